@@ -1,0 +1,26 @@
+// The folders of src/, top layer first. A folder imports from its own layer or below.
+const layers = [
+  ["cli", "web", "mcp"],
+  ["daemon", "evals", "fleet", "operations"],
+  ["coordinator"],
+  ["teams", "executors", "validators"],
+  ["agent", "tools", "policy"],
+  ["queue", "schedules", "approvals", "budgets", "memory", "cache", "trace"],
+  ["providers", "workspace", "sandbox", "checks", "store", "config"],
+];
+const within = (folders) => `^src/(${folders.join("|")})/`;
+
+module.exports = {
+  forbidden: [
+    ...layers.slice(1).map((layer, index) => ({
+      name: `${layer[0]}-layer-imports-upward`,
+      severity: "error",
+      from: { path: within(layer) },
+      to: { path: within(layers.slice(0, index + 1).flat()) },
+    })),
+    { name: "folder-has-no-layer", severity: "error", from: {}, to: { path: "^src/", pathNot: within(layers.flat()) } },
+    { name: "cycle-between-folders", severity: "error", scope: "folder", from: { path: "^src/[^/]+$" }, to: { circular: true } },
+    { name: "cycle-between-files", severity: "error", from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } } },
+  ],
+  options: { includeOnly: "^src/", exclude: "\\.test\\.ts$", tsPreCompilationDeps: true },
+};

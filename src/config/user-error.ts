@@ -1,0 +1,2 @@
+/** Bad usage, input or settings. The message names the cause and the cure, and is shown without a stack. */
+export class UserError extends Error {}

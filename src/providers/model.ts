@@ -1,0 +1,95 @@
+export interface ToolCall {
+  /** Unique in its conversation, and valid for every API. */
+  id: string;
+  name: string;
+  /** Always a JSON object, so that the history stays valid; empty when there is a `problem`. */
+  args: Record<string, unknown>;
+  /** Why the call must not run (cut off, not JSON), in words for the model. */
+  problem?: string;
+}
+
+export interface ToolResult {
+  callId: string;
+  text: string;
+  isError: boolean;
+}
+
+export interface AssistantMessage {
+  role: "assistant";
+  text: string;
+  calls: ToolCall[];
+  /** What the provider wants back unchanged, such as reasoning blocks. Only its own adapter reads it. */
+  native?: { source: string; data: unknown };
+}
+
+/** Plain JSON. Each call of an assistant message is answered by the tool messages that directly follow it. */
+export type Message = { role: "user"; text: string } | AssistantMessage | ({ role: "tool" } & ToolResult);
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** JSON Schema for an object. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: Message[];
+  tools: ToolDefinition[];
+  maxOutputTokens: number;
+}
+
+export interface Usage {
+  /** The whole prompt, cached parts included. */
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+  /** Null when the price is unknown. */
+  costUsd: number | null;
+  /** The provider gave no counts, so these come from the length of the text. */
+  estimated: boolean;
+}
+
+export interface ModelReply {
+  message: AssistantMessage;
+  stop: "finished" | "cut_off" | "refused";
+  usage: Usage;
+}
+
+export interface Model {
+  /** `provider/id` */
+  readonly spec: string;
+  /** Null when unknown. */
+  readonly contextWindow: number | null;
+  readonly maxOutputTokens: number;
+  /** The most that a call of this size can cost, or null when the price is unknown. */
+  worstCost(inputTokens: number, outputTokens: number): number | null;
+  /** One try. Throws a `ModelError`, or the signal's reason. */
+  complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
+}
+
+export type ModelFault =
+  /** A missing or rejected key, or an empty quota. */
+  | "credentials"
+  | "rate_limit"
+  /** Worth another try: a server error, a lost connection, a stalled or cut stream. */
+  | "outage"
+  | "context_full"
+  /** The provider will never take this request: an unknown model, a bad parameter. */
+  | "rejected";
+
+/** The message names the cause and the cure, and never holds a key. */
+export class ModelError extends Error {
+  readonly fault: ModelFault;
+  readonly retryAfterMs: number | undefined;
+  /** What the provider counted for a reply that it began and that could not be used. */
+  readonly usage: Usage | undefined;
+
+  constructor(fault: ModelFault, message: string, details: { retryAfterMs?: number; usage?: Usage } = {}) {
+    super(message);
+    this.fault = fault;
+    this.retryAfterMs = details.retryAfterMs;
+    this.usage = details.usage;
+  }
+}
