@@ -1,0 +1,95 @@
+import { dirname } from "node:path";
+import type TypeScript from "typescript";
+import type { Problem } from "../project.ts";
+import { editsOf, groupBy, nodeAt, type Subject, serviceFixes } from "./fix.ts";
+import { wouldReferToItself } from "./omissions.ts";
+
+/** An unknown name that at least one module exports. */
+export interface ImportableName {
+  name: string;
+  errors: Problem[];
+  /** Absent when it is in doubt which module was meant, or whether any was. */
+  offer?: Offer;
+}
+
+export interface Offer {
+  specifier: string;
+  isDefault: boolean;
+  /** The thing itself, behind any re-exports. */
+  symbol?: TypeScript.Symbol;
+  file?: TypeScript.SourceFile;
+}
+
+const UNKNOWN_NAME = [2304, 2503, 2552, 2662, 2663, 2833, 18004];
+const ALSO_A_MEMBER = [2662, 2663];
+const TEST_FILE = /\.(test|spec)\.[cm]?tsx?$|\/__(tests|mocks)__\//;
+
+/** The service only offers packages that package.json lists, so nothing here needs installing. */
+export function importSources(subject: Subject, errors: Problem[]): ImportableName[] {
+  const unknown = errors.filter((error) => UNKNOWN_NAME.includes(error.code));
+
+  return [...groupBy(unknown, (error) => nodeAt(subject, error).getText())].flatMap(([name, uses]) => {
+    const actions = uses[0] ? serviceFixes(subject, uses[0], ["import"]) : [];
+    const offers = actions.flatMap((action) => readOffer(subject, name, action) ?? []);
+    if (offers.length === 0) return [];
+
+    const isOneThing = new Set(offers.map((offer) => offer.symbol ?? offer.specifier)).size === 1;
+    const isCertain = isOneThing && !uses.some((error) => mayLackThis(subject, error));
+    const offer = isCertain ? offers.find((each) => isPlausible(subject, name, each)) : undefined;
+
+    return { name, errors: uses, offer };
+  });
+}
+
+function mayLackThis(subject: Subject, error: Problem): boolean {
+  return ALSO_A_MEMBER.includes(error.code) && !wouldReferToItself(subject, nodeAt(subject, error));
+}
+
+function readOffer(subject: Subject, name: string, action: TypeScript.CodeFixAction): Offer | undefined {
+  const { ts, project, source, checker } = subject;
+  const specifier = /from ["'](.+)["']$/.exec(action.description)?.[1];
+  if (!specifier) return undefined;
+
+  const program = project.program();
+  const options = program.getCompilerOptions();
+  const mode = source.impliedNodeFormat;
+  const resolved = ts.resolveModuleName(specifier, source.fileName, options, ts.sys, undefined, undefined, mode);
+  const file = resolved.resolvedModule && program.getSourceFile(resolved.resolvedModule.resolvedFileName);
+  const module = file
+    ? checker.getSymbolAtLocation(file)
+    : checker.getAmbientModules().find((ambient) => ambient.name === `"${specifier}"`);
+
+  const named = module && checker.tryGetMemberInModuleExports(name, module);
+  const exported = named ?? (module && checker.tryGetMemberInModuleExports("default", module));
+  const symbol = exported && exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+
+  const written = editsOf(action)[0]?.text ?? "";
+  const isDefault = !named && (exported !== undefined || /import (type )?[\w$]+ from/.test(written));
+
+  return { specifier, isDefault, symbol, file };
+}
+
+function isPlausible(subject: Subject, name: string, { specifier, file }: Offer): boolean {
+  const { ts, source } = subject;
+
+  // Some library exports nearly every plain word. An undefined `title` is hardly the one in node:process.
+  if (!file || file.fileName.includes("/node_modules/")) {
+    return !/^[a-z]+$/.test(name) || isImportedElsewhere(subject, name, specifier);
+  }
+
+  if (TEST_FILE.test(file.fileName) && !TEST_FILE.test(source.fileName)) return false;
+
+  // A relative path into a neighbouring package compiles, and breaks once the package is published.
+  const packageOf = (path: string) => ts.findConfigFile(dirname(path), ts.sys.fileExists, "package.json");
+  return !specifier.startsWith(".") || packageOf(file.fileName) === packageOf(source.fileName);
+}
+
+function isImportedElsewhere({ ts, project }: Subject, name: string, specifier: string): boolean {
+  const files = project.program().getSourceFiles();
+
+  return files
+    .filter((file) => !file.isDeclarationFile)
+    .flatMap((file) => file.statements.filter(ts.isImportDeclaration))
+    .filter(({ moduleSpecifier }) => moduleSpecifier.getText().slice(1, -1) === specifier)
+    .some(({ importClause }) => importClause?.getText().split(/\W+/).includes(name));
+}

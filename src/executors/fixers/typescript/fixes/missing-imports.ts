@@ -1,0 +1,113 @@
+import type TypeScript from "typescript";
+import { type Edit, insert } from "../edits.ts";
+import type { Problem } from "../project.ts";
+import { type Fix, groupBy, nodeAt, type Subject } from "./fix.ts";
+import type { ImportableName, Offer } from "./import-sources.ts";
+import { styleOf } from "./style.ts";
+
+interface Wanted extends Offer {
+  name: string;
+  errors: Problem[];
+  isTypeOnly: boolean;
+}
+
+/** Comments that only work, or only belong, at the very top of a file. */
+const HEADER = /^\/\/\/|^\/\*!|@jsx|@license|@file|@ts-nocheck|-environment|copyright|SPDX|eslint-disable(?!-)/i;
+
+/** One fix for each module, so that its names share a statement. */
+export function addImports(subject: Subject, names: ImportableName[]): Fix[] {
+  // An import would turn a file of global declarations into a module.
+  if (subject.source.isDeclarationFile && !subject.ts.isExternalModule(subject.source)) return [];
+
+  const wanted = names
+    .flatMap(({ name, errors, offer }) =>
+      offer ? { ...offer, name, errors, isTypeOnly: isTypeOnly(subject, offer, errors) } : [],
+    )
+    .sort((first, second) => first.name.localeCompare(second.name, "en"));
+  const groups = groupBy(wanted, ({ specifier, isDefault, name }) => (isDefault ? `${specifier} ${name}` : specifier));
+
+  return [...groups.values()].flatMap((group) => {
+    const [first] = group;
+    if (!first) return [];
+
+    return {
+      description: `Add import of ${group.map(({ name }) => name).join(", ")} from "${first.specifier}"`,
+      errors: group.flatMap(({ errors }) => errors).sort((one, other) => one.start - other.start),
+      edits: joinExisting(subject, first, group) ?? newStatement(subject, first, group),
+      revealsType: true,
+    };
+  });
+}
+
+function isTypeOnly(subject: Subject, { symbol }: Offer, uses: Problem[]): boolean {
+  const { ts, project, source } = subject;
+  const isCustomary = project.program().getCompilerOptions().verbatimModuleSyntax || /^import type /m.test(source.text);
+  if (!isCustomary) return false;
+
+  const isOnlyAType = symbol !== undefined && !(symbol.flags & ts.SymbolFlags.Value);
+  return isOnlyAType || uses.every((error) => ts.isPartOfTypeNode(nodeAt(subject, error)));
+}
+
+function joinExisting(subject: Subject, { specifier, isDefault }: Wanted, group: Wanted[]): Edit[] | undefined {
+  const { ts, source } = subject;
+  if (isDefault) return undefined;
+
+  for (const { moduleSpecifier, importClause } of source.statements.filter(ts.isImportDeclaration)) {
+    const list = importClause?.namedBindings;
+    if (moduleSpecifier.getText().slice(1, -1) !== specifier || !list || !ts.isNamedImports(list)) continue;
+
+    const last = list.elements.at(-1);
+    if (!last || (importClause.isTypeOnly && !group.every((each) => each.isTypeOnly))) continue;
+
+    const gap = /\r?\n[ \t]*$/.exec(source.text.slice(last.pos, last.getStart()))?.[0] ?? " ";
+
+    return group.map((wanted) => {
+      const text = importClause.isTypeOnly ? wanted.name : inList(wanted);
+      const next = list.elements.find((element) => element.name.text.localeCompare(wanted.name, "en") > 0);
+      return next ? insert(next.getStart(), `${text},${gap}`) : insert(last.end, `,${gap}${text}`);
+    });
+  }
+
+  return undefined;
+}
+
+function inList({ name, isTypeOnly }: Wanted): string {
+  return isTypeOnly ? `type ${name}` : name;
+}
+
+function newStatement(subject: Subject, { specifier, isDefault, name }: Wanted, group: Wanted[]): Edit[] {
+  const { ts, source } = subject;
+  const { newline, quote, semicolon } = styleOf(subject);
+
+  const allTypes = group.every((each) => each.isTypeOnly);
+  const list = group.map((each) => (allTypes ? each.name : inList(each))).join(", ");
+  const clause = `${allTypes ? "type " : ""}${isDefault ? name : `{ ${list} }`}`;
+  const statement = `import ${clause} from ${quote}${specifier}${quote}${semicolon}${newline}`;
+
+  const isDirective = (node: TypeScript.Node) => ts.isExpressionStatement(node) && ts.isStringLiteral(node.expression);
+  const codeIndex = source.statements.findIndex((node) => !ts.isImportDeclaration(node) && !isDirective(node));
+  const code = source.statements[codeIndex];
+  const previous = source.statements[codeIndex - 1];
+  if (!code) return [];
+
+  // After the other imports, so that the modules they load still load in the same order.
+  if (previous && ts.isImportDeclaration(previous)) {
+    const nextLine = source.text.indexOf("\n", previous.end) + 1;
+    return [insert(nextLine > 0 ? Math.min(nextLine, code.getStart()) : code.getStart(), statement)];
+  }
+
+  const position = startWithComments(subject, code);
+  return [insert(position, statement), insert(position, newline)];
+}
+
+/** Where a statement starts, counting the comments that are about it and not about the file. */
+function startWithComments({ ts, source }: Subject, statement: TypeScript.Statement): number {
+  let start = statement.getStart();
+
+  for (const { pos, end } of ts.getLeadingCommentRanges(source.text, statement.pos)?.reverse() ?? []) {
+    if (/\n\s*\n/.test(source.text.slice(end, start)) || HEADER.test(source.text.slice(pos, end))) break;
+    start = pos;
+  }
+
+  return start;
+}
