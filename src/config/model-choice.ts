@@ -1,4 +1,4 @@
-import type { Settings } from "./schema.ts";
+import type { Settings } from "./settings.ts";
 import { UserError } from "./user-error.ts";
 
 export type Api = "anthropic" | "responses" | "chat";

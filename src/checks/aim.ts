@@ -1,0 +1,88 @@
+import { readFileSync } from "node:fs";
+import { packageFile } from "../config/package-files.ts";
+import { CHECK_KINDS, type CheckKind } from "./check.ts";
+
+export interface Aim {
+  kinds: CheckKind[];
+  scope: string[];
+}
+
+/** For each part of speech, regular expressions. See data/aims.json. */
+type Phrases = Record<string, string[]>;
+
+const LONGEST_AIM = 300;
+
+/**
+ * The checks that a goal aims at, if it says no more than "fix type errors in src/api". Every word has to be
+ * accounted for, so a goal that merely mentions tests or types aims at nothing.
+ */
+export function aimOf(text: string, paths: string[]): Aim | null {
+  if (text.length > LONGEST_AIM) return null;
+
+  const languages: Record<string, Phrases> = JSON.parse(readFileSync(packageFile("data/aims.json"), "utf8"));
+  const tidy = text
+    .normalize("NFKC")
+    .replace(/[`"“”«»¡]/g, "")
+    .replace(/\s+/g, " ")
+    .replace(/[.!。 ]+$/, "")
+    .trim();
+  for (const phrases of Object.values(languages)) {
+    const aim = interpret(parse(tidy, phrases, paths));
+    if (aim) return aim;
+  }
+  return null;
+}
+
+interface Word {
+  part: string;
+  text: string;
+}
+
+function parse(text: string, phrases: Phrases, paths: string[]): Word[] {
+  // Chinese has no spaces; elsewhere a phrase has to end where a word does.
+  const patterns = Object.entries(phrases).flatMap(([part, list]) =>
+    list.map((source) => ({
+      part,
+      pattern: new RegExp(`(?:${source})(?:(?<=\\p{sc=Han}|,)|(?![\\p{sc=Latin}\\p{sc=Cyrillic}\\d/._-]))`, "iuy"),
+    })),
+  );
+  const words: Word[] = [];
+
+  for (let at = 0; at < text.length; at += /^ ?/.exec(text.slice(at))?.[0].length ?? 0) {
+    const matches = patterns.map(({ part, pattern }) => {
+      pattern.lastIndex = at;
+      return { part, text: pattern.exec(text)?.[0] ?? "" };
+    });
+    const [phrase] = matches.filter((match) => match.text).sort((a, b) => b.text.length - a.text.length);
+
+    const name = /^[\w@./-]+/.exec(text.slice(at))?.[0] ?? "";
+    const isPath = paths.some((path) => `${path}/`.startsWith(`${asPath(name)}/`));
+    const followsIn = words.findLast(({ part }) => part !== "filler")?.part === "in";
+    const word = isPath && (followsIn || !phrase) ? { part: "path", text: name } : phrase;
+    if (!word) return [];
+
+    words.push(word);
+    at += word.text.length;
+  }
+  return words;
+}
+
+const asPath = (name: string) => name.replace(/^\.\//, "").replace(/\/$/, "");
+
+function interpret(words: Word[]): Aim | null {
+  const parts = words.map(({ part }) => part).filter((part) => part !== "filler");
+  const isKind = (part: string) => CHECK_KINDS.some((kind) => kind === part);
+  const has = (part: string) => parts.includes(part);
+
+  const asksForGreen = has("pass") || (!has("make") && (has("fix") || (has("remove") && has("problem"))));
+  // "Type errors in tests" is about one check, and "types and tests" about two.
+  const subjects = parts.filter((part) => isKind(part) || part === "and");
+  const isAmbiguous = subjects.some(
+    (part, index) => isKind(part) && isKind(subjects[index + 1] ?? "") && part !== subjects[index + 1],
+  );
+  const hasLoosePath = has("path") !== has("in");
+
+  const kinds = CHECK_KINDS.filter(has);
+  if (!asksForGreen || isAmbiguous || hasLoosePath || !kinds.length) return null;
+  return { kinds, scope: words.filter(({ part }) => part === "path").map(({ text }) => asPath(text)) };
+}

@@ -1,0 +1,107 @@
+import type { Settings } from "../config/settings.ts";
+import { type Aim, aimOf } from "./aim.ts";
+import { CHECK_KINDS, type Check, type CheckKind } from "./check.ts";
+import type { DetectedCheck, ProjectFiles } from "./ecosystem.ts";
+import { ECOSYSTEMS } from "./ecosystems/index.ts";
+import { readersOf } from "./run-check.ts";
+
+const DEFAULTS = { role: "watched", adHoc: false, timeoutMs: 10 * 60_000, network: false } as const;
+
+/** The project's own checks: those in the settings, else the detected ones. */
+export async function projectChecks(project: ProjectFiles, configured: Settings["checks"]): Promise<Check[]> {
+  // An entry without a command adjusts a detected check; one with a command means that the user keeps the list.
+  const isOwnList = Object.values(configured).some(({ command }) => command && command !== "off");
+  const detected = await detectChecks(project);
+  const names = new Set([...(isOwnList ? [] : detected.map(({ name }) => name)), ...Object.keys(configured)]);
+
+  const checks: Check[] = [];
+  for (const name of names) {
+    const known = detected.find((check) => check.name === name);
+    const {
+      command = known?.command,
+      timeout = DEFAULTS.timeoutMs,
+      network = false,
+      env = [],
+    } = configured[name] ?? {};
+    if (!command || command === "off") continue;
+
+    const check = await describe(name, command, project, known?.kind ?? kindNamed(name));
+    checks.push({ ...check, timeoutMs: timeout, network, env });
+  }
+  return checks.sort((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
+}
+
+export interface GoalChecks {
+  checks: Check[];
+  /** Kinds that the goal's text aims at and that the project has no check for. */
+  lacking: CheckKind[];
+}
+
+/** Gives each check its role in one goal. */
+export async function goalChecks(
+  goal: { text: string; until: string[]; check: string[] },
+  own: Check[],
+  project: ProjectFiles,
+): Promise<GoalChecks> {
+  const aim: Aim = (!goal.until.length && aimOf(goal.text, project.paths)) || { kinds: [], scope: [] };
+  const kinds = aim.kinds.map((kind) => (own.some((check) => check.kind === kind) ? kind : standIn(kind, own)));
+  const checks = own.map(
+    (check): Check => (kinds.includes(check.kind) ? { ...check, role: "until", scope: aim.scope } : { ...check }),
+  );
+
+  const given = [
+    ...goal.until.map((command) => [command, "until"] as const),
+    ...goal.check.map((command) => [command, "required"] as const),
+  ];
+  for (const [command, role] of given) {
+    const same = checks.find((check) => check.command === command);
+    if (!same)
+      checks.push({
+        ...(await describe(uniqueName(role === "until" ? role : "check", checks), command, project)),
+        role,
+        adHoc: true,
+      });
+    else if (same.role === "watched") same.role = role;
+  }
+  return { checks, lacking: kinds.filter((kind) => !own.some((check) => check.kind === kind)) };
+}
+
+/** In a compiled language, type errors and build errors are the same thing. */
+function standIn(kind: CheckKind, own: Check[]): CheckKind {
+  const other = kind === "typecheck" ? "build" : kind === "build" ? "typecheck" : kind;
+  const compiles = (check: Check) =>
+    readersOf(check.expanded).some((reader) => ["typecheck", "build"].includes(reader.kind));
+  return own.some((check) => check.kind === other && compiles(check)) ? other : kind;
+}
+
+async function detectChecks(project: ProjectFiles): Promise<DetectedCheck[]> {
+  const checks: DetectedCheck[] = [];
+  for (const ecosystem of ECOSYSTEMS) {
+    for (const check of await ecosystem.detect(project)) {
+      const isTaken = checks.some(({ name }) => name === check.name);
+      checks.push({ ...check, name: uniqueName(isTaken ? `${ecosystem.name}-${check.name}` : check.name, checks) });
+    }
+  }
+  return checks;
+}
+
+async function describe(name: string, command: string, project: ProjectFiles, kind?: CheckKind): Promise<Check> {
+  let expanded = command;
+  // A Makefile target can run a package script, and the other way round.
+  for (const ecosystem of [...ECOSYSTEMS, ...ECOSYSTEMS])
+    expanded = (await ecosystem.expand?.(expanded, project)) ?? expanded;
+
+  const fromTools = readersOf(expanded).at(-1)?.kind ?? "other";
+  return { ...DEFAULTS, name, command, expanded, kind: kind ?? fromTools, scope: [], env: [] };
+}
+
+function kindNamed(name: string): CheckKind | undefined {
+  if (/^(types?|type-?check|tsc)\b/i.test(name)) return "typecheck";
+  return CHECK_KINDS.find((kind) => name.toLowerCase().startsWith(kind));
+}
+
+function uniqueName(stem: string, checks: { name: string }[]): string {
+  let name = stem;
+  for (let copy = 2; checks.some((check) => check.name === name); copy++) name = `${stem}-${copy}`;
+  return name;
+}

@@ -1,0 +1,59 @@
+import type { Environment } from "../config/environment.ts";
+import type { Check, CheckKind, Report } from "./check.ts";
+
+/** The tree that a goal starts from. */
+export interface ProjectFiles {
+  paths: string[];
+  /** Undefined for a file that is not in the tree. */
+  read(path: string): Promise<string | undefined>;
+  /** Whether this path exists among the installed dependencies, such as `node_modules/.bin/tsc`. */
+  isInstalled(path: string): boolean;
+  /** Whether the submitter's PATH has this program. */
+  hasProgram(name: string): boolean;
+}
+
+export interface DetectedCheck {
+  /** The kind, or for a second check of one kind the tool's name. Clashes between ecosystems are resolved later. */
+  name: string;
+  kind: CheckKind;
+  command: string;
+}
+
+export interface ToolRun {
+  check: Check;
+  exitCode: number | null;
+  /** Standard output and error together, without colours, and with the project's root taken off paths. */
+  output: string;
+  /** The files that the run left in `$GOAL_REPORTS`, by name, with the root taken off paths likewise. */
+  reports: Record<string, string>;
+  /** The files of the tree that was checked, to place a path that a tool gave relative to some other folder. */
+  paths: string[];
+}
+
+/** Knows one tool: a compiler, a linter or a test runner. */
+export interface Reader {
+  /** Tried on a check's expanded command. */
+  uses: RegExp;
+  kind: CheckKind;
+  /** Asks for structured output, without changing what the check looks at or how it exits. */
+  instrument?(check: Check): { command?: string; env?: Environment };
+  read(run: ToolRun): Report;
+  /** A command with which the tool makes its own safe fixes in these files. */
+  fix?(check: Check, files: string[]): string;
+}
+
+export interface Ecosystem {
+  name: string;
+  detect(project: ProjectFiles): Promise<DetectedCheck[]>;
+  /** Writes out the scripts or targets that a command names. Returns others as they are. */
+  expand?(command: string, project: ProjectFiles): Promise<string>;
+  /** Where dependencies may be installed, given the tree's files. */
+  installed?(paths: string[]): string[];
+  /** The command that installs dependencies, if the project declares some and they are not there. */
+  missingInstall?(project: ProjectFiles): Promise<string | undefined>;
+  /** The paths of files that declare or lock dependencies. */
+  manifests?: RegExp;
+  /** Variables for every command: the project's own tools on PATH, and caches where a sandbox may write. */
+  env?(view: { root: string; cache: string; env: Environment; installed: string[] }): Environment;
+  readers: Reader[];
+}

@@ -1,0 +1,34 @@
+import type { Settings } from "./settings.ts";
+
+export type Environment = Record<string, string>;
+
+/** What a toolchain needs to find itself. Anything else in a shell may be a secret, so it stays there. */
+const TOOLCHAIN = new RegExp(
+  `^(${[
+    "PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_\\w+|TZ|XDG_(CONFIG|DATA)_HOME",
+    "NODE_(OPTIONS|PATH|EXTRA_CA_CERTS)|(NVM|FNM)_DIR|(VOLTA|PNPM|COREPACK)_HOME|BUN_INSTALL|PLAYWRIGHT_BROWSERS_PATH",
+    "VIRTUAL_ENV|CONDA_PREFIX|PYENV_(ROOT|VERSION)|PYTHONPATH|UV_(PYTHON|PYTHON_INSTALL_DIR)",
+    "GO(ROOT|PATH|MODCACHE|FLAGS|TOOLCHAIN|PRIVATE|EXPERIMENT)|CGO_\\w+",
+    "(CARGO|RUSTUP)_HOME|RUSTUP_TOOLCHAIN|RUSTFLAGS",
+    "JAVA_HOME|CC|CXX|C(XX|PP)?FLAGS|LDFLAGS|(LD_)?LIBRARY_PATH|PKG_CONFIG_PATH|SDKROOT|DEVELOPER_DIR",
+    "(ASDF|MISE)_(DATA_)?DIR|SSL_CERT_(FILE|DIR)|(CURL|REQUESTS)_CA_BUNDLE|PIP_CERT",
+  ].join("|")})$`,
+);
+
+/** How installers reach their registries. These can hold passwords. */
+export const REGISTRY_ACCESS = /^((https?|no|all)_proxy|npm_config_registry|(pip|uv)_(extra_)?index_url|goproxy)$/i;
+
+export const pick = (env: NodeJS.ProcessEnv, wanted: (name: string) => boolean): Environment =>
+  Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value && wanted(name) ? [[name, value]] : [])));
+
+/** The part of a shell's environment that is stored with a goal and given to its commands. */
+export const toolchainVariables = (env: NodeJS.ProcessEnv) => pick(env, (name) => TOOLCHAIN.test(name));
+
+/** The part that lives in the daemon's memory only: the model's key, and what checks and `setup` need. */
+export function secretVariables(
+  env: NodeJS.ProcessEnv,
+  needs: { model: { keyVariable: string | null } | null; settings: Pick<Settings, "checks" | "setup"> },
+): Environment {
+  const names = [needs.model?.keyVariable, ...Object.values(needs.settings.checks).flatMap((check) => check.env ?? [])];
+  return pick(env, (name) => names.includes(name) || (Boolean(needs.settings.setup) && REGISTRY_ACCESS.test(name)));
+}

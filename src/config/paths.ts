@@ -1,0 +1,45 @@
+import { createHash } from "node:crypto";
+import { lstatSync, mkdirSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { UserError } from "./user-error.ts";
+
+export interface Paths {
+  state: string;
+  settings: string;
+}
+
+// macOS allows 104 bytes for a socket's path, and Linux 108.
+const LONGEST_SOCKET_PATH = 100;
+
+export function findPaths(env: NodeJS.ProcessEnv): Paths {
+  if (env.GOAL_HOME) return { state: resolve(env.GOAL_HOME), settings: resolve(env.GOAL_HOME, "config.yaml") };
+
+  const home = env.HOME || homedir();
+  return {
+    state: resolve(env.XDG_STATE_HOME || join(home, ".local/state"), "goal"),
+    settings: resolve(env.XDG_CONFIG_HOME || join(home, ".config"), "goal/config.yaml"),
+  };
+}
+
+export function makePrivateFolder(folder: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return folder;
+}
+
+export const digest = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 16);
+
+/** The folder that holds what is kept for one project: its private repository, caches and trust. */
+export const projectFolder = (paths: Paths, project: string) => join(paths.state, "projects", digest(project));
+
+export function socketPath(paths: Paths): string {
+  const beside = join(paths.state, "daemon.sock");
+  if (Buffer.byteLength(beside) <= LONGEST_SOCKET_PATH) return beside;
+
+  const short = `/tmp/goal-${process.getuid?.()}/${digest(paths.state)}.sock`;
+  const folder = lstatSync(makePrivateFolder(dirname(short)));
+  if (folder.uid !== process.getuid?.() || folder.mode & 0o077) {
+    throw new UserError(`${dirname(short)} is not private to you. Remove it, or set GOAL_HOME to a shorter path.`);
+  }
+  return short;
+}

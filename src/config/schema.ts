@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { foldName, suggest } from "./suggest.ts";
+import { readTextFile } from "./text-file.ts";
+import { parseChoice, parseCount, parseDollars, parseDuration, parseSwitch } from "./units.ts";
+import { UserError } from "./user-error.ts";
+import { parseYaml } from "./yaml.ts";
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** A mapping with fixed keys, in any letter case. A key with nothing after it counts as absent. */
+function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  const names = Object.keys(shape);
+  const fold = (value: unknown, context: z.RefinementCtx) => {
+    if (!isRecord(value)) return value;
+
+    const folded: Record<string, unknown> = {};
+    for (const [key, inner] of Object.entries(value)) {
+      const name = names.find((known) => foldName(known) === foldName(key));
+      const message = name ? "is set twice." : `is not a setting. ${suggest(key, names)}`;
+      if (!name || name in folded) context.addIssue({ code: "custom", path: [key], message });
+      else if (inner !== null) folded[name] = inner;
+    }
+    return folded;
+  };
+  return z.preprocess(fold, z.object(shape, "must hold `key: value` lines."));
+}
+
+function parsed<Value>(parse: (value: unknown) => Value) {
+  return z.unknown().transform((value, context) => {
+    try {
+      return parse(value);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      context.addIssue({ code: "custom", message: `${error.message}.` });
+      return z.NEVER;
+    }
+  });
+}
+
+// YAML reads the command `true` as a switch.
+const text = z.preprocess(
+  (value) => (typeof value === "boolean" ? String(value) : value),
+  z.string("must be text.").trim().min(1, "must not be empty."),
+);
+const list = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(text));
+const named = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value, "must hold `name: value` lines.");
+const count = parsed(parseCount);
+const duration = parsed(parseDuration);
+const rate = parsed((value) => (value === 0 ? 0 : parseDollars(value)));
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not its value.");
+
+const check = z.preprocess(
+  (value) => (isRecord(value) ? value : { command: value === false ? "off" : value }),
+  section({
+    command: text.optional(),
+    timeout: duration.optional(),
+    network: parsed(parseSwitch).optional(),
+    env: list.pipe(z.array(variable)).optional(),
+  }),
+);
+
+const wrapper = section({
+  wrapper: z.array(z.coerce.string(), "must be a list: the program, then its arguments.").min(1),
+});
+const sandboxMode = parsed((value) => parseChoice(value === false ? "off" : value, ["auto", "require", "off"]));
+
+const schema = section({
+  concurrency: count.optional(),
+  model: text.optional(),
+  models: named(
+    section({
+      contextWindow: count.optional(),
+      maxOutputTokens: count.optional(),
+      effort: text.optional(),
+      stallTimeout: duration.optional(),
+      price: section({ input: rate, output: rate, cacheRead: rate.optional(), cacheWrite: rate.optional() }).optional(),
+    }),
+  ).optional(),
+  providers: named(
+    section({
+      api: parsed((value) => parseChoice(value, ["chat", "responses", "anthropic"])).default("chat"),
+      baseUrl: text,
+      keyVariable: variable.optional(),
+    }),
+  ).optional(),
+  limits: section({
+    attempts: count.optional(),
+    maxSteps: count.optional(),
+    maxTokens: count.optional(),
+    maxCost: parsed(parseDollars).optional(),
+    timeout: duration.optional(),
+  }).optional(),
+  checks: named(check).optional(),
+  setup: text.optional(),
+  copyFiles: list.optional(),
+  sandbox: z
+    .union([sandboxMode, wrapper], "must be auto, require, off or { wrapper: [program, arguments…] }.")
+    .optional(),
+  memory: section({ holdout: z.number("must be a share from 0 to 1.").min(0).max(1).optional() }).optional(),
+});
+
+export type SettingsFile = z.output<typeof schema>;
+
+export function readSettingsFile(file: string): SettingsFile {
+  const yaml = parseYaml(readTextFile(file), file);
+  const result = schema.safeParse(yaml.value ?? {});
+  if (result.success) return result.data;
+
+  const { path = [], message = "" } = result.error.issues[0] ?? {};
+  throw yaml.errorAt(path, `${path.join(".") || "The file"}${message.startsWith('"') ? ":" : ""} ${message}`);
+}

@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Paths } from "./paths.ts";
+import type { SettingsFile } from "./schema.ts";
+import { isTrusted, splitByTrust } from "./trust.ts";
+
+export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
+export type Settings = SettingsFile &
+  Required<Pick<SettingsFile, "concurrency" | "models" | "providers" | "checks" | "copyFiles" | "sandbox">> & {
+    limits: Limits;
+  };
+
+const DEFAULTS: Settings = {
+  concurrency: 2,
+  models: {},
+  providers: {},
+  limits: { attempts: 3, maxSteps: 200, maxTokens: 5_000_000, maxCost: 5, timeout: 3_600_000 },
+  checks: {},
+  copyFiles: [],
+  sandbox: "auto",
+};
+
+export const projectSettingsFile = (project: string) => join(project, ".goal/config.yaml");
+
+export async function readSettings(file: string): Promise<SettingsFile> {
+  // Most people have no file, and then the parser is never loaded.
+  return existsSync(file) ? (await import("./schema.ts")).readSettingsFile(file) : {};
+}
+
+export const userSettings = async (paths: Paths) => merge(DEFAULTS, await readSettings(paths.settings));
+
+/** The user's settings with the project's on top, less what the project is not trusted with. */
+export async function projectSettings(paths: Paths, project: string, warn: (text: string) => void): Promise<Settings> {
+  const user = await userSettings(paths);
+  const own = await readSettings(projectSettingsFile(project));
+
+  const { free, guarded } = splitByTrust(own);
+  const names = Object.keys(guarded);
+  if (!names.length || isTrusted(paths, project, guarded)) return merge(user, own);
+
+  warn(`Skipped ${names.join(", ")} in .goal/config.yaml. Read the file, then run \`goal trust\` to allow it.`);
+  return merge(user, free);
+}
+
+function merge(under: Settings, over: SettingsFile): Settings {
+  return {
+    ...under,
+    ...over,
+    models: { ...under.models, ...over.models },
+    providers: { ...under.providers, ...over.providers },
+    limits: { ...under.limits, ...over.limits },
+    checks: { ...under.checks, ...over.checks },
+  };
+}

@@ -1,0 +1,37 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { makePrivateFolder, type Paths, projectFolder } from "./paths.ts";
+import type { SettingsFile } from "./schema.ts";
+
+type Guarded = Record<string, unknown>;
+
+/** Parts a project's settings into what stays inside the sandbox and what runs outside it, widens it or spends more. */
+export function splitByTrust(settings: SettingsFile): { free: SettingsFile; guarded: Guarded } {
+  const { checks = {}, model, copyFiles, memory, concurrency, sandbox, ...rest } = settings;
+  const guarded: Guarded = rest;
+  const free: SettingsFile = { ...(model && { model }), ...(copyFiles && { copyFiles }), ...(memory && { memory }) };
+
+  if (sandbox === "require") free.sandbox = sandbox;
+  else if (sandbox) guarded.sandbox = sandbox;
+
+  free.checks = {};
+  for (const [name, check] of Object.entries(checks)) {
+    const { network, env, ...confined } = check;
+    free.checks[name] = confined;
+    if (network || env?.length) guarded[`checks.${name}.${network ? "network" : "env"}`] = check;
+  }
+  return { free, guarded };
+}
+
+const trustFile = (paths: Paths, project: string) => join(projectFolder(paths, project), "trust.json");
+
+export function trust(paths: Paths, project: string, guarded: Guarded): void {
+  makePrivateFolder(projectFolder(paths, project));
+  writeFileSync(trustFile(paths, project), JSON.stringify(guarded), { mode: 0o600 });
+}
+
+/** Trust lasts until these settings change. */
+export const isTrusted = (paths: Paths, project: string, guarded: Guarded) =>
+  wasEverTrusted(paths, project) && readFileSync(trustFile(paths, project), "utf8") === JSON.stringify(guarded);
+
+export const wasEverTrusted = (paths: Paths, project: string) => existsSync(trustFile(paths, project));

@@ -1,0 +1,78 @@
+import { UserError } from "./user-error.ts";
+
+const UNITS: [RegExp, number][] = [
+  [/^(ms|milliseconds?)$/, 1],
+  [/^(s|secs?|seconds?)$/, 1000],
+  [/^(m|mins?|minutes?)$/, 60_000],
+  [/^(h|hrs?|hours?)$/, 3_600_000],
+  [/^(d|days?)$/, 86_400_000],
+  [/^(w|weeks?)$/, 604_800_000],
+];
+
+/** Node's timers overflow at 24.8 days. */
+export const LONGEST_TIMER_MS = 24 * 86_400_000;
+
+const tidy = (value: unknown) =>
+  typeof value === "object" ? "" : String(value).normalize("NFKC").trim().toLowerCase();
+const refuse = (value: unknown, expected: string) => new UserError(`${JSON.stringify(value)} is not ${expected}`);
+
+/** Milliseconds. A bare number is refused, since it could mean seconds or minutes. */
+export function parseDuration(value: unknown, longest = LONGEST_TIMER_MS): number {
+  let total = 0;
+  const rest = tidy(value).replace(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/g, (_, amount: string, unit: string) => {
+    total += Number(amount) * (UNITS.find(([names]) => names.test(unit))?.[1] ?? Number.NaN);
+    return "";
+  });
+  if (rest || !(total >= 1)) throw refuse(value, "a duration with a unit, such as 90s, 30m or 1h30m");
+  if (total > longest) throw refuse(value, `within the limit of ${formatDuration(longest)}`);
+  return Math.round(total);
+}
+
+/** A whole number of at least 1: `50000`, `50,000`, `50_000`, `50k`. */
+export function parseCount(value: unknown): number {
+  const [, digits, scale] = /^(\d{1,3}(?:[,_ ]\d{3})+|\d+(?:\.\d{1,2})?)([km]?)$/.exec(tidy(value)) ?? [];
+  const count = Number(`${digits?.replace(/[,_ ]/g, "")}e${scale === "m" ? 6 : scale === "k" ? 3 : 0}`);
+  if (!Number.isSafeInteger(count) || count < 1) throw refuse(value, "a whole number of 1 or more");
+  return count;
+}
+
+/** US dollars above zero: `2`, `$2`, `0.50 USD`. */
+export function parseDollars(value: unknown): number {
+  const amount = Number(/^(?:us\$|\$|usd)?\s*(\d*\.?\d+)\s*(?:\$|usd)?$/.exec(tidy(value))?.[1]);
+  if (!(amount > 0)) throw refuse(value, "an amount of US dollars above zero, such as 2 or 0.50");
+  return amount;
+}
+
+export function parseSwitch(value: unknown): boolean {
+  if (/^(true|yes|on)$/.test(tidy(value))) return true;
+  if (/^(false|no|off)$/.test(tidy(value))) return false;
+  throw refuse(value, "true or false");
+}
+
+export function parseChoice<Choice extends string>(value: unknown, choices: readonly Choice[]): Choice {
+  const choice = choices.find((candidate) => candidate === tidy(value));
+  if (!choice) throw refuse(value, `one of ${choices.join(", ")}`);
+  return choice;
+}
+
+export function formatDuration(milliseconds: number): string {
+  if (milliseconds < 950) return `${Math.round(milliseconds)}ms`;
+
+  const seconds = Math.round(milliseconds / 1000);
+  const parts = [
+    [Math.floor(seconds / 86_400), "d"],
+    [Math.floor(seconds / 3600) % 24, "h"],
+    [Math.floor(seconds / 60) % 60, "m"],
+    [seconds % 60, "s"],
+  ] as const;
+  const first = parts.findIndex(([amount]) => amount > 0);
+  return parts
+    .slice(first, first + 2)
+    .map(([amount, unit]) => (amount ? amount + unit : ""))
+    .join("");
+}
+
+export const formatDollars = (amount: number) => `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;

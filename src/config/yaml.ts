@@ -1,0 +1,51 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { foldName } from "./suggest.ts";
+import { UserError } from "./user-error.ts";
+
+export interface Yaml {
+  value: unknown;
+  /** An error that names the file and the line of the value at this path. */
+  errorAt(path: PropertyKey[], message: string): UserError;
+}
+
+const MOST_ALIASES = 100;
+
+export function parseYaml(text: string, file: string): Yaml {
+  // YAML indents with spaces only; editors and web pages supply tabs and no-break spaces.
+  const respaced = text.replace(/^[ \t\u00a0]+/gm, (indent) => indent.replaceAll("\t", "  ").replaceAll("\u00a0", " "));
+  const asWritten = parse(text);
+  const { document, lines } = asWritten.document.errors.length || /^ *\u00a0/m.test(text) ? parse(respaced) : asWritten;
+  const error = (offset: number, message: string) => new UserError(`${file}:${lines.linePos(offset).line}: ${message}`);
+
+  const [problem] = document.errors;
+  if (problem)
+    throw error(problem.pos[0], `${problem.message}. Check the indentation, and quote text that holds : # * or {.`);
+
+  try {
+    const value: unknown = document.toJS({ maxAliasCount: MOST_ALIASES });
+    return { value, errorAt: (path, message) => error(offsetOf(document, path), message) };
+  } catch (cause) {
+    const alias = /Unresolved alias.*: (.*)/.exec(String(cause))?.[1];
+    if (alias) throw error(text.indexOf(`*${alias}`), `text that starts with * needs quotes: "*${alias}".`);
+    throw error(0, `its aliases expand past the limit of ${MOST_ALIASES}. Write the values out.`);
+  }
+}
+
+function parse(text: string) {
+  const lines = new LineCounter();
+  return { lines, document: parseDocument(text, { lineCounter: lines, prettyErrors: false, logLevel: "error" }) };
+}
+
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const named = (key: unknown) => isScalar(key) && foldName(String(key.value)) === foldName(String(step));
+    const pair = isMap(node) ? node.items.find(({ key }) => named(key)) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+
+    const marker = pair?.key ?? node;
+    if (isNode(marker)) offset = marker.range?.[0] ?? offset;
+  }
+  return offset;
+}

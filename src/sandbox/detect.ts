@@ -1,0 +1,28 @@
+import { spawnSync } from "node:child_process";
+import type { Settings } from "../config/settings.ts";
+
+export type Sandbox =
+  { kind: "bubblewrap"; overlay: boolean } | { kind: "wrapper"; command: string[] } | { kind: "none"; why: string };
+
+export const ISOLATION = [
+  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+  ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"],
+];
+
+/** Finds out by running it: bubblewrap is often installed where the kernel will not let it work. */
+export function detectSandbox(setting: Settings["sandbox"], path: string | undefined): Sandbox {
+  if (setting === "off") return { kind: "none", why: "the settings say `sandbox: off`" };
+  if (typeof setting === "object") return { kind: "wrapper", command: setting.wrapper };
+
+  const probe = (...args: string[]) =>
+    spawnSync("bwrap", [...ISOLATION, ...args, "/bin/sh", "-c", ":"], { env: { PATH: path }, timeout: 10_000 });
+  if (probe("--overlay-src", "/etc", "--tmp-overlay", "/tmp").status === 0)
+    return { kind: "bubblewrap", overlay: true };
+
+  const plain = probe();
+  if (plain.status === 0) return { kind: "bubblewrap", overlay: false };
+  const why = plain.error
+    ? "bubblewrap is not installed"
+    : `bubblewrap does not work here (${String(plain.stderr).trim()})`;
+  return { kind: "none", why };
+}

@@ -1,0 +1,53 @@
+import { userGit } from "./git.ts";
+import type { Repository } from "./repository.ts";
+
+export function branchName(id: number, text: string): string {
+  const words =
+    text
+      .normalize("NFKD")
+      .toLowerCase()
+      .replace(/\p{M}/gu, "")
+      .match(/[a-z0-9]+/g) ?? [];
+  const slug = words
+    .join("-")
+    .replace(/^(.{1,40})(-.*)?$/, "$1")
+    .slice(0, 40);
+  return `goal/${id}${slug && `-${slug}`}`;
+}
+
+/**
+ * Copies a commit into the user's repository as a new branch, and returns the name that it got.
+ * No existing branch ever moves, and doing it twice makes one branch.
+ */
+export async function publishBranch(
+  repository: Repository,
+  branch: { name: string; commit: string; known: string | null },
+  env: NodeJS.ProcessEnv,
+): Promise<string> {
+  const { name, commit, known } = branch;
+  const git = userGit(repository.project.root, env);
+
+  // Not `git fetch`, which also writes FETCH_HEAD, obeys transport settings and refuses shallow history.
+  const revisions = `${commit}\n${known ? `^${known}\n` : ""}`;
+  const pack = await repository.git.bytes(["pack-objects", "--revs", "--stdout", "-q"], { input: revisions });
+  await git(["unpack-objects", "-q"], { input: pack });
+
+  const lines = await git([
+    "for-each-ref",
+    "--format=%(refname:lstrip=2) %(objectname)",
+    "refs/heads/goal*",
+    "refs/heads/goal",
+  ]);
+  const taken = new Map(lines.split("\n").map((line) => line.split(" ") as [string, string]));
+  // A branch called "goal" leaves no room for a folder of that name.
+  const stem = taken.has("goal") ? name.replace("/", "-") : name;
+
+  for (let copy = 1; ; copy++) {
+    const candidate = copy === 1 ? stem : `${stem}-${copy}`;
+    if (taken.get(candidate) === commit) return candidate;
+    if (taken.has(candidate)) continue;
+
+    await git(["update-ref", `refs/heads/${candidate}`, commit, ""]);
+    return candidate;
+  }
+}

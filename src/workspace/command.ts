@@ -1,0 +1,119 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Environment } from "../config/environment.ts";
+import { bubblewrapCommand, type Mount } from "../sandbox/bubblewrap.ts";
+import { type ProcessResult, runProcess } from "../sandbox/process.ts";
+import type { Site } from "./site.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface CommandOptions {
+  timeoutMs: number;
+  signal: AbortSignal;
+  network?: boolean;
+  env?: Environment;
+  /** Files and folders to show read-only. The command finds each in the variable of that name. */
+  lend?: Record<string, string>;
+  /** The same, for folders that it may write to. */
+  share?: Record<string, string>;
+  /** Paths to show read-only in their own place, though the sandbox would hide them. */
+  reveal?: string[];
+  spillTo?: string;
+}
+
+// One place for all that is mounted for a command, so that its output is the same from run to run.
+const MOUNTS = "/tmp/.goal";
+const SHELL = existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh";
+
+/** Nothing may wait for a person: no editor, pager, prompt or watch mode. */
+const UNATTENDED = {
+  CI: "true",
+  TERM: "dumb",
+  NO_COLOR: "1",
+  EDITOR: "true",
+  GIT_EDITOR: "true",
+  PAGER: "cat",
+  GIT_PAGER: "cat",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_CONFIG_GLOBAL: "/dev/null",
+};
+
+export async function runCommand(
+  workspace: Workspace,
+  command: string,
+  options: CommandOptions,
+): Promise<ProcessResult> {
+  const { site } = workspace;
+  const cache = join(site.repository.folder, "cache", workspace.purpose);
+  mkdirSync(cache, { recursive: true });
+
+  const given = { ...options, share: { ...options.share, XDG_CACHE_HOME: cache } };
+  const { prefix, env } =
+    site.sandbox.kind === "bubblewrap" ? confined(workspace, given) : unconfined(workspace, given);
+  const result = await runProcess([...prefix, SHELL, "-c", command], { ...options, cwd: workspace.root, env });
+  return { ...result, output: withoutWorkspacePath(workspace, result.output) };
+}
+
+/** Makes paths relative, so that output neither differs between workspaces nor points at the user's checkout. */
+export function withoutWorkspacePath({ root, site }: Workspace, text: string): string {
+  const seenAt = site.sandbox.kind === "bubblewrap" ? site.repository.project.root : root;
+  const relative = text.replaceAll(`file://${seenAt}/`, "").replaceAll(`${seenAt}/`, "");
+  return relative.replaceAll(root, ".");
+}
+
+/** The object folders behind a workspace's throwaway git directory, and where commands find them. */
+export function historyFolders({ repository, sandbox }: Site): { from: string; at: string }[] {
+  const own = join(repository.gitDir, "objects");
+  if (sandbox.kind !== "bubblewrap") return [{ from: own, at: own }];
+
+  const { git } = repository.project;
+  const folders = git ? [own, join(git.folder, "objects")] : [own];
+  return folders.map((from, index) => ({ from, at: `${MOUNTS}/objects-${index}` }));
+}
+
+function confined(workspace: Workspace, options: CommandOptions) {
+  const { site } = workspace;
+  const root = site.repository.project.root;
+  const mounted = (kind: "read" | "write", folders: Record<string, string> = {}) =>
+    Object.entries(folders).map(([name, from]) => ({ name, kind, from, at: `${MOUNTS}/${name}` }));
+  const given = [...mounted("read", options.lend), ...mounted("write", options.share)];
+
+  const mounts: Mount[] = [
+    { kind: "write", from: join(workspace.folder, "tmp"), at: "/tmp" },
+    { kind: "empty", at: MOUNTS },
+    { kind: "write", from: workspace.root, at: root },
+    ...site.hidden.filter((at) => existsSync(at)).map((at) => ({ kind: "hide", at }) as const),
+    ...historyFolders(site).map((folder) => ({ kind: "read", ...folder }) as const),
+    ...given,
+    ...workspace.overlaid.map((installed) => {
+      const layer = workspace.layer(installed);
+      return { kind: "overlay", from: installed.from, at: join(root, installed.path), layer } as const;
+    }),
+  ];
+
+  const variables = Object.fromEntries(given.map(({ name, at }) => [name, at]));
+  const env = environment(site, root, { TMPDIR: "/tmp", ...variables }, options);
+  const { network = false, reveal = [] } = options;
+  return { env, prefix: bubblewrapCommand({ cwd: root, env: site.env, network, reveal, mounts }) };
+}
+
+function unconfined(workspace: Workspace, options: CommandOptions) {
+  const { site, root } = workspace;
+  const project = site.repository.project.root;
+  const variables = { TMPDIR: join(workspace.folder, "tmp"), ...options.lend, ...options.share };
+
+  // A PATH that leads into the user's checkout would run, and install into, the dependencies there.
+  const moved = Object.entries(site.env).map(([name, value]) => {
+    const parts = value
+      .split(":")
+      .map((part) => (part.startsWith(`${project}/`) ? root + part.slice(project.length) : part));
+    return [name, parts.join(":")];
+  });
+  const env = environment({ ...site, env: Object.fromEntries(moved) }, root, variables, options);
+  return { env, prefix: site.sandbox.kind === "wrapper" ? site.sandbox.command : [] };
+}
+
+function environment(site: Site, root: string, variables: Environment, options: CommandOptions): Environment {
+  const base = { ...site.env, ...UNATTENDED, ...variables };
+  const toolchain = site.toolchainEnv({ root, cache: variables.XDG_CACHE_HOME ?? "", env: base });
+  return { ...base, ...toolchain, ...options.env };
+}

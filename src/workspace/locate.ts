@@ -1,0 +1,44 @@
+import { lstatSync, readlinkSync } from "node:fs";
+import { isAbsolute } from "node:path";
+
+const MOST_LINKS = 40;
+
+/**
+ * Follows a path, links and all, as a command in the workspace would see it. Returns it relative to the project's
+ * root, or null when it leads outside. `onHost` says where a link-free relative path really lies.
+ */
+export function resolveWithin(path: string, roots: string[], onHost: (relative: string) => string): string | null {
+  const resolved: string[] = [];
+  const pending: string[] = [];
+
+  const follow = (target: string): boolean => {
+    const root = roots.find((candidate) => `${target}/`.startsWith(`${candidate}/`));
+    if (isAbsolute(target) && !root) return false;
+    if (root) resolved.length = 0;
+    pending.unshift(...target.slice(root?.length).split("/"));
+    return true;
+  };
+  if (path.includes("\0") || !follow(path)) return null;
+
+  let links = 0;
+  for (let part = pending.shift(); part !== undefined; part = pending.shift()) {
+    if (part === "" || part === ".") continue;
+    if (part === "..") {
+      if (resolved.pop() === undefined) return null;
+      continue;
+    }
+
+    const target = linkTarget(onHost([...resolved, part].join("/")));
+    if (target === null) resolved.push(part);
+    else if (++links > MOST_LINKS || !follow(target)) return null;
+  }
+  return resolved.join("/");
+}
+
+function linkTarget(file: string): string | null {
+  try {
+    return lstatSync(file).isSymbolicLink() ? readlinkSync(file) : null;
+  } catch {
+    return null;
+  }
+}

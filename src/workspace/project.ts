@@ -1,0 +1,52 @@
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { UserError } from "../config/user-error.ts";
+import { GitError, userGit } from "./git.ts";
+
+export interface Project {
+  root: string;
+  /** Null for a folder that is no git repository. */
+  git: { folder: string; objectFormat: string } | null;
+}
+
+export async function findProject(folder: string, env: NodeJS.ProcessEnv): Promise<Project> {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UserError(`${folder} is not a folder. Go to a project, or name one with -C.`);
+  }
+
+  try {
+    const ask = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--show-object-format"];
+    const [root = "", gitFolder = "", objectFormat = ""] = (await userGit(folder, env)(ask)).split("\n");
+    return { root: realpathSync(root), git: { folder: gitFolder, objectFormat } };
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    if (/not a git repository \(or any/.test(error.message)) return { root: realpathSync(folder), git: null };
+    throw new UserError(`${folder} cannot be used as a project. ${error.message}`);
+  }
+}
+
+export interface GitPreferences {
+  author: { name: string; email: string } | null;
+  /** Ignore rules that are not in the tree: `core.excludesFile` and `.git/info/exclude`. */
+  excludes: string;
+}
+
+export async function gitPreferences(project: Project, env: NodeJS.ProcessEnv): Promise<GitPreferences> {
+  const ask = ["config", "-z", "--get-regexp", "^(user\\.(name|email)|core\\.excludesfile)$"];
+  // Git exits with 1 when none of them is set.
+  const entries = await userGit(project.root, env)
+    .list(ask)
+    .catch(() => []);
+  const set = new Map(entries.map((entry) => entry.split("\n", 2) as [string, string]));
+  const [name, email] = [set.get("user.name"), set.get("user.email")];
+
+  const home = env.HOME ?? "/";
+  const global =
+    set.get("core.excludesfile")?.replace(/^~/, home) ??
+    join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "git/ignore");
+  const files = [resolve(project.root, global), project.git && join(project.git.folder, "info/exclude")];
+  const excludes = files.map((file) =>
+    file && existsSync(file) && statSync(file).isFile() ? readFileSync(file, "utf8") : "",
+  );
+  return { author: name && email ? { name, email } : null, excludes: excludes.join("\n") };
+}

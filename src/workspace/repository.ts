@@ -1,0 +1,123 @@
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { type Paths, projectFolder } from "../config/paths.ts";
+import { type Git, privateGit } from "./git.ts";
+import { writeGitFolder } from "./git-folder.ts";
+import type { GitPreferences, Project } from "./project.ts";
+
+export interface Entry {
+  path: string;
+  mode: string;
+  hash: string;
+}
+
+export interface Change {
+  path: string;
+  /** Null where the file does not exist. */
+  before: Entry | null;
+  after: Entry | null;
+}
+
+export const SUBMODULE_MODE = "160000";
+const GOAL = { name: "goal", email: "goal@localhost" };
+
+/** goald's own repository for one project. It reads the project's objects and never writes there. */
+export class Repository {
+  readonly project: Project;
+  /** Holds all that is kept for this project. */
+  readonly folder: string;
+  readonly gitDir: string;
+  readonly git: Git;
+
+  constructor(paths: Paths, project: Project, path: string | undefined) {
+    this.project = project;
+    this.folder = projectFolder(paths, project.root);
+    this.gitDir = join(this.folder, "git");
+    this.git = privateGit(this.gitDir, path);
+    writeGitFolder(this.gitDir, {
+      objectFormat: project.git?.objectFormat ?? "sha1",
+      alternates: project.git ? [join(project.git.folder, "objects")] : [],
+    });
+  }
+
+  commit(tree: string, parent: string | null, message: string, author?: GitPreferences["author"]): Promise<string> {
+    const { name, email } = author ?? GOAL;
+    const env = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: GOAL.name,
+      GIT_COMMITTER_EMAIL: GOAL.email,
+    };
+    return this.git(["commit-tree", tree, ...(parent ? ["-p", parent] : [])], {
+      input: message.replaceAll("\0", ""),
+      env,
+    });
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.git(["rev-parse", `${commit}^{tree}`]);
+  }
+
+  async entries(tree: string): Promise<Entry[]> {
+    return (await this.git.list(["ls-tree", "-r", "-z", tree])).map((line) => {
+      const [mode = "", , hash = ""] = line.split(/[ \t]/, 3);
+      return { mode, hash, path: line.slice(line.indexOf("\t") + 1) };
+    });
+  }
+
+  /** The contents of many files through one process, in the order asked. */
+  async read(entries: Entry[]): Promise<Buffer[]> {
+    if (!entries.length) return [];
+    const stream = await this.git.bytes(["cat-file", "--batch=%(objectsize)"], {
+      input: entries.map(({ hash }) => `${hash}\n`).join(""),
+    });
+
+    let offset = 0;
+    return entries.map(() => {
+      const start = stream.indexOf("\n", offset) + 1;
+      const size = Number(stream.toString("latin1", offset, start));
+      // A submodule's commit is reported as missing, with no content.
+      offset = Number.isNaN(size) ? start : start + size + 1;
+      return stream.subarray(start, start + (size || 0));
+    });
+  }
+
+  async changes(from: string, to: string): Promise<Change[]> {
+    const fields = await this.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to]);
+    const changes: Change[] = [];
+    for (let index = 0; index < fields.length; index += 2) {
+      const [oldMode = "", newMode = "", oldHash = "", newHash = ""] = (fields[index] ?? "").slice(1).split(" ");
+      const path = fields[index + 1] ?? "";
+      const entry = (mode: string, hash: string) => (Number(mode) ? { path, mode, hash } : null);
+      changes.push({ path, before: entry(oldMode, oldHash), after: entry(newMode, newHash) });
+    }
+    return changes;
+  }
+
+  diff(from: string, to: string, ...flags: string[]): Promise<Buffer> {
+    return this.git.bytes(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", ...flags, from, to]);
+  }
+
+  /** Lends an empty index for building a tree. */
+  async withIndex<Result>(work: (env: { GIT_INDEX_FILE: string }) => Promise<Result>): Promise<Result> {
+    const index = join(this.gitDir, `index-${randomUUID()}`);
+    try {
+      return await work({ GIT_INDEX_FILE: index });
+    } finally {
+      rmSync(index, { force: true });
+    }
+  }
+
+  /** The tree with these changes taken back. */
+  revert(tree: string, changes: Change[]): Promise<string> {
+    const input = changes.map(
+      ({ path, before, after }) => `${before?.mode ?? 0} ${(before ?? after)?.hash}\t${path}\0`,
+    );
+    return this.withIndex(async (env) => {
+      await this.git(["read-tree", tree], { env });
+      await this.git(["update-index", "-z", "--index-info"], { env, input: input.join("") });
+      return this.git(["write-tree"], { env });
+    });
+  }
+}

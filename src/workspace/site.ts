@@ -1,0 +1,23 @@
+import type { Environment } from "../config/environment.ts";
+import type { Sandbox } from "../sandbox/detect.ts";
+import type { Installed } from "./installed.ts";
+import type { Repository } from "./repository.ts";
+
+/** What every workspace of one goal is made from. */
+export interface Site {
+  repository: Repository;
+  /** The commit that the goal starts from, which commands see as HEAD. */
+  start: string;
+  sandbox: Sandbox;
+  /** The submitter's toolchain variables. */
+  env: Environment;
+  /** More variables for a command, given the project's root and a cache folder as the command sees them. */
+  toolchainEnv(view: { root: string; cache: string; env: Environment }): Environment;
+  installed: Installed[];
+  /** The user's ignore rules from outside the tree. */
+  excludes: string;
+  /** Folders that no command may see. */
+  hidden: string[];
+  /** Where this goal's workspaces go. */
+  folder: string;
+}

@@ -1,0 +1,196 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import type { ProcessResult } from "../sandbox/process.ts";
+import { type CommandOptions, historyFolders, runCommand } from "./command.ts";
+import { BY_PRODUCTS } from "./excluded.ts";
+import { type Git, privateGit, stage } from "./git.ts";
+import { writeGitFolder } from "./git-folder.ts";
+import { copyInstalled, type Installed } from "./installed.ts";
+import { resolveWithin } from "./locate.ts";
+import type { Site } from "./site.ts";
+
+export interface Place {
+  /** Relative to the project's root, with links resolved. */
+  path: string;
+  /** Where it lies on this machine. */
+  file: string;
+  isInstalled: boolean;
+}
+
+/** Work and checks keep separate toolchain caches, so that work cannot plant results for checks to find. */
+export type Purpose = "work" | "checks";
+
+/** A disposable checkout. Its files are in `root`; all that git trusts is outside of that. */
+export class Workspace {
+  readonly site: Site;
+  readonly purpose: Purpose;
+  readonly folder: string;
+  readonly root: string;
+  /** Installed folders that commands see through an overlay; the others are copies. */
+  readonly overlaid: Installed[];
+  private readonly git: Git;
+
+  private constructor(site: Site, purpose: Purpose, name: string) {
+    this.site = site;
+    this.purpose = purpose;
+    this.folder = join(site.folder, name);
+    this.root = join(this.folder, "tree");
+    this.git = privateGit(site.repository.gitDir, site.env.PATH, {
+      tree: this.root,
+      index: join(this.folder, "index"),
+    });
+
+    const hasOverlay = site.sandbox.kind === "bubblewrap" && site.sandbox.overlay;
+    this.overlaid = site.installed.filter(({ isFolder }) => hasOverlay && isFolder);
+  }
+
+  /** A checkout of this tree. One that was made under the same name before is picked up as it was left. */
+  static async open(site: Site, tree: string, options: { purpose: Purpose; name?: string; signal: AbortSignal }) {
+    const workspace = new Workspace(site, options.purpose, options.name ?? `${options.purpose}-${randomUUID()}`);
+    const ready = join(workspace.folder, "ready");
+    if (existsSync(ready)) {
+      rmSync(join(workspace.folder, "index.lock"), { force: true });
+    } else {
+      await workspace.remove();
+      await workspace.fill(tree, options.signal);
+      writeFileSync(ready, "");
+    }
+    return workspace;
+  }
+
+  static async with<Result>(
+    site: Site,
+    tree: string,
+    options: { purpose: Purpose; signal: AbortSignal },
+    work: (workspace: Workspace) => Promise<Result>,
+  ): Promise<Result> {
+    const workspace = await Workspace.open(site, tree, options);
+    try {
+      return await work(workspace);
+    } finally {
+      await workspace.remove();
+    }
+  }
+
+  /** Runs a shell command at the project's root, in the sandbox if there is one. */
+  run(command: string, options: CommandOptions): Promise<ProcessResult> {
+    return runCommand(this, command, options);
+  }
+
+  /** Null for a path that leads out of the project. */
+  locate(path: string): Place | null {
+    const resolved = resolveWithin(path, [this.root, this.site.repository.project.root], (part) => this.onHost(part));
+    if (resolved === null) return null;
+    return { path: resolved, file: this.onHost(resolved), isInstalled: this.site.installed.some(holds(resolved)) };
+  }
+
+  /** Stores the files as they are now, less what is ignored or installed, and returns their tree. */
+  async capture(): Promise<string> {
+    const [changed, untracked] = await Promise.all([
+      this.git.list(["diff-files", "--name-status", "-z", "--ignore-submodules"]),
+      this.untracked(),
+    ]);
+    const withStatus = (wanted: (status: string | undefined) => boolean) =>
+      changed.filter((_, index) => index % 2 === 1 && wanted(changed[index - 1]));
+
+    // Git would run the settings of a repository that a command made in here, so those are passed over.
+    const present = [...withStatus((status) => status !== "D"), ...untracked.filter((path) => !path.endsWith("/"))];
+    await stage(this.git, { removed: withStatus((status) => status === "D"), present });
+    return this.git(["write-tree"]);
+  }
+
+  /** The project's files, sorted, less what is ignored or installed. */
+  async files(): Promise<string[]> {
+    const [tracked, untracked] = await Promise.all([this.git.list(["ls-files", "-z"]), this.untracked()]);
+    return [...tracked.filter((path) => exists(join(this.root, path))), ...untracked].sort();
+  }
+
+  /** All that commands have added, ignored or not, with a wholly new folder as one entry. */
+  additions(): Promise<string[]> {
+    return this.git.list(["ls-files", "-z", "--others", "--directory", "--no-empty-directory"]);
+  }
+
+  /** Where writes to an overlaid folder go. */
+  layer(installed: Installed): { upper: string; work: string } {
+    const folder = join(this.folder, "layers", String(this.overlaid.indexOf(installed)));
+    return { upper: join(folder, "upper"), work: join(folder, "work") };
+  }
+
+  remove(): Promise<void> {
+    return removeFolder(this.folder);
+  }
+
+  private untracked(): Promise<string[]> {
+    const excludes = `--exclude-from=${join(this.folder, "excludes")}`;
+    // Rules given as --exclude outrank any .gitignore, which a command could have changed.
+    const installed = this.site.installed.map(({ path }) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
+    return this.git.list(["ls-files", "-z", "--others", excludes, "--exclude-per-directory=.gitignore", ...installed]);
+  }
+
+  private onHost(path: string): string {
+    const installed = this.overlaid.find(holds(path));
+    if (!installed) return join(this.root, path);
+
+    const inner = path.slice(installed.path.length);
+    const written = join(this.layer(installed).upper, inner);
+    const stats = exists(written);
+    const original = join(installed.from, inner);
+    return stats && !(stats.isDirectory() && exists(original)) ? written : original;
+  }
+
+  private async fill(tree: string, signal: AbortSignal): Promise<void> {
+    const { site } = this;
+    for (const name of ["tree", "tmp"]) mkdirSync(join(this.folder, name), { recursive: true, mode: 0o700 });
+    writeFileSync(join(this.folder, "excludes"), [site.excludes, ...BY_PRODUCTS].join("\n"));
+    await this.git(["read-tree", "--reset", "-u", tree]);
+    this.addThrowawayGit();
+
+    for (const installed of site.installed) {
+      const to = join(this.root, installed.path);
+      // A tree that puts a link in the way would lead the copy out of the workspace.
+      if (resolveWithin(installed.path, [], (path) => join(this.root, path)) !== installed.path) continue;
+
+      if (!this.overlaid.includes(installed)) await copyInstalled(installed, to, signal);
+      else for (const folder of [to, ...Object.values(this.layer(installed))]) mkdirSync(folder, { recursive: true });
+    }
+  }
+
+  /** Lets `git status`, `diff` and `log` work for commands. Nothing of goald's ever reads it. */
+  private addThrowawayGit(): void {
+    const { repository, start, installed } = this.site;
+    const shallow = repository.project.git && join(repository.project.git.folder, "shallow");
+    const excludes = [readFileSync(join(this.folder, "excludes"), "utf8"), ...installed.map(({ path }) => `/${path}`)];
+
+    writeGitFolder(join(this.root, ".git"), {
+      objectFormat: repository.project.git?.objectFormat ?? "sha1",
+      alternates: historyFolders(this.site).map(({ at }) => at),
+      config: "[user]\nname = goal\nemail = goal@localhost\n[diff]\nignoreSubmodules = all\n",
+      files: {
+        "refs/heads/main": `${start}\n`,
+        "info/exclude": excludes.join("\n"),
+        ...(shallow && existsSync(shallow) && { shallow: readFileSync(shallow, "utf8") }),
+      },
+    });
+    copyFileSync(join(this.folder, "index"), join(this.root, ".git/index"));
+  }
+}
+
+const holds = (path: string) => (installed: Installed) => `${path}/`.startsWith(`${installed.path}/`);
+
+function exists(file: string) {
+  try {
+    return lstatSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  // Overlays and some toolchains leave folders that their owner may not enter.
+  await remove().catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", folder]).then(remove, remove));
+}
