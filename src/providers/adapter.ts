@@ -1,0 +1,47 @@
+import type { ModelReply, ModelRequest } from "./model.ts";
+
+/** A call as the model wrote it. */
+export interface DraftCall {
+  id: string;
+  name: string;
+  json: string;
+}
+
+/** What the provider counted. */
+export interface Counts {
+  /** The whole prompt, cached parts included. */
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+  /** What the provider says that it charged. */
+  billedUsd?: number;
+}
+
+/** A reply so far. */
+export interface Draft {
+  text: string;
+  /** Only measured, for a provider that gives no counts. */
+  reasoning: string;
+  calls: DraftCall[];
+  counts?: Counts;
+  native?: unknown;
+  /** Set by the stream's terminal event, and by nothing else. */
+  stop?: ModelReply["stop"];
+}
+
+/**
+ * Translates one API. It fills the draft in as events arrive, so that a broken stream still shows what was spent.
+ * Any `native` in the request is one that this adapter wrote for this model.
+ */
+export type Adapter = (request: ModelRequest, draft: Draft, signal: AbortSignal) => Promise<void>;
+
+/** A failure that came inside a stream and that the SDK does not throw, in the shape of those that it does. */
+export class StreamFailure extends Error {
+  readonly error: { code: string | null; message: string };
+
+  constructor(code: string | null, message: string) {
+    super(message);
+    this.error = { code, message };
+  }
+}

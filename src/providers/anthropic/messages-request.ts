@@ -1,0 +1,112 @@
+import { createHash } from "node:crypto";
+import type Anthropic from "@anthropic-ai/sdk";
+import type { Endpoint } from "../endpoint.ts";
+import type { AssistantMessage, Message, ModelRequest, ToolCall } from "../model.ts";
+
+type Thinking = Anthropic.ThinkingBlockParam | Anthropic.RedactedThinkingBlockParam;
+type Block = Thinking | Anthropic.TextBlockParam | Anthropic.ToolUseBlockParam | Anthropic.ToolResultBlockParam;
+
+/** A block of a reply. A call is only a place, filled from the message, where its id and arguments are repaired. */
+export type Part = Thinking | { type: "text"; text: string } | { type: "tool_use" };
+
+export interface Native {
+  /** A hash of everything that came before the reply. */
+  prefix: string;
+  parts: Part[];
+}
+
+interface Turn {
+  role: "user" | "assistant";
+  content: Block[];
+}
+
+const CACHED = { type: "ephemeral" } as const;
+const BEFORE_ADAPTIVE_THINKING = /claude-(3|[a-z]+-4(-[0-5])?(-\d{8})?$)/;
+
+export function messagesRequest(request: ModelRequest, { id, effort }: Endpoint) {
+  const { turns, prefix } = conversation(request);
+  const tools = request.tools.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    input_schema: { ...parameters, type: "object" as const },
+  }));
+
+  const body: Anthropic.MessageCreateParamsStreaming = {
+    model: id,
+    stream: true,
+    max_tokens: request.maxOutputTokens,
+    messages: withCacheMarks(turns),
+  };
+  // This mark covers the tools as well, and is shared by every conversation in the same role.
+  if (request.system.trim()) body.system = [{ type: "text", text: request.system, cache_control: CACHED }];
+  if (tools.length > 0) body.tools = tools;
+  if (effort) body.output_config = { effort: effort as Anthropic.OutputConfig["effort"] };
+  if (effort && !BEFORE_ADAPTIVE_THINKING.test(id)) body.thinking = { type: "adaptive" };
+
+  return { body, prefix };
+}
+
+/**
+ * Newer models refuse a thinking block once anything before it has changed. So each reply remembers a hash of what
+ * it followed, and after compaction the blocks that no longer match are left out.
+ */
+function conversation({ system, tools, messages }: ModelRequest): { turns: Turn[]; prefix: string } {
+  const hash = createHash("sha256").update(JSON.stringify([system, tools]));
+  const prefix = () => hash.copy().digest("base64url").slice(0, 16);
+  const turns: Turn[] = [];
+
+  for (const message of messages) {
+    const role = message.role === "assistant" ? "assistant" : "user";
+    const content = message.role === "assistant" ? assistantBlocks(message, prefix()) : [userBlock(message)];
+    hash.update(JSON.stringify(content));
+
+    const previous = turns.at(-1);
+    if (previous?.role === role) previous.content.push(...content);
+    else turns.push({ role, content });
+  }
+  return { turns, prefix: prefix() };
+}
+
+function userBlock(message: Exclude<Message, AssistantMessage>): Block {
+  if (message.role === "user") return { type: "text", text: message.text };
+  return { type: "tool_result", tool_use_id: message.callId, content: message.text, is_error: message.isError };
+}
+
+function assistantBlocks(message: AssistantMessage, prefix: string): Block[] {
+  const native = message.native?.data as Native | undefined;
+  const calls = message.calls.map(callBlock);
+
+  const blocks: Block[] =
+    native?.prefix === prefix && describes(native.parts, message)
+      ? native.parts.flatMap((part): Block[] => (part.type === "tool_use" ? calls.splice(0, 1) : [part]))
+      : [{ type: "text", text: message.text }, ...calls];
+  const filled = blocks.filter((block) => block.type !== "text" || block.text.trim());
+
+  // A turn may not end in thinking, as one that was cut off can.
+  return filled.slice(0, filled.findLastIndex((block) => block.type === "text" || block.type === "tool_use") + 1);
+}
+
+/** False once the message has been edited. */
+function describes(parts: Part[], message: AssistantMessage): boolean {
+  const text = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const calls = parts.filter((part) => part.type === "tool_use");
+  return text.trim() === message.text.trim() && calls.length === message.calls.length;
+}
+
+function callBlock({ id, name, args }: ToolCall): Block {
+  return { type: "tool_use", id, name, input: args };
+}
+
+/**
+ * One mark writes this prompt to the cache. Another sits where the last request ended, because a mark looks back
+ * only 20 blocks and a turn with many calls has more.
+ */
+function withCacheMarks(turns: Turn[]): Anthropic.MessageParam[] {
+  const marked = turns.filter((turn) => turn.role === "user").slice(-2);
+
+  return turns.map((turn) => {
+    const last = turn.content.at(-1);
+    if (!marked.includes(turn) || (last?.type !== "text" && last?.type !== "tool_result")) return turn;
+    return { ...turn, content: turn.content.with(-1, { ...last, cache_control: CACHED }) };
+  });
+}

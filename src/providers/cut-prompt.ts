@@ -1,0 +1,39 @@
+import { ModelError, type ModelRequest, type Usage } from "./model.ts";
+import { tokensIn } from "./tokens.ts";
+
+/** No server's default window is smaller, so a shorter prompt was not cut. */
+const SMALLEST_WINDOW = 2048;
+/** A cut prompt keeps its system text and tools, so a smaller count is a placeholder. */
+const SMALLEST_REAL_COUNT = 256;
+
+/** Ollama drops what does not fit its window and answers anyway. The only trace is a count that is far too low. */
+export function refuseCutPrompt(spec: string, request: ModelRequest, usage: Usage): void {
+  const read = usage.inputTokens;
+  if (usage.estimated || read < SMALLEST_REAL_COUNT) return;
+
+  const prompt = promptText(request);
+  const sent = tokensIn(prompt);
+  if (sent <= SMALLEST_WINDOW || read >= sent / 2) return;
+
+  // Padding and rules pack many bytes into a token, but a word always takes one.
+  const words = prompt.match(/[\p{L}\p{N}]+/gu)?.length ?? 0;
+  if (read >= words) return;
+
+  throw new ModelError(
+    "rejected",
+    `The server of ${spec} cut the prompt: it read ${read} tokens of about ${sent}. Give the model a larger window ` +
+      `(in Ollama, num_ctx in a Modelfile) and set models."${spec}".contextWindow to match.`,
+    { usage },
+  );
+}
+
+/** Without reasoning, which chat templates are free to leave out. */
+function promptText({ system, tools, messages }: ModelRequest): string {
+  const calls = messages.flatMap((message) => (message.role === "assistant" ? message.calls : []));
+  return [
+    system,
+    ...tools.map((tool) => tool.description),
+    ...messages.map((message) => message.text),
+    ...calls.map((call) => JSON.stringify(call.args)),
+  ].join("\n");
+}

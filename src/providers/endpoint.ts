@@ -1,0 +1,61 @@
+import type { ModelChoice } from "../config/model-choice.ts";
+import { ModelError } from "./model.ts";
+
+/** A hosted service with rules of its own, or any server that speaks one of their APIs. */
+export type Service = "anthropic" | "openai" | "openrouter" | "deepseek" | "compatible";
+
+/** A model choice with its defaults filled in. */
+export interface Endpoint extends ModelChoice {
+  baseUrl: string;
+  stallTimeout: number;
+  service: Service;
+  /** On this machine or its private network. */
+  local: boolean;
+  key: string | undefined;
+}
+
+const HOSTS = new Map<string, Service>([
+  ["api.anthropic.com", "anthropic"],
+  ["api.openai.com", "openai"],
+  ["openrouter.ai", "openrouter"],
+  ["api.deepseek.com", "deepseek"],
+]);
+
+const PRIVATE_HOSTS = [
+  /^(0|10|127)(\.\d+){3}$/,
+  /^(192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}$/,
+  /^\[(::1|f[cd][\da-f]{2}:.*)\]$/,
+  /^[\w-]+$/,
+  /\.(localhost|local|lan|internal)$/,
+];
+
+const HOSTED_STALL_MS = 5 * 60_000;
+/** On a CPU, at 10 tokens a second, a prompt of 16,000 tokens takes 27 minutes before the first byte. */
+const LOCAL_STALL_MS = 30 * 60_000;
+
+export function describeEndpoint(choice: ModelChoice, givenKey: string | undefined): Endpoint {
+  const baseUrl =
+    choice.baseUrl ?? (choice.api === "anthropic" ? "https://api.anthropic.com" : "https://api.openai.com/v1");
+  if (!URL.canParse(baseUrl)) {
+    throw new ModelError("rejected", `The address of ${choice.provider} is not a URL. Correct its base URL.`);
+  }
+
+  const { hostname } = new URL(baseUrl);
+  const key = givenKey?.trim() || undefined;
+  const variable = choice.keyVariable ?? `providers.${choice.provider}.keyVariable`;
+  if (!key && HOSTS.has(hostname)) {
+    throw new ModelError("credentials", `${choice.spec} needs a key. Set ${variable}.`);
+  }
+  if (key && /[^ -~]/.test(key)) {
+    throw new ModelError("credentials", `${variable} holds characters that no key has. Copy the key again.`);
+  }
+
+  const local = PRIVATE_HOSTS.some((pattern) => pattern.test(hostname));
+  const stallTimeout = choice.stallTimeout ?? (local ? LOCAL_STALL_MS : HOSTED_STALL_MS);
+  return { ...choice, baseUrl, stallTimeout, service: HOSTS.get(hostname) ?? serviceByName(choice), local, key };
+}
+
+/** These two keep their dialect when the settings send them through a proxy. */
+function serviceByName({ provider }: ModelChoice): Service {
+  return provider === "openrouter" || provider === "deepseek" ? provider : "compatible";
+}

@@ -1,0 +1,109 @@
+import type { Endpoint } from "./endpoint.ts";
+import { ModelError, type ModelFault, type Usage } from "./model.ts";
+
+/** What either SDK throws, or the network under it. Any part may be missing. */
+interface Thrown {
+  message?: string;
+  code?: unknown;
+  status?: number;
+  headers?: Headers;
+  error?: ErrorBody;
+  cause?: Thrown;
+}
+
+interface ErrorBody {
+  message?: unknown;
+  type?: unknown;
+  code?: unknown;
+  details?: { error_code?: unknown };
+  /** Anthropic's SDK keeps the envelope. */
+  error?: ErrorBody;
+}
+
+interface Failure {
+  /** Missing for a lost connection, and for most errors inside a stream. */
+  status: number | undefined;
+  /** The error's type, code and message. Wording changes, so it is matched loosely. */
+  words: string;
+  retryAfterMs: number | undefined;
+}
+
+const NO_CREDIT = /insufficient_quota|credit.balance|spend.limit|usage.limit|billing_error/i;
+const TOO_LONG =
+  /context.length|context.window|exceed.{0,25}context|prompt is too long|request.too.large|maximum model length/i;
+const NO_TOOL_SUPPORT = /--jinja|--enable-auto-tool-choice|does not support tools/;
+
+/** Turns whatever a call threw into a fault, with its cause and its cure. */
+export function explainFailure(error: unknown, endpoint: Endpoint, usage: Usage | undefined): ModelError {
+  let thrown = error as Thrown;
+  while (thrown.cause) thrown = thrown.cause;
+  if (thrown instanceof ModelError) return new ModelError(thrown.fault, thrown.message, { usage });
+
+  const body = thrown.error?.error ?? thrown.error;
+  const said = String(body?.message ?? (thrown.message || thrown.code));
+  const failure: Failure = {
+    status: thrown.status ?? (typeof body?.code === "number" ? body.code : undefined),
+    words: [body?.type, body?.code, body?.details?.error_code, said].join(" "),
+    retryAfterMs: waitAskedFor(thrown.headers),
+  };
+
+  const answered = failure.status !== undefined || body !== undefined;
+  const cause = answered
+    ? `${endpoint.spec} answered ${failure.status ?? "with an error"}`
+    : `The connection to ${endpoint.spec} at ${new URL(endpoint.baseUrl).host} failed`;
+  const fault = answered ? classify(failure) : "outage";
+  const message = `${cause}: ${quote(said, endpoint.key)}. ${cure(fault, failure, endpoint)}`;
+  return new ModelError(fault, message, { retryAfterMs: failure.retryAfterMs, usage });
+}
+
+function classify({ status, words, retryAfterMs }: Failure): ModelFault {
+  if (status === 402) return retryAfterMs === undefined ? "credentials" : "rate_limit";
+  if (status === 401 || status === 403 || NO_CREDIT.test(words)) return "credentials";
+  if (status === 413 || TOO_LONG.test(words)) return "context_full";
+  if (status === 429) return "rate_limit";
+  if (NO_TOOL_SUPPORT.test(words)) return "rejected";
+  if (status !== undefined) return status >= 500 || status === 408 || status === 409 ? "outage" : "rejected";
+
+  if (/rate_limit|slow_down/.test(words)) return "rate_limit";
+  if (/authentication_error|permission_error/.test(words)) return "credentials";
+  return /invalid_|not_found/.test(words) ? "rejected" : "outage";
+}
+
+function cure(fault: ModelFault, { status, words }: Failure, endpoint: Endpoint): string {
+  const settings = `models."${endpoint.spec}"`;
+  const variable = endpoint.keyVariable ?? `providers.${endpoint.provider}.keyVariable`;
+
+  switch (fault) {
+    case "credentials":
+      if (status === 402 || NO_CREDIT.test(words)) return "Add credit to the account, or raise its spending limit.";
+      return endpoint.key ? `Check the key in ${variable}.` : `Set ${variable}.`;
+    case "rate_limit":
+      return "Wait, or run fewer goals at once.";
+    case "context_full":
+      return `Set ${settings}.contextWindow to the model's real window, or use a model with a larger one.`;
+    case "outage":
+      return endpoint.local ? "Check that the server is running, and read its log." : "Try again later.";
+    case "rejected":
+      if (NO_TOOL_SUPPORT.test(words)) return "Use a model that can call tools, and turn them on in its server.";
+      if (status && status < 400) return "Redirects are not followed: use the final address as the base URL.";
+      if (status === 404) return "Check the model's id and the base URL.";
+      return `Check the model's id and the settings under ${settings}.`;
+  }
+}
+
+function waitAskedFor(headers: Headers | undefined): number | undefined {
+  const after = headers?.get("retry-after") ?? "";
+  const readings = [
+    Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
+    /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
+  ];
+  const wait = readings.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, wait);
+}
+
+/** Servers echo keys, and proxies answer with whole pages. */
+function quote(said: string, key: string | undefined): string {
+  const masked = key ? said.replaceAll(key, "[key]") : said;
+  const line = masked.replace(/\s+/g, " ").slice(0, 400);
+  return line.trim().replace(/\.$/, "");
+}

@@ -1,0 +1,38 @@
+import type { Message, ModelRequest } from "./model.ts";
+
+const CONTINUE: Message = { role: "user", text: "Continue." };
+const WHEN_EMPTY = { user: "(empty)", assistant: "(no reply)", tool: "(no output)" };
+
+/**
+ * The request in a form that every API takes: no empty turn, no two user turns in a row (some chat templates refuse
+ * them), no assistant turn first or last, and no `native` data from another source.
+ */
+export function sendable(request: ModelRequest, source: string): ModelRequest {
+  const messages: Message[] = [];
+
+  for (const message of request.messages.map((original) => repaired(original, source))) {
+    const previous = messages.at(-1);
+    if (message.role === "user" && previous?.role === "user") {
+      messages.splice(-1, 1, { role: "user", text: `${previous.text}\n\n${message.text}` });
+    } else {
+      messages.push(message);
+    }
+  }
+
+  if (messages[0]?.role !== "user") messages.unshift(CONTINUE);
+  if (messages.at(-1)?.role === "assistant") messages.push(CONTINUE);
+  return { ...request, system: wellFormed(request.system), messages };
+}
+
+function repaired(message: Message, source: string): Message {
+  const whenEmpty = message.role === "assistant" && message.calls.length > 0 ? "" : WHEN_EMPTY[message.role];
+  const text = message.text.trim() ? wellFormed(message.text) : whenEmpty;
+  if (message.role !== "assistant") return { ...message, text };
+
+  return { ...message, text, native: message.native?.source === source ? message.native : undefined };
+}
+
+/** Output that was trimmed through the middle of an emoji holds half a character, which is refused as bad JSON. */
+function wellFormed(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, "\uFFFD");
+}

@@ -1,0 +1,90 @@
+import type { ModelChoice } from "../config/model-choice.ts";
+import type { Adapter, Draft } from "./adapter.ts";
+import { refuseCutPrompt } from "./cut-prompt.ts";
+import { describeEndpoint, type Endpoint } from "./endpoint.ts";
+import { explainFailure } from "./faults.ts";
+import { sendable } from "./history.ts";
+import type { AssistantMessage, Model, ModelReply, ModelRequest } from "./model.ts";
+import { findPrices } from "./prices.ts";
+import { callsInText, withoutThinking } from "./text-calls.ts";
+import { settleCalls } from "./tool-calls.ts";
+import { usageOf } from "./usage.ts";
+
+const HOSTED_OUTPUT_TOKENS = 16_384;
+const LOCAL_OUTPUT_TOKENS = 8192;
+
+/** Makes no request. Throws a `ModelError` when a hosted service has no key. */
+export async function openModel(choice: ModelChoice, key: string | undefined): Promise<Model> {
+  const endpoint = describeEndpoint(choice, key);
+  const [adapter, prices] = await Promise.all([loadAdapter(endpoint), findPrices(endpoint)]);
+  const contextWindow = choice.contextWindow ?? prices.contextWindow;
+
+  async function complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
+    signal.throwIfAborted();
+
+    const draft: Draft = { text: "", reasoning: "", calls: [] };
+    let failure: unknown = new Error("the stream ended before the reply did");
+    try {
+      await adapter(sendable(request, sourceOf(endpoint)), draft, signal);
+    } catch (error) {
+      failure = error;
+    }
+
+    // The SDKs' streams end quietly on an abort and on an early close, so only the terminal event proves a reply.
+    signal.throwIfAborted();
+    if (!draft.stop) {
+      const began = draft.counts || draft.text || draft.reasoning || draft.calls.length > 0;
+      throw explainFailure(failure, endpoint, began ? usageOf(draft, request, prices) : undefined);
+    }
+
+    const usage = usageOf(draft, request, prices);
+    if (endpoint.service === "compatible") refuseCutPrompt(choice.spec, request, usage);
+    return { message: messageOf(draft, request, endpoint), stop: draft.stop, usage };
+  }
+
+  return {
+    spec: choice.spec,
+    contextWindow,
+    maxOutputTokens: choice.maxOutputTokens ?? defaultOutputTokens(endpoint, contextWindow),
+    worstCost: prices.worstCost,
+    complete,
+  };
+}
+
+/** Loaded on demand, so that a run pays for the start-up of one SDK at most. */
+async function loadAdapter(endpoint: Endpoint): Promise<Adapter> {
+  switch (endpoint.api) {
+    case "anthropic":
+      return (await import("./anthropic/messages.ts")).messagesAdapter(endpoint);
+    case "responses":
+      return (await import("./openai/responses.ts")).responsesAdapter(endpoint);
+    case "chat":
+      return (await import("./openai/chat.ts")).chatAdapter(endpoint);
+  }
+}
+
+function defaultOutputTokens({ local }: Endpoint, contextWindow: number | null): number {
+  const usual = local ? LOCAL_OUTPUT_TOKENS : HOSTED_OUTPUT_TOKENS;
+  return contextWindow ? Math.min(usual, Math.ceil(contextWindow / 4)) : usual;
+}
+
+function sourceOf({ api, spec }: Endpoint): string {
+  return `${api}:${spec}`;
+}
+
+function messageOf(draft: Draft, request: ModelRequest, endpoint: Endpoint): AssistantMessage {
+  if (draft.stop === "refused") return { role: "assistant", text: draft.text, calls: [] };
+
+  // The vendors' own servers always tell text, reasoning and calls apart.
+  const mayMix = endpoint.service !== "anthropic" && endpoint.service !== "openai";
+  const text = mayMix ? withoutThinking(draft.text) : draft.text;
+  const mayHoldCalls = mayMix && draft.stop === "finished" && draft.calls.length === 0;
+  const recovered = mayHoldCalls ? callsInText(text, request.tools) : [];
+
+  return {
+    role: "assistant",
+    text: recovered.length > 0 ? "" : text,
+    calls: settleCalls([...draft.calls, ...recovered], request.messages, draft.stop === "cut_off"),
+    ...(draft.native !== undefined && { native: { source: sourceOf(endpoint), data: draft.native } }),
+  };
+}

@@ -1,0 +1,127 @@
+import OpenAI from "openai";
+import { type Adapter, type Counts, type Draft, type DraftCall, StreamFailure } from "../adapter.ts";
+import type { Endpoint } from "../endpoint.ts";
+import { parseJson } from "../tool-calls.ts";
+import { isolatedClient } from "../transport.ts";
+import { chatRequest, type Reasoning, type ReasoningDetail } from "./chat-request.ts";
+
+/** Looser than the SDK's type, as compatible servers leave out or change each of these. */
+interface CallDelta {
+  index?: number;
+  id?: string | null;
+  function?: { name?: string | null; arguments?: unknown };
+}
+
+type ChatUsage = OpenAI.CompletionUsage & { prompt_cache_hit_tokens?: number; cost?: unknown };
+
+export function chatAdapter(endpoint: Endpoint): Adapter {
+  const client = isolatedClient(endpoint, (options) => new OpenAI(options));
+
+  // Raw chunks, because the SDK's own accumulator loses calls without an index, and most reasoning.
+  return async (request, draft, signal) => {
+    const openCalls = new Map<number | undefined, DraftCall>();
+    const reasoning: Reasoning = {};
+    let refused = false;
+
+    for await (const chunk of await client.chat.completions.create(chatRequest(request, endpoint), { signal })) {
+      if (chunk.usage) draft.counts = countsOf(chunk.usage, endpoint);
+
+      const choice = chunk.choices?.[0];
+      const delta: OpenAI.ChatCompletionChunk.Choice.Delta & Reasoning = choice?.delta ?? {};
+      draft.text += (delta.content ?? "") + (delta.refusal ?? "");
+      draft.reasoning += delta.reasoning_content ?? delta.reasoning ?? "";
+      refused ||= Boolean(delta.refusal);
+      extendReasoning(reasoning, delta);
+      for (const call of delta.tool_calls ?? []) extendCalls(draft.calls, openCalls, call);
+
+      if (choice?.finish_reason) {
+        draft.native = nativeOf(reasoning);
+        draft.stop ??= refused ? "refused" : stopOf(choice.finish_reason);
+      }
+    }
+  };
+}
+
+function extendCalls(calls: DraftCall[], open: Map<number | undefined, DraftCall>, delta: CallDelta): void {
+  let call = open.get(delta.index);
+  if (!call || startsAnother(call, delta)) {
+    call = { id: "", name: "", json: "" };
+    calls.push(call);
+    open.set(delta.index, call);
+  }
+
+  const args = delta.function?.arguments ?? "";
+  call.id ||= delta.id ?? "";
+  call.name ||= delta.function?.name ?? "";
+  call.json += typeof args === "string" ? args : JSON.stringify(args);
+}
+
+/** Some servers give every call the same index, or none, and some repeat the id and name in every piece. */
+function startsAnother(call: DraftCall, delta: CallDelta): boolean {
+  if (delta.id && call.id && delta.id !== call.id) return true;
+
+  const name = delta.function?.name;
+  if (!name || !call.name) return false;
+  if (name !== call.name) return true;
+
+  const onlyRepeats = delta.id && !delta.function?.arguments;
+  return !onlyRepeats && parseJson(call.json) !== undefined;
+}
+
+function extendReasoning(reasoning: Reasoning, delta: Reasoning): void {
+  for (const field of ["reasoning_content", "reasoning"] as const) {
+    if (delta[field]) reasoning[field] = (reasoning[field] ?? "") + delta[field];
+  }
+  for (const detail of delta.reasoning_details ?? []) {
+    reasoning.reasoning_details ??= [];
+    extendDetails(reasoning.reasoning_details, detail);
+  }
+}
+
+/** OpenRouter streams a block in pieces and its signature last. It is only valid when whole again. */
+function extendDetails(details: ReasoningDetail[], piece: ReasoningDetail): void {
+  const last = details.at(-1);
+  const continues = last && last.type === piece.type && last.index === piece.index && !last.signature;
+  if (!continues || piece.type === "reasoning.encrypted") {
+    details.push({ ...piece });
+    return;
+  }
+
+  if (piece.text) last.text = (last.text ?? "") + piece.text;
+  if (piece.summary) last.summary = (last.summary ?? "") + piece.summary;
+  if (piece.signature) last.signature = piece.signature;
+}
+
+function nativeOf(reasoning: Reasoning): Reasoning | undefined {
+  // The details hold the same text as the plain field.
+  if (reasoning.reasoning_details) return { reasoning_details: reasoning.reasoning_details };
+  return Object.keys(reasoning).length > 0 ? reasoning : undefined;
+}
+
+function countsOf(usage: ChatUsage, { service }: Endpoint): Counts {
+  return {
+    inputTokens: usage.prompt_tokens,
+    outputTokens: usage.completion_tokens,
+    cacheReadTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
+    cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens ?? 0,
+    billedUsd: service === "openrouter" && typeof usage.cost === "number" ? usage.cost : undefined,
+  };
+}
+
+function stopOf(reason: string): Draft["stop"] {
+  switch (reason) {
+    case "stop":
+    case "eos":
+    case "tool_calls":
+    case "function_call":
+      return "finished";
+    case "content_filter":
+      return "refused";
+    case "error":
+    case "aborted":
+    case "insufficient_system_resource":
+      throw new StreamFailure(null, `the reply ended with ${reason}`);
+    default:
+      return "cut_off";
+  }
+}

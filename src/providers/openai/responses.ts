@@ -1,0 +1,80 @@
+import OpenAI from "openai";
+import { type Adapter, type Counts, type Draft, StreamFailure } from "../adapter.ts";
+import type { Endpoint } from "../endpoint.ts";
+import { isolatedClient } from "../transport.ts";
+import { type Part, responsesRequest, textOf } from "./responses-request.ts";
+
+type Item = OpenAI.Responses.ResponseOutputItem;
+
+export function responsesAdapter(endpoint: Endpoint): Adapter {
+  const client = isolatedClient(endpoint, (options) => new OpenAI(options));
+
+  return async (request, draft, signal) => {
+    const done: Item[] = [];
+
+    for await (const event of await client.responses.create(responsesRequest(request, endpoint), { signal })) {
+      switch (event.type) {
+        case "response.output_text.delta":
+        case "response.function_call_arguments.delta":
+          // Only a measure of what was spent, should the stream break. The finished items replace it.
+          draft.text += event.delta;
+          break;
+        case "response.output_item.done":
+          done.push(event.item);
+          break;
+        case "response.completed":
+        case "response.incomplete":
+        case "response.failed":
+          finish(event.response, done, draft);
+          break;
+        case "error":
+          throw new StreamFailure(event.code, event.message);
+      }
+    }
+  };
+}
+
+function finish(response: OpenAI.Responses.Response, done: Item[], draft: Draft): void {
+  if (response.usage) draft.counts = countsOf(response.usage);
+  if (response.status === "failed" || response.status === "cancelled") {
+    throw new StreamFailure(response.error?.code ?? null, response.error?.message ?? `the reply ${response.status}`);
+  }
+
+  // An item that was cut off may show only in the final response.
+  const items = [...done, ...(response.output ?? []).slice(done.length)];
+  draft.text = textOf(items);
+  draft.calls = items
+    .filter((item) => item.type === "function_call")
+    .map((item) => ({ id: item.call_id ?? "", name: item.name ?? "", json: item.arguments ?? "" }));
+  draft.native = partsOf(items);
+  draft.stop = stopOf(response, items);
+}
+
+function countsOf(usage: OpenAI.Responses.ResponseUsage): Counts {
+  return {
+    inputTokens: usage.input_tokens,
+    outputTokens: usage.output_tokens,
+    cacheReadTokens: usage.input_tokens_details?.cached_tokens ?? 0,
+    cacheWriteTokens: usage.input_tokens_details?.cache_write_tokens ?? 0,
+  };
+}
+
+function partsOf(items: Item[]): Part[] | undefined {
+  const all = items.flatMap((item): Part[] => {
+    if (item.type === "function_call") return [{ type: "function_call", id: item.id }];
+    return item.type === "reasoning" || item.type === "message" ? [item] : [];
+  });
+
+  // Reasoning is refused without the item that followed it, and without its content, as the service stored nothing.
+  const parts = all.slice(0, all.findLastIndex((part) => part.type !== "reasoning") + 1);
+  if (parts.some((part) => part.type === "reasoning" && !part.encrypted_content)) return undefined;
+
+  const holdsMore = parts.some((part) => part.type === "reasoning" || (part.type === "message" && part.phase));
+  return holdsMore ? parts : undefined;
+}
+
+function stopOf(response: OpenAI.Responses.Response, items: Item[]): Draft["stop"] {
+  const refused = items.some((item) => item.type === "message" && item.content.some(({ type }) => type === "refusal"));
+  if (refused || response.incomplete_details?.reason === "content_filter") return "refused";
+  return response.status === "completed" ? "finished" : "cut_off";
+}

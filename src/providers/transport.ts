@@ -1,0 +1,74 @@
+import { request as httpRequest, type IncomingMessage } from "node:http";
+import { request as httpsRequest } from "node:https";
+import type { Endpoint } from "./endpoint.ts";
+import { ModelError } from "./model.ts";
+
+/** The SDKs' own limit only has to stay out of the watchdog's way. */
+const SDK_TIMEOUT_MS = 24 * 60 * 60_000;
+
+interface ClientOptions {
+  apiKey: string;
+  baseURL: string;
+  maxRetries: number;
+  timeout: number;
+  logLevel: "off";
+  fetch: typeof fetch;
+}
+
+/**
+ * Builds an SDK client that knows only the endpoint. Both SDKs read the environment in their constructors, and no
+ * option turns off all of it (custom headers, for one). The daemon's environment is not the submitter's, so it is
+ * hidden for that synchronous moment.
+ */
+export function isolatedClient<Client>(endpoint: Endpoint, build: (options: ClientOptions) => Client): Client {
+  const environment = process.env;
+  process.env = {};
+  try {
+    return build({
+      apiKey: endpoint.key ?? "no-key",
+      baseURL: endpoint.baseUrl,
+      maxRetries: 0,
+      timeout: SDK_TIMEOUT_MS,
+      logLevel: "off",
+      fetch: (url, init) => watchedFetch(endpoint, new URL(String(url)), init ?? {}),
+    });
+  } finally {
+    process.env = environment;
+  }
+}
+
+/**
+ * Node's fetch gives up after five silent minutes, which a local model can spend on one prompt. Here the only limit
+ * is the socket's idle timer, so any byte, even a ping that the SDK hides, counts as life.
+ */
+function watchedFetch(endpoint: Endpoint, url: URL, init: RequestInit): Promise<Response> {
+  const send = url.protocol === "https:" ? httpsRequest : httpRequest;
+
+  return new Promise<IncomingMessage>((resolve, reject) => {
+    const outgoing = send(url, {
+      method: init.method,
+      headers: Object.fromEntries(new Headers(init.headers)),
+      signal: init.signal ?? undefined,
+      timeout: endpoint.stallTimeout,
+    });
+
+    let incoming: IncomingMessage | undefined;
+    outgoing.on("response", (response) => {
+      incoming = response;
+      resolve(response);
+    });
+    outgoing.on("timeout", () => (incoming ?? outgoing).destroy(stalled(endpoint)));
+    outgoing.on("error", reject);
+    outgoing.end(init.body);
+  }).then(toResponse);
+}
+
+function toResponse(incoming: IncomingMessage): Response {
+  const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);
+  return new Response(incoming, { status: incoming.statusCode, headers });
+}
+
+function stalled({ spec, stallTimeout }: Endpoint): ModelError {
+  const cure = `If it is only slow, raise models."${spec}".stallTimeout.`;
+  return new ModelError("outage", `${spec} sent nothing for ${stallTimeout / 1000} s. ${cure}`);
+}
