@@ -18,7 +18,11 @@ interface Plan {
   kept: Fix[];
   /** The errors with the kept fixes applied. */
   errors: Set<string>;
+  trials: number;
 }
+
+/** Each trial checks the file afresh. 40 are enough to pick 3 bad fixes out of 100, and the next round goes on. */
+const MOST_TRIALS = 40;
 
 /** The compiler suggests spellings for its first ten unknown names only, so one error can come under either code. */
 const SAME_AS: Record<number, number> = { 2552: 2304, 2833: 2503 };
@@ -51,11 +55,13 @@ function planFor(project: Project, file: string, tried: Set<string>): Plan | und
   tried.add(state);
 
   const fixes = propose(project, file, problems);
-  return fixes.length > 0 ? { file, text, fixes, errors, kept: [] } : undefined;
+  return fixes.length > 0 ? { file, text, fixes, errors, kept: [], trials: 0 } : undefined;
 }
 
 /** Halves the fixes until the bad ones stand alone. */
 function sift(project: Project, plan: Plan, fixes: Fix[]): void {
+  if (++plan.trials > MOST_TRIALS) return;
+
   draft(project, plan, fixes);
   if (keepIfGood(project, plan, fixes)) return;
 

@@ -35,10 +35,20 @@ export function importSources(subject: Subject, errors: Problem[]): ImportableNa
 
     const isOneThing = new Set(offers.map((offer) => offer.symbol ?? offer.specifier)).size === 1;
     const isCertain = isOneThing && !uses.some((error) => mayLackThis(subject, error));
-    const offer = isCertain ? offers.find((each) => isPlausible(subject, name, each)) : undefined;
+    const plausible = isCertain ? offers.filter((offer) => isPlausible(subject, name, offer)) : [];
 
-    return { name, errors: uses, offer };
+    return { name, errors: uses, offer: plausible.find(isDirect) ?? plausible[0] };
   });
+}
+
+/** Going through the project's own index file can close an import cycle, which compiles and then crashes on loading. */
+function isDirect({ specifier, symbol, file }: Offer): boolean {
+  if (!file) return specifier.startsWith("node:");
+  return !isLibrary(file) && symbol?.declarations?.[0]?.getSourceFile() === file;
+}
+
+function isLibrary(file: TypeScript.SourceFile): boolean {
+  return file.fileName.includes("/node_modules/");
 }
 
 function mayLackThis(subject: Subject, error: Problem): boolean {
@@ -73,7 +83,7 @@ function isPlausible(subject: Subject, name: string, { specifier, file }: Offer)
   const { ts, source } = subject;
 
   // Some library exports nearly every plain word. An undefined `title` is hardly the one in node:process.
-  if (!file || file.fileName.includes("/node_modules/")) {
+  if (!file || isLibrary(file)) {
     return !/^[a-z]+$/.test(name) || isImportedElsewhere(subject, name, specifier);
   }
 

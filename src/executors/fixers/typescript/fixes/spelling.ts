@@ -10,9 +10,18 @@ export function correctSpelling(subject: Subject, errors: Problem[]): Fix[] {
   const unknown = errors.filter(({ code }) => UNKNOWN_NAME.includes(code) || UNKNOWN_MEMBER.includes(code));
   const byName = groupBy(unknown, (error) => nodeAt(subject, error).getText());
 
-  return [...byName].flatMap(([written, uses]) =>
-    uses.flatMap((error) => correct(subject, error, written, (word) => occursMoreThan(subject, word, uses.length))),
-  );
+  return [...byName].flatMap(([written, uses]) => {
+    const mistakes = timesMistaken(subject, written, uses);
+    const isRealWord = (word: string) => occursMoreThan(subject, word, mistakes);
+
+    return uses.flatMap((error) => correct(subject, error, written, isRealWord));
+  });
+}
+
+/** A misspelt import is a single error, however often the file repeats the name. */
+function timesMistaken(subject: Subject, written: string, uses: Problem[]): number {
+  const isImported = uses.some((error) => subject.ts.isImportSpecifier(nodeAt(subject, error).parent));
+  return isImported ? subject.source.text.split(written).length - 1 : uses.length;
 }
 
 function correct(subject: Subject, error: Problem, written: string, isRealWord: (word: string) => boolean): Fix[] {
