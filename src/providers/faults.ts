@@ -1,5 +1,6 @@
 import type { Endpoint } from "./endpoint.ts";
 import { ModelError, type ModelFault, type Usage } from "./model.ts";
+import { Stalled } from "./transport.ts";
 
 /** What either SDK throws, or the network under it. Any part may be missing. */
 interface Thrown {
@@ -37,7 +38,7 @@ const NO_TOOL_SUPPORT = /--jinja|--enable-auto-tool-choice|does not support tool
 export function explainFailure(error: unknown, endpoint: Endpoint, usage: Usage | undefined): ModelError {
   let thrown = error as Thrown;
   while (thrown.cause) thrown = thrown.cause;
-  if (thrown instanceof ModelError) return new ModelError(thrown.fault, thrown.message, { usage });
+  if (thrown instanceof Stalled) return new ModelError("outage", stallMessage(endpoint), { usage });
 
   const body = thrown.error?.error ?? thrown.error;
   const said = String(body?.message ?? (thrown.message || thrown.code));
@@ -54,6 +55,10 @@ export function explainFailure(error: unknown, endpoint: Endpoint, usage: Usage 
   const fault = answered ? classify(failure) : "outage";
   const message = `${cause}: ${quote(said, endpoint.key)}. ${cure(fault, failure, endpoint)}`;
   return new ModelError(fault, message, { retryAfterMs: failure.retryAfterMs, usage });
+}
+
+function stallMessage({ spec, stallTimeout }: Endpoint): string {
+  return `${spec} sent nothing for ${stallTimeout / 1000} s. If it is only slow, raise models."${spec}".stallTimeout.`;
 }
 
 function classify({ status, words, retryAfterMs }: Failure): ModelFault {

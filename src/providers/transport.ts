@@ -1,10 +1,12 @@
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import type { Endpoint } from "./endpoint.ts";
-import { ModelError } from "./model.ts";
 
 /** The SDKs' own limit only has to stay out of the watchdog's way. */
 const SDK_TIMEOUT_MS = 24 * 60 * 60_000;
+
+/** It has no message, because the SDKs throw away any error that speaks of a timeout. */
+export class Stalled extends Error {}
 
 interface ClientOptions {
   apiKey: string;
@@ -57,7 +59,7 @@ function watchedFetch(endpoint: Endpoint, url: URL, init: RequestInit): Promise<
       incoming = response;
       resolve(response);
     });
-    outgoing.on("timeout", () => (incoming ?? outgoing).destroy(stalled(endpoint)));
+    outgoing.on("timeout", () => (incoming ?? outgoing).destroy(new Stalled()));
     outgoing.on("error", reject);
     outgoing.end(init.body);
   }).then(toResponse);
@@ -66,9 +68,4 @@ function watchedFetch(endpoint: Endpoint, url: URL, init: RequestInit): Promise<
 function toResponse(incoming: IncomingMessage): Response {
   const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);
   return new Response(incoming, { status: incoming.statusCode, headers });
-}
-
-function stalled({ spec, stallTimeout }: Endpoint): ModelError {
-  const cure = `If it is only slow, raise models."${spec}".stallTimeout.`;
-  return new ModelError("outage", `${spec} sent nothing for ${stallTimeout / 1000} s. ${cure}`);
 }

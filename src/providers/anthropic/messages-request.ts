@@ -74,16 +74,26 @@ function userBlock(message: Exclude<Message, AssistantMessage>): Block {
 
 function assistantBlocks(message: AssistantMessage, prefix: string): Block[] {
   const native = message.native?.data as Native | undefined;
+  const parts = native?.prefix === prefix ? native.parts : [];
   const calls = message.calls.map(callBlock);
 
-  const blocks: Block[] =
-    native?.prefix === prefix && describes(native.parts, message)
-      ? native.parts.flatMap((part): Block[] => (part.type === "tool_use" ? calls.splice(0, 1) : [part]))
-      : [{ type: "text", text: message.text }, ...calls];
+  const blocks: Block[] = describes(parts, message)
+    ? parts.flatMap((part): Block[] => (part.type === "tool_use" ? calls.splice(0, 1) : [part]))
+    : [...openingThoughts(parts), { type: "text", text: message.text }, ...calls];
   const filled = blocks.filter((block) => block.type !== "text" || block.text.trim());
 
   // A turn may not end in thinking, as one that was cut off can.
-  return filled.slice(0, filled.findLastIndex((block) => block.type === "text" || block.type === "tool_use") + 1);
+  return filled.slice(0, filled.findLastIndex((block) => !isThinking(block)) + 1);
+}
+
+/** These came before the text and the calls, so they outlive an edit to either. */
+function openingThoughts(parts: Part[]): Thinking[] {
+  const end = parts.findIndex((part) => !isThinking(part));
+  return parts.slice(0, Math.max(end, 0)).filter(isThinking);
+}
+
+export function isThinking(part: Part | Block): part is Thinking {
+  return part.type === "thinking" || part.type === "redacted_thinking";
 }
 
 /** False once the message has been edited. */

@@ -2,7 +2,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import { type Adapter, type Counts, type Draft, type DraftCall, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { isolatedClient } from "../transport.ts";
-import { messagesRequest, type Native, type Part } from "./messages-request.ts";
+import { isThinking, messagesRequest, type Native, type Part } from "./messages-request.ts";
 
 /** A block that is still arriving. */
 type Block = Exclude<Part, { type: "tool_use" }> | { type: "tool_use"; call: DraftCall };
@@ -94,8 +94,7 @@ function nativeOf(blocks: (Block | undefined)[], prefix: string): Native | undef
     return [block.type === "tool_use" ? { type: "tool_use" } : block];
   });
 
-  const thought = parts.some((part) => part.type === "thinking" || part.type === "redacted_thinking");
-  return thought ? { prefix, parts } : undefined;
+  return parts.some(isThinking) ? { prefix, parts } : undefined;
 }
 
 function stopOf(reason: string | null): Draft["stop"] {

@@ -1,0 +1,83 @@
+// Bodies for the hosted services are only built here, never sent.
+import { describe, expect, test } from "vitest";
+import { answered, ask, choiceOf, connect, requestOf } from "../../test/support/model-server/connect.ts";
+import { call, calls } from "../../test/support/model-server/index.ts";
+import { messagesRequest } from "./anthropic/messages-request.ts";
+import { describeEndpoint } from "./endpoint.ts";
+import { chatRequest } from "./openai/chat-request.ts";
+import { responsesRequest } from "./openai/responses-request.ts";
+
+const endpointOf = (api, settings) => describeEndpoint(choiceOf(api, settings), "key");
+const turn = (id) => answered({ role: "assistant", text: "", calls: [{ id, name: "list_files", args: {} }] });
+const marked = (value) => JSON.stringify(value).includes("cache_control");
+
+describe("Anthropic", () => {
+  const bodyOf = (settings, messages) => messagesRequest(requestOf(messages), endpointOf("anthropic", settings)).body;
+
+  test("gets cache marks on the system text and where this request and the last one end", () => {
+    const body = bodyOf({}, [ask, ...turn("a"), ...turn("b")]);
+
+    expect(marked(body.system)).toBe(true);
+    expect(body.messages.map(marked)).toEqual([false, false, true, false, true]);
+  });
+
+  test.each([
+    ["claude-sonnet-5-5", { type: "adaptive" }],
+    ["claude-opus-4-6", { type: "adaptive" }],
+    ["claude-opus-4-5-20251101", undefined],
+  ])("gets the effort for %s, with thinking %j", (id, thinking) => {
+    const body = bodyOf({ id, effort: "high" });
+    expect([body.output_config, body.thinking]).toEqual([{ effort: "high" }, thinking]);
+  });
+});
+
+describe("OpenAI", () => {
+  test.each([
+    ["responses", responsesRequest],
+    ["chat", chatRequest],
+  ])("alone gets a cache key through %s, the same on every turn", (api, build) => {
+    const keyOf = (settings, messages) => build(requestOf(messages), endpointOf(api, settings)).prompt_cache_key;
+
+    expect(keyOf({})).toMatch(/^\w{32}$/);
+    expect(keyOf({}, [ask, ...turn("a")])).toBe(keyOf({}));
+    expect(keyOf({ baseUrl: "http://127.0.0.1:1/v1" })).toBeUndefined();
+  });
+
+  test.each([
+    ["gpt-5.6-terra", { max_completion_tokens: 1000, reasoning_effort: "none" }],
+    ["qwen3:8b", { max_tokens: 1000 }],
+  ])("%s takes tools through Chat Completions with %j", async (id, fields) => {
+    const { server, complete } = await connect("chat", [], { id });
+
+    await complete();
+
+    const { max_tokens, max_completion_tokens, reasoning_effort } = server.requests[0].body;
+    expect({ max_tokens, max_completion_tokens, reasoning_effort }).toEqual(fields);
+  });
+});
+
+test("DeepSeek gets reasoning_content on every turn", async () => {
+  const settings = { provider: "deepseek", id: "deepseek-flash" };
+  const { server, complete } = await connect("chat", [call("list_files", {}, { reasoning: "hm" })], settings);
+
+  await complete([ask, ...answered((await complete()).message), ...turn("foreign")]);
+
+  const turns = server.requests[1].body.messages.filter((message) => message.role === "assistant");
+  expect(turns.map((message) => message.reasoning_content)).toEqual(["hm", ""]);
+});
+
+test("OpenRouter gets its reasoning details back whole, its own effort field, and cache marks for Claude", async () => {
+  const text = { type: "reasoning.text", index: 0 };
+  const sealed = { type: "reasoning.encrypted", index: 1, data: "abc" };
+  const pieces = [{ ...text, text: "one " }, { ...text, text: "two" }, { ...text, signature: "signed" }, sealed];
+  const reply = calls(call("list_files"), { deltas: pieces.map((piece) => ({ reasoning_details: [piece] })) });
+  const settings = { provider: "openrouter", id: "anthropic/claude-sonnet-5.5", effort: "low" };
+  const { server, complete } = await connect("chat", [reply], settings);
+
+  await complete([ask, ...answered((await complete()).message)]);
+
+  const { messages, reasoning } = server.requests[1].body;
+  expect(messages[2].reasoning_details).toEqual([{ ...text, text: "one two", signature: "signed" }, sealed]);
+  expect(messages.map(marked)).toEqual([true, false, false, true]);
+  expect(reasoning).toEqual({ effort: "low" });
+});

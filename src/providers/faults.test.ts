@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { choiceOf } from "../../test/support/model-server/connect.ts";
+import { describeEndpoint } from "./endpoint.ts";
+import { explainFailure } from "./faults.ts";
+
+const endpoint = describeEndpoint(choiceOf("chat"), "sk-secret");
+const explain = (status, error, headers = {}) =>
+  explainFailure({ status, error, headers: new Headers(headers) }, endpoint, undefined);
+
+test.each([
+  [
+    429,
+    { error: { type: "rate_limit_error", details: { error_code: "enforced_spend_limit_reached" } } },
+    "credentials",
+  ],
+  [400, { error: { message: "You have reached your specified API usage limits." } }, "credentials"],
+  [400, { code: 400, type: "exceed_context_size_error" }, "context_full"],
+  [400, { message: "input length and `max_tokens` exceed context limit" }, "context_full"],
+  [429, { message: "Rate limit reached on tokens per min (TPM)" }, "rate_limit"],
+  [500, { message: "tools param requires --jinja flag" }, "rejected"],
+  [503, { message: "Loading model" }, "outage"],
+  [undefined, { code: 429, message: "Provider returned error" }, "rate_limit"],
+  [undefined, { code: "invalid_prompt" }, "rejected"],
+])("takes %s %j as %s", (status, error, fault) => {
+  expect(explain(status, error).fault).toBe(fault);
+});
+
+test("takes a 402 with a wait as a rate limit", () => {
+  expect(explain(402, { code: 402 }, { "retry-after": "3" })).toMatchObject({
+    fault: "rate_limit",
+    retryAfterMs: 3000,
+  });
+});
+
+test("reads a wait in milliseconds, in seconds or as a date", () => {
+  const wait = (headers) => explain(429, {}, headers).retryAfterMs;
+
+  expect(wait({ "retry-after-ms": "250", "retry-after": "1" })).toBe(250);
+  expect(wait({ "retry-after": "1.5" })).toBe(1500);
+  expect(wait({ "retry-after": new Date(Date.now() + 60_000).toUTCString() })).toBeGreaterThan(50_000);
+  expect(wait({ "retry-after": "soon" })).toBeUndefined();
+});
+
+test("shortens a long answer without leaving part of the key", () => {
+  const { message } = explain(502, { message: `${"x".repeat(394)}sk-secret${"y".repeat(5000)}` });
+
+  expect(message).not.toContain("sk-");
+  expect(message.length).toBeLessThan(500);
+});

@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { choiceOf } from "../../test/support/model-server/connect.ts";
+import { describeEndpoint } from "./endpoint.ts";
+import { openModel } from "./open-model.ts";
+
+test.each([
+  ["anthropic", null, undefined],
+  ["responses", null, " "],
+  ["chat", "https://openrouter.ai/api/v1", undefined],
+  ["chat", "http://127.0.0.1:1/v1", "two\nlines"],
+])("names the variable when %s at %s has the key %j", async (api, baseUrl, key) => {
+  await expect(openModel(choiceOf(api, { baseUrl }), key)).rejects.toMatchObject({
+    fault: "credentials",
+    message: expect.stringContaining("TEST_KEY"),
+  });
+});
+
+test.each([
+  [{}, null, 16_384],
+  [{ id: "gpt-4" }, 8192, 2048],
+  [{ id: "gpt-4", contextWindow: 4000, maxOutputTokens: 3000 }, 4000, 3000],
+  [{ baseUrl: "http://localhost:1/v1" }, null, 8192],
+])("fits the output cap to %j", async (settings, contextWindow, maxOutputTokens) => {
+  expect(await openModel(choiceOf("chat", settings), "key")).toMatchObject({ contextWindow, maxOutputTokens });
+});
+
+test.each([
+  ["127.0.0.1", 30],
+  ["[::1]", 30],
+  ["192.168.1.20", 30],
+  ["gpu-box", 30],
+  ["10.models.example", 5],
+])("waits on %s for %i minutes", (host, minutes) => {
+  const endpoint = describeEndpoint(choiceOf("chat", { baseUrl: `http://${host}/v1` }), undefined);
+  expect(endpoint.stallTimeout).toBe(minutes * 60_000);
+});

@@ -1,0 +1,50 @@
+import { expect, onTestFinished } from "vitest";
+import { openModel } from "../../../src/providers/open-model.ts";
+import { type Script, startModelServer } from "./index.ts";
+
+export const ask = { role: "user", text: "Fix the build." };
+
+export const TOOLS = [
+  {
+    name: "read_file",
+    description: "Reads a file.",
+    parameters: {
+      type: "object",
+      properties: { path: { type: "string" }, line: { type: "number" } },
+      required: ["path"],
+    },
+  },
+  { name: "list_files", description: "Lists files.", parameters: { type: "object", properties: {} } },
+];
+
+export function choiceOf(api, settings = {}) {
+  const { provider = "test", id = "scripted" } = settings;
+  return { spec: `${provider}/${id}`, provider, id, api, baseUrl: null, keyVariable: "TEST_KEY", ...settings };
+}
+
+export function requestOf(messages = [ask], overrides = {}) {
+  return { system: "Be brief.", messages, tools: TOOLS, maxOutputTokens: 1000, ...overrides };
+}
+
+/** A real adapter on a server that lasts as long as the test, which fails if any request broke a rule. */
+export async function connect(api, script: Script = [], settings = {}, options = {}) {
+  const server = await startModelServer(script, options);
+  onTestFinished(async () => {
+    await server.close();
+    expect(server.violations).toEqual([]);
+  });
+
+  const baseUrl = api === "anthropic" ? server.url : `${server.url}/v1`;
+  const { key, ...choice } = choiceOf(api, { baseUrl, key: "sk-test-key", ...settings });
+  const model = await openModel(choice, key);
+
+  const complete = (messages, overrides, signal = new AbortController().signal) =>
+    model.complete(requestOf(messages, overrides), signal);
+  return { server, model, complete };
+}
+
+/** The message, and a result for each of its calls. */
+export function answered(message) {
+  const result = (call, index) => ({ role: "tool", callId: call.id, text: `result ${index}`, isError: !!call.problem });
+  return [message, ...message.calls.map(result)];
+}

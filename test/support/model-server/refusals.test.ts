@@ -1,0 +1,76 @@
+// The conformance suite proves something only if this server refuses what the services refuse.
+import { describe, expect, test } from "vitest";
+import { answered, ask, connect } from "./connect.ts";
+import { call, say } from "./index.ts";
+
+const PATHS = { anthropic: "messages", responses: "responses", chat: "chat/completions" };
+const mark = { type: "text", text: "marked", cache_control: { type: "ephemeral" } };
+
+/** Sends a valid second request, with reasoning, a call and its result, again after breaking it. */
+async function expectRefusal(api, id, damage, words, status = 400) {
+  const { server, complete } = await connect(api, [call("read_file", { path: "a" }, { reasoning: "hm" })], { id });
+  await complete([ask, ...answered((await complete()).message)]);
+
+  const { body } = server.requests[1];
+  damage(body);
+  const response = await fetch(`${server.url}/v1/${PATHS[api]}`, { method: "POST", body: JSON.stringify(body) });
+
+  expect(response.status).toBe(status);
+  expect((await response.json()).error.message).toContain(words);
+  expect(server.violations.splice(0)).toEqual([expect.stringContaining(words)]);
+}
+
+const set = (target, fields) => Object.assign(target, fields);
+
+describe("Anthropic Messages", () => {
+  test.each([
+    ["without `tool_result`", (body) => body.messages[2].content.unshift({ type: "text", text: "first" })],
+    ["unexpected `tool_use_id`", (body) => set(body.messages[2].content[0], { tool_use_id: "other" })],
+    ["tool_use.id", (body) => set(body.messages[1].content[1], { id: "a:b" })],
+    ["non-whitespace", (body) => body.messages[2].content.push({ type: "text", text: " " })],
+    ["first message", (body) => body.messages.shift()],
+    ["prefill", (body) => body.messages.push({ role: "assistant", content: "So" })],
+    ["temperature", (body) => set(body, { temperature: 1 })],
+    ["max_tokens", (body) => delete body.max_tokens],
+    ["maximum of 4", (body) => body.messages[2].content.push(mark, mark)],
+    ["tools.name", (body) => set(body.tools[0], { name: "a.b" })],
+    ["Invalid `signature`", (body) => set(body.messages[1].content[0], { thinking: "changed" })],
+    ["Expected `thinking`", (body) => body.messages[1].content.shift()],
+    ["different conversation", (body) => set(body.system[0], { text: "It is Tuesday." })],
+    ["surrogate", (body) => set(body.messages[2].content[0], { content: "😀".slice(0, 1) })],
+  ])("refuses with %s", (words, damage) => expectRefusal("anthropic", "claude", damage, words));
+});
+
+describe("Responses", () => {
+  test.each([
+    ["No tool output", (body) => body.input.pop()],
+    ["No tool call", (body) => body.input.splice(1, 2)],
+    ["required 'reasoning' item", (body) => body.input.splice(1, 1)],
+    ["required following item", (body) => body.input.splice(2)],
+    ["not persisted", (body) => delete body.input[1].encrypted_content, 404],
+    ["strict", (body) => delete body.tools[0].strict],
+    ["top_p", (body) => set(body, { top_p: 1 })],
+  ])("refuses with %s", (words, damage, status) => expectRefusal("responses", "gpt-5", damage, words, status));
+});
+
+describe("Chat Completions", () => {
+  test.each([
+    ["must be followed", (body) => body.messages.splice(3, 0, { role: "user", content: "between" })],
+    ["must be a response", (body) => body.messages.splice(2, 1)],
+    ["empty array", (body) => set(body.messages[2], { tool_calls: [] })],
+    ["arguments", (body) => set(body.messages[2].tool_calls[0].function, { arguments: "{" })],
+    ["Invalid 'name'", (body) => set(body.tools[0].function, { name: "a".repeat(65) })],
+    ["max_tokens", (body) => set(body, { model: "o3" })],
+    ["reasoning_content", (body) => delete body.messages[2].reasoning_content],
+  ])("refuses with %s", (words, damage) => expectRefusal("chat", "deepseek-flash", damage, words));
+});
+
+test("a script runs in order, ends in Done, and can be replaced", async () => {
+  const { server, complete } = await connect("chat", [say("One.")]);
+  const text = async () => (await complete()).message.text;
+
+  expect([await text(), await text()]).toEqual(["One.", "Done."]);
+  server.script = async ({ tools }) => say(tools[0]);
+  expect(await text()).toBe("read_file");
+  expect(await server.nextRequest()).toBe(server.requests[0]);
+});
