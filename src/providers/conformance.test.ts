@@ -1,4 +1,5 @@
 // What every adapter must do, through its real SDK.
+import { getEventListeners } from "node:events";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { answered, ask, connect, TOOLS } from "../../test/support/model-server/connect.ts";
 import { call, calls, hang, httpError, say } from "../../test/support/model-server/index.ts";
@@ -255,6 +256,15 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     controller.abort(reason);
 
     await expect(pending).rejects.toBe(reason);
+  });
+
+  test("leaves no listener on the signal", async () => {
+    const { complete } = await connect(api);
+    const { signal } = new AbortController();
+
+    await complete([ask], {}, signal);
+
+    expect(getEventListeners(signal, "abort")).toEqual([]);
   });
 
   test("takes nothing from the environment", async () => {

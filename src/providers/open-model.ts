@@ -25,7 +25,7 @@ export async function openModel(choice: ModelChoice, key: string | undefined): P
     const draft: Draft = { text: "", reasoning: "", calls: [] };
     let failure: unknown = new Error("the stream ended before the reply did");
     try {
-      await adapter(sendable(request, sourceOf(endpoint)), draft, signal);
+      await withOwnSignal(signal, (own) => adapter(sendable(request, sourceOf(endpoint)), draft, own));
     } catch (error) {
       failure = error;
     }
@@ -61,6 +61,15 @@ async function loadAdapter(endpoint: Endpoint): Promise<Adapter> {
     case "chat":
       return (await import("./openai/chat.ts")).chatAdapter(endpoint);
   }
+}
+
+/** The OpenAI SDK never removes its listener, and the caller's signal may last for hundreds of calls. */
+async function withOwnSignal(signal: AbortSignal, run: (own: AbortSignal) => Promise<void>): Promise<void> {
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+
+  signal.addEventListener("abort", abort);
+  await run(controller.signal).finally(() => signal.removeEventListener("abort", abort));
 }
 
 function defaultOutputTokens({ local }: Endpoint, contextWindow: number | null): number {
