@@ -28,6 +28,15 @@ export interface ToolRun {
   reports: Record<string, string>;
   /** The files of the tree that was checked, to place a path that a tool gave relative to some other folder. */
   paths: string[];
+  /** A file of that tree or of its dependencies, as the run left it. */
+  read(path: string): string | undefined;
+}
+
+export interface Instrumentation {
+  command?: string;
+  env?: Environment;
+  /** Lines of shell to run first, for variables that build on others. `$GOAL_PROBES` is data/probes. */
+  before?: string[];
 }
 
 /** Knows one tool: a compiler, a linter or a test runner. */
@@ -36,14 +45,18 @@ export interface Reader {
   uses: RegExp;
   kind: CheckKind;
   /** Asks for structured output, without changing what the check looks at or how it exits. */
-  instrument?(check: Check): { command?: string; env?: Environment };
+  instrument?(check: Check): Instrumentation;
   read(run: ToolRun): Report;
+  /** Turns structured output that `instrument` asked for back into text for people. */
+  readable?(output: string): string;
   /** A command with which the tool makes its own safe fixes in these files. */
   fix?(check: Check, files: string[]): string;
 }
 
 export interface Ecosystem {
   name: string;
+  /** Its checks count only for kinds that the ecosystems before it have none of. */
+  isFallback?: boolean;
   detect(project: ProjectFiles): Promise<DetectedCheck[]>;
   /** Writes out the scripts or targets that a command names. Returns others as they are. */
   expand?(command: string, project: ProjectFiles): Promise<string>;
@@ -55,5 +68,9 @@ export interface Ecosystem {
   manifests?: RegExp;
   /** Variables for every command: the project's own tools on PATH, and caches where a sandbox may write. */
   env?(view: { root: string; cache: string; env: Environment; installed: string[] }): Environment;
+  /** More variables for checks alone, such as those that keep a tool from installing anything. */
+  checkEnv?(check: Check): Environment;
+  /** The variable that names a build cache which goes by file times, if this tree needs one. */
+  timedCache?(paths: string[]): string | undefined;
   readers: Reader[];
 }

@@ -1,7 +1,92 @@
-import type { Report } from "./check.ts";
+import type { Finding, Report, TestResult } from "./check.ts";
 import type { ToolRun } from "./ecosystem.ts";
+import { placer } from "./ecosystems/folders.ts";
+import { brief, steady } from "./ecosystems/messages.ts";
+
+const MOST_LOOSE_LINES = 200;
+const LONGEST_LINE = 2000;
+
+// `a.c:3:1: message`, `a.cs(3,1): message` and `a.js: line 3, col 1, message`.
+const LOCATED =
+  /^\s*(?:\[\w+\] )?([^\s:()][^:()]*?)(?::(\d+)(?::\d+)?(?::| -)?|\((\d+)(?:,\d+)?\):|: line (\d+)(?:, col \d+,|:))\s+(\S.*)$/;
+const TOLERATED = /^(warning|warn|note|info|hint|help)\b/i;
+const TROUBLE = /(error|exception)s?\b|\b(fail(s|ed|ure|ures|ing)?|fatal|panic(ked)?|not found|denied|cannot)\b|[✖✗✘]/i;
+
+const NOISE = [
+  // What launchers add to any failure.
+  /^(npm (error|ERR!|warn|notice)|g?make(\[\d+\])?: |error Command failed|info Visit|ELIFECYCLE|ERR_PNPM_RECURSIVE|[>$] )/,
+  // Totals change with every fix, and would make the rest look new.
+  /\b\d+ (\w+ )?(errors?|fail\w*|problems?)\b|\b(errors?|fail\w*)[:=]? ?\d+/i,
+  /^(at |[✓✔√]|ok\b|PASS\b|warning\b|throw |\d*\s*\| )/i,
+];
 
 /** Reads the output of a failed command that no reader could explain. */
-export function readPlainOutput(_run: ToolRun): Report {
-  return { findings: [], tests: [] };
+export function readPlainOutput(run: ToolRun): Report {
+  const lines = run.output.split("\n").map((line) => line.slice(0, LONGEST_LINE));
+  const located = locatedFindings(lines, run);
+  const serious = located.filter(({ message }) => !TOLERATED.test(message));
+
+  // When there is nothing else, the warnings are what it failed on.
+  const findings = [serious, looseFindings(lines), located].find((each) => each.length > 0) ?? [];
+  return { findings, tests: readTap(run.output) };
+}
+
+function locatedFindings(lines: string[], run: ToolRun): Finding[] {
+  const place = placer(run, /./);
+  const known = new Set(run.paths);
+
+  return lines.flatMap((text) => {
+    const [, path, first, second, third, message = ""] = LOCATED.exec(text) ?? [];
+    const file = path && /[./]|file$/.test(path) ? place(path) : undefined;
+    if (!file || !known.has(file)) return [];
+    return [{ file, line: Number(first ?? second ?? third), code: "", message: steady(message.trim()) }];
+  });
+}
+
+function looseFindings(lines: string[]): Finding[] {
+  const telling = lines
+    .map((line) => line.trim())
+    .filter((line) => TROUBLE.test(line) && !NOISE.some((noise) => noise.test(line)))
+    .map((line) => steady(line.replace(/^\d+[).] /, "").replace(/\s+/g, " ")));
+  return [...new Set(telling)]
+    .slice(0, MOST_LOOSE_LINES)
+    .map((message) => ({ file: null, line: null, code: "", message }));
+}
+
+const TAP_LINE = /^( *)(?:# Subtest: (.*)|(not )?ok(?: \d+| -|$)(?: -)? ?(.*))$/;
+
+/** The tests in Test Anything Protocol output. */
+export function readTap(output: string): TestResult[] {
+  if (!/^(TAP version \d+|1\.\.\d+)/m.test(output)) return [];
+
+  const lines = output.split("\n");
+  const tests: TestResult[] = [];
+  let open: { indent: number; name: string }[] = [];
+
+  for (const [index, line] of lines.entries()) {
+    const [, spaces, subtest, not, description = ""] = TAP_LINE.exec(line) ?? [];
+    if (spaces === undefined) continue;
+
+    open = open.filter(({ indent }) => indent < spaces.length);
+    if (subtest !== undefined) {
+      open.push({ indent: spaces.length, name: subtest });
+      continue;
+    }
+
+    const [title = "", directive = ""] = description.split(/(?:^| )# /);
+    const name = [...open.map((suite) => suite.name), title || `test ${tests.length + 1}`].join(" > ");
+    if (/^(skip|todo)/i.test(directive)) tests.push({ name, file: null, status: "skip" });
+    else if (!not) tests.push({ name, file: null, status: "pass" });
+    else tests.push({ name, file: null, status: "fail", message: diagnosis(lines.slice(index + 1, index + 40)) });
+  }
+  return tests;
+}
+
+function diagnosis(following: string[]): string {
+  const end = following.findIndex((line) => TAP_LINE.test(line) || /^\s*(\.\.\.$|stack:|1\.\.\d)/.test(line));
+  const telling = following
+    .slice(0, end < 0 ? undefined : end)
+    .map((line) => line.replace(/^\s*#? ?/, ""))
+    .filter((line) => !/^(---|(duration_ms|location|failureType|type|at):)/.test(line));
+  return brief(telling.join("\n"));
 }

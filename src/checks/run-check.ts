@@ -2,14 +2,18 @@ import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { type Environment, pick } from "../config/environment.ts";
-import { LARGEST_SPILL } from "../sandbox/output.ts";
+import { packageFile } from "../config/package-files.ts";
+import { clip, LARGEST_SPILL } from "../sandbox/output.ts";
 import { withoutWorkspacePath } from "../workspace/command.ts";
 import type { Site } from "../workspace/site.ts";
 import { Workspace } from "../workspace/workspace.ts";
-import type { Check, CheckResult, Report } from "./check.ts";
+import type { Check, CheckResult } from "./check.ts";
 import type { Reader, ToolRun } from "./ecosystem.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
-import { readPlainOutput } from "./plain-output.ts";
+import { hasProblems, readRun } from "./read-run.ts";
+import { borrowTimedCache } from "./timed-cache.ts";
+
+const LONGEST_OUTPUT = 12_000;
 
 export const readersOf = (expanded: string): Reader[] =>
   ECOSYSTEMS.flatMap(({ readers }) => readers).filter(({ uses }) => uses.test(expanded));
@@ -26,6 +30,9 @@ export function runCheck(
     const [reports, log] = [join(workspace.folder, "reports"), join(workspace.folder, "output")];
     mkdirSync(reports);
     const paths = await workspace.files();
+    const caches = ECOSYSTEMS.flatMap((ecosystem) => ecosystem.timedCache?.(paths) ?? []).map((name) =>
+      borrowTimedCache(workspace, name, paths),
+    );
 
     const { command, env } = instrumented(check, readers);
     const started = performance.now();
@@ -33,60 +40,59 @@ export function runCheck(
       timeoutMs: check.timeoutMs,
       network: check.network,
       env: { ...env, ...pick(secrets, (name) => check.env.includes(name)) },
-      share: { GOAL_REPORTS: reports },
+      lend: { GOAL_PROBES: packageFile("data/probes") },
+      share: { GOAL_REPORTS: reports, ...Object.fromEntries(caches.map(({ name, folder }) => [name, folder])) },
       spillTo: log,
       signal,
     });
     const durationMs = Math.round(performance.now() - started);
+    for (const cache of caches) cache.giveBack();
 
-    const read = (file: string) =>
-      withoutWorkspacePath(workspace, stripVTControlCharacters(readFileSync(file, "utf8")));
-    const written = reportFiles(reports).map((name) => [name, read(join(reports, name))]);
-    const report = readRun(readers, {
-      check,
-      exitCode,
-      paths,
-      output: read(log),
-      reports: Object.fromEntries(written),
-    });
+    const run = { check, exitCode, paths, ...leftBehind(workspace, reports, log) };
+    const report = readRun(readers, run);
 
     // Some tools exit with an error when there is nothing to look at; that is no failure of the project.
-    const isClean = !report.findings.length && !report.tests.some(({ status }) => status === "fail");
-    const passed = exitCode === 0 || (Boolean(report.empty) && isClean && !timedOut);
-    return { ...report, passed, exitCode, timedOut, output, durationMs };
+    const passed = !hasProblems(report) && (exitCode === 0 || (Boolean(report.empty) && exitCode !== null));
+    return { ...report, passed, exitCode, timedOut, output: readableOutput(readers, run) ?? output, durationMs };
   });
 }
 
 function instrumented(check: Check, readers: Reader[]): { command: string; env: Environment } {
   let { command } = check;
-  const env: Environment = {};
+  const env: Environment = Object.assign({}, ...ECOSYSTEMS.map((ecosystem) => ecosystem.checkEnv?.(check)));
+  const before = new Set<string>();
+
   for (const reader of readers) {
     const change = reader.instrument?.({ ...check, command });
     command = change?.command ?? command;
     Object.assign(env, change?.env);
+    for (const line of change?.before ?? []) before.add(line);
   }
-  return { command, env };
+  return { command: [...before, command].join("; "), env };
 }
 
-/** Plain files only: the check's own code could have left a link to somewhere outside the sandbox. */
-const reportFiles = (folder: string) =>
-  readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => entry.isFile() && statSync(join(folder, entry.name)).size <= LARGEST_SPILL)
-    .map(({ name }) => name);
+function leftBehind(workspace: Workspace, reports: string, log: string): Pick<ToolRun, "output" | "reports" | "read"> {
+  const tidied = (file: string) =>
+    withoutWorkspacePath(workspace, stripVTControlCharacters(readFileSync(file, "utf8"))).replaceAll("\r\n", "\n");
 
-function readRun(readers: Reader[], run: ToolRun): Report {
-  const reports = readers.map((reader) => reader.read(run));
-  const report = {
-    findings: reports.flatMap(({ findings }) => findings),
-    tests: reports.flatMap(({ tests }) => tests),
-    empty: reports.length > 0 && reports.every(({ empty }) => empty),
-    stoppedEarly: reports.some(({ stoppedEarly }) => stoppedEarly),
+  // Plain files only: the check's own code could have left a link to somewhere outside the sandbox.
+  const written = readdirSync(reports, { withFileTypes: true })
+    .filter((entry) => entry.isFile() && isReadable(join(reports, entry.name)))
+    .map(({ name }) => [name, tidied(join(reports, name))]);
+
+  const read = (path: string) => {
+    const file = workspace.locate(path)?.file;
+    return file && isReadable(file) ? readFileSync(file, "utf8") : undefined;
   };
+  return { output: tidied(log), reports: Object.fromEntries(written), read };
+}
 
-  const isExplained =
-    report.empty || report.findings.length > 0 || report.tests.some(({ status }) => status === "fail");
-  if (run.exitCode === 0 || isExplained) return report;
+function isReadable(file: string): boolean {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  return stats?.isFile() === true && stats.size <= LARGEST_SPILL;
+}
 
-  const plain = readPlainOutput(run);
-  return { ...report, findings: plain.findings, tests: [...report.tests, ...plain.tests] };
+function readableOutput(readers: Reader[], { output }: ToolRun): string | undefined {
+  const readable = readers.reduce((text, reader) => reader.readable?.(text) ?? text, output);
+  return readable === output ? undefined : clip(readable, LONGEST_OUTPUT);
 }

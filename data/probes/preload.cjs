@@ -1,0 +1,83 @@
+// Loaded into every Node process of a check. When the process is a tool that goald reads, this records where it
+// runs and has it leave its results in $GOAL_REPORTS. It changes neither what the tool looks at nor how it exits.
+const { spawnSync } = require("node:child_process");
+const { openSync, writeFileSync } = require("node:fs");
+const { basename, join } = require("node:path");
+
+const ALIASES = { "vue-tsc": "tsc", tsgo: "tsc", "react-scripts": "jest" };
+
+const { env } = process;
+const [, script = "", ...words] = process.argv;
+const has = (flag) => words.some((word) => flag.test(word));
+
+/** For each tool, what to do given the path that its files start with. Undefined leaves the tool alone. */
+const TOOLS = {
+  tsc: () => (stem) => recordOutput(stem, []),
+
+  biome() {
+    if (!has(/^(check|lint|ci|format)$/) || has(/^--reporter/)) return undefined;
+    return (stem) => recordOutput(stem, has(/^--max-diagnostics/) ? [] : ["--max-diagnostics=9999"]);
+  },
+
+  eslint() {
+    if (has(/^(-f|--format|-o|--output-file|--print-config|-v|--version)(=|$)/)) return undefined;
+    return (stem) => {
+      env.GOAL_ESLINT_REPORT = `${stem}.out`;
+      addFlags(["--format", join(__dirname, "eslint-formatter.cjs")]);
+    };
+  },
+
+  vitest() {
+    if (has(/^(--outputFile|bench$|list$)/)) return undefined;
+    const usual = has(/^--reporter/) ? [] : ["--reporter=default"];
+    return (stem) => addFlags([...usual, "--reporter=json", `--outputFile.json=${stem}.out`]);
+  },
+
+  jest() {
+    if (has(/^--(outputFile|json|listTests)/) || (script.includes("react-scripts") && words[0] !== "test")) return;
+    return (stem) => addFlags(["--json", `--outputFile=${stem}.out`]);
+  },
+};
+
+function addFlags(flags) {
+  const end = process.argv.indexOf("--");
+  process.argv.splice(end < 0 ? process.argv.length : end, 0, ...flags);
+}
+
+/** Runs the tool as a child, because a native program behind a Node launcher writes past `process.stdout`. */
+function recordOutput(stem, flags) {
+  addFlags(flags);
+  const [out, err] = [`${stem}.out`, `${stem}.err`];
+  const stdio = ["inherit", openSync(out, "w"), openSync(err, "w")];
+  const { status, signal } = spawnSync(process.execPath, [...process.execArgv, ...process.argv.slice(1)], { stdio });
+
+  spawnSync("cat", [out], { stdio: ["ignore", 1, "ignore"] });
+  spawnSync("cat", [err], { stdio: ["ignore", 2, "ignore"] });
+  if (signal) process.kill(process.pid, signal);
+  process.exit(status ?? 1);
+}
+
+/** Packages can be checked side by side, so a number belongs to whoever creates its file. */
+function claimStem(tool) {
+  for (let count = 1; ; count++) {
+    const stem = join(env.GOAL_REPORTS, `${tool}-${count}`);
+    try {
+      writeFileSync(`${stem}.start`, JSON.stringify({ folder: `${process.cwd()}/`, words }), { flag: "wx" });
+      return stem;
+    } catch (error) {
+      if (error.code !== "EEXIST") return undefined;
+    }
+  }
+}
+
+const name = basename(script).replace(/\.[cm]?js$/, "");
+const tool = ALIASES[name] ?? name;
+
+// What a tool or a test starts in turn is its own business.
+const isNested = env.GOAL_PROBED || env.NODE_TEST_CONTEXT;
+if (env.GOAL_REPORTS && env[`GOAL_PROBE_${String(tool).toUpperCase()}`] && !isNested) {
+  env.GOAL_PROBED = "1";
+  const record = TOOLS[tool]?.();
+  const stem = record && claimStem(tool);
+  if (stem) record(stem);
+}

@@ -1,0 +1,39 @@
+import { stripVTControlCharacters } from "node:util";
+
+const LONGEST_MESSAGE = 600;
+const MOST_LINES = 12;
+
+const VARYING: [RegExp, string][] = [
+  [/\b\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:?\d\d)?|\b\d\d:\d\d:\d\d([.,]\d+)?/g, "<time>"],
+  [/(?<![\w.'"`])\d+(\.\d+)? ?(ns|µs|ms|s|secs?|seconds?)\b/g, "<time>"],
+  [/\b0x[\da-f]{6,}\b/gi, "<address>"],
+  [/\b(localhost|127\.0\.0\.1):\d{5}\b/g, "$1:<port>"],
+  [/\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/gi, "<id>"],
+  [/(?<![\w.])(\/[\w.@-]+){0,12}\/(tmp|var\/folders)\/[^\s'"`:,)]+/g, "<temp>"],
+  [/\b(pid|process|goroutine)([ =:]+)\d+/gi, "$1$2<id>"],
+];
+
+/** Takes out positions, which change whenever a line is added above. */
+export const withoutPositions = (message: string) =>
+  message.replace(/\b(lines?|column) \d+/gi, "$1 N").replace(/(\.[a-z]{1,6}):\d+(:\d+)?/g, "$1");
+
+/** Takes out all that differs between two runs that went the same way. */
+export const steady = (message: string) =>
+  VARYING.reduce((text, [pattern, instead]) => text.replace(pattern, instead), message.slice(0, LONGEST_MESSAGE));
+
+/** The start of a failure's text, without stack frames. */
+export function brief(text: string): string {
+  const lines = stripVTControlCharacters(text)
+    .split("\n")
+    .filter((line) => line.trim() && !/^\s+at .*(:\d+\)?|<anonymous>\)|\(index \d+\))( \{)?$/.test(line));
+  return steady(lines.slice(0, MOST_LINES).join("\n").trim());
+}
+
+/** The one line of a crash that says what went wrong. */
+export function headline(text: string): string {
+  const lines = stripVTControlCharacters(text)
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => line && !line.startsWith("●"));
+  return steady(lines.find((line) => /^[\w.]*(Error|Exception)\b.*:/.test(line)) ?? lines[0] ?? "");
+}

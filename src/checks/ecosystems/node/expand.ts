@@ -1,0 +1,65 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import type { ProjectFiles } from "../../ecosystem.ts";
+import { isInside } from "../folders.ts";
+import { inSubshell, quote, replaceSteps, type Step, within } from "../shell.ts";
+import { membersOf, type Package, packageFolders, readPackage } from "./packages.ts";
+import { type ScriptCall, scriptCallOf } from "./script-call.ts";
+
+/** Writes out the package scripts that a command runs. `active` holds those that are being written out already. */
+export function expandScripts(command: string, project: ProjectFiles, folder = ".", active: string[] = []) {
+  return replaceSteps(command, folder, (step) => expandStep(step, project, active));
+}
+
+async function expandStep(step: Step, project: ProjectFiles, active: string[]): Promise<string | undefined> {
+  const call = scriptCallOf(step);
+  if (!call) return undefined;
+
+  const commands: string[] = [];
+  for (const target of await targetsOf(call, step, project)) {
+    for (const name of call.scripts.flatMap((pattern) => scriptsLike(pattern, target))) {
+      const id = `${target.folder} ${name}`;
+      const body = active.includes(id) ? ":" : withHooks(target, name, call.args);
+      const written = await expandScripts(body, project, target.folder, [...active, id]);
+      commands.push(inSubshell(posix.relative(step.folder, target.folder) || ".", written));
+    }
+  }
+  if (!commands.length) return undefined;
+
+  const assignments = /^(\w+=("[^"]*"|'[^']*'|\S)*\s+)*/.exec(step.text)?.[0] ?? "";
+  return assignments + commands.join(call.keepsGoing ? "; " : " && ");
+}
+
+async function targetsOf({ folder, members }: ScriptCall, step: Step, project: ProjectFiles): Promise<Package[]> {
+  const start = within(step.folder, folder);
+  const above = packageFolders(project.paths).filter((each) => isInside(each, start));
+  const nearest = await readPackage(project, above.find((each) => each === start) ?? deepest(above));
+  if (!nearest || !members) return nearest ? [nearest] : [];
+
+  const isWanted = (member: Package) =>
+    !members.length ||
+    members.some((filter) => {
+      const pattern = filter.replace(/^\.\.\.|\.\.\.$/g, "") || "*";
+      if (pattern.startsWith("!")) return !picomatch.isMatch(member.name, pattern.slice(1) || "*", { bash: true });
+      return (
+        picomatch.isMatch(member.name, pattern, { bash: true }) ||
+        picomatch.isMatch(member.folder, within(nearest.folder, pattern))
+      );
+    });
+  return (await membersOf(project, nearest)).filter(isWanted);
+}
+
+const deepest = (folders: string[]) => folders.toSorted((a, b) => b.length - a.length)[0] ?? ".";
+
+/** In npm-run-all's patterns a colon parts names as a slash parts paths. */
+function scriptsLike(pattern: string, { scripts }: Package): string[] {
+  if (!pattern.includes("*")) return scripts.has(pattern) ? [pattern] : [];
+
+  const asPath = (name: string) => name.replaceAll(":", "/");
+  return [...scripts.keys()].filter((name) => picomatch.isMatch(asPath(name), asPath(pattern)));
+}
+
+function withHooks({ scripts }: Package, name: string, args: string[]): string {
+  const main = [scripts.get(name), ...args.map(quote)].join(" ");
+  return [scripts.get(`pre${name}`), main, scripts.get(`post${name}`)].filter(Boolean).join(" && ");
+}

@@ -1,0 +1,79 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Ecosystem } from "../../ecosystem.ts";
+import { inFolder, within } from "../shell.ts";
+import { detectNode, rootPackages } from "./detect.ts";
+import { expandScripts } from "./expand.ts";
+import { managerOf, membersOf, packageFolders } from "./packages.ts";
+import { tsc } from "./tsc.ts";
+
+const PLUG_AND_PLAY = [
+  ...[".pnp.cjs", ".pnp.loader.mjs", ".pnp.data.json"],
+  ...[".yarn/cache", ".yarn/unplugged", ".yarn/install-state.gz"],
+];
+
+export const node: Ecosystem = {
+  name: "node",
+  detect: detectNode,
+  expand: (command, project) => expandScripts(command, project),
+  readers: [tsc],
+  manifests: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/,
+
+  installed(paths) {
+    const folders = packageFolders(paths);
+    const withYarn = folders.filter((folder) => paths.includes(within(folder, "yarn.lock")));
+    const yarnFiles = withYarn.flatMap((folder) => PLUG_AND_PLAY.map((name) => within(folder, name)));
+
+    // A project can commit Yarn's files, and then they are part of the tree.
+    const untracked = yarnFiles.filter((file) => !paths.some((path) => `${path}/`.startsWith(`${file}/`)));
+    return [...new Set([".", ...folders])].map((folder) => within(folder, "node_modules")).concat(untracked);
+  },
+
+  async missingInstall(project) {
+    const commands: string[] = [];
+    for (const root of await rootPackages(project)) {
+      const packages = [root, ...(await membersOf(project, root))];
+      const places = packages.flatMap(({ folder }) => [within(folder, "node_modules"), within(folder, ".pnp.cjs")]);
+      const isThere = places.some((path) => project.isInstalled(path) || project.paths.includes(path));
+      if (isThere || packages.every(({ dependencies }) => !dependencies.length)) continue;
+
+      const manager = managerOf(project, root);
+      const isLocked = manager === "npm" && project.paths.includes(within(root.folder, "package-lock.json"));
+      commands.push(inFolder(root.folder, isLocked ? "npm ci" : `${manager} install`));
+    }
+    return commands.length > 1 ? commands.map((command) => `(${command})`).join(" && ") : commands[0];
+  },
+
+  env({ root, cache, env, installed }) {
+    const modules = installed.filter((path) => /(^|\/)node_modules$/.test(path)).sort((a, b) => a.length - b.length);
+    const programs = [...new Set(["node_modules", ...modules])].map((path) => join(root, path, ".bin"));
+
+    // These are found through XDG_CACHE_HOME, which for commands is no longer the user's.
+    const downloads = { COREPACK_HOME: ".cache/node/corepack", PLAYWRIGHT_BROWSERS_PATH: ".cache/ms-playwright" };
+    const downloaded = Object.entries(downloads)
+      .map(([name, path]) => [name, env[name] ?? join(env.HOME ?? "/", path)] as const)
+      .filter(([, path]) => existsSync(path));
+
+    return {
+      PATH: [...programs, env.PATH].filter(Boolean).join(":"),
+      npm_config_cache: join(cache, "npm"),
+      npm_config_update_notifier: "false",
+      npm_config_fund: "false",
+      NO_UPDATE_NOTIFIER: "1",
+      COREPACK_ENABLE_AUTO_PIN: "0",
+      ...Object.fromEntries(downloaded),
+    };
+  },
+
+  checkEnv: (check) => ({
+    // A task runner's cache would answer in place of the tools.
+    ...{ TURBO_FORCE: "true", TURBO_ENV_MODE: "loose", NX_SKIP_NX_CACHE: "true", NX_DAEMON: "false" },
+    ...(!check.network && { npm_config_offline: "true", COREPACK_ENABLE_NETWORK: "0" }),
+    // pnpm would first fetch the version of itself that the project names, and then reinstall a moved node_modules.
+    ...{ pnpm_config_pm_on_fail: "ignore", pnpm_config_verify_deps_before_run: "false" },
+    ...(check.command.includes("pnpm") && {
+      npm_config_manage_package_manager_versions: "false",
+      npm_config_verify_deps_before_run: "false",
+    }),
+  }),
+};

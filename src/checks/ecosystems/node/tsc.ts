@@ -1,0 +1,54 @@
+import type { Finding } from "../../check.ts";
+import type { Reader, ToolRun } from "../../ecosystem.ts";
+import { placer } from "../folders.ts";
+import { program, stepsUsing } from "../shell.ts";
+import { outputsOf, probe, recordingsOf } from "./probe.ts";
+import { describeTsconfig, isBuildMode, tsconfigOf } from "./tsconfig.ts";
+
+const uses = program("(vue-)?tsc|tsgo");
+
+// Plain: `a.ts(1,2): error TS1: …`. Pretty: `a.ts:1:2 - error TS1: …`. Indented lines go on with the message.
+const ERROR = /^(?:(\S.*?)(?:\((\d+),\d+\):|:(\d+):\d+ -) )?error (TS\d+): (.*(?:\n {2,}\S.*)*)/gm;
+const NO_INPUTS = /^TS1800[23]$/;
+const SYNTAX_ERROR =
+  /^TS(100[2-5]|101[01]|1068|1109|1110|112[4-8]|113[0-9]|114[0246]|116[01]|118[015]|138[12]|143[4-9]|144[0-3]|1472|2657|1700[28]|1701[45])$/;
+
+export const tsc: Reader = {
+  uses,
+  kind: "typecheck",
+  instrument: probe("tsc"),
+
+  read(run) {
+    const outputs = outputsOf("tsc", run);
+    const findings = outputs.flatMap(({ folder, text }) => errorsIn(text, folder, run));
+
+    const recorded = recordingsOf("tsc", run);
+    const starts = recorded.length ? recorded : stepsUsing(uses, run.check.expanded);
+    const isBuild = starts.some(({ words }) => isBuildMode(words));
+    const idle = starts.map(tsconfigOf).filter((config) => config && describeTsconfig(run.read(config)).isSolution);
+
+    const withoutInputs = findings.filter(({ code }) => NO_INPUTS.test(code));
+    const isAllIdle = starts.length > 0 && !isBuild && idle.length + withoutInputs.length >= starts.length;
+    if (isAllIdle && findings.length === withoutInputs.length) return { findings: [], tests: [], empty: true };
+
+    const skipsDependents = isBuild && findings.length > 0 && buildStopsAtErrors(run);
+    return { findings, tests: [], stoppedEarly: skipsDependents || findings.some(preventsTypeChecking) };
+  },
+};
+
+function errorsIn(text: string, folder: string | undefined, run: ToolRun): Finding[] {
+  const place = placer(run, uses);
+  return [...text.matchAll(ERROR)].map(([, file, plainLine, prettyLine, code = "", message = ""]) => ({
+    file: file ? place(file, folder) : null,
+    line: file ? Number(plainLine ?? prettyLine) : null,
+    code,
+    message: message.trimEnd(),
+  }));
+}
+
+/** After an error in syntax or in the config, the compiler looks at no types. */
+const preventsTypeChecking = ({ file, code }: Finding) => !file || file.endsWith(".json") || SYNTAX_ERROR.test(code);
+
+/** Before 5.6, build mode left out the projects that depend on one with errors. */
+const buildStopsAtErrors = (run: ToolRun) =>
+  /"version": "([34]\.|5\.[0-5]\.)/.test(run.read("node_modules/typescript/package.json") ?? "");

@@ -1,0 +1,111 @@
+import { posix } from "node:path";
+
+/** One simple command within a shell command. */
+export interface Step {
+  /** Without their quotes. */
+  words: string[];
+  /** As written. */
+  text: string;
+  start: number;
+  /** Where it runs, relative to the project's root, which is ".". */
+  folder: string;
+  /** It runs only if the step before it succeeds. */
+  isGated: boolean;
+}
+
+const WORD = /(?:\$\([^()]*\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|[<>]&|&>|[^\s"';&|()\\])+/;
+const SEPARATOR = /&&|\|\||[;&|()\n]/;
+const TOKEN = new RegExp(`(?<word>${WORD.source})|${SEPARATOR.source}`, "gs");
+
+/** Reads as much shell as checks tend to use: quotes, `cd`, subshells and lists. A `cd` is no step. */
+export function stepsOf(command: string, startFolder = "."): Step[] {
+  const steps: Step[] = [];
+  const outerFolders: string[] = [];
+  let folder = startFolder;
+  let isGated = false;
+  let pending: RegExpExecArray[] = [];
+
+  for (const token of `${command}\n;`.matchAll(TOKEN)) {
+    if (token.groups?.word) {
+      pending.push(token);
+      continue;
+    }
+
+    const words = pending.map(([word]) => unquote(word));
+    const [first, last] = [pending[0], pending.at(-1)];
+    pending = [];
+
+    if (words[0] === "cd") {
+      folder = within(folder, words[1] ?? ".");
+      continue;
+    }
+    if (first && last) {
+      const text = command.slice(first.index, last.index + last[0].length);
+      steps.push({ words, text, start: first.index, folder, isGated });
+    }
+
+    if (token[0] === "(") outerFolders.push(folder);
+    else if (token[0] === ")") folder = outerFolders.pop() ?? folder;
+    else isGated = token[0] === "&&";
+  }
+  return steps;
+}
+
+export const stepsUsing = (tool: RegExp, command: string) => stepsOf(command).filter(({ text }) => tool.test(text));
+
+/** Puts something else in the place of each step for which `replace` has an answer. */
+export async function replaceSteps(
+  command: string,
+  folder: string,
+  replace: (step: Step) => Promise<string | undefined>,
+): Promise<string> {
+  let result = command;
+  for (const step of stepsOf(command, folder).reverse()) {
+    const text = (await replace(step)) ?? step.text;
+    result = result.slice(0, step.start) + text + result.slice(step.start + step.text.length);
+  }
+  return result;
+}
+
+/** Matches a program by its name or its path, and not a file or a script that is merely named after it. */
+export const program = (names: string) => new RegExp(`(?<![\\w.:=@-])(?:${names})(?:\\.[cm]?js)?(?![\\w./:=@-])`);
+
+export const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+const unquote = (word: string) =>
+  word.replace(/"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/gs, (_, double, single, escaped) => double ?? single ?? escaped);
+
+export const within = (folder: string, path: string) =>
+  posix.isAbsolute(path) ? path : posix.join(folder, path).replace(/(?<=.)\/$/, "");
+
+export const inFolder = (folder: string, command: string) =>
+  folder === "." ? command : `cd ${quote(folder)} && ${command}`;
+
+/** The same, for a command that others follow. */
+export const inSubshell = (folder: string, command: string) =>
+  folder === "." && !/\bcd\s/.test(command) ? command : `(${inFolder(folder, command)})`;
+
+/** The value of `--flag value` or `--flag=value`. */
+export function flagValue(words: string[], ...names: string[]): string | undefined {
+  for (const [index, word] of words.entries()) {
+    if (names.includes(word)) return words[index + 1];
+    if (names.some((name) => word.startsWith(`${name}=`))) return word.slice(word.indexOf("=") + 1);
+  }
+  return undefined;
+}
+
+/** Flags that make a tool wait for changes or rewrite files. */
+const UNFIT_FLAG =
+  /^(--(watch|watchAll|ui|fix|fix-only|write|apply|apply-unsafe|unsafe|update|updateSnapshot))(=true)?$/;
+const UNFIT_FOR: [tool: RegExp, word: RegExp][] = [
+  [program("(vue-)?tsc|tsgo|prettier|gofmt|goimports|mocha|ava|webpack|rollup"), /^-w$/],
+  [program("jest"), /^-u$/],
+  [program("vitest"), /^(-w|-u|watch|dev)$/],
+  [program("nodemon|tsc-watch"), /nodemon|tsc-watch/],
+];
+
+export const watchesOrRewrites = ({ text }: Step, word: string) =>
+  UNFIT_FLAG.test(word) || UNFIT_FOR.some(([tool, unfit]) => tool.test(text) && unfit.test(word));
+
+export const isFitToCheck = (command: string) =>
+  stepsOf(command).every((step) => !step.words.some((word) => watchesOrRewrites(step, word)));

@@ -1,0 +1,65 @@
+import type { Report } from "./check.ts";
+import type { Reader, ToolRun } from "./ecosystem.ts";
+import { withoutPositions } from "./ecosystems/messages.ts";
+import { stepsOf } from "./ecosystems/shell.ts";
+import { readPlainOutput, readTap } from "./plain-output.ts";
+
+const NOTHING: Report = { findings: [], tests: [] };
+
+export const hasProblems = ({ findings, tests }: Report) =>
+  findings.length > 0 || tests.some(({ status }) => status === "fail");
+
+/** Puts together what the readers of a check's tools make of one run. */
+export function readRun(readers: Reader[], run: ToolRun): Report {
+  const reports = new Map(readers.map((reader) => [reader, readSafely(reader, run)]));
+  const all = [...reports.values()];
+  const failed = run.exitCode !== 0;
+
+  // In `tsc && vitest run` as a test check, it is the tests that have to be there.
+  const ofItsKind = readers.filter(({ kind }) => kind === run.check.kind).map((reader) => reports.get(reader));
+  const deciding = ofItsKind.length ? ofItsKind : all;
+
+  const report: Report = {
+    findings: failed ? all.flatMap(({ findings }) => findings) : [],
+    tests: all.flatMap(({ tests }) => tests),
+    stoppedEarly:
+      run.exitCode === null || all.some(({ stoppedEarly }) => stoppedEarly) || (failed && skippedSteps(reports, run)),
+  };
+  if (!report.tests.length && !readers.some(({ kind }) => kind === "test")) report.tests = readTap(run.output);
+
+  // With a step that no reader knows, there may be more to the check than what came up empty.
+  const unread = stepsOf(run.check.expanded).filter(({ text }) => !readers.some(({ uses }) => uses.test(text)));
+  const mayFailElsewhere = failed && unread.some(({ text }) => !/^(failed=\d|exit\b|echo\b)/.test(text));
+  const isEmpty = deciding.length > 0 && deciding.every((each) => each?.empty);
+  report.empty = isEmpty && !mayFailElsewhere && !hasProblems(report) && !report.tests.some(isPassed);
+
+  if (failed && !report.empty && !hasProblems(report)) report.findings = readPlainOutput(run).findings;
+  report.findings = report.findings.map((finding) => ({ ...finding, message: withoutPositions(finding.message) }));
+  return report;
+}
+
+const isPassed = ({ status }: Report["tests"][number]) => status === "pass";
+
+/** Output that trips a reader is still read as plain text. */
+function readSafely(reader: Reader, run: ToolRun): Report {
+  try {
+    return reader.read(run);
+  } catch {
+    return NOTHING;
+  }
+}
+
+/** Whether a step after `&&` shows no sign of having run. */
+function skippedSteps(reports: Map<Reader, Report>, { check }: ToolRun): boolean {
+  const steps = stepsOf(check.expanded);
+  const spoke = [...reports].filter(([, { findings, tests }]) => findings.length + tests.length > 0);
+
+  return steps.some((step, index) => {
+    const isFirstOf = ({ uses }: Reader) => steps.findIndex(({ text }) => uses.test(text)) === index;
+    const hasRun = spoke.some(([reader]) => isFirstOf(reader));
+    const followsFailure = spoke.some(
+      ([{ uses }, report]) => hasProblems(report) && steps.slice(0, index).some(({ text }) => uses.test(text)),
+    );
+    return step.isGated && !hasRun && (followsFailure || !spoke.some(([, report]) => hasProblems(report)));
+  });
+}

@@ -1,0 +1,98 @@
+// Runs checks on a scratch project with the real tools, which .ci/toolchains installs.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { goalChecks, projectChecks } from "../../src/checks/choose.ts";
+import { dependencyFolders, projectFiles, toolchainEnv } from "../../src/checks/project-files.ts";
+import { runCheck } from "../../src/checks/run-check.ts";
+import { toolchainVariables } from "../../src/config/environment.ts";
+import { detectSandbox } from "../../src/sandbox/detect.ts";
+import { findInstalled } from "../../src/workspace/installed.ts";
+import { findProject } from "../../src/workspace/project.ts";
+import { Repository } from "../../src/workspace/repository.ts";
+import { takeSnapshot } from "../../src/workspace/snapshot.ts";
+import { needs, put, scratch } from "./scratch.ts";
+
+const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+export const TOOLCHAINS = join(REPOSITORY, "test/toolchains");
+
+/** A project's files without a project, for detection. */
+export function filesOf(files, { installed = [], programs = [] } = {}) {
+  const text = (content) => (typeof content === "object" ? JSON.stringify(content) : content);
+  return {
+    paths: Object.keys(files),
+    read: async (path) => text(files[path]),
+    isInstalled: (path) => installed.some((each) => `${each}/`.startsWith(`${path}/`)),
+    hasProgram: (name) => programs.includes(name),
+  };
+}
+
+/** Links packages and their programs into a project's node_modules. `typescript@7` is the native compiler. */
+export function linkPackages(context, root, names) {
+  for (const wanted of names) {
+    const name = wanted.replace(/@7$/, "");
+    const isOurs = ["typescript", "vitest", "@biomejs/biome"].includes(wanted);
+    const from = join(isOurs ? REPOSITORY : TOOLCHAINS, "node_modules", name);
+    needs(context, `test -d '${from}'`);
+
+    link(from, join(root, "node_modules", name));
+    const { bin } = JSON.parse(readFileSync(join(from, "package.json"), "utf8"));
+    for (const [program, file] of Object.entries(typeof bin === "string" ? { [name]: bin } : bin)) {
+      link(join(from, file), join(root, "node_modules/.bin", program));
+    }
+  }
+}
+
+/** Gives a project a virtual environment that has mypy, pyright, ruff and pytest, and returns its site-packages. */
+export function linkVenv(context, root) {
+  const shared = join(TOOLCHAINS, ".venv");
+  needs(context, `test -x '${shared}/bin/mypy'`);
+  execFileSync(join(shared, "bin/python"), ["-m", "venv", "--without-pip", join(root, ".venv")]);
+
+  const version = /version = (\d+\.\d+)/.exec(readFileSync(join(shared, "pyvenv.cfg"), "utf8"))[1];
+  const packages = `lib/python${version}/site-packages`;
+  put(join(root, ".venv"), { [`${packages}/tools.pth`]: join(shared, packages) });
+  link(join(shared, "bin/ruff"), join(root, ".venv/bin/ruff"));
+  for (const tool of ["mypy", "pyright", "pytest"]) {
+    const launcher = `#!${root}/.venv/bin/python\nimport runpy\nrunpy.run_module("${tool}", run_name="__main__")\n`;
+    put(join(root, ".venv"), { [`bin/${tool}`]: launcher });
+  }
+  return join(root, ".venv", packages);
+}
+
+function link(from, to) {
+  mkdirSync(dirname(to), { recursive: true });
+  if (!existsSync(to)) symlinkSync(from, to);
+}
+
+/** The project as it is now, ready to run checks. Give the same `state` twice to share caches. */
+export async function siteOn(root, { sandbox = "auto", state = scratch(), programs = [], env: more = {} } = {}) {
+  const PATH = [...programs, process.env.PATH].join(":");
+  const env = toolchainVariables({ ...process.env, PATH, ...more });
+  const repository = new Repository({ state, settings: "" }, await findProject(root, env), PATH);
+  const { commit } = await takeSnapshot(repository, { env, clean: false, state, warn() {} });
+
+  const tree = await repository.treeOf(commit);
+  const entries = await repository.entries(tree);
+  const installed = findInstalled(root, dependencyFolders(entries.map(({ path }) => path)));
+  const files = projectFiles(repository, entries, installed, env);
+  const site = {
+    ...{ repository, start: commit, env, installed, excludes: "", hidden: [state], folder: join(state, "workspaces") },
+    sandbox: detectSandbox(sandbox, PATH),
+    toolchainEnv: toolchainEnv(installed),
+  };
+  const checks = await projectChecks(files, {});
+
+  /** A detected check by its name, or any command. */
+  async function check(nameOrCommand) {
+    const named = checks.find(({ name }) => name === nameOrCommand);
+    return named ?? (await goalChecks({ text: "", until: [nameOrCommand], check: [] }, [], files)).checks[0];
+  }
+  const run = async (nameOrCommand) =>
+    runCheck(await check(nameOrCommand), { site, tree, secrets: {}, signal: new AbortController().signal });
+  return { site, tree, files, checks, check, run };
+}
+
+export const places = ({ findings }) => findings.map(({ file, line, code }) => `${file}:${line} ${code}`).sort();
+export const outcomes = ({ tests }) => tests.map(({ status, file, name }) => `${status} ${file} ${name}`).sort();
