@@ -16,7 +16,8 @@ const TOOLS = {
 
   biome() {
     if (!has(/^(check|lint|ci|format)$/) || has(/^--reporter/)) return undefined;
-    return (stem) => recordOutput(stem, has(/^--max-diagnostics/) ? [] : ["--max-diagnostics=9999"]);
+    const flags = ["--max-diagnostics=9999", "--colors=off"].filter((flag) => !has(new RegExp(flag.split("=")[0])));
+    return (stem) => recordOutput(stem, flags);
   },
 
   eslint() {

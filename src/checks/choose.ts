@@ -78,6 +78,8 @@ async function detectChecks(project: ProjectFiles): Promise<DetectedCheck[]> {
   const checks: DetectedCheck[] = [];
   for (const ecosystem of ECOSYSTEMS) {
     for (const check of await ecosystem.detect(project)) {
+      if (ecosystem.isFallback && checks.some(({ kind }) => kind === check.kind)) continue;
+
       const isTaken = checks.some(({ name }) => name === check.name);
       checks.push({ ...check, name: uniqueName(isTaken ? `${ecosystem.name}-${check.name}` : check.name, checks) });
     }

@@ -1,3 +1,4 @@
+import type { ModelChoice } from "./model-choice.ts";
 import type { Settings } from "./settings.ts";
 
 export type Environment = Record<string, string>;
@@ -27,8 +28,14 @@ export const toolchainVariables = (env: NodeJS.ProcessEnv) => pick(env, (name) =
 /** The part that lives in the daemon's memory only: the model's key, and what checks and `setup` need. */
 export function secretVariables(
   env: NodeJS.ProcessEnv,
-  needs: { model: { keyVariable: string | null } | null; settings: Pick<Settings, "checks" | "setup"> },
+  { model, settings }: { model: ModelChoice | null; settings: Pick<Settings, "checks" | "setup"> },
 ): Environment {
-  const names = [needs.model?.keyVariable, ...Object.values(needs.settings.checks).flatMap((check) => check.env ?? [])];
-  return pick(env, (name) => names.includes(name) || (Boolean(needs.settings.setup) && REGISTRY_ACCESS.test(name)));
+  const names = Object.values(settings.checks).flatMap((check) => check.env ?? []);
+  if (model?.keyVariable && isKeyFor(model, env)) names.push(model.keyVariable);
+  return pick(env, (name) => names.includes(name) || (Boolean(settings.setup) && REGISTRY_ACCESS.test(name)));
+}
+
+/** A key goes only to the address that its own environment names, never to one that another shell chose. */
+function isKeyFor({ addressVariable, baseUrl }: ModelChoice, env: NodeJS.ProcessEnv): boolean {
+  return !addressVariable || (env[addressVariable] || null) === baseUrl;
 }

@@ -14,6 +14,8 @@ export interface ModelChoice {
   baseUrl: string | null;
   /** The variable that holds the key; null for a server that needs none. */
   keyVariable: string | null;
+  /** The variable that the address came from, if it can come from one. */
+  addressVariable?: string;
   contextWindow?: number;
   maxOutputTokens?: number;
   /** How hard a reasoning model thinks; left to the provider unless set. */
@@ -24,7 +26,7 @@ export interface ModelChoice {
   stallTimeout?: number;
 }
 
-type Provider = Pick<ModelChoice, "api" | "baseUrl" | "keyVariable">;
+type Provider = Pick<ModelChoice, "api" | "baseUrl" | "keyVariable" | "addressVariable">;
 type ModelSettings = Pick<Settings, "model" | "models" | "providers">;
 
 const DEFAULTS = { ANTHROPIC_API_KEY: "anthropic/claude-sonnet-5-5", OPENAI_API_KEY: "openai/gpt-5.6-terra" };
@@ -56,9 +58,14 @@ function describeModel(spec: string, settings: ModelSettings, env: NodeJS.Proces
 }
 
 function providers(settings: ModelSettings, env: NodeJS.ProcessEnv): Map<string, Provider> {
-  const openai = { baseUrl: env.OPENAI_BASE_URL || null, keyVariable: "OPENAI_API_KEY" };
+  const fromEnvironment = (prefix: string) => ({
+    baseUrl: env[`${prefix}_BASE_URL`] || null,
+    keyVariable: `${prefix}_API_KEY`,
+    addressVariable: `${prefix}_BASE_URL`,
+  });
+  const openai = fromEnvironment("OPENAI");
   const known = new Map<string, Provider>([
-    ["anthropic", { api: "anthropic", baseUrl: env.ANTHROPIC_BASE_URL || null, keyVariable: "ANTHROPIC_API_KEY" }],
+    ["anthropic", { api: "anthropic", ...fromEnvironment("ANTHROPIC") }],
     ["openai", { api: openai.baseUrl ? "chat" : "responses", ...openai }],
     ["openai-chat", { api: "chat", ...openai }],
     ["openai-responses", { api: "responses", ...openai }],

@@ -43,3 +43,8 @@ export function socketPath(paths: Paths): string {
   }
   return short;
 }
+
+/** Holds the workspaces of running goals. Nothing in it outlasts the daemon. */
+export const workFolder = (paths: Paths) => join(paths.state, "work");
+
+export const logFile = (paths: Paths) => join(paths.state, "daemon.log");

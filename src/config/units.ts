@@ -49,7 +49,7 @@ export function parseSwitch(value: unknown): boolean {
   throw refuse(value, "true or false");
 }
 
-export function parseChoice<Choice extends string>(value: unknown, choices: readonly Choice[]): Choice {
+export function parseChoice<const Choice extends string>(value: unknown, choices: readonly Choice[]): Choice {
   const choice = choices.find((candidate) => candidate === tidy(value));
   if (!choice) throw refuse(value, `one of ${choices.join(", ")}`);
   return choice;

@@ -26,3 +26,12 @@ export function detectSandbox(setting: Settings["sandbox"], path: string | undef
     : `bubblewrap does not work here (${String(plain.stderr).trim()})`;
   return { kind: "none", why };
 }
+
+/** Why no command may run, if that is so. */
+export function sandboxRefusal(sandbox: Sandbox, setting: Settings["sandbox"], isTrusted: boolean): string | undefined {
+  if (sandbox.kind !== "none" || setting === "off") return undefined;
+  if (setting === "require")
+    return `The settings require a sandbox, and ${sandbox.why}. Install bubblewrap, or change \`sandbox\`.`;
+  if (isTrusted) return undefined;
+  return `There is no sandbox: ${sandbox.why}. Install bubblewrap, or run \`goal trust\` to let this project's commands run with your own rights.`;
+}

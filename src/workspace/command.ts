@@ -56,7 +56,9 @@ export async function runCommand(
 /** Makes paths relative, so that output neither differs between workspaces nor points at the user's checkout. */
 export function withoutWorkspacePath({ root, site }: Workspace, text: string): string {
   const seenAt = site.sandbox.kind === "bubblewrap" ? site.repository.project.root : root;
-  const relative = text.replaceAll(`file://${seenAt}/`, "").replaceAll(`${seenAt}/`, "");
+  // Only where a path begins: a project at /app can have a folder src/app.
+  const escaped = seenAt.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const relative = text.replace(new RegExp(`(?:file://|(?<![\\w.-])|(?<=\\\\[nt]))${escaped}/`, "g"), "");
   return relative.replaceAll(root, ".");
 }
 
@@ -114,6 +116,7 @@ function unconfined(workspace: Workspace, options: CommandOptions) {
 
 function environment(site: Site, root: string, variables: Environment, options: CommandOptions): Environment {
   const base = { ...site.env, ...UNATTENDED, ...variables };
-  const toolchain = site.toolchainEnv({ root, cache: variables.XDG_CACHE_HOME ?? "", env: base });
+  const project = site.repository.project.root;
+  const toolchain = site.toolchainEnv({ root, cache: variables.XDG_CACHE_HOME ?? "", project, env: base });
   return { ...base, ...toolchain, ...options.env };
 }

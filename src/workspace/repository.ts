@@ -19,6 +19,8 @@ export interface Change {
   after: Entry | null;
 }
 
+export const reversed = ({ path, before, after }: Change): Change => ({ path, before: after, after: before });
+
 export const SUBMODULE_MODE = "160000";
 const GOAL = { name: "goal", email: "goal@localhost" };
 
@@ -95,6 +97,14 @@ export class Repository {
     return changes;
   }
 
+  /** From each moved file's old path to its new one. */
+  async renames(from: string, to: string): Promise<Map<string, string>> {
+    const fields = await this.git.list(["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", from, to]);
+    return new Map(
+      fields.flatMap((path, index) => (index % 3 === 1 ? [[path, fields[index + 1] ?? ""] as const] : [])),
+    );
+  }
+
   diff(from: string, to: string, ...flags: string[]): Promise<Buffer> {
     return this.git.bytes(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", ...flags, from, to]);
   }
@@ -109,11 +119,9 @@ export class Repository {
     }
   }
 
-  /** The tree with these changes taken back. */
-  revert(tree: string, changes: Change[]): Promise<string> {
-    const input = changes.map(
-      ({ path, before, after }) => `${before?.mode ?? 0} ${(before ?? after)?.hash}\t${path}\0`,
-    );
+  /** The tree with each of these files as it is `after` its change. */
+  patch(tree: string, changes: Change[]): Promise<string> {
+    const input = changes.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.hash}\t${path}\0`);
     return this.withIndex(async (env) => {
       await this.git(["read-tree", tree], { env });
       await this.git(["update-index", "-z", "--index-info"], { env, input: input.join("") });

@@ -1,9 +1,6 @@
-import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { promisify } from "node:util";
 import type { ProcessResult } from "../sandbox/process.ts";
 import { type CommandOptions, historyFolders, runCommand } from "./command.ts";
 import { BY_PRODUCTS } from "./excluded.ts";
@@ -11,6 +8,7 @@ import { type Git, privateGit, stage } from "./git.ts";
 import { writeGitFolder } from "./git-folder.ts";
 import { copyInstalled, type Installed } from "./installed.ts";
 import { resolveWithin } from "./locate.ts";
+import { removeFolder } from "./remove.ts";
 import type { Site } from "./site.ts";
 
 export interface Place {
@@ -34,10 +32,10 @@ export class Workspace {
   readonly overlaid: Installed[];
   private readonly git: Git;
 
-  private constructor(site: Site, purpose: Purpose, name: string) {
+  private constructor(site: Site, purpose: Purpose) {
     this.site = site;
     this.purpose = purpose;
-    this.folder = join(site.folder, name);
+    this.folder = join(site.folder, `${purpose}-${randomUUID().slice(0, 8)}`);
     this.root = join(this.folder, "tree");
     this.git = privateGit(site.repository.gitDir, site.env.PATH, {
       tree: this.root,
@@ -48,17 +46,10 @@ export class Workspace {
     this.overlaid = site.installed.filter(({ isFolder }) => hasOverlay && isFolder);
   }
 
-  /** A checkout of this tree. One that was made under the same name before is picked up as it was left. */
-  static async open(site: Site, tree: string, options: { purpose: Purpose; name?: string; signal: AbortSignal }) {
-    const workspace = new Workspace(site, options.purpose, options.name ?? `${options.purpose}-${randomUUID()}`);
-    const ready = join(workspace.folder, "ready");
-    if (existsSync(ready)) {
-      rmSync(join(workspace.folder, "index.lock"), { force: true });
-    } else {
-      await workspace.remove();
-      await workspace.fill(tree, options.signal);
-      writeFileSync(ready, "");
-    }
+  /** A checkout of this tree, for the caller to remove. */
+  static async open(site: Site, tree: string, options: { purpose: Purpose; signal: AbortSignal }) {
+    const workspace = new Workspace(site, options.purpose);
+    await workspace.fill(tree, options.signal);
     return workspace;
   }
 
@@ -187,10 +178,4 @@ function exists(file: string) {
   } catch {
     return undefined;
   }
-}
-
-export async function removeFolder(folder: string): Promise<void> {
-  const remove = () => rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  // Overlays and some toolchains leave folders that their owner may not enter.
-  await remove().catch(() => promisify(execFile)("chmod", ["-R", "u+rwX", folder]).then(remove, remove));
 }

@@ -1,0 +1,61 @@
+import type { Message, ModelReply, ToolCall } from "../providers/model.ts";
+import type { Checkpoints } from "../queue/checkpoints.ts";
+import { fingerprint, repeats } from "./repeats.ts";
+
+export type Step =
+  | {
+      message: Message;
+      stop?: ModelReply["stop"] /** The files after a call that may have changed them. */;
+      tree?: string;
+    }
+  /** A call whose effects may reach beyond the workspace is about to run. */
+  | { starting: string };
+
+/** An agent's history, checkpointed as it grows, from which the next thing to do can always be read off. */
+export class Conversation {
+  readonly messages: Message[] = [];
+  /** Calls of the latest reply that have no result yet. */
+  pending: ToolCall[] = [];
+  /** The files as of the last finished call, if it changed them. */
+  tree: string | undefined;
+  stop: ModelReply["stop"] | undefined;
+  private started: string | undefined;
+  private readonly fingerprints: string[] = [];
+  private readonly checkpoints: Checkpoints<Step>;
+
+  constructor(checkpoints: Checkpoints<Step>) {
+    this.checkpoints = checkpoints;
+    for (const step of checkpoints.steps) this.take(step);
+  }
+
+  add(step: Step): void {
+    this.checkpoints.add(step);
+    this.take(step);
+  }
+
+  /** Whether an earlier daemon began this call and never saw its end. */
+  wasInterrupted(call: ToolCall): boolean {
+    return this.started === call.id;
+  }
+
+  get repeats(): number {
+    return repeats(this.fingerprints);
+  }
+
+  private take(step: Step): void {
+    if ("starting" in step) {
+      this.started = step.starting;
+      return;
+    }
+
+    const { message } = step;
+    this.messages.push(message);
+    this.tree = step.tree ?? this.tree;
+    this.stop = step.stop;
+    this.started = undefined;
+
+    if (message.role === "assistant") this.pending = [...message.calls];
+    const answered = message.role === "tool" && this.pending.shift();
+    if (answered) this.fingerprints.push(fingerprint(answered, message.text));
+  }
+}

@@ -1,0 +1,93 @@
+import { prompt } from "../config/package-files.ts";
+import { ModelError, type ToolCall } from "../providers/model.ts";
+import { type CallContext, callTool } from "../tools/call.ts";
+import { definitionOf } from "../tools/tool.ts";
+import type { Ask } from "./ask.ts";
+import type { Conversation } from "./conversation.ts";
+
+export interface Agent extends CallContext {
+  role: string;
+  system: string;
+  conversation: Conversation;
+  ask: Ask;
+}
+
+export type AgentEnd =
+  | { how: "replied" | "refused"; text: string }
+  | { how: "submitted"; args: ToolCall["args"] }
+  | { how: "looped" | "context_full" };
+
+const NUDGE_AT = 3;
+const STOP_AT = 5;
+
+/** Runs an agent to its end, from wherever its conversation stands. */
+export async function runAgent(agent: Agent): Promise<AgentEnd> {
+  const { role, system, conversation, signal } = agent;
+  const tools = agent.tools.map(definitionOf);
+  const say = (name: string) => conversation.add({ message: { role: "user", text: prompt(name) } });
+
+  for (;;) {
+    for (let [call] = conversation.pending; call; [call] = conversation.pending) await perform(call, agent);
+
+    const end = endOf(agent);
+    if (end) return end;
+
+    const last = conversation.messages.at(-1);
+    if (last?.role === "assistant") say("cut-off");
+    if (last?.role === "tool" && conversation.repeats === NUDGE_AT) say("repeating");
+
+    try {
+      const { messages } = conversation;
+      await agent.ask({
+        role,
+        system,
+        messages,
+        tools,
+        signal,
+        keep: ({ message, stop }) => conversation.add({ message, stop }),
+      });
+    } catch (error) {
+      // With nothing said yet, a fresh start would overflow just the same.
+      const hasHistory = conversation.messages.length > 1;
+      if (error instanceof ModelError && error.fault === "context_full" && hasHistory) return { how: "context_full" };
+      throw error;
+    }
+  }
+}
+
+async function perform(call: ToolCall, agent: Agent): Promise<void> {
+  const { conversation, workspace } = agent;
+  const mayChange = agent.tools.some(({ name, risk }) => name === call.name && risk !== "read_only");
+
+  // In the sandbox, a call that was cut short is undone with its workspace and can safely run again.
+  const mayReachOutside = call.name === "run_command" && workspace.site.sandbox.kind !== "bubblewrap";
+  if (conversation.wasInterrupted(call)) {
+    return conversation.add({ message: { role: "tool", callId: call.id, text: prompt("interrupted"), isError: true } });
+  }
+  if (mayReachOutside) conversation.add({ starting: call.id });
+
+  const result = await callTool(call, agent);
+  conversation.add({ message: { role: "tool", ...result }, tree: mayChange ? await workspace.capture() : undefined });
+}
+
+function endOf({ conversation, tools }: Agent): AgentEnd | undefined {
+  const { messages, stop } = conversation;
+  const last = messages.at(-1);
+  if (last?.role === "assistant") {
+    if (stop !== "cut_off") return { how: stop === "refused" ? "refused" : "replied", text: last.text };
+    const replies = messages.filter((message) => message.role === "assistant").slice(-NUDGE_AT);
+    return replies.length === NUDGE_AT && replies.every(({ calls }) => !calls.length) ? { how: "looped" } : undefined;
+  }
+
+  const turn = messages.findLastIndex(({ role }) => role !== "tool");
+  const [reply, ...results] = messages.slice(turn);
+  const submission = (reply?.role === "assistant" ? reply.calls : []).find((call, index) => {
+    const result = results[index];
+    return (
+      result?.role === "tool" && !result.isError && tools.some(({ name, submits }) => name === call.name && submits)
+    );
+  });
+  if (submission) return { how: "submitted", args: submission.args };
+
+  return conversation.repeats >= STOP_AT ? { how: "looped" } : undefined;
+}

@@ -1,0 +1,67 @@
+import type { Limits } from "../config/settings.ts";
+import { counted, formatDollars } from "../config/units.ts";
+import type { Model, Usage } from "../providers/model.ts";
+import { Halt } from "../queue/ending.ts";
+import type { Spending } from "./spending.ts";
+
+export interface Reservation {
+  /** The longest reply that the caps leave room for. */
+  maxOutputTokens: number;
+  /** Gives back what was held, and books what was really used, if anything. */
+  settle(usage?: Usage): void;
+}
+
+interface Amount {
+  steps: number;
+  tokens: number;
+  cost: number;
+}
+
+/** A shorter reply is of no use, so the goal stops instead of paying for one. */
+const SHORTEST_REPLY = 256;
+
+/** Holds one goal under its caps by setting aside each call's worst case before the call is made. */
+export class Budget {
+  private readonly goalId: number;
+  private readonly limits: Limits;
+  /** Spent or reserved. */
+  private readonly taken: Amount;
+
+  constructor(goalId: number, limits: Limits, spent: Spending) {
+    this.goalId = goalId;
+    this.limits = limits;
+    this.taken = { steps: spent.modelCalls, tokens: spent.inputTokens + spent.outputTokens, cost: spent.knownCostUsd };
+  }
+
+  reserve(model: Pick<Model, "maxOutputTokens" | "worstCost">, inputTokens: number): Reservation {
+    const { maxSteps, maxTokens, maxCost } = this.limits;
+    const shortest = Math.min(SHORTEST_REPLY, model.maxOutputTokens);
+    const costOf = (outputTokens: number) => model.worstCost(inputTokens, outputTokens) ?? 0;
+    if (this.taken.steps >= maxSteps) throw this.halt(counted(maxSteps, "step"), `--max-steps ${maxSteps * 2}`);
+
+    let output = Math.min(model.maxOutputTokens, maxTokens - this.taken.tokens - inputTokens);
+    if (output < shortest) throw this.halt(counted(maxTokens, "token"), `--max-tokens ${maxTokens * 2}`);
+
+    while (output >= shortest && this.taken.cost + costOf(output) > maxCost) output = Math.floor(output * 0.8);
+    if (output < shortest) throw this.halt(formatDollars(maxCost), `--max-cost ${maxCost * 2}`);
+
+    const held = { steps: 1, tokens: inputTokens + output, cost: costOf(output) };
+    this.take(held, 1);
+    return {
+      maxOutputTokens: output,
+      settle: (usage) => {
+        this.take(held, -1);
+        if (usage) this.take({ steps: 1, tokens: usage.inputTokens + usage.outputTokens, cost: usage.costUsd ?? 0 }, 1);
+      },
+    };
+  }
+
+  private take(amount: Amount, sign: 1 | -1): void {
+    for (const key of ["steps", "tokens", "cost"] as const) this.taken[key] += sign * amount[key];
+  }
+
+  private halt(cap: string, higher: string): Halt {
+    const message = `Another model call could pass the cap of ${cap}. To go on: goal retry ${this.goalId} ${higher}`;
+    return new Halt({ status: "failed", reason: "budget", message });
+  }
+}

@@ -1,0 +1,37 @@
+import type { Usage } from "../providers/model.ts";
+import type { Store } from "../store/store.ts";
+
+export interface Spending {
+  modelCalls: number;
+  inputTokens: number;
+  outputTokens: number;
+  cachedTokens: number;
+  /** Null once any call's price is unknown. */
+  costUsd: number | null;
+  /** The cost of the calls whose price is known, which is what the cap can hold. */
+  knownCostUsd: number;
+  /** Some counts come from the length of the text, because the provider gave none. */
+  estimated: boolean;
+}
+
+export function recordCall(store: Store, goalId: number, model: string, usage: Usage): void {
+  const { inputTokens, outputTokens, cacheReadTokens, costUsd, estimated } = usage;
+  store
+    .sql(
+      `INSERT INTO model_calls (goal_id, time, model, input_tokens, output_tokens, cache_read_tokens, cost_usd, estimated)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+    )
+    .run(goalId, Date.now(), model, inputTokens, outputTokens, cacheReadTokens, costUsd, Number(estimated));
+}
+
+export function spendingOf(store: Store, goalId: number): Spending {
+  const totals = store
+    .sql(
+      `SELECT count(*) AS modelCalls, total(input_tokens) AS inputTokens, total(output_tokens) AS outputTokens,
+         total(cache_read_tokens) AS cachedTokens, iif(count(cost_usd) = count(*), total(cost_usd), NULL) AS costUsd,
+         total(cost_usd) AS knownCostUsd, total(estimated) AS estimated
+       FROM model_calls WHERE goal_id = ?`,
+    )
+    .get(goalId) as Spending;
+  return { ...totals, estimated: Boolean(totals.estimated) };
+}

@@ -1,0 +1,74 @@
+import { requireGoal } from "../../operations/caller.ts";
+import { follow } from "../../operations/follow.ts";
+import { parseGoalOptions } from "../../operations/options.ts";
+import * as read from "../../operations/read.ts";
+import { cancelGoal, retryGoal } from "../../operations/steer.ts";
+import { viewOf } from "../../operations/view.ts";
+import type { Goal } from "../../queue/goal.ts";
+import type { Door } from "../door.ts";
+import { renderLogLine } from "../render/event.ts";
+import { renderGoal, renderList, renderPatch } from "../render/goal.ts";
+import { Progress } from "../render/progress.ts";
+
+const EXIT_CODES = { done: 0, queued: 0, running: 0, failed: 1, blocked: 3, cancelled: 4 };
+const INTERRUPTED = 130;
+
+export function printGoal({ caller, colours, answer }: Door, goal: Goal): Promise<void> {
+  const view = viewOf(caller.store, goal);
+  // The receipt is worth showing even when the project, and with it the diff, is gone.
+  const stat = () => read.diffOf(caller, goal, "stat").catch(() => "");
+  return answer(view, async () => renderGoal(view, colours, String(await stat())));
+}
+
+export const show = (door: Door, id: string) => printGoal(door, requireGoal(door.caller, id));
+
+export async function wait(door: Door, id: string | number): Promise<void> {
+  const { caller } = door;
+  const progress = new Progress();
+  process.once("SIGINT", () => {
+    progress.stop();
+    const goal = requireGoal(caller, id);
+    console.error(
+      `\nGoal ${goal.id} goes on. Follow it with \`goal wait ${goal.id}\`, or stop it with \`goal cancel ${goal.id}\`.`,
+    );
+    door.answer(viewOf(caller.store, goal), () => "").then(() => process.exit(INTERRUPTED));
+  });
+
+  const goal = await follow(caller, id, (event) => progress.show(event)).finally(() => progress.stop());
+  if (!door.isJson) console.error();
+  await printGoal(door, goal);
+  process.exitCode = EXIT_CODES[goal.status];
+}
+
+export async function list({ caller, colours, answer }: Door, filter: Parameters<typeof read.list>[1]): Promise<void> {
+  const goals = await read.list(caller, filter);
+  await answer(goals, () => renderList(goals, colours));
+}
+
+export async function diff({ caller, colours, answer }: Door, id: string, { stat }: { stat?: boolean }): Promise<void> {
+  const goal = requireGoal(caller, id);
+  const patch = await read.diffOf(caller, goal, stat ? "stat" : "patch");
+  if (!patch.length) caller.warn(`Goal ${goal.id} has no change.`);
+
+  // Piped, the patch keeps its bytes, so that `git apply` takes it.
+  await answer({ id: goal.id, patch: String(patch) }, () =>
+    process.stdout.isTTY ? renderPatch(String(patch), colours) : patch,
+  );
+}
+
+export async function logs(
+  { caller, colours, isJson, answer }: Door,
+  id: string,
+  options: { follow?: boolean },
+): Promise<void> {
+  if (options.follow) await follow(caller, id, (event) => isJson || console.log(renderLogLine(event, colours)));
+
+  const events = read.eventsOf(caller, id);
+  await answer(events, () => (options.follow ? "" : events.map((event) => renderLogLine(event, colours)).join("\n")));
+}
+
+export const cancel = async (door: Door, id: string) => printGoal(door, await cancelGoal(door.caller, id));
+
+export async function retry(door: Door, id: string, options: Record<string, unknown>): Promise<void> {
+  await printGoal(door, await retryGoal(door.caller, id, parseGoalOptions(options)));
+}

@@ -1,0 +1,49 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { UserError } from "../config/user-error.ts";
+import { defineCommands } from "./program.ts";
+import { coloursFor, plain } from "./terminal.ts";
+
+const isJson = process.argv.includes("--json");
+let help = "";
+
+// `goal diff 12 | head` closes the pipe early, which is no error.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? process.exitCode : 1));
+}
+
+const program = new Command()
+  .exitOverride()
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({
+    writeOut(text) {
+      help += text;
+    },
+    outputError() {},
+  });
+
+try {
+  await defineCommands(program).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError && error.exitCode === 0) {
+    const name = error.code === "commander.version" ? "version" : "help";
+    console.log(isJson ? JSON.stringify({ [name]: help.trim() }) : help.trim());
+  } else {
+    fail(error);
+  }
+}
+
+function fail(error: unknown): void {
+  const isUsage = error instanceof UserError || error instanceof CommanderError;
+  let message = error instanceof Error ? error.message : String(error);
+  if (error instanceof CommanderError) {
+    const cause =
+      error.code === "commander.help" ? "a subcommand is missing" : message.replace(/^error: /, "").replace("\n", " ");
+    message = `${cause}. Add --help to see the usage.`;
+  }
+
+  if (isJson) console.log(JSON.stringify({ error: message }));
+  console.error(`${coloursFor(process.stderr).red("error:")} ${plain(message)}`);
+  if (!isUsage && process.env.GOAL_DEBUG) console.error(error);
+  process.exitCode = isUsage ? 2 : 1;
+}

@@ -1,0 +1,53 @@
+import { problemNoun } from "../../checks/explain.ts";
+import { counted, formatDuration } from "../../config/units.ts";
+import type { Event, LoggedEvent } from "../../trace/event.ts";
+import { type Colours, indented, oneLine, plain } from "../terminal.ts";
+import { describeSpending } from "./usage.ts";
+
+const attemptName = ({ attempt }: { attempt: number }) => (attempt ? `Attempt ${attempt}` : "Fixers");
+
+export function describeEvent(event: Event): string {
+  switch (event.type) {
+    case "goal.queued":
+      return "Queued";
+    case "goal.started":
+      return "Started";
+    case "goal.ended":
+      return `Ended as ${event.status}${event.reason ? ` (${event.reason})` : ""}: ${event.message}`;
+    case "warning":
+      return `Warning: ${event.text}`;
+    case "setup.started":
+      return `Setting up: ${event.command}`;
+    case "check.started":
+      return `Checking ${event.phase === "start" ? "the start" : "the change"}: ${event.command}`;
+    case "check.finished": {
+      const result = event.passed
+        ? "passes"
+        : event.problems
+          ? counted(event.problems, problemNoun(event.kind))
+          : "does not pass";
+      return `${event.name}${event.phase === "start" ? " at the start" : ""}: ${result} (${event.cached ? "known" : formatDuration(event.durationMs)})`;
+    }
+    case "attempt.started":
+      return `${attemptName(event)} started`;
+    case "attempt.finished":
+      if (event.accepted) return `${attemptName(event)} accepted`;
+      return `${attemptName(event)} ${event.attempt ? "rejected" : "were not enough"}: ${event.why}`;
+    case "model.started":
+      return `Waiting for the ${event.role} (${event.model})`;
+    case "model.replied":
+      return `The ${event.role} replied (${describeSpending(event.usage)} · ${formatDuration(event.durationMs)})${event.text.trim() && `: ${event.text.trim()}`}`;
+    case "model.retrying":
+      return `Asking again in ${formatDuration(event.waitMs)}: ${event.why}`;
+    case "tool.started":
+      return `${event.tool} ${oneLine(String(event.args.command ?? event.args.pattern ?? event.args.path ?? ""), 200)}`.trim();
+    case "tool.finished":
+      return `${event.isError ? "✗" : "→"} ${oneLine(event.output, 200)}`;
+  }
+}
+
+export function renderLogLine(event: LoggedEvent, { dim }: Colours): string {
+  const time = new Date(event.time).toTimeString().slice(0, 8);
+  const margin = event.type.startsWith("tool.") ? "   " : " ";
+  return `${dim(time)}${margin}${indented(plain(describeEvent(event)), " ".repeat(11))}`;
+}

@@ -1,0 +1,96 @@
+import { basename } from "node:path";
+import { formatDuration } from "../../config/units.ts";
+import type { GoalView } from "../../operations/view.ts";
+import { describeCheck, describeReceipt } from "../../queue/receipt.ts";
+import { type Colours, indented, oneLine, plain } from "../terminal.ts";
+import { describeLimits, describeUsage } from "./usage.ts";
+
+const STATUS_COLOURS = {
+  queued: "dim",
+  running: "cyan",
+  blocked: "yellow",
+  done: "green",
+  failed: "red",
+  cancelled: "dim",
+} as const;
+
+const EVIDENCE = {
+  proven: "a check that failed at the start shows it",
+  checked: "nothing got worse, but no check shows the goal itself",
+  unchecked: "there was no check to run",
+};
+
+function state({ status, reason, evidence }: GoalView): string {
+  const detail = evidence ?? reason?.replaceAll("_", " ");
+  return detail ? `${status}, ${detail}` : status;
+}
+
+export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string {
+  const { bold, dim } = colours;
+  const isWaiting = goal.status === "queued" || goal.status === "running";
+  const title = `${bold(`Goal ${goal.id}`)} ${colours[STATUS_COLOURS[goal.status]](state(goal))}: ${indented(plain(goal.text), "  ")}`;
+
+  const checks = goal.checks.length ? ["Checks:", ...goal.checks.map((check) => `  ${describeCheck(check)}`)] : [];
+  const body = [
+    ...(goal.evidence ? [`Evidence: ${goal.evidence} (${EVIDENCE[goal.evidence]})`] : []),
+    ...(goal.receipt ? [...describeReceipt(goal.receipt), `Tree: ${goal.receipt.tree}`] : checks),
+    ...(stat
+      ? [
+          goal.status === "done" ? "Changed:" : "Best work so far:",
+          ...stat
+            .trimEnd()
+            .split("\n")
+            .map((line) => ` ${line}`),
+        ]
+      : []),
+    ...(goal.startedAt && goal.status !== "queued" ? [`Used: ${describeUsage(goal)}`] : []),
+    ...(isWaiting ? [`Limits: ${describeLimits(goal)}`] : []),
+  ];
+  const next = [goal.message, ...nextCommands(goal)].filter(Boolean).map(plain);
+  const labelled = body.map((line) => `  ${indented(plain(line), "      ").replace(/^[A-Z][\w ]+:/, dim)}`);
+  return [title, ...labelled, "", ...next].join("\n");
+}
+
+function nextCommands({ id, status, reason, hasChange }: GoalView): string[] {
+  if (status === "queued" || status === "running") return [`Follow it with: goal wait ${id}`];
+  if (status === "done") return hasChange ? [`See the change with: goal diff ${id}`] : [];
+
+  const best = hasChange ? [`See the best work so far with: goal diff ${id}`] : [];
+  return reason === "attempts" || reason === "refused"
+    ? [...best, `See what was tried with: goal logs ${id}`, `To go on: goal retry ${id}`]
+    : best;
+}
+
+export function renderList(goals: GoalView[], colours: Colours): string {
+  if (!goals.length) return 'No goals. Start one with: goal "fix type errors"';
+
+  const age = ({ createdAt }: GoalView) =>
+    /^\d+[a-z]/.exec(formatDuration(Math.max(1000, Date.now() - Date.parse(createdAt ?? ""))))?.[0] ?? "";
+  const rows = goals.map((goal) => [String(goal.id), state(goal), age(goal), oneLine(basename(goal.project), 24)]);
+  const header = ["ID", "STATUS", "AGE", "PROJECT"];
+  const widths = header.map(
+    (name, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), name.length) + 2,
+  );
+  const padded = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
+  const room = Math.max(30, (process.stdout.columns ?? 160) - padded(header).join("").length);
+
+  const lines = goals.map((goal, index) => {
+    const [id, status = "", ...rest] = padded(rows[index] ?? []);
+    return [id, colours[STATUS_COLOURS[goal.status]](status), ...rest, oneLine(goal.text, room)].join("");
+  });
+  return [colours.dim(`${padded(header).join("")}GOAL`), ...lines].join("\n");
+}
+
+export function renderPatch(patch: string, { bold, cyan, green, red }: Colours): string {
+  const paint = (line: string) => {
+    if (/^(diff |index |--- |\+\+\+ )/.test(line)) return bold(line);
+    return line.startsWith("@@")
+      ? cyan(line)
+      : line.startsWith("+")
+        ? green(line)
+        : line.startsWith("-")
+          ? red(line)
+          : line;
+  };
+  return plain(patch).trimEnd().split("\n").map(paint).join("\n");
+}

@@ -1,0 +1,100 @@
+import { problemNoun } from "../../checks/explain.ts";
+import { formatDuration } from "../../config/units.ts";
+import type { LoggedEvent } from "../../trace/event.ts";
+import { coloursFor, isFancy, oneLine } from "../terminal.ts";
+import { describeEvent } from "./event.ts";
+import { describeSpending } from "./usage.ts";
+
+const MILESTONES = [
+  "setup.started",
+  "check.finished",
+  "attempt.started",
+  "attempt.finished",
+  "model.retrying",
+  "warning",
+];
+const ACTIVITIES = [
+  "goal.queued",
+  "goal.started",
+  "setup.started",
+  "check.started",
+  "attempt.started",
+  "model.started",
+  "tool.started",
+];
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 120;
+
+/** Live progress on stderr: milestones that stay and, on a terminal, one line that says what is happening now. */
+export class Progress {
+  private readonly stream = process.stderr;
+  private readonly timer = isFancy(this.stream) ? setInterval(() => this.draw(), FRAME_MS).unref() : undefined;
+  private readonly trails = new Map<string, { noun: string; counts: number[] }>();
+  private readonly usage = { inputTokens: 0, outputTokens: 0, costUsd: 0 as number | null, estimated: false };
+  private activity = "Queued";
+  private since: number | undefined;
+
+  show(event: LoggedEvent): void {
+    this.tally(event);
+    if (ACTIVITIES.includes(event.type)) this.activity = describeEvent(event);
+
+    // Without a line to redraw, tool calls are the sign of life.
+    if (MILESTONES.includes(event.type) || (!this.timer && event.type === "tool.started")) {
+      const totals = event.type === "attempt.finished" && !this.timer ? this.totals(Date.parse(event.time)) : [];
+      const line = oneLine(describeEvent(event), this.timer ? this.columns - 2 : 300);
+      this.clear();
+      this.stream.write(
+        `  ${event.type === "tool.started" ? "  " : ""}${line}${totals.length ? ` [${totals.join(" · ")}]` : ""}\n`,
+      );
+    }
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.clear();
+  }
+
+  private get columns(): number {
+    return this.stream.columns || 80;
+  }
+
+  private tally(event: LoggedEvent): void {
+    if (event.type === "goal.started") this.since = Date.parse(event.time);
+
+    if (event.type === "check.finished" && event.aimed && (event.passed || event.problems)) {
+      const trail = this.trails.get(event.name) ?? { noun: `${problemNoun(event.kind)}s`, counts: [] };
+      if (trail.counts.at(-1) !== event.problems) trail.counts.push(event.problems);
+      this.trails.set(event.name, trail);
+    }
+    if (event.type === "model.replied") {
+      const { usage } = this;
+      usage.inputTokens += event.usage.inputTokens;
+      usage.outputTokens += event.usage.outputTokens;
+      usage.estimated ||= event.usage.estimated;
+      usage.costUsd =
+        usage.costUsd === null || event.usage.costUsd === null ? null : usage.costUsd + event.usage.costUsd;
+    }
+  }
+
+  private totals(now: number): string[] {
+    const trails = [...this.trails.values()].filter(({ counts }) => counts.some(Boolean));
+    return [
+      ...trails.map(({ noun, counts }) => `${noun} ${counts.slice(-5).join(" → ")}`),
+      ...(this.usage.inputTokens ? [describeSpending(this.usage)] : []),
+      ...(this.since ? [formatDuration(Math.max(1000, now - this.since))] : []),
+    ];
+  }
+
+  private draw(): void {
+    const { cyan, dim } = coloursFor(this.stream);
+    const totals = oneLine(this.totals(Date.now()).join(" · "), this.columns - 20);
+    const frame = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
+    this.stream.write(
+      `\r\x1b[2K${cyan(frame)} ${oneLine(this.activity, this.columns - totals.length - 5)}  ${dim(totals)}`,
+    );
+  }
+
+  private clear(): void {
+    if (this.timer) this.stream.write("\r\x1b[2K");
+  }
+}

@@ -1,0 +1,24 @@
+import { counted, formatDollars, formatDuration } from "../../config/units.ts";
+import type { GoalView } from "../../operations/view.ts";
+
+const compact = (count: number) =>
+  count < 1000 ? String(count) : count < 1e6 ? `${+(count / 1e3).toFixed(1)}k` : `${+(count / 1e6).toFixed(2)}M`;
+
+export function describeSpending(
+  usage: Pick<GoalView["usage"], "inputTokens" | "outputTokens" | "costUsd" | "estimated">,
+): string {
+  const tokens = `${usage.estimated ? "about " : ""}${compact(usage.inputTokens + usage.outputTokens)} tokens`;
+  return `${tokens} · ${usage.costUsd === null ? "cost unknown" : formatDollars(usage.costUsd)}`;
+}
+
+export function describeUsage({ attempts, usage, elapsedMs }: GoalView): string {
+  const model = usage.modelCalls
+    ? `${counted(usage.modelCalls, "model call")} · ${describeSpending(usage)}`
+    : "no model calls";
+  return [attempts && counted(attempts, "attempt"), model, formatDuration(elapsedMs)].filter(Boolean).join(" · ");
+}
+
+export function describeLimits({ model, limits }: GoalView): string {
+  const caps = [counted(limits.maxSteps, "step"), `${compact(limits.maxTokens)} tokens`, formatDollars(limits.maxCost)];
+  return `${model ?? "no model"} · at most ${[counted(limits.attempts, "attempt"), ...(model ? caps : []), formatDuration(limits.timeoutMs)].join(", ")}`;
+}

@@ -1,0 +1,49 @@
+import { stripVTControlCharacters } from "node:util";
+import picocolors from "picocolors";
+
+export type Colours = ReturnType<typeof picocolors.createColors>;
+
+/** Whether a stream may get colours and redrawn lines. */
+export const isFancy = (stream: NodeJS.WriteStream) =>
+  Boolean(stream.isTTY) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+
+export const coloursFor = (stream: NodeJS.WriteStream): Colours => picocolors.createColors(isFancy(stream));
+
+/** Text from goals, models and commands, with nothing left in it that a terminal would act on. */
+export const plain = (text: string) =>
+  stripVTControlCharacters(text)
+    .replace(/\r(?=\n)/g, "")
+    .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+
+const isWide = (character: string) =>
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\uff00-\uff60\u3000-\u303f]/u.test(
+    character,
+  );
+
+/** One line of at most this many columns. */
+export function oneLine(text: string, columns: number): string {
+  let [line, width] = ["", 0];
+  for (const character of plain(text.slice(0, 4 * columns + 100))
+    .trim()
+    .replace(/\s+/g, " ")) {
+    width += isWide(character) ? 2 : 1;
+    if (width >= columns) return `${line}…`;
+    line += character;
+  }
+  return line;
+}
+
+export const indented = (text: string, margin: string) => text.replaceAll("\n", `\n${margin}`);
+
+export async function confirm(question: string): Promise<boolean> {
+  const { createInterface } = await import("node:readline/promises");
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
+  try {
+    return /^y(es)?$/i.test(
+      (await Promise.race([lines.question(`${plain(question)} [y/N] `).catch(() => ""), closed])).trim(),
+    );
+  } finally {
+    lines.close();
+  }
+}

@@ -1,0 +1,75 @@
+import { counted } from "../config/units.ts";
+import type { AttemptSpec } from "../executors/executor.ts";
+import { hasFixers } from "../executors/fixers/index.ts";
+import { Halt } from "../queue/ending.ts";
+import type { Receipt } from "../queue/result.ts";
+import { type Outcome, runAttempt } from "../teams/attempt.ts";
+import { noModel } from "./model.ts";
+import type { Run } from "./prepare.ts";
+import { advance, firstProgress, keepBest, type Progress, type Rejected } from "./progress.ts";
+
+export type Accepted = Extract<Outcome, { accepted: unknown }> & { earlier: Receipt["rejected"] };
+
+/** The fixers, then attempts with feedback, until one is accepted. Halts the goal when none can be. */
+export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
+  const { goal, ports } = run;
+  const { request, limits, round } = goal.spec;
+  const saved = ports.checkpoints<Progress>("progress");
+
+  let progress = saved.steps.at(-1) ?? firstProgress(run.start);
+  if (progress.used.round !== round) progress = { ...progress, used: { round, attempts: 0 } };
+  if (progress.next === 0 && (request.run || !(await hasFixers(run, ports)))) progress = { ...progress, next: 1 };
+
+  while (progress.used.attempts < limits.attempts) {
+    const outcome = await attempt(run, progress);
+    if ("accepted" in outcome) return { ...outcome, earlier: progress.rejected };
+
+    progress = await takeIn(run, progress, outcome);
+    saved.add(progress);
+    if (outcome.work.ending === "refused") {
+      throw new Halt({ status: "failed", reason: "refused", message: `The worker gave up: ${outcome.work.report}` });
+    }
+  }
+
+  const message = `Not done after ${counted(progress.next - 1, "attempt")}: ${progress.rejected.at(-1)?.why}`;
+  throw new Halt({ status: "failed", reason: "attempts", message });
+}
+
+async function attempt(run: Run, { next: number, from, feedback }: Progress): Promise<Outcome> {
+  const { goal, start, checks, ports, records } = run;
+  const { request, model } = goal.spec;
+  const executor: AttemptSpec["executor"] = number === 0 ? "fixers" : request.run ? "command" : "agent";
+  if (executor === "agent" && !model) {
+    throw noModel(
+      goal.id,
+      from === start ? "This goal needs a model." : "The fixers repaired some of it, and the rest needs a model.",
+    );
+  }
+
+  records.report({ attempts: number });
+  ports.record({ type: "attempt.started", attempt: number, executor });
+  const outcome = await runAttempt(
+    { number, executor, text: goal.text, request, checks, start, from, feedback },
+    ports,
+  );
+
+  const why = "rejected" in outcome ? outcome.rejected.why : "";
+  ports.record({
+    type: "attempt.finished",
+    attempt: number,
+    executor,
+    accepted: !why,
+    why,
+    report: outcome.work.report,
+  });
+  return outcome;
+}
+
+async function takeIn(run: Run, progress: Progress, outcome: Rejected): Promise<Progress> {
+  const advanced = await advance(run, progress, outcome);
+  await keepBest(run, advanced.best);
+
+  // The attempt is not over: with a higher cap, it goes on from its last step.
+  if (outcome.work.limit) throw new Halt(outcome.work.limit);
+  return advanced;
+}

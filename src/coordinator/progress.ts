@@ -1,0 +1,81 @@
+import { isProgress } from "../checks/compare.ts";
+import { aimedChecks } from "../executors/executor.ts";
+import type { Receipt } from "../queue/result.ts";
+import type { Outcome } from "../teams/attempt.ts";
+import { reversed } from "../workspace/repository.ts";
+import { checkRecord } from "./baseline.ts";
+import type { Run } from "./prepare.ts";
+
+/** Where the work on a goal stands between attempts. */
+export interface Progress {
+  /** The number of the next attempt; 0 stands for the fixers. */
+  next: number;
+  /** Attempts that count against the limit, in the round that they belong to. */
+  used: { round: number; attempts: number };
+  /** What the next attempt begins with. */
+  from: string;
+  /** The best honest work so far. */
+  best: string;
+  feedback: string;
+  rejected: Receipt["rejected"];
+}
+
+export type Rejected = Extract<Outcome, { rejected: unknown }>;
+
+export function firstProgress(start: string): Progress {
+  return { next: 0, used: { round: 0, attempts: 0 }, from: start, best: start, feedback: "", rejected: [] };
+}
+
+/** Takes in a rejected attempt: what of it is kept, whether it counts, and what the next one is told. */
+export async function advance(run: Run, progress: Progress, outcome: Rejected): Promise<Progress> {
+  const { why, feedback, revert = [] } = outcome.rejected;
+  const tree = await honestPart(run, progress.from, outcome);
+  const isBetter = await improvesOn(run, progress.best, tree);
+  const best = isBetter || !aimedChecks(run).length ? tree : progress.best;
+  if (progress.next === 0)
+    return { ...progress, next: 1, ...(isBetter && !revert.length && outcome.by === "checks" && { from: best, best }) };
+
+  const putBack = revert.length ? `These files were put back as they were: ${revert.join(", ")}.` : "";
+  return {
+    next: progress.next + 1,
+    used: {
+      ...progress.used,
+      attempts: progress.used.attempts + (isBetter && outcome.by === "checks" && !revert.length ? 0 : 1),
+    },
+    // A command would do its work twice over, so it goes on only from what was an improvement.
+    from: run.goal.spec.request.run && !isBetter ? progress.from : tree,
+    best,
+    feedback: [why, feedback, putBack].filter(Boolean).join("\n"),
+    rejected: [...progress.rejected, { attempt: progress.next, by: outcome.by, why }],
+  };
+}
+
+async function honestPart({ site: { repository } }: Run, from: string, { work, rejected }: Rejected): Promise<string> {
+  if (!rejected.revert?.length) return work.tree;
+  const changes = (await repository.changes(from, work.tree)).filter(({ path }) => rejected.revert?.includes(path));
+  return repository.patch(work.tree, changes.map(reversed));
+}
+
+/** Some aimed check is nearer to passing, and none is further off. */
+async function improvesOn(run: Run, best: string, tree: string): Promise<boolean> {
+  let isBetter = false;
+  for (const check of aimedChecks(run)) {
+    const [before, after] = [await run.ports.check(check, best), await run.ports.check(check, tree)];
+    if (isProgress(check, after, before)) return false;
+    isBetter ||= isProgress(check, before, after);
+  }
+  return isBetter;
+}
+
+/** Makes the best work so far what `diff` shows, in case the goal gets no further. */
+export async function keepBest({ goal, site, start, checks, ports, records }: Run, best: string): Promise<void> {
+  const message = `Unfinished: ${goal.text}\n`;
+  const commit = best === start ? null : await site.repository.commit(best, goal.spec.snapshot.commit, message);
+
+  const states = [];
+  for (const check of checks) {
+    const after = check.role === "watched" ? undefined : await ports.check(check, best);
+    states.push(checkRecord(check, await ports.check(check, start), after));
+  }
+  records.report({ commit, checks: states });
+}

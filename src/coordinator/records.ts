@@ -1,0 +1,55 @@
+import { Clock } from "../budgets/clock.ts";
+import type { Environment } from "../config/environment.ts";
+import type { Paths } from "../config/paths.ts";
+import { type Checkpoints, openCheckpoints } from "../queue/checkpoints.ts";
+import type { Goal } from "../queue/goal.ts";
+import { fenced, saveResult } from "../queue/lease.ts";
+import { type GoalResult, NO_RESULT } from "../queue/result.ts";
+import type { Store } from "../store/store.ts";
+import type { Event } from "../trace/event.ts";
+import { appendEvent } from "../trace/log.ts";
+import { type Redact, redactor } from "../trace/redact.ts";
+
+/** What the daemon hands over with a goal. */
+export interface Assignment {
+  goal: Goal;
+  store: Store;
+  paths: Paths;
+  secrets: Environment;
+  signal: AbortSignal;
+  /** Tells whoever follows the goal that there is news. */
+  announce(): void;
+}
+
+/** The ways in which a running goal writes to the store. All are fenced by its lease, and free of its secrets. */
+export interface Records {
+  clock: Clock;
+  redact: Redact;
+  write(work: () => void): void;
+  record(event: Event): void;
+  checkpoints<Step>(key: string): Checkpoints<Step>;
+  /** Updates what `show` says of the goal. */
+  report(news: Partial<GoalResult>): void;
+}
+
+export function openRecords({ goal, store, secrets, announce }: Assignment): Records {
+  const clock = new Clock(goal, goal.spec.limits.timeout);
+  const redact = redactor(Object.values(secrets));
+  let result = goal.result ?? NO_RESULT;
+
+  const write = (work: () => void) => {
+    fenced(store, goal, clock.elapsedMs, work);
+    announce();
+  };
+  return {
+    clock,
+    redact,
+    write,
+    record: (event) => write(() => appendEvent(store, goal.id, redact(event))),
+    checkpoints: (key) => openCheckpoints(store, goal.id, key, write),
+    report(news) {
+      result = { ...result, ...redact(news) };
+      write(() => saveResult(store, goal.id, result));
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { dirname, join } from "node:path";
+import picomatch from "picomatch";
+import { dependencyFolders, toolchainEnv } from "../checks/project-files.ts";
+import type { Paths } from "../config/paths.ts";
+import { setupProblem } from "../queue/ending.ts";
+import type { GoalSpec } from "../queue/goal.ts";
+import { detectSandbox, type Sandbox, sandboxRefusal } from "../sandbox/detect.ts";
+import { userGit } from "../workspace/git.ts";
+import { findInstalled, type Installed } from "../workspace/installed.ts";
+import { gitPreferences } from "../workspace/project.ts";
+import { type Entry, Repository, SUBMODULE_MODE } from "../workspace/repository.ts";
+import type { Site } from "../workspace/site.ts";
+
+export type SiteSpec = Pick<GoalSpec, "project" | "snapshot" | "settings" | "mayRunUnconfined" | "env">;
+
+/** Finds the sandbox, and what the user's checkout has to lend to a workspace. */
+export async function openSite(
+  spec: SiteSpec,
+  paths: Paths,
+  folder: string,
+): Promise<{ site: Site; entries: Entry[] }> {
+  const { project, snapshot, env } = spec;
+  const sandbox = chooseSandbox(spec);
+  const repository = new Repository(paths, project, env.PATH);
+  const [entries, { excludes }] = await Promise.all([
+    repository.entries(snapshot.commit),
+    gitPreferences(project, env),
+  ]);
+
+  const installed = await installedInCheckout(spec, entries);
+  const hidden = [paths.state, paths.settings, join(dirname(paths.settings), "env")];
+  const site = {
+    repository,
+    start: snapshot.commit,
+    sandbox,
+    env,
+    installed,
+    toolchainEnv: toolchainEnv(installed),
+    excludes,
+    hidden,
+    folder,
+  };
+  return { site, entries };
+}
+
+function chooseSandbox({ settings, env, mayRunUnconfined }: SiteSpec): Sandbox {
+  const sandbox = detectSandbox(settings.sandbox, env.PATH);
+  const refusal = sandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
+  if (refusal) throw setupProblem(refusal);
+  return sandbox;
+}
+
+async function installedInCheckout({ project, settings, env }: SiteSpec, entries: Entry[]): Promise<Installed[]> {
+  const paths = entries.map(({ path }) => path);
+  const submodules = entries.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path }) => path);
+  // With `setup`, dependencies come from that command and not from the checkout.
+  const dependencies = settings.setup ? [] : dependencyFolders(paths);
+
+  const wanted = settings.copyFiles.map((path) => path.replace(/^\.\//, ""));
+  const patterns = wanted.filter((path) => picomatch.scan(path).isGlob);
+  const others = [
+    "ls-files",
+    "-z",
+    "--others",
+    "--exclude=node_modules",
+    "--",
+    ...patterns.map((pattern) => `:(glob)${pattern}`),
+  ];
+  const matches = patterns.length && project.git ? await userGit(project.root, env).list(others) : [];
+
+  const outside = wanted.find((path) => path.startsWith("/") || path.split("/").includes(".."));
+  if (outside)
+    throw setupProblem(
+      `\`copyFiles\` names ${outside}, which is outside the project. Give paths relative to its root.`,
+    );
+
+  // What git holds comes from the tree, or the checkout's version would hide the work.
+  const isTracked = (path: string) => paths.some((tracked) => `${tracked}/`.startsWith(`${path.replace(/\/$/, "")}/`));
+  const candidates = findInstalled(project.root, [...dependencies, ...wanted, ...matches]).map(({ path }) => path);
+  return findInstalled(project.root, [...submodules, ...candidates.filter((path) => !isTracked(path))]);
+}

@@ -1,0 +1,46 @@
+import { once } from "node:events";
+import { chmodSync, rmSync } from "node:fs";
+import { createServer, type Socket } from "node:net";
+import { version } from "../config/package-files.ts";
+import { type Notice, type Order, receive, send } from "./protocol.ts";
+
+export interface Server {
+  /** Tells those who follow this goal to look at the store. */
+  announce(goalId: number): void;
+  tellAll(notice: Notice): void;
+  close(): void;
+}
+
+/** Listens on the daemon's socket. Only the holder of the lock may call this. */
+export async function listen(path: string, obey: (order: Order) => Promise<void>): Promise<Server> {
+  const followed = new Map<Socket, number | undefined>();
+
+  const server = createServer((socket) => {
+    followed.set(socket, undefined);
+    socket.on("close", () => followed.delete(socket));
+    send(socket, { type: "hello", pid: process.pid, version: version() });
+
+    receive<Order>(socket, (order) => {
+      if (order.type === "follow") followed.set(socket, order.goalId);
+      obey(order).then(
+        () => send(socket, { type: "ok" }),
+        () => socket.destroy(),
+      );
+    });
+  });
+
+  rmSync(path, { force: true });
+  await once(server.listen(path), "listening");
+  chmodSync(path, 0o600);
+
+  return {
+    announce(goalId) {
+      // A follower that is not reading has news waiting already.
+      for (const [socket, id] of followed) if (id === goalId && !socket.writableLength) send(socket, { type: "news" });
+    },
+    tellAll(notice) {
+      for (const socket of followed.keys()) send(socket, notice);
+    },
+    close: () => void server.close(),
+  };
+}

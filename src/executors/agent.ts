@@ -1,0 +1,45 @@
+import { Conversation } from "../agent/conversation.ts";
+import { type AgentEnd, runAgent } from "../agent/loop.ts";
+import { prompt } from "../config/package-files.ts";
+import { WORKER_TOOLS } from "../tools/index.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import { brief } from "./brief.ts";
+import { type Executor, upToLimit, type Work } from "./executor.ts";
+
+/** Does the work with a model and its tools. After a restart it goes on from its last step. */
+export const agentExecutor: Executor = async (spec, ports) => {
+  const conversation = new Conversation(ports.checkpoints(`worker-${spec.number}`));
+  const { site } = await ports.install(spec.from);
+  const signal = ports.deadline;
+
+  return Workspace.with(site, conversation.tree ?? spec.from, { purpose: "work", signal }, (workspace) =>
+    upToLimit(workspace, async () => {
+      if (!conversation.messages.length)
+        conversation.add({ message: { role: "user", text: await brief(spec, ports, workspace) } });
+
+      const end = await runAgent({
+        ...ports,
+        role: "worker",
+        system: prompt("worker"),
+        tools: WORKER_TOOLS,
+        conversation,
+        workspace,
+        signal,
+      });
+      return { tree: conversation.tree ?? spec.from, ...account(end) };
+    }),
+  );
+};
+
+function account(end: AgentEnd): Omit<Work, "tree"> {
+  switch (end.how) {
+    case "replied":
+      return { report: end.text.trim(), ending: /^\W*CANNOT\W*:/m.test(end.text) ? "refused" : "finished" };
+    case "refused":
+      return { report: end.text.trim() || "The model refused the request.", ending: "refused" };
+    case "context_full":
+      return { report: "The conversation outgrew the model's context window.", ending: "failed" };
+    default:
+      return { report: "The worker was stopped, because it kept repeating itself.", ending: "failed" };
+  }
+}

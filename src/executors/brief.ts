@@ -1,0 +1,43 @@
+import { readFileSync, statSync } from "node:fs";
+import { type Finding, isMet } from "../checks/check.ts";
+import { explainFailure } from "../checks/explain.ts";
+import { prompt } from "../config/package-files.ts";
+import { outline } from "../tools/list-files.ts";
+import { isSecretFile } from "../workspace/excluded.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { type AttemptSpec, aimedChecks, type Ports } from "./executor.ts";
+
+const MOST_FILES = 40;
+
+/** The worker's first message: the project, the goal, what is wrong now, and why the last attempt was rejected. */
+export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspace): Promise<string> {
+  const aimed: string[] = [];
+  for (const check of aimedChecks(spec)) {
+    const result = await ports.check(check, spec.from);
+    const quote = (finding: Finding) => sourceLine(workspace, finding);
+    aimed.push(isMet(check, result) ? `\`${check.command}\` passes now.` : explainFailure(check, result, quote));
+  }
+  const watched = spec.checks.filter(({ role }) => role === "watched").map(({ command }) => `\`${command}\``);
+  const isAimed = spec.checks.some(({ role }) => role === "until");
+  const { allowEdit } = spec.request;
+
+  const sections = [
+    `# Files\n${outline(await workspace.files(), MOST_FILES).join("\n")}`,
+    `# Goal\n${spec.text}`,
+    aimed.length > 0 && `# Must pass\n${aimed.join("\n\n")}`,
+    watched.length > 0 && `# Must not get worse\n${watched.join(", ")}`,
+    isAimed && prompt("aimed") + (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
+    !isAimed && spec.checks.some(({ kind }) => kind === "test") && prompt("add-a-test"),
+    spec.feedback && prompt("rejected", { feedback: spec.feedback }),
+  ];
+  return ports.redact(sections.filter(Boolean).join("\n\n"));
+}
+
+function sourceLine(workspace: Workspace, { file, line }: Finding): string | undefined {
+  const place = file && line && workspace.locate(file);
+  if (!place || isSecretFile(place.path)) return undefined;
+
+  const stats = statSync(place.file, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > 2_000_000) return undefined;
+  return readFileSync(place.file, "utf8").split("\n")[line - 1]?.trim().slice(0, 160);
+}

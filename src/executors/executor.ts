@@ -1,0 +1,72 @@
+import type { Ask } from "../agent/ask.ts";
+import type { Check, CheckResult } from "../checks/check.ts";
+import type { Checkpoints } from "../queue/checkpoints.ts";
+import { type Ending, isLimit } from "../queue/ending.ts";
+import type { Request } from "../queue/goal.ts";
+import type { Event } from "../trace/event.ts";
+import type { Redact } from "../trace/redact.ts";
+import type { Site } from "../workspace/site.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** One attempt, as plain JSON. */
+export interface AttemptSpec {
+  /** Counts from 1 over the whole goal; 0 for the fixers. */
+  number: number;
+  executor: "agent" | "command" | "fixers";
+  text: string;
+  request: Request;
+  checks: Check[];
+  /** The tree that the goal began with, against which all is judged. */
+  start: string;
+  /** The tree that this attempt begins with. */
+  from: string;
+  /** Why the attempt before was rejected. */
+  feedback: string;
+}
+
+/** All that an attempt can reach outside itself. */
+export interface Ports {
+  /** The site for a tree, and the tree again with any lock files that installing its dependencies changed. */
+  install(tree: string): Promise<{ site: Site; tree: string; problem?: string }>;
+  /** Runs a check on a fresh copy of a tree. It runs once for each tree, unless asked `again`. */
+  check(check: Check, tree: string, options?: { again: boolean }): Promise<CheckResult>;
+  /** Throws a `Halt` when there is no model, or no budget left for it. */
+  ask: Ask;
+  checkpoints<Step>(key: string): Checkpoints<Step>;
+  record(event: Event): void;
+  redact: Redact;
+  /** Fires when the goal is cancelled or the daemon stops. */
+  signal: AbortSignal;
+  /** The same, and when the goal's time is up. */
+  deadline: AbortSignal;
+}
+
+export interface Work {
+  tree: string;
+  /** The executor's own account. It is shown, and never believed. */
+  report: string;
+  /** `failed`: it broke off. `refused`: it says that the goal cannot be reached, so another attempt is pointless. */
+  ending: "finished" | "failed" | "refused";
+  /** The cap that cut the work short. */
+  limit?: Ending;
+}
+
+/** What changes files. It judges nothing. */
+export type Executor = (spec: AttemptSpec, ports: Ports) => Promise<Work>;
+
+export const aimedChecks = ({ checks }: Pick<AttemptSpec, "checks">) => checks.filter(({ role }) => role !== "watched");
+
+/** The fix may be on disk when a cap is reached, so the files are handed over all the same. */
+export async function upToLimit(workspace: Workspace, work: () => Promise<Work>): Promise<Work> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!isLimit(error)) throw error;
+    return {
+      tree: await workspace.capture(),
+      report: "The work was cut short by a cap.",
+      ending: "failed",
+      limit: error.ending,
+    };
+  }
+}

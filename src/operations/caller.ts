@@ -1,0 +1,37 @@
+import { findPaths, type Paths } from "../config/paths.ts";
+import { UserError } from "../config/user-error.ts";
+import type { Goal } from "../queue/goal.ts";
+import { findGoal } from "../queue/read.ts";
+import { openStore, type Store } from "../store/store.ts";
+
+/** Whoever asks for an operation: where they stand, their environment, and how to reach them. */
+export interface Caller {
+  folder: string;
+  env: NodeJS.ProcessEnv;
+  paths: Paths;
+  /** Opened at first use. */
+  readonly store: Store;
+  warn(text: string): void;
+  /** Asks a yes-or-no question. Absent when nobody is there to answer. */
+  confirm?(question: string): Promise<boolean>;
+}
+
+export function createCaller(who: Omit<Caller, "paths" | "store">): Caller {
+  const paths = findPaths(who.env);
+  let store: Store | undefined;
+  return {
+    ...who,
+    paths,
+    get store() {
+      store ??= openStore(paths.state);
+      return store;
+    },
+  };
+}
+
+export function requireGoal({ store }: Caller, id: string | number): Goal {
+  const [, digits] = /^#?(\d{1,15})$/.exec(String(id).trim()) ?? [];
+  const goal = digits && findGoal(store, Number(digits));
+  if (!goal) throw new UserError(`There is no goal ${id}. See the ids with: goal list`);
+  return goal;
+}

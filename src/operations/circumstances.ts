@@ -1,0 +1,70 @@
+import { randomUUID } from "node:crypto";
+import { secretVariables, toolchainVariables } from "../config/environment.ts";
+import { chooseModel } from "../config/model-choice.ts";
+import { projectSettings } from "../config/settings.ts";
+import { trust, wasEverTrusted } from "../config/trust.ts";
+import { UserError } from "../config/user-error.ts";
+import type { Circumstances, Request } from "../queue/goal.ts";
+import { detectSandbox, sandboxRefusal } from "../sandbox/detect.ts";
+import type { Caller } from "./caller.ts";
+import { reachDaemon } from "./daemon.ts";
+
+/** Reads the caller's settings and shell. */
+export async function circumstancesOf(
+  caller: Caller,
+  project: string,
+  request: Pick<Request, "model" | "limits">,
+): Promise<Circumstances> {
+  const { paths, env } = caller;
+  const all = await projectSettings(paths, project, caller.warn);
+  const { checks, setup, copyFiles, sandbox } = all;
+  return {
+    model: chooseModel(request.model, all, env),
+    limits: { ...all.limits, ...request.limits },
+    settings: { checks, setup, copyFiles, sandbox },
+    mayRunUnconfined: wasEverTrusted(paths, project),
+    env: toolchainVariables(env),
+    handover: randomUUID(),
+  };
+}
+
+/** Where there is no sandbox, asks once for each project, while there is still someone to ask. */
+export async function withConsent(
+  caller: Caller,
+  project: string,
+  circumstances: Circumstances,
+): Promise<Circumstances> {
+  const { settings, env, mayRunUnconfined } = circumstances;
+  if (mayRunUnconfined && settings.sandbox !== "require") return circumstances;
+
+  const sandbox = detectSandbox(settings.sandbox, env.PATH);
+  const refusal = sandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
+  if (!refusal) return circumstances;
+
+  const why = sandbox.kind === "none" ? sandbox.why : "";
+  const question = `There is no sandbox: ${why}. Work happens in a copy, but the model's commands would run with your own rights. Allow that for ${project}?`;
+  if (settings.sandbox === "require" || !(await caller.confirm?.(question))) throw new UserError(refusal);
+
+  trust(caller.paths, project, {});
+  return { ...circumstances, mayRunUnconfined: true };
+}
+
+/** Queues a goal by `write`. The keys go first: in the other order, the goal could start on stale ones. */
+export async function queueWithKeys<Result>(
+  caller: Caller,
+  circumstances: Circumstances,
+  write: () => Result,
+): Promise<Result> {
+  const secrets = secretVariables(caller.env, circumstances);
+  const later = (error: Error) => caller.warn(`${error.message}\nThe goal is kept, and runs once a daemon does.`);
+
+  const daemon = await reachDaemon(caller).catch(later);
+  try {
+    await daemon?.order({ type: "handover", name: circumstances.handover, secrets, keep: false }).catch(later);
+    const result = write();
+    await daemon?.order({ type: "wake" }).catch(later);
+    return result;
+  } finally {
+    daemon?.close();
+  }
+}

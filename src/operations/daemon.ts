@@ -1,0 +1,76 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, openSync, readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { packageFile } from "../config/package-files.ts";
+import { logFile, makePrivateFolder, type Paths } from "../config/paths.ts";
+import type { Caller } from "./caller.ts";
+import { Connection } from "./connection.ts";
+
+export interface DaemonStatus {
+  running: boolean;
+  pid: number | null;
+}
+
+const START_PATIENCE_MS = 30_000;
+const MOST_STARTS = 8;
+
+export async function daemonStatus({ paths }: Caller): Promise<DaemonStatus> {
+  const connection = await Connection.open(paths);
+  connection?.close();
+  return { running: connection !== null, pid: connection?.pid ?? null };
+}
+
+export async function startDaemon(caller: Caller): Promise<DaemonStatus> {
+  const connection = await reachDaemon(caller);
+  connection.close();
+  return { running: true, pid: connection.pid };
+}
+
+export async function stopDaemon({ paths }: Caller): Promise<DaemonStatus> {
+  const connection = await Connection.open(paths);
+  await connection?.order({ type: "stop" });
+  // The line closes when the process exits.
+  await connection?.closed();
+  return { running: false, pid: null };
+}
+
+/** Has a running daemon look at the store. Starts none. */
+export async function wakeDaemon({ paths }: Caller): Promise<void> {
+  const connection = await Connection.open(paths);
+  await connection?.order({ type: "wake" });
+  connection?.close();
+}
+
+/** Connects to the daemon, starting it if need be. */
+export async function reachDaemon({ paths, env }: Caller): Promise<Connection> {
+  const deadline = performance.now() + START_PATIENCE_MS;
+  let child: ChildProcess | undefined;
+
+  for (let starts = 0; performance.now() < deadline; await delay(10)) {
+    const connection = await Connection.open(paths);
+    if (connection) return connection;
+    if (child && child.exitCode === null && child.signalCode === null) continue;
+
+    // One that lost the lock has exited; the winner may be starting, or an old daemon still stopping.
+    if (starts++ === MOST_STARTS) break;
+    child = spawnDaemon(paths, env);
+  }
+
+  const lastWords = readFileSync(logFile(paths), "utf8").trim().split("\n").at(-1);
+  throw new Error(`The daemon did not start. The last line of ${logFile(paths)} is: ${lastWords}`);
+}
+
+function spawnDaemon(paths: Paths, env: NodeJS.ProcessEnv): ChildProcess {
+  makePrivateFolder(paths.state);
+  const log = openSync(logFile(paths), "a", 0o600);
+  const child = spawn(process.execPath, [packageFile("dist/goal.js"), "daemon", "run"], {
+    cwd: "/",
+    // NODE_OPTIONS is for the project's programs, and may name files in it.
+    env: { ...env, NODE_OPTIONS: undefined, ...(env.GOAL_HOME && { GOAL_HOME: paths.state }) },
+    detached: true,
+    stdio: ["ignore", log, log],
+  });
+  closeSync(log);
+  child.unref();
+  return child;
+}

@@ -1,0 +1,158 @@
+import { projectChecks } from "../checks/choose.ts";
+import { diagnose } from "../checks/diagnose.ts";
+import { summariseFailure } from "../checks/explain.ts";
+import { projectFiles } from "../checks/project-files.ts";
+import { runCheck } from "../checks/run-check.ts";
+import { secretVariables } from "../config/environment.ts";
+import { HOW_TO_SET_A_MODEL } from "../config/model-choice.ts";
+import { formatDuration } from "../config/units.ts";
+import { surroundingsOf } from "../coordinator/baseline.ts";
+import { installer } from "../coordinator/install.ts";
+import { openModel } from "../providers/open-model.ts";
+import type { Circumstances } from "../queue/goal.ts";
+import { detectSandbox, sandboxRefusal } from "../sandbox/detect.ts";
+import { readFile } from "../tools/read-file.ts";
+import { definitionOf } from "../tools/tool.ts";
+import { redactor } from "../trace/redact.ts";
+import { userGit } from "../workspace/git.ts";
+import { findProject, type Project } from "../workspace/project.ts";
+import type { Caller } from "./caller.ts";
+import { circumstancesOf } from "./circumstances.ts";
+import { withSite } from "./site.ts";
+
+export interface Diagnosis {
+  name: string;
+  /** `warn`: goals can run, with a limit that the detail names. */
+  status: "ok" | "warn" | "fail";
+  detail: string;
+}
+
+type Tell = (name: string, status: Diagnosis["status"], detail: string) => void;
+
+const OLDEST_GIT = [2, 32] as const;
+const MODEL_PATIENCE_MS = 5 * 60_000;
+
+/** Tries everything that a goal needs, for real, and says how to mend what fails. */
+export async function doctor(caller: Caller, show: (diagnosis: Diagnosis) => void) {
+  const results: Diagnosis[] = [];
+  let redact = redactor([]);
+  const tell: Tell = (name, status, detail) => {
+    const diagnosis = { name, status, detail: redact(detail) };
+    results.push(diagnosis);
+    show(diagnosis);
+  };
+  const attempt = <Result>(name: string, work: Promise<Result>) =>
+    work.catch((error: Error) => tell(name, "fail", error.message));
+
+  const project = await attempt("git", tryGit(caller, tell));
+  const circumstances = await attempt(
+    "settings",
+    circumstancesOf(caller, project?.root ?? caller.folder, { limits: {} }),
+  );
+  if (circumstances) {
+    redact = redactor(Object.values(secretVariables(caller.env, circumstances)));
+    const mayRun = trySandbox(circumstances, tell);
+    if (project && mayRun) await attempt("checks", tryChecks(caller, project, circumstances, tell));
+    await attempt("model", tryModel(caller, circumstances, tell));
+  }
+  return { ok: results.every(({ status }) => status !== "fail"), results };
+}
+
+async function tryGit({ folder, env }: Caller, tell: Tell): Promise<Project> {
+  const version = await userGit("/", env)(["--version"]);
+  const [major = 0, minor = 0] = (/\d+\.\d+/.exec(version)?.[0] ?? "").split(".").map(Number);
+  if (major === OLDEST_GIT[0] ? minor < OLDEST_GIT[1] : major < OLDEST_GIT[0]) {
+    throw new Error(`${version} is too old. Install git ${OLDEST_GIT.join(".")} or later.`);
+  }
+
+  const project = await findProject(folder, env);
+  if (project.git) tell("git", "ok", `${version}; the project is ${project.root}`);
+  else tell("git", "warn", `${project.root} is no git repository. Goals work, but leave no branch.`);
+  return project;
+}
+
+function trySandbox({ settings, env, mayRunUnconfined }: Circumstances, tell: Tell): boolean {
+  const sandbox = detectSandbox(settings.sandbox, env.PATH);
+  const refusal = sandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
+
+  if (refusal) tell("sandbox", "fail", refusal);
+  else if (sandbox.kind === "none") tell("sandbox", "warn", `None: ${sandbox.why}. Commands run with your own rights.`);
+  else if (sandbox.kind === "wrapper") tell("sandbox", "ok", `Commands are wrapped in ${sandbox.command.join(" ")}`);
+  else if (sandbox.overlay) tell("sandbox", "ok", "bubblewrap, with overlays for dependencies");
+  else
+    tell(
+      "sandbox",
+      "warn",
+      "bubblewrap without overlays, so dependencies are copied. Version 0.11 or later is quicker.",
+    );
+  return !refusal;
+}
+
+function tryChecks(caller: Caller, project: Project, circumstances: Circumstances, tell: Tell): Promise<void> {
+  return withSite(caller, project, circumstances, async ({ site: bare, entries }) => {
+    const { settings, env } = circumstances;
+    const secrets = secretVariables(caller.env, circumstances);
+    const { signal } = new AbortController();
+
+    const tree = await bare.repository.treeOf(bare.start);
+    const { site, problem } = await installer({
+      site: bare,
+      start: tree,
+      setup: settings.setup,
+      secrets,
+      signal,
+      record() {},
+    })(tree);
+    if (problem) return tell("setup", "fail", problem);
+
+    const files = projectFiles(site.repository, entries, site.installed, env);
+    const checks = await projectChecks(files, settings.checks);
+    if (!checks.length)
+      tell(
+        "checks",
+        "warn",
+        "None found, so results cannot be checked. Name some under `checks`; `goal init` starts the file.",
+      );
+
+    for (const check of checks) {
+      const result = await runCheck(check, { site, tree, secrets, signal });
+      const cause = diagnose(check, result, await surroundingsOf(site, files));
+      const took = `in a fresh workspace (${formatDuration(result.durationMs)})`;
+
+      if (cause) tell(check.name, "fail", cause);
+      else if (result.passed && !result.empty) tell(check.name, "ok", `\`${check.command}\` passes ${took}`);
+      else tell(check.name, "warn", `${summariseFailure(check, result)} ${took}`);
+    }
+  });
+}
+
+async function tryModel(caller: Caller, circumstances: Circumstances, tell: Tell): Promise<void> {
+  const { model: choice } = circumstances;
+  if (!choice) return tell("model", "warn", `None, so only the fixers and --run can work. ${HOW_TO_SET_A_MODEL}.`);
+
+  const model = await openModel(choice, caller.env[choice.keyVariable ?? ""]);
+  const { message, usage } = await model.complete(
+    {
+      system: "You act only through tools.",
+      messages: [{ role: "user", text: "Read the file README.md." }],
+      tools: [definitionOf(readFile)],
+      maxOutputTokens: Math.min(2048, model.maxOutputTokens),
+    },
+    AbortSignal.timeout(MODEL_PATIENCE_MS),
+  );
+
+  if (!message.calls.some(({ name, args }) => name === readFile.name && readFile.schema.safeParse(args).success)) {
+    const said = JSON.stringify(message.text.slice(0, 100));
+    return tell(
+      "model",
+      "fail",
+      `${choice.spec} answered ${said} and made no valid tool call. Choose a model that can call tools, and switch them on in its server.`,
+    );
+  }
+  if (usage.costUsd !== null) return tell("model", "ok", `${choice.spec} made a tool call`);
+  tell(
+    "model",
+    "warn",
+    `${choice.spec} made a tool call. Its price is unknown, so --max-cost cannot hold it; if it is not free, set \`models.${choice.spec}.price\`.`,
+  );
+}

@@ -1,0 +1,54 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { secretVariables } from "../config/environment.ts";
+import { type Goal, isActive } from "../queue/goal.ts";
+import type { LoggedEvent } from "../trace/event.ts";
+import { readEvents } from "../trace/log.ts";
+import { type Caller, requireGoal } from "./caller.ts";
+import { Connection } from "./connection.ts";
+import { reachDaemon } from "./daemon.ts";
+
+/** Shows a goal's events, past and coming, until it is done, failed, blocked or cancelled. */
+export async function follow(caller: Caller, id: string | number, show: (event: LoggedEvent) => void): Promise<Goal> {
+  let seen = 0;
+  let daemon: Connection | undefined;
+
+  try {
+    for (;;) {
+      // The goal is read first, so that the events of its end cannot be missed.
+      const goal = requireGoal(caller, id);
+      for (const event of readEvents(caller.store, goal.id, seen)) {
+        show(event);
+        seen = event.seq;
+      }
+      if (!isActive(goal)) return goal;
+
+      if (daemon && !daemon.isClosed) await daemon.nextNotice();
+      else daemon = await subscribe(caller, goal, daemon?.isStopping ?? false);
+    }
+  } finally {
+    daemon?.close();
+  }
+}
+
+async function subscribe(caller: Caller, goal: Goal, wasStopped: boolean): Promise<Connection> {
+  const daemon = wasStopped ? await nextDaemon(caller, goal) : await reachDaemon(caller);
+  await daemon.order({
+    type: "handover",
+    name: goal.spec.handover,
+    secrets: secretVariables(caller.env, goal.spec),
+    keep: true,
+  });
+  await daemon.order({ type: "follow", goalId: goal.id });
+  await daemon.order({ type: "wake" });
+  return daemon;
+}
+
+/** A daemon that crashed is started again. One that somebody stopped is waited for. */
+async function nextDaemon({ paths, warn }: Caller, goal: Goal): Promise<Connection> {
+  warn(`The daemon was stopped. Goal ${goal.id} goes on after: goal daemon start`);
+  for (;;) {
+    const daemon = await Connection.open(paths);
+    if (daemon) return daemon;
+    await delay(250);
+  }
+}

@@ -1,0 +1,42 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { stringify } from "yaml";
+import { projectChecks } from "../checks/choose.ts";
+import { projectFiles } from "../checks/project-files.ts";
+import { projectSettingsFile } from "../config/settings.ts";
+import { findProject } from "../workspace/project.ts";
+import type { Caller } from "./caller.ts";
+import { circumstancesOf } from "./circumstances.ts";
+import { withSite } from "./site.ts";
+
+const EXAMPLE_CHECKS = "# checks:\n#   test: make test\n";
+const OTHER_SETTINGS = `
+# Ignored files that the checks need.
+# copyFiles: [.env.test]
+
+# Installs dependencies, with the network, instead of borrowing this checkout's. Needs \`goal trust\`.
+# setup: npm ci
+`;
+
+/** Writes the project's settings file with the checks that were detected. It never replaces one. */
+export async function init(caller: Caller) {
+  const project = await findProject(caller.folder, caller.env);
+  const file = projectSettingsFile(project.root);
+  const circumstances = await circumstancesOf(caller, project.root, { limits: {} });
+
+  // Detection only reads files, so it needs no sandbox.
+  const reading = {
+    ...circumstances,
+    settings: { ...circumstances.settings, sandbox: "off" as const, setup: undefined },
+  };
+  const found = await withSite(caller, project, reading, ({ site, entries }) =>
+    projectChecks(projectFiles(site.repository, entries, site.installed, site.env), reading.settings.checks),
+  );
+  const checks = Object.fromEntries(found.map(({ name, command }) => [name, command]));
+  if (existsSync(file)) return { file, created: false, checks };
+
+  const listed = found.length ? stringify({ checks }, { lineWidth: 0 }) : EXAMPLE_CHECKS;
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, `# The commands that judge a goal's work.\n${listed}${OTHER_SETTINGS}`, { flag: "wx" });
+  return { file, created: true, checks };
+}

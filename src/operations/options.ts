@@ -1,0 +1,68 @@
+import { foldName, suggest } from "../config/suggest.ts";
+import { parseChoice, parseCount, parseDollars, parseDuration, parseSwitch } from "../config/units.ts";
+import { UserError } from "../config/user-error.ts";
+
+const PRIORITIES: Record<string, number> = { low: -10, normal: 0, high: 10, urgent: 20 };
+const LONGEST_COMMAND = 100_000;
+
+export function parsePriority(value: unknown): number {
+  const word = String(value).trim().toLowerCase();
+  if (Object.hasOwn(PRIORITIES, word)) return PRIORITIES[word] ?? 0;
+  if (/^[+-]?\d{1,9}$/.test(word)) return Number(word);
+  throw new UserError(`${JSON.stringify(value)} is not a whole number, low, normal, high or urgent`);
+}
+
+function text(value: unknown): string {
+  if (typeof value === "object") throw new UserError("this must be text; put it in quotes");
+  const trimmed = String(value).trim();
+  if (!trimmed) throw new UserError("this must not be empty");
+  if (trimmed.length > LONGEST_COMMAND) throw new UserError("this is longer than the limit of 100,000 characters");
+  return trimmed;
+}
+
+const texts = (value: unknown) => [value].flat().map(text);
+
+/** Every option of a goal, whichever door it comes through. */
+const PARSERS = {
+  priority: parsePriority,
+  until: texts,
+  check: texts,
+  run: text,
+  model: text,
+  attempts: parseCount,
+  maxSteps: parseCount,
+  maxTokens: parseCount,
+  maxCost: parseDollars,
+  timeout: (value: unknown) => parseDuration(value),
+  allowEdit: texts,
+  require: (value: unknown) => parseChoice(value, ["proven", "checked"]),
+  review: parseSwitch,
+  clean: parseSwitch,
+  cache: parseSwitch,
+};
+
+type Name = keyof typeof PARSERS;
+export type GoalOptions = { [Key in Name]?: ReturnType<(typeof PARSERS)[Key]> };
+
+const NAMES = Object.keys(PARSERS) as Name[];
+const dashed = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+const flagError = (name: string, problem: string) => new UserError(`--${dashed(name)}: ${problem}`);
+
+export function parseGoalOptions(given: Record<string, unknown>, errorAt = flagError): GoalOptions {
+  const entries = Object.entries(given).filter(([, value]) => value !== undefined && value !== null);
+  const parsed = entries.map(([key, value]) => {
+    const name = NAMES.find((known) => foldName(known) === foldName(key));
+    if (!name) throw errorAt(key, `this is not an option. ${suggest(key, NAMES.map(dashed))}`);
+    try {
+      return [name, PARSERS[name](value)];
+    } catch (error) {
+      throw error instanceof UserError ? errorAt(key, `${error.message}.`) : error;
+    }
+  });
+  return Object.fromEntries(parsed);
+}
+
+export function limitsIn({ attempts, maxSteps, maxTokens, maxCost, timeout }: GoalOptions) {
+  const limits = Object.entries({ attempts, maxSteps, maxTokens, maxCost, timeout });
+  return Object.fromEntries(limits.filter(([, value]) => value !== undefined));
+}

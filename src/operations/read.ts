@@ -1,0 +1,28 @@
+import { parseChoice, parseCount } from "../config/units.ts";
+import { type Goal, STATUSES } from "../queue/goal.ts";
+import { listGoals } from "../queue/read.ts";
+import { readEvents } from "../trace/log.ts";
+import { findProject } from "../workspace/project.ts";
+import { Repository } from "../workspace/repository.ts";
+import { type Caller, requireGoal } from "./caller.ts";
+import { viewOf } from "./view.ts";
+
+export async function list(caller: Caller, filter: { limit?: string; status?: string; here?: boolean }) {
+  const goals = listGoals(caller.store, {
+    limit: parseCount(filter.limit ?? 50),
+    status: filter.status === undefined ? undefined : parseChoice(filter.status, STATUSES),
+    project: filter.here ? (await findProject(caller.folder, caller.env)).root : undefined,
+  });
+  return goals.map((goal) => viewOf(caller.store, goal));
+}
+
+export const eventsOf = (caller: Caller, id: string) => readEvents(caller.store, requireGoal(caller, id).id);
+
+export const repositoryOf = ({ paths, env }: Caller, goal: Goal) => new Repository(paths, goal.spec.project, env.PATH);
+
+/** The goal's own change, without the uncommitted work that it started from. Empty when there is none. */
+export async function diffOf(caller: Caller, goal: Goal, form: "patch" | "stat"): Promise<Buffer> {
+  if (!goal.result?.commit) return Buffer.alloc(0);
+  const flags = form === "stat" ? ["--stat=100", "--stat-count=15"] : ["--patch", "--binary"];
+  return repositoryOf(caller, goal).diff(goal.spec.snapshot.commit, goal.result.commit, ...flags);
+}

@@ -1,0 +1,46 @@
+import { UserError } from "../config/user-error.ts";
+import { enqueue } from "../queue/enqueue.ts";
+import type { Goal, Request } from "../queue/goal.ts";
+import { findProject } from "../workspace/project.ts";
+import { Repository } from "../workspace/repository.ts";
+import { takeSnapshot } from "../workspace/snapshot.ts";
+import { type Caller, requireGoal } from "./caller.ts";
+import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
+import { type GoalOptions, limitsIn } from "./options.ts";
+
+export const LONGEST_TEXT = 100_000;
+
+export function goalText(given: string): string {
+  const text = given.replace(/\r\n?/g, "\n").trim();
+  if (!/[\p{L}\p{N}]/u.test(text))
+    throw new UserError('The goal is empty. Say what should be done, as in: goal "fix type errors"');
+  if (text.length > LONGEST_TEXT) {
+    throw new UserError(
+      "The goal is longer than the limit of 100,000 characters. Put the detail in a file of the project, and name that file.",
+    );
+  }
+  return text;
+}
+
+export function requestOf(options: GoalOptions): Request {
+  const { until = [], check = [], allowEdit = [], review = false, cache = true, run, model, require } = options;
+  return { until, check, run, allowEdit, require, review, cache, model, limits: limitsIn(options) };
+}
+
+/** Snapshots the project and queues a goal on it. Once this returns, the goal is on disk. */
+export async function submit(caller: Caller, given: string, options: GoalOptions): Promise<Goal> {
+  const { paths, env, warn, store } = caller;
+  const text = goalText(given);
+  const request = requestOf(options);
+  const project = await findProject(caller.folder, env);
+  const circumstances = await withConsent(caller, project.root, await circumstancesOf(caller, project.root, request));
+
+  const repository = new Repository(paths, project, env.PATH);
+  const snapshot = await takeSnapshot(repository, { env, warn, clean: options.clean ?? false, state: paths.state });
+
+  const spec = { ...circumstances, project, snapshot, request, round: 0 };
+  const id = await queueWithKeys(caller, circumstances, () =>
+    enqueue(store, { text, priority: options.priority ?? 0, spec }),
+  );
+  return requireGoal(caller, id);
+}

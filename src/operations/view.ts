@@ -1,0 +1,30 @@
+import { spendingOf } from "../budgets/spending.ts";
+import type { Goal } from "../queue/goal.ts";
+import { NO_RESULT } from "../queue/result.ts";
+import type { Store } from "../store/store.ts";
+
+export type GoalView = ReturnType<typeof viewOf>;
+
+const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString());
+
+/** A goal as every door shows it. These names are public. */
+export function viewOf(store: Store, goal: Goal) {
+  const { id, text, project, priority, status, reason, message, elapsedMs, spec } = goal;
+  const { evidence, branch, commit, attempts, checks, receipt } = goal.result ?? NO_RESULT;
+  const { knownCostUsd, ...usage } = spendingOf(store, id);
+  const { timeout, ...limits } = spec.limits;
+
+  return {
+    ...{ id, text, project, priority, scheduleId: null, status, reason, message, evidence, branch, answer: null },
+    ...{ attempts, subtasks: [], checks, approvals: [], usage, cache: { exact: 0, pattern: 0, learned: 0 } },
+    model: spec.request.run ? null : (spec.model?.spec ?? null),
+    limits: { ...limits, timeoutMs: timeout },
+    hasChange: commit !== null,
+    hasUncommittedStart: spec.snapshot.head !== null && spec.snapshot.commit !== spec.snapshot.head,
+    receipt,
+    elapsedMs,
+    createdAt: iso(goal.createdAt),
+    startedAt: iso(goal.startedAt),
+    finishedAt: iso(goal.finishedAt),
+  };
+}

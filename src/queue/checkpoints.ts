@@ -1,0 +1,28 @@
+import type { Store } from "../store/store.ts";
+
+/** A list that outlives the daemon. Adding to it costs the same however long it is. */
+export interface Checkpoints<Step> {
+  readonly steps: readonly Step[];
+  add(step: Step): void;
+}
+
+export function openCheckpoints<Step>(
+  store: Store,
+  goalId: number,
+  key: string,
+  write: (work: () => void) => void,
+): Checkpoints<Step> {
+  const steps = store
+    .sql<{ value: string }>("SELECT value FROM checkpoints WHERE goal_id = ? AND key = ? ORDER BY step")
+    .all(goalId, key)
+    .map(({ value }): Step => JSON.parse(value));
+
+  return {
+    steps,
+    add(step) {
+      const insert = store.sql("INSERT INTO checkpoints (goal_id, key, step, value) VALUES (?, ?, ?, ?)");
+      write(() => insert.run(goalId, key, steps.length, JSON.stringify(step)));
+      steps.push(step);
+    },
+  };
+}

@@ -1,0 +1,21 @@
+/** How a worker leaves a goal. The message says what happened and what to do next. */
+export type Ending = { message: string } & (
+  | { status: "done"; reason: "already_met" | null }
+  | { status: "blocked"; reason: "no_model" | "credentials" | "setup" }
+  | { status: "failed"; reason: "attempts" | "budget" | "timeout" | "refused" | "error" }
+);
+
+/** Thrown from wherever a goal turns out to be unable to go on, such as at a cap or a rejected key. */
+export class Halt extends Error {
+  readonly ending: Ending;
+
+  constructor(ending: Ending) {
+    super(ending.message);
+    this.ending = ending;
+  }
+}
+
+export const setupProblem = (message: string) => new Halt({ status: "blocked", reason: "setup", message });
+
+export const isLimit = (error: unknown): error is Halt =>
+  error instanceof Halt && (error.ending.reason === "budget" || error.ending.reason === "timeout");

@@ -1,0 +1,66 @@
+import type { Environment } from "../config/environment.ts";
+import type { ModelChoice } from "../config/model-choice.ts";
+import type { Limits, Settings } from "../config/settings.ts";
+import type { Project } from "../workspace/project.ts";
+import type { Snapshot } from "../workspace/snapshot.ts";
+import type { Ending } from "./ending.ts";
+import type { GoalResult } from "./result.ts";
+
+export const STATUSES = ["queued", "running", "blocked", "done", "failed", "cancelled"] as const;
+export type Status = (typeof STATUSES)[number];
+
+/** What the user asked for, beside the text. */
+export interface Request {
+  until: string[];
+  check: string[];
+  run?: string;
+  allowEdit: string[];
+  require?: "proven" | "checked";
+  /** Ask the reviewer even when the checks prove the goal. */
+  review: boolean;
+  cache: boolean;
+  /** The model and limits that were named for this goal; they outlast a change of settings. */
+  model?: string;
+  limits: Partial<Limits>;
+}
+
+/** What the submitter's shell and settings said. Queuing the goal again takes it anew. */
+export interface Circumstances {
+  model: ModelChoice | null;
+  limits: Limits;
+  settings: Pick<Settings, "checks" | "setup" | "copyFiles" | "sandbox">;
+  /** The user agreed that commands may run where there is no sandbox. */
+  mayRunUnconfined: boolean;
+  env: Environment;
+  /** The name under which the daemon holds the submitter's keys. */
+  handover: string;
+}
+
+export interface GoalSpec extends Circumstances {
+  project: Project;
+  snapshot: Snapshot;
+  request: Request;
+  /** How often the user has queued it again. Each round has its own attempts. */
+  round: number;
+}
+
+export interface Goal {
+  id: number;
+  project: string;
+  text: string;
+  priority: number;
+  status: Status;
+  reason: Ending["reason"];
+  message: string;
+  /** Goes up whenever the goal changes hands, so that an earlier holder can no longer write. */
+  lease: number;
+  /** Time spent running, which is what `--timeout` limits. */
+  elapsedMs: number;
+  createdAt: number;
+  startedAt: number | null;
+  finishedAt: number | null;
+  result: GoalResult | null;
+  spec: GoalSpec;
+}
+
+export const isActive = ({ status }: Pick<Goal, "status">) => status === "queued" || status === "running";

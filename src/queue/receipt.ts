@@ -1,0 +1,41 @@
+import { problemNoun } from "../checks/explain.ts";
+import { counted } from "../config/units.ts";
+import type { CheckRecord, CheckState, Receipt } from "./result.ts";
+
+const SANDBOXES = {
+  bubblewrap: "bubblewrap",
+  wrapper: "your own wrapper",
+  none: "none, so commands could reach your files and the network",
+};
+
+export function describeCheck({
+  name,
+  kind,
+  command,
+  before,
+  after,
+  problemsBefore,
+  problemsAfter,
+}: CheckRecord): string {
+  const state = (result: CheckState | null, problems: number | null) => {
+    if (result === "fail") return problems ? counted(problems, problemNoun(kind)) : "fail";
+    return result === "empty" ? "nothing to look at" : (result ?? "not run");
+  };
+  return `${name}: ${state(before, problemsBefore)} → ${state(after, problemsAfter)} (${command})`;
+}
+
+/** The receipt as plain lines, the same in `show` and in the commit. */
+export function describeReceipt(receipt: Receipt): string[] {
+  const sections: [string, string[]][] = [
+    ["Checks", receipt.checks.map(describeCheck)],
+    ["Proof", receipt.proof],
+    ["Already failing", receipt.alreadyFailing],
+    ["Rejected", receipt.rejected.map(({ attempt, why }) => `attempt ${attempt}: ${why.split("\n")[0]}`)],
+    ["Notes", receipt.notes],
+    ["Not checked", receipt.checks.length ? receipt.notChecked : ["The project has no checks.", ...receipt.notChecked]],
+  ];
+  const lines = sections.flatMap(([title, items]) =>
+    items.length ? [`${title}:`, ...items.map((item) => `  ${item}`)] : [],
+  );
+  return [...lines, `Sandbox: ${SANDBOXES[receipt.sandbox]}`];
+}

@@ -1,0 +1,49 @@
+import type { Check } from "../checks/check.ts";
+
+export type Evidence = "proven" | "checked" | "unchecked";
+
+/** `empty`: it passed, but had nothing to look at. */
+export type CheckState = "pass" | "fail" | "empty";
+
+export interface CheckRecord extends Pick<Check, "name" | "kind" | "command" | "role"> {
+  /** Null where it has not run. */
+  before: CheckState | null;
+  after: CheckState | null;
+  /** Findings and failing tests. */
+  problemsBefore: number | null;
+  problemsAfter: number | null;
+}
+
+/** The evidence for a change, tied to its tree. */
+export interface Receipt {
+  startTree: string;
+  tree: string;
+  checks: CheckRecord[];
+  /** What shows that the goal itself was reached. */
+  proof: string[];
+  alreadyFailing: string[];
+  rejected: { attempt: number; by: string; why: string }[];
+  /** What a reader should look at: edits to tests, flaky checks, the reviewer's word. */
+  notes: string[];
+  notChecked: string[];
+  sandbox: "bubblewrap" | "wrapper" | "none";
+}
+
+export interface GoalResult {
+  attempts: number;
+  checks: CheckRecord[];
+  evidence: Evidence | null;
+  branch: string | null;
+  /** The result, or the best honest work of a goal that is not done, in the project's private repository. */
+  commit: string | null;
+  receipt: Receipt | null;
+}
+
+export const NO_RESULT: GoalResult = {
+  attempts: 0,
+  checks: [],
+  evidence: null,
+  branch: null,
+  commit: null,
+  receipt: null,
+};

@@ -1,0 +1,74 @@
+import { isUtf8 } from "node:buffer";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { REDACTED } from "../trace/redact.ts";
+import { isSecretFile } from "../workspace/excluded.ts";
+import type { Place, Workspace } from "../workspace/workspace.ts";
+import { ToolError } from "./tool.ts";
+
+/** A file's text, and the way back to its bytes. */
+export interface ProjectFile {
+  text: string;
+  encode(text: string): Buffer;
+}
+
+const LARGEST_FILE = 40 * 1024 * 1024;
+
+export function placeToRead(workspace: Workspace, path: string): Place {
+  const place = workspace.locate(path);
+  if (!place) throw new ToolError(`${path} is outside the project. Use a path relative to the project's root.`);
+  if (isSecretFile(place.path)) throw new ToolError(`${path} may hold secrets, so it is off limits.`);
+  return place;
+}
+
+export function placeToWrite(workspace: Workspace, path: string): Place {
+  const place = placeToRead(workspace, path);
+  if (place.isInstalled || /(^|\/)\.git(\/|$)/i.test(place.path)) {
+    throw new ToolError(`${path} is not one of the project's own files, and a change there would be thrown away.`);
+  }
+  return place;
+}
+
+export const statsOf = (place: Place) => statSync(place.file, { throwIfNoEntry: false });
+
+export async function readProjectFile(workspace: Workspace, place: Place): Promise<ProjectFile> {
+  const stats = statsOf(place);
+  if (!stats) {
+    const alike = (await workspace.files()).filter((path) => basename(path) === basename(place.path)).slice(0, 5);
+    throw new ToolError(`${place.path} does not exist.${alike.length ? ` Did you mean ${alike.join(" or ")}?` : ""}`);
+  }
+  if (!stats.isFile()) throw new ToolError(`${place.path || "."} is not a file. For a folder, use list_files.`);
+  if (stats.size > LARGEST_FILE) throw new ToolError(`${place.path} is larger than 40 MiB. Use search or run_command.`);
+
+  const file = decodeFile(readFileSync(place.file));
+  if (!file) throw new ToolError(`${place.path} is not a text file.`);
+  return file;
+}
+
+/** Decodes so that encoding gives the same bytes back. Null for a file that is not text. */
+export function decodeFile(bytes: Buffer): ProjectFile | null {
+  const mark = ["efbbbf", "fffe", "feff"].find((hex) => bytes.toString("hex", 0, 3).startsWith(hex)) ?? "";
+  const body = bytes.subarray(mark.length / 2);
+  const isWide = mark.length === 4;
+  if (isWide ? body.length % 2 : body.includes(0)) return null;
+
+  const encoding = isWide ? "utf16le" : isUtf8(body) ? "utf8" : "latin1";
+  const ordered = (buffer: Buffer) => (mark === "feff" ? Buffer.from(buffer).swap16() : buffer);
+  return {
+    text: ordered(body).toString(encoding),
+    encode(text) {
+      if (encoding === "latin1" && /[\u0100-\uffff]/.test(text)) {
+        throw new ToolError("This file is not UTF-8, and its encoding cannot hold some of the new characters.");
+      }
+      return Buffer.concat([Buffer.from(mark, "hex"), ordered(Buffer.from(text, encoding))]);
+    },
+  };
+}
+
+export function writeProjectFile(place: Place, text: string, old: ProjectFile | null): void {
+  if (old && text.split(REDACTED).length > old.text.split(REDACTED).length && old.text !== "") {
+    throw new ToolError(`${REDACTED} stands for a secret that you were not shown. Edit around it instead.`);
+  }
+  mkdirSync(dirname(place.file), { recursive: true });
+  writeFileSync(place.file, old ? old.encode(text) : text);
+}

@@ -1,0 +1,47 @@
+import { rgPath } from "@vscode/ripgrep";
+import { z } from "zod";
+import { isSecretFile } from "../workspace/excluded.ts";
+import { placeToRead, statsOf } from "./project-file.ts";
+import { defineTool, ToolError } from "./tool.ts";
+
+const MOST_MATCHES = 60;
+const FLAGS =
+  "--no-config --null --line-number --with-filename --hidden --smart-case --sort=path --max-columns=200 --max-columns-preview";
+
+export const search = defineTool({
+  name: "search",
+  description: "Find the lines that match a regular expression, in the project or under a path.",
+  schema: z.object({ pattern: z.string().min(1), path: z.string().optional() }),
+  risk: "read_only",
+
+  async run({ pattern, path = "." }, { workspace, signal }) {
+    const place = placeToRead(workspace, path);
+    if (!statsOf(place)) throw new ToolError(`${path} does not exist.`);
+
+    // It runs where commands do, since only there are the dependencies in place.
+    const flags = `${FLAGS} --glob='!.git'${place.isInstalled ? " --no-ignore" : ""}`;
+    const ripgrep = (mode: string) =>
+      workspace.run(
+        `"$RIPGREP" ${flags} ${mode} --regexp="$PATTERN" -- "$TARGET" | head -c 10000; exit \${PIPESTATUS[0]}`,
+        {
+          lend: { RIPGREP: rgPath },
+          env: { PATTERN: pattern, TARGET: place.path || "." },
+          timeoutMs: 50_000,
+          signal,
+        },
+      );
+
+    // What is no regular expression, such as `total(`, was meant as plain text.
+    let result = await ripgrep("");
+    if (result.output.includes("regex parse error") && result.exitCode === 2) result = await ripgrep("--fixed-strings");
+
+    const found = [...result.output.matchAll(/^(?:\.\/)?(.*)\0(.*)$/gm)].filter(([, file = ""]) => !isSecretFile(file));
+    if (result.timedOut) throw new ToolError("The search took too long. Give a narrower path.");
+    if (!found.length && result.exitCode === 2) throw new ToolError(result.output.trim());
+
+    const lines = found.slice(0, MOST_MATCHES).map(([, file, match]) => `${file}:${match}`);
+    if (found.length > MOST_MATCHES || Buffer.byteLength(result.output) > 9800)
+      lines.push("[There are more. Narrow the pattern or the path.]");
+    return lines.join("\n") || "Nothing matches.";
+  },
+});

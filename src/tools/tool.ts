@@ -1,0 +1,39 @@
+import { z } from "zod";
+import type { Risk } from "../policy/authorise.ts";
+import type { ToolDefinition } from "../providers/model.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+export interface ToolContext {
+  workspace: Workspace;
+  signal: AbortSignal;
+}
+
+export interface Tool<Args = unknown> {
+  name: string;
+  /** For the model. Every word is paid for at every step. */
+  description: string;
+  schema: z.ZodType<Args>;
+  risk: Risk;
+  /** A valid call ends the agent's work, with its arguments as the result. */
+  submits?: boolean;
+  timeoutMs?: number;
+  run(args: Args, context: ToolContext): Promise<string>;
+}
+
+/** Something that the model got wrong, in words that help it to get it right. */
+export class ToolError extends Error {}
+
+export const defineTool = <Args>(tool: Tool<Args>): Tool<Args> => tool;
+
+/** Small models often send a number as text. */
+export const wholeNumber = z.preprocess((value) => (typeof value === "string" ? Number(value) : value), z.int().min(1));
+
+export function definitionOf({ name, description, schema }: Tool): ToolDefinition {
+  const { $schema, ...parameters } = z.toJSONSchema(schema, {
+    override({ jsonSchema }) {
+      delete jsonSchema.additionalProperties;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  });
+  return { name, description, parameters };
+}

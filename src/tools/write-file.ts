@@ -1,0 +1,23 @@
+import { readFileSync } from "node:fs";
+import { z } from "zod";
+import { decodeFile, placeToWrite, statsOf, writeProjectFile } from "./project-file.ts";
+import { withLineEnds } from "./replace.ts";
+import { defineTool, ToolError } from "./tool.ts";
+
+export const writeFile = defineTool({
+  name: "write_file",
+  description: "Create a file, or replace all of its content.",
+  schema: z.object({ path: z.string(), content: z.string() }),
+  risk: "internal_draft",
+
+  async run({ path, content }, { workspace }) {
+    const place = placeToWrite(workspace, path);
+    const stats = statsOf(place);
+    if (stats && !stats.isFile()) throw new ToolError(`${path} is not a file.`);
+
+    // A file that is rewritten keeps its encoding, byte-order mark and line ends.
+    const old = stats ? decodeFile(readFileSync(place.file)) : null;
+    writeProjectFile(place, old ? withLineEnds(content.replace(/^\ufeff/, ""), old.text) : content, old);
+    return `${stats ? "Rewrote" : "Created"} ${place.path}.`;
+  },
+});

@@ -1,0 +1,34 @@
+import type { CheckKind } from "../checks/check.ts";
+import type { Usage } from "../providers/model.ts";
+
+/** `start`: on the tree that the goal began with. `change`: on the result of some work. */
+type Phase = "start" | "change";
+
+export type Event =
+  | { type: "goal.queued" }
+  | { type: "goal.started" }
+  | { type: "goal.ended"; status: string; reason: string | null; message: string }
+  | { type: "warning"; text: string }
+  | { type: "setup.started"; command: string }
+  | { type: "check.started"; name: string; command: string; phase: Phase }
+  | {
+      type: "check.finished";
+      name: string;
+      kind: CheckKind;
+      phase: Phase;
+      /** Whether the goal has to make it pass. */
+      aimed: boolean;
+      passed: boolean;
+      problems: number;
+      cached: boolean;
+      durationMs: number;
+    }
+  | { type: "attempt.started"; attempt: number; executor: string }
+  | { type: "attempt.finished"; attempt: number; executor: string; accepted: boolean; why: string; report: string }
+  | { type: "model.started"; role: string; model: string }
+  | { type: "model.replied"; role: string; text: string; usage: Usage; durationMs: number }
+  | { type: "model.retrying"; why: string; waitMs: number }
+  | { type: "tool.started"; callId: string; tool: string; args: Record<string, unknown>; risk: string | null }
+  | { type: "tool.finished"; callId: string; tool: string; isError: boolean; output: string; durationMs: number };
+
+export type LoggedEvent = Event & { seq: number; time: string; goalId: number };

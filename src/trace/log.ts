@@ -1,0 +1,24 @@
+import type { Store } from "../store/store.ts";
+import type { Event, LoggedEvent } from "./event.ts";
+
+/** Call it inside the transaction that makes the event true. */
+export function appendEvent(store: Store, goalId: number, { type, ...data }: Event): void {
+  store
+    .sql("INSERT INTO events (goal_id, time, type, data) VALUES (?, ?, ?, ?)")
+    .run(goalId, Date.now(), type, JSON.stringify(data));
+}
+
+export function readEvents(store: Store, goalId: number, after = 0): LoggedEvent[] {
+  return store
+    .sql<{ seq: number; time: number; type: string; data: string }>(
+      "SELECT seq, time, type, data FROM events WHERE goal_id = ? AND seq > ? ORDER BY seq",
+    )
+    .all(goalId, after)
+    .map(({ seq, time, type, data }) => ({
+      seq,
+      time: new Date(time).toISOString(),
+      goalId,
+      type,
+      ...JSON.parse(data),
+    }));
+}

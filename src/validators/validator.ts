@@ -1,0 +1,37 @@
+import type { AttemptSpec, Ports, Work } from "../executors/executor.ts";
+import type { Change } from "../workspace/repository.ts";
+import type { Site } from "../workspace/site.ts";
+
+/** What validators have found in a result's favour, and what they could not look at. */
+export interface Support {
+  proof: string[];
+  notes: string[];
+  notChecked: string[];
+}
+
+export interface Candidate {
+  spec: AttemptSpec;
+  site: Site;
+  work: Work;
+  /** From the goal's start to `work.tree`: the whole change, whichever attempt made it. */
+  changes: Change[];
+  /** What the validators before this one found. */
+  found: Support;
+}
+
+export interface Rejection {
+  /** One line, for people. */
+  why: string;
+  /** More for the next attempt, where `why` and the checks' own findings do not say it all. */
+  feedback?: string;
+  /** Files that the next attempt gets back as they were. */
+  revert?: string[];
+}
+
+export type Judgement = Partial<Support> & { rejected?: Rejection };
+
+/** What decides. It changes nothing. */
+export interface Validator {
+  name: string;
+  judge(candidate: Candidate, ports: Ports): Promise<Judgement>;
+}
