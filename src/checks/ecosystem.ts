@@ -10,6 +10,18 @@ export interface ProjectFiles {
   isInstalled(path: string): boolean;
   /** Whether the submitter's PATH has this program. */
   hasProgram(name: string): boolean;
+  /** Whether that program also answers `--version`, and is no empty stub of a version manager. */
+  runs?(name: string): boolean;
+}
+
+export interface ToolchainView {
+  /** The project's root and a cache folder, as a command sees them. */
+  root: string;
+  cache: string;
+  /** The user's checkout. In a sandbox it is the same path as `root`. */
+  project: string;
+  env: Environment;
+  installed: string[];
 }
 
 export interface DetectedCheck {
@@ -67,7 +79,7 @@ export interface Ecosystem {
   /** The paths of files that declare or lock dependencies. */
   manifests?: RegExp;
   /** Variables for every command: the project's own tools on PATH, and caches where a sandbox may write. */
-  env?(view: { root: string; cache: string; env: Environment; installed: string[] }): Environment;
+  env?(view: ToolchainView): Environment;
   /** More variables for checks alone, such as those that keep a tool from installing anything. */
   checkEnv?(check: Check): Environment;
   /** The variable that names a build cache which goes by file times, if this tree needs one. */

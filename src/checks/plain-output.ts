@@ -4,7 +4,6 @@ import { placer } from "./ecosystems/folders.ts";
 import { brief, steady } from "./ecosystems/messages.ts";
 
 const MOST_LOOSE_LINES = 200;
-const LONGEST_LINE = 2000;
 
 // `a.c:3:1: message`, `a.cs(3,1): message` and `a.js: line 3, col 1, message`.
 const LOCATED =
@@ -16,13 +15,13 @@ const NOISE = [
   // What launchers add to any failure.
   /^(npm (error|ERR!|warn|notice)|g?make(\[\d+\])?: |error Command failed|info Visit|ELIFECYCLE|ERR_PNPM_RECURSIVE|[>$] )/,
   // Totals change with every fix, and would make the rest look new.
-  /\b\d+ (\w+ )?(errors?|fail\w*|problems?)\b|\b(errors?|fail\w*)[:=]? ?\d+/i,
+  /(?<![\w:.,])\d+ (\w+ )?(errors?|fail\w*|problems?)\b|\b(errors|fail(ed|ures)?)[:=]? ?\d+(?![\w.:])/i,
   /^(at |[✓✔√]|ok\b|PASS\b|warning\b|throw |\d*\s*\| )/i,
 ];
 
 /** Reads the output of a failed command that no reader could explain. */
 export function readPlainOutput(run: ToolRun): Report {
-  const lines = run.output.split("\n").map((line) => line.slice(0, LONGEST_LINE));
+  const lines = run.output.split("\n");
   const located = locatedFindings(lines, run);
   const serious = located.filter(({ message }) => !TOLERATED.test(message));
 

@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../config/environment.ts";
@@ -30,6 +31,8 @@ export function projectFiles(
         (each) => `${path}/`.startsWith(`${each.path}/`) && existsSync(join(each.from, path.slice(each.path.length))),
       ),
     hasProgram: (name) => (env.PATH ?? "").split(":").some((folder) => folder && existsSync(join(folder, name))),
+    // Outside of the project, whose files could choose what a version manager starts.
+    runs: (name) => spawnSync(name, ["--version"], { cwd: "/", env, stdio: "ignore", timeout: 5000 }).status === 0,
   };
 }
 

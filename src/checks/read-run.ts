@@ -4,13 +4,16 @@ import { withoutPositions } from "./ecosystems/messages.ts";
 import { stepsOf } from "./ecosystems/shell.ts";
 import { readPlainOutput, readTap } from "./plain-output.ts";
 
+// Patterns take too long on a dump of minified code. A line of JSON has to stay whole.
+const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;
 const NOTHING: Report = { findings: [], tests: [] };
 
 export const hasProblems = ({ findings, tests }: Report) =>
   findings.length > 0 || tests.some(({ status }) => status === "fail");
 
 /** Puts together what the readers of a check's tools make of one run. */
-export function readRun(readers: Reader[], run: ToolRun): Report {
+export function readRun(readers: Reader[], whole: ToolRun): Report {
+  const run = { ...whole, output: whole.output.replace(OVERLONG_LINE, "$1") };
   const reports = new Map(readers.map((reader) => [reader, readSafely(reader, run)]));
   const all = [...reports.values()];
   const failed = run.exitCode !== 0;

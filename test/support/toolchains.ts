@@ -1,6 +1,6 @@
 // Runs checks on a scratch project with the real tools, which .ci/toolchains installs.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { goalChecks, projectChecks } from "../../src/checks/choose.ts";
@@ -59,6 +59,12 @@ export function linkVenv(context, root) {
     put(join(root, ".venv"), { [`bin/${tool}`]: launcher });
   }
   return join(root, ".venv", packages);
+}
+
+/** Spares a test the half minute that Go takes to compile its standard library. */
+export function warmGoCache(site) {
+  const warm = join(TOOLCHAINS, ".go-cache");
+  if (existsSync(warm)) cpSync(warm, join(site.repository.folder, "cache/checks/go-build"), { recursive: true });
 }
 
 function link(from, to) {

@@ -1,4 +1,8 @@
 import type { Ecosystem } from "../ecosystem.ts";
+import { go } from "./go/index.ts";
+import { make } from "./make.ts";
 import { node } from "./node/index.ts";
+import { python } from "./python/index.ts";
+import { rust } from "./rust/index.ts";
 
-export const ECOSYSTEMS: Ecosystem[] = [node];
+export const ECOSYSTEMS: Ecosystem[] = [node, python, go, rust, make];

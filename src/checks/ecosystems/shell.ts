@@ -4,7 +4,7 @@ import { posix } from "node:path";
 export interface Step {
   /** Without their quotes. */
   words: string[];
-  /** As written. */
+  /** As written, up to any redirection. */
   text: string;
   start: number;
   /** Where it runs, relative to the project's root, which is ".". */
@@ -31,8 +31,10 @@ export function stepsOf(command: string, startFolder = "."): Step[] {
       continue;
     }
 
-    const words = pending.map(([word]) => unquote(word));
-    const [first, last] = [pending[0], pending.at(-1)];
+    const redirection = pending.findIndex(([word]) => /^(\d?[<>]|&>)/.test(word));
+    const own = redirection < 0 ? pending : pending.slice(0, redirection);
+    const words = own.map(([word]) => unquote(word));
+    const [first, last] = [own[0], own.at(-1)];
     pending = [];
 
     if (words[0] === "cd") {
@@ -65,6 +67,15 @@ export async function replaceSteps(
     result = result.slice(0, step.start) + text + result.slice(step.start + step.text.length);
   }
   return result;
+}
+
+/** Puts flags right after the program, in each step that starts it. */
+export function withFlags(command: string, tool: RegExp, flags: string): string {
+  const starts = new RegExp(`^(\\w+=\\S* +)*(\\S*python[\\d.]* -m |uv run |npx )?\\S*?${tool.source}`);
+  return stepsOf(command).reduceRight((result, { text, start }) => {
+    const end = start + (starts.exec(text)?.[0].length ?? 0);
+    return end > start ? `${result.slice(0, end)} ${flags}${result.slice(end)}` : result;
+  }, command);
 }
 
 /** Matches a program by its name or its path, and not a file or a script that is merely named after it. */

@@ -2,10 +2,15 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Ecosystem } from "../../ecosystem.ts";
 import { inFolder, within } from "../shell.ts";
+import { biome } from "./biome.ts";
 import { detectNode, rootPackages } from "./detect.ts";
+import { eslint } from "./eslint.ts";
 import { expandScripts } from "./expand.ts";
+import { jest } from "./jest.ts";
+import { nodeRunner } from "./node-runner.ts";
 import { managerOf, membersOf, packageFolders } from "./packages.ts";
 import { tsc } from "./tsc.ts";
+import { vitest } from "./vitest.ts";
 
 const PLUG_AND_PLAY = [
   ...[".pnp.cjs", ".pnp.loader.mjs", ".pnp.data.json"],
@@ -16,7 +21,7 @@ export const node: Ecosystem = {
   name: "node",
   detect: detectNode,
   expand: (command, project) => expandScripts(command, project),
-  readers: [tsc],
+  readers: [tsc, eslint, biome, vitest, jest, nodeRunner],
   manifests: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/,
 
   installed(paths) {

@@ -1,0 +1,131 @@
+import { describe, expect, test } from "vitest";
+import { filesOf } from "../../../test/support/toolchains.ts";
+import { projectChecks } from "../choose.ts";
+import { make } from "./make.ts";
+import { node } from "./node/index.ts";
+
+async function detected(files, machine) {
+  const checks = await projectChecks(filesOf(files, machine), {});
+  return Object.fromEntries(checks.map(({ name, command }) => [name, command]));
+}
+
+const scripts = (scripts, more = {}) => ({ "package.json": { scripts, ...more } });
+const bin = (...names) => ({ installed: names.map((name) => `node_modules/.bin/${name}`) });
+
+describe("Node", () => {
+  test("takes the usual scripts, through the project's package manager if that is installed", async () => {
+    const files = { ...scripts({ typecheck: "tsc", build: "vite build", test: "vitest" }), "pnpm-lock.yaml": "" };
+
+    expect(await detected(files, { programs: ["pnpm"] })).toEqual({
+      typecheck: "pnpm run typecheck",
+      build: "pnpm run build",
+      test: "pnpm test",
+    });
+    expect((await detected(files)).test).toBe("npm test");
+  });
+
+  test("leaves out the placeholder test, and a build that only repeats the typecheck", async () => {
+    const files = {
+      ...scripts({ test: 'echo "Error: no test specified" && exit 1', build: "rm -rf dist && tsc" }),
+      "tsconfig.json": {},
+    };
+    expect(await detected(files, bin("tsc"))).toEqual({ typecheck: "npx tsc --noEmit" });
+  });
+
+  test("never runs a script that watches or rewrites", async () => {
+    const files = scripts({
+      lint: 'eslint "src/**" --fix',
+      test: "jest --watchAll",
+      build: "npm run format && vite build",
+      format: "prettier -w .",
+    });
+    expect(await detected(files, bin("eslint", "jest"))).toEqual({ lint: 'npx eslint "src/**"', test: "npx jest" });
+  });
+
+  test("finds a package in a subfolder, but not a fixture", async () => {
+    const manifest = { scripts: { test: "jest" } };
+    expect(await detected({ "web/package.json": manifest, "tests/app/package.json": manifest })).toEqual({
+      test: "cd web && npm test",
+    });
+  });
+
+  test("runs packages one by one where a recursive run would take in an unfit script", async () => {
+    const files = {
+      ...scripts({}, { workspaces: ["*"] }),
+      "a/package.json": { scripts: { test: "jest", lint: "eslint ." } },
+      "b/package.json": { scripts: { test: "echo none && exit 1" } },
+    };
+    expect(await detected(files)).toEqual({ lint: "npm run lint --workspaces --if-present", test: "cd a && npm test" });
+  });
+
+  test.for(["{", "null", "[]", '{"scripts": 3, "workspaces": [""]}', '{"scripts": {"test": null}}'])(
+    "survives %s",
+    async (text) => {
+      expect(await detected({ "package.json": text })).toEqual({});
+    },
+  );
+
+  test("names the install command only while dependencies are absent", async () => {
+    const files = { "web/package.json": { dependencies: { a: "1" } }, "web/yarn.lock": "" };
+
+    expect(await node.missingInstall(filesOf(files))).toBe("cd web && yarn install");
+    expect(await node.missingInstall(filesOf(files, { installed: ["web/node_modules"] }))).toBeUndefined();
+  });
+});
+
+test("Python has only the tools that the project is set up for", async () => {
+  const files = { "pyproject.toml": "[tool.mypy]\nstrict = true\nfiles = ['src']\n", "tests/test_a.py": "" };
+  const machine = {
+    programs: ["ruff", "pyright"],
+    installed: [".venv/bin/python", ".venv/bin/mypy", ".venv/bin/pytest"],
+  };
+
+  expect(await detected(files, machine)).toEqual({
+    typecheck: ".venv/bin/python -m mypy",
+    test: ".venv/bin/python -m pytest",
+  });
+});
+
+test("Rust has a lint check only with clippy", async () => {
+  expect(Object.keys(await detected({ "Cargo.toml": "" }))).toEqual(["typecheck", "test"]);
+});
+
+test("Makefile targets fill in the kinds that no language gives", async () => {
+  const Makefile = "test:\n\tnpm test\nlint:\n\tshellcheck *.sh\ncheck: lint test\n";
+  expect(await detected({ ...scripts({ test: "jest" }), Makefile })).toEqual({ lint: "make lint", test: "npm test" });
+});
+
+describe("expanding", () => {
+  const project = filesOf({
+    ...scripts(
+      {
+        ...{ pretest: "npm run -s lint", test: "vitest", posttest: "echo done", lint: "eslint ." },
+        ...{ all: "run-s check:*", "check:a": "tsc", "check:b": "yarn lint", loop: "tsc && npm run loop" },
+      },
+      { workspaces: ["packages/*"] },
+    ),
+    "packages/a/package.json": { name: "@x/a", scripts: { test: "jest" } },
+    "packages/b/package.json": { name: "@x/b", scripts: { test: "node --test" } },
+    Makefile:
+      "PY ?= python3\nRUN = $(PY) -m\ntest: lint # all\n\t@$(RUN) pytest \\\n\t  -q\nlint:\n\t-ruff check $(shell ls)\nci:\n\t$(MAKE) lint ci\n",
+  });
+
+  test.for([
+    ["npm test -- -t 'a b'", "eslint . && vitest -t 'a b' && echo done"],
+    ["CI=1 pnpm all", "CI=1 tsc && eslint ."],
+    ["npm run loop", "tsc && :"],
+    ["npm test --workspaces", "(cd packages/a && jest); (cd packages/b && node --test)"],
+    ["pnpm --filter @x/b test", "(cd packages/b && node --test)"],
+    ["yarn workspace @x/a run test", "(cd packages/a && jest)"],
+    ["cd packages/a && npm t 2>&1", "cd packages/a && jest 2>&1"],
+    ["npm run absent; echo 'npm test'", "npm run absent; echo 'npm test'"],
+    ["make -j 2 test", "ruff check $(shell ls) && python3 -m pytest -q"],
+    ["make ci", "ruff check $(shell ls)"],
+    ["make absent", "make absent"],
+  ])("%s", async ([command, expected]) => {
+    const { expand } = command.startsWith("make") ? make : node;
+
+    expect(await expand(command, project)).toBe(expected);
+    expect(await expand(expected, project)).toBe(expected);
+  });
+});

@@ -1,0 +1,50 @@
+import { expect, test } from "vitest";
+import { needs, scratch } from "../../../../test/support/scratch.ts";
+import { outcomes, places, siteOn, warmGoCache } from "../../../../test/support/toolchains.ts";
+
+const MODULE = "module example.com/shop\n\ngo 1.21\n";
+const TESTS = `package cart
+
+import "testing"
+
+func TestAdd(t *testing.T) {}
+func TestLater(t *testing.T) { t.Skip() }
+func TestTotal(t *testing.T) {
+	t.Run("empty cart", func(t *testing.T) { t.Errorf("got 1, want 0") })
+}
+`;
+
+test("go build, vet and test", async (context) => {
+  needs(context, "go version && make --version");
+  const root = scratch({
+    "api/go.mod": MODULE,
+    "api/cart/cart.go": "package cart\n\nfunc same(a int) int {\n\ta = a\n\treturn a\n}\n",
+    "api/cart/cart_test.go": TESTS,
+    "api/tax/tax.go": `package tax\n\n${'var _ int = "3"\n'.repeat(12)}`,
+    "api/quit/quit_test.go":
+      'package quit\n\nimport ("syscall"; "testing")\n\nfunc TestQuit(t *testing.T) { syscall.Exit(0) }\n',
+    Makefile: "test:\n\tcd api && go test ./cart\n",
+  });
+  const { run, checks, site } = await siteOn(root);
+  warmGoCache(site);
+  expect(checks.map(({ name }) => name)).toEqual(["typecheck", "lint", "test"]);
+
+  const build = await run("typecheck");
+  expect(build.findings).toHaveLength(12);
+  expect(build).toMatchObject({ stoppedEarly: false });
+  expect(build.findings[0]).toMatchObject({ file: "api/tax/tax.go", line: 3 });
+
+  const tested = await run("test");
+  expect(outcomes(tested)).toEqual([
+    "fail api/cart/cart_test.go TestTotal",
+    "fail api/cart/cart_test.go TestTotal/empty_cart",
+    "pass api/cart/cart_test.go TestAdd",
+    "skip api/cart/cart_test.go TestLater",
+  ]);
+  expect(tested.tests.at(-1).message).toContain("got 1, want 0");
+  expect(new Set(tested.findings.map(({ file }) => file))).toEqual(new Set(["api/tax/tax.go"]));
+  expect(tested.output).not.toContain('"Action"');
+
+  expect(await run("make test")).toMatchObject({ tests: tested.tests, findings: [] });
+  expect(places(await run("lint"))).toContain("api/cart/cart.go:4 ");
+});

@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import type { Environment } from "../../../config/environment.ts";
+import type { DetectedCheck, Ecosystem } from "../../ecosystem.ts";
+import { isInside, nameFor, ownFoldersWith } from "../folders.ts";
+import { inFolder, within } from "../shell.ts";
+import { goBuild, goVet } from "./compiler.ts";
+import { goTest } from "./go-test.ts";
+
+const CHECKS: DetectedCheck[] = [
+  { name: "typecheck", kind: "typecheck", command: "go build -o /dev/null ./..." },
+  { name: "lint", kind: "lint", command: "go vet ./..." },
+  { name: "test", kind: "test", command: "go test ./..." },
+];
+
+export const go: Ecosystem = {
+  name: "go",
+  readers: [goBuild, goVet, goTest],
+  manifests: /(^|\/)go\.(mod|sum|work|work\.sum)$/,
+
+  async detect({ paths }) {
+    // `./...` stops at the border of another module, so each has checks of its own.
+    const modules = ownFoldersWith(paths, /^go\.mod$/).sort((a, b) => a.length - b.length);
+    const sources = paths.filter((path) => path.endsWith(".go"));
+
+    return modules.flatMap((folder) => {
+      const own = sources.filter((path) => modules.findLast((module) => isInside(module, path)) === folder);
+      const hasTests = own.some((path) => path.endsWith("_test.go"));
+      return CHECKS.filter(({ kind }) => (kind === "test" ? hasTests : own.length > 0)).map((check) => ({
+        ...check,
+        name: nameFor(check.name, folder, modules),
+        command: inFolder(folder, check.command),
+      }));
+    });
+  },
+
+  installed: (paths) =>
+    ownFoldersWith(paths, /^go\.mod$/)
+      .map((folder) => within(folder, "vendor"))
+      .filter((vendor) => !paths.some((path) => isInside(vendor, path))),
+
+  // The build cache goes by content, so trees can share it.
+  env: ({ cache }) => ({ GOCACHE: join(cache, "go-build") }),
+
+  checkEnv: (check): Environment => (check.network ? {} : { GOPROXY: "off" }),
+};

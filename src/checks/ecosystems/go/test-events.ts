@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { parseJson, parseJsonLines } from "../json.ts";
+
+const schema = z.object({
+  Action: z.string(),
+  Package: z.string().optional(),
+  Test: z.string().optional(),
+  Output: z.string().optional(),
+});
+export type TestEvent = z.output<typeof schema>;
+
+/** The events of `go test -json`, or the same made from the text of `go test -v`. */
+export function eventsIn(output: string): TestEvent[] {
+  const events = parseJsonLines(schema, output);
+  return events.length ? events : eventsInText(output);
+}
+
+function eventsInText(output: string): TestEvent[] {
+  const events: TestEvent[] = [];
+  let pending: TestEvent[] = [];
+  let current: string | undefined;
+
+  for (const line of output.split("\n")) {
+    const [, started] = /^=== (?:RUN|CONT|NAME) +(\S+)/.exec(line) ?? [];
+    const [, status, ended] = /--- (PASS|FAIL|SKIP): (\S+) \(/.exec(line) ?? [];
+    const [, verdict, name] = /^(ok|FAIL) *\t(\S+)/.exec(line) ?? [];
+    current = started ?? current;
+
+    pending.push({ Action: "output", Test: verdict ? undefined : (ended ?? current), Output: `${line}\n` });
+    if (status) pending.push({ Action: status.toLowerCase(), Test: ended });
+    if (!verdict) continue;
+
+    // The text names a package only after its tests.
+    pending.push({ Action: verdict === "ok" ? "pass" : "fail" });
+    for (const event of pending) events.push({ ...event, Package: name });
+    [pending, current] = [[], undefined];
+  }
+  return events;
+}
+
+/** The output as text, less the lines that only announce a test or its success. */
+export const asText = (output: string) =>
+  output
+    .replace(/^\{".*\n?/gm, (line) => {
+      const event = parseJson(schema, line);
+      return event ? (event.Output ?? "") : line;
+    })
+    .replace(/^ *(=== (RUN|PAUSE|CONT|NAME)|--- PASS:) .*\n/gm, "");

@@ -1,0 +1,125 @@
+import { posix } from "node:path";
+import type { CheckKind } from "../check.ts";
+import type { DetectedCheck, Ecosystem, ProjectFiles } from "../ecosystem.ts";
+import { flagValue, inSubshell, isFitToCheck, replaceSteps, type Step, within } from "./shell.ts";
+
+interface Rule {
+  prerequisites: string[];
+  recipe: string[];
+}
+
+interface Makefile {
+  rules: Map<string, Rule>;
+  variables: Map<string, string>;
+}
+
+const FILE_NAMES = ["GNUmakefile", "makefile", "Makefile"];
+const TARGETS: Record<string, CheckKind> = { typecheck: "typecheck", lint: "lint", build: "build", test: "test" };
+const ASSIGNMENT = /^(?:export |override )?\s*([\w.-]+)\s*(\+|\?|:{0,2})=\s*(.*)$/;
+const RULE = /^([^\s#:=][^#:=]*)::?(?!=)([^#;=]*)(?:;(.*)|#.*)?$/;
+
+export const make: Ecosystem = {
+  name: "make",
+  isFallback: true,
+  readers: [],
+  expand: (command, project) => expandTargets(command, project, ".", []),
+
+  async detect(project) {
+    const { rules } = await readMakefile(project, ".");
+
+    // By convention `check` runs the tests. Beside `test`, it counts if it does more than name other targets.
+    const addsSomething = rules.get("check")?.recipe.length || !rules.has("test");
+    const targets = { ...TARGETS };
+    if (addsSomething) targets.check = rules.has("test") ? "other" : "test";
+
+    const checks: DetectedCheck[] = [];
+    for (const [name, kind] of Object.entries(targets).filter(([name]) => rules.has(name))) {
+      const command = `make ${name}`;
+      if (isFitToCheck(await expandTargets(command, project, ".", []))) checks.push({ name, kind, command });
+    }
+    return checks;
+  },
+};
+
+/** Reads plain rules and variables. Conditions, includes and functions are left to make. */
+async function readMakefile(project: ProjectFiles, folder: string, name?: string): Promise<Makefile> {
+  const file = (name ? [name] : FILE_NAMES)
+    .map((each) => within(folder, each))
+    .find((path) => project.paths.includes(path));
+  const text = (file && (await project.read(file))) ?? "";
+
+  const makefile: Makefile = { rules: new Map(), variables: new Map([["MAKE", "make"]]) };
+  let current: Rule[] = [];
+  for (const line of text
+    .replaceAll("\r", "")
+    .replace(/\s*\\\n\s*/g, " ")
+    .split("\n")) {
+    const [, variable, operator, value = ""] = ASSIGNMENT.exec(line) ?? [];
+    const [, targets, prerequisites = "", inline] = RULE.exec(line) ?? [];
+
+    if (line.startsWith("\t")) {
+      for (const rule of current) rule.recipe.push(line);
+    } else if (variable) {
+      const before = makefile.variables.get(variable);
+      const added = substitute(value.replace(/\s*#.*/, ""), makefile);
+      if (operator === "+") makefile.variables.set(variable, `${before ?? ""} ${added}`);
+      else if (operator !== "?" || before === undefined) makefile.variables.set(variable, added);
+    } else if (targets) {
+      current = wordsOf(targets, makefile).map((target) => ruleFor(target, makefile));
+      for (const rule of current) rule.prerequisites.push(...wordsOf(prerequisites, makefile));
+      if (inline) for (const rule of current) rule.recipe.push(inline);
+    }
+  }
+  return makefile;
+}
+
+function ruleFor(target: string, { rules }: Makefile): Rule {
+  const rule = rules.get(target) ?? { prerequisites: [], recipe: [] };
+  rules.set(target, rule);
+  return rule;
+}
+
+const substitute = (text: string, { variables }: Makefile) =>
+  text.replace(/\$\$|\$[({]([\w.-]+)[)}]/g, (whole, name) => (name ? (variables.get(name) ?? whole) : whole));
+
+const wordsOf = (text: string, makefile: Makefile) => substitute(text, makefile).split(/\s+/).filter(Boolean);
+
+/** `active` holds the targets that are being written out already. */
+function expandTargets(command: string, project: ProjectFiles, folder: string, active: string[]): Promise<string> {
+  return replaceSteps(command, folder, (step) => expandStep(step, project, active));
+}
+
+async function expandStep(step: Step, project: ProjectFiles, active: string[]): Promise<string | undefined> {
+  const [program = "", ...words] = step.words.filter((word) => !/^\w+=/.test(word));
+  if (!/^g?make$/.test(program)) return undefined;
+
+  const folder = within(step.folder, flagValue(words, "-C", "--directory") ?? ".");
+  const makefile = await readMakefile(project, folder, flagValue(words, "-f", "--file"));
+  const named = words.filter((word, index) => !/^(-|\d+$)/.test(word) && !/^-[Cf]$/.test(words[index - 1] ?? ""));
+  const targets = named.length ? named : [...makefile.rules.keys()].filter((name) => !/^\.|%/.test(name)).slice(0, 1);
+  if (!targets.length || !targets.every((target) => makefile.rules.has(target))) return undefined;
+
+  const ids = targets.map((target) => `${folder} ${target}`);
+  const done = new Set(targets.filter((target) => active.includes(`${folder} ${target}`)));
+  const lines = targets.flatMap((target) => recipeOf(target, makefile, done));
+
+  const written = await expandTargets(lines.join(" && ") || ":", project, folder, [...active, ...ids]);
+  return inSubshell(posix.relative(step.folder, folder) || ".", written);
+}
+
+/** The commands of a target after those of its prerequisites, each of which is made once. */
+function recipeOf(target: string, makefile: Makefile, done: Set<string>): string[] {
+  const rule = makefile.rules.get(target);
+  if (!rule || done.has(target)) return [];
+  done.add(target);
+
+  const own = rule.recipe
+    .map((line) =>
+      substitute(line, makefile)
+        .replaceAll("$$", "$")
+        .replace(/^[\s@+-]+/, ""),
+    )
+    .filter((line) => line && !line.startsWith("#"))
+    .map((line) => inSubshell(".", line));
+  return [...rule.prerequisites.flatMap((each) => recipeOf(each, makefile, done)), ...own];
+}

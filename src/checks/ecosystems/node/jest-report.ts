@@ -1,0 +1,48 @@
+import { z } from "zod";
+import type { Finding, Report, TestResult } from "../../check.ts";
+import type { ToolRun } from "../../ecosystem.ts";
+import { parseJson } from "../json.ts";
+import { brief, headline } from "../messages.ts";
+import { recordingsOf } from "./probe.ts";
+
+const assertion = z.object({
+  ancestorTitles: z.array(z.string()),
+  title: z.string(),
+  status: z.string(),
+  failureMessages: z.array(z.string()).catch([]),
+});
+const testFile = z.object({
+  name: z.string(),
+  status: z.string(),
+  message: z.string().catch(""),
+  assertionResults: z.array(assertion),
+});
+const schema = z.object({ testResults: z.array(testFile) });
+
+/** Reads the reports that jest writes with `--json`, and vitest in the same form. Undefined if none was asked for. */
+export function readJestReports(tool: string, run: ToolRun): Report | undefined {
+  const reports = recordingsOf(tool, run).map(({ text }) => parseJson(schema, text));
+  if (!reports.length) return undefined;
+
+  const files = reports.flatMap((report) => report?.testResults ?? []);
+  const tests = files.flatMap((file) => file.assertionResults.map((each) => resultOf(each, file.name)));
+  const findings = files
+    .filter(failedAsWhole)
+    .map((file): Finding => ({ file: file.name, line: null, code: "suite", message: headline(file.message) }));
+
+  const isCut = reports.includes(undefined);
+  const bailed = /--bail\b/.test(run.check.expanded) && run.exitCode !== 0;
+  const foundNone = !isCut && files.length === 0 && /No test(s| files) found/.test(run.output);
+  const ranNone = tests.every(({ status }) => status === "skip") && run.exitCode === 0;
+  return { findings, tests, empty: foundNone || ranNone, stoppedEarly: isCut || bailed || findings.length > 0 };
+}
+
+/** It could not be loaded, or one of its hooks threw. */
+const failedAsWhole = ({ status, assertionResults }: z.output<typeof testFile>) =>
+  status === "failed" && !assertionResults.some((each) => each.status === "failed");
+
+function resultOf(test: z.output<typeof assertion>, file: string): TestResult {
+  const name = [...test.ancestorTitles.filter(Boolean), test.title].join(" > ");
+  if (test.status === "failed") return { name, file, status: "fail", message: brief(test.failureMessages.join("\n")) };
+  return { name, file, status: test.status === "passed" ? "pass" : "skip" };
+}

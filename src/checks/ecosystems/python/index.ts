@@ -1,0 +1,28 @@
+import type { Ecosystem } from "../../ecosystem.ts";
+import { within } from "../shell.ts";
+import { detectPython, missingInstall, pythonFolders } from "./detect.ts";
+import { mypy } from "./mypy.ts";
+import { pyright } from "./pyright.ts";
+import { pytest } from "./pytest.ts";
+import { ruff } from "./ruff.ts";
+import { VENV_NAMES, venvVariables } from "./venv.ts";
+
+export const python: Ecosystem = {
+  name: "python",
+  detect: detectPython,
+  missingInstall,
+  readers: [mypy, pyright, ruff, pytest],
+  manifests: /(^|\/)(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|(uv|poetry|pdm)\.lock|Pipfile(\.lock)?)$/,
+
+  installed: (paths) =>
+    [...new Set([".", ...pythonFolders(paths)])].flatMap((folder) => VENV_NAMES.map((name) => within(folder, name))),
+
+  env: (view) => ({ ...venvVariables(view), PIP_DISABLE_PIP_VERSION_CHECK: "1", PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" }),
+
+  checkEnv: (check) => ({
+    UV_NO_SYNC: "1",
+    ...(!check.network && { UV_OFFLINE: "1" }),
+    // Sets and the tests made from them then come in the same order in every run.
+    PYTHONHASHSEED: "0",
+  }),
+};

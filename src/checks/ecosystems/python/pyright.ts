@@ -1,0 +1,61 @@
+import { z } from "zod";
+import type { Finding } from "../../check.ts";
+import type { Reader } from "../../ecosystem.ts";
+import { placer } from "../folders.ts";
+import { parseJson } from "../json.ts";
+import { program, withFlags } from "../shell.ts";
+
+const uses = program("(based)?pyright");
+
+const diagnostic = z.object({
+  file: z.string(),
+  severity: z.string(),
+  message: z.string(),
+  rule: z.string().optional(),
+  range: z.object({ start: z.object({ line: z.number(), character: z.number() }) }).optional(),
+});
+const schema = z.object({ generalDiagnostics: z.array(diagnostic), summary: z.object({ filesAnalyzed: z.number() }) });
+
+const REPORT = /^\{\n.*?^\}/gms;
+const DIAGNOSTIC = /^ {2}(\S.*?):(\d+):\d+ - (error|warning): (.*(?:\n[ \u00a0]{3,}.*)*)/gm;
+
+export const pyright: Reader = {
+  uses,
+  kind: "typecheck",
+  readable,
+
+  // Only the JSON says how many files were looked at.
+  instrument: ({ command }) =>
+    /--(outputjson|verbose|stats|verifytypes)/.test(command)
+      ? {}
+      : { command: withFlags(command, uses, "--outputjson") },
+
+  read(run) {
+    const place = placer(run, uses);
+    const text = readable(run.output);
+    const failsOnWarnings = /--warnings|basedpyright/.test(run.check.expanded);
+
+    const findings = [...text.matchAll(DIAGNOSTIC)]
+      .filter(([, , , severity]) => severity === "error" || failsOnWarnings)
+      .map(([, file = "", line, , whole = ""]): Finding => {
+        const [, message = whole, code = "error"] = /^(.*) \((report\w+)\)$/s.exec(whole) ?? [];
+        return { file: place(file), line: Number(line), code, message: message.replace(/\n\s+/g, "\n  ") };
+      });
+    return { findings, tests: [], empty: /^(No|Checked 0) source files/m.test(text) };
+  },
+};
+
+/** The report as pyright would have printed it. */
+function readable(output: string): string {
+  return output.replace(REPORT, (json) => {
+    const report = parseJson(schema, json);
+    if (!report) return json;
+
+    const lines = report.generalDiagnostics.map(({ file, range, severity, message, rule }) => {
+      const { line = 0, character = 0 } = range?.start ?? {};
+      const text = message.replaceAll("\n", "\n  ") + (rule ? ` (${rule})` : "");
+      return `  ${file}:${line + 1}:${character + 1} - ${severity}: ${text}`;
+    });
+    return [...lines, `Checked ${report.summary.filesAnalyzed} source files`].join("\n");
+  });
+}

@@ -1,0 +1,108 @@
+import type { Finding, Report, TestResult } from "../../check.ts";
+import type { Reader, ToolRun } from "../../ecosystem.ts";
+import { placer } from "../folders.ts";
+import { brief, headline, steady } from "../messages.ts";
+import { program, stepsUsing } from "../shell.ts";
+
+const uses = program("pytest|py\\.test");
+
+const REPORT = "pytest.xml";
+const TEST_CASE = /<testcase\b([^>]*?)(?:\/>|>(.*?)<\/testcase>)/gs;
+const TROUBLE = /<(?:failure|error)\b([^>]*?)(?:\/>|>(.*?)<\/(?:failure|error)>)/s;
+const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
+const FOUND_NO_TESTS = 5;
+
+export const pytest: Reader = {
+  uses,
+  kind: "test",
+
+  // A second run would overwrite the report of the first, and so would the project's own flag take its place.
+  instrument: ({ expanded }) =>
+    canReport(expanded)
+      ? { before: [`export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --junitxml='$GOAL_REPORTS/${REPORT}'"`] }
+      : {},
+
+  read(run) {
+    const xml = run.reports[REPORT];
+    const { findings, tests } = xml === undefined ? fromText(run) : fromJunit(xml, run);
+
+    const exitedEarly = xml === undefined && canReport(run.check.expanded) && !/ in \d+\.\d+s/.test(run.output);
+    const ranNone = (xml !== undefined || exitedEarly) && tests.every(({ status }) => status === "skip");
+    const foundNone =
+      run.exitCode === FOUND_NO_TESTS || (/\bno tests ran in\b/.test(run.output) && !/^ERROR/m.test(run.output));
+    return {
+      findings,
+      tests,
+      empty: run.exitCode === 0 ? ranNone : foundNone,
+      stoppedEarly: exitedEarly || /^!+ .*(Interrupted|stopping after|Exit)/m.test(run.output),
+    };
+  },
+};
+
+const canReport = (command: string) =>
+  stepsUsing(uses, command).length === 1 && !/--junit-?xml|no:junitxml/.test(command);
+
+function fromJunit(xml: string, run: ToolRun): Report {
+  const locate = locator(run);
+  const findings: Finding[] = [];
+  const tests = new Map<string, TestResult>();
+
+  for (const [, attributes = "", body = ""] of xml.matchAll(TEST_CASE)) {
+    const [owner, title] = [attribute(attributes, "classname"), attribute(attributes, "name")];
+    const [trouble, about = "", details = ""] = TROUBLE.exec(body) ?? [];
+    const reasons = decode(details).match(/(?<=^E {3}).*/gm) ?? [];
+
+    // A module that could not be collected has only a name.
+    if (!owner) {
+      const message = headline(reasons.join("\n") || decode(details));
+      if (trouble) findings.push({ file: locate(title).file, line: null, code: "suite", message });
+      continue;
+    }
+
+    const { file, classes } = locate(owner);
+    const name = [...classes, title].join("::");
+    const message = brief(reasons.join("\n") || attribute(about, "message"));
+
+    // A test whose teardown fails as well is listed twice.
+    const key = `${owner} ${title}`;
+    if (tests.get(key)?.status === "fail") continue;
+    if (trouble) tests.set(key, { name, file, status: "fail", message });
+    else tests.set(key, { name, file, status: body.includes("<skipped") ? "skip" : "pass" });
+  }
+  return { findings, tests: [...tests.values()] };
+}
+
+/** The report writes `tests/test_a.py::Suite` as `tests.test_a.Suite`. */
+function locator(run: ToolRun) {
+  const place = placer(run, uses);
+  const known = new Set(run.paths);
+  const found = new Map<string, { file: string | null; classes: string[] }>();
+
+  return (dotted: string) => {
+    const parts = dotted.split(".");
+    for (let count = parts.length; count > 0 && !found.has(dotted); count--) {
+      const file = place(`${parts.slice(0, count).join("/")}.py`);
+      if (known.has(file)) found.set(dotted, { file, classes: parts.slice(count) });
+    }
+    return found.get(dotted) ?? { file: null, classes: [dotted] };
+  };
+}
+
+const attribute = (attributes: string, name: string) =>
+  decode(new RegExp(`\\b${name}="([^"]*)"`).exec(attributes)?.[1] ?? "");
+
+const decode = (text: string) =>
+  text.replace(/&(?:#(\d{1,4})|(\w+));/g, (whole, code, name) =>
+    code ? String.fromCharCode(Number(code)) : (ENTITIES[name] ?? whole),
+  );
+
+/** The text names only the tests that fail. As results they would seem to vanish once fixed, so they are findings. */
+function fromText(run: ToolRun): Report {
+  const place = placer(run, uses);
+  const findings = [...run.output.matchAll(/^(?:FAILED|ERROR) (\S+?\.py)(?:::(.+?))?(?: - (.*))?$/gm)].map(
+    ([, file = "", name, reason = ""]): Finding => {
+      return { file: place(file), line: null, code: name ? "failed" : "suite", message: name ?? steady(reason) };
+    },
+  );
+  return { findings, tests: [] };
+}

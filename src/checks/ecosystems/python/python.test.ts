@@ -1,0 +1,100 @@
+import { execSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { put, scratch } from "../../../../test/support/scratch.ts";
+import { linkVenv, outcomes, places, siteOn, TOOLCHAINS } from "../../../../test/support/toolchains.ts";
+import { ruff } from "./ruff.ts";
+
+function project(context, files) {
+  const root = scratch(files);
+  linkVenv(context, root);
+  return root;
+}
+
+test("mypy and pyright give findings whose messages hold no line numbers", async (context) => {
+  const root = project(context, {
+    "api/pyproject.toml": "[tool.mypy]\npretty = true\n[tool.pyright]\n",
+    "api/shop.py": 'def f() -> None: ...\ndef f() -> None: ...\ntotal: int = "3"\n',
+  });
+  const { run } = await siteOn(root);
+  const [mypy, pyright] = await Promise.all([run("typecheck"), run("pyright")]);
+
+  expect(places(mypy)).toEqual(["api/shop.py:2 no-redef", "api/shop.py:3 assignment"]);
+  expect(mypy.findings[0].message).toBe('Name "f" already defined on line N');
+  expect(places(pyright)).toContain("api/shop.py:3 reportAssignmentType");
+  expect(pyright.output).toContain("api/shop.py:3:14 - error");
+});
+
+test("ruff gives findings in both of its forms, and makes only safe fixes", async (context) => {
+  const root = project(context, {
+    "ruff.toml": 'unsafe-fixes = true\nlint.select = ["F"]',
+    "my shop.py": "import os\n\n\ndef f():\n    unused = 1\n",
+  });
+  const { run, check } = await siteOn(root);
+  const result = await run("lint");
+
+  expect(places(result)).toEqual(["my shop.py:1 F401", "my shop.py:5 F841"]);
+  expect((await run("ruff check --output-format full")).findings).toEqual(result.findings);
+  expect(await run("ruff check --exclude '*.py' --exclude '*.toml'")).toMatchObject({ empty: true });
+
+  execSync(`${ruff.fix(await check("lint"), ["my shop.py"])}; true`, { cwd: root });
+  expect(readFileSync(join(root, "my shop.py"), "utf8")).toMatch(/^\s*def f\(\):\n {4}unused/);
+});
+
+const TESTS = `import pytest
+
+class TestMath:
+    @pytest.mark.parametrize("sign", ["<", "a.b"])
+    def test_signs(self, sign):
+        assert sign == "<"
+
+@pytest.mark.skip
+def test_later(): ...
+`;
+
+test("pytest gives tests by name, also through uv, which installs nothing", async (context) => {
+  const root = project(context, {
+    "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\ndependencies = ["not-installed"]\n',
+    "tests/test_math.py": TESTS,
+  });
+  const { run } = await siteOn(root, { programs: [join(TOOLCHAINS, ".venv/bin")] });
+  const result = await run("test");
+
+  expect(outcomes(result)).toEqual([
+    "fail tests/test_math.py TestMath::test_signs[a.b]",
+    "pass tests/test_math.py TestMath::test_signs[<]",
+    "skip tests/test_math.py test_later",
+  ]);
+  expect(result.tests[1].message).toContain("assert 'a.b' == '<'");
+  expect((await run("uv run pytest")).tests).toEqual(result.tests);
+});
+
+test.for([
+  [
+    "import nowhere",
+    {
+      passed: false,
+      stoppedEarly: true,
+      findings: [{ file: "test_a.py", message: expect.stringContaining("nowhere") }],
+    },
+  ],
+  ["import os\ndef test_a(): os._exit(0)", { exitCode: 0, tests: [], empty: true, stoppedEarly: true }],
+  ["", { passed: true, empty: true }],
+])("pytest on %j", async ([source, expected], context) => {
+  const result = await (await siteOn(project(context, { "test_a.py": source }))).run("test");
+  expect(result).toMatchObject(expected);
+});
+
+test.for(["auto", "off"])("an editable install leads to the workspace with sandbox: %s", async (sandbox, context) => {
+  const root = scratch({
+    "pyproject.toml": "",
+    "src/shop/__init__.py": "where = 'workspace'\n",
+    "tests/test_where.py": "import shop\ndef test_where(): assert shop.where == 'workspace'\n",
+  });
+  put(linkVenv(context, root), { "shop.pth": join(root, "src") });
+  const { run } = await siteOn(root, { sandbox });
+  put(root, { "src/shop/__init__.py": "where = 'checkout'\n" });
+
+  expect(outcomes(await run("test"))).toEqual(["pass tests/test_where.py test_where"]);
+});

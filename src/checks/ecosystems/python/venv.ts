@@ -1,0 +1,58 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Environment } from "../../../config/environment.ts";
+import type { ToolchainView } from "../../ecosystem.ts";
+
+export const VENV_NAMES = [".venv", "venv"];
+
+export function venvVariables({ root, project, env, installed }: ToolchainView): Environment {
+  const venvs = installed
+    .filter((path) => VENV_NAMES.includes(basename(path)))
+    .sort((a, b) => a.split("/").length - b.split("/").length)
+    .map((path) => join(root, path));
+  const [main] = venvs;
+
+  // An editable install names the user's checkout. Where the workspace is not mounted there, its own folders go first.
+  const active = env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : [];
+  const sources = root === project ? [] : [...venvs, ...active].flatMap(editableFolders);
+  const moved = sources
+    .filter((folder) => `${folder}/`.startsWith(`${project}/`))
+    .map((folder) => root + folder.slice(project.length));
+
+  return {
+    ...(main && { VIRTUAL_ENV: main, PATH: [join(main, "bin"), env.PATH].filter(Boolean).join(":") }),
+    ...(moved.length > 0 && { PYTHONPATH: [...new Set(moved), env.PYTHONPATH].filter(Boolean).join(":") }),
+  };
+}
+
+/** The folders that editable installs import from: the lines of `.pth` files, and what import hooks map names to. */
+function editableFolders(venv: string): string[] {
+  const sites = list(join(venv, "lib")).map((version) => join(version, "site-packages"));
+
+  return sites.flatMap(list).flatMap((file) => {
+    if (file.endsWith(".pth")) return read(file).split(/\r?\n/);
+    if (!/^_.*editable.*\.py$/.test(basename(file))) return [];
+
+    const mappings = read(file).match(/^(MAPPING\b|F\.map_module).*/gm) ?? [];
+    const targets = [...mappings.join().matchAll(/['"](\/[^'"]+?)(?:\/__init__\.py)?['"]/g)];
+    return targets.map(([, target = ""]) => dirname(target));
+  });
+}
+
+function list(folder: string): string[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true })
+      .filter((entry) => entry.isFile() || entry.isDirectory())
+      .map(({ name }) => join(folder, name));
+  } catch {
+    return [];
+  }
+}
+
+function read(file: string): string {
+  try {
+    return readFileSync(file, "utf8");
+  } catch {
+    return "";
+  }
+}

@@ -1,0 +1,34 @@
+import { z } from "zod";
+import type { Check } from "../../check.ts";
+import type { Instrumentation } from "../../ecosystem.ts";
+import { parseJson } from "../json.ts";
+import { program, withFlags } from "../shell.ts";
+
+export const cargo = (commands: string) => program(`cargo (\\+\\S+ )?(${commands})`);
+export const COMPILES = cargo("check|build|clippy|test");
+
+const call = z.object({ file_name: z.string(), line_start: z.number(), column_start: z.number() });
+const span = call.extend({
+  is_primary: z.boolean(),
+  label: z.string().nullish(),
+  expansion: z.object({ span: call }).nullish(),
+});
+
+export const compilerMessage = z.object({
+  message: z.object({
+    level: z.string(),
+    message: z.string(),
+    code: z.object({ code: z.string() }).nullish(),
+    spans: z.array(span),
+    rendered: z.string().nullish(),
+  }),
+});
+
+export const artifact = z.object({ executable: z.string(), target: z.object({ src_path: z.string() }) });
+
+/** Cargo has no variable for this, so a command inside a Makefile keeps its text. */
+export const askForJson = ({ command }: Check): Instrumentation =>
+  /--message-format|\|/.test(command) ? {} : { command: withFlags(command, COMPILES, "--message-format=json") };
+
+export const asText = (output: string) =>
+  output.replace(/^\{"reason":.*\n?/gm, (line) => parseJson(compilerMessage, line)?.message.rendered ?? "");

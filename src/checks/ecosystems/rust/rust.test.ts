@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { needs, put, scratch } from "../../../../test/support/scratch.ts";
+import { outcomes, places, siteOn } from "../../../../test/support/toolchains.ts";
+
+const manifest = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
+
+test("cargo check, clippy and test in a workspace", async (context) => {
+  needs(context, "cargo clippy --version");
+  const root = scratch({
+    "Cargo.toml": '[workspace]\nmembers = ["cart"]\nresolver = "2"\n',
+    "cart/Cargo.toml": manifest("cart"),
+    "cart/src/lib.rs": "mod total;\n/// ```\n/// cart::one();\n/// ```\npub fn one() -> i32 {\n    return 1;\n}\n",
+    "cart/src/total.rs":
+      "#[test]\nfn adds() {}\n#[test]\nfn sums() { assert_eq!(crate::one(), 2); }\n#[test]\n#[ignore]\nfn later() {}\n",
+    "cart/tests/quit.rs": "#[test]\nfn quits() { std::process::exit(0) }\n",
+  });
+  const { run } = await siteOn(root);
+
+  expect(await run("typecheck")).toMatchObject({ passed: true, empty: false });
+  expect(places(await run("lint"))).toEqual(["cart/src/lib.rs:6 clippy::needless_return"]);
+
+  const tested = await run("test");
+  expect(outcomes(tested)).toEqual([
+    "fail cart/src/total.rs total::sums",
+    "pass cart/src/lib.rs one (example)",
+    "pass cart/src/total.rs total::adds",
+    "skip cart/src/total.rs total::later",
+  ]);
+  expect(tested.tests.find(({ status }) => status === "fail").message).toMatch(/left: 1\s+right: 2/);
+  expect(tested.stoppedEarly).toBe(true);
+  expect(tested.output).not.toContain('"reason"');
+});
+
+test.for(["auto", "off"])("one tree's build never answers for another with sandbox: %s", async (sandbox, context) => {
+  needs(context, "cargo --version");
+  const [root, state] = [
+    scratch({ "Cargo.toml": manifest("cart"), "src/lib.rs": "pub const A: i32 = 1;\n" }),
+    scratch(),
+  ];
+  const good = await siteOn(root, { state, sandbox });
+  put(root, { "src/lib.rs": 'pub const A: i32 = "";\n' });
+  const bad = await siteOn(root, { state, sandbox });
+
+  // The bad tree is checked out first and built last, which is when cargo would take it as unchanged.
+  const [late, early] = await Promise.all([bad.run("sleep 1; cargo check"), good.run("cargo check")]);
+  expect(early.passed).toBe(true);
+  expect(places(late)).toEqual(["src/lib.rs:1 E0308"]);
+
+  expect((await good.run("cargo check")).passed).toBe(true);
+  expect(places(await bad.run("sh -c 'cargo check'"))).toEqual(["src/lib.rs:1 E0308"]);
+});
