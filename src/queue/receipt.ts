@@ -31,6 +31,7 @@ export function describeReceipt(receipt: Receipt): string[] {
     ["Proof", receipt.proof],
     ["Already failing", receipt.alreadyFailing],
     ["Rejected", receipt.rejected.map(({ attempt, why }) => `attempt ${attempt}: ${why.split("\n")[0]}`)],
+    ["Look at", receipt.concerns],
     ["Notes", receipt.notes],
     ["Not checked", receipt.checks.length ? receipt.notChecked : ["The project has no checks.", ...receipt.notChecked]],
   ];

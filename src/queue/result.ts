@@ -23,7 +23,9 @@ export interface Receipt {
   proof: string[];
   alreadyFailing: string[];
   rejected: { attempt: number; by: string; why: string }[];
-  /** What a reader should look at: edits to tests, flaky checks, the reviewer's word. */
+  /** What only a reader can judge, such as edits to tests and settings. */
+  concerns: string[];
+  /** Flaky checks, the reviewer's word, and the like. */
   notes: string[];
   notChecked: string[];
   sandbox: "bubblewrap" | "wrapper" | "none";

@@ -5,7 +5,7 @@ import { fixersExecutor } from "../executors/fixers/index.ts";
 import { aimed } from "../validators/aimed.ts";
 import { changed } from "../validators/changed.ts";
 import { regressions } from "../validators/regressions.ts";
-import type { Rejection, Support, Validator } from "../validators/validator.ts";
+import { noSupport, type Rejection, type Support, type Validator } from "../validators/validator.ts";
 
 export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
   agent: agentExecutor,
@@ -34,15 +34,13 @@ export async function runAttempt(spec: AttemptSpec, ports: Ports): Promise<Outco
 export async function validate(spec: AttemptSpec, work: Work, ports: Ports): Promise<Outcome> {
   const { site } = await ports.install(spec.start);
   const changes = await site.repository.changes(spec.start, work.tree);
-  const found: Support = { proof: [], notes: [], notChecked: [] };
+  const found = noSupport();
 
   for (const { name, judge } of VALIDATORS) {
     const judgement = await judge({ spec, site, work, changes, found }, ports);
     if (judgement.rejected) return { work, rejected: judgement.rejected, by: name };
 
-    found.proof.push(...(judgement.proof ?? []));
-    found.notes.push(...(judgement.notes ?? []));
-    found.notChecked.push(...(judgement.notChecked ?? []));
+    for (const kind of Object.keys(found) as (keyof Support)[]) found[kind].push(...(judgement[kind] ?? []));
   }
   return { work, accepted: found };
 }

@@ -2,7 +2,7 @@ import { type Check, type CheckResult, describeFinding } from "../checks/check.t
 import { compareRuns, type Difference, type FileChanges } from "../checks/compare.ts";
 import { explainFailure, listFindings, problemNoun } from "../checks/explain.ts";
 import { counted } from "../config/units.ts";
-import type { Candidate, Rejection, Support, Validator } from "./validator.ts";
+import { type Candidate, noSupport, type Rejection, type Validator } from "./validator.ts";
 
 /** No check may be worse than it was at the start. */
 export const regressions: Validator = {
@@ -11,7 +11,7 @@ export const regressions: Validator = {
   async judge(candidate, ports) {
     const { spec, work } = candidate;
     const files = await fileChanges(candidate);
-    const support: Support = { proof: [], notes: [], notChecked: [] };
+    const support = noSupport();
 
     for (const check of spec.checks) {
       const before = await ports.check(check, spec.start);

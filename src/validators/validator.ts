@@ -5,6 +5,8 @@ import type { Site } from "../workspace/site.ts";
 /** What validators have found in a result's favour, and what they could not look at. */
 export interface Support {
   proof: string[];
+  /** What only a reader can judge, such as an edit to a test. It goes to the reviewer and onto the receipt. */
+  concerns: string[];
   notes: string[];
   notChecked: string[];
 }
@@ -35,3 +37,5 @@ export interface Validator {
   name: string;
   judge(candidate: Candidate, ports: Ports): Promise<Judgement>;
 }
+
+export const noSupport = (): Support => ({ proof: [], concerns: [], notes: [], notChecked: [] });

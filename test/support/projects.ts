@@ -1,0 +1,58 @@
+import { cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { call } from "./model-server/index.ts";
+
+export const write = (path, content) => call("write_file", { path, content });
+export const edit = (path, old_text, new_text) => call("edit_file", { path, old_text, new_text });
+export const shell = (command, more) => call("run_command", { command, ...more });
+
+/** The same replies in every conversation, and then "Done.". */
+export const everyTime =
+  (...replies) =>
+  (request) =>
+    replies[request.turn];
+
+/** The compiler and the one library that the test projects use, which is far less to copy than all of it. */
+export function installTypeScript(folder) {
+  const unused = /(typescript\.(js|d\.ts)|tsserver.*|lib\.(dom|webworker).*|lib\/[a-z]{2}(-[a-z]{2})?)$/;
+  const from = join(import.meta.dirname, "../../node_modules/typescript");
+  cpSync(from, join(folder, "node_modules/typescript"), { recursive: true, filter: (path) => !unused.test(path) });
+  mkdirSync(join(folder, "node_modules/.bin"));
+  symlinkSync("../typescript/bin/tsc", join(folder, "node_modules/.bin/tsc"));
+}
+
+export const TSCONFIG = {
+  compilerOptions: { strict: true, noEmit: true, lib: ["es5"], module: "preserve", types: [], skipLibCheck: true },
+  include: ["src"],
+};
+
+/** A type error that no fixer repairs. */
+export const WRONG = 'export const port: number = "80";\n';
+export const RIGHT = "export const port: number = 80;\n";
+
+export const typeScriptProject = (files = { "src/port.ts": WRONG }) => ({
+  files: {
+    "package.json": { name: "sample", type: "module", scripts: { typecheck: "tsc" } },
+    "tsconfig.json": TSCONFIG,
+    ...files,
+  },
+  install: installTypeScript,
+});
+
+export const SUM = "export const sum = (a, b) => a + b;\n";
+
+/** A file for Node's test runner. Each claim is an expression about `lib`. */
+export const testFile = (claims) =>
+  [
+    'import assert from "node:assert";\nimport { test } from "node:test";\nimport * as lib from "../lib.js";\n',
+    ...Object.entries(claims).map(([name, claim]) => `test("${name}", () => {\n  assert.ok(${claim});\n});\n`),
+  ].join("\n");
+
+export const testedProject = (files) => ({
+  files: {
+    "package.json": { name: "sample", type: "module", scripts: { test: "node --test" } },
+    "lib.js": SUM,
+    "test/sum.test.js": testFile({ sums: "lib.sum(2, 3) === 5" }),
+    ...files,
+  },
+});

@@ -1,0 +1,145 @@
+// A user's machine in miniature: a home, a project, a scripted model, and the built `goal` command.
+import { execFileSync, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished } from "vitest";
+import { startModelServer } from "./model-server/index.ts";
+import { put, scratch } from "./scratch.ts";
+
+export * from "./model-server/index.ts";
+
+const GOAL = join(import.meta.dirname, "../../dist/goal.js");
+export const KEY = "sk-scripted-0123456789";
+
+function modelVariables(api, url) {
+  if (api === "anthropic") return { GOAL_MODEL: "anthropic/scripted", ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY };
+  return { GOAL_MODEL: `openai-${api}/scripted`, OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: KEY };
+}
+
+const play = (script, request) => (typeof script === "function" ? script(request) : script?.shift());
+
+/**
+ * `worker` and `reviewer` are scripts: a list of replies, or a function of the request. With no `worker` there is no
+ * model. `install` adds what git ignores to the project's folder.
+ */
+export async function world({ files = { "README.md": "# Sample\n" }, install, settings, env: more, ...options } = {}) {
+  const root = scratch({ "home/.gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n" });
+  const scripts = { worker: options.worker, reviewer: options.reviewer };
+  const approval = { calls: [{ name: "submit_review", args: { approved: true, feedback: "" } }] };
+  const model = await startModelServer(
+    async (request) =>
+      isReview(request) ? ((await play(scripts.reviewer, request)) ?? approval) : play(scripts.worker, request),
+    options.server,
+  );
+
+  const state = join(root, "state");
+  const env = {
+    ...process.env,
+    HOME: join(root, "home"),
+    GOAL_HOME: state,
+    ...(options.worker && modelVariables(options.api ?? "chat", model.url)),
+    ...more,
+  };
+  // Where bubblewrap does not work, most tests still mean something without it.
+  const configure = (values) => put(state, { "config.yaml": { ...(!hasSandbox() && { sandbox: "off" }), ...values } });
+  configure(settings);
+
+  const project = (name, contents, flags) => openProject(join(root, name), env, contents, flags);
+  const main = project("project", files, { install, git: options.git });
+  onTestFinished(async () => {
+    await main.raw(["daemon", "stop"], { cwd: root });
+    await model.close();
+    expect(model.violations).toEqual([]);
+  });
+
+  return {
+    ...main,
+    ...{ root, state, env, model, scripts, project, configure },
+    workerRequests: () => model.requests.filter((request) => !isReview(request)),
+    reviewerRequests: () => model.requests.filter(isReview),
+  };
+}
+
+const isReview = (request) => request.tools.includes("submit_review");
+
+let sandboxWorks;
+function hasSandbox() {
+  try {
+    sandboxWorks ??= execFileSync("sh", ["-c", SANDBOX], { stdio: "ignore" }) === null;
+  } catch {
+    sandboxWorks = false;
+  }
+  return sandboxWorks;
+}
+
+/** For `needs`. */
+export const SANDBOX = "bwrap --ro-bind / / --unshare-all --proc /proc true";
+
+function openProject(folder, env, files, { install, git: isRepository = true } = {}) {
+  const git = (...args) => execFileSync("git", args, { cwd: folder, env, encoding: "utf8", stdio: "pipe" });
+  put(folder, { ".gitignore": "node_modules/\n.env\n", ...files });
+  install?.(folder);
+  if (isRepository) {
+    git("init", "--quiet", "--initial-branch=main");
+    git("add", "--all");
+    git("commit", "--quiet", "--message=Start");
+  }
+
+  const start = (args, more = {}) =>
+    spawn(process.execPath, [GOAL, ...args.map(String)], { cwd: more.cwd ?? folder, env: { ...env, ...more.env } });
+  async function raw(args, more = {}) {
+    const child = start(args, more);
+    child.stdin.on("error", () => {}).end(more.input);
+    const [out, err, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+    return { out, err, code };
+  }
+  async function run(args, more) {
+    const result = await raw([...args, "--json"], more);
+    return { ...result, json: JSON.parse(result.out) };
+  }
+
+  return {
+    ...{ folder, git, start, raw, run },
+    /** Runs the command and returns its JSON. */
+    goal: async (...args) => (await run(args)).json,
+    put: (more) => put(folder, more),
+    read: (file) => readFileSync(join(folder, file), "utf8"),
+    fileOf: (goal, file) => git("show", `${goal.branch}:${file}`),
+    filesOf: (goal) => git("ls-tree", "-r", "--name-only", goal.branch).trim().split("\n"),
+    /** All that a goal must leave alone: every byte of the checkout and of .git, but for objects and its own branch. */
+    fingerprint: () => fingerprint(folder),
+    /** Resolves once the goal's log has a line that matches. */
+    async logged(id, pattern) {
+      const child = start(["logs", id, "--follow"]);
+      let seen = "";
+      for await (const chunk of child.stdout) {
+        seen += chunk;
+        if (pattern.test(seen)) return void child.kill();
+      }
+      throw new Error(`The log never matched ${pattern}:\n${seen}`);
+    },
+  };
+}
+
+async function text(stream) {
+  return (await stream.setEncoding("utf8").toArray()).join("");
+}
+
+function fingerprint(folder) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name).slice(folder.length))
+    .filter((path) => !/^\/\.git\/(objects|(logs\/)?refs\/heads\/goal)\//.test(path));
+  return Object.fromEntries(
+    files.map((path) => [
+      path,
+      createHash("sha1")
+        .update(readFileSync(folder + path))
+        .digest("hex"),
+    ]),
+  );
+}
+
+export const expectDone = (goal) => expect(goal.status, JSON.stringify(goal)).toBe("done");
