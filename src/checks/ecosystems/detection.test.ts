@@ -113,6 +113,7 @@ describe("expanding", () => {
   test.for([
     ["npm test -- -t 'a b'", "eslint . && vitest -t 'a b' && echo done"],
     ["CI=1 pnpm all", "CI=1 tsc && eslint ."],
+    ['pnpm run "/^check:.*/"', "tsc && eslint ."],
     ["npm run loop", "tsc && :"],
     ["npm test --workspaces", "(cd packages/a && jest); (cd packages/b && node --test)"],
     ["pnpm --filter @x/b test", "(cd packages/b && node --test)"],

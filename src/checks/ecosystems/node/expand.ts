@@ -51,12 +51,22 @@ async function targetsOf({ folder, members }: ScriptCall, step: Step, project: P
 
 const deepest = (folders: string[]) => folders.toSorted((a, b) => b.length - a.length)[0] ?? ".";
 
-/** In npm-run-all's patterns a colon parts names as a slash parts paths. */
+/** pnpm takes regular expressions. In npm-run-all's patterns, a colon parts names as a slash parts paths. */
 function scriptsLike(pattern: string, { scripts }: Package): string[] {
+  const source = /^\/(.+)\/$/.exec(pattern)?.[1];
+  if (source) return matching(source, [...scripts.keys()]);
   if (!pattern.includes("*")) return scripts.has(pattern) ? [pattern] : [];
 
   const asPath = (name: string) => name.replaceAll(":", "/");
   return [...scripts.keys()].filter((name) => picomatch.isMatch(asPath(name), asPath(pattern)));
+}
+
+function matching(source: string, names: string[]): string[] {
+  try {
+    return names.filter((name) => new RegExp(source).test(name));
+  } catch {
+    return [];
+  }
 }
 
 function withHooks({ scripts }: Package, name: string, args: string[]): string {

@@ -27,9 +27,9 @@ const SCRIPT_NAMES: Record<NodeKind, string[]> = {
     ...["typecheck", "type-check", "check-types", "check:types", "types:check", "test:types", "test:typecheck"],
     ...["lint:types", "ts:check", "tsc"],
   ],
-  lint: ["lint", "lint:check", "lint:ci", "eslint"],
+  lint: ["lint", "lint:check", "lint:ci", "test:lint", "eslint"],
   build: ["build"],
-  test: ["test", "test:unit", "test:run", "test:ci"],
+  test: ["test", "test:unit", "test:spec", "test:run", "test:ci"],
 };
 
 /** Scripts with vague names count by what they run. */
