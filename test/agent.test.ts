@@ -1,0 +1,224 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { edit, shell, write } from "./support/projects.ts";
+import { call, calls, expectDone, httpError, KEY, say, world } from "./support/world.ts";
+
+const UNTIL = ["--until", "test -f a.txt"];
+
+test("a bad call is an observation for the model", async () => {
+  const mistakes = [
+    [call("raed_file", { path: "a" }), 'Did you mean "read_file"'],
+    [call("read_file", { file: "a" }), "path is missing"],
+    [call("read_file", '{"path": oops'), "JSON"],
+    [call("read_file", { path: "main.js" }), "Did you mean src/main.js"],
+    [call("read_file", { path: "src" }), "list_files"],
+    [call("read_file", { path: "../home/.gitconfig" }), "outside the project"],
+    [call("read_file", { path: "server.pem" }), "off limits"],
+    [call("search", { pattern: "hidden" }), "Nothing matches"],
+    [call("search", { pattern: "run(" }), "src/main.js:1:run(1);"],
+    [edit("src/main.js", "run(2)", "x"), "run(1);"],
+    [write(".git/config", "x"), "thrown away"],
+    [write("src/main.js/inner", "x"), "ENOTDIR"],
+    [shell("ln -s /etc/passwd link; mkfifo pipe"), "exit code 0"],
+    [write("link", "x"), "outside the project"],
+    [call("read_file", { path: "pipe" }), "not a file"],
+    [call("list_files", { path: null }), "src/main.js"],
+  ];
+  const files = { "src/main.js": "run(1);\n", "server.pem": "hidden\n" };
+  const w = await world({
+    files,
+    worker: [calls(...mistakes.map(([reply]) => reply)), shell("rm link pipe; touch a.txt")],
+  });
+
+  expectDone(await w.goal("write a file", ...UNTIL));
+
+  expect(w.model.requests[1].results).toEqual(mistakes.map(([, text]) => expect.stringContaining(text)));
+});
+
+test("edits and rewrites keep a file's encoding, line ends and mode", async () => {
+  const wide = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
+  const files = {
+    "run.sh": "#!/bin/sh\r\necho 1\r\n",
+    "wide.txt": wide("one\r\n"),
+    "old.txt": Buffer.from("caf\xe9 1\n", "latin1"),
+  };
+  const changes = calls(
+    write("run.sh", "#!/bin/sh\necho 2\n"),
+    edit("wide.txt", "one", "one\ntwo"),
+    edit("old.txt", "1", "2"),
+  );
+  const w = await world({ files, worker: [changes] });
+
+  const { branch } = await w.goal("change the files");
+
+  w.put({
+    "run.sh": "#!/bin/sh\r\necho 2\r\n",
+    "wide.txt": wide("one\r\ntwo\r\n"),
+    "old.txt": Buffer.from("caf\xe9 2\n", "latin1"),
+  });
+  expect(w.git("diff", branch)).toBe("");
+});
+
+test("a call that was cut off does not run", async () => {
+  const w = await world({
+    worker: [call("write_file", { path: "half.txt", content: "abcdef" }, { cutOff: true }), write("a.txt", "a")],
+  });
+
+  expect(w.filesOf(await w.goal("write a file", ...UNTIL))).not.toContain("half.txt");
+  expect(w.model.requests[1].results[0]).toMatch(/cut off/);
+});
+
+test("the middle of a long output can be read afterwards", async () => {
+  const readSpill = ({ results }) =>
+    call("read_file", { path: /\.git\/\S+txt/.exec(results[0])[0], start_line: 50_000, end_line: 50_001 });
+  const w = await world({
+    worker: (request) => [() => shell("seq 100000; touch a.txt"), readSpill][request.turn]?.(request),
+  });
+
+  await w.goal("write a file", ...UNTIL);
+
+  expect(w.model.requests[2].results[1]).toBe("50000\n50001\n[lines 50000 to 50001 of 100000]");
+});
+
+test("a worker that repeats itself is nudged, and then stopped", async () => {
+  const w = await world({ worker: () => shell("echo same") });
+
+  expect(await w.goal("write a file", ...UNTIL, "--attempts", 1)).toMatchObject({
+    status: "failed",
+    usage: { modelCalls: 5 },
+  });
+  expect(w.model.requests.map(({ text }) => text.includes("same thing three times"))).toEqual([
+    false,
+    false,
+    false,
+    true,
+    true,
+  ]);
+});
+
+test("a conversation that outgrows the window ends its attempt, and the next starts afresh", async () => {
+  const w = await world({ server: { window: 2500 }, worker: [shell("seq 5000"), write("a.txt", "a")] });
+
+  expect(await w.goal("write a file", ...UNTIL)).toMatchObject({ status: "done", attempts: 2 });
+});
+
+test("the same goal sends the same requests, so that caches hit", async () => {
+  const w = await world({
+    settings: { sandbox: "off" },
+    worker: ({ turn }) => [shell("pwd; ls $PWD/README.md; touch a.txt")][turn],
+  });
+
+  await w.goal("write a file", ...UNTIL);
+  await w.goal("write a file", ...UNTIL);
+
+  const [first, , second] = w.model.requests;
+  expect(second.body).toEqual(first.body);
+  expect(w.model.requests.map(({ results }) => results[0]).filter(Boolean)).toEqual(
+    Array(2).fill(".\nREADME.md\n[exit code 0]"),
+  );
+});
+
+test("a key that turns up in the project reaches neither the model nor the database, and is not masked over", async () => {
+  const w = await world({
+    files: { "notes.txt": `key: ${KEY}\n` },
+    worker: [shell("cat notes.txt"), write("notes.txt", "key: [redacted]\nmore\n"), write("a.txt", "a")],
+  });
+
+  const goal = await w.goal("write a file", ...UNTIL);
+
+  expect(w.model.requests.at(-1).results.slice(0, 2)).toEqual([
+    "key: [redacted]\n[exit code 0]",
+    expect.stringContaining("stands for a secret"),
+  ]);
+  expect(w.fileOf(goal, "notes.txt")).toContain(KEY);
+  const stored = readdirSync(w.state).filter((name) => /\.(db|log)/.test(name));
+  expect(stored.filter((name) => readFileSync(join(w.state, name)).includes(KEY))).toEqual([]);
+});
+
+describe("caps", () => {
+  let count = 0;
+  const endless = () => shell(`echo ${count++}`);
+
+  test("on steps stop the goal, and a higher one goes on from the same step", async () => {
+    const w = await world({ worker: endless });
+
+    const { code, json } = await w.run(["write a file", ...UNTIL, "--max-steps", 3]);
+    expect([code, json.reason, w.model.requests.length]).toEqual([1, "budget", 3]);
+    expect(json.message).toContain("goal retry 1 --max-steps 6");
+
+    w.scripts.worker = [write("a.txt", "a")];
+    await w.goal("retry", 1, "--max-steps", 6);
+    expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 5 } });
+    expect(w.model.requests[3].turn).toBe(3);
+  });
+
+  test("on cost hold even when every reply is as long as it may be", async () => {
+    const worker = ({ body }) => ({ ...endless(), usage: { output: body.max_tokens ?? body.max_completion_tokens } });
+    const w = await world({
+      worker,
+      settings: { models: { "openai-chat/scripted": { price: { input: 3, output: 15 } } } },
+    });
+
+    const { reason, usage } = await w.goal("write a file", ...UNTIL, "--max-cost", 0.3);
+
+    expect(reason).toBe("budget");
+    expect(usage.costUsd).toBeGreaterThan(0.25);
+    expect(usage.costUsd).toBeLessThanOrEqual(0.3);
+  });
+
+  test("on tokens hold for a model that reports none and has no price", async () => {
+    const w = await world({ worker: () => ({ ...endless(), noUsage: true }) });
+
+    const { reason, usage } = await w.goal("write a file", ...UNTIL, "--max-tokens", 6000);
+
+    expect([reason, usage.costUsd, usage.estimated]).toEqual(["budget", null, true]);
+    expect(w.model.requests.reduce((sum, { tokens }) => sum + tokens, 0)).toBeLessThan(6000);
+  });
+
+  test("on time end a command that hangs", async () => {
+    const w = await world();
+
+    expect(await w.goal("take too long", "--run", "sleep 600", "--timeout", "1s")).toMatchObject({
+      status: "failed",
+      reason: "timeout",
+    });
+  });
+
+  test("do not throw away a fix that is on disk", async () => {
+    const w = await world({ worker: [write("a.txt", "a")] });
+
+    expect(await w.goal("write a file", ...UNTIL, "--max-steps", 1)).toMatchObject({
+      status: "done",
+      evidence: "proven",
+    });
+    expectDone(await w.goal("write a file", ...UNTIL, "--run", "touch a.txt; sleep 600", "--timeout", "5s"));
+  });
+});
+
+describe("providers", () => {
+  test("an outage is retried and costs no attempt", async () => {
+    const w = await world({ worker: [httpError(500, "api_error"), write("a.txt", "a")] });
+
+    expect(await w.goal("write a file", ...UNTIL, "--attempts", 1)).toMatchObject({
+      status: "done",
+      usage: { modelCalls: 2 },
+    });
+  });
+
+  test("a rejected key blocks at once, and a retry uses the new shell's key", async () => {
+    const w = await world({ server: { key: "sk-rotated-0123456789" }, worker: [write("a.txt", "a")] });
+
+    const { code, json } = await w.run(["write a file", ...UNTIL]);
+    expect([code, json.reason, w.model.requests.length]).toEqual([3, "credentials", 1]);
+
+    await w.run(["retry", 1], { env: { OPENAI_API_KEY: "sk-rotated-0123456789" } });
+    expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
+  });
+
+  test("a refusal ends the goal", async () => {
+    const w = await world({ worker: () => say("No.", { refusal: true }) });
+
+    expect(await w.goal("write a file", ...UNTIL)).toMatchObject({ status: "failed", reason: "refused", attempts: 1 });
+  });
+});

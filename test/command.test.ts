@@ -1,0 +1,136 @@
+import { once } from "node:events";
+import { describe, expect, test } from "vitest";
+import { typeScriptProject } from "./support/projects.ts";
+import { call, expectDone, hang, httpError, KEY, say, world } from "./support/world.ts";
+
+const TOUCH = ["--run", "echo made > made.txt"];
+
+describe("bad usage", () => {
+  test("queues nothing, exits with 2, and names the cause", async () => {
+    const w = await world();
+    const mistakes = [
+      [["lsit"], 'Did you mean "list"'],
+      [["shwo", "3"], 'Did you mean "show"'],
+      [["fix", "type", "errors"], 'goal "fix type errors"'],
+      [["do it", "max-cost", "2"], 'Unexpected "max-cost"'],
+      [["do it", "--max-cots", "2"], "--max-cost"],
+      [["do it", "--timeout", "30"], '--timeout: "30" is not a duration'],
+      [["do it", "-p", "soon"], "urgent"],
+      [["do it", "--model", "gpt"], "provider/id"],
+      [["do it", "-C", "nowhere"], "is not a folder"],
+      [["x ".repeat(60_000)], "limit of 100,000"],
+      [[" "], "empty"],
+      [["show", "99"], "no goal 99"],
+      [["daemon"], "subcommand"],
+    ];
+    for (const [args, cause] of mistakes) {
+      const { code, json, err } = await w.run(args);
+      expect([code, json], args.join(" ").slice(0, 50)).toEqual([2, { error: expect.stringContaining(cause) }]);
+      expect(err).not.toMatch(/^\s+at /m);
+    }
+    expect(await w.goal("list")).toEqual([]);
+    expect(await w.goal("daemon", "status")).toEqual({ running: false, pid: null });
+  });
+
+  test("a mistake in the settings is refused with its file and line", async () => {
+    const w = await world({ files: { ".goal/config.yaml": "checks:\n  test:\n    comand: x\n" } });
+
+    const { code, err } = await w.raw(["do it"]);
+
+    expect(err).toMatch(/\.goal\/config\.yaml:3: checks\.test\.comand .* "command"/);
+    expect(code).toBe(2);
+  });
+});
+
+test("help has examples", async () => {
+  const w = await world();
+  for (const args of [[], ["--help"], ["add", "--help"]]) {
+    expect(await w.raw(args)).toMatchObject({ code: 0, out: expect.stringContaining('goal "fix type errors"') });
+  }
+});
+
+test("list, show and logs tell a goal's story, and its text stays text", async () => {
+  const w = await world();
+  const text = "add \x1b[2Jit'; DROP TABLE goals; -- $(touch x)\nsecond line";
+  expectDone((await w.run(["-", ...TOUCH], { input: `\ufeff${text.replace("\n", "\r\n")}` })).json);
+  await w.goal("fail it", "--run", "echo broken; exit 7", "--attempts", 1);
+
+  expect((await w.goal("list")).map((goal) => goal.text)).toEqual(["fail it", text]);
+  expect((await w.goal("list", "--status", "done", "--here")).map(({ id }) => id)).toEqual([1]);
+  expect((await w.raw(["list"])).out).toMatch(
+    /^ID.*\n2 +failed, attempts .* fail it\n1 +done, unchecked .* add it'; DROP.* second line\n$/,
+  );
+  expect((await w.raw(["show", "#2"])).out).toMatch(/exited with 7\.\nbroken/);
+  expect((await w.raw(["show", 1])).out).not.toContain("\x1b");
+
+  const events = await w.goal("logs", 1);
+  expect(events.map(({ type }) => type)).toEqual([
+    "goal.queued",
+    "goal.started",
+    "attempt.started",
+    "attempt.finished",
+    "goal.ended",
+  ]);
+  expect(events[0]).toEqual({
+    seq: 1,
+    time: expect.stringMatching(/^\d{4}.*\.\d{3}Z$/),
+    goalId: 1,
+    type: "goal.queued",
+  });
+});
+
+test("Ctrl-C stops following, and not the goal", async () => {
+  const w = await world({ worker: [hang()] });
+  const child = w.start(["do the work"]);
+  await w.model.nextRequest();
+  for await (const chunk of child.stderr.iterator({ destroyOnReturn: false })) if (/Attempt 1/.test(chunk)) break;
+
+  child.kill("SIGINT");
+
+  expect(await once(child, "exit")).toEqual([130, null]);
+  expect((await w.goal("show", 1)).status).toBe("running");
+  await w.goal("cancel", 1);
+  expect((await w.raw(["wait", 1])).code).toBe(4);
+});
+
+test("init writes the detected checks once", async () => {
+  const w = await world(typeScriptProject());
+
+  expect(await w.goal("init")).toMatchObject({ created: true, checks: { typecheck: "npm run typecheck" } });
+  w.put({ ".goal/config.yaml": `${w.read(".goal/config.yaml")}# Mine\n` });
+
+  expect(await w.goal("init")).toMatchObject({ created: false, checks: { typecheck: "npm run typecheck" } });
+  expect(w.read(".goal/config.yaml")).toContain("# Mine");
+});
+
+describe("doctor", () => {
+  const statuses = ({ results }) => Object.fromEntries(results.map(({ name, status }) => [name, status]));
+
+  test("runs the checks and has the model call a tool", async () => {
+    const settings = {
+      checks: { lint: "true", test: "exit 1" },
+      models: { "openai-chat/scripted": { price: { input: 1, output: 1 } } },
+    };
+    const w = await world({ settings, worker: [call("read_file", { path: "README.md" })] });
+
+    const { code, json } = await w.run(["doctor"]);
+
+    expect(statuses(json)).toMatchObject({ git: "ok", lint: "ok", test: "warn", model: "ok" });
+    expect(code).toBe(0);
+  });
+
+  test("says how to mend a check that cannot run and a model that cannot work", async () => {
+    const w = await world({
+      settings: { checks: { lint: "no-such-linter" } },
+      worker: [say("Hello!"), httpError(401, "authentication_error")],
+    });
+
+    const { code, out } = await w.raw(["doctor"]);
+    expect(out).toMatch(/fail +lint .*`no-such-linter`.*Install it[\s\S]*fail +model .*no valid tool call/);
+    expect(code).toBe(1);
+
+    const again = await w.raw(["doctor"]);
+    expect(again.out).toMatch(/fail +model .*OPENAI_API_KEY/);
+    expect(again.out).not.toContain(KEY);
+  });
+});
