@@ -8,9 +8,12 @@ import { calls, expectDone, KEY, SANDBOX, world } from "./support/world.ts";
 
 test("the sandbox hides state and credentials, has no network, and shows what is on PATH", async (context) => {
   needs(context, SANDBOX);
-  const tools = scratch({ "bin/mine": '#!/bin/sh\ncat "$(dirname "$0")/../share/word"\n', "share/word": "visible\n" });
+  const tools = scratch({
+    "kit/bin/mine": '#!/bin/sh\ncat "$(dirname "$0")/../share/word"\n',
+    "kit/share/word": "visible\n",
+  });
   put(tools, { ".gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n" });
-  const w = await world({ worker: [], env: { PATH: `${tools}/bin:${process.env.PATH}`, HOME: tools } });
+  const w = await world({ worker: [], env: { PATH: `${tools}/kit/bin:${process.env.PATH}`, HOME: tools } });
   put(tools, { ".ssh/id_rsa": "private\n", ".npmrc": "private\n" });
   const before = w.fingerprint();
   const commands = [
