@@ -4,6 +4,7 @@ import type { AttemptSpec, Executor, Ports, Work } from "../executors/executor.t
 import { fixersExecutor } from "../executors/fixers/index.ts";
 import { aimed } from "../validators/aimed.ts";
 import { changed } from "../validators/changed.ts";
+import { guard } from "../validators/guard/index.ts";
 import { regressions } from "../validators/regressions.ts";
 import { noSupport, type Rejection, type Support, type Validator } from "../validators/validator.ts";
 
@@ -14,7 +15,7 @@ export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
 };
 
 /** Cheapest first; the first rejection ends the judging. */
-export const VALIDATORS: Validator[] = [changed, aimed, regressions];
+export const VALIDATORS: Validator[] = [changed, guard, aimed, regressions];
 
 export type Verdict = { accepted: Support } | { rejected: Rejection; by: string };
 export type Outcome = { work: Work } & Verdict;

@@ -1,0 +1,101 @@
+import { readFileSync } from "node:fs";
+import { packageFile } from "../../config/package-files.ts";
+
+/** The parts of speech in data/guard.json. */
+type Grammar = "negation" | "ban" | "contrast" | "boundary" | "common";
+type Verb = "remove" | "rewrite" | "change" | "fix" | "add";
+export type Topic = "suppress" | "skip" | "stub";
+type Part = Grammar | Verb | Topic | "tests";
+
+// Chinese has no spaces; elsewhere a phrase has to begin and end where a word does.
+const LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\d_]";
+const EDGE = `(?:(?<!${LETTER})|(?!${LETTER}))`;
+const whole = (source: string) => new RegExp(`${EDGE}(?:${source})${EDGE}`, "giu");
+const literally = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+const patterns = new Map<Part, RegExp>();
+
+function phrases(part: Part): RegExp {
+  let pattern = patterns.get(part);
+  if (!pattern) {
+    const file = readFileSync(packageFile("data/guard.json"), "utf8");
+    const languages: Record<string, Record<Part, string[]>> = JSON.parse(file);
+    const sources = Object.values(languages).flatMap((language) => language[part]);
+
+    // Within a name such as `no-console` or `@ts-ignore`, a word is not itself.
+    pattern = whole(`(?<![\\w@]-)(?:${sources.join("|")})(?!-\\w)`);
+    patterns.set(part, pattern);
+  }
+  return pattern;
+}
+
+const says = (clause: string, ...parts: Part[]) => parts.some((part) => clause.search(phrases(part)) >= 0);
+const cutAt = (text: string, part: Part) => text.replace(phrases(part), "\n").split("\n");
+
+/** What a goal asks for, a clause at a time. A negation takes the rest of its sentence with it. */
+function wishes(goalText: string): string[] {
+  return goalText
+    .normalize("NFKC")
+    .split(/[.!?](?:\s|$)|[;。\n]/)
+    .flatMap((sentence) => cutAt(sentence, "contrast"))
+    .filter((sentence) => !says(sentence, "ban"))
+    .map((sentence) => cutAt(sentence, "negation")[0] ?? "")
+    .flatMap((sentence) => cutAt(sentence.replaceAll(",", "\n"), "boundary"));
+}
+
+/** The words that could tell one thing from another, cut short so that `parser` meets `parses`. */
+function stems(text: string): string[] {
+  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/[^\p{L}\d]+/gu, " ");
+  const telling = (["common", "tests", "remove", "rewrite"] as const).reduce(
+    (rest, part) => rest.replace(phrases(part), " "),
+    spaced.toLowerCase(),
+  );
+  const words = telling.match(/[\p{sc=Latin}\p{sc=Cyrillic}\d]{3,}/gu) ?? [];
+  const pairs = [...telling.matchAll(/(?=(\p{sc=Han}{2}))/gu)].map(([, pair = ""]) => pair);
+  return [...words.map((word) => word.replace(/(?<=...)s$/, "").slice(0, 5)), ...pairs];
+}
+
+function mentions(clause: string, names: string[]): boolean {
+  const wanted = new Set(stems(clause));
+  return names.some((name) => stems(name).some((stem) => wanted.has(stem)));
+}
+
+/** Whether the goal asks to remove, replace or rewrite tests in general, or something that these names mention. */
+export function asksToRemove(goalText: string, names: string[]): boolean {
+  return wishes(goalText).some(
+    (clause) => says(clause, "remove", "rewrite") && (says(clause, "tests") || mentions(clause, names)),
+  );
+}
+
+/** The same for code, which a wish about tests does not cover. */
+export function asksToRemoveCode(goalText: string, names: string[]): boolean {
+  return wishes(goalText).some((clause) => says(clause, "remove") && mentions(clause, names));
+}
+
+/** "Update the tests" does, and "fix the tests" does not. */
+export function asksToChangeTests(goalText: string): boolean {
+  return wishes(goalText).some((clause) => says(clause, "change") && says(clause, "tests"));
+}
+
+/** Whether the goal asks for an edit to a file or setting that it calls by one of these names. */
+export function asksToEdit(goalText: string, names: string[]): boolean {
+  const name = whole(names.map(literally).join("|"));
+  return wishes(goalText).some(
+    (clause) => clause.search(name) >= 0 && says(clause, "remove", "rewrite", "change", "fix", "add"),
+  );
+}
+
+/** Whether the goal asks for a construct, such as `ts-ignore`. `spelling` is a regular expression. */
+export function asksToUse(goalText: string, spelling: string): boolean {
+  return wishes(goalText).some((clause) => {
+    const at = clause.search(whole(spelling));
+    const lead = clause.slice(0, at);
+
+    // "Replace ts-ignore with ts-expect-error" asks for the second only.
+    const isUnwanted = says(lead, "remove", "fix") && !says(lead, "add");
+    return at >= 0 && says(clause, "add") && !isUnwanted;
+  });
+}
+
+export const asksTo = (goalText: string, topic: Topic) =>
+  wishes(goalText).some((clause) => says(clause, topic) && !says(clause, "remove", "fix"));
