@@ -59,7 +59,11 @@ export function compareRuns(before: CheckResult, after: CheckResult, { changed, 
   ];
 
   // Only a run that had given up can have hidden something, and only in files that the change left alone.
-  const gotFurther = Boolean(before.stoppedEarly) && surplus(oldFindings, after.findings, findingKey).length > 0;
+  const fixed = [
+    ...surplus(oldFindings, after.findings, findingKey),
+    ...surplus(having(oldTests, "fail"), having(after.tests, "fail"), testKey),
+  ];
+  const gotFurther = Boolean(before.stoppedEarly) && fixed.length > 0;
   const isUncovered = ({ file }: Finding) => gotFurther && file !== null && !changed.has(file);
 
   const [ran, runs] = [having(oldTests, "pass", "fail"), having(after.tests, "pass", "fail")];

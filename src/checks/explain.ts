@@ -2,18 +2,35 @@ import { counted, formatDuration } from "../config/units.ts";
 import { clip } from "../sandbox/output.ts";
 import { type Check, type CheckResult, describeFinding, type Finding, problemsOf } from "./check.ts";
 
-const MOST_SHOWN = 25;
+const MOST_SHOWN = 24;
+const FEWEST_PER_FILE = 3;
+const MOST_FILES = 30;
 const LONGEST_FINDING = 700;
 
 export const problemNoun = (kind: Check["kind"]) => (kind === "test" ? "failure" : "error");
 
-/** A list for a model to work from. `quote` gives the source line that a finding points at. */
+/** A list for a model to work from, file by file. `quote` gives the source line that a finding points at. */
 export function listFindings(findings: Finding[], quote?: (finding: Finding) => string | undefined): string {
-  const lines = findings.slice(0, MOST_SHOWN).map((finding) => {
-    const source = quote?.(finding);
-    return `- ${clip(describeFinding(finding), LONGEST_FINDING)}${source ? `\n  > ${source}` : ""}`;
-  });
-  if (findings.length > MOST_SHOWN) lines.push(`- and ${findings.length - MOST_SHOWN} more`);
+  const files = new Map<string, Finding[]>();
+  for (const finding of findings) {
+    const file = finding.file ?? "";
+    if (!files.get(file)?.push(finding)) files.set(file, [finding]);
+  }
+
+  // One cause often has many echoes in a file, and they must not crowd out the other files.
+  const each = Math.max(FEWEST_PER_FILE, Math.floor(MOST_SHOWN / files.size));
+  const lines: string[] = [];
+  let room = MOST_SHOWN;
+  for (const [file, own] of [...files].slice(0, MOST_FILES)) {
+    const shown = own.slice(0, Math.min(each, room));
+    room -= shown.length;
+    for (const finding of shown) {
+      const source = quote?.(finding);
+      lines.push(`- ${clip(describeFinding(finding), LONGEST_FINDING)}${source ? `\n  > ${source}` : ""}`);
+    }
+    if (own.length > shown.length) lines.push(`- ${own.length - shown.length} more${file && ` in ${file}`}`);
+  }
+  if (files.size > MOST_FILES) lines.push(`- more in ${counted(files.size - MOST_FILES, "other file")}`);
   return lines.join("\n");
 }
 

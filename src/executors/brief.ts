@@ -19,14 +19,21 @@ export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspac
   }
   const watched = spec.checks.filter(({ role }) => role === "watched").map(({ command }) => `\`${command}\``);
   const isAimed = spec.checks.some(({ role }) => role === "until");
+  const isAimedAtTests = spec.checks.some(
+    ({ role, kind }) => role === "until" && kind !== "typecheck" && kind !== "lint",
+  );
   const { allowEdit } = spec.request;
 
+  const files = (await workspace.files()).filter((path) => !path.startsWith("."));
+
   const sections = [
-    `# Files\n${outline(await workspace.files(), MOST_FILES).join("\n")}`,
+    `# Files\n${outline(files, MOST_FILES).join("\n")}`,
     `# Goal\n${spec.text}`,
     aimed.length > 0 && `# Must pass\n${aimed.join("\n\n")}`,
     watched.length > 0 && `# Must not get worse\n${watched.join(", ")}`,
-    isAimed && prompt("aimed") + (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
+    isAimed &&
+      prompt(isAimedAtTests ? "keep-tests" : "keep-settings") +
+        (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
     !isAimed && spec.checks.some(({ kind }) => kind === "test") && prompt("add-a-test"),
     spec.feedback && prompt("rejected", { feedback: spec.feedback }),
   ];
