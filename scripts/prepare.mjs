@@ -1,20 +1,9 @@
 // Builds after an install, also one from a git URL.
 import { execFileSync } from "node:child_process";
-import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
 
-// For `npm install --global <git url>`, npm prepares a temporary clone with --global still set. That installs no
-// build tools, and puts a link to the clone, which is about to be deleted, where the package should go.
+// For a global install from git, npm prepares a clone without installing the build tools in it.
 if (!existsSync("node_modules/esbuild")) {
-  const tools = ["ci", "--global=false", "--include=dev", "--ignore-scripts"];
-  execFileSync("npm", tools, { stdio: "inherit" });
+  execFileSync("npm", ["ci", "--global=false", "--include=dev", "--ignore-scripts"], { stdio: ["ignore", 2, 2] });
 }
-
-const target = join(process.env.npm_config_global_prefix ?? "", "lib/node_modules/goald");
-const isLinked = lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink() && existsSync(target);
-if (process.env._PACOTE_NO_PREPARE_ && isLinked && realpathSync(target) === process.cwd()) {
-  rmSync(target);
-  mkdirSync(target);
-}
-
 await import("./build.mjs");

@@ -80,8 +80,8 @@ export interface Ecosystem {
   manifests?: RegExp;
   /** Variables for every command: the project's own tools on PATH, and caches where a sandbox may write. */
   env?(view: ToolchainView): Environment;
-  /** More variables for checks alone, such as those that keep a tool from installing anything. */
-  checkEnv?(check: Check): Environment;
+  /** More variables that depend on the command, such as those that keep a tool from trying to install anything. */
+  commandEnv?(run: { command: string; network: boolean }): Environment;
   /** The variable that names a build cache which goes by file times, if this tree needs one. */
   timedCache?(paths: string[]): string | undefined;
   readers: Reader[];

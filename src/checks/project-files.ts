@@ -46,6 +46,9 @@ export function toolchainEnv(installed: Installed[]): Site["toolchainEnv"] {
   return (view) => {
     const env = { ...view.env };
     for (const ecosystem of ECOSYSTEMS) Object.assign(env, ecosystem.env?.({ ...view, env, installed: paths }));
-    return env;
+    return { ...env, ...commandEnv(view) };
   };
 }
+
+export const commandEnv = (run: { command: string; network: boolean }): Environment =>
+  Object.assign({}, ...ECOSYSTEMS.map((ecosystem) => ecosystem.commandEnv?.(run)));

@@ -10,6 +10,7 @@ import { Workspace } from "../workspace/workspace.ts";
 import type { Check, CheckResult } from "./check.ts";
 import type { Reader, ToolRun } from "./ecosystem.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
+import { commandEnv } from "./project-files.ts";
 import { hasProblems, readRun } from "./read-run.ts";
 import { borrowTimedCache } from "./timed-cache.ts";
 
@@ -59,7 +60,7 @@ export function runCheck(
 
 function instrumented(check: Check, readers: Reader[]): { command: string; env: Environment } {
   let { command } = check;
-  const env: Environment = Object.assign({}, ...ECOSYSTEMS.map((ecosystem) => ecosystem.checkEnv?.(check)));
+  const env = commandEnv({ ...check, command: `${check.command} ${check.expanded}` });
   const before = new Set<string>();
 
   for (const reader of readers) {

@@ -20,6 +20,8 @@ export interface CommandOptions {
   spillTo?: string;
 }
 
+type Command = CommandOptions & { command: string };
+
 // One place for all that is mounted for a command, so that its output is the same from run to run.
 const MOUNTS = "/tmp/.goal";
 const SHELL = existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh";
@@ -27,8 +29,6 @@ const SHELL = existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh";
 /** Nothing may wait for a person: no editor, pager, prompt or watch mode. */
 const UNATTENDED = {
   CI: "true",
-  TERM: "dumb",
-  NO_COLOR: "1",
   EDITOR: "true",
   GIT_EDITOR: "true",
   PAGER: "cat",
@@ -46,7 +46,7 @@ export async function runCommand(
   const cache = join(site.repository.folder, "cache", workspace.purpose);
   mkdirSync(cache, { recursive: true });
 
-  const given = { ...options, share: { ...options.share, XDG_CACHE_HOME: cache } };
+  const given = { ...options, command, share: { ...options.share, XDG_CACHE_HOME: cache } };
   const { prefix, env } =
     site.sandbox.kind === "bubblewrap" ? confined(workspace, given) : unconfined(workspace, given);
   const result = await runProcess([...prefix, SHELL, "-c", command], { ...options, cwd: workspace.root, env });
@@ -72,7 +72,7 @@ export function historyFolders({ repository, sandbox }: Site): { from: string; a
   return folders.map((from, index) => ({ from, at: `${MOUNTS}/objects-${index}` }));
 }
 
-function confined(workspace: Workspace, options: CommandOptions) {
+function confined(workspace: Workspace, options: Command) {
   const { site } = workspace;
   const root = site.repository.project.root;
   const mounted = (kind: "read" | "write", folders: Record<string, string> = {}) =>
@@ -98,7 +98,7 @@ function confined(workspace: Workspace, options: CommandOptions) {
   return { env, prefix: bubblewrapCommand({ cwd: root, env: site.env, network, reveal, mounts }) };
 }
 
-function unconfined(workspace: Workspace, options: CommandOptions) {
+function unconfined(workspace: Workspace, options: Command) {
   const { site, root } = workspace;
   const project = site.repository.project.root;
   const variables = { TMPDIR: join(workspace.folder, "tmp"), ...options.lend, ...options.share };
@@ -114,9 +114,17 @@ function unconfined(workspace: Workspace, options: CommandOptions) {
   return { env, prefix: site.sandbox.kind === "wrapper" ? site.sandbox.command : [] };
 }
 
-function environment(site: Site, root: string, variables: Environment, options: CommandOptions): Environment {
+function environment(site: Site, root: string, variables: Environment, options: Command): Environment {
   const base = { ...site.env, ...UNATTENDED, ...variables };
   const project = site.repository.project.root;
-  const toolchain = site.toolchainEnv({ root, cache: variables.XDG_CACHE_HOME ?? "", project, env: base });
+  const { command, network = false } = options;
+  const toolchain = site.toolchainEnv({
+    root,
+    cache: variables.XDG_CACHE_HOME ?? "",
+    project,
+    env: base,
+    command,
+    network,
+  });
   return { ...base, ...toolchain, ...options.env };
 }

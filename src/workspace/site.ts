@@ -12,7 +12,14 @@ export interface Site {
   /** The submitter's toolchain variables. */
   env: Environment;
   /** More variables for a command, given the project's root and a cache folder as the command sees them. */
-  toolchainEnv(view: { root: string; cache: string; project: string; env: Environment }): Environment;
+  toolchainEnv(view: {
+    root: string;
+    cache: string;
+    project: string;
+    env: Environment;
+    command: string;
+    network: boolean;
+  }): Environment;
   installed: Installed[];
   /** The user's ignore rules from outside the tree. */
   excludes: string;

@@ -63,6 +63,7 @@ export class Progress {
 
     if (event.type === "check.finished" && event.aimed && (event.passed || event.problems)) {
       const trail = this.trails.get(event.name) ?? { noun: `${problemNoun(event.kind)}s`, counts: [] };
+      if (event.phase === "start") trail.counts = [];
       if (trail.counts.at(-1) !== event.problems) trail.counts.push(event.problems);
       this.trails.set(event.name, trail);
     }

@@ -41,5 +41,5 @@ export const go: Ecosystem = {
   // The build cache goes by content, so trees can share it.
   env: ({ cache }) => ({ GOCACHE: join(cache, "go-build") }),
 
-  checkEnv: (check): Environment => (check.network ? {} : { GOPROXY: "off" }),
+  commandEnv: (run): Environment => (run.network ? {} : { GOPROXY: "off" }),
 };

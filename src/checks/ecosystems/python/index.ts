@@ -19,9 +19,9 @@ export const python: Ecosystem = {
 
   env: (view) => ({ ...venvVariables(view), PIP_DISABLE_PIP_VERSION_CHECK: "1", PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" }),
 
-  checkEnv: (check) => ({
+  commandEnv: (run) => ({
     UV_NO_SYNC: "1",
-    ...(!check.network && { UV_OFFLINE: "1" }),
+    ...(!run.network && { UV_OFFLINE: "1" }),
     // Sets and the tests made from them then come in the same order in every run.
     PYTHONHASHSEED: "0",
   }),

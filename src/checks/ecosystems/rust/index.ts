@@ -39,7 +39,7 @@ export const rust: Ecosystem = {
   env: ({ env }) => ({ CARGO_TARGET_DIR: env.CARGO_TARGET_DIR ?? join(env.TMPDIR ?? "/tmp", "cargo-target") }),
   timedCache: (paths) => (foldersWith(paths, MANIFEST).length ? "CARGO_TARGET_DIR" : undefined),
 
-  checkEnv: (check): Environment => (check.network ? {} : { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0" }),
+  commandEnv: (run): Environment => (run.network ? {} : { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0" }),
 };
 
 /** rustup puts a `cargo-clippy` on PATH whether or not the toolchain has it. */
