@@ -85,6 +85,7 @@ function cure(fault: ModelFault, { status, words }: Failure, endpoint: Endpoint)
     case "rate_limit":
       return "Wait, or run fewer goals at once.";
     case "context_full":
+      if (endpoint.local) return `Give the server a larger window, and set ${settings}.contextWindow to match.`;
       return `Set ${settings}.contextWindow to the model's real window, or use a model with a larger one.`;
     case "outage":
       return endpoint.local ? "Check that the server is running, and read its log." : "Try again later.";

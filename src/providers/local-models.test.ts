@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { connect } from "../../test/support/model-server/connect.ts";
-import { say } from "../../test/support/model-server/index.ts";
+import { ask, connect } from "../../test/support/model-server/connect.ts";
+import { call, say } from "../../test/support/model-server/index.ts";
 
 const CALL = '{"name": "read_file", "arguments": {"path": "a"}}';
 const fenced = (text) => `\`\`\`json\n${text}\n\`\`\``;
@@ -100,5 +100,51 @@ describe("a count far below what was sent", () => {
     ["a placeholder count", prose, 10],
   ])("is no alarm for %s", async (_, text, input) => {
     expect((await send(text, input)).stop).toBe("finished");
+  });
+});
+
+describe("llama.cpp", () => {
+  test.each(["chat", "responses", "anthropic"])("gets a new connection for each call through %s", async (api) => {
+    const { complete } = await connect(api, [], {}, { dropsReusedConnections: true });
+
+    for (let turn = 0; turn < 3; turn++) expect((await complete()).stop).toBe("finished");
+  });
+
+  test("gets an earlier reply as a typed item through Responses", async () => {
+    const { server, complete } = await connect("responses", [say("Hi.")]);
+
+    await complete([ask, (await complete()).message, ask]);
+
+    expect(server.requests[1].body.input[1]).toEqual({ type: "message", role: "assistant", content: "Hi." });
+  });
+
+  test.each([
+    [99, "finished", undefined],
+    [100, "cut_off", expect.stringContaining("cut off")],
+  ])("has a completed response with %i of 100 tokens taken as %s", async (output, expected, problem) => {
+    const { complete } = await connect("responses", [call("list_files", "", { usage: { output } })]);
+
+    const { stop, message } = await complete([ask], { maxOutputTokens: 100 });
+
+    expect([stop, message.calls[0].problem]).toEqual([expected, problem]);
+  });
+
+  test("gets no bound that is too large for its grammar", async () => {
+    const toolWith = (command) => ({
+      name: "run",
+      description: "Runs.",
+      parameters: { type: "object", properties: { command, maxLength: { type: "integer", maximum: 100_000 } } },
+    });
+    const { server, complete } = await connect("chat");
+
+    await complete([ask], { tools: [toolWith({ type: "string", minLength: 1, maxLength: 100_000 })] });
+
+    expect(server.requests[0].body.tools[0].function).toEqual(toolWith({ type: "string", minLength: 1 }));
+  });
+
+  test("is to be given a larger window when the prompt does not fit", async () => {
+    const { complete } = await connect("chat", [], {}, { window: 10 });
+
+    await expect(complete()).rejects.toThrow(/Give the server a larger window.*contextWindow/);
   });
 });

@@ -4,6 +4,7 @@ import { refuseCutPrompt } from "./cut-prompt.ts";
 import { describeEndpoint, type Endpoint } from "./endpoint.ts";
 import { explainFailure } from "./faults.ts";
 import { sendable } from "./history.ts";
+import { withoutLargeBounds } from "./large-bounds.ts";
 import type { AssistantMessage, Model, ModelReply, ModelRequest } from "./model.ts";
 import { findPrices } from "./prices.ts";
 import { callsInText, withoutThinking } from "./text-calls.ts";
@@ -22,10 +23,11 @@ export async function openModel(choice: ModelChoice, key: string | undefined): P
   async function complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     signal.throwIfAborted();
 
+    const fitted = endpoint.service === "compatible" ? withoutLargeBounds(request) : request;
     const draft: Draft = { text: "", reasoning: "", calls: [] };
     let failure: unknown = new Error("the stream ended before the reply did");
     try {
-      await withOwnSignal(signal, (own) => adapter(sendable(request, sourceOf(endpoint)), draft, own));
+      await withOwnSignal(signal, (own) => adapter(sendable(fitted, sourceOf(endpoint)), draft, own));
     } catch (error) {
       failure = error;
     }

@@ -52,6 +52,8 @@ function watchedFetch(endpoint: Endpoint, url: URL, init: RequestInit): Promise<
       headers: Object.fromEntries(new Headers(init.headers)),
       signal: init.signal ?? undefined,
       timeout: endpoint.stallTimeout,
+      // llama.cpp offers to keep the connection, then closes it after a stream, under the next request.
+      agent: endpoint.service === "compatible" ? false : undefined,
     });
 
     let incoming: IncomingMessage | undefined;

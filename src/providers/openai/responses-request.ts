@@ -15,7 +15,7 @@ export type Part =
 const LEAST_OUTPUT_TOKENS = 16;
 
 export function responsesRequest(request: ModelRequest, endpoint: Endpoint) {
-  const body: OpenAI.Responses.ResponseCreateParamsStreaming = {
+  const body: OpenAI.Responses.ResponseCreateParamsStreaming & { max_output_tokens: number } = {
     model: endpoint.id,
     stream: true,
     // The history is ours, so reasoning has to travel with it.
@@ -62,7 +62,8 @@ function assistantItems(message: AssistantMessage): Item[] {
   }));
 
   if (!parts || !describes(parts, message)) {
-    return message.text ? [{ role: "assistant", content: message.text }, ...calls] : calls;
+    // The type is optional at OpenAI, but llama.cpp refuses an assistant's message without it.
+    return message.text ? [{ type: "message", role: "assistant", content: message.text }, ...calls] : calls;
   }
   return parts.flatMap((part): Item[] =>
     part.type === "function_call" ? calls.splice(0, 1).map((call) => ({ ...call, id: part.id })) : [part],

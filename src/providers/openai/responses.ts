@@ -10,9 +10,10 @@ export function responsesAdapter(endpoint: Endpoint): Adapter {
   const client = isolatedClient(endpoint, (options) => new OpenAI(options));
 
   return async (request, draft, signal) => {
+    const body = responsesRequest(request, endpoint);
     const done: Item[] = [];
 
-    for await (const event of await client.responses.create(responsesRequest(request, endpoint), { signal })) {
+    for await (const event of await client.responses.create(body, { signal })) {
       switch (event.type) {
         case "response.output_text.delta":
         case "response.function_call_arguments.delta":
@@ -25,7 +26,7 @@ export function responsesAdapter(endpoint: Endpoint): Adapter {
         case "response.completed":
         case "response.incomplete":
         case "response.failed":
-          finish(event.response, done, draft);
+          finish(event.response, done, draft, body.max_output_tokens);
           break;
         case "error":
           throw new StreamFailure(event.code, event.message);
@@ -34,7 +35,7 @@ export function responsesAdapter(endpoint: Endpoint): Adapter {
   };
 }
 
-function finish(response: OpenAI.Responses.Response, done: Item[], draft: Draft): void {
+function finish(response: OpenAI.Responses.Response, done: Item[], draft: Draft, cap: number): void {
   if (response.usage) draft.counts = countsOf(response.usage);
   if (response.status === "failed" || response.status === "cancelled") {
     throw new StreamFailure(response.error?.code ?? null, response.error?.message ?? `the reply ${response.status}`);
@@ -47,7 +48,7 @@ function finish(response: OpenAI.Responses.Response, done: Item[], draft: Draft)
     .filter((item) => item.type === "function_call")
     .map((item) => ({ id: item.call_id ?? "", name: item.name ?? "", json: item.arguments ?? "" }));
   draft.native = partsOf(items);
-  draft.stop = stopOf(response, items);
+  draft.stop = stopOf(response, items, cap);
 }
 
 function countsOf(usage: OpenAI.Responses.ResponseUsage): Counts {
@@ -73,8 +74,11 @@ function partsOf(items: Item[]): Part[] | undefined {
   return holdsMore ? parts : undefined;
 }
 
-function stopOf(response: OpenAI.Responses.Response, items: Item[]): Draft["stop"] {
+function stopOf(response: OpenAI.Responses.Response, items: Item[], cap: number): Draft["stop"] {
   const refused = items.some((item) => item.type === "message" && item.content.some(({ type }) => type === "refusal"));
   if (refused || response.incomplete_details?.reason === "content_filter") return "refused";
-  return response.status === "completed" ? "finished" : "cut_off";
+
+  // llama.cpp calls every reply completed, so only the count shows that it ran into the cap.
+  const filledCap = response.usage?.output_tokens === cap;
+  return response.status === "completed" && !filledCap ? "finished" : "cut_off";
 }

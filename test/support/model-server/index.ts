@@ -22,6 +22,8 @@ interface Options {
   key?: string;
   /** Requests of more tokens fail as too long. */
   window?: number;
+  /** Hangs up on a connection's second request, as llama.cpp does when one follows a stream at once. */
+  dropsReusedConnections?: boolean;
 }
 
 const PATHS = { "/v1/messages": "anthropic", "/v1/responses": "responses", "/v1/chat/completions": "chat" };
@@ -31,8 +33,12 @@ export async function startModelServer(script: Script = [], options: Options = {
   const arrivals = new EventEmitter().setMaxListeners(0);
   // Counted apart, so that one list can serve many servers.
   const used = new WeakMap<Reply[], number>();
+  const connections = new WeakSet<object>();
 
   const http = createServer((incoming, response) => {
+    if (options.dropsReusedConnections && connections.has(incoming.socket)) return void response.destroy();
+    connections.add(incoming.socket);
+
     serve(incoming, response).catch((error) => {
       // A sender that was killed halfway broke no rule. A script that throws should be seen.
       if (incoming.complete) server.violations.push(`The model server failed: ${error.stack}`);

@@ -88,6 +88,7 @@ export function responsesViolation(body, reasoningOf: Map<string, string>): stri
     sampling(body, body.reasoning?.effort) ??
     names([...tools, ...calls].map((entry) => entry.name)) ??
     strictness(tools) ??
+    untypedReply(body.input) ??
     responsesPairing(body.input) ??
     reasoningItems(body, reasoningOf)
   );
@@ -101,6 +102,11 @@ function strictness(tools) {
       return `Invalid schema for function '${name}': in strict mode every property is required, and no other allowed.`;
     }
   }
+}
+
+/** This rule is llama.cpp's. */
+function untypedReply(input) {
+  if (input.some(({ role, type }) => role === "assistant" && !type)) return "Cannot determine type of 'item'";
 }
 
 function responsesPairing(input) {
