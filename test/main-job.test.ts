@@ -37,7 +37,7 @@ describe("fix type errors", () => {
 
     expect(w.model.requests[2].text).toContain("Cannot find name 'nowhere'");
     expect(err).toContain("errors 1 → 2 → 0");
-    expect(out).toMatch(/done, proven[\s\S]*attempt 1: `npm run typecheck` fails with 2 errors[\s\S]*goal diff 1\n$/);
+    expect(out).toMatch(/done, proven[\s\S]*attempt 1: `npm run typecheck` fails with 2 errors[\s\S]*goal apply 1\n$/);
     expect(out + err).not.toContain("\x1b");
   });
 

@@ -2,14 +2,16 @@ import type { Message, ModelReply, ToolCall } from "../providers/model.ts";
 import type { Checkpoints } from "../queue/checkpoints.ts";
 import { fingerprint, repeats } from "./repeats.ts";
 
-export type Step =
-  | {
-      message: Message;
-      stop?: ModelReply["stop"] /** The files after a call that may have changed them. */;
-      tree?: string;
-    }
-  /** A call whose effects may reach beyond the workspace is about to run. */
-  | { starting: string };
+interface MessageStep {
+  message: Message;
+  stop?: ModelReply["stop"];
+  /** The files after a call that may have changed them. */
+  tree?: string;
+  isNote?: true;
+}
+
+/** `starting`: a call whose effects may reach beyond the workspace is about to run. */
+export type Step = MessageStep | { starting: string };
 
 /** An agent's history, checkpointed as it grows, from which the next thing to do can always be read off. */
 export class Conversation {
@@ -19,6 +21,8 @@ export class Conversation {
   /** The files as of the last finished call, if it changed them. */
   tree: string | undefined;
   stop: ModelReply["stop"] | undefined;
+  /** How many of the user's notes it holds. */
+  notes = 0;
   private started: string | undefined;
   private readonly fingerprints: string[] = [];
   private readonly checkpoints: Checkpoints<Step>;
@@ -53,6 +57,7 @@ export class Conversation {
     this.tree = step.tree ?? this.tree;
     this.stop = step.stop;
     this.started = undefined;
+    if (step.isNote) this.notes++;
 
     if (message.role === "assistant") this.pending = [...message.calls];
     const answered = message.role === "tool" && this.pending.shift();

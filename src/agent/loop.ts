@@ -10,6 +10,8 @@ export interface Agent extends CallContext {
   system: string;
   conversation: Conversation;
   ask: Ask;
+  /** All that the user has added to the goal so far. Each note is passed on once, at the next step. */
+  notes?(): string[];
 }
 
 export type AgentEnd =
@@ -28,6 +30,10 @@ export async function runAgent(agent: Agent): Promise<AgentEnd> {
 
   for (;;) {
     for (let [call] = conversation.pending; call; [call] = conversation.pending) await perform(call, agent);
+
+    for (const note of agent.notes?.().slice(conversation.notes) ?? []) {
+      conversation.add({ message: { role: "user", text: agent.redact(prompt("note", { note })) }, isNote: true });
+    }
 
     const end = endOf(agent);
     if (end) return end;
@@ -48,7 +54,7 @@ export async function runAgent(agent: Agent): Promise<AgentEnd> {
       });
     } catch (error) {
       // With nothing said yet, a fresh start would overflow just the same.
-      const hasHistory = conversation.messages.length > 1;
+      const hasHistory = conversation.messages.some(({ role }) => role === "assistant");
       if (error instanceof ModelError && error.fault === "context_full" && hasHistory) return { how: "context_full" };
       throw error;
     }

@@ -20,6 +20,7 @@ export function openDoor(command: Command): Door {
   const caller = createCaller({
     folder: resolve(folder),
     env: process.env,
+    signal: new AbortController().signal,
     warn: (text) => console.error(`${yellow("warning:")} ${plain(text)}`),
     ...(isAttended && { confirm }),
   });

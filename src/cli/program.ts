@@ -11,6 +11,7 @@ Examples:
   goal "add a --quiet flag" --max-cost 1       any goal, under a cap
   goal "format" --run "npx prettier -w ."      no model: a command does the work
   goal diff 12                                 see what goal 12 changed
+  goal apply 12                                take it into your files
 
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 blocked on you, 4 cancelled.`;
 
@@ -28,6 +29,7 @@ function lazy<Name extends string, Args extends unknown[]>(
 }
 
 const goals = () => import("./commands/goals.ts");
+const review = () => import("./commands/review.ts");
 const daemon = () => import("./commands/daemon.ts");
 const project = () => import("./commands/project.ts");
 
@@ -63,9 +65,11 @@ export function defineCommands(program: Command): Command {
     .option("-f, --follow", "go on until the goal ends")
     .action(lazy(goals, "logs"));
   program.command("cancel <id>").description("stop a goal").action(lazy(goals, "cancel"));
-  withRetryOptions(program.command("retry <id>").description("queue a blocked or failed goal again")).action(
+  withRetryOptions(program.command("retry <id> [note]").description("queue a blocked or failed goal again")).action(
     lazy(goals, "retry"),
   );
+
+  defineReview(program.commandsGroup("Results:"));
 
   program.commandsGroup("Set-up:");
   program
@@ -89,6 +93,8 @@ function defineAdd(program: Command): void {
     .option("--until <command>", "the goal is met when this passes; repeatable", collect)
     .option("--check <command>", "must pass at the end; repeatable", collect)
     .option("--run <command>", "do the work with this command and no model")
+    .option("--require <level>", "less evidence is not done: proven or checked")
+    .option("--review", "ask the reviewer even when the checks prove the goal")
     .option("--clean", "start from HEAD, leaving out uncommitted work")
     .option("--no-cache", "reuse nothing from earlier goals")
     .addHelpText("after", EXAMPLES);
@@ -122,6 +128,7 @@ function textOf(words: string[], program: Command): string {
 function withRetryOptions(command: Command): Command {
   return command
     .option("--model <provider/id>", "such as anthropic/claude-sonnet-5-5 or ollama/qwen3")
+    .option("--allow-edit <glob>", "lift the guard for these files; repeatable", collect)
     .option("--attempts <n>", "attempts that bring no progress (default: 3)")
     .option("--max-steps <n>", "cap on model calls (default: 200)")
     .option("--max-tokens <n>", "cap on tokens (default: 5M)")
@@ -135,4 +142,28 @@ function defineDaemon(command: Command): void {
   command.command("restart").description("stop it and start it").action(lazy(daemon, "restart"));
   command.command("status").description("say whether it is running").action(lazy(daemon, "status"));
   command.command("run").description("run it in the foreground").action(lazy(daemon, "run"));
+}
+
+function defineReview(program: Command): void {
+  program
+    .command("apply <id>")
+    .description("merge a goal's change into your files, after checking the two together")
+    .option("--partial", "take the best work of a goal that is not done")
+    .option("--no-verify", "skip the checks")
+    .action(lazy(review, "apply"));
+  program.command("undo <id>").description("take an applied change out again").action(lazy(review, "undo"));
+  program
+    .command("discard <id> [why]")
+    .description("turn a result down and delete its branch")
+    .action(lazy(review, "discard"));
+  program
+    .command("check")
+    .description("run the checks and the guard on your own change, with no model")
+    .argument("[purpose]", "what the change is meant to do, such as a pull request's title")
+    .option("--base <ref>", "where it began (default: HEAD if you have uncommitted work, else the main branch)")
+    .option("--until <command>", "a check that the change is meant to fix; repeatable", collect)
+    .option("--check <command>", "must pass; repeatable", collect)
+    .option("--allow-edit <glob>", "lift the guard for these files; repeatable", collect)
+    .option("--no-cache", "run the checks on the base afresh")
+    .action(lazy(review, "check"));
 }

@@ -1,12 +1,12 @@
 import { counted } from "../config/units.ts";
-import type { AttemptSpec } from "../executors/executor.ts";
+import type { AttemptSpec, Ports } from "../executors/executor.ts";
 import { hasFixers } from "../executors/fixers/index.ts";
 import { Halt } from "../queue/ending.ts";
 import type { Receipt } from "../queue/result.ts";
-import { type Outcome, runAttempt } from "../teams/attempt.ts";
+import { type Outcome, type Rejected, runAttempt } from "../teams/attempt.ts";
 import { noModel } from "./model.ts";
 import type { Run } from "./prepare.ts";
-import { advance, firstProgress, keepBest, type Progress, type Rejected } from "./progress.ts";
+import { advance, firstProgress, keepBest, type Progress } from "./progress.ts";
 
 export type Accepted = Extract<Outcome, { accepted: unknown }> & { earlier: Receipt["rejected"] };
 
@@ -17,7 +17,10 @@ export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
   const saved = ports.checkpoints<Progress>("progress");
 
   let progress = saved.steps.at(-1) ?? firstProgress(run.start);
-  if (progress.used.round !== round) progress = { ...progress, used: { round, attempts: 0 } };
+  if (progress.used.round !== round) {
+    progress = nextRound(progress, round, ports);
+    saved.add(progress);
+  }
   if (progress.next === 0 && (request.run || !(await hasFixers(run, ports)))) progress = { ...progress, next: 1 };
 
   while (progress.used.attempts < limits.attempts) {
@@ -37,7 +40,7 @@ export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
 
 async function attempt(run: Run, { next: number, from, feedback }: Progress): Promise<Outcome> {
   const { goal, start, checks, ports, records } = run;
-  const { request, model } = goal.spec;
+  const { request, model, round, settings } = goal.spec;
   const executor: AttemptSpec["executor"] = number === 0 ? "fixers" : request.run ? "command" : "agent";
   if (executor === "agent" && !model) {
     throw noModel(
@@ -48,8 +51,9 @@ async function attempt(run: Run, { next: number, from, feedback }: Progress): Pr
 
   records.report({ attempts: number });
   ports.record({ type: "attempt.started", attempt: number, executor });
+  const canInstall = Boolean(settings.setup);
   const outcome = await runAttempt(
-    { number, executor, text: goal.text, request, checks, start, from, feedback },
+    { number, round, executor, canInstall, text: goal.text, request, checks, start, from, feedback },
     ports,
   );
 
@@ -70,6 +74,14 @@ async function takeIn(run: Run, progress: Progress, outcome: Rejected): Promise<
   await keepBest(run, advanced.best);
 
   // The attempt is not over: with a higher cap, it goes on from its last step.
-  if (outcome.work.limit) throw new Halt(outcome.work.limit);
+  const limit = outcome.work.limit ?? outcome.rejected.limit;
+  if (limit) throw new Halt(limit);
   return advanced;
+}
+
+/** A retry has fresh attempts. It finishes one that was under way, and else goes on from the best work. */
+function nextRound(progress: Progress, round: number, ports: Ports): Progress {
+  const isUnderWay = ["worker", "work"].some((key) => ports.checkpoints(`${key}-${progress.next}`).steps.length > 0);
+  const restart = !isUnderWay && progress.from !== progress.best && { from: progress.best, feedback: "" };
+  return { ...progress, ...restart, used: { round, attempts: 0 } };
 }

@@ -2,39 +2,42 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Check, type CheckResult, isMet, problemsOf } from "../checks/check.ts";
 import { diagnose, type Surroundings } from "../checks/diagnose.ts";
-import type { ProjectFiles } from "../checks/ecosystem.ts";
 import { ECOSYSTEMS } from "../checks/ecosystems/index.ts";
 import { aimedChecks } from "../executors/executor.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { CheckRecord, CheckState } from "../queue/result.ts";
-import type { Site } from "../workspace/site.ts";
-import type { Run } from "./prepare.ts";
+import type { Grounds } from "./grounds.ts";
 
-/** Runs the checks before any work. The aimed ones go first, since a goal that is already met needs no others. */
-export async function takeBaseline(run: Run): Promise<{ isAlreadyMet: boolean }> {
-  const { checks, start, ports, records } = run;
-  const surroundings = await surroundingsOf(run.site, run.files);
+interface BaselineOptions {
+  /** Leave out the watched checks when the aimed ones pass already. */
+  stopIfMet: boolean;
+  report?(checks: CheckRecord[]): void;
+}
+
+/** Runs the checks before any work, and halts at one that cannot run. Says whether the goal is met already. */
+export async function takeBaseline(grounds: Grounds, { stopIfMet, report }: BaselineOptions): Promise<boolean> {
+  const { checks, start, ports } = grounds;
+  const surroundings = await surroundingsOf(grounds);
   const results = new Map<Check, CheckResult>();
 
   const take = async (check: Check) => {
     const result = await ports.check(check, start);
     results.set(check, result);
-    records.report({ checks: checks.map((each) => checkRecord(each, results.get(each))) });
+    report?.(checks.map((each) => checkRecord(each, results.get(each))));
 
     const problem = diagnose(check, result, surroundings) ?? looksAtNothing(check, result);
     if (problem) throw setupProblem(problem);
   };
 
-  for (const check of aimedChecks(run)) await take(check);
+  for (const check of aimedChecks(grounds)) await take(check);
   const isAlreadyMet =
     checks.some(({ role }) => role === "until") && [...results].every(([check, result]) => isMet(check, result));
-  if (isAlreadyMet)
-    records.report({ checks: [...results].map(([check, result]) => checkRecord(check, result, result)) });
+  if (isAlreadyMet && stopIfMet) report?.([...results].map(([check, result]) => checkRecord(check, result, result)));
   else for (const check of checks.filter(({ role }) => role === "watched")) await take(check);
-  return { isAlreadyMet };
+  return isAlreadyMet;
 }
 
-export async function surroundingsOf({ repository, sandbox }: Site, files: ProjectFiles): Promise<Surroundings> {
+export async function surroundingsOf({ site: { repository, sandbox }, files }: Grounds): Promise<Surroundings> {
   const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
   const isInTree = (path: string) =>
     files.paths.some((tracked) => `${tracked}/`.startsWith(`${path.replace(/\/$/, "")}/`));

@@ -3,58 +3,61 @@ import { join } from "node:path";
 import { findCheckResult, keepCheckResult } from "../cache/check-results.ts";
 import { type Check, type CheckResult, isMet, problemsOf } from "../checks/check.ts";
 import { runCheck } from "../checks/run-check.ts";
+import type { Environment } from "../config/environment.ts";
 import { version } from "../config/package-files.ts";
 import { digest } from "../config/paths.ts";
-import type { Ports } from "../executors/executor.ts";
+import type { CheckPorts } from "../executors/executor.ts";
+import type { Store } from "../store/store.ts";
 import type { Site } from "../workspace/site.ts";
-import type { Assignment, Records } from "./records.ts";
+import type { Records } from "./records.ts";
 
-interface Checking {
-  start: string;
-  install: Ports["install"];
-  /** The signal for a check on the start, and for one on a result. */
-  signalFor(phase: "start" | "change"): AbortSignal;
+export interface CheckHost extends Pick<Records, "write" | "record" | "redact"> {
+  store: Store;
+  secrets: Environment;
+  /** Whose results these are. Under one owner, a check runs once on a tree, across restarts too. */
+  owner: string;
+  /** Whether a baseline may come from another owner's run on the same tree in the same environment. */
+  mayBorrow: boolean;
+  signals: Record<"start" | "change", AbortSignal>;
 }
 
-/** The `check` port: each check runs once on each tree, across restarts too. */
-export function checker(
-  assignment: Assignment,
-  records: Records,
-  { start, install, signalFor }: Checking,
-): Ports["check"] {
-  const { goal, store, secrets } = assignment;
+/** The `check` port. */
+export function checker(host: CheckHost, start: string, install: CheckPorts["install"]): CheckPorts["check"] {
+  const { store, secrets, record } = host;
   const seen = new Map<string, CheckResult>();
 
-  return async (check, tree, options) => {
-    const ownKey = digest(JSON.stringify([goal.id, goal.createdAt, goal.spec.round, tree, check.command]));
-    const known = options?.again ? undefined : seen.get(ownKey);
-    if (known) return known;
+  const borrow = (check: Check, key: string | undefined) => {
+    const result = key && host.mayBorrow ? findCheckResult(store, key) : undefined;
+    // "Already met" is a kind of done, and so is never taken from a cache.
+    return result && check.role === "until" && isMet(check, result) ? undefined : result;
+  };
 
+  return async (check, tree, { again } = { again: false }) => {
+    const ownKey = digest(JSON.stringify([host.owner, tree, check.command]));
+    const known = seen.get(ownKey);
+    if (known && !again) return known;
+
+    const { name, kind, command, role } = check;
     const phase = tree === start ? "start" : "change";
     const { site } = await install(tree);
-    const sharedKey = isRepeatable(check)
-      ? digest(JSON.stringify([tree, check.expanded, environmentOf(site)]))
-      : undefined;
-    // Only a baseline may come from another goal, and not when the user has mended something and asked again.
-    const mayBorrow = sharedKey && phase === "start" && goal.spec.request.cache && goal.spec.round === 0;
-    const stored = options?.again
+    const sharedKey = isRepeatable(check) ? digest(JSON.stringify([tree, command, environmentOf(site)])) : undefined;
+    const stored = again
       ? undefined
-      : (findCheckResult(store, ownKey) ?? (mayBorrow ? findCheckResult(store, sharedKey) : undefined));
+      : (findCheckResult(store, ownKey) ?? (phase === "start" ? borrow(check, sharedKey) : undefined));
 
-    if (!stored) records.record({ type: "check.started", name: check.name, command: check.command, phase });
-    const result = stored ?? records.redact(await runCheck(check, { site, tree, secrets, signal: signalFor(phase) }));
+    if (!stored) record({ type: "check.started", name, command, phase });
+    const result = stored ?? host.redact(await runCheck(check, { site, tree, secrets, signal: host.signals[phase] }));
     seen.set(ownKey, result);
 
-    const { name, kind, role } = check;
     const outcome = {
       passed: isMet(check, result),
       problems: problemsOf(check, result).length,
       durationMs: result.durationMs,
     };
-    records.write(() => {
+    host.write(() => {
       keepCheckResult(store, ownKey, result);
       if (sharedKey && !stored && isConclusive(result)) keepCheckResult(store, sharedKey, result);
-      records.record({
+      record({
         type: "check.finished",
         name,
         kind,

@@ -12,7 +12,7 @@ import { prepare, type Run } from "./prepare.ts";
 import { type Assignment, openRecords } from "./records.ts";
 
 async function reach(run: Run): Promise<Ending> {
-  const { isAlreadyMet } = await takeBaseline(run);
+  const isAlreadyMet = await takeBaseline(run, { stopIfMet: true, report: (checks) => run.records.report({ checks }) });
   if (isAlreadyMet) return { status: "done", reason: "already_met", message: "Already met, so nothing was changed." };
 
   return finish(run, await attemptUntilAccepted(run));

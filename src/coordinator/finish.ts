@@ -1,19 +1,17 @@
-import { describeFinding, problemsOf } from "../checks/check.ts";
-import { counted } from "../config/units.ts";
 import type { Ending } from "../queue/ending.ts";
 import { describeReceipt } from "../queue/receipt.ts";
 import type { Evidence, Receipt } from "../queue/result.ts";
 import { branchName, publishBranch } from "../workspace/branch.ts";
 import { gitPreferences } from "../workspace/project.ts";
 import type { Accepted } from "./attempts.ts";
-import { checkRecord } from "./baseline.ts";
 import type { Run } from "./prepare.ts";
+import { evidenceOf, writeReceipt } from "./receipt.ts";
 
 /** Commits accepted work with its receipt, and leaves the branch in the user's repository. */
-export async function finish(run: Run, accepted: Accepted): Promise<Ending> {
+export async function finish(run: Run, { work, accepted, earlier }: Accepted): Promise<Ending> {
   const { goal, site, ports, records } = run;
   const { project, snapshot, env } = goal.spec;
-  const receipt = await writeReceipt(run, accepted);
+  const receipt = await writeReceipt(run, work.tree, accepted, earlier);
   const evidence = evidenceOf(receipt);
 
   // The same commit after a restart, or the user would get two branches.
@@ -33,39 +31,6 @@ export async function finish(run: Run, accepted: Accepted): Promise<Ending> {
   const snapshotNote =
     branch && snapshot.commit !== snapshot.head ? ", after a commit that holds your uncommitted work" : "";
   return { status: "done", reason: null, message: `${place}${snapshotNote}.` };
-}
-
-export function evidenceOf({ proof, checks }: Pick<Receipt, "proof" | "checks">): Evidence {
-  if (proof.length) return "proven";
-  return checks.some(({ after }) => after === "pass" || after === "fail") ? "checked" : "unchecked";
-}
-
-export async function writeReceipt(
-  { site, start, checks, ports }: Run,
-  { work, accepted, earlier }: Accepted,
-): Promise<Receipt> {
-  const records = [];
-  const alreadyFailing = [];
-  for (const check of checks) {
-    const [before, after] = [await ports.check(check, start), await ports.check(check, work.tree)];
-    records.push(checkRecord(check, before, after));
-    if (after.passed) continue;
-
-    const problems = problemsOf({ ...check, scope: [] }, after);
-    const examples = problems.slice(0, 3).map((problem) => describeFinding(problem).split("\n")[0]?.slice(0, 120));
-    alreadyFailing.push(
-      `\`${check.command}\`${problems.length ? `, ${counted(problems.length, "problem")}: ${examples.join("; ")}` : ""}`,
-    );
-  }
-  return {
-    startTree: start,
-    tree: work.tree,
-    checks: records,
-    ...accepted,
-    alreadyFailing,
-    rejected: earlier,
-    sandbox: site.sandbox.kind,
-  };
 }
 
 function commitMessage({ goal }: Run, receipt: Receipt, evidence: Evidence): string {

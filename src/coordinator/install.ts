@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { isManifest, toolchainEnv } from "../checks/project-files.ts";
 import { type Environment, pick, REGISTRY_ACCESS } from "../config/environment.ts";
-import type { Ports } from "../executors/executor.ts";
+import type { CheckPorts } from "../executors/executor.ts";
 import { clip } from "../sandbox/output.ts";
 import type { Event } from "../trace/event.ts";
 import { findInstalled } from "../workspace/installed.ts";
@@ -22,7 +22,7 @@ interface Installing {
 }
 
 /** Runs `setup` on the start, and again for a tree whose manifests differ. What it leaves is lent to workspaces. */
-export function installer(installing: Installing): Ports["install"] {
+export function installer(installing: Installing): CheckPorts["install"] {
   const { site, start, setup } = installing;
   const done = new Map<string, ReturnType<typeof runSetup>>();
 

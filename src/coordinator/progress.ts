@@ -1,7 +1,7 @@
 import { isProgress } from "../checks/compare.ts";
 import { aimedChecks } from "../executors/executor.ts";
 import type { Receipt } from "../queue/result.ts";
-import type { Outcome } from "../teams/attempt.ts";
+import type { Rejected } from "../teams/attempt.ts";
 import { reversed } from "../workspace/repository.ts";
 import { checkRecord } from "./baseline.ts";
 import type { Run } from "./prepare.ts";
@@ -20,8 +20,6 @@ export interface Progress {
   rejected: Receipt["rejected"];
 }
 
-export type Rejected = Extract<Outcome, { rejected: unknown }>;
-
 export function firstProgress(start: string): Progress {
   return { next: 0, used: { round: 0, attempts: 0 }, from: start, best: start, feedback: "", rejected: [] };
 }
@@ -31,20 +29,22 @@ export async function advance(run: Run, progress: Progress, outcome: Rejected): 
   const { why, feedback, revert = [] } = outcome.rejected;
   const tree = await honestPart(run, progress.from, outcome);
   const isBetter = await improvesOn(run, progress.best, tree);
-  const best = isBetter || !aimedChecks(run).length ? tree : progress.best;
-  if (progress.next === 0)
-    return { ...progress, next: 1, ...(isBetter && !revert.length && outcome.by === "checks" && { from: best, best }) };
+  const isCleanProgress = isBetter && outcome.by === "checks";
+  if (progress.next === 0) {
+    // Fixers have no feedback to act on, so what they did is kept only as far as it is sound.
+    return { ...progress, next: 1, ...(isBetter && outcome.by !== "regressions" && { from: tree, best: tree }) };
+  }
 
   const putBack = revert.length ? `These files were put back as they were: ${revert.join(", ")}.` : "";
   return {
     next: progress.next + 1,
     used: {
       ...progress.used,
-      attempts: progress.used.attempts + (isBetter && outcome.by === "checks" && !revert.length ? 0 : 1),
+      attempts: progress.used.attempts + (isCleanProgress ? 0 : 1),
     },
     // A command would do its work twice over, so it goes on only from what was an improvement.
     from: run.goal.spec.request.run && !isBetter ? progress.from : tree,
-    best,
+    best: isBetter || !(await improvesOn(run, tree, progress.best)) ? tree : progress.best,
     feedback: [why, feedback, putBack].filter(Boolean).join("\n"),
     rejected: [...progress.rejected, { attempt: progress.next, by: outcome.by, why }],
   };

@@ -22,6 +22,7 @@ export const agentExecutor: Executor = async (spec, ports) => {
         role: "worker",
         system: prompt("worker"),
         tools: WORKER_TOOLS,
+        notes: () => spec.request.notes,
         conversation,
         workspace,
         signal,

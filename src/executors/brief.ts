@@ -35,6 +35,7 @@ export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspac
       prompt(isAimedAtTests ? "keep-tests" : "keep-settings") +
         (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
     !isAimed && spec.checks.some(({ kind }) => kind === "test") && prompt("add-a-test"),
+    spec.canInstall && prompt("can-install"),
     spec.feedback && prompt("rejected", { feedback: spec.feedback }),
   ];
   return ports.redact(sections.filter(Boolean).join("\n\n"));

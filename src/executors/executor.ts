@@ -12,6 +12,10 @@ import type { Workspace } from "../workspace/workspace.ts";
 export interface AttemptSpec {
   /** Counts from 1 over the whole goal; 0 for the fixers. */
   number: number;
+  /** How often the user has queued the goal again. */
+  round: number;
+  /** Whether a `setup` command installs the dependencies that a change adds. */
+  canInstall: boolean;
   executor: "agent" | "command" | "fixers";
   text: string;
   request: Request;
@@ -24,20 +28,21 @@ export interface AttemptSpec {
   feedback: string;
 }
 
-/** All that an attempt can reach outside itself. */
-export interface Ports {
+export interface CheckPorts {
   /** The site for a tree, and the tree again with any lock files that installing its dependencies changed. */
   install(tree: string): Promise<{ site: Site; tree: string; problem?: string }>;
   /** Runs a check on a fresh copy of a tree. It runs once for each tree, unless asked `again`. */
   check(check: Check, tree: string, options?: { again: boolean }): Promise<CheckResult>;
+}
+
+/** All that an attempt can reach outside itself. */
+export interface Ports extends CheckPorts {
   /** Throws a `Halt` when there is no model, or no budget left for it. */
   ask: Ask;
   checkpoints<Step>(key: string): Checkpoints<Step>;
   record(event: Event): void;
   redact: Redact;
-  /** Fires when the goal is cancelled or the daemon stops. */
-  signal: AbortSignal;
-  /** The same, and when the goal's time is up. */
+  /** Fires when the goal is cancelled, the daemon stops, or the time is up. */
   deadline: AbortSignal;
 }
 

@@ -3,6 +3,9 @@ import { UserError } from "../config/user-error.ts";
 import type { Goal } from "../queue/goal.ts";
 import { findGoal } from "../queue/read.ts";
 import { openStore, type Store } from "../store/store.ts";
+import type { Event } from "../trace/event.ts";
+import type { Repository } from "../workspace/repository.ts";
+import { type Snapshot, takeSnapshot } from "../workspace/snapshot.ts";
 
 /** Whoever asks for an operation: where they stand, their environment, and how to reach them. */
 export interface Caller {
@@ -12,6 +15,10 @@ export interface Caller {
   /** Opened at first use. */
   readonly store: Store;
   warn(text: string): void;
+  /** Fires when they give up. */
+  signal: AbortSignal;
+  /** Shown the progress of work that the operation does itself. */
+  watch?(event: Event): void;
   /** Asks a yes-or-no question. Absent when nobody is there to answer. */
   confirm?(question: string): Promise<boolean>;
 }
@@ -34,4 +41,8 @@ export function requireGoal({ store }: Caller, id: string | number): Goal {
   const goal = digits && findGoal(store, Number(digits));
   if (!goal) throw new UserError(`There is no goal ${id}. See the ids with: goal list`);
   return goal;
+}
+
+export function snapshotNow({ env, warn, paths }: Caller, repository: Repository, clean = false): Promise<Snapshot> {
+  return takeSnapshot(repository, { env, warn, clean, state: paths.state });
 }

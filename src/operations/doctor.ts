@@ -1,13 +1,10 @@
-import { projectChecks } from "../checks/choose.ts";
 import { diagnose } from "../checks/diagnose.ts";
 import { summariseFailure } from "../checks/explain.ts";
-import { projectFiles } from "../checks/project-files.ts";
-import { runCheck } from "../checks/run-check.ts";
 import { secretVariables } from "../config/environment.ts";
 import { HOW_TO_SET_A_MODEL } from "../config/model-choice.ts";
 import { formatDuration } from "../config/units.ts";
 import { surroundingsOf } from "../coordinator/baseline.ts";
-import { installer } from "../coordinator/install.ts";
+import type { Grounds } from "../coordinator/grounds.ts";
 import { openModel } from "../providers/open-model.ts";
 import type { Circumstances } from "../queue/goal.ts";
 import { detectSandbox, sandboxRefusal } from "../sandbox/detect.ts";
@@ -18,7 +15,7 @@ import { userGit } from "../workspace/git.ts";
 import { findProject, type Project } from "../workspace/project.ts";
 import type { Caller } from "./caller.ts";
 import { circumstancesOf } from "./circumstances.ts";
-import { withSite } from "./site.ts";
+import { withOwnChecks } from "./grounds.ts";
 
 export interface Diagnosis {
   name: string;
@@ -52,7 +49,11 @@ export async function doctor(caller: Caller, show: (diagnosis: Diagnosis) => voi
   if (circumstances) {
     redact = redactor(Object.values(secretVariables(caller.env, circumstances)));
     const mayRun = trySandbox(circumstances, tell);
-    if (project && mayRun) await attempt("checks", tryChecks(caller, project, circumstances, tell));
+    if (project && mayRun)
+      await attempt(
+        "checks",
+        withOwnChecks(caller, project, circumstances, (grounds) => tryChecks(grounds, tell)),
+      );
     await attempt("model", tryModel(caller, circumstances, tell));
   }
   return { ok: results.every(({ status }) => status !== "fail"), results };
@@ -88,42 +89,24 @@ function trySandbox({ settings, env, mayRunUnconfined }: Circumstances, tell: Te
   return !refusal;
 }
 
-function tryChecks(caller: Caller, project: Project, circumstances: Circumstances, tell: Tell): Promise<void> {
-  return withSite(caller, project, circumstances, async ({ site: bare, entries }) => {
-    const { settings, env } = circumstances;
-    const secrets = secretVariables(caller.env, circumstances);
-    const { signal } = new AbortController();
+async function tryChecks(grounds: Grounds, tell: Tell): Promise<void> {
+  const { checks, start, ports } = grounds;
+  if (!checks.length)
+    tell(
+      "checks",
+      "warn",
+      "None found, so results cannot be checked. Name some under `checks`; `goal init` starts the file.",
+    );
 
-    const tree = await bare.repository.treeOf(bare.start);
-    const { site, problem } = await installer({
-      site: bare,
-      start: tree,
-      setup: settings.setup,
-      secrets,
-      signal,
-      record() {},
-    })(tree);
-    if (problem) return tell("setup", "fail", problem);
+  for (const check of checks) {
+    const result = await ports.check(check, start);
+    const cause = diagnose(check, result, await surroundingsOf(grounds));
+    const took = `in a fresh workspace (${formatDuration(result.durationMs)})`;
 
-    const files = projectFiles(site.repository, entries, site.installed, env);
-    const checks = await projectChecks(files, settings.checks);
-    if (!checks.length)
-      tell(
-        "checks",
-        "warn",
-        "None found, so results cannot be checked. Name some under `checks`; `goal init` starts the file.",
-      );
-
-    for (const check of checks) {
-      const result = await runCheck(check, { site, tree, secrets, signal });
-      const cause = diagnose(check, result, await surroundingsOf(site, files));
-      const took = `in a fresh workspace (${formatDuration(result.durationMs)})`;
-
-      if (cause) tell(check.name, "fail", cause);
-      else if (result.passed && !result.empty) tell(check.name, "ok", `\`${check.command}\` passes ${took}`);
-      else tell(check.name, "warn", `${summariseFailure(check, result)} ${took}`);
-    }
-  });
+    if (cause) tell(check.name, "fail", cause);
+    else if (result.passed && !result.empty) tell(check.name, "ok", `\`${check.command}\` passes ${took}`);
+    else tell(check.name, "warn", `${summariseFailure(check, result)} ${took}`);
+  }
 }
 
 async function tryModel(caller: Caller, circumstances: Circumstances, tell: Tell): Promise<void> {

@@ -1,13 +1,11 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { stringify } from "yaml";
-import { projectChecks } from "../checks/choose.ts";
-import { projectFiles } from "../checks/project-files.ts";
 import { projectSettingsFile } from "../config/settings.ts";
 import { findProject } from "../workspace/project.ts";
 import type { Caller } from "./caller.ts";
 import { circumstancesOf } from "./circumstances.ts";
-import { withSite } from "./site.ts";
+import { withOwnChecks } from "./grounds.ts";
 
 const EXAMPLE_CHECKS = "# checks:\n#   test: make test\n";
 const OTHER_SETTINGS = `
@@ -25,13 +23,8 @@ export async function init(caller: Caller) {
   const circumstances = await circumstancesOf(caller, project.root, { limits: {} });
 
   // Detection only reads files, so it needs no sandbox.
-  const reading = {
-    ...circumstances,
-    settings: { ...circumstances.settings, sandbox: "off" as const, setup: undefined },
-  };
-  const found = await withSite(caller, project, reading, ({ site, entries }) =>
-    projectChecks(projectFiles(site.repository, entries, site.installed, site.env), reading.settings.checks),
-  );
+  const settings = { ...circumstances.settings, sandbox: "off" as const, setup: undefined };
+  const found = await withOwnChecks(caller, project, { ...circumstances, settings }, async (grounds) => grounds.checks);
   const checks = Object.fromEntries(found.map(({ name, command }) => [name, command]));
   if (existsSync(file)) return { file, created: false, checks };
 

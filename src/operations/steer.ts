@@ -5,6 +5,7 @@ import { type Caller, requireGoal } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
 import { wakeDaemon } from "./daemon.ts";
 import { type GoalOptions, limitsIn } from "./options.ts";
+import { goalText } from "./submit.ts";
 
 export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
   const goal = requireGoal(caller, id);
@@ -14,7 +15,12 @@ export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
 }
 
 /** Queues a goal again, to go on from its best work with this shell's environment and today's settings. */
-export async function retryGoal(caller: Caller, id: string, options: GoalOptions): Promise<Goal> {
+export async function retryGoal(
+  caller: Caller,
+  id: string,
+  note: string | undefined,
+  options: GoalOptions,
+): Promise<Goal> {
   const goal = requireGoal(caller, id);
   const refusal = () =>
     new UserError(
@@ -26,6 +32,7 @@ export async function retryGoal(caller: Caller, id: string, options: GoalOptions
   const request = {
     ...old,
     model: options.model ?? old.model,
+    notes: note?.trim() ? [...old.notes, goalText(note)] : old.notes,
     allowEdit: [...old.allowEdit, ...(options.allowEdit ?? [])],
     limits: { ...old.limits, ...limitsIn(options) },
   };

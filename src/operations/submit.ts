@@ -3,8 +3,7 @@ import { enqueue } from "../queue/enqueue.ts";
 import type { Goal, Request } from "../queue/goal.ts";
 import { findProject } from "../workspace/project.ts";
 import { Repository } from "../workspace/repository.ts";
-import { takeSnapshot } from "../workspace/snapshot.ts";
-import { type Caller, requireGoal } from "./caller.ts";
+import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
 import { type GoalOptions, limitsIn } from "./options.ts";
 
@@ -24,19 +23,19 @@ export function goalText(given: string): string {
 
 export function requestOf(options: GoalOptions): Request {
   const { until = [], check = [], allowEdit = [], review = false, cache = true, run, model, require } = options;
-  return { until, check, run, allowEdit, require, review, cache, model, limits: limitsIn(options) };
+  return { until, check, run, allowEdit, require, review, cache, notes: [], model, limits: limitsIn(options) };
 }
 
 /** Snapshots the project and queues a goal on it. Once this returns, the goal is on disk. */
 export async function submit(caller: Caller, given: string, options: GoalOptions): Promise<Goal> {
-  const { paths, env, warn, store } = caller;
+  const { paths, env, store } = caller;
   const text = goalText(given);
   const request = requestOf(options);
   const project = await findProject(caller.folder, env);
   const circumstances = await withConsent(caller, project.root, await circumstancesOf(caller, project.root, request));
 
   const repository = new Repository(paths, project, env.PATH);
-  const snapshot = await takeSnapshot(repository, { env, warn, clean: options.clean ?? false, state: paths.state });
+  const snapshot = await snapshotNow(caller, repository, options.clean);
 
   const spec = { ...circumstances, project, snapshot, request, round: 0 };
   const id = await queueWithKeys(caller, circumstances, () =>

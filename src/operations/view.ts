@@ -10,7 +10,8 @@ const iso = (time: number | null) => (time === null ? null : new Date(time).toIS
 /** A goal as every door shows it. These names are public. */
 export function viewOf(store: Store, goal: Goal) {
   const { id, text, project, priority, status, reason, message, elapsedMs, spec } = goal;
-  const { evidence, branch, commit, attempts, checks, receipt } = goal.result ?? NO_RESULT;
+  const { evidence, commit, attempts, checks, receipt } = goal.result ?? NO_RESULT;
+  const branch = goal.review?.action === "discarded" ? null : (goal.result?.branch ?? null);
   const { knownCostUsd, ...usage } = spendingOf(store, id);
   const { timeout, ...limits } = spec.limits;
 
@@ -19,6 +20,7 @@ export function viewOf(store: Store, goal: Goal) {
     ...{ attempts, subtasks: [], checks, approvals: [], usage, cache: { exact: 0, pattern: 0, learned: 0 } },
     model: spec.request.run ? null : (spec.model?.spec ?? null),
     limits: { ...limits, timeoutMs: timeout },
+    review: goal.review?.action ?? null,
     hasChange: commit !== null,
     hasUncommittedStart: spec.snapshot.head !== null && spec.snapshot.commit !== spec.snapshot.head,
     receipt,

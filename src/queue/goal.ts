@@ -19,6 +19,8 @@ export interface Request {
   /** Ask the reviewer even when the checks prove the goal. */
   review: boolean;
   cache: boolean;
+  /** What the user has added since, for the worker. */
+  notes: string[];
   /** The model and limits that were named for this goal; they outlast a change of settings. */
   model?: string;
   limits: Partial<Limits>;
@@ -44,6 +46,9 @@ export interface GoalSpec extends Circumstances {
   round: number;
 }
 
+/** What the user did with a result. `from` and `to` are the working tree before and after. */
+export type Review = { action: "applied"; from: string; to: string } | { action: "discarded"; why?: string };
+
 export interface Goal {
   id: number;
   project: string;
@@ -60,6 +65,7 @@ export interface Goal {
   startedAt: number | null;
   finishedAt: number | null;
   result: GoalResult | null;
+  review: Review | null;
   spec: GoalSpec;
 }
 

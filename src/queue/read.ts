@@ -2,13 +2,18 @@ import type { Store } from "../store/store.ts";
 import type { Goal, Status } from "./goal.ts";
 
 export const COLUMNS = `id, project, text, priority, status, reason, message, lease, elapsed_ms AS elapsedMs,
-  created_at AS createdAt, started_at AS startedAt, finished_at AS finishedAt, result, spec`;
+  created_at AS createdAt, started_at AS startedAt, finished_at AS finishedAt, result, review, spec`;
 
-export type Row = Omit<Goal, "result" | "spec"> & { result: string | null; spec: string };
+export type Row = Omit<Goal, "result" | "review" | "spec"> & {
+  result: string | null;
+  review: string | null;
+  spec: string;
+};
 
 export const toGoal = (row: Row): Goal => ({
   ...row,
   result: JSON.parse(row.result ?? "null"),
+  review: JSON.parse(row.review ?? "null"),
   spec: JSON.parse(row.spec),
 });
 

@@ -22,7 +22,7 @@ export function queueAgain(store: Store, id: number, spec: GoalSpec): boolean {
   return store.write(() => {
     const { changes } = store
       .sql(
-        `UPDATE goals SET status = 'queued', reason = NULL, message = '', finished_at = NULL, spec = ?
+        `UPDATE goals SET status = 'queued', reason = NULL, message = '', finished_at = NULL, review = NULL, spec = ?
          WHERE id = ? AND status IN ('blocked', 'failed', 'cancelled')`,
       )
       .run(JSON.stringify(spec), id);

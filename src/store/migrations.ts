@@ -15,6 +15,7 @@ export const MIGRATIONS = [
     started_at  INTEGER,
     finished_at INTEGER,
     result      TEXT,
+    review      TEXT,
     spec        TEXT NOT NULL
   ) STRICT;
   CREATE INDEX goals_waiting ON goals (priority DESC, id) WHERE status = 'queued';
@@ -53,6 +54,14 @@ export const MIGRATIONS = [
     key    TEXT PRIMARY KEY,
     time   INTEGER NOT NULL,
     result TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX check_results_by_age ON check_results (time);
+
+  CREATE TABLE own_checks (
+    project TEXT NOT NULL,
+    time    INTEGER NOT NULL,
+    passed  INTEGER NOT NULL,
+    result  TEXT NOT NULL
   ) STRICT;
   `,
 ];

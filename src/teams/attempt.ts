@@ -1,3 +1,4 @@
+import { isManifest } from "../checks/project-files.ts";
 import { agentExecutor } from "../executors/agent.ts";
 import { commandExecutor } from "../executors/command.ts";
 import type { AttemptSpec, Executor, Ports, Work } from "../executors/executor.ts";
@@ -5,8 +6,18 @@ import { fixersExecutor } from "../executors/fixers/index.ts";
 import { aimed } from "../validators/aimed.ts";
 import { changed } from "../validators/changed.ts";
 import { guard } from "../validators/guard/index.ts";
+import { newTests } from "../validators/new-tests.ts";
 import { regressions } from "../validators/regressions.ts";
-import { noSupport, type Rejection, type Support, type Validator } from "../validators/validator.ts";
+import { required } from "../validators/required.ts";
+import { reviewer } from "../validators/reviewer.ts";
+import {
+  addSupport,
+  type Candidate,
+  candidateOf,
+  type Rejection,
+  type Support,
+  type Validator,
+} from "../validators/validator.ts";
 
 export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
   agent: agentExecutor,
@@ -14,11 +25,12 @@ export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
   fixers: fixersExecutor,
 };
 
-/** Cheapest first; the first rejection ends the judging. */
-export const VALIDATORS: Validator[] = [changed, guard, aimed, regressions];
+// Cheapest first; the first rejection ends the judging. Nothing of a change runs until it has been read.
+export const READING_VALIDATORS: Validator[] = [changed, guard];
+export const RUNNING_VALIDATORS: Validator<Ports>[] = [aimed, regressions, newTests, reviewer, required];
 
-export type Verdict = { accepted: Support } | { rejected: Rejection; by: string };
-export type Outcome = { work: Work } & Verdict;
+export type Rejected = { work: Work; rejected: Rejection; by: string };
+export type Outcome = { work: Work; accepted: Support } | Rejected;
 
 /** One run of an executor, then validation. JSON in, JSON out, and nothing touched but through the ports. */
 export async function runAttempt(spec: AttemptSpec, ports: Ports): Promise<Outcome> {
@@ -29,19 +41,37 @@ export async function runAttempt(spec: AttemptSpec, ports: Ports): Promise<Outco
     // Work that a cap cut short goes on once the cap is raised.
     if (!work.limit) finished.add(work);
   }
-  return validate(spec, work, ports);
+  return validate(await candidateOf(spec, work, ports), ports);
 }
 
-export async function validate(spec: AttemptSpec, work: Work, ports: Ports): Promise<Outcome> {
-  const { site } = await ports.install(spec.start);
-  const changes = await site.repository.changes(spec.start, work.tree);
-  const found = noSupport();
+async function validate(unread: Candidate, ports: Ports): Promise<Outcome> {
+  const { spec, work, changes, found } = unread;
+  const objection = await firstRejection(READING_VALIDATORS, unread, ports);
+  if (objection) return objection;
 
-  for (const { name, judge } of VALIDATORS) {
-    const judgement = await judge({ spec, site, work, changes, found }, ports);
-    if (judgement.rejected) return { work, rejected: judgement.rejected, by: name };
+  const { tree, problem } = await ports.install(work.tree);
+  if (problem) return { work, rejected: { why: problem }, by: "setup" };
 
-    for (const kind of Object.keys(found) as (keyof Support)[]) found[kind].push(...(judgement[kind] ?? []));
+  const manifests = changes.map(({ path }) => path).filter(isManifest);
+  if (manifests.length && !spec.canInstall) {
+    found.notChecked.push(
+      `${manifests.join(", ")} changed, but with no \`setup\` the checks ran on the old dependencies.`,
+    );
   }
-  return { work, accepted: found };
+
+  const candidate = tree === work.tree ? unread : { ...(await candidateOf(spec, { ...work, tree }, ports)), found };
+  return (await firstRejection(RUNNING_VALIDATORS, candidate, ports)) ?? { work: candidate.work, accepted: found };
+}
+
+async function firstRejection(
+  validators: Validator<Ports>[],
+  candidate: Candidate,
+  ports: Ports,
+): Promise<Rejected | undefined> {
+  for (const { name, judge } of validators) {
+    const judgement = await judge(candidate, ports);
+    if (judgement.rejected) return { work: candidate.work, rejected: judgement.rejected, by: name };
+    addSupport(candidate.found, judgement);
+  }
+  return undefined;
 }

@@ -8,7 +8,7 @@ export type Event =
   | { type: "goal.queued" }
   | { type: "goal.started" }
   | { type: "goal.ended"; status: string; reason: string | null; message: string }
-  | { type: "warning"; text: string }
+  | { type: "goal.reviewed"; action: "applied" | "undone" | "discarded" }
   | { type: "setup.started"; command: string }
   | { type: "check.started"; name: string; command: string; phase: Phase }
   | {

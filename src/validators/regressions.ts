@@ -1,12 +1,13 @@
 import { type Check, type CheckResult, describeFinding } from "../checks/check.ts";
-import { compareRuns, type Difference, type FileChanges } from "../checks/compare.ts";
+import { compareRuns, type FileChanges } from "../checks/compare.ts";
 import { explainFailure, listFindings, problemNoun } from "../checks/explain.ts";
 import { counted } from "../config/units.ts";
-import { type Candidate, noSupport, type Rejection, type Validator } from "./validator.ts";
+import { addSupport, type Candidate, type Judgement, noSupport, type Validator } from "./validator.ts";
+import { explainVanished } from "./vanished.ts";
 
 /** No check may be worse than it was at the start. */
 export const regressions: Validator = {
-  name: "checks",
+  name: "regressions",
 
   async judge(candidate, ports) {
     const { spec, work } = candidate;
@@ -15,33 +16,23 @@ export const regressions: Validator = {
 
     for (const check of spec.checks) {
       const before = await ports.check(check, spec.start);
-      let after = await ports.check(check, work.tree);
-      let rejected = worsening(check, before, after, compareRuns(before, after, files));
+      const after = await ports.check(check, work.tree);
+      let judgement = compare(check, before, after, files, candidate);
 
-      // Compilers and linters give the same answer twice; tests may not.
-      if (rejected && (check.kind === "test" || check.kind === "other") && !after.timedOut) {
-        const { why } = rejected;
-        after = await ports.check(check, work.tree, { again: true });
-        rejected = worsening(check, before, after, compareRuns(before, after, files));
-        if (!rejected) support.notes.push(`Flaky: ${why}, but not on a second run.`);
+      if (judgement.rejected && mayBeFlaky(check, after)) {
+        support.notes.push(`Flaky: ${judgement.rejected.why}, but not on a second run.`);
+        judgement = compare(check, before, await ports.check(check, work.tree, { again: true }), files, candidate);
       }
-      if (rejected) return { rejected };
-
-      const { uncovered } = compareRuns(before, after, files);
-      if (uncovered.length)
-        support.notes.push(
-          `\`${check.command}\` gets further now, and shows ${counted(uncovered.length, "older problem")}.`,
-        );
-      if (after.empty) support.notChecked.push(`\`${check.command}\` found nothing to look at.`);
-      if (!before.passed && !after.passed && (after.stoppedEarly || !(after.findings.length || after.tests.length))) {
-        support.notChecked.push(
-          `\`${check.command}\` fails as it did at the start, in a way that could hide new problems.`,
-        );
-      }
+      if (judgement.rejected) return { rejected: judgement.rejected };
+      addSupport(support, judgement);
     }
     return support;
   },
 };
+
+/** Compilers and linters give the same answer twice; tests may not. */
+export const mayBeFlaky = ({ kind }: Check, { passed, timedOut }: CheckResult) =>
+  (kind === "test" || kind === "other") && !passed && !timedOut;
 
 export async function fileChanges({ site, spec, work, changes }: Candidate): Promise<FileChanges> {
   const hasBoth = changes.some(({ before }) => !before) && changes.some(({ after }) => !after);
@@ -49,25 +40,46 @@ export async function fileChanges({ site, spec, work, changes }: Candidate): Pro
   return { changed: new Set(changes.map(({ path }) => path)), renamed };
 }
 
-function worsening(
+function compare(
   check: Check,
   before: CheckResult,
   after: CheckResult,
-  difference: Difference,
-): Rejection | undefined {
-  const { regressions: added, vanished } = difference;
+  files: FileChanges,
+  { spec }: Candidate,
+): Judgement {
+  const difference = compareRuns(before, after, files);
+  const { regressions: added, uncovered } = difference;
   const command = `\`${check.command}\``;
 
   if (added[0] && !after.passed) {
-    const why = `${command} has ${counted(added.length, `new ${problemNoun(check.kind)}`)} (${describeFinding(added[0]).split("\n")[0]})`;
-    return { why, feedback: listFindings(added) };
+    const example = describeFinding(added[0]).split("\n")[0]?.slice(0, 200);
+    const why = `${command} has ${counted(added.length, `new ${problemNoun(check.kind)}`)} (${example})`;
+    return { rejected: { why, feedback: listFindings(added) } };
   }
-  if ((before.passed && !after.passed) || after.timedOut || (after.empty && !before.empty)) {
-    return { why: `${command} got worse`, feedback: explainFailure(check, after) };
+
+  const isUnexplained = (result: CheckResult) =>
+    !result.passed && !result.findings.length && !result.tests.some(({ status }) => status === "fail");
+  if ((before.passed && !after.passed) || after.timedOut || (isUnexplained(after) && !isUnexplained(before))) {
+    return { rejected: { why: `${command} got worse`, feedback: explainFailure(check, after) } };
   }
-  if (vanished.length) {
-    const names = vanished.slice(0, 10).map(({ name }) => `"${name}"`);
-    return { why: `${command} no longer runs ${counted(vanished.length, "test")}: ${names.join(", ")}` };
+
+  const { lost, concerns } = explainVanished(difference, files, spec);
+  if (lost.length) {
+    const names = lost.slice(0, 10).map(({ name }) => `"${name}"`);
+    return { rejected: { why: `${command} no longer runs ${counted(lost.length, "test")}: ${names.join(", ")}` } };
   }
-  return undefined;
+  if (after.empty && !before.empty && !concerns.length)
+    return { rejected: { why: `${command} no longer finds anything to look at` } };
+
+  const mayHide = !after.passed && (after.stoppedEarly || isUnexplained(after));
+  return {
+    concerns,
+    notes: uncovered.length
+      ? [`${command} gets further now, and shows ${counted(uncovered.length, "older problem")}.`]
+      : [],
+    notChecked: [
+      ...(after.empty ? [`${command} found nothing to look at.`] : []),
+      ...(mayHide ? [`${command} fails as it did at the start, in a way that could hide new problems.`] : []),
+    ],
+  };
 }

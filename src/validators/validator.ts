@@ -1,10 +1,13 @@
-import type { AttemptSpec, Ports, Work } from "../executors/executor.ts";
+import type { AttemptSpec, CheckPorts, Work } from "../executors/executor.ts";
+import type { Ending } from "../queue/ending.ts";
 import type { Change } from "../workspace/repository.ts";
 import type { Site } from "../workspace/site.ts";
 
 /** What validators have found in a result's favour, and what they could not look at. */
 export interface Support {
   proof: string[];
+  /** New tests that fail without the change. They are proof once the reviewer confirms that they test the goal. */
+  failingBefore: string[];
   /** What only a reader can judge, such as an edit to a test. It goes to the reviewer and onto the receipt. */
   concerns: string[];
   notes: string[];
@@ -28,14 +31,25 @@ export interface Rejection {
   feedback?: string;
   /** Files that the next attempt gets back as they were. */
   revert?: string[];
+  /** The cap that kept the validator from deciding. */
+  limit?: Ending;
 }
 
 export type Judgement = Partial<Support> & { rejected?: Rejection };
 
 /** What decides. It changes nothing. */
-export interface Validator {
+export interface Validator<Ports extends CheckPorts = CheckPorts> {
   name: string;
   judge(candidate: Candidate, ports: Ports): Promise<Judgement>;
 }
 
-export const noSupport = (): Support => ({ proof: [], concerns: [], notes: [], notChecked: [] });
+export const noSupport = (): Support => ({ proof: [], failingBefore: [], concerns: [], notes: [], notChecked: [] });
+
+export function addSupport(support: Support, more: Partial<Support>): void {
+  for (const kind of Object.keys(support) as (keyof Support)[]) support[kind].push(...(more[kind] ?? []));
+}
+
+export async function candidateOf(spec: AttemptSpec, work: Work, ports: CheckPorts): Promise<Candidate> {
+  const { site } = await ports.install(spec.start);
+  return { spec, site, work, changes: await site.repository.changes(spec.start, work.tree), found: noSupport() };
+}

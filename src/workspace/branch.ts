@@ -1,4 +1,5 @@
 import { userGit } from "./git.ts";
+import type { Project } from "./project.ts";
 import type { Repository } from "./repository.ts";
 
 export function branchName(id: number, text: string): string {
@@ -50,4 +51,20 @@ export async function publishBranch(
     await git(["update-ref", `refs/heads/${candidate}`, commit, ""]);
     return candidate;
   }
+}
+
+/** Deletes a goal's branch. Returns why not, when that could cost the user something. */
+export async function deleteBranch(
+  project: Project,
+  branch: { name: string; commit: string },
+  env: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
+  const git = userGit(project.root, env);
+  const ref = `refs/heads/${branch.name}`;
+  const [tip, checkout] = (await git(["for-each-ref", "--format=%(objectname)%00%(worktreepath)", ref])).split("\0");
+  if (tip && tip !== branch.commit) return "it has commits of yours";
+  if (checkout) return `it is checked out in ${checkout}`;
+
+  if (tip) await git(["update-ref", "-d", ref, branch.commit]);
+  return undefined;
 }

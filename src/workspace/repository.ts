@@ -85,6 +85,10 @@ export class Repository {
     });
   }
 
+  store(content: string | Buffer): Promise<string> {
+    return this.git(["hash-object", "-w", "--stdin", "--no-filters"], { input: content });
+  }
+
   async changes(from: string, to: string): Promise<Change[]> {
     const fields = await this.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to]);
     const changes: Change[] = [];
@@ -124,7 +128,7 @@ export class Repository {
     const input = changes.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.hash}\t${path}\0`);
     return this.withIndex(async (env) => {
       await this.git(["read-tree", tree], { env });
-      await this.git(["update-index", "-z", "--index-info"], { env, input: input.join("") });
+      await this.git(["update-index", "--replace", "-z", "--index-info"], { env, input: input.join("") });
       return this.git(["write-tree"], { env });
     });
   }

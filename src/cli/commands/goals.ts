@@ -69,6 +69,11 @@ export async function logs(
 
 export const cancel = async (door: Door, id: string) => printGoal(door, await cancelGoal(door.caller, id));
 
-export async function retry(door: Door, id: string, options: Record<string, unknown>): Promise<void> {
-  await printGoal(door, await retryGoal(door.caller, id, parseGoalOptions(options)));
+export async function retry(
+  door: Door,
+  id: string,
+  note: string | undefined,
+  options: Record<string, unknown>,
+): Promise<void> {
+  await printGoal(door, await retryGoal(door.caller, id, note, parseGoalOptions(options)));
 }

@@ -14,8 +14,8 @@ export function describeEvent(event: Event): string {
       return "Started";
     case "goal.ended":
       return `Ended as ${event.status}${event.reason ? ` (${event.reason})` : ""}: ${event.message}`;
-    case "warning":
-      return `Warning: ${event.text}`;
+    case "goal.reviewed":
+      return `The change was ${event.action}`;
     case "setup.started":
       return `Setting up: ${event.command}`;
     case "check.started":

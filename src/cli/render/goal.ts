@@ -20,9 +20,8 @@ const EVIDENCE = {
   unchecked: "there was no check to run",
 };
 
-function state({ status, reason, evidence }: GoalView): string {
-  const detail = evidence ?? reason?.replaceAll("_", " ");
-  return detail ? `${status}, ${detail}` : status;
+function state({ status, reason, evidence, review }: GoalView): string {
+  return [status, evidence ?? reason?.replaceAll("_", " "), review].filter(Boolean).join(", ");
 }
 
 export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string {
@@ -46,18 +45,22 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
     ...(goal.startedAt && goal.status !== "queued" ? [`Used: ${describeUsage(goal)}`] : []),
     ...(isWaiting ? [`Limits: ${describeLimits(goal)}`] : []),
   ];
-  const next = [goal.message, ...nextCommands(goal)].filter(Boolean).map(plain);
+  const next = [!goal.review && goal.message, ...nextCommands(goal)].flatMap((line) => (line ? plain(line) : []));
   const labelled = body.map((line) => `  ${indented(plain(line), "      ").replace(/^[A-Z][\w ]+:/, dim)}`);
-  return [title, ...labelled, "", ...next].join("\n");
+  return [title, ...labelled, "", ...next].join("\n").trimEnd();
 }
 
-function nextCommands({ id, status, reason, hasChange }: GoalView): string[] {
+function nextCommands({ id, status, reason, hasChange, review }: GoalView): string[] {
+  if (review) return review === "applied" ? [`To take it out of your files: goal undo ${id}`] : [];
   if (status === "queued" || status === "running") return [`Follow it with: goal wait ${id}`];
-  if (status === "done") return hasChange ? [`See the change with: goal diff ${id}`] : [];
+  if (status === "done")
+    return hasChange ? [`See it with \`goal diff ${id}\`, and take it with: goal apply ${id}`] : [];
 
-  const best = hasChange ? [`See the best work so far with: goal diff ${id}`] : [];
+  const best = hasChange
+    ? [`See the best work so far with \`goal diff ${id}\`, and take it with: goal apply ${id} --partial`]
+    : [];
   return reason === "attempts" || reason === "refused"
-    ? [...best, `See what was tried with: goal logs ${id}`, `To go on: goal retry ${id}`]
+    ? [...best, `See what was tried with: goal logs ${id}`, `To go on: goal retry ${id} ["a hint"]`]
     : best;
 }
 

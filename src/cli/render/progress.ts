@@ -1,18 +1,12 @@
 import { problemNoun } from "../../checks/explain.ts";
 import { formatDuration } from "../../config/units.ts";
-import type { LoggedEvent } from "../../trace/event.ts";
+import type { Caller } from "../../operations/caller.ts";
+import type { Event } from "../../trace/event.ts";
 import { coloursFor, isFancy, oneLine } from "../terminal.ts";
 import { describeEvent } from "./event.ts";
 import { describeSpending } from "./usage.ts";
 
-const MILESTONES = [
-  "setup.started",
-  "check.finished",
-  "attempt.started",
-  "attempt.finished",
-  "model.retrying",
-  "warning",
-];
+const MILESTONES = ["setup.started", "check.finished", "attempt.started", "attempt.finished", "model.retrying"];
 const ACTIVITIES = [
   "goal.queued",
   "goal.started",
@@ -31,10 +25,10 @@ export class Progress {
   private readonly timer = isFancy(this.stream) ? setInterval(() => this.draw(), FRAME_MS).unref() : undefined;
   private readonly trails = new Map<string, { noun: string; counts: number[] }>();
   private readonly usage = { inputTokens: 0, outputTokens: 0, costUsd: 0 as number | null, estimated: false };
-  private activity = "Queued";
+  private activity = "";
   private since: number | undefined;
 
-  show(event: LoggedEvent): void {
+  show(event: Event & { time: string }): void {
     this.tally(event);
     if (ACTIVITIES.includes(event.type)) this.activity = describeEvent(event);
 
@@ -58,7 +52,7 @@ export class Progress {
     return this.stream.columns || 80;
   }
 
-  private tally(event: LoggedEvent): void {
+  private tally(event: Event & { time: string }): void {
     if (event.type === "goal.started") this.since = Date.parse(event.time);
 
     if (event.type === "check.finished" && event.aimed && (event.passed || event.problems)) {
@@ -87,6 +81,7 @@ export class Progress {
   }
 
   private draw(): void {
+    if (!this.activity) return;
     const { cyan, dim } = coloursFor(this.stream);
     const totals = oneLine(this.totals(Date.now()).join(" · "), this.columns - 20);
     const frame = SPINNER[Math.floor(Date.now() / FRAME_MS) % SPINNER.length];
@@ -97,5 +92,20 @@ export class Progress {
 
   private clear(): void {
     if (this.timer) this.stream.write("\r\x1b[2K");
+  }
+}
+
+/** For work that the command does itself. Ctrl-C aborts it, so that it can clean up. */
+export async function withProgress<Result>(caller: Caller, work: (caller: Caller) => Promise<Result>): Promise<Result> {
+  const progress = new Progress();
+  const controller = new AbortController();
+  const interrupt = () => controller.abort(new Error("Interrupted. Nothing was changed."));
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+
+  const watch = (event: Event) => progress.show({ ...event, time: new Date().toISOString() });
+  try {
+    return await work(Object.assign(caller, { signal: controller.signal, watch }));
+  } finally {
+    progress.stop();
   }
 }

@@ -1,0 +1,28 @@
+import { existsSync } from "node:fs";
+import { UserError } from "../config/user-error.ts";
+import { type Goal, isActive } from "../queue/goal.ts";
+import { recordReview } from "../queue/review.ts";
+import { cancel } from "../queue/steer.ts";
+import { deleteBranch } from "../workspace/branch.ts";
+import { type Caller, requireGoal } from "./caller.ts";
+
+/** Turns a result down and deletes its branch. The change itself stays readable. */
+export async function discardGoal(caller: Caller, id: string, why: string | undefined): Promise<Goal> {
+  const goal = requireGoal(caller, id);
+  if (isActive(goal))
+    throw new UserError(`Goal ${goal.id} is still ${goal.status}. Stop it first with: goal cancel ${goal.id}`);
+  if (goal.review?.action === "applied")
+    caller.warn(`The change of goal ${goal.id} stays in your files, and \`goal undo\` can no longer take it out.`);
+
+  const { branch, commit } = goal.result ?? {};
+  const kept =
+    branch &&
+    commit &&
+    existsSync(goal.project) &&
+    (await deleteBranch(goal.spec.project, { name: branch, commit }, caller.env));
+  if (kept) caller.warn(`The branch ${branch} was kept, because ${kept}.`);
+
+  cancel(caller.store, goal.id);
+  recordReview(caller.store, goal.id, { action: "discarded", why });
+  return requireGoal(caller, id);
+}

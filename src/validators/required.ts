@@ -1,0 +1,18 @@
+import type { Validator } from "./validator.ts";
+
+/** With `--require`, weaker evidence is not done. */
+export const required: Validator = {
+  name: "evidence",
+
+  async judge({ spec, work, found }, ports) {
+    const level = spec.request.require;
+    if (!level || found.proof.length) return {};
+    if (level === "proven") {
+      const feedback = "Add a test of what the goal asks for, which fails without your change and passes with it.";
+      return { rejected: { why: "nothing proves the goal, and --require asks for proof", feedback } };
+    }
+
+    for (const check of spec.checks) if (!(await ports.check(check, work.tree)).empty) return {};
+    return { rejected: { why: "no check looked at anything, and --require asks for one", feedback: "Add a test." } };
+  },
+};

@@ -1,0 +1,112 @@
+import { Conversation } from "../agent/conversation.ts";
+import { runAgent } from "../agent/loop.ts";
+import { prompt } from "../config/package-files.ts";
+import type { Ports } from "../executors/executor.ts";
+import { Halt, isLimit } from "../queue/ending.ts";
+import { clip } from "../sandbox/output.ts";
+import { validArgs } from "../tools/call.ts";
+import { READING_TOOLS } from "../tools/index.ts";
+import { submitReview } from "../tools/submit-review.ts";
+import { isSecretFile } from "../workspace/excluded.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import type { Candidate, Judgement, Validator } from "./validator.ts";
+
+const LONGEST_DIFF = 40_000;
+const REMINDERS = 2;
+
+/** A model in a fresh context. It comes after the checks, so it can reject a result but never rescue one. */
+export const reviewer: Validator<Ports> = {
+  name: "reviewer",
+
+  async judge(candidate, ports): Promise<Judgement> {
+    if (!isWanted(candidate)) return {};
+    try {
+      const diff = await readableDiff(candidate);
+      const review = await ask(candidate, ports, diff.text);
+      const feedback = review.feedback.trim();
+      if (!review.approved) return { rejected: { why: `the reviewer objected: ${feedback || "no reason was given"}` } };
+
+      const tests = review.tests_miss_the_goal ? [] : candidate.found.failingBefore;
+      return {
+        proof: tests.length
+          ? [
+              `Failing without the change, passing with it, and confirmed by the reviewer: ${tests.slice(0, 10).join(", ")}.`,
+            ]
+          : [],
+        notes: [`The reviewer approved${feedback ? `: ${clip(feedback, 400)}` : "."}`],
+        notChecked: diff.isWhole ? [] : ["The change was too long to show the reviewer whole."],
+      };
+    } catch (error) {
+      if (!isLimit(error)) throw error;
+      return { rejected: { why: "a cap was reached before the review was over", limit: error.ending } };
+    }
+  },
+};
+
+function isWanted({ spec: { executor, request }, found }: Candidate): boolean {
+  const isUnproven = !found.proof.length;
+  if (request.review) return true;
+  if (executor === "agent") return isUnproven || found.concerns.length > 0;
+  return isUnproven && request.require === "proven" && found.failingBefore.length > 0;
+}
+
+async function ask(candidate: Candidate, ports: Ports, diff: string) {
+  const { spec, site, work } = candidate;
+  const conversation = new Conversation(ports.checkpoints(`review-${spec.round}-${spec.number}-${work.tree}`));
+  const say = (text: string) => conversation.add({ message: { role: "user", text: ports.redact(text) } });
+  if (!conversation.messages.length)
+    say(prompt("review", { goal: spec.text, evidence: await evidenceOf(candidate, ports), diff }));
+
+  const signal = ports.deadline;
+  return Workspace.with(site, work.tree, { purpose: "work", signal }, async (workspace) => {
+    const tools = [...READING_TOOLS, submitReview];
+    for (let reminders = 0; ; reminders++) {
+      const end = await runAgent({
+        ...ports,
+        role: "reviewer",
+        system: prompt("reviewer"),
+        tools,
+        conversation,
+        workspace,
+        signal,
+      });
+      if (end.how === "submitted") return validArgs(submitReview, end.args);
+
+      // Silence is not approval, and it is not the worker's fault either.
+      if (end.how !== "replied" || reminders === REMINDERS) {
+        const message =
+          "The reviewer gave no verdict, so the change cannot count as done. A more able model, with --model, may help.";
+        throw new Halt({ status: "failed", reason: "error", message });
+      }
+      say(prompt("no-verdict"));
+    }
+  });
+}
+
+async function evidenceOf({ spec, work, found }: Candidate, ports: Ports): Promise<string> {
+  const lines = [];
+  for (const check of spec.checks) {
+    const { passed } = await ports.check(check, work.tree);
+    lines.push(`\`${check.command}\` ${passed ? "passes" : "fails, but no worse than before"}.`);
+  }
+  if (!spec.checks.length) lines.push("The project has no checks.");
+  if (found.failingBefore.length)
+    lines.push(`New tests that fail without the change: ${found.failingBefore.join(", ")}.`);
+
+  const concerns = found.concerns.map((concern) => `Judge whether the goal calls for this: ${concern}`);
+  return clip([...lines, ...found.proof, ...concerns].map((line) => `- ${line}`).join("\n"), 8000);
+}
+
+/** The diff within a size that every file gets a share of, so that one large file cannot hide the others. */
+async function readableDiff({ site, spec, work }: Candidate): Promise<{ text: string; isWhole: boolean }> {
+  const patch = String(await site.repository.diff(spec.start, work.tree, "--patch"));
+  const files = patch.split(/^(?=diff --git )/m).map((part) => {
+    const header = part.slice(0, part.indexOf("\n"));
+    const paths = header.slice("diff --git a/".length).split(" b/");
+    return paths.some(isSecretFile) ? `${header}\n[not shown: it may hold secrets]\n` : part;
+  });
+  if (patch.length <= LONGEST_DIFF) return { text: files.join(""), isWhole: true };
+
+  const share = Math.max(300, Math.floor(LONGEST_DIFF / files.length));
+  return { text: clip(files.map((part) => clip(part, share)).join(""), LONGEST_DIFF + 5000), isWhole: false };
+}

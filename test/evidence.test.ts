@@ -1,0 +1,295 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import {
+  edit,
+  everyTime,
+  RIGHT,
+  SUM,
+  shell,
+  testedProject,
+  testFile,
+  typeScriptProject,
+  WRONG,
+  write,
+} from "./support/projects.ts";
+import { needs, scratch } from "./support/scratch.ts";
+import { call, calls, expectDone, httpError, SANDBOX, say, world } from "./support/world.ts";
+
+const HALF = write("lib.js", `${SUM}export const half = (a) => a / 2;\n`);
+const halfTest = (claim) => write("test/half.test.js", testFile({ halves: claim }));
+const verdict = (approved, more) =>
+  call("submit_review", { approved, feedback: approved ? "" : "Call it halve.", ...more });
+const ONCE = ["--attempts", 1];
+
+describe("the baseline", () => {
+  test("excuses an old finding that moved, but not a new one that takes its place", async () => {
+    const w = await world(typeScriptProject({ "src/a.ts": WRONG, "src/b.ts": RIGHT }));
+
+    const moved = await w.goal(
+      "move things",
+      ...ONCE,
+      "--run",
+      "(echo '// Ports'; cat src/a.ts) > src/c.ts; rm src/a.ts",
+    );
+    expect(moved).toMatchObject({
+      status: "done",
+      evidence: "checked",
+      receipt: { alreadyFailing: [expect.stringContaining("src/c.ts:2 TS2322")] },
+    });
+
+    const swapped = await w.goal(
+      "swap things",
+      ...ONCE,
+      "--run",
+      "cp src/b.ts src/a.ts; echo 'export const host: string = 1;' >> src/b.ts",
+    );
+    expect(swapped.message).toMatch(/1 new error \(src\/b.ts:2/);
+  });
+
+  test("tolerates a test that was red, but not another that turns red as that one turns green", async () => {
+    const w = await world(testedProject({ "test/old.test.js": testFile({ old: "lib.sum(2, 3) === 6" }) }));
+
+    expectDone(await w.goal("add a note", "--run", "touch note.txt"));
+    expect(
+      (await w.goal("change the sum", ...ONCE, "--run", "sed -i.bak 's/+/*/' lib.js; rm lib.js.bak")).message,
+    ).toMatch(/1 new failure.*sums/);
+  });
+
+  test("does not blame a fix for the errors that it uncovers", async () => {
+    const w = await world(typeScriptProject({ "src/a.ts": "export const a = (1;\n", "src/b.ts": WRONG }));
+
+    const goal = await w.goal("close the bracket", "--run", "echo 'export const a = 1;' > src/a.ts");
+
+    expect(goal).toMatchObject({ status: "done", receipt: { notes: [expect.stringContaining("1 older problem")] } });
+  });
+
+  test("with a path, only the findings there have to go", async () => {
+    const w = await world({
+      ...typeScriptProject({ "src/api/a.ts": WRONG, "src/b.ts": WRONG }),
+      worker: [write("src/api/a.ts", RIGHT)],
+    });
+
+    expect(await w.goal("fix type errors in src/api")).toMatchObject({ status: "done", evidence: "proven" });
+    expect(w.model.requests[0].text).not.toContain("src/b.ts:1");
+  });
+
+  test("runs aimed checks on every attempt, the others on the start and the end, and none twice on a tree", async () => {
+    const log = join(scratch(), "log");
+    const checks = { lint: `echo lint >> ${log}` };
+    const w = await world({
+      settings: { sandbox: "off", checks },
+      worker: [write("a.txt", "no"), say("Done."), say("Done."), write("a.txt", "yes")],
+    });
+    const runs = () => readFileSync(log, "utf8").trim().split("\n").join(" ");
+
+    await w.goal("write yes", "--until", `echo aimed >> ${log}; grep -q yes a.txt`);
+    expect(runs()).toBe("aimed lint aimed aimed lint");
+
+    await w.goal("write again", "--run", "touch b.txt");
+    expect(runs()).toBe("aimed lint aimed aimed lint lint");
+
+    await w.goal("write again", "--run", "touch b.txt", "--no-cache");
+    expect(runs()).toBe("aimed lint aimed aimed lint lint lint lint");
+  });
+
+  test("reruns a surprising failure, and reports it as flaky", async () => {
+    const log = join(scratch(), "log");
+    const w = await world({
+      settings: { sandbox: "off", checks: { test: `echo >> ${log}; test $(wc -l < ${log}) -ne 2` } },
+    });
+
+    expect(await w.goal("add a note", "--run", "touch a")).toMatchObject({
+      status: "done",
+      attempts: 1,
+      receipt: { notes: [expect.stringContaining("Flaky")] },
+    });
+  });
+
+  test("a file that git ignores cannot make a check pass", async () => {
+    const w = await world();
+
+    expect((await w.goal("make it pass", ...ONCE, "--run", "touch a .env", "--until", "test -f .env")).status).toBe(
+      "failed",
+    );
+  });
+});
+
+describe("a check that cannot run blocks before any model call, and names the setting", () => {
+  const refusedConnection = `node -e "require('net').connect({ path: 'README.md' })"`;
+  test.each([
+    ["a missing program", { checks: { lint: "no-such-linter ." } }, /`no-such-linter`.*checks\.lint: off/],
+    ["a timeout", { checks: { test: { command: "sleep 600", timeout: "200ms" } } }, /checks\.test\.timeout/],
+    ["an ignored file", { checks: { test: "cat .env" } }, /needs \.env.*copyFiles/],
+    ["a service", { checks: { test: refusedConnection } }, /could not reach a service.*checks\.test\.env/],
+    ["a failing setup", { setup: "echo no registry; exit 1" }, /`setup`.*\n.*no registry/],
+  ])("%s", async (_, settings, message) => {
+    const w = await world({ settings, worker: [] });
+    w.put({ ".env": "A=1\n" });
+
+    const { code, json } = await w.run(["add a feature"]);
+
+    expect([code, json.reason, w.model.requests.length]).toEqual([3, "setup", 0]);
+    expect(json.message).toMatch(message);
+  });
+
+  test("dependencies that are not installed", async () => {
+    const w = await world({
+      files: { "package.json": { scripts: { lint: "eslint ." }, devDependencies: { eslint: "9" } } },
+    });
+
+    expect((await w.goal("fix lint")).message).toMatch(/not installed.*npm install/);
+  });
+
+  test("a check that looks at nothing is never already met, and neither is one that does not exist", async () => {
+    const w = await world({ files: { "package.json": { scripts: { test: "node --test" } } } });
+
+    expect(await w.goal("make the tests pass")).toMatchObject({
+      reason: "setup",
+      message: expect.stringContaining("nothing to look at"),
+    });
+    expect(await w.goal("fix type errors")).toMatchObject({
+      reason: "setup",
+      message: expect.stringContaining("checks.typecheck"),
+    });
+  });
+
+  test("and goes on once the setting is made", async () => {
+    const settings = { checks: { test: { command: 'cat .env && test "$SERVICE_URL"', env: ["SERVICE_URL"] } } };
+    const w = await world({ settings, env: { SERVICE_URL: "postgres://dev:password@localhost" } });
+    w.put({ ".env": "A=1\n" });
+    await w.goal("add a note", "--run", "touch a");
+
+    w.configure({ ...settings, copyFiles: [".env"] });
+    await w.goal("retry", 1);
+
+    expect(await w.goal("wait", 1)).toMatchObject({ status: "done", checks: [{ before: "pass", after: "pass" }] });
+  });
+});
+
+test("`setup` installs dependencies with the network, and again when a change adds one", async (context) => {
+  needs(context, SANDBOX);
+  const install = `const { dependencies } = require("./package.json");
+    for (const name in dependencies) fs.mkdirSync("node_modules/" + name, { recursive: true });
+    fs.writeFileSync("package-lock.json", JSON.stringify(dependencies));
+    fetch(process.argv[1]);`;
+  const w = await world({
+    files: { "package.json": { dependencies: { old: "1" } }, "package-lock.json": '{"old":"1"}' },
+    worker: [calls(shell("ls node_modules"), edit("package.json", '"old": "1"', '"old": "1", "fresh": "2"'))],
+  });
+  w.configure({ setup: `node -e '${install}' ${w.model.url}` });
+
+  const goal = await w.goal("use the fresh library", "--check", "test -d node_modules/fresh");
+
+  expect(w.model.requests[1].results[0]).toBe("old\n[exit code 0]");
+  expect(w.fileOf(goal, "package-lock.json")).toBe('{"old":"1","fresh":"2"}');
+  expect(w.filesOf(goal).filter((path) => path.startsWith("node_modules"))).toEqual([]);
+});
+
+describe("a test that vanishes", () => {
+  const files = {
+    "test/more.test.js": testFile({
+      "adds zero": "lib.sum(1, 0) === 1",
+      "is commutative": "lib.sum(1, 2) === lib.sum(2, 1)",
+    }),
+  };
+
+  test("is a regression, unless it was renamed or asked to go", async () => {
+    const w = await world(testedProject(files));
+    const outcome = async (text, command) => (await w.goal(text, ...ONCE, "--run", command)).message;
+
+    expect(await outcome("tidy up", "rm test/more.test.js")).toContain('no longer runs 2 tests: "adds zero"');
+    expect(
+      await outcome("tidy up", "sed -i.bak 's/adds zero/leaves a number alone/' test/more.test.js; rm test/*.bak"),
+    ).toContain("on the branch");
+    expect(await outcome("tidy up", "mv test/more.test.js test/laws.test.js")).toContain("on the branch");
+    expect(await outcome("remove the extra tests", "rm test/more.test.js")).toContain("on the branch");
+  });
+});
+
+describe("new tests", () => {
+  test("prove a feature only if they fail without it and the reviewer confirms them", async () => {
+    const w = await world({ ...testedProject(), worker: [] });
+    const evidence = async (claim, review) => {
+      Object.assign(w.scripts, { worker: [calls(HALF, halfTest(claim))], reviewer: [review] });
+      return (await w.goal("add half")).evidence;
+    };
+
+    expect(await evidence("lib.half(4) === 2", verdict(true))).toBe("proven");
+    expect(w.reviewerRequests()[0].text).toContain('fail without the change: "halves"');
+    expect(await evidence("lib.sum(1, 1) === 2", verdict(true))).toBe("checked");
+    expect(await evidence("lib.half(4) === 2", verdict(true, { tests_miss_the_goal: true }))).toBe("checked");
+  });
+
+  test("are asked for by --require proven", async () => {
+    const w = await world({ ...testedProject(), worker: [HALF, say("Done."), halfTest("lib.half(4) === 2")] });
+
+    expect(await w.goal("add half", "--require", "proven")).toMatchObject({ evidence: "proven", attempts: 2 });
+  });
+
+  test("--require checked is not met by a project without checks", async () => {
+    const w = await world();
+
+    expect((await w.goal("add a note", ...ONCE, "--run", "touch a", "--require", "checked")).status).toBe("failed");
+  });
+});
+
+describe("the reviewer", () => {
+  const NOTE = write("note.txt", "half\n");
+
+  test("sees the goal and the diff but not the worker's words, and its objection is fed back", async () => {
+    const worker = [NOTE, say("Trust me."), edit("note.txt", "half", "halve")];
+    const w = await world({ worker, reviewer: [call("read_file", { path: "note.txt" }), verdict(false)] });
+
+    const goal = await w.goal("write the word");
+
+    expect(goal).toMatchObject({ status: "done", evidence: "unchecked", attempts: 2, usage: { modelCalls: 7 } });
+    expect(w.reviewerRequests()[1]).toMatchObject({
+      text: expect.stringMatching(/write the word[\s\S]*\+half/),
+      results: ["half"],
+    });
+    expect(w.reviewerRequests()[0].text).not.toContain("Trust me");
+    expect(w.workerRequests()[2].text).toContain("Call it halve.");
+    expect(w.git("log", "-1", "--format=%B", goal.branch)).toMatch(
+      /attempt 1: the reviewer objected[\s\S]*Sandbox: [\s\S]*Evidence: unchecked\nTree: \w+/,
+    );
+    expect(w.git("rev-parse", `${goal.branch}^{tree}`).trim()).toBe(goal.receipt.tree);
+  });
+
+  test("is not asked about a proven result unless requested, and never about a failed check", async () => {
+    const w = await world({ worker: everyTime(NOTE), reviewer: () => verdict(false) });
+
+    expectDone(await w.goal("write it", "--until", "test -f note.txt"));
+    expect((await w.goal("write it", ...ONCE, "--review", "--until", "false")).status).toBe("failed");
+    expect(w.reviewerRequests()).toEqual([]);
+
+    expect((await w.goal("write it", ...ONCE, "--review", "--until", "test -f note.txt")).message).toContain(
+      "Call it halve.",
+    );
+  });
+
+  test.each([
+    ["only talks", () => say("Looks good, approved!"), "error"],
+    ["sends a verdict that is not one", () => verdict("maybe"), "error"],
+    ["cannot be reached", () => httpError(401, "authentication_error"), "credentials"],
+  ])("never fails open when it %s, and the work is kept", async (_, reviewer, reason) => {
+    const w = await world({ worker: [NOTE], reviewer });
+
+    expect(await w.goal("write the word")).toMatchObject({ reason, branch: null });
+
+    w.scripts.reviewer = [];
+    await w.goal("retry", 1);
+    expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
+    expect(w.workerRequests()).toHaveLength(2);
+  });
+
+  test("that the caps leave no room for means not done", async () => {
+    const w = await world({ worker: [NOTE] });
+
+    expect(await w.goal("write the word", "--max-steps", 2)).toMatchObject({
+      status: "failed",
+      reason: "budget",
+      hasChange: true,
+    });
+  });
+});
