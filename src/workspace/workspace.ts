@@ -102,7 +102,7 @@ export class Workspace {
 
   /** All that commands have added, ignored or not, with a wholly new folder as one entry. */
   additions(): Promise<string[]> {
-    return this.git.list(["ls-files", "-z", "--others", "--directory", "--no-empty-directory"]);
+    return this.git.list(["ls-files", "-z", "--others", "--directory"]);
   }
 
   /** Where writes to an overlaid folder go. */

@@ -1,0 +1,164 @@
+// What every tool, executor and validator must do. The models' suite is in src/providers.
+import { readdirSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { requestOf } from "../src/operations/submit.ts";
+import { EXECUTORS, READING_VALIDATORS, RUNNING_VALIDATORS } from "../src/teams/attempt.ts";
+import { callTool } from "../src/tools/call.ts";
+import { WORKER_TOOLS } from "../src/tools/index.ts";
+import { submitReview } from "../src/tools/submit-review.ts";
+import { definitionOf } from "../src/tools/tool.ts";
+import { redactor } from "../src/trace/redact.ts";
+import { candidateOf } from "../src/validators/validator.ts";
+import { Workspace } from "../src/workspace/workspace.ts";
+import { scratch } from "./support/scratch.ts";
+import { siteOn } from "./support/toolchains.ts";
+
+const { signal } = new AbortController();
+const project = () => siteOn(scratch({ "a.txt": "secret-value\n" }));
+
+describe.each([...WORKER_TOOLS, submitReview])("the tool $name", (tool) => {
+  const ARGS = {
+    path: "a.txt",
+    pattern: "secret",
+    command: "cat a.txt",
+    content: "b",
+    old_text: "value",
+    new_text: "b",
+    approved: true,
+  };
+
+  async function use(args, change = {}) {
+    const { site, tree } = await project();
+    const events = [];
+    return Workspace.with(site, tree, { purpose: "work", signal }, async (workspace) => {
+      const context = {
+        workspace,
+        signal,
+        tools: [{ ...tool, ...change }],
+        redact: redactor(["secret-value"]),
+        record: (event) => events.push(event),
+      };
+      const result = await callTool({ id: "1", name: tool.name, args }, context);
+      return { result, events, isChanged: (await workspace.capture()) !== tree };
+    });
+  }
+  const valid = tool.name === "list_files" ? {} : ARGS;
+
+  test("has a definition that every API takes", () => {
+    expect(definitionOf(tool)).toMatchObject({
+      name: expect.stringMatching(/^[\w-]{1,64}$/),
+      parameters: { type: "object" },
+    });
+  });
+
+  test("is recorded and redacted, and changes files only if its risk class says so", async () => {
+    const { result, events, isChanged } = await use(valid);
+
+    expect(result.isError).toBe(false);
+    expect(JSON.stringify([result, events[1]])).not.toContain("secret-value");
+    expect(events).toMatchObject([{ type: "tool.started", risk: tool.risk }, { type: "tool.finished" }]);
+    expect(isChanged && tool.risk === "read_only").toBe(false);
+  });
+
+  test("does not run on bad arguments, or when its risk class is not free", async () => {
+    const bad = Object.fromEntries(Object.keys(ARGS).map((name) => [name, []]));
+
+    for (const outcome of [await use(bad), await use(valid, { risk: "financial_action" })]) {
+      expect(outcome).toMatchObject({ result: { isError: true }, isChanged: false });
+    }
+  });
+});
+
+test("a tool that never returns is given up on", async () => {
+  const stuck = { ...submitReview, timeoutMs: 1, run: () => new Promise(() => {}) };
+  const { site, tree } = await project();
+
+  const result = await Workspace.with(site, tree, { purpose: "work", signal }, (workspace) =>
+    callTool(
+      { id: "1", name: stuck.name, args: { approved: true } },
+      { workspace, signal, tools: [stuck], redact: redactor([]), record() {} },
+    ),
+  );
+
+  expect(result).toMatchObject({ isError: true, text: expect.stringContaining("was stopped") });
+});
+
+/** An attempt with no store behind it: everything outside comes through the ports. */
+async function attempt(executor, deadline = signal) {
+  const { site, tree } = await project();
+  const failing = {
+    passed: false,
+    findings: [{ file: "a.txt", line: 1, code: "TS1", message: "wrong" }],
+    tests: [],
+    output: "",
+  };
+  const check = {
+    name: "until",
+    kind: "other",
+    command: "x",
+    expanded: "x",
+    role: "until",
+    scope: [],
+    timeoutMs: 60_000,
+  };
+  const request = requestOf({ run: "touch b.txt", review: true });
+  const spec = {
+    number: 1,
+    round: 0,
+    executor,
+    text: "work",
+    request,
+    checks: [check],
+    start: tree,
+    from: tree,
+    feedback: "",
+  };
+
+  const ports = {
+    deadline,
+    install: async (installed) => ({ site, tree: installed }),
+    check: async () => failing,
+    checkpoints: () => ({ steps: [], add() {} }),
+    record() {},
+    redact: redactor([]),
+    async ask({ role, keep, signal: asked }) {
+      asked.throwIfAborted();
+      const calls = role === "reviewer" ? [{ id: "1", name: "submit_review", args: { approved: true } }] : [];
+      keep({ message: { role: "assistant", text: "Done.", calls }, stop: "finished" });
+    },
+  };
+  return { site, spec, ports };
+}
+
+const throughJson = (value) => JSON.parse(JSON.stringify(value));
+
+describe.each(Object.entries(EXECUTORS))("the %s executor", (name, execute) => {
+  test("takes JSON, gives JSON that names a real tree, and leaves no workspace", async () => {
+    const { site, spec, ports } = await attempt(name);
+
+    const work = await execute(throughJson(spec), ports);
+
+    expect(throughJson(work)).toEqual({ tree: work.tree, report: expect.any(String), ending: "finished" });
+    expect((await site.repository.entries(work.tree))[0].path).toBe("a.txt");
+    expect(readdirSync(site.folder)).toEqual([]);
+  });
+
+  test("stops when it is aborted", async () => {
+    const { site, spec, ports } = await attempt(name, AbortSignal.abort(new Error("Cancelled")));
+
+    await expect(execute(spec, ports)).rejects.toThrow("Cancelled");
+    expect(readdirSync(site.folder)).toEqual([]);
+  });
+});
+
+test.each([...READING_VALIDATORS, ...RUNNING_VALIDATORS])(
+  "the validator $name gives the same JSON twice, and changes nothing",
+  async ({ judge }) => {
+    const { spec, ports } = await attempt("command");
+    const candidate = await candidateOf(spec, await EXECUTORS.command(spec, ports), ports);
+    const before = throughJson(candidate);
+
+    expect(throughJson(await judge(candidate, ports))).toEqual(await judge(candidate, ports));
+    expect(throughJson(candidate)).toEqual(before);
+  },
+);
