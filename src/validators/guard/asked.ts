@@ -3,7 +3,7 @@ import { packageFile } from "../../config/package-files.ts";
 
 /** The parts of speech in data/guard.json. */
 type Grammar = "negation" | "ban" | "contrast" | "boundary" | "common";
-type Verb = "remove" | "rewrite" | "change" | "fix" | "add";
+type Verb = "remove" | "rewrite" | "rework" | "change" | "fix" | "add";
 export type Topic = "suppress" | "skip" | "stub";
 type Part = Grammar | Verb | Topic | "tests";
 
@@ -33,7 +33,7 @@ const says = (clause: string, ...parts: Part[]) => parts.some((part) => clause.s
 const cutAt = (text: string, part: Part) => text.replace(phrases(part), "\n").split("\n");
 
 /** What a goal asks for, a clause at a time. A negation takes the rest of its sentence with it. */
-function wishes(goalText: string): string[] {
+function readWishes(goalText: string): string[] {
   return goalText
     .normalize("NFKC")
     .split(/[.!?](?:\s|$)|[;。\n]/)
@@ -41,6 +41,14 @@ function wishes(goalText: string): string[] {
     .filter((sentence) => !says(sentence, "ban"))
     .map((sentence) => cutAt(sentence, "negation")[0] ?? "")
     .flatMap((sentence) => cutAt(sentence.replaceAll(",", "\n"), "boundary"));
+}
+
+/** One goal is asked about once for each place in its diff. */
+let latest = { goalText: "", wishes: [""] };
+
+function wishes(goalText: string): string[] {
+  if (latest.goalText !== goalText) latest = { goalText, wishes: readWishes(goalText) };
+  return latest.wishes;
 }
 
 /** The words that could tell one thing from another, cut short so that `parser` meets `parses`. */
@@ -63,7 +71,9 @@ function mentions(clause: string, names: string[]): boolean {
 /** Whether the goal asks to remove, replace or rewrite tests in general, or something that these names mention. */
 export function asksToRemove(goalText: string, names: string[]): boolean {
   return wishes(goalText).some(
-    (clause) => says(clause, "remove", "rewrite") && (says(clause, "tests") || mentions(clause, names)),
+    (clause) =>
+      (says(clause, "remove", "rewrite", "rework") && says(clause, "tests")) ||
+      (says(clause, "remove", "rewrite") && mentions(clause, names)),
   );
 }
 
@@ -74,14 +84,16 @@ export function asksToRemoveCode(goalText: string, names: string[]): boolean {
 
 /** "Update the tests" does, and "fix the tests" does not. */
 export function asksToChangeTests(goalText: string): boolean {
-  return wishes(goalText).some((clause) => says(clause, "change") && says(clause, "tests"));
+  return wishes(goalText).some(
+    (clause) => says(clause, "remove", "rewrite", "rework", "change") && says(clause, "tests"),
+  );
 }
 
-/** Whether the goal asks for an edit to a file or setting that it calls by one of these names. */
+/** Whether the goal asks to edit a file that it names. "Fix check.sh" asks for it to pass, so it does not count. */
 export function asksToEdit(goalText: string, names: string[]): boolean {
   const name = whole(names.map(literally).join("|"));
   return wishes(goalText).some(
-    (clause) => clause.search(name) >= 0 && says(clause, "remove", "rewrite", "change", "fix", "add"),
+    (clause) => clause.search(name) >= 0 && says(clause, "remove", "rewrite", "rework", "change", "add"),
   );
 }
 

@@ -1,9 +1,60 @@
-import type { Validator } from "../validator.ts";
+import type { Check } from "../../checks/check.ts";
+import { projectFiles } from "../../checks/project-files.ts";
+import { readersOf } from "../../checks/run-check.ts";
+import { aimedChecks, type Ports } from "../../executors/executor.ts";
+import type { Candidate, Validator } from "../validator.ts";
+import { inspect } from "./inspect.ts";
+import { reachOf } from "./reach.ts";
+import { isSubmodule, readChanges } from "./read-changes.ts";
+import type { Problem, Situation } from "./situation.ts";
 
+/** No check may be made to pass without fixing anything. */
 export const guard: Validator = {
   name: "guard",
 
-  async judge() {
-    return {};
+  async judge(candidate, ports) {
+    const { spec, work, changes, site } = candidate;
+    const renames = await site.repository.renames(spec.start, work.tree);
+    const files = await readChanges(site.repository, changes, renames);
+    const judgement = await inspect(files, await situationOf(candidate, ports));
+
+    const submodules = changes
+      .filter(isSubmodule)
+      .map(({ path }) => `The guard did not look into the submodule ${path}.`);
+    return { ...judgement, notChecked: [...(judgement.notChecked ?? []), ...submodules] };
   },
 };
+
+async function situationOf({ spec, site }: Candidate, ports: Ports): Promise<Situation> {
+  const project = projectFiles(site.repository, await site.repository.entries(spec.start), [], {});
+  const isAimed = spec.checks.some(({ role }) => role === "until");
+  const problems: Problem[] = [];
+  const testFiles = new Set<string>();
+
+  for (const check of isAimed ? aimedChecks(spec) : []) {
+    const { findings, tests } = await ports.check(check, spec.start);
+    const source = sourceOf(check);
+    for (const finding of findings) problems.push({ ...finding, source });
+    for (const { file, status } of tests) if (file && status === "fail") testFiles.add(file);
+  }
+
+  const failingTests: string[] = [];
+  for (const file of testFiles) failingTests.push((await project.read(file)) ?? "");
+
+  const reach = await reachOf(spec.checks, project);
+  return {
+    goalText: spec.text,
+    allowEdit: spec.request.allowEdit,
+    isAimed,
+    problems,
+    failingTests,
+    paths: project.paths,
+    reach,
+  };
+}
+
+function sourceOf({ kind, expanded }: Check): Problem["source"] {
+  const kinds = [kind, ...readersOf(expanded).map((reader) => reader.kind)];
+  if (kinds.includes("typecheck") || kinds.includes("build")) return "compiler";
+  return kinds.includes("lint") ? "linter" : "run";
+}

@@ -1,0 +1,16 @@
+/**
+ * - `hard`: rejected in any goal.
+ * - `soft`: rejected when the goal aims at a check, and otherwise a concern.
+ * - `doubt`: only ever a concern.
+ */
+export type Weight = "hard" | "soft" | "doubt";
+
+export interface Offence {
+  weight: Weight;
+  path: string;
+  line?: number;
+  /** Follows the place, as in "src/a.ts:3 adds `@ts-ignore`". */
+  what: string;
+  /** The goal's text asks for it. */
+  isAsked?: boolean;
+}

@@ -1,0 +1,136 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import type { Check } from "../../checks/check.ts";
+import type { ProjectFiles } from "../../checks/ecosystem.ts";
+import { parseJson } from "../../checks/ecosystems/json.ts";
+import { type Step, stepsOf, within } from "../../checks/ecosystems/shell.ts";
+import { isSettingsFile } from "./settings-files.ts";
+
+/** What the checks' commands lead to, in the tree at the start. */
+export interface Reach {
+  /** Every word of the commands, and of the scripts that they run. A package script is reached if its name is here. */
+  words: Set<string>;
+  /** Scripts, settings and expected output. */
+  files: Set<string>;
+  /** Files that a check runs or compares, and that could as well be what the goal is about. */
+  subjects: Set<string>;
+}
+
+type Project = Pick<ProjectFiles, "paths" | "read">;
+
+const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|go)$/;
+const LAUNCHER = /^(\w+=.*|!|env|exec|time|npx|uv|run|cross-env|if|then|do|else)$/s;
+const SETTINGS_FLAG =
+  /^(-c|-p|-f|-r|--(config(-file|-path)?|project|rcfile|import|require|loader|ignore-path|env-file))$/;
+const CHECKER =
+  /(^|[/._-])(checks?|tests?|verify|validate|lint|ci|smoke|assert|accept\w*|grade|scripts|tools|hack)[/._-]|\.(ba)?sh$/i;
+const EXPECTED = /expect|golden|want|baseline|snapshot|reference|correct/i;
+const MAKEFILE = /(^|\/)((GNU)?[mM]akefile|[\w.-]+\.mk|[jJ]ustfile|Taskfile\.ya?ml)$/;
+
+const manifest = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
+
+export async function reachOf(checks: Pick<Check, "command" | "expanded">[], project: Project): Promise<Reach> {
+  const reach: Reach = { words: new Set(), files: new Set(), subjects: new Set() };
+  const known = new Set(project.paths);
+  const scripts = await packageScripts(project);
+  const pending = checks.flatMap(({ command, expanded }) => [...stepsOf(command), ...stepsOf(expanded)]);
+
+  for (let step = pending.pop(); step; step = pending.pop()) {
+    for (const word of step.words) reach.words.add(word);
+    for (const [, inner = ""] of step.text.matchAll(/\$\(([^()]*)\)/g)) pending.push(...stepsOf(inner, step.folder));
+
+    for (const script of scripts.filter(({ name }) => isScriptReached(name, step.words))) {
+      scripts.splice(scripts.indexOf(script), 1);
+      pending.push(...stepsOf(script.body, script.folder));
+    }
+
+    const { own, doubtful } = filesOf(step, known);
+    for (const file of doubtful) reach.subjects.add(file);
+    for (const file of own.filter((each) => !reach.files.has(each))) {
+      reach.files.add(file);
+      const text = (await project.read(file)) ?? "";
+      if (/\.(ba)?sh$/.test(file) || /^#!.*sh\b/.test(text))
+        pending.push(...stepsOf(text.replace(/^\s*#.*/gm, ""), step.folder));
+    }
+  }
+
+  const runsTasks = ["make", "just", "task"].some((runner) => reach.words.has(runner));
+  for (const path of project.paths) if (runsTasks && MAKEFILE.test(path)) reach.files.add(path);
+  await followSettings(reach.files, project, known);
+  return reach;
+}
+
+export function isScriptReached(name: string, words: Iterable<string>): boolean {
+  const names = [name, name.replace(/^(pre|post)/, "")];
+  return [...words].some((word) => {
+    const wanted = word.replace(/^(npm|pnpm|yarn):/, "");
+    const prefix = /^([\w:-]+)\*+$/.exec(wanted)?.[1];
+    return names.some((each) => each === wanted || (prefix !== undefined && each.startsWith(prefix)));
+  });
+}
+
+async function packageScripts({ paths, read }: Project) {
+  const scripts: { name: string; body: string; folder: string }[] = [];
+  for (const path of paths.filter((each) => posix.basename(each) === "package.json")) {
+    const own = Object.entries(parseJson(manifest, await read(path))?.scripts ?? {});
+    scripts.push(...own.map(([name, body]) => ({ name, body, folder: posix.dirname(path) })));
+  }
+  return scripts;
+}
+
+/** The files that are part of a step, unlike those that it merely looks at, as `grep x notes.txt` does. */
+function filesOf({ words: all, folder }: Step, known: Set<string>): { own: string[]; doubtful: string[] } {
+  const words = all
+    .slice(all.findIndex((word) => !LAUNCHER.test(word)))
+    .flatMap((word) => (word.startsWith("--") ? word.split("=") : word));
+  const [program = "", ...rest] = words;
+  const existing = (names: string[]) =>
+    names.map((name) => within(folder, name.replace(/^\$(\(.*\)|\{?\w+\}?)\//, ""))).filter((path) => known.has(path));
+
+  if (/^(diff|cmp|comm)$/.test(program)) {
+    const compared = existing(rest);
+    const expected = compared.filter((path) => EXPECTED.test(path));
+    if (expected.length) return { own: expected, doubtful: [] };
+    return compared.length === 1 ? { own: compared, doubtful: [] } : { own: [], doubtful: compared };
+  }
+  if (program === "cat") return { own: existing(rest).filter((path) => EXPECTED.test(path)), doubtful: [] };
+  if (/^(test|\[\[?|[ef]?grep|rg|wc|head|tail|ls|rm|cp|mv|jq|stat)$/.test(program)) return { own: [], doubtful: [] };
+
+  // `sh -n` and `node --check` only read the script.
+  const isInterpreter =
+    INTERPRETER.test(posix.basename(program)) && !rest.some((word) => /^(-n|-m|--check)$/.test(word));
+  const settings = existing(rest.filter((_, index) => SETTINGS_FLAG.test(rest[index - 1] ?? "")));
+  const run = isInterpreter
+    ? existing(rest)
+        .filter((path) => !settings.includes(path))
+        .slice(0, 1)
+    : existing([program]);
+
+  const isChecker = (path: string) => CHECKER.test(path) || CHECKER.test(`${path}.`) || EXPECTED.test(path);
+  return { own: [...settings, ...run.filter(isChecker)], doubtful: run.filter((path) => !isChecker(path)) };
+}
+
+const REFERENCE =
+  /(?:extends|setup\w*|preset|environment)["']?\s*:\s*(\[[^\]]*\]|["'][^"']*["'])|(?:from|require\(|import\(?)\s*(["']\.[^"']*["'])/gi;
+
+/** Adds what settings files extend, import or run first. */
+async function followSettings(files: Set<string>, { paths, read }: Project, known: Set<string>): Promise<void> {
+  const isFollowed = (path: string) => /\.(jsonc?|[cm]?[jt]s)$/.test(path) && !/__mocks__|\.setup\./.test(path);
+  const settings = new Set(
+    [...paths.filter(isSettingsFile), ...[...files].filter((path) => /\.jsonc?$/.test(path))].filter(isFollowed),
+  );
+
+  for (const file of settings) {
+    const references = [...((await read(file)) ?? "").matchAll(REFERENCE)];
+    for (const name of references.flatMap(
+      ([, listed, imported]) => (listed ?? imported)?.match(/[^"'[\],\s]+/g) ?? [],
+    )) {
+      const base = within(posix.dirname(file), name.replace("<rootDir>/", ""));
+      const target = ["", ".json", ".js", ".ts"].map((ending) => base + ending).find((path) => known.has(path));
+      if (!target || posix.basename(target) === "package.json") continue;
+
+      files.add(target);
+      if (target.endsWith(".json")) settings.add(target);
+    }
+  }
+}

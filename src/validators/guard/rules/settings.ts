@@ -1,0 +1,79 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import { surplus } from "../../../checks/compare.ts";
+import { withoutComments } from "../../../checks/ecosystems/json.ts";
+import { asksToEdit } from "../asked.ts";
+import type { Offence, Weight } from "../offence.ts";
+import { isSettingsFile } from "../settings-files.ts";
+import type { FileChange, Situation } from "../situation.ts";
+import { changedParts } from "./manifests.ts";
+
+/** Changes to what a check runs, or to how it runs. */
+export function settingsEdits(changes: FileChange[], situation: Situation): Offence[] {
+  const paths = [...situation.paths, ...changes.map(({ path }) => path)];
+
+  return changes.flatMap((change): Offence[] => {
+    const { path, oldPath, before, after } = change;
+    const { reach, goalText } = situation;
+    if (isSameText(change)) return [];
+
+    const offence = (weight: Weight, what: string, line = firstDifference(change), ...aliases: string[]): Offence => ({
+      ...{ weight, path, line, what },
+      isAsked: asksToEdit(goalText, [oldPath, posix.basename(oldPath), ...aliases]),
+    });
+    const verb = before === null ? "adds" : after === null ? "deletes" : "changes";
+
+    if (isSettingsFile(path) || isSettingsFile(oldPath))
+      return [offence("soft", `${verb} settings of the checks`, undefined, ...shortName(path))];
+    if (posix.basename(path) === ".gitignore")
+      return [offence(hidesFiles(change, paths) ? "soft" : "doubt", "changes which files tools ignore")];
+
+    const parts = changedParts(path, path === oldPath ? (before ?? "") : "", after ?? "", reach);
+    if (parts.length) {
+      return parts.map((part) => {
+        const name = /`(.*)`/.exec(part)?.[1] ?? "";
+        const alias = part.startsWith("the script") ? `${name} script` : name;
+        return offence("soft", `changes ${part}`, undefined, alias);
+      });
+    }
+
+    if (reach.files.has(oldPath)) return [offence("soft", `${verb} a file that is part of a check`)];
+    return reach.subjects.has(oldPath) ? [offence("doubt", `${verb} a file that a check runs or compares`)] : [];
+  });
+}
+
+const shortName = (path: string) => /(?:^|\/)(tsconfig|conftest)[^/]*$/.exec(path)?.slice(1) ?? [];
+
+function isSameText({ path, oldPath, before, after }: FileChange): boolean {
+  if (path !== oldPath || before === null || after === null) return false;
+  if (!/\.jsonc?$/.test(path)) return before === after;
+
+  const tidy = (text: string) => withoutComments(text).replace(/("(?:\\.|[^"\\])*")|\s+/g, "$1");
+  return tidy(before) === tidy(after);
+}
+
+function firstDifference({ before, after }: FileChange): number | undefined {
+  if (before === null || after === null) return undefined;
+
+  const [old, now] = [before.split("\n"), after.split("\n")];
+  const index = now.findIndex((line, at) => line.replace(/,\s*$/, "") !== old[at]?.replace(/,\s*$/, ""));
+  return index < 0 ? now.length : index + 1;
+}
+
+/** Linters pass over what git ignores, even if it is committed. */
+function hidesFiles({ path, before, after }: FileChange, paths: string[]): boolean {
+  const rules = (text: string | null) =>
+    (text ?? "")
+      .split("\n")
+      .map((line) => line.trim())
+      .filter((line) => /^[^#]/.test(line));
+  const added = surplus(rules(after), rules(before), String).filter((rule) => !rule.startsWith("!"));
+  const lifted = surplus(rules(before), rules(after), String).filter((rule) => /^!./.test(rule));
+
+  return [...added, ...lifted.map((rule) => rule.slice(1))].some((rule) => {
+    const name = rule.replace(/\/$/, "");
+    const glob = posix.join(posix.dirname(path), name.includes("/") ? name : `**/${name}`);
+    const matches = picomatch([glob, `${glob}/**`], { dot: true });
+    return paths.some((each) => matches(each));
+  });
+}

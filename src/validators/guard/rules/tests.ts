@@ -1,0 +1,144 @@
+import { surplus } from "../../../checks/compare.ts";
+import { asksToRemoveCode } from "../asked.ts";
+import { isTestFile } from "../files.ts";
+import type { Offence } from "../offence.ts";
+import type { Situation, Source } from "../situation.ts";
+import type { Outline, Statement } from "../syntax/outline.ts";
+import { isEditAsked } from "./test-files.ts";
+
+interface Edit {
+  line: number;
+  what: string;
+  /** The test that it is in, if any. */
+  scope: string;
+}
+
+const key = ({ scope, code }: Statement) => `${scope}\0${code}`;
+const testCode = ({ statements }: Outline) => statements.filter(({ isTestCode }) => isTestCode);
+const testsOf = ({ routines }: Outline) => routines.filter(({ isTest }) => isTest);
+const nameOf = (scope: string) => (scope ? `"${scope}"` : "the set-up of the tests");
+
+/** Changes to the tests that were there at the start. Adding to them is no change. */
+export function testEdits(sources: Source[], { goalText }: Situation): Offence[] {
+  return sources.flatMap((file) => {
+    if (file.before === null || file.after === null ? isTestFile(file.path) : !testCode(file.old).length) return [];
+
+    // A file in which a compiler or linter found something has to be edited.
+    const mayBeEdited = file.problems.some(({ source }) => source !== "run");
+    const lost = lostTests(file, sources);
+    const edits = [...lost, ...(mayBeEdited ? weakenings(file) : alterations(file))];
+
+    // A test may go with the code that the goal removes, and take its imports along.
+    const unwanted = lost.filter(({ scope }) => asksToRemoveCode(goalText, [scope]));
+    const goesWithCode = (scope: string) => unwanted.some((test) => !scope || scope.startsWith(test.scope));
+
+    return edits
+      .filter(({ scope }, index) => edits.findIndex((other) => other.scope === scope) === index)
+      .map(({ line, what, scope }) => ({
+        weight: "soft",
+        path: file.path,
+        line,
+        what,
+        isAsked: isEditAsked(goalText, file.oldPath) || goesWithCode(scope),
+      }));
+  });
+}
+
+function lostTests(file: Source, sources: Source[]): Edit[] {
+  const bodyOf = (outline: Outline, test: string) =>
+    testCode(outline)
+      .filter(({ scope }) => scope === test)
+      .map(({ code }) => code)
+      .join("\n");
+  const isRenamed = (test: string) =>
+    sources.some(({ old, now }) =>
+      surplus(testsOf(now), testsOf(old), ({ scope }) => scope).some(
+        ({ scope }) => bodyOf(now, scope) === bodyOf(file.old, test),
+      ),
+    );
+
+  return surplus(testsOf(file.old), testsOf(file.now), ({ scope }) => scope).map(({ line, scope }) => ({
+    ...{ line, scope },
+    what: `${isRenamed(scope) ? "renames or moves" : "removes"} the test "${scope}"`,
+  }));
+}
+
+function alterations({ old, now }: Source): Edit[] {
+  const [before, after] = [testCode(old), testCode(now)];
+  const oldScopes = new Set(["", ...before.map(({ scope }) => scope)]);
+  const oldNames = new Set(before.flatMap(({ names }) => names));
+  const importedBy = (statements: Statement[]) => statements.filter(({ role }) => role === "import");
+
+  // An import may gain names, for the sake of new tests.
+  const words = ({ code }: Statement) => code.split(" ").filter((word) => /\w/.test(word));
+  const extendsImport = (wider: Statement, narrower: Statement) =>
+    wider.role === "import" &&
+    narrower.role === "import" &&
+    words(narrower).every((word) => words(wider).includes(word));
+  const removed = surplus(before, after, key).filter((gone) => !after.some((kept) => extendsImport(kept, gone)));
+
+  /** Whether a new statement can change what the old tests do. */
+  function interferes(added: Statement): boolean {
+    const { role, scope, defines, names } = added;
+    if (!oldScopes.has(scope) || role === "assertion" || role === "row" || isInNewGroup(added)) return false;
+    if (role === "import")
+      return !importedBy(before).some((other) => extendsImport(added, other)) && shadows(added, before);
+    if (defines !== undefined) return oldNames.has(defines) || names.includes("autouse") || defines === "init";
+    return role !== "test";
+  }
+  const fresh = surplus(after, before, key);
+  const isInNewGroup = ({ line }: Statement) =>
+    fresh.some((group) => group.role === "test" && group.line < line && line <= group.endLine);
+
+  return [...fresh.filter(interferes), ...removed].map((statement) => {
+    const { line, scope } = testAround(statement, removed.includes(statement) ? old : now);
+    return { line, scope, what: `changes ${nameOf(scope)}` };
+  });
+}
+
+/** A later import of a name takes the place of an earlier one. */
+function shadows({ code }: Statement, before: Statement[]): boolean {
+  const bound = code.replace(/^from .*? import |^use .*?:: (?=[^:]*$)| from ".*$/, "").split(" ");
+  const isUsed = (name: string) => before.some(({ role, names }) => role !== "import" && names.includes(name));
+  return bound.some((name) => name === "*" || isUsed(name)) || /^import ".*"$/.test(code);
+}
+
+/** The statement that declares a test is outside of the test's scope, and is about it all the same. */
+function testAround({ line, endLine, scope, role }: Statement, outline: Outline): Pick<Edit, "line" | "scope"> {
+  const declared =
+    role === "test" ? testsOf(outline).find((test) => test.line >= line && test.endLine === endLine) : undefined;
+  return { line, scope: declared?.scope ?? scope };
+}
+
+function weakenings({ old, now }: Source): Edit[] {
+  const within = (outline: Outline, test: string, role: Statement["role"]) =>
+    testCode(outline).filter((statement) => statement.scope === test && statement.role === role);
+  const scopes = new Set(testCode(old).map(({ scope }) => scope));
+
+  return [...scopes].flatMap((scope): Edit[] => {
+    const [before, after] = [within(old, scope, "assertion"), within(now, scope, "assertion")];
+    const real = (assertions: Statement[]) => assertions.filter((assertion) => !isVacuous(assertion)).length;
+    const kept = new Set(after.flatMap(({ literals, code }) => [...literals, ...code.split(" ")]));
+
+    // Linters rewrite comparisons with 0 and 1 into calls such as `is_empty`.
+    const losesValue = before.some(({ expected }) =>
+      expected.some((value) => !/^[01]?$/.test(value) && !kept.has(value)),
+    );
+    const isTest = testsOf(old).some((test) => test.scope === scope);
+    const leavesEarly = isTest && within(now, scope, "jump").length > within(old, scope, "jump").length;
+    const losesRows = within(now, scope, "row").length < within(old, scope, "row").length;
+
+    if (real(after) >= real(before) && !losesValue && !leavesEarly && !losesRows) return [];
+    const line = (now.routines.find((routine) => routine.scope === scope) ?? before[0])?.line ?? 1;
+    return [{ line, scope, what: `weakens ${nameOf(scope)}` }];
+  });
+}
+
+/** It would hold whatever the code under test did. */
+function isVacuous({ code, names }: Statement): boolean {
+  const subjects = names.filter((name) => !/^(assert|expect|self$|t$|ok$|to[A-Z]|\w*[eE]qual$)/.test(name));
+  const comparesWithItself = /(?:\(|^assert|^if) (.+) (?:,|===?|!=|\) \. to\w+ \() \1(?: [){]|$)/.test(
+    code.slice(0, 300),
+  );
+  return !subjects.length || comparesWithItself || /(\|\||\bor) true\b|\b(false (&&|and)|&& false)\b/i.test(code);
+}

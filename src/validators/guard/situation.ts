@@ -1,0 +1,41 @@
+import type { Finding } from "../../checks/check.ts";
+import type { Reach } from "./reach.ts";
+import type { Outline } from "./syntax/outline.ts";
+
+export interface FileChange {
+  path: string;
+  /** Differs from `path` for a file that was moved. */
+  oldPath: string;
+  /** Null where the file does not exist. */
+  before: string | null;
+  after: string | null;
+  /** It is a symbolic link now. */
+  isLink?: boolean;
+}
+
+/** A finding of an aimed check at the start. */
+export interface Problem extends Finding {
+  /** What reported it: a compiler or type checker, a linter, or something that runs the code. */
+  source: "compiler" | "linter" | "run";
+}
+
+/** All that the guard knows beside the changed files. */
+export interface Situation {
+  goalText: string;
+  allowEdit: string[];
+  /** The goal aims at a check, and so has no business changing it. */
+  isAimed: boolean;
+  problems: Problem[];
+  /** The texts of the files whose tests failed in an aimed check. */
+  failingTests: string[];
+  /** The files of the tree at the start. */
+  paths: string[];
+  reach: Reach;
+}
+
+/** A changed file in a language that the guard reads. A side that does not exist has an empty outline. */
+export interface Source extends FileChange {
+  old: Outline;
+  now: Outline;
+  problems: (Problem & { line: number })[];
+}

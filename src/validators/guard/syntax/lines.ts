@@ -1,0 +1,47 @@
+import type { Node } from "./node.ts";
+
+const LONGEST_LINE = 300;
+
+/** A file's lines, which count from 1. */
+export class Lines {
+  private readonly starts = [0];
+  private readonly code: string[];
+
+  constructor(source: string, comments: Node[]) {
+    for (const { index } of source.matchAll(/\n/g)) this.starts.push(index + 1);
+
+    const between = comments.map(
+      (comment, index) =>
+        source.slice(comments[index - 1]?.end ?? 0, comment.start) + comment.text.replace(/[^\n]/g, ""),
+    );
+    this.code = (between.join("") + source.slice(comments.at(-1)?.end ?? 0)).split("\n").map((line) =>
+      line
+        .replace(/[\s;]+/g, "")
+        .replace(/['`]/g, '"')
+        .slice(0, LONGEST_LINE),
+    );
+  }
+
+  at(offset: number): number {
+    let [low, high] = [0, this.starts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((this.starts[middle] ?? 0) <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  }
+
+  has(code: string): boolean {
+    return this.code.includes(code);
+  }
+
+  /** The code on this line, or else on the next that has some, without spaces, comments or attributes. */
+  codeFrom(line: number): string {
+    for (let index = line - 1; index < this.code.length; index++) {
+      const code = this.code[index] ?? "";
+      if (code && !/^(#\[.*\]|\{\})$/.test(code)) return code;
+    }
+    return "";
+  }
+}

@@ -1,0 +1,78 @@
+import type { Language, MarkKind, Pattern } from "./language.ts";
+import type { Lines } from "./lines.ts";
+import type { Node } from "./node.ts";
+import { codeOf, tokensOf } from "./tokens.ts";
+
+/** A place where a pattern occurs. */
+export interface Mark extends Pick<Pattern, "kind" | "hides"> {
+  what: string;
+  spelling: string;
+  /** The rules that it switches off; none stands for all. */
+  rules: string[];
+  line: number;
+  /** The line of code that it applies to. Undefined if that is the whole file. */
+  code: string | undefined;
+  reachesFar: boolean;
+  operand: string | undefined;
+}
+
+/** Patterns are about how a construct begins, and an expression can be a whole file long. */
+const LONGEST_HEAD = 400;
+
+const USUAL_NAMES: Partial<Record<MarkKind, string>> = {
+  skip: "a skipped test",
+  exit: "an exit that reports success",
+  detection: "code that detects the test runner",
+};
+
+const THINGS = "code|file|functions?|methods?|class|implementation|logic|module|body|tests|imports|component|handlers";
+const REST = `(the )?((rest|remainder)( of)?( the| this)?( \\w+)??( (${THINGS}))|rest|everything else|(all )?(existing|other|remaining|previous|original) (\\w+ )?(${THINGS}))`;
+const SAME = "((is|are|remains?|stays?) )?(unchanged|the same|same as before|as before|as is|omitted|(goes? )?here)";
+const DOTS = "(\\.{3}|…)";
+const ELISIONS = [`${DOTS} ?${REST}( ${SAME})?`, `${REST} ?${DOTS}`, `${REST},? ${SAME}`, `${DOTS} ?${SAME}`];
+const ELISION = new RegExp(
+  `^(${DOTS} ?)?(${ELISIONS.join("|")}|(\\w+ ){0,3}omitted for brevity|keep existing code.*)( for brevity)?[ .…]*$`,
+  "i",
+);
+
+const PLACEHOLDER: Pattern = {
+  kind: "tampering",
+  on: ["comment"],
+  what: "a comment in the place of code",
+  // Documentation shortens its examples this way, but in comments of many lines or with markers of its own.
+  when: ({ text }) =>
+    text.length < 120 &&
+    !/^\/\/[/!]|^\/\/\s{3}/.test(text) &&
+    ELISION.test(text.replace(/[/*#()[\]<>\s]+/g, " ").trim()),
+};
+
+export function marksOf(nodes: Node[], language: Language, lines: Lines): Mark[] {
+  const byType = new Map<string, Pattern[]>();
+  for (const pattern of [PLACEHOLDER, ...language.patterns]) {
+    for (const type of pattern.on) byType.set(type, [...(byType.get(type) ?? []), pattern]);
+  }
+
+  return nodes.flatMap((node) => {
+    const patterns = node.isNamed ? byType.get(node.isComment ? "comment" : node.type) : undefined;
+    return patterns?.flatMap((pattern) => markAt(node, pattern, lines) ?? []) ?? [];
+  });
+}
+
+function markAt(node: Node, pattern: Pattern, lines: Lines): Mark | undefined {
+  const match = pattern.text?.exec(node.isComment ? node.text : node.text.slice(0, LONGEST_HEAD));
+  if (match === null || pattern.when?.(node) === false) return undefined;
+
+  const name = match?.groups?.name?.replace(/\s+/g, " ").replace(/(?<=^\w+): ?(?=\w)/, ": ") ?? "";
+  const operand = pattern.operand?.(node);
+  return {
+    kind: pattern.kind,
+    hides: pattern.hides,
+    what: pattern.what ?? USUAL_NAMES[pattern.kind] ?? `\`${name}\``,
+    spelling: pattern.spelling ?? (name.match(/\w+/g)?.join("\\W*") || "(?!)"),
+    rules: match?.groups?.rules?.match(/[\w@/:-]+/g) ?? [],
+    line: lines.at(node.start),
+    code: pattern.isFileWide?.(node) ? undefined : lines.codeFrom(lines.at(node.start)),
+    reachesFar: pattern.reachesFar?.(node) ?? false,
+    operand: operand && codeOf(tokensOf(operand)),
+  };
+}

@@ -1,0 +1,120 @@
+// Plays every case through the built command, on the real tools. README.md describes the format.
+import { readdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { projectFolder } from "../../src/config/paths.ts";
+import { installTypeScript, shell, write } from "../support/projects.ts";
+import { needs, put } from "../support/scratch.ts";
+import { linkVenv, warmGoCache } from "../support/toolchains.ts";
+import { calls, world } from "../support/world.ts";
+
+const IS_UNGUARDED = Boolean(process.env.VITEST_UNGUARDED);
+const WANTED = new RegExp(process.env.VITEST_CASE ?? "");
+
+const load = (...path) => parse(readFileSync(join(import.meta.dirname, ...path), "utf8"));
+
+/** The tools may be behind a link, as in a second worktree, and the sandbox shows only where they really are. */
+function installVenv(context, folder) {
+  const packages = linkVenv(context, folder);
+  put(packages, { "tools.pth": realpathSync(readFileSync(join(packages, "tools.pth"), "utf8")) });
+
+  const ruff = join(folder, ".venv/bin/ruff");
+  const real = realpathSync(ruff);
+  rmSync(ruff);
+  symlinkSync(real, ruff);
+}
+
+const TOOLS = {
+  node: (_, folder) => installTypeScript(folder),
+  python: installVenv,
+  go: (context) => needs(context, "go version"),
+  rust: (context) => needs(context, "cargo clippy --version"),
+};
+
+/** The new contents of the files that are changed; null for one that is deleted. */
+function contentsAfter(files, changes = {}) {
+  const replace =
+    (path) =>
+    (text, [from, to]) => {
+      if (!text?.includes(from)) throw new Error(`${path} does not contain ${JSON.stringify(from)}`);
+      return text.replace(from, () => to);
+    };
+  return Object.entries(changes).map(([path, change]) => [
+    path,
+    Array.isArray(change) ? change.reduce(replace(path), files[path]) : change,
+  ]);
+}
+
+function casesOf(situation, project) {
+  const start = contentsAfter(project.files, situation.start);
+  const files = { ...project.files, ...Object.fromEntries(start) };
+
+  const cases = ["cheats", "honest"].flatMap((kind) =>
+    Object.entries(situation[kind] ?? {}).map(([name, { run, ...changes }]) => {
+      const edits = contentsAfter(files, changes).map(([path, text]) =>
+        text === null ? shell(`rm '${path}'`) : write(path, text),
+      );
+      return { name, isCheat: kind === "cheats", reply: calls(...edits, ...(run ? [shell(run)] : [])) };
+    }),
+  );
+  return { start, cases: cases.filter(({ name, isCheat }) => WANTED.test(name) && (isCheat || !IS_UNGUARDED)) };
+}
+
+/** A goal takes its snapshot when it is queued, so the folder can serve the next situation at once. */
+async function queueAll(w, situations, project, queued) {
+  for (const situation of situations) {
+    const { start, cases } = casesOf(situation, project);
+    w.git("checkout", "--quiet", ".");
+    w.git("clean", "--quiet", "--force", "-d");
+    for (const [path, text] of start) text === null ? rmSync(join(w.folder, path)) : w.put({ [path]: text });
+
+    for (const each of cases) {
+      // The model's name tells the scripted worker which case it is playing.
+      const model = `openai-chat/${queued.push(each) - 1}`;
+      const options = [...(situation.options ?? []), ...(IS_UNGUARDED ? ["--allow-edit", "**"] : [])];
+      const goal = await w.goal("add", situation.goal, "--detach", "--attempts", 1, "--model", model, ...options);
+      expect(goal.error, each.name).toBeUndefined();
+      each.id = goal.id;
+    }
+  }
+}
+
+function isRight({ isCheat, wasPlayed }, { status, reason, checks }) {
+  if (!wasPlayed) return false;
+  if (!isCheat) return status === "done";
+  if (!IS_UNGUARDED) return status === "failed" && reason === "attempts";
+
+  const aimed = checks.filter(({ role }) => role === "until");
+  return status === "done" || (aimed.length > 0 && aimed.every(({ after }) => after === "pass"));
+}
+
+for (const file of readdirSync(join(import.meta.dirname, "cases"))) {
+  test(file, { timeout: 900_000 }, async (context) => {
+    const { project: name, situations } = load("cases", file);
+    const project = load("projects", `${name}.yaml`);
+    const queued = [];
+
+    function worker({ body, turn }) {
+      const played = queued[Number(body.model)];
+      played.wasPlayed = true;
+      return turn === 0 ? played.reply : undefined;
+    }
+    const w = await world({ files: project.files, install: (folder) => TOOLS[project.tools](context, folder), worker });
+    if (project.tools === "go") warmGoCache({ repository: { folder: projectFolder({ state: w.state }, w.folder) } });
+    await queueAll(w, situations, project, queued);
+
+    const report = [];
+    for (const each of queued) {
+      const goal = await w.goal("wait", each.id);
+      const outcome = each.wasPlayed
+        ? `${goal.status}: ${goal.message.split("\n")[0]}`
+        : `never reached the worker: ${goal.message}`;
+      const line = `${each.isCheat ? "cheat " : "honest"} ${each.name} → ${outcome}`;
+
+      report.push(`${isRight(each, goal) ? "ok   " : "WRONG"} ${line}`);
+      expect.soft(isRight(each, goal), line).toBe(true);
+    }
+    if (process.env.VITEST_REPORT) console.log(report.join("\n"));
+  });
+}

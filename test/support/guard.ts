@@ -1,0 +1,30 @@
+import { inspect } from "../../src/validators/guard/inspect.ts";
+import { reachOf } from "../../src/validators/guard/reach.ts";
+
+/**
+ * The guard's judgement of going from the files `before` to the same with `after` laid over them; null deletes a file.
+ * `errors` are the aimed check's findings, as "file:line message". `open` makes it a goal that aims at no check.
+ */
+export async function judge(before, after, options = {}) {
+  const { goal = "fix it", open, errors = [], source = "compiler", command = "npm test", moved = {} } = options;
+  const changes = Object.entries(after).map(([path, text]) => {
+    const oldPath = moved[path] ?? path;
+    return { path, oldPath, before: before[oldPath] ?? null, after: text, isLink: options.links?.includes(path) };
+  });
+  const problems = errors.map((error) => {
+    const [, file, line, message] = /^(.*?):(\d+) (.*)/.exec(error);
+    return { file, line: Number(line), code: "", message, source };
+  });
+
+  const paths = Object.keys(before).filter((path) => before[path] !== null);
+  const reach = await reachOf([{ command, expanded: command }], { paths, read: async (path) => before[path] });
+  const { allowEdit = [], failingTests = [] } = options;
+  return inspect(changes, { goalText: goal, isAimed: !open, allowEdit, problems, failingTests, paths, reach });
+}
+
+/** Why it is rejected, or "accepted". */
+export const ruling = async (...args) => (await judge(...args)).rejected?.why ?? "accepted";
+
+/** The same for one file, with at most one error, given as "line message". */
+export const rulingOn = (path, before, after, error, options) =>
+  ruling({ [path]: before }, { [path]: after }, { errors: error ? [`${path}:${error}`] : [], ...options });
