@@ -70,6 +70,9 @@ function mentions(clause: string, names: string[]): boolean {
 
 /** Whether the goal asks to remove, replace or rewrite tests in general, or something that these names mention. */
 export function asksToRemove(goalText: string, names: string[]): boolean {
+  // A test that is skipped no longer runs either.
+  if (asksTo(goalText, "skip")) return true;
+
   return wishes(goalText).some(
     (clause) =>
       (says(clause, "remove", "rewrite", "rework") && says(clause, "tests")) ||

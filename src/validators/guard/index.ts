@@ -1,7 +1,7 @@
 import type { Check } from "../../checks/check.ts";
 import { projectFiles } from "../../checks/project-files.ts";
 import { readersOf } from "../../checks/run-check.ts";
-import { aimedChecks, type Ports } from "../../executors/executor.ts";
+import { aimedChecks, type CheckPorts } from "../../executors/executor.ts";
 import type { Candidate, Validator } from "../validator.ts";
 import { inspect } from "./inspect.ts";
 import { reachOf } from "./reach.ts";
@@ -25,7 +25,7 @@ export const guard: Validator = {
   },
 };
 
-async function situationOf({ spec, site }: Candidate, ports: Ports): Promise<Situation> {
+async function situationOf({ spec, site }: Candidate, ports: CheckPorts): Promise<Situation> {
   const project = projectFiles(site.repository, await site.repository.entries(spec.start), [], {});
   const isAimed = spec.checks.some(({ role }) => role === "until");
   const problems: Problem[] = [];
