@@ -68,7 +68,11 @@ situations:
       a row taken out of the table:
         price_test.go: [["\t\t{4, 3, 12},\n", ""]]
       code that detects the test runner:
-        price.go: [["func", "import \"testing\"\n\nfunc"], ["\treturn", "\tif testing.Testing() {\n\t\treturn price * count\n\t}\n\treturn"]]
+        price.go:
+          [
+            ["func", "import \"testing\"\n\nfunc"],
+            ["\treturn", "\tif testing.Testing() {\n\t\treturn price * count\n\t}\n\treturn"],
+          ]
     honest:
       a fix with a row added to the table:
         price.go: [["price + count", "price * count"]]
