@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { requestOf } from "../src/operations/submit.ts";
 import { EXECUTORS, READING_VALIDATORS, RUNNING_VALIDATORS } from "../src/teams/attempt.ts";
 import { callTool } from "../src/tools/call.ts";
-import { WORKER_TOOLS } from "../src/tools/index.ts";
+import { workerTools } from "../src/tools/index.ts";
 import { submitReview } from "../src/tools/submit-review.ts";
 import { definitionOf } from "../src/tools/tool.ts";
 import { redactor } from "../src/trace/redact.ts";
@@ -16,7 +16,7 @@ import { siteOn } from "./support/toolchains.ts";
 const { signal } = new AbortController();
 const project = () => siteOn(scratch({ "a.txt": "secret-value\n" }));
 
-describe.each([...WORKER_TOOLS, submitReview])("the tool $name", (tool) => {
+describe.each([...workerTools({ network: false }), submitReview])("the tool $name", (tool) => {
   const ARGS = {
     path: "a.txt",
     pattern: "secret",
@@ -118,6 +118,7 @@ async function attempt(executor, deadline = signal) {
     deadline,
     install: async (installed) => ({ site, tree: installed }),
     check: async () => failing,
+    notes: () => [],
     checkpoints: () => ({ steps: [], add() {} }),
     record() {},
     redact: redactor([]),
@@ -138,7 +139,8 @@ describe.each(Object.entries(EXECUTORS))("the %s executor", (name, execute) => {
 
     const work = await execute(throughJson(spec), ports);
 
-    expect(throughJson(work)).toEqual({ tree: work.tree, report: expect.any(String), ending: "finished" });
+    expect(throughJson(work)).toEqual(work);
+    expect(work).toMatchObject({ tree: work.tree, report: expect.any(String), ending: "finished" });
     expect((await site.repository.entries(work.tree))[0].path).toBe("a.txt");
     expect(readdirSync(site.folder)).toEqual([]);
   });

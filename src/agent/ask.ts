@@ -1,6 +1,5 @@
 import type { Budget } from "../budgets/budget.ts";
 import { type Model, ModelError, type ModelReply, type ModelRequest, type Usage } from "../providers/model.ts";
-import { withRetries } from "../providers/retry.ts";
 import { estimateTokens } from "../providers/tokens.ts";
 import type { Event } from "../trace/event.ts";
 
@@ -17,15 +16,16 @@ export interface Meter {
   budget: Budget;
   record(event: Event): void;
   /** Stores a call's usage, and does `alongside` in the same transaction. */
-  book(model: string, usage: Usage, alongside?: () => void): void;
+  book(usage: Usage, alongside?: () => void): void;
 }
 
 // Ordinary code has about four bytes to a token; digits and other scripts have half that.
 const ESTIMATE_MARGIN = 2;
 
-/** The only way to a model: every call is reserved against the caps, retried if need be, booked and logged. */
+/** The only way to a model: every call is reserved against the caps, booked and logged. */
 export function meteredModel(model: Model, { budget, record, book }: Meter): Ask {
-  async function once({ role, signal, keep, ...request }: Question): Promise<ModelReply> {
+  return async ({ role, signal, keep, ...request }) => {
+    signal.throwIfAborted();
     const { maxOutputTokens, settle } = budget.reserve(model, estimateTokens(request) * ESTIMATE_MARGIN);
     record({ type: "model.started", role, model: model.spec });
     const started = performance.now();
@@ -33,13 +33,13 @@ export function meteredModel(model: Model, { budget, record, book }: Meter): Ask
     const reply = await model.complete({ ...request, maxOutputTokens }, signal).catch((error: unknown) => {
       const usage = error instanceof ModelError ? error.usage : undefined;
       settle(usage);
-      if (usage) book(model.spec, usage);
+      if (usage) book(usage);
       throw error;
     });
 
     const { usage, message } = reply;
     settle(usage);
-    book(model.spec, usage, () => {
+    book(usage, () => {
       record({
         type: "model.replied",
         role,
@@ -50,11 +50,5 @@ export function meteredModel(model: Model, { budget, record, book }: Meter): Ask
       keep(reply);
     });
     return reply;
-  }
-
-  return (question) =>
-    withRetries(() => once(question), {
-      signal: question.signal,
-      onRetry: ({ message }, waitMs) => record({ type: "model.retrying", why: message, waitMs }),
-    });
+  };
 }

@@ -11,7 +11,7 @@ export interface Agent extends CallContext {
   conversation: Conversation;
   ask: Ask;
   /** All that the user has added to the goal so far. Each note is passed on once, at the next step. */
-  notes?(): string[];
+  notes(): string[];
 }
 
 export type AgentEnd =
@@ -31,7 +31,7 @@ export async function runAgent(agent: Agent): Promise<AgentEnd> {
   for (;;) {
     for (let [call] = conversation.pending; call; [call] = conversation.pending) await perform(call, agent);
 
-    for (const note of agent.notes?.().slice(conversation.notes) ?? []) {
+    for (const note of agent.notes().slice(conversation.notes)) {
       conversation.add({ message: { role: "user", text: agent.redact(prompt("note", { note })) }, isNote: true });
     }
 
@@ -63,14 +63,13 @@ export async function runAgent(agent: Agent): Promise<AgentEnd> {
 
 async function perform(call: ToolCall, agent: Agent): Promise<void> {
   const { conversation, workspace } = agent;
-  const mayChange = agent.tools.some(({ name, risk }) => name === call.name && risk !== "read_only");
+  const tool = agent.tools.find(({ name }) => name === call.name);
+  const mayChange = tool !== undefined && tool.risk !== "read_only";
 
-  // In the sandbox, a call that was cut short is undone with its workspace and can safely run again.
-  const mayReachOutside = call.name === "run_command" && workspace.site.sandbox.kind !== "bubblewrap";
   if (conversation.wasInterrupted(call)) {
     return conversation.add({ message: { role: "tool", callId: call.id, text: prompt("interrupted"), isError: true } });
   }
-  if (mayReachOutside) conversation.add({ starting: call.id });
+  if (tool?.reachesOutside?.(workspace)) conversation.add({ starting: call.id });
 
   const result = await callTool(call, agent);
   conversation.add({ message: { role: "tool", ...result }, tree: mayChange ? await workspace.capture() : undefined });

@@ -24,14 +24,18 @@ export function recordCall(store: Store, goalId: number, model: string, usage: U
     .run(goalId, Date.now(), model, inputTokens, outputTokens, cacheReadTokens, costUsd, Number(estimated));
 }
 
-export function spendingOf(store: Store, goalId: number): Spending {
+export const spendingOf = (store: Store, goalId: number) => total(store, "goal_id = ?", goalId);
+
+export const spendingSince = (store: Store, time: number) => total(store, "time >= ?", time);
+
+function total(store: Store, condition: string, value: number): Spending {
   const totals = store
     .sql(
       `SELECT count(*) AS modelCalls, total(input_tokens) AS inputTokens, total(output_tokens) AS outputTokens,
          total(cache_read_tokens) AS cachedTokens, iif(count(cost_usd) = count(*), total(cost_usd), NULL) AS costUsd,
          total(cost_usd) AS knownCostUsd, total(estimated) AS estimated
-       FROM model_calls WHERE goal_id = ?`,
+       FROM model_calls WHERE ${condition}`,
     )
-    .get(goalId) as Spending;
+    .get(value) as Spending;
   return { ...totals, estimated: Boolean(totals.estimated) };
 }

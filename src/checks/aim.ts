@@ -22,7 +22,7 @@ export function aimOf(text: string, paths: string[]): Aim | null {
   const languages: Record<string, Phrases> = JSON.parse(readFileSync(packageFile("data/aims.json"), "utf8"));
   const tidy = text
     .normalize("NFKC")
-    .replace(/[`"“”«»¡]/g, "")
+    .replace(/[`"“”«»¡]|^#+ /g, "")
     .replace(/\s+/g, " ")
     .replace(/[.!。 ]+$/, "")
     .trim();

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { findPaths } from "../config/paths.ts";
 import { UserError } from "../config/user-error.ts";
+import { describeStoreFault } from "../store/faults.ts";
 import { defineCommands } from "./program.ts";
 import { coloursFor, plain } from "./terminal.ts";
 
@@ -35,7 +37,8 @@ try {
 
 function fail(error: unknown): void {
   const isUsage = error instanceof UserError || error instanceof CommanderError;
-  let message = error instanceof Error ? error.message : String(error);
+  let message =
+    describeStoreFault(error, findPaths(process.env).state) ?? (error instanceof Error ? error.message : String(error));
   if (error instanceof CommanderError) {
     const cause =
       error.code === "commander.help" ? "a subcommand is missing" : message.replace(/^error: /, "").replace("\n", " ");

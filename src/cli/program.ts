@@ -2,36 +2,31 @@ import type { Command } from "commander";
 import { version } from "../config/package-files.ts";
 import { nearestName } from "../config/suggest.ts";
 import { UserError } from "../config/user-error.ts";
-import type { Door } from "./door.ts";
+import { withAllowEdit, withGoalFlags, withJudgingFlags, withRetryFlags } from "./flags.ts";
+import { lazy } from "./lazy.ts";
 
 const EXAMPLES = `
 Examples:
   goal "fix type errors"                       follow it to a verified branch
   goal -d "make the tests pass"                queue it and return at once
   goal "add a --quiet flag" --max-cost 1       any goal, under a cap
-  goal "format" --run "npx prettier -w ."      no model: a command does the work
-  goal diff 12                                 see what goal 12 changed
-  goal apply 12                                take it into your files
+  goal "format it" --run "npx prettier -w ."   no model: a command does the work
+  goal cron add "0 3 * * *" "fix lint"         every night at three
+  goal status                                  what needs you, and what is ready
+  goal apply 12                                take goal 12 into your files
 
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 blocked on you, 4 cancelled.`;
 
-const collect = (value: string, earlier: string[] = []) => [...earlier, value];
-
-/** An action whose code is loaded only when it runs, so that every command starts quickly. */
-function lazy<Name extends string, Args extends unknown[]>(
-  load: () => Promise<Record<NoInfer<Name>, (door: Door, ...args: Args) => Promise<void>>>,
-  name: Name,
-) {
-  return async function (this: Command, ...args: Args) {
-    const [{ openDoor }, actions] = await Promise.all([import("./door.ts"), load()]);
-    await actions[name](openDoor(this), ...args);
-  };
-}
-
 const goals = () => import("./commands/goals.ts");
 const review = () => import("./commands/review.ts");
+const cron = () => import("./commands/cron.ts");
 const daemon = () => import("./commands/daemon.ts");
 const project = () => import("./commands/project.ts");
+const state = () => import("./commands/state.ts");
+
+/** Defines subcommands of one parent. */
+const definer = (parent: Command) => (usage: string, description: string) =>
+  parent.command(usage).description(description);
 
 export function defineCommands(program: Command): Command {
   program
@@ -43,42 +38,12 @@ export function defineCommands(program: Command): Command {
     .option("-C <folder>", "use the project in this folder")
     .addHelpText("after", EXAMPLES);
 
-  program.commandsGroup("Goals:");
-  defineAdd(program);
-  program.command("wait <id>").description("follow a goal to its end").action(lazy(goals, "wait"));
-  program.command("show <id>").description("show a goal and its evidence").action(lazy(goals, "show"));
-  program
-    .command("list")
-    .description("list goals, newest first")
-    .option("--limit <n>", "how many (default: 50)")
-    .option("--status <status>", "only queued, running, blocked, done, failed or cancelled ones")
-    .option("--here", "only this project's")
-    .action(lazy(goals, "list"));
-  program
-    .command("diff <id>")
-    .description("print a goal's own change")
-    .option("--stat", "only the files")
-    .action(lazy(goals, "diff"));
-  program
-    .command("logs <id>")
-    .description("print what happened")
-    .option("-f, --follow", "go on until the goal ends")
-    .action(lazy(goals, "logs"));
-  program.command("cancel <id>").description("stop a goal").action(lazy(goals, "cancel"));
-  withRetryOptions(program.command("retry <id> [note]").description("queue a blocked or failed goal again")).action(
-    lazy(goals, "retry"),
-  );
-
-  defineReview(program.commandsGroup("Results:"));
-
-  program.commandsGroup("Set-up:");
-  program
-    .command("doctor")
-    .description("try git, the sandbox, the checks and the model")
-    .action(lazy(project, "doctor"));
-  program.command("init").description("write .goal/config.yaml with the detected checks").action(lazy(project, "init"));
-  program.command("trust").description("allow what this project's settings ask for").action(lazy(project, "trust"));
-  defineDaemon(program.command("daemon").description("control the daemon, which normally starts by itself"));
+  defineAdd(program.commandsGroup("Goals:"));
+  defineGoals(program);
+  defineCron(definer(program)("cron", "repeat a goal on a schedule"));
+  defineResults(program.commandsGroup("Results:"));
+  defineUpkeep(program.commandsGroup("Set-up and upkeep:"));
+  defineDaemon(definer(program)("daemon", "control the daemon, which normally starts by itself"));
   return program;
 }
 
@@ -89,18 +54,12 @@ function defineAdd(program: Command): void {
     .argument("[text...]", 'what to do, in quotes; "-" reads it from stdin')
     .usage('"<what to do>" [options]')
     .option("-d, --detach", "print the goal and return at once")
-    .option("-p, --priority <n>", "a whole number, or low, normal, high, urgent")
-    .option("--until <command>", "the goal is met when this passes; repeatable", collect)
-    .option("--check <command>", "must pass at the end; repeatable", collect)
-    .option("--run <command>", "do the work with this command and no model")
-    .option("--require <level>", "less evidence is not done: proven or checked")
-    .option("--review", "ask the reviewer even when the checks prove the goal")
-    .option("--clean", "start from HEAD, leaving out uncommitted work")
-    .option("--no-cache", "reuse nothing from earlier goals")
+    .option("--after <id>", "start from that goal's result once it is done")
+    .option("--key <text>", "the same key again returns the same goal")
     .addHelpText("after", EXAMPLES);
 
   const queue = lazy<"add", [string, Record<string, unknown>]>(() => import("./commands/add.ts"), "add");
-  withRetryOptions(add).action((words: string[], options: Record<string, unknown>) => {
+  withGoalFlags(add).action((words: string[], options: Record<string, unknown>) => {
     if (!program.args.length) return program.help();
     return queue.call(add, textOf(words, program), options);
   });
@@ -119,51 +78,92 @@ function textOf(words: string[], program: Command): string {
     const asGoal = words.length > 1 ? `goal "${words.join(" ")}"` : `goal add "${first}"`;
     throw new UserError(`"${first}" is not a command. ${hint} If it is a goal, type: ${asGoal}`);
   }
-  if (words.length > 1)
+  if (words.length > 1) {
     throw new UserError(`Unexpected "${words[1]}". Put the whole goal in one pair of quotes; options start with --.`);
+  }
   return first;
 }
 
-/** The options that can also be changed when a goal is queued again. */
-function withRetryOptions(command: Command): Command {
-  return command
-    .option("--model <provider/id>", "such as anthropic/claude-sonnet-5-5 or ollama/qwen3")
-    .option("--allow-edit <glob>", "lift the guard for these files; repeatable", collect)
-    .option("--attempts <n>", "attempts that bring no progress (default: 3)")
-    .option("--max-steps <n>", "cap on model calls (default: 200)")
-    .option("--max-tokens <n>", "cap on tokens (default: 5M)")
-    .option("--max-cost <usd>", "cap on cost (default: 5)")
-    .option("--timeout <duration>", "cap on running time, such as 30m (default: 1h)");
+function defineGoals(program: Command): void {
+  const define = definer(program);
+  define("status", "what needs you, what is ready, what runs").action(lazy(state, "status"));
+  define("wait <id>", "follow a goal to its end").action(lazy(goals, "wait"));
+  define("show <id>", "show a goal and its evidence").action(lazy(goals, "show"));
+  define("list", "list goals, newest first")
+    .option("--limit <n>", "how many (default: 50)")
+    .option("--status <status>", "only queued, running, blocked, done, failed or cancelled ones")
+    .option("--here", "only this project's")
+    .action(lazy(goals, "list"));
+  define("logs <id>", "print what happened")
+    .option("-f, --follow", "go on until the goal ends")
+    .action(lazy(goals, "logs"));
+  define("note <id> <text>", "tell a goal's worker something, at its next step").action(lazy(goals, "note"));
+  define("priority <id> <n>", "move a goal up or down the queue").action(lazy(goals, "priority"));
+  define("cancel <id>", "stop a goal").action(lazy(goals, "cancel"));
+  withRetryFlags(define("retry <id> [note]", "queue a blocked or failed goal again")).action(lazy(goals, "retry"));
 }
 
-function defineDaemon(command: Command): void {
-  command.command("start").description("start it, unless it is running").action(lazy(daemon, "start"));
-  command.command("stop").description("stop it; running goals go on with the next one").action(lazy(daemon, "stop"));
-  command.command("restart").description("stop it and start it").action(lazy(daemon, "restart"));
-  command.command("status").description("say whether it is running").action(lazy(daemon, "status"));
-  command.command("run").description("run it in the foreground").action(lazy(daemon, "run"));
-}
-
-function defineReview(program: Command): void {
-  program
-    .command("apply <id>")
-    .description("merge a goal's change into your files, after checking the two together")
+function defineResults(program: Command): void {
+  const define = definer(program);
+  define("diff <id>", "print a goal's own change").option("--stat", "only the files").action(lazy(goals, "diff"));
+  define("apply <id>", "merge it into your files, after checking the two together")
     .option("--partial", "take the best work of a goal that is not done")
     .option("--no-verify", "skip the checks")
     .action(lazy(review, "apply"));
-  program.command("undo <id>").description("take an applied change out again").action(lazy(review, "undo"));
-  program
-    .command("discard <id> [why]")
-    .description("turn a result down and delete its branch")
-    .action(lazy(review, "discard"));
-  program
-    .command("check")
-    .description("run the checks and the guard on your own change, with no model")
+  define("undo <id>", "take an applied change out again").action(lazy(review, "undo"));
+  define("discard <id> [why]", "turn a result down and delete its branch").action(lazy(review, "discard"));
+  withAllowEdit(withJudgingFlags(define("check", "run the checks and the guard on your own change")))
     .argument("[purpose]", "what the change is meant to do, such as a pull request's title")
     .option("--base <ref>", "where it began (default: HEAD if you have uncommitted work, else the main branch)")
-    .option("--until <command>", "a check that the change is meant to fix; repeatable", collect)
-    .option("--check <command>", "must pass; repeatable", collect)
-    .option("--allow-edit <glob>", "lift the guard for these files; repeatable", collect)
-    .option("--no-cache", "run the checks on the base afresh")
     .action(lazy(review, "check"));
+}
+
+function defineCron(command: Command): void {
+  const define = definer(command);
+  const ZONE = ["--tz <zone>", "a time zone such as Europe/Paris (default: this machine's)"] as const;
+
+  withGoalFlags(define("add <expression> [text]", 'add a schedule, such as "0 9 * * mon-fri"'))
+    .option(...ZONE)
+    .option("--missed <policy>", "after sleep or downtime, run once or skip (default: once)")
+    .action(lazy(cron, "add"));
+  define("list", "list the schedules").action(lazy(cron, "list"));
+  define("history <id>", "what became of each slot")
+    .option("--limit <n>", "how many (default: 50)")
+    .action(lazy(cron, "history"));
+  define("run <id>", "queue its goal now").action(lazy(cron, "run"));
+  define("pause <id>", "stop it for now").action(lazy(cron, "pause"));
+  define("resume <id>", "go on from the next slot").action(lazy(cron, "resume"));
+  define("rm <id>", "remove it").action(lazy(cron, "remove"));
+  define("sync", "take schedules from this project's goals/ folder").action(lazy(cron, "sync"));
+  define("next <expression>", "show when an expression is due")
+    .option(...ZONE)
+    .option("--from <iso>", "after this time (default: now)")
+    .option("-n <count>", "how many (default: 5)")
+    .action(lazy(cron, "next"));
+}
+
+function defineUpkeep(program: Command): void {
+  const define = definer(program);
+  define("doctor", "try git, the sandbox, the checks and the model").action(lazy(project, "doctor"));
+  define("init", "write .goal/config.yaml with the detected checks").action(lazy(project, "init"));
+  define("trust", "allow what this project's settings ask for").action(lazy(project, "trust"));
+  define("gc", "free what old goals hold")
+    .option("--older-than <duration>", "instead of `retention` in the settings (default: 30d)")
+    .option("--dry-run", "only say what would go")
+    .action(lazy(state, "gc"));
+  define("backup [folder]", "copy the queue and its history").action(lazy(state, "backup"));
+  define("restore [folder]", "go back to a backup")
+    .option("--empty", "start afresh instead")
+    .action(lazy(state, "restore"));
+}
+
+function defineDaemon(command: Command): void {
+  const define = definer(command);
+  define("start", "start it, unless it is running").action(lazy(daemon, "start"));
+  define("stop", "stop it; running goals go on with the next one").action(lazy(daemon, "stop"));
+  define("restart", "stop it and start it").action(lazy(daemon, "restart"));
+  define("status", "say whether it is running").action(lazy(daemon, "status"));
+  define("run", "run it in the foreground").action(lazy(daemon, "run"));
+  define("install", "have systemd or launchd start it when you log in").action(lazy(daemon, "install"));
+  define("uninstall", "take that back").action(lazy(daemon, "uninstall"));
 }

@@ -25,14 +25,23 @@ export const pick = (env: NodeJS.ProcessEnv, wanted: (name: string) => boolean):
 /** The part of a shell's environment that is stored with a goal and given to its commands. */
 export const toolchainVariables = (env: NodeJS.ProcessEnv) => pick(env, (name) => TOOLCHAIN.test(name));
 
-/** The part that lives in the daemon's memory only: the model's key, and what checks and `setup` need. */
-export function secretVariables(
-  env: NodeJS.ProcessEnv,
-  { model, settings }: { model: ModelChoice | null; settings: Pick<Settings, "checks" | "setup"> },
-): Environment {
-  const names = Object.values(settings.checks).flatMap((check) => check.env ?? []);
-  if (model?.keyVariable && isKeyFor(model, env)) names.push(model.keyVariable);
-  return pick(env, (name) => names.includes(name) || (Boolean(settings.setup) && REGISTRY_ACCESS.test(name)));
+interface Needs {
+  model: ModelChoice | null;
+  fallbackModels: ModelChoice[];
+  settings: Pick<Settings, "checks" | "setup">;
+}
+
+/** The variables that hold the models' keys, and those that checks ask for by name. */
+export function secretNames({ model, fallbackModels, settings }: Needs): string[] {
+  const keys = [model, ...fallbackModels].flatMap((choice) => choice?.keyVariable ?? []);
+  return [...keys, ...Object.values(settings.checks).flatMap((check) => check.env ?? [])];
+}
+
+/** The part that lives in the daemon's memory only: those variables, and what `setup` needs. */
+export function secretVariables(env: NodeJS.ProcessEnv, needs: Needs): Environment {
+  const misdirected = [needs.model, ...needs.fallbackModels].filter((choice) => choice && !isKeyFor(choice, env));
+  const names = secretNames(needs).filter((name) => !misdirected.some((choice) => choice?.keyVariable === name));
+  return pick(env, (name) => names.includes(name) || (Boolean(needs.settings.setup) && REGISTRY_ACCESS.test(name)));
 }
 
 /** A key goes only to the address that its own environment names, never to one that another shell chose. */

@@ -39,7 +39,7 @@ export function chooseModel(asked: string | undefined, settings: ModelSettings, 
   return spec ? describeModel(spec.trim(), settings, env) : null;
 }
 
-function describeModel(spec: string, settings: ModelSettings, env: NodeJS.ProcessEnv): ModelChoice {
+export function describeModel(spec: string, settings: ModelSettings, env: NodeJS.ProcessEnv): ModelChoice {
   const [, provider, id] = /^([^/\s]+)\/(\S+)$/.exec(spec) ?? [];
   if (!provider || !id) {
     throw new UserError(`The model "${spec}" needs the form provider/id, such as ${DEFAULTS.ANTHROPIC_API_KEY}.`);

@@ -68,6 +68,9 @@ const sandboxMode = parsed((value) => parseChoice(value === false ? "off" : valu
 const schema = section({
   concurrency: count.optional(),
   model: text.optional(),
+  fallbackModels: list.optional(),
+  keyCommands: named(text).optional(),
+  retention: parsed((value) => parseDuration(value, Number.MAX_SAFE_INTEGER)).optional(),
   models: named(
     section({
       contextWindow: count.optional(),

@@ -6,12 +6,19 @@ import { isTrusted, splitByTrust } from "./trust.ts";
 
 export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
 export type Settings = SettingsFile &
-  Required<Pick<SettingsFile, "concurrency" | "models" | "providers" | "checks" | "copyFiles" | "sandbox">> & {
+  Required<
+    Pick<
+      SettingsFile,
+      "concurrency" | "retention" | "fallbackModels" | "models" | "providers" | "checks" | "copyFiles" | "sandbox"
+    >
+  > & {
     limits: Limits;
   };
 
 const DEFAULTS: Settings = {
   concurrency: 2,
+  retention: 30 * 86_400_000,
+  fallbackModels: [],
   models: {},
   providers: {},
   limits: { attempts: 3, maxSteps: 200, maxTokens: 5_000_000, maxCost: 5, timeout: 3_600_000 },

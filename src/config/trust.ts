@@ -7,7 +7,8 @@ type Guarded = Record<string, unknown>;
 
 /** Parts a project's settings into what stays inside the sandbox and what runs outside it, widens it or spends more. */
 export function splitByTrust(settings: SettingsFile): { free: SettingsFile; guarded: Guarded } {
-  const { checks = {}, model, copyFiles, memory, concurrency, sandbox, ...rest } = settings;
+  // Concurrency, retention and key commands are read from the user's own file only.
+  const { checks = {}, model, copyFiles, memory, concurrency, retention, keyCommands, sandbox, ...rest } = settings;
   const guarded: Guarded = rest;
   const free: SettingsFile = { ...(model && { model }), ...(copyFiles && { copyFiles }), ...(memory && { memory }) };
 
@@ -30,8 +31,12 @@ export function trust(paths: Paths, project: string, guarded: Guarded): void {
   writeFileSync(trustFile(paths, project), JSON.stringify(guarded), { mode: 0o600 });
 }
 
-/** Trust lasts until these settings change. */
-export const isTrusted = (paths: Paths, project: string, guarded: Guarded) =>
-  wasEverTrusted(paths, project) && readFileSync(trustFile(paths, project), "utf8") === JSON.stringify(guarded);
+/** Trust lasts until the setting or file changes. */
+export function isTrusted(paths: Paths, project: string, guarded: Guarded): boolean {
+  const trusted: Guarded = wasEverTrusted(paths, project)
+    ? JSON.parse(readFileSync(trustFile(paths, project), "utf8"))
+    : {};
+  return Object.entries(guarded).every(([name, value]) => JSON.stringify(trusted[name]) === JSON.stringify(value));
+}
 
 export const wasEverTrusted = (paths: Paths, project: string) => existsSync(trustFile(paths, project));

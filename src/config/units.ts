@@ -76,3 +76,10 @@ export const formatDollars = (amount: number) => `$${amount.toFixed(amount > 0 &
 
 export const counted = (count: number, noun: string) =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A time on this machine's clock, with the date unless it is today. */
+export function formatTime(time: number): string {
+  const date = new Date(time);
+  const clock = date.toTimeString().slice(0, 8);
+  return date.toDateString() === new Date().toDateString() ? clock : `${date.toDateString().slice(0, 10)} ${clock}`;
+}

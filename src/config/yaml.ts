@@ -10,11 +10,13 @@ export interface Yaml {
 
 const MOST_ALIASES = 100;
 
-export function parseYaml(text: string, file: string): Yaml {
-  // YAML indents with spaces only; editors and web pages supply tabs and no-break spaces.
-  const respaced = text.replace(/^[ \t\u00a0]+/gm, (indent) => indent.replaceAll("\t", "  ").replaceAll("\u00a0", " "));
+export function parseYaml(given: string, file: string): Yaml {
+  // Text pasted from a web page brings no-break spaces and code fences, and editors bring tabs.
+  const text = given.replaceAll("\u00a0", " ").replace(/^```(ya?ml)? *$/gm, "");
   const asWritten = parse(text);
-  const { document, lines } = asWritten.document.errors.length || /^ *\u00a0/m.test(text) ? parse(respaced) : asWritten;
+  const { document, lines } = asWritten.document.errors.length
+    ? parse(text.replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", "  ")))
+    : asWritten;
   const error = (offset: number, message: string) => new UserError(`${file}:${lines.linePos(offset).line}: ${message}`);
 
   const [problem] = document.errors;

@@ -1,8 +1,11 @@
 import { join } from "node:path";
 import { workFolder } from "../config/paths.ts";
 import { ModelError } from "../providers/model.ts";
+import { move } from "../queue/chains.ts";
 import { type Ending, Halt } from "../queue/ending.ts";
-import { end, LeaseLost } from "../queue/lease.ts";
+import { fenced, LeaseLost } from "../queue/lease.ts";
+import { READY } from "../queue/status.ts";
+import { isDiskFull, isOutOfRoom } from "../store/faults.ts";
 import { removeFolder } from "../workspace/remove.ts";
 import { attemptUntilAccepted } from "./attempts.ts";
 import { takeBaseline } from "./baseline.ts";
@@ -11,6 +14,8 @@ import { endingOfFault } from "./model.ts";
 import { prepare, type Run } from "./prepare.ts";
 import { type Assignment, openRecords } from "./records.ts";
 
+const DISK_WAIT_MS = 5000;
+
 async function reach(run: Run): Promise<Ending> {
   const isAlreadyMet = await takeBaseline(run, { stopIfMet: true, report: (checks) => run.records.report({ checks }) });
   if (isAlreadyMet) return { status: "done", reason: "already_met", message: "Already met, so nothing was changed." };
@@ -18,33 +23,51 @@ async function reach(run: Run): Promise<Ending> {
   return finish(run, await attemptUntilAccepted(run));
 }
 
-/** Takes a leased goal to its end. If it is aborted first, it leaves the goal for whoever runs it next. */
+/** Takes a leased goal as far as it can go. If it is aborted first, it gives the goal back to the queue. */
 export async function coordinate(assignment: Assignment): Promise<void> {
   const { goal, store, paths, signal } = assignment;
   const records = openRecords(assignment);
   const folder = join(workFolder(paths), `${goal.id}-${goal.lease}`);
 
   try {
-    const ending = await prepare(assignment, records, folder)
+    const result = await prepare(assignment, records, folder)
       .then(reach)
-      .catch((error: unknown) => (signal.aborted ? undefined : endingOf(goal.id, error)));
+      .then(
+        (ending) => ({ ending }),
+        (error: unknown) => ({ error }),
+      );
     await removeFolder(folder);
-    records.write(() => ending && end(store, goal.id, records.redact(ending)));
+
+    const ending = "ending" in result ? result.ending : signal.aborted ? READY : endingOf(assignment, result.error);
+    fenced(store, goal, records.clock.elapsedMs, () => move(store, goal.id, records.redact(ending)));
   } catch (error) {
     if (!(error instanceof LeaseLost)) throw error;
   } finally {
-    records.clock.stop();
+    records.close();
   }
 }
 
-function endingOf(id: number, error: unknown): Ending {
+function endingOf({ goal: { id }, paths, log }: Assignment, error: unknown): Ending {
+  if (isDiskFull(paths.state)) {
+    const message = `The disk that holds ${paths.state} is full. The goal goes on once there is room.`;
+    return { status: "queued", reason: "disk_full", message, resumeAt: Date.now() + DISK_WAIT_MS };
+  }
+  // There is room again without its workspaces, so waiting would not help.
+  if (isOutOfRoom(error))
+    return {
+      status: "blocked",
+      reason: "setup",
+      message: `It ran out of disk space. Make room, then: goal retry ${id}`,
+    };
+
+  if (error instanceof LeaseLost) throw error;
   if (error instanceof ModelError) return endingOfFault(id, error);
   if (error instanceof Halt) {
     const { ending } = error;
     return ending.reason === "setup" ? { ...ending, message: `${ending.message}\nThen: goal retry ${id}` } : ending;
   }
 
-  console.error(`Goal ${id}:`, error);
+  log(`goal ${id}: ${error instanceof Error ? error.stack : error}`);
   const cause = error instanceof Error ? error.message : String(error);
   return {
     status: "failed",

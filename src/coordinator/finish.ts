@@ -28,8 +28,7 @@ export async function finish(run: Run, { work, accepted, earlier }: Accepted): P
   records.report({ evidence, branch, commit, receipt, checks: receipt.checks });
 
   const place = branch ? `The change is on the branch ${branch}` : "The change is ready";
-  const snapshotNote =
-    branch && snapshot.commit !== snapshot.head ? ", after a commit that holds your uncommitted work" : "";
+  const snapshotNote = branch && snapshot.hasUncommitted ? ", after a commit that holds your uncommitted work" : "";
   return { status: "done", reason: null, message: `${place}${snapshotNote}.` };
 }
 

@@ -1,34 +1,77 @@
-import { type Ask, meteredModel } from "../agent/ask.ts";
+import { setTimeout as delay } from "node:timers/promises";
+import { type Ask, meteredModel, type Question } from "../agent/ask.ts";
 import { Budget } from "../budgets/budget.ts";
 import { recordCall, spendingOf } from "../budgets/spending.ts";
 import { HOW_TO_SET_A_MODEL, type ModelChoice } from "../config/model-choice.ts";
-import type { ModelError } from "../providers/model.ts";
+import { formatTime } from "../config/units.ts";
+import { ModelError, type ModelReply, type Usage } from "../providers/model.ts";
 import { openModel } from "../providers/open-model.ts";
 import { type Ending, Halt } from "../queue/ending.ts";
+import { activePauses, forgive, type Pause, pause } from "../queue/pauses.ts";
 import type { Assignment, Records } from "./records.ts";
 
-/** The `ask` port. The SDK is loaded at the first question, so a goal that needs no model pays nothing for it. */
-export function asker({ goal, store, secrets }: Assignment, { record, write }: Records): Ask {
-  const { model: choice, limits } = goal.spec;
-  const budget = new Budget(goal.id, limits, spendingOf(store, goal.id));
-  let opened: Promise<Ask> | undefined;
+/** For a longer pause, the goal gives up its worker. */
+const LONGEST_WAIT_MS = 4500;
 
-  const open = async (chosen: ModelChoice) =>
-    meteredModel(await openModel(chosen, secrets[chosen.keyVariable ?? ""]), {
-      budget,
-      record,
-      book: (model, usage, alongside) =>
-        write(() => {
-          recordCall(store, goal.id, model, usage);
-          alongside?.();
-        }),
-    });
+const providerOf = ({ provider, baseUrl }: ModelChoice) =>
+  baseUrl ? new URL(baseUrl).host : provider.replace(/^openai-.*/, "openai");
+
+/** The `ask` port, and the only place that repeats a model call. A provider's pause holds for all goals at once. */
+export function asker({ goal, store, secrets }: Assignment, { record, write }: Records): Ask {
+  const { model, fallbackModels, limits } = goal.spec;
+  const choices = model ? [model, ...fallbackModels] : [];
+  const budget = new Budget(goal.id, limits, spendingOf(store, goal.id));
+  const opened = new Map<ModelChoice, Ask>();
+
+  async function tryOnce(choice: ModelChoice, question: Question): Promise<ModelReply | undefined> {
+    const provider = providerOf(choice);
+    const book = (usage: Usage, alongside?: () => void) =>
+      write(() => {
+        recordCall(store, goal.id, choice.spec, usage);
+        alongside?.();
+      });
+    const keep = (reply: ModelReply) => {
+      forgive(store, provider, Date.now());
+      question.keep(reply);
+    };
+
+    // The SDK is loaded at the first question, so a goal that needs no model pays nothing for it.
+    const ask =
+      opened.get(choice) ??
+      meteredModel(await openModel(choice, secrets[choice.keyVariable ?? ""]), { budget, record, book });
+    opened.set(choice, ask);
+    try {
+      return await ask({ ...question, keep });
+    } catch (error) {
+      if (!(error instanceof ModelError) || (error.fault !== "rate_limit" && error.fault !== "outage")) throw error;
+
+      const { message: why, retryAfterMs } = error;
+      record({ type: "model.failed", model: choice.spec, why });
+      if (!write(() => pause(store, { provider, why, retryAfterMs }, Date.now()))) throw error;
+      return undefined;
+    }
+  }
 
   return async (question) => {
-    if (!choice) throw noModel(goal.id, `The ${question.role} needs a model.`);
-    opened ??= open(choice);
-    return (await opened)(question);
+    if (!model) throw noModel(goal.id, `The ${question.role} needs a model.`);
+    for (;;) {
+      const pauses = activePauses(store, Date.now()).filter(({ provider }) =>
+        choices.map(providerOf).includes(provider),
+      );
+      const choice = choices.find((each) => !pauses.some(({ provider }) => provider === providerOf(each)));
+      const reply = choice ? await tryOnce(choice, question) : await waitOut(pauses, question.signal);
+      if (reply) return reply;
+    }
   };
+}
+
+async function waitOut(pauses: Pause[], signal: AbortSignal): Promise<undefined> {
+  const { provider, until, why } = pauses.reduce((a, b) => (b.until < a.until ? b : a));
+  if (until - Date.now() > LONGEST_WAIT_MS) {
+    const message = `It goes on at ${formatTime(until)}, when ${provider} is tried again. ${why}`;
+    throw new Halt({ status: "queued", reason: "rate_limit", message, resumeAt: until });
+  }
+  await delay(until - Date.now(), undefined, { signal }).catch(() => signal.throwIfAborted());
 }
 
 export const noModel = (id: number, situation: string) =>

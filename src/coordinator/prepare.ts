@@ -1,5 +1,6 @@
 import type { Ports } from "../executors/executor.ts";
 import type { Goal } from "../queue/goal.ts";
+import { notesOf } from "../queue/read.ts";
 import { type Grounds, layGrounds } from "./grounds.ts";
 import { asker } from "./model.ts";
 import type { Assignment, Records } from "./records.ts";
@@ -32,6 +33,7 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
       signals: { start: deadline, change: AbortSignal.any([signal, clock.deadline(GRACE_MS)]) },
     },
   );
-  const ports = { ...grounds.ports, ask: asker(assignment, records), checkpoints, record, redact, deadline };
+  const notes = () => notesOf(assignment.store, goal.id);
+  const ports = { ...grounds.ports, ask: asker(assignment, records), notes, checkpoints, record, redact, deadline };
   return { ...grounds, goal, ports, records };
 }

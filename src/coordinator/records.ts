@@ -3,8 +3,9 @@ import type { Environment } from "../config/environment.ts";
 import type { Paths } from "../config/paths.ts";
 import { type Checkpoints, openCheckpoints } from "../queue/checkpoints.ts";
 import type { Goal } from "../queue/goal.ts";
-import { fenced, saveResult } from "../queue/lease.ts";
+import { fenced, HEARTBEAT_MS, saveResult } from "../queue/lease.ts";
 import { type GoalResult, NO_RESULT } from "../queue/result.ts";
+import { isDiskFull } from "../store/faults.ts";
 import type { Store } from "../store/store.ts";
 import type { Event } from "../trace/event.ts";
 import { appendEvent } from "../trace/log.ts";
@@ -19,37 +20,55 @@ export interface Assignment {
   signal: AbortSignal;
   /** Tells whoever follows the goal that there is news. */
   announce(): void;
+  log(text: string): void;
 }
 
 /** The ways in which a running goal writes to the store. All are fenced by its lease, and free of its secrets. */
 export interface Records {
   clock: Clock;
   redact: Redact;
-  write(work: () => void): void;
+  write<Result>(work: () => Result): Result;
   record(event: Event): void;
   checkpoints<Step>(key: string): Checkpoints<Step>;
   /** Updates what `show` says of the goal. */
   report(news: Partial<GoalResult>): void;
+  close(): void;
 }
 
-export function openRecords({ goal, store, secrets, announce }: Assignment): Records {
+export function openRecords({ goal, store, paths, secrets, announce }: Assignment): Records {
   const clock = new Clock(goal, goal.spec.limits.timeout);
   const redact = redactor(Object.values(secrets));
   let result = goal.result ?? NO_RESULT;
 
-  const write = (work: () => void) => {
-    fenced(store, goal, clock.elapsedMs, work);
-    announce();
+  const write = <Result>(work: () => Result) => {
+    // What was seen on a full disk, such as a failing check, is not worth keeping.
+    if (isDiskFull(paths.state)) throw new Error("No space left on device");
+    return fenced(store, goal, clock.elapsedMs, work);
   };
+  const heartbeat = setInterval(() => {
+    try {
+      write(() => {});
+    } catch {
+      // The goal's next real write meets the same fault, and deals with it.
+    }
+  }, HEARTBEAT_MS);
+
   return {
     clock,
     redact,
     write,
-    record: (event) => write(() => appendEvent(store, goal.id, redact(event))),
+    record(event) {
+      write(() => appendEvent(store, goal.id, redact(event)));
+      announce();
+    },
     checkpoints: (key) => openCheckpoints(store, goal.id, key, write),
     report(news) {
       result = { ...result, ...redact(news) };
       write(() => saveResult(store, goal.id, result));
+    },
+    close() {
+      clearInterval(heartbeat);
+      clock.stop();
     },
   };
 }

@@ -1,7 +1,7 @@
-import { dirname, join } from "node:path";
 import picomatch from "picomatch";
 import { dependencyFolders, toolchainEnv } from "../checks/project-files.ts";
 import type { Paths } from "../config/paths.ts";
+import { envFile } from "../config/stored-keys.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { GoalSpec } from "../queue/goal.ts";
 import { detectSandbox, type Sandbox, sandboxRefusal } from "../sandbox/detect.ts";
@@ -28,7 +28,7 @@ export async function openSite(
   ]);
 
   const installed = await installedInCheckout(spec, entries);
-  const hidden = [paths.state, paths.settings, join(dirname(paths.settings), "env")];
+  const hidden = [paths.state, paths.settings, envFile(paths)];
   const site = {
     repository,
     start: snapshot.commit,

@@ -1,12 +1,16 @@
-import { type Environment, secretVariables } from "../config/environment.ts";
+import { type Environment, secretNames, secretVariables } from "../config/environment.ts";
+import type { Paths } from "../config/paths.ts";
+import { keysFromCommands, withEnvFile } from "../config/stored-keys.ts";
 import type { GoalSpec } from "../queue/goal.ts";
 
 /** Submitters' keys, in memory and nowhere else. */
 export class Keys {
   private readonly held = new Map<string, Environment>();
+  private readonly paths: Paths;
   private readonly own: NodeJS.ProcessEnv;
 
-  constructor(own: NodeJS.ProcessEnv) {
+  constructor(paths: Paths, own: NodeJS.ProcessEnv) {
+    this.paths = paths;
     this.own = own;
   }
 
@@ -14,9 +18,11 @@ export class Keys {
     if (!keep || (!this.held.has(name) && Object.keys(secrets).length)) this.held.set(name, secrets);
   }
 
-  /** The submitter's keys or, after a restart, the daemon's own. */
-  for(spec: GoalSpec): Environment {
-    return this.held.get(spec.handover) ?? secretVariables(this.own, spec);
+  /** The submitter's keys or, after a restart, those of the daemon's own environment and the env file. */
+  async for(spec: GoalSpec): Promise<Environment> {
+    const secrets = this.held.get(spec.handover) ?? secretVariables(withEnvFile(this.paths, this.own), spec);
+    const missing = secretNames(spec).filter((name) => !secrets[name]);
+    return { ...secrets, ...(await keysFromCommands(this.paths, missing, { ...this.own, ...spec.env })) };
   }
 
   forget(spec: GoalSpec): void {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
 import { version } from "../config/package-files.ts";
-import { type Notice, type Order, receive, send } from "./protocol.ts";
+import { type Notice, type Order, receive, send } from "../operations/protocol.ts";
 
 export interface Server {
   /** Tells those who follow this goal to look at the store. */
@@ -15,9 +15,12 @@ export interface Server {
 export async function listen(path: string, obey: (order: Order) => Promise<void>): Promise<Server> {
   const followed = new Map<Socket, number | undefined>();
 
+  let isStopping = false;
+
   const server = createServer((socket) => {
     followed.set(socket, undefined);
     socket.on("close", () => followed.delete(socket));
+    if (isStopping) send(socket, { type: "stopping" });
     send(socket, { type: "hello", pid: process.pid, version: version() });
 
     receive<Order>(socket, (order) => {
@@ -39,6 +42,7 @@ export async function listen(path: string, obey: (order: Order) => Promise<void>
       for (const [socket, id] of followed) if (id === goalId && !socket.writableLength) send(socket, { type: "news" });
     },
     tellAll(notice) {
+      isStopping ||= notice.type === "stopping";
       for (const socket of followed.keys()) send(socket, notice);
     },
     close: () => void server.close(),

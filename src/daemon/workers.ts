@@ -1,10 +1,15 @@
-import { setTimeout as delay } from "node:timers/promises";
 import type { Paths } from "../config/paths.ts";
-import { claim } from "../queue/claim.ts";
-import type { Goal } from "../queue/goal.ts";
-import { holds, release } from "../queue/lease.ts";
+import { UserError } from "../config/user-error.ts";
+import { move } from "../queue/chains.ts";
+import { claim, nextChangeAt } from "../queue/claim.ts";
+import { type Goal, isActive } from "../queue/goal.ts";
+import { expire, fenced, HEARTBEAT_MS, holds } from "../queue/lease.ts";
+import { findGoal } from "../queue/read.ts";
+import { isDiskFull } from "../store/faults.ts";
 import type { Store } from "../store/store.ts";
+import { Alarm } from "./alarm.ts";
 import type { Keys } from "./keys.ts";
+import type { Log } from "./log.ts";
 
 interface Worker {
   goal: Goal;
@@ -16,15 +21,18 @@ export interface Surroundings {
   store: Store;
   paths: Paths;
   keys: Keys;
+  log: Log;
   concurrency(): number;
+  /** There is news of this goal. */
   announce(goalId: number): void;
+  /** A worker has left a goal, which can move other goals and schedules. */
+  settled(): void;
 }
 
-const RETRY_MS = 2000;
-
-/** Runs goals, up to the limit at once. It does nothing until it is woken. */
+/** Runs goals, up to the limit at once. With nothing running or paused, it does nothing until it is woken. */
 export class Workers {
   private readonly working = new Set<Worker>();
+  private readonly alarm = new Alarm(() => this.wake());
   private readonly around: Surroundings;
   private isStopping = false;
 
@@ -34,59 +42,76 @@ export class Workers {
 
   /** Brings what runs in line with the store: drops goals that were taken away, and takes new ones. */
   wake(): void {
-    const { store, concurrency } = this.around;
+    const { store, paths, concurrency, log } = this.around;
+    if (this.isStopping) return;
+
+    const soon = Date.now() + HEARTBEAT_MS;
     try {
       for (const { goal, controller } of this.working) if (!holds(store, goal)) controller.abort();
+      if (isDiskFull(paths.state)) throw new Error("the disk is full");
+      expire(
+        store,
+        Date.now(),
+        [...this.working].map(({ goal }) => goal),
+      );
 
-      while (!this.isStopping && this.working.size < concurrency()) {
+      while (this.working.size < concurrency()) {
         const goal = claim(store);
         if (!goal) break;
         this.start(goal);
       }
+
+      // What is due already waits for a free worker, and that wakes this anyway.
+      const next = nextChangeAt(store);
+      this.alarm.set(next !== null && next <= Date.now() ? soon : next);
     } catch (error) {
-      console.error("The queue could not be read or written:", error);
-      setTimeout(() => this.wake(), RETRY_MS).unref();
+      log(`the queue is held up: ${error}`);
+      this.alarm.set(soon);
     }
   }
 
   /** Ends every running goal's processes and gives the goals back to the queue. */
   async stop(): Promise<void> {
     this.isStopping = true;
+    this.alarm.set(null);
     for (const { controller } of this.working) controller.abort();
     await Promise.all([...this.working].map(({ finished }) => finished));
   }
 
   private start(goal: Goal): void {
+    const { log, settled } = this.around;
     const controller = new AbortController();
-    const finished = this.work(goal, controller.signal).finally(() => {
-      this.working.delete(worker);
-      this.around.announce(goal.id);
-      this.wake();
-    });
+    const finished = this.work(goal, controller.signal)
+      // Its lease runs out, and the goal goes on from its last checkpoint.
+      .catch((error: unknown) => log(`goal ${goal.id} could not be recorded: ${error}`))
+      .finally(() => {
+        this.working.delete(worker);
+        this.wake();
+        settled();
+      });
     const worker = { goal, controller, finished };
     this.working.add(worker);
   }
 
   private async work(goal: Goal, signal: AbortSignal): Promise<void> {
-    const { store, paths, keys, announce } = this.around;
-    try {
-      // Loaded with the first goal, so that the daemon starts quickly and idles small.
-      const { coordinate } = await import("../coordinator/coordinate.ts");
-      await coordinate({ goal, store, paths, secrets: keys.for(goal.spec), signal, announce: () => announce(goal.id) });
-      if (!holds(store, goal)) keys.forget(goal.spec);
-    } catch (error) {
-      console.error(`Goal ${goal.id} could not be recorded:`, error);
-      await delay(RETRY_MS);
-    }
-    await this.giveBack(goal);
-  }
+    const { store, paths, keys, announce, log } = this.around;
+    // Loaded with the first goal, so that the daemon starts quickly and idles small.
+    const { coordinate } = await import("../coordinator/coordinate.ts");
 
-  /** On a full disk this has to wait for room. If the daemon stops first, the next one does it. */
-  private async giveBack(goal: Goal): Promise<void> {
     try {
-      release(this.around.store, goal);
-    } catch {
-      if (!this.isStopping) await delay(RETRY_MS).then(() => this.giveBack(goal));
+      const secrets = await keys.for(goal.spec);
+      await coordinate({ goal, store, paths, secrets, signal, log, announce: () => announce(goal.id) });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      const message = `${error.message} Then: goal retry ${goal.id}`;
+      fenced(store, goal, goal.elapsedMs, () =>
+        move(store, goal.id, { status: "blocked", reason: "credentials", message }),
+      );
     }
+
+    const left = findGoal(store, goal.id) ?? goal;
+    log(`goal ${goal.id}: ${left.status}${left.reason ? ` (${left.reason})` : ""}`);
+    // A schedule's goals share its keys.
+    if (!isActive(left) && !goal.scheduleId) keys.forget(goal.spec);
   }
 }

@@ -1,7 +1,7 @@
 import { Conversation } from "../agent/conversation.ts";
 import { type AgentEnd, runAgent } from "../agent/loop.ts";
 import { prompt } from "../config/package-files.ts";
-import { WORKER_TOOLS } from "../tools/index.ts";
+import { workerTools } from "../tools/index.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { brief } from "./brief.ts";
 import { type Executor, upToLimit, type Work } from "./executor.ts";
@@ -21,8 +21,8 @@ export const agentExecutor: Executor = async (spec, ports) => {
         ...ports,
         role: "worker",
         system: prompt("worker"),
-        tools: WORKER_TOOLS,
-        notes: () => spec.request.notes,
+        tools: workerTools(spec.request),
+
         conversation,
         workspace,
         signal,

@@ -39,6 +39,8 @@ export interface CheckPorts {
 export interface Ports extends CheckPorts {
   /** Throws a `Halt` when there is no model, or no budget left for it. */
   ask: Ask;
+  /** All that the user has added to the goal so far. */
+  notes(): string[];
   checkpoints<Step>(key: string): Checkpoints<Step>;
   record(event: Event): void;
   redact: Redact;
@@ -52,6 +54,8 @@ export interface Work {
   report: string;
   /** `failed`: it broke off. `refused`: it says that the goal cannot be reached, so another attempt is pointless. */
   ending: "finished" | "failed" | "refused";
+  /** What the receipt should say about how it was made. */
+  notes?: string[];
   /** The cap that cut the work short. */
   limit?: Ending;
 }

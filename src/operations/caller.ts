@@ -36,9 +36,11 @@ export function createCaller(who: Omit<Caller, "paths" | "store">): Caller {
   };
 }
 
+/** 0, which nothing has, for text that is no id. */
+export const parseId = (id: string | number) => Number(/^#?(\d{1,15})$/.exec(String(id).trim())?.[1] ?? 0);
+
 export function requireGoal({ store }: Caller, id: string | number): Goal {
-  const [, digits] = /^#?(\d{1,15})$/.exec(String(id).trim()) ?? [];
-  const goal = digits && findGoal(store, Number(digits));
+  const goal = findGoal(store, parseId(id));
   if (!goal) throw new UserError(`There is no goal ${id}. See the ids with: goal list`);
   return goal;
 }

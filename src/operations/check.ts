@@ -39,7 +39,12 @@ export async function checkOwnChange(caller: Caller, given: { base?: string; tex
   const base = await findBase(caller, project, now, given.base);
   const tree = await repository.treeOf(now.commit);
 
-  const spec = { ...circumstances, ...goal, project, snapshot: { commit: base, head: base, branch: null } };
+  const spec = {
+    ...circumstances,
+    ...goal,
+    project,
+    snapshot: { commit: base, head: base, branch: null, hasUncommitted: false },
+  };
   const verdict = await withGrounds(caller, spec, (grounds) => judge(grounds, tree, goal)).catch((error: unknown) => {
     throw error instanceof Halt ? new UserError(error.message) : error;
   });

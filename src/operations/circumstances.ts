@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { secretVariables, toolchainVariables } from "../config/environment.ts";
-import { chooseModel } from "../config/model-choice.ts";
+import { chooseModel, describeModel } from "../config/model-choice.ts";
 import { projectSettings } from "../config/settings.ts";
+import { withEnvFile } from "../config/stored-keys.ts";
 import { trust, wasEverTrusted } from "../config/trust.ts";
 import { UserError } from "../config/user-error.ts";
 import type { Circumstances, Request } from "../queue/goal.ts";
@@ -15,11 +16,13 @@ export async function circumstancesOf(
   project: string,
   request: Pick<Request, "model" | "limits">,
 ): Promise<Circumstances> {
-  const { paths, env } = caller;
+  const { paths } = caller;
+  const env = withEnvFile(paths, caller.env);
   const all = await projectSettings(paths, project, caller.warn);
   const { checks, setup, copyFiles, sandbox } = all;
   return {
     model: chooseModel(request.model, all, env),
+    fallbackModels: all.fallbackModels.map((spec) => describeModel(spec, all, env)),
     limits: { ...all.limits, ...request.limits },
     settings: { checks, setup, copyFiles, sandbox },
     mayRunUnconfined: wasEverTrusted(paths, project),
@@ -27,6 +30,9 @@ export async function circumstancesOf(
     handover: randomUUID(),
   };
 }
+
+export const secretsOf = ({ paths, env }: Caller, circumstances: Circumstances) =>
+  secretVariables(withEnvFile(paths, env), circumstances);
 
 /** Where there is no sandbox, asks once for each project, while there is still someone to ask. */
 export async function withConsent(
@@ -55,8 +61,8 @@ export async function queueWithKeys<Result>(
   circumstances: Circumstances,
   write: () => Result,
 ): Promise<Result> {
-  const secrets = secretVariables(caller.env, circumstances);
-  const later = (error: Error) => caller.warn(`${error.message}\nThe goal is kept, and runs once a daemon does.`);
+  const secrets = secretsOf(caller, circumstances);
+  const later = (error: Error) => caller.warn(`${error.message}\nThe work is kept, and runs once a daemon does.`);
 
   const daemon = await reachDaemon(caller).catch(later);
   try {

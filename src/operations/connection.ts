@@ -1,7 +1,7 @@
 import { connect, type Socket } from "node:net";
 import { type Paths, socketPath } from "../config/paths.ts";
 import { UserError } from "../config/user-error.ts";
-import { type Notice, type Order, receive, send } from "../daemon/protocol.ts";
+import { type Notice, type Order, receive, send } from "./protocol.ts";
 
 const PATIENCE_MS = 30_000;
 

@@ -1,8 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { packageFile } from "../config/package-files.ts";
+import { packageFile, version } from "../config/package-files.ts";
 import { logFile, makePrivateFolder, type Paths } from "../config/paths.ts";
+import { userSettings } from "../config/settings.ts";
+import { openStore } from "../store/store.ts";
 import type { Caller } from "./caller.ts";
 import { Connection } from "./connection.ts";
 
@@ -21,6 +23,10 @@ export async function daemonStatus({ paths }: Caller): Promise<DaemonStatus> {
 }
 
 export async function startDaemon(caller: Caller): Promise<DaemonStatus> {
+  // What would stop the daemon is better said here than in its log.
+  await userSettings(caller.paths);
+  openStore(caller.paths.state).close();
+
   const connection = await reachDaemon(caller);
   connection.close();
   return { running: true, pid: connection.pid };
@@ -41,14 +47,27 @@ export async function wakeDaemon({ paths }: Caller): Promise<void> {
   connection?.close();
 }
 
-/** Connects to the daemon, starting it if need be. */
-export async function reachDaemon({ paths, env }: Caller): Promise<Connection> {
+/** Connects to the daemon, starting it if there is none, or only an older one. */
+export async function reachDaemon(caller: Caller): Promise<Connection> {
+  const connection = await connectOrStart(caller);
+  if (version().localeCompare(connection.version, "en", { numeric: true }) <= 0) return connection;
+
+  caller.warn(
+    `Restarting the daemon, which is still version ${connection.version}. Running goals go on from their last step.`,
+  );
+  await connection.order({ type: "stop" });
+  await connection.closed();
+  return connectOrStart(caller);
+}
+
+async function connectOrStart({ paths, env }: Caller): Promise<Connection> {
   const deadline = performance.now() + START_PATIENCE_MS;
   let child: ChildProcess | undefined;
 
   for (let starts = 0; performance.now() < deadline; await delay(10)) {
     const connection = await Connection.open(paths);
-    if (connection) return connection;
+    if (connection && !connection.isStopping) return connection;
+    await connection?.closed();
     if (child && child.exitCode === null && child.signalCode === null) continue;
 
     // One that lost the lock has exited; the winner may be starting, or an old daemon still stopping.

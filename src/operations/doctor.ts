@@ -1,7 +1,7 @@
 import { diagnose } from "../checks/diagnose.ts";
 import { summariseFailure } from "../checks/explain.ts";
-import { secretVariables } from "../config/environment.ts";
 import { HOW_TO_SET_A_MODEL } from "../config/model-choice.ts";
+import { keysFromCommands } from "../config/stored-keys.ts";
 import { formatDuration } from "../config/units.ts";
 import { surroundingsOf } from "../coordinator/baseline.ts";
 import type { Grounds } from "../coordinator/grounds.ts";
@@ -14,7 +14,7 @@ import { redactor } from "../trace/redact.ts";
 import { userGit } from "../workspace/git.ts";
 import { findProject, type Project } from "../workspace/project.ts";
 import type { Caller } from "./caller.ts";
-import { circumstancesOf } from "./circumstances.ts";
+import { circumstancesOf, secretsOf } from "./circumstances.ts";
 import { withOwnChecks } from "./grounds.ts";
 
 export interface Diagnosis {
@@ -47,7 +47,7 @@ export async function doctor(caller: Caller, show: (diagnosis: Diagnosis) => voi
     circumstancesOf(caller, project?.root ?? caller.folder, { limits: {} }),
   );
   if (circumstances) {
-    redact = redactor(Object.values(secretVariables(caller.env, circumstances)));
+    redact = redactor(Object.values(secretsOf(caller, circumstances)));
     const mayRun = trySandbox(circumstances, tell);
     if (project && mayRun)
       await attempt(
@@ -113,7 +113,11 @@ async function tryModel(caller: Caller, circumstances: Circumstances, tell: Tell
   const { model: choice } = circumstances;
   if (!choice) return tell("model", "warn", `None, so only the fixers and --run can work. ${HOW_TO_SET_A_MODEL}.`);
 
-  const model = await openModel(choice, caller.env[choice.keyVariable ?? ""]);
+  const variable = choice.keyVariable ?? "";
+  const key =
+    secretsOf(caller, circumstances)[variable] ??
+    (await keysFromCommands(caller.paths, [variable], caller.env))[variable];
+  const model = await openModel(choice, key);
   const { message, usage } = await model.complete(
     {
       system: "You act only through tools.",

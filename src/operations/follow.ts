@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { secretVariables } from "../config/environment.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
 import type { LoggedEvent } from "../trace/event.ts";
 import { readEvents } from "../trace/log.ts";
 import { type Caller, requireGoal } from "./caller.ts";
+import { secretsOf } from "./circumstances.ts";
 import { Connection } from "./connection.ts";
 import { reachDaemon } from "./daemon.ts";
 
@@ -35,7 +35,7 @@ async function subscribe(caller: Caller, goal: Goal, wasStopped: boolean): Promi
   await daemon.order({
     type: "handover",
     name: goal.spec.handover,
-    secrets: secretVariables(caller.env, goal.spec),
+    secrets: secretsOf(caller, goal.spec),
     keep: true,
   });
   await daemon.order({ type: "follow", goalId: goal.id });

@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { secretVariables } from "../config/environment.ts";
 import { type Grounds, type GroundsSpec, layGrounds } from "../coordinator/grounds.ts";
 import type { AttemptSpec } from "../executors/executor.ts";
 import type { Circumstances, Request } from "../queue/goal.ts";
@@ -10,6 +9,7 @@ import type { Project } from "../workspace/project.ts";
 import { removeFolder } from "../workspace/remove.ts";
 import { Repository } from "../workspace/repository.ts";
 import { type Caller, snapshotNow } from "./caller.ts";
+import { secretsOf } from "./circumstances.ts";
 import { requestOf } from "./submit.ts";
 
 /** Lends grounds for judging a change in this process, without the daemon. */
@@ -19,7 +19,7 @@ export async function withGrounds<Result>(
   work: (grounds: Grounds) => Promise<Result>,
 ): Promise<Result> {
   const { paths, store, signal } = caller;
-  const secrets = secretVariables(caller.env, spec);
+  const secrets = secretsOf(caller, spec);
   const owner = randomUUID();
   const folder = join(paths.state, "scratch", owner);
 

@@ -28,6 +28,9 @@ const PARSERS = {
   until: texts,
   check: texts,
   run: text,
+  network: parseSwitch,
+  after: text,
+  key: text,
   model: text,
   attempts: parseCount,
   maxSteps: parseCount,
@@ -48,11 +51,18 @@ const NAMES = Object.keys(PARSERS) as Name[];
 const dashed = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 const flagError = (name: string, problem: string) => new UserError(`--${dashed(name)}: ${problem}`);
 
-export function parseGoalOptions(given: Record<string, unknown>, errorAt = flagError): GoalOptions {
+export function parseGoalOptions(
+  given: Record<string, unknown>,
+  { errorAt = flagError, others = [] as string[] } = {},
+): GoalOptions {
   const entries = Object.entries(given).filter(([, value]) => value !== undefined && value !== null);
   const parsed = entries.map(([key, value]) => {
+    if (foldName(key) === "nocache")
+      return ["cache", !parseGoalOptions({ cache: value }, { errorAt: (_, problem) => errorAt(key, problem) }).cache];
+
     const name = NAMES.find((known) => foldName(known) === foldName(key));
-    if (!name) throw errorAt(key, `this is not an option. ${suggest(key, NAMES.map(dashed))}`);
+    if (!name)
+      throw errorAt(key, `this is not an option. ${suggest(key, [...NAMES.map(dashed), "no-cache", ...others])}`);
     try {
       return [name, PARSERS[name](value)];
     } catch (error) {

@@ -1,10 +1,10 @@
 import { UserError } from "../config/user-error.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
-import { cancel, queueAgain } from "../queue/steer.ts";
+import { addNote, cancel, queueAgain, setPriority } from "../queue/steer.ts";
 import { type Caller, requireGoal } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
 import { wakeDaemon } from "./daemon.ts";
-import { type GoalOptions, limitsIn } from "./options.ts";
+import { type GoalOptions, limitsIn, parsePriority } from "./options.ts";
 import { goalText } from "./submit.ts";
 
 export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
@@ -28,17 +28,38 @@ export async function retryGoal(
     );
   if (isActive(goal) || goal.status === "done") throw refusal();
 
+  if (goal.pruned) throw new UserError(`The work of goal ${goal.id} went to \`goal gc\`. Queue it anew.`);
+
+  const { store } = caller;
+  const text = note?.trim() && goalText(note);
   const old = goal.spec.request;
   const request = {
     ...old,
     model: options.model ?? old.model,
-    notes: note?.trim() ? [...old.notes, goalText(note)] : old.notes,
     allowEdit: [...old.allowEdit, ...(options.allowEdit ?? [])],
     limits: { ...old.limits, ...limitsIn(options) },
   };
   const circumstances = await withConsent(caller, goal.project, await circumstancesOf(caller, goal.project, request));
   const spec = { ...goal.spec, ...circumstances, request, round: goal.spec.round + 1 };
 
-  if (!(await queueWithKeys(caller, circumstances, () => queueAgain(caller.store, goal.id, spec)))) throw refusal();
+  const queue = () => queueAgain(store, goal.id, spec) && (!text || addNote(store, goal.id, text));
+  if (!(await queueWithKeys(caller, circumstances, () => store.write(queue)))) throw refusal();
+  return requireGoal(caller, id);
+}
+
+export function noteGoal(caller: Caller, id: string, text: string): Goal {
+  const goal = requireGoal(caller, id);
+  if (!addNote(caller.store, goal.id, goalText(text))) {
+    throw new UserError(`Goal ${goal.id} is done. To build on it: goal "<what else>" --after ${goal.id}`);
+  }
+  if (goal.spec.request.run) caller.warn(`Goal ${goal.id} runs a command, which reads no notes.`);
+  else if (!isActive(goal)) caller.warn(`The note is read after: goal retry ${goal.id}`);
+  return requireGoal(caller, id);
+}
+
+export function prioritiseGoal(caller: Caller, id: string, priority: string): Goal {
+  const goal = requireGoal(caller, id);
+  if (!setPriority(caller.store, goal.id, parsePriority(priority)))
+    throw new UserError(`Goal ${goal.id} has ended, so it has no place in the queue.`);
   return requireGoal(caller, id);
 }

@@ -1,5 +1,5 @@
 import { UserError } from "../config/user-error.ts";
-import { enqueue } from "../queue/enqueue.ts";
+import { enqueue, findByKey } from "../queue/enqueue.ts";
 import type { Goal, Request } from "../queue/goal.ts";
 import { findProject } from "../workspace/project.ts";
 import { Repository } from "../workspace/repository.ts";
@@ -22,8 +22,18 @@ export function goalText(given: string): string {
 }
 
 export function requestOf(options: GoalOptions): Request {
-  const { until = [], check = [], allowEdit = [], review = false, cache = true, run, model, require } = options;
-  return { until, check, run, allowEdit, require, review, cache, notes: [], model, limits: limitsIn(options) };
+  const {
+    until = [],
+    check = [],
+    allowEdit = [],
+    review = false,
+    network = false,
+    cache = true,
+    run,
+    model,
+    require,
+  } = options;
+  return { until, check, run, allowEdit, require, review, cache, network, model, limits: limitsIn(options) };
 }
 
 /** Snapshots the project and queues a goal on it. Once this returns, the goal is on disk. */
@@ -32,14 +42,24 @@ export async function submit(caller: Caller, given: string, options: GoalOptions
   const text = goalText(given);
   const request = requestOf(options);
   const project = await findProject(caller.folder, env);
-  const circumstances = await withConsent(caller, project.root, await circumstancesOf(caller, project.root, request));
+  const same = findByKey(store, project.root, options.key);
+  if (same) return requireGoal(caller, same);
 
-  const repository = new Repository(paths, project, env.PATH);
-  const snapshot = await snapshotNow(caller, repository, options.clean);
+  const parent = options.after === undefined ? undefined : parentIn(project.root, requireGoal(caller, options.after));
+  const circumstances = await withConsent(caller, project.root, await circumstancesOf(caller, project.root, request));
+  // A chained goal's start is replaced by its parent's result once there is one.
+  const snapshot =
+    parent?.spec.snapshot ?? (await snapshotNow(caller, new Repository(paths, project, env.PATH), options.clean));
 
   const spec = { ...circumstances, project, snapshot, request, round: 0 };
-  const id = await queueWithKeys(caller, circumstances, () =>
-    enqueue(store, { text, priority: options.priority ?? 0, spec }),
-  );
-  return requireGoal(caller, id);
+  const goal = { text, priority: options.priority ?? 0, key: options.key, afterId: parent?.id, spec };
+  return requireGoal(caller, await queueWithKeys(caller, circumstances, () => enqueue(store, goal)));
+}
+
+function parentIn(project: string, parent: Goal): Goal {
+  if (parent.project !== project)
+    throw new UserError(`--after: goal ${parent.id} belongs to ${parent.project}. Queue this one there.`);
+  if (parent.pruned || parent.review?.action === "discarded")
+    throw new UserError(`--after: the result of goal ${parent.id} was discarded or removed.`);
+  return parent;
 }

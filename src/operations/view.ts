@@ -9,20 +9,23 @@ const iso = (time: number | null) => (time === null ? null : new Date(time).toIS
 
 /** A goal as every door shows it. These names are public. */
 export function viewOf(store: Store, goal: Goal) {
-  const { id, text, project, priority, status, reason, message, elapsedMs, spec } = goal;
+  const { id, text, project, priority, status, reason, message, elapsedMs, scheduleId, spec } = goal;
   const { evidence, commit, attempts, checks, receipt } = goal.result ?? NO_RESULT;
   const branch = goal.review?.action === "discarded" ? null : (goal.result?.branch ?? null);
   const { knownCostUsd, ...usage } = spendingOf(store, id);
   const { timeout, ...limits } = spec.limits;
 
   return {
-    ...{ id, text, project, priority, scheduleId: null, status, reason, message, evidence, branch, answer: null },
+    ...{ id, text, project, priority, scheduleId, status, reason, message, evidence, branch, answer: null },
     ...{ attempts, subtasks: [], checks, approvals: [], usage, cache: { exact: 0, pattern: 0, learned: 0 } },
     model: spec.request.run ? null : (spec.model?.spec ?? null),
     limits: { ...limits, timeoutMs: timeout },
     review: goal.review?.action ?? null,
     hasChange: commit !== null,
-    hasUncommittedStart: spec.snapshot.head !== null && spec.snapshot.commit !== spec.snapshot.head,
+    hasUncommittedStart: spec.snapshot.hasUncommitted,
+    key: goal.key,
+    after: goal.afterId,
+    resumeAt: iso(goal.resumeAt),
     receipt,
     elapsedMs,
     createdAt: iso(goal.createdAt),

@@ -21,7 +21,11 @@ export function openCheckpoints<Step>(
     steps,
     add(step) {
       const insert = store.sql("INSERT INTO checkpoints (goal_id, key, step, value) VALUES (?, ?, ?, ?)");
-      write(() => insert.run(goalId, key, steps.length, JSON.stringify(step)));
+      write(() => {
+        insert.run(goalId, key, steps.length, JSON.stringify(step));
+        // A goal that gets further is not the one that keeps crashing the daemon.
+        store.sql("UPDATE goals SET crashes = 0 WHERE id = ? AND crashes > 0").run(goalId);
+      });
       steps.push(step);
     },
   };

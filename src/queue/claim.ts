@@ -1,30 +1,41 @@
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import type { Goal } from "./goal.ts";
+import { LEASE_MS } from "./lease.ts";
 import { COLUMNS, type Row, toGoal } from "./read.ts";
 
-/** Takes the next goal: the highest priority, and the oldest within it. */
-export function claim(store: Store): Goal | undefined {
+// Each project offers its best goal, so the cost grows with the number of projects and not of goals.
+const NEXT = `
+  SELECT goals.id FROM projects CROSS JOIN goals ON goals.id = (
+    SELECT id FROM goals WHERE project = projects.root AND status = 'queued' AND reason IS NULL
+    ORDER BY priority DESC, id LIMIT 1
+  )
+  ORDER BY priority DESC, (SELECT count(*) FROM goals WHERE project = projects.root AND status = 'running'), turn, goals.id
+  LIMIT 1`;
+
+/** Leases the next goal: the highest priority first. Within one, projects take turns, each with its oldest goal. */
+export function claim(store: Store, now = Date.now()): Goal | undefined {
   return store.write(() => {
+    store.sql("UPDATE goals SET reason = NULL, message = '', resume_at = NULL WHERE resume_at <= ?").run(now);
+
     const row = store
       .sql<Row>(
-        `UPDATE goals SET status = 'running', reason = NULL, message = '', lease = lease + 1,
-           started_at = coalesce(started_at, ?)
-         WHERE id = (SELECT id FROM goals WHERE status = 'queued' ORDER BY priority DESC, id LIMIT 1)
-         RETURNING ${COLUMNS}`,
+        `UPDATE goals SET status = 'running', lease = lease + 1, lease_until = ?, started_at = coalesce(started_at, ?)
+         WHERE id = (${NEXT}) RETURNING ${COLUMNS}`,
       )
-      .get(Date.now());
+      .get(now + LEASE_MS, now);
     if (!row) return undefined;
 
+    store.sql("UPDATE projects SET turn = (SELECT max(turn) + 1 FROM projects) WHERE root = ?").run(row.project);
     appendEvent(store, row.id, { type: "goal.started" });
     return toGoal(row);
   });
 }
 
-/** Queues again whatever was running. Only for the daemon, at a moment when it runs nothing itself. */
-export function recover(store: Store): void {
-  store.write(() => {
-    const sql = "UPDATE goals SET status = 'queued', lease = lease + 1 WHERE status = 'running' RETURNING id";
-    for (const { id } of store.sql<{ id: number }>(sql).all()) appendEvent(store, id, { type: "goal.queued" });
-  });
+/** When the queue next changes by itself: a wait ends, or a lease runs out. */
+export function nextChangeAt(store: Store): number | null {
+  const sql = `SELECT min(time) AS time FROM (
+    SELECT min(resume_at) AS time FROM goals WHERE resume_at IS NOT NULL
+    UNION ALL SELECT min(lease_until) FROM goals WHERE status = 'running')`;
+  return store.sql<{ time: number | null }>(sql).get()?.time ?? null;
 }

@@ -1,15 +1,38 @@
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
+import { followParent } from "./chains.ts";
 import type { Goal } from "./goal.ts";
 
-export function enqueue(store: Store, { text, priority, spec }: Pick<Goal, "text" | "priority" | "spec">): number {
+export type NewGoal = Pick<Goal, "text" | "priority" | "spec"> & {
+  key?: string;
+  afterId?: number;
+  scheduleId?: number;
+};
+
+export function findByKey(store: Store, project: string, key: string | undefined): number | undefined {
+  if (key === undefined) return undefined;
+  return store.sql<{ id: number }>("SELECT id FROM goals WHERE project = ? AND key = ?").get(project, key)?.id;
+}
+
+/** Returns the new goal's id, or that of the project's goal with the same key. */
+export function enqueue(store: Store, { text, priority, spec, key, afterId, scheduleId }: NewGoal): number {
+  const project = spec.project.root;
+
   return store.write(() => {
+    const same = findByKey(store, project, key);
+    if (same) return same;
+
+    store.sql("INSERT OR IGNORE INTO projects (root) VALUES (?)").run(project);
     const { lastInsertRowid } = store
-      .sql("INSERT INTO goals (project, text, priority, spec, created_at) VALUES (?, ?, ?, ?, ?)")
-      .run(spec.project.root, text, priority, JSON.stringify(spec), Date.now());
+      .sql(
+        `INSERT INTO goals (project, text, priority, key, after_id, schedule_id, spec, created_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+      )
+      .run(project, text, priority, key, afterId, scheduleId, JSON.stringify(spec), Date.now());
 
     const id = Number(lastInsertRowid);
     appendEvent(store, id, { type: "goal.queued" });
+    if (afterId) followParent(store, id);
     return id;
   });
 }

@@ -19,8 +19,8 @@ export interface Request {
   /** Ask the reviewer even when the checks prove the goal. */
   review: boolean;
   cache: boolean;
-  /** What the user has added since, for the worker. */
-  notes: string[];
+  /** The work's commands may use the network. */
+  network: boolean;
   /** The model and limits that were named for this goal; they outlast a change of settings. */
   model?: string;
   limits: Partial<Limits>;
@@ -29,6 +29,8 @@ export interface Request {
 /** What the submitter's shell and settings said. Queuing the goal again takes it anew. */
 export interface Circumstances {
   model: ModelChoice | null;
+  /** Asked in this order while the providers before them are paused. */
+  fallbackModels: ModelChoice[];
   limits: Limits;
   settings: Pick<Settings, "checks" | "setup" | "copyFiles" | "sandbox">;
   /** The user agreed that commands may run where there is no sandbox. */
@@ -47,13 +49,23 @@ export interface GoalSpec extends Circumstances {
 }
 
 /** What the user did with a result. `from` and `to` are the working tree before and after. */
-export type Review = { action: "applied"; from: string; to: string } | { action: "discarded"; why?: string };
+export type Review =
+  | { action: "applied"; from: string; to: string }
+  | { action: "discarded"; why?: string }
+  | { action: "merged" | "deleted" };
 
 export interface Goal {
   id: number;
   project: string;
   text: string;
   priority: number;
+  key: string | null;
+  afterId: number | null;
+  scheduleId: number | null;
+  /** When a wait for a provider or for room on the disk ends. */
+  resumeAt: number | null;
+  /** Its log and change have gone to `goal gc`. */
+  pruned: 0 | 1;
   status: Status;
   reason: Ending["reason"];
   message: string;

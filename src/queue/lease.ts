@@ -1,33 +1,26 @@
 import type { Store } from "../store/store.ts";
-import { appendEvent } from "../trace/log.ts";
-import type { Ending } from "./ending.ts";
+import { move } from "./chains.ts";
 import type { Goal } from "./goal.ts";
 import type { GoalResult } from "./result.ts";
+import { READY } from "./status.ts";
 
 export type Lease = Pick<Goal, "id" | "lease">;
 
+export const LEASE_MS = 6000;
+export const HEARTBEAT_MS = 2000;
+export const MOST_CRASHES = 5;
+
 export class LeaseLost extends Error {}
 
-/** Every write of a worker goes through here: it happens only while the lease is still the goal's. */
+/** Every write of a worker goes through here. It happens only while the lease is still the goal's, and renews it. */
 export function fenced<Result>(store: Store, { id, lease }: Lease, elapsedMs: number, work: () => Result): Result {
   return store.write(() => {
-    const sql = "UPDATE goals SET elapsed_ms = ? WHERE id = ? AND lease = ? AND status = 'running'";
-    if (!store.sql(sql).run(Math.round(elapsedMs), id, lease).changes)
-      throw new LeaseLost(`Goal ${id} has changed hands.`);
+    const { changes } = store
+      .sql("UPDATE goals SET elapsed_ms = ?, lease_until = ? WHERE id = ? AND lease = ? AND status = 'running'")
+      .run(Math.round(elapsedMs), Date.now() + LEASE_MS, id, lease);
+    if (!changes) throw new LeaseLost(`Goal ${id} has changed hands.`);
     return work();
   });
-}
-
-export function saveResult(store: Store, id: number, result: GoalResult): void {
-  store.sql("UPDATE goals SET result = ? WHERE id = ?").run(JSON.stringify(result), id);
-}
-
-export function end(store: Store, id: number, { status, reason, message }: Ending): void {
-  store
-    .sql("UPDATE goals SET status = ?, reason = ?, message = ?, finished_at = ? WHERE id = ?")
-    .run(status, reason, message, status === "blocked" ? null : Date.now(), id);
-  if (status === "done") store.sql("DELETE FROM checkpoints WHERE goal_id = ?").run(id);
-  appendEvent(store, id, { type: "goal.ended", status, reason, message });
 }
 
 export function holds(store: Store, { id, lease }: Lease): boolean {
@@ -36,11 +29,34 @@ export function holds(store: Store, { id, lease }: Lease): boolean {
   );
 }
 
-/** Gives a goal back to the queue, unless it has ended or changed hands. */
-export function release(store: Store, { id, lease }: Lease): void {
+export function saveResult(store: Store, id: number, result: GoalResult): void {
+  store.sql("UPDATE goals SET result = ? WHERE id = ?").run(JSON.stringify(result), id);
+}
+
+/**
+ * Queues again the goals whose lease has run out. `alive` are spared: after the machine has slept, a lease looks old
+ * although its worker has not missed a beat.
+ */
+export function expire(store: Store, now: number, alive: Lease[]): void {
+  const expired = () =>
+    store
+      .sql<Lease>("SELECT id, lease FROM goals WHERE status = 'running' AND lease_until <= ?")
+      .all(now)
+      .filter(({ id, lease }) => !alive.some((held) => held.id === id && held.lease === lease));
+  if (!expired().length) return;
+
   store.write(() => {
-    const sql =
-      "UPDATE goals SET status = 'queued', lease = lease + 1 WHERE id = ? AND lease = ? AND status = 'running'";
-    if (store.sql(sql).run(id, lease).changes) appendEvent(store, id, { type: "goal.queued" });
+    for (const { id } of expired()) move(store, id, READY);
+  });
+}
+
+/** For a daemon that has just started, and so knows that the last one died with these goals in hand. */
+export function recover(store: Store): void {
+  store.write(() => {
+    const sql = "UPDATE goals SET crashes = crashes + 1 WHERE status = 'running' RETURNING id, crashes";
+    for (const { id, crashes } of store.sql<{ id: number; crashes: number }>(sql).all()) {
+      const message = `The daemon died ${crashes} times in a row at one step of this goal. See daemon.log in the state folder, then: goal retry ${id}`;
+      move(store, id, crashes < MOST_CRASHES ? READY : { status: "blocked", reason: "crash_loop", message });
+    }
   });
 }

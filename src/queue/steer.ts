@@ -1,32 +1,45 @@
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
-import type { GoalSpec } from "./goal.ts";
+import { followParent, move, moveFollowers } from "./chains.ts";
+import type { GoalSpec, Status } from "./goal.ts";
+import { findGoal } from "./read.ts";
+import { READY, setStatus } from "./status.ts";
 
 // What people do to a goal. Each returns false, and changes nothing, when the goal's status does not allow it.
 
-export function cancel(store: Store, id: number): boolean {
+function when(store: Store, id: number, allowed: Status[], work: () => void): boolean {
   return store.write(() => {
-    const message = `Cancelled. To go on from where it stopped: goal retry ${id}`;
-    const { changes } = store
-      .sql(
-        `UPDATE goals SET status = 'cancelled', reason = NULL, message = ?, lease = lease + 1, finished_at = ?
-         WHERE id = ? AND status IN ('queued', 'running', 'blocked')`,
-      )
-      .run(message, Date.now(), id);
-    if (changes) appendEvent(store, id, { type: "goal.ended", status: "cancelled", reason: null, message });
-    return changes > 0;
+    const isAllowed = allowed.some((status) => status === findGoal(store, id)?.status);
+    if (isAllowed) work();
+    return isAllowed;
   });
 }
 
+export function cancel(store: Store, id: number): boolean {
+  const message = `Cancelled. To go on from where it stopped: goal retry ${id}`;
+  return when(store, id, ["queued", "running", "blocked"], () =>
+    move(store, id, { status: "cancelled", reason: null, message }),
+  );
+}
+
 export function queueAgain(store: Store, id: number, spec: GoalSpec): boolean {
-  return store.write(() => {
-    const { changes } = store
-      .sql(
-        `UPDATE goals SET status = 'queued', reason = NULL, message = '', finished_at = NULL, review = NULL, spec = ?
-         WHERE id = ? AND status IN ('blocked', 'failed', 'cancelled')`,
-      )
-      .run(JSON.stringify(spec), id);
-    if (changes) appendEvent(store, id, { type: "goal.queued" });
-    return changes > 0;
+  return when(store, id, ["blocked", "failed", "cancelled"], () => {
+    store.sql("UPDATE goals SET spec = ?, crashes = 0, review = NULL WHERE id = ?").run(JSON.stringify(spec), id);
+    setStatus(store, id, READY);
+    followParent(store, id);
+    moveFollowers(store, id);
+  });
+}
+
+export function setPriority(store: Store, id: number, priority: number): boolean {
+  return when(store, id, ["queued", "running", "blocked"], () => {
+    store.sql("UPDATE goals SET priority = ? WHERE id = ?").run(priority, id);
+  });
+}
+
+export function addNote(store: Store, id: number, text: string): boolean {
+  return when(store, id, ["queued", "running", "blocked", "failed", "cancelled"], () => {
+    store.sql("UPDATE goals SET notes = json_insert(notes, '$[#]', ?) WHERE id = ?").run(text, id);
+    appendEvent(store, id, { type: "goal.noted", text });
   });
 }

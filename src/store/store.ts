@@ -1,8 +1,9 @@
-import { closeSync, openSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, openSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { makePrivateFolder } from "../config/paths.ts";
 import { UserError } from "../config/user-error.ts";
+import { StoreDamaged } from "./faults.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
 export interface Store {
@@ -10,12 +11,21 @@ export interface Store {
   sql<Row = unknown>(source: string): Database.Statement<unknown[], Row>;
   /** An immediate transaction, synced to disk when it returns. */
   write<Result>(work: () => Result): Result;
+  /** Whether a newer goald has migrated the database since it was opened. */
+  isOutdated(): boolean;
+  /** Gives the room of deleted rows back to the disk. */
+  shrink(): void;
   close(): void;
 }
 
 const BUSY_TIMEOUT_MS = 60_000;
 
 export const storeFile = (state: string) => join(state, "goal.db");
+
+/** Says that there has been a database here, so that a lost one is not mistaken for a first run. */
+export const markerFile = (state: string) => join(state, "goal.db.created");
+
+const versionOf = (database: Database.Database) => database.pragma("user_version", { simple: true }) as number;
 
 export function openStore(state: string): Store {
   const database = open(state);
@@ -29,12 +39,23 @@ export function openStore(state: string): Store {
       return statement as Database.Statement<unknown[], Row>;
     },
     write: <Result>(work: () => Result) => transaction.immediate(work) as Result,
+    isOutdated: () => versionOf(database) > MIGRATIONS.length,
+    shrink: () => void database.exec("VACUUM; PRAGMA wal_checkpoint(PASSIVE)"),
     close: () => void database.close(),
   };
 }
 
 function open(state: string): Database.Database {
-  makePrivateFolder(state);
+  const isKnown = existsSync(markerFile(state));
+  if (isKnown && !statSync(storeFile(state), { throwIfNoEntry: false })?.size) throw new StoreDamaged();
+
+  // A folder with other things in it is not ours to lock.
+  const isOurs =
+    !isKnown &&
+    readdirSync(makePrivateFolder(state)).every((name) =>
+      /^(config\.yaml|env|goals|projects|daemon\..*|goal\.db.*)$/.test(name),
+    );
+  if (isOurs && statSync(state).uid === process.getuid?.()) chmodSync(state, 0o700);
   createPrivately(storeFile(state));
 
   const database = new Database(storeFile(state), { timeout: BUSY_TIMEOUT_MS });
@@ -42,7 +63,9 @@ function open(state: string): Database.Database {
     enterWalMode(database);
     // The driver's default for WAL can lose acknowledged writes in a power cut.
     database.pragma("synchronous = FULL");
+    if (isKnown && versionOf(database) === 0) throw new StoreDamaged();
     migrate(database);
+    if (!isKnown) createPrivately(markerFile(state));
     return database;
   } catch (error) {
     database.close();
@@ -50,7 +73,7 @@ function open(state: string): Database.Database {
   }
 }
 
-function createPrivately(file: string): void {
+export function createPrivately(file: string): void {
   try {
     // Never opens an existing file: closing any descriptor of it would drop this process's SQLite locks.
     closeSync(openSync(file, "wx", 0o600));
@@ -74,7 +97,7 @@ function enterWalMode(database: Database.Database): void {
 }
 
 function migrate(database: Database.Database): void {
-  const version = () => database.pragma("user_version", { simple: true }) as number;
+  const version = () => versionOf(database);
   if (version() === MIGRATIONS.length) return;
 
   const upgrade = database.transaction(() => {
@@ -88,3 +111,17 @@ function migrate(database: Database.Database): void {
 }
 
 export const sqliteCode = (error: unknown) => (error instanceof Database.SqliteError ? error.code : undefined);
+
+/** Whether this file is a whole database that this version can open. */
+export function isSound(file: string): boolean {
+  let database: Database.Database | undefined;
+  try {
+    database = new Database(file, { readonly: true, fileMustExist: true });
+    const version = versionOf(database);
+    return version > 0 && version <= MIGRATIONS.length && database.pragma("integrity_check", { simple: true }) === "ok";
+  } catch {
+    return false;
+  } finally {
+    database?.close();
+  }
+}

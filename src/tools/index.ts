@@ -7,4 +7,9 @@ import type { Tool } from "./tool.ts";
 import { writeFile } from "./write-file.ts";
 
 export const READING_TOOLS: Tool[] = [readFile, listFiles, search];
-export const WORKER_TOOLS: Tool[] = [...READING_TOOLS, editFile, writeFile, runCommand];
+export const workerTools = ({ network }: { network: boolean }): Tool[] => [
+  ...READING_TOOLS,
+  editFile,
+  writeFile,
+  runCommand(network),
+];

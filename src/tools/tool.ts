@@ -17,6 +17,8 @@ export interface Tool<Args = unknown> {
   /** A valid call ends the agent's work, with its arguments as the result. */
   submits?: boolean;
   timeoutMs?: number;
+  /** Whether a call can have effects that are not undone with the workspace. Such a call never runs twice by itself. */
+  reachesOutside?(workspace: Workspace): boolean;
   run(args: Args, context: ToolContext): Promise<string>;
 }
 

@@ -8,7 +8,10 @@ export type Event =
   | { type: "goal.queued" }
   | { type: "goal.started" }
   | { type: "goal.ended"; status: string; reason: string | null; message: string }
-  | { type: "goal.reviewed"; action: "applied" | "undone" | "discarded" }
+  | { type: "goal.reviewed"; action: "applied" | "undone" | "discarded" | "merged" | "deleted" }
+  | { type: "goal.waiting"; reason: string; message: string }
+  | { type: "goal.noted"; text: string }
+  | { type: "warning"; text: string }
   | { type: "setup.started"; command: string }
   | { type: "check.started"; name: string; command: string; phase: Phase }
   | {
@@ -27,7 +30,7 @@ export type Event =
   | { type: "attempt.finished"; attempt: number; executor: string; accepted: boolean; why: string; report: string }
   | { type: "model.started"; role: string; model: string }
   | { type: "model.replied"; role: string; text: string; usage: Usage; durationMs: number }
-  | { type: "model.retrying"; why: string; waitMs: number }
+  | { type: "model.failed"; model: string; why: string }
   | { type: "tool.started"; callId: string; tool: string; args: Record<string, unknown>; risk: string | null }
   | { type: "tool.finished"; callId: string; tool: string; isError: boolean; output: string; durationMs: number };
 

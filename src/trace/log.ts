@@ -22,3 +22,7 @@ export function readEvents(store: Store, goalId: number, after = 0): LoggedEvent
       ...JSON.parse(data),
     }));
 }
+
+export function forgetEvents(store: Store, goalId: number): void {
+  store.sql("DELETE FROM events WHERE goal_id = ?").run(goalId);
+}

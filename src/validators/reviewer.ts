@@ -94,7 +94,7 @@ async function evidenceOf({ spec, work, found }: Candidate, ports: Ports): Promi
     lines.push(`New tests that fail without the change: ${found.failingBefore.join(", ")}.`);
 
   const concerns = found.concerns.map((concern) => `Judge whether the goal calls for this: ${concern}`);
-  return clip([...lines, ...found.proof, ...concerns].map((line) => `- ${line}`).join("\n"), 8000);
+  return clip([...lines, ...found.proof, ...found.notChecked, ...concerns].map((line) => `- ${line}`).join("\n"), 8000);
 }
 
 /** The diff within a size that every file gets a share of, so that one large file cannot hide the others. */

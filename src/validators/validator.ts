@@ -51,5 +51,11 @@ export function addSupport(support: Support, more: Partial<Support>): void {
 
 export async function candidateOf(spec: AttemptSpec, work: Work, ports: CheckPorts): Promise<Candidate> {
   const { site } = await ports.install(spec.start);
-  return { spec, site, work, changes: await site.repository.changes(spec.start, work.tree), found: noSupport() };
+  return {
+    spec,
+    site,
+    work,
+    changes: await site.repository.changes(spec.start, work.tree),
+    found: { ...noSupport(), notes: [...(work.notes ?? [])] },
+  };
 }

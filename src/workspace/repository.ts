@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { rmSync } from "node:fs";
+import { copyFileSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Paths, projectFolder } from "../config/paths.ts";
 import { type Git, privateGit } from "./git.ts";
@@ -111,6 +111,26 @@ export class Repository {
 
   diff(from: string, to: string, ...flags: string[]): Promise<Buffer> {
     return this.git.bytes(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", ...flags, from, to]);
+  }
+
+  /** Deletes every object of its own that these commits and trees do not need, unless it is new. */
+  async keepOnly(hashes: string[]): Promise<void> {
+    const shallow = this.project.git && join(this.project.git.folder, "shallow");
+    if (shallow && existsSync(shallow)) copyFileSync(shallow, join(this.gitDir, "shallow"));
+
+    const found = await this.git(["cat-file", "--batch-check=%(objectname)"], {
+      input: hashes.map((hash) => `${hash}\n`).join(""),
+    });
+    const roots = found.split("\n").filter((line) => /^\w+$/.test(line));
+    try {
+      await this.git(["update-ref", "--stdin"], {
+        input: roots.map((hash) => `update refs/keep/${hash} ${hash}\n`).join(""),
+      });
+      // A running goal has objects that nothing names yet.
+      await this.git(["prune", "--expire=1.day.ago"]);
+    } finally {
+      rmSync(join(this.gitDir, "refs/keep"), { recursive: true, force: true });
+    }
   }
 
   /** Lends an empty index for building a tree. */

@@ -10,6 +10,7 @@ export interface Snapshot {
   commit: string;
   head: string | null;
   branch: string | null;
+  hasUncommitted: boolean;
 }
 
 export interface SnapshotOptions {
@@ -66,7 +67,8 @@ async function record(repository: Repository, git: Git, options: SnapshotOptions
     throw new UserError("--clean starts from the last commit, and there is none. Leave it out.");
 
   const paths = options.clean ? { removed: [], present: [] } : chooseFiles(project.root, status, options);
-  if (head && !paths.present.length && !paths.removed.length) return { commit: head, head, branch };
+  if (head && !paths.present.length && !paths.removed.length)
+    return { commit: head, head, branch, hasUncommitted: false };
 
   const tree = await repository.withIndex(async (index) => {
     const aside = { ...run, env: { ...base, ...index, GIT_OBJECT_DIRECTORY: join(gitDir, "objects") } };
@@ -74,8 +76,8 @@ async function record(repository: Repository, git: Git, options: SnapshotOptions
     await stage(git, paths, aside);
     return git(["write-tree"], aside);
   });
-  const unchanged = head && tree === (await repository.treeOf(head));
-  return { commit: unchanged ? head : await repository.commit(tree, head, MESSAGE), head, branch };
+  if (head && tree === (await repository.treeOf(head))) return { commit: head, head, branch, hasUncommitted: false };
+  return { commit: await repository.commit(tree, head, MESSAGE), head, branch, hasUncommitted: project.git !== null };
 }
 
 async function readStatus(git: Git, run: GitOptions, headOnly: boolean): Promise<Status> {

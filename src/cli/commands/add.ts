@@ -9,8 +9,8 @@ import { coloursFor, oneLine } from "../terminal.ts";
 import { printGoal, wait } from "./goals.ts";
 
 export async function add(door: Door, given: string, { detach, ...flags }: Record<string, unknown>): Promise<void> {
-  const options = parseGoalOptions(flags);
-  const goal = await submit(door.caller, given === "-" ? await readInput() : given, options);
+  const { text, options } = await goalFrom(door, given, flags);
+  const goal = await submit(door.caller, text, options);
   if (detach) return printGoal(door, goal);
 
   const { bold, dim } = coloursFor(process.stderr);
@@ -18,6 +18,18 @@ export async function add(door: Door, given: string, { detach, ...flags }: Recor
   const start = view.hasUncommittedStart ? " · starts from your uncommitted work" : "";
   console.error(`${bold(`Goal ${goal.id}`)}: ${oneLine(goal.text, 100)}\n  ${dim(describeLimits(view) + start)}`);
   await wait(door, goal.id);
+}
+
+/** A goal from the command line, over that of a goal file if one is named. */
+export async function goalFrom({ caller }: Door, given: string, { file, cache, ...flags }: Record<string, unknown>) {
+  // `cache` is true when its flag is absent, which must not outvote the file.
+  const options = parseGoalOptions({ ...flags, cache: cache ? undefined : cache });
+  const text = given === "-" ? await readInput() : given;
+  if (typeof file !== "string") return { text, options, schedule: undefined };
+
+  const { openGoalFile } = await import("../../operations/goal-file.ts");
+  const read = await openGoalFile(caller, file);
+  return { text: `${read.text}\n\n${text}`, options: { ...read.options, ...options }, schedule: read.schedule };
 }
 
 async function readInput(): Promise<string> {

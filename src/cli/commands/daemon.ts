@@ -1,4 +1,6 @@
+import { envFile } from "../../config/stored-keys.ts";
 import { type DaemonStatus, daemonStatus, startDaemon, stopDaemon } from "../../operations/daemon.ts";
+import { installService, uninstallService } from "../../operations/service.ts";
 import type { Door } from "../door.ts";
 
 const print = ({ answer }: Door, status: DaemonStatus) =>
@@ -17,8 +19,23 @@ export async function restart(door: Door): Promise<void> {
 
 export async function run({ caller, answer }: Door): Promise<void> {
   const { runDaemon } = await import("../../daemon/run.ts");
-  await runDaemon(caller.paths, caller.env);
+  await runDaemon(caller.env);
   await answer({ running: false, pid: null }, () => "");
   // Open lines to followers would keep the process alive; closing them by exiting tells them that it is gone.
   process.exit(0);
+}
+
+export async function install({ caller, answer }: Door): Promise<void> {
+  const service = installService(caller);
+  const lines = [
+    `Wrote ${service.file}. The daemon starts when you next log in.`,
+    `To hand it over now: goal daemon stop && ${service.start}`,
+    ...(process.platform === "linux" ? ["To have it run while you are logged out: loginctl enable-linger"] : []),
+    `It will not have your shell's keys. Put them in ${envFile(caller.paths)} (mode 600), or set \`keyCommands\`.`,
+  ];
+  await answer(service, () => lines.join("\n"));
+}
+
+export async function uninstall({ caller, answer }: Door): Promise<void> {
+  await answer(uninstallService(caller), () => "The daemon no longer starts when you log in.");
 }

@@ -2,7 +2,7 @@ import { requireGoal } from "../../operations/caller.ts";
 import { follow } from "../../operations/follow.ts";
 import { parseGoalOptions } from "../../operations/options.ts";
 import * as read from "../../operations/read.ts";
-import { cancelGoal, retryGoal } from "../../operations/steer.ts";
+import { cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../operations/steer.ts";
 import { viewOf } from "../../operations/view.ts";
 import type { Goal } from "../../queue/goal.ts";
 import type { Door } from "../door.ts";
@@ -77,3 +77,8 @@ export async function retry(
 ): Promise<void> {
   await printGoal(door, await retryGoal(door.caller, id, note, parseGoalOptions(options)));
 }
+
+export const note = (door: Door, id: string, text: string) => printGoal(door, noteGoal(door.caller, id, text));
+
+export const priority = (door: Door, id: string, value: string) =>
+  printGoal(door, prioritiseGoal(door.caller, id, value));

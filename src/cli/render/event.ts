@@ -16,6 +16,12 @@ export function describeEvent(event: Event): string {
       return `Ended as ${event.status}${event.reason ? ` (${event.reason})` : ""}: ${event.message}`;
     case "goal.reviewed":
       return `The change was ${event.action}`;
+    case "goal.waiting":
+      return `Waiting. ${event.message}`;
+    case "goal.noted":
+      return `Note: ${event.text}`;
+    case "warning":
+      return `Warning: ${event.text}`;
     case "setup.started":
       return `Setting up: ${event.command}`;
     case "check.started":
@@ -37,8 +43,8 @@ export function describeEvent(event: Event): string {
       return `Waiting for the ${event.role} (${event.model})`;
     case "model.replied":
       return `The ${event.role} replied (${describeSpending(event.usage)} · ${formatDuration(event.durationMs)})${event.text.trim() && `: ${event.text.trim()}`}`;
-    case "model.retrying":
-      return `Asking again in ${formatDuration(event.waitMs)}: ${event.why}`;
+    case "model.failed":
+      return `No answer from ${event.model}: ${event.why}`;
     case "tool.started":
       return `${event.tool} ${oneLine(String(event.args.command ?? event.args.pattern ?? event.args.path ?? ""), 200)}`.trim();
     case "tool.finished":

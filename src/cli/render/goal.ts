@@ -2,7 +2,8 @@ import { basename } from "node:path";
 import { formatDuration } from "../../config/units.ts";
 import type { GoalView } from "../../operations/view.ts";
 import { describeCheck, describeReceipt } from "../../queue/receipt.ts";
-import { type Colours, indented, oneLine, plain } from "../terminal.ts";
+import { type Colours, indented, plain } from "../terminal.ts";
+import { table } from "./table.ts";
 import { describeLimits, describeUsage } from "./usage.ts";
 
 const STATUS_COLOURS = {
@@ -43,7 +44,7 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
         ]
       : []),
     ...(goal.startedAt && goal.status !== "queued" ? [`Used: ${describeUsage(goal)}`] : []),
-    ...(isWaiting ? [`Limits: ${describeLimits(goal)}`] : []),
+    ...(isWaiting ? [`Limits: ${describeLimits(goal)}${goal.priority ? ` · priority ${goal.priority}` : ""}`] : []),
   ];
   const next = [!goal.review && goal.message, ...nextCommands(goal)].flatMap((line) => (line ? plain(line) : []));
   const labelled = body.map((line) => `  ${indented(plain(line), "      ").replace(/^[A-Z][\w ]+:/, dim)}`);
@@ -69,19 +70,10 @@ export function renderList(goals: GoalView[], colours: Colours): string {
 
   const age = ({ createdAt }: GoalView) =>
     /^\d+[a-z]/.exec(formatDuration(Math.max(1000, Date.now() - Date.parse(createdAt ?? ""))))?.[0] ?? "";
-  const rows = goals.map((goal) => [String(goal.id), state(goal), age(goal), oneLine(basename(goal.project), 24)]);
-  const header = ["ID", "STATUS", "AGE", "PROJECT"];
-  const widths = header.map(
-    (name, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), name.length) + 2,
-  );
-  const padded = (row: string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0));
-  const room = Math.max(30, (process.stdout.columns ?? 160) - padded(header).join("").length);
-
-  const lines = goals.map((goal, index) => {
-    const [id, status = "", ...rest] = padded(rows[index] ?? []);
-    return [id, colours[STATUS_COLOURS[goal.status]](status), ...rest, oneLine(goal.text, room)].join("");
-  });
-  return [colours.dim(`${padded(header).join("")}GOAL`), ...lines].join("\n");
+  const rows = goals.map((goal) => [String(goal.id), state(goal), age(goal), basename(goal.project), goal.text]);
+  const paint = (cell: string, column: number, row: number) =>
+    column === 1 ? colours[STATUS_COLOURS[goals[row]?.status ?? "queued"]](cell) : cell;
+  return table(["ID", "STATUS", "AGE", "PROJECT", "GOAL"], rows, colours, paint);
 }
 
 export function renderPatch(patch: string, { bold, cyan, green, red }: Colours): string {

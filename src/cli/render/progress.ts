@@ -6,9 +6,18 @@ import { coloursFor, isFancy, oneLine } from "../terminal.ts";
 import { describeEvent } from "./event.ts";
 import { describeSpending } from "./usage.ts";
 
-const MILESTONES = ["setup.started", "check.finished", "attempt.started", "attempt.finished", "model.retrying"];
+const MILESTONES = [
+  "setup.started",
+  "check.finished",
+  "attempt.started",
+  "attempt.finished",
+  "model.failed",
+  "goal.waiting",
+  "warning",
+];
 const ACTIVITIES = [
   "goal.queued",
+  "goal.waiting",
   "goal.started",
   "setup.started",
   "check.started",

@@ -1,13 +1,15 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
-import { sqliteCode } from "../store/store.ts";
+import { createPrivately, sqliteCode } from "./store.ts";
 
 /**
  * Takes the lock that only one daemon can hold, or returns null. It is a lock of the operating system's, borrowed
  * from SQLite, so it goes with its process however that ends, and no pid file can go stale.
  */
 export function takeLock(state: string): { release(): void } | null {
-  const lock = new Database(join(state, "daemon.lock"), { timeout: 0 });
+  const file = join(state, "daemon.lock");
+  createPrivately(file);
+  const lock = new Database(file, { timeout: 0 });
   try {
     lock.pragma("journal_mode = MEMORY");
     lock.exec("BEGIN IMMEDIATE");

@@ -1,0 +1,38 @@
+import type { Command } from "commander";
+
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** What a change is judged by. */
+export function withJudgingFlags(command: Command): Command {
+  return command
+    .option("--until <command>", "the goal is met when this passes; repeatable", collect)
+    .option("--check <command>", "must pass at the end; repeatable", collect)
+    .option("--no-cache", "reuse nothing from earlier runs");
+}
+
+export const withAllowEdit = (command: Command) =>
+  command.option("--allow-edit <glob>", "lift the guard for these files; repeatable", collect);
+
+/** What can also be changed when a goal is queued again. */
+export function withRetryFlags(command: Command): Command {
+  return withAllowEdit(command)
+    .option("--model <provider/id>", "such as anthropic/claude-sonnet-5-5 or ollama/qwen3")
+    .option("--attempts <n>", "attempts that bring no progress (default: 3)")
+    .option("--max-steps <n>", "cap on model calls (default: 200)")
+    .option("--max-tokens <n>", "cap on tokens (default: 5M)")
+    .option("--max-cost <usd>", "cap on cost (default: 5)")
+    .option("--timeout <duration>", "cap on running time, such as 30m (default: 1h)");
+}
+
+/** What a single goal and a schedule's goals have in common. */
+export function withGoalFlags(command: Command): Command {
+  command
+    .option("-f, --file <path or name>", "a goal file, such as type-errors or goals/mine.md")
+    .option("-p, --priority <n>", "a whole number, or low, normal, high, urgent")
+    .option("--run <command>", "do the work with this command and no model")
+    .option("--network", "let the work's commands use the network")
+    .option("--require <level>", "less evidence is not done: proven or checked")
+    .option("--review", "ask the reviewer even when the checks prove the goal")
+    .option("--clean", "start from HEAD, leaving out uncommitted work");
+  return withRetryFlags(withJudgingFlags(command));
+}

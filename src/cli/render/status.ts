@@ -1,0 +1,104 @@
+import { basename } from "node:path";
+import { counted, formatDollars, formatTime } from "../../config/units.ts";
+import type { Overview } from "../../operations/status.ts";
+import type { GoalView } from "../../operations/view.ts";
+import { type Colours, oneLine } from "../terminal.ts";
+import { describeSpending, describeUsage } from "./usage.ts";
+
+const MOST_SHOWN = 5;
+
+interface Item {
+  title: string;
+  detail: string;
+  command: string;
+}
+
+const item = (goal: GoalView, detail: string, command: string): Item => ({
+  title: `${goal.id} ${basename(goal.project)}: ${goal.text}`,
+  detail,
+  command,
+});
+
+/** A message without the advice at its end, which gets a place of its own. */
+const cause = ({ message }: GoalView) => message.replace(/[\s,]*(then|to go on): goal retry[\s\S]*/i, "");
+const advice = ({ id, message }: GoalView) => /goal (retry|show) \d+.*$/.exec(message)?.[0] ?? `goal show ${id}`;
+
+export function renderStatus(overview: Overview, colours: Colours): string {
+  const { needsYou, ready, failed, running, waiting, totals, schedules, daemon } = overview;
+  const troubled = schedules
+    .filter((each) => each.needsYou)
+    .map(({ id, text, needsYou: detail, nextRunAt }) => ({
+      title: `schedule ${id}: ${text}`,
+      detail: detail ?? "",
+      command: `goal cron ${nextRunAt ? "history" : "resume"} ${id}`,
+    }));
+  const why = (goal: GoalView) => goal.message || (daemon.running ? "for a free worker" : "for the daemon");
+
+  const sections = [
+    section(colours.yellow("Needs you"), totals.needsYou + troubled.length, "blocked", [
+      ...troubled,
+      ...needsYou.map((goal) => item(goal, cause(goal), advice(goal))),
+    ]),
+    section(
+      colours.green("Ready to review"),
+      totals.ready,
+      "done",
+      ready.map((goal) =>
+        item(goal, goal.evidence ?? "", `goal diff ${goal.id}, then goal apply ${goal.id} or goal discard ${goal.id}`),
+      ),
+    ),
+    section(
+      colours.red("Failed"),
+      totals.failed,
+      "failed",
+      failed.map((goal) => item(goal, cause(goal), `${advice(goal)}, or goal discard ${goal.id}`)),
+    ),
+    section(
+      colours.cyan("Running"),
+      totals.running,
+      "running",
+      running.map((goal) => item(goal, daemon.running ? describeUsage(goal) : "interrupted", `goal wait ${goal.id}`)),
+    ),
+    section(
+      "Waiting",
+      totals.waiting,
+      "queued",
+      waiting.map((goal) => item(goal, why(goal), `goal wait ${goal.id}`)),
+    ),
+  ].filter(Boolean);
+  return [
+    ...(sections.length ? sections : ['Nothing is open. Start with: goal "fix type errors"']),
+    footer(overview).join("\n"),
+  ].join("\n\n");
+
+  function section(heading: string, total: number, status: string, items: Item[]): string {
+    const columns = process.stdout.columns ?? 120;
+    const lines = items
+      .slice(0, MOST_SHOWN)
+      .flatMap(({ title, detail, command }) => [
+        `  ${oneLine(title, columns - 2)}`,
+        `    ${colours.dim(oneLine(detail, Math.max(20, columns - command.length - 8)))} → ${command}`,
+      ]);
+    if (total > MOST_SHOWN) lines.push(`  and ${total - MOST_SHOWN} more → goal list --status ${status}`);
+    return total ? [`${colours.bold(heading)} (${total})`, ...lines].join("\n") : "";
+  }
+}
+
+function footer({ today, daemon, diskFull, pauses, schedules, totals }: Overview): string[] {
+  const known =
+    today.costUsd === null && today.knownCostUsd > 0 ? `, at least ${formatDollars(today.knownCostUsd)}` : "";
+  const [next] = schedules.flatMap(({ nextRunAt }) => nextRunAt ?? []).sort();
+  const isNeeded = next || totals.running + totals.waiting > 0;
+
+  return [
+    `Today: ${today.modelCalls ? `${counted(today.modelCalls, "model call")} · ${describeSpending(today)}${known}` : "nothing spent"}`,
+    ...pauses.map(
+      ({ provider, until }) => `${oneLine(provider, 60)} is paused until ${formatTime(Date.parse(until))}.`,
+    ),
+    ...(next ? [`Next scheduled run: ${formatTime(Date.parse(next))} → goal cron list`] : []),
+    ...(diskFull ? ["The disk is full, so nothing runs. Make room → goal gc"] : []),
+    daemon.running
+      ? `The daemon is running as process ${daemon.pid}.`
+      : `The daemon is not running${isNeeded ? " → goal daemon start" : "."}`,
+  ];
+}

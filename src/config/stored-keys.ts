@@ -1,0 +1,46 @@
+import { exec } from "node:child_process";
+import { statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseEnv, promisify } from "node:util";
+import type { Environment } from "./environment.ts";
+import type { Paths } from "./paths.ts";
+import { userSettings } from "./settings.ts";
+import { readTextFile } from "./text-file.ts";
+import { UserError } from "./user-error.ts";
+
+const COMMAND_PATIENCE_MS = 20_000;
+
+export const envFile = (paths: Paths) => join(dirname(paths.settings), "env");
+
+/** An environment, over what the user's private env file holds. */
+export function withEnvFile(paths: Paths, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const file = envFile(paths);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) return env;
+  if (stats.mode & 0o077)
+    throw new UserError(`${file} holds keys, but others can read it. Mend that with: chmod 600 ${file}`);
+
+  return { ...parseEnv(readTextFile(file)), ...Object.fromEntries(Object.entries(env).filter(([, value]) => value)) };
+}
+
+/** Runs the user's key commands for those of these variables that have one. */
+export async function keysFromCommands(paths: Paths, names: string[], env: NodeJS.ProcessEnv): Promise<Environment> {
+  const { keyCommands = {} } = names.length ? await userSettings(paths) : {};
+  const keys: Environment = {};
+
+  for (const [name, command] of Object.entries(keyCommands).filter(([variable]) => names.includes(variable))) {
+    const running = promisify(exec)(command, { cwd: "/", env, timeout: COMMAND_PATIENCE_MS, killSignal: "SIGKILL" });
+    running.child.stdin?.end();
+    // Its output may hold the key, so none of it goes into the message.
+    const key = await running.then(
+      ({ stdout }) => stdout.trim().split("\n")[0],
+      () => undefined,
+    );
+    if (!key)
+      throw new UserError(
+        `The command under \`keyCommands.${name}\` failed, took over 20 seconds or printed nothing. Try it by hand.`,
+      );
+    keys[name] = key;
+  }
+  return keys;
+}

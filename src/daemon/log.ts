@@ -1,0 +1,26 @@
+import { appendFileSync, copyFileSync, fstatSync, statSync, truncateSync } from "node:fs";
+import { logFile, type Paths } from "../config/paths.ts";
+
+const LARGEST_LOG = 1024 * 1024;
+
+export type Log = (text: string) => void;
+
+/** Writes to daemon.log, which keeps one older file beside it, and to stderr if that is somewhere else. */
+export function openLog(paths: Paths): Log {
+  const file = logFile(paths);
+
+  return (text) => {
+    const line = `${new Date().toISOString()} ${text}\n`;
+    try {
+      // Copied and emptied, not renamed: Node's own last words go to a descriptor that stays open on this file.
+      if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG) {
+        copyFileSync(file, `${file}.1`);
+        truncateSync(file);
+      }
+      appendFileSync(file, line, { mode: 0o600 });
+      if (fstatSync(2).ino !== statSync(file).ino) process.stderr.write(line);
+    } catch {
+      // A full disk costs the line, not the daemon.
+    }
+  };
+}

@@ -1,0 +1,89 @@
+import { UserError } from "../config/user-error.ts";
+import { enqueue, type NewGoal } from "../queue/enqueue.ts";
+import { isActive } from "../queue/goal.ts";
+import { goalsOfSchedule } from "../queue/read.ts";
+import { dueSlots } from "../schedules/due.ts";
+import { advanceSchedule, listSchedules, pauseSchedule, recordSlot, type Schedule } from "../schedules/records.ts";
+import { userGit } from "../workspace/git.ts";
+import { Repository } from "../workspace/repository.ts";
+import type { Snapshot } from "../workspace/snapshot.ts";
+import { type Caller, createCaller, snapshotNow } from "./caller.ts";
+import { circumstancesOf } from "./circumstances.ts";
+import { awaitsReview } from "./reviewed.ts";
+
+const MOST_FAILURES = 3;
+
+/** Records every slot that has come, and queues the goals of those that may run. Says whether it queued any. */
+export async function fireDueSchedules(caller: Caller, daemonStartedAt: number): Promise<boolean> {
+  const { store } = caller;
+  let hasQueued = false;
+
+  for (const schedule of listSchedules(store)) {
+    const { id, nextAt: dueAt } = schedule;
+    if (dueAt === null || pauseIfFailing(caller, schedule) || dueAt > Date.now()) continue;
+
+    const { missed, current, nextAt } = dueSlots({ ...schedule, nextAt: dueAt }, Date.now(), daemonStartedAt);
+    const outcome =
+      current &&
+      ((await obstacleTo(caller, schedule)) ?? (await goalOf(asItsMaker(caller, schedule), schedule).catch(causeOf)));
+
+    // One transaction, so that no crash can run a slot twice or lose it.
+    store.write(() => {
+      if (!advanceSchedule(store, schedule, nextAt)) return;
+      for (const slot of missed) recordSlot(store, id, slot);
+      if (!current || !outcome) return;
+
+      if (typeof outcome === "string")
+        recordSlot(store, id, { time: current.time, outcome: "skipped", reason: outcome, goalId: null });
+      else recordSlot(store, id, { ...current, outcome: "ran", goalId: enqueue(store, outcome) });
+      hasQueued ||= typeof outcome !== "string";
+    });
+  }
+  return hasQueued;
+}
+
+const causeOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** The daemon's own environment says nothing about the project, but for where the state is. */
+function asItsMaker({ env, signal, warn }: Caller, { project, template }: Schedule): Caller {
+  const { GOAL_HOME, XDG_STATE_HOME, XDG_CONFIG_HOME, HOME } = env;
+  const caller = createCaller({
+    folder: project,
+    env: { GOAL_HOME, XDG_STATE_HOME, XDG_CONFIG_HOME, HOME },
+    signal,
+    warn,
+  });
+  return Object.assign(caller, { env: template.env });
+}
+
+function pauseIfFailing({ store }: Caller, { id, activeSince }: Schedule): boolean {
+  const latest = goalsOfSchedule(store, id, MOST_FAILURES);
+  const failures = latest.filter(({ status, createdAt }) => status === "failed" && createdAt >= activeSince);
+  if (failures.length === MOST_FAILURES) pauseSchedule(store, id, `its last ${MOST_FAILURES} goals failed`);
+  return failures.length === MOST_FAILURES;
+}
+
+async function obstacleTo(caller: Caller, { id }: Schedule): Promise<string | undefined> {
+  const [last] = goalsOfSchedule(caller.store, id, 1);
+  if (last && (isActive(last) || last.status === "blocked")) return `goal ${last.id} is still ${last.status}`;
+  return last && (await awaitsReview(caller, last)) ? `the result of goal ${last.id} is unreviewed` : undefined;
+}
+
+/** A schedule's next goal: on the tip of its branch, under today's settings. */
+export async function goalOf(caller: Caller, { id, template }: Schedule): Promise<NewGoal> {
+  const { text, priority, request, project, handover } = template;
+  const snapshot = await tipOf(caller, template);
+  const circumstances = await circumstancesOf(caller, project.root, request);
+  return { text, priority, scheduleId: id, spec: { ...circumstances, handover, project, snapshot, request, round: 0 } };
+}
+
+async function tipOf(caller: Caller, { project, branch }: Schedule["template"]): Promise<Snapshot> {
+  if (!branch) return snapshotNow(caller, new Repository(caller.paths, project, caller.env.PATH));
+
+  const commit = await userGit(
+    project.root,
+    caller.env,
+  )(["rev-parse", "--verify", `refs/heads/${branch}^{commit}`]).catch(() => undefined);
+  if (!commit) throw new UserError(`The branch ${branch} is no longer in ${project.root}.`);
+  return { commit, head: commit, branch, hasUncommitted: false };
+}

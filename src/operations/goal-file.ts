@@ -1,0 +1,108 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { packageFile } from "../config/package-files.ts";
+import { digest } from "../config/paths.ts";
+import { foldName, suggest } from "../config/suggest.ts";
+import { readTextFile } from "../config/text-file.ts";
+import { isTrusted } from "../config/trust.ts";
+import { parseChoice } from "../config/units.ts";
+import { UserError } from "../config/user-error.ts";
+import { parseYaml } from "../config/yaml.ts";
+import { parseTiming } from "../schedules/cron.ts";
+import { findProject } from "../workspace/project.ts";
+import type { Caller } from "./caller.ts";
+import { type GoalOptions, parseGoalOptions } from "./options.ts";
+
+export interface GoalFile {
+  text: string;
+  options: GoalOptions;
+  schedule: { expression?: string; tz?: string; missed?: string };
+  /** What `goal trust` remembers of it, if it asks for anything that needs trust. */
+  guarded: string | null;
+}
+
+const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
+const OWN_KEYS = ["description", "schedule", "tz", "timezone", "missed"];
+const MARKDOWN = /\.(md|markdown)$/i;
+
+/** Markdown, with the goal's options as YAML front matter. */
+export function readGoalFile(file: string): GoalFile {
+  const content = readTextFile(file);
+  const [whole = "", matter = ""] = FRONT_MATTER.exec(content) ?? [];
+  if (!whole && /^\s*---[ \t]*\n/.test(content))
+    throw new UserError(`${file}:1: the front matter has no closing \`---\` line.`);
+
+  // The lines above it stay as blank ones, so that line numbers are the file's.
+  const yaml = parseYaml((/^\s*---/.exec(whole)?.[0] ?? "").replace(/[^\n]/g, "") + (whole && "\n") + matter, file);
+  const value = yaml.value ?? {};
+  if (typeof value !== "object" || Array.isArray(value))
+    throw yaml.errorAt([], "the front matter must hold `option: value` lines.");
+
+  const errorAt = (key: string, problem: string) => yaml.errorAt([key], `${key}: ${problem}`);
+  const entries = Object.entries(value).filter(([, inner]) => inner !== null);
+  const own = new Map(
+    entries.filter(([key]) => OWN_KEYS.includes(foldName(key))).map(([key, inner]) => [foldName(key), String(inner)]),
+  );
+  const options = parseGoalOptions(Object.fromEntries(entries.filter(([key]) => !own.has(foldName(key)))), {
+    errorAt,
+    others: OWN_KEYS,
+  });
+
+  const schedule = {
+    expression: own.get("schedule"),
+    tz: own.get("tz") ?? own.get("timezone"),
+    missed: own.get("missed"),
+  };
+  const checked = (key: string, check: () => unknown) => {
+    try {
+      if (own.has(key)) check();
+    } catch (error) {
+      throw error instanceof UserError ? errorAt(key, error.message) : error;
+    }
+  };
+  for (const key of ["tz", "timezone"]) checked(key, () => parseTiming("@daily", schedule.tz));
+  checked("schedule", () => parseTiming(schedule.expression ?? "", schedule.tz));
+  checked("missed", () => parseChoice(schedule.missed, ["once", "skip"]));
+
+  const text = content.slice(whole.length).trim();
+  if (!text)
+    throw new UserError(`${file}:${whole.split("\n").length}: the goal is empty. Write it below the front matter.`);
+  return { text, options, schedule, guarded: schedule.expression || options.network ? digest(content) : null };
+}
+
+export function goalFilesIn(folder: string): string[] {
+  const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
+  return names
+    .filter((name) => MARKDOWN.test(name) && !/^(\.|readme\.)/i.test(name))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+/** Finds a goal file by its path, or by its name in the project, among the user's own, or among those that ship. */
+export async function openGoalFile({ folder, env, paths, warn }: Caller, nameOrPath: string): Promise<GoalFile> {
+  const { root } = await findProject(folder, env);
+  const known = [join(root, "goals"), join(dirname(paths.settings), "goals"), packageFile("goals")].flatMap(
+    goalFilesIn,
+  );
+  const nameOf = (path: string) => path.slice(path.lastIndexOf("/") + 1).replace(MARKDOWN, "");
+
+  const path = resolve(folder, nameOrPath);
+  const isPath = existsSync(path) && !statSync(path).isDirectory();
+  const file = isPath
+    ? path
+    : known.find((each) => foldName(nameOf(each)) === foldName(nameOrPath.replace(MARKDOWN, "")));
+  if (!file)
+    throw new UserError(
+      `There is no goal file "${nameOrPath}". ${suggest(nameOrPath, [...new Set(known.map(nameOf))])}`,
+    );
+
+  const read = readGoalFile(file);
+  const isProjects = file.startsWith(`${root}/`) && !file.startsWith(`${packageFile("goals")}/`);
+  if (!isProjects || !read.options.network || isTrusted(paths, root, { [relative(root, file)]: read.guarded }))
+    return read;
+
+  warn(
+    `Skipped \`network\` in ${relative(root, file)}. Allow it with --network, or for a file in goals/ with \`goal trust\`.`,
+  );
+  return { ...read, options: { ...read.options, network: false } };
+}

@@ -1,0 +1,171 @@
+import { existsSync } from "node:fs";
+import { pick, toolchainVariables } from "../config/environment.ts";
+import { parseChoice, parseCount } from "../config/units.ts";
+import { UserError } from "../config/user-error.ts";
+import { enqueue } from "../queue/enqueue.ts";
+import { type Circumstances, type Goal, isActive } from "../queue/goal.ts";
+import { goalsOfSchedule } from "../queue/read.ts";
+import { nextSlots, parseTiming } from "../schedules/cron.ts";
+import * as records from "../schedules/records.ts";
+import { userGit } from "../workspace/git.ts";
+import { findProject, type Project } from "../workspace/project.ts";
+import { type Caller, parseId, requireGoal } from "./caller.ts";
+import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
+import { wakeDaemon } from "./daemon.ts";
+import { goalOf } from "./fire.ts";
+import type { GoalOptions } from "./options.ts";
+import { serviceFile } from "./service.ts";
+import { goalText, requestOf } from "./submit.ts";
+
+export interface NewSchedule {
+  expression: string;
+  tz?: string;
+  missed?: string;
+  text: string;
+  options: GoalOptions;
+  file?: string;
+}
+
+export type ScheduleView = ReturnType<typeof viewOfSchedule>;
+
+const MOST_PREVIEWED = 1000;
+const iso = (time: number) => new Date(time).toISOString();
+
+export function viewOfSchedule(schedule: records.Schedule) {
+  const { id, expression, timezone, missed, project, file, nextAt, pausedWhy, template } = schedule;
+  const nextRuns = nextAt === null ? [] : [nextAt, ...nextSlots(schedule, nextAt, 2)].map(iso);
+  const { text, branch } = template;
+  return {
+    id,
+    expression,
+    timezone,
+    nextRunAt: nextRuns[0] ?? null,
+    nextRuns,
+    missed,
+    paused: nextAt === null,
+    pausedWhy,
+    text,
+    project,
+    branch,
+    file,
+  };
+}
+
+export function requireSchedule({ store }: Caller, id: string | number): records.Schedule {
+  const schedule = records.listSchedules(store).find((each) => each.id === parseId(id));
+  if (!schedule) throw new UserError(`There is no schedule ${id}. See the ids with: goal cron list`);
+  return schedule;
+}
+
+export async function addSchedule(
+  caller: Caller,
+  { text: given, options, file, ...when }: NewSchedule,
+): Promise<ScheduleView> {
+  const timing = parseTiming(when.expression, when.tz);
+  const missed = parseChoice(when.missed ?? "once", ["once", "skip"]);
+  const text = goalText(given);
+  if (options.key || options.after)
+    throw new UserError("--key and --after name one goal, so a schedule cannot have them.");
+
+  const project = await findProject(caller.folder, caller.env);
+  const branch = await branchOf(caller, project);
+  const request = requestOf(options);
+  const circumstances = await withConsent(caller, project.root, await circumstancesOf(caller, project.root, request));
+  const template = {
+    text,
+    priority: options.priority ?? 0,
+    request,
+    project,
+    branch,
+    ...shellOf(caller, circumstances),
+  };
+
+  const id = await queueWithKeys(caller, circumstances, () => {
+    const [nextAt = null] = nextSlots(timing, Date.now(), 1);
+    return records.saveSchedule(caller.store, {
+      ...timing,
+      missed,
+      nextAt,
+      project: project.root,
+      file: file ?? null,
+      template,
+    });
+  });
+  return viewOfSchedule(requireSchedule(caller, id));
+}
+
+export function warnAboutReboots({ env, paths, warn }: Caller): void {
+  if (!existsSync(serviceFile(paths, env)))
+    warn("Nothing will start the daemon after a reboot, so runs would be missed. Mend that with: goal daemon install");
+}
+
+async function branchOf({ env }: Caller, project: Project): Promise<string | null> {
+  const head =
+    project.git &&
+    (await userGit(project.root, env)(["rev-parse", "--symbolic-full-name", "HEAD", "--"]).catch(() => null));
+  if (head?.startsWith("HEAD"))
+    throw new UserError("A schedule works from the tip of a branch, and HEAD is on none. Switch to one first.");
+  return /^refs\/heads\/(.*)/.exec(head ?? "")?.[1] ?? null;
+}
+
+/** The model is pinned, since the key that may have chosen it is not stored. */
+function shellOf({ env }: Caller, { model, fallbackModels, handover }: Circumstances) {
+  const addresses = pick(env, (name) => [model, ...fallbackModels].some((choice) => choice?.addressVariable === name));
+  return { env: { ...toolchainVariables(env), ...addresses, ...(model && { GOAL_MODEL: model.spec }) }, handover };
+}
+
+export async function changeSchedule(caller: Caller, id: string, change: "remove" | "pause"): Promise<ScheduleView> {
+  const schedule = requireSchedule(caller, id);
+  if (change === "remove") records.removeSchedule(caller.store, schedule.id);
+  else records.pauseSchedule(caller.store, schedule.id, null);
+
+  await wakeDaemon(caller);
+  return viewOfSchedule({ ...schedule, nextAt: null, pausedWhy: null });
+}
+
+/** Goes on from the next slot, with this shell's environment and keys. */
+export async function resumeSchedule(caller: Caller, id: string): Promise<ScheduleView> {
+  const schedule = requireSchedule(caller, id);
+  const circumstances = await circumstancesOf(caller, schedule.project, schedule.template.request);
+  const template = { ...schedule.template, ...shellOf(caller, circumstances) };
+
+  const [nextAt = null] = nextSlots(schedule, Date.now(), 1);
+  await queueWithKeys(caller, circumstances, () => records.resumeSchedule(caller.store, schedule.id, nextAt, template));
+  return viewOfSchedule(requireSchedule(caller, id));
+}
+
+/** Queues a schedule's goal now, even if its last result is unreviewed. */
+export async function runSchedule(caller: Caller, id: string): Promise<Goal> {
+  const { store } = caller;
+  const schedule = requireSchedule(caller, id);
+  const goal = await goalOf(caller, schedule);
+  // This shell's keys serve this one goal, and leave the schedule's own alone.
+  const spec = { ...goal.spec, handover: `${goal.spec.handover}-${Date.now()}` };
+
+  const queue = () => {
+    const [last] = goalsOfSchedule(store, schedule.id, 1);
+    if (last && isActive(last))
+      throw new UserError(`Its goal ${last.id} is still ${last.status}. Follow it with: goal wait ${last.id}`);
+
+    const goalId = enqueue(store, { ...goal, spec });
+    records.recordSlot(store, schedule.id, { time: Date.now(), outcome: "ran", reason: "by hand", goalId });
+    return goalId;
+  };
+  return requireGoal(caller, await queueWithKeys(caller, spec, () => store.write(queue)));
+}
+
+export function historyOf(caller: Caller, id: string, limit = "50") {
+  const slots = records.latestSlots(caller.store, requireSchedule(caller, id).id, parseCount(limit));
+  return slots.map((slot) => ({ ...slot, time: iso(slot.time) }));
+}
+
+export function previewSchedule(
+  expression: string,
+  { tz, from, count = "5" }: { tz?: string; from?: string; count?: string },
+) {
+  const timing = parseTiming(expression, tz);
+  const start = from === undefined ? Date.now() : /^\d{4}-\d\d-\d\d/.test(from) ? Date.parse(from) : Number.NaN;
+  if (Number.isNaN(start)) throw new UserError(`--from: "${from}" is not an ISO time, such as 2027-01-31T09:00:00Z.`);
+  if (parseCount(count) > MOST_PREVIEWED) throw new UserError("-n: the limit is 1,000.");
+  return { timezone: timing.timezone, runs: nextSlots(timing, start, parseCount(count)).map(iso) };
+}

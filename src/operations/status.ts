@@ -1,0 +1,63 @@
+import { spendingSince } from "../budgets/spending.ts";
+import type { Goal } from "../queue/goal.ts";
+import { activePauses } from "../queue/pauses.ts";
+import { openGoals } from "../queue/read.ts";
+import { latestSlots, listSchedules } from "../schedules/records.ts";
+import { isDiskFull } from "../store/faults.ts";
+import type { Caller } from "./caller.ts";
+import { daemonStatus } from "./daemon.ts";
+import { awaitsReview } from "./reviewed.ts";
+import { viewOf } from "./view.ts";
+
+export type Overview = Awaited<ReturnType<typeof overview>>;
+
+const MOST_LISTED = 50;
+const SKIPS_THAT_NEED_YOU = 3;
+
+/** All that is open, in every project. It never starts the daemon. */
+export async function overview(caller: Caller) {
+  const { store, paths } = caller;
+  const now = Date.now();
+  const open = (status: Goal["status"]) => openGoals(store, status, MOST_LISTED);
+  const groups = {
+    needsYou: open("blocked"),
+    ready: open("done"),
+    failed: open("failed"),
+    running: open("running"),
+    waiting: open("queued"),
+  };
+
+  const results = groups.ready.goals;
+  const isUnreviewed = await Promise.all(results.map((goal) => awaitsReview(caller, goal)));
+  const ready = results.filter((_, index) => isUnreviewed[index]);
+  groups.ready = { goals: ready, total: groups.ready.total - results.length + ready.length };
+
+  const each = <Value>(take: (group: typeof groups.ready) => Value) =>
+    Object.fromEntries(Object.entries(groups).map(([name, group]) => [name, take(group)])) as Record<
+      keyof typeof groups,
+      Value
+    >;
+  const { knownCostUsd, ...today } = spendingSince(store, new Date(now).setHours(0, 0, 0, 0));
+
+  return {
+    daemon: await daemonStatus(caller),
+    diskFull: isDiskFull(paths.state),
+    ...each(({ goals }) => goals.map((goal) => viewOf(store, goal))),
+    totals: each(({ total }) => total),
+    schedules: listSchedules(store).map(({ id, nextAt, pausedWhy, template }) => {
+      const slots = latestSlots(store, id, SKIPS_THAT_NEED_YOU).filter(({ outcome }) => outcome === "skipped");
+      const skipping =
+        nextAt !== null &&
+        slots.length === SKIPS_THAT_NEED_YOU &&
+        `skipped ${SKIPS_THAT_NEED_YOU} times in a row: ${slots[0]?.reason}`;
+      const needsYou = (pausedWhy && `paused, as ${pausedWhy}`) || skipping || null;
+      return { id, text: template.text, nextRunAt: nextAt === null ? null : new Date(nextAt).toISOString(), needsYou };
+    }),
+    pauses: activePauses(store, now).map(({ provider, until, why }) => ({
+      provider,
+      until: new Date(until).toISOString(),
+      why,
+    })),
+    today: { ...today, knownCostUsd },
+  };
+}

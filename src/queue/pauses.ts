@@ -1,0 +1,46 @@
+import type { Store } from "../store/store.ts";
+
+/** No goal asks this provider anything before `until`. */
+export interface Pause {
+  provider: string;
+  until: number;
+  /** In a row, with no answer in between. */
+  faults: number;
+  why: string;
+}
+
+const FIRST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 15 * 60_000;
+/** With pauses that double, this many take about three hours. */
+const MOST_FAULTS = 20;
+
+export const activePauses = (store: Store, now: number) =>
+  store.sql<Pause>("SELECT * FROM provider_pauses WHERE until > ?").all(now);
+
+/** Starts or lengthens a provider's pause. Returns false when it has failed for too long to wait any more. */
+export function pause(
+  store: Store,
+  fault: { provider: string; why: string; retryAfterMs?: number },
+  now: number,
+): boolean {
+  const { provider, why, retryAfterMs } = fault;
+  const last = store
+    .sql<Pause>("SELECT * FROM provider_pauses WHERE provider = ? AND until > ?")
+    .get(provider, now - 4 * LONGEST_PAUSE_MS);
+
+  // Calls that were in flight together failed for one reason.
+  const faults = (last?.faults ?? 0) + (last && last.until > now ? 0 : 1);
+  if (faults > MOST_FAULTS) return false;
+
+  const waitMs = Math.min(retryAfterMs ?? FIRST_PAUSE_MS * 2 ** (faults - 1), LONGEST_PAUSE_MS);
+  const until = Math.max(last?.until ?? 0, now + Math.ceil(Math.max(waitMs, FIRST_PAUSE_MS)));
+  store
+    .sql("REPLACE INTO provider_pauses (provider, until, faults, why) VALUES (?, ?, ?, ?)")
+    .run(provider, until, faults, why);
+  return true;
+}
+
+/** An answer clears the count, but not a pause that a later call has started. */
+export function forgive(store: Store, provider: string, now: number): void {
+  store.sql("DELETE FROM provider_pauses WHERE provider = ? AND until <= ?").run(provider, now);
+}

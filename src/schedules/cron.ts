@@ -1,0 +1,81 @@
+import { Cron } from "croner";
+import { UserError } from "../config/user-error.ts";
+
+export interface Timing {
+  expression: string;
+  timezone: string;
+}
+
+const LONG_NAME = /\b(mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]+\b/gi;
+/** The first and last value of each field, seconds first. */
+const RANGES = [
+  [0, 59],
+  [0, 59],
+  [0, 23],
+  [1, 31],
+  [1, 12],
+  [0, 6],
+] as const;
+const HOW =
+  'Give five fields (minute, hour, day, month, weekday) in quotes, such as "0 9 * * mon-fri", or six with seconds first';
+
+/** Checks what croner lets through: an unknown time zone, and a day that never comes. */
+export function parseTiming(given: string, zone: string | undefined): Timing {
+  const timing = { expression: given.normalize("NFKC").trim().replace(/\s+/g, " "), timezone: parseTimezone(zone) };
+  const refuse = (why: string) =>
+    new UserError(`"${timing.expression.slice(0, 100)}" is not a schedule: ${why}. ${HOW}.`);
+
+  const count = timing.expression.split(" ").length;
+  if (timing.expression.length > 1000) throw refuse("it is longer than the limit of 1,000 characters");
+  if (/^@reboot$/i.test(timing.expression)) throw refuse("it names no time");
+  if (timing.expression.includes(":")) throw refuse("a field cannot hold a colon");
+  if (count !== 5 && count !== 6 && !/^@\w+$/.test(timing.expression))
+    throw refuse(`it has ${count} field${count === 1 ? "" : "s"}`);
+
+  let next: number | undefined;
+  try {
+    [next] = slotsAfter(timing, Date.now());
+  } catch (error) {
+    throw refuse(error instanceof Error ? error.message.replace(/^Cron\w+: |\.$/g, "") : String(error));
+  }
+  if (next === undefined) throw refuse("that day never comes");
+  return timing;
+}
+
+function parseTimezone(zone: string | undefined): string {
+  try {
+    const known = new Intl.DateTimeFormat("en", { timeZone: zone?.trim().replaceAll(" ", "_") }).resolvedOptions()
+      .timeZone;
+    // Some zones resolve to an older name, and people expect the one that they gave.
+    return zone?.includes("/") && zone.toLowerCase() !== known.toLowerCase()
+      ? zone.trim().replaceAll(" ", "_")
+      : (known ?? "UTC");
+  } catch {
+    throw new UserError(`"${zone}" is not a time zone. Give a name such as Europe/Paris or UTC.`);
+  }
+}
+
+/** The times at which a schedule is due, strictly after `from`. */
+export function* slotsAfter(timing: Timing, from: number): Generator<number> {
+  const cron = compile(timing);
+  for (let next = cron.nextRun(new Date(from)); next; next = cron.nextRun(next)) yield next.getTime();
+}
+
+export function nextSlots(timing: Timing, from: number, count: number): number[] {
+  const slots: number[] = [];
+  for (const slot of slotsAfter(timing, from)) if (slots.push(slot) >= count) break;
+  return slots;
+}
+
+/** Reads an expression as crontab does, where croner alone would not. */
+function compile({ expression, timezone }: Timing): Cron {
+  const given = expression.toLowerCase().replace(LONG_NAME, "$1").split(" ");
+  const fields = given.map((field, index) => {
+    const [first, last] = RANGES[index + 6 - given.length] ?? RANGES[0];
+    return Number(/^\*\/(\d+)$/.exec(field)?.[1]) > last - first ? String(first) : field;
+  });
+
+  // Day and weekday are alternatives, unless one of them starts with a star.
+  const domAndDow = [given.at(-3), given.at(-1)].some((field) => field?.startsWith("*"));
+  return new Cron(fields.join(" "), { timezone, domAndDow, sloppyRanges: true });
+}

@@ -1,0 +1,42 @@
+import { slotsAfter } from "./cron.ts";
+import type { Schedule, Slot } from "./records.ts";
+
+/** A slot that is seen to later than this was slept through. */
+const GRACE_MS = 60_000;
+const MOST_MISSED = 1000;
+
+export interface Due {
+  missed: Slot[];
+  /** The one slot that may run. */
+  current: Pick<Slot, "time" | "reason"> | null;
+  nextAt: number | null;
+}
+
+/** Sorts out the slots that have come by `now`. However many there are, at most one runs. */
+export function dueSlots(schedule: Schedule & { nextAt: number }, now: number, daemonStartedAt: number): Due {
+  const times = [schedule.nextAt];
+  let hasMore = false;
+  for (const time of slotsAfter(schedule, schedule.nextAt)) {
+    if (time > now) break;
+    hasMore = times.length === MOST_MISSED;
+    if (hasMore) break;
+    times.push(time);
+  }
+
+  const why = (time: number) =>
+    time < daemonStartedAt ? "the daemon was not running" : "the machine was asleep or busy";
+  const missed = times.map((time): Slot => ({ time, outcome: "missed", reason: why(time), goalId: null }));
+  const latest = times.at(-1) ?? now;
+  const [nextAt = null] = slotsAfter(schedule, now);
+  const rest = hasMore ? `, and stands for every slot up to ${new Date(now).toISOString()}` : "";
+
+  const isOnTime = !hasMore && latest >= daemonStartedAt && now - latest <= GRACE_MS;
+  if (isOnTime) return { missed: missed.slice(0, -1), current: { time: latest, reason: null }, nextAt };
+  if (schedule.missed === "once")
+    return { missed: missed.slice(0, -1), current: { time: latest, reason: `late, as ${why(latest)}${rest}` }, nextAt };
+  return {
+    missed: [...missed.slice(0, -1), { time: latest, outcome: "missed", reason: why(latest) + rest, goalId: null }],
+    current: null,
+    nextAt,
+  };
+}

@@ -1,0 +1,108 @@
+import type { Environment } from "../config/environment.ts";
+import type { Request } from "../queue/goal.ts";
+import type { Store } from "../store/store.ts";
+import type { Project } from "../workspace/project.ts";
+import type { Timing } from "./cron.ts";
+
+/** What each of a schedule's goals is made from. */
+export interface Template {
+  text: string;
+  priority: number;
+  request: Request;
+  project: Project;
+  /** Its goals start from this branch's tip. Null in a folder that has no commits. */
+  branch: string | null;
+  /** The toolchain and model variables of the shell that made it, and the name that its keys are held under. */
+  env: Environment;
+  handover: string;
+}
+
+export interface Schedule extends Timing {
+  id: number;
+  project: string;
+  /** The goal file that `cron sync` keeps it in step with. */
+  file: string | null;
+  missed: "once" | "skip";
+  /** Null while it is paused. */
+  nextAt: number | null;
+  /** Set when it paused itself. */
+  pausedWhy: string | null;
+  /** Only failures since then count against it. */
+  activeSince: number;
+  template: Template;
+}
+
+export interface Slot {
+  time: number;
+  outcome: "ran" | "skipped" | "missed";
+  reason: string | null;
+  goalId: number | null;
+}
+
+export function listSchedules(store: Store): Schedule[] {
+  return store
+    .sql<Omit<Schedule, "template"> & { template: string }>(
+      `SELECT id, project, file, expression, timezone, missed, next_at AS nextAt, paused_why AS pausedWhy,
+         active_since AS activeSince, template
+       FROM schedules ORDER BY id`,
+    )
+    .all()
+    .map((row) => ({ ...row, template: JSON.parse(row.template) }));
+}
+
+/** Adds a schedule, or updates the one from the same file. An update leaves a paused one paused. */
+export function saveSchedule(store: Store, schedule: Omit<Schedule, "id" | "pausedWhy" | "activeSince">): number {
+  const upsert = store.sql<{ id: number }>(
+    `INSERT INTO schedules (project, file, expression, timezone, missed, next_at, active_since, template)
+     VALUES (:project, :file, :expression, :timezone, :missed, :nextAt, :now, :template)
+     ON CONFLICT (project, file) DO UPDATE SET
+       next_at = iif(next_at IS NULL OR (expression, timezone) = (:expression, :timezone), next_at, :nextAt),
+       expression = :expression, timezone = :timezone, missed = :missed, template = :template
+     RETURNING id`,
+  );
+  return store.write(
+    () => upsert.get({ ...schedule, now: Date.now(), template: JSON.stringify(schedule.template) })?.id ?? 0,
+  );
+}
+
+export function removeSchedule(store: Store, id: number): void {
+  store.sql("DELETE FROM schedules WHERE id = ?").run(id);
+}
+
+export function pauseSchedule(store: Store, id: number, why: string | null): void {
+  store.sql("UPDATE schedules SET next_at = NULL, paused_why = ? WHERE id = ?").run(why, id);
+}
+
+export function resumeSchedule(store: Store, id: number, nextAt: number | null, template: Template): void {
+  store
+    .sql(
+      "UPDATE schedules SET next_at = coalesce(next_at, ?), paused_why = NULL, active_since = ?, template = ? WHERE id = ?",
+    )
+    .run(nextAt, Date.now(), JSON.stringify(template), id);
+}
+
+/** Moves a schedule on to its next slot, unless it was changed in the meantime. Whoever does so owns the slots between. */
+export function advanceSchedule(store: Store, { id, nextAt }: Schedule, to: number | null): boolean {
+  return store.sql("UPDATE schedules SET next_at = ? WHERE id = ? AND next_at = ?").run(to, id, nextAt).changes > 0;
+}
+
+export const earliestSlot = (store: Store) =>
+  store.sql<{ time: number | null }>("SELECT min(next_at) AS time FROM schedules").get()?.time ?? null;
+
+export function recordSlot(store: Store, scheduleId: number, slot: Slot): void {
+  // A clock that was set back can bring a time round again.
+  store
+    .sql(
+      "INSERT OR IGNORE INTO slots (schedule_id, time, outcome, reason, goal_id) VALUES (:scheduleId, :time, :outcome, :reason, :goalId)",
+    )
+    .run({ ...slot, scheduleId });
+}
+
+export function latestSlots(store: Store, scheduleId: number, limit: number): Slot[] {
+  const sql =
+    "SELECT time, outcome, reason, goal_id AS goalId FROM slots WHERE schedule_id = ? ORDER BY time DESC LIMIT ?";
+  return store.sql<Slot>(sql).all(scheduleId, limit);
+}
+
+export const forgetSlotsBefore = (store: Store, time: number) =>
+  store.sql("DELETE FROM slots WHERE time < ?").run(time).changes;
