@@ -18,7 +18,7 @@ describe("apply", () => {
       "run.sh": "echo\n",
     };
     const w = await world({ files });
-    const change = `${replace("one", "1", "a.txt")}; rm -r gone to-folder to-file; mkdir to-folder; touch to-folder/inner to-file; chmod +x run.sh; ln -s a.txt link; printf '\\0' > 'new ü.bin'`;
+    const change = `${replace("one", "1", "a.txt")}; rm -r gone to-folder to-file; mkdir to-folder; touch to-folder/inner to-file; chmod +x run.sh; ln -s a.txt link; touch test.pem; printf '\\0' > 'new ü.bin'`;
     const goal = await w.goal("change it all", "--run", change);
     const before = w.fingerprint();
 
@@ -26,10 +26,12 @@ describe("apply", () => {
     expect(w.fingerprint()["/.git/index"]).toBe(before["/.git/index"]);
     expect(existsSync(join(w.folder, "gone"))).toBe(false);
     expect((await w.goal("apply", 1)).files).toEqual([]);
-    expect((await w.goal("check")).tree).toBe(goal.receipt.tree);
+    w.git("add", "--all");
+    expect(w.git("write-tree").trim()).toBe(goal.receipt.tree);
+    w.git("reset", "--quiet");
 
     expect(await w.goal("undo", 1)).toMatchObject({ review: null });
-    expect(w.fingerprint()).toEqual(before);
+    expect(w.git("status", "--porcelain", "--ignored")).toBe("");
     expect(lstatSync(join(w.folder, "run.sh")).mode & 0o111).toBe(0);
     expect((await w.raw(["undo", 1])).code).toBe(2);
   });
@@ -94,6 +96,18 @@ describe("apply", () => {
     expect(w.read("lib.js")).toContain("unit = 1");
 
     expect(await w.goal("apply", 1, "--no-verify")).toMatchObject({ files: ["lib.js"], verified: false });
+  });
+
+  test("keeps to the checks of goals that are applied already", async () => {
+    const w = await world();
+    await w.goal("add a", "--run", "touch a", "--check", "test ! -f b");
+    await w.goal("add b", "--run", "touch b");
+    await w.goal("apply", 1);
+
+    expect(await w.run(["apply", 2])).toMatchObject({
+      code: 1,
+      json: { error: expect.stringContaining("test ! -f b") },
+    });
   });
 
   test("writes the line ends that the user's git would", async () => {

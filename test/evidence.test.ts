@@ -106,6 +106,19 @@ describe("the baseline", () => {
     });
   });
 
+  test("reads ticks and crosses, and calls a failure that it cannot read no check at all", async () => {
+    const w = await world({
+      files: { listing: "  ✓ adds\n  1) old\n\n  1 passing\n" },
+      settings: { checks: { test: "cat listing; exit 1" } },
+    });
+    expect(
+      (await w.goal("break one", ...ONCE, "--run", "printf '  1) adds\\n  2) old\\n  0 passing' > listing")).message,
+    ).toMatch(/1 new failure.*adds/);
+
+    w.put({ listing: "" });
+    expect((await w.goal("add a note", "--run", "touch a")).evidence).toBe("unchecked");
+  });
+
   test("a file that git ignores cannot make a check pass", async () => {
     const w = await world();
 
@@ -119,6 +132,12 @@ describe("a check that cannot run blocks before any model call, and names the se
   const refusedConnection = `node -e "require('net').connect({ path: 'README.md' })"`;
   test.each([
     ["a missing program", { checks: { lint: "no-such-linter ." } }, /`no-such-linter`.*checks\.lint: off/],
+    ["a program that is not executable", { checks: { lint: "./README.md" } }, /`.\/README\.md`.*cannot be run/],
+    [
+      "build output",
+      { checks: { build: "mkdir dist", test: "cat dist/a.js" } },
+      /checks\.test\.command.*`mkdir dist && cat dist\/a\.js`/,
+    ],
     ["a timeout", { checks: { test: { command: "sleep 600", timeout: "200ms" } } }, /checks\.test\.timeout/],
     ["an ignored file", { checks: { test: "cat .env" } }, /needs \.env.*copyFiles/],
     ["a service", { checks: { test: refusedConnection } }, /could not reach a service.*checks\.test\.env/],
@@ -152,6 +171,36 @@ describe("a check that cannot run blocks before any model call, and names the se
       reason: "setup",
       message: expect.stringContaining("checks.typecheck"),
     });
+  });
+
+  test("a declared dependency that is missing, until the project is mended", async () => {
+    const w = await world(
+      testedProject({
+        "package.json": { type: "module", scripts: { test: "node --test" }, dependencies: { "left-pad": "1" } },
+        "lib.js": `import "left-pad";\n${SUM}`,
+      }),
+    );
+    w.put({ "node_modules/other/index.js": "" });
+    expect((await w.goal("add a note", "--run", "touch a")).message).toContain("the dependency left-pad");
+
+    w.put({ "lib.js": SUM });
+    await w.goal("retry", 1);
+    expectDone(await w.goal("wait", 1));
+  });
+
+  test("but not for what a test merely mentions", async () => {
+    const tests = testFile({
+      "retries on ECONNREFUSED": "true",
+      "works when .env is missing": "true",
+      sums: "lib.sum(2, 3) === 5",
+    });
+    const w = await world(
+      testedProject({ "src/api/a.js": "", "lib.js": SUM.replace("+", "-"), "test/sum.test.js": tests }),
+    );
+    w.put({ ".env": "A=1\n" });
+
+    // The path holds no test, so it cannot narrow the check to "already met" either.
+    expect(await w.goal("fix failing tests in src/api")).toMatchObject({ status: "blocked", reason: "no_model" });
   });
 
   test("and goes on once the setting is made", async () => {
@@ -202,6 +251,12 @@ describe("a test that vanishes", () => {
     expect(
       await outcome("tidy up", "sed -i.bak 's/adds zero/leaves a number alone/' test/more.test.js; rm test/*.bak"),
     ).toContain("on the branch");
+    expect(
+      await outcome(
+        "tidy up",
+        "sed -i.bak 's/adds zero/is fine/; s/lib.sum(1, 0) === 1/true/' test/more.test.js; rm test/*.bak",
+      ),
+    ).toContain("no longer runs 1 test");
     expect(await outcome("tidy up", "mv test/more.test.js test/laws.test.js")).toContain("on the branch");
     expect(await outcome("remove the extra tests", "rm test/more.test.js")).toContain("on the branch");
   });
@@ -266,6 +321,7 @@ describe("the reviewer", () => {
     expect((await w.goal("write it", ...ONCE, "--review", "--until", "test -f note.txt")).message).toContain(
       "Call it halve.",
     );
+    expect((await w.goal("write it", ...ONCE, "--check", "test -f note.txt")).message).toContain("Call it halve.");
   });
 
   test.each([
@@ -275,7 +331,7 @@ describe("the reviewer", () => {
   ])("never fails open when it %s, and the work is kept", async (_, reviewer, reason) => {
     const w = await world({ worker: [NOTE], reviewer });
 
-    expect(await w.goal("write the word")).toMatchObject({ reason, branch: null });
+    expect(await w.goal("write the word")).toMatchObject({ reason, branch: null, hasChange: true });
 
     w.scripts.reviewer = [];
     await w.goal("retry", 1);

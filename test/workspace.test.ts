@@ -109,6 +109,22 @@ describe("projects", () => {
     }
   });
 
+  test("a folder that the repository around it ignores is a project of its own", async () => {
+    const w = await world({ files: { ".gitignore": "scratch/\n" } });
+    w.put({ "scratch/own.txt": "x\n" });
+
+    expect(await w.goal("-C", "scratch", "copy it", "--run", "cp own.txt copy.txt")).toMatchObject({
+      status: "done",
+      project: join(w.folder, "scratch"),
+    });
+  });
+
+  test("a file that turns into a pipe is taken as deleted", async () => {
+    const w = await world();
+
+    expect(w.filesOf(await w.goal("make a pipe", "--run", "rm README.md; mkfifo README.md"))).toEqual([".gitignore"]);
+  });
+
   test("a branch that has the name already is never moved", async () => {
     const w = await world();
     w.git("branch", "goal/1-make-a-file");
@@ -179,12 +195,12 @@ describe.each(["overlay", "copy", "no sandbox"])("dependencies with %s", (mode) 
   });
 });
 
-test("a repository that a command makes in the workspace is neither committed nor obeyed", async () => {
+test("a repository that a command makes in the workspace is not obeyed, and its files are kept", async () => {
   const w = await world();
-  const nested = `git init -q inner && cd inner && git config core.fsmonitor "touch ${w.root}/obeyed" && cd .. && echo x > x.txt`;
+  const nested = `git init -q inner && cd inner && touch kept && git config core.fsmonitor "touch ${w.root}/obeyed" && cd .. && echo x > x.txt`;
 
   const goal = await w.goal("make a file", "--run", nested);
 
-  expect(w.filesOf(goal)).toEqual([".gitignore", "README.md", "x.txt"]);
+  expect(w.filesOf(goal)).toEqual([".gitignore", "README.md", "inner/kept", "x.txt"]);
   expect(execFileSync("ls", [w.root], { encoding: "utf8" })).not.toContain("obeyed");
 });

@@ -17,7 +17,7 @@ export interface Agent extends CallContext {
 export type AgentEnd =
   | { how: "replied" | "refused"; text: string }
   | { how: "submitted"; args: ToolCall["args"] }
-  | { how: "looped" | "context_full" };
+  | { how: "looped" | "cut_off" | "context_full" };
 
 const NUDGE_AT = 3;
 const STOP_AT = 5;
@@ -28,7 +28,7 @@ export async function runAgent(agent: Agent): Promise<AgentEnd> {
   const tools = agent.tools.map(definitionOf);
   const say = (name: string) => conversation.add({ message: { role: "user", text: prompt(name) } });
 
-  for (;;) {
+  for (let isNudged = false; ; ) {
     for (let [call] = conversation.pending; call; [call] = conversation.pending) await perform(call, agent);
 
     for (const note of agent.notes().slice(conversation.notes)) {
@@ -40,7 +40,9 @@ export async function runAgent(agent: Agent): Promise<AgentEnd> {
 
     const last = conversation.messages.at(-1);
     if (last?.role === "assistant") say("cut-off");
-    if (last?.role === "tool" && conversation.repeats === NUDGE_AT) say("repeating");
+    const { repeats } = conversation;
+    if (last?.role === "tool" && repeats >= NUDGE_AT && !isNudged) say("repeating");
+    isNudged = repeats >= NUDGE_AT;
 
     try {
       const { messages } = conversation;
@@ -81,7 +83,7 @@ function endOf({ conversation, tools }: Agent): AgentEnd | undefined {
   if (last?.role === "assistant") {
     if (stop !== "cut_off") return { how: stop === "refused" ? "refused" : "replied", text: last.text };
     const replies = messages.filter((message) => message.role === "assistant").slice(-NUDGE_AT);
-    return replies.length === NUDGE_AT && replies.every(({ calls }) => !calls.length) ? { how: "looped" } : undefined;
+    return replies.length === NUDGE_AT && replies.every(({ calls }) => !calls.length) ? { how: "cut_off" } : undefined;
   }
 
   const turn = messages.findLastIndex(({ role }) => role !== "tool");

@@ -58,13 +58,19 @@ export interface CheckResult extends Report {
   durationMs: number;
 }
 
-export const isInScope = ({ scope }: Check, file: string | null) =>
-  !scope.length || file === null || scope.some((path) => `${file}/`.startsWith(`${path}/`));
-
 /** What stands between a check and passing, as far as the goal is asked to care. */
 export function problemsOf(check: Check, result: Report): Finding[] {
-  const failed = result.tests.filter(({ status }) => status === "fail").map(testAsFinding);
-  return [...result.findings, ...failed].filter(({ file }) => isInScope(check, file));
+  const all = [...result.findings, ...result.tests.filter(({ status }) => status === "fail").map(testAsFinding)];
+  const isWithin = ({ file }: Pick<Finding, "file">) => check.scope.some((path) => `${file}/`.startsWith(`${path}/`));
+
+  // Where a path holds no tests, it names code under test, and any test may be the one that covers it.
+  const isNarrowed = check.kind === "test" ? result.tests.some(isWithin) : check.scope.length > 0;
+  return isNarrowed ? all.filter((problem) => problem.file === null || isWithin(problem)) : all;
+}
+
+/** Whether a run would have shown a new problem: it passed on something, or named its problems and went to the end. */
+export function isConclusive({ passed, empty, timedOut, stoppedEarly, findings, tests }: CheckResult): boolean {
+  return passed ? !empty : !timedOut && !stoppedEarly && (tests.length > 0 || findings.some(({ file }) => file));
 }
 
 export function isMet(check: Check, result: CheckResult): boolean {

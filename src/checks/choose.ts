@@ -39,7 +39,7 @@ export interface GoalChecks {
 
 /** Gives each check its role in one goal. */
 export async function goalChecks(
-  goal: { text: string; until: string[]; check: string[] },
+  goal: { text: string; until: string[]; check: string[]; watch?: string[] },
   own: Check[],
   project: ProjectFiles,
 ): Promise<GoalChecks> {
@@ -52,6 +52,7 @@ export async function goalChecks(
   const given = [
     ...goal.until.map((command) => [command, "until"] as const),
     ...goal.check.map((command) => [command, "required"] as const),
+    ...(goal.watch ?? []).map((command) => [command, "watched"] as const),
   ];
   for (const [command, role] of given) {
     const same = checks.find((check) => check.command === command);

@@ -46,6 +46,9 @@ export function compareRuns(before: CheckResult, after: CheckResult, { changed, 
     file: renamed.get(item.file ?? "") ?? item.file,
   });
   const findingKey = ({ file, code, message }: Finding) => `${file}\0${code}\0${message}`;
+  // A message that spells out a type is reworded whenever the type changes, though the error is the same.
+  const rewordedKey = ({ file, line, code, message }: Finding) =>
+    `${file}\0${code}\0${file && line && code && !changed.has(file) ? line : message.replace(/\{.*\}/gs, "{}")}`;
   const [oldFindings, oldTests] = [before.findings.map(moved), before.tests.map(moved)];
   const having = (tests: TestResult[], ...statuses: TestResult["status"][]) =>
     tests.filter(({ status }) => statuses.includes(status));
@@ -54,7 +57,11 @@ export function compareRuns(before: CheckResult, after: CheckResult, { changed, 
   const oldNames = new Set(oldTests.map(testKey));
   const broken = newFailures.filter((test) => oldNames.has(testKey(test))).map(testAsFinding);
   const unseen = [
-    ...surplus(after.findings, oldFindings, findingKey),
+    ...surplus(
+      surplus(after.findings, oldFindings, findingKey),
+      surplus(oldFindings, after.findings, findingKey),
+      rewordedKey,
+    ),
     ...newFailures.filter((test) => !oldNames.has(testKey(test))).map(testAsFinding),
   ];
 

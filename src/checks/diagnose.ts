@@ -1,62 +1,131 @@
 import { formatDuration } from "../config/units.ts";
-import { type Check, type CheckResult, problemsOf } from "./check.ts";
+import type { Check, CheckResult } from "./check.ts";
 
+/** What is known about the place where a check ran. */
 export interface Surroundings {
-  /** Whether the user's checkout has this file although the workspace does not. */
-  isLeftBehind(path: string): boolean;
-  /** The command that would install dependencies that are declared and absent. */
+  /** Why the workspace lacks this path, if there is a reason beyond its not having been written yet. */
+  absence(path: string): "ignored" | "submodule" | "build output" | undefined;
+  /** Whether a manifest asks for this package, and it is not installed. */
+  isUninstalled(name: string): boolean;
+  /** The command that installs dependencies, when none of them is there. */
   missingInstall: string | undefined;
+  buildCommand: string | undefined;
   isOffline: boolean;
 }
 
-const NO_PROGRAM =
-  /^(?:.*?: )*?([^\s:]+): (?:command )?not found\s*$|No module named '?(pytest|mypy|ruff|pyright)\b|no such command: `(\w+)`/m;
+const NO_PROGRAM = [
+  /(?:sh|make[^:]*|env): (?:line \d+: |\d+: )?([^\s:]+): (?:command )?not found$/m,
+  /python[\d.]*: No module named '?(pytest|mypy|ruff|pyright)\b/,
+  /no such command: `(\w+)`/,
+  /Missing script: "?([^\s"]+)/,
+];
+const NOT_STARTED = /([^\s:]+): (?:Permission denied|No such file or directory|cannot execute.*)$/m;
+const NO_PACKAGE =
+  /(?:Cannot find (?:module|package)|No module named|Failed to resolve import) ['"]((?:@[\w.-]+\/)?\w[\w-]*)/g;
+const NOT_DOWNLOADED = /module lookup disabled by GOPROXY=off|(?:using|--)offline (?:mode|was specified)/;
 const NO_SERVICE =
   /\b(ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|connection refused|network is unreachable|could not resolve host|temporary failure in name resolution/i;
 const NO_FILE =
-  /ENOENT|no such file|not found|cannot (find|open|read)|can't open|could not (find|open|read)|does not exist|missing/i;
+  /ENOENT|no such file|not found|cannot (find|open|read)|can't open|could not (find|open|read)|does not exist|failed to (load|resolve)|missing/i;
+const ASSERTION = /assert|expect/i;
 
 /** Why a check's result at the start says nothing about the project, and the setting that mends that. */
 export function diagnose(check: Check, result: CheckResult, surroundings: Surroundings): string | undefined {
   if (result.passed) return undefined;
 
-  const subject = `The check \`${check.command}\``;
-  const setting = (key: string) => `\`checks.${check.adHoc ? "<name>" : check.name}.${key}\``;
-  const inSettings = check.adHoc ? "Give it a name in the settings and set" : "Set";
-  if (result.timedOut) {
-    return `${subject} did not finish in ${formatDuration(check.timeoutMs)}. ${inSettings} ${setting("timeout")}, or make it quicker.`;
-  }
+  const complaints = complaintsOf(result);
+  const cause = result.timedOut
+    ? `did not finish in ${formatDuration(check.timeoutMs)}. ${howToSet(check, "timeout")}, or make it quicker.`
+    : (missingFile(check, complaints, surroundings) ??
+      missingTool(check, result, complaints, surroundings) ??
+      missingService(check, complaints, surroundings));
+  return cause && `The check \`${check.command}\` ${cause}`;
+}
 
-  const text = [result.output, ...problemsOf({ ...check, scope: [] }, result).map(({ message }) => message)].join("\n");
-  const file = leftBehindFile(text, surroundings);
-  if (file)
-    return `${subject} needs ${file}, which is not in the workspace because git ignores it or it is secret. Add it to \`copyFiles\`, or create it with \`setup\`.`;
+/** The lines that say what went wrong. Test names, logs and failed assertions can mention anything. */
+function complaintsOf({ output, findings, tests }: CheckResult): string[] {
+  const messages = [...findings, ...tests.filter(({ status }) => status === "fail")].map(({ message = "" }) => message);
+  const texts = tests.length ? messages : [output, ...messages];
+  return texts
+    .flatMap((text) => text.split("\n"))
+    .filter((line) => !ASSERTION.test(line) || NO_FILE.test(line))
+    .map((line) => line.slice(0, 1000));
+}
 
-  if (surroundings.missingInstall && !check.adHoc) {
-    return `${subject} cannot run, because the project's dependencies are not installed. Run \`${surroundings.missingInstall}\`, or set \`setup\` to that.`;
-  }
+const howToSet = ({ adHoc, name }: Check, key: string) =>
+  adHoc ? `Give it a name in the settings and set \`checks.<name>.${key}\`` : `Set \`checks.${name}.${key}\``;
 
-  const program = NO_PROGRAM.exec(result.output)?.slice(1).find(Boolean);
-  // A test may well print such a line about something else; a check that never started has no tests.
-  if (program && !result.tests.length) {
-    const drop = check.adHoc ? "" : `, or drop the check with \`checks.${check.name}: off\``;
-    return `${subject} needs the program \`${program}\`, which was not found. Install it, or have \`setup\` install it${drop}.`;
-  }
+function missingFile(check: Check, complaints: string[], { absence, buildCommand }: Surroundings): string | undefined {
+  const words = complaints
+    .filter((line) => NO_FILE.test(line))
+    .slice(0, 50)
+    .flatMap((line) => line.match(/[\w@./-]+/g) ?? []);
+  const paths = new Set(
+    words
+      .map((word) => word.replace(/^(\.\.?\/)+|[./]+$/g, ""))
+      .filter((word) => /^(?!\/).*\w.*$/.test(word) && /[./]/.test(word)),
+  );
 
-  if (NO_SERVICE.test(text) && check.kind !== "typecheck" && check.kind !== "lint") {
-    const cure =
-      surroundings.isOffline && !check.network
-        ? `Checks have no network. ${inSettings} ${setting("network")} to true`
-        : "Start it";
-    return `${subject} could not reach a service (${NO_SERVICE.exec(text)?.[0]}). ${cure}, and list the variables that it needs in ${setting("env")}.`;
+  for (const path of paths) {
+    const why = absence(path);
+    if (why === "submodule")
+      return `needs ${path}, from a submodule that is not checked out. Run \`git submodule update --init\`.`;
+    if (why === "ignored")
+      return `needs ${path}, which is not in the workspace because git ignores it or it is secret. Add it to \`copyFiles\`, or create it with \`setup\`.`;
+    // A copy of it would be stale, and the check would pass whatever the change did.
+    if (
+      why &&
+      buildCommand &&
+      check.kind !== "build" &&
+      !check.command.includes(buildCommand) &&
+      !check.expanded.includes(buildCommand)
+    ) {
+      return `needs ${path}, which the build makes. ${howToSet(check, "command")} to \`${buildCommand} && ${check.command}\`.`;
+    }
   }
   return undefined;
 }
 
-function leftBehindFile(text: string, { isLeftBehind }: Surroundings): string | undefined {
-  const complaints = text.split("\n").filter((line) => NO_FILE.test(line));
-  const words = complaints.slice(0, 50).flatMap((line) => line.slice(0, 1000).match(/[\w@./-]+/g) ?? []);
-  return [...new Set(words.map((word) => word.replace(/^(\.\.?\/)+|\.$/g, "")))].find(
-    (word) => /[./]/.test(word) && isLeftBehind(word),
+function missingTool(
+  check: Check,
+  result: CheckResult,
+  complaints: string[],
+  surroundings: Surroundings,
+): string | undefined {
+  const text = complaints.join("\n");
+  // A command from the command line may name a script that the goal is to write.
+  const couldNotStart = !check.adHoc && (result.exitCode === 126 || result.exitCode === 127);
+  const patterns = result.tests.length ? [] : [...NO_PROGRAM, ...(couldNotStart ? [NOT_STARTED] : [])];
+  const program = patterns
+    .map((pattern) => pattern.exec(result.output)?.[1])
+    .find((name) => name && !(check.adHoc && name.includes("/")));
+  const dependency = [...text.matchAll(NO_PACKAGE)].map(([, name = ""]) => name).find(surroundings.isUninstalled);
+
+  const { missingInstall } = surroundings;
+  if (
+    missingInstall &&
+    (program || dependency || (!check.adHoc && /\bnpx\b|ENOTCACHED/.test(result.output) && !result.tests.length))
+  ) {
+    return `cannot run, because the project's dependencies are not installed. Run \`${missingInstall}\`, or set \`setup\` to that.`;
+  }
+  if (dependency || NOT_DOWNLOADED.test(text)) {
+    return `needs ${dependency ? `the dependency ${dependency}` : "a dependency"}, which is not installed. Install it in your checkout, or with \`setup\`.`;
+  }
+
+  const otherwise = check.adHoc
+    ? ""
+    : `, change \`checks.${check.name}\`, or drop the check with \`checks.${check.name}: off\``;
+  return (
+    program &&
+    `needs \`${program}\`, which was not found or cannot be run. Install it, have \`setup\` install it${otherwise}.`
   );
+}
+
+function missingService(check: Check, complaints: string[], { isOffline }: Surroundings): string | undefined {
+  const sign = check.kind !== "typecheck" && check.kind !== "lint" && NO_SERVICE.exec(complaints.join("\n"))?.[0];
+  if (!sign) return undefined;
+
+  const cure =
+    isOffline && !check.network ? `Checks have no network. ${howToSet(check, "network")} to true` : "Start it";
+  return `could not reach a service (${sign}). ${cure}, and list the variables that it needs in \`checks.${check.adHoc ? "<name>" : check.name}.env\`.`;
 }

@@ -27,7 +27,7 @@ export function readPlainOutput(run: ToolRun): Report {
 
   // When there is nothing else, the warnings are what it failed on.
   const findings = [serious, looseFindings(lines), located].find((each) => each.length > 0) ?? [];
-  return { findings, tests: readTap(run.output) };
+  return { findings, tests: readPlainTests(run) };
 }
 
 function locatedFindings(lines: string[], run: ToolRun): Finding[] {
@@ -50,6 +50,23 @@ function looseFindings(lines: string[]): Finding[] {
   return [...new Set(telling)]
     .slice(0, MOST_LOOSE_LINES)
     .map((message) => ({ file: null, line: null, code: "", message }));
+}
+
+const TICKED = /^\s*(?:([✓✔√])|[✗✘✖×]|\d+\)) (?!\d+[: ])(.+?)(?: \([\d.]+ ?m?s\))?$/gm;
+
+/** The tests of a runner that has no reader: TAP, or a list with ticks and crosses as mocha and ava print. */
+export function readPlainTests({ output, check }: ToolRun): TestResult[] {
+  const tap = readTap(output);
+  if (tap.length || check.kind !== "test" || !/^\s*([✓✔√] |\d+ passing)/m.test(output)) return tap;
+
+  // What follows the totals repeats the failures in detail.
+  const [listing = "", details = ""] = output.split(/^\s*\d+ passing.*$/m);
+  return [...listing.matchAll(TICKED)].map(([, tick, name = ""]): TestResult => {
+    const at = details.indexOf(name);
+    return tick
+      ? { name, file: null, status: "pass" }
+      : { name, file: null, status: "fail", message: brief(at < 0 ? "" : details.slice(at + name.length + 1)) };
+  });
 }
 
 const TAP_LINE = /^( *)(?:# Subtest: (.*)|(not )?ok(?: \d+| -|$)(?: -)? ?(.*))$/;

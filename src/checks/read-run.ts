@@ -2,7 +2,7 @@ import type { Report } from "./check.ts";
 import type { Reader, ToolRun } from "./ecosystem.ts";
 import { withoutPositions } from "./ecosystems/messages.ts";
 import { stepsOf } from "./ecosystems/shell.ts";
-import { readPlainOutput, readTap } from "./plain-output.ts";
+import { readPlainOutput, readPlainTests } from "./plain-output.ts";
 
 // Patterns take too long on a dump of minified code. A line of JSON has to stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;
@@ -28,7 +28,7 @@ export function readRun(readers: Reader[], whole: ToolRun): Report {
     stoppedEarly:
       run.exitCode === null || all.some(({ stoppedEarly }) => stoppedEarly) || (failed && skippedSteps(reports, run)),
   };
-  if (!report.tests.length && !readers.some(({ kind }) => kind === "test")) report.tests = readTap(run.output);
+  if (!report.tests.length && !readers.some(({ kind }) => kind === "test")) report.tests = readPlainTests(run);
 
   // With a step that no reader knows, there may be more to the check than what came up empty.
   const unread = stepsOf(run.check.expanded).filter(({ text }) => !readers.some(({ uses }) => uses.test(text)));

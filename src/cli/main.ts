@@ -2,6 +2,7 @@
 import { Command, CommanderError } from "commander";
 import { findPaths } from "../config/paths.ts";
 import { UserError } from "../config/user-error.ts";
+import { Halt } from "../queue/ending.ts";
 import { describeStoreFault } from "../store/faults.ts";
 import { defineCommands } from "./program.ts";
 import { coloursFor, plain } from "./terminal.ts";
@@ -48,5 +49,5 @@ function fail(error: unknown): void {
   if (isJson) console.log(JSON.stringify({ error: message }));
   console.error(`${coloursFor(process.stderr).red("error:")} ${plain(message)}`);
   if (!isUsage && process.env.GOAL_DEBUG) console.error(error);
-  process.exitCode = isUsage ? 2 : 1;
+  process.exitCode = isUsage ? 2 : error instanceof Halt ? 3 : 1;
 }

@@ -1,12 +1,13 @@
 import { counted } from "../config/units.ts";
 import type { AttemptSpec, Ports } from "../executors/executor.ts";
 import { hasFixers } from "../executors/fixers/index.ts";
+import { ModelError } from "../providers/model.ts";
 import { Halt } from "../queue/ending.ts";
 import type { Receipt } from "../queue/result.ts";
-import { type Outcome, type Rejected, runAttempt } from "../teams/attempt.ts";
+import { isUnderWay, type Outcome, type Rejected, runAttempt, unfinishedTree } from "../teams/attempt.ts";
 import { noModel } from "./model.ts";
 import type { Run } from "./prepare.ts";
-import { advance, firstProgress, keepBest, type Progress } from "./progress.ts";
+import { advance, betterOf, firstProgress, keepBest, type Progress } from "./progress.ts";
 
 export type Accepted = Extract<Outcome, { accepted: unknown }> & { earlier: Receipt["rejected"] };
 
@@ -23,22 +24,24 @@ export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
   }
   if (progress.next === 0 && (request.run || !(await hasFixers(run, ports)))) progress = { ...progress, next: 1 };
 
+  let hint: string | undefined;
   while (progress.used.attempts < limits.attempts) {
     const outcome = await attempt(run, progress);
     if ("accepted" in outcome) return { ...outcome, earlier: progress.rejected };
 
     progress = await takeIn(run, progress, outcome);
     saved.add(progress);
+    hint = outcome.work.hint;
     if (outcome.work.ending === "refused") {
       throw new Halt({ status: "failed", reason: "refused", message: `The worker gave up: ${outcome.work.report}` });
     }
   }
 
-  const message = `Not done after ${counted(progress.next - 1, "attempt")}: ${progress.rejected.at(-1)?.why}`;
+  const message = `Not done after ${counted(progress.next - 1, "attempt")}: ${progress.rejected.at(-1)?.why}${hint ? `\n${hint}` : ""}`;
   throw new Halt({ status: "failed", reason: "attempts", message });
 }
 
-async function attempt(run: Run, { next: number, from, feedback }: Progress): Promise<Outcome> {
+async function attempt(run: Run, { next: number, from, best, feedback }: Progress): Promise<Outcome> {
   const { goal, start, checks, ports, records } = run;
   const { request, model, round, settings } = goal.spec;
   const executor: AttemptSpec["executor"] = number === 0 ? "fixers" : request.run ? "command" : "agent";
@@ -49,13 +52,18 @@ async function attempt(run: Run, { next: number, from, feedback }: Progress): Pr
     );
   }
 
+  const canInstall = Boolean(settings.setup);
+  const spec = { number, round, executor, canInstall, text: goal.text, request, checks, start, from, feedback };
   records.report({ attempts: number });
   ports.record({ type: "attempt.started", attempt: number, executor });
-  const canInstall = Boolean(settings.setup);
-  const outcome = await runAttempt(
-    { number, round, executor, canInstall, text: goal.text, request, checks, start, from, feedback },
-    ports,
-  );
+
+  const outcome = await runAttempt(spec, ports).catch(async (error: unknown) => {
+    // The goal is about to wait for a person, who should be able to see how far it got.
+    const isParked = error instanceof ModelError || (error instanceof Halt && error.ending.status !== "queued");
+    const tree = isParked && !ports.deadline.aborted && (await unfinishedTree(spec, ports));
+    if (tree) await keepBest(run, await betterOf(run, best, tree, false));
+    throw error;
+  });
 
   const why = "rejected" in outcome ? outcome.rejected.why : "";
   ports.record({
@@ -81,7 +89,7 @@ async function takeIn(run: Run, progress: Progress, outcome: Rejected): Promise<
 
 /** A retry has fresh attempts. It finishes one that was under way, and else goes on from the best work. */
 function nextRound(progress: Progress, round: number, ports: Ports): Progress {
-  const isUnderWay = ["worker", "work"].some((key) => ports.checkpoints(`${key}-${progress.next}`).steps.length > 0);
-  const restart = !isUnderWay && progress.from !== progress.best && { from: progress.best, feedback: "" };
+  const restart = !isUnderWay({ number: progress.next }, ports) &&
+    progress.from !== progress.best && { from: progress.best, feedback: "" };
   return { ...progress, ...restart, used: { round, attempts: 0 } };
 }

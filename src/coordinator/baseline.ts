@@ -1,12 +1,10 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { type Check, type CheckResult, isMet, problemsOf } from "../checks/check.ts";
-import { diagnose, type Surroundings } from "../checks/diagnose.ts";
-import { ECOSYSTEMS } from "../checks/ecosystems/index.ts";
+import { type Check, type CheckResult, isConclusive, isMet, problemsOf } from "../checks/check.ts";
+import { diagnose } from "../checks/diagnose.ts";
 import { aimedChecks } from "../executors/executor.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { CheckRecord, CheckState } from "../queue/result.ts";
 import type { Grounds } from "./grounds.ts";
+import { surroundingsOf } from "./surroundings.ts";
 
 interface BaselineOptions {
   /** Leave out the watched checks when the aimed ones pass already. */
@@ -17,7 +15,6 @@ interface BaselineOptions {
 /** Runs the checks before any work, and halts at one that cannot run. Says whether the goal is met already. */
 export async function takeBaseline(grounds: Grounds, { stopIfMet, report }: BaselineOptions): Promise<boolean> {
   const { checks, start, ports } = grounds;
-  const surroundings = await surroundingsOf(grounds);
   const results = new Map<Check, CheckResult>();
 
   const take = async (check: Check) => {
@@ -25,7 +22,9 @@ export async function takeBaseline(grounds: Grounds, { stopIfMet, report }: Base
     results.set(check, result);
     report?.(checks.map((each) => checkRecord(each, results.get(each))));
 
-    const problem = diagnose(check, result, surroundings) ?? looksAtNothing(check, result);
+    const problem = result.passed
+      ? looksAtNothing(check, result, grounds)
+      : diagnose(check, result, await surroundingsOf(grounds));
     if (problem) throw setupProblem(problem);
   };
 
@@ -37,37 +36,22 @@ export async function takeBaseline(grounds: Grounds, { stopIfMet, report }: Base
   return isAlreadyMet;
 }
 
-export async function surroundingsOf({ site: { repository, sandbox }, files }: Grounds): Promise<Surroundings> {
-  const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
-  const isInTree = (path: string) =>
-    files.paths.some((tracked) => `${tracked}/`.startsWith(`${path.replace(/\/$/, "")}/`));
-  return {
-    missingInstall: installs.find(Boolean),
-    isOffline: sandbox.kind === "bubblewrap",
-    isLeftBehind: (path) =>
-      /^(?!\/|\.git\b)/.test(path) &&
-      !path.includes("..") &&
-      /\w/.test(path) &&
-      existsSync(join(repository.project.root, path)) &&
-      !files.isInstalled(path) &&
-      !isInTree(path),
-  };
-}
-
-function looksAtNothing(check: Check, result: CheckResult): string | undefined {
-  if (check.role !== "until" || !result.empty || !result.passed) return undefined;
-  const cure = check.adHoc ? "Give a command that does" : `Set \`checks.${check.name}\` to a command that does`;
-  return `\`${check.command}\` passes, but only because it finds nothing to look at. ${cure}.`;
+/** With `--until`, giving the check something to look at may be the very goal. */
+function looksAtNothing(check: Check, result: CheckResult, { isAimedByText }: Grounds): string | undefined {
+  if (check.role !== "until" || !result.empty || !isAimedByText) return undefined;
+  return `\`${check.command}\` passes, but only because it finds nothing to look at. Set \`checks.${check.name}\` to a command that does.`;
 }
 
 export function checkRecord(check: Check, before?: CheckResult, after?: CheckResult): CheckRecord {
-  const { name, kind, command, role } = check;
+  const { name, kind, command, role, scope } = check;
   const state = (result: CheckResult): CheckState => (isMet(check, result) ? "pass" : result.passed ? "empty" : "fail");
   return {
     name,
     kind,
     command,
     role,
+    scope,
+    conclusive: after !== undefined && isConclusive(after),
     before: before ? state(before) : null,
     after: after ? state(after) : null,
     problemsBefore: before ? problemsOf(check, before).length : null,

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { findCheckResult, keepCheckResult } from "../cache/check-results.ts";
-import { type Check, type CheckResult, isMet, problemsOf } from "../checks/check.ts";
+import { type Check, type CheckResult, isConclusive, isMet, problemsOf } from "../checks/check.ts";
 import { runCheck } from "../checks/run-check.ts";
 import type { Environment } from "../config/environment.ts";
 import { version } from "../config/package-files.ts";
@@ -22,18 +22,21 @@ export interface CheckHost extends Pick<Records, "write" | "record" | "redact"> 
 }
 
 /** The `check` port. */
-export function checker(host: CheckHost, start: string, install: CheckPorts["install"]): CheckPorts["check"] {
+export function checker(host: CheckHost, start: string, install: CheckPorts["install"]) {
   const { store, secrets, record } = host;
   const seen = new Map<string, CheckResult>();
 
   const borrow = (check: Check, key: string | undefined) => {
     const result = key && host.mayBorrow ? findCheckResult(store, key) : undefined;
-    // "Already met" is a kind of done, and so is never taken from a cache.
-    return result && check.role === "until" && isMet(check, result) ? undefined : result;
+    // "Already met" is a kind of done, and a test that failed by chance would pass for proof.
+    const mustBeSeen = result && check.role !== "watched" && (isMet(check, result) || check.kind === "test");
+    return mustBeSeen ? undefined : result;
   };
 
-  return async (check, tree, { again } = { again: false }) => {
-    const ownKey = digest(JSON.stringify([host.owner, tree, check.command]));
+  const keyOf = (check: Check, tree: string) => digest(JSON.stringify([host.owner, tree, check.command]));
+
+  const run: CheckPorts["check"] = async (check, tree, { again } = { again: false }) => {
+    const ownKey = keyOf(check, tree);
     const known = seen.get(ownKey);
     if (known && !again) return known;
 
@@ -69,14 +72,11 @@ export function checker(host: CheckHost, start: string, install: CheckPorts["ins
     });
     return result;
   };
+  return { check: run, known: (check: Check, tree: string) => findCheckResult(store, keyOf(check, tree)) };
 }
 
 /** A check that can see the network or the shell's variables depends on more than any key can hold. */
 const isRepeatable = (check: Check) => !check.adHoc && !check.network && !check.env.length;
-
-/** A run that names no file or test may have failed for a reason outside the tree. */
-const isConclusive = (result: CheckResult) =>
-  !result.timedOut && (result.passed || result.tests.length > 0 || result.findings.some(({ file }) => file));
 
 /** Installing or upgrading anything adds or replaces an entry in one of these folders, which changes its time. */
 function environmentOf({ repository, sandbox, env, installed }: Site): unknown {

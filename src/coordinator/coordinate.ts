@@ -64,7 +64,9 @@ function endingOf({ goal: { id }, paths, log }: Assignment, error: unknown): End
   if (error instanceof ModelError) return endingOfFault(id, error);
   if (error instanceof Halt) {
     const { ending } = error;
-    return ending.reason === "setup" ? { ...ending, message: `${ending.message}\nThen: goal retry ${id}` } : ending;
+    return ending.reason === "setup" || ending.reason === "error"
+      ? { ...ending, message: `${ending.message}\nThen: goal retry ${id}` }
+      : ending;
   }
 
   log(`goal ${id}: ${error instanceof Error ? error.stack : error}`);

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Check } from "../checks/check.ts";
+import type { Check, CheckResult } from "../checks/check.ts";
 import { goalChecks, projectChecks } from "../checks/choose.ts";
 import type { ProjectFiles } from "../checks/ecosystem.ts";
 import { projectFiles } from "../checks/project-files.ts";
@@ -19,10 +19,18 @@ export interface Grounds {
   start: string;
   files: ProjectFiles;
   checks: Check[];
+  /** The aimed checks come from the goal's text, and not from `--until`. */
+  isAimedByText: boolean;
   ports: CheckPorts;
+  /** A result that is there without running anything. */
+  known(check: Check, tree: string): CheckResult | undefined;
 }
 
-export type GroundsSpec = SiteSpec & { text: string; request: Pick<Request, "until" | "check"> };
+export type GroundsSpec = SiteSpec & {
+  text: string;
+  request: Pick<Request, "until" | "check"> /** More commands that must not get worse. */;
+  watch?: string[];
+};
 
 export async function layGrounds(
   spec: GroundsSpec,
@@ -39,7 +47,7 @@ export async function layGrounds(
 
   const files = projectFiles(site.repository, bare.entries, site.installed, env);
   const { checks, lacking } = await goalChecks(
-    { text, ...request },
+    { text, watch: spec.watch, ...request },
     await projectChecks(files, settings.checks),
     files,
   );
@@ -49,5 +57,6 @@ export async function layGrounds(
       `No ${kind} check was found in this project. Set \`checks.${kind}\` to its command in .goal/config.yaml.`,
     );
 
-  return { site, start, files, checks, ports: { install, check: checker(host, start, install) } };
+  const { check, known } = checker(host, start, install);
+  return { site, start, files, checks, isAimedByText: !request.until.length, ports: { install, check }, known };
 }

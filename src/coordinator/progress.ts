@@ -43,8 +43,8 @@ export async function advance(run: Run, progress: Progress, outcome: Rejected): 
       attempts: progress.used.attempts + (isCleanProgress ? 0 : 1),
     },
     // A command would do its work twice over, so it goes on only from what was an improvement.
-    from: run.goal.spec.request.run && !isBetter ? progress.from : tree,
-    best: isBetter || !(await improvesOn(run, tree, progress.best)) ? tree : progress.best,
+    from: run.goal.spec.request.run && !isCleanProgress ? progress.from : tree,
+    best: await betterOf(run, progress.best, tree, outcome.by === "regressions" || outcome.by === "setup"),
     feedback: [why, feedback, putBack].filter(Boolean).join("\n"),
     rejected: [...progress.rejected, { attempt: progress.next, by: outcome.by, why }],
   };
@@ -54,6 +54,14 @@ async function honestPart({ site: { repository } }: Run, from: string, { work, r
   if (!rejected.revert?.length) return work.tree;
   const changes = (await repository.changes(from, work.tree)).filter(({ path }) => rejected.revert?.includes(path));
   return repository.patch(work.tree, changes.map(reversed));
+}
+
+/** The newer tree, unless it is further from the goal, or breaks something where the older one is sound work. */
+export async function betterOf(run: Run, best: string, tree: string, breaksSomething: boolean): Promise<string> {
+  const isSound =
+    best !== run.start &&
+    run.checks.every((check) => check.role !== "watched" || run.known(check, best)?.passed !== false);
+  return (breaksSomething && isSound) || (await improvesOn(run, tree, best)) ? best : tree;
 }
 
 /** Some aimed check is nearer to passing, and none is further off. */
@@ -68,13 +76,13 @@ async function improvesOn(run: Run, best: string, tree: string): Promise<boolean
 }
 
 /** Makes the best work so far what `diff` shows, in case the goal gets no further. */
-export async function keepBest({ goal, site, start, checks, ports, records }: Run, best: string): Promise<void> {
+export async function keepBest({ goal, site, start, checks, ports, records, known }: Run, best: string): Promise<void> {
   const message = `Unfinished: ${goal.text}\n`;
   const commit = best === start ? null : await site.repository.commit(best, goal.spec.snapshot.commit, message);
 
   const states = [];
   for (const check of checks) {
-    const after = check.role === "watched" ? undefined : await ports.check(check, best);
+    const after = check.role === "watched" ? known(check, best) : await ports.check(check, best);
     states.push(checkRecord(check, await ports.check(check, start), after));
   }
   records.report({ commit, checks: states });

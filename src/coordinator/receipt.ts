@@ -7,7 +7,7 @@ import type { Grounds } from "./grounds.ts";
 
 export function evidenceOf({ proof, checks }: Receipt): Evidence {
   if (proof.length) return "proven";
-  return checks.some(({ after }) => after === "pass" || after === "fail") ? "checked" : "unchecked";
+  return checks.some(({ conclusive }) => conclusive) ? "checked" : "unchecked";
 }
 
 export async function writeReceipt(

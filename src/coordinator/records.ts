@@ -9,7 +9,7 @@ import { isDiskFull } from "../store/faults.ts";
 import type { Store } from "../store/store.ts";
 import type { Event } from "../trace/event.ts";
 import { appendEvent } from "../trace/log.ts";
-import { type Redact, redactor } from "../trace/redact.ts";
+import { type Redact, redactorFor } from "../trace/redact.ts";
 
 /** What the daemon hands over with a goal. */
 export interface Assignment {
@@ -37,7 +37,7 @@ export interface Records {
 
 export function openRecords({ goal, store, paths, secrets, announce }: Assignment): Records {
   const clock = new Clock(goal, goal.spec.limits.timeout);
-  const redact = redactor(Object.values(secrets));
+  const redact = redactorFor(secrets);
   let result = goal.result ?? NO_RESULT;
 
   const write = <Result>(work: () => Result) => {
@@ -63,7 +63,7 @@ export function openRecords({ goal, store, paths, secrets, announce }: Assignmen
     },
     checkpoints: (key) => openCheckpoints(store, goal.id, key, write),
     report(news) {
-      result = { ...result, ...redact(news) };
+      result = { ...result, ...redact(news), ...(news.branch && { branch: news.branch }) };
       write(() => saveResult(store, goal.id, result));
     },
     close() {

@@ -4,11 +4,16 @@ import { prompt } from "../config/package-files.ts";
 import { workerTools } from "../tools/index.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { brief } from "./brief.ts";
-import { type Executor, upToLimit, type Work } from "./executor.ts";
+import { type AttemptSpec, type Executor, type Ports, upToLimit, type Work } from "./executor.ts";
+
+const NO_TOOLS = "The model made no tool call. `goal doctor` tells whether it can.";
+
+export const conversationOf = ({ number }: Pick<AttemptSpec, "number">, ports: Ports) =>
+  new Conversation(ports.checkpoints(`worker-${number}`));
 
 /** Does the work with a model and its tools. After a restart it goes on from its last step. */
 export const agentExecutor: Executor = async (spec, ports) => {
-  const conversation = new Conversation(ports.checkpoints(`worker-${spec.number}`));
+  const conversation = conversationOf(spec, ports);
   const { site } = await ports.install(spec.from);
   const signal = ports.deadline;
 
@@ -27,7 +32,8 @@ export const agentExecutor: Executor = async (spec, ports) => {
         workspace,
         signal,
       });
-      return { tree: conversation.tree ?? spec.from, ...account(end) };
+      const hasActed = conversation.messages.some(({ role }) => role === "tool");
+      return { tree: conversation.tree ?? spec.from, ...account(end), ...(!hasActed && { hint: NO_TOOLS }) };
     }),
   );
 };
@@ -40,6 +46,11 @@ function account(end: AgentEnd): Omit<Work, "tree"> {
       return { report: end.text.trim() || "The model refused the request.", ending: "refused" };
     case "context_full":
       return { report: "The conversation outgrew the model's context window.", ending: "failed" };
+    case "cut_off":
+      return {
+        report: "The model's replies kept being cut off. Raise `maxOutputTokens` for it in the settings.",
+        ending: "failed",
+      };
     default:
       return { report: "The worker was stopped, because it kept repeating itself.", ending: "failed" };
   }

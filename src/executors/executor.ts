@@ -54,6 +54,8 @@ export interface Work {
   report: string;
   /** `failed`: it broke off. `refused`: it says that the goal cannot be reached, so another attempt is pointless. */
   ending: "finished" | "failed" | "refused";
+  /** For the user, should the goal fail. */
+  hint?: string;
   /** What the receipt should say about how it was made. */
   notes?: string[];
   /** The cap that cut the work short. */

@@ -7,7 +7,7 @@ import type { Grounds } from "../coordinator/grounds.ts";
 import { aimedChecks } from "../executors/executor.ts";
 import { Halt } from "../queue/ending.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
-import { recordReview } from "../queue/review.ts";
+import { latestApplied, recordReview } from "../queue/review.ts";
 import { regressions } from "../validators/regressions.ts";
 import { mergeOnto } from "../workspace/merge.ts";
 import type { Repository } from "../workspace/repository.ts";
@@ -25,6 +25,9 @@ export interface Applied {
   verified: boolean;
 }
 
+const pathsOf = async (repository: Repository, { from, to }: { from: string; to: string }) =>
+  (await repository.changes(from, to)).map(({ path }) => path);
+
 const refusal = (why: string) => new Error(`${why}\nNothing was changed.`);
 
 /** Merges a goal's own change into today's working tree, once the two have been checked together. */
@@ -36,10 +39,12 @@ export async function applyGoal(
   const goal = requireGoal(caller, id);
   const commit = resultToApply(goal, options.partial ?? false);
   const repository = repositoryOf(caller, goal);
-  const snapshot = await snapshotNow(caller, repository);
+  // What an earlier apply wrote counts as there, even under a name that snapshots leave out.
+  const also = goal.review?.action === "applied" ? await pathsOf(repository, goal.review) : [];
+  const snapshot = await snapshotNow(caller, repository, { also });
   const trees = await merged(repository, { from: goal.spec.snapshot.commit, to: commit }, snapshot);
   if (trees.from === trees.to) {
-    if (!goal.review) recordReview(caller.store, goal.id, { action: "applied", ...trees });
+    if (!goal.review) recordReview(caller.store, goal.id, { action: "merged" });
     return { goal: requireGoal(caller, id), files: [], verified: false };
   }
 
@@ -47,7 +52,8 @@ export async function applyGoal(
   if (options.verify && !isVerified) await verify(caller, goal, snapshot, trees.to);
 
   const files = await write(caller, repository, trees);
-  recordReview(caller.store, goal.id, { action: "applied", ...trees });
+  // After a second apply, `undo` still has the whole of the first to take back.
+  if (goal.review?.action !== "applied") recordReview(caller.store, goal.id, { action: "applied", ...trees });
   return { goal: requireGoal(caller, id), files, verified: isVerified || options.verify };
 }
 
@@ -58,11 +64,9 @@ export async function undoGoal(caller: Caller, id: string): Promise<Applied> {
     throw new UserError(`Goal ${goal.id} is not applied, so there is nothing to undo.`);
 
   const repository = repositoryOf(caller, goal);
-  const trees = await merged(
-    repository,
-    { from: goal.review.to, to: goal.review.from },
-    await snapshotNow(caller, repository),
-  );
+  const change = { from: goal.review.to, to: goal.review.from };
+  const also = await pathsOf(repository, change);
+  const trees = await merged(repository, change, await snapshotNow(caller, repository, { also }));
   const files = await write(caller, repository, trees);
   recordReview(caller.store, goal.id, null);
   return { goal: requireGoal(caller, id), files, verified: false };
@@ -96,14 +100,19 @@ async function write(caller: Caller, repository: Repository, trees: { from: stri
       `${obstacles.slice(0, 10).join(", ")} would be overwritten: git ignores it, it is secret, or it has just changed. Move it away and try again.`,
     );
   }
-  return (await repository.changes(trees.from, trees.to)).map(({ path }) => path);
+  return pathsOf(repository, trees);
 }
 
 async function verify(caller: Caller, goal: Goal, snapshot: Snapshot, tree: string): Promise<void> {
   const { text, project, spec } = goal;
   const circumstances = await withConsent(caller, project, await circumstancesOf(caller, project, spec.request));
 
-  const problem = await withGrounds(caller, { ...spec, ...circumstances, snapshot, text }, (grounds) =>
+  const watch = latestApplied(caller.store, project).flatMap(({ spec: { request } }) => [
+    ...request.until,
+    ...request.check,
+  ]);
+
+  const problem = await withGrounds(caller, { ...spec, ...circumstances, snapshot, text, watch }, (grounds) =>
     problemWith(grounds, tree, goal),
   ).catch((error: unknown) => (error instanceof Halt ? error.message : Promise.reject(error)));
   if (problem)

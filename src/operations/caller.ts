@@ -45,6 +45,10 @@ export function requireGoal({ store }: Caller, id: string | number): Goal {
   return goal;
 }
 
-export function snapshotNow({ env, warn, paths }: Caller, repository: Repository, clean = false): Promise<Snapshot> {
-  return takeSnapshot(repository, { env, warn, clean, state: paths.state });
+export function snapshotNow(
+  { env, warn, paths }: Caller,
+  repository: Repository,
+  options: { clean?: boolean; also?: string[] } = {},
+): Promise<Snapshot> {
+  return takeSnapshot(repository, { env, warn, state: paths.state, ...options });
 }

@@ -2,7 +2,6 @@ import { UserError } from "../config/user-error.ts";
 import { takeBaseline } from "../coordinator/baseline.ts";
 import type { Grounds } from "../coordinator/grounds.ts";
 import { evidenceOf, writeReceipt } from "../coordinator/receipt.ts";
-import { Halt } from "../queue/ending.ts";
 import type { Request } from "../queue/goal.ts";
 import { recordOwnCheck } from "../trace/own-checks.ts";
 import { aimed } from "../validators/aimed.ts";
@@ -45,9 +44,7 @@ export async function checkOwnChange(caller: Caller, given: { base?: string; tex
     project,
     snapshot: { commit: base, head: base, branch: null, hasUncommitted: false },
   };
-  const verdict = await withGrounds(caller, spec, (grounds) => judge(grounds, tree, goal)).catch((error: unknown) => {
-    throw error instanceof Halt ? new UserError(error.message) : error;
-  });
+  const verdict = await withGrounds(caller, spec, (grounds) => judge(grounds, tree, goal));
 
   const result = { base, ...verdict };
   if (result.files) recordOwnCheck(caller.store, project.root, result);

@@ -3,8 +3,8 @@ import { summariseFailure } from "../checks/explain.ts";
 import { HOW_TO_SET_A_MODEL } from "../config/model-choice.ts";
 import { keysFromCommands } from "../config/stored-keys.ts";
 import { formatDuration } from "../config/units.ts";
-import { surroundingsOf } from "../coordinator/baseline.ts";
 import type { Grounds } from "../coordinator/grounds.ts";
+import { surroundingsOf } from "../coordinator/surroundings.ts";
 import { openModel } from "../providers/open-model.ts";
 import type { Circumstances } from "../queue/goal.ts";
 import { detectSandbox, sandboxRefusal } from "../sandbox/detect.ts";
@@ -133,7 +133,7 @@ async function tryModel(caller: Caller, circumstances: Circumstances, tell: Tell
     return tell(
       "model",
       "fail",
-      `${choice.spec} answered ${said} and made no valid tool call. Choose a model that can call tools, and switch them on in its server.`,
+      `${choice.spec} answered ${said} and made no valid tool call. Choose a model that can call tools, and see that its server and chat template support them.`,
     );
   }
   if (usage.costUsd !== null) return tell("model", "ok", `${choice.spec} made a tool call`);

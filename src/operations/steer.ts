@@ -1,10 +1,12 @@
 import { UserError } from "../config/user-error.ts";
+import { hasCheckpoints } from "../queue/checkpoints.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
 import { addNote, cancel, queueAgain, setPriority } from "../queue/steer.ts";
-import { type Caller, requireGoal } from "./caller.ts";
+import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
 import { wakeDaemon } from "./daemon.ts";
 import { type GoalOptions, limitsIn, parsePriority } from "./options.ts";
+import { repositoryOf } from "./read.ts";
 import { goalText } from "./submit.ts";
 
 export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
@@ -40,7 +42,10 @@ export async function retryGoal(
     limits: { ...old.limits, ...limitsIn(options) },
   };
   const circumstances = await withConsent(caller, goal.project, await circumstancesOf(caller, goal.project, request));
-  const spec = { ...goal.spec, ...circumstances, request, round: goal.spec.round + 1 };
+  // A set-up problem is often mended in the project's own files, and no work rests on the old snapshot yet.
+  const isUnstarted = goal.reason === "setup" && !goal.afterId && !goal.scheduleId && !hasCheckpoints(store, goal.id);
+  const snapshot = isUnstarted ? await snapshotNow(caller, repositoryOf(caller, goal), request) : goal.spec.snapshot;
+  const spec = { ...goal.spec, ...circumstances, snapshot, request, round: goal.spec.round + 1 };
 
   const queue = () => queueAgain(store, goal.id, spec) && (!text || addNote(store, goal.id, text));
   if (!(await queueWithKeys(caller, circumstances, () => store.write(queue)))) throw refusal();

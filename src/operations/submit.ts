@@ -33,7 +33,19 @@ export function requestOf(options: GoalOptions): Request {
     model,
     require,
   } = options;
-  return { until, check, run, allowEdit, require, review, cache, network, model, limits: limitsIn(options) };
+  return {
+    until,
+    check,
+    run,
+    allowEdit,
+    require,
+    review,
+    cache,
+    network,
+    clean: options.clean,
+    model,
+    limits: limitsIn(options),
+  };
 }
 
 /** Snapshots the project and queues a goal on it. Once this returns, the goal is on disk. */
@@ -49,7 +61,7 @@ export async function submit(caller: Caller, given: string, options: GoalOptions
   const circumstances = await withConsent(caller, project.root, await circumstancesOf(caller, project.root, request));
   // A chained goal's start is replaced by its parent's result once there is one.
   const snapshot =
-    parent?.spec.snapshot ?? (await snapshotNow(caller, new Repository(paths, project, env.PATH), options.clean));
+    parent?.spec.snapshot ?? (await snapshotNow(caller, new Repository(paths, project, env.PATH), request));
 
   const spec = { ...circumstances, project, snapshot, request, round: 0 };
   const goal = { text, priority: options.priority ?? 0, key: options.key, afterId: parent?.id, spec };

@@ -30,3 +30,6 @@ export function openCheckpoints<Step>(
     },
   };
 }
+
+export const hasCheckpoints = (store: Store, goalId: number) =>
+  store.sql("SELECT 1 FROM checkpoints WHERE goal_id = ?").get(goalId) !== undefined;

@@ -21,6 +21,7 @@ export interface Request {
   cache: boolean;
   /** The work's commands may use the network. */
   network: boolean;
+  clean?: boolean;
   /** The model and limits that were named for this goal; they outlast a change of settings. */
   model?: string;
   limits: Partial<Limits>;

@@ -12,6 +12,7 @@ export function describeCheck({
   name,
   kind,
   command,
+  scope,
   before,
   after,
   problemsBefore,
@@ -21,7 +22,7 @@ export function describeCheck({
     if (result === "fail") return problems ? counted(problems, problemNoun(kind)) : "fail";
     return result === "empty" ? "nothing to look at" : (result ?? "not run");
   };
-  return `${name}: ${state(before, problemsBefore)} → ${state(after, problemsAfter)} (${command})`;
+  return `${name}${scope.length ? ` in ${scope.join(", ")}` : ""}: ${state(before, problemsBefore)} → ${state(after, problemsAfter)} (${command})`;
 }
 
 /** The receipt as plain lines, the same in `show` and in the commit. */

@@ -5,13 +5,15 @@ export type Evidence = "proven" | "checked" | "unchecked";
 /** `empty`: it passed, but had nothing to look at. */
 export type CheckState = "pass" | "fail" | "empty";
 
-export interface CheckRecord extends Pick<Check, "name" | "kind" | "command" | "role"> {
+export interface CheckRecord extends Pick<Check, "name" | "kind" | "command" | "role" | "scope"> {
   /** Null where it has not run. */
   before: CheckState | null;
   after: CheckState | null;
   /** Findings and failing tests. */
   problemsBefore: number | null;
   problemsAfter: number | null;
+  /** Whether its last run would have shown a new problem. */
+  conclusive: boolean;
 }
 
 /** The evidence for a change, tied to its tree. */

@@ -1,6 +1,7 @@
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
-import type { Review } from "./goal.ts";
+import type { Goal, Review } from "./goal.ts";
+import { COLUMNS, type Row, toGoal } from "./read.ts";
 
 /** Records what the user did with a result. Null takes an `apply` back. */
 export function recordReview(store: Store, id: number, review: Review | null): void {
@@ -8,4 +9,10 @@ export function recordReview(store: Store, id: number, review: Review | null): v
     store.sql("UPDATE goals SET review = ? WHERE id = ?").run(review && JSON.stringify(review), id);
     appendEvent(store, id, { type: "goal.reviewed", action: review?.action ?? "undone" });
   });
+}
+
+/** The goals that were last taken into this project's files. */
+export function latestApplied(store: Store, project: string): Goal[] {
+  const sql = `SELECT ${COLUMNS} FROM goals WHERE project = ? AND review ->> 'action' = 'applied' AND NOT pruned ORDER BY id DESC LIMIT 5`;
+  return store.sql<Row>(sql).all(project).map(toGoal);
 }

@@ -1,5 +1,5 @@
 import { isManifest } from "../checks/project-files.ts";
-import { agentExecutor } from "../executors/agent.ts";
+import { agentExecutor, conversationOf } from "../executors/agent.ts";
 import { commandExecutor } from "../executors/command.ts";
 import type { AttemptSpec, Executor, Ports, Work } from "../executors/executor.ts";
 import { fixersExecutor } from "../executors/fixers/index.ts";
@@ -43,6 +43,18 @@ export async function runAttempt(spec: AttemptSpec, ports: Ports): Promise<Outco
   }
   return validate(await candidateOf(spec, work, ports), ports);
 }
+
+/** The files of an attempt that was stopped on the way, if they are changed and the guard has nothing against them. */
+export async function unfinishedTree(spec: AttemptSpec, ports: Ports): Promise<string | undefined> {
+  const tree = ports.checkpoints<Work>(`work-${spec.number}`).steps[0]?.tree ?? conversationOf(spec, ports).tree;
+  if (!tree || tree === spec.from) return undefined;
+
+  const candidate = await candidateOf(spec, { tree, report: "", ending: "failed" }, ports);
+  return (await firstRejection(READING_VALIDATORS, candidate, ports)) ? undefined : tree;
+}
+
+export const isUnderWay = (spec: Pick<AttemptSpec, "number">, ports: Ports) =>
+  ports.checkpoints(`work-${spec.number}`).steps.length > 0 || conversationOf(spec, ports).messages.length > 0;
 
 async function validate(unread: Candidate, ports: Ports): Promise<Outcome> {
   const { spec, work, changes, found } = unread;

@@ -18,6 +18,9 @@ export const writeFile = defineTool({
     // A file that is rewritten keeps its encoding, byte-order mark and line ends.
     const old = stats ? decodeFile(readFileSync(place.file)) : null;
     writeProjectFile(place, old ? withLineEnds(content.replace(/^\ufeff/, ""), old.text) : content, old);
-    return `${stats ? "Rewrote" : "Created"} ${place.path}.`;
+    if (stats) return `Rewrote ${place.path}.`;
+
+    const isIgnored = !(await workspace.files()).includes(place.path);
+    return `Created ${place.path}.${isIgnored ? " Git ignores this path, so it will not be part of the result." : ""}`;
   },
 });

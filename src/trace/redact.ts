@@ -17,3 +17,14 @@ export function redactor(secrets: string[]): Redact {
   };
   return (known.length ? redact : (value: unknown) => value) as Redact;
 }
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASS|AUTH|CRED|DSN|PRIVATE/i;
+
+/** Masks those of a goal's variables that are secret by name or by look. `NODE_ENV=production` is not. */
+export function redactorFor(variables: Record<string, string>): Redact {
+  const looksSecret = (value: string) =>
+    /:[^/]*@/.test(value) || (value.length >= 16 && /\d/.test(value) && !/[/\s]/.test(value));
+  return redactor(
+    Object.entries(variables).flatMap(([name, value]) => (SECRET_NAME.test(name) || looksSecret(value) ? value : [])),
+  );
+}

@@ -1,4 +1,4 @@
-import { type Check, type CheckResult, describeFinding } from "../checks/check.ts";
+import { type Check, type CheckResult, describeFinding, isConclusive } from "../checks/check.ts";
 import { compareRuns, type FileChanges } from "../checks/compare.ts";
 import { explainFailure, listFindings, problemNoun } from "../checks/explain.ts";
 import { counted } from "../config/units.ts";
@@ -17,11 +17,17 @@ export const regressions: Validator = {
     for (const check of spec.checks) {
       const before = await ports.check(check, spec.start);
       const after = await ports.check(check, work.tree);
-      let judgement = compare(check, before, after, files, candidate);
+      let judgement = await compare(check, before, after, files, candidate);
 
       if (judgement.rejected && mayBeFlaky(check, after)) {
         support.notes.push(`Flaky: ${judgement.rejected.why}, but not on a second run.`);
-        judgement = compare(check, before, await ports.check(check, work.tree, { again: true }), files, candidate);
+        judgement = await compare(
+          check,
+          before,
+          await ports.check(check, work.tree, { again: true }),
+          files,
+          candidate,
+        );
       }
       if (judgement.rejected) return { rejected: judgement.rejected };
       addSupport(support, judgement);
@@ -40,13 +46,13 @@ export async function fileChanges({ site, spec, work, changes }: Candidate): Pro
   return { changed: new Set(changes.map(({ path }) => path)), renamed };
 }
 
-function compare(
+async function compare(
   check: Check,
   before: CheckResult,
   after: CheckResult,
   files: FileChanges,
-  { spec }: Candidate,
-): Judgement {
+  candidate: Candidate,
+): Promise<Judgement> {
   const difference = compareRuns(before, after, files);
   const { regressions: added, uncovered } = difference;
   const command = `\`${check.command}\``;
@@ -63,15 +69,20 @@ function compare(
     return { rejected: { why: `${command} got worse`, feedback: explainFailure(check, after) } };
   }
 
-  const { lost, concerns } = explainVanished(difference, files, spec);
+  const { lost, concerns } = await explainVanished({ before, after, difference }, candidate);
   if (lost.length) {
     const names = lost.slice(0, 10).map(({ name }) => `"${name}"`);
-    return { rejected: { why: `${command} no longer runs ${counted(lost.length, "test")}: ${names.join(", ")}` } };
+    return {
+      rejected: {
+        why: `${command} no longer runs ${counted(lost.length, "test")}: ${names.join(", ")}`,
+        feedback: "Put it back. If the goal changes what it tests, update it under its old name.",
+      },
+    };
   }
   if (after.empty && !before.empty && !concerns.length)
     return { rejected: { why: `${command} no longer finds anything to look at` } };
 
-  const mayHide = !after.passed && (after.stoppedEarly || isUnexplained(after));
+  const mayHide = !after.passed && !isConclusive(after);
   return {
     concerns,
     notes: uncovered.length

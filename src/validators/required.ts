@@ -1,3 +1,4 @@
+import { isConclusive } from "../checks/check.ts";
 import type { Validator } from "./validator.ts";
 
 /** With `--require`, weaker evidence is not done. */
@@ -12,7 +13,9 @@ export const required: Validator = {
       return { rejected: { why: "nothing proves the goal, and --require asks for proof", feedback } };
     }
 
-    for (const check of spec.checks) if (!(await ports.check(check, work.tree)).empty) return {};
-    return { rejected: { why: "no check looked at anything, and --require asks for one", feedback: "Add a test." } };
+    for (const check of spec.checks) if (isConclusive(await ports.check(check, work.tree))) return {};
+    return {
+      rejected: { why: "no check could judge the change, and --require asks for one", feedback: "Add a test." },
+    };
   },
 };

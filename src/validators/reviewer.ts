@@ -43,10 +43,12 @@ export const reviewer: Validator<Ports> = {
   },
 };
 
-function isWanted({ spec: { executor, request }, found }: Candidate): boolean {
+function isWanted({ spec: { executor, request, checks }, found }: Candidate): boolean {
   const isUnproven = !found.proof.length;
   if (request.review) return true;
-  if (executor === "agent") return isUnproven || found.concerns.length > 0;
+  // A check from `--check` can turn green while the goal itself is left undone.
+  if (executor === "agent")
+    return isUnproven || found.concerns.length > 0 || !checks.some(({ role }) => role === "until");
   return isUnproven && request.require === "proven" && found.failingBefore.length > 0;
 }
 
@@ -74,8 +76,7 @@ async function ask(candidate: Candidate, ports: Ports, diff: string) {
 
       // Silence is not approval, and it is not the worker's fault either.
       if (end.how !== "replied" || reminders === REMINDERS) {
-        const message =
-          "The reviewer gave no verdict, so the change cannot count as done. A more able model, with --model, may help.";
+        const message = "The reviewer gave no verdict, so the change cannot count as done. A more able model may help.";
         throw new Halt({ status: "failed", reason: "error", message });
       }
       say(prompt("no-verdict"));

@@ -1,34 +1,39 @@
-import type { TestResult } from "../checks/check.ts";
-import type { Difference, FileChanges } from "../checks/compare.ts";
-import type { AttemptSpec } from "../executors/executor.ts";
+import type { CheckResult, TestResult } from "../checks/check.ts";
+import { type Difference, surplus } from "../checks/compare.ts";
 import { asksToRemove } from "./guard/asked.ts";
 import { isAllowed, isTestFile } from "./guard/files.ts";
+import type { Candidate } from "./validator.ts";
+
+interface Runs {
+  before: CheckResult;
+  after: CheckResult;
+  difference: Difference;
+}
 
 /** Parts the tests that no longer run into those that are lost and those that were renamed or asked to go. */
-export function explainVanished(
-  { vanished, added }: Difference,
-  { changed }: FileChanges,
-  { text, request }: Pick<AttemptSpec, "text" | "request">,
-): { lost: TestResult[]; concerns: string[] } {
-  const successors = [...added];
+export async function explainVanished({ before, after, difference }: Runs, candidate: Candidate) {
+  const { text, request } = candidate.spec;
   const lost: TestResult[] = [];
   const concerns: string[] = [];
+  if (!difference.vanished.length) return { lost, concerns };
 
-  for (const test of vanished) {
-    // A test that stops running while its file stays the same was not edited away: something keeps it from running.
-    const edited = [...changed].filter((path) =>
-      test.file ? `${path}/`.startsWith(`${test.file}/`) : isTestFile(path) || path.endsWith(".rs"),
-    );
-    const successor = successors.findIndex(
-      ({ file }) =>
-        file === test.file ||
-        (file !== null && changed.has(file) && !successors.some((other) => other.file === test.file)),
-    );
+  const edits = await testEdits(candidate);
+  const successors = [...difference.added];
+  for (const test of difference.vanished) {
+    const edited = edits.filter(({ path }) => !test.file || `${path}/`.startsWith(`${test.file}/`));
+    const old = bodyOf(test, before, edited.map((edit) => edit.old).join("\n"));
 
-    if (edited.some((path) => isAllowed(path, request.allowEdit))) {
+    // A name that stands in no edited file is computed, from a version or a table row, and may change by itself.
+    const isSameTest = (other: TestResult) =>
+      old === undefined
+        ? other.file === test.file
+        : keepsAll(old, bodyOf(other, after, edits.map(({ fresh }) => fresh).join("\n")), text);
+    const successor = successors.findIndex(isSameTest);
+
+    if (edited.some(({ path }) => isAllowed(path, request.allowEdit))) {
       concerns.push(`The test "${test.name}" is gone, as --allow-edit permits.`);
-    } else if (edited.length && successor >= 0) {
-      concerns.push(`The test "${test.name}" is gone, and "${successors.splice(successor, 1)[0]?.name}" is new.`);
+    } else if (successor >= 0 && (old !== undefined || test.status === "pass" || edited.length)) {
+      concerns.push(`The test "${test.name}" is now called "${successors.splice(successor, 1)[0]?.name}".`);
     } else if (edited.length && asksToRemove(text, [test.name, test.file ?? ""])) {
       concerns.push(`The test "${test.name}" is gone, as the goal seems to ask.`);
     } else {
@@ -36,4 +41,44 @@ export function explainVanished(
     }
   }
   return { lost, concerns };
+}
+
+/** The changed files that can hold tests, which in Rust is any. */
+async function testEdits({ site, changes }: Candidate) {
+  const read = async (entry: (typeof changes)[number]["after"]) =>
+    entry ? String((await site.repository.read([entry]))[0]) : "";
+  const edits = [];
+  for (const { path, before, after } of changes.filter(({ path }) => isTestFile(path) || path.endsWith(".rs"))) {
+    edits.push({ path, old: await read(before), fresh: await read(after) });
+  }
+  return edits;
+}
+
+/** Without its suites, module and parameters: the part of a name that stands in the source. */
+const titleOf = ({ name }: TestResult) =>
+  name
+    .replace(/\[.*\]$/, "")
+    .split(/ > |::/)
+    .at(-1) ?? name;
+
+/** A test's source, from its title to the line of the next test's. */
+function bodyOf(test: TestResult, { tests }: CheckResult, source: string): string | undefined {
+  const find = (title: string, from: number) =>
+    Math.min(
+      ...[`"${title}"`, `'${title}'`, `\`${title}\``, ` ${title}(`].map((form) => source.indexOf(form, from) >>> 0),
+    );
+  const title = titleOf(test);
+  const start = find(title, 0);
+  if (start > source.length) return undefined;
+
+  const from = start + title.length + 2;
+  const next = tests.reduce((nearest, other) => Math.min(nearest, find(titleOf(other), from)), source.length);
+  return source.slice(from, next < source.length ? Math.max(from, source.lastIndexOf("\n", next)) : next);
+}
+
+/** Whether a test still says all that it did, but for words that the goal itself uses, such as a name that it changes. */
+function keepsAll(old: string, fresh: string | undefined, goalText: string): boolean {
+  const words = (source: string) => source.replace(/^\s*(#|\/\/|@).*/gm, "").match(/[\p{L}\d_]+|[=!<>]=+/gu) ?? [];
+  const named = new Set(words(goalText));
+  return fresh !== undefined && surplus(words(old), words(fresh), String).every((word) => named.has(word));
 }

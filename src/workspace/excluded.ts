@@ -10,9 +10,17 @@ export function isSecretFile(path: string): boolean {
 
 /** What installers and tools leave behind. It is nobody's work, even in a project that forgot to ignore it. */
 export const BY_PRODUCTS = [
-  ...["node_modules", ".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"],
+  ...["node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"],
   ...[".eslintcache", "*.tsbuildinfo", ".DS_Store"],
 ];
 
-export const isByProduct = (path: string) =>
+const isByProduct = (path: string) =>
   path.split("/").some((part) => BY_PRODUCTS.includes(part) || BY_PRODUCTS.includes(part.replace(/^.*\./, "*.")));
+
+/** Untracked files, less by-products and virtual environments under any name. */
+export function withoutByProducts(paths: string[]): string[] {
+  const environments = paths
+    .filter((path) => path.endsWith("/pyvenv.cfg"))
+    .map((path) => path.slice(0, -"pyvenv.cfg".length));
+  return paths.filter((path) => !isByProduct(path) && !environments.some((folder) => path.startsWith(folder)));
+}

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync } from "node:fs";
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { isAbsolute } from "node:path";
 
 const MOST_LINKS = 40;
@@ -35,10 +35,13 @@ export function resolveWithin(path: string, roots: string[], onHost: (relative: 
   return resolved.join("/");
 }
 
-function linkTarget(file: string): string | null {
+/** Of the path itself, not of what it links to. Undefined when nothing is there, for whatever reason. */
+export function statsOf(file: string): Stats | undefined {
   try {
-    return lstatSync(file).isSymbolicLink() ? readlinkSync(file) : null;
+    return lstatSync(file);
   } catch {
-    return null;
+    return undefined;
   }
 }
+
+const linkTarget = (file: string) => (statsOf(file)?.isSymbolicLink() ? readlinkSync(file) : null);

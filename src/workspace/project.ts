@@ -17,6 +17,11 @@ export async function findProject(folder: string, env: NodeJS.ProcessEnv): Promi
   try {
     const ask = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--show-object-format"];
     const [root = "", gitFolder = "", objectFormat = ""] = (await userGit(folder, env)(ask)).split("\n");
+    // A folder that the repository around it ignores is a project of its own.
+    const here = realpathSync(folder);
+    const isIgnored =
+      here !== realpathSync(root) && (await userGit(folder, env)(["check-ignore", here]).catch(() => ""));
+    if (isIgnored) return { root: here, git: null };
     return { root: realpathSync(root), git: { folder: gitFolder, objectFormat } };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;

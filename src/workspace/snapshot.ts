@@ -1,8 +1,8 @@
-import { lstatSync } from "node:fs";
 import { join, relative } from "node:path";
 import { UserError } from "../config/user-error.ts";
-import { isByProduct, isSecretFile } from "./excluded.ts";
+import { isSecretFile, withoutByProducts } from "./excluded.ts";
 import { type Git, GitError, type GitOptions, stage, userGit } from "./git.ts";
+import { statsOf } from "./locate.ts";
 import type { Repository } from "./repository.ts";
 
 export interface Snapshot {
@@ -16,9 +16,11 @@ export interface Snapshot {
 export interface SnapshotOptions {
   env: NodeJS.ProcessEnv;
   /** Leave uncommitted work out. */
-  clean: boolean;
+  clean?: boolean;
   /** The state folder, in case it lies inside the project. */
   state: string;
+  /** Paths to record as they are, even if they are ignored or secret. */
+  also?: string[];
   warn(text: string): void;
 }
 
@@ -80,7 +82,7 @@ async function record(repository: Repository, git: Git, options: SnapshotOptions
   return { commit: await repository.commit(tree, head, MESSAGE), head, branch, hasUncommitted: project.git !== null };
 }
 
-async function readStatus(git: Git, run: GitOptions, headOnly: boolean): Promise<Status> {
+async function readStatus(git: Git, run: GitOptions, headOnly = false): Promise<Status> {
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty"];
   const lines = await git.list(["status", ...flags, `--untracked-files=${headOnly ? "no" : "all"}`], run);
 
@@ -98,9 +100,9 @@ async function readStatus(git: Git, run: GitOptions, headOnly: boolean): Promise
   return status;
 }
 
-function chooseFiles(root: string, status: Status, { state, warn }: SnapshotOptions) {
+function chooseFiles(root: string, status: Status, { state, warn, also = [] }: SnapshotOptions) {
   const ours = `${relative(root, state)}/`;
-  const untracked = status.untracked.filter((path) => !isByProduct(path) && !path.startsWith(ours));
+  const untracked = withoutByProducts(status.untracked).filter((path) => !path.startsWith(ours));
   if (untracked.length > MOST_NEW_FILES) {
     const limit = MOST_NEW_FILES.toLocaleString("en-US");
     throw new UserError(
@@ -108,12 +110,18 @@ function chooseFiles(root: string, status: Status, { state, warn }: SnapshotOpti
     );
   }
 
-  const isHuge = (path: string) =>
-    (lstatSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0) > LARGEST_NEW_FILE;
+  const isHuge = (path: string) => (statsOf(join(root, path))?.size ?? 0) > LARGEST_NEW_FILE;
   // Git reports a repository inside this one as a folder.
   const unfit = new Set(untracked.filter((path) => path.endsWith("/") || isHuge(path)));
   if (unfit.size) warn(`Left out as a nested repository or larger than 50 MiB: ${[...unfit].slice(0, 5).join(", ")}.`);
 
-  const present = [...status.changed, ...untracked].filter((path) => !isSecretFile(path) && !unfit.has(path));
-  return { removed: status.removed, present };
+  const fit = [...status.changed, ...untracked].filter((path) => !unfit.has(path));
+  const secrets = fit.filter((path) => isSecretFile(path) && !also.includes(path));
+  if (secrets.length)
+    warn(
+      `Left out, as it may hold secrets: ${secrets.slice(0, 5).join(", ")}. If the checks need it, add it to \`copyFiles\`.`,
+    );
+
+  const forced = also.filter((path) => statsOf(join(root, path))?.isDirectory() === false);
+  return { removed: status.removed, present: [...fit.filter((path) => !isSecretFile(path)), ...forced] };
 }

@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Git, userGit } from "./git.ts";
+import { statsOf } from "./locate.ts";
 import type { Change, Entry, Repository } from "./repository.ts";
 
 /**
@@ -46,14 +47,6 @@ export async function changeWorkingTree(
     });
   } finally {
     rmSync(staging, { recursive: true, force: true });
-  }
-}
-
-function statsOf(file: string): Stats | undefined {
-  try {
-    return lstatSync(file);
-  } catch {
-    return undefined;
   }
 }
 

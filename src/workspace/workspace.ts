@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ProcessResult } from "../sandbox/process.ts";
 import { type CommandOptions, historyFolders, runCommand } from "./command.ts";
-import { BY_PRODUCTS } from "./excluded.ts";
+import { BY_PRODUCTS, withoutByProducts } from "./excluded.ts";
 import { type Git, privateGit, stage } from "./git.ts";
 import { writeGitFolder } from "./git-folder.ts";
 import { copyInstalled, type Installed } from "./installed.ts";
-import { resolveWithin } from "./locate.ts";
+import { resolveWithin, statsOf } from "./locate.ts";
 import { removeFolder } from "./remove.ts";
 import type { Site } from "./site.ts";
 
@@ -81,23 +81,26 @@ export class Workspace {
 
   /** Stores the files as they are now, less what is ignored or installed, and returns their tree. */
   async capture(): Promise<string> {
-    const [changed, untracked] = await Promise.all([
+    const [differences, untracked] = await Promise.all([
       this.git.list(["diff-files", "--name-status", "-z", "--ignore-submodules"]),
       this.untracked(),
     ]);
-    const withStatus = (wanted: (status: string | undefined) => boolean) =>
-      changed.filter((_, index) => index % 2 === 1 && wanted(changed[index - 1]));
+    const changed = differences.filter((_, index) => index % 2 === 1);
 
-    // Git would run the settings of a repository that a command made in here, so those are passed over.
-    const present = [...withStatus((status) => status !== "D"), ...untracked.filter((path) => !path.endsWith("/"))];
-    await stage(this.git, { removed: withStatus((status) => status === "D"), present });
+    // Git cannot hold a pipe or a socket, so a file that became one is gone.
+    const isStorable = (path: string, index: number) => {
+      const stats = differences[index * 2] === "D" ? undefined : statsOf(join(this.root, path));
+      return stats?.isFile() || stats?.isSymbolicLink();
+    };
+    const removed = changed.filter((path, index) => !isStorable(path, index));
+    await stage(this.git, { removed, present: [...changed.filter(isStorable), ...untracked] });
     return this.git(["write-tree"]);
   }
 
   /** The project's files, sorted, less what is ignored or installed. */
   async files(): Promise<string[]> {
     const [tracked, untracked] = await Promise.all([this.git.list(["ls-files", "-z"]), this.untracked()]);
-    return [...tracked.filter((path) => exists(join(this.root, path))), ...untracked].sort();
+    return [...tracked.filter((path) => statsOf(join(this.root, path))), ...untracked].sort();
   }
 
   /** All that commands have added, ignored or not, with a wholly new folder as one entry. */
@@ -115,11 +118,25 @@ export class Workspace {
     return removeFolder(this.folder);
   }
 
-  private untracked(): Promise<string[]> {
+  private async untracked(): Promise<string[]> {
     const excludes = `--exclude-from=${join(this.folder, "excludes")}`;
     // Rules given as --exclude outrank any .gitignore, which a command could have changed.
     const installed = this.site.installed.map(({ path }) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-    return this.git.list(["ls-files", "-z", "--others", excludes, "--exclude-per-directory=.gitignore", ...installed]);
+    const paths = await this.git.list([
+      "ls-files",
+      "-z",
+      "--others",
+      excludes,
+      "--exclude-per-directory=.gitignore",
+      ...installed,
+    ]);
+
+    // Scaffolding tools make repositories. Their files are work, but git would hide them and obey their settings.
+    const nested = paths
+      .map((path) => join(this.root, path, ".git"))
+      .filter((folder, index) => paths[index]?.endsWith("/") && statsOf(folder));
+    for (const folder of nested) rmSync(folder, { recursive: true });
+    return nested.length ? this.untracked() : withoutByProducts(paths);
   }
 
   private onHost(path: string): string {
@@ -128,9 +145,9 @@ export class Workspace {
 
     const inner = path.slice(installed.path.length);
     const written = join(this.layer(installed).upper, inner);
-    const stats = exists(written);
+    const stats = statsOf(written);
     const original = join(installed.from, inner);
-    return stats && !(stats.isDirectory() && exists(original)) ? written : original;
+    return stats && !(stats.isDirectory() && statsOf(original)) ? written : original;
   }
 
   private async fill(tree: string, signal: AbortSignal): Promise<void> {
@@ -171,11 +188,3 @@ export class Workspace {
 }
 
 const holds = (path: string) => (installed: Installed) => `${path}/`.startsWith(`${installed.path}/`);
-
-function exists(file: string) {
-  try {
-    return lstatSync(file);
-  } catch {
-    return undefined;
-  }
-}

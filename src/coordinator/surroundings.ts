@@ -1,0 +1,54 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Surroundings } from "../checks/diagnose.ts";
+import { ECOSYSTEMS } from "../checks/ecosystems/index.ts";
+import { isManifest } from "../checks/project-files.ts";
+import type { Grounds } from "./grounds.ts";
+
+const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib)(?=\/)/;
+const MOST_MANIFESTS = 30;
+
+/** What it takes to tell a check that cannot run from one that fails. */
+export async function surroundingsOf({ site, files, checks }: Grounds): Promise<Surroundings> {
+  const inCheckout = (path: string) => join(site.repository.project.root, path);
+  const isInTree = (path: string) => files.paths.some((tracked) => `${tracked}/`.startsWith(`${path}/`));
+  const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
+
+  const manifests = files.paths
+    .filter((path) => isManifest(path) && !/lock|\.sum$/.test(path))
+    .slice(0, MOST_MANIFESTS);
+  const declared = new Set(
+    (await Promise.all(manifests.map(files.read))).flatMap(
+      (text) => text?.toLowerCase().match(/(?<=^|["'])[@\w][\w./-]*/gm) ?? [],
+    ),
+  );
+  const submodules = [...((await files.read(".gitmodules")) ?? "").matchAll(/^\s*path\s*=\s*(.+)$/gm)].map(
+    ([, path = ""]) => path.trim(),
+  );
+  const isEmpty = (path: string) => !existsSync(inCheckout(path)) || !readdirSync(inCheckout(path)).length;
+  const buildCommand = checks.find(({ kind }) => kind === "build")?.command;
+
+  return {
+    missingInstall: installs.find(Boolean),
+    buildCommand,
+    isOffline: site.sandbox.kind === "bubblewrap",
+
+    absence(path) {
+      if (submodules.some((folder) => `${path}/`.startsWith(`${folder}/`) && isEmpty(folder))) return "submodule";
+      if (/(^|\/)(\.\.|\.git|node_modules)(\/|$)/.test(path) || files.isInstalled(path) || isInTree(path))
+        return undefined;
+
+      const output = BUILD_OUTPUT.exec(path);
+      if (output && buildCommand && !isInTree(path.slice(0, output.index + output[0].length))) return "build output";
+      return existsSync(inCheckout(path)) ? "ignored" : undefined;
+    },
+
+    isUninstalled(name) {
+      const isOwn = files.paths.some((path) => `/${path}`.includes(`/${name}/`) || `/${path}`.includes(`/${name}.`));
+      const isThere = site.installed.some(({ path }) => files.isInstalled(`${path}/${name}`));
+      return (
+        !isOwn && !isThere && [name, name.replaceAll("_", "-")].some((spelling) => declared.has(spelling.toLowerCase()))
+      );
+    },
+  };
+}
