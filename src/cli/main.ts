@@ -42,8 +42,15 @@ function fail(error: unknown): void {
     describeStoreFault(error, findPaths(process.env).state) ?? (error instanceof Error ? error.message : String(error));
   if (error instanceof CommanderError) {
     const cause =
-      error.code === "commander.help" ? "a subcommand is missing" : message.replace(/^error: /, "").replace("\n", " ");
-    message = `${cause}. Add --help to see the usage.`;
+      error.code === "commander.help"
+        ? "a subcommand is missing"
+        : message
+            .replace(/^error: /, "")
+            .replace("\n", " ")
+            .replace(/\.$/, "");
+    const hint =
+      error.code === "commander.excessArguments" ? " Put text with spaces, or a cron expression, in quotes." : "";
+    message = `${cause}.${hint} Add --help to see the usage.`;
   }
 
   if (isJson) console.log(JSON.stringify({ error: message }));

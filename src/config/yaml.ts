@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import { foldName } from "./suggest.ts";
 import { UserError } from "./user-error.ts";
 
@@ -14,7 +14,7 @@ export function parseYaml(given: string, file: string): Yaml {
   // Text pasted from a web page brings no-break spaces and code fences, and editors bring tabs.
   const text = given.replaceAll("\u00a0", " ").replace(/^```(ya?ml)? *$/gm, "");
   const asWritten = parse(text);
-  const { document, lines } = asWritten.document.errors.length
+  const { document, lines, source } = asWritten.document.errors.length
     ? parse(text.replace(/^[ \t]+/gm, (indent) => indent.replaceAll("\t", "  ")))
     : asWritten;
   const error = (offset: number, message: string) => new UserError(`${file}:${lines.linePos(offset).line}: ${message}`);
@@ -22,6 +22,14 @@ export function parseYaml(given: string, file: string): Yaml {
   const [problem] = document.errors;
   if (problem)
     throw error(problem.pos[0], `${problem.message}. Check the indentation, and quote text that holds : # * or {.`);
+
+  // YAML would drop the `!` of `! grep x`, and read `[ -f x ]` as a list, without a word.
+  visit(document, (_, node) => {
+    const start = isNode(node) ? (node.range?.[0] ?? 0) : 0;
+    const isShellTest = isSeq(node) && /^\[ +(! +)?-[a-zA-Z] /.test(source.slice(start, start + 20));
+    if (isShellTest || (isScalar(node) && node.tag === "!"))
+      throw error(start, "a command that starts with ! or [ needs quotes around it.");
+  });
 
   try {
     const value: unknown = document.toJS({ maxAliasCount: MOST_ALIASES });
@@ -35,7 +43,11 @@ export function parseYaml(given: string, file: string): Yaml {
 
 function parse(text: string) {
   const lines = new LineCounter();
-  return { lines, document: parseDocument(text, { lineCounter: lines, prettyErrors: false, logLevel: "error" }) };
+  return {
+    source: text,
+    lines,
+    document: parseDocument(text, { lineCounter: lines, prettyErrors: false, logLevel: "error" }),
+  };
 }
 
 function offsetOf(document: Document, path: PropertyKey[]): number {

@@ -16,15 +16,23 @@ const LONGEST_WAIT_MS = 4500;
 const providerOf = ({ provider, baseUrl }: ModelChoice) =>
   baseUrl ? new URL(baseUrl).host : provider.replace(/^openai-.*/, "openai");
 
+/** What a model's pause is kept under. A fallback at the same provider has its own, or it would never be asked. */
+function pauseName(choice: ModelChoice, choices: ModelChoice[]): string {
+  const provider = providerOf(choice);
+  const first = choices.find((each) => providerOf(each) === provider);
+  return first?.id === choice.id ? provider : `${provider} (${choice.id})`;
+}
+
 /** The `ask` port, and the only place that repeats a model call. A provider's pause holds for all goals at once. */
 export function asker({ goal, store, secrets }: Assignment, { record, write }: Records): Ask {
   const { model, fallbackModels, limits } = goal.spec;
   const choices = model ? [model, ...fallbackModels] : [];
+  const names = choices.map((choice) => pauseName(choice, choices));
   const budget = new Budget(goal.id, limits, spendingOf(store, goal.id));
   const opened = new Map<ModelChoice, Ask>();
 
   async function tryOnce(choice: ModelChoice, question: Question): Promise<ModelReply | undefined> {
-    const provider = providerOf(choice);
+    const provider = pauseName(choice, choices);
     const book = (usage: Usage, alongside?: () => void) =>
       write(() => {
         recordCall(store, goal.id, choice.spec, usage);
@@ -47,7 +55,8 @@ export function asker({ goal, store, secrets }: Assignment, { record, write }: R
 
       const { message: why, retryAfterMs } = error;
       record({ type: "model.failed", model: choice.spec, why });
-      if (!write(() => pause(store, { provider, why, retryAfterMs }, Date.now()))) throw error;
+      const hasFallback = provider !== names.at(-1);
+      if (!write(() => pause(store, { provider, why, retryAfterMs, hasFallback }, Date.now()))) throw error;
       return undefined;
     }
   }
@@ -55,10 +64,8 @@ export function asker({ goal, store, secrets }: Assignment, { record, write }: R
   return async (question) => {
     if (!model) throw noModel(goal.id, `The ${question.role} needs a model.`);
     for (;;) {
-      const pauses = activePauses(store, Date.now()).filter(({ provider }) =>
-        choices.map(providerOf).includes(provider),
-      );
-      const choice = choices.find((each) => !pauses.some(({ provider }) => provider === providerOf(each)));
+      const pauses = activePauses(store, Date.now()).filter(({ provider }) => names.includes(provider));
+      const choice = choices.find((_, index) => !pauses.some(({ provider }) => provider === names[index]));
       const reply = choice ? await tryOnce(choice, question) : await waitOut(pauses, question.signal);
       if (reply) return reply;
     }

@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, cpSync, existsSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, existsSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { makePrivateFolder } from "../config/paths.ts";
 import { UserError } from "../config/user-error.ts";
@@ -12,8 +12,8 @@ const stamp = () => new Date().toISOString().replace(/[:.]/g, "-");
 /** Copies the database and the private repositories, which hold snapshots and unfinished work. Safe while goals run. */
 export function backup({ folder: here, paths, store }: Caller, given: string | undefined) {
   const folder = given ? resolve(here, given) : join(paths.state, "backups", stamp());
-  if (existsSync(folder) && readdirSync(folder).length)
-    throw new UserError(`${folder} is not empty. Name a new folder for the backup.`);
+  if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length))
+    throw new UserError(`${folder} is not an empty folder. Name a new folder for the backup.`);
 
   // The database first, so that every tree which it names is there to be copied. It gets its name once all is.
   const unfinished = `${storeFile(makePrivateFolder(folder))}.part`;

@@ -3,13 +3,22 @@ import { enqueue, type NewGoal } from "../queue/enqueue.ts";
 import { isActive } from "../queue/goal.ts";
 import { goalsOfSchedule } from "../queue/read.ts";
 import { dueSlots } from "../schedules/due.ts";
-import { advanceSchedule, listSchedules, pauseSchedule, recordSlot, type Schedule } from "../schedules/records.ts";
+import {
+  advanceSchedule,
+  listSchedules,
+  pauseSchedule,
+  recordSlot,
+  type Schedule,
+  type Slot,
+} from "../schedules/records.ts";
 import { userGit } from "../workspace/git.ts";
 import { Repository } from "../workspace/repository.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import { type Caller, createCaller, snapshotNow } from "./caller.ts";
 import { circumstancesOf } from "./circumstances.ts";
 import { awaitsReview } from "./reviewed.ts";
+
+type Skip = Pick<Slot, "reason" | "goalId">;
 
 const MOST_FAILURES = 3;
 
@@ -25,7 +34,7 @@ export async function fireDueSchedules(caller: Caller, daemonStartedAt: number):
     const { missed, current, nextAt } = dueSlots({ ...schedule, nextAt: dueAt }, Date.now(), daemonStartedAt);
     const outcome =
       current &&
-      ((await obstacleTo(caller, schedule)) ?? (await goalOf(asItsMaker(caller, schedule), schedule).catch(causeOf)));
+      ((await obstacleTo(caller, schedule)) ?? (await goalOf(asItsMaker(caller, schedule), schedule).catch(skipFor)));
 
     // One transaction, so that no crash can run a slot twice or lose it.
     store.write(() => {
@@ -33,16 +42,18 @@ export async function fireDueSchedules(caller: Caller, daemonStartedAt: number):
       for (const slot of missed) recordSlot(store, id, slot);
       if (!current || !outcome) return;
 
-      if (typeof outcome === "string")
-        recordSlot(store, id, { time: current.time, outcome: "skipped", reason: outcome, goalId: null });
-      else recordSlot(store, id, { ...current, outcome: "ran", goalId: enqueue(store, outcome) });
-      hasQueued ||= typeof outcome !== "string";
+      if ("spec" in outcome) recordSlot(store, id, { ...current, outcome: "ran", goalId: enqueue(store, outcome) });
+      else recordSlot(store, id, { ...outcome, time: current.time, outcome: "skipped" });
+      hasQueued ||= "spec" in outcome;
     });
   }
   return hasQueued;
 }
 
-const causeOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+const skipFor = (error: unknown): Skip => ({
+  reason: error instanceof Error ? error.message : String(error),
+  goalId: null,
+});
 
 /** The daemon's own environment says nothing about the project, but for where the state is. */
 function asItsMaker({ env, signal, warn }: Caller, { project, template }: Schedule): Caller {
@@ -63,10 +74,15 @@ function pauseIfFailing({ store }: Caller, { id, activeSince }: Schedule): boole
   return failures.length === MOST_FAILURES;
 }
 
-async function obstacleTo(caller: Caller, { id }: Schedule): Promise<string | undefined> {
+/** The schedule's last goal, if that keeps it from running. */
+export async function obstacleTo(caller: Caller, { id }: Schedule): Promise<Skip | undefined> {
   const [last] = goalsOfSchedule(caller.store, id, 1);
-  if (last && (isActive(last) || last.status === "blocked")) return `goal ${last.id} is still ${last.status}`;
-  return last && (await awaitsReview(caller, last)) ? `the result of goal ${last.id} is unreviewed` : undefined;
+  if (!last) return undefined;
+
+  const goalId = last.id;
+  if (isActive(last) || last.status === "blocked") return { goalId, reason: `goal ${goalId} is still ${last.status}` };
+  if (await awaitsReview(caller, last)) return { goalId, reason: `the result of goal ${goalId} is unreviewed` };
+  return undefined;
 }
 
 /** A schedule's next goal: on the tip of its branch, under today's settings. */

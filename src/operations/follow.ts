@@ -23,15 +23,20 @@ export async function follow(caller: Caller, id: string | number, show: (event: 
       if (!isActive(goal)) return goal;
 
       if (daemon && !daemon.isClosed) await daemon.nextNotice();
-      else daemon = await subscribe(caller, goal, daemon?.isStopping ?? false);
+      else
+        daemon = await attend(
+          caller,
+          goal,
+          await (daemon?.isStopping ? nextDaemon(caller, goal) : reachDaemon(caller)),
+        );
     }
   } finally {
     daemon?.close();
   }
 }
 
-async function subscribe(caller: Caller, goal: Goal, wasStopped: boolean): Promise<Connection> {
-  const daemon = wasStopped ? await nextDaemon(caller, goal) : await reachDaemon(caller);
+/** Lends the daemon this shell's keys if it has none for the goal, and asks for the goal's news. */
+export async function attend(caller: Caller, goal: Goal, daemon: Connection): Promise<Connection> {
   await daemon.order({
     type: "handover",
     name: goal.spec.handover,

@@ -33,7 +33,10 @@ export function readGoalFile(file: string): GoalFile {
     throw new UserError(`${file}:1: the front matter has no closing \`---\` line.`);
 
   // The lines above it stay as blank ones, so that line numbers are the file's.
-  const yaml = parseYaml((/^\s*---/.exec(whole)?.[0] ?? "").replace(/[^\n]/g, "") + (whole && "\n") + matter, file);
+  const yaml = parseYaml(
+    (/^\s*---/.exec(whole)?.[0] ?? "").replace(/[^\n]/g, "") + (whole && "\n") + withQuotedSchedule(matter),
+    file,
+  );
   const value = yaml.value ?? {};
   if (typeof value !== "object" || Array.isArray(value))
     throw yaml.errorAt([], "the front matter must hold `option: value` lines.");
@@ -69,6 +72,10 @@ export function readGoalFile(file: string): GoalFile {
     throw new UserError(`${file}:${whole.split("\n").length}: the goal is empty. Write it below the front matter.`);
   return { text, options, schedule, guarded: schedule.expression || options.network ? digest(content) : null };
 }
+
+/** People write `* * * * *` and `@daily` as in a crontab, which YAML does not allow. */
+const withQuotedSchedule = (matter: string) =>
+  matter.replace(/^(schedule[ \t]*:[ \t]+)([*@][^"#\n]*?)[ \t]*(#.*)?$/im, '$1"$2"');
 
 export function goalFilesIn(folder: string): string[] {
   const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];

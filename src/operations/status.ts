@@ -2,10 +2,11 @@ import { spendingSince } from "../budgets/spending.ts";
 import type { Goal } from "../queue/goal.ts";
 import { activePauses } from "../queue/pauses.ts";
 import { openGoals } from "../queue/read.ts";
-import { latestSlots, listSchedules } from "../schedules/records.ts";
+import { latestSlots, listSchedules, type Schedule } from "../schedules/records.ts";
 import { isDiskFull } from "../store/faults.ts";
 import type { Caller } from "./caller.ts";
 import { daemonStatus } from "./daemon.ts";
+import { obstacleTo } from "./fire.ts";
 import { awaitsReview } from "./reviewed.ts";
 import { viewOf } from "./view.ts";
 
@@ -44,15 +45,7 @@ export async function overview(caller: Caller) {
     diskFull: isDiskFull(paths.state),
     ...each(({ goals }) => goals.map((goal) => viewOf(store, goal))),
     totals: each(({ total }) => total),
-    schedules: listSchedules(store).map(({ id, nextAt, pausedWhy, template }) => {
-      const slots = latestSlots(store, id, SKIPS_THAT_NEED_YOU).filter(({ outcome }) => outcome === "skipped");
-      const skipping =
-        nextAt !== null &&
-        slots.length === SKIPS_THAT_NEED_YOU &&
-        `skipped ${SKIPS_THAT_NEED_YOU} times in a row: ${slots[0]?.reason}`;
-      const needsYou = (pausedWhy && `paused, as ${pausedWhy}`) || skipping || null;
-      return { id, text: template.text, nextRunAt: nextAt === null ? null : new Date(nextAt).toISOString(), needsYou };
-    }),
+    schedules: await Promise.all(listSchedules(store).map((schedule) => stateOf(caller, schedule))),
     pauses: activePauses(store, now).map(({ provider, until, why }) => ({
       provider,
       until: new Date(until).toISOString(),
@@ -60,4 +53,26 @@ export async function overview(caller: Caller) {
     })),
     today: { ...today, knownCostUsd },
   };
+}
+
+async function stateOf(caller: Caller, schedule: Schedule) {
+  const { id, nextAt, pausedWhy, template } = schedule;
+  const skip = nextAt === null ? undefined : await standingSkip(caller, schedule);
+  const skipping = skip && `skipped ${SKIPS_THAT_NEED_YOU} times in a row: ${skip.reason}`;
+  return {
+    id,
+    text: template.text,
+    nextRunAt: nextAt === null ? null : new Date(nextAt).toISOString(),
+    needsYou: (pausedWhy && `paused, as ${pausedWhy}`) || skipping || null,
+    waitsFor: skip?.goalId ?? null,
+  };
+}
+
+/** Why a schedule keeps being skipped. A goal that has been dealt with since is no longer a reason. */
+async function standingSkip(caller: Caller, schedule: Schedule) {
+  const skips = latestSlots(caller.store, schedule.id, SKIPS_THAT_NEED_YOU).filter(
+    ({ outcome }) => outcome === "skipped",
+  );
+  if (skips.length < SKIPS_THAT_NEED_YOU) return undefined;
+  return skips[0]?.goalId ? obstacleTo(caller, schedule) : skips[0];
 }

@@ -1,10 +1,12 @@
 import { UserError } from "../config/user-error.ts";
 import { enqueue, findByKey } from "../queue/enqueue.ts";
-import type { Goal, Request } from "../queue/goal.ts";
+import { type Goal, isActive, type Request } from "../queue/goal.ts";
 import { findProject } from "../workspace/project.ts";
 import { Repository } from "../workspace/repository.ts";
 import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
+import { reachDaemon } from "./daemon.ts";
+import { attend } from "./follow.ts";
 import { type GoalOptions, limitsIn } from "./options.ts";
 
 export const LONGEST_TEXT = 100_000;
@@ -55,7 +57,7 @@ export async function submit(caller: Caller, given: string, options: GoalOptions
   const request = requestOf(options);
   const project = await findProject(caller.folder, env);
   const same = findByKey(store, project.root, options.key);
-  if (same) return requireGoal(caller, same);
+  if (same) return resubmit(caller, requireGoal(caller, same));
 
   const parent = options.after === undefined ? undefined : parentIn(project.root, requireGoal(caller, options.after));
   const circumstances = await withConsent(caller, project.root, await circumstancesOf(caller, project.root, request));
@@ -66,6 +68,12 @@ export async function submit(caller: Caller, given: string, options: GoalOptions
   const spec = { ...circumstances, project, snapshot, request, round: 0 };
   const goal = { text, priority: options.priority ?? 0, key: options.key, afterId: parent?.id, spec };
   return requireGoal(caller, await queueWithKeys(caller, circumstances, () => enqueue(store, goal)));
+}
+
+/** Whoever submits a key again may do so because the daemon died, so the goal needs one that has its keys. */
+async function resubmit(caller: Caller, goal: Goal): Promise<Goal> {
+  if (isActive(goal)) (await attend(caller, goal, await reachDaemon(caller))).close();
+  return goal;
 }
 
 function parentIn(project: string, parent: Goal): Goal {

@@ -32,7 +32,7 @@ export function followParent(store: Store, id: number): boolean {
     const snapshot = { ...parent.spec.snapshot, commit: parent.result?.commit ?? parent.spec.snapshot.commit };
     store.sql("UPDATE goals SET spec = ? WHERE id = ?").run(JSON.stringify({ ...child.spec, snapshot }), id);
   }
-  if (next.reason === child.reason) return false;
+  if (next.reason === child.reason && next.message === child.message) return false;
 
   setStatus(store, id, next);
   return true;
@@ -41,7 +41,8 @@ export function followParent(store: Store, id: number): boolean {
 function placeBehind({ id, status, reason }: Goal): Ending {
   if (status === "done") return READY;
   if (status === "failed" || status === "cancelled" || reason === "dependency") {
-    const message = `It comes after goal ${id}, which is ${status}. It goes on by itself once that is done; see: goal show ${id}`;
+    const fate = status === "failed" ? "failed" : `is ${status}`;
+    const message = `It comes after goal ${id}, which ${fate}, and goes on by itself once that is done. See: goal show ${id}`;
     return { status: "blocked", reason: "dependency", message };
   }
   return { status: "queued", reason: "after", message: `It waits for goal ${id}.` };

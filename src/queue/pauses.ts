@@ -17,20 +17,23 @@ const MOST_FAULTS = 20;
 export const activePauses = (store: Store, now: number) =>
   store.sql<Pause>("SELECT * FROM provider_pauses WHERE until > ?").all(now);
 
-/** Starts or lengthens a provider's pause. Returns false when it has failed for too long to wait any more. */
+/**
+ * Starts or lengthens a provider's pause. Returns false when it has failed for too long to wait any more, which a
+ * provider with a fallback never has: nobody is waiting for it.
+ */
 export function pause(
   store: Store,
-  fault: { provider: string; why: string; retryAfterMs?: number },
+  fault: { provider: string; why: string; retryAfterMs?: number; hasFallback?: boolean },
   now: number,
 ): boolean {
-  const { provider, why, retryAfterMs } = fault;
+  const { provider, why, retryAfterMs, hasFallback } = fault;
   const last = store
     .sql<Pause>("SELECT * FROM provider_pauses WHERE provider = ? AND until > ?")
     .get(provider, now - 4 * LONGEST_PAUSE_MS);
 
   // Calls that were in flight together failed for one reason.
   const faults = (last?.faults ?? 0) + (last && last.until > now ? 0 : 1);
-  if (faults > MOST_FAULTS) return false;
+  if (faults > MOST_FAULTS && !hasFallback) return false;
 
   const waitMs = Math.min(retryAfterMs ?? FIRST_PAUSE_MS * 2 ** (faults - 1), LONGEST_PAUSE_MS);
   const until = Math.max(last?.until ?? 0, now + Math.ceil(Math.max(waitMs, FIRST_PAUSE_MS)));

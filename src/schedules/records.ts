@@ -36,6 +36,7 @@ export interface Slot {
   time: number;
   outcome: "ran" | "skipped" | "missed";
   reason: string | null;
+  /** The goal that it queued, or the one that was in its way. */
   goalId: number | null;
 }
 

@@ -14,30 +14,33 @@ interface Item {
 }
 
 const item = (goal: GoalView, detail: string, command: string): Item => ({
-  title: `${goal.id} ${basename(goal.project)}: ${goal.text}`,
+  title: `Goal ${goal.id} in ${basename(goal.project)}: ${goal.text}`,
   detail,
   command,
 });
 
 /** A message without the advice at its end, which gets a place of its own. */
-const cause = ({ message }: GoalView) => message.replace(/[\s,]*(then|to go on): goal retry[\s\S]*/i, "");
+const cause = ({ message }: GoalView) => message.replace(/[\s,]*(then|to go on|see): goal (retry|show)[\s\S]*/i, "");
 const advice = ({ id, message }: GoalView) => /goal (retry|show) \d+.*$/.exec(message)?.[0] ?? `goal show ${id}`;
 
 export function renderStatus(overview: Overview, colours: Colours): string {
   const { needsYou, ready, failed, running, waiting, totals, schedules, daemon } = overview;
   const troubled = schedules
     .filter((each) => each.needsYou)
-    .map(({ id, text, needsYou: detail, nextRunAt }) => ({
-      title: `schedule ${id}: ${text}`,
+    .map(({ id, text, needsYou: detail, nextRunAt, waitsFor }) => ({
+      title: `Schedule ${id}: ${text}`,
       detail: detail ?? "",
-      command: `goal cron ${nextRunAt ? "history" : "resume"} ${id}`,
+      command: waitsFor ? `goal show ${waitsFor}` : `goal cron ${nextRunAt ? "history" : "resume"} ${id}`,
     }));
-  const why = (goal: GoalView) => goal.message || (daemon.running ? "for a free worker" : "for the daemon");
+  const causesFirst = needsYou.toSorted(
+    (a, b) => Number(a.reason === "dependency") - Number(b.reason === "dependency"),
+  );
+  const why = (goal: GoalView) => goal.message || `It waits for ${daemon.running ? "a free worker" : "the daemon"}.`;
 
   const sections = [
     section(colours.yellow("Needs you"), totals.needsYou + troubled.length, "blocked", [
       ...troubled,
-      ...needsYou.map((goal) => item(goal, cause(goal), advice(goal))),
+      ...causesFirst.map((goal) => item(goal, cause(goal), advice(goal))),
     ]),
     section(
       colours.green("Ready to review"),
