@@ -43,13 +43,11 @@ export function parseTiming(given: string, zone: string | undefined): Timing {
 }
 
 function parseTimezone(zone: string | undefined): string {
+  const given = zone?.trim().replaceAll(" ", "_");
   try {
-    const known = new Intl.DateTimeFormat("en", { timeZone: zone?.trim().replaceAll(" ", "_") }).resolvedOptions()
-      .timeZone;
+    const known = new Intl.DateTimeFormat("en", { timeZone: given }).resolvedOptions().timeZone;
     // Some zones resolve to an older name, and people expect the one that they gave.
-    return zone?.includes("/") && zone.toLowerCase() !== known.toLowerCase()
-      ? zone.trim().replaceAll(" ", "_")
-      : (known ?? "UTC");
+    return given?.includes("/") && given.toLowerCase() !== known.toLowerCase() ? given : (known ?? "UTC");
   } catch {
     throw new UserError(`"${zone}" is not a time zone. Give a name such as Europe/Paris or UTC.`);
   }

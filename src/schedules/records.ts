@@ -51,14 +51,15 @@ export function listSchedules(store: Store): Schedule[] {
     .map((row) => ({ ...row, template: JSON.parse(row.template) }));
 }
 
-/** Adds a schedule, or updates the one from the same file. An update leaves a paused one paused. */
+/** Adds a schedule, or updates the one from the same file. An update keeps its branch, and its pause. */
 export function saveSchedule(store: Store, schedule: Omit<Schedule, "id" | "pausedWhy" | "activeSince">): number {
   const upsert = store.sql<{ id: number }>(
     `INSERT INTO schedules (project, file, expression, timezone, missed, next_at, active_since, template)
      VALUES (:project, :file, :expression, :timezone, :missed, :nextAt, :now, :template)
      ON CONFLICT (project, file) DO UPDATE SET
        next_at = iif(next_at IS NULL OR (expression, timezone) = (:expression, :timezone), next_at, :nextAt),
-       expression = :expression, timezone = :timezone, missed = :missed, template = :template
+       expression = :expression, timezone = :timezone, missed = :missed,
+       template = json_set(:template, '$.branch', coalesce(template ->> '$.branch', :template ->> '$.branch'))
      RETURNING id`,
   );
   return store.write(

@@ -57,8 +57,8 @@ export async function add(
 
 export async function list({ caller, colours, answer }: Door): Promise<void> {
   const all = listSchedules(caller.store).map(schedules.viewOfSchedule);
-  const next = ({ nextRunAt, pausedWhy }: View) =>
-    nextRunAt ? formatTime(Date.parse(nextRunAt)) : `paused${pausedWhy ? `: ${pausedWhy}` : ""}`;
+  const next = ({ nextRunAt, timezone, pausedWhy }: View) =>
+    nextRunAt ? inFull(nextRunAt, timezone) : `paused${pausedWhy ? `: ${pausedWhy}` : ""}`;
   const rows = all.map((each) => [
     String(each.id),
     `${each.expression} (${each.timezone})`,

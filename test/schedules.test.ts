@@ -1,0 +1,140 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { openStore } from "../src/store/store.ts";
+import { eventually, FAILING, making } from "./support/daemon.ts";
+import { everyTime, write } from "./support/projects.ts";
+import { expectDone, KEY, world } from "./support/world.ts";
+
+const EVERY_SECOND = "* * * * * *";
+const YEARLY = "0 0 1 1 *";
+const NEW_FILE = ["--run", "echo new > $(mktemp new-XXXXXX)"];
+
+async function resultOf(w, id) {
+  await eventually(async () => (await w.raw(["show", id])).code).toBe(0);
+  return w.goal("wait", id);
+}
+
+/** Takes the schedules back to the start of a year, as if the machine had been off since. */
+async function comeBackAfter(w, years) {
+  await w.goal("daemon", "stop");
+  const store = openStore(w.state);
+  store.sql("UPDATE schedules SET next_at = ?").run(Date.UTC(new Date().getUTCFullYear() - years));
+  store.close();
+  await w.goal("daemon", "start");
+}
+
+test("a schedule waits until its last result is reviewed, in whichever way", async () => {
+  const w = await world();
+  await w.goal("cron", "add", EVERY_SECOND, "add a file", ...NEW_FILE);
+  await eventually(async () => (await w.raw(["status"])).out).toMatch(
+    /Needs you.*\n.*add a file\n.*skipped 3 times in a row: the result of goal 1 is unreviewed → goal show 1/,
+  );
+  expect(await w.goal("list")).toMatchObject([{ id: 1, scheduleId: 1 }]);
+
+  const ways = [
+    ({ id }) => w.goal("discard", id),
+    ({ branch }) => w.git("merge", branch),
+    ({ branch }) => w.git("merge", "--squash", branch) + w.git("commit", "--message=Squashed"),
+    ({ branch }) => w.git("branch", "-D", branch),
+    ({ id }) => w.goal("apply", id),
+  ];
+  for (const [index, review] of ways.entries()) await review(await resultOf(w, index + 1));
+  await resultOf(w, 6);
+  await w.goal("cron", "pause", 1);
+
+  const reviews = (await w.goal("list")).reverse().map(({ review }) => review);
+  expect(reviews).toEqual(["discarded", "merged", "merged", "deleted", "applied", null]);
+  const times = (await w.goal("cron", "history", 1, "--limit", 1000)).map(({ time }) => Date.parse(time));
+  expect(times).toEqual(times.map((_, index) => times[0] - index * 1000));
+});
+
+test("after downtime a schedule runs once or not at all, on its branch's tip, and records each slot", async () => {
+  const w = await world({ worker: everyTime(write("a", "a")), server: { key: KEY } });
+  const added = await w.raw(["cron", "add", YEARLY, "write a file", "--until", "test -f a"]);
+  await w.goal("cron", "add", YEARLY, "never late", "--missed", "skip", ...making("b"));
+  expect(added.out).toMatch(/on main: write a file\nNext runs:(\n.* 1 Jan .*){3}\n$/);
+  expect(added.err).toContain("goal daemon install");
+
+  w.put({ later: "" });
+  w.git("add", "later");
+  w.git("commit", "--message=Later");
+  w.git("switch", "--create", "elsewhere", "HEAD~");
+  w.put({ uncommitted: "" });
+  await comeBackAfter(w, 2);
+
+  expect(w.filesOf(await resultOf(w, 1))).toEqual([".gitignore", "README.md", "a", "later"]);
+  const missed = { outcome: "missed", reason: "the daemon was not running" };
+  expect(await w.goal("cron", "history", 1)).toMatchObject([{ outcome: "ran", goalId: 1 }, missed, missed]);
+  expect(await w.goal("cron", "history", 2)).toMatchObject([missed, missed, missed]);
+  expect(await w.goal("list")).toHaveLength(1);
+});
+
+test("a schedule whose branch is gone is skipped, and says why", async () => {
+  const w = await world();
+  await w.goal("cron", "add", EVERY_SECOND, "nothing to do", "--until", "true");
+  w.git("branch", "--move", "renamed");
+
+  await eventually(async () => (await w.raw(["cron", "history", 1])).out).toMatch(
+    /skipped +The branch main is no longer/,
+  );
+});
+
+test("three failures in a row pause a schedule until it is resumed", async () => {
+  const w = await world();
+  const { nextRunAt } = await w.goal("cron", "add", YEARLY, "always fails", "--tz", "Asia/Tokyo", ...FAILING);
+  expect(nextRunAt).toMatch(/-12-31T15:00:00/);
+
+  for (const _ of [1, 2, 3]) await w.goal("wait", (await w.goal("cron", "run", 1)).id);
+
+  await eventually(async () => (await w.raw(["status"])).out).toContain("its last 3 goals failed → goal cron resume 1");
+  await w.goal("cron", "resume", 1);
+  expect(await w.goal("cron", "list")).toMatchObject([{ paused: false, nextRunAt }]);
+
+  await w.goal("cron", "rm", 1);
+  expect(await w.goal("cron", "list")).toEqual([]);
+  expect((await w.run(["cron", "run", 1])).code).toBe(2);
+});
+
+test("sync follows the goal files, as far as they are trusted", async () => {
+  const file = (schedule) => ({ "goals/tidy.md": `---\nschedule: ${schedule}\nrun: touch a\n---\nTidy up\n` });
+  const w = await world({ files: { ...file("@yearly"), "goals/plain.md": "No schedule here\n" } });
+  const sync = () => w.goal("cron", "sync");
+  expect(await sync()).toMatchObject({ schedules: [], skipped: ["goals/tidy.md"] });
+
+  await w.goal("trust");
+  expect(await sync()).toMatchObject({ schedules: [{ id: 1, text: "Tidy up", file: "goals/tidy.md" }] });
+  expectDone(await w.goal("wait", (await w.goal("cron", "run", 1)).id));
+
+  w.put(file("0 0 1 6 *"));
+  expect(await sync()).toMatchObject({ removed: [], skipped: ["goals/tidy.md"] });
+  await w.goal("trust");
+  w.git("switch", "--create", "elsewhere");
+  expect((await sync()).schedules).toMatchObject([
+    { id: 1, branch: "main", nextRunAt: expect.stringMatching("-06-01") },
+  ]);
+
+  rmSync(join(w.folder, "goals/tidy.md"));
+  expect(await sync()).toMatchObject({ schedules: [], removed: [{ id: 1 }] });
+});
+
+test("the goal files that ship are usable by name, and three of them aim at a check", async () => {
+  const w = await world({ settings: { checks: { typecheck: "true", lint: "true", test: "true" } } });
+  const add = async (...names) =>
+    (await Promise.all(names.map((name) => w.goal("-f", name)))).map(({ reason }) => reason);
+
+  expect(await add("type-errors", "lint", "failing-tests")).toEqual(Array(3).fill("already_met"));
+  expect(await add("missing-tests", "dependency-updates", "stale-docs")).toEqual(Array(3).fill("no_model"));
+  expect((await w.goal("-f", "stale-doc")).error).toContain('Did you mean "stale-docs"');
+});
+
+test("a project's goal file comes first, yields to options, and gets no network untrusted", async () => {
+  const w = await world({
+    files: { "goals/lint.md": "---\npriority: 7\nnetwork: true\nrun: touch a\n---\nOur own\n" },
+  });
+
+  const { json, err } = await w.run(["-f", "lint", "-p", 3]);
+
+  expect(json).toMatchObject({ status: "done", text: "Our own", priority: 3 });
+  expect(err).toContain("Skipped `network`");
+});

@@ -1,0 +1,23 @@
+import { expect } from "vitest";
+
+/** For what announces itself with no event that a test can wait on, such as a slot or a process's end. */
+export const eventually = (look) => expect.poll(look, { timeout: 30_000, interval: 50 });
+
+/** Kills the world's daemon as a power cut would. */
+export async function crash(w) {
+  process.kill((await w.goal("daemon", "status")).pid, "SIGKILL");
+  await eventually(() => w.goal("daemon", "status")).toMatchObject({ running: false });
+}
+
+/** A reply that the model holds back until the test gives it. */
+export function heldReply() {
+  let give;
+  const reply = new Promise((resolve) => {
+    give = resolve;
+  });
+  return { reply, give };
+}
+
+/** Options for a goal that needs no model. */
+export const making = (file) => ["--run", `echo ${file} > ${file}`];
+export const FAILING = ["--run", "false", "--attempts", 1];

@@ -1,0 +1,147 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { FAILING, making } from "./support/daemon.ts";
+import { write } from "./support/projects.ts";
+import { needs, put, scratch } from "./support/scratch.ts";
+import { expectDone, hang, KEY, say, world } from "./support/world.ts";
+
+const notPrivate = (folder) =>
+  [".", ...readdirSync(folder)].filter((name) => name !== "config.yaml" && statSync(join(folder, name)).mode & 0o077);
+
+test("status has all that is open on one screen, each with its next command", async () => {
+  const usage = { input: 10_000, output: 0 };
+  const w = await world({
+    settings: { concurrency: 1, models: { "openai-chat/scripted": { price: { input: 10, output: 10 } } } },
+    worker: [{ ...write("a", "a"), usage }, say("Done.", { usage }), hang()],
+  });
+  expect((await w.raw(["status"])).out).toMatch(/^Nothing is open.*not running/s);
+
+  await w.goal("write a file", "--until", "test -f a");
+  await w.goal("nothing to do", "--until", "true");
+  await w.goal("bound to fail", ...FAILING);
+  await w.goal("comes after it", "--after", 3);
+  await w.goal("takes its time", "-d");
+  await w.goal("next in line", "-d");
+
+  const screen = [
+    /Needs you \(1\)\n.* 4 .*comes after it\n.*which failed.* → goal show 3/,
+    /Ready to review \(1\)\n.* 1 .*write a file\n.*proven → goal diff 1, then goal apply 1.*/,
+    /Failed \(1\)\n.* 3 .*bound to fail\n.*exited with 1.* → goal show 3.*/,
+    /Running \(1\)\n.* 5 .*takes its time\n.* → goal wait 5/,
+    /Waiting \(1\)\n.* 6 .*next in line\n.*a free worker.* → goal wait 6/,
+    /Today: 2 model calls.*\$0\.20\nThe daemon is running/,
+  ];
+  expect((await w.raw(["status"])).out).toMatch(new RegExp(screen.map(({ source }) => source).join("\n\n")));
+  expect(notPrivate(w.state)).toEqual([]);
+});
+
+test("install writes a unit that systemd accepts, with no key in it", async (context) => {
+  if (process.platform !== "linux") context.skip();
+  needs(context, "command -v systemd-analyze");
+  const w = await world({ env: { OPENAI_API_KEY: KEY, PATH: `/opt/100% "odd" $dir:${process.env.PATH}` } });
+
+  const { file } = await w.goal("daemon", "install");
+
+  const env = { ...w.env, XDG_RUNTIME_DIR: scratch() };
+  const verified = spawnSync("systemd-analyze", ["verify", "--user", "--man=no", file], { env, encoding: "utf8" });
+  expect(verified.status, verified.stderr).toBe(0);
+  expect(verified.stderr).not.toContain(basename(file));
+  expect(readFileSync(file, "utf8")).not.toContain(KEY);
+  expect(realpathSync(join(dirname(file), "default.target.wants", basename(file)))).toBe(file);
+  expect((await w.run(["cron", "add", "@yearly", "fix lint"])).err).not.toContain("reboot");
+
+  await w.goal("daemon", "uninstall");
+  expect(readdirSync(dirname(file), { recursive: true })).toEqual(["default.target.wants"]);
+});
+
+test("the log rotates, and keeps one older file", async () => {
+  const w = await world();
+  const log = join(w.state, "daemon.log");
+  writeFileSync(log, "old\n".repeat(300_000), { mode: 0o600 });
+  writeFileSync(`${log}.1`, "older\n", { mode: 0o600 });
+
+  await w.goal("daemon", "start");
+  await w.goal("daemon", "stop");
+
+  expect(readFileSync(log, "utf8")).toMatch(/^\S+ goald .* started as process \d+\n\S+ stopped\n$/);
+  expect(statSync(`${log}.1`).size).toBe(1_200_000);
+});
+
+test("gc frees what is old and dealt with, and keeps unreviewed changes and outcomes", async () => {
+  const w = await world();
+  await w.goal("turned down", ...making("a"));
+  await w.goal("not looked at", ...making("b"));
+  await w.goal("bound to fail", ...FAILING);
+  await w.goal("discard", 1);
+  expect(await w.goal("gc")).toMatchObject({ pruned: [] });
+
+  w.configure({ retention: "1ms" });
+  expect(await w.goal("gc", "--dry-run")).toMatchObject({ pruned: [1, 3], kept: [2] });
+  expect(await w.goal("logs", 1)).not.toEqual([]);
+  expect(await w.run(["gc"])).toMatchObject({ err: "", json: { pruned: [1, 3], kept: [2] } });
+
+  expect(await w.goal("logs", 1)).toEqual([]);
+  expect(await w.goal("show", 1)).toMatchObject({ status: "done", evidence: "unchecked", hasChange: false });
+  expect((await w.run(["retry", 3])).code).toBe(2);
+  await w.goal("apply", 2);
+  expect(w.read("b")).toBe("b\n");
+});
+
+test("a backup taken while a goal runs brings all back in an empty state folder", async () => {
+  const w = await world({ worker: [write("b", "b"), hang()] });
+  await w.goal("make a file", ...making("a"));
+  await w.goal("cron", "add", "@yearly", "fix lint");
+  w.put({ uncommitted: "mine" });
+  await w.goal("write a file", "-d", "--until", "test -f b");
+  await w.model.nextRequest(({ turn }) => turn === 1);
+
+  const { folder } = await w.goal("backup", join(w.root, "copy"));
+  expect(notPrivate(folder)).toEqual([]);
+  for (const taken of [folder, "README.md"]) expect((await w.run(["backup", taken])).code).toBe(2);
+  await w.goal("daemon", "stop");
+  rmSync(w.state, { recursive: true });
+  w.configure();
+
+  expect((await w.run(["restore", w.folder])).code).toBe(2);
+  await w.goal("restore", folder);
+
+  const resumed = await w.goal("wait", 2);
+  expect(resumed).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 2 } });
+  expect(w.fileOf(resumed, "uncommitted")).toBe("mine");
+  expect((await w.raw(["diff", 1])).out).toContain("+a");
+  expect(await w.goal("cron", "list")).toHaveLength(1);
+  expect(notPrivate(w.state)).toEqual([]);
+});
+
+test("a damaged, emptied or missing database gets one message and a way back, never an empty queue", async () => {
+  const w = await world();
+  await w.goal("make a file", ...making("a"));
+  const { folder } = await w.goal("backup");
+  await w.goal("daemon", "stop");
+  const file = join(w.state, "goal.db");
+  const expectRefusal = async (...args) =>
+    expect(await w.run(args)).toMatchObject({
+      code: 1,
+      json: { error: expect.stringMatching(/damaged.*goal restore/) },
+    });
+
+  writeFileSync(file, readFileSync(file).fill("x", 4096));
+  await expectRefusal("status");
+  writeFileSync(file, "");
+  await expectRefusal("daemon", "start");
+  rmSync(file);
+  await expectRefusal("list");
+  put(w.state, { "goal.db": "not a database" });
+  await expectRefusal("one more", ...making("b"));
+
+  const { kept } = await w.goal("restore", folder);
+  expect(existsSync(join(kept, "goal.db"))).toBe(true);
+  expect(await w.goal("list")).toHaveLength(1);
+
+  await w.goal("restore", "--empty");
+  const again = await w.goal("make a file", ...making("b"));
+  expectDone(again);
+  expect(again.branch).toBe("goal/1-make-a-file-2");
+});
