@@ -170,6 +170,11 @@ test("on a full disk a goal waits, new ones are refused plainly, and all goes on
     json: { error: expect.stringContaining("disk is full") },
   });
 
+  const following = w.start(["wait", 1]);
+  let said = "";
+  following.stderr.on("data", (text) => (said += text));
+  await eventually(() => said).toContain("The disk is full");
+
   rmSync(ballast);
   expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
   expect(w.model.requests.filter(({ turn }) => turn === 0)).toHaveLength(1);

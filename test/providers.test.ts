@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { crash, eventually, making } from "./support/daemon.ts";
+import { crash, editStore, eventually, making } from "./support/daemon.ts";
 import { everyTime, write } from "./support/projects.ts";
 import { put } from "./support/scratch.ts";
 import { expectDone, hang, httpError, KEY, startModelServer, world } from "./support/world.ts";
@@ -11,7 +11,7 @@ const writer = everyTime(write("a", "a"));
 const limited = (seconds) => httpError(429, "rate_limit_exceeded", { "retry-after": String(seconds) });
 
 test("a rate limit pauses the provider for all goals, frees their workers, and says until when", async () => {
-  const w = await world({ settings: { concurrency: 1 }, worker: [limited(6)] });
+  const w = await world({ settings: { concurrency: 1 }, worker: [limited(600)] });
   await w.goal(...WRITE, "-d");
   await w.goal(...WRITE, "-d");
   expectDone(await w.goal("needs no model", ...making("b")));
@@ -22,7 +22,10 @@ test("a rate limit pauses the provider for all goals, frees their workers, and s
   expect((await w.raw(["status"])).out).toMatch(new RegExp(`is paused until .*${resumeAt.slice(11, 19)}`));
   expect(w.model.requests).toHaveLength(1);
 
-  w.scripts.worker = (request) => (Date.now() < Date.parse(resumeAt) ? hang() : writer(request));
+  // The ten minutes pass, but for a second.
+  const soon = Date.now() + 1000;
+  editStore(w, `UPDATE provider_pauses SET until = ${soon}`, `UPDATE goals SET resume_at = ${soon} WHERE id < 3`);
+  w.scripts.worker = (request) => (Date.now() < soon ? hang() : writer(request));
   for (const id of [1, 2]) expect(await w.goal("wait", id)).toMatchObject({ status: "done", attempts: 1 });
 });
 

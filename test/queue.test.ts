@@ -46,6 +46,15 @@ test("a failed parent blocks its chain at no cost, and a retry frees it", async 
   expect((await w.run(["a stray", "--after", 99])).code).toBe(2);
 });
 
+test("a goal behind a blocked one stays queued, and says who is needed", async () => {
+  const w = await world();
+  await w.goal("needs a model");
+
+  const child = await w.goal("the child", "-d", "--after", 1);
+
+  expect(child).toMatchObject({ reason: "after", message: expect.stringContaining("goal 1, which needs you") });
+});
+
 test("a key names one goal in its project, also under a race, and brings its daemon back", async () => {
   const w = await world({ worker: [hang()] });
   const submit = (project, ...flags) => project.goal("a keyed goal", "-d", "--key", "nightly", ...flags);

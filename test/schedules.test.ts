@@ -1,8 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openStore } from "../src/store/store.ts";
-import { eventually, FAILING, making } from "./support/daemon.ts";
+import { editStore, eventually, FAILING, making } from "./support/daemon.ts";
 import { everyTime, write } from "./support/projects.ts";
 import { expectDone, KEY, world } from "./support/world.ts";
 
@@ -13,15 +12,6 @@ const NEW_FILE = ["--run", "echo new > $(mktemp new-XXXXXX)"];
 async function resultOf(w, id) {
   await eventually(async () => (await w.raw(["show", id])).code).toBe(0);
   return w.goal("wait", id);
-}
-
-/** Takes the schedules back to the start of a year, as if the machine had been off since. */
-async function comeBackAfter(w, years) {
-  await w.goal("daemon", "stop");
-  const store = openStore(w.state);
-  store.sql("UPDATE schedules SET next_at = ?").run(Date.UTC(new Date().getUTCFullYear() - years));
-  store.close();
-  await w.goal("daemon", "start");
 }
 
 test("a schedule waits until its last result is reviewed, in whichever way", async () => {
@@ -61,7 +51,9 @@ test("after downtime a schedule runs once or not at all, on its branch's tip, an
   w.git("commit", "--message=Later");
   w.git("switch", "--create", "elsewhere", "HEAD~");
   w.put({ uncommitted: "" });
-  await comeBackAfter(w, 2);
+  await w.goal("daemon", "stop");
+  editStore(w, `UPDATE schedules SET next_at = ${Date.UTC(new Date().getUTCFullYear() - 2)}`);
+  await w.goal("daemon", "start");
 
   expect(w.filesOf(await resultOf(w, 1))).toEqual([".gitignore", "README.md", "a", "later"]);
   const missed = { outcome: "missed", reason: "the daemon was not running" };

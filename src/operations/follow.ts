@@ -1,5 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Goal, isActive } from "../queue/goal.ts";
+import { isDiskFull } from "../store/faults.ts";
 import type { LoggedEvent } from "../trace/event.ts";
 import { readEvents } from "../trace/log.ts";
 import { type Caller, requireGoal } from "./caller.ts";
@@ -11,6 +12,7 @@ import { reachDaemon } from "./daemon.ts";
 export async function follow(caller: Caller, id: string | number, show: (event: LoggedEvent) => void): Promise<Goal> {
   let seen = 0;
   let daemon: Connection | undefined;
+  let wasFull = false;
 
   try {
     for (;;) {
@@ -21,6 +23,11 @@ export async function follow(caller: Caller, id: string | number, show: (event: 
         seen = event.seq;
       }
       if (!isActive(goal)) return goal;
+
+      // The daemon cannot say so, since it has no room for an event.
+      const isFull = isDiskFull(caller.paths.state);
+      if (isFull && !wasFull) caller.warn(`The disk is full. Goal ${goal.id} goes on once there is room.`);
+      wasFull = isFull;
 
       if (daemon && !daemon.isClosed) await daemon.nextNotice();
       else

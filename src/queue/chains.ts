@@ -45,5 +45,6 @@ function placeBehind({ id, status, reason }: Goal): Ending {
     const message = `It comes after goal ${id}, which ${fate}, and goes on by itself once that is done. See: goal show ${id}`;
     return { status: "blocked", reason: "dependency", message };
   }
-  return { status: "queued", reason: "after", message: `It waits for goal ${id}.` };
+  const needsYou = status === "blocked" ? `, which needs you. See: goal show ${id}` : ".";
+  return { status: "queued", reason: "after", message: `It waits for goal ${id}${needsYou}` };
 }

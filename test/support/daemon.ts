@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { openStore } from "../../src/store/store.ts";
 
 /** For what announces itself with no event that a test can wait on, such as a slot or a process's end. */
 export const eventually = (look) => expect.poll(look, { timeout: 30_000, interval: 50 });
@@ -7,6 +8,13 @@ export const eventually = (look) => expect.poll(look, { timeout: 30_000, interva
 export async function crash(w) {
   process.kill((await w.goal("daemon", "status")).pid, "SIGKILL");
   await eventually(() => w.goal("daemon", "status")).toMatchObject({ running: false });
+}
+
+/** Stands in for time that a test cannot wait for. */
+export function editStore(w, ...statements) {
+  const store = openStore(w.state);
+  for (const statement of statements) store.sql(statement).run();
+  store.close();
 }
 
 /** A reply that the model holds back until the test gives it. */
