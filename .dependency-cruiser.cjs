@@ -6,7 +6,7 @@ const layers = [
   ["teams", "executors", "validators"],
   ["agent", "tools", "policy"],
   ["queue", "schedules", "approvals", "budgets", "memory", "cache", "trace"],
-  ["providers", "workspace", "sandbox", "checks", "store", "config"],
+  ["providers", "workspace", "sandbox", "checks", "store", "syntax", "config"],
 ];
 const within = (folders) => `^src/(${folders.join("|")})/`;
 
@@ -19,8 +19,19 @@ module.exports = {
       to: { path: within(layers.slice(0, index + 1).flat()) },
     })),
     { name: "folder-has-no-layer", severity: "error", from: {}, to: { path: "^src/", pathNot: within(layers.flat()) } },
-    { name: "cycle-between-folders", severity: "error", scope: "folder", from: { path: "^src/[^/]+$" }, to: { circular: true } },
-    { name: "cycle-between-files", severity: "error", from: {}, to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } } },
+    {
+      name: "cycle-between-folders",
+      severity: "error",
+      scope: "folder",
+      from: { path: "^src/[^/]+$" },
+      to: { circular: true },
+    },
+    {
+      name: "cycle-between-files",
+      severity: "error",
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
   ],
   options: { includeOnly: "^src/", exclude: "\\.test\\.ts$", tsPreCompilationDeps: true },
 };

@@ -1,10 +1,11 @@
 // What every tool, executor and validator must do. The models' suite is in src/providers.
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { userSettings } from "../src/config/settings.ts";
 import { requestOf } from "../src/operations/submit.ts";
 import { EXECUTORS, READING_VALIDATORS, RUNNING_VALIDATORS } from "../src/teams/attempt.ts";
 import { callTool } from "../src/tools/call.ts";
-import { workerTools } from "../src/tools/index.ts";
+import { WORKER_TOOLS } from "../src/tools/index.ts";
 import { submitReview } from "../src/tools/submit-review.ts";
 import { definitionOf } from "../src/tools/tool.ts";
 import { redactor } from "../src/trace/redact.ts";
@@ -14,9 +15,16 @@ import { scratch } from "./support/scratch.ts";
 import { siteOn } from "./support/toolchains.ts";
 
 const { signal } = new AbortController();
+const authority = {
+  permissions: (await userSettings({ settings: "/nowhere" })).permissions,
+  hooks: async (event) => event,
+  approval: () => ({ id: 1, status: "denied" }),
+  checkCap() {},
+  use() {},
+};
 const project = () => siteOn(scratch({ "a.txt": "secret-value\n" }));
 
-describe.each([...workerTools({ network: false }), submitReview])("the tool $name", (tool) => {
+describe.each([...WORKER_TOOLS.filter(({ name }) => name !== "fetch_url"), submitReview])("the tool $name", (tool) => {
   const ARGS = {
     path: "a.txt",
     pattern: "secret",
@@ -34,6 +42,7 @@ describe.each([...workerTools({ network: false }), submitReview])("the tool $nam
       const context = {
         workspace,
         signal,
+        authority,
         tools: [{ ...tool, ...change }],
         redact: redactor(["secret-value"]),
         record: (event) => events.push(event),
@@ -55,8 +64,12 @@ describe.each([...workerTools({ network: false }), submitReview])("the tool $nam
     const { result, events, isChanged } = await use(valid);
 
     expect(result.isError).toBe(false);
-    expect(JSON.stringify([result, events[1]])).not.toContain("secret-value");
-    expect(events).toMatchObject([{ type: "tool.started", risk: tool.risk }, { type: "tool.finished" }]);
+    expect(JSON.stringify([result, events[2]])).not.toContain("secret-value");
+    expect(events).toMatchObject([
+      { type: "tool.started", risk: tool.risk },
+      { type: "tool.decided", verdict: "allow" },
+      { type: "tool.finished" },
+    ]);
     expect(isChanged && tool.risk === "read_only").toBe(false);
   });
 
@@ -76,7 +89,7 @@ test("a tool that never returns is given up on", async () => {
   const result = await Workspace.with(site, tree, { purpose: "work", signal }, (workspace) =>
     callTool(
       { id: "1", name: stuck.name, args: { approved: true } },
-      { workspace, signal, tools: [stuck], redact: redactor([]), record() {} },
+      { workspace, signal, authority, tools: [stuck], redact: redactor([]), record() {} },
     ),
   );
 
@@ -119,6 +132,8 @@ async function attempt(executor, deadline = signal) {
     install: async (installed) => ({ site, tree: installed }),
     check: async () => failing,
     notes: () => [],
+    authority,
+    tools: async () => WORKER_TOOLS,
     checkpoints: () => ({ steps: [], add() {} }),
     record() {},
     redact: redactor([]),

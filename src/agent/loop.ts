@@ -71,9 +71,8 @@ async function perform(call: ToolCall, agent: Agent): Promise<void> {
   if (conversation.wasInterrupted(call)) {
     return conversation.add({ message: { role: "tool", callId: call.id, text: prompt("interrupted"), isError: true } });
   }
-  if (tool?.reachesOutside?.(workspace)) conversation.add({ starting: call.id });
 
-  const result = await callTool(call, agent);
+  const result = await callTool(call, { ...agent, onStart: () => conversation.add({ starting: call.id }) });
   conversation.add({ message: { role: "tool", ...result }, tree: mayChange ? await workspace.capture() : undefined });
 }
 

@@ -2,6 +2,7 @@ import type { Limits } from "../config/settings.ts";
 import { counted, formatDollars } from "../config/units.ts";
 import type { Model, Usage } from "../providers/model.ts";
 import { Halt } from "../queue/ending.ts";
+import type { DailyBudget } from "./daily.ts";
 import type { Spending } from "./spending.ts";
 
 export interface Reservation {
@@ -27,7 +28,10 @@ export class Budget {
   /** Spent or reserved. */
   private readonly taken: Amount;
 
-  constructor(goalId: number, limits: Limits, spent: Spending) {
+  private readonly day: DailyBudget;
+
+  constructor(goalId: number, limits: Limits, spent: Spending, day: DailyBudget) {
+    this.day = day;
     this.goalId = goalId;
     this.limits = limits;
     this.taken = { steps: spent.modelCalls, tokens: spent.inputTokens + spent.outputTokens, cost: spent.knownCostUsd };
@@ -45,12 +49,18 @@ export class Budget {
     while (output >= shortest && this.taken.cost + costOf(output) > maxCost) output = Math.floor(output * 0.8);
     if (output < shortest) throw this.halt(formatDollars(maxCost), `--max-cost ${maxCost * 2}`);
 
+    const leftToday = this.day.left();
+    while (output >= shortest && costOf(output) > Math.max(leftToday, 0)) output = Math.floor(output * 0.8);
+    if (output < shortest) throw this.day.halt(this.goalId, costOf(shortest));
+
     const held = { steps: 1, tokens: inputTokens + output, cost: costOf(output) };
     this.take(held, 1);
+    const release = this.day.hold(held.cost);
     return {
       maxOutputTokens: output,
       settle: (usage) => {
         this.take(held, -1);
+        release();
         if (usage) this.take({ steps: 1, tokens: usage.inputTokens + usage.outputTokens, cost: usage.costUsd ?? 0 }, 1);
       },
     };

@@ -17,8 +17,10 @@ export const withAllowEdit = (command: Command) =>
 export function withRetryFlags(command: Command): Command {
   return withAllowEdit(command)
     .option("--model <provider/id>", "such as anthropic/claude-sonnet-5-5 or ollama/qwen3")
+    .option("--mode <mode>", "what tools may do unasked: read-only, ask, default or auto")
     .option("--attempts <n>", "attempts that bring no progress (default: 3)")
     .option("--max-steps <n>", "cap on model calls (default: 200)")
+    .option("--max-tool-calls <n>", "cap on tool calls (default: 1000)")
     .option("--max-tokens <n>", "cap on tokens (default: 5M)")
     .option("--max-cost <usd>", "cap on cost (default: 5)")
     .option("--timeout <duration>", "cap on running time, such as 30m (default: 1h)");

@@ -19,6 +19,7 @@ Exit codes: 0 done, 1 failed, 2 bad usage, 3 blocked on you, 4 cancelled.`;
 
 const goals = () => import("./commands/goals.ts");
 const review = () => import("./commands/review.ts");
+const approvals = () => import("./commands/approvals.ts");
 const cron = () => import("./commands/cron.ts");
 const daemon = () => import("./commands/daemon.ts");
 const project = () => import("./commands/project.ts");
@@ -99,6 +100,10 @@ function defineGoals(program: Command): void {
     .action(lazy(goals, "logs"));
   define("note <id> <text>", "tell a goal's worker something, at its next step").action(lazy(goals, "note"));
   define("priority <id> <n>", "move a goal up or down the queue").action(lazy(goals, "priority"));
+  define("approve <approval>", "let a goal make the call that it asked about")
+    .option("--always", "and add an allow rule for it to your settings")
+    .action(lazy(approvals, "approve"));
+  define("deny <approval> [why]", "refuse it; the model is told why").action(lazy(approvals, "deny"));
   define("cancel <id>", "stop a goal").action(lazy(goals, "cancel"));
   withRetryFlags(define("retry <id> [note]", "queue a blocked or failed goal again")).action(lazy(goals, "retry"));
 }

@@ -35,15 +35,16 @@ export function oneLine(text: string, columns: number): string {
 
 export const indented = (text: string, margin: string) => text.replaceAll("\n", `\n${margin}`);
 
-export async function confirm(question: string): Promise<boolean> {
+/** Empty when the input ends or Ctrl-C is pressed. */
+export async function askLine(question: string): Promise<string> {
   const { createInterface } = await import("node:readline/promises");
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => lines.once("close", () => resolve("")));
   try {
-    return /^y(es)?$/i.test(
-      (await Promise.race([lines.question(`${plain(question)} [y/N] `).catch(() => ""), closed])).trim(),
-    );
+    return (await Promise.race([lines.question(`${plain(question)} `).catch(() => ""), closed])).trim();
   } finally {
     lines.close();
   }
 }
+
+export const confirm = async (question: string) => /^y(es)?$/i.test(await askLine(`${question} [y/N]`));

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MODES, parseRule } from "./rule.ts";
 import { foldName, suggest } from "./suggest.ts";
 import { readTextFile } from "./text-file.ts";
 import { parseChoice, parseCount, parseDollars, parseDuration, parseSwitch } from "./units.ts";
@@ -65,6 +66,13 @@ const wrapper = section({
 });
 const sandboxMode = parsed((value) => parseChoice(value === false ? "off" : value, ["auto", "require", "off"]));
 
+const rules = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(parsed(parseRule)));
+const hook = z.preprocess(
+  (value) => (isRecord(value) ? value : { command: value }),
+  section({ command: text, match: text.optional(), timeout: duration.optional() }),
+);
+const hooks = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(hook));
+
 const schema = section({
   concurrency: count.optional(),
   model: text.optional(),
@@ -90,9 +98,25 @@ const schema = section({
   limits: section({
     attempts: count.optional(),
     maxSteps: count.optional(),
+    maxToolCalls: count.optional(),
     maxTokens: count.optional(),
     maxCost: parsed(parseDollars).optional(),
     timeout: duration.optional(),
+  }).optional(),
+  dailyCost: parsed(parseDollars).optional(),
+  permissions: section({
+    mode: parsed((value) => parseChoice(value, MODES)).optional(),
+    allow: rules.optional(),
+    ask: rules.optional(),
+    deny: rules.optional(),
+    privateHosts: list.optional(),
+    approvalLifetime: duration.optional(),
+  }).optional(),
+  hooks: section({
+    beforeTool: hooks.optional(),
+    afterTool: hooks.optional(),
+    goalStart: hooks.optional(),
+    goalEnd: hooks.optional(),
   }).optional(),
   checks: named(check).optional(),
   setup: text.optional(),

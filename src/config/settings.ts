@@ -5,14 +5,28 @@ import type { SettingsFile } from "./schema.ts";
 import { isTrusted, splitByTrust } from "./trust.ts";
 
 export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
+export type Permissions = Required<NonNullable<SettingsFile["permissions"]>>;
+type Hooks = Required<NonNullable<SettingsFile["hooks"]>>;
+export type Hook = Hooks["beforeTool"][number];
+
 export type Settings = SettingsFile &
   Required<
     Pick<
       SettingsFile,
-      "concurrency" | "retention" | "fallbackModels" | "models" | "providers" | "checks" | "copyFiles" | "sandbox"
+      | "concurrency"
+      | "dailyCost"
+      | "retention"
+      | "fallbackModels"
+      | "models"
+      | "providers"
+      | "checks"
+      | "copyFiles"
+      | "sandbox"
     >
   > & {
     limits: Limits;
+    permissions: Permissions;
+    hooks: Hooks;
   };
 
 const DEFAULTS: Settings = {
@@ -21,7 +35,10 @@ const DEFAULTS: Settings = {
   fallbackModels: [],
   models: {},
   providers: {},
-  limits: { attempts: 3, maxSteps: 200, maxTokens: 5_000_000, maxCost: 5, timeout: 3_600_000 },
+  limits: { attempts: 3, maxSteps: 200, maxToolCalls: 1000, maxTokens: 5_000_000, maxCost: 5, timeout: 3_600_000 },
+  dailyCost: 25,
+  permissions: { mode: "default", allow: [], ask: [], deny: [], privateHosts: [], approvalLifetime: 3 * 86_400_000 },
+  hooks: { beforeTool: [], afterTool: [], goalStart: [], goalEnd: [] },
   checks: {},
   copyFiles: [],
   sandbox: "auto",
@@ -41,9 +58,9 @@ export async function projectSettings(paths: Paths, project: string, warn: (text
   const user = await userSettings(paths);
   const own = await readSettings(projectSettingsFile(project));
 
-  const { free, guarded } = splitByTrust(own);
+  const { free, guarded } = splitByTrust(own, project);
   const names = Object.keys(guarded);
-  if (!names.length || isTrusted(paths, project, guarded)) return merge(user, own);
+  if (!names.length || isTrusted(paths, project, guarded)) return { ...merge(user, own), dailyCost: user.dailyCost };
 
   warn(`Skipped ${names.join(", ")} in .goal/config.yaml. Read the file, then run \`goal trust\` to allow it.`);
   return merge(user, free);
@@ -57,5 +74,16 @@ function merge(under: Settings, over: SettingsFile): Settings {
     providers: { ...under.providers, ...over.providers },
     limits: { ...under.limits, ...over.limits },
     checks: { ...under.checks, ...over.checks },
+    permissions: joined(under.permissions, over.permissions),
+    hooks: joined(under.hooks, over.hooks),
   };
+}
+
+/** Lists add up, so that a project cannot drop a rule or hook of the user's. */
+function joined<Section extends object>(under: Section, over: Partial<Section> = {}): Section {
+  const entries = Object.entries(over).map(([key, value]) => {
+    const earlier = under[key as keyof Section];
+    return [key, Array.isArray(earlier) ? earlier.concat(value) : value];
+  });
+  return { ...under, ...Object.fromEntries(entries) };
 }

@@ -1,19 +1,38 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { makePrivateFolder, type Paths, projectFolder } from "./paths.ts";
+import { digest, makePrivateFolder, type Paths, projectFolder } from "./paths.ts";
 import type { SettingsFile } from "./schema.ts";
 
 type Guarded = Record<string, unknown>;
 
 /** Parts a project's settings into what stays inside the sandbox and what runs outside it, widens it or spends more. */
-export function splitByTrust(settings: SettingsFile): { free: SettingsFile; guarded: Guarded } {
-  // Concurrency, retention and key commands are read from the user's own file only.
-  const { checks = {}, model, copyFiles, memory, concurrency, retention, keyCommands, sandbox, ...rest } = settings;
+export function splitByTrust(settings: SettingsFile, project: string): { free: SettingsFile; guarded: Guarded } {
+  // Concurrency, retention, key commands and the daily cap are read from the user's own file only.
+  const {
+    checks = {},
+    model,
+    copyFiles,
+    memory,
+    concurrency,
+    retention,
+    keyCommands,
+    dailyCost,
+    sandbox,
+    permissions = {},
+    ...rest
+  } = settings;
   const guarded: Guarded = rest;
   const free: SettingsFile = { ...(model && { model }), ...(copyFiles && { copyFiles }), ...(memory && { memory }) };
 
   if (sandbox === "require") free.sandbox = sandbox;
   else if (sandbox) guarded.sandbox = sandbox;
+
+  const { ask = [], deny = [], mode, ...looser } = permissions;
+  free.permissions = { ask, deny, ...(mode === "read-only" && { mode }) };
+  if (Object.keys(looser).length || (mode && mode !== "read-only")) guarded.permissions = { mode, ...looser };
+
+  const scripts = filesNamedIn(JSON.stringify(rest), project);
+  if (Object.keys(scripts).length) guarded["their scripts"] = scripts;
 
   free.checks = {};
   for (const [name, check] of Object.entries(checks)) {
@@ -22,6 +41,17 @@ export function splitByTrust(settings: SettingsFile): { free: SettingsFile; guar
     if (network || env?.length) guarded[`checks.${name}.${network ? "network" : "env"}`] = check;
   }
   return { free, guarded };
+}
+
+/** A hook or a server is as much its script as its command line, so trust ends when either changes. */
+function filesNamedIn(text: string, project: string): Record<string, string> {
+  const isScript = (word: string) =>
+    /\.(\w*sh|[cm]?[jt]s|py|rb|pl)$|^\.\//.test(word) &&
+    statSync(join(project, word), { throwIfNoEntry: false })?.isFile();
+  const words = text.match(/[\w@./-]{1,200}/g) ?? [];
+  return Object.fromEntries(
+    words.filter(isScript).map((word) => [word, digest(readFileSync(join(project, word), "latin1"))]),
+  );
 }
 
 const trustFile = (paths: Paths, project: string) => join(projectFolder(paths, project), "trust.json");

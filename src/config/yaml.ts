@@ -63,3 +63,19 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
   }
   return offset;
 }
+
+/** Sets one value in a file's text, and keeps its comments and its spelling of the keys. */
+export function setInYaml(text: string, path: string[], value: unknown): string {
+  const asWritten = parse(text).document;
+  const document = asWritten.errors.length ? parse(text.replaceAll("\t", "  ")).document : asWritten;
+
+  const spelt: string[] = [];
+  for (const step of path) {
+    const node: unknown = spelt.length ? document.getIn(spelt) : document.contents;
+    const keys = isMap(node) ? node.items.map(({ key }) => String(key)) : [];
+    if (spelt.length && !isMap(node)) document.deleteIn(spelt);
+    spelt.push(keys.find((key) => foldName(key) === foldName(step)) ?? step);
+  }
+  document.setIn(spelt, value);
+  return String(document);
+}

@@ -59,7 +59,9 @@ async function attempt(run: Run, { next: number, from, best, feedback }: Progres
 
   const outcome = await runAttempt(spec, ports).catch(async (error: unknown) => {
     // The goal is about to wait for a person, who should be able to see how far it got.
-    const isParked = error instanceof ModelError || (error instanceof Halt && error.ending.status !== "queued");
+    const isParked =
+      error instanceof ModelError ||
+      (error instanceof Halt && error.ending.status !== "queued" && error.ending.reason !== "approval");
     const tree = isParked && !ports.deadline.aborted && (await unfinishedTree(spec, ports));
     if (tree) await keepBest(run, await betterOf(run, best, tree, false));
     throw error;

@@ -10,6 +10,7 @@ import { removeFolder } from "../workspace/remove.ts";
 import { attemptUntilAccepted } from "./attempts.ts";
 import { takeBaseline } from "./baseline.ts";
 import { finish } from "./finish.ts";
+import { runEndHooks, runStartHooks } from "./goal-hooks.ts";
 import { endingOfFault } from "./model.ts";
 import { prepare, type Run } from "./prepare.ts";
 import { type Assignment, openRecords } from "./records.ts";
@@ -30,7 +31,8 @@ export async function coordinate(assignment: Assignment): Promise<void> {
   const folder = join(workFolder(paths), `${goal.id}-${goal.lease}`);
 
   try {
-    const result = await prepare(assignment, records, folder)
+    const result = await runStartHooks(assignment, records)
+      .then(() => prepare(assignment, records, folder))
       .then(reach)
       .then(
         (ending) => ({ ending }),
@@ -39,6 +41,7 @@ export async function coordinate(assignment: Assignment): Promise<void> {
     await removeFolder(folder);
 
     const ending = "ending" in result ? result.ending : signal.aborted ? READY : endingOf(assignment, result.error);
+    await runEndHooks(assignment, records, ending);
     fenced(store, goal, records.clock.elapsedMs, () => move(store, goal.id, records.redact(ending)));
   } catch (error) {
     if (!(error instanceof LeaseLost)) throw error;

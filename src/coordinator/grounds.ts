@@ -10,6 +10,8 @@ import type { Request } from "../queue/goal.ts";
 import type { Site } from "../workspace/site.ts";
 import { type CheckHost, checker } from "./checking.ts";
 import { installer } from "./install.ts";
+import type { Records } from "./records.ts";
+import { secretsOfProject } from "./secrets.ts";
 import { openSite, type SiteSpec } from "./site.ts";
 
 /** What a change is judged against, all fixed before any work: the start, its dependencies and its checks. */
@@ -34,12 +36,13 @@ export type GroundsSpec = SiteSpec & {
 
 export async function layGrounds(
   spec: GroundsSpec,
-  host: CheckHost & { paths: Paths; folder: string },
+  host: CheckHost & Pick<Records, "addSecrets"> & { paths: Paths; folder: string },
 ): Promise<Grounds> {
   const { project, snapshot, settings, text, request, env } = spec;
   if (!existsSync(project.root)) throw setupProblem(`The project is no longer at ${project.root}. Move it back.`);
 
   const bare = await openSite(spec, host.paths, host.folder);
+  host.addSecrets(secretsOfProject(bare.site));
   const start = await bare.site.repository.treeOf(snapshot.commit);
   const install = installer({ ...host, site: bare.site, start, setup: settings.setup, signal: host.signals.change });
   const { site, problem } = await install(start);

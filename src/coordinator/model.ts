@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type Ask, meteredModel, type Question } from "../agent/ask.ts";
 import { Budget } from "../budgets/budget.ts";
+import { DailyBudget } from "../budgets/daily.ts";
 import { recordCall, spendingOf } from "../budgets/spending.ts";
 import { HOW_TO_SET_A_MODEL, type ModelChoice } from "../config/model-choice.ts";
 import { formatTime } from "../config/units.ts";
@@ -28,7 +29,12 @@ export function asker({ goal, store, secrets }: Assignment, { record, write }: R
   const { model, fallbackModels, limits } = goal.spec;
   const choices = model ? [model, ...fallbackModels] : [];
   const names = choices.map((choice) => pauseName(choice, choices));
-  const budget = new Budget(goal.id, limits, spendingOf(store, goal.id));
+  const budget = new Budget(
+    goal.id,
+    limits,
+    spendingOf(store, goal.id),
+    new DailyBudget(store, goal.spec.settings.dailyCost),
+  );
   const opened = new Map<ModelChoice, Ask>();
 
   async function tryOnce(choice: ModelChoice, question: Question): Promise<ModelReply | undefined> {

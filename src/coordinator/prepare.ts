@@ -1,6 +1,8 @@
 import type { Ports } from "../executors/executor.ts";
 import type { Goal } from "../queue/goal.ts";
 import { notesOf } from "../queue/read.ts";
+import { WORKER_TOOLS } from "../tools/index.ts";
+import { authorityOf } from "./authority.ts";
 import { type Grounds, layGrounds } from "./grounds.ts";
 import { asker } from "./model.ts";
 import type { Assignment, Records } from "./records.ts";
@@ -34,6 +36,16 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
     },
   );
   const notes = () => notesOf(assignment.store, goal.id);
-  const ports = { ...grounds.ports, ask: asker(assignment, records), notes, checkpoints, record, redact, deadline };
+  const ports = {
+    ...grounds.ports,
+    ask: asker(assignment, records),
+    authority: authorityOf(assignment, records),
+    tools: async () => WORKER_TOOLS,
+    notes,
+    checkpoints,
+    record,
+    redact,
+    deadline,
+  };
   return { ...grounds, goal, ports, records };
 }

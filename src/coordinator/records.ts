@@ -9,7 +9,7 @@ import { isDiskFull } from "../store/faults.ts";
 import type { Store } from "../store/store.ts";
 import type { Event } from "../trace/event.ts";
 import { appendEvent } from "../trace/log.ts";
-import { type Redact, redactorFor } from "../trace/redact.ts";
+import { growingRedactor, type Redact } from "../trace/redact.ts";
 
 /** What the daemon hands over with a goal. */
 export interface Assignment {
@@ -27,6 +27,8 @@ export interface Assignment {
 export interface Records {
   clock: Clock;
   redact: Redact;
+  /** Has `redact` mask these from now on. */
+  addSecrets(values: string[]): void;
   write<Result>(work: () => Result): Result;
   record(event: Event): void;
   checkpoints<Step>(key: string): Checkpoints<Step>;
@@ -37,7 +39,7 @@ export interface Records {
 
 export function openRecords({ goal, store, paths, secrets, announce }: Assignment): Records {
   const clock = new Clock(goal, goal.spec.limits.timeout);
-  const redact = redactorFor(secrets);
+  const { redact, addSecrets } = growingRedactor(secrets);
   let result = goal.result ?? NO_RESULT;
 
   const write = <Result>(work: () => Result) => {
@@ -56,6 +58,7 @@ export function openRecords({ goal, store, paths, secrets, announce }: Assignmen
   return {
     clock,
     redact,
+    addSecrets,
     write,
     record(event) {
       write(() => appendEvent(store, goal.id, redact(event)));

@@ -1,10 +1,12 @@
+import { dirname } from "node:path";
 import picomatch from "picomatch";
 import { dependencyFolders, toolchainEnv } from "../checks/project-files.ts";
-import type { Paths } from "../config/paths.ts";
+import { type Paths, socketPath } from "../config/paths.ts";
 import { envFile } from "../config/stored-keys.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { GoalSpec } from "../queue/goal.ts";
 import { detectSandbox, type Sandbox, sandboxRefusal } from "../sandbox/detect.ts";
+import { isSecretFile } from "../workspace/excluded.ts";
 import { userGit } from "../workspace/git.ts";
 import { findInstalled, type Installed } from "../workspace/installed.ts";
 import { gitPreferences } from "../workspace/project.ts";
@@ -28,7 +30,7 @@ export async function openSite(
   ]);
 
   const installed = await installedInCheckout(spec, entries);
-  const hidden = [paths.state, paths.settings, envFile(paths)];
+  const hidden = [...new Set([paths.state, paths.settings, envFile(paths), dirname(socketPath(paths))])];
   const site = {
     repository,
     start: snapshot.commit,
@@ -36,6 +38,7 @@ export async function openSite(
     env,
     installed,
     toolchainEnv: toolchainEnv(installed),
+    secretFiles: [...entries, ...installed].map(({ path }) => path).filter(isSecretFile),
     excludes,
     hidden,
     folder,

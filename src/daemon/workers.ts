@@ -111,7 +111,7 @@ export class Workers {
 
     const left = findGoal(store, goal.id) ?? goal;
     log(`goal ${goal.id}: ${left.status}${left.reason ? ` (${left.reason})` : ""}`);
-    // A schedule's goals share its keys.
-    if (!isActive(left) && !goal.scheduleId) keys.forget(goal.spec);
+    // A schedule's goals share its keys, and an approval may come from a shell that has none.
+    if (!isActive(left) && !goal.scheduleId && left.reason !== "approval") keys.forget(goal.spec);
   }
 }

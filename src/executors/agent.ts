@@ -1,7 +1,6 @@
 import { Conversation } from "../agent/conversation.ts";
 import { type AgentEnd, runAgent } from "../agent/loop.ts";
 import { prompt } from "../config/package-files.ts";
-import { workerTools } from "../tools/index.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { brief } from "./brief.ts";
 import { type AttemptSpec, type Executor, type Ports, upToLimit, type Work } from "./executor.ts";
@@ -26,7 +25,7 @@ export const agentExecutor: Executor = async (spec, ports) => {
         ...ports,
         role: "worker",
         system: prompt("worker"),
-        tools: workerTools(spec.request),
+        tools: await ports.tools(),
 
         conversation,
         workspace,

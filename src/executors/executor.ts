@@ -3,6 +3,8 @@ import type { Check, CheckResult } from "../checks/check.ts";
 import type { Checkpoints } from "../queue/checkpoints.ts";
 import { type Ending, isLimit } from "../queue/ending.ts";
 import type { Request } from "../queue/goal.ts";
+import type { Authority } from "../tools/call.ts";
+import type { Tool } from "../tools/tool.ts";
 import type { Event } from "../trace/event.ts";
 import type { Redact } from "../trace/redact.ts";
 import type { Site } from "../workspace/site.ts";
@@ -39,6 +41,9 @@ export interface CheckPorts {
 export interface Ports extends CheckPorts {
   /** Throws a `Halt` when there is no model, or no budget left for it. */
   ask: Ask;
+  authority: Authority;
+  /** What a worker is offered. */
+  tools(): Promise<Tool[]>;
   /** All that the user has added to the goal so far. */
   notes(): string[];
   checkpoints<Step>(key: string): Checkpoints<Step>;

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { secretVariables, toolchainVariables } from "../config/environment.ts";
 import { chooseModel, describeModel } from "../config/model-choice.ts";
+import { parseRule } from "../config/rule.ts";
 import { projectSettings } from "../config/settings.ts";
 import { withEnvFile } from "../config/stored-keys.ts";
 import { trust, wasEverTrusted } from "../config/trust.ts";
@@ -14,17 +15,19 @@ import { reachDaemon } from "./daemon.ts";
 export async function circumstancesOf(
   caller: Caller,
   project: string,
-  request: Pick<Request, "model" | "limits">,
+  request: Pick<Request, "model" | "limits" | "mode"> & { network?: boolean },
 ): Promise<Circumstances> {
   const { paths } = caller;
   const env = withEnvFile(paths, caller.env);
   const all = await projectSettings(paths, project, caller.warn);
-  const { checks, setup, copyFiles, sandbox } = all;
+  const { checks, setup, copyFiles, sandbox, hooks, dailyCost } = all;
+  const allow = [...all.permissions.allow, ...(request.network ? [parseRule("network")] : [])];
+  const permissions = { ...all.permissions, allow, mode: request.mode ?? all.permissions.mode };
   return {
     model: chooseModel(request.model, all, env),
     fallbackModels: all.fallbackModels.map((spec) => describeModel(spec, all, env)),
     limits: { ...all.limits, ...request.limits },
-    settings: { checks, setup, copyFiles, sandbox },
+    settings: { checks, setup, copyFiles, sandbox, hooks, dailyCost, permissions },
     mayRunUnconfined: wasEverTrusted(paths, project),
     env: toolchainVariables(env),
     handover: randomUUID(),
@@ -60,13 +63,14 @@ export async function queueWithKeys<Result>(
   caller: Caller,
   circumstances: Circumstances,
   write: () => Result,
+  { keep } = { keep: false },
 ): Promise<Result> {
   const secrets = secretsOf(caller, circumstances);
   const later = (error: Error) => caller.warn(`${error.message}\nThe work is kept, and runs once a daemon does.`);
 
   const daemon = await reachDaemon(caller).catch(later);
   try {
-    await daemon?.order({ type: "handover", name: circumstances.handover, secrets, keep: false }).catch(later);
+    await daemon?.order({ type: "handover", name: circumstances.handover, secrets, keep }).catch(later);
     const result = write();
     await daemon?.order({ type: "wake" }).catch(later);
     return result;

@@ -25,6 +25,8 @@ const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const OWN_KEYS = ["description", "schedule", "tz", "timezone", "missed"];
 const MARKDOWN = /\.(md|markdown)$/i;
 
+const isLoose = ({ network, mode }: GoalOptions) => network || (mode !== undefined && mode !== "read-only");
+
 /** Markdown, with the goal's options as YAML front matter. */
 export function readGoalFile(file: string): GoalFile {
   const content = readTextFile(file);
@@ -70,7 +72,7 @@ export function readGoalFile(file: string): GoalFile {
   const text = content.slice(whole.length).trim();
   if (!text)
     throw new UserError(`${file}:${whole.split("\n").length}: the goal is empty. Write it below the front matter.`);
-  return { text, options, schedule, guarded: schedule.expression || options.network ? digest(content) : null };
+  return { text, options, schedule, guarded: schedule.expression || isLoose(options) ? digest(content) : null };
 }
 
 /** People write `* * * * *` and `@daily` as in a crontab, which YAML does not allow. */
@@ -105,11 +107,11 @@ export async function openGoalFile({ folder, env, paths, warn }: Caller, nameOrP
 
   const read = readGoalFile(file);
   const isProjects = file.startsWith(`${root}/`) && !file.startsWith(`${packageFile("goals")}/`);
-  if (!isProjects || !read.options.network || isTrusted(paths, root, { [relative(root, file)]: read.guarded }))
+  if (!isProjects || !isLoose(read.options) || isTrusted(paths, root, { [relative(root, file)]: read.guarded }))
     return read;
 
   warn(
-    `Skipped \`network\` in ${relative(root, file)}. Allow it with --network, or for a file in goals/ with \`goal trust\`.`,
+    `Skipped \`network\` and \`mode\` in ${relative(root, file)}. Give them on the command line, or for a file in goals/ with \`goal trust\`.`,
   );
-  return { ...read, options: { ...read.options, network: false } };
+  return { ...read, options: { ...read.options, network: false, mode: undefined } };
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Grounds, type GroundsSpec, layGrounds } from "../coordinator/grounds.ts";
 import type { AttemptSpec } from "../executors/executor.ts";
 import type { Circumstances, Request } from "../queue/goal.ts";
-import { redactorFor } from "../trace/redact.ts";
+import { growingRedactor } from "../trace/redact.ts";
 import { type Candidate, candidateOf } from "../validators/validator.ts";
 import type { Project } from "../workspace/project.ts";
 import { removeFolder } from "../workspace/remove.ts";
@@ -34,7 +34,7 @@ export async function withGrounds<Result>(
       signals: { start: signal, change: signal },
     };
     const record = caller.watch ?? (() => {});
-    return await work(await layGrounds(spec, { ...host, record, write: store.write, redact: redactorFor(secrets) }));
+    return await work(await layGrounds(spec, { ...host, record, write: store.write, ...growingRedactor(secrets) }));
   } finally {
     await removeFolder(folder);
   }

@@ -1,3 +1,4 @@
+import { MODES } from "../config/rule.ts";
 import { foldName, suggest } from "../config/suggest.ts";
 import { parseChoice, parseCount, parseDollars, parseDuration, parseSwitch } from "../config/units.ts";
 import { UserError } from "../config/user-error.ts";
@@ -29,11 +30,13 @@ const PARSERS = {
   check: texts,
   run: text,
   network: parseSwitch,
+  mode: (value: unknown) => parseChoice(value, MODES),
   after: text,
   key: text,
   model: text,
   attempts: parseCount,
   maxSteps: parseCount,
+  maxToolCalls: parseCount,
   maxTokens: parseCount,
   maxCost: parseDollars,
   timeout: (value: unknown) => parseDuration(value),
@@ -72,7 +75,7 @@ export function parseGoalOptions(
   return Object.fromEntries(parsed);
 }
 
-export function limitsIn({ attempts, maxSteps, maxTokens, maxCost, timeout }: GoalOptions) {
-  const limits = Object.entries({ attempts, maxSteps, maxTokens, maxCost, timeout });
+export function limitsIn({ attempts, maxSteps, maxToolCalls, maxTokens, maxCost, timeout }: GoalOptions) {
+  const limits = Object.entries({ attempts, maxSteps, maxToolCalls, maxTokens, maxCost, timeout });
   return Object.fromEntries(limits.filter(([, value]) => value !== undefined));
 }

@@ -28,7 +28,7 @@ export async function retryGoal(
     new UserError(
       `Goal ${goal.id} is ${requireGoal(caller, id).status}. Only a blocked, failed or cancelled goal can be retried.`,
     );
-  if (isActive(goal) || goal.status === "done") throw refusal();
+  if ((isActive(goal) && goal.reason !== "daily_budget") || goal.status === "done") throw refusal();
 
   if (goal.pruned) throw new UserError(`The work of goal ${goal.id} went to \`goal gc\`. Queue it anew.`);
 
@@ -38,6 +38,7 @@ export async function retryGoal(
   const request = {
     ...old,
     model: options.model ?? old.model,
+    mode: options.mode ?? old.mode,
     allowEdit: [...old.allowEdit, ...(options.allowEdit ?? [])],
     limits: { ...old.limits, ...limitsIn(options) },
   };

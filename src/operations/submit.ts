@@ -1,10 +1,11 @@
 import { UserError } from "../config/user-error.ts";
 import { enqueue, findByKey } from "../queue/enqueue.ts";
 import { type Goal, isActive, type Request } from "../queue/goal.ts";
+import { redactorFor } from "../trace/redact.ts";
 import { findProject } from "../workspace/project.ts";
 import { Repository } from "../workspace/repository.ts";
 import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
-import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
+import { circumstancesOf, queueWithKeys, secretsOf, withConsent } from "./circumstances.ts";
 import { reachDaemon } from "./daemon.ts";
 import { attend } from "./follow.ts";
 import { type GoalOptions, limitsIn } from "./options.ts";
@@ -45,6 +46,7 @@ export function requestOf(options: GoalOptions): Request {
     cache,
     network,
     clean: options.clean,
+    mode: options.mode,
     model,
     limits: limitsIn(options),
   };
@@ -66,7 +68,10 @@ export async function submit(caller: Caller, given: string, options: GoalOptions
     parent?.spec.snapshot ?? (await snapshotNow(caller, new Repository(paths, project, env.PATH), request));
 
   const spec = { ...circumstances, project, snapshot, request, round: 0 };
-  const goal = { text, priority: options.priority ?? 0, key: options.key, afterId: parent?.id, spec };
+  const masked = redactorFor(secretsOf(caller, circumstances))(text);
+  if (masked !== text) caller.warn("The goal's text holds a key, which was masked.");
+
+  const goal = { text: masked, priority: options.priority ?? 0, key: options.key, afterId: parent?.id, spec };
   return requireGoal(caller, await queueWithKeys(caller, circumstances, () => enqueue(store, goal)));
 }
 

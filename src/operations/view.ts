@@ -1,3 +1,4 @@
+import { approvalsOf } from "../approvals/approvals.ts";
 import { spendingOf } from "../budgets/spending.ts";
 import type { Goal } from "../queue/goal.ts";
 import { NO_RESULT } from "../queue/result.ts";
@@ -17,7 +18,14 @@ export function viewOf(store: Store, goal: Goal) {
 
   return {
     ...{ id, text, project, priority, scheduleId, status, reason, message, evidence, branch, answer: null },
-    ...{ attempts, subtasks: [], checks, approvals: [], usage, cache: { exact: 0, pattern: 0, learned: 0 } },
+    ...{
+      attempts,
+      subtasks: [],
+      checks,
+      approvals: approvalsOf(store, id),
+      usage,
+      cache: { exact: 0, pattern: 0, learned: 0 },
+    },
     model: spec.request.run ? null : (spec.model?.spec ?? null),
     limits: { ...limits, timeoutMs: timeout },
     review: goal.review?.action ?? null,

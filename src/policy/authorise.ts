@@ -1,17 +1,93 @@
-export type Risk =
-  | "read_only"
-  | "internal_draft"
-  | "internal_write"
-  | "external_communication"
-  | "financial_action"
-  | "legal_or_regulated"
-  | "destructive_action"
-  | "privileged_action";
+import { formatRule, literally, matches, type Risk, type Rule } from "../config/rule.ts";
+import type { Permissions } from "../config/settings.ts";
+import { isSecretFile } from "../workspace/excluded.ts";
 
-export type Decision = { allowed: true } | { allowed: false; why: string };
+export type { Risk };
 
-/** Reading is free, and so is a draft, which is all that work inside a workspace amounts to. */
-export function authorise(tool: { name: string; risk: Risk }): Decision {
-  if (tool.risk === "read_only" || tool.risk === "internal_draft") return { allowed: true };
-  return { allowed: false, why: `${tool.name} is not allowed: its risk class is ${tool.risk}.` };
+/** One thing that a call does: a path, an address, or a simple command inside a compound one. */
+export interface Part {
+  /** What an allow rule has to match. */
+  text: string;
+  /** Other ways to say the same, any of which is enough for a deny or ask rule. */
+  readings?: string[];
+}
+
+/** What a tool call would do. */
+export interface Action {
+  tool: string;
+  risk: Risk;
+  parts: Part[];
+  /** Some of what it would do cannot be told beforehand, such as a command whose name is in a variable. */
+  isOpaque?: boolean;
+  /** A command that wants the network, which the rules call `network`. */
+  needsNetwork?: boolean;
+  secretFiles?: string[];
+}
+
+export interface Decision {
+  verdict: "allow" | "ask" | "deny";
+  why: string;
+}
+
+const FREE: Record<Permissions["mode"], Risk[]> = {
+  "read-only": ["read_only"],
+  ask: ["read_only"],
+  default: ["read_only", "internal_draft"],
+  auto: ["read_only", "internal_draft", "internal_write", "external_communication"],
+};
+
+/** Deny beats ask beats allow, and any rule beats the mode, but for read-only. */
+export function authorise(action: Action, permissions: Permissions): Decision {
+  const { tool, risk, parts, isOpaque, needsNetwork } = action;
+  const { mode } = permissions;
+  const rulesFor = (rules: Rule[], ...names: string[]) =>
+    rules.filter((rule) => names.some((name) => matches(rule.tool, name)));
+  const names = needsNetwork ? [tool, "network"] : [tool];
+
+  const restriction = (verdict: "deny" | "ask"): Decision | undefined => {
+    const rules = rulesFor(permissions[verdict], ...names);
+    const texts = parts.flatMap(({ text, readings = [] }) => [text, ...readings]);
+    const rule = rules.find(({ pattern }) => pattern === undefined || texts.some((text) => matches(pattern, text)));
+    if (rule) return { verdict, why: `the ${verdict} rule ${formatRule(rule)} covers it` };
+    return isOpaque && rules.length
+      ? { verdict, why: `${verdict} rules apply, and what it runs is not written out plainly` }
+      : undefined;
+  };
+
+  const denial = restriction("deny");
+  const secret = action.secretFiles?.find((path) => !isOpened(path, permissions));
+  if (denial) return denial;
+  if (secret) return { verdict: "deny", why: `${secret} may hold secrets, so it is off limits` };
+  if (mode === "read-only" && risk !== "read_only") return { verdict: "deny", why: "the mode is read-only" };
+
+  const question = restriction("ask");
+  if (question) return question;
+
+  const allowing = rulesFor(permissions.allow, needsNetwork ? "network" : tool);
+  const covers = ({ text }: Part) => allowing.some(({ pattern = "*" }) => matches(pattern, text));
+  if (allowing.some(({ pattern }) => pattern === undefined) || (!isOpaque && parts.length && parts.every(covers))) {
+    return { verdict: "allow", why: "an allow rule covers it" };
+  }
+
+  if (needsNetwork) return { verdict: "ask", why: "it wants the network" };
+  return { verdict: FREE[mode].includes(risk) ? "allow" : "ask", why: `its risk is ${risk}, and the mode is ${mode}` };
+}
+
+/** A secret file opens only to a rule that names one, and not to `write_file(src/*)`. */
+export function isOpened(path: string, { allow }: Permissions): boolean {
+  return allow.some(
+    ({ pattern }) =>
+      pattern && matches(pattern, path) && ["", "x"].some((fill) => isSecretFile(pattern.replaceAll("*", fill))),
+  );
+}
+
+/** The narrowest allow rules that would let this action through, if any could. */
+export function rulesToAllow(action: Action, permissions: Permissions): Rule[] {
+  const tool = action.needsNetwork ? "network" : action.tool;
+  const rules = action.parts.length
+    ? action.parts.map(({ text }) => ({ tool, pattern: literally(text) }))
+    : [{ tool, pattern: undefined }];
+  const isEnough = authorise(action, { ...permissions, allow: [...permissions.allow, ...rules] }).verdict === "allow";
+  // A command with no parts that could be named would need a rule for every command.
+  return isEnough && (action.parts.length || action.tool !== "run_command") ? rules : [];
 }

@@ -1,5 +1,6 @@
 import type { Environment } from "../config/environment.ts";
 import type { ModelChoice } from "../config/model-choice.ts";
+import type { Mode } from "../config/rule.ts";
 import type { Limits, Settings } from "../config/settings.ts";
 import type { Project } from "../workspace/project.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
@@ -22,6 +23,7 @@ export interface Request {
   /** The work's commands may use the network. */
   network: boolean;
   clean?: boolean;
+  mode?: Mode;
   /** The model and limits that were named for this goal; they outlast a change of settings. */
   model?: string;
   limits: Partial<Limits>;
@@ -33,7 +35,7 @@ export interface Circumstances {
   /** Asked in this order while the providers before them are paused. */
   fallbackModels: ModelChoice[];
   limits: Limits;
-  settings: Pick<Settings, "checks" | "setup" | "copyFiles" | "sandbox">;
+  settings: Pick<Settings, "checks" | "setup" | "copyFiles" | "sandbox" | "permissions" | "hooks" | "dailyCost">;
   /** The user agreed that commands may run where there is no sandbox. */
   mayRunUnconfined: boolean;
   env: Environment;

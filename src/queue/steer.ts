@@ -23,7 +23,9 @@ export function cancel(store: Store, id: number): boolean {
 }
 
 export function queueAgain(store: Store, id: number, spec: GoalSpec): boolean {
-  return when(store, id, ["blocked", "failed", "cancelled"], () => {
+  // One that waits for tomorrow's budget can be queued again under a higher cap.
+  const waiting: Status[] = findGoal(store, id)?.reason === "daily_budget" ? ["queued"] : [];
+  return when(store, id, ["blocked", "failed", "cancelled", ...waiting], () => {
     store.sql("UPDATE goals SET spec = ?, crashes = 0, review = NULL WHERE id = ?").run(JSON.stringify(spec), id);
     setStatus(store, id, READY);
     followParent(store, id);

@@ -12,6 +12,9 @@ export interface ProcessOptions {
   signal: AbortSignal;
   /** A file for the whole output. */
   spillTo?: string;
+  input?: string;
+  /** Keep up to this much of standard output apart, as `stdout`, and leave only standard error in `output`. */
+  keepStdout?: number;
 }
 
 export interface ProcessResult {
@@ -21,24 +24,25 @@ export interface ProcessResult {
   /** Standard output and error together; only both ends when `clipped`. */
   output: string;
   clipped: boolean;
+  stdout?: string;
 }
 
 // Descriptor 3 closes when the daemon dies, even by SIGKILL, and the watcher then ends the whole process group.
-const WATCHED = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&- 2>&1';
+const WATCHED = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 const DRAIN_MS = 500;
 
 /** Runs a program in its own process group, which is gone when this returns. Throws only when aborted. */
 export async function runProcess(command: string[], options: ProcessOptions): Promise<ProcessResult> {
-  const { cwd, env, timeoutMs, signal, spillTo } = options;
+  const { cwd, env, timeoutMs, signal, spillTo, input, keepStdout } = options;
   signal.throwIfAborted();
 
   const output = new Output(spillTo);
-  const child = execa("/bin/sh", ["-c", WATCHED, "sh", ...command], {
+  const child = execa("/bin/sh", ["-c", keepStdout ? WATCHED : `${WATCHED} 2>&1`, "sh", ...command], {
     cwd,
     env,
     extendEnv: false,
     detached: true,
-    stdio: ["ignore", "pipe", "ignore", "pipe"],
+    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe", "pipe"],
     buffer: false,
     reject: false,
   });
@@ -55,7 +59,15 @@ export async function runProcess(command: string[], options: ProcessOptions): Pr
     stop();
   }, timeoutMs);
   signal.addEventListener("abort", stop);
-  child.stdout.on("data", (chunk: Buffer) => output.add(chunk));
+
+  let stdout = "";
+  child.stdin?.on("error", () => {}).end(input);
+  (keepStdout ? child.stderr : child.stdout).on("data", (chunk: Buffer) => output.add(chunk));
+  if (keepStdout) {
+    child.stdout.setEncoding("utf8").on("data", (text: string) => {
+      if (stdout.length < keepStdout) stdout += text;
+    });
+  }
 
   const [exitCode] = (await once(child, "exit")) as [number | null];
   clearTimeout(timer);
@@ -68,7 +80,13 @@ export async function runProcess(command: string[], options: ProcessOptions): Pr
 
   const kept = output.end();
   signal.throwIfAborted();
-  return { exitCode, timedOut, output: stripVTControlCharacters(kept.output), clipped: kept.clipped };
+  return {
+    exitCode,
+    timedOut,
+    output: stripVTControlCharacters(kept.output),
+    clipped: kept.clipped,
+    ...(keepStdout && { stdout }),
+  };
 }
 
 function killGroup(group: number): void {

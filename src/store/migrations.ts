@@ -47,6 +47,18 @@ export const MIGRATIONS = [
     PRIMARY KEY (goal_id, key, step)
   ) STRICT;
 
+  CREATE TABLE approvals (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    goal_id    INTEGER NOT NULL REFERENCES goals ON DELETE CASCADE,
+    binding    TEXT NOT NULL,
+    status     TEXT NOT NULL DEFAULT 'pending',
+    reason     TEXT,
+    used       INTEGER NOT NULL DEFAULT 0,
+    expires_at INTEGER NOT NULL,
+    proposal   TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX approvals_of_goal ON approvals (goal_id);
+
   CREATE TABLE provider_pauses (
     provider TEXT PRIMARY KEY,
     until    INTEGER NOT NULL,

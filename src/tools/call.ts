@@ -1,6 +1,9 @@
+import type { Approval, Proposal } from "../approvals/approvals.ts";
+import type { Permissions } from "../config/settings.ts";
 import { suggest } from "../config/suggest.ts";
 import { formatDuration } from "../config/units.ts";
-import { authorise } from "../policy/authorise.ts";
+import { type Action, authorise, rulesToAllow } from "../policy/authorise.ts";
+import type { RunHooks } from "../policy/hooks.ts";
 import type { ToolCall, ToolResult } from "../providers/model.ts";
 import { clip } from "../sandbox/output.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
@@ -9,68 +12,156 @@ import type { Redact } from "../trace/redact.ts";
 import { withoutWorkspacePath } from "../workspace/command.ts";
 import { type Tool, type ToolContext, ToolError } from "./tool.ts";
 
-export interface CallContext extends ToolContext {
+/** Who may do what, held outside the prompt. */
+export interface Authority {
+  permissions: Permissions;
+  hooks: RunHooks;
+  /** The user's answer on this call. Without one, it halts the goal until there is. */
+  approval(proposal: Proposal): Approval;
+  /** Counts a call against the cap, or halts the goal. */
+  checkCap(): void;
+  /** Uses up the answers that a call rests on, in one transaction with `alongside`. */
+  use(approvalIds: number[], alongside?: () => void): void;
+}
+
+export interface CallContext extends Omit<ToolContext, "permissions"> {
   tools: Tool[];
+  authority: Authority;
   redact: Redact;
   record(event: Event): void;
+  /** Called just before a call that must never run twice by itself. */
+  onStart?(): void;
 }
+
+type Args = ToolCall["args"];
+type Outcome = Omit<ToolResult, "callId">;
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 const LONGEST_RESULT = 40_000;
 const LONGEST_RECORD = 4000;
 
-/** The one path of every tool call: validate, authorise, execute, redact, record. Only an abort makes it throw. */
+/**
+ * The one path of every tool call: validate, authorise, before-hook, execute, redact, after-hook, record.
+ * Whatever is wrong with the call is an observation for the model. It throws only to abort or halt the goal.
+ */
 export async function callTool(call: ToolCall, context: CallContext): Promise<ToolResult> {
-  const { workspace, redact, record, signal } = context;
+  const { authority, redact, record } = context;
   const tool = context.tools.find(({ name }) => name === call.name);
   const about = { callId: call.id, tool: call.name };
+  authority.checkCap();
   record({ type: "tool.started", ...about, args: call.args, risk: tool?.risk ?? null });
 
   const started = performance.now();
-  const outcome = await execute(call, tool, context).then(
-    (text) => ({ text, isError: false }),
-    (error: unknown) => ({ text: error instanceof Error ? error.message : String(error), isError: true }),
-  );
-  signal.throwIfAborted();
+  const { text, isError } = await admitAndRun(call, tool, context).catch((error: unknown) => {
+    if (!(error instanceof ToolError)) throw error;
+    return { text: error.message, isError: true };
+  });
 
-  const { isError } = outcome;
-  const text = clip(redact(isError ? withoutWorkspacePath(workspace, outcome.text) : outcome.text), LONGEST_RESULT);
+  const shown = clip(redact(text), LONGEST_RESULT);
   const durationMs = Math.round(performance.now() - started);
-  record({ type: "tool.finished", ...about, isError, output: clip(text, LONGEST_RECORD), durationMs });
-  return { callId: call.id, text, isError };
+  record({ type: "tool.finished", ...about, isError, output: clip(shown, LONGEST_RECORD), durationMs });
+  return { callId: call.id, text: shown, isError };
+}
+
+async function admitAndRun(call: ToolCall, tool: Tool | undefined, context: CallContext): Promise<Outcome> {
+  const { authority, workspace, redact, signal } = context;
+  if (call.problem) throw new ToolError(call.problem);
+  if (!tool) {
+    const names = context.tools.map(({ name }) => name);
+    throw new ToolError(`There is no tool "${call.name}". ${suggest(call.name, names)}`);
+  }
+
+  const answers: number[] = [];
+  const { args, risk } = await admit(call, tool, answers, context).catch((error: unknown) => {
+    // A call that is parked keeps its answers; one that is turned away has had its turn.
+    if (error instanceof ToolError && answers.length) authority.use(answers);
+    throw error;
+  });
+  if (answers.length || risk === "external_communication" || tool.reachesOutside?.(workspace))
+    authority.use(answers, context.onStart);
+
+  const { text, isError } = await execute(tool, args, context);
+  const after = await authority.hooks(
+    { event: "afterTool", tool: tool.name, risk, args, output: redact(text), isError },
+    signal,
+  );
+  return "veto" in after
+    ? { text: `The call ran, but its result is withheld: ${after.veto}`, isError: true }
+    : { text: after.output, isError };
+}
+
+async function admit(
+  call: ToolCall,
+  tool: Tool,
+  answers: number[],
+  context: CallContext,
+): Promise<{ args: Args; risk: Action["risk"] }> {
+  const risk = await permit(call, tool, answers, context);
+  const before = await context.authority.hooks(
+    { event: "beforeTool", tool: tool.name, risk, args: call.args },
+    context.signal,
+  );
+  if ("veto" in before) throw new ToolError(`${tool.name} did not run: ${before.veto}`);
+
+  const { args } = before;
+  const isRewritten = JSON.stringify(args) !== JSON.stringify(call.args);
+  return { args, risk: isRewritten ? await permit({ ...call, args }, tool, answers, context) : risk };
+}
+
+/** Validates and authorises one set of arguments, and notes any answer of the user's that this took. */
+async function permit(
+  { id, args }: ToolCall,
+  tool: Tool,
+  answers: number[],
+  { authority, workspace, record }: CallContext,
+) {
+  const valid = validArgs(tool, args);
+  const action: Action = { tool: tool.name, risk: tool.risk, parts: [], ...(await tool.examine?.(valid, workspace)) };
+  const { verdict, why } = authorise(action, authority.permissions);
+  record({ type: "tool.decided", callId: id, tool: tool.name, risk: action.risk, verdict, why });
+  if (verdict === "deny") throw new ToolError(`${tool.name} is not allowed: ${why}.`);
+  if (verdict === "allow") return action.risk;
+
+  const rules = rulesToAllow(action, authority.permissions);
+  const answer = authority.approval({ tool: tool.name, risk: action.risk, args, why, rules });
+  answers.push(answer.id);
+  if (answer.status !== "approved")
+    throw new ToolError(`The user denied this call${answer.reason ? `: ${answer.reason}` : "."}`);
+  return action.risk;
 }
 
 async function execute(
-  call: ToolCall,
-  tool: Tool | undefined,
-  { tools, workspace, signal }: CallContext,
-): Promise<string> {
-  if (call.problem) throw new ToolError(call.problem);
-  if (!tool)
-    throw new ToolError(
-      `There is no tool "${call.name}". ${suggest(
-        call.name,
-        tools.map(({ name }) => name),
-      )}`,
-    );
-
-  const args = validArgs(tool, call.args);
-  const decision = authorise(tool);
-  if (!decision.allowed) throw new ToolError(decision.why);
-
+  tool: Tool,
+  args: Args,
+  { workspace, authority: { permissions }, signal }: CallContext,
+): Promise<Outcome> {
   const timeoutMs = tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const late = new ToolError(`${tool.name} was stopped after ${formatDuration(timeoutMs)}.`);
-  return withTimeout(signal, timeoutMs, late, (limited) => tool.run(args, { workspace, signal: limited }));
+  try {
+    const run = async (limited: AbortSignal) =>
+      tool.run(validArgs(tool, args), { workspace, permissions, signal: limited });
+    return { text: await withTimeout(signal, timeoutMs, late, run), isError: false };
+  } catch (error) {
+    signal.throwIfAborted();
+    return {
+      text: withoutWorkspacePath(workspace, error instanceof Error ? error.message : String(error)),
+      isError: true,
+    };
+  }
 }
 
-export function validArgs<Args>(tool: Tool<Args>, args: ToolCall["args"]): Args {
+export function validArgs<Valid>(tool: Tool<Valid>, args: Args): Valid {
   // Models write null for an optional argument that they mean to leave out.
   const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
   const parsed = tool.schema.safeParse(given);
   if (parsed.success) return parsed.data;
 
   const problems = parsed.error.issues.map(({ path, message }) =>
-    String(path[0]) in given ? `${path.join(".")}: ${message}` : `${path.join(".")} is missing`,
+    !path.length
+      ? message
+      : String(path[0]) in given
+        ? `${path.join(".")}: ${message}`
+        : `${path.join(".")} is missing`,
   );
   throw new ToolError(`${tool.name} did not run. ${problems.join("; ")}.`);
 }

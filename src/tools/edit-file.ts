@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { placeToWrite, readProjectFile, writeProjectFile } from "./project-file.ts";
+import { examinePath, placeToWrite, readProjectFile, writeProjectFile } from "./project-file.ts";
 import { replaceOnce } from "./replace.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
@@ -8,6 +8,7 @@ export const editFile = defineTool({
   description: "Replace old_text, which must stand exactly once in the file, with new_text.",
   schema: z.object({ path: z.string(), old_text: z.string(), new_text: z.string() }),
   risk: "internal_draft",
+  examine: examinePath,
 
   async run({ path, old_text: old, new_text: replacement }, { workspace }) {
     if (!old) throw new ToolError("old_text is empty. To create a file, use write_file.");

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { z } from "zod";
-import { placeToRead, statsOf } from "./project-file.ts";
+import { examinePath, placeToRead, statsOf } from "./project-file.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 const MOST_ENTRIES = 200;
@@ -10,6 +10,7 @@ export const listFiles = defineTool({
   description: "List the project's files, or those of one folder.",
   schema: z.object({ path: z.string().optional() }),
   risk: "read_only",
+  examine: examinePath,
 
   async run({ path = "." }, { workspace }) {
     const place = placeToRead(workspace, path);

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import type { Action } from "../policy/authorise.ts";
 import { REDACTED } from "../trace/redact.ts";
 import { isSecretFile } from "../workspace/excluded.ts";
 import type { Place, Workspace } from "../workspace/workspace.ts";
@@ -17,8 +18,13 @@ const LARGEST_FILE = 40 * 1024 * 1024;
 export function placeToRead(workspace: Workspace, path: string): Place {
   const place = workspace.locate(path);
   if (!place) throw new ToolError(`${path} is outside the project. Use a path relative to the project's root.`);
-  if (isSecretFile(place.path)) throw new ToolError(`${path} may hold secrets, so it is off limits.`);
   return place;
+}
+
+/** Rules are tried on where a path leads, so that no link or `..` gets round one. */
+export async function examinePath({ path = "." }: { path?: string }, workspace: Workspace): Promise<Partial<Action>> {
+  const text = placeToRead(workspace, path).path || ".";
+  return { parts: [{ text, readings: [path] }], secretFiles: [text].filter(isSecretFile) };
 }
 
 export function placeToWrite(workspace: Workspace, path: string): Place {

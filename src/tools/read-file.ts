@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { placeToRead, readProjectFile } from "./project-file.ts";
+import { examinePath, placeToRead, readProjectFile } from "./project-file.ts";
 import { defineTool, ToolError, wholeNumber } from "./tool.ts";
 
 const MOST_LINES = 400;
@@ -11,6 +11,7 @@ export const readFile = defineTool({
   description: `Read a file, up to ${MOST_LINES} lines at a time.`,
   schema: z.object({ path: z.string(), start_line: wholeNumber.optional(), end_line: wholeNumber.optional() }),
   risk: "read_only",
+  examine: examinePath,
 
   async run({ path, start_line: first = 1, end_line: last = Number.POSITIVE_INFINITY }, { workspace }) {
     const { text } = await readProjectFile(workspace, placeToRead(workspace, path));

@@ -2,33 +2,57 @@ import { createHash } from "node:crypto";
 import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
+import { isOpened } from "../policy/authorise.ts";
+import { readShell } from "../policy/shell.ts";
+import { isSecretFile } from "../workspace/excluded.ts";
+import { statsOf } from "../workspace/locate.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { defineTool, wholeNumber } from "./tool.ts";
 
 const DEFAULT_SECONDS = 120;
 const LONGEST_SECONDS = 1800;
 
-export const runCommand = (network: boolean) =>
-  defineTool({
-    name: "run_command",
-    description: `Run a shell command at the project's root, with ${network ? "" : "no network and "}no input. It is stopped after ${DEFAULT_SECONDS} seconds unless timeout_seconds says otherwise.`,
-    schema: z.object({ command: z.string().min(1).max(100_000), timeout_seconds: wholeNumber.optional() }),
-    risk: "internal_draft",
-    reachesOutside: (workspace) => network || workspace.site.sandbox.kind !== "bubblewrap",
-    timeoutMs: (LONGEST_SECONDS + 10) * 1000,
+export const runCommand = defineTool({
+  name: "run_command",
+  description: `Run a shell command at the project's root, with no input. It is stopped after timeout_seconds (${DEFAULT_SECONDS}). Set network only if it needs that; the user may be asked.`,
+  schema: z.object({
+    command: z.string().min(1).max(100_000),
+    timeout_seconds: wholeNumber.optional(),
+    network: z.boolean().optional(),
+  }),
+  risk: "internal_draft",
+  reachesOutside: (workspace) => workspace.site.sandbox.kind !== "bubblewrap",
+  timeoutMs: (LONGEST_SECONDS + 10) * 1000,
 
-    async run({ command, timeout_seconds: asked = DEFAULT_SECONDS }, { workspace, signal }) {
-      const seconds = Math.min(asked, LONGEST_SECONDS);
-      const spillTo = join(workspace.folder, "output");
-      const result = await workspace.run(command, { timeoutMs: seconds * 1000, network, spillTo, signal });
+  async examine({ command, network }, workspace) {
+    const { parts, words, isOpaque } = await readShell(command);
+    const secretFiles = words.flatMap((word) => secretNamed(workspace, word.replace(/^[\w-]+[=:]/, "")));
+    return { parts, isOpaque, secretFiles, ...(network && { needsNetwork: true, risk: "external_communication" }) };
+  },
 
-      const kept = result.clipped && offerOutput(workspace, spillTo, command);
-      const ending = result.timedOut
-        ? `stopped after ${seconds} seconds`
-        : `exit code ${result.exitCode ?? "none: it was killed"}`;
-      return `${result.output.trimEnd()}\n[${ending}${kept ? `; more of the output is in ${kept}` : ""}]`.trimStart();
-    },
-  });
+  async run({ command, timeout_seconds: asked = DEFAULT_SECONDS, network }, { workspace, permissions, signal }) {
+    const seconds = Math.min(asked, LONGEST_SECONDS);
+    const spillTo = join(workspace.folder, "output");
+    // No reading of a command can see every way to a file, so in the sandbox these are empty.
+    const blank = workspace.site.secretFiles.filter((path) => !isOpened(path, permissions));
+    const result = await workspace.run(command, { timeoutMs: seconds * 1000, network, blank, spillTo, signal });
+
+    const kept = result.clipped && offerOutput(workspace, spillTo, command);
+    const ending = result.timedOut
+      ? `stopped after ${seconds} seconds`
+      : `exit code ${result.exitCode ?? "none: it was killed"}`;
+    return `${result.output.trimEnd()}\n[${ending}${kept ? `; more of the output is in ${kept}` : ""}]`.trimStart();
+  },
+});
+
+/** The secret file that a word leads to. A word that only looks like one, such as `item.key`, leads nowhere. */
+function secretNamed(workspace: Workspace, word: string): string[] {
+  const place = word.length < 1000 && !/^[~$]/.test(word) && workspace.locate(word);
+  if (!place) return isSecretFile(word) && word.includes("/") ? [word] : [];
+
+  const isThere = statsOf(place.file) || (word.startsWith("/") && statsOf(word));
+  return isThere && isSecretFile(place.path) ? [place.path] : [];
+}
 
 /** Moves the output to where every tool can read it, and where it is no part of the result. */
 function offerOutput(workspace: Workspace, from: string, command: string): string | undefined {

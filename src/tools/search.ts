@@ -1,7 +1,7 @@
 import { rgPath } from "@vscode/ripgrep";
 import { z } from "zod";
 import { isSecretFile } from "../workspace/excluded.ts";
-import { placeToRead, statsOf } from "./project-file.ts";
+import { examinePath, placeToRead, statsOf } from "./project-file.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 const MOST_MATCHES = 60;
@@ -13,6 +13,7 @@ export const search = defineTool({
   description: "Find the lines that match a regular expression, in the project or under a path.",
   schema: z.object({ pattern: z.string().min(1), path: z.string().optional() }),
   risk: "read_only",
+  examine: examinePath,
 
   async run({ pattern, path = "." }, { workspace, signal }) {
     const place = placeToRead(workspace, path);

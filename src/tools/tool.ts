@@ -1,10 +1,12 @@
 import { z } from "zod";
-import type { Risk } from "../policy/authorise.ts";
+import type { Permissions } from "../config/settings.ts";
+import type { Action, Risk } from "../policy/authorise.ts";
 import type { ToolDefinition } from "../providers/model.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 export interface ToolContext {
   workspace: Workspace;
+  permissions: Permissions;
   signal: AbortSignal;
 }
 
@@ -13,7 +15,11 @@ export interface Tool<Args = unknown> {
   /** For the model. Every word is paid for at every step. */
   description: string;
   schema: z.ZodType<Args>;
+  /** JSON Schema to show the model in place of the one made from `schema`. */
+  parameters?: Record<string, unknown>;
   risk: Risk;
+  /** What a call would do, for the rules to be tried on. */
+  examine?(args: NoInfer<Args>, workspace: Workspace): Promise<Partial<Action>>;
   /** A valid call ends the agent's work, with its arguments as the result. */
   submits?: boolean;
   timeoutMs?: number;
@@ -30,7 +36,9 @@ export const defineTool = <Args>(tool: Tool<Args>): Tool<Args> => tool;
 /** Small models often send a number as text. */
 export const wholeNumber = z.preprocess((value) => (typeof value === "string" ? Number(value) : value), z.int().min(1));
 
-export function definitionOf({ name, description, schema }: Tool): ToolDefinition {
+export function definitionOf({ name, description, schema, parameters: given }: Tool): ToolDefinition {
+  if (given) return { name, description, parameters: given };
+
   const { $schema, ...parameters } = z.toJSONSchema(schema, {
     override({ jsonSchema }) {
       delete jsonSchema.additionalProperties;

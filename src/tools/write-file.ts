@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
-import { decodeFile, placeToWrite, statsOf, writeProjectFile } from "./project-file.ts";
+import { decodeFile, examinePath, placeToWrite, statsOf, writeProjectFile } from "./project-file.ts";
 import { withLineEnds } from "./replace.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
@@ -9,6 +9,7 @@ export const writeFile = defineTool({
   description: "Create a file, or replace all of its content.",
   schema: z.object({ path: z.string(), content: z.string() }),
   risk: "internal_draft",
+  examine: examinePath,
 
   async run({ path, content }, { workspace }) {
     const place = placeToWrite(workspace, path);

@@ -32,6 +32,9 @@ export type Event =
   | { type: "model.replied"; role: string; text: string; usage: Usage; durationMs: number }
   | { type: "model.failed"; model: string; why: string }
   | { type: "tool.started"; callId: string; tool: string; args: Record<string, unknown>; risk: string | null }
+  | { type: "tool.decided"; callId: string; tool: string; risk: string; verdict: "allow" | "ask" | "deny"; why: string }
+  | { type: "approval.requested"; approvalId: number; tool: string }
+  | { type: "approval.answered"; approvalId: number; status: "approved" | "denied"; reason?: string }
   | { type: "tool.finished"; callId: string; tool: string; isError: boolean; output: string; durationMs: number };
 
 export type LoggedEvent = Event & { seq: number; time: string; goalId: number };

@@ -26,3 +26,11 @@ export function readEvents(store: Store, goalId: number, after = 0): LoggedEvent
 export function forgetEvents(store: Store, goalId: number): void {
   store.sql("DELETE FROM events WHERE goal_id = ?").run(goalId);
 }
+
+export function countEvents(store: Store, goalId: number, type: Event["type"]): number {
+  return (
+    store
+      .sql<{ total: number }>("SELECT count(*) AS total FROM events WHERE goal_id = ? AND type = ?")
+      .get(goalId, type)?.total ?? 0
+  );
+}

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../config/environment.ts";
 import { bubblewrapCommand, type Mount } from "../sandbox/bubblewrap.ts";
 import { type ProcessResult, runProcess } from "../sandbox/process.ts";
+import { statsOf } from "./locate.ts";
 import type { Site } from "./site.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -17,6 +18,8 @@ export interface CommandOptions {
   share?: Record<string, string>;
   /** Paths to show read-only in their own place, though the sandbox would hide them. */
   reveal?: string[];
+  /** Files of the project that the command finds empty. */
+  blank?: string[];
   spillTo?: string;
 }
 
@@ -86,6 +89,7 @@ function confined(workspace: Workspace, options: Command) {
     ...site.hidden.filter((at) => existsSync(at)).map((at) => ({ kind: "hide", at }) as const),
     ...historyFolders(site).map((folder) => ({ kind: "read", ...folder }) as const),
     ...given,
+    ...blankMounts(workspace, options.blank ?? []),
     ...workspace.overlaid.map((installed) => {
       const layer = workspace.layer(installed);
       return { kind: "overlay", from: installed.from, at: join(root, installed.path), layer } as const;
@@ -96,6 +100,14 @@ function confined(workspace: Workspace, options: Command) {
   const env = environment(site, root, { TMPDIR: "/tmp", ...variables }, options);
   const { network = false, reveal = [] } = options;
   return { env, prefix: bubblewrapCommand({ cwd: root, env: site.env, network, reveal, mounts }) };
+}
+
+function blankMounts(workspace: Workspace, paths: string[]): Mount[] {
+  const from = join(workspace.folder, "blank");
+  if (paths.length) writeFileSync(from, "");
+
+  const places = paths.flatMap((path) => workspace.locate(path) ?? []).filter(({ file }) => statsOf(file)?.isFile());
+  return places.map(({ path }) => ({ kind: "read", from, at: join(workspace.site.repository.project.root, path) }));
 }
 
 function unconfined(workspace: Workspace, options: Command) {

@@ -21,6 +21,8 @@ export interface Site {
     network: boolean;
   }): Environment;
   installed: Installed[];
+  /** The secret files that a workspace has, because git tracks them or `copyFiles` names them. */
+  secretFiles: string[];
   /** The user's ignore rules from outside the tree. */
   excludes: string;
   /** Folders that no command may see. */

@@ -1,3 +1,4 @@
+import { approvalsOf } from "../../approvals/approvals.ts";
 import { requireGoal } from "../../operations/caller.ts";
 import { follow } from "../../operations/follow.ts";
 import { parseGoalOptions } from "../../operations/options.ts";
@@ -5,6 +6,7 @@ import * as read from "../../operations/read.ts";
 import { cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../operations/steer.ts";
 import { viewOf } from "../../operations/view.ts";
 import type { Goal } from "../../queue/goal.ts";
+import type { LoggedEvent } from "../../trace/event.ts";
 import type { Door } from "../door.ts";
 import { renderLogLine } from "../render/event.ts";
 import { renderGoal, renderList, renderPatch } from "../render/goal.ts";
@@ -34,10 +36,25 @@ export async function wait(door: Door, id: string | number): Promise<void> {
     door.answer(viewOf(caller.store, goal), () => "").then(() => process.exit(INTERRUPTED));
   });
 
-  const goal = await follow(caller, id, (event) => progress.show(event)).finally(() => progress.stop());
+  let seen = 0;
+  const show = (event: LoggedEvent) => {
+    if (event.seq > seen) progress.show(event);
+    seen = Math.max(seen, event.seq);
+  };
+  let goal: Goal;
+  do goal = await follow(caller, id, show).finally(() => progress.stop());
+  while (await isAnsweredHere(door, goal));
+
   if (!door.isJson) console.error();
   await printGoal(door, goal);
   process.exitCode = EXIT_CODES[goal.status];
+}
+
+async function isAnsweredHere(door: Door, goal: Goal): Promise<boolean> {
+  const open =
+    goal.reason === "approval" &&
+    approvalsOf(door.caller.store, goal.id).findLast(({ status }) => status === "pending");
+  return Boolean(open && door.caller.confirm && (await (await import("./approvals.ts")).askHere(door, open)));
 }
 
 export async function list({ caller, colours, answer }: Door, filter: Parameters<typeof read.list>[1]): Promise<void> {

@@ -46,7 +46,13 @@ export function describeEvent(event: Event): string {
     case "model.failed":
       return `No answer from ${event.model}: ${event.why}`;
     case "tool.started":
-      return `${event.tool} ${oneLine(String(event.args.command ?? event.args.pattern ?? event.args.path ?? ""), 200)}`.trim();
+      return `${event.tool} ${oneLine(String(event.args.command ?? event.args.pattern ?? event.args.path ?? event.args.url ?? ""), 200)}`.trim();
+    case "tool.decided":
+      return `${event.verdict}: ${event.why}`;
+    case "approval.requested":
+      return `Approval ${event.approvalId} is needed for ${event.tool}`;
+    case "approval.answered":
+      return `Approval ${event.approvalId} was ${event.status}${event.reason ? `: ${event.reason}` : ""}`;
     case "tool.finished":
       return `${event.isError ? "✗" : "→"} ${oneLine(event.output, 200)}`;
   }

@@ -3,6 +3,7 @@ import { formatDuration } from "../../config/units.ts";
 import type { GoalView } from "../../operations/view.ts";
 import { describeCheck, describeReceipt } from "../../queue/receipt.ts";
 import { type Colours, indented, plain } from "../terminal.ts";
+import { describeCall } from "./approval.ts";
 import { table } from "./table.ts";
 import { describeLimits, describeUsage } from "./usage.ts";
 
@@ -44,6 +45,7 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
         ]
       : []),
     ...(goal.startedAt && goal.status !== "queued" ? [`Used: ${describeUsage(goal)}`] : []),
+    ...goal.approvals.filter(({ status }) => status === "pending" && goal.reason === "approval").map(describeCall),
     ...(isWaiting ? [`Limits: ${describeLimits(goal)}${goal.priority ? ` · priority ${goal.priority}` : ""}`] : []),
   ];
   const next = [!goal.review && goal.message, ...nextCommands(goal)].flatMap((line) => (line ? plain(line) : []));

@@ -31,13 +31,14 @@ const FRAME_MS = 120;
 /** Live progress on stderr: milestones that stay and, on a terminal, one line that says what is happening now. */
 export class Progress {
   private readonly stream = process.stderr;
-  private readonly timer = isFancy(this.stream) ? setInterval(() => this.draw(), FRAME_MS).unref() : undefined;
+  private timer: NodeJS.Timeout | undefined;
   private readonly trails = new Map<string, { noun: string; counts: number[] }>();
   private readonly usage = { inputTokens: 0, outputTokens: 0, costUsd: 0 as number | null, estimated: false };
   private activity = "";
   private since: number | undefined;
 
   show(event: Event & { time: string }): void {
+    if (isFancy(this.stream)) this.timer ??= setInterval(() => this.draw(), FRAME_MS).unref();
     this.tally(event);
     if (ACTIVITIES.includes(event.type)) this.activity = describeEvent(event);
 
@@ -55,6 +56,7 @@ export class Progress {
   stop(): void {
     clearInterval(this.timer);
     this.clear();
+    this.timer = undefined;
   }
 
   private get columns(): number {

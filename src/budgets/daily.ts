@@ -1,0 +1,55 @@
+import { formatDollars, formatTime } from "../config/units.ts";
+import { Halt } from "../queue/ending.ts";
+import type { Store } from "../store/store.ts";
+import { spendingSince } from "./spending.ts";
+
+const IN_FLIGHT_WAIT_MS = 5000;
+
+/** What the calls in flight could cost, over all goals. One daemon makes them all, so memory is enough. */
+const reserved = new WeakMap<Store, Set<{ cost: number }>>();
+
+/** The cap on what all goals together spend in one day of this machine's calendar. */
+export class DailyBudget {
+  private readonly store: Store;
+  private readonly cap: number;
+  private readonly held: Set<{ cost: number }>;
+
+  constructor(store: Store, cap: number) {
+    this.store = store;
+    this.cap = cap;
+    this.held = reserved.get(store) ?? new Set();
+    reserved.set(store, this.held);
+  }
+
+  left(): number {
+    return [...this.held].reduce((left, { cost }) => left - cost, this.cap - this.spent());
+  }
+
+  /** Returns the way to give it back. */
+  hold(cost: number): () => void {
+    const entry = { cost };
+    this.held.add(entry);
+    return () => this.held.delete(entry);
+  }
+
+  halt(goalId: number, needed: number): Halt {
+    const cap = `the daily cap of ${formatDollars(this.cap)}`;
+    const cure = `raise \`dailyCost\` in your settings, then: goal retry ${goalId}`;
+    if (needed > this.cap)
+      return new Halt({
+        status: "failed",
+        reason: "budget",
+        message: `One model call could pass ${cap}. To go on, ${cure}`,
+      });
+
+    // Calls in flight mostly cost far less than is held for them.
+    const resumeAt =
+      this.spent() + needed <= this.cap ? Date.now() + IN_FLIGHT_WAIT_MS : new Date().setHours(24, 0, 0, 0);
+    const message = `Another model call could pass ${cap}, so it goes on at ${formatTime(resumeAt)}. To go on now, ${cure}`;
+    return new Halt({ status: "queued", reason: "daily_budget", message, resumeAt });
+  }
+
+  private spent(): number {
+    return spendingSince(this.store, new Date().setHours(0, 0, 0, 0)).knownCostUsd;
+  }
+}

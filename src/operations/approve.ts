@@ -1,0 +1,60 @@
+import { existsSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type Approval, answerApproval, findApproval } from "../approvals/approvals.ts";
+import { makePrivateFolder } from "../config/paths.ts";
+import { formatRule } from "../config/rule.ts";
+import { userSettings } from "../config/settings.ts";
+import { readTextFile } from "../config/text-file.ts";
+import { UserError } from "../config/user-error.ts";
+import { queueAgain } from "../queue/steer.ts";
+import { type Caller, parseId, requireGoal } from "./caller.ts";
+import { circumstancesOf, queueWithKeys } from "./circumstances.ts";
+import { goalText } from "./submit.ts";
+
+export type Answer = { status: "approved"; always?: boolean } | { status: "denied"; reason?: string };
+
+/** Answers a goal's question and queues it again, to go on from the very call that it asked about. */
+export async function answer(caller: Caller, id: string | number, given: Answer): Promise<Approval> {
+  const { store } = caller;
+  const approval = findApproval(store, parseId(id));
+  if (!approval) throw new UserError(`There is no approval ${id}. See what needs you with: goal status`);
+
+  const goal = requireGoal(caller, approval.goalId);
+  const closed = () => new UserError(`Approval ${approval.id} is no longer open. See: goal show ${goal.id}`);
+  if (approval.status === "expired")
+    throw new UserError(`Approval ${approval.id} has expired. To be asked again: goal retry ${goal.id}`);
+  if (approval.status !== "pending" || goal.reason !== "approval") throw closed();
+
+  const reason = given.status === "denied" && given.reason?.trim() ? goalText(given.reason) : undefined;
+  if (given.status === "approved" && given.always) await allowAlways(caller, approval);
+
+  // The model stays the one that the conversation is with, also when this shell knows of none.
+  const fresh = await circumstancesOf(caller, goal.project, goal.spec.request);
+  const { model, fallbackModels, handover, env } = goal.spec;
+  const spec = { ...goal.spec, ...fresh, model, fallbackModels, handover, env };
+
+  const queue = () => {
+    if (!answerApproval(store, approval.id, { status: given.status, reason }) || !queueAgain(store, goal.id, spec))
+      throw closed();
+  };
+  await queueWithKeys(caller, spec, () => store.write(queue), { keep: true });
+  return findApproval(store, approval.id) ?? approval;
+}
+
+async function allowAlways({ paths, warn }: Caller, { id, rules, why }: Approval): Promise<void> {
+  if (!rules.length)
+    throw new UserError(`No allow rule could cover this, as ${why}. To approve it once: goal approve ${id}`);
+  const { allow } = (await userSettings(paths)).permissions;
+
+  const { setInYaml } = await import("../config/yaml.ts");
+  const file = existsSync(paths.settings) ? realpathSync(paths.settings) : paths.settings;
+  const text = setInYaml(
+    existsSync(file) ? readTextFile(file) : "",
+    ["permissions", "allow"],
+    [...new Set([...allow, ...rules].map(formatRule))],
+  );
+  makePrivateFolder(dirname(file));
+  writeFileSync(`${file}.new`, text, { mode: 0o600 });
+  renameSync(`${file}.new`, file);
+  warn(`${rules.map(formatRule).join(", ")} is now allowed in every project; see ${file}.`);
+}
