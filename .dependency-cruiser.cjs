@@ -6,7 +6,7 @@ const layers = [
   ["teams", "executors", "validators"],
   ["agent", "tools", "policy"],
   ["queue", "schedules", "approvals", "budgets", "memory", "cache", "trace"],
-  ["providers", "workspace", "sandbox", "checks", "store", "syntax", "config"],
+  ["providers", "workspace", "sandbox", "checks", "store", "syntax", "extensions", "config"],
 ];
 const within = (folders) => `^src/(${folders.join("|")})/`;
 
@@ -19,6 +19,7 @@ module.exports = {
       to: { path: within(layers.slice(0, index + 1).flat()) },
     })),
     { name: "folder-has-no-layer", severity: "error", from: {}, to: { path: "^src/", pathNot: within(layers.flat()) } },
+    { name: "library-imported", severity: "error", from: {}, to: { path: "^src/index\\.ts$" } },
     {
       name: "cycle-between-folders",
       severity: "error",

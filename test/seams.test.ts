@@ -114,7 +114,7 @@ async function attempt(executor, deadline = signal) {
     scope: [],
     timeoutMs: 60_000,
   };
-  const request = requestOf({ run: "touch b.txt", review: true });
+  const request = { ...requestOf({ run: "touch b.txt", review: true }), executor: "own" };
   const spec = {
     number: 1,
     round: 0,
@@ -132,6 +132,7 @@ async function attempt(executor, deadline = signal) {
     install: async (installed) => ({ site, tree: installed }),
     check: async () => failing,
     notes: () => [],
+    extensions: { executors: [{ name: "own", run() {} }], validators: [{ name: "own", judge() {} }] },
     authority,
     tools: async () => WORKER_TOOLS,
     checkpoints: () => ({ steps: [], add() {} }),

@@ -69,6 +69,8 @@ function providers(settings: ModelSettings, env: NodeJS.ProcessEnv): Map<string,
     ["openai", { api: openai.baseUrl ? "chat" : "responses", ...openai }],
     ["openai-chat", { api: "chat", ...openai }],
     ["openai-responses", { api: "responses", ...openai }],
+    // Defined in a module of the user's, so it has no API or address of its own.
+    ["custom", { api: "chat", baseUrl: null, keyVariable: null }],
     ["ollama", { api: "chat", baseUrl: "http://127.0.0.1:11434/v1", keyVariable: null }],
     ["openrouter", { api: "chat", baseUrl: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY" }],
     ["deepseek", { api: "chat", baseUrl: "https://api.deepseek.com", keyVariable: "DEEPSEEK_API_KEY" }],

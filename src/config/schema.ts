@@ -120,6 +120,7 @@ const schema = section({
   }).optional(),
   checks: named(check).optional(),
   setup: text.optional(),
+  modules: list.optional(),
   copyFiles: list.optional(),
   sandbox: z
     .union([sandboxMode, wrapper], "must be auto, require, off or { wrapper: [program, arguments…] }.")

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Paths } from "./paths.ts";
 import type { SettingsFile } from "./schema.ts";
 import { isTrusted, splitByTrust } from "./trust.ts";
@@ -15,6 +15,7 @@ export type Settings = SettingsFile &
       SettingsFile,
       | "concurrency"
       | "dailyCost"
+      | "modules"
       | "retention"
       | "fallbackModels"
       | "models"
@@ -40,6 +41,7 @@ const DEFAULTS: Settings = {
   permissions: { mode: "default", allow: [], ask: [], deny: [], privateHosts: [], approvalLifetime: 3 * 86_400_000 },
   hooks: { beforeTool: [], afterTool: [], goalStart: [], goalEnd: [] },
   checks: {},
+  modules: [],
   copyFiles: [],
   sandbox: "auto",
 };
@@ -51,7 +53,8 @@ export async function readSettings(file: string): Promise<SettingsFile> {
   return existsSync(file) ? (await import("./schema.ts")).readSettingsFile(file) : {};
 }
 
-export const userSettings = async (paths: Paths) => merge(DEFAULTS, await readSettings(paths.settings));
+export const userSettings = async (paths: Paths) =>
+  merge(DEFAULTS, await readSettings(paths.settings), dirname(paths.settings));
 
 /** The user's settings with the project's on top, less what the project is not trusted with. */
 export async function projectSettings(paths: Paths, project: string, warn: (text: string) => void): Promise<Settings> {
@@ -60,13 +63,15 @@ export async function projectSettings(paths: Paths, project: string, warn: (text
 
   const { free, guarded } = splitByTrust(own, project);
   const names = Object.keys(guarded);
-  if (!names.length || isTrusted(paths, project, guarded)) return { ...merge(user, own), dailyCost: user.dailyCost };
+  if (!names.length || isTrusted(paths, project, guarded))
+    return { ...merge(user, own, project), dailyCost: user.dailyCost };
 
   warn(`Skipped ${names.join(", ")} in .goal/config.yaml. Read the file, then run \`goal trust\` to allow it.`);
-  return merge(user, free);
+  return merge(user, free, project);
 }
 
-function merge(under: Settings, over: SettingsFile): Settings {
+/** `folder` is what the paths of modules are relative to. */
+function merge(under: Settings, over: SettingsFile, folder: string): Settings {
   return {
     ...under,
     ...over,
@@ -75,6 +80,7 @@ function merge(under: Settings, over: SettingsFile): Settings {
     limits: { ...under.limits, ...over.limits },
     checks: { ...under.checks, ...over.checks },
     permissions: joined(under.permissions, over.permissions),
+    modules: [...under.modules, ...(over.modules ?? []).map((path) => resolve(folder, path))],
     hooks: joined(under.hooks, over.hooks),
   };
 }

@@ -3,6 +3,7 @@ import type { AttemptSpec, Ports } from "../executors/executor.ts";
 import { hasFixers } from "../executors/fixers/index.ts";
 import { ModelError } from "../providers/model.ts";
 import { Halt } from "../queue/ending.ts";
+import type { Request } from "../queue/goal.ts";
 import type { Receipt } from "../queue/result.ts";
 import { isUnderWay, type Outcome, type Rejected, runAttempt, unfinishedTree } from "../teams/attempt.ts";
 import { noModel } from "./model.ts";
@@ -22,7 +23,8 @@ export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
     progress = nextRound(progress, round, ports);
     saved.add(progress);
   }
-  if (progress.next === 0 && (request.run || !(await hasFixers(run, ports)))) progress = { ...progress, next: 1 };
+  if (progress.next === 0 && (executorFor(request) !== "agent" || !(await hasFixers(run, ports))))
+    progress = { ...progress, next: 1 };
 
   let hint: string | undefined;
   while (progress.used.attempts < limits.attempts) {
@@ -41,10 +43,12 @@ export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
   throw new Halt({ status: "failed", reason: "attempts", message });
 }
 
+const executorFor = ({ run, executor }: Request) => (run ? "command" : executor ? "custom" : "agent");
+
 async function attempt(run: Run, { next: number, from, best, feedback }: Progress): Promise<Outcome> {
   const { goal, start, checks, ports, records } = run;
   const { request, model, round, settings } = goal.spec;
-  const executor: AttemptSpec["executor"] = number === 0 ? "fixers" : request.run ? "command" : "agent";
+  const executor: AttemptSpec["executor"] = number === 0 ? "fixers" : executorFor(request);
   if (executor === "agent" && !model) {
     throw noModel(
       goal.id,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { workFolder } from "../config/paths.ts";
+import { ExtensionError } from "../extensions/load.ts";
 import { ModelError } from "../providers/model.ts";
 import { move } from "../queue/chains.ts";
 import { type Ending, Halt } from "../queue/ending.ts";
@@ -64,6 +65,8 @@ function endingOf({ goal: { id }, paths, log }: Assignment, error: unknown): End
     };
 
   if (error instanceof LeaseLost) throw error;
+  if (error instanceof ExtensionError)
+    return { status: "blocked", reason: "setup", message: `${error.message}\nThen: goal retry ${id}` };
   if (error instanceof ModelError) return endingOfFault(id, error);
   if (error instanceof Halt) {
     const { ending } = error;

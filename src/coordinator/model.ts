@@ -5,6 +5,7 @@ import { DailyBudget } from "../budgets/daily.ts";
 import { recordCall, spendingOf } from "../budgets/spending.ts";
 import { HOW_TO_SET_A_MODEL, type ModelChoice } from "../config/model-choice.ts";
 import { formatTime } from "../config/units.ts";
+import type { Loaded } from "../extensions/load.ts";
 import { ModelError, type ModelReply, type Usage } from "../providers/model.ts";
 import { openModel } from "../providers/open-model.ts";
 import { type Ending, Halt } from "../queue/ending.ts";
@@ -25,7 +26,7 @@ function pauseName(choice: ModelChoice, choices: ModelChoice[]): string {
 }
 
 /** The `ask` port, and the only place that repeats a model call. A provider's pause holds for all goals at once. */
-export function asker({ goal, store, secrets }: Assignment, { record, write }: Records): Ask {
+export function asker({ goal, store, secrets }: Assignment, { record, write }: Records, { models }: Loaded): Ask {
   const { model, fallbackModels, limits } = goal.spec;
   const choices = model ? [model, ...fallbackModels] : [];
   const names = choices.map((choice) => pauseName(choice, choices));
@@ -52,7 +53,7 @@ export function asker({ goal, store, secrets }: Assignment, { record, write }: R
     // The SDK is loaded at the first question, so a goal that needs no model pays nothing for it.
     const ask =
       opened.get(choice) ??
-      meteredModel(await openModel(choice, secrets[choice.keyVariable ?? ""]), { budget, record, book });
+      meteredModel(await openModel(choice, secrets[choice.keyVariable ?? ""], models), { budget, record, book });
     opened.set(choice, ask);
     try {
       return await ask({ ...question, keep });

@@ -1,6 +1,8 @@
 import type { Ports } from "../executors/executor.ts";
+import { loadExtensions } from "../extensions/load.ts";
 import type { Goal } from "../queue/goal.ts";
 import { notesOf } from "../queue/read.ts";
+import { withCustomTools } from "../tools/custom.ts";
 import { WORKER_TOOLS } from "../tools/index.ts";
 import { authorityOf } from "./authority.ts";
 import { type Grounds, layGrounds } from "./grounds.ts";
@@ -23,6 +25,8 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
   const { record, redact, checkpoints, clock } = records;
   const deadline = AbortSignal.any([signal, clock.deadline()]);
 
+  const extensions = await loadExtensions(goal.spec.settings.modules, assignment.extensions, deadline);
+
   const grounds = await layGrounds(
     { ...goal.spec, text: goal.text },
     {
@@ -38,9 +42,10 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
   const notes = () => notesOf(assignment.store, goal.id);
   const ports = {
     ...grounds.ports,
-    ask: asker(assignment, records),
+    ask: asker(assignment, records, extensions),
+    extensions,
     authority: authorityOf(assignment, records),
-    tools: async () => WORKER_TOOLS,
+    tools: async () => withCustomTools(WORKER_TOOLS, extensions.tools),
     notes,
     checkpoints,
     record,

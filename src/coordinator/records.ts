@@ -1,6 +1,7 @@
 import { Clock } from "../budgets/clock.ts";
 import type { Environment } from "../config/environment.ts";
 import type { Paths } from "../config/paths.ts";
+import type { Extensions } from "../extensions/public.ts";
 import { type Checkpoints, openCheckpoints } from "../queue/checkpoints.ts";
 import type { Goal } from "../queue/goal.ts";
 import { fenced, HEARTBEAT_MS, saveResult } from "../queue/lease.ts";
@@ -17,6 +18,8 @@ export interface Assignment {
   store: Store;
   paths: Paths;
   secrets: Environment;
+  /** From the program that runs the daemon, if one does. */
+  extensions: Extensions;
   signal: AbortSignal;
   /** Tells whoever follows the goal that there is news. */
   announce(): void;

@@ -6,7 +6,7 @@ const LARGEST_LOG = 1024 * 1024;
 export type Log = (text: string) => void;
 
 /** Writes to daemon.log, which keeps one older file beside it, and to stderr if that is somewhere else. */
-export function openLog(paths: Paths): Log {
+export function openLog(paths: Paths, isQuiet = false): Log {
   const file = logFile(paths);
 
   return (text) => {
@@ -18,7 +18,7 @@ export function openLog(paths: Paths): Log {
         truncateSync(file);
       }
       appendFileSync(file, line, { mode: 0o600 });
-      if (fstatSync(2).ino !== statSync(file).ino) process.stderr.write(line);
+      if (!isQuiet && fstatSync(2).ino !== statSync(file).ino) process.stderr.write(line);
     } catch {
       // A full disk costs the line, not the daemon.
     }

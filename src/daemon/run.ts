@@ -4,6 +4,7 @@ import { version } from "../config/package-files.ts";
 import { makePrivateFolder, socketPath, workFolder } from "../config/paths.ts";
 import { userSettings } from "../config/settings.ts";
 import { UserError } from "../config/user-error.ts";
+import type { Extensions } from "../extensions/public.ts";
 import { createCaller } from "../operations/caller.ts";
 import { recover } from "../queue/lease.ts";
 import { takeLock } from "../store/lock.ts";
@@ -14,21 +15,31 @@ import { Scheduler } from "./scheduler.ts";
 import { listen } from "./server.ts";
 import { Workers } from "./workers.ts";
 
-/** Runs the daemon until it is told to stop, by an order or a signal. */
-export async function runDaemon(env: NodeJS.ProcessEnv): Promise<void> {
+export interface Daemon {
+  stop(): void;
+  /** Resolves once its goals are back in the queue and its lock is free, whoever stopped it. */
+  stopped: Promise<void>;
+  /** Closes the lines to commands, which tells them that it is gone. A process that exits has no need to. */
+  hangUp(): void;
+}
+
+/** Resolves once the daemon is listening. `isQuiet` keeps its log off stderr. */
+export async function startDaemon(
+  env: NodeJS.ProcessEnv,
+  { extensions = {}, isQuiet = false }: { extensions?: Extensions; isQuiet?: boolean } = {},
+): Promise<Daemon> {
   const stopping = new AbortController();
-  const stopped = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve));
-  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => stopping.abort());
+  const told = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve));
 
   const caller = createCaller({ folder: "/", env, signal: stopping.signal, warn: (text) => log(text) });
   const { paths } = caller;
-  const log = openLog(paths);
+  const log = openLog(paths, isQuiet);
+  let { concurrency } = await userSettings(paths);
   const lock = takeLock(makePrivateFolder(paths.state));
   if (!lock) throw new UserError("A daemon is running already. Stop it first with: goal daemon stop");
 
   const { store } = caller;
   const keys = new Keys(paths, env);
-  let { concurrency } = await userSettings(paths);
 
   // Holding the lock proves that whatever was running has no worker any more.
   recover(store);
@@ -44,6 +55,7 @@ export async function runDaemon(env: NodeJS.ProcessEnv): Promise<void> {
     store,
     paths,
     keys,
+    extensions,
     log,
     settled,
     concurrency: () => concurrency,
@@ -66,11 +78,13 @@ export async function runDaemon(env: NodeJS.ProcessEnv): Promise<void> {
   workers.wake();
   scheduler.wake();
 
-  await stopped;
-  server.tellAll({ type: "stopping" });
-  await Promise.all([workers.stop(), scheduler.stop(), tidied]);
-  server.close();
-  store.close();
-  log("stopped");
-  lock.release();
+  const stopped = told.then(async () => {
+    server.tellAll({ type: "stopping" });
+    await Promise.all([workers.stop(), scheduler.stop(), tidied]);
+    server.close();
+    store.close();
+    log("stopped");
+    lock.release();
+  });
+  return { stop: () => stopping.abort(), stopped, hangUp: server.hangUp };
 }

@@ -9,6 +9,7 @@ export interface Server {
   announce(goalId: number): void;
   tellAll(notice: Notice): void;
   close(): void;
+  hangUp(): void;
 }
 
 /** Listens on the daemon's socket. Only the holder of the lock may call this. */
@@ -46,5 +47,8 @@ export async function listen(path: string, obey: (order: Order) => Promise<void>
       for (const socket of followed.keys()) send(socket, notice);
     },
     close: () => void server.close(),
+    hangUp() {
+      for (const socket of followed.keys()) socket.destroy();
+    },
   };
 }

@@ -1,5 +1,6 @@
 import type { Paths } from "../config/paths.ts";
 import { UserError } from "../config/user-error.ts";
+import type { Extensions } from "../extensions/public.ts";
 import { move } from "../queue/chains.ts";
 import { claim, nextChangeAt } from "../queue/claim.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
@@ -21,6 +22,7 @@ export interface Surroundings {
   store: Store;
   paths: Paths;
   keys: Keys;
+  extensions: Extensions;
   log: Log;
   concurrency(): number;
   /** There is news of this goal. */
@@ -94,13 +96,13 @@ export class Workers {
   }
 
   private async work(goal: Goal, signal: AbortSignal): Promise<void> {
-    const { store, paths, keys, announce, log } = this.around;
+    const { store, paths, keys, extensions, announce, log } = this.around;
     // Loaded with the first goal, so that the daemon starts quickly and idles small.
     const { coordinate } = await import("../coordinator/coordinate.ts");
 
     try {
       const secrets = await keys.for(goal.spec);
-      await coordinate({ goal, store, paths, secrets, signal, log, announce: () => announce(goal.id) });
+      await coordinate({ goal, store, paths, secrets, extensions, signal, log, announce: () => announce(goal.id) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       const message = `${error.message} Then: goal retry ${goal.id}`;

@@ -1,5 +1,6 @@
 import type { Ask } from "../agent/ask.ts";
 import type { Check, CheckResult } from "../checks/check.ts";
+import type { Loaded } from "../extensions/load.ts";
 import type { Checkpoints } from "../queue/checkpoints.ts";
 import { type Ending, isLimit } from "../queue/ending.ts";
 import type { Request } from "../queue/goal.ts";
@@ -18,7 +19,7 @@ export interface AttemptSpec {
   round: number;
   /** Whether a `setup` command installs the dependencies that a change adds. */
   canInstall: boolean;
-  executor: "agent" | "command" | "fixers";
+  executor: "agent" | "command" | "fixers" | "custom";
   text: string;
   request: Request;
   checks: Check[];
@@ -42,6 +43,7 @@ export interface Ports extends CheckPorts {
   /** Throws a `Halt` when there is no model, or no budget left for it. */
   ask: Ask;
   authority: Authority;
+  extensions: Loaded;
   /** What a worker is offered. */
   tools(): Promise<Tool[]>;
   /** All that the user has added to the goal so far. */

@@ -5,6 +5,7 @@ import { keysFromCommands } from "../config/stored-keys.ts";
 import { formatDuration } from "../config/units.ts";
 import type { Grounds } from "../coordinator/grounds.ts";
 import { surroundingsOf } from "../coordinator/surroundings.ts";
+import { loadExtensions } from "../extensions/load.ts";
 import { openModel } from "../providers/open-model.ts";
 import type { Circumstances } from "../queue/goal.ts";
 import { detectSandbox, sandboxRefusal } from "../sandbox/detect.ts";
@@ -117,7 +118,8 @@ async function tryModel(caller: Caller, circumstances: Circumstances, tell: Tell
   const key =
     secretsOf(caller, circumstances)[variable] ??
     (await keysFromCommands(caller.paths, [variable], caller.env))[variable];
-  const model = await openModel(choice, key);
+  const { models } = await loadExtensions(circumstances.settings.modules, {}, caller.signal);
+  const model = await openModel(choice, key, models);
   const { message, usage } = await model.complete(
     {
       system: "You act only through tools.",

@@ -29,6 +29,7 @@ const PARSERS = {
   until: texts,
   check: texts,
   run: text,
+  executor: text,
   network: parseSwitch,
   mode: (value: unknown) => parseChoice(value, MODES),
   after: text,

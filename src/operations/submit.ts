@@ -25,6 +25,9 @@ export function goalText(given: string): string {
 }
 
 export function requestOf(options: GoalOptions): Request {
+  if (options.run && options.executor)
+    throw new UserError("--run and --executor both say what does the work. Give one of them.");
+
   const {
     until = [],
     check = [],
@@ -47,6 +50,7 @@ export function requestOf(options: GoalOptions): Request {
     network,
     clean: options.clean,
     mode: options.mode,
+    executor: options.executor,
     model,
     limits: limitsIn(options),
   };

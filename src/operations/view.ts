@@ -26,7 +26,7 @@ export function viewOf(store: Store, goal: Goal) {
       usage,
       cache: { exact: 0, pattern: 0, learned: 0 },
     },
-    model: spec.request.run ? null : (spec.model?.spec ?? null),
+    model: spec.request.run || spec.request.executor ? null : (spec.model?.spec ?? null),
     limits: { ...limits, timeoutMs: timeout },
     review: goal.review?.action ?? null,
     hasChange: commit !== null,

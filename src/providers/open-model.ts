@@ -1,5 +1,8 @@
 import type { ModelChoice } from "../config/model-choice.ts";
+import { findNamed } from "../extensions/load.ts";
+import type { Model as CustomModel } from "../extensions/public.ts";
 import type { Adapter, Draft } from "./adapter.ts";
+import { customModel } from "./custom.ts";
 import { refuseCutPrompt } from "./cut-prompt.ts";
 import { describeEndpoint, type Endpoint } from "./endpoint.ts";
 import { explainFailure } from "./faults.ts";
@@ -15,7 +18,14 @@ const HOSTED_OUTPUT_TOKENS = 16_384;
 const LOCAL_OUTPUT_TOKENS = 8192;
 
 /** Makes no request. Throws a `ModelError` when a hosted service has no key. */
-export async function openModel(choice: ModelChoice, key: string | undefined): Promise<Model> {
+export async function openModel(
+  choice: ModelChoice,
+  key: string | undefined,
+  custom: CustomModel[] = [],
+): Promise<Model> {
+  if (choice.provider === "custom" && !choice.baseUrl)
+    return customModel(choice, findNamed(custom, "model", choice.id));
+
   const endpoint = describeEndpoint(choice, key);
   const [adapter, prices] = await Promise.all([loadAdapter(endpoint), findPrices(endpoint)]);
   const contextWindow = choice.contextWindow ?? prices.contextWindow;

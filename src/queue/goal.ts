@@ -15,6 +15,7 @@ export interface Request {
   until: string[];
   check: string[];
   run?: string;
+  executor?: string;
   allowEdit: string[];
   require?: "proven" | "checked";
   /** Ask the reviewer even when the checks prove the goal. */
@@ -35,7 +36,10 @@ export interface Circumstances {
   /** Asked in this order while the providers before them are paused. */
   fallbackModels: ModelChoice[];
   limits: Limits;
-  settings: Pick<Settings, "checks" | "setup" | "copyFiles" | "sandbox" | "permissions" | "hooks" | "dailyCost">;
+  settings: Pick<
+    Settings,
+    "checks" | "setup" | "copyFiles" | "sandbox" | "permissions" | "hooks" | "dailyCost" | "modules"
+  >;
   /** The user agreed that commands may run where there is no sandbox. */
   mayRunUnconfined: boolean;
   env: Environment;

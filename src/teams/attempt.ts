@@ -1,10 +1,12 @@
 import { isManifest } from "../checks/project-files.ts";
 import { agentExecutor, conversationOf } from "../executors/agent.ts";
 import { commandExecutor } from "../executors/command.ts";
+import { customExecutor } from "../executors/custom.ts";
 import type { AttemptSpec, Executor, Ports, Work } from "../executors/executor.ts";
 import { fixersExecutor } from "../executors/fixers/index.ts";
 import { aimed } from "../validators/aimed.ts";
 import { changed } from "../validators/changed.ts";
+import { custom } from "../validators/custom.ts";
 import { guard } from "../validators/guard/index.ts";
 import { newTests } from "../validators/new-tests.ts";
 import { regressions } from "../validators/regressions.ts";
@@ -23,11 +25,12 @@ export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
   agent: agentExecutor,
   command: commandExecutor,
   fixers: fixersExecutor,
+  custom: customExecutor,
 };
 
 // Cheapest first; the first rejection ends the judging. Nothing of a change runs until it has been read.
 export const READING_VALIDATORS: Validator[] = [changed, guard];
-export const RUNNING_VALIDATORS: Validator<Ports>[] = [aimed, regressions, newTests, reviewer, required];
+export const RUNNING_VALIDATORS: Validator<Ports>[] = [aimed, regressions, custom, newTests, reviewer, required];
 
 export type Rejected = { work: Work; rejected: Rejection; by: string };
 export type Outcome = { work: Work; accepted: Support } | Rejected;

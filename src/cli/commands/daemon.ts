@@ -18,8 +18,15 @@ export async function restart(door: Door): Promise<void> {
 }
 
 export async function run({ caller, answer }: Door): Promise<void> {
-  const { runDaemon } = await import("../../daemon/run.ts");
-  await runDaemon(caller.env);
+  const starting = import("../../daemon/run.ts").then((module) => module.startDaemon(caller.env));
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"])
+    process.on(signal, () =>
+      starting.then(
+        ({ stop }) => stop(),
+        () => {},
+      ),
+    );
+  await (await starting).stopped;
   await answer({ running: false, pid: null }, () => "");
   // Open lines to followers would keep the process alive; closing them by exiting tells them that it is gone.
   process.exit(0);

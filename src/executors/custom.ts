@@ -1,0 +1,25 @@
+import { LONGEST_TIMER_MS } from "../config/units.ts";
+import { findNamed, messageOf } from "../extensions/load.ts";
+import { withTimeout } from "../sandbox/timeout.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import { type Executor, upToLimit } from "./executor.ts";
+
+/** Does the work with an executor from the user's own code. */
+export const customExecutor: Executor = async (spec, ports) => {
+  const executor = findNamed(ports.extensions.executors, "executor", spec.request.executor ?? "");
+  const { site } = await ports.install(spec.from);
+  const { deadline } = ports;
+
+  return Workspace.with(site, spec.from, { purpose: "work", signal: deadline }, (workspace) =>
+    upToLimit(workspace, async () => {
+      const run = async (signal: AbortSignal) =>
+        executor.run({ goal: spec.text, feedback: spec.feedback }, { folder: workspace.root, signal });
+      const failure = await withTimeout(deadline, LONGEST_TIMER_MS, new Error("it never returned"), run).then(
+        () => "",
+        (error: unknown) => `The executor ${executor.name} failed: ${messageOf(error)}`,
+      );
+      deadline.throwIfAborted();
+      return { tree: await workspace.capture(), report: failure, ending: failure ? "failed" : "finished" };
+    }),
+  );
+};
