@@ -167,6 +167,8 @@ describe("a check that cannot run blocks before any model call, and names the se
       reason: "setup",
       message: expect.stringContaining("nothing to look at"),
     });
+    w.put({ "package.json": { scripts: { test: 'echo "no tests yet" && exit 0' } } });
+    expect((await w.goal("make the tests pass")).message).toContain("No test check");
     expect(await w.goal("fix type errors")).toMatchObject({
       reason: "setup",
       message: expect.stringContaining("checks.typecheck"),

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { packageFile } from "../config/package-files.ts";
+import { isWithin } from "../config/paths.ts";
 import { CHECK_KINDS, type CheckKind } from "./check.ts";
 
 export interface Aim {
@@ -56,7 +57,7 @@ function parse(text: string, phrases: Phrases, paths: string[]): Word[] {
     const [phrase] = matches.filter((match) => match.text).sort((a, b) => b.text.length - a.text.length);
 
     const name = /^[\w@./-]+/.exec(text.slice(at))?.[0] ?? "";
-    const isPath = paths.some((path) => `${path}/`.startsWith(`${asPath(name)}/`));
+    const isPath = paths.some((path) => isWithin(path, asPath(name)));
     const followsIn = words.findLast(({ part }) => part !== "filler")?.part === "in";
     const word = isPath && (followsIn || !phrase) ? { part: "path", text: name } : phrase;
     if (!word) return [];

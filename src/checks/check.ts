@@ -1,3 +1,4 @@
+import { isWithin } from "../config/paths.ts";
 /** In the order in which they run: the quick ones first. */
 export const CHECK_KINDS = ["typecheck", "lint", "build", "test", "other"] as const;
 export type CheckKind = (typeof CHECK_KINDS)[number];
@@ -61,11 +62,11 @@ export interface CheckResult extends Report {
 /** What stands between a check and passing, as far as the goal is asked to care. */
 export function problemsOf(check: Check, result: Report): Finding[] {
   const all = [...result.findings, ...result.tests.filter(({ status }) => status === "fail").map(testAsFinding)];
-  const isWithin = ({ file }: Pick<Finding, "file">) => check.scope.some((path) => `${file}/`.startsWith(`${path}/`));
+  const isInScope = ({ file }: Pick<Finding, "file">) => check.scope.some((path) => isWithin(file ?? "", path));
 
   // Where a path holds no tests, it names code under test, and any test may be the one that covers it.
-  const isNarrowed = check.kind === "test" ? result.tests.some(isWithin) : check.scope.length > 0;
-  return isNarrowed ? all.filter((problem) => problem.file === null || isWithin(problem)) : all;
+  const isNarrowed = check.kind === "test" ? result.tests.some(isInScope) : check.scope.length > 0;
+  return isNarrowed ? all.filter((problem) => problem.file === null || isInScope(problem)) : all;
 }
 
 /** Whether a run would have shown a new problem: it passed on something, or named its problems and went to the end. */

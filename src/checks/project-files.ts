@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../config/environment.ts";
+import { isWithin } from "../config/paths.ts";
 import type { Installed } from "../workspace/installed.ts";
 import type { Entry, Repository } from "../workspace/repository.ts";
 import type { Site } from "../workspace/site.ts";
@@ -27,9 +28,7 @@ export function projectFiles(
       return text;
     },
     isInstalled: (path) =>
-      installed.some(
-        (each) => `${path}/`.startsWith(`${each.path}/`) && existsSync(join(each.from, path.slice(each.path.length))),
-      ),
+      installed.some((each) => isWithin(path, each.path) && existsSync(join(each.from, path.slice(each.path.length)))),
     hasProgram: (name) => (env.PATH ?? "").split(":").some((folder) => folder && existsSync(join(folder, name))),
     // Outside of the project, whose files could choose what a version manager starts.
     runs: (name) => spawnSync(name, ["--version"], { cwd: "/", env, stdio: "ignore", timeout: 5000 }).status === 0,

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { findPaths } from "../config/paths.ts";
-import { UserError } from "../config/user-error.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
 import { Halt } from "../queue/ending.ts";
 import { describeStoreFault } from "../store/faults.ts";
 import { defineCommands } from "./program.ts";
@@ -38,8 +38,7 @@ try {
 
 function fail(error: unknown): void {
   const isUsage = error instanceof UserError || error instanceof CommanderError;
-  let message =
-    describeStoreFault(error, findPaths(process.env).state) ?? (error instanceof Error ? error.message : String(error));
+  let message = describeStoreFault(error, findPaths(process.env).state) ?? messageOf(error);
   if (error instanceof CommanderError) {
     const cause =
       error.code === "commander.help"

@@ -48,3 +48,6 @@ export function socketPath(paths: Paths): string {
 export const workFolder = (paths: Paths) => join(paths.state, "work");
 
 export const logFile = (paths: Paths) => join(paths.state, "daemon.log");
+
+/** Whether a path is this folder or lies in it. Both are relative, or both absolute. */
+export const isWithin = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { workFolder } from "../config/paths.ts";
+import { messageOf } from "../config/user-error.ts";
 import { ExtensionError } from "../extensions/load.ts";
 import { ModelError } from "../providers/model.ts";
 import { move } from "../queue/chains.ts";
@@ -76,7 +77,7 @@ function endingOf({ goal: { id }, paths, log }: Assignment, error: unknown): End
   }
 
   log(`goal ${id}: ${error instanceof Error ? error.stack : error}`);
-  const cause = error instanceof Error ? error.message : String(error);
+  const cause = messageOf(error);
   return {
     status: "failed",
     reason: "error",

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import picomatch from "picomatch";
 import { dependencyFolders, toolchainEnv } from "../checks/project-files.ts";
-import { type Paths, socketPath } from "../config/paths.ts";
+import { isWithin, type Paths, socketPath } from "../config/paths.ts";
 import { envFile } from "../config/stored-keys.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { GoalSpec } from "../queue/goal.ts";
@@ -78,7 +78,7 @@ async function installedInCheckout({ project, settings, env }: SiteSpec, entries
     );
 
   // What git holds comes from the tree, or the checkout's version would hide the work.
-  const isTracked = (path: string) => paths.some((tracked) => `${tracked}/`.startsWith(`${path.replace(/\/$/, "")}/`));
+  const isTracked = (path: string) => paths.some((tracked) => isWithin(tracked, path.replace(/\/$/, "")));
   const candidates = findInstalled(project.root, [...dependencies, ...wanted, ...matches]).map(({ path }) => path);
   return findInstalled(project.root, [...submodules, ...candidates.filter((path) => !isTracked(path))]);
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Surroundings } from "../checks/diagnose.ts";
 import { ECOSYSTEMS } from "../checks/ecosystems/index.ts";
 import { isManifest } from "../checks/project-files.ts";
+import { isWithin } from "../config/paths.ts";
 import type { Grounds } from "./grounds.ts";
 
 const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib)(?=\/)/;
@@ -11,7 +12,7 @@ const MOST_MANIFESTS = 30;
 /** What it takes to tell a check that cannot run from one that fails. */
 export async function surroundingsOf({ site, files, checks }: Grounds): Promise<Surroundings> {
   const inCheckout = (path: string) => join(site.repository.project.root, path);
-  const isInTree = (path: string) => files.paths.some((tracked) => `${tracked}/`.startsWith(`${path}/`));
+  const isInTree = (path: string) => files.paths.some((tracked) => isWithin(tracked, path));
   const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
 
   const manifests = files.paths
@@ -34,7 +35,7 @@ export async function surroundingsOf({ site, files, checks }: Grounds): Promise<
     isOffline: site.sandbox.kind === "bubblewrap",
 
     absence(path) {
-      if (submodules.some((folder) => `${path}/`.startsWith(`${folder}/`) && isEmpty(folder))) return "submodule";
+      if (submodules.some((folder) => isWithin(path, folder) && isEmpty(folder))) return "submodule";
       if (/(^|\/)(\.\.|\.git|node_modules)(\/|$)/.test(path) || files.isInstalled(path) || isInTree(path))
         return undefined;
 

@@ -1,5 +1,6 @@
 import { LONGEST_TIMER_MS } from "../config/units.ts";
-import { findNamed, messageOf } from "../extensions/load.ts";
+import { messageOf } from "../config/user-error.ts";
+import { findNamed } from "../extensions/load.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { type Executor, upToLimit } from "./executor.ts";

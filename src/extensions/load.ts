@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { RISKS } from "../config/rule.ts";
 import { suggest } from "../config/suggest.ts";
+import { messageOf } from "../config/user-error.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import type { Extensions } from "./public.ts";
 
@@ -76,5 +77,3 @@ export function findNamed<Item extends { name: string }>(items: Item[], kind: st
     );
   return item;
 }
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -1,4 +1,4 @@
-import { UserError } from "../config/user-error.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
 import { enqueue, type NewGoal } from "../queue/enqueue.ts";
 import { isActive } from "../queue/goal.ts";
 import { goalsOfSchedule } from "../queue/read.ts";
@@ -51,7 +51,7 @@ export async function fireDueSchedules(caller: Caller, daemonStartedAt: number):
 }
 
 const skipFor = (error: unknown): Skip => ({
-  reason: error instanceof Error ? error.message : String(error),
+  reason: messageOf(error),
   goalId: null,
 });
 

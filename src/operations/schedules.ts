@@ -51,7 +51,7 @@ export function viewOfSchedule(schedule: records.Schedule) {
   };
 }
 
-export function requireSchedule({ store }: Caller, id: string | number): records.Schedule {
+function requireSchedule({ store }: Caller, id: string | number): records.Schedule {
   const schedule = records.listSchedules(store).find((each) => each.id === parseId(id));
   if (!schedule) throw new UserError(`There is no schedule ${id}. See the ids with: goal cron list`);
   return schedule;

@@ -56,7 +56,7 @@ export function uninstallService({ paths, env }: Caller) {
   return { file };
 }
 
-export function systemdUnit({ command, env }: Service): string {
+function systemdUnit({ command, env }: Service): string {
   const quoted = (text: string) => JSON.stringify(text).replaceAll("%", "%%");
   return `[Unit]
 Description=goald, the daemon behind the goal command

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ModelChoice } from "../config/model-choice.ts";
 import { LONGEST_TIMER_MS } from "../config/units.ts";
-import { messageOf } from "../extensions/load.ts";
+import { messageOf } from "../config/user-error.ts";
 import type { Model as CustomModel } from "../extensions/public.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import { type Model, ModelError } from "./model.ts";

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import type { Environment } from "../config/environment.ts";
+import { isWithin } from "../config/paths.ts";
 import { ISOLATION } from "./detect.ts";
 
 export type Mount =
@@ -59,8 +60,6 @@ function flags(mount: Mount): string[] {
       return ["--overlay-src", mount.from, "--overlay", mount.layer.upper, mount.layer.work, mount.at];
   }
 }
-
-const isWithin = (path: string, folder: string) => path === folder || path.startsWith(`${folder}/`);
 
 const existing = (paths: (string | undefined)[]) =>
   paths.flatMap((path) => (path && isAbsolute(path) && existsSync(path) ? [realpathSync(path)] : []));

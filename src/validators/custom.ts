@@ -1,5 +1,6 @@
+import { messageOf } from "../config/user-error.ts";
 import type { Ports } from "../executors/executor.ts";
-import { ExtensionError, messageOf } from "../extensions/load.ts";
+import { ExtensionError } from "../extensions/load.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { Validator } from "./validator.ts";

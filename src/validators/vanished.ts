@@ -1,5 +1,6 @@
 import type { CheckResult, TestResult } from "../checks/check.ts";
 import { type Difference, surplus } from "../checks/compare.ts";
+import { isWithin } from "../config/paths.ts";
 import { asksToRemove } from "./guard/asked.ts";
 import { isAllowed, isTestFile } from "./guard/files.ts";
 import type { Candidate } from "./validator.ts";
@@ -20,7 +21,7 @@ export async function explainVanished({ before, after, difference }: Runs, candi
   const edits = await testEdits(candidate);
   const successors = [...difference.added];
   for (const test of difference.vanished) {
-    const edited = edits.filter(({ path }) => !test.file || `${path}/`.startsWith(`${test.file}/`));
+    const edited = edits.filter(({ path }) => !test.file || isWithin(path, test.file));
     const old = bodyOf(test, before, edited.map((edit) => edit.old).join("\n"));
 
     // A name that stands in no edited file is computed, from a version or a table row, and may change by itself.

@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { isAbsolute } from "node:path";
+import { isWithin } from "../config/paths.ts";
 
 const MOST_LINKS = 40;
 
@@ -12,7 +13,7 @@ export function resolveWithin(path: string, roots: string[], onHost: (relative: 
   const pending: string[] = [];
 
   const follow = (target: string): boolean => {
-    const root = roots.find((candidate) => `${target}/`.startsWith(`${candidate}/`));
+    const root = roots.find((candidate) => isWithin(target, candidate));
     if (isAbsolute(target) && !root) return false;
     if (root) resolved.length = 0;
     pending.unshift(...target.slice(root?.length).split("/"));

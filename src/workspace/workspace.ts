@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isWithin } from "../config/paths.ts";
 import type { ProcessResult } from "../sandbox/process.ts";
 import { type CommandOptions, historyFolders, runCommand } from "./command.ts";
 import { BY_PRODUCTS, withoutByProducts } from "./excluded.ts";
@@ -187,4 +188,4 @@ export class Workspace {
   }
 }
 
-const holds = (path: string) => (installed: Installed) => `${path}/`.startsWith(`${installed.path}/`);
+const holds = (path: string) => (installed: Installed) => isWithin(path, installed.path);

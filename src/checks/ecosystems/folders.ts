@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isWithin } from "../../config/paths.ts";
 import type { ToolRun } from "../ecosystem.ts";
 import { stepsUsing, within } from "./shell.ts";
 
@@ -14,7 +15,7 @@ export const foldersWith = (paths: string[], name: RegExp) => [
 export const ownFoldersWith = (paths: string[], name: RegExp) =>
   foldersWith(paths, name).filter((folder) => !NOT_THE_PROJECT.test(`${folder}/`));
 
-export const isInside = (folder: string, path: string) => folder === "." || `${path}/`.startsWith(`${folder}/`);
+export const isInside = (folder: string, path: string) => folder === "." || isWithin(path, folder);
 
 export const outermost = (folders: string[]) =>
   folders.filter((folder) => !folders.some((other) => other !== folder && isInside(other, folder)));

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { isWithin } from "../../../config/paths.ts";
 import type { Ecosystem } from "../../ecosystem.ts";
 import { inFolder, within } from "../shell.ts";
 import { biome } from "./biome.ts";
@@ -30,7 +31,7 @@ export const node: Ecosystem = {
     const yarnFiles = withYarn.flatMap((folder) => PLUG_AND_PLAY.map((name) => within(folder, name)));
 
     // A project can commit Yarn's files, and then they are part of the tree.
-    const untracked = yarnFiles.filter((file) => !paths.some((path) => `${path}/`.startsWith(`${file}/`)));
+    const untracked = yarnFiles.filter((file) => !paths.some((path) => isWithin(path, file)));
     return [...new Set([".", ...folders])].map((folder) => within(folder, "node_modules")).concat(untracked);
   },
 

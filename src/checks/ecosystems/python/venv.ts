@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Environment } from "../../../config/environment.ts";
+import { isWithin } from "../../../config/paths.ts";
 import type { ToolchainView } from "../../ecosystem.ts";
 
 export const VENV_NAMES = [".venv", "venv"];
@@ -16,7 +17,7 @@ export function venvVariables({ root, project, env, installed }: ToolchainView):
   const active = env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : [];
   const sources = root === project ? [] : [...venvs, ...active].flatMap(editableFolders);
   const moved = sources
-    .filter((folder) => `${folder}/`.startsWith(`${project}/`))
+    .filter((folder) => isWithin(folder, project))
     .map((folder) => root + folder.slice(project.length));
 
   return {
