@@ -28,13 +28,16 @@ export const toolchainVariables = (env: NodeJS.ProcessEnv) => pick(env, (name) =
 interface Needs {
   model: ModelChoice | null;
   fallbackModels: ModelChoice[];
-  settings: Pick<Settings, "checks" | "setup">;
+  settings: Pick<Settings, "checks" | "setup" | "mcpServers">;
 }
 
-/** The variables that hold the models' keys, and those that checks ask for by name. */
+/** The variables that hold the models' keys, and those that checks and MCP servers ask for by name. */
 export function secretNames({ model, fallbackModels, settings }: Needs): string[] {
   const keys = [model, ...fallbackModels].flatMap((choice) => choice?.keyVariable ?? []);
-  return [...keys, ...Object.values(settings.checks).flatMap((check) => check.env ?? [])];
+  const servers = Object.values(settings.mcpServers ?? {}).flatMap(
+    ({ tokenVariable, env = [] }) => tokenVariable ?? env,
+  );
+  return [...keys, ...servers, ...Object.values(settings.checks).flatMap((check) => check.env ?? [])];
 }
 
 /** The part that lives in the daemon's memory only: those variables, and what `setup` needs. */

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { MODES, parseRule } from "./rule.ts";
+import { MODES, parseRule, RISKS } from "./rule.ts";
 import { foldName, suggest } from "./suggest.ts";
 import { readTextFile } from "./text-file.ts";
 import { parseChoice, parseCount, parseDollars, parseDuration, parseSwitch } from "./units.ts";
@@ -73,6 +73,38 @@ const hook = z.preprocess(
 );
 const hooks = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(hook));
 
+const address = text
+  .pipe(z.url({ protocol: /^https?$/, abort: true, error: "must be an http or https address." }))
+  .refine((url) => !new URL(url).username && !new URL(url).password, "must not hold a user name or password.");
+const risk = parsed((value) => parseChoice(value, RISKS));
+
+const mcpServer = section({
+  command: text.optional(),
+  args: z.array(z.coerce.string(), "must be a list.").optional(),
+  env: z.array(variable, "must be a list of the names of variables.").optional(),
+  url: address.optional(),
+  tokenVariable: variable.optional(),
+  timeout: duration.optional(),
+  startTimeout: duration.optional(),
+  risk: risk.optional(),
+  tools: named(section({ risk })).optional(),
+  only: list.optional(),
+}).refine(
+  ({ command, args, env, url, tokenVariable }) => (url ? !(command || args || env) : command && !tokenVariable),
+  "needs either `command`, with any `args` and `env`, or `url`, with any `tokenVariable`.",
+);
+// Two underscores part a server's name from its tool's, so this keeps every tool's full name apart.
+const serverName = z
+  .string()
+  .max(24)
+  .regex(/^[a-z\d]+([_-][a-z\d]+)*$/i);
+const mcpServers = z.record(serverName, mcpServer, {
+  error: ({ code }) =>
+    code === "invalid_key"
+      ? "must be a name of at most 24 letters and digits, with single - or _ between them."
+      : "must hold `name: value` lines.",
+});
+
 const schema = section({
   concurrency: count.optional(),
   model: text.optional(),
@@ -117,6 +149,12 @@ const schema = section({
     afterTool: hooks.optional(),
     goalStart: hooks.optional(),
     goalEnd: hooks.optional(),
+  }).optional(),
+  mcpServers: mcpServers.optional(),
+  traces: section({
+    endpoint: address,
+    headersVariable: variable.optional(),
+    content: parsed(parseSwitch).optional(),
   }).optional(),
   checks: named(check).optional(),
   setup: text.optional(),

@@ -8,6 +8,10 @@ export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
 export type Permissions = Required<NonNullable<SettingsFile["permissions"]>>;
 type Hooks = Required<NonNullable<SettingsFile["hooks"]>>;
 export type Hook = Hooks["beforeTool"][number];
+export type McpServer = NonNullable<SettingsFile["mcpServers"]>[string] & {
+  /** Where a project's server runs. */
+  folder?: string;
+};
 
 export type Settings = SettingsFile &
   Required<
@@ -64,10 +68,16 @@ export async function projectSettings(paths: Paths, project: string, warn: (text
   const { free, guarded } = splitByTrust(own, project);
   const names = Object.keys(guarded);
   if (!names.length || isTrusted(paths, project, guarded))
-    return { ...merge(user, own, project), dailyCost: user.dailyCost };
+    return { ...merge(user, own, project), dailyCost: user.dailyCost, mcpServers: serversOf(user, own, project) };
 
   warn(`Skipped ${names.join(", ")} in .goal/config.yaml. Read the file, then run \`goal trust\` to allow it.`);
   return merge(user, free, project);
+}
+
+/** The user's server keeps its name, because the user's rules for that name were meant for it. */
+function serversOf(user: Settings, own: SettingsFile, folder: string): Record<string, McpServer> {
+  const added = Object.entries(own.mcpServers ?? {}).map(([name, server]) => [name, { ...server, folder }]);
+  return { ...Object.fromEntries(added), ...user.mcpServers };
 }
 
 /** `folder` is what the paths of modules are relative to. */

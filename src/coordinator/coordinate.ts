@@ -35,7 +35,7 @@ export async function coordinate(assignment: Assignment): Promise<void> {
   try {
     const result = await runStartHooks(assignment, records)
       .then(() => prepare(assignment, records, folder))
-      .then(reach)
+      .then((run) => reach(run).finally(run.close))
       .then(
         (ending) => ({ ending }),
         (error: unknown) => ({ error }),

@@ -8,12 +8,15 @@ import { authorityOf } from "./authority.ts";
 import { type Grounds, layGrounds } from "./grounds.ts";
 import { asker } from "./model.ts";
 import type { Assignment, Records } from "./records.ts";
+import { openServers } from "./servers.ts";
 
 /** A goal that is ready for attempts. */
 export interface Run extends Grounds {
   goal: Goal;
   ports: Ports;
   records: Records;
+  /** Ends what the attempts shared. */
+  close(): Promise<void>;
 }
 
 /** A fix that is on disk when the time runs out gets this much longer to be validated. */
@@ -40,17 +43,18 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
     },
   );
   const notes = () => notesOf(assignment.store, goal.id);
+  const servers = openServers(assignment, records, deadline);
   const ports = {
     ...grounds.ports,
     ask: asker(assignment, records, extensions),
     extensions,
     authority: authorityOf(assignment, records),
-    tools: async () => withCustomTools(WORKER_TOOLS, extensions.tools),
+    tools: async () => withCustomTools([...WORKER_TOOLS, ...(await servers.tools())], extensions.tools),
     notes,
     checkpoints,
     record,
     redact,
     deadline,
   };
-  return { ...grounds, goal, ports, records };
+  return { ...grounds, goal, ports, records, close: servers.close };
 }

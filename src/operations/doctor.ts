@@ -1,8 +1,9 @@
 import { diagnose } from "../checks/diagnose.ts";
 import { summariseFailure } from "../checks/explain.ts";
+import { secretNames } from "../config/environment.ts";
 import { HOW_TO_SET_A_MODEL } from "../config/model-choice.ts";
 import { keysFromCommands } from "../config/stored-keys.ts";
-import { formatDuration } from "../config/units.ts";
+import { counted, formatDuration } from "../config/units.ts";
 import type { Grounds } from "../coordinator/grounds.ts";
 import { surroundingsOf } from "../coordinator/surroundings.ts";
 import { loadExtensions } from "../extensions/load.ts";
@@ -55,6 +56,7 @@ export async function doctor(caller: Caller, show: (diagnosis: Diagnosis) => voi
         "checks",
         withOwnChecks(caller, project, circumstances, (grounds) => tryChecks(grounds, tell)),
       );
+    await attempt("mcp", tryServers(caller, circumstances, tell));
     await attempt("model", tryModel(caller, circumstances, tell));
   }
   return { ok: results.every(({ status }) => status !== "fail"), results };
@@ -107,6 +109,25 @@ async function tryChecks(grounds: Grounds, tell: Tell): Promise<void> {
     if (cause) tell(check.name, "fail", cause);
     else if (result.passed && !result.empty) tell(check.name, "ok", `\`${check.command}\` passes ${took}`);
     else tell(check.name, "warn", `${summariseFailure(check, result)} ${took}`);
+  }
+}
+
+async function tryServers(caller: Caller, circumstances: Circumstances, tell: Tell): Promise<void> {
+  const { env, settings } = circumstances;
+  if (!Object.keys(settings.mcpServers ?? {}).length) return;
+
+  const given = secretsOf(caller, circumstances);
+  const missing = secretNames({ model: null, fallbackModels: [], settings }).filter((name) => !given[name]);
+  const secrets = { ...given, ...(await keysFromCommands(caller.paths, missing, caller.env)) };
+
+  const { startServers } = await import("../tools/mcp/index.ts");
+  const host = { env, secrets, redact: redactor(Object.values(secrets)), signal: caller.signal };
+  const servers = await startServers(settings.mcpServers ?? {}, host);
+  await Promise.all(servers.map((server) => server.close()));
+
+  for (const { name, tools, isRunning, problem } of servers) {
+    const offer = `${counted(tools.length, "tool")}: ${tools.map((tool) => tool.name).join(", ") || "none"}`;
+    tell(`mcp ${name}`, isRunning ? (problem ? "warn" : "ok") : "fail", problem ?? offer);
   }
 }
 

@@ -38,7 +38,7 @@ export interface Circumstances {
   limits: Limits;
   settings: Pick<
     Settings,
-    "checks" | "setup" | "copyFiles" | "sandbox" | "permissions" | "hooks" | "dailyCost" | "modules"
+    "checks" | "setup" | "copyFiles" | "sandbox" | "permissions" | "hooks" | "dailyCost" | "modules" | "mcpServers"
   >;
   /** The user agreed that commands may run where there is no sandbox. */
   mayRunUnconfined: boolean;

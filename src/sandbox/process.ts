@@ -28,7 +28,7 @@ export interface ProcessResult {
 }
 
 // Descriptor 3 closes when the daemon dies, even by SIGKILL, and the watcher then ends the whole process group.
-const WATCHED = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
+export const WATCHED = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 const DRAIN_MS = 500;
 
 /** Runs a program in its own process group, which is gone when this returns. Throws only when aborted. */
@@ -89,9 +89,9 @@ export async function runProcess(command: string[], options: ProcessOptions): Pr
   };
 }
 
-function killGroup(group: number): void {
+export function killGroup(group: number, signal: NodeJS.Signals = "SIGKILL"): void {
   try {
-    process.kill(group, "SIGKILL");
+    process.kill(group, signal);
   } catch {
     // It is gone already.
   }

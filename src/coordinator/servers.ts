@@ -1,0 +1,38 @@
+import type { StartedServer } from "../tools/mcp/index.ts";
+import type { Tool } from "../tools/tool.ts";
+import type { Assignment, Records } from "./records.ts";
+
+/** A goal's MCP servers. They start when a worker first asks for tools, and last until the goal leaves its worker. */
+export function openServers({ goal, secrets }: Assignment, records: Records, signal: AbortSignal) {
+  const { record, redact, addSecrets } = records;
+  const { env, settings } = goal.spec;
+  const { mcpServers = {} } = settings;
+  let started: StartedServer[] = [];
+  let tools: Promise<Tool[]> | undefined;
+
+  async function start(): Promise<Tool[]> {
+    if (!Object.keys(mcpServers).length) return [];
+    // A token is secret whatever its variable is called.
+    addSecrets(Object.values(mcpServers).flatMap(({ tokenVariable = "" }) => secrets[tokenVariable] ?? []));
+
+    const { startServers } = await import("../tools/mcp/index.ts");
+    started = await startServers(mcpServers, { env, secrets, redact, signal });
+    signal.throwIfAborted();
+
+    for (const { name, problem } of started) {
+      if (problem) record({ type: "warning", text: `MCP server ${name}: ${problem}` });
+    }
+    return started.flatMap((server) => server.tools);
+  }
+
+  return {
+    tools(): Promise<Tool[]> {
+      tools ??= start();
+      return tools;
+    },
+    async close(): Promise<void> {
+      await Promise.allSettled([tools]);
+      await Promise.all(started.map((server) => server.close()));
+    },
+  };
+}

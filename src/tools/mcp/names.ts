@@ -1,0 +1,17 @@
+import { createHash } from "node:crypto";
+
+const LONGEST_NAME = 64;
+const DIGEST_LENGTH = 8;
+
+/**
+ * A name that every model API accepts. One that has to be changed ends in a digest of the original, so that it depends
+ * on no other tool and a rule that names it stays true.
+ */
+export function toolName(server: string, tool: string): string {
+  const wanted = `mcp__${server}__${tool}`;
+  const valid = wanted.replace(/[^\w-]/g, "_");
+  if (valid === wanted && valid.length <= LONGEST_NAME) return valid;
+
+  const digest = createHash("sha256").update(tool).digest("hex").slice(0, DIGEST_LENGTH);
+  return `${valid.slice(0, LONGEST_NAME - DIGEST_LENGTH - 1)}_${digest}`;
+}

@@ -1,0 +1,43 @@
+// An MCP server that misbehaves on request. It notes its process id, and that of a child, in the file that it is given.
+import { spawn } from "node:child_process";
+import { appendFileSync } from "node:fs";
+import { createInterface } from "node:readline";
+
+const [pids, mode] = process.argv.slice(2);
+const child = spawn("sleep", ["600"], { stdio: "ignore" });
+appendFileSync(pids, `${process.pid}\n${child.pid}\n`);
+process.on("SIGTERM", () => {});
+console.log("A banner, which is no message");
+
+const tool = (name, more) => ({ name, inputSchema: { type: "object" }, ...more });
+const text = (value) => ({ content: [{ type: "text", text: value }] });
+const nullable = { type: "object", properties: { owner: { type: ["string", "null"] } }, required: ["owner"] };
+
+const PAGES = [
+  [tool("where"), tool("hang"), tool("die")],
+  [tool("a.b"), tool("a/b"), tool("x".repeat(80)), tool("where")],
+  [tool("assign", { inputSchema: nullable, annotations: { readOnlyHint: true } })],
+];
+
+const METHODS = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {} },
+    serverInfo: { name: "tiny", version: "1" },
+  }),
+  "tools/list": ({ cursor = "0" } = {}) => {
+    const next = Number(cursor) + 1;
+    if (mode === "endless") return { tools: [tool("again")], nextCursor: String(next) };
+    return { tools: PAGES[cursor], ...(next < PAGES.length && { nextCursor: String(next) }) };
+  },
+  "tools/call": ({ name, arguments: args }) => {
+    if (name === "die") process.stderr.write("out of cheese\n", () => process.exit(7));
+    else if (name !== "hang") return text(name === "where" ? process.cwd() : `${name} ${JSON.stringify(args)}`);
+  },
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  const result = mode !== "silent" && METHODS[method]?.(params);
+  if (result) console.log(JSON.stringify({ jsonrpc: "2.0", id, result }));
+}
