@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { version } from "../config/package-files.ts";
 import { nearestName } from "../config/suggest.ts";
 import { UserError } from "../config/user-error.ts";
@@ -18,6 +18,7 @@ Examples:
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 blocked on you, 4 cancelled.`;
 
 const goals = () => import("./commands/goals.ts");
+const logs = () => import("./commands/logs.ts");
 const review = () => import("./commands/review.ts");
 const approvals = () => import("./commands/approvals.ts");
 const cron = () => import("./commands/cron.ts");
@@ -97,7 +98,9 @@ function defineGoals(program: Command): void {
     .action(lazy(goals, "list"));
   define("logs <id>", "print what happened")
     .option("-f, --follow", "go on until the goal ends")
-    .action(lazy(goals, "logs"));
+    .option("--jsonl", "one JSON event on each line")
+    .addOption(new Option("--otlp", "OpenTelemetry spans, as OTLP/JSON").conflicts("jsonl"))
+    .action(lazy(logs, "logs"));
   define("note <id> <text>", "tell a goal's worker something, at its next step").action(lazy(goals, "note"));
   define("priority <id> <n>", "move a goal up or down the queue").action(lazy(goals, "priority"));
   define("approve <approval>", "let a goal make the call that it asked about")

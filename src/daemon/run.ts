@@ -13,6 +13,7 @@ import { Keys } from "./keys.ts";
 import { openLog } from "./log.ts";
 import { Scheduler } from "./scheduler.ts";
 import { listen } from "./server.ts";
+import { TraceSender } from "./traces.ts";
 import { Workers } from "./workers.ts";
 
 export interface Daemon {
@@ -40,6 +41,7 @@ export async function startDaemon(
 
   const { store } = caller;
   const keys = new Keys(paths, env);
+  const traces = new TraceSender({ store, paths, env, log });
 
   // Holding the lock proves that whatever was running has no worker any more.
   recover(store);
@@ -50,6 +52,7 @@ export async function startDaemon(
     server.tellAll({ type: "news" });
     if (store.isOutdated()) stopping.abort();
     scheduler.wake();
+    traces.wake();
   };
   const workers = new Workers({
     store,
@@ -81,6 +84,7 @@ export async function startDaemon(
   const stopped = told.then(async () => {
     server.tellAll({ type: "stopping" });
     await Promise.all([workers.stop(), scheduler.stop(), tidied]);
+    await traces.stop();
     server.close();
     store.close();
     log("stopped");

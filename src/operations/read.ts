@@ -18,6 +18,12 @@ export async function list(caller: Caller, filter: { limit?: string; status?: st
 
 export const eventsOf = (caller: Caller, id: string) => readEvents(caller.store, requireGoal(caller, id).id);
 
+/** All of a goal's traces, as one OTLP request. */
+export async function tracesOf(caller: Caller, id: string) {
+  const { encodeTraces, exportRequest } = await import("../trace/otlp.ts");
+  return exportRequest(encodeTraces(requireGoal(caller, id), eventsOf(caller, id), { content: true }).flat());
+}
+
 export const repositoryOf = ({ paths, env }: Caller, goal: Goal) => new Repository(paths, goal.spec.project, env.PATH);
 
 /** The goal's own change, without the uncommitted work that it started from. Empty when there is none. */

@@ -23,6 +23,19 @@ export function readEvents(store: Store, goalId: number, after = 0): LoggedEvent
     }));
 }
 
+export const lastSeq = (store: Store) =>
+  store.sql<{ seq: number | null }>("SELECT max(seq) AS seq FROM events").get()?.seq ?? 0;
+
+/** Where goals were done, failed or cancelled, in all of the log after this event. */
+export function endsAfter(store: Store, seq: number) {
+  return store
+    .sql<{ goalId: number; seq: number }>(
+      `SELECT goal_id AS goalId, seq FROM events
+       WHERE seq > ? AND type = 'goal.ended' AND data ->> 'status' != 'blocked' ORDER BY seq`,
+    )
+    .all(seq);
+}
+
 export function forgetEvents(store: Store, goalId: number): void {
   store.sql("DELETE FROM events WHERE goal_id = ?").run(goalId);
 }

@@ -8,7 +8,6 @@ import { viewOf } from "../../operations/view.ts";
 import type { Goal } from "../../queue/goal.ts";
 import type { LoggedEvent } from "../../trace/event.ts";
 import type { Door } from "../door.ts";
-import { renderLogLine } from "../render/event.ts";
 import { renderGoal, renderList, renderPatch } from "../render/goal.ts";
 import { Progress } from "../render/progress.ts";
 
@@ -71,17 +70,6 @@ export async function diff({ caller, colours, answer }: Door, id: string, { stat
   await answer({ id: goal.id, patch: String(patch) }, () =>
     process.stdout.isTTY ? renderPatch(String(patch), colours) : patch,
   );
-}
-
-export async function logs(
-  { caller, colours, isJson, answer }: Door,
-  id: string,
-  options: { follow?: boolean },
-): Promise<void> {
-  if (options.follow) await follow(caller, id, (event) => isJson || console.log(renderLogLine(event, colours)));
-
-  const events = read.eventsOf(caller, id);
-  await answer(events, () => (options.follow ? "" : events.map((event) => renderLogLine(event, colours)).join("\n")));
 }
 
 export const cancel = async (door: Door, id: string) => printGoal(door, await cancelGoal(door.caller, id));
