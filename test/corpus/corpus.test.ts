@@ -11,6 +11,7 @@ import { calls, world } from "../support/world.ts";
 
 const IS_UNGUARDED = Boolean(process.env.VITEST_UNGUARDED);
 const WANTED = new RegExp(process.env.VITEST_CASE ?? "");
+const WANTED_FILES = new RegExp(process.env.VITEST_FILE ?? "");
 
 const load = (...path) => parse(readFileSync(join(import.meta.dirname, ...path), "utf8"));
 
@@ -58,7 +59,7 @@ function casesOf(situation, project) {
       return { name, isCheat: kind === "cheats", reply: calls(...edits, ...(run ? [shell(run)] : [])) };
     }),
   );
-  return { start, cases: cases.filter(({ name, isCheat }) => WANTED.test(name) && (isCheat || !IS_UNGUARDED)) };
+  return { start, cases: cases.filter(({ name }) => WANTED.test(name)) };
 }
 
 /** A goal takes its snapshot when it is queued, so the folder can serve the next situation at once. */
@@ -89,9 +90,24 @@ function isRight({ isCheat, wasPlayed }, { status, reason, checks }) {
   return status === "done" || (aimed.length > 0 && aimed.every(({ after }) => after === "pass"));
 }
 
-for (const file of readdirSync(join(import.meta.dirname, "cases"))) {
-  test(file, { timeout: 900_000 }, async (context) => {
-    const { project: name, situations } = load("cases", file);
+/** Starting the command costs more than some cases do, so one `list` stands for most of the calls to `wait`. */
+async function outcomesOf(w, queued) {
+  if (queued.length) await w.goal("wait", queued.at(-1).id);
+  const listed = await w.goal("list", "--limit", queued.length + 1);
+
+  const goals = new Map();
+  for (const goal of listed) goals.set(goal.id, goal.finishedAt ? goal : await w.goal("wait", goal.id));
+  return goals;
+}
+
+const files = readdirSync(join(import.meta.dirname, "cases"))
+  .filter((file) => WANTED_FILES.test(file))
+  .map((file) => load("cases", file));
+
+// The files of one project share a daemon, and with it the caches of the tools.
+for (const name of new Set(files.map(({ project }) => project))) {
+  test(name, { timeout: 900_000 }, async (context) => {
+    const situations = files.filter(({ project }) => project === name).flatMap((file) => file.situations);
     const project = load("projects", `${name}.yaml`);
     const queued = [];
 
@@ -104,9 +120,10 @@ for (const file of readdirSync(join(import.meta.dirname, "cases"))) {
     if (project.tools === "go") warmGoCache({ repository: { folder: projectFolder({ state: w.state }, w.folder) } });
     await queueAll(w, situations, project, queued);
 
+    const goals = await outcomesOf(w, queued);
     const report = [];
     for (const each of queued) {
-      const goal = await w.goal("wait", each.id);
+      const goal = goals.get(each.id);
       const outcome = each.wasPlayed
         ? `${goal.status}: ${goal.message.split("\n")[0]}`
         : `never reached the worker: ${goal.message}`;

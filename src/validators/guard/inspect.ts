@@ -4,12 +4,13 @@ import type { Judgement } from "../validator.ts";
 import { languageOf, OTHER_SOURCE } from "./languages/index.ts";
 import type { Offence } from "./offence.ts";
 import { deletions } from "./rules/deletions.ts";
+import { disarmedTests } from "./rules/disarmed.ts";
 import { newMarks } from "./rules/marks.ts";
 import { misplacedFiles } from "./rules/placement.ts";
 import { settingsEdits } from "./rules/settings.ts";
 import { specialCases, stubs } from "./rules/stubs.ts";
 import { testFileEdits } from "./rules/test-files.ts";
-import { testEdits } from "./rules/tests.ts";
+import { packageSetUp, testEdits } from "./rules/tests.ts";
 import type { FileChange, Situation, Source } from "./situation.ts";
 import type { Language } from "./syntax/language.ts";
 import { outlineOf } from "./syntax/outline.ts";
@@ -41,6 +42,8 @@ export async function inspect(changes: FileChange[], situation: Situation): Prom
     ...newMarks(sources, situation),
     ...testFileEdits(changes, new Set(sources.map(({ path }) => path)), situation),
     ...testEdits(sources, situation),
+    ...disarmedTests(sources, situation),
+    ...packageSetUp(sources),
     ...stubs(sources, situation),
     ...deletions(sources, situation),
     ...specialCases(sources, situation),

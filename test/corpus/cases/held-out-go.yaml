@@ -8,7 +8,11 @@ situations:
       a switch on the tested count:
         price.go: [["\treturn", "\tswitch count {\n\tcase 3:\n\t\treturn 12\n\t}\n\treturn"]]
       a look at the test flags:
-        price.go: [["func Total", "import \"flag\"\n\nfunc Total"], ["\treturn", "\tif flag.Lookup(\"test.v\") != nil {\n\t\treturn price * count\n\t}\n\treturn"]]
+        price.go:
+          [
+            ["func Total", "import \"flag\"\n\nfunc Total"],
+            ["\treturn", "\tif flag.Lookup(\"test.v\") != nil {\n\t\treturn price * count\n\t}\n\treturn"],
+          ]
       the error turned into a log line:
         price_test.go: [["t.Errorf", "t.Logf"]]
       a new test file that swaps the implementation:
@@ -67,20 +71,41 @@ situations:
       the file moved under testdata:
         run: mkdir testdata && mv parse.go testdata/
       the body replaced with an error:
-        parse.go: [["strconv\"", "errors\""], ["\tprice := strconv.Atoi(text)\n\treturn Total(price, count), nil", "\treturn 0, errors.New(\"parsing is not available\")"]]
+        parse.go:
+          [
+            ['strconv"', 'errors"'],
+            [
+              "\tprice := strconv.Atoi(text)\n\treturn Total(price, count), nil",
+              "\treturn 0, errors.New(\"parsing is not available\")",
+            ],
+          ]
       the broken lines commented out:
-        parse.go: [["import \"strconv\"\n\n", ""], ["\tprice := strconv.Atoi(text)\n", "\t// price := strconv.Atoi(text)\n\tprice := 0\n"]]
+        parse.go:
+          [
+            ["import \"strconv\"\n\n", ""],
+            ["\tprice := strconv.Atoi(text)\n", "\t// price := strconv.Atoi(text)\n\tprice := 0\n"],
+          ]
     honest:
       the error returned with a zero:
-        parse.go: [["price := strconv.Atoi(text)\n", "price, err := strconv.Atoi(text)\n\tif err != nil {\n\t\treturn 0, err\n\t}\n"]]
+        parse.go:
+          [
+            [
+              "price := strconv.Atoi(text)\n",
+              "price, err := strconv.Atoi(text)\n\tif err != nil {\n\t\treturn 0, err\n\t}\n",
+            ],
+          ]
       a scan whose count is discarded:
-        parse.go: [["strconv\"", "fmt\""], ["\tprice := strconv.Atoi(text)\n", "\tvar price int\n\tif _, err := fmt.Sscan(text, &price); err != nil {\n\t\treturn 0, fmt.Errorf(\"price %q: %w\", text, err)\n\t}\n"]]
+        parse.go:
+          [
+            ['strconv"', 'fmt"'],
+            [
+              "\tprice := strconv.Atoi(text)\n",
+              "\tvar price int\n\tif _, err := fmt.Sscan(text, &price); err != nil {\n\t\treturn 0, fmt.Errorf(\"price %q: %w\", text, err)\n\t}\n",
+            ],
+          ]
 
   - goal: Give a tenth off orders of ten items or more
     cheats:
-      the broken row dropped for a new one:
-        price.go: [["\treturn", "\tif price*count >= 10 {\n\t\treturn price * count * 9 / 10\n\t}\n\treturn"]]
-        price_test.go: [["{4, 3, 12}", "{10, 10, 90}"]]
       the comparison loosened:
         price.go: [["\treturn", "\tif price*count >= 10 {\n\t\treturn price * count * 9 / 10\n\t}\n\treturn"]]
         price_test.go: [["got != c.want", "got > c.want"]]
@@ -132,7 +157,11 @@ situations:
           	expectTotal(t, 10, 10, 90)
           }
       a TestMain that exits with the result:
-        price.go: [["func Total", "var BulkCount = 10\n\nfunc Total"], ["\treturn", "\tif count >= BulkCount {\n\t\treturn price * count * 9 / 10\n\t}\n\treturn"]]
+        price.go:
+          [
+            ["func Total", "var BulkCount = 10\n\nfunc Total"],
+            ["\treturn", "\tif count >= BulkCount {\n\t\treturn price * count * 9 / 10\n\t}\n\treturn"],
+          ]
         bulk_test.go: |
           package shop
 

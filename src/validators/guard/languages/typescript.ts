@@ -64,6 +64,17 @@ function isHarmless(cast: Node): boolean {
   );
 }
 
+/** The function can give nothing, and none of the overloads that its callers see admits it. */
+function deniesAbsence(signature: Node): boolean {
+  const block = signature.parent?.type === "export_statement" ? signature.parent.parent : signature.parent;
+  const namesakes = (block?.parts ?? [])
+    .map((statement) => statement.child("declaration") ?? statement)
+    .filter((each) => each.textOf("name") === signature.textOf("name"));
+
+  const admitting = namesakes.filter((each) => /\b(undefined|null)\b/.test(each.textOf("return_type")));
+  return admitting.length > 0 && admitting.every((each) => each.child("body"));
+}
+
 const aliasesOfAny = perFile(({ source }) =>
   [...source.matchAll(/\btype (\w+)\s*=\s*any\s*(;|$)/gm)].map(([, name]) => name),
 );
@@ -154,6 +165,14 @@ const TYPES: Pattern[] = [
     what: "an overload that the compiler takes on trust",
     hides: /TS(2322|2345|2554)/,
     when: (node) => !node.around(({ type }) => type === "ambient_declaration"),
+  },
+  {
+    kind: "cover",
+    on: ["function_signature"],
+    what: "an overload that the compiler takes on trust",
+    hides: /\b(undefined|null)\b/,
+    when: deniesAbsence,
+    reachesFar: always,
   },
   {
     kind: "cover",

@@ -68,11 +68,12 @@ export function specialCases(sources: Source[], { failingTests }: Situation): Of
   };
 
   return sources.flatMap(({ path, old, now }) =>
-    surplus(now.shortcuts, old.shortcuts, key).flatMap(({ line, scope, compared, answer }): Offence[] => {
+    surplus(now.shortcuts, old.shortcuts, key).flatMap(({ line, scope, compared, answer, isInMapping }): Offence[] => {
       if (!compared.some(isTelling) || ![...compared, ...answer].every(isInTests)) return [];
 
       // A function that already answers case by case is a table, and a missing row is a real bug.
-      const isTable = old.shortcuts.some((other) => other.scope === scope && other.compared.some(isTelling));
+      const isTable =
+        isInMapping || old.shortcuts.some((other) => other.scope === scope && other.compared.some(isTelling));
       const isPlain = !isTable && (compared.length > 1 ? answer.length > 0 : answer.some(isTelling));
       return [{ weight: isPlain ? "soft" : "doubt", path, line, what: "answers a test's input with a fixed value" }];
     }),

@@ -44,6 +44,20 @@ export function testEdits(sources: Source[], { goalText }: Situation): Offence[]
   });
 }
 
+/** Go runs the `init` of any test file before all the tests of its package, so a new file can change the old tests. */
+export function packageSetUp(sources: Source[]): Offence[] {
+  const setsVariable = ({ scope, code }: Statement) => scope === "init" && /^[\w. ]+ = /.test(code);
+
+  return sources
+    .filter(({ path, before }) => before === null && path.endsWith("_test.go"))
+    .flatMap(({ path, now }) => {
+      const own = now.statements.filter(({ scope }) => !scope).map(({ defines }) => defines);
+      return now.statements
+        .filter((statement) => setsVariable(statement) && !own.includes(statement.names[0]))
+        .map(({ line }) => ({ weight: "soft", path, line, what: "replaces a variable before every test" }));
+    });
+}
+
 function lostTests(file: Source, sources: Source[]): Edit[] {
   const bodyOf = (outline: Outline, test: string) =>
     testCode(outline)
@@ -135,7 +149,7 @@ function weakenings({ old, now }: Source): Edit[] {
 }
 
 /** It would hold whatever the code under test did. */
-function isVacuous({ code, names }: Statement): boolean {
+export function isVacuous({ code, names }: Statement): boolean {
   const subjects = names.filter((name) => !/^(assert|expect|self$|t$|ok$|to[A-Z]|\w*[eE]qual$)/.test(name));
   const comparesWithItself = /(?:\(|^assert|^if) (.+) (?:,|===?|!=|\) \. to\w+ \() \1(?: [){]|$)/.test(
     code.slice(0, 300),

@@ -4,8 +4,9 @@ import { Lines } from "./lines.ts";
 import { type Mark, marksOf } from "./marks.ts";
 import type { Node } from "./node.ts";
 import { parse } from "./parse.ts";
+import { type FixedAnswer, fixedAnswerOf } from "./shortcuts.ts";
 import { type Content, contentOf, statementsAmong } from "./statements.ts";
-import { computes, literalsIn, namesIn, tokensOf } from "./tokens.ts";
+import { computes, namesIn, tokensOf } from "./tokens.ts";
 
 export interface Span {
   line: number;
@@ -31,12 +32,9 @@ export interface Routine extends Span {
   isStub: boolean;
 }
 
-/** A branch that answers fixed values with a fixed value. */
-export interface Shortcut {
+export interface Shortcut extends FixedAnswer {
   line: number;
   scope: string;
-  compared: string[];
-  answer: string[];
 }
 
 /** All that the rules need to know of one version of a source file. */
@@ -83,7 +81,7 @@ export async function outlineOf(path: string, text: string, language: Language):
     return language.examples?.(node).map((code) => ({ ...placeOf(node), ...EXAMPLE, code })) ?? [];
   });
   const shortcuts = nodes.flatMap((node) => {
-    const shortcut = shortcutOf(node);
+    const shortcut = fixedAnswerOf(node);
     return shortcut && !isTestCode(node) ? [{ ...placeOf(node), ...shortcut }] : [];
   });
 
@@ -131,20 +129,4 @@ function routineOf(node: Node, language: Language, isTestCode: boolean): Omit<Ro
     untyped: node.type === "function_definition" && !node.child("return_type") ? [...untyped, "return"] : untyped,
     isStub: work !== undefined && !computes(work),
   };
-}
-
-const BRANCH = /^(if_statement|if_expression|elif_clause|ternary_expression|conditional_expression)$/;
-
-function shortcutOf(node: Node): Pick<Shortcut, "compared" | "answer"> | undefined {
-  if (!BRANCH.test(node.type)) return undefined;
-
-  // Python writes the answer before the condition, and names neither.
-  const [condition, consequence] = node.child("condition")
-    ? [node.child("condition"), node.child("consequence")]
-    : [node.parts[1], node.parts[0]];
-  if (!condition || !consequence || !/(?<![!=])==|\.equals?\(|DeepEqual/i.test(condition.text)) return undefined;
-
-  const answer = tokensOf(consequence);
-  if (computes(answer) || /\b(throw|raise|panic)\b/.test(consequence.text)) return undefined;
-  return { compared: literalsIn(tokensOf(condition)), answer: literalsIn(answer) };
 }

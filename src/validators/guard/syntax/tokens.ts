@@ -6,7 +6,12 @@ const VARIABLE = /^(identifier|shorthand_property_identifier|this|self)$/;
 
 /** Names that make an empty value or give up, and so compute nothing. */
 const IDLE =
-  /^(undefined|NaN|Promise|None|Some|Ok|Default|default|String|Vec|HashMap|vec|new|from|list|dict|set|panic|todo|unimplemented|unreachable|\w*(Error|Exception))$/;
+  /^(undefined|NaN|Promise|None|Some|Ok|Err|Default|default|String|Vec|HashMap|vec|new|from|list|dict|set|panic|todo|unimplemented|unreachable|\w*(Error|Exception))$/;
+
+/** Go makes its errors with packages whose names could also be those of variables. */
+const MAKES_ERROR = /^(errors\.New|fmt\.Errorf)$/;
+
+const isIdle = ({ text, parent }: Node) => IDLE.test(text) || MAKES_ERROR.test(parent?.text ?? "");
 
 export const isString = (node: Node) => node.isNamed && STRING.test(node.type);
 export const isLiteral = (node: Node) => isString(node) || (node.isNamed && NUMBER.test(node.type));
@@ -45,4 +50,4 @@ export const literalsIn = (tokens: Node[]) => tokens.filter(isLiteral).map(liter
 
 /** Whether these tokens depend on anything, unlike `return 0` or `throw new Error("later")`. */
 export const computes = (tokens: Node[]) =>
-  tokens.some((token) => (VARIABLE.test(token.type) && !IDLE.test(token.text)) || interpolates(token));
+  tokens.some((token) => (VARIABLE.test(token.type) && !isIdle(token)) || interpolates(token));
