@@ -65,6 +65,9 @@ export async function projectSettings(paths: Paths, project: string, warn: (text
   const user = await userSettings(paths);
   const own = await readSettings(projectSettingsFile(project));
 
+  // `ask` needs no trust, so it must not stand in for a stricter mode.
+  if (user.permissions.mode === "read-only" && own.permissions?.mode === "ask") own.permissions.mode = "read-only";
+
   const { free, guarded } = splitByTrust(own, project);
   const names = Object.keys(guarded);
   if (!names.length || isTrusted(paths, project, guarded))

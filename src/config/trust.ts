@@ -29,8 +29,9 @@ export function splitByTrust(settings: SettingsFile, project: string): { free: S
   else if (sandbox) guarded.sandbox = sandbox;
 
   const { ask = [], deny = [], mode, ...looser } = permissions;
-  free.permissions = { ask, deny, ...(mode === "read-only" && { mode }) };
-  if (Object.keys(looser).length || (mode && mode !== "read-only")) guarded.permissions = { mode, ...looser };
+  const isStrict = mode === "read-only" || mode === "ask";
+  free.permissions = { ask, deny, ...(isStrict && { mode }) };
+  if (Object.keys(looser).length || (mode && !isStrict)) guarded.permissions = { mode, ...looser };
 
   const scripts = filesNamedIn(JSON.stringify(rest), project);
   if (Object.keys(scripts).length) guarded["their scripts"] = scripts;
@@ -46,13 +47,17 @@ export function splitByTrust(settings: SettingsFile, project: string): { free: S
 
 /** A hook or a server is as much its script as its command line, so trust ends when either changes. */
 function filesNamedIn(text: string, project: string): Record<string, string> {
-  const isScript = (word: string) =>
-    /\.(\w*sh|[cm]?[jt]s|py|rb|pl)$|^\.\//.test(word) &&
-    statSync(join(project, word), { throwIfNoEntry: false })?.isFile();
-  const words = text.match(/[\w@./-]{1,200}/g) ?? [];
-  return Object.fromEntries(
-    words.filter(isScript).map((word) => [word, digest(readFileSync(join(project, word), "latin1"))]),
-  );
+  const words = text.replace(/\\[nrt]/g, " ").match(/[\w@./-]{1,200}/g) ?? [];
+  const paths = words.map((word) => word.replace(`${project}/`, "").replace(/^PWD\//, ""));
+  const scripts = paths.filter((path) => isScript(join(project, path)));
+  return Object.fromEntries(scripts.map((path) => [path, digest(readFileSync(join(project, path), "latin1"))]));
+}
+
+/** Not any file: a log that a hook writes to would end the trust at every run. */
+function isScript(file: string): boolean {
+  const stats = existsSync(file) ? statSync(file) : undefined;
+  if (!stats?.isFile()) return false;
+  return /\.(\w*sh|[cm]?[jt]s|py|rb|pl)$/.test(file) || (stats.mode & 0o111) !== 0;
 }
 
 const trustFile = (paths: Paths, project: string) => join(projectFolder(paths, project), "trust.json");

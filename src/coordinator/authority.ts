@@ -44,5 +44,5 @@ export function authorityOf({ goal, store }: Assignment, { write, redact }: Reco
 }
 
 function question({ id, tool, args, why }: Approval): string {
-  return `It asks to call ${tool} ${clip(JSON.stringify(args), 300)}, and ${why}. Answer with: goal approve ${id}, or goal deny ${id} ["why"]`;
+  return `It asks to call ${tool} ${clip(JSON.stringify(args), 300)}, as ${why}. Answer with: goal approve ${id}, or goal deny ${id} ["why"]`;
 }

@@ -10,11 +10,15 @@ const iso = (time: number | null) => (time === null ? null : new Date(time).toIS
 
 /** A goal as every door shows it. These names are public. */
 export function viewOf(store: Store, goal: Goal) {
-  const { id, text, project, priority, status, reason, message, elapsedMs, scheduleId, spec } = goal;
+  const { id, text, project, priority, status, reason, elapsedMs, scheduleId, spec } = goal;
   const { evidence, commit, attempts, checks, receipt } = goal.result ?? NO_RESULT;
   const branch = goal.review?.action === "discarded" ? null : (goal.result?.branch ?? null);
   const { knownCostUsd, ...usage } = spendingOf(store, id);
   const { timeout, ...limits } = spec.limits;
+
+  const approvals = approvalsOf(store, id);
+  const hasLapsed = reason === "approval" && !approvals.some((approval) => approval.status === "pending");
+  const message = hasLapsed ? `Its request for approval has expired. To go on: goal retry ${id}` : goal.message;
 
   return {
     ...{ id, text, project, priority, scheduleId, status, reason, message, evidence, branch, answer: null },
@@ -22,7 +26,7 @@ export function viewOf(store: Store, goal: Goal) {
       attempts,
       subtasks: [],
       checks,
-      approvals: approvalsOf(store, id),
+      approvals,
       usage,
       cache: { exact: 0, pattern: 0, learned: 0 },
     },

@@ -70,7 +70,8 @@ export function authorise(action: Action, permissions: Permissions): Decision {
   }
 
   if (needsNetwork) return { verdict: "ask", why: "it wants the network" };
-  return { verdict: FREE[mode].includes(risk) ? "allow" : "ask", why: `its risk is ${risk}, and the mode is ${mode}` };
+  if (FREE[mode].includes(risk)) return { verdict: "allow", why: `the ${mode} mode allows ${risk}` };
+  return { verdict: "ask", why: `the ${mode} mode needs your approval for ${risk}` };
 }
 
 /** A secret file opens only to a rule that names one, and not to `write_file(src/*)`. */
@@ -85,7 +86,8 @@ export function isOpened(path: string, { allow }: Permissions): boolean {
 export function rulesToAllow(action: Action, permissions: Permissions): Rule[] {
   const tool = action.needsNetwork ? "network" : action.tool;
   const rules = action.parts.length
-    ? action.parts.map(({ text }) => ({ tool, pattern: literally(text) }))
+    ? // A rule is trimmed when it is read back, so it is tried that way.
+      action.parts.map(({ text }) => ({ tool, pattern: literally(text).trim() }))
     : [{ tool, pattern: undefined }];
   const isEnough = authorise(action, { ...permissions, allow: [...permissions.allow, ...rules] }).verdict === "allow";
   // A command with no parts that could be named would need a rule for every command.

@@ -1,4 +1,5 @@
 import type { Approval } from "../../approvals/approvals.ts";
+import { formatRule } from "../../config/rule.ts";
 
 // Shown as escapes, since what a terminal would hide is part of what gets approved.
 const visible = (text: string) =>
@@ -11,3 +12,6 @@ export function describeCall({ id, tool, risk, args, why }: Approval): string {
   );
   return visible([`Approval ${id}: ${tool} (${risk}); ${why}`, ...lines].join("\n")).replaceAll("\n", "\n    │ ");
 }
+
+/** On one line, so that a command cannot draw choices of its own. */
+export const describeRules = ({ rules }: Approval) => visible(rules.map(formatRule).join(", ")).replaceAll("\n", "\\n");

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { counted, formatDollars, formatTime } from "../../config/units.ts";
 import type { Overview } from "../../operations/status.ts";
 import type { GoalView } from "../../operations/view.ts";
-import { type Colours, oneLine } from "../terminal.ts";
+import { type Colours, oneLine, plain } from "../terminal.ts";
 import { describeSpending, describeUsage } from "./usage.ts";
 
 const MOST_SHOWN = 5;
@@ -21,7 +21,22 @@ const item = (goal: GoalView, detail: string, command: string): Item => ({
 
 /** A message without the advice at its end, which gets a place of its own. */
 const cause = ({ message }: GoalView) => message.replace(/[\s,]*(then|to go on|see): goal (retry|show)[\s\S]*/i, "");
-const advice = ({ id, message }: GoalView) => /goal (retry|show) \d+.*$/.exec(message)?.[0] ?? `goal show ${id}`;
+const advice = ({ id, message }: GoalView) => plain(/goal (retry|show) \d+.*$/.exec(message)?.[0] ?? `goal show ${id}`);
+
+function blockedItem(goal: GoalView): Item {
+  const open = goal.reason === "approval" && goal.approvals.findLast(({ status }) => status === "pending");
+  if (!open) return item(goal, cause(goal), advice(goal));
+
+  // The line may be cut, so the whole call is to be seen first.
+  const commands = `goal show ${goal.id}, then goal approve ${open.id} or goal deny ${open.id}`;
+  return item(
+    goal,
+    `${open.tool} ${Object.values(open.args)
+      .map((value) => JSON.stringify(value))
+      .join(" ")}`,
+    commands,
+  );
+}
 
 export function renderStatus(overview: Overview, colours: Colours): string {
   const { needsYou, ready, failed, running, waiting, totals, schedules, daemon } = overview;
@@ -40,7 +55,7 @@ export function renderStatus(overview: Overview, colours: Colours): string {
   const sections = [
     section(colours.yellow("Needs you"), totals.needsYou + troubled.length, "blocked", [
       ...troubled,
-      ...causesFirst.map((goal) => item(goal, cause(goal), advice(goal))),
+      ...causesFirst.map(blockedItem),
     ]),
     section(
       colours.green("Ready to review"),
