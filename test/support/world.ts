@@ -3,14 +3,14 @@ import { execFileSync, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { startModelServer } from "./model-server/index.ts";
 import { put, scratch } from "./scratch.ts";
 
 export * from "./model-server/index.ts";
 
-const GOAL = join(import.meta.dirname, "../../dist/goal.js");
+export const GOAL = join(import.meta.dirname, "../../dist/goal.js");
 export const KEY = "sk-scripted-0123456789";
 
 function modelVariables(api, url) {
@@ -22,7 +22,7 @@ const play = (script, request) => (typeof script === "function" ? script(request
 
 /**
  * `worker` and `reviewer` are scripts: a list of replies, or a function of the request. With no `worker` there is no
- * model. `install` adds what git ignores to the project's folder.
+ * model. `install` adds what git ignores to the project's folder. `user` is a `{ uid, gid }` to own and run it all.
  */
 export async function world({ files = { "README.md": "# Sample\n" }, install, settings, env: more, ...options } = {}) {
   const root = scratch({ "home/.gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n" });
@@ -47,7 +47,7 @@ export async function world({ files = { "README.md": "# Sample\n" }, install, se
   configure(settings);
 
   const project = (name, contents, flags) => openProject(join(root, name), env, contents, flags);
-  const main = project("project", files, { install, git: options.git });
+  const main = project("project", files, { install, git: options.git, user: options.user });
   onTestFinished(async () => {
     await main.raw(["daemon", "stop"], { cwd: root });
     await model.close();
@@ -77,10 +77,11 @@ function hasSandbox() {
 /** For `needs`. */
 export const SANDBOX = "bwrap --ro-bind / / --unshare-all --proc /proc true";
 
-function openProject(folder, env, files, { install, git: isRepository = true } = {}) {
-  const git = (...args) => execFileSync("git", args, { cwd: folder, env, encoding: "utf8", stdio: "pipe" });
+function openProject(folder, env, files, { install, git: isRepository = true, user } = {}) {
+  const git = (...args) => execFileSync("git", args, { cwd: folder, env, encoding: "utf8", stdio: "pipe", ...user });
   put(folder, { ".gitignore": "node_modules/\n.env\n", ...files });
   install?.(folder);
+  if (user) execFileSync("chown", ["-R", `${user.uid}:${user.gid}`, dirname(folder)]);
   if (isRepository) {
     git("init", "--quiet", "--initial-branch=main");
     git("add", "--all");
@@ -88,7 +89,11 @@ function openProject(folder, env, files, { install, git: isRepository = true } =
   }
 
   const start = (args, more = {}) =>
-    spawn(process.execPath, [GOAL, ...args.map(String)], { cwd: more.cwd ?? folder, env: { ...env, ...more.env } });
+    spawn(process.execPath, [GOAL, ...args.map(String)], {
+      cwd: more.cwd ?? folder,
+      env: { ...env, ...more.env },
+      ...user,
+    });
   async function raw(args, more = {}) {
     const child = start(args, more);
     child.stdin.on("error", () => {}).end(more.input);

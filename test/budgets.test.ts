@@ -1,0 +1,41 @@
+import { expect, test } from "vitest";
+import { everyTime, shell } from "./support/projects.ts";
+import { call, calls, expectDone, say, world } from "./support/world.ts";
+
+test("the cap on tool calls holds inside one reply, and a retry under a higher cap goes on", async () => {
+  const w = await world({ worker: [calls(...[1, 2, 3].map((number) => shell(`echo ${number} >> a.txt`)))] });
+
+  const capped = await w.goal("count to three", "--until", "grep 3 a.txt", "--max-tool-calls", 2);
+  expect(capped).toMatchObject({ status: "failed", reason: "budget" });
+  expect(capped.message).toContain("goal retry 1 --max-tool-calls 4");
+  await w.goal("retry", 1);
+  expect((await w.goal("wait", 1)).reason).toBe("budget");
+
+  await w.goal("retry", 1, "--max-tool-calls", 4);
+  const goal = await w.goal("wait", 1);
+  expectDone(goal);
+  expect([w.fileOf(goal, "a.txt"), w.workerRequests().length]).toEqual(["1\n2\n3\n", 2]);
+});
+
+test("the daily cap holds over all goals, whatever a project says, until it is raised", async () => {
+  // Each call costs a dollar.
+  const usage = { output: 1000 };
+  const models = { "openai-chat/scripted": { maxOutputTokens: 1000, price: { input: 0, output: 1000 } } };
+  const w = await world({
+    files: { ".goal/config.yaml": { dailyCost: 100 } },
+    settings: { models, dailyCost: 3.1 },
+    worker: everyTime(call("write_file", { path: "a.txt", content: "a" }, { usage }), say("Done.", { usage })),
+  });
+  const args = ["make a file", "--until", "test -f a.txt"];
+
+  expect((await w.goal(...args)).usage.costUsd).toBe(2);
+  await w.goal(...args, "--detach");
+  await w.logged(2, /daily cap/);
+  const { waiting, today } = await w.goal("status");
+  expect(waiting).toMatchObject([{ id: 2, status: "queued", reason: "daily_budget" }]);
+  expect([today.costUsd, waiting[0].resumeAt]).toEqual([3, expect.stringContaining("T00:00:00")]);
+
+  w.configure({ sandbox: "off", models, dailyCost: 10 });
+  await w.goal("retry", 2);
+  expect(await w.goal("wait", 2)).toMatchObject({ status: "done", usage: { costUsd: 2 } });
+});

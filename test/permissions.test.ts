@@ -1,0 +1,102 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { socketPath } from "../src/config/paths.ts";
+import { everyTime, shell, write } from "./support/projects.ts";
+import { needs } from "./support/scratch.ts";
+import { call, calls, expectDone, GOAL, SANDBOX, world } from "./support/world.ts";
+
+const lastResults = (w) => w.workerRequests().at(-1).results;
+const fetching = (url) => call("fetch_url", { url });
+
+async function website() {
+  const visits = [];
+  const server = createServer(({ url }, response) => {
+    visits.push(url);
+    if (url === "/moved") response.writeHead(302, { location: "/denied" }).end();
+    else response.writeHead(200, { "content-type": "text/html" }).end("<script>x</script><p>Fish &amp; chips</p>");
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  const host = `127.0.0.1:${server.address().port}`;
+  return { visits, host, url: `http://${host}` };
+}
+
+test("deny beats ask beats allow, and a project may tighten the mode but not loosen it", async () => {
+  const permissions = { allow: ["write_file"], ask: ["write_file(docs/*)"], deny: ["write_file(docs/old/*)"] };
+  const w = await world({
+    settings: { permissions },
+    worker: everyTime(
+      calls(call("read_file", { path: "README.md" }), write("a.txt", "a"), write("x/../docs/old/b.md", "b")),
+      shell("true"),
+      write("docs/c.md", "c"),
+    ),
+  });
+  const asked = (goal) => goal.approvals.map(({ tool }) => tool);
+
+  expect(asked(await w.goal("write the docs"))).toEqual(["write_file"]);
+  expect(w.workerRequests()[1].results.join("\n")).toMatch(
+    /Sample\nCreated a.txt.*\n.*deny rule write_file\(docs\/old/,
+  );
+
+  w.put({ ".goal/config.yaml": { permissions: { mode: "ask" } } });
+  expect(asked(await w.goal("write the docs"))).toEqual(["run_command"]);
+
+  w.configure({ sandbox: "off", permissions: { ...permissions, mode: "read-only" } });
+  for (const mode of ["ask", "auto"]) {
+    w.put({ ".goal/config.yaml": { permissions: { mode } } });
+    expect(await w.goal("write the docs", "--attempts", 1)).toMatchObject({ hasChange: false, approvals: [] });
+    expect(lastResults(w).at(-1)).toContain("the mode is read-only");
+  }
+});
+
+test("a command gets the network only by approval or rule, and even then cannot reach the daemon", async (context) => {
+  needs(context, SANDBOX);
+  const site = await website();
+  const checkout = dirname(dirname(GOAL));
+  const visit = (path, more) => shell(`node visit.js ${site.url}/${path}`, more);
+  const w = await world({
+    files: { "visit.js": "fetch(process.argv[2]).catch(() => {});\n" },
+    settings: { permissions: { mode: "auto", allow: ["run_command", "network(node visit.js */ruled)"] } },
+    // What is on PATH is shown in the sandbox, wherever this checkout lies.
+    env: {
+      PATH: [...process.env.PATH.split(":").filter((folder) => !folder.startsWith(checkout)), checkout].join(":"),
+    },
+    worker: everyTime(calls(visit("offline"), visit("ruled", { network: true }), visit("asked", { network: true }))),
+  });
+
+  const parked = await w.goal("call the site");
+  expect(parked.approvals).toMatchObject([{ risk: "external_communication", why: "it wants the network" }]);
+  expect(site.visits).toEqual(["/ruled"]);
+
+  const socket = socketPath({ state: w.state, settings: join(w.state, "config.yaml") });
+  const prying = `test -S ${socket} || echo no socket; GOAL_HOME=${w.state} node ${GOAL} approve 1; touch a.txt`;
+  w.scripts.worker = everyTime(shell(prying, { network: true }));
+  expectDone(await w.goal("look around", "--network"));
+  expect(lastResults(w)[0]).toMatch(/no socket\n.*There is no approval 1/);
+
+  await w.goal("approve", 1);
+  await w.goal("cancel", (await w.goal("wait", 1)).id);
+  expect(site.visits).toEqual(["/ruled", "/asked"]);
+});
+
+test("fetch_url asks, refuses a private address unless it is allowed, and follows no redirect", async () => {
+  const site = await website();
+  const w = await world({ worker: everyTime(calls(fetching(site.url), write("a.txt", "a"))) });
+
+  expect((await w.goal("read the page")).approvals).toMatchObject([{ tool: "fetch_url", status: "pending" }]);
+  await w.goal("approve", 1);
+  await w.goal("wait", 1);
+  expect(lastResults(w)[0]).toContain("is a private address");
+  expect(site.visits).toEqual([]);
+
+  w.configure({ sandbox: "off", permissions: { privateHosts: [site.host], deny: ["fetch_url(*/denied)"] } });
+  const urls = [site.url, `${site.url}/moved`, `${site.url}/denied`, `http://a:b@${site.host}`, "file:///README.md"];
+  w.scripts.worker = everyTime(calls(...urls.map(fetching), write("a.txt", "a")));
+  expectDone(await w.goal("read the pages", "--mode", "auto"));
+  expect(lastResults(w).slice(0, 5).join("\n")).toMatch(
+    /^Fish & chips\nIt has moved to .*denied\n.*deny rule.*\n.*without a password.\n.*http or https/,
+  );
+  expect(site.visits).toEqual(["/", "/moved"]);
+});
