@@ -97,12 +97,6 @@ test("a worker that repeats itself is nudged, and then stopped", async () => {
   ]);
 });
 
-test("a conversation that outgrows the window ends its attempt, and the next starts afresh", async () => {
-  const w = await world({ server: { window: 2500 }, worker: [shell("seq 5000"), write("a.txt", "a")] });
-
-  expect(await w.goal("write a file", ...UNTIL)).toMatchObject({ status: "done", attempts: 2 });
-});
-
 test("the same goal sends the same requests, so that caches hit", async () => {
   const w = await world({
     settings: { sandbox: "off" },

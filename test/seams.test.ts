@@ -22,11 +22,13 @@ const authority = {
   checkCap() {},
   use() {},
 };
-const project = () => siteOn(scratch({ "a.txt": "secret-value\n" }));
+const project = () =>
+  siteOn(scratch({ "a.txt": "secret-value\n", ".agents/skills/a/SKILL.md": "---\ndescription: A\n---\nsecret-value" }));
 
 describe.each([...WORKER_TOOLS.filter(({ name }) => name !== "fetch_url"), submitReview])("the tool $name", (tool) => {
   const ARGS = {
     path: "a.txt",
+    name: "a",
     pattern: "secret",
     command: "cat a.txt",
     content: "b",
@@ -157,7 +159,7 @@ describe.each(Object.entries(EXECUTORS))("the %s executor", (name, execute) => {
 
     expect(throughJson(work)).toEqual(work);
     expect(work).toMatchObject({ tree: work.tree, report: expect.any(String), ending: "finished" });
-    expect((await site.repository.entries(work.tree))[0].path).toBe("a.txt");
+    expect((await site.repository.entries(work.tree)).map(({ path }) => path)).toContain("a.txt");
     expect(readdirSync(site.folder)).toEqual([]);
   });
 

@@ -21,12 +21,20 @@ export interface Meter {
 
 // Ordinary code has about four bytes to a token; digits and other scripts have half that.
 const ESTIMATE_MARGIN = 2;
+const FULL = 0.9;
 
 /** The only way to a model: every call is reserved against the caps, booked and logged. */
 export function meteredModel(model: Model, { budget, record, book }: Meter): Ask {
   return async ({ role, signal, keep, ...request }) => {
     signal.throwIfAborted();
-    const { maxOutputTokens, settle } = budget.reserve(model, estimateTokens(request) * ESTIMATE_MARGIN);
+    const estimate = estimateTokens(request);
+    // A first request is sent regardless: it cannot be made smaller, and the estimate may be wrong.
+    const room = model.contextWindow && model.contextWindow - Math.min(model.maxOutputTokens, model.contextWindow / 4);
+    if (room && estimate > room * FULL && request.messages.some(({ role }) => role === "assistant")) {
+      throw new ModelError("context_full", `The conversation no longer fits the window of ${model.spec}.`);
+    }
+
+    const { maxOutputTokens, settle } = budget.reserve(model, estimate * ESTIMATE_MARGIN);
     record({ type: "model.started", role, model: model.spec });
     const started = performance.now();
 

@@ -1,5 +1,6 @@
 import type { Message, ModelReply, ToolCall } from "../providers/model.ts";
 import type { Checkpoints } from "../queue/checkpoints.ts";
+import { type Compaction, compact } from "./compaction.ts";
 import { fingerprint, repeats } from "./repeats.ts";
 
 interface MessageStep {
@@ -11,11 +12,13 @@ interface MessageStep {
 }
 
 /** `starting`: a call whose effects may reach beyond the workspace is about to run. */
-export type Step = MessageStep | { starting: string };
+export type Step = MessageStep | { starting: string } | { compaction: Compaction };
 
 /** An agent's history, checkpointed as it grows, from which the next thing to do can always be read off. */
 export class Conversation {
-  readonly messages: Message[] = [];
+  messages: Message[] = [];
+  /** The first message and the user's notes. */
+  readonly pinned = new Set<Message>();
   /** Calls of the latest reply that have no result yet. */
   pending: ToolCall[] = [];
   /** The files as of the last finished call, if it changed them. */
@@ -52,7 +55,13 @@ export class Conversation {
       return;
     }
 
+    if ("compaction" in step) {
+      this.messages = compact(this.messages, step.compaction, this.pinned);
+      return;
+    }
+
     const { message } = step;
+    if (step.isNote || !this.messages.length) this.pinned.add(message);
     this.messages.push(message);
     this.tree = step.tree ?? this.tree;
     this.stop = step.stop;

@@ -3,7 +3,9 @@ import { ModelError, type ToolCall } from "../providers/model.ts";
 import { type CallContext, callTool } from "../tools/call.ts";
 import { definitionOf } from "../tools/tool.ts";
 import type { Ask } from "./ask.ts";
+import { nextCompaction } from "./compaction.ts";
 import type { Conversation } from "./conversation.ts";
+import { summarise } from "./summarise.ts";
 
 export interface Agent extends CallContext {
   role: string;
@@ -17,7 +19,7 @@ export interface Agent extends CallContext {
 export type AgentEnd =
   | { how: "replied" | "refused"; text: string }
   | { how: "submitted"; args: ToolCall["args"] }
-  | { how: "looped" | "cut_off" | "context_full" };
+  | { how: "looped" | "cut_off" };
 
 const NUDGE_AT = 3;
 const STOP_AT = 5;
@@ -55,12 +57,25 @@ export async function runAgent(agent: Agent): Promise<AgentEnd> {
         keep: ({ message, stop }) => conversation.add({ message, stop }),
       });
     } catch (error) {
-      // With nothing said yet, a fresh start would overflow just the same.
-      const hasHistory = conversation.messages.some(({ role }) => role === "assistant");
-      if (error instanceof ModelError && error.fault === "context_full" && hasHistory) return { how: "context_full" };
-      throw error;
+      if (!(error instanceof ModelError && error.fault === "context_full" && (await makeRoom(agent)))) throw error;
     }
   }
+}
+
+async function makeRoom(agent: Agent): Promise<boolean> {
+  const { conversation, record } = agent;
+  const { messages, pinned } = conversation;
+  const next = nextCompaction(messages, pinned);
+  if (!next) return false;
+
+  if ("toSummarise" in next) {
+    const steps = messages.slice(0, next.toSummarise).filter((message) => !pinned.has(message));
+    conversation.add({ compaction: { before: next.toSummarise, summary: await summarise(steps, agent) } });
+  } else {
+    conversation.add({ compaction: next });
+  }
+  record({ type: "context.compacted", how: "toSummarise" in next ? "summary" : "cut" });
+  return true;
 }
 
 async function perform(call: ToolCall, agent: Agent): Promise<void> {

@@ -107,6 +107,7 @@ function defineGoals(program: Command): void {
     .option("--always", "and add an allow rule for it to your settings")
     .action(lazy(approvals, "approve"));
   define("deny <approval> [why]", "refuse it; the model is told why").action(lazy(approvals, "deny"));
+  define("answer <id> <text>", "answer a goal's question").action(lazy(goals, "answer"));
   define("cancel <id>", "stop a goal").action(lazy(goals, "cancel"));
   withRetryFlags(define("retry <id> [note]", "queue a blocked or failed goal again")).action(lazy(goals, "retry"));
 }

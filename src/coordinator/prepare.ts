@@ -2,6 +2,7 @@ import type { Ports } from "../executors/executor.ts";
 import { loadExtensions } from "../extensions/load.ts";
 import type { Goal } from "../queue/goal.ts";
 import { notesOf } from "../queue/read.ts";
+import { askUser } from "../tools/ask-user.ts";
 import { withCustomTools } from "../tools/custom.ts";
 import { WORKER_TOOLS } from "../tools/index.ts";
 import { authorityOf } from "./authority.ts";
@@ -44,12 +45,13 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
   );
   const notes = () => notesOf(assignment.store, goal.id);
   const servers = openServers(assignment, records, deadline);
+  const own = [...WORKER_TOOLS, askUser({ goalId: goal.id, notes, checkpoints })];
   const ports = {
     ...grounds.ports,
     ask: asker(assignment, records, extensions),
     extensions,
     authority: authorityOf(assignment, records),
-    tools: async () => withCustomTools([...WORKER_TOOLS, ...(await servers.tools())], extensions.tools),
+    tools: async () => withCustomTools([...own, ...(await servers.tools())], extensions.tools),
     notes,
     checkpoints,
     record,

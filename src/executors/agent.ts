@@ -43,8 +43,6 @@ function account(end: AgentEnd): Omit<Work, "tree"> {
       return { report: end.text.trim(), ending: /^\W*CANNOT\W*:/m.test(end.text) ? "refused" : "finished" };
     case "refused":
       return { report: end.text.trim() || "The model refused the request.", ending: "refused" };
-    case "context_full":
-      return { report: "The conversation outgrew the model's context window.", ending: "failed" };
     case "cut_off":
       return {
         report: "The model's replies kept being cut off. Raise `maxOutputTokens` for it in the settings.",

@@ -2,12 +2,16 @@ import { readFileSync, statSync } from "node:fs";
 import { type Finding, isMet } from "../checks/check.ts";
 import { explainFailure } from "../checks/explain.ts";
 import { prompt } from "../config/package-files.ts";
+import { clip } from "../sandbox/output.ts";
 import { outline } from "../tools/list-files.ts";
+import { readProjectFile } from "../tools/project-file.ts";
+import { findSkills } from "../tools/skills.ts";
 import { isSecretFile } from "../workspace/excluded.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type AttemptSpec, aimedChecks, type Ports } from "./executor.ts";
 
 const MOST_FILES = 40;
+const LONGEST_INSTRUCTIONS = 16_000;
 
 /** The worker's first message: the project, the goal, what is wrong now, and why the last attempt was rejected. */
 export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspace): Promise<string> {
@@ -26,7 +30,12 @@ export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspac
 
   const files = (await workspace.files()).filter((path) => !path.startsWith("."));
 
+  const instructions = await projectInstructions(workspace);
+  const skills = await findSkills(workspace, (text) => ports.record({ type: "warning", text }));
+
   const sections = [
+    instructions && `# The project's instructions\n${instructions}`,
+    skills.length > 0 && `# Skills\n${skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n")}`,
     `# Files\n${outline(files, MOST_FILES).join("\n")}`,
     `# Goal\n${spec.text}`,
     aimed.length > 0 && `# Must pass\n${aimed.join("\n\n")}`,
@@ -39,6 +48,15 @@ export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspac
     spec.feedback && prompt("rejected", { feedback: spec.feedback }),
   ];
   return ports.redact(sections.filter(Boolean).join("\n\n"));
+}
+
+async function projectInstructions(workspace: Workspace): Promise<string> {
+  for (const name of ["AGENTS.md", "CLAUDE.md"]) {
+    const place = workspace.locate(name);
+    const file = place && !isSecretFile(place.path) && (await readProjectFile(workspace, place).catch(() => undefined));
+    if (file) return clip(file.text.replaceAll("\r\n", "\n").trim(), LONGEST_INSTRUCTIONS);
+  }
+  return "";
 }
 
 function sourceLine(workspace: Workspace, { file, line }: Finding): string | undefined {

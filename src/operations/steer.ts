@@ -7,7 +7,7 @@ import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts"
 import { wakeDaemon } from "./daemon.ts";
 import { type GoalOptions, limitsIn, parsePriority } from "./options.ts";
 import { repositoryOf } from "./read.ts";
-import { goalText } from "./submit.ts";
+import { goalText, withoutKeys } from "./submit.ts";
 
 export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
   const goal = requireGoal(caller, id);
@@ -33,7 +33,7 @@ export async function retryGoal(
   if (goal.pruned) throw new UserError(`The work of goal ${goal.id} went to \`goal gc\`. Queue it anew.`);
 
   const { store } = caller;
-  const text = note?.trim() && goalText(note);
+  const text = note?.trim() && withoutKeys(caller, goal.spec, goalText(note));
   const old = goal.spec.request;
   const request = {
     ...old,
@@ -46,16 +46,28 @@ export async function retryGoal(
   // A set-up problem is often mended in the project's own files, and no work rests on the old snapshot yet.
   const isUnstarted = goal.reason === "setup" && !goal.afterId && !goal.scheduleId && !hasCheckpoints(store, goal.id);
   const snapshot = isUnstarted ? await snapshotNow(caller, repositoryOf(caller, goal), request) : goal.spec.snapshot;
-  const spec = { ...goal.spec, ...circumstances, snapshot, request, round: goal.spec.round + 1 };
+  const spec = {
+    ...goal.spec,
+    ...circumstances,
+    snapshot,
+    request,
+    round: goal.spec.round + (goal.reason === "question" ? 0 : 1),
+  };
 
   const queue = () => queueAgain(store, goal.id, spec) && (!text || addNote(store, goal.id, text));
   if (!(await queueWithKeys(caller, circumstances, () => store.write(queue)))) throw refusal();
   return requireGoal(caller, id);
 }
 
+export function answerGoal(caller: Caller, id: string, text: string): Promise<Goal> {
+  const goal = requireGoal(caller, id);
+  if (goal.reason !== "question") throw new UserError(`Goal ${goal.id} has asked nothing. See: goal show ${goal.id}`);
+  return retryGoal(caller, id, goalText(text), {});
+}
+
 export function noteGoal(caller: Caller, id: string, text: string): Goal {
   const goal = requireGoal(caller, id);
-  if (!addNote(caller.store, goal.id, goalText(text))) {
+  if (!addNote(caller.store, goal.id, withoutKeys(caller, goal.spec, goalText(text)))) {
     throw new UserError(`Goal ${goal.id} is done. To build on it: goal "<what else>" --after ${goal.id}`);
   }
   if (goal.spec.request.run) caller.warn(`Goal ${goal.id} runs a command, which reads no notes.`);

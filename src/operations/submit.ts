@@ -24,6 +24,13 @@ export function goalText(given: string): string {
   return text;
 }
 
+/** What a user types is stored and sent to a model, so a key that was pasted into it is masked first. */
+export function withoutKeys(caller: Caller, circumstances: Circumstances, text: string): string {
+  const masked = redactorFor(secretsOf(caller, circumstances))(text);
+  if (masked !== text) caller.warn("The text holds a key, which was masked.");
+  return masked;
+}
+
 export function requestOf(options: GoalOptions): Request {
   if (options.run && options.executor)
     throw new UserError("--run and --executor both say what does the work. Give one of them.");
@@ -72,10 +79,13 @@ export async function submit(caller: Caller, given: string, options: GoalOptions
     parent?.spec.snapshot ?? (await snapshotNow(caller, new Repository(paths, project, env.PATH), request));
 
   const spec = { ...circumstances, project, snapshot, request, round: 0 };
-  const masked = redactorFor(secretsOf(caller, circumstances))(text);
-  if (masked !== text) caller.warn("The goal's text holds a key, which was masked.");
-
-  const goal = { text: masked, priority: options.priority ?? 0, key: options.key, afterId: parent?.id, spec };
+  const goal = {
+    text: withoutKeys(caller, circumstances, text),
+    priority: options.priority ?? 0,
+    key: options.key,
+    afterId: parent?.id,
+    spec,
+  };
   return requireGoal(caller, await queueWithKeys(caller, circumstances, () => enqueue(store, goal)));
 }
 

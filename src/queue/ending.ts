@@ -1,7 +1,10 @@
 /** Where a goal stands when no worker has it. The message says what happened and what to do next. */
 export type Ending = { message: string } & (
   | { status: "done"; reason: "already_met" | null }
-  | { status: "blocked"; reason: "approval" | "no_model" | "credentials" | "setup" | "dependency" | "crash_loop" }
+  | {
+      status: "blocked";
+      reason: "approval" | "question" | "no_model" | "credentials" | "setup" | "dependency" | "crash_loop";
+    }
   | { status: "queued"; reason: "after" | "rate_limit" | "daily_budget" | "disk_full" | null; resumeAt?: number }
   | { status: "cancelled"; reason: null }
   | { status: "failed"; reason: "attempts" | "budget" | "timeout" | "refused" | "error" }

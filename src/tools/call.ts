@@ -5,6 +5,7 @@ import { formatDuration } from "../config/units.ts";
 import { type Action, authorise, rulesToAllow } from "../policy/authorise.ts";
 import type { RunHooks } from "../policy/hooks.ts";
 import type { ToolCall, ToolResult } from "../providers/model.ts";
+import { Halt } from "../queue/ending.ts";
 import { clip } from "../sandbox/output.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import type { Event } from "../trace/event.ts";
@@ -143,6 +144,7 @@ async function execute(
     return { text: await withTimeout(signal, timeoutMs, late, run), isError: false };
   } catch (error) {
     signal.throwIfAborted();
+    if (error instanceof Halt) throw error;
     return {
       text: withoutWorkspacePath(workspace, error instanceof Error ? error.message : String(error)),
       isError: true,

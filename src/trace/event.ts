@@ -30,6 +30,7 @@ export type Event =
   | { type: "attempt.finished"; attempt: number; executor: string; accepted: boolean; why: string; report: string }
   | { type: "model.started"; role: string; model: string }
   | { type: "model.replied"; role: string; text: string; usage: Usage; durationMs: number }
+  | { type: "context.compacted"; how: "cut" | "summary" }
   | { type: "model.failed"; model: string; why: string }
   | { type: "tool.started"; callId: string; tool: string; args: Record<string, unknown>; risk: string | null }
   | { type: "tool.decided"; callId: string; tool: string; risk: string; verdict: "allow" | "ask" | "deny"; why: string }

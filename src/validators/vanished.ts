@@ -25,8 +25,9 @@ export async function explainVanished({ before, after, difference }: Runs, candi
     const old = bodyOf(test, before, edited.map((edit) => edit.old).join("\n"));
 
     // A name that stands in no edited file is computed, from a version or a table row, and may change by itself.
+    // One that only gained parameters is an edit under the same name.
     const isSameTest = (other: TestResult) =>
-      old === undefined
+      old === undefined || titleOf(other) === titleOf(test)
         ? other.file === test.file
         : keepsAll(old, bodyOf(other, after, edits.map(({ fresh }) => fresh).join("\n")), text);
     const successor = successors.findIndex(isSameTest);

@@ -3,7 +3,7 @@ import { requireGoal } from "../../operations/caller.ts";
 import { follow } from "../../operations/follow.ts";
 import { parseGoalOptions } from "../../operations/options.ts";
 import * as read from "../../operations/read.ts";
-import { cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../operations/steer.ts";
+import { answerGoal, cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../operations/steer.ts";
 import { viewOf } from "../../operations/view.ts";
 import type { Goal } from "../../queue/goal.ts";
 import type { LoggedEvent } from "../../trace/event.ts";
@@ -87,3 +87,6 @@ export const note = (door: Door, id: string, text: string) => printGoal(door, no
 
 export const priority = (door: Door, id: string, value: string) =>
   printGoal(door, prioritiseGoal(door.caller, id, value));
+
+export const answer = async (door: Door, id: string, text: string) =>
+  printGoal(door, await answerGoal(door.caller, id, text));

@@ -43,6 +43,10 @@ export function describeEvent(event: Event): string {
       return `Waiting for the ${event.role} (${event.model})`;
     case "model.replied":
       return `The ${event.role} replied (${describeSpending(event.usage)} · ${formatDuration(event.durationMs)})${event.text.trim() && `: ${event.text.trim()}`}`;
+    case "context.compacted":
+      return event.how === "cut"
+        ? "Tool output was cut to fit the window"
+        : "Earlier steps were summarised to fit the window";
     case "model.failed":
       return `No answer from ${event.model}: ${event.why}`;
     case "tool.started":

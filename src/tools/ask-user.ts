@@ -1,0 +1,30 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import type { Checkpoints } from "../queue/checkpoints.ts";
+import { Halt } from "../queue/ending.ts";
+import { defineTool } from "./tool.ts";
+
+interface Asking {
+  goalId: number;
+  notes(): string[];
+  checkpoints<Step>(key: string): Checkpoints<Step>;
+}
+
+/** Parks the goal until the user has said something. The answer is a note, which no compaction drops. */
+export const askUser = ({ goalId, notes, checkpoints }: Asking) =>
+  defineTool({
+    name: "ask_user",
+    description: "Ask the user something that only they can know. The work waits for the answer.",
+    schema: z.object({ question: z.string().trim().min(1).max(2000) }),
+    risk: "read_only",
+
+    async run({ question }) {
+      // How many notes there were when this was first asked.
+      const asked = checkpoints<number>(`question-${createHash("sha256").update(question).digest("hex")}`);
+      if (!asked.steps.length) asked.add(notes().length);
+      if (notes().length > (asked.steps[0] ?? 0)) return "The user has answered; see what they add.";
+
+      const message = `It asks: ${question}\nAnswer with: goal answer ${goalId} "<your answer>"`;
+      throw new Halt({ status: "blocked", reason: "question", message });
+    },
+  });

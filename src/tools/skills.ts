@@ -1,0 +1,96 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { z } from "zod";
+import { isWithin } from "../config/paths.ts";
+import { suggest } from "../config/suggest.ts";
+import { UserError } from "../config/user-error.ts";
+import { parseYaml } from "../config/yaml.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { outline } from "./list-files.ts";
+import { placeToRead, readProjectFile, statsOf } from "./project-file.ts";
+import { defineTool, ToolError } from "./tool.ts";
+
+export interface Skill {
+  name: string;
+  description: string;
+  folder: string;
+  body: string;
+}
+
+const FOLDERS = [".agents/skills", ".claude/skills"];
+const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
+const MOST_SKILLS = 100;
+const LONGEST_DESCRIPTION = 1024;
+
+const header = z.object({ name: z.string().optional(), description: z.string() });
+
+/** The project's skills, in the open SKILL.md format. One that cannot be read is reported and passed over. */
+export async function findSkills(workspace: Workspace, warn: (text: string) => void = () => {}): Promise<Skill[]> {
+  const skills = new Map<string, Skill>();
+
+  for (const folder of FOLDERS.flatMap((parent) => foldersIn(workspace, parent)).slice(0, MOST_SKILLS)) {
+    try {
+      const skill = await readSkill(workspace, folder);
+      if (skill && !skills.has(skill.name)) skills.set(skill.name, skill);
+    } catch (error) {
+      if (!(error instanceof UserError || error instanceof ToolError)) throw error;
+      warn(`A skill was passed over: ${error.message}`);
+    }
+  }
+  return [...skills.values()];
+}
+
+function foldersIn(workspace: Workspace, parent: string): string[] {
+  const place = workspace.locate(parent);
+  return place && statsOf(place)?.isDirectory()
+    ? readdirSync(place.file)
+        .sort()
+        .map((name) => `${parent}/${name}`)
+    : [];
+}
+
+async function readSkill(workspace: Workspace, folder: string): Promise<Skill | undefined> {
+  const place = placeToRead(workspace, `${folder}/SKILL.md`);
+  if (!existsSync(place.file)) return undefined;
+
+  const text = (await readProjectFile(workspace, place)).text.replace(/\r\n?/g, "\n");
+  const [whole = "", matter = ""] = FRONT_MATTER.exec(text) ?? [];
+  // Descriptions are prose, and their authors often leave a colon in them unquoted.
+  const quoted = matter.replace(
+    /^(description:[ \t]+)([^"'|>\s].*: .*)$(?!\n[ \t])/m,
+    (_, key: string, value: string) => key + JSON.stringify(value),
+  );
+  const { data } = header.safeParse(parseYaml(`\n${quoted}`, place.path).value);
+  if (!data) throw new UserError(`${place.path} needs front matter with a \`description\`.`);
+
+  const description = data.description.trim().replace(/\s+/g, " ").slice(0, LONGEST_DESCRIPTION);
+  return {
+    name: data.name ?? basename(folder),
+    description,
+    folder: dirname(place.path),
+    body: text.slice(whole.length).trim(),
+  };
+}
+
+export const loadSkill = defineTool({
+  name: "load_skill",
+  description: "Read one of the listed skills.",
+  schema: z.object({ name: z.string() }),
+  risk: "read_only",
+  examine: async ({ name }) => ({ parts: [{ text: name }] }),
+
+  async run({ name }, { workspace }) {
+    const skills = await findSkills(workspace);
+    const skill = skills.find((each) => each.name === name);
+    const names = skills.map((each) => each.name);
+    if (!skill)
+      throw new ToolError(
+        `There is no skill "${name}". ${names.length ? suggest(name, names) : "This project has none."}`,
+      );
+
+    const bundled = (await workspace.files()).filter(
+      (path) => isWithin(path, skill.folder) && path !== `${skill.folder}/SKILL.md`,
+    );
+    return bundled.length ? `${skill.body}\n\nIts files:\n${outline(bundled, 40).join("\n")}` : skill.body;
+  },
+});
