@@ -96,3 +96,8 @@ export function answerApproval(
 export function useApprovals(store: Store, ids: number[]): void {
   for (const id of ids) store.sql("UPDATE approvals SET used = 1 WHERE id = ?").run(id);
 }
+
+/** A goal that has ended asks nothing any more, and keeps no leave that it did not use. */
+export function closeApprovals(store: Store, goalId: number, now = Date.now()): void {
+  store.sql("UPDATE approvals SET expires_at = min(expires_at, ?) WHERE goal_id = ? AND NOT used").run(now, goalId);
+}

@@ -9,7 +9,7 @@ import { UserError } from "../config/user-error.ts";
 import { queueAgain } from "../queue/steer.ts";
 import { type Caller, parseId, requireGoal } from "./caller.ts";
 import { circumstancesOf, queueWithKeys } from "./circumstances.ts";
-import { goalText } from "./submit.ts";
+import { goalText, withoutKeys } from "./submit.ts";
 
 export type Answer = { status: "approved"; always?: boolean } | { status: "denied"; reason?: string };
 
@@ -25,7 +25,10 @@ export async function answer(caller: Caller, id: string | number, given: Answer)
     throw new UserError(`Approval ${approval.id} has expired. To be asked again: goal retry ${goal.id}`);
   if (approval.status !== "pending" || goal.reason !== "approval") throw closed();
 
-  const reason = given.status === "denied" && given.reason?.trim() ? goalText(given.reason) : undefined;
+  const reason =
+    given.status === "denied" && given.reason?.trim()
+      ? withoutKeys(caller, goal.spec, goalText(given.reason))
+      : undefined;
   if (given.status === "approved" && given.always) await allowAlways(caller, approval);
 
   // The model stays the one that the conversation is with, also when this shell knows of none.

@@ -1,6 +1,6 @@
 import { UserError } from "../config/user-error.ts";
 import { enqueue, findByKey } from "../queue/enqueue.ts";
-import { type Goal, isActive, type Request } from "../queue/goal.ts";
+import { type Circumstances, type Goal, isActive, type Request } from "../queue/goal.ts";
 import { redactorFor } from "../trace/redact.ts";
 import { findProject } from "../workspace/project.ts";
 import { Repository } from "../workspace/repository.ts";

@@ -1,3 +1,4 @@
+import { closeApprovals } from "../approvals/approvals.ts";
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import type { Ending } from "./ending.ts";
@@ -18,6 +19,7 @@ export function setStatus(store: Store, id: number, next: Ending): void {
        WHERE id = ?`,
     )
     .run(status, reason, message, resumeAt, finishedAt, id);
+  if (status === "cancelled" || status === "done") closeApprovals(store, id);
   if (status === "done") store.sql("DELETE FROM checkpoints WHERE goal_id = ?").run(id);
 
   if (status !== "queued") appendEvent(store, id, { type: "goal.ended", status, reason, message });

@@ -84,7 +84,15 @@ function toolchainFolders(env: Environment, covering: Mount[]): string[] {
 }
 
 function revealed(paths: string[], covering: Mount[], cwd: string): Mount[] {
-  return [...new Set(paths)]
-    .filter((path) => !isWithin(path, cwd) && covering.some(({ at }) => path !== at && isWithin(path, at)))
-    .map((path) => ({ kind: "read", from: path, at: path }));
+  const isBelow = (path: string, folder: string) => path !== folder && isWithin(path, folder);
+  const hidden = [...new Set(paths)].filter(
+    (path) => !isWithin(path, cwd) && covering.some(({ at }) => isBelow(path, at)),
+  );
+
+  // One that another shows already needs no mount, and could not get one if it is a link.
+  const isShown = (path: string) =>
+    hidden.some(
+      (outer) => isBelow(path, outer) && !covering.some(({ at }) => isWithin(at, outer) && isWithin(path, at)),
+    );
+  return hidden.filter((path) => !isShown(path)).map((path) => ({ kind: "read", from: path, at: path }));
 }
