@@ -59,7 +59,7 @@ test("an approval expires, ends with its goal, and can become a rule from a shel
   await w.goal("retry", 1);
   await w.goal("wait", 1);
 
-  await w.run(["approve", 2, "--always"], { env: NO_MODEL });
+  await w.run(["approve", 3, "--always"], { env: NO_MODEL });
   expectDone((await w.run(["wait", 1], { env: NO_MODEL })).json);
   expect(readFileSync(join(w.state, "config.yaml"), "utf8")).toContain("write_file(a.txt)");
   expect(await w.goal("write it again", "--mode", "ask")).toMatchObject({ status: "done", approvals: [] });

@@ -78,7 +78,8 @@ test("an interrupted call runs again in the sandbox, but not if it had the netwo
   needs(context, SANDBOX);
   const [confined, online] = [uniqueSleep(), uniqueSleep()];
   const w = await world({
-    worker: ({ turn, text }) => [shell(text.includes("go online") ? online : confined), write("a", "a")][turn],
+    worker: ({ turn, text }) =>
+      [text.includes("go online") ? shell(online, { network: true }) : shell(confined), write("a", "a")][turn],
   });
   await w.goal("stay inside", "-d");
   await w.goal("go online", "-d", "--network", "--until", "test -f a");
