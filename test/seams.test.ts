@@ -135,6 +135,7 @@ async function attempt(executor, deadline = signal) {
     check: async () => failing,
     notes: () => [],
     extensions: { executors: [{ name: "own", run() {} }], validators: [{ name: "own", judge() {} }] },
+    agents: {},
     authority,
     tools: async () => WORKER_TOOLS,
     checkpoints: () => ({ steps: [], add() {} }),

@@ -32,7 +32,7 @@ export function withGoalFlags(command: Command): Command {
     .option("-f, --file <path or name>", "a goal file, such as type-errors or goals/mine.md")
     .option("-p, --priority <n>", "a whole number, or low, normal, high, urgent")
     .option("--run <command>", "do the work with this command and no model")
-    .option("--executor <name>", "do the work with an executor from one of your modules")
+    .option("--executor <name>", "do the work with an outside agent, or an executor from one of your modules")
     .option("--network", "let the work's commands use the network")
     .option("--require <level>", "less evidence is not done: proven or checked")
     .option("--review", "ask the reviewer even when the checks prove the goal")

@@ -28,16 +28,17 @@ export const toolchainVariables = (env: NodeJS.ProcessEnv) => pick(env, (name) =
 interface Needs {
   model: ModelChoice | null;
   fallbackModels: ModelChoice[];
-  settings: Pick<Settings, "checks" | "setup" | "mcpServers">;
+  settings: Pick<Settings, "checks" | "setup" | "mcpServers" | "agents">;
 }
 
-/** The variables that hold the models' keys, and those that checks and MCP servers ask for by name. */
+/** The variables that hold the models' keys, and those that checks, MCP servers and outside agents ask for by name. */
 export function secretNames({ model, fallbackModels, settings }: Needs): string[] {
   const keys = [model, ...fallbackModels].flatMap((choice) => choice?.keyVariable ?? []);
   const servers = Object.values(settings.mcpServers ?? {}).flatMap(
     ({ tokenVariable, env = [] }) => tokenVariable ?? env,
   );
-  return [...keys, ...servers, ...Object.values(settings.checks).flatMap((check) => check.env ?? [])];
+  const agents = Object.values(settings.agents ?? {}).flatMap(({ env }) => env);
+  return [...keys, ...servers, ...agents, ...Object.values(settings.checks).flatMap((check) => check.env ?? [])];
 }
 
 /** The part that lives in the daemon's memory only: those variables, and what `setup` needs. */

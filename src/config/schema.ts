@@ -105,6 +105,26 @@ const mcpServers = z.record(serverName, mcpServer, {
       : "must hold `name: value` lines.",
 });
 
+const inHome = text
+  .transform((path) => path.replace(/^~\//, ""))
+  .refine(
+    (path) =>
+      !/^[/~]/.test(path) && path.split("/").every((part, index) => part !== ".." && (index > 0 || part !== ".")),
+    "must be a path inside your home folder, such as .codex/auth.json.",
+  );
+// YAML reads a bare {prompt} as a mapping.
+const argument = z
+  .union([z.string(), z.number(), z.boolean()], 'must be text. Put "{prompt}" and "{promptFile}" in quotes.')
+  .transform(String);
+
+const agent = section({
+  command: text,
+  args: z.array(argument, "must be a list.").default([]),
+  protocol: parsed((value) => parseChoice(value, ["headless", "acp"])).default("headless"),
+  env: z.array(variable, "must be a list of the names of variables.").default([]),
+  files: z.array(inHome, "must be a list.").default([]),
+});
+
 const schema = section({
   concurrency: count.optional(),
   model: text.optional(),
@@ -151,6 +171,7 @@ const schema = section({
     goalEnd: hooks.optional(),
   }).optional(),
   mcpServers: mcpServers.optional(),
+  agents: named(agent).optional(),
   traces: section({
     endpoint: address,
     headersVariable: variable.optional(),

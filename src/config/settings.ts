@@ -8,6 +8,7 @@ export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
 export type Permissions = Required<NonNullable<SettingsFile["permissions"]>>;
 type Hooks = Required<NonNullable<SettingsFile["hooks"]>>;
 export type Hook = Hooks["beforeTool"][number];
+export type OutsideAgent = NonNullable<SettingsFile["agents"]>[string];
 export type McpServer = NonNullable<SettingsFile["mcpServers"]>[string] & {
   /** Where a project's server runs. */
   folder?: string;
@@ -92,6 +93,8 @@ function merge(under: Settings, over: SettingsFile, folder: string): Settings {
     providers: { ...under.providers, ...over.providers },
     limits: { ...under.limits, ...over.limits },
     checks: { ...under.checks, ...over.checks },
+    // A project cannot put another program behind a name of the user's.
+    agents: { ...over.agents, ...under.agents },
     permissions: joined(under.permissions, over.permissions),
     modules: [...under.modules, ...(over.modules ?? []).map((path) => resolve(folder, path))],
     hooks: joined(under.hooks, over.hooks),

@@ -50,6 +50,7 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
     ...grounds.ports,
     ask: asker(assignment, records, extensions),
     extensions,
+    agents: { settings: goal.spec.settings.agents, secrets: assignment.secrets, addSecrets: records.addSecrets },
     authority: authorityOf(assignment, records),
     tools: async () => withCustomTools([...own, ...(await servers.tools())], extensions.tools),
     notes,

@@ -4,10 +4,14 @@ import { findNamed } from "../extensions/load.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { type Executor, upToLimit } from "./executor.ts";
+import { outsideExecutor } from "./outside/index.ts";
 
-/** Does the work with an executor from the user's own code. */
+/** Does the work with the outside agent of that name, or else an executor from the user's own code. */
 export const customExecutor: Executor = async (spec, ports) => {
-  const executor = findNamed(ports.extensions.executors, "executor", spec.request.executor ?? "");
+  const agents = Object.entries(ports.agents.settings ?? {}).map(([name, agent]) => ({ name, agent }));
+  const executor = findNamed([...agents, ...ports.extensions.executors], "executor", spec.request.executor ?? "");
+  if (!("run" in executor)) return outsideExecutor(executor.name, executor.agent)(spec, ports);
+
   const { site } = await ports.install(spec.from);
   const { deadline } = ports;
 

@@ -1,5 +1,7 @@
 import type { Ask } from "../agent/ask.ts";
 import type { Check, CheckResult } from "../checks/check.ts";
+import type { Environment } from "../config/environment.ts";
+import type { OutsideAgent } from "../config/settings.ts";
 import type { Loaded } from "../extensions/load.ts";
 import type { Checkpoints } from "../queue/checkpoints.ts";
 import { type Ending, isLimit } from "../queue/ending.ts";
@@ -38,12 +40,21 @@ export interface CheckPorts {
   check(check: Check, tree: string, options?: { again: boolean }): Promise<CheckResult>;
 }
 
+interface OutsideAgents {
+  settings?: Record<string, OutsideAgent>;
+  /** All of the goal's. An agent gets only those that it names. */
+  secrets: Environment;
+  /** Has `redact` mask these from now on. */
+  addSecrets(values: string[]): void;
+}
+
 /** All that an attempt can reach outside itself. */
 export interface Ports extends CheckPorts {
   /** Throws a `Halt` when there is no model, or no budget left for it. */
   ask: Ask;
   authority: Authority;
   extensions: Loaded;
+  agents: OutsideAgents;
   /** What a worker is offered. */
   tools(): Promise<Tool[]>;
   /** All that the user has added to the goal so far. */

@@ -20,14 +20,14 @@ export async function circumstancesOf(
   const { paths } = caller;
   const env = withEnvFile(paths, caller.env);
   const all = await projectSettings(paths, project, caller.warn);
-  const { checks, setup, copyFiles, sandbox, hooks, modules, mcpServers, dailyCost } = all;
+  const { checks, setup, copyFiles, sandbox, hooks, modules, mcpServers, agents, dailyCost } = all;
   const allow = [...all.permissions.allow, ...(request.network ? [parseRule("network")] : [])];
   const permissions = { ...all.permissions, allow, mode: request.mode ?? all.permissions.mode };
   return {
     model: chooseModel(request.model, all, env),
     fallbackModels: all.fallbackModels.map((spec) => describeModel(spec, all, env)),
     limits: { ...all.limits, ...request.limits },
-    settings: { checks, setup, copyFiles, sandbox, hooks, modules, mcpServers, dailyCost, permissions },
+    settings: { checks, setup, copyFiles, sandbox, hooks, modules, mcpServers, agents, dailyCost, permissions },
     mayRunUnconfined: wasEverTrusted(paths, project),
     env: toolchainVariables(env),
     handover: randomUUID(),

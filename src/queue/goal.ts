@@ -38,7 +38,16 @@ export interface Circumstances {
   limits: Limits;
   settings: Pick<
     Settings,
-    "checks" | "setup" | "copyFiles" | "sandbox" | "permissions" | "hooks" | "dailyCost" | "modules" | "mcpServers"
+    | "checks"
+    | "setup"
+    | "copyFiles"
+    | "sandbox"
+    | "permissions"
+    | "hooks"
+    | "dailyCost"
+    | "modules"
+    | "mcpServers"
+    | "agents"
   >;
   /** The user agreed that commands may run where there is no sandbox. */
   mayRunUnconfined: boolean;

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import type { Readable, Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
@@ -15,6 +16,8 @@ export interface ProcessOptions {
   input?: string;
   /** Keep up to this much of standard output apart, as `stdout`, and leave only standard error in `output`. */
   keepStdout?: number;
+  /** Connects standard input and output to a peer, and leaves only standard error in `output`. */
+  pipes?: { input: Readable; output: Writable };
 }
 
 export interface ProcessResult {
@@ -33,16 +36,17 @@ const DRAIN_MS = 500;
 
 /** Runs a program in its own process group, which is gone when this returns. Throws only when aborted. */
 export async function runProcess(command: string[], options: ProcessOptions): Promise<ProcessResult> {
-  const { cwd, env, timeoutMs, signal, spillTo, input, keepStdout } = options;
+  const { cwd, env, timeoutMs, signal, spillTo, input, keepStdout, pipes } = options;
+  const isSplit = keepStdout || pipes;
   signal.throwIfAborted();
 
   const output = new Output(spillTo);
-  const child = execa("/bin/sh", ["-c", keepStdout ? WATCHED : `${WATCHED} 2>&1`, "sh", ...command], {
+  const child = execa("/bin/sh", ["-c", isSplit ? WATCHED : `${WATCHED} 2>&1`, "sh", ...command], {
     cwd,
     env,
     extendEnv: false,
     detached: true,
-    stdio: [input === undefined ? "ignore" : "pipe", "pipe", "pipe", "pipe"],
+    stdio: [input === undefined && !pipes ? "ignore" : "pipe", "pipe", "pipe", "pipe"],
     buffer: false,
     reject: false,
   });
@@ -61,8 +65,12 @@ export async function runProcess(command: string[], options: ProcessOptions): Pr
   signal.addEventListener("abort", stop);
 
   let stdout = "";
-  child.stdin?.on("error", () => {}).end(input);
-  (keepStdout ? child.stderr : child.stdout).on("data", (chunk: Buffer) => output.add(chunk));
+  child.stdin?.on("error", () => {});
+  if (pipes && child.stdin) {
+    pipes.input.pipe(child.stdin);
+    child.stdout.pipe(pipes.output);
+  } else child.stdin?.end(input);
+  (isSplit ? child.stderr : child.stdout).on("data", (chunk: Buffer) => output.add(chunk));
   if (keepStdout) {
     child.stdout.setEncoding("utf8").on("data", (text: string) => {
       if (stdout.length < keepStdout) stdout += text;

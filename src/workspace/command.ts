@@ -2,15 +2,17 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../config/environment.ts";
 import { bubblewrapCommand, type Mount } from "../sandbox/bubblewrap.ts";
-import { type ProcessResult, runProcess } from "../sandbox/process.ts";
+import { type ProcessOptions, type ProcessResult, runProcess } from "../sandbox/process.ts";
 import { statsOf } from "./locate.ts";
 import type { Site } from "./site.ts";
 import type { Workspace } from "./workspace.ts";
 
-export interface CommandOptions {
+export interface CommandOptions extends Pick<ProcessOptions, "input" | "pipes"> {
   timeoutMs: number;
   signal: AbortSignal;
   network?: boolean;
+  /** The command finds these in "$@", so no shell reads them. */
+  args?: string[];
   env?: Environment;
   /** Files and folders to show read-only. The command finds each in the variable of that name. */
   lend?: Record<string, string>;
@@ -52,7 +54,8 @@ export async function runCommand(
   const given = { ...options, command, share: { ...options.share, XDG_CACHE_HOME: cache } };
   const { prefix, env } =
     site.sandbox.kind === "bubblewrap" ? confined(workspace, given) : unconfined(workspace, given);
-  const result = await runProcess([...prefix, SHELL, "-c", command], { ...options, cwd: workspace.root, env });
+  const shell = [SHELL, "-c", command, SHELL, ...(options.args ?? [])];
+  const result = await runProcess([...prefix, ...shell], { ...options, cwd: workspace.root, env });
   return { ...result, output: withoutWorkspacePath(workspace, result.output) };
 }
 

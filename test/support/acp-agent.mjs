@@ -1,0 +1,39 @@
+// A stand-in for an agent that speaks ACP. Its argument is a JSON list of steps, which it takes at the first prompt.
+import { execSync } from "node:child_process";
+import { appendFileSync } from "node:fs";
+import { Readable, Writable } from "node:stream";
+import { agent, methods, ndJsonStream, PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
+
+const steps = JSON.parse(process.argv[2]);
+const options = ["allow_always", "allow_once", "reject_once"].map((kind) => ({ kind, name: kind, optionId: kind }));
+
+async function takeSteps({ params: { sessionId, prompt }, client }) {
+  const tell = (update) => client.notify(methods.client.session.update, { sessionId, update });
+  appendFileSync("heard.txt", `${prompt[0].text}\n`);
+
+  for (const { ask, run, exit, signIn } of steps.splice(0)) {
+    if (exit) process.exit(exit);
+    if (signIn) throw RequestError.authRequired();
+    if (ask) {
+      const toolCall = { toolCallId: `call-${Math.random()}` };
+      await tell({ sessionUpdate: "tool_call", title: "A call", ...toolCall, ...ask });
+      const { outcome } = await client.request(methods.client.session.requestPermission, {
+        sessionId,
+        toolCall,
+        options,
+      });
+      if (outcome.optionId !== "allow_once") continue;
+    }
+    execSync(run);
+  }
+
+  await tell({ sessionUpdate: "agent_message_chunk", content: { type: "text", text: "All done." } });
+  return { stopReason: "end_turn" };
+}
+
+console.log("A banner that is not JSON");
+agent({ name: "stand-in" })
+  .onRequest(methods.agent.initialize, () => ({ protocolVersion: PROTOCOL_VERSION }))
+  .onRequest(methods.agent.session.new, () => ({ sessionId: "only" }))
+  .onRequest(methods.agent.session.prompt, takeSteps)
+  .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));
