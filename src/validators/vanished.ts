@@ -25,11 +25,12 @@ export async function explainVanished({ before, after, difference }: Runs, candi
     const old = bodyOf(test, before, edited.map((edit) => edit.old).join("\n"));
 
     // A name that stands in no edited file is computed, from a version or a table row, and may change by itself.
-    // One that only gained parameters is an edit under the same name.
+    // One that only gained parameters, or moved to another module, is an edit under the same name.
     const isSameTest = (other: TestResult) =>
-      old === undefined || titleOf(other) === titleOf(test)
+      titleOf(other) === titleOf(test) ||
+      (old === undefined
         ? other.file === test.file
-        : keepsAll(old, bodyOf(other, after, edits.map(({ fresh }) => fresh).join("\n")), text);
+        : keepsAll(old, bodyOf(other, after, edits.map(({ fresh }) => fresh).join("\n")), text));
     const successor = successors.findIndex(isSameTest);
 
     if (edited.some(({ path }) => isAllowed(path, request.allowEdit))) {
