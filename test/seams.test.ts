@@ -2,6 +2,7 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { userSettings } from "../src/config/settings.ts";
+import { withShippedTeams } from "../src/config/teams.ts";
 import { requestOf } from "../src/operations/submit.ts";
 import { EXECUTORS, READING_VALIDATORS, RUNNING_VALIDATORS } from "../src/teams/attempt.ts";
 import { callTool } from "../src/tools/call.ts";
@@ -15,6 +16,7 @@ import { scratch } from "./support/scratch.ts";
 import { siteOn } from "./support/toolchains.ts";
 
 const { signal } = new AbortController();
+const teams = await withShippedTeams([]);
 const authority = {
   permissions: (await userSettings({ settings: "/nowhere" })).permissions,
   hooks: async (event) => event,
@@ -120,6 +122,7 @@ async function attempt(executor, deadline = signal) {
   const spec = {
     number: 1,
     round: 0,
+    team: teams[0],
     executor,
     text: "work",
     request,
@@ -134,6 +137,7 @@ async function attempt(executor, deadline = signal) {
     install: async (installed) => ({ site, tree: installed }),
     check: async () => failing,
     notes: () => [],
+    teams,
     extensions: { executors: [{ name: "own", run() {} }], validators: [{ name: "own", judge() {} }] },
     agents: {},
     authority,

@@ -5,6 +5,8 @@ import type { Event } from "../trace/event.ts";
 
 export interface Question extends Omit<ModelRequest, "maxOutputTokens"> {
   role: string;
+  /** In place of the goal's own. */
+  model?: string;
   signal: AbortSignal;
   /** Called in the transaction that books the reply, so that no crash can leave it paid for but lost. */
   keep(reply: ModelReply): void;
@@ -25,7 +27,7 @@ const FULL = 0.9;
 
 /** The only way to a model: every call is reserved against the caps, booked and logged. */
 export function meteredModel(model: Model, { budget, record, book }: Meter): Ask {
-  return async ({ role, signal, keep, ...request }) => {
+  return async ({ role, model: _, signal, keep, ...request }) => {
     signal.throwIfAborted();
     const estimate = estimateTokens(request);
     // A first request is sent regardless: it cannot be made smaller, and the estimate may be wrong.
@@ -34,11 +36,14 @@ export function meteredModel(model: Model, { budget, record, book }: Meter): Ask
       throw new ModelError("context_full", `The conversation no longer fits the window of ${model.spec}.`);
     }
 
-    const { maxOutputTokens, settle } = budget.reserve(model, estimate * ESTIMATE_MARGIN);
-    record({ type: "model.started", role, model: model.spec });
+    const { maxOutputTokens, settle } = await budget.reserve(model, estimate * ESTIMATE_MARGIN);
     const started = performance.now();
+    const call = async () => {
+      record({ type: "model.started", role, model: model.spec });
+      return model.complete({ ...request, maxOutputTokens }, signal);
+    };
 
-    const reply = await model.complete({ ...request, maxOutputTokens }, signal).catch((error: unknown) => {
+    const reply = await call().catch((error: unknown) => {
       const usage = error instanceof ModelError ? error.usage : undefined;
       settle(usage);
       if (usage) book(usage);

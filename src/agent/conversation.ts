@@ -12,7 +12,7 @@ interface MessageStep {
 }
 
 /** `starting`: a call whose effects may reach beyond the workspace is about to run. */
-export type Step = MessageStep | { starting: string } | { compaction: Compaction };
+export type Step = MessageStep | { starting: string } | { compaction: Compaction } | { tree: string };
 
 /** An agent's history, checkpointed as it grows, from which the next thing to do can always be read off. */
 export class Conversation {
@@ -45,6 +45,11 @@ export class Conversation {
     return this.started === call.id;
   }
 
+  /** How many calls have been answered, whatever has been compacted since. */
+  get results(): number {
+    return this.fingerprints.length;
+  }
+
   get repeats(): number {
     return repeats(this.fingerprints);
   }
@@ -57,6 +62,12 @@ export class Conversation {
 
     if ("compaction" in step) {
       this.messages = compact(this.messages, step.compaction, this.pinned);
+      return;
+    }
+
+    // A sub-agent has changed the files.
+    if (!("message" in step)) {
+      this.tree = step.tree;
       return;
     }
 

@@ -12,6 +12,8 @@ export interface Reservation {
   settle(usage?: Usage): void;
 }
 
+type Priced = Pick<Model, "maxOutputTokens" | "worstCost">;
+
 interface Amount {
   steps: number;
   tokens: number;
@@ -27,7 +29,8 @@ export class Budget {
   private readonly limits: Limits;
   /** Spent or reserved. */
   private readonly taken: Amount;
-
+  private inFlight = 0;
+  private readonly waiting: (() => void)[] = [];
   private readonly day: DailyBudget;
 
   constructor(goalId: number, limits: Limits, spent: Spending, day: DailyBudget) {
@@ -37,7 +40,19 @@ export class Budget {
     this.taken = { steps: spent.modelCalls, tokens: spent.inputTokens + spent.outputTokens, cost: spent.knownCostUsd };
   }
 
-  reserve(model: Pick<Model, "maxOutputTokens" | "worstCost">, inputTokens: number): Reservation {
+  /** Calls in flight mostly use far less than is held for them, so this waits for those before it gives up. */
+  async reserve(model: Priced, inputTokens: number): Promise<Reservation> {
+    for (;;) {
+      try {
+        return this.hold(model, inputTokens);
+      } catch (error) {
+        if (!this.inFlight) throw error;
+        await new Promise<void>((resume) => this.waiting.push(resume));
+      }
+    }
+  }
+
+  private hold(model: Priced, inputTokens: number): Reservation {
     const { maxSteps, maxTokens, maxCost } = this.limits;
     const shortest = Math.min(SHORTEST_REPLY, model.maxOutputTokens);
     const costOf = (outputTokens: number) => model.worstCost(inputTokens, outputTokens) ?? 0;
@@ -55,12 +70,15 @@ export class Budget {
 
     const held = { steps: 1, tokens: inputTokens + output, cost: costOf(output) };
     this.take(held, 1);
+    this.inFlight++;
     const release = this.day.hold(held.cost);
     return {
       maxOutputTokens: output,
       settle: (usage) => {
         this.take(held, -1);
         release();
+        this.inFlight--;
+        for (const resume of this.waiting.splice(0)) resume();
         if (usage) this.take({ steps: 1, tokens: usage.inputTokens + usage.outputTokens, cost: usage.costUsd ?? 0 }, 1);
       },
     };

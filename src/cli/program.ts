@@ -156,6 +156,7 @@ function defineUpkeep(program: Command): void {
   define("doctor", "try git, the sandbox, the checks and the model").action(lazy(project, "doctor"));
   define("init", "write .goal/config.yaml with the detected checks").action(lazy(project, "init"));
   define("trust", "allow what this project's settings ask for").action(lazy(project, "trust"));
+  define("teams", "list the teams and their records").action(lazy(project, "teams"));
   define("gc", "free what old goals hold")
     .option("--older-than <duration>", "instead of `retention` in the settings (default: 30d)")
     .option("--dry-run", "only say what would go")

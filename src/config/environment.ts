@@ -28,12 +28,14 @@ export const toolchainVariables = (env: NodeJS.ProcessEnv) => pick(env, (name) =
 interface Needs {
   model: ModelChoice | null;
   fallbackModels: ModelChoice[];
+  otherModels: ModelChoice[];
   settings: Pick<Settings, "checks" | "setup" | "mcpServers" | "agents">;
 }
 
 /** The variables that hold the models' keys, and those that checks, MCP servers and outside agents ask for by name. */
-export function secretNames({ model, fallbackModels, settings }: Needs): string[] {
-  const keys = [model, ...fallbackModels].flatMap((choice) => choice?.keyVariable ?? []);
+export function secretNames(needs: Needs): string[] {
+  const { settings } = needs;
+  const keys = modelsOf(needs).flatMap((choice) => choice.keyVariable ?? []);
   const servers = Object.values(settings.mcpServers ?? {}).flatMap(
     ({ tokenVariable, env = [] }) => tokenVariable ?? env,
   );
@@ -43,8 +45,8 @@ export function secretNames({ model, fallbackModels, settings }: Needs): string[
 
 /** The part that lives in the daemon's memory only: those variables, and what `setup` needs. */
 export function secretVariables(env: NodeJS.ProcessEnv, needs: Needs): Environment {
-  const misdirected = [needs.model, ...needs.fallbackModels].filter((choice) => choice && !isKeyFor(choice, env));
-  const names = secretNames(needs).filter((name) => !misdirected.some((choice) => choice?.keyVariable === name));
+  const misdirected = modelsOf(needs).filter((choice) => !isKeyFor(choice, env));
+  const names = secretNames(needs).filter((name) => !misdirected.some((choice) => choice.keyVariable === name));
   return pick(env, (name) => names.includes(name) || (Boolean(needs.settings.setup) && REGISTRY_ACCESS.test(name)));
 }
 
@@ -52,3 +54,9 @@ export function secretVariables(env: NodeJS.ProcessEnv, needs: Needs): Environme
 function isKeyFor({ addressVariable, baseUrl }: ModelChoice, env: NodeJS.ProcessEnv): boolean {
   return !addressVariable || (env[addressVariable] || null) === baseUrl;
 }
+
+export const modelsOf = ({ model, fallbackModels, otherModels }: Omit<Needs, "settings">) => [
+  ...(model ? [model] : []),
+  ...fallbackModels,
+  ...otherModels,
+];

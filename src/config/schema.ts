@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { splitFrontMatter } from "./front-matter.ts";
 import { MODES, parseRule, RISKS } from "./rule.ts";
 import { foldName, suggest } from "./suggest.ts";
 import { readTextFile } from "./text-file.ts";
@@ -44,7 +45,9 @@ const text = z.preprocess(
   (value) => (typeof value === "boolean" ? String(value) : value),
   z.string("must be text.").trim().min(1, "must not be empty."),
 );
-const list = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(text));
+const listOf = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+const list = listOf(text);
 const named = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value, "must hold `name: value` lines.");
 const count = parsed(parseCount);
 const duration = parsed(parseDuration);
@@ -66,12 +69,12 @@ const wrapper = section({
 });
 const sandboxMode = parsed((value) => parseChoice(value === false ? "off" : value, ["auto", "require", "off"]));
 
-const rules = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(parsed(parseRule)));
+const rules = listOf(parsed(parseRule));
 const hook = z.preprocess(
   (value) => (isRecord(value) ? value : { command: value }),
   section({ command: text, match: text.optional(), timeout: duration.optional() }),
 );
-const hooks = z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(hook));
+const hooks = listOf(hook);
 
 const address = text
   .pipe(z.url({ protocol: /^https?$/, abort: true, error: "must be an http or https address." }))
@@ -128,6 +131,7 @@ const agent = section({
 const schema = section({
   concurrency: count.optional(),
   model: text.optional(),
+  strongerModel: text.optional(),
   fallbackModels: list.optional(),
   keyCommands: named(text).optional(),
   retention: parsed((value) => parseDuration(value, Number.MAX_SAFE_INTEGER)).optional(),
@@ -189,9 +193,39 @@ const schema = section({
 
 export type SettingsFile = z.output<typeof schema>;
 
-export function readSettingsFile(file: string): SettingsFile {
-  const yaml = parseYaml(readTextFile(file), file);
-  const result = schema.safeParse(yaml.value ?? {});
+export const readSettingsFile = (file: string): SettingsFile => readYaml(schema, readTextFile(file), file);
+
+const pattern = parsed((value) => {
+  try {
+    return new RegExp(String(value)).source;
+  } catch {
+    throw new UserError(`${JSON.stringify(value)} is not a regular expression`);
+  }
+});
+
+const team = section({
+  description: text.default(""),
+  tags: listOf(text.transform((tag) => tag.toLowerCase())).default([]),
+  when: listOf(pattern).default([]),
+  tools: list.default(["*"]),
+  readOnly: parsed(parseSwitch).default(false),
+  validators: listOf(parsed((value) => parseChoice(value, ["reviewer"]))).default([]),
+  model: text.optional(),
+  executor: text.optional(),
+});
+
+/** Markdown: the front matter describes the team, and the body is its role prompt. */
+export function readTeamFile(file: string) {
+  const { matter, body: role } = splitFrontMatter(readTextFile(file), file);
+  const read = readYaml(team, matter, file);
+  if (read.readOnly && read.executor)
+    throw new UserError(`${file}: an executor changes files, so a \`readOnly\` team cannot have one.`);
+  return { ...read, role };
+}
+
+function readYaml<Value>(shape: z.ZodType<Value>, source: string, file: string): Value {
+  const yaml = parseYaml(source, file);
+  const result = shape.safeParse(yaml.value ?? {});
   if (result.success) return result.data;
 
   const { path = [], message = "" } = result.error.issues[0] ?? {};

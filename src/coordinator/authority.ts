@@ -21,11 +21,11 @@ export function authorityOf({ goal, store }: Assignment, { write, redact }: Reco
     permissions,
     hooks: hooksOf(goal),
 
-    approval(proposal) {
+    approval(proposal, reason) {
       const ask = { binding: bindingOf(proposal), shown: redact(proposal), lifetimeMs: permissions.approvalLifetime };
       const approval = write(() => seekApproval(store, goal.id, ask));
       if (approval.status === "pending")
-        throw new Halt({ status: "blocked", reason: "approval", message: question(approval) });
+        throw new Halt({ status: "blocked", reason: reason ?? "approval", message: question(approval, reason) });
       return approval;
     },
 
@@ -43,6 +43,8 @@ export function authorityOf({ goal, store }: Assignment, { write, redact }: Reco
   };
 }
 
-function question({ id, tool, args, why }: Approval): string {
+function question({ id, tool, args, why }: Approval, reason?: "plan_review"): string {
+  if (reason)
+    return `Its plan is ready for you. Answer with: goal approve ${id}, or goal deny ${id} ["what to change"]`;
   return `It asks to call ${tool} ${clip(JSON.stringify(args), 300)}, as ${why}. Answer with: goal approve ${id}, or goal deny ${id} ["why"]`;
 }

@@ -1,3 +1,4 @@
+import { counted } from "../config/units.ts";
 import type { Ending } from "../queue/ending.ts";
 import { describeReceipt } from "../queue/receipt.ts";
 import type { Evidence, Receipt } from "../queue/result.ts";
@@ -11,7 +12,16 @@ import { evidenceOf, writeReceipt } from "./receipt.ts";
 export async function finish(run: Run, { work, accepted, earlier }: Accepted): Promise<Ending> {
   const { goal, site, ports, records } = run;
   const { project, snapshot, env } = goal.spec;
-  const receipt = await writeReceipt(run, work.tree, accepted, earlier);
+  if (work.tree === run.start) {
+    records.report({ answer: work.report });
+    return { status: "done", reason: null, message: "It has an answer, which the reviewer approved." };
+  }
+
+  const done = records.subtasks().map(({ title, team }) => `${title} (${team})`);
+  const notes = done.length
+    ? [...accepted.notes, `Merged from ${counted(done.length, "subtask")}: ${done.join("; ")}.`]
+    : accepted.notes;
+  const receipt = await writeReceipt(run, work.tree, { ...accepted, notes }, earlier);
   const evidence = evidenceOf(receipt);
 
   // The same commit after a restart, or the user would get two branches.

@@ -27,9 +27,7 @@ function pauseName(choice: ModelChoice, choices: ModelChoice[]): string {
 
 /** The `ask` port, and the only place that repeats a model call. A provider's pause holds for all goals at once. */
 export function asker({ goal, store, secrets }: Assignment, { record, write }: Records, { models }: Loaded): Ask {
-  const { model, fallbackModels, limits } = goal.spec;
-  const choices = model ? [model, ...fallbackModels] : [];
-  const names = choices.map((choice) => pauseName(choice, choices));
+  const { fallbackModels, otherModels, limits } = goal.spec;
   const budget = new Budget(
     goal.id,
     limits,
@@ -38,7 +36,11 @@ export function asker({ goal, store, secrets }: Assignment, { record, write }: R
   );
   const opened = new Map<ModelChoice, Ask>();
 
-  async function tryOnce(choice: ModelChoice, question: Question): Promise<ModelReply | undefined> {
+  async function tryOnce(
+    choice: ModelChoice,
+    choices: ModelChoice[],
+    question: Question,
+  ): Promise<ModelReply | undefined> {
     const provider = pauseName(choice, choices);
     const book = (usage: Usage, alongside?: () => void) =>
       write(() => {
@@ -62,18 +64,22 @@ export function asker({ goal, store, secrets }: Assignment, { record, write }: R
 
       const { message: why, retryAfterMs } = error;
       record({ type: "model.failed", model: choice.spec, why });
-      const hasFallback = provider !== names.at(-1);
+      const hasFallback = choice !== choices.at(-1);
       if (!write(() => pause(store, { provider, why, retryAfterMs, hasFallback }, Date.now()))) throw error;
       return undefined;
     }
   }
 
   return async (question) => {
+    const model = otherModels.find(({ spec }) => spec === question.model) ?? goal.spec.model;
     if (!model) throw noModel(goal.id, `The ${question.role} needs a model.`);
+
+    const choices = [model, ...fallbackModels];
+    const names = choices.map((choice) => pauseName(choice, choices));
     for (;;) {
       const pauses = activePauses(store, Date.now()).filter(({ provider }) => names.includes(provider));
       const choice = choices.find((_, index) => !pauses.some(({ provider }) => provider === names[index]));
-      const reply = choice ? await tryOnce(choice, question) : await waitOut(pauses, question.signal);
+      const reply = choice ? await tryOnce(choice, choices, question) : await waitOut(pauses, question.signal);
       if (reply) return reply;
     }
   };

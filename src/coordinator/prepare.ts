@@ -1,21 +1,39 @@
-import type { Ports } from "../executors/executor.ts";
+import { type Team, withShippedTeams } from "../config/teams.ts";
+import type { Part, Ports } from "../executors/executor.ts";
 import { loadExtensions } from "../extensions/load.ts";
 import type { Goal } from "../queue/goal.ts";
 import { notesOf } from "../queue/read.ts";
+import { route } from "../teams/route.ts";
 import { askUser } from "../tools/ask-user.ts";
 import { withCustomTools } from "../tools/custom.ts";
 import { WORKER_TOOLS } from "../tools/index.ts";
+import { recordOf } from "../trace/team-records.ts";
 import { authorityOf } from "./authority.ts";
 import { type Grounds, layGrounds } from "./grounds.ts";
 import { asker } from "./model.ts";
 import type { Assignment, Records } from "./records.ts";
 import { openServers } from "./servers.ts";
+import { openTally, type Tally } from "./tally.ts";
+
+/** What is being worked on: the goal, or one of its subtasks. */
+export interface Task {
+  /** Empty for the goal itself. */
+  key: string;
+  depth: number;
+  /** The teams that fit it, the best first. */
+  teams: Team[];
+  from: string;
+  feedback: string;
+}
 
 /** A goal that is ready for attempts. */
 export interface Run extends Grounds {
   goal: Goal;
   ports: Ports;
   records: Records;
+  tally: Tally;
+  task: Task;
+  part?: Part;
   /** Ends what the attempts shared. */
   close(): Promise<void>;
 }
@@ -43,6 +61,19 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
       signals: { start: deadline, change: AbortSignal.any([signal, clock.deadline(GRACE_MS)]) },
     },
   );
+  const teams = await withShippedTeams(goal.spec.teams);
+  const isAimed = grounds.checks.some(({ role }) => role !== "watched");
+  // The records move on while a goal runs, and its team must not.
+  const routed = checkpoints<string[]>("teams");
+  if (!routed.steps.length && !request.run)
+    routed.add(
+      route(teams, { text: goal.text, request, isAimed }, (team) => recordOf(assignment.store, team)).map(
+        ({ name }) => name,
+      ),
+    );
+  const fitting = (routed.steps[0] ?? ["coder"]).flatMap((name) => teams.filter((team) => team.name === name));
+  const task = { key: "", depth: 0, teams: fitting, from: grounds.start, feedback: "" };
+
   const notes = () => notesOf(assignment.store, goal.id);
   const servers = openServers(assignment, records, deadline);
   const own = [...WORKER_TOOLS, askUser({ goalId: goal.id, notes, checkpoints })];
@@ -51,6 +82,7 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
     ask: asker(assignment, records, extensions),
     extensions,
     agents: { settings: goal.spec.settings.agents, secrets: assignment.secrets, addSecrets: records.addSecrets },
+    teams,
     authority: authorityOf(assignment, records),
     tools: async () => withCustomTools([...own, ...(await servers.tools())], extensions.tools),
     notes,
@@ -59,5 +91,14 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
     redact,
     deadline,
   };
-  return { ...grounds, goal, ports, records, close: servers.close };
+  return {
+    ...grounds,
+    ...(fitting[0]?.readOnly && { checks: [] }),
+    goal,
+    ports,
+    records,
+    task,
+    tally: openTally(assignment, records),
+    close: servers.close,
+  };
 }

@@ -1,10 +1,13 @@
+import { problemsOf } from "../checks/check.ts";
 import { isProgress } from "../checks/compare.ts";
+import { digest } from "../config/paths.ts";
 import { aimedChecks } from "../executors/executor.ts";
 import type { Receipt } from "../queue/result.ts";
 import type { Rejected } from "../teams/attempt.ts";
 import { reversed } from "../workspace/repository.ts";
 import { checkRecord } from "./baseline.ts";
-import type { Run } from "./prepare.ts";
+import type { Escalation } from "./escalate.ts";
+import type { Run, Task } from "./prepare.ts";
 
 /** Where the work on a goal stands between attempts. */
 export interface Progress {
@@ -18,10 +21,17 @@ export interface Progress {
   best: string;
   feedback: string;
   rejected: Receipt["rejected"];
+  /** How the last attempt failed, and whether the one before failed in the same way. */
+  failure: string;
+  isStuck: boolean;
+  escalations: Escalation[];
+  /** The attempt that the planner is to rewrite or split. */
+  planAt?: number;
 }
 
-export function firstProgress(start: string): Progress {
-  return { next: 0, used: { round: 0, attempts: 0 }, from: start, best: start, feedback: "", rejected: [] };
+export function firstProgress({ from, feedback }: Task, round: number): Progress {
+  const fresh = { rejected: [], failure: "", isStuck: false, escalations: [] };
+  return { next: 0, used: { round, attempts: 0 }, from, best: from, feedback, ...fresh };
 }
 
 /** Takes in a rejected attempt: what of it is kept, whether it counts, and what the next one is told. */
@@ -36,7 +46,12 @@ export async function advance(run: Run, progress: Progress, outcome: Rejected): 
   }
 
   const putBack = revert.length ? `These files were put back as they were: ${revert.join(", ")}.` : "";
+  const failure = await failureOf(run, tree, outcome);
   return {
+    ...progress,
+    failure,
+    // A command is not told anything that it could do better.
+    isStuck: failure === progress.failure && !isCleanProgress && !run.goal.spec.request.run,
     next: progress.next + 1,
     used: {
       ...progress.used,
@@ -48,6 +63,14 @@ export async function advance(run: Run, progress: Progress, outcome: Rejected): 
     feedback: [why, feedback, putBack].filter(Boolean).join("\n"),
     rejected: [...progress.rejected, { attempt: progress.next, by: outcome.by, why }],
   };
+}
+
+/** Two failures are the same if the reason is, and so are the findings, wherever in their files they stand. */
+async function failureOf(run: Run, tree: string, { rejected, by }: Rejected): Promise<string> {
+  const problems = [];
+  for (const check of by === "checks" ? aimedChecks(run) : [])
+    problems.push(...problemsOf(check, await run.ports.check(check, tree)));
+  return digest(JSON.stringify([rejected.why, problems.map(({ file, message }) => [file, message])]));
 }
 
 async function honestPart({ site: { repository } }: Run, from: string, { work, rejected }: Rejected): Promise<string> {
@@ -76,7 +99,13 @@ async function improvesOn(run: Run, best: string, tree: string): Promise<boolean
 }
 
 /** Makes the best work so far what `diff` shows, in case the goal gets no further. */
-export async function keepBest({ goal, site, start, checks, ports, records, known }: Run, best: string): Promise<void> {
+export async function keepBest(
+  { goal, site, start, checks, ports, records, known, part }: Run,
+  best: string,
+): Promise<void> {
+  // A subtask's work is the goal's only once it is merged.
+  if (part) return;
+
   const message = `Unfinished: ${goal.text}\n`;
   const commit = best === start ? null : await site.repository.commit(best, goal.spec.snapshot.commit, message);
 

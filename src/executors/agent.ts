@@ -1,8 +1,8 @@
 import { Conversation } from "../agent/conversation.ts";
 import { type AgentEnd, runAgent } from "../agent/loop.ts";
-import { prompt } from "../config/package-files.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { brief } from "./brief.ts";
+import { member } from "./delegate.ts";
 import { type AttemptSpec, type Executor, type Ports, upToLimit, type Work } from "./executor.ts";
 
 const NO_TOOLS = "The model made no tool call. `goal doctor` tells whether it can.";
@@ -21,18 +21,14 @@ export const agentExecutor: Executor = async (spec, ports) => {
       if (!conversation.messages.length)
         conversation.add({ message: { role: "user", text: await brief(spec, ports, workspace) } });
 
-      const end = await runAgent({
-        ...ports,
-        role: "worker",
-        system: prompt("worker"),
-        tools: await ports.tools(),
-
-        conversation,
-        workspace,
-        signal,
-      });
+      const lineage = { spec, ports, key: `worker-${spec.number}`, depth: 0 };
+      const end = await runAgent(member(spec.team, await ports.tools(), { conversation, workspace, signal }, lineage));
       const hasActed = conversation.messages.some(({ role }) => role === "tool");
-      return { tree: conversation.tree ?? spec.from, ...account(end), ...(!hasActed && { hint: NO_TOOLS }) };
+      return {
+        tree: (!spec.team.readOnly && conversation.tree) || spec.from,
+        ...account(end),
+        ...(!hasActed && { hint: NO_TOOLS }),
+      };
     }),
   );
 };

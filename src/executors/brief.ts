@@ -26,6 +26,7 @@ export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspac
   const isAimedAtTests = spec.checks.some(
     ({ role, kind }) => role === "until" && kind !== "typecheck" && kind !== "lint",
   );
+  const { part } = spec;
   const { allowEdit } = spec.request;
 
   const files = (await workspace.files()).filter((path) => !path.startsWith("."));
@@ -38,12 +39,14 @@ export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspac
     skills.length > 0 && `# Skills\n${skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n")}`,
     `# Files\n${outline(files, MOST_FILES).join("\n")}`,
     `# Goal\n${spec.text}`,
+    part && prompt("subtask", { title: part.title, instructions: part.instructions }),
+    part?.reports.length && `# Done before it\n${part.reports.join("\n")}`,
     aimed.length > 0 && `# Must pass\n${aimed.join("\n\n")}`,
     watched.length > 0 && `# Must not get worse\n${watched.join(", ")}`,
     isAimed &&
       prompt(isAimedAtTests ? "keep-tests" : "keep-settings") +
         (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
-    !isAimed && spec.checks.some(({ kind }) => kind === "test") && prompt("add-a-test"),
+    !isAimed && !part && spec.checks.some(({ kind }) => kind === "test") && prompt("add-a-test"),
     spec.canInstall && prompt("can-install"),
     spec.feedback && prompt("rejected", { feedback: spec.feedback }),
   ];

@@ -1,6 +1,7 @@
 import { LONGEST_TIMER_MS } from "../config/units.ts";
 import { messageOf } from "../config/user-error.ts";
 import { findNamed } from "../extensions/load.ts";
+import { setupProblem } from "../queue/ending.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { type Executor, upToLimit } from "./executor.ts";
@@ -8,6 +9,10 @@ import { outsideExecutor } from "./outside/index.ts";
 
 /** Does the work with the outside agent of that name, or else an executor from the user's own code. */
 export const customExecutor: Executor = async (spec, ports) => {
+  // Neither kind can be held to reading.
+  if (ports.authority.permissions.mode === "read-only")
+    throw setupProblem("An executor changes files, and the mode is read-only. Choose another with --mode.");
+
   const agents = Object.entries(ports.agents.settings ?? {}).map(([name, agent]) => ({ name, agent }));
   const executor = findNamed([...agents, ...ports.extensions.executors], "executor", spec.request.executor ?? "");
   if (!("run" in executor)) return outsideExecutor(executor.name, executor.agent)(spec, ports);

@@ -2,6 +2,7 @@ import type { Ask } from "../agent/ask.ts";
 import type { Check, CheckResult } from "../checks/check.ts";
 import type { Environment } from "../config/environment.ts";
 import type { OutsideAgent } from "../config/settings.ts";
+import type { Team } from "../config/teams.ts";
 import type { Loaded } from "../extensions/load.ts";
 import type { Checkpoints } from "../queue/checkpoints.ts";
 import { type Ending, isLimit } from "../queue/ending.ts";
@@ -13,15 +14,32 @@ import type { Redact } from "../trace/redact.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
+/** The part of a goal that one subtask answers for. */
+export interface Part {
+  id: string;
+  title: string;
+  instructions: string;
+  /** Its own definition of done. The goal's checks judge the merged whole. */
+  checks: Check[];
+  /** From the subtasks that it depends on. */
+  reports: string[];
+  /** The tree that it was given. */
+  base: string;
+}
+
 /** One attempt, as plain JSON. */
 export interface AttemptSpec {
-  /** Counts from 1 over the whole goal; 0 for the fixers. */
+  /** Counts from 1 within the goal or subtask; 0 for the fixers. */
   number: number;
   /** How often the user has queued the goal again. */
   round: number;
   /** Whether a `setup` command installs the dependencies that a change adds. */
   canInstall: boolean;
   executor: "agent" | "command" | "fixers" | "custom";
+  team: Team;
+  /** A model to ask in place of the team's. */
+  model?: string;
+  part?: Part;
   text: string;
   request: Request;
   checks: Check[];
@@ -55,6 +73,7 @@ export interface Ports extends CheckPorts {
   authority: Authority;
   extensions: Loaded;
   agents: OutsideAgents;
+  teams: Team[];
   /** What a worker is offered. */
   tools(): Promise<Tool[]>;
   /** All that the user has added to the goal so far. */
@@ -83,7 +102,8 @@ export interface Work {
 /** What changes files. It judges nothing. */
 export type Executor = (spec: AttemptSpec, ports: Ports) => Promise<Work>;
 
-export const aimedChecks = ({ checks }: Pick<AttemptSpec, "checks">) => checks.filter(({ role }) => role !== "watched");
+export const aimedChecks = ({ checks, part }: Pick<AttemptSpec, "checks" | "part">) =>
+  part?.checks ?? checks.filter(({ role }) => role !== "watched");
 
 /** The fix may be on disk when a cap is reached, so the files are handed over all the same. */
 export async function upToLimit(workspace: Workspace, work: () => Promise<Work>): Promise<Work> {

@@ -6,6 +6,7 @@ import { formatRule } from "../config/rule.ts";
 import { userSettings } from "../config/settings.ts";
 import { readTextFile } from "../config/text-file.ts";
 import { UserError } from "../config/user-error.ts";
+import { awaitsApproval } from "../queue/goal.ts";
 import { queueAgain } from "../queue/steer.ts";
 import { type Caller, parseId, requireGoal } from "./caller.ts";
 import { circumstancesOf, queueWithKeys } from "./circumstances.ts";
@@ -23,7 +24,7 @@ export async function answer(caller: Caller, id: string | number, given: Answer)
   const closed = () => new UserError(`Approval ${approval.id} is no longer open. See: goal show ${goal.id}`);
   if (approval.status === "expired")
     throw new UserError(`Approval ${approval.id} has expired. To be asked again: goal retry ${goal.id}`);
-  if (approval.status !== "pending" || goal.reason !== "approval") throw closed();
+  if (approval.status !== "pending" || !awaitsApproval(goal)) throw closed();
 
   const reason =
     given.status === "denied" && given.reason?.trim()
@@ -33,8 +34,8 @@ export async function answer(caller: Caller, id: string | number, given: Answer)
 
   // The model stays the one that the conversation is with, also when this shell knows of none.
   const fresh = await circumstancesOf(caller, goal.project, goal.spec.request);
-  const { model, fallbackModels, handover, env } = goal.spec;
-  const spec = { ...goal.spec, ...fresh, model, fallbackModels, handover, env };
+  const { model, fallbackModels, otherModels, strongerModel, teams, handover, env } = goal.spec;
+  const spec = { ...goal.spec, ...fresh, model, fallbackModels, otherModels, strongerModel, teams, handover, env };
 
   const queue = () => {
     if (!answerApproval(store, approval.id, { status: given.status, reason }) || !queueAgain(store, goal.id, spec))

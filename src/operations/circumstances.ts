@@ -4,30 +4,53 @@ import { chooseModel, describeModel } from "../config/model-choice.ts";
 import { parseRule } from "../config/rule.ts";
 import { projectSettings } from "../config/settings.ts";
 import { withEnvFile } from "../config/stored-keys.ts";
+import { ownTeams } from "../config/teams.ts";
 import { trust, wasEverTrusted } from "../config/trust.ts";
 import { UserError } from "../config/user-error.ts";
 import type { Circumstances, Request } from "../queue/goal.ts";
 import { detectSandbox, sandboxRefusal } from "../sandbox/detect.ts";
 import type { Caller } from "./caller.ts";
 import { reachDaemon } from "./daemon.ts";
+import { checkTeamChoice } from "./teams.ts";
 
 /** Reads the caller's settings and shell. */
 export async function circumstancesOf(
   caller: Caller,
   project: string,
-  request: Pick<Request, "model" | "limits" | "mode"> & { network?: boolean },
+  request: Pick<Request, "model" | "limits" | "mode"> & Partial<Request>,
 ): Promise<Circumstances> {
   const { paths } = caller;
   const env = withEnvFile(paths, caller.env);
   const all = await projectSettings(paths, project, caller.warn);
-  const { checks, setup, copyFiles, sandbox, hooks, modules, mcpServers, agents, dailyCost } = all;
+  const { checks, setup, copyFiles, sandbox, hooks, modules, mcpServers, agents, concurrency, dailyCost } = all;
   const allow = [...all.permissions.allow, ...(request.network ? [parseRule("network")] : [])];
   const permissions = { ...all.permissions, allow, mode: request.mode ?? all.permissions.mode };
+
+  const teams = await ownTeams(paths, project, caller.warn);
+  await checkTeamChoice(teams, request);
+  const describe = (spec: string) => describeModel(spec, all, env);
   return {
+    teams,
+    strongerModel: all.strongerModel ? describe(all.strongerModel) : null,
+    otherModels: [all.strongerModel, ...teams.map(({ model }) => model)].flatMap((spec) =>
+      spec ? describe(spec) : [],
+    ),
     model: chooseModel(request.model, all, env),
-    fallbackModels: all.fallbackModels.map((spec) => describeModel(spec, all, env)),
+    fallbackModels: all.fallbackModels.map(describe),
     limits: { ...all.limits, ...request.limits },
-    settings: { checks, setup, copyFiles, sandbox, hooks, modules, mcpServers, agents, dailyCost, permissions },
+    settings: {
+      checks,
+      setup,
+      copyFiles,
+      sandbox,
+      hooks,
+      modules,
+      mcpServers,
+      agents,
+      concurrency,
+      dailyCost,
+      permissions,
+    },
     mayRunUnconfined: wasEverTrusted(paths, project),
     env: toolchainVariables(env),
     handover: randomUUID(),

@@ -117,7 +117,9 @@ async function tryServers(caller: Caller, circumstances: Circumstances, tell: Te
   if (!Object.keys(settings.mcpServers ?? {}).length) return;
 
   const given = secretsOf(caller, circumstances);
-  const missing = secretNames({ model: null, fallbackModels: [], settings }).filter((name) => !given[name]);
+  const missing = secretNames({ model: null, fallbackModels: [], otherModels: [], settings }).filter(
+    (name) => !given[name],
+  );
   const secrets = { ...given, ...(await keysFromCommands(caller.paths, missing, caller.env)) };
 
   const { startServers } = await import("../tools/mcp/index.ts");

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { splitFrontMatter } from "../config/front-matter.ts";
 import { packageFile } from "../config/package-files.ts";
 import { digest } from "../config/paths.ts";
 import { foldName, suggest } from "../config/suggest.ts";
@@ -21,7 +22,6 @@ export interface GoalFile {
   guarded: string | null;
 }
 
-const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const OWN_KEYS = ["description", "schedule", "tz", "timezone", "missed"];
 const MARKDOWN = /\.(md|markdown)$/i;
 
@@ -30,15 +30,8 @@ const isLoose = ({ network, mode }: GoalOptions) => network || (mode !== undefin
 /** Markdown, with the goal's options as YAML front matter. */
 export function readGoalFile(file: string): GoalFile {
   const content = readTextFile(file);
-  const [whole = "", matter = ""] = FRONT_MATTER.exec(content) ?? [];
-  if (!whole && /^\s*---[ \t]*\n/.test(content))
-    throw new UserError(`${file}:1: the front matter has no closing \`---\` line.`);
-
-  // The lines above it stay as blank ones, so that line numbers are the file's.
-  const yaml = parseYaml(
-    (/^\s*---/.exec(whole)?.[0] ?? "").replace(/[^\n]/g, "") + (whole && "\n") + withQuotedSchedule(matter),
-    file,
-  );
+  const { matter, body: text, bodyLine } = splitFrontMatter(content, file);
+  const yaml = parseYaml(withQuotedSchedule(matter), file);
   const value = yaml.value ?? {};
   if (typeof value !== "object" || Array.isArray(value))
     throw yaml.errorAt([], "the front matter must hold `option: value` lines.");
@@ -69,9 +62,7 @@ export function readGoalFile(file: string): GoalFile {
   checked("schedule", () => parseTiming(schedule.expression ?? "", schedule.tz));
   checked("missed", () => parseChoice(schedule.missed, ["once", "skip"]));
 
-  const text = content.slice(whole.length).trim();
-  if (!text)
-    throw new UserError(`${file}:${whole.split("\n").length}: the goal is empty. Write it below the front matter.`);
+  if (!text) throw new UserError(`${file}:${bodyLine}: the goal is empty. Write it below the front matter.`);
   return { text, options, schedule, guarded: schedule.expression || isLoose(options) ? digest(content) : null };
 }
 

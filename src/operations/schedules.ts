@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { pick, toolchainVariables } from "../config/environment.ts";
+import { modelsOf, pick, toolchainVariables } from "../config/environment.ts";
 import { parseChoice, parseCount } from "../config/units.ts";
 import { UserError } from "../config/user-error.ts";
 import { enqueue } from "../queue/enqueue.ts";
@@ -109,8 +109,9 @@ async function branchOf({ env }: Caller, project: Project): Promise<string | nul
 }
 
 /** The model is pinned, since the key that may have chosen it is not stored. */
-function shellOf({ env }: Caller, { model, fallbackModels, handover }: Circumstances) {
-  const addresses = pick(env, (name) => [model, ...fallbackModels].some((choice) => choice?.addressVariable === name));
+function shellOf({ env }: Caller, circumstances: Circumstances) {
+  const { model, handover } = circumstances;
+  const addresses = pick(env, (name) => modelsOf(circumstances).some((choice) => choice.addressVariable === name));
   return { env: { ...toolchainVariables(env), ...addresses, ...(model && { GOAL_MODEL: model.spec }) }, handover };
 }
 

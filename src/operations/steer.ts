@@ -61,7 +61,8 @@ export async function retryGoal(
 
 export function answerGoal(caller: Caller, id: string, text: string): Promise<Goal> {
   const goal = requireGoal(caller, id);
-  if (goal.reason !== "question") throw new UserError(`Goal ${goal.id} has asked nothing. See: goal show ${goal.id}`);
+  if (goal.reason !== "question" && goal.reason !== "no_progress")
+    throw new UserError(`Goal ${goal.id} has asked nothing. See: goal show ${goal.id}`);
   return retryGoal(caller, id, goalText(text), {});
 }
 

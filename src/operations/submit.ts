@@ -58,6 +58,9 @@ export function requestOf(options: GoalOptions): Request {
     clean: options.clean,
     mode: options.mode,
     executor: options.executor,
+    team: options.team,
+    tags: options.tag ?? [],
+    plan: options.plan ?? "auto",
     model,
     limits: limitsIn(options),
   };

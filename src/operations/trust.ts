@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import { projectSettingsFile, readSettings } from "../config/settings.ts";
+import { guardedOfTeams, projectTeams } from "../config/teams.ts";
 import { splitByTrust, trust } from "../config/trust.ts";
 import { UserError } from "../config/user-error.ts";
 import { findProject } from "../workspace/project.ts";
@@ -9,7 +10,8 @@ import { goalFilesIn, readGoalFile } from "./goal-file.ts";
 /** Allows what the project's settings ask for, until they change, and lets its commands run where there is no sandbox. */
 export async function trustProject(caller: Caller) {
   const { root: project } = await findProject(caller.folder, caller.env);
-  const { guarded } = splitByTrust(await readSettings(projectSettingsFile(project)), project);
+  const own = splitByTrust(await readSettings(projectSettingsFile(project)), project);
+  const guarded = { ...own.guarded, ...guardedOfTeams(await projectTeams(project)) };
   const files = goalFilesIn(join(project, "goals")).flatMap((file) => guardedFile(caller, project, file));
   const settings = { ...guarded, ...Object.fromEntries(files.map(({ name, asks }) => [name, asks])) };
 

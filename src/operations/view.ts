@@ -1,6 +1,6 @@
 import { approvalsOf } from "../approvals/approvals.ts";
 import { spendingOf } from "../budgets/spending.ts";
-import type { Goal } from "../queue/goal.ts";
+import { awaitsApproval, type Goal } from "../queue/goal.ts";
 import { NO_RESULT } from "../queue/result.ts";
 import type { Store } from "../store/store.ts";
 
@@ -11,20 +11,20 @@ const iso = (time: number | null) => (time === null ? null : new Date(time).toIS
 /** A goal as every door shows it. These names are public. */
 export function viewOf(store: Store, goal: Goal) {
   const { id, text, project, priority, status, reason, elapsedMs, scheduleId, spec } = goal;
-  const { evidence, commit, attempts, checks, receipt } = goal.result ?? NO_RESULT;
+  const { evidence, commit, attempts, checks, receipt, answer, subtasks } = goal.result ?? NO_RESULT;
   const branch = goal.review?.action === "discarded" ? null : (goal.result?.branch ?? null);
   const { knownCostUsd, ...usage } = spendingOf(store, id);
   const { timeout, ...limits } = spec.limits;
 
   const approvals = approvalsOf(store, id);
-  const hasLapsed = reason === "approval" && !approvals.some((approval) => approval.status === "pending");
+  const hasLapsed = awaitsApproval(goal) && !approvals.some((approval) => approval.status === "pending");
   const message = hasLapsed ? `Its request for approval has expired. To go on: goal retry ${id}` : goal.message;
 
   return {
-    ...{ id, text, project, priority, scheduleId, status, reason, message, evidence, branch, answer: null },
+    ...{ id, text, project, priority, scheduleId, status, reason, message, evidence, branch, answer },
     ...{
       attempts,
-      subtasks: [],
+      subtasks,
       checks,
       approvals,
       usage,

@@ -3,7 +3,16 @@ export type Ending = { message: string } & (
   | { status: "done"; reason: "already_met" | null }
   | {
       status: "blocked";
-      reason: "approval" | "question" | "no_model" | "credentials" | "setup" | "dependency" | "crash_loop";
+      reason:
+        | "approval"
+        | "question"
+        | "plan_review"
+        | "no_progress"
+        | "no_model"
+        | "credentials"
+        | "setup"
+        | "dependency"
+        | "crash_loop";
     }
   | { status: "queued"; reason: "after" | "rate_limit" | "daily_budget" | "disk_full" | null; resumeAt?: number }
   | { status: "cancelled"; reason: null }

@@ -2,6 +2,7 @@ import type { Environment } from "../config/environment.ts";
 import type { ModelChoice } from "../config/model-choice.ts";
 import type { Mode } from "../config/rule.ts";
 import type { Limits, Settings } from "../config/settings.ts";
+import type { Team } from "../config/teams.ts";
 import type { Project } from "../workspace/project.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import type { Ending } from "./ending.ts";
@@ -16,6 +17,9 @@ export interface Request {
   check: string[];
   run?: string;
   executor?: string;
+  team?: string;
+  tags: string[];
+  plan: "auto" | "always" | "never" | "review";
   allowEdit: string[];
   require?: "proven" | "checked";
   /** Ask the reviewer even when the checks prove the goal. */
@@ -35,6 +39,12 @@ export interface Circumstances {
   model: ModelChoice | null;
   /** Asked in this order while the providers before them are paused. */
   fallbackModels: ModelChoice[];
+  /** For work that is stuck. */
+  strongerModel: ModelChoice | null;
+  /** That one, and those that teams name. */
+  otherModels: ModelChoice[];
+  /** The user's and the project's own. */
+  teams: Team[];
   limits: Limits;
   settings: Pick<
     Settings,
@@ -45,6 +55,7 @@ export interface Circumstances {
     | "permissions"
     | "hooks"
     | "dailyCost"
+    | "concurrency"
     | "modules"
     | "mcpServers"
     | "agents"
@@ -98,3 +109,5 @@ export interface Goal {
 }
 
 export const isActive = ({ status }: Pick<Goal, "status">) => status === "queued" || status === "running";
+
+export const awaitsApproval = ({ reason }: Pick<Goal, "reason">) => reason === "approval" || reason === "plan_review";

@@ -33,7 +33,18 @@ export interface Receipt {
   sandbox: "bubblewrap" | "wrapper" | "none";
 }
 
+export interface SubtaskState {
+  id: string;
+  title: string;
+  team: string;
+  dependsOn: string[];
+  status: "queued" | "running" | "blocked" | "done" | "failed" | "cancelled";
+}
+
 export interface GoalResult {
+  subtasks: SubtaskState[];
+  /** The result of a team that only reads. */
+  answer: string | null;
   attempts: number;
   checks: CheckRecord[];
   evidence: Evidence | null;
@@ -44,6 +55,8 @@ export interface GoalResult {
 }
 
 export const NO_RESULT: GoalResult = {
+  subtasks: [],
+  answer: null,
   attempts: 0,
   checks: [],
   evidence: null,

@@ -95,6 +95,12 @@ export const MIGRATIONS = [
   ) STRICT;
   CREATE INDEX check_results_by_age ON check_results (time);
 
+  CREATE TABLE team_records (
+    team     TEXT PRIMARY KEY,
+    attempts INTEGER NOT NULL,
+    accepted INTEGER NOT NULL
+  ) STRICT;
+
   CREATE TABLE own_checks (
     project TEXT NOT NULL,
     time    INTEGER NOT NULL,

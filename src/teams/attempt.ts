@@ -32,6 +32,10 @@ export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
 export const READING_VALIDATORS: Validator[] = [changed, guard];
 export const RUNNING_VALIDATORS: Validator<Ports>[] = [aimed, regressions, custom, newTests, reviewer, required];
 
+/** A subtask answers only for its own part, and an answer can only be read. */
+const runningValidators = ({ part, team }: AttemptSpec) =>
+  part ? [aimed] : team.readOnly ? [reviewer] : RUNNING_VALIDATORS;
+
 export type Rejected = { work: Work; rejected: Rejection; by: string };
 export type Outcome = { work: Work; accepted: Support } | Rejected;
 
@@ -44,7 +48,7 @@ export async function runAttempt(spec: AttemptSpec, ports: Ports): Promise<Outco
     // Work that a cap cut short goes on once the cap is raised.
     if (!work.limit) finished.add(work);
   }
-  return validate(await candidateOf(spec, work, ports), ports);
+  return judge(spec, work, ports);
 }
 
 /** The files of an attempt that was stopped on the way, if they are changed and the guard has nothing against them. */
@@ -57,10 +61,12 @@ export async function unfinishedTree(spec: AttemptSpec, ports: Ports): Promise<s
 }
 
 export const isUnderWay = (spec: Pick<AttemptSpec, "number">, ports: Ports) =>
-  ports.checkpoints(`work-${spec.number}`).steps.length > 0 || conversationOf(spec, ports).messages.length > 0;
+  ["work", "plan", "outside"].some((key) => ports.checkpoints(`${key}-${spec.number}`).steps.length > 0) ||
+  conversationOf(spec, ports).messages.length > 0;
 
-async function validate(unread: Candidate, ports: Ports): Promise<Outcome> {
-  const { spec, work, changes, found } = unread;
+export async function judge(spec: AttemptSpec, work: Work, ports: Ports): Promise<Outcome> {
+  const unread = await candidateOf(spec, work, ports);
+  const { changes, found } = unread;
   const objection = await firstRejection(READING_VALIDATORS, unread, ports);
   if (objection) return objection;
 
@@ -75,7 +81,7 @@ async function validate(unread: Candidate, ports: Ports): Promise<Outcome> {
   }
 
   const candidate = tree === work.tree ? unread : { ...(await candidateOf(spec, { ...work, tree }, ports)), found };
-  return (await firstRejection(RUNNING_VALIDATORS, candidate, ports)) ?? { work: candidate.work, accepted: found };
+  return (await firstRejection(runningValidators(spec), candidate, ports)) ?? { work: candidate.work, accepted: found };
 }
 
 async function firstRejection(
@@ -83,9 +89,9 @@ async function firstRejection(
   candidate: Candidate,
   ports: Ports,
 ): Promise<Rejected | undefined> {
-  for (const { name, judge } of validators) {
-    const judgement = await judge(candidate, ports);
-    if (judgement.rejected) return { work: candidate.work, rejected: judgement.rejected, by: name };
+  for (const validator of validators) {
+    const judgement = await validator.judge(candidate, ports);
+    if (judgement.rejected) return { work: candidate.work, rejected: judgement.rejected, by: validator.name };
     addSupport(candidate.found, judgement);
   }
   return undefined;

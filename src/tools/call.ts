@@ -18,7 +18,7 @@ export interface Authority {
   permissions: Permissions;
   hooks: RunHooks;
   /** The user's answer on this call. Without one, it halts the goal until there is. */
-  approval(proposal: Proposal): Approval;
+  approval(proposal: Proposal, reason?: "plan_review"): Approval;
   /** Counts a call against the cap, or halts the goal. */
   checkCap(): void;
   /** Uses up the answers that a call rests on, in one transaction with `alongside`. */

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { z } from "zod";
+import { splitFrontMatter } from "../config/front-matter.ts";
 import { isWithin } from "../config/paths.ts";
 import { suggest } from "../config/suggest.ts";
 import { UserError } from "../config/user-error.ts";
@@ -18,7 +19,6 @@ export interface Skill {
 }
 
 const FOLDERS = [".agents/skills", ".claude/skills"];
-const FRONT_MATTER = /^\s*---[ \t]*\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
 const MOST_SKILLS = 100;
 const LONGEST_DESCRIPTION = 1024;
 
@@ -54,13 +54,13 @@ async function readSkill(workspace: Workspace, folder: string): Promise<Skill | 
   if (!existsSync(place.file)) return undefined;
 
   const text = (await readProjectFile(workspace, place)).text.replace(/\r\n?/g, "\n");
-  const [whole = "", matter = ""] = FRONT_MATTER.exec(text) ?? [];
+  const { matter, body } = splitFrontMatter(text, place.path);
   // Descriptions are prose, and their authors often leave a colon in them unquoted.
   const quoted = matter.replace(
     /^(description:[ \t]+)([^"'|>\s].*: .*)$(?!\n[ \t])/m,
     (_, key: string, value: string) => key + JSON.stringify(value),
   );
-  const { data } = header.safeParse(parseYaml(`\n${quoted}`, place.path).value);
+  const { data } = header.safeParse(parseYaml(quoted, place.path).value);
   if (!data) throw new UserError(`${place.path} needs front matter with a \`description\`.`);
 
   const description = data.description.trim().replace(/\s+/g, " ").slice(0, LONGEST_DESCRIPTION);
@@ -68,7 +68,7 @@ async function readSkill(workspace: Workspace, folder: string): Promise<Skill | 
     name: data.name ?? basename(folder),
     description,
     folder: dirname(place.path),
-    body: text.slice(whole.length).trim(),
+    body,
   };
 }
 

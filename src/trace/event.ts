@@ -26,8 +26,17 @@ export type Event =
       cached: boolean;
       durationMs: number;
     }
-  | { type: "attempt.started"; attempt: number; executor: string }
-  | { type: "attempt.finished"; attempt: number; executor: string; accepted: boolean; why: string; report: string }
+  | { type: "attempt.started"; attempt: number; executor: string; team: string; subtask?: string }
+  | {
+      type: "attempt.finished";
+      attempt: number;
+      executor: string;
+      team: string;
+      subtask?: string;
+      accepted: boolean;
+      why: string;
+      report: string;
+    }
   | { type: "model.started"; role: string; model: string }
   | { type: "model.replied"; role: string; text: string; usage: Usage; durationMs: number }
   | { type: "context.compacted"; how: "cut" | "summary" }

@@ -1,25 +1,22 @@
+import { consult } from "../agent/consult.ts";
 import { Conversation } from "../agent/conversation.ts";
-import { runAgent } from "../agent/loop.ts";
 import { prompt } from "../config/package-files.ts";
 import type { Ports } from "../executors/executor.ts";
 import { Halt, isLimit } from "../queue/ending.ts";
 import { clip } from "../sandbox/output.ts";
-import { validArgs } from "../tools/call.ts";
-import { READING_TOOLS } from "../tools/index.ts";
 import { submitReview } from "../tools/submit-review.ts";
 import { isSecretFile } from "../workspace/excluded.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { Candidate, Judgement, Validator } from "./validator.ts";
 
 const LONGEST_DIFF = 40_000;
-const REMINDERS = 2;
 
 /** A model in a fresh context. It comes after the checks, so it can reject a result but never rescue one. */
 export const reviewer: Validator<Ports> = {
   name: "reviewer",
 
   async judge(candidate, ports): Promise<Judgement> {
-    if (!isWanted(candidate)) return {};
+    if (!isWanted(candidate, ports)) return {};
     try {
       const diff = await readableDiff(candidate);
       const review = await ask(candidate, ports, diff.text);
@@ -43,12 +40,13 @@ export const reviewer: Validator<Ports> = {
   },
 };
 
-function isWanted({ spec: { executor, request, checks }, found }: Candidate): boolean {
+function isWanted({ spec: { executor, request, checks, team }, found }: Candidate, { agents }: Ports): boolean {
   const isUnproven = !found.proof.length;
-  if (request.review) return true;
+  if (request.review || team?.validators.includes("reviewer")) return true;
+  const isModelsWork =
+    executor === "agent" || (executor === "custom" && Object.hasOwn(agents.settings ?? {}, request.executor ?? ""));
   // A check from `--check` can turn green while the goal itself is left undone.
-  if (executor === "agent")
-    return isUnproven || found.concerns.length > 0 || !checks.some(({ role }) => role === "until");
+  if (isModelsWork) return isUnproven || found.concerns.length > 0 || !checks.some(({ role }) => role === "until");
   return isUnproven && request.require === "proven" && found.failingBefore.length > 0;
 }
 
@@ -57,31 +55,25 @@ async function ask(candidate: Candidate, ports: Ports, diff: string) {
   const conversation = new Conversation(ports.checkpoints(`review-${spec.round}-${spec.number}-${work.tree}`));
   const say = (text: string) => conversation.add({ message: { role: "user", text: ports.redact(text) } });
   if (!conversation.messages.length)
-    say(prompt("review", { goal: spec.text, evidence: await evidenceOf(candidate, ports), diff }));
+    say(
+      spec.team?.readOnly
+        ? prompt("review-answer", { goal: spec.text, answer: work.report })
+        : prompt("review", { goal: spec.text, evidence: await evidenceOf(candidate, ports), diff }),
+    );
 
   const signal = ports.deadline;
-  return Workspace.with(site, work.tree, { purpose: "work", signal }, async (workspace) => {
-    const tools = [...READING_TOOLS, submitReview];
-    for (let reminders = 0; ; reminders++) {
-      const end = await runAgent({
-        ...ports,
-        role: "reviewer",
-        system: prompt("reviewer"),
-        tools,
-        conversation,
-        workspace,
-        signal,
-      });
-      if (end.how === "submitted") return validArgs(submitReview, end.args);
+  const review = await Workspace.with(site, work.tree, { purpose: "work", signal }, (workspace) =>
+    consult(
+      { ...ports, role: "reviewer", system: prompt("reviewer"), conversation, workspace, signal },
+      submitReview,
+      "no-verdict",
+    ),
+  );
+  if (review) return review;
 
-      // Silence is not approval, and it is not the worker's fault either.
-      if (end.how !== "replied" || reminders === REMINDERS) {
-        const message = "The reviewer gave no verdict, so the change cannot count as done. A more able model may help.";
-        throw new Halt({ status: "failed", reason: "error", message });
-      }
-      say(prompt("no-verdict"));
-    }
-  });
+  // Silence is not approval, and it is not the worker's fault either.
+  const message = "The reviewer gave no verdict, so the result cannot count as done. A more able model may help.";
+  throw new Halt({ status: "failed", reason: "error", message });
 }
 
 async function evidenceOf({ spec, work, found }: Candidate, ports: Ports): Promise<string> {

@@ -14,8 +14,11 @@ export interface Support {
   notChecked: string[];
 }
 
+/** A person's own change is judged too, and has no team. */
+type JudgedSpec = Omit<AttemptSpec, "team"> & Partial<Pick<AttemptSpec, "team">>;
+
 export interface Candidate {
-  spec: AttemptSpec;
+  spec: JudgedSpec;
   site: Site;
   work: Work;
   /** From the goal's start to `work.tree`: the whole change, whichever attempt made it. */
@@ -49,7 +52,7 @@ export function addSupport(support: Support, more: Partial<Support>): void {
   for (const kind of Object.keys(support) as (keyof Support)[]) support[kind].push(...(more[kind] ?? []));
 }
 
-export async function candidateOf(spec: AttemptSpec, work: Work, ports: CheckPorts): Promise<Candidate> {
+export async function candidateOf(spec: JudgedSpec, work: Work, ports: CheckPorts): Promise<Candidate> {
   const { site } = await ports.install(spec.start);
   return {
     spec,

@@ -26,13 +26,12 @@ const play = (script, request) => (typeof script === "function" ? script(request
  */
 export async function world({ files = { "README.md": "# Sample\n" }, install, settings, env: more, ...options } = {}) {
   const root = scratch({ "home/.gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n" });
-  const scripts = { worker: options.worker, reviewer: options.reviewer };
+  const scripts = { worker: options.worker, reviewer: options.reviewer, planner: options.planner };
   const approval = { calls: [{ name: "submit_review", args: { approved: true, feedback: "" } }] };
-  const model = await startModelServer(
-    async (request) =>
-      isReview(request) ? ((await play(scripts.reviewer, request)) ?? approval) : play(scripts.worker, request),
-    options.server,
-  );
+  const model = await startModelServer(async (request) => {
+    if (isReview(request)) return (await play(scripts.reviewer, request)) ?? approval;
+    return isPlanning(request) ? ((await play(scripts.planner, request)) ?? ONE_STEP) : play(scripts.worker, request);
+  }, options.server);
 
   const state = join(root, "state");
   const env = {
@@ -57,12 +56,18 @@ export async function world({ files = { "README.md": "# Sample\n" }, install, se
   return {
     ...main,
     ...{ root, state, env, model, scripts, project, configure },
-    workerRequests: () => model.requests.filter((request) => !isReview(request)),
+    workerRequests: () => model.requests.filter((request) => !isReview(request) && !isPlanning(request)),
+    plannerRequests: () => model.requests.filter(isPlanning),
     reviewerRequests: () => model.requests.filter(isReview),
   };
 }
 
 const isReview = (request) => request.tools.includes("submit_review");
+
+const isPlanning = (request) => request.tools.includes("submit_plan");
+const ONE_STEP = {
+  calls: [{ name: "submit_plan", args: { subtasks: [{ id: "a", title: "All", instructions: "Go on." }] } }],
+};
 
 let sandboxWorks;
 function hasSandbox() {

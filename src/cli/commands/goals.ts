@@ -5,7 +5,7 @@ import { parseGoalOptions } from "../../operations/options.ts";
 import * as read from "../../operations/read.ts";
 import { answerGoal, cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../operations/steer.ts";
 import { viewOf } from "../../operations/view.ts";
-import type { Goal } from "../../queue/goal.ts";
+import { awaitsApproval, type Goal } from "../../queue/goal.ts";
 import type { LoggedEvent } from "../../trace/event.ts";
 import type { Door } from "../door.ts";
 import { renderGoal, renderList, renderPatch } from "../render/goal.ts";
@@ -51,8 +51,7 @@ export async function wait(door: Door, id: string | number): Promise<void> {
 
 async function isAnsweredHere(door: Door, goal: Goal): Promise<boolean> {
   const open =
-    goal.reason === "approval" &&
-    approvalsOf(door.caller.store, goal.id).findLast(({ status }) => status === "pending");
+    awaitsApproval(goal) && approvalsOf(door.caller.store, goal.id).findLast(({ status }) => status === "pending");
   return Boolean(open && door.caller.confirm && (await (await import("./approvals.ts")).askHere(door, open)));
 }
 

@@ -1,7 +1,9 @@
 import { type Diagnosis, doctor as examine } from "../../operations/doctor.ts";
 import { init as writeSettings } from "../../operations/init.ts";
+import { listTeams } from "../../operations/teams.ts";
 import { trustProject } from "../../operations/trust.ts";
 import type { Door } from "../door.ts";
+import { table } from "../render/table.ts";
 import { indented, plain } from "../terminal.ts";
 
 export async function doctor({ caller, colours, isJson, answer }: Door): Promise<void> {
@@ -33,4 +35,15 @@ export async function trust({ caller, answer }: Door): Promise<void> {
       ? plain(`Trusted ${result.project}${names && `, with its settings for ${names}`}.`)
       : "Nothing was changed.",
   );
+}
+
+export async function teams({ caller, colours, answer }: Door): Promise<void> {
+  const all = await listTeams(caller);
+  const rows = all.map(({ name, tags, accepted, attempts, description }) => [
+    name,
+    tags.join(", "),
+    attempts ? `${accepted} of ${attempts}` : "",
+    description,
+  ]);
+  await answer(all, () => table(["TEAM", "TAGS", "ACCEPTED", "ROLE"], rows, colours));
 }

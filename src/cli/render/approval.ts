@@ -8,7 +8,7 @@ const visible = (text: string) =>
 /** The whole call, with nothing cut. */
 export function describeCall({ id, tool, risk, args, why }: Approval): string {
   const lines = Object.entries(args).map(
-    ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
+    ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value, null, 2)}`,
   );
   return visible([`Approval ${id}: ${tool} (${risk}); ${why}`, ...lines].join("\n")).replaceAll("\n", "\n    │ ");
 }

@@ -4,7 +4,10 @@ import type { Event, LoggedEvent } from "../../trace/event.ts";
 import { type Colours, indented, oneLine, plain } from "../terminal.ts";
 import { describeSpending } from "./usage.ts";
 
-const attemptName = ({ attempt }: { attempt: number }) => (attempt ? `Attempt ${attempt}` : "Fixers");
+function attemptName({ attempt, executor, subtask }: { attempt: number; executor: string; subtask?: string }): string {
+  const name = executor === "plan" ? "Plan" : attempt ? `Attempt ${attempt}` : "Fixers";
+  return subtask ? `Subtask ${subtask}, ${name.toLowerCase()}` : name;
+}
 
 export function describeEvent(event: Event): string {
   switch (event.type) {

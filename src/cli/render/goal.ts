@@ -1,9 +1,11 @@
 import { basename } from "node:path";
 import { formatDuration } from "../../config/units.ts";
 import type { GoalView } from "../../operations/view.ts";
+import { awaitsApproval } from "../../queue/goal.ts";
 import { describeCheck, describeReceipt } from "../../queue/receipt.ts";
 import { type Colours, indented, plain } from "../terminal.ts";
 import { describeCall } from "./approval.ts";
+import { drawPlan } from "./plan.ts";
 import { table } from "./table.ts";
 import { describeLimits, describeUsage } from "./usage.ts";
 
@@ -34,6 +36,7 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
   const checks = goal.checks.length ? ["Checks:", ...goal.checks.map((check) => `  ${describeCheck(check)}`)] : [];
   const body = [
     ...(goal.evidence ? [`Evidence: ${goal.evidence} (${EVIDENCE[goal.evidence]})`] : []),
+    ...(goal.subtasks.length ? ["Plan:", ...drawPlan(goal.subtasks).map((line) => `  ${line}`)] : []),
     ...(goal.receipt ? [...describeReceipt(goal.receipt), `Tree: ${goal.receipt.tree}`] : checks),
     ...(stat
       ? [
@@ -45,10 +48,12 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
         ]
       : []),
     ...(goal.startedAt && goal.status !== "queued" ? [`Used: ${describeUsage(goal)}`] : []),
-    ...goal.approvals.filter(({ status }) => status === "pending" && goal.reason === "approval").map(describeCall),
+    ...goal.approvals.filter(({ status }) => status === "pending" && awaitsApproval(goal)).map(describeCall),
     ...(isWaiting ? [`Limits: ${describeLimits(goal)}${goal.priority ? ` · priority ${goal.priority}` : ""}`] : []),
   ];
-  const next = [!goal.review && goal.message, ...nextCommands(goal)].flatMap((line) => (line ? plain(line) : []));
+  const next = [goal.answer ?? (!goal.review && goal.message), ...nextCommands(goal)].flatMap((line) =>
+    line ? plain(line) : [],
+  );
   const labelled = body.map((line) => `  ${indented(plain(line), "      ").replace(/^[A-Z][\w ]+:/, dim)}`);
   return [title, ...labelled, "", ...next].join("\n").trimEnd();
 }

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { counted, formatDollars, formatTime } from "../../config/units.ts";
 import type { Overview } from "../../operations/status.ts";
 import type { GoalView } from "../../operations/view.ts";
+import { awaitsApproval } from "../../queue/goal.ts";
 import { type Colours, oneLine, plain } from "../terminal.ts";
 import { describeSpending, describeUsage } from "./usage.ts";
 
@@ -24,7 +25,7 @@ const cause = ({ message }: GoalView) => message.replace(/[\s,]*(then|to go on|s
 const advice = ({ id, message }: GoalView) => plain(/goal (retry|show) \d+.*$/.exec(message)?.[0] ?? `goal show ${id}`);
 
 function blockedItem(goal: GoalView): Item {
-  const open = goal.reason === "approval" && goal.approvals.findLast(({ status }) => status === "pending");
+  const open = awaitsApproval(goal) && goal.approvals.findLast(({ status }) => status === "pending");
   if (!open) return item(goal, cause(goal), advice(goal));
 
   // The line may be cut, so the whole call is to be seen first.

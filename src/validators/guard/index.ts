@@ -31,7 +31,7 @@ async function situationOf({ spec, site }: Candidate, ports: CheckPorts): Promis
   const problems: Problem[] = [];
   const testFiles = new Set<string>();
 
-  for (const check of isAimed ? aimedChecks(spec) : []) {
+  for (const check of isAimed ? aimedChecks({ checks: spec.checks }) : []) {
     const { findings, tests } = await ports.check(check, spec.start);
     const source = sourceOf(check);
     for (const finding of findings) problems.push({ ...finding, source });

@@ -1,0 +1,59 @@
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { packageFile } from "./package-files.ts";
+import type { Paths } from "./paths.ts";
+import { isTrusted } from "./trust.ts";
+
+/** A role: what its worker is told and offered, and how its work is judged. */
+export interface Team {
+  name: string;
+  description: string;
+  role: string;
+  tags: string[];
+  /** Regular expressions. A goal whose text matches one gets this team's tags. */
+  when: string[];
+  /** Names of tools, in which `*` stands for anything. */
+  tools: string[];
+  /** Its product is an answer, and no file changes. */
+  readOnly: boolean;
+  /** Beyond those that every result faces. */
+  validators: "reviewer"[];
+  model?: string;
+  executor?: string;
+}
+
+async function teamsIn(folder: string): Promise<Team[]> {
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^(?!readme)[\w-]+\.md$/i.test(name)) : [];
+  if (!names.length) return [];
+
+  const { readTeamFile } = await import("./schema.ts");
+  return names.sort().map((name) => ({ name: basename(name, ".md"), ...readTeamFile(join(folder, name)) }));
+}
+
+export const projectTeams = (project: string) => teamsIn(join(project, ".goal/teams"));
+
+/** An executor runs with the network, so a project has to be trusted to choose one. */
+export const guardedOfTeams = (teams: Team[]) =>
+  Object.fromEntries(
+    teams.flatMap(({ name, executor }) => (executor ? [[`.goal/teams/${name}.md`, { executor }]] : [])),
+  );
+
+/** The user's teams, then the project's. */
+export async function ownTeams(paths: Paths, project: string, warn: (text: string) => void): Promise<Team[]> {
+  const teams = await teamsIn(join(dirname(paths.settings), "teams"));
+  for (const team of await projectTeams(project)) {
+    const isAllowed = isTrusted(paths, project, guardedOfTeams([team]));
+    if (!isAllowed)
+      warn(`Skipped \`executor\` in .goal/teams/${team.name}.md. Read the file, then run \`goal trust\` to allow it.`);
+    teams.push(isAllowed ? team : { ...team, executor: undefined });
+  }
+  return teams;
+}
+
+let shipped: Promise<Team[]> | undefined;
+
+/** A team of one's own replaces a shipped one of the same name. */
+export async function withShippedTeams(own: Team[]): Promise<Team[]> {
+  shipped ??= teamsIn(packageFile("data/teams"));
+  return [...new Map([...(await shipped), ...own].map((team) => [team.name, team])).values()];
+}

@@ -1,0 +1,33 @@
+import { Halt } from "../queue/ending.ts";
+import type { Run } from "./prepare.ts";
+import type { Progress } from "./progress.ts";
+
+/** What can be changed when feedback alone does not help, the cheapest first. */
+export type Escalation = "team" | "model" | "plan";
+
+/** After two attempts in a row that failed the same way, takes the next step up. With none left, asks the user. */
+export function escalate({ goal, task, part }: Run, progress: Progress): Progress {
+  if (!progress.isStuck) return progress;
+
+  const { request, strongerModel, model } = goal.spec;
+  const available: Record<Escalation, boolean> = {
+    team: task.teams.length > 1,
+    model: strongerModel !== null,
+    // What was split off because it was stuck is not split again.
+    plan: model !== null && request.plan !== "never" && task.depth < 2 && !task.teams[0]?.readOnly,
+  };
+  const step = (["team", "model", "plan"] as const).find(
+    (each) => available[each] && !progress.escalations.includes(each),
+  );
+  if (step)
+    return {
+      ...progress,
+      isStuck: false,
+      escalations: [...progress.escalations, step],
+      planAt: step === "plan" ? progress.next : progress.planAt,
+    };
+
+  const what = part ? `"${part.title}"` : "It";
+  const message = `${what} keeps failing in the same way, and there is nothing else to try: ${progress.rejected.at(-1)?.why}\nTell it what to do with: goal answer ${goal.id} "<a hint>"`;
+  throw new Halt({ status: "blocked", reason: "no_progress", message });
+}

@@ -1,0 +1,148 @@
+import { consult } from "../agent/consult.ts";
+import { Conversation } from "../agent/conversation.ts";
+import { type Check, problemsOf } from "../checks/check.ts";
+import { goalChecks } from "../checks/choose.ts";
+import { prompt } from "../config/package-files.ts";
+import { counted } from "../config/units.ts";
+import { brief } from "../executors/brief.ts";
+import type { AttemptSpec } from "../executors/executor.ts";
+import { Halt } from "../queue/ending.ts";
+import { type PlannedSubtask, submitPlan } from "../tools/submit-plan.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import type { Run } from "./prepare.ts";
+
+export interface Subtask {
+  id: string;
+  title: string;
+  instructions: string;
+  team: string;
+  dependsOn: string[];
+  /** Its own definition of done. */
+  checks: Check[];
+}
+
+const LONG_GOAL = 800;
+const MANY_ITEMS = 4;
+const MANY_FINDINGS = 100;
+const FINDINGS_PER_SUBTASK = 40;
+const MOST_GROUPS = 20;
+
+/** The subtasks that an attempt is to be split into, or none. Once made, a plan is kept. */
+export async function planOf(run: Run, spec: AttemptSpec, isStuck: boolean): Promise<Subtask[]> {
+  const saved = run.ports.checkpoints<Subtask[]>(`plan-${spec.number}`);
+  if (saved.steps[0]) return saved.steps[0];
+
+  const { plan: mode } = spec.request;
+  const isOpening = spec.number === 1 && !spec.part && !spec.team.readOnly && mode !== "never";
+  const byFile = isOpening && mode === "auto" ? await splitByFile(run, spec) : [];
+  const wantsPlanner =
+    isStuck || (isOpening && !byFile.length && (mode !== "auto" || (spec.executor === "agent" && isLarge(spec.text))));
+
+  const plan = wantsPlanner ? await askPlanner(run, spec, isStuck) : byFile;
+  if (plan.length) saved.add(plan);
+  return plan;
+}
+
+const isLarge = (text: string) =>
+  text.length > LONG_GOAL || (text.match(/^\s*([-*]|\d+[.)]) /gm)?.length ?? 0) >= MANY_ITEMS;
+
+/** Hundreds of a compiler's or linter's findings need no planner: each group of files answers for its own. */
+async function splitByFile({ ports, checks }: Run, spec: AttemptSpec): Promise<Subtask[]> {
+  const aimed = checks.filter(({ role, kind }) => role === "until" && kind !== "test" && kind !== "other");
+  const counts = new Map<string, number>();
+  for (const check of aimed) {
+    const result = await ports.check(check, spec.from);
+    // Behind a syntax error or a failure with no file, no part could be told to be done.
+    if (result.stoppedEarly || problemsOf(check, result).some(({ file }) => !file)) return [];
+    for (const { file } of problemsOf(check, result)) counts.set(file ?? "", (counts.get(file ?? "") ?? 0) + 1);
+  }
+
+  const total = [...counts.values()].reduce((sum, count) => sum + count, 0);
+  const share = Math.max(FINDINGS_PER_SUBTASK, total / MOST_GROUPS);
+  const groups: { files: string[]; count: number }[] = [];
+  for (const [file, count] of total < MANY_FINDINGS ? [] : [...counts].sort(([a], [b]) => (a < b ? -1 : 1))) {
+    const last = groups.at(-1);
+    if (!last || last.count + count > share) groups.push({ files: [file], count });
+    else Object.assign(last, { files: [...last.files, file], count: last.count + count });
+  }
+
+  return (groups.length > 1 ? groups : []).map(({ files, count }, index) => ({
+    id: String(index + 1),
+    title: `${counted(count, "finding")} in ${files[0]}${files.length > 1 ? ` and ${counted(files.length - 1, "more file")}` : ""}`,
+    instructions: `Fix the findings in ${files.join(", ")}.`,
+    team: spec.team.name,
+    dependsOn: [],
+    checks: aimed.map((check) => ({ ...check, scope: files })),
+  }));
+}
+
+/** A planner that gives no plan is no reason to give up: the goal is then attempted whole. */
+async function askPlanner(run: Run, spec: AttemptSpec, isStuck: boolean): Promise<Subtask[]> {
+  const { ports, site } = run;
+  const signal = ports.deadline;
+  const conversation = new Conversation(ports.checkpoints(`planner-${spec.round}-${spec.number}`));
+  const teams = ports.teams.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
+  const tool = submitPlan(ports.teams.map(({ name }) => name));
+
+  const subtasks = await Workspace.with(site, spec.from, { purpose: "work", signal }, async (workspace) => {
+    if (!conversation.messages.length) {
+      const opening = await brief({ ...spec, feedback: "" }, ports, workspace);
+      conversation.add({
+        message: {
+          role: "user",
+          text: isStuck ? `${opening}\n\n${prompt("stuck", { feedback: spec.feedback })}` : opening,
+        },
+      });
+    }
+
+    const planner = {
+      ...ports,
+      role: "planner",
+      system: prompt("planner", { teams }),
+      conversation,
+      workspace,
+      signal,
+    };
+    for (;;) {
+      const plan = await consult(planner, tool, "no-plan");
+      const objection = spec.request.plan === "review" && reviewOf(run, plan?.subtasks);
+      if (!objection) return plan?.subtasks ?? [];
+      ports.authority.use([objection.id], () => conversation.add({ message: { role: "user", text: objection.text } }));
+    }
+  });
+  return Promise.all(subtasks.map((subtask) => fromPlanner(run, spec, subtask)));
+}
+
+/** Halts until the user has seen the plan. Gives their objection, if they have one. */
+function reviewOf(
+  { ports, goal }: Run,
+  subtasks: PlannedSubtask[] | undefined,
+): { id: number; text: string } | undefined {
+  if (!subtasks)
+    throw new Halt({
+      status: "failed",
+      reason: "error",
+      message: `The planner gave no plan to review in goal ${goal.id}.`,
+    });
+
+  const proposal = {
+    tool: "submit_plan",
+    risk: "internal_draft" as const,
+    args: { subtasks },
+    why: "you asked to review the plan",
+    rules: [],
+  };
+  const { id, status, reason } = ports.authority.approval(proposal, "plan_review");
+  return status === "approved"
+    ? undefined
+    : { id, text: `The user turned this plan down${reason ? `: ${reason}` : "."} Submit another.` };
+}
+
+async function fromPlanner(
+  { files }: Run,
+  spec: AttemptSpec,
+  { depends_on: dependsOn, team, check, ...subtask }: PlannedSubtask,
+): Promise<Subtask> {
+  const { checks } = await goalChecks({ text: "", until: [], check: check?.trim() ? [check] : [] }, [], files);
+  return { ...subtask, team: team ?? spec.team.name, dependsOn, checks };
+}

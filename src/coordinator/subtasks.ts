@@ -1,0 +1,155 @@
+import { isMet } from "../checks/check.ts";
+import { explainFailure } from "../checks/explain.ts";
+import { messageOf } from "../config/user-error.ts";
+import type { AttemptSpec, Work } from "../executors/executor.ts";
+import { ModelError } from "../providers/model.ts";
+import { Halt } from "../queue/ending.ts";
+import type { Receipt, SubtaskState } from "../queue/result.ts";
+import { clip } from "../sandbox/output.ts";
+import type { Outcome } from "../teams/attempt.ts";
+import { mergeOnto } from "../workspace/merge.ts";
+import { runGraph } from "./graph.ts";
+import type { Subtask } from "./plan.ts";
+import type { Run } from "./prepare.ts";
+import { keepBest } from "./progress.ts";
+
+/** One thing that happened to a plan, as a checkpoint. A subtask's `turn` goes up each time that it is redone. */
+type Step =
+  | { began: string; turn: number; base: string; feedback: string }
+  | { merged: string; tree: string; report: string; notes: string[] };
+
+export type Solve = (run: Run) => Promise<Outcome & { earlier: Receipt["rejected"] }>;
+
+const LONGEST_REPORT = 1200;
+
+/** Works through a plan, ready subtasks side by side, and gives the merged whole. The coordinator edits no file. */
+export async function carryOut(run: Run, spec: AttemptSpec, plan: Subtask[], solve: Solve): Promise<Work> {
+  const log = run.ports.checkpoints<Step>(`subtasks-${spec.number}`);
+  const merges = () => log.steps.flatMap((step) => ("merged" in step ? step : []));
+  const mergeOf = (id: string) => merges().find(({ merged }) => merged === id);
+  const head = () => merges().at(-1)?.tree ?? spec.from;
+
+  const states = new Map<string, SubtaskState["status"]>(plan.map(({ id }) => [id, mergeOf(id) ? "done" : "queued"]));
+  const show = (id?: string, status?: SubtaskState["status"]) => {
+    if (id && status) states.set(id, status);
+    // The plan of a subtask that was split is part of that subtask.
+    if (spec.part) return;
+    run.records.report({
+      subtasks: plan.map(({ id, title, team, dependsOn }) => ({
+        id,
+        title,
+        team,
+        dependsOn,
+        status: states.get(id) ?? "queued",
+      })),
+    });
+  };
+
+  let merging = Promise.resolve("");
+  async function work(subtask: Subtask): Promise<void> {
+    const { id, title, dependsOn } = subtask;
+    const reports = plan
+      .filter((other) => dependsOn.includes(other.id))
+      .map((other) => `${other.title}: ${mergeOf(other.id)?.report}`);
+    let start = log.steps.flatMap((step) => ("began" in step && step.began === id ? step : [])).at(-1);
+
+    for (let feedback = ""; !mergeOf(id); start = undefined) {
+      const turn = log.steps.filter((step) => "began" in step && step.began === id).length;
+      // Each redo follows another subtask's merge, so more than this cannot be down to the others.
+      if (!start && turn > plan.length) throw new Halt({ status: "failed", reason: "attempts", message: feedback });
+      if (!start) log.add({ began: id, turn, base: head(), feedback });
+      const began = start ?? { turn, base: head(), feedback };
+
+      show(id, "running");
+      const { work } = await solve(
+        viewOf(run, subtask, { ...began, reports, key: `${spec.number}.${id}.${began.turn}` }),
+      );
+      const turnToMerge = merging.then(() => merge(subtask, began.base, work));
+      merging = turnToMerge.catch(() => "");
+      feedback = await turnToMerge;
+      if (feedback) run.ports.record({ type: "warning", text: `"${title}" is redone on the merged files.` });
+    }
+    show(id, "done");
+  }
+
+  /** Gives what has to be redone, or nothing once the work is in. */
+  async function merge({ id, checks }: Subtask, base: string, work: Work): Promise<string> {
+    const result = await mergeOnto(run.site.repository, { from: base, to: work.tree }, head());
+    if ("conflicts" in result)
+      return `Others changed ${result.conflicts.join(", ")} at the same time. Your earlier changes are gone; make them again on the files as they are now.`;
+
+    for (const check of checks) {
+      const after = await run.ports.check(check, result.tree);
+      if (!isMet(check, after))
+        return `Together with the others' work, your earlier changes failed, and they are gone. ${explainFailure(check, after)}`;
+    }
+    log.add({ merged: id, tree: result.tree, report: clip(work.report, LONGEST_REPORT), notes: work.notes ?? [] });
+    return "";
+  }
+
+  show();
+  const errors = await runGraph(plan, run.goal.spec.settings.concurrency, (subtask) =>
+    work(subtask).catch((error: unknown) => {
+      if (!run.ports.deadline.aborted) show(subtask.id, error instanceof Halt ? error.ending.status : "failed");
+      throw error;
+    }),
+  );
+  if (errors.size) {
+    if (!run.ports.deadline.aborted && head() !== spec.from) await keepBest(run, head());
+    throw gravest(plan, errors, merges().length);
+  }
+
+  const report = plan.map(({ id, title }) => `${title}: ${mergeOf(id)?.report}`).join("\n");
+  return { tree: head(), report, notes: [...new Set(merges().flatMap(({ notes }) => notes))], ending: "finished" };
+}
+
+/** The run as one subtask sees it: its own team, checks and checkpoints. */
+function viewOf(
+  run: Run,
+  subtask: Subtask,
+  at: { key: string; base: string; feedback: string; reports: string[] },
+): Run {
+  const { id, title, instructions, checks } = subtask;
+  const { ports } = run;
+  const team = ports.teams.find(({ name }) => name === subtask.team);
+  const key = `${run.task.key}${at.key}/`;
+
+  return {
+    ...run,
+    part: {
+      id: run.part ? `${run.part.id}.${id}` : id,
+      title,
+      instructions,
+      checks,
+      reports: at.reports,
+      base: at.base,
+    },
+    task: {
+      key,
+      from: at.base,
+      feedback: at.feedback,
+      teams: team ? [team] : run.task.teams,
+      depth: run.task.depth + 1,
+    },
+    ports: { ...ports, checkpoints: (name) => ports.checkpoints(`${at.key}/${name}`) },
+  };
+}
+
+/** What the goal stops with. A fault comes first, then what a person or time can mend, and a failure last. */
+function gravest(plan: Subtask[], errors: Map<string, unknown>, done: number): unknown {
+  const rank = (error: unknown) =>
+    error instanceof Halt
+      ? ["blocked", "queued", "failed"].indexOf(error.ending.status)
+      : error instanceof ModelError
+        ? -1
+        : -2;
+  const [first] = [...errors.values()].sort((a, b) => rank(a) - rank(b));
+  if (!(first instanceof Halt) || (first.ending.reason !== "attempts" && first.ending.reason !== "refused"))
+    return first;
+
+  const failures = plan.flatMap(({ id, title }) => (errors.has(id) ? `${title}: ${messageOf(errors.get(id))}` : []));
+  return new Halt({
+    ...first.ending,
+    message: [`${done} of ${plan.length} subtasks are done, and their work is kept.`, ...failures].join("\n"),
+  });
+}

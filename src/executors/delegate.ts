@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { Conversation, type Step } from "../agent/conversation.ts";
+import { type Agent, runAgent } from "../agent/loop.ts";
+import { prompt } from "../config/package-files.ts";
+import { matches } from "../config/rule.ts";
+import { suggest } from "../config/suggest.ts";
+import type { Team } from "../config/teams.ts";
+import { LONGEST_TIMER_MS } from "../config/units.ts";
+import { defineTool, type Tool, ToolError } from "../tools/tool.ts";
+import type { AttemptSpec, Ports } from "./executor.ts";
+
+const DEEPEST = 2;
+
+type Lineage = { spec: AttemptSpec; ports: Ports; key: string; depth: number };
+
+/** An agent in a team's role, with those of the offered tools that the team may use. */
+export function member(
+  team: Team,
+  offered: Tool[],
+  at: Pick<Agent, "conversation" | "workspace" | "signal">,
+  lineage: Lineage,
+): Agent {
+  const { ports, depth } = lineage;
+  const mayUse = (name: string) => team.tools.some((pattern) => matches(pattern, name));
+  const tools = offered.filter(
+    ({ name, risk }) => mayUse(name) && !(team.readOnly && risk !== "read_only" && risk !== "external_communication"),
+  );
+
+  const agent: Agent = {
+    ...ports,
+    ...at,
+    role: depth ? `${team.name} (delegated)` : team.readOnly ? team.name : "worker",
+    system: prompt(team.readOnly ? "reader" : "worker", { role: team.role }),
+    ask: (question) => ports.ask({ ...question, model: lineage.spec.model ?? team.model }),
+    tools,
+  };
+  return depth < DEEPEST && mayUse("delegate") ? { ...agent, tools: [...tools, delegate(agent, lineage)] } : agent;
+}
+
+/** A sub-agent shares its parent's workspace, budget and rules, and can have no tool that the parent lacks. */
+function delegate(parent: Agent, { spec, ports, key, depth }: Lineage): Tool {
+  const names = ports.teams.map(({ name }) => name);
+
+  return defineTool({
+    name: "delegate",
+    description: `Have a helper with a fresh context do a task in your files, and get its report. Teams: ${names.join(", ")}.`,
+    schema: z.object({ team: z.string(), task: z.string().min(1) }),
+    risk: "internal_draft",
+    timeoutMs: LONGEST_TIMER_MS,
+    examine: async ({ team }) => ({ parts: [{ text: team }] }),
+
+    async run({ team: name, task }, { workspace, signal }) {
+      const team = ports.teams.find((each) => each.name === name);
+      if (!team) throw new ToolError(`There is no team "${name}". ${suggest(name, names)}`);
+
+      const own = `${key}/${parent.conversation.results}`;
+      const saved = ports.checkpoints<Step>(own);
+      // After a restart it is the parent's checkpoint that the workspace is made from.
+      const add = (step: Step) => {
+        if ("tree" in step && step.tree) parent.conversation.add({ tree: step.tree });
+        saved.add(step);
+      };
+      const conversation = new Conversation({ steps: saved.steps, add });
+      if (!conversation.messages.length)
+        conversation.add({ message: { role: "user", text: prompt("delegated", { goal: spec.text, task }) } });
+
+      const end = await runAgent(
+        member(team, parent.tools, { conversation, workspace, signal }, { spec, ports, key: own, depth: depth + 1 }),
+      );
+      if (end.how !== "replied")
+        throw new ToolError("The helper stopped without a report. Some of its changes may be in the files.");
+      return end.text || "The helper finished without a word.";
+    },
+  });
+}

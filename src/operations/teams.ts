@@ -1,0 +1,38 @@
+import { suggest } from "../config/suggest.ts";
+import { ownTeams, type Team, withShippedTeams } from "../config/teams.ts";
+import { UserError } from "../config/user-error.ts";
+import type { Request } from "../queue/goal.ts";
+import { recordOf } from "../trace/team-records.ts";
+import { findProject } from "../workspace/project.ts";
+import type { Caller } from "./caller.ts";
+
+export async function listTeams({ folder, env, paths, warn, store }: Caller) {
+  const { root } = await findProject(folder, env);
+  return (await withShippedTeams(await ownTeams(paths, root, warn))).map(({ role, when, ...team }) => {
+    const record = recordOf(store, team.name);
+    return { ...team, ...record, successRate: record.attempts ? record.accepted / record.attempts : null };
+  });
+}
+
+/** Refuses a team or tag that nobody has, before anything is queued. */
+export async function checkTeamChoice(own: Team[], request: Partial<Request>): Promise<void> {
+  const { team: name, tags = [] } = request;
+  if (!name && !tags.length) return;
+
+  const teams = await withShippedTeams(own);
+  const team = teams.find((each) => each.name === name);
+  if (name && !team)
+    throw new UserError(
+      `--team: there is no team "${name}". ${suggest(
+        name,
+        teams.map((each) => each.name),
+      )}`,
+    );
+  if (team?.readOnly && (request.run || request.executor || request.until?.length || request.check?.length)) {
+    throw new UserError(`--team: ${name} changes nothing, so it cannot have --until, --check, --run or --executor.`);
+  }
+
+  const known = [...new Set(teams.flatMap((each) => each.tags))];
+  if (tags[0] && !tags.some((tag) => known.includes(tag)))
+    throw new UserError(`--tag: no team has the tag "${tags[0]}". ${suggest(tags[0], known)}`);
+}

@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { defineTool, ToolError } from "./tool.ts";
+
+const MOST_SUBTASKS = 30;
+
+const text = (most: number) => z.string().trim().min(1).max(most);
+const id = z.coerce.string().trim().min(1).max(40);
+const subtask = z.object({
+  id,
+  title: text(200),
+  instructions: text(8000),
+  depends_on: z.array(id).default([]),
+  team: z.string().optional(),
+  check: z.string().max(2000).optional().describe("A command that passes once this subtask is done."),
+});
+
+export type PlannedSubtask = z.output<typeof subtask>;
+
+export const submitPlan = (teams: string[]) =>
+  defineTool({
+    name: "submit_plan",
+    description: "Give the plan. This ends your work.",
+    schema: z.object({ subtasks: z.array(subtask) }),
+    risk: "read_only",
+    submits: true,
+
+    async run({ subtasks }) {
+      const fault = faultOf(subtasks, teams);
+      if (fault) throw new ToolError(`The plan was not taken: ${fault}. Submit it again.`);
+      return "Received.";
+    },
+  });
+
+function faultOf(subtasks: PlannedSubtask[], teams: string[]): string | undefined {
+  if (!subtasks.length) return "it is empty";
+  if (subtasks.length > MOST_SUBTASKS) return `it has ${subtasks.length} subtasks, and the limit is ${MOST_SUBTASKS}`;
+
+  const ids = subtasks.map((each) => each.id);
+  for (const [index, { id, team, depends_on }] of subtasks.entries()) {
+    const unknown = depends_on.find((other) => !ids.includes(other));
+    if (ids.indexOf(id) !== index) return `two subtasks have the id "${id}"`;
+    if (unknown) return `"${id}" depends on "${unknown}", which is unknown`;
+    if (team && !teams.includes(team)) return `there is no team "${team}"; the teams are ${teams.join(", ")}`;
+  }
+
+  // Whatever is left when nothing more can start lies on a cycle, or behind one.
+  let left = subtasks;
+  for (let before = 0; left.length !== before; ) {
+    const waiting = left.map((each) => each.id);
+    before = left.length;
+    left = left.filter(({ depends_on }) => depends_on.some((other) => waiting.includes(other)));
+  }
+  return left.length ? `there is a cycle among ${left.map((each) => `"${each.id}"`).join(", ")}` : undefined;
+}

@@ -1,0 +1,217 @@
+import { describe, expect, test } from "vitest";
+import { everyTime, RIGHT, shell, typeScriptProject, WRONG, write } from "./support/projects.ts";
+import { put } from "./support/scratch.ts";
+import { call, calls, expectDone, say, world } from "./support/world.ts";
+
+const step = (id, more) => ({ id, title: `Step ${id}`, instructions: `JOB-${id}.`, depends_on: [], ...more });
+const plan = (...subtasks) => call("submit_plan", { subtasks });
+const jobOf = ({ text }) => /JOB-(\w+)/.exec(text)?.[1];
+const statuses = ({ subtasks }) => subtasks.map(({ status }) => status);
+const ALWAYS = ["--plan", "always"];
+
+describe("a plan", () => {
+  test("runs ready subtasks side by side in clean contexts, and hands reports down", async () => {
+    const planner = [
+      plan(),
+      plan(step("a", { depends_on: ["a"] })),
+      plan(step("a"), step("b"), step("c", { depends_on: ["a", "b"] })),
+    ];
+    const w = await world({ planner, worker: [] });
+    w.scripts.worker = async (request) => {
+      const job = jobOf(request);
+      // Neither of the first two is answered until both have asked.
+      await Promise.all(
+        ["a", "b"].map((id) =>
+          w.model.nextRequest((other) => other.tools.includes("write_file") && jobOf(other) === id),
+        ),
+      );
+      return [shell(job === "c" ? "cat a b > c" : `echo ${job} > ${job}`), say(`Report of ${job}.`)][request.turn];
+    };
+
+    const goal = await w.goal("make three files", ...ALWAYS, "--until", "test -s c");
+
+    expect(goal).toMatchObject({ status: "done", evidence: "proven", attempts: 3 });
+    expect(w.fileOf(goal, "c")).toBe("a\nb\n");
+    expect(w.plannerRequests().at(-1).results).toEqual([
+      expect.stringContaining("empty"),
+      expect.stringContaining("cycle"),
+    ]);
+    expect(w.workerRequests().every(({ text }) => text.match(/JOB-/g).length === 1)).toBe(true);
+    expect(w.workerRequests().at(-1).text).toMatch(/Step a: Report of a\.\nStep b: Report of b\./);
+    expect((await w.raw(["show", 1])).out).toMatch(
+      /✓ a Step a.*\n.*✓ b .*\n.*└ ✓ c Step c \(coder, done, after a, b\)/,
+    );
+  });
+
+  test("redoes a subtask that conflicts, on the merged files", async () => {
+    const worker = (request) => [shell(`echo ${jobOf(request)} >> list`)][request.turn];
+    const w = await world({ files: { list: "start\n" }, planner: [plan(step("a"), step("b"))], worker });
+
+    const goal = await w.goal("extend the list", ...ALWAYS);
+
+    expect(w.fileOf(goal, "list").split("\n").sort()).toEqual(["", "a", "b", "start"]);
+    expect(goal.attempts).toBe(3);
+  });
+
+  test("keeps what is finished when a subtask fails its own check, and a retry does only the rest", async () => {
+    const planner = [plan(step("a"), step("b", { check: "grep -q good b" }), step("c", { depends_on: ["b"] }))];
+    const worker = (content) => (request) => [write(jobOf(request), content)][request.turn];
+    const w = await world({ planner, worker: worker("bad") });
+
+    const failed = await w.goal("make three files", ...ALWAYS, "--attempts", 1);
+    expect([failed.status, statuses(failed)]).toEqual(["failed", ["done", "failed", "queued"]]);
+    expect(failed.message).toMatch(/1 of 3 subtasks.*\nStep b: .*grep -q good b/);
+    expect((await w.raw(["diff", 1, "--stat"])).out).toMatch(/^ a \|.*\n 1 file/);
+
+    w.scripts.worker = worker("good");
+    await w.goal("retry", 1);
+    const goal = await w.goal("wait", 1);
+    expect(["a", "b", "c"].map((file) => w.fileOf(goal, file))).toEqual(["bad", "good", "good"]);
+  });
+
+  test("whose merged whole is rejected goes on as one attempt, and parallel calls stay under the cap", async () => {
+    const worker = (request) => [write(jobOf(request) ?? "rest", "x")][request.turn];
+    const w = await world({ planner: () => plan(step("a"), step("b")), worker });
+
+    expect(w.filesOf(await w.goal("make them", ...ALWAYS, "--until", "test -f rest"))).toEqual(
+      expect.arrayContaining(["a", "b", "rest"]),
+    );
+    expect(await w.goal("make them", ...ALWAYS, "--max-steps", 2)).toMatchObject({
+      reason: "budget",
+      usage: { modelCalls: 2 },
+    });
+  });
+
+  test("can wait for review, be sent back, and be approved", async () => {
+    const w = await world({
+      planner: [plan(step("a")), plan(step("b"))],
+      worker: (request) => [write(jobOf(request), "x")][request.turn],
+    });
+
+    const { code, out } = await w.raw(["make a file", "--plan", "review"]);
+    expect([code, out]).toEqual([3, expect.stringMatching(/plan review[\s\S]*JOB-a[\s\S]*goal approve 1/)]);
+
+    await w.goal("deny", 1, "Call it b");
+    expect((await w.goal("wait", 1)).reason).toBe("plan_review");
+    expect([w.plannerRequests()[1].text.includes("Call it b"), w.workerRequests()]).toEqual([true, []]);
+
+    await w.goal("approve", 2);
+    expect(w.filesOf(await w.goal("wait", 1))).toContain("b");
+  });
+
+  test("for hundreds of findings is made by file, with no planner", async () => {
+    const many = (line) => Array.from({ length: 60 }, (_, index) => line.replace("port:", `port${index}:`)).join("");
+    const worker = ({ text, turn }) => [write(/findings in (\S+)\.$/m.exec(text)[1], many(RIGHT))][turn];
+    const w = await world({ ...typeScriptProject({ "src/a.ts": many(WRONG), "src/b.ts": many(WRONG) }), worker });
+
+    const goal = await w.goal("fix type errors");
+
+    expect(goal).toMatchObject({
+      evidence: "proven",
+      subtasks: [{ title: "60 findings in src/a.ts" }, { status: "done" }],
+    });
+    expect(w.plannerRequests()).toEqual([]);
+    expect(w.workerRequests().some(({ text }) => text.includes("src/a.ts:1") && text.includes("src/b.ts:1"))).toBe(
+      false,
+    );
+  });
+});
+
+describe("work that is stuck", () => {
+  const UNTIL = ["--until", "test -f a", "--attempts", 9];
+
+  test("gets a stronger model, then new instructions, then asks the user", async () => {
+    const worker = ({ text, turn }) => (text.includes("Use touch") && !turn ? shell("touch a") : say("Done."));
+    const w = await world({ settings: { strongerModel: "openai-chat/strong" }, planner: [plan(step("new"))], worker });
+
+    expect(await w.goal("make a file", ...UNTIL)).toMatchObject({
+      status: "blocked",
+      reason: "no_progress",
+      attempts: 4,
+    });
+    expect(w.workerRequests().map((request) => [request.body.model, jobOf(request)])).toEqual([
+      ["scripted", undefined],
+      ["scripted", undefined],
+      ["strong", undefined],
+      ["strong", "new"],
+    ]);
+
+    await w.goal("answer", 1, "Use touch");
+    expectDone(await w.goal("wait", 1));
+  });
+
+  test("is split when the planner says so", async () => {
+    const worker = (request) => (jobOf(request) && !request.turn ? write(jobOf(request), "x") : say("Done."));
+    const w = await world({ planner: [plan(step("a"), step("b"))], worker });
+
+    expect(statuses(await w.goal("make a file", ...UNTIL))).toEqual(["done", "done"]);
+  });
+});
+
+describe("teams", () => {
+  test("a question goes to one that only reads, and ends with its reviewed answer", async () => {
+    const reviewer = [call("submit_review", { approved: false, feedback: "Say more." })];
+    const w = await world({
+      settings: { checks: { test: "no-such-runner" } },
+      reviewer,
+      worker: [write("a", "x"), say("Short."), say("It is a sample.")],
+    });
+
+    const goal = await w.goal("summarise the Markdown files here");
+
+    expect(goal).toMatchObject({
+      status: "done",
+      answer: "It is a sample.",
+      branch: null,
+      evidence: null,
+      hasChange: false,
+    });
+    expect(w.workerRequests()[0].tools).toEqual([
+      "read_file",
+      "list_files",
+      "search",
+      "fetch_url",
+      "load_skill",
+      "ask_user",
+    ]);
+    expect((await w.raw(["show", 1])).out).toContain("It is a sample.");
+  });
+
+  test("are chosen by name, or by tags and record, and bring their role, tools and model", async () => {
+    const team = (role) => `---\ntags: [sql]\ntools: [write_file]\nmodel: openai-chat/${role}\n---\nYou are ${role}.\n`;
+    const worker = ({ text, turn }) => (text.includes("You are able") && !turn ? write("a", "x") : say("Done."));
+    const w = await world({ files: { ".goal/teams/second.md": team("able") }, worker });
+    put(w.state, { "teams/first.md": team("idle") });
+
+    expect(await w.goal("make a file", "--tag", "sql")).toMatchObject({ status: "done", attempts: 3 });
+    expect(await w.goal("make a file", "--tag", "sql")).toMatchObject({ status: "done", attempts: 1 });
+    expect(w.workerRequests().at(-1)).toMatchObject({ tools: ["write_file"], body: { model: "able" } });
+    expect((await w.raw(["teams"])).out).toMatch(/first +sql +0 of 2\nsecond +sql +2 of 2/);
+    expect((await w.goal("make a file", "--team", "frist")).error).toContain('Did you mean "first"');
+  });
+
+  test("a sub-agent has a clean context, its parent's files and rules, and a bounded depth", async () => {
+    const delegate = (task) => call("delegate", { team: "coder", task });
+    const scripts = {
+      top: [calls(say("PRIVATE"), delegate("JOB-one"))],
+      one: [write("a", "x"), delegate("JOB-two"), say("One is done.")],
+      two: [calls(delegate("deeper"), shell("tee b < a"))],
+    };
+    const worker = (request) => scripts[/Your task\n.*\nJOB-(\w+)/.exec(request.text)?.[1] ?? "top"][request.turn];
+    const w = await world({ settings: { permissions: { ask: ["run_command(tee *)"] } }, worker });
+
+    expect((await w.goal("make two files")).reason).toBe("approval");
+    await w.goal("approve", 1);
+
+    expect(w.fileOf(await w.goal("wait", 1), "b")).toBe("x");
+    const [top, deepest] = [w.workerRequests().at(-1), w.workerRequests().at(-3)];
+    expect(top.results).toEqual(["One is done."]);
+    expect([deepest.results[0], deepest.text.includes("PRIVATE")]).toEqual([expect.stringContaining("no tool"), false]);
+  });
+
+  test("one that reads cannot be given a check to meet", async () => {
+    const w = await world({ worker: everyTime() });
+
+    expect((await w.run(["look at it", "--team", "researcher", "--until", "false"])).code).toBe(2);
+  });
+});
