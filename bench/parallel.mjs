@@ -11,11 +11,11 @@ const RUNS = 3;
 
 // The planner answers at once. Each worker takes two calls: one to write its file, and one to finish.
 const scriptedModel = (latencyMs) => `export default { models: [{ name: "bench", async complete({ messages, tools }) {
-  const subtasks = Array.from({ length: ${SUBTASKS} }, (_, id) => ({ id, title: "Write", instructions: "file-" + id }));
+  const subtasks = Array.from({ length: ${SUBTASKS} }, (_, id) => ({ id, title: "Write", instructions: "Write file-" + id }));
   if (tools.some(({ name }) => name === "submit_plan")) return { calls: [{ name: "submit_plan", args: { subtasks } }] };
 
   await new Promise((resolve) => setTimeout(resolve, ${latencyMs}));
-  const path = /^file-\\d+$/m.exec(messages[0].text)[0];
+  const path = /Write (file-\\d+)/.exec(messages[0].text)[1];
   return messages.length > 1 ? { text: "Done." } : { calls: [{ name: "write_file", args: { path, content: "x" } }] };
 } }] };`;
 
@@ -37,7 +37,9 @@ async function measure(concurrency, latencyMs, runs) {
     await goal("warm up the daemon", "--run", "touch a");
     const times = [];
     while (times.length < runs)
-      times.push((await goal("write the files", "--plan", "always", "--until", "ls file-7")).elapsedMs);
+      times.push(
+        (await goal("write the files", "--plan", "always", "--until", "ls file-7", "--attempts", "1")).elapsedMs,
+      );
     return times.sort((a, b) => a - b)[runs >> 1];
   } finally {
     await goal("daemon", "stop");
