@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { everyTime, RIGHT, shell, typeScriptProject, WRONG, write } from "./support/projects.ts";
 import { put } from "./support/scratch.ts";
-import { call, calls, expectDone, say, world } from "./support/world.ts";
+import { call, calls, expectDone, httpError, say, world } from "./support/world.ts";
 
 const step = (id, more) => ({ id, title: `Step ${id}`, instructions: `JOB-${id}.`, depends_on: [], ...more });
 const plan = (...subtasks) => call("submit_plan", { subtasks });
@@ -41,6 +41,29 @@ describe("a plan", () => {
     expect((await w.raw(["show", 1])).out).toMatch(
       /✓ a Step a.*\n.*✓ b .*\n.*└ ✓ c Step c \(coder, done, after a, b\)/,
     );
+  });
+
+  test("cannot run a forbidden command as a check, and needs no change where a check is met already", async () => {
+    const planner = [
+      plan(step("a", { check: "rm README.md" })),
+      plan(step("a"), step("b", { depends_on: ["a"], check: "test -f a" })),
+    ];
+    const worker = (request) => (jobOf(request) === "a" && !request.turn ? write("a", "x") : say("Done."));
+    const w = await world({ settings: { permissions: { deny: ["run_command(rm *)"] } }, planner, worker });
+
+    expect(await w.goal("make a file", ...ALWAYS)).toMatchObject({ status: "done", attempts: 2 });
+    expect(w.plannerRequests()[1].results[0]).toContain("may not run");
+  });
+
+  test("shows every question that its subtasks ask, and the work that is merged", async () => {
+    const worker = (request) =>
+      jobOf(request) === "c" ? [write("c", "x")][request.turn] : call("ask_user", { question: `${jobOf(request)}?` });
+    const w = await world({ planner: [plan(step("a"), step("b"), step("c"))], worker });
+
+    const goal = await w.goal("make a file", ...ALWAYS);
+
+    expect(goal.message).toMatch(/^It asks: [ab]\?\nIt asks: [ab]\?\nAnswer with/);
+    expect(goal.hasChange).toBe(true);
   });
 
   test("redoes a subtask that conflicts, on the merged files", async () => {
@@ -207,6 +230,14 @@ describe("teams", () => {
     const [top, deepest] = [w.workerRequests().at(-1), w.workerRequests().at(-3)];
     expect(top.results).toEqual(["One is done."]);
     expect([deepest.results[0], deepest.text.includes("PRIVATE")]).toEqual([expect.stringContaining("no tool"), false]);
+  });
+
+  test("a provider's fault in a sub-agent is the goal's", async () => {
+    const w = await world({
+      worker: [call("delegate", { team: "coder", task: "Help." }), httpError(401, "authentication_error")],
+    });
+
+    expect((await w.goal("make a file")).reason).toBe("credentials");
   });
 
   test("one that reads cannot be given a check to meet", async () => {

@@ -13,7 +13,7 @@ export function escalate({ goal, task, part }: Run, progress: Progress): Progres
   const available: Record<Escalation, boolean> = {
     team: task.teams.length > 1,
     model: strongerModel !== null,
-    // What was split off because it was stuck is not split again.
+    // Plans nest two deep at most.
     plan: model !== null && request.plan !== "never" && task.depth < 2 && !task.teams[0]?.readOnly,
   };
   const step = (["team", "model", "plan"] as const).find(

@@ -39,7 +39,7 @@ export async function planOf(run: Run, spec: AttemptSpec, isStuck: boolean): Pro
     isStuck || (isOpening && !byFile.length && (mode !== "auto" || (spec.executor === "agent" && isLarge(spec.text))));
 
   const plan = wantsPlanner ? await askPlanner(run, spec, isStuck) : byFile;
-  if (plan.length) saved.add(plan);
+  if (plan.length || wantsPlanner) saved.add(plan);
   return plan;
 }
 
@@ -82,7 +82,10 @@ async function askPlanner(run: Run, spec: AttemptSpec, isStuck: boolean): Promis
   const signal = ports.deadline;
   const conversation = new Conversation(ports.checkpoints(`planner-${spec.round}-${spec.number}`));
   const teams = ports.teams.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
-  const tool = submitPlan(ports.teams.map(({ name }) => name));
+  const tool = submitPlan(
+    ports.teams.map(({ name }) => name),
+    ports.authority.hooks,
+  );
 
   const subtasks = await Workspace.with(site, spec.from, { purpose: "work", signal }, async (workspace) => {
     if (!conversation.messages.length) {

@@ -99,20 +99,23 @@ async function improvesOn(run: Run, best: string, tree: string): Promise<boolean
 }
 
 /** Makes the best work so far what `diff` shows, in case the goal gets no further. */
-export async function keepBest(
-  { goal, site, start, checks, ports, records, known, part }: Run,
-  best: string,
-): Promise<void> {
+export async function keepBest(run: Run, best: string): Promise<void> {
+  const { start, checks, ports, records, known, part } = run;
   // A subtask's work is the goal's only once it is merged.
   if (part) return;
-
-  const message = `Unfinished: ${goal.text}\n`;
-  const commit = best === start ? null : await site.repository.commit(best, goal.spec.snapshot.commit, message);
+  await showWork(run, best);
 
   const states = [];
   for (const check of checks) {
     const after = check.role === "watched" ? known(check, best) : await ports.check(check, best);
     states.push(checkRecord(check, await ports.check(check, start), after));
   }
-  records.report({ commit, checks: states });
+  records.report({ checks: states });
+}
+
+export async function showWork({ goal, site, start, records }: Run, tree: string): Promise<void> {
+  const message = `Unfinished: ${goal.text}\n`;
+  records.report({
+    commit: tree === start ? null : await site.repository.commit(tree, goal.spec.snapshot.commit, message),
+  });
 }

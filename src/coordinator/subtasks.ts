@@ -7,11 +7,12 @@ import { Halt } from "../queue/ending.ts";
 import type { Receipt, SubtaskState } from "../queue/result.ts";
 import { clip } from "../sandbox/output.ts";
 import type { Outcome } from "../teams/attempt.ts";
+import { withPeers } from "../teams/route.ts";
 import { mergeOnto } from "../workspace/merge.ts";
 import { runGraph } from "./graph.ts";
 import type { Subtask } from "./plan.ts";
 import type { Run } from "./prepare.ts";
-import { keepBest } from "./progress.ts";
+import { keepBest, showWork } from "./progress.ts";
 
 /** One thing that happened to a plan, as a checkpoint. A subtask's `turn` goes up each time that it is redone. */
 type Step =
@@ -73,17 +74,22 @@ export async function carryOut(run: Run, spec: AttemptSpec, plan: Subtask[], sol
   }
 
   /** Gives what has to be redone, or nothing once the work is in. */
-  async function merge({ id, checks }: Subtask, base: string, work: Work): Promise<string> {
+  async function merge(subtask: Subtask, base: string, work: Work): Promise<string> {
+    const { id } = subtask;
     const result = await mergeOnto(run.site.repository, { from: base, to: work.tree }, head());
     if ("conflicts" in result)
       return `Others changed ${result.conflicts.join(", ")} at the same time. Your earlier changes are gone; make them again on the files as they are now.`;
 
-    for (const check of checks) {
+    // It may supersede what it builds on, but must not undo a subtask that ran beside it.
+    const earlier = ancestorsOf(subtask, plan);
+    const siblings = plan.filter((other) => mergeOf(other.id) && !earlier.has(other.id));
+    for (const check of [subtask, ...siblings].flatMap(({ checks }) => checks)) {
       const after = await run.ports.check(check, result.tree);
       if (!isMet(check, after))
         return `Together with the others' work, your earlier changes failed, and they are gone. ${explainFailure(check, after)}`;
     }
     log.add({ merged: id, tree: result.tree, report: clip(work.report, LONGEST_REPORT), notes: work.notes ?? [] });
+    if (!spec.part) await showWork(run, result.tree);
     return "";
   }
 
@@ -101,6 +107,13 @@ export async function carryOut(run: Run, spec: AttemptSpec, plan: Subtask[], sol
 
   const report = plan.map(({ id, title }) => `${title}: ${mergeOf(id)?.report}`).join("\n");
   return { tree: head(), report, notes: [...new Set(merges().flatMap(({ notes }) => notes))], ending: "finished" };
+}
+
+function ancestorsOf({ dependsOn }: Subtask, plan: Subtask[]): Set<string> {
+  const found = new Set(dependsOn);
+  for (const id of found)
+    for (const parent of plan.find((other) => other.id === id)?.dependsOn ?? []) found.add(parent);
+  return found;
 }
 
 /** The run as one subtask sees it: its own team, checks and checkpoints. */
@@ -128,7 +141,7 @@ function viewOf(
       key,
       from: at.base,
       feedback: at.feedback,
-      teams: team ? [team] : run.task.teams,
+      teams: team ? withPeers(team, ports.teams) : run.task.teams,
       depth: run.task.depth + 1,
     },
     ports: { ...ports, checkpoints: (name) => ports.checkpoints(`${at.key}/${name}`) },
@@ -144,6 +157,14 @@ function gravest(plan: Subtask[], errors: Map<string, unknown>, done: number): u
         ? -1
         : -2;
   const [first] = [...errors.values()].sort((a, b) => rank(a) - rank(b));
+  if (first instanceof Halt && first.ending.reason === "question") {
+    // One answer goes to all of them, so the user has to see every question.
+    const asking = [...errors.values()].filter((error) => error instanceof Halt && error.ending.reason === "question");
+    return new Halt({
+      ...first.ending,
+      message: [...new Set(asking.flatMap((error) => messageOf(error).split("\n")).reverse())].reverse().join("\n"),
+    });
+  }
   if (!(first instanceof Halt) || (first.ending.reason !== "attempts" && first.ending.reason !== "refused"))
     return first;
 

@@ -22,9 +22,11 @@ export function member(
 ): Agent {
   const { ports, depth } = lineage;
   const mayUse = (name: string) => team.tools.some((pattern) => matches(pattern, name));
-  const tools = offered.filter(
-    ({ name, risk }) => mayUse(name) && !(team.readOnly && risk !== "read_only" && risk !== "external_communication"),
-  );
+  // Nothing tells a remote tool that reads from one that writes, so a team that only reads has to name it.
+  const isNamed = (name: string) => team.tools.some((pattern) => pattern !== "*" && matches(pattern, name));
+  const onlyReads = ({ name, risk }: Tool) =>
+    risk === "read_only" || (risk === "external_communication" && isNamed(name));
+  const tools = offered.filter((tool) => mayUse(tool.name) && (!team.readOnly || onlyReads(tool)));
 
   const agent: Agent = {
     ...ports,

@@ -24,7 +24,9 @@ export function viewOf(store: Store, goal: Goal) {
     ...{ id, text, project, priority, scheduleId, status, reason, message, evidence, branch, answer },
     ...{
       attempts,
-      subtasks,
+      subtasks: subtasks.map((each) =>
+        each.status === "running" && status !== "running" ? { ...each, status: "queued" as const } : each,
+      ),
       checks,
       approvals,
       usage,

@@ -21,3 +21,9 @@ test.each([
     route(teams, { text, request: { tags: [] }, isAimed: false }, () => ({ attempts: 0, accepted: 0 }))[0].name,
   ).toBe(team);
 });
+
+test("work never passes between a team that writes and one that reads", () => {
+  const goal = { text: "look", request: { tags: ["code", "review"] }, isAimed: false };
+
+  expect(route(teams, goal, () => ({ attempts: 0, accepted: 0 })).map(({ name }) => name)).toEqual(["coder"]);
+});

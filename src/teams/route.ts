@@ -27,5 +27,15 @@ export function route(
   const rate = ({ name }: Team) => (recordOf(name).accepted + 1) / (recordOf(name).attempts + 2);
 
   const fitting = able.filter(overlap).sort((a, b) => overlap(b) - overlap(a) || rate(b) - rate(a));
-  return fitting.length ? fitting : teams.filter(({ name }) => name === "coder");
+  // Work is judged either as a change or as an answer, so it never passes from one kind of team to the other.
+  const alike = fitting.filter(({ readOnly }) => readOnly === fitting[0]?.readOnly);
+  return alike.length ? alike : teams.filter(({ name }) => name === "coder");
 }
+
+/** A team, then those that could take over from it. */
+export const withPeers = (team: Team, teams: Team[]) => [
+  team,
+  ...teams.filter(
+    (other) => other !== team && other.readOnly === team.readOnly && other.tags.some((tag) => team.tags.includes(tag)),
+  ),
+];

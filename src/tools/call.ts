@@ -4,8 +4,9 @@ import { suggest } from "../config/suggest.ts";
 import { formatDuration } from "../config/units.ts";
 import { type Action, authorise, rulesToAllow } from "../policy/authorise.ts";
 import type { RunHooks } from "../policy/hooks.ts";
-import type { ToolCall, ToolResult } from "../providers/model.ts";
+import { ModelError, type ToolCall, type ToolResult } from "../providers/model.ts";
 import { Halt } from "../queue/ending.ts";
+import { LeaseLost } from "../queue/lease.ts";
 import { clip } from "../sandbox/output.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import type { Event } from "../trace/event.ts";
@@ -144,7 +145,8 @@ async function execute(
     return { text: await withTimeout(signal, timeoutMs, late, run), isError: false };
   } catch (error) {
     signal.throwIfAborted();
-    if (error instanceof Halt) throw error;
+    // From a question or a sub-agent. These are for the goal to deal with, not for the model.
+    if (error instanceof Halt || error instanceof ModelError || error instanceof LeaseLost) throw error;
     return {
       text: withoutWorkspacePath(workspace, error instanceof Error ? error.message : String(error)),
       isError: true,

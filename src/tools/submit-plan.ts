@@ -1,5 +1,8 @@
 import { z } from "zod";
-import { defineTool, ToolError } from "./tool.ts";
+import { authorise } from "../policy/authorise.ts";
+import type { RunHooks } from "../policy/hooks.ts";
+import { runCommand } from "./run-command.ts";
+import { defineTool, type ToolContext, ToolError } from "./tool.ts";
 
 const MOST_SUBTASKS = 30;
 
@@ -16,7 +19,7 @@ const subtask = z.object({
 
 export type PlannedSubtask = z.output<typeof subtask>;
 
-export const submitPlan = (teams: string[]) =>
+export const submitPlan = (teams: string[], hooks: RunHooks) =>
   defineTool({
     name: "submit_plan",
     description: "Give the plan. This ends your work.",
@@ -24,8 +27,8 @@ export const submitPlan = (teams: string[]) =>
     risk: "read_only",
     submits: true,
 
-    async run({ subtasks }) {
-      const fault = faultOf(subtasks, teams);
+    async run({ subtasks }, context) {
+      const fault = faultOf(subtasks, teams) ?? (await forbiddenCheck(subtasks, hooks, context));
       if (fault) throw new ToolError(`The plan was not taken: ${fault}. Submit it again.`);
       return "Received.";
     },
@@ -51,4 +54,26 @@ function faultOf(subtasks: PlannedSubtask[], teams: string[]): string | undefine
     left = left.filter(({ depends_on }) => depends_on.some((other) => waiting.includes(other)));
   }
   return left.length ? `there is a cycle among ${left.map((each) => `"${each.id}"`).join(", ")}` : undefined;
+}
+
+/** A check is a command that a model wrote, so it has to be one that a worker could run unasked. */
+async function forbiddenCheck(
+  subtasks: PlannedSubtask[],
+  hooks: RunHooks,
+  { workspace, permissions, signal }: ToolContext,
+) {
+  const { name: tool, risk } = runCommand;
+  for (const args of subtasks.flatMap(({ check }) => (check ? { command: check } : []))) {
+    const { verdict, why } = authorise(
+      { tool, risk, parts: [], ...(await runCommand.examine?.(args, workspace)) },
+      permissions,
+    );
+    if (verdict !== "allow") return `the check \`${args.command}\` may not run, as ${why}`;
+
+    const answer = await hooks({ event: "beforeTool", tool, risk, args }, signal);
+    if ("veto" in answer) return `the check \`${args.command}\` may not run: ${answer.veto}`;
+    if (answer.args.command !== args.command)
+      return `the check \`${args.command}\` has to read \`${answer.args.command}\``;
+  }
+  return undefined;
 }

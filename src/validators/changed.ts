@@ -8,7 +8,8 @@ export const changed: Validator = {
       return work.ending === "finished" && work.report
         ? {}
         : { rejected: { why: work.report || "no answer was given" } };
-    if (spec.part ? work.tree !== spec.part.base : changes.length) return {};
+    // Other subtasks may have met this one's check already, and then that check decides.
+    if (spec.part ? work.tree !== spec.part.base || spec.part.checks.length : changes.length) return {};
 
     const why = work.ending === "finished" ? "no file was changed" : `no file was changed. ${work.report}`;
     return { rejected: { why, feedback: "Saying that it is done does nothing. Change the files with the tools." } };
