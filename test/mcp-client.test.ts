@@ -101,7 +101,8 @@ test("a worker uses the reference server over both transports, and each gets onl
 
   const [{ tools, body }] = w.workerRequests();
   expect(tools.filter((name) => name.startsWith("mcp__remote"))).toEqual(["mcp__remote__echo"]);
-  expect(body.tools.at(-1).function.parameters.required).toEqual(["message"]);
+  const offered = body.tools.find((tool) => tool.function.name === "mcp__remote__echo");
+  expect(offered.function.parameters.required).toEqual(["message"]);
   expect(sessions.size).toBe(0);
   expect(spawnSync("grep", ["-r", TOKEN, w.state]).status).toBe(1);
 });
