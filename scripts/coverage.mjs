@@ -1,0 +1,91 @@
+// npm run coverage -- [vitest's arguments]
+// Runs the tests on an instrumented copy, so that commands and daemons count too, and lists the lines that none ran.
+import { execFileSync, spawnSync } from "node:child_process";
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createCoverageMap } from "istanbul-lib-coverage";
+import { createInstrumenter } from "istanbul-lib-instrument";
+
+const INSTALLED = [
+  "node_modules",
+  "test/toolchains/node_modules",
+  "test/toolchains/.venv",
+  "test/toolchains/.go-cache",
+];
+/** These run in a browser or in the sandbox, where they cannot leave their counts. */
+const UNMEASURED = /^src\/(web\/page|executors\/fixers\/typescript)\//;
+
+const root = join(import.meta.dirname, "..");
+const copy = join(root, "coverage/checkout");
+// Some tests run the command as another user.
+const counts = fs.mkdtempSync(join(tmpdir(), "goal-counts-"));
+fs.chmodSync(counts, 0o777);
+
+const SAVER = `import { writeFileSync } from "node:fs";
+export function saveCounts() {
+  const hits = Object.values(globalThis.__coverage__ ?? {}).map(({ path, s }) => [path, s]);
+  writeFileSync(${JSON.stringify(`${counts}/`)} + Math.random(), JSON.stringify(hits));
+}
+process.once("exit", saveCounts);
+`;
+
+function copyCheckout() {
+  const listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+  const files = execFileSync("git", listing, { cwd: root, encoding: "utf8" }).split("\0").filter(fs.existsSync);
+
+  fs.rmSync(copy, { recursive: true, force: true });
+  for (const file of files) fs.cpSync(join(root, file), join(copy, file));
+  for (const folder of INSTALLED) fs.symlinkSync(join(root, folder), join(copy, folder));
+  return files;
+}
+
+function instrument(files) {
+  const coverage = createCoverageMap();
+  const instrumenter = createInstrumenter({ esModules: true, parserPlugins: ["typescript"], compact: false });
+  const saver = JSON.stringify(join(copy, "src/save-counts.js"));
+
+  for (const file of files) {
+    const source = instrumenter.instrumentSync(fs.readFileSync(join(copy, file), "utf8"), file);
+    fs.writeFileSync(join(copy, file), `${source}\nimport ${saver};\n`);
+    coverage.addFileCoverage(instrumenter.lastFileCoverage());
+  }
+  fs.writeFileSync(join(copy, "src/save-counts.js"), SAVER);
+  // Vitest ends its workers with a signal.
+  const afterTests = `afterAll((await import(${saver})).saveCounts);\n`;
+  fs.appendFileSync(join(copy, "test/support/clean-environment.ts"), afterTests);
+  return coverage;
+}
+
+function addCounts(coverage) {
+  for (const name of fs.readdirSync(counts)) {
+    // A process may have been killed as it wrote.
+    const text = fs.readFileSync(join(counts, name), "utf8");
+    for (const [file, hits] of text.endsWith("]]") ? JSON.parse(text) : []) {
+      const statements = coverage.fileCoverageFor(file).s;
+      for (const index in hits) statements[index] += hits[index];
+    }
+  }
+  fs.rmSync(counts, { recursive: true });
+}
+
+const isMeasured = (file) => /^src\/.*(?<!\.test|\.d)\.ts$/.test(file) && !UNMEASURED.test(file);
+const coverage = instrument(copyCheckout().filter(isMeasured));
+
+execFileSync(process.execPath, ["scripts/build.mjs"], { cwd: copy, stdio: "inherit" });
+const { status } = spawnSync("npx", ["vitest", "run", ...process.argv.slice(2)], { cwd: copy, stdio: "inherit" });
+addCounts(coverage);
+fs.rmSync(copy, { recursive: true });
+
+const missed = coverage.files().flatMap((file) => {
+  const { s, statementMap } = coverage.fileCoverageFor(file);
+  const source = fs.readFileSync(join(root, file), "utf8").split("\n");
+  const lines = Object.keys(s).flatMap((index) => (s[index] ? [] : statementMap[index].start.line));
+  return [...new Set(lines)].map((line) => `${file}:${line}: ${source[line - 1].trim()}\n`);
+});
+fs.writeFileSync(join(root, "coverage/missed.txt"), missed.join(""));
+
+const { lines, statements } = coverage.getCoverageSummary();
+console.log(`Lines: ${lines.pct}% of ${lines.total}. Statements: ${statements.pct}% of ${statements.total}.`);
+console.log("Those that no test ran are in coverage/missed.txt.");
+process.exitCode = status ?? 1;
