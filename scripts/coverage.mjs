@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createCoverageMap } from "istanbul-lib-coverage";
+import istanbul from "istanbul-lib-coverage";
 import { createInstrumenter } from "istanbul-lib-instrument";
 
 const INSTALLED = [
@@ -22,12 +22,12 @@ const copy = join(root, "coverage/checkout");
 const counts = fs.mkdtempSync(join(tmpdir(), "goal-counts-"));
 fs.chmodSync(counts, 0o777);
 
-const SAVER = `import { writeFileSync } from "node:fs";
-export function saveCounts() {
+// The page shares a few modules with the daemon, so this has to load in a browser too.
+const SAVER = `export function saveCounts() {
   const hits = Object.values(globalThis.__coverage__ ?? {}).map(({ path, s }) => [path, s]);
-  writeFileSync(${JSON.stringify(`${counts}/`)} + Math.random(), JSON.stringify(hits));
+  process.getBuiltinModule("fs").writeFileSync(${JSON.stringify(`${counts}/`)} + Math.random(), JSON.stringify(hits));
 }
-process.once("exit", saveCounts);
+globalThis.process?.once("exit", saveCounts);
 `;
 
 function copyCheckout() {
@@ -41,7 +41,7 @@ function copyCheckout() {
 }
 
 function instrument(files) {
-  const coverage = createCoverageMap();
+  const coverage = istanbul.createCoverageMap();
   const instrumenter = createInstrumenter({ esModules: true, parserPlugins: ["typescript"], compact: false });
   const saver = JSON.stringify(join(copy, "src/save-counts.js"));
 
