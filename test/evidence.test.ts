@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { projectFolder } from "../src/config/paths.ts";
 import {
   edit,
   everyTime,
@@ -117,6 +118,19 @@ describe("the baseline", () => {
 
     w.put({ listing: "" });
     expect((await w.goal("add a note", "--run", "touch a")).evidence).toBe("unchecked");
+  });
+
+  test("alone writes to the caches of checks, unless it is another goal's result", async (context) => {
+    needs(context, SANDBOX);
+    const lint = 'cat mark >> "$XDG_CACHE_HOME/marks"';
+    const w = await world({ files: { mark: "own\n" }, settings: { checks: { lint } } });
+    const marks = join(projectFolder({ state: w.state }, w.folder), "cache/checks/marks");
+    const seesOwn = ["--check", 'grep -q own "$XDG_CACHE_HOME/marks"'];
+
+    expectDone(await w.goal("plant a mark", "--run", "echo planted > mark", ...seesOwn));
+    expectDone(await w.goal("go on", "--after", 1, "--no-cache", "--run", "touch a"));
+
+    expect(readFileSync(marks, "utf8")).toBe("own\n");
   });
 
   test("a file that git ignores cannot make a check pass", async () => {

@@ -31,9 +31,10 @@ export function runCheck(
     const [reports, log] = [join(workspace.folder, "reports"), join(workspace.folder, "output")];
     mkdirSync(reports);
     const paths = (await site.repository.entries(tree)).map(({ path }) => path).sort();
-    const caches = ECOSYSTEMS.flatMap((ecosystem) => ecosystem.timedCache?.(paths) ?? []).map((name) =>
-      borrowTimedCache(workspace, name, paths),
-    );
+    const caches = [];
+    for (const name of ECOSYSTEMS.flatMap((ecosystem) => ecosystem.timedCache?.(paths) ?? [])) {
+      caches.push({ name, ...(await borrowTimedCache(workspace, { name, paths, signal })) });
+    }
 
     const { command, env } = instrumented(check, readers);
     const started = performance.now();
@@ -43,6 +44,7 @@ export function runCheck(
       env: { ...env, ...pick(secrets, (name) => check.env.includes(name)) },
       lend: { GOAL_PROBES: packageFile("data/probes") },
       share: { GOAL_REPORTS: reports, ...Object.fromEntries(caches.map(({ name, folder }) => [name, folder])) },
+      overlay: caches.filter(({ isOverlaid }) => isOverlaid).map(({ name }) => name),
       spillTo: log,
       signal,
     });

@@ -38,8 +38,11 @@ export interface Grounds {
 
 export type GroundsSpec = SiteSpec & {
   text: string;
-  request: Pick<Request, "until" | "check"> /** More commands that must not get worse. */;
+  request: Pick<Request, "until" | "check">;
+  /** More commands that must not get worse. */
   watch?: string[];
+  /** It starts from another goal's result, which is not the user's own code. */
+  isChained?: boolean;
 };
 
 type Host = CheckHost & Pick<Records, "addSecrets"> & Pick<Site, "folder" | "spares"> & { paths: Paths };
@@ -60,7 +63,10 @@ export async function layGrounds(spec: GroundsSpec, host: Host): Promise<Grounds
   host.addSecrets(secretsOfProject(opened.site));
   const start = await opened.site.repository.treeOf(snapshot.commit);
 
-  const bare = { ...opened, start };
+  // The caches of a trial are its own, and no goal reads them.
+  const mayFillCache = (tree: string) => Boolean(spec.trial) || (tree === start && !spec.isChained);
+
+  const bare = { ...opened, site: { ...opened.site, mayFillCache }, start };
   const { install, ...laid } = await (host.remote
     ? layElsewhere(spec, host, bare, host.remote)
     : layHere(spec, host, bare));

@@ -59,7 +59,7 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
 
   const remote = assignment.fleet?.(assignment, records);
   const grounds = await layGrounds(
-    { ...goal.spec, text: goal.text },
+    { ...goal.spec, text: goal.text, isChained: goal.afterId !== null },
     {
       ...assignment,
       ...records,

@@ -30,7 +30,7 @@ export function remoteOf(hub: Hub, { goal, store, paths, signal: stop }: Assignm
   async function briefing(): Promise<Briefing> {
     const { checks, setup, sandbox } = settings;
     const about = { key: `${goal.id}-${goal.lease}-${goal.createdAt}`, text: goal.text, request };
-    return { ...about, settings: { checks, setup, sandbox }, start: await start };
+    return { ...about, settings: { checks, setup, sandbox }, start: await start, isChained: goal.afterId !== null };
   }
   const start = repository.treeOf(snapshot.commit);
   start.catch(() => {});

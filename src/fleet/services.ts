@@ -26,6 +26,7 @@ export interface Briefing {
   request: Request;
   settings: Pick<Settings, "checks" | "setup" | "sandbox">;
   start: string;
+  isChained: boolean;
 }
 
 /** What the daemon can ask of the worker that holds a task. A tree is named under the key `tree`, so that it travels. */

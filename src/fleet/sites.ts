@@ -102,7 +102,7 @@ export class Sites {
 
   private async prepare(
     repository: Repository,
-    { start, text, request, key: owner, ...briefing }: Briefing,
+    { start, text, request, key: owner, isChained, ...briefing }: Briefing,
     { folder, record, signal }: { folder: string; record(event: Event): void; signal: AbortSignal },
   ): Promise<Prepared> {
     const { paths, store } = this.caller;
@@ -135,11 +135,12 @@ export class Sites {
     const { project } = repository;
     const spec = { project, snapshot, settings, text, request, env: toolchainVariables(env), mayRunUnconfined: false };
     const host = { paths, store, secrets, folder, owner, record, write: store.write, mayBorrow: false, ...redactor };
-    const grounds = await layGrounds(spec, { ...host, signals: { start: signal, change: signal } }).catch(
-      (error: unknown) => {
-        throw errorOf(redactor.redact(faultOf(error)));
-      },
-    );
+    const grounds = await layGrounds(
+      { ...spec, isChained },
+      { ...host, signals: { start: signal, change: signal } },
+    ).catch((error: unknown) => {
+      throw errorOf(redactor.redact(faultOf(error)));
+    });
     return { ...grounds, ...redactor, secrets };
   }
 }

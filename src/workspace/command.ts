@@ -5,6 +5,7 @@ import { bubblewrapCommand, type Mount } from "../sandbox/bubblewrap.ts";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../sandbox/process.ts";
 import { statsOf } from "./locate.ts";
 import type { Site } from "./site.ts";
+import { cacheAccess, cacheFolder } from "./toolchain-cache.ts";
 import type { Workspace } from "./workspace.ts";
 
 export interface CommandOptions extends Pick<ProcessOptions, "input" | "pipes"> {
@@ -18,6 +19,8 @@ export interface CommandOptions extends Pick<ProcessOptions, "input" | "pipes"> 
   lend?: Record<string, string>;
   /** The same, for folders that it may write to. */
   share?: Record<string, string>;
+  /** The names of the shared folders whose changes are thrown away. It takes bubblewrap's overlays. */
+  overlay?: string[];
   /** Paths to show read-only in their own place, though the sandbox would hide them. */
   reveal?: string[];
   /** Files of the project that the command finds empty. */
@@ -48,10 +51,10 @@ export async function runCommand(
   options: CommandOptions,
 ): Promise<ProcessResult> {
   const { site } = workspace;
-  const cache = join(site.repository.folder, "cache", workspace.purpose);
-  mkdirSync(cache, { recursive: true });
+  const share = { ...options.share, XDG_CACHE_HOME: await cacheFolder(workspace, options.signal) };
+  const overlay = [...(options.overlay ?? []), ...(cacheAccess(workspace) === "overlay" ? ["XDG_CACHE_HOME"] : [])];
 
-  const given = { ...options, command, share: { ...options.share, XDG_CACHE_HOME: cache } };
+  const given = { ...options, command, share, overlay };
   const { prefix, env } =
     site.sandbox.kind === "bubblewrap" ? confined(workspace, given) : unconfined(workspace, given);
   const shell = [SHELL, "-c", command, SHELL, ...(options.args ?? [])];
@@ -91,7 +94,7 @@ function confined(workspace: Workspace, options: Command) {
     { kind: "write", from: workspace.root, at: root },
     ...site.hidden.filter((at) => existsSync(at)).map((at) => ({ kind: "hide", at }) as const),
     ...historyFolders(site).map((folder) => ({ kind: "read", ...folder }) as const),
-    ...given,
+    ...given.map((mount) => (options.overlay?.includes(mount.name) ? overlayMount(workspace, mount) : mount)),
     ...blankMounts(workspace, options.blank ?? []),
     ...workspace.overlaid.map((installed) => {
       const layer = workspace.layer(installed);
@@ -103,6 +106,13 @@ function confined(workspace: Workspace, options: Command) {
   const env = environment(site, root, { TMPDIR: "/tmp", ...variables }, options);
   const { network = false, reveal = [] } = options;
   return { env, prefix: bubblewrapCommand({ cwd: root, env: site.env, network, reveal, mounts }) };
+}
+
+function overlayMount(workspace: Workspace, { name, from, at }: { name: string; from: string; at: string }): Mount {
+  const folder = join(workspace.folder, "layers", name);
+  const layer = { upper: join(folder, "upper"), work: join(folder, "work") };
+  for (const each of Object.values(layer)) mkdirSync(each, { recursive: true });
+  return { kind: "overlay", from, at, layer };
 }
 
 function blankMounts(workspace: Workspace, paths: string[]): Mount[] {

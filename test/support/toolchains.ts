@@ -84,16 +84,15 @@ export async function siteOn(root, { sandbox = "auto", state = scratch(), progra
   const installed = findInstalled(root, dependencyFolders(entries.map(({ path }) => path)));
   const files = projectFiles(repository, entries, installed, env);
   const site = {
-    ...{
-      repository,
-      start: commit,
-      env,
-      installed,
-      secretFiles: [],
-      excludes: "",
-      hidden: [state],
-      folder: join(state, "workspaces"),
-    },
+    repository,
+    start: commit,
+    env,
+    installed,
+    secretFiles: [],
+    excludes: "",
+    hidden: [state],
+    mayFillCache: () => true,
+    folder: join(state, "workspaces"),
     sandbox: detectSandbox(sandbox, PATH),
     toolchainEnv: toolchainEnv(installed),
   };

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { needs, put, scratch } from "../../../../test/support/scratch.ts";
 import { outcomes, places, siteOn } from "../../../../test/support/toolchains.ts";
+import { SANDBOX } from "../../../../test/support/world.ts";
 
 const manifest = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
 
@@ -49,3 +50,23 @@ test.for(["auto", "off"])("one tree's build never answers for another with sandb
   expect((await good.run("cargo check")).passed).toBe(true);
   expect(places(await bad.run("sh -c 'cargo check'"))).toEqual(["src/lib.rs:1 E0308"]);
 });
+
+test.for([true, false])(
+  "a change builds on the caches and leaves nothing there, overlay: %s",
+  async (overlay, context) => {
+    needs(context, `cargo --version && ${SANDBOX}`);
+    if (overlay) needs(context, "bwrap --help | grep -q overlay");
+    const { site, run } = await siteOn(scratch({ "Cargo.toml": manifest("cart"), "src/lib.rs": "" }));
+    const marks = '"$CARGO_TARGET_DIR/marks" "$XDG_CACHE_HOME/marks"';
+    const mark = async (text) =>
+      (await run(`cargo check -q && echo ${text} | tee -a ${marks} >/dev/null; cat ${marks}`)).output;
+    site.sandbox.overlay = overlay;
+    await mark("own");
+
+    site.mayFillCache = () => false;
+    expect(await mark("planted")).toBe("own\nplanted\n".repeat(2));
+
+    site.mayFillCache = () => true;
+    expect(await mark("later")).toBe("own\nlater\n".repeat(2));
+  },
+);
