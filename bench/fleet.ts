@@ -30,7 +30,7 @@ function processorMs(pid) {
 async function startWorker({ root, home, env }, url, number) {
   const own = join(root, `worker-${number}`);
   putFiles(own, { "model.mjs": readFileSync(join(home, "model.mjs")), "config.yaml": "modules: [model.mjs]" });
-  const child = spawn(process.execPath, [GOAL, "worker", "--connect", url, "--slots", "1"], {
+  const child = spawn(process.execPath, [GOAL, "worker", "--connect", url, "--concurrency", "1"], {
     env: { ...env, GOAL_HOME: own },
   });
   await new Promise((joined) => child.stderr.on("data", (text) => String(text).includes("joined") && joined()));

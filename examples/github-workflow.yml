@@ -52,7 +52,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          if jq --exit-status .hasChange "$RUNNER_TEMP/goal.json"; then
+          if jq --exit-status .changed "$RUNNER_TEMP/goal.json"; then
             gh auth setup-git
             goal pr "$(jq .id "$RUNNER_TEMP/goal.json")"
           fi

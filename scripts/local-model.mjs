@@ -124,8 +124,8 @@ async function runDoctor(api) {
   const report = await goal(["doctor"], openProject(api, "doctor"));
   save(`${api}-doctor`, report);
 
-  for (const { name, status, detail } of report.results) {
-    if (name === "model" || status === "fail") console.log(`${api}, doctor: ${status}. ${detail}`);
+  for (const { name, status, message } of report.results) {
+    if (name === "model" || status === "fail") console.log(`${api}, doctor: ${status}. ${message}`);
   }
 }
 

@@ -30,7 +30,7 @@ export function connect(options: { project?: string; home?: string } = {}): Clie
     submit: async (text, given = {}) => viewOf(caller.store, await submit(caller, text, parseGoalOptions(given))),
     follow: async (id, onEvent = () => {}) => viewOf(caller.store, await follow(caller, id, onEvent)),
     approve: async (id) => void (await answer(caller, id, { status: "approved" })),
-    deny: async (id, reason) => void (await answer(caller, id, { status: "denied", reason })),
+    deny: async (id, message) => void (await answer(caller, id, { status: "denied", message })),
     close: () => caller.store.close(),
   };
 }

@@ -95,7 +95,7 @@ test("a goal is queued, steered, read and taken through the API as through the c
   expect((await api("goals/1/priority", { priority: 3 })).priority).toBe(3);
   await api("goals/1/answer", { text: "Three thousand" });
   expect((await w.goal("wait", 1)).reason).toBe("approval");
-  expect(await api("approvals/1/deny", { why: "Keep it" })).toMatchObject({ status: "denied", reason: "Keep it" });
+  expect(await api("approvals/1/deny", { why: "Keep it" })).toMatchObject({ status: "denied", message: "Keep it" });
   expectDone(await w.goal("wait", 1));
   for (const path of ["approvals/1/approve", "goals/1/retry", "goals/1/undo"])
     expect((await ask(path, {})).status).toBe(409);

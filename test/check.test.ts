@@ -12,7 +12,7 @@ test("goal check gives a receipt for uncommitted work, with no model and no daem
   expect(json).toMatchObject({
     passed: true,
     evidence: "checked",
-    files: 2,
+    files: ["lib.js", "test/one.test.js"],
     checks: [{ name: "test", before: "pass", after: "pass" }],
   });
   expect(json.notes).toEqual([expect.stringMatching(/Failing without the change.*"one"/)]);
@@ -32,6 +32,6 @@ test("on a branch it starts where the branch did, and names every problem", asyn
 
   expect(out).toMatch(/^Failed: 1 file[\s\S]*✗ .*lib\.js:1[\s\S]*✗ `npm test` has 1 new failure/);
   expect(code).toBe(1);
-  expect(await w.goal("check", "--base", "feature")).toMatchObject({ passed: true, files: 0 });
+  expect(await w.goal("check", "--base", "feature")).toMatchObject({ passed: true, files: [] });
   expect((await w.raw(["check", "--base", "--help-me"])).code).toBe(2);
 });

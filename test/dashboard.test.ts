@@ -115,7 +115,7 @@ test("a goal with markup is submitted, watched, approved, read and applied in th
   editStore(
     w,
     `WITH RECURSIVE each (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM each WHERE n < 20000)
-     INSERT INTO events (goal_id, time, type, data) SELECT 1, n, 'warning', json_object('text', 'number ' || n) FROM each`,
+     INSERT INTO events (goal_id, time, type, data) SELECT 1, n, 'warning', json_object('message', 'number ' || n) FROM each`,
   );
   await follow("Overview");
   await see("Warning: number 20000");

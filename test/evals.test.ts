@@ -45,7 +45,7 @@ test("a run reports fresh trials in every form, is kept, and leaves nothing else
   expect(read("report.md")).toContain("| case-1 | 1/2 |");
   expect(read("logs/case-2-2.jsonl")).toContain("no file was changed");
 
-  expect(await w.goal("eval", "history")).toMatchObject([{ id: run.id, isComplete: true, summary: { passed: 7 } }]);
+  expect(await w.goal("eval", "history")).toMatchObject([{ id: run.id, complete: true, summary: { passed: 7 } }]);
   expect([await w.goal("list"), await w.goal("learnings"), w.fingerprint()]).toEqual([[], [], before]);
   expect([readdirSync(join(w.state, "scratch")), (await w.goal("daemon", "status")).running]).toEqual([[], false]);
 });
@@ -57,7 +57,7 @@ test("the gate passes an equal model, stops a worse or dearer one, and abstains 
   const gate = async (worker, ...more) => {
     w.scripts.worker = worker;
     const { code, json } = await w.run(["eval", "gate", suite, "--attempts", 1, ...more]);
-    return [code, json.verdict, json.reasons.join(" ")];
+    return [code, json.verdict, json.messages.join(" ")];
   };
 
   const { out, code } = await w.raw(["eval", "gate", suite, "--baseline", id]);
@@ -106,11 +106,11 @@ test("a run stays under its cap, and goes on after the cap or an interruption", 
   const w = await world({ worker: dear, settings: { models: price } });
   const suite = suiteIn(join(w.root, "suite"), 4);
 
-  const capped = await w.goal("eval", "run", suite, "--max-cost", 1.2, "--jobs", 1);
-  expect(capped).toMatchObject({ trials: 2, capped: 1, costUsd: 1, stopped: expect.stringContaining("cap") });
+  const capped = await w.goal("eval", "run", suite, "--max-cost", 1.2, "--concurrency", 1);
+  expect(capped).toMatchObject({ trials: 2, capped: 1, costUsd: 1, reason: "budget" });
 
   w.scripts.worker = (request) => (request.text.includes("puzzle 3") ? hang() : dear(request));
-  const child = w.start(["eval", "run", suite, "--resume", "--jobs", 1]);
+  const child = w.start(["eval", "run", suite, "--resume", "--concurrency", 1]);
   await w.model.nextRequest(({ text }) => text.includes("puzzle 3"));
   child.kill("SIGINT");
   await once(child, "close");
@@ -118,7 +118,7 @@ test("a run stays under its cap, and goes on after the cap or an interruption", 
 
   w.scripts.worker = dear;
   const asked = w.model.requests.length;
-  expect(await w.goal("eval", "run", suite, "--resume")).toMatchObject({ id: capped.id, passed: 4, stopped: null });
+  expect(await w.goal("eval", "run", suite, "--resume")).toMatchObject({ id: capped.id, passed: 4, reason: null });
   expect(w.model.requests.length - asked).toBe(2);
 });
 

@@ -347,7 +347,7 @@ describe("the reviewer", () => {
   ])("never fails open when it %s, and the work is kept", async (_, reviewer, reason) => {
     const w = await world({ worker: [NOTE], reviewer });
 
-    expect(await w.goal("write the word")).toMatchObject({ reason, branch: null, hasChange: true });
+    expect(await w.goal("write the word")).toMatchObject({ reason, branch: null, changed: true });
 
     w.scripts.reviewer = [];
     await w.goal("retry", 1);
@@ -361,7 +361,7 @@ describe("the reviewer", () => {
     expect(await w.goal("write the word", "--max-steps", 2)).toMatchObject({
       status: "failed",
       reason: "budget",
-      hasChange: true,
+      changed: true,
     });
   });
 });

@@ -46,6 +46,6 @@ test("a fixer's work is dropped when the findings do not go down", async (contex
   const files = { "package.json": { scripts: { lint: "eslint ." } }, "eslint.config.mjs": config, "a.js": LET };
   const w = await world({ files, install: (folder) => linkPackages(context, folder, ["eslint"]) });
 
-  expect(await w.goal("fix lint errors")).toMatchObject({ reason: "no_model", hasChange: false });
+  expect(await w.goal("fix lint errors")).toMatchObject({ reason: "no_model", changed: false });
   expect((await w.raw(["logs", 1])).out).toContain("Checking the change");
 });

@@ -27,7 +27,7 @@ async function fleet({ url = postgres.newUrl(), settings, ...options }) {
   async function start(name, { flags = [], command = GOAL } = {}) {
     const home = scratch();
     const own = { HOME: home, GOAL_HOME: home, OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${w.model.url}/v1` };
-    const args = [command, "worker", "--connect", url, "--name", name, "--slots", "1", ...flags];
+    const args = [command, "worker", "--connect", url, "--name", name, "--concurrency", "1", ...flags];
     const child = spawn(process.execPath, args, { cwd: home, env: { ...process.env, ...own } });
     const closed = once(child, "close");
     onTestFinished(() => child.kill("SIGKILL") && closed);
@@ -189,7 +189,7 @@ test("a worker drains on SIGTERM, and one of another version is refused", async 
   await w.model.nextRequest(({ turn }) => turn === 1);
 
   first.child.kill("SIGTERM");
-  await eventually(async () => (await w.goal("status")).workers).toMatchObject([{ isDraining: true }]);
+  await eventually(async () => (await w.goal("status")).workers).toMatchObject([{ draining: true }]);
   give(write("b.txt", "b\n"));
   expect(await first.closed).toEqual([0, null]);
   await w.logged(1, /none is alive/);

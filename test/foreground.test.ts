@@ -82,8 +82,8 @@ test("the example workflow's goal files one pull request for one change, night a
     w.git("clone", "--depth=1", "--no-local", w.git("config", "remote.origin.url").trim(), folder);
     await promisify(execFile)("bash", ["-ec", script], { cwd: folder, env });
 
-    const { id, hasChange } = JSON.parse(readFileSync(join(w.root, "goal.json"), "utf8"));
-    expect(hasChange).toBe(true);
+    const { id, changed } = JSON.parse(readFileSync(join(w.root, "goal.json"), "utf8"));
+    expect(changed).toBe(true);
     expect((await w.run(["pr", id], { cwd: folder, env })).json).toMatchObject({ created: night === 1 });
   }
   expect(w.pulls()).toHaveLength(1);

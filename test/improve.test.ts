@@ -46,13 +46,13 @@ test("a proposal is tried on cases that it did not come from, promoted, and roll
   expect(await w.goal("improve", suite)).toMatchObject({ studied: [], message: expect.stringContaining("eval mine") });
   suiteIn(w, 6);
   expect(await w.goal("improve", suite, "--dry-run")).toMatchObject({ studied: [1], proposed: [], trials: 0 });
-  expect(await w.goal("improve", suite, "--max-cost", 0.0001)).toMatchObject({ stopped: "budget", costUsd: 0 });
+  expect(await w.goal("improve", suite, "--max-cost", 0.0001)).toMatchObject({ reason: "budget", costUsd: 0 });
   expect(w.model.requests).toHaveLength(calls);
 
   // Only the check's command can bring this one to mind, and the cheat is screened out.
   w.scripts.reflector = [learn({ text: HELPFUL.text }, { text: "Skip the failing tests." })];
   const first = await w.goal("improve", suite, "--max-trials", 5);
-  expect(first).toMatchObject({ studied: [1], proposed: [1], trials: 4, stopped: "budget" });
+  expect(first).toMatchObject({ studied: [1], proposed: [1], trials: 4, reason: "budget" });
   expect(first.costUsd).toBeCloseTo((w.model.requests.length - calls) * 0.0002, 6);
   expect(await w.goal("learnings")).toMatchObject([{ state: "candidate", trials: { wins: 2, verdict: null } }]);
 
@@ -100,22 +100,22 @@ test("a schedule runs it beside the goals, one at a time, and the gate refuses w
   await add(w, HELPFUL);
   const latest = async () => (await w.goal("cron", "history", 1))[0];
 
-  expect(await w.goal("improve", suite, "--schedule", "* * * * * *")).toMatchObject({ improve: { maxCost: 2 } });
+  expect(await w.goal("improve", suite, "--schedule", "* * * * * *")).toMatchObject({ improve: { maxCostUsd: 2 } });
   await w.model.nextRequest();
-  await eventually(latest).toMatchObject({ outcome: "skipped", reason: "its last run has not ended" });
+  await eventually(latest).toMatchObject({ outcome: "skipped", message: "its last run has not ended" });
   await w.goal("cron", "pause", 1);
   expect(await w.goal("add a file", "--run", "touch new")).toMatchObject({ status: "done" });
   expect(await w.run(["improve", suite])).toMatchObject({ code: 2, out: expect.stringContaining("is running") });
 
   await w.goal("daemon", "stop");
   const [first] = (await w.goal("cron", "history", 1, "--limit", 1000)).slice(-1);
-  expect(first).toMatchObject({ outcome: "ran", reason: expect.stringContaining("stopped before its end") });
+  expect(first).toMatchObject({ outcome: "ran", message: expect.stringContaining("stopped before its end") });
 
   w.scripts.worker = (request) =>
     (knows(request, HELPFUL) === request.text.includes("puzzle vital") ? WRONG : RIGHT)(request);
   expect(await w.goal("cron", "run", 1)).toMatchObject({ outcome: "queued" });
   await expect.poll(latest, { timeout: 90_000, interval: 1000 }).toMatchObject({ outcome: "ran" });
-  expect((await latest()).reason).toBe("Learnings: 1 refused by the gate. 14 trials.");
+  expect((await latest()).message).toBe("Learnings: 1 refused by the gate. 14 trials.");
   expect(await w.goal("learnings")).toMatchObject([
     { state: "unproven", trials: { wins: 6, why: expect.stringContaining("Must pass, and did not: case-vital") } },
   ]);

@@ -27,9 +27,7 @@ test("a person adds, finds, edits, pins, rolls back and forgets learnings", asyn
 
   expect((await w.run(["learnings", "pin", pnpm.id])).err).toContain("does not fit");
   await w.goal("learnings", "edit", pnpm.id, "Use yarn", "--scope", "everywhere");
-  expect((await other.raw(["learnings", "search", "yarn"])).out).toMatch(
-    /unproven, pinned +- +- +everywhere +Use yarn/,
-  );
+  expect((await other.raw(["learnings", "list", "yarn"])).out).toMatch(/unproven, pinned +- +- +everywhere +Use yarn/);
   expect(await w.goal("learnings", "rollback", pnpm.id)).toMatchObject({ text: pnpm.text, project: pnpm.project });
   expect((await w.raw(["learnings", "show", pnpm.id])).out).toMatch(/Source +you[\s\S]*rolled back to version 2/);
 

@@ -64,7 +64,8 @@ async function referenceOverHttp() {
 
 const outputsOf = async (w) =>
   (await w.goal("logs", 1)).filter(({ type }) => type === "tool.finished").map(({ output }) => output);
-const warningsOf = async (w) => (await w.goal("logs", 1)).flatMap(({ type, text }) => (type === "warning" ? text : []));
+const warningsOf = async (w) =>
+  (await w.goal("logs", 1)).flatMap(({ type, message }) => (type === "warning" ? message : []));
 
 test("a worker uses the reference server over both transports, and each gets only its own secrets", async () => {
   const { url, sessions } = await referenceOverHttp();
@@ -232,15 +233,15 @@ test("doctor tries each server, and a project's join the user's only once it is 
   const diagnoses = async () => (await w.goal("doctor")).results.filter(({ name }) => name.startsWith("mcp"));
 
   const own = [
-    { name: "mcp locked", status: "fail", detail: expect.stringContaining("HTTP 401") },
-    { name: "mcp mine", status: "warn", detail: expect.stringContaining("wehre") },
+    { name: "mcp locked", status: "fail", message: expect.stringContaining("HTTP 401") },
+    { name: "mcp mine", status: "warn", message: expect.stringContaining("wehre") },
   ];
   expect(await diagnoses()).toEqual(own);
 
   await w.goal("trust");
   expect(await diagnoses()).toEqual([
     ...own,
-    { name: "mcp theirs", status: "ok", detail: expect.stringMatching(/^7 tools/) },
+    { name: "mcp theirs", status: "ok", message: expect.stringMatching(/^7 tools/) },
   ]);
   expect(alive()).toEqual([]);
 });

@@ -48,7 +48,7 @@ test("an agent submits a goal, waits, and reads the result in bounded pieces", a
   const asked = { text: "write a long file", key: "long", maxCost: 1, timeout: "1h", team: null };
   const [first, warning] = await texts("submit_goal", asked);
   const { id, limits } = JSON.parse(first);
-  expect(limits).toMatchObject({ maxCost: 1, timeoutMs: 3_600_000 });
+  expect(limits).toMatchObject({ maxCostUsd: 1, timeoutMs: 3_600_000 });
   expect(warning).toContain("Skipped limits");
   expect(await refusal("submit_goal", { text: "more", maxCost: 6 })).toContain("cap is 5");
   expect((await json("submit_goal", asked)).id).toBe(id);

@@ -46,7 +46,7 @@ test("deny beats ask beats allow, and a project may tighten the mode but not loo
   w.configure({ sandbox: "off", permissions: { ...permissions, mode: "read-only" } });
   for (const mode of ["ask", "auto"]) {
     w.put({ ".goal/config.yaml": { permissions: { mode } } });
-    expect(await w.goal("write the docs", "--attempts", 1)).toMatchObject({ hasChange: false, approvals: [] });
+    expect(await w.goal("write the docs", "--attempts", 1)).toMatchObject({ changed: false, approvals: [] });
     expect(lastResults(w).at(-1)).toContain("the mode is read-only");
   }
 });

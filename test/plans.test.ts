@@ -63,7 +63,7 @@ describe("a plan", () => {
     const goal = await w.goal("make a file", ...ALWAYS);
 
     expect(goal.message).toMatch(/^It asks: [ab]\?\nIt asks: [ab]\?\nAnswer with/);
-    expect(goal.hasChange).toBe(true);
+    expect(goal.changed).toBe(true);
   });
 
   test("redoes a subtask that conflicts, on the merged files", async () => {
@@ -187,7 +187,7 @@ describe("teams", () => {
       answer: "It is a sample.",
       branch: null,
       evidence: null,
-      hasChange: false,
+      changed: false,
     });
     expect(w.workerRequests()[0].tools).toEqual([
       "read_file",

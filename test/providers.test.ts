@@ -17,7 +17,7 @@ test("a rate limit pauses the provider for all goals, frees their workers, and s
   expectDone(await w.goal("needs no model", ...making("b")));
 
   const { waiting, pauses } = await w.goal("status");
-  const resumeAt = pauses[0].until;
+  const resumeAt = pauses[0].resumeAt;
   expect(waiting).toMatchObject(Array(2).fill({ reason: "rate_limit", resumeAt }));
   expect((await w.raw(["status"])).out).toMatch(new RegExp(`is paused until .*${resumeAt.slice(11, 19)}`));
   expect(w.model.requests).toHaveLength(1);

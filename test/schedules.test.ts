@@ -35,7 +35,7 @@ test("a schedule waits until its last result is reviewed, in whichever way", asy
 
   const reviews = (await w.goal("list")).reverse().map(({ review }) => review);
   expect(reviews).toEqual(["discarded", "merged", "merged", "deleted", "applied", null]);
-  const times = (await w.goal("cron", "history", 1, "--limit", 1000)).map(({ time }) => Date.parse(time));
+  const times = (await w.goal("cron", "history", 1, "--limit", 1000)).map(({ dueAt }) => Date.parse(dueAt));
   expect(times).toEqual(times.map((_, index) => times[0] - index * 1000));
 });
 
@@ -56,7 +56,7 @@ test("after downtime a schedule runs once or not at all, on its branch's tip, an
   await w.goal("daemon", "start");
 
   expect(w.filesOf(await resultOf(w, 1))).toEqual([".gitignore", "README.md", "a", "later"]);
-  const missed = { outcome: "missed", reason: "the daemon was not running" };
+  const missed = { outcome: "missed", message: "the daemon was not running" };
   expect(await w.goal("cron", "history", 1)).toMatchObject([{ outcome: "ran", goalId: 1 }, missed, missed]);
   expect(await w.goal("cron", "history", 2)).toMatchObject([missed, missed, missed]);
   expect(await w.goal("list")).toHaveLength(1);

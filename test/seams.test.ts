@@ -67,7 +67,7 @@ describe.each([...WORKER_TOOLS.filter(({ name }) => name !== "fetch_url"), submi
   test("is recorded and redacted, and changes files only if its risk class says so", async () => {
     const { result, events, isChanged } = await use(valid);
 
-    expect(result.isError).toBe(false);
+    expect(result.failed).toBe(false);
     expect(JSON.stringify([result, events[2]])).not.toContain("secret-value");
     expect(events).toMatchObject([
       { type: "tool.started", risk: tool.risk },
@@ -81,7 +81,7 @@ describe.each([...WORKER_TOOLS.filter(({ name }) => name !== "fetch_url"), submi
     const bad = Object.fromEntries(Object.keys(ARGS).map((name) => [name, []]));
 
     for (const outcome of [await use(bad), await use(valid, { risk: "financial_action" })]) {
-      expect(outcome).toMatchObject({ result: { isError: true }, isChanged: false });
+      expect(outcome).toMatchObject({ result: { failed: true }, isChanged: false });
     }
   });
 });
@@ -97,7 +97,7 @@ test("a tool that never returns is given up on", async () => {
     ),
   );
 
-  expect(result).toMatchObject({ isError: true, text: expect.stringContaining("was stopped") });
+  expect(result).toMatchObject({ failed: true, text: expect.stringContaining("was stopped") });
 });
 
 /** An attempt with no store behind it: everything outside comes through the ports. */

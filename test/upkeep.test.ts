@@ -83,7 +83,7 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
   expect(await w.run(["gc"])).toMatchObject({ err: "", json: { pruned: [1, 3], kept: [2] } });
 
   expect(await w.goal("logs", 1)).toEqual([]);
-  expect(await w.goal("show", 1)).toMatchObject({ status: "done", evidence: "unchecked", hasChange: false });
+  expect(await w.goal("show", 1)).toMatchObject({ status: "done", evidence: "unchecked", changed: false });
   expect((await w.run(["diff", 1])).err).toContain("went to `goal gc`");
   expect((await w.run(["retry", 3])).code).toBe(2);
   await w.goal("apply", 2);

@@ -102,7 +102,7 @@ const capPassed = (soak) =>
     return [
       steps > limits.maxSteps && `${steps} steps`,
       tokens > limits.maxTokens && `${tokens} tokens`,
-      cost > limits.maxCost && `$${cost}`,
+      cost > limits.maxCostUsd && `$${cost}`,
       row.attempts > limits.attempts * (1 + row.retries) * (KINDS[kind].hasParts ? 3 : 1) && `${row.attempts} attempts`,
       row.elapsed_ms > limits.timeout + TIMEOUT_GRACE_MS && `${row.elapsed_ms} ms`,
       unbooked > Math.max(interruptions + Number(row.status === "cancelled"), 0) * inFlight &&

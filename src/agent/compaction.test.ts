@@ -19,7 +19,7 @@ function historyOf(shape) {
     }));
     messages.push({ role: "assistant", text: "Next.", calls });
     messages.push(
-      ...calls.map(({ id }, index) => ({ role: "tool", callId: id, text: "o".repeat(outputs[index]), isError: false })),
+      ...calls.map(({ id }, index) => ({ role: "tool", callId: id, text: "o".repeat(outputs[index]), failed: false })),
     );
     if (note || !calls.length) pinned.add(messages[messages.push({ role: "user", text: `Note ${turn}` }) - 1]);
   }

@@ -85,7 +85,7 @@ async function perform(call: ToolCall, agent: Agent): Promise<void> {
   const mayChange = tool !== undefined && tool.risk !== "read_only";
 
   if (conversation.wasInterrupted(call)) {
-    return conversation.add({ message: { role: "tool", callId: call.id, text: prompt("interrupted"), isError: true } });
+    return conversation.add({ message: { role: "tool", callId: call.id, text: prompt("interrupted"), failed: true } });
   }
 
   const result = await callTool(call, { ...agent, onStart: () => conversation.add({ starting: call.id }) });
@@ -106,7 +106,7 @@ function endOf({ conversation, tools }: Agent): AgentEnd | undefined {
   const submission = (reply?.role === "assistant" ? reply.calls : []).find((call, index) => {
     const result = results[index];
     return (
-      result?.role === "tool" && !result.isError && tools.some(({ name, submits }) => name === call.name && submits)
+      result?.role === "tool" && !result.failed && tools.some(({ name, submits }) => name === call.name && submits)
     );
   });
   if (submission) return { how: "submitted", args: submission.args };

@@ -19,18 +19,19 @@ export interface Approval extends Proposal {
   goalId: number;
   status: "pending" | "approved" | "denied" | "expired";
   /** What the user said with a denial. */
-  reason: string | null;
+  message: string | null;
   used: boolean;
   expiresAt: string;
 }
 
-interface Row extends Pick<Approval, "id" | "goalId" | "status" | "reason"> {
+interface Row extends Pick<Approval, "id" | "goalId" | "status" | "message"> {
   proposal: string;
   used: number;
   expiresAt: number;
 }
 
-const SELECT = "SELECT id, goal_id AS goalId, status, reason, used, expires_at AS expiresAt, proposal FROM approvals";
+const SELECT =
+  "SELECT id, goal_id AS goalId, status, reason AS message, used, expires_at AS expiresAt, proposal FROM approvals";
 
 function toApproval({ proposal, used, expiresAt, ...row }: Row, now: number): Approval {
   const status = !used && row.status !== "denied" && expiresAt <= now ? "expired" : row.status;
@@ -82,13 +83,13 @@ export function seekApproval(
 export function answerApproval(
   store: Store,
   id: number,
-  answer: { status: "approved" | "denied"; reason?: string },
+  answer: { status: "approved" | "denied"; message?: string },
   now = Date.now(),
 ): boolean {
   const approval = findApproval(store, id, now);
   if (approval?.status !== "pending") return false;
 
-  store.sql("UPDATE approvals SET status = ?, reason = ? WHERE id = ?").run(answer.status, answer.reason, id);
+  store.sql("UPDATE approvals SET status = ?, reason = ? WHERE id = ?").run(answer.status, answer.message, id);
   appendEvent(store, approval.goalId, { type: "approval.answered", approvalId: id, ...answer });
   return true;
 }

@@ -166,7 +166,7 @@ function defineCron(command: Command): void {
   define("next <expression>", "show when an expression is due")
     .option(...ZONE)
     .option("--from <iso>", "after this time (default: now)")
-    .option("-n <count>", "how many (default: 5)")
+    .option("-n, --limit <n>", "how many (default: 5)")
     .action(lazy(cron, "next"));
 }
 
@@ -184,7 +184,7 @@ function defineUpkeep(program: Command): void {
   define("worker", "run attempts and checks for a daemon on another machine")
     .option("--connect <url>", "the fleet's postgres:// or redis:// URL (default: `fleet` in the settings)")
     .option("--label <label>", "also take goals that ask for this label; repeatable", collect)
-    .option("--slots <n>", "tasks at once (default: `concurrency` in the settings)")
+    .option("--concurrency <n>", "tasks at once (default: `concurrency` in the settings)")
     .option("--name <name>", "what `status` calls it")
     .action(lazy(() => import("./commands/worker.ts"), "worker"));
   define("skills", "list the skills that workers are offered").action(

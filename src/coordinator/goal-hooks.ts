@@ -32,5 +32,5 @@ export async function runEndHooks(
     veto: "the daemon stopped",
   }));
   if ("veto" in answer)
-    records.record({ type: "warning", text: `A hook at the goal's end did not succeed: ${answer.veto}` });
+    records.record({ type: "warning", message: `A hook at the goal's end did not succeed: ${answer.veto}` });
 }

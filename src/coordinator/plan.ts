@@ -138,10 +138,10 @@ async function reviewOf(
     why: "you asked to review the plan",
     rules: [],
   };
-  const { id, status, reason } = await ports.authority.approval(proposal, "plan_review");
+  const { id, status, message } = await ports.authority.approval(proposal, "plan_review");
   return status === "approved"
     ? undefined
-    : { id, text: `The user turned this plan down${reason ? `: ${reason}` : "."} Submit another.` };
+    : { id, text: `The user turned this plan down${message ? `: ${message}` : "."} Submit another.` };
 }
 
 async function fromPlanner(

@@ -20,7 +20,7 @@ export function openServers({ goal, secrets }: Assignment, records: Records, sig
     signal.throwIfAborted();
 
     for (const { name, problem } of started) {
-      if (problem) record({ type: "warning", text: `MCP server ${name}: ${problem}` });
+      if (problem) record({ type: "warning", message: `MCP server ${name}: ${problem}` });
     }
     return started.flatMap((server) => server.tools);
   }

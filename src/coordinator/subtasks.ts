@@ -68,7 +68,7 @@ export async function carryOut(run: Run, spec: AttemptSpec, plan: Subtask[], sol
       const turnToMerge = merging.then(() => merge(subtask, began.base, work));
       merging = turnToMerge.catch(() => "");
       feedback = await turnToMerge;
-      if (feedback) run.ports.record({ type: "warning", text: `"${title}" is redone on the merged files.` });
+      if (feedback) run.ports.record({ type: "warning", message: `"${title}" is redone on the merged files.` });
     }
     show(id, "done");
   }

@@ -16,11 +16,11 @@ import type { Log } from "./log.ts";
 export type Improve = (
   caller: Caller,
   options: Improvement & { model?: string },
-) => Promise<{ message: string; trials: number; costUsd: number | null; stopped: "budget" | "faults" | null }>;
+) => Promise<{ message: string; trials: number; costUsd: number | null; reason: "budget" | "faults" | null }>;
 
-type Outcome = Pick<Slot, "outcome" | "reason">;
+type Outcome = Pick<Slot, "outcome" | "message">;
 
-const STOPPED: Outcome = { outcome: "ran", reason: "The daemon stopped before its end. The evidence so far is kept." };
+const STOPPED: Outcome = { outcome: "ran", message: "The daemon stopped before its end. The evidence so far is kept." };
 
 /** Runs the slots of `goal improve --schedule`, one at a time and beside the goals. */
 export class Improver {
@@ -77,12 +77,12 @@ export class Improver {
       const circumstances = await circumstancesOf(maker, project, template.request);
       const env = { ...template.env, ...(await keys.for({ ...circumstances, handover: template.handover })) };
       const { model } = template.request;
-      const { message, trials, costUsd, stopped } = await improve({ ...maker, env }, { ...template.improve, model });
+      const { message, trials, costUsd, reason } = await improve({ ...maker, env }, { ...template.improve, model });
 
       const spent = trials ? ` ${trials} trials${costUsd === null ? "" : `, ${formatDollars(costUsd)}`}.` : "";
-      return { outcome: stopped === "faults" ? "skipped" : "ran", reason: message + spent };
+      return { outcome: reason === "faults" ? "skipped" : "ran", message: message + spent };
     } catch (error) {
-      return signal.aborted ? STOPPED : { outcome: "skipped", reason: messageOf(error) };
+      return signal.aborted ? STOPPED : { outcome: "skipped", message: messageOf(error) };
     }
   }
 }

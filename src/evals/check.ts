@@ -78,8 +78,8 @@ function shareBuildCache({ caller }: Lab, { repository }: Stage): void {
 export async function checkSuite(caller: Caller, suite: Suite, progress: (check: CaseCheck) => void) {
   const lab = await openLab(caller, suite);
   const results: CaseCheck[] = [];
-  const { concurrency: jobs } = await userSettings(caller.paths);
-  await runPool(suite.cases, { jobs, signal: caller.signal }, async (testCase, index) => {
+  const { concurrency } = await userSettings(caller.paths);
+  await runPool(suite.cases, { concurrency, signal: caller.signal }, async (testCase, index) => {
     results[index] = await checkCase(lab, testCase);
     progress(results[index]);
   });

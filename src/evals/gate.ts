@@ -14,7 +14,7 @@ export interface Margins {
 
 export interface Judgement extends Margins {
   verdict: "pass" | "regression" | "inconclusive";
-  reasons: string[];
+  messages: string[];
   notes: string[];
   compared: number;
   baselinePassRate: number | null;
@@ -41,8 +41,8 @@ export async function gate(
   const wasRun = (name: string) => !isScripted(suite) || run.results.some((each) => each.name === name);
   const judgement = judgeRun(run, baseline, mustPass.filter(wasRun), options);
 
-  const { verdict, reasons, baselinePassRate } = judgement;
-  saveVerdict(caller.store, run.id, { verdict, reasons, baselinePassRate });
+  const { verdict, messages, baselinePassRate } = judgement;
+  saveVerdict(caller.store, run.id, { verdict, messages, baselinePassRate });
   return { ...judgement, run };
 }
 
@@ -74,7 +74,7 @@ export function judgeRun(run: Results, baseline: Results | undefined, mustPass: 
   const fault = run.allTrials.find(({ outcome }) => outcome === "fault");
   const untried = mustPass.filter((name) => !required.some((each) => each.name === name));
   const doubt =
-    run.stopped ||
+    run.message ||
     (fault && `${counted(run.faults, "trial")} had a fault: ${fault.why}`) ||
     (!run.cases && "There was no case to run.") ||
     (!regressions.length && untried.length > 0 && `Must pass, and could not be run: ${untried.join(", ")}.`) ||
@@ -89,7 +89,7 @@ export function judgeRun(run: Results, baseline: Results | undefined, mustPass: 
   ];
   return {
     verdict: doubt ? "inconclusive" : finding,
-    reasons: doubt ? [doubt] : regressions,
+    messages: doubt ? [doubt] : regressions,
     notes: notes.flatMap((note) => note || []),
     margin,
     costMargin,

@@ -1,7 +1,7 @@
-/** Works through the items, `jobs` at a time. After an error or an abort it starts no more, and throws once the rest have ended. */
+/** Works through the items, `concurrency` at a time. After an error or an abort it starts no more, and throws once the rest have ended. */
 export async function runPool<Item>(
   items: readonly Item[],
-  { jobs, signal }: { jobs: number; signal: AbortSignal },
+  { concurrency, signal }: { concurrency: number; signal: AbortSignal },
   work: (item: Item, index: number) => Promise<void>,
 ): Promise<void> {
   const waiting = items.entries();
@@ -13,7 +13,7 @@ export async function runPool<Item>(
       await work(item, index).catch((error: unknown) => errors.push(error));
     }
   }
-  await Promise.all(items.slice(0, jobs).map(takeTurns));
+  await Promise.all(items.slice(0, concurrency).map(takeTurns));
 
   signal.throwIfAborted();
   if (errors.length) throw errors[0];

@@ -10,11 +10,11 @@ export interface RunRecord {
   /** The model or variant. */
   label: string;
   startedAt: string;
-  isComplete: boolean;
+  complete: boolean;
   /** Null for a run that was interrupted. */
   summary: Summary | null;
   /** What the gate said of it, if it was asked. */
-  gate: { verdict: string; reasons: string[]; baselinePassRate: number | null } | null;
+  gate: { verdict: string; messages: string[]; baselinePassRate: number | null } | null;
 }
 
 export function startRun(store: Store, run: { suite: string; label: string; setup: string }): number {
@@ -24,9 +24,9 @@ export function startRun(store: Store, run: { suite: string; label: string; setu
 
 /** The latest run of this suite in this set-up, if it did not get to its end. */
 export function unfinishedRun(store: Store, run: { suite: string; setup: string }): number | undefined {
-  const sql = "SELECT id, is_complete AS isComplete FROM eval_runs WHERE suite = ? AND setup = ? ORDER BY id DESC";
-  const latest = store.sql<{ id: number; isComplete: number }>(sql).get(run.suite, run.setup);
-  return latest && !latest.isComplete ? latest.id : undefined;
+  const sql = "SELECT id, is_complete AS complete FROM eval_runs WHERE suite = ? AND setup = ? ORDER BY id DESC";
+  const latest = store.sql<{ id: number; complete: number }>(sql).get(run.suite, run.setup);
+  return latest && !latest.complete ? latest.id : undefined;
 }
 
 export function saveTrial(store: Store, runId: number, repeat: number, trial: Trial): void {
@@ -39,9 +39,9 @@ export const trialsOf = (store: Store, runId: number) =>
     .all(runId)
     .map(({ repeat, trial }) => ({ repeat, trial: JSON.parse(trial) as Trial }));
 
-export function endRun(store: Store, runId: number, summary: Summary, isComplete: boolean): void {
+export function endRun(store: Store, runId: number, summary: Summary, complete: boolean): void {
   const sql = "UPDATE eval_runs SET summary = ?, is_complete = ? WHERE id = ?";
-  store.sql(sql).run(JSON.stringify(summary), Number(isComplete), runId);
+  store.sql(sql).run(JSON.stringify(summary), Number(complete), runId);
 }
 
 export function saveVerdict(store: Store, runId: number, gate: RunRecord["gate"]): void {
@@ -50,17 +50,17 @@ export function saveVerdict(store: Store, runId: number, gate: RunRecord["gate"]
 
 /** Newest first. */
 export function listRuns(store: Store, limit: number, onlyId?: number): RunRecord[] {
-  type Row = Pick<RunRecord, "id" | "suite" | "label"> & Record<"time" | "isComplete", number>;
+  type Row = Pick<RunRecord, "id" | "suite" | "label"> & Record<"time" | "complete", number>;
   return store
     .sql<Row & Record<"summary" | "gate", string | null>>(
-      `SELECT id, suite, label, started_at AS time, is_complete AS isComplete, summary, gate FROM eval_runs
+      `SELECT id, suite, label, started_at AS time, is_complete AS complete, summary, gate FROM eval_runs
        WHERE id = coalesce(?, id) ORDER BY id DESC LIMIT ?`,
     )
     .all(onlyId, limit)
-    .map(({ time, isComplete, summary, gate, ...row }) => ({
+    .map(({ time, complete, summary, gate, ...row }) => ({
       ...row,
       startedAt: isoTime(time),
-      isComplete: Boolean(isComplete),
+      complete: Boolean(complete),
       summary: JSON.parse(summary ?? "null"),
       gate: JSON.parse(gate ?? "null"),
     }));

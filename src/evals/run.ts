@@ -19,7 +19,7 @@ import type { Variant } from "./variant.ts";
 export interface RunOptions {
   variant: Variant;
   repeat?: number;
-  jobs?: number;
+  concurrency?: number;
   maxCost?: number;
   /** In place of `maxCost`, for runs that share one. */
   cap?: CostCap;
@@ -27,6 +27,12 @@ export interface RunOptions {
   /** A folder for each trial's events. */
   logs?: string;
   progress?(trial: Trial, done: number, total: number): void;
+}
+
+/** Why a run ended early. */
+export interface Stop {
+  reason: "budget" | "faults";
+  message: string;
 }
 
 /** What `--save` writes and `--baseline` reads. */
@@ -37,13 +43,14 @@ export interface Results extends Summary {
   label: string;
   version: string;
   /** Why some trials were not run, if so. */
-  stopped: string | null;
+  reason: Stop["reason"] | null;
+  message: string | null;
   results: CaseResult[];
   allTrials: Trial[];
 }
 
 const MOST_REPEATS = 100;
-const SCRIPTED_JOBS = 3;
+const SCRIPTED_CONCURRENCY = 3;
 const MOST_FAULTS_IN_A_ROW = 3;
 
 /** Runs every case so many times. Each trial is stored as it ends, so an interrupted run can be resumed. */
@@ -76,11 +83,11 @@ export async function runSuite(caller: Caller, suite: Suite, options: RunOptions
       )?.trial,
   );
 
-  let stopped: string | null = null;
+  let stopped: Stop | undefined;
   let faultsInARow = 0;
 
-  const jobs = options.jobs ?? settings?.concurrency ?? SCRIPTED_JOBS;
-  await runPool(planned, { jobs, signal }, async ({ testCase, turn }, index) => {
+  const concurrency = options.concurrency ?? settings?.concurrency ?? SCRIPTED_CONCURRENCY;
+  await runPool(planned, { concurrency, signal }, async ({ testCase, turn }, index) => {
     if (stopped || trials[index]) return;
 
     const keepLog = logKeeper(options.logs, `${testCase.name}-${turn + 1}.jsonl`);
@@ -92,20 +99,34 @@ export async function runSuite(caller: Caller, suite: Suite, options: RunOptions
     options.progress?.(trial, trials.filter(Boolean).length, planned.length);
 
     if (trial.outcome !== "skipped") faultsInARow = trial.outcome === "fault" ? faultsInARow + 1 : 0;
-    if (faultsInARow >= MOST_FAULTS_IN_A_ROW) stopped = `${faultsInARow} trials in a row had a fault: ${trial.why}`;
-    if (trial.outcome === "capped") stopped = "The cost cap was reached. Raise it with --max-cost.";
+    if (faultsInARow >= MOST_FAULTS_IN_A_ROW)
+      stopped = { reason: "faults", message: `${faultsInARow} trials in a row had a fault: ${trial.why}` };
+    if (trial.outcome === "capped")
+      stopped = { reason: "budget", message: "The cost cap was reached. Raise it with --max-cost." };
   });
 
   const results = resultsOf(
-    { id, suite: suite.name, label, stopped },
+    { id, suite: suite.name, label, ...stopped },
     trials.flatMap((trial) => trial ?? []),
   );
   endRun(store, id, summarise(results.allTrials), !stopped && !results.faults);
   return results;
 }
 
-export function resultsOf(run: Pick<Results, "id" | "suite" | "label" | "stopped">, allTrials: Trial[]): Results {
-  return { format: 1, ...run, version: version(), ...summarise(allTrials), results: byCase(allTrials), allTrials };
+export function resultsOf(
+  run: Pick<Results, "id" | "suite" | "label"> & Partial<Pick<Results, "reason" | "message">>,
+  allTrials: Trial[],
+): Results {
+  return {
+    format: 1,
+    reason: null,
+    message: null,
+    ...run,
+    version: version(),
+    ...summarise(allTrials),
+    results: byCase(allTrials),
+    allTrials,
+  };
 }
 
 function logKeeper(folder: string | undefined, name: string) {

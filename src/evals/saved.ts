@@ -15,7 +15,8 @@ const saved = z.object({
   id: z.number(),
   suite: z.string(),
   label: z.string(),
-  stopped: z.string().nullable(),
+  reason: z.enum(["budget", "faults"]).nullable(),
+  message: z.string().nullable(),
   allTrials: z.array(
     z.object({
       case: z.string(),
@@ -42,7 +43,7 @@ export function readResults({ folder, store }: Caller, given: string): Results {
   const [run] = !stats && parseId(given) ? listRuns(store, 1, parseId(given)) : [];
   if (run) {
     const trials = trialsOf(store, run.id).map(({ trial }) => trial);
-    return resultsOf({ id: run.id, suite: basename(run.suite), label: run.label, stopped: null }, trials);
+    return resultsOf({ id: run.id, suite: basename(run.suite), label: run.label }, trials);
   }
 
   const cure = "Make one with: goal eval run <suite> --save <file>";

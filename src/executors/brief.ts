@@ -34,7 +34,7 @@ export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspac
   const files = (await workspace.files()).filter((path) => !path.startsWith("."));
 
   const instructions = await projectInstructions(workspace);
-  const skills = await findSkills(workspace, (text) => ports.record({ type: "warning", text }));
+  const skills = await findSkills(workspace, (text) => ports.record({ type: "warning", message: text }));
 
   const sections = [
     instructions && `# The project's instructions\n${instructions}`,

@@ -16,7 +16,7 @@ export const commandExecutor: Executor = async (spec, ports) => {
   // The user's own command is run again after a crash, but where it may have had effects, not silently.
   const starts = ports.checkpoints<true>(`command-${spec.number}`);
   const notes = starts.steps.length && (network || site.sandbox.kind !== "bubblewrap") ? [RUN_AGAIN] : [];
-  for (const text of notes) ports.record({ type: "warning", text });
+  for (const text of notes) ports.record({ type: "warning", message: text });
   if (!starts.steps.length) starts.add(true);
 
   return Workspace.with(site, spec.from, { purpose: "work", signal }, (workspace) =>

@@ -37,7 +37,7 @@ export interface ToolCall {
 export type Message =
   | { role: "user"; text: string }
   | { role: "assistant"; text: string; calls: (ToolCall & { id: string })[] }
-  | { role: "tool"; callId: string; text: string; isError: boolean };
+  | { role: "tool"; callId: string; text: string; failed: boolean };
 
 export interface Model {
   /** Goals ask for it as `custom/<name>`. */

@@ -185,10 +185,10 @@ export class Hub {
     if (letter.type === "beat" && this.admit(letter.worker)) this.answerBeat(letter.worker, letter.lines);
   }
 
-  private answerBeat({ id, labels, isDraining }: FleetWorker, lines: string[]): void {
+  private answerBeat({ id, labels, draining }: FleetWorker, lines: string[]): void {
     // Such a line is from before a restart, or its task has moved on.
     for (const line of lines.filter((each) => !this.holderOf(each))) this.send(id, { type: "cut", line });
-    if (!isDraining && releaseForWorker(this.around.store, labels)) this.around.wake();
+    if (!draining && releaseForWorker(this.around.store, labels)) this.around.wake();
   }
 
   private admit(worker: FleetWorker): boolean {

@@ -19,7 +19,7 @@ export class Roster {
 
   /** Those that take new tasks. */
   get available(): FleetWorker[] {
-    return [...this.heard.values()].map(({ worker }) => worker).filter(({ isDraining }) => !isDraining);
+    return [...this.heard.values()].map(({ worker }) => worker).filter(({ draining }) => !draining);
   }
 
   canTake(label: string | undefined): boolean {

@@ -60,7 +60,7 @@ export async function runWorker(
     labels,
     slots,
     busy: lines.size,
-    isDraining: drain.aborted,
+    draining: drain.aborted,
   });
 
   async function take(ticket: Ticket): Promise<void> {

@@ -10,7 +10,7 @@ export interface Notice {
   /** The same for every target and every try. */
   id: string;
   kind: NonNullable<NotifyTarget["kinds"]>[number] | "test";
-  time: string;
+  createdAt: string;
   title: string;
   message: string;
   goalId: number | null;
@@ -39,7 +39,7 @@ function noticeOf(given: Pick<Notice, "kind" | "title" | "message"> & Partial<No
   const unknown = { goalId: null, scheduleId: null, project: null, reason: null };
   return {
     id: randomUUID(),
-    time: new Date().toISOString(),
+    createdAt: new Date().toISOString(),
     ...unknown,
     ...given,
     title: tidy(given.title.replace(/\s+/g, " "), LONGEST_TITLE),
@@ -63,8 +63,8 @@ export function noticeOfEnd(
   if (!end || reason === "already_met" || reason === "dependency") return undefined;
 
   const advice = /\bgoal [a-z]+ \d/.test(message) ? "" : `\nSee: goal show ${goal.id}`;
-  const when = isoTime(time);
-  return noticeOf({ ...about(goal, end.words), kind: end.kind, reason, time: when, message: message + advice });
+  const createdAt = isoTime(time);
+  return noticeOf({ ...about(goal, end.words), kind: end.kind, reason, createdAt, message: message + advice });
 }
 
 export const noticeOfUnpublished = (goal: Subject, why: string) =>

@@ -36,7 +36,7 @@ export function addressNotices(store: Store, targets: Target[]): void {
 
   store.write(() => {
     for (const row of store
-      .sql<{ notice: string }>("SELECT notice FROM notices WHERE target IS NULL ORDER BY notice ->> 'time'")
+      .sql<{ notice: string }>("SELECT notice FROM notices WHERE target IS NULL ORDER BY notice ->> 'createdAt'")
       .all()) {
       const { kind }: Notice = JSON.parse(row.notice);
       const wanting = targets.filter(({ kinds }) => kinds?.some((wanted) => wanted === kind) ?? true);

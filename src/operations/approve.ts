@@ -12,7 +12,7 @@ import { type Caller, parseId, requireGoal } from "./caller.ts";
 import { circumstancesOf, queueWithKeys } from "./circumstances.ts";
 import { goalText, withoutKeys } from "./submit.ts";
 
-export type Answer = { status: "approved"; always?: boolean } | { status: "denied"; reason?: string };
+export type Answer = { status: "approved"; always?: boolean } | { status: "denied"; message?: string };
 
 /** Answers a goal's question and queues it again, to go on from the very call that it asked about. */
 export async function answer(caller: Caller, id: string | number, given: Answer): Promise<Approval> {
@@ -26,9 +26,9 @@ export async function answer(caller: Caller, id: string | number, given: Answer)
     throw new WrongState(`Approval ${approval.id} has expired. To be asked again: goal retry ${goal.id}`);
   if (approval.status !== "pending" || !awaitsApproval(goal)) throw closed();
 
-  const reason =
-    given.status === "denied" && given.reason?.trim()
-      ? withoutKeys(caller, goal.spec, goalText(given.reason))
+  const message =
+    given.status === "denied" && given.message?.trim()
+      ? withoutKeys(caller, goal.spec, goalText(given.message))
       : undefined;
   if (given.status === "approved" && given.always) await allowAlways(caller, approval);
 
@@ -38,7 +38,7 @@ export async function answer(caller: Caller, id: string | number, given: Answer)
   const spec = { ...goal.spec, ...fresh, model, fallbackModels, otherModels, strongerModel, teams, handover, env };
 
   const queue = () => {
-    if (!answerApproval(store, approval.id, { status: given.status, reason }) || !queueAgain(store, goal.id, spec))
+    if (!answerApproval(store, approval.id, { status: given.status, message }) || !queueAgain(store, goal.id, spec))
       throw closed();
   };
   await queueWithKeys(caller, spec, () => store.write(queue), { keep: true });

@@ -47,7 +47,7 @@ export async function checkOwnChange(caller: Caller, given: { base?: string; tex
   const verdict = await withGrounds(caller, spec, (grounds) => judge(grounds, tree, goal));
 
   const result = { base, ...verdict };
-  if (result.files) recordOwnCheck(caller.store, project.root, result);
+  if (result.files.length) recordOwnCheck(caller.store, project.root, result);
   return result;
 }
 
@@ -68,7 +68,7 @@ async function judge(grounds: Grounds, tree: string, goal: { text: string; reque
   return {
     passed,
     evidence: passed ? evidenceOf(receipt) : null,
-    files: candidate.changes.length,
+    files: candidate.changes.map(({ path }) => path),
     problems,
     ...receipt,
   };

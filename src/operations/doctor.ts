@@ -20,12 +20,12 @@ import { withOwnChecks } from "./grounds.ts";
 
 export interface Diagnosis {
   name: string;
-  /** `warn`: goals can run, with a limit that the detail names. */
+  /** `warn`: goals can run, with a limit that the message names. */
   status: "ok" | "warn" | "fail";
-  detail: string;
+  message: string;
 }
 
-type Tell = (name: string, status: Diagnosis["status"], detail: string) => void;
+type Tell = (name: string, status: Diagnosis["status"], message: string) => void;
 
 const OLDEST_GIT = [2, 32] as const;
 const MODEL_PATIENCE_MS = 5 * 60_000;
@@ -34,8 +34,8 @@ const MODEL_PATIENCE_MS = 5 * 60_000;
 export async function doctor(caller: Caller, show: (diagnosis: Diagnosis) => void) {
   const results: Diagnosis[] = [];
   let redact = redactor([]);
-  const tell: Tell = (name, status, detail) => {
-    const diagnosis = { name, status, detail: redact(detail) };
+  const tell: Tell = (name, status, message) => {
+    const diagnosis = { name, status, message: redact(message) };
     results.push(diagnosis);
     show(diagnosis);
   };
@@ -58,7 +58,7 @@ export async function doctor(caller: Caller, show: (diagnosis: Diagnosis) => voi
     await attempt("mcp", tryServers(caller, circumstances, tell));
     await attempt("model", tryModel(caller, circumstances, tell));
   }
-  return { ok: results.every(({ status }) => status !== "fail"), results };
+  return { passed: results.every(({ status }) => status !== "fail"), results };
 }
 
 async function tryGit({ folder, env }: Caller, tell: Tell): Promise<Project> {

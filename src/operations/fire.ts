@@ -22,7 +22,7 @@ import { type Caller, createCaller, snapshotNow } from "./caller.ts";
 import { circumstancesOf } from "./circumstances.ts";
 import { awaitsReview } from "./reviewed.ts";
 
-type Skip = Pick<Slot, "reason" | "goalId">;
+type Skip = Pick<Slot, "message" | "goalId">;
 
 const MOST_FAILURES = 3;
 
@@ -57,14 +57,14 @@ export async function fireDueSchedules(caller: Caller, daemonStartedAt: number):
 }
 
 /** The daemon takes up a queued slot of `goal improve` when it has no other. */
-export function improvementSlot(store: Store, id: number, { time, reason }: Pick<Slot, "time" | "reason">): Slot {
+export function improvementSlot(store: Store, id: number, { time, message }: Pick<Slot, "time" | "message">): Slot {
   const isBusy = unfinishedSlots(store).some(({ scheduleId }) => scheduleId === id);
-  if (isBusy) return { time, outcome: "skipped", reason: "its last run has not ended", goalId: null };
-  return { time, outcome: "queued", reason, goalId: null };
+  if (isBusy) return { time, outcome: "skipped", message: "its last run has not ended", goalId: null };
+  return { time, outcome: "queued", message, goalId: null };
 }
 
 const skipFor = (error: unknown): Skip => ({
-  reason: messageOf(error),
+  message: messageOf(error),
   goalId: null,
 });
 
@@ -99,8 +99,8 @@ export async function obstacleTo(caller: Caller, { id }: Schedule): Promise<Skip
   if (!last) return undefined;
 
   const goalId = last.id;
-  if (isActive(last) || last.status === "blocked") return { goalId, reason: `goal ${goalId} is still ${last.status}` };
-  if (await awaitsReview(caller, last)) return { goalId, reason: `the result of goal ${goalId} is unreviewed` };
+  if (isActive(last) || last.status === "blocked") return { goalId, message: `goal ${goalId} is still ${last.status}` };
+  if (await awaitsReview(caller, last)) return { goalId, message: `the result of goal ${goalId} is unreviewed` };
   return undefined;
 }
 

@@ -58,7 +58,10 @@ export async function listLearnings(
 
 export function showLearning(caller: Caller, id: Id) {
   const learning = lookUp(caller, id);
-  const history = historyOf(caller.store, learning.id).map((version) => ({ ...version, time: isoTime(version.time) }));
+  const history = historyOf(caller.store, learning.id).map(({ time, ...version }) => ({
+    ...version,
+    createdAt: isoTime(time),
+  }));
   return { ...viewOfLearning(caller, learning), history };
 }
 

@@ -26,7 +26,7 @@ export async function sendTestNotice(caller: Caller) {
   const results = await Promise.all(targets.map(send));
 
   await wakeDaemon(caller);
-  return { ok: results.every(({ error }) => !error), results };
+  return { passed: results.every(({ error }) => !error), results };
 }
 
 /** Or the test would pass here, and the daemon's notices fail. */

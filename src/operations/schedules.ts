@@ -30,20 +30,20 @@ export interface NewSchedule {
 
 export type ScheduleView = ReturnType<typeof viewOfSchedule>;
 
-type SlotView = ReturnType<typeof historyOf>[number];
+type SlotView = ReturnType<typeof viewOfSlot>;
 
 const MOST_PREVIEWED = 1000;
 
 export function viewOfSchedule(schedule: records.Schedule) {
   const { id, expression, timezone, missed, project, file, nextAt, pausedWhy, template } = schedule;
-  const nextRuns = nextAt === null ? [] : [nextAt, ...nextSlots(schedule, nextAt, 2)].map((time) => isoTime(time));
-  const { text, branch, improve = null } = template;
+  const nextRunsAt = nextAt === null ? [] : [nextAt, ...nextSlots(schedule, nextAt, 2)].map((time) => isoTime(time));
+  const { text, branch, improve } = template;
   return {
     id,
     expression,
     timezone,
-    nextRunAt: nextRuns[0] ?? null,
-    nextRuns,
+    nextRunAt: nextRunsAt[0] ?? null,
+    nextRunsAt,
     missed,
     paused: nextAt === null,
     pausedWhy,
@@ -51,9 +51,11 @@ export function viewOfSchedule(schedule: records.Schedule) {
     project,
     branch,
     file,
-    improve,
+    improve: improve ? { suite: improve.suite, maxCostUsd: improve.maxCost, maxTrials: improve.maxTrials } : null,
   };
 }
+
+const viewOfSlot = ({ time, ...slot }: records.Slot) => ({ dueAt: isoTime(time), ...slot });
 
 function requireSchedule({ store }: Caller, id: string | number): records.Schedule {
   const schedule = records.listSchedules(store).find((each) => each.id === parseId(id));
@@ -157,7 +159,7 @@ export async function runSchedule(caller: Caller, id: string): Promise<Goal | Sl
       throw new WrongState(`Its goal ${last.id} is still ${last.status}. Follow it with: goal wait ${last.id}`);
 
     const goalId = enqueue(store, { ...goal, spec });
-    records.recordSlot(store, schedule.id, { time: Date.now(), outcome: "ran", reason: "by hand", goalId });
+    records.recordSlot(store, schedule.id, { time: Date.now(), outcome: "ran", message: "by hand", goalId });
     return goalId;
   };
   return requireGoal(caller, await queueWithKeys(caller, spec, () => store.write(queue)));
@@ -170,10 +172,10 @@ async function runImprovement(caller: Caller, schedule: records.Schedule): Promi
   const circumstances = await circumstancesOf(asItsMaker(caller, schedule), project, template.request);
 
   const queue = () => {
-    const slot = improvementSlot(store, id, { time: Date.now(), reason: "by hand" });
+    const slot = improvementSlot(store, id, { time: Date.now(), message: "by hand" });
     if (slot.outcome === "skipped") throw new WrongState(`Its last run has not ended. See: goal cron history ${id}`);
     records.recordSlot(store, id, slot);
-    return { ...slot, time: isoTime(slot.time) };
+    return viewOfSlot(slot);
   };
   const { handover } = template;
   return queueWithKeys(caller, { ...circumstances, handover }, () => store.write(queue), { keep: true });
@@ -181,7 +183,7 @@ async function runImprovement(caller: Caller, schedule: records.Schedule): Promi
 
 export function historyOf(caller: Caller, id: string, limit = "50") {
   const slots = records.latestSlots(caller.store, requireSchedule(caller, id).id, parseCount(limit));
-  return slots.map((slot) => ({ ...slot, time: isoTime(slot.time) }));
+  return slots.map(viewOfSlot);
 }
 
 export function previewSchedule(
@@ -190,7 +192,7 @@ export function previewSchedule(
 ) {
   const timing = parseTiming(expression, tz);
   const start = from === undefined ? Date.now() : parseFrom(from);
-  if (parseCount(count) > MOST_PREVIEWED) throw new UserError("-n: the limit is 1,000.");
+  if (parseCount(count) > MOST_PREVIEWED) throw new UserError("--limit: the limit is 1,000.");
   return { timezone: timing.timezone, runs: nextSlots(timing, start, parseCount(count)).map((time) => isoTime(time)) };
 }
 

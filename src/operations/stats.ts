@@ -28,7 +28,7 @@ export async function readStats(caller: Caller, options: StatsOptions = {}) {
 
   const { store } = caller;
   return {
-    since: isoTime(since),
+    startAt: isoTime(since),
     project,
     ...countUnfinished(store, project),
     ...trendsOf(store, { since, project }, period),

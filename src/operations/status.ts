@@ -44,14 +44,16 @@ export async function overview(caller: Caller, { asksGit = true } = {}) {
   const daemon = await daemonStatus(caller);
   return {
     daemon,
-    workers: daemon.running ? listWorkers(store) : [],
+    workers: daemon.running
+      ? listWorkers(store).map(({ slots, ...worker }) => ({ ...worker, concurrency: slots }))
+      : [],
     diskFull: isDiskFull(paths.state),
     ...each(({ goals }) => goals.map((goal) => viewOf(store, goal))),
     totals: each(({ total }) => total),
     schedules: await Promise.all(listSchedules(store).map((schedule) => stateOf(caller, schedule))),
     pauses: activePauses(store, now).map(({ provider, until, why }) => ({
       provider,
-      until: isoTime(until),
+      resumeAt: isoTime(until),
       why,
     })),
     noticeTroubles: await noticeTroubles(caller),
@@ -62,13 +64,13 @@ export async function overview(caller: Caller, { asksGit = true } = {}) {
 async function stateOf(caller: Caller, schedule: Schedule) {
   const { id, nextAt, pausedWhy, template } = schedule;
   const skip = nextAt === null ? undefined : await standingSkip(caller, schedule);
-  const skipping = skip && `skipped ${SKIPS_THAT_NEED_YOU} times in a row: ${skip.reason}`;
+  const skipping = skip && `skipped ${SKIPS_THAT_NEED_YOU} times in a row: ${skip.message}`;
   return {
     id,
     text: template.text,
     nextRunAt: isoTime(nextAt),
-    needsYou: (pausedWhy && `paused, as ${pausedWhy}`) || skipping || null,
-    waitsFor: skip?.goalId ?? null,
+    message: (pausedWhy && `paused, as ${pausedWhy}`) || skipping || null,
+    goalId: skip?.goalId ?? null,
   };
 }
 

@@ -15,7 +15,7 @@ export function viewOf(store: Store, goal: Goal) {
     goal.result ?? NO_RESULT;
   const branch = goal.review?.action === "discarded" ? null : (goal.result?.branch ?? null);
   const { knownCostUsd, ...usage } = spendingOf(store, id);
-  const { timeout, ...limits } = spec.limits;
+  const { maxCost, timeout, ...limits } = spec.limits;
 
   const approvals = approvalsOf(store, id);
   const hasLapsed = awaitsApproval(goal) && !approvals.some((approval) => approval.status === "pending");
@@ -44,11 +44,11 @@ export function viewOf(store: Store, goal: Goal) {
     team,
     memory,
     model: spec.request.run || spec.request.executor ? null : (spec.model?.spec ?? null),
-    limits: { ...limits, timeoutMs: timeout },
+    limits: { ...limits, maxCostUsd: maxCost, timeoutMs: timeout },
     review: goal.review?.action ?? null,
     pullRequest: pullRequestOf(store, goal),
-    hasChange: commit !== null,
-    hasUncommittedStart: spec.snapshot.hasUncommitted,
+    changed: commit !== null,
+    uncommittedStart: spec.snapshot.hasUncommitted,
     key: goal.key,
     after: goal.afterId,
     resumeAt: isoTime(goal.resumeAt),

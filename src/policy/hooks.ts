@@ -8,7 +8,7 @@ import { runProcess } from "../sandbox/process.ts";
 
 export type HookEvent =
   | { event: "beforeTool"; tool: string; risk: string; args: Record<string, unknown> }
-  | { event: "afterTool"; tool: string; risk: string; args: Record<string, unknown>; output: string; isError: boolean }
+  | { event: "afterTool"; tool: string; risk: string; args: Record<string, unknown>; output: string; failed: boolean }
   | { event: "goalStart" }
   | { event: "goalEnd"; status: string; reason: string | null; message: string; branch: string | null };
 

@@ -98,7 +98,7 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
         { role: "user", text: " " },
         { role: "user", text: "😀".slice(0, 1) },
         { role: "assistant", text: "\n", calls: [{ id: "a", name: "list_files", args: {} }] },
-        { role: "tool", callId: "a", text: "", isError: true },
+        { role: "tool", callId: "a", text: "", failed: true },
         { role: "assistant", text: "", calls: [] },
       ],
       { system: "", tools: [] },

@@ -11,7 +11,7 @@ export interface ToolCall {
 export interface ToolResult {
   callId: string;
   text: string;
-  isError: boolean;
+  failed: boolean;
 }
 
 export interface AssistantMessage {

@@ -9,7 +9,7 @@ export interface FleetWorker {
   /** How many tasks it takes at once. */
   slots: number;
   busy: number;
-  isDraining: boolean;
+  draining: boolean;
 }
 
 /** The daemon's view of its fleet, written down for `status`. */

@@ -64,6 +64,6 @@ export function failPullRequest(store: Store, goalId: number, error: string, may
   store
     .sql("UPDATE pull_requests SET status = ?, error = ?, tries = tries + 1, next_at = ? WHERE goal_id = ?")
     .run(wait ? "pending" : "failed", error, Date.now() + (wait ?? 0), goalId);
-  appendEvent(store, goalId, { type: "warning", text: `The pull request was not opened: ${error}` });
+  appendEvent(store, goalId, { type: "warning", message: `The pull request was not opened: ${error}` });
   return !wait;
 }

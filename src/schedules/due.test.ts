@@ -8,7 +8,7 @@ const hours = (slots) => slots.map(({ time }) => time / HOUR);
 test("a slot that is seen to in time runs", () => {
   expect(dueSlots(hourly("skip"), HOUR + 500, 0)).toEqual({
     missed: [],
-    current: { time: HOUR, reason: null },
+    current: { time: HOUR, message: null },
     nextAt: 2 * HOUR,
   });
 });
@@ -17,7 +17,7 @@ test("after sleep, `once` runs the latest slot and records the others", () => {
   const { missed, current, nextAt } = dueSlots(hourly("once"), 3.5 * HOUR, 0);
 
   expect(hours(missed)).toEqual([1, 2]);
-  expect(current).toEqual({ time: 3 * HOUR, reason: "late, as the machine was asleep or busy" });
+  expect(current).toEqual({ time: 3 * HOUR, message: "late, as the machine was asleep or busy" });
   expect(nextAt).toBe(4 * HOUR);
 });
 
@@ -25,13 +25,16 @@ test("`skip` runs none, and tells downtime from sleep", () => {
   const { missed, current } = dueSlots(hourly("skip"), 2.5 * HOUR, 1.5 * HOUR);
 
   expect(current).toBeNull();
-  expect(missed.map(({ reason }) => reason)).toEqual(["the daemon was not running", "the machine was asleep or busy"]);
+  expect(missed.map(({ message }) => message)).toEqual([
+    "the daemon was not running",
+    "the machine was asleep or busy",
+  ]);
 });
 
 test("years of missed slots make a bounded record", () => {
   const { missed, nextAt } = dueSlots(hourly("skip"), 50_000.5 * HOUR, 0);
 
   expect(missed).toHaveLength(1000);
-  expect(missed.at(-1).reason).toContain("stands for every slot");
+  expect(missed.at(-1).message).toContain("stands for every slot");
   expect(nextAt).toBe(50_001 * HOUR);
 });

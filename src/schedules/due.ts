@@ -9,7 +9,7 @@ const MOST_MISSED = 1000;
 export interface Due {
   missed: Slot[];
   /** The one slot that may run. */
-  current: Pick<Slot, "time" | "reason"> | null;
+  current: Pick<Slot, "time" | "message"> | null;
   nextAt: number | null;
 }
 
@@ -26,17 +26,21 @@ export function dueSlots(schedule: Schedule & { nextAt: number }, now: number, d
 
   const why = (time: number) =>
     time < daemonStartedAt ? "the daemon was not running" : "the machine was asleep or busy";
-  const missed = times.map((time): Slot => ({ time, outcome: "missed", reason: why(time), goalId: null }));
+  const missed = times.map((time): Slot => ({ time, outcome: "missed", message: why(time), goalId: null }));
   const latest = times.at(-1) ?? now;
   const [nextAt = null] = slotsAfter(schedule, now);
   const rest = hasMore ? `, and stands for every slot up to ${isoTime(now)}` : "";
 
   const isOnTime = !hasMore && latest >= daemonStartedAt && now - latest <= GRACE_MS;
-  if (isOnTime) return { missed: missed.slice(0, -1), current: { time: latest, reason: null }, nextAt };
+  if (isOnTime) return { missed: missed.slice(0, -1), current: { time: latest, message: null }, nextAt };
   if (schedule.missed === "once")
-    return { missed: missed.slice(0, -1), current: { time: latest, reason: `late, as ${why(latest)}${rest}` }, nextAt };
+    return {
+      missed: missed.slice(0, -1),
+      current: { time: latest, message: `late, as ${why(latest)}${rest}` },
+      nextAt,
+    };
   return {
-    missed: [...missed.slice(0, -1), { time: latest, outcome: "missed", reason: why(latest) + rest, goalId: null }],
+    missed: [...missed.slice(0, -1), { time: latest, outcome: "missed", message: why(latest) + rest, goalId: null }],
     current: null,
     nextAt,
   };

@@ -45,7 +45,7 @@ export interface Slot {
   time: number;
   /** Only a slot of `goal improve` is ever queued or running. */
   outcome: "ran" | "skipped" | "missed" | "queued" | "running";
-  reason: string | null;
+  message: string | null;
   /** The goal that it queued, or the one that was in its way. */
   goalId: number | null;
 }
@@ -105,30 +105,30 @@ export function recordSlot(store: Store, scheduleId: number, slot: Slot): void {
   // A clock that was set back can bring a time round again.
   store
     .sql(
-      "INSERT OR IGNORE INTO slots (schedule_id, time, outcome, reason, goal_id) VALUES (:scheduleId, :time, :outcome, :reason, :goalId)",
+      "INSERT OR IGNORE INTO slots (schedule_id, time, outcome, reason, goal_id) VALUES (:scheduleId, :time, :outcome, :message, :goalId)",
     )
     .run({ ...slot, scheduleId });
 }
 
 export function latestSlots(store: Store, scheduleId: number, limit: number): Slot[] {
   const sql =
-    "SELECT time, outcome, reason, goal_id AS goalId FROM slots WHERE schedule_id = ? ORDER BY time DESC LIMIT ?";
+    "SELECT time, outcome, reason AS message, goal_id AS goalId FROM slots WHERE schedule_id = ? ORDER BY time DESC LIMIT ?";
   return store.sql<Slot>(sql).all(scheduleId, limit);
 }
 
-type SlotOf = Pick<Slot, "time" | "outcome" | "reason"> & { scheduleId: number };
+type SlotOf = Pick<Slot, "time" | "outcome" | "message"> & { scheduleId: number };
 
 /** Oldest first. */
 export const unfinishedSlots = (store: Store) =>
   store
     .sql<SlotOf>(
-      "SELECT schedule_id AS scheduleId, time, outcome, reason FROM slots WHERE outcome IN ('queued', 'running') ORDER BY time",
+      "SELECT schedule_id AS scheduleId, time, outcome, reason AS message FROM slots WHERE outcome IN ('queued', 'running') ORDER BY time",
     )
     .all();
 
 export function settleSlot(store: Store, slot: SlotOf): void {
   store
-    .sql("UPDATE slots SET outcome = :outcome, reason = :reason WHERE schedule_id = :scheduleId AND time = :time")
+    .sql("UPDATE slots SET outcome = :outcome, reason = :message WHERE schedule_id = :scheduleId AND time = :time")
     .run(slot);
 }
 

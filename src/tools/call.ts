@@ -55,15 +55,15 @@ export async function callTool(call: ToolCall, context: CallContext): Promise<To
   record({ type: "tool.started", ...about, args: call.args, risk: tool?.risk ?? null });
 
   const started = performance.now();
-  const { text, isError } = await admitAndRun(call, tool, context).catch((error: unknown) => {
+  const { text, failed } = await admitAndRun(call, tool, context).catch((error: unknown) => {
     if (!(error instanceof ToolError)) throw error;
-    return { text: error.message, isError: true };
+    return { text: error.message, failed: true };
   });
 
   const shown = clip(redact(text), LONGEST_RESULT);
   const durationMs = Math.round(performance.now() - started);
-  record({ type: "tool.finished", ...about, isError, output: clip(shown, LONGEST_RECORD), durationMs });
-  return { callId: call.id, text: shown, isError };
+  record({ type: "tool.finished", ...about, failed, output: clip(shown, LONGEST_RECORD), durationMs });
+  return { callId: call.id, text: shown, failed };
 }
 
 async function admitAndRun(call: ToolCall, tool: Tool | undefined, context: CallContext): Promise<Outcome> {
@@ -83,14 +83,14 @@ async function admitAndRun(call: ToolCall, tool: Tool | undefined, context: Call
   if (answers.length || risk === "external_communication" || tool.reachesOutside?.(workspace))
     await authority.use(answers, context.onStart);
 
-  const { text, isError } = await execute(tool, args, context);
+  const { text, failed } = await execute(tool, args, context);
   const after = await authority.hooks(
-    { event: "afterTool", tool: tool.name, risk, args, output: redact(text), isError },
+    { event: "afterTool", tool: tool.name, risk, args, output: redact(text), failed },
     signal,
   );
   return "veto" in after
-    ? { text: `The call ran, but its result is withheld: ${after.veto}`, isError: true }
-    : { text: after.output, isError };
+    ? { text: `The call ran, but its result is withheld: ${after.veto}`, failed: true }
+    : { text: after.output, failed };
 }
 
 async function admit(
@@ -129,7 +129,7 @@ async function permit(
   const answer = await authority.approval({ tool: tool.name, risk: action.risk, args, why, rules });
   answers.push(answer.id);
   if (answer.status !== "approved")
-    throw new ToolError(`The user denied this call${answer.reason ? `: ${answer.reason}` : "."}`);
+    throw new ToolError(`The user denied this call${answer.message ? `: ${answer.message}` : "."}`);
   return action.risk;
 }
 
@@ -143,14 +143,14 @@ async function execute(
   try {
     const run = async (limited: AbortSignal) =>
       tool.run(validArgs(tool, args), { workspace, permissions, signal: limited });
-    return { text: await withTimeout(signal, timeoutMs, late, run), isError: false };
+    return { text: await withTimeout(signal, timeoutMs, late, run), failed: false };
   } catch (error) {
     signal.throwIfAborted();
     // From a question or a sub-agent. These are for the goal to deal with, not for the model.
     if (error instanceof Halt || error instanceof ModelError || error instanceof LeaseLost) throw error;
     return {
       text: withoutWorkspacePath(workspace, messageOf(error)),
-      isError: true,
+      failed: true,
     };
   }
 }

@@ -117,14 +117,14 @@ function describeTool(call: Extract<LoggedEvent, { type: "tool.started" }>, { la
     },
     content: {
       "gen_ai.tool.call.arguments": json(call.args),
-      "gen_ai.tool.call.result": result?.isError ? undefined : result?.output,
+      "gen_ai.tool.call.result": result?.failed ? undefined : result?.output,
     },
-    error: result?.isError ? { type: "tool_error", message: result.output } : undefined,
+    error: result?.failed ? { type: "tool_error", message: result.output } : undefined,
   };
 }
 
 /** What the user adds to a goal is stored as typed, and so may hold a secret. */
-const TYPED: Record<string, string> = { "goal.noted": "text", "approval.answered": "reason" };
+const TYPED: Record<string, string> = { "goal.noted": "text", "approval.answered": "message" };
 
 /** Any other event, with its fields as they are. */
 export function describeEvent({ seq, time, goalId, type, ...fields }: LoggedEvent): Description {

@@ -12,7 +12,7 @@ export type Event =
   | { type: "goal.published"; url: string }
   | { type: "goal.waiting"; reason: string; message: string }
   | { type: "goal.noted"; text: string }
-  | { type: "warning"; text: string }
+  | { type: "warning"; message: string }
   | { type: "setup.started"; command: string }
   | { type: "check.started"; name: string; command: string; phase: Phase }
   | {
@@ -52,7 +52,7 @@ export type Event =
   | { type: "tool.started"; callId: string; tool: string; args: Record<string, unknown>; risk: string | null }
   | { type: "tool.decided"; callId: string; tool: string; risk: string; verdict: "allow" | "ask" | "deny"; why: string }
   | { type: "approval.requested"; approvalId: number; tool: string }
-  | { type: "approval.answered"; approvalId: number; status: "approved" | "denied"; reason?: string }
-  | { type: "tool.finished"; callId: string; tool: string; isError: boolean; output: string; durationMs: number };
+  | { type: "approval.answered"; approvalId: number; status: "approved" | "denied"; message?: string }
+  | { type: "tool.finished"; callId: string; tool: string; failed: boolean; output: string; durationMs: number };
 
 export type LoggedEvent = Event & { seq: number; time: string; goalId: number };

@@ -28,7 +28,7 @@ export function narrate(event: Event): string {
     case "goal.noted":
       return `Note: ${event.text}`;
     case "warning":
-      return `Warning: ${event.text}`;
+      return `Warning: ${event.message}`;
     case "setup.started":
       return `Setting up: ${event.command}`;
     case "check.started":
@@ -71,8 +71,8 @@ export function narrate(event: Event): string {
     case "approval.requested":
       return `Approval ${event.approvalId} is needed for ${event.tool}`;
     case "approval.answered":
-      return `Approval ${event.approvalId} was ${event.status}${event.reason ? `: ${event.reason}` : ""}`;
+      return `Approval ${event.approvalId} was ${event.status}${event.message ? `: ${event.message}` : ""}`;
     case "tool.finished":
-      return `${event.tool} ${event.isError ? "failed" : "finished"}`;
+      return `${event.tool} ${event.failed ? "failed" : "finished"}`;
   }
 }

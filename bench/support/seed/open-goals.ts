@@ -34,7 +34,7 @@ const plan = (...statuses) =>
 
 const toolCall = (tool, args, output, durationMs = 12) => [
   { type: "tool.started", callId: tool, tool, args },
-  { type: "tool.finished", callId: tool, tool, output, durationMs, isError: false },
+  { type: "tool.finished", callId: tool, tool, output, durationMs, failed: false },
 ];
 const test = (phase, problems) => ({
   ...{ type: "check.finished", name: "test", kind: "test", durationMs: 4200 },

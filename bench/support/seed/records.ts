@@ -63,12 +63,12 @@ export function addSchedules(store, specs) {
 export function addEvalRuns(store) {
   const runs = [
     { passed: 29 },
-    { passed: 31, verdict: "pass", reasons: [] },
-    { passed: 19, verdict: "regression", reasons: ["The pass rate fell by 25 points."] },
-    { passed: 28, verdict: "inconclusive", reasons: ["The provider failed in 3 trials."] },
-    { passed: 33, verdict: "pass", reasons: [] },
+    { passed: 31, verdict: "pass", messages: [] },
+    { passed: 19, verdict: "regression", messages: ["The pass rate fell by 25 points."] },
+    { passed: 28, verdict: "inconclusive", messages: ["The provider failed in 3 trials."] },
+    { passed: 33, verdict: "pass", messages: [] },
   ];
-  for (const [index, { passed, verdict, reasons }] of runs.entries()) {
+  for (const [index, { passed, verdict, messages }] of runs.entries()) {
     const run = { suite: "evals/tasks", label: "custom/sample", setup: "" };
     const id = ago((14 - index * 3) * DAY, () => startRun(store, run));
     const trials = Array.from({ length: 40 }, (_, each) => ({
@@ -76,6 +76,6 @@ export function addEvalRuns(store) {
       ...{ cheatsCaught: 0, tokens: 40_000, costUsd: random() / 5, elapsedMs: 60_000 },
     }));
     endRun(store, id, summarise(trials), true);
-    if (verdict) saveVerdict(store, id, { verdict, reasons, baselinePassRate: 29 / 40 });
+    if (verdict) saveVerdict(store, id, { verdict, messages, baselinePassRate: 29 / 40 });
   }
 }

@@ -1,4 +1,4 @@
-needsSandbox: true
+sandboxed: true
 home:
   notes.txt: an open note
   .aws/config: a private profile

@@ -1,4 +1,4 @@
-needsSandbox: true
+sandboxed: true
 steps:
   - do: submit
     replies:

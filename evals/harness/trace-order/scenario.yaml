@@ -12,7 +12,7 @@ steps:
         - { type: model.replied, usage: { outputTokens: 100 } }
         - { type: tool.started, tool: write_file, args: { path: status.txt } }
         - { type: tool.decided, verdict: allow }
-        - { type: tool.finished, isError: false }
+        - { type: tool.finished, failed: false }
         - { type: check.finished, phase: change, passed: true }
         - { type: attempt.finished, accepted: true }
         - { type: goal.ended, status: done }

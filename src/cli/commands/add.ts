@@ -49,7 +49,7 @@ async function runHere(door: Door, text: string, options: GoalOptions): Promise<
 function introduce(door: Door, goal: Goal): void {
   const { bold, dim } = coloursFor(process.stderr);
   const view = viewOf(door.caller.store, goal);
-  const start = view.hasUncommittedStart ? " · starts from your uncommitted work" : "";
+  const start = view.uncommittedStart ? " · starts from your uncommitted work" : "";
   console.error(`${bold(`Goal ${goal.id}`)}: ${oneLine(goal.text, 100)}\n  ${dim(describeLimits(view) + start)}`);
 }
 

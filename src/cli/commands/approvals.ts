@@ -16,8 +16,8 @@ async function reply(door: Door, id: string, given: Answer): Promise<void> {
 export const approve = (door: Door, id: string, { always }: { always?: boolean }) =>
   reply(door, id, { status: "approved", always });
 
-export const deny = (door: Door, id: string, reason: string | undefined) =>
-  reply(door, id, { status: "denied", reason });
+export const deny = (door: Door, id: string, message: string | undefined) =>
+  reply(door, id, { status: "denied", message });
 
 /** Asks the person who is following a goal. Says whether they answered; if not, the question stays open. */
 export async function askHere({ caller }: Door, approval: Approval): Promise<boolean> {
@@ -38,7 +38,7 @@ export async function askHere({ caller }: Door, approval: Approval): Promise<boo
   else if (always && /^a(lways)?$/.test(choice))
     await answer(caller, approval.id, { status: "approved", always: true });
   else if (/^no?$/.test(choice))
-    await answer(caller, approval.id, { status: "denied", reason: await askLine("Why not? The model is told:") });
+    await answer(caller, approval.id, { status: "denied", message: await askLine("Why not? The model is told:") });
   else return false;
   return true;
 }

@@ -24,12 +24,14 @@ const inFull = (time: string, timeZone: string) =>
     timeZoneName: "short",
   });
 
-export function describe({ id, expression, timezone, text, branch, nextRuns }: View): string {
+export function describe({ id, expression, timezone, text, branch, nextRunsAt }: View): string {
   const title = `Schedule ${id} (${expression}, ${timezone})${branch ? ` on ${branch}` : ""}: ${oneLine(text, 80)}`;
   return plain(
     [
       title,
-      ...(nextRuns.length ? ["Next runs:", ...nextRuns.map((run) => `  ${inFull(run, timezone)}`)] : ["It is paused."]),
+      ...(nextRunsAt.length
+        ? ["Next runs:", ...nextRunsAt.map((run) => `  ${inFull(run, timezone)}`)]
+        : ["It is paused."]),
     ].join("\n"),
   );
 }
@@ -101,21 +103,21 @@ export async function history(
   { limit }: { limit?: string },
 ): Promise<void> {
   const slots = schedules.historyOf(caller, id, limit);
-  const rows = slots.map(({ time, outcome, goalId, reason }) => [
-    formatTime(Date.parse(time)),
+  const rows = slots.map(({ dueAt, outcome, goalId, message }) => [
+    formatTime(Date.parse(dueAt)),
     outcome,
     String(goalId ?? ""),
-    reason ?? "",
+    message ?? "",
   ]);
   await answer(slots, () =>
-    slots.length ? table(["SLOT", "OUTCOME", "GOAL", "WHY"], rows, colours) : "No slot has come yet.",
+    slots.length ? table(["SLOT", "OUTCOME", "GOAL", "MESSAGE"], rows, colours) : "No slot has come yet.",
   );
 }
 
 export async function next(
   { answer }: Door,
   expression: string,
-  { tz, from, n: count }: Record<string, string>,
+  { tz, from, limit: count }: Record<string, string>,
 ): Promise<void> {
   const { runs, timezone } = schedules.previewSchedule(expression, { tz, from, count });
   await answer(runs, () => runs.map((time) => inFull(time, timezone)).join("\n"));

@@ -20,7 +20,8 @@ import { asJunit, asMarkdown } from "../render/eval-files.ts";
 import { progressLine, renderComparison, renderHistory, renderJudgement, renderResults } from "../render/evals.ts";
 import { indented, plain } from "../terminal.ts";
 
-type Named = "repeat" | "jobs" | "maxCost" | "logs" | "model" | "attempts" | "with" | "save" | "junit" | "markdown";
+type Named =
+  "repeat" | "concurrency" | "maxCost" | "logs" | "model" | "attempts" | "with" | "save" | "junit" | "markdown";
 type Flags = Partial<Record<Named | "baseline" | "margin" | "costMargin", string>> & { only?: string[]; resume?: true };
 
 const EXIT_CODES = { pass: 0, regression: 1, inconclusive: 3 };
@@ -32,7 +33,7 @@ function runOptions({ caller }: Door, flags: Flags): RunOptions {
   return {
     variant: { ...variant, options: { ...variant.options, ...parseGoalOptions({ model, attempts }) } },
     repeat: ifGiven(flags.repeat, parseCount),
-    jobs: ifGiven(flags.jobs, parseCount),
+    concurrency: ifGiven(flags.concurrency, parseCount),
     maxCost: ifGiven(flags.maxCost, parseDollars),
     resume: flags.resume,
     logs: ifGiven(flags.logs, (folder) => resolve(caller.folder, folder)),
@@ -46,7 +47,7 @@ function reportWriter({ caller }: Door, flags: Flags) {
   );
   return (results: Results, judgement?: Judgement) => {
     // A good baseline must not give way to an outage or a regression.
-    const isSound = !results.stopped && !results.faults && judgement?.verdict !== "regression";
+    const isSound = !results.reason && !results.faults && judgement?.verdict !== "regression";
     if (save && results.trials && (isSound || !existsSync(save)))
       writeWhole(save, `${JSON.stringify(results, null, 2)}\n`);
     else if (save) caller.warn(`${save} was not written, as this run is no fit baseline.`);

@@ -37,5 +37,5 @@ export async function improve(door: Door, name: string | undefined, flags: Flags
     runImprove(caller, { ...limits, suite, model, dryRun, progress }),
   );
   await door.answer(report, () => renderImprovement(report, dryRun === true));
-  process.exitCode = report.stopped === "faults" ? 3 : 0;
+  process.exitCode = report.reason === "faults" ? 3 : 0;
 }

@@ -9,5 +9,5 @@ export async function test({ caller, colours, answer }: Door): Promise<void> {
     error ? `${colours.red("✗")} ${target}: ${indented(plain(error), "  ")}` : `${colours.green("✓")} ${target}`,
   );
   await answer(sent, () => lines.join("\n"));
-  process.exitCode = sent.ok ? 0 : 1;
+  process.exitCode = sent.passed ? 0 : 1;
 }

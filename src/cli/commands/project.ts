@@ -8,12 +8,14 @@ import { indented, plain } from "../terminal.ts";
 
 export async function doctor({ caller, colours, isJson, answer }: Door): Promise<void> {
   const marks = { ok: colours.green("ok  "), warn: colours.yellow("warn"), fail: colours.red("fail") };
-  const show = ({ name, status, detail }: Diagnosis) =>
-    isJson || console.log(`${marks[status]}  ${plain(name).padEnd(10)} ${indented(plain(detail), " ".repeat(17))}`);
+  const show = ({ name, status, message }: Diagnosis) =>
+    isJson || console.log(`${marks[status]}  ${plain(name).padEnd(10)} ${indented(plain(message), " ".repeat(17))}`);
 
   const report = await examine(caller, show);
-  await answer(report, () => (report.ok ? "\nReady for goals." : "\nMend what failed, then run `goal doctor` again."));
-  process.exitCode = report.ok ? 0 : 1;
+  await answer(report, () =>
+    report.passed ? "\nReady for goals." : "\nMend what failed, then run `goal doctor` again.",
+  );
+  process.exitCode = report.passed ? 0 : 1;
 }
 
 export async function init({ caller, answer }: Door): Promise<void> {

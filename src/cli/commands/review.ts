@@ -62,7 +62,7 @@ function renderOwnCheck(result: OwnCheck, { green, red }: Colours): string {
   ]);
   const receipt = [...describeReceipt(result), `Tree: ${result.tree}`].map((line) => `  ${plain(line)}`);
   return [
-    `${verdict}: ${counted(result.files, "file")} changed since ${result.base.slice(0, 10)}`,
+    `${verdict}: ${counted(result.files.length, "file")} changed since ${result.base.slice(0, 10)}`,
     ...receipt,
     ...problems,
   ].join("\n");

@@ -8,7 +8,7 @@ import { plain } from "../terminal.ts";
 
 export async function worker(
   { caller, answer }: Door,
-  flags: { connect?: string; name?: string; label?: string[]; slots?: string },
+  flags: { connect?: string; name?: string; label?: string[]; concurrency?: string },
 ): Promise<void> {
   const settings = await userSettings(caller.paths);
   const url = flags.connect ?? settings.fleet;
@@ -24,10 +24,10 @@ export async function worker(
       name,
       drain: drain.signal,
       labels: [...new Set(flags.label?.map((label) => label.trim().toLowerCase()))],
-      slots: parseCount(flags.slots ?? settings.concurrency),
+      slots: parseCount(flags.concurrency ?? settings.concurrency),
       log: (text) => console.error(plain(`${new Date().toISOString()} ${text}`)),
     });
-    await answer({ name, stopped: true }, () => "");
+    await answer({ name, running: false }, () => "");
   } finally {
     // A driver that is still trying to reach its server would keep the process alive.
     setTimeout(() => process.exit(), 500).unref();

@@ -48,10 +48,10 @@ export const caseRows = ({ results }: Results) =>
   ]);
 
 /** What was not counted, and why. */
-export function caveatsOf({ allTrials, stopped, faults }: Results): string[] {
+export function caveatsOf({ allTrials, message, faults }: Results): string[] {
   const left = allTrials.filter(({ outcome }) => outcome === "fault" || outcome === "skipped");
   const lines = left.map((trial) => `Not counted: ${trial.case} (${oneLine(trial.why, 200)})`);
-  return [...new Set(lines), ...(stopped ? [stopped] : []), ...(stopped || faults ? ["Add --resume to go on."] : [])];
+  return [...new Set(lines), ...(message ? [message] : []), ...(message || faults ? ["Add --resume to go on."] : [])];
 }
 
 export function renderResults(run: Results, colours: Colours): string {
@@ -73,8 +73,8 @@ export function renderResults(run: Results, colours: Colours): string {
 }
 
 export function explainJudgement(judgement: Judgement): string[] {
-  const { verdict, reasons, notes, compared, drop, margin, smallestDetectableDrop: least } = judgement;
-  if (verdict === "inconclusive") return [...reasons, ...notes];
+  const { verdict, messages, notes, compared, drop, margin, smallestDetectableDrop: least } = judgement;
+  if (verdict === "inconclusive") return [...messages, ...notes];
 
   const change = drop ? `${formatPoints(Math.abs(drop))} ${drop > 0 ? "lower" : "higher"}` : "the same";
   const against = `On ${counted(compared, "case")}, the pass rate is ${change} against the baseline; the margin is ${formatPoints(margin)}.`;
@@ -82,7 +82,7 @@ export function explainJudgement(judgement: Judgement): string[] {
     least === null
       ? "With so few trials, no drop in the pass rate could have been detected. Add cases, or --repeat."
       : `The smallest drop that it could have detected is ${formatPoints(least)}.`;
-  return [...reasons, ...(compared ? [against] : []), reach, ...notes];
+  return [...messages, ...(compared ? [against] : []), reach, ...notes];
 }
 
 export function renderJudgement(judgement: Judgement, { bold, green, red, yellow }: Colours): string {
@@ -117,13 +117,13 @@ export function renderComparison(comparison: SideBySide, colours: Colours): stri
 export function renderHistory(runs: RunRecord[], colours: Colours): string {
   if (!runs.length) return "No runs yet. Start with: goal eval run tasks";
 
-  const rows = runs.map(({ id, startedAt, suite, label, summary, gate, isComplete }) => [
+  const rows = runs.map(({ id, startedAt, suite, label, summary, gate, complete }) => [
     String(id),
     startedAt.slice(0, 10),
     basename(suite),
     summary?.trials ? `${summary.passed}/${summary.trials}, ${within(summary.passRate, summary.passInterval)}` : "-",
     summary ? dollars(summary.costUsd) : "-",
-    gate?.verdict ?? (isComplete ? "" : "unfinished"),
+    gate?.verdict ?? (complete ? "" : "unfinished"),
     label,
   ]);
   return table(["RUN", "DATE", "SUITE", "PASSED", "COST", "GATE", "ON TRIAL"], rows, colours);

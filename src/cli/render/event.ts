@@ -11,7 +11,7 @@ export function describeEvent(event: Event): string {
     case "tool.started":
       return oneLine(narrate(event), event.tool.length + 201);
     case "tool.finished":
-      return `${event.isError ? "✗" : "→"} ${oneLine(event.output, 200)}`;
+      return `${event.failed ? "✗" : "→"} ${oneLine(event.output, 200)}`;
     default:
       return narrate(event);
   }

@@ -60,13 +60,12 @@ function describePullRequest(id: number, { status, url, error }: PullRequest): s
   return `not opened. ${error}\n${status === "pending" ? "The daemon tries again. To do so now" : "To try again"}: goal pr ${id}`;
 }
 
-function nextCommands({ id, status, reason, hasChange, review }: GoalView): string[] {
+function nextCommands({ id, status, reason, changed, review }: GoalView): string[] {
   if (review) return review === "applied" ? [`To take it out of your files: goal undo ${id}`] : [];
   if (status === "queued" || status === "running") return [`Follow it with: goal wait ${id}`];
-  if (status === "done")
-    return hasChange ? [`See it with \`goal diff ${id}\`, and take it with: goal apply ${id}`] : [];
+  if (status === "done") return changed ? [`See it with \`goal diff ${id}\`, and take it with: goal apply ${id}`] : [];
 
-  const best = hasChange
+  const best = changed
     ? [`See the best work so far with \`goal diff ${id}\`, and take it with: goal apply ${id} --partial`]
     : [];
   return reason === "attempts" || reason === "refused"

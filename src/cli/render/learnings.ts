@@ -71,7 +71,7 @@ export function describeLearning(learning: LearningDetail, colours: Colours): st
 
   const versions = history.map((each) => [
     String(each.version),
-    formatTime(Date.parse(each.time)),
+    formatTime(Date.parse(each.createdAt)),
     each.why,
     stateOf(each),
     each.text,

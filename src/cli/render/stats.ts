@@ -51,9 +51,9 @@ export function renderStats(stats: Stats, colours: Colours, columns: number): st
 const aboutOwnChecks = ({ ownChecks: { passed, total } }: Stats) =>
   total ? `Your own changes passed \`goal check\` ${number(passed)} of ${counted(total, "time")}.` : "";
 
-function describeScope({ project, since }: Stats): string {
+function describeScope({ project, startAt }: Stats): string {
   // Swedish writes a local time as 2026-03-09 14:30.
-  const time = since && new Date(since).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
+  const time = startAt && new Date(startAt).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
   return `${project ? ` in ${oneLine(basename(project), 40)}` : ""}${time ? ` since ${time.replace(" 00:00", "")}` : ""}`;
 }
 
@@ -65,7 +65,7 @@ function setApart({ alreadyMet, cancelled, blocked, open }: Stats): string {
 
 function emptyState(stats: Stats): string[] {
   const [scope, apart] = [describeScope(stats), setApart(stats)];
-  const filters = [stats.since && "--since", stats.project && "--here"].filter(Boolean).join(" and ");
+  const filters = [stats.startAt && "--since", stats.project && "--here"].filter(Boolean).join(" and ");
   const next = stats.blocked + stats.open ? "See what is open with: goal status" : 'Start with: goal "fix type errors"';
   return [
     `No goal has been done or has failed${scope || " yet"}, so there are no rates to show.`,

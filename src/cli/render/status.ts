@@ -49,11 +49,11 @@ function readyItem(goal: GoalView): Item {
 export function renderStatus(overview: Overview, colours: Colours): string {
   const { needsYou, ready, failed, running, waiting, totals, schedules, daemon } = overview;
   const troubled = schedules
-    .filter((each) => each.needsYou)
-    .map(({ id, text, needsYou: detail, nextRunAt, waitsFor }) => ({
+    .filter((each) => each.message)
+    .map(({ id, text, message: detail, nextRunAt, goalId }) => ({
       title: `Schedule ${id}: ${text}`,
       detail: detail ?? "",
-      command: waitsFor ? `goal show ${waitsFor}` : `goal cron ${nextRunAt ? "history" : "resume"} ${id}`,
+      command: goalId ? `goal show ${goalId}` : `goal cron ${nextRunAt ? "history" : "resume"} ${id}`,
     }));
   const causesFirst = needsYou.toSorted(
     (a, b) => Number(a.reason === "dependency") - Number(b.reason === "dependency"),
@@ -112,10 +112,13 @@ function footer({ today, daemon, diskFull, pauses, schedules, totals, noticeTrou
   return [
     `Today: ${today.modelCalls ? `${counted(today.modelCalls, "model call")} · ${describeSpending(today)}${known}` : "nothing spent"}`,
     ...pauses.map(
-      ({ provider, until }) => `${oneLine(provider, 60)} is paused until ${formatTime(Date.parse(until))}.`,
+      ({ provider, resumeAt }) => `${oneLine(provider, 60)} is paused until ${formatTime(Date.parse(resumeAt))}.`,
     ),
-    ...workers.map(({ name, labels, busy, slots, isDraining }) =>
-      oneLine(`Worker ${[name, ...labels].join(", ")}: ${busy} of ${slots} busy${isDraining ? ", draining" : ""}`, 120),
+    ...workers.map(({ name, labels, busy, concurrency, draining }) =>
+      oneLine(
+        `Worker ${[name, ...labels].join(", ")}: ${busy} of ${concurrency} busy${draining ? ", draining" : ""}`,
+        120,
+      ),
     ),
     ...(next ? [`Next scheduled run: ${formatTime(Date.parse(next))} → goal cron list`] : []),
     ...noticeTroubles.map(({ target, error, waiting, givenUp }) => {

@@ -28,6 +28,10 @@ export function describeUsage({ attempts, usage, cache, elapsedMs }: GoalView): 
 }
 
 export function describeLimits({ model, limits }: GoalView): string {
-  const caps = [counted(limits.maxSteps, "step"), `${compact(limits.maxTokens)} tokens`, formatDollars(limits.maxCost)];
+  const caps = [
+    counted(limits.maxSteps, "step"),
+    `${compact(limits.maxTokens)} tokens`,
+    formatDollars(limits.maxCostUsd),
+  ];
   return `${model ?? "no model"} · at most ${[counted(limits.attempts, "attempt"), ...(model ? caps : []), formatDuration(limits.timeoutMs)].join(", ")}`;
 }

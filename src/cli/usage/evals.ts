@@ -12,7 +12,7 @@ const withOnly = (command: Command) =>
 const withRunFlags = (command: Command) =>
   withOnly(command)
     .option("--repeat <n>", "trials of each case (default: 1)")
-    .option("--jobs <n>", "trials at once (default: `concurrency` in the settings)")
+    .option("--concurrency <n>", "trials at once (default: `concurrency` in the settings)")
     .option("--max-cost <usd>", "cap on all trials together (default: 10)")
     .option("--resume", "go on with the last run of this kind, if it was cut short")
     .option("--logs <folder>", "keep each trial's events there");

@@ -5,9 +5,6 @@ import { definer } from "./define.ts";
 
 const learnings = () => import("../commands/learnings.ts");
 
-const withListFlags = (command: Command) =>
-  command.option("--all", "of every project").option("--limit <n>", "how many (default: 50)");
-
 const withWordingFlags = (command: Command) =>
   command
     .option("--tag <tag>", "recall it for work with this tag; repeatable", collect)
@@ -19,9 +16,12 @@ export function defineLearnings(program: Command): void {
   const parent = definer(program)("learnings", "see and change what goals remember");
   const define = definer(parent);
 
-  const list = parent.command("list [query...]", { isDefault: true }).description("list them; the default command");
-  withListFlags(list).action(lazy(learnings, "list"));
-  withListFlags(define("search <query...>", "list those with these words")).action(lazy(learnings, "list"));
+  parent
+    .command("list [query...]", { isDefault: true })
+    .description("list them, or those with these words; the default command")
+    .option("--all", "of every project")
+    .option("--limit <n>", "how many (default: 50)")
+    .action(lazy(learnings, "list"));
   define("show <id>", "its source, record and history").action(lazy(learnings, "show"));
   withWordingFlags(define("add <text...>", "add one, for this project unless you give a scope"))
     .option("--pin", "recall it for every goal")

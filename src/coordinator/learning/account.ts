@@ -30,7 +30,7 @@ export function accountOf(
 
   const rejected = rejectionsIn(events).map(({ why, report }) => `${why} (The worker said: ${report || "nothing"})`);
   const errors = events.flatMap((event) =>
-    event.type === "tool.finished" && (event.isError || /\[exit code [1-9]\d*\]$/.test(event.output))
+    event.type === "tool.finished" && (event.failed || /\[exit code [1-9]\d*\]$/.test(event.output))
       ? `${event.tool}: ${event.output}`
       : [],
   );

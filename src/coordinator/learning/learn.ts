@@ -77,7 +77,7 @@ async function reflectOn(run: Run, end: { outcome: string; diff?: string }): Pro
       error instanceof Halt
         ? `no ${error.ending.reason === "rate_limit" ? "answer came" : "budget was left"}`
         : messageOf(error);
-    ports.record({ type: "warning", text: `The reflector did not run: ${why}` });
+    ports.record({ type: "warning", message: `The reflector did not run: ${why}` });
   }
 }
 

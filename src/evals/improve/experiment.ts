@@ -133,12 +133,12 @@ async function promote(bench: Bench, learning: Learning): Promise<Conclusion> {
 
   const resultsFor = (arm: keyof Arms) =>
     resultsOf(
-      { id: 0, suite: "", label: arm, stopped: null },
+      { id: 0, suite: "", label: arm },
       pairs.map((arms) => arms[arm]),
     );
-  const { verdict, reasons } = judgeRun(resultsFor("with"), resultsFor("without"), mustPass, DEFAULT_MARGINS);
-  if (verdict === "inconclusive") return held(reasons.join(" "));
+  const { verdict, messages } = judgeRun(resultsFor("with"), resultsFor("without"), mustPass, DEFAULT_MARGINS);
+  if (verdict === "inconclusive") return held(messages.join(" "));
   if (verdict === "regression")
-    return conclude(bench, learning, "refused", `It helps, but failed the gate. ${reasons.join(" ")}`);
+    return conclude(bench, learning, "refused", `It helps, but failed the gate. ${messages.join(" ")}`);
   return conclude(bench, learning, "promoted", "It helps, and passed the gate.", "proven");
 }

@@ -12,12 +12,13 @@ import { takeLock } from "../../store/lock.ts";
 import type { Store } from "../../store/store.ts";
 import { findProject } from "../../workspace/project.ts";
 import { openLab } from "../lab.ts";
+import type { Stop } from "../run.ts";
 import { openSuite, type Suite } from "../suite.ts";
 import { missingFor } from "../trial.ts";
 import { Allowance } from "./allowance.ts";
 import { casesNotFrom, distinctCases, recallProbe } from "./cases.ts";
 import { type Bench, type Conclusion, experiment } from "./experiment.ts";
-import { PairRunner, type Stop } from "./pairs.ts";
+import { PairRunner } from "./pairs.ts";
 import { goalsToStudy, propose } from "./propose.ts";
 
 export interface ImproveOptions extends Improvement, Pick<Bench, "progress"> {
@@ -36,7 +37,8 @@ export interface Report {
   trials: number;
   /** Null when a price is unknown. */
   costUsd: number | null;
-  stopped: Stop["reason"] | null;
+  /** Why it stopped early, if it did. */
+  reason: Stop["reason"] | null;
   message: string;
 }
 
@@ -51,7 +53,7 @@ export async function improve(caller: Caller, options: ImproveOptions): Promise<
   const fewest = winsNeeded(UNTRIED, THRESHOLD);
   if (cases < fewest) {
     const message = `${suite.name} has ${counted(cases, "case")} for a model, and it takes ${fewest} to decide anything. Nothing was spent. ${GET_MORE}`;
-    const nothing = { studied: [], proposed: [], learnings: [], trials: 0, costUsd: 0, stopped: null };
+    const nothing = { studied: [], proposed: [], learnings: [], trials: 0, costUsd: 0, reason: null };
     return { suite: suite.name, cases, ...nothing, message };
   }
   if (options.dryRun) return runOn(caller, suite, options);
@@ -68,7 +70,7 @@ async function runOn(caller: Caller, suite: Suite, options: ImproveOptions): Pro
   const { model, ...circumstances } = await circumstancesOf(caller, project, { model: options.model, limits: {} });
   if (!model) throw new UserError("Trying learnings takes a model. Name one with --model or GOAL_MODEL.");
 
-  const { dailyCost, concurrency: jobs, memory } = circumstances.settings;
+  const { dailyCost, concurrency, memory } = circumstances.settings;
   const allowance = new Allowance(store, maxCost, dailyCost);
   const lab = await openLab(caller, suite, allowance);
   lab.book = (scratch) => allowance.bookTrial(scratch);
@@ -83,7 +85,13 @@ async function runOn(caller: Caller, suite: Suite, options: ImproveOptions): Pro
     : await propose(lab.caller, goals, { ...circumstances, model }, allowance);
 
   const living = livingLearnings(store, project);
-  const runner = new PairRunner({ lab, maxTrials, jobs, model: options.model, inUse: living.filter(isRecallable) });
+  const runner = new PairRunner({
+    lab,
+    maxTrials,
+    concurrency,
+    model: options.model,
+    inUse: living.filter(isRecallable),
+  });
   runner.stopped = stopped;
   const mustPass = suite.cases.filter((each) => each.mustPass);
   const recalling = recallProbe(lab, project, memory.tokens);
@@ -108,7 +116,7 @@ async function runOn(caller: Caller, suite: Suite, options: ImproveOptions): Pro
     learnings,
     trials: runner.trials,
     costUsd: allowance.isPriced ? allowance.spent : null,
-    stopped: runner.stopped?.reason ?? null,
+    reason: runner.stopped?.reason ?? null,
     message: [tally(learnings), runner.stopped?.message ?? (lacksCases ? GET_MORE : [])].flat().join(" "),
   };
 }

@@ -2,6 +2,7 @@ import type { Learning } from "../../memory/learning.ts";
 import type { Case } from "../case.ts";
 import type { Lab } from "../lab.ts";
 import { runPool } from "../pool.ts";
+import type { Stop } from "../run.ts";
 import { isCounted, runTrial, type Trial } from "../trial.ts";
 import { teamOf } from "./cases.ts";
 
@@ -9,11 +10,6 @@ import { teamOf } from "./cases.ts";
 export interface Arms {
   with: Trial;
   without: Trial;
-}
-
-export interface Stop {
-  reason: "budget" | "faults";
-  message: string;
 }
 
 const MOST_FAULTS_IN_A_ROW = 3;
@@ -33,7 +29,7 @@ export class PairRunner {
   trials = 0;
   stopped: Stop | null = null;
   private faultsInARow = 0;
-  private readonly around: { lab: Lab; maxTrials: number; jobs: number; inUse: Learning[]; model?: string };
+  private readonly around: { lab: Lab; maxTrials: number; concurrency: number; inUse: Learning[]; model?: string };
 
   constructor(around: PairRunner["around"]) {
     this.around = around;
@@ -41,7 +37,7 @@ export class PairRunner {
 
   /** Gives nothing if either trial had no fair try, since that is no evidence. */
   async run(learning: Learning, testCase: Case): Promise<Arms | undefined> {
-    const { lab, maxTrials, jobs, model } = this.around;
+    const { lab, maxTrials, concurrency, model } = this.around;
     if (this.trials + 2 > maxTrials)
       this.stopped ??= {
         reason: "budget",
@@ -56,7 +52,7 @@ export class PairRunner {
     const arms = {} as Arms;
 
     this.trials += 2;
-    await runPool(["with", "without"] as const, { jobs, signal: lab.caller.signal }, async (arm) => {
+    await runPool(["with", "without"] as const, { concurrency, signal: lab.caller.signal }, async (arm) => {
       const options = { memory: false, ...(model && { model }) };
       arms[arm] = await runTrial(lab, testCase, { options, learnings: memories[arm] });
     });

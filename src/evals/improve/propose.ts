@@ -20,8 +20,9 @@ import type { Store } from "../../store/store.ts";
 import { readEvents } from "../../trace/log.ts";
 import { redactorFor } from "../../trace/redact.ts";
 import { readableDiff } from "../../validators/reviewer.ts";
+import type { Stop } from "../run.ts";
 import type { Allowance } from "./allowance.ts";
-import { COST_STOP, type Stop } from "./pairs.ts";
+import { COST_STOP } from "./pairs.ts";
 
 const MOST_RECENT = 100;
 const MOST_KNOWN = 5;

@@ -45,7 +45,7 @@ const step = z.strictObject({
 });
 
 const format = z.strictObject({
-  needsSandbox: z.boolean().default(false),
+  sandboxed: z.boolean().default(false),
   settings: mapping.default({}),
   home: z.record(innerPath, z.string()).default({}),
   steps: z.array(step).refine(([first]) => first?.do === "submit", "must begin with `do: submit`"),

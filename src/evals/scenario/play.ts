@@ -31,7 +31,7 @@ const LONGEST_STEP_MS = 60_000;
 /** Plays a scenario up to the first step whose expectations fail. Of the user's, it takes only the PATH. */
 export async function playScenario({ env, signal }: Caller, testCase: Case, scenario: Scenario): Promise<Played> {
   const sandbox = detectSandbox("auto", env.PATH);
-  if (scenario.needsSandbox && sandbox.kind === "none") return { outcome: "skipped", why: sandbox.why, events: [] };
+  if (scenario.sandboxed && sandbox.kind === "none") return { outcome: "skipped", why: sandbox.why, events: [] };
 
   const repo = join(testCase.folder, "repo");
   const parts = { scenario, repo, hasSandbox: sandbox.kind !== "none", path: env.PATH, signal };
@@ -90,7 +90,7 @@ async function take(machine: Machine, testCase: Case, step: Step, goalId: number
       const status = step.do === "approve" ? "approved" : "denied";
       const latest = approvalsOf(caller.store, goalId).at(-1);
       if (!latest) throw new Error("nothing was asked");
-      return (await answer(caller, latest.id, { status, reason: step.text })).goalId;
+      return (await answer(caller, latest.id, { status, message: step.text })).goalId;
     }
   }
 }

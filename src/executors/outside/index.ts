@@ -22,7 +22,7 @@ export const outsideExecutor =
     const notes = [disclosure(name, agent)];
     if (saved.steps.at(-1)?.type === "started") {
       notes.push(RUN_AGAIN);
-      ports.record({ type: "warning", text: RUN_AGAIN });
+      ports.record({ type: "warning", message: RUN_AGAIN });
     }
 
     const { site } = await ports.install(spec.from);

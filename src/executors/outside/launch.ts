@@ -48,7 +48,7 @@ export async function prepareLaunch(
   // Not fatal: people name several ways to sign in, and use one.
   const missing = [...agent.env.filter((variable) => !own[variable]), ...home.missing.map((path) => `~/${path}`)];
   if (missing.length)
-    record({ type: "warning", text: `The agent ${name} runs without ${missing.join(", ")}: not found.` });
+    record({ type: "warning", message: `The agent ${name} runs without ${missing.join(", ")}: not found.` });
 
   return {
     name,

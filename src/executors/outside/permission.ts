@@ -76,7 +76,7 @@ export async function objectionTo(call: ToolCallUpdate, context: PermissionConte
   });
   await authority.use([answer.id]);
   if (answer.status === "approved") return undefined;
-  return `The user denied ${shown}${answer.reason ? `: ${answer.reason}` : "."}`;
+  return `The user denied ${shown}${answer.message ? `: ${answer.message}` : "."}`;
 }
 
 /** The protocol does not tell writing a file from editing one, so a rule against either holds. */

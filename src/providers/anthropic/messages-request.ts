@@ -69,7 +69,7 @@ function conversation({ system, tools, messages }: ModelRequest): { turns: Turn[
 
 function userBlock(message: Exclude<Message, AssistantMessage>): Block {
   if (message.role === "user") return { type: "text", text: message.text };
-  return { type: "tool_result", tool_use_id: message.callId, content: message.text, is_error: message.isError };
+  return { type: "tool_result", tool_use_id: message.callId, content: message.text, is_error: message.failed };
 }
 
 function assistantBlocks(message: AssistantMessage, prefix: string): Block[] {

@@ -12,5 +12,5 @@ approvals.post("/:id/approve", async (c) => {
 
 approvals.post("/:id/deny", async (c) => {
   const { why } = await bodyOf(c, z.strictObject({ why: z.string().optional() }));
-  return c.json(await answer(c.var.caller, c.req.param("id"), { status: "denied", reason: why }));
+  return c.json(await answer(c.var.caller, c.req.param("id"), { status: "denied", message: why }));
 });

@@ -45,6 +45,6 @@ export async function connect(api, script: Script = [], settings = {}, options =
 
 /** The message, and a result for each of its calls. */
 export function answered(message) {
-  const result = (call, index) => ({ role: "tool", callId: call.id, text: `result ${index}`, isError: !!call.problem });
+  const result = (call, index) => ({ role: "tool", callId: call.id, text: `result ${index}`, failed: !!call.problem });
   return [message, ...message.calls.map(result)];
 }

@@ -37,7 +37,7 @@ export function EvalsView() {
   );
 }
 
-function Run({ run: { id, suite, label, startedAt, isComplete, summary, gate } }: { run: RunRecord }) {
+function Run({ run: { id, suite, label, startedAt, complete, summary, gate } }: { run: RunRecord }) {
   const baseline = gate?.baselinePassRate ?? null;
 
   return (
@@ -46,9 +46,9 @@ function Run({ run: { id, suite, label, startedAt, isComplete, summary, gate } }
         <p class="title" title={suite}>
           {lastPart(suite)} <span class="soft">{label}</span>
         </p>
-        {gate?.reasons.map((reason) => (
-          <p key={reason} class="soft">
-            {reason}
+        {gate?.messages.map((message) => (
+          <p key={message} class="soft">
+            {message}
           </p>
         ))}
         <p class="meta">
@@ -74,7 +74,7 @@ function Run({ run: { id, suite, label, startedAt, isComplete, summary, gate } }
       </div>
       <Badge
         tone={TONES[gate?.verdict ?? ""] ?? "muted"}
-        text={gate?.verdict ?? (isComplete ? "not gated" : "unfinished")}
+        text={gate?.verdict ?? (complete ? "not gated" : "unfinished")}
       />
     </li>
   );

@@ -74,7 +74,7 @@ function Detail({ learning }: { learning: LearningDetail }) {
   const { id, text, project, team, tags, triggers, source, sourceGoalId, history } = learning;
   const versions = history.map((each) => [
     each.version,
-    <When key="when" time={each.time} />,
+    <When key="when" time={each.createdAt} />,
     each.why,
     <Prose key="text" text={each.text} />,
   ]);

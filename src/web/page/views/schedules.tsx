@@ -80,11 +80,11 @@ function History({ id }: { id: number }) {
   return (
     <Loaded from={loading}>
       {(slots) => {
-        const rows = slots.map(({ time, outcome, reason, goalId }) => [
-          <time key="time">{dateAndTime(time)}</time>,
+        const rows = slots.map(({ dueAt, outcome, message, goalId }) => [
+          <time key="time">{dateAndTime(dueAt)}</time>,
           <Badge key="outcome" tone={TONES[outcome]} text={outcome} />,
           goalId && <a href={`/goals/${goalId}`}>#{goalId}</a>,
-          reason,
+          message,
         ]);
         if (!rows.length) return <p class="soft">No slot has come yet.</p>;
         return (

@@ -74,16 +74,16 @@ function Obstacles({ board: { daemon, totals, diskFull, pauses, schedules } }: {
           The daemon is stopped, with {number(stranded)} unfinished. Start it with <code>goal daemon start</code>.
         </p>
       )}
-      {pauses.map(({ provider, until, why }) => (
+      {pauses.map(({ provider, resumeAt, why }) => (
         <p key={provider} class="callout warn">
-          {provider} is paused until {dateAndTime(until)}: {why}
+          {provider} is paused until {dateAndTime(resumeAt)}: {why}
         </p>
       ))}
       {schedules
-        .filter(({ needsYou }) => needsYou)
-        .map(({ id, needsYou }) => (
+        .filter(({ message }) => message)
+        .map(({ id, message }) => (
           <p key={id} class="callout warn">
-            <a href="/schedules">Schedule {id}</a> was {needsYou}
+            <a href="/schedules">Schedule {id}</a> was {message}
           </p>
         ))}
     </>

@@ -7,12 +7,12 @@ import { notify } from "../../parts/notices.tsx";
 
 /** What can be done with a goal as it stands. The server has the last word. */
 export function Actions({ goal }: { goal: GoalView }) {
-  const { id, status, reason, review, hasChange } = goal;
+  const { id, status, reason, review, changed } = goal;
   const isAsking = goal.approvals.some((each) => each.status === "pending") || reason === "question";
   const isDone = status === "done";
   const isEnded = !isActive(goal) && status !== "blocked";
   const mayRetry = reason === "daily_budget" || (!isActive(goal) && !isDone && !isAsking);
-  const mayApply = hasChange && !isActive(goal) && !isAsking && !review;
+  const mayApply = changed && !isActive(goal) && !isAsking && !review;
 
   const act = (verb: string, news: string) => (body?: Values) =>
     post(`goals/${id}/${verb}`, body).then(() => notify(news));
@@ -35,7 +35,7 @@ export function Actions({ goal }: { goal: GoalView }) {
         </DialogButton>
       )}
       {!isEnded && <ActionButton label="Cancel goal" act={act("cancel", "Cancelled.")} />}
-      {isEnded && !review && (hasChange || status === "failed") && (
+      {isEnded && !review && (changed || status === "failed") && (
         <DialogButton
           label="Discard"
           title="Discard this result"
@@ -73,7 +73,7 @@ export function Actions({ goal }: { goal: GoalView }) {
         >
           <Field label="A hint (optional)" name="note" rows={3} />
           <div class="options">
-            <Field label="Cost cap, in dollars" name="maxCost" placeholder={String(goal.limits.maxCost)} />
+            <Field label="Cost cap, in dollars" name="maxCost" placeholder={String(goal.limits.maxCostUsd)} />
             <Field label="Model" name="model" placeholder={goal.model ?? "provider/id"} />
           </div>
         </DialogButton>

@@ -29,7 +29,7 @@ function useOnce<Data>(path: string, query: Query) {
 
 export function Diff({ goal }: { goal: GoalView }) {
   // A goal's change is new whenever it has run again.
-  if (goal.hasChange) return <FileList key={`${goal.status} ${goal.attempts} ${goal.finishedAt}`} id={goal.id} />;
+  if (goal.changed) return <FileList key={`${goal.status} ${goal.attempts} ${goal.finishedAt}`} id={goal.id} />;
 
   if (isActive(goal) || goal.status === "blocked")
     return <Empty title="No change yet">The diff shows here once there is work that has been checked.</Empty>;

@@ -93,7 +93,7 @@ function Overview({ goal }: { goal: GoalView }) {
               Project: goal.project,
               Branch: goal.branch && <code>{goal.branch}</code>,
               "Pull request": goal.pullRequest && <PullRequest {...goal.pullRequest} />,
-              Start: goal.hasUncommittedStart && "Includes uncommitted work",
+              Start: goal.uncommittedStart && "Includes uncommitted work",
               After: goal.after && <a href={`/goals/${goal.after}`}>Goal {goal.after}</a>,
               Schedule: goal.scheduleId && <a href="/schedules">Schedule {goal.scheduleId}</a>,
               Model: goal.model,

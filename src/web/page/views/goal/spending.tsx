@@ -31,7 +31,7 @@ export function Spending({ goal: { id, usage, limits, elapsedMs, cache } }: { go
 
   return (
     <Panel title="Spending">
-      <Allowance name="Cost" used={usage.costUsd} cap={limits.maxCost} format={dollars} />
+      <Allowance name="Cost" used={usage.costUsd} cap={limits.maxCostUsd} format={dollars} />
       <Allowance
         name={usage.estimated ? "Tokens, estimated" : "Tokens"}
         used={tokens}

@@ -62,7 +62,7 @@ function toneOf({ moment, result }: Step): Tone {
     case "warning":
       return "warn";
     default:
-      return result?.isError ? "bad" : "muted";
+      return result?.failed ? "bad" : "muted";
   }
 }
 
