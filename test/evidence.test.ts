@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { projectFolder } from "../src/config/paths.ts";
@@ -65,14 +65,20 @@ describe("the baseline", () => {
     expect(goal).toMatchObject({ status: "done", receipt: { notes: [expect.stringContaining("1 older problem")] } });
   });
 
-  test("with a path, only the findings there have to go", async () => {
+  test("with a path, only the findings there have to go, and the check has to look there", async () => {
     const w = await world({
-      ...typeScriptProject({ "src/api/a.ts": WRONG, "src/b.ts": WRONG }),
+      ...typeScriptProject({ "src/api/a.ts": WRONG, "src/b.ts": WRONG, "src/c.ts": RIGHT, "scripts/d.ts": WRONG }),
       worker: [write("src/api/a.ts", RIGHT)],
     });
 
     expect(await w.goal("fix type errors in src/api")).toMatchObject({ status: "done", evidence: "proven" });
     expect(w.model.requests[0].text).not.toContain("src/b.ts:1");
+
+    expect((await w.goal("fix type errors in src/c.ts")).reason).toBe("already_met");
+    expect(await w.goal("fix type errors in scripts")).toMatchObject({
+      reason: "setup",
+      message: expect.stringContaining("`npm run typecheck` does not look at scripts"),
+    });
   });
 
   test("runs aimed checks on every attempt, the others on the start and the end, and none twice on a tree", async () => {
@@ -94,7 +100,7 @@ describe("the baseline", () => {
     expect(runs()).toBe("aimed lint aimed aimed lint lint lint lint");
   });
 
-  test("reruns a surprising failure, and reports it as flaky", async () => {
+  test("reruns a surprising failure, reports it as flaky, and takes none at the start for proof", async () => {
     const log = join(scratch(), "log");
     const w = await world({
       settings: { sandbox: "off", checks: { test: `echo >> ${log}; test $(wc -l < ${log}) -ne 2` } },
@@ -104,6 +110,12 @@ describe("the baseline", () => {
       status: "done",
       attempts: 1,
       receipt: { notes: [expect.stringContaining("Flaky")] },
+    });
+
+    writeFileSync(log, "\n");
+    expect(await w.goal("fix failing tests", "--run", "touch b")).toMatchObject({
+      evidence: "checked",
+      receipt: { proof: [], notes: [expect.stringMatching(/^Flaky.*proves nothing/)] },
     });
   });
 

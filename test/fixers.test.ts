@@ -40,7 +40,7 @@ test.for([
   expect(w.fileOf(goal, file)).toContain(text);
 });
 
-test("a fixer's work is dropped when the findings do not go down", async (context) => {
+test("a fixer's work is dropped when the findings do not go down, and its crash is explained", async (context) => {
   const rule = `{ meta: { fixable: "code" }, create: (context) => ({ Literal: (node) => context.report({ node, message: "No.", fix: (fixer) => fixer.replaceText(node, String(node.value + 1)) }) }) }`;
   const config = `export default [{ files: ["a.js"], plugins: { own: { rules: { never: ${rule} } } }, rules: { "own/never": "error" } }];\n`;
   const files = { "package.json": { scripts: { lint: "eslint ." } }, "eslint.config.mjs": config, "a.js": LET };
@@ -48,4 +48,10 @@ test("a fixer's work is dropped when the findings do not go down", async (contex
 
   expect(await w.goal("fix lint errors")).toMatchObject({ reason: "no_model", changed: false });
   expect((await w.raw(["logs", 1])).out).toContain("Checking the change");
+
+  w.put({ "eslint.config.mjs": `${config}if (process.argv.includes("--fix")) throw new Error("not today");\n` });
+  expect((await w.goal("fix lint errors")).reason).toBe("no_model");
+  expect((await w.raw(["logs", 2])).out).toContain(
+    "not enough: the fixer for `npm run lint` crashed with exit code 2: Error: not today",
+  );
 });

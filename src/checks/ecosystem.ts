@@ -61,8 +61,8 @@ export interface Reader {
   read(run: ToolRun): Report;
   /** Turns structured output that `instrument` asked for back into text for people. */
   readable?(output: string): string;
-  /** A command with which the tool makes its own safe fixes in these files. */
-  fix?(check: Check, files: string[]): string;
+  /** The commands with which the tool makes its own safe fixes in these files. */
+  fixCommands?(check: Check, files: string[]): string[];
 }
 
 export interface Ecosystem {

@@ -2,10 +2,11 @@ import { type Check, type CheckResult, isConclusive, isMet, problemsOf } from ".
 import { aimedChecks } from "../executors/executor.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { CheckRecord, CheckState } from "../queue/result.ts";
+import { overlookedPath } from "./canary.ts";
 import type { Grounds } from "./grounds.ts";
 
 interface BaselineOptions {
-  /** Leave out the watched checks when the aimed ones pass already. */
+  /** An aimed check that passes is a verdict: it must have looked, and if all pass, the watched ones are left out. */
   stopIfMet: boolean;
   report?(checks: CheckRecord[]): void;
 }
@@ -15,22 +16,33 @@ export async function takeBaseline(grounds: Grounds, { stopIfMet, report }: Base
   const { checks, start, ports } = grounds;
   const results = new Map<Check, CheckResult>();
 
-  const take = async (check: Check) => {
+  async function take(check: Check): Promise<void> {
     const result = await ports.check(check, start);
     results.set(check, result);
     report?.(checks.map((each) => checkRecord(each, results.get(each))));
 
     const problem = result.passed ? looksAtNothing(check, result, grounds) : await grounds.diagnose(check, result);
     if (problem) throw setupProblem(problem);
-  };
+
+    const overlooked = stopIfMet && (await overlookedPath(check, result, grounds));
+    if (overlooked) throw setupProblem(doesNotLookAt(check, overlooked));
+  }
 
   for (const check of aimedChecks(grounds)) await take(check);
-  const isAlreadyMet =
-    checks.some(({ role }) => role === "until") && [...results].every(([check, result]) => isMet(check, result));
-  if (isAlreadyMet && stopIfMet) report?.([...results].map(([check, result]) => checkRecord(check, result, result)));
-  else for (const check of checks.filter(({ role }) => role === "watched")) await take(check);
+
+  const isAimed = checks.some(({ role }) => role === "until");
+  const isAlreadyMet = isAimed && [...results].every(([check, result]) => isMet(check, result));
+  if (isAlreadyMet && stopIfMet) {
+    report?.([...results].map(([check, result]) => checkRecord(check, result, result)));
+    return true;
+  }
+
+  for (const check of checks.filter(({ role }) => role === "watched")) await take(check);
   return isAlreadyMet;
 }
+
+const doesNotLookAt = ({ command }: Check, path: string) =>
+  `\`${command}\` does not look at ${path}: it misses even a syntax error there. Include the path in the tool's settings.`;
 
 /** With `--until`, giving the check something to look at may be the very goal. */
 function looksAtNothing(check: Check, result: CheckResult, { isAimedByText }: Grounds): string | undefined {

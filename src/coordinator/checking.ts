@@ -6,8 +6,9 @@ import { runCheck } from "../checks/run-check.ts";
 import type { Environment } from "../config/environment.ts";
 import { version } from "../config/package-files.ts";
 import { digest } from "../config/paths.ts";
-import type { CheckPorts } from "../executors/executor.ts";
+import type { CheckOptions, CheckPorts } from "../executors/executor.ts";
 import type { Store } from "../store/store.ts";
+import type { Event, Phase } from "../trace/event.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Records } from "./records.ts";
 import type { Remote } from "./remote.ts";
@@ -25,61 +26,66 @@ export interface CheckHost extends Pick<Records, "write" | "record" | "redact"> 
 
 /** The `check` port. */
 export function checker(host: CheckHost, start: string, install: CheckPorts["install"]) {
-  const { store, secrets, record } = host;
+  const { store, secrets, record, owner, remote } = host;
   const seen = new Map<string, CheckResult>();
 
-  const borrow = (check: Check, key: string | undefined) => {
-    const result = key && host.mayBorrow ? findCheckResult(store, key) : undefined;
-    // "Already met" is a kind of done, and a test that failed by chance would pass for proof.
-    const mustBeSeen = result && check.role !== "watched" && (isMet(check, result) || check.kind === "test");
-    return mustBeSeen ? undefined : result;
-  };
-
-  const keyOf = (check: Check, tree: string) => digest(JSON.stringify([host.owner, tree, check.command]));
-
-  const run: CheckPorts["check"] = async (check, tree, { again } = { again: false }) => {
-    const ownKey = keyOf(check, tree);
+  async function resultOf(check: Check, tree: string, options: CheckOptions = {}): Promise<CheckResult> {
+    const ownKey = keyOf(owner, check, tree, options);
     const known = seen.get(ownKey);
-    if (known && !again) return known;
+    if (known && !options.again) return known;
 
-    const { name, kind, command, role } = check;
-    const phase = tree === start ? "start" : "change";
     const { site } = await install(tree);
-    const sharedKey =
-      isRepeatable(check) && !host.remote ? digest(JSON.stringify([tree, command, environmentOf(site)])) : undefined;
-    const stored = again
-      ? undefined
-      : (findCheckResult(store, ownKey) ?? (phase === "start" ? borrow(check, sharedKey) : undefined));
+    const phase = options.phase ?? (tree === start ? "start" : "change");
+    const sharedKey = isRepeatable(check) && !remote ? keyOf(environmentOf(site), check, tree, options) : undefined;
+    const borrow = () => (sharedKey && tree === start ? borrowed(check, sharedKey, phase) : undefined);
 
-    if (!stored) record({ type: "check.started", name, command, phase });
-    const signal = host.signals[phase];
-    const result =
-      stored ??
-      host.redact(await (host.remote?.check(check, tree, signal) ?? runCheck(check, { site, tree, secrets, signal })));
+    const stored = options.again ? undefined : (findCheckResult(store, ownKey) ?? borrow());
+    const result = stored ?? (await run(check, site, tree, phase));
     seen.set(ownKey, result);
 
-    const outcome = {
-      passed: isMet(check, result),
-      problems: problemsOf(check, result).length,
-      durationMs: result.durationMs,
-    };
     host.write(() => {
       keepCheckResult(store, ownKey, result);
       if (sharedKey && !stored && isConclusive(result)) keepCheckResult(store, sharedKey, result);
-      record({
-        type: "check.finished",
-        name,
-        kind,
-        phase,
-        aimed: role !== "watched",
-        cached: Boolean(stored),
-        ...outcome,
-      });
+      record(finished(check, result, phase, Boolean(stored)));
     });
     return result;
-  };
-  return { check: run, known: (check: Check, tree: string) => findCheckResult(store, keyOf(check, tree)) };
+  }
+
+  function borrowed(check: Check, key: string, phase: Phase): CheckResult | undefined {
+    const result = host.mayBorrow ? findCheckResult(store, key) : undefined;
+    if (!result || check.role === "watched") return result;
+
+    // "Already met" is a kind of done, and a test that failed by chance would have a goal mend nothing.
+    const mustBeSeen = isMet(check, result) || (check.kind === "test" && phase === "start");
+    return mustBeSeen ? undefined : result;
+  }
+
+  async function run(check: Check, site: Site, tree: string, phase: Phase): Promise<CheckResult> {
+    record({ type: "check.started", name: check.name, command: check.command, phase });
+
+    const isBeforeWork = phase === "start" || phase === "canary";
+    const signal = isBeforeWork ? host.signals.start : host.signals.change;
+    const running = remote ? remote.check(check, tree, signal) : runCheck(check, { site, tree, secrets, signal });
+    return host.redact(await running);
+  }
+
+  return { check: resultOf, known: (check: Check, tree: string) => findCheckResult(store, keyOf(owner, check, tree)) };
 }
+
+const keyOf = (context: unknown, check: Check, tree: string, { phase }: CheckOptions = {}) =>
+  digest(JSON.stringify([context, tree, check.command, phase]));
+
+const finished = (check: Check, result: CheckResult, phase: Phase, cached: boolean): Event => ({
+  type: "check.finished",
+  name: check.name,
+  kind: check.kind,
+  phase,
+  aimed: check.role !== "watched" && (phase === "start" || phase === "change"),
+  cached,
+  passed: isMet(check, result),
+  problems: problemsOf(check, result).length,
+  durationMs: result.durationMs,
+});
 
 /** A check that can see the network or the shell's variables depends on more than any key can hold. */
 const isRepeatable = (check: Check) => !check.adHoc && !check.network && !check.env.length;

@@ -9,7 +9,7 @@ import { type Ending, isLimit } from "../queue/ending.ts";
 import type { Request } from "../queue/goal.ts";
 import type { Authority } from "../tools/call.ts";
 import type { Tool } from "../tools/tool.ts";
-import type { Event } from "../trace/event.ts";
+import type { Event, Phase } from "../trace/event.ts";
 import type { Redact } from "../trace/redact.ts";
 import type { Site } from "../workspace/site.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -53,11 +53,18 @@ export interface AttemptSpec {
   learnings: string[];
 }
 
+export interface CheckOptions {
+  /** Runs it once more, and lets that result take the place of the first. */
+  again?: boolean;
+  /** Asks for a run with a purpose of its own. Its result is kept beside the ordinary one. */
+  phase?: Extract<Phase, "confirm" | "canary">;
+}
+
 export interface CheckPorts {
   /** The site for a tree, and the tree again with any lock files that installing its dependencies changed. */
   install(tree: string): Promise<{ site: Site; tree: string; problem?: string }>;
-  /** Runs a check on a fresh copy of a tree. It runs once for each tree, unless asked `again`. */
-  check(check: Check, tree: string, options?: { again: boolean }): Promise<CheckResult>;
+  /** Runs a check on a fresh copy of a tree. It runs once for each tree, unless the options ask for more. */
+  check(check: Check, tree: string, options?: CheckOptions): Promise<CheckResult>;
 }
 
 interface OutsideAgents {

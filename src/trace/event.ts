@@ -1,8 +1,13 @@
 import type { CheckKind } from "../checks/check.ts";
 import type { Usage } from "../providers/model.ts";
 
-/** `start`: on the tree that the goal began with. `change`: on the result of some work. */
-type Phase = "start" | "change";
+/**
+ * - `start`: on the tree that the goal began with.
+ * - `confirm`: on that tree a second time, to see whether it failed by chance.
+ * - `canary`: on that tree with a planted error, to see whether the check notices.
+ * - `change`: on the result of some work.
+ */
+export type Phase = "start" | "confirm" | "canary" | "change";
 
 export type Event =
   | { type: "goal.queued" }

@@ -3,6 +3,13 @@ import { counted, formatDuration, listed } from "../config/units.ts";
 import type { Event } from "./event.ts";
 
 const REUSED = { exact: "Reusing a reply", pattern: "Reusing the plan", learned: "Replaying the change" };
+const CHECKED = {
+  start: "the start",
+  confirm: "the start again",
+  canary: "that a planted error is noticed",
+  change: "the change",
+};
+const WHEN = { start: " at the start", confirm: " at the start, again", canary: " with a planted error", change: "" };
 
 function attemptName({ attempt, executor, subtask }: { attempt: number; executor: string; subtask?: string }): string {
   const numbered = attempt ? `Attempt ${attempt}` : "Fixers";
@@ -32,12 +39,11 @@ export function narrate(event: Event): string {
     case "setup.started":
       return `Setting up: ${event.command}`;
     case "check.started":
-      return `Checking ${event.phase === "start" ? "the start" : "the change"}: ${event.command}`;
+      return `Checking ${CHECKED[event.phase]}: ${event.command}`;
     case "check.finished": {
       const failure = event.problems ? counted(event.problems, problemNoun(event.kind)) : "does not pass";
-      const when = event.phase === "start" ? " at the start" : "";
       const took = event.cached ? "known" : formatDuration(event.durationMs);
-      return `${event.name}${when}: ${event.passed ? "passes" : failure} (${took})`;
+      return `${event.name}${WHEN[event.phase]}: ${event.passed ? "passes" : failure} (${took})`;
     }
     case "attempt.started":
       return `${attemptName(event)} started`;

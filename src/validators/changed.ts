@@ -4,14 +4,17 @@ export const changed: Validator = {
   name: "change",
 
   async judge({ spec, changes, work }) {
-    if (spec.team?.readOnly)
-      return work.ending === "finished" && work.report
-        ? {}
-        : { rejected: { why: work.report || "no answer was given" } };
+    const isFinished = work.ending === "finished";
+    if (spec.team?.readOnly) {
+      return isFinished && work.report ? {} : { rejected: { why: work.report || "no answer was given" } };
+    }
+
     // Other subtasks may have met this one's check already, and then that check decides.
     if (spec.part ? work.tree !== spec.part.base || spec.part.checks.length : changes.length) return {};
 
-    const why = work.ending === "finished" ? "no file was changed" : `no file was changed. ${work.report}`;
+    if (spec.executor === "fixers" && !isFinished) return { rejected: { why: work.report } };
+
+    const why = isFinished ? "no file was changed" : `no file was changed. ${work.report}`;
     return { rejected: { why, feedback: "Saying that it is done does nothing. Change the files with the tools." } };
   },
 };

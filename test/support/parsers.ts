@@ -89,7 +89,7 @@ function readCommand(command) {
   isFitToCheck(command);
   invocationsIn(command, "/project");
   for (const reader of readersOf(command))
-    [reader.instrument?.(checkOf(command)), reader.fix?.(checkOf(command), PATHS)];
+    [reader.instrument?.(checkOf(command)), reader.fixCommands?.(checkOf(command), PATHS)];
   const manifest = JSON.stringify({ workspaces: ["a"], scripts: { a: "npm run a" } });
   return expandScripts(command, projectOf({ "package.json": manifest, "a/package.json": '{"name":"a"}' }));
 }

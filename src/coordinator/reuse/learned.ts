@@ -64,9 +64,9 @@ export async function replay(run: Run): Promise<Accepted | undefined> {
 }
 
 /** Stores an accepted change for replay, if an aimed check proved it and all of the work is in its files. */
-export async function offerFix(run: Run, { work: { tree } }: Accepted): Promise<void> {
+export async function offerFix(run: Run, { work: { tree }, accepted }: Accepted): Promise<void> {
   const { caches, store, start, site, goal, ports } = run;
-  if (!caches || !isOrdinary(run)) return;
+  if (!caches || !isOrdinary(run) || !accepted.proof.length) return;
 
   let isProven = false;
   for (const check of run.checks.filter(({ role }) => role === "until")) {

@@ -1,6 +1,6 @@
 import type { Finding } from "../../check.ts";
 import type { Reader } from "../../ecosystem.ts";
-import { fixCommand } from "../fix-command.ts";
+import { fixCommands } from "../fix-commands.ts";
 import { placer } from "../folders.ts";
 import { program } from "../shell.ts";
 import { outputsOf, probe } from "./probe.ts";
@@ -10,7 +10,7 @@ const uses = program("biome");
 // Biome's JSON changes between releases, while this has held: a place and a category, then a symbol and a message.
 const DIAGNOSTIC = /^(\S.*?)(?::(\d+):\d+)? ([a-z][\w/]*) +(?:[A-Z]+ +)*━+\n\s*([×✖!⚠]) (.*)/gm;
 
-const fixer = {
+const FIX_MODE = {
   tool: uses,
   options: ["--config-path", "--only", "--skip", "--vcs-root"],
   switches: ["--linter-enabled", "--formatter-enabled", "--assist-enabled", "--vcs-enabled", "--vcs-use-ignore-file"],
@@ -24,7 +24,7 @@ export const biome: Reader = {
   uses,
   kind: "lint",
   instrument: probe("biome"),
-  fix: (check, files) => fixCommand(fixer, check, files),
+  fixCommands: fixCommands(FIX_MODE),
 
   read(run) {
     const place = placer(run, uses);

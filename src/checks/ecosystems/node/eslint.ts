@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Finding, Report } from "../../check.ts";
 import type { Reader, ToolRun } from "../../ecosystem.ts";
-import { fixCommand } from "../fix-command.ts";
+import { fixCommands } from "../fix-commands.ts";
 import { placer } from "../folders.ts";
 import { parseJson } from "../json.ts";
 import { program } from "../shell.ts";
@@ -27,7 +27,7 @@ type Problem = Finding & { isError: boolean };
 const NO_FILES = /No files matching the pattern|all of the files matching the glob pattern .* are ignored/;
 const STYLISH = /^\s+(\d+):\d+\s+(error|warning)\s+(.*?)(?: {2,}(\S+))?$/;
 
-const fixer = {
+const FIX_MODE = {
   tool: uses,
   options: [
     "-c",
@@ -52,7 +52,7 @@ export const eslint: Reader = {
   uses,
   kind: "lint",
   instrument: probe("eslint"),
-  fix: (check, files) => fixCommand(fixer, check, files),
+  fixCommands: fixCommands(FIX_MODE),
 
   read(run): Report {
     const recordings = recordingsOf("eslint", run);

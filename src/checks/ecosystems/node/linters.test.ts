@@ -7,7 +7,7 @@ import { linkPackages, places, siteOn } from "../../../../test/support/toolchain
 import { biome } from "./biome.ts";
 import { eslint } from "./eslint.ts";
 
-const fix = (root, command) =>
+const fix = (root, [command]) =>
   execSync(`${command}; true`, {
     cwd: root,
     env: { PATH: `${root}/node_modules/.bin:${process.env.PATH}` },
@@ -34,7 +34,7 @@ test("eslint: warnings count only past their limit, and a fix keeps the project'
   expect(result.output).toContain("never reassigned");
   expect(places(await run("npm run strict"))).toHaveLength(2);
 
-  fix(root, eslint.fix(await check("lint"), ["src/it's $here.js"]));
+  fix(root, eslint.fixCommands(await check("lint"), ["src/it's $here.js"]));
   expect(readFileSync(join(root, "src/it's $here.js"), "utf8")).toContain("const a");
 });
 
@@ -54,6 +54,6 @@ test("biome: every error past the usual twenty, and only safe fixes", async (con
   );
   expect(places(await run("biome lint --error-on-warnings src"))).toContain("src/a.js:1 lint/style/useConst");
 
-  fix(root, biome.fix(await check("lint"), ["src/a.js"]));
+  fix(root, biome.fixCommands(await check("lint"), ["src/a.js"]));
   expect(readFileSync(join(root, "src/a.js"), "utf8")).toMatch(/^const a = 1;\nconsole.log\(a\);\ndebugger;/);
 });

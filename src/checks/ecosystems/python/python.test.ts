@@ -38,7 +38,7 @@ test("ruff gives findings in both of its forms, and makes only safe fixes", asyn
   expect((await run("ruff check --output-format full")).findings).toEqual(result.findings);
   expect(await run("ruff check --exclude '*.py' --exclude '*.toml'")).toMatchObject({ empty: true });
 
-  execSync(`${ruff.fix(await check("lint"), ["my shop.py"])}; true`, { cwd: root });
+  execSync(`${ruff.fixCommands(await check("lint"), ["my shop.py"])[0]}; true`, { cwd: root });
   expect(readFileSync(join(root, "my shop.py"), "utf8")).toMatch(/^\s*def f\(\):\n {4}unused/);
 });
 

@@ -1,6 +1,6 @@
 import type { Finding } from "../../check.ts";
 import type { Reader } from "../../ecosystem.ts";
-import { fixCommand } from "../fix-command.ts";
+import { fixCommands } from "../fix-commands.ts";
 import { placer } from "../folders.ts";
 import { program } from "../shell.ts";
 
@@ -13,7 +13,7 @@ const FORMS = [
   /^Would reformat: (?<file>.*)/gm,
 ];
 
-const fixer = {
+const FIX_MODE = {
   tool: uses,
   options: [
     "--config",
@@ -38,7 +38,7 @@ export const ruff: Reader = {
   uses,
   kind: "lint",
   instrument: () => ({ env: { RUFF_OUTPUT_FORMAT: "concise" } }),
-  fix: (check, files) => fixCommand(fixer, check, files),
+  fixCommands: fixCommands(FIX_MODE),
 
   read(run) {
     const place = placer(run, uses);

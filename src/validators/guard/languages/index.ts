@@ -11,3 +11,5 @@ export const languageOf = (path: string) => LANGUAGES.find(({ files }) => files.
 /** Source that no language here covers, which the receipt owns up to. */
 export const OTHER_SOURCE =
   /\.(java|kts?|scala|groovy|c|cc|cpp|cxx|h|hpp|cs|fs|swift|m|mm|rb|php|pl|lua|dart|exs?|erl|hs|ml|clj|zig|astro|ipynb|pyx)$/;
+
+export const isSourceFile = (path: string) => languageOf(path) !== undefined || OTHER_SOURCE.test(path);

@@ -1,0 +1,42 @@
+import { posix } from "node:path";
+import type { Check } from "../check.ts";
+import { isInside } from "./folders.ts";
+import { inSubshell, quote, type Step, stepsUsing } from "./shell.ts";
+
+interface FixMode {
+  tool: RegExp;
+  /** The check's flags to keep, which say how the project is set up: those with a value, and those without. */
+  options: string[];
+  switches: string[];
+  /** What follows the program's name, given what followed it in the check. */
+  action(words: string[]): string;
+}
+
+/** Runs a tool on some files as the check runs it: through the same launcher, in the same folder, with its config. */
+export function fixCommands(mode: FixMode) {
+  return (check: Check, files: string[]): string[] => {
+    const commands = stepsUsing(mode.tool, check.expanded).flatMap((step) => fixCommand(mode, step, files) ?? []);
+    return [...new Set(commands)];
+  };
+}
+
+function fixCommand(mode: FixMode, { words, folder }: Step, files: string[]): string | undefined {
+  const own = files.filter((file) => isInside(folder, file)).map((file) => posix.relative(folder, file));
+  const position = words.findIndex((word) => mode.tool.test(word) && !/\s/.test(word));
+  if (!own.length || position < 0) return undefined;
+
+  const launcher = words.slice(0, position + 1).map(quoteKeepingAssignment);
+  const rest = words.slice(position + 1);
+  const flags = [...mode.options, ...mode.switches];
+  const kept = rest.filter(
+    (word, index) => flags.includes(word.split("=")[0] ?? "") || mode.options.includes(rest[index - 1] ?? ""),
+  );
+  const names = own.map((file) => (/^[-@]/.test(file) ? `./${file}` : file));
+
+  return inSubshell(folder, [...launcher, mode.action(rest), ...kept.map(quote), ...names.map(quote)].join(" "));
+}
+
+function quoteKeepingAssignment(word: string): string {
+  const name = /^\w+=/.exec(word)?.[0] ?? "";
+  return name + quote(word.slice(name.length));
+}

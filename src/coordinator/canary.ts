@@ -1,0 +1,45 @@
+import { type Check, type CheckResult, isMet } from "../checks/check.ts";
+import { isWithin } from "../config/paths.ts";
+import { isSourceFile } from "../validators/guard/languages/index.ts";
+import type { Change } from "../workspace/repository.ts";
+import type { Grounds } from "./grounds.ts";
+
+const SYNTAX_ERROR = "\n)]} this is no code {[(\n";
+/** Each costs a process, and one that the check notices is enough. */
+const MOST_FILES = 25;
+
+/**
+ * The first path of a check's scope that it passes on only because it never looks there. Few tools say which files they
+ * read, so this breaks the files and sees whether the check notices.
+ */
+export async function overlookedPath(check: Check, baseline: CheckResult, grounds: Grounds) {
+  for (const path of check.scope) {
+    const narrowed = { ...check, scope: [path] };
+    const ranTests = baseline.tests.some(({ file }) => isWithin(file ?? "", path));
+    if (ranTests || !isMet(narrowed, baseline)) continue;
+
+    const broken = await withSyntaxErrors(path, grounds);
+    if (broken && isMet(narrowed, await grounds.ports.check(check, broken, { phase: "canary" }))) return path;
+  }
+  return undefined;
+}
+
+/** The start, with an error in source files from all over this path. Undefined if it has none. */
+async function withSyntaxErrors(within: string, { site: { repository }, start }: Grounds): Promise<string | undefined> {
+  const sources = (await repository.entries(start)).filter(
+    ({ path, mode }) => isWithin(path, within) && isSourceFile(path) && mode.startsWith("100"),
+  );
+  if (!sources.length) return undefined;
+
+  const stride = Math.ceil(sources.length / MOST_FILES);
+  const sample = sources.filter((_, index) => index % stride === 0);
+  const contents = await repository.read(sample);
+
+  const changes: Change[] = [];
+  for (const [index, before] of sample.entries()) {
+    // The rest stays, since a build tag or a comment at the top can be what keeps the tool away.
+    const text = String(contents[index]).replace(/(?=<\/script>)|$/g, SYNTAX_ERROR);
+    changes.push({ path: before.path, before, after: { ...before, hash: await repository.store(text) } });
+  }
+  return repository.patch(start, changes);
+}
