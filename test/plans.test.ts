@@ -159,8 +159,11 @@ describe("work that is stuck", () => {
       ["strong", "new"],
     ]);
 
+    expect(await w.goal("stats")).toMatchObject({ failed: 1, blocked: 0, successRate: 0 });
+
     await w.goal("answer", 1, "Use touch");
     expectDone(await w.goal("wait", 1));
+    expect(await w.goal("stats")).toMatchObject({ goals: 1, successRate: 1 });
   });
 
   test("is split when the planner says so", async () => {

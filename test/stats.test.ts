@@ -4,6 +4,7 @@ import { enqueue } from "../src/queue/enqueue.ts";
 import { saveResult } from "../src/queue/lease.ts";
 import { NO_RESULT } from "../src/queue/result.ts";
 import { setStatus } from "../src/queue/status.ts";
+import { cancel } from "../src/queue/steer.ts";
 import { openStore } from "../src/store/store.ts";
 import { FAILING, making } from "./support/daemon.ts";
 import { write } from "./support/projects.ts";
@@ -16,14 +17,14 @@ const MODEL = "openai-chat/scripted";
 function history(w, goals) {
   const store = openStore(w.state);
   store.write(() => {
-    for (const { at = Date.now(), status = "done", tags = [], costs = [], teams, ...result } of goals) {
+    for (const { at = Date.now(), status = "done", reason = null, tags = [], costs = [], teams, ...result } of goals) {
       const clock = vi.spyOn(Date, "now").mockReturnValue(Number(at));
       const spec = { project: { root: w.folder }, request: { tags }, teams };
       const id = enqueue(store, { text: "a goal", priority: 0, spec });
       const usage = { inputTokens: 90, outputTokens: 10, cacheReadTokens: 0, estimated: false };
       for (const costUsd of costs) recordCall(store, id, "worker", MODEL, { ...usage, costUsd });
       saveResult(store, id, { ...NO_RESULT, attempts: 1, ...result });
-      setStatus(store, id, { status, reason: null, message: "" });
+      setStatus(store, id, { status, reason, message: "" });
       clock.mockRestore();
     }
   });
@@ -166,4 +167,16 @@ test("an unknown price stays unknown, and a name stays text", async () => {
     expect(Math.max(...widths), out).toBeLessThanOrEqual(columns);
     expect(out).not.toContain("\u001b");
   }
+});
+
+test("a goal that is stuck counts as failed, also once it is cancelled", async () => {
+  const w = await world();
+  history(w, [{ status: "blocked", reason: "no_progress", costs: [1] }, { status: "blocked", reason: "question" }, {}]);
+  const counts = { failed: 1, successRate: 0.5, blocked: 1, cancelled: 0, perDone: { costUsd: 1 } };
+  expect(await w.goal("stats")).toMatchObject(counts);
+
+  const store = openStore(w.state);
+  expect(cancel(store, 1)).toBe(true);
+  store.close();
+  expect(await w.goal("stats")).toMatchObject(counts);
 });

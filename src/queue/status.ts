@@ -23,9 +23,9 @@ export function setStatus(store: Store, id: number, next: Ending): void {
   if (status === "cancelled" || status === "done") closeApprovals(store, id);
   if (status === "done") store.sql("DELETE FROM checkpoints WHERE goal_id = ?").run(id);
 
-  // A goal that is retried counts once, by its latest end.
-  withdrawOutcome(store, id);
-  if (finishedAt !== null) recordOutcome(store, id, finishedAt);
+  // A goal that is retried counts once, by its latest end. One that is stuck has failed, and cancelling leaves it so.
+  if (status !== "cancelled") withdrawOutcome(store, id);
+  if (finishedAt !== null || reason === "no_progress") recordOutcome(store, id, finishedAt ?? Date.now());
 
   if (status !== "queued") appendEvent(store, id, { type: "goal.ended", status, reason, message });
   else appendEvent(store, id, reason ? { type: "goal.waiting", reason, message } : { type: "goal.queued" });

@@ -22,12 +22,12 @@ const RECORD = `
     goal_id, ended_at, day, project, memory, team, model, tags,
     done, failed, cancelled, already_met, first_try, discarded,
     attempts, elapsed_ms, tokens, cost_micros, unpriced, exact, pattern, learned)
-  SELECT id, finished_at, :day, project,
+  SELECT id, :endedAt, :day, project,
     coalesce(result ->> '$.memory', ''),
     coalesce(result ->> '$.team', ''),
     ${MODEL},
     (SELECT json_group_array(DISTINCT value) FROM json_each(spec, '$.request.tags')),
-    status = 'done' AND NOT was_met, status = 'failed', status = 'cancelled', was_met,
+    status = 'done' AND NOT was_met, status = 'failed' OR reason IS 'no_progress', status = 'cancelled', was_met,
     status = 'done' AND NOT was_met AND coalesce(result ->> '$.rejections', 0) = 0, 0,
     attempts, iif(was_met, 0, elapsed_ms), tokens, round(cost * 1e6),
     unpriced_calls > 0 OR (is_outside AND attempts > 0),
@@ -53,15 +53,19 @@ const ROLL_UP = `
 /** Adds a goal's outcome to the sums of its day, or takes it out of them. */
 const rollUp = (store: Store, id: number, sign: 1 | -1) => store.sql(ROLL_UP).run({ id, sign });
 
-/** Counts a goal that has just ended, with all that it has used since it was first queued. */
+const isCounted = (store: Store, id: number) => Boolean(store.sql("SELECT 1 FROM outcomes WHERE goal_id = ?").get(id));
+
+/** Counts a goal that has just ended, with all that it has used since it was first queued, unless it counts already. */
 export function recordOutcome(store: Store, id: number, endedAt: number): void {
-  store.sql(RECORD).run({ id, day: dayOf(endedAt) });
+  if (isCounted(store, id)) return;
+
+  store.sql(RECORD).run({ id, endedAt, day: dayOf(endedAt) });
   rollUp(store, id, 1);
 }
 
 /** Stops counting a goal's last end, if it has one. */
 export function withdrawOutcome(store: Store, id: number): void {
-  if (!store.sql("SELECT 1 FROM outcomes WHERE goal_id = ?").get(id)) return;
+  if (!isCounted(store, id)) return;
 
   rollUp(store, id, -1);
   store.sql("DELETE FROM outcomes WHERE goal_id = ?").run(id);
