@@ -29,6 +29,19 @@ test("a rate limit pauses the provider for all goals, frees their workers, and s
   for (const id of [1, 2]) expect(await w.goal("wait", id)).toMatchObject({ status: "done", attempts: 1 });
 });
 
+test("a retry lifts the pause for every goal that waits on it", async () => {
+  const w = await world({ settings: { concurrency: 1 }, worker: [limited(600)] });
+  await w.goal(...WRITE, "-d");
+  await w.goal(...WRITE, "-d");
+  await w.logged(2, /is tried again/);
+  expect((await w.raw(["show", 2])).out).toContain("goal retry 2");
+
+  w.scripts.worker = writer;
+  await w.goal("retry", 2);
+
+  for (const id of [1, 2]) expect(await w.goal("wait", id)).toMatchObject({ status: "done", attempts: 1 });
+});
+
 test("fallback models are asked in order, at the same provider or another", async () => {
   const spare = await startModelServer(writer);
   onTestFinished(() => spare.close());

@@ -23,6 +23,7 @@ Examples:
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 blocked on you, 4 cancelled.`;
 
 const goals = () => import("./commands/goals.ts");
+const steer = () => import("./commands/steer.ts");
 const logs = () => import("./commands/logs.ts");
 const review = () => import("./commands/review.ts");
 const approvals = () => import("./commands/approvals.ts");
@@ -115,15 +116,17 @@ function defineGoals(program: Command): void {
     .option("--jsonl", "one JSON event on each line")
     .addOption(new Option("--otlp", "OpenTelemetry spans, as OTLP/JSON").conflicts("jsonl"))
     .action(lazy(logs, "logs"));
-  define("note <id> <text>", "tell a goal's worker something, at its next step").action(lazy(goals, "note"));
-  define("priority <id> <n>", "move a goal up or down the queue").action(lazy(goals, "priority"));
+  define("note <id> <text>", "tell a goal's worker something, at its next step").action(lazy(steer, "note"));
+  define("priority <id> <n>", "move a goal up or down the queue").action(lazy(steer, "priority"));
   define("approve <approval>", "let a goal make the call that it asked about")
     .option("--always", "and add an allow rule for it to your settings")
     .action(lazy(approvals, "approve"));
   define("deny <approval> [why]", "refuse it; the model is told why").action(lazy(approvals, "deny"));
-  define("answer <id> <text>", "answer a goal's question").action(lazy(goals, "answer"));
-  define("cancel <id>", "stop a goal").action(lazy(goals, "cancel"));
-  withRetryFlags(define("retry <id> [note]", "queue a blocked or failed goal again")).action(lazy(goals, "retry"));
+  define("answer <id> <text>", "answer a goal's question").action(lazy(steer, "answer"));
+  define("cancel <id>", "stop a goal").action(lazy(steer, "cancel"));
+  withRetryFlags(
+    define("retry <id> [note]", "queue a blocked or failed goal again, or lift its provider's pause"),
+  ).action(lazy(steer, "retry"));
 }
 
 function defineResults(program: Command): void {
@@ -201,7 +204,9 @@ function defineUpkeep(program: Command): void {
     .option("--older-than <duration>", "instead of `retention` in the settings (default: 30d)")
     .option("--dry-run", "only say what would go")
     .action(lazy(state, "gc"));
-  define("backup [folder]", "copy the queue and its history").action(lazy(state, "backup"));
+  define("backup [folder]", "copy the queue, its history, your eval cases and your settings").action(
+    lazy(state, "backup"),
+  );
   define("restore [folder]", "go back to a backup")
     .option("--empty", "start afresh instead")
     .action(lazy(state, "restore"));

@@ -9,23 +9,13 @@ import type { Loaded } from "../extensions/load.ts";
 import { ModelError, type ModelReply, type Usage } from "../providers/model.ts";
 import { openModel } from "../providers/open-model.ts";
 import { type Ending, Halt } from "../queue/ending.ts";
-import { activePauses, forgive, type Pause, pause } from "../queue/pauses.ts";
+import { activePauses, forgive, type Pause, pause, pauseName } from "../queue/pauses.ts";
 import type { Assignment, Records } from "./records.ts";
 import type { Remote } from "./remote.ts";
 import type { Reuse } from "./reuse/exact.ts";
 
 /** For a longer pause, the goal gives up its worker. */
 const LONGEST_WAIT_MS = 4500;
-
-const providerOf = ({ provider, baseUrl }: ModelChoice) =>
-  baseUrl ? new URL(baseUrl).host : provider.replace(/^openai-.*/, "openai");
-
-/** What a model's pause is kept under. A fallback at the same provider has its own, or it would never be asked. */
-function pauseName(choice: ModelChoice, choices: ModelChoice[]): string {
-  const provider = providerOf(choice);
-  const first = choices.find((each) => providerOf(each) === provider);
-  return first?.id === choice.id ? provider : `${provider} (${choice.id})`;
-}
 
 /** The `ask` port, and the only place that repeats a model call. A provider's pause holds for all goals at once. */
 export function asker(

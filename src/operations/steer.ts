@@ -1,6 +1,8 @@
+import { modelsOf } from "../config/environment.ts";
 import { WrongState } from "../config/user-error.ts";
 import { hasCheckpoints } from "../queue/checkpoints.ts";
-import { type Goal, isActive } from "../queue/goal.ts";
+import { type Goal, isActive, isPostponed } from "../queue/goal.ts";
+import { liftPauses } from "../queue/pauses.ts";
 import { addNote, cancel, queueAgain, setPriority } from "../queue/steer.ts";
 import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
@@ -26,9 +28,9 @@ export async function retryGoal(
   const goal = requireGoal(caller, id);
   const refusal = () =>
     new WrongState(
-      `Goal ${goal.id} is ${requireGoal(caller, id).status}. Only a blocked, failed or cancelled goal can be retried.`,
+      `Goal ${goal.id} is ${requireGoal(caller, id).status}. Only a blocked, failed or cancelled goal can be retried, or one that waits for its provider or the daily cap.`,
     );
-  if ((isActive(goal) && goal.reason !== "daily_budget") || goal.status === "done") throw refusal();
+  if ((isActive(goal) && !isPostponed(goal)) || goal.status === "done") throw refusal();
 
   if (goal.pruned) throw new WrongState(`The work of goal ${goal.id} went to \`goal gc\`. Queue it anew.`);
 
@@ -46,16 +48,16 @@ export async function retryGoal(
   // A set-up problem is often mended in the project's own files, and no work rests on the old snapshot yet.
   const isUnstarted = goal.reason === "setup" && !goal.afterId && !goal.scheduleId && !hasCheckpoints(store, goal.id);
   const snapshot = isUnstarted ? await snapshotNow(caller, repositoryOf(caller, goal), request) : goal.spec.snapshot;
-  const spec = {
-    ...goal.spec,
-    ...circumstances,
-    snapshot,
-    request,
-    round: goal.spec.round + (goal.reason === "question" ? 0 : 1),
-  };
+  const wasOnlyWaiting = goal.reason === "question" || goal.reason === "rate_limit";
+  const round = goal.spec.round + (wasOnlyWaiting ? 0 : 1);
+  const spec = { ...goal.spec, ...circumstances, snapshot, request, round };
 
-  const queue = () => queueAgain(store, goal.id, spec) && (!text || addNote(store, goal.id, text));
-  if (!(await queueWithKeys(caller, circumstances, () => store.write(queue)))) throw refusal();
+  const queue = () => {
+    if (!queueAgain(store, goal.id, spec)) throw refusal();
+    if (text) addNote(store, goal.id, text);
+    if (goal.reason === "rate_limit") liftPauses(store, modelsOf(spec), Date.now());
+  };
+  await queueWithKeys(caller, circumstances, () => store.write(queue));
   return requireGoal(caller, id);
 }
 

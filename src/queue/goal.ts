@@ -126,4 +126,7 @@ export const usersWords = ({ text, request }: { text: string; request: Request }
 
 export const isActive = ({ status }: Pick<Goal, "status">) => status === "queued" || status === "running";
 
+/** It is queued until a time, and `goal retry` can have it go on sooner. */
+export const isPostponed = ({ reason }: Pick<Goal, "reason">) => reason === "daily_budget" || reason === "rate_limit";
+
 export const awaitsApproval = ({ reason }: Pick<Goal, "reason">) => reason === "approval" || reason === "plan_review";

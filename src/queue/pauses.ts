@@ -1,3 +1,4 @@
+import type { ModelChoice } from "../config/model-choice.ts";
 import type { Store } from "../store/store.ts";
 
 /** No goal asks this provider anything before `until`. */
@@ -13,6 +14,16 @@ const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 15 * 60_000;
 /** With pauses that double, this many take about three hours. */
 const MOST_FAULTS = 20;
+
+const providerOf = ({ provider, baseUrl }: ModelChoice) =>
+  baseUrl ? new URL(baseUrl).host : provider.replace(/^openai-.*/, "openai");
+
+/** What a model's pause is kept under. A fallback at the same provider has its own, or it would never be asked. */
+export function pauseName(choice: ModelChoice, choices: ModelChoice[]): string {
+  const provider = providerOf(choice);
+  const first = choices.find((each) => providerOf(each) === provider);
+  return first?.id === choice.id ? provider : `${provider} (${choice.id})`;
+}
 
 export const activePauses = (store: Store, now: number) =>
   store.sql<Pause>("SELECT * FROM provider_pauses WHERE until > ?").all(now);
@@ -41,6 +52,14 @@ export function pause(
     .sql("REPLACE INTO provider_pauses (provider, until, faults, why) VALUES (?, ?, ?, ?)")
     .run(provider, until, faults, why);
   return true;
+}
+
+/** Ends these models' pauses now. Every goal that waits on a pause looks again, and waits on if its own still holds. */
+export function liftPauses(store: Store, choices: ModelChoice[], now: number): void {
+  const lift = store.sql("DELETE FROM provider_pauses WHERE provider = ?");
+  const lifted = choices.filter((choice) => lift.run(pauseName(choice, choices)).changes);
+  if (lifted.length)
+    store.sql("UPDATE goals SET resume_at = ? WHERE resume_at IS NOT NULL AND reason = 'rate_limit'").run(now);
 }
 
 /** An answer clears the count, but not a pause that a later call has started. */

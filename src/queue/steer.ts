@@ -1,7 +1,7 @@
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import { followParent, move, moveFollowers } from "./chains.ts";
-import type { GoalSpec, Status } from "./goal.ts";
+import { type GoalSpec, isPostponed, type Status } from "./goal.ts";
 import { findGoal } from "./read.ts";
 import { READY, setStatus } from "./status.ts";
 
@@ -23,8 +23,8 @@ export function cancel(store: Store, id: number): boolean {
 }
 
 export function queueAgain(store: Store, id: number, spec: GoalSpec): boolean {
-  // One that waits for tomorrow's budget can be queued again under a higher cap.
-  const waiting: Status[] = findGoal(store, id)?.reason === "daily_budget" ? ["queued"] : [];
+  const goal = findGoal(store, id);
+  const waiting: Status[] = goal && isPostponed(goal) ? ["queued"] : [];
   return when(store, id, ["blocked", "failed", "cancelled", ...waiting], () => {
     store.sql("UPDATE goals SET spec = ?, crashes = 0, review = NULL WHERE id = ?").run(JSON.stringify(spec), id);
     setStatus(store, id, READY);

@@ -1,9 +1,7 @@
 import { approvalsOf } from "../../approvals/approvals.ts";
 import { requireGoal } from "../../operations/caller.ts";
 import { follow } from "../../operations/follow.ts";
-import { parseGoalOptions } from "../../operations/options.ts";
 import * as read from "../../operations/read.ts";
-import { answerGoal, cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../operations/steer.ts";
 import { viewOf } from "../../operations/view.ts";
 import { awaitsApproval, type Goal } from "../../queue/goal.ts";
 import { pullRequestOf } from "../../queue/pull-requests.ts";
@@ -80,22 +78,3 @@ export async function diff({ caller, colours, answer }: Door, id: string, { stat
     process.stdout.isTTY ? renderPatch(String(patch), colours) : patch,
   );
 }
-
-export const cancel = async (door: Door, id: string) => printGoal(door, await cancelGoal(door.caller, id));
-
-export async function retry(
-  door: Door,
-  id: string,
-  note: string | undefined,
-  options: Record<string, unknown>,
-): Promise<void> {
-  await printGoal(door, await retryGoal(door.caller, id, note, parseGoalOptions(options)));
-}
-
-export const note = (door: Door, id: string, text: string) => printGoal(door, noteGoal(door.caller, id, text));
-
-export const priority = (door: Door, id: string, value: string) =>
-  printGoal(door, prioritiseGoal(door.caller, id, value));
-
-export const answer = async (door: Door, id: string, text: string) =>
-  printGoal(door, await answerGoal(door.caller, id, text));

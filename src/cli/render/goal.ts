@@ -62,6 +62,7 @@ function describePullRequest(id: number, { status, url, error }: PullRequest): s
 
 function nextCommands({ id, status, reason, changed, review }: GoalView): string[] {
   if (review) return review === "applied" ? [`To take it out of your files: goal undo ${id}`] : [];
+  if (reason === "rate_limit") return [`To ask the provider again now: goal retry ${id}`];
   if (status === "queued" || status === "running") return [`Follow it with: goal wait ${id}`];
   if (status === "done") return changed ? [`See it with \`goal diff ${id}\`, and take it with: goal apply ${id}`] : [];
 

@@ -82,7 +82,9 @@ export function renderStatus(overview: Overview, colours: Colours): string {
       "Waiting",
       totals.waiting,
       "queued",
-      waiting.map((goal) => item(goal, why(goal), `goal wait ${goal.id}`)),
+      waiting.map((goal) =>
+        item(goal, why(goal), `goal ${goal.reason === "rate_limit" ? "retry" : "wait"} ${goal.id}`),
+      ),
     ),
   ].filter(Boolean);
   return [

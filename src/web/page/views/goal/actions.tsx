@@ -1,6 +1,6 @@
 import { counted } from "../../../../config/units.ts";
 import type { GoalView } from "../../../../operations/view.ts";
-import { isActive } from "../../../../queue/goal.ts";
+import { isActive, isPostponed } from "../../../../queue/goal.ts";
 import { post } from "../../api.ts";
 import { ActionButton, DialogButton, Field, Tick, type Values } from "../../parts/forms.tsx";
 import { notify } from "../../parts/notices.tsx";
@@ -11,7 +11,7 @@ export function Actions({ goal }: { goal: GoalView }) {
   const isAsking = goal.approvals.some((each) => each.status === "pending") || reason === "question";
   const isDone = status === "done";
   const isEnded = !isActive(goal) && status !== "blocked";
-  const mayRetry = reason === "daily_budget" || (!isActive(goal) && !isDone && !isAsking);
+  const mayRetry = isPostponed(goal) || (!isActive(goal) && !isDone && !isAsking);
   const mayApply = changed && !isActive(goal) && !isAsking && !review;
 
   const act = (verb: string, news: string) => (body?: Values) =>
