@@ -49,10 +49,10 @@ export function addSchedules(store, specs) {
     const id = saveSchedule(store, { ...timing, missed: "once", nextAt, project: project.root, file: null, template });
 
     const slots = [
-      { outcome: "ran", reason: null, goalId: 9 },
-      { outcome: "skipped", reason: "the result of goal 8 is not reviewed", goalId: 8 },
-      { outcome: "ran", reason: null, goalId: 8 },
-      { outcome: "missed", reason: "the daemon was not running", goalId: null },
+      { outcome: "ran", message: null, goalId: 9 },
+      { outcome: "skipped", message: "the result of goal 8 is not reviewed", goalId: 8 },
+      { outcome: "ran", message: null, goalId: 8 },
+      { outcome: "missed", message: "the daemon was not running", goalId: null },
     ];
     for (const [back, slot] of slots.entries())
       recordSlot(store, id, { ...slot, time: nextAt - (back + 1) * days * DAY });
