@@ -1,8 +1,21 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { expect, test } from "vitest";
-import { FAILING, making } from "./support/daemon.ts";
+import { expect, test, vi } from "vitest";
+import { makePrivateFolder, projectFolder } from "../src/config/paths.ts";
+import { takeLock } from "../src/store/lock.ts";
+import { eventually, FAILING, making } from "./support/daemon.ts";
 import { write } from "./support/projects.ts";
 import { needs, put, scratch } from "./support/scratch.ts";
 import { expectDone, hang, KEY, say, world } from "./support/world.ts";
@@ -73,11 +86,25 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
   const w = await world();
   await w.goal("turned down", ...making("a"));
   await w.goal("not looked at", ...making("b"));
-  await w.goal("bound to fail", ...FAILING);
   await w.goal("discard", 1);
   expect(await w.goal("gc")).toMatchObject({ pruned: [] });
 
+  // A day later, the end of a goal has the daemon clear up what no goal holds.
   w.configure({ retention: "1ms" });
+  const [cache, objects] = ["cache", "git/objects"].map((name) => join(projectFolder(w, w.folder), name));
+  put(cache, { built: "" });
+  put(makePrivateFolder(join(w.state, "scratch")), { "killed/file": "" });
+  const stray = w.git(`--git-dir=${dirname(objects)}`, "hash-object", "-w", join(w.state, "config.yaml")).trim();
+  const all = readdirSync(objects, { recursive: true }).map((name) => join(objects, name));
+  for (const path of [...all, join(w.state, "swept"), join(w.state, "scratch/killed")]) utimesSync(path, 1, 1);
+  await w.goal("bound to fail", ...FAILING);
+  await eventually(() => readdirSync(join(w.state, "scratch"))).toEqual([]);
+  expect([cache, join(objects, stray.slice(0, 2), stray.slice(2))].filter(existsSync)).toEqual([]);
+  expect((await w.raw(["diff", 1])).out).toContain("+a");
+
+  const lock = await vi.waitUntil(() => takeLock(w.state, "gc"));
+  expect((await w.goal("gc")).error).toContain("is clearing up");
+  lock.release();
   expect(await w.goal("gc", "--dry-run")).toMatchObject({ pruned: [1, 3], kept: [2] });
   expect(await w.goal("logs", 1)).not.toEqual([]);
   expect(await w.run(["gc"])).toMatchObject({ err: "", json: { pruned: [1, 3], kept: [2] } });
@@ -98,7 +125,12 @@ test("a backup taken while a goal runs brings all back in an empty state folder"
   await w.goal("write a file", "-d", "--until", "test -f b");
   await w.model.nextRequest(({ turn }) => turn === 1);
 
+  const own = join(projectFolder(w, w.folder), "own");
+  put(own, { "first/case.yaml": "goal: one\n", "second/case.yaml": "goal: two\n", ".draft-1/half/case.yaml": "" });
+  symlinkSync("case.yaml", join(own, "first/link"));
+  put(w.state, { "teams/mine.md": "You are mine.\n", env: "TOKEN=hidden\n" });
   const { folder } = await w.goal("backup", join(w.root, "copy"));
+  expect(readdirSync(join(folder, "settings")).sort()).toEqual(["config.yaml", "teams"]);
   expect(notPrivate(folder)).toEqual([]);
   for (const taken of [folder, "README.md"]) expect((await w.run(["backup", taken])).code).toBe(2);
   await w.goal("daemon", "stop");
@@ -106,7 +138,11 @@ test("a backup taken while a goal runs brings all back in an empty state folder"
   w.configure();
 
   expect((await w.run(["restore", w.folder])).code).toBe(2);
-  await w.goal("restore", folder);
+  put(makePrivateFolder(own), { "second/case.yml": "goal: newer\n" });
+  expect((await w.goal("restore", folder)).settings).toEqual([join(w.state, "teams/mine.md")]);
+  const cases = readdirSync(own, { recursive: true }).sort();
+  expect(cases).toEqual(["first", "first/case.yaml", "first/link", "second", "second/case.yml"]);
+  expect(readlinkSync(join(own, "first/link"))).toBe("case.yaml");
 
   const resumed = await w.goal("wait", 2);
   expect(resumed).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 2 } });

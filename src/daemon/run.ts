@@ -18,6 +18,7 @@ import { Notifier } from "./notifier.ts";
 import { Publisher } from "./publisher.ts";
 import { Scheduler } from "./scheduler.ts";
 import { listen } from "./server.ts";
+import { Sweeper } from "./sweeper.ts";
 import { TraceSender } from "./traces.ts";
 import { Workers } from "./workers.ts";
 
@@ -80,6 +81,7 @@ export async function runDaemon(
   };
   const fleet = new Fleet({ store, log, wake: () => workers.wake() });
   await fleet.follow(settings.fleet);
+  const sweeper = new Sweeper(caller);
   const workers = new Workers({
     fleet,
     spares,
@@ -88,7 +90,10 @@ export async function runDaemon(
     keys,
     extensions,
     log,
-    settled,
+    settled() {
+      settled();
+      if (!only) sweeper.wake();
+    },
     only,
     concurrency: () => Math.max(settings.concurrency, fleet.slots),
     announce: (id) => server.announce(id),
@@ -126,7 +131,7 @@ export async function runDaemon(
 
   const stopped = told.then(async () => {
     server.tellAll({ type: "stopping" });
-    await Promise.all([workers.stop(), scheduler.stop(), publisher.stop(), improver.stop(), tidied]);
+    await Promise.all([workers.stop(), scheduler.stop(), publisher.stop(), improver.stop(), sweeper.stop(), tidied]);
     await Promise.all([
       traces.stop(),
       notifier.stop(NOTICE_PATIENCE_MS[only ? "single" : "lasting"]),

@@ -1,5 +1,16 @@
-import { chmodSync, copyFileSync, cpSync, existsSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import {
+  type CopySyncOptions,
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { makePrivateFolder } from "../config/paths.ts";
 import { UserError } from "../config/user-error.ts";
 import { takeLock } from "../store/lock.ts";
@@ -9,7 +20,7 @@ import { stopDaemon } from "./daemon.ts";
 
 const stamp = () => new Date().toISOString().replace(/[:.]/g, "-");
 
-/** Copies the database and the private repositories, which hold snapshots and unfinished work. Safe while goals run. */
+/** Copies all that cannot be made again, but for keys. Safe while goals run. */
 export function backup({ folder: here, paths, store }: Caller, given: string | undefined) {
   const folder = given ? resolve(here, given) : join(paths.state, "backups", stamp());
   if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length))
@@ -20,6 +31,7 @@ export function backup({ folder: here, paths, store }: Caller, given: string | u
   store.sql("VACUUM INTO ?").run(unfinished);
   chmodSync(unfinished, 0o600);
   copyProjects(paths.state, folder);
+  copySettings(dirname(paths.settings), join(folder, "settings"));
   renameSync(unfinished, storeFile(folder));
   return { folder };
 }
@@ -41,6 +53,7 @@ export async function restore(caller: Caller, given: string | null) {
     const incoming = `${storeFile(state)}.incoming`;
     if (folder) copyProjects(folder, state);
     if (folder) copyFileSync(storeFile(folder), incoming);
+    const settings = folder ? copySettings(join(folder, "settings"), dirname(caller.paths.settings)) : [];
 
     const kept = makePrivateFolder(join(state, "backups", `${stamp()}-replaced`));
     for (const ending of ["", "-wal", "-shm"].filter((each) => existsSync(storeFile(state) + each))) {
@@ -48,17 +61,46 @@ export async function restore(caller: Caller, given: string | null) {
     }
     if (folder) renameSync(incoming, storeFile(state));
     else rmSync(markerFile(state), { force: true });
-    return { restored: folder, kept };
+    return { restored: folder, kept, settings };
   } finally {
     lock.release();
   }
 }
 
+/** What is there already stays, as git objects never change. The rest of a project's folder can be made again. */
 function copyProjects(from: string, to: string): void {
   const source = join(from, "projects");
-  // Git objects never change, so one that is there already stays. The rest of a project's folder can be made again.
+  if (!existsSync(source)) return;
+
+  const target = makePrivateFolder(join(to, "projects"));
   const wanted = /^(\/[^/]+(\/trust\.json|\/git(\/objects(\/(?!.*tmp_).*)?)?)?)?$/;
-  const filter = (path: string) => wanted.test(path.slice(source.length));
-  if (existsSync(source))
-    cpSync(source, makePrivateFolder(join(to, "projects")), { recursive: true, force: false, filter });
+  cpSync(source, target, { recursive: true, force: false, filter: (path) => wanted.test(path.slice(source.length)) });
+
+  for (const project of readdirSync(source)) {
+    const [own, copy] = [join(source, project, "own"), join(target, project, "own")];
+    // Case by case, since a mix of two versions of one would be neither. A case's links are part of it.
+    const cases = namesIn(own).filter((name) => !name.startsWith(".draft-"));
+    copyMissing(own, copy, cases, { verbatimSymlinks: true });
+  }
+}
+
+/** The settings, and the teams and goal files beside them, but not the keys. Gives the files that it wrote. */
+function copySettings(from: string, to: string): string[] {
+  const inFolders = ["teams", "goals"].flatMap((folder) =>
+    namesIn(join(from, folder)).map((name) => join(folder, name)),
+  );
+  const present = ["config.yaml", ...inFolders].filter((name) => existsSync(join(from, name)));
+  return copyMissing(from, to, present, { dereference: true });
+}
+
+const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
+
+function copyMissing(from: string, to: string, names: string[], links: CopySyncOptions): string[] {
+  const missing = names.filter((name) => !lstatSync(join(to, name), { throwIfNoEntry: false }));
+  return missing.map((name) => {
+    const target = join(to, name);
+    makePrivateFolder(dirname(target));
+    cpSync(join(from, name), target, { recursive: true, ...links });
+    return target;
+  });
 }

@@ -5,9 +5,12 @@ import { trim } from "../cache/upkeep.ts";
 import { scratchFolder } from "../config/paths.ts";
 import { userSettings } from "../config/settings.ts";
 import { parseDuration } from "../config/units.ts";
+import { UserError } from "../config/user-error.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
+import { listGoals } from "../queue/read.ts";
 import { endedBefore, latestOfEachProject, objectsInUse, prune } from "../queue/retention.ts";
 import { forgetSlotsBefore } from "../schedules/records.ts";
+import { takeLock } from "../store/lock.ts";
 import { removeFolder } from "../workspace/remove.ts";
 import type { Caller } from "./caller.ts";
 import { repositoryOf } from "./read.ts";
@@ -18,40 +21,67 @@ const DAY_MS = 86_400_000;
 /** Frees what old goals hold. A change that nobody has reviewed is kept however old it is. */
 export async function collectGarbage(caller: Caller, options: { olderThan?: string; dryRun?: boolean }) {
   const { store, paths } = caller;
+  const { olderThan, dryRun = false } = options;
   const settings = await userSettings(paths);
-  const retention = options.olderThan ? parseDuration(options.olderThan, Number.MAX_SAFE_INTEGER) : settings.retention;
-  const cutoff = Date.now() - retention;
+  const cutoff = Date.now() - (olderThan ? parseDuration(olderThan, Number.MAX_SAFE_INTEGER) : settings.retention);
+  if (dryRun) return { ...(await pruneGoals(caller, cutoff, () => true)), dryRun };
 
+  const lock = takeLock(paths.state, "gc");
+  if (!lock) throw new UserError("The daemon or another `goal gc` is clearing up. Try again in a moment.");
+  try {
+    const goals = await pruneGoals(caller, cutoff, (goal) => prune(store, goal));
+    forgetSlotsBefore(store, cutoff);
+    store.write(() => trim(store, settings.cache));
+    await removeLeftovers(caller, cutoff);
+    store.shrink();
+    return { ...goals, dryRun };
+  } finally {
+    lock.release();
+  }
+}
+
+/** The part of `goal gc` that needs nobody's word: it takes nothing that a goal's log, change or record holds. */
+export async function sweep(caller: Caller): Promise<void> {
+  const { retention } = await userSettings(caller.paths);
+  const lock = takeLock(caller.paths.state, "gc");
+  if (lock) await removeLeftovers(caller, Date.now() - retention).finally(lock.release);
+}
+
+async function pruneGoals(caller: Caller, cutoff: number, remove: (goal: Goal) => boolean) {
   const pruned: number[] = [];
   const kept: number[] = [];
-  for (const goal of endedBefore(store, cutoff)) {
+  for (const goal of endedBefore(caller.store, cutoff)) {
     const isUnreviewed =
       goal.status === "done" ? await awaitsReview(caller, goal) : goal.result?.commit && !goal.review;
     if (isUnreviewed) kept.push(goal.id);
-    else if (options.dryRun || prune(store, goal)) pruned.push(goal.id);
+    else if (remove(goal)) pruned.push(goal.id);
   }
-  if (options.dryRun) return { pruned, kept, dryRun: true };
+  return { pruned, kept };
+}
 
-  forgetSlotsBefore(store, cutoff);
-  store.write(() => trim(store, settings.cache));
-  for (const latest of latestOfEachProject(store)) await tidyProject(caller, latest, cutoff);
+/** Needs the lock: of two at once, the first to end would take away the marks on what the other has to keep. */
+async function removeLeftovers(caller: Caller, cutoff: number): Promise<void> {
+  for (const latest of latestOfEachProject(caller.store)) {
+    if (!caller.signal.aborted) await tidyProject(caller, latest, cutoff);
+  }
 
   // What an `apply` or `check` that was killed left behind.
-  const scratch = scratchFolder(paths);
+  const scratch = scratchFolder(caller.paths);
   for (const name of existsSync(scratch) ? readdirSync(scratch) : []) {
-    if (statSync(join(scratch, name)).mtimeMs < Date.now() - DAY_MS) await removeFolder(join(scratch, name));
+    const stats = statSync(join(scratch, name), { throwIfNoEntry: false });
+    if (stats && stats.mtimeMs < Date.now() - DAY_MS) await removeFolder(join(scratch, name));
   }
-  store.shrink();
-  return { pruned, kept, dryRun: false };
 }
 
 async function tidyProject(caller: Caller, latest: Goal, cutoff: number): Promise<void> {
+  const { store, warn } = caller;
+  const { project } = latest;
   const repository = repositoryOf(caller, latest);
-  if (!isActive(latest) && latest.createdAt < cutoff) await removeFolder(join(repository.folder, "cache"));
+
+  const isInUse = isActive(latest) || listGoals(store, { project, status: "running", limit: 1 }).length > 0;
+  if (!isInUse && latest.createdAt < cutoff) await removeFolder(join(repository.folder, "cache"));
 
   await repository
-    .keepOnly([...objectsInUse(caller.store, latest.project), ...treesOfFixes(caller.store, latest.project)])
-    .catch((error: Error) =>
-      caller.warn(`The private repository of ${latest.project} was left as it is: ${error.message}`),
-    );
+    .keepOnly([...objectsInUse(store, project), ...treesOfFixes(store, project)])
+    .catch((error: Error) => warn(`The private repository of ${project} was left as it is: ${error.message}`));
 }

@@ -68,7 +68,7 @@ function open(state: string): Database.Database {
   const isOurs =
     !isKnown &&
     readdirSync(makePrivateFolder(state)).every((name) =>
-      /^(config\.yaml|env|goals|projects|backups|quick-start|daemon\..*|goal\.db.*)$/.test(name),
+      /^(config\.yaml|env|goals|teams|projects|backups|quick-start|daemon\..*|goal\.db.*)$/.test(name),
     );
   if (isOurs && statSync(state).uid === process.getuid?.()) chmodSync(state, 0o700);
   createPrivately(storeFile(state));

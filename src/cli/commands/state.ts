@@ -35,7 +35,10 @@ export async function restore({ caller, answer }: Door, folder: string | undefin
 
   const result = await backups.restore(caller, folder ?? null);
   const what = result.restored ? `Restored ${result.restored}` : "Started afresh";
-  await answer(result, () =>
-    plain(`${what}. The database that was here is in ${result.kept}.\nSee what is open with: goal status`),
-  );
+  const lines = [
+    `${what}. The database that was here is in ${result.kept}.`,
+    ...result.settings.map((file) => `Put back ${file}, which was missing.`),
+    "See what is open with: goal status",
+  ];
+  await answer(result, () => plain(lines.join("\n")));
 }
