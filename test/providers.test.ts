@@ -75,6 +75,20 @@ test("a short outage is waited out, and an empty quota blocks at once", async ()
   expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
 });
 
+test("an Anthropic key of no one workspace blocks until the workspace is named", async () => {
+  const refusal = httpError(400, "invalid_request_error", {}, "anthropic-workspace-id is required");
+  const worker = (request) => (request.headers["anthropic-workspace-id"] === "wrkspc_1" ? writer(request) : refusal);
+  const w = await world({ api: "anthropic", worker });
+
+  expect(await w.goal(...WRITE)).toMatchObject({
+    reason: "credentials",
+    message: expect.stringContaining("Set ANTHROPIC_WORKSPACE_ID"),
+  });
+
+  await w.run(["retry", 1], { env: { ANTHROPIC_WORKSPACE_ID: "wrkspc_1" } });
+  expectDone(await w.goal("wait", 1));
+});
+
 test("after a restart, keys come from the env file or a key command, and are stored nowhere", async () => {
   const w = await world({ worker: hang, env: { OPENAI_API_KEY: "" } });
   const keys = ["sk-from-shell-0123456789", "sk-from-file-0123456789", "sk-from-command-0123456789"];

@@ -16,6 +16,8 @@ export interface ModelChoice {
   keyVariable: string | null;
   /** The variable that the address came from, if it can come from one. */
   addressVariable?: string;
+  /** Anthropic wants it with a key that belongs to no single workspace. */
+  workspaceId?: string;
   contextWindow?: number;
   maxOutputTokens?: number;
   /** How hard a reasoning model thinks; left to the provider unless set. */
@@ -26,7 +28,7 @@ export interface ModelChoice {
   stallTimeout?: number;
 }
 
-type Provider = Pick<ModelChoice, "api" | "baseUrl" | "keyVariable" | "addressVariable">;
+type Provider = Pick<ModelChoice, "api" | "baseUrl" | "keyVariable" | "addressVariable" | "workspaceId">;
 type ModelSettings = Pick<Settings, "model" | "models" | "providers">;
 
 const DEFAULTS = { ANTHROPIC_API_KEY: "anthropic/claude-sonnet-5-5", OPENAI_API_KEY: "openai/gpt-5.6-terra" };
@@ -64,8 +66,9 @@ function providers(settings: ModelSettings, env: NodeJS.ProcessEnv): Map<string,
     addressVariable: `${prefix}_BASE_URL`,
   });
   const openai = fromEnvironment("OPENAI");
+  const workspaceId = env.ANTHROPIC_WORKSPACE_ID?.trim() || undefined;
   const known = new Map<string, Provider>([
-    ["anthropic", { api: "anthropic", ...fromEnvironment("ANTHROPIC") }],
+    ["anthropic", { api: "anthropic", ...fromEnvironment("ANTHROPIC"), workspaceId }],
     ["openai", { api: openai.baseUrl ? "chat" : "responses", ...openai }],
     ["openai-chat", { api: "chat", ...openai }],
     ["openai-responses", { api: "responses", ...openai }],

@@ -111,14 +111,14 @@ async function ownModel(caller: Caller, asked: ModelChoice, mask: (key: string) 
   const env = withEnvFile(paths, caller.env);
   const settings = await userSettings(paths);
   try {
-    const { api, baseUrl, keyVariable } = describeModel(asked.spec, settings, env);
+    const { api, baseUrl, keyVariable, workspaceId } = describeModel(asked.spec, settings, env);
     const key = keyVariable
       ? env[keyVariable] || (await keysFromCommands(paths, [keyVariable], env))[keyVariable]
       : undefined;
     if (key) await mask(key);
 
     const { models } = await loadExtensions(settings.modules, {}, signal);
-    return await openModel({ ...asked, api, baseUrl, keyVariable }, key, models);
+    return await openModel({ ...asked, api, baseUrl, keyVariable, workspaceId }, key, models);
   } catch (error) {
     if (!(error instanceof UserError || error instanceof ModelError)) throw error;
     throw new ModelError("credentials", `On the worker: ${error.message}`);

@@ -119,7 +119,8 @@ async function branchOf({ env }: Caller, project: Project): Promise<string | nul
 /** The model is pinned, since the key that may have chosen it is not stored. */
 function shellOf({ env }: Caller, circumstances: Circumstances) {
   const { model, handover } = circumstances;
-  const addresses = pick(env, (name) => modelsOf(circumstances).some((choice) => choice.addressVariable === name));
+  const names = [...modelsOf(circumstances).map((choice) => choice.addressVariable), "ANTHROPIC_WORKSPACE_ID"];
+  const addresses = pick(env, (name) => names.includes(name));
   return { env: { ...toolchainVariables(env), ...addresses, ...(model && { GOAL_MODEL: model.spec }) }, handover };
 }
 

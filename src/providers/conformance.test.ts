@@ -87,6 +87,30 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     expect(server.requests.at(-1).text).toContain("Shortened.");
   });
 
+  test("goes on without reasoning that the provider refuses, and keeps what is newer", async () => {
+    const why = {
+      anthropic: "Invalid `signature` in `thinking` block. The block is bound to a different conversation.",
+      responses: "The encrypted content for item rs_1 could not be verified.",
+      chat: "Invalid signature in thinking block",
+    }[api];
+    const refusal = httpError(400, "invalid_request_error", {}, why);
+    const { server, complete } = await connect(api, ({ text, turn }) =>
+      text.includes("thought 0") ? refusal : read("a", { reasoning: `thought ${turn}` }),
+    );
+
+    const history = [ask];
+    for (let turn = 0; turn < 3; turn++) history.push(...answered((await complete(history)).message));
+
+    expect(server.requests.map(({ text }) => text.match(/thought \d/g))).toEqual([
+      null,
+      ["thought 0"],
+      null,
+      ["thought 1"],
+    ]);
+    server.script = () => refusal;
+    await expect(complete(history)).rejects.toMatchObject({ fault: "rejected" });
+  });
+
   test("makes a valid request of empty turns, empty results and half a character", async () => {
     const { server, complete } = await connect(api, [say("", { reasoning: "nothing to say" })]);
     const { message: empty } = await complete();
@@ -219,6 +243,11 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
 
     expect(error.fault).toBe("outage");
     expect(error.usage.outputTokens).toBeGreaterThan(1);
+  });
+
+  test("does not take a safety filter inside a stream for an outage", async () => {
+    const { complete } = await connect(api, [say("Half", { streamError: "cyber_policy" })]);
+    await expect(complete()).rejects.toMatchObject({ fault: "rejected", message: expect.stringContaining("filter") });
   });
 
   test("takes a server that is down as an outage", async () => {

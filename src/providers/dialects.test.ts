@@ -1,7 +1,7 @@
 // Bodies for the hosted services are only built here, never sent.
 import { describe, expect, test } from "vitest";
 import { answered, ask, choiceOf, connect, requestOf } from "../../test/support/model-server/connect.ts";
-import { call, calls } from "../../test/support/model-server/index.ts";
+import { call, calls, say } from "../../test/support/model-server/index.ts";
 import { messagesRequest } from "./anthropic/messages-request.ts";
 import { describeEndpoint } from "./endpoint.ts";
 import { chatRequest } from "./openai/chat-request.ts";
@@ -28,6 +28,13 @@ describe("Anthropic", () => {
   ])("gets the effort for %s, with thinking %j", (id, thinking) => {
     const body = bodyOf({ id, effort: "high" });
     expect([body.output_config, body.thinking]).toEqual([{ effort: "high" }, thinking]);
+  });
+
+  test("says why it refused", async () => {
+    const { complete } = await connect("anthropic", [
+      say("First, I", { refusal: true, explanation: "It is malware." }),
+    ]);
+    expect(await complete()).toMatchObject({ stop: "refused", message: { text: "It is malware." } });
   });
 });
 
@@ -80,4 +87,39 @@ test("OpenRouter gets its reasoning details back whole, its own effort field, an
   expect(messages[2].reasoning_details).toEqual([{ ...text, text: "one two", signature: "signed" }, sealed]);
   expect(messages.map(marked)).toEqual([true, false, false, true]);
   expect(reasoning).toEqual({ effort: "low" });
+});
+
+test.each([
+  ["no unsigned thinking of Claude's", [{ type: "reasoning.text", format: "anthropic-claude-v1", text: "cut" }]],
+  ["an empty list of details", []],
+])("OpenRouter gets back %s", async (_, details) => {
+  const reply = call("list_files", {}, { deltas: [{ reasoning: "cut", reasoning_details: details }] });
+  const { server, complete } = await connect("chat", [reply], { provider: "openrouter" });
+
+  await complete([ask, ...answered((await complete()).message)]);
+
+  const { reasoning, reasoning_details } = server.requests[1].body.messages[2];
+  expect([reasoning, reasoning_details]).toEqual([undefined, []]);
+});
+
+test("Gemini gets its signature back on the call that had it", async () => {
+  const extra_content = { google: { thought_signature: "signed" } };
+  const named = { function: { name: "list_files", arguments: "{}" } };
+  const deltas = [{ tool_calls: [{ id: "a", ...named, extra_content }] }, { tool_calls: [{ id: "b", ...named }] }];
+  const { server, complete } = await connect("chat", [{ deltas }]);
+
+  const stored = JSON.stringify((await complete()).message);
+  await complete([ask, ...answered(JSON.parse(stored))]);
+
+  const sent = server.requests[1].body.messages[2].tool_calls;
+  expect(sent.map((each) => each.extra_content)).toEqual([extra_content, undefined]);
+});
+
+test.each([
+  [{ object: "error", message: "Over the maximum context length" }],
+  [[{ error: { code: 400, message: "Over the maximum context length" } }]],
+  [{ detail: "Over the maximum context length" }],
+])("an error with the body %j is understood", async (body) => {
+  const { complete } = await connect("chat", [{ error: { status: 400, body } }]);
+  await expect(complete()).rejects.toMatchObject({ fault: "context_full" });
 });

@@ -42,7 +42,7 @@ export function describeEndpoint(choice: ModelChoice, givenKey: string | undefin
 
   const { hostname } = new URL(baseUrl);
   const key = givenKey?.trim() || undefined;
-  const variable = choice.keyVariable ?? `providers.${choice.provider}.keyVariable`;
+  const variable = keySourceOf(choice);
   if (!key && HOSTS.has(hostname)) {
     throw new ModelError("credentials", `${choice.spec} needs a key. Set ${variable}.`);
   }
@@ -54,6 +54,10 @@ export function describeEndpoint(choice: ModelChoice, givenKey: string | undefin
   const stallTimeout = choice.stallTimeout ?? (local ? LOCAL_STALL_MS : HOSTED_STALL_MS);
   return { ...choice, baseUrl, stallTimeout, service: HOSTS.get(hostname) ?? serviceByName(choice), local, key };
 }
+
+/** Where the user is told to put a key. */
+export const keySourceOf = ({ keyVariable, provider }: ModelChoice) =>
+  keyVariable ?? `providers.${provider}.keyVariable`;
 
 /** These two keep their dialect when the settings send them through a proxy. */
 function serviceByName({ provider }: ModelChoice): Service {

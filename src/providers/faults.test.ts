@@ -21,8 +21,21 @@ test.each([
   [503, { message: "Loading model" }, "outage"],
   [undefined, { code: 429, message: "Provider returned error" }, "rate_limit"],
   [undefined, { code: "invalid_prompt" }, "rejected"],
+  [undefined, { code: "data_residency_mismatch" }, "rejected"],
+  [403, { code: 403, message: "This model requires moderation. Your input was flagged" }, "rejected"],
+  [400, { message: "Provider returned error", metadata: { raw: '{"message":"prompt is too long"}' } }, "context_full"],
+  [400, { message: "Input is too long for requested model." }, "context_full"],
+  [400, { message: "The input token count (1196265) exceeds the maximum number of tokens allowed" }, "context_full"],
+  [400, { message: "This model's maximum prompt length is 131072" }, "context_full"],
 ])("takes %s %j as %s", (status, error, fault) => {
   expect(explain(status, error).fault).toBe(fault);
+});
+
+test.each([
+  [404, "No endpoints found that support tool use.", "Use a model that can call tools"],
+  [400, "Function tools with reasoning_effort are not supported for x in /v1/chat/completions.", "openai-responses/"],
+])("knows the cure for %i %s", (status, message, cure) => {
+  expect(explain(status, { message }).message).toContain(cure);
 });
 
 test("takes a 402 with a wait as a rate limit", () => {

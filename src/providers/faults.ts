@@ -1,4 +1,4 @@
-import type { Endpoint } from "./endpoint.ts";
+import { type Endpoint, keySourceOf } from "./endpoint.ts";
 import { ModelError, type ModelFault, type Usage } from "./model.ts";
 import { Stalled } from "./transport.ts";
 
@@ -17,6 +17,8 @@ interface ErrorBody {
   type?: unknown;
   code?: unknown;
   details?: { error_code?: unknown };
+  /** OpenRouter says only "Provider returned error", and puts the provider's own answer here. */
+  metadata?: { raw?: unknown };
   /** Anthropic's SDK keeps the envelope. */
   error?: ErrorBody;
 }
@@ -31,17 +33,18 @@ interface Failure {
 
 const NO_CREDIT = /insufficient_quota|credit.balance|spend.limit|usage.limit|billing_error/i;
 const TOO_LONG =
-  /context.length|context.window|exceed.{0,25}context|prompt is too long|request.too.large|maximum model length/i;
-const NO_TOOL_SUPPORT = /--jinja|--enable-auto-tool-choice|does not support tools/;
+  /context.(length|window)|exceed.{0,25}context|(prompt|input) is too long|request.too.large|maximum (model|prompt) length|input token count.{0,20}exceeds/i;
+const NO_TOOL_SUPPORT = /--jinja|--enable-auto-tool-choice|does not support tools|endpoints found that support tool/;
+const NO_TOOLS_THROUGH_CHAT = /tools.{0,100}not supported.{0,100}chat\/completions/;
+const NO_WORKSPACE = /anthropic-workspace-id/;
+const FLAGGED = /\b(bio|cyber|content|misalignment)_policy|was flagged/;
+const STALE_REASONING = /Invalid .?signature.? in .?thinking|encrypted content.{0,200}could not be verified/;
 
 /** Turns whatever a call threw into a fault, with its cause and its cure. */
 export function faultOf(error: unknown, endpoint: Endpoint, usage: Usage | undefined): ModelError {
-  let thrown = error as Thrown;
-  while (thrown.cause) thrown = thrown.cause;
+  const { thrown, body, said } = unwrap(error);
   if (thrown instanceof Stalled) return new ModelError("outage", stallMessage(endpoint), { usage });
 
-  const body = thrown.error?.error ?? thrown.error;
-  const said = String(body?.message ?? (thrown.message || thrown.code));
   const failure: Failure = {
     status: thrown.status ?? (typeof body?.code === "number" ? body.code : undefined),
     words: [body?.type, body?.code, body?.details?.error_code, said].join(" "),
@@ -57,13 +60,27 @@ export function faultOf(error: unknown, endpoint: Endpoint, usage: Usage | undef
   return new ModelError(fault, message, { retryAfterMs: failure.retryAfterMs, usage });
 }
 
+/** Whether the provider refused reasoning in the history, as it does when that was made for another account or prompt. */
+export const refusesReasoning = (error: unknown) => STALE_REASONING.test(unwrap(error).said);
+
+function unwrap(error: unknown) {
+  let thrown = error as Thrown;
+  while (thrown.cause) thrown = thrown.cause;
+
+  const body = thrown.error?.error ?? thrown.error;
+  const message = String(body?.message ?? (thrown.message || thrown.code));
+  const raw = body?.metadata?.raw;
+  return { thrown, body, said: raw ? `${message}: ${typeof raw === "string" ? raw : JSON.stringify(raw)}` : message };
+}
+
 function stallMessage({ spec, stallTimeout }: Endpoint): string {
   return `${spec} sent nothing for ${stallTimeout / 1000} s. If it is only slow, raise models."${spec}".stallTimeout.`;
 }
 
 function classify({ status, words, retryAfterMs }: Failure): ModelFault {
   if (status === 402) return retryAfterMs === undefined ? "credentials" : "rate_limit";
-  if (status === 401 || status === 403 || NO_CREDIT.test(words)) return "credentials";
+  if (FLAGGED.test(words)) return "rejected";
+  if (status === 401 || status === 403 || NO_CREDIT.test(words) || NO_WORKSPACE.test(words)) return "credentials";
   if (status === 413 || TOO_LONG.test(words)) return "context_full";
   if (status === 429) return "rate_limit";
   if (NO_TOOL_SUPPORT.test(words)) return "rejected";
@@ -71,16 +88,17 @@ function classify({ status, words, retryAfterMs }: Failure): ModelFault {
 
   if (/rate_limit|slow_down/.test(words)) return "rate_limit";
   if (/authentication_error|permission_error/.test(words)) return "credentials";
-  return /invalid_|not_found/.test(words) ? "rejected" : "outage";
+  return /invalid_|not_found|data_residency/.test(words) ? "rejected" : "outage";
 }
 
 function cure(fault: ModelFault, { status, words }: Failure, endpoint: Endpoint): string {
   const settings = `models."${endpoint.spec}"`;
-  const variable = endpoint.keyVariable ?? `providers.${endpoint.provider}.keyVariable`;
+  const variable = keySourceOf(endpoint);
 
   switch (fault) {
     case "credentials":
       if (status === 402 || NO_CREDIT.test(words)) return "Add credit to the account, or raise its spending limit.";
+      if (NO_WORKSPACE.test(words)) return "Set ANTHROPIC_WORKSPACE_ID, or use a key that is made for one workspace.";
       return endpoint.key ? `Check the key in ${variable}.` : `Set ${variable}.`;
     case "rate_limit":
       return "Wait, or run fewer goals at once.";
@@ -90,6 +108,8 @@ function cure(fault: ModelFault, { status, words }: Failure, endpoint: Endpoint)
     case "outage":
       return endpoint.local ? "Check that the server is running, and read its log." : "Try again later.";
     case "rejected":
+      if (FLAGGED.test(words)) return "The provider's safety filter stopped it. Use another model for this goal.";
+      if (NO_TOOLS_THROUGH_CHAT.test(words)) return `Use openai-responses/${endpoint.id}.`;
       if (NO_TOOL_SUPPORT.test(words)) return "Use a model that can call tools, and turn them on in its server.";
       if (status && status < 400) return "Redirects are not followed: use the final address as the base URL.";
       if (status === 404) return "Check the model's id and the base URL.";

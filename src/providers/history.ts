@@ -1,17 +1,17 @@
 import { wellFormed } from "../sandbox/output.ts";
-import type { Message, ModelRequest } from "./model.ts";
+import type { AssistantMessage, Message, ModelRequest } from "./model.ts";
 
 const CONTINUE: Message = { role: "user", text: "Continue." };
 const WHEN_EMPTY = { user: "(empty)", assistant: "(no reply)", tool: "(no output)" };
 
 /**
  * The request in a form that every API takes: no empty turn, no two user turns in a row (some chat templates refuse
- * them), no assistant turn first or last, and no `native` data from another source.
+ * them), no assistant turn first or last, and `native` data only where `keepsNative` says so.
  */
-export function sendable(request: ModelRequest, source: string): ModelRequest {
+export function sendable(request: ModelRequest, keepsNative: (message: AssistantMessage) => boolean): ModelRequest {
   const messages: Message[] = [];
 
-  for (const message of request.messages.map((original) => repaired(original, source))) {
+  for (const message of request.messages.map((original) => repaired(original, keepsNative))) {
     const previous = messages.at(-1);
     if (message.role === "user" && previous?.role === "user") {
       messages.splice(-1, 1, { role: "user", text: `${previous.text}\n\n${message.text}` });
@@ -25,10 +25,10 @@ export function sendable(request: ModelRequest, source: string): ModelRequest {
   return { ...request, system: wellFormed(request.system), messages };
 }
 
-function repaired(message: Message, source: string): Message {
+function repaired(message: Message, keepsNative: (message: AssistantMessage) => boolean): Message {
   const whenEmpty = message.role === "assistant" && message.calls.length > 0 ? "" : WHEN_EMPTY[message.role];
   const text = message.text.trim() ? wellFormed(message.text) : whenEmpty;
   if (message.role !== "assistant") return { ...message, text };
 
-  return { ...message, text, native: message.native?.source === source ? message.native : undefined };
+  return { ...message, text, native: keepsNative(message) ? message.native : undefined };
 }

@@ -5,17 +5,21 @@ import type { Adapter, Draft } from "./adapter.ts";
 import { customModel } from "./custom.ts";
 import { refuseCutPrompt } from "./cut-prompt.ts";
 import { describeEndpoint, type Endpoint } from "./endpoint.ts";
-import { faultOf } from "./faults.ts";
+import { faultOf, refusesReasoning } from "./faults.ts";
 import { sendable } from "./history.ts";
 import { withoutLargeBounds } from "./large-bounds.ts";
-import type { AssistantMessage, Model, ModelReply, ModelRequest } from "./model.ts";
+import type { AssistantMessage, Message, Model, ModelReply, ModelRequest } from "./model.ts";
 import { findPrices } from "./prices.ts";
 import { callsInText, withoutThinking } from "./text-calls.ts";
 import { settleCalls } from "./tool-calls.ts";
 import { usageOf } from "./usage.ts";
 
+/** Reasoning counts towards the cap, and one that is too low buys a reply with nothing else in it. */
+const REASONING_OUTPUT_TOKENS = 32_000;
+/** The most that GPT-4o takes. */
 const HOSTED_OUTPUT_TOKENS = 16_384;
 const LOCAL_OUTPUT_TOKENS = 8192;
+const TAKES_LONG_REPLIES = /(^|\/)(claude-(?!3)|gpt-[5-9](?!.*chat)|o[1-9]|deepseek-(flash|v4))/;
 
 /** Makes no request. Throws a `ModelError` when a hosted service has no key. */
 export async function openModel(
@@ -29,6 +33,9 @@ export async function openModel(
   const endpoint = describeEndpoint(choice, key);
   const [adapter, prices] = await Promise.all([loadAdapter(endpoint), findPrices(endpoint)]);
   const contextWindow = choice.contextWindow ?? prices.contextWindow;
+  const withRefusedReasoning = new WeakSet<Message>();
+  const keepsNative = (message: AssistantMessage) =>
+    message.native?.source === sourceOf(endpoint) && !withRefusedReasoning.has(message);
 
   async function complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
     signal.throwIfAborted();
@@ -37,7 +44,7 @@ export async function openModel(
     const draft: Draft = { text: "", reasoning: "", calls: [] };
     let failure: unknown = new Error("the stream ended before the reply did");
     try {
-      await withOwnSignal(signal, (own) => adapter(sendable(fitted, sourceOf(endpoint)), draft, own));
+      await withOwnSignal(signal, (own) => adapter(sendable(fitted, keepsNative), draft, own));
     } catch (error) {
       failure = error;
     }
@@ -46,6 +53,12 @@ export async function openModel(
     signal.throwIfAborted();
     if (!draft.stop) {
       const began = draft.counts || draft.text || draft.reasoning || draft.calls.length > 0;
+      const reasoned = request.messages.filter((message) => message.role === "assistant" && keepsNative(message));
+      // Such a refusal costs nothing, and would be the answer to every later request of the conversation.
+      if (!began && reasoned.length > 0 && refusesReasoning(failure)) {
+        for (const message of reasoned) withRefusedReasoning.add(message);
+        return complete(request, signal);
+      }
       throw faultOf(failure, endpoint, began ? usageOf(draft, request, prices) : undefined);
     }
 
@@ -84,8 +97,9 @@ async function withOwnSignal(signal: AbortSignal, run: (own: AbortSignal) => Pro
   await run(controller.signal).finally(() => signal.removeEventListener("abort", abort));
 }
 
-function defaultOutputTokens({ local }: Endpoint, contextWindow: number | null): number {
-  const usual = local ? LOCAL_OUTPUT_TOKENS : HOSTED_OUTPUT_TOKENS;
+function defaultOutputTokens({ id, local }: Endpoint, contextWindow: number | null): number {
+  const hosted = TAKES_LONG_REPLIES.test(id) ? REASONING_OUTPUT_TOKENS : HOSTED_OUTPUT_TOKENS;
+  const usual = local ? LOCAL_OUTPUT_TOKENS : hosted;
   return contextWindow ? Math.min(usual, Math.ceil(contextWindow / 4)) : usual;
 }
 

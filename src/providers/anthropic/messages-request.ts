@@ -23,7 +23,7 @@ interface Turn {
 const CACHED = { type: "ephemeral" } as const;
 const BEFORE_ADAPTIVE_THINKING = /claude-(3|[a-z]+-4(-[0-5])?(-\d{8})?$)/;
 
-export function messagesRequest(request: ModelRequest, { id, effort }: Endpoint) {
+export function messagesRequest(request: ModelRequest, { id, effort, workspaceId }: Endpoint) {
   const { turns, prefix } = conversation(request);
   const tools = request.tools.map(({ name, description, parameters }) => ({
     name,
@@ -42,6 +42,8 @@ export function messagesRequest(request: ModelRequest, { id, effort }: Endpoint)
   if (tools.length > 0) body.tools = tools;
   if (effort) body.output_config = { effort: effort as Anthropic.OutputConfig["effort"] };
   if (effort && !BEFORE_ADAPTIVE_THINKING.test(id)) body.thinking = { type: "adaptive" };
+  // The SDK moves it to a header.
+  if (workspaceId) body.workspace_id = workspaceId;
 
   return { body, prefix };
 }

@@ -33,6 +33,8 @@ export function messagesAdapter(endpoint: Endpoint): Adapter {
         case "message_delta":
           draft.counts = recount(draft.counts, event.usage);
           reason = event.delta.stop_reason ?? reason;
+          // What was written before a refusal is only a fragment.
+          if (reason === "refusal") draft.text = event.delta.stop_details?.explanation ?? draft.text;
           break;
         case "message_stop":
           draft.native = nativeOf([...blocks.values()], prefix);

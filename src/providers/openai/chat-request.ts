@@ -13,9 +13,15 @@ export interface Reasoning {
   reasoning_details?: ReasoningDetail[];
 }
 
+export interface Native extends Reasoning {
+  /** For each call, its `extra_content`. Gemini signs its reasoning there, and refuses a call that comes back without. */
+  extras?: unknown[];
+}
+
 export interface ReasoningDetail {
   type?: string;
   index?: number;
+  format?: string;
   text?: string;
   summary?: string;
   signature?: string;
@@ -68,10 +74,12 @@ function toChatMessage(message: Message, endpoint: Endpoint): ChatMessage {
 }
 
 function assistantMessage(message: AssistantMessage, { service }: Endpoint): ChatMessage & Reasoning {
-  const calls = message.calls.map(({ id, name, args }) => ({
+  const { extras, ...reasoning } = (message.native?.data ?? {}) as Native;
+  const calls = message.calls.map(({ id, name, args }, index) => ({
     id,
     type: "function" as const,
     function: { name, arguments: JSON.stringify(args) },
+    extra_content: extras?.[index] ?? undefined,
   }));
 
   return {
@@ -81,7 +89,7 @@ function assistantMessage(message: AssistantMessage, { service }: Endpoint): Cha
     ...(calls.length > 0 && { tool_calls: calls }),
     // DeepSeek wants the field on every turn, even one that another model wrote.
     ...(service === "deepseek" && { reasoning_content: "" }),
-    ...(message.native?.data as Reasoning | undefined),
+    ...reasoning,
   };
 }
 

@@ -1,25 +1,31 @@
-import { OpenAI } from "openai";
+import type OpenAI from "openai";
 import { type Adapter, type Counts, type Draft, type DraftCall, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { parseJson } from "../tool-calls.ts";
-import { isolatedClient } from "../transport.ts";
-import { chatRequest, type Reasoning, type ReasoningDetail } from "./chat-request.ts";
+import { chatRequest, type Native, type Reasoning, type ReasoningDetail } from "./chat-request.ts";
+import { openaiClient } from "./client.ts";
 
 /** Looser than the SDK's type, as compatible servers leave out or change each of these. */
 interface CallDelta {
   index?: number;
   id?: string | null;
   function?: { name?: string | null; arguments?: unknown };
+  extra_content?: unknown;
 }
+
+type Call = DraftCall & { extra?: unknown };
 
 type ChatUsage = OpenAI.CompletionUsage & { prompt_cache_hit_tokens?: number; cost?: unknown };
 
+/** Through OpenRouter, these models refuse reasoning text without its signature, as a reply that was cut off has it. */
+const SIGNED_FORMATS = ["anthropic-claude-v1", "google-gemini-v1"];
+
 export function chatAdapter(endpoint: Endpoint): Adapter {
-  const client = isolatedClient(endpoint, (options) => new OpenAI(options));
+  const client = openaiClient(endpoint);
 
   // Raw chunks, because the SDK's own accumulator loses calls without an index, and most reasoning.
   return async (request, draft, signal) => {
-    const openCalls = new Map<number | undefined, DraftCall>();
+    const openCalls = new Map<number | undefined, Call>();
     const reasoning: Reasoning = {};
     let refused = false;
 
@@ -35,14 +41,14 @@ export function chatAdapter(endpoint: Endpoint): Adapter {
       for (const call of delta.tool_calls ?? []) extendCalls(draft.calls, openCalls, call);
 
       if (choice?.finish_reason) {
-        draft.native = nativeOf(reasoning);
+        draft.native = nativeOf(reasoning, draft.calls);
         draft.stop ??= refused ? "refused" : stopOf(choice.finish_reason);
       }
     }
   };
 }
 
-function extendCalls(calls: DraftCall[], open: Map<number | undefined, DraftCall>, delta: CallDelta): void {
+function extendCalls(calls: Call[], open: Map<number | undefined, Call>, delta: CallDelta): void {
   let call = open.get(delta.index);
   if (!call || startsAnother(call, delta)) {
     call = { id: "", name: "", json: "" };
@@ -54,6 +60,7 @@ function extendCalls(calls: DraftCall[], open: Map<number | undefined, DraftCall
   call.id ||= delta.id ?? "";
   call.name ||= delta.function?.name ?? "";
   call.json += typeof args === "string" ? args : JSON.stringify(args);
+  if (delta.extra_content) call.extra = delta.extra_content;
 }
 
 /** Some servers give every call the same index, or none, and some repeat the id and name in every piece. */
@@ -72,10 +79,11 @@ function extendReasoning(reasoning: Reasoning, delta: Reasoning): void {
   for (const field of ["reasoning_content", "reasoning"] as const) {
     if (delta[field]) reasoning[field] = (reasoning[field] ?? "") + delta[field];
   }
-  for (const detail of delta.reasoning_details ?? []) {
-    reasoning.reasoning_details ??= [];
-    extendDetails(reasoning.reasoning_details, detail);
-  }
+  if (!delta.reasoning_details) return;
+
+  // Even an empty list goes back: DeepSeek, through OpenRouter, wants it.
+  reasoning.reasoning_details ??= [];
+  for (const detail of delta.reasoning_details) extendDetails(reasoning.reasoning_details, detail);
 }
 
 /** OpenRouter streams a block in pieces and its signature last. It is only valid when whole again. */
@@ -90,12 +98,20 @@ function extendDetails(details: ReasoningDetail[], piece: ReasoningDetail): void
   if (piece.text) last.text = (last.text ?? "") + piece.text;
   if (piece.summary) last.summary = (last.summary ?? "") + piece.summary;
   if (piece.signature) last.signature = piece.signature;
+  if (piece.format) last.format = piece.format;
 }
 
-function nativeOf(reasoning: Reasoning): Reasoning | undefined {
+function nativeOf(reasoning: Reasoning, calls: Call[]): Native | undefined {
   // The details hold the same text as the plain field.
-  if (reasoning.reasoning_details) return { reasoning_details: reasoning.reasoning_details };
-  return Object.keys(reasoning).length > 0 ? reasoning : undefined;
+  const { reasoning: _, reasoning_details: details, ...rest } = reasoning;
+  const native: Native = details ? { ...rest, reasoning_details: details.filter(isSendable) } : { ...reasoning };
+  if (calls.some(({ extra }) => extra)) native.extras = calls.map(({ extra }) => extra);
+
+  return Object.keys(native).length > 0 ? native : undefined;
+}
+
+function isSendable({ type, format = "", signature }: ReasoningDetail): boolean {
+  return type !== "reasoning.text" || !SIGNED_FORMATS.includes(format) || Boolean(signature);
 }
 
 function countsOf(usage: ChatUsage, { service }: Endpoint): Counts {

@@ -1,13 +1,13 @@
-import { OpenAI } from "openai";
+import type OpenAI from "openai";
 import { type Adapter, type Counts, type Draft, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
-import { isolatedClient } from "../transport.ts";
+import { openaiClient } from "./client.ts";
 import { type Part, responsesRequest, textOf } from "./responses-request.ts";
 
 type Item = OpenAI.Responses.ResponseOutputItem;
 
 export function responsesAdapter(endpoint: Endpoint): Adapter {
-  const client = isolatedClient(endpoint, (options) => new OpenAI(options));
+  const client = openaiClient(endpoint);
 
   return async (request, draft, signal) => {
     const body = responsesRequest(request, endpoint);

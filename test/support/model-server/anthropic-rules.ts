@@ -1,4 +1,4 @@
-import { digest } from "./dialect.ts";
+import { digest, objects } from "./dialect.ts";
 
 const ID = /^[\w-]+$/;
 const NAME = /^[\w-]{1,128}$/;
@@ -9,19 +9,19 @@ export function blocksOf(message, type?: string) {
   return type ? blocks.filter((block) => block.type === type) : blocks;
 }
 
-/** What a thinking block at this place in the history is bound to. */
-export function prefixOf(body, index: number): string {
-  const earlier = body.messages.slice(0, index).flatMap((message) => blocksOf(message));
-  return digest([body.system, body.tools, earlier]);
+const isThinking = (block) => block.type === "thinking";
+
+/** The blocks of the first `count` messages. */
+export const blocksBefore = (body, count: number) => body.messages.slice(0, count).flatMap((each) => blocksOf(each));
+
+/** A thinking block is bound to its text, to all else before it, and to the thinking block that it followed. */
+export function signatureOf(thinking: string, body, earlier): string {
+  const prefix = digest([body.system, body.tools, earlier.filter((block) => !isThinking(block))]);
+  return [digest(thinking), prefix, digest(earlier.findLast(isThinking)?.thinking ?? null)].join(".");
 }
 
-export function signatureOf(thinking: string, prefix: string): string {
-  return `${digest(thinking)}.${prefix}`;
-}
-
-/** `thoughtBefore` holds the first call of each reply that began with thinking, joined to its prefix. */
-export function anthropicViolation(body, thoughtBefore: Set<string>): string | undefined {
-  return parameters(body) ?? shape(body) ?? pairing(body) ?? thinking(body, thoughtBefore);
+export function anthropicViolation(body): string | undefined {
+  return parameters(body) ?? shape(body) ?? pairing(body) ?? thinking(body);
 }
 
 function parameters(body) {
@@ -36,6 +36,7 @@ function parameters(body) {
     if (!NAME.test(name)) return `tools.name: String should match pattern '${NAME.source}'`;
     if (schema?.type !== "object") return "tools.input_schema.type: Input should be 'object'";
     if (schema.oneOf || schema.anyOf || schema.allOf) return "input_schema does not support unions at the top level";
+    if (objects(schema).some(({ items }) => Array.isArray(items))) return "input_schema: must match draft 2020-12";
   }
 
   const parts = [body, ...(body.tools ?? []), ...blocksOf({ content: body.system })];
@@ -77,22 +78,23 @@ function pairing({ messages }) {
   }
 }
 
-function thinking(body, thoughtBefore: Set<string>) {
-  for (const [index, message] of body.messages.entries()) {
-    const thoughts = blocksOf(message, "thinking");
-    if (message.role !== "assistant" || (thoughts.length === 0 && thoughtBefore.size === 0)) continue;
+function thinking(body) {
+  if (body.messages.some((message) => blocksOf(message).at(-1).type === "thinking")) {
+    return "The final block of a message cannot be `thinking`.";
+  }
 
-    const prefix = prefixOf(body, index);
-    if (blocksOf(message).at(-1).type === "thinking") return "The final block of a message cannot be `thinking`.";
-    if (thoughts.length === 0 && thoughtBefore.has(`${blocksOf(message, "tool_use")[0]?.id}.${prefix}`)) {
-      return `messages.${index}: Expected \`thinking\` or \`redacted_thinking\`, but found \`tool_use\``;
-    }
+  const blocks = blocksBefore(body, body.messages.length);
+  for (const [index, block] of blocks.entries()) {
+    if (!isThinking(block)) continue;
 
-    for (const block of thoughts) {
-      if (!block.signature?.startsWith(digest(block.thinking))) return "Invalid `signature` in `thinking` block";
-      if (block.signature !== signatureOf(block.thinking, prefix)) {
-        return `messages.${index}: this \`thinking\` block is bound to a different conversation`;
-      }
+    const [text, prefix, previous] = signatureOf(block.thinking, body, blocks.slice(0, index)).split(".");
+    const signed = block.signature?.split(".") ?? [];
+    if (signed[0] !== text) return "Invalid `signature` in `thinking` block";
+
+    // The oldest blocks may be left out, but none between others.
+    const isUnbroken = signed[2] === previous || index === blocks.findIndex(isThinking);
+    if (signed[1] !== prefix || !isUnbroken) {
+      return "Invalid `signature` in `thinking` block. The block is bound to a different conversation.";
     }
   }
 }

@@ -1,23 +1,19 @@
-import { anthropicViolation, blocksOf, prefixOf, signatureOf } from "./anthropic-rules.ts";
+import { anthropicViolation, blocksBefore, blocksOf, signatureOf } from "./anthropic-rules.ts";
 import { type Answer, type Dialect, halves, invalid, namedEvent, strings } from "./dialect.ts";
 
 export function anthropicDialect(): Dialect {
-  const thoughtBefore = new Set<string>();
-
   return {
     results: (body) =>
       body.messages
         .flatMap((message) => blocksOf(message, "tool_result"))
         .map((block) => strings(block.content).join("\n")),
     turn: (body) => body.messages.filter((message) => message.role === "assistant").length,
-    violation: (body) => anthropicViolation(body, thoughtBefore),
+    violation: anthropicViolation,
 
-    stream(answer, body) {
-      const prefix = prefixOf(body, body.messages.length);
-      if (answer.reasoning !== undefined && answer.calls[0]) thoughtBefore.add(`${answer.calls[0].id}.${prefix}`);
-
-      return { content: content(answer, body.model, prefix).map(namedEvent), ending: ending(answer).map(namedEvent) };
-    },
+    stream: (answer, body) => ({
+      content: content(answer, body).map(namedEvent),
+      ending: ending(answer).map(namedEvent),
+    }),
 
     ping: namedEvent({ type: "ping" }),
     streamError: (type) => namedEvent({ type: "error", error: { type, message: type } }),
@@ -26,7 +22,8 @@ export function anthropicDialect(): Dialect {
   };
 }
 
-function content(answer: Answer, model: string, prefix: string) {
+function content(answer: Answer, body) {
+  const { model } = body;
   const { input, cacheRead, cacheWrite } = answer.usage;
   const usage = {
     input_tokens: input - cacheRead - cacheWrite,
@@ -38,7 +35,7 @@ function content(answer: Answer, model: string, prefix: string) {
 
   return [
     { type: "message_start", message: { ...message, usage: answer.noUsage ? undefined : usage } },
-    ...blocks(answer, prefix).flatMap(({ start, deltas }, index) => [
+    ...blocks(answer, body).flatMap(({ start, deltas }, index) => [
       { type: "content_block_start", index, content_block: start },
       ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
       { type: "content_block_stop", index },
@@ -46,12 +43,13 @@ function content(answer: Answer, model: string, prefix: string) {
   ];
 }
 
-function blocks({ reasoning, text, calls }: Answer, prefix: string) {
+function blocks({ reasoning, text, calls }: Answer, body) {
   const all: { start: object; deltas: object[] }[] = [];
 
   if (reasoning !== undefined) {
     const pieces = halves(reasoning).map((thinking) => ({ type: "thinking_delta", thinking }));
-    const signature = { type: "signature_delta", signature: signatureOf(reasoning, prefix) };
+    const earlier = blocksBefore(body, body.messages.length);
+    const signature = { type: "signature_delta", signature: signatureOf(reasoning, body, earlier) };
     all.push({ start: { type: "thinking", thinking: "", signature: "" }, deltas: [...pieces, signature] });
   }
   if (text) {
@@ -66,7 +64,11 @@ function blocks({ reasoning, text, calls }: Answer, prefix: string) {
 
 function ending(answer: Answer) {
   const usage = answer.noUsage ? undefined : { output_tokens: answer.usage.output };
-  return [{ type: "message_delta", delta: { stop_reason: stopReason(answer) }, usage }, { type: "message_stop" }];
+  const details = answer.refusal ? { type: "refusal", category: null, explanation: answer.explanation ?? null } : null;
+  return [
+    { type: "message_delta", delta: { stop_reason: stopReason(answer), stop_details: details }, usage },
+    { type: "message_stop" },
+  ];
 }
 
 function stopReason(answer: Answer): string {

@@ -41,6 +41,11 @@ export function strings(value: unknown): string[] {
   return typeof value === "string" ? [value] : Object.values(value ?? {}).flatMap(strings);
 }
 
+/** Every object inside a value, itself included. */
+export function objects(value: unknown) {
+  return value && typeof value === "object" ? [value, ...Object.values(value).flatMap(objects)] : [];
+}
+
 /** Cache marks move from request to request, and are no part of a conversation. */
 export function digest(value: unknown): string {
   const json = JSON.stringify(value, (key, inner) => (key === "cache_control" ? undefined : inner));

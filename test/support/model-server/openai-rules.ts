@@ -1,4 +1,4 @@
-import { invalid } from "./dialect.ts";
+import { invalid, objects } from "./dialect.ts";
 import type { Refusal } from "./replies.ts";
 
 const NAME = /^[\w-]{1,64}$/;
@@ -21,6 +21,7 @@ export function chatViolation(body): string | undefined {
   return (
     sampling(body, body.reasoning_effort) ??
     names([...(tools ?? []), ...calls].map((entry) => entry.function?.name)) ??
+    arrays(tools) ??
     argumentsAreJson(calls) ??
     chatPairing(messages) ??
     (model.startsWith("deepseek") ? deepSeek(body) : undefined)
@@ -39,6 +40,10 @@ function sampling(body, effort: string | undefined) {
 
 function names(all: (string | undefined)[]) {
   if (all.some((name) => !NAME.test(name ?? ""))) return `Invalid 'name': expected a match for '${NAME.source}'.`;
+}
+
+function arrays(tools) {
+  if (objects(tools).some(({ type, items }) => type === "array" && !items)) return "array schema missing items";
 }
 
 function argumentsAreJson(calls) {
@@ -88,6 +93,7 @@ export function responsesViolation(body, reasoningOf: Map<string, string>): stri
     sampling(body, body.reasoning?.effort) ??
     names([...tools, ...calls].map((entry) => entry.name)) ??
     strictness(tools) ??
+    arrays(tools) ??
     untypedReply(body.input) ??
     responsesPairing(body.input) ??
     reasoningItems(body, reasoningOf)

@@ -35,10 +35,28 @@ describe("Anthropic Messages", () => {
     ["maximum of 4", (body) => body.messages[2].content.push(mark, mark)],
     ["tools.name", (body) => set(body.tools[0], { name: "a.b" })],
     ["Invalid `signature`", (body) => set(body.messages[1].content[0], { thinking: "changed" })],
-    ["Expected `thinking`", (body) => body.messages[1].content.shift()],
+    ["2020-12", (body) => set(body.tools[0].input_schema.properties, { at: { type: "array", items: [{}, {}] } })],
+    ["bound to", (body) => body.messages[1].content.unshift({ type: "text", text: "before the thinking" })],
     ["different conversation", (body) => set(body.system[0], { text: "It is Tuesday." })],
     ["surrogate", (body) => set(body.messages[2].content[0], { content: "😀".slice(0, 1) })],
   ])("refuses with %s", (words, damage) => expectRefusal("anthropic", "claude", damage, words));
+
+  test("lets the oldest or the newest thinking be left out, but none between", async () => {
+    const { server, complete } = await connect("anthropic", ({ turn }) =>
+      call("list_files", {}, { reasoning: `${turn}` }),
+    );
+    const history = [ask];
+    for (let turn = 0; turn < 4; turn++) history.push(...answered((await complete(history)).message));
+
+    const statusWithout = async (index) => {
+      const body = structuredClone(server.requests[3].body);
+      body.messages[index].content.shift();
+      return (await fetch(`${server.url}/v1/messages`, { method: "POST", body: JSON.stringify(body) })).status;
+    };
+
+    expect(await Promise.all([1, 3, 5].map(statusWithout))).toEqual([200, 400, 200]);
+    expect(server.violations.splice(0)).toEqual([expect.stringContaining("different conversation")]);
+  });
 });
 
 describe("Responses", () => {
@@ -49,6 +67,7 @@ describe("Responses", () => {
     ["required following item", (body) => body.input.splice(2)],
     ["not persisted", (body) => delete body.input[1].encrypted_content, 404],
     ["strict", (body) => delete body.tools[0].strict],
+    ["missing items", (body) => set(body.tools[0].parameters.properties, { all: { type: "array" } })],
     ["top_p", (body) => set(body, { top_p: 1 })],
   ])("refuses with %s", (words, damage, status) => expectRefusal("responses", "gpt-5", damage, words, status));
 });

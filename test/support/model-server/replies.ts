@@ -11,6 +11,8 @@ export interface Flags {
   /** Stops at the output cap, halfway through the last call. */
   cutOff?: boolean;
   refusal?: boolean;
+  /** Messages only: why it was refused. */
+  explanation?: string;
   /** Goes silent before the end, with the connection open. */
   stall?: boolean;
   /** Destroys the connection before the end. */
@@ -43,6 +45,8 @@ export interface Refusal {
   message: string;
   code?: string;
   headers?: Record<string, string>;
+  /** In place of the API's usual body, for a server's quirks. */
+  body?: unknown;
 }
 
 export function say(text: string, flags: Flags = {}): Reply {

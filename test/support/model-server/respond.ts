@@ -10,7 +10,7 @@ const PING_EVERY_MS = 20;
 
 export function refuse(response: ServerResponse, dialect: Dialect, refusal: Refusal): void {
   response.writeHead(refusal.status, { "content-type": "application/json", ...refusal.headers });
-  response.end(JSON.stringify(dialect.errorBody(refusal)));
+  response.end(JSON.stringify(refusal.body ?? dialect.errorBody(refusal)));
 }
 
 export function toAnswer(reply: Reply, id: string, inputTokens: number): Answer {
