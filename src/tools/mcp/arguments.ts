@@ -1,13 +1,30 @@
 import type { Tool as OfferedTool } from "@modelcontextprotocol/sdk/types.js";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
 import { z } from "zod";
+import { isObject } from "../../providers/tool-calls.ts";
 
 type InputSchema = OfferedTool["inputSchema"];
 export type Arguments = Record<string, unknown>;
 
 /** The schema as the model sees it. The APIs want `properties`, and refuse these keywords at the top. */
-export function parametersOf({ $schema, oneOf, anyOf, allOf, not, ...schema }: InputSchema): Record<string, unknown> {
-  return { ...schema, properties: schema.properties ?? {} };
+export function parametersOf(schema: InputSchema): Record<string, unknown> {
+  const { $schema, oneOf, anyOf, allOf, not, ...rest } = withPlainArrays(schema);
+  return { ...rest, properties: rest.properties ?? {} };
+}
+
+/**
+ * One array can fail every request: OpenAI refuses it without `items`, and Anthropic refuses draft 7's tuples. The
+ * SDK's validator misreads the newer tuples. So a tuple becomes a list of any of its members, and the server judges.
+ */
+function withPlainArrays(schema: InputSchema): InputSchema {
+  const plain = (_: string, value: unknown) => {
+    if (!isObject(value) || ![value.type].flat().includes("array")) return value;
+
+    const { prefixItems, items, additionalItems, ...rest } = value;
+    const members = [prefixItems, items, additionalItems].flat().filter(isObject);
+    return { ...rest, items: members.length > 1 ? { anyOf: members } : (members[0] ?? {}) };
+  };
+  return JSON.parse(JSON.stringify(schema, plain));
 }
 
 /** Accepts what the server's whole schema accepts. */
@@ -30,7 +47,7 @@ export function argumentsSchema(schema: InputSchema): z.ZodType<Arguments> {
 function compile(schema: InputSchema): (args: Arguments) => string | undefined {
   try {
     // A validator for each schema, because one would take two schemas with the same `$id` for the same.
-    const validate = new AjvJsonSchemaValidator().getValidator(schema);
+    const validate = new AjvJsonSchemaValidator().getValidator(withPlainArrays(schema));
     return (args) => validate(args).errorMessage;
   } catch {
     // Such as a pattern in another language's dialect. The server is then the only judge.
