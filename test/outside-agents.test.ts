@@ -10,6 +10,7 @@ import { expectDone, world } from "./support/world.ts";
 const UNTIL = ["--until", "test -f made.txt"];
 const headless = (script, more = {}, ...args) => ({ command: "sh", args: ["-c", script, "sh", ...args], ...more });
 const command = (run) => ({ ask: { kind: "execute", rawInput: { command: run } }, run });
+const titled = (run) => ({ ask: { kind: "execute", title: run }, run });
 const by = (name, ...more) => ["make the file", "--executor", name, ...UNTIL, ...more];
 
 /** The stand-in is bundled into a folder on PATH, which is where the sandbox finds a real agent too. */
@@ -106,17 +107,21 @@ describe("an ACP agent", () => {
       edit("private/a"),
       edit("../outside"),
       edit(".env"),
+      titled("touch only-described"),
       command("touch made.txt"),
     ];
+    const gemini = [{ name: "gemini-cli", ...titled("rm README.md") }, titled("touch made.txt")];
     const w = await worldWithAcp(
-      { acp: steps },
+      { acp: steps, gemini },
       { permissions: { deny: ["run_command(rm *)", "write_file(private/*)"] } },
     );
 
-    const goal = await w.goal(...by("acp"));
-    expectDone(goal);
-    expect(w.filesOf(goal)).toEqual([".gitignore", "README.md", "heard.txt", "made.txt"]);
-    expect(w.fileOf(goal, "heard.txt")).toContain("the deny rule run_command(rm *) covers it");
+    for (const name of ["acp", "gemini"]) {
+      const goal = await w.goal(...by(name, "--no-cache"));
+      expectDone(goal);
+      expect(w.filesOf(goal)).toEqual([".gitignore", "README.md", "heard.txt", "made.txt"]);
+      expect(w.fileOf(goal, "heard.txt")).toContain("the deny rule run_command(rm *) covers it");
+    }
   });
 
   test("waits for an approval, and goes on from its files", async () => {

@@ -1,10 +1,12 @@
 // A stand-in for an agent that speaks ACP. Its argument is a JSON list of steps, which it takes at the first prompt.
+// The first step may give the agent a name.
 import { execSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { Readable, Writable } from "node:stream";
 import { agent, methods, ndJsonStream, PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
 
 const steps = JSON.parse(process.argv[2]);
+const agentInfo = { name: steps[0]?.name ?? "stand-in", version: "1" };
 const options = ["allow_always", "allow_once", "reject_once"].map((kind) => ({ kind, name: kind, optionId: kind }));
 
 async function takeSteps({ params: { sessionId, prompt }, client }) {
@@ -33,7 +35,7 @@ async function takeSteps({ params: { sessionId, prompt }, client }) {
 
 console.log("A banner that is not JSON");
 agent({ name: "stand-in" })
-  .onRequest(methods.agent.initialize, () => ({ protocolVersion: PROTOCOL_VERSION }))
+  .onRequest(methods.agent.initialize, () => ({ protocolVersion: PROTOCOL_VERSION, agentInfo }))
   .onRequest(methods.agent.session.new, () => ({ sessionId: "only" }))
   .onRequest(methods.agent.session.prompt, takeSteps)
   .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));

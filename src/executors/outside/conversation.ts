@@ -30,6 +30,7 @@ export function converse(stream: Stream, launch: Launch, first: string, context:
   const calls = new Map<string, ToolCallUpdate>();
   const objections: string[] = [];
   let said = "";
+  let agentName: string | undefined;
 
   // A request may name only the call's id, and leave the rest to the updates before it.
   function merged(update: ToolCallUpdate): ToolCallUpdate {
@@ -49,7 +50,7 @@ export function converse(stream: Stream, launch: Launch, first: string, context:
   }
 
   async function answer({ toolCall, options }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
-    const objection = await objectionTo(merged(toolCall), context);
+    const objection = await objectionTo(withCommand(merged(toolCall), agentName), context);
     if (objection) objections.push(objection);
 
     // Never "always": the agent would stop asking, and later calls would pass the rules by.
@@ -59,7 +60,10 @@ export function converse(stream: Stream, launch: Launch, first: string, context:
 
   async function work(agent: ClientContext): Promise<Account> {
     const late = new Error("It did not open a session within a minute. Do its arguments start it in ACP mode?");
-    const sessionId = await withTimeout(context.ports.deadline, START_MS, late, () => openSession(agent, launch.root));
+    const { sessionId, name } = await withTimeout(context.ports.deadline, START_MS, late, () =>
+      openSession(agent, launch.root),
+    );
+    agentName = name;
 
     let text = first;
     for (let turn = 1; ; turn++) {
@@ -84,15 +88,22 @@ export function converse(stream: Stream, launch: Launch, first: string, context:
 }
 
 /** It is offered no files or terminals of ours, so all that it does happens inside its sandbox. */
-async function openSession(agent: ClientContext, cwd: string): Promise<string> {
-  const { protocolVersion } = await agent.request(methods.agent.initialize, {
+async function openSession(agent: ClientContext, cwd: string): Promise<{ sessionId: string; name?: string }> {
+  const { protocolVersion, agentInfo } = await agent.request(methods.agent.initialize, {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
   });
   if (protocolVersion !== PROTOCOL_VERSION)
     throw new Error(`It speaks version ${protocolVersion} of ACP, and goald speaks ${PROTOCOL_VERSION}.`);
 
-  return (await agent.request(methods.agent.session.new, { cwd, mcpServers: [] })).sessionId;
+  const { sessionId } = await agent.request(methods.agent.session.new, { cwd, mcpServers: [] });
+  return { sessionId, name: agentInfo?.name };
+}
+
+/** Gemini CLI sends no input, and gives the command as the title. Another agent's title may be only a description. */
+function withCommand(call: ToolCallUpdate, agentName: string | undefined): ToolCallUpdate {
+  if (agentName !== "gemini-cli" || call.kind !== "execute") return call;
+  return { ...call, rawInput: call.rawInput ?? { command: call.title } };
 }
 
 function accountOf({ name, shorten }: Launch, stopReason: StopReason, said: string): Account {
