@@ -7,6 +7,7 @@ import { clip } from "../sandbox/output.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import type { Notice } from "./notice.ts";
 import type { Target } from "./targets.ts";
+import { webhookBody } from "./webhook-body.ts";
 
 export interface Failure {
   /** Holds no address and nothing that the target said, so it can be stored. */
@@ -28,7 +29,6 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 /** How a command finds the user's screen, and `goal` its state. */
 const SESSION =
   /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|XDG_(RUNTIME_DIR|STATE_HOME)|GOAL_HOME)$/;
-const ZERO_WIDTH_SPACE = "\u200b";
 
 /** Tries once, and says why it failed, if it did. Throws only when aborted. */
 export async function deliver(target: Target, notice: Notice, sender: Sender): Promise<Failure | undefined> {
@@ -53,11 +53,10 @@ async function post({ webhook, webhookVariable = "" }: Target, notice: Notice, s
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
     throw new UserError(`${webhookVariable} holds no http or https address`);
 
-  const text = inert(`${notice.title}\n${notice.message}`);
   const response = await fetch(url, {
     method: "POST",
     headers: { "content-type": "application/json" },
-    body: JSON.stringify({ text, mrkdwn: false, unfurl_links: false, unfurl_media: false, ...notice }),
+    body: JSON.stringify(webhookBody(new URL(url), notice)),
     // A redirect would take the notice to an address that the user never named.
     redirect: "manual",
     signal: sender.signal,
@@ -73,14 +72,6 @@ async function post({ webhook, webhookVariable = "" }: Target, notice: Notice, s
     retryAfterMs: Math.ceil(Number(headers.get("retry-after")) * 1000) || 0,
   };
 }
-
-/** Slack's three escapes, and an unseen break in whatever a chat would take for a mention or a link by itself. */
-const inert = (text: string) =>
-  text
-    .replace(/@|:(?=\/\/)|\](?=\()|(?<=[\p{L}\p{N}])\.(?=\p{L})/gu, `$&${ZERO_WIDTH_SPACE}`)
-    .replaceAll("&", "&amp;")
-    .replaceAll("<", "&lt;")
-    .replaceAll(">", "&gt;");
 
 async function run(command: string, target: Target, notice: Notice, sender: Sender) {
   const { runProcess } = await import("../sandbox/process.ts");
