@@ -83,7 +83,7 @@ jobs:
       - name: Show the results
         if: ${{ !cancelled() }}
         run: if [ -f "$RUNNER_TEMP/evals.md" ]; then cat "$RUNNER_TEMP/evals.md" >> "$GITHUB_STEP_SUMMARY"; fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: evals

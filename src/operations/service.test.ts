@@ -15,6 +15,7 @@ test("the launchd agent is a property list that holds odd paths as they are", (c
     ProgramArguments: command,
     EnvironmentVariables: { PATH: '/a "b":/é' },
     RunAtLoad: true,
+    ProcessType: "Interactive",
     KeepAlive: { SuccessfulExit: false },
   });
 });

@@ -92,6 +92,8 @@ export function launchdAgent({ name, command, env, log }: Service): string {
     .join("")}</dict>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+  <!-- Or launchd throttles the processor and disk of every check. -->
+  <key>ProcessType</key><string>Interactive</string>
   <key>ThrottleInterval</key><integer>60</integer>
   <key>StandardErrorPath</key>${text(log)}
 </dict>
