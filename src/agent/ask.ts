@@ -7,9 +7,9 @@ export interface Question extends Omit<ModelRequest, "maxOutputTokens"> {
   role: string;
   /** In place of the goal's own. */
   model?: string;
-  /** The attempt that asks, and the files as the asker has them. Without an attempt, a reply is never cached. */
+  /** The attempt that asks, and a name for the asker's files. Without an attempt, a reply is never cached. */
   attempt?: string;
-  tree?: string;
+  files?: string;
   signal: AbortSignal;
   /** Called in the transaction that books the reply, so that no crash can leave it paid for but lost. */
   keep(reply: ModelReply): void;

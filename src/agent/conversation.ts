@@ -1,18 +1,26 @@
+import { keyOf } from "../cache/entries.ts";
 import type { Message, ModelReply, ToolCall } from "../providers/model.ts";
 import type { Checkpoints } from "../queue/checkpoints.ts";
 import { type Compaction, compact } from "./compaction.ts";
 import { fingerprint, repeats } from "./repeats.ts";
 
-interface MessageStep {
+/** A call of a replayable tool, as it ran. */
+export type Edit = Pick<ToolCall, "name" | "args">;
+
+/** How a step left the files: stored as a tree, or one edit further on. */
+export interface FilesStep {
+  tree?: string;
+  edit?: Edit;
+}
+
+interface MessageStep extends FilesStep {
   message: Message;
   stop?: ModelReply["stop"];
-  /** The files after a call that may have changed them. */
-  tree?: string;
   isNote?: true;
 }
 
 /** `starting`: a call whose effects may reach beyond the workspace is about to run. */
-export type Step = MessageStep | { starting: string } | { compaction: Compaction } | { tree: string };
+export type Step = MessageStep | FilesStep | { starting: string } | { compaction: Compaction };
 
 /** An agent's history, checkpointed as it grows, from which the next thing to do can always be read off. */
 export class Conversation {
@@ -21,8 +29,11 @@ export class Conversation {
   readonly pinned = new Set<Message>();
   /** Calls of the latest reply that have no result yet. */
   pending: ToolCall[] = [];
-  /** The files as of the last finished call, if it changed them. */
+  /** The files as of the last finished call are this tree, or else the first one, with these edits made. */
   tree: string | undefined;
+  edits: Edit[] = [];
+  /** Differs for any other list of edits. */
+  editsDigest = "";
   stop: ModelReply["stop"] | undefined;
   /** How many of the user's notes it holds. */
   notes = 0;
@@ -36,7 +47,9 @@ export class Conversation {
   }
 
   add(step: Step): void {
-    this.checkpoints.add(step);
+    // Doing a call again costs nothing: the workspace is made anew, and `starting` guards the rest.
+    const isResult = "message" in step && step.message.role === "tool";
+    this.checkpoints.add(step, { unsynced: isResult });
     this.take(step);
   }
 
@@ -65,16 +78,12 @@ export class Conversation {
       return;
     }
 
-    // A sub-agent has changed the files.
-    if (!("message" in step)) {
-      this.tree = step.tree;
-      return;
-    }
+    this.takeFiles(step);
+    if (!("message" in step)) return;
 
     const { message } = step;
     if (step.isNote || !this.messages.length) this.pinned.add(message);
     this.messages.push(message);
-    this.tree = step.tree ?? this.tree;
     this.stop = step.stop;
     this.started = undefined;
     if (step.isNote) this.notes++;
@@ -82,5 +91,16 @@ export class Conversation {
     if (message.role === "assistant") this.pending = [...message.calls];
     const answered = message.role === "tool" && this.pending.shift();
     if (answered) this.fingerprints.push(fingerprint(answered, message.text));
+  }
+
+  private takeFiles({ tree, edit }: FilesStep): void {
+    if (tree) {
+      this.tree = tree;
+      this.edits = [];
+      this.editsDigest = "";
+    } else if (edit) {
+      this.edits.push(edit);
+      this.editsDigest = keyOf(this.editsDigest, edit);
+    }
   }
 }

@@ -4,7 +4,7 @@ import { type CallContext, callTool } from "../tools/call.ts";
 import { definitionOf } from "../tools/tool.ts";
 import type { Ask } from "./ask.ts";
 import { nextCompaction } from "./compaction.ts";
-import type { Conversation } from "./conversation.ts";
+import type { Conversation, Edit } from "./conversation.ts";
 import { summarise } from "./summarise.ts";
 
 export interface Agent extends CallContext {
@@ -26,6 +26,16 @@ const STOP_AT = 5;
 
 /** Runs an agent to its end, from wherever its conversation stands. */
 export async function runAgent(agent: Agent): Promise<AgentEnd> {
+  const end = await converse(agent).catch(async (error: unknown) => {
+    // A goal that is parked shows how far it got. After an abort, an edit may be half recorded.
+    if (!agent.signal.aborted) await storeEdits(agent);
+    throw error;
+  });
+  await storeEdits(agent);
+  return end;
+}
+
+async function converse(agent: Agent): Promise<AgentEnd> {
   const { role, system, conversation, signal } = agent;
   const tools = agent.tools.map(definitionOf);
   const say = (name: string) => conversation.add({ message: { role: "user", text: prompt(name) } });
@@ -53,7 +63,7 @@ export async function runAgent(agent: Agent): Promise<AgentEnd> {
         system,
         messages,
         tools,
-        tree: agent.workspace.tree,
+        files: agent.workspace.tree + conversation.editsDigest,
         signal,
         keep: ({ message, stop }) => conversation.add({ message, stop }),
       });
@@ -82,14 +92,29 @@ async function makeRoom(agent: Agent): Promise<boolean> {
 async function perform(call: ToolCall, agent: Agent): Promise<void> {
   const { conversation, workspace } = agent;
   const tool = agent.tools.find(({ name }) => name === call.name);
-  const mayChange = tool !== undefined && tool.risk !== "read_only";
+  const needsCapture = tool !== undefined && tool.risk !== "read_only" && !tool.replayable;
 
   if (conversation.wasInterrupted(call)) {
     return conversation.add({ message: { role: "tool", callId: call.id, text: prompt("interrupted"), failed: true } });
   }
 
-  const result = await callTool(call, { ...agent, onStart: () => conversation.add({ starting: call.id }) });
-  conversation.add({ message: { role: "tool", ...result }, tree: mayChange ? await workspace.capture() : undefined });
+  // A call that breaks off half way must not leave its traces in the tree of the edits before it.
+  if (needsCapture) await storeEdits(agent);
+
+  let edit: Edit | undefined;
+  const result = await callTool(call, {
+    ...agent,
+    onStart: () => conversation.add({ starting: call.id }),
+    onSuccess(args) {
+      if (tool?.replayable) edit = { name: call.name, args };
+    },
+  });
+  const tree = needsCapture ? await workspace.capture() : undefined;
+  conversation.add({ message: { role: "tool", ...result }, tree, edit });
+}
+
+async function storeEdits({ conversation, workspace }: Agent): Promise<void> {
+  if (conversation.edits.length) conversation.add({ tree: await workspace.capture() });
 }
 
 function endOf({ conversation, tools }: Agent): AgentEnd | undefined {

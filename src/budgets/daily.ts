@@ -2,12 +2,15 @@ import { formatDollars, formatTime } from "../config/units.ts";
 import { Halt } from "../queue/ending.ts";
 import type { Store } from "../store/store.ts";
 import type { SharedCap } from "./budget.ts";
-import { spendingToday } from "./spending.ts";
+import { costSince, lastMidnight, type RunningCost } from "./spending.ts";
 
 const IN_FLIGHT_WAIT_MS = 5000;
 
 /** What the calls in flight could cost, over all goals. One daemon makes them all, so memory is enough. */
 const reserved = new WeakMap<Store, Set<{ cost: number }>>();
+
+/** Kept, so that a step does not add up the whole day again. */
+const spentToday = new WeakMap<Store, RunningCost>();
 
 /** The cap on what all goals together spend in one day of this machine's calendar. */
 export class DailyBudget implements SharedCap {
@@ -50,6 +53,8 @@ export class DailyBudget implements SharedCap {
   }
 
   private spent(): number {
-    return spendingToday(this.store).knownCostUsd;
+    const today = costSince(this.store, lastMidnight(), spentToday.get(this.store));
+    spentToday.set(this.store, today);
+    return today.costUsd;
   }
 }

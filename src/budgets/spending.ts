@@ -45,8 +45,30 @@ export const spendingOfRole = (store: Store, goalId: number, role: string) =>
 
 export const spendingSince = (store: Store, time: number) => total(store, "time >= ?", time);
 
-/** Since midnight on this machine's clock. */
-export const spendingToday = (store: Store) => spendingSince(store, new Date().setHours(0, 0, 0, 0));
+/** On this machine's clock. */
+export const lastMidnight = () => new Date().setHours(0, 0, 0, 0);
+
+export const spendingToday = (store: Store) => spendingSince(store, lastMidnight());
+
+/** The known cost of the calls since a time, up to and with one call. */
+export interface RunningCost {
+  since: number;
+  lastCall: number;
+  costUsd: number;
+}
+
+/** Given an earlier sum from the same time on, it reads only the calls after that. */
+export function costSince(store: Store, since: number, earlier?: RunningCost): RunningCost {
+  const known = earlier?.since === since ? earlier : undefined;
+  const calls = known ? "NOT INDEXED WHERE id > :after AND" : "WHERE";
+  return store
+    .sql(
+      `SELECT :since AS since, coalesce((SELECT max(id) FROM model_calls), 0) AS lastCall,
+         :cost + total(cost_usd) AS costUsd
+       FROM model_calls ${calls} time >= :since`,
+    )
+    .get({ since, after: known?.lastCall, cost: known?.costUsd ?? 0 }) as RunningCost;
+}
 
 /** What each role spent with each model, in the order of their first calls. */
 export function spendingByRole(store: Store, goalId: number) {

@@ -1,5 +1,8 @@
-import { Conversation } from "../agent/conversation.ts";
+import { Conversation, type Edit } from "../agent/conversation.ts";
 import { type AgentEnd, runAgent } from "../agent/loop.ts";
+import { validArgs } from "../tools/call.ts";
+import { WORKER_TOOLS } from "../tools/index.ts";
+import { type ToolContext, ToolError } from "../tools/tool.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { brief } from "./brief.ts";
 import { member } from "./delegate.ts";
@@ -18,6 +21,7 @@ export const agentExecutor: Executor = async (spec, ports) => {
 
   return Workspace.with(site, conversation.tree ?? spec.from, { purpose: "work", signal }, (workspace) =>
     upToLimit(workspace, async () => {
+      await replay(conversation.edits, { workspace, permissions: ports.authority.permissions, signal });
       if (!conversation.messages.length)
         conversation.add({ message: { role: "user", text: await brief(spec, ports, workspace) } });
 
@@ -32,6 +36,16 @@ export const agentExecutor: Executor = async (spec, ports) => {
     }),
   );
 };
+
+async function replay(edits: Edit[], context: ToolContext): Promise<void> {
+  for (const { name, args } of edits) {
+    const tool = WORKER_TOOLS.find((each) => each.name === name);
+    await tool?.run(validArgs(tool, args), context).catch((error: unknown) => {
+      // The edit was to a file that git ignores, which no tree has kept.
+      if (!(error instanceof ToolError)) throw error;
+    });
+  }
+}
 
 function account(end: AgentEnd): Omit<Work, "tree"> {
   switch (end.how) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Conversation, type Step } from "../agent/conversation.ts";
+import { Conversation, type FilesStep, type Step } from "../agent/conversation.ts";
 import { type Agent, runAgent } from "../agent/loop.ts";
 import { prompt } from "../config/package-files.ts";
 import { matches } from "../config/rule.ts";
@@ -63,9 +63,10 @@ function delegate(parent: Agent, { spec, ports, key, depth }: Lineage): Tool {
       const own = `${key}/${parent.conversation.results}`;
       const saved = ports.checkpoints<Step>(own);
       // After a restart it is the parent's checkpoint that the workspace is made from.
-      const add = (step: Step) => {
-        if ("tree" in step && step.tree) parent.conversation.add({ tree: step.tree });
-        saved.add(step);
+      const add: typeof saved.add = (step, options) => {
+        const { tree, edit } = step as FilesStep;
+        if (tree || edit) parent.conversation.add({ tree, edit });
+        saved.add(step, options);
       };
       const conversation = new Conversation({ steps: saved.steps, add });
       if (!conversation.messages.length)

@@ -3,7 +3,8 @@ import type { Store } from "../store/store.ts";
 /** A list that outlives the daemon. Adding to it costs the same however long it is. */
 export interface Checkpoints<Step> {
   readonly steps: readonly Step[];
-  add(step: Step): void;
+  /** `unsynced`: it waits for the next sync, so a power cut may lose it, though no crash can. */
+  add(step: Step, options?: { unsynced: boolean }): void;
 }
 
 export function openCheckpoints<Step>(
@@ -17,15 +18,21 @@ export function openCheckpoints<Step>(
     .all(goalId, key)
     .map(({ value }): Step => JSON.parse(value));
 
+  function insert(step: Step): void {
+    write(() => {
+      store
+        .sql("INSERT INTO checkpoints (goal_id, key, step, value) VALUES (?, ?, ?, ?)")
+        .run(goalId, key, steps.length, JSON.stringify(step));
+      // A goal that gets further is not the one that keeps crashing the daemon.
+      store.sql("UPDATE goals SET crashes = 0 WHERE id = ? AND crashes > 0").run(goalId);
+    });
+  }
+
   return {
     steps,
-    add(step) {
-      const insert = store.sql("INSERT INTO checkpoints (goal_id, key, step, value) VALUES (?, ?, ?, ?)");
-      write(() => {
-        insert.run(goalId, key, steps.length, JSON.stringify(step));
-        // A goal that gets further is not the one that keeps crashing the daemon.
-        store.sql("UPDATE goals SET crashes = 0 WHERE id = ? AND crashes > 0").run(goalId);
-      });
+    add(step, options) {
+      if (options?.unsynced) store.unsynced(() => insert(step));
+      else insert(step);
       steps.push(step);
     },
   };

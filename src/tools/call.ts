@@ -34,6 +34,8 @@ export interface CallContext extends Omit<ToolContext, "permissions"> {
   record(event: Event): void;
   /** Called just before a call that must never run twice by itself. */
   onStart?(): void;
+  /** Called once the tool has run without an error, with the arguments as the hooks left them. */
+  onSuccess?(args: Args): void;
 }
 
 type Args = ToolCall["args"];
@@ -84,6 +86,8 @@ async function admitAndRun(call: ToolCall, tool: Tool | undefined, context: Call
     await authority.use(answers, context.onStart);
 
   const { text, failed } = await execute(tool, args, context);
+  if (!failed) context.onSuccess?.(args);
+
   const after = await authority.hooks(
     { event: "afterTool", tool: tool.name, risk, args, output: redact(text), failed },
     signal,

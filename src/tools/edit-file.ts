@@ -8,6 +8,7 @@ export const editFile = defineTool({
   description: "Replace old_text, which must stand exactly once in the file, with new_text.",
   schema: z.object({ path: z.string(), old_text: z.string(), new_text: z.string() }),
   risk: "internal_draft",
+  replayable: true,
   examine: examinePath,
 
   async run({ path, old_text: old, new_text: replacement }, { workspace }) {

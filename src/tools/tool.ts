@@ -22,6 +22,8 @@ export interface Tool<Args = unknown> {
   examine?(args: NoInfer<Args>, workspace: Workspace): Promise<Partial<Action>>;
   /** A valid call ends the agent's work, with its arguments as the result. */
   submits?: boolean;
+  /** It only changes files, the same way each time. A checkpoint holds such a call, which is quicker than a tree. */
+  replayable?: boolean;
   timeoutMs?: number;
   /** Whether a call can have effects that are not undone with the workspace. Such a call never runs twice by itself. */
   reachesOutside?(workspace: Workspace): boolean;

@@ -9,6 +9,7 @@ export const writeFile = defineTool({
   description: "Create a file, or replace all of its content.",
   schema: z.object({ path: z.string(), content: z.string() }),
   risk: "internal_draft",
+  replayable: true,
   examine: examinePath,
 
   async run({ path, content }, { workspace }) {

@@ -22,11 +22,11 @@ export function exactReuse({ goal, store }: Assignment, { write }: Records, star
   const replies = Replies.of(store);
 
   return async (choice, question, ask) => {
-    const { attempt, tree, system, messages, tools, signal, keep } = question;
+    const { attempt, files, system, messages, tools, signal, keep } = question;
     if (!caches || attempt === undefined) return ask(question);
 
-    // Without the trees, a reply would write over a file that has changed since.
-    const key = keyOf(goal.project, start, tree, choice, system, [...tools, ...messages].map(hashOnce));
+    // Without the files, a reply would write over a file that has changed since.
+    const key = keyOf(goal.project, start, files, choice, system, [...tools, ...messages].map(hashOnce));
     const shared = replies.inFlight.get(key);
     const known = shared ? await unlessAborted(shared, signal) : replies.find(key, caches.lifetimeMs);
     signal.throwIfAborted();

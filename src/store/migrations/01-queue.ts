@@ -79,6 +79,7 @@ export const QUEUE = `
   CREATE INDEX events_of_goal ON events (goal_id);
 
   CREATE TABLE model_calls (
+    id                INTEGER PRIMARY KEY,
     goal_id           INTEGER REFERENCES goals ON DELETE CASCADE,
     time              INTEGER NOT NULL,
     role              TEXT NOT NULL,
