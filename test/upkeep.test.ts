@@ -106,7 +106,7 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
   expect((await w.goal("gc")).error).toContain("is clearing up");
   lock.release();
   expect(await w.goal("gc", "--dry-run")).toMatchObject({ pruned: [1, 3], kept: [2] });
-  expect(await w.goal("logs", 1)).not.toEqual([]);
+  const newest = (await w.goal("logs", 1)).at(-1).seq;
   expect(await w.run(["gc"])).toMatchObject({ err: "", json: { pruned: [1, 3], kept: [2] } });
 
   expect(await w.goal("logs", 1)).toEqual([]);
@@ -115,6 +115,7 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
   expect((await w.run(["retry", 3])).code).toBe(2);
   await w.goal("apply", 2);
   expect(w.read("b")).toBe("b\n");
+  expect((await w.goal("logs", 2)).at(-1).seq).toBeGreaterThan(newest);
 });
 
 test("a backup taken while a goal runs brings all back in an empty state folder", async () => {

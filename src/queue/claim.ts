@@ -2,7 +2,7 @@ import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import type { Goal } from "./goal.ts";
 import { LEASE_MS } from "./lease.ts";
-import { COLUMNS, type Row, toGoal } from "./read.ts";
+import { findGoal } from "./read.ts";
 
 // Each project offers its best goal, so the cost grows with the number of projects and not of goals.
 const NEXT = `
@@ -15,6 +15,10 @@ const NEXT = `
 
 const NAMED = "SELECT id FROM goals WHERE id = ? AND status = 'queued' AND reason IS NULL";
 
+const LEASE = `
+  UPDATE goals SET status = 'running', lease = lease + 1, lease_until = ?, started_at = coalesce(started_at, ?)
+  WHERE id = ?`;
+
 // A project that is last already stays unwritten, which is a page less to sync.
 const TO_THE_BACK = `
   UPDATE projects SET turn = (SELECT max(turn) + 1 FROM projects)
@@ -25,17 +29,15 @@ export function claim(store: Store, now = Date.now(), only?: number): Goal | und
   return store.write(() => {
     store.sql("UPDATE goals SET reason = NULL, message = '', resume_at = NULL WHERE resume_at <= ?").run(now);
 
-    const row = store
-      .sql<Row>(
-        `UPDATE goals SET status = 'running', lease = lease + 1, lease_until = ?, started_at = coalesce(started_at, ?)
-         WHERE id = (${only === undefined ? NEXT : NAMED}) RETURNING ${COLUMNS}`,
-      )
-      .get(now + LEASE_MS, now, ...(only === undefined ? [] : [only]));
-    if (!row) return undefined;
+    const id = only === undefined ? store.sql<number>(NEXT).pluck().get() : store.sql<number>(NAMED).pluck().get(only);
+    if (id === undefined) return undefined;
 
-    store.sql(TO_THE_BACK).run(row.project);
-    appendEvent(store, row.id, { type: "goal.started" });
-    return toGoal(row);
+    store.sql(LEASE).run(now + LEASE_MS, now, id);
+    appendEvent(store, id, { type: "goal.started" });
+
+    const goal = findGoal(store, id) as Goal;
+    store.sql(TO_THE_BACK).run(goal.project);
+    return goal;
   });
 }
 

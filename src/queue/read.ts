@@ -30,6 +30,8 @@ const QUEUED = `(
   UNION ALL
   SELECT id, project, priority, 1 FROM goals INDEXED BY goals_waiting WHERE status = 'queued' AND reason IS NOT NULL)`;
 
+const RUNNING = "goals INDEXED BY goals_running WHERE status = 'running'";
+
 export interface GoalFilter {
   limit: number;
   /** Only goals with a lower id. */
@@ -51,7 +53,8 @@ export function listGoals(store: Store, filter: GoalFilter): Goal[] {
     ids = `SELECT goal_words.rowid FROM goal_words CROSS JOIN goals ON id = goal_words.rowid
       WHERE goal_words MATCH :words AND goal_words.rowid < :before AND ${wanted} AND (:status IS NULL OR status = :status)`;
   } else if (status === "queued") ids = `SELECT id FROM ${QUEUED} WHERE id < :before AND ${wanted}`;
-  else if (status) ids += " AND status != 'queued' AND status = :status";
+  else if (status === "running") ids = `SELECT id FROM ${RUNNING} AND id < :before AND ${wanted}`;
+  else if (status) ids += " AND status NOT IN ('queued', 'running') AND status = :status";
 
   return store
     .sql<Row>(`SELECT ${COLUMNS} FROM goals WHERE id IN (${ids} ORDER BY 1 DESC LIMIT :limit) ORDER BY id DESC`)
@@ -66,14 +69,14 @@ export function goalsOfSchedule(store: Store, scheduleId: number, limit: number)
     .map(toGoal);
 }
 
-const ENDED = "status IN ('blocked', 'failed', 'done') AND review IS NULL AND NOT pruned";
+const STUCK = "status IN ('blocked', 'failed') AND review IS NULL AND NOT pruned";
 
 /** Where the goals are that nobody has dealt with, and their order. */
 const OPEN = {
   queued: [QUEUED, "waits, priority DESC, id"],
-  running: ["goals INDEXED BY goals_running WHERE status = 'running'", "priority DESC, id"],
-  blocked: [`goals INDEXED BY goals_open WHERE ${ENDED} AND status = 'blocked'`, "id DESC"],
-  failed: [`goals INDEXED BY goals_open WHERE ${ENDED} AND status = 'failed'`, "id DESC"],
+  running: [RUNNING, "priority DESC, id"],
+  blocked: [`goals INDEXED BY goals_open WHERE ${STUCK} AND status = 'blocked'`, "id DESC"],
+  failed: [`goals INDEXED BY goals_open WHERE ${STUCK} AND status = 'failed'`, "id DESC"],
   done: [
     "goals INDEXED BY goals_unreviewed WHERE status = 'done' AND review IS NULL AND result ->> '$.commit' IS NOT NULL",
     "id DESC",

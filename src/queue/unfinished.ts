@@ -12,7 +12,7 @@ export function countUnfinished(store: Store, project: string | null): { blocked
 
   return {
     blocked: count(
-      `status IN ('blocked', 'failed', 'done') AND review IS NULL AND NOT pruned
+      `status IN ('blocked', 'failed') AND review IS NULL AND NOT pruned
        AND status = 'blocked' AND reason != 'no_progress'`,
     ),
     open:

@@ -44,6 +44,9 @@ export function endsAfter(store: Store, seq: number) {
 }
 
 export function forgetEvents(store: Store, goalId: number): void {
+  // A blank keeps the highest number taken. Given out again, it would be skipped by those who read on from it.
+  const blank = "UPDATE events SET goal_id = NULL, type = '', data = '{}' WHERE goal_id = ? AND seq = ?";
+  store.sql(blank).run(goalId, lastSeq(store));
   store.sql("DELETE FROM events WHERE goal_id = ?").run(goalId);
 }
 

@@ -1,3 +1,4 @@
+// Every index and every AUTOINCREMENT is one more page to sync in each commit that touches it.
 export const QUEUE = `
   CREATE TABLE projects (
     root TEXT PRIMARY KEY,
@@ -5,7 +6,7 @@ export const QUEUE = `
   ) STRICT;
 
   CREATE TABLE goals (
-    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    id          INTEGER PRIMARY KEY,
     project     TEXT NOT NULL,
     text        TEXT NOT NULL,
     priority    INTEGER NOT NULL,
@@ -30,11 +31,12 @@ export const QUEUE = `
     spec        TEXT NOT NULL
   ) STRICT;
   CREATE INDEX goals_ready ON goals (project, priority DESC, id) WHERE status = 'queued' AND reason IS NULL;
+  CREATE INDEX goals_waiting ON goals (project) WHERE status = 'queued' AND reason IS NOT NULL;
   CREATE INDEX goals_running ON goals (project) WHERE status = 'running';
-  CREATE INDEX goals_open ON goals (status, id) WHERE status IN ('blocked', 'failed', 'done') AND review IS NULL AND NOT pruned;
+  CREATE INDEX goals_open ON goals (status, id) WHERE status IN ('blocked', 'failed') AND review IS NULL AND NOT pruned;
   CREATE INDEX goals_unreviewed ON goals (id)
     WHERE status = 'done' AND review IS NULL AND result ->> '$.commit' IS NOT NULL;
-  CREATE INDEX goals_by_status ON goals (status) WHERE status != 'queued';
+  CREATE INDEX goals_by_status ON goals (status) WHERE status NOT IN ('queued', 'running');
   CREATE INDEX goals_paused ON goals (resume_at) WHERE resume_at IS NOT NULL;
   CREATE INDEX goals_chained ON goals (after_id) WHERE after_id IS NOT NULL;
   CREATE INDEX goals_scheduled ON goals (schedule_id) WHERE schedule_id IS NOT NULL;
@@ -70,8 +72,8 @@ export const QUEUE = `
   ) STRICT;
 
   CREATE TABLE events (
-    seq     INTEGER PRIMARY KEY AUTOINCREMENT,
-    goal_id INTEGER NOT NULL REFERENCES goals ON DELETE CASCADE,
+    seq     INTEGER PRIMARY KEY,
+    goal_id INTEGER REFERENCES goals ON DELETE CASCADE,
     time    INTEGER NOT NULL,
     type    TEXT NOT NULL,
     data    TEXT NOT NULL

@@ -42,6 +42,4 @@ export const OUTCOMES = `
     project     TEXT NOT NULL,${COUNTS},
     PRIMARY KEY (facet, name, day, project)
   ) STRICT, WITHOUT ROWID;
-
-  CREATE INDEX goals_waiting ON goals (project) WHERE status = 'queued' AND reason IS NOT NULL;
 `;
