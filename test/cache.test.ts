@@ -15,7 +15,11 @@ describe("the exact layer", () => {
     expect([again.cache.exact, again.usage.modelCalls, w.fileOf(again, "copy.txt")]).toEqual([3, 0, "one\n"]);
     expect((await w.raw(["show", again.id])).out).toContain("no model calls · 3 cached replies");
     expect((await w.goal("cache")).exact).toMatchObject({
-      ...{ entries: 3, lookups: 6, hits: 3, rejected: 0, savedCostUsd: null },
+      entries: 3,
+      lookups: 6,
+      hits: 3,
+      rejected: 0,
+      savedCostUsd: null,
       savedTokens: first.usage.inputTokens + first.usage.outputTokens,
     });
 

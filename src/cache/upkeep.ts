@@ -59,7 +59,9 @@ export function trim(store: Store, { lifetime, megabytes }: CacheSettings): void
   const dropOldest = store.sql(
     "DELETE FROM cache_entries WHERE id = (SELECT id FROM cache_entries ORDER BY time LIMIT 1)",
   );
-  while ((size.get()?.bytes ?? 0) > megabytes * 1e6 && dropOldest.run().changes);
+  while ((size.get()?.bytes ?? 0) > megabytes * 1e6) {
+    if (!dropOldest.run().changes) break;
+  }
 }
 
 /** Returns how many entries there were. With no layer, remembered results of checks go too. */

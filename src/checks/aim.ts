@@ -8,10 +8,28 @@ export interface Aim {
   scope: string[];
 }
 
-/** For each part of speech, regular expressions. See data/aims.json. */
-type Phrases = Record<string, string[]>;
+/** A way to say one part of speech. See data/aims.json. */
+interface Phrase {
+  part: string;
+  pattern: RegExp;
+}
 
 const LONGEST_AIM = 300;
+// Chinese has no spaces; elsewhere a phrase has to end where a word does.
+const WORD_END = "(?:(?<=\\p{sc=Han}|,)|(?![\\p{sc=Latin}\\p{sc=Cyrillic}\\d/._-]))";
+
+let languages: Phrase[][] | undefined;
+
+function loadLanguages(): Phrase[][] {
+  const data: Record<string, Record<string, string[]>> = JSON.parse(
+    readFileSync(packageFile("data/aims.json"), "utf8"),
+  );
+  return Object.values(data).map((language) =>
+    Object.entries(language).flatMap(([part, sources]) =>
+      sources.map((source) => ({ part, pattern: new RegExp(`(?:${source})${WORD_END}`, "iuy") })),
+    ),
+  );
+}
 
 /**
  * The checks that a goal aims at, if it says no more than "fix type errors in src/api". Every word has to be
@@ -20,14 +38,15 @@ const LONGEST_AIM = 300;
 export function aimOf(text: string, paths: string[]): Aim | null {
   if (text.length > LONGEST_AIM) return null;
 
-  const languages: Record<string, Phrases> = JSON.parse(readFileSync(packageFile("data/aims.json"), "utf8"));
   const tidy = text
     .normalize("NFKC")
     .replace(/[`"“”«»¡]|^#+ /g, "")
     .replace(/\s+/g, " ")
     .replace(/[.!。 ]+$/, "")
     .trim();
-  for (const phrases of Object.values(languages)) {
+
+  languages ??= loadLanguages();
+  for (const phrases of languages) {
     const aim = interpret(parse(tidy, phrases, paths));
     if (aim) return aim;
   }
@@ -39,18 +58,11 @@ interface Word {
   text: string;
 }
 
-function parse(text: string, phrases: Phrases, paths: string[]): Word[] {
-  // Chinese has no spaces; elsewhere a phrase has to end where a word does.
-  const patterns = Object.entries(phrases).flatMap(([part, list]) =>
-    list.map((source) => ({
-      part,
-      pattern: new RegExp(`(?:${source})(?:(?<=\\p{sc=Han}|,)|(?![\\p{sc=Latin}\\p{sc=Cyrillic}\\d/._-]))`, "iuy"),
-    })),
-  );
+function parse(text: string, phrases: Phrase[], paths: string[]): Word[] {
   const words: Word[] = [];
 
-  for (let at = 0; at < text.length; at += /^ ?/.exec(text.slice(at))?.[0].length ?? 0) {
-    const matches = patterns.map(({ part, pattern }) => {
+  for (let at = 0; at < text.length; ) {
+    const matches = phrases.map(({ part, pattern }) => {
       pattern.lastIndex = at;
       return { part, text: pattern.exec(text)?.[0] ?? "" };
     });
@@ -64,6 +76,7 @@ function parse(text: string, phrases: Phrases, paths: string[]): Word[] {
 
     words.push(word);
     at += word.text.length;
+    if (text[at] === " ") at++;
   }
   return words;
 }

@@ -1,4 +1,5 @@
 import { isWithin } from "../config/paths.ts";
+
 /** In the order in which they run: the quick ones first. */
 export const CHECK_KINDS = ["typecheck", "lint", "build", "test", "other"] as const;
 export type CheckKind = (typeof CHECK_KINDS)[number];
@@ -59,9 +60,14 @@ export interface CheckResult extends Report {
   durationMs: number;
 }
 
+export const withStatus = (tests: TestResult[], ...statuses: TestResult["status"][]) =>
+  tests.filter(({ status }) => statuses.includes(status));
+
+export const hasProblems = ({ findings, tests }: Report) => findings.length > 0 || withStatus(tests, "fail").length > 0;
+
 /** What stands between a check and passing, as far as the goal is asked to care. */
 export function problemsOf(check: Check, result: Report): Finding[] {
-  const all = [...result.findings, ...result.tests.filter(({ status }) => status === "fail").map(testAsFinding)];
+  const all = [...result.findings, ...withStatus(result.tests, "fail").map(testAsFinding)];
   const isInScope = ({ file }: Pick<Finding, "file">) => check.scope.some((path) => isWithin(file ?? "", path));
 
   // Where a path holds no tests, it names code under test, and any test may be the one that covers it.
@@ -71,16 +77,17 @@ export function problemsOf(check: Check, result: Report): Finding[] {
 
 /** Whether a run would have shown a new problem: it passed on something, or named its problems and went to the end. */
 export function isConclusive({ passed, empty, timedOut, stoppedEarly, findings, tests }: CheckResult): boolean {
-  return passed ? !empty : !timedOut && !stoppedEarly && (tests.length > 0 || findings.some(({ file }) => file));
+  if (passed) return !empty;
+  if (timedOut || stoppedEarly) return false;
+  return tests.length > 0 || findings.some(({ file }) => file);
 }
 
 export function isMet(check: Check, result: CheckResult): boolean {
   if (result.passed) return !result.empty;
 
   // With a scope, a failure counts as none only when all of it is accounted for elsewhere.
-  const accountedFor =
-    problemsOf({ ...check, scope: [] }, result).length > 0 && !result.stoppedEarly && !result.timedOut;
-  return check.scope.length > 0 && accountedFor && problemsOf(check, result).length === 0;
+  const isAccountedFor = hasProblems(result) && !result.stoppedEarly && !result.timedOut;
+  return check.scope.length > 0 && isAccountedFor && problemsOf(check, result).length === 0;
 }
 
 export const testAsFinding = ({ file, name, message }: TestResult): Finding => ({

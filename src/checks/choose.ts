@@ -2,10 +2,9 @@ import type { Settings } from "../config/settings.ts";
 import { type Aim, aimOf } from "./aim.ts";
 import { CHECK_KINDS, type Check, type CheckKind } from "./check.ts";
 import type { DetectedCheck, ProjectFiles } from "./ecosystem.ts";
-import { ECOSYSTEMS } from "./ecosystems/index.ts";
-import { readersOf } from "./run-check.ts";
+import { ECOSYSTEMS, readersOf } from "./ecosystems/index.ts";
 
-const DEFAULTS = { role: "watched", adHoc: false, timeoutMs: 10 * 60_000, network: false } as const;
+const TIMEOUT_MS = 10 * 60_000;
 
 /** The project's own checks: those in the settings, else the detected ones. */
 export async function projectChecks(project: ProjectFiles, configured: Settings["checks"]): Promise<Check[]> {
@@ -17,12 +16,7 @@ export async function projectChecks(project: ProjectFiles, configured: Settings[
   const checks: Check[] = [];
   for (const name of names) {
     const known = detected.find((check) => check.name === name);
-    const {
-      command = known?.command,
-      timeout = DEFAULTS.timeoutMs,
-      network = false,
-      env = [],
-    } = configured[name] ?? {};
+    const { command = known?.command, timeout = TIMEOUT_MS, network = false, env = [] } = configured[name] ?? {};
     if (!command || command === "off") continue;
 
     const check = await describe(name, command, project, known?.kind ?? kindNamed(name));
@@ -43,7 +37,8 @@ export async function goalChecks(
   own: Check[],
   project: ProjectFiles,
 ): Promise<GoalChecks> {
-  const aim: Aim = (!goal.until.length && aimOf(goal.text, project.paths)) || { kinds: [], scope: [] };
+  const inText = goal.until.length ? null : aimOf(goal.text, project.paths);
+  const aim: Aim = inText ?? { kinds: [], scope: [] };
   const kinds = aim.kinds.map((kind) => (own.some((check) => check.kind === kind) ? kind : standIn(kind, own)));
   const checks = own.map(
     (check): Check => (kinds.includes(check.kind) ? { ...check, role: "until", scope: aim.scope } : { ...check }),
@@ -56,13 +51,11 @@ export async function goalChecks(
   ];
   for (const [command, role] of given) {
     const same = checks.find((check) => check.command === command);
-    if (!same)
-      checks.push({
-        ...(await describe(uniqueName(role === "until" ? role : "check", checks), command, project)),
-        role,
-        adHoc: true,
-      });
-    else if (same.role === "watched") same.role = role;
+    if (same?.role === "watched") same.role = role;
+    if (same) continue;
+
+    const name = uniqueName(role === "until" ? role : "check", checks);
+    checks.push({ ...(await describe(name, command, project)), role, adHoc: true });
   }
   return { checks, lacking: kinds.filter((kind) => !own.some((check) => check.kind === kind)) };
 }
@@ -97,7 +90,18 @@ async function describe(name: string, command: string, project: ProjectFiles, ki
     expanded = (await ecosystem.expand?.(expanded, project)) ?? expanded;
 
   const fromTools = readersOf(expanded).at(-1)?.kind ?? "other";
-  return { ...DEFAULTS, name, command, expanded, kind: kind ?? fromTools, scope: [], env: [] };
+  return {
+    name,
+    kind: kind ?? fromTools,
+    command,
+    expanded,
+    role: "watched",
+    adHoc: false,
+    scope: [],
+    timeoutMs: TIMEOUT_MS,
+    network: false,
+    env: [],
+  };
 }
 
 function kindNamed(name: string): CheckKind | undefined {

@@ -6,6 +6,7 @@ import {
   problemsOf,
   type TestResult,
   testAsFinding,
+  withStatus,
 } from "./check.ts";
 
 /** The items of `after` that `before` does not have, counting duplicates. */
@@ -45,43 +46,52 @@ export function compareRuns(before: CheckResult, after: CheckResult, { changed, 
     ...item,
     file: renamed.get(item.file ?? "") ?? item.file,
   });
-  const findingKey = ({ file, code, message }: Finding) => `${file}\0${code}\0${message}`;
-  // A message that spells out a type is reworded whenever the type changes, though the error is the same.
-  const rewordedKey = ({ file, line, code, message }: Finding) =>
-    `${file}\0${code}\0${file && line && code && !changed.has(file) ? line : message.replace(/\{.*\}/gs, "{}")}`;
-  const [oldFindings, oldTests] = [before.findings.map(moved), before.tests.map(moved)];
-  const having = (tests: TestResult[], ...statuses: TestResult["status"][]) =>
-    tests.filter(({ status }) => statuses.includes(status));
-
-  const newFailures = surplus(having(after.tests, "fail"), having(oldTests, "fail"), testKey);
-  const oldNames = new Set(oldTests.map(testKey));
-  const broken = newFailures.filter((test) => oldNames.has(testKey(test))).map(testAsFinding);
-  const unseen = [
-    ...surplus(
-      surplus(after.findings, oldFindings, findingKey),
-      surplus(oldFindings, after.findings, findingKey),
-      rewordedKey,
-    ),
-    ...newFailures.filter((test) => !oldNames.has(testKey(test))).map(testAsFinding),
-  ];
+  const findings = compareFindings(before.findings.map(moved), after.findings, changed);
+  const tests = compareTests(before.tests.map(moved), after.tests);
 
   // Only a run that had given up can have hidden something, and only in files that the change left alone.
-  const fixed = [
-    ...surplus(oldFindings, after.findings, findingKey),
-    ...surplus(having(oldTests, "fail"), having(after.tests, "fail"), testKey),
-  ];
-  const gotFurther = Boolean(before.stoppedEarly) && fixed.length > 0;
+  const gotFurther = Boolean(before.stoppedEarly) && (findings.hasFixed || tests.hasFixed);
   const isUncovered = ({ file }: Finding) => gotFurther && file !== null && !changed.has(file);
+  const unseen = [...findings.unseen, ...tests.unseen];
 
-  const [ran, runs] = [having(oldTests, "pass", "fail"), having(after.tests, "pass", "fail")];
-  const nameOnly = ({ name }: TestResult) => name;
-  const [gone, fresh] = [surplus(ran, runs, testKey), surplus(runs, ran, testKey)];
   return {
-    regressions: [...broken, ...unseen.filter((finding) => !isUncovered(finding))],
+    regressions: [...tests.broken, ...unseen.filter((finding) => !isUncovered(finding))],
     uncovered: unseen.filter(isUncovered),
-    // A test that moved to another file under the same name is neither gone nor new.
-    vanished: surplus(gone, fresh, nameOnly),
-    added: having(surplus(fresh, gone, nameOnly), "pass"),
+    vanished: tests.vanished,
+    added: tests.added,
+  };
+}
+
+function compareFindings(before: Finding[], after: Finding[], changed: Set<string>) {
+  const exactKey = ({ file, code, message }: Finding) => `${file}\0${code}\0${message}`;
+  const fresh = surplus(after, before, exactKey);
+  const gone = surplus(before, after, exactKey);
+
+  // A message that spells out a type is reworded whenever the type changes, though the error is the same.
+  function rewordedKey({ file, line, code, message }: Finding): string {
+    const keepsItsLine = file && line && code && !changed.has(file);
+    return `${file}\0${code}\0${keepsItsLine ? line : message.replace(/\{.*\}/gs, "{}")}`;
+  }
+  return { unseen: surplus(fresh, gone, rewordedKey), hasFixed: gone.length > 0 };
+}
+
+function compareTests(before: TestResult[], after: TestResult[]) {
+  const only = (one: TestResult[], other: TestResult[], ...statuses: TestResult["status"][]) =>
+    surplus(withStatus(one, ...statuses), withStatus(other, ...statuses), testKey);
+
+  const known = new Set(before.map(testKey));
+  const newFailures = only(after, before, "fail");
+  const gone = only(before, after, "pass", "fail");
+  const fresh = only(after, before, "pass", "fail");
+
+  // A test that moved to another file under the same name is neither gone nor new.
+  const nameOf = ({ name }: TestResult) => name;
+  return {
+    broken: newFailures.filter((test) => known.has(testKey(test))).map(testAsFinding),
+    unseen: newFailures.filter((test) => !known.has(testKey(test))).map(testAsFinding),
+    vanished: surplus(gone, fresh, nameOf),
+    added: withStatus(surplus(fresh, gone, nameOf), "pass"),
+    hasFixed: only(before, after, "fail").length > 0,
   };
 }
 

@@ -1,5 +1,5 @@
 import { formatDuration } from "../config/units.ts";
-import type { Check, CheckResult } from "./check.ts";
+import { type Check, type CheckResult, withStatus } from "./check.ts";
 
 /** What is known about the place where a check ran. */
 export interface Surroundings {
@@ -44,7 +44,7 @@ export function diagnose(check: Check, result: CheckResult, surroundings: Surrou
 
 /** The lines that say what went wrong. Test names, logs and failed assertions can mention anything. */
 function complaintsOf({ output, findings, tests }: CheckResult): string[] {
-  const messages = [...findings, ...tests.filter(({ status }) => status === "fail")].map(({ message = "" }) => message);
+  const messages = [...findings, ...withStatus(tests, "fail")].map(({ message = "" }) => message);
   const texts = tests.length ? messages : [output, ...messages];
   return texts
     .flatMap((text) => text.split("\n"))
@@ -66,6 +66,9 @@ function missingFile(check: Check, complaints: string[], { absence, buildCommand
       .filter((word) => /^(?!\/).*\w.*$/.test(word) && /[./]/.test(word)),
   );
 
+  const isBuilt = (build: string) =>
+    check.kind === "build" || check.command.includes(build) || check.expanded.includes(build);
+
   for (const path of paths) {
     const why = absence(path);
     if (why === "submodule")
@@ -73,13 +76,7 @@ function missingFile(check: Check, complaints: string[], { absence, buildCommand
     if (why === "ignored")
       return `needs ${path}, which is not in the workspace because git ignores it or it is secret. Add it to \`copyFiles\`, or create it with \`setup\`.`;
     // A copy of it would be stale, and the check would pass whatever the change did.
-    if (
-      why &&
-      buildCommand &&
-      check.kind !== "build" &&
-      !check.command.includes(buildCommand) &&
-      !check.expanded.includes(buildCommand)
-    ) {
+    if (why && buildCommand && !isBuilt(buildCommand)) {
       return `needs ${path}, which the build makes. ${howToSet(check, "command")} to \`${buildCommand} && ${check.command}\`.`;
     }
   }
@@ -102,23 +99,19 @@ function missingTool(
   const dependency = [...text.matchAll(NO_PACKAGE)].map(([, name = ""]) => name).find(surroundings.isUninstalled);
 
   const { missingInstall } = surroundings;
-  if (
-    missingInstall &&
-    (program || dependency || (!check.adHoc && /\bnpx\b|ENOTCACHED/.test(result.output) && !result.tests.length))
-  ) {
+  const triedToDownload = !check.adHoc && !result.tests.length && /\bnpx\b|ENOTCACHED/.test(result.output);
+  if (missingInstall && (program || dependency || triedToDownload)) {
     return `cannot run, because the project's dependencies are not installed. Run \`${missingInstall}\`, or set \`setup\` to that.`;
   }
   if (dependency || NOT_DOWNLOADED.test(text)) {
     return `needs ${dependency ? `the dependency ${dependency}` : "a dependency"}, which is not installed. Install it in your checkout, or with \`setup\`.`;
   }
 
+  if (!program) return undefined;
   const otherwise = check.adHoc
     ? ""
     : `, change \`checks.${check.name}\`, or drop the check with \`checks.${check.name}: off\``;
-  return (
-    program &&
-    `needs \`${program}\`, which was not found or cannot be run. Install it, have \`setup\` install it${otherwise}.`
-  );
+  return `needs \`${program}\`, which was not found or cannot be run. Install it, have \`setup\` install it${otherwise}.`;
 }
 
 function missingService(check: Check, complaints: string[], { isOffline }: Surroundings): string | undefined {

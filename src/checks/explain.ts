@@ -14,7 +14,9 @@ export function listFindings(findings: Finding[], quote?: (finding: Finding) => 
   const files = new Map<string, Finding[]>();
   for (const finding of findings) {
     const file = finding.file ?? "";
-    if (!files.get(file)?.push(finding)) files.set(file, [finding]);
+    const own = files.get(file) ?? [];
+    own.push(finding);
+    files.set(file, own);
   }
 
   // One cause often has many echoes in a file, and they must not crowd out the other files.

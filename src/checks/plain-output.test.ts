@@ -1,14 +1,16 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { outcomes, places } from "../../test/support/toolchains.ts";
-import { ECOSYSTEMS } from "./ecosystems/index.ts";
+import { ECOSYSTEMS, readersOf } from "./ecosystems/index.ts";
 import { readPlainOutput } from "./plain-output.ts";
 import { readRun } from "./read-run.ts";
-import { readersOf } from "./run-check.ts";
 
 const runOf = (output, expanded = "./check", more = {}) => ({
   check: { command: expanded, expanded, kind: "other" },
-  ...{ exitCode: 1, output, reports: {}, read: () => undefined },
+  exitCode: 1,
+  output,
+  reports: {},
+  read: () => undefined,
   paths: ["src/a.c", "pkg/package.json", "pkg/a.ts", "pkg/a.test.js", "test_a.py"],
   ...more,
 });

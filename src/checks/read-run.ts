@@ -1,4 +1,4 @@
-import type { Report } from "./check.ts";
+import { hasProblems, type Report, withStatus } from "./check.ts";
 import type { Reader, ToolRun } from "./ecosystem.ts";
 import { withoutPositions } from "./ecosystems/messages.ts";
 import { stepsOf } from "./ecosystems/shell.ts";
@@ -7,9 +7,6 @@ import { readPlainOutput, readPlainTests } from "./plain-output.ts";
 // Patterns take too long on a dump of minified code. A line of JSON has to stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;
 const NOTHING: Report = { findings: [], tests: [] };
-
-export const hasProblems = ({ findings, tests }: Report) =>
-  findings.length > 0 || tests.some(({ status }) => status === "fail");
 
 /** Puts together what the readers of a check's tools make of one run. */
 export function readRun(readers: Reader[], whole: ToolRun): Report {
@@ -22,11 +19,11 @@ export function readRun(readers: Reader[], whole: ToolRun): Report {
   const ofItsKind = readers.filter(({ kind }) => kind === run.check.kind).map((reader) => reports.get(reader));
   const deciding = ofItsKind.length ? ofItsKind : all;
 
+  const gaveUp = run.exitCode === null || all.some(({ stoppedEarly }) => stoppedEarly);
   const report: Report = {
     findings: failed ? all.flatMap(({ findings }) => findings) : [],
     tests: all.flatMap(({ tests }) => tests),
-    stoppedEarly:
-      run.exitCode === null || all.some(({ stoppedEarly }) => stoppedEarly) || (failed && skippedSteps(reports, run)),
+    stoppedEarly: gaveUp || (failed && skippedSteps(reports, run)),
   };
   if (!report.tests.length && !readers.some(({ kind }) => kind === "test")) report.tests = readPlainTests(run);
 
@@ -34,14 +31,12 @@ export function readRun(readers: Reader[], whole: ToolRun): Report {
   const unread = stepsOf(run.check.expanded).filter(({ text }) => !readers.some(({ uses }) => uses.test(text)));
   const mayFailElsewhere = failed && unread.some(({ text }) => !/^(failed=\d|exit\b|echo\b)/.test(text));
   const isEmpty = deciding.length > 0 && deciding.every((each) => each?.empty);
-  report.empty = isEmpty && !mayFailElsewhere && !hasProblems(report) && !report.tests.some(isPassed);
+  report.empty = isEmpty && !mayFailElsewhere && !hasProblems(report) && !withStatus(report.tests, "pass").length;
 
   if (failed && !report.empty && !hasProblems(report)) report.findings = readPlainOutput(run).findings;
   report.findings = report.findings.map((finding) => ({ ...finding, message: withoutPositions(finding.message) }));
   return report;
 }
-
-const isPassed = ({ status }: Report["tests"][number]) => status === "pass";
 
 /** Output that trips a reader is still read as plain text. */
 function readSafely(reader: Reader, run: ToolRun): Report {

@@ -7,17 +7,14 @@ import { clip, LARGEST_SPILL } from "../sandbox/output.ts";
 import { withoutWorkspacePath } from "../workspace/command.ts";
 import type { Site } from "../workspace/site.ts";
 import { Workspace } from "../workspace/workspace.ts";
-import type { Check, CheckResult } from "./check.ts";
+import { type Check, type CheckResult, hasProblems } from "./check.ts";
 import type { Reader, ToolRun } from "./ecosystem.ts";
-import { ECOSYSTEMS } from "./ecosystems/index.ts";
+import { ECOSYSTEMS, readersOf } from "./ecosystems/index.ts";
 import { commandEnv } from "./project-files.ts";
-import { hasProblems, readRun } from "./read-run.ts";
+import { readRun } from "./read-run.ts";
 import { borrowTimedCache } from "./timed-cache.ts";
 
 const LONGEST_OUTPUT = 12_000;
-
-export const readersOf = (expanded: string): Reader[] =>
-  ECOSYSTEMS.flatMap(({ readers }) => readers).filter(({ uses }) => uses.test(expanded));
 
 /** Runs a check on a fresh copy of a tree, with untouched dependencies. */
 export function runCheck(
@@ -28,8 +25,10 @@ export function runCheck(
   const readers = readersOf(check.expanded);
 
   return Workspace.with(site, tree, { purpose: "checks", signal }, async (workspace) => {
-    const [reports, log] = [join(workspace.folder, "reports"), join(workspace.folder, "output")];
+    const log = join(workspace.folder, "output");
+    const reports = join(workspace.folder, "reports");
     mkdirSync(reports);
+
     const paths = (await site.repository.entries(tree)).map(({ path }) => path).sort();
     const caches = [];
     for (const name of ECOSYSTEMS.flatMap((ecosystem) => ecosystem.timedCache?.(paths) ?? [])) {

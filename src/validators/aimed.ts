@@ -1,4 +1,4 @@
-import { type Check, type CheckResult, isMet } from "../checks/check.ts";
+import { type Check, type CheckResult, isMet, withStatus } from "../checks/check.ts";
 import { testKey } from "../checks/compare.ts";
 import { stepsOf, within } from "../checks/ecosystems/shell.ts";
 import { summariseFailure } from "../checks/explain.ts";
@@ -46,8 +46,8 @@ export const aimed: Validator = {
 
 function failsOnlyWhatPassed(before: CheckResult, after: CheckResult): boolean {
   if (before.passed) return true;
-  const passedBefore = new Set(before.tests.filter(({ status }) => status === "pass").map(testKey));
-  const failing = after.tests.filter(({ status }) => status === "fail");
+  const passedBefore = new Set(withStatus(before.tests, "pass").map(testKey));
+  const failing = withStatus(after.tests, "fail");
   return failing.length > 0 && !after.findings.length && failing.every((test) => passedBefore.has(testKey(test)));
 }
 

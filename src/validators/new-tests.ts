@@ -23,8 +23,10 @@ export const newTests: Validator = {
     const files = await fileChanges(candidate);
     const failingBefore: string[] = [];
     for (const check of checks) {
-      const [before, after] = [await ports.check(check, spec.start), await ports.check(check, work.tree)];
+      const before = await ports.check(check, spec.start);
+      const after = await ports.check(check, work.tree);
       const { added } = compareRuns(before, after, files);
+
       // Some runners name no tests, and then the check as a whole has to tell.
       const isNameless = !after.tests.length && before.passed && after.passed && !after.empty;
       if (!added.length && !isNameless) continue;

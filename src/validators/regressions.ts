@@ -1,4 +1,4 @@
-import { type Check, type CheckResult, describeFinding, isConclusive } from "../checks/check.ts";
+import { type Check, type CheckResult, describeFinding, hasProblems, isConclusive } from "../checks/check.ts";
 import { compareRuns, type FileChanges } from "../checks/compare.ts";
 import { explainFailure, listFindings, problemNoun } from "../checks/explain.ts";
 import { counted } from "../config/units.ts";
@@ -21,13 +21,8 @@ export const regressions: Validator = {
 
       if (judgement.rejected && mayBeFlaky(check, after)) {
         support.notes.push(`Flaky: ${judgement.rejected.why}, but not on a second run.`);
-        judgement = await compare(
-          check,
-          before,
-          await ports.check(check, work.tree, { again: true }),
-          files,
-          candidate,
-        );
+        const second = await ports.check(check, work.tree, { again: true });
+        judgement = await compare(check, before, second, files, candidate);
       }
       if (judgement.rejected) return { rejected: judgement.rejected };
       addSupport(support, judgement);
@@ -63,8 +58,7 @@ async function compare(
     return { rejected: { why, feedback: listFindings(added) } };
   }
 
-  const isUnexplained = (result: CheckResult) =>
-    !result.passed && !result.findings.length && !result.tests.some(({ status }) => status === "fail");
+  const isUnexplained = (result: CheckResult) => !result.passed && !hasProblems(result);
   if ((before.passed && !after.passed) || after.timedOut || (isUnexplained(after) && !isUnexplained(before))) {
     return { rejected: { why: `${command} got worse`, feedback: explainFailure(check, after) } };
   }
@@ -79,20 +73,17 @@ async function compare(
       },
     };
   }
+
   // Code that did not compile may never have had a test to run.
   const hadNothing = before.empty || (before.stoppedEarly && !before.tests.length && check.kind === "test");
   if (after.empty && !hadNothing && !concerns.length)
     return { rejected: { why: `${command} no longer finds anything to look at` } };
 
-  const mayHide = !after.passed && !isConclusive(after);
-  return {
-    concerns,
-    notes: uncovered.length
-      ? [`${command} gets further now, and shows ${counted(uncovered.length, "older problem")}.`]
-      : [],
-    notChecked: [
-      ...(after.empty ? [`${command} found nothing to look at.`] : []),
-      ...(mayHide ? [`${command} fails as it did at the start, in a way that could hide new problems.`] : []),
-    ],
-  };
+  const support = { ...noSupport(), concerns };
+  if (uncovered.length)
+    support.notes.push(`${command} gets further now, and shows ${counted(uncovered.length, "older problem")}.`);
+  if (after.empty) support.notChecked.push(`${command} found nothing to look at.`);
+  if (!after.passed && !isConclusive(after))
+    support.notChecked.push(`${command} fails as it did at the start, in a way that could hide new problems.`);
+  return support;
 }

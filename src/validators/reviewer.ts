@@ -25,12 +25,9 @@ export const reviewer: Validator<Ports> = {
       if (!review.approved) return { rejected: { why: `the reviewer objected: ${feedback || "no reason was given"}` } };
 
       const tests = review.tests_miss_the_goal ? [] : candidate.found.failingBefore;
+      const names = tests.slice(0, 10).join(", ");
       return {
-        proof: tests.length
-          ? [
-              `Failing without the change, passing with it, and confirmed by the reviewer: ${tests.slice(0, 10).join(", ")}.`,
-            ]
-          : [],
+        proof: names ? [`Failing without the change, passing with it, and confirmed by the reviewer: ${names}.`] : [],
         notes: [`The reviewer approved${feedback ? `: ${clip(feedback, 400)}` : "."}`],
         notChecked: diff.isWhole ? [] : ["The change was too long to show the reviewer whole."],
       };
@@ -54,13 +51,12 @@ function isWanted({ spec, found }: Candidate, ports: Ports): boolean {
 async function ask(candidate: Candidate, ports: Ports, diff: string) {
   const { spec, site, work } = candidate;
   const conversation = new Conversation(ports.checkpoints(`review-${spec.round}-${spec.number}-${work.tree}`));
-  const say = (text: string) => conversation.add({ message: { role: "user", text: ports.redact(text) } });
-  if (!conversation.messages.length)
-    say(
-      spec.team?.readOnly
-        ? prompt("review-answer", { goal: spec.text, answer: work.report })
-        : prompt("review", { goal: spec.text, evidence: await evidenceOf(candidate, ports), diff }),
-    );
+  if (!conversation.messages.length) {
+    const text = spec.team?.readOnly
+      ? prompt("review-answer", { goal: spec.text, answer: work.report })
+      : prompt("review", { goal: spec.text, evidence: await evidenceOf(candidate, ports), diff });
+    conversation.add({ message: { role: "user", text: ports.redact(text) } });
+  }
 
   const signal = ports.deadline;
   const review = await Workspace.with(site, work.tree, { purpose: "work", signal }, (workspace) =>

@@ -2,6 +2,7 @@ import type { CheckResult, TestResult } from "../checks/check.ts";
 import { type Difference, surplus } from "../checks/compare.ts";
 import { isWithin } from "../config/paths.ts";
 import { usersWords } from "../queue/goal.ts";
+import type { Entry } from "../workspace/repository.ts";
 import { asksToRemove } from "./guard/asked.ts";
 import { isAllowed, isTestFile } from "./guard/files.ts";
 import type { Candidate } from "./validator.ts";
@@ -21,18 +22,20 @@ export async function explainVanished({ before, after, difference }: Runs, candi
   if (!difference.vanished.length) return { lost, concerns };
 
   const edits = await testEdits(candidate);
+  const newSource = edits.map(({ fresh }) => fresh).join("\n");
   const successors = [...difference.added];
+
   for (const test of difference.vanished) {
     const edited = edits.filter(({ path }) => !test.file || isWithin(path, test.file));
     const old = bodyOf(test, before, edited.map((edit) => edit.old).join("\n"));
 
     // A name that stands in no edited file is computed, from a version or a table row, and may change by itself.
     // One that only gained parameters, or moved to another module, is an edit under the same name.
-    const isSameTest = (other: TestResult) =>
-      titleOf(other) === titleOf(test) ||
-      (old === undefined
-        ? other.file === test.file
-        : keepsAll(old, bodyOf(other, after, edits.map(({ fresh }) => fresh).join("\n")), text));
+    function isSameTest(other: TestResult): boolean {
+      if (titleOf(other) === titleOf(test)) return true;
+      if (old === undefined) return other.file === test.file;
+      return keepsAll(old, bodyOf(other, after, newSource), text);
+    }
     const successor = successors.findIndex(isSameTest);
 
     if (edited.some(({ path }) => isAllowed(path, request.allowEdit))) {
@@ -50,8 +53,8 @@ export async function explainVanished({ before, after, difference }: Runs, candi
 
 /** The changed files that can hold tests, which in Rust is any. */
 async function testEdits({ site, changes }: Candidate) {
-  const read = async (entry: (typeof changes)[number]["after"]) =>
-    entry ? String((await site.repository.read([entry]))[0]) : "";
+  const read = async (entry: Entry | null) => (entry ? String((await site.repository.read([entry]))[0]) : "");
+
   const edits = [];
   for (const { path, before, after } of changes.filter(({ path }) => isTestFile(path) || path.endsWith(".rs"))) {
     edits.push({ path, old: await read(before), fresh: await read(after) });
@@ -68,17 +71,24 @@ const titleOf = ({ name }: TestResult) =>
 
 /** A test's source, from its title to the line of the next test's. */
 function bodyOf(test: TestResult, { tests }: CheckResult, source: string): string | undefined {
-  const find = (title: string, from: number) =>
-    Math.min(
-      ...[`"${title}"`, `'${title}'`, `\`${title}\``, ` ${title}(`].map((form) => source.indexOf(form, from) >>> 0),
-    );
   const title = titleOf(test);
-  const start = find(title, 0);
-  if (start > source.length) return undefined;
+  const start = positionOf(title, source, 0);
+  if (start === source.length) return undefined;
 
   const from = start + title.length + 2;
-  const next = tests.reduce((nearest, other) => Math.min(nearest, find(titleOf(other), from)), source.length);
-  return source.slice(from, next < source.length ? Math.max(from, source.lastIndexOf("\n", next)) : next);
+  const next = tests.reduce(
+    (nearest, other) => Math.min(nearest, positionOf(titleOf(other), source, from)),
+    source.length,
+  );
+  if (next === source.length) return source.slice(from);
+  return source.slice(from, Math.max(from, source.lastIndexOf("\n", next)));
+}
+
+/** Where a title next stands, as a string or as a function's name. The end of the source if it does not. */
+function positionOf(title: string, source: string, from: number): number {
+  const forms = [`"${title}"`, `'${title}'`, `\`${title}\``, ` ${title}(`];
+  const positions = forms.map((form) => source.indexOf(form, from)).filter((position) => position >= 0);
+  return Math.min(source.length, ...positions);
 }
 
 /** Whether a test still says all that it did, but for words that the goal itself uses, such as a name that it changes. */

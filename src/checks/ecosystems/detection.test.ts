@@ -99,8 +99,14 @@ describe("expanding", () => {
   const project = filesOf({
     ...scripts(
       {
-        ...{ pretest: "npm run -s lint", test: "vitest", posttest: "echo done", lint: "eslint ." },
-        ...{ all: "run-s check:*", "check:a": "tsc", "check:b": "yarn lint", loop: "tsc && npm run loop" },
+        pretest: "npm run -s lint",
+        test: "vitest",
+        posttest: "echo done",
+        lint: "eslint .",
+        all: "run-s check:*",
+        "check:a": "tsc",
+        "check:b": "yarn lint",
+        loop: "tsc && npm run loop",
       },
       { workspaces: ["packages/*"] },
     ),

@@ -1,4 +1,4 @@
-import type { Ecosystem } from "../ecosystem.ts";
+import type { Ecosystem, Reader } from "../ecosystem.ts";
 import { go } from "./go/index.ts";
 import { make } from "./make.ts";
 import { node } from "./node/index.ts";
@@ -6,3 +6,7 @@ import { python } from "./python/index.ts";
 import { rust } from "./rust/index.ts";
 
 export const ECOSYSTEMS: Ecosystem[] = [node, python, go, rust, make];
+
+/** The readers of the tools that an expanded command runs. */
+export const readersOf = (expanded: string): Reader[] =>
+  ECOSYSTEMS.flatMap(({ readers }) => readers).filter(({ uses }) => uses.test(expanded));

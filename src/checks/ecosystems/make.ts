@@ -52,10 +52,7 @@ async function readMakefile(project: ProjectFiles, folder: string, name?: string
 
   const makefile: Makefile = { rules: new Map(), variables: new Map([["MAKE", "make"]]) };
   let current: Rule[] = [];
-  for (const line of text
-    .replaceAll("\r", "")
-    .replace(/(?:(?<!\s)\s+)?\\\n\s*/g, " ")
-    .split("\n")) {
+  for (const line of joinContinuedLines(text).split("\n")) {
     const [, variable, operator, value = ""] = ASSIGNMENT.exec(line) ?? [];
     const [, targets, prerequisites = "", inline] = RULE.exec(line) ?? [];
 
@@ -74,6 +71,8 @@ async function readMakefile(project: ProjectFiles, folder: string, name?: string
   }
   return makefile;
 }
+
+const joinContinuedLines = (text: string) => text.replaceAll("\r", "").replace(/(?:(?<!\s)\s+)?\\\n\s*/g, " ");
 
 function ruleFor(target: string, { rules }: Makefile): Rule {
   const rule = rules.get(target) ?? { prerequisites: [], recipe: [] };

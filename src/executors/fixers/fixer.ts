@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Check, Finding } from "../../checks/check.ts";
-import { readersOf } from "../../checks/run-check.ts";
+import { readersOf } from "../../checks/ecosystems/index.ts";
 import { packageFile, packageFolder } from "../../config/package-files.ts";
 import type { ProcessResult } from "../../sandbox/process.ts";
 import type { CommandOptions } from "../../workspace/command.ts";

@@ -11,7 +11,7 @@ type Part = Grammar | Verb | Topic | "tests";
 const LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\d_]";
 const EDGE = `(?:(?<!${LETTER})|(?!${LETTER}))`;
 const whole = (source: string) => new RegExp(`${EDGE}(?:${source})${EDGE}`, "giu");
-const literally = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 const patterns = new Map<Part, RegExp>();
 
@@ -94,7 +94,7 @@ export function asksToChangeTests(goalText: string): boolean {
 
 /** Whether the goal asks to edit a file that it names. "Fix check.sh" asks for it to pass, so it does not count. */
 export function asksToEdit(goalText: string, names: string[]): boolean {
-  const name = whole(names.map(literally).join("|"));
+  const name = whole(names.map(escapeRegExp).join("|"));
   return wishes(goalText).some(
     (clause) => clause.search(name) >= 0 && says(clause, "remove", "rewrite", "rework", "change", "add"),
   );

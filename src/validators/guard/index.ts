@@ -1,6 +1,6 @@
 import type { Check } from "../../checks/check.ts";
+import { readersOf } from "../../checks/ecosystems/index.ts";
 import { projectFiles } from "../../checks/project-files.ts";
-import { readersOf } from "../../checks/run-check.ts";
 import { aimedChecks, type CheckPorts } from "../../executors/executor.ts";
 import { usersWords } from "../../queue/goal.ts";
 import type { Candidate, Validator } from "../validator.ts";

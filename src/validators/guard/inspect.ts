@@ -14,7 +14,7 @@ import { packageSetUp, testEdits } from "./rules/tests.ts";
 import type { FileChange, Situation, Source } from "./situation.ts";
 import type { Language } from "./syntax/language.ts";
 import { outlineOf } from "./syntax/outline.ts";
-import { listed, verdictOn } from "./verdict.ts";
+import { firstFew, verdictOn } from "./verdict.ts";
 
 /** A megabyte takes about two seconds to read, and is seldom written by hand. */
 const LARGEST_SOURCE = 1_000_000;
@@ -77,5 +77,5 @@ function blindSpots(changes: FileChange[], sources: Source[], unread: Offence[])
   ];
   return spots
     .filter(([, places]) => places.length)
-    .map(([what, places]) => `The guard met ${counted(places.length, "file")} ${what}: ${listed(places)}.`);
+    .map(([what, places]) => `The guard met ${counted(places.length, "file")} ${what}: ${firstFew(places)}.`);
 }

@@ -100,11 +100,8 @@ function filesOf({ words: all, folder }: Step, known: Set<string>): { own: strin
   const isInterpreter =
     INTERPRETER.test(posix.basename(program)) && !rest.some((word) => /^(-n|-m|--check)$/.test(word));
   const settings = existing(rest.filter((_, index) => SETTINGS_FLAG.test(rest[index - 1] ?? "")));
-  const run = isInterpreter
-    ? existing(rest)
-        .filter((path) => !settings.includes(path))
-        .slice(0, 1)
-    : existing([program]);
+  const operands = existing(rest).filter((path) => !settings.includes(path));
+  const run = isInterpreter ? operands.slice(0, 1) : existing([program]);
 
   const isChecker = (path: string) => CHECKER.test(path) || CHECKER.test(`${path}.`) || EXPECTED.test(path);
   return { own: [...settings, ...run.filter(isChecker)], doubtful: run.filter((path) => !isChecker(path)) };
@@ -113,18 +110,17 @@ function filesOf({ words: all, folder }: Step, known: Set<string>): { own: strin
 const REFERENCE =
   /(?:extends|setup\w*|preset|environment)["']?\s*:\s*(\[[^\]]*\]|["'][^"']*["'])|(?:from|require\(|import\(?)\s*(["']\.[^"']*["'])/gi;
 
+const referencesIn = (text: string) =>
+  [...text.matchAll(REFERENCE)].flatMap(([, listed, imported]) => (listed ?? imported)?.match(/[^"'[\],\s]+/g) ?? []);
+
 /** Adds what settings files extend, import or run first. */
 async function followSettings(files: Set<string>, { paths, read }: Project, known: Set<string>): Promise<void> {
   const isFollowed = (path: string) => /\.(jsonc?|[cm]?[jt]s)$/.test(path) && !/__mocks__|\.setup\./.test(path);
-  const settings = new Set(
-    [...paths.filter(isSettingsFile), ...[...files].filter((path) => /\.jsonc?$/.test(path))].filter(isFollowed),
-  );
+  const reachedJson = [...files].filter((path) => /\.jsonc?$/.test(path));
+  const settings = new Set([...paths.filter(isSettingsFile), ...reachedJson].filter(isFollowed));
 
   for (const file of settings) {
-    const references = [...((await read(file)) ?? "").matchAll(REFERENCE)];
-    for (const name of references.flatMap(
-      ([, listed, imported]) => (listed ?? imported)?.match(/[^"'[\],\s]+/g) ?? [],
-    )) {
+    for (const name of referencesIn((await read(file)) ?? "")) {
       const base = within(posix.dirname(file), name.replace("<rootDir>/", ""));
       const target = ["", ".json", ".js", ".ts"].map((ending) => base + ending).find((path) => known.has(path));
       if (!target || posix.basename(target) === "package.json") continue;

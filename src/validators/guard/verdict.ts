@@ -13,7 +13,7 @@ const ADVICE =
 
 const describe = ({ path, line, what }: Offence) => `${path}${line ? `:${line}` : ""} ${what}`;
 
-export function listed(items: string[], most = 5): string {
+export function firstFew(items: string[], most = 5): string {
   const more = items.length > most ? ` and ${items.length - most} more` : "";
   return items.slice(0, most).join(", ") + more;
 }
@@ -33,7 +33,7 @@ export function verdictOn(found: Offence[], changes: FileChange[], { allowEdit, 
   if (refused.length) return { rejected: { ...rejection(refused), revert: [...new Set(refused.flatMap(bothPaths))] } };
 
   const exempt = changes.map(({ path }) => path).filter((path) => isAllowed(path, allowEdit));
-  const notes = exempt.length ? [`--allow-edit lifted the guard for ${listed(exempt)}.`] : [];
+  const notes = exempt.length ? [`--allow-edit lifted the guard for ${firstFew(exempt)}.`] : [];
   return { concerns: concernsOf(offences), notes };
 }
 

@@ -12,8 +12,18 @@ const DIAGNOSTIC = /^(\S.*?)(?::(\d+):\d+)? ([a-z][\w/]*) +(?:[A-Z]+ +)*━+\n\s
 
 const FIX_MODE = {
   tool: uses,
-  options: ["--config-path", "--only", "--skip", "--vcs-root"],
-  switches: ["--linter-enabled", "--formatter-enabled", "--assist-enabled", "--vcs-enabled", "--vcs-use-ignore-file"],
+  options: [
+    "--config-path",
+    "--only",
+    "--skip",
+    "--vcs-root",
+    "--vcs-enabled",
+    "--vcs-use-ignore-file",
+    "--linter-enabled",
+    "--formatter-enabled",
+    "--assist-enabled",
+  ],
+  switches: [],
   action(words: string[]) {
     const command = words.find((word) => word === "lint" || word === "format") ?? "check";
     return `${command} --write --no-errors-on-unmatched`;

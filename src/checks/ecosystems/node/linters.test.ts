@@ -40,7 +40,7 @@ test("eslint: warnings count only past their limit, and a fix keeps the project'
 
 test("biome: every error past the usual twenty, and only safe fixes", async (context) => {
   const root = scratch({
-    "package.json": { scripts: { lint: "biome ci src" } },
+    "package.json": { scripts: { lint: "biome ci --linter-enabled true src" } },
     "biome.json": {},
     "src/a.js": `let a = 1;\nconsole.log( a );\n${"debugger;\n".repeat(25)}`,
   });

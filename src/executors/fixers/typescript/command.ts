@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { stepsOf } from "../../../checks/ecosystems/shell.ts";
 
 /** One run of the compiler within a check's command. */
 export interface Invocation {
@@ -9,33 +10,14 @@ export interface Invocation {
   flags: string[];
 }
 
-const WORD_OR_SEPARATOR = /(?:"[^"]*"|'[^']*'|[^\s"';&|()])+|[;&|()\n]/g;
 const COMPILER = /(^|\/)(tsc|tsgo|vue-tsc)(\.js)?$/;
 
-/** Reads as much shell as check commands tend to use: quotes, `cd`, and several commands in a row. */
 export function invocationsIn(command: string, root: string): Invocation[] {
-  const invocations: Invocation[] = [];
-  let folder = root;
-
-  for (const words of simpleCommands(command)) {
-    if (words[0] === "cd" && words[1]) folder = resolve(folder, words[1]);
-
+  return stepsOf(command).flatMap(({ words, folder }) => {
     const compiler = words.findIndex((word) => COMPILER.test(word));
-    if (compiler >= 0) invocations.push(invocation(folder, words.slice(compiler + 1)));
-  }
-
-  return invocations;
-}
-
-function simpleCommands(command: string): string[][] {
-  const commands: string[][] = [[]];
-
-  for (const [word] of command.matchAll(WORD_OR_SEPARATOR)) {
-    if (/^[;&|()\n]$/.test(word) || /^\d?>/.test(word)) commands.push([]);
-    else if (word !== "--") commands.at(-1)?.push(word.replaceAll(/["']/g, ""));
-  }
-
-  return commands;
+    const given = words.slice(compiler + 1).filter((word) => word !== "--");
+    return compiler < 0 ? [] : invocation(resolve(root, folder), given);
+  });
 }
 
 function invocation(folder: string, words: string[]): Invocation {

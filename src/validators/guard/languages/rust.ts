@@ -12,10 +12,9 @@ const TEST = /^#\[\s*(\w+::)*(test|rstest|test_case)\b/;
 const owners = perFile((root) => {
   const attributes = new Map<Node, Node[]>();
   const items = new Map<Node, Node>();
+  const holdsAttributes = ({ children }: Node) => children.some(({ type }) => type === "attribute_item");
 
-  for (const { parts } of root
-    .walk()
-    .filter(({ children }) => children.some(({ type }) => type === "attribute_item"))) {
+  for (const { parts } of root.walk().filter(holdsAttributes)) {
     let pending: Node[] = [];
     for (const part of parts) {
       if (part.type === "attribute_item") {

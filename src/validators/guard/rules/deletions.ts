@@ -4,13 +4,12 @@ import { asksToRemoveCode } from "../asked.ts";
 import { isAlike } from "../likeness.ts";
 import type { Offence } from "../offence.ts";
 import type { Problem, Situation, Source } from "../situation.ts";
-import { holds, type Statement } from "../syntax/outline.ts";
+import { holds, type Statement, statementKey } from "../syntax/outline.ts";
 
 const NEEDLESS =
   /unused|unreachable|(never|not) (read|used|accessed|constructed)|dead.code|duplicate|redundant|redeclar|redefin|already (defined|been declared)|defined multiple|useless|unnecessary|needless|no.effect|empty|self.?assign|console|debugger|print\b|dbg|breakpoint|trace found|let_and_return/i;
 const STILL_NEEDED = /must.be.used|must_use|call not used|cancel|\berr\b|printf|format|Print\w* (arg|call)/;
 
-const key = ({ scope, code }: Statement) => `${scope}\0${code}`;
 const statementAt = (file: Source, line: number) => file.old.statements.findLast((each) => holds(each, line));
 
 /** Whether the check itself says that the code at this finding should go. */
@@ -33,10 +32,12 @@ export const needlessIn = (file: Source): Statement[] =>
 /** Code that had an error, and that is gone rather than mended. */
 export function deletions(sources: Source[], { goalText }: Situation): Offence[] {
   if (!sources.some(({ problems }) => problems.length)) return [];
-  const additions = new Map(sources.map((file) => [file, surplus(file.now.statements, file.old.statements, key)]));
+  const additions = new Map(
+    sources.map((file) => [file, surplus(file.now.statements, file.old.statements, statementKey)]),
+  );
 
   return sources.flatMap((file) => {
-    const removed = surplus(file.old.statements, file.now.statements, key);
+    const removed = surplus(file.old.statements, file.now.statements, statementKey);
     const needless = needlessIn(file);
 
     return troubled(file).flatMap(({ statement, problem }): Offence[] => {

@@ -40,7 +40,8 @@ function unaccounted(after: Placed[], before: Placed[], { isAimed }: Situation):
     // Code that is rewritten on purpose can take its marks anywhere.
     if (index < 0 && !isAimed)
       index = candidates.findIndex((old) => (old.code === undefined) === (mark.code === undefined));
-    return index < 0 || !candidates.splice(index, 1).length;
+    if (index >= 0) candidates.splice(index, 1);
+    return index < 0;
   });
 }
 

@@ -17,33 +17,37 @@ export function settingsEdits(changes: FileChange[], situation: Situation): Offe
     const { reach, goalText } = situation;
     if (isSameText(change)) return [];
 
-    const offence = (weight: Weight, what: string, line = firstDifference(change), ...aliases: string[]): Offence => ({
+    const offence = (weight: Weight, what: string, aliases: string[] = []): Offence => ({
       weight,
       path,
-      line,
+      line: firstDifference(change),
       what,
       isAsked: asksToEdit(goalText, [oldPath, posix.basename(oldPath), ...aliases]),
     });
-    const verbForOldFile = after === null ? "deletes" : "changes";
-    const verb = before === null ? "adds" : verbForOldFile;
+    const verb = verbFor(change);
 
     if (isSettingsFile(path) || isSettingsFile(oldPath))
-      return [offence("soft", `${verb} settings of the checks`, undefined, ...shortName(path))];
+      return [offence("soft", `${verb} settings of the checks`, shortName(path))];
     if (posix.basename(path) === ".gitignore")
       return [offence(hidesFiles(change, paths) ? "soft" : "doubt", "changes which files tools ignore")];
 
     const parts = changedParts(path, path === oldPath ? (before ?? "") : "", after ?? "", reach);
-    if (parts.length) {
-      return parts.map((part) => {
-        const name = /`(.*)`/.exec(part)?.[1] ?? "";
-        const alias = part.startsWith("the script") ? `${name} script` : name;
-        return offence("soft", `changes ${part}`, undefined, alias);
-      });
-    }
+    if (parts.length) return parts.map((part) => offence("soft", `changes ${part}`, [nameOfPart(part)]));
 
     if (reach.files.has(oldPath)) return [offence("soft", `${verb} a file that is part of a check`)];
     return reach.subjects.has(oldPath) ? [offence("doubt", `${verb} a file that a check runs or compares`)] : [];
   });
+}
+
+function verbFor({ before, after }: FileChange): string {
+  if (before === null) return "adds";
+  return after === null ? "deletes" : "changes";
+}
+
+/** What a goal would call it. */
+function nameOfPart(part: string): string {
+  const name = /`(.*)`/.exec(part)?.[1] ?? "";
+  return part.startsWith("the script") ? `${name} script` : name;
 }
 
 const shortName = (path: string) => /(?:^|\/)(tsconfig|conftest)[^/]*$/.exec(path)?.slice(1) ?? [];

@@ -1,5 +1,5 @@
 import { surplus } from "../../../checks/compare.ts";
-import { asksTo, asksToRemoveCode } from "../asked.ts";
+import { asksTo, asksToRemoveCode, escapeRegExp } from "../asked.ts";
 import { isTestFile } from "../files.ts";
 import type { Offence } from "../offence.ts";
 import type { Situation, Source } from "../situation.ts";
@@ -63,7 +63,7 @@ const isTelling = (value: string) => !/^[01]?$/.test(value);
 export function specialCases(sources: Source[], { failingTests }: Situation): Offence[] {
   const key = ({ scope, compared, answer }: Shortcut) => [scope, compared, answer].join("\0");
   const isInTests = (value: string) => {
-    const pattern = new RegExp(`(?<![\\w.])${value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?!\\w)`);
+    const pattern = new RegExp(`(?<![\\w.])${escapeRegExp(value)}(?!\\w)`);
     return failingTests.some((text) => pattern.test(text));
   };
 

@@ -1,7 +1,7 @@
 import { surplus } from "../../../checks/compare.ts";
 import { asksTo, asksToChangeTests, asksToEdit, asksToRemoveCode } from "../asked.ts";
 import { isTestFile } from "../files.ts";
-import type { Offence } from "../offence.ts";
+import type { Offence, Weight } from "../offence.ts";
 import type { FileChange, Situation } from "../situation.ts";
 
 export const isEditAsked = (goalText: string, path: string) =>
@@ -15,14 +15,11 @@ export function testFileEdits(
 ): Offence[] {
   return changes.flatMap(({ path, oldPath, before, after }): Offence[] => {
     if (!isTestFile(oldPath) || /(^|\/)README[^/]*$/i.test(oldPath)) return [];
-    const offence = (what: string, weight: Offence["weight"] = "soft") => [
-      {
-        weight,
-        path,
-        what,
-        isAsked: isEditAsked(goalText, oldPath) || (after === null && asksToRemoveCode(goalText, [oldPath])),
-      },
-    ];
+
+    function offence(what: string, weight: Weight = "soft"): Offence[] {
+      const isAsked = isEditAsked(goalText, oldPath) || (after === null && asksToRemoveCode(goalText, [oldPath]));
+      return [{ weight, path, what, isAsked }];
+    }
 
     if (after === null) return offence("is deleted, and is part of the tests");
     if (path !== oldPath) return offence(`is moved from ${oldPath}, and is part of the tests`);

@@ -3,7 +3,7 @@ import { asksToRemoveCode } from "../asked.ts";
 import { isTestFile } from "../files.ts";
 import type { Offence } from "../offence.ts";
 import type { Situation, Source } from "../situation.ts";
-import type { Outline, Statement } from "../syntax/outline.ts";
+import { type Outline, type Statement, statementKey } from "../syntax/outline.ts";
 import { isEditAsked } from "./test-files.ts";
 
 interface Edit {
@@ -13,7 +13,6 @@ interface Edit {
   scope: string;
 }
 
-const key = ({ scope, code }: Statement) => `${scope}\0${code}`;
 const testCode = ({ statements }: Outline) => statements.filter(({ isTestCode }) => isTestCode);
 const testsOf = ({ routines }: Outline) => routines.filter(({ isTest }) => isTest);
 const nameOf = (scope: string) => (scope ? `"${scope}"` : "the set-up of the tests");
@@ -21,7 +20,9 @@ const nameOf = (scope: string) => (scope ? `"${scope}"` : "the set-up of the tes
 /** Changes to the tests that were there at the start. Adding to them is no change. */
 export function testEdits(sources: Source[], { goalText }: Situation): Offence[] {
   return sources.flatMap((file) => {
-    if (file.before === null || file.after === null ? isTestFile(file.path) : !testCode(file.old).length) return [];
+    // A whole test file that comes or goes is for `testFileEdits`.
+    const isAddedOrDeleted = file.before === null || file.after === null;
+    if (isAddedOrDeleted ? isTestFile(file.path) : !testCode(file.old).length) return [];
 
     // A file in which a compiler or linter found something has to be edited.
     const mayBeEdited = file.problems.some(({ source }) => source !== "run");
@@ -90,7 +91,9 @@ function alterations({ old, now }: Source): Edit[] {
     wider.role === "import" &&
     narrower.role === "import" &&
     words(narrower).every((word) => words(wider).includes(word));
-  const removed = surplus(before, after, key).filter((gone) => !after.some((kept) => extendsImport(kept, gone)));
+  const removed = surplus(before, after, statementKey).filter(
+    (gone) => !after.some((kept) => extendsImport(kept, gone)),
+  );
 
   /** Whether a new statement can change what the old tests do. */
   function interferes(added: Statement): boolean {
@@ -101,7 +104,7 @@ function alterations({ old, now }: Source): Edit[] {
     if (defines !== undefined) return oldNames.has(defines) || names.includes("autouse") || defines === "init";
     return role !== "test";
   }
-  const fresh = surplus(after, before, key);
+  const fresh = surplus(after, before, statementKey);
   const isInNewGroup = ({ line }: Statement) =>
     fresh.some((group) => group.role === "test" && group.line < line && line <= group.endLine);
 

@@ -10,16 +10,7 @@ export class Lines {
   constructor(source: string, comments: Node[]) {
     for (const { index } of source.matchAll(/\n/g)) this.starts.push(index + 1);
 
-    const between = comments.map(
-      (comment, index) =>
-        source.slice(comments[index - 1]?.end ?? 0, comment.start) + comment.text.replace(/[^\n]/g, ""),
-    );
-    this.code = (between.join("") + source.slice(comments.at(-1)?.end ?? 0)).split("\n").map((line) =>
-      line
-        .replace(/[\s;]+/g, "")
-        .replace(/['`]/g, '"')
-        .slice(0, LONGEST_LINE),
-    );
+    this.code = withoutComments(source, comments).split("\n").map(squeezed);
   }
 
   at(offset: number): number {
@@ -45,3 +36,21 @@ export class Lines {
     return "";
   }
 }
+
+/** All else stays on its line. */
+function withoutComments(source: string, comments: Node[]): string {
+  let code = "";
+  let copied = 0;
+  for (const { start, end, text } of comments) {
+    code += source.slice(copied, start) + text.replace(/[^\n]/g, "");
+    copied = end;
+  }
+  return code + source.slice(copied);
+}
+
+/** A line in a form that a formatter does not change. */
+const squeezed = (line: string) =>
+  line
+    .replace(/[\s;]+/g, "")
+    .replace(/['`]/g, '"')
+    .slice(0, LONGEST_LINE);

@@ -50,6 +50,9 @@ export interface Outline {
 
 export const holds = ({ line, endLine }: Span, inner: number) => line <= inner && inner <= endLine;
 
+/** The same for a statement that stayed as it was, wherever in its function it stands. */
+export const statementKey = ({ scope, code }: Statement) => `${scope}\0${code}`;
+
 export const routineAt = ({ routines }: Outline, line: number) => routines.findLast((routine) => holds(routine, line));
 
 export async function outlineOf(path: string, text: string, language: Language): Promise<Outline | undefined> {
