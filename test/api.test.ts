@@ -162,7 +162,7 @@ test("news comes from commands and from any daemon, and learnings and schedules 
   async function listen() {
     const [stream] = await once(get(new URL("/api/news", url), { headers: bearer }), "response");
     const lines = createInterface(stream).on("error", () => {});
-    lines.on("line", (line) => line.startsWith("data:") && news.push(JSON.parse(line.slice(5)).isDaemonRunning));
+    lines.on("line", (line) => line.startsWith("data:") && news.push(JSON.parse(line.slice(5)).daemon.running));
   }
   await listen();
   await eventually(() => news).toEqual([false]);

@@ -110,23 +110,26 @@ describe("doctor", () => {
     const settings = {
       checks: { lint: "true", test: "exit 1" },
       models: { "openai-chat/scripted": { price: { input: 1, output: 1 } } },
+      agents: { named: { command: "sh" }, placed: { command: "/bin/sh" } },
     };
     const w = await world({ settings, worker: [call("read_file", { path: "README.md" })] });
 
     const { code, json } = await w.run(["doctor"]);
 
     expect(statuses(json)).toMatchObject({ git: "ok", lint: "ok", test: "warn", model: "ok" });
+    expect(statuses(json)).toMatchObject({ "agent named": "ok", "agent placed": "ok" });
     expect(code).toBe(0);
   });
 
   test("says how to mend a check that cannot run and a model that cannot work", async () => {
     const w = await world({
-      settings: { checks: { lint: "no-such-linter" } },
+      settings: { checks: { lint: "no-such-linter" }, agents: { absent: { command: "no-such-agent" } } },
       worker: [say("Hello!"), httpError(401, "authentication_error")],
     });
 
     const { code, out } = await w.raw(["doctor"]);
     expect(out).toMatch(/fail +lint .*`no-such-linter`.*Install it[\s\S]*fail +model .*no valid tool call/);
+    expect(out).toMatch(/fail +agent absent `no-such-agent` is not on your PATH/);
     expect(code).toBe(1);
 
     const again = await w.raw(["doctor"]);

@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import axe from "axe-core";
-import { expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { seedSample } from "../bench/support/seed/index.ts";
 import { CHROMIUM, launchChromium } from "./support/chromium.mjs";
 import { editStore, eventually, heldReply } from "./support/daemon.ts";
@@ -11,12 +12,15 @@ import { say, world } from "./support/world.ts";
 
 const MARKUP = '<img src=x onerror="alert(1)"><script>alert(2)</script>';
 
-async function openPage(w, url) {
-  const browser = await launchChromium(w.env);
+let browser;
+afterAll(() => browser?.close());
+
+async function openPage(url) {
+  browser ??= await launchChromium(process.env);
   const page = await browser.newPage();
   const faults = [];
   onTestFinished(async () => {
-    await browser.close();
+    await page.close();
     expect(faults).toEqual([]);
   });
 
@@ -55,7 +59,7 @@ test("a goal with markup is submitted, watched, approved, read and applied in th
     worker: ({ turn }) => [held.reply, shell(command), say(MARKUP)][turn],
   });
   const { url, stop } = await startDashboard(w);
-  const { page, audit, see, press, follow } = await openPage(w, url);
+  const { page, audit, see, press, follow } = await openPage(url);
 
   await page.goto(url.origin);
   await see("Open the link from your terminal");
@@ -94,6 +98,8 @@ test("a goal with markup is submitted, watched, approved, read and applied in th
   await follow("Diff");
   await page.reload();
   await page.locator(".patch").getByText(MARKUP).waitFor();
+  const [patch] = await Promise.all([page.waitForEvent("download"), follow("Download the patch")]);
+  expect(readFileSync(await patch.path(), "utf8")).toContain(`+${MARKUP}`);
   await press("Show more (49,502 lines left)");
   await see("Show more (49,002 lines left)");
   expect(await page.locator(".patch > div").count()).toBe(1003);
@@ -135,7 +141,7 @@ test("every view is accessible, in light and wide and in dark and narrow, and it
   const { views, close } = await seedSample(join(w.root, "code"), w.env, { goals: 60, days: 20 });
   onTestFinished(close);
   const { url, api } = await startDashboard(w);
-  const { page, audit, see, press, follow } = await openPage(w, url);
+  const { page, audit, see, press, follow } = await openPage(url);
   const visit = (path) => page.goto(new URL(path, url).href);
 
   await page.goto(url.href);

@@ -36,7 +36,7 @@ export function diagnose(check: Check, result: CheckResult, surroundings: Surrou
   const complaints = complaintsOf(result);
   const cause = result.timedOut
     ? `did not finish in ${formatDuration(check.timeoutMs)}. ${howToSet(check, "timeout")}, or make it quicker.`
-    : (missingFile(check, complaints, surroundings) ??
+    : (missingFile(check, result, surroundings) ??
       missingTool(check, result, complaints, surroundings) ??
       missingService(check, complaints, surroundings));
   return cause && `The check \`${check.command}\` ${cause}`;
@@ -55,21 +55,23 @@ function complaintsOf({ output, findings, tests }: CheckResult): string[] {
 const howToSet = ({ adHoc, name }: Check, key: string) =>
   adHoc ? `Give it a name in the settings and set \`checks.<name>.${key}\`` : `Set \`checks.${name}.${key}\``;
 
-function missingFile(check: Check, complaints: string[], { absence, buildCommand }: Surroundings): string | undefined {
-  const words = complaints
+/** The relative paths that a failure may be complaining of the lack of. */
+export function missingPaths(result: CheckResult): string[] {
+  const words = complaintsOf(result)
     .filter((line) => NO_FILE.test(line))
     .slice(0, 50)
     .flatMap((line) => line.match(/[\w@./-]+/g) ?? []);
-  const paths = new Set(
-    words
-      .map((word) => word.replace(/^(\.\.?\/)+|[./]+$/g, ""))
-      .filter((word) => /^(?!\/).*\w.*$/.test(word) && /[./]/.test(word)),
-  );
+  const paths = words
+    .map((word) => word.replace(/^(\.\.?\/)+|[./]+$/g, ""))
+    .filter((word) => /^(?!\/).*\w.*$/.test(word) && /[./]/.test(word));
+  return [...new Set(paths)];
+}
 
+function missingFile(check: Check, result: CheckResult, { absence, buildCommand }: Surroundings): string | undefined {
   const isBuilt = (build: string) =>
     check.kind === "build" || check.command.includes(build) || check.expanded.includes(build);
 
-  for (const path of paths) {
+  for (const path of missingPaths(result)) {
     const why = absence(path);
     if (why === "submodule")
       return `needs ${path}, from a submodule that is not checked out. Run \`git submodule update --init\`.`;

@@ -12,6 +12,7 @@ import type { Sandbox } from "../sandbox/detect.ts";
 import type { Site } from "../workspace/site.ts";
 import { type CheckHost, checker } from "./checking.ts";
 import { installer } from "./install.ts";
+import { describeLeftBehind, diagnoseLeftBehind } from "./left-behind.ts";
 import type { Records } from "./records.ts";
 import type { Remote } from "./remote.ts";
 import { secretsOfProject } from "./secrets.ts";
@@ -76,10 +77,14 @@ export async function layGrounds(spec: GroundsSpec, host: Host): Promise<Grounds
 
 async function layElsewhere(
   { settings, env }: GroundsSpec,
-  { signals }: Host,
+  { signals, record }: Host,
   bare: Bare,
   remote: Remote,
 ): Promise<Laid> {
+  const leftBehind = bare.site.installed;
+  const warning = describeLeftBehind(leftBehind);
+  if (warning) record({ type: "warning", message: warning });
+
   const { checks, sandbox } = await remote.survey(signals.start);
   const site = { ...bare.site, installed: [] };
 
@@ -96,7 +101,8 @@ async function layElsewhere(
     files,
     checks,
     install,
-    diagnose: (check, result) => remote.diagnose(check, result, signals.start),
+    diagnose: async (check, result) =>
+      diagnoseLeftBehind(check, result, leftBehind) ?? remote.diagnose(check, result, signals.start),
   };
 }
 

@@ -1,15 +1,13 @@
 import type { Assignment } from "../coordinator/records.ts";
-import type { Hub } from "../fleet/hub.ts";
-
-type Around = ConstructorParameters<typeof Hub>[1];
+import type { Hub, HubSurroundings } from "../fleet/hub.ts";
 
 /** The fleet that the settings name, if any. Without one, nothing of it is loaded. */
 export class Fleet {
   private hub: Hub | undefined;
   private changes = Promise.resolve();
-  private readonly around: Around;
+  private readonly around: HubSurroundings;
 
-  constructor(around: Around) {
+  constructor(around: HubSurroundings) {
     this.around = around;
   }
 
@@ -22,7 +20,11 @@ export class Fleet {
     this.changes = this.changes.then(async () => {
       if (url === this.hub?.url) return;
       await this.hub?.close();
-      this.hub = url ? new (await import("../fleet/hub.ts")).Hub(url, this.around) : undefined;
+      this.hub = undefined;
+      if (!url) return;
+
+      const { Hub } = await import("../fleet/hub.ts");
+      this.hub = new Hub(url, this.around);
     });
     return this.changes;
   }

@@ -1,10 +1,13 @@
 import type { JobsOptions, Queue, Worker, WorkerOptions } from "bullmq";
 import { messageOf, UserError } from "../config/user-error.ts";
+import { DAEMON_INBOX } from "./protocol.ts";
+
+export type Consumer = Pick<Worker, "close">;
 
 /** BullMQ, on Postgres or Redis. */
 export interface Engine {
   add(queue: string, data: unknown, options?: Pick<JobsOptions, "jobId" | "priority">): Promise<void>;
-  consume<Data>(queue: string, concurrency: number, handle: (data: Data) => Promise<void>): Pick<Worker, "close">;
+  consume<Data>(queue: string, concurrency: number, handle: (data: Data) => Promise<void>): Consumer;
   /** Deletes a queue that nobody will read again. */
   drop(queue: string): Promise<void>;
   close(): Promise<void>;
@@ -13,8 +16,14 @@ export interface Engine {
 // The defaults take over a minute to notice a dead worker, and give a job up at its second stall.
 const TAKEOVER = { lockDuration: 4000, stalledInterval: 2000, maxStalledCount: 1000, runRetryDelay: 500 };
 const CONNECT_PATIENCE_MS = 5000;
+/** The first connection to a database also makes its tables. */
+const READY_PATIENCE_MS = 20_000;
 
 export const addressOf = (url: string) => (URL.canParse(url) && new URL(url).host) || "the fleet's address";
+
+/** Where a host has several addresses and all fail, the error has no message. */
+const unreachable = (url: string, error: unknown) =>
+  `${addressOf(url)} cannot be reached: ${messageOf(error) || "no connection"}`;
 
 async function loadBackend(url: string) {
   const isPostgres = /^postgres(ql)?:\/\//.test(url);
@@ -34,10 +43,18 @@ async function loadBackend(url: string) {
   return { bullmq, factory, connection };
 }
 
+function untilReady(queue: Queue): Promise<unknown> {
+  let timer: NodeJS.Timeout;
+  return new Promise((resolve, reject) => {
+    timer = setTimeout(() => reject(new Error("it does not answer")), READY_PATIENCE_MS);
+    queue.once("error", reject).waitUntilReady().then(resolve, reject);
+  }).finally(() => clearTimeout(timer));
+}
+
 /** Rejects if the server cannot be reached now. Later faults go to `report`, and the engine reconnects by itself. */
 export async function openEngine(url: string, report: (problem: string) => void): Promise<Engine> {
   const { bullmq, factory, connection } = await loadBackend(url);
-  const onError = (error: Error) => report(`${addressOf(url)}: ${messageOf(error) || "no connection"}`);
+  const onError = (error: Error) => report(unreachable(url, error));
   const queues = new Map<string, Queue>();
   const workers: Worker[] = [];
 
@@ -57,16 +74,16 @@ export async function openEngine(url: string, report: (problem: string) => void)
     });
   };
 
-  await use(
-    "goal-daemon",
-    (queue) => new Promise((resolve, reject) => queue.once("error", reject).waitUntilReady().then(resolve, reject)),
-  );
+  await use(DAEMON_INBOX, untilReady).catch((error: unknown) => {
+    throw new Error(unreachable(url, error));
+  });
+
   return {
-    add: (name, data, options) =>
+    add(name, data, options) {
       // As text, since Postgres refuses a NUL in JSON.
-      use(name, (queue) =>
-        queue.add("goal", { json: JSON.stringify(data) }, { ...options, removeOnComplete: true, removeOnFail: true }),
-      ),
+      const job = { json: JSON.stringify(data) };
+      return use(name, (queue) => queue.add("goal", job, { ...options, removeOnComplete: true, removeOnFail: true }));
+    },
 
     consume(name, concurrency, handle) {
       const options = { ...TAKEOVER, concurrency, connection: connection(2) };

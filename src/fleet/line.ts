@@ -4,6 +4,13 @@ import type { Trees } from "./trees.ts";
 // biome-ignore lint/suspicious/noExplicitAny: only `any` admits methods with every kind of argument
 export type Methods = Record<string, (...args: any[]) => unknown>;
 
+/** One side of a line: its git objects, what the other side may call, and its way of sending. */
+interface End {
+  trees: Trees;
+  methods: Methods;
+  post(seq: number, packet: Packet): void;
+}
+
 /** The task has passed to another worker, or is no longer wanted. */
 export class LineCut extends Error {}
 
@@ -19,9 +26,9 @@ export class Line<Theirs extends Methods> {
   private readonly counts = { calls: 0, sent: 0, received: 0 };
   private sending = Promise.resolve();
   private handling = Promise.resolve();
-  private readonly end: { trees: Trees; methods: Methods; post(seq: number, packet: Packet): void };
+  private readonly end: End;
 
-  constructor(end: Line<Theirs>["end"]) {
+  constructor(end: End) {
     this.end = end;
   }
 
@@ -41,10 +48,13 @@ export class Line<Theirs extends Methods> {
 
   receive(seq: number, packet: Packet): void {
     if (seq >= this.counts.received) this.early.set(seq, packet);
-    for (let next = this.early.get(this.counts.received); next; next = this.early.get(this.counts.received)) {
+
+    for (;;) {
+      const next = this.early.get(this.counts.received);
+      if (!next) return;
+
       this.early.delete(this.counts.received++);
-      const taken = next;
-      this.handling = this.handling.then(() => this.handle(taken)).catch((error: unknown) => this.cut(error));
+      this.handling = this.handling.then(() => this.handle(next)).catch((error: unknown) => this.cut(error));
     }
   }
 

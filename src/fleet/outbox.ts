@@ -34,19 +34,29 @@ export class Outbox<Letter> {
   private async drain(): Promise<void> {
     // What is sent in one turn of the event loop travels together.
     await new Promise(setImmediate);
-    while (this.waiting.length && !this.isClosed) {
-      const batch: unknown[] = [];
-      for (let size = 0; this.waiting.length && size < LARGEST_BATCH; size += JSON.stringify(batch.at(-1)).length)
-        batch.push(this.waiting.shift());
-
-      const jobId = randomUUID();
-      const isSent = () =>
-        this.engine.add(this.inbox, batch, { jobId }).then(
-          () => true,
-          () => false,
-        );
-      while (!this.isClosed && !(await isSent())) await delay(RETRY_MS);
-    }
+    while (this.waiting.length && !this.isClosed) await this.deliver(this.nextBatch());
     this.sending = undefined;
+  }
+
+  private nextBatch(): Letter[] {
+    let count = 0;
+    let size = 0;
+    for (const letter of this.waiting) {
+      if (size >= LARGEST_BATCH) break;
+      size += JSON.stringify(letter).length;
+      count++;
+    }
+    return this.waiting.splice(0, count);
+  }
+
+  private async deliver(batch: Letter[]): Promise<void> {
+    const jobId = randomUUID();
+    while (!this.isClosed) {
+      try {
+        return await this.engine.add(this.inbox, batch, { jobId });
+      } catch {
+        await delay(RETRY_MS);
+      }
+    }
   }
 }

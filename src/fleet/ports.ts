@@ -9,7 +9,7 @@ import type { Ports } from "../executors/executor.ts";
 import type { HookEvent } from "../policy/hooks.ts";
 import type { ToolCall } from "../providers/model.ts";
 import type { Checkpoints } from "../queue/checkpoints.ts";
-import { validArgs } from "../tools/call.ts";
+import { runTool } from "../tools/call.ts";
 import { withCustomTools } from "../tools/custom.ts";
 import { WORKER_TOOLS } from "../tools/index.ts";
 import { definitionOf, type Tool, type ToolContext } from "../tools/tool.ts";
@@ -30,14 +30,19 @@ export interface Loan {
 }
 
 /** Questions, memory and MCP servers touch no workspace, so they stay with the daemon. */
-const lendable = async ({ tools, extensions }: Ports) =>
-  (await tools()).filter(({ name }) => ![...WORKER_TOOLS, ...extensions.tools].some((own) => own.name === name));
+async function lendable({ tools, extensions }: Ports): Promise<Tool[]> {
+  const onWorker = [...WORKER_TOOLS, ...extensions.tools].map(({ name }) => name);
+  return (await tools()).filter(({ name }) => !onWorker.includes(name));
+}
 
-export const toolsToLend = async (ports: Ports) =>
-  (await lendable(ports)).map((tool) => ({
+export async function toolsToLend(ports: Ports) {
+  const tools = await lendable(ports);
+  return tools.map((tool) => ({
     ...definitionOf(tool),
-    ...{ risk: tool.risk, timeoutMs: tool.timeoutMs, isOutside: tool.reachesOutside !== undefined },
+    risk: tool.risk,
+    isOutside: tool.reachesOutside !== undefined,
   }));
+}
 
 export function lendPorts(ports: Ports, line: () => { signal: AbortSignal }) {
   const { authority } = ports;
@@ -55,28 +60,36 @@ export function lendPorts(ports: Ports, line: () => { signal: AbortSignal }) {
     hooks: (event: HookEvent) => authority.hooks(event, signal()),
 
     checkpoint(key: string, step: unknown) {
-      opened.set(key, opened.get(key) ?? ports.checkpoints(key));
-      opened.get(key)?.add(step);
+      const checkpoints = opened.get(key) ?? ports.checkpoints(key);
+      opened.set(key, checkpoints);
+      checkpoints.add(step);
     },
+
     async tool(name: string, args: ToolCall["args"]) {
       const tool = (await lendable(ports)).find((each) => each.name === name);
       if (!tool) throw new Error(`There is no tool "${name}".`);
-      return tool.run(validArgs(tool, args), { permissions: authority.permissions, signal: signal() } as ToolContext);
+      return runTool(tool, args, { permissions: authority.permissions, signal: signal() } as ToolContext);
     },
   };
 }
 
 type Own = Pick<Ports, "install" | "extensions" | "agents" | "redact" | "deadline">;
 
+function borrowTool(line: Line<LentPorts>, { isOutside, ...described }: Loan["tools"][number]): Tool {
+  const tool: Tool = {
+    ...described,
+    // The daemon, which runs it, checks the arguments and keeps the time.
+    schema: z.looseObject({}),
+    timeoutMs: LONGEST_TIMER_MS,
+    run: (args) => line.call("tool", tool.name, args as ToolCall["args"]),
+  };
+  if (!isOutside) return tool;
+  return { ...tool, reachesOutside: () => true, examine: async () => ({ isOpaque: true }) };
+}
+
 export function borrowPorts(line: Line<LentPorts>, loan: Loan, own: Own): Ports {
   const { checkpoints, permissions, teams } = loan;
-  const lent = loan.tools.map(
-    ({ isOutside, timeoutMs = LONGEST_TIMER_MS, ...tool }): Tool => ({
-      ...{ ...tool, timeoutMs, schema: z.looseObject({}) },
-      ...(isOutside && { reachesOutside: () => true, examine: async () => ({ isOpaque: true }) }),
-      run: (args) => line.call("tool", tool.name, args as ToolCall["args"]),
-    }),
-  );
+  const lent = loan.tools.map((tool) => borrowTool(line, tool));
 
   return {
     ...own,

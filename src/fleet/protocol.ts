@@ -32,16 +32,22 @@ export type Packet =
 /** One step on a line, which joins the daemon to the worker that holds a task. */
 export type LineLetter = { type: "line"; line: string; seq: number; packet: Packet };
 
+/** A worker asks for the task of a ticket. `trees` are those that it has already. */
+export type Application = { type: "take"; worker: FleetWorker; line: string; ticket: Ticket; trees: string[] };
+
+// Both ends must be of one version, so letters may change freely between releases. But that is found out by the inboxes'
+// names, a beat's `worker.id`, `worker.name` and `worker.version`, and `refused`. Those must stay as they are.
+
 export type ToDaemon =
   | { type: "beat"; worker: FleetWorker; lines: string[] }
-  | { type: "take"; worker: FleetWorker; line: string; ticket: Ticket; trees: string[] }
-  /** A ticket comes back: the worker has no free slot, or `why` it cannot go on. */
-  | { type: "return"; ticket: Ticket; why?: string }
+  | Application
+  /** A ticket comes back: the worker has no free slot, or has failed. */
+  | { type: "return"; ticket: Ticket; failure?: string }
   | { type: "bye"; workerId: string }
-  | (LineLetter & { workerId: string });
+  | LineLetter;
 
 export type ToWorker =
-  { type: "welcome" } | { type: "refused"; why: string } | { type: "cut"; line: string } | LineLetter;
+  { type: "welcome" } | { type: "refused"; message: string } | { type: "cut"; line: string } | LineLetter;
 
 export function faultOf(error: unknown): Fault {
   if (error instanceof Halt) return { ending: error.ending };

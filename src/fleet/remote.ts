@@ -10,11 +10,12 @@ import { checkpointsUnder } from "../queue/checkpoints.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { Event } from "../trace/event.ts";
 import { Repository } from "../workspace/repository.ts";
-import type { Hub, Order, WorkerLine } from "./hub.ts";
+import type { Hub } from "./hub.ts";
 import { LineCut, type Methods } from "./line.ts";
 import { lendPorts, toolsToLend } from "./ports.ts";
 import { faultOf } from "./protocol.ts";
 import type { Briefing } from "./services.ts";
+import type { Order, WorkerLine } from "./tasks.ts";
 
 /** Work on disk when the time runs out has this long to come back. */
 const LAST_CALL_MS = 30_000;
@@ -27,13 +28,20 @@ export function remoteOf(hub: Hub, { goal, store, paths, signal: stop }: Assignm
   if (project.git?.objectFormat === "sha256") throw setupProblem("A fleet cannot take a SHA-256 repository.");
   const repository = new Repository(paths, project, env.PATH);
 
+  let start: string | undefined;
   async function briefing(): Promise<Briefing> {
     const { checks, setup, sandbox } = settings;
-    const about = { key: `${goal.id}-${goal.lease}-${goal.createdAt}`, text: goal.text, request };
-    return { ...about, settings: { checks, setup, sandbox }, start: await start, isChained: goal.afterId !== null };
+    const key = `${goal.id}-${goal.lease}-${goal.createdAt}`;
+    start ??= await repository.treeOf(snapshot.commit);
+    return {
+      key,
+      text: goal.text,
+      request,
+      settings: { checks, setup, sandbox },
+      start,
+      isChained: goal.afterId !== null,
+    };
   }
-  const start = repository.treeOf(snapshot.commit);
-  start.catch(() => {});
 
   // The goal's clock stands still while all that it does is wait for a slot.
   const tasks = { waiting: 0, held: 0 };
@@ -48,7 +56,11 @@ export function remoteOf(hub: Hub, { goal, store, paths, signal: stop }: Assignm
 
     count("waiting", 1);
     const result = hub.run<Result>({
-      ...{ label: request.label, priority: goal.priority, project: digest(project.root), repository, signal },
+      label: request.label,
+      priority: goal.priority,
+      project: digest(project.root),
+      repository,
+      signal,
       methods: () => ({ record: (event: Event) => records.record(event) }),
       async start(line, workerName) {
         count("held", 1);
@@ -104,17 +116,18 @@ export function remoteOf(hub: Hub, { goal, store, paths, signal: stop }: Assignm
   };
 }
 
-const served = (methods: Methods, line: () => WorkerLine): Methods =>
-  Object.fromEntries(
-    Object.entries(methods).map(([name, method]) => [
-      name,
-      (...args: unknown[]) => serving.run(line(), method, ...args),
-    ]),
-  );
+/** The same methods, each of which knows the line that called it. */
+function served(methods: Methods, line: () => WorkerLine): Methods {
+  const wrapped: Methods = {};
+  for (const [name, method] of Object.entries(methods))
+    wrapped[name] = (...args) => serving.run(line(), method, ...args);
+  return wrapped;
+}
 
 /** The provider may have answered a worker that we no longer hear, so the call is booked at its worst. */
 function lostCall(model: Model, request: ModelRequest): ModelError {
-  const [inputTokens, outputTokens] = [estimateTokens(request), request.maxOutputTokens];
+  const inputTokens = estimateTokens(request);
+  const outputTokens = request.maxOutputTokens;
   const costUsd = model.worstCost(inputTokens, outputTokens);
   const usage = { inputTokens, outputTokens, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd, estimated: true };
   // Within an attempt it is the next worker that asks again.

@@ -14,12 +14,15 @@ export class Roster {
 
   constructor(store: Store) {
     this.store = store;
-    this.save();
+  }
+
+  private get workers(): FleetWorker[] {
+    return [...this.heard.values()].map(({ worker }) => worker);
   }
 
   /** Those that take new tasks. */
   get available(): FleetWorker[] {
-    return [...this.heard.values()].map(({ worker }) => worker).filter(({ draining }) => !draining);
+    return this.workers.filter(({ draining }) => !draining);
   }
 
   canTake(label: string | undefined): boolean {
@@ -37,7 +40,9 @@ export class Roster {
   silent(): string[] {
     // If it is the daemon that stood still, the workers' beats are waiting to be read.
     const now = performance.now();
-    if (now - this.lookedAt > 2 * BEAT_MS) for (const entry of this.heard.values()) entry.time = now;
+    if (now - this.lookedAt > 2 * BEAT_MS) {
+      for (const entry of this.heard.values()) entry.time = now;
+    }
     this.lookedAt = now;
 
     return [...this.heard].filter(([, { time }]) => now - time > SILENCE_MS).map(([id]) => id);
@@ -47,10 +52,15 @@ export class Roster {
     this.heard.delete(id);
   }
 
+  clear(): void {
+    this.heard.clear();
+    this.save();
+  }
+
   /** Only a change is written, so an idle fleet costs the disk nothing. */
   save(): void {
-    const workers = [...this.heard.values()].map(({ worker }) => worker);
-    if (JSON.stringify(workers) !== this.saved) saveWorkers(this.store, workers);
-    this.saved = JSON.stringify(workers);
+    const text = JSON.stringify(this.workers);
+    if (text !== this.saved) saveWorkers(this.store, this.workers);
+    this.saved = text;
   }
 }

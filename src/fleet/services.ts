@@ -2,12 +2,11 @@ import type { Check, CheckResult } from "../checks/check.ts";
 import { runCheck } from "../checks/run-check.ts";
 import { describeModel, type ModelChoice } from "../config/model-choice.ts";
 import { type Settings, userSettings } from "../config/settings.ts";
-import { keysFromCommands, withEnvFile } from "../config/stored-keys.ts";
+import { lookUpVariables, withEnvFile } from "../config/stored-keys.ts";
 import { UserError } from "../config/user-error.ts";
 import type { Survey } from "../coordinator/remote.ts";
 import type { AttemptSpec, Work } from "../executors/executor.ts";
 import { loadExtensions } from "../extensions/load.ts";
-import type { Caller } from "../operations/caller.ts";
 import { type Model, ModelError, type ModelReply, type ModelRequest } from "../providers/model.ts";
 import { openModel } from "../providers/open-model.ts";
 import { setupProblem } from "../queue/ending.ts";
@@ -16,7 +15,7 @@ import { EXECUTORS } from "../teams/attempt.ts";
 import type { Line } from "./line.ts";
 import { borrowPorts, type LentPorts, type Loan } from "./ports.ts";
 import { errorOf, type Fault } from "./protocol.ts";
-import type { Prepared } from "./sites.ts";
+import type { Machine, Prepared } from "./sites.ts";
 
 /** The goal that a task belongs to. */
 export interface Briefing {
@@ -43,7 +42,7 @@ export type Services = {
 };
 
 export function servicesOf(
-  caller: Caller,
+  machine: Machine,
   line: () => Line<LentPorts>,
   prepare: (briefing: Briefing) => Promise<Prepared>,
 ): Services {
@@ -83,7 +82,7 @@ export function servicesOf(
 
     async execute(spec, loan) {
       const { ports, secrets, redact, addSecrets } = await goal();
-      const own = await userSettings(caller.paths);
+      const own = await userSettings(machine.paths);
       const extensions = await loadExtensions(own.modules, {}, line().signal);
       const agents = { settings: own.agents, secrets, addSecrets };
       const borrowed = borrowPorts(line(), loan, {
@@ -97,8 +96,8 @@ export function servicesOf(
     },
 
     async complete(choice, request) {
-      const model =
-        models.get(choice.spec) ?? (await ownModel(caller, choice, async (key) => (await prepared)?.addSecrets([key])));
+      const mask = async (key: string) => (await prepared)?.addSecrets([key]);
+      const model = models.get(choice.spec) ?? (await ownModel(machine, choice, mask));
       models.set(choice.spec, model);
       return model.complete(request, deadline());
     },
@@ -106,15 +105,13 @@ export function servicesOf(
 }
 
 /** The daemon names the model and its limits. The address and the key are this machine's, so a key goes nowhere new. */
-async function ownModel(caller: Caller, asked: ModelChoice, mask: (key: string) => Promise<void>): Promise<Model> {
-  const { paths, signal } = caller;
-  const env = withEnvFile(paths, caller.env);
+async function ownModel(machine: Machine, asked: ModelChoice, mask: (key: string) => Promise<void>): Promise<Model> {
+  const { paths, signal } = machine;
+  const env = withEnvFile(paths, machine.env);
   const settings = await userSettings(paths);
   try {
     const { api, baseUrl, keyVariable, workspaceId } = describeModel(asked.spec, settings, env);
-    const key = keyVariable
-      ? env[keyVariable] || (await keysFromCommands(paths, [keyVariable], env))[keyVariable]
-      : undefined;
+    const key = keyVariable ? (await lookUpVariables(paths, [keyVariable], env))[keyVariable] : undefined;
     if (key) await mask(key);
 
     const { models } = await loadExtensions(settings.modules, {}, signal);

@@ -1,17 +1,26 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Environment, secretNames, secretVariables, toolchainVariables } from "../config/environment.ts";
-import { makePrivateFolder } from "../config/paths.ts";
+import { makePrivateFolder, type Paths, scratchFolder } from "../config/paths.ts";
 import { userSettings } from "../config/settings.ts";
-import { keysFromCommands, withEnvFile } from "../config/stored-keys.ts";
+import { withEnvFile, withKeyCommands } from "../config/stored-keys.ts";
 import { type Grounds, layGrounds } from "../coordinator/grounds.ts";
-import type { Caller } from "../operations/caller.ts";
+import type { Store } from "../store/store.ts";
 import type { Event } from "../trace/event.ts";
 import { growingRedactor } from "../trace/redact.ts";
 import { removeFolder } from "../workspace/remove.ts";
 import { Repository } from "../workspace/repository.ts";
 import { errorOf, faultOf } from "./protocol.ts";
 import type { Briefing } from "./services.ts";
+
+/** What a worker has of its own. */
+export interface Machine {
+  paths: Paths;
+  env: NodeJS.ProcessEnv;
+  readonly store: Store;
+  /** Fires when the worker is to stop at once. */
+  signal: AbortSignal;
+}
 
 export type Prepared = Grounds & ReturnType<typeof growingRedactor> & { secrets: Environment };
 
@@ -30,16 +39,16 @@ const TREES_REMEMBERED = 5;
 /** A worker's copies of projects, and the goals that it has set up. A goal's next task finds its dependencies installed. */
 export class Sites {
   private readonly entries = new Map<string, Entry>();
-  private readonly caller: Caller;
+  private readonly machine: Machine;
   private readonly folder: string;
 
-  constructor(caller: Caller, workerId: string) {
-    this.caller = caller;
-    this.folder = join(caller.paths.state, "scratch", `worker-${workerId}`);
+  constructor(machine: Machine, workerId: string) {
+    this.machine = machine;
+    this.folder = join(scratchFolder(machine.paths), `worker-${workerId}`);
   }
 
   repositoryOf(project: string): Repository {
-    const { paths, env } = this.caller;
+    const { paths, env } = this.machine;
     const root = makePrivateFolder(join(paths.state, "fleet", project.replace(/\W/g, "")));
     return new Repository(paths, { root, git: null }, env.PATH);
   }
@@ -79,15 +88,16 @@ export class Sites {
     await removeFolder(this.folder);
   }
 
+  private remember(repository: Repository, start: string): void {
+    const trees = [...this.treesIn(repository).filter((tree) => tree !== start), start];
+    writeFileSync(join(repository.folder, "trees"), trees.slice(-TREES_REMEMBERED).join("\n"));
+  }
+
   private open(repository: Repository, briefing: Briefing, record: (event: Event) => void): Entry {
     const controller = new AbortController();
     const folder = join(this.folder, briefing.key.replace(/[^\w-]/g, ""));
-    return {
-      controller,
-      folder,
-      users: 0,
-      prepared: this.prepare(repository, briefing, { folder, record, signal: controller.signal }),
-    };
+    const prepared = this.prepare(repository, briefing, { folder, record, signal: controller.signal });
+    return { controller, folder, users: 0, prepared };
   }
 
   private async remove(key: string): Promise<void> {
@@ -105,42 +115,29 @@ export class Sites {
     { start, text, request, key: owner, isChained, ...briefing }: Briefing,
     { folder, record, signal }: { folder: string; record(event: Event): void; signal: AbortSignal },
   ): Promise<Prepared> {
-    const { paths, store } = this.caller;
-    const env = withEnvFile(paths, this.caller.env);
+    const { paths, store } = this.machine;
+    const env = withEnvFile(paths, this.machine.env);
     const own = await userSettings(paths);
-    const trees = [...this.treesIn(repository).filter((tree) => tree !== start), start];
-    writeFileSync(join(repository.folder, "trees"), trees.slice(-TREES_REMEMBERED).join("\n"));
+    this.remember(repository, start);
 
     // The sandbox is this machine's to choose, unless the goal insists on one.
     const sandbox: typeof own.sandbox = briefing.settings.sandbox === "require" ? "require" : own.sandbox;
     const settings = { ...own, ...briefing.settings, sandbox, copyFiles: [] };
     const needs = { model: null, fallbackModels: [], otherModels: [], settings };
-    const held = secretVariables(env, needs);
-    const secrets = {
-      ...held,
-      ...(await keysFromCommands(
-        paths,
-        secretNames(needs).filter((name) => !held[name]),
-        env,
-      )),
-    };
+    const secrets = await withKeyCommands(paths, secretVariables(env, needs), secretNames(needs), env);
     const redactor = growingRedactor(secrets);
 
-    const snapshot = {
-      commit: await repository.commit(start, null, "Start\n"),
-      head: null,
-      branch: null,
-      hasUncommitted: false,
-    };
+    const commit = await repository.commit(start, null, "Start\n");
+    const snapshot = { commit, head: null, branch: null, hasUncommitted: false };
     const { project } = repository;
     const spec = { project, snapshot, settings, text, request, env: toolchainVariables(env), mayRunUnconfined: false };
     const host = { paths, store, secrets, folder, owner, record, write: store.write, mayBorrow: false, ...redactor };
-    const grounds = await layGrounds(
-      { ...spec, isChained },
-      { ...host, signals: { start: signal, change: signal } },
-    ).catch((error: unknown) => {
+    const signals = { start: signal, change: signal };
+    try {
+      const grounds = await layGrounds({ ...spec, isChained }, { ...host, signals });
+      return { ...grounds, ...redactor, secrets };
+    } catch (error) {
       throw errorOf(redactor.redact(faultOf(error)));
-    });
-    return { ...grounds, ...redactor, secrets };
+    }
   }
 }

@@ -2,6 +2,8 @@ import type { Repository } from "../workspace/repository.ts";
 
 const PART_BYTES = 1e6;
 const SMALL_PACK = 100_000;
+/** How many of the latest shared trees a pack is thinned against. */
+const BASES = 10;
 const NAMES_A_TREE = /^(tree|from|start|base)$/;
 
 /** The values in a message that may name trees. What a model or a tool said is not looked into. */
@@ -29,7 +31,7 @@ export class Trees {
     if (!named.length) return [];
 
     const { git } = this.repository;
-    const input = [...named, ...[...this.shared].slice(-10)].map((hash) => `${hash}\n`).join("");
+    const input = [...named, ...[...this.shared].slice(-BASES)].map((hash) => `${hash}\n`).join("");
     const types = await git(["cat-file", "--batch-check=%(objectname) %(objecttype)"], { input });
     const trees = types.match(/^\w+(?= tree$)/gm) ?? [];
     const revisions = trees.map((tree) => `${this.shared.has(tree) ? "^" : ""}${tree}\n`).join("");
@@ -46,9 +48,8 @@ export class Trees {
     if (!isLast) return;
 
     const input = Buffer.concat(this.parts.splice(0));
-    await this.repository.git(input.length < SMALL_PACK ? ["unpack-objects", "-q"] : ["index-pack", "--stdin"], {
-      input,
-    });
+    const command = input.length < SMALL_PACK ? ["unpack-objects", "-q"] : ["index-pack", "--stdin"];
+    await this.repository.git(command, { input });
   }
 
   /** The other end has whatever it names. */

@@ -2,9 +2,10 @@ import { type FSWatcher, watch } from "node:fs";
 import { messageOf } from "../config/user-error.ts";
 import type { Caller } from "./caller.ts";
 import { Connection } from "./connection.ts";
+import type { DaemonStatus } from "./daemon.ts";
 
 export interface News {
-  isDaemonRunning: boolean;
+  daemon: DaemonStatus;
 }
 
 /** Changes that come faster than this are told as one. */
@@ -72,8 +73,9 @@ export class NewsFeed {
     }
     if (this.isClosed) return this.close();
 
-    const state = `${this.caller.store.revision()} ${this.daemon?.pid}`;
-    if (state !== this.told) this.tell({ isDaemonRunning: this.daemon !== null });
+    const daemon = { running: this.daemon !== null, pid: this.daemon?.pid ?? null };
+    const state = `${this.caller.store.revision()} ${daemon.pid}`;
+    if (state !== this.told) this.tell({ daemon });
     this.told = state;
   }
 

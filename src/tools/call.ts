@@ -142,12 +142,8 @@ async function execute(
   args: Args,
   { workspace, authority: { permissions }, signal }: CallContext,
 ): Promise<Outcome> {
-  const timeoutMs = tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-  const late = new ToolError(`${tool.name} was stopped after ${formatDuration(timeoutMs)}.`);
   try {
-    const run = async (limited: AbortSignal) =>
-      tool.run(validArgs(tool, args), { workspace, permissions, signal: limited });
-    return { text: await withTimeout(signal, timeoutMs, late, run), failed: false };
+    return { text: await runTool(tool, args, { workspace, permissions, signal }), failed: false };
   } catch (error) {
     signal.throwIfAborted();
     // From a question or a sub-agent. These are for the goal to deal with, not for the model.
@@ -157,6 +153,14 @@ async function execute(
       failed: true,
     };
   }
+}
+
+/** Runs a call that has been admitted, within the tool's time limit. */
+export function runTool(tool: Tool, args: Args, context: ToolContext): Promise<string> {
+  const timeoutMs = tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const late = new ToolError(`${tool.name} was stopped after ${formatDuration(timeoutMs)}.`);
+  const run = async (signal: AbortSignal) => tool.run(validArgs(tool, args), { ...context, signal });
+  return withTimeout(context.signal, timeoutMs, late, run);
 }
 
 export function validArgs<Valid>(tool: Tool<Valid>, args: Args): Valid {

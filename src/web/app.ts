@@ -21,11 +21,18 @@ const LARGEST_BODY = 1024 * 1024;
 const MOST_WARNINGS = 4;
 const LONGEST_WARNING = 300;
 
-const [SELF, NONE] = [["'self'"], ["'none'"]];
+const SELF = ["'self'"];
+const NONE = ["'none'"];
 const HEADERS = secureHeaders({
   contentSecurityPolicy: {
-    ...{ defaultSrc: NONE, baseUri: NONE, formAction: NONE, frameAncestors: NONE },
-    ...{ scriptSrc: SELF, styleSrc: SELF, imgSrc: SELF, connectSrc: SELF },
+    defaultSrc: NONE,
+    baseUri: NONE,
+    formAction: NONE,
+    frameAncestors: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
     // The browser then refuses to make markup of any text.
     requireTrustedTypesFor: ["'script'"],
   },
@@ -83,11 +90,15 @@ function withCaller(server: Caller): MiddlewareHandler<Api> {
   return async (c, next) => {
     const warnings = new Set<string>();
     let isAnswered = false;
-    const warn = (text: string) => (isAnswered ? server.warn(text) : void warnings.add(text.slice(0, LONGEST_WARNING)));
+    const warn = (text: string) => {
+      if (isAnswered) server.warn(text);
+      else warnings.add(text.slice(0, LONGEST_WARNING));
+    };
     c.set("caller", { ...server, confirm: undefined, signal: c.req.raw.signal, warn });
 
     await next();
     isAnswered = true;
+
     const told = [...warnings].slice(0, MOST_WARNINGS);
     if (told.length) c.res.headers.set("Goal-Warnings", encodeURIComponent(JSON.stringify(told)));
   };

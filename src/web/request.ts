@@ -21,10 +21,12 @@ export async function bodyOf<Body>(c: Context, schema: z.ZodType<Body>): Promise
 
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
-  throw new UserError(
-    error.issues.map(({ path, message }) => `${path.join(".") || "The body"}: ${message}.`).join(" "),
-  );
+
+  const problems = error.issues.map(({ path, message }) => `${path.join(".") || "The body"}: ${message}.`);
+  throw new UserError(problems.join(" "));
 }
+
+export const idIn = (c: Context) => c.req.param("id") ?? "";
 
 export function numberIn(c: Context, name: string): number | undefined {
   const given = c.req.query(name);

@@ -26,9 +26,11 @@ export async function chooseRemote(
   const names = await remotesOf(project, env);
   const git = userGit(project.root, env);
   const followed = branch && (await git(["config", `branch.${branch}.remote`]).catch(() => ""));
-  const wanted = named === undefined ? [followed, "origin", names.length === 1 && names[0]] : [named];
+  const only = names.length === 1 ? names[0] : undefined;
+  const wanted = named === undefined ? [followed, "origin", only] : [named];
   const name = wanted.find((each) => each && names.includes(each));
   if (name) return name;
+
   throw new UserError(
     `There is no remote "${named ?? "origin"}". Give \`goal pr\` one of these as --remote: ${names.join(", ")}.`,
   );
@@ -68,8 +70,9 @@ export class Remote {
   /** Fetches a branch's tip, and moves no ref. Undefined when the remote has no such branch. */
   async tipOf(branch: string): Promise<string | undefined> {
     const ref = `refs/heads/${branch}`;
-    const lines = (await this.git(["ls-remote", "--", this.name, ref], this.online)).split("\n");
-    const [tip] = lines.map((line) => line.split("\t")).find(([, name]) => name === ref) ?? [];
+    const listed = await this.git(["ls-remote", "--", this.name, ref], this.online);
+    const line = listed.split("\n").find((each) => each.endsWith(`\t${ref}`));
+    const tip = line?.split("\t")[0];
     if (!tip) return undefined;
 
     const nothingElse = ["write-fetch-head", "tags", "prune", "recurse-submodules", "auto-gc", "write-commit-graph"];

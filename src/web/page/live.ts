@@ -17,7 +17,8 @@ export function listenWhileVisible(): void {
 
   source = new EventSource("/api/news");
   source.onmessage = ({ data }: MessageEvent<string>) => {
-    link.set((JSON.parse(data) as News).isDaemonRunning ? "live" : "idle");
+    const { daemon }: News = JSON.parse(data);
+    link.set(daemon.running ? "live" : "idle");
     refresh();
   };
   source.onerror = () => {

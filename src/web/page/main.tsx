@@ -14,14 +14,14 @@ import { LearningsView } from "./views/learnings.tsx";
 import { SchedulesView } from "./views/schedules.tsx";
 import { TrendsView } from "./views/trends/trends.tsx";
 
-const SECTIONS = {
-  "": ["Board", BoardView],
-  goals: ["Goals", AllGoalsView],
-  trends: ["Trends", TrendsView],
-  learnings: ["Learnings", LearningsView],
-  schedules: ["Schedules", SchedulesView],
-  evals: ["Evals", EvalsView],
-} as const;
+const SECTIONS = [
+  { name: "", label: "Board", View: BoardView },
+  { name: "goals", label: "Goals", View: AllGoalsView },
+  { name: "trends", label: "Trends", View: TrendsView },
+  { name: "learnings", label: "Learnings", View: LearningsView },
+  { name: "schedules", label: "Schedules", View: SchedulesView },
+  { name: "evals", label: "Evals", View: EvalsView },
+];
 
 const LINK_STATES = {
   connecting: ["muted", "Connecting"],
@@ -38,7 +38,7 @@ function View({ path }: { path: string }) {
   if (section === "goals" && id) return <GoalPage id={id} tab={tab} />;
   if (section === "learnings" && id) return <LearningView id={id} />;
 
-  const Section = Object.entries(SECTIONS).find(([name]) => name === section)?.[1][1];
+  const Section = SECTIONS.find(({ name }) => name === section)?.View;
   if (Section) return <Section />;
   return (
     <Empty title="There is no such page" isPage>
@@ -62,7 +62,7 @@ function App() {
           goal
         </a>
         <nav aria-label="Sections">
-          {Object.entries(SECTIONS).map(([name, [label]]) => (
+          {SECTIONS.map(({ name, label }) => (
             <a key={name} href={`/${name}`} aria-current={path.split("/")[1] === name ? "page" : undefined}>
               {label}
             </a>

@@ -12,7 +12,7 @@ import { submit } from "../../operations/submit.ts";
 import { spendingOfGoal, timelineOf } from "../../operations/timeline.ts";
 import { viewOf } from "../../operations/view.ts";
 import type { Goal } from "../../queue/goal.ts";
-import { type Api, bodyOf, callerIn, limitIn, numberIn, pageOf } from "../request.ts";
+import { type Api, bodyOf, callerIn, idIn, limitIn, numberIn, pageOf } from "../request.ts";
 
 const NEW_GOAL = z.looseObject({ text: z.string(), project: z.string() });
 const TEXT = z.strictObject({ text: z.string() });
@@ -26,8 +26,7 @@ const RETRY = z.strictObject({
   note: z.string().optional(),
 });
 
-const idOf = (c: Context<Api>) => c.req.param("id") ?? "";
-const goalOf = (c: Context<Api>) => requireGoal(c.var.caller, idOf(c));
+const goalOf = (c: Context<Api>) => requireGoal(c.var.caller, idIn(c));
 
 const shown = (c: Context<Api>, goal: Goal) => c.json(viewOf(c.var.caller.store, goal));
 const applied = (c: Context<Api>, { goal, ...rest }: Applied) =>
@@ -52,11 +51,11 @@ goals.post("/", async (c) => {
 });
 
 goals.get("/:id", (c) => shown(c, goalOf(c)));
-goals.get("/:id/spending", (c) => c.json(spendingOfGoal(c.var.caller, idOf(c))));
+goals.get("/:id/spending", (c) => c.json(spendingOfGoal(c.var.caller, idIn(c))));
 
 goals.get("/:id/events", (c) => {
   const stretch = { after: numberIn(c, "after"), before: numberIn(c, "before"), limit: limitIn(c, 200) };
-  return c.json(timelineOf(c.var.caller, idOf(c), stretch));
+  return c.json(timelineOf(c.var.caller, idIn(c), stretch));
 });
 
 goals.get("/:id/diff", async (c) => {
@@ -67,8 +66,8 @@ goals.get("/:id/diff", async (c) => {
 goals.get("/:id/files", async (c) => {
   const files = await changedFiles(c.var.caller, goalOf(c));
   const sum = (name: "added" | "removed") => files.reduce((total, file) => total + (file[name] ?? 0), 0);
-  const totals = { total: files.length, added: sum("added"), removed: sum("removed") };
-  return c.json({ files: await pageOf(c, () => files), ...totals });
+  const page = await pageOf(c, () => files);
+  return c.json({ files: page, total: files.length, added: sum("added"), removed: sum("removed") });
 });
 
 goals.get("/:id/lines", async (c) => {
@@ -78,28 +77,36 @@ goals.get("/:id/lines", async (c) => {
   return c.json(await linesOfChange(c.var.caller, goalOf(c), { path, from }, stretch));
 });
 
-goals.post("/:id/cancel", async (c) => shown(c, await cancelGoal(c.var.caller, idOf(c))));
-goals.post("/:id/note", async (c) => shown(c, noteGoal(c.var.caller, idOf(c), (await bodyOf(c, TEXT)).text)));
+goals.post("/:id/cancel", async (c) => shown(c, await cancelGoal(c.var.caller, idIn(c))));
+
+goals.post("/:id/note", async (c) => {
+  const { text } = await bodyOf(c, TEXT);
+  return shown(c, noteGoal(c.var.caller, idIn(c), text));
+});
 
 goals.post("/:id/answer", async (c) => {
   const { text } = await bodyOf(c, TEXT);
-  return shown(c, await answerGoal(c.var.caller, idOf(c), text));
+  return shown(c, await answerGoal(c.var.caller, idIn(c), text));
 });
 
 goals.post("/:id/retry", async (c) => {
   const { note, ...options } = await bodyOf(c, RETRY);
-  return shown(c, await retryGoal(c.var.caller, idOf(c), note, optionsIn(options)));
+  return shown(c, await retryGoal(c.var.caller, idIn(c), note, optionsIn(options)));
 });
 
 goals.post("/:id/priority", async (c) => {
   const { priority } = await bodyOf(c, PRIORITY);
-  return shown(c, prioritiseGoal(c.var.caller, idOf(c), String(priority)));
+  return shown(c, prioritiseGoal(c.var.caller, idIn(c), String(priority)));
 });
 
-goals.post("/:id/apply", async (c) => applied(c, await applyGoal(c.var.caller, idOf(c), await bodyOf(c, APPLY))));
-goals.post("/:id/undo", async (c) => applied(c, await undoGoal(c.var.caller, idOf(c))));
+goals.post("/:id/apply", async (c) => {
+  const options = await bodyOf(c, APPLY);
+  return applied(c, await applyGoal(c.var.caller, idIn(c), options));
+});
+
+goals.post("/:id/undo", async (c) => applied(c, await undoGoal(c.var.caller, idIn(c))));
 
 goals.post("/:id/discard", async (c) => {
   const { why } = await bodyOf(c, DISCARD);
-  return shown(c, await discardGoal(c.var.caller, idOf(c), why));
+  return shown(c, await discardGoal(c.var.caller, idIn(c), why));
 });

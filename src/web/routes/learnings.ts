@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import { editLearning, forgetLearning, listLearnings, pinLearning, showLearning } from "../../operations/learnings.ts";
-import { type Api, bodyOf, callerIn, pageOf } from "../request.ts";
+import { type Api, bodyOf, callerIn, idIn, pageOf } from "../request.ts";
 
 const WORDING = z.strictObject({ text: z.string(), tags: z.string().array(), triggers: z.string().array() }).partial();
 
@@ -14,12 +14,13 @@ learnings.get("/", async (c) => {
   return c.json(await pageOf(c, (limit) => listLearnings(caller, { query, all: project === undefined, limit })));
 });
 
-learnings.get("/:id", (c) => c.json(showLearning(c.var.caller, c.req.param("id"))));
+learnings.get("/:id", (c) => c.json(showLearning(c.var.caller, idIn(c))));
 
-learnings.post("/:id/edit", async (c) =>
-  c.json(await editLearning(c.var.caller, c.req.param("id"), await bodyOf(c, WORDING))),
-);
+learnings.post("/:id/edit", async (c) => {
+  const wording = await bodyOf(c, WORDING);
+  return c.json(await editLearning(c.var.caller, idIn(c), wording));
+});
 
-learnings.post("/:id/pin", async (c) => c.json(await pinLearning(c.var.caller, c.req.param("id"), true)));
-learnings.post("/:id/unpin", async (c) => c.json(await pinLearning(c.var.caller, c.req.param("id"), false)));
-learnings.post("/:id/forget", (c) => c.json(forgetLearning(c.var.caller, c.req.param("id"))));
+learnings.post("/:id/pin", async (c) => c.json(await pinLearning(c.var.caller, idIn(c), true)));
+learnings.post("/:id/unpin", async (c) => c.json(await pinLearning(c.var.caller, idIn(c), false)));
+learnings.post("/:id/forget", (c) => c.json(forgetLearning(c.var.caller, idIn(c))));

@@ -2,7 +2,10 @@ import type { SubtaskState } from "../../../../queue/result.ts";
 import { Panel, Sideways } from "../../parts/layout.tsx";
 import { TONES } from "../../parts/marks.tsx";
 
-const [WIDTH, HEIGHT, GAP_ACROSS, GAP_DOWN] = [208, 80, 48, 14];
+const WIDTH = 208;
+const HEIGHT = 80;
+const GAP_ACROSS = 48;
+const GAP_DOWN = 14;
 
 type Node = SubtaskState & { x: number; y: number };
 

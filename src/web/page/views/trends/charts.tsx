@@ -12,7 +12,7 @@ const LAYERS = [
   ["learned", "patches"],
 ] as const;
 
-export function labelOf(start: string, period: Stats["period"]): string {
+function labelOf(start: string, period: Stats["period"]): string {
   const parts = period === "month" ? ({ year: "numeric" } as const) : ({ day: "numeric" } as const);
   return new Date(start).toLocaleDateString(undefined, { ...parts, month: "short", timeZone: "UTC" });
 }
