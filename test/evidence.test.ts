@@ -79,6 +79,10 @@ describe("the baseline", () => {
       reason: "setup",
       message: expect.stringContaining("`npm run typecheck` does not look at scripts"),
     });
+
+    // Another check of the kind may be for another language.
+    w.configure({ checks: { typecheck: "npm run typecheck", "types-python": "true" } });
+    expect((await w.goal("fix type errors in src/c.ts")).reason).toBe("already_met");
   });
 
   test("runs aimed checks on every attempt, the others on the start and the end, and none twice on a tree", async () => {

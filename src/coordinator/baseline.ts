@@ -1,4 +1,4 @@
-import { type Check, type CheckResult, isConclusive, isMet, problemsOf } from "../checks/check.ts";
+import { CHECK_KINDS, type Check, type CheckResult, isConclusive, isMet, problemsOf } from "../checks/check.ts";
 import { aimedChecks } from "../executors/executor.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { CheckRecord, CheckState } from "../queue/result.ts";
@@ -23,12 +23,10 @@ export async function takeBaseline(grounds: Grounds, { stopIfMet, report }: Base
 
     const problem = result.passed ? looksAtNothing(check, result, grounds) : await grounds.diagnose(check, result);
     if (problem) throw setupProblem(problem);
-
-    const overlooked = stopIfMet && (await overlookedPath(check, result, grounds));
-    if (overlooked) throw setupProblem(doesNotLookAt(check, overlooked));
   }
 
   for (const check of aimedChecks(grounds)) await take(check);
+  if (stopIfMet) await requireCoverage([...results], grounds);
 
   const isAimed = checks.some(({ role }) => role === "until");
   const isAlreadyMet = isAimed && [...results].every(([check, result]) => isMet(check, result));
@@ -41,8 +39,20 @@ export async function takeBaseline(grounds: Grounds, { stopIfMet, report }: Base
   return isAlreadyMet;
 }
 
-const doesNotLookAt = ({ command }: Check, path: string) =>
-  `\`${command}\` does not look at ${path}: it misses even a syntax error there. Include the path in the tool's settings.`;
+/** For each kind of check that the goal aims at, one has to look at each path that it names. */
+async function requireCoverage(baselines: [Check, CheckResult][], grounds: Grounds): Promise<void> {
+  for (const kind of CHECK_KINDS) {
+    const ofKind = baselines.filter(([check]) => check.kind === kind && check.scope.length);
+    const path = await overlookedPath(ofKind, grounds);
+    if (!path) continue;
+
+    const commands = ofKind.map(([{ command }]) => `\`${command}\``);
+    const subject = commands.length > 1 ? `None of ${commands.join(", ")} looks` : `${commands[0]} does not look`;
+    throw setupProblem(
+      `${subject} at ${path}: even a syntax error there goes unnoticed. Include the path in the tool's settings.`,
+    );
+  }
+}
 
 /** With `--until`, giving the check something to look at may be the very goal. */
 function looksAtNothing(check: Check, result: CheckResult, { isAimedByText }: Grounds): string | undefined {

@@ -9,19 +9,30 @@ const SYNTAX_ERROR = "\n)]} this is no code {[(\n";
 const MOST_FILES = 25;
 
 /**
- * The first path of a check's scope that it passes on only because it never looks there. Few tools say which files they
- * read, so this breaks the files and sees whether the check notices.
+ * The first path that these checks pass on only because none of them looks there. Few tools say which files they read,
+ * so this breaks the files and sees whether a check notices. One is enough: each may cover its own language or package.
  */
-export async function overlookedPath(check: Check, baseline: CheckResult, grounds: Grounds) {
-  for (const path of check.scope) {
-    const narrowed = { ...check, scope: [path] };
-    const ranTests = baseline.tests.some(({ file }) => isWithin(file ?? "", path));
-    if (ranTests || !isMet(narrowed, baseline)) continue;
+export async function overlookedPath(baselines: [Check, CheckResult][], grounds: Grounds) {
+  for (const path of new Set(baselines.flatMap(([check]) => check.scope))) {
+    if (baselines.some(([check, result]) => showsWorkIn(path, check, result))) continue;
 
     const broken = await withSyntaxErrors(path, grounds);
-    if (broken && isMet(narrowed, await grounds.ports.check(check, broken, { phase: "canary" }))) return path;
+    const checks = baselines.map(([check]) => check);
+    if (broken && !(await isNoticed(path, broken, checks, grounds))) return path;
   }
   return undefined;
+}
+
+const isMetIn = (path: string, check: Check, result: CheckResult) => isMet({ ...check, scope: [path] }, result);
+
+const showsWorkIn = (path: string, check: Check, result: CheckResult) =>
+  !isMetIn(path, check, result) || result.tests.some(({ file }) => isWithin(file ?? "", path));
+
+async function isNoticed(path: string, broken: string, checks: Check[], { ports }: Grounds): Promise<boolean> {
+  for (const check of checks) {
+    if (!isMetIn(path, check, await ports.check(check, broken, { phase: "canary" }))) return true;
+  }
+  return false;
 }
 
 /** The start, with an error in source files from all over this path. Undefined if it has none. */
