@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { everyTime, RIGHT, shell, typeScriptProject, WRONG, write } from "./support/projects.ts";
+import { crash, editStore } from "./support/daemon.ts";
+import { edit, everyTime, RIGHT, shell, typeScriptProject, WRONG, write } from "./support/projects.ts";
 import { put } from "./support/scratch.ts";
-import { call, calls, expectDone, httpError, say, world } from "./support/world.ts";
+import { call, calls, expectDone, hang, httpError, say, world } from "./support/world.ts";
 
 const step = (id, more) => ({ id, title: `Step ${id}`, instructions: `JOB-${id}.`, depends_on: [], ...more });
 const plan = (...subtasks) => call("submit_plan", { subtasks });
@@ -233,6 +234,20 @@ describe("teams", () => {
     const [top, deepest] = [w.workerRequests().at(-1), w.workerRequests().at(-3)];
     expect(top.results).toEqual(["One is done."]);
     expect([deepest.results[0], deepest.text.includes("PRIVATE")]).toEqual([expect.stringContaining("no tool"), false]);
+  });
+
+  test("a sub-agent's edit is made once, though a crash parts its checkpoint from its parent's", async () => {
+    const helper = [edit("list", "one", "one two"), hang()];
+    const top = [write("list", "one"), call("delegate", { team: "coder", task: "JOB-help" })];
+    const w = await world({ worker: ({ text, turn }) => (text.includes("Your task") ? helper : top)[turn] });
+    await w.goal("make a list", "-d");
+    await w.model.nextRequest(({ text, turn }) => text.includes("Your task") && turn === 1);
+
+    await crash(w);
+    editStore(w, "DELETE FROM checkpoints WHERE key LIKE '%worker-1/%' AND value LIKE '%Edited list%'");
+    helper.pop();
+
+    expect(w.fileOf(await w.goal("wait", 1), "list")).toBe("one two");
   });
 
   test("a provider's fault in a sub-agent is the goal's", async () => {

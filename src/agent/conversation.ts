@@ -8,7 +8,7 @@ import { fingerprint, repeats } from "./repeats.ts";
 export type Edit = Pick<ToolCall, "name" | "args">;
 
 /** How a step left the files: stored as a tree, or one edit further on. */
-export interface FilesStep {
+interface FilesStep {
   tree?: string;
   edit?: Edit;
 }
@@ -19,8 +19,17 @@ interface MessageStep extends FilesStep {
   isNote?: true;
 }
 
+/** A sub-agent's step that changed the files, and its place among that agent's checkpoints. */
+interface HelperStep {
+  key: string;
+  index: number;
+  step: Step;
+}
+
 /** `starting`: a call whose effects may reach beyond the workspace is about to run. */
-export type Step = MessageStep | FilesStep | { starting: string } | { compaction: Compaction };
+export type Step = MessageStep | FilesStep | { helper: HelperStep } | { starting: string } | { compaction: Compaction };
+
+export const filesOf = (step: Step): FilesStep => ("helper" in step ? filesOf(step.helper.step) : (step as FilesStep));
 
 /** An agent's history, checkpointed as it grows, from which the next thing to do can always be read off. */
 export class Conversation {
@@ -34,6 +43,7 @@ export class Conversation {
   edits: Edit[] = [];
   /** Differs for any other list of edits. */
   editsDigest = "";
+  lastHelperStep: HelperStep | undefined;
   stop: ModelReply["stop"] | undefined;
   /** How many of the user's notes it holds. */
   notes = 0;
@@ -78,7 +88,8 @@ export class Conversation {
       return;
     }
 
-    this.takeFiles(step);
+    if ("helper" in step) this.lastHelperStep = step.helper;
+    this.takeFiles(filesOf(step));
     if (!("message" in step)) return;
 
     const { message } = step;

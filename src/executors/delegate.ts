@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Conversation, type FilesStep, type Step } from "../agent/conversation.ts";
+import { Conversation, filesOf, type Step } from "../agent/conversation.ts";
 import { type Agent, runAgent } from "../agent/loop.ts";
 import { prompt } from "../config/package-files.ts";
 import { matches } from "../config/rule.ts";
@@ -61,14 +61,7 @@ function delegate(parent: Agent, { spec, ports, key, depth }: Lineage): Tool {
       if (!team) throw new ToolError(`There is no team "${name}". ${suggest(name, names)}`);
 
       const own = `${key}/${parent.conversation.results}`;
-      const saved = ports.checkpoints<Step>(own);
-      // After a restart it is the parent's checkpoint that the workspace is made from.
-      const add: typeof saved.add = (step, options) => {
-        const { tree, edit } = step as FilesStep;
-        if (tree || edit) parent.conversation.add({ tree, edit });
-        saved.add(step, options);
-      };
-      const conversation = new Conversation({ steps: saved.steps, add });
+      const conversation = helperConversation(parent.conversation, own, ports);
       if (!conversation.messages.length)
         conversation.add({ message: { role: "user", text: prompt("delegated", { goal: spec.text, task }) } });
 
@@ -78,6 +71,24 @@ function delegate(parent: Agent, { spec, ports, key, depth }: Lineage): Tool {
       if (end.how !== "replied")
         throw new ToolError("The helper stopped without a report. Some of its changes may be in the files.");
       return end.text || "The helper finished without a word.";
+    },
+  });
+}
+
+/** After a restart the workspace is made from the parent's checkpoints, so a step that changes files goes there first. */
+function helperConversation(parent: Conversation, key: string, ports: Ports): Conversation {
+  const saved = ports.checkpoints<Step>(key);
+
+  // A crash between the two checkpoints must not have the change made twice.
+  const last = parent.lastHelperStep;
+  if (last?.key === key && last.index === saved.steps.length) saved.add(last.step);
+
+  return new Conversation({
+    steps: saved.steps,
+    add(step, options) {
+      const { tree, edit } = filesOf(step);
+      if (tree || edit) parent.add({ helper: { key, index: saved.steps.length, step } });
+      saved.add(step, options);
     },
   });
 }
