@@ -178,7 +178,11 @@ test("a damaged, emptied or missing database gets one message and a way back, ne
   expect(existsSync(join(kept, "goal.db"))).toBe(true);
   expect(await w.goal("list")).toHaveLength(1);
 
-  await w.goal("restore", "--empty");
+  // The replaced database keeps its trees, which the daemon would clear away in time.
+  const replaced = (await w.goal("restore", "--empty")).kept;
+  const objectsIn = (state) => readdirSync(join(projectFolder({ state }, w.folder), "git/objects")).sort();
+  expect(objectsIn(replaced)).toEqual(objectsIn(w.state));
+
   const again = await w.goal("make a file", ...making("b"));
   expectDone(again);
   expect(again.branch).toBe("goal/1-make-a-file-2");

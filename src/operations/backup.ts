@@ -56,6 +56,8 @@ export async function restore(caller: Caller, given: string | null) {
     const settings = folder ? copySettings(join(folder, "settings"), dirname(caller.paths.settings)) : [];
 
     const kept = makePrivateFolder(join(state, "backups", `${stamp()}-replaced`));
+    // The daemon will clear away the trees that only this database names.
+    copyProjects(state, kept);
     for (const ending of ["", "-wal", "-shm"].filter((each) => existsSync(storeFile(state) + each))) {
       renameSync(storeFile(state) + ending, storeFile(kept) + ending);
     }
