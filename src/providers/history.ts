@@ -1,5 +1,6 @@
 import { wellFormed } from "../sandbox/output.ts";
 import type { AssistantMessage, Message, ModelRequest } from "./model.ts";
+import { oncePer } from "./once.ts";
 
 const CONTINUE: Message = { role: "user", text: "Continue." };
 const WHEN_EMPTY = { user: "(empty)", assistant: "(no reply)", tool: "(no output)" };
@@ -11,7 +12,8 @@ const WHEN_EMPTY = { user: "(empty)", assistant: "(no reply)", tool: "(no output
 export function sendable(request: ModelRequest, keepsNative: (message: AssistantMessage) => boolean): ModelRequest {
   const messages: Message[] = [];
 
-  for (const message of request.messages.map((original) => repaired(original, keepsNative))) {
+  for (const original of request.messages) {
+    const message = original.role === "assistant" && !keepsNative(original) ? plain(original) : repaired(original);
     const previous = messages.at(-1);
     if (message.role === "user" && previous?.role === "user") {
       messages.splice(-1, 1, { role: "user", text: `${previous.text}\n\n${message.text}` });
@@ -25,10 +27,9 @@ export function sendable(request: ModelRequest, keepsNative: (message: Assistant
   return { ...request, system: wellFormed(request.system), messages };
 }
 
-function repaired(message: Message, keepsNative: (message: AssistantMessage) => boolean): Message {
+const repaired = oncePer((message: Message): Message => {
   const whenEmpty = message.role === "assistant" && message.calls.length > 0 ? "" : WHEN_EMPTY[message.role];
-  const text = message.text.trim() ? wellFormed(message.text) : whenEmpty;
-  if (message.role !== "assistant") return { ...message, text };
+  return { ...message, text: message.text.trim() ? wellFormed(message.text) : whenEmpty };
+});
 
-  return { ...message, text, native: keepsNative(message) ? message.native : undefined };
-}
+const plain = oncePer((message: AssistantMessage) => repaired({ ...message, native: undefined }));

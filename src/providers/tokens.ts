@@ -1,9 +1,9 @@
 import type { ModelRequest } from "./model.ts";
+import { oncePer } from "./once.ts";
 
 const BYTES_PER_TOKEN = 4;
 
-// Messages and tools are replaced, never changed in place, so each is measured once.
-const measured = new WeakMap<object, number>();
+const measure = oncePer((part) => tokensIn(JSON.stringify(part)));
 
 /** A rough size for the prompt, for when no provider has counted it. */
 export function estimateTokens(request: Pick<ModelRequest, "system" | "messages" | "tools">): number {
@@ -14,10 +14,4 @@ export function estimateTokens(request: Pick<ModelRequest, "system" | "messages"
 
 export function tokensIn(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
-}
-
-function measure(part: object): number {
-  const tokens = measured.get(part) ?? tokensIn(JSON.stringify(part));
-  measured.set(part, tokens);
-  return tokens;
 }

@@ -10,8 +10,10 @@ const NOT_JSON = "The arguments were not a valid JSON object, so the call did no
 
 /** Makes calls safe to keep in a history, whatever the model wrote. */
 export function settleCalls(drafts: DraftCall[], history: Message[], cutOff: boolean): ToolCall[] {
-  const earlier = history.flatMap((message) => (message.role === "assistant" ? message.calls : []));
-  const taken = new Set(earlier.map((call) => call.id));
+  const taken = new Set<string>();
+  for (const message of history) {
+    if (message.role === "assistant") for (const { id } of message.calls) taken.add(id);
+  }
 
   return drafts.map((draft, index) => {
     const id = VALID_ID.test(draft.id) && !taken.has(draft.id) ? draft.id : freeId(taken);

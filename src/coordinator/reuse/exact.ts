@@ -3,20 +3,14 @@ import { keyOf } from "../../cache/entries.ts";
 import { Replies, type Reply } from "../../cache/replies.ts";
 import type { ModelChoice } from "../../config/model-choice.ts";
 import type { ModelReply } from "../../providers/model.ts";
+import { oncePer } from "../../providers/once.ts";
 import type { Assignment, Records } from "../records.ts";
 import type { Caches } from "./caches.ts";
 
 /** Answers from the exact layer, or from the same call in flight, and else asks. */
 export type Reuse = (choice: ModelChoice, question: Question, ask: Ask) => Promise<ModelReply>;
 
-// Messages and tools are replaced, never changed in place.
-const hashes = new WeakMap<object, string>();
-
-function hashOnce(part: object): string {
-  const hash = hashes.get(part) ?? keyOf(part);
-  hashes.set(part, hash);
-  return hash;
-}
+const hashOnce = oncePer(keyOf);
 
 export function exactReuse({ goal, store }: Assignment, { write }: Records, start: string, caches?: Caches): Reuse {
   const replies = Replies.of(store);

@@ -1,6 +1,7 @@
 import type OpenAI from "openai";
 import type { Endpoint } from "../endpoint.ts";
-import type { AssistantMessage, Message, ModelRequest } from "../model.ts";
+import type { AssistantMessage, Message, ModelRequest, ToolCall } from "../model.ts";
+import { oncePer } from "../once.ts";
 import { promptCacheKey } from "./cache-key.ts";
 
 type ChatMessage = OpenAI.ChatCompletionMessageParam;
@@ -73,12 +74,14 @@ function toChatMessage(message: Message, endpoint: Endpoint): ChatMessage {
   }
 }
 
+const functionOf = oncePer(({ name, args }: ToolCall) => ({ name, arguments: JSON.stringify(args) }));
+
 function assistantMessage(message: AssistantMessage, { service }: Endpoint): ChatMessage & Reasoning {
   const { extras, ...reasoning } = (message.native?.data ?? {}) as Native;
-  const calls = message.calls.map(({ id, name, args }, index) => ({
-    id,
+  const calls = message.calls.map((call, index) => ({
+    id: call.id,
     type: "function" as const,
-    function: { name, arguments: JSON.stringify(args) },
+    function: functionOf(call),
     extra_content: extras?.[index] ?? undefined,
   }));
 
