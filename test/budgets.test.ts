@@ -28,7 +28,8 @@ test("the daily cap holds over all goals, whatever a project says, until it is r
   });
   const args = ["make a file", "--until", "test -f a.txt", "--no-cache"];
 
-  expect((await w.goal(...args)).usage.costUsd).toBe(2);
+  const first = await w.run(args);
+  expect([first.json.usage.costUsd, first.err]).toEqual([2, expect.stringContaining("Skipped dailyCost")]);
   await w.goal(...args, "--detach");
   await w.logged(2, /daily cap/);
   const { waiting, today } = await w.goal("status");

@@ -15,7 +15,7 @@ import { basename, dirname, join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { makePrivateFolder, projectFolder } from "../src/config/paths.ts";
 import { takeLock } from "../src/store/lock.ts";
-import { eventually, FAILING, making } from "./support/daemon.ts";
+import { crash, eventually, FAILING, making } from "./support/daemon.ts";
 import { write } from "./support/projects.ts";
 import { needs, put, scratch } from "./support/scratch.ts";
 import { expectDone, hang, KEY, say, world } from "./support/world.ts";
@@ -174,16 +174,21 @@ test("a damaged, emptied or missing database gets one message and a way back, ne
   put(w.state, { "goal.db": "not a database" });
   await expectRefusal("one more", ...making("b"));
 
-  const { kept } = await w.goal("restore", folder);
-  expect(existsSync(join(kept, "goal.db"))).toBe(true);
+  const damaged = (await w.goal("restore", folder)).replaced;
+  expect(existsSync(join(damaged, "goal.db"))).toBe(true);
   expect(await w.goal("list")).toHaveLength(1);
 
   // The replaced database keeps its trees, which the daemon would clear away in time.
-  const replaced = (await w.goal("restore", "--empty")).kept;
+  const replaced = (await w.goal("restore", "--empty")).replaced;
   const objectsIn = (state) => readdirSync(join(projectFolder({ state }, w.folder), "git/objects")).sort();
   expect(objectsIn(replaced)).toEqual(objectsIn(w.state));
 
   const again = await w.goal("make a file", ...making("b"));
   expectDone(again);
   expect(again.branch).toBe("goal/1-make-a-file-2");
+
+  // After a crash, the latest commits are only in the log beside the database.
+  await crash(w);
+  await w.goal("restore", (await w.goal("restore", "--empty")).replaced);
+  expect(await w.goal("list")).toMatchObject([{ branch: again.branch }]);
 });

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { prompt } from "../config/package-files.ts";
 import { ModelError, type ToolCall } from "../providers/model.ts";
 import { type CallContext, callTool } from "../tools/call.ts";
@@ -101,15 +102,18 @@ async function perform(call: ToolCall, agent: Agent): Promise<void> {
   // A call that breaks off half way must not leave its traces in the tree of the edits before it.
   if (needsCapture) await storeEdits(agent);
 
-  let edit: Edit | undefined;
+  let ran: Edit["args"] | undefined;
   const result = await callTool(call, {
     ...agent,
     onStart: () => conversation.add({ starting: call.id }),
     onSuccess(args) {
-      if (tool?.replayable) edit = { name: call.name, args };
+      if (tool?.replayable) ran = args;
     },
   });
-  const tree = needsCapture ? await workspace.capture() : undefined;
+
+  // What a hook put into an edit may be secret, so it stays out of the database.
+  const edit = isDeepStrictEqual(ran, call.args) ? { name: call.name, args: call.args } : undefined;
+  const tree = needsCapture || (ran && !edit) ? await workspace.capture() : undefined;
   conversation.add({ message: { role: "tool", ...result }, tree, edit });
 }
 

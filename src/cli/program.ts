@@ -125,7 +125,7 @@ function defineGoals(program: Command): void {
   define("answer <id> <text>", "answer a goal's question").action(lazy(steer, "answer"));
   define("cancel <id>", "stop a goal").action(lazy(steer, "cancel"));
   withRetryFlags(
-    define("retry <id> [note]", "queue a blocked or failed goal again, or lift its provider's pause"),
+    define("retry <id> [note]", "queue a blocked, failed or cancelled goal again, or lift a pause"),
   ).action(lazy(steer, "retry"));
 }
 
@@ -180,7 +180,9 @@ function defineCache(command: Command): void {
 
 function defineUpkeep(program: Command): void {
   const define = definer(program);
-  define("doctor", "try git, the sandbox, the checks and the model").action(lazy(project, "doctor"));
+  define("doctor", "try git, the sandbox, the checks, the model and all else that is set up").action(
+    lazy(project, "doctor"),
+  );
   define("init", "write .goal/config.yaml with the detected checks").action(lazy(project, "init"));
   define("trust", "allow what this project's settings ask for").action(lazy(project, "trust"));
   define("teams", "list the teams and their records").action(lazy(project, "teams"));

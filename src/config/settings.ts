@@ -4,7 +4,7 @@ import { digest, type Paths } from "./paths.ts";
 import { buildId, keep, readKept } from "./quick-start.ts";
 import type { SettingsFile } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
-import { isTrusted, splitByTrust } from "./trust.ts";
+import { isTrusted, splitByTrust, USER_ONLY } from "./trust.ts";
 
 export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
 export type Permissions = Required<NonNullable<SettingsFile["permissions"]>>;
@@ -88,14 +88,18 @@ async function settingsAsJson(state: string, file: string, text: string): Promis
 }
 
 export async function userSettings(paths: Paths): Promise<Settings> {
-  const own = await readSettings(paths, paths.settings);
-  return { ...merge(DEFAULTS, own, dirname(paths.settings)), cache: { ...DEFAULTS.cache, ...own.cache } };
+  return merge(DEFAULTS, await readSettings(paths, paths.settings), dirname(paths.settings));
 }
 
 /** The user's settings with the project's on top, less what the project is not trusted with. */
 export async function projectSettings(paths: Paths, project: string, warn: (text: string) => void): Promise<Settings> {
   const user = await userSettings(paths);
-  const own = await readSettings(paths, projectSettingsFile(project));
+  const given = Object.entries(await readSettings(paths, projectSettingsFile(project)));
+  const own: SettingsFile = Object.fromEntries(given.filter(([key]) => !USER_ONLY.includes(key)));
+
+  const misplaced = given.map(([key]) => key).filter((key) => USER_ONLY.includes(key));
+  if (misplaced.length)
+    warn(`Skipped ${misplaced.join(", ")} in .goal/config.yaml, as only ${paths.settings} can set that.`);
 
   // `ask` needs no trust, so it must not stand in for a stricter mode.
   if (user.permissions.mode === "read-only" && own.permissions?.mode === "ask") own.permissions.mode = "read-only";
@@ -103,7 +107,7 @@ export async function projectSettings(paths: Paths, project: string, warn: (text
   const { free, guarded } = splitByTrust(own, project);
   const names = Object.keys(guarded);
   if (!names.length || isTrusted(paths, project, guarded))
-    return { ...merge(user, own, project), dailyCost: user.dailyCost, mcpServers: serversOf(user, own, project) };
+    return { ...merge(user, own, project), mcpServers: serversOf(user, own, project) };
 
   warn(`Skipped ${names.join(", ")} in .goal/config.yaml. Read the file, then run \`goal trust\` to allow it.`);
   return merge(user, free, project);
@@ -125,8 +129,7 @@ function merge(under: Settings, over: SettingsFile, folder: string): Settings {
     limits: { ...under.limits, ...over.limits },
     memory: { ...under.memory, ...over.memory },
     checks: { ...under.checks, ...over.checks },
-    // The cache serves every project, so its size is the user's to set.
-    cache: under.cache,
+    cache: { ...under.cache, ...over.cache },
     // A project cannot put another program behind a name of the user's.
     agents: { ...over.agents, ...under.agents },
     permissions: joined(under.permissions, over.permissions),

@@ -5,27 +5,16 @@ import type { SettingsFile } from "./schema.ts";
 
 type Guarded = Record<string, unknown>;
 
+/** These serve every project, so no project's file sets them. */
+export const USER_ONLY = ["fleet", "retention", "keyCommands", "dailyCost", "traces", "notify", "cache"];
+const HARMLESS = ["model", "copyFiles", "memory", "concurrency"];
+
 /** Parts a project's settings into what stays inside the sandbox and what runs outside it, widens it or spends more. */
 export function splitByTrust(settings: SettingsFile, project: string): { free: SettingsFile; guarded: Guarded } {
-  // Concurrency, the fleet, retention, key commands, traces, notices and the daily cap are read from the user's own file only.
-  const {
-    checks = {},
-    model,
-    copyFiles,
-    memory,
-    concurrency,
-    fleet,
-    retention,
-    keyCommands,
-    dailyCost,
-    traces,
-    notify,
-    sandbox,
-    permissions = {},
-    ...rest
-  } = settings;
-  const guarded: Guarded = rest;
-  const free: SettingsFile = { ...(model && { model }), ...(copyFiles && { copyFiles }), ...(memory && { memory }) };
+  const { checks = {}, sandbox, permissions = {}, ...others } = settings;
+  const entries = Object.entries(others).filter(([key]) => !USER_ONLY.includes(key));
+  const free: SettingsFile = Object.fromEntries(entries.filter(([key]) => HARMLESS.includes(key)));
+  const guarded: Guarded = Object.fromEntries(entries.filter(([key]) => !HARMLESS.includes(key)));
 
   if (sandbox === "require") free.sandbox = sandbox;
   else if (sandbox) guarded.sandbox = sandbox;
@@ -35,7 +24,7 @@ export function splitByTrust(settings: SettingsFile, project: string): { free: S
   free.permissions = { ask, deny, ...(isStrict && { mode }) };
   if (Object.keys(looser).length || (mode && !isStrict)) guarded.permissions = { mode, ...looser };
 
-  const scripts = filesNamedIn(JSON.stringify(rest), project);
+  const scripts = filesNamedIn(JSON.stringify(guarded), project);
   if (Object.keys(scripts).length) guarded["their scripts"] = scripts;
 
   free.checks = {};

@@ -1,7 +1,6 @@
 import {
   type CopySyncOptions,
   chmodSync,
-  copyFileSync,
   cpSync,
   existsSync,
   lstatSync,
@@ -14,7 +13,7 @@ import { dirname, join, resolve } from "node:path";
 import { makePrivateFolder } from "../config/paths.ts";
 import { UserError } from "../config/user-error.ts";
 import { takeLock } from "../store/lock.ts";
-import { isSound, markerFile, storeFile } from "../store/store.ts";
+import { copyStore, isSound, markerFile, storeFile } from "../store/store.ts";
 import type { Caller } from "./caller.ts";
 import { stopDaemon } from "./daemon.ts";
 
@@ -52,18 +51,18 @@ export async function restore(caller: Caller, given: string | null) {
   try {
     const incoming = `${storeFile(state)}.incoming`;
     if (folder) copyProjects(folder, state);
-    if (folder) copyFileSync(storeFile(folder), incoming);
+    if (folder) copyStore(storeFile(folder), incoming);
     const settings = folder ? copySettings(join(folder, "settings"), dirname(caller.paths.settings)) : [];
 
-    const kept = makePrivateFolder(join(state, "backups", `${stamp()}-replaced`));
+    const replaced = makePrivateFolder(join(state, "backups", `${stamp()}-replaced`));
     // The daemon will clear away the trees that only this database names.
-    copyProjects(state, kept);
+    copyProjects(state, replaced);
     for (const ending of ["", "-wal", "-shm"].filter((each) => existsSync(storeFile(state) + each))) {
-      renameSync(storeFile(state) + ending, storeFile(kept) + ending);
+      renameSync(storeFile(state) + ending, storeFile(replaced) + ending);
     }
     if (folder) renameSync(incoming, storeFile(state));
     else rmSync(markerFile(state), { force: true });
-    return { restored: folder, kept, settings };
+    return { restored: folder, replaced, settings };
   } finally {
     lock.release();
   }

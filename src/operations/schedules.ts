@@ -36,14 +36,14 @@ const MOST_PREVIEWED = 1000;
 
 export function viewOfSchedule(schedule: records.Schedule) {
   const { id, expression, timezone, missed, project, file, nextAt, pausedWhy, template } = schedule;
-  const nextRunsAt = nextAt === null ? [] : [nextAt, ...nextSlots(schedule, nextAt, 2)].map((time) => isoTime(time));
+  const upcoming = nextAt === null ? [] : [nextAt, ...nextSlots(schedule, nextAt, 2)].map((time) => isoTime(time));
   const { text, branch, improve } = template;
   return {
     id,
     expression,
     timezone,
-    nextRunAt: nextRunsAt[0] ?? null,
-    nextRunsAt,
+    nextRunAt: upcoming[0] ?? null,
+    upcoming,
     missed,
     paused: nextAt === null,
     pausedWhy,

@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, existsSync, openSync, readdirSync, statSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { makePrivateFolder } from "../config/paths.ts";
@@ -138,5 +138,18 @@ export function isSound(file: string): boolean {
     return false;
   } finally {
     database?.close();
+  }
+}
+
+/** Unlike a copy of the file, this takes in the commits that are still in its write-ahead log. */
+export function copyStore(from: string, to: string): void {
+  rmSync(to, { force: true });
+  createPrivately(to);
+
+  const database = new Database(from, { readonly: true, fileMustExist: true });
+  try {
+    database.prepare("VACUUM INTO ?").run(to);
+  } finally {
+    database.close();
   }
 }

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { Action } from "../policy/authorise.ts";
 import { REDACTED } from "../trace/redact.ts";
@@ -78,5 +78,9 @@ export function writeProjectFile(place: Place, text: string, old: ProjectFile | 
     throw new ToolError(`${REDACTED} stands for a secret that you were not shown. Edit around it instead.`);
   }
   mkdirSync(dirname(place.file), { recursive: true });
-  writeFileSync(place.file, old ? old.encode(text) : text);
+
+  // Emptying an old file first would have ext4 write it to disk at once, which takes milliseconds.
+  const bytes = old ? old.encode(text) : text;
+  writeFileSync(place.file, bytes, { flag: old ? "r+" : "w" });
+  truncateSync(place.file, Buffer.byteLength(bytes));
 }

@@ -24,14 +24,12 @@ const inFull = (time: string, timeZone: string) =>
     timeZoneName: "short",
   });
 
-export function describe({ id, expression, timezone, text, branch, nextRunsAt }: View): string {
+export function describe({ id, expression, timezone, text, branch, upcoming }: View): string {
   const title = `Schedule ${id} (${expression}, ${timezone})${branch ? ` on ${branch}` : ""}: ${oneLine(text, 80)}`;
   return plain(
     [
       title,
-      ...(nextRunsAt.length
-        ? ["Next runs:", ...nextRunsAt.map((run) => `  ${inFull(run, timezone)}`)]
-        : ["It is paused."]),
+      ...(upcoming.length ? ["Next runs:", ...upcoming.map((run) => `  ${inFull(run, timezone)}`)] : ["It is paused."]),
     ].join("\n"),
   );
 }

@@ -9,14 +9,13 @@ import { renderImprovement } from "../render/improve.ts";
 import { plain } from "../terminal.ts";
 import { describe } from "./cron.ts";
 
-type Flags = Record<"maxCost" | "maxTrials", string> &
-  Partial<Record<"model" | "schedule" | "tz", string>> & { dryRun?: true };
+type Flags = Partial<Record<"maxCost" | "maxTrials" | "model" | "schedule" | "tz", string>> & { dryRun?: true };
 
 const INTERRUPTED = "Interrupted. The evidence so far is kept, and the next run goes on from it.";
 
 export async function improve(door: Door, name: string | undefined, flags: Flags): Promise<void> {
   const { model, dryRun, schedule: expression, tz } = flags;
-  const limits = { maxCost: parseDollars(flags.maxCost), maxTrials: parseCount(flags.maxTrials) };
+  const limits = { maxCost: parseDollars(flags.maxCost ?? 2), maxTrials: parseCount(flags.maxTrials ?? 40) };
   const suite = name ?? "own";
   if (limits.maxTrials < 2) throw new UserError("--max-trials: a pair takes two trials. Give 2 or more.");
   if (tz && !expression) throw new UserError("--tz goes with --schedule.");

@@ -36,7 +36,7 @@ export async function restore({ caller, answer }: Door, folder: string | undefin
   const result = await backups.restore(caller, folder ?? null);
   const what = result.restored ? `Restored ${result.restored}` : "Started afresh";
   const lines = [
-    `${what}. The database that was here is in ${result.kept}.`,
+    `${what}. The database that was here is in ${result.replaced}.`,
     ...result.settings.map((file) => `Put back ${file}, which was missing.`),
     "See what is open with: goal status",
   ];
