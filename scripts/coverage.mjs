@@ -24,8 +24,10 @@ fs.chmodSync(counts, 0o777);
 
 // The page shares a few modules with the daemon, so this has to load in a browser too.
 const SAVER = `export function saveCounts() {
+  const fs = process.getBuiltinModule("fs");
+  if (!fs.existsSync(${JSON.stringify(counts)})) return;
   const hits = Object.values(globalThis.__coverage__ ?? {}).map(({ path, s }) => [path, s]);
-  process.getBuiltinModule("fs").writeFileSync(${JSON.stringify(`${counts}/`)} + Math.random(), JSON.stringify(hits));
+  fs.writeFileSync(${JSON.stringify(`${counts}/`)} + Math.random(), JSON.stringify(hits));
 }
 globalThis.process?.once("exit", saveCounts);
 `;
@@ -36,13 +38,21 @@ function copyCheckout() {
 
   fs.rmSync(copy, { recursive: true, force: true });
   for (const file of files) fs.cpSync(join(root, file), join(copy, file));
-  for (const folder of INSTALLED) fs.symlinkSync(join(root, folder), join(copy, folder));
+  // The sandbox would not follow a link out of the copy.
+  for (const folder of INSTALLED) execFileSync("cp", ["-a", join(root, folder), join(copy, folder)]);
   return files;
 }
 
 function instrument(files) {
   const coverage = istanbul.createCoverageMap();
-  const instrumenter = createInstrumenter({ esModules: true, parserPlugins: ["typescript"], compact: false });
+  const instrumenter = createInstrumenter({
+    esModules: true,
+    parserPlugins: ["typescript"],
+    compact: false,
+    // The page's security policy forbids the usual way to the global object.
+    coverageGlobalScope: "globalThis",
+    coverageGlobalScopeFunc: false,
+  });
   const saver = JSON.stringify(join(copy, "src/save-counts.js"));
 
   for (const file of files) {
@@ -73,7 +83,12 @@ const isMeasured = (file) => /^src\/.*(?<!\.test|\.d)\.ts$/.test(file) && !UNMEA
 const coverage = instrument(copyCheckout().filter(isMeasured));
 
 execFileSync(process.execPath, ["scripts/build.mjs"], { cwd: copy, stdio: "inherit" });
-const { status } = spawnSync("npx", ["vitest", "run", ...process.argv.slice(2)], { cwd: copy, stdio: "inherit" });
+// An ablation finds its line by its text, which is rewritten here.
+const butAblations = ["--testNamePattern", "^(?!.*without its mechanism)"];
+const { status } = spawnSync("npx", ["vitest", "run", ...butAblations, ...process.argv.slice(2)], {
+  cwd: copy,
+  stdio: "inherit",
+});
 addCounts(coverage);
 fs.rmSync(copy, { recursive: true });
 

@@ -227,7 +227,10 @@ test("on Redis too: no key travels, MCP tools do, and what cannot be done is sai
   expect([written.includes("make both"), written.includes(KEY)]).toEqual([true, false]);
 
   const args = [join(import.meta.dirname, "support/mcp-server.mjs"), join(scratch(), "pids")];
-  w.configure({ fleet: url, mcpServers: { tiny: { command: process.execPath, args, timeout: "1s" } } });
+  w.configure({
+    fleet: url,
+    mcpServers: { tiny: { command: process.execPath, args, timeout: "1s", risk: "read_only" } },
+  });
   w.scripts.worker = everyTime(call("mcp__tiny__assign", { owner: null }), call("mcp__tiny__hang"), write("a.txt", ""));
   expectDone(await w.goal("use the tools", "--until", "test -f a.txt"));
   expect(w.workerRequests().at(-1).text).toContain('assign {"owner":null}');

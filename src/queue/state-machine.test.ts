@@ -129,7 +129,7 @@ const ACTIONS = {
     const goal = among(goals, index);
     if (!goal) return;
 
-    const isAllowed = ["blocked", "failed", "cancelled"].includes(statusOf(goal));
+    const isAllowed = ["blocked", "failed", "cancelled"].includes(statusOf(goal)) || goal.state === "queued rate_limit";
     expect(queueAgain(store, goal.id, findGoal(store, goal.id).spec)).toBe(isAllowed);
     if (isAllowed) Object.assign(goal, { state: "queued", crashes: 0 });
   },
