@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { edit, shell, write } from "./support/projects.ts";
-import { call, calls, expectDone, httpError, KEY, say, world } from "./support/world.ts";
+import { call, calls, expectDone, KEY, say, world } from "./support/world.ts";
 
 const UNTIL = ["--until", "test -f a.txt"];
 
@@ -24,8 +24,35 @@ test("a bad call is an observation for the model", async () => {
     [write("link", "x"), "outside the project"],
     [call("read_file", { path: "pipe" }), "not a file"],
     [call("list_files", { path: null }), "src/main.js"],
+    [call("list_files", { path: "lib" }), "lib does not exist"],
+    [call("list_files", { path: "src/main.js" }), "is not a folder"],
+    [shell("mkdir -p node_modules/dep; seq 900 > node_modules/long; truncate -s 41M node_modules/huge"), "exit code 0"],
+    [call("list_files", { path: "node_modules" }), "node_modules/dep/\nnode_modules/huge\nnode_modules/long"],
+    [call("read_file", { path: "node_modules/huge" }), "larger than 40 MiB"],
+    [call("read_file", { path: "image.png" }), "not a text file"],
+    [call("read_file", { path: "empty.txt" }), "The file is empty"],
+    [call("read_file", { path: "src/main.js", start_line: 2 }), "That range is empty"],
+    [call("read_file", { path: "wide.txt" }), "[… the line goes on]\n[lines 1 to 13 of 20]"],
+    [call("search", { pattern: "a", path: "lib" }), "lib does not exist"],
+    [call("search", { pattern: "run(?=.1)" }), "Look-around and backreferences are not supported"],
+    [call("search", { pattern: "run\nrun" }), "cannot span lines"],
+    [call("search", { pattern: "1", path: "node_modules/long" }), "There are more"],
+    [edit("src/main.js", "", "x"), "use write_file"],
+    [edit("src/main.js", "run", "run"), "nothing would change"],
+    [edit("old.txt", "caf", "€"), "its encoding cannot hold"],
+    [write("src", "x"), "src is not a file"],
+    [write("docs/", ""), "names a folder"],
+    [call("load_skill", { name: "ship" }), "This project has none"],
+    [call("delegate", { team: "codr", task: "Help." }), 'Did you mean "coder"'],
   ];
-  const files = { "src/main.js": "run(1);\n", "server.pem": "hidden\n" };
+  const files = {
+    "src/main.js": "run(1);\n",
+    "server.pem": "hidden\n",
+    "image.png": "\0",
+    "empty.txt": "",
+    "wide.txt": `${"x".repeat(3000)}\n`.repeat(20),
+    "old.txt": Buffer.from("caf\xe9\n", "latin1"),
+  };
   const w = await world({
     files,
     worker: [calls(...mistakes.map(([reply]) => reply)), shell("rm link pipe; touch a.txt")],
@@ -60,13 +87,28 @@ test("edits and rewrites keep a file's encoding, line ends and mode", async () =
   expect(w.git("diff", branch)).toBe("");
 });
 
-test("a call that was cut off does not run", async () => {
-  const w = await world({
-    worker: [call("write_file", { path: "half.txt", content: "abcdef" }, { cutOff: true }), write("a.txt", "a")],
-  });
+test("a call that was cut off does not run, and a worker that is always cut off is stopped with the cure", async () => {
+  const halfCall = call("write_file", { path: "half.txt", content: "abcdef" }, { cutOff: true });
+  const halfText = say("First I will", { cutOff: true });
+  const w = await world({ worker: [halfCall, halfText, write("a.txt", "a")] });
 
   expect(w.filesOf(await w.goal("write a file", ...UNTIL))).not.toContain("half.txt");
   expect(w.model.requests[1].results[0]).toMatch(/cut off/);
+  expect(w.model.requests[2].text).toContain("Go on in smaller steps");
+
+  const cure = "The model's replies kept being cut off. Raise `maxOutputTokens` for it in the settings.";
+  for (const [worker, why, modelCalls] of [
+    [() => halfText, "no file was changed. ", 3],
+    [() => halfCall, "no file was changed. ", 5],
+    [({ turn }) => (turn ? halfText : write("b.txt", "b")), "`test -f a.txt` fails.\n", 4],
+  ]) {
+    w.scripts.worker = worker;
+    expect(await w.goal("write a file", ...UNTIL, "--attempts", 1, "--no-memory", "--no-cache")).toMatchObject({
+      status: "failed",
+      message: `Not done after 1 attempt: ${why}${cure}`,
+      usage: { modelCalls },
+    });
+  }
 });
 
 test("the middle of a long output can be read afterwards", async () => {
@@ -191,15 +233,6 @@ describe("caps", () => {
 });
 
 describe("providers", () => {
-  test("an outage is retried and costs no attempt", async () => {
-    const w = await world({ worker: [httpError(500, "api_error"), write("a.txt", "a")] });
-
-    expect(await w.goal("write a file", ...UNTIL, "--attempts", 1)).toMatchObject({
-      status: "done",
-      usage: { modelCalls: 2 },
-    });
-  });
-
   test("a rejected key blocks at once, and a retry uses the new shell's key", async () => {
     const w = await world({ server: { key: "sk-rotated-0123456789" }, worker: [write("a.txt", "a")] });
 

@@ -52,10 +52,18 @@ test("with an unknown window, it recovers from the provider's overflow error, an
   expect(w.model.requests.at(-1).text).toMatch(/earlier steps[\s\S]*read_file \{"path":"long\.txt"/);
 });
 
-test("one output that is larger than the window is cut", async () => {
+test("one output that is larger than the window is cut, and a goal that is fails with the cure", async () => {
   const w = await world({ server: { window: 2500 }, worker: [shell("seq 5000"), write("a.txt", "a")] });
 
   expect(await w.goal("write a file", ...UNTIL)).toMatchObject({ status: "done", attempts: 1 });
+
+  const before = w.model.requests.length;
+  expect(await w.goal("write more ".repeat(1000), "--plan", "never")).toMatchObject({
+    status: "failed",
+    reason: "error",
+    message: expect.stringMatching(/larger window.*goal retry 2$/),
+  });
+  expect(w.model.requests).toHaveLength(before + 1);
 });
 
 test("a worker gets AGENTS.md and the skills' descriptions, and a skill's body when it asks", async () => {

@@ -15,6 +15,9 @@ async function website() {
   const server = createServer(({ url }, response) => {
     visits.push(url);
     if (url === "/moved") response.writeHead(302, { location: "/denied" }).end();
+    else if (url === "/gone") response.writeHead(404).end("No such page");
+    else if (url === "/image") response.writeHead(200, { "content-type": "image/png" }).end();
+    else if (url === "/endless") response.write("x".repeat(3_000_000));
     else response.writeHead(200, { "content-type": "text/html" }).end("<script>x</script><p>Fish &amp; chips</p>");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -93,10 +96,18 @@ test("fetch_url asks, refuses a private address unless it is allowed, and follow
 
   w.configure({ sandbox: "off", permissions: { privateHosts: [site.host], deny: ["fetch_url(*/denied)"] } });
   const urls = [site.url, `${site.url}/moved`, `${site.url}/denied`, `http://a:b@${site.host}`, "file:///README.md"];
-  w.scripts.worker = everyTime(calls(...urls.map(fetching), write("a.txt", "a")));
+  const odd = ["/gone", "/image", "/endless"];
+  w.scripts.worker = everyTime(
+    calls(...[...urls, ...odd.map((path) => site.url + path)].map(fetching), write("a.txt", "a")),
+  );
   expectDone(await w.goal("read the pages", "--mode", "auto"));
   expect(lastResults(w).slice(0, 5).join("\n")).toMatch(
     /^Fish & chips\nIt has moved to .*denied\n.*deny rule.*\n.*without a password.\n.*http or https/,
   );
-  expect(site.visits).toEqual(["/", "/moved"]);
+  expect(lastResults(w).slice(5, 8)).toEqual([
+    "HTTP 404\nNo such page",
+    expect.stringContaining("is image/png, not text"),
+    expect.stringMatching(/^xxx/),
+  ]);
+  expect(site.visits).toEqual(["/", "/moved", ...odd]);
 });

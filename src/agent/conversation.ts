@@ -44,6 +44,7 @@ export class Conversation {
   /** Differs for any other list of edits. */
   editsDigest = "";
   lastHelperStep: HelperStep | undefined;
+  /** How the latest reply ended. */
   stop: ModelReply["stop"] | undefined;
   /** How many of the user's notes it holds. */
   notes = 0;
@@ -95,11 +96,13 @@ export class Conversation {
     const { message } = step;
     if (step.isNote || !this.messages.length) this.pinned.add(message);
     this.messages.push(message);
-    this.stop = step.stop;
     this.started = undefined;
     if (step.isNote) this.notes++;
 
-    if (message.role === "assistant") this.pending = [...message.calls];
+    if (message.role === "assistant") {
+      this.pending = [...message.calls];
+      this.stop = step.stop;
+    }
     const answered = message.role === "tool" && this.pending.shift();
     if (answered) this.fingerprints.push(fingerprint(answered, message.text));
   }

@@ -140,5 +140,7 @@ function endOf({ conversation, tools }: Agent): AgentEnd | undefined {
   });
   if (submission) return { how: "submitted", args: submission.args };
 
-  return conversation.repeats >= STOP_AT ? { how: "looped" } : undefined;
+  if (conversation.repeats < STOP_AT) return undefined;
+  // Calls that are cut off have no arguments, so they look alike whatever the model was writing.
+  return { how: stop === "cut_off" ? "cut_off" : "looped" };
 }

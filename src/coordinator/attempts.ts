@@ -42,7 +42,7 @@ export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
 
   const summary = `Not done after ${counted(progress.next - 1, "attempt")}: ${progress.rejected.at(-1)?.why}`;
   // Tables put both on one line, so the first has to end as a sentence.
-  const message = hint ? `${summary.replace(/\.$/, "")}.\n${hint}` : summary;
+  const message = hint && !summary.includes(hint) ? `${summary.replace(/\.$/, "")}.\n${hint}` : summary;
   throw new Halt({ status: "failed", reason: "attempts", message });
 }
 

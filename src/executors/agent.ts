@@ -27,12 +27,12 @@ export const agentExecutor: Executor = async (spec, ports) => {
 
       const lineage = { spec, ports, key: `worker-${spec.number}`, depth: 0 };
       const end = await runAgent(member(spec.team, await ports.tools(), { conversation, workspace, signal }, lineage));
+      const work = { tree: (!spec.team.readOnly && conversation.tree) || spec.from, ...account(end) };
       const hasActed = conversation.messages.some(({ role }) => role === "tool");
-      return {
-        tree: (!spec.team.readOnly && conversation.tree) || spec.from,
-        ...account(end),
-        ...(!hasActed && { hint: NO_TOOLS }),
-      };
+
+      // A rejection names the check that fails, which does not say why the worker stopped short of it.
+      if (work.ending === "failed") return { ...work, hint: work.report };
+      return hasActed ? work : { ...work, hint: NO_TOOLS };
     }),
   );
 };

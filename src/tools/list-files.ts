@@ -14,7 +14,8 @@ export const listFiles = defineTool({
 
   async run({ path = "." }, { workspace }) {
     const place = placeToRead(workspace, path);
-    if (!statsOf(place)?.isDirectory()) throw new ToolError(`${path} is not a folder.`);
+    const stats = statsOf(place);
+    if (!stats?.isDirectory()) throw new ToolError(`${path} ${stats ? "is not a folder" : "does not exist"}.`);
 
     const prefix = place.path && `${place.path}/`;
     const own = (await workspace.files()).filter((file) => file.startsWith(prefix));
@@ -43,8 +44,11 @@ export function outline(paths: string[], most: number): string[] {
       counts.set(key, (counts.get(key) ?? 0) + 1);
     }
     // Folding the folder that was asked for would say nothing.
-    if (counts.size === 1) return [...lines.slice(0, most), `and ${lines.length - most} more`];
+    if (counts.size === 1) return [...foldersFirst(lines).slice(0, most), `and ${lines.length - most} more`];
     lines = [...counts].map(([key, count]) => (key.endsWith("/") ? `${key} (${count})` : key));
   }
   return lines;
 }
+
+const isFolder = (line: string) => /\/( \(\d+\))?$/.test(line);
+const foldersFirst = (lines: string[]) => lines.toSorted((a, b) => Number(isFolder(b)) - Number(isFolder(a)));

@@ -7,6 +7,9 @@ import { defineTool, ToolError } from "./tool.ts";
 const MOST_MATCHES = 60;
 const FLAGS =
   "--no-config --null --line-number --with-filename --hidden --smart-case --sort=path --max-columns=200 --max-columns-preview";
+const ONE_LINE = "A pattern cannot span lines. Search for one of them.";
+const NO_PLAIN_MATCH =
+  "Nothing matches it as plain text, and it is no valid regular expression. Look-around and backreferences are not supported.";
 
 export const search = defineTool({
   name: "search",
@@ -35,15 +38,19 @@ export const search = defineTool({
 
     // What is no regular expression, such as `total(`, was meant as plain text.
     let result = await ripgrep("");
-    if (result.output.includes("regex parse error") && result.exitCode === 2) result = await ripgrep("--fixed-strings");
+    const isPlain = result.output.includes("regex parse error") && result.exitCode === 2;
+    if (isPlain) result = await ripgrep("--fixed-strings");
 
     const found = [...result.output.matchAll(/^(?:\.\/)?(.*)\0(.*)$/gm)].filter(([, file = ""]) => !isSecretFile(file));
     if (result.timedOut) throw new ToolError("The search took too long. Give a narrower path.");
-    if (!found.length && result.exitCode === 2) throw new ToolError(result.output.trim());
+    if (!found.length && result.exitCode === 2) {
+      // ripgrep would recommend a flag that the model cannot give.
+      throw new ToolError(result.output.includes("--multiline") ? ONE_LINE : result.output.trim());
+    }
 
     const lines = found.slice(0, MOST_MATCHES).map(([, file, match]) => `${file}:${match}`);
     if (found.length > MOST_MATCHES || Buffer.byteLength(result.output) > 9800)
       lines.push("[There are more. Narrow the pattern or the path.]");
-    return lines.join("\n") || "Nothing matches.";
+    return lines.join("\n") || (isPlain ? NO_PLAIN_MATCH : "Nothing matches.");
   },
 });

@@ -15,7 +15,8 @@ export const writeFile = defineTool({
   async run({ path, content }, { workspace }) {
     const place = placeToWrite(workspace, path);
     const stats = statsOf(place);
-    if (stats && !stats.isFile()) throw new ToolError(`${path} is not a file.`);
+    if (stats && !stats.isFile()) throw new ToolError(`${place.path || "."} is not a file.`);
+    if (path.endsWith("/")) throw new ToolError(`${path} names a folder. Write a file in it, and the folder is made.`);
 
     // A file that is rewritten keeps its encoding, byte-order mark and line ends.
     const old = stats ? decodeFile(readFileSync(place.file)) : null;
