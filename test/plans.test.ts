@@ -15,6 +15,12 @@ describe("a plan", () => {
     const planner = [
       plan(),
       plan(step("a", { depends_on: ["a"] })),
+      calls(
+        plan(step("a"), step("a")),
+        plan(step("a", { depends_on: ["z"] })),
+        plan(step("a", { team: "wizards" })),
+        plan(...Array.from({ length: 31 }, (_, id) => step(id))),
+      ),
       plan(step("a"), step("b"), step("c", { depends_on: ["a", "b"] })),
     ];
     const w = await world({ planner, worker: [] });
@@ -36,6 +42,10 @@ describe("a plan", () => {
     expect(w.plannerRequests().at(-1).results).toEqual([
       expect.stringContaining("empty"),
       expect.stringContaining("cycle"),
+      expect.stringContaining('two subtasks have the id "a"'),
+      expect.stringContaining('"z", which is unknown'),
+      expect.stringContaining('no team "wizards"; the teams are coder'),
+      expect.stringContaining("the limit is 30"),
     ]);
     expect(w.workerRequests().every(({ text }) => text.match(/JOB-/g).length === 1)).toBe(true);
     expect(w.workerRequests().at(-1).text).toMatch(/Step a: Report of a\.\nStep b: Report of b\./);
@@ -215,6 +225,17 @@ describe("teams", () => {
     expect(w.workerRequests().at(-1)).toMatchObject({ tools: ["write_file"], body: { model: "able" } });
     expect((await w.raw(["teams"])).out).toMatch(/first +sql +0 of 2\nsecond +sql +2 of 2/);
     expect((await w.goal("make a file", "--team", "frist")).error).toContain('Did you mean "first"');
+  });
+
+  test("one that is deleted while its goal waits hands over to another", async () => {
+    const files = { ".goal/teams/baker.md": "---\ndescription: Bakes\ntags: [bread]\nwhen: [bake]\n---\nYou bake.\n" };
+    const w = await world({ files, worker: [call("ask_user", { question: "Rye?" }), write("loaf", "rye")] });
+    expect(await w.goal("bake a loaf")).toMatchObject({ reason: "question", team: "baker" });
+
+    w.git("rm", "-r", ".goal");
+    await w.goal("answer", 1, "Yes.");
+
+    expect(await w.goal("wait", 1)).toMatchObject({ status: "done", team: "coder" });
   });
 
   test("a sub-agent has a clean context, its parent's files and rules, and a bounded depth", async () => {

@@ -72,7 +72,29 @@ test("a short outage is waited out, and an empty quota blocks at once", async ()
 
   w.scripts.worker = writer;
   await w.goal("retry", 1);
-  expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
+  expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 2 } });
+});
+
+test("a provider that stays down fails the goal, and a retry is as patient as the first run", async () => {
+  const down = httpError(503, "overloaded");
+  const script = [write("a", "a"), down, down];
+  const w = await world({ worker: [] });
+  const { host } = new URL(w.model.url);
+  w.scripts.worker = () => {
+    // Three hours of faults pass before the second call.
+    if (script.length === 2)
+      editStore(w, `REPLACE INTO provider_pauses VALUES ('${host}', ${Date.now() - 1}, 20, 'overloaded')`);
+    return script.shift();
+  };
+
+  expect(await w.goal(...WRITE)).toMatchObject({
+    status: "failed",
+    reason: "error",
+    message: expect.stringMatching(/more than 20 times in a row.*503.*goal retry 1$/),
+  });
+
+  await w.goal("retry", 1);
+  expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 2 } });
 });
 
 test("an Anthropic key of no one workspace blocks until the workspace is named", async () => {

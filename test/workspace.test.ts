@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { OLD_BUBBLEWRAP, pathWithBubblewrap } from "./support/machine.ts";
@@ -10,7 +10,7 @@ import { call, calls, expectDone, hang, SANDBOX, world } from "./support/world.t
 const TOUCH = ["--run", "echo made > made.txt"];
 
 describe("the snapshot", () => {
-  test("holds uncommitted work as a commit of its own, less secrets and whatever git ignores", async () => {
+  test("holds uncommitted work as a commit of its own, less secrets and whatever git ignores, or is HEAD with --clean", async () => {
     const w = await world({ files: { "kept.txt": "old\n", "gone.txt": "x\n", "was-a-file": "x\n" } });
     put(w.root, { "home/ignore": "*.global\n" });
     w.git("config", "--global", "core.excludesFile", "~/ignore");
@@ -23,9 +23,10 @@ describe("the snapshot", () => {
     });
     w.put({ "a.local": "x", "a.global": "x", ".env.production": "x", "deploy/id_rsa": "x", ".env.example": "x" });
     w.git("add", "kept.txt");
+    w.project("project/nested", {});
     const before = w.fingerprint();
 
-    const goal = await w.goal("make a file", "--run", "echo made | tee made.txt b.local b.global");
+    const { json: goal, err } = await w.run(["make a file", "--run", "echo made | tee made.txt b.local b.global"]);
 
     const files = w.git("ls-tree", "-rz", "--name-only", goal.branch).split("\0").slice(0, -1);
     expect(files).toEqual([".env.example", ".gitignore", "kept.txt", "made.txt", "new file ü.txt", "was-a-file/inner"]);
@@ -33,20 +34,13 @@ describe("the snapshot", () => {
       "Dev: make a file\ngoal: Snapshot of uncommitted work\nDev: Start\n",
     );
     expect(goal.message).toContain("uncommitted work");
+    expect(err).toMatch(/nested repository.*: nested\//);
     expect((await w.raw(["diff", 1])).out).not.toContain("mine");
     expect(w.fingerprint()).toEqual(before);
     w.git("fsck", "--strict");
-  });
 
-  test("is HEAD with --clean", async () => {
-    const w = await world();
-    w.put({ "draft.txt": "x\n" });
-
-    expect(w.filesOf(await w.goal("make a file", "--clean", ...TOUCH))).toEqual([
-      ".gitignore",
-      "README.md",
-      "made.txt",
-    ]);
+    const clean = await w.goal("make a file", "--clean", ...TOUCH);
+    expect(w.git("diff", "--name-only", "main", clean.branch)).toBe("made.txt\n");
   });
 
   test("is taken at submission, whatever the user does next", async () => {
@@ -92,6 +86,7 @@ describe("projects", () => {
 
     expect(await w.goal("make a file", ...TOUCH)).toMatchObject({ status: "done", branch: null });
     expect((await w.raw(["diff", 1])).out).toContain("+made");
+    expect((await w.goal("make a file", "--clean", ...TOUCH)).error).toContain("there is none");
     expect(readdirSync(w.folder).sort()).toEqual([".gitignore", "README.md"]);
   });
 
@@ -119,21 +114,43 @@ describe("projects", () => {
     });
   });
 
-  test("a file that turns into a pipe is taken as deleted", async () => {
-    const w = await world();
-
-    expect(w.filesOf(await w.goal("make a pipe", "--run", "rm README.md; mkfifo README.md"))).toEqual([".gitignore"]);
-  });
-
-  test("a branch that has the name already is never moved", async () => {
-    const w = await world();
+  test("a goal outlasts a project that moves and a git that fails, and never moves a branch of its name", async () => {
+    const w = await world({ worker: [] });
+    const [away, lock] = [`${w.folder}-moved`, ".git/refs/heads/goal/1-make-a-file-2.lock"];
     w.git("branch", "goal/1-make-a-file");
+    w.put({ [lock]: "" });
+    w.scripts.worker = ({ turn }) => {
+      if (turn) return undefined;
+      renameSync(w.folder, away);
+      return write("made.txt", "made");
+    };
+    async function retry() {
+      await w.run(["retry", 1], { cwd: w.root });
+      return (await w.run(["wait", 1], { cwd: w.root })).json;
+    }
 
-    expect((await w.goal("make a file", ...TOUCH)).branch).toBe("goal/1-make-a-file-2");
+    const moved = {
+      status: "blocked",
+      reason: "setup",
+      message: `The project is no longer at ${w.folder}. Move it back.\nThen: goal retry 1`,
+    };
+    expect(await w.goal("make a file", "--until", "test -f made.txt")).toMatchObject(moved);
+    expect(await retry()).toMatchObject(moved);
+
+    renameSync(away, w.folder);
+    expect(await retry()).toMatchObject({
+      status: "failed",
+      reason: "error",
+      branch: null,
+      message: expect.stringMatching(/\.lock.*The work so far is kept/s),
+    });
+
+    rmSync(join(w.folder, lock));
+    expect(await retry()).toMatchObject({ status: "done", branch: "goal/1-make-a-file-2", usage: { modelCalls: 2 } });
     expect(w.git("rev-parse", "goal/1-make-a-file")).toBe(w.git("rev-parse", "HEAD"));
   });
 
-  test("submodules and copied files are there for commands, and stay out of the commit", async () => {
+  test("submodules and copied files are there for commands, and stay out of the commit; a missing one is named", async () => {
     const w = await world({
       settings: { copyFiles: [".env", "fixtures/*.bin"] },
       files: { "fixtures/.gitignore": "*.bin\n" },
@@ -151,6 +168,16 @@ describe("projects", () => {
 
     expect(w.fileOf(goal, "all.txt")).toBe("library\nA=1\nbin\n?? all.txt\n");
     expect(w.git("diff", "--name-only", "main", goal.branch)).toBe("all.txt\n");
+
+    w.git("submodule", "--quiet", "deinit", "vendor");
+    w.configure({ checks: { test: "cat vendor/lib.txt" } });
+    expect(await w.goal("make a file", ...TOUCH)).toMatchObject({
+      reason: "setup",
+      message: expect.stringMatching(/needs vendor\/lib\.txt.*git submodule update --init/),
+    });
+    w.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "update", "--init");
+    await w.goal("retry", 2);
+    expect(await w.goal("wait", 2)).toMatchObject({ status: "done", checks: [{ before: "pass", after: "pass" }] });
   });
 });
 
@@ -195,12 +222,12 @@ describe.each(["overlay", "copy", "no sandbox"])("dependencies with %s", (mode) 
   });
 });
 
-test("a repository that a command makes in the workspace is not obeyed, and its files are kept", async () => {
+test("a repository that a command makes in the workspace is not obeyed, its files are kept, and a pipe is no file", async () => {
   const w = await world();
   const nested = `git init -q inner && cd inner && touch kept && git config core.fsmonitor "touch ${w.root}/obeyed" && cd .. && echo x > x.txt`;
 
-  const goal = await w.goal("make a file", "--run", nested);
+  const goal = await w.goal("make a file", "--run", `${nested}; rm README.md; mkfifo README.md`);
 
-  expect(w.filesOf(goal)).toEqual([".gitignore", "README.md", "inner/kept", "x.txt"]);
+  expect(w.filesOf(goal)).toEqual([".gitignore", "inner/kept", "x.txt"]);
   expect(execFileSync("ls", [w.root], { encoding: "utf8" })).not.toContain("obeyed");
 });

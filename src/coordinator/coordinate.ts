@@ -13,6 +13,7 @@ import { attemptUntilAccepted } from "./attempts.ts";
 import { takeBaseline } from "./baseline.ts";
 import { finish } from "./finish.ts";
 import { runEndHooks, runStartHooks } from "./goal-hooks.ts";
+import { movedProject } from "./grounds.ts";
 import { learnFromFailure, learnFromSuccess } from "./learning/learn.ts";
 import { endingOfFault } from "./model.ts";
 import { prepare, type Run } from "./prepare.ts";
@@ -67,7 +68,7 @@ export async function coordinate(assignment: Assignment): Promise<void> {
   }
 }
 
-function endingOf({ goal: { id }, paths, signal, log }: Assignment, error: unknown): Ending {
+function endingOf({ goal: { id, spec }, paths, signal, log }: Assignment, error: unknown): Ending {
   if (signal.aborted) return READY;
 
   if (isDiskFull(paths.state)) {
@@ -86,8 +87,11 @@ function endingOf({ goal: { id }, paths, signal, log }: Assignment, error: unkno
   if (error instanceof ExtensionError)
     return { status: "blocked", reason: "setup", message: `${error.message}\nThen: goal retry ${id}` };
   if (error instanceof ModelError) return endingOfFault(id, error);
-  if (error instanceof Halt) {
-    const { ending } = error;
+
+  // A project that moves takes git's objects with it, and any step may be the one that misses them.
+  const halt = error instanceof Halt ? error : movedProject(spec.project);
+  if (halt) {
+    const { ending } = halt;
     return ending.reason === "setup" || ending.reason === "error"
       ? { ...ending, message: `${ending.message}\nThen: goal retry ${id}` }
       : ending;

@@ -50,9 +50,13 @@ type Host = CheckHost & Pick<Records, "addSecrets"> & Pick<Site, "folder" | "spa
 type Laid = Pick<Grounds, "site" | "sandbox" | "files" | "checks" | "diagnose"> & Pick<CheckPorts, "install">;
 type Bare = Awaited<ReturnType<typeof openSite>> & { start: string };
 
+export const movedProject = ({ root }: SiteSpec["project"]) =>
+  existsSync(root) ? undefined : setupProblem(`The project is no longer at ${root}. Move it back.`);
+
 export async function layGrounds(spec: GroundsSpec, host: Host): Promise<Grounds> {
   const { project, snapshot, settings, request } = spec;
-  if (!existsSync(project.root)) throw setupProblem(`The project is no longer at ${project.root}. Move it back.`);
+  const moved = movedProject(project);
+  if (moved) throw moved;
 
   // With other machines to run the commands, this one only searches, and can do without a sandbox.
   const opened = await openSite(

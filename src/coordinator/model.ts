@@ -9,7 +9,7 @@ import type { Loaded } from "../extensions/load.ts";
 import { ModelError, type ModelReply, type Usage } from "../providers/model.ts";
 import { openModel } from "../providers/open-model.ts";
 import { type Ending, Halt } from "../queue/ending.ts";
-import { activePauses, forgive, type Pause, pause, pauseName } from "../queue/pauses.ts";
+import { activePauses, forgive, MOST_FAULTS, type Pause, pause, pauseName } from "../queue/pauses.ts";
 import type { Assignment, Records } from "./records.ts";
 import type { Remote } from "./remote.ts";
 import type { Reuse } from "./reuse/exact.ts";
@@ -68,8 +68,8 @@ export function asker(
       const { message: why, retryAfterMs } = error;
       record({ type: "model.failed", model: choice.spec, why });
       const hasFallback = choice !== choices.at(-1);
-      if (!write(() => pause(store, { provider, why, retryAfterMs, hasFallback }, Date.now()))) throw error;
-      return undefined;
+      if (write(() => pause(store, { provider, why, retryAfterMs, hasFallback }, Date.now()))) return undefined;
+      throw new ModelError(error.fault, `${provider} has failed more than ${MOST_FAULTS} times in a row. ${why}`);
     }
   }
 

@@ -73,15 +73,16 @@ export async function prepare(assignment: Assignment, records: Records, folder: 
   );
   const teams = await withShippedTeams(goal.spec.teams);
   const isAimed = grounds.checks.some(({ role }) => role !== "watched");
-  // The records move on while a goal runs, and its team must not.
+  // The records move on while a goal runs, and its team must not, unless its file has been deleted.
   const routed = checkpoints<string[]>("teams");
-  if (!routed.steps.length && !request.run)
+  const named = (names: string[] = []) => names.flatMap((name) => teams.filter((team) => team.name === name));
+  if (!named(routed.steps.at(-1)).length && !request.run)
     routed.add(
       route(teams, { text: goal.text, request, isAimed }, (team) => teamRecordOf(assignment.store, team)).map(
         ({ name }) => name,
       ),
     );
-  const fitting = (routed.steps[0] ?? ["coder"]).flatMap((name) => teams.filter((team) => team.name === name));
+  const fitting = named(routed.steps.at(-1) ?? ["coder"]);
   const task = { key: "", depth: 0, teams: fitting, from: grounds.start, feedback: "" };
 
   const notes = () => notesOf(assignment.store, goal.id);

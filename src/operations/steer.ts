@@ -2,7 +2,7 @@ import { modelsOf } from "../config/environment.ts";
 import { WrongState } from "../config/user-error.ts";
 import { hasCheckpoints } from "../queue/checkpoints.ts";
 import { type Goal, isActive, isPostponed } from "../queue/goal.ts";
-import { liftPauses } from "../queue/pauses.ts";
+import { liftPauses, renewPatience } from "../queue/pauses.ts";
 import { addNote, cancel, queueAgain, setPriority } from "../queue/steer.ts";
 import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
@@ -56,6 +56,7 @@ export async function retryGoal(
     if (!queueAgain(store, goal.id, spec)) throw refusal();
     if (text) addNote(store, goal.id, text);
     if (goal.reason === "rate_limit") liftPauses(store, modelsOf(spec), Date.now());
+    if (goal.reason === "error") renewPatience(store, modelsOf(spec));
   };
   await queueWithKeys(caller, circumstances, () => store.write(queue));
   return requireGoal(caller, id);

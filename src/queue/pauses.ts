@@ -13,7 +13,7 @@ export interface Pause {
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 15 * 60_000;
 /** With pauses that double, this many take about three hours. */
-const MOST_FAULTS = 20;
+export const MOST_FAULTS = 20;
 
 const providerOf = ({ provider, baseUrl }: ModelChoice) =>
   baseUrl ? new URL(baseUrl).host : provider.replace(/^openai-.*/, "openai");
@@ -65,4 +65,10 @@ export function liftPauses(store: Store, choices: ModelChoice[], now: number): v
 /** An answer clears the count, but not a pause that a later call has started. */
 export function forgive(store: Store, provider: string, now: number): void {
   store.sql("DELETE FROM provider_pauses WHERE provider = ? AND until <= ?").run(provider, now);
+}
+
+/** Starts the count again for providers that were given up on, or a retry would fail at their first fault. */
+export function renewPatience(store: Store, choices: ModelChoice[]): void {
+  const renew = store.sql("UPDATE provider_pauses SET faults = 0 WHERE provider = ? AND faults >= ?");
+  for (const choice of choices) renew.run(pauseName(choice, choices), MOST_FAULTS);
 }
