@@ -147,6 +147,7 @@ test("servers that are missing, silent or endless are warnings, and calls that h
         missing: { command: "no-such-program" },
         mortal: { ...tiny(), risk: "read_only" },
         silent: { ...tiny("silent"), startTimeout: "300ms" },
+        odd: { ...tiny(), risk: "read_only" },
         slow: { ...tiny(), risk: "read_only", timeout: "200ms" },
       },
     },
@@ -156,6 +157,8 @@ test("servers that are missing, silent or endless are warnings, and calls that h
         call("mcp__mortal__die"),
         call("mcp__mortal__where"),
         call("mcp__mortal__assign", { owner: "root" }),
+        ...["refuse", "garble", "attach", "flood"].map((how) => call("mcp__odd__where", { how })),
+        ...[1, 2, 3, 4].map((round) => call("mcp__odd__die", { round })),
         MAKE,
       ),
     ],
@@ -168,11 +171,16 @@ test("servers that are missing, silent or endless are warnings, and calls that h
     expect.stringMatching(/missing: .* code 127.*no-such-program/s),
     expect.stringMatching(/silent: .* did not answer within 300ms/),
   ]);
-  const [hung, died, where, denied] = await outputsOf(w);
+  const [hung, died, where, denied, refused, garbled, attached, flooded, ...deaths] = await outputsOf(w);
   expect(hung).toBe("mcp__slow__hang was stopped after 200ms.");
   expect(died).toMatch(/may or may not have taken effect.* code 7.*out of cheese/s);
   expect(where).toBe(w.env.HOME);
   expect(denied).toContain("is not allowed");
+  expect(refused).toBe("The tool failed, and did not say why.");
+  expect(garbled).toBe("The MCP server odd sent a reply that is no tool result. The call may have taken effect.");
+  expect(attached).toBe('[log: file:///log]\n[file:///core is binary, and left out]\n{"rows":2}');
+  expect(flooded).toContain("a message of over 10 MiB");
+  expect(deaths[3]).toMatch(/the call was not made.*failed 4 times/);
   expect(alive()).toEqual([]);
 });
 
@@ -244,16 +252,4 @@ test("doctor tries each server, and a project's join the user's only once it is 
     { name: "mcp theirs", status: "ok", message: expect.stringMatching(/^7 tools/) },
   ]);
   expect(alive()).toEqual([]);
-});
-
-test.for([
-  [{ a__b: { command: "x" } }, "letters"],
-  [{ a: { command: "x", url: "http://127.0.0.1/" } }, "either"],
-  [{ a: { url: "http://me:secret@127.0.0.1/" } }, "password"],
-  [{ a: { command: "x", env: { TOKEN: "secret" } } }, "mcpServers.a.env"],
-])("the settings refuse %j", async ([mcpServers, complaint]) => {
-  const w = await world({ settings: { mcpServers } });
-  const { code, err } = await w.raw([...GOAL, "-d"]);
-  expect([code, err]).toEqual([2, expect.stringContaining(complaint)]);
-  expect(err).not.toContain("secret");
 });

@@ -60,10 +60,17 @@ export function trust(paths: Paths, project: string, guarded: Guarded): void {
 
 /** Trust lasts until the setting or file changes. */
 export function isTrusted(paths: Paths, project: string, guarded: Guarded): boolean {
-  const trusted: Guarded = wasEverTrusted(paths, project)
-    ? JSON.parse(readFileSync(trustFile(paths, project), "utf8"))
-    : {};
+  const trusted = readTrusted(paths, project);
   return Object.entries(guarded).every(([name, value]) => JSON.stringify(trusted[name]) === JSON.stringify(value));
+}
+
+/** A record that a full disk or a power cut has left unreadable grants nothing, and `goal trust` writes it anew. */
+function readTrusted(paths: Paths, project: string): Guarded {
+  try {
+    return JSON.parse(readFileSync(trustFile(paths, project), "utf8"));
+  } catch {
+    return {};
+  }
 }
 
 export const wasEverTrusted = (paths: Paths, project: string) => existsSync(trustFile(paths, project));

@@ -19,6 +19,19 @@ const PAGES = [
   [tool("assign", { inputSchema: nullable, annotations: { readOnlyHint: true } })],
 ];
 
+const ODD_RESULTS = {
+  refuse: () => ({ content: [], isError: true }),
+  garble: () => ({ content: "text" }),
+  flood: () => text("x".repeat(11 * 1024 * 1024)),
+  attach: () => ({
+    content: [
+      { type: "resource_link", name: "log", uri: "file:///log" },
+      { type: "resource", resource: { uri: "file:///core", blob: "AAAA" } },
+    ],
+    structuredContent: { rows: 2 },
+  }),
+};
+
 const METHODS = {
   initialize: ({ protocolVersion }) => ({
     protocolVersion,
@@ -31,6 +44,7 @@ const METHODS = {
     return { tools: PAGES[cursor], ...(next < PAGES.length && { nextCursor: String(next) }) };
   },
   "tools/call": ({ name, arguments: args }) => {
+    if (args.how) return ODD_RESULTS[args.how]();
     if (name === "die") process.stderr.write("out of cheese\n", () => process.exit(7));
     else if (name !== "hang") return text(name === "where" ? process.cwd() : `${name} ${JSON.stringify(args)}`);
   },

@@ -1,10 +1,10 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 
 /** A result as text, which is all that a model is sent. */
-export function textOf({ content, structuredContent }: CallToolResult): string {
+export function textOf({ content, structuredContent, isError }: CallToolResult): string {
   const parts = content.map(describe);
   if (structuredContent && !content.some(({ type }) => type === "text")) parts.push(JSON.stringify(structuredContent));
-  return parts.join("\n") || "The tool returned nothing.";
+  return parts.join("\n") || (isError ? "The tool failed, and did not say why." : "The tool returned nothing.");
 }
 
 function describe(block: ContentBlock): string {

@@ -5,6 +5,7 @@ import {
   McpError,
   type Tool as OfferedTool,
 } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
 import type { McpServer } from "../../config/settings.ts";
 import { formatDuration, LONGEST_TIMER_MS } from "../../config/units.ts";
 import { messageOf } from "../../config/user-error.ts";
@@ -68,6 +69,10 @@ export class Server {
     const request = { method: "tools/call", params: { name, arguments: args } } as const;
     return connection.client.request(request, CallToolResultSchema, optionsFor(signal)).catch((error: unknown) => {
       if (error instanceof McpError && connection.isOpen) throw new ToolError(error.message);
+      if (error instanceof z.core.$ZodError)
+        throw new ToolError(
+          `The MCP server ${this.name} sent a reply that is no tool result. The call may have taken effect.`,
+        );
       throw new ToolError(
         `The MCP server ${this.name} failed during the call, which may or may not have taken effect. ${connection.explain(error)}`,
       );

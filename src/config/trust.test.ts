@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { put, scratch } from "../../test/support/scratch.ts";
+import { findPaths, projectFolder } from "./paths.ts";
+import { projectSettings, projectSettingsFile, readSettings } from "./settings.ts";
+import { splitByTrust, trust } from "./trust.ts";
+
+function projectWith(settings) {
+  const folder = scratch({ ".goal/config.yaml": settings });
+  const paths = findPaths({ GOAL_HOME: scratch() });
+  const warnings = [];
+  return {
+    warnings,
+    record: projectFolder(paths, folder),
+    change: (changed) => put(folder, { ".goal/config.yaml": changed }),
+    settings: () => projectSettings(paths, folder, (text) => warnings.push(text)),
+    async trust() {
+      const own = await readSettings(paths, projectSettingsFile(folder));
+      trust(paths, folder, splitByTrust(own, folder).guarded);
+    },
+  };
+}
+
+test("a project's check gets the network and variables only with trust, and only for the command that was read", async () => {
+  const checks = { test: { command: "a", network: true }, lint: { command: "b", env: ["TOKEN"] } };
+  const project = projectWith({ checks });
+
+  expect((await project.settings()).checks).toEqual({ test: { command: "a" }, lint: { command: "b" } });
+  expect(project.warnings).toEqual([expect.stringMatching(/checks\.test\.network, checks\.lint\.env.*goal trust/)]);
+
+  await project.trust();
+  expect((await project.settings()).checks).toEqual(checks);
+
+  project.change({ checks: { test: { command: "c", network: true } } });
+  expect((await project.settings()).checks).toEqual({ test: { command: "c" } });
+});
+
+test("a record of trust that cannot be read grants nothing, and a stricter sandbox needs none", async () => {
+  const project = projectWith({ setup: "npm ci", sandbox: "require" });
+  await project.trust();
+  put(project.record, { "trust.json": "" });
+
+  const { setup, sandbox } = await project.settings();
+
+  expect([setup, sandbox, project.warnings]).toEqual([undefined, "require", [expect.stringContaining("goal trust")]]);
+});
