@@ -106,9 +106,8 @@ describe("the baseline", () => {
 
   test("reruns a surprising failure, reports it as flaky, and takes none at the start for proof", async () => {
     const log = join(scratch(), "log");
-    const w = await world({
-      settings: { sandbox: "off", checks: { test: `echo >> ${log}; test $(wc -l < ${log}) -ne 2` } },
-    });
+    const flaky = `echo >> ${log}; test $(wc -l < ${log}) -ne 2`;
+    const w = await world({ settings: { sandbox: "off", checks: { test: flaky } } });
 
     expect(await w.goal("add a note", "--run", "touch a")).toMatchObject({
       status: "done",
@@ -120,6 +119,14 @@ describe("the baseline", () => {
     expect(await w.goal("fix failing tests", "--run", "touch b")).toMatchObject({
       evidence: "checked",
       receipt: { proof: [], notes: [expect.stringMatching(/^Flaky.*proves nothing/)] },
+    });
+
+    w.configure({ sandbox: "off" });
+    writeFileSync(log, "");
+    expect(await w.goal("add a note", "--run", "touch c", "--check", flaky)).toMatchObject({
+      status: "done",
+      attempts: 1,
+      receipt: { proof: [], notes: [expect.stringMatching(/^Flaky.*not on a second run/)] },
     });
   });
 
@@ -160,7 +167,7 @@ describe("the baseline", () => {
 
 describe("a check that cannot run blocks before any model call, and names the setting", () => {
   const refusedConnection = `node -e "require('net').connect({ path: 'README.md' })"`;
-  test.each([
+  const causes = [
     ["a missing program", { checks: { lint: "no-such-linter ." } }, /`no-such-linter`.*checks\.lint: off/],
     ["a program that is not executable", { checks: { lint: "./README.md" } }, /`.\/README\.md`.*cannot be run/],
     [
@@ -172,14 +179,19 @@ describe("a check that cannot run blocks before any model call, and names the se
     ["an ignored file", { checks: { test: "cat .env" } }, /needs \.env.*copyFiles/],
     ["a service", { checks: { test: refusedConnection } }, /could not reach a service.*checks\.test\.env/],
     ["a failing setup", { setup: "echo no registry; exit 1" }, /`setup`.*\n.*no registry/],
-  ])("%s", async (_, settings, message) => {
-    const w = await world({ settings, worker: [] });
+    ["a file to copy from outside", { copyFiles: ["../.env"] }, /`copyFiles` names \.\.\/\.env, which is outside/],
+  ];
+
+  test("for each cause", async () => {
+    const w = await world({ worker: [] });
     w.put({ ".env": "A=1\n" });
 
-    const { code, json } = await w.run(["add a feature"]);
-
-    expect([code, json.reason, w.model.requests.length]).toEqual([3, "setup", 0]);
-    expect(json.message).toMatch(message);
+    for (const [cause, settings, message] of causes) {
+      w.configure(settings);
+      const { code, json } = await w.run(["add a feature"]);
+      expect.soft([code, json.reason, json.message], cause).toEqual([3, "setup", expect.stringMatching(message)]);
+    }
+    expect(w.model.requests).toEqual([]);
   });
 
   test("dependencies that are not installed", async () => {

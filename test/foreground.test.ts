@@ -43,7 +43,7 @@ test("--no-daemon runs its own goal and no other, with its notice and pull reque
   expect((await w.goal("list")).map(({ status }) => status)).toEqual(["cancelled", "failed", "done", "queued"]);
 });
 
-test("SIGTERM cancels it and ends its processes, and a second run takes its turn", async () => {
+test("a signal or `daemon stop` cancels it and ends its processes, and a second run takes its turn", async () => {
   const w = await world();
   const nap = `sleep 600.${process.pid}`;
   const isNapping = () => spawnSync("pgrep", ["-xf", nap]).status === 0;
@@ -62,6 +62,14 @@ test("SIGTERM cancels it and ends its processes, and a second run takes its turn
   expect(await second).toMatchObject({ code: 0, json: { status: "done" } });
   expect(await w.goal("daemon", "status")).toEqual(STOPPED);
   expect(readdirSync(join(w.state, "work"))).toEqual([]);
+
+  for (const interrupt of [(child) => child.kill("SIGINT"), () => w.goal("daemon", "stop")]) {
+    const child = w.start(["take long", "--no-daemon", "--run", nap]);
+    const exited = once(child, "exit");
+    await eventually(isNapping).toBe(true);
+    await interrupt(child);
+    expect([await exited, isNapping()]).toEqual([[4, null], false]);
+  }
 
   const running = await w.goal("daemon", "start");
   const beside = await w.run(["add another", "--no-daemon", ...making("b")]);

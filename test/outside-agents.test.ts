@@ -67,7 +67,7 @@ describe("a headless agent", () => {
   });
 
   test("is not believed when it exits 0, and is not tried again when it is missing", async () => {
-    const agents = { boaster: headless("echo Fixed it."), missing: { command: "no-such-agent" } };
+    const agents = { boaster: headless("echo Fixed it."), missing: { command: "no-such-agent", env: ["UNSET_KEY"] } };
     const w = await world({ settings: { agents } });
 
     expect(await w.goal(...by("boaster", "--attempts", 1))).toMatchObject({
@@ -75,7 +75,10 @@ describe("a headless agent", () => {
       reason: "attempts",
       message: expect.stringContaining("Fixed it."),
     });
-    expect(await w.goal(...by("missing"))).toMatchObject({ attempts: 1, message: expect.stringContaining("PATH") });
+    expect(await w.run(by("missing"))).toMatchObject({
+      json: { attempts: 1, message: expect.stringContaining("PATH") },
+      err: expect.stringContaining("runs without UNSET_KEY"),
+    });
   });
 
   test("leaves no process at the time limit", async () => {
@@ -107,13 +110,16 @@ describe("an ACP agent", () => {
       edit("private/a"),
       edit("../outside"),
       edit(".env"),
+      { ask: { kind: "edit", content: [{ type: "diff", path: "private/b", newText: "" }] }, run: "touch forbidden" },
+      { ask: { kind: "execute", rawInput: { command: ["rm", "README.md"] } }, run: "touch forbidden" },
+      { ask: { kind: "fetch", rawInput: { url: "HTTPS://Denied.example" } }, run: "touch forbidden" },
       titled("touch only-described"),
       command("touch made.txt"),
     ];
     const gemini = [{ name: "gemini-cli", ...titled("rm README.md") }, titled("touch made.txt")];
     const w = await worldWithAcp(
       { acp: steps, gemini },
-      { permissions: { deny: ["run_command(rm *)", "write_file(private/*)"] } },
+      { permissions: { deny: ["run_command(rm *)", "write_file(private/*)", "fetch_url(https://denied.example/*)"] } },
     );
 
     for (const name of ["acp", "gemini"]) {
@@ -138,11 +144,24 @@ describe("an ACP agent", () => {
     expect(w.fileOf(goal, "heard.txt")).toContain('{"command":"touch made.txt"}');
   });
 
-  test("that dies or is not signed in fails its attempt, and says why", async () => {
-    const w = await worldWithAcp({ dying: [{ exit: 3 }], stranger: [{ signIn: true }] });
+  test("that dies, is not signed in, refuses, gives out or is too new fails its attempt, and says why", async () => {
+    const w = await worldWithAcp({
+      dying: [{ exit: 3 }],
+      stranger: [{ signIn: true }],
+      unwilling: [{ stopReason: "refusal" }],
+      spent: [{ stopReason: "max_tokens" }],
+      newer: [{ version: 99 }],
+    });
 
     expect((await w.goal(...by("dying", "--attempts", 1))).message).toContain("exited with 3");
     expect((await w.goal(...by("stranger", "--attempts", 1))).message).toContain("Authentication required");
+    expect(await w.goal(...by("unwilling"))).toMatchObject({ status: "failed", reason: "refused", attempts: 1 });
+    expect((await w.goal(...by("newer", "--attempts", 1))).message).toContain("speaks version 99 of ACP");
+    // It has changed a file, and no check objects.
+    expect(await w.goal("make the file", "--executor", "spent", "--attempts", 1)).toMatchObject({
+      status: "failed",
+      message: "Not done after 1 attempt: The agent spent stopped with max_tokens.",
+    });
   });
 
   test("leaves no process when its goal is cancelled", async () => {

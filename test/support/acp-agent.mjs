@@ -1,5 +1,5 @@
 // A stand-in for an agent that speaks ACP. Its argument is a JSON list of steps, which it takes at the first prompt.
-// The first step may give the agent a name.
+// The first step may give the agent a name, or another version of the protocol.
 import { execSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { Readable, Writable } from "node:stream";
@@ -13,8 +13,9 @@ async function takeSteps({ params: { sessionId, prompt }, client }) {
   const tell = (update) => client.notify(methods.client.session.update, { sessionId, update });
   appendFileSync("heard.txt", `${prompt[0].text}\n`);
 
-  for (const { ask, run, exit, signIn } of steps.splice(0)) {
+  for (const { ask, run, exit, signIn, stopReason } of steps.splice(0)) {
     if (exit) process.exit(exit);
+    if (stopReason) return { stopReason };
     if (signIn) throw RequestError.authRequired();
     if (ask) {
       const toolCall = { toolCallId: `call-${Math.random()}` };
@@ -35,7 +36,7 @@ async function takeSteps({ params: { sessionId, prompt }, client }) {
 
 console.log("A banner that is not JSON");
 agent({ name: "stand-in" })
-  .onRequest(methods.agent.initialize, () => ({ protocolVersion: PROTOCOL_VERSION, agentInfo }))
+  .onRequest(methods.agent.initialize, () => ({ protocolVersion: steps[0]?.version ?? PROTOCOL_VERSION, agentInfo }))
   .onRequest(methods.agent.session.new, () => ({ sessionId: "only" }))
   .onRequest(methods.agent.session.prompt, takeSteps)
   .connect(ndJsonStream(Writable.toWeb(process.stdout), Readable.toWeb(process.stdin)));

@@ -42,6 +42,23 @@ describe("Node", () => {
     expect(await detected(files, bin("eslint", "jest"))).toEqual({ lint: 'npx eslint "src/**"', test: "npx jest" });
   });
 
+  const using = (...names) => scripts({}, { devDependencies: Object.fromEntries(names.map((name) => [name, "1"])) });
+  test.for([
+    [{ "tsconfig.json": {} }, [], { typecheck: "tsc --noEmit" }],
+    [{ "tsconfig.json": { references: [{ path: "a" }] } }, [], { typecheck: "tsc -b" }],
+    [{ ...using(), "biome.json": {} }, ["biome"], { lint: "npx biome lint" }],
+    [{ ...using("eslint"), "eslint.config.js": "" }, [], { lint: "eslint ." }],
+    [{ ...using(), "eslint.config.js": "" }, [], {}],
+    [{ ...using("vitest"), "a.test.ts": "" }, ["vitest"], { test: "npx vitest run" }],
+    [{ ...using("jest"), "__tests__/a.js": "" }, ["jest"], { test: "npx jest" }],
+    [{ ...using("jest"), "a.js": "" }, ["jest"], {}],
+    [{ ...using(), "test/fixture.js": "", "test/sum.js": 'import "node:test";' }, [], { test: "node --test" }],
+    [{ ...using(), "test/sum.js": 'import "mocha";' }, [], {}],
+    [scripts({ check: "svelte-check", types: "node generate.js" }), [], { typecheck: "npm run check" }],
+  ])("without the usual scripts, takes what %j is set up for", async ([files, programs, expected]) => {
+    expect(await detected(files, bin(...programs))).toEqual(expected);
+  });
+
   test("finds a package in a subfolder, but not a fixture", async () => {
     const manifest = { scripts: { test: "jest" } };
     expect(await detected({ "web/package.json": manifest, "tests/app/package.json": manifest })).toEqual({
@@ -124,6 +141,10 @@ describe("expanding", () => {
     ["npm test --workspaces", "(cd packages/a && jest); (cd packages/b && node --test)"],
     ["pnpm --filter @x/b test", "(cd packages/b && node --test)"],
     ["yarn workspace @x/a run test", "(cd packages/a && jest)"],
+    ["concurrently npm:check:*", "tsc; eslint ."],
+    ["node --run lint", "eslint ."],
+    ["npm --loglevel warn --prefix packages/a test", "(cd packages/a && jest)"],
+    ["pnpm turbo run test --filter '!@x/a'", "(cd packages/b && node --test)"],
     ["cd packages/a && npm t 2>&1", "cd packages/a && jest 2>&1"],
     ["npm run absent; echo 'npm test'", "npm run absent; echo 'npm test'"],
     ["make -j 2 test", "ruff check $(shell ls) && python3 -m pytest -q"],

@@ -47,6 +47,7 @@ const TOOLS: Partial<Record<NodeKind, RegExp>> = {
   lint: program("eslint|biome|oxlint|prettier"),
 };
 const TAMEABLE = program("(vue-)?tsc|tsgo|eslint|biome|vitest|jest|node");
+const MOST_READ = 10;
 
 /** The package's own script for this kind of check. */
 export async function scriptChoice(context: Context, target: Package, kind: NodeKind): Promise<Choice | undefined> {
@@ -112,13 +113,16 @@ export async function toolChoice(context: Context, target: Package, kind: NodeKi
     if (hasConfig && isReady("eslint", "eslint")) return run("eslint", ".");
   }
 
-  const testFile = own.find((path) => /(\.(test|spec)|(^|\/)(test|__tests__)\/.*)\.[cm]?[jt]sx?$/.test(path));
-  if (kind !== "test" || !testFile) return undefined;
+  const testFiles = own.filter((path) => /(\.(test|spec)|(^|\/)(test|__tests__)\/.*)\.[cm]?[jt]sx?$/.test(path));
+  if (kind !== "test" || !testFiles.length) return undefined;
   if (dependsOn("vitest")) return run("vitest", "run");
   if (dependsOn("jest")) return run("jest", "");
 
-  const usesNodeRunner = /["']node:test["']/.test((await project.read(within(target.folder, testFile))) ?? "");
-  return usesNodeRunner && testFile.endsWith("js") ? { command: "node --test" } : undefined;
+  // Fixtures and shared code lie among the tests, and import no runner.
+  const isNamedAsTest = (path: string) => Number(/\.(test|spec)\./.test(path));
+  const scripts = testFiles.filter((path) => path.endsWith("js")).sort((a, b) => isNamedAsTest(b) - isNamedAsTest(a));
+  const texts = await Promise.all(scripts.slice(0, MOST_READ).map((path) => project.read(within(target.folder, path))));
+  return texts.some((text) => /["']node:test["']/.test(text ?? "")) ? { command: "node --test" } : undefined;
 }
 
 const isInstalled = ({ project, root }: Context, target: Package, tool: string) =>
