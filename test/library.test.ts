@@ -55,9 +55,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { z } from "zod";
 export default {
   tools: [{ name: "shout", description: "Shouts.", risk: "read_only", input: z.object({ text: z.string() }), run: ({ text }) => text.toUpperCase() }],
-  executors: [{ name: "greeter", run: ({ feedback }, { folder }) => writeFileSync(folder + "/a.txt", feedback ? "HELLO" : "hello") }],
+  executors: [{ name: "greeter", run: ({ feedback }, { folder }) => writeFileSync(folder + "/a.txt", feedback ? "HELLO" : "hello") },
+    { name: "quitter", run(_, { folder }) { writeFileSync(folder + "/a.txt", "HALF"); throw new Error("out of ink"); } }],
   validators: [{ name: "loud", judge: (_, { folder }) => (/[a-z]/.test(readFileSync(folder + "/a.txt", "utf8")) ? "Use capitals." : undefined) }],
-  models: [{ name: "mute", complete: () => ({ text: "Done.", usage: { inputTokens: 1000, outputTokens: 0 } }) }],
+  models: [{ name: "mute", complete: () => ({ text: "Done.", usage: { inputTokens: 1000, outputTokens: 0 } }) },
+    { name: "broken", complete() { throw new Error("no weights"); } }],
 };`;
 
 test("a module in the settings adds tools, executors, validators and models to the daemon", async () => {
@@ -90,6 +92,17 @@ test("a module in the settings adds tools, executors, validators and models to t
   expect(await w.goal("write a greeting", "--executor", "greter")).toMatchObject({
     reason: "setup",
     message: expect.stringContaining('Did you mean "greeter"'),
+  });
+
+  for (const more of [[], ["--until", "test -f b.txt"]]) {
+    expect(await w.goal("write a greeting", "--executor", "quitter", "--attempts", 1, ...more)).toMatchObject({
+      status: "failed",
+      message: expect.stringContaining("The executor quitter failed: out of ink"),
+    });
+  }
+  expect(await w.goal("say something", "--model", "custom/broken")).toMatchObject({
+    reason: "error",
+    message: expect.stringMatching(/no weights.*goal retry/),
   });
 
   // The validator throws, since there is no a.txt to read.

@@ -29,7 +29,10 @@ export const customExecutor: Executor = async (spec, ports) => {
         (error: unknown) => `The executor ${executor.name} failed: ${messageOf(error)}`,
       );
       deadline.throwIfAborted();
-      return { tree: await workspace.capture(), report: failure, ending: failure ? "failed" : "finished" };
+      const tree = await workspace.capture();
+      return failure
+        ? { tree, report: failure, ending: "failed", hint: failure }
+        : { tree, report: "", ending: "finished" };
     }),
   );
 };
