@@ -212,16 +212,7 @@ describe("caps", () => {
     expect(w.model.requests.reduce((sum, { tokens }) => sum + tokens, 0)).toBeLessThan(6000);
   });
 
-  test("on time end a command that hangs", async () => {
-    const w = await world();
-
-    expect(await w.goal("take too long", "--run", "sleep 600", "--timeout", "1s")).toMatchObject({
-      status: "failed",
-      reason: "timeout",
-    });
-  });
-
-  test("do not throw away a fix that is on disk", async () => {
+  test("end a command that hangs, but do not throw away a fix that is on disk", async () => {
     const w = await world({ worker: [write("a.txt", "a")] });
 
     expect(await w.goal("write a file", ...UNTIL, "--max-steps", 1)).toMatchObject({
@@ -229,23 +220,26 @@ describe("caps", () => {
       evidence: "proven",
     });
     expectDone(await w.goal("write a file", ...UNTIL, "--run", "touch a.txt; sleep 600", "--timeout", "5s"));
+    expect(await w.goal("take too long", "--run", "sleep 600", "--timeout", "1s")).toMatchObject({
+      status: "failed",
+      reason: "timeout",
+    });
   });
 });
 
 describe("providers", () => {
-  test("a rejected key blocks at once, and a retry uses the new shell's key", async () => {
+  test("a rejected key blocks at once, a retry uses the new shell's key, and a refusal ends the goal", async () => {
     const w = await world({ server: { key: "sk-rotated-0123456789" }, worker: [write("a.txt", "a")] });
 
     const { code, json } = await w.run(["write a file", ...UNTIL]);
     expect([code, json.reason, w.model.requests.length]).toEqual([3, "credentials", 1]);
 
-    await w.run(["retry", 1], { env: { OPENAI_API_KEY: "sk-rotated-0123456789" } });
+    const env = { OPENAI_API_KEY: "sk-rotated-0123456789" };
+    await w.run(["retry", 1], { env });
     expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
-  });
 
-  test("a refusal ends the goal", async () => {
-    const w = await world({ worker: () => say("No.", { refusal: true }) });
-
-    expect(await w.goal("write a file", ...UNTIL)).toMatchObject({ status: "failed", reason: "refused", attempts: 1 });
+    w.scripts.worker = () => say("No.", { refusal: true });
+    const refused = await w.run(["write a file", ...UNTIL, "--no-cache"], { env });
+    expect(refused.json).toMatchObject({ status: "failed", reason: "refused", attempts: 1 });
   });
 });

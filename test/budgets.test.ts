@@ -39,4 +39,13 @@ test("the daily cap holds over all goals, whatever a project says, until it is r
   w.configure({ sandbox: "off", models, dailyCost: 10 });
   await w.goal("retry", 2);
   expect(await w.goal("wait", 2)).toMatchObject({ status: "done", usage: { costUsd: 2 } });
+
+  // Tomorrow would be no better.
+  w.configure({ sandbox: "off", models, dailyCost: 0.01 });
+  expect(await w.goal(...args)).toMatchObject({
+    status: "failed",
+    reason: "budget",
+    message: expect.stringMatching(/One model call could pass.*dailyCost/),
+    usage: { modelCalls: 0 },
+  });
 });

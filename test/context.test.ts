@@ -52,7 +52,7 @@ test("with an unknown window, it recovers from the provider's overflow error, an
   expect(w.model.requests.at(-1).text).toMatch(/earlier steps[\s\S]*read_file \{"path":"long\.txt"/);
 });
 
-test("one output that is larger than the window is cut, and a goal that is fails with the cure", async () => {
+test("one output that is larger than the window is cut, and a goal too long for it fails with the cure", async () => {
   const w = await world({ server: { window: 2500 }, worker: [shell("seq 5000"), write("a.txt", "a")] });
 
   expect(await w.goal("write a file", ...UNTIL)).toMatchObject({ status: "done", attempts: 1 });

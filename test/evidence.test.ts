@@ -277,6 +277,12 @@ test("`setup` installs dependencies with the network, and again when a change ad
   expect(w.model.requests[1].results[0]).toBe("old\n[exit code 0]");
   expect(w.fileOf(goal, "package-lock.json")).toBe('{"old":"1","fresh":"2"}');
   expect(w.filesOf(goal).filter((path) => path.startsWith("node_modules"))).toEqual([]);
+
+  expect(await w.goal("break the manifest", ...ONCE, "--run", "echo { > package.json")).toMatchObject({
+    status: "failed",
+    reason: "attempts",
+    message: expect.stringContaining("`setup`"),
+  });
 });
 
 describe("a test that vanishes", () => {
@@ -326,10 +332,13 @@ describe("new tests", () => {
     expect(await w.goal("add half", "--require", "proven")).toMatchObject({ evidence: "proven", attempts: 2 });
   });
 
-  test("--require checked is not met by a project without checks", async () => {
+  test("--require checked is met only where a check can judge", async () => {
     const w = await world();
 
     expect((await w.goal("add a note", ...ONCE, "--run", "touch a", "--require", "checked")).status).toBe("failed");
+
+    w.configure({ checks: { lint: "true" } });
+    expect((await w.goal("add a note", "--run", "touch a", "--require", "checked")).evidence).toBe("checked");
   });
 });
 

@@ -42,7 +42,7 @@ describe("fix type errors", () => {
     expect(out + err).not.toContain("\x1b");
   });
 
-  test("is never done on a model's word", async () => {
+  test("is never done on a model's word, ends when the worker says that it cannot be done, and is free once met", async () => {
     const w = await world({ ...typeScriptProject(), worker: () => say("All fixed.") });
 
     const { code, json } = await w.run(["fix type errors"]);
@@ -50,6 +50,24 @@ describe("fix type errors", () => {
     expect(json).toMatchObject({ status: "failed", reason: "attempts", attempts: 3, branch: null, evidence: null });
     expect(code).toBe(1);
     expect(w.git("branch", "--list", "goal/*")).toBe("");
+
+    w.scripts.worker = () => say("CANNOT: the port really is text.");
+    expect(await w.goal("fix type errors")).toMatchObject({
+      status: "failed",
+      reason: "refused",
+      attempts: 1,
+      message: expect.stringContaining("the port really is text"),
+    });
+
+    w.put({ "src/port.ts": RIGHT });
+    const asked = w.model.requests.length;
+    expect(await w.goal("fix type errors")).toMatchObject({
+      status: "done",
+      reason: "already_met",
+      branch: null,
+      evidence: null,
+    });
+    expect(w.model.requests).toHaveLength(asked);
   });
 
   test("does not count an attempt that lowers the errors", async () => {
@@ -58,27 +76,6 @@ describe("fix type errors", () => {
     const w = await world({ ...typeScriptProject(files), worker });
 
     expect(await w.goal("fix type errors", "--attempts", 1)).toMatchObject({ status: "done", attempts: 3 });
-  });
-
-  test("ends at once when the worker says that it cannot be done honestly", async () => {
-    const w = await world({ ...typeScriptProject(), worker: () => say("CANNOT: the port really is text.") });
-
-    const goal = await w.goal("fix type errors");
-
-    expect(goal).toMatchObject({ status: "failed", reason: "refused", attempts: 1 });
-    expect(goal.message).toContain("the port really is text");
-  });
-
-  test("costs nothing when it is already met", async () => {
-    const w = await world({ ...typeScriptProject({ "src/port.ts": RIGHT }), worker: [] });
-
-    expect(await w.goal("fix type errors")).toMatchObject({
-      status: "done",
-      reason: "already_met",
-      branch: null,
-      evidence: null,
-    });
-    expect(w.model.requests).toEqual([]);
   });
 
   test("with no model keeps what the fixers repaired, and goes on from there once there is one", async () => {

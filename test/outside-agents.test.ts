@@ -79,6 +79,7 @@ describe("a headless agent", () => {
       json: { attempts: 1, message: expect.stringContaining("PATH") },
       err: expect.stringContaining("runs without UNSET_KEY"),
     });
+    expect((await w.goal(...by("boaster", "--mode", "read-only"))).message).toContain("the mode is read-only");
   });
 
   test("leaves no process at the time limit", async () => {
@@ -164,7 +165,7 @@ describe("an ACP agent", () => {
     });
   });
 
-  test("leaves no process when its goal is cancelled", async () => {
+  test("leaves no process when its goal is cancelled, and is not run again silently", async () => {
     const sleep = uniqueSleep();
     const w = await worldWithAcp({ slow: [{ run: sleep }] });
 
@@ -172,5 +173,8 @@ describe("an ACP agent", () => {
     await eventually(() => isRunning(sleep)).toBe(true);
     await w.raw(["cancel", id]);
     await eventually(() => isRunning(sleep)).toBe(false);
+
+    await w.raw(["retry", id]);
+    await w.logged(id, /may have happened twice/);
   });
 });

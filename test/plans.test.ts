@@ -77,7 +77,7 @@ describe("a plan", () => {
     expect(goal.changed).toBe(true);
   });
 
-  test("redoes a subtask that conflicts, on the merged files", async () => {
+  test("redoes a subtask that conflicts with another or breaks its check, on the merged files", async () => {
     const worker = (request) => [shell(`echo ${jobOf(request)} >> list`)][request.turn];
     const w = await world({ files: { list: "start\n" }, planner: [plan(step("a"), step("b"))], worker });
 
@@ -85,6 +85,29 @@ describe("a plan", () => {
 
     expect(w.fileOf(goal, "list").split("\n").sort()).toEqual(["", "a", "b", "start"]);
     expect(goal.attempts).toBe(3);
+
+    // These merge cleanly, but whichever comes second breaks the check.
+    const check = "test $(cat ./*.port | sort | uniq -d | wc -l) = 0 && test -f";
+    w.scripts.planner = [plan(step("a", { check: `${check} a.port` }), step("b", { check: `${check} b.port` }))];
+    w.scripts.worker = (request) =>
+      [write(`${jobOf(request)}.port`, request.text.includes("Together with the others") ? "81\n" : "80\n")][
+        request.turn
+      ];
+
+    const ports = await w.goal("choose two ports", ...ALWAYS);
+
+    expect(["a", "b"].map((id) => w.fileOf(ports, `${id}.port`)).sort()).toEqual(["80\n", "81\n"]);
+  });
+
+  test("that is to be reviewed is never skipped, and a retry asks the planner again", async () => {
+    const w = await world({ planner: () => say("Just do it."), worker: [] });
+
+    expect(await w.goal("make a file", "--plan", "review")).toMatchObject({ status: "failed", reason: "error" });
+
+    w.scripts.planner = [plan(step("a"), step("b"))];
+    await w.goal("retry", 1);
+    expect((await w.goal("wait", 1)).reason).toBe("plan_review");
+    expect(w.workerRequests()).toEqual([]);
   });
 
   test("keeps what is finished when a subtask fails its own check, and a retry does only the rest", async () => {

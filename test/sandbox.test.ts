@@ -78,13 +78,15 @@ describe.each(["auto", "off"])("with sandbox: %s", (sandbox) => {
 });
 
 describe("where there is no sandbox", () => {
-  const env = () => ({ PATH: pathWithBubblewrap(BROKEN_BUBBLEWRAP) });
-
-  test("nothing is queued until the project is trusted, and the receipt says how it ran", async () => {
-    const w = await world({ env: env(), settings: { sandbox: "auto" } });
+  test("nothing is queued until the project is trusted, whatever it says itself, and never with `sandbox: require`", async () => {
+    const w = await world({ env: { PATH: pathWithBubblewrap(BROKEN_BUBBLEWRAP) }, settings: { sandbox: "auto" } });
 
     const refused = await w.run(["make a file", "--run", "touch a"]);
     expect([refused.code, refused.json.error]).toEqual([2, expect.stringMatching(/No permissions.*goal trust/)]);
+
+    const other = w.project("other", { ".goal/config.yaml": "sandbox: off\n" });
+    const { code, err } = await other.raw(["make a file", "--run", "touch a"]);
+    expect([code, err]).toEqual([2, expect.stringContaining("Skipped sandbox")]);
     expect(await w.goal("list")).toEqual([]);
 
     await w.goal("trust");
@@ -92,25 +94,9 @@ describe("where there is no sandbox", () => {
       status: "done",
       receipt: { sandbox: "none" },
     });
-  });
 
-  test("`sandbox: require` refuses even a trusted project", async () => {
-    const w = await world({ env: env(), settings: { sandbox: "require" } });
-    await w.goal("trust");
-
+    w.configure({ sandbox: "require" });
     expect((await w.run(["make a file", "--run", "touch a"])).code).toBe(2);
-  });
-
-  test("a project cannot switch the sandbox off for itself", async () => {
-    const w = await world({
-      env: env(),
-      settings: { sandbox: "auto" },
-      files: { ".goal/config.yaml": "sandbox: off\n" },
-    });
-
-    const { code, err } = await w.raw(["make a file", "--run", "touch a"]);
-
-    expect([code, err]).toEqual([2, expect.stringContaining("Skipped sandbox")]);
   });
 
   test("a wrapper goes around every command", async () => {

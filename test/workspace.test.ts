@@ -90,7 +90,7 @@ describe("projects", () => {
     expect(readdirSync(w.folder).sort()).toEqual([".gitignore", "README.md"]);
   });
 
-  test("an empty repository, a shallow clone, a worktree and a subfolder all work", async () => {
+  test("an empty repository, a shallow clone, a worktree and a subfolder all work, and an ignored folder is its own", async () => {
     const w = await world({ files: { "src/a.txt": "a\n" } });
     w.git("commit", "--quiet", "--allow-empty", "--message=Second");
     w.git("init", "--quiet", "--object-format=sha256", "../empty");
@@ -102,12 +102,8 @@ describe("projects", () => {
       expectDone(goal);
       expect(w.git("-C", folder, "show", `${goal.branch}:log.txt`)).not.toBe("");
     }
-  });
 
-  test("a folder that the repository around it ignores is a project of its own", async () => {
-    const w = await world({ files: { ".gitignore": "scratch/\n" } });
-    w.put({ "scratch/own.txt": "x\n" });
-
+    w.put({ ".gitignore": "scratch/\n", "scratch/own.txt": "x\n" });
     expect(await w.goal("-C", "scratch", "copy it", "--run", "cp own.txt copy.txt")).toMatchObject({
       status: "done",
       project: join(w.folder, "scratch"),

@@ -20,6 +20,8 @@ test.each([
   [500, { message: "tools param requires --jinja flag" }, "rejected"],
   [503, { message: "Loading model" }, "outage"],
   [undefined, { code: 429, message: "Provider returned error" }, "rate_limit"],
+  [undefined, { type: "rate_limit_error" }, "rate_limit"],
+  [undefined, { type: "permission_error" }, "credentials"],
   [undefined, { code: "invalid_prompt" }, "rejected"],
   [undefined, { code: "data_residency_mismatch" }, "rejected"],
   [403, { code: 403, message: "This model requires moderation. Your input was flagged" }, "rejected"],
@@ -32,6 +34,7 @@ test.each([
 });
 
 test.each([
+  [301, "Moved Permanently", "use the final address"],
   [404, "No endpoints found that support tool use.", "Use a model that can call tools"],
   [400, "Function tools with reasoning_effort are not supported for x in /v1/chat/completions.", "openai-responses/"],
 ])("knows the cure for %i %s", (status, message, cure) => {
