@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { RIGHT, SUM, testedProject, testFile, typeScriptProject, WRONG, write } from "./support/projects.ts";
+import { expectSaid } from "./support/said.ts";
 import { scratch } from "./support/scratch.ts";
 import { expectDone, say, world } from "./support/world.ts";
 
@@ -161,6 +162,42 @@ test("discard deletes the branch, unless the user has worked on it", async () =>
   expect((await w.raw(["discard", 2])).err).toContain("commits of yours");
 
   expect(w.git("branch", "--list", "--format=%(refname:short)", "goal/*")).toBe(`${branch}\n`);
-  expect((await w.raw(["apply", 1])).code).toBe(1);
-  expect((await w.raw(["diff", 1])).out).toContain("new file");
+  await expectSaid(w, [
+    [["apply", 1], 1, /was discarded.*goal diff 1\nNothing was changed/],
+    [["pr", 1], 1, /was discarded.*goal diff 1\nNothing was pushed/],
+    [["build on it", "--after", 1], 2, "was discarded. Leave --after out"],
+    [["diff", 1], 0, "new file"],
+  ]);
+});
+
+test("a goal that is unfinished, changed nothing, is applied or has lost its project says so", async () => {
+  const w = await world();
+  await w.goal("needs a model");
+  await w.goal("waits for it", "-d", "--after", 1);
+  await w.goal("nothing to do", "--until", "true");
+  await w.goal("add a", "--run", "touch a");
+  await w.goal("add a again", "--run", "touch a");
+  await w.goal("add b", "--run", "touch b");
+
+  await expectSaid(w, [
+    [["apply", 2], 1, "is still queued. Follow it with: goal wait 2"],
+    [["discard", 2], 2, "Stop it first with: goal cancel 2"],
+    [["pr", 2], 1, "is queued, not done"],
+    [["apply", 3], 1, "has no change"],
+    [["pr", 3], 1, "has no change"],
+    [["cancel", 3], 0, "had ended already"],
+    [["apply", 4], 0, /to 1 file:\n {2}a\n.*goal undo 4/],
+    [["apply", 5], 0, "that way already"],
+    [["discard", 4], 0, "stays in your files"],
+  ]);
+  expect(await w.goal("show", 5)).toMatchObject({ review: "merged" });
+
+  renameSync(w.folder, join(w.root, "moved"));
+  const gone = `no longer at ${w.folder}. Move it back`;
+  await expectSaid(w.project("other", {}), [
+    [["build on it", "--after", 6], 2, `belongs to ${w.folder}`],
+    [["apply", 6], 1, gone],
+    [["pr", 6], 1, gone],
+    [["discard", 6], 0, /branch .* was kept, because the project is no longer.*\nDiscarded goal 6/],
+  ]);
 });

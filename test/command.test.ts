@@ -1,6 +1,8 @@
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
 import { typeScriptProject } from "./support/projects.ts";
+import { expectSaid } from "./support/said.ts";
+import { scratch } from "./support/scratch.ts";
 import { call, expectDone, hang, httpError, KEY, say, world } from "./support/world.ts";
 
 const TOUCH = ["--run", "echo made > made.txt"];
@@ -22,6 +24,9 @@ describe("bad usage", () => {
       [[" "], "empty"],
       [["show", "99"], "no goal 99"],
       [["daemon"], "subcommand"],
+      [["do it", "--run", "true", "--executor", "other"], "Give one of them"],
+      [["do it", "--until", " "], "--until: this must not be empty"],
+      [["worker"], "--connect"],
     ];
     for (const [args, cause] of mistakes) {
       const { code, json, err } = await w.run(args);
@@ -99,7 +104,7 @@ test("init writes the detected checks once", async () => {
   expect(await w.goal("init")).toMatchObject({ created: true, checks: { typecheck: "npm run typecheck" } });
   w.put({ ".goal/config.yaml": `${w.read(".goal/config.yaml")}# Mine\n` });
 
-  expect(await w.goal("init")).toMatchObject({ created: false, checks: { typecheck: "npm run typecheck" } });
+  expect((await w.raw(["init"])).out).toContain("left as it is.\nChecks:\n  typecheck: npm run typecheck\n");
   expect(w.read(".goal/config.yaml")).toContain("# Mine");
 });
 
@@ -119,6 +124,18 @@ describe("doctor", () => {
     expect(statuses(json)).toMatchObject({ git: "ok", lint: "ok", test: "warn", model: "ok" });
     expect(statuses(json)).toMatchObject({ "agent named": "ok", "agent placed": "ok" });
     expect(code).toBe(0);
+  });
+
+  test("warns of what limits goals without stopping them, and fails on an old git", async () => {
+    const worker = () => call("read_file", { path: "README.md" });
+    const w = await world({ git: false, settings: { sandbox: "off" }, worker });
+    const warnings =
+      /^warn +git .*no branch.\nwarn +sandbox .*own rights.\nwarn +checks .*\nwarn +model .*price.*\n\nReady/;
+    await expectSaid(w, [[["doctor"], 0, warnings]]);
+
+    const bin = scratch({ git: "#!/bin/sh\necho git version 2.25.1\n" });
+    const old = await w.raw(["doctor"], { env: { PATH: `${bin}:${process.env.PATH}` } });
+    expect([old.code, old.out]).toEqual([1, expect.stringMatching(/^fail +git .*2.25.1 is too old. Install git 2.32/)]);
   });
 
   test("says how to mend a check that cannot run and a model that cannot work", async () => {

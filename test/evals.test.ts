@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { everyTime, shell, write } from "./support/projects.ts";
+import { expectSaid } from "./support/said.ts";
 import { needs, put } from "./support/scratch.ts";
 import { hang, httpError, SANDBOX, say, world } from "./support/world.ts";
 
@@ -46,6 +47,7 @@ test("a run reports fresh trials in every form, is kept, and leaves nothing else
   expect(read("logs/case-2-2.jsonl")).toContain("no file was changed");
 
   expect(await w.goal("eval", "history")).toMatchObject([{ id: run.id, complete: true, summary: { passed: 7 } }]);
+  expect((await w.raw(["eval", "history"])).out).toMatch(/\n1 +[\d-]{10} +a & b +7\/8, 88% .* unknown +openai-chat/);
   expect([await w.goal("list"), await w.goal("learnings"), w.fingerprint()]).toEqual([[], [], before]);
   expect([readdirSync(join(w.state, "scratch")), (await w.goal("daemon", "status")).running]).toEqual([[], false]);
 });
@@ -142,21 +144,36 @@ test("check tells sound cases from those that show nothing, and bad input is nam
     "case-1/repo/answer.txt": "secret\n",
     "case-2/solution/answer.txt": "guess\n",
     ...puzzle(3, "requires: no-such-program\n"),
+    ...puzzle(4, "project: ../gone\n"),
   });
 
-  const { code, json } = await w.run(["eval", "check", suite]);
-  expect([code, json.results.map(({ outcome }) => outcome)]).toEqual([1, ["sound", "unsound", "unsound", "skipped"]]);
-  expect((await w.run(["eval", "check", join(suite, "case-0")])).code).toBe(0);
-  expect((await w.run(["eval", "run", join(suite, "case-0"), "--save", "none.json"])).code).toBe(3);
-  expect(existsSync(join(w.folder, "none.json"))).toBe(false);
+  const one = join(suite, "case-0");
 
-  const refusal = async (...args) => {
-    const result = await w.run(["eval", ...args]);
-    expect(result.code).toBe(2);
-    return result.json.error;
-  };
-  expect(await refusal("gate", suite, "--baseline", "README.md")).toContain("does not hold the results");
-  expect(await refusal("run", "nowhere")).toContain('no suite "nowhere"');
-  put(suite, puzzle(0, "atempts: 2\n"));
-  expect(await refusal("run", suite)).toMatch(/case-0\/case.yaml:4: atempts.*attempts/);
+  const { code, out } = await w.raw(["eval", "check", suite]);
+
+  const problems =
+    /^case-1: .*untouched.*\ncase-2: With its solution[\s\S]*\ncase-3: .*no-such-program.*\ncase-4: .*is gone/;
+  expect([code, out]).toEqual([1, expect.stringMatching(problems)]);
+  expect(out).toContain("Sound: 1 of 5 cases");
+  expect(await w.run(["eval", "check", one])).toMatchObject({ code: 0, json: { results: [{ outcome: "sound" }] } });
+
+  await expectSaid(w, [
+    [["eval", "history"], 0, "No runs yet"],
+    [["eval", "run", one, "--save", "none.json"], 3, /none.json was not written[\s\S]*Not counted: case-0/],
+    [["eval", "gate", suite], 2, /has no baseline.json.*--baseline/],
+    [["eval", "gate", suite, "--baseline", "README.md"], 2, "does not hold the results"],
+    [["eval", "gate", suite, "--margin", 5], 2, '--margin: "5" is not a share'],
+    [["eval", "compare", 1, 9], 2, 'no results file or run "9"'],
+    [["eval", "compare", 1], 2, "Give two saved runs"],
+    [["eval", "run", "nowhere"], 2, 'no suite "nowhere"'],
+    [["eval", "run", "own"], 2, "goal eval capture"],
+    [["eval", "run", suite, "--only", "cas-0"], 2, /--only: no case .*"case-0"/],
+    [["eval", "run", suite, "--repeat", 101], 2, "the limit is 100"],
+    [["eval", "run", suite, "--with", "none.yaml"], 2, "There is no file none.yaml"],
+    [["eval", "run", suite, "--save", "."], 2, "is a folder"],
+    [["eval", "run", suite, "--logs", "README.md"], 2, "Nothing can be written in"],
+    [["improve", "--max-trials", 1], 2, "a pair takes two"],
+    [["improve", "--max-cost", "free"], 2, '--max-cost: "free" is not'],
+  ]);
+  expect(existsSync(join(w.folder, "none.json"))).toBe(false);
 });

@@ -1,6 +1,7 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { expectSaid } from "./support/said.ts";
 import { world } from "./support/world.ts";
 
 const texts = (learnings) => learnings.map(({ text }) => text);
@@ -26,18 +27,26 @@ test("a person adds, finds, edits, pins, rolls back and forgets learnings", asyn
   expect(texts(await w.goal("learnings", "dependency"))).toEqual([pnpm.text]);
 
   expect((await w.run(["learnings", "pin", pnpm.id])).err).toContain("does not fit");
-  await w.goal("learnings", "edit", pnpm.id, "Use yarn", "--scope", "everywhere");
+  const edited = await w.raw(["learnings", "edit", pnpm.id, "Use yarn", "--scope", "everywhere"]);
+  expect(edited.out).toBe("Edited learning 1 (everywhere; unproven, pinned): Use yarn\n");
   expect((await other.raw(["learnings", "list", "yarn"])).out).toMatch(/unproven, pinned +- +- +everywhere +Use yarn/);
   expect(await w.goal("learnings", "rollback", pnpm.id)).toMatchObject({ text: pnpm.text, project: pnpm.project });
   expect((await w.raw(["learnings", "show", pnpm.id])).out).toMatch(/Source +you[\s\S]*rolled back to version 2/);
 
-  await w.goal("learnings", "forget", pnpm.id);
+  await expectSaid(w, [
+    [["learnings", "unpin", pnpm.id], 0, "Unpinned learning 1 (project; unproven)"],
+    [["learnings", "forget", pnpm.id], 0, /Forgot learning 1 .*\n.*can bring it back/],
+  ]);
   for (const [args, message] of [
     [["show", pnpm.id], "There is no learning"],
     [["add", "x".repeat(501)], "at most 500"],
     [["add", "x", "--team", "codr"], "coder"],
     [["add", "x", "--scope", "team"], "--team"],
     [["edit", masked.json.id, ""], "needs some words"],
+    [["edit", masked.json.id], "Give new text"],
+    [["edit", masked.json.id, "--scope", "team"], "needs a team"],
+    [["add", "x", "--team", "coder", "--scope", "project"], "--team goes with"],
+    [["add", "x", "--tag", "t".repeat(500)], "characters each"],
   ]) {
     expect(await w.run(["learnings", ...args])).toMatchObject({ code: 2, err: expect.stringContaining(message) });
   }
@@ -62,7 +71,7 @@ test("MEMORY.md carries learnings to a teammate and back", async () => {
 
   // Neither what was forgotten nor a field that only this side changed is undone by their file.
   await mine.goal("learnings", "forget", wrong.id);
-  await mine.goal("learnings", "pin", cents.id);
+  expect((await mine.raw(["learnings", "pin", cents.id])).out).toContain("Pinned learning 2");
   mine.put({ "MEMORY.md": theirs.read("MEMORY.md").replace(/- Templates.*\n/, "") });
   expect(await mine.goal("learnings", "import")).toMatchObject({
     added: [{ text: "Theirs came first" }],
@@ -70,7 +79,14 @@ test("MEMORY.md carries learnings to a teammate and back", async () => {
     skipped: [{ why: expect.stringContaining("forgotten") }],
     missing: [{ text: odd }],
   });
-  expect(await mine.goal("learnings", "export")).toMatchObject({ removed: 1, restored: [1] });
+  await expectSaid(mine, [
+    [
+      ["learnings", "import"],
+      0,
+      /1 skipped.\n {2}skipped line \d+: .*forgotten.*\nNo longer in.*\n {2}learning 1: Templ/,
+    ],
+    [["learnings", "export"], 0, /1 removed.\nPut back, since memory still has it: learning 1\./],
+  ]);
   expect(mine.read("MEMORY.md")).not.toContain("linter");
 });
 
@@ -104,6 +120,20 @@ test("a hand-written file is read well and kept, and a bad one changes nothing",
     expect([code, err]).toEqual([2, expect.stringContaining(`MEMORY.md:${good.split("\n").length + 1}: `)]);
   }
   expect(await w.goal("learnings")).toHaveLength(3);
+
+  w.put({ "prose.md": "No list here\n", "more.md": `- Log in with ${TOKEN}\n`, "long.md": "- x\n".repeat(5001) });
+  await expectSaid(w, [
+    [["learnings", "import", "none.md"], 2, "goal learnings export none.md"],
+    [["learnings", "import", "prose.md"], 0, /has no bullets.*\n.*nothing to change/],
+    [["learnings", "import", "long.md"], 2, "limit of 5,000 bullets"],
+    [["learnings", "export", "prose.md/inner.md"], 2, "There is no folder"],
+    [["learnings", "export", "more.md"], 0, /3 added.\n.*line 1\. .*goal learnings import more.md/],
+    [
+      ["learnings", "import", "more.md"],
+      0,
+      /more.md:1 holds a key.*\n.*1 added.*\n {2}added 4: Log in with \[redacted/,
+    ],
+  ]);
 
   const linked = w.project("linked", {});
   symlinkSync(join(w.folder, ".gitignore"), join(linked.folder, "MEMORY.md"));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { everyTime, RIGHT, typeScriptProject, write } from "./support/projects.ts";
+import { everyTime, RIGHT, WRONG, write } from "./support/projects.ts";
 import { call, calls, expectDone, httpError, learn, say, world } from "./support/world.ts";
 
 const lesson = (text, more) => ({ text, tags: [], ...more });
@@ -7,10 +7,20 @@ const texts = async (w) => (await w.goal("learnings")).map(({ text }) => text).s
 const makeFile = (w, ...more) => w.goal("make the file", "--until", "test -f a.txt", "--no-cache", ...more);
 const touch = write("a.txt", "a\n");
 
+/** Its check says what tsc would, in a hundredth of the time. */
+const PORTS = {
+  ".goal/config.yaml": "checks:\n  typecheck: sh typecheck.sh\n",
+  "src/port.ts": WRONG,
+  "typecheck.sh": `grep -q @ts- src/port.ts || ! grep -q '"' src/port.ts && exit
+echo "src/port.ts(1,14): error TS2322: Type 'string' is not assignable to type 'number'."
+exit 2
+`,
+};
+
 test("what a retry taught is recalled by its error code, in that project, and not for the control", async () => {
   const reflector = [learn(lesson("Ports are plain numbers here."))];
   const w = await world({
-    ...typeScriptProject(),
+    files: PORTS,
     worker: [say("All fixed."), write("src/port.ts", RIGHT)],
     reflector,
   });
@@ -30,8 +40,7 @@ test("what a retry taught is recalled by its error code, in that project, and no
   expect(await shown(w, "--no-memory")).toEqual(["off", false]);
   expect(w.workerRequests().at(-1).tools).not.toContain("remember");
 
-  const { files, install } = typeScriptProject();
-  expect(await shown(w.project("other", files, { install }))).toEqual([null, false]);
+  expect(await shown(w.project("other", PORTS))).toEqual([null, false]);
   w.configure({ memory: { holdout: 1 } });
   expect(await shown(w)).toEqual(["control", false]);
 
@@ -50,7 +59,7 @@ test("a worker's note is kept only from honest work that was done", async () => 
     calls(remember("Ports live in src/port.ts."), write("src/port.ts", RIGHT)),
   ];
   const reflector = [learn(lesson("Add @ts-ignore above the port."), lesson("Never use @ts-ignore on ports."))];
-  const w = await world({ ...typeScriptProject(), worker, reflector });
+  const w = await world({ files: PORTS, worker, reflector });
 
   expectDone(await w.goal("fix type errors"));
   expect(await texts(w)).toEqual(["Never use @ts-ignore on ports.", "Ports live in src/port.ts."]);

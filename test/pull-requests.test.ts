@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { crash, editStore, eventually, making } from "./support/daemon.ts";
 import { TOKEN, worldWithGitHub } from "./support/github.ts";
+import { expectSaid } from "./support/said.ts";
 import { put, scratch } from "./support/scratch.ts";
 import { expectDone } from "./support/world.ts";
 
@@ -107,6 +108,9 @@ test("without gh, a login, a remote or the base, it says what is missing and pus
   await refused("gh auth login", ["pr", 1], { GH_TOKEN: "" });
   await refused("origin has no branch nope", ["pr", 1, "--base", "nope"]);
   await refused("as --remote: origin", ["pr", 1, "--remote", "nope"]);
+  w.remote("branch", "unrelated", w.remote("commit-tree", "main^{tree}", "-m", "Another start"));
+  await expectSaid(w, [[["pr", 1, "--base", "unrelated"], 1, /shares no history.*\nNothing was pushed/]]);
+  w.remote("branch", "-D", "unrelated");
   w.git("remote", "remove", "origin");
   await refused("git remote add", ["pr", 1]);
   await refused("git remote add", ["add a file", "--pr"]);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { editStore, eventually, FAILING, making } from "./support/daemon.ts";
 import { everyTime, write } from "./support/projects.ts";
+import { expectSaid } from "./support/said.ts";
 import { expectDone, KEY, world } from "./support/world.ts";
 
 const EVERY_SECOND = "* * * * * *";
@@ -80,12 +81,39 @@ test("three failures in a row pause a schedule until it is resumed", async () =>
   for (const _ of [1, 2, 3]) await w.goal("wait", (await w.goal("cron", "run", 1)).id);
 
   await eventually(async () => (await w.raw(["status"])).out).toContain("its last 3 goals failed → goal cron resume 1");
-  await w.goal("cron", "resume", 1);
+  await expectSaid(w, [
+    [["cron", "list"], 0, /1 +0 0 1 1 \* \(Asia\/Tokyo\) +paused: its last 3/],
+    [["cron", "pause", 1], 0, "To go on: goal cron resume 1"],
+    [["cron", "resume", 1], 0, /Next runs:\n.* 1 Jan .*00:00:00 GMT\+9/],
+  ]);
   expect(await w.goal("cron", "list")).toMatchObject([{ paused: false, nextRunAt }]);
 
-  await w.goal("cron", "rm", 1);
-  expect(await w.goal("cron", "list")).toEqual([]);
-  expect((await w.run(["cron", "run", 1])).code).toBe(2);
+  await expectSaid(w, [
+    [["cron", "rm", 1], 0, "Removed schedule 1."],
+    [["cron", "list"], 0, "No schedules. Add one with"],
+    [["cron", "run", 1], 2, "There is no schedule 1"],
+  ]);
+});
+
+test("next shows when an expression is due, and a schedule that could not work is refused", async () => {
+  const w = await world({ files: { "goals/once.md": "---\nkey: once\n---\nDo it once\n" } });
+  const next = ["cron", "next", "0 9 * * *", "--tz", "Asia/Tokyo"];
+  w.git("switch", "--detach");
+
+  const runs = await w.goal(...next, "--from", "2027-01-01T08:00", "-n", 2);
+
+  expect(runs).toEqual(["2027-01-01T00:00:00.000Z", "2027-01-02T00:00:00.000Z"]);
+  await expectSaid(w, [
+    [next, 0, /^(.* 09:00:00 GMT\+9\n){5}$/],
+    [[...next, "--from", "9999-12-31T12:00"], 0, "never due"],
+    [[...next, "--from", "2027-02-31"], 2, '--from: "2027-02-31" is not an ISO time'],
+    [[...next, "-n", 1001], 2, "the limit is 1,000"],
+    [["cron", "add", "fix lint"], 2, "Give a schedule and a goal"],
+    [["cron", "add", "@daily", "fix lint", "--missed", "all"], 2, '--missed: "all" is not one of once, skip'],
+    [["cron", "add", "@daily", "-f", "once"], 2, "Take them out of the goal file"],
+    [["cron", "add", "@daily", "fix lint"], 2, "HEAD is on none"],
+    [["cron", "sync"], 0, "No file in goals/ has a schedule"],
+  ]);
 });
 
 test("sync follows the goal files, as far as they are trusted", async () => {

@@ -17,6 +17,7 @@ import { makePrivateFolder, projectFolder } from "../src/config/paths.ts";
 import { takeLock } from "../src/store/lock.ts";
 import { crash, eventually, FAILING, making } from "./support/daemon.ts";
 import { write } from "./support/projects.ts";
+import { expectSaid } from "./support/said.ts";
 import { needs, put, scratch } from "./support/scratch.ts";
 import { expectDone, hang, KEY, say, world } from "./support/world.ts";
 
@@ -82,12 +83,29 @@ test("the log rotates, and keeps one older file", async () => {
   expect(statSync(`${log}.1`).size).toBe(1_200_000);
 });
 
+test("a daemon that cannot start says why, and a goal is kept for the next one", async () => {
+  const w = await world();
+  put(w.state, { "daemon.sock/in-the-way": "" });
+
+  const { err, json } = await w.run(["make a file", "-d", ...making("a")]);
+
+  expect(err).toMatch(/did not start.*daemon.log ends with: .*daemon.sock\n.*goal daemon run\nThe work is kept/);
+  rmSync(join(w.state, "daemon.sock"), { recursive: true });
+  expectDone(await w.goal("wait", json.id));
+});
+
 test("gc frees what is old and dealt with, and keeps unreviewed changes and outcomes", async () => {
   const w = await world();
   await w.goal("turned down", ...making("a"));
   await w.goal("not looked at", ...making("b"));
   await w.goal("discard", 1);
-  expect(await w.goal("gc")).toMatchObject({ pruned: [] });
+  await expectSaid(w, [
+    [["gc"], 0, "Removed the logs and changes of 0 goals.\n"],
+    [["gc", "--older-than", "1ms", "--dry-run"], 0, /^Would remove .* of 1 goal. Kept 1 old change/],
+    [["gc", "--older-than", 3], 2, '--older-than: "3" is not a duration'],
+    [["cache"], 0, /^LAYER.*\nexact \(replies\) +0 +0 kB +- .*\npattern.*\nlearned.*\n$/],
+    [["cache", "clear"], 0, "Removed 0 entries"],
+  ]);
 
   // A day later, the end of a goal has the daemon clear up what no goal holds.
   w.configure({ retention: "1ms" });
@@ -112,7 +130,12 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
   expect(await w.goal("logs", 1)).toEqual([]);
   expect(await w.goal("show", 1)).toMatchObject({ status: "done", evidence: "unchecked", changed: false });
   expect((await w.run(["diff", 1])).err).toContain("went to `goal gc`");
-  expect((await w.run(["retry", 3])).code).toBe(2);
+  await expectSaid(w, [
+    [["retry", 3], 2, "went to `goal gc`"],
+    [["apply", 1], 1, "went to `goal gc`"],
+    [["pr", 1], 1, "went to `goal gc`"],
+    [["build on it", "--after", 1], 2, "went to `goal gc`"],
+  ]);
   await w.goal("apply", 2);
   expect(w.read("b")).toBe("b\n");
   expect((await w.goal("logs", 2)).at(-1).seq).toBeGreaterThan(newest);
@@ -133,14 +156,20 @@ test("a backup taken while a goal runs brings all back in an empty state folder"
   const { folder } = await w.goal("backup", join(w.root, "copy"));
   expect(readdirSync(join(folder, "settings")).sort()).toEqual(["config.yaml", "teams"]);
   expect(notPrivate(folder)).toEqual([]);
-  for (const taken of [folder, "README.md"]) expect((await w.run(["backup", taken])).code).toBe(2);
+  await expectSaid(w, [
+    [["backup", folder], 2, "is not an empty folder"],
+    [["backup", "README.md"], 2, "is not an empty folder"],
+    [["backup", "README.md/copy"], 2, "A backup cannot be kept in"],
+    [["restore"], 2, "or give --empty"],
+  ]);
   await w.goal("daemon", "stop");
   rmSync(w.state, { recursive: true });
   w.configure();
 
   expect((await w.run(["restore", w.folder])).code).toBe(2);
   put(makePrivateFolder(own), { "second/case.yml": "goal: newer\n" });
-  expect((await w.goal("restore", folder)).settings).toEqual([join(w.state, "teams/mine.md")]);
+  const { out } = await w.raw(["restore", folder]);
+  expect(out.match(/^Put back .*/gm)).toEqual([`Put back ${join(w.state, "teams/mine.md")}, which was missing.`]);
   const cases = readdirSync(own, { recursive: true }).sort();
   expect(cases).toEqual(["first", "first/case.yaml", "first/link", "second", "second/case.yml"]);
   expect(readlinkSync(join(own, "first/link"))).toBe("case.yaml");
@@ -156,7 +185,7 @@ test("a backup taken while a goal runs brings all back in an empty state folder"
 test("a damaged, emptied or missing database gets one message and a way back, never an empty queue", async () => {
   const w = await world();
   await w.goal("make a file", ...making("a"));
-  const { folder } = await w.goal("backup");
+  const [, folder] = /goal restore (.*)/.exec((await w.raw(["backup"])).out);
   await w.goal("daemon", "stop");
   const file = join(w.state, "goal.db");
   const expectRefusal = async (...args) =>

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
-import { parseSwitch } from "../config/units.ts";
+import { parseCount, parseSwitch } from "../config/units.ts";
 import { UserError } from "../config/user-error.ts";
 import { type GoalOptions, parseText, parseTexts } from "../operations/options.ts";
 import { goalText } from "../operations/submit.ts";
@@ -46,7 +46,7 @@ const OWN_KEYS = {
   setup: parseText,
   removes: (value: unknown) => parseTexts(value).map(innerPath),
   project: parseText,
-  sourceGoalId: (value: unknown) => Number(parseText(value)),
+  sourceGoalId: parseCount,
 };
 
 function innerPath(given: string): string {

@@ -1,8 +1,8 @@
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
 import { decodeText } from "../config/text-file.ts";
-import { UserError } from "../config/user-error.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
 import { type Caller, parseId } from "../operations/caller.ts";
 import { listRuns, trialsOf } from "./records.ts";
 import { type Results, resultsOf } from "./run.ts";
@@ -59,11 +59,20 @@ export function readResults({ folder, store }: Caller, given: string): Results {
 
 /** Says before a run, not after it, that its report could not be written. */
 export function prepareFile(file: string): string {
+  prepareFolder(dirname(file));
+  if (statSync(file, { throwIfNoEntry: false })?.isDirectory())
+    throw new UserError(`${file} is a folder. Name a file.`);
+  return file;
+}
+
+export function prepareFolder(folder: string): string {
   try {
-    mkdirSync(dirname(file), { recursive: true });
-    if (!statSync(file, { throwIfNoEntry: false })?.isDirectory()) return file;
-  } catch {}
-  throw new UserError(`${file} cannot be written. Name a file in a folder of yours.`);
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+    return folder;
+  } catch (error) {
+    throw new UserError(`Nothing can be written in ${folder} (${messageOf(error)}). Name a folder of yours.`);
+  }
 }
 
 export function writeWhole(file: string, text: string): void {

@@ -3,6 +3,7 @@ import { basename, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { packageFile } from "../config/package-files.ts";
 import { projectFolder } from "../config/paths.ts";
+import { nearestName } from "../config/suggest.ts";
 import { UserError } from "../config/user-error.ts";
 import type { Caller } from "../operations/caller.ts";
 import { findProject } from "../workspace/project.ts";
@@ -58,8 +59,17 @@ async function locate(caller: Caller, given: string): Promise<string> {
 /** Its cases bring their own model and settings, so none of the user's are read. */
 export const isScripted = ({ cases }: Suite) => cases.length > 0 && cases.every(({ scenario }) => scenario);
 
-export function requireCases(suite: Suite): Suite {
+/** Like `openSuite`, for what cannot be done without a case. */
+export async function openCases(caller: Caller, given: string, only: string[] = []): Promise<Suite> {
+  const suite = await openSuite(caller, given, only);
   if (suite.cases.length) return suite;
+
+  const names = only.length ? (await openSuite(caller, given)).cases.map(({ name }) => name) : [];
+  if (names.length) {
+    const nearest = nearestName(only[0] ?? "", names);
+    const hint = nearest ? `Did you mean "${nearest}"?` : `The cases are the folders in ${suite.folder}.`;
+    throw new UserError(`--only: no case of ${suite.name} has that name or label. ${hint}`);
+  }
   throw new UserError(
     `${suite.name} has no cases to run. A case is a folder with a case.yaml; \`goal eval capture\` and \`goal eval mine\` make them.`,
   );

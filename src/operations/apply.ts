@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { evictGoal } from "../cache/upkeep.ts";
 import { isMet } from "../checks/check.ts";
 import { isProgress } from "../checks/compare.ts";
@@ -39,6 +40,7 @@ export async function applyGoal(
 ): Promise<Applied> {
   const goal = requireGoal(caller, id);
   const commit = resultToApply(goal, options.partial ?? false);
+  requireProject(goal);
   warnOfEarlierGoal(caller, goal);
 
   const repository = repositoryOf(caller, goal);
@@ -60,6 +62,10 @@ export async function applyGoal(
   return { goal: requireGoal(caller, id), files, verified: isVerified || options.verify };
 }
 
+function requireProject({ project }: Goal): void {
+  if (!existsSync(project)) throw refusal(`The project is no longer at ${project}. Move it back.`);
+}
+
 function warnOfEarlierGoal(caller: Caller, { id, afterId }: Goal): void {
   if (afterId === null) return;
 
@@ -73,6 +79,7 @@ export async function undoGoal(caller: Caller, id: string): Promise<Applied> {
   const goal = requireGoal(caller, id);
   if (goal.review?.action !== "applied")
     throw new WrongState(`Goal ${goal.id} is not applied, so there is nothing to undo.`);
+  requireProject(goal);
 
   const repository = repositoryOf(caller, goal);
   const change = { from: goal.review.to, to: goal.review.from };

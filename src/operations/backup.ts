@@ -1,6 +1,8 @@
 import {
+  accessSync,
   type CopySyncOptions,
   chmodSync,
+  constants,
   cpSync,
   existsSync,
   lstatSync,
@@ -11,7 +13,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { makePrivateFolder } from "../config/paths.ts";
-import { UserError } from "../config/user-error.ts";
+import { messageOf, UserError } from "../config/user-error.ts";
 import { takeLock } from "../store/lock.ts";
 import { copyStore, isSound, markerFile, storeFile } from "../store/store.ts";
 import type { Caller } from "./caller.ts";
@@ -25,8 +27,14 @@ export function backup({ folder: here, paths, store }: Caller, given: string | u
   if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length))
     throw new UserError(`${folder} is not an empty folder. Name a new folder for the backup.`);
 
+  try {
+    accessSync(makePrivateFolder(folder), constants.W_OK);
+  } catch (error) {
+    throw new UserError(`A backup cannot be kept in ${folder} (${messageOf(error)}). Name a folder of yours.`);
+  }
+
   // The database first, so that every tree which it names is there to be copied. It gets its name once all is.
-  const unfinished = `${storeFile(makePrivateFolder(folder))}.part`;
+  const unfinished = `${storeFile(folder)}.part`;
   store.sql("VACUUM INTO ?").run(unfinished);
   chmodSync(unfinished, 0o600);
   copyProjects(paths.state, folder);

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, openSync, readFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { packageFile, version } from "../config/package-files.ts";
 import { logFile, makePrivateFolder, type Paths } from "../config/paths.ts";
@@ -89,8 +89,14 @@ async function connectOrStart({
     child = spawnDaemon(paths, env);
   }
 
-  const lastWords = readFileSync(logFile(paths), "utf8").trim().split("\n").at(-1);
-  throw new Error(`The daemon did not start. The last line of ${logFile(paths)} is: ${lastWords}`);
+  throw new Error(`The daemon did not start. ${lastWordsIn(logFile(paths))}To watch it try: goal daemon run`);
+}
+
+/** When Node itself gives up, the cause is followed by a stack and Node's version. */
+function lastWordsIn(log: string): string {
+  const lines = existsSync(log) ? readFileSync(log, "utf8").split("\n") : [];
+  const last = lines.findLast((line) => /^(?!Node\.js v)[^\s}]/.test(line));
+  return last ? `${log} ends with: ${last.replace(/^error: /, "")}\n` : "";
 }
 
 function spawnDaemon(paths: Paths, env: NodeJS.ProcessEnv): ChildProcess {

@@ -21,8 +21,9 @@ export async function discardGoal(caller: Caller, id: string, given: string | un
   const kept =
     branch &&
     commit &&
-    existsSync(goal.project) &&
-    (await deleteBranch(goal.spec.project, { name: branch, commit }, caller.env));
+    (existsSync(goal.project)
+      ? await deleteBranch(goal.spec.project, { name: branch, commit }, caller.env)
+      : `the project is no longer at ${goal.project}`);
   if (kept) caller.warn(`The branch ${branch} was kept, because ${kept}.`);
 
   const { store } = caller;

@@ -13,6 +13,7 @@ import { forgetSlotsBefore } from "../schedules/records.ts";
 import { takeLock } from "../store/lock.ts";
 import { removeFolder } from "../workspace/remove.ts";
 import type { Caller } from "./caller.ts";
+import { parseFlag } from "./options.ts";
 import { repositoryOf } from "./read.ts";
 import { awaitsReview } from "./reviewed.ts";
 
@@ -23,7 +24,8 @@ export async function collectGarbage(caller: Caller, options: { olderThan?: stri
   const { store, paths } = caller;
   const { olderThan, dryRun = false } = options;
   const settings = await userSettings(paths);
-  const cutoff = Date.now() - (olderThan ? parseDuration(olderThan, Number.MAX_SAFE_INTEGER) : settings.retention);
+  const age = parseFlag("olderThan", olderThan, (given) => parseDuration(given, Number.MAX_SAFE_INTEGER));
+  const cutoff = Date.now() - (age ?? settings.retention);
   if (dryRun) return { ...(await pruneGoals(caller, cutoff, () => true)), dryRun };
 
   const lock = takeLock(paths.state, "gc");

@@ -21,7 +21,9 @@ const MOST_BULLETS = 5000;
 async function locate({ folder, env }: Caller, given?: string) {
   const { root: project } = await findProject(folder, env);
   const named = given ? resolve(folder, given) : join(project, "MEMORY.md");
-  if (!existsSync(dirname(named))) throw new UserError(`There is no folder ${dirname(named)}.`);
+  // With a slash at its end, the path of a file does not exist.
+  if (!existsSync(join(dirname(named), "/")))
+    throw new UserError(`There is no folder ${dirname(named)}. Make it, or name a file elsewhere.`);
 
   const file = existsSync(named) ? realpathSync(named) : join(realpathSync(dirname(named)), basename(named));
   // The link may have come with a clone.
@@ -71,7 +73,8 @@ function replaceFile(file: string, lines: string[]): void {
 
 export async function importLearnings(caller: Caller, given?: string) {
   const { project, file } = await locate(caller, given);
-  if (!existsSync(file)) throw new UserError(`There is no ${file}. Start one with: goal learnings export`);
+  if (!existsSync(file))
+    throw new UserError(`There is no ${file}. Start one with: goal learnings export${given ? ` ${given}` : ""}`);
 
   const { lines, bullets } = read(file);
   if (lines.length && !bullets.length) caller.warn(`${file} has no bullets. Start each learning's line with "- ".`);

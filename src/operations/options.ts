@@ -62,6 +62,15 @@ const NEGATABLE = ["cache", "memory"] as const;
 const dashed = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 const flagError = (name: string, problem: string) => new UserError(`--${dashed(name)}: ${problem}`);
 
+/** The value of a flag that is no goal option, if it was given. A refusal names the flag. */
+export function parseFlag<Value>(name: string, given: string | undefined, parse: (given: string) => Value) {
+  try {
+    return given === undefined ? undefined : parse(given);
+  } catch (error) {
+    throw error instanceof UserError ? flagError(name, `${error.message}.`) : error;
+  }
+}
+
 export function parseGoalOptions(
   given: Record<string, unknown>,
   { errorAt = flagError, others = [] as string[] } = {},

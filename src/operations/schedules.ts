@@ -5,7 +5,7 @@ import { NotFound, UserError, WrongState } from "../config/user-error.ts";
 import { enqueue } from "../queue/enqueue.ts";
 import { type Circumstances, type Goal, isActive } from "../queue/goal.ts";
 import { goalsOfSchedule } from "../queue/read.ts";
-import { nextSlots, parseTiming } from "../schedules/cron.ts";
+import { nextSlots, parseTime, parseTiming } from "../schedules/cron.ts";
 import * as records from "../schedules/records.ts";
 import { userGit } from "../workspace/git.ts";
 import { findProject, type Project } from "../workspace/project.ts";
@@ -14,7 +14,7 @@ import { type Caller, parseId, requireGoal } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
 import { wakeDaemon } from "./daemon.ts";
 import { asItsMaker, goalOf, improvementSlot } from "./fire.ts";
-import type { GoalOptions } from "./options.ts";
+import { type GoalOptions, parseFlag } from "./options.ts";
 import { serviceFile } from "./service.ts";
 import { goalText, requestOf } from "./submit.ts";
 
@@ -68,10 +68,12 @@ export async function addSchedule(
   { text: given, options, file, improve, ...when }: NewSchedule,
 ): Promise<ScheduleView> {
   const timing = parseTiming(when.expression, when.tz);
-  const missed = parseChoice(when.missed ?? "once", ["once", "skip"]);
+  const missed = parseFlag("missed", when.missed, (given) => parseChoice(given, ["once", "skip"])) ?? "once";
   const text = goalText(given);
   if (options.key || options.after)
-    throw new UserError("--key and --after name one goal, so a schedule cannot have them.");
+    throw new UserError(
+      "`key` and `after` name one goal, so a schedule cannot have them. Take them out of the goal file.",
+    );
 
   const project = await findProject(caller.folder, caller.env);
   const branch = improve ? null : await branchOf(caller, project);
@@ -189,16 +191,11 @@ export function historyOf(caller: Caller, id: string, limit = "50") {
 
 export function previewSchedule(
   expression: string,
-  { tz, from, count = "5" }: { tz?: string; from?: string; count?: string },
+  { tz, from, limit }: { tz?: string; from?: string; limit?: string },
 ) {
   const timing = parseTiming(expression, tz);
-  const start = from === undefined ? Date.now() : parseFrom(from);
-  if (parseCount(count) > MOST_PREVIEWED) throw new UserError("--limit: the limit is 1,000.");
-  return { timezone: timing.timezone, runs: nextSlots(timing, start, parseCount(count)).map((time) => isoTime(time)) };
-}
-
-function parseFrom(from: string): number {
-  const time = Date.parse(from);
-  if (/^\d{4}-\d\d-\d\d/.test(from) && !Number.isNaN(time)) return time;
-  throw new UserError(`--from: "${from}" is not an ISO time, such as 2027-01-31T09:00:00Z.`);
+  const start = parseFlag("from", from, (given) => parseTime(given, timing.timezone)) ?? Date.now();
+  const count = parseFlag("limit", limit, parseCount) ?? 5;
+  if (count > MOST_PREVIEWED) throw new UserError("--limit: the limit is 1,000.");
+  return { timezone: timing.timezone, runs: nextSlots(timing, start, count).map((time) => isoTime(time)) };
 }

@@ -111,7 +111,11 @@ async function resubmit(caller: Caller, goal: Goal): Promise<Goal> {
 function parentIn(project: string, parent: Goal): Goal {
   if (parent.project !== project)
     throw new UserError(`--after: goal ${parent.id} belongs to ${parent.project}. Queue this one there.`);
-  if (parent.pruned || parent.review?.action === "discarded")
-    throw new UserError(`--after: the result of goal ${parent.id} was discarded or removed.`);
+  if (parent.pruned || parent.review?.action === "discarded") {
+    const fate = parent.pruned ? "went to `goal gc`" : "was discarded";
+    throw new UserError(
+      `--after: the result of goal ${parent.id} ${fate}. Leave --after out to start from your files.`,
+    );
+  }
   return parent;
 }

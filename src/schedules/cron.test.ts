@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { nextSlots, parseTiming } from "./cron.ts";
+import { nextSlots, parseTime, parseTiming } from "./cron.ts";
 
 const runs = (expression, from, count, zone = "UTC") =>
   nextSlots(parseTiming(expression, zone), Date.parse(from), count)
@@ -12,6 +12,7 @@ test.each([
   ["0 0 * * fri-sun", "01-02T00:00 01-03T00:00 01-08T00:00"],
   [" 00\t09  * * Monday ", "01-04T09:00 01-11T09:00 01-18T09:00"],
   ["@WEEKLY", "01-03T00:00 01-10T00:00 01-17T00:00"],
+  ["@midnight", "01-02T00:00 01-03T00:00 01-04T00:00"],
   ["5/15 * * * *", "01-01T00:05 01-01T00:20 01-01T00:35"],
   ["*/90 * * * *", "01-01T01:00 01-01T02:00 01-01T03:00"],
   ["0 0 13 * fri", "01-08T00:00 01-13T00:00 01-15T00:00"],
@@ -35,6 +36,7 @@ test.each([
   ["61 * * * *", "UTC", "61"],
   ["fix lint", "UTC", "2 fields"],
   ["@reboot", "UTC", "names no time"],
+  ["@dayly", "UTC", "the names are @hourly, @daily"],
   ["0 9:30 * * *", "UTC", "colon"],
   ["0 0 * * *", "Mars/Base", "not a time zone"],
 ])("%j in %s is refused", (expression, zone, cause) => {
@@ -43,4 +45,17 @@ test.each([
 
 test("a time zone may be in any letter case, with spaces", () => {
   expect(parseTiming("@daily", "america/new york").timezone).toBe("America/New_York");
+});
+
+test.each([
+  ["2027-01-01", "2026-12-31T15:00:00.000Z"],
+  ["2027-01-01 08:00", "2026-12-31T23:00:00.000Z"],
+  ["2027-01-01T08:00:00.5Z", "2027-01-01T08:00:00.500Z"],
+  ["2027-01-01T08:00+01:00", "2027-01-01T07:00:00.000Z"],
+])("in Tokyo, %s is %s", (given, expected) => {
+  expect(new Date(parseTime(given, "Asia/Tokyo")).toISOString()).toBe(expected);
+});
+
+test.each(["2027-02-31", "2027-13-01", "2027-01-01T25:00", "tomorrow", "1"])("%s is no time", (given) => {
+  expect(() => parseTime(given, "UTC")).toThrow("is not an ISO time");
 });

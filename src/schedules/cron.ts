@@ -1,4 +1,4 @@
-import { Cron } from "croner";
+import { Cron, CronDate } from "croner";
 import { counted } from "../config/units.ts";
 import { UserError } from "../config/user-error.ts";
 
@@ -17,6 +17,8 @@ const RANGES = [
   [1, 12],
   [0, 6],
 ] as const;
+const NICKNAMES = ["@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually"];
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
 const HOW =
   'Give five fields (minute, hour, day, month, weekday) in quotes, such as "0 9 * * mon-fri", or six with seconds first';
 
@@ -30,8 +32,9 @@ export function parseTiming(given: string, zone: string | undefined): Timing {
   if (timing.expression.length > 1000) throw refuse("it is longer than the limit of 1,000 characters");
   if (/^@reboot$/i.test(timing.expression)) throw refuse("it names no time");
   if (timing.expression.includes(":")) throw refuse("a field cannot hold a colon");
-  if (count !== 5 && count !== 6 && !/^@\w+$/.test(timing.expression))
-    throw refuse(`it has ${counted(count, "field")}`);
+  const isNickname = NICKNAMES.includes(timing.expression.toLowerCase());
+  if (/^@\w+$/.test(timing.expression) && !isNickname) throw refuse(`the names are ${NICKNAMES.join(", ")}`);
+  if (count !== 5 && count !== 6 && !isNickname) throw refuse(`it has ${counted(count, "field")}`);
 
   let next: number | undefined;
   try {
@@ -52,6 +55,16 @@ function parseTimezone(zone: string | undefined): string {
   } catch {
     throw new UserError(`"${zone}" is not a time zone. Give a name such as Europe/Paris or UTC.`);
   }
+}
+
+/** An ISO date or time. Without an offset, it is read on the clocks of `timezone`. */
+export function parseTime(given: string, timezone: string): number {
+  const [, day, clock = "00:00", offset] = ISO_TIME.exec(given.trim()) ?? [];
+  const time = Date.parse(`${day}T${clock}${offset ?? "Z"}`);
+  // Date.parse takes 31 February for 3 March.
+  if (!day || Number.isNaN(time) || !new Date(day).toISOString().startsWith(day))
+    throw new UserError(`"${given}" is not an ISO time, such as 2027-01-31T09:00:00Z`);
+  return offset ? time : new CronDate(new Date(time).toISOString().slice(0, 19), timezone).getTime();
 }
 
 /** The times at which a schedule is due, strictly after `from`. */

@@ -1,10 +1,9 @@
 import { counted, parseCount } from "../../config/units.ts";
 import { captureGoal } from "../../evals/history/capture.ts";
 import { type Mined, type MinedCommit, mineHistory, type PassedOver } from "../../evals/history/mine.ts";
-import { parseText } from "../../operations/options.ts";
+import { parseFlag, parseText } from "../../operations/options.ts";
 import { parseSince } from "../../operations/stats.ts";
 import type { Door } from "../door.ts";
-import { ifGiven } from "../flags.ts";
 import { interruptible } from "../interruptible.ts";
 import { indented, oneLine, plain } from "../terminal.ts";
 
@@ -28,7 +27,7 @@ const REASONS: Record<PassedOver, string> = {
 };
 
 export async function capture(door: Door, id: string, flags: Flags): Promise<void> {
-  const options = { verify: ifGiven(flags.verify, parseText), out: ifGiven(flags.out, parseText) };
+  const options = { verify: parseFlag("verify", flags.verify, parseText), out: parseFlag("out", flags.out, parseText) };
   const made = await interruptible(door.caller, "Interrupted. No case was made.", (caller) =>
     captureGoal(caller, id, options),
   );
@@ -39,10 +38,10 @@ export async function capture(door: Door, id: string, flags: Flags): Promise<voi
 
 export async function mine(door: Door, flags: Flags): Promise<void> {
   const options = {
-    limit: ifGiven(flags.limit, parseCount),
-    commits: ifGiven(flags.commits, parseCount),
-    since: ifGiven(flags.since, parseSince),
-    out: ifGiven(flags.out, parseText),
+    limit: parseFlag("limit", flags.limit, parseCount),
+    commits: parseFlag("commits", flags.commits, parseCount),
+    since: parseFlag("since", flags.since, parseSince),
+    out: parseFlag("out", flags.out, parseText),
     progress: showProgress,
   };
   const mined = await interruptible(

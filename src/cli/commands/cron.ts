@@ -112,13 +112,9 @@ export async function history(
   );
 }
 
-export async function next(
-  { answer }: Door,
-  expression: string,
-  { tz, from, limit: count }: Record<string, string>,
-): Promise<void> {
-  const { runs, timezone } = schedules.previewSchedule(expression, { tz, from, count });
-  await answer(runs, () => runs.map((time) => inFull(time, timezone)).join("\n"));
+export async function next({ answer }: Door, expression: string, flags: Record<string, string>): Promise<void> {
+  const { runs, timezone } = schedules.previewSchedule(expression, flags);
+  await answer(runs, () => runs.map((time) => inFull(time, timezone)).join("\n") || "It is never due after that.");
 }
 
 export async function sync({ caller, answer }: Door): Promise<void> {

@@ -9,10 +9,10 @@ import { DEFAULT_MARGINS, type Judgement, gate as runGate } from "../../evals/ga
 import { DEFAULT_MAX_COST } from "../../evals/lab.ts";
 import { listRuns } from "../../evals/records.ts";
 import { type Results, type RunOptions, runSuite } from "../../evals/run.ts";
-import { prepareFile, readResults, writeWhole } from "../../evals/saved.ts";
-import { openSuite, requireCases } from "../../evals/suite.ts";
+import { prepareFile, prepareFolder, readResults, writeWhole } from "../../evals/saved.ts";
+import { openCases, openSuite } from "../../evals/suite.ts";
 import { readVariant, type Variant } from "../../evals/variant.ts";
-import { parseGoalOptions } from "../../operations/options.ts";
+import { parseFlag, parseGoalOptions } from "../../operations/options.ts";
 import type { Door } from "../door.ts";
 import { ifGiven } from "../flags.ts";
 import { interruptible } from "../interruptible.ts";
@@ -32,11 +32,11 @@ function runOptions({ caller }: Door, flags: Flags): RunOptions {
   const variant: Variant = ifGiven(flags.with, (file) => readVariant(caller.folder, file)) ?? { options: {} };
   return {
     variant: { ...variant, options: { ...variant.options, ...parseGoalOptions({ model, attempts }) } },
-    repeat: ifGiven(flags.repeat, parseCount),
-    concurrency: ifGiven(flags.concurrency, parseCount),
-    maxCost: ifGiven(flags.maxCost, parseDollars),
+    repeat: parseFlag("repeat", flags.repeat, parseCount),
+    concurrency: parseFlag("concurrency", flags.concurrency, parseCount),
+    maxCost: parseFlag("maxCost", flags.maxCost, parseDollars),
     resume: flags.resume,
-    logs: ifGiven(flags.logs, (folder) => resolve(caller.folder, folder)),
+    logs: ifGiven(flags.logs, (folder) => prepareFolder(resolve(caller.folder, folder))),
     progress: (trial, done, total) => console.error(progressLine(trial, done, total)),
   };
 }
@@ -58,7 +58,7 @@ function reportWriter({ caller }: Door, flags: Flags) {
 
 export async function run(door: Door, name: string, flags: Flags): Promise<void> {
   const [options, write] = [runOptions(door, flags), reportWriter(door, flags)];
-  const suite = requireCases(await openSuite(door.caller, name, flags.only));
+  const suite = await openCases(door.caller, name, flags.only);
   const results = await interruptible(door.caller, INTERRUPTED, (caller) => runSuite(caller, suite, options));
 
   write(results);
@@ -69,8 +69,8 @@ export async function run(door: Door, name: string, flags: Flags): Promise<void>
 export async function gate(door: Door, name: string | undefined, flags: Flags): Promise<void> {
   const options = {
     ...runOptions(door, flags),
-    margin: ifGiven(flags.margin, parseShare) ?? DEFAULT_MARGINS.margin,
-    costMargin: ifGiven(flags.costMargin, parseShare) ?? DEFAULT_MARGINS.costMargin,
+    margin: parseFlag("margin", flags.margin, parseShare) ?? DEFAULT_MARGINS.margin,
+    costMargin: parseFlag("costMargin", flags.costMargin, parseShare) ?? DEFAULT_MARGINS.costMargin,
   };
   const write = reportWriter(door, flags);
   const suite = await openSuite(door.caller, name ?? "harness", flags.only);
@@ -78,6 +78,11 @@ export async function gate(door: Door, name: string | undefined, flags: Flags): 
   const file = flags.baseline ?? join(suite.folder, "baseline.json");
   const needsBaseline =
     suite.cases.length && (flags.baseline || existsSync(file) || suite.cases.some((each) => !each.mustPass));
+  if (needsBaseline && !flags.baseline && !existsSync(file)) {
+    throw new UserError(
+      `${suite.name} has no baseline.json. Save a run with \`goal eval run <suite> --save <file>\`, and name it with --baseline.`,
+    );
+  }
   const baseline = needsBaseline ? readResults(door.caller, file) : undefined;
   const result = await interruptible(door.caller, INTERRUPTED, (caller) => runGate(caller, suite, baseline, options));
 
@@ -97,7 +102,7 @@ export async function compare(door: Door, words: string[], flags: Flags): Promis
 
   const runBoth = async (names: string[]) => {
     const options = runOptions(door, flags);
-    const suite = requireCases(await openSuite(door.caller, first, flags.only));
+    const suite = await openCases(door.caller, first, flags.only);
     const variants = names.map((name) => readVariant(door.caller.folder, name));
     const cap = new CostCap(options.maxCost ?? DEFAULT_MAX_COST);
 
@@ -118,7 +123,7 @@ export async function compare(door: Door, words: string[], flags: Flags): Promis
 }
 
 export async function check(door: Door, name: string, { only }: Flags): Promise<void> {
-  const suite = requireCases(await openSuite(door.caller, name, only));
+  const suite = await openCases(door.caller, name, only);
   const report = await interruptible(door.caller, "Interrupted.", (caller) =>
     checkSuite(caller, suite, (each) => console.error(plain(`  ${each.name}: ${each.outcome}`))),
   );

@@ -2,6 +2,7 @@ import { parseCount, parseDollars } from "../../config/units.ts";
 import { UserError } from "../../config/user-error.ts";
 import { improve as runImprove } from "../../evals/improve/improve.ts";
 import { openSuite } from "../../evals/suite.ts";
+import { parseFlag } from "../../operations/options.ts";
 import { addSchedule, warnAboutReboots } from "../../operations/schedules.ts";
 import type { Door } from "../door.ts";
 import { interruptible } from "../interruptible.ts";
@@ -15,7 +16,10 @@ const INTERRUPTED = "Interrupted. The evidence so far is kept, and the next run 
 
 export async function improve(door: Door, name: string | undefined, flags: Flags): Promise<void> {
   const { model, dryRun, schedule: expression, tz } = flags;
-  const limits = { maxCost: parseDollars(flags.maxCost ?? 2), maxTrials: parseCount(flags.maxTrials ?? 40) };
+  const limits = {
+    maxCost: parseFlag("maxCost", flags.maxCost, parseDollars) ?? 2,
+    maxTrials: parseFlag("maxTrials", flags.maxTrials, parseCount) ?? 40,
+  };
   const suite = name ?? "own";
   if (limits.maxTrials < 2) throw new UserError("--max-trials: a pair takes two trials. Give 2 or more.");
   if (tz && !expression) throw new UserError("--tz goes with --schedule.");

@@ -72,7 +72,7 @@ export async function forget({ caller, answer }: Door, id: string): Promise<void
 
 export async function exportFile({ caller, answer }: Door, file: string | undefined): Promise<void> {
   const result = await exportLearnings(caller, file);
-  await answer(result, () => describeExport(result));
+  await answer(result, () => describeExport(result, file));
 }
 
 export async function importFile({ caller, answer }: Door, file: string | undefined): Promise<void> {

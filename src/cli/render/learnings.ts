@@ -88,11 +88,15 @@ function tally(counts: Record<string, number>): string {
 const bounded = (items: (string | number)[]) =>
   items.length > MOST_NAMED ? [...items.slice(0, MOST_NAMED), `and ${items.length - MOST_NAMED} more`] : items;
 
-export function describeExport({ file, added, updated, removed, waiting, restored }: ExportResult): string {
+export function describeExport(
+  { file, added, updated, removed, waiting, restored }: ExportResult,
+  given?: string,
+): string {
   const lines = [`Exported to ${file}: ${tally({ added, updated, removed })}.`];
   if (waiting.length) {
     const where = listed("line", bounded(waiting));
-    lines.push(`Left as written, and not yet in memory: ${where}. Take that in with: goal learnings import`);
+    const command = `goal learnings import${given ? ` ${given}` : ""}`;
+    lines.push(`Left as written, and not yet in memory: ${where}. Take that in with: ${command}`);
   }
   if (restored.length) {
     const which = listed("learning", bounded(restored));

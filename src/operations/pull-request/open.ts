@@ -9,7 +9,7 @@ import { remoteBranchName } from "../../workspace/branch.ts";
 import { mergeOnto } from "../../workspace/merge.ts";
 import { chooseRemote, Remote } from "../../workspace/remote.ts";
 import { type Caller, requireGoal } from "../caller.ts";
-import { repositoryOf } from "../read.ts";
+import { repositoryOf, whyNoChange } from "../read.ts";
 import { bodyOf } from "./body.ts";
 import { type Branches, GitHub, repositoryName } from "./github.ts";
 import { rebase, type Verified } from "./rebase.ts";
@@ -64,10 +64,12 @@ export async function openPullRequest(
   return { goal, created, leftOut };
 }
 
-function resultToPublish({ id, status, result, review, project }: Goal): Verified {
+function resultToPublish(goal: Goal): Verified {
+  const { id, status, result, review, project } = goal;
   if (status !== "done") throw refusal(`Goal ${id} is ${status}, not done. See: goal show ${id}`);
-  if (!result?.commit || !result.receipt) throw refusal(`Goal ${id} has no change.`);
-  if (review?.action === "discarded") throw refusal(`Goal ${id} was discarded.`);
+  if (!result?.commit || !result.receipt) throw refusal(whyNoChange(goal));
+  if (review?.action === "discarded")
+    throw refusal(`Goal ${id} was discarded. Its change can still be read with: goal diff ${id}`);
   if (!existsSync(project)) throw refusal(`The project is no longer at ${project}. Move it back.`);
   return { commit: result.commit, receipt: result.receipt };
 }
