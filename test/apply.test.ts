@@ -183,6 +183,8 @@ test("a goal that is unfinished, changed nothing, is applied or has lost its pro
     [["apply", 2], 1, "is still queued. Follow it with: goal wait 2"],
     [["discard", 2], 2, "Stop it first with: goal cancel 2"],
     [["pr", 2], 1, "is queued, not done"],
+    [["eval", "capture", 2], 2, "Wait for its end"],
+    [["eval", "capture", 3], 2, "changed nothing"],
     [["apply", 3], 1, "has no change"],
     [["pr", 3], 1, "has no change"],
     [["cancel", 3], 0, "had ended already"],
@@ -198,6 +200,7 @@ test("a goal that is unfinished, changed nothing, is applied or has lost its pro
     [["build on it", "--after", 6], 2, `belongs to ${w.folder}`],
     [["apply", 6], 1, gone],
     [["pr", 6], 1, gone],
+    [["eval", "capture", 6], 2, gone],
     [["discard", 6], 0, /branch .* was kept, because the project is no longer.*\nDiscarded goal 6/],
   ]);
 });

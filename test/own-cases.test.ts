@@ -49,6 +49,8 @@ test("capture keeps a goal's files as they were, proves the case, and refuses on
     return err;
   };
   expect(await refusal(1)).toContain("exists already");
+  expect(await refusal(1, "--out", ".")).toContain("is the project itself");
+  expect(await refusal(1, "--out", "lib.js")).toContain("Cases cannot be kept in");
   expectDone(await w.goal("drop the old file", "--run", "rm old.js"));
   expect(await refusal(2)).toMatch(/aimed at no check.*--verify/);
   expect(await refusal(2, "--verify", "true")).toContain("passes on the untouched files");
@@ -100,6 +102,7 @@ test("mine keeps the commits whose tests fail before and pass after, and says wh
   expect(caseIn(join(folder, renamed)).removes).toEqual(["test/double.test.js"]);
   expect(w.fingerprint()).toEqual(before);
 
+  expect((await w.raw(["eval", "mine", "--since", "soon"])).err).toMatch(/^error: --since takes a duration/);
   const plainFolder = { cwd: w.project("plain", {}, { git: false }).folder };
   expect((await w.raw(["eval", "mine"], plainFolder)).err).toContain("no git repository");
 });

@@ -169,5 +169,7 @@ test("--pr uses the submitter's login, tells of a failure, and needs trust in a 
     goalId: 3,
     reason: "pull_request",
   });
+
+  put(w.hub, { "lost-answer": "" });
   expect((await w.goal("pr", 3)).pullRequest).toMatchObject({ status: "open", error: null });
 });

@@ -114,6 +114,12 @@ test("next shows when an expression is due, and a schedule that could not work i
     [["cron", "add", "@daily", "fix lint"], 2, "HEAD is on none"],
     [["cron", "sync"], 0, "No file in goals/ has a schedule"],
   ]);
+
+  w.git("checkout", "--orphan", "unborn");
+  await expectSaid(w, [
+    [["cron", "add", "@daily", "fix lint"], 2, "has no commit. Make one first"],
+    [["check"], 2, "no commit to compare with"],
+  ]);
 });
 
 test("sync follows the goal files, as far as they are trusted", async () => {

@@ -119,6 +119,9 @@ async function tipOf(caller: Caller, { project, branch }: Schedule["template"]):
     project.root,
     caller.env,
   )(["rev-parse", "--verify", `refs/heads/${branch}^{commit}`]).catch(() => undefined);
-  if (!commit) throw new UserError(`The branch ${branch} is no longer in ${project.root}.`);
+  if (!commit)
+    throw new UserError(
+      `The branch ${branch} is no longer in ${project.root}. Bring it back, or add the schedule anew.`,
+    );
   return { commit, head: commit, branch, hasUncommitted: false };
 }

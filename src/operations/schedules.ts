@@ -110,12 +110,14 @@ export function warnAboutReboots({ env, paths, warn }: Caller): void {
 }
 
 async function branchOf({ env }: Caller, project: Project): Promise<string | null> {
-  const head =
-    project.git &&
-    (await userGit(project.root, env)(["rev-parse", "--symbolic-full-name", "HEAD", "--"]).catch(() => null));
-  if (head?.startsWith("HEAD"))
-    throw new UserError("A schedule works from the tip of a branch, and HEAD is on none. Switch to one first.");
-  return /^refs\/heads\/(.*)/.exec(head ?? "")?.[1] ?? null;
+  if (!project.git) return null;
+
+  const head = await userGit(project.root, env)(["rev-parse", "--symbolic-full-name", "HEAD", "--"]).catch(() => "");
+  const branch = /^refs\/heads\/(.*)/.exec(head)?.[1];
+  if (branch) return branch;
+
+  const problem = head ? "HEAD is on none. Switch to one first" : "this one has no commit. Make one first";
+  throw new UserError(`A schedule works from the tip of a branch, and ${problem}.`);
 }
 
 /** The model is pinned, since the key that may have chosen it is not stored. */

@@ -62,5 +62,6 @@ function create() {
   const url = `https://github.example/acme/site/pull/${pulls.length + 1}`;
   const pull = { url, title, body, state: "OPEN", headRefName: head, baseRefName: base, isDraft: draft };
   writeFileSync(file, JSON.stringify([...pulls, { ...pull, isCrossRepository: false }]));
+  if (existsSync(join(folder, "lost-answer"))) fail("connection reset");
   console.log(url);
 }

@@ -4,6 +4,7 @@ import { type Mined, type MinedCommit, mineHistory, type PassedOver } from "../.
 import { parseFlag, parseText } from "../../operations/options.ts";
 import { parseSince } from "../../operations/stats.ts";
 import type { Door } from "../door.ts";
+import { ifGiven } from "../flags.ts";
 import { interruptible } from "../interruptible.ts";
 import { indented, oneLine, plain } from "../terminal.ts";
 
@@ -40,7 +41,7 @@ export async function mine(door: Door, flags: Flags): Promise<void> {
   const options = {
     limit: parseFlag("limit", flags.limit, parseCount),
     commits: parseFlag("commits", flags.commits, parseCount),
-    since: parseFlag("since", flags.since, parseSince),
+    since: ifGiven(flags.since, parseSince),
     out: parseFlag("out", flags.out, parseText),
     progress: showProgress,
   };
