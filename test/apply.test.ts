@@ -51,37 +51,45 @@ describe("apply", () => {
     expect(w.read("a.txt")).toBe("one\ntwo\nthree\n4\nfive\n6\n");
   });
 
-  test.each([
-    ["a conflict", (w) => w.put({ "z.txt": LINES.replace("one", "uno") }), "z.txt"],
-    [
-      "an ignored file in the way",
-      (w) => w.put({ ".git/info/exclude": "out/\n", "out/new.txt": "mine\n" }),
-      "out/new.txt",
-    ],
-    ["a file where a folder should go", (w) => w.put({ out: "mine\n" }), "out"],
-    ["an edited secret file, which no snapshot holds", (w) => w.put({ "app.key": "mine\n" }), "app.key"],
-    [
-      "an ignored link that leads elsewhere",
-      (w) => {
-        w.put({ ".git/info/exclude": "out\n" });
-        symlinkSync(scratch(), join(w.folder, "out"));
-      },
-      "out/new.txt",
-    ],
-  ])("changes nothing at all with %s", async (_, meddle, path) => {
+  test("changes nothing at all when something is in the way, and names it", async () => {
     const w = await world({ files: { "a.txt": LINES, "z.txt": LINES, "app.key": "old\n" } });
     await w.goal(
       "number them",
       "--run",
       `${replace("one", "1", "a.txt")}; ${replace("one", "1", "z.txt")}; mkdir out; touch out/new.txt; echo new > app.key`,
     );
-    meddle(w);
-    const before = w.fingerprint();
+    const obstacles = [
+      ["a conflict", () => w.put({ "z.txt": LINES.replace("one", "uno") }), "z.txt"],
+      [
+        "an ignored file in the way",
+        () => w.put({ ".git/info/exclude": "out/\n", "out/new.txt": "mine\n" }),
+        "out/new.txt",
+      ],
+      ["a file where a folder should go", () => w.put({ out: "mine\n" }), "out"],
+      ["an edited secret file, which no snapshot holds", () => w.put({ "app.key": "mine\n" }), "app.key"],
+      [
+        "an ignored link that leads elsewhere",
+        () => {
+          w.put({ ".git/info/exclude": "out\n" });
+          symlinkSync(scratch(), join(w.folder, "out"));
+        },
+        "out/new.txt",
+      ],
+    ];
 
-    const { code, json } = await w.run(["apply", 1]);
+    for (const [obstacle, meddle, path] of obstacles) {
+      meddle();
+      const before = w.fingerprint();
 
-    expect([code, json.error]).toEqual([1, expect.stringContaining(path)]);
-    expect(w.fingerprint()).toEqual(before);
+      const { code, json } = await w.run(["apply", 1]);
+
+      expect([code, json.error], obstacle).toEqual([1, expect.stringContaining(path)]);
+      expect(w.fingerprint(), obstacle).toEqual(before);
+      w.put({ ".git/info/exclude": "" });
+      w.git("reset", "--hard");
+      w.git("clean", "-fdx");
+    }
+    expect(await w.goal("apply", 1)).toMatchObject({ review: "applied" });
   });
 
   test("refuses results that pass apart and fail together, unless told not to verify", async () => {
