@@ -30,9 +30,9 @@ function eachGoal(soak, inspect) {
     `SELECT id, text, status, reason, message, elapsed_ms, result ->> 'branch' AS branch, result ->> 'attempts' AS attempts,
        spec ->> 'limits' AS limits, spec ->> 'round' AS retries,
        (SELECT json_group_array(coalesce(data ->> 'status', type)) FROM events
-         WHERE goal_id = id AND type IN ('goal.started', 'goal.ended', 'model.failed')) AS history,
+         WHERE goal_id = goals.id AND type IN ('goal.started', 'goal.ended', 'model.failed')) AS history,
        (SELECT json_object('steps', count(*), 'tokens', total(input_tokens + output_tokens), 'cost', total(cost_usd))
-         FROM model_calls WHERE goal_id = id) AS spent
+         FROM model_calls WHERE goal_id = goals.id) AS spent
      FROM goals`,
   );
   const byId = new Map(rows.map((row) => [row.id, row]));

@@ -13,6 +13,7 @@ import { PLANTS } from "./plants.ts";
 import { makeProject } from "./projects.ts";
 
 const PROJECTS = 4;
+const MOST_SHOWN = 20;
 const MODEL = { stallTimeout: "3s", maxOutputTokens: 4000, price: { input: 3, output: 15 } };
 const SETTINGS = {
   concurrency: 3,
@@ -65,7 +66,8 @@ function summarise({ orders, kills, crashLoops }, model) {
 function audit(soak, violations) {
   const found = Object.entries(AUDITS).map(([name, inspect]) => [name, inspect(soak)]);
   found.push(["malformedRequest", violations]);
-  for (const [name, problems] of found) console.log([`${name}: ${problems.length}`, ...problems].join("\n  "));
+  for (const [name, problems] of found)
+    console.log([`${name}: ${problems.length}`, ...problems.slice(0, MOST_SHOWN)].join("\n  "));
   return found.every(([, problems]) => !problems.length);
 }
 

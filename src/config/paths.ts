@@ -23,8 +23,13 @@ export function findPaths(env: NodeJS.ProcessEnv): Paths {
 }
 
 export function makePrivateFolder(folder: string): string {
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  return folder;
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  } catch (error) {
+    if (!["ENOTDIR", "EEXIST"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    throw new UserError(`The folder ${folder} cannot be made, as a file is in its way. Move that, or choose another place.`);
+  }
 }
 
 export const digest = (text: string, length = 16) => createHash("sha256").update(text).digest("hex").slice(0, length);

@@ -144,6 +144,7 @@ describe("expanding", () => {
     ["concurrently npm:check:*", "tsc; eslint ."],
     ["node --run lint", "eslint ."],
     ["npm --loglevel warn --prefix packages/a test", "(cd packages/a && jest)"],
+    ["pnpm --filter '@x/*' --filter '!@x/a' test", "(cd packages/b && node --test)"],
     ["pnpm turbo run test --filter '!@x/a'", "(cd packages/b && node --test)"],
     ["cd packages/a && npm t 2>&1", "cd packages/a && jest 2>&1"],
     ["npm run absent; echo 'npm test'", "npm run absent; echo 'npm test'"],

@@ -36,16 +36,17 @@ async function targetsOf({ folder, members }: ScriptCall, step: Step, project: P
   const nearest = await readPackage(project, above.find((each) => each === start) ?? deepest(above));
   if (!nearest || !members) return nearest ? [nearest] : [];
 
-  const isWanted = (member: Package) =>
-    !members.length ||
-    members.some((filter) => {
-      const pattern = filter.replace(/^\.\.\.|\.\.\.$/g, "") || "*";
-      if (pattern.startsWith("!")) return !picomatch.isMatch(member.name, pattern.slice(1) || "*", { bash: true });
-      return (
-        picomatch.isMatch(member.name, pattern, { bash: true }) ||
-        picomatch.isMatch(member.folder, within(nearest.folder, pattern))
-      );
-    });
+  const patterns = members.map((filter) => filter.replace(/^\.\.\.|\.\.\.$/g, ""));
+  const included = patterns.filter((pattern) => !pattern.startsWith("!"));
+  const excluded = patterns.filter((pattern) => pattern.startsWith("!")).map((pattern) => pattern.slice(1));
+  const isAmong = (member: Package, among: string[]) =>
+    among.some(
+      (pattern) =>
+        picomatch.isMatch(member.name, pattern || "*", { bash: true }) ||
+        picomatch.isMatch(member.folder, within(nearest.folder, pattern)),
+    );
+
+  const isWanted = (member: Package) => (!included.length || isAmong(member, included)) && !isAmong(member, excluded);
   return (await membersOf(project, nearest)).filter(isWanted);
 }
 
