@@ -28,7 +28,9 @@ export function makePrivateFolder(folder: string): string {
     return folder;
   } catch (error) {
     if (!["ENOTDIR", "EEXIST"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
-    throw new UserError(`The folder ${folder} cannot be made, as a file is in its way. Move that, or choose another place.`);
+    throw new UserError(
+      `The folder ${folder} cannot be made, as a file is in its way. Move that, or choose another place.`,
+    );
   }
 }
 

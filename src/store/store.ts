@@ -75,6 +75,8 @@ function open(state: string): Database.Database {
 
   const database = new Database(storeFile(state), { timeout: BUSY_TIMEOUT_MS });
   try {
+    // A commit changes a few bytes in each of many pages, and writes every one of them whole.
+    if (!isKnown) database.pragma("page_size = 2048");
     enterWalMode(database);
     // The driver's default for WAL can lose acknowledged writes in a power cut.
     database.pragma("synchronous = FULL");
