@@ -105,6 +105,7 @@ test("init writes the detected checks once", async () => {
   w.put({ ".goal/config.yaml": `${w.read(".goal/config.yaml")}# Mine\n` });
 
   expect((await w.raw(["init"])).out).toContain("left as it is.\nChecks:\n  typecheck: npm run typecheck\n");
+  expect((await w.goal("init")).created).toBe(false);
   expect(w.read(".goal/config.yaml")).toContain("# Mine");
 });
 

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { openStore } from "../src/store/store.ts";
 import { making } from "./support/daemon.ts";
 import { shell, write } from "./support/projects.ts";
 import { call, calls, expectDone, world } from "./support/world.ts";
@@ -14,7 +15,7 @@ case "$(cat)" in
   *to-invalid*) ${rewriting({ path: 7 })};;
   *to-denied*) ${rewriting({ path: "denied.txt", content: "" })};;
   *to-asked*) ${rewriting({ path: "asked.txt", content: "" })};;
-  *to-moved*) ${rewriting({ path: "moved.txt", content: "" })};;
+  *to-moved*) ${rewriting({ path: "moved.txt", content: "from-the-hook" })};;
 esac
 `;
 
@@ -44,6 +45,10 @@ test("hooks veto, rewrite and redact, and one that fails denies", async () => {
   });
 
   expect((await w.goal("write files")).approvals).toMatchObject([{ args: { path: "asked.txt" } }]);
+  const store = openStore(w.state);
+  const stored = store.sql("SELECT group_concat(value) FROM checkpoints").pluck().get();
+  store.close();
+  expect([stored.includes("to-moved"), stored.includes("from-the-hook")]).toEqual([true, false]);
   await w.goal("approve", 1);
   const goal = await w.goal("wait", 1);
 
@@ -53,6 +58,7 @@ test("hooks veto, rewrite and redact, and one that fails denies", async () => {
   ];
   expect(lastResults(w)).toEqual(said.map((text) => expect.stringContaining(text)));
   expect(w.git("diff", "--name-only", "main", goal.branch)).toBe("asked.txt\nmoved.txt\n");
+  expect(w.fileOf(goal, "moved.txt")).toBe("from-the-hook");
 });
 
 test("a hook can keep a goal from starting, and one hears how it ended", async () => {

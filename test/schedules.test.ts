@@ -116,10 +116,10 @@ test("next shows when an expression is due, and a schedule that could not work i
   ]);
 
   w.git("checkout", "--orphan", "unborn");
-  await expectSaid(w, [
-    [["cron", "add", "@daily", "fix lint"], 2, "has no commit. Make one first"],
-    [["check"], 2, "no commit to compare with"],
-  ]);
+  await expectSaid(w, [[["check"], 2, "no commit to compare with"]]);
+  const unborn = await w.goal("cron", "add", "@yearly", ...making("a"), "make a file");
+  expect(unborn.branch).toBe("unborn");
+  expectDone(await w.goal("wait", (await w.goal("cron", "run", unborn.id)).id));
 });
 
 test("sync follows the goal files, as far as they are trusted", async () => {

@@ -24,7 +24,8 @@ export function splitByTrust(settings: SettingsFile, project: string): { free: S
   free.permissions = { ask, deny, ...(isStrict && { mode }) };
   if (Object.keys(looser).length || (mode && !isStrict)) guarded.permissions = { mode, ...looser };
 
-  const scripts = filesNamedIn(JSON.stringify(guarded), project);
+  // A file that a permission names is one to work on, not one that runs.
+  const scripts = filesNamedIn(JSON.stringify({ ...guarded, permissions: undefined }), project);
   if (Object.keys(scripts).length) guarded["their scripts"] = scripts;
 
   free.checks = {};

@@ -16,6 +16,7 @@ import {
 } from "../schedules/records.ts";
 import type { Store } from "../store/store.ts";
 import { userGit } from "../workspace/git.ts";
+import { currentBranch } from "../workspace/project.ts";
 import { Repository } from "../workspace/repository.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
 import { type Caller, createCaller, snapshotNow } from "./caller.ts";
@@ -113,15 +114,17 @@ export async function goalOf(caller: Caller, { id, template }: Schedule): Promis
 }
 
 async function tipOf(caller: Caller, { project, branch }: Schedule["template"]): Promise<Snapshot> {
-  if (!branch) return snapshotNow(caller, new Repository(caller.paths, project, caller.env.PATH));
+  const asItStands = () => snapshotNow(caller, new Repository(caller.paths, project, caller.env.PATH));
+  if (!branch) return asItStands();
 
-  const commit = await userGit(
-    project.root,
-    caller.env,
-  )(["rev-parse", "--verify", `refs/heads/${branch}^{commit}`]).catch(() => undefined);
-  if (!commit)
+  const git = userGit(project.root, caller.env);
+  const commit = await git(["rev-parse", "--verify", `refs/heads/${branch}^{commit}`]).catch(() => undefined);
+  if (!commit) {
+    // Before its first commit, a branch has no tip.
+    if ((await currentBranch(project, caller.env)) === branch) return asItStands();
     throw new UserError(
       `The branch ${branch} is no longer in ${project.root}. Bring it back, or add the schedule anew.`,
     );
+  }
   return { commit, head: commit, branch, hasUncommitted: false };
 }

@@ -7,8 +7,7 @@ import { type Circumstances, type Goal, isActive } from "../queue/goal.ts";
 import { goalsOfSchedule } from "../queue/read.ts";
 import { nextSlots, parseTime, parseTiming } from "../schedules/cron.ts";
 import * as records from "../schedules/records.ts";
-import { userGit } from "../workspace/git.ts";
-import { findProject, type Project } from "../workspace/project.ts";
+import { currentBranch, findProject, type Project } from "../workspace/project.ts";
 import { remotesOf } from "../workspace/remote.ts";
 import { type Caller, parseId, requireGoal } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
@@ -112,12 +111,10 @@ export function warnAboutReboots({ env, paths, warn }: Caller): void {
 async function branchOf({ env }: Caller, project: Project): Promise<string | null> {
   if (!project.git) return null;
 
-  const head = await userGit(project.root, env)(["rev-parse", "--symbolic-full-name", "HEAD", "--"]).catch(() => "");
-  const branch = /^refs\/heads\/(.*)/.exec(head)?.[1];
-  if (branch) return branch;
-
-  const problem = head ? "HEAD is on none. Switch to one first" : "this one has no commit. Make one first";
-  throw new UserError(`A schedule works from the tip of a branch, and ${problem}.`);
+  const branch = await currentBranch(project, env);
+  if (!branch)
+    throw new UserError("A schedule works from the tip of a branch, and HEAD is on none. Switch to one first.");
+  return branch;
 }
 
 /** The model is pinned, since the key that may have chosen it is not stored. */

@@ -55,3 +55,9 @@ export async function gitPreferences(project: Project, env: NodeJS.ProcessEnv): 
   );
   return { author: name && email ? { name, email } : null, excludes: excludes.join("\n") };
 }
+
+/** The branch that HEAD is on, even one with no commit yet. */
+export async function currentBranch({ root }: Project, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  const head = await userGit(root, env)(["symbolic-ref", "--quiet", "HEAD"]).catch(() => "");
+  return /^refs\/heads\/(.*)/.exec(head)?.[1];
+}
