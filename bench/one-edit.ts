@@ -36,14 +36,17 @@ function refuseOverlays({ root, env }) {
 }
 
 async function measure({ goal, project, env }, runs) {
+  let latest = 0;
   const once = async () => {
-    const { status, message } = await goal("make the value 2", "--until", CHECK, "--no-cache");
+    const { id, status, message } = await goal("make the value 2", "--until", CHECK, "--no-cache");
     if (status !== "done") throw new Error(`The goal is ${status}: ${message}`);
+    latest = id;
   };
-  // The goal runs its check before the edit and after it.
-  const byHand = () => [1, 2].map(() => spawnSync("sh", ["-c", CHECK], { cwd: project, env }));
 
   const firstMs = Math.round(await timed(once));
+  const checks = (await goal("logs", String(latest))).filter(({ type }) => type === "check.started");
+  const byHand = () => checks.map(() => spawnSync("sh", ["-c", CHECK], { cwd: project, env }));
+
   const [ours, beside] = [[], []];
   while (ours.length < runs) {
     ours.push(await timed(once));
@@ -53,7 +56,7 @@ async function measure({ goal, project, env }, runs) {
   return {
     ours: median(ours),
     beside: median(beside),
-    against: "two checks by hand",
+    against: `${checks.length} checks by hand`,
     unit: "ms",
     better: "lower",
     detail,

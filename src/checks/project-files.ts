@@ -11,7 +11,7 @@ import { ECOSYSTEMS } from "./ecosystems/index.ts";
 
 export function projectFiles(
   repository: Repository,
-  entries: Entry[],
+  entries: readonly Entry[],
   installed: Installed[],
   env: Environment,
 ): ProjectFiles {

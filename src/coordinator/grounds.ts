@@ -48,13 +48,13 @@ export type GroundsSpec = SiteSpec & {
 
 type Host = CheckHost & Pick<Records, "addSecrets"> & Pick<Site, "folder" | "spares"> & { paths: Paths };
 type Laid = Pick<Grounds, "site" | "sandbox" | "files" | "checks" | "diagnose"> & Pick<CheckPorts, "install">;
-type Bare = Awaited<ReturnType<typeof openSite>> & { start: string };
+type Bare = Awaited<ReturnType<typeof openSite>>;
 
 export const movedProject = ({ root }: SiteSpec["project"]) =>
   existsSync(root) ? undefined : setupProblem(`The project is no longer at ${root}. Move it back.`);
 
 export async function layGrounds(spec: GroundsSpec, host: Host): Promise<Grounds> {
-  const { project, snapshot, settings, request } = spec;
+  const { project, settings, request } = spec;
   const moved = movedProject(project);
   if (moved) throw moved;
 
@@ -66,12 +66,12 @@ export async function layGrounds(spec: GroundsSpec, host: Host): Promise<Grounds
     host.spares,
   );
   host.addSecrets(secretsOfProject(opened.site));
-  const start = await opened.site.repository.treeOf(snapshot.commit);
+  const { start } = opened;
 
   // The caches of a trial are its own, and no goal reads them.
   const mayFillCache = (tree: string) => Boolean(spec.trial) || (tree === start && !spec.isChained);
 
-  const bare = { ...opened, site: { ...opened.site, mayFillCache }, start };
+  const bare = { ...opened, site: { ...opened.site, mayFillCache } };
   const { install, ...laid } = await (host.remote
     ? layElsewhere(spec, host, bare, host.remote)
     : layHere(spec, host, bare));

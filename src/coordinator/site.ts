@@ -21,14 +21,12 @@ export async function openSite(
   paths: Paths,
   folder: string,
   spares?: Site["spares"],
-): Promise<{ site: Site; entries: Entry[] }> {
+): Promise<{ site: Site; start: string; entries: readonly Entry[] }> {
   const { project, snapshot, env } = spec;
   const sandbox = chooseSandbox(spec);
   const repository = new Repository(paths, project, env.PATH);
-  const [entries, { excludes }] = await Promise.all([
-    repository.entries(snapshot.commit),
-    gitPreferences(project, env),
-  ]);
+  const [start, { excludes }] = await Promise.all([repository.treeOf(snapshot.commit), gitPreferences(project, env)]);
+  const entries = await repository.entries(start);
 
   const installed = await installedInCheckout(spec, entries);
   const hidden = [...new Set([...privatePaths(paths), ...(spec.trial?.hidden ?? [])])];
@@ -46,7 +44,7 @@ export async function openSite(
     // A spare's sources keep their old times, so make would take copied build output for up to date.
     spares: spec.settings.copyFiles.length ? undefined : spares,
   };
-  return { site, entries };
+  return { site, start, entries };
 }
 
 export const privatePaths = (paths: Paths) => [paths.state, paths.settings, envFile(paths), dirname(socketPath(paths))];
@@ -58,7 +56,10 @@ function chooseSandbox({ settings, env, mayRunUnconfined }: SiteSpec): Sandbox {
   return sandbox;
 }
 
-async function installedInCheckout({ project, settings, env }: SiteSpec, entries: Entry[]): Promise<Installed[]> {
+async function installedInCheckout(
+  { project, settings, env }: SiteSpec,
+  entries: readonly Entry[],
+): Promise<Installed[]> {
   const paths = entries.map(({ path }) => path);
   const submodules = entries.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path }) => path);
   // With `setup`, dependencies come from that command and not from the checkout.

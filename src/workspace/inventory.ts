@@ -10,40 +10,68 @@ const markOf = (stats: Stats) => `${stats.ino} ${stats.mode} ${stats.isDirectory
 
 const UNTRUSTED = "";
 
+/** An inventory that was true of all that was left in the checkout at a change time. */
+export interface Earlier {
+  inventory: Inventory;
+  sinceMs: number;
+}
+
 /** Lists a checkout that nothing has run in. `nowMs` is a change time that the same file system has just given. */
-export async function takeInventory(root: string, nowMs: number): Promise<Inventory> {
+export async function takeInventory(root: string, nowMs: number, earlier?: Earlier): Promise<Inventory> {
   const inventory: Inventory = new Map();
-  await walk(root, "", (path, stats) => {
-    // Its clock moves in ticks, so a file from this tick could be written again and keep its time.
-    inventory.set(path, stats.isDirectory() || stats.ctimeMs < nowMs ? markOf(stats) : UNTRUSTED);
-    return true;
-  });
+
+  async function list(folder: string): Promise<void> {
+    const stats = lstatSync(root + folder);
+    inventory.set(folder, markOf(stats));
+    // Git writes a file by making it anew, which moves the folder's time.
+    const known = earlier && stats.ctimeMs < earlier.sinceMs ? earlier.inventory : undefined;
+
+    const { files, folders } = await contentsOf(root, folder);
+    for (const path of files) inventory.set(path, known?.get(path) ?? markOfFile(root + path, nowMs));
+    await Promise.all(folders.map(list));
+  }
+
+  await list("");
   return inventory;
+}
+
+function markOfFile(file: string, nowMs: number): string {
+  const stats = lstatSync(file);
+  // Its clock moves in ticks, so a file from this tick could be written again and keep its time.
+  return stats.ctimeMs < nowMs ? markOf(stats) : UNTRUSTED;
 }
 
 /** Removes all that has been added or touched since the inventory was taken, and the folders that this leaves empty. */
 export async function removeTouched(root: string, inventory: Inventory): Promise<void> {
   const touched: string[] = [];
-  const folders: string[] = [];
-  await walk(root, "", (path, stats) => {
-    const isIntact = inventory.get(path) === markOf(stats);
-    if (!isIntact) touched.push(path);
-    else if (path && stats.isDirectory()) folders.push(root + path);
-    return isIntact;
-  });
+  const kept: string[] = [];
+  const isIntact = (path: string) => inventory.get(path) === markOf(lstatSync(root + path));
+
+  async function look(folder: string): Promise<void> {
+    if (!isIntact(folder)) return void touched.push(folder);
+    if (folder) kept.push(root + folder);
+
+    const { files, folders } = await contentsOf(root, folder);
+    for (const path of files) if (!isIntact(path)) touched.push(path);
+    await Promise.all(folders.map(look));
+  }
+
+  await look("");
   await Promise.all(touched.map((path) => removeFolder(root + path)));
 
   // Git removes a folder only along with a file of its own, so one that is empty already would outlive its tree.
-  for (const folder of folders.reverse()) if (!readdirSync(folder).length) rmdirSync(folder);
+  for (const folder of kept.reverse()) if (!readdirSync(folder).length) rmdirSync(folder);
 }
 
-/** Follows no link, and enters a folder only if `visit` says so. */
-async function walk(root: string, path: string, visit: (path: string, stats: Stats) => boolean): Promise<void> {
-  const stats = lstatSync(root + path);
-  if (!visit(path, stats) || !stats.isDirectory()) return;
+/** A link counts as a file. */
+async function contentsOf(root: string, folder: string): Promise<{ files: string[]; folders: string[] }> {
+  const files: string[] = [];
+  const folders: string[] = [];
 
-  const names = await readdir(root + path);
-  // Once decoded, such a name is that of no file, or of another one.
-  if (names.some((name) => name.includes("\ufffd"))) throw new Error(`A name in ${root}${path} is not UTF-8.`);
-  await Promise.all(names.map((name) => walk(root, `${path}/${name}`, visit)));
+  for (const entry of await readdir(root + folder, { withFileTypes: true })) {
+    // Once decoded, such a name is that of no file, or of another one.
+    if (entry.name.includes("\ufffd")) throw new Error(`A name in ${root}${folder} is not UTF-8.`);
+    (entry.isDirectory() ? folders : files).push(`${folder}/${entry.name}`);
+  }
+  return { files, folders };
 }

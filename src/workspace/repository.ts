@@ -32,7 +32,7 @@ export class Repository {
   readonly folder: string;
   readonly gitDir: string;
   readonly git: Git;
-  private readonly listed = new Map<string, string[]>();
+  private readonly listed = new Map<string, readonly Entry[]>();
 
   constructor(paths: Paths, project: Project, path: string | undefined) {
     this.project = project;
@@ -64,15 +64,11 @@ export class Repository {
   }
 
   /** `tree` is a hash. A goal asks for its start again and again, so the last few are remembered. */
-  async entries(tree: string): Promise<Entry[]> {
-    const lines = this.listed.get(tree) ?? (await this.git.list(["ls-tree", "-r", "-z", tree]));
+  async entries(tree: string): Promise<readonly Entry[]> {
+    const entries = this.listed.get(tree) ?? (await this.git.list(["ls-tree", "-r", "-z", tree])).map(toEntry);
     if (this.listed.size > MOST_LISTED) this.listed.clear();
-    this.listed.set(tree, lines);
-
-    return lines.map((line) => {
-      const [mode = "", , hash = ""] = line.split(/[ \t]/, 3);
-      return { mode, hash, path: line.slice(line.indexOf("\t") + 1) };
-    });
+    this.listed.set(tree, entries);
+    return entries;
   }
 
   /** The contents of many files through one process, in the order asked. */
@@ -163,4 +159,9 @@ export class Repository {
       return this.git(["write-tree"], { env });
     });
   }
+}
+
+function toEntry(line: string): Entry {
+  const [mode = "", , hash = ""] = line.split(/[ \t]/, 3);
+  return { mode, hash, path: line.slice(line.indexOf("\t") + 1) };
 }

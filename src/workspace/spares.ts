@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, readdirSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder } from "../config/paths.ts";
-import { type Inventory, removeTouched, takeInventory } from "./inventory.ts";
+import { type Earlier, type Inventory, removeTouched, takeInventory } from "./inventory.ts";
 import { removeFolder } from "./remove.ts";
 
 interface Spare {
@@ -64,9 +64,10 @@ export class Spares {
       } finally {
         this.drop(spare);
       }
+      const sinceMs = statSync(checkout.folder).ctimeMs;
       await removeTouched(tree, spare.inventory);
 
-      const inventory = await update(checkout);
+      const inventory = await update(checkout, { inventory: spare.inventory, sinceMs });
       // Attributes say how other files are written, and git does not write those again when they change.
       const before = attributesOf(spare.inventory);
       if (inventory && before && before === attributesOf(inventory)) return inventory;
@@ -104,12 +105,12 @@ export class Spares {
 }
 
 /** Undefined for a checkout that cannot be listed, which works all the same, but makes no spare. */
-async function update({ folder, update }: Checkout): Promise<Inventory | undefined> {
+async function update({ folder, update }: Checkout, earlier?: Earlier): Promise<Inventory | undefined> {
   await update();
   // The index moves on with the work, and the inventory is of the files as they are now.
   const firstIndex = join(folder, "first-index");
   copyFileSync(join(folder, "index"), firstIndex);
-  return takeInventory(join(folder, "tree"), statSync(firstIndex).ctimeMs).catch(() => undefined);
+  return takeInventory(join(folder, "tree"), statSync(firstIndex).ctimeMs, earlier).catch(() => undefined);
 }
 
 /** Undefined if one of them has no mark to go by. */
