@@ -1,10 +1,14 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { needs } from "./support/scratch.ts";
 import { expectDone, SANDBOX, world } from "./support/world.ts";
 
 const files = Object.fromEntries(Array.from({ length: 300 }, (_, number) => [`${number % 10}/${number}.txt`, "old\n"]));
+
+const KEEPS_SPARES = `${SANDBOX} && test "$(stat -fc %T "${tmpdir()}")" != tmpfs`;
+const PYTHON = "/usr/bin/python3";
 
 const LOOK = "(find . -path ./.git -prune -o -printf '%p %y %m\\n' | sort; cat */*.txt) | cksum";
 const MESS = [
@@ -15,7 +19,7 @@ const MESS = [
 ].join(" && ");
 
 test("a checkout that is used again is the same as a new one", async (context) => {
-  needs(context, SANDBOX);
+  needs(context, KEEPS_SPARES);
   const w = await world({ files });
   const spares = () => readdirSync(join(w.state, "spares"));
   const report = async (command) => {
@@ -52,4 +56,50 @@ test("a project with a name that is not UTF-8 does without spares", async (conte
   const install = (folder) => writeFileSync(Buffer.from(`${folder}/caf\xe9.txt`, "latin1"), "old\n");
   const w = await world({ install });
   expectDone(await w.goal("finish it", "--run", "touch done", "--until", "test -f done"));
+});
+
+test("a project with `setup` does without spares, whose sources could be older than what it builds", async (context) => {
+  needs(context, KEEPS_SPARES);
+  const w = await world({ files, settings: { setup: "true" } });
+
+  expectDone(await w.goal("finish it", "--run", "touch done", "--until", "test -f done"));
+
+  expect(existsSync(join(w.state, "spares"))).toBe(false);
+});
+
+test("a default ACL that was left on a folder changes no mode in a later result", async (context) => {
+  needs(context, `${KEEPS_SPARES} && test -x ${PYTHON}`);
+  const w = await world({ files: { ...files, "1/run.sh": "#!/bin/sh\n" } });
+  const acl = "struct.pack('<I' + 'HHi' * 3, 2, 1, 6, -1, 4, 4, -1, 32, 4, -1)";
+  const forbidRunning = `${PYTHON} -c "import os, struct; os.setxattr('1', 'system.posix_acl_default', ${acl})"`;
+
+  expectDone(await w.goal("make a mess", "--run", `${forbidRunning} && echo >> 1/run.sh`));
+  const goal = await w.goal("finish it", "--run", "touch done");
+
+  expect(w.git("diff", "--name-only", "main", goal.branch)).toBe("done\n");
+});
+
+test("folders nested past the longest path are removed, and hold up no later goal", async (context) => {
+  needs(context, KEEPS_SPARES);
+  const w = await world({ files });
+  const nest = "cd 1 && for _ in $(seq 30); do mkdir $(printf %0200d 1) && cd $_; done";
+
+  expectDone(await w.goal("make a mess", "--run", `touch mess && ${nest}`));
+  expectDone(await w.goal("finish it", "--run", "touch done"));
+
+  expect(readdirSync(join(w.state, "work"))).toEqual([]);
+});
+
+test("on tmpfs, a write through a memory map reaches no later goal", async (context) => {
+  needs(context, `${SANDBOX} && test -x ${PYTHON} -a -w /dev/shm`);
+  const state = mkdtempSync("/dev/shm/goal-");
+  onTestFinished(() => rmSync(state, { recursive: true }));
+  const w = await world({ files, env: { GOAL_HOME: state } });
+  const scribble = "import mmap; f = open('0/0.txt', 'r+b'); m = mmap.mmap(f.fileno(), 0); m[:3] = m[:3].upper()";
+
+  // By the second goal, the file is old enough for its time to be trusted.
+  expectDone(await w.goal("warm up", "--run", "touch warm"));
+  expectDone(await w.goal("make a mess", "--run", `touch mess && ${PYTHON} -c "${scribble}"`));
+
+  expect(w.fileOf(await w.goal("look around", "--run", "cp 0/0.txt seen"), "seen")).toBe("old\n");
 });

@@ -41,8 +41,8 @@ export async function openSite(
     excludes,
     hidden,
     folder,
-    // A spare's sources keep their old times, so make would take copied build output for up to date.
-    spares: spec.settings.copyFiles.length ? undefined : spares,
+    // A spare's sources keep their old times, so make would take lent build output for up to date.
+    spares: spec.settings.copyFiles.length || spec.settings.setup ? undefined : spares,
   };
   return { site, start, entries };
 }

@@ -1,5 +1,7 @@
-import { lstatSync, readdirSync, rmdirSync, type Stats } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { lstatSync, mkdirSync, readdirSync, rmdirSync, type Stats } from "node:fs";
 import { readdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import { removeFolder } from "./remove.ts";
 
 /** From each path in a checkout to a mark that it loses once it is touched. */
@@ -42,13 +44,17 @@ function markOfFile(file: string, nowMs: number): string {
 }
 
 /** Removes all that has been added or touched since the inventory was taken, and the folders that this leaves empty. */
-export async function removeTouched(root: string, inventory: Inventory): Promise<void> {
+export async function removeTouched(root: string, inventory: Inventory, takenMs: number): Promise<void> {
   const touched: string[] = [];
   const kept: string[] = [];
   const isIntact = (path: string) => inventory.get(path) === markOf(lstatSync(root + path));
 
+  // A default ACL leaves a folder's own mode alone, and changes those of the files that git writes into it.
+  const usualMode = modeOfNewIn(dirname(root));
+  const bendsModes = (folder: string) => lstatSync(folder).ctimeMs >= takenMs && modeOfNewIn(folder) !== usualMode;
+
   async function look(folder: string): Promise<void> {
-    if (!isIntact(folder)) return void touched.push(folder);
+    if (!isIntact(folder) || bendsModes(root + folder)) return void touched.push(folder);
     if (folder) kept.push(root + folder);
 
     const { files, folders } = await contentsOf(root, folder);
@@ -61,6 +67,14 @@ export async function removeTouched(root: string, inventory: Inventory): Promise
 
   // Git removes a folder only along with a file of its own, so one that is empty already would outlive its tree.
   for (const folder of kept.reverse()) if (!readdirSync(folder).length) rmdirSync(folder);
+}
+
+function modeOfNewIn(folder: string): number {
+  const probe = join(folder, randomUUID());
+  mkdirSync(probe);
+  const { mode } = lstatSync(probe);
+  rmdirSync(probe);
+  return mode;
 }
 
 /** A link counts as a file. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, readdirSync, renameSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, renameSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder } from "../config/paths.ts";
 import { type Earlier, type Inventory, removeTouched, takeInventory } from "./inventory.ts";
@@ -25,6 +25,7 @@ const MOST_SPARES = 6;
 const LIFETIME_MS = 30 * 60_000;
 /** Fewer files are written as quickly as they are looked over. */
 const FEWEST_FILES = 200;
+const TMPFS = 0x01021994;
 
 /** Checkouts kept for the next workspace, so that it writes only the files that were touched or that differ. */
 export class Spares {
@@ -65,7 +66,7 @@ export class Spares {
         this.drop(spare);
       }
       const sinceMs = statSync(checkout.folder).ctimeMs;
-      await removeTouched(tree, spare.inventory);
+      await removeTouched(tree, spare.inventory, statSync(index).mtimeMs);
 
       const inventory = await update(checkout, { inventory: spare.inventory, sinceMs });
       // Attributes say how other files are written, and git does not write those again when they change.
@@ -81,6 +82,9 @@ export class Spares {
   }
 
   private async keep({ kind, folder: from }: Checkout, inventory: Inventory): Promise<void> {
+    // There, a write through a memory map leaves a file's change time as it was.
+    if (statfsSync(from).type === TMPFS) return;
+
     // Most of the room that a workspace takes is at its top: copied dependencies, and what was built.
     const added = readdirSync(join(from, "tree")).filter((name) => !inventory.has(`/${name}`));
     await Promise.all(added.map((name) => removeFolder(join(from, "tree", name))));
