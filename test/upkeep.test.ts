@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import {
   existsSync,
   readdirSync,
@@ -180,6 +181,35 @@ test("a backup taken while a goal runs brings all back in an empty state folder"
   expect((await w.raw(["diff", 1])).out).toContain("+a");
   expect(await w.goal("cron", "list")).toHaveLength(1);
   expect(notPrivate(w.state)).toEqual([]);
+});
+
+test("a folder that cannot be made is refused with the reason", async () => {
+  const w = await world();
+  const inTheWay = await w.raw(["list"], { env: { GOAL_HOME: join(w.folder, "README.md/state") } });
+  expect(inTheWay).toMatchObject({ code: 2, err: expect.stringContaining("as a file is in its way") });
+  expect(() => makePrivateFolder(join(w.folder, "README.md"))).toThrow("as a file is in its way");
+
+  const child = w.start(["backup", "/proc/goal/copy"]);
+  const timer = setTimeout(() => child.kill("SIGKILL"), 20_000);
+  const [said, [code]] = await Promise.all([child.stderr.toArray(), once(child, "close")]);
+  clearTimeout(timer);
+  expect([code, said.join("")]).toEqual([2, expect.stringContaining("A backup cannot be kept in /proc/goal/copy")]);
+});
+
+test("a backup waits for gc to end", async () => {
+  const w = await world();
+  await w.goal("list");
+  const folder = join(w.root, "copy");
+  const lock = takeLock(w.state, "gc");
+
+  const child = w.start(["backup", folder]);
+  const closed = once(child, "close");
+  expect(String(await Promise.race([once(child.stderr, "data"), closed]))).toContain("Waiting");
+  expect(readdirSync(folder)).toEqual([]);
+  lock.release();
+
+  expect((await closed)[0]).toBe(0);
+  expect(readdirSync(folder)).toContain("goal.db");
 });
 
 test("a damaged, emptied or missing database gets one message and a way back, never an empty queue", async () => {

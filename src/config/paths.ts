@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { lstatSync, mkdirSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { UserError } from "./user-error.ts";
@@ -24,13 +24,23 @@ export function findPaths(env: NodeJS.ProcessEnv): Paths {
 
 export function makePrivateFolder(folder: string): string {
   try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    makeWithParents(folder);
     return folder;
   } catch (error) {
     if (!["ENOTDIR", "EEXIST"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
     throw new UserError(
       `The folder ${folder} cannot be made, as a file is in its way. Move that, or choose another place.`,
     );
+  }
+}
+
+/** Node's `recursive` tries for ever where a parent exists and still takes no folder, as in /proc. */
+function makeWithParents(folder: string): void {
+  if (!existsSync(dirname(folder))) makeWithParents(dirname(folder));
+  try {
+    mkdirSync(folder, { mode: 0o700 });
+  } catch (error) {
+    if (!existsSync(folder) || !statSync(folder).isDirectory()) throw error;
   }
 }
 

@@ -12,6 +12,7 @@ import {
   statSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { makePrivateFolder } from "../config/paths.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { takeLock } from "../store/lock.ts";
@@ -19,10 +20,14 @@ import { copyStore, isSound, markerFile, storeFile } from "../store/store.ts";
 import type { Caller } from "./caller.ts";
 import { stopDaemon } from "./daemon.ts";
 
+const GC_PATIENCE_MS = 5 * 60_000;
+const GC_POLL_MS = 200;
+
 const stamp = () => new Date().toISOString().replace(/[:.]/g, "-");
 
 /** Copies all that cannot be made again, but for keys. Safe while goals run. */
-export function backup({ folder: here, paths, store }: Caller, given: string | undefined) {
+export async function backup(caller: Caller, given: string | undefined) {
+  const { folder: here, paths, store } = caller;
   const folder = given ? resolve(here, given) : join(paths.state, "backups", stamp());
   if (existsSync(folder) && (!statSync(folder).isDirectory() || readdirSync(folder).length))
     throw new UserError(`${folder} is not an empty folder. Name a new folder for the backup.`);
@@ -33,14 +38,31 @@ export function backup({ folder: here, paths, store }: Caller, given: string | u
     throw new UserError(`A backup cannot be kept in ${folder} (${messageOf(error)}). Name a folder of yours.`);
   }
 
-  // The database first, so that every tree which it names is there to be copied. It gets its name once all is.
-  const unfinished = `${storeFile(folder)}.part`;
-  store.sql("VACUUM INTO ?").run(unfinished);
-  chmodSync(unfinished, 0o600);
-  copyProjects(paths.state, folder);
-  copySettings(dirname(paths.settings), join(folder, "settings"));
-  renameSync(unfinished, storeFile(folder));
-  return { folder };
+  const lock = await keepGcOut(caller);
+  try {
+    // The database first, so that every tree which it names is there to be copied. It gets its name once all is.
+    const unfinished = `${storeFile(folder)}.part`;
+    store.sql("VACUUM INTO ?").run(unfinished);
+    chmodSync(unfinished, 0o600);
+    copyProjects(paths.state, folder);
+    copySettings(dirname(paths.settings), join(folder, "settings"));
+    renameSync(unfinished, storeFile(folder));
+    return { folder };
+  } finally {
+    lock.release();
+  }
+}
+
+/** Between the two copies, gc could delete trees that the copied database names. */
+async function keepGcOut({ paths, signal, warn }: Caller) {
+  for (let waitedMs = 0; waitedMs < GC_PATIENCE_MS; waitedMs += GC_POLL_MS) {
+    const lock = takeLock(paths.state, "gc");
+    if (lock) return lock;
+
+    if (!waitedMs) warn("Waiting for a clear-up or another backup to end.");
+    await delay(GC_POLL_MS, undefined, { signal });
+  }
+  throw new UserError("A clear-up or another backup is still under way, so nothing was copied. Try again later.");
 }
 
 /** Puts a backup, or nothing, in the database's place. What was there is moved aside, never deleted. */

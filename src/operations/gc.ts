@@ -29,7 +29,10 @@ export async function collectGarbage(caller: Caller, options: { olderThan?: stri
   if (dryRun) return { ...(await pruneGoals(caller, cutoff, () => true)), dryRun };
 
   const lock = takeLock(paths.state, "gc");
-  if (!lock) throw new UserError("The daemon or another `goal gc` is clearing up. Try again in a moment.");
+  if (!lock)
+    throw new UserError(
+      "The daemon or another `goal gc` is clearing up, or a backup is under way. Try again in a moment.",
+    );
   try {
     const goals = await pruneGoals(caller, cutoff, (goal) => prune(store, goal));
     forgetSlotsBefore(store, cutoff);

@@ -25,7 +25,7 @@ export async function gc({ caller, answer }: Door, options: Parameters<typeof co
 }
 
 export async function backup({ caller, answer }: Door, folder: string | undefined): Promise<void> {
-  const result = backups.backup(caller, folder);
+  const result = await backups.backup(caller, folder);
   await answer(result, () => plain(`Backed up. To go back to this state: goal restore ${result.folder}`));
 }
 
