@@ -105,6 +105,12 @@ export async function projectSettings(paths: Paths, project: string, warn: (text
   if (user.permissions.mode === "read-only" && own.permissions?.mode === "ask") own.permissions.mode = "read-only";
 
   const { free, guarded } = splitByTrust(own, project);
+  // Only more than the user's own needs trust.
+  if (own.concurrency && own.concurrency <= user.concurrency) {
+    free.concurrency = own.concurrency;
+    delete guarded.concurrency;
+  }
+
   const names = Object.keys(guarded);
   if (!names.length || isTrusted(paths, project, guarded))
     return { ...merge(user, own, project), mcpServers: serversOf(user, own, project) };

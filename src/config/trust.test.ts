@@ -43,3 +43,15 @@ test("a record of trust that cannot be read grants nothing, and a stricter sandb
 
   expect([setup, sandbox, project.warnings]).toEqual([undefined, "require", [expect.stringContaining("goal trust")]]);
 });
+
+test("a project may lower concurrency at once, and raise it only with trust", async () => {
+  const project = projectWith({ concurrency: 1 });
+  expect([(await project.settings()).concurrency, project.warnings]).toEqual([1, []]);
+
+  project.change({ concurrency: 50 });
+  expect((await project.settings()).concurrency).toBe(2);
+  expect(project.warnings).toEqual([expect.stringMatching(/concurrency.*goal trust/)]);
+
+  await project.trust();
+  expect((await project.settings()).concurrency).toBe(50);
+});

@@ -7,7 +7,7 @@ type Guarded = Record<string, unknown>;
 
 /** These serve every project, so no project's file sets them. */
 export const USER_ONLY = ["fleet", "retention", "keyCommands", "dailyCost", "traces", "notify", "cache"];
-const HARMLESS = ["model", "copyFiles", "memory", "concurrency"];
+const HARMLESS = ["model", "copyFiles", "memory"];
 
 /** Parts a project's settings into what stays inside the sandbox and what runs outside it, widens it or spends more. */
 export function splitByTrust(settings: SettingsFile, project: string): { free: SettingsFile; guarded: Guarded } {
