@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { crash, editStore } from "./support/daemon.ts";
 import { edit, everyTime, RIGHT, shell, typeScriptProject, WRONG, write } from "./support/projects.ts";
+import { expectSaid } from "./support/said.ts";
 import { put } from "./support/scratch.ts";
 import { call, calls, expectDone, hang, httpError, say, world } from "./support/world.ts";
 
@@ -259,6 +260,27 @@ describe("teams", () => {
     await w.goal("answer", 1, "Yes.");
 
     expect(await w.goal("wait", 1)).toMatchObject({ status: "done", team: "coder" });
+  });
+
+  test("a read-only one that is deleted hands nothing to a team that writes", async () => {
+    const readOnly = (tag) => `---\ntags: [${tag}]\nwhen: [${tag}]\nreadOnly: true\n---\nYou only look.\n`;
+    // The second stands in for a shipped team that writes.
+    const files = { ".goal/teams/taster.md": readOnly("taste"), ".goal/teams/writer.md": readOnly("docs") };
+    const w = await world({ files, worker: () => call("ask_user", { question: "Which?" }) });
+    expect(await w.goal("taste a loaf")).toMatchObject({ reason: "question", team: "taster" });
+    expect(await w.goal("look it over", "--team", "writer")).toMatchObject({ reason: "question", team: "writer" });
+    await w.goal("cron", "add", "@yearly", "look it over", "--team", "writer");
+
+    w.git("rm", "-r", ".goal");
+    await expectSaid(w, [
+      [["answer", 1, "Rye."], 2, "The read-only team taster"],
+      [["retry", 2], 2, "The read-only team writer"],
+      [["cron", "run", 1], 2, "The read-only team writer"],
+    ]);
+
+    w.put(files);
+    await w.goal("answer", 1, "Rye.");
+    expect((await w.goal("wait", 1)).team).toBe("taster");
   });
 
   test("a sub-agent has a clean context, its parent's files and rules, and a bounded depth", async () => {

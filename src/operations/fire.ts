@@ -22,6 +22,7 @@ import type { Snapshot } from "../workspace/snapshot.ts";
 import { type Caller, createCaller, snapshotNow } from "./caller.ts";
 import { circumstancesOf } from "./circumstances.ts";
 import { awaitsReview } from "./reviewed.ts";
+import { requireReadOnly } from "./teams.ts";
 
 type Skip = Pick<Slot, "message" | "goalId">;
 
@@ -110,6 +111,9 @@ export async function goalOf(caller: Caller, { id, template }: Schedule): Promis
   const { text, priority, request, project, handover } = template;
   const snapshot = await tipOf(caller, template);
   const circumstances = await circumstancesOf(caller, project.root, request);
+  if (template.isReadOnly && request.team)
+    await requireReadOnly(circumstances.teams, [request.team], "add the schedule anew");
+
   return { text, priority, scheduleId: id, spec: { ...circumstances, handover, project, snapshot, request, round: 0 } };
 }
 

@@ -16,6 +16,7 @@ import { asItsMaker, goalOf, improvementSlot } from "./fire.ts";
 import { type GoalOptions, parseFlag } from "./options.ts";
 import { serviceFile } from "./service.ts";
 import { goalText, requestOf } from "./submit.ts";
+import { areReadOnly } from "./teams.ts";
 
 export interface NewSchedule {
   expression: string;
@@ -83,6 +84,7 @@ export async function addSchedule(
     text,
     priority: options.priority ?? 0,
     request,
+    isReadOnly: await areReadOnly(circumstances.teams, request.team ? [request.team] : []),
     project,
     branch,
     improve,

@@ -1,6 +1,6 @@
 import { modelsOf } from "../config/environment.ts";
 import { WrongState } from "../config/user-error.ts";
-import { hasCheckpoints } from "../queue/checkpoints.ts";
+import { checkpointsUnder, hasCheckpoints } from "../queue/checkpoints.ts";
 import { type Goal, isActive, isPostponed } from "../queue/goal.ts";
 import { liftPauses, renewPatience } from "../queue/pauses.ts";
 import { addNote, cancel, queueAgain, setPriority } from "../queue/steer.ts";
@@ -10,6 +10,7 @@ import { wakeDaemon } from "./daemon.ts";
 import { type GoalOptions, limitsIn, parsePriority } from "./options.ts";
 import { repositoryOf } from "./read.ts";
 import { goalText, withoutKeys } from "./submit.ts";
+import { areReadOnly, requireReadOnly } from "./teams.ts";
 
 export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
   const goal = requireGoal(caller, id);
@@ -45,6 +46,10 @@ export async function retryGoal(
     limits: { ...old.limits, ...limitsIn(options) },
   };
   const circumstances = await withConsent(caller, goal.project, await circumstancesOf(caller, goal.project, request));
+  const teams = teamsOf(caller, goal);
+  if (await areReadOnly(goal.spec.teams, teams))
+    await requireReadOnly(circumstances.teams, teams, "queue the goal anew");
+
   // A set-up problem is often mended in the project's own files, and no work rests on the old snapshot yet.
   const isUnstarted = goal.reason === "setup" && !goal.afterId && !goal.scheduleId && !hasCheckpoints(store, goal.id);
   const snapshot = isUnstarted ? await snapshotNow(caller, repositoryOf(caller, goal), request) : goal.spec.snapshot;
@@ -60,6 +65,12 @@ export async function retryGoal(
   };
   await queueWithKeys(caller, circumstances, () => store.write(queue));
   return requireGoal(caller, id);
+}
+
+/** The teams that a goal was routed to, or before that the one that it names. */
+function teamsOf({ store }: Caller, { id, spec: { request } }: Goal): string[] {
+  const routed = checkpointsUnder(store, id, "teams")[""]?.at(-1) as string[] | undefined;
+  return routed ?? (request.team ? [request.team] : []);
 }
 
 export function answerGoal(caller: Caller, id: string, text: string): Promise<Goal> {

@@ -36,3 +36,17 @@ export async function checkTeamChoice(own: Team[], request: Partial<Request>): P
   if (tags[0] && !tags.some((tag) => known.includes(tag)))
     throw new UserError(`--tag: no team has the tag "${tags[0]}". ${suggest(tags[0], known)}`);
 }
+
+/** Whether some of these teams exist, and none of those can write. */
+export async function areReadOnly(own: Team[], names: string[]): Promise<boolean> {
+  if (!names.length) return false;
+
+  const named = (await withShippedTeams(own)).filter(({ name }) => names.includes(name));
+  return named.length > 0 && named.every(({ readOnly }) => readOnly);
+}
+
+/** Work that was given to read-only teams must not pass to one that writes. */
+export async function requireReadOnly(own: Team[], names: string[], otherwise: string): Promise<void> {
+  if (!(await areReadOnly(own, names)))
+    throw new UserError(`The read-only team ${names[0]} is gone or can now write. Put it back, or ${otherwise}.`);
+}

@@ -16,6 +16,8 @@ export interface Template {
   text: string;
   priority: number;
   request: Request;
+  /** The team that it names was read-only when it was added. */
+  isReadOnly?: boolean;
   project: Project;
   /** Its goals start from this branch's tip. Null in a folder that has no commits. */
   branch: string | null;
