@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -7,7 +7,8 @@ import { expectDone, SANDBOX, world } from "./support/world.ts";
 
 const files = Object.fromEntries(Array.from({ length: 300 }, (_, number) => [`${number % 10}/${number}.txt`, "old\n"]));
 
-const KEEPS_SPARES = `${SANDBOX} && test "$(stat -fc %T "${tmpdir()}")" != tmpfs`;
+const IS_ON_TMPFS = statfsSync(tmpdir()).type === 0x01021994;
+const withSpares = test.skipIf(IS_ON_TMPFS);
 const PYTHON = "/usr/bin/python3";
 
 const LOOK = "(find . -path ./.git -prune -o -printf '%p %y %m\\n' | sort; cat */*.txt) | cksum";
@@ -18,8 +19,8 @@ const MESS = [
   "mkdir -p 7/.git 7/empty 7/node_modules && touch 7/.git/config 7/node_modules/planted .env",
 ].join(" && ");
 
-test("a checkout that is used again is the same as a new one", async (context) => {
-  needs(context, KEEPS_SPARES);
+withSpares("a checkout that is used again is the same as a new one", async (context) => {
+  needs(context, SANDBOX);
   const w = await world({ files });
   const spares = () => readdirSync(join(w.state, "spares"));
   const report = async (command) => {
@@ -58,17 +59,20 @@ test("a project with a name that is not UTF-8 does without spares", async (conte
   expectDone(await w.goal("finish it", "--run", "touch done", "--until", "test -f done"));
 });
 
-test("a project with `setup` does without spares, whose sources could be older than what it builds", async (context) => {
-  needs(context, KEEPS_SPARES);
-  const w = await world({ files, settings: { setup: "true" } });
+withSpares(
+  "a project with `setup` does without spares, whose sources could be older than what it builds",
+  async (context) => {
+    needs(context, SANDBOX);
+    const w = await world({ files, settings: { setup: "true" } });
 
-  expectDone(await w.goal("finish it", "--run", "touch done", "--until", "test -f done"));
+    expectDone(await w.goal("finish it", "--run", "touch done", "--until", "test -f done"));
 
-  expect(existsSync(join(w.state, "spares"))).toBe(false);
-});
+    expect(existsSync(join(w.state, "spares"))).toBe(false);
+  },
+);
 
-test("a default ACL that was left on a folder changes no mode in a later result", async (context) => {
-  needs(context, `${KEEPS_SPARES} && test -x ${PYTHON}`);
+withSpares("a default ACL that was left on a folder changes no mode in a later result", async (context) => {
+  needs(context, `${SANDBOX} && test -x ${PYTHON}`);
   const w = await world({ files: { ...files, "1/run.sh": "#!/bin/sh\n" } });
   const acl = "struct.pack('<I' + 'HHi' * 3, 2, 1, 6, -1, 4, 4, -1, 32, 4, -1)";
   const forbidRunning = `${PYTHON} -c "import os, struct; os.setxattr('1', 'system.posix_acl_default', ${acl})"`;
@@ -79,8 +83,8 @@ test("a default ACL that was left on a folder changes no mode in a later result"
   expect(w.git("diff", "--name-only", "main", goal.branch)).toBe("done\n");
 });
 
-test("folders nested past the longest path are removed, and hold up no later goal", async (context) => {
-  needs(context, KEEPS_SPARES);
+withSpares("folders nested past the longest path are removed, and hold up no later goal", async (context) => {
+  needs(context, SANDBOX);
   const w = await world({ files });
   const nest = "cd 1 && for _ in $(seq 30); do mkdir $(printf %0200d 1) && cd $_; done";
 

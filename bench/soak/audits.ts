@@ -90,6 +90,9 @@ const falselyDone = (soak) =>
 const wrongEnd = (soak) =>
   eachGoal(soak, ({ kind }, row) => !KINDS[kind].ends.includes(endOf(row)) && `${endOf(row)}: ${row.message}`);
 
+/** A cap that cannot be read counts as passed, so that renaming one cannot blind the audit. */
+const isOver = (used, cap) => !(used <= cap);
+
 const capPassed = (soak) =>
   eachGoal(soak, ({ kind, name, options }, row) => {
     const limits = { ...JSON.parse(row.limits), ...options, timeout: JSON.parse(row.limits).timeout };
@@ -99,12 +102,13 @@ const capPassed = (soak) =>
     const interruptions = JSON.parse(row.history).length - 2;
     const unbooked = KINDS[kind].isRepeat ? 0 : (soak.answers.get(name) ?? 0) - steps;
     const inFlight = KINDS[kind].hasParts ? 2 : 1;
+    const mostAttempts = limits.attempts * (1 + row.retries) * (KINDS[kind].hasParts ? 3 : 1);
     return [
-      steps > limits.maxSteps && `${steps} steps`,
-      tokens > limits.maxTokens && `${tokens} tokens`,
-      cost > limits.maxCostUsd && `$${cost}`,
-      row.attempts > limits.attempts * (1 + row.retries) * (KINDS[kind].hasParts ? 3 : 1) && `${row.attempts} attempts`,
-      row.elapsed_ms > limits.timeout + TIMEOUT_GRACE_MS && `${row.elapsed_ms} ms`,
+      isOver(steps, limits.maxSteps) && `${steps} steps`,
+      isOver(tokens, limits.maxTokens) && `${tokens} tokens`,
+      isOver(cost, limits.maxCost) && `$${cost}`,
+      isOver(row.attempts, mostAttempts) && `${row.attempts} attempts`,
+      isOver(row.elapsed_ms, limits.timeout + TIMEOUT_GRACE_MS) && `${row.elapsed_ms} ms`,
       unbooked > Math.max(interruptions + Number(row.status === "cancelled"), 0) * inFlight &&
         `${unbooked} answers were not booked`,
     ];

@@ -24,7 +24,7 @@ export function findPaths(env: NodeJS.ProcessEnv): Paths {
 
 export function makePrivateFolder(folder: string): string {
   try {
-    makeWithParents(folder);
+    makeFolder(folder, 0o700);
     return folder;
   } catch (error) {
     if (!["ENOTDIR", "EEXIST"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
@@ -35,10 +35,10 @@ export function makePrivateFolder(folder: string): string {
 }
 
 /** Node's `recursive` tries for ever where a parent exists and still takes no folder, as in /proc. */
-function makeWithParents(folder: string): void {
-  if (!existsSync(dirname(folder))) makeWithParents(dirname(folder));
+export function makeFolder(folder: string, mode?: number): void {
+  if (!existsSync(dirname(folder))) makeFolder(dirname(folder), mode);
   try {
-    mkdirSync(folder, { mode: 0o700 });
+    mkdirSync(folder, { mode });
   } catch (error) {
     if (!existsSync(folder) || !statSync(folder).isDirectory()) throw error;
   }

@@ -1,6 +1,7 @@
-import { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
+import { makeFolder } from "../config/paths.ts";
 import { decodeText } from "../config/text-file.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { type Caller, parseId } from "../operations/caller.ts";
@@ -67,7 +68,7 @@ export function prepareFile(file: string): string {
 
 export function prepareFolder(folder: string): string {
   try {
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     accessSync(folder, constants.W_OK);
     return folder;
   } catch (error) {

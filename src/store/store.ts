@@ -80,6 +80,8 @@ function open(state: string): Database.Database {
     enterWalMode(database);
     // The driver's default for WAL can lose acknowledged writes in a power cut.
     database.pragma("synchronous = FULL");
+    // The driver's 16 MB would fill up over a daemon's life, with pages that the system caches anyway.
+    database.pragma("cache_size = -2000");
     if (isKnown && versionOf(database) === 0) throw new StoreDamaged();
     migrate(database);
     if (!isKnown) createPrivately(markerFile(state));

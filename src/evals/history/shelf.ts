@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { stringify } from "yaml";
-import { isWithin } from "../../config/paths.ts";
+import { isWithin, makeFolder } from "../../config/paths.ts";
 import { UserError } from "../../config/user-error.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { isSecretFile } from "../../workspace/excluded.ts";
@@ -39,7 +39,7 @@ export async function openShelf(caller: Caller, project: Project, out: string | 
   const given = out === undefined ? await ownSuiteFolder(inProject) : resolve(caller.folder, out);
   const repository = new Repository(caller.paths, project, caller.env.PATH);
   try {
-    mkdirSync(given, { recursive: true });
+    makeFolder(given);
   } catch (error) {
     throw new UserError(`Cases cannot be kept in ${given} (${(error as Error).message}). Name a folder with --out.`);
   }
