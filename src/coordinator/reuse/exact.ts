@@ -2,6 +2,7 @@ import type { Ask, Question } from "../../agent/ask.ts";
 import { keyOf } from "../../cache/entries.ts";
 import { Replies, type Reply } from "../../cache/replies.ts";
 import type { ModelChoice } from "../../config/model-choice.ts";
+import { digest } from "../../config/paths.ts";
 import type { ModelReply } from "../../providers/model.ts";
 import { oncePer } from "../../providers/once.ts";
 import type { Assignment, Records } from "../records.ts";
@@ -11,6 +12,7 @@ import type { Caches } from "./caches.ts";
 export type Reuse = (choice: ModelChoice, question: Question, ask: Ask) => Promise<ModelReply>;
 
 const hashOnce = oncePer(keyOf);
+const hashOfAll = (parts: object[]) => digest(parts.map(hashOnce).join(""), 64);
 
 export function exactReuse({ goal, store }: Assignment, { write }: Records, start: string, caches?: Caches): Reuse {
   const replies = Replies.of(store);
@@ -20,7 +22,7 @@ export function exactReuse({ goal, store }: Assignment, { write }: Records, star
     if (!caches || attempt === undefined) return ask(question);
 
     // Without the files, a reply would write over a file that has changed since.
-    const key = keyOf(goal.project, start, files, choice, system, [...tools, ...messages].map(hashOnce));
+    const key = keyOf(goal.project, start, files, choice, system, hashOfAll([...tools, ...messages]));
     const shared = replies.inFlight.get(key);
     const known = shared ? await unlessAborted(shared, signal) : replies.find(key, caches.lifetimeMs);
     signal.throwIfAborted();

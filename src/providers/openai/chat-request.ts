@@ -1,6 +1,6 @@
 import type OpenAI from "openai";
 import type { Endpoint } from "../endpoint.ts";
-import type { AssistantMessage, Message, ModelRequest, ToolCall } from "../model.ts";
+import type { AssistantMessage, Message, ModelRequest } from "../model.ts";
 import { oncePer } from "../once.ts";
 import { promptCacheKey } from "./cache-key.ts";
 
@@ -63,25 +63,26 @@ export function chatRequest(request: ModelRequest, endpoint: Endpoint): Body {
   return body;
 }
 
-function toChatMessage(message: Message, endpoint: Endpoint): ChatMessage {
+function toChatMessage(message: Message, { service }: Endpoint): ChatMessage & Reasoning {
   switch (message.role) {
     case "user":
       return { role: "user", content: message.text };
     case "tool":
       return { role: "tool", tool_call_id: message.callId, content: message.text };
     case "assistant":
-      return assistantMessage(message, endpoint);
+      // DeepSeek wants the field on every turn, even one that another model wrote.
+      return service === "deepseek"
+        ? { reasoning_content: "", ...assistantMessage(message) }
+        : assistantMessage(message);
   }
 }
 
-const functionOf = oncePer(({ name, args }: ToolCall) => ({ name, arguments: JSON.stringify(args) }));
-
-function assistantMessage(message: AssistantMessage, { service }: Endpoint): ChatMessage & Reasoning {
+const assistantMessage = oncePer((message: AssistantMessage): ChatMessage & Reasoning => {
   const { extras, ...reasoning } = (message.native?.data ?? {}) as Native;
   const calls = message.calls.map((call, index) => ({
     id: call.id,
     type: "function" as const,
-    function: functionOf(call),
+    function: { name: call.name, arguments: JSON.stringify(call.args) },
     extra_content: extras?.[index] ?? undefined,
   }));
 
@@ -90,11 +91,9 @@ function assistantMessage(message: AssistantMessage, { service }: Endpoint): Cha
     // Never null, which DeepSeek and some chat templates refuse.
     content: message.text,
     ...(calls.length > 0 && { tool_calls: calls }),
-    // DeepSeek wants the field on every turn, even one that another model wrote.
-    ...(service === "deepseek" && { reasoning_content: "" }),
     ...reasoning,
   };
-}
+});
 
 /** Claude caches only what is marked, through OpenRouter too. */
 function withCacheMarks(messages: ChatMessage[]): ChatMessage[] {
