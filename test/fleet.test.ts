@@ -252,7 +252,7 @@ test("on Redis too: no key travels, MCP tools do, and what cannot be done is sai
   rmSync(join(home, "fleet"), { recursive: true });
   put(home, { fleet: "A file, where a folder should be." });
   expect((await w.goal("once more", "--run", "touch d.txt")).reason).toBe("crash_loop");
-  expect(readFileSync(join(w.state, "daemon.log"), "utf8")).toContain("a worker gave a task up: one: ENOTDIR");
+  expect(readFileSync(join(w.state, "daemon.log"), "utf8")).toContain("a worker gave a task up: one: The folder");
 });
 
 test("doctor fails on a fleet's server that hangs up, and keeps its password to itself", async () => {
