@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { typeScriptProject } from "./support/projects.ts";
+import { testedProject, typeScriptProject } from "./support/projects.ts";
 import { expectSaid } from "./support/said.ts";
 import { scratch } from "./support/scratch.ts";
 import { call, expectDone, hang, httpError, KEY, say, world } from "./support/world.ts";
@@ -107,6 +107,24 @@ test("init writes the detected checks once", async () => {
   expect((await w.raw(["init"])).out).toContain("left as it is.\nChecks:\n  typecheck: npm run typecheck\n");
   expect((await w.goal("init")).created).toBe(false);
   expect(w.read(".goal/config.yaml")).toContain("# Mine");
+});
+
+test("settings that leave out a kind of detected check are warned of, until they name it", async () => {
+  const w = await world({ ...testedProject(), settings: { checks: { lint: "true" } } });
+  const warning = /The test check `npm test` does not run.*`test: \{\}`.*`test: off`/;
+  const breakIt = () => w.raw(["break it", "--run", "echo > lib.js", "--attempts", 1]);
+
+  expect((await breakIt()).err).toMatch(warning);
+  expect((await w.raw(["doctor"])).out).toMatch(warning);
+
+  for (const [listed, code] of [
+    [{ test: {} }, 1],
+    [{ test: "off" }, 0],
+    [{ all: "npm test" }, 1],
+  ]) {
+    w.configure({ checks: { lint: "true", ...listed } });
+    expect(await breakIt()).toMatchObject({ code, err: expect.not.stringContaining("does not run") });
+  }
 });
 
 describe("doctor", () => {

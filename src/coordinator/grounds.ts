@@ -119,13 +119,13 @@ async function layHere(spec: GroundsSpec, host: Host, { start, ...bare }: Bare):
   const files = projectFiles(site.repository, bare.entries, site.installed, env);
   const { checks, lacking } = await goalChecks(
     { text, watch: spec.watch, ...request },
-    await projectChecks(files, settings.checks),
+    await projectChecks(files, settings.checks, (message) => host.record({ type: "warning", message })),
     files,
   );
   const [kind] = lacking;
   if (kind)
     throw setupProblem(
-      `No ${kind} check was found in this project. Set \`checks.${kind}\` to its command in .goal/config.yaml.`,
+      `No ${kind} check was found in this project. Run \`goal init\`, then set \`checks.${kind}\` to its command in .goal/config.yaml.`,
     );
 
   const laid = { site, sandbox: site.sandbox.kind, files, checks };

@@ -70,7 +70,8 @@ async function trySettings(caller: Caller, project: Project | undefined, circums
 
   const mayRun = trySandbox(circumstances, tellOfWork);
   if (project && mayRun) {
-    await withOwnChecks(caller, project, circumstances, async (grounds) => {
+    const watch: Caller["watch"] = (event) => event.type === "warning" && tell("checks", "warn", event.message);
+    await withOwnChecks({ ...caller, watch }, project, circumstances, async (grounds) => {
       if (fleet) tellLeftBehind(caller, grounds, tell);
       await tryChecks(grounds, tellOfWork);
     }).catch(failing("checks", tellOfWork));
