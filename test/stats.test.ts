@@ -34,6 +34,16 @@ function history(w, goals) {
 const times = (count, goal) => Array(count).fill(goal);
 const sizes = (rows) => rows.map(({ name, start, goals }) => [start ?? name, goals]);
 
+test("a goal that another model rescued is no success of the first", async () => {
+  const worker = [write("a", "a"), say("Done."), write("b", "b"), say("Done.")];
+  const w = await world({ worker });
+  await w.goal("write a file", "--until", "test -f b", "--attempts", 1, "--no-cache");
+  await w.goal("retry", 1, "--model", "openai-chat/larger");
+  expectDone(await w.goal("wait", 1));
+
+  expect(sizes((await w.goal("stats", "--by", "model")).groups)).toEqual([[`${MODEL} + openai-chat/larger`, 1]]);
+});
+
 test("each goal counts once, by its latest end, and nothing flatters the rate", async () => {
   const usage = { input: 10_000, output: 0 };
   const w = await world({

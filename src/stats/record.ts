@@ -11,9 +11,9 @@ const IS_OUTSIDE = `spec ->> '$.request.executor' IS NOT NULL OR EXISTS (
   SELECT 1 FROM json_each(spec, '$.teams') AS team WHERE team.value ->> 'executor' IS NOT NULL AND team.value ->> 'name' IN (
     SELECT result ->> '$.team' UNION ALL SELECT subtask.value ->> 'team' FROM json_each(result, '$.subtasks') AS subtask))`;
 
-// A team's own model, or a fallback, can take the place of the goal's.
+// A team's own model, a fallback or a retry can bring another model. Work that several shared is none's own.
 const MODEL = `coalesce(
-  (SELECT model FROM model_calls WHERE goal_id = :id AND role = 'worker' ORDER BY rowid LIMIT 1),
+  (SELECT replace(group_concat(DISTINCT model), ',', ' + ') FROM model_calls WHERE goal_id = :id AND role = 'worker'),
   iif(is_outside OR spec ->> '$.request.run' IS NOT NULL, NULL, spec ->> '$.model.spec'),
   '')`;
 
