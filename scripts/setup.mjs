@@ -5,6 +5,9 @@ import { statSync } from "node:fs";
 const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const installed = changedAt("node_modules/.package-lock.json") >= changedAt("package-lock.json");
 
-// Installing builds too, through the `prepare` script.
-const { status } = spawnSync("npm", installed ? ["run", "-s", "build"] : ["ci", "--include=dev"], { stdio: "inherit" });
+if (!installed) console.error("Installing dependencies. That takes minutes where SQLite has to be compiled.");
+
+// Installing builds too, through the `prepare` script. Its errors must show, though `npm run -s` hands its silence down.
+const args = installed ? ["run", "-s", "build"] : ["ci", "--include=dev", "--loglevel=error"];
+const { status } = spawnSync("npm", args, { stdio: "inherit" });
 process.exit(status ?? 1);

@@ -119,6 +119,22 @@ describe("apply", () => {
     });
   });
 
+  test("names the order of a chain, and undoes nothing that gc has taken", async () => {
+    const w = await world();
+    await w.goal("write one", "--run", "echo 1 > a");
+    await w.goal("make it two", "--run", "echo 2 > a", "--after", 1);
+
+    await expectSaid(w, [
+      [["apply", 2], 1, "in a. Apply goal 1 first."],
+      [["apply", 1], 0, "Applied"],
+      [["apply", 2], 0, "Applied"],
+      [["undo", 1], 1, "undo them first"],
+      [["gc", "--older-than", "1ms"], 0, "2 goals"],
+      [["undo", 2], 1, "went to `goal gc`"],
+    ]);
+    expect(w.read("a")).toBe("2\n");
+  });
+
   test("writes the line ends that the user's git would", async () => {
     const w = await world({ files: { "a.txt": "one\ntwo\n" } });
     w.git("config", "core.autocrlf", "true");

@@ -41,13 +41,18 @@ export async function applyGoal(
   const goal = requireGoal(caller, id);
   const commit = resultToApply(goal, options.partial ?? false);
   requireProject(goal);
-  warnOfEarlierGoal(caller, goal);
+  const missing = missingEarlierGoal(caller, goal);
+  if (missing)
+    caller.warn(
+      `Goal ${goal.id} builds on goal ${missing}, which is not applied. Take it too with: goal apply ${missing}`,
+    );
 
   const repository = repositoryOf(caller, goal);
   // What an earlier apply wrote counts as there, even under a name that snapshots leave out.
   const also = goal.review?.action === "applied" ? await pathsOf(repository, goal.review) : [];
   const snapshot = await snapshotNow(caller, repository, { also });
-  const trees = await merged(repository, { from: goal.spec.snapshot.commit, to: commit }, snapshot);
+  const cure = missing ? `Apply goal ${missing} first.` : "Queue the goal again on today's files, or merge by hand.";
+  const trees = await merged(repository, { from: goal.spec.snapshot.commit, to: commit }, snapshot, cure);
   if (trees.from === trees.to) {
     if (!goal.review) recordReview(caller.store, goal.id, { action: "merged" });
     return { goal: requireGoal(caller, id), files: [], verified: false };
@@ -66,12 +71,10 @@ function requireProject({ project }: Goal): void {
   if (!existsSync(project)) throw refusal(`The project is no longer at ${project}. Move it back.`);
 }
 
-function warnOfEarlierGoal(caller: Caller, { id, afterId }: Goal): void {
-  if (afterId === null) return;
-
-  const earlier = requireGoal(caller, String(afterId));
-  if (earlier.result?.commit && !earlier.review)
-    caller.warn(`Goal ${id} builds on goal ${afterId}, which is not applied. Take it too with: goal apply ${afterId}`);
+/** The goal that this one builds on, if its change has not been taken. */
+function missingEarlierGoal(caller: Caller, { afterId }: Goal): number | undefined {
+  const earlier = afterId === null ? undefined : requireGoal(caller, String(afterId));
+  return earlier?.result?.commit && !earlier.review ? earlier.id : undefined;
 }
 
 /** Takes back what `apply` did, and keeps whatever the user has changed since. */
@@ -79,12 +82,14 @@ export async function undoGoal(caller: Caller, id: string): Promise<Applied> {
   const goal = requireGoal(caller, id);
   if (goal.review?.action !== "applied")
     throw new WrongState(`Goal ${goal.id} is not applied, so there is nothing to undo.`);
+  if (goal.pruned) throw refusal(`${whyNoChange(goal)} Take its change out by hand.`);
   requireProject(goal);
 
   const repository = repositoryOf(caller, goal);
   const change = { from: goal.review.to, to: goal.review.from };
   const also = await pathsOf(repository, change);
-  const trees = await merged(repository, change, await snapshotNow(caller, repository, { also }));
+  const cure = "If later goals changed those lines, undo them first. Otherwise take the change out by hand.";
+  const trees = await merged(repository, change, await snapshotNow(caller, repository, { also }), cure);
   const files = await write(caller, repository, trees);
   caller.store.write(() => {
     evictGoal(caller.store, goal.id);
@@ -104,13 +109,11 @@ function resultToApply(goal: Goal, partial: boolean): string {
   return result.commit;
 }
 
-async function merged(repository: Repository, change: { from: string; to: string }, snapshot: Snapshot) {
+async function merged(repository: Repository, change: { from: string; to: string }, snapshot: Snapshot, cure: string) {
   const from = await repository.treeOf(snapshot.commit);
   const merge = await mergeOnto(repository, change, from);
   if ("tree" in merge) return { from, to: merge.tree };
-  throw refusal(
-    `The change conflicts with yours in ${merge.conflicts.slice(0, 10).join(", ")}. Queue the goal again on today's files, or merge by hand.`,
-  );
+  throw refusal(`The change conflicts with yours in ${merge.conflicts.slice(0, 10).join(", ")}. ${cure}`);
 }
 
 async function write(caller: Caller, repository: Repository, trees: { from: string; to: string }): Promise<string[]> {

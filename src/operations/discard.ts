@@ -8,6 +8,8 @@ import { deleteBranch } from "../workspace/branch.ts";
 import { type Caller, requireGoal } from "./caller.ts";
 import { goalText, withoutKeys } from "./submit.ts";
 
+export const canTeach = ({ spec: { request } }: Goal) => request.memory && !request.run;
+
 /** Turns a result down and deletes its branch. The change itself stays readable. */
 export async function discardGoal(caller: Caller, id: string, given: string | undefined): Promise<Goal> {
   const goal = requireGoal(caller, id);
@@ -34,7 +36,7 @@ export async function discardGoal(caller: Caller, id: string, given: string | un
   });
 
   const isNews = goal.review?.action !== "discarded" || goal.review.why !== why;
-  if (why && isNews && goal.spec.request.memory && !goal.spec.request.run)
+  if (why && isNews && canTeach(goal))
     await (await import("./learn-from-discard.ts")).learnFromDiscard(caller, goal, why);
   return requireGoal(caller, id);
 }

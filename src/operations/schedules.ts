@@ -57,7 +57,7 @@ export function viewOfSchedule(schedule: records.Schedule) {
 
 const viewOfSlot = ({ time, ...slot }: records.Slot) => ({ dueAt: isoTime(time), ...slot });
 
-function requireSchedule({ store }: Caller, id: string | number): records.Schedule {
+export function requireSchedule({ store }: Caller, id: string | number): records.Schedule {
   const schedule = records.listSchedules(store).find((each) => each.id === parseId(id));
   if (!schedule) throw new NotFound(`There is no schedule ${id}. See the ids with: goal cron list`);
   return schedule;

@@ -1,4 +1,3 @@
-import { formatTime } from "../../config/units.ts";
 import { UserError } from "../../config/user-error.ts";
 import * as schedules from "../../operations/schedules.ts";
 import { syncSchedules } from "../../operations/sync.ts";
@@ -101,8 +100,9 @@ export async function history(
   { limit }: { limit?: string },
 ): Promise<void> {
   const slots = schedules.historyOf(caller, id, limit);
+  const { timezone } = schedules.requireSchedule(caller, id);
   const rows = slots.map(({ dueAt, outcome, goalId, message }) => [
-    formatTime(Date.parse(dueAt)),
+    inFull(dueAt, timezone),
     outcome,
     String(goalId ?? ""),
     message ?? "",

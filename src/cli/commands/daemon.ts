@@ -11,7 +11,8 @@ const print = ({ answer }: Door, status: DaemonStatus) =>
   );
 
 export const start = async (door: Door) => print(door, await startDaemon(door.caller));
-export const stop = async (door: Door) => print(door, await stopDaemon(door.caller));
+export const stop = async ({ caller, answer }: Door) =>
+  answer(await stopDaemon(caller), () => "The daemon is stopped.");
 export const status = async (door: Door) => print(door, await daemonStatus(door.caller));
 
 export async function restart(door: Door): Promise<void> {

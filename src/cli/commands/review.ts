@@ -1,7 +1,7 @@
 import { counted } from "../../config/units.ts";
 import { type Applied, applyGoal, undoGoal } from "../../operations/apply.ts";
 import { checkOwnChange, type OwnCheck } from "../../operations/check.ts";
-import { discardGoal } from "../../operations/discard.ts";
+import { canTeach, discardGoal } from "../../operations/discard.ts";
 import { parseGoalOptions } from "../../operations/options.ts";
 import { viewOf } from "../../operations/view.ts";
 import { describeReceipt } from "../../queue/receipt.ts";
@@ -39,7 +39,8 @@ export async function undo(door: Door, id: string): Promise<void> {
 
 export async function discard({ caller, answer }: Door, id: string, why: string | undefined): Promise<void> {
   const goal = await discardGoal(caller, id, why);
-  await answer(viewOf(caller.store, goal), () => `Discarded goal ${goal.id}.`);
+  const lesson = why?.trim() && canTeach(goal) ? " To see what your reason changed in memory: goal learnings" : "";
+  await answer(viewOf(caller.store, goal), () => `Discarded goal ${goal.id}.${lesson}`);
 }
 
 export async function check(
