@@ -7,11 +7,7 @@ import { ECOSYSTEMS, readersOf } from "./ecosystems/index.ts";
 const TIMEOUT_MS = 10 * 60_000;
 
 /** The project's own checks: those in the settings, else the detected ones. */
-export async function projectChecks(
-  project: ProjectFiles,
-  configured: Settings["checks"],
-  warn?: (message: string) => void,
-): Promise<Check[]> {
+export async function projectChecks(project: ProjectFiles, configured: Settings["checks"]): Promise<Check[]> {
   // An entry without a command adjusts a detected check; one with a command means that the user keeps the list.
   const isOwnList = Object.values(configured).some(({ command }) => command && command !== "off");
   const detected = await detectChecks(project);
@@ -26,18 +22,8 @@ export async function projectChecks(
     const check = await describe(name, command, project, known?.kind ?? kindNamed(name));
     checks.push({ ...check, timeoutMs: timeout, network, env });
   }
-
-  for (const { name, kind, command } of detected) {
-    if (names.has(name) || checks.some((check) => covers(check, kind))) continue;
-    warn?.(
-      `The ${kind} check \`${command}\` does not run, since \`checks\` in the settings leaves it out. Add \`${name}: {}\` there to run it, or \`${name}: off\`.`,
-    );
-  }
   return checks.sort((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
 }
-
-const covers = (check: Check, kind: CheckKind) =>
-  check.kind === kind || readersOf(check.expanded).some((reader) => reader.kind === kind);
 
 export interface GoalChecks {
   checks: Check[];
