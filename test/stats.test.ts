@@ -41,7 +41,7 @@ test("a goal that another model rescued is no success of the first", async () =>
   await w.goal("retry", 1, "--model", "openai-chat/larger");
   expectDone(await w.goal("wait", 1));
 
-  expect(sizes((await w.goal("stats", "--by", "model")).groups)).toEqual([[`${MODEL} + openai-chat/larger`, 1]]);
+  expect(sizes((await w.goal("stats", "--by", "model")).groups)).toEqual([[`openai-chat/larger + ${MODEL}`, 1]]);
 });
 
 test("each goal counts once, by its latest end, and nothing flatters the rate", async () => {

@@ -13,7 +13,7 @@ const IS_OUTSIDE = `spec ->> '$.request.executor' IS NOT NULL OR EXISTS (
 
 // A team's own model, a fallback or a retry can bring another model. Work that several shared is none's own.
 const MODEL = `coalesce(
-  (SELECT replace(group_concat(DISTINCT model), ',', ' + ') FROM model_calls WHERE goal_id = :id AND role = 'worker'),
+  (SELECT replace(group_concat(DISTINCT model ORDER BY model), ',', ' + ') FROM model_calls WHERE goal_id = :id AND role = 'worker'),
   iif(is_outside OR spec ->> '$.request.run' IS NOT NULL, NULL, spec ->> '$.model.spec'),
   '')`;
 
