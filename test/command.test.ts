@@ -115,7 +115,9 @@ test("settings that leave out a kind of detected check are warned of, until they
   const breakIt = () => w.raw(["break it", "--run", "echo > lib.js", "--attempts", 1]);
 
   expect((await breakIt()).err).toMatch(warning);
+  expect((await w.goal("show", 1)).receipt.notChecked).toEqual([expect.stringMatching(warning)]);
   expect((await w.raw(["doctor"])).out).toMatch(warning);
+  expect(await w.goal("fix failing tests")).toMatchObject({ reason: "setup", message: expect.stringMatching(warning) });
 
   for (const [listed, code] of [
     [{ test: {} }, 1],
@@ -125,6 +127,14 @@ test("settings that leave out a kind of detected check are warned of, until they
     w.configure({ checks: { lint: "true", ...listed } });
     expect(await breakIt()).toMatchObject({ code, err: expect.not.stringContaining("does not run") });
   }
+});
+
+test("one listed command can stand in for several detected checks", async () => {
+  const scripts = { lint: "node lint.js", build: "node build.js", ci: "npm run lint && npm run build" };
+  const files = { "package.json": { scripts }, "lint.js": "", "build.js": "", Makefile: "ci:\n\tnpm run ci\n" };
+  const w = await world({ files, settings: { checks: { all: "make ci" } } });
+
+  expect((await w.goal("add a note", "--run", "touch a")).receipt.notChecked).toEqual([]);
 });
 
 describe("doctor", () => {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Check, CheckResult } from "../checks/check.ts";
-import { goalChecks, projectChecks } from "../checks/choose.ts";
+import { goalChecks, leftOutChecks, projectChecks } from "../checks/choose.ts";
 import { diagnose } from "../checks/diagnose.ts";
 import type { ProjectFiles } from "../checks/ecosystem.ts";
 import { projectFiles } from "../checks/project-files.ts";
@@ -28,6 +28,8 @@ export interface Grounds {
   start: string;
   files: ProjectFiles;
   checks: Check[];
+  /** A sentence for each detected check that the settings leave out. */
+  leftOut: string[];
   /** The aimed checks come from the goal's text, and not from `--until`. */
   isAimedByText: boolean;
   ports: CheckPorts;
@@ -47,7 +49,8 @@ export type GroundsSpec = SiteSpec & {
 };
 
 type Host = CheckHost & Pick<Records, "addSecrets"> & Pick<Site, "folder" | "spares"> & { paths: Paths };
-type Laid = Pick<Grounds, "site" | "sandbox" | "files" | "checks" | "diagnose"> & Pick<CheckPorts, "install">;
+type Laid = Pick<Grounds, "site" | "sandbox" | "files" | "checks" | "leftOut" | "diagnose"> &
+  Pick<CheckPorts, "install">;
 type Bare = Awaited<ReturnType<typeof openSite>>;
 
 export const movedProject = ({ root }: SiteSpec["project"]) =>
@@ -89,7 +92,7 @@ async function layElsewhere(
   const warning = describeLeftBehind(leftBehind);
   if (warning) record({ type: "warning", message: warning });
 
-  const { checks, sandbox } = await remote.survey(signals.start);
+  const { checks, leftOut, sandbox } = await remote.survey(signals.start);
   const site = { ...bare.site, installed: [] };
 
   const installed = new Map([[bare.start, { tree: bare.start }]]);
@@ -104,6 +107,7 @@ async function layElsewhere(
     sandbox,
     files,
     checks,
+    leftOut,
     install,
     diagnose: async (check, result) =>
       diagnoseLeftBehind(check, result, leftBehind) ?? remote.diagnose(check, result, signals.start),
@@ -119,15 +123,20 @@ async function layHere(spec: GroundsSpec, host: Host, { start, ...bare }: Bare):
   const files = projectFiles(site.repository, bare.entries, site.installed, env);
   const { checks, lacking } = await goalChecks(
     { text, watch: spec.watch, ...request },
-    await projectChecks(files, settings.checks, (message) => host.record({ type: "warning", message })),
+    await projectChecks(files, settings.checks),
     files,
   );
+  const unlisted = await leftOutChecks(files, settings.checks, checks);
   const [kind] = lacking;
   if (kind)
     throw setupProblem(
-      `No ${kind} check was found in this project. Run \`goal init\`, then set \`checks.${kind}\` to its command in .goal/config.yaml.`,
+      unlisted.find((check) => check.kind === kind)?.message ??
+        `No ${kind} check was found in this project. Run \`goal init\`, then set \`checks.${kind}\` to its command in .goal/config.yaml.`,
     );
 
-  const laid = { site, sandbox: site.sandbox.kind, files, checks };
+  const leftOut = unlisted.map(({ message }) => message);
+  for (const message of leftOut) host.record({ type: "warning", message });
+
+  const laid = { site, sandbox: site.sandbox.kind, files, checks, leftOut };
   return { ...laid, install, diagnose: async (check, result) => diagnose(check, result, await surroundingsOf(laid)) };
 }

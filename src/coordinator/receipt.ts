@@ -44,6 +44,7 @@ export async function writeReceipt(
     checks,
     ...rest,
     notes: [...notes, ...unconfirmed],
+    notChecked: [...rest.notChecked, ...grounds.leftOut],
     alreadyFailing,
     rejected,
     sandbox,

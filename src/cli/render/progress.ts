@@ -49,7 +49,8 @@ export class Progress {
     const isReuse = event.type === "cache.hit" && event.layer !== "exact";
     if (MILESTONES.includes(event.type) || isReuse || (!this.timer && event.type === "tool.started")) {
       const totals = event.type === "attempt.finished" && !this.timer ? this.totals(Date.parse(event.time)) : [];
-      const line = oneLine(describeEvent(event), this.timer ? this.columns - 2 : 300);
+      // A warning ends with its cure, so it wraps.
+      const line = oneLine(describeEvent(event), this.timer && event.type !== "warning" ? this.columns - 2 : 300);
       this.clear();
       this.stream.write(
         `  ${event.type === "tool.started" ? "  " : ""}${line}${totals.length ? ` [${totals.join(" · ")}]` : ""}\n`,
