@@ -205,6 +205,7 @@ const schema = section({
   setup: text.optional(),
   modules: list.optional(),
   copyFiles: list.optional(),
+  readable: list.optional(),
   sandbox: z
     .union([sandboxMode, wrapper], "must be auto, require, off or { wrapper: [program, arguments…] }.")
     .optional(),

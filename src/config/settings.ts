@@ -141,6 +141,7 @@ function merge(under: Settings, over: SettingsFile, folder: string): Settings {
     permissions: joined(under.permissions, over.permissions),
     modules: [...under.modules, ...(over.modules ?? []).map((path) => resolve(folder, path))],
     hooks: joined(under.hooks, over.hooks),
+    readable: [...(under.readable ?? []), ...(over.readable ?? [])],
   };
 }
 

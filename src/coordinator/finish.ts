@@ -1,11 +1,9 @@
 import { counted } from "../config/units.ts";
 import type { Ending } from "../queue/ending.ts";
-import type { Goal } from "../queue/goal.ts";
-import { describeReceipt } from "../queue/receipt.ts";
-import type { Evidence, Receipt } from "../queue/result.ts";
 import { branchName, publishBranch } from "../workspace/branch.ts";
 import { gitPreferences } from "../workspace/project.ts";
 import type { Accepted } from "./attempt.ts";
+import { commitMessage } from "./commit-message.ts";
 import type { Run } from "./prepare.ts";
 import { evidenceOf, writeReceipt } from "./receipt.ts";
 
@@ -41,16 +39,4 @@ export async function finish(run: Run, { work, accepted, earlier }: Accepted): P
   const place = branch ? `The change is on the branch ${branch}` : "The change is ready";
   const snapshotNote = branch && snapshot.hasUncommitted ? ", after a commit that holds your uncommitted work" : "";
   return { status: "done", reason: null, message: `${place}${snapshotNote}.` };
-}
-
-export function subjectOf(text: string): string {
-  const [line = ""] = text.split("\n");
-  return [...line].length > 72 ? `${[...line].slice(0, 71).join("")}…` : line;
-}
-
-export function commitMessage(goal: Goal, receipt: Receipt, evidence: Evidence): string {
-  const subject = subjectOf(goal.text);
-  const body = subject === goal.text ? [] : [goal.text];
-  const trailers = `Goal: ${goal.id}\nEvidence: ${evidence}\nTree: ${receipt.tree}`;
-  return `${[subject, ...body, describeReceipt(receipt).join("\n"), trailers].join("\n\n")}\n`;
 }

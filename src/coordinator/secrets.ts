@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { secretsIn } from "../trace/redact.ts";
-import { isSecretFile } from "../workspace/excluded.ts";
 import { statsOf } from "../workspace/locate.ts";
+import { isSecretFile } from "../workspace/secret-files.ts";
 import type { Site } from "../workspace/site.ts";
 
 const LARGEST_FILE = 100_000;

@@ -6,11 +6,11 @@ import { envFile } from "../config/stored-keys.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { GoalSpec } from "../queue/goal.ts";
 import { detectSandbox, type Sandbox, sandboxRefusal } from "../sandbox/detect.ts";
-import { isSecretFile } from "../workspace/excluded.ts";
 import { userGit } from "../workspace/git.ts";
 import { findInstalled, type Installed } from "../workspace/installed.ts";
 import { gitPreferences } from "../workspace/project.ts";
 import { type Entry, Repository, SUBMODULE_MODE } from "../workspace/repository.ts";
+import { isSecretFile } from "../workspace/secret-files.ts";
 import type { Site } from "../workspace/site.ts";
 
 export type SiteSpec = Pick<GoalSpec, "project" | "snapshot" | "settings" | "mayRunUnconfined" | "env" | "trial">;
@@ -40,6 +40,7 @@ export async function openSite(
     secretFiles: [...entries, ...installed].map(({ path }) => path).filter(isSecretFile),
     excludes,
     hidden,
+    readable: spec.settings.readable ?? [],
     folder,
     // A spare's sources keep their old times, so make would take lent build output for up to date.
     spares: spec.settings.copyFiles.length || spec.settings.setup ? undefined : spares,

@@ -6,7 +6,7 @@ import { clip } from "../sandbox/output.ts";
 import { outline } from "../tools/list-files.ts";
 import { readProjectFile } from "../tools/project-file.ts";
 import { findSkills } from "../tools/skills.ts";
-import { isSecretFile } from "../workspace/excluded.ts";
+import { isSecretFile } from "../workspace/secret-files.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type AttemptSpec, aimedChecks, type Ports } from "./executor.ts";
 

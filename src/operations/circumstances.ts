@@ -45,6 +45,7 @@ export async function circumstancesOf(
       checks,
       setup,
       copyFiles,
+      readable: all.readable,
       sandbox,
       hooks,
       modules,

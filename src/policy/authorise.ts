@@ -1,6 +1,6 @@
 import { formatRule, literally, matches, type Risk, type Rule } from "../config/rule.ts";
 import type { Permissions } from "../config/settings.ts";
-import { isSecretFile } from "../workspace/excluded.ts";
+import { isSecretFile } from "../workspace/secret-files.ts";
 
 export type { Risk };
 

@@ -58,6 +58,7 @@ export interface Circumstances {
     | "checks"
     | "setup"
     | "copyFiles"
+    | "readable"
     | "sandbox"
     | "permissions"
     | "hooks"

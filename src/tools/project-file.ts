@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "
 import { basename, dirname } from "node:path";
 import type { Action } from "../policy/authorise.ts";
 import { REDACTED } from "../trace/redact.ts";
-import { isSecretFile } from "../workspace/excluded.ts";
+import { isSecretFile } from "../workspace/secret-files.ts";
 import type { Place, Workspace } from "../workspace/workspace.ts";
 import { ToolError } from "./tool.ts";
 

@@ -4,8 +4,8 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { isOpened } from "../policy/authorise.ts";
 import { readShell } from "../policy/shell.ts";
-import { isSecretFile } from "../workspace/excluded.ts";
 import { statsOf } from "../workspace/locate.ts";
+import { isSecretFile } from "../workspace/secret-files.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { defineTool, wholeNumber } from "./tool.ts";
 

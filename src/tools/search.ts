@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { importModule } from "../config/import-module.ts";
-import { isSecretFile } from "../workspace/excluded.ts";
+import { isSecretFile } from "../workspace/secret-files.ts";
 import { examinePath, placeToRead, statsOf } from "./project-file.ts";
 import { defineTool, ToolError } from "./tool.ts";
 

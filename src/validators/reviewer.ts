@@ -5,7 +5,7 @@ import { isByModel, type Ports } from "../executors/executor.ts";
 import { Halt, isLimit } from "../queue/ending.ts";
 import { clip } from "../sandbox/output.ts";
 import { submitReview } from "../tools/submit-review.ts";
-import { isSecretFile } from "../workspace/excluded.ts";
+import { isSecretFile } from "../workspace/secret-files.ts";
 import type { Site } from "../workspace/site.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { Candidate, Judgement, Validator } from "./validator.ts";

@@ -1,13 +1,3 @@
-const SECRET_NAME =
-  /^(\.env(\..+)?|.+\.env|\.envrc|\.npmrc|\.netrc|\.pypirc|\.pgpass|\.git-credentials|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)|.+\.(pem|key|p12|pfx|jks|keystore|tfstate)|(credentials|secrets?)\.(json|ya?ml|toml)|service[-_]?account.*\.json)$/i;
-const SECRET_FOLDER = /(^|\/)\.(ssh|aws|gnupg)\//;
-const EXAMPLE = /[.-](example|sample|template|dist|defaults)(\.|$)/i;
-
-export function isSecretFile(path: string): boolean {
-  const name = path.slice(path.lastIndexOf("/") + 1);
-  return SECRET_FOLDER.test(path) || (SECRET_NAME.test(name) && !EXAMPLE.test(name));
-}
-
 /** What installers and tools leave behind. It is nobody's work, even in a project that forgot to ignore it. */
 export const BY_PRODUCTS = [
   ...["node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"],

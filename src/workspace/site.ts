@@ -28,6 +28,8 @@ export interface Site {
   excludes: string;
   /** Folders that no command may see. */
   hidden: string[];
+  /** The `readable` setting: more paths that commands may read. */
+  readable: string[];
   /** Whether this tree is the user's own code, whose checks may write to the caches that later goals trust. */
   mayFillCache?(tree: string): boolean;
   /** Where this goal's workspaces go. */

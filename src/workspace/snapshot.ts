@@ -1,9 +1,10 @@
 import { join, relative } from "node:path";
 import { UserError } from "../config/user-error.ts";
-import { isSecretFile, withoutByProducts } from "./excluded.ts";
+import { withoutByProducts } from "./excluded.ts";
 import { type Git, GitError, type GitOptions, stage, userGit } from "./git.ts";
 import { statsOf } from "./locate.ts";
 import type { Repository } from "./repository.ts";
+import { isSecretFile } from "./secret-files.ts";
 import { readStatus, type Status } from "./status.ts";
 
 export interface Snapshot {

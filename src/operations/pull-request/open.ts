@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { digest } from "../../config/paths.ts";
 import { counted } from "../../config/units.ts";
 import { UserError } from "../../config/user-error.ts";
-import { subjectOf } from "../../coordinator/finish.ts";
+import { subjectOf } from "../../coordinator/commit-message.ts";
 import type { Goal } from "../../queue/goal.ts";
 import { pullRequestOf, savePullRequest } from "../../queue/pull-requests.ts";
 import { remoteBranchName } from "../../workspace/branch.ts";

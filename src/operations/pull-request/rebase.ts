@@ -1,5 +1,5 @@
 import { takeBaseline } from "../../coordinator/baseline.ts";
-import { commitMessage } from "../../coordinator/finish.ts";
+import { commitMessage } from "../../coordinator/commit-message.ts";
 import type { Grounds } from "../../coordinator/grounds.ts";
 import { evidenceOf, writeReceipt } from "../../coordinator/receipt.ts";
 import { Halt } from "../../queue/ending.ts";
