@@ -3,7 +3,7 @@ import { splitFrontMatter } from "./front-matter.ts";
 import { MODES, parseRule, RISKS } from "./rule.ts";
 import { foldName, suggest } from "./suggest.ts";
 import { readTextFile } from "./text-file.ts";
-import { parseChoice, parseCount, parseDollars, parseDuration, parseSwitch } from "./units.ts";
+import { parseChoice, parseCount, parseDollars, parseDuration, parseRetention, parseSwitch } from "./units.ts";
 import { UserError } from "./user-error.ts";
 import { parseYaml } from "./yaml.ts";
 
@@ -51,7 +51,7 @@ const list = listOf(text);
 const named = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value, "must hold `name: value` lines.");
 const count = parsed(parseCount);
 const duration = parsed(parseDuration);
-const longDuration = parsed((value) => parseDuration(value, Number.MAX_SAFE_INTEGER));
+const longDuration = parsed(parseRetention);
 const NOT_A_SHARE = "must be a share from 0 to 1.";
 const share = z.number(NOT_A_SHARE).min(0, NOT_A_SHARE).max(1, NOT_A_SHARE);
 const rate = parsed((value) => (value === 0 ? 0 : parseDollars(value)));

@@ -22,16 +22,41 @@ function tidy(value: unknown): string {
 
 const refuse = (value: unknown, expected: string) => new UserError(`${JSON.stringify(value)} is not ${expected}`);
 
+const DURATION_PART = /(\d+(?:\.\d+)?)\s*([a-z]+)\s*/g;
+
 /** Milliseconds. A bare number is refused, since it could mean seconds or minutes. */
 export function parseDuration(value: unknown, longest = LONGEST_TIMER_MS): number {
+  refuseAmbiguousMinutes(value, /(\d+(?:\.\d+)?)\s*M(?![a-zA-Z])/);
+
   let total = 0;
-  const rest = tidy(value).replace(/(\d+(?:\.\d+)?)\s*([a-z]+)\s*/g, (_, amount: string, unit: string) => {
+  const rest = tidy(value).replace(DURATION_PART, (_, amount: string, unit: string) => {
+    if (/^(mos?|mon|months?|y|yrs?|years?)$/.test(unit))
+      throw refuse(value, "a fixed length of time. Write months and years in days, such as 30d or 365d");
     total += Number(amount) * (UNITS.find(([names]) => names.test(unit))?.[1] ?? Number.NaN);
     return "";
   });
-  if (rest || !(total >= 1)) throw refuse(value, "a duration with a unit, such as 90s, 30m or 1h30m");
+  if (rest || !(total >= 1)) throw refuse(value, "a duration with a unit, such as 90s, 30min, 1h30m or 7d");
   if (total > longest) throw refuse(value, `within the limit of ${formatDuration(longest)}`);
   return Math.round(total);
+}
+
+/** How long data is kept, in milliseconds. Months are as likely as minutes here, so a lower-case `m` is refused too. */
+export function parseRetention(value: unknown): number {
+  refuseAmbiguousMinutes(value, /(\d+(?:\.\d+)?)\s*m(?![a-z])/i);
+  return parseDuration(value, Number.MAX_SAFE_INTEGER);
+}
+
+/** Beside hours or seconds, as in `1H30M`, the letter can only mean minutes. */
+function refuseAmbiguousMinutes(value: unknown, ambiguous: RegExp): void {
+  const text = tidy(value);
+  if (!text || /\d\s*[hs]/.test(text)) return;
+
+  const [, amount] = ambiguous.exec(String(value).normalize("NFKC")) ?? [];
+  if (!amount) return;
+  const days = Number((Number(amount) * 30).toFixed(2));
+  throw new UserError(
+    `${JSON.stringify(value)} could mean minutes or months. Write ${amount}min for minutes, or ${days}d for months`,
+  );
 }
 
 const EXPONENTS: Record<string, number> = { k: 3, m: 6 };

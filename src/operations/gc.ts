@@ -4,7 +4,7 @@ import { treesOfFixes } from "../cache/fixes.ts";
 import { trim } from "../cache/upkeep.ts";
 import { scratchFolder } from "../config/paths.ts";
 import { userSettings } from "../config/settings.ts";
-import { parseDuration } from "../config/units.ts";
+import { parseRetention } from "../config/units.ts";
 import { UserError } from "../config/user-error.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
 import { listGoals } from "../queue/read.ts";
@@ -24,7 +24,7 @@ export async function collectGarbage(caller: Caller, options: { olderThan?: stri
   const { store, paths } = caller;
   const { olderThan, dryRun = false } = options;
   const settings = await userSettings(paths);
-  const age = parseFlag("olderThan", olderThan, (given) => parseDuration(given, Number.MAX_SAFE_INTEGER));
+  const age = parseFlag("olderThan", olderThan, parseRetention);
   const cutoff = Date.now() - (age ?? settings.retention);
   if (dryRun) return { ...(await pruneGoals(caller, cutoff, () => true)), dryRun };
 

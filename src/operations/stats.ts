@@ -48,7 +48,7 @@ export function parseSince(given: string): number {
 
   if (!date) {
     try {
-      return Date.now() - parseDuration(text, LONGEST_MS);
+      return Date.now() - parseDuration(given, LONGEST_MS);
     } catch {
       throw refusal;
     }
