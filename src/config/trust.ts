@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { writeFileAtomically } from "./atomic-file.ts";
 import { digest, makePrivateFolder, type Paths, projectFolder } from "./paths.ts";
 import type { SettingsFile } from "./schema.ts";
 
@@ -56,7 +57,7 @@ const trustFile = (paths: Paths, project: string) => join(projectFolder(paths, p
 
 export function trust(paths: Paths, project: string, guarded: Guarded): void {
   makePrivateFolder(projectFolder(paths, project));
-  writeFileSync(trustFile(paths, project), JSON.stringify(guarded), { mode: 0o600 });
+  writeFileAtomically(trustFile(paths, project), JSON.stringify(guarded), 0o600);
 }
 
 /** Trust lasts until the setting or file changes. */

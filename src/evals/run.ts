@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { writeFileAtomically } from "../config/atomic-file.ts";
 import { chooseModel } from "../config/model-choice.ts";
 import { version } from "../config/package-files.ts";
 import { digest } from "../config/paths.ts";
@@ -133,5 +134,5 @@ function logKeeper(folder: string | undefined, name: string) {
   if (!folder) return undefined;
   mkdirSync(folder, { recursive: true });
   return (events: LoggedEvent[]) =>
-    writeFileSync(join(folder, name), events.map((event) => `${JSON.stringify(event)}\n`).join(""));
+    writeFileAtomically(join(folder, name), events.map((event) => `${JSON.stringify(event)}\n`).join(""));
 }

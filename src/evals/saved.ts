@@ -1,4 +1,4 @@
-import { accessSync, constants, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, readFileSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
 import { makeFolder } from "../config/paths.ts";
@@ -74,9 +74,4 @@ export function prepareFolder(folder: string): string {
   } catch (error) {
     throw new UserError(`Nothing can be written in ${folder} (${messageOf(error)}). Name a folder of yours.`);
   }
-}
-
-export function writeWhole(file: string, text: string): void {
-  writeFileSync(`${file}.new`, text);
-  renameSync(`${file}.new`, file);
 }

@@ -1,6 +1,7 @@
-import { existsSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { type Approval, answerApproval, findApproval } from "../approvals/approvals.ts";
+import { writeFileAtomically } from "../config/atomic-file.ts";
 import { makePrivateFolder } from "../config/paths.ts";
 import { formatRule } from "../config/rule.ts";
 import { userSettings } from "../config/settings.ts";
@@ -51,14 +52,13 @@ async function allowAlways({ paths, warn }: Caller, { id, rules, why }: Approval
   const { allow } = (await userSettings(paths)).permissions;
 
   const { setInYaml } = await import("../config/yaml.ts");
-  const file = existsSync(paths.settings) ? realpathSync(paths.settings) : paths.settings;
+  const file = paths.settings;
   const text = setInYaml(
     existsSync(file) ? readTextFile(file) : "",
     ["permissions", "allow"],
     [...new Set([...allow, ...rules].map(formatRule))],
   );
   makePrivateFolder(dirname(file));
-  writeFileSync(`${file}.new`, text, { mode: 0o600 });
-  renameSync(`${file}.new`, file);
+  writeFileAtomically(file, text, 0o600);
   warn(`${rules.map(formatRule).join(", ")} is now allowed in every project; see ${file}.`);
 }

@@ -1,6 +1,7 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { stringify } from "yaml";
+import { writeFileAtomically } from "../config/atomic-file.ts";
 import { projectSettingsFile } from "../config/settings.ts";
 import { findProject } from "../workspace/project.ts";
 import type { Caller } from "./caller.ts";
@@ -16,7 +17,7 @@ const OTHER_SETTINGS = `
 # setup: npm ci
 `;
 
-/** Writes the project's settings file with the checks that were detected. It never replaces one. */
+/** Writes the project's settings file with the checks that were detected. It replaces only an empty one. */
 export async function init(caller: Caller) {
   const project = await findProject(caller.folder, caller.env);
   const file = projectSettingsFile(project.root);
@@ -26,10 +27,10 @@ export async function init(caller: Caller) {
   const settings = { ...circumstances.settings, sandbox: "off" as const, setup: undefined };
   const found = await withOwnChecks(caller, project, { ...circumstances, settings }, async (grounds) => grounds.checks);
   const checks = Object.fromEntries(found.map(({ name, command }) => [name, command]));
-  if (existsSync(file)) return { file, created: false, checks };
+  if (statSync(file, { throwIfNoEntry: false })?.size) return { file, created: false, checks };
 
   const listed = found.length ? stringify({ checks }, { lineWidth: 0 }) : EXAMPLE_CHECKS;
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, `# The commands that judge a goal's work.\n${listed}${OTHER_SETTINGS}`, { flag: "wx" });
+  writeFileAtomically(file, `# The commands that judge a goal's work.\n${listed}${OTHER_SETTINGS}`);
   return { file, created: true, checks };
 }

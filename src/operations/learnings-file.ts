@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { writeFileAtomically } from "../config/atomic-file.ts";
 import { LARGEST_FILE, readTextFile } from "../config/text-file.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { mergeIntoLines } from "../memory/file/export.ts";
@@ -61,12 +62,9 @@ function replaceFile(file: string, lines: string[]): void {
   if (Buffer.byteLength(text) > LARGEST_FILE)
     throw new UserError(`${file} would pass the limit of 1 MiB. Forget some learnings first.`);
 
-  const draft = `${file}.${process.pid}.new`;
   try {
-    writeFileSync(draft, text, { mode: old?.mode, flag: "wx" });
-    renameSync(draft, file);
+    writeFileAtomically(file, text);
   } catch (error) {
-    if (existsSync(draft)) rmSync(draft);
     throw new UserError(`${file} could not be written. ${messageOf(error)}`);
   }
 }

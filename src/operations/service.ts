@@ -1,6 +1,7 @@
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { writeFileAtomically } from "../config/atomic-file.ts";
 import { type Environment, pick } from "../config/environment.ts";
 import { packageFile } from "../config/package-files.ts";
 import { digest, logFile, type Paths } from "../config/paths.ts";
@@ -42,11 +43,14 @@ export function installService({ paths, env }: Caller) {
   };
 
   mkdirSync(dirname(isMac ? file : enablingLink(file)), { recursive: true });
-  writeFileSync(file, isMac ? launchdAgent(service) : systemdUnit(service));
+  writeFileAtomically(file, isMac ? launchdAgent(service) : systemdUnit(service));
   if (isMac) return { file, start: `launchctl bootstrap gui/$(id -u) '${file}'` };
 
-  rmSync(enablingLink(file), { force: true });
-  symlinkSync(file, enablingLink(file));
+  // A link that is there already stays, since a full disk might have no room to make it again.
+  if (!existsSync(enablingLink(file))) {
+    rmSync(enablingLink(file), { force: true });
+    symlinkSync(file, enablingLink(file));
+  }
   return { file, start: `systemctl --user daemon-reload && systemctl --user start ${service.name}` };
 }
 

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { writeFileAtomically } from "../../config/atomic-file.ts";
 import { counted, parseCount, parseDollars, parseShare } from "../../config/units.ts";
 import { UserError } from "../../config/user-error.ts";
 import { checkSuite } from "../../evals/check.ts";
@@ -9,7 +10,7 @@ import { DEFAULT_MARGINS, type Judgement, gate as runGate } from "../../evals/ga
 import { DEFAULT_MAX_COST } from "../../evals/lab.ts";
 import { listRuns } from "../../evals/records.ts";
 import { type Results, type RunOptions, runSuite } from "../../evals/run.ts";
-import { prepareFile, prepareFolder, readResults, writeWhole } from "../../evals/saved.ts";
+import { prepareFile, prepareFolder, readResults } from "../../evals/saved.ts";
 import { openCases, openSuite } from "../../evals/suite.ts";
 import { readVariant, type Variant } from "../../evals/variant.ts";
 import { parseFlag, parseGoalOptions } from "../../operations/options.ts";
@@ -49,10 +50,10 @@ function reportWriter({ caller }: Door, flags: Flags) {
     // A good baseline must not give way to an outage or a regression.
     const isSound = !results.reason && !results.faults && judgement?.verdict !== "regression";
     if (save && results.trials && (isSound || !existsSync(save)))
-      writeWhole(save, `${JSON.stringify(results, null, 2)}\n`);
+      writeFileAtomically(save, `${JSON.stringify(results, null, 2)}\n`);
     else if (save) caller.warn(`${save} was not written, as this run is no fit baseline.`);
-    if (junit) writeWhole(junit, asJunit(results));
-    if (markdown) writeWhole(markdown, asMarkdown(results, judgement));
+    if (junit) writeFileAtomically(junit, asJunit(results));
+    if (markdown) writeFileAtomically(markdown, asMarkdown(results, judgement));
   };
 }
 

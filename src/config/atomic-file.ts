@@ -1,0 +1,38 @@
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+
+/**
+ * Writes a file whole or not at all: a full disk or a crash leaves what was there before. An existing file keeps its
+ * mode, and a symbolic link to it stays a link.
+ */
+export function writeFileAtomically(file: string, content: string | Buffer, mode?: number): void {
+  const exists = existsSync(file);
+  const target = exists ? realpathSync(file) : file;
+  const temporary = `${target}.${process.pid}.tmp`;
+  try {
+    writeFileSync(temporary, content, { mode: exists ? statSync(target).mode : mode, flush: true });
+    renameSync(temporary, target);
+  } catch (error) {
+    if (existsSync(temporary)) rmSync(temporary);
+    throw error;
+  }
+}
+
+/** Waits until a file's content, or a folder's list of names, is on the disk. */
+export function syncToDisk(path: string): void {
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
