@@ -1,4 +1,5 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
@@ -11,6 +12,14 @@ const shared = { bundle: true, platform: "node", target: "node20", packages: "ex
 const licences = (...names) =>
   names.map((name) => `/*! ${name}\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`).join("\n");
 
+/** As a dependency, this package would need Node 20.19, which can `require` a module. Bundled, it does not. */
+const bundleDecoder = {
+  name: "decoder",
+  setup({ onResolve }) {
+    onResolve({ filter: /^@exodus\/bytes\// }, ({ path }) => ({ path: createRequire(import.meta.url).resolve(path) }));
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   bundleCommand(resolve("dist")),
@@ -22,6 +31,7 @@ await Promise.all([
     outdir: "dist",
     format: "esm",
     splitting: true,
+    plugins: [bundleDecoder],
   }),
   // One file, because it is lent to the sandbox on its own.
   build({ ...shared, entryPoints: ["src/executors/fixers/typescript/main.ts"], outfile: "dist/fix-types.cjs" }),

@@ -7,7 +7,7 @@ import { build } from "esbuild";
 /** Small, and needed by nearly every command. */
 const INLINED = ["commander", "picocolors", "fastest-levenshtein", "better-sqlite3"];
 /** Each becomes one file of its own, as it has many or cannot be required. Other packages load as installed. */
-const VENDORED = ["zod", "yaml", "execa", "openai", "@agentclientprotocol/sdk"];
+const VENDORED = ["zod", "yaml", "execa", "openai", "@agentclientprotocol/sdk", "diff"];
 
 const root = join(import.meta.dirname, "..");
 const shared = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", logLevel: "warning" };
@@ -25,7 +25,7 @@ const packages = {
     }));
 
     onResolve({ filter: /^[^./]/ }, ({ path }) => {
-      if (INLINED.includes(path)) return undefined;
+      if (INLINED.includes(path) || path.startsWith("@exodus/bytes/")) return undefined;
       return { path: VENDORED.includes(path) ? `./${vendorFile(path)}` : path, external: true };
     });
   },
