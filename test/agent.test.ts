@@ -63,7 +63,7 @@ test("a bad call is an observation for the model", async () => {
   expect(w.model.requests[1].results).toEqual(mistakes.map(([, text]) => expect.stringContaining(text)));
 });
 
-test("edits and rewrites keep a file's encoding, line ends and mode", async () => {
+test("edits and rewrites keep a file's stray bytes, line ends and mode, and refuse UTF-16", async () => {
   const wide = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
   const files = {
     "run.sh": "#!/bin/sh\r\necho 1\r\n",
@@ -73,7 +73,7 @@ test("edits and rewrites keep a file's encoding, line ends and mode", async () =
   const changes = calls(
     write("run.sh", "#!/bin/sh\necho 2\n"),
     edit("wide.txt", "one", "one\ntwo"),
-    edit("old.txt", "1", "2"),
+    edit("old.txt", "1", "é→2"),
   );
   const w = await world({ files, worker: [changes] });
 
@@ -81,9 +81,9 @@ test("edits and rewrites keep a file's encoding, line ends and mode", async () =
 
   w.put({
     "run.sh": "#!/bin/sh\r\necho 2\r\n",
-    "wide.txt": wide("one\r\ntwo\r\n"),
-    "old.txt": Buffer.from("caf\xe9 2\n", "latin1"),
+    "old.txt": Buffer.concat([Buffer.from("caf\xe9 ", "latin1"), Buffer.from("é→2\n")]),
   });
+  expect(w.model.requests[1].results[1]).toMatch(/UTF-16.*iconv/);
   expect(w.git("diff", branch)).toBe("");
 });
 

@@ -12,7 +12,6 @@ import { lineOf, readBullets } from "../src/memory/file/markdown.ts";
 import { inOneLine, tidyTags } from "../src/memory/learning.ts";
 import { receive } from "../src/operations/protocol.ts";
 import { callsInText } from "../src/providers/text-calls.ts";
-import { decodeFile } from "../src/tools/project-file.ts";
 import { parseStatus } from "../src/workspace/status.ts";
 import { parsers } from "./support/parsers.ts";
 import { scratch } from "./support/scratch.ts";
@@ -92,14 +91,9 @@ test("a learning reads back from its line of MEMORY.md", () => {
   });
 });
 
-test("files decode to what was saved, and encode to the same bytes", () => {
+test("files decode to what was saved", () => {
   holds(text, fc.constantFrom("utf8", "utf16le"), (given, encoding) => {
     expect(decodeText(Buffer.from(`\ufeff${given.replaceAll("\n", "\r\n")}`, encoding), "file")).toBe(given);
-  });
-  holds(fc.constantFrom("", "efbbbf", "fffe", "feff"), fc.uint8Array(), (mark, body) => {
-    const bytes = Buffer.concat([Buffer.from(mark, "hex"), body]);
-    const file = decodeFile(bytes);
-    expect(file?.encode(file.text) ?? bytes).toEqual(bytes);
   });
 });
 

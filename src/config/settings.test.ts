@@ -15,7 +15,7 @@ const CLEAN = "limits:\n  maxCost: 2\n  timeout: 90m\nchecks:\n  test:\n    comm
 test.each([
   ["a byte-order mark and CRLF", `\ufeff${CLEAN.replaceAll("\n", "\r\n")}`],
   ["UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le")],
-  ["big-endian UTF-16 with no mark", Buffer.from(CLEAN, "utf16le").swap16()],
+  ["big-endian UTF-16", Buffer.from(`\ufeff${CLEAN}`, "utf16le").swap16()],
   ["tabs", CLEAN.replaceAll("  ", "\t")],
   ["no-break spaces", CLEAN.replaceAll("  ", "\u00a0\u00a0")],
   ["other letter case", CLEAN.replace("limits", "Limits").replace("maxCost", "max-cost").replace("true", "Yes")],
@@ -40,6 +40,7 @@ test.each([
   ["mcpServers:\n  a: { command: x, env: { TOKEN: secret } }\n", /^(?!.*secret).*mcpServers\.a\.env/s],
   ["- a\n", /:1: The file must hold/],
   [Buffer.from("model: a/b\n# caf\xe9\n", "latin1"), /:2: this is not UTF-8/],
+  [Buffer.from("model: a/b\n", "utf16le"), /:1: this is not UTF-8 text\. Save it as UTF-8/],
   ["#".repeat(1_100_000), /larger than the limit/],
   [
     [..."abcdefgh"].map((name, i, all) => `${name}: &${name} [${i ? `*${all[i - 1]},`.repeat(9) : 1}]`).join("\n"),

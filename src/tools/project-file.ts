@@ -1,16 +1,17 @@
-import { isUtf8 } from "node:buffer";
 import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { decodeBytes } from "../config/text-file.ts";
 import type { Action } from "../policy/authorise.ts";
 import { REDACTED } from "../trace/redact.ts";
 import { isSecretFile } from "../workspace/secret-files.ts";
 import type { Place, Workspace } from "../workspace/workspace.ts";
+import { spliceText } from "./splice.ts";
 import { ToolError } from "./tool.ts";
 
-/** A file's text, and the way back to its bytes. */
 export interface ProjectFile {
+  bytes: Buffer;
+  /** Without a byte-order mark, and with U+FFFD for bytes that do not decode. */
   text: string;
-  encode(text: string): Buffer;
 }
 
 const LARGEST_FILE = 40 * 1024 * 1024;
@@ -51,26 +52,10 @@ export async function readProjectFile(workspace: Workspace, place: Place): Promi
   return file;
 }
 
-const narrowEncodingOf = (bytes: Buffer) => (isUtf8(bytes) ? "utf8" : "latin1");
-
-/** Decodes so that encoding gives the same bytes back. Null for a file that is not text. */
+/** Null for a file that is not text. */
 export function decodeFile(bytes: Buffer): ProjectFile | null {
-  const mark = ["efbbbf", "fffe", "feff"].find((hex) => bytes.toString("hex", 0, 3).startsWith(hex)) ?? "";
-  const body = bytes.subarray(mark.length / 2);
-  const isWide = mark.length === 4;
-  if (isWide ? body.length % 2 : body.includes(0)) return null;
-
-  const encoding = isWide ? "utf16le" : narrowEncodingOf(body);
-  const ordered = (buffer: Buffer) => (mark === "feff" ? Buffer.from(buffer).swap16() : buffer);
-  return {
-    text: ordered(body).toString(encoding),
-    encode(text) {
-      if (encoding === "latin1" && /[\u0100-\uffff]/.test(text)) {
-        throw new ToolError("This file is not UTF-8, and its encoding cannot hold some of the new characters.");
-      }
-      return Buffer.concat([Buffer.from(mark, "hex"), ordered(Buffer.from(text, encoding))]);
-    },
-  };
+  const text = decodeBytes(bytes);
+  return text.includes("\0") ? null : { bytes, text };
 }
 
 export function writeProjectFile(place: Place, text: string, old: ProjectFile | null): void {
@@ -80,7 +65,7 @@ export function writeProjectFile(place: Place, text: string, old: ProjectFile | 
   mkdirSync(dirname(place.file), { recursive: true });
 
   // Emptying an old file first would have ext4 write it to disk at once, which takes milliseconds.
-  const bytes = old ? old.encode(text) : text;
+  const bytes = old ? spliceText(old, text) : text;
   writeFileSync(place.file, bytes, { flag: old ? "r+" : "w" });
   truncateSync(place.file, Buffer.byteLength(bytes));
 }

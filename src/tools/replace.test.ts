@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decodeFile } from "./project-file.ts";
 import { replaceOnce } from "./replace.ts";
 
 test.each([
@@ -52,17 +51,5 @@ test("an edit leaves everything around its match as it was", () => {
       expect(replaceOnce(`${before}ONE \r\nTWO${after}`, "ONE\nTWO", fresh).text).toBe(before + fresh + after);
     }),
     { seed: 1 },
-  );
-});
-
-test("any text file decodes and encodes to the same bytes", () => {
-  const marks = fc.constantFrom("", "efbbbf", "fffe", "feff");
-  fc.assert(
-    fc.property(marks, fc.uint8Array({ min: 1 }), (mark, body) => {
-      const bytes = Buffer.concat([Buffer.from(mark, "hex"), body, body]);
-      const file = decodeFile(bytes);
-      expect(file.encode(file.text)).toEqual(bytes);
-    }),
-    { seed: 2 },
   );
 });

@@ -1,10 +1,17 @@
+import { decodeBytes } from "../../config/text-file.ts";
+import { invalidSequences } from "../../tools/splice.ts";
 import { type Change, type Entry, type Repository, SUBMODULE_MODE } from "../../workspace/repository.ts";
 import type { FileChange } from "./situation.ts";
 
 const LINK_MODE = "120000";
 
 /** Nothing is read of a larger file but that it changed. */
-const LARGEST_TEXT = 20_000_000;
+const MAX_TEXT_BYTES = 20_000_000;
+
+/** In a larger file, such as an image, marking each invalid byte would take seconds. */
+const MAX_MARKED_BYTES = 1_000_000;
+
+const PRIVATE_USE = 0xe000;
 
 export const isSubmodule = ({ before, after }: Change) => (after ?? before)?.mode === SUBMODULE_MODE;
 
@@ -36,12 +43,13 @@ export async function readChanges(
     });
 }
 
-/** Compilers read UTF-16 too, given its mark. Bytes that are no UTF-8 stay distinct, so that a change shows. */
+/** Two files that differ have to read differently, or an edit to bytes that do not decode would be invisible. */
 function decode({ hash }: Entry, bytes: Buffer): string {
-  if (bytes.length > LARGEST_TEXT) return hash + bytes.toString("latin1", 0, LARGEST_TEXT);
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  const text = decodeBytes(bytes.subarray(0, MAX_TEXT_BYTES));
+  if (bytes.length <= MAX_TEXT_BYTES && !text.includes("\ufffd")) return text;
+  if (bytes.length > MAX_MARKED_BYTES) return `${text}\n${hash}`;
 
-  const text = new TextDecoder().decode(bytes);
-  return text.includes("\uFFFD") ? bytes.toString("latin1") : text;
+  const sequences = invalidSequences(bytes);
+  const marked = (sequence: Buffer) => String.fromCharCode(...Array.from(sequence, (byte) => PRIVATE_USE + byte));
+  return text.replace(/\ufffd/g, (same) => marked(sequences.next().value ?? Buffer.from(same)));
 }
