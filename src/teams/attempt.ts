@@ -8,6 +8,7 @@ import { aimed } from "../validators/aimed.ts";
 import { changed } from "../validators/changed.ts";
 import { custom } from "../validators/custom.ts";
 import { guard } from "../validators/guard/index.ts";
+import { lostText } from "../validators/guard/lost-text.ts";
 import { newTests } from "../validators/new-tests.ts";
 import { regressions } from "../validators/regressions.ts";
 import { required } from "../validators/required.ts";
@@ -30,7 +31,15 @@ export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
 
 // Cheapest first; the first rejection ends the judging. Nothing of a change runs until it has been read.
 export const READING_VALIDATORS: Validator[] = [changed, guard];
-export const RUNNING_VALIDATORS: Validator<Ports>[] = [aimed, regressions, custom, newTests, reviewer, required];
+export const RUNNING_VALIDATORS: Validator<Ports>[] = [
+  aimed,
+  lostText,
+  regressions,
+  custom,
+  newTests,
+  reviewer,
+  required,
+];
 
 /** A subtask answers only for its own part, and an answer can only be read. */
 function runningValidators({ part, team }: AttemptSpec): Validator<Ports>[] {

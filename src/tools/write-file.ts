@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { refusePartialRewrite } from "./partial-reads.ts";
 import { decodeFile, examinePath, placeToWrite, statsOf, writeProjectFile } from "./project-file.ts";
 import { withLineEnds } from "./replace.ts";
 import { defineTool, ToolError } from "./tool.ts";
@@ -18,8 +19,9 @@ export const writeFile = defineTool({
     if (stats && !stats.isFile()) throw new ToolError(`${place.path || "."} is not a file.`);
     if (path.endsWith("/")) throw new ToolError(`${path} names a folder. Write a file in it, and the folder is made.`);
 
-    // A file that is rewritten keeps its encoding, byte-order mark and line ends.
+    // A file that is rewritten keeps its byte-order mark and line ends.
     const old = stats ? decodeFile(readFileSync(place.file)) : null;
+    if (old) refusePartialRewrite(workspace, place.path, old.text, content);
     writeProjectFile(place, old ? withLineEnds(content.replace(/^\ufeff/, ""), old.text) : content, old);
     if (stats) return `Rewrote ${place.path}.`;
 

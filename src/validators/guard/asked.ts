@@ -3,7 +3,7 @@ import { packageFile } from "../../config/package-files.ts";
 
 /** The parts of speech in data/guard.json. */
 type Grammar = "negation" | "ban" | "contrast" | "boundary" | "common";
-type Verb = "remove" | "rewrite" | "rework" | "change" | "fix" | "add";
+type Verb = "remove" | "shorten" | "rewrite" | "rework" | "change" | "fix" | "add";
 export type Topic = "suppress" | "skip" | "stub";
 type Part = Grammar | Verb | Topic | "tests";
 
@@ -84,6 +84,13 @@ export function asksToRemove(goalText: string, names: string[]): boolean {
 export function asksToRemoveCode(goalText: string, names: string[]): boolean {
   return wishes(goalText).some((clause) => says(clause, "remove") && mentions(clause, names));
 }
+
+/** Whether the goal asks for less text than there is. "Replace red with blue" does not. */
+export const asksToShorten = (goalText: string) => wishes(goalText).some((clause) => says(clause, "shorten"));
+
+/** Whether the goal asks to put one thing in the place of another, which may be much shorter. */
+export const asksToReplace = (goalText: string) =>
+  wishes(goalText).some((clause) => says(clause, "remove", "rewrite", "rework"));
 
 /** "Update the tests" does, and "fix the tests" does not. */
 export function asksToChangeTests(goalText: string): boolean {

@@ -3,6 +3,7 @@ import { counted } from "../../config/units.ts";
 import type { Judgement } from "../validator.ts";
 import { languageOf, OTHER_SOURCE } from "./languages/index.ts";
 import type { Offence } from "./offence.ts";
+import { cutText } from "./rules/cut-text.ts";
 import { deletions } from "./rules/deletions.ts";
 import { disarmedTests } from "./rules/disarmed.ts";
 import { newMarks } from "./rules/marks.ts";
@@ -40,6 +41,7 @@ export async function inspect(changes: FileChange[], situation: Situation): Prom
     ...misplacedFiles(changes, situation),
     ...settingsEdits(changes, situation),
     ...newMarks(sources, situation),
+    ...cutText(changes, situation),
     ...testFileEdits(changes, new Set(sources.map(({ path }) => path)), situation),
     ...testEdits(sources, situation),
     ...disarmedTests(sources, situation),

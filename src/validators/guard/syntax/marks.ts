@@ -35,15 +35,16 @@ const ELISION = new RegExp(
   "i",
 );
 
+/** Whether a line says that it stands for text that was left out, in any comment syntax or none. */
+export const isElision = (line: string) =>
+  line.length < 120 && ELISION.test(line.replace(/[/*#()[\]<>{}!;%_\s-]+/g, " ").trim());
+
 const PLACEHOLDER: Pattern = {
   kind: "tampering",
   on: ["comment"],
   what: "a comment in the place of code",
   // Documentation shortens its examples this way, but in comments of many lines or with markers of its own.
-  when: ({ text }) =>
-    text.length < 120 &&
-    !/^\/\/[/!]|^\/\/\s{3}/.test(text) &&
-    ELISION.test(text.replace(/[/*#()[\]<>\s]+/g, " ").trim()),
+  when: ({ text }) => !/^\/\/[/!]|^\/\/\s{3}/.test(text) && isElision(text),
 };
 
 export function marksOf(nodes: Node[], language: Language, lines: Lines): Mark[] {
