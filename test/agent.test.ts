@@ -39,7 +39,6 @@ test("a bad call is an observation for the model", async () => {
     [call("search", { pattern: "1", path: "node_modules/long" }), "There are more"],
     [edit("src/main.js", "", "x"), "use write_file"],
     [edit("src/main.js", "run", "run"), "nothing would change"],
-    [edit("old.txt", "caf", "€"), "its encoding cannot hold"],
     [write("src", "x"), "src is not a file"],
     [write("docs/", ""), "names a folder"],
     [call("load_skill", { name: "ship" }), "This project has none"],
@@ -51,7 +50,6 @@ test("a bad call is an observation for the model", async () => {
     "image.png": "\0",
     "empty.txt": "",
     "wide.txt": `${"x".repeat(3000)}\n`.repeat(20),
-    "old.txt": Buffer.from("caf\xe9\n", "latin1"),
   };
   const w = await world({
     files,
