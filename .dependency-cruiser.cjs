@@ -6,7 +6,7 @@ const layers = [
   ["teams", "executors", "validators"],
   ["agent", "tools", "policy"],
   ["queue", "schedules", "approvals", "budgets", "memory", "cache", "stats", "trace", "notices"],
-  ["providers", "workspace", "sandbox", "checks", "store", "syntax", "extensions", "config"],
+  ["providers", "workspace", "sandbox", "checks", "store", "syntax", "extensions", "secrets", "config"],
 ];
 const within = (folders) => `^src/(${folders.join("|")})/`;
 

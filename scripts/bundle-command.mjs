@@ -4,8 +4,9 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
+const SECRETLINT = "@secretlint/secretlint-rule-preset-recommend";
 /** Small, and needed by nearly every command. */
-const INLINED = ["commander", "picocolors", "fastest-levenshtein", "better-sqlite3"];
+const INLINED = ["commander", "picocolors", "fastest-levenshtein", "better-sqlite3", SECRETLINT];
 /** Each becomes one file of its own, as it has many or cannot be required. Other packages load as installed. */
 const VENDORED = ["zod", "yaml", "execa", "openai", "@agentclientprotocol/sdk", "diff"];
 
@@ -23,6 +24,12 @@ const packages = {
     onLoad({ filter: /./, namespace: "bindings" }, () => ({
       contents: 'module.exports = () => require("better-sqlite3/build/Release/better_sqlite3.node");',
     }));
+
+    // secretlint imports 900 KB on demand to read .p12 files, for a rule that is not used.
+    onResolve({ filter: /^\.\/index-/ }, ({ path, kind, importer }) =>
+      kind === "dynamic-import" && importer.includes(SECRETLINT) ? { path, namespace: "unused" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
 
     onResolve({ filter: /^[^./]/ }, ({ path }) => {
       if (INLINED.includes(path) || path.startsWith("@exodus/bytes/")) return undefined;

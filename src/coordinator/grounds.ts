@@ -9,6 +9,7 @@ import type { CheckPorts } from "../executors/executor.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { Request } from "../queue/goal.ts";
 import type { Sandbox } from "../sandbox/detect.ts";
+import { secretsInCommands } from "../secrets/command.ts";
 import type { Site } from "../workspace/site.ts";
 import { type CheckHost, checker } from "./checking.ts";
 import { installer } from "./install.ts";
@@ -68,7 +69,7 @@ export async function layGrounds(spec: GroundsSpec, host: Host): Promise<Grounds
     host.folder,
     host.spares,
   );
-  host.addSecrets(secretsOfProject(opened.site));
+  host.addSecrets([...secretsOfProject(project.root, opened.site.secretFiles), ...secretsInCommands(spec)]);
   const { start } = opened;
 
   // The caches of a trial are its own, and no goal reads them.

@@ -97,7 +97,7 @@ async function askPlanner(run: Run, spec: AttemptSpec, background: string): Prom
   return Workspace.with(site, spec.from, { purpose: "work", signal }, async (workspace) => {
     if (!conversation.messages.length) {
       const opening = await brief({ ...spec, feedback: "" }, ports, workspace);
-      conversation.add({ message: { role: "user", text: `${opening}\n\n${background}`.trimEnd() } });
+      conversation.add({ message: { role: "user", text: `${opening}\n\n${ports.redact(background)}`.trimEnd() } });
     }
 
     const planner = {

@@ -6,6 +6,7 @@ import type { Receipt } from "../queue/result.ts";
 import type { Rejected } from "../teams/attempt.ts";
 import { reversed } from "../workspace/repository.ts";
 import { checkRecord } from "./baseline.ts";
+import { unfinishedMessage } from "./commit-message.ts";
 import type { Escalation } from "./escalate.ts";
 import type { Run, Task } from "./prepare.ts";
 
@@ -114,7 +115,7 @@ export async function keepBest(run: Run, best: string): Promise<void> {
 }
 
 export async function showWork({ goal, site, start, records }: Run, tree: string): Promise<void> {
-  const message = `Unfinished: ${goal.text}\n`;
+  const message = records.redact(unfinishedMessage(goal));
   records.report({
     commit: tree === start ? null : await site.repository.commit(tree, goal.spec.snapshot.commit, message),
   });

@@ -7,6 +7,7 @@ import { type Checkpoints, openCheckpoints } from "../queue/checkpoints.ts";
 import type { Goal } from "../queue/goal.ts";
 import { fenced, HEARTBEAT_MS, saveResult } from "../queue/lease.ts";
 import { type GoalResult, NO_RESULT } from "../queue/result.ts";
+import { secretsInCommands } from "../secrets/command.ts";
 import { isDiskFull } from "../store/faults.ts";
 import type { Store } from "../store/store.ts";
 import type { Event } from "../trace/event.ts";
@@ -52,6 +53,7 @@ export interface Records {
 export function openRecords({ goal, store, paths, secrets, announce }: Assignment): Records {
   const clock = new Clock(goal, goal.spec.limits.timeout);
   const { redact, addSecrets } = growingRedactor(secrets);
+  addSecrets(secretsInCommands(goal.spec));
   let result = goal.result ?? NO_RESULT;
 
   const write = <Result>(work: () => Result) => {

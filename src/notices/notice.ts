@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
-import { stripVTControlCharacters } from "node:util";
+import { printable } from "../config/printable.ts";
 import type { NotifyTarget } from "../config/settings.ts";
 import { isoTime } from "../config/units.ts";
 import type { Goal } from "../queue/goal.ts";
@@ -31,7 +31,7 @@ const ENDS: Record<string, { kind: Notice["kind"]; words: string }> = {
 };
 
 function tidy(text: string, longest: number): string {
-  const characters = [...stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "")];
+  const characters = [...printable(text)];
   return characters.slice(0, longest).join("") + (characters.length > longest ? "…" : "");
 }
 

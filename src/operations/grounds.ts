@@ -4,6 +4,7 @@ import { scratchFolder } from "../config/paths.ts";
 import { type Grounds, type GroundsSpec, layGrounds } from "../coordinator/grounds.ts";
 import type { AttemptSpec } from "../executors/executor.ts";
 import type { Circumstances, Request } from "../queue/goal.ts";
+import type { Event } from "../trace/event.ts";
 import { growingRedactor } from "../trace/redact.ts";
 import { type Candidate, candidateOf } from "../validators/validator.ts";
 import type { Project } from "../workspace/project.ts";
@@ -34,8 +35,9 @@ export async function withGrounds<Result>(
       mayBorrow: spec.request.cache,
       signals: { start: signal, change: signal },
     };
-    const record = caller.watch ?? (() => {});
-    return await work(await layGrounds(spec, { ...host, record, write: store.write, ...growingRedactor(secrets) }));
+    const redactor = growingRedactor(secrets);
+    const record = (event: Event) => caller.watch?.(redactor.redact(event));
+    return await work(await layGrounds(spec, { ...host, record, write: store.write, ...redactor }));
   } finally {
     await removeFolder(folder);
   }

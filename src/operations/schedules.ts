@@ -15,7 +15,7 @@ import { wakeDaemon } from "./daemon.ts";
 import { asItsMaker, goalOf, improvementSlot } from "./fire.ts";
 import { type GoalOptions, parseFlag } from "./options.ts";
 import { serviceFile } from "./service.ts";
-import { goalText, requestOf } from "./submit.ts";
+import { goalText, requestOf, withoutKeys } from "./submit.ts";
 import { areReadOnly } from "./teams.ts";
 
 export interface NewSchedule {
@@ -81,7 +81,7 @@ export async function addSchedule(
   if (request.pr) await remotesOf(project, caller.env);
   const circumstances = await withConsent(caller, project.root, await circumstancesOf(caller, project.root, request));
   const template = {
-    text,
+    text: withoutKeys(caller, { ...circumstances, project, request }, text),
     priority: options.priority ?? 0,
     request,
     isReadOnly: await areReadOnly(circumstances.teams, request.team ? [request.team] : []),

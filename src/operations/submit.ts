@@ -1,6 +1,8 @@
 import { UserError } from "../config/user-error.ts";
+import { secretsOfProject } from "../coordinator/secrets.ts";
 import { enqueue, findByKey } from "../queue/enqueue.ts";
-import { type Circumstances, type Goal, isActive, type Request } from "../queue/goal.ts";
+import { type Circumstances, type Goal, type GoalSpec, isActive, type Request } from "../queue/goal.ts";
+import { secretsInCommands } from "../secrets/command.ts";
 import { redactorFor } from "../trace/redact.ts";
 import { findProject } from "../workspace/project.ts";
 import { remotesOf } from "../workspace/remote.ts";
@@ -26,8 +28,15 @@ export function goalText(given: string): string {
 }
 
 /** What a user types is stored and sent to a model, so a key that was pasted into it is masked first. */
-export function withoutKeys(caller: Caller, circumstances: Circumstances, text: string): string {
-  const masked = redactorFor(secretsOf(caller, circumstances))(text);
+export function withoutKeys(
+  caller: Caller,
+  spec: Circumstances & Partial<Pick<GoalSpec, "project" | "request">>,
+  text: string,
+): string {
+  const { project, request, settings } = spec;
+  const others =
+    project && request ? [...secretsOfProject(project.root), ...secretsInCommands({ request, settings })] : [];
+  const masked = redactorFor(secretsOf(caller, spec), others)(text);
   if (masked !== text) caller.warn("The text holds a key, which was masked.");
   return masked;
 }
@@ -93,7 +102,7 @@ export async function submit(
 
   const spec = { ...circumstances, project, snapshot, request, round: 0 };
   const goal = {
-    text: withoutKeys(caller, circumstances, text),
+    text: withoutKeys(caller, spec, text),
     priority: options.priority ?? 0,
     key: options.key,
     afterId: parent?.id,

@@ -8,7 +8,10 @@ import { aimed } from "../validators/aimed.ts";
 import { changed } from "../validators/changed.ts";
 import { custom } from "../validators/custom.ts";
 import { guard } from "../validators/guard/index.ts";
+
 import { lostText } from "../validators/guard/lost-text.ts";
+
+import { maskedSecrets } from "../validators/masked-secrets.ts";
 import { newTests } from "../validators/new-tests.ts";
 import { regressions } from "../validators/regressions.ts";
 import { required } from "../validators/required.ts";
@@ -30,7 +33,7 @@ export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
 };
 
 // Cheapest first; the first rejection ends the judging. Nothing of a change runs until it has been read.
-export const READING_VALIDATORS: Validator[] = [changed, guard];
+export const READING_VALIDATORS: Validator<Ports>[] = [changed, maskedSecrets, guard];
 export const RUNNING_VALIDATORS: Validator<Ports>[] = [
   aimed,
   lostText,

@@ -1,10 +1,11 @@
+import { printable } from "../config/printable.ts";
 import { type Git, userGit } from "./git.ts";
 import type { Project } from "./project.ts";
 import type { Repository } from "./repository.ts";
 
 function slugOf(text: string): string {
   const words =
-    text
+    printable(text)
       .normalize("NFKD")
       .toLowerCase()
       .replace(/\p{M}/gu, "")

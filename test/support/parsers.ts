@@ -34,9 +34,11 @@ import { readShell } from "../../src/policy/shell.ts";
 import { callsInText, withoutThinking } from "../../src/providers/text-calls.ts";
 import { wordsToMatch } from "../../src/queue/words.ts";
 import { parseTiming } from "../../src/schedules/cron.ts";
+import { secretsInCommand } from "../../src/secrets/command.ts";
+import { secretsInFile } from "../../src/secrets/settings.ts";
 import { termsOf } from "../../src/store/terms.ts";
 import { replaceOnce } from "../../src/tools/replace.ts";
-import { redactor, secretsIn } from "../../src/trace/redact.ts";
+import { redactor } from "../../src/trace/redact.ts";
 import { asksToChangeTests, asksToEdit, asksToRemove, asksToUse } from "../../src/validators/guard/asked.ts";
 import { changedParts } from "../../src/validators/guard/rules/manifests.ts";
 import { branchName } from "../../src/workspace/branch.ts";
@@ -154,7 +156,7 @@ export function parsers(folder) {
       asksToChangeTests(text),
       asksToUse(text, "any"),
     ]),
-    secrets: of(WORDS, (text) => redactor(secretsIn(text))(text)),
+    secrets: of(WORDS, (text) => redactor([...secretsInFile(text), ...secretsInCommand(text)])(text)),
     terminal: of("\u001b¦[¦]¦;¦\r¦修", (text) => [plain(text), oneLine(text, 80)]),
 
     "policy's shell": of(SHELL, readShell),

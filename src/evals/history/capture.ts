@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { UserError } from "../../config/user-error.ts";
 import { type Caller, requireGoal } from "../../operations/caller.ts";
 import { type Goal, isActive } from "../../queue/goal.ts";
+import { secretsInCommand } from "../../secrets/command.ts";
+import { REDACTED } from "../../trace/redact.ts";
 import { isTestFile } from "../../validators/guard/files.ts";
 import type { CaseCheck } from "../check.ts";
 import { type Draft, holds, openShelf, shelve } from "./shelf.ts";
@@ -63,6 +65,8 @@ const askedOf = ({ result }: Goal) => (result?.checks ?? []).filter(({ role }) =
 
 const hadFailingCheck = (goal: Goal) => askedOf(goal).some(({ before }) => before === "fail");
 
+const isShareable = (command: string) => !command.includes(REDACTED) && !secretsInCommand(command).length;
+
 function askedChecks(goal: Goal): string[] {
   const { until, check } = goal.spec.request;
   const records = askedOf(goal);
@@ -71,12 +75,18 @@ function askedChecks(goal: Goal): string[] {
   const partial = records.find(({ scope }) => scope.length);
   if (partial && goal.status !== "done")
     throw new UserError(`Goal ${goal.id} aimed at only a part of \`${partial.command}\`. ${CURE}`);
-  return [...records.map(({ command }) => command), ...until, ...check];
+  const commands = [...records.map(({ command }) => command), ...until, ...check];
+  if (!commands.every(isShareable))
+    throw new UserError(
+      `A check of goal ${goal.id} holds a password, and a case is a file that may be committed. ${CURE}`,
+    );
+  return commands;
 }
 
 /** What was asked for. Who does the work, and with what budget, is for each run of the suite to say. */
 function fieldsOf({ id, text, spec }: Goal, verify: string): Draft["fields"] {
   const { until, check, allowEdit, require, review, network, team, tags } = spec.request;
-  const options = { until, check, allowEdit, require, review, network, team, tag: tags };
+  const checks = { until: until.filter(isShareable), check: check.filter(isShareable) };
+  const options = { ...checks, allowEdit, require, review, network, team, tag: tags };
   return { goal: text, verify, ...options, labels: ["captured"], sourceGoalId: id };
 }

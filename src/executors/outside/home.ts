@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { cp, mkdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Environment } from "../../config/environment.ts";
-import { secretsIn } from "../../trace/redact.ts";
+import { secretsInFile } from "../../secrets/settings.ts";
 
 const LARGEST_CREDENTIALS = 100_000;
 const MOST_CREDENTIALS = 200;
@@ -26,7 +26,7 @@ export async function fillHome(scratch: string, home: string | undefined, files:
   }
 
   const texts = await Promise.all(small.slice(0, MOST_CREDENTIALS).map((path) => readFile(path, "utf8")));
-  return { missing, secrets: texts.flatMap(secretsIn) };
+  return { missing, secrets: texts.flatMap(secretsInFile) };
 }
 
 /** The variables that move a program from the user's home to the scratch one. */

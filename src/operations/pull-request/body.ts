@@ -1,4 +1,6 @@
+import { publishable } from "../../coordinator/commit-message.ts";
 import { evidenceOf } from "../../coordinator/receipt.ts";
+import type { Goal } from "../../queue/goal.ts";
 import { describeReceipt, EVIDENCE } from "../../queue/receipt.ts";
 import type { Receipt } from "../../queue/result.ts";
 import { clip } from "../../sandbox/output.ts";
@@ -14,14 +16,14 @@ function fenced(given: string): string {
   return `${fence}text\n${text}\n${fence}`;
 }
 
-export function bodyOf(text: string, receipt: Receipt): string {
+export function bodyOf(goal: Goal, receipt: Receipt): string {
   const evidence = evidenceOf(receipt);
   const parts = [
     "### Goal",
-    fenced(text),
+    fenced(publishable(goal, goal.text)),
     "### Receipt",
     `Evidence: **${evidence}** (${EVIDENCE[evidence]})`,
-    fenced([...describeReceipt(receipt), `Tree: ${receipt.tree}`].join("\n")),
+    fenced(publishable(goal, [...describeReceipt(receipt), `Tree: ${receipt.tree}`].join("\n"))),
   ];
   return `${parts.join("\n\n")}\n`;
 }

@@ -56,7 +56,7 @@ export async function openPullRequest(
 
   if (!filed) {
     const pushed = await push(caller, goal, own, remote, branches);
-    const words = { title: subjectOf(goal.text).replace(/\p{Cc}/gu, " "), body: bodyOf(goal.text, pushed.receipt) };
+    const words = { title: subjectOf(goal), body: bodyOf(goal, pushed.receipt) };
     filed = await github.create({ ...branches, ...words, draft: options.draft });
     leftOut = pushed.leftOut;
   }

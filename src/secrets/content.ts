@@ -1,0 +1,40 @@
+// Judges by its content whether a file holds a credential. A false alarm drops the user's file, so this asks for more than masking does.
+import { loginsIn, tokensIn } from "./scan.ts";
+import { settingsIn } from "./settings.ts";
+import { isPlaceholder, isSecretValue, kindOfName, looksReal, looksTyped, snakeCase } from "./values.ts";
+
+/** Made-up credentials are usual in `source`, and more so in an `example`: a test, a fixture or a template. */
+export type FileKind = "settings" | "source" | "example";
+
+/** A plain `key` is more often that of a cache or a map. */
+const CREDENTIAL_NAME =
+  /(password|passwd|passphrase|secret|token|(^|_)(pass|pwd|auth)|(api|access|secret|private|client|license|master|signing|encryption)_?key(_data|_base)?)$/;
+const PUBLIC_HOST = /^(?!127\.|(.*\.)?example\.)[\w.-]+\.(?!(test|local|localhost|invalid|example)$)\w+$/;
+const VARIABLE_LINE = /^\s*(#|$|(export )?[A-Z][A-Z\d_]*=)/;
+
+export function holdsCredential(text: string, kind: FileKind): boolean {
+  const isMadeUp = (value: string) => isPlaceholder(value) || (kind !== "settings" && looksTyped(value));
+  // A private key is long enough to hold any word or run by chance.
+  if (tokensIn(text).some((token) => !isMadeUp(token) || (token.length > 200 && new Set(token).size > 50))) return true;
+  if (kind === "example") return false;
+
+  const logins = loginsIn(text).filter(({ password }) => looksReal(password) && !isMadeUp(password));
+  if (kind === "source") return logins.some(({ host }) => PUBLIC_HOST.test(host));
+
+  // In an env file under another name, even a weak password is a real one.
+  const isEnvFile = text.split("\n").every((line) => VARIABLE_LINE.test(line));
+  const isWeakPassword = (name: string, value: string) =>
+    isEnvFile && kindOfName(name) === "password" && isSecretValue(name, value) && !isPlaceholder(value);
+  return (
+    logins.length > 0 ||
+    settingsIn(text).some(
+      ([name, value]) => CREDENTIAL_NAME.test(snakeCase(name)) && (looksReal(value) || isWeakPassword(name, value)),
+    )
+  );
+}
+
+/** Certificates and public keys have the same extensions as private keys. */
+export function isPublicPem(text: string): boolean {
+  const labels = text.match(/(?<=^-----BEGIN )[A-Z\d ]+/gm) ?? [];
+  return labels.length > 0 && labels.every((label) => /CERTIFICATE|PUBLIC KEY|PARAMETERS|CRL/.test(label));
+}

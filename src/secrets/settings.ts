@@ -1,0 +1,90 @@
+// Finds the secrets among variables, and in files that are known to hold some.
+import { unescape as decodeUrlPart } from "node:querystring";
+import { parseEnv } from "node:util";
+import { loginsIn } from "./scan.ts";
+import { isOrdinary, isSecretValue, kindOfName, looksLikeToken, MIN_SECRET_LENGTH } from "./values.ts";
+
+export type Setting = [name: string, value: string];
+
+/** `name = value` and `name: value`, as JSON, YAML, TOML, INI and shell scripts write them. */
+const PAIR =
+  /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?=(?:"((?:[^"\\\n]|\\.){0,8000})"|'([^'\n]{0,8000})'|([^\s"']{1,8000})))/g;
+const XML_ELEMENT = /<([\w.-]{1,100})>([^<\n]+)<\//g;
+const NETRC_PASSWORD = /\b(password)[ \t]+([^\s=:]\S*)$/gm;
+const PGPASS_LINE = /^[^:\s]+:(?:\d+|\*):[^:\s]+:[^:\s]+:(.+)$/gm;
+/** A line of a key, or a file that is only a token. */
+const BARE_TOKEN = /^([\w+/=]{40,}|(?=.*\d)[\w.-]{24,})(?=\r?$)/gm;
+
+/** The names and values in a settings file of any common format. */
+export const settingsIn = (text: string): Setting[] =>
+  [...text.matchAll(PAIR), ...text.matchAll(XML_ELEMENT)].map(settingOf);
+
+const settingOf = ([, name = "", ...values]: string[]): Setting => [name, values.find(Boolean) ?? ""];
+
+/** The secrets in an env, JSON, YAML, netrc or key file. */
+export function secretsInFile(text: string): string[] {
+  // parseEnv reads values with spaces or of several lines. The patterns add other formats, and lines that are commented out.
+  const variables = Object.entries(parseEnv(text)).filter(([name]) => /^[\w.-]+$/.test(name)) as Setting[];
+  const isParsed = ([name, value]: Setting) =>
+    variables.some(([known, whole]) => known === name && whole.startsWith(`${value} `));
+
+  const settings = [
+    ...variables,
+    ...settingsIn(text).filter((setting) => !isParsed(setting)),
+    ...[...text.matchAll(NETRC_PASSWORD)].map(settingOf),
+    ...[...text.matchAll(PGPASS_LINE)].map(([, value = ""]): Setting => ["password", value]),
+    ...loginsIn(text).map(({ password }): Setting => ["password", password]),
+  ];
+  return [...new Set([...secretsAmong(settings), ...(text.match(BARE_TOKEN) ?? [])])];
+}
+
+/** The secret values among these settings, in each form in which a program may print them. */
+export function secretsAmong(settings: Setting[]): string[] {
+  // In `DB_USER=shop` and `DB_PASSWORD=shop`, the password is the project's name, and is all over its source.
+  const names = new Set(
+    settings.filter(([name, value]) => !kindOfName(name) && /^[a-z_-]+$/.test(value)).map(([, value]) => value),
+  );
+
+  return settings
+    .flatMap(([name, value]) => {
+      if (/^[a-z][\w+.:-]{0,30}:\/\/\S+$/i.test(value)) return secretsInUrl(name, value);
+      if (isSecretValue(name, value)) return spellingsOf(value);
+      // A very short password can be told from other text only beside its name.
+      const isShort = value.length < MIN_SECRET_LENGTH && kindOfName(name) === "password";
+      return isShort && !isOrdinary(value) ? [`${name}=${value}`] : [];
+    })
+    .filter((value) => !names.has(value));
+}
+
+function secretsInUrl(name: string, url: string): string[] {
+  const passwords = loginsIn(url).flatMap(({ user, password }) => {
+    if (isOrdinary(password) || password === user) return [];
+    return password.length < MIN_SECRET_LENGTH ? [`${user}:${password}`] : [password, decodeUrlPart(password)];
+  });
+  const parameters = [...url.matchAll(/[?&;]([\w-]+)=([^&;#]+)/g)].filter(([, key = "", value = ""]) =>
+    isSecretValue(key, value),
+  );
+  const tokens = url.split(/[/@:?&=]/).filter(looksLikeToken);
+
+  // Whoever knows a webhook's address can post to it.
+  const isPrivate = /hook|dsn/i.test(name) || kindOfName(name);
+  const isRemote = /[/@][\w-]+(\.[\w-]+)*\.[a-z]+(:\d+)?\/./i.test(url);
+  return [
+    ...passwords,
+    ...parameters.map(([, , value = ""]) => value),
+    ...tokens,
+    ...(isPrivate && isRemote ? [url] : []),
+  ];
+}
+
+/** As it is, as JSON and URLs escape it, and line by line, since tools number lines and show only some. */
+function spellingsOf(value: string): string[] {
+  const lines = value.includes("\n") ? value.split("\n").map((line) => line.trim()) : [];
+  const inUrl = new URLSearchParams({ "": value }).toString().slice(1).replaceAll("+", "%20");
+  return [
+    value,
+    JSON.stringify(value).slice(1, -1),
+    inUrl,
+    ...lines.filter((line) => line.length >= 8 && !line.startsWith("-----")),
+  ];
+}
