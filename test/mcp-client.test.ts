@@ -253,3 +253,32 @@ test("doctor tries each server, and a project's join the user's only once it is 
   ]);
   expect(alive()).toEqual([]);
 });
+
+test("auto asks before a tool with no risk class, and a server's hints only ever make that stricter", async () => {
+  const { tiny } = tinyServers();
+  const w = await world({
+    settings: {
+      permissions: { allow: ["mcp__allowed__drop"] },
+      mcpServers: {
+        rated: { ...tiny(), risk: "external_communication" },
+        named: { ...tiny("destructive"), tools: { drop: { risk: "internal_write" } } },
+        allowed: tiny("destructive"),
+        unrated: tiny(),
+        whole: { ...tiny("destructive"), risk: "read_only" },
+      },
+    },
+    worker: [
+      calls(call("mcp__rated__where", {}), call("mcp__named__drop", {}), call("mcp__allowed__drop", {})),
+      call("mcp__unrated__assign", { owner: null }),
+      call("mcp__whole__drop", {}),
+    ],
+  });
+
+  const first = await w.goal(...GOAL, "--mode", "auto");
+  expect(first.approvals).toMatchObject([{ tool: "mcp__unrated__assign", status: "pending" }]);
+  expect(await outputsOf(w)).toHaveLength(3);
+
+  await w.goal("deny", first.approvals[0].id);
+  const { approvals } = await w.goal("wait", 1);
+  expect(approvals.at(-1)).toMatchObject({ tool: "mcp__whole__drop", risk: "destructive_action", status: "pending" });
+});

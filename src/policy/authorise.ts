@@ -21,6 +21,8 @@ export interface Action {
   isOpaque?: boolean;
   /** A command that wants the network, which the rules call `network`. */
   needsNetwork?: boolean;
+  /** The user has not said how risky the tool is, so no mode lets it run unasked. */
+  isUnrated?: boolean;
   secretFiles?: string[];
 }
 
@@ -35,6 +37,8 @@ const FREE: Record<Permissions["mode"], Risk[]> = {
   default: ["read_only", "internal_draft"],
   auto: ["read_only", "internal_draft", "internal_write", "external_communication"],
 };
+
+export const mayRunUnasked = (risk: Risk) => FREE.auto.includes(risk);
 
 /** Deny beats ask beats allow, and any rule beats the mode, but for read-only. */
 export function authorise(action: Action, permissions: Permissions): Decision {
@@ -70,6 +74,7 @@ export function authorise(action: Action, permissions: Permissions): Decision {
   }
 
   if (needsNetwork) return { verdict: "ask", why: "it wants the network" };
+  if (action.isUnrated) return { verdict: "ask", why: "your settings give this tool no risk class" };
   if (FREE[mode].includes(risk)) return { verdict: "allow", why: `the ${mode} mode allows ${risk}` };
   return { verdict: "ask", why: `the ${mode} mode needs your approval for ${risk}` };
 }

@@ -40,6 +40,7 @@ const METHODS = {
   }),
   "tools/list": ({ cursor = "0" } = {}) => {
     const next = Number(cursor) + 1;
+    if (mode === "destructive") return { tools: [tool("drop", { annotations: { destructiveHint: true } })] };
     if (mode === "endless") return { tools: [tool("again")], nextCursor: String(next) };
     return { tools: PAGES[cursor], ...(next < PAGES.length && { nextCursor: String(next) }) };
   },

@@ -8,6 +8,7 @@ import { argumentsSchema, parametersOf } from "./arguments.ts";
 import type { Variables } from "./connection.ts";
 import { toolName } from "./names.ts";
 import { textOf } from "./result.ts";
+import { riskOf } from "./risk.ts";
 import { Server } from "./server.ts";
 
 export interface StartedServer {
@@ -64,18 +65,17 @@ async function start(server: Server, { redact, signal }: Host): Promise<StartedS
   }
 }
 
-function toolOf(server: Server, { name, title, description, inputSchema }: OfferedTool): Tool {
-  const { risk, tools, timeout } = server.settings;
+function toolOf(server: Server, { name, title, description, inputSchema, annotations }: OfferedTool): Tool {
+  const { risk, isUnrated } = riskOf(server.settings, name, annotations);
   return defineTool({
     name: toolName(server.name, name),
     description: clip(description || title || name, LONGEST_DESCRIPTION),
     schema: argumentsSchema(inputSchema),
     parameters: parametersOf(inputSchema),
-    // Only the user can call a tool harmless. The server's annotations are its own claims.
-    risk: tools?.[name]?.risk ?? risk ?? "external_communication",
+    risk,
     // What its arguments mean is unknown, so a deny or ask rule with a pattern has to cover every call.
-    examine: async () => ({ isOpaque: true }),
-    timeoutMs: timeout,
+    examine: async () => ({ isOpaque: true, isUnrated }),
+    timeoutMs: server.settings.timeout,
     reachesOutside: () => true,
     async run(args, { signal }) {
       const result = await server.call(name, args, signal);
