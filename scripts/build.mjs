@@ -48,7 +48,7 @@ await Promise.all([
     bundle: true,
     minify: true,
     logLevel: "warning",
-    banner: { js: licences("preact", "uplot") },
+    banner: { js: licences("preact", "uplot", "eventsource", "eventsource-parser") },
   }),
 ]);
 

@@ -17,7 +17,8 @@ test("only the token's holder is served, bad requests are named, and looking sta
   const desk = scratch({ browser: '#!/bin/sh\necho "$1" > "$0.new" && mv "$0.new" "$0.link"\n' });
   const { url, bearer, ask, stop } = await startDashboard(w, [], { env: { BROWSER: join(desk, "browser") } });
   const statusOf = async (...request) => (await ask(...request)).status;
-  const visit = (link) => fetch(link, { redirect: "manual" });
+  const signIn = (token) =>
+    fetch(new URL("/sign-in", url), { method: "POST", headers: { authorization: `Bearer ${token}` } });
 
   expect(url.hostname).toBe("127.0.0.1");
   expect(await ask("goals", null, {})).toMatchObject({
@@ -28,24 +29,20 @@ test("only the token's holder is served, bad requests are named, and looking sta
   expect(await statusOf(`goals${url.search}`, null, {})).toBe(401);
   expect(await statusOf("goals", null, { ...bearer, origin: "http://other.example" })).toBe(403);
   const [foreign] = await once(get(url, { headers: { host: `other.example:${url.port}` } }), "response");
-  expect([foreign.resume().statusCode, foreign.headers["set-cookie"]]).toEqual([403, undefined]);
+  expect(foreign.resume().statusCode).toBe(403);
 
-  const signedIn = await visit(new URL(`/goals/3${url.search}&q=a`, url));
-  expect(signedIn.headers.get("location")).toBe(`${url.origin}/goals/3?q=a`);
-  expect(signedIn.headers.get("set-cookie")).toMatch(new RegExp(`^goal-${url.port}=.*HttpOnly; SameSite=Strict`));
-  expect(signedIn.headers.get("content-security-policy")).toMatch(/default-src 'none'.*script-src 'self';/);
-  expect((await visit(new URL("/?token=wrong", url))).headers.has("set-cookie")).toBe(false);
-
-  const [cookie] = signedIn.headers.get("set-cookie").split(";");
-  expect(await statusOf("goals", null, { cookie })).toBe(200);
-  expect(await statusOf("goals", null, { cookie, "sec-fetch-site": "same-site" })).toBe(403);
-  expect(await statusOf("goals/1/cancel", {}, { cookie })).toBe(403);
-  expect(await statusOf("goals/1/cancel", {}, { cookie, origin: url.origin })).toBe(404);
+  const page = await fetch(url, { redirect: "manual" });
+  expect([page.status, page.headers.get("set-cookie")]).toEqual([200, null]);
+  expect(page.headers.get("content-security-policy")).toMatch(/default-src 'none'.*script-src 'self';/);
+  expect(await statusOf("goals", null, { cookie: `goal-${url.port}=${url.searchParams.get("token")}` })).toBe(401);
+  expect(await statusOf("goals", null, { ...bearer, "sec-fetch-site": "same-site" })).toBe(403);
 
   await eventually(() => existsSync(join(desk, "browser.link"))).toBe(true);
-  const opened = readFileSync(join(desk, "browser.link"), "utf8").trim();
-  expect((await visit(opened)).headers.get("set-cookie")).toContain(cookie);
-  expect((await visit(opened)).headers.has("set-cookie")).toBe(false);
+  const ticket = new URL(readFileSync(join(desk, "browser.link"), "utf8")).searchParams.get("token");
+  expect(await statusOf("goals", null, { authorization: `Bearer ${ticket}` })).toBe(401);
+  expect((await signIn("wrong")).status).toBe(401);
+  expect(await (await signIn(ticket)).json()).toEqual({ token: url.searchParams.get("token") });
+  expect((await signIn(ticket)).status).toBe(401);
 
   const goal = { text: "write a note", project: w.folder };
   for (const [path, body, status, error] of [

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import axe from "axe-core";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -98,7 +100,7 @@ test("a goal with markup is submitted, watched, approved, read and applied in th
   await follow("Diff");
   await page.reload();
   await page.locator(".patch").getByText(MARKUP).waitFor();
-  const [patch] = await Promise.all([page.waitForEvent("download"), follow("Download the patch")]);
+  const [patch] = await Promise.all([page.waitForEvent("download"), press("Download the patch")]);
   expect(readFileSync(await patch.path(), "utf8")).toContain(`+${MARKUP}`);
   await press("Show more (49,502 lines left)");
   await see("Show more (49,002 lines left)");
@@ -202,3 +204,43 @@ test("every view is accessible, in light and wide and in dark and narrow, and it
   await press("Pause");
   await eventually(async () => (await api("schedules"))[0].paused).toBe(true);
 }, 300_000);
+
+test("the token serves reloads, new tabs and live updates, and another port of the same host gets nothing", async (context) => {
+  needs(context, CHROMIUM);
+  const w = await world();
+  const { url, stop } = await startDashboard(w);
+  browser ??= await launchChromium(process.env);
+  const profile = await browser.newContext();
+  onTestFinished(() => profile.close());
+  const open = async (address) => {
+    const page = await profile.newPage();
+    await page.goto(String(address));
+    return page;
+  };
+
+  const first = await open(new URL(`/goals?q=note&token=${url.searchParams.get("token")}`, url));
+  await first.getByText("Daemon stopped").waitFor();
+  expect(first.url()).toBe(`${url.origin}/goals?q=note`);
+  await first.reload();
+  await first.getByText("Daemon stopped").waitFor();
+
+  const second = await open(`${url.origin}/?token=stale`);
+  await second.getByText("No goals yet").waitFor();
+  await w.goal("write a note", "--run", "touch note.txt");
+  await second.getByText("write a note").first().waitFor();
+
+  const received = [];
+  const other = createServer((request, response) => response.end(String(received.push(request.headers))));
+  await once(other.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => other.close().closeAllConnections());
+  const neighbour = await open(`http://127.0.0.1:${other.address().port}/api/goals`);
+  expect(await neighbour.evaluate("localStorage.length")).toBe(0);
+  expect(await profile.cookies()).toEqual([]);
+  expect(JSON.stringify(received)).not.toContain(url.searchParams.get("token"));
+
+  // An open tab goes on by itself once the link of a new server has been opened in another.
+  await stop();
+  await second.getByText("Disconnected").first().waitFor();
+  await open((await startDashboard(w, ["--no-open", "--port", url.port])).url);
+  await second.getByText("Daemon running").waitFor();
+});

@@ -1,6 +1,5 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
-import type { Context, MiddlewareHandler } from "hono";
-import { getCookie, setCookie } from "hono/cookie";
+import type { Context, Handler, MiddlewareHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
 
 const secret = () => randomBytes(32).toString("base64url");
@@ -11,6 +10,20 @@ const isSame = (given: string | undefined, wanted: string) => timingSafeEqual(di
 
 const forbidden = (message: string) => new HTTPException(403, { message });
 
+function unauthorized(c: Context): HTTPException {
+  c.header("WWW-Authenticate", "Bearer");
+  const message = "The token is missing or out of date. Use the one in the link that `goal ui` printed.";
+  return new HTTPException(401, { message });
+}
+
+/** The token that a request carries. It refuses a request that another page made. */
+function bearerOf(c: Context): string | undefined {
+  const { host, origin, authorization = "", "sec-fetch-site": site = "none" } = c.req.header();
+  if ((origin && origin !== `http://${host}`) || !["same-origin", "none"].includes(site))
+    throw forbidden("Requests from other pages are refused.");
+  return /^Bearer +(\S+)$/i.exec(authorization)?.[1];
+}
+
 /** Who may use one run of the server. */
 export function createAccess(port: number) {
   const token = secret();
@@ -18,9 +31,6 @@ export function createAccess(port: number) {
   let isTicketSpent = false;
 
   const hosts = ["127.0.0.1", "localhost"].map((name) => new URL(`http://${name}:${port}`).host);
-  // Browsers share a host's cookies between its ports.
-  const cookie = `goal-${port}`;
-  const originOf = (c: Context) => `http://${c.req.header("host")}`;
 
   /** Another site can point its own name at 127.0.0.1, but cannot hide that name. */
   const checkHost: MiddlewareHandler = (c, next) => {
@@ -28,37 +38,19 @@ export function createAccess(port: number) {
     return next();
   };
 
+  /** There is no cookie: a browser would send it to every other port of 127.0.0.1 too. */
   const checkCaller: MiddlewareHandler = (c, next) => {
-    const { origin, authorization, "sec-fetch-site": site = "none" } = c.req.header();
-    if ((origin && origin !== originOf(c)) || !["same-origin", "none"].includes(site))
-      throw forbidden("Requests from other pages are refused.");
-
-    const given = authorization ? /^Bearer +(\S+)$/i.exec(authorization)?.[1] : getCookie(c, cookie);
-    if (!isSame(given, token)) {
-      c.header("WWW-Authenticate", "Bearer");
-      const message = "The token is missing or out of date. Use the one in the link that `goal ui` printed.";
-      throw new HTTPException(401, { message });
-    }
-
-    // A browser adds the cookie by itself, so the cookie alone does not show who is asking.
-    if (!authorization && !origin && !["GET", "HEAD"].includes(c.req.method))
-      throw forbidden("Send the token as `Authorization: Bearer <token>`.");
+    if (!isSame(bearerOf(c), token)) throw unauthorized(c);
     return next();
   };
 
-  /** Swaps a link's token for a cookie that scripts cannot read, and takes it out of the address bar. */
-  const signIn: MiddlewareHandler = async (c, next) => {
-    const given = c.req.query("token");
-    if (given === undefined) return next();
-
+  /** Gives the page the token in exchange for the one in its link, which may be the ticket that works once. */
+  const signIn: Handler = (c) => {
+    const given = bearerOf(c);
     const isTicket = !isTicketSpent && isSame(given, ticket);
     isTicketSpent ||= isTicket;
-    if (isTicket || isSame(given, token))
-      setCookie(c, cookie, token, { httpOnly: true, sameSite: "Strict", path: "/api" });
-
-    const url = new URL(c.req.url);
-    url.searchParams.delete("token");
-    return c.redirect(originOf(c) + url.pathname + url.search, 303);
+    if (!isTicket && !isSame(given, token)) throw unauthorized(c);
+    return c.json({ token });
   };
 
   return { token, ticket, checkHost, checkCaller, signIn };

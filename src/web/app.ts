@@ -62,10 +62,11 @@ export function createApp(caller: Caller, access: Access): Hono<Api> {
   app.route("/api/learnings", learnings);
   app.route("/api/schedules", schedules);
   app.all("/api/*", noRoute);
+  app.post("/sign-in", access.signIn);
 
   // The page holds no data, so it needs no token, and can say what to do without one. It finds its view by the path.
   for (const [name, type] of Object.entries(FILES)) app.get(`/${name}`, (c) => sendFile(c, name, type));
-  app.get("*", access.signIn, (c) => sendFile(c, "index.html", "text/html"));
+  app.get("*", (c) => sendFile(c, "index.html", "text/html"));
   return app.all("*", noRoute);
 }
 

@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { refresh, revision } from "./live.ts";
 import { notify } from "./parts/notices.tsx";
 import { type Query, withQuery } from "./router.ts";
+import { fetchWithToken } from "./token.ts";
 
 export class ApiError extends Error {
   /** 0 when there was no answer. */
@@ -13,16 +14,24 @@ export class ApiError extends Error {
   }
 }
 
-async function request<Result>(path: string, init?: RequestInit): Promise<Result> {
-  const response = await fetch(`/api/${path}`, init).catch(() => {
+async function send(path: string, init?: RequestInit): Promise<Response> {
+  const response = await fetchWithToken(`/api/${path}`, init).catch(() => {
     throw new ApiError("The dashboard's server does not answer. Start it again with `goal ui`.", 0);
   });
   const warnings: string[] = JSON.parse(decodeURIComponent(response.headers.get("Goal-Warnings") ?? "[]"));
   for (const warning of warnings) notify(warning, "warning");
 
-  const body = await response.json();
-  if (!response.ok) throw new ApiError(body.error, response.status);
-  return body;
+  if (!response.ok) throw new ApiError((await response.json()).error, response.status);
+  return response;
+}
+
+const request = async <Result>(path: string, init?: RequestInit): Promise<Result> => (await send(path, init)).json();
+
+/** Saves an answer as a file. A plain link could not send the token. */
+export async function download(path: string, name: string): Promise<void> {
+  const href = URL.createObjectURL(await (await send(path)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
 }
 
 export const get = <Result>(path: string, query: Query = {}) => request<Result>(withQuery(path, query));

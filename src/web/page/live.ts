@@ -1,5 +1,7 @@
+import { EventSource } from "eventsource";
 import type { News } from "../../operations/news.ts";
 import { sharedState } from "./shared-state.ts";
+import { fetchWithToken } from "./token.ts";
 
 /** Goes up whenever what is shown may be out of date. */
 export const revision = sharedState(0);
@@ -15,7 +17,8 @@ export function listenWhileVisible(): void {
   source?.close();
   if (document.hidden) return;
 
-  source = new EventSource("/api/news");
+  // The browser's own EventSource cannot send the token.
+  source = new EventSource("/api/news", { fetch: fetchWithToken });
   source.onmessage = ({ data }: MessageEvent<string>) => {
     const { daemon }: News = JSON.parse(data);
     link.set(daemon.running ? "live" : "idle");

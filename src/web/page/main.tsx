@@ -5,6 +5,7 @@ import { link, listenWhileVisible } from "./live.ts";
 import { Notices } from "./parts/notices.tsx";
 import { Empty } from "./parts/states.tsx";
 import { followLinks, usePath } from "./router.ts";
+import { signIn } from "./token.ts";
 import { BoardView } from "./views/board/board.tsx";
 import { AllGoalsView } from "./views/board/goal-list.tsx";
 import { EvalsView } from "./views/evals.tsx";
@@ -81,7 +82,10 @@ function App() {
   );
 }
 
+await signIn();
 followLinks();
 listenWhileVisible();
 document.addEventListener("visibilitychange", listenWhileVisible);
+// Another tab has signed in, with the token of a server that was started again.
+addEventListener("storage", listenWhileVisible);
 render(<App />, document.body);

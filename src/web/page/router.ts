@@ -31,7 +31,7 @@ export function go(to: string, { replace = false } = {}): void {
 export function followLinks(): void {
   addEventListener("popstate", () => address.set(new URL(location.href)));
   addEventListener("click", (event) => {
-    const href = (event.target as Element).closest("a:not([download])")?.getAttribute("href");
+    const href = (event.target as Element).closest("a")?.getAttribute("href");
     if (!href?.startsWith("/") || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
     go(href);

@@ -4,10 +4,11 @@ import { counted } from "../../../../config/units.ts";
 import type { ChangedFile, DiffLine } from "../../../../operations/changed-files.ts";
 import type { GoalView } from "../../../../operations/view.ts";
 import { isActive } from "../../../../queue/goal.ts";
-import { get, useLoaded } from "../../api.ts";
+import { download, get, useLoaded } from "../../api.ts";
 import { number } from "../../format.ts";
 import { PAGE, Pager } from "../../parts/browse.tsx";
 import { Fold } from "../../parts/layout.tsx";
+import { notify } from "../../parts/notices.tsx";
 import { Empty, Loaded } from "../../parts/states.tsx";
 import { type Query, useQuery, withQuery } from "../../router.ts";
 
@@ -49,6 +50,8 @@ function FileList({ id }: { id: number }) {
   const loading = useOnce<Files>(`goals/${id}/files`, { offset: useQuery().offset, limit: PAGE + 1 });
   const linesIn = (files: ChangedFile[]) =>
     files.reduce((sum, { added, removed }) => sum + Math.min(LINES_AT_ONCE, 20 + (added ?? 0) + (removed ?? 0)), 0);
+  const save = () =>
+    download(`goals/${id}/diff`, `goal-${id}.patch`).catch(({ message }: Error) => notify(message, "warning"));
 
   return (
     <Loaded from={loading}>
@@ -58,9 +61,9 @@ function FileList({ id }: { id: number }) {
             <span>
               {counted(total, "file")} changed <Tally added={added} removed={removed} />
             </span>
-            <a href={`/api/goals/${id}/diff`} download={`goal-${id}.patch`}>
+            <button type="button" class="quiet" onClick={save}>
               Download the patch
-            </a>
+            </button>
           </p>
           {files.slice(0, PAGE).map((file, index) => (
             <File key={file.path} id={id} file={file} isOpen={linesIn(files.slice(0, index)) < LINES_UNFOLDED} />
