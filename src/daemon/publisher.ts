@@ -47,7 +47,7 @@ export class Publisher {
   }
 
   private async pass(): Promise<void> {
-    const { caller, keys, only, tried } = this.around;
+    const { caller, only, tried } = this.around;
 
     while (!caller.signal.aborted) {
       const next = nextPullRequest(caller.store, only?.() ?? null);
@@ -56,8 +56,6 @@ export class Publisher {
       const goal = requireGoal(caller, next.goalId);
       if (!goal.result?.commit || goal.review?.action === "discarded") dropPullRequest(caller.store, goal.id);
       else await this.publish(goal);
-
-      if (!goal.scheduleId && !nextPullRequest(caller.store, goal.id)) keys.forget(goal.spec);
       tried();
     }
   }

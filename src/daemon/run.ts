@@ -60,7 +60,7 @@ export async function runDaemon(
   if (!lock) throw new AlreadyRunning("A daemon is running already. Stop it first with: goal daemon stop");
 
   const { store } = caller;
-  const keys = new Keys(paths, env);
+  const keys = new Keys(store, paths, env);
   const traces = new TraceSender({ store, paths, env, log });
   const notifier = new Notifier({ store, paths, env, log });
   const publisher = new Publisher({ caller, keys, log, only, tried: () => settled() });
@@ -71,7 +71,15 @@ export async function runDaemon(
   const tidied = Promise.allSettled(leftovers.map((name) => removeFolder(join(workFolder(paths), name))));
   const spares = new Spares(join(paths.state, "spares"));
 
+  const forgetKeys = () => {
+    try {
+      if (!stopping.signal.aborted) keys.forgetUnneeded();
+    } catch (error) {
+      log(`keys could not be checked against the queue: ${error}`);
+    }
+  };
   const settled = () => {
+    forgetKeys();
     server.tellAll({ type: "news" });
     if (store.isOutdated()) stopping.abort();
     if (!only) scheduler.wake();
@@ -111,16 +119,22 @@ export async function runDaemon(
 
   const server = await listen(
     socketPath(paths),
-    async (order) => {
-      if (order.type === "handover") keys.hold(order.name, order.secrets, order.keep);
-      if (order.type === "stop") stopping.abort();
-      if (order.type !== "wake") return;
+    {
+      async obey(order, sender) {
+        if (order.type === "handover") keys.hold(order, sender);
+        if (order.type === "stop") stopping.abort();
+        if (order.type !== "wake") return;
 
-      // The command that sent the order has reported any mistake in the file.
-      settings = await userSettings(paths).catch(() => settings);
-      if (!stopping.signal.aborted) await fleet.follow(settings.fleet);
-      workers.wake();
-      settled();
+        keys.release(sender);
+        // The command that sent the order has reported any mistake in the file.
+        settings = await userSettings(paths).catch(() => settings);
+        if (!stopping.signal.aborted) await fleet.follow(settings.fleet);
+        workers.wake();
+        settled();
+      },
+      closed(sender) {
+        if (keys.release(sender)) forgetKeys();
+      },
     },
     Boolean(only),
   );

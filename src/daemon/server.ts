@@ -12,25 +12,29 @@ export interface Server {
   hangUp(): void;
 }
 
+interface Handlers {
+  obey(order: Order, sender: Socket): Promise<void>;
+  closed(sender: Socket): void;
+}
+
 /** Listens on the daemon's socket. Only the holder of the lock may call this. */
-export async function listen(
-  path: string,
-  obey: (order: Order) => Promise<void>,
-  isForeground = false,
-): Promise<Server> {
+export async function listen(path: string, { obey, closed }: Handlers, isForeground = false): Promise<Server> {
   const followed = new Map<Socket, number | "all" | undefined>();
 
   let isStopping = false;
 
   const server = createServer((socket) => {
     followed.set(socket, undefined);
-    socket.on("close", () => followed.delete(socket));
+    socket.on("close", () => {
+      followed.delete(socket);
+      closed(socket);
+    });
     if (isStopping) send(socket, { type: "stopping" });
     send(socket, { type: "hello", pid: process.pid, version: version(), isForeground });
 
     receive<Order>(socket, (order) => {
       if (order.type === "follow") followed.set(socket, order.goalId);
-      obey(order).then(
+      obey(order, socket).then(
         () => send(socket, { type: "ok" }),
         () => socket.destroy(),
       );

@@ -4,7 +4,7 @@ import { UserError } from "../config/user-error.ts";
 import type { Extensions } from "../extensions/public.ts";
 import { move } from "../queue/chains.ts";
 import { claim, nextChangeAt } from "../queue/claim.ts";
-import { awaitsApproval, type Goal, isActive } from "../queue/goal.ts";
+import type { Goal } from "../queue/goal.ts";
 import { expire, fenced, HEARTBEAT_MS, holds } from "../queue/lease.ts";
 import { findGoal } from "../queue/read.ts";
 import { isDiskFull } from "../store/faults.ts";
@@ -137,9 +137,5 @@ export class Workers {
 
     const left = findGoal(store, goal.id) ?? goal;
     log(`goal ${goal.id}: ${left.status}${left.reason ? ` (${left.reason})` : ""}`);
-    // A schedule's goals share its keys, and an approval may come from a shell that has none.
-    const needsKeys =
-      isActive(left) || goal.scheduleId || awaitsApproval(left) || (left.status === "done" && goal.spec.request.pr);
-    if (!needsKeys) keys.forget(goal.spec);
   }
 }

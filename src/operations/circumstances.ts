@@ -99,12 +99,15 @@ export async function withConsent(
   return { ...circumstances, mayRunUnconfined: true };
 }
 
-/** Queues a goal by `write`. The keys go first: in the other order, the goal could start on stale ones. */
+/**
+ * Queues a goal by `write`. The keys go first: in the other order, the goal could start on stale ones.
+ * `followers` are goals that `write` queues along with it.
+ */
 export async function queueWithKeys<Result>(
   caller: Caller,
   circumstances: Circumstances,
   write: () => Result,
-  { keep } = { keep: false },
+  { keep = false, followers = [] }: { keep?: boolean; followers?: Circumstances[] } = {},
 ): Promise<Result> {
   const secrets = secretsOf(caller, circumstances);
   const later = (error: Error) => caller.warn(`${error.message}\nThe work is kept, and runs once a daemon does.`);
@@ -117,6 +120,10 @@ export async function queueWithKeys<Result>(
 
   try {
     await daemon?.order({ type: "handover", name: circumstances.handover, secrets, keep }).catch(later);
+    for (const each of followers)
+      await daemon
+        ?.order({ type: "handover", name: each.handover, secrets: secretsOf(caller, each), keep: true })
+        .catch(later);
     const result = write();
     await daemon?.order({ type: "wake" }).catch(later);
     return result;

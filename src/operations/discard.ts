@@ -6,6 +6,7 @@ import { recordReview } from "../queue/review.ts";
 import { cancel } from "../queue/steer.ts";
 import { deleteBranch } from "../workspace/branch.ts";
 import { type Caller, requireGoal } from "./caller.ts";
+import { wakeDaemon } from "./daemon.ts";
 import { goalText, withoutKeys } from "./submit.ts";
 
 export const canTeach = ({ spec: { request } }: Goal) => request.memory && !request.run;
@@ -34,6 +35,8 @@ export async function discardGoal(caller: Caller, id: string, given: string | un
     evictGoal(store, goal.id);
     recordReview(store, goal.id, { action: "discarded", why });
   });
+  // It may hold keys for the goal, or for its pull request.
+  await wakeDaemon(caller);
 
   const isNews = goal.review?.action !== "discarded" || goal.review.why !== why;
   if (why && isNews && canTeach(goal))

@@ -2,6 +2,7 @@ import { modelsOf } from "../config/environment.ts";
 import { WrongState } from "../config/user-error.ts";
 import { checkpointsUnder, hasCheckpoints } from "../queue/checkpoints.ts";
 import { type Goal, isActive, isPostponed } from "../queue/goal.ts";
+import { blockedFollowers } from "../queue/handovers.ts";
 import { liftPauses, renewPatience } from "../queue/pauses.ts";
 import { addNote, cancel, queueAgain, setPriority } from "../queue/steer.ts";
 import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
@@ -63,7 +64,8 @@ export async function retryGoal(
     if (goal.reason === "rate_limit") liftPauses(store, modelsOf(spec), Date.now());
     if (goal.reason === "error") renewPatience(store, modelsOf(spec));
   };
-  await queueWithKeys(caller, circumstances, () => store.write(queue));
+  const followers = blockedFollowers(store, goal.id).map((follower) => requireGoal(caller, follower).spec);
+  await queueWithKeys(caller, circumstances, () => store.write(queue), { followers });
   return requireGoal(caller, id);
 }
 

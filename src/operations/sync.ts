@@ -3,6 +3,7 @@ import { isTrusted } from "../config/trust.ts";
 import { listSchedules, removeSchedule } from "../schedules/records.ts";
 import { findProject } from "../workspace/project.ts";
 import type { Caller } from "./caller.ts";
+import { wakeDaemon } from "./daemon.ts";
 import { goalFilesIn, readGoalFile } from "./goal-file.ts";
 import { addSchedule, type ScheduleView, viewOfSchedule } from "./schedules.ts";
 
@@ -28,5 +29,6 @@ export async function syncSchedules(caller: Caller) {
     ({ project, file }) => project === root && file && !scheduled.some((each) => each.file === file),
   );
   for (const { id } of removed) removeSchedule(store, id);
+  if (removed.length) await wakeDaemon(caller);
   return { schedules, removed: removed.map(viewOfSchedule), skipped };
 }

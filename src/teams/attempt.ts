@@ -8,9 +8,7 @@ import { aimed } from "../validators/aimed.ts";
 import { changed } from "../validators/changed.ts";
 import { custom } from "../validators/custom.ts";
 import { guard } from "../validators/guard/index.ts";
-
 import { lostText } from "../validators/guard/lost-text.ts";
-
 import { maskedSecrets } from "../validators/masked-secrets.ts";
 import { newTests } from "../validators/new-tests.ts";
 import { regressions } from "../validators/regressions.ts";
