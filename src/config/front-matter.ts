@@ -1,3 +1,4 @@
+import { foldName } from "./suggest.ts";
 import { UserError } from "./user-error.ts";
 
 const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
@@ -11,3 +12,73 @@ export function splitFrontMatter(content: string, file: string): { matter: strin
   const above = (/^\s*---.*\n/.exec(whole)?.[0] ?? "").replace(/[^\n]/g, "");
   return { matter: above + matter, body: content.slice(whole.length).trim(), bodyLine: whole.split("\n").length };
 }
+
+/** `---`, and what people and their editors write for it. */
+const DELIMITER = /^\s*([-+]{2,}|[-–—]*[–—][-–—]*)\s*(ya?ml)?\s*$/;
+const CODE_FENCE = /^\s*(```|~~~)/;
+const ENTRY = /^\s*["']?([\w-]+(?: \w+)?)["']?\s*[:=]/;
+
+/**
+ * Refuses options that stand outside the front matter, where they would be sent to the model as text and have no
+ * effect: a block of them beside a `---` line, or above all prose. `names` are the file's options.
+ */
+export function refuseMisplacedOptions(content: string, file: string, names: readonly string[]): void {
+  const matterLines = FRONT_MATTER.exec(content)?.[0].trimEnd().split("\n").length ?? 0;
+  const lines = content.split("\n");
+  const known = new Set(names.map(foldName));
+
+  // Below real front matter, a code block is an example.
+  let isInExample = false;
+  let hasSeenProse = false;
+  let block: { line: number; key: string }[] = [];
+  let isDelimited = false;
+  const endBlock = (isDelimitedBelow: boolean) => {
+    const option = block.find(({ key }) => known.has(foldName(key)));
+    // "Check: the links work" may well begin a goal, so a bare line counts only if it is spelt like an option.
+    const isBare = !hasSeenProse && option && /^[a-z]|-/.test(option.key) && (!matterLines || block.length > 1);
+    const isFenced = isDelimited && isDelimitedBelow;
+    if (option && (isFenced || isBare)) {
+      throw new UserError(
+        `${file}:${option.line}: \`${option.key}\` is outside the front matter, so it would have no effect. Front matter has to come first in the file, between two \`---\` lines. If this is only an example, put it in a code block below the front matter, which may be empty.`,
+      );
+    }
+    block = [];
+  };
+
+  for (const [index, line] of [...lines.entries()].slice(matterLines)) {
+    if (matterLines && CODE_FENCE.test(line)) isInExample = !isInExample;
+    if (isInExample || /^\s*(#|<!--|```|~~~|$)/.test(line)) continue;
+
+    const key = ENTRY.exec(line)?.[1];
+    if (DELIMITER.test(line)) {
+      endBlock(true);
+      isDelimited = true;
+    } else if (key) block.push({ line: index + 1, key });
+    else if (!block.length || !/^(\s|- )/.test(line)) {
+      endBlock(false);
+      isDelimited = false;
+      hasSeenProse = true;
+    }
+  }
+  endBlock(false);
+}
+
+/** An entry at the top level, with the indented lines that continue it. */
+const TOP_ENTRY = /^([\w-]+)([ \t]*:)(?=\s)(.*(?:\n+(?:[ \t]|- ).*)*)/gm;
+const QUOTED_OR_BLOCK = /^("([^"\\]|\\.)*"|'([^']|'')*')\s*(#.*)?$|^[|>][-+\d]*\s*(#.*)?\n/s;
+
+const lineBreaksOf = (text: string) => text.replace(/[^\n]/g, "");
+
+/** A description is prose, in which `: `, ` #` and brackets mean nothing. This quotes it, and keeps the line numbers. */
+export const withQuotedDescription = (matter: string): string =>
+  matter.replace(TOP_ENTRY, (entry, key: string, colon: string, value: string) => {
+    const prose = value.trim();
+    if (foldName(key) !== "description" || !prose || QUOTED_OR_BLOCK.test(prose)) return entry;
+    return `${key}${colon} ${JSON.stringify(prose.replace(/\s+/g, " "))}${lineBreaksOf(value)}`;
+  });
+
+/** Blanks every entry but these, for a format whose other keys belong to other programs and need not be valid YAML. */
+export const withOnlyKeys = (matter: string, names: readonly string[]): string =>
+  matter.replace(TOP_ENTRY, (entry, key: string) =>
+    names.some((name) => foldName(name) === foldName(key)) ? entry : lineBreaksOf(entry),
+  );

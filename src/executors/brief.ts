@@ -1,19 +1,15 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { type Finding, isMet } from "../checks/check.ts";
 import { explainFailure } from "../checks/explain.ts";
 import { prompt } from "../config/package-files.ts";
-import { clip } from "../sandbox/output.ts";
 import { outline } from "../tools/list-files.ts";
-import { readProjectFile } from "../tools/project-file.ts";
 import { findSkills } from "../tools/skills.ts";
 import { isSecretFile } from "../workspace/secret-files.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type AttemptSpec, aimedChecks, type Ports } from "./executor.ts";
-
-export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
+import { readInstructions } from "./instructions.ts";
 
 const MOST_FILES = 40;
-const LONGEST_INSTRUCTIONS = 16_000;
 
 /** The worker's first message: the project, the goal, what is wrong now, and why the last attempt was rejected. */
 export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspace): Promise<string> {
@@ -33,8 +29,10 @@ export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspac
 
   const files = (await workspace.files()).filter((path) => !path.startsWith("."));
 
-  const instructions = await projectInstructions(workspace);
-  const skills = await findSkills(workspace, (text) => ports.record({ type: "warning", message: text }));
+  const warn = (message: string) => ports.record({ type: "warning", message });
+  const checkout = workspace.site.repository.project.root;
+  const instructions = readInstructions({ workspace: workspace.root, checkout }, warn);
+  const skills = await findSkills(workspace, warn);
 
   const sections = [
     instructions && `# The project's instructions\n${instructions}`,
@@ -58,17 +56,6 @@ export async function brief(spec: AttemptSpec, ports: Ports, workspace: Workspac
 
 /** On one line, so that it cannot pass for a section of the prompt. */
 const asBullet = (text: string) => `- ${text.replace(/\s+/g, " ")}`;
-
-async function projectInstructions(workspace: Workspace): Promise<string> {
-  for (const name of INSTRUCTION_FILES) {
-    const place = workspace.locate(name);
-    if (!place || !existsSync(place.file) || isSecretFile(place.path)) continue;
-
-    const file = await readProjectFile(workspace, place).catch(() => undefined);
-    if (file) return clip(file.text.replaceAll("\r\n", "\n").trim(), LONGEST_INSTRUCTIONS);
-  }
-  return "";
-}
 
 function sourceLine(workspace: Workspace, { file, line }: Finding): string | undefined {
   const place = file && line && workspace.locate(file);

@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile } from "../config/package-files.ts";
 import { scratchFolder } from "../config/paths.ts";
 import { openSite } from "../coordinator/site.ts";
-import { findSkills, skillFoldersOf } from "../tools/skills.ts";
-import { statsOf } from "../workspace/locate.ts";
+import { findSkills, skillFileIn, skillFoldersOf } from "../tools/skills.ts";
 import { findProject } from "../workspace/project.ts";
 import { removeFolder } from "../workspace/remove.ts";
 import { Repository } from "../workspace/repository.ts";
@@ -17,10 +16,8 @@ import { circumstancesOf } from "./circumstances.ts";
 export async function listSkills(caller: Caller) {
   const { paths, env, signal, warn } = caller;
   const project = await findProject(caller.folder, env);
-  const written = skillFoldersOf((path) => join(project.root, path))
-    .map((folder) => `${folder}/SKILL.md`)
-    .filter((path) => existsSync(join(project.root, path)));
-  if (!written.length) return [];
+  const inCheckout = (path: string) => join(project.root, path);
+  if (!skillFoldersOf(inCheckout).some((folder) => skillFileIn(folder, inCheckout))) return [];
 
   const circumstances = await circumstancesOf(caller, project.root, { limits: {} });
   const snapshot = await snapshotNow(caller, new Repository(paths, project, env.PATH));
@@ -34,13 +31,8 @@ export async function listSkills(caller: Caller) {
     const tree = await site.repository.treeOf(snapshot.commit);
 
     return await Workspace.with({ ...site, installed }, tree, { purpose: "work", signal }, async (workspace) => {
-      for (const path of written) {
-        const place = workspace.locate(path);
-        if (place && !statsOf(place.file))
-          warn(`Workers do not get ${path}, since git ignores it. Commit it, or name its folder in \`copyFiles\`.`);
-      }
       const skills = await findSkills(workspace, warn);
-      return skills.map(({ name, description, folder }) => ({ name, description, path: `${folder}/SKILL.md` }));
+      return skills.map(({ name, description, path }) => ({ name, description, path }));
     });
   } finally {
     await removeFolder(scratch);

@@ -3,7 +3,7 @@ import { keyOf } from "../../cache/entries.ts";
 import { type Fix, findFix, versionOf } from "../../cache/fixes.ts";
 import { aimOf } from "../../checks/aim.ts";
 import { isMet } from "../../checks/check.ts";
-import { INSTRUCTION_FILES } from "../../executors/brief.ts";
+import { INSTRUCTION_FILES, isInstructionFile } from "../../executors/instructions.ts";
 import { judge } from "../../teams/attempt.ts";
 import { WORKER_TOOLS } from "../../tools/index.ts";
 import type { LoggedEvent } from "../../trace/event.ts";
@@ -78,7 +78,8 @@ export async function offerFix(run: Run, { work: { tree }, accepted }: Accepted)
 
   const [files, changes] = await Promise.all([filesAtStart(run), site.repository.changes(start, tree)]);
   const sources = sourcesOf(run, events);
-  const paths = [...changes.map(({ path }) => path), ...INSTRUCTION_FILES, ...(sources ?? [])];
+  const instructions = [...INSTRUCTION_FILES, ...run.files.paths.filter(isInstructionFile)];
+  const paths = [...changes.map(({ path }) => path), ...instructions, ...(sources ?? [])];
   const restsOn = Object.fromEntries(paths.map((path) => [path, versionOf(files.get(path))]));
   const value: Fix = { text: textOf(run), tree, changes, restsOn, ...(!sources && { start }) };
 
