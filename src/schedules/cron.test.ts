@@ -38,6 +38,13 @@ test.each([
   ["@reboot", "UTC", "names no time"],
   ["@dayly", "UTC", "the names are @hourly, @daily"],
   ["0 9:30 * * *", "UTC", "colon"],
+  ["0 12 * * ? *", "UTC", "Quartz and EventBridge"],
+  ["0 0 12 ? * 2", "UTC", "Quartz and EventBridge"],
+  ["cron(0 12 * * ? *)", "UTC", "EventBridge"],
+  ["0 12 * * * 2027", "UTC", "year"],
+  ["CRON_TZ=UTC 0 12 * * *", "UTC", "--tz"],
+  ["0 0 * * *", "BST", "abbreviation"],
+  ["0 0 * * *", "est", "abbreviation"],
   ["0 0 * * *", "Mars/Base", "not a time zone"],
 ])("%j in %s is refused", (expression, zone, cause) => {
   expect(() => parseTiming(expression, zone)).toThrow(cause);
@@ -58,4 +65,9 @@ test.each([
 
 test.each(["2027-02-31", "2027-13-01", "2027-01-01T25:00", "tomorrow", "1"])("%s is no time", (given) => {
   expect(() => parseTime(given, "UTC")).toThrow("is not an ISO time");
+});
+
+test("a stored schedule keeps running, though it would be refused today", () => {
+  const slots = nextSlots({ expression: "0 12 * * ? *", timezone: "BST" }, Date.parse("2027-01-01T00:00Z"), 1);
+  expect(slots).toEqual([Date.parse("2027-01-01T00:12Z")]);
 });

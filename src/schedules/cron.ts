@@ -31,6 +31,8 @@ export function parseTiming(given: string, zone: string | undefined): Timing {
   const count = timing.expression.split(" ").length;
   if (timing.expression.length > 1000) throw refuse("it is longer than the limit of 1,000 characters");
   if (/^@reboot$/i.test(timing.expression)) throw refuse("it names no time");
+  const foreign = foreignSyntax(timing.expression);
+  if (foreign) throw refuse(foreign);
   if (timing.expression.includes(":")) throw refuse("a field cannot hold a colon");
   const isNickname = NICKNAMES.includes(timing.expression.toLowerCase());
   if (/^@\w+$/.test(timing.expression) && !isNickname) throw refuse(`the names are ${NICKNAMES.join(", ")}`);
@@ -46,8 +48,26 @@ export function parseTiming(given: string, zone: string | undefined): Timing {
   return timing;
 }
 
+/** Why an expression seems to be written for another scheduler, whose fields mean other things, if it does. */
+export function foreignSyntax(expression: string): string | undefined {
+  const fields = expression.split(" ");
+  if (/^(cron|rate|at) ?\(/i.test(expression))
+    return "it is in the syntax of EventBridge, whose sixth field is the year and whose Sunday is 1";
+  if (/^(cron_)?tz=/i.test(expression)) return "the time zone goes in --tz, or under `tz` in a goal file";
+  if (expression.includes("?"))
+    return "`?` belongs to Quartz and EventBridge, which order the fields and number the weekdays differently. Write * for it, name the weekdays, and leave out any year";
+  if (fields.length > 5 && /^\d{4}/.test(fields.at(-1) ?? "")) return "it ends in a year, which has to be left out";
+  return undefined;
+}
+
 function parseTimezone(zone: string | undefined): string {
   const given = zone?.trim().replaceAll(" ", "_");
+  // Node takes BST for Dhaka, IST for India and EST for a zone with no summer time.
+  if (given && /^(?!utc|gmt|uct)[a-z]{3}$/i.test(given))
+    throw new UserError(
+      `"${zone}" is an abbreviation, which can stand for several time zones. Give a name such as Europe/London, America/New_York or UTC.`,
+    );
+
   try {
     const known = new Intl.DateTimeFormat("en", { timeZone: given }).resolvedOptions().timeZone;
     // Some zones resolve to an older name, and people expect the one that they gave.

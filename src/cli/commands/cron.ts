@@ -1,6 +1,7 @@
 import { UserError } from "../../config/user-error.ts";
 import * as schedules from "../../operations/schedules.ts";
 import { syncSchedules } from "../../operations/sync.ts";
+import { foreignSyntax } from "../../schedules/cron.ts";
 import { listSchedules } from "../../schedules/records.ts";
 import type { Door } from "../door.ts";
 import { table } from "../render/table.ts";
@@ -56,6 +57,11 @@ export async function add(
 
 export async function list({ caller, colours, answer }: Door): Promise<void> {
   const all = listSchedules(caller.store).map(schedules.viewOfSchedule);
+  for (const { id, expression } of all.filter((each) => foreignSyntax(each.expression)))
+    caller.warn(
+      `Schedule ${id} (${expression}) may not run when you meant it to. Remove it, and add it in crontab's syntax.`,
+    );
+
   const next = ({ nextRunAt, timezone, pausedWhy }: View) =>
     nextRunAt ? inFull(nextRunAt, timezone) : `paused${pausedWhy ? `: ${pausedWhy}` : ""}`;
   const rows = all.map((each) => [
