@@ -1,6 +1,13 @@
 import type { Command } from "commander";
+import { UserError } from "../config/user-error.ts";
 
 export const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** For a flag that looks repeatable, and whose first value would be dropped without a word. */
+const once = (flag: string, cure: string) => (value: string, earlier: string | undefined) => {
+  if (earlier !== undefined) throw new UserError(`${flag} can be given only once. ${cure}`);
+  return value;
+};
 
 export const ifGiven = <Value>(flag: string | undefined, parse: (flag: string) => Value) =>
   flag === undefined ? undefined : parse(flag);
@@ -32,9 +39,17 @@ export function withRetryFlags(command: Command): Command {
 /** What a single goal and a schedule's goals have in common. */
 export function withGoalFlags(command: Command): Command {
   command
-    .option("-f, --file <path or name>", "a goal file, such as type-errors or goals/mine.md")
+    .option(
+      "-f, --file <path or name>",
+      "a goal file, such as type-errors or goals/mine.md",
+      once("--file", "Queue one goal for each file."),
+    )
     .option("-p, --priority <n>", "a whole number, or low, normal, high, urgent")
-    .option("--run <command>", "do the work with this command and no model")
+    .option(
+      "--run <command>",
+      "do the work with this command and no model",
+      once("--run", "Join the commands with &&."),
+    )
     .option("--executor <name>", "do the work with an outside agent, or an executor from one of your modules")
     .option("--team <name>", "who does the work; see goal teams")
     .option("--tag <tag>", "choose the team by its tags; repeatable", collect)

@@ -3,6 +3,7 @@ import { findPaths } from "../config/paths.ts";
 import { messageOf, UserError } from "../config/user-error.ts";
 import { Halt } from "../queue/ending.ts";
 import { describeStoreFault } from "../store/faults.ts";
+import { DASH_HINT, refuseDashedText } from "./dashed-text.ts";
 import { defineCommands } from "./program.ts";
 import { coloursFor, plain } from "./terminal.ts";
 
@@ -31,7 +32,8 @@ run().finally(() => process.off("beforeExit", stranded));
 
 async function run(): Promise<void> {
   try {
-    await defineCommands(program).parseAsync();
+    refuseDashedText(defineCommands(program), process.argv.slice(2));
+    await program.parseAsync();
   } catch (error) {
     if (!(error instanceof CommanderError) || error.exitCode !== 0) return fail(error);
 
@@ -54,6 +56,7 @@ function fail(error: unknown): void {
     const hint =
       error.code === "commander.excessArguments" ? " Put text with spaces, or a cron expression, in quotes." : "";
     message = `${cause}.${hint} Add --help to see the usage.`;
+    if (error.code === "commander.unknownOption" && !message.includes("Did you mean")) message += ` ${DASH_HINT}`;
   }
 
   if (isJson) console.log(JSON.stringify({ error: message }));
