@@ -37,7 +37,7 @@ export class DailyBudget implements SharedCap {
 
   halt(goalId: number, needed: number): Halt {
     const cap = `the daily cap of ${formatDollars(this.cap)}`;
-    const cure = `raise \`dailyCost\` in your settings, then: goal retry ${goalId}`;
+    const cure = `raise \`dailyCost\` in your settings or the project's, then: goal retry ${goalId}`;
     if (needed > this.cap)
       return new Halt({
         status: "failed",

@@ -22,6 +22,38 @@ export function parseRule(text: unknown): Rule {
   return { tool, pattern: pattern?.trim() };
 }
 
+/** One rule, or several that commas, semicolons or line breaks part. Inside a rule's parentheses, those part nothing. */
+export function parseRules(text: unknown): Rule[] {
+  if (typeof text !== "string") return [parseRule(text)];
+
+  const items = [""];
+  let depth = 0;
+  let hasClosed = false;
+  for (const character of text) {
+    const isSeparator = depth === 0 && (/[,;\n]/.test(character) || (hasClosed && /\s/.test(character)));
+    if (isSeparator) items.push("");
+    else items[items.length - 1] += character;
+    depth += character === "(" ? 1 : character === ")" ? -1 : 0;
+    hasClosed = character === ")";
+  }
+
+  // A pattern may hold a lone parenthesis, and then the count above means nothing.
+  const rules = items.filter((item) => item.trim());
+  if (depth === 0 && rules.length > 1) return rules.map(parseRule);
+  if (depth !== 0 && /\)\s*[,;]\s*[\w*-]+\(/.test(text))
+    throw new UserError(`${JSON.stringify(text)} looks like several rules. Put each on a line of its own, after "- "`);
+  return [parseRule(rules.length === 1 ? rules[0] : text)];
+}
+
+/** Whether a rule reads back as itself. One that is made from a model's command may not. */
+export function canBeWritten(rule: Rule): boolean {
+  try {
+    return parseRules(formatRule(rule)).length === 1;
+  } catch {
+    return false;
+  }
+}
+
 export const formatRule = ({ tool, pattern }: Rule) => (pattern === undefined ? tool : `${tool}(${pattern})`);
 
 export const literally = (text: string) => text.replace(/[\\*]/g, "\\$&");

@@ -1,9 +1,19 @@
 import { z } from "zod";
-import { splitFrontMatter } from "./front-matter.ts";
-import { MODES, parseRule, RISKS } from "./rule.ts";
+import { refuseMisplacedOptions, splitFrontMatter, withQuotedDescription } from "./front-matter.ts";
+import { namesIn, pathsIn } from "./lists.ts";
+import { MODES, parseRules, RISKS } from "./rule.ts";
 import { foldName, suggest } from "./suggest.ts";
 import { readTextFile } from "./text-file.ts";
-import { parseChoice, parseCount, parseDollars, parseDuration, parseRetention, parseSwitch } from "./units.ts";
+import {
+  parseChoice,
+  parseCount,
+  parseDollars,
+  parseDuration,
+  parsePrice,
+  parseRetention,
+  parseShare,
+  parseSwitch,
+} from "./units.ts";
 import { UserError } from "./user-error.ts";
 import { parseYaml } from "./yaml.ts";
 
@@ -12,14 +22,14 @@ const isRecord = (value: unknown): value is Record<string, unknown> =>
 
 /** A mapping with fixed keys, in any letter case. A key with nothing after it counts as absent. */
 function section<Shape extends z.ZodRawShape>(shape: Shape) {
-  const names = Object.keys(shape);
+  const keys = Object.keys(shape);
   const fold = (value: unknown, context: z.RefinementCtx) => {
     if (!isRecord(value)) return value;
 
     const folded: Record<string, unknown> = {};
     for (const [key, inner] of Object.entries(value)) {
-      const name = names.find((known) => foldName(known) === foldName(key));
-      const message = name ? "is set twice." : `is not a setting. ${suggest(key, names)}`;
+      const name = keys.find((known) => foldName(known) === foldName(key));
+      const message = name ? "is set twice." : `is not a setting. ${suggest(key, keys)}`;
       if (!name || name in folded) context.addIssue({ code: "custom", path: [key], message });
       else if (inner !== null) folded[name] = inner;
     }
@@ -40,42 +50,67 @@ function parsed<Value>(parse: (value: unknown) => Value) {
   });
 }
 
-// YAML reads the command `true` as a switch.
+// YAML reads the command `true` as a switch, and the tag `2024` as a number.
 const text = z.preprocess(
-  (value) => (typeof value === "boolean" ? String(value) : value),
+  (value) => (typeof value === "boolean" || typeof value === "number" ? String(value) : value),
   z.string("must be text.").trim().min(1, "must not be empty."),
 );
 const listOf = <Item extends z.ZodType>(item: Item) =>
   z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
-const list = listOf(text);
+const namesOf = <Item extends z.ZodType>(item: Item) => z.preprocess(namesIn, z.array(item));
+const names = namesOf(text);
+const paths = z.preprocess(pathsIn, z.array(text));
 const named = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value, "must hold `name: value` lines.");
 const count = parsed(parseCount);
 const duration = parsed(parseDuration);
 const longDuration = parsed(parseRetention);
-const NOT_A_SHARE = "must be a share from 0 to 1.";
-const share = z.number(NOT_A_SHARE).min(0, NOT_A_SHARE).max(1, NOT_A_SHARE);
-const rate = parsed((value) => (value === 0 ? 0 : parseDollars(value)));
+const share = parsed(parseShare).refine((value) => value <= 1, "must be a share from 0 to 1.");
+const rate = parsed(parsePrice);
 const variable = z.string().regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not its value.");
 
+const checkCommand = text
+  .transform((command) => (/^(off|no)$/i.test(command) ? "off" : command))
+  .refine(
+    (command) => !/^(on|yes)$/i.test(command),
+    "must be a command or `off`. To run the detected check, write {}.",
+  );
 const check = z.preprocess(
   (value) => (isRecord(value) ? value : { command: value === false ? "off" : value }),
   section({
-    command: text.optional(),
+    command: checkCommand.optional(),
     timeout: duration.optional(),
     network: parsed(parseSwitch).optional(),
-    env: list.pipe(z.array(variable)).optional(),
+    env: namesOf(variable).optional(),
   }),
 );
+/** `Lint: off` has to meet the detected check, whose name is `lint`. */
+const checks = named(check).transform((given, context) => {
+  const folded: typeof given = {};
+  for (const [key, value] of Object.entries(given)) {
+    const meant = ["typecheck", "lint", "build", "test"].find((known) => foldName(key).replace(/s$/, "") === known);
+    const name = meant === key.toLowerCase() ? meant : key;
+    const refuse = (message: string) => context.addIssue({ code: "custom", path: [key], message });
+    if (Object.hasOwn(folded, name)) refuse("is set twice.");
+    if (meant && name !== meant && (value.command ?? "off") === "off")
+      refuse(`is not a detected check. Did you mean "${meant}"?`);
+    folded[name] = value;
+  }
+  return folded;
+});
 
 const wrapper = section({
   wrapper: z.array(z.coerce.string(), "must be a list: the program, then its arguments.").min(1),
 });
 const sandboxMode = parsed((value) => parseChoice(value === false ? "off" : value, ["auto", "require", "off"]));
 
-const rules = listOf(parsed(parseRule));
+const rules = listOf(parsed(parseRules)).transform((lists) => lists.flat());
 const hook = z.preprocess(
   (value) => (isRecord(value) ? value : { command: value }),
-  section({ command: text, match: text.optional(), timeout: duration.optional() }),
+  section({
+    command: text,
+    match: names.transform((tools) => tools.join("|")).optional(),
+    timeout: duration.optional(),
+  }),
 );
 const hooks = listOf(hook);
 
@@ -94,7 +129,7 @@ const mcpServer = section({
   startTimeout: duration.optional(),
   risk: risk.optional(),
   tools: named(section({ risk })).optional(),
-  only: list.optional(),
+  only: names.optional(),
 }).refine(
   ({ command, args, env, url, tokenVariable }) => (url ? !(command || args || env) : command && !tokenVariable),
   "needs either `command`, with any `args` and `env`, or `url`, with any `tokenVariable`.",
@@ -135,8 +170,8 @@ const notifyTarget = section({
   webhook: address.optional(),
   webhookVariable: variable.optional(),
   command: text.optional(),
-  env: listOf(variable).optional(),
-  kinds: listOf(parsed((value) => parseChoice(value, ["needs_you", "ready", "failed"]))).optional(),
+  env: namesOf(variable).optional(),
+  kinds: namesOf(parsed((value) => parseChoice(value, ["needs_you", "ready", "failed"]))).optional(),
   timeout: duration.optional(),
 }).refine(
   ({ webhook, webhookVariable, command, env }) =>
@@ -148,7 +183,7 @@ const schema = section({
   concurrency: count.optional(),
   model: text.optional(),
   strongerModel: text.optional(),
-  fallbackModels: list.optional(),
+  fallbackModels: names.optional(),
   keyCommands: named(text).optional(),
   fleet: text
     .pipe(z.string().regex(/^(postgres(ql)?|rediss?):\/\//, "must be a postgres:// or redis:// URL."))
@@ -162,7 +197,13 @@ const schema = section({
       stallTimeout: duration.optional(),
       price: section({ input: rate, output: rate, cacheRead: rate.optional(), cacheWrite: rate.optional() }).optional(),
     }),
-  ).optional(),
+  )
+    .superRefine((models, context) => {
+      const message = "must be named as provider/id, such as openai/gpt-5.6-terra.";
+      for (const name of Object.keys(models).filter((each) => !each.includes("/")))
+        context.addIssue({ code: "custom", path: [name], message });
+    })
+    .optional(),
   providers: named(
     section({
       api: parsed((value) => parseChoice(value, ["chat", "responses", "anthropic"])).default("chat"),
@@ -184,7 +225,7 @@ const schema = section({
     allow: rules.optional(),
     ask: rules.optional(),
     deny: rules.optional(),
-    privateHosts: list.optional(),
+    privateHosts: names.optional(),
     approvalLifetime: duration.optional(),
   }).optional(),
   hooks: section({
@@ -201,11 +242,11 @@ const schema = section({
     content: parsed(parseSwitch).optional(),
   }).optional(),
   notify: listOf(notifyTarget).optional(),
-  checks: named(check).optional(),
+  checks: checks.optional(),
   setup: text.optional(),
-  modules: list.optional(),
-  copyFiles: list.optional(),
-  readable: list.optional(),
+  modules: paths.optional(),
+  copyFiles: paths.optional(),
+  readable: paths.optional(),
   sandbox: z
     .union([sandboxMode, wrapper], "must be auto, require, off or { wrapper: [program, arguments…] }.")
     .optional(),
@@ -225,21 +266,23 @@ const pattern = parsed((value) => {
   }
 });
 
-const team = section({
-  description: text.default(""),
-  tags: listOf(text.transform((tag) => tag.toLowerCase())).default([]),
+const teamOptions = {
+  tags: namesOf(text.transform((tag) => tag.toLowerCase())).default([]),
   when: listOf(pattern).default([]),
-  tools: list.default(["*"]),
+  tools: names.default(["*"]),
   readOnly: parsed(parseSwitch).default(false),
-  validators: listOf(parsed((value) => parseChoice(value, ["reviewer"]))).default([]),
+  validators: namesOf(parsed((value) => parseChoice(value, ["reviewer"]))).default([]),
   model: text.optional(),
   executor: text.optional(),
-});
+};
+const team = section({ description: text.default(""), ...teamOptions });
 
 /** Markdown: the front matter describes the team, and the body is its role prompt. */
 export function readTeamFile(file: string) {
-  const { matter, body: role } = splitFrontMatter(readTextFile(file), file);
-  const read = readYaml(team, matter, file);
+  const content = readTextFile(file);
+  const { matter, body: role } = splitFrontMatter(content, file);
+  refuseMisplacedOptions(content, file, Object.keys(teamOptions));
+  const read = readYaml(team, withQuotedDescription(matter), file);
   if (read.readOnly && read.executor)
     throw new UserError(`${file}: an executor changes files, so a \`readOnly\` team cannot have one.`);
   return { ...read, role };

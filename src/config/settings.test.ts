@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../../test/support/scratch.ts";
+import { parseEnvFile } from "./env-file.ts";
+import { canBeWritten } from "./rule.ts";
 import { parseSettings } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
 import { formatDuration, parseCount, parseDollars, parseDuration } from "./units.ts";
@@ -62,3 +64,76 @@ test("amounts that could mean two things are refused", () => {
   for (const text of ["0", "1.5", "1.000", "1,5", "", "-1"]) expect(() => parseCount(text), text).toThrow();
   for (const text of ["0", "1,50", "€2", "Infinity"]) expect(() => parseDollars(text), text).toThrow();
 });
+
+const rule = (tool, pattern) => ({ tool, pattern });
+const denying = (text) => read(`permissions:\n  deny: ${text}\n`).permissions.deny;
+
+test.each([
+  "run_command(rm *), run_command(git push*)",
+  "run_command(rm *);run_command(git push*),",
+  "run_command(rm *) run_command(git push*)",
+  "\n    - run_command(rm *), run_command(git push*)",
+  "|\n    run_command(rm *)\n    run_command(git push*)",
+])("the rules %j are two", (text) => {
+  expect(denying(text)).toEqual([rule("run_command", "rm *"), rule("run_command", "git push*")]);
+});
+
+test("a comma or a lone parenthesis inside a pattern parts nothing", () => {
+  expect(denying("run_command(f(a), g(b))")).toEqual([rule("run_command", "f(a), g(b)")]);
+  expect(denying("run_command(echo :) a)")).toEqual([rule("run_command", "echo :) a")]);
+  expect(canBeWritten(rule("run_command", "echo ), fetch_url, a("))).toBe(false);
+});
+
+test.each([
+  ["fallbackModels: a/b, c/d", { fallbackModels: ["a/b", "c/d"] }],
+  ["copyFiles: .env.test, a.{js,ts}", { copyFiles: [".env.test", "a.{js,ts}"] }],
+  ['copyFiles: ["a, b.txt"]', { copyFiles: ["a, b.txt"] }],
+  ["checks:\n  test:\n    env: A, B", { checks: { test: { env: ["A", "B"] } } }],
+  [
+    "hooks:\n  beforeTool:\n    match: a, b\n    command: c",
+    { hooks: { beforeTool: [{ match: "a|b", command: "c" }] } },
+  ],
+  ["checks: { Lint: Off, test: NO }", { checks: { lint: { command: "off" }, test: { command: "off" } } }],
+  ["sandbox: OFF\npermissions: { mode: Read Only }", { sandbox: "off", permissions: { mode: "read-only" } }],
+  ["setup: npm ci # it's slow\nmodel: a/b #cheap", { setup: "npm ci", model: "a/b" }],
+  [
+    "mcpServers:\n  a: { command: x, args: [1.10, 007] }",
+    { mcpServers: { a: { command: "x", args: ["1.10", "007"] } } },
+  ],
+  ["limits: { maxCost: 0.10, maxTokens: 1e6 }", { limits: { maxCost: 0.1, maxTokens: 1_000_000 } }],
+  ["memory: { holdout: 0.10 }", { memory: { holdout: 0.1 } }],
+  [
+    "models:\n  a/b: { price: { input: 0.0, output: 1.250 } }",
+    { models: { "a/b": { price: { input: 0, output: 1.25 } } } },
+  ],
+])("%j holds as it was meant", (content, expected) => {
+  expect(read(content)).toEqual(expected);
+});
+
+test.each([
+  ['checks:\n  test: grep -q "a # b" file', /:2: YAML cuts this value at #/],
+  ["setup: ./issue.sh --id #12", /:1: YAML cuts this value at #/],
+  ["checks:\n  test: !grep -q a file", /:2: .*starts with !/],
+  ["limits:\n  maxTokens: 500.000", /:2: .*two ways\. Write 500000 for thousands/],
+  ["dailyCost: 1.000", /:1: .*two ways/],
+  ["dailyCost: 1,5", /:1: .*two ways\. Use a decimal point, as in 1\.5/],
+  ["limits: { maxCost: 1,5 }", /:1: .*a comma ends the value/],
+  ["checks:\n  lint: On", /:2: .*a command or `off`/],
+  ["checks:\n  tests: off", /:2: .*Did you mean "test"/],
+  ["models:\n  gpt: { contextWindow: 8k }", /:2: .*provider\/id/],
+  ["permissions:\n  deny: run_command(echo (*), run_command(rm *)", /:2: .*several rules/],
+])("%j is refused, since it would not hold", (content, message) => {
+  expect(() => read(content)).toThrow(message);
+});
+
+test("the env file is read as a shell reads it", () => {
+  const text = "# Keys\n\nexport A=1 # mine\nB=\"x#y\"\nC='two\nlines'\n D = 4\nE=\n";
+  expect(parseEnvFile(text, "env")).toEqual({ A: "1", B: "x#y", C: "two\nlines", D: "4", E: "" });
+});
+
+test.each(["B=se#cret", "B: secret", 'B="secret', "B=“secret”", "B=$(cat secret)", 'B="a"secret'])(
+  "%j in the env file is refused with its line and without its value",
+  (line) => {
+    expect(() => parseEnvFile(`A="1\n2"\n${line}\n`, "env")).toThrow(/^env:3: (?!.*cret)/);
+  },
+);

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { refuseMisnamedSettings } from "./misnamed-files.ts";
 import { digest, type Paths } from "./paths.ts";
 import { buildId, keep, readKept } from "./quick-start.ts";
 import type { SettingsFile } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
-import { isTrusted, splitByTrust, USER_ONLY } from "./trust.ts";
+import { checkToolName } from "./tool-names.ts";
+import { isTrusted, splitAgainstUser, USER_ONLY } from "./trust.ts";
 
 export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
 export type Permissions = Required<NonNullable<SettingsFile["permissions"]>>;
@@ -66,6 +68,7 @@ export const projectSettingsFile = (project: string) => join(project, ".goal/con
 const lastRead = new Map<string, { text: string; json: string }>();
 
 export async function readSettings({ state }: Paths, file: string): Promise<SettingsFile> {
+  refuseMisnamedSettings(file);
   if (!existsSync(file)) return {};
 
   const text = readTextFile(file);
@@ -94,29 +97,42 @@ export async function userSettings(paths: Paths): Promise<Settings> {
 /** The user's settings with the project's on top, less what the project is not trusted with. */
 export async function projectSettings(paths: Paths, project: string, warn: (text: string) => void): Promise<Settings> {
   const user = await userSettings(paths);
-  const given = Object.entries(await readSettings(paths, projectSettingsFile(project)));
-  const own: SettingsFile = Object.fromEntries(given.filter(([key]) => !USER_ONLY.includes(key)));
+  const given = await readSettings(paths, projectSettingsFile(project));
+  const hasModules = user.modules.length > 0 || Boolean(given.modules?.length);
+  checkToolNames(user, paths.settings, hasModules, warn);
+  checkToolNames(given, ".goal/config.yaml", hasModules, warn);
 
-  const misplaced = given.map(([key]) => key).filter((key) => USER_ONLY.includes(key));
+  // A project may spend less of the day's money than the user allows, but never more.
+  const isUsersOwn = (key: string) =>
+    USER_ONLY.includes(key) && !(key === "dailyCost" && (given.dailyCost ?? 0) <= user.dailyCost);
+  const own: SettingsFile = Object.fromEntries(Object.entries(given).filter(([key]) => !isUsersOwn(key)));
+
+  const taken = (key: "agents" | "mcpServers") =>
+    Object.keys(own[key] ?? {}).flatMap((name) => (Object.hasOwn(user[key] ?? {}, name) ? `${key}.${name}` : []));
+  const misplaced = [...Object.keys(given).filter(isUsersOwn), ...taken("agents"), ...taken("mcpServers")];
   if (misplaced.length)
     warn(`Skipped ${misplaced.join(", ")} in .goal/config.yaml, as only ${paths.settings} can set that.`);
 
   // `ask` needs no trust, so it must not stand in for a stricter mode.
   if (user.permissions.mode === "read-only" && own.permissions?.mode === "ask") own.permissions.mode = "read-only";
 
-  const { free, guarded } = splitByTrust(own, project);
-  // Only more than the user's own needs trust.
-  if (own.concurrency && own.concurrency <= user.concurrency) {
-    free.concurrency = own.concurrency;
-    delete guarded.concurrency;
-  }
-
-  const names = Object.keys(guarded);
-  if (!names.length || isTrusted(paths, project, guarded))
+  const { free, guarded, waiting } = splitAgainstUser(own, user, project);
+  if (!waiting.length || isTrusted(paths, project, guarded))
     return { ...merge(user, own, project), mcpServers: serversOf(user, own, project) };
 
-  warn(`Skipped ${names.join(", ")} in .goal/config.yaml. Read the file, then run \`goal trust\` to allow it.`);
+  warn(`Skipped ${waiting.join(", ")} in .goal/config.yaml. Read the file, then run \`goal trust\` to allow it.`);
   return merge(user, free, project);
+}
+
+function checkToolNames(settings: SettingsFile, file: string, hasModules: boolean, warn: (text: string) => void): void {
+  for (const list of ["deny", "ask", "allow"] as const) {
+    for (const { tool } of settings.permissions?.[list] ?? [])
+      checkToolName(tool, `${file}: permissions.${list}`, hasModules, warn);
+  }
+  for (const event of ["beforeTool", "afterTool"] as const) {
+    for (const tool of settings.hooks?.[event]?.flatMap(({ match }) => match?.split("|") ?? []) ?? [])
+      checkToolName(tool.trim(), `${file}: hooks.${event}.match`, hasModules, warn);
+  }
 }
 
 /** The user's server keeps its name, because the user's rules for that name were meant for it. */

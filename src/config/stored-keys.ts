@@ -1,7 +1,8 @@
 import { exec } from "node:child_process";
-import { statSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { parseEnv, promisify } from "node:util";
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { parseEnvFile } from "./env-file.ts";
 import type { Environment } from "./environment.ts";
 import { pick } from "./environment.ts";
 import type { Paths } from "./paths.ts";
@@ -17,11 +18,17 @@ export const envFile = (paths: Paths) => join(dirname(paths.settings), "env");
 export function withEnvFile(paths: Paths, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const file = envFile(paths);
   const stats = statSync(file, { throwIfNoEntry: false });
+  const misnamed = join(dirname(file), ".env");
+  if (!stats && basename(dirname(file)) === "goal" && existsSync(misnamed))
+    throw new UserError(`goald does not read ${misnamed}. Rename it to ${file}.`);
   if (!stats) return env;
   if (stats.mode & 0o077)
     throw new UserError(`${file} holds keys, but others can read it. Mend that with: chmod 600 ${file}`);
 
-  return { ...parseEnv(readTextFile(file)), ...Object.fromEntries(Object.entries(env).filter(([, value]) => value)) };
+  return {
+    ...parseEnvFile(readTextFile(file), file),
+    ...Object.fromEntries(Object.entries(env).filter(([, value]) => value)),
+  };
 }
 
 /** Runs the user's key commands for those of these variables that have one. */

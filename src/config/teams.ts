@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { packageFile } from "./package-files.ts";
 import type { Paths } from "./paths.ts";
 import { isTrusted } from "./trust.ts";
+import { UserError } from "./user-error.ts";
 
 /** A role: what its worker is told and offered, and how its work is judged. */
 export interface Team {
@@ -23,11 +24,17 @@ export interface Team {
 }
 
 async function teamsIn(folder: string): Promise<Team[]> {
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => /^(?!readme)[\w-]+\.md$/i.test(name)) : [];
+  const isMeantAsTeam = (name: string) => /^(?!readme|\.).*\.(md|markdown|ya?ml|json|toml)$/i.test(name);
+  const names = existsSync(folder) ? readdirSync(folder).filter(isMeantAsTeam) : [];
+  const misnamed = names.find((name) => !/^[\w-]+\.md$/i.test(name));
+  if (misnamed)
+    throw new UserError(
+      `goald does not read ${join(folder, misnamed)}. A team is a Markdown file with front matter, named with letters, digits, - or _ and .md. Rename it, or move it elsewhere.`,
+    );
   if (!names.length) return [];
 
   const { readTeamFile } = await import("./schema.ts");
-  return names.sort().map((name) => ({ name: basename(name, ".md"), ...readTeamFile(join(folder, name)) }));
+  return names.sort().map((name) => ({ name: name.replace(/\.md$/i, ""), ...readTeamFile(join(folder, name)) }));
 }
 
 export const projectTeams = (project: string) => teamsIn(join(project, ".goal/teams"));

@@ -55,3 +55,29 @@ test("a project may lower concurrency at once, and raise it only with trust", as
   await project.trust();
   expect((await project.settings()).concurrency).toBe(50);
 });
+
+test("each lower limit holds at once, and only the higher ones wait for trust", async () => {
+  const project = projectWith({
+    limits: { maxCost: 1, maxSteps: 999 },
+    dailyCost: 2,
+    permissions: { approvalLifetime: "1h" },
+  });
+
+  expect(await project.settings()).toMatchObject({
+    limits: { maxCost: 1, maxSteps: 200 },
+    dailyCost: 2,
+    permissions: { approvalLifetime: 3_600_000 },
+  });
+  expect(project.warnings).toEqual([expect.stringMatching(/^Skipped limits\.maxSteps in/)]);
+
+  await project.trust();
+  expect(await project.settings()).toMatchObject({ limits: { maxCost: 1, maxSteps: 999 }, dailyCost: 2 });
+});
+
+test.each([
+  [{ permissions: { deny: ["Bash(rm *)"] } }, 'Did you mean "run_command"'],
+  [{ permissions: { ask: ["mcp__db"] } }, 'Did you mean "mcp__db__*"'],
+  [{ hooks: { beforeTool: [{ match: "edit_file|write-file", command: "a" }] } }, 'Did you mean "write_file"'],
+])("%j names no tool, and is refused", async (settings, message) => {
+  await expect(projectWith(settings).settings()).rejects.toThrow(message);
+});

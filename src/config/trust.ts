@@ -2,11 +2,12 @@ import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { writeFileAtomically } from "./atomic-file.ts";
 import { digest, makePrivateFolder, type Paths, projectFolder } from "./paths.ts";
+import { MODES, type Mode } from "./rule.ts";
 import type { SettingsFile } from "./schema.ts";
 
 type Guarded = Record<string, unknown>;
 
-/** These serve every project, so no project's file sets them. */
+/** These serve every project, so no project's file sets them, but for a lower `dailyCost`. */
 export const USER_ONLY = ["fleet", "retention", "keyCommands", "dailyCost", "traces", "notify", "cache"];
 const HARMLESS = ["model", "copyFiles", "memory"];
 
@@ -36,6 +37,44 @@ export function splitByTrust(settings: SettingsFile, project: string): { free: S
     if (network || env?.length) guarded[`checks.${name}.${network ? "network" : "env"}`] = check;
   }
   return { free, guarded };
+}
+
+/** The user's own settings, with the defaults filled in. */
+type Ceiling = Pick<SettingsFile, "concurrency" | "limits" | "permissions" | "sandbox">;
+
+/**
+ * The same split, but a value that is no looser than the user's own is free too. `waiting` names the rest.
+ * A section stays whole in `guarded`, since that is how `goal trust` records it.
+ */
+export function splitAgainstUser(own: SettingsFile, user: Ceiling, project: string) {
+  const { free, guarded } = splitByTrust(own, project);
+  const isNoHigher = (value: unknown, ceiling: unknown) => Number(value) <= Number(ceiling);
+
+  if (own.dailyCost) free.dailyCost = own.dailyCost;
+  if (isNoHigher(own.concurrency, user.concurrency)) {
+    free.concurrency = own.concurrency;
+    delete guarded.concurrency;
+  }
+  if (own.sandbox && (own.sandbox === user.sandbox || (own.sandbox === "auto" && user.sandbox === "off"))) {
+    free.sandbox = own.sandbox;
+    delete guarded.sandbox;
+  }
+
+  const looser: Record<string, string[]> = {};
+  for (const section of ["limits", "permissions"] as const) {
+    const ceilings: Record<string, unknown> = { ...user[section] };
+    const rank = (mode: unknown) => MODES.indexOf(mode as Mode);
+    const isStrict = ([key, value]: [string, unknown]) =>
+      key === "mode"
+        ? rank(value) <= rank(ceilings.mode)
+        : typeof value === "number" && isNoHigher(value, ceilings[key]);
+
+    const entries = Object.entries(guarded[section] ?? {}).filter(([, value]) => value !== undefined);
+    free[section] = { ...free[section], ...Object.fromEntries(entries.filter(isStrict)) };
+    looser[section] = entries.filter((entry) => !isStrict(entry)).map(([key]) => `${section}.${key}`);
+    if (!looser[section].length) delete guarded[section];
+  }
+  return { free, guarded, waiting: Object.keys(guarded).flatMap((name) => looser[name] ?? name) };
 }
 
 /** A hook or a server is as much its script as its command line, so trust ends when either changes. */

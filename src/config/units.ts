@@ -1,3 +1,4 @@
+import { foldName } from "./suggest.ts";
 import { UserError } from "./user-error.ts";
 
 const UNITS: [RegExp, number][] = [
@@ -61,18 +62,41 @@ function refuseAmbiguousMinutes(value: unknown, ambiguous: RegExp): void {
 
 const EXPONENTS: Record<string, number> = { k: 3, m: 6 };
 
-/** A whole number of at least 1: `50000`, `50,000`, `50_000`, `50k`. */
+/** `500.000` is half a million in much of the world, and `1,5` is one and a half. */
+function refuseAmbiguousSeparator(value: unknown): void {
+  const [number] = /(?<![\d.,])([1-9]\d{0,2}(\.\d{3})+|\d+,\d{1,2})(?![\d.,])/.exec(tidy(value)) ?? [];
+  if (!number) return;
+  const cure = number.includes(",")
+    ? `Use a decimal point, as in ${number.replace(",", ".")}`
+    : `Write ${number.replaceAll(".", "")} for thousands, or use at most two decimals`;
+  throw new UserError(`${JSON.stringify(value)} could be read in two ways. ${cure}`);
+}
+
+/** A whole number of at least 1: `50000`, `50,000`, `50_000`, `50k`, `5e4`. */
 export function parseCount(value: unknown): number {
-  const [, digits, scale] = /^(\d{1,3}(?:[,_ ]\d{3})+|\d+(?:\.\d{1,2})?)([km]?)$/.exec(tidy(value)) ?? [];
-  const count = Number(`${digits?.replace(/[,_ ]/g, "")}e${EXPONENTS[scale ?? ""] ?? 0}`);
+  refuseAmbiguousSeparator(value);
+  const [, digits, scale = "", exponent = 0] =
+    /^(\d{1,3}(?:[,_ ]\d{3})+|\d+(?:\.\d{1,2})?)(?:([km])|e\+?(\d+))?$/.exec(tidy(value)) ?? [];
+  const count = Number(`${digits?.replace(/[,_ ]/g, "")}e${EXPONENTS[scale] ?? exponent}`);
   if (!Number.isSafeInteger(count) || count < 1) throw refuse(value, "a whole number of 1 or more");
   return count;
 }
 
+const dollarsIn = (value: unknown) =>
+  Number(/^(?:us\$|\$|usd)?\s*((?:\d*\.)?\d+(?:e[+-]?\d\d?)?)\s*(?:\$|usd)?$/.exec(tidy(value))?.[1]);
+
 /** US dollars above zero: `2`, `$2`, `0.50 USD`. */
 export function parseDollars(value: unknown): number {
-  const amount = Number(/^(?:us\$|\$|usd)?\s*(\d*\.?\d+)\s*(?:\$|usd)?$/.exec(tidy(value))?.[1]);
+  refuseAmbiguousSeparator(value);
+  const amount = dollarsIn(value);
   if (!(amount > 0)) throw refuse(value, "an amount of US dollars above zero, such as 2 or 0.50");
+  return amount;
+}
+
+/** US dollars for a million tokens. A price may be zero, and often has three decimals. */
+export function parsePrice(value: unknown): number {
+  const amount = dollarsIn(value);
+  if (!(amount >= 0)) throw refuse(value, "an amount of US dollars, such as 3 or 0.25");
   return amount;
 }
 
@@ -91,7 +115,7 @@ export function parseSwitch(value: unknown): boolean {
 }
 
 export function parseChoice<const Choice extends string>(value: unknown, choices: readonly Choice[]): Choice {
-  const choice = choices.find((candidate) => candidate === tidy(value));
+  const choice = choices.find((candidate) => foldName(candidate) === foldName(tidy(value)));
   if (!choice) throw refuse(value, `one of ${choices.join(", ")}`);
   return choice;
 }

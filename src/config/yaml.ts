@@ -1,4 +1,15 @@
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  type Scalar,
+  visit,
+} from "yaml";
 import { foldName } from "./suggest.ts";
 import { UserError } from "./user-error.ts";
 
@@ -8,7 +19,8 @@ export interface Yaml {
   errorAt(path: PropertyKey[], message: string): UserError;
 }
 
-const MOST_ALIASES = 100;
+const MAX_ALIASES = 100;
+const MAX_COMMENT_LENGTH = 1000;
 
 export function parseYaml(given: string, file: string): Yaml {
   // Text pasted from a web page brings no-break spaces and code fences, and editors bring tabs.
@@ -24,24 +36,49 @@ export function parseYaml(given: string, file: string): Yaml {
     throw error(problem.pos[0], `${problem.message}. Check the indentation, and quote text that holds : # * or {.`);
 
   // YAML would drop the `!` of `! grep x`, and read `[ -f x ]` as a list, without a word.
-  visit(document, (_, node, outer) => {
+  visit(document, (role, node, outer) => {
     const start = isNode(node) ? (node.range?.[0] ?? 0) : 0;
     const isShellTest = isSeq(node) && /^\[ +(! +)?-[a-zA-Z] /.test(source.slice(start, start + 20));
-    if (isShellTest || (isScalar(node) && node.tag === "!"))
+    if (isShellTest || (isScalar(node) && node.tag?.startsWith("!")))
       throw error(start, "a command that starts with ! or [ needs quotes around it.");
+
+    if (isScalar(node) && node.type === "PLAIN") {
+      const why = misreading(node, source, role === "key");
+      if (why) throw error(start, why);
+      // As a number, 500.000 would be 500 and the version 1.10 would be 1.1. Each setting reads the text itself.
+      if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;
+    }
 
     const isCircular = isAlias(node) && outer.some((each) => isNode(each) && each.anchor === node.source);
     if (isCircular) throw error(start, `*${node.source} stands inside the value that it names. Write the value out.`);
   });
 
   try {
-    const value: unknown = document.toJS({ maxAliasCount: MOST_ALIASES });
+    const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
     return { value, errorAt: (path, message) => error(offsetOf(document, path), message) };
   } catch (cause) {
     const alias = /Unresolved alias.*: (.*)/.exec(String(cause))?.[1];
     if (alias) throw error(text.indexOf(`*${alias}`), `text that starts with * needs quotes: "*${alias}".`);
-    throw error(0, `its aliases expand past the limit of ${MOST_ALIASES}. Write the values out.`);
+    throw error(0, `its aliases expand past the limit of ${MAX_ALIASES}. Write the values out.`);
   }
+}
+
+/** How YAML reads unquoted text otherwise than its author meant, if it does. */
+function misreading({ source: value = "", range }: Scalar, text: string, isKey: boolean): string | undefined {
+  const [start = 0, end = 0] = range ?? [];
+  if (isKey && /^\d/.test(value) && /^\d,$/.test(text.slice(Math.max(0, start - 2), start)))
+    return "inside { }, a comma ends the value. Write the number without a comma.";
+
+  const [, gap, comment = ""] = /^([ \t]+)#(.*)/.exec(text.slice(end, end + MAX_COMMENT_LENGTH)) ?? [];
+  if (!gap || !value) return undefined;
+
+  // A comment has a space after its #, or stands apart. It does not close a quote that the value opened.
+  const isOpen = (quote: string) => value.split(quote).length % 2 === 0 && comment.includes(quote);
+  const isText = /\s/.test(value) ? /^[^\s#]/.test(comment) : /^\p{L}/u.test(value) && /^\d/.test(comment);
+  const isCut = ['"', "'", "`"].some(isOpen) || (gap.length === 1 && isText && !/^[\d$*@]/.test(value));
+  return isCut
+    ? "YAML cuts this value at #. Put the whole value in quotes, or if the rest is a comment, put a space after the #."
+    : undefined;
 }
 
 function parse(text: string) {

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { type Approval, answerApproval, findApproval } from "../approvals/approvals.ts";
 import { writeFileAtomically } from "../config/atomic-file.ts";
 import { makePrivateFolder } from "../config/paths.ts";
-import { formatRule } from "../config/rule.ts";
+import { canBeWritten, formatRule } from "../config/rule.ts";
 import { userSettings } from "../config/settings.ts";
 import { readTextFile } from "../config/text-file.ts";
 import { NotFound, UserError, WrongState } from "../config/user-error.ts";
@@ -49,6 +49,8 @@ export async function answer(caller: Caller, id: string | number, given: Answer)
 async function allowAlways({ paths, warn }: Caller, { id, rules, why }: Approval): Promise<void> {
   if (!rules.length)
     throw new UserError(`No allow rule could cover this, as ${why}. To approve it once: goal approve ${id}`);
+  if (!rules.every(canBeWritten))
+    throw new UserError(`This call cannot be written as one allow rule. To approve it once: goal approve ${id}`);
   const { allow } = (await userSettings(paths)).permissions;
 
   const { setInYaml } = await import("../config/yaml.ts");

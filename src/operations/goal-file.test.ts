@@ -42,3 +42,45 @@ test.each([
 test("a file past the limit is refused", () => {
   expect(() => read("x".repeat(2 ** 20 + 1))).toThrow("1 MiB");
 });
+
+const MATTER = "---\nmax-cost: 0.5\nmode: read-only\n---\n";
+
+test.each([
+  [`# Docs\n\n${MATTER}Do it`, 4],
+  [`Do it\n\n${MATTER}`, 4],
+  [`\`\`\`markdown\n${MATTER}Do it\n\`\`\``, 3],
+  [`---\npriority: 1\n---\n${MATTER}Do it`, 5],
+  [`${MATTER.slice(4)}Do it`, 1],
+  [`${MATTER.replaceAll("---", "—")}Do it`, 2],
+  ["+++\nmax-cost = 0.5\n+++\nDo it", 2],
+  ["# Docs\nmax-cost: 0.5\n\nDo it", 2],
+])("options outside the front matter are refused (%#)", (content, line) => {
+  expect(() => read(content)).toThrow(`a.md:${line}: \`max-cost\` is outside the front matter`);
+});
+
+test.each([
+  "Check: the links work",
+  "Add this step:\n\n```yaml\nrun: npm test\n```",
+  "Do it\n\n---\n\nNote: be brief\n\n---\n",
+  `---\n---\nWrite this file:\n\`\`\`\n${MATTER}\`\`\``,
+])("%j is only text", (content) => {
+  expect(read(content).options).toEqual({});
+});
+
+test("prose, lists and cron syntax need no quotes", () => {
+  const matter =
+    "description: Weekly: tidy [a] #1\n  and more: yes\ntag: a, B\nallow-edit: a/*, b/*\nschedule: * * * * 1#2";
+  expect(read(`---\n${matter}\n---\nDo it`)).toMatchObject({
+    options: { tag: ["a", "b"], allowEdit: ["a/*", "b/*"] },
+    schedule: { expression: "* * * * 1#2" },
+  });
+});
+
+test.each([
+  ["max-cost: 1\nmaxCost: 9", /a\.md:\d: maxCost: .*set twice/],
+  ["description: a: b\n  c\nuntil: grep -q '# TODO' a && grep ' # b' a", /a\.md:4: YAML cuts/],
+  ["max-tokens: 500.000", /a\.md:2: .*two ways/],
+  ["tz: BST", /a\.md:2: .*abbreviation/],
+])("%j is refused, since it would not hold", (matter, message) => {
+  expect(() => read(`---\n${matter}\n---\nDo it`)).toThrow(message);
+});

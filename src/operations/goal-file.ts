@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { splitFrontMatter } from "../config/front-matter.ts";
+import { refuseMisplacedOptions, splitFrontMatter, withQuotedDescription } from "../config/front-matter.ts";
 import { packageFile } from "../config/package-files.ts";
 import { digest } from "../config/paths.ts";
+import { MODES } from "../config/rule.ts";
+import { projectSettings } from "../config/settings.ts";
 import { foldName, suggest } from "../config/suggest.ts";
 import { readTextFile } from "../config/text-file.ts";
 import { isTrusted } from "../config/trust.ts";
@@ -12,7 +14,7 @@ import { parseYaml } from "../config/yaml.ts";
 import { parseTiming } from "../schedules/cron.ts";
 import { findProject } from "../workspace/project.ts";
 import type { Caller } from "./caller.ts";
-import { type GoalOptions, parseGoalOptions } from "./options.ts";
+import { type GoalOptions, OPTION_NAMES, parseGoalOptions } from "./options.ts";
 
 export interface GoalFile {
   text: string;
@@ -22,7 +24,8 @@ export interface GoalFile {
   guarded: string | null;
 }
 
-const OWN_KEYS = ["description", "schedule", "tz", "timezone", "missed"];
+const SCHEDULE_KEYS = ["schedule", "tz", "timezone", "missed"];
+const OWN_KEYS = ["description", ...SCHEDULE_KEYS];
 const MARKDOWN = /\.(md|markdown)$/i;
 
 const isLoose = ({ network, mode, pr }: GoalOptions) => network || pr || (mode !== undefined && mode !== "read-only");
@@ -33,7 +36,8 @@ const written = (value: unknown) => (typeof value === "object" ? JSON.stringify(
 export function readGoalFile(file: string): GoalFile {
   const content = readTextFile(file);
   const { matter, body: text, bodyLine } = splitFrontMatter(content, file);
-  const yaml = parseYaml(withQuotedSchedule(matter), file);
+  refuseMisplacedOptions(content, file, [...OPTION_NAMES, ...SCHEDULE_KEYS, "no-cache", "no-memory"]);
+  const yaml = parseYaml(withQuotedSchedule(withQuotedDescription(matter)), file);
   const value = yaml.value ?? {};
   if (typeof value !== "object" || Array.isArray(value))
     throw yaml.errorAt([], "the front matter must hold `option: value` lines.");
@@ -48,6 +52,7 @@ export function readGoalFile(file: string): GoalFile {
     others: OWN_KEYS,
   });
 
+  if (own.has("tz") && own.has("timezone")) throw errorAt("timezone", "`tz` sets the same. Keep one of the two.");
   const schedule = {
     expression: own.get("schedule"),
     tz: own.get("tz") ?? own.get("timezone"),
@@ -70,7 +75,7 @@ export function readGoalFile(file: string): GoalFile {
 
 /** People write `* * * * *` and `@daily` as in a crontab, which YAML does not allow. */
 const withQuotedSchedule = (matter: string) =>
-  matter.replace(/^(schedule[ \t]*:[ \t]+)([*@][^"#\n]*?)(?<![ \t])[ \t]*(#.*)?$/im, '$1"$2"');
+  matter.replace(/^(schedule[ \t]*:[ \t]+)([*@][^"\n]*?)(?<![ \t])([ \t]+#.*|[ \t]*)$/im, '$1"$2"');
 
 export function goalFilesIn(folder: string): string[] {
   const names = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : [];
@@ -103,8 +108,16 @@ export async function openGoalFile({ folder, env, paths, warn }: Caller, nameOrP
   if (!isProjects || !isLoose(read.options) || isTrusted(paths, root, { [relative(root, file)]: read.guarded }))
     return read;
 
-  warn(
-    `Skipped \`network\`, \`mode\` and \`pr\` in ${relative(root, file)}. Give them on the command line, or for a file in goals/ with \`goal trust\`.`,
+  // A mode that is no looser than that of the settings needs no trust.
+  const { network, pr, mode } = read.options;
+  const { permissions } = await projectSettings(paths, root, () => {});
+  const isLooser = mode !== undefined && MODES.indexOf(mode) > MODES.indexOf(permissions.mode);
+  const skipped = Object.entries({ network, mode: isLooser, pr }).flatMap(([name, isOn]) =>
+    isOn ? `\`${name}\`` : [],
   );
-  return { ...read, options: { ...read.options, network: false, pr: false, mode: undefined } };
+  if (skipped.length)
+    warn(
+      `Skipped ${skipped.join(", ")} in ${relative(root, file)}. Give that on the command line, or for a file in goals/ with \`goal trust\`.`,
+    );
+  return { ...read, options: { ...read.options, network: false, pr: false, mode: isLooser ? undefined : mode } };
 }

@@ -1,3 +1,4 @@
+import { namesIn, pathsIn } from "../config/lists.ts";
 import { MODES } from "../config/rule.ts";
 import { foldName, suggest } from "../config/suggest.ts";
 import { parseChoice, parseCount, parseDollars, parseDuration, parseSwitch } from "../config/units.ts";
@@ -32,7 +33,7 @@ const PARSERS = {
   executor: parseText,
   team: parseText,
   label: (value: unknown) => parseText(value).toLowerCase(),
-  tag: (value: unknown) => parseTexts(value).map((tag) => tag.toLowerCase()),
+  tag: (value: unknown) => parseTexts(namesIn(value)).map((tag) => tag.toLowerCase()),
   plan: (value: unknown) => parseChoice(value, ["auto", "always", "never", "review"]),
   network: parseSwitch,
   mode: (value: unknown) => parseChoice(value, MODES),
@@ -45,7 +46,7 @@ const PARSERS = {
   maxTokens: parseCount,
   maxCost: parseDollars,
   timeout: (value: unknown) => parseDuration(value),
-  allowEdit: parseTexts,
+  allowEdit: (value: unknown) => parseTexts(pathsIn(value)),
   require: (value: unknown) => parseChoice(value, ["proven", "checked"]),
   review: parseSwitch,
   clean: parseSwitch,
@@ -57,7 +58,7 @@ const PARSERS = {
 type Name = keyof typeof PARSERS;
 export type GoalOptions = { [Key in Name]?: ReturnType<(typeof PARSERS)[Key]> };
 
-const NAMES = Object.keys(PARSERS) as Name[];
+export const OPTION_NAMES = Object.keys(PARSERS) as Name[];
 const NEGATABLE = ["cache", "memory"] as const;
 const dashed = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 const flagError = (name: string, problem: string) => new UserError(`--${dashed(name)}: ${problem}`);
@@ -81,11 +82,11 @@ export function parseGoalOptions(
     if (negated)
       return [negated, !parseGoalOptions({ [negated]: value }, { errorAt: (_, why) => errorAt(key, why) })[negated]];
 
-    const name = NAMES.find((known) => foldName(known) === foldName(key));
+    const name = OPTION_NAMES.find((known) => foldName(known) === foldName(key));
     if (!name)
       throw errorAt(
         key,
-        `this is not an option. ${suggest(key, [...NAMES.map(dashed), "no-cache", "no-memory", ...others])}`,
+        `this is not an option. ${suggest(key, [...OPTION_NAMES.map(dashed), "no-cache", "no-memory", ...others])}`,
       );
     try {
       return [name, PARSERS[name](value)];
@@ -93,6 +94,9 @@ export function parseGoalOptions(
       throw error instanceof UserError ? errorAt(key, `${error.message}.`) : error;
     }
   });
+
+  const repeated = parsed.findIndex(([name], index) => parsed.findIndex(([other]) => other === name) < index);
+  if (repeated >= 0) throw errorAt(entries[repeated]?.[0] ?? "", "this option is set twice. Keep one of the two.");
   return Object.fromEntries(parsed);
 }
 
