@@ -13,7 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { makePrivateFolder, projectFolder } from "../src/config/paths.ts";
 import { takeLock } from "../src/store/lock.ts";
 import { crash, eventually, FAILING, making } from "./support/daemon.ts";
@@ -102,14 +102,17 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
   await w.goal("discard", 1);
   await expectSaid(w, [
     [["gc"], 0, "Removed the logs and changes of 0 goals.\n"],
-    [["gc", "--older-than", "1ms", "--dry-run"], 0, /^Would remove .* of 1 goal. Kept 1 old change/],
+    [["gc", "--older-than", "1ms", "--dry-run"], 0, /^Would remove .* of 1 goal.\nKept 1 old change.*: goal 2/],
     [["gc", "--older-than", 3], 2, '--older-than: "3" is not a duration'],
+    [["gc", "--older-than", "6M"], 2, "Write 6min for minutes, or 180d for months"],
     [["cache"], 0, /^LAYER.*\nexact \(replies\) +0 +0 kB +- .*\npattern.*\nlearned.*\n$/],
     [["cache", "clear"], 0, "Removed 0 entries"],
   ]);
 
-  // A day later, the end of a goal has the daemon clear up what no goal holds.
-  w.configure({ retention: "1ms" });
+  const newest = (await w.goal("logs", 1)).at(-1).seq;
+
+  // A day later, the end of a goal has the daemon free what is past retention, and what no goal holds.
+  w.configure({ retention: "2s" });
   const [cache, objects] = ["cache", "git/objects"].map((name) => join(projectFolder(w, w.folder), name));
   put(cache, { built: "" });
   put(makePrivateFolder(join(w.state, "scratch")), { "killed/file": "" });
@@ -118,15 +121,10 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
   for (const path of [...all, join(w.state, "swept"), join(w.state, "scratch/killed")]) utimesSync(path, 1, 1);
   await w.goal("bound to fail", ...FAILING);
   await eventually(() => readdirSync(join(w.state, "scratch"))).toEqual([]);
-  expect([cache, join(objects, stray.slice(0, 2), stray.slice(2))].filter(existsSync)).toEqual([]);
-  expect((await w.raw(["diff", 1])).out).toContain("+a");
-
-  const lock = await vi.waitUntil(() => takeLock(w.state, "gc"));
-  expect((await w.goal("gc")).error).toContain("is clearing up");
-  lock.release();
-  expect(await w.goal("gc", "--dry-run")).toMatchObject({ pruned: [1, 3], kept: [2] });
-  const newest = (await w.goal("logs", 1)).at(-1).seq;
-  expect(await w.run(["gc"])).toMatchObject({ err: "", json: { pruned: [1, 3], kept: [2] } });
+  await eventually(() => [cache, join(objects, stray.slice(0, 2), stray.slice(2))].filter(existsSync)).toEqual([]);
+  // The goal that has just ended goes too, with no further command.
+  await eventually(() => w.goal("logs", 3)).toEqual([]);
+  expect(await w.goal("gc")).toMatchObject({ pruned: [], kept: [2] });
 
   expect(await w.goal("logs", 1)).toEqual([]);
   expect(await w.goal("show", 1)).toMatchObject({ status: "done", evidence: "unchecked", changed: false });
@@ -205,7 +203,7 @@ test("a backup waits for gc to end", async () => {
   const child = w.start(["backup", folder]);
   const closed = once(child, "close");
   expect(String(await Promise.race([once(child.stderr, "data"), closed]))).toContain("Waiting");
-  expect(readdirSync(folder)).toEqual([]);
+  expect(existsSync(folder)).toBe(false);
   lock.release();
 
   expect((await closed)[0]).toBe(0);
@@ -244,7 +242,7 @@ test("a damaged, emptied or missing database gets one message and a way back, ne
 
   const again = await w.goal("make a file", ...making("b"));
   expectDone(again);
-  expect(again.branch).toBe("goal/1-make-a-file-2");
+  expect(again.branch).toBe("goal/2-make-a-file");
 
   // After a crash, the latest commits are only in the log beside the database.
   await crash(w);

@@ -205,12 +205,17 @@ function defineUpkeep(program: Command): void {
   define("gc", "free what old goals hold")
     .option("--older-than <duration>", "instead of `retention` in the settings (default: 30d)")
     .option("--dry-run", "only say what would go")
+    .option("--delete-uncommitted", "also free goals that hold the last copy of your uncommitted work")
     .action(lazy(state, "gc"));
+  define("recover <id>", "get back uncommitted work of yours that only a goal still has").action(
+    lazy(state, "recover"),
+  );
   define("backup [folder]", "copy the queue, its history, your eval cases and your settings").action(
     lazy(state, "backup"),
   );
   define("restore [folder]", "go back to a backup")
     .option("--empty", "start afresh instead")
+    .option("--force", "take what is left of an incomplete backup")
     .action(lazy(state, "restore"));
 }
 

@@ -67,6 +67,9 @@ export const workFolder = (paths: Paths) => join(paths.state, "work");
 /** Holds what commands need for a while. `goal gc` clears out what a killed one left. */
 export const scratchFolder = (paths: Paths) => join(paths.state, "scratch");
 
+/** Its time of change is when the daemon last freed what is past `retention`. */
+export const sweepStampFile = (paths: Paths) => join(paths.state, "swept");
+
 export const logFile = (paths: Paths) => join(paths.state, "daemon.log");
 
 /** Whether a path is this folder or lies in it. Both are relative, or both absolute. */

@@ -8,7 +8,9 @@ import { type Ending, Halt } from "../queue/ending.ts";
 import { fenced, LeaseLost } from "../queue/lease.ts";
 import { READY } from "../queue/status.ts";
 import { isDiskFull, isOutOfRoom } from "../store/faults.ts";
+import { copyBorrowedObjects } from "../workspace/own-objects.ts";
 import { removeFolder } from "../workspace/remove.ts";
+import { Repository } from "../workspace/repository.ts";
 import { attemptUntilAccepted } from "./attempts.ts";
 import { takeBaseline } from "./baseline.ts";
 import { finish } from "./finish.ts";
@@ -56,6 +58,7 @@ export async function coordinate(assignment: Assignment): Promise<void> {
     await removeFolder(folder);
 
     const ending = "ending" in result ? result.ending : endingOf(assignment, result.error);
+    if (ending.status !== "queued") await keepResult(assignment, records.result().commit);
     await runEndHooks(assignment, records, ending);
     fenced(store, goal, records.clock.elapsedMs, () => {
       settleCaches(assignment, ending);
@@ -65,6 +68,15 @@ export async function coordinate(assignment: Assignment): Promise<void> {
     if (!(error instanceof LeaseLost)) throw error;
   } finally {
     records.close();
+  }
+}
+
+/** A result must outlive a re-clone of the project. If the copy fails, the next gc tries it again. */
+async function keepResult({ goal: { id, spec }, paths, log }: Assignment, commit: string | null): Promise<void> {
+  try {
+    await copyBorrowedObjects(new Repository(paths, spec.project, spec.env.PATH), spec.snapshot, commit);
+  } catch (error) {
+    log(`goal ${id} still depends on the git objects of ${spec.project.root}: ${messageOf(error)}`);
   }
 }
 

@@ -83,6 +83,7 @@ export async function runDaemon(
     server.tellAll({ type: "news" });
     if (store.isOutdated()) stopping.abort();
     if (!only) scheduler.wake();
+    if (!only) sweeper.wake();
     traces.wake();
     notifier.wake();
     publisher.wake();
@@ -98,10 +99,7 @@ export async function runDaemon(
     keys,
     extensions,
     log,
-    settled() {
-      settled();
-      if (!only) sweeper.wake();
-    },
+    settled,
     only,
     concurrency: () => Math.max(settings.concurrency, fleet.slots),
     announce: (id) => server.announce(id),

@@ -1,13 +1,22 @@
 import { statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { sweepStampFile } from "../config/paths.ts";
+import { userSettings } from "../config/settings.ts";
+import { LONGEST_TIMER_MS } from "../config/units.ts";
+import { messageOf } from "../config/user-error.ts";
 import type { Caller } from "../operations/caller.ts";
+import { oldestActivitySince } from "../queue/retention.ts";
 
-const EVERY_MS = 86_400_000;
+const MIN_INTERVAL_MS = 1000;
+const MAX_INTERVAL_MS = 86_400_000;
 
-/** Clears up leftovers at most once a day. It is woken when a goal ends, so an idle daemon has no timer for it. */
+/**
+ * Frees what is past `retention`, at most once a day, or once in each `retention` if that is shorter.
+ * It does not poll: an idle daemon has one timer, for when the next goal comes of age, or none.
+ */
 export class Sweeper {
   private readonly caller: Caller;
   private sweeping?: Promise<void>;
+  private timer?: NodeJS.Timeout;
 
   constructor(caller: Caller) {
     this.caller = caller;
@@ -17,7 +26,7 @@ export class Sweeper {
     if (this.caller.signal.aborted) return;
 
     this.sweeping ??= this.sweepIfDue()
-      .catch((error: unknown) => this.caller.warn(`leftovers were not cleared up: ${error}`))
+      .catch((error: unknown) => this.caller.warn(`old goals were not cleared up: ${messageOf(error)}`))
       .finally(() => {
         this.sweeping = undefined;
       });
@@ -26,15 +35,33 @@ export class Sweeper {
   /** The caller's signal has told it to end. */
   async stop(): Promise<void> {
     await this.sweeping;
+    clearTimeout(this.timer);
   }
 
   private async sweepIfDue(): Promise<void> {
-    const stamp = join(this.caller.paths.state, "swept");
-    const last = statSync(stamp, { throwIfNoEntry: false });
-    if (last && Math.abs(Date.now() - last.mtimeMs) < EVERY_MS) return;
+    const { paths, store, warn } = this.caller;
+    const settings = await userSettings(paths);
+    const interval = Math.min(Math.max(settings.retention, MIN_INTERVAL_MS), MAX_INTERVAL_MS);
+    const startedAt = Date.now();
 
-    // Stamped first, so that a sweep which fails is not tried after every goal. A new state folder has no leftovers.
-    writeFileSync(stamp, `${new Date().toISOString()}\n`, { mode: 0o600 });
-    if (last) await (await import("../operations/gc.ts")).sweep(this.caller);
+    const last = statSync(sweepStampFile(paths), { throwIfNoEntry: false })?.mtimeMs;
+    if (last !== undefined && Math.abs(startedAt - last) < interval) return this.wakeAt(last + interval);
+
+    // Stamped first, so that a sweep which fails is not tried after every goal.
+    writeFileSync(sweepStampFile(paths), `${new Date().toISOString()}\n`, { mode: 0o600 });
+    // A new state folder has nothing to free.
+    if (last === undefined) return this.wakeAt(startedAt + interval);
+
+    const swept = await (await import("../operations/gc.ts")).sweep(this.caller, settings);
+    if (!swept) return this.wakeAt(startedAt + interval);
+    if (swept.pruned.length) warn(`removed the logs and changes of goals past retention: ${swept.pruned.join(", ")}`);
+
+    const oldest = oldestActivitySince(store, startedAt - settings.retention);
+    if (oldest !== null) this.wakeAt(Math.max(oldest + settings.retention + 1, startedAt + interval));
+  }
+
+  private wakeAt(time: number): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.wake(), Math.min(time - Date.now(), LONGEST_TIMER_MS)).unref();
   }
 }

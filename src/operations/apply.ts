@@ -18,6 +18,7 @@ import { changeWorkingTree } from "../workspace/working-tree.ts";
 import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
 import { circumstancesOf, withConsent } from "./circumstances.ts";
 import { finishedChange, withGrounds } from "./grounds.ts";
+import { requireReadableChange } from "./lost-change.ts";
 import { repositoryOf, whyNoChange } from "./read.ts";
 
 export interface Applied {
@@ -48,6 +49,7 @@ export async function applyGoal(
     );
 
   const repository = repositoryOf(caller, goal);
+  await requireReadableChange(repository, goal);
   // What an earlier apply wrote counts as there, even under a name that snapshots leave out.
   const also = goal.review?.action === "applied" ? await pathsOf(repository, goal.review) : [];
   const snapshot = await snapshotNow(caller, repository, { also });

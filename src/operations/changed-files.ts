@@ -1,6 +1,7 @@
 import { NotFound } from "../config/user-error.ts";
 import type { Goal } from "../queue/goal.ts";
 import type { Caller } from "./caller.ts";
+import { explainLostChange } from "./lost-change.ts";
 import { repositoryOf } from "./read.ts";
 
 export interface ChangedFile {
@@ -28,12 +29,10 @@ const LONGEST_LINE = 2000;
 export async function changedFiles(caller: Caller, goal: Goal): Promise<ChangedFile[]> {
   if (!goal.result?.commit) return [];
 
-  const listed = await repositoryOf(caller, goal).diff(
-    goal.spec.snapshot.commit,
-    goal.result.commit,
-    "--numstat",
-    "-z",
-  );
+  const repository = repositoryOf(caller, goal);
+  const listed = await repository
+    .diff(goal.spec.snapshot.commit, goal.result.commit, "--numstat", "-z")
+    .catch(explainLostChange(repository, goal));
   const entries = String(listed).matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g);
   const count = (text?: string) => (text === "-" ? null : Number(text));
   return [...entries].map(([, added, removed, from = null, path = ""]) => ({

@@ -5,13 +5,18 @@ import { type Goal, isActive } from "../queue/goal.ts";
 import { recordReview } from "../queue/review.ts";
 import { cancel } from "../queue/steer.ts";
 import { deleteBranch } from "../workspace/branch.ts";
+import { copyBorrowedObjects, isChangeReadable } from "../workspace/own-objects.ts";
 import { type Caller, requireGoal } from "./caller.ts";
 import { wakeDaemon } from "./daemon.ts";
+import { repositoryOf } from "./read.ts";
+import { lastCopiesOf } from "./recover.ts";
 import { goalText, withoutKeys } from "./submit.ts";
+
+const MAX_NAMED_FILES = 5;
 
 export const canTeach = ({ spec: { request } }: Goal) => request.memory && !request.run;
 
-/** Turns a result down and deletes its branch. The change itself stays readable. */
+/** Turns a result down and deletes its branch. The change stays readable, and so does the uncommitted work under it. */
 export async function discardGoal(caller: Caller, id: string, given: string | undefined): Promise<Goal> {
   const goal = requireGoal(caller, id);
   if (isActive(goal))
@@ -21,12 +26,7 @@ export async function discardGoal(caller: Caller, id: string, given: string | un
     caller.warn(`The change of goal ${goal.id} stays in your files, and \`goal undo\` can no longer take it out.`);
 
   const { branch, commit } = goal.result ?? {};
-  const kept =
-    branch &&
-    commit &&
-    (existsSync(goal.project)
-      ? await deleteBranch(goal.spec.project, { name: branch, commit }, caller.env)
-      : `the project is no longer at ${goal.project}`);
+  const kept = branch && commit && (await removeBranch(caller, goal, { name: branch, commit }));
   if (kept) caller.warn(`The branch ${branch} was kept, because ${kept}.`);
 
   const { store } = caller;
@@ -38,8 +38,34 @@ export async function discardGoal(caller: Caller, id: string, given: string | un
   // It may hold keys for the goal, or for its pull request.
   await wakeDaemon(caller);
 
+  await warnOfLastCopies(caller, goal);
+
   const isNews = goal.review?.action !== "discarded" || goal.review.why !== why;
   if (why && isNews && canTeach(goal))
     await (await import("./learn-from-discard.ts")).learnFromDiscard(caller, goal, why);
   return requireGoal(caller, id);
+}
+
+/** Returns why the branch was kept, if it was. */
+async function removeBranch(caller: Caller, goal: Goal, branch: { name: string; commit: string }) {
+  const { project, snapshot } = goal.spec;
+  if (!existsSync(project.root) || !existsSync(project.git?.folder ?? ""))
+    return `the project is no longer at ${project.root}`;
+
+  // Git will delete the objects that only the branch holds, and the private repository may be borrowing them.
+  const repository = repositoryOf(caller, goal);
+  if (await isChangeReadable(repository.git, snapshot.commit, branch.commit))
+    await copyBorrowedObjects(repository, snapshot, branch.commit);
+  return deleteBranch(project, branch, caller.env);
+}
+
+async function warnOfLastCopies(caller: Caller, goal: Goal): Promise<void> {
+  const lost = goal.pruned ? [] : ((await lastCopiesOf(caller, goal)) ?? []);
+  if (!lost.length) return;
+
+  const names = lost.slice(0, MAX_NAMED_FILES).map(({ saved }) => saved.path);
+  const more = lost.length > names.length ? ` and ${lost.length - names.length} more` : "";
+  caller.warn(
+    `Goal ${goal.id} holds the last copy of your uncommitted work in ${names.join(", ")}${more}. It is kept. To get it back: goal recover ${goal.id}`,
+  );
 }

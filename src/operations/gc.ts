@@ -1,70 +1,94 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { treesOfFixes } from "../cache/fixes.ts";
 import { trim } from "../cache/upkeep.ts";
 import { scratchFolder } from "../config/paths.ts";
-import { userSettings } from "../config/settings.ts";
+import { type Settings, userSettings } from "../config/settings.ts";
 import { parseRetention } from "../config/units.ts";
-import { UserError } from "../config/user-error.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
 import { listGoals } from "../queue/read.ts";
-import { endedBefore, latestOfEachProject, objectsInUse, prune } from "../queue/retention.ts";
+import { expiredGoals, latestOfEachProject, objectsInUse, prune, unreviewedGoals } from "../queue/retention.ts";
 import { forgetSlotsBefore } from "../schedules/records.ts";
-import { takeLock } from "../store/lock.ts";
+import { copyBorrowedObjects, pruneObjects } from "../workspace/own-objects.ts";
 import { removeFolder } from "../workspace/remove.ts";
-import type { Caller } from "./caller.ts";
+import { type Caller, requireGoal } from "./caller.ts";
 import { parseFlag } from "./options.ts";
 import { repositoryOf } from "./read.ts";
-import { awaitsReview } from "./reviewed.ts";
+import { lastCopiesOf } from "./recover.ts";
+import { holdsUnreviewedChange } from "./reviewed.ts";
+import { takeUpkeepLock, waitForUpkeepLock } from "./upkeep-lock.ts";
 
 const DAY_MS = 86_400_000;
 
-/** Frees what old goals hold. A change that nobody has reviewed is kept however old it is. */
-export async function collectGarbage(caller: Caller, options: { olderThan?: string; dryRun?: boolean }) {
-  const { store, paths } = caller;
-  const { olderThan, dryRun = false } = options;
-  const settings = await userSettings(paths);
-  const age = parseFlag("olderThan", olderThan, parseRetention);
-  const cutoff = Date.now() - (age ?? settings.retention);
-  if (dryRun) return { ...(await pruneGoals(caller, cutoff, () => true)), dryRun };
+export interface GcOptions {
+  olderThan?: string;
+  dryRun?: boolean;
+  /** Also frees goals that hold the last copy of uncommitted work. */
+  deleteUncommitted?: boolean;
+}
 
-  const lock = takeLock(paths.state, "gc");
-  if (!lock)
-    throw new UserError(
-      "The daemon or another `goal gc` is clearing up, or a backup is under way. Try again in a moment.",
-    );
+export interface GcResult {
+  pruned: number[];
+  /** Old goals that stay. Those in `uncommitted` hold the last copy of the user's work, and the rest are unreviewed. */
+  kept: number[];
+  uncommitted: number[];
+}
+
+/** Frees what old goals hold. However old it is, the only copy of a result or of the user's work is kept. */
+export async function collectGarbage(caller: Caller, options: GcOptions): Promise<GcResult & { dryRun: boolean }> {
+  const { dryRun = false } = options;
+  const settings = await userSettings(caller.paths);
+  const cutoff = Date.now() - (parseFlag("olderThan", options.olderThan, parseRetention) ?? settings.retention);
+  if (dryRun) return { ...(await pruneGoals(caller, cutoff, options)), dryRun };
+
+  const { store } = caller;
+  const lock = await waitForUpkeepLock(caller);
   try {
-    const goals = await pruneGoals(caller, cutoff, (goal) => prune(store, goal));
-    forgetSlotsBefore(store, cutoff);
-    store.write(() => trim(store, settings.cache));
-    await removeLeftovers(caller, cutoff);
+    const result = await collect(caller, cutoff, settings, options);
     store.shrink();
-    return { ...goals, dryRun };
+    return { ...result, dryRun };
   } finally {
     lock.release();
   }
 }
 
-/** The part of `goal gc` that needs nobody's word: it takes nothing that a goal's log, change or record holds. */
-export async function sweep(caller: Caller): Promise<void> {
-  const { retention } = await userSettings(caller.paths);
-  const lock = takeLock(caller.paths.state, "gc");
-  if (lock) await removeLeftovers(caller, Date.now() - retention).finally(lock.release);
+/** The daemon's own gc, or null if another is under way. Shrinking the database would hold up running goals. */
+export async function sweep(caller: Caller, settings: Settings): Promise<GcResult | null> {
+  const lock = takeUpkeepLock(caller.paths);
+  return lock && collect(caller, Date.now() - settings.retention, settings, {}).finally(lock.release);
 }
 
-async function pruneGoals(caller: Caller, cutoff: number, remove: (goal: Goal) => boolean) {
-  const pruned: number[] = [];
-  const kept: number[] = [];
-  for (const goal of endedBefore(caller.store, cutoff)) {
-    const isUnreviewed =
-      goal.status === "done" ? await awaitsReview(caller, goal) : goal.result?.commit && !goal.review;
-    if (isUnreviewed) kept.push(goal.id);
-    else if (remove(goal)) pruned.push(goal.id);
+async function collect(caller: Caller, cutoff: number, { cache }: Settings, options: GcOptions): Promise<GcResult> {
+  const { store } = caller;
+  const result = await pruneGoals(caller, cutoff, options);
+  forgetSlotsBefore(store, cutoff);
+  store.write(() => trim(store, cache));
+  await removeLeftovers(caller, cutoff);
+  return result;
+}
+
+async function pruneGoals(caller: Caller, cutoff: number, { dryRun, deleteUncommitted }: GcOptions): Promise<GcResult> {
+  const result: GcResult = { pruned: [], kept: [], uncommitted: [] };
+  for (const id of expiredGoals(caller.store, cutoff)) {
+    // Most goals need no git, and a long run of them would keep the daemon from renewing its leases.
+    await yieldToEventLoop();
+    if (caller.signal.aborted) break;
+
+    const goal = requireGoal(caller, id);
+    if (await holdsUnreviewedChange(caller, goal)) result.kept.push(id);
+    else if (!deleteUncommitted && (await holdsLastCopy(caller, goal))) {
+      result.kept.push(id);
+      result.uncommitted.push(id);
+    } else if (dryRun || prune(caller.store, goal, cutoff)) result.pruned.push(id);
   }
-  return { pruned, kept };
+  return result;
 }
 
-/** Needs the lock: of two at once, the first to end would take away the marks on what the other has to keep. */
+/** A snapshot that cannot be read counts, since the project may be on a disk that is not mounted just now. */
+const holdsLastCopy = async (caller: Caller, goal: Goal) =>
+  goal.spec.snapshot.hasUncommitted && (await lastCopiesOf(caller, goal))?.length !== 0;
+
 async function removeLeftovers(caller: Caller, cutoff: number): Promise<void> {
   for (const latest of latestOfEachProject(caller.store)) {
     if (!caller.signal.aborted) await tidyProject(caller, latest, cutoff);
@@ -86,7 +110,11 @@ async function tidyProject(caller: Caller, latest: Goal, cutoff: number): Promis
   const isInUse = isActive(latest) || listGoals(store, { project, status: "running", limit: 1 }).length > 0;
   if (!isInUse && latest.createdAt < cutoff) await removeFolder(join(repository.folder, "cache"));
 
-  await repository
-    .keepOnly([...objectsInUse(store, project), ...treesOfFixes(store, project)])
-    .catch((error: Error) => warn(`The private repository of ${project} was left as it is: ${error.message}`));
+  // Goals from before results had their own copies. One whose base is gone already says so when it is read.
+  for (const { spec, result } of unreviewedGoals(store, project)) {
+    if (!caller.signal.aborted) await copyBorrowedObjects(repository, spec.snapshot, result?.commit).catch(() => {});
+  }
+  await pruneObjects(repository, [...objectsInUse(store, project), ...treesOfFixes(store, project)]).catch(
+    (error: Error) => warn(`The private repository of ${project} was left as it is: ${error.message}`),
+  );
 }

@@ -5,6 +5,7 @@ import { readEvents } from "../trace/log.ts";
 import { findProject } from "../workspace/project.ts";
 import { Repository } from "../workspace/repository.ts";
 import { type Caller, requireGoal } from "./caller.ts";
+import { explainLostChange } from "./lost-change.ts";
 import { viewOf } from "./view.ts";
 
 interface ListFilter {
@@ -43,5 +44,8 @@ export const whyNoChange = ({ id, pruned }: Goal) =>
 export async function diffOf(caller: Caller, goal: Goal, form: "patch" | "stat"): Promise<Buffer> {
   if (!goal.result?.commit) return Buffer.alloc(0);
   const flags = form === "stat" ? ["--stat=100", "--stat-count=15"] : ["--patch", "--binary"];
-  return repositoryOf(caller, goal).diff(goal.spec.snapshot.commit, goal.result.commit, ...flags);
+  const repository = repositoryOf(caller, goal);
+  return repository
+    .diff(goal.spec.snapshot.commit, goal.result.commit, ...flags)
+    .catch(explainLostChange(repository, goal));
 }

@@ -7,6 +7,7 @@ import { recordReview } from "../queue/review.ts";
 import { isGoalBranch } from "../workspace/branch.ts";
 import { GitError, userGit } from "../workspace/git.ts";
 import { mergeOnto } from "../workspace/merge.ts";
+import { existingObjects } from "../workspace/own-objects.ts";
 import type { Caller } from "./caller.ts";
 import { repositoryOf } from "./read.ts";
 
@@ -18,14 +19,25 @@ const listings = new Map<string, Promise<Map<string, string>>>();
 export async function awaitsReview(caller: Caller, goal: Goal): Promise<boolean> {
   if (goal.status !== "done" || !goal.result?.commit || goal.review) return false;
 
-  const action = await doneWithGit(caller, goal).catch((error: unknown) =>
-    error instanceof GitError ? undefined : Promise.reject(error),
-  );
+  const action = await doneWithGit(caller, goal).catch(ignoreGitError);
   // `discard` deletes the branch too, and may have had its say meanwhile.
   const { store } = caller;
   if (action) store.write(() => findGoal(store, goal.id)?.review ?? recordReview(store, goal.id, { action }));
   return !action;
 }
+
+/**
+ * Whether a goal has a change that the user has neither taken nor turned down. A deleted branch lets a schedule go on,
+ * but it is not enough to delete the last copy on: a branch also goes missing by accident.
+ */
+export async function holdsUnreviewedChange(caller: Caller, goal: Goal): Promise<boolean> {
+  if (!goal.result?.commit) return false;
+  if (goal.status !== "done") return !goal.review;
+  if (goal.review?.action === "deleted") return (await doneWithGit(caller, goal).catch(ignoreGitError)) !== "merged";
+  return (await awaitsReview(caller, goal)) || findGoal(caller.store, goal.id)?.review?.action === "deleted";
+}
+
+const ignoreGitError = (error: unknown) => (error instanceof GitError ? undefined : Promise.reject(error));
 
 async function doneWithGit(
   caller: Caller,
@@ -46,7 +58,12 @@ async function doneWithGit(
     if (await isMerged(caller, goal, commit, tips.get(`refs/heads/${snapshot.branch}`))) return "merged";
     if (!beganOnGoalBranch) keep(caller.paths.state, name, origin, () => Buffer.from(`${unmerged()}${commit}\n`));
   }
-  return tips.has(`refs/heads/${branch}`) ? undefined : "deleted";
+  if (tips.has(`refs/heads/${branch}`)) return undefined;
+
+  // Deleting a branch leaves its commit behind. A new clone has no such commit, or has it on a remote's branch.
+  if ([...tips].some(([ref, tip]) => tip === commit && ref.endsWith(`/${branch}`))) return undefined;
+  const ask = userGit(goal.project, { ...caller.env, GIT_NO_LAZY_FETCH: "1" });
+  return (await existingObjects(ask, [commit])).length ? "deleted" : undefined;
 }
 
 /** Goals of one project that are asked about at once share a listing. */

@@ -1,3 +1,4 @@
+import { takeGoalId } from "../store/ids.ts";
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import { followParent } from "./chains.ts";
@@ -24,14 +25,14 @@ export function enqueue(store: Store, { text, priority, spec, key, afterId, sche
     if (same) return same;
 
     store.sql("INSERT OR IGNORE INTO projects (root) VALUES (?)").run(project);
-    const { lastInsertRowid } = store
+    const id = takeGoalId(store);
+    store
       .sql(
-        `INSERT INTO goals (project, text, priority, key, after_id, schedule_id, spec, created_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+        `INSERT INTO goals (id, project, text, priority, key, after_id, schedule_id, spec, created_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       )
-      .run(project, text, priority, key, afterId, scheduleId, JSON.stringify(spec), Date.now());
+      .run(id, project, text, priority, key, afterId, scheduleId, JSON.stringify(spec), Date.now());
 
-    const id = Number(lastInsertRowid);
     appendEvent(store, id, { type: "goal.queued" });
     if (spec.opensPullRequest) wantPullRequest(store, id);
     if (afterId) followParent(store, id);

@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, existsSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, openSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { makePrivateFolder } from "../config/paths.ts";
@@ -7,6 +7,8 @@ import { StoreDamaged } from "./faults.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 
 export interface Store {
+  /** The state folder that it lies in. */
+  folder: string;
   /** A prepared statement, compiled once. */
   sql<Row = unknown>(source: string): Database.Statement<unknown[], Row>;
   /** An immediate transaction, synced to disk when it returns. */
@@ -26,7 +28,10 @@ const BUSY_TIMEOUT_MS = 60_000;
 
 export const storeFile = (state: string) => join(state, "goal.db");
 
-/** Says that there has been a database here, so that a lost one is not mistaken for a first run. */
+/**
+ * Says that there has been a database here, so that a lost one is not mistaken for a first run.
+ * It holds the last goal id, for a restore to go on from.
+ */
 export const markerFile = (state: string) => join(state, "goal.db.created");
 
 const versionOf = (database: Database.Database) => database.pragma("user_version", { simple: true }) as number;
@@ -37,6 +42,7 @@ export function openStore(state: string): Store {
   const transaction = database.transaction((work: () => unknown) => work());
 
   return {
+    folder: state,
     sql<Row>(source: string) {
       const statement = statements.get(source) ?? database.prepare(source);
       statements.set(source, statement);
@@ -68,7 +74,7 @@ function open(state: string): Database.Database {
   const isOurs =
     !isKnown &&
     readdirSync(makePrivateFolder(state)).every((name) =>
-      /^(config\.yaml|env|goals|teams|projects|backups|quick-start|daemon\..*|goal\.db.*)$/.test(name),
+      /^(config\.yaml|env|goals|teams|projects|backups|quick-start|swept|gc\.lock|daemon\..*|goal\.db.*)$/.test(name),
     );
   if (isOurs && statSync(state).uid === process.getuid?.()) chmodSync(state, 0o700);
   createPrivately(storeFile(state));
@@ -131,28 +137,42 @@ function migrate(database: Database.Database): void {
 
 export const sqliteCode = (error: unknown) => (error instanceof Database.SqliteError ? error.code : undefined);
 
+/** Reads a database that is not in use as a store, such as a backup's, without migrating it. */
+export function readStore<Result>(file: string, read: (database: Database.Database) => Result): Result {
+  const database = new Database(file, { readonly: true, fileMustExist: true });
+  try {
+    return read(database);
+  } finally {
+    database.close();
+  }
+}
+
 /** Whether this file is a whole database that this version can open. */
 export function isSound(file: string): boolean {
-  let database: Database.Database | undefined;
   try {
-    database = new Database(file, { readonly: true, fileMustExist: true });
-    const version = versionOf(database);
-    return version > 0 && version <= MIGRATIONS.length && database.pragma("integrity_check", { simple: true }) === "ok";
+    return readStore(file, (database) => {
+      const version = versionOf(database);
+      const isKnown = version > 0 && version <= MIGRATIONS.length;
+      return isKnown && database.pragma("integrity_check", { simple: true }) === "ok";
+    });
   } catch {
     return false;
-  } finally {
-    database?.close();
   }
 }
 
 /** Unlike a copy of the file, this takes in the commits that are still in its write-ahead log. */
 export function copyStore(from: string, to: string): void {
-  rmSync(to, { force: true });
   createPrivately(to);
+  readStore(from, (database) => database.prepare("VACUUM INTO ?").run(to));
+}
 
-  const database = new Database(from, { readonly: true, fileMustExist: true });
+/** Moves the write-ahead log into the file itself, unless it is damaged. False if another process prevents that. */
+export function flushStore(file: string): boolean {
+  if (!isSound(file)) return true;
+
+  const database = new Database(file, { timeout: BUSY_TIMEOUT_MS });
   try {
-    database.prepare("VACUUM INTO ?").run(to);
+    return database.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0;
   } finally {
     database.close();
   }

@@ -9,6 +9,7 @@ import { remoteBranchName } from "../../workspace/branch.ts";
 import { mergeOnto } from "../../workspace/merge.ts";
 import { chooseRemote, Remote } from "../../workspace/remote.ts";
 import { type Caller, requireGoal } from "../caller.ts";
+import { requireReadableChange } from "../lost-change.ts";
 import { repositoryOf, whyNoChange } from "../read.ts";
 import { bodyOf } from "./body.ts";
 import { type Branches, GitHub, repositoryName } from "./github.ts";
@@ -39,6 +40,7 @@ export async function openPullRequest(
   const goal = requireGoal(caller, id);
   const own = resultToPublish(goal);
   const { project, snapshot } = goal.spec;
+  await requireReadableChange(repositoryOf(caller, goal), goal);
   const name = await chooseRemote(project, caller.env, { named: options.remote, branch: snapshot.branch });
   const remote = new Remote(name, repositoryOf(caller, goal), caller);
 

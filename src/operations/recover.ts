@@ -1,0 +1,96 @@
+import { constants, cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { makePrivateFolder, scratchFolder } from "../config/paths.ts";
+import { Refusal } from "../config/user-error.ts";
+import type { Goal } from "../queue/goal.ts";
+import { GitError, privateGit, userGit } from "../workspace/git.ts";
+import { statsOf } from "../workspace/locate.ts";
+import { removeFolder } from "../workspace/remove.ts";
+import type { Entry, Repository } from "../workspace/repository.ts";
+import { hashesOnDisk, lastCopies, type UncommittedFile } from "../workspace/uncommitted.ts";
+import { type Caller, requireGoal } from "./caller.ts";
+import { repositoryOf, whyNoChange } from "./read.ts";
+
+/** The user's uncommitted files that only this goal still has. Null if the snapshot itself can no longer be read. */
+export async function lastCopiesOf(caller: Caller, goal: Goal): Promise<UncommittedFile[] | null> {
+  // A chained goal starts from its parent's result. The user's own work is the start of the first in the chain.
+  let first = goal;
+  while (first.afterId !== null) first = requireGoal(caller, first.afterId);
+
+  return lastCopies(repositoryOf(caller, goal), first.spec.snapshot, caller.env).catch((error: unknown) =>
+    error instanceof GitError ? null : Promise.reject(error),
+  );
+}
+
+/**
+ * Writes out the uncommitted files that only this goal still has. A file that has been edited since is not replaced:
+ * the old version goes beside it. If the project is gone, they go to a new folder in the caller's own.
+ */
+export async function recoverUncommitted(caller: Caller, id: string) {
+  const goal = requireGoal(caller, id);
+  if (goal.pruned) throw new Refusal(whyNoChange(goal));
+  const lost = await lastCopiesOf(caller, goal);
+  if (!lost)
+    throw new Refusal(
+      `The files that goal ${goal.id} started from rest on commits that ${goal.project} no longer has.`,
+    );
+
+  const repository = repositoryOf(caller, goal);
+  const entries = lost.map(({ saved }) => saved);
+  const folder = existsSync(goal.project) ? goal.project : join(caller.folder, `goal-${goal.id}-uncommitted`);
+  const staging = mkdtempSync(join(makePrivateFolder(scratchFolder(caller.paths)), "recover-"));
+  try {
+    if (lost.length) await checkOut(repository, entries, staging, caller.env);
+    const onDisk = await hashesOnDisk(
+      repository,
+      entries.map(({ path }) => path),
+      caller.env,
+    );
+    const files = lost.map(({ saved: { path }, committed }) => {
+      const isUnedited = committed !== null && onDisk.get(path) === committed.hash;
+      const target = isUnedited ? join(folder, path) : unusedPath(folder, path, `.goal-${goal.id}`);
+      place(join(staging, path), target);
+      return { path, writtenTo: relative(folder, target) };
+    });
+    return { id: goal.id, folder, files };
+  } finally {
+    await removeFolder(staging);
+  }
+}
+
+/** With the user's git where there is one, so that line ends and filters are as in their checkout. */
+function checkOut(repository: Repository, entries: Entry[], folder: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const { project, gitDir } = repository;
+  return repository.withIndex(async (index) => {
+    const git = existsSync(join(project.root, ".git"))
+      ? userGit(project.root, env)
+      : privateGit(gitDir, env.PATH, { tree: folder, index: index.GIT_INDEX_FILE });
+    const options = { env: { ...index, GIT_OBJECT_DIRECTORY: join(gitDir, "objects") } };
+    const input = entries.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}\0`).join("");
+    await git(["update-index", "-z", "--index-info"], { ...options, input });
+    await git(["checkout-index", "--all", `--prefix=${folder}/`], options);
+  });
+}
+
+/** Adds the suffix to each part of the path that something else has taken, such as a file where a folder was. */
+function unusedPath(root: string, path: string, suffix: string): string {
+  return path.split("/").reduce((parent, name, index, names) => {
+    const isFolder = index < names.length - 1;
+    for (let candidate = join(parent, name); ; candidate += suffix) {
+      const stats = statsOf(candidate);
+      if (!stats || (isFolder && stats.isDirectory())) return candidate;
+    }
+  }, root);
+}
+
+/** The staging folder may be on another disk, so the copy is made beside the target and then renamed. */
+function place(source: string, target: string): void {
+  const temporary = `${target}.${process.pid}.tmp`;
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    cpSync(source, temporary, { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+    renameSync(temporary, target);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}

@@ -1,0 +1,46 @@
+// An id is never given out twice, even after a restore: goal ids name branches and appear in commits.
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { markerFile, readStore, type Store, storeFile } from "./store.ts";
+
+/** The highest id that has been used, by table. */
+export type LastIds = Map<string, number>;
+
+// `goals` has no AUTOINCREMENT, which would slow down every submission. Only a restore gives it a row in this table.
+const LAST_IDS = `SELECT name, max(seq) AS id FROM (
+  SELECT name, seq FROM sqlite_sequence UNION ALL SELECT 'goals', coalesce(max(id), 0) FROM goals) GROUP BY name`;
+
+type Row = { name: string; id: number };
+
+/** Call it in the transaction that inserts the goal. */
+export function takeGoalId(store: Store): number {
+  const id = (store.sql<Row>(`${LAST_IDS} HAVING name = 'goals'`).get()?.id ?? 0) + 1;
+  try {
+    writeFileSync(markerFile(store.folder), String(id), { flag: "r+" });
+  } catch {
+    // This second record matters only if the database is lost, so the goal does not wait for it.
+  }
+  return id;
+}
+
+/** What a state folder still knows, even if its database is damaged. */
+export function readLastIds(state: string): LastIds {
+  const ids: LastIds = new Map();
+  try {
+    const rows = readStore(storeFile(state), (database) => database.prepare<[], Row>(LAST_IDS).all());
+    for (const { name, id } of rows) ids.set(name, id);
+  } catch {
+    // A damaged or missing database is the usual reason for a restore.
+  }
+  const noted = existsSync(markerFile(state)) ? Number(readFileSync(markerFile(state), "utf8")) : 0;
+  return ids.set("goals", Math.max(ids.get("goals") ?? 0, noted || 0));
+}
+
+/** Has each table's ids go on above these. */
+export function skipIds(store: Store, used: LastIds): void {
+  store.write(() => {
+    for (const [name, id] of used) {
+      const raised = store.sql("UPDATE sqlite_sequence SET seq = max(seq, ?) WHERE name = ?").run(BigInt(id), name);
+      if (!raised.changes) store.sql("INSERT INTO sqlite_sequence (name, seq) VALUES (?, ?)").run(name, BigInt(id));
+    }
+  });
+}
