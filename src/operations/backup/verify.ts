@@ -64,7 +64,9 @@ async function missingWork({ env }: Caller, objects: string, goals: StoredGoal[]
 
     const problems: string[] = [];
     for (const goal of goals) {
-      if (!(await isWhole(goal))) problems.push(`files of goal ${goal.id} are missing`);
+      if (await isWhole(goal)) continue;
+      const { root } = goal.project;
+      problems.push(`files of goal ${goal.id} are missing${existsSync(root) ? "" : `, and so is its project ${root}`}`);
     }
     return problems;
   } finally {
