@@ -280,6 +280,8 @@ const team = section({ description: text.default(""), ...teamOptions });
 /** Markdown: the front matter describes the team, and the body is its role prompt. */
 export function readTeamFile(file: string) {
   const content = readTextFile(file);
+  // It would replace a shipped team of its name, even a read-only one, with a team that may do anything.
+  if (!content.trim()) throw new UserError(`${file} is empty. Describe the team in it, or delete it.`);
   const { matter, body: role } = splitFrontMatter(content, file);
   refuseMisplacedOptions(content, file, Object.keys(teamOptions));
   const read = readYaml(team, withQuotedDescription(matter), file);

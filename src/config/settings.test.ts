@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { scratch } from "../../test/support/scratch.ts";
 import { parseEnvFile } from "./env-file.ts";
 import { canBeWritten } from "./rule.ts";
-import { parseSettings } from "./schema.ts";
+import { parseSettings, readTeamFile } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
 import { formatDuration, parseCount, parseDollars, parseDuration } from "./units.ts";
 
@@ -137,3 +137,14 @@ test.each(["B=se#cret", "B: secret", 'B="secret', "B=“secret”", "B=$(cat sec
     expect(() => parseEnvFile(`A="1\n2"\n${line}\n`, "env")).toThrow(/^env:3: (?!.*cret)/);
   },
 );
+
+test("a team's description needs no quotes, and a team file that would lose `readOnly` is refused", () => {
+  const readTeam = (content) => readTeamFile(join(scratch({ "a.md": content }), "a.md"));
+
+  expect(readTeam("---\ndescription: Audit: all\ntools: read_file, search\n---\nRead.")).toMatchObject({
+    description: "Audit: all",
+    tools: ["read_file", "search"],
+  });
+  expect(() => readTeam("# Audit\n---\nreadOnly: true\n---\nRead.")).toThrow(":3: `readOnly` is outside");
+  expect(() => readTeam("")).toThrow("is empty");
+});

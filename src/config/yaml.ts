@@ -75,7 +75,8 @@ function misreading({ source: value = "", range }: Scalar, text: string, isKey: 
   // A comment has a space after its #, or stands apart. It does not close a quote that the value opened.
   const isOpen = (quote: string) => value.split(quote).length % 2 === 0 && comment.includes(quote);
   const isText = /\s/.test(value) ? /^[^\s#]/.test(comment) : /^\p{L}/u.test(value) && /^\d/.test(comment);
-  const isCut = ['"', "'", "`"].some(isOpen) || (gap.length === 1 && isText && !/^[\d$*@]/.test(value));
+  const isAmountOrRule = /^[\d$*@]|^[\w*]+\(.*\)$/.test(value);
+  const isCut = ['"', "'", "`"].some(isOpen) || (gap.length === 1 && isText && !isAmountOrRule);
   return isCut
     ? "YAML cuts this value at #. Put the whole value in quotes, or if the rest is a comment, put a space after the #."
     : undefined;
