@@ -13,7 +13,7 @@ import { secretsInCommands } from "../secrets/command.ts";
 import type { Site } from "../workspace/site.ts";
 import { type CheckHost, checker } from "./checking.ts";
 import { installer } from "./install.ts";
-import { describeLeftBehind, diagnoseLeftBehind } from "./left-behind.ts";
+import { describeLeftBehind, diagnoseLeftBehind, instructionsLeftBehind } from "./left-behind.ts";
 import type { Records } from "./records.ts";
 import type { Remote } from "./remote.ts";
 import { secretsOfProject } from "./secrets.ts";
@@ -90,7 +90,7 @@ async function layElsewhere(
   remote: Remote,
 ): Promise<Laid> {
   const leftBehind = bare.site.installed;
-  const warning = describeLeftBehind(leftBehind);
+  const warning = describeLeftBehind([...leftBehind, ...instructionsLeftBehind(bare.site, bare.entries)]);
   if (warning) record({ type: "warning", message: warning });
 
   const { checks, leftOut, sandbox } = await remote.survey(signals.start);

@@ -1,15 +1,25 @@
+import { existsSync, readdirSync } from "node:fs";
 import type { Check, CheckResult } from "../checks/check.ts";
 import { missingPaths } from "../checks/diagnose.ts";
 import { isWithin } from "../config/paths.ts";
+import { isInstructionFile } from "../executors/instructions.ts";
 import type { Installed } from "../workspace/installed.ts";
+import type { Site } from "../workspace/site.ts";
 
 // What a workspace would borrow from the user's checkout, and a fleet's worker cannot.
 
 const MOST_NAMED = 5;
 const WHY =
-  "Submodules, `copyFiles` and installed dependencies do not travel. Have `setup` make what is needed, or take `fleet` out of the settings.";
+  "Submodules, ignored files, `copyFiles` and installed dependencies do not travel. Have `setup` make what is needed, or take `fleet` out of the settings.";
 
-export function describeLeftBehind(installed: Installed[]): string | undefined {
+/** An AGENTS.md that is in the checkout and not in the tree. */
+export function instructionsLeftBehind({ repository }: Site, tree: readonly { path: string }[]): { path: string }[] {
+  const { root } = repository.project;
+  const names = existsSync(root) ? readdirSync(root).filter(isInstructionFile) : [];
+  return names.filter((name) => !tree.some(({ path }) => path === name)).map((path) => ({ path }));
+}
+
+export function describeLeftBehind(installed: { path: string }[]): string | undefined {
   if (!installed.length) return undefined;
 
   const named = installed.slice(0, MOST_NAMED).map(({ path }) => path);
