@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { worldWithGitHub } from "./support/github.ts";
 import { randomText, slackWebhook, token, urlWith } from "./support/made-up-secrets.ts";
 import { shell, write } from "./support/projects.ts";
 import { calls, expectDone, say, world } from "./support/world.ts";
@@ -79,4 +80,20 @@ test("passwords in a goal's commands and escapes in its text reach no commit, br
   expect(JSON.stringify([message, printed, stored, log, w.model.requests.map(({ text }) => text)])).not.toMatch(
     /tiger\d/,
   );
+});
+
+test("a pull request has no password and no escape, also when its commit is made anew for the remote", async () => {
+  const w = await worldWithGitHub();
+  w.put({ draft: "" });
+  await w.goal(`write ${ESCAPES}b`, "--run", "touch b.txt", "--until", "PGPASSWORD=tiger1 test -f b.txt");
+
+  const { json } = await w.run(["pr", 1]);
+
+  const [{ title, body }] = w.pulls();
+  const message = w.remote("log", "-1", "--format=%B", json.pullRequest.branch);
+  expect([title, json.pullRequest.branch]).toEqual(["write b", expect.stringMatching(/^goal\/write-b-/)]);
+  for (const text of [body, message]) {
+    expect(text).toContain("PGPASSWORD=[redacted] test");
+    expect(text).not.toMatch(/tiger1|[^\P{Cc}\n]/u);
+  }
 });

@@ -5,7 +5,8 @@ import { secretsAmong } from "./settings.ts";
 import { holdsNothing, isOrdinary, isSecretValue, kindOfName, MIN_SECRET_LENGTH } from "./values.ts";
 
 /** One shell word, quoted or not. It is in a lookahead, so that the search goes on inside it, as in `URL="a?token=b"`. */
-const VALUE = /(?=(?<written>"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>[^']*)'|(?<bare>(?:[^\s"'`;&|<>()\\]|\\.)+)))/;
+const VALUE =
+  /(?=(?<written>"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>[^']*)'|(?<bare>(?:[^\s"'`;&|<>()\\]|\\.){1,1000})))/;
 const followedByValue = ({ source }: RegExp) => new RegExp(source + VALUE.source, "g");
 
 /** What stands before a value. Where it has no name, the value is a password. */
@@ -13,10 +14,10 @@ const PREFIXES = [
   /(?<![\w.-])(?<name>[\w.-]+)=/,
   /(?<![\w-])--?(?!-|no-)(?<name>[\w-]*(?:[Pp]ass(?:word|wd|phrase)?|[Ss]ecret|[Tt]oken|[Kk]ey))[ \t]+(?!-)/,
   /(?<=["'])(?<name>[\w-]+):[ \t]*(?:(?:Bearer|Basic|[Tt]oken)[ \t]+|(?<=-[\w-]+:[ \t]*))/,
-  /(?<=\bcurl\b[^;|&]{0,500}\s)(?:-u[ \t]*|--user[ \t=]+)["']?[^\s:]+:/,
-  /(?<=\b(?:mysql\w*|mariadb)\b[^;|&]{0,500}\s)-p/,
-  /(?<=\b(?:sshpass|docker login|mongosh)\b[^;|&]{0,500}\s)-p[ \t]*/,
-  /(?<=\bredis-cli\b[^;|&]{0,500}\s)-a[ \t]+/,
+  /(?=-)(?<=\bcurl\b[^;|&]{0,500}\s)(?:-u[ \t]*|--user[ \t=]+)["']?[^\s:]+:/,
+  /(?=-)(?<=\b(?:mysql\w*|mariadb)\b[^;|&]{0,500}\s)-p/,
+  /(?=-)(?<=\b(?:sshpass|docker login|mongosh)\b[^;|&]{0,500}\s)-p[ \t]*/,
+  /(?=-)(?<=\bredis-cli\b[^;|&]{0,500}\s)-a[ \t]+/,
 ].map(followedByValue);
 
 /** A password that is too short or too common to be masked everywhere is returned with the text before it. */

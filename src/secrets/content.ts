@@ -1,25 +1,51 @@
 // Judges by its content whether a file holds a credential. A false alarm drops the user's file, so this asks for more than masking does.
 import { loginsIn, tokensIn } from "./scan.ts";
 import { settingsIn } from "./settings.ts";
-import { isPlaceholder, isSecretValue, kindOfName, looksReal, looksTyped, snakeCase } from "./values.ts";
+import {
+  isPlaceholder,
+  isSecretValue,
+  kindOfName,
+  looksLikeToken,
+  looksReal,
+  looksTyped,
+  snakeCase,
+} from "./values.ts";
 
-/** Made-up credentials are usual in `source`, and more so in an `example`: a test, a fixture or a template. */
-export type FileKind = "settings" | "source" | "example";
+/** What a file's path suggests, from the kind most likely to hold a real credential to the least. */
+export type FileKind =
+  /** Named for what it holds, as `token.txt` is. */
+  | "token"
+  | "settings"
+  /** Such as `local_settings.py` and `wp-config.php`. */
+  | "settings code"
+  | "source"
+  /** A test, a fixture or a template, where made-up credentials are usual. */
+  | "example";
 
 /** A plain `key` is more often that of a cache or a map. */
 const CREDENTIAL_NAME =
-  /(password|passwd|passphrase|secret|token|(^|_)(pass|pwd|auth)|(api|access|secret|private|client|license|master|signing|encryption)_?key(_data|_base)?)$/;
+  /(password|passwd|passphrase|secret|token|(^|_)(pass|pwd|auth)|(api|access|account|secret|private|client|license|master|signing|encryption)_?key(_data|_base)?)$/;
 const PUBLIC_HOST = /^(?!127\.|(.*\.)?example\.)[\w.-]+\.(?!(test|local|localhost|invalid|example)$)\w+$/;
+const BEARER_TOKEN = /(?<=\bAuthorization: *(?:Bearer|Basic) )\S+/gi;
+const STRING_CONSTANT = /\b(\w{1,100})["']?[ \t]*(?:=>?|:|,)[ \t]*["']([^"'\s]{16,200})["']/g;
 const VARIABLE_LINE = /^\s*(#|$|(export )?[A-Z][A-Z\d_]*=)/;
 
 export function holdsCredential(text: string, kind: FileKind): boolean {
-  const isMadeUp = (value: string) => isPlaceholder(value) || (kind !== "settings" && looksTyped(value));
+  const isMadeUp = (value: string) =>
+    isPlaceholder(value) || (kind !== "settings" && kind !== "token" && looksTyped(value));
   // A private key is long enough to hold any word or run by chance.
   if (tokensIn(text).some((token) => !isMadeUp(token) || (token.length > 200 && new Set(token).size > 50))) return true;
   if (kind === "example") return false;
 
   const logins = loginsIn(text).filter(({ password }) => looksReal(password) && !isMadeUp(password));
   if (kind === "source") return logins.some(({ host }) => PUBLIC_HOST.test(host));
+  if (kind === "settings code") {
+    const isCredential = ([, name = "", value = ""]: string[]) =>
+      CREDENTIAL_NAME.test(snakeCase(name)) && looksReal(value) && !isMadeUp(value);
+    return [...text.matchAll(STRING_CONSTANT)].some(isCredential) || holdsCredential(text, "source");
+  }
+  if (kind === "token" && text.split(/\s+/).some((word) => looksLikeToken(word) && looksReal(word))) return true;
+  if (text.match(BEARER_TOKEN)?.some(looksReal)) return true;
 
   // In an env file under another name, even a weak password is a real one.
   const isEnvFile = text.split("\n").every((line) => VARIABLE_LINE.test(line));

@@ -24,6 +24,7 @@ test.each([
   [`ALERTS=https://chat.acme.io/in/${randomText(20)}`, randomText(20)],
   [`DATABASE_URL=${urlWith("postgres", "app:t%21ger", "db/app")}`, "t!ger"],
   ['{"db": {"password": "two words"}}', "two words"],
+  ['{"Default": "Server=db;User Id=me;Password=tiger7;Encrypt=true"}', "tiger7"],
   ["db:\n  password: tiger7\n", "tiger7"],
   ["machine acme.io login me password tiger7", "tiger7"],
   ["db.acme.io:5432:app:me:tiger7", "tiger7"],

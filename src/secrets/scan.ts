@@ -11,7 +11,7 @@ const OTHER_TOKENS = new RegExp(
   [
     /\bsk-(?=[\w-]{0,80}\d)[\w-]{32,}|\b[sr]k_live_\w{20,}|\bhf_[A-Za-z\d]{34}\b/,
     /\bgh[pousr]_\w{36,}|\bgithub_pat_\w{40,}|\bglpat-[\w-]{20,}/,
-    /\bAKIA[A-Z\d]{16}\b|\bAIza[\w-]{35}/,
+    /\bAKIA[A-Z\d]{16}\b|\bAIza[\w-]{35}|\bAGE-SECRET-KEY-1[A-Z\d]{58}/,
     /(?<=discord(?:app)?\.com\/api\/webhooks\/\d{1,30}\/)[\w-]{20,}/,
   ]
     .map(({ source }) => source)
@@ -20,7 +20,7 @@ const OTHER_TOKENS = new RegExp(
 );
 /** secretlint needs a key's last line too, which output that was cut short lacks. */
 const PRIVATE_KEY_BODY =
-  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----\r?\n(?:[\w-]+: .*\r?\n)*\s*([\w+/=][\w+/=\r\n]{39,})/g;
+  /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\r?\n(?:[\w-]+: .*\r?\n)*\s*([\w+/=][\w+/=\r\n]{39,})/g;
 const LOGIN = /:\/\/([^\s:/@"'`]{0,200}):([^\s/"'`]{1,200})@([\w.-]*)/g;
 
 /** API tokens, webhook addresses and private keys. */

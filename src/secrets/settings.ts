@@ -6,14 +6,17 @@ import { isOrdinary, isSecretValue, kindOfName, looksLikeToken, MIN_SECRET_LENGT
 
 export type Setting = [name: string, value: string];
 
-/** `name = value` and `name: value`, as JSON, YAML, TOML, INI and shell scripts write them. */
+/** `name = value` and `name: value`, as JSON, YAML, TOML, INI and shell scripts write them. The search goes on inside quotes. */
 const PAIR =
-  /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?=(?:"((?:[^"\\\n]|\\.){0,8000})"|'([^'\n]{0,8000})'|([^\s"']{1,8000})))/g;
+  /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?:(?="((?:[^"\\\n]|\\.){0,8000})"|'([^'\n]{0,8000})')|((?:(?!;[\w ]{1,30}=)[^\s"']){1,8000}))/g;
 const XML_ELEMENT = /<([\w.-]{1,100})>([^<\n]+)<\//g;
 const NETRC_PASSWORD = /\b(password)[ \t]+([^\s=:]\S*)$/gm;
 const PGPASS_LINE = /^[^:\s]+:(?:\d+|\*):[^:\s]+:[^:\s]+:(.+)$/gm;
 /** A line of a key, or a file that is only a token. */
 const BARE_TOKEN = /^([\w+/=]{40,}|(?=.*\d)[\w.-]{24,})(?=\r?$)/gm;
+
+/** Node 20.12's parseEnv crashes the process on a value much longer than this. */
+const MAX_PARSED_LENGTH = 16_000;
 
 /** The names and values in a settings file of any common format. */
 export const settingsIn = (text: string): Setting[] =>
@@ -24,7 +27,8 @@ const settingOf = ([, name = "", ...values]: string[]): Setting => [name, values
 /** The secrets in an env, JSON, YAML, netrc or key file. */
 export function secretsInFile(text: string): string[] {
   // parseEnv reads values with spaces or of several lines. The patterns add other formats, and lines that are commented out.
-  const variables = Object.entries(parseEnv(text)).filter(([name]) => /^[\w.-]+$/.test(name)) as Setting[];
+  const start = text.length > MAX_PARSED_LENGTH ? text.slice(0, text.lastIndexOf("\n", MAX_PARSED_LENGTH) + 1) : text;
+  const variables = Object.entries(parseEnv(start)).filter(([name]) => /^[\w.-]+$/.test(name)) as Setting[];
   const isParsed = ([name, value]: Setting) =>
     variables.some(([known, whole]) => known === name && whole.startsWith(`${value} `));
 

@@ -60,7 +60,8 @@ export function isSecretValue(name: string, value: string): boolean {
 
 /** Whether a password is likely real, in a text that is not known to hold secrets. `hunter2` and `password123` are not. */
 export function looksReal(value: string): boolean {
-  if (/\s|passw|secret|test/i.test(value) || holdsNothing(value) || isPlaceholder(value)) return false;
+  if (/[^!-~]/.test(value) || holdsNothing(value) || isPlaceholder(value)) return false;
+  if (/passw|secret|test/i.test(value) && !/[a-z\d]{24}/i.test(value)) return false;
   // A name such as `app-tls-v2` has only short or plain parts.
   return (
     value.length >= 10 &&

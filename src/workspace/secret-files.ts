@@ -23,6 +23,8 @@ const PUBLIC_NAME =
   /\.pub$|^(ca|cacert|ca[-_]bundle|(full)?chain|(.+[-_.])?(cert|certificate|public|pub|pubkey))\.(pem|key)$/i;
 const SOURCE_NAME =
   /\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|ipynb|rb|erb|go|rs|java|kts?|scala|swift|dart|php|cs|[ch](pp)?|cc|mm?|exs?|hs|lua|pl|r|sql|html?|s?css|svg|mdx?|rst|adoc|map|snap|lock)$/i;
+const SETTINGS_CODE_NAME = /(config|settings|secrets?|credentials|keys)(\.\w+)+$/i;
+const TOKEN_NAME = /(token|secret|password|key|cookie)s?(\.txt)?$/i;
 const TEST_PATH = /(^|[/._-])(tests?|specs?|fixtures?|testdata|mocks?|examples?|samples?)[/._-]/i;
 
 /** Credentials are in small files, or near the top of large ones. */
@@ -52,7 +54,8 @@ export async function findSecretFiles(root: string, paths: string[]): Promise<st
 
 function kindOf(path: string): FileKind {
   if (TEST_PATH.test(path) || EXAMPLE_NAME.test(basename(path))) return "example";
-  return SOURCE_NAME.test(path) ? "source" : "settings";
+  if (SOURCE_NAME.test(path)) return SETTINGS_CODE_NAME.test(basename(path)) ? "settings code" : "source";
+  return TOKEN_NAME.test(basename(path)) ? "token" : "settings";
 }
 
 /** Empty for anything but a text file that can be read. Git stores a link as its target's name, so none is followed. */
