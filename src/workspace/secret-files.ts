@@ -23,7 +23,7 @@ const PUBLIC_NAME =
   /\.pub$|^(ca|cacert|ca[-_]bundle|(full)?chain|(.+[-_.])?(cert|certificate|public|pub|pubkey))\.(pem|key)$/i;
 const SOURCE_NAME =
   /\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|ipynb|rb|erb|go|rs|java|kts?|scala|swift|dart|php|cs|[ch](pp)?|cc|mm?|exs?|hs|lua|pl|r|sql|html?|s?css|svg|mdx?|rst|adoc|map|snap|lock)$/i;
-const SETTINGS_CODE_NAME = /(config|settings|secrets?|credentials|keys)(\.\w+)+$/i;
+const SETTINGS_CODE_NAME = /(config|settings|secrets?|credentials|keys)(\.\w+)?\.(py|php|rb|exs|[cm]?[jt]s)$/i;
 const TOKEN_NAME = /(token|secret|password|key|cookie)s?(\.txt)?$/i;
 const TEST_PATH = /(^|[/._-])(tests?|specs?|fixtures?|testdata|mocks?|examples?|samples?)[/._-]/i;
 
