@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { formatDuration } from "../config/units.ts";
 import { type Check, type CheckResult, withStatus } from "./check.ts";
 
@@ -5,6 +6,8 @@ import { type Check, type CheckResult, withStatus } from "./check.ts";
 export interface Surroundings {
   /** Why the workspace lacks this path, if there is a reason beyond its not having been written yet. */
   absence(path: string): "ignored" | "submodule" | "build output" | undefined;
+  /** Names a path in these lines that the sandbox hides, and the cure. Relative paths start at `folder`. */
+  explainHiddenPath(lines: string[], folder?: string): string | undefined;
   /** Whether a manifest asks for this package, and it is not installed. */
   isUninstalled(name: string): boolean;
   /** The command that installs dependencies, when none of them is there. */
@@ -28,6 +31,7 @@ const NO_SERVICE =
 const NO_FILE =
   /ENOENT|no such file|not found|cannot (find|open|read)|can't open|could not (find|open|read)|does not exist|failed to (load|resolve)|missing/i;
 const ASSERTION = /assert|expect/i;
+const MAX_FINDINGS = 200;
 
 /** Why a check's result at the start says nothing about the project, and the setting that mends that. */
 export function diagnose(check: Check, result: CheckResult, surroundings: Surroundings): string | undefined {
@@ -36,7 +40,8 @@ export function diagnose(check: Check, result: CheckResult, surroundings: Surrou
   const complaints = complaintsOf(result);
   const cause = result.timedOut
     ? `did not finish in ${formatDuration(check.timeoutMs)}. ${howToSet(check, "timeout")}, or make it quicker.`
-    : (missingFile(check, result, surroundings) ??
+    : (hiddenPath(check, result, surroundings) ??
+      missingFile(check, result, surroundings) ??
       missingTool(check, result, complaints, surroundings) ??
       missingService(check, complaints, surroundings));
   return cause && `The check \`${check.command}\` ${cause}`;
@@ -65,6 +70,32 @@ export function missingPaths(result: CheckResult): string[] {
     .map((word) => word.replace(/^(\.\.?\/)+|[./]+$/g, ""))
     .filter((word) => /^(?!\/).*\w.*$/.test(word) && /[./]/.test(word));
   return [...new Set(paths)];
+}
+
+/** The lines that complain of a missing file, each with the line before, which some tools put the path on. */
+export function missingFileLines(text: string): string[] {
+  const lines = text.split("\n").map((line) => line.slice(0, 1000));
+  return lines.filter((line, index) => NO_FILE.test(line) || NO_FILE.test(lines[index + 1] ?? ""));
+}
+
+function hiddenPath(check: Check, result: CheckResult, { explainHiddenPath }: Surroundings): string | undefined {
+  // An import in a finding is relative to the finding's file. Any other path is taken from the project's root.
+  const placed = result.findings.flatMap(({ file, message }) => (file ? { file, message } : [])).slice(0, MAX_FINDINGS);
+  for (const { file, message } of placed) {
+    const explanation = explainHiddenPath(missingFileLines(message), dirname(file));
+    if (explanation) return explanation;
+  }
+
+  const messages = withStatus(result.tests, "fail").map(({ message = "" }) => message);
+  const missing = [...messages, result.output].flatMap(missingFileLines);
+  if (placed.length) return explainHiddenPath(missing.map((line) => line.replace(/(?<![\w/])(\.\.\/)+/g, "")));
+
+  // A script has its own words for a missing file, and `test -f` has none. Paths such as /var/log are often only data.
+  const others = [...complaintsOf(result), ...(result.tests.length ? [] : [check.command, check.expanded])];
+  return explainHiddenPath([
+    ...missing,
+    ...others.map((line) => line.replace(/(?<![\w/])\/(var|run)\/\w+(?![\w/])/g, "")),
+  ]);
 }
 
 function missingFile(check: Check, result: CheckResult, { absence, buildCommand }: Surroundings): string | undefined {

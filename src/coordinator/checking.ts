@@ -91,7 +91,7 @@ const finished = (check: Check, result: CheckResult, phase: Phase, cached: boole
 const isRepeatable = (check: Check) => !check.adHoc && !check.network && !check.env.length;
 
 /** Installing or upgrading anything adds or replaces an entry in one of these folders, which changes its time. */
-function environmentOf({ repository, sandbox, env, installed }: Site): unknown {
+function environmentOf({ repository, sandbox, env, installed, readable }: Site): unknown {
   const inner = [".package-lock.json", ".modules.yaml", ".bin", "bin"];
   const folders = [
     ...(env.PATH ?? "").split(":"),
@@ -104,5 +104,5 @@ function environmentOf({ repository, sandbox, env, installed }: Site): unknown {
       return null;
     }
   });
-  return [version(), repository.project.root, sandbox, env, installed, times];
+  return [version(), repository.project.root, sandbox, env, installed, readable, times];
 }

@@ -1,16 +1,18 @@
 import { realpathSync } from "node:fs";
-import { join } from "node:path";
+import { missingFileLines } from "../checks/diagnose.ts";
+import { explainHiddenPath } from "../checks/hidden-path.ts";
 import { isManifest, toolchainEnv } from "../checks/project-files.ts";
 import { type Environment, pick, REGISTRY_ACCESS } from "../config/environment.ts";
 import type { CheckPorts } from "../executors/executor.ts";
+import { installerSettings } from "../sandbox/managers.ts";
 import { clip } from "../sandbox/output.ts";
 import type { Event } from "../trace/event.ts";
 import { findInstalled } from "../workspace/installed.ts";
+import { scratchHome } from "../workspace/scratch-home.ts";
 import type { Site } from "../workspace/site.ts";
 import { Workspace } from "../workspace/workspace.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
-const INSTALLER_SETTINGS = [".npmrc", ".yarnrc.yml", ".config/pip", ".config/uv", ".config/pnpm", ".config/go"];
 
 interface Installing {
   site: Site;
@@ -52,12 +54,15 @@ async function runSetup(command: string, tree: string, { site, secrets, signal, 
   const { exitCode, output } = await workspace.run(command, {
     network: true,
     env: pick(secrets, (name) => REGISTRY_ACCESS.test(name)),
-    reveal: INSTALLER_SETTINGS.map((name) => join(site.env.HOME ?? "/", name)),
+    show: { readable: installerSettings(site.env) },
     timeoutMs: TIMEOUT_MS,
     signal,
   });
-  if (exitCode !== 0)
-    return { site, locks: [], problem: `The \`setup\` command \`${command}\` failed:\n${clip(output.trim(), 1500)}` };
+  if (exitCode !== 0) {
+    const failure = `The \`setup\` command \`${command}\` failed:\n${clip(output.trim(), 1500)}`;
+    const hidden = explainHiddenPath(site, [...missingFileLines(output), command]);
+    return { site, locks: [], problem: hidden ? `${failure}\nIt ${hidden}` : failure };
+  }
 
   const added = (await workspace.additions()).filter(
     (path) => !site.installed.some((each) => `${each.path}/` === path || each.path === path),
@@ -69,5 +74,6 @@ async function runSetup(command: string, tree: string, { site, secrets, signal, 
   const installed = [...site.installed, ...left];
   const changes = await site.repository.changes(tree, await workspace.capture());
   const locks = changes.filter(({ path, before }) => before && isManifest(path));
-  return { site: { ...site, installed, toolchainEnv: toolchainEnv(installed) }, locks };
+  const setupHome = scratchHome(workspace);
+  return { site: { ...site, installed, setupHome, toolchainEnv: toolchainEnv(installed) }, locks };
 }

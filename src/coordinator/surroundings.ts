@@ -2,12 +2,13 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Surroundings } from "../checks/diagnose.ts";
 import { ECOSYSTEMS } from "../checks/ecosystems/index.ts";
+import { explainHiddenPath } from "../checks/hidden-path.ts";
 import { isManifest } from "../checks/project-files.ts";
 import { isWithin } from "../config/paths.ts";
 import type { Grounds } from "./grounds.ts";
 
 const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib)(?=\/)/;
-const MOST_MANIFESTS = 30;
+const MAX_MANIFESTS = 30;
 
 /** What it takes to tell a check that cannot run from one that fails. */
 export async function surroundingsOf({
@@ -19,9 +20,7 @@ export async function surroundingsOf({
   const isInTree = (path: string) => files.paths.some((tracked) => isWithin(tracked, path));
   const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
 
-  const manifests = files.paths
-    .filter((path) => isManifest(path) && !/lock|\.sum$/.test(path))
-    .slice(0, MOST_MANIFESTS);
+  const manifests = files.paths.filter((path) => isManifest(path) && !/lock|\.sum$/.test(path)).slice(0, MAX_MANIFESTS);
   const declared = new Set(
     (await Promise.all(manifests.map(files.read))).flatMap(
       (text) => text?.toLowerCase().match(/(?<=^|["'])[@\w][\w./-]*/gm) ?? [],
@@ -37,6 +36,7 @@ export async function surroundingsOf({
     missingInstall: installs.find(Boolean),
     buildCommand,
     isOffline: site.sandbox.kind === "bubblewrap",
+    explainHiddenPath: (lines, folder) => explainHiddenPath(site, lines, folder),
 
     absence(path) {
       if (submodules.some((folder) => isWithin(path, folder) && isEmpty(folder))) return "submodule";

@@ -1,98 +1,106 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, isAbsolute, join } from "node:path";
-import type { Environment } from "../config/environment.ts";
-import { isWithin } from "../config/paths.ts";
+import { chmodSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { join, relative } from "node:path";
 import { ISOLATION } from "./detect.ts";
+import { contains, statsAt } from "./host-files.ts";
+import { landlockPrefix, socketsIn } from "./sockets.ts";
+import type { View } from "./view.ts";
 
 export type Mount =
   | { kind: "hide" | "empty"; at: string }
+  | { kind: "link"; at: string; target: string }
   | { kind: "read" | "write"; from: string; at: string }
+  /** A writable folder in which other mounts need room. The files of `base` show through it. */
+  | { kind: "scratch"; from: string; at: string; base?: { from: string; work: string } }
+  /** Shown through an overlay, which leaves the sockets in it dead. Any writes end with the command. */
+  | { kind: "mirror"; from: string; at: string; isWritable: boolean }
   /** Writes go to `layer`; `from` never changes. */
   | { kind: "overlay"; from: string; at: string; layer: { upper: string; work: string } };
 
 export interface Confinement {
-  cwd: string;
-  env: Environment;
+  view: View;
+  /** The shown folders that can be overlaid. */
+  overlayable: string[];
   network: boolean;
-  /** Paths to show although they would be hidden. */
-  reveal: string[];
+  /** The workspace, and what else belongs to this command. */
   mounts: Mount[];
 }
 
-const SOCKET_FOLDERS = ["/run", "/var/tmp"];
-const CREDENTIALS = [
-  ...[".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", ".terraform.d", ".vault-token"],
-  ...[".netrc", ".npmrc", ".yarnrc.yml", ".pypirc", ".pgpass", ".git-credentials", ".gitconfig", ".env", ".config"],
-  ...[".cargo/credentials", ".cargo/credentials.toml", ".m2/settings.xml", ".gradle/gradle.properties"],
-  ...[".claude", ".claude.json", ".codex", ".gemini", ".cache/huggingface/token", ".local/state", ".mozilla"],
-  ...[".local/share/keyrings", ".local/share/opencode", ".local/share/fish"],
-  ...[".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", ".bash_history", ".zsh_history"],
-];
+/** Gets the scratch folders ready for the mounts, and returns the words to put before a command. */
+export function prepareBubblewrap({ view, overlayable, network, mounts }: Confinement): string[] {
+  const shown = view.shown.map((at): Mount => {
+    const place = { from: at, at };
+    return overlayable.includes(at)
+      ? { kind: "mirror", ...place, isWritable: view.writable.includes(at) }
+      : { kind: "read", ...place };
+  });
+  const links = view.links.map((link): Mount => ({ kind: "link", ...link }));
+  const present = inOrder([...shown, ...links, { kind: "empty", at: "/var/tmp" }, ...mounts]);
 
-export function bubblewrapCommand({ cwd, env, network, reveal, mounts }: Confinement): string[] {
-  const credentials = env.HOME ? CREDENTIALS.map((name) => join(env.HOME ?? "", name)) : [];
-  const hidden = existing([...SOCKET_FOLDERS, ...credentials, env.XDG_CONFIG_HOME]).filter(
-    (path) => !existing(reveal).includes(path),
-  );
-  const covering = [...hidden.map((at) => ({ kind: "hide", at }) as const), ...mounts];
-  const needed = [
-    ...toolchainFolders(env, covering),
-    ...existing([...reveal, network ? "/etc/resolv.conf" : undefined]),
+  const bound = present.flatMap((mount) => (mount.kind === "read" && mount.from === mount.at ? mount.at : []));
+  const hidden = [...view.covered.filter(statsAt), ...socketsIn(bound)];
+  const all = inOrder([...hidden.map((at): Mount => ({ kind: "hide", at })), ...present]);
+
+  const flags = all.flatMap((mount, index) => {
+    const parent = all.slice(0, index).findLast(({ at }) => contains(at, mount.at));
+    const isOnHost = parent && "from" in parent && parent.from === parent.at;
+    if (mount.kind === "hide" && !isOnHost) return [];
+    if (parent?.kind !== "scratch") return flagsOf(mount);
+
+    makeRoom(parent.from, relative(parent.at, mount.at), mount);
+    return mount.kind === "link" ? [] : flagsOf(mount);
+  });
+
+  return [
+    ...["bwrap", ...ISOLATION, ...(network ? ["--share-net"] : []), "--ro-bind-try", "/sys", "/sys"],
+    ...[...flags, "--remount-ro", "/", "--chdir", view.project, "--"],
+    ...landlockPrefix({ network, hasOverlays: overlayable.length > 0 }),
   ];
-
-  // Mounts apply in order, so the deeper one goes later and wins.
-  const all = [...covering, ...revealed(needed, covering, cwd)].sort((a, b) => a.at.length - b.at.length);
-  const visible = all.filter((mount) => mount.kind !== "hide" || !isMasked(mount.at, all));
-  return ["bwrap", ...ISOLATION, ...(network ? ["--share-net"] : []), ...visible.flatMap(flags), "--chdir", cwd, "--"];
 }
 
-function flags(mount: Mount): string[] {
+/** Mounts apply in order, so the deeper one goes later and wins. */
+const inOrder = (mounts: Mount[]) => mounts.toSorted((a, b) => a.at.length - b.at.length);
+
+function flagsOf(mount: Mount): string[] {
+  const { at } = mount;
   switch (mount.kind) {
     case "hide":
-      return statSync(mount.at).isDirectory() ? ["--tmpfs", mount.at] : ["--ro-bind", "/dev/null", mount.at];
+      return statsAt(at)?.isDirectory() ? ["--tmpfs", at] : ["--ro-bind", "/dev/null", at];
     case "empty":
-      return ["--tmpfs", mount.at];
+      return ["--tmpfs", at];
+    case "link":
+      return ["--symlink", mount.target, at];
     case "read":
-      return ["--ro-bind", mount.from, mount.at];
+      return ["--ro-bind", mount.from, at];
     case "write":
-      return ["--bind", mount.from, mount.at];
+      return ["--bind", mount.from, at];
+    case "scratch":
+      return mount.base
+        ? ["--overlay-src", mount.base.from, "--overlay", mount.from, mount.base.work, at]
+        : ["--bind", mount.from, at];
+    case "mirror":
+      return ["--overlay-src", mount.from, "--tmp-overlay", at, ...(mount.isWritable ? [] : ["--remount-ro", at])];
     case "overlay":
-      return ["--overlay-src", mount.from, "--overlay", mount.layer.upper, mount.layer.work, mount.at];
+      return ["--overlay-src", mount.from, "--overlay", mount.layer.upper, mount.layer.work, at];
   }
 }
 
-const existing = (paths: (string | undefined)[]) =>
-  paths.flatMap((path) => (path && isAbsolute(path) && existsSync(path) ? [realpathSync(path)] : []));
+/** Clears the way to a mount point. An earlier command may have left a link there, which bubblewrap would follow. */
+function makeRoom(scratch: string, path: string, mount: Mount): void {
+  const isFile = mount.kind === "read" && !statsAt(mount.from)?.isDirectory();
+  const parts = path.split("/");
+  let place = scratch;
 
-/** Whether the nearest mount above this path shows something other than the host's files. */
-function isMasked(path: string, sorted: Mount[]): boolean {
-  const above = sorted.findLast((mount) => mount.at !== path && isWithin(path, mount.at));
-  return above !== undefined && !("from" in above && above.from === above.at);
-}
+  for (const [index, part] of parts.entries()) {
+    chmodSync(place, 0o700);
+    place = join(place, part);
+    const stats = lstatSync(place, { throwIfNoEntry: false });
 
-/** Folders on PATH with the installation around each `bin`, since programs load files from beside it. */
-function toolchainFolders(env: Environment, covering: Mount[]): string[] {
-  const homes = [env.CARGO_HOME, env.RUSTUP_HOME, env.GOROOT, env.GOMODCACHE, env.GOPATH, env.VIRTUAL_ENV, env.NVM_DIR];
-  return [...(env.PATH ?? "").split(":"), ...homes]
-    .filter((folder): folder is string => existing([folder]).length > 0)
-    .flatMap((folder) => [folder.replace(/\/+$/, ""), realpathSync(folder)])
-    .map((folder) => {
-      const around = dirname(folder);
-      const isInstallation = /^\.?bin$/.test(basename(folder)) && !covering.some(({ at }) => isWithin(at, around));
-      return isInstallation ? around : folder;
-    });
-}
-
-function revealed(paths: string[], covering: Mount[], cwd: string): Mount[] {
-  const isBelow = (path: string, folder: string) => path !== folder && isWithin(path, folder);
-  const hidden = [...new Set(paths)].filter(
-    (path) => !isWithin(path, cwd) && covering.some(({ at }) => isBelow(path, at)),
-  );
-
-  // One that another shows already needs no mount, and could not get one if it is a link.
-  const isShown = (path: string) =>
-    hidden.some(
-      (outer) => isBelow(path, outer) && !covering.some(({ at }) => isWithin(at, outer) && isWithin(path, at)),
-    );
-  return hidden.filter((path) => !isShown(path)).map((path) => ({ kind: "read", from: path, at: path }));
+    if (index === parts.length - 1 && (isFile || mount.kind === "link")) {
+      if (!stats?.isFile() || !isFile) rmSync(place, { recursive: true, force: true });
+      if (mount.kind === "link") symlinkSync(mount.target, place);
+    } else if (!stats?.isDirectory()) {
+      rmSync(place, { force: true });
+      mkdirSync(place);
+    }
+  }
 }

@@ -5,21 +5,26 @@ export type Sandbox =
   { kind: "bubblewrap"; overlay: boolean } | { kind: "wrapper"; command: string[] } | { kind: "none"; why: string };
 
 export const ISOLATION = [
-  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+  ...["--dev", "/dev", "--proc", "/proc"],
   ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"],
 ];
+
+/** Runs bubblewrap once with these mounts on top of the machine's files. */
+export const probeBubblewrap = (mounts: string[], path: string | undefined) =>
+  spawnSync("bwrap", ["--ro-bind", "/", "/", ...ISOLATION, ...mounts, "/bin/sh", "-c", ":"], {
+    env: { PATH: path },
+    timeout: 10_000,
+  });
 
 /** Finds out by running it: bubblewrap is often installed where the kernel will not let it work. */
 export function detectSandbox(setting: Settings["sandbox"], path: string | undefined): Sandbox {
   if (setting === "off") return { kind: "none", why: "the settings say `sandbox: off`" };
   if (typeof setting === "object") return { kind: "wrapper", command: setting.wrapper };
 
-  const probe = (...args: string[]) =>
-    spawnSync("bwrap", [...ISOLATION, ...args, "/bin/sh", "-c", ":"], { env: { PATH: path }, timeout: 10_000 });
-  if (probe("--overlay-src", "/etc", "--tmp-overlay", "/tmp").status === 0)
+  if (probeBubblewrap(["--overlay-src", "/etc", "--tmp-overlay", "/tmp"], path).status === 0)
     return { kind: "bubblewrap", overlay: true };
 
-  const plain = probe();
+  const plain = probeBubblewrap([], path);
   if (plain.status === 0) return { kind: "bubblewrap", overlay: false };
   const why = plain.error
     ? "bubblewrap is not installed"

@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../config/environment.ts";
-import { bubblewrapCommand, type Mount } from "../sandbox/bubblewrap.ts";
+import { type Mount, prepareBubblewrap } from "../sandbox/bubblewrap.ts";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../sandbox/process.ts";
 import { statsOf } from "./locate.ts";
+import { homeInSandbox, homeMount, makeScratchHome } from "./scratch-home.ts";
 import type { Site } from "./site.ts";
+import { viewOf, widerViewOf } from "./site-view.ts";
 import { cacheAccess, cacheFolder } from "./toolchain-cache.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -21,8 +23,8 @@ export interface CommandOptions extends Pick<ProcessOptions, "input" | "pipes"> 
   share?: Record<string, string>;
   /** The names of the shared folders whose changes are thrown away. It takes bubblewrap's overlays. */
   overlay?: string[];
-  /** Paths to show read-only in their own place, though the sandbox would hide them. */
-  reveal?: string[];
+  /** More for the sandbox to show read-only, each in its own place: programs with their installations, and files. */
+  show?: { programs?: string[]; readable?: string[] };
   /** Files of the project that the command finds empty. */
   blank?: string[];
   spillTo?: string;
@@ -53,6 +55,8 @@ export async function runCommand(
   const { site } = workspace;
   const share = { ...options.share, XDG_CACHE_HOME: await cacheFolder(workspace, options.signal) };
   const overlay = [...(options.overlay ?? []), ...(cacheAccess(workspace) === "overlay" ? ["XDG_CACHE_HOME"] : [])];
+
+  if (site.sandbox.kind === "bubblewrap") await makeScratchHome(workspace, options.signal);
 
   const given = { ...options, command, share, overlay };
   const { prefix, env } =
@@ -88,11 +92,12 @@ function confined(workspace: Workspace, options: Command) {
     Object.entries(folders).map(([name, from]) => ({ name, kind, from, at: `${MOUNTS}/${name}` }));
   const given = [...mounted("read", options.lend), ...mounted("write", options.share)];
 
+  const { view, overlayable } = options.show ? widerViewOf(site, options.show) : viewOf(site);
   const mounts: Mount[] = [
-    { kind: "write", from: join(workspace.folder, "tmp"), at: "/tmp" },
+    { kind: "scratch", from: join(workspace.folder, "tmp"), at: "/tmp" },
+    homeMount(workspace),
     { kind: "empty", at: MOUNTS },
     { kind: "write", from: workspace.root, at: root },
-    ...site.hidden.filter((at) => existsSync(at)).map((at) => ({ kind: "hide", at }) as const),
     ...historyFolders(site).map((folder) => ({ kind: "read", ...folder }) as const),
     ...given.map((mount) => (options.overlay?.includes(mount.name) ? overlayMount(workspace, mount) : mount)),
     ...blankMounts(workspace, options.blank ?? []),
@@ -103,9 +108,8 @@ function confined(workspace: Workspace, options: Command) {
   ];
 
   const variables = Object.fromEntries(given.map(({ name, at }) => [name, at]));
-  const env = environment(site, root, { TMPDIR: "/tmp", ...variables }, options);
-  const { network = false, reveal = [] } = options;
-  return { env, prefix: bubblewrapCommand({ cwd: root, env: site.env, network, reveal, mounts }) };
+  const env = environment(site, root, { TMPDIR: "/tmp", HOME: homeInSandbox(site), ...variables }, options);
+  return { env, prefix: prepareBubblewrap({ view, overlayable, network: options.network ?? false, mounts }) };
 }
 
 function overlayMount(workspace: Workspace, { name, from, at }: { name: string; from: string; at: string }): Mount {

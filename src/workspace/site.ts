@@ -30,6 +30,8 @@ export interface Site {
   hidden: string[];
   /** The `readable` setting: more paths that commands may read. */
   readable: string[];
+  /** The scratch home that `setup` ran with. Each workspace's starts with those files. */
+  setupHome?: string;
   /** Whether this tree is the user's own code, whose checks may write to the caches that later goals trust. */
   mayFillCache?(tree: string): boolean;
   /** Where this goal's workspaces go. */

@@ -9,8 +9,9 @@ const KEPT = /^(PATH|CI|TMPDIR|RUSTUP_HOME|NODE_ENV|VITEST.*)$/;
 process.env.RUSTUP_HOME ??= join(homedir(), ".rustup");
 for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete process.env[name];
 
-// Test projects link to tools in this checkout. The sandbox hides /tmp, where it may lie, but shows what is on PATH.
-process.env.PATH += `:${join(import.meta.dirname, "../..")}`;
+// Test projects link to tools in this checkout. The sandbox shows folders that are on PATH.
+for (const tools of ["node_modules", "test/toolchains"])
+  process.env.PATH += `:${join(import.meta.dirname, "../..", tools)}`;
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), "goal-home-")));
 Object.assign(process.env, { HOME: home, GOAL_HOME: join(home, "state"), LANG: "C.UTF-8", TZ: "UTC" });

@@ -91,6 +91,7 @@ export async function siteOn(root, { sandbox = "auto", state = scratch(), progra
     secretFiles: [],
     excludes: "",
     hidden: [state],
+    readable: [],
     mayFillCache: () => true,
     folder: join(state, "workspaces"),
     sandbox: detectSandbox(sandbox, PATH),

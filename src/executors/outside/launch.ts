@@ -1,12 +1,14 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { pick } from "../../config/environment.ts";
 import type { OutsideAgent } from "../../config/settings.ts";
 import { LONGEST_TIMER_MS } from "../../config/units.ts";
 import { isOpened } from "../../policy/authorise.ts";
+import { statsAt } from "../../sandbox/host-files.ts";
 import { clip } from "../../sandbox/output.ts";
 import type { ProcessResult } from "../../sandbox/process.ts";
 import type { CommandOptions } from "../../workspace/command.ts";
+import { homeInSandbox, makeScratchHome, scratchHome } from "../../workspace/scratch-home.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { Ports, Work } from "../executor.ts";
 import { fillHome, homeVariables } from "./home.ts";
@@ -41,9 +43,13 @@ export async function prepareLaunch(
   const onHost = (file: string) => join(workspace.folder, "tmp", `.goal-${file}`);
   const asSeen = (file: string) => (isConfined ? `/tmp/.goal-${file}` : onHost(file));
 
-  const home = await fillHome(onHost("home"), site.env.HOME, agent.files);
+  await makeScratchHome(workspace, deadline);
+  const home = await fillHome(scratchHome(workspace), site.env.HOME, agent.files);
   agents.addSecrets(home.secrets);
   const own = pick(agents.secrets, (variable) => agent.env.includes(variable));
+
+  // As in `node /opt/agent/main.js`.
+  const scripts = agent.args.filter((arg) => isAbsolute(arg) && statsAt(arg)?.isFile());
 
   // Not fatal: people name several ways to sign in, and use one.
   const missing = [...agent.env.filter((variable) => !own[variable]), ...home.missing.map((path) => `~/${path}`)];
@@ -65,7 +71,8 @@ export async function prepareLaunch(
       workspace.run('exec "$@"', {
         ...streams,
         args: [agent.command, ...args],
-        env: { ...own, ...homeVariables(asSeen("home"), site.env) },
+        env: { ...own, ...homeVariables(isConfined ? homeInSandbox(site) : scratchHome(workspace), site.env) },
+        show: { programs: [agent.command, ...scripts], readable: scripts },
         blank: site.secretFiles.filter((path) => !isOpened(path, authority.permissions)),
         network: true,
         // The goal's own time limit is the one that applies.

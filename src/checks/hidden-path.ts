@@ -1,0 +1,50 @@
+// Tells whether a command failed because the sandbox hides something.
+import { basename, dirname, join } from "node:path";
+import { entriesIn, statsAt } from "../sandbox/host-files.ts";
+import { expandPath, hiddenTarget } from "../sandbox/view.ts";
+import type { Site } from "../workspace/site.ts";
+import { isAlwaysHidden, viewOf } from "../workspace/site-view.ts";
+
+const MAX_CANDIDATES = 500;
+const WORD = /(?:\$\{HOME\})?[^\s'"`‘’“”:;,=()<>[\]{}|&\\]+/g;
+/** A path with spaces in it ends at a quote or a colon. */
+const PHRASE = /(?:~|\.\.)?\/[^'"`‘’“”:]+/g;
+
+/**
+ * Finds a path in these lines that exists on the machine but not in the sandbox. Returns the end of a sentence that
+ * names it and the cure. Relative paths start at this `folder` of the project.
+ */
+export function explainHiddenPath(site: Site, lines: string[], folder = "."): string | undefined {
+  if (site.sandbox.kind !== "bubblewrap") return undefined;
+
+  const { root } = site.repository.project;
+  // A package in node_modules can be a link to another project.
+  const bases = [join(root, folder), join(root, "node_modules")];
+  const words = lines
+    .flatMap((line) => [...(line.match(PHRASE) ?? []), ...(line.match(WORD) ?? [])])
+    .map((word) => word.replace(/[\s.]+$/, ""))
+    // A single name, such as /home, is more often a web route than a file.
+    .filter((word) => /^[^/]|^\/+[^/]+\/[^/]/.test(word));
+
+  const { view } = viewOf(site);
+  for (const word of [...new Set(words)].slice(0, MAX_CANDIDATES)) {
+    const paths = bases.map((base) => expandPath(word, site.env, base));
+    const hidden = [...new Set(paths)].map((path) => hiddenTarget(view, withExtension(path))).find(Boolean);
+    if (hidden) return `needs ${hidden}, which the sandbox hides. ${cureFor(site, hidden)}`;
+  }
+  return undefined;
+}
+
+/** An import names a file without its extension. */
+function withExtension(path: string): string {
+  if (statsAt(path)) return path;
+  const file = entriesIn(dirname(path)).find(({ name }) => name.replace(/\.[cm]?[jt]sx?$/, "") === basename(path));
+  return file ? join(dirname(path), file.name) : path;
+}
+
+function cureFor(site: Site, path: string): string {
+  if (isAlwaysHidden(site, path)) return "It is private to goald, so `readable` cannot show it.";
+  if (statsAt(path)?.isSocket())
+    return "It is a socket, which `readable` cannot show. Reach the service over TCP, from a check with `network: true`.";
+  return `To show it read-only, add it or its folder to \`readable\` in the settings: \`readable: [${JSON.stringify(path)}]\`.`;
+}

@@ -1,0 +1,84 @@
+// What version managers and package managers keep in places that PATH does not lead to.
+import { join } from "node:path";
+import type { Environment } from "../config/environment.ts";
+import { parentsOf, textOf } from "./host-files.ts";
+
+/** Managers look for these in every folder above the one that they run in, and in the home. */
+const VERSION_FILES = [
+  ...[".tool-versions", ".nvmrc", ".node-version", ".python-version", ".ruby-version", ".java-version", ".go-version"],
+  ...["rust-toolchain", "rust-toolchain.toml", "mise.toml", ".mise.toml"],
+];
+
+const within = (folder: string, ...names: string[]) => names.map((name) => join(folder, name));
+
+export const dataHome = (env: Environment, home: string) => env.XDG_DATA_HOME ?? join(home, ".local/share");
+
+/** Toolchains, their settings and downloaded packages. Where a manager's folder also holds logins, only parts of it. */
+export function managerPaths(env: Environment, home: string, project: string): string[] {
+  const data = dataHome(env, home);
+  const config = env.XDG_CONFIG_HOME ?? join(home, ".config");
+  const state = env.XDG_STATE_HOME ?? join(home, ".local/state");
+  const cargo = env.CARGO_HOME ?? join(home, ".cargo");
+  const folder = (variable: string, ...usual: string[]) => (env[variable] ? [env[variable]] : usual);
+
+  return [
+    ...[...parentsOf(project), home].flatMap((parent) => within(parent, ...VERSION_FILES)),
+
+    ...folder("ASDF_DIR"),
+    ...folder("ASDF_DATA_DIR", join(home, ".asdf")),
+    ...folder("ASDF_CONFIG_FILE", join(home, ".asdfrc")),
+    ...folder("MISE_DATA_DIR", join(data, "mise")),
+    ...folder("MISE_CONFIG_DIR", join(config, "mise")).flatMap((mise) =>
+      within(mise, "config.toml", "config.local.toml", "mise.toml", "settings.toml", "conf.d"),
+    ),
+    ...folder("MISE_GLOBAL_CONFIG_FILE"),
+    ...folder("MISE_STATE_DIR", join(state, "mise")).map((mise) => join(mise, "trusted-configs")),
+
+    ...folder("NVM_DIR", join(home, ".nvm")),
+    ...folder("FNM_DIR", join(data, "fnm")),
+    ...folder("VOLTA_HOME", join(home, ".volta")),
+    ...folder("PNPM_HOME", join(data, "pnpm")),
+    ...folder("COREPACK_HOME", join(home, ".cache/node/corepack")),
+    ...folder("PLAYWRIGHT_BROWSERS_PATH", join(home, ".cache/ms-playwright")),
+    ...within(home, ".pnpm-store", ".yarn/berry/cache"),
+
+    ...folder("PYENV_ROOT", join(home, ".pyenv")),
+    ...folder("UV_PYTHON_INSTALL_DIR", join(data, "uv/python")),
+    ...folder("UV_TOOL_DIR", join(data, "uv/tools")),
+    ...within(config, "uv/.python-version"),
+    ...within(data, "virtualenvs"),
+    ...within(home, ".local/lib"),
+
+    ...folder("RUSTUP_HOME", join(home, ".rustup")),
+    ...within(cargo, "registry", "git", "env"),
+    // Cargo needs these to find packages from a mirror, but they can hold a registry's token as well.
+    ...within(cargo, "config.toml", "config").filter((file) => !/\b(token|secret-key)"?\s*=/.test(textOf(file))),
+
+    ...folder("GOMODCACHE", join(env.GOPATH?.split(":")[0] ?? join(home, "go"), "pkg/mod")),
+    ...within(home, ".sdkman/candidates", ".m2/toolchains.xml", ".gem/ruby"),
+    ...within(data, "gem/ruby"),
+    ...["/nix/store", "/gnu/store"],
+  ];
+}
+
+/** Caches that their tools cannot use without writing to them, if only a lock. */
+export const lockedCaches = (env: Environment, home: string): string[] => [
+  ...within(home, ".m2/repository", ".m2/wrapper"),
+  ...within(env.GRADLE_USER_HOME ?? join(home, ".gradle"), "caches", "wrapper", "jdks"),
+];
+
+/** What an installer reads to reach its registry. These can hold passwords, so only `setup` sees them. */
+export function installerSettings(env: Environment): string[] {
+  const home = env.HOME ?? "/";
+  const files = [
+    ...within(home, ".npmrc", ".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".pip/pip.conf", ".condarc"),
+    ...within(home, ".gemrc", ".bundle/config"),
+    ...within(env.XDG_CONFIG_HOME ?? join(home, ".config"), "pip/pip.conf", "uv/uv.toml", "go/env"),
+    ...within(env.XDG_CONFIG_HOME ?? join(home, ".config"), "pnpm/rc", "pnpm/config.yaml", "pnpm/auth.ini"),
+    ...within(env.CARGO_HOME ?? join(home, ".cargo"), "config.toml", "config"),
+  ];
+
+  const certificateSetting = /^\s*(?:cafile|cainfo|cert|\w*caFilePath|ssl_verify)[\s=:]+["']?([~/][^"'\r\n]*)/gim;
+  const certificates = files.flatMap((file) => [...textOf(file).matchAll(certificateSetting)]);
+  return [...files, ...certificates.map(([, path = ""]) => path.trim().replace(/^~(?=\/)/, home))];
+}
