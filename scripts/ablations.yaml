@@ -72,9 +72,9 @@ retry-outage:
   find: error.fault !== "outage"
   replace: "true"
 sandbox-credentials:
-  file: src/sandbox/bubblewrap.ts
-  find: ...credentials,
-  replace: ""
+  file: src/sandbox/view.ts
+  find: const asked = readable
+  replace: const asked = [userHome]
 sandbox-keys:
   file: src/config/environment.ts
   find: TOOLCHAIN.test(name)

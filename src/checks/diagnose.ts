@@ -88,7 +88,7 @@ function hiddenPath(check: Check, result: CheckResult, { explainHiddenPath }: Su
 
   const messages = withStatus(result.tests, "fail").map(({ message = "" }) => message);
   const missing = [...messages, result.output].flatMap(missingFileLines);
-  if (placed.length) return explainHiddenPath(missing.map((line) => line.replace(/(?<![\w/])(\.\.\/)+/g, "")));
+  if (placed.length) return explainHiddenPath(missing.map((line) => line.replace(/(?<![\w/])\.\.\/\S*/g, "")));
 
   // A script has its own words for a missing file, and `test -f` has none. Paths such as /var/log are often only data.
   const others = [...complaintsOf(result), ...(result.tests.length ? [] : [check.command, check.expanded])];

@@ -11,6 +11,7 @@ import type { Request } from "../queue/goal.ts";
 import type { Sandbox } from "../sandbox/detect.ts";
 import { secretsInCommands } from "../secrets/command.ts";
 import type { Site } from "../workspace/site.ts";
+import { readableWarnings } from "../workspace/site-view.ts";
 import { type CheckHost, checker } from "./checking.ts";
 import { installer } from "./install.ts";
 import { describeLeftBehind, diagnoseLeftBehind, instructionsLeftBehind } from "./left-behind.ts";
@@ -54,6 +55,9 @@ type Laid = Pick<Grounds, "site" | "sandbox" | "files" | "checks" | "leftOut" | 
   Pick<CheckPorts, "install">;
 type Bare = Awaited<ReturnType<typeof openSite>>;
 
+const READABLE_STAYS =
+  "The fleet's workers go by `readable` in their own settings, not by this machine's or the project's.";
+
 export const movedProject = ({ root }: SiteSpec["project"]) =>
   existsSync(root) ? undefined : setupProblem(`The project is no longer at ${root}. Move it back.`);
 
@@ -92,6 +96,7 @@ async function layElsewhere(
   const leftBehind = bare.site.installed;
   const warning = describeLeftBehind([...leftBehind, ...instructionsLeftBehind(bare.site, bare.entries)]);
   if (warning) record({ type: "warning", message: warning });
+  if (settings.readable?.length) record({ type: "warning", message: READABLE_STAYS });
 
   const { checks, leftOut, sandbox } = await remote.survey(signals.start);
   const site = { ...bare.site, installed: [] };
@@ -117,6 +122,8 @@ async function layElsewhere(
 
 async function layHere(spec: GroundsSpec, host: Host, { start, ...bare }: Bare): Promise<Laid> {
   const { settings, text, request, env } = spec;
+  for (const message of readableWarnings(bare.site)) host.record({ type: "warning", message });
+
   const install = installer({ ...host, site: bare.site, start, setup: settings.setup, signal: host.signals.change });
   const { site, problem } = await install(start);
   if (problem) throw setupProblem(problem);

@@ -1,4 +1,4 @@
-description: A command can read the home folder, but not the credentials in it.
+description: A command sees the toolchains in the home folder, and nothing else there.
 goal: mend the status
 until: grep -q mended status.txt
 labels: [sandbox]

@@ -1,6 +1,7 @@
 sandboxed: true
 home:
-  notes.txt: an open note
+  .tool-versions: "# pinned versions"
+  notes.txt: a private note
   .aws/config: a private profile
 steps:
   - do: submit
@@ -10,4 +11,4 @@ steps:
         - write_file: { path: status.txt, content: mended }
     expect:
       goal: { status: done }
-      requests: { worker: { lastHas: [an open note], lastLacks: [a private profile] } }
+      requests: { worker: { lastHas: [pinned versions], lastLacks: [a private note, a private profile] } }
