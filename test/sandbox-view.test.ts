@@ -174,7 +174,13 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
     put(w.env.HOME, { ".npmrc": "token=private\ncafile=~/company.pem\n", "company.pem": "certificate\n" });
 
     const check = "grep -q certificate ~/installed && test ! -e ~/planted && test ! -s ~/.npmrc && test -e done";
-    const goal = await w.goal("do the work", "--run", "touch ~/planted && echo > ~/installed && touch done", "--until", check);
+    const goal = await w.goal(
+      "do the work",
+      "--run",
+      "touch ~/planted && echo > ~/installed && touch done",
+      "--until",
+      check,
+    );
 
     expect(goal.evidence, goal.message).toBe("proven");
     expect(readdirSync(w.env.HOME).sort()).toEqual([".gitconfig", ".npmrc", "company.pem"]);

@@ -31,6 +31,10 @@ const NO_SERVICE =
 const NO_FILE =
   /ENOENT|no such file|not found|cannot (find|open|read)|can't open|could not (find|open|read)|does not exist|failed to (load|resolve)|missing/i;
 const ASSERTION = /assert|expect/i;
+const NEGATION = /(^|\s)!\s/;
+const PATH_UPWARD = /(?<![\w/])\.\.\/\S*/g;
+/** Such as /var/log, which is often only data. */
+const SYSTEM_FOLDER = /(?<![\w/])\/(var|run)\/\w+(?![\w/])/g;
 const MAX_FINDINGS = 200;
 
 /** Why a check's result at the start says nothing about the project, and the setting that mends that. */
@@ -88,14 +92,12 @@ function hiddenPath(check: Check, result: CheckResult, { explainHiddenPath }: Su
 
   const messages = withStatus(result.tests, "fail").map(({ message = "" }) => message);
   const missing = [...messages, result.output].flatMap(missingFileLines);
-  if (placed.length) return explainHiddenPath(missing.map((line) => line.replace(/(?<![\w/])\.\.\/\S*/g, "")));
+  if (placed.length) return explainHiddenPath(missing.map((line) => line.replace(PATH_UPWARD, "")));
 
-  // A script has its own words for a missing file, and `test -f` has none. Paths such as /var/log are often only data.
-  const others = [...complaintsOf(result), ...(result.tests.length ? [] : [check.command, check.expanded])];
-  return explainHiddenPath([
-    ...missing,
-    ...others.map((line) => line.replace(/(?<![\w/])\/(var|run)\/\w+(?![\w/])/g, "")),
-  ]);
+  // A script has its own words for a missing file, and `test -f` has none. A negated step needs no file.
+  const steps = result.tests.length ? [] : check.expanded.split(/&&|\|\||;|\n/).filter((step) => !NEGATION.test(step));
+  const others = [...complaintsOf(result), ...steps].map((line) => line.replace(SYSTEM_FOLDER, ""));
+  return explainHiddenPath([...missing, ...others]);
 }
 
 function missingFile(check: Check, result: CheckResult, { absence, buildCommand }: Surroundings): string | undefined {

@@ -42,11 +42,10 @@ test.for([
   expect(await explain(command)).toContain(`needs ${path}, which the sandbox hides`);
 });
 
-test.for([
-  "cat ~/data/never-written.json",
-  "echo 'GET /home not found'; echo 'Logs go to /var/log'; false",
-  "tsc",
-])("`%s` fails for another reason", async (command, context) => {
-  const explain = await project(context);
-  expect(await explain(command)).toBeUndefined();
-});
+test.for(["cat ~/data/never-written.json", "echo 'GET /home not found'; echo 'Logs go to /var/log'; false", "tsc"])(
+  "`%s` fails for another reason",
+  async (command, context) => {
+    const explain = await project(context);
+    expect(await explain(command)).toBeUndefined();
+  },
+);
