@@ -4,8 +4,10 @@ import { WrongState } from "../config/user-error.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
 import { recordReview } from "../queue/review.ts";
 import { cancel } from "../queue/steer.ts";
+import { isOutOfRoom } from "../store/faults.ts";
 import { deleteBranch } from "../workspace/branch.ts";
-import { copyBorrowedObjects, isChangeReadable } from "../workspace/own-objects.ts";
+import { GitError } from "../workspace/git.ts";
+import { copyBorrowedObjects } from "../workspace/own-objects.ts";
 import { type Caller, requireGoal } from "./caller.ts";
 import { wakeDaemon } from "./daemon.ts";
 import { repositoryOf } from "./read.ts";
@@ -53,9 +55,10 @@ async function removeBranch(caller: Caller, goal: Goal, branch: { name: string; 
     return `the project is no longer at ${project.root}`;
 
   // Git will delete the objects that only the branch holds, and the private repository may be borrowing them.
-  const repository = repositoryOf(caller, goal);
-  if (await isChangeReadable(repository.git, snapshot.commit, branch.commit))
-    await copyBorrowedObjects(repository, snapshot, branch.commit);
+  await copyBorrowedObjects(repositoryOf(caller, goal), snapshot, branch.commit).catch((error: unknown) => {
+    // Objects that are gone already are no reason to keep the branch.
+    if (!(error instanceof GitError) || isOutOfRoom(error)) throw error;
+  });
   return deleteBranch(project, branch, caller.env);
 }
 
