@@ -118,7 +118,8 @@ test("git's status gives back any path and branch", () => {
     expect(parseStatus(lines)).toEqual({
       head: null,
       branch: name,
-      changed: [path, path],
+      changed: [{ path, mode: "100644", stored: { mode: "100644", hash: "aa" } }],
+      unmerged: [path],
       removed: [path],
       untracked: [path],
     });

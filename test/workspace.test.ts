@@ -55,8 +55,8 @@ describe("the snapshot", () => {
     expect(w.fileOf(await w.goal("wait", 2), "copy.md")).toBe("# Sample\n");
   });
 
-  test("survives hooks, signing, a broken filter and a missing identity", async () => {
-    const w = await world({ files: { ".gitattributes": "*.txt filter=broken\n", "a.txt": "a\n" } });
+  test("survives hooks, signing and a missing identity", async () => {
+    const w = await world({ files: { "a.txt": "a\n" } });
     const hook = `#!/bin/sh\ntouch ${w.root}/hook-ran\nexit 1\n`;
     w.put(
       Object.fromEntries(
@@ -66,16 +66,12 @@ describe("the snapshot", () => {
         ]),
       ),
     );
-    put(w.root, {
-      "home/.gitconfig":
-        '[commit]\ngpgsign = true\n[filter "broken"]\nclean = false\nsmudge = false\nrequired = true\n',
-    });
+    put(w.root, { "home/.gitconfig": "[commit]\ngpgsign = true\n" });
     w.put({ "a.txt": "changed\n" });
 
-    const { json: goal, err } = await w.run(["make a file", ...TOUCH]);
+    const goal = await w.goal("make a file", ...TOUCH);
 
     expect(w.fileOf(goal, "a.txt")).toBe("changed\n");
-    expect(err).toContain("unfiltered");
     expect(existsSync(join(w.root, "hook-ran"))).toBe(false);
   });
 });

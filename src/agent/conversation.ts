@@ -10,6 +10,8 @@ export type Edit = Pick<ToolCall, "name" | "args">;
 /** How a step left the files: stored as a tree, or one edit further on. */
 interface FilesStep {
   tree?: string;
+  /** What that tree could not hold. */
+  notCarried?: string[];
   edit?: Edit;
 }
 
@@ -40,6 +42,7 @@ export class Conversation {
   pending: ToolCall[] = [];
   /** The files as of the last finished call are this tree, or else the first one, with these edits made. */
   tree: string | undefined;
+  notCarried: string[] = [];
   edits: Edit[] = [];
   /** Differs for any other list of edits. */
   editsDigest = "";
@@ -107,9 +110,10 @@ export class Conversation {
     if (answered) this.fingerprints.push(fingerprint(answered, message.text));
   }
 
-  private takeFiles({ tree, edit }: FilesStep): void {
+  private takeFiles({ tree, notCarried = [], edit }: FilesStep): void {
     if (tree) {
       this.tree = tree;
+      this.notCarried = notCarried;
       this.edits = [];
       this.editsDigest = "";
     } else if (edit) {

@@ -113,12 +113,19 @@ async function perform(call: ToolCall, agent: Agent): Promise<void> {
 
   // What a hook put into an edit may be secret, so it stays out of the database.
   const edit = isDeepStrictEqual(ran, call.args) ? { name: call.name, args: call.args } : undefined;
-  const tree = needsCapture || (ran && !edit) ? await workspace.capture() : undefined;
-  conversation.add({ message: { role: "tool", ...result }, tree, edit });
+  const files = needsCapture || (ran && !edit) ? await capture(workspace) : undefined;
+  const news = files?.notCarried?.filter((message) => !conversation.notCarried.includes(message)) ?? [];
+  const text = news.length ? `${result.text}\n\n${prompt("not-carried", { reasons: news.join("\n") })}` : result.text;
+  conversation.add({ message: { role: "tool", ...result, text }, ...files, edit });
 }
 
 async function storeEdits({ conversation, workspace }: Agent): Promise<void> {
-  if (conversation.edits.length) conversation.add({ tree: await workspace.capture() });
+  if (conversation.edits.length) conversation.add(await capture(workspace));
+}
+
+async function capture(workspace: Agent["workspace"]): Promise<{ tree: string; notCarried?: string[] }> {
+  const tree = await workspace.capture();
+  return { tree, ...(workspace.notCarried.length > 0 && { notCarried: workspace.notCarried }) };
 }
 
 function endOf({ conversation, tools }: Agent): AgentEnd | undefined {

@@ -6,7 +6,7 @@ import { Progress } from "./render/progress.ts";
 export function interruptible<Result>(caller: Caller, message: string, work: (caller: Caller) => Promise<Result>) {
   const controller = new AbortController();
   const interrupt = () => controller.abort(new Error(message));
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt).on("SIGHUP", interrupt);
   return work(Object.assign(caller, { signal: controller.signal }));
 }
 

@@ -70,6 +70,9 @@ export const scratchFolder = (paths: Paths) => join(paths.state, "scratch");
 /** Its time of change is when the daemon last freed what is past `retention`. */
 export const sweepStampFile = (paths: Paths) => join(paths.state, "swept");
 
+/** Holds a journal for each `apply` or `undo` that is under way, or was killed. */
+export const journalFolder = (paths: Paths) => join(paths.state, "applies");
+
 export const logFile = (paths: Paths) => join(paths.state, "daemon.log");
 
 /** Whether a path is this folder or lies in it. Both are relative, or both absolute. */

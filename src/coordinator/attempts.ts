@@ -1,7 +1,7 @@
 import { counted } from "../config/units.ts";
 import type { Ports } from "../executors/executor.ts";
 import { hasFixers } from "../executors/fixers/index.ts";
-import { Halt } from "../queue/ending.ts";
+import { Halt, setupProblem } from "../queue/ending.ts";
 import { isUnderWay, type Rejected } from "../teams/attempt.ts";
 import { type Accepted, attempt, specOf } from "./attempt.ts";
 import { escalate } from "./escalate.ts";
@@ -35,6 +35,8 @@ export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
     progress = await takeIn(run, progress, outcome);
     saved.add(progress);
     hint = outcome.work.hint;
+    if (outcome.work.notCarried?.length)
+      throw setupProblem(`The result cannot be committed as it is. ${outcome.work.notCarried.join("\n")}`);
     if (outcome.work.ending === "refused") {
       throw new Halt({ status: "failed", reason: "refused", message: `The worker gave up: ${outcome.work.report}` });
     }

@@ -4,13 +4,14 @@ import { messageOf } from "../config/user-error.ts";
 import { ExtensionError } from "../extensions/load.ts";
 import { ModelError } from "../providers/model.ts";
 import { move } from "../queue/chains.ts";
-import { type Ending, Halt } from "../queue/ending.ts";
+import { type Ending, Halt, setupProblem } from "../queue/ending.ts";
 import { fenced, LeaseLost } from "../queue/lease.ts";
 import { READY } from "../queue/status.ts";
 import { isDiskFull, isOutOfRoom } from "../store/faults.ts";
 import { copyBorrowedObjects } from "../workspace/own-objects.ts";
 import { removeFolder } from "../workspace/remove.ts";
 import { Repository } from "../workspace/repository.ts";
+import { CheckoutError } from "../workspace/workspace.ts";
 import { attemptUntilAccepted } from "./attempts.ts";
 import { takeBaseline } from "./baseline.ts";
 import { finish } from "./finish.ts";
@@ -80,6 +81,8 @@ async function keepResult({ goal: { id, spec }, paths, log }: Assignment, commit
   }
 }
 
+const unwritable = (error: unknown) => (error instanceof CheckoutError ? setupProblem(error.message) : undefined);
+
 function endingOf({ goal: { id, spec }, paths, signal, log }: Assignment, error: unknown): Ending {
   if (signal.aborted) return READY;
 
@@ -101,7 +104,7 @@ function endingOf({ goal: { id, spec }, paths, signal, log }: Assignment, error:
   if (error instanceof ModelError) return endingOfFault(id, error);
 
   // A project that moves takes git's objects with it, and any step may be the one that misses them.
-  const halt = error instanceof Halt ? error : movedProject(spec.project);
+  const halt = error instanceof Halt ? error : (movedProject(spec.project) ?? unwritable(error));
   if (halt) {
     const { ending } = halt;
     return ending.reason === "setup" || ending.reason === "error"

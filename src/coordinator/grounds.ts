@@ -14,7 +14,7 @@ import type { Site } from "../workspace/site.ts";
 import { readableWarnings } from "../workspace/site-view.ts";
 import { type CheckHost, checker } from "./checking.ts";
 import { installer } from "./install.ts";
-import { describeLeftBehind, diagnoseLeftBehind, instructionsLeftBehind } from "./left-behind.ts";
+import { describeLeftBehind, diagnoseLeftBehind, instructionsLeftBehind, requireFitForFleet } from "./left-behind.ts";
 import type { Records } from "./records.ts";
 import type { Remote } from "./remote.ts";
 import { secretsOfProject } from "./secrets.ts";
@@ -75,6 +75,7 @@ export async function layGrounds(spec: GroundsSpec, host: Host): Promise<Grounds
   );
   host.addSecrets([...secretsOfProject(project.root, opened.site.secretFiles), ...secretsInCommands(spec)]);
   const { start } = opened;
+  for (const message of opened.warnings) host.record({ type: "warning", message });
 
   // The caches of a trial are its own, and no goal reads them.
   const mayFillCache = (tree: string) => Boolean(spec.trial) || (tree === start && !spec.isChained);
@@ -93,6 +94,9 @@ async function layElsewhere(
   bare: Bare,
   remote: Remote,
 ): Promise<Laid> {
+  const files = projectFiles(bare.site.repository, bare.entries, [], env);
+  await requireFitForFleet(bare.site, files);
+
   const leftBehind = bare.site.installed;
   const warning = describeLeftBehind([...leftBehind, ...instructionsLeftBehind(bare.site, bare.entries)]);
   if (warning) record({ type: "warning", message: warning });
@@ -107,7 +111,6 @@ async function layElsewhere(
     installed.set(tree, result);
     return { site, ...result };
   };
-  const files = projectFiles(site.repository, bare.entries, [], env);
   return {
     site,
     sandbox,

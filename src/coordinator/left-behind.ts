@@ -1,8 +1,11 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Check, CheckResult } from "../checks/check.ts";
 import { missingPaths } from "../checks/diagnose.ts";
+import type { ProjectFiles } from "../checks/ecosystem.ts";
 import { isWithin } from "../config/paths.ts";
 import { isInstructionFile } from "../executors/instructions.ts";
+import { setupProblem } from "../queue/ending.ts";
 import type { Installed } from "../workspace/installed.ts";
 import type { Site } from "../workspace/site.ts";
 
@@ -31,4 +34,17 @@ export function describeLeftBehind(installed: { path: string }[]): string | unde
 export function diagnoseLeftBehind(check: Check, result: CheckResult, installed: Installed[]): string | undefined {
   const needed = missingPaths(result).find((path) => installed.some((each) => isWithin(path, each.path)));
   return needed && `The check \`${check.command}\` needs ${needed}, which the fleet's workers do not get. ${WHY}`;
+}
+
+/** A worker has neither the user's git filters nor their remote, so it would test and commit other bytes than they do. */
+export async function requireFitForFleet({ repository, unfetched }: Site, files: ProjectFiles): Promise<void> {
+  const inTree = files.paths.filter((path) => basename(path) === ".gitattributes").map((path) => files.read(path));
+  const own = readFileSync(join(repository.gitDir, "info/attributes"), "utf8");
+  const filter = /^[^#\n]*\sfilter=(\S+)/m.exec([own, ...(await Promise.all(inTree))].join("\n"))?.[1];
+
+  const lack = filter ? `its git filter ${filter}` : unfetched?.length && "the files that its partial clone lacks";
+  if (lack)
+    throw setupProblem(
+      `The fleet's workers cannot work on this project without ${lack}. Take \`fleet\` out of the settings.`,
+    );
 }

@@ -1,17 +1,22 @@
 import { dirname } from "node:path";
 import picomatch from "picomatch";
 import { dependencyFolders, toolchainEnv } from "../checks/project-files.ts";
+import type { Environment } from "../config/environment.ts";
 import { isWithin, type Paths, socketPath } from "../config/paths.ts";
 import { envFile } from "../config/stored-keys.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { GoalSpec } from "../queue/goal.ts";
 import { detectSandbox, type Sandbox, sandboxRefusal } from "../sandbox/detect.ts";
-import { userGit } from "../workspace/git.ts";
+import { openCheckout } from "../workspace/checkout.ts";
+import { type Conversion, convertedPaths, decrypts } from "../workspace/conversion.ts";
+import { GitError, userGit } from "../workspace/git.ts";
 import { findInstalled, type Installed } from "../workspace/installed.ts";
+import { unfetchedFiles } from "../workspace/partial-clone.ts";
 import { gitPreferences } from "../workspace/project.ts";
-import { type Entry, Repository, SUBMODULE_MODE } from "../workspace/repository.ts";
+import { type Entry, Repository } from "../workspace/repository.ts";
 import { isSecretFile } from "../workspace/secret-files.ts";
 import type { Site } from "../workspace/site.ts";
+import { lendSubmodules } from "./submodules.ts";
 
 export type SiteSpec = Pick<GoalSpec, "project" | "snapshot" | "settings" | "mayRunUnconfined" | "env" | "trial">;
 
@@ -21,14 +26,18 @@ export async function openSite(
   paths: Paths,
   folder: string,
   spares?: Site["spares"],
-): Promise<{ site: Site; start: string; entries: readonly Entry[] }> {
+): Promise<{ site: Site; start: string; entries: readonly Entry[]; warnings: string[] }> {
   const { project, snapshot, env } = spec;
   const sandbox = chooseSandbox(spec);
   const repository = new Repository(paths, project, env.PATH);
-  const [start, { excludes }] = await Promise.all([repository.treeOf(snapshot.commit), gitPreferences(project, env)]);
-  const entries = await repository.entries(start);
+  const [{ start, entries, unfetched }, { excludes, conversion }] = await Promise.all([
+    readStart(repository, snapshot.commit),
+    gitPreferences(project, env),
+  ]);
 
-  const installed = await installedInCheckout(spec, entries);
+  const { submodules, warnings } = await lendSubmodules(spec, entries, folder);
+  const installed = await installedInCheckout(spec, entries, submodules);
+  const encrypted = await encryptedFiles(repository, conversion, start, env);
   const hidden = [...new Set([...privatePaths(paths), ...(spec.trial?.hidden ?? [])])];
   const site = {
     repository,
@@ -37,15 +46,48 @@ export async function openSite(
     env,
     installed,
     toolchainEnv: toolchainEnv(installed),
-    secretFiles: [...entries, ...installed].map(({ path }) => path).filter(isSecretFile),
+    secretFiles: [
+      ...new Set([...[...entries, ...installed].map(({ path }) => path).filter(isSecretFile), ...encrypted]),
+    ],
     excludes,
+    conversion,
+    encrypted,
+    unfetched,
     hidden,
     readable: spec.settings.readable ?? [],
     folder,
     // A spare's sources keep their old times, so make would take lent build output for up to date.
     spares: spec.settings.copyFiles.length || spec.settings.setup ? undefined : spares,
   };
-  return { site, start, entries };
+  return { site, start, entries, warnings };
+}
+
+/** The tree that the goal starts from, and the files of it that a workspace gets. */
+async function readStart(repository: Repository, commit: string) {
+  try {
+    const start = await repository.treeOf(commit);
+    const all = await repository.entries(start);
+    const unfetched = await unfetchedFiles(repository, start, all);
+    const absent = new Set(unfetched);
+    return { start, unfetched, entries: all.filter(({ path }) => !absent.has(path)) };
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw setupProblem(
+      `${repository.project.root} lacks all or part of the commit ${commit.slice(0, 10)}, which the goal starts from. If it is a partial clone, fetch the rest. If its history was rewritten or cloned again, queue the goal anew.`,
+    );
+  }
+}
+
+/** Checks get these files in plain text, as the user's checkout has them. A model does not. */
+async function encryptedFiles(repository: Repository, conversion: Conversion, start: string, env: Environment) {
+  if (!Object.keys(conversion.filters).some((name) => decrypts(conversion, name))) return [];
+
+  return repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
+    const { git } = openCheckout(repository, conversion, { root: repository.project.root, index, env });
+    await git(["read-tree", start]);
+    const converted = await convertedPaths(git, await git.list(["ls-files", "-z"]), "--cached");
+    return [...converted].filter(([, { filter }]) => decrypts(conversion, filter)).map(([path]) => path);
+  });
 }
 
 export const privatePaths = (paths: Paths) => [paths.state, paths.settings, envFile(paths), dirname(socketPath(paths))];
@@ -60,15 +102,15 @@ function chooseSandbox({ settings, env, mayRunUnconfined }: SiteSpec): Sandbox {
 async function installedInCheckout(
   { project, settings, env }: SiteSpec,
   entries: readonly Entry[],
+  submodules: Installed[],
 ): Promise<Installed[]> {
   const paths = entries.map(({ path }) => path);
-  const submodules = entries.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path }) => path);
   // With `setup`, dependencies come from that command and not from the checkout.
   const dependencies = settings.setup ? [] : dependencyFolders(paths);
 
   const wanted = settings.copyFiles.map((path) => path.replace(/^\.\//, ""));
   const patterns = wanted.filter((path) => picomatch.scan(path).isGlob);
-  const others = [
+  const listMatches = [
     "ls-files",
     "-z",
     "--others",
@@ -76,7 +118,7 @@ async function installedInCheckout(
     "--",
     ...patterns.map((pattern) => `:(glob)${pattern}`),
   ];
-  const matches = patterns.length && project.git ? await userGit(project.root, env).list(others) : [];
+  const matches = patterns.length && project.git ? await userGit(project.root, env).list(listMatches) : [];
 
   const outside = wanted.find((path) => path.startsWith("/") || path.split("/").includes(".."));
   if (outside)
@@ -87,5 +129,7 @@ async function installedInCheckout(
   // What git holds comes from the tree, or the checkout's version would hide the work.
   const isTracked = (path: string) => paths.some((tracked) => isWithin(tracked, path.replace(/\/$/, "")));
   const candidates = findInstalled(project.root, [...dependencies, ...wanted, ...matches]).map(({ path }) => path);
-  return findInstalled(project.root, [...submodules, ...candidates.filter((path) => !isTracked(path))]);
+  const isInSubmodule = (path: string) => submodules.some((submodule) => isWithin(path, submodule.path));
+  const others = candidates.filter((path) => !isTracked(path) && !isInSubmodule(path));
+  return [...submodules, ...findInstalled(project.root, others)];
 }

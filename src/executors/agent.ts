@@ -21,13 +21,18 @@ export const agentExecutor: Executor = async (spec, ports) => {
 
   return Workspace.with(site, conversation.tree ?? spec.from, { purpose: "work", signal }, (workspace) =>
     upToLimit(workspace, async () => {
+      workspace.lostEarlier = conversation.notCarried;
       await replay(conversation.edits, { workspace, permissions: ports.authority.permissions, signal });
       if (!conversation.messages.length)
         conversation.add({ message: { role: "user", text: await brief(spec, ports, workspace) } });
 
       const lineage = { spec, ports, key: `worker-${spec.number}`, depth: 0 };
       const end = await runAgent(member(spec.team, await ports.tools(), { conversation, workspace, signal }, lineage));
-      const work = { tree: (!spec.team.readOnly && conversation.tree) || spec.from, ...account(end) };
+      const work = {
+        tree: (!spec.team.readOnly && conversation.tree) || spec.from,
+        notCarried: conversation.notCarried,
+        ...account(end),
+      };
       const hasActed = conversation.messages.some(({ role }) => role === "tool");
 
       // A rejection names the check that fails, which does not say why the worker stopped short of it.

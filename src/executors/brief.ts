@@ -4,7 +4,7 @@ import { explainFailure } from "../checks/explain.ts";
 import { prompt } from "../config/package-files.ts";
 import { outline } from "../tools/list-files.ts";
 import { findSkills } from "../tools/skills.ts";
-import { isSecretFile } from "../workspace/secret-files.ts";
+import { isSecretIn } from "../workspace/secret-files.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type AttemptSpec, aimedChecks, type Ports } from "./executor.ts";
 import { readInstructions } from "./instructions.ts";
@@ -59,7 +59,7 @@ const asBullet = (text: string) => `- ${text.replace(/\s+/g, " ")}`;
 
 function sourceLine(workspace: Workspace, { file, line }: Finding): string | undefined {
   const place = file && line && workspace.locate(file);
-  if (!place || isSecretFile(place.path)) return undefined;
+  if (!place || isSecretIn(workspace.site, place.path)) return undefined;
 
   const stats = statSync(place.file, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > 2_000_000) return undefined;

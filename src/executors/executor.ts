@@ -106,6 +106,8 @@ export interface Work {
   hint?: string;
   /** What the receipt should say about how it was made. */
   notes?: string[];
+  /** A message for each change that the tree could not hold. The goal stops with these. */
+  notCarried?: string[];
   /** The cap that cut the work short. */
   limit?: Ending;
 }
@@ -123,11 +125,13 @@ export const isByModel = ({ executor, request }: Pick<AttemptSpec, "executor" | 
 /** The fix may be on disk when a cap is reached, so the files are handed over all the same. */
 export async function upToLimit(workspace: Workspace, work: () => Promise<Work>): Promise<Work> {
   try {
-    return await work();
+    const done = await work();
+    return { notCarried: workspace.notCarried, ...done };
   } catch (error) {
     if (!isLimit(error)) throw error;
     return {
       tree: await workspace.capture(),
+      notCarried: workspace.notCarried,
       report: "The work was cut short by a cap.",
       ending: "failed",
       limit: error.ending,

@@ -1,23 +1,14 @@
 import { existsSync } from "node:fs";
-import { evictGoal } from "../cache/upkeep.ts";
-import { isMet } from "../checks/check.ts";
-import { isProgress } from "../checks/compare.ts";
-import { summariseFailure } from "../checks/explain.ts";
-import { Refusal, WrongState } from "../config/user-error.ts";
-import { takeBaseline } from "../coordinator/baseline.ts";
-import type { Grounds } from "../coordinator/grounds.ts";
-import { aimedChecks } from "../executors/executor.ts";
-import { Halt } from "../queue/ending.ts";
-import { type Goal, isActive } from "../queue/goal.ts";
-import { latestApplied, recordReview } from "../queue/review.ts";
-import { regressions } from "../validators/regressions.ts";
+import { UserError, WrongState } from "../config/user-error.ts";
+import { type AppliedChange, type Goal, isActive } from "../queue/goal.ts";
+import { recordReview } from "../queue/review.ts";
+import { trustsModes } from "../workspace/conversion.ts";
+import { listPaths } from "../workspace/file-names.ts";
 import { mergeOnto } from "../workspace/merge.ts";
-import type { Repository } from "../workspace/repository.ts";
-import type { Snapshot } from "../workspace/snapshot.ts";
-import { changeWorkingTree } from "../workspace/working-tree.ts";
-import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
-import { circumstancesOf, withConsent } from "./circumstances.ts";
-import { finishedChange, withGrounds } from "./grounds.ts";
+import type { Change, Repository } from "../workspace/repository.ts";
+import { readWorkingTree, refusal, type WorkingTree } from "../workspace/working-tree.ts";
+import { changeFiles, withApplyLock } from "./apply-transaction.ts";
+import { type Caller, requireGoal } from "./caller.ts";
 import { requireReadableChange } from "./lost-change.ts";
 import { repositoryOf, whyNoChange } from "./read.ts";
 
@@ -28,18 +19,28 @@ export interface Applied {
   verified: boolean;
 }
 
-const pathsOf = async (repository: Repository, { from, to }: { from: string; to: string }) =>
-  (await repository.changes(from, to)).map(({ path }) => path);
+interface Trees {
+  from: string;
+  to: string;
+}
 
-const refusal = (why: string) => new Refusal(`${why}\nNothing was changed.`);
+type Options = { partial?: boolean; verify: boolean };
 
 /** Merges a goal's own change into today's working tree, once the two have been checked together. */
-export async function applyGoal(
-  caller: Caller,
-  id: string,
-  options: { partial?: boolean; verify: boolean },
-): Promise<Applied> {
-  const goal = requireGoal(caller, id);
+export const applyGoal = (caller: Caller, id: string, options: Options): Promise<Applied> =>
+  withGoalLocked(caller, id, (goal) => apply(caller, goal, options));
+
+/** Takes back what `apply` did, and keeps whatever the user has changed since. */
+export const undoGoal = (caller: Caller, id: string): Promise<Applied> =>
+  withGoalLocked(caller, id, (goal) => undo(caller, goal));
+
+async function withGoalLocked(caller: Caller, id: string, work: (goal: Goal) => Promise<Omit<Applied, "goal">>) {
+  // The goal is read again, as whoever held the lock may have changed it.
+  const done = await withApplyLock(caller, requireGoal(caller, id).project, () => work(requireGoal(caller, id)));
+  return { ...done, goal: requireGoal(caller, id) };
+}
+
+async function apply(caller: Caller, goal: Goal, options: Options): Promise<Omit<Applied, "goal">> {
   const commit = resultToApply(goal, options.partial ?? false);
   requireProject(goal);
   const missing = missingEarlierGoal(caller, goal);
@@ -50,23 +51,80 @@ export async function applyGoal(
 
   const repository = repositoryOf(caller, goal);
   await requireReadableChange(repository, goal);
-  // What an earlier apply wrote counts as there, even under a name that snapshots leave out.
-  const also = goal.review?.action === "applied" ? await pathsOf(repository, goal.review) : [];
-  const snapshot = await snapshotNow(caller, repository, { also });
+  const change = { from: goal.spec.snapshot.commit, to: commit };
+  // What an earlier apply of this goal wrote, such as its best work before a retry, makes way for this result.
+  const earlier = goal.applied && reverseOf(goal.applied);
+  const changes = await repository.changes(change.from, change.to);
+  const earlierChanges = earlier ? await repository.changes(earlier.from, earlier.to) : [];
+  const files = await readFiles(caller, repository, [...changes, ...earlierChanges]);
+
+  const takenOut = earlier ? await mergeOnto(repository, earlier, files.tree) : files;
+  const from = "tree" in takenOut ? takenOut.tree : files.tree;
   const cure = missing ? `Apply goal ${missing} first.` : "Queue the goal again on today's files, or merge by hand.";
-  const trees = await merged(repository, { from: goal.spec.snapshot.commit, to: commit }, snapshot, cure);
-  if (trees.from === trees.to) {
-    if (!goal.review) recordReview(caller.store, goal.id, { action: "merged" });
-    return { goal: requireGoal(caller, id), files: [], verified: false };
+  const to = await merged(repository, change, from, cure);
+  if (to === files.tree && from === to) {
+    if (!goal.review) recordReview(caller.store, goal.id, { action: goal.applied ? "applied" : "merged" });
+    return { files: [], verified: false };
   }
 
-  const isVerified = goal.result?.receipt?.tree === trees.to;
-  if (options.verify && !isVerified) await verify(caller, goal, snapshot, trees.to);
+  const isVerified = goal.result?.receipt?.tree === to;
+  const mustVerify = options.verify && !isVerified && to !== files.tree;
+  if (mustVerify) await (await import("./apply-checks.ts")).checkTogether(caller, goal, files.snapshot, to);
 
-  const files = await write(caller, repository, trees);
-  // After a second apply, `undo` still has the whole of the first to take back.
-  if (goal.review?.action !== "applied") recordReview(caller.store, goal.id, { action: "applied", ...trees });
-  return { goal: requireGoal(caller, id), files, verified: isVerified || options.verify };
+  // If the earlier change could not be taken out, it is still in the files, and `undo` has to cover it too.
+  const applied = { ...("tree" in takenOut ? { from, to } : change), commit };
+  const written = await changeFiles(caller, files, to, { command: "apply", goalId: goal.id, applied });
+  warnOfModes(caller, files, changes);
+  return { files: written, verified: written.length > 0 && (isVerified || mustVerify) };
+}
+
+async function undo(caller: Caller, goal: Goal): Promise<Omit<Applied, "goal">> {
+  const { id, applied } = goal;
+  if (!applied) throw new WrongState(`Goal ${id} is not applied, so there is nothing to undo.`);
+  if (goal.pruned) throw refusal(`${whyNoChange(goal)} Take its change out by hand.`);
+  requireProject(goal);
+
+  const repository = repositoryOf(caller, goal);
+  const change = reverseOf(applied);
+  const changes = await repository.changes(change.from, change.to);
+  const files = await readFiles(caller, repository, changes);
+  const cure = "If later goals changed those lines, undo them first. Otherwise take the change out by hand.";
+  const to = await merged(repository, change, files.tree, cure);
+
+  // What is not in the files may be in a stash or on another branch, and come back.
+  const found = new Set((await repository.changes(files.tree, to)).map(({ path }) => path));
+  const elsewhere = changes.map(({ path }) => path).filter((path) => !found.has(path));
+  if (elsewhere.length) {
+    caller.warn(
+      `The change of goal ${id} is not in ${listPaths(elsewhere)}. If it is stashed or on another branch, run \`goal undo ${id}\` again once it is back.`,
+    );
+  }
+  if (!found.size) return { files: [], verified: false };
+
+  const intent = { command: "undo", goalId: id, applied: elsewhere.length ? applied : null } as const;
+  return { files: await changeFiles(caller, files, to, intent), verified: false };
+}
+
+const reverseOf = ({ from, to }: AppliedChange): Trees => ({ from: to, to: from });
+
+// What a snapshot leaves out matters to the checks of a goal, and is no news here.
+const readFiles = ({ env, paths }: Caller, repository: Repository, changes: Change[]) =>
+  readWorkingTree(repository, changes, { env, state: paths.state, warn() {} }).catch((error: unknown) =>
+    Promise.reject(error instanceof UserError ? refusal(error.message) : error),
+  );
+
+async function merged(repository: Repository, change: Trees, onto: string, cure: string): Promise<string> {
+  const merge = await mergeOnto(repository, change, onto);
+  if ("tree" in merge) return merge.tree;
+  throw refusal(`The change conflicts with yours in ${listPaths(merge.conflicts)}. ${cure}`);
+}
+
+function warnOfModes({ warn }: Caller, { conversion }: WorkingTree, changes: Change[]): void {
+  const executable = changes.filter(({ before, after }) => after?.mode === "100755" && before?.mode !== after.mode);
+  if (trustsModes(conversion) || !executable.length) return;
+  warn(
+    `With core.fileMode=false, git does not notice that ${listPaths(executable.map(({ path }) => path))} is executable. Stage it with: git add --chmod=+x`,
+  );
 }
 
 function requireProject({ project }: Goal): void {
@@ -79,27 +137,6 @@ function missingEarlierGoal(caller: Caller, { afterId }: Goal): number | undefin
   return earlier?.result?.commit && !earlier.review ? earlier.id : undefined;
 }
 
-/** Takes back what `apply` did, and keeps whatever the user has changed since. */
-export async function undoGoal(caller: Caller, id: string): Promise<Applied> {
-  const goal = requireGoal(caller, id);
-  if (goal.review?.action !== "applied")
-    throw new WrongState(`Goal ${goal.id} is not applied, so there is nothing to undo.`);
-  if (goal.pruned) throw refusal(`${whyNoChange(goal)} Take its change out by hand.`);
-  requireProject(goal);
-
-  const repository = repositoryOf(caller, goal);
-  const change = { from: goal.review.to, to: goal.review.from };
-  const also = await pathsOf(repository, change);
-  const cure = "If later goals changed those lines, undo them first. Otherwise take the change out by hand.";
-  const trees = await merged(repository, change, await snapshotNow(caller, repository, { also }), cure);
-  const files = await write(caller, repository, trees);
-  caller.store.write(() => {
-    evictGoal(caller.store, goal.id);
-    recordReview(caller.store, goal.id, null);
-  });
-  return { goal: requireGoal(caller, id), files, verified: false };
-}
-
 function resultToApply(goal: Goal, partial: boolean): string {
   const { id, status, result, review } = goal;
   if (isActive(goal)) throw refusal(`Goal ${id} is still ${status}. Follow it with: goal wait ${id}`);
@@ -109,61 +146,4 @@ function resultToApply(goal: Goal, partial: boolean): string {
   if (status !== "done" && !partial)
     throw refusal(`Goal ${id} is ${status}, not done. To take its best work anyway: goal apply ${id} --partial`);
   return result.commit;
-}
-
-async function merged(repository: Repository, change: { from: string; to: string }, snapshot: Snapshot, cure: string) {
-  const from = await repository.treeOf(snapshot.commit);
-  const merge = await mergeOnto(repository, change, from);
-  if ("tree" in merge) return { from, to: merge.tree };
-  throw refusal(`The change conflicts with yours in ${merge.conflicts.slice(0, 10).join(", ")}. ${cure}`);
-}
-
-async function write(caller: Caller, repository: Repository, trees: { from: string; to: string }): Promise<string[]> {
-  caller.signal.throwIfAborted();
-  const obstacles = await changeWorkingTree(repository, trees, caller.env);
-  if (obstacles.length) {
-    throw refusal(
-      `${obstacles.slice(0, 10).join(", ")} would be overwritten: git ignores it, it is secret, or it has just changed. Move it away and try again.`,
-    );
-  }
-  return pathsOf(repository, trees);
-}
-
-async function verify(caller: Caller, goal: Goal, snapshot: Snapshot, tree: string): Promise<void> {
-  const { text, project, spec } = goal;
-  const circumstances = await withConsent(caller, project, await circumstancesOf(caller, project, spec.request));
-
-  const watch = latestApplied(caller.store, project).flatMap(({ spec: { request } }) => [
-    ...request.until,
-    ...request.check,
-  ]);
-
-  const problem = await withGrounds(caller, { ...spec, ...circumstances, snapshot, text, watch }, (grounds) =>
-    problemWith(grounds, tree, goal),
-  ).catch((error: unknown) => (error instanceof Halt ? error.message : Promise.reject(error)));
-  if (problem)
-    throw refusal(
-      `${problem}\nTo apply it all the same: goal apply ${goal.id}${goal.status === "done" ? "" : " --partial"} --no-verify`,
-    );
-}
-
-async function problemWith(grounds: Grounds, tree: string, goal: Goal): Promise<string | undefined> {
-  const { start, ports } = grounds;
-  await takeBaseline(grounds, { stopIfMet: false });
-  const { problem } = await ports.install(tree);
-  if (problem) return problem;
-
-  const { rejected } = await regressions.judge(
-    await finishedChange(grounds, tree, { text: goal.text, request: goal.spec.request }),
-    ports,
-  );
-  if (rejected) return `Together with your files, ${rejected.why}.`;
-
-  // The user's own new errors may keep an aimed check red, but the change must still help.
-  for (const check of goal.status === "done" ? aimedChecks(grounds) : []) {
-    const [before, after] = [await ports.check(check, start), await ports.check(check, tree)];
-    if (!isMet(check, after) && !isProgress(check, before, after))
-      return `Together with your files, ${summariseFailure(check, after)}.`;
-  }
-  return undefined;
 }

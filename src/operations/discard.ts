@@ -24,8 +24,8 @@ export async function discardGoal(caller: Caller, id: string, given: string | un
   if (isActive(goal))
     throw new WrongState(`Goal ${goal.id} is still ${goal.status}. Stop it first with: goal cancel ${goal.id}`);
   const why = given?.trim() ? withoutKeys(caller, goal.spec, goalText(given)) : undefined;
-  if (goal.review?.action === "applied")
-    caller.warn(`The change of goal ${goal.id} stays in your files, and \`goal undo\` can no longer take it out.`);
+  if (goal.applied)
+    caller.warn(`The change of goal ${goal.id} stays in your files. To take it out: goal undo ${goal.id}`);
 
   const { branch, commit } = goal.result ?? {};
   const kept = branch && commit && (await removeBranch(caller, goal, { name: branch, commit }));

@@ -130,5 +130,5 @@ async function tipOf(caller: Caller, { project, branch }: Schedule["template"]):
       `The branch ${branch} is no longer in ${project.root}. Bring it back, or add the schedule anew.`,
     );
   }
-  return { commit, head: commit, branch, hasUncommitted: false };
+  return { commit, head: commit, branch, hasUncommitted: false, isClean: true };
 }

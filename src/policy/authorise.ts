@@ -83,7 +83,8 @@ export function authorise(action: Action, permissions: Permissions): Decision {
 export function isOpened(path: string, { allow }: Permissions): boolean {
   return allow.some(
     ({ pattern }) =>
-      pattern && matches(pattern, path) && ["", "x"].some((fill) => isSecretFile(pattern.replaceAll("*", fill))),
+      pattern === path ||
+      (pattern && matches(pattern, path) && ["", "x"].some((fill) => isSecretFile(pattern.replaceAll("*", fill)))),
   );
 }
 

@@ -89,11 +89,15 @@ export interface GoalSpec extends Circumstances {
   trial?: { hidden: string[]; learns: boolean };
 }
 
-/** What the user did with a result. `from` and `to` are the working tree before and after. */
-export type Review =
-  | { action: "applied"; from: string; to: string }
-  | { action: "discarded"; why?: string }
-  | { action: "merged" | "deleted" };
+/** What the user did with a result. */
+export type Review = { action: "discarded"; why?: string } | { action: "applied" | "merged" | "deleted" };
+
+/** What `apply` put into the user's files: the trees before and after, and the result that it came from. */
+export interface AppliedChange {
+  from: string;
+  to: string;
+  commit: string;
+}
 
 export interface Goal {
   id: number;
@@ -119,6 +123,8 @@ export interface Goal {
   finishedAt: number | null;
   result: GoalResult | null;
   review: Review | null;
+  /** It outlasts the review, which ends when the goal is queued again. */
+  applied: AppliedChange | null;
   spec: GoalSpec;
 }
 

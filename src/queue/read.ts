@@ -4,11 +4,12 @@ import { indexWords, wordsToMatch } from "./words.ts";
 
 export const COLUMNS = `id, project, text, priority, key, after_id AS afterId, schedule_id AS scheduleId,
   resume_at AS resumeAt, pruned, status, reason, message, lease, elapsed_ms AS elapsedMs,
-  created_at AS createdAt, started_at AS startedAt, finished_at AS finishedAt, result, review, spec`;
+  created_at AS createdAt, started_at AS startedAt, finished_at AS finishedAt, result, review, applied, spec`;
 
-export type Row = Omit<Goal, "result" | "review" | "spec"> & {
+export type Row = Omit<Goal, "result" | "review" | "applied" | "spec"> & {
   result: string | null;
   review: string | null;
+  applied: string | null;
   spec: string;
 };
 
@@ -16,6 +17,7 @@ export const toGoal = (row: Row): Goal => ({
   ...row,
   result: JSON.parse(row.result ?? "null"),
   review: JSON.parse(row.review ?? "null"),
+  applied: JSON.parse(row.applied ?? "null"),
   spec: JSON.parse(row.spec),
 });
 

@@ -43,12 +43,12 @@ export function prune(store: Store, { id, lease }: Goal, cutoff: number): boolea
 export function objectsInUse(store: Store, project: string): string[] {
   return store
     .sql<{ hash: string }>(
-      `WITH kept AS (SELECT id, after_id, spec, result, review FROM goals WHERE project = ? AND NOT pruned),
+      `WITH kept AS (SELECT id, after_id, spec, result, applied FROM goals WHERE project = ? AND NOT pruned),
          starts (after_id, snapshot) AS (
            SELECT after_id, spec -> '$.snapshot' FROM kept
            UNION SELECT goals.after_id, spec -> '$.snapshot' FROM starts JOIN goals ON goals.id = starts.after_id),
          documents (json) AS (
-           SELECT json_array(result -> '$.commit', json(review)) FROM kept
+           SELECT json_array(result -> '$.commit', json(applied)) FROM kept
            UNION ALL SELECT snapshot FROM starts
            UNION ALL SELECT value FROM checkpoints WHERE goal_id IN (SELECT id FROM kept))
        SELECT DISTINCT atom AS hash FROM documents, json_tree(documents.json)

@@ -1,7 +1,7 @@
 import { markDiscarded } from "../stats/record.ts";
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
-import type { Goal, Review } from "./goal.ts";
+import type { AppliedChange, Goal, Review } from "./goal.ts";
 import { COLUMNS, type Row, toGoal } from "./read.ts";
 
 /** Records what the user did with a result. Null takes an `apply` back. */
@@ -11,6 +11,10 @@ export function recordReview(store: Store, id: number, review: Review | null): v
     markDiscarded(store, id, review?.action !== "applied" && review?.action !== "merged");
     appendEvent(store, id, { type: "goal.reviewed", action: review?.action ?? "undone" });
   });
+}
+
+export function recordApplied(store: Store, id: number, applied: AppliedChange | null): void {
+  store.write(() => store.sql("UPDATE goals SET applied = ? WHERE id = ?").run(applied && JSON.stringify(applied), id));
 }
 
 /** The goals that were last taken into this project's files. */

@@ -5,7 +5,7 @@ import { customExecutor } from "../executors/custom.ts";
 import type { AttemptSpec, Executor, Ports, Work } from "../executors/executor.ts";
 import { fixersExecutor } from "../executors/fixers/index.ts";
 import { aimed } from "../validators/aimed.ts";
-import { changed } from "../validators/changed.ts";
+import { carried, changed } from "../validators/changed.ts";
 import { custom } from "../validators/custom.ts";
 import { guard } from "../validators/guard/index.ts";
 import { lostText } from "../validators/guard/lost-text.ts";
@@ -14,6 +14,7 @@ import { newTests } from "../validators/new-tests.ts";
 import { regressions } from "../validators/regressions.ts";
 import { required } from "../validators/required.ts";
 import { reviewer } from "../validators/reviewer.ts";
+import { strays } from "../validators/strays.ts";
 import {
   addSupport,
   type Candidate,
@@ -31,7 +32,7 @@ export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
 };
 
 // Cheapest first; the first rejection ends the judging. Nothing of a change runs until it has been read.
-export const READING_VALIDATORS: Validator<Ports>[] = [changed, maskedSecrets, guard];
+export const READING_VALIDATORS: Validator<Ports>[] = [changed, maskedSecrets, guard, strays, carried];
 export const RUNNING_VALIDATORS: Validator<Ports>[] = [
   aimed,
   lostText,

@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import { decodeBytes } from "../config/text-file.ts";
 import type { Action } from "../policy/authorise.ts";
 import { REDACTED } from "../trace/redact.ts";
-import { isSecretFile } from "../workspace/secret-files.ts";
+import { isSecretIn } from "../workspace/secret-files.ts";
 import type { Place, Workspace } from "../workspace/workspace.ts";
 import { spliceText } from "./splice.ts";
 import { ToolError } from "./tool.ts";
@@ -25,7 +25,10 @@ export function placeToRead(workspace: Workspace, path: string): Place {
 /** Rules are tried on where a path leads, so that no link or `..` gets round one. */
 export async function examinePath({ path = "." }: { path?: string }, workspace: Workspace): Promise<Partial<Action>> {
   const text = placeToRead(workspace, path).path || ".";
-  return { parts: [{ text, readings: [path] }], secretFiles: [text].filter(isSecretFile) };
+  return {
+    parts: [{ text, readings: [path] }],
+    secretFiles: [text].filter((each) => isSecretIn(workspace.site, each)),
+  };
 }
 
 export function placeToWrite(workspace: Workspace, path: string): Place {

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { isOpened } from "../policy/authorise.ts";
 import { readShell } from "../policy/shell.ts";
 import { statsOf } from "../workspace/locate.ts";
-import { isSecretFile } from "../workspace/secret-files.ts";
+import { isSecretFile, isSecretIn } from "../workspace/secret-files.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { defineTool, wholeNumber } from "./tool.ts";
 
@@ -51,7 +51,7 @@ function secretNamed(workspace: Workspace, word: string): string[] {
   if (!place) return isSecretFile(word) && word.includes("/") ? [word] : [];
 
   const isThere = statsOf(place.file) || (word.startsWith("/") && statsOf(word));
-  return isThere && isSecretFile(place.path) ? [place.path] : [];
+  return isThere && isSecretIn(workspace.site, place.path) ? [place.path] : [];
 }
 
 /** Moves the output to where every tool can read it, and where it is no part of the result. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { importModule } from "../config/import-module.ts";
-import { isSecretFile } from "../workspace/secret-files.ts";
+import { isSecretIn } from "../workspace/secret-files.ts";
 import { examinePath, placeToRead, statsOf } from "./project-file.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
@@ -41,7 +41,9 @@ export const search = defineTool({
     const isPlain = result.output.includes("regex parse error") && result.exitCode === 2;
     if (isPlain) result = await ripgrep("--fixed-strings");
 
-    const found = [...result.output.matchAll(/^(?:\.\/)?(.*)\0(.*)$/gm)].filter(([, file = ""]) => !isSecretFile(file));
+    const found = [...result.output.matchAll(/^(?:\.\/)?(.*)\0(.*)$/gm)].filter(
+      ([, file = ""]) => !isSecretIn(workspace.site, file),
+    );
     if (result.timedOut) throw new ToolError("The search took too long. Give a narrower path.");
     if (!found.length && result.exitCode === 2) {
       // ripgrep would recommend a flag that the model cannot give.

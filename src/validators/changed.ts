@@ -18,3 +18,9 @@ export const changed: Validator = {
     return { rejected: { why, feedback: "Saying that it is done does nothing. Change the files with the tools." } };
   },
 };
+
+/** A tree that lacks part of the work is not the work, even if it passes every check. */
+export const carried: Validator = {
+  name: "carried",
+  judge: async ({ work }) => (work.notCarried?.length ? { rejected: { why: work.notCarried.join("\n") } } : {}),
+};

@@ -1,3 +1,6 @@
+/** A larger new file is seldom meant for git, and hosts refuse it. */
+export const MAX_NEW_FILE_BYTES = 50 * 1024 * 1024;
+
 /** What installers and tools leave behind. It is nobody's work, even in a project that forgot to ignore it. */
 export const BY_PRODUCTS = [
   ...["node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"],

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { UserError } from "../config/user-error.ts";
+import { decodeNames, nulSeparated } from "./file-names.ts";
 
 export interface GitOptions {
   input?: string | Buffer;
@@ -16,10 +17,13 @@ export interface Git {
 }
 
 export class GitError extends Error {
+  /** What git said. */
+  readonly reason: string;
   readonly stdout: string;
 
-  constructor(message: string, stdout: string) {
-    super(message);
+  constructor(command: string, reason: string, stdout: string) {
+    super(`git ${command} failed: ${reason}`);
+    this.reason = reason;
     this.stdout = stdout;
   }
 }
@@ -44,8 +48,14 @@ export function userGit(folder: string, env: NodeJS.ProcessEnv): Git {
 }
 
 /** Git in a repository of goald's own, with nobody's settings. */
-export function privateGit(gitDir: string, path: string | undefined, checkout?: { tree: string; index: string }): Git {
+export function privateGit(
+  gitDir: string,
+  path: string | undefined,
+  checkout?: { tree: string; index: string },
+  env?: NodeJS.ProcessEnv,
+): Git {
   return createGit(checkout?.tree ?? gitDir, {
+    ...env,
     PATH: path,
     GIT_DIR: gitDir,
     GIT_CONFIG_NOSYSTEM: "1",
@@ -64,8 +74,7 @@ function createGit(cwd: string, base: NodeJS.ProcessEnv): Git {
         detached: true,
       });
       const [out, errors]: [Buffer[], Buffer[]] = [[], []];
-      const fail = (why: string) =>
-        reject(new GitError(`git ${args[0]} failed: ${why}`, Buffer.concat(out).toString()));
+      const fail = (why: string) => reject(new GitError(args[0] ?? "", why, Buffer.concat(out).toString()));
       const abort = () => {
         try {
           // The whole group, since a filter that hangs would keep the pipes open.
@@ -96,7 +105,7 @@ function createGit(cwd: string, base: NodeJS.ProcessEnv): Git {
 
   const text = async (args: string[], options?: GitOptions) => String(await bytes(args, options)).replace(/\n$/, "");
   const list = async (args: string[], options?: GitOptions) =>
-    String(await bytes(args, options))
+    decodeNames(await bytes(args, options))
       .split("\0")
       .slice(0, -1);
   return Object.assign(text, { bytes, list });
@@ -105,7 +114,7 @@ function createGit(cwd: string, base: NodeJS.ProcessEnv): Git {
 /** Makes an index agree with the working tree for exactly these paths. */
 export async function stage(git: Git, paths: { removed: string[]; present: string[] }, options: GitOptions = {}) {
   const update = (flags: string[], files: string[]) =>
-    git(["update-index", ...flags, "-z", "--stdin"], { ...options, input: `${files.join("\0")}\0` });
+    git(["update-index", ...flags, "-z", "--stdin"], { ...options, input: nulSeparated(files) });
 
   if (paths.removed.length) await update(["--force-remove"], paths.removed);
   if (paths.present.length) await update(["--add", "--remove", "--replace"], paths.present);

@@ -8,6 +8,7 @@ export interface Installed {
   path: string;
   from: string;
   isFolder: boolean;
+  isSubmodule?: boolean;
 }
 
 /** Those of these paths that exist under `root`, less any that lies inside another. */

@@ -37,7 +37,7 @@ export function resolveWithin(path: string, roots: string[], onHost: (relative: 
 }
 
 /** Of the path itself, not of what it links to. Undefined when nothing is there, for whatever reason. */
-export function statsOf(file: string): Stats | undefined {
+export function statsOf(file: string | Buffer): Stats | undefined {
   try {
     return lstatSync(file);
   } catch {

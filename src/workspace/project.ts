@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../config/user-error.ts";
+import { CONVERSION_SETTINGS, type Conversion, conversionOf, NO_CONVERSION, type Setting } from "./conversion.ts";
 import { GitError, userGit } from "./git.ts";
 
 export interface Project {
@@ -34,15 +35,16 @@ export interface GitPreferences {
   author: { name: string; email: string } | null;
   /** Ignore rules that are not in the tree: `core.excludesFile` and `.git/info/exclude`. */
   excludes: string;
+  conversion: Conversion;
 }
 
 export async function gitPreferences(project: Project, env: NodeJS.ProcessEnv): Promise<GitPreferences> {
-  const ask = ["config", "-z", "--get-regexp", "^(user\\.(name|email)|core\\.excludesfile)$"];
+  const ask = ["config", "-z", "--get-regexp", `^(user\\.(name|email)|core\\.excludesfile|${CONVERSION_SETTINGS})$`];
   // Git exits with 1 when none of them is set.
   const entries = await userGit(project.root, env)
     .list(ask)
     .catch(() => []);
-  const set = new Map(entries.map((entry) => entry.split("\n", 2) as [string, string]));
+  const set = new Map(entries.map(parseSetting));
   const [name, email] = [set.get("user.name"), set.get("user.email")];
 
   const home = env.HOME ?? "/";
@@ -53,7 +55,17 @@ export async function gitPreferences(project: Project, env: NodeJS.ProcessEnv): 
   const excludes = files.map((file) =>
     file && existsSync(file) && statSync(file).isFile() ? readFileSync(file, "utf8") : "",
   );
-  return { author: name && email ? { name, email } : null, excludes: excludes.join("\n") };
+  // Nothing is committed for a folder that is no repository, so its files are kept as they are.
+  const conversion = project.git
+    ? conversionOf([...set].filter(([key]) => key !== "core.excludesfile"))
+    : NO_CONVERSION;
+  return { author: name && email ? { name, email } : null, excludes: excludes.join("\n"), conversion };
+}
+
+/** A key with no value is a switch that is on. */
+function parseSetting(entry: string): Setting {
+  const [key = "", ...lines] = entry.split("\n");
+  return [key, lines.length ? lines.join("\n") : "true"];
 }
 
 /** The branch that HEAD is on, even one with no commit yet. */

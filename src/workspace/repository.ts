@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Paths, projectFolder } from "../config/paths.ts";
+import { nulSeparated } from "./file-names.ts";
 import { type Git, privateGit } from "./git.ts";
 import { writeGitFolder } from "./git-folder.ts";
 import type { GitPreferences, Project } from "./project.ts";
@@ -39,7 +40,9 @@ export class Repository {
     this.folder = projectFolder(paths, project.root);
     this.gitDir = join(this.folder, "git");
     this.git = privateGit(this.gitDir, path);
+    const attributes = project.git && join(project.git.folder, "info/attributes");
     writeGitFolder(this.gitDir, {
+      files: { "info/attributes": attributes && existsSync(attributes) ? readFileSync(attributes, "utf8") : "" },
       objectFormat: project.git?.objectFormat ?? "sha1",
       alternates: project.git ? [join(project.git.folder, "objects")] : [],
     });
@@ -86,6 +89,13 @@ export class Repository {
       offset = Number.isNaN(size) ? start : start + size + 1;
       return stream.subarray(start, start + (size || 0));
     });
+  }
+
+  /** The sizes of many files in bytes, in the order asked. */
+  async sizes(entries: Entry[]): Promise<number[]> {
+    if (!entries.length) return [];
+    const input = entries.map(({ hash }) => `${hash}\n`).join("");
+    return (await this.git(["cat-file", "--batch-check=%(objectsize)"], { input })).split("\n").map(Number);
   }
 
   store(content: string | Buffer): Promise<string> {
@@ -152,16 +162,16 @@ export class Repository {
 
   /** The tree with each of these files as it is `after` its change. */
   patch(tree: string, changes: Change[]): Promise<string> {
-    const input = changes.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.hash}\t${path}\0`);
+    const input = changes.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.hash}\t${path}`);
     return this.withIndex(async (env) => {
       await this.git(["read-tree", tree], { env });
-      await this.git(["update-index", "--replace", "-z", "--index-info"], { env, input: input.join("") });
-      return this.git(["write-tree"], { env });
+      await this.git(["update-index", "--replace", "-z", "--index-info"], { env, input: nulSeparated(input) });
+      return this.git(["write-tree", "--missing-ok"], { env });
     });
   }
 }
 
-function toEntry(line: string): Entry {
+export function toEntry(line: string): Entry {
   const [mode = "", , hash = ""] = line.split(/[ \t]/, 3);
   return { mode, hash, path: line.slice(line.indexOf("\t") + 1) };
 }

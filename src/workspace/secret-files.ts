@@ -1,6 +1,7 @@
 import { closeSync, lstatSync, openSync, readSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import type { FileKind } from "../secrets/content.ts";
+import { fileAt } from "./file-names.ts";
 
 const anyOf = (...patterns: RegExp[]) => new RegExp(`^(${patterns.map(({ source }) => source).join("|")})$`, "i");
 
@@ -39,6 +40,10 @@ export function isSecretFile(path: string): boolean {
   return ENV_NAME.test(name) || (CREDENTIALS_NAME.test(name) && !SOURCE_NAME.test(name));
 }
 
+/** The same within a goal, which also knows the files that git stores encrypted. */
+export const isSecretIn = ({ encrypted }: { encrypted?: string[] }, path: string): boolean =>
+  isSecretFile(path) || Boolean(encrypted?.includes(path));
+
 /** Those of these untracked files under `root` that may hold secrets, by name or by content. */
 export async function findSecretFiles(root: string, paths: string[]): Promise<string[]> {
   if (!paths.length) return [];
@@ -46,7 +51,7 @@ export async function findSecretFiles(root: string, paths: string[]): Promise<st
   const buffer = Buffer.allocUnsafe(MAX_SCANNED_BYTES);
 
   return paths.filter((path) => {
-    const text = () => readStart(join(root, path), buffer);
+    const text = () => readStart(fileAt(root, path), buffer);
     if (isSecretFile(path)) return !(/\.(pem|key)$/i.test(path) && isPublicPem(text()));
     return SECRET_IF_UNTRACKED.test(path) || holdsCredential(text(), kindOf(path));
   });
@@ -59,7 +64,7 @@ function kindOf(path: string): FileKind {
 }
 
 /** Empty for anything but a text file that can be read. Git stores a link as its target's name, so none is followed. */
-function readStart(file: string, buffer: Buffer): string {
+function readStart(file: string | Buffer, buffer: Buffer): string {
   let descriptor: number | undefined;
   try {
     if (!lstatSync(file).isFile()) return "";

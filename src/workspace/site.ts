@@ -1,5 +1,6 @@
 import type { Environment } from "../config/environment.ts";
 import type { Sandbox } from "../sandbox/detect.ts";
+import type { Conversion } from "./conversion.ts";
 import type { Installed } from "./installed.ts";
 import type { Repository } from "./repository.ts";
 import type { Spares } from "./spares.ts";
@@ -26,6 +27,12 @@ export interface Site {
   secretFiles: string[];
   /** The user's ignore rules from outside the tree. */
   excludes: string;
+  /** How the user's git converts files. Without it, only the tree's own attributes apply. */
+  conversion?: Conversion;
+  /** Files that git stores encrypted, and that a workspace has in plain text. */
+  encrypted?: string[];
+  /** Files that a partial clone has not fetched, and that a workspace lacks as the user's checkout does. */
+  unfetched?: string[];
   /** Folders that no command may see. */
   hidden: string[];
   /** The `readable` setting: more paths that commands may read. */

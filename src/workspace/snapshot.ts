@@ -1,11 +1,16 @@
-import { join, relative } from "node:path";
+import { relative } from "node:path";
 import { UserError } from "../config/user-error.ts";
-import { withoutByProducts } from "./excluded.ts";
-import { type Git, GitError, type GitOptions, stage, userGit } from "./git.ts";
+import { type Checkout, openCheckout } from "./checkout.ts";
+import { trustsModes } from "./conversion.ts";
+import { MAX_NEW_FILE_BYTES, withoutByProducts } from "./excluded.ts";
+import { fileAt, listPaths, nulSeparated } from "./file-names.ts";
+import { stage, userGit } from "./git.ts";
 import { statsOf } from "./locate.ts";
-import type { Repository } from "./repository.ts";
-import { isSecretFile } from "./secret-files.ts";
-import { readStatus, type Status } from "./status.ts";
+import { gitPreferences } from "./project.ts";
+import { type Repository, SUBMODULE_MODE } from "./repository.ts";
+import { findSecretFiles, isSecretFile } from "./secret-files.ts";
+import { type Candidate, stageFiles } from "./stage.ts";
+import { type ChangedFile, readStatus, type Status } from "./status.ts";
 
 export interface Snapshot {
   /** Where the work starts: `head`, or a commit on top of it that holds the uncommitted work. */
@@ -13,6 +18,8 @@ export interface Snapshot {
   head: string | null;
   branch: string | null;
   hasUncommitted: boolean;
+  /** Uncommitted work was left out on purpose, so that in submodules is left out too. */
+  isClean?: boolean;
 }
 
 export interface SnapshotOptions {
@@ -21,83 +28,114 @@ export interface SnapshotOptions {
   clean?: boolean;
   /** The state folder, in case it lies inside the project. */
   state: string;
-  /** Paths to record as they are, even if they are ignored or secret. */
+  /** Paths to record as they are on disk, even if they are ignored, secret or hidden from `git status`. */
   also?: string[];
   warn(text: string): void;
 }
 
-const MOST_NEW_FILES = 50_000;
-const LARGEST_NEW_FILE = 50 * 1024 * 1024;
-const FILTER_PATIENCE_MS = 10_000;
+const MAX_NEW_FILES = 50_000;
 const MESSAGE =
   "Snapshot of uncommitted work\n\nThe working tree as it was when the goal was queued. This is not the goal's change.\n";
 
 /** Records the project as it is now, without writing to it. */
 export async function takeSnapshot(repository: Repository, options: SnapshotOptions): Promise<Snapshot> {
-  const git = userGit(repository.project.root, options.env);
-  try {
-    return await record(repository, git, options, { timeoutMs: FILTER_PATIENCE_MS });
-  } catch (error) {
-    if (!(error instanceof GitError)) throw error;
-
-    // The user's filters (LFS, encryption) say what belongs in a commit, but a broken one must not stop the goal.
-    const filters = await git.list(["config", "-z", "--name-only", "--get-regexp", "^filter\\."]).catch(() => []);
-    const env: NodeJS.ProcessEnv = { GIT_CONFIG_COUNT: String(filters.length) };
-    for (const [index, name] of filters.entries()) {
-      Object.assign(env, { [`GIT_CONFIG_KEY_${index}`]: name, [`GIT_CONFIG_VALUE_${index}`]: "" });
-    }
-    const snapshot = await record(repository, git, options, { env });
-    if (filters.length && snapshot.commit !== snapshot.head) {
-      options.warn("Git failed or stalled with your filters on, so uncommitted files were recorded unfiltered.");
-    }
-    return snapshot;
-  }
-}
-
-async function record(repository: Repository, git: Git, options: SnapshotOptions, run: GitOptions): Promise<Snapshot> {
   const { project, gitDir } = repository;
-  const base = { ...run.env, ...(!project.git && { GIT_DIR: gitDir, GIT_WORK_TREE: project.root }) };
-  const status = await readStatus(git, { ...run, env: base }, options.clean);
+  const place = project.git ? {} : { GIT_DIR: gitDir, GIT_WORK_TREE: project.root };
+  const status = await readStatus(userGit(project.root, options.env), place, options.clean);
   const { head, branch } = status;
-  if (options.clean && !head)
-    throw new UserError("--clean starts from the last commit, and there is none. Leave it out.");
 
-  const paths = options.clean ? { removed: [], present: [] } : chooseFiles(project.root, status, options);
-  if (head && !paths.present.length && !paths.removed.length)
+  if (options.clean) {
+    if (!head) throw new UserError("--clean starts from the last commit, and there is none. Leave it out.");
+    return { commit: head, head, branch, hasUncommitted: false, isClean: true };
+  }
+  if (status.unmerged.length) {
+    const otherWay = options.also ? "" : " To start a goal from the last commit instead, add --clean.";
+    throw new UserError(
+      `Git has unresolved conflicts in ${listPaths(status.unmerged)}. Resolve them and \`git add\` the files, or abort the merge or rebase.${otherWay}`,
+    );
+  }
+
+  const tree = await treeOfFiles(repository, status, options);
+  if (head && (!tree || tree === (await repository.treeOf(head))))
     return { commit: head, head, branch, hasUncommitted: false };
-
-  const tree = await repository.withIndex(async (index) => {
-    const aside = { ...run, env: { ...base, ...index, GIT_OBJECT_DIRECTORY: join(gitDir, "objects") } };
-    await git(["read-tree", head ?? "--empty"], aside);
-    await stage(git, paths, aside);
-    return git(["write-tree"], aside);
-  });
-  if (head && tree === (await repository.treeOf(head))) return { commit: head, head, branch, hasUncommitted: false };
-  return { commit: await repository.commit(tree, head, MESSAGE), head, branch, hasUncommitted: project.git !== null };
+  const commit = await repository.commit(tree ?? "", head, MESSAGE);
+  return { commit, head, branch, hasUncommitted: project.git !== null };
 }
 
-function chooseFiles(root: string, status: Status, { state, warn, also = [] }: SnapshotOptions) {
+/** Undefined when nothing can differ from HEAD. */
+async function treeOfFiles(repository: Repository, status: Status, options: SnapshotOptions) {
+  const { project } = repository;
+  const { env, also = [], warn } = options;
+  const { changed, candidates } = await chooseFiles(repository, status, options);
+  if (status.head && !candidates.length && !status.removed.length) return undefined;
+
+  const { conversion } = await gitPreferences(project, env);
+  return repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
+    const checkout = openCheckout(repository, conversion, { root: project.root, index, env });
+    const { git } = checkout;
+    await git(["read-tree", status.head ?? "--empty"]);
+
+    const submodules = new Set(changed.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path }) => path));
+    await stage(git, { removed: status.removed, present: [...submodules] });
+    const files = candidates.filter(({ path }) => !submodules.has(path));
+
+    for (const { paths, isFailure, message } of await stageFiles(checkout, files)) {
+      if (isFailure || paths.some((path) => also.includes(path))) throw new UserError(message);
+      warn(`Uncommitted work is left out: ${message}`);
+    }
+    await keepStagedModes(checkout, changed);
+    // A partial clone lacks the files outside its sparse checkout.
+    return git(["write-tree", "--missing-ok"]);
+  });
+}
+
+/** With `core.fileMode=false`, only the user's index knows which files they have made executable. */
+async function keepStagedModes({ git, conversion }: Checkout, changed: ChangedFile[]): Promise<void> {
+  if (trustsModes(conversion)) return;
+
+  const modes = new Map(changed.filter(({ mode }) => mode.startsWith("100")).map(({ path, mode }) => [path, mode]));
+  const lines = (await git.list(["ls-files", "-z", "--stage"])).flatMap((line) => {
+    const mode = modes.get(line.slice(line.indexOf("\t") + 1));
+    return mode && line.startsWith("100") ? mode + line.slice(mode.length) : [];
+  });
+  await git(["update-index", "-z", "--index-info"], { input: nulSeparated(lines) });
+}
+
+async function chooseFiles(repository: Repository, status: Status, { state, warn, also = [] }: SnapshotOptions) {
+  const { root } = repository.project;
+  const forced = new Set(also);
   const ours = `${relative(root, state)}/`;
-  const untracked = withoutByProducts(status.untracked).filter((path) => !path.startsWith(ours));
-  if (untracked.length > MOST_NEW_FILES) {
-    const limit = MOST_NEW_FILES.toLocaleString("en-US");
+  const untracked = withoutByProducts(status.untracked).filter((path) => !path.startsWith(ours) && !forced.has(path));
+  if (untracked.length > MAX_NEW_FILES) {
+    const limit = MAX_NEW_FILES.toLocaleString("en-US");
     throw new UserError(
       `${root} has more than ${limit} untracked files. List them in .gitignore, or pick a project with -C.`,
     );
   }
 
-  const isHuge = (path: string) => (statsOf(join(root, path))?.size ?? 0) > LARGEST_NEW_FILE;
+  const isHuge = (path: string) => (statsOf(fileAt(root, path))?.size ?? 0) > MAX_NEW_FILE_BYTES;
   // Git reports a repository inside this one as a folder.
   const unfit = new Set(untracked.filter((path) => path.endsWith("/") || isHuge(path)));
-  if (unfit.size) warn(`Left out as a nested repository or larger than 50 MiB: ${[...unfit].slice(0, 5).join(", ")}.`);
+  if (unfit.size) warn(`Left out as a nested repository or larger than 50 MiB: ${listPaths([...unfit], 5)}.`);
 
-  const fit = [...status.changed, ...untracked].filter((path) => !unfit.has(path));
-  const secrets = fit.filter((path) => isSecretFile(path) && !also.includes(path));
-  if (secrets.length)
+  const added = untracked.filter((path) => !unfit.has(path));
+  const secrets = new Set([
+    ...status.changed.map(({ path }) => path).filter((path) => isSecretFile(path) && !forced.has(path)),
+    ...(await findSecretFiles(root, added)),
+  ]);
+  if (secrets.size) {
     warn(
-      `Left out, as it may hold secrets: ${secrets.slice(0, 5).join(", ")}. If the checks need it, add it to \`copyFiles\`.`,
+      `Left out, as it may hold secrets: ${listPaths([...secrets], 5)}. If the checks need it, add it to \`copyFiles\`.`,
     );
+  }
 
-  const forced = also.filter((path) => statsOf(join(root, path))?.isDirectory() === false);
-  return { removed: status.removed, present: [...fit.filter((path) => !isSecretFile(path)), ...forced] };
+  const changed = status.changed.filter(({ path }) => !secrets.has(path));
+  const committed = status.head && forced.size ? await repository.entries(status.head) : [];
+  const stored = new Map(committed.map((entry) => [entry.path, entry]));
+  const candidates: Candidate[] = [
+    ...changed.filter(({ path }) => !forced.has(path)),
+    ...added.filter((path) => !secrets.has(path)).map((path) => ({ path })),
+    ...also.map((path) => ({ path, stored: stored.get(path) })),
+  ];
+  return { changed, candidates };
 }

@@ -13,7 +13,7 @@ interface Spare {
 }
 
 /** A folder with a checkout in `tree` and git's index of it in `index`. */
-export interface Checkout {
+export interface SpareRequest {
   /** Only a checkout of the same kind may stand in for it. */
   kind: string;
   folder: string;
@@ -40,7 +40,7 @@ export class Spares {
   }
 
   /** Fills a checkout, from a spare if there is one. Returns the way to give it back once nothing runs in it. */
-  async fill(checkout: Checkout): Promise<() => Promise<void>> {
+  async fill(checkout: SpareRequest): Promise<() => Promise<void>> {
     const inventory = (await this.reuse(checkout)) ?? (await update(checkout));
     return async () => {
       // A spare that cannot be kept costs only time.
@@ -53,7 +53,7 @@ export class Spares {
     await this.removals;
   }
 
-  private async reuse(checkout: Checkout): Promise<Inventory | undefined> {
+  private async reuse(checkout: SpareRequest): Promise<Inventory | undefined> {
     const spare = [...this.kept].findLast(({ kind }) => kind === checkout.kind);
     if (!spare) return undefined;
 
@@ -81,7 +81,7 @@ export class Spares {
     return undefined;
   }
 
-  private async keep({ kind, folder: from }: Checkout, inventory: Inventory): Promise<void> {
+  private async keep({ kind, folder: from }: SpareRequest, inventory: Inventory): Promise<void> {
     // There, a write through a memory map leaves a file's change time as it was.
     if (statfsSync(from).type === TMPFS) return;
 
@@ -109,7 +109,7 @@ export class Spares {
 }
 
 /** Undefined for a checkout that cannot be listed, which works all the same, but makes no spare. */
-async function update({ folder, update }: Checkout, earlier?: Earlier): Promise<Inventory | undefined> {
+async function update({ folder, update }: SpareRequest, earlier?: Earlier): Promise<Inventory | undefined> {
   await update();
   // The index moves on with the work, and the inventory is of the files as they are now.
   const firstIndex = join(folder, "first-index");

@@ -1,133 +1,199 @@
-import {
-  chmodSync,
-  cpSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  type Stats,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
-import { type Git, userGit } from "./git.ts";
+import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "../config/user-error.ts";
+import { type Checkout, openCheckout } from "./checkout.ts";
+import { type Conversion, convertedPaths, trustsModes } from "./conversion.ts";
+import { decodeNames, fileAt, listPaths, nulSeparated, parentsOf } from "./file-names.ts";
+import { GitError, userGit } from "./git.ts";
 import { statsOf } from "./locate.ts";
-import type { Change, Entry, Repository } from "./repository.ts";
+import { gitPreferences } from "./project.ts";
+import type { Change, Repository } from "./repository.ts";
+import { type Snapshot, type SnapshotOptions, takeSnapshot } from "./snapshot.ts";
+import { filesAsStored } from "./stage.ts";
+import { markOf, type SwapStep } from "./swap.ts";
 
-/**
- * Takes the user's files from one tree to another: all of them or none, and never the index. Returns the paths that
- * stood in the way, because they are not what `from` says they are.
- */
-export async function changeWorkingTree(
+/** The user's files at one moment. */
+export interface WorkingTree {
+  repository: Repository;
+  conversion: Conversion;
+  env: NodeJS.ProcessEnv;
+  snapshot: Snapshot;
+  tree: string;
+  /** Of the files that may be changed. They were taken before the snapshot, so they show any save that it lacks. */
+  marks: Map<string, string | null>;
+}
+
+export const refusal = (why: string) => new Refusal(`${why}\nNothing was changed.`);
+
+/** From what git keeps during an unfinished operation to that operation's command. */
+const OPERATIONS = {
+  "rebase-merge": "rebase",
+  "rebase-apply/applying": "am",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
+/** Reads the user's files, in order to make these changes to them. Refuses if the changes could not be kept there. */
+export async function readWorkingTree(
   repository: Repository,
-  trees: { from: string; to: string },
-  env: NodeJS.ProcessEnv,
-): Promise<string[]> {
-  const { project, gitDir } = repository;
-  const changes = await repository.changes(trees.from, trees.to);
-  const staging = mkdtempSync(join(repository.folder, "apply-"));
+  changes: Change[],
+  options: SnapshotOptions,
+): Promise<WorkingTree> {
+  const { project } = repository;
+  const { env } = options;
+  const paths = [...new Set(changes.map(({ path }) => path))];
+  const marks = new Map(paths.map((path) => [path, markOf(fileAt(project.root, path))]));
+  const absent = changes.filter(({ path, before }) => before && !marks.get(path)).map(({ path }) => path);
 
-  try {
-    return await repository.withIndex(async (index) => {
-      // The user's git, so that their line ends and filters apply, with our objects and an index of our own.
-      const git = userGit(project.root, env);
-      const place = project.git ? {} : { GIT_DIR: gitDir, GIT_WORK_TREE: project.root };
-      const aside = { env: { ...index, ...place, GIT_OBJECT_DIRECTORY: join(gitDir, "objects") } };
+  const [{ conversion }] = await Promise.all([
+    gitPreferences(project, env),
+    project.git && requireNoOperation(project.root, env),
+    project.git && requireCheckedOut(project.root, absent, env),
+  ]);
 
-      const input = changes.map(({ path, after }) => (after ? `${path}\0` : "")).join("");
-      await git(["read-tree", trees.to], aside);
-      await git(["checkout-index", "-z", "--stdin", `--prefix=${staging}/`], { ...aside, input });
+  // On a disk that ignores case, the new name of a file that only changes its case leads to the old file.
+  const ignoresCase = conversion.core["core.ignorecase"] === "true" || process.platform === "darwin";
+  const leaving = new Map(changes.filter(({ after }) => !after).map(({ path }) => [path.toLowerCase(), path]));
+  const isAlias = (path: string) => {
+    const other = leaving.get(path.toLowerCase()) ?? path;
+    return ignoresCase && other !== path && marks.get(other) === marks.get(path);
+  };
+  for (const path of paths.filter(isAlias)) marks.delete(path);
 
-      const obstacles = await obstaclesTo(changes, repository, (args) => git(args, aside));
-      if (!obstacles.length) swapIn(changes, staging, project.root);
-      return obstacles;
-    });
-  } finally {
-    rmSync(staging, { recursive: true, force: true });
+  const snapshot = await takeSnapshot(repository, { ...options, also: [...marks.keys()] });
+  const tree = await repository.treeOf(snapshot.commit);
+  const modes = trustsModes(conversion) ? tree : await withModesOf(repository, changes, tree);
+  return { repository, conversion, env, snapshot, marks, tree: modes };
+}
+
+/** `--abort` would take the change out again without a word, and `--continue` could commit it by accident. */
+async function requireNoOperation(root: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const gitDir = await userGit(root, env)(["rev-parse", "--absolute-git-dir"]);
+  const [, command] = Object.entries(OPERATIONS).find(([name]) => existsSync(join(gitDir, name))) ?? [];
+  if (command) {
+    throw refusal(
+      `A git ${command} is under way in ${root}. Finish it with \`git ${command} --continue\` or \`git ${command} --abort\`, then try again.`,
+    );
   }
 }
 
-const parentsOf = (path: string) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+async function requireCheckedOut(root: string, absent: string[], env: NodeJS.ProcessEnv): Promise<void> {
+  if (!absent.length) return;
 
-/** Looks at the disk itself: a snapshot leaves out ignored and secret files, and the user may have typed since. */
-async function obstaclesTo(
-  changes: Change[],
-  repository: Repository,
-  git: (args: string[]) => ReturnType<Git>,
-): Promise<string[]> {
+  const skipped = new Set(await userGit(root, env).list(["ls-files", "-z", "-t"]));
+  const outside = absent.filter((path) => skipped.has(`S ${path}`));
+  if (outside.length) {
+    throw refusal(
+      `${listPaths(outside)} is outside your sparse checkout. Add its folder with \`git sparse-checkout add\`, then try again.`,
+    );
+  }
+}
+
+/** With `core.fileMode=false` git cannot see modes on disk, so each file is taken to have the one that its change expects. */
+async function withModesOf(repository: Repository, changes: Change[], tree: string): Promise<string> {
+  const present = new Map((await repository.entries(tree)).map((entry) => [entry.path, entry]));
+  const expected = changes.flatMap(({ path, before, after }) => {
+    const [now, mode] = [present.get(path), (before ?? after)?.mode];
+    const differs = before?.mode !== after?.mode && now?.mode.startsWith("100") && mode?.startsWith("100");
+    return now && mode && differs ? { path, before: now, after: { ...now, mode } } : [];
+  });
+  return repository.patch(tree, expected);
+}
+
+/**
+ * Writes the files of the tree `to` that differ into `folder`, as the user's git would write them. Returns the steps
+ * that put them in place. Refuses if that would overwrite anything that the working tree's snapshot does not hold.
+ */
+export async function prepareSwap(files: WorkingTree, to: string, folder: string): Promise<SwapStep[]> {
+  const { repository, conversion, env, marks } = files;
+  const { root } = repository.project;
+  const changes = await repository.changes(files.tree, to);
+  const fresh = join(folder, "new");
+  mkdirSync(fresh, { recursive: true });
+  writeFileSync(join(folder, ".gitignore"), "*\n");
+
+  await repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
+    const checkout = openCheckout(repository, conversion, { root, index, env });
+    await requireLossless(checkout, files.tree, changes);
+
+    const input = nulSeparated(changes.filter(({ after }) => after).map(({ path }) => path));
+    await checkout.git(["read-tree", to]);
+    await checkout.git(["checkout-index", "-z", "--stdin", `--prefix=${fresh}/`], { input }).catch((error: unknown) => {
+      if (!(error instanceof GitError)) throw error;
+      throw refusal(`Git cannot write the changed files in ${root}. It says: ${error.reason}`);
+    });
+  });
+
+  const obstacles = obstaclesTo(changes, files);
+  if (obstacles.length)
+    throw refusal(`${listPaths(obstacles)} has just changed, or something is in its way. Move that and try again.`);
+
+  const steps = changes.map((change): SwapStep => {
+    const { path, before, after } = change;
+    if (before && after) keepPermissions(change, fileAt(root, path), fileAt(fresh, path));
+    return { path, before: before && (marks.get(path) ?? null), after: after && markOf(fileAt(fresh, path)) };
+  });
+  const needed = steps.filter(({ before, after }) => before !== after);
+  return [...needed.filter(({ after }) => !after), ...needed.filter(({ after }) => after)];
+}
+
+/** Some filters leave part of a file out of git, such as a notebook's output. Writing the file anew would lose that. */
+async function requireLossless(checkout: Checkout, tree: string, changes: Change[]): Promise<void> {
+  const { git, conversion } = checkout;
+  if (Object.keys(conversion.filters).every((name) => name === "lfs")) return;
+
+  await git(["read-tree", tree]);
+  const stored = changes.flatMap(({ path, before }) =>
+    before?.mode.startsWith("100") ? { path, stored: before } : [],
+  );
+  const converted = await convertedPaths(
+    git,
+    stored.map(({ path }) => path),
+  );
+  const filtered = stored.filter(({ path }) => (converted.get(path)?.filter ?? "lfs") !== "lfs");
+
+  const whole = await filesAsStored(checkout, filtered);
+  const partial = filtered.map(({ path }) => path).filter((path) => !whole.has(path));
+  if (partial.length) {
+    throw refusal(
+      `${listPaths(partial)} has content that its git filter does not store, and that would be lost. Copy it elsewhere, remove it from the file, and try again.`,
+    );
+  }
+}
+
+/** Git knows only whether a file is executable. Who may read and write it stays as the user set it. */
+function keepPermissions({ before, after }: Change, old: string | Buffer, fresh: string | Buffer): void {
+  const stats = statsOf(old);
+  if (!stats?.isFile() || !after?.mode.startsWith("100")) return;
+
+  const executable = stats.mode | ((stats.mode & 0o444) >> 2);
+  const changed = after.mode === "100755" ? executable : stats.mode & ~0o111;
+  chmodSync(fresh, before?.mode === after.mode ? stats.mode : changed);
+}
+
+/** Looks at the disk itself: a snapshot leaves out ignored and secret files, and the user may have saved since. */
+function obstaclesTo(changes: Change[], { repository, marks }: WorkingTree): string[] {
   const { root } = repository.project;
   const leaving = new Set(changes.filter(({ after }) => !after).map(({ path }) => path));
 
-  const holds = async (entry: Entry, stats: Stats | undefined) => {
-    if (!stats || stats.isDirectory()) return false;
-    const file = join(root, entry.path);
-    const [content] = await repository.read([entry]);
-    if (content?.equals(stats.isSymbolicLink() ? readlinkSync(file, "buffer") : readFileSync(file))) return true;
-    return (await git(["hash-object", "--", entry.path])) === entry.hash;
+  const isFree = (path: string): boolean => {
+    const stats = statsOf(fileAt(root, path));
+    if (!stats || leaving.has(path)) return true;
+    if (!stats.isDirectory()) return false;
+    return readdirSync(fileAt(root, path), "buffer").every((name) => isFree(`${path}/${decodeNames(name)}`));
   };
-  const isFree = (path: string, stats: Stats | undefined): boolean =>
-    !stats ||
-    leaving.has(path) ||
-    (stats.isDirectory() &&
-      readdirSync(join(root, path)).every((name) => isFree(`${path}/${name}`, statsOf(join(root, path, name)))));
+  // A link among its folders would lead the write somewhere else.
+  const blocked = [...new Set(changes.flatMap(({ path }) => parentsOf(path)))].filter(
+    (parent) => !leaving.has(parent) && statsOf(fileAt(root, parent))?.isDirectory() === false,
+  );
 
-  const obstacles: string[] = [];
-  for (const { path, before } of changes) {
-    const stats = statsOf(join(root, path));
-    // A link among its parents would lead the write somewhere else.
-    const isReachable = parentsOf(path).every(
-      (parent) => leaving.has(parent) || (statsOf(join(root, parent))?.isDirectory() ?? true),
-    );
-    if (!isReachable || !(before ? await holds(before, stats) : isFree(path, stats))) obstacles.push(path);
-  }
-  return obstacles;
-}
-
-/** Old files are only moved aside until every new one is in place, so that a failure can be taken back. */
-function swapIn(changes: Change[], staging: string, root: string): void {
-  const aside = mkdtempSync(join(root, ".goal-apply-"));
-  const undo: (() => void)[] = [];
-  const move = (from: string, to: string) => {
-    renameSync(from, to);
-    undo.push(() => renameSync(to, from));
+  const isClear = ({ path, before }: Change) => {
+    const parents = parentsOf(path);
+    if (parents.some((parent) => blocked.includes(parent))) return false;
+    if (before) return Boolean(marks.get(path)) && markOf(fileAt(root, path)) === marks.get(path);
+    return !marks.has(path) || parents.some((parent) => leaving.has(parent)) || isFree(path);
   };
-
-  try {
-    // Copied first, since the staging folder may be on another disk and that is the step that can run out of room.
-    cpSync(staging, join(aside, "new"), { recursive: true, verbatimSymlinks: true });
-    const pending = changes.map((change, index) => ({
-      ...change,
-      old: join(aside, `${index}-${basename(change.path).slice(0, 100)}`),
-    }));
-    for (const { path, old } of pending.filter(({ before }) => before)) move(join(root, path), old);
-
-    for (const { path, before, after, old } of pending.filter(({ after }) => after)) {
-      const [fresh, target] = [join(aside, "new", path), join(root, path)];
-      if (before?.mode === after?.mode && lstatSync(old).isFile()) chmodSync(fresh, lstatSync(old).mode);
-      if (statsOf(target)) move(target, `${old}-folder`);
-
-      const made = mkdirSync(dirname(target), { recursive: true });
-      if (made) undo.push(() => rmSync(made, { recursive: true }));
-      move(fresh, target);
-    }
-  } catch (error) {
-    // If even this fails, the folder stays, with the user's files in it.
-    for (const step of undo.reverse()) step();
-    rmSync(aside, { recursive: true, force: true });
-    throw error;
-  }
-
-  rmSync(aside, { recursive: true, force: true });
-  for (const { path } of changes.filter(({ after }) => !after)) removeEmptyParents(root, path);
-}
-
-function removeEmptyParents(root: string, path: string): void {
-  try {
-    for (const parent of parentsOf(path).reverse()) rmdirSync(join(root, parent));
-  } catch {
-    // This one still has something in it.
-  }
+  return changes.filter((change) => !isClear(change)).map(({ path }) => path);
 }

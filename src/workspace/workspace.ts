@@ -1,16 +1,21 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isWithin } from "../config/paths.ts";
+import { digest, isWithin } from "../config/paths.ts";
 import type { ProcessResult } from "../sandbox/process.ts";
+import { captureFiles, type Files, listFiles } from "./capture.ts";
+import { type Checkout, openCheckout } from "./checkout.ts";
 import { type CommandOptions, historyFolders, runCommand } from "./command.ts";
-import { BY_PRODUCTS, withoutByProducts } from "./excluded.ts";
-import { type Git, privateGit, stage } from "./git.ts";
+import { NO_CONVERSION } from "./conversion.ts";
+import { BY_PRODUCTS } from "./excluded.ts";
+import { listPaths, nulSeparated } from "./file-names.ts";
+import { GitError } from "./git.ts";
 import { writeGitFolder } from "./git-folder.ts";
 import { copyInstalled, type Installed } from "./installed.ts";
 import { resolveWithin, statsOf } from "./locate.ts";
 import { removeFolder } from "./remove.ts";
 import type { Site } from "./site.ts";
+import { SubmoduleWatch } from "./submodules.ts";
 
 export interface Place {
   /** Relative to the project's root, with links resolved. */
@@ -23,6 +28,9 @@ export interface Place {
 /** Work and checks keep separate toolchain caches, so that work cannot plant results for checks to find. */
 export type Purpose = "work" | "checks";
 
+/** Git could not write a tree's files. The cause is in the project or its git settings, so trying again does not help. */
+export class CheckoutError extends Error {}
+
 /** A disposable checkout. Its files are in `root`; all that git trusts is outside of that. */
 export class Workspace {
   readonly site: Site;
@@ -33,7 +41,14 @@ export class Workspace {
   readonly overlaid: Installed[];
   /** Its files when they were last captured. */
   tree = "";
-  private readonly git: Git;
+  /** A message for each change that `tree` could not hold, with the cause and the cure. */
+  notCarried: string[] = [];
+  /** The same for an earlier workspace of this attempt. Those changes went with it, so they cannot be taken back. */
+  lostEarlier: string[] = [];
+  private readonly checkout: Checkout;
+  private readonly submodules: SubmoduleWatch[] = [];
+  /** Identifies the throwaway repository's index as it was last seen. */
+  private indexMark = "";
   private giveBack: (() => Promise<void>) | undefined;
 
   private constructor(site: Site, purpose: Purpose) {
@@ -41,10 +56,8 @@ export class Workspace {
     this.purpose = purpose;
     this.folder = join(site.folder, `${purpose}-${randomUUID().slice(0, 8)}`);
     this.root = join(this.folder, "tree");
-    this.git = privateGit(site.repository.gitDir, site.env.PATH, {
-      tree: this.root,
-      index: join(this.folder, "index"),
-    });
+    const place = { root: this.root, index: join(this.folder, "index"), env: site.env };
+    this.checkout = openCheckout(site.repository, site.conversion ?? NO_CONVERSION, place);
 
     const hasOverlay = site.sandbox.kind === "bubblewrap" && site.sandbox.overlay;
     this.overlaid = site.installed.filter(({ isFolder }) => hasOverlay && isFolder);
@@ -53,8 +66,13 @@ export class Workspace {
   /** A checkout of this tree, for the caller to remove. */
   static async open(site: Site, tree: string, options: { purpose: Purpose; signal: AbortSignal }) {
     const workspace = new Workspace(site, options.purpose);
-    await workspace.fill(tree, options.signal);
-    return workspace;
+    try {
+      await workspace.fill(tree, options.signal);
+      return workspace;
+    } catch (error) {
+      await workspace.remove();
+      throw error;
+    }
   }
 
   static async with<Result>(
@@ -87,33 +105,31 @@ export class Workspace {
 
   /** Stores the files as they are now, less what is ignored or installed, and returns their tree. */
   async capture(): Promise<string> {
-    const [differences, { untracked }] = await Promise.all([
-      this.git.list(["diff-files", "--name-status", "-z", "--ignore-submodules"]),
-      this.list(),
-    ]);
-    const changed = differences.filter((_, index) => index % 2 === 1);
-    if (!changed.length && !untracked.length) return this.tree;
+    const indexMark = this.readIndexMark();
+    const { tree = this.tree, notCarried } = await captureFiles(this.asFiles(indexMark !== this.indexMark));
+    const { repository, env } = this.site;
+    const inSubmodules = await Promise.all(this.submodules.map((each) => each.changes(repository.project.root, env)));
 
-    // Git cannot hold a pipe or a socket, so a file that became one is gone.
-    const isStorable = (path: string, index: number) => {
-      const stats = differences[index * 2] === "D" ? undefined : statsOf(join(this.root, path));
-      return stats?.isFile() || stats?.isSymbolicLink();
-    };
-    const removed = changed.filter((path, index) => !isStorable(path, index));
-    await stage(this.git, { removed, present: [...changed.filter(isStorable), ...untracked] });
-    this.tree = await this.git(["write-tree"]);
-    return this.tree;
+    if (inSubmodules.flat().length) {
+      notCarried.push(
+        `${listPaths(inSubmodules.flat())} is in a submodule, and a commit of this project cannot hold a change there. Give the submodule a goal of its own, with -C.`,
+      );
+    }
+    this.tree = tree;
+    this.notCarried = [...new Set([...this.lostEarlier, ...notCarried])];
+    this.indexMark = indexMark;
+    return tree;
   }
 
   /** The project's files, sorted, less what is ignored or installed. */
   async files(): Promise<string[]> {
-    const { tracked, deleted, untracked } = await this.list("--cached", "--deleted");
+    const { tracked, deleted, untracked } = await listFiles(this.asFiles(), "--cached", "--deleted");
     return [...tracked.filter((path) => !deleted.has(path)), ...untracked].sort();
   }
 
   /** All that commands have added, ignored or not, with a wholly new folder as one entry. */
   additions(): Promise<string[]> {
-    return this.git.list(["ls-files", "-z", "--others", "--directory"]);
+    return this.checkout.git.list(["ls-files", "-z", "--others", "--directory"]);
   }
 
   /** Where writes to an overlaid folder go. */
@@ -126,31 +142,13 @@ export class Workspace {
     return removeFolder(this.folder);
   }
 
-  /** The untracked files, and in the same process the others that these flags ask for. */
-  private async list(...flags: string[]): Promise<{ tracked: string[]; deleted: Set<string>; untracked: string[] }> {
-    const excludes = `--exclude-from=${join(this.folder, "excludes")}`;
-    // Rules given as --exclude outrank any .gitignore, which a command could have changed.
-    const installed = this.site.installed.map(({ path }) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
-    const lines = await this.git.list([
-      "ls-files",
-      "-z",
-      "-t",
-      ...flags,
-      "--others",
-      excludes,
-      "--exclude-per-directory=.gitignore",
-      ...installed,
-    ]);
-    const tagged = (tag: string) => lines.filter((line) => line[0] === tag).map((line) => line.slice(2));
-    const paths = tagged("?");
+  private asFiles(hasStaged = false): Files {
+    return { checkout: this.checkout, site: this.site, excludes: join(this.folder, "excludes"), hasStaged };
+  }
 
-    // Scaffolding tools make repositories. Their files are work, but git would hide them and obey their settings.
-    const nested = paths
-      .map((path) => join(this.root, path, ".git"))
-      .filter((folder, index) => paths[index]?.endsWith("/") && statsOf(folder));
-    for (const folder of nested) rmSync(folder, { recursive: true });
-    if (nested.length) return this.list(...flags);
-    return { tracked: tagged("H"), deleted: new Set(tagged("R")), untracked: withoutByProducts(paths) };
+  private readIndexMark(): string {
+    const stats = statsOf(join(this.root, ".git/index"));
+    return `${stats?.ino} ${stats?.ctimeMs}`;
   }
 
   private onHost(path: string): string {
@@ -168,8 +166,9 @@ export class Workspace {
     const { site } = this;
     for (const name of ["tree", "tmp"]) mkdirSync(join(this.folder, name), { recursive: true, mode: 0o700 });
     writeFileSync(join(this.folder, "excludes"), [site.excludes, ...BY_PRODUCTS].join("\n"));
-    await this.checkOut(tree);
+    await this.checkOut(tree, signal);
     this.addThrowawayGit();
+    this.indexMark = this.readIndexMark();
 
     for (const installed of site.installed) {
       const to = join(this.root, installed.path);
@@ -178,31 +177,58 @@ export class Workspace {
 
       if (!this.overlaid.includes(installed)) await copyInstalled(installed, to, signal);
       else for (const folder of [to, ...Object.values(this.layer(installed))]) mkdirSync(folder, { recursive: true });
+
+      if (installed.isSubmodule && this.purpose === "work") {
+        const written = this.overlaid.includes(installed) ? this.layer(installed).upper : to;
+        this.submodules.push(new SubmoduleWatch(installed, written));
+      }
     }
   }
 
-  private async checkOut(tree: string): Promise<void> {
-    const { spares, sandbox, repository } = this.site;
-    const update = () => this.git(["read-tree", "--reset", "-u", tree]);
-    const kind = `${this.purpose} ${repository.gitDir}`;
+  private async checkOut(tree: string, signal: AbortSignal): Promise<void> {
+    const { spares, sandbox, repository, conversion, unfetched = [] } = this.site;
+    const { git } = this.checkout;
+    const attributes = readFileSync(join(repository.gitDir, "info/attributes"), "utf8");
+    const kind = `${this.purpose} ${repository.gitDir} ${digest(JSON.stringify([conversion, attributes]))}`;
+    const update = () => git(["read-tree", "--reset", "-u", tree], { signal });
 
-    // Only bubblewrap ends all that a command started, and keeps commands away from the spares.
-    if (spares && sandbox.kind === "bubblewrap")
-      this.giveBack = await spares.fill({ kind, folder: this.folder, update });
-    else await update();
+    try {
+      if (unfetched.length) await this.checkOutWithout(unfetched, tree, signal);
+      // Only bubblewrap ends all that a command started, and keeps commands away from the spares.
+      else if (spares && sandbox.kind === "bubblewrap")
+        this.giveBack = await spares.fill({ kind, folder: this.folder, update });
+      else await update();
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      throw new CheckoutError(
+        `Git cannot write the project's files into a workspace. It says: ${error.reason}\nSee that \`git checkout\` works in ${repository.project.root}, with its filters.`,
+      );
+    }
     this.tree = tree;
   }
 
-  /** Lets `git status`, `diff` and `log` work for commands. Nothing of goald's ever reads it. */
+  private async checkOutWithout(unfetched: string[], tree: string, signal: AbortSignal): Promise<void> {
+    const { git } = this.checkout;
+    const skipped = new Set(unfetched);
+    const paths = (await this.site.repository.entries(tree)).map(({ path }) => path);
+    const input = (isSkipped: boolean) => nulSeparated(paths.filter((path) => skipped.has(path) === isSkipped));
+
+    await git(["read-tree", tree]);
+    await git(["update-index", "--skip-worktree", "-z", "--stdin"], { input: input(true) });
+    await git(["checkout-index", "--index", "-z", "--stdin"], { input: input(false), signal });
+  }
+
+  /** Lets `git status`, `diff` and `log` work for commands. goald reads only the names in its index. */
   private addThrowawayGit(): void {
     const { repository, start, installed } = this.site;
     const shallow = repository.project.git && join(repository.project.git.folder, "shallow");
     const excludes = [readFileSync(join(this.folder, "excludes"), "utf8"), ...installed.map(({ path }) => `/${path}`)];
+    const autocrlf = this.checkout.conversion.core["core.autocrlf"] ?? "false";
 
     writeGitFolder(join(this.root, ".git"), {
       objectFormat: repository.project.git?.objectFormat ?? "sha1",
       alternates: historyFolders(this.site).map(({ at }) => at),
-      config: "[user]\nname = goal\nemail = goal@localhost\n[diff]\nignoreSubmodules = all\n",
+      config: `[core]\nautocrlf = ${autocrlf}\n[user]\nname = goal\nemail = goal@localhost\n[diff]\nignoreSubmodules = all\n`,
       files: {
         "refs/heads/main": `${start}\n`,
         "info/exclude": excludes.join("\n"),

@@ -37,7 +37,7 @@ export async function rebase(caller: Caller, goal: Goal, own: Verified, onto: st
   const absent = (await repository.changes(from, own.commit)).find(({ path, before }) => before && !present.has(path));
   if (absent) return { problem: `it moves or deletes ${absent.path}, which is not there` };
 
-  const snapshot = { ...spec.snapshot, commit: onto, head: onto, hasUncommitted: false };
+  const snapshot = { ...spec.snapshot, commit: onto, head: onto, hasUncommitted: false, isClean: true };
   const receipt =
     merge.tree === own.receipt.tree
       ? own.receipt

@@ -1,0 +1,154 @@
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { evictGoal } from "../cache/upkeep.ts";
+import { writeFileAtomically } from "../config/atomic-file.ts";
+import { digest, journalFolder, makePrivateFolder } from "../config/paths.ts";
+import { messageOf, Refusal } from "../config/user-error.ts";
+import type { AppliedChange } from "../queue/goal.ts";
+import { findGoal } from "../queue/read.ts";
+import { recordApplied, recordReview } from "../queue/review.ts";
+import { takeLock } from "../store/lock.ts";
+import { listPaths } from "../workspace/file-names.ts";
+import { rollBack, type Swap, swapIn } from "../workspace/swap.ts";
+import { prepareSwap, refusal, type WorkingTree } from "../workspace/working-tree.ts";
+import type { Caller } from "./caller.ts";
+
+// `apply` and `undo` change many files and then the database. A journal is written first. It is renamed once every file
+// is in place: after a crash, the next command rolls back a journal with the first name and finishes one with the second.
+
+/** What the database says once the files are changed. */
+export interface Intent {
+  command: "apply" | "undo";
+  goalId: number;
+  /** What a later `undo` takes out. */
+  applied: AppliedChange | null;
+}
+
+type Journal = Intent & Swap;
+type Context = Pick<Caller, "paths" | "store" | "warn" | "signal">;
+
+const LOCK_RETRY_MS = 50;
+
+const journalFiles = ({ paths }: Context, name: string) => ({
+  started: join(journalFolder(paths), `${name}.started`),
+  written: join(journalFolder(paths), `${name}.written`),
+});
+
+const lockOf = ({ paths }: Context, name: string) =>
+  takeLock(makePrivateFolder(join(paths.state, "projects", name)), "apply");
+
+/** Runs `work` while no other `apply` or `undo` can touch this project, and none is left unfinished. */
+export async function withApplyLock<Result>(context: Context, root: string, work: () => Promise<Result>) {
+  const name = digest(root);
+  let lock = lockOf(context, name);
+  if (!lock) context.warn("Another apply or undo is changing this project. Waiting for its end.");
+  while (!lock) {
+    await sleep(LOCK_RETRY_MS);
+    context.signal.throwIfAborted();
+    lock = lockOf(context, name);
+  }
+
+  try {
+    recover(context, name);
+    return await work();
+  } finally {
+    lock.release();
+  }
+}
+
+/** Takes the user's files to the tree `to` and records that: all of it or none. Needs the lock. Returns the paths. */
+export async function changeFiles(context: Context, files: WorkingTree, to: string, intent: Intent): Promise<string[]> {
+  const { root } = files.repository.project;
+  const { started, written } = journalFiles(context, digest(root));
+  // Renames work only within one disk, so the folder is in the project.
+  const journal: Journal = { ...intent, root, folder: join(root, `.goal-apply-${digest(started, 8)}`), steps: [] };
+  const save = () => writeFileAtomically(started, JSON.stringify(journal), 0o600);
+
+  makePrivateFolder(journalFolder(context.paths));
+  save();
+  let saved: string | undefined;
+  try {
+    journal.steps = await prepareSwap(files, to, journal.folder);
+    context.signal.throwIfAborted();
+    save();
+
+    saved = swapIn(journal);
+    if (saved) throw refusal(`${saved} was saved while ${intent.command} ran. Try again.`);
+    renameSync(started, written);
+    record(context, journal);
+  } catch (error) {
+    if (existsSync(written)) renameSync(written, started);
+    const kept = abandon(context, journal, started);
+    if (!kept.length) throw error;
+    const cause = saved ? `${saved} was saved while ${intent.command} ran.` : messageOf(error);
+    throw new Refusal(`${cause}\n${describeKept(journal, kept)}`);
+  }
+
+  cleanUp(journal, written);
+  return journal.steps.map(({ path }) => path).sort();
+}
+
+/** Deals with every `apply` and `undo` that was killed. One that is still running is left alone. */
+export function recoverApplies(context: Context): void {
+  const names = readdirSync(journalFolder(context.paths)).flatMap((file) => /^(\w+)\.\w+$/.exec(file)?.[1] ?? []);
+  for (const name of names) {
+    const lock = lockOf(context, name);
+    try {
+      if (lock) recover(context, name);
+    } catch (error) {
+      // The command that was asked for may be the cure, such as `goal gc` on a full disk.
+      context.warn(`An interrupted apply or undo is not cleared up yet: ${messageOf(error)}`);
+    } finally {
+      lock?.release();
+    }
+  }
+}
+
+function recover(context: Context, name: string): void {
+  const { started, written } = journalFiles(context, name);
+  const file = [written, started].find(existsSync);
+  if (!file) return;
+
+  const journal: Journal = JSON.parse(readFileSync(file, "utf8"));
+  const { command, goalId, root, steps } = journal;
+  if (!existsSync(root)) throw new Error(`its project is no longer at ${root}. Move it back, or delete ${file}.`);
+
+  const interrupted = `\`goal ${command} ${goalId}\` was interrupted`;
+  if (file === written) {
+    record(context, journal);
+    cleanUp(journal, file);
+    context.warn(`${interrupted} after it had changed every file. It is now finished.`);
+    return;
+  }
+
+  const kept = abandon(context, journal, file);
+  if (kept.length) context.warn(`${interrupted}. ${describeKept(journal, kept)}`);
+  else if (steps.length) context.warn(`${interrupted}, and is now rolled back. Your files are as they were before it.`);
+}
+
+function record({ store }: Context, { command, goalId, applied }: Intent): void {
+  store.write(() => {
+    const review = findGoal(store, goalId)?.review?.action;
+    recordApplied(store, goalId, applied);
+    if (command === "undo") evictGoal(store, goalId);
+    if (command === "apply" && review !== "applied") recordReview(store, goalId, { action: "applied" });
+    if (command === "undo" && review === "applied") recordReview(store, goalId, null);
+  });
+}
+
+/** Returns the paths that still hold their part of the change. */
+function abandon(context: Context, journal: Journal, file: string): string[] {
+  const kept = rollBack(journal);
+  if (kept.length && journal.command === "apply") recordApplied(context.store, journal.goalId, journal.applied);
+  cleanUp(journal, file);
+  return kept;
+}
+
+const describeKept = ({ goalId }: Intent, kept: string[]) =>
+  `It was rolled back, except in ${listPaths(kept)}, where that could have lost work of yours. Take all of the change with \`goal apply ${goalId}\`, or none of it with \`goal undo ${goalId}\`.`;
+
+function cleanUp({ folder }: Swap, file: string): void {
+  rmSync(folder, { recursive: true, force: true });
+  rmSync(file);
+}

@@ -1,0 +1,75 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { Ports } from "../executors/executor.ts";
+import { isOpened } from "../policy/authorise.ts";
+import { usersWords } from "../queue/goal.ts";
+import { MAX_NEW_FILE_BYTES } from "../workspace/excluded.ts";
+import { listPaths } from "../workspace/file-names.ts";
+import type { Change, Entry, Repository } from "../workspace/repository.ts";
+import { findSecretFiles } from "../workspace/secret-files.ts";
+import { isAllowed } from "./guard/files.ts";
+import type { Validator } from "./validator.ts";
+
+const ADVICE =
+  "A result must not add secret files or very large ones. They have been removed. If a command makes them, delete them after it or have git ignore them.";
+
+/** A command may leave a secret file or a very large one behind. Only the user can say that it belongs in a commit. */
+export const strays: Validator<Ports> = {
+  name: "strays",
+
+  async judge({ spec, site: { repository }, changes }, { authority }) {
+    const added = newFiles(changes);
+    const sizes = await repository.sizes(added);
+    const large = added.filter((_, index) => (sizes[index] ?? 0) > MAX_NEW_FILE_BYTES).map(({ path }) => path);
+    const readable = added.filter(({ path }, index) => sizes[index] && !large.includes(path));
+    const secret = await secretsAmong(repository, readable);
+
+    const named = usersWords(spec).split(/[\s"'`,;()]+/);
+    const isWanted = (path: string) =>
+      named.some((word) => [path, basename(path)].includes(word.replace(/[.:!?]$/, ""))) ||
+      isAllowed(path, spec.request.allowEdit) ||
+      isOpened(path, authority.permissions);
+    const describe = (wanted: boolean) =>
+      [
+        { paths: secret, what: "may hold secrets" },
+        { paths: large, what: "is larger than 50 MiB" },
+      ].flatMap(({ paths, what }) => {
+        const listed = listPaths(paths.filter((path) => isWanted(path) === wanted));
+        return listed ? `${listed}, which ${what}` : [];
+      });
+
+    const revert = [...secret, ...large].filter((path) => !isWanted(path));
+    if (!revert.length) return { notes: describe(true).map((files) => `As you allowed, the change adds ${files}.`) };
+
+    const why = `the change adds ${describe(false).join(", and ")}. If that is meant, name the file with --allow-edit`;
+    return { rejected: { why, feedback: ADVICE, revert } };
+  },
+};
+
+/** A file that only moved was in the repository already. */
+function newFiles(changes: Change[]): Entry[] {
+  const deleted = changes.flatMap(({ before, after }) => (before && !after ? before : []));
+  const known = new Set(deleted.flatMap(({ path, hash }) => [basename(path), hash]));
+  return changes
+    .flatMap(({ before, after }) => (after?.mode.startsWith("100") && !before ? after : []))
+    .filter(({ path, hash }) => !known.has(hash) && !known.has(basename(path)));
+}
+
+async function secretsAmong(repository: Repository, entries: Entry[]): Promise<string[]> {
+  if (!entries.length) return [];
+
+  const folder = mkdtempSync(join(repository.folder, "scan-"));
+  try {
+    const contents = await repository.read(entries);
+    for (const [index, { path }] of entries.entries()) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      writeFileSync(join(folder, path), contents[index] ?? "");
+    }
+    return await findSecretFiles(
+      folder,
+      entries.map(({ path }) => path),
+    );
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,179 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { OLD_BUBBLEWRAP, pathWithBubblewrap } from "./support/machine.ts";
+import { shell, write } from "./support/projects.ts";
+import { put } from "./support/scratch.ts";
+import { expectDone, say, world } from "./support/world.ts";
+
+const changesOf = (w, goal) => w.git("diff", "--name-status", "--no-renames", "main", goal.branch);
+
+test("for random repositories and edits, the branch holds what plain git commits, and apply and undo agree", async () => {
+  const folder = fc.constantFrom("", "src/", "src/deep/", "with space/", "vault/");
+  const name = fc.constantFrom("a.txt", "b.bat", "c.log", "d.bin", "ünï.txt", "\\347\\365.txt", "-dash", "deep");
+  const path = fc.tuple(folder, name).map((parts) => `"./$(printf -- '${parts.join("")}')"`);
+  const content = fc.constantFrom("", "one\\n", "one\\r\\ntwo\\r\\n", "one\\r\\ntwo\\n", "\\0\\377", "$Id$\\n");
+  const inFolder = (file, command) => `mkdir -p "$(dirname ${file})" && ${command}`;
+  const create = fc.tuple(path, content).map(([file, text]) => inFolder(file, `printf '${text}' >> ${file}`));
+  const edits = (existing) =>
+    fc.oneof(
+      create,
+      fc.tuple(existing, content).map(([file, text]) => `printf 'more${text}' >> ${file}`),
+      existing.map((file) => `rm -r ${file}`),
+      existing.map((file) => `chmod +x ${file}`),
+      existing.map((file) => `rm ${file} && ln -s ../README.md ${file}`),
+      existing.map((file) => `rm ${file} && mkdir ${file} && echo x > ${file}/inner`),
+      fc.tuple(existing, path).map(([from, to]) => inFolder(to, `git mv ${from} ${to}`)),
+      path.map((file) => inFolder(file, `echo forced > ${file} && git add --force ${file}`)),
+    );
+  const attributes = fc.subarray(["* text=auto", "*.bat text eol=crlf", "*.txt ident", "vault/** filter=rot13"]);
+  const repository = fc.array(fc.tuple(path, content), { minLength: 3, maxLength: 8 }).chain((files) =>
+    fc.record({
+      start: fc.constant(files.map(([file, text]) => inFolder(file, `printf '${text}' > ${file}`))),
+      attributes,
+      attributesFile: fc.constantFrom(".gitattributes", ".git/info/attributes"),
+      autocrlf: fc.constantFrom("false", "true", "input"),
+      uncommitted: fc.array(create, { maxLength: 2 }),
+      work: fc.array(edits(fc.constantFrom(...files.map(([file]) => file))), { minLength: 2, maxLength: 6 }),
+    }),
+  );
+
+  const w = await world();
+  let count = 0;
+  const property = fc.asyncProperty(repository, async ({ start, uncommitted, work, ...settings }) => {
+    const project = w.project(`random-${++count}`, { ".gitignore": "*.log\n", "README.md": "# Sample\n" });
+    // An edit may not fit the files before it. It then fails in the same way in both places.
+    const script = (commands) => `${commands.map((command) => `(${command}) 2>/dev/null`).join("\n")}\ntrue`;
+    const run = (command, cwd = project.folder) =>
+      execFileSync("bash", ["-c", command], { cwd, env: w.env, encoding: "utf8", stdio: "pipe" });
+    const committed = (cwd) => run("git add --all && git write-tree", cwd).trim();
+
+    project.git("config", "core.autocrlf", settings.autocrlf);
+    for (const part of ["clean", "smudge"]) project.git("config", `filter.rot13.${part}`, "tr a-z n-za-m");
+    put(project.folder, { [settings.attributesFile]: settings.attributes.join("\n") });
+    run(
+      `${script(start)}; git add --all --force; git commit -qm Files; git ls-files -z | xargs -0 rm --; git checkout -q .`,
+    );
+    run(`${script(uncommitted)}; git add --all; git ls-files -z | xargs -0 rm --; git checkout -q .; git reset -q`);
+
+    const twin = join(w.root, `twin-${count}`);
+    run(`cp -a . ${twin}`);
+    const before = committed(twin);
+    const change = `${script(work)}; echo changed >> README.md`;
+    run(change, twin);
+
+    const goal = await project.goal("change it", "--run", change, "--allow-edit", ".");
+    expectDone(goal);
+    expect(project.git("ls-tree", "-r", goal.branch)).toBe(run(`git ls-tree -r ${committed(twin)}`, twin));
+
+    const forced = "git add --all && git ls-tree -rz --name-only $0 | xargs -0 git add --force -- && git write-tree";
+    for (const [command, tree] of [
+      ["apply", goal.receipt.tree],
+      ["undo", before],
+    ]) {
+      expect((await project.goal(command, goal.id)).error).toBeUndefined();
+      expect(run(forced.replace("$0", tree)).trim()).toBe(tree);
+    }
+  });
+  await fc.assert(property, { seed: 16, numRuns: Number(process.env.VITEST_FUZZ_RUNS ?? 12), endOnFailure: true });
+}, 1_800_000);
+
+test("an ignored file that is tracked moves with its folder, and other ignored files stay out", async () => {
+  const w = await world({
+    files: { ".gitignore": "*.log\n", "samples/README.md": "x\n", "samples/crash.log": "boom\n" },
+  });
+  w.git("add", "--force", "samples/crash.log");
+  w.git("commit", "--quiet", "--message=A sample");
+
+  const goal = await w.goal(
+    "rename it",
+    "--run",
+    "mv samples examples; echo more >> examples/crash.log; touch build.log",
+  );
+
+  expect(w.filesOf(goal)).toEqual([".gitignore", "examples/README.md", "examples/crash.log"]);
+});
+
+describe("a file that a command leaves behind", () => {
+  test("stays off the branch if it may hold secrets, and the worker is told", async () => {
+    const worker = [shell("echo TOKEN=made-up > .env.local; touch b"), say("Done."), say("Done.")];
+    const w = await world({ worker });
+
+    const goal = await w.goal("add b");
+
+    expect(changesOf(w, goal)).toBe("A\tb\n");
+    expect(w.workerRequests().at(-1).text).toContain(".env.local, which may hold secrets");
+  });
+
+  test("stops the goal if it is very large, until the user names it", async () => {
+    const w = await world();
+    const failed = await w.goal("add data", "--run", "head -c 60000000 /dev/zero > big.bin", "--attempts", 1);
+    expect(failed).toMatchObject({ changed: false, message: expect.stringMatching(/big\.bin.*50 MiB.*--allow-edit/) });
+
+    await w.goal("retry", 1, "--allow-edit", "big.bin");
+
+    expect((await w.goal("wait", 1)).receipt.notes).toContainEqual(expect.stringContaining("larger than 50 MiB"));
+  });
+});
+
+describe("submodules", () => {
+  async function withSubmodule(options) {
+    const w = await world(options);
+    w.project("library", { ".gitignore": "*.o\n", "lib.txt": "library\n", "docs/guide.txt": "x\n" });
+    w.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", "../library", "vendor");
+    w.git("commit", "--quiet", "--message=Add a submodule");
+    return w;
+  }
+
+  test.each(["overlay", "copy"])("a change in one stops the goal, and what it ignores does not (%s)", async (mode) => {
+    const w = await withSubmodule({ env: mode === "copy" ? { PATH: pathWithBubblewrap(OLD_BUBBLEWRAP) } : {} });
+
+    expectDone(await w.goal("build it", "--run", "touch b vendor/lib.o vendor/lib.txt"));
+    for (const change of ["echo x >> vendor/lib.txt", "rm -r vendor/docs", "touch vendor/new.txt"]) {
+      expect(await w.goal("change both", "--run", `touch b; ${change}`), change).toMatchObject({
+        status: "blocked",
+        branch: null,
+        message: expect.stringMatching(/vendor\/\S+ is in a submodule/),
+      });
+    }
+  });
+
+  test("a worker hears at once of a change in one, and can take it back", async () => {
+    const worker = [shell("echo x > vendor/lib.txt"), shell("echo library > vendor/lib.txt"), write("b", "b")];
+    const w = await withSubmodule({ worker });
+
+    expectDone(await w.goal("add b"));
+
+    expect(w.workerRequests().at(-1).results[0]).toContain("vendor/lib.txt is in a submodule");
+  });
+
+  test("uncommitted work in one is seen with a warning, and left out with --clean", async () => {
+    const w = await withSubmodule();
+    w.put({ "vendor/lib.txt": "mine\n" });
+
+    const { json, err } = await w.run(["copy it", "--run", "cp vendor/lib.txt b"]);
+    expect([w.fileOf(json, "b"), err]).toEqual(["mine\n", expect.stringContaining("in the submodule vendor")]);
+    expect(w.fileOf(await w.goal("copy it", "--run", "cp vendor/lib.txt b", "--clean"), "b")).toBe("library\n");
+  });
+});
+
+test("a partial clone is worked on without the files that it has not fetched", async () => {
+  const w = await world({ files: { "README.md": "x\n", "api/app.txt": "api\n", "api/package.json": {} } });
+  w.git("config", "uploadpack.allowFilter", "true");
+  w.git("clone", "--quiet", "--filter=blob:none", "--sparse", `file://${w.folder}`, "../clone");
+  put(w.root, { "clone/draft.txt": "mine\n" });
+  const inClone = (...args) => w.goal("-C", "../clone", ...args);
+
+  const goal = await inClone("list them", "--run", "ls > list.txt; git status --short >> list.txt");
+  expect(w.git("-C", "../clone", "show", `${goal.branch}:list.txt`)).toBe(
+    "README.md\ndraft.txt\nlist.txt\n?? list.txt\n",
+  );
+  expect(w.git("-C", "../clone", "diff", "--name-only", "main", goal.branch)).toBe("draft.txt\nlist.txt\n");
+  expect((await inClone("apply", 1)).files).toEqual(["list.txt"]);
+
+  expect(await inClone("overwrite it", "--run", "mkdir api; touch b api/app.txt")).toMatchObject({
+    reason: "setup",
+    message: expect.stringContaining("api/app.txt would replace a file outside the sparse checkout"),
+  });
+});
