@@ -42,6 +42,9 @@ test("a remark may stand for text that moved, or that the goal asks to remove", 
   const asked = await judge({ "a.md": entries(40) }, { "a.md": after }, { goal: "prune old entries" });
 
   expect([moved, asked.concerns]).toEqual(["accepted", [expect.stringContaining("35 lines")]]);
+  expect(
+    await rulingOn("a.md", entries(40), after.replace("see the archive", "old ones unchanged"), "remove the typo"),
+  ).toContain("35 lines");
 });
 
 const LONG = repeat(700, (i) => `word${i} `);

@@ -13,6 +13,8 @@ const COMMENT = /^(#+\s|\/\/|\{?\/\*|\*\s|<!--|--\s|;+\s|%+\s|\{#|\(\*)/;
 /** How prose marks a remark: in brackets or italics, or with an ellipsis. */
 const ASIDE = /^[[(<_*]+[\p{L}.…][\p{L}\d.…'-]*( [\p{L}\d.…'-]+)*[\])>_*]+$|^(\.{3}|…)(\s|$)/u;
 const ELLIPSIS = /^\W*(\.{3}|…)|(\.{3}|…)\W*$/;
+/** A remark that calls the text unchanged does not describe a deletion that the goal asked for. */
+const SAYS_KEPT = /\b(unchanged|the same|as before|omitted)\b/i;
 
 const MAX_NOTE_LINES = 3;
 /** A comment may stand where fewer lines were, as when it says why a call is no longer needed. */
@@ -71,5 +73,6 @@ function placeholder(hunk: Hunk, { change, oldLength }: FileDiff, goalText: stri
 
   if (notes.some(({ text }) => ELLIPSIS.test(text))) return at(note);
   const isLarge = count >= MIN_REPLACED_LINES || (count > 2 && count >= oldLength * MIN_REPLACED_SHARE);
-  return isLarge ? { ...at(note), isAsked: asksToShorten(goalText) } : undefined;
+  const isAsked = asksToShorten(goalText) && !notes.some(({ text }) => SAYS_KEPT.test(text));
+  return isLarge ? { ...at(note), isAsked } : undefined;
 }
