@@ -7,7 +7,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
 
-const USUAL = ["queue", "wake", "commands", "one-edit", "step", "idle"];
+const USUAL = ["queue", "wake", "commands", "one-edit", "apply", "step", "idle"];
 const RATIOS = "bench/ratios.json";
 const RESULTS = "bench/results.json";
 /** A ratio may be this much worse than the saved one before `--check` fails. */

@@ -38,6 +38,10 @@ const journalFiles = ({ paths }: Context, name: string) => ({
 const lockOf = ({ paths }: Context, name: string) =>
   takeLock(makePrivateFolder(join(paths.state, "projects", name)), "apply");
 
+/** Whether an `apply` or `undo` is changing this project's files, or was killed and is not cleared up yet. */
+export const isApplying = (context: Context, root: string) =>
+  Object.values(journalFiles(context, digest(root))).some(existsSync);
+
 /** Runs `work` while no other `apply` or `undo` can touch this project, and none is left unfinished. */
 export async function withApplyLock<Result>(context: Context, root: string, work: () => Promise<Result>) {
   const name = digest(root);

@@ -5,6 +5,7 @@ import { recordReview } from "../queue/review.ts";
 import { trustsModes } from "../workspace/conversion.ts";
 import { listPaths } from "../workspace/file-names.ts";
 import { mergeOnto } from "../workspace/merge.ts";
+import { isChangeReadable } from "../workspace/own-objects.ts";
 import type { Change, Repository } from "../workspace/repository.ts";
 import { readWorkingTree, refusal, type WorkingTree } from "../workspace/working-tree.ts";
 import { changeFiles, withApplyLock } from "./apply-transaction.ts";
@@ -53,7 +54,7 @@ async function apply(caller: Caller, goal: Goal, options: Options): Promise<Omit
   await requireReadableChange(repository, goal);
   const change = { from: goal.spec.snapshot.commit, to: commit };
   // What an earlier apply of this goal wrote, such as its best work before a retry, makes way for this result.
-  const earlier = goal.applied && reverseOf(goal.applied);
+  const earlier = goal.applied && (await reverseOf(repository, goal.applied));
   const changes = await repository.changes(change.from, change.to);
   const earlierChanges = earlier ? await repository.changes(earlier.from, earlier.to) : [];
   const files = await readFiles(caller, repository, [...changes, ...earlierChanges]);
@@ -85,7 +86,12 @@ async function undo(caller: Caller, goal: Goal): Promise<Omit<Applied, "goal">> 
   requireProject(goal);
 
   const repository = repositoryOf(caller, goal);
-  const change = reverseOf(applied);
+  const change = await reverseOf(repository, applied);
+  if (!change)
+    throw refusal(
+      `${goal.project} no longer has the commits that goal ${id} was applied to. Take its change out by hand.`,
+    );
+
   const changes = await repository.changes(change.from, change.to);
   const files = await readFiles(caller, repository, changes);
   const cure = "If later goals changed those lines, undo them first. Otherwise take the change out by hand.";
@@ -105,7 +111,10 @@ async function undo(caller: Caller, goal: Goal): Promise<Omit<Applied, "goal">> 
   return { files: await changeFiles(caller, files, to, intent), verified: false };
 }
 
-const reverseOf = ({ from, to }: AppliedChange): Trees => ({ from: to, to: from });
+/** Undefined if the project's history was rewritten or cloned again, and the old files went with it. */
+async function reverseOf({ git }: Repository, { from, to }: AppliedChange): Promise<Trees | undefined> {
+  return (await isChangeReadable(git, from, to)) ? { from: to, to: from } : undefined;
+}
 
 // What a snapshot leaves out matters to the checks of a goal, and is no news here.
 const readFiles = ({ env, paths }: Caller, repository: Repository, changes: Change[]) =>

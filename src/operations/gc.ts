@@ -12,6 +12,7 @@ import { expiredGoals, latestOfEachProject, objectsInUse, prune, unreviewedGoals
 import { forgetSlotsBefore } from "../schedules/records.ts";
 import { copyBorrowedObjects, pruneObjects } from "../workspace/own-objects.ts";
 import { removeFolder } from "../workspace/remove.ts";
+import { isApplying } from "./apply-transaction.ts";
 import { type Caller, requireGoal } from "./caller.ts";
 import { parseFlag } from "./options.ts";
 import { repositoryOf } from "./read.ts";
@@ -76,6 +77,7 @@ async function pruneGoals(caller: Caller, cutoff: number, { dryRun, deleteUncomm
     if (caller.signal.aborted) break;
 
     const goal = requireGoal(caller, id);
+    if (isApplying(caller, goal.project)) continue;
     if (await holdsUnreviewedChange(caller, goal)) result.kept.push(id);
     else if (!deleteUncommitted && (await holdsLastCopy(caller, goal))) {
       result.kept.push(id);

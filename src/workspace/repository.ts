@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Paths, projectFolder } from "../config/paths.ts";
 import { nulSeparated } from "./file-names.ts";
@@ -128,26 +128,6 @@ export class Repository {
 
   patchOf(from: string, to: string, paths: string[]): Promise<string> {
     return this.git(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--patch", from, to, "--", ...paths]);
-  }
-
-  /** Deletes every object of its own that these commits and trees do not need, unless it is new. */
-  async keepOnly(hashes: string[]): Promise<void> {
-    const shallow = this.project.git && join(this.project.git.folder, "shallow");
-    if (shallow && existsSync(shallow)) copyFileSync(shallow, join(this.gitDir, "shallow"));
-
-    const found = await this.git(["cat-file", "--batch-check=%(objectname)"], {
-      input: hashes.map((hash) => `${hash}\n`).join(""),
-    });
-    const roots = found.split("\n").filter((line) => /^\w+$/.test(line));
-    try {
-      await this.git(["update-ref", "--stdin"], {
-        input: roots.map((hash) => `update refs/keep/${hash} ${hash}\n`).join(""),
-      });
-      // A running goal has objects that nothing names yet.
-      await this.git(["prune", "--expire=1.day.ago"]);
-    } finally {
-      rmSync(join(this.gitDir, "refs/keep"), { recursive: true, force: true });
-    }
   }
 
   /** Lends an empty index for building a tree. */
