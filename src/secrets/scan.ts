@@ -25,6 +25,9 @@ const LOGIN = /:\/\/([^\s:/@"'`]{0,200}):([^\s/"'`]{1,200})@([\w.-]*)/g;
 
 /** API tokens, webhook addresses and private keys. */
 export function tokensIn(text: string): string[] {
+  // Most texts have no word as long as a token, and then need no rule compiled or run.
+  if (!/\S{20}/.test(text)) return [];
+
   // The shortest rules also match code, such as `SG.client.send`.
   const reported = secretlint(text).filter((value) => value.length >= 20 && /\d/.test(value));
   const keys = [...text.matchAll(PRIVATE_KEY_BODY)].map(([, body = ""]) => body.trimEnd());

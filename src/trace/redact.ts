@@ -9,8 +9,6 @@ export type Redact = <Value>(value: Value) => Value;
 
 /** A secret of this length is masked inside other words too. */
 const LONG_SECRET_LENGTH = 12;
-/** No token or URL with a password is shorter. Most strings of an event are. */
-const MIN_SCANNED_LENGTH = 18;
 
 /** Masks the given secrets, and any that can be recognised by their form. */
 export function redactor(secrets: string[]): Redact {
@@ -42,7 +40,6 @@ function maskFor(secret: string): (text: string) => string {
 }
 
 function maskRecognised(text: string): string {
-  if (text.length < MIN_SCANNED_LENGTH) return text;
   const passwords = loginsIn(text).map(({ password }) => password);
   return longestFirst([...tokensIn(text), ...passwords.filter(looksReal)]).reduce(
     (masked, secret) => masked.replaceAll(secret, REDACTED),
