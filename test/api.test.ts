@@ -17,8 +17,8 @@ test("only the token's holder is served, bad requests are named, and looking sta
   const desk = scratch({ browser: '#!/bin/sh\necho "$1" > "$0.new" && mv "$0.new" "$0.link"\n' });
   const { url, bearer, ask, stop } = await startDashboard(w, [], { env: { BROWSER: join(desk, "browser") } });
   const statusOf = async (...request) => (await ask(...request)).status;
-  const signIn = (token) =>
-    fetch(new URL("/sign-in", url), { method: "POST", headers: { authorization: `Bearer ${token}` } });
+  const tokenInPage = async (query) =>
+    /name="token" content="(.*)"/.exec(await (await fetch(new URL(`/${query}`, url))).text())[1];
 
   expect(url.hostname).toBe("127.0.0.1");
   expect(await ask("goals", null, {})).toMatchObject({
@@ -40,9 +40,9 @@ test("only the token's holder is served, bad requests are named, and looking sta
   await eventually(() => existsSync(join(desk, "browser.link"))).toBe(true);
   const ticket = new URL(readFileSync(join(desk, "browser.link"), "utf8")).searchParams.get("token");
   expect(await statusOf("goals", null, { authorization: `Bearer ${ticket}` })).toBe(401);
-  expect((await signIn("wrong")).status).toBe(401);
-  expect(await (await signIn(ticket)).json()).toEqual({ token: url.searchParams.get("token") });
-  expect((await signIn(ticket)).status).toBe(401);
+  expect([await tokenInPage(""), await tokenInPage("?token=wrong")]).toEqual(["", ""]);
+  expect(await tokenInPage(`?token=${ticket}`)).toBe(url.searchParams.get("token"));
+  expect(await tokenInPage(`?token=${ticket}`)).toBe("");
 
   const goal = { text: "write a note", project: w.folder };
   for (const [path, body, status, error] of [

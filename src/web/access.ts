@@ -1,5 +1,5 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
-import type { Context, Handler, MiddlewareHandler } from "hono";
+import type { MiddlewareHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
 
 const secret = () => randomBytes(32).toString("base64url");
@@ -9,20 +9,6 @@ const digest = (text: string) => createHash("sha256").update(text).digest();
 const isSame = (given: string | undefined, wanted: string) => timingSafeEqual(digest(given ?? ""), digest(wanted));
 
 const forbidden = (message: string) => new HTTPException(403, { message });
-
-function unauthorized(c: Context): HTTPException {
-  c.header("WWW-Authenticate", "Bearer");
-  const message = "The token is missing or out of date. Use the one in the link that `goal ui` printed.";
-  return new HTTPException(401, { message });
-}
-
-/** The token that a request carries. It refuses a request that another page made. */
-function bearerOf(c: Context): string | undefined {
-  const { host, origin, authorization = "", "sec-fetch-site": site = "none" } = c.req.header();
-  if ((origin && origin !== `http://${host}`) || !["same-origin", "none"].includes(site))
-    throw forbidden("Requests from other pages are refused.");
-  return /^Bearer +(\S+)$/i.exec(authorization)?.[1];
-}
 
 /** Who may use one run of the server. */
 export function createAccess(port: number) {
@@ -40,20 +26,26 @@ export function createAccess(port: number) {
 
   /** There is no cookie: a browser would send it to every other port of 127.0.0.1 too. */
   const checkCaller: MiddlewareHandler = (c, next) => {
-    if (!isSame(bearerOf(c), token)) throw unauthorized(c);
+    const { host, origin, authorization = "", "sec-fetch-site": site = "none" } = c.req.header();
+    if ((origin && origin !== `http://${host}`) || !["same-origin", "none"].includes(site))
+      throw forbidden("Requests from other pages are refused.");
+
+    if (!isSame(/^Bearer +(\S+)$/i.exec(authorization)?.[1], token)) {
+      c.header("WWW-Authenticate", "Bearer");
+      const message = "The token is missing or out of date. Use the one in the link that `goal ui` printed.";
+      throw new HTTPException(401, { message });
+    }
     return next();
   };
 
-  /** Gives the page the token in exchange for the one in its link, which may be the ticket that works once. */
-  const signIn: Handler = (c) => {
-    const given = bearerOf(c);
+  /** The token for the page that a link opens, if the link has the token or the ticket, which works once. */
+  function tokenFor(given: string | undefined): string | undefined {
     const isTicket = !isTicketSpent && isSame(given, ticket);
     isTicketSpent ||= isTicket;
-    if (!isTicket && !isSame(given, token)) throw unauthorized(c);
-    return c.json({ token });
-  };
+    return isTicket || isSame(given, token) ? token : undefined;
+  }
 
-  return { token, ticket, checkHost, checkCaller, signIn };
+  return { token, ticket, checkHost, checkCaller, tokenFor };
 }
 
 export type Access = ReturnType<typeof createAccess>;

@@ -62,11 +62,13 @@ export function createApp(caller: Caller, access: Access): Hono<Api> {
   app.route("/api/learnings", learnings);
   app.route("/api/schedules", schedules);
   app.all("/api/*", noRoute);
-  app.post("/sign-in", access.signIn);
 
   // The page holds no data, so it needs no token, and can say what to do without one. It finds its view by the path.
   for (const [name, type] of Object.entries(FILES)) app.get(`/${name}`, (c) => sendFile(c, name, type));
-  app.get("*", (c) => sendFile(c, "index.html", "text/html"));
+  app.get("*", async (c) => {
+    const token = access.tokenFor(c.req.query("token")) ?? "";
+    return c.html((await readPageFile("index.html")).replace("{token}", token));
+  });
   return app.all("*", noRoute);
 }
 
@@ -122,7 +124,8 @@ function noRoute(c: Context): never {
   throw new NotFound(`There is no ${c.req.method} ${c.req.path}. The routes are in docs/dashboard.md.`);
 }
 
+const readPageFile = (name: string) => readFile(packageFile("dist/page", name), "utf8");
+
 async function sendFile(c: Context, name: string, type: string): Promise<Response> {
-  const text = await readFile(packageFile("dist/page", name), "utf8");
-  return c.body(text, 200, { "Content-Type": `${type}; charset=utf-8` });
+  return c.body(await readPageFile(name), 200, { "Content-Type": `${type}; charset=utf-8` });
 }

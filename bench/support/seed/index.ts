@@ -23,7 +23,7 @@ export async function seedSample(folder, env, history = { goals: 640, days: 88 }
   });
 
   // It answers as a daemon and takes no work, so that no real one starts on these goals.
-  const standIn = await listen(socketPath(caller.paths), async () => {});
+  const standIn = await listen(socketPath(caller.paths), { async obey() {}, closed() {} });
   const views = {
     board: "/",
     search: "/?q=cent",

@@ -82,7 +82,7 @@ function App() {
   );
 }
 
-await signIn();
+signIn();
 followLinks();
 listenWhileVisible();
 document.addEventListener("visibilitychange", listenWhileVisible);

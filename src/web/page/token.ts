@@ -9,14 +9,9 @@ export function fetchWithToken(url: string | URL, init?: RequestInit): Promise<R
   return fetch(url, { ...init, headers });
 }
 
-/** Takes the token out of the address bar, and stores it if the server accepts it. An old link leaves the stored one alone. */
-export async function signIn(): Promise<void> {
-  const given = new URLSearchParams(location.search).get("token");
-  if (given === null) return;
-  go(here({ token: null }), { replace: true });
-
-  // If this fails, so does the first request for data, which says what to do.
-  const headers = { Authorization: `Bearer ${given}` };
-  const response = await fetch("/sign-in", { method: "POST", headers }).catch(() => undefined);
-  if (response?.ok) localStorage.setItem(STORAGE_KEY, (await response.json()).token);
+/** Stores the token, which the server puts in the page only for a valid link, and takes it out of the address bar. */
+export function signIn(): void {
+  const token = document.querySelector<HTMLMetaElement>("meta[name=token]")?.content;
+  if (token) localStorage.setItem(STORAGE_KEY, token);
+  if (new URLSearchParams(location.search).has("token")) go(here({ token: null }), { replace: true });
 }
