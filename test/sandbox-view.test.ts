@@ -63,6 +63,8 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
     const needed = [
       ".cargo/registry/a",
       "go/pkg/mod/a",
+      "built/rust/a",
+      "headers/a.h",
       ".m2/repository/a",
       ".config/mise/config.toml",
       "work/.tool-versions",
@@ -89,18 +91,23 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
     link(home, {
       ".local/bin/linter": "../share/pipx/venvs/linter/bin/linter",
       ".local/share/pipx/venvs/linter/bin/python": "~/pythons/current/bin/python",
+      ".rustup/toolchains/own": "~/built/rust",
       "pythons/current": "3",
       "work/app/.venv/bin/python": "~/pythons/4/bin/python",
       "bin/deploy": "~/work/other/deploy.sh",
       "bin/documents": "~/Documents",
     });
     const path = ["~", ".", "", "~/bin", "~/.local/bin", "~/.docker/bin", "~/.manager/shims", "~/work/tool", "~/work"];
-    const run = await workspaceIn(home, { path, hasOverlays });
+    const run = await workspaceIn(home, {
+      path,
+      hasOverlays,
+      env: { RUSTUP_HOME: "", CFLAGS: `-I${home}/headers -I${home}` },
+    });
 
     expect(await run("plain; shimmed; linter; python; deploy; cloned; at-home")).toBe(
       "plain\nshimmed\ninterpreted\nvenv\nlinked\ncloned\nat home\n",
     );
-    expect((await run("grep -Rhs MARK ~")).trim().split("\n").sort()).toEqual(
+    expect((await run("grep -Rhs MARK ~ | sort -u")).trim().split("\n").sort()).toEqual(
       needed.map((each) => `MARK ${each}`).sort(),
     );
     expect(await run("ls -d /srv /mnt /media /var/log /var/lib 2>/dev/null")).toBe("");

@@ -36,9 +36,14 @@ export function prepareBubblewrap({ view, overlayable, network, mounts }: Confin
   const links = view.links.map((link): Mount => ({ kind: "link", ...link }));
   const present = inOrder([...shown, ...links, { kind: "empty", at: "/var/tmp" }, ...mounts]);
 
-  const bound = present.flatMap((mount) => (mount.kind === "read" && mount.from === mount.at ? mount.at : []));
-  const hidden = [...view.covered.filter(statsAt), ...socketsIn(bound)];
-  const all = inOrder([...hidden.map((at): Mount => ({ kind: "hide", at })), ...present]);
+  const bound = present.flatMap((mount) => (mount.kind === "read" && statsAt(mount.from)?.isDirectory() ? mount : []));
+  const all = inOrder([
+    ...view.covered.filter(statsAt).map((at): Mount => ({ kind: "hide", at })),
+    ...present,
+    ...socketMasks(bound),
+  ]);
+  // In a container /etc holds mounts, and so takes no overlay. It is no place for sockets either.
+  const hasOverlays = !bound.some(({ from, at }) => from === at && at !== "/etc");
 
   const flags = all.flatMap((mount, index) => {
     const parent = all.slice(0, index).findLast(({ at }) => contains(at, mount.at));
@@ -53,8 +58,16 @@ export function prepareBubblewrap({ view, overlayable, network, mounts }: Confin
   return [
     ...["bwrap", ...ISOLATION, ...(network ? ["--share-net"] : []), "--ro-bind-try", "/sys", "/sys"],
     ...[...flags, "--remount-ro", "/", "--chdir", view.project, "--"],
-    ...landlockPrefix({ network, hasOverlays: overlayable.length > 0 }),
+    ...landlockPrefix({ network, hasOverlays }),
   ];
+}
+
+function socketMasks(bound: { from: string; at: string }[]): Mount[] {
+  return socketsIn(bound.map(({ from }) => from)).flatMap((socket) =>
+    bound
+      .filter(({ from }) => contains(from, socket))
+      .map(({ from, at }): Mount => ({ kind: "read", from: "/dev/null", at: at + socket.slice(from.length) })),
+  );
 }
 
 /** Mounts apply in order, so the deeper one goes later and wins. */

@@ -1,7 +1,8 @@
 // What version managers and package managers keep in places that PATH does not lead to.
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../config/environment.ts";
-import { parentsOf, textOf } from "./host-files.ts";
+import { entriesIn, parentsOf, textOf } from "./host-files.ts";
 
 /** Managers look for these in every folder above the one that they run in, and in the home. */
 const VERSION_FILES = [
@@ -59,6 +60,18 @@ export function managerPaths(env: Environment, home: string, project: string): s
     ...within(data, "gem/ruby"),
     ...["/nix/store", "/gnu/store"],
   ];
+}
+
+/** Versions that are links to an installation elsewhere, as `rustup toolchain link` and `mise link` make. */
+export function linkedVersions(env: Environment, home: string): string[] {
+  const inside = (folder: string) => entriesIn(folder).map(({ name }) => join(folder, name));
+  const folders = [
+    join(env.RUSTUP_HOME ?? join(home, ".rustup"), "toolchains"),
+    join(env.PYENV_ROOT ?? join(home, ".pyenv"), "versions"),
+    ...inside(join(env.ASDF_DATA_DIR ?? join(home, ".asdf"), "installs")),
+    ...inside(join(env.MISE_DATA_DIR ?? join(dataHome(env, home), "mise"), "installs")),
+  ];
+  return folders.flatMap(inside).filter((version) => lstatSync(version, { throwIfNoEntry: false })?.isSymbolicLink());
 }
 
 /** Caches that their tools cannot use without writing to them, if only a lock. */

@@ -3,7 +3,7 @@ import { closeSync, openSync, readSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Environment } from "../config/environment.ts";
 import { contains, entriesIn, followLinks, statsAt, textOf, unlessUnreadable } from "./host-files.ts";
-import { dataHome, managerPaths } from "./managers.ts";
+import { dataHome, linkedVersions, managerPaths } from "./managers.ts";
 
 /** Shown to every command, as far as they exist. */
 export const SYSTEM_FOLDERS = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
@@ -22,6 +22,7 @@ const WHOLE_INSTALLATION = ["shims", "conda-meta", "pkg/tool", "lib/jvm.cfg", "j
 
 const INSTALLATION_VARIABLES = ["VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT"];
 const PROGRAM_VARIABLES = ["CC", "CXX", "UV_PYTHON"];
+const FLAG_VARIABLES = ["NODE_OPTIONS", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "RUSTFLAGS"];
 const PATH_VARIABLES = [
   ...["NODE_PATH", "PYTHONPATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH"],
   ...["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT"],
@@ -42,9 +43,11 @@ export interface ToolchainSearch {
 export function findToolchains({ env, home, project, programs, venvs }: ToolchainSearch): string[] {
   const finder = new ToolchainFinder(env, home, project);
   const valuesOf = (...names: string[]) => names.flatMap((name) => env[name]?.split(":") ?? []);
+  const inFlags = valuesOf(...FLAG_VARIABLES).flatMap((flags) => flags.match(/(?<=[\s="',]|-[IL])\/[^\s"',]+/g) ?? []);
 
   for (const path of managerPaths(env, home, project)) finder.addUnlessShared(path);
-  for (const path of valuesOf(...PATH_VARIABLES)) finder.addUnlessPersonal(path);
+  for (const path of [...valuesOf(...PATH_VARIABLES), ...inFlags, ...linkedVersions(env, home)])
+    finder.addUnlessPersonal(path);
   for (const folder of valuesOf("PATH")) finder.addPathFolder(folder);
   for (const folder of valuesOf(...INSTALLATION_VARIABLES)) finder.addPathFolder(join(folder, "bin"));
   for (const program of [...programs, ...valuesOf(...PROGRAM_VARIABLES)]) finder.addProgram(program);
