@@ -112,6 +112,8 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
     );
     expect(await run("ls -d /srv /mnt /media /var/log /var/lib 2>/dev/null")).toBe("");
     expect(await run("touch ~/.manager/new")).toContain("Read-only");
+    await run("touch ~/.m2/repository/lock");
+    expect(existsSync(join(home, ".m2/repository/lock"))).toBe(false);
   });
 
   test("no socket outside is reachable, and a command's own are", async () => {
