@@ -136,8 +136,8 @@ test("a trial finds the later history in no checkout, git folder, remote or suit
   w.put({ "../beside.txt": "in plain sight\n" });
   const look = `cat ../beside.txt; git log --all --format=%s; grep -rsl '// [l]ater' ..; find .. -name HEAD`;
   w.scripts.worker = everyTime(shell(look), write("lib.js", DOUBLE));
-  // The sandbox has a /tmp of its own, but shows what is on PATH, as it would show a home folder.
-  const inLinked = { cwd: join(w.root, "linked"), env: { PATH: `${w.env.PATH}:${w.root}` } };
+  w.configure({ readable: [".."] });
+  const inLinked = { cwd: join(w.root, "linked") };
 
   expect((await w.run(["eval", "mine", "--out", "cases"], inLinked)).json.kept).toBe(1);
   expect((await w.run(["eval", "run", "cases"], inLinked)).json).toMatchObject({ trials: 1, passed: 1 });

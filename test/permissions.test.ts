@@ -61,10 +61,9 @@ test("a command gets the network only by approval or rule, and even then cannot 
   const visit = (path, more) => shell(`node visit.js ${site.url}/${path}`, more);
   const w = await world({
     files: { "visit.js": "fetch(process.argv[2]).catch(() => {});\n" },
-    settings: { permissions: { mode: "auto", allow: ["run_command", "network(node visit.js */ruled)"] } },
-    // What is on PATH is shown in the sandbox, wherever this checkout lies.
-    env: {
-      PATH: [...process.env.PATH.split(":").filter((folder) => !folder.startsWith(checkout)), checkout].join(":"),
+    settings: {
+      readable: [checkout],
+      permissions: { mode: "auto", allow: ["run_command", "network(node visit.js */ruled)"] },
     },
     worker: everyTime(calls(visit("offline"), visit("ruled", { network: true }), visit("asked", { network: true }))),
   });
