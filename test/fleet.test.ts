@@ -269,3 +269,15 @@ test("doctor fails on a fleet's server that hangs up, and keeps its password to 
     expect([code, out.includes("hunter2")]).toEqual([1, false]);
   }
 });
+
+test("a worker shows commands what its own `readable` lists, and not what the submitter's does", async (context) => {
+  const [own, submitters] = [scratch({ "a.txt": "worker\n" }), scratch({ "a.txt": "submitter\n" })];
+  const w = await onPostgres(context, { settings: { readable: [submitters] } });
+  const { home } = await w.startWorker("one");
+  put(home, { "config.yaml": { readable: [own] } });
+
+  const goal = await w.goal("copy the data", "--run", `cat ${own}/a.txt ${submitters}/a.txt > seen.txt; true`);
+
+  expect(w.fileOf(goal, "seen.txt")).toBe("worker\n");
+  expect(JSON.stringify(await w.events(goal.id, "warning"))).toContain("`readable` in their own settings");
+});
