@@ -51,6 +51,19 @@ describe("apply", () => {
     expect(w.read("a.txt")).toBe("one\ntwo\nthree\n4\nfive\n6\n");
   });
 
+  test("takes the user's edits along with a file that moves, and leaves the folder that they stand in", async () => {
+    const w = await world({ files: { "old/a.txt": LINES } });
+    await w.goal("rename it", "--run", "mv old new");
+    w.put({ "old/a.txt": `${LINES}seven\n` });
+
+    await w.raw(["apply", 1], { cwd: join(w.folder, "old") });
+    expect([w.read("new/a.txt"), readdirSync(join(w.folder, "old"))]).toEqual([`${LINES}seven\n`, []]);
+
+    w.put({ "new/a.txt": `${LINES}seven\neight\n` });
+    await w.goal("undo", 1);
+    expect(w.read("old/a.txt")).toBe(`${LINES}seven\neight\n`);
+  });
+
   test("changes nothing at all when something is in the way, and names it", async () => {
     const w = await world({ files: { "a.txt": LINES, "z.txt": LINES, "app.key": "old\n" } });
     await w.goal(

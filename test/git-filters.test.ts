@@ -62,7 +62,7 @@ describe("git-crypt", () => {
       status: "blocked",
       attempts: 1,
       branch: null,
-      message: expect.stringMatching(/private\/staging\.yml needs the git filter git-crypt.*git-crypt unlock/),
+      message: expect.stringMatching(/private\/staging\.yml.*filter git-crypt is not set up.*git-crypt unlock/),
     });
   });
 });
@@ -93,6 +93,15 @@ describe("Git LFS", () => {
     expect(w.read("a.dat")).toHaveLength(8899);
     w.git("add", "--all");
     expect(w.git("write-tree").trim()).toBe(goal.receipt.tree);
+  });
+
+  test("apply does not put a pointer in place of a file whose new content is gone", async (context) => {
+    const w = await withLfs(context);
+    const goal = await w.goal("change it", "--run", "echo new > a.dat");
+    rmSync(join(w.folder, ".git/lfs/objects", /sha256:(..)/.exec(w.fileOf(goal, "a.dat"))[1]), { recursive: true });
+
+    await expectSaid(w, [[["apply", 1], 1, "Git cannot write the files"]]);
+    expect(w.read("a.dat")).toBe("small\n");
   });
 
   test("a file that the user has not downloaded stays a pointer", async (context) => {
@@ -147,10 +156,34 @@ describe("any filter", () => {
   test("cannot be taken off a file that it encrypts", async () => {
     const w = await withFilter({ clean: ROT13, smudge: ROT13 });
 
-    for (const change of ["rm .gitattributes; echo more >> vault/db.conf", "mv vault settings"]) {
+    for (const change of [
+      "rm .gitattributes; echo more >> vault/db.conf",
+      "mv vault settings",
+      "git mv vault/db.conf b",
+    ]) {
       const goal = await w.goal("drop it", "--run", change);
-      expect(goal).toMatchObject({ branch: null, message: expect.stringContaining("without the git filter") });
+      expect(goal).toMatchObject({ branch: null, message: expect.stringContaining("in plain text") });
     }
+  });
+
+  test("follows its files to another folder, also in apply and undo", async () => {
+    const w = await withFilter({ clean: ROT13, smudge: ROT13 });
+    await w.goal("move it", "--run", "mv vault safe; echo 'safe/** filter=crypt' > .gitattributes");
+
+    await w.goal("apply", 1);
+    expect(w.read("safe/db.conf")).toBe("customer: plain\n");
+    await w.goal("undo", 1);
+    expect([w.read("vault/db.conf"), w.git("status", "--porcelain")]).toEqual(["customer: plain\n", ""]);
+  });
+
+  test("is not run twice over a file that the workspace's git has written", async () => {
+    const w = await withFilter({ clean: ROT13, smudge: ROT13 });
+    commit(w, { "vault/db.conf": "customer: plain, and more\n" });
+    const restore = "echo x >> vault/db.conf; git checkout vault/db.conf; touch b";
+
+    expect(w.git("diff", "--name-only", "main", (await w.goal("add b", "--run", restore)).branch)).toBe("b\n");
+    const { message } = await w.goal("edit it", "--run", `${restore}; echo more >> vault/db.conf`);
+    expect(message).toContain("A git command wrote vault/db.conf in its stored form");
   });
 
   test("that gives other bytes each time changes no file that was only touched", async () => {

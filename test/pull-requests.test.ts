@@ -1,11 +1,11 @@
 import { execSync } from "node:child_process";
-import { readFileSync, rmSync, symlinkSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { crash, editStore, eventually, making } from "./support/daemon.ts";
 import { TOKEN, worldWithGitHub } from "./support/github.ts";
 import { expectSaid } from "./support/said.ts";
-import { put, scratch } from "./support/scratch.ts";
+import { needs, put, scratch } from "./support/scratch.ts";
 import { expectDone } from "./support/world.ts";
 
 const LINES = "one\n2\n3\n4\n5\nsix\n";
@@ -172,4 +172,17 @@ test("--pr uses the submitter's login, tells of a failure, and needs trust in a 
 
   put(w.hub, { "lost-answer": "" });
   expect((await w.goal("pr", 3)).pullRequest).toMatchObject({ status: "open", error: null });
+});
+
+test("the content of an LFS file is uploaded with its branch", async (context) => {
+  needs(context, "git lfs version");
+  const w = await worldWithGitHub({ files: { ".gitattributes": "*.dat filter=lfs -text\n" } });
+  w.git("lfs", "install", "--local");
+  w.git("config", "lfs.url", `file://${w.hub}/site.git`);
+  const goal = await w.goal("add data", "--run", "echo content > a.dat");
+
+  expect(await w.goal("pr", 1)).toMatchObject({ created: true });
+
+  const [, oid] = /sha256:(\w+)/.exec(w.fileOf(goal, "a.dat"));
+  expect(readdirSync(join(w.hub, "site.git/lfs/objects"), { recursive: true }).join()).toContain(oid);
 });

@@ -95,6 +95,21 @@ test("an ignored file that is tracked moves with its folder, and other ignored f
   expect(w.filesOf(goal)).toEqual([".gitignore", "examples/README.md", "examples/crash.log"]);
 });
 
+test("tracked files move under any name, and a new file of the same name is no move", async () => {
+  const fixtures = { "old/node_modules/dep.js": "dep\n", "old/env/pyvenv.cfg": "home\n", "lib/index.log": "lib\n" };
+  const w = await world({ files: { ".gitignore": "*.log\n", "notes.txt": "x\n", "a/.env": "", ...fixtures } });
+  w.git("add", "--all", "--force");
+  w.git("commit", "--quiet", "--message=Fixtures");
+
+  const moves =
+    "mv old new; rm -r lib; echo built > index.log; git rm -q --cached notes.txt; echo notes.txt >> .gitignore";
+  const goal = await w.goal("tidy up", "--run", moves, "--allow-edit", ".");
+  expect(w.filesOf(goal)).toEqual([".gitignore", "a/.env", "new/env/pyvenv.cfg", "new/node_modules/dep.js"]);
+
+  const secret = await w.goal("tidy up", "--run", "rm a/.env; echo A=made-up > .env", "--attempts", 1);
+  expect(secret.message).toContain(".env, which may hold secrets");
+});
+
 describe("a file that a command leaves behind", () => {
   test("stays off the branch if it may hold secrets, and the worker is told", async () => {
     const worker = [shell("echo TOKEN=made-up > .env.local; touch b"), say("Done."), say("Done.")];
@@ -129,13 +144,23 @@ describe("submodules", () => {
   test.each(["overlay", "copy"])("a change in one stops the goal, and what it ignores does not (%s)", async (mode) => {
     const w = await withSubmodule({ env: mode === "copy" ? { PATH: pathWithBubblewrap(OLD_BUBBLEWRAP) } : {} });
 
-    expectDone(await w.goal("build it", "--run", "touch b vendor/lib.o vendor/lib.txt"));
+    expectDone(await w.goal("build it", "--run", "touch b vendor/lib.o vendor/lib.txt && git add --all"));
     for (const change of ["echo x >> vendor/lib.txt", "rm -r vendor/docs", "touch vendor/new.txt"]) {
       expect(await w.goal("change both", "--run", `touch b; ${change}`), change).toMatchObject({
         status: "blocked",
         branch: null,
-        message: expect.stringMatching(/vendor\/\S+ is in a submodule/),
+        message: expect.stringMatching(/inside a submodule: vendor\/\S+/),
       });
+    }
+  });
+
+  test("moving, removing or updating one stops the goal", async () => {
+    const w = await withSubmodule({ env: { PATH: pathWithBubblewrap(OLD_BUBBLEWRAP) } });
+    w.git("submodule", "--quiet", "deinit", "vendor");
+
+    for (const change of ["mv vendor third", `git update-index --cacheinfo 160000,${"1".repeat(40)},vendor`]) {
+      const { message } = await w.goal("change it", "--run", `touch b; ${change}`);
+      expect(message).toContain("cannot move, remove or update a submodule: vendor");
     }
   });
 
@@ -145,7 +170,7 @@ describe("submodules", () => {
 
     expectDone(await w.goal("add b"));
 
-    expect(w.workerRequests().at(-1).results[0]).toContain("vendor/lib.txt is in a submodule");
+    expect(w.workerRequests().at(-1).results[0]).toContain("inside a submodule: vendor/lib.txt");
   });
 
   test("uncommitted work in one is seen with a warning, and left out with --clean", async () => {

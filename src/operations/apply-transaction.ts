@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { evictGoal } from "../cache/upkeep.ts";
 import { writeFileAtomically } from "../config/atomic-file.ts";
-import { digest, journalFolder, makePrivateFolder } from "../config/paths.ts";
+import { digest, isWithin, journalFolder, makePrivateFolder } from "../config/paths.ts";
 import { messageOf, Refusal } from "../config/user-error.ts";
 import type { AppliedChange } from "../queue/goal.ts";
 import { findGoal } from "../queue/read.ts";
@@ -26,7 +26,7 @@ export interface Intent {
 }
 
 type Journal = Intent & Swap;
-type Context = Pick<Caller, "paths" | "store" | "warn" | "signal">;
+type Context = Pick<Caller, "folder" | "paths" | "store" | "warn" | "signal">;
 
 const LOCK_RETRY_MS = 50;
 
@@ -66,7 +66,8 @@ export async function changeFiles(context: Context, files: WorkingTree, to: stri
   const { root } = files.repository.project;
   const { started, written } = journalFiles(context, digest(root));
   // Renames work only within one disk, so the folder is in the project.
-  const journal: Journal = { ...intent, root, folder: join(root, `.goal-apply-${digest(started, 8)}`), steps: [] };
+  const folder = join(root, `.goal-apply-${digest(started, 8)}`);
+  const journal: Journal = { ...intent, root, folder, steps: [], currentFolder: context.folder };
   const save = () => writeFileAtomically(started, JSON.stringify(journal), 0o600);
 
   makePrivateFolder(journalFolder(context.paths));
@@ -84,13 +85,23 @@ export async function changeFiles(context: Context, files: WorkingTree, to: stri
   } catch (error) {
     if (existsSync(written)) renameSync(written, started);
     const kept = abandon(context, journal, started);
-    if (!kept.length) throw error;
+    if (!kept.length) throw explain(error, journal);
     const cause = saved ? `${saved} was saved while ${intent.command} ran.` : messageOf(error);
     throw new Refusal(`${cause}\n${describeKept(journal, kept)}`);
   }
 
   cleanUp(journal, written);
   return journal.steps.map(({ path }) => path).sort();
+}
+
+/** Names the user's file or folder in place of the temporary one. */
+function explain(error: unknown, { root, folder }: Swap): unknown {
+  const { code, path, dest } = error as NodeJS.ErrnoException & { dest?: string };
+  const own = [dest, path].find((each) => each && isWithin(each, root) && !isWithin(each, folder));
+  if (!/^(EACCES|EPERM|EROFS|EBUSY|EXDEV)$/.test(code ?? "") || !(own || path?.startsWith(folder))) return error;
+  return refusal(
+    `${own ?? root} cannot be changed (${code}). See that you may write to its folder, and that it is no mount point.`,
+  );
 }
 
 /** Deals with every `apply` and `undo` that was killed. One that is still running is left alone. */

@@ -136,8 +136,14 @@ function warnOfModes({ warn }: Caller, { conversion }: WorkingTree, changes: Cha
   );
 }
 
-function requireProject({ project }: Goal): void {
-  if (!existsSync(project)) throw refusal(`The project is no longer at ${project}. Move it back.`);
+function requireProject({ project, spec, result }: Goal): void {
+  if (existsSync(project)) return;
+
+  // A linked worktree can be removed while its repository stays.
+  const gitFolder = spec.project.git?.folder;
+  const otherWay =
+    result?.branch && gitFolder && existsSync(gitFolder) ? `, or merge ${result.branch} from ${gitFolder}` : "";
+  throw refusal(`The project is no longer at ${project}. Move it back${otherWay}.`);
 }
 
 /** The goal that this one builds on, if its change has not been taken. */

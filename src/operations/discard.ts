@@ -6,6 +6,7 @@ import { recordReview } from "../queue/review.ts";
 import { cancel } from "../queue/steer.ts";
 import { isOutOfRoom } from "../store/faults.ts";
 import { deleteBranch } from "../workspace/branch.ts";
+import { listPaths } from "../workspace/file-names.ts";
 import { GitError } from "../workspace/git.ts";
 import { copyBorrowedObjects } from "../workspace/own-objects.ts";
 import { type Caller, requireGoal } from "./caller.ts";
@@ -13,8 +14,6 @@ import { wakeDaemon } from "./daemon.ts";
 import { repositoryOf } from "./read.ts";
 import { lastCopiesOf } from "./recover.ts";
 import { goalText, withoutKeys } from "./submit.ts";
-
-const MAX_NAMED_FILES = 5;
 
 export const canTeach = ({ spec: { request } }: Goal) => request.memory && !request.run;
 
@@ -66,9 +65,11 @@ async function warnOfLastCopies(caller: Caller, goal: Goal): Promise<void> {
   const lost = goal.pruned ? [] : ((await lastCopiesOf(caller, goal)) ?? []);
   if (!lost.length) return;
 
-  const names = lost.slice(0, MAX_NAMED_FILES).map(({ saved }) => saved.path);
-  const more = lost.length > names.length ? ` and ${lost.length - names.length} more` : "";
+  const names = listPaths(
+    lost.map(({ saved }) => saved.path),
+    5,
+  );
   caller.warn(
-    `Goal ${goal.id} holds the last copy of your uncommitted work in ${names.join(", ")}${more}. It is kept. To get it back: goal recover ${goal.id}`,
+    `Goal ${goal.id} holds the last copy of your uncommitted work in ${names}. It is kept. To get it back: goal recover ${goal.id}`,
   );
 }

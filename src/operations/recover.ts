@@ -1,8 +1,19 @@
-import { constants, cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { makePrivateFolder, scratchFolder } from "../config/paths.ts";
 import { Refusal } from "../config/user-error.ts";
 import type { Goal } from "../queue/goal.ts";
+import { fileAt, nulSeparated } from "../workspace/file-names.ts";
 import { GitError, privateGit, userGit } from "../workspace/git.ts";
 import { statsOf } from "../workspace/locate.ts";
 import { removeFolder } from "../workspace/remove.ts";
@@ -49,7 +60,7 @@ export async function recoverUncommitted(caller: Caller, id: string) {
     const files = lost.map(({ saved: { path }, committed }) => {
       const isUnedited = committed !== null && onDisk.get(path) === committed.hash;
       const target = isUnedited ? join(folder, path) : unusedPath(folder, path, `.goal-${goal.id}`);
-      place(join(staging, path), target);
+      place(fileAt(staging, path), folder, relative(folder, target));
       return { path, writtenTo: relative(folder, target) };
     });
     return { id: goal.id, folder, files };
@@ -66,9 +77,12 @@ function checkOut(repository: Repository, entries: Entry[], folder: string, env:
       ? userGit(project.root, env)
       : privateGit(gitDir, env.PATH, { tree: folder, index: index.GIT_INDEX_FILE });
     const options = { env: { ...index, GIT_OBJECT_DIRECTORY: join(gitDir, "objects") } };
-    const input = entries.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}\0`).join("");
+    const input = nulSeparated(entries.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}`));
     await git(["update-index", "-z", "--index-info"], { ...options, input });
-    await git(["checkout-index", "--all", `--prefix=${folder}/`], options);
+    await git(["checkout-index", "--all", `--prefix=${folder}/`], options).catch((error: unknown) => {
+      if (!(error instanceof GitError)) throw error;
+      throw new Refusal(`Git cannot write the files with the filters of ${project.root}. It says: ${error.reason}`);
+    });
   });
 }
 
@@ -77,19 +91,20 @@ function unusedPath(root: string, path: string, suffix: string): string {
   return path.split("/").reduce((parent, name, index, names) => {
     const isFolder = index < names.length - 1;
     for (let candidate = join(parent, name); ; candidate += suffix) {
-      const stats = statsOf(candidate);
+      const stats = statsOf(fileAt(root, relative(root, candidate)));
       if (!stats || (isFolder && stats.isDirectory())) return candidate;
     }
   }, root);
 }
 
 /** The staging folder may be on another disk, so the copy is made beside the target and then renamed. */
-function place(source: string, target: string): void {
-  const temporary = `${target}.${process.pid}.tmp`;
-  mkdirSync(dirname(target), { recursive: true });
+function place(source: string | Buffer, folder: string, path: string): void {
+  const temporary = fileAt(folder, `${path}.${process.pid}.tmp`);
+  mkdirSync(fileAt(folder, dirname(path)), { recursive: true });
   try {
-    cpSync(source, temporary, { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
-    renameSync(temporary, target);
+    if (statsOf(source)?.isSymbolicLink()) symlinkSync(readlinkSync(source, "buffer"), temporary);
+    else copyFileSync(source, temporary, constants.COPYFILE_FICLONE);
+    renameSync(temporary, fileAt(folder, path));
   } finally {
     rmSync(temporary, { force: true });
   }

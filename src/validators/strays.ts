@@ -5,7 +5,7 @@ import { isOpened } from "../policy/authorise.ts";
 import { usersWords } from "../queue/goal.ts";
 import { MAX_NEW_FILE_BYTES } from "../workspace/excluded.ts";
 import { listPaths } from "../workspace/file-names.ts";
-import type { Change, Entry, Repository } from "../workspace/repository.ts";
+import { type Change, type Entry, isPlainMode, type Repository } from "../workspace/repository.ts";
 import { findSecretFiles } from "../workspace/secret-files.ts";
 import { isAllowed } from "./guard/files.ts";
 import type { Validator } from "./validator.ts";
@@ -17,8 +17,8 @@ const ADVICE =
 export const strays: Validator<Ports> = {
   name: "strays",
 
-  async judge({ spec, site: { repository }, changes }, { authority }) {
-    const added = newFiles(changes);
+  async judge({ spec, site: { repository }, changes, work }, { authority }) {
+    const added = await newFiles(repository, changes, [spec.start, work.tree]);
     const sizes = await repository.sizes(added);
     const large = added.filter((_, index) => (sizes[index] ?? 0) > MAX_NEW_FILE_BYTES).map(({ path }) => path);
     const readable = added.filter(({ path }, index) => sizes[index] && !large.includes(path));
@@ -47,12 +47,15 @@ export const strays: Validator<Ports> = {
 };
 
 /** A file that only moved was in the repository already. */
-function newFiles(changes: Change[]): Entry[] {
-  const deleted = changes.flatMap(({ before, after }) => (before && !after ? before : []));
-  const known = new Set(deleted.flatMap(({ path, hash }) => [basename(path), hash]));
-  return changes
-    .flatMap(({ before, after }) => (after?.mode.startsWith("100") && !before ? after : []))
-    .filter(({ path, hash }) => !known.has(hash) && !known.has(basename(path)));
+async function newFiles(
+  repository: Repository,
+  changes: Change[],
+  trees: [from: string, to: string],
+): Promise<Entry[]> {
+  const added = changes.flatMap(({ before, after }) => (after && isPlainMode(after.mode) && !before ? after : []));
+  const mayHaveMoved = added.length && changes.some(({ after }) => !after);
+  const moved = new Set(mayHaveMoved ? (await repository.renames(...trees)).values() : []);
+  return added.filter(({ path }) => !moved.has(path));
 }
 
 async function secretsAmong(repository: Repository, entries: Entry[]): Promise<string[]> {

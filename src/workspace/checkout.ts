@@ -18,16 +18,34 @@ export interface Checkout {
   filterlessEnv: NodeJS.ProcessEnv;
 }
 
+interface Place {
+  root: string;
+  index: string;
+  env: NodeJS.ProcessEnv;
+  isOnUsersDisk?: boolean;
+  /** Without it, an LFS file that the user has not downloaded stays a pointer, as it is in their checkout. */
+  mayDownload?: boolean;
+}
+
+const NO_DOWNLOADS: Setting[] = [
+  ["lfs.url", "file:///dev/null"],
+  ["lfs.skipdownloaderrors", "true"],
+];
+
 export function openCheckout(
   repository: Repository,
   all: Conversion,
-  { root, index, env }: { root: string; index: string; env: NodeJS.ProcessEnv },
+  { root, index, env, mayDownload, isOnUsersDisk = root === repository.project.root }: Place,
 ): Checkout {
   const { project, gitDir } = repository;
-  const core = Object.entries(all.core).filter(([key]) => root === project.root || !DISK_SETTINGS.includes(key));
+  const core = Object.entries(all.core).filter(([key]) => isOnUsersDisk || !DISK_SETTINGS.includes(key));
   const conversion = { ...all, core: Object.fromEntries(core) };
   const filters = Object.entries(conversion.filters);
-  const settings = [...core, ...filters.flatMap(([name, filter]) => filterSettings(name, filter, project))];
+  const settings = [
+    ...core,
+    ...(mayDownload ? [] : NO_DOWNLOADS),
+    ...filters.flatMap(([name, filter]) => filterSettings(name, filter, project)),
+  ];
   const strict = filters.flatMap(([name, { clean, process }]) =>
     clean || process ? [[`filter.${name}.required`, "true"] satisfies Setting] : [],
   );
@@ -57,7 +75,5 @@ function filterSettings(name: string, { required, ...commands }: Filter, { root,
     return [`filter.${name}.${part}`, `${enter}; ${unset}; ${command}`];
   });
   if (required) settings.push([`filter.${name}.required`, required]);
-  // An LFS file that the user has not downloaded stays a pointer, as it is in their checkout.
-  if (name === "lfs") settings.push(["lfs.url", "file:///dev/null"], ["lfs.skipdownloaderrors", "true"]);
   return settings;
 }

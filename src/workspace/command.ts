@@ -45,6 +45,8 @@ const UNATTENDED = {
   GIT_PAGER: "cat",
   GIT_TERMINAL_PROMPT: "0",
   GIT_CONFIG_GLOBAL: "/dev/null",
+  // A filter that the system requires, such as Git LFS, would fail here and leave the file deleted.
+  GIT_CONFIG_NOSYSTEM: "1",
 };
 
 export async function runCommand(

@@ -1,12 +1,12 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { GitError } from "./git.ts";
-import { type Change, type Entry, type Repository, SUBMODULE_MODE } from "./repository.ts";
+import { type Change, type Entry, isPlainMode, type Repository, SUBMODULE_MODE } from "./repository.ts";
 
 export type Merge = { tree: string } | { conflicts: string[] };
 
 const isSame = (a: Entry | null, b: Entry | null) => a?.hash === b?.hash && a?.mode === b?.mode;
-const isPlainFile = (entry: Entry | null): entry is Entry => entry?.mode.startsWith("100") === true;
+const isPlainFile = (entry: Entry | null): entry is Entry => isPlainMode(entry?.mode);
 
 /** Carries the change from one tree to another over to a third, line by line where both touched a file. */
 export async function mergeOnto(
@@ -15,23 +15,35 @@ export async function mergeOnto(
   onto: string,
 ): Promise<Merge> {
   const present = new Map((await repository.entries(onto)).map((entry) => [entry.path, entry]));
-  const merged: Change[] = [];
-  const conflicts: string[] = [];
+  const changes = await repository.changes(change.from, change.to);
+  const merged = new Map<string, Change>();
+  let conflicts: Change[] = [];
 
-  for (const { path, before, after } of await repository.changes(change.from, change.to)) {
+  for (const { path, before, after } of changes) {
     const now = present.get(path) ?? null;
     if (isSame(now, after)) continue;
 
     const result = isSame(now, before) ? after : await mergeFile(repository, now, before, after);
-    if (result === undefined || (now ?? after)?.mode === SUBMODULE_MODE) conflicts.push(path);
-    else merged.push({ path, before: now, after: result });
+    if (result === undefined || (now ?? after)?.mode === SUBMODULE_MODE) conflicts.push({ path, before, after });
+    else merged.set(path, { path, before: now, after: result });
   }
-  if (conflicts.length) return { conflicts };
+
+  // Edits to a file that the change moves go with it.
+  const renames = conflicts.some(({ after }) => !after) ? await repository.renames(change.from, change.to) : undefined;
+  for (const { path, before } of renames ? conflicts : []) {
+    const [now, moved] = [present.get(path) ?? null, merged.get(renames?.get(path) ?? "")];
+    const result = moved && !moved.before && (await mergeFile(repository, now, before, moved.after));
+    if (!result) continue;
+
+    merged.set(path, { path, before: now, after: null });
+    merged.set(moved.path, { ...moved, after: { ...result, path: moved.path } });
+    conflicts = conflicts.filter((conflict) => conflict.path !== path);
+  }
+  if (conflicts.length) return { conflicts: conflicts.map(({ path }) => path) };
 
   // Where a file meets a folder of the same name, git drops one of them without a word.
-  const tree = await repository.patch(onto, merged);
-  const meant = new Set(merged.map(({ path }) => path));
-  const dropped = (await repository.changes(onto, tree)).map(({ path }) => path).filter((path) => !meant.has(path));
+  const tree = await repository.patch(onto, [...merged.values()]);
+  const dropped = (await repository.changes(onto, tree)).map(({ path }) => path).filter((path) => !merged.has(path));
   return dropped.length ? { conflicts: dropped } : { tree };
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../config/user-error.ts";
 import { copyCommit } from "./branch.ts";
@@ -92,6 +93,14 @@ export class Remote {
   async push(commit: string, branch: string, known: string): Promise<void> {
     // Git notes the commit under refs/remotes, so the user's repository must have it.
     await copyCommit(this.repository, this.git, commit, known);
+    // The pre-push hook would upload the content of LFS files, but hooks are off.
+    const { git } = this.repository.project;
+    const usesLfs =
+      git &&
+      existsSync(join(git.folder, "lfs/objects")) &&
+      (await this.git(["config", "filter.lfs.clean"]).catch(() => ""));
+    if (usesLfs) await this.git(["lfs", "push", this.name, commit], this.online);
+
     const flags = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"];
     await this.git(["push", ...flags, "--", this.name, `${commit}:refs/heads/${branch}`], this.online);
   }

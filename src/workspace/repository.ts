@@ -23,6 +23,8 @@ export interface Change {
 export const reversed = ({ path, before, after }: Change): Change => ({ path, before: after, after: before });
 
 export const SUBMODULE_MODE = "160000";
+/** A file, executable or not, as opposed to a link or a submodule. */
+export const isPlainMode = (mode: string | undefined) => mode?.startsWith("100") === true;
 const MOST_LISTED = 3;
 const GOAL = { name: "goal", email: "goal@localhost" };
 

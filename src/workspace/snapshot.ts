@@ -1,5 +1,7 @@
+import { accessSync, constants } from "node:fs";
 import { relative } from "node:path";
 import { UserError } from "../config/user-error.ts";
+import type { IndexedPath } from "./checked-out.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
 import { trustsModes } from "./conversion.ts";
 import { MAX_NEW_FILE_BYTES, withoutByProducts } from "./excluded.ts";
@@ -7,9 +9,9 @@ import { fileAt, listPaths, nulSeparated } from "./file-names.ts";
 import { stage, userGit } from "./git.ts";
 import { statsOf } from "./locate.ts";
 import { gitPreferences } from "./project.ts";
-import { type Repository, SUBMODULE_MODE } from "./repository.ts";
+import { isPlainMode, type Repository, SUBMODULE_MODE } from "./repository.ts";
 import { findSecretFiles, isSecretFile } from "./secret-files.ts";
-import { type Candidate, stageFiles } from "./stage.ts";
+import { stageFiles } from "./stage.ts";
 import { type ChangedFile, readStatus, type Status } from "./status.ts";
 
 export interface Snapshot {
@@ -93,10 +95,10 @@ async function treeOfFiles(repository: Repository, status: Status, options: Snap
 async function keepStagedModes({ git, conversion }: Checkout, changed: ChangedFile[]): Promise<void> {
   if (trustsModes(conversion)) return;
 
-  const modes = new Map(changed.filter(({ mode }) => mode.startsWith("100")).map(({ path, mode }) => [path, mode]));
+  const modes = new Map(changed.filter(({ mode }) => isPlainMode(mode)).map(({ path, mode }) => [path, mode]));
   const lines = (await git.list(["ls-files", "-z", "--stage"])).flatMap((line) => {
     const mode = modes.get(line.slice(line.indexOf("\t") + 1));
-    return mode && line.startsWith("100") ? mode + line.slice(mode.length) : [];
+    return mode && isPlainMode(line) ? mode + line.slice(mode.length) : [];
   });
   await git(["update-index", "-z", "--index-info"], { input: nulSeparated(lines) });
 }
@@ -118,7 +120,10 @@ async function chooseFiles(repository: Repository, status: Status, { state, warn
   const unfit = new Set(untracked.filter((path) => path.endsWith("/") || isHuge(path)));
   if (unfit.size) warn(`Left out as a nested repository or larger than 50 MiB: ${listPaths([...unfit], 5)}.`);
 
-  const added = untracked.filter((path) => !unfit.has(path));
+  const unreadable = untracked.filter((path) => !unfit.has(path) && !isReadable(fileAt(root, path)));
+  if (unreadable.length) warn(`Left out, as you may not read it: ${listPaths(unreadable, 5)}.`);
+
+  const added = untracked.filter((path) => !unfit.has(path) && !unreadable.includes(path));
   const secrets = new Set([
     ...status.changed.map(({ path }) => path).filter((path) => isSecretFile(path) && !forced.has(path)),
     ...(await findSecretFiles(root, added)),
@@ -132,10 +137,20 @@ async function chooseFiles(repository: Repository, status: Status, { state, warn
   const changed = status.changed.filter(({ path }) => !secrets.has(path));
   const committed = status.head && forced.size ? await repository.entries(status.head) : [];
   const stored = new Map(committed.map((entry) => [entry.path, entry]));
-  const candidates: Candidate[] = [
+  const candidates: IndexedPath[] = [
     ...changed.filter(({ path }) => !forced.has(path)),
     ...added.filter((path) => !secrets.has(path)).map((path) => ({ path })),
     ...also.map((path) => ({ path, stored: stored.get(path) })),
   ];
   return { changed, candidates };
+}
+
+function isReadable(file: string | Buffer): boolean {
+  try {
+    // Git stores a link as the name of its target, which need not exist.
+    if (!statsOf(file)?.isSymbolicLink()) accessSync(file, constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -33,6 +33,8 @@ export interface Swap {
   root: string;
   folder: string;
   steps: SwapStep[];
+  /** The folder that the user's shell is in. It stays even if it ends up empty. */
+  currentFolder: string;
 }
 
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
@@ -84,7 +86,7 @@ export function swapIn(swap: Swap): string | undefined {
 
   // An editor that had a file open wrote to the old one, which is now the backup.
   const saved = replaced.find(({ backup, before }) => markOf(backup) !== before);
-  if (!saved) for (const { path } of steps.filter(({ after }) => !after)) removeEmptyParents(root, path);
+  if (!saved) for (const { path } of steps.filter(({ after }) => !after)) removeEmptyParents(swap, path);
   return saved?.path;
 }
 
@@ -101,7 +103,7 @@ export function rollBack(swap: Swap): string[] {
     const now = markOf(target);
     if (!before) {
       if (now === after) unlinkSync(target);
-      removeEmptyParents(root, path);
+      removeEmptyParents(swap, path);
     } else if (!statsOf(backup)) {
       // Without the folder there is nothing to put back. `git clean -x` removes it.
       if (now === after && !statsOf(swap.folder)) kept.push(path);
@@ -146,10 +148,10 @@ function removeEmptyFolders(root: string, path: string): boolean {
   return isEmpty;
 }
 
-function removeEmptyParents(root: string, path: string): void {
+function removeEmptyParents({ root, currentFolder }: Swap, path: string): void {
   for (const parent of parentsOf(path).reverse()) {
     try {
-      rmdirSync(fileAt(root, parent));
+      if (join(root, parent) !== currentFolder) rmdirSync(fileAt(root, parent));
     } catch {
       // It has something in it, or was never made.
     }

@@ -1,5 +1,5 @@
 import { readFileSync, readlinkSync } from "node:fs";
-import { join } from "node:path";
+import { encodeNames, fileAt } from "./file-names.ts";
 import { type Git, GitError, userGit } from "./git.ts";
 import { statsOf } from "./locate.ts";
 import { baseOf } from "./own-objects.ts";
@@ -62,20 +62,20 @@ export async function hashesOnDisk(
   paths: string[],
   env: NodeJS.ProcessEnv,
 ): Promise<Map<string, string | undefined>> {
-  const files = paths.filter((path) => statsOf(join(root, path))?.isFile());
+  const files = paths.filter((path) => statsOf(fileAt(root, path))?.isFile());
   if (!files.length) return new Map();
 
   const quoted = files.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`);
-  const listed = await userGit(root, env)(["hash-object", "--stdin-paths"], { input: quoted.join("") }).catch(
-    orElse(""),
-  );
+  const listed = await userGit(root, env)(["hash-object", "--stdin-paths"], {
+    input: encodeNames(quoted.join("")),
+  }).catch(orElse(""));
   const hashes = listed.split("\n");
   return new Map(files.map((path, index) => [path, hashes[index]]));
 }
 
 /** Whether the user has only gone on editing: today's file still has every line that the work added. */
 async function isInEditedFile(repository: Repository, { saved, committed }: UncommittedFile): Promise<boolean> {
-  const path = join(repository.project.root, saved.path);
+  const path = fileAt(repository.project.root, saved.path);
   const stats = statsOf(path);
   if (!stats?.isFile() && !stats?.isSymbolicLink()) return false;
 

@@ -1,15 +1,15 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../config/user-error.ts";
+import { unchangedFiles } from "./checked-out.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
 import { type Conversion, convertedPaths, trustsModes } from "./conversion.ts";
 import { decodeNames, fileAt, listPaths, nulSeparated, parentsOf } from "./file-names.ts";
 import { GitError, userGit } from "./git.ts";
 import { statsOf } from "./locate.ts";
 import { gitPreferences } from "./project.ts";
-import type { Change, Repository } from "./repository.ts";
+import { type Change, isPlainMode, type Repository } from "./repository.ts";
 import { type Snapshot, type SnapshotOptions, takeSnapshot } from "./snapshot.ts";
-import { filesAsStored } from "./stage.ts";
 import { markOf, type SwapStep } from "./swap.ts";
 
 /** The user's files at one moment. */
@@ -96,7 +96,7 @@ async function withModesOf(repository: Repository, changes: Change[], tree: stri
   const present = new Map((await repository.entries(tree)).map((entry) => [entry.path, entry]));
   const expected = changes.flatMap(({ path, before, after }) => {
     const [now, mode] = [present.get(path), (before ?? after)?.mode];
-    const differs = before?.mode !== after?.mode && now?.mode.startsWith("100") && mode?.startsWith("100");
+    const differs = before?.mode !== after?.mode && isPlainMode(now?.mode) && isPlainMode(mode);
     return now && mode && differs ? { path, before: now, after: { ...now, mode } } : [];
   });
   return repository.patch(tree, expected);
@@ -114,17 +114,11 @@ export async function prepareSwap(files: WorkingTree, to: string, folder: string
   mkdirSync(fresh, { recursive: true });
   writeFileSync(join(folder, ".gitignore"), "*\n");
 
-  await repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
-    const checkout = openCheckout(repository, conversion, { root, index, env });
-    await requireLossless(checkout, files.tree, changes);
-
-    const input = nulSeparated(changes.filter(({ after }) => after).map(({ path }) => path));
-    await checkout.git(["read-tree", to]);
-    await checkout.git(["checkout-index", "-z", "--stdin", `--prefix=${fresh}/`], { input }).catch((error: unknown) => {
-      if (!(error instanceof GitError)) throw error;
-      throw refusal(`Git cannot write the changed files in ${root}. It says: ${error.reason}`);
-    });
-  });
+  await repository.withIndex(({ GIT_INDEX_FILE: index }) =>
+    requireLossless(openCheckout(repository, conversion, { root, index, env }), files.tree, changes),
+  );
+  const paths = changes.filter(({ after }) => after).map(({ path }) => path);
+  await writeFilesOf(files, to, paths, fresh);
 
   const obstacles = obstaclesTo(changes, files);
   if (obstacles.length)
@@ -139,6 +133,27 @@ export async function prepareSwap(files: WorkingTree, to: string, folder: string
   return [...needed.filter(({ after }) => !after), ...needed.filter(({ after }) => after)];
 }
 
+/** Writes these files of a tree into an empty folder, as the user's git would check them out. */
+export async function writeFilesOf(
+  { repository, conversion, env }: Pick<WorkingTree, "repository" | "conversion" | "env">,
+  tree: string,
+  paths: string[],
+  folder: string,
+): Promise<void> {
+  await repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
+    // In the user's own folder, git would prefer the .gitattributes there to those of the tree.
+    const place = { root: folder, index, env, isOnUsersDisk: true, mayDownload: true };
+    const { git } = openCheckout(repository, conversion, place);
+    try {
+      await git(["read-tree", tree]);
+      await git(["checkout-index", "-z", "--stdin"], { input: nulSeparated(paths) });
+    } catch (error) {
+      if (!(error instanceof GitError)) throw error;
+      throw refusal(`Git cannot write the files for ${repository.project.root}. It says: ${error.reason}`);
+    }
+  });
+}
+
 /** Some filters leave part of a file out of git, such as a notebook's output. Writing the file anew would lose that. */
 async function requireLossless(checkout: Checkout, tree: string, changes: Change[]): Promise<void> {
   const { git, conversion } = checkout;
@@ -146,7 +161,7 @@ async function requireLossless(checkout: Checkout, tree: string, changes: Change
 
   await git(["read-tree", tree]);
   const stored = changes.flatMap(({ path, before }) =>
-    before?.mode.startsWith("100") ? { path, stored: before } : [],
+    before && isPlainMode(before.mode) ? { path, stored: before } : [],
   );
   const converted = await convertedPaths(
     git,
@@ -154,7 +169,7 @@ async function requireLossless(checkout: Checkout, tree: string, changes: Change
   );
   const filtered = stored.filter(({ path }) => (converted.get(path)?.filter ?? "lfs") !== "lfs");
 
-  const whole = await filesAsStored(checkout, filtered);
+  const whole = await unchangedFiles(checkout, filtered);
   const partial = filtered.map(({ path }) => path).filter((path) => !whole.has(path));
   if (partial.length) {
     throw refusal(
@@ -166,7 +181,7 @@ async function requireLossless(checkout: Checkout, tree: string, changes: Change
 /** Git knows only whether a file is executable. Who may read and write it stays as the user set it. */
 function keepPermissions({ before, after }: Change, old: string | Buffer, fresh: string | Buffer): void {
   const stats = statsOf(old);
-  if (!stats?.isFile() || !after?.mode.startsWith("100")) return;
+  if (!stats?.isFile() || !after || !isPlainMode(after.mode)) return;
 
   const executable = stats.mode | ((stats.mode & 0o444) >> 2);
   const changed = after.mode === "100755" ? executable : stats.mode & ~0o111;

@@ -1,21 +1,22 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { digest, isWithin } from "../config/paths.ts";
 import type { ProcessResult } from "../sandbox/process.ts";
-import { captureFiles, type Files, listFiles } from "./capture.ts";
+import { captureFiles, listFiles, type WorkspaceFiles } from "./capture.ts";
 import { type Checkout, openCheckout } from "./checkout.ts";
 import { type CommandOptions, historyFolders, runCommand } from "./command.ts";
 import { NO_CONVERSION } from "./conversion.ts";
 import { BY_PRODUCTS } from "./excluded.ts";
 import { listPaths, nulSeparated } from "./file-names.ts";
 import { GitError } from "./git.ts";
-import { writeGitFolder } from "./git-folder.ts";
 import { copyInstalled, type Installed } from "./installed.ts";
 import { resolveWithin, statsOf } from "./locate.ts";
 import { removeFolder } from "./remove.ts";
+import type { Entry } from "./repository.ts";
 import type { Site } from "./site.ts";
 import { SubmoduleWatch } from "./submodules.ts";
+import { ThrowawayGit } from "./throwaway-git.ts";
 
 export interface Place {
   /** Relative to the project's root, with links resolved. */
@@ -47,17 +48,17 @@ export class Workspace {
   lostEarlier: string[] = [];
   private readonly checkout: Checkout;
   private readonly submodules: SubmoduleWatch[] = [];
-  /** Identifies the throwaway repository's index as it was last seen. */
-  private indexMark = "";
+  private readonly throwaway: ThrowawayGit;
   private giveBack: (() => Promise<void>) | undefined;
 
-  private constructor(site: Site, purpose: Purpose) {
+  private constructor(site: Site, purpose: Purpose, entries: readonly Entry[]) {
     this.site = site;
     this.purpose = purpose;
     this.folder = join(site.folder, `${purpose}-${randomUUID().slice(0, 8)}`);
     this.root = join(this.folder, "tree");
     const place = { root: this.root, index: join(this.folder, "index"), env: site.env };
     this.checkout = openCheckout(site.repository, site.conversion ?? NO_CONVERSION, place);
+    this.throwaway = new ThrowawayGit(this.checkout, entries);
 
     const hasOverlay = site.sandbox.kind === "bubblewrap" && site.sandbox.overlay;
     this.overlaid = site.installed.filter(({ isFolder }) => hasOverlay && isFolder);
@@ -65,7 +66,7 @@ export class Workspace {
 
   /** A checkout of this tree, for the caller to remove. */
   static async open(site: Site, tree: string, options: { purpose: Purpose; signal: AbortSignal }) {
-    const workspace = new Workspace(site, options.purpose);
+    const workspace = new Workspace(site, options.purpose, await site.repository.entries(tree));
     try {
       await workspace.fill(tree, options.signal);
       return workspace;
@@ -105,19 +106,9 @@ export class Workspace {
 
   /** Stores the files as they are now, less what is ignored or installed, and returns their tree. */
   async capture(): Promise<string> {
-    const indexMark = this.readIndexMark();
-    const { tree = this.tree, notCarried } = await captureFiles(this.asFiles(indexMark !== this.indexMark));
-    const { repository, env } = this.site;
-    const inSubmodules = await Promise.all(this.submodules.map((each) => each.changes(repository.project.root, env)));
-
-    if (inSubmodules.flat().length) {
-      notCarried.push(
-        `${listPaths(inSubmodules.flat())} is in a submodule, and a commit of this project cannot hold a change there. Give the submodule a goal of its own, with -C.`,
-      );
-    }
+    const { tree = this.tree, notCarried } = await captureFiles(this.asFiles(), await this.throwaway.takeStaged());
     this.tree = tree;
-    this.notCarried = [...new Set([...this.lostEarlier, ...notCarried])];
-    this.indexMark = indexMark;
+    this.notCarried = [...new Set([...this.lostEarlier, ...notCarried, ...(await this.submoduleChanges())])];
     return tree;
   }
 
@@ -142,13 +133,21 @@ export class Workspace {
     return removeFolder(this.folder);
   }
 
-  private asFiles(hasStaged = false): Files {
-    return { checkout: this.checkout, site: this.site, excludes: join(this.folder, "excludes"), hasStaged };
+  private asFiles(): WorkspaceFiles {
+    return { checkout: this.checkout, site: this.site, excludes: join(this.folder, "excludes") };
   }
 
-  private readIndexMark(): string {
-    const stats = statsOf(join(this.root, ".git/index"));
-    return `${stats?.ino} ${stats?.ctimeMs}`;
+  private async submoduleChanges(): Promise<string[]> {
+    const { repository, env } = this.site;
+    const entries = [...new Set([...this.throwaway.changedSubmodules, ...this.throwaway.missingSubmodules()])];
+    if (entries.length)
+      return [`A goal cannot move, remove or update a submodule: ${listPaths(entries)}. Make that change yourself.`];
+
+    const files = (await Promise.all(this.submodules.map((each) => each.changes(repository.project.root, env)))).flat();
+    if (!files.length) return [];
+    return [
+      `A commit of this project cannot hold a change inside a submodule: ${listPaths(files)}. Give the submodule a goal of its own, with -C.`,
+    ];
   }
 
   private onHost(path: string): string {
@@ -165,10 +164,15 @@ export class Workspace {
   private async fill(tree: string, signal: AbortSignal): Promise<void> {
     const { site } = this;
     for (const name of ["tree", "tmp"]) mkdirSync(join(this.folder, name), { recursive: true, mode: 0o700 });
-    writeFileSync(join(this.folder, "excludes"), [site.excludes, ...BY_PRODUCTS].join("\n"));
+    const excludes = [site.excludes, ...BY_PRODUCTS];
+    writeFileSync(join(this.folder, "excludes"), excludes.join("\n"));
     await this.checkOut(tree, signal);
-    this.addThrowawayGit();
-    this.indexMark = this.readIndexMark();
+    await this.throwaway.create({
+      head: site.start,
+      index: join(this.folder, "index"),
+      alternates: historyFolders(site).map(({ at }) => at),
+      excludes: [...excludes, ...site.installed.map(({ path }) => `/${path}`)],
+    });
 
     for (const installed of site.installed) {
       const to = join(this.root, installed.path);
@@ -216,26 +220,6 @@ export class Workspace {
     await git(["read-tree", tree]);
     await git(["update-index", "--skip-worktree", "-z", "--stdin"], { input: input(true) });
     await git(["checkout-index", "--index", "-z", "--stdin"], { input: input(false), signal });
-  }
-
-  /** Lets `git status`, `diff` and `log` work for commands. goald reads only the names in its index. */
-  private addThrowawayGit(): void {
-    const { repository, start, installed } = this.site;
-    const shallow = repository.project.git && join(repository.project.git.folder, "shallow");
-    const excludes = [readFileSync(join(this.folder, "excludes"), "utf8"), ...installed.map(({ path }) => `/${path}`)];
-    const autocrlf = this.checkout.conversion.core["core.autocrlf"] ?? "false";
-
-    writeGitFolder(join(this.root, ".git"), {
-      objectFormat: repository.project.git?.objectFormat ?? "sha1",
-      alternates: historyFolders(this.site).map(({ at }) => at),
-      config: `[core]\nautocrlf = ${autocrlf}\n[user]\nname = goal\nemail = goal@localhost\n[diff]\nignoreSubmodules = all\n`,
-      files: {
-        "refs/heads/main": `${start}\n`,
-        "info/exclude": excludes.join("\n"),
-        ...(shallow && existsSync(shallow) && { shallow: readFileSync(shallow, "utf8") }),
-      },
-    });
-    copyFileSync(join(this.folder, "index"), join(this.root, ".git/index"));
   }
 }
 

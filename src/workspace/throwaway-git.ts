@@ -1,0 +1,97 @@
+import { copyFileSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Checkout } from "./checkout.ts";
+import { nulSeparated } from "./file-names.ts";
+import { writeGitFolder } from "./git-folder.ts";
+import { statsOf } from "./locate.ts";
+import { type Entry, SUBMODULE_MODE } from "./repository.ts";
+
+/** What commands have done to the index, as with `git add`, `git mv` and `git rm`. */
+export interface Staged {
+  added: string[];
+  removed: string[];
+}
+
+/** The repository that lets git work for a workspace's commands. goald obeys nothing in it, and reads only its index. */
+export class ThrowawayGit {
+  /** The submodules whose entries a command has changed or removed. */
+  changedSubmodules: string[] = [];
+  private readonly checkout: Checkout;
+  private readonly index: string;
+  private readonly submodules: Entry[];
+  private paths: string[];
+  private indexVersion = "";
+
+  constructor(checkout: Checkout, entries: readonly Entry[]) {
+    this.checkout = checkout;
+    this.index = join(checkout.root, ".git/index");
+    this.submodules = entries.filter(({ mode }) => mode === SUBMODULE_MODE);
+    this.paths = entries.map(({ path }) => path);
+  }
+
+  /** `index` is the workspace's own, and `alternates` are the object folders as commands see them. */
+  async create(from: { head: string; index: string; alternates: string[]; excludes: string[] }): Promise<void> {
+    const { git, root, repository, conversion } = this.checkout;
+    const shallow = repository.project.git && join(repository.project.git.folder, "shallow");
+    const autocrlf = conversion.core["core.autocrlf"] ?? "false";
+
+    writeGitFolder(join(root, ".git"), {
+      objectFormat: repository.project.git?.objectFormat ?? "sha1",
+      alternates: from.alternates,
+      config: `[core]\nautocrlf = ${autocrlf}\n[user]\nname = goal\nemail = goal@localhost\n[diff]\nignoreSubmodules = all\n`,
+      files: {
+        "refs/heads/main": `${from.head}\n`,
+        "info/exclude": from.excludes.join("\n"),
+        ...(shallow && existsSync(shallow) && { shallow: readFileSync(shallow, "utf8") }),
+      },
+    });
+    copyFileSync(from.index, this.index);
+
+    // A borrowed submodule's own git folder is out of reach, and `git add` would stop at it.
+    if (this.submodules.length) {
+      const input = nulSeparated(this.submodules.map(({ path }) => path));
+      await git(["update-index", "--assume-unchanged", "-z", "--stdin"], {
+        input,
+        env: { GIT_INDEX_FILE: this.index },
+      });
+    }
+    this.indexVersion = this.readIndexVersion();
+  }
+
+  /** What was staged since the last call. */
+  async takeStaged(): Promise<Staged> {
+    const version = this.readIndexVersion();
+    const isNew = version && version !== this.indexVersion;
+    this.indexVersion = version;
+    const options = { env: { GIT_INDEX_FILE: this.index } };
+    const lines =
+      isNew && (await this.checkout.git.list(["ls-files", "-z", "--stage"], options).catch(() => undefined));
+    if (!lines) return { added: [], removed: [] };
+
+    const present = new Set(lines);
+    this.changedSubmodules = this.submodules
+      .filter(({ mode, hash, path }) => !present.has(`${mode} ${hash} 0\t${path}`))
+      .map(({ path }) => path);
+
+    const before = new Set(this.paths);
+    this.paths = lines.map((line) => line.slice(line.indexOf("\t") + 1));
+    const now = new Set(this.paths);
+    return {
+      added: [...now].filter((path) => !before.has(path)),
+      removed: [...before].filter((path) => !now.has(path)),
+    };
+  }
+
+  /** Submodules whose folders a command has moved or deleted. */
+  missingSubmodules(): string[] {
+    return this.submodules
+      .map(({ path }) => path)
+      .filter((path) => !statsOf(join(this.checkout.root, path))?.isDirectory());
+  }
+
+  /** Empty if a command has put anything but a plain file in the index's place. */
+  private readIndexVersion(): string {
+    const stats = statsOf(join(this.checkout.root, ".git"))?.isDirectory() ? statsOf(this.index) : undefined;
+    return stats?.isFile() ? `${stats.ino} ${stats.ctimeMs}` : "";
+  }
+}
