@@ -13,6 +13,8 @@ export interface Fix {
   restsOn: Record<string, string | null>;
   /** The whole start, where there is no telling which files it was made from. */
   start?: string;
+  /** A reviewer approved it, or no model wrote it. Any other fix is reviewed when it is replayed. */
+  needsNoReview?: boolean;
 }
 
 export const versionOf = (file: File | null | undefined) => (file ? `${file.mode} ${file.hash}` : null);

@@ -28,6 +28,8 @@ export function withRetryFlags(command: Command): Command {
   return withAllowEdit(command)
     .option("--model <provider/id>", "such as anthropic/claude-sonnet-5-5 or ollama/qwen3")
     .option("--mode <mode>", "what tools may do unasked: read-only, ask, default or auto")
+    .option("--review", "also review a replay, and work that no model wrote")
+    .option("--no-review", "accept a model's change that no reviewer has read")
     .option("--attempts <n>", "attempts that bring no progress (default: 3)")
     .option("--max-steps <n>", "cap on model calls (default: 200)")
     .option("--max-tool-calls <n>", "cap on tool calls (default: 1000)")
@@ -57,7 +59,6 @@ export function withGoalFlags(command: Command): Command {
     .option("--plan <when>", "split it into subtasks: auto, always, never or review")
     .option("--network", "let the work's commands use the network")
     .option("--require <level>", "less evidence is not done: proven or checked")
-    .option("--review", "ask the reviewer even when the checks prove the goal")
     .option("--no-memory", "neither recall nor write learnings")
     .option("--pr", "open a pull request once it is done")
     .option("--clean", "start from HEAD, leaving out uncommitted work");

@@ -1,5 +1,5 @@
 import type { Ask } from "../agent/ask.ts";
-import type { AttemptSpec } from "../executors/executor.ts";
+import { type AttemptSpec, isByModel } from "../executors/executor.ts";
 import { ModelError } from "../providers/model.ts";
 import { Halt } from "../queue/ending.ts";
 import type { Receipt } from "../queue/result.ts";
@@ -53,6 +53,11 @@ function executorOf(number: number, { run, executor }: AttemptSpec["request"]): 
   return executor ? "custom" : "agent";
 }
 
+const MODEL_WORK = "model-work";
+
+/** Whether a model wrote any of the goal's work, in any attempt or subtask. Later executors build on that work. */
+export const hasModelWorked = ({ records }: Run) => records.checkpoints(MODEL_WORK).steps.length > 0;
+
 /** One attempt, whole or by a plan, and all that is recorded of it. `solve` takes on the plan's subtasks. */
 export async function attempt(outer: Run, progress: Progress, solve: Solve): Promise<Outcome> {
   const key = `${outer.task.key}${progress.next}`;
@@ -81,8 +86,11 @@ export async function attempt(outer: Run, progress: Progress, solve: Solve): Pro
   if (number > 0 && !part && executor !== "command") run.records.report({ team: team.name });
   ports.record({ type: "attempt.started", ...about });
 
-  const outcome = isSplit
-    ? await judge(spec, await carryOut(outer, spec, plan, solve), ports)
+  if (isByModel(spec, ports) && !hasModelWorked(run)) run.records.checkpoints<true>(MODEL_WORK).add(true);
+  const merged = isSplit ? await carryOut(outer, spec, plan, solve) : undefined;
+  spec = { ...spec, hasModelWork: hasModelWorked(run) };
+  const outcome = merged
+    ? await judge(spec, merged, ports)
     : await runAttempt(spec, ports).catch((error: unknown) => keepUnfinished(run, spec, progress.best, error));
 
   const rejection = "rejected" in outcome ? outcome : undefined;

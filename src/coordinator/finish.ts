@@ -13,7 +13,8 @@ export async function finish(run: Run, { work, accepted, earlier }: Accepted): P
   const { project, snapshot, env } = goal.spec;
   if (work.tree === run.start) {
     records.report({ answer: work.report });
-    return { status: "done", reason: null, message: "It has an answer, which the reviewer approved." };
+    const verdict = goal.spec.request.skipReview ? "no reviewer has read" : "the reviewer approved";
+    return { status: "done", reason: null, message: `It has an answer, which ${verdict}.` };
   }
 
   const done = records.result().subtasks.map(({ title, team }) => `${title} (${team})`);

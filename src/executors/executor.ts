@@ -39,6 +39,8 @@ export interface AttemptSpec {
   team: Team;
   /** A model to ask in place of the team's. */
   model?: string;
+  /** The files hold a model's work that no reviewer has approved, whatever this attempt's own executor is. */
+  hasModelWork?: boolean;
   part?: Part;
   text: string;
   request: Request;

@@ -24,7 +24,7 @@ const OPTIONS = {
   priority: z.enum(["low", "normal", "high", "urgent"]),
   plan: z.enum(["auto", "always", "never", "review"]).describe("Whether to split it. With review, the user approves"),
   require: z.enum(["proven", "checked"]).describe("Less evidence than this is not done"),
-  review: z.boolean().describe("Ask the reviewer even when the checks prove the goal"),
+  review: z.boolean().describe("Also review a replay or the fixers' work. A model's change is reviewed either way"),
   clean: z.boolean().describe("Start from HEAD, leaving out uncommitted work"),
   attempts: count,
   maxSteps: count.describe("Model calls"),

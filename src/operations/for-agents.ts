@@ -61,6 +61,8 @@ export async function submitForAgent(caller: Caller, text: string, given: Record
   if (refused !== undefined) throw refusal(refused, whyForbidden(refused) ?? "an agent cannot give this option.");
 
   const options = parseGoalOptions(given, { errorAt: refusal });
+  // An agent can ask for a review, but only the user can do without one.
+  if (options.review === false) options.review = undefined;
   const { root } = await findProject(caller.folder, caller.env);
   // `submit` reads the settings again, and gives their warnings.
   checkCaps(options, (await projectSettings(caller.paths, root, () => {})).limits);

@@ -59,7 +59,7 @@ type Name = keyof typeof PARSERS;
 export type GoalOptions = { [Key in Name]?: ReturnType<(typeof PARSERS)[Key]> };
 
 export const OPTION_NAMES = Object.keys(PARSERS) as Name[];
-const NEGATABLE = ["cache", "memory"] as const;
+const NEGATABLE = ["cache", "memory", "review"] as const;
 const dashed = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 const flagError = (name: string, problem: string) => new UserError(`--${dashed(name)}: ${problem}`);
 
@@ -86,7 +86,7 @@ export function parseGoalOptions(
     if (!name)
       throw errorAt(
         key,
-        `this is not an option. ${suggest(key, [...OPTION_NAMES.map(dashed), "no-cache", "no-memory", ...others])}`,
+        `this is not an option. ${suggest(key, [...OPTION_NAMES.map(dashed), ...NEGATABLE.map((each) => `no-${each}`), ...others])}`,
       );
     try {
       return [name, PARSERS[name](value)];

@@ -10,7 +10,7 @@ import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts"
 import { wakeDaemon } from "./daemon.ts";
 import { type GoalOptions, limitsIn, parsePriority } from "./options.ts";
 import { repositoryOf } from "./read.ts";
-import { goalText, withoutKeys } from "./submit.ts";
+import { goalText, reviewChoice, withoutKeys } from "./submit.ts";
 import { areReadOnly, requireReadOnly } from "./teams.ts";
 
 export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
@@ -43,6 +43,7 @@ export async function retryGoal(
     ...old,
     model: options.model ?? old.model,
     mode: options.mode ?? old.mode,
+    ...(options.review !== undefined && reviewChoice(options.review)),
     allowEdit: [...old.allowEdit, ...(options.allowEdit ?? [])],
     limits: { ...old.limits, ...limitsIn(options) },
   };

@@ -41,28 +41,23 @@ export function withoutKeys(
   return masked;
 }
 
+export const reviewChoice = (review: boolean | undefined): Pick<Request, "review" | "skipReview"> => ({
+  review: review === true,
+  skipReview: review === false || undefined,
+});
+
 export function requestOf(options: GoalOptions): Request {
   if (options.run && options.executor)
     throw new UserError("--run and --executor both say what does the work. Give one of them.");
 
-  const {
-    until = [],
-    check = [],
-    allowEdit = [],
-    review = false,
-    network = false,
-    cache = true,
-    run,
-    model,
-    require,
-  } = options;
+  const { until = [], check = [], allowEdit = [], network = false, cache = true, run, model, require } = options;
   return {
     until,
     check,
     run,
     allowEdit,
     require,
-    review,
+    ...reviewChoice(options.review),
     cache,
     memory: options.memory ?? true,
     network,

@@ -24,8 +24,10 @@ export interface Request {
   plan: "auto" | "always" | "never" | "review";
   allowEdit: string[];
   require?: "proven" | "checked";
-  /** Ask the reviewer even when the checks prove the goal. */
+  /** `--review`: ask the reviewer even about work that no model wrote, and about a replay. */
   review: boolean;
+  /** `--no-review`. It has its own field, because stored goals hold `review: false` for "neither flag". */
+  skipReview?: boolean;
   cache: boolean;
   memory: boolean;
   /** The work's commands may use the network. */

@@ -18,6 +18,7 @@ export const reviewer: Validator<Ports> = {
 
   async judge(candidate, ports): Promise<Judgement> {
     if (!isWanted(candidate, ports)) return {};
+    if (candidate.spec.request.skipReview) return { notChecked: ["Nobody read the change, because of --no-review."] };
     try {
       const diff = await readableDiff(candidate.site, candidate.spec.start, candidate.work.tree);
       const review = await ask(candidate, ports, diff.text);
@@ -39,13 +40,11 @@ export const reviewer: Validator<Ports> = {
 };
 
 function isWanted({ spec, found }: Candidate, ports: Ports): boolean {
-  const { request, checks, team } = spec;
-  const isUnproven = !found.proof.length;
+  const { request, team } = spec;
   if (request.review || team?.validators.includes("reviewer")) return true;
-  // A check from `--check` can turn green while the goal itself is left undone.
-  if (isByModel(spec, ports))
-    return isUnproven || found.concerns.length > 0 || !checks.some(({ role }) => role === "until");
-  return isUnproven && request.require === "proven" && found.failingBefore.length > 0;
+  if (spec.hasModelWork || isByModel(spec, ports)) return true;
+  // New tests are proof only once the reviewer has confirmed them.
+  return !found.proof.length && request.require === "proven" && found.failingBefore.length > 0;
 }
 
 async function ask(candidate: Candidate, ports: Ports, diff: string) {

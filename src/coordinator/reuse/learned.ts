@@ -4,12 +4,13 @@ import { type Fix, findFix, versionOf } from "../../cache/fixes.ts";
 import { aimOf } from "../../checks/aim.ts";
 import { isMet } from "../../checks/check.ts";
 import { INSTRUCTION_FILES, isInstructionFile } from "../../executors/instructions.ts";
+import { Halt } from "../../queue/ending.ts";
 import { judge } from "../../teams/attempt.ts";
 import { WORKER_TOOLS } from "../../tools/index.ts";
 import type { LoggedEvent } from "../../trace/event.ts";
 import { readEvents } from "../../trace/log.ts";
 import { GitError } from "../../workspace/git.ts";
-import { type Accepted, specOf } from "../attempt.ts";
+import { type Accepted, hasModelWorked, specOf } from "../attempt.ts";
 import type { Run } from "../prepare.ts";
 import { firstProgress } from "../progress.ts";
 import { pathsNamed, situationOf } from "./situation.ts";
@@ -39,7 +40,10 @@ export async function replay(run: Run): Promise<Accepted | undefined> {
 
   const now = { situation: await situationOf(run, start), text: textOf(run), start, files: await filesAtStart(run) };
   const entry = findFix(store, now, caches.lifetimeMs);
-  if (!entry) {
+  const hasModelWork = !entry?.value.needsNoReview;
+  // With no model to review the stored change, the fixers may still reach the goal.
+  const lacksReviewer = hasModelWork && !goal.spec.request.skipReview && !goal.spec.model;
+  if (!entry || lacksReviewer) {
     caches.miss("learned");
     passedOver.add(true);
     return undefined;
@@ -50,9 +54,11 @@ export async function replay(run: Run): Promise<Accepted | undefined> {
   const tree = await site.repository
     .patch(start, entry.value.changes)
     .catch((error: unknown) => (error instanceof GitError ? start : Promise.reject(error)));
-  const spec = specOf(run, firstProgress(task, goal.spec.round));
+  const spec = { ...specOf(run, firstProgress(task, goal.spec.round)), hasModelWork };
   const outcome = await judge(spec, { tree, report: "", notes, ending: "finished" }, ports);
   if ("accepted" in outcome) return { ...outcome, earlier: [] };
+  // A cap says nothing against the change. Its review goes on once the cap is raised.
+  if (outcome.rejected.limit) throw new Halt(outcome.rejected.limit);
 
   run.records.write(() => {
     caches.reject(REPLAY);
@@ -81,7 +87,8 @@ export async function offerFix(run: Run, { work: { tree }, accepted }: Accepted)
   const instructions = [...INSTRUCTION_FILES, ...run.files.paths.filter(isInstructionFile)];
   const paths = [...changes.map(({ path }) => path), ...instructions, ...(sources ?? [])];
   const restsOn = Object.fromEntries(paths.map((path) => [path, versionOf(files.get(path))]));
-  const value: Fix = { text: textOf(run), tree, changes, restsOn, ...(!sources && { start }) };
+  const needsNoReview = !goal.spec.request.skipReview || !hasModelWorked(run);
+  const value: Fix = { text: textOf(run), tree, changes, restsOn, needsNoReview, ...(!sources && { start }) };
 
   const situation = await situationOf(run, start);
   const { inputTokens, outputTokens, costUsd } = spendingOf(store, goal.id);
