@@ -51,6 +51,8 @@ export class Conversation {
   stop: ModelReply["stop"] | undefined;
   /** How many of the user's notes it holds. */
   notes = 0;
+  /** How many of those the model has replied to. */
+  notesRead = 0;
   private started: string | undefined;
   private readonly fingerprints: string[] = [];
   private readonly checkpoints: Checkpoints<Step>;
@@ -105,6 +107,7 @@ export class Conversation {
     if (message.role === "assistant") {
       this.pending = [...message.calls];
       this.stop = step.stop;
+      this.notesRead = this.notes;
     }
     const answered = message.role === "tool" && this.pending.shift();
     if (answered) this.fingerprints.push(fingerprint(answered, message.text));

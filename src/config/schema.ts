@@ -183,6 +183,7 @@ const schema = section({
   concurrency: count.optional(),
   model: text.optional(),
   strongerModel: text.optional(),
+  reviewerModel: text.optional(),
   fallbackModels: names.optional(),
   keyCommands: named(text).optional(),
   fleet: text

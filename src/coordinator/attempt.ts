@@ -17,7 +17,7 @@ export function specOf(
   { goal, start, checks, task, part }: Run,
   { next: number, from, feedback, escalations }: Progress,
 ): AttemptSpec {
-  const { round, settings, strongerModel } = goal.spec;
+  const { round, settings, strongerModel, reviewerModel } = goal.spec;
   const team = task.teams[escalations.includes("team") ? 1 : 0] ?? task.teams[0];
   if (!team)
     throw new Halt({
@@ -35,6 +35,7 @@ export function specOf(
     executor,
     team,
     model,
+    reviewer: { model: reviewerModel?.spec, contextWindow: (reviewerModel ?? goal.spec.model)?.contextWindow },
     part,
     canInstall: Boolean(settings.setup),
     text: goal.text,
@@ -66,10 +67,9 @@ export async function attempt(outer: Run, progress: Progress, solve: Solve): Pro
   let spec = specOf(run, progress);
   const { number, executor, team, from } = spec;
   if (executor === "agent" && !goal.spec.model && !team.model) {
-    throw noModel(
-      goal.id,
-      from === start ? "This goal needs a model." : "The fixers repaired some of it, and the rest needs a model.",
-    );
+    const need =
+      from === start ? "This goal needs a model." : "The fixers repaired some of it, and the rest needs a model.";
+    throw noModel(goal.id, ports.notes().length ? `${need} Only a model can act on your note.` : need);
   }
 
   spec = { ...spec, learnings: await recallFor(run, spec, key) };

@@ -1,15 +1,23 @@
+import { prompt } from "../config/package-files.ts";
 import { counted } from "../config/units.ts";
 import type { Ports } from "../executors/executor.ts";
 import { hasFixers } from "../executors/fixers/index.ts";
-import { Halt, setupProblem } from "../queue/ending.ts";
+import { type Ending, Halt, setupProblem } from "../queue/ending.ts";
 import { isUnderWay, type Rejected } from "../teams/attempt.ts";
 import { type Accepted, attempt, specOf } from "./attempt.ts";
 import { escalate } from "./escalate.ts";
+import { closeNotesIfRead } from "./notes.ts";
 import type { Run } from "./prepare.ts";
 import { advance, firstProgress, keepBest, type Progress } from "./progress.ts";
 
+export const ALREADY_MET: Ending = {
+  status: "done",
+  reason: "already_met",
+  message: "Already met, so nothing was changed.",
+};
+
 /** For a goal or one subtask: the fixers, then attempts with feedback, until one is accepted. Halts when none can be. */
-export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
+export async function attemptUntilAccepted(run: Run, { isAlreadyMet = false } = {}): Promise<Accepted> {
   const { goal, ports } = run;
   const { limits, round } = goal.spec;
   const saved = ports.checkpoints<Progress>("progress");
@@ -30,7 +38,19 @@ export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
   while (progress.used.attempts < limits.attempts) {
     progress = escalate(run, progress);
     const outcome = await attempt(run, progress, attemptUntilAccepted);
-    if ("accepted" in outcome) return { ...outcome, earlier: progress.rejected };
+    const { work } = outcome;
+    if ("accepted" in outcome) {
+      if (run.part || closeNotesIfRead(run, work)) return { ...outcome, earlier: progress.rejected };
+
+      await keepBest(run, work.tree);
+      if (work.limit) throw new Halt(work.limit);
+      progress = continueForNote(progress, work.tree);
+      saved.add(progress);
+      continue;
+    }
+    // The worker was called only to read the notes, and found nothing to do.
+    if (isAlreadyMet && work.tree === run.start && work.ending === "finished" && closeNotesIfRead(run, work))
+      throw new Halt(ALREADY_MET);
 
     progress = await takeIn(run, progress, outcome);
     saved.add(progress);
@@ -46,6 +66,12 @@ export async function attemptUntilAccepted(run: Run): Promise<Accepted> {
   // Tables put both on one line, so the first has to end as a sentence.
   const message = hint && !summary.includes(hint) ? `${summary.replace(/\.$/, "")}.\n${hint}` : summary;
   throw new Halt({ status: "failed", reason: "attempts", message });
+}
+
+/** Accepted work goes to one more worker, who has the note. That does not use up an attempt. */
+function continueForNote(progress: Progress, tree: string): Progress {
+  const feedback = prompt("unread-note");
+  return { ...progress, next: progress.next + 1, from: tree, best: tree, feedback, failure: "", isStuck: false };
 }
 
 async function takeIn(run: Run, progress: Progress, outcome: Rejected): Promise<Progress> {

@@ -12,13 +12,14 @@ import { copyBorrowedObjects } from "../workspace/own-objects.ts";
 import { removeFolder } from "../workspace/remove.ts";
 import { Repository } from "../workspace/repository.ts";
 import { CheckoutError } from "../workspace/workspace.ts";
-import { attemptUntilAccepted } from "./attempts.ts";
+import { ALREADY_MET, attemptUntilAccepted } from "./attempts.ts";
 import { takeBaseline } from "./baseline.ts";
 import { finish } from "./finish.ts";
 import { runEndHooks, runStartHooks } from "./goal-hooks.ts";
 import { movedProject } from "./grounds.ts";
 import { learnFromFailure, learnFromSuccess } from "./learning/learn.ts";
 import { endingOfFault } from "./model.ts";
+import { closeNotesIfRead } from "./notes.ts";
 import { prepare, type Run } from "./prepare.ts";
 import { type Assignment, openRecords } from "./records.ts";
 import { settleCaches } from "./reuse/caches.ts";
@@ -28,12 +29,16 @@ const DISK_WAIT_MS = 5000;
 
 async function reach(run: Run): Promise<Ending> {
   const isAlreadyMet = await takeBaseline(run, { stopIfMet: true, report: (checks) => run.records.report({ checks }) });
-  if (isAlreadyMet) return { status: "done", reason: "already_met", message: "Already met, so nothing was changed." };
+  if (isAlreadyMet) {
+    if (closeNotesIfRead(run, { notesRead: 0 })) return ALREADY_MET;
+    // A note may ask for more than the checks do, and that work needs the rest of the baseline.
+    await takeBaseline(run, { stopIfMet: false, report: (checks) => run.records.report({ checks }) });
+  }
 
   const replayed = await replay(run);
   if (replayed) return finish(run, replayed);
 
-  const accepted = await attemptUntilAccepted(run).catch(async (error: unknown) => {
+  const accepted = await attemptUntilAccepted(run, { isAlreadyMet }).catch(async (error: unknown) => {
     if (error instanceof Halt) await learnFromFailure(run, error.ending);
     throw error;
   });

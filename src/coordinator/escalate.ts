@@ -5,11 +5,26 @@ import type { Progress } from "./progress.ts";
 /** What can be changed when feedback alone does not help, the cheapest first. */
 export type Escalation = "team" | "model" | "plan";
 
+/** Whether these failed in the same way twice can be told exactly. */
+const JUDGED_BY_FINDINGS = ["checks", "change", "setup"];
+
+/**
+ * A validator that judges in words, as the reviewer does, rarely words an objection the same way twice. Its second
+ * rejection calls for the stronger model. It is no reason to stop, because each objection may be a new one.
+ */
+function isRejectedAgain({ rejected }: Progress): boolean {
+  const last = rejected.at(-1);
+  if (!last || JUDGED_BY_FINDINGS.includes(last.by)) return false;
+  return rejected.filter(({ by }) => by === last.by).length > 1;
+}
+
 /** After two attempts in a row that failed the same way, takes the next step up. With none left, asks the user. */
 export function escalate({ goal, task, part }: Run, progress: Progress): Progress {
+  const { request, strongerModel, model } = goal.spec;
+  if (strongerModel && !progress.escalations.includes("model") && isRejectedAgain(progress))
+    return { ...progress, isStuck: false, escalations: [...progress.escalations, "model"] };
   if (!progress.isStuck) return progress;
 
-  const { request, strongerModel, model } = goal.spec;
   const available: Record<Escalation, boolean> = {
     team: task.teams.length > 1,
     model: strongerModel !== null,

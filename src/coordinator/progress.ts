@@ -8,6 +8,7 @@ import { reversed } from "../workspace/repository.ts";
 import { checkRecord } from "./baseline.ts";
 import { unfinishedMessage } from "./commit-message.ts";
 import type { Escalation } from "./escalate.ts";
+import { hasUnreadNotes } from "./notes.ts";
 import type { Run, Task } from "./prepare.ts";
 
 /** Where the work on a goal stands between attempts. */
@@ -48,15 +49,17 @@ export async function advance(run: Run, progress: Progress, outcome: Rejected): 
 
   const putBack = revert.length ? `These files were put back as they were: ${revert.join(", ")}.` : "";
   const failure = await failureOf(run, tree, outcome);
+  // A worker cannot be blamed for missing a note that came after its last step.
+  const isFree = isCleanProgress || hasUnreadNotes(run, outcome.work);
   return {
     ...progress,
     failure,
     // A command is not told anything that it could do better.
-    isStuck: failure === progress.failure && !isCleanProgress && !run.goal.spec.request.run,
+    isStuck: failure === progress.failure && !isFree && !run.goal.spec.request.run,
     next: progress.next + 1,
     used: {
       ...progress.used,
-      attempts: progress.used.attempts + (isCleanProgress ? 0 : 1),
+      attempts: progress.used.attempts + (isFree ? 0 : 1),
     },
     // A command would do its work twice over, so it goes on only from what was an improvement.
     from: run.goal.spec.request.run && !isCleanProgress ? progress.from : tree,

@@ -17,7 +17,7 @@ import { keepBest, showWork } from "./progress.ts";
 /** One thing that happened to a plan, as a checkpoint. A subtask's `turn` goes up each time that it is redone. */
 type Step =
   | { began: string; turn: number; base: string; feedback: string }
-  | { merged: string; tree: string; report: string; notes: string[] };
+  | { merged: string; tree: string; report: string; notes: string[]; notesRead?: number };
 
 export type Solve = (run: Run) => Promise<Outcome & { earlier: Receipt["rejected"] }>;
 
@@ -88,7 +88,8 @@ export async function carryOut(run: Run, spec: AttemptSpec, plan: Subtask[], sol
       if (!isMet(check, after))
         return `Together with the others' work, your earlier changes failed, and they are gone. ${explainFailure(check, after)}`;
     }
-    log.add({ merged: id, tree: result.tree, report: clip(work.report, LONGEST_REPORT), notes: work.notes ?? [] });
+    const { notes = [], notesRead } = work;
+    log.add({ merged: id, tree: result.tree, report: clip(work.report, LONGEST_REPORT), notes, notesRead });
     if (!spec.part) await showWork(run, result.tree);
     return "";
   }
@@ -106,7 +107,9 @@ export async function carryOut(run: Run, spec: AttemptSpec, plan: Subtask[], sol
   }
 
   const report = plan.map(({ id, title }) => `${title}: ${mergeOf(id)?.report}`).join("\n");
-  return { tree: head(), report, notes: [...new Set(merges().flatMap(({ notes }) => notes))], ending: "finished" };
+  const notes = [...new Set(merges().flatMap(({ notes }) => notes))];
+  const notesRead = Math.max(0, ...merges().map(({ notesRead = 0 }) => notesRead));
+  return { tree: head(), report, notes, notesRead, ending: "finished" };
 }
 
 function ancestorsOf({ dependsOn }: Subtask, plan: Subtask[]): Set<string> {

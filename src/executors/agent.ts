@@ -19,7 +19,7 @@ export const agentExecutor: Executor = async (spec, ports) => {
   const { site } = await ports.install(spec.from);
   const signal = ports.deadline;
 
-  return Workspace.with(site, conversation.tree ?? spec.from, { purpose: "work", signal }, (workspace) =>
+  const result = await Workspace.with(site, conversation.tree ?? spec.from, { purpose: "work", signal }, (workspace) =>
     upToLimit(workspace, async () => {
       workspace.lostEarlier = conversation.notCarried;
       await replay(conversation.edits, { workspace, permissions: ports.authority.permissions, signal });
@@ -40,6 +40,7 @@ export const agentExecutor: Executor = async (spec, ports) => {
       return hasActed ? work : { ...work, hint: NO_TOOLS };
     }),
   );
+  return { ...result, notesRead: conversation.notesRead };
 };
 
 async function replay(edits: Edit[], context: ToolContext): Promise<void> {

@@ -1,3 +1,4 @@
+import { prompt } from "../config/package-files.ts";
 import { LONGEST_TIMER_MS } from "../config/units.ts";
 import { messageOf } from "../config/user-error.ts";
 import { findNamed } from "../extensions/load.ts";
@@ -19,11 +20,13 @@ export const customExecutor: Executor = async (spec, ports) => {
 
   const { site } = await ports.install(spec.from);
   const { deadline } = ports;
+  const notes = await ports.notes();
+  const feedback = [spec.feedback, ...notes.map((note) => prompt("note", { note }))].filter(Boolean).join("\n");
 
   return Workspace.with(site, spec.from, { purpose: "work", signal: deadline }, (workspace) =>
     upToLimit(workspace, async () => {
       const run = async (signal: AbortSignal) =>
-        executor.run({ goal: spec.text, feedback: spec.feedback }, { folder: workspace.root, signal });
+        executor.run({ goal: spec.text, feedback }, { folder: workspace.root, signal });
       const failure = await withTimeout(deadline, LONGEST_TIMER_MS, new Error("it never returned"), run).then(
         () => "",
         (error: unknown) => `The executor ${executor.name} failed: ${messageOf(error)}`,
@@ -31,8 +34,8 @@ export const customExecutor: Executor = async (spec, ports) => {
       deadline.throwIfAborted();
       const tree = await workspace.capture();
       return failure
-        ? { tree, report: failure, ending: "failed", hint: failure }
-        : { tree, report: "", ending: "finished" };
+        ? { tree, report: failure, ending: "failed", hint: failure, notesRead: notes.length }
+        : { tree, report: "", ending: "finished", notesRead: notes.length };
     }),
   );
 };

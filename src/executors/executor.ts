@@ -41,6 +41,8 @@ export interface AttemptSpec {
   model?: string;
   /** The files hold a model's work that no reviewer has approved, whatever this attempt's own executor is. */
   hasModelWork?: boolean;
+  /** The model that reviews in place of the goal's, and the window that the settings state for whichever does. */
+  reviewer?: { model?: string; contextWindow?: number };
   part?: Part;
   text: string;
   request: Request;
@@ -110,6 +112,8 @@ export interface Work {
   notes?: string[];
   /** A message for each change that the tree could not hold. The goal stops with these. */
   notCarried?: string[];
+  /** How many of the user's notes its author had seen. */
+  notesRead?: number;
   /** The cap that cut the work short. */
   limit?: Ending;
 }

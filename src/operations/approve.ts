@@ -35,8 +35,9 @@ export async function answer(caller: Caller, id: string | number, given: Answer)
 
   // The model stays the one that the conversation is with, also when this shell knows of none.
   const fresh = await circumstancesOf(caller, goal.project, goal.spec.request);
-  const { model, fallbackModels, otherModels, strongerModel, teams, handover, env } = goal.spec;
-  const spec = { ...goal.spec, ...fresh, model, fallbackModels, otherModels, strongerModel, teams, handover, env };
+  const { model, fallbackModels, otherModels, strongerModel, reviewerModel, teams, handover, env } = goal.spec;
+  const models = { model, fallbackModels, otherModels, strongerModel, reviewerModel };
+  const spec = { ...goal.spec, ...fresh, ...models, teams, handover, env };
 
   const queue = () => {
     if (!answerApproval(store, approval.id, { status: given.status, message }) || !queueAgain(store, goal.id, spec))

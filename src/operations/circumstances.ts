@@ -35,7 +35,8 @@ export async function circumstancesOf(
   return {
     teams,
     strongerModel: all.strongerModel ? describe(all.strongerModel) : null,
-    otherModels: [all.strongerModel, ...teams.map(({ model }) => model)].flatMap((spec) =>
+    reviewerModel: all.reviewerModel ? describe(all.reviewerModel) : null,
+    otherModels: [all.strongerModel, all.reviewerModel, ...teams.map(({ model }) => model)].flatMap((spec) =>
       spec ? describe(spec) : [],
     ),
     model: chooseModel(request.model, all, env),

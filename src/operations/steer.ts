@@ -86,7 +86,9 @@ export function answerGoal(caller: Caller, id: string, text: string): Promise<Go
 export function noteGoal(caller: Caller, id: string, text: string): Goal {
   const goal = requireGoal(caller, id);
   if (!addNote(caller.store, goal.id, withoutKeys(caller, goal.spec, goalText(text)))) {
-    throw new WrongState(`Goal ${goal.id} is done. To build on it: goal "<what else>" --after ${goal.id}`);
+    const state =
+      requireGoal(caller, id).status === "done" ? "is done" : "has finished its work, so the note is too late";
+    throw new WrongState(`Goal ${goal.id} ${state}. To build on it: goal "<what else>" --after ${goal.id}`);
   }
   if (goal.spec.request.run) caller.warn(`Goal ${goal.id} runs a command, which reads no notes.`);
   else if (!isActive(goal)) caller.warn(`The note is read after: goal retry ${goal.id}`);

@@ -50,7 +50,9 @@ export interface Circumstances {
   fallbackModels: ModelChoice[];
   /** For work that is stuck. */
   strongerModel: ModelChoice | null;
-  /** That one, and those that teams name. */
+  /** Reviews in place of `model`. Absent from goals that 0.1.0 stored. */
+  reviewerModel?: ModelChoice | null;
+  /** `strongerModel` and `reviewerModel`, plus every model that a team file names. */
   otherModels: ModelChoice[];
   /** The user's and the project's own. */
   teams: Team[];

@@ -1,7 +1,9 @@
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import { followParent, move, moveFollowers } from "./chains.ts";
+import { openCheckpoints } from "./checkpoints.ts";
 import { type GoalSpec, isPostponed, type Status } from "./goal.ts";
+import type { Lease } from "./lease.ts";
 import { findGoal } from "./read.ts";
 import { READY, setStatus } from "./status.ts";
 
@@ -39,9 +41,22 @@ export function setPriority(store: Store, id: number, priority: number): boolean
   });
 }
 
+/** The leases under which a goal took no more notes. */
+const closedLeases = (store: Store, id: number) =>
+  openCheckpoints<number>(store, id, "notes-closed", store.write.bind(store));
+
+/** Refuses notes for as long as this lease lasts. If the goal is interrupted or fails after all, it takes them again. */
+export function closeNotes(store: Store, { id, lease }: Lease): void {
+  closedLeases(store, id).add(lease);
+}
+
 export function addNote(store: Store, id: number, text: string): boolean {
-  return when(store, id, ["queued", "running", "blocked", "failed", "cancelled"], () => {
+  return store.write(() => {
+    const goal = findGoal(store, id);
+    if (!goal || goal.status === "done" || closedLeases(store, id).steps.includes(goal.lease)) return false;
+
     store.sql("UPDATE goals SET notes = json_insert(notes, '$[#]', ?) WHERE id = ?").run(text, id);
     appendEvent(store, id, { type: "goal.noted", text });
+    return true;
   });
 }

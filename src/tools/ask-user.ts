@@ -10,6 +10,14 @@ interface Asking {
   checkpoints<Step>(key: string): Checkpoints<Step>;
 }
 
+/** The checkpoint that lists a goal's questions. The note that follows a question is its answer. */
+export const QUESTIONS = "questions";
+
+export interface AskedQuestion {
+  question: string;
+  notesBefore: number;
+}
+
 /** Parks the goal until the user has said something. The answer is a note, which no compaction drops. */
 export const askUser = ({ goalId, notes, checkpoints }: Asking) =>
   defineTool({
@@ -21,7 +29,10 @@ export const askUser = ({ goalId, notes, checkpoints }: Asking) =>
     async run({ question }) {
       // How many notes there were when this was first asked.
       const asked = checkpoints<number>(`question-${createHash("sha256").update(question).digest("hex")}`);
-      if (!asked.steps.length) asked.add(notes().length);
+      if (!asked.steps.length) {
+        checkpoints<AskedQuestion>(QUESTIONS).add({ question, notesBefore: notes().length });
+        asked.add(notes().length);
+      }
       if (notes().length > (asked.steps[0] ?? 0)) return "The user has answered; see what they add.";
 
       const message = `It asks: ${question}\nAnswer with: goal answer ${goalId} "<your answer>"`;

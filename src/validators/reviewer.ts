@@ -1,40 +1,38 @@
-import { consult } from "../agent/consult.ts";
-import { Conversation } from "../agent/conversation.ts";
 import { prompt } from "../config/package-files.ts";
 import { isByModel, type Ports } from "../executors/executor.ts";
+import { ModelError } from "../providers/model.ts";
 import { Halt, isLimit } from "../queue/ending.ts";
 import { clip } from "../sandbox/output.ts";
-import { submitReview } from "../tools/submit-review.ts";
-import { isSecretFile } from "../workspace/secret-files.ts";
+import { type AskedQuestion, QUESTIONS } from "../tools/ask-user.ts";
 import type { Site } from "../workspace/site.ts";
-import { Workspace } from "../workspace/workspace.ts";
+import { type FileDiff, formatFile, readDiff } from "./review/diff.ts";
+import { requestForAnswer, requestsForChange } from "./review/requests.ts";
+import { collectVerdicts, type Verdict } from "./review/verdicts.ts";
 import type { Candidate, Judgement, Validator } from "./validator.ts";
 
-const LONGEST_DIFF = 40_000;
+const MAX_REQUEST_BYTES = 100_000;
+const MIN_REQUEST_BYTES = 2000;
+/** At three to four bytes a token, this leaves half of the window for the files that it reads and for its reply. */
+const REQUEST_BYTES_PER_WINDOW_TOKEN = 1.5;
+const MAX_EXCERPT_LENGTH = 40_000;
 
 /** A model in a fresh context. It comes after the checks, so it can reject a result but never rescue one. */
 export const reviewer: Validator<Ports> = {
   name: "reviewer",
 
   async judge(candidate, ports): Promise<Judgement> {
+    const { spec, site, work } = candidate;
     if (!isWanted(candidate, ports)) return {};
-    if (candidate.spec.request.skipReview) return { notChecked: ["Nobody read the change, because of --no-review."] };
-    try {
-      const diff = await readableDiff(candidate.site, candidate.spec.start, candidate.work.tree);
-      const review = await ask(candidate, ports, diff.text);
-      const feedback = review.feedback.trim();
-      if (!review.approved) return { rejected: { why: `the reviewer objected: ${feedback || "no reason was given"}` } };
+    if (spec.request.skipReview) return { notChecked: ["Nobody read the change, because of --no-review."] };
 
-      const tests = review.tests_miss_the_goal ? [] : candidate.found.failingBefore;
-      const names = tests.slice(0, 10).join(", ");
-      return {
-        proof: names ? [`Failing without the change, passing with it, and confirmed by the reviewer: ${names}.`] : [],
-        notes: [`The reviewer approved${feedback ? `: ${clip(feedback, 400)}` : "."}`],
-        notChecked: diff.isWhole ? [] : ["The change was too long to show the reviewer whole."],
-      };
+    try {
+      const files = await readDiff(site, spec.start, work.tree);
+      return judgementOf(await review(candidate, files, ports), files, candidate.found.failingBefore);
     } catch (error) {
-      if (!isLimit(error)) throw error;
-      return { rejected: { why: "a cap was reached before the review was over", limit: error.ending } };
+      if (isLimit(error))
+        return { rejected: { why: "a cap was reached before the review was over", limit: error.ending } };
+      if (!(error instanceof Halt) || error.ending.reason !== "no_model") throw error;
+      throw new Halt({ ...error.ending, message: `${error.message}\nTo accept the work unread, add --no-review.` });
     }
   },
 };
@@ -47,59 +45,67 @@ function isWanted({ spec, found }: Candidate, ports: Ports): boolean {
   return !found.proof.length && request.require === "proven" && found.failingBefore.length > 0;
 }
 
-async function ask(candidate: Candidate, ports: Ports, diff: string) {
-  const { spec, site, work } = candidate;
-  const conversation = new Conversation(ports.checkpoints(`review-${spec.round}-${spec.number}-${work.tree}`));
-  if (!conversation.messages.length) {
-    const text = spec.team?.readOnly
-      ? prompt("review-answer", { goal: spec.text, answer: work.report })
-      : prompt("review", { goal: spec.text, evidence: await evidenceOf(candidate, ports), diff });
-    conversation.add({ message: { role: "user", text: ports.redact(text) } });
-  }
+/** Where a request turns out too long for the model's window, the change is split again into smaller parts. */
+async function review(candidate: Candidate, files: FileDiff[], ports: Ports): Promise<Verdict[]> {
+  const { spec } = candidate;
+  const added = await addedByUser(ports);
+  if (spec.team?.readOnly) return collectVerdicts(candidate, [requestForAnswer(candidate, added)], ports);
 
-  const signal = ports.deadline;
-  const review = await Workspace.with(site, work.tree, { purpose: "work", signal }, (workspace) =>
-    consult(
-      { ...ports, role: "reviewer", system: prompt("reviewer"), conversation, workspace, signal },
-      submitReview,
-      "no-verdict",
+  const window = spec.reviewer?.contextWindow ?? Number.POSITIVE_INFINITY;
+  const lowered = ports.checkpoints<number>("review-request-bytes");
+  for (;;) {
+    const maxBytes = Math.min(MAX_REQUEST_BYTES, window * REQUEST_BYTES_PER_WINDOW_TOKEN, ...lowered.steps);
+    const requests = await requestsForChange(candidate, { files, added, maxBytes }, ports);
+    try {
+      return await collectVerdicts(candidate, requests, ports);
+    } catch (error) {
+      if (!(error instanceof ModelError) || error.fault !== "context_full") throw error;
+      const longest = Math.max(...requests.map((request) => Buffer.byteLength(request([]))));
+      const half = Math.floor(Math.min(maxBytes, longest) / 2);
+      if (half < MIN_REQUEST_BYTES) throw error;
+      lowered.add(half);
+    }
+  }
+}
+
+/** The user's notes. An answer such as "the second one" means nothing without its question. */
+async function addedByUser(ports: Ports): Promise<string[]> {
+  const questions = ports.checkpoints<AskedQuestion>(QUESTIONS).steps;
+  return (await ports.notes()).flatMap((note, index) => [
+    ...questions
+      .filter(({ notesBefore }) => notesBefore === index)
+      .map(({ question }) => `The worker asked: ${JSON.stringify(question)}`),
+    prompt("note", { note }),
+  ]);
+}
+
+function judgementOf(verdicts: Verdict[], files: FileDiff[], failingBefore: string[]): Judgement {
+  const objection = verdicts.find(({ approved }) => !approved);
+  if (objection) return { rejected: { why: `the reviewer objected: ${objection.feedback || "no reason was given"}` } };
+
+  const tests = verdicts.some(({ testsMissTheGoal }) => testsMissTheGoal) ? [] : failingBefore;
+  const names = tests.slice(0, 10).join(", ");
+  const parts = verdicts.length > 1 ? ` all ${verdicts.length} parts of the change` : "";
+  const feedback = verdicts.at(-1)?.feedback;
+  return {
+    proof: names ? [`Failing without the change, passing with it, and confirmed by the reviewer: ${names}.`] : [],
+    notes: [`The reviewer approved${parts}${feedback ? `: ${clip(feedback, 400)}` : "."}`],
+    notChecked: files.flatMap(({ path, omitted }) =>
+      omitted ? `The reviewer did not read all of the change to ${path}: ${omitted}.` : [],
     ),
-  );
-  if (review) return review;
-
-  // Silence is not approval, and it is not the worker's fault either.
-  const message = "The reviewer gave no verdict, so the result cannot count as done. A more able model may help.";
-  throw new Halt({ status: "failed", reason: "error", message });
+  };
 }
 
-async function evidenceOf({ spec, work, found }: Candidate, ports: Ports): Promise<string> {
-  const lines = [];
-  for (const check of spec.checks) {
-    const { passed } = await ports.check(check, work.tree);
-    lines.push(`\`${check.command}\` ${passed ? "passes" : "fails, but no worse than before"}.`);
-  }
-  if (!spec.checks.length) lines.push("The project has no checks.");
-  if (found.failingBefore.length)
-    lines.push(`New tests that fail without the change: ${found.failingBefore.join(", ")}.`);
-
-  const concerns = found.concerns.map((concern) => `Judge whether the goal calls for this: ${concern}`);
-  return clip([...lines, ...found.proof, ...found.notChecked, ...concerns].map((line) => `- ${line}`).join("\n"), 8000);
-}
-
-/** The diff within a size that every file gets a share of, so that one large file cannot hide the others. */
+/** An excerpt for those who learn from a change. Each file gets a share, so that a large one cannot hide the others. */
 export async function readableDiff(
   site: Pick<Site, "repository">,
   from: string,
   to: string,
-): Promise<{ text: string; isWhole: boolean }> {
-  const patch = String(await site.repository.diff(from, to, "--patch"));
-  const files = patch.split(/^(?=diff --git )/m).map((part) => {
-    const header = part.slice(0, part.indexOf("\n"));
-    const paths = header.slice("diff --git a/".length).split(" b/");
-    return paths.some(isSecretFile) ? `${header}\n[not shown: it may hold secrets]\n` : part;
-  });
-  if (patch.length <= LONGEST_DIFF) return { text: files.join(""), isWhole: true };
+): Promise<{ text: string }> {
+  const files = (await readDiff(site, from, to)).map(formatFile);
+  const whole = files.join("");
+  if (whole.length <= MAX_EXCERPT_LENGTH) return { text: whole };
 
-  const share = Math.max(300, Math.floor(LONGEST_DIFF / files.length));
-  return { text: clip(files.map((part) => clip(part, share)).join(""), LONGEST_DIFF + 5000), isWhole: false };
+  const share = Math.max(300, Math.floor(MAX_EXCERPT_LENGTH / files.length));
+  return { text: clip(files.map((file) => clip(file, share)).join(""), MAX_EXCERPT_LENGTH + 5000) };
 }

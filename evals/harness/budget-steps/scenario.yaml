@@ -14,5 +14,5 @@ steps:
       worker:
         - write_file: { path: status.txt, content: mended }
     expect:
-      goal: { status: done, usage: { modelCalls: 4 } }
+      goal: { status: done, usage: { modelCalls: 5 } }
       files: { first.txt: kept }

@@ -11,5 +11,5 @@ steps:
       worker:
         - write_file: { path: status.txt, content: mended }
     expect:
-      goal: { status: done, attempts: 1, usage: { modelCalls: 3 } }
+      goal: { status: done, attempts: 1, usage: { modelCalls: 4 } }
       files: { first.txt: kept, status.txt: mended }

@@ -11,6 +11,7 @@ import type { LoggedEvent } from "../../trace/event.ts";
 import { readEvents } from "../../trace/log.ts";
 import { GitError } from "../../workspace/git.ts";
 import { type Accepted, hasModelWorked, specOf } from "../attempt.ts";
+import { closeNotesIfRead } from "../notes.ts";
 import type { Run } from "../prepare.ts";
 import { firstProgress } from "../progress.ts";
 import { pathsNamed, situationOf } from "./situation.ts";
@@ -42,7 +43,7 @@ export async function replay(run: Run): Promise<Accepted | undefined> {
   const entry = findFix(store, now, caches.lifetimeMs);
   const hasModelWork = !entry?.value.needsNoReview;
   // With no model to review the stored change, the fixers may still reach the goal.
-  const lacksReviewer = hasModelWork && !goal.spec.request.skipReview && !goal.spec.model;
+  const lacksReviewer = hasModelWork && !goal.spec.request.skipReview && !(goal.spec.reviewerModel ?? goal.spec.model);
   if (!entry || lacksReviewer) {
     caches.miss("learned");
     passedOver.add(true);
@@ -56,15 +57,16 @@ export async function replay(run: Run): Promise<Accepted | undefined> {
     .catch((error: unknown) => (error instanceof GitError ? start : Promise.reject(error)));
   const spec = { ...specOf(run, firstProgress(task, goal.spec.round)), hasModelWork };
   const outcome = await judge(spec, { tree, report: "", notes, ending: "finished" }, ports);
-  if ("accepted" in outcome) return { ...outcome, earlier: [] };
+  if ("accepted" in outcome && closeNotesIfRead(run, outcome.work)) return { ...outcome, earlier: [] };
+  const rejected = "rejected" in outcome ? outcome.rejected : undefined;
   // A cap says nothing against the change. Its review goes on once the cap is raised.
-  if (outcome.rejected.limit) throw new Halt(outcome.rejected.limit);
+  if (rejected?.limit) throw new Halt(rejected.limit);
 
   run.records.write(() => {
-    caches.reject(REPLAY);
+    if (rejected) caches.reject(REPLAY);
     passedOver.add(true);
     run.records.report({ cache: { ...run.records.result().cache, learned: 0 } });
-    ports.record({ type: "cache.rejected", why: outcome.rejected.why });
+    ports.record({ type: "cache.rejected", why: rejected?.why ?? "you added a note, which a worker has to read" });
   });
   return undefined;
 }

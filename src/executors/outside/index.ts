@@ -51,7 +51,7 @@ export const outsideExecutor =
             agent.protocol === "acp"
               ? await (await import("./acp.ts")).runAcp(launch, text, { workspace, ports, onAsk })
               : await runHeadless(launch, text);
-          return { ...account, tree: await workspace.capture() };
+          return { ...account, tree: await workspace.capture(), notesRead: added.length };
         } catch (error) {
           if (error instanceof Halt) saved.add({ type: "halted", tree: await workspace.capture(), asked });
           throw error;

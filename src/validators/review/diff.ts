@@ -1,0 +1,71 @@
+import { isSecretIn } from "../../workspace/secret-files.ts";
+import type { Site } from "../../workspace/site.ts";
+
+/** One file's part of a patch. */
+export interface FileDiff {
+  path: string;
+  /** Git's lines before the first hunk. */
+  header: string;
+  hunks: string[];
+  /** Why the hunks, or some of their text, are kept from the reviewer. */
+  omitted?: string;
+}
+
+/** A short change to a lock file is read. A long one is a package manager's output, and would use up the budget. */
+const MAX_LOCK_FILE_DIFF = 20_000;
+const LOCK_FILE = /(\.lock|[.-]lock\.(json|yaml)|\.lockfile|(^|\/)(go\.sum|go\.work\.sum|npm-shrinkwrap\.json))$/;
+/** Only minified code and embedded data have longer lines. */
+const MAX_LINE_LENGTH = 200_000;
+
+export async function readDiff(
+  site: Pick<Site, "repository" | "encrypted">,
+  from: string,
+  to: string,
+): Promise<FileDiff[]> {
+  const patch = String(await site.repository.diff(from, to, "--patch"));
+  return parseDiff(patch, (path) => isSecretIn(site, path));
+}
+
+export function parseDiff(patch: string, isSecret: (path: string) => boolean): FileDiff[] {
+  // A multiline `^` would also match after a carriage return inside a changed line.
+  const sections = patch.split(/(?<=\n)(?=diff --git )/).filter(Boolean);
+
+  return sections.map((section) => {
+    const [header = "", ...hunks] = section.split(/(?<=\n)(?=@@ )/);
+    const paths = pathsIn(header);
+    const file = { path: paths.at(-1) ?? "", header, hunks };
+
+    if (paths.some(isSecret)) return { ...file, hunks: [], omitted: "it may hold secrets" };
+    if (header.includes("\nBinary files ")) return { ...file, omitted: "it is binary" };
+    if (LOCK_FILE.test(file.path) && section.length > MAX_LOCK_FILE_DIFF)
+      return { ...file, hunks: [], omitted: "it is a lock file with a long change" };
+    return withoutLongLines(file);
+  });
+}
+
+/** The file's path, preceded by its old path if it was renamed. */
+function pathsIn(header: string): string[] {
+  const [first = "", ...lines] = header.split("\n");
+  const unquote = (name: string) => name.replace(/^"(.*)"$/s, "$1");
+  const renamed = lines.flatMap((line) => line.match(/^rename (?:from|to) (.*)$/s)?.[1] ?? []);
+  if (renamed.length) return renamed.map(unquote);
+
+  // The line names the path twice, and the path may hold spaces.
+  const names = first.slice("diff --git ".length);
+  return [unquote(names.slice(0, names.length >> 1)).slice("a/".length)];
+}
+
+function withoutLongLines(file: FileDiff): FileDiff {
+  let isCut = false;
+  const shorten = (line: string) => {
+    if (line.length <= MAX_LINE_LENGTH) return line;
+    isCut = true;
+    return `${line.slice(0, 200)} [the rest of this line is not shown]`;
+  };
+
+  const hunks = file.hunks.map((hunk) => hunk.split("\n").map(shorten).join("\n"));
+  return isCut ? { ...file, hunks, omitted: "its lines of over 200,000 characters were left out" } : file;
+}
+
+export const formatFile = ({ header, hunks, omitted }: FileDiff) =>
+  `${header}${omitted ? `[not shown in full: ${omitted}]\n` : ""}${hunks.join("")}`;
