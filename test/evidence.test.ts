@@ -85,7 +85,7 @@ describe("the baseline", () => {
     expect((await w.goal("fix type errors in src/c.ts")).reason).toBe("already_met");
   });
 
-  test("runs aimed checks on every attempt, the others on the start and the end, and none twice on a tree", async () => {
+  test("runs aimed checks on every attempt, the others on the start and the end, and repeats only a proof", async () => {
     const log = join(scratch(), "log");
     const checks = { lint: `echo lint >> ${log}` };
     const w = await world({
@@ -95,13 +95,16 @@ describe("the baseline", () => {
     const runs = () => readFileSync(log, "utf8").trim().split("\n").join(" ");
 
     await w.goal("write yes", "--until", `echo aimed >> ${log}; grep -q yes a.txt`);
-    expect(runs()).toBe("aimed lint aimed aimed lint");
+    // The last two aimed runs repeat the pass and the failure. The lint check is not tried with a planted error.
+    expect(runs()).toBe("aimed lint aimed aimed aimed aimed lint");
+    writeFileSync(log, "");
 
     await w.goal("write again", "--run", "touch b.txt");
-    expect(runs()).toBe("aimed lint aimed aimed lint lint");
+    expect(runs()).toBe("lint lint");
+    writeFileSync(log, "");
 
     await w.goal("write again", "--run", "touch b.txt", "--no-cache");
-    expect(runs()).toBe("aimed lint aimed aimed lint lint lint lint");
+    expect(runs()).toBe("lint lint lint");
   });
 
   test("reruns a surprising failure, reports it as flaky, and takes none at the start for proof", async () => {
@@ -117,7 +120,7 @@ describe("the baseline", () => {
 
     writeFileSync(log, "\n");
     expect(await w.goal("fix failing tests", "--run", "touch b")).toMatchObject({
-      evidence: "checked",
+      evidence: "unchecked",
       receipt: { proof: [], notes: [expect.stringMatching(/^Flaky.*proves nothing/)] },
     });
 
@@ -337,7 +340,7 @@ describe("new tests", () => {
 
     expect((await w.goal("add a note", ...ONCE, "--run", "touch a", "--require", "checked")).status).toBe("failed");
 
-    w.configure({ checks: { lint: "true" } });
+    w.configure({ checks: { lint: "test ! -s a" } });
     expect((await w.goal("add a note", "--run", "touch a", "--require", "checked")).evidence).toBe("checked");
   });
 });

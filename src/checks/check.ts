@@ -49,6 +49,18 @@ export interface Report {
   empty?: boolean;
   /** It gave up before looking at everything, as after a syntax error, so a fix can uncover more. */
   stoppedEarly?: boolean;
+  /** For a failed run of a tool with no reader: what the output says of failures, beyond its findings and tests. */
+  failureText?: FailureText;
+  /** The output was too long to read whole. */
+  isTruncated?: boolean;
+  /** The error with which a reader crashed, so that findings and tests may be missing. */
+  readerError?: string;
+}
+
+export interface FailureText {
+  lines: string[];
+  /** The sum of totals such as "2 failed". */
+  total: number;
 }
 
 export interface CheckResult extends Report {
@@ -73,13 +85,6 @@ export function problemsOf(check: Check, result: Report): Finding[] {
   // Where a path holds no tests, it names code under test, and any test may be the one that covers it.
   const isNarrowed = check.kind === "test" ? result.tests.some(isInScope) : check.scope.length > 0;
   return isNarrowed ? all.filter((problem) => problem.file === null || isInScope(problem)) : all;
-}
-
-/** Whether a run would have shown a new problem: it passed on something, or named its problems and went to the end. */
-export function isConclusive({ passed, empty, timedOut, stoppedEarly, findings, tests }: CheckResult): boolean {
-  if (passed) return !empty;
-  if (timedOut || stoppedEarly) return false;
-  return tests.length > 0 || findings.some(({ file }) => file);
 }
 
 export function isMet(check: Check, result: CheckResult): boolean {

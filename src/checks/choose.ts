@@ -6,47 +6,24 @@ import { ECOSYSTEMS, readersOf } from "./ecosystems/index.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 
-/** An entry without a command adjusts a detected check; one with a command means that the user keeps the list. */
-const isOwnList = (configured: Settings["checks"]) =>
-  Object.values(configured).some(({ command }) => command && command !== "off");
-
-/** The project's own checks: those in the settings, else the detected ones. */
+/** The project's own checks: the detected ones, which the settings add to, adjust or drop by name. */
 export async function projectChecks(project: ProjectFiles, configured: Settings["checks"]): Promise<Check[]> {
   const detected = await detectChecks(project);
-  const names = new Set([
-    ...(isOwnList(configured) ? [] : detected.map(({ name }) => name)),
-    ...Object.keys(configured),
-  ]);
+  const names = new Set([...detected.map(({ name }) => name), ...Object.keys(configured)]);
 
   const checks: Check[] = [];
   for (const name of names) {
     const known = detected.find((check) => check.name === name);
     const { command = known?.command, timeout = TIMEOUT_MS, network = false, env = [] } = configured[name] ?? {};
     if (!command || command === "off") continue;
+    // A detected command that the settings list under another name runs once, with the options given there.
+    if (!(name in configured) && Object.values(configured).some((entry) => entry.command === command)) continue;
 
-    const check = await describe(name, command, project, known?.kind ?? kindNamed(name));
+    const kind = (known ?? detected.find((check) => check.command === command))?.kind ?? kindNamed(name);
+    const check = await describe(name, command, project, kind);
     checks.push({ ...check, timeoutMs: timeout, network, env });
   }
   return checks.sort((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
-}
-
-/** The detected checks that the settings pass over without a word, and that none of `checks` stands in for. */
-export async function leftOutChecks(project: ProjectFiles, configured: Settings["checks"], checks: Check[]) {
-  const leftOut: { kind: CheckKind; message: string }[] = [];
-  if (!isOwnList(configured)) return leftOut;
-
-  for (const { name, kind, command } of await detectChecks(project)) {
-    const { expanded } = await describe(name, command, project);
-    const standsIn = (check: Check) =>
-      check.kind === kind ||
-      check.expanded.includes(expanded) ||
-      readersOf(check.expanded).some((reader) => reader.kind === kind);
-    if (name in configured || checks.some(standsIn)) continue;
-
-    const message = `The ${kind} check \`${command}\` does not run, since \`checks\` in the settings leaves it out. Add \`${name}: {}\` there to run it, or \`${name}: off\`.`;
-    leftOut.push({ kind, message });
-  }
-  return leftOut;
 }
 
 export interface GoalChecks {

@@ -95,6 +95,16 @@ function compareTests(before: TestResult[], after: TestResult[]) {
   };
 }
 
+/** What the plain text of a failed run says about failures that the earlier run's did not. */
+export function newFailureText(before: CheckResult, after: CheckResult): string[] {
+  if (!before.failureText || !after.failureText) return [];
+
+  const [old, fresh] = [before.failureText, after.failureText];
+  const known = new Set(old.lines);
+  const lines = fresh.lines.filter((line) => !known.has(line));
+  return old.total && fresh.total > old.total ? [...lines, `${fresh.total} failures, up from ${old.total}`] : lines;
+}
+
 /** Whether a check is nearer to passing. Fewer findings from a run that gave up early are no progress. */
 export function isProgress(check: Check, before: CheckResult, after: CheckResult): boolean {
   if (isMet(check, before) || isMet(check, after)) return !isMet(check, before);

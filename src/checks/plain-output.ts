@@ -1,28 +1,35 @@
-import type { Finding, Report, TestResult } from "./check.ts";
+import type { FailureText, Finding, Report, TestResult } from "./check.ts";
 import type { ToolRun } from "./ecosystem.ts";
 import { placer } from "./ecosystems/folders.ts";
-import { brief, steady } from "./ecosystems/messages.ts";
+import { brief, steady, withoutPositions } from "./ecosystems/messages.ts";
 
-const MOST_LOOSE_LINES = 200;
+const MAX_LOOSE_FINDINGS = 200;
+const MAX_FAILURE_LINES = 5000;
 
 // `a.c:3:1: message`, `a.cs(3,1): message` and `a.js: line 3, col 1, message`.
 const LOCATED =
   /^\s*(?:\[\w+\] )?([^\s:()][^:()]*?)(?::(\d+)(?::\d+)?(?::| -)?|\((\d+)(?:,\d+)?\):|: line (\d+)(?:, col \d+,|:))\s+(\S.*)$/;
 const TOLERATED = /^(warning|warn|note|info|hint|help)\b/i;
-const TROUBLE = /(error|exception)s?\b|\b(fail(s|ed|ure|ures|ing)?|fatal|panic(ked)?|not found|denied|cannot)\b|[✖✗✘]/i;
+const TROUBLE =
+  /(error|exception)s?\b|\b(fail(s|ed|ure|ures|ing)?|fatal|panic(ked)?|not found|not ok|denied|cannot)\b|[✖✗✘]/i;
 
 const NOISE = [
   // What launchers add to any failure.
   /^(npm (error|ERR!|warn|notice)|g?make(\[\d+\])?: |error Command failed|info Visit|ELIFECYCLE|ERR_PNPM_RECURSIVE|[>$] )/,
   // Totals change with every fix, and would make the rest look new.
   /(?<![\w:.,])\d+ (\w+ )?(errors?|fail\w*|problems?)\b|\b(errors|fail(ed|ures)?)[:=]? ?\d+(?![\w.:])/i,
-  /^(at |[✓✔√]|ok\b|PASS\b|warning\b|throw |\d*\s*\| )/i,
+  /^(at |[✓✔√]|ok\b|PASS(ED)?\b|warning\b|throw |\d*\s*\| )/i,
+  // A test that passes can have any word in its name.
+  /(\.\.\. ?|: ?)(ok|pass(ed)?)$/i,
 ];
+const FAILURE_TOTAL =
+  /(?:^|[,;(] ?)(\d+) (?:tests? )?(?:errors?|fail\w*)\b(?![:=] ?\d)|\b(?:errors|failed|failures)[:=] ?(\d+)(?![\w.:])/gi;
 
 /** Reads the output of a failed command that no reader could explain. */
 export function readPlainOutput(run: ToolRun): Report {
   const lines = run.output.split("\n");
-  const located = locatedFindings(lines, run);
+  const locate = locator(run);
+  const located = lines.flatMap((line) => locate(line) ?? []);
   const serious = located.filter(({ message }) => !TOLERATED.test(message));
 
   // When there is nothing else, the warnings are what it failed on.
@@ -30,26 +37,43 @@ export function readPlainOutput(run: ToolRun): Report {
   return { findings, tests: readPlainTests(run) };
 }
 
-function locatedFindings(lines: string[], run: ToolRun): Finding[] {
+/** Reads a line that names a place in one of the project's files. */
+function locator(run: ToolRun): (text: string) => Finding | undefined {
   const place = placer(run, /./);
   const known = new Set(run.paths);
 
-  return lines.flatMap((text) => {
+  return (text) => {
     const [, path, first, second, third, message = ""] = LOCATED.exec(text) ?? [];
     const file = path && /[./]|file$/.test(path) ? place(path) : undefined;
-    if (!file || !known.has(file)) return [];
-    return [{ file, line: Number(first ?? second ?? third), code: "", message: steady(message.trim()) }];
-  });
+    if (!file || !known.has(file)) return undefined;
+    return { file, line: Number(first ?? second ?? third), code: "", message: steady(message.trim()) };
+  };
 }
 
 function looseFindings(lines: string[]): Finding[] {
+  return failureLines(lines)
+    .slice(0, MAX_LOOSE_FINDINGS)
+    .map((message) => ({ file: null, line: null, code: "", message }));
+}
+
+function failureLines(lines: string[]): string[] {
   const telling = lines
     .map((line) => line.trim())
     .filter((line) => TROUBLE.test(line) && !NOISE.some((noise) => noise.test(line)))
-    .map((line) => steady(line.replace(/^\d+[).] /, "").replace(/\s+/g, " ")));
-  return [...new Set(telling)]
-    .slice(0, MOST_LOOSE_LINES)
-    .map((message) => ({ file: null, line: null, code: "", message }));
+    .map((line) => steady(line.replace(/^\d+[).] |(?<=^not ok )\d+/, "").replace(/\s+/g, " ")));
+  return [...new Set(telling)];
+}
+
+/** Reads all of the output, so that a comparison of two runs does not depend on which lines became findings. */
+export function readFailureText(run: ToolRun): FailureText {
+  const failing = run.output.split("\n").filter((line) => TROUBLE.test(line));
+  const locate = locator(run);
+  const lines = failureLines(failing.filter((line) => !locate(line))).map(withoutPositions);
+  const totals = failing.flatMap((line) => [...line.trim().matchAll(FAILURE_TOTAL)]);
+  return {
+    lines: lines.slice(0, MAX_FAILURE_LINES),
+    total: totals.reduce((sum, [, before, after]) => sum + Number(before ?? after), 0),
+  };
 }
 
 const TICKED = /^[ \t]*(?:([✓✔√])|[✗✘✖×]|\d+\)) (?!\d+[: ])(.+?)(?: \([\d.]+ ?m?s\))?$/gm;
@@ -96,6 +120,13 @@ export function readTap(output: string): TestResult[] {
     else tests.push({ name, file: null, status: "fail", message: diagnosis(lines.slice(index + 1, index + 40)) });
   }
   return tests;
+}
+
+/** Whether TAP output ends before all of the tests that it planned. */
+export function isTapUnfinished(output: string): boolean {
+  const plans = [...output.matchAll(/^1\.\.(\d+)/gm)].map(([, count]) => Number(count));
+  if (!plans.length) return /^TAP version \d+/m.test(output);
+  return (output.match(/^(not )?ok\b/gm)?.length ?? 0) < plans.reduce((sum, count) => sum + count);
 }
 
 function diagnosis(following: string[]): string {

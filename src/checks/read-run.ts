@@ -1,17 +1,17 @@
+import { messageOf } from "../config/user-error.ts";
 import { hasProblems, type Report, withStatus } from "./check.ts";
 import type { Reader, ToolRun } from "./ecosystem.ts";
 import { withoutPositions } from "./ecosystems/messages.ts";
 import { stepsOf } from "./ecosystems/shell.ts";
-import { readPlainOutput, readPlainTests } from "./plain-output.ts";
+import { isTapUnfinished, readFailureText, readPlainOutput, readPlainTests } from "./plain-output.ts";
 
 // Patterns take too long on a dump of minified code. A line of JSON has to stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;
-const NOTHING: Report = { findings: [], tests: [] };
 
 /** Puts together what the readers of a check's tools make of one run. */
 export function readRun(readers: Reader[], whole: ToolRun): Report {
   const run = { ...whole, output: whole.output.replace(OVERLONG_LINE, "$1") };
-  const reports = new Map(readers.map((reader) => [reader, readSafely(reader, run)]));
+  const reports = new Map(readers.map((reader) => [reader, readOrReportCrash(reader, run)]));
   const all = [...reports.values()];
   const failed = run.exitCode !== 0;
 
@@ -23,7 +23,8 @@ export function readRun(readers: Reader[], whole: ToolRun): Report {
   const report: Report = {
     findings: failed ? all.flatMap(({ findings }) => findings) : [],
     tests: all.flatMap(({ tests }) => tests),
-    stoppedEarly: gaveUp || (failed && skippedSteps(reports, run)),
+    stoppedEarly: gaveUp || (failed && (skippedSteps(reports, run) || isTapUnfinished(run.output))),
+    readerError: all.find(({ readerError }) => readerError)?.readerError,
   };
   if (!report.tests.length && !readers.some(({ kind }) => kind === "test")) report.tests = readPlainTests(run);
 
@@ -34,16 +35,17 @@ export function readRun(readers: Reader[], whole: ToolRun): Report {
   report.empty = isEmpty && !mayFailElsewhere && !hasProblems(report) && !withStatus(report.tests, "pass").length;
 
   if (failed && !report.empty && !hasProblems(report)) report.findings = readPlainOutput(run).findings;
+  if (failed && !readers.length) report.failureText = readFailureText(run);
   report.findings = report.findings.map((finding) => ({ ...finding, message: withoutPositions(finding.message) }));
   return report;
 }
 
-/** Output that trips a reader is still read as plain text. */
-function readSafely(reader: Reader, run: ToolRun): Report {
+/** After a crash the exit code and the plain text still count against a change, but the run is no evidence for one. */
+function readOrReportCrash(reader: Reader, run: ToolRun): Report {
   try {
     return reader.read(run);
-  } catch {
-    return NOTHING;
+  } catch (error) {
+    return { findings: [], tests: [], readerError: messageOf(error) || "unknown error" };
   }
 }
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { type Environment, pick } from "../config/environment.ts";
 import { packageFile } from "../config/package-files.ts";
-import { clip, LARGEST_SPILL } from "../sandbox/output.ts";
+import { clip, KEPT_AT_EACH_END, LARGEST_SPILL } from "../sandbox/output.ts";
 import { withoutWorkspacePath } from "../workspace/command.ts";
 import type { Site } from "../workspace/site.ts";
 import { Workspace } from "../workspace/workspace.ts";
@@ -12,9 +12,16 @@ import type { Reader, ToolRun } from "./ecosystem.ts";
 import { ECOSYSTEMS, readersOf } from "./ecosystems/index.ts";
 import { commandEnv } from "./project-files.ts";
 import { readRun } from "./read-run.ts";
+import { strictScript } from "./strict-script.ts";
 import { borrowTimedCache } from "./timed-cache.ts";
 
 const LONGEST_OUTPUT = 12_000;
+/** A report file that has content until the last command of a script starts. */
+const UNFINISHED = "unfinished";
+const PROGRESS_MARKS = {
+  beforeFirst: `echo > "$GOAL_REPORTS/${UNFINISHED}"`,
+  beforeLast: `: > "$GOAL_REPORTS/${UNFINISHED}"`,
+};
 
 /** Runs a check on a fresh copy of a tree, with untouched dependencies. */
 export function runCheck(
@@ -35,7 +42,7 @@ export function runCheck(
       caches.push({ name, ...(await borrowTimedCache(workspace, { name, paths, signal })) });
     }
 
-    const { command, env } = instrumented(check, readers);
+    const { command, env } = await instrumented(check, readers);
     const started = performance.now();
     const { exitCode, timedOut, output } = await workspace.run(command, {
       timeoutMs: check.timeoutMs,
@@ -51,7 +58,12 @@ export function runCheck(
     for (const cache of caches) cache.giveBack();
 
     const run = { check, exitCode, paths, ...leftBehind(workspace, reports, log) };
-    const report = readRun(readers, run);
+    const isTruncated = statSync(log).size >= LARGEST_SPILL;
+    if (isTruncated)
+      run.output = joinAtWholeLines(run.output, stripVTControlCharacters(output).slice(-KEPT_AT_EACH_END));
+
+    const report = { ...readRun(readers, run), isTruncated };
+    if (exitCode !== 0 && run.reports[UNFINISHED]) report.stoppedEarly = true;
 
     // Some tools exit with an error when there is nothing to look at; that is no failure of the project.
     const passed = !hasProblems(report) && (exitCode === 0 || (Boolean(report.empty) && exitCode !== null));
@@ -59,7 +71,7 @@ export function runCheck(
   });
 }
 
-function instrumented(check: Check, readers: Reader[]): { command: string; env: Environment } {
+async function instrumented(check: Check, readers: Reader[]): Promise<{ command: string; env: Environment }> {
   let { command } = check;
   const env = commandEnv({ ...check, command: `${check.command} ${check.expanded}` });
   const before = new Set<string>();
@@ -70,7 +82,7 @@ function instrumented(check: Check, readers: Reader[]): { command: string; env: 
     Object.assign(env, change?.env);
     for (const line of change?.before ?? []) before.add(line);
   }
-  return { command: [...before, command].join("; "), env };
+  return { command: [...before, await strictScript(command, PROGRESS_MARKS)].join("; "), env };
 }
 
 function leftBehind(workspace: Workspace, reports: string, log: string): Pick<ToolRun, "output" | "reports" | "read"> {
@@ -88,6 +100,10 @@ function leftBehind(workspace: Workspace, reports: string, log: string): Pick<To
   };
   return { output: tidied(log), reports: Object.fromEntries(written), read };
 }
+
+/** Runners list their failures last, so the end of a long output is read with its start. */
+const joinAtWholeLines = (start: string, end: string) =>
+  start.slice(0, start.lastIndexOf("\n") + 1) + end.slice(end.indexOf("\n") + 1);
 
 function isReadable(file: string): boolean {
   const stats = statSync(file, { throwIfNoEntry: false });

@@ -1,4 +1,5 @@
-import { CHECK_KINDS, type Check, type CheckResult, isConclusive, isMet, problemsOf } from "../checks/check.ts";
+import { CHECK_KINDS, type Check, type CheckResult, isMet, problemsOf } from "../checks/check.ts";
+import { whyInconclusive } from "../checks/conclusive.ts";
 import { aimedChecks } from "../executors/executor.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { CheckRecord, CheckState } from "../queue/result.ts";
@@ -73,7 +74,7 @@ export function checkRecord(check: Check, before?: CheckResult, after?: CheckRes
     command,
     role,
     scope,
-    conclusive: after !== undefined && isConclusive(after),
+    conclusive: after !== undefined && !whyInconclusive(check, after, before),
     before: before ? state(before) : null,
     after: after ? state(after) : null,
     problemsBefore: before ? problemsOf(check, before).length : null,

@@ -1,12 +1,11 @@
 import { type Check, type CheckResult, isMet } from "../checks/check.ts";
 import { isWithin } from "../config/paths.ts";
 import { isSourceFile } from "../validators/guard/languages/index.ts";
-import type { Change } from "../workspace/repository.ts";
+import { plantErrors } from "../validators/plant-errors.ts";
 import type { Grounds } from "./grounds.ts";
 
-const SYNTAX_ERROR = "\n)]} this is no code {[(\n";
 /** Each costs a process, and one that the check notices is enough. */
-const MOST_FILES = 25;
+const MAX_FILES = 25;
 
 /**
  * The first path that these checks pass on only because none of them looks there. Few tools say which files they read,
@@ -42,15 +41,7 @@ async function withSyntaxErrors(within: string, { site: { repository }, start }:
   );
   if (!sources.length) return undefined;
 
-  const stride = Math.ceil(sources.length / MOST_FILES);
+  const stride = Math.ceil(sources.length / MAX_FILES);
   const sample = sources.filter((_, index) => index % stride === 0);
-  const contents = await repository.read(sample);
-
-  const changes: Change[] = [];
-  for (const [index, before] of sample.entries()) {
-    // The rest stays, since a build tag or a comment at the top can be what keeps the tool away.
-    const text = String(contents[index]).replace(/(?=<\/script>)|$/g, SYNTAX_ERROR);
-    changes.push({ path: before.path, before, after: { ...before, hash: await repository.store(text) } });
-  }
-  return repository.patch(start, changes);
+  return plantErrors(repository, start, sample);
 }

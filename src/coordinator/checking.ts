@@ -1,7 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { findCheckResult, keepCheckResult } from "../cache/check-results.ts";
-import { type Check, type CheckResult, isConclusive, isMet, problemsOf } from "../checks/check.ts";
+import { type Check, type CheckResult, isMet, problemsOf } from "../checks/check.ts";
+import { describeReaderError } from "../checks/conclusive.ts";
 import { runCheck } from "../checks/run-check.ts";
 import type { Environment } from "../config/environment.ts";
 import { version } from "../config/package-files.ts";
@@ -37,7 +38,10 @@ export function checker(host: CheckHost, start: string, install: CheckPorts["ins
     const { site } = await install(tree);
     const phase = options.phase ?? (tree === start ? "start" : "change");
     const sharedKey = isRepeatable(check) && !remote ? keyOf(environmentOf(site), check, tree, options) : undefined;
-    const borrow = () => (sharedKey && tree === start ? borrowed(check, sharedKey, phase) : undefined);
+    // No key holds all that a check depends on. A stale result must not prove a goal, meet it or excuse a failure, so
+    // only passes are shared, and only with checks that the goal does not aim at.
+    const mayBorrow = host.mayBorrow && phase === "start" && check.role === "watched";
+    const borrow = () => (mayBorrow && sharedKey ? findCheckResult(store, sharedKey) : undefined);
 
     const stored = options.again ? undefined : (findCheckResult(store, ownKey) ?? borrow());
     const result = stored ?? (await run(check, site, tree, phase));
@@ -45,19 +49,12 @@ export function checker(host: CheckHost, start: string, install: CheckPorts["ins
 
     host.write(() => {
       keepCheckResult(store, ownKey, result);
-      if (sharedKey && !stored && isConclusive(result)) keepCheckResult(store, sharedKey, result);
+      if (sharedKey && !stored && isCleanPass(result)) keepCheckResult(store, sharedKey, result);
+      if (result.readerError && !stored)
+        record({ type: "warning", message: `\`${check.command}\` ${describeReaderError(result.readerError)}.` });
       record(finished(check, result, phase, Boolean(stored)));
     });
     return result;
-  }
-
-  function borrowed(check: Check, key: string, phase: Phase): CheckResult | undefined {
-    const result = host.mayBorrow ? findCheckResult(store, key) : undefined;
-    if (!result || check.role === "watched") return result;
-
-    // "Already met" is a kind of done, and a test that failed by chance would have a goal mend nothing.
-    const mustBeSeen = isMet(check, result) || (check.kind === "test" && phase === "start");
-    return mustBeSeen ? undefined : result;
   }
 
   async function run(check: Check, site: Site, tree: string, phase: Phase): Promise<CheckResult> {
@@ -72,8 +69,10 @@ export function checker(host: CheckHost, start: string, install: CheckPorts["ins
   return { check: resultOf, known: (check: Check, tree: string) => findCheckResult(store, keyOf(owner, check, tree)) };
 }
 
-const keyOf = (context: unknown, check: Check, tree: string, { phase }: CheckOptions = {}) =>
-  digest(JSON.stringify([context, tree, check.command, phase]));
+const keyOf = (context: unknown, check: Check, tree: string, { phase, repeat }: CheckOptions = {}) =>
+  digest(JSON.stringify([context, tree, check.command, phase, repeat]));
+
+const isCleanPass = ({ passed, empty, readerError }: CheckResult) => passed && !empty && !readerError;
 
 const finished = (check: Check, result: CheckResult, phase: Phase, cached: boolean): Event => ({
   type: "check.finished",

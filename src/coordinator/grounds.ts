@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Check, CheckResult } from "../checks/check.ts";
-import { goalChecks, leftOutChecks, projectChecks } from "../checks/choose.ts";
+import { goalChecks, projectChecks } from "../checks/choose.ts";
 import { diagnose } from "../checks/diagnose.ts";
 import type { ProjectFiles } from "../checks/ecosystem.ts";
 import { projectFiles } from "../checks/project-files.ts";
@@ -30,8 +30,6 @@ export interface Grounds {
   start: string;
   files: ProjectFiles;
   checks: Check[];
-  /** A sentence for each detected check that the settings leave out. */
-  leftOut: string[];
   /** The aimed checks come from the goal's text, and not from `--until`. */
   isAimedByText: boolean;
   ports: CheckPorts;
@@ -51,8 +49,7 @@ export type GroundsSpec = SiteSpec & {
 };
 
 type Host = CheckHost & Pick<Records, "addSecrets"> & Pick<Site, "folder" | "spares"> & { paths: Paths };
-type Laid = Pick<Grounds, "site" | "sandbox" | "files" | "checks" | "leftOut" | "diagnose"> &
-  Pick<CheckPorts, "install">;
+type Laid = Pick<Grounds, "site" | "sandbox" | "files" | "checks" | "diagnose"> & Pick<CheckPorts, "install">;
 type Bare = Awaited<ReturnType<typeof openSite>>;
 
 const READABLE_STAYS =
@@ -102,7 +99,7 @@ async function layElsewhere(
   if (warning) record({ type: "warning", message: warning });
   if (settings.readable?.length) record({ type: "warning", message: READABLE_STAYS });
 
-  const { checks, leftOut, sandbox } = await remote.survey(signals.start);
+  const { checks, sandbox } = await remote.survey(signals.start);
   const site = { ...bare.site, installed: [] };
 
   const installed = new Map([[bare.start, { tree: bare.start }]]);
@@ -116,7 +113,6 @@ async function layElsewhere(
     sandbox,
     files,
     checks,
-    leftOut,
     install,
     diagnose: async (check, result) =>
       diagnoseLeftBehind(check, result, leftBehind) ?? remote.diagnose(check, result, signals.start),
@@ -137,17 +133,12 @@ async function layHere(spec: GroundsSpec, host: Host, { start, ...bare }: Bare):
     await projectChecks(files, settings.checks),
     files,
   );
-  const unlisted = await leftOutChecks(files, settings.checks, checks);
   const [kind] = lacking;
   if (kind)
     throw setupProblem(
-      unlisted.find((check) => check.kind === kind)?.message ??
-        `No ${kind} check was found in this project. Run \`goal init\`, then set \`checks.${kind}\` to its command in .goal/config.yaml.`,
+      `No ${kind} check was found in this project. Run \`goal init\`, then set \`checks.${kind}\` to its command in .goal/config.yaml.`,
     );
 
-  const leftOut = unlisted.map(({ message }) => message);
-  for (const message of leftOut) host.record({ type: "warning", message });
-
-  const laid = { site, sandbox: site.sandbox.kind, files, checks, leftOut };
+  const laid = { site, sandbox: site.sandbox.kind, files, checks };
   return { ...laid, install, diagnose: async (check, result) => diagnose(check, result, await surroundingsOf(laid)) };
 }

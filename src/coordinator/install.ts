@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { missingFileLines } from "../checks/diagnose.ts";
 import { explainHiddenPath } from "../checks/hidden-path.ts";
 import { isManifest, toolchainEnv } from "../checks/project-files.ts";
+import { strictScript } from "../checks/strict-script.ts";
 import { type Environment, pick, REGISTRY_ACCESS } from "../config/environment.ts";
 import type { CheckPorts } from "../executors/executor.ts";
 import { installerSettings } from "../sandbox/managers.ts";
@@ -51,7 +52,7 @@ async function runSetup(command: string, tree: string, { site, secrets, signal, 
   record({ type: "setup.started", command });
   // This workspace stays until the goal's folder goes, since the others borrow from it.
   const workspace = await Workspace.open(site, tree, { purpose: "checks", signal });
-  const { exitCode, output } = await workspace.run(command, {
+  const { exitCode, output } = await workspace.run(await strictScript(command), {
     network: true,
     env: pick(secrets, (name) => REGISTRY_ACCESS.test(name)),
     show: { readable: installerSettings(site.env) },

@@ -1,6 +1,7 @@
 import { describeFinding, problemsOf } from "../checks/check.ts";
 import { counted } from "../config/units.ts";
 import type { Evidence, Receipt } from "../queue/result.ts";
+import { measureCoverage } from "../validators/coverage.ts";
 import type { Support } from "../validators/validator.ts";
 import { checkRecord } from "./baseline.ts";
 import type { Grounds } from "./grounds.ts";
@@ -17,11 +18,16 @@ export async function writeReceipt(
   rejected: Receipt["rejected"] = [],
 ): Promise<Receipt> {
   const { sandbox, start, ports } = grounds;
+  // Proof is the stronger evidence, so it saves the runs that measure coverage.
+  const coverage = support.proof.length
+    ? undefined
+    : await measureCoverage({ checks: grounds.checks, start, tree }, ports);
   const checks = [];
   const alreadyFailing = [];
   for (const check of grounds.checks) {
     const [before, after] = [await ports.check(check, start), await ports.check(check, tree)];
-    checks.push(checkRecord(check, before, after));
+    const record = checkRecord(check, before, after);
+    checks.push(coverage ? { ...record, conclusive: coverage.coveredBy.includes(check) } : record);
     if (before.passed || after.passed) continue;
 
     const problems = problemsOf({ ...check, scope: [] }, after);
@@ -44,7 +50,7 @@ export async function writeReceipt(
     checks,
     ...rest,
     notes: [...notes, ...unconfirmed],
-    notChecked: [...rest.notChecked, ...grounds.leftOut],
+    notChecked: [...rest.notChecked, ...(coverage?.gaps ?? [])],
     alreadyFailing,
     rejected,
     sandbox,

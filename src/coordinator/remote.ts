@@ -8,7 +8,6 @@ import type { Sandbox } from "../sandbox/detect.ts";
 /** What a machine finds once it has set a goal's project up. */
 export interface Survey {
   checks: Check[];
-  leftOut: string[];
   sandbox: Sandbox["kind"];
 }
 

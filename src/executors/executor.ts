@@ -61,7 +61,9 @@ export interface CheckOptions {
   /** Runs it once more, and lets that result take the place of the first. */
   again?: boolean;
   /** Asks for a run with a purpose of its own. Its result is kept beside the ordinary one. */
-  phase?: Extract<Phase, "confirm" | "canary">;
+  phase?: Extract<Phase, "confirm" | "repeat" | "canary" | "coverage">;
+  /** Tells several runs with one phase on one tree apart. */
+  repeat?: number;
 }
 
 export interface CheckPorts {

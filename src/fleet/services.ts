@@ -64,8 +64,8 @@ export function servicesOf(
     halt: (fault) => halted.abort(errorOf(fault)),
 
     async survey() {
-      const { checks, leftOut, sandbox } = await goal();
-      return { checks, leftOut, sandbox };
+      const { checks, sandbox } = await goal();
+      return { checks, sandbox };
     },
     async install(at) {
       const { ports, redact } = await goal();

@@ -5,7 +5,7 @@ import type { CheckRecord, CheckState, Receipt } from "./result.ts";
 export const EVIDENCE = {
   proven: "a check that failed at the start shows it",
   checked: "nothing got worse, but no check shows the goal itself",
-  unchecked: "there was no check to run",
+  unchecked: "no check that could see the change ran to its end",
 };
 
 const SANDBOXES = {

@@ -12,7 +12,7 @@ export interface CheckRecord extends Pick<Check, "name" | "kind" | "command" | "
   /** Findings and failing tests. */
   problemsBefore: number | null;
   problemsAfter: number | null;
-  /** Whether its last run would have shown a new problem. */
+  /** Whether it ran to its end and, on a receipt without proof, is among checks that together read the change. */
   conclusive: boolean;
 }
 

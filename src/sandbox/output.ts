@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeSync } from "node:fs";
 
-const KEPT_AT_EACH_END = 6000;
+export const KEPT_AT_EACH_END = 6000;
 export const LARGEST_SPILL = 32 * 1024 * 1024;
 
 /** Keeps both ends of a stream in memory, and its first 32 MiB in a file, however much arrives. */

@@ -3,11 +3,13 @@ import type { Usage } from "../providers/model.ts";
 
 /**
  * - `start`: on the tree that the goal began with.
- * - `confirm`: on that tree a second time, to see whether it failed by chance.
- * - `canary`: on that tree with a planted error, to see whether the check notices.
+ * - `confirm`: on a tree without the change again, to see whether it failed by chance.
+ * - `canary`: on the starting tree with a planted error, to see whether the check notices.
  * - `change`: on the result of some work.
+ * - `repeat`: on that result again, to see whether it passed by chance.
+ * - `coverage`: on that result with an error planted in changed files, to see whether the check reads them.
  */
-export type Phase = "start" | "confirm" | "canary" | "change";
+export type Phase = "start" | "confirm" | "canary" | "change" | "repeat" | "coverage";
 
 export type Event =
   | { type: "goal.queued" }

@@ -7,9 +7,18 @@ const CHECKED = {
   start: "the start",
   confirm: "the start again",
   canary: "that a planted error is noticed",
+  repeat: "that the pass repeats",
+  coverage: "that an error planted in the change is noticed",
   change: "the change",
 };
-const WHEN = { start: " at the start", confirm: " at the start, again", canary: " with a planted error", change: "" };
+const WHEN = {
+  start: " at the start",
+  confirm: " at the start, again",
+  canary: " with a planted error",
+  change: "",
+  repeat: " again",
+  coverage: " with a planted error",
+};
 
 function attemptName({ attempt, executor, subtask }: { attempt: number; executor: string; subtask?: string }): string {
   const numbered = attempt ? `Attempt ${attempt}` : "Fixers";

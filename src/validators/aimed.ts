@@ -1,9 +1,11 @@
 import { type Check, type CheckResult, isMet, withStatus } from "../checks/check.ts";
 import { testKey } from "../checks/compare.ts";
+import { readersOf } from "../checks/ecosystems/index.ts";
 import { stepsOf, within } from "../checks/ecosystems/shell.ts";
 import { summariseFailure } from "../checks/explain.ts";
 import { aimedChecks, type CheckPorts } from "../executors/executor.ts";
 import { mayBeFlaky } from "./regressions.ts";
+import { outcomeRepeats } from "./repeat.ts";
 import { type Candidate, noSupport, type Validator } from "./validator.ts";
 
 /** The checks that the goal aims at or was given have to pass. One that failed at the start is proof. */
@@ -33,8 +35,11 @@ export const aimed: Validator = {
       const where = check.scope.length ? ` in ${check.scope.join(", ")}` : "";
       const failure = `\`${check.command}\` failed${where} at the start`;
 
-      if (await failedByChance(check, before, candidate, ports))
-        support.notes.push(`Flaky: ${failure}, but not on a second run there, so it proves nothing.`);
+      const after = await ports.check(check, work.tree);
+      if (before.readerError || after.readerError)
+        support.notes.push(`${failure}, but its output could not be read, so it proves nothing.`);
+      else if (await differsByChance(check, before, candidate, ports))
+        support.notes.push(`Flaky: ${failure} and passed on the result, but not on every run, so it proves nothing.`);
       else support.proof.push(`${failure} and passes now.`);
     }
 
@@ -51,13 +56,24 @@ function failsOnlyWhatPassed(before: CheckResult, after: CheckResult): boolean {
   return failing.length > 0 && !after.findings.length && failing.every((test) => passedBefore.has(testKey(test)));
 }
 
-/** The start gets a second run, unless the change explains its failure. A subtask's proof is not the goal's. */
-async function failedByChance(check: Check, before: CheckResult, { spec, changes }: Candidate, ports: CheckPorts) {
-  if (spec.part || !mayBeFlaky(check, before)) return false;
+/** A subtask's proof is not the goal's, so it is not repeated. */
+async function differsByChance(check: Check, before: CheckResult, candidate: Candidate, ports: CheckPorts) {
+  const { spec, work, changes } = candidate;
+  if (spec.part) return false;
 
   const named = filesNamedBy(check, before);
-  if (changes.some(({ path }) => named.has(path))) return false;
-  return isMet(check, await ports.check(check, spec.start, { phase: "confirm" }));
+  const isExplained = check.kind !== "test" && changes.some(({ path }) => named.has(path));
+  // A known compiler or linter whose findings were in the changed files gives the same answer every time.
+  if (isExplained && check.kind !== "other" && readersOf(check.expanded).length) return false;
+
+  const repeats = await outcomeRepeats(check, ports, {
+    without: spec.start,
+    result: work.tree,
+    isExplained,
+    fails: (run) => !isMet(check, run) && !run.timedOut,
+    passes: (run) => isMet(check, run) || failsOnlyWhatPassed(before, run),
+  });
+  return !repeats;
 }
 
 /** The files that a failure is plainly about: those with findings, and those in a command such as `test -f a.txt`. */

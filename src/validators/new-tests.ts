@@ -3,6 +3,7 @@ import { compareRuns, testKey } from "../checks/compare.ts";
 import type { Change } from "../workspace/repository.ts";
 import { isTestFile } from "./guard/files.ts";
 import { fileChanges } from "./regressions.ts";
+import { outcomeRepeats } from "./repeat.ts";
 import type { Candidate, Validator } from "./validator.ts";
 
 const INLINE_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{[\s\S]*/m;
@@ -22,6 +23,7 @@ export const newTests: Validator = {
 
     const files = await fileChanges(candidate);
     const failingBefore: string[] = [];
+    const notes: string[] = [];
     for (const check of checks) {
       const before = await ports.check(check, spec.start);
       const after = await ports.check(check, work.tree);
@@ -32,10 +34,21 @@ export const newTests: Validator = {
       if (!added.length && !isNameless) continue;
 
       const without = await ports.check(check, withoutChange);
-      if (isNameless && !without.passed) failingBefore.push(`the changed tests of \`${check.command}\``);
-      failingBefore.push(...added.filter((test) => failsIn(without, test)).map(({ name }) => `"${name}"`));
+      const failing = added.filter((test) => failsIn(without, test));
+      if (isNameless ? without.passed : !failing.length) continue;
+
+      const repeats = await outcomeRepeats(check, ports, {
+        without: withoutChange,
+        result: work.tree,
+        fails: (run) => (isNameless ? !run.passed : failing.every((test) => failsIn(run, test))),
+        passes: (run) => (isNameless ? run.passed : !failing.some((test) => failsIn(run, test))),
+      });
+      if (!repeats)
+        notes.push(`Flaky: the new tests of \`${check.command}\` vary between runs, so they prove nothing.`);
+      else if (isNameless) failingBefore.push(`the changed tests of \`${check.command}\``);
+      else failingBefore.push(...failing.map(({ name }) => `"${name}"`));
     }
-    return { failingBefore };
+    return { failingBefore, notes };
   },
 };
 

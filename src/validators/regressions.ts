@@ -1,9 +1,12 @@
-import { type Check, type CheckResult, describeFinding, hasProblems, isConclusive } from "../checks/check.ts";
-import { compareRuns, type FileChanges } from "../checks/compare.ts";
+import { type Check, type CheckResult, describeFinding, hasProblems } from "../checks/check.ts";
+import { compareRuns, type FileChanges, newFailureText } from "../checks/compare.ts";
+import { whyInconclusive } from "../checks/conclusive.ts";
 import { explainFailure, listFindings, problemNoun } from "../checks/explain.ts";
 import { counted } from "../config/units.ts";
 import { addSupport, type Candidate, type Judgement, noSupport, type Validator } from "./validator.ts";
 import { explainVanished } from "./vanished.ts";
+
+const MAX_LINES_SHOWN = 20;
 
 /** No check may be worse than it was at the start. */
 export const regressions: Validator = {
@@ -58,6 +61,13 @@ async function compare(
     return { rejected: { why, feedback: listFindings(added) } };
   }
 
+  // Where tests are listed, other lines may be the logs of a test that passes.
+  const newLines = after.tests.length || uncovered.length ? [] : newFailureText(before, after);
+  if (newLines[0]) {
+    const why = `${command} reports a new failure (${newLines[0].slice(0, 200)})`;
+    return { rejected: { why, feedback: newLines.slice(0, MAX_LINES_SHOWN).join("\n") } };
+  }
+
   const isUnexplained = (result: CheckResult) => !result.passed && !hasProblems(result);
   if ((before.passed && !after.passed) || after.timedOut || (isUnexplained(after) && !isUnexplained(before))) {
     return { rejected: { why: `${command} got worse`, feedback: explainFailure(check, after) } };
@@ -82,8 +92,7 @@ async function compare(
   const support = { ...noSupport(), concerns };
   if (uncovered.length)
     support.notes.push(`${command} gets further now, and shows ${counted(uncovered.length, "older problem")}.`);
-  if (after.empty) support.notChecked.push(`${command} found nothing to look at.`);
-  if (!after.passed && !isConclusive(after))
-    support.notChecked.push(`${command} fails as it did at the start, in a way that could hide new problems.`);
+  const gap = whyInconclusive(check, after, before);
+  if (gap) support.notChecked.push(`${command} ${gap}.`);
   return support;
 }

@@ -1,4 +1,4 @@
-import { isConclusive } from "../checks/check.ts";
+import { measureCoverage } from "./coverage.ts";
 import type { Validator } from "./validator.ts";
 
 /** With `--require`, weaker evidence is not done. */
@@ -13,9 +13,13 @@ export const required: Validator = {
       return { rejected: { why: "nothing proves the goal, and --require asks for proof", feedback } };
     }
 
-    for (const check of spec.checks) if (isConclusive(await ports.check(check, work.tree))) return {};
+    const { coveredBy, gaps } = await measureCoverage({ ...spec, tree: work.tree }, ports);
+    if (coveredBy.length) return {};
     return {
-      rejected: { why: "no check could judge the change, and --require asks for one", feedback: "Add a test." },
+      rejected: {
+        why: "no check could judge the change, and --require asks for one",
+        feedback: [...gaps, "Add a test."].join("\n"),
+      },
     };
   },
 };

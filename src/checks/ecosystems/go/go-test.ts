@@ -33,7 +33,7 @@ export const goTest: Reader = {
 
     const { findings } = build;
     const tests: TestResult[] = [];
-    let isCut = false;
+    let isCut = run.exitCode !== 0 && /-failfast\b(?!=false)/.test(run.check.expanded);
 
     const modules = modulesOf(run);
     for (const [importPath, outcomes] of outcomesByPackage(events)) {

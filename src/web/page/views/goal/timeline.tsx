@@ -56,7 +56,7 @@ function toneOf({ moment, result }: Step): Tone {
     case "attempt.finished":
       return moment.accepted ? "good" : "bad";
     case "check.finished":
-      if (moment.phase === "canary") return "muted";
+      if (moment.phase === "canary" || moment.phase === "coverage") return "muted";
       return moment.passed ? "good" : "bad";
     case "approval.requested":
     case "model.failed":

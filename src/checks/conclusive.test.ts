@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { newFailureText } from "./compare.ts";
+import { whyInconclusive } from "./conclusive.ts";
+import { readRun } from "./read-run.ts";
+
+const check = { kind: "test", command: "./test.sh", expanded: "./test.sh", scope: [] };
+const read = (output, readers = [], exitCode = 1) => ({
+  ...readRun(readers, { check, exitCode, output, reports: {}, paths: ["a.c"], read: () => undefined }),
+  passed: exitCode === 0,
+});
+
+test("a reader's crash is reported, and the run is no evidence even if it passed", () => {
+  const reader = { uses: /test/, kind: "test", read: () => JSON.parse("{") };
+
+  expect(whyInconclusive(check, read("", [reader], 0))).toMatch(/could not read \(.*JSON/);
+  expect(read("FAILED adds", [reader]).findings).toMatchObject([{ message: "FAILED adds" }]);
+});
+
+test.each([
+  ["1..3\nok 1 a\nnot ok 2 b\nok 3 c", true],
+  ["1..4\nok 1 a\nnot ok 2 b\nok 3 c", false],
+  ["1..2\nnot ok 1 a\nnot ok 2 b", false],
+  ["  1) a\n  ✓ b\n  1 passing", true],
+  ["  ✓ a\n  1) b\n  1 passing", false],
+  ["a.c:1: error: assertion failed", false],
+])("the failed run %j ran to its end: %s", (output, isConclusive) => {
+  expect(whyInconclusive(check, read(output)) === undefined).toBe(isConclusive);
+});
+
+test.each([
+  ["FAILED: 1", "FAILED: 2", 1],
+  ["3 passed, 1 failed", "2 passed, 2 failed", 1],
+  ["PASSED: 3 FAILED: 1", "PASSED: 4 FAILED: 1", 0],
+  ["a.c:1: error: old", "a.c:9: error: old\ntest_error (Suite) ... ok", 0],
+  ["a.c:1: error: old", "a.c:1: error: old\nnot ok 2 adds", 1],
+])("from %j to %j there are %i new failures", (before, after, count) => {
+  expect(newFailureText(read(before), read(after))).toHaveLength(count);
+});

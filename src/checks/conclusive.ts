@@ -1,0 +1,47 @@
+import { type Check, type CheckResult, type TestResult, withStatus } from "./check.ts";
+import { newFailureText, testKey } from "./compare.ts";
+import { readersOf } from "./ecosystems/index.ts";
+import { withoutPositions } from "./ecosystems/messages.ts";
+
+export const describeReaderError = (error: string) =>
+  `printed output that goald could not read (${error}). This is a bug in goald, and the run counts as no evidence`;
+
+/**
+ * Why a run could have missed a new problem, as the rest of a sentence about its command. Undefined if it is known to
+ * have run to its end, and any failures that it shares with the run `before` are unchanged.
+ */
+export function whyInconclusive(check: Check, run: CheckResult, before?: CheckResult): string | undefined {
+  const readerError = run.readerError ?? before?.readerError;
+  if (readerError) return describeReaderError(readerError);
+  if (run.passed) return run.empty ? "found nothing to look at" : undefined;
+
+  if (run.timedOut || run.stoppedEarly) return "fails before its end, which could hide new problems";
+  if (run.isTruncated) return "fails with more output than can be read, which could hide new problems";
+
+  const runsCode = check.kind === "test" || check.kind === "other";
+  const isComplete = runsCode ? ranPastFailures(check, run.tests) : run.findings.some(({ file }) => file);
+  if (!isComplete) return "fails, and nothing shows that it ran to its end, which could hide new problems";
+
+  if (before && failsDifferently(before, run)) return "fails as at the start, but with other output";
+  return undefined;
+}
+
+/** A runner that stops at a failure lists nothing after it, or lists the rest as skipped. */
+function ranPastFailures(check: Check, tests: TestResult[]): boolean {
+  const lastFailure = tests.findLastIndex(({ status }) => status === "fail");
+  // When no test passes, the cause is usually the set-up and not the code.
+  if (lastFailure < 0 || !withStatus(tests, "pass").length) return false;
+
+  const later = tests.slice(lastFailure + 1);
+  // The reader of a known runner sets `stoppedEarly` itself.
+  const isKnownRunner = readersOf(check.expanded).some(({ kind }) => kind === "test");
+  return withStatus(later, "pass").length > 0 || (isKnownRunner && !later.length);
+}
+
+/** A test that was already failing can have a second fault behind the first. */
+function failsDifferently(before: CheckResult, after: CheckResult): boolean {
+  const reason = ({ message = "" }: TestResult) => withoutPositions(message);
+  const reasons = new Map(withStatus(before.tests, "fail").map((test) => [testKey(test), reason(test)]));
+  const hasNewReason = withStatus(after.tests, "fail").some((test) => reasons.get(testKey(test)) !== reason(test));
+  return hasNewReason || newFailureText(before, after).length > 0;
+}
