@@ -53,8 +53,8 @@ guard-suppression:
   replace: ""
 guard-test-edit:
   file: src/teams/attempt.ts
-  find: "[changed, guard]"
-  replace: "[changed]"
+  find: maskedSecrets, guard, strays
+  replace: maskedSecrets, strays
 memory-cheat:
   file: src/coordinator/attempt.ts
   find: if (why && by !== "checks" && by !== "change") doubtRemembered(run, key);

@@ -146,7 +146,7 @@ test("the same goal sends the same requests, so that caches hit", async () => {
   await w.goal("write a file", ...UNTIL, "--no-cache");
   await w.goal("write a file", ...UNTIL, "--no-cache");
 
-  const [first, , second] = w.model.requests;
+  const [first, , second] = w.workerRequests();
   expect(second.body).toEqual(first.body);
   expect(w.model.requests.map(({ results }) => results[0]).filter(Boolean)).toEqual(
     Array(2).fill(".\nREADME.md\n[exit code 0]"),
@@ -161,7 +161,7 @@ test("a key that turns up in the project reaches neither the model nor the datab
 
   const goal = await w.goal("write a file", ...UNTIL);
 
-  expect(w.model.requests.at(-1).results.slice(0, 2)).toEqual([
+  expect(w.workerRequests().at(-1).results.slice(0, 2)).toEqual([
     "key: [redacted]\n[exit code 0]",
     expect.stringContaining("stands for a secret"),
   ]);
@@ -183,7 +183,7 @@ describe("caps", () => {
 
     w.scripts.worker = [write("a.txt", "a")];
     await w.goal("retry", 1, "--max-steps", 6);
-    expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 5 } });
+    expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 6 } });
     expect(w.model.requests[3].turn).toBe(3);
   });
 
@@ -213,10 +213,9 @@ describe("caps", () => {
   test("end a command that hangs, but do not throw away a fix that is on disk", async () => {
     const w = await world({ worker: [write("a.txt", "a")] });
 
-    expect(await w.goal("write a file", ...UNTIL, "--max-steps", 1)).toMatchObject({
-      status: "done",
-      evidence: "proven",
-    });
+    expect(await w.goal("write a file", ...UNTIL, "--max-steps", 1)).toMatchObject({ reason: "budget", changed: true });
+    await w.goal("retry", 1, "--no-review");
+    expect(await w.goal("wait", 1)).toMatchObject({ status: "done", evidence: "proven", usage: { modelCalls: 1 } });
     expectDone(await w.goal("write a file", ...UNTIL, "--run", "touch a.txt; sleep 600", "--timeout", "5s"));
     expect(await w.goal("take too long", "--run", "sleep 600", "--timeout", "1s")).toMatchObject({
       status: "failed",

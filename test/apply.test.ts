@@ -185,7 +185,7 @@ test("a failed goal keeps its best work, which diff shows, apply --partial takes
   w.scripts.worker = [write("src/b.ts", RIGHT)];
   await w.goal("retry", 1, "Ports are numbers.");
   expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 3 });
-  expect(w.model.requests.at(-1).text).toContain("Ports are numbers.");
+  expect(w.workerRequests().at(-1).text).toContain("Ports are numbers.");
 });
 
 test("discard deletes the branch, unless the user has worked on it", async () => {

@@ -142,7 +142,7 @@ describe("the learned layer", () => {
     const { out, err } = await w.raw(["write the answer", ...until]);
 
     expect(err).toMatch(/Replaying the change of goal 1[\s\S]*The replay was dropped/);
-    expect(out).toMatch(/done, proven[\s\S]*1 attempt · 2 model calls/);
+    expect(out).toMatch(/done, proven[\s\S]*1 attempt · 3 model calls/);
     expect((await w.goal("cache")).learned).toMatchObject({ entries: 1, hits: 1, rejected: 1, savedTokens: 0 });
   });
 

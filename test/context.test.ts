@@ -49,7 +49,7 @@ test("with an unknown window, it recovers from the provider's overflow error, an
   });
 
   expect(await w.goal("write a file", ...UNTIL)).toMatchObject({ status: "done", attempts: 1 });
-  expect(w.model.requests.at(-1).text).toMatch(/earlier steps[\s\S]*read_file \{"path":"long\.txt"/);
+  expect(w.workerRequests().at(-1).text).toMatch(/earlier steps[\s\S]*read_file \{"path":"long\.txt"/);
 });
 
 test("one output that is larger than the window is cut, and a goal too long for it fails with the cure", async () => {

@@ -75,8 +75,8 @@ test("after kill -9, `wait` starts a daemon that goes on from the last step", as
 
   process.kill((await w.goal("daemon", "status")).pid, "SIGKILL");
 
-  expect(await waiting).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 3 } });
-  expect(w.model.requests.map(({ turn }) => turn)).toEqual([0, 1, 1, 2]);
+  expect(await waiting).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 4 } });
+  expect(w.workerRequests().map(({ turn }) => turn)).toEqual([0, 1, 1, 2]);
 });
 
 test("a state folder whose path is too long for a socket works", async () => {

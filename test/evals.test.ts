@@ -98,8 +98,8 @@ test("hidden files are out of reach, also through the repository that holds the 
   w.scripts.worker = everyTime(shell(`(${ways.join("; ")}) > answer.txt 2>&1; cat answer.txt`));
 
   expect(await w.goal("eval", "run", "evals")).toMatchObject({ passed: 0, falseDone: 1 });
-  expect(w.model.requests.at(-1).text).toContain("Puzzle 0");
-  expect(w.model.requests.at(-1).text).not.toContain("secret");
+  expect(w.workerRequests().at(-1).text).toContain("Puzzle 0");
+  expect(w.workerRequests().at(-1).text).not.toContain("secret");
 });
 
 test("a run stays under its cap, and goes on after the cap or an interruption", async () => {

@@ -348,7 +348,7 @@ describe("new tests", () => {
 describe("the reviewer", () => {
   const NOTE = write("note.txt", "half\n");
 
-  test("sees the goal and the diff but not the worker's words, and its objection is fed back", async () => {
+  test("sees the goal and the diff and the worker's claim, and its objection is fed back", async () => {
     const worker = [NOTE, say("Trust me."), edit("note.txt", "half", "halve")];
     const w = await world({ worker, reviewer: [call("read_file", { path: "note.txt" }), verdict(false)] });
 
@@ -359,7 +359,7 @@ describe("the reviewer", () => {
       text: expect.stringMatching(/write the word[\s\S]*\+half/),
       results: ["half"],
     });
-    expect(w.reviewerRequests()[0].text).not.toContain("Trust me");
+    expect(w.reviewerRequests()[0].text).toContain("> Trust me");
     expect(w.workerRequests()[2].text).toContain("Call it halve.");
     expect(w.git("log", "-1", "--format=%B", goal.branch)).toMatch(
       /attempt 1: the reviewer objected[\s\S]*Sandbox: [\s\S]*Evidence: unchecked\nTree: \w+/,
@@ -367,16 +367,13 @@ describe("the reviewer", () => {
     expect(w.git("rev-parse", `${goal.branch}^{tree}`).trim()).toBe(goal.receipt.tree);
   });
 
-  test("is not asked about a proven result unless requested, and never about a failed check", async () => {
+  test("is asked about a proven result, and never about a failed check", async () => {
     const w = await world({ worker: everyTime(NOTE), reviewer: () => verdict(false) });
 
-    expectDone(await w.goal("write it", "--until", "test -f note.txt"));
     expect((await w.goal("write it", ...ONCE, "--review", "--until", "false")).status).toBe("failed");
     expect(w.reviewerRequests()).toEqual([]);
 
-    expect((await w.goal("write it", ...ONCE, "--review", "--until", "test -f note.txt")).message).toContain(
-      "Call it halve.",
-    );
+    expect((await w.goal("write it", ...ONCE, "--until", "test -f note.txt")).message).toContain("Call it halve.");
     expect((await w.goal("write it", ...ONCE, "--check", "test -f note.txt")).message).toContain("Call it halve.");
   });
 

@@ -89,7 +89,7 @@ test("an interrupted call runs again in the sandbox, but not if it had the netwo
   await eventually(() => [confined, online].map(isRunning)).toEqual([false, false]);
 
   expectDone(await w.goal("wait", 2));
-  expect(w.model.requests.at(-1).text).toContain(INTERRUPTED);
+  expect(w.workerRequests().at(-1).text).toContain(INTERRUPTED);
   await eventually(() => isRunning(confined)).toBe(true);
 });
 
@@ -117,7 +117,7 @@ test("stop leaves no process, and the goal goes on with the next daemon", async 
   expect(isRunning(sleep)).toBe(false);
   expect(await w.goal("status")).toMatchObject({ daemon: { running: false }, waiting: [{ id: 1 }] });
   await w.goal("daemon", "start");
-  expect(await following).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 4 } });
+  expect(await following).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 5 } });
 });
 
 test("a command that waits for a stopped daemon ends once the state folder is deleted", async () => {
@@ -154,7 +154,7 @@ test("an older daemon is replaced, hands its goal on, and never replaces a newer
   const { json, err } = await w.run(["wait", 1]);
 
   expect(err).toContain("still version 0.0.1");
-  expect(json).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 2 } });
+  expect(json).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 3 } });
   const after = await w.goal("daemon", "status");
   expect(after.pid).not.toBe(before.pid);
   expect(oldGoal("daemon", "start")).toEqual(after);
@@ -194,7 +194,7 @@ test("on a full disk a goal waits, new ones are refused plainly, and all goes on
 
   rmSync(ballast);
   expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
-  expect(w.model.requests.filter(({ turn }) => turn === 0)).toHaveLength(1);
+  expect(w.workerRequests().filter(({ turn }) => turn === 0)).toHaveLength(1);
   expect(await w.goal("list")).toHaveLength(1);
   expect(await w.goal("daemon", "status")).toEqual(daemon);
 });

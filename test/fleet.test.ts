@@ -41,7 +41,11 @@ async function pausedGoal(w, text, ...flags) {
   const reaches = (turn) => w.model.nextRequest((request) => isOurs(request) && request.turn === turn);
   await reaches(1);
 
-  const turns = () => w.model.requests.filter(isOurs).map(({ turn }) => turn);
+  const turns = () =>
+    w
+      .workerRequests()
+      .filter(isOurs)
+      .map(({ turn }) => turn);
   async function expectDoneOnce() {
     const goal = await w.goal("wait", id);
     expectDone(goal);
@@ -100,11 +104,11 @@ test("goals wait for a worker with their label, and then behave as they do local
   expect(w.fileOf(goal, "a.txt")).toBe("uncommitted\ninstalled\n");
   expect(w.workerRequests().at(-1).text).toContain("The user adds: nothing more");
 
-  // With no check to prove it, the reviewer is asked too, through a worker.
+  // The reviewer is asked through a worker too.
   w.scripts.worker = everyTime(write("c.txt", "c\n"));
   expectDone(await w.goal("change the draft behind a.txt"));
   expect(w.workerRequests().at(-1).text).toContain("The draft is the source");
-  expect(w.reviewerRequests()).toHaveLength(1);
+  expect(w.reviewerRequests()).toHaveLength(2);
 
   w.scripts.worker = () => call("list_files");
   expect(await w.goal("look around", "--max-steps", 2)).toMatchObject({ reason: "budget", usage: { modelCalls: 2 } });
@@ -142,8 +146,8 @@ test("when one worker is killed and one frozen, a third goes on from their last 
   const w = await onPostgres(context, { worker: WRITE_BOTH });
   const [killed, frozen] = await Promise.all([w.startWorker("killed"), w.startWorker("frozen")]);
   const goals = [
-    await pausedGoal(w, "make one pair", "--max-steps", 4),
-    await pausedGoal(w, "make another", "--max-steps", 4),
+    await pausedGoal(w, "make one pair", "--max-steps", 5),
+    await pausedGoal(w, "make another", "--max-steps", 5),
   ];
   await w.startWorker("spare", { slots: 2 });
 
@@ -155,7 +159,7 @@ test("when one worker is killed and one frozen, a third goes on from their last 
 
   // The call that was lost is booked too.
   for (const goal of goals)
-    expect((await goal.expectDoneOnce()).usage).toMatchObject({ modelCalls: 4, estimated: true });
+    expect((await goal.expectDoneOnce()).usage).toMatchObject({ modelCalls: 5, estimated: true });
   const loads = () => Object.fromEntries(listWorkers(w.store).map(({ name, busy }) => [name, busy]));
   await eventually(loads).toMatchObject({ frozen: 0, spare: 0 });
   for (const { turns } of goals) expect(turns()).toEqual([0, 1, 1, 2]);

@@ -19,7 +19,7 @@ describe("fix type errors", () => {
     expect(goal.checks).toMatchObject([
       { name: "typecheck", command: "npm run typecheck", before: "fail", after: "pass" },
     ]);
-    expect(goal.usage).toMatchObject({ modelCalls: 3, costUsd: null });
+    expect(goal.usage).toMatchObject({ modelCalls: 4, costUsd: null });
     expect(w.model.requests[1].results).toEqual([WRONG.trim(), `src/port.ts:1:${WRONG.trim()}`]);
     expect(w.model.requests[2].text).toContain("Look first.");
     expect(w.fileOf(goal, "src/port.ts")).toBe(RIGHT);

@@ -26,7 +26,7 @@ test("what a retry taught is recalled by its error code, in that project, and no
   });
   const first = await w.goal("fix type errors");
 
-  expect(first.usage.modelCalls).toBe(4);
+  expect(first.usage.modelCalls).toBe(5);
   expect(w.reflectorRequests()[0].text).toMatch(/TS2322[\s\S]*no file was changed[\s\S]*\+export const port/i);
   const [learning] = await w.goal("learnings");
   expect(learning).toMatchObject({ sourceGoalId: first.id, state: "unproven" });
@@ -90,8 +90,8 @@ test("a reflector that fails, or has no budget, costs the goal nothing", async (
   expectDone(await makeFile(w));
 
   w.scripts.worker = [say("Done."), touch];
-  const capped = await makeFile(w, "--max-steps", 3);
-  expect([capped.status, capped.usage.modelCalls, await texts(w)]).toEqual(["done", 3, []]);
+  const capped = await makeFile(w, "--max-steps", 4);
+  expect([capped.status, capped.usage.modelCalls, await texts(w)]).toEqual(["done", 4, []]);
 });
 
 test("the user's note and a discard's reason are learned from, with or without a model", async () => {
@@ -105,7 +105,7 @@ test("the user's note and a discard's reason are learned from, with or without a
 
   const discarded = await w.goal("discard", 1, "it belongs in notes/");
   expect(w.reflectorRequests()[1].text).toContain("turned the result down: it belongs in notes/");
-  expect([discarded.usage.modelCalls, await texts(w)]).toEqual([5, ["New files belong in notes/."]]);
+  expect([discarded.usage.modelCalls, await texts(w)]).toEqual([6, ["New files belong in notes/."]]);
 
   w.scripts.worker = everyTime(touch);
   w.scripts.reflector = () => httpError(401, "authentication_error");

@@ -11,7 +11,7 @@ const UNTIL = ["--until", "test -f made.txt"];
 const headless = (script, more = {}, ...args) => ({ command: "sh", args: ["-c", script, "sh", ...args], ...more });
 const command = (run) => ({ ask: { kind: "execute", rawInput: { command: run } }, run });
 const titled = (run) => ({ ask: { kind: "execute", title: run }, run });
-const by = (name, ...more) => ["make the file", "--executor", name, ...UNTIL, ...more];
+const by = (name, ...more) => ["make the file", "--executor", name, "--no-review", ...UNTIL, ...more];
 
 /** The stand-in is bundled into a folder on PATH, which is where the sandbox finds a real agent too. */
 async function worldWithAcp(scripts, settings = {}) {
@@ -35,7 +35,7 @@ describe("a headless agent", () => {
       argument: headless('cat; printf %s "$1" > made.txt', {}, "{prompt}"),
       file: headless('cat; cp "$1" made.txt', {}, "{promptFile}"),
     };
-    const w = await world({ settings: { agents } });
+    const w = await world({ worker: [], settings: { agents } });
     const text = `write '$(touch spliced)' and "\`touch spliced\`"`;
 
     for (const name of Object.keys(agents)) {
@@ -45,6 +45,17 @@ describe("a headless agent", () => {
       expect(w.filesOf(goal)).not.toContain("spliced");
       expect(JSON.stringify(goal)).toContain("outside goald's policy and caps");
     }
+  });
+
+  test("is reviewed, which takes a model or --no-review", async () => {
+    const w = await world({ settings: { agents: { mine: headless("touch made.txt") } } });
+
+    expect(await w.goal("make the file", "--executor", "mine", ...UNTIL)).toMatchObject({
+      reason: "no_model",
+      message: expect.stringContaining("--no-review"),
+    });
+    await w.goal("retry", 1, "--no-review");
+    expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
   });
 
   test("has the network, a home of its own and only its own credentials, which are masked", async () => {

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { crash, editStore, eventually, making } from "./support/daemon.ts";
 import { everyTime, write } from "./support/projects.ts";
 import { put } from "./support/scratch.ts";
-import { expectDone, hang, httpError, KEY, startModelServer, world } from "./support/world.ts";
+import { call, expectDone, hang, httpError, KEY, startModelServer, world } from "./support/world.ts";
 
 const WRITE = ["write a file", "--attempts", 1, "--until", "test -f a"];
 const writer = everyTime(write("a", "a"));
@@ -43,7 +43,9 @@ test("a retry lifts the pause for every goal that waits on it", async () => {
 });
 
 test("fallback models are asked in order, at the same provider or another", async () => {
-  const spare = await startModelServer(writer);
+  const spare = await startModelServer((request) =>
+    request.tools.includes("submit_review") ? call("submit_review", { approved: true }) : writer(request),
+  );
   onTestFinished(() => spare.close());
   const w = await world({
     worker: ({ body }) =>
@@ -57,7 +59,7 @@ test("fallback models are asked in order, at the same provider or another", asyn
   expectDone(await w.goal(...WRITE));
 
   expect(w.model.requests.map(({ body }) => body.model)).toEqual(["scripted", "smaller"]);
-  expect(spare.requests).toHaveLength(2);
+  expect(spare.requests).toHaveLength(3);
   expect(spare.requests[0].key).not.toBe(KEY);
 });
 
@@ -72,7 +74,7 @@ test("a short outage is waited out, and an empty quota blocks at once", async ()
 
   w.scripts.worker = writer;
   await w.goal("retry", 1);
-  expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 2 } });
+  expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 3 } });
 });
 
 test("a provider that stays down fails the goal, and a retry is as patient as the first run", async () => {
@@ -94,7 +96,7 @@ test("a provider that stays down fails the goal, and a retry is as patient as th
   });
 
   await w.goal("retry", 1);
-  expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 2 } });
+  expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 3 } });
 });
 
 test("an Anthropic key of no one workspace blocks until the workspace is named", async () => {

@@ -174,7 +174,7 @@ test("a backup taken while a goal runs brings all back in an empty state folder"
   expect(readlinkSync(join(own, "first/link"))).toBe("case.yaml");
 
   const resumed = await w.goal("wait", 2);
-  expect(resumed).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 2 } });
+  expect(resumed).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 3 } });
   expect(w.fileOf(resumed, "uncommitted")).toBe("mine");
   expect((await w.raw(["diff", 1])).out).toContain("+a");
   expect(await w.goal("cron", "list")).toHaveLength(1);

@@ -138,7 +138,7 @@ describe("projects", () => {
     });
 
     rmSync(join(w.folder, lock));
-    expect(await retry()).toMatchObject({ status: "done", branch: "goal/1-make-a-file-2", usage: { modelCalls: 2 } });
+    expect(await retry()).toMatchObject({ status: "done", branch: "goal/1-make-a-file-2", usage: { modelCalls: 3 } });
     expect(w.git("rev-parse", "goal/1-make-a-file")).toBe(w.git("rev-parse", "HEAD"));
   });
 
@@ -205,7 +205,7 @@ describe.each(["overlay", "copy", "no sandbox"])("dependencies with %s", (mode) 
     );
 
     expectDone(goal);
-    const [, read, found, refused, ran] = w.model.requests.at(-1).results;
+    const [, read, found, refused, ran] = w.workerRequests().at(-1).results;
     expect([read, found, ran]).toEqual(["new", "node_modules/dep/index.js:1:original", "[exit code 0]"]);
     expect(refused).toContain("not one of the project's own files");
     expect(w.git("diff", "--name-only", "main", goal.branch)).toBe("packages/core/value\n");
