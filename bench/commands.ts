@@ -6,8 +6,10 @@ import { median, report } from "./support/report.ts";
 const ROUNDS = 15;
 const UNREVIEWED = 3;
 
-const model = `async ({ messages }) =>
-  messages.length > 1 ? { text: "Done." } : { calls: [{ name: "write_file", args: { path: "a", content: "x" } }] }`;
+const model = `async ({ messages, tools }) => {
+  if (tools.some(({ name }) => name === "submit_review")) return { calls: [{ name: "submit_review", args: { approved: true } }] };
+  return messages.length > 1 ? { text: "Done." } : { calls: [{ name: "write_file", args: { path: "a", content: "x" } }] };
+}`;
 const few = { "README.md": "# Sample\n", ".goal/config.yaml": "checks:\n  test: test -f README.md\n" };
 const many = Array.from({ length: 5000 }, (_, n) => [`src/${n % 100}/${n}.js`, `export const value = ${n};\n`]);
 

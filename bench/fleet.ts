@@ -11,8 +11,9 @@ import { report } from "./support/report.ts";
 const GOALS_PER_WORKER = 6;
 const TICK_MS = 10;
 
-// Each goal takes two calls: one to write its file, and one to finish.
-const scriptedModel = (latencyMs) => `async ({ messages }) => {
+// Each worker takes two calls: one to write its file, and one to finish. The reviewer answers at once.
+const scriptedModel = (latencyMs) => `async ({ messages, tools }) => {
+  if (tools.some(({ name }) => name === "submit_review")) return { calls: [{ name: "submit_review", args: { approved: true } }] };
   await new Promise((resolve) => setTimeout(resolve, ${latencyMs}));
   return messages.length > 1 ? { text: "Done." } : { calls: [{ name: "write_file", args: { path: "a", content: "x" } }] };
 }`;

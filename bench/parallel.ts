@@ -5,10 +5,11 @@ import { report } from "./support/report.ts";
 const SUBTASKS = 8;
 const RUNS = 3;
 
-// The planner answers at once. Each worker takes two calls: one to write its file, and one to finish.
+// The planner and the reviewer answer at once. Each worker takes two calls: one to write its file, and one to finish.
 const scriptedModel = (latencyMs) => `async ({ messages, tools }) => {
   const subtasks = Array.from({ length: ${SUBTASKS} }, (_, id) => ({ id, title: "Write", instructions: "Write file-" + id }));
   if (tools.some(({ name }) => name === "submit_plan")) return { calls: [{ name: "submit_plan", args: { subtasks } }] };
+  if (tools.some(({ name }) => name === "submit_review")) return { calls: [{ name: "submit_review", args: { approved: true } }] };
 
   await new Promise((resolve) => setTimeout(resolve, ${latencyMs}));
   const path = /Write (file-\\d+)/.exec(messages[0].text)[1];

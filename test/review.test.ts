@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { editStore } from "./support/daemon.ts";
-import { everyTime, write } from "./support/projects.ts";
+import { everyTime, typeScriptProject, write } from "./support/projects.ts";
 import { call, expectDone, hang, say, startModelServer, world } from "./support/world.ts";
 
 const GOAL = ["write the file", "--until", "test -f a.txt"];
@@ -151,15 +151,17 @@ describe("a note that comes after the worker's last step", () => {
     expect(wasRead(w)).toBe(true);
   });
 
-  test("reaches a worker when the goal is met already", async () => {
-    const w = await world({ worker: [] });
-    await w.goal("first", "--run", "false", "--attempts", 1);
-    await w.goal("keep it", "--until", "true", "--after", 1, "-d");
+  test.each([
+    ["is met already", "export const size = [1].length;\n", "already_met"],
+    ["is reached by the fixers", "export const size = [1].lenght;\n", null],
+  ])("reaches a worker when the goal %s", async (_, source, reason) => {
+    const w = await world({ ...typeScriptProject({ "src/a.ts": source }), worker: [], settings: { concurrency: 1 } });
+    await w.goal("hold the queue", "--run", "sleep 600", "-d");
+    await w.goal("fix type errors", "-d");
     await w.goal("note", 2, "Also keep the HERON export.");
-    editStore(w, "UPDATE goals SET after_id = NULL WHERE id = 2");
-    await w.goal("retry", 2);
+    await w.goal("cancel", 1);
 
-    expect(await w.goal("wait", 2)).toMatchObject({ status: "done", reason: "already_met" });
+    expect(await w.goal("wait", 2)).toMatchObject({ status: "done", reason });
     expect(wasRead(w)).toBe(true);
   });
 

@@ -31,5 +31,7 @@ export async function startInstantModel(reply) {
 }
 
 /** The script of a goal that writes one file. */
-export const oneEdit = (path, content) => (body) =>
-  body.includes('"role":"tool"') ? undefined : { name: "write_file", args: { path, content } };
+export const oneEdit = (path, content) => (body) => {
+  if (body.includes('"name":"submit_review"')) return { name: "submit_review", args: { approved: true } };
+  return body.includes('"role":"tool"') ? undefined : { name: "write_file", args: { path, content } };
+};
