@@ -34,8 +34,8 @@ export function saveResult(store: Store, id: number, result: GoalResult): void {
 }
 
 /**
- * Queues again the goals whose lease has run out. `alive` are spared: after the machine has slept, a lease looks old
- * although its worker has not missed a beat.
+ * Queues again the goals whose lease has run out, up to a limit. `alive` are spared: after the machine has slept, a
+ * lease looks old although its worker has not missed a beat.
  */
 export function expire(store: Store, now: number, alive: Lease[]): void {
   const expired = () =>
@@ -46,17 +46,22 @@ export function expire(store: Store, now: number, alive: Lease[]): void {
   if (!expired().length) return;
 
   store.write(() => {
-    for (const { id } of expired()) move(store, id, READY);
+    for (const { id } of expired()) requeueOrBlock(store, id, "Its worker was lost");
   });
 }
 
 /** For a daemon that has just started, and so knows that the last one died with these goals in hand. */
 export function recover(store: Store): void {
   store.write(() => {
-    const sql = "UPDATE goals SET crashes = crashes + 1 WHERE status = 'running' RETURNING id, crashes";
-    for (const { id, crashes } of store.sql<{ id: number; crashes: number }>(sql).all()) {
-      const message = `The daemon died ${crashes} times in a row at one step of this goal. See daemon.log in the state folder, then: goal retry ${id}`;
-      move(store, id, crashes < MOST_CRASHES ? READY : { status: "blocked", reason: "crash_loop", message });
-    }
+    const running = store.sql<number>("SELECT id FROM goals WHERE status = 'running'").pluck().all();
+    for (const id of running) requeueOrBlock(store, id, "The daemon died");
   });
+}
+
+/** Lost workers and dead daemons share one count, which a new checkpoint or a retry resets. */
+function requeueOrBlock(store: Store, id: number, cause: string): void {
+  const sql = "UPDATE goals SET crashes = crashes + 1 WHERE id = ? RETURNING crashes";
+  const crashes = store.sql<number>(sql).pluck().get(id) ?? 0;
+  const message = `${cause} ${crashes} times in a row at one step of this goal. See daemon.log in the state folder, then: goal retry ${id}`;
+  move(store, id, crashes < MOST_CRASHES ? READY : { status: "blocked", reason: "crash_loop", message });
 }

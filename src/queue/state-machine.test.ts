@@ -25,6 +25,7 @@ function stateOf(goal) {
 
 const statusOf = (goal) => stateOf(goal).split(" ")[0];
 const leave = (goal, state) => Object.assign(goal, { state, owner: null });
+const lose = (goal) => leave(goal, ++goal.crashes < MOST_CRASHES ? "queued" : "blocked crash_loop");
 const among = (items, index) => items.at(-1 - (index % items.length));
 
 /** Writes as a worker would, and expects that to work for the goal's owner and nobody else. */
@@ -100,19 +101,19 @@ const ACTIONS = {
     expire(store, Date.now(), alive ? [alive.lease] : []);
 
     for (const { owner } of goals)
-      if (owner && owner !== alive && owner.seenAt + LEASE_MS <= Date.now()) leave(owner.goal, "queued");
+      if (owner && owner !== alive && owner.seenAt + LEASE_MS <= Date.now()) lose(owner.goal);
   },
 
   crash({ store, goals }) {
     recover(store);
-    for (const goal of goals.filter(({ owner }) => owner))
-      leave(goal, ++goal.crashes < MOST_CRASHES ? "queued" : "blocked crash_loop");
+    for (const goal of goals.filter(({ owner }) => owner)) lose(goal);
   },
 
-  crashAgainAndAgain(world, { index }) {
+  crashAgainAndAgain(world, { index, isExpiry }) {
     for (let count = 0; count < 3 + index; count++) {
       ACTIONS.claim(world);
-      ACTIONS.crash(world);
+      if (isExpiry) ACTIONS.expire({ ...world, workers: [] }, { index, waitMs: LEASE_MS });
+      else ACTIONS.crash(world);
     }
   },
 
@@ -147,6 +148,7 @@ const step = fc.record({
   priority: fc.constantFrom(0, 0, 10),
   key: fc.constantFrom(undefined, undefined, "x", "y"),
   isChained: fc.boolean(),
+  isExpiry: fc.boolean(),
   ending: fc.constantFrom("done", "done", "failed error", "blocked setup", "queued rate_limit"),
   waitMs: fc.constantFrom(1, LEASE_MS - 1, LEASE_MS, PAUSE_MS),
 });
