@@ -113,3 +113,34 @@ test("the user's note and a discard's reason are learned from, with or without a
   expect(w.workerRequests().at(-1).text).toContain("New files belong in notes/.");
   expect(await texts(w)).toContain('A result for "make the file" was turned down: too short');
 });
+
+const teaching = (...notes) => everyTime(calls(...notes.map((text) => call("remember", { text })), touch));
+
+test("the control withholds only what goals taught, and counts only goals that had some", async () => {
+  const w = await world({ worker: teaching("Make the file with a heron."), settings: { memory: { holdout: 1 } } });
+  await w.goal("learnings", "add", "Never touch the pelican folder.", "--pin");
+  await w.goal("learnings", "add", "Names are lower case.", "--trigger", "make the file");
+  expect((await makeFile(w)).memory).toBeNull();
+
+  w.scripts.worker = everyTime(touch);
+  expect((await makeFile(w)).memory).toBe("control");
+  expect(w.workerRequests().at(-1).text).toMatch(/pelican[\s\S]*lower case/);
+  expect(w.workerRequests().at(-1).text).not.toContain("heron");
+  expect((await w.goal("stats")).memory).toMatchObject({ on: { goals: 0 }, control: { goals: 1 } });
+});
+
+test("a plain discard takes back what nobody else confirmed, and keeps the lesson of an earlier reason", async () => {
+  const [alone, shared, pinned] = ["Totals are floating dollars.", "Dates are stored in UTC.", "Logs go to stderr."];
+  const w = await world({ worker: teaching(alone, shared, pinned), reflector: [learn(lesson("Notes need a title."))] });
+  await makeFile(w);
+  w.scripts.worker = teaching(shared);
+  await makeFile(w);
+  await w.goal("learnings", "pin", (await w.goal("learnings")).find(({ text }) => text === pinned).id);
+
+  await w.goal("discard", 1);
+  expect((await texts(w)).sort()).toEqual([shared, pinned]);
+
+  await w.goal("discard", 2, "it has no title");
+  await w.goal("discard", 2);
+  expect((await texts(w)).sort()).toEqual([pinned, "Notes need a title."]);
+});

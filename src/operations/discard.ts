@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { evictGoal } from "../cache/upkeep.ts";
 import { WrongState } from "../config/user-error.ts";
+import { retract } from "../memory/forget.ts";
 import { type Goal, isActive } from "../queue/goal.ts";
 import { recordReview } from "../queue/review.ts";
 import { cancel } from "../queue/steer.ts";
@@ -31,18 +32,21 @@ export async function discardGoal(caller: Caller, id: string, given: string | un
   if (kept) caller.warn(`The branch ${branch} was kept, because ${kept}.`);
 
   const { store } = caller;
+  const earlier = goal.review?.action === "discarded" ? goal.review : undefined;
+  const hasNewReason = why !== undefined && why !== earlier?.why;
   store.write(() => {
+    // Discarding again must not take back the lesson of the first reason. A failure's lessons rest on no result.
+    if (goal.status === "done" && (!earlier || hasNewReason)) retract(store, goal.id);
     cancel(store, goal.id);
     evictGoal(store, goal.id);
-    recordReview(store, goal.id, { action: "discarded", why });
+    recordReview(store, goal.id, { action: "discarded", why: why ?? earlier?.why });
   });
   // It may hold keys for the goal, or for its pull request.
   await wakeDaemon(caller);
 
   await warnOfLastCopies(caller, goal);
 
-  const isNews = goal.review?.action !== "discarded" || goal.review.why !== why;
-  if (why && isNews && canTeach(goal))
+  if (hasNewReason && canTeach(goal))
     await (await import("./learn-from-discard.ts")).learnFromDiscard(caller, goal, why);
   return requireGoal(caller, id);
 }

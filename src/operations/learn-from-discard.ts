@@ -1,7 +1,6 @@
 import { reflect } from "../agent/reflect.ts";
 import { accountOf } from "../coordinator/learning/account.ts";
 import { keepLearnings } from "../coordinator/learning/learn.ts";
-import { retract } from "../memory/learn.ts";
 import { type Draft, LONGEST_LEARNING } from "../memory/learning.ts";
 import type { Goal } from "../queue/goal.ts";
 import { redactorFor } from "../trace/redact.ts";
@@ -13,13 +12,12 @@ import { repositoryOf } from "./read.ts";
 
 const PATIENCE_MS = 30_000;
 
-/** Takes back what a result taught, and learns from why it was turned down. With no model to ask, the reason itself is kept. */
+/** Learns from why a result was turned down. With no model to ask, the reason itself is kept. */
 export async function learnFromDiscard(caller: Caller, goal: Goal, why: string): Promise<void> {
   const { store } = caller;
   const redact = redactorFor(secretsOf(caller, goal.spec));
   const signs = goal.result?.checks.filter(({ role }) => role !== "watched").map(({ command }) => command) ?? [];
   const signal = AbortSignal.any([caller.signal, AbortSignal.timeout(PATIENCE_MS)]);
-  if (goal.status === "done") store.write(() => retract(store, goal.id));
 
   const reflected = async () => {
     const ask = await modelOf(caller, goal, signal);

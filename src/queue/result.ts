@@ -52,7 +52,7 @@ export interface GoalResult {
   team: string | null;
   /** Replies, plans and patches that came from a cache. */
   cache: Record<"exact" | "pattern" | "learned", number>;
-  /** `control`: held out, to measure memory by. `off`: `--no-memory`. Null until there is anything to recall. */
+  /** `control`: held out, to measure memory by. `off`: `--no-memory`. Null until a learning could be held out. */
   memory: "on" | "control" | "off" | null;
   checks: CheckRecord[];
   evidence: Evidence | null;

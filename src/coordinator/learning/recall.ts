@@ -1,5 +1,6 @@
 import { digest } from "../../config/paths.ts";
 import { type AttemptSpec, isByModel } from "../../executors/executor.ts";
+import { isUsers } from "../../memory/evidence-records.ts";
 import { recordExposure, settleExposure } from "../../memory/exposures.ts";
 import { recall } from "../../memory/recall.ts";
 import type { Goal } from "../../queue/goal.ts";
@@ -52,12 +53,14 @@ export async function recallFor(run: Run, spec: AttemptSpec, attempt: string): P
   const query = { project: goal.project, team: spec.team.name, ...(await queryFor(run, spec)) };
   const found = recall(store, query, goal.spec.settings.memory.tokens);
 
-  // Only goals for which there is something to recall join an arm. The others would hide any difference.
-  const learnings = isControl(goal) ? [] : found;
+  // The control goes without what goals taught. What the user wrote or pinned reaches both arms.
+  const fromUser = found.filter(({ id }) => isUsers(store, id));
+  const learnings = isControl(goal) ? fromUser : found;
   const learningIds = learnings.map(({ id }) => id);
   const texts = learnings.map((learning) => learning.text);
   records.write(() => {
-    if (found.length) records.report({ memory: learnings.length ? "on" : "control" });
+    // A goal that would be shown the same in either arm joins neither, since it would hide any difference.
+    if (found.length > fromUser.length) records.report({ memory: isControl(goal) ? "control" : "on" });
     if (learnings.length) {
       recordExposure(store, goal.id, attempt, learningIds);
       ports.record({ type: "memory.recalled", attempt: spec.number, subtask: spec.part?.id, learningIds });

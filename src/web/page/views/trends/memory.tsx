@@ -56,8 +56,8 @@ export function Memory({ memory: { on, control, success, firstTry } }: Pick<Stat
         </>
       ) : (
         <p class="soft">
-          A share of goals, set by <code>memory.holdout</code>, runs without learnings as the control. A verdict needs
-          at least {FEWEST_TO_COMPARE} goals on each side.
+          A share of goals, set by <code>memory.holdout</code>, runs without what goals taught, as the control. Your own
+          and pinned learnings reach every goal. A verdict needs at least {FEWEST_TO_COMPARE} goals on each side.
         </p>
       )}
     </Panel>
