@@ -11,6 +11,8 @@ import { type Snapshot, takeSnapshot } from "../workspace/snapshot.ts";
 export interface Caller {
   folder: string;
   env: NodeJS.ProcessEnv;
+  /** `env` is that of a long-running server, and not of the user's shell. Work that exists already keeps its own. */
+  isServer?: boolean;
   paths: Paths;
   /** Opened at first use. */
   readonly store: Store;

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { modelsOf, pick, toolchainVariables } from "../config/environment.ts";
 import { isoTime, parseChoice, parseCount } from "../config/units.ts";
 import { NotFound, UserError, WrongState } from "../config/user-error.ts";
 import { enqueue } from "../queue/enqueue.ts";
@@ -10,12 +9,13 @@ import * as records from "../schedules/records.ts";
 import { currentBranch, findProject, type Project } from "../workspace/project.ts";
 import { remotesOf } from "../workspace/remote.ts";
 import { type Caller, parseId, requireGoal } from "./caller.ts";
-import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
+import { circumstancesOf, queueWithKeys, secretsOf, withConsent } from "./circumstances.ts";
 import { wakeDaemon } from "./daemon.ts";
 import { asItsMaker, goalOf, improvementSlot } from "./fire.ts";
 import { type GoalOptions, parseFlag } from "./options.ts";
 import { serviceFile } from "./service.ts";
 import { goalText, requestOf, withoutKeys } from "./submit.ts";
+import { submitterVariables } from "./submitter.ts";
 import { areReadOnly } from "./teams.ts";
 
 export interface NewSchedule {
@@ -88,7 +88,7 @@ export async function addSchedule(
     project,
     branch,
     improve,
-    ...shellOf(caller, circumstances),
+    ...shellOf(circumstances),
   };
 
   const id = await queueWithKeys(caller, circumstances, () => {
@@ -120,12 +120,10 @@ async function branchOf({ env }: Caller, project: Project): Promise<string | nul
 }
 
 /** The model is pinned, since the key that may have chosen it is not stored. */
-function shellOf({ env }: Caller, circumstances: Circumstances) {
-  const { model, handover } = circumstances;
-  const names = [...modelsOf(circumstances).map((choice) => choice.addressVariable), "ANTHROPIC_WORKSPACE_ID"];
-  const addresses = pick(env, (name) => names.includes(name));
-  return { env: { ...toolchainVariables(env), ...addresses, ...(model && { GOAL_MODEL: model.spec }) }, handover };
-}
+const shellOf = (circumstances: Circumstances) => ({
+  env: submitterVariables(circumstances),
+  handover: circumstances.handover,
+});
 
 export async function changeSchedule(caller: Caller, id: string, change: "remove" | "pause"): Promise<ScheduleView> {
   const schedule = requireSchedule(caller, id);
@@ -136,26 +134,39 @@ export async function changeSchedule(caller: Caller, id: string, change: "remove
   return viewOfSchedule({ ...schedule, nextAt: null, pausedWhy: null });
 }
 
-/** Goes on from the next slot, with this shell's environment and keys. */
+/** Goes on from the next slot. From a shell, it takes that shell's model, environment and keys. */
 export async function resumeSchedule(caller: Caller, id: string): Promise<ScheduleView> {
   const schedule = requireSchedule(caller, id);
-  const circumstances = await circumstancesOf(caller, schedule.project, schedule.template.request);
-  const template = { ...schedule.template, ...shellOf(caller, circumstances) };
+  const { project, template: stored } = schedule;
+  const offered = caller.isServer ? undefined : await circumstancesOf(caller, project, stored.request);
+  // A shell with no model would leave the schedule without one.
+  const taken = offered?.model || !stored.env.GOAL_MODEL ? offered : undefined;
+  const template = { ...stored, ...(taken && shellOf(taken)) };
+  const circumstances = taken ?? (await storedCircumstances(caller, schedule));
 
   const [nextAt = null] = nextSlots(schedule, Date.now(), 1);
-  await queueWithKeys(caller, circumstances, () => records.resumeSchedule(caller.store, schedule.id, nextAt, template));
+  const resume = () => records.resumeSchedule(caller.store, schedule.id, nextAt, template);
+  await queueWithKeys(caller, circumstances, resume, { keep: !taken });
   return viewOfSchedule(requireSchedule(caller, id));
 }
 
-/** Queues a schedule's goal now, even if its last result is unreviewed. */
+/** Today's settings, with the schedule's own model, environment and keys. */
+async function storedCircumstances(caller: Caller, schedule: records.Schedule): Promise<Circumstances> {
+  const { request, handover } = schedule.template;
+  return { ...(await circumstancesOf(asItsMaker(caller, schedule), schedule.project, request)), handover };
+}
+
+/** Queues a schedule's goal now, as a slot would, even if its last result is unreviewed. */
 export async function runSchedule(caller: Caller, id: string): Promise<Goal | SlotView> {
   const { store } = caller;
   const schedule = requireSchedule(caller, id);
   if (schedule.template.improve) return runImprovement(caller, schedule);
 
-  const goal = await goalOf(caller, schedule);
-  // This shell's keys serve this one goal, and leave the schedule's own alone.
-  const spec = { ...goal.spec, handover: `${goal.spec.handover}-${Date.now()}` };
+  const goal = await goalOf(asItsMaker(caller, schedule), schedule);
+  const keyVariable = goal.spec.model?.keyVariable;
+  const bringsKeys = !caller.isServer && (!keyVariable || keyVariable in secretsOf(caller, goal.spec));
+  // A shell's keys serve this one goal, and leave the schedule's own alone.
+  const spec = bringsKeys ? { ...goal.spec, handover: `${goal.spec.handover}-${Date.now()}` } : goal.spec;
 
   const queue = () => {
     const [last] = goalsOfSchedule(store, schedule.id, 1);
@@ -166,14 +177,14 @@ export async function runSchedule(caller: Caller, id: string): Promise<Goal | Sl
     records.recordSlot(store, schedule.id, { time: Date.now(), outcome: "ran", message: "by hand", goalId });
     return goalId;
   };
-  return requireGoal(caller, await queueWithKeys(caller, spec, () => store.write(queue)));
+  return requireGoal(caller, await queueWithKeys(caller, spec, () => store.write(queue), { keep: !bringsKeys }));
 }
 
 /** It runs under the schedule's own model, with this shell's keys only if the daemon holds none for it. */
 async function runImprovement(caller: Caller, schedule: records.Schedule): Promise<SlotView> {
   const { store } = caller;
-  const { id, project, template } = schedule;
-  const circumstances = await circumstancesOf(asItsMaker(caller, schedule), project, template.request);
+  const { id } = schedule;
+  const circumstances = await storedCircumstances(caller, schedule);
 
   const queue = () => {
     const slot = improvementSlot(store, id, { time: Date.now(), message: "by hand" });
@@ -181,8 +192,7 @@ async function runImprovement(caller: Caller, schedule: records.Schedule): Promi
     records.recordSlot(store, id, slot);
     return viewOfSlot(slot);
   };
-  const { handover } = template;
-  return queueWithKeys(caller, { ...circumstances, handover }, () => store.write(queue), { keep: true });
+  return queueWithKeys(caller, circumstances, () => store.write(queue), { keep: true });
 }
 
 export function historyOf(caller: Caller, id: string, limit = "50") {

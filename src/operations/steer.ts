@@ -11,6 +11,7 @@ import { wakeDaemon } from "./daemon.ts";
 import { type GoalOptions, limitsIn, parsePriority } from "./options.ts";
 import { repositoryOf } from "./read.ts";
 import { goalText, reviewChoice, withoutKeys } from "./submit.ts";
+import { asSubmitter } from "./submitter.ts";
 import { areReadOnly, requireReadOnly } from "./teams.ts";
 
 export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
@@ -47,7 +48,9 @@ export async function retryGoal(
     allowEdit: [...old.allowEdit, ...(options.allowEdit ?? [])],
     limits: { ...old.limits, ...limitsIn(options) },
   };
-  const circumstances = await withConsent(caller, goal.project, await circumstancesOf(caller, goal.project, request));
+  const shell = caller.isServer ? asSubmitter(caller, goal.spec) : caller;
+  const circumstances = await withConsent(caller, goal.project, await circumstancesOf(shell, goal.project, request));
+  if (caller.isServer && !options.model) circumstances.handover = goal.spec.handover;
   const teams = teamsOf(caller, goal);
   if (await areReadOnly(goal.spec.teams, teams))
     await requireReadOnly(circumstances.teams, teams, "queue the goal anew");
@@ -66,7 +69,7 @@ export async function retryGoal(
     if (goal.reason === "error") renewPatience(store, modelsOf(spec));
   };
   const followers = blockedFollowers(store, goal.id).map((follower) => requireGoal(caller, follower).spec);
-  await queueWithKeys(caller, circumstances, () => store.write(queue), { followers });
+  await queueWithKeys(caller, circumstances, () => store.write(queue), { followers, keep: caller.isServer });
   return requireGoal(caller, id);
 }
 

@@ -2,11 +2,11 @@
 import type { Store } from "../store/store.ts";
 
 /**
- * An approval may come from a shell that has no keys, and the daemon opens a pull request by itself. Any other goal
+ * An approval or an answer may come from a process that has no keys, and the daemon opens a pull request by itself. Any other goal
  * that has stopped goes on only after `goal retry`, which hands over keys again.
  */
 const NEEDS_KEYS = `(status IN ('queued', 'running')
-  OR status = 'blocked' AND reason IN ('approval', 'plan_review')
+  OR status = 'blocked' AND reason IN ('approval', 'plan_review', 'question')
   OR status = 'done' AND id IN (SELECT goal_id FROM pull_requests WHERE status = 'pending'))`;
 
 /** The goal that needs the keys under this name. The search starts at the newest, which it usually is. */

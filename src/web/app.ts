@@ -97,7 +97,7 @@ function withCaller(server: Caller): MiddlewareHandler<Api> {
       if (isAnswered) server.warn(text);
       else warnings.add(text.slice(0, LONGEST_WARNING));
     };
-    c.set("caller", { ...server, confirm: undefined, signal: c.req.raw.signal, warn });
+    c.set("caller", { ...server, isServer: true, confirm: undefined, signal: c.req.raw.signal, warn });
 
     await next();
     isAnswered = true;
