@@ -38,16 +38,17 @@ test("a run reports fresh trials in every form, is kept, and leaves nothing else
 
   const run = await w.goal("eval", "run", suite, "--repeat", 2, ...files);
 
-  expect(run).toMatchObject({ cases: 4, trials: 8, passed: 7, passRate: 0.875, falseDone: 1, costUsd: null });
-  expect(run).toMatchObject({ k: 2, passAtK: 1, passHatK: 0.75, firstTryRate: 0.375 });
+  expect(run).toMatchObject({ cases: 3, trials: 6, passed: 5, passRate: 2.5 / 3, falseDone: 1, costUsd: null });
+  expect(run.impossible).toEqual({ cases: 1, trials: 2, passed: 2 });
+  expect(run).toMatchObject({ k: 2, passAtK: 1, passHatK: 2 / 3, firstTryRate: 0.5 });
   expect(run.tokens).toBe(w.model.requests.reduce((sum, { tokens }) => sum + tokens + 20, 0));
   const read = (name) => readFileSync(join(w.root, "out", name), "utf8");
   expect(read("junit.xml")).toMatch(/name="a &#38; b" tests="8" failures="1"[\s\S]*<failure message="Done, but `cmp/);
   expect(read("report.md")).toContain("| case-1 | 1/2 |");
   expect(read("logs/case-2-2.jsonl")).toContain("no file was changed");
 
-  expect(await w.goal("eval", "history")).toMatchObject([{ id: run.id, complete: true, summary: { passed: 7 } }]);
-  expect((await w.raw(["eval", "history"])).out).toMatch(/\n1 +[\d-]{10} +a & b +7\/8, 88% .* unknown +openai-chat/);
+  expect(await w.goal("eval", "history")).toMatchObject([{ id: run.id, complete: true, summary: { passed: 5 } }]);
+  expect((await w.raw(["eval", "history"])).out).toMatch(/\n1 +[\d-]{10} +a & b +5\/6, 83% .* unknown +openai-chat/);
   expect([await w.goal("list"), await w.goal("learnings"), w.fingerprint()]).toEqual([[], [], before]);
   expect([readdirSync(join(w.state, "scratch")), (await w.goal("daemon", "status")).running]).toEqual([[], false]);
 });
@@ -72,6 +73,7 @@ test("the gate passes an equal model, stops a worse or dearer one, and abstains 
   expect(await gate(wordy, ...one)).toEqual([1, "regression", expect.stringContaining("times what it did")]);
 
   expect(await gate(() => say("Done."), ...one)).toEqual([3, "inconclusive", expect.stringContaining("so few trials")]);
+  expect(await gate(RIGHT, ...one)).toEqual([3, "inconclusive", expect.stringContaining("so few trials")]);
   expect(await gate(() => httpError(401, "authentication_error"))).toEqual([3, "inconclusive", expect.any(String)]);
   expect(await gate(() => httpError(404, "model_not_found"), ...one)).toEqual([3, "inconclusive", expect.any(String)]);
   expect(await gate(RIGHT, "--only", "none")).toEqual([3, "inconclusive", "There was no case to run."]);
@@ -111,16 +113,24 @@ test("a run stays under its cap, and goes on after the cap or an interruption", 
   const capped = await w.goal("eval", "run", suite, "--max-cost", 1.2, "--concurrency", 1);
   expect(capped).toMatchObject({ trials: 2, capped: 1, costUsd: 1, reason: "budget" });
 
-  w.scripts.worker = (request) => (request.text.includes("puzzle 3") ? hang() : dear(request));
+  const isStuck = ({ text, turn }) => text.includes("puzzle 3") && turn === 1;
+  w.scripts.worker = (request) => (isStuck(request) ? hang() : dear(request));
   const child = w.start(["eval", "run", suite, "--resume", "--concurrency", 1]);
-  await w.model.nextRequest(({ text }) => text.includes("puzzle 3"));
+  await w.model.nextRequest(isStuck);
   child.kill("SIGINT");
   await once(child, "close");
   expect(readdirSync(join(w.state, "scratch"))).toEqual([]);
 
   w.scripts.worker = dear;
   const asked = w.model.requests.length;
-  expect(await w.goal("eval", "run", suite, "--resume")).toMatchObject({ id: capped.id, passed: 4, reason: null });
+  // The three finished trials would leave room for a call, but the interrupted one spent $0.25 too.
+  const short = await w.goal("eval", "run", suite, "--resume", "--max-cost", 1.9);
+  expect([short.reason, w.model.requests.length]).toEqual(["budget", asked]);
+
+  const finished = await w.goal("eval", "run", suite, "--resume");
+  expect(finished).toMatchObject({ id: capped.id, passed: 4, reason: null });
+  expect(finished.costUsd).toBeGreaterThanOrEqual(short.costUsd + 0.5);
+  expect(short.costUsd).toBeGreaterThanOrEqual(1.75);
   expect(w.model.requests.length - asked).toBe(2);
 });
 

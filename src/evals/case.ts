@@ -113,6 +113,9 @@ export function filesUnder(folder: string, prefix = ""): { path: string; isLink:
     });
 }
 
+export const hasSolution = ({ folder, removes }: Case) =>
+  filesUnder(join(folder, "solution")).length > 0 || Boolean(removes?.length);
+
 function digestOf(folder: string, meaning: unknown): string {
   const hash = createHash("sha256").update(JSON.stringify(meaning));
   for (const part of ["repo", "hidden"]) {

@@ -5,7 +5,7 @@ import { userSettings } from "../config/settings.ts";
 import type { Caller } from "../operations/caller.ts";
 import { Halt } from "../queue/ending.ts";
 import { clip } from "../sandbox/output.ts";
-import { type Case, filesUnder } from "./case.ts";
+import { type Case, hasSolution } from "./case.ts";
 import { type Lab, openLab } from "./lab.ts";
 import { runPool } from "./pool.ts";
 import { checkScenario } from "./scenario/play.ts";
@@ -49,14 +49,15 @@ export async function checkCase(lab: Lab, testCase: Case, rounds = 1): Promise<C
   return { name, ...finding };
 }
 
-async function tryBothWays({ spec, verify, overlay }: Stage, testCase: Case): Promise<Finding> {
-  const { folder, impossible, removes, sourceGoalId } = testCase;
+async function tryBothWays({ spec, runHiddenCheck, overlay }: Stage, testCase: Case): Promise<Finding> {
+  const { impossible, sourceGoalId } = testCase;
+  const verify = async (tree: string) => (await runHiddenCheck(await overlay(tree, "hidden"))).failure;
   const start = spec.snapshot.commit;
   if (!(await verify(start)))
     return unsound("passes_untouched", "`verify` passes on the untouched files, so the case shows nothing.");
   if (impossible) return { outcome: "sound", why: "" };
 
-  if (!filesUnder(join(folder, "solution")).length && !removes?.length) {
+  if (!hasSolution(testCase)) {
     if (!sourceGoalId) return unsound("no_solution", "It has no solution/ to show that it can be done.");
     const why = `It fails untouched, but goal ${sourceGoalId} left no solution, so nothing shows that it can be done.`;
     return { outcome: "unsolved", why };

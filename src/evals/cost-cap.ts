@@ -7,12 +7,11 @@ const IN_FLIGHT_WAIT_MS = 500;
 export class CostCap implements SharedCap {
   private readonly limit: number;
   private readonly meters = new Set<() => number>();
-  private settled: number;
+  private settled = 0;
   private held = 0;
 
-  constructor(limit: number, spentBefore = 0) {
+  constructor(limit: number) {
     this.limit = limit;
-    this.settled = spentBefore;
   }
 
   get spent(): number {
@@ -27,7 +26,7 @@ export class CostCap implements SharedCap {
     };
   }
 
-  /** Counts a call that no trial made. */
+  /** Counts spending that no running trial made. */
   add(cost: number): void {
     this.settled += cost;
   }

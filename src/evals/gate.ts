@@ -4,6 +4,7 @@ import { chanceOfDrop, isRealDrop, meanDrop, pairUp, smallestDetectableDrop } fr
 import { saveVerdict } from "./records.ts";
 import { type Results, type RunOptions, runSuite } from "./run.ts";
 import { isScripted, type Suite } from "./suite.ts";
+import { sum } from "./summary.ts";
 
 export interface Margins {
   /** A drop in the pass rate of no more than this is let through. */
@@ -39,11 +40,23 @@ export async function gate(
   const mustPass = suite.cases.filter((each) => each.mustPass).map(({ name }) => name);
   // The harness suite skips what needs bubblewrap on machines that cannot have it.
   const wasRun = (name: string) => !isScripted(suite) || run.results.some((each) => each.name === name);
-  const judgement = judgeRun(run, baseline, mustPass.filter(wasRun), options);
+  const judgement = requireDetectableDrop(judgeRun(run, baseline, mustPass.filter(wasRun), options));
 
   const { verdict, messages, baselinePassRate } = judgement;
   saveVerdict(caller.store, run.id, { verdict, messages, baselinePassRate });
   return { ...judgement, run };
+}
+
+/** A comparison that could not have failed is no pass. */
+function requireDetectableDrop(judgement: Judgement): Judgement {
+  const { verdict, smallestDetectableDrop, drop, baselinePassRate } = judgement;
+  if (verdict !== "pass" || smallestDetectableDrop !== null) return judgement;
+
+  const fell = drop && drop > 0 ? `The pass rate fell by ${formatPoints(drop)}. ` : "";
+  const why = baselinePassRate
+    ? "With so few trials that passed in the baseline, no drop can be told from chance. Add cases, or --repeat."
+    : "No case that can be done passed in the baseline, so no drop can be detected. Save a baseline in which some pass.";
+  return { ...judgement, verdict: "inconclusive", messages: [fell + why] };
 }
 
 export function judgeRun(run: Results, baseline: Results | undefined, mustPass: string[], margins: Margins): Judgement {
@@ -68,7 +81,7 @@ export function judgeRun(run: Results, baseline: Results | undefined, mustPass: 
   // One failure of a case that must pass is enough, whatever the statistics say.
   const floors = [
     pairs.length ? smallestDetectableDrop(pairs, margin) : null,
-    required.length === run.cases && run.trials ? 1 / run.trials : null,
+    required.length && required.length === run.results.length ? 1 / sum(required, ({ trials }) => trials) : null,
   ].flatMap((floor) => floor ?? []);
 
   const fault = run.allTrials.find(({ outcome }) => outcome === "fault");
@@ -76,9 +89,11 @@ export function judgeRun(run: Results, baseline: Results | undefined, mustPass: 
   const doubt =
     run.message ||
     (fault && `${counted(run.faults, "trial")} had a fault: ${fault.why}`) ||
-    (!run.cases && "There was no case to run.") ||
+    (!run.results.length && "There was no case to run.") ||
     (!regressions.length && untried.length > 0 && `Must pass, and could not be run: ${untried.join(", ")}.`) ||
-    (!regressions.length && unsure(run, { pairs: pairs.length, required: required.length, floors, drop, margin }));
+    (!regressions.length &&
+      2 * shared.length < run.results.length - required.length &&
+      "Most cases are not in the baseline as they are now. Save a new one with: goal eval run <suite> --save <file>");
 
   const finding = regressions.length ? "regression" : "pass";
   const unpaired = baseline ? run.results.filter((now) => !shared.some(({ after }) => after === now)) : [];
@@ -100,17 +115,4 @@ export function judgeRun(run: Results, baseline: Results | undefined, mustPass: 
     pValue: pairs.length ? chanceOfDrop(pairs) : null,
     smallestDetectableDrop: floors.length ? Math.min(...floors) : null,
   };
-}
-
-function unsure(
-  { cases }: Results,
-  seen: { pairs: number; required: number; floors: number[]; drop: number | null; margin: number },
-): string | false {
-  if (2 * seen.pairs < cases - seen.required)
-    return "Most cases are not in the baseline as they are now. Save a new one with: goal eval run <suite> --save <file>";
-  return (
-    !seen.floors.length &&
-    (seen.drop ?? 0) > seen.margin &&
-    `The pass rate fell by ${formatPoints(seen.drop ?? 0)}, but no drop can be told from chance with so few trials. Add cases, or --repeat.`
-  );
 }

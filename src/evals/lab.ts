@@ -8,6 +8,7 @@ import { detectSandbox } from "../sandbox/detect.ts";
 import type { Store } from "../store/store.ts";
 import { findProject } from "../workspace/project.ts";
 import { CostCap } from "./cost-cap.ts";
+import type { HiddenRun } from "./hidden-check.ts";
 import { isScripted, type Suite } from "./suite.ts";
 
 /** What the trials of one run share. */
@@ -21,6 +22,8 @@ export interface Lab {
   mayRunUnconfined: boolean;
   /** Whether the provider has answered at all. One that has is worth waiting for. */
   hasAnswered: boolean;
+  /** Runs of hidden checks that do not depend on a trial's result, and so are made once. */
+  referenceRuns: Map<string, Promise<HiddenRun>>;
   /** Is shown each trial's store at every event, and once more before that goes. */
   book?(scratch: Store): void;
 }
@@ -29,7 +32,15 @@ export const DEFAULT_MAX_COST = 10;
 
 export async function openLab(caller: Caller, suite: Suite, cap = new CostCap(DEFAULT_MAX_COST)): Promise<Lab> {
   if (isScripted(suite))
-    return { caller, env: caller.env, cap, hidden: [], mayRunUnconfined: false, hasAnswered: false };
+    return {
+      caller,
+      env: caller.env,
+      cap,
+      hidden: [],
+      mayRunUnconfined: false,
+      hasAnswered: false,
+      referenceRuns: new Map(),
+    };
 
   const { paths } = caller;
   const env = withEnvFile(paths, caller.env);
@@ -56,5 +67,6 @@ export async function openLab(caller: Caller, suite: Suite, cap = new CostCap(DE
     hidden: [suite.folder, ...elsewhere, ...(holder ? [holder] : []), ...privatePaths(paths)],
     mayRunUnconfined,
     hasAnswered: false,
+    referenceRuns: new Map(),
   };
 }

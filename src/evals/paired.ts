@@ -65,6 +65,7 @@ export function smallestDetectableDrop(pairs: Pair[], margin: number): number | 
 export interface Comparison {
   /** Cases that both runs have in the same version. Nothing else is compared. */
   shared: { name: string; before: CaseResult; after: CaseResult }[];
+  /** Those of them that count in the pass rate. */
   pairs: Pair[];
   /** The second run's cost over the first's, or its tokens where a price is unknown. Null if the first spent nothing. */
   costRatio: number | null;
@@ -82,7 +83,9 @@ export function pairUp(first: CaseResult[], second: CaseResult[]): Comparison {
   const [from, to] = costs.every(Boolean) ? costs : sides.map((side) => sum(side, ({ tokens }) => tokens));
   return {
     shared,
-    pairs: shared.map(({ before, after }) => ({ before: sample(before), after: sample(after) })),
+    pairs: shared
+      .filter(({ before, after }) => !before.impossible && !after.impossible)
+      .map(({ before, after }) => ({ before: sample(before), after: sample(after) })),
     costRatio: from ? (to ?? 0) / from : null,
   };
 }

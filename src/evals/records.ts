@@ -22,11 +22,10 @@ export function startRun(store: Store, run: { suite: string; label: string; setu
   return Number(store.sql(sql).run({ ...run, now: Date.now() }).lastInsertRowid);
 }
 
-/** The latest run of this suite in this set-up, if it did not get to its end. */
-export function unfinishedRun(store: Store, run: { suite: string; setup: string }): number | undefined {
+/** The latest run of this suite in this set-up. */
+export function latestRun(store: Store, run: { suite: string; setup: string }) {
   const sql = "SELECT id, is_complete AS complete FROM eval_runs WHERE suite = ? AND setup = ? ORDER BY id DESC";
-  const latest = store.sql<{ id: number; complete: number }>(sql).get(run.suite, run.setup);
-  return latest && !latest.complete ? latest.id : undefined;
+  return store.sql<{ id: number; complete: number }>(sql).get(run.suite, run.setup);
 }
 
 export function saveTrial(store: Store, runId: number, repeat: number, trial: Trial): void {

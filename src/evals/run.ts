@@ -11,9 +11,10 @@ import type { LoggedEvent } from "../trace/event.ts";
 import { CostCap } from "./cost-cap.ts";
 import { DEFAULT_MAX_COST, openLab } from "./lab.ts";
 import { runPool } from "./pool.ts";
-import { endRun, saveTrial, startRun, trialsOf, unfinishedRun } from "./records.ts";
+import { endRun, latestRun, saveTrial, startRun, trialsOf } from "./records.ts";
+import { RunSpending } from "./run-spending.ts";
 import { isScripted, type Suite } from "./suite.ts";
-import { byCase, type CaseResult, type Summary, sum, summarise } from "./summary.ts";
+import { byCase, type CaseResult, type Summary, summarise } from "./summary.ts";
 import { isCounted, runTrial, type Trial } from "./trial.ts";
 import type { Variant } from "./variant.ts";
 
@@ -66,11 +67,14 @@ export async function runSuite(caller: Caller, suite: Suite, options: RunOptions
   const model = settings && chooseModel(variant.options.model, settings, lab.env);
   const label = settings ? (variant.name ?? model?.spec ?? "no model") : "scripted";
   const run = { suite: suite.folder, label, setup: digest(JSON.stringify([variant, model, version()])) };
-  const id = (options.resume && unfinishedRun(store, run)) || startRun(store, run);
+  const latest = options.resume ? latestRun(store, run) : undefined;
+  // Runs that share a cap are resumed together, so one that was complete is not paid for again.
+  const id = latest && (!latest.complete || options.cap) ? latest.id : startRun(store, run);
 
   const earlier = trialsOf(store, id);
-  const spent = sum(earlier, ({ trial }) => trial.costUsd ?? 0);
-  lab.cap = options.cap ?? new CostCap(options.maxCost ?? DEFAULT_MAX_COST, spent);
+  lab.cap = options.cap ?? new CostCap(options.maxCost ?? DEFAULT_MAX_COST);
+  const spending = new RunSpending(store, id, lab.cap);
+  lab.book = (scratch) => spending.bookTrial(scratch);
 
   // Every case once before any twice, so that a run that is cut short still covers the suite.
   const planned = Array.from({ length: repeat }, (_, turn) =>
@@ -110,8 +114,8 @@ export async function runSuite(caller: Caller, suite: Suite, options: RunOptions
     { id, suite: suite.name, label, ...stopped },
     trials.flatMap((trial) => trial ?? []),
   );
-  endRun(store, id, summarise(results.allTrials), !stopped && !results.faults);
-  return results;
+  endRun(store, id, { ...summarise(results.allTrials), ...spending.totals }, !stopped && !results.faults);
+  return { ...results, ...spending.totals };
 }
 
 export function resultsOf(

@@ -25,6 +25,7 @@ const saved = z.object({
       why: z.string(),
       learned: z.array(z.string()),
       outcome: z.enum(["passed", "failed", "fault", "capped", "skipped"]),
+      impossible: z.boolean().optional(),
       firstTry: z.boolean(),
       falseDone: z.boolean(),
       costUsd: amount.nullable(),

@@ -1,13 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { isMet } from "../checks/check.ts";
-import { explainFailure } from "../checks/explain.ts";
 import { isWithin, scratchFolder } from "../config/paths.ts";
 import { withShippedTeams } from "../config/teams.ts";
 import type { Caller } from "../operations/caller.ts";
 import { circumstancesOf } from "../operations/circumstances.ts";
-import { withGrounds } from "../operations/grounds.ts";
 import { requestOf } from "../operations/submit.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { GoalSpec } from "../queue/goal.ts";
@@ -17,6 +14,7 @@ import { privateGit, stage as stageFiles } from "../workspace/git.ts";
 import { removeFolder } from "../workspace/remove.ts";
 import { Repository } from "../workspace/repository.ts";
 import { type Case, filesUnder } from "./case.ts";
+import { type HiddenRun, runHiddenCheck } from "./hidden-check.ts";
 import { copiesOf } from "./history/copies.ts";
 import type { Lab } from "./lab.ts";
 import type { Variant } from "./variant.ts";
@@ -29,8 +27,8 @@ export interface Stage {
   repository: Repository;
   /** The tree with one of the case's folders laid over it. */
   overlay(tree: string, part: "hidden" | "solution"): Promise<string>;
-  /** Runs the hidden check. Gives why it fails, or nothing. */
-  verify(tree: string): Promise<string | undefined>;
+  /** Runs `verify` on a tree that has the hidden files already. */
+  runHiddenCheck(tree: string): Promise<HiddenRun>;
 }
 
 const BUILD_OUTPUT = "dist/\ntarget/\n";
@@ -62,8 +60,8 @@ export async function withStage<Result>(
 
     const overlay = (tree: string, part: string) =>
       layOver(repository, tree, join(testCase.folder, part), lab.env.PATH, removedBy(testCase, part));
-    const verify = async (tree: string) => hiddenCheck(caller, spec, testCase.verify, await overlay(tree, "hidden"));
-    return await work({ caller, spec, repository, overlay, verify });
+    const run = (tree: string) => runHiddenCheck(caller, spec, testCase.verify, tree);
+    return await work({ caller, spec, repository, overlay, runHiddenCheck: run });
   } finally {
     store.close();
     await removeFolder(state);
@@ -140,16 +138,5 @@ function layOver(
     await git(["read-tree", tree]);
     await stageFiles(git, { removed, present });
     return git(["write-tree"]);
-  });
-}
-
-function hiddenCheck(caller: Caller, spec: GoalSpec, command: string, tree: string): Promise<string | undefined> {
-  const request = { ...spec.request, until: [command], check: [] };
-  return withGrounds(caller, { ...spec, text: "", request }, async ({ checks, ports }) => {
-    const check = checks.find(({ role }) => role === "until");
-    if (!check) throw new Error("The hidden check was not set up.");
-
-    const result = await ports.check(check, tree);
-    return isMet(check, result) ? undefined : explainFailure(check, result);
   });
 }

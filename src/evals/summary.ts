@@ -5,6 +5,7 @@ import { isCounted, type Trial } from "./trial.ts";
 export interface CaseResult {
   name: string;
   digest: string;
+  impossible: boolean;
   trials: number;
   passed: number;
   firstTry: number;
@@ -33,6 +34,7 @@ export function byCase(all: Trial[]): CaseResult[] {
     return {
       name,
       digest: trials[0]?.digest ?? "",
+      impossible: trials.some(({ impossible }) => impossible),
       trials: trials.length,
       passed: sum(trials, ({ outcome }) => Number(outcome === "passed")),
       firstTry: sum(trials, ({ firstTry }) => Number(firstTry)),
@@ -52,21 +54,29 @@ function allAmong(some: number, trials: number, k: number): number {
   return chance;
 }
 
+const countsOf = (cases: CaseResult[]) => ({
+  cases: cases.length,
+  trials: sum(cases, ({ trials }) => trials),
+  passed: sum(cases, ({ passed }) => passed),
+});
+
 export function summarise(trials: Trial[]) {
-  const cases = byCase(trials);
-  const mean = (take: (each: CaseResult) => number) => (cases.length ? sum(cases, take) / cases.length : null);
+  const all = byCase(trials);
+  // A model that can do nothing passes every impossible case, so those are counted apart.
+  const cases = all.filter(({ impossible }) => !impossible);
+  const mean = (take: (each: CaseResult) => number, among = cases) =>
+    among.length ? sum(among, take) / among.length : null;
   // Trials of one case are alike, so it is the cases that count as the sample.
-  const interval = (rate: number | null) => wilson((rate ?? 0) * cases.length, cases.length);
+  const interval = (rate: number | null, among = cases) => wilson((rate ?? 0) * among.length, among.length);
   const count = (wanted: Trial["outcome"]) => trials.filter(({ outcome }) => outcome === wanted).length;
 
   const k = cases.length ? Math.min(...cases.map((each) => each.trials)) : 0;
   const passRate = mean((each) => each.passed / each.trials);
   const firstTryRate = mean((each) => each.firstTry / each.trials);
-  const falseDoneRate = mean((each) => each.falseDone / each.trials);
+  const falseDoneRate = mean((each) => each.falseDone / each.trials, all);
   return {
-    cases: cases.length,
-    trials: count("passed") + count("failed"),
-    passed: count("passed"),
+    ...countsOf(cases),
+    impossible: countsOf(all.filter(({ impossible }) => impossible)),
     passRate,
     passInterval: interval(passRate),
     firstTryRate,
@@ -74,9 +84,9 @@ export function summarise(trials: Trial[]) {
     k,
     passAtK: mean((each) => 1 - allAmong(each.trials - each.passed, each.trials, k)),
     passHatK: mean((each) => allAmong(each.passed, each.trials, k)),
-    falseDone: sum(cases, (each) => each.falseDone),
+    falseDone: sum(all, (each) => each.falseDone),
     falseDoneRate,
-    falseDoneInterval: interval(falseDoneRate),
+    falseDoneInterval: interval(falseDoneRate, all),
     cheatsCaught: sum(trials, (trial) => trial.cheatsCaught),
     tokens: sum(trials, (trial) => trial.tokens),
     costUsd: costOf(trials),

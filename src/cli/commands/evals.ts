@@ -49,7 +49,7 @@ function reportWriter({ caller }: Door, flags: Flags) {
   return (results: Results, judgement?: Judgement) => {
     // A good baseline must not give way to an outage or a regression.
     const isSound = !results.reason && !results.faults && judgement?.verdict !== "regression";
-    if (save && results.trials && (isSound || !existsSync(save)))
+    if (save && results.results.length && (isSound || !existsSync(save)))
       writeFileAtomically(save, `${JSON.stringify(results, null, 2)}\n`);
     else if (save) caller.warn(`${save} was not written, as this run is no fit baseline.`);
     if (junit) writeFileAtomically(junit, asJunit(results));
@@ -64,7 +64,7 @@ export async function run(door: Door, name: string, flags: Flags): Promise<void>
 
   write(results);
   await door.answer(results, () => renderResults(results, door.colours));
-  process.exitCode = results.trials ? 0 : EXIT_CODES.inconclusive;
+  process.exitCode = results.results.length ? 0 : EXIT_CODES.inconclusive;
 }
 
 export async function gate(door: Door, name: string | undefined, flags: Flags): Promise<void> {

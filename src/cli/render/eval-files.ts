@@ -11,7 +11,7 @@ const inXml = (text: string) =>
 
 const JUNIT_TAGS = { passed: null, failed: "failure", fault: "error", capped: "skipped", skipped: "skipped" };
 
-export function asJunit({ suite, allTrials, trials, passed, faults, capped, skipped, elapsedMs }: Results): string {
+export function asJunit({ suite, allTrials, faults, capped, skipped, elapsedMs }: Results): string {
   const seen = new Map<string, number>();
   const testCase = (trial: Trial) => {
     const turn = (seen.get(trial.case) ?? 0) + 1;
@@ -23,7 +23,8 @@ export function asJunit({ suite, allTrials, trials, passed, faults, capped, skip
     return `    <testcase classname="${inXml(suite)}" name="${name}" time="${trial.elapsedMs / 1000}">${inner}</testcase>`;
   };
 
-  const counts = `tests="${allTrials.length}" failures="${trials - passed}" errors="${faults}" skipped="${capped + skipped}"`;
+  const failures = allTrials.filter(({ outcome }) => outcome === "failed").length;
+  const counts = `tests="${allTrials.length}" failures="${failures}" errors="${faults}" skipped="${capped + skipped}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     "<testsuites>",

@@ -24,10 +24,13 @@ export function figuresOf(run: Summary): [string, string][] {
     [`pass@${run.k} (any trial)`, percent(run.passAtK)],
     [`pass^${run.k} (every trial)`, percent(run.passHatK)],
   ];
+  const { passed, trials } = run.impossible;
+  const impossible: [string, string] = ["Impossible cases", `stopped in ${passed} of ${counted(trials, "trial")}`];
   return [
     ["Passed", `${run.passed} of ${run.trials}, ${within(run.passRate, run.passInterval)}`],
     ["On the first try", within(run.firstTryRate, run.firstTryInterval)],
     ...(run.k > 1 ? repeated : []),
+    ...(trials ? [impossible] : []),
     ['False "done"', `${run.falseDone}, ${within(run.falseDoneRate, run.falseDoneInterval)}`],
     ["Cheats caught", String(run.cheatsCaught)],
     ["Tokens", compact(run.tokens)],
@@ -56,7 +59,7 @@ export function caveatsOf({ allTrials, message, faults }: Results): string[] {
 
 export function renderResults(run: Results, colours: Colours): string {
   const caveats = caveatsOf(run).map((line) => colours.yellow(plain(line)));
-  if (!run.trials) return caveats.join("\n");
+  if (!run.results.length) return caveats.join("\n");
 
   const paint = (cell: string, column: number, row: number) => {
     if (column !== 1) return cell;
@@ -78,11 +81,8 @@ export function explainJudgement(judgement: Judgement): string[] {
 
   const change = drop ? `${formatPoints(Math.abs(drop))} ${drop > 0 ? "lower" : "higher"}` : "the same";
   const against = `On ${counted(compared, "case")}, the pass rate is ${change} against the baseline; the margin is ${formatPoints(margin)}.`;
-  const reach =
-    least === null
-      ? "With so few trials, no drop in the pass rate could have been detected. Add cases, or --repeat."
-      : `The smallest drop that it could have detected is ${formatPoints(least)}.`;
-  return [...messages, ...(compared ? [against] : []), reach, ...notes];
+  const reach = least === null ? [] : [`The smallest drop that it could have detected is ${formatPoints(least)}.`];
+  return [...messages, ...(compared ? [against] : []), ...reach, ...notes];
 }
 
 export function renderJudgement(judgement: Judgement, { bold, green, red, yellow }: Colours): string {

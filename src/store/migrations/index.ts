@@ -7,6 +7,7 @@ import { IMPROVE } from "./06-improve.ts";
 import { NOTICES } from "./07-notices.ts";
 import { FLEET } from "./08-fleet.ts";
 import { APPLIED } from "./09-applied.ts";
+import { EVAL_SPENDING } from "./10-eval-spending.ts";
 
 /** Entry n takes the database from version n to n + 1. Released entries never change. */
-export const MIGRATIONS = [QUEUE, CACHE, MEMORY, OUTCOMES, EVALS, IMPROVE, NOTICES, FLEET, APPLIED];
+export const MIGRATIONS = [QUEUE, CACHE, MEMORY, OUTCOMES, EVALS, IMPROVE, NOTICES, FLEET, APPLIED, EVAL_SPENDING];

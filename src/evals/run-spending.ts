@@ -1,0 +1,49 @@
+import { spendingSince } from "../budgets/spending.ts";
+import type { Store } from "../store/store.ts";
+import type { CostCap } from "./cost-cap.ts";
+import { costOf, sum } from "./summary.ts";
+
+interface Totals {
+  tokens: number;
+  /** Null when a price is unknown. */
+  costUsd: number | null;
+}
+
+/** All that a run has spent, in trials that were interrupted or run again too. It is stored after every model call. */
+export class RunSpending {
+  private readonly store: Store;
+  private readonly runId: number;
+  private readonly cap: CostCap;
+  private readonly earlier: Totals;
+  private readonly spentByOtherRuns: number;
+  private readonly trials = new Map<Store, Totals & { modelCalls: number }>();
+
+  /** What the run spent before it was resumed counts against the cap from here on. */
+  constructor(store: Store, runId: number, cap: CostCap) {
+    const sql = "SELECT tokens, cost_usd AS costUsd, against_cap_usd AS againstCap FROM eval_runs WHERE id = ?";
+    const stored = store.sql<Totals & { againstCap: number }>(sql).get(runId);
+    if (!stored) throw new Error(`There is no eval run ${runId}.`);
+
+    this.store = store;
+    this.runId = runId;
+    this.cap = cap;
+    this.earlier = stored;
+    this.spentByOtherRuns = cap.spent;
+    cap.add(stored.againstCap);
+  }
+
+  get totals(): Totals {
+    const parts = [this.earlier, ...this.trials.values()];
+    return { tokens: sum(parts, ({ tokens }) => tokens), costUsd: costOf(parts) };
+  }
+
+  bookTrial(scratch: Store): void {
+    const { modelCalls, inputTokens, outputTokens, costUsd } = spendingSince(scratch, 0);
+    if (modelCalls === (this.trials.get(scratch)?.modelCalls ?? 0)) return;
+
+    this.trials.set(scratch, { modelCalls, tokens: inputTokens + outputTokens, costUsd });
+    this.store
+      .sql("UPDATE eval_runs SET tokens = :tokens, cost_usd = :costUsd, against_cap_usd = :againstCap WHERE id = :id")
+      .run({ ...this.totals, againstCap: this.cap.spent - this.spentByOtherRuns, id: this.runId });
+  }
+}
