@@ -61,11 +61,9 @@ export class Workers {
         void this.around.spares.clear();
         throw new Error("the disk is full");
       }
-      expire(
-        store,
-        Date.now(),
-        [...this.working].map(({ goal }) => goal),
-      );
+      const alive = [...this.working].map(({ goal }) => goal);
+      // A goal may now be blocked, and whoever waits for it has to hear.
+      if (expire(store, Date.now(), alive)) this.around.settled();
 
       while (this.working.size < concurrency()) {
         const goal = claim(store, Date.now(), this.around.only?.());

@@ -35,19 +35,20 @@ export function saveResult(store: Store, id: number, result: GoalResult): void {
 
 /**
  * Queues again the goals whose lease has run out, up to a limit. `alive` are spared: after the machine has slept, a
- * lease looks old although its worker has not missed a beat.
+ * lease looks old although its worker has not missed a beat. Returns whether any had run out.
  */
-export function expire(store: Store, now: number, alive: Lease[]): void {
+export function expire(store: Store, now: number, alive: Lease[]): boolean {
   const expired = () =>
     store
       .sql<Lease>("SELECT id, lease FROM goals WHERE status = 'running' AND lease_until <= ?")
       .all(now)
       .filter(({ id, lease }) => !alive.some((held) => held.id === id && held.lease === lease));
-  if (!expired().length) return;
+  if (!expired().length) return false;
 
   store.write(() => {
     for (const { id } of expired()) requeueOrBlock(store, id, "Its worker was lost");
   });
+  return true;
 }
 
 /** For a daemon that has just started, and so knows that the last one died with these goals in hand. */
