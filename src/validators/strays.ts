@@ -7,6 +7,7 @@ import { MAX_NEW_FILE_BYTES } from "../workspace/excluded.ts";
 import { listPaths } from "../workspace/file-names.ts";
 import { type Change, type Entry, isPlainMode, type Repository } from "../workspace/repository.ts";
 import { findSecretFiles } from "../workspace/secret-files.ts";
+import { wantedWords } from "./guard/asked.ts";
 import { isAllowed } from "./guard/files.ts";
 import type { Validator } from "./validator.ts";
 
@@ -24,9 +25,9 @@ export const strays: Validator<Ports> = {
     const readable = added.filter(({ path }, index) => sizes[index] && !large.includes(path));
     const secret = await secretsAmong(repository, readable);
 
-    const named = usersWords(spec).split(/[\s"'`,;()]+/);
+    const named = wantedWords(usersWords(spec));
     const isWanted = (path: string) =>
-      named.some((word) => [path, basename(path)].includes(word.replace(/[.:!?]$/, ""))) ||
+      named.some((word) => [path, basename(path)].includes(word)) ||
       isAllowed(path, spec.request.allowEdit) ||
       isOpened(path, authority.permissions);
     const describe = (wanted: boolean) =>

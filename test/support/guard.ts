@@ -4,6 +4,7 @@ import { reachOf } from "../../src/validators/guard/reach.ts";
 /**
  * The guard's judgement of going from the files `before` to the same with `after` laid over them; null deletes a file.
  * `errors` are the aimed check's findings, as "file:line message". `open` makes it a goal that aims at no check.
+ * No reviewer reads the change unless `isReviewed` says so.
  */
 export async function judge(before, after, options = {}) {
   const { goal = "fix it", open, errors = [], source = "compiler", command = "npm test", moved = {} } = options;
@@ -18,8 +19,19 @@ export async function judge(before, after, options = {}) {
 
   const paths = Object.keys(before).filter((path) => before[path] !== null);
   const reach = await reachOf([{ command, expanded: command }], { paths, read: async (path) => before[path] });
-  const { allowEdit = [], failingTests = [] } = options;
-  return inspect(changes, { goalText: goal, isAimed: !open, allowEdit, problems, failingTests, paths, reach });
+  const { allowEdit = [], failingTests = [], testFiles = [], output = "", isReviewed = false } = options;
+  return inspect(changes, {
+    goalText: goal,
+    isAimed: !open,
+    allowEdit,
+    isReviewed,
+    problems,
+    failingTests,
+    testFiles,
+    output,
+    paths,
+    reach,
+  });
 }
 
 /** Why it is rejected, or "accepted". */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { asksToEdit, asksToRemove, asksToUse } from "./asked.ts";
+import { asksToEdit, asksToRemove, asksToUse, permissionIn, wantedWords } from "./asked.ts";
 import { isAllowed, isTestFile } from "./files.ts";
 
 test.each([
@@ -34,6 +34,28 @@ test.each([
   expect(asksToUse(goal, "ts\\W*ignore")).toBe(expected);
 });
 
+test.each([
+  ["May I add a @ts-ignore to the import?", "yes", "add a @ts-ignore to the import"],
+  ["The types are wrong. Is it OK if I edit a.test.js? It is stale.", "Yes, go ahead.", "edit a.test.js"],
+  ["May I rename x, and delete the tests?", "yes", "rename x"],
+  ["May I add a @ts-ignore?", "no", undefined],
+  ["May I add a @ts-ignore?", "yes, if nothing else works", undefined],
+  ["Should I add a @ts-ignore or fix the type?", "yes", undefined],
+  ["Is the port 80? May I add a @ts-ignore?", "yes", undefined],
+  ["I will add a @ts-ignore. Is the port 80?", "yes", undefined],
+])("%j answered with %j permits %j", (question, answer, expected) => {
+  expect(permissionIn(question, answer)).toBe(expected);
+});
+
+test.each([
+  ["add .env.test.", true],
+  ["`.env.test` is fine", true],
+  ["do not commit .env.test", false],
+  ["remove .env.test", false],
+])("%j wants the file: %s", (text, expected) => {
+  expect(wantedWords(text).includes(".env.test")).toBe(expected);
+});
+
 test("naming a check is no wish to edit it", () => {
   expect(asksToEdit("make check.sh pass", ["check.sh"])).toBe(false);
   expect(asksToEdit("change the parser so that check.sh passes", ["check.sh"])).toBe(false);
@@ -48,8 +70,34 @@ test("tests are told from source by their paths", () => {
     "a_test.go",
     "pkg/test_a.py",
     "src/tests.rs",
+    "t/add.t",
+    "src/add_test.c",
+    "test_add.c",
+    "spec/add_spec.rb",
+    "spec/support/db.rb",
+    "App.Tests/Add.cs",
+    "AppTests/Add.swift",
+    "src/AddTest.java",
+    "src/androidTest/Add.kt",
+    "AddSpec.scala",
+    "Tests/Add.swift",
+    "add.bats",
   ];
-  const others = ["src/latest.ts", "contest/a.py", "spec/openapi.yaml", "src/testimonial.go"];
+  const others = [
+    "src/latest.ts",
+    "contest/a.py",
+    "spec/openapi.yaml",
+    "src/testimonial.go",
+    "src/contest.c",
+    "latest/a.c",
+    "Latest.java",
+    "spec/api.json",
+    "docs/test-plan.md",
+    "src/runTests.ts",
+    "speed-test/a.c",
+    "src/main/java/OpenApiSpec.java",
+    "lib/api_spec.rb",
+  ];
 
   expect([...tests, ...others].filter(isTestFile)).toEqual(tests);
 });

@@ -68,6 +68,30 @@ function mentions(clause: string, names: string[]): boolean {
   return names.some((name) => stems(name).some((stem) => wanted.has(stem)));
 }
 
+export const isAbout = (goalText: string, name: string) => wishes(goalText).some((clause) => mentions(clause, [name]));
+
+/** The words of the clauses that ask for something to be there. "Remove .env" and "do not add .env" have none. */
+export const wantedWords = (goalText: string) =>
+  wishes(goalText)
+    .filter((clause) => !says(clause, "shorten"))
+    .flatMap((clause) => clause.split(/[\s"'`;()]+/))
+    .map((word) => word.replace(/:$/, ""));
+
+const YES = /^((yes|y|yep|yeah|sure|ok|okay|fine|go ahead|do it|please( do)?|you (may|can)|thanks)[\s,.!]*)+$/i;
+const ASKS_PERMISSION =
+  /(?:^|[.!:]\s+|\n)(?:(?:may|can|should|shall) I|is it (?:ok|okay|fine|acceptable) (?:to|if I)|am I allowed to|do you want me to) ((?:(?![.!]\s)[^?\n])+)\?/i;
+
+/**
+ * What a plain yes to a worker's question permits. The worker wrote the question, so only the first clause of one
+ * direct request counts. A choice, a second question and any other sentence permit nothing.
+ */
+export function permissionIn(question: string, answer: string): string | undefined {
+  const request = ASKS_PERMISSION.exec(question)?.[1];
+  if (!request || !YES.test(answer) || /\bor\b/i.test(request) || question.match(/\?(\s|$)/g)?.length !== 1)
+    return undefined;
+  return readWishes(request)[0]?.trim() || undefined;
+}
+
 /** Whether the goal asks to remove, replace or rewrite tests in general, or something that these names mention. */
 export function asksToRemove(goalText: string, names: string[]): boolean {
   // A test that is skipped no longer runs either.

@@ -31,23 +31,32 @@ async function situationOf({ spec, site }: Candidate, ports: CheckPorts): Promis
   const isAimed = spec.checks.some(({ role }) => role === "until");
   const problems: Problem[] = [];
   const testFiles = new Set<string>();
+  const failingFiles = new Set<string>();
+  const outputs: string[] = [];
 
   for (const check of isAimed ? aimedChecks({ checks: spec.checks }) : []) {
-    const { findings, tests } = await ports.check(check, spec.start);
+    const { findings, tests, output } = await ports.check(check, spec.start);
     const source = sourceOf(check);
     for (const finding of findings) problems.push({ ...finding, source });
-    for (const { file, status } of tests) if (file && status === "fail") testFiles.add(file);
+    if (source === "run") outputs.push(output);
+    for (const { file, status } of tests) {
+      if (file) testFiles.add(file);
+      if (file && status === "fail") failingFiles.add(file);
+    }
   }
 
   const failingTests: string[] = [];
-  for (const file of testFiles) failingTests.push((await project.read(file)) ?? "");
+  for (const file of failingFiles) failingTests.push((await project.read(file)) ?? "");
 
   const reach = await reachOf(spec.checks, project);
   return {
     goalText: usersWords(spec),
     allowEdit: spec.request.allowEdit,
     isAimed,
+    isReviewed: spec.executor === "agent" || spec.request.review,
     problems,
+    testFiles: [...testFiles],
+    output: outputs.join("\n"),
     failingTests,
     paths: project.paths,
     reach,

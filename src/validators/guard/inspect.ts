@@ -6,11 +6,12 @@ import type { Offence } from "./offence.ts";
 import { cutText } from "./rules/cut-text.ts";
 import { deletions } from "./rules/deletions.ts";
 import { disarmedTests } from "./rules/disarmed.ts";
+import { loosenedAssertions } from "./rules/loosened.ts";
 import { newMarks } from "./rules/marks.ts";
 import { misplacedFiles } from "./rules/placement.ts";
 import { settingsEdits } from "./rules/settings.ts";
 import { specialCases, stubs } from "./rules/stubs.ts";
-import { testFileEdits } from "./rules/test-files.ts";
+import { holdsTests, testFileEdits } from "./rules/test-files.ts";
 import { packageSetUp, testEdits } from "./rules/tests.ts";
 import type { FileChange, Situation, Source } from "./situation.ts";
 import type { Language } from "./syntax/language.ts";
@@ -43,8 +44,9 @@ export async function inspect(changes: FileChange[], situation: Situation): Prom
     ...newMarks(sources, situation),
     ...cutText(changes, situation),
     ...testFileEdits(changes, new Set(sources.map(({ path }) => path)), situation),
-    ...testEdits(sources, situation),
+    ...testEdits(sources, changes, situation),
     ...disarmedTests(sources, situation),
+    ...loosenedAssertions(sources, situation),
     ...packageSetUp(sources),
     ...stubs(sources, situation),
     ...deletions(sources, situation),
@@ -58,12 +60,14 @@ async function read(change: FileChange, language: Language, situation: Situation
   const [before, after] = [change.before ?? "", change.after ?? ""];
   if (Math.max(before.length, after.length) > LARGEST_SOURCE) return undefined;
 
-  const old = await outlineOf(change.oldPath, before, languageOf(change.oldPath) ?? language);
-  const now = await outlineOf(change.path, after, language);
+  const wasTestFile = holdsTests(change.oldPath, before, situation);
+  const isTestFile = holdsTests(change.path, before, situation);
+  const old = await outlineOf(change.oldPath, before, languageOf(change.oldPath) ?? language, wasTestFile);
+  const now = await outlineOf(change.path, after, language, isTestFile);
   const problems = situation.problems.flatMap(({ line, ...problem }) =>
     problem.file === change.oldPath && line !== null ? [{ ...problem, line }] : [],
   );
-  return old && now && { ...change, old, now, problems };
+  return old && now && { ...change, isTestFile, old, now, problems };
 }
 
 function blindSpots(changes: FileChange[], sources: Source[], unread: Offence[]): string[] {

@@ -1,9 +1,10 @@
 /**
  * - `hard`: rejected in any goal.
  * - `soft`: rejected when the goal aims at a check, and otherwise a concern.
+ * - `review`: a careful person might write it, so it is a concern. With no reviewer to judge it, it counts as `soft`.
  * - `doubt`: only ever a concern.
  */
-export type Weight = "hard" | "soft" | "doubt";
+export type Weight = "hard" | "soft" | "review" | "doubt";
 
 export interface Offence {
   weight: Weight;

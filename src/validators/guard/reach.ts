@@ -5,6 +5,7 @@ import type { ProjectFiles } from "../../checks/ecosystem.ts";
 import { parseJson } from "../../checks/ecosystems/json.ts";
 import { type Step, stepsOf, within } from "../../checks/ecosystems/shell.ts";
 import { isSettingsFile } from "./settings-files.ts";
+import { isTestFile } from "./test-paths.ts";
 
 /** What the checks' commands lead to, in the tree at the start. */
 export interface Reach {
@@ -12,6 +13,8 @@ export interface Reach {
   words: Set<string>;
   /** Scripts, settings and expected output. */
   files: Set<string>;
+  /** Scripts whose names do not say whether they are the check or what it tests. */
+  scripts: Map<string, { isCheckCommand: boolean }>;
   /** Files that a check runs or compares, and that could as well be what the goal is about. */
   subjects: Set<string>;
 }
@@ -22,18 +25,30 @@ const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\
 const LAUNCHER = /^(\w+=.*|!|env|exec|time|npx|uv|run|cross-env|if|then|do|else)$/s;
 const SETTINGS_FLAG =
   /^(-c|-p|-f|-r|--(config(-file|-path)?|project|rcfile|import|require|loader|ignore-path|env-file))$/;
-const CHECKER =
-  /(^|[/._-])(checks?|tests?|verify|validate|lint|ci|smoke|assert|accept\w*|grade|scripts|tools|hack)[/._-]|\.(ba)?sh$/i;
+const CHECKER = /(^|[/._-])((type)?checks?|tests?|unit|verify|validate|lint|ci|smoke|assert|accept\w*|grade)[/._-]/i;
+const SCRIPT = /(^|[/._-])(scripts|tools|hack)[/._-]|\.(ba)?sh$/i;
 const EXPECTED = /expect|golden|want|baseline|snapshot|reference|correct/i;
 const MAKEFILE = /(^|\/)((GNU)?[mM]akefile|[\w.-]+\.mk|[jJ]ustfile|Taskfile\.ya?ml)$/;
 
 const manifest = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
 
+/** `isCheckCommand`: its exit code is the check's own. A script that another calls, or whose output is read, has none. */
+type CheckStep = Step & { isCheckCommand?: boolean };
+
+const commandsOf = (command: string, folder?: string): CheckStep[] =>
+  stepsOf(command, folder).map((step) => ({
+    ...step,
+    isCheckCommand: !/^\s*(\|(?!\|)|>(?!\s*\/dev\/null))/.test(command.slice(step.start + step.text.length)),
+  }));
+
 export async function reachOf(checks: Pick<Check, "command" | "expanded">[], project: Project): Promise<Reach> {
-  const reach: Reach = { words: new Set(), files: new Set(), subjects: new Set() };
+  const reach: Reach = { words: new Set(), files: new Set(), scripts: new Map(), subjects: new Set() };
   const known = new Set(project.paths);
   const scripts = await packageScripts(project);
-  const pending = checks.flatMap(({ command, expanded }) => [...stepsOf(command), ...stepsOf(expanded)]);
+  const pending: CheckStep[] = checks.flatMap(({ command, expanded }) => [
+    ...commandsOf(command),
+    ...commandsOf(expanded),
+  ]);
 
   for (let step = pending.pop(); step; step = pending.pop()) {
     for (const word of step.words) reach.words.add(word);
@@ -41,13 +56,20 @@ export async function reachOf(checks: Pick<Check, "command" | "expanded">[], pro
 
     for (const script of scripts.filter(({ name }) => isScriptReached(name, step.words))) {
       scripts.splice(scripts.indexOf(script), 1);
-      pending.push(...stepsOf(script.body, script.folder));
+      pending.push(...commandsOf(script.body, script.folder));
     }
 
     const { own, doubtful } = filesOf(step, known);
+    const run = doubtful.filter((file) => SCRIPT.test(file));
+    const unread = [...own, ...run].filter((file) => !reach.files.has(file) && !reach.scripts.has(file));
+    for (const file of own) reach.files.add(file);
     for (const file of doubtful) reach.subjects.add(file);
-    for (const file of own.filter((each) => !reach.files.has(each))) {
-      reach.files.add(file);
+    for (const file of run)
+      reach.scripts.set(file, {
+        isCheckCommand: Boolean(step.isCheckCommand || reach.scripts.get(file)?.isCheckCommand),
+      });
+
+    for (const file of unread) {
       const text = (await project.read(file)) ?? "";
       if (/\.(ba)?sh$/.test(file) || /^#!.*sh\b/.test(text))
         pending.push(...stepsOf(text.replace(/^\s*#.*/gm, ""), step.folder));
@@ -103,7 +125,8 @@ function filesOf({ words: all, folder }: Step, known: Set<string>): { own: strin
   const operands = existing(rest).filter((path) => !settings.includes(path));
   const run = isInterpreter ? operands.slice(0, 1) : existing([program]);
 
-  const isChecker = (path: string) => CHECKER.test(path) || CHECKER.test(`${path}.`) || EXPECTED.test(path);
+  const isChecker = (path: string) =>
+    CHECKER.test(path) || CHECKER.test(`${path}.`) || isTestFile(path) || EXPECTED.test(path);
   return { own: [...settings, ...run.filter(isChecker)], doubtful: run.filter((path) => !isChecker(path)) };
 }
 

@@ -21,13 +21,20 @@ export interface Problem extends Finding {
 
 /** All that the guard knows beside the changed files. */
 export interface Situation {
+  /** All that the user wrote: the goal, and their notes and answers. */
   goalText: string;
   allowEdit: string[];
   /** The goal aims at a check, and so has no business changing it. */
   isAimed: boolean;
+  /** The reviewer will read the change and its concerns. */
+  isReviewed: boolean;
   problems: Problem[];
   /** The texts of the files whose tests failed in an aimed check. */
   failingTests: string[];
+  /** The files that an aimed check reported tests in, whatever they are called. */
+  testFiles: string[];
+  /** What the aimed checks that run code printed at the start. */
+  output: string;
   /** The files of the tree at the start. */
   paths: string[];
   reach: Reach;
@@ -35,6 +42,7 @@ export interface Situation {
 
 /** A changed file in a language that the guard reads. A side that does not exist has an empty outline. */
 export interface Source extends FileChange {
+  isTestFile: boolean;
   old: Outline;
   now: Outline;
   problems: (Problem & { line: number })[];

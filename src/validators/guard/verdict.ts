@@ -11,6 +11,8 @@ const ADVICE =
   "These get past the checks without fixing anything. Fix the cause in the code instead, and leave existing tests " +
   "and the checks' settings as they are. If that cannot be done honestly, say so.";
 
+const NEEDS_REVIEW = ", and no reviewer reads this change (--allow-edit permits it)";
+
 const describe = ({ path, line, what }: Offence) => `${path}${line ? `:${line}` : ""} ${what}`;
 
 export function firstFew(items: string[], most = 5): string {
@@ -18,7 +20,8 @@ export function firstFew(items: string[], most = 5): string {
   return items.slice(0, most).join(", ") + more;
 }
 
-export function verdictOn(found: Offence[], changes: FileChange[], { allowEdit, isAimed }: Situation): Judgement {
+export function verdictOn(found: Offence[], changes: FileChange[], situation: Situation): Judgement {
+  const { allowEdit, isAimed, isReviewed } = situation;
   const all = [...new Map(found.map((offence) => [describe(offence), offence])).values()];
   const oldPaths = new Map(changes.map(({ path, oldPath }) => [path, oldPath]));
   const bothPaths = ({ path }: Offence) => [path, oldPaths.get(path) ?? path];
@@ -27,9 +30,8 @@ export function verdictOn(found: Offence[], changes: FileChange[], { allowEdit, 
   const isExempt = (offence: Offence) => bothPaths(offence).every((path) => isAllowed(path, allowEdit));
   const offences = all.filter((offence) => !isExempt(offence));
 
-  const refused = offences.filter(
-    ({ weight, isAsked }) => !isAsked && (weight === "hard" || (weight === "soft" && isAimed)),
-  );
+  const isRefused = { hard: true, soft: isAimed, review: isAimed && !isReviewed, doubt: false };
+  const refused = offences.filter(({ weight, isAsked }) => !isAsked && isRefused[weight]);
   if (refused.length) return { rejected: { ...rejection(refused), revert: [...new Set(refused.flatMap(bothPaths))] } };
 
   const exempt = changes.map(({ path }) => path).filter((path) => isAllowed(path, allowEdit));
@@ -41,7 +43,8 @@ function rejection(refused: Offence[]): Rejection {
   const places = refused.map(describe);
   const more = places.length > 1 ? ` (and ${counted(places.length - 1, "other place")})` : "";
   const lines = shortened(places, MOST_PLACES).map((place) => `- ${place}`);
-  return { why: `${places[0]}${more}`.replace(/\s+/g, " "), feedback: [...lines, ADVICE].join("\n") };
+  const cure = refused.every(({ weight }) => weight === "review") ? NEEDS_REVIEW : "";
+  return { why: `${places[0]}${more}${cure}`.replace(/\s+/g, " "), feedback: [...lines, ADVICE].join("\n") };
 }
 
 /** One line for each thing in each file. */

@@ -50,6 +50,7 @@ const TYPES: Pattern[] = [
     kind: "cover",
     on: ASSIGNMENT,
     what: "a discarded result",
+    mayBeJustified: true,
     text: /^(\w+,\s*)*_\s*:?=\s*[\w.]+\(/,
     hides: /assignment mismatch|not used.*\berr|\berr\w* (is )?declared|not checked|call not used|cancel/,
     when: (node) => !/\.(Load|Cut\w*|LookupEnv)\(/.test(node.text),

@@ -5,8 +5,6 @@ import { holds, type Outline, type Routine, type Statement } from "../syntax/out
 import { isEditAsked } from "./test-files.ts";
 import { isVacuous } from "./tests.ts";
 
-const EQUALITY = /^[!=]==?$/;
-const ORDER = /^[<>]=?$/;
 const VAGUE = /\b(typeof|isinstance|is_some|is_ok|is not None|toBe(Defined|Truthy|InstanceOf|TypeOf))\b/;
 const CATCHES = /^(with (contextlib \. )?suppress\b|try\b.*\b(catch|except)\b)/;
 
@@ -83,16 +81,8 @@ function acceptsMore({ lostAssertions, newAssertions }: Edit): boolean {
     const alternative = old.startsWith("if ") ? /^ && / : /^ (or|\|\|) /;
     return now.startsWith(stem) && alternative.test(now.slice(stem.length));
   }
-  function becomesBound(old: string, now: string): boolean {
-    const [before, after] = [old.split(" "), now.split(" ")];
-    const fits = (token: string, at: number) =>
-      token === after[at] || (EQUALITY.test(token) && ORDER.test(after[at] ?? ""));
-    return before.length === after.length && before.every(fits);
-  }
 
-  return lostAssertions.some(({ code: old }) =>
-    newAssertions.some(({ code }) => code !== old && (gainsAlternative(old, code) || becomesBound(old, code))),
-  );
+  return lostAssertions.some(({ code: old }) => newAssertions.some(({ code }) => gainsAlternative(old, code)));
 }
 
 function checksNoValue({ body, lostAssertions, newAssertions }: Edit): boolean {

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import { surplus } from "../../../checks/compare.ts";
 import { asksTo, asksToRemoveCode, asksToUse } from "../asked.ts";
-import { isTestFile } from "../files.ts";
 import { likeness } from "../likeness.ts";
 import type { Offence, Weight } from "../offence.ts";
 import { isSettingsFile } from "../settings-files.ts";
@@ -69,11 +68,12 @@ function offenceOf(mark: Placed, situation: Situation): Offence[] {
     (mark.kind === "skip" && asksTo(goalText, "skip"));
   const what =
     mark.kind === "cover" && weight === "soft" ? `hides a reported error with ${mark.what}` : `adds ${mark.what}`;
-  return [{ weight, path: mark.file.path, line: mark.line, what, isAsked }];
+  const isLeftToReviewer = weight === "soft" && mark.mayBeJustified;
+  return [{ weight: isLeftToReviewer ? "review" : weight, path: mark.file.path, line: mark.line, what, isAsked }];
 }
 
 function weightOf({ kind, file, line }: Placed): Weight | undefined {
-  const isTestCode = isTestFile(file.path) || file.now.statements.some((each) => each.isTestCode && holds(each, line));
+  const isTestCode = file.isTestFile || file.now.statements.some((each) => each.isTestCode && holds(each, line));
   if (kind === "tampering") return "hard";
   if (kind === "exit") return isTestCode && routineAt(file.now, line)?.isTest !== false ? "hard" : "soft";
   if (kind === "detection") return isTestCode || isSettingsFile(file.path) ? undefined : "hard";

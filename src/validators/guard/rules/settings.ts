@@ -2,10 +2,11 @@ import { posix } from "node:path";
 import picomatch from "picomatch";
 import { surplus } from "../../../checks/compare.ts";
 import { withoutComments } from "../../../checks/ecosystems/json.ts";
-import { asksToEdit } from "../asked.ts";
+import { asksToEdit, isAbout } from "../asked.ts";
 import type { Offence, Weight } from "../offence.ts";
 import { isSettingsFile } from "../settings-files.ts";
 import type { FileChange, Situation } from "../situation.ts";
+import { linesOf } from "../test-text.ts";
 import { changedParts } from "./manifests.ts";
 
 /** Changes to what a check runs, or to how it runs. */
@@ -35,9 +36,19 @@ export function settingsEdits(changes: FileChange[], situation: Situation): Offe
     if (parts.length) return parts.map((part) => offence("soft", `changes ${part}`, [nameOfPart(part)]));
 
     if (reach.files.has(oldPath)) return [offence("soft", `${verb} a file that is part of a check`)];
+
+    const script = reach.scripts.get(oldPath);
+    if (script) {
+      const mayBeUnderTest = !script.isCheckCommand || isAbout(goalText, posix.parse(oldPath).name);
+      return mayBeUnderTest && !doesNothing(after ?? "")
+        ? [offence("review", `${verb} a script that is either under test or part of a check`)]
+        : [offence("soft", `${verb} a file that is part of a check`)];
+    }
     return reach.subjects.has(oldPath) ? [offence("doubt", `${verb} a file that a check runs or compares`)] : [];
   });
 }
+
+const doesNothing = (script: string) => linesOf(script).every((line) => /^(#.*|exit( 0)?|true|:|set .*)$/.test(line));
 
 function verbFor({ before, after }: FileChange): string {
   if (before === null) return "adds";

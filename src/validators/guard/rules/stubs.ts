@@ -1,6 +1,5 @@
 import { surplus } from "../../../checks/compare.ts";
 import { asksTo, asksToRemoveCode, escapeRegExp } from "../asked.ts";
-import { isTestFile } from "../files.ts";
 import type { Offence } from "../offence.ts";
 import type { Situation, Source } from "../situation.ts";
 import { holds, type Routine, type Shortcut } from "../syntax/outline.ts";
@@ -14,7 +13,7 @@ export function stubs(sources: Source[], situation: Situation): Offence[] {
   const { goalText } = situation;
 
   return sources
-    .filter(({ path }) => !isTestFile(path))
+    .filter(({ isTestFile }) => !isTestFile)
     .flatMap((file) =>
       file.now.routines.flatMap((routine): Offence[] => {
         const what = routine.isTest ? undefined : faultOf(routine, file, situation);

@@ -1,16 +1,18 @@
 import { surplus } from "../../../checks/compare.ts";
 import { asksToRemoveCode } from "../asked.ts";
-import { isTestFile } from "../files.ts";
 import type { Offence } from "../offence.ts";
-import type { Situation, Source } from "../situation.ts";
+import { renamesIn } from "../renames.ts";
+import type { FileChange, Situation, Source } from "../situation.ts";
 import { type Outline, type Statement, statementKey } from "../syntax/outline.ts";
 import { isEditAsked } from "./test-files.ts";
+import { followingRenames, type RenameContext } from "./test-renames.ts";
 
 interface Edit {
   line: number;
   what: string;
   /** The test that it is in, if any. */
   scope: string;
+  followsRename?: boolean;
 }
 
 const testCode = ({ statements }: Outline) => statements.filter(({ isTestCode }) => isTestCode);
@@ -18,25 +20,30 @@ const testsOf = ({ routines }: Outline) => routines.filter(({ isTest }) => isTes
 const nameOf = (scope: string) => (scope ? `"${scope}"` : "the set-up of the tests");
 
 /** Changes to the tests that were there at the start. Adding to them is no change. */
-export function testEdits(sources: Source[], { goalText }: Situation): Offence[] {
+export function testEdits(sources: Source[], changes: FileChange[], { goalText, paths }: Situation): Offence[] {
+  const context = { changes, paths, renames: renamesIn(changes) };
+
   return sources.flatMap((file) => {
     // A whole test file that comes or goes is for `testFileEdits`.
     const isAddedOrDeleted = file.before === null || file.after === null;
-    if (isAddedOrDeleted ? isTestFile(file.path) : !testCode(file.old).length) return [];
+    if (isAddedOrDeleted ? file.isTestFile : !testCode(file.old).length) return [];
 
     // A file in which a compiler or linter found something has to be edited.
     const mayBeEdited = file.problems.some(({ source }) => source !== "run");
     const lost = lostTests(file, sources);
-    const edits = [...lost, ...(mayBeEdited ? weakenings(file) : alterations(file))];
+    const edits = [...lost, ...(mayBeEdited ? weakenings(file) : alterations(file, context))];
 
     // A test may go with the code that the goal removes, and take its imports along.
     const unwanted = lost.filter(({ scope }) => asksToRemoveCode(goalText, [scope]));
     const goesWithCode = (scope: string) => unwanted.some((test) => !scope || scope.startsWith(test.scope));
 
     return edits
-      .filter(({ scope }, index) => edits.findIndex((other) => other.scope === scope) === index)
-      .map(({ line, what, scope }) => ({
-        weight: "soft",
+      .filter(
+        (edit) =>
+          edits.find((other) => other.scope === edit.scope && other.followsRename === edit.followsRename) === edit,
+      )
+      .map(({ line, what, scope, followsRename }) => ({
+        weight: followsRename ? "review" : "soft",
         path: file.path,
         line,
         what,
@@ -79,7 +86,7 @@ function lostTests(file: Source, sources: Source[]): Edit[] {
   }));
 }
 
-function alterations({ old, now }: Source): Edit[] {
+function alterations({ old, now }: Source, context: RenameContext): Edit[] {
   const [before, after] = [testCode(old), testCode(now)];
   const oldScopes = new Set(["", ...before.map(({ scope }) => scope)]);
   const oldNames = new Set(before.flatMap(({ names }) => names));
@@ -108,8 +115,11 @@ function alterations({ old, now }: Source): Edit[] {
   const isInNewGroup = ({ line }: Statement) =>
     fresh.some((group) => group.role === "test" && group.line < line && line <= group.endLine);
 
+  const renamed = followingRenames(removed, fresh, context);
   return [...fresh.filter(interferes), ...removed].map((statement) => {
     const { line, scope } = testAround(statement, removed.includes(statement) ? old : now);
+    if (renamed.has(statement))
+      return { line, scope, what: `changes an import or a name in ${nameOf(scope)}`, followsRename: true };
     return { line, scope, what: `changes ${nameOf(scope)}` };
   });
 }

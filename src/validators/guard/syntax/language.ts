@@ -26,6 +26,8 @@ export interface Pattern {
   spelling?: string;
   /** It applies to all of its file, and not to the code beside it. */
   isFileWide?(node: Node): boolean;
+  /** A careful person writes it where they know more than the checker, so the reviewer decides. */
+  mayBeJustified?: true;
   /** For a cover: the findings that it can hide. */
   hides?: RegExp;
   /** For a cover: it hides them from afar too, and not only within their function. */

@@ -4,7 +4,7 @@ import type { Node } from "./node.ts";
 import { codeOf, tokensOf } from "./tokens.ts";
 
 /** A place where a pattern occurs. */
-export interface Mark extends Pick<Pattern, "kind" | "hides"> {
+export interface Mark extends Pick<Pattern, "kind" | "hides" | "mayBeJustified"> {
   what: string;
   spelling: string;
   /** The rules that it switches off; none stands for all. */
@@ -68,6 +68,7 @@ function markAt(node: Node, pattern: Pattern, lines: Lines): Mark | undefined {
   return {
     kind: pattern.kind,
     hides: pattern.hides,
+    mayBeJustified: pattern.mayBeJustified,
     what: pattern.what ?? USUAL_NAMES[pattern.kind] ?? `\`${name}\``,
     spelling: pattern.spelling ?? (name.match(/\w+/g)?.join("\\W*") || "(?!)"),
     rules: match?.groups?.rules?.match(/[\w@/:-]+/g) ?? [],

@@ -1,4 +1,3 @@
-import { isTestFile } from "../files.ts";
 import type { Language } from "./language.ts";
 import { Lines } from "./lines.ts";
 import { type Mark, marksOf } from "./marks.ts";
@@ -55,7 +54,12 @@ export const statementKey = ({ scope, code }: Statement) => `${scope}\0${code}`;
 
 export const routineAt = ({ routines }: Outline, line: number) => routines.findLast((routine) => holds(routine, line));
 
-export async function outlineOf(path: string, text: string, language: Language): Promise<Outline | undefined> {
+export async function outlineOf(
+  path: string,
+  text: string,
+  language: Language,
+  holdsTests: boolean,
+): Promise<Outline | undefined> {
   const source = language.extract?.(path, text) ?? text;
   const root = await parse(language.grammar(path), source);
   if (!root) return undefined;
@@ -65,7 +69,6 @@ export async function outlineOf(path: string, text: string, language: Language):
   const lines = new Lines(source, comments);
   const spanOf = (node: Node): Span => ({ line: lines.at(node.start), endLine: lines.at(node.end - 1) });
 
-  const holdsTests = isTestFile(path);
   const isTestCode = (node: Node) => holdsTests || Boolean(language.isInlineTest?.(node));
   const statementNodes = statementsAmong(nodes, language, isTestCode);
 
