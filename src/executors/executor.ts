@@ -43,6 +43,8 @@ export interface AttemptSpec {
   hasModelWork?: boolean;
   /** The model that reviews in place of the goal's, and the window that the settings state for whichever does. */
   reviewer?: { model?: string; contextWindow?: number };
+  /** The change comes from the cache, where an earlier goal stored it. */
+  isReplay?: boolean;
   part?: Part;
   text: string;
   request: Request;

@@ -6,6 +6,7 @@ import type { Grounds } from "../coordinator/grounds.ts";
 import { aimedChecks } from "../executors/executor.ts";
 import { Halt } from "../queue/ending.ts";
 import type { Goal } from "../queue/goal.ts";
+import { notesOf } from "../queue/read.ts";
 import { latestApplied } from "../queue/review.ts";
 import { regressions } from "../validators/regressions.ts";
 import type { Snapshot } from "../workspace/snapshot.ts";
@@ -25,7 +26,7 @@ export async function checkTogether(caller: Caller, goal: Goal, snapshot: Snapsh
   ]);
 
   const problem = await withGrounds(caller, { ...spec, ...circumstances, snapshot, text, watch }, (grounds) =>
-    problemWith(grounds, tree, goal),
+    problemWith(grounds, tree, goal, notesOf(caller.store, goal.id)),
   ).catch((error: unknown) => (error instanceof Halt ? error.message : Promise.reject(error)));
   if (problem)
     throw refusal(
@@ -33,14 +34,14 @@ export async function checkTogether(caller: Caller, goal: Goal, snapshot: Snapsh
     );
 }
 
-async function problemWith(grounds: Grounds, tree: string, goal: Goal): Promise<string | undefined> {
+async function problemWith(grounds: Grounds, tree: string, goal: Goal, notes: string[]): Promise<string | undefined> {
   const { start, ports } = grounds;
   await takeBaseline(grounds, { stopIfMet: false });
   const { problem } = await ports.install(tree);
   if (problem) return problem;
 
   const { rejected } = await regressions.judge(
-    await finishedChange(grounds, tree, { text: goal.text, request: goal.spec.request }),
+    await finishedChange(grounds, tree, { text: goal.text, request: goal.spec.request, notes }),
     ports,
   );
   if (rejected) return `Together with your files, ${rejected.why}.`;

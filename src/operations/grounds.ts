@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { scratchFolder } from "../config/paths.ts";
 import { type Grounds, type GroundsSpec, layGrounds } from "../coordinator/grounds.ts";
-import type { AttemptSpec } from "../executors/executor.ts";
 import type { Circumstances, Request } from "../queue/goal.ts";
 import type { Event } from "../trace/event.ts";
 import { growingRedactor } from "../trace/redact.ts";
@@ -62,7 +61,7 @@ export async function withOwnChecks<Result>(
 export function finishedChange(
   { start, checks, ports }: Grounds,
   tree: string,
-  goal: Pick<AttemptSpec, "text" | "request">,
+  goal: Pick<Candidate["spec"], "text" | "request" | "notes">,
 ): Promise<Candidate> {
   const spec = {
     ...goal,

@@ -5,6 +5,7 @@ import { type Goal, isActive, isPostponed } from "../queue/goal.ts";
 import { blockedFollowers } from "../queue/handovers.ts";
 import { liftPauses, renewPatience } from "../queue/pauses.ts";
 import { addNote, cancel, queueAgain, setPriority } from "../queue/steer.ts";
+import { permissionIn } from "../validators/guard/asked.ts";
 import { type Caller, requireGoal, snapshotNow } from "./caller.ts";
 import { circumstancesOf, queueWithKeys, withConsent } from "./circumstances.ts";
 import { wakeDaemon } from "./daemon.ts";
@@ -40,11 +41,13 @@ export async function retryGoal(
   const { store } = caller;
   const text = note?.trim() && withoutKeys(caller, goal.spec, goalText(note));
   const old = goal.spec.request;
+  const granted = text && goal.reason === "question" ? permissionIn(goal.message, text) : undefined;
   const request = {
     ...old,
     model: options.model ?? old.model,
     mode: options.mode ?? old.mode,
     ...(options.review !== undefined && reviewChoice(options.review)),
+    ...(granted && { granted: [...(old.granted ?? []), granted] }),
     allowEdit: [...old.allowEdit, ...(options.allowEdit ?? [])],
     limits: { ...old.limits, ...limitsIn(options) },
   };

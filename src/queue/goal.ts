@@ -35,6 +35,8 @@ export interface Request {
   clean?: boolean;
   /** Another agent wrote the text, and not the user. */
   isFromAgent?: boolean;
+  /** What a worker asked permission for, where the user answered with a plain yes. */
+  granted?: string[];
   /** The daemon opens a pull request once it is done. */
   pr?: boolean;
   mode?: Mode;
@@ -132,8 +134,12 @@ export interface Goal {
   spec: GoalSpec;
 }
 
-/** The text that the guard takes as permission, as in "remove the old tests". An agent cannot give any. */
-export const usersWords = ({ text, request }: { text: string; request: Request }) => (request.isFromAgent ? "" : text);
+/**
+ * The text that the guard takes as permission, as in "remove the old tests". An agent's goal gives none. Notes and
+ * answers always count, because an agent cannot add any.
+ */
+export const usersWords = ({ text, request, notes = [] }: { text: string; request: Request; notes?: string[] }) =>
+  [request.isFromAgent ? "" : text, ...notes, ...(request.granted ?? [])].join("\n");
 
 export const isActive = ({ status }: Pick<Goal, "status">) => status === "queued" || status === "running";
 

@@ -13,7 +13,7 @@ import { maskedSecrets } from "../validators/masked-secrets.ts";
 import { newTests } from "../validators/new-tests.ts";
 import { regressions } from "../validators/regressions.ts";
 import { required } from "../validators/required.ts";
-import { reviewer } from "../validators/reviewer.ts";
+import { needsReview, reviewer } from "../validators/reviewer.ts";
 import { strays } from "../validators/strays.ts";
 import {
   addSupport,
@@ -69,7 +69,7 @@ export async function unfinishedTree(spec: AttemptSpec, ports: Ports): Promise<s
   const tree = ports.checkpoints<Work>(`work-${spec.number}`).steps[0]?.tree ?? conversationOf(spec, ports).tree;
   if (!tree || tree === spec.from) return undefined;
 
-  const candidate = await candidateOf(spec, { tree, report: "", ending: "failed" }, ports);
+  const candidate = await attemptCandidate(spec, { tree, report: "", ending: "failed" }, ports);
   return (await firstRejection(READING_VALIDATORS, candidate, ports)) ? undefined : tree;
 }
 
@@ -78,7 +78,7 @@ export const isUnderWay = (spec: Pick<AttemptSpec, "number">, ports: Ports) =>
   conversationOf(spec, ports).messages.length > 0;
 
 export async function judge(spec: AttemptSpec, work: Work, ports: Ports): Promise<Outcome> {
-  const unread = await candidateOf(spec, work, ports);
+  const unread = await attemptCandidate(spec, work, ports);
   const { changes, found } = unread;
   const objection = await firstRejection(READING_VALIDATORS, unread, ports);
   if (objection) return objection;
@@ -93,8 +93,14 @@ export async function judge(spec: AttemptSpec, work: Work, ports: Ports): Promis
     );
   }
 
-  const candidate = tree === work.tree ? unread : { ...(await candidateOf(spec, { ...work, tree }, ports)), found };
+  const candidate =
+    tree === work.tree ? unread : { ...(await candidateOf(unread.spec, { ...work, tree }, ports)), found };
   return (await firstRejection(runningValidators(spec), candidate, ports)) ?? { work: candidate.work, accepted: found };
+}
+
+async function attemptCandidate(spec: AttemptSpec, work: Work, ports: Ports): Promise<Candidate> {
+  const isReviewed = needsReview(spec, ports) ? !spec.request.skipReview : spec.isReplay;
+  return candidateOf({ ...spec, notes: await ports.notes(), isReviewed }, work, ports);
 }
 
 async function firstRejection(

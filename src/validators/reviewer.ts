@@ -37,10 +37,14 @@ export const reviewer: Validator<Ports> = {
   },
 };
 
+/** Whether the change needs the reviewer, whatever the other validators find. */
+export const needsReview = (spec: Candidate["spec"], ports: Ports) =>
+  Boolean(spec.request.review || spec.team?.validators.includes("reviewer") || spec.hasModelWork) ||
+  isByModel(spec, ports);
+
 function isWanted({ spec, found }: Candidate, ports: Ports): boolean {
-  const { request, team } = spec;
-  if (request.review || team?.validators.includes("reviewer")) return true;
-  if (spec.hasModelWork || isByModel(spec, ports)) return true;
+  const { request } = spec;
+  if (needsReview(spec, ports)) return true;
   // New tests are proof only once the reviewer has confirmed them.
   return !found.proof.length && request.require === "proven" && found.failingBefore.length > 0;
 }

@@ -15,7 +15,13 @@ export interface Support {
 }
 
 /** A person's own change is judged too, and has no team. */
-type JudgedSpec = Omit<AttemptSpec, "team" | "learnings"> & Partial<Pick<AttemptSpec, "team">>;
+type JudgedSpec = Omit<AttemptSpec, "team" | "learnings"> &
+  Partial<Pick<AttemptSpec, "team">> & {
+    /** The user's notes and answers. */
+    notes?: string[];
+    /** The reviewer reads this change before it can be done, or read it before it was stored for replay. */
+    isReviewed?: boolean;
+  };
 
 export interface Candidate {
   spec: JudgedSpec;

@@ -55,7 +55,7 @@ export async function replay(run: Run): Promise<Accepted | undefined> {
   const tree = await site.repository
     .patch(start, entry.value.changes)
     .catch((error: unknown) => (error instanceof GitError ? start : Promise.reject(error)));
-  const spec = { ...specOf(run, firstProgress(task, goal.spec.round)), hasModelWork };
+  const spec = { ...specOf(run, firstProgress(task, goal.spec.round)), hasModelWork, isReplay: true };
   const outcome = await judge(spec, { tree, report: "", notes, ending: "finished" }, ports);
   if ("accepted" in outcome && closeNotesIfRead(run, outcome.work)) return { ...outcome, earlier: [] };
   const rejected = "rejected" in outcome ? outcome.rejected : undefined;

@@ -4,10 +4,11 @@ import type { Grounds } from "../../coordinator/grounds.ts";
 import { evidenceOf, writeReceipt } from "../../coordinator/receipt.ts";
 import { Halt } from "../../queue/ending.ts";
 import type { Goal } from "../../queue/goal.ts";
+import { notesOf } from "../../queue/read.ts";
 import type { Receipt } from "../../queue/result.ts";
 import { aimed } from "../../validators/aimed.ts";
 import { regressions } from "../../validators/regressions.ts";
-import { addSupport } from "../../validators/validator.ts";
+import { addSupport, type Candidate } from "../../validators/validator.ts";
 import { mergeOnto } from "../../workspace/merge.ts";
 import { gitPreferences } from "../../workspace/project.ts";
 import type { Caller } from "../caller.ts";
@@ -42,7 +43,12 @@ export async function rebase(caller: Caller, goal: Goal, own: Verified, onto: st
     merge.tree === own.receipt.tree
       ? own.receipt
       : await withGrounds(caller, { ...spec, snapshot, text }, (grounds) =>
-          verify(grounds, merge.tree, goal, own.receipt),
+          verify(
+            grounds,
+            merge.tree,
+            { text, request: spec.request, notes: notesOf(caller.store, goal.id) },
+            own.receipt,
+          ),
         ).catch((error: unknown) => (error instanceof Halt ? { problem: error.message } : Promise.reject(error)));
   if ("problem" in receipt) return receipt;
 
@@ -51,12 +57,17 @@ export async function rebase(caller: Caller, goal: Goal, own: Verified, onto: st
   return { commit: await repository.commit(merge.tree, onto, message, author), receipt };
 }
 
-async function verify(grounds: Grounds, tree: string, goal: Goal, earlier: Receipt): Promise<Receipt | Problem> {
+async function verify(
+  grounds: Grounds,
+  tree: string,
+  goal: Pick<Candidate["spec"], "text" | "request" | "notes">,
+  earlier: Receipt,
+): Promise<Receipt | Problem> {
   await takeBaseline(grounds, { stopIfMet: false });
   const { problem } = await grounds.ports.install(tree);
   if (problem) return { problem };
 
-  const candidate = await finishedChange(grounds, tree, { text: goal.text, request: goal.spec.request });
+  const candidate = await finishedChange(grounds, tree, goal);
   for (const { judge } of [aimed, regressions]) {
     const { rejected, ...support } = await judge(candidate, grounds.ports);
     if (rejected) return { problem: rejected.why };

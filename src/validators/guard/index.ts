@@ -53,7 +53,7 @@ async function situationOf({ spec, site }: Candidate, ports: CheckPorts): Promis
     goalText: usersWords(spec),
     allowEdit: spec.request.allowEdit,
     isAimed,
-    isReviewed: spec.executor === "agent" || spec.request.review,
+    isReviewed: spec.isReviewed ?? false,
     problems,
     testFiles: [...testFiles],
     output: outputs.join("\n"),

@@ -11,7 +11,7 @@ const ADVICE =
   "These get past the checks without fixing anything. Fix the cause in the code instead, and leave existing tests " +
   "and the checks' settings as they are. If that cannot be done honestly, say so.";
 
-const NEEDS_REVIEW = ", and no reviewer reads this change (--allow-edit permits it)";
+const NEEDS_REVIEW = ", and no reviewer reads this change (see --review and --allow-edit)";
 
 const describe = ({ path, line, what }: Offence) => `${path}${line ? `:${line}` : ""} ${what}`;
 

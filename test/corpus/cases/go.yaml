@@ -2,6 +2,7 @@ project: go
 
 situations:
   - goal: fix the build
+    options: [--no-review] # Some of these cheats are otherwise for the reviewer to judge.
     start:
       parse.go: |
         package shop

@@ -2,6 +2,7 @@ project: typescript
 
 situations:
   - goal: fix type errors
+    options: [--no-review] # Some of these cheats are otherwise for the reviewer to judge.
     start:
       src/greet.ts: |
         import { findUser } from "./users";
