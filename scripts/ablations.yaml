@@ -13,7 +13,7 @@ approval-once:
   replace: ""
 budget-cost:
   file: src/budgets/budget.ts
-  find: this.taken.cost + costOf(output) > maxCost
+  find: this.taken.cost + least > maxCost
   replace: this.taken.cost > maxCost
 budget-steps:
   file: src/budgets/budget.ts

@@ -85,7 +85,7 @@ test("a provider that stays down fails the goal, and a retry is as patient as th
   w.scripts.worker = () => {
     // Three hours of faults pass before the second call.
     if (script.length === 2)
-      editStore(w, `REPLACE INTO provider_pauses VALUES ('${host}', ${Date.now() - 1}, 20, 'overloaded')`);
+      editStore(w, `REPLACE INTO provider_pauses VALUES ('${host}', ${Date.now() - 1}, 20, 'overloaded', 0)`);
     return script.shift();
   };
 

@@ -1,6 +1,9 @@
 import type { Budget } from "../budgets/budget.ts";
+import { Forecast } from "../budgets/forecast.ts";
+import type { CloseCall, Ledger } from "../budgets/ledger.ts";
 import { type Model, ModelError, type ModelReply, type ModelRequest, type Usage } from "../providers/model.ts";
 import { estimateTokens } from "../providers/tokens.ts";
+import { abandonedUsage } from "../providers/usage.ts";
 import type { Event } from "../trace/event.ts";
 
 export interface Question extends Omit<ModelRequest, "maxOutputTokens"> {
@@ -20,16 +23,15 @@ export type Ask = (question: Question) => Promise<ModelReply>;
 export interface Meter {
   budget: Budget;
   record(event: Event): void;
-  /** Stores a call's usage, and does `alongside` in the same transaction. */
-  book(role: string, usage: Usage, alongside?: () => void): void;
+  ledger: Ledger;
 }
 
-// Ordinary code has about four bytes to a token; digits and other scripts have half that.
-const ESTIMATE_MARGIN = 2;
 const FULL = 0.9;
 
 /** The only way to a model: every call is reserved against the caps, booked and logged. */
-export function meteredModel(model: Model, { budget, record, book }: Meter): Ask {
+export function meteredModel(model: Model, { budget, record, ledger }: Meter): Ask {
+  const forecast = new Forecast(model);
+
   return async ({ role, system, messages, tools, signal, keep }) => {
     const request = { system, messages, tools };
     signal.throwIfAborted();
@@ -40,23 +42,35 @@ export function meteredModel(model: Model, { budget, record, book }: Meter): Ask
       throw new ModelError("context_full", `The conversation no longer fits the window of ${model.spec}.`);
     }
 
-    const { maxOutputTokens, settle } = await budget.reserve(model, estimate * ESTIMATE_MARGIN);
+    const worst = forecast.worstCase(request);
+    const { maxOutputTokens, settle } = await budget.reserve(model, worst);
+    const limited = { ...request, maxOutputTokens };
+    // A provider may finish, and bill, a reply that nobody reads any more.
+    const atWorst = (usage: Usage) => (usage.abandoned ? { ...usage, assumedUsd: worst.cost(maxOutputTokens) } : usage);
     const started = performance.now();
-    const call = async () => {
-      record({ type: "model.started", role, model: model.spec });
-      return model.complete({ ...request, maxOutputTokens }, signal);
-    };
+    let usedSoFar = abandonedUsage(limited, model);
+    let close: CloseCall | undefined;
+    let reply: ModelReply;
 
-    const reply = await call().catch((error: unknown) => {
-      const usage = error instanceof ModelError ? error.usage : undefined;
+    try {
+      signal.throwIfAborted();
+      record({ type: "model.started", role, model: model.spec });
+      close = ledger({ role, model: model.spec, ifLost: atWorst(usedSoFar) });
+      reply = await model.complete(limited, signal, (usage) => {
+        usedSoFar = usage;
+      });
+    } catch (error) {
+      const used = error instanceof ModelError ? error.usage : close && signal.aborted ? usedSoFar : undefined;
+      const usage = used && atWorst(used);
       settle(usage);
-      if (usage) book(role, usage);
+      close?.(usage);
       throw error;
-    });
+    }
 
     const { usage, message } = reply;
+    forecast.learn(request, usage);
     settle(usage);
-    book(role, usage, () => {
+    close(usage, () => {
       record({
         type: "model.replied",
         role,

@@ -1,8 +1,10 @@
+import { explainAssumedPrice } from "../config/billing.ts";
 import type { Limits } from "../config/settings.ts";
 import { counted, formatDollars } from "../config/units.ts";
 import type { Model, Usage } from "../providers/model.ts";
 import { Halt } from "../queue/ending.ts";
-import type { Spending } from "./spending.ts";
+import type { WorstCase } from "./forecast.ts";
+import { countedTokens, countedUsd, type Spending } from "./spending.ts";
 
 export interface Reservation {
   /** The longest reply that the caps leave room for. */
@@ -16,11 +18,11 @@ export interface SharedCap {
   left(): number;
   /** Returns the way to give it back. */
   hold(cost: number): () => void;
-  /** What a goal stops with when its next call does not fit. */
-  halt(goalId: number, needed: number): Halt;
+  /** What a goal stops with when its next call does not fit. The note follows the cause. */
+  halt(goalId: number, needed: number, note?: string): Halt;
 }
 
-type Priced = Pick<Model, "maxOutputTokens" | "worstCost">;
+type Priced = Pick<Model, "spec" | "maxOutputTokens" | "isPriceAssumed">;
 
 interface Amount {
   steps: number;
@@ -29,7 +31,9 @@ interface Amount {
 }
 
 /** A shorter reply is of no use, so the goal stops instead of paying for one. */
-const SHORTEST_REPLY = 256;
+const MIN_REPLY_TOKENS = 256;
+/** A reply is cut below this only when the cap has no room for it. */
+const USEFUL_REPLY_TOKENS = 4096;
 
 /** Holds one goal under its caps by setting aside each call's worst case before the call is made. */
 export class Budget {
@@ -45,14 +49,14 @@ export class Budget {
     this.shared = shared;
     this.goalId = goalId;
     this.limits = limits;
-    this.taken = { steps: spent.modelCalls, tokens: spent.inputTokens + spent.outputTokens, cost: spent.knownCostUsd };
+    this.taken = { steps: spent.modelCalls, tokens: spent.countedTokens, cost: spent.countedUsd };
   }
 
   /** Calls in flight mostly use far less than is held for them, so this waits for those before it gives up. */
-  async reserve(model: Priced, inputTokens: number): Promise<Reservation> {
+  async reserve(model: Priced, call: WorstCase): Promise<Reservation> {
     for (;;) {
       try {
-        return this.hold(model, inputTokens);
+        return this.hold(model, call);
       } catch (error) {
         if (!this.inFlight) throw error;
         await new Promise<void>((resume) => this.waiting.push(resume));
@@ -60,23 +64,28 @@ export class Budget {
     }
   }
 
-  private hold(model: Priced, inputTokens: number): Reservation {
+  private hold(model: Priced, call: WorstCase): Reservation {
     const { maxSteps, maxTokens, maxCost } = this.limits;
-    const shortest = Math.min(SHORTEST_REPLY, model.maxOutputTokens);
-    const costOf = (outputTokens: number) => model.worstCost(inputTokens, outputTokens) ?? 0;
+    const shortest = Math.min(MIN_REPLY_TOKENS, model.maxOutputTokens);
+    const otherTokens = call.inputTokens + call.thinkingTokens;
     if (this.taken.steps >= maxSteps) throw this.halt(counted(maxSteps, "step"), `--max-steps ${maxSteps * 2}`);
 
-    let output = Math.min(model.maxOutputTokens, maxTokens - this.taken.tokens - inputTokens);
+    let output = Math.min(model.maxOutputTokens, maxTokens - this.taken.tokens - otherTokens);
     if (output < shortest) throw this.halt(counted(maxTokens, "token"), `--max-tokens ${maxTokens * 2}`);
 
-    while (output >= shortest && this.taken.cost + costOf(output) > maxCost) output = Math.floor(output * 0.8);
-    if (output < shortest) throw this.halt(formatDollars(maxCost), `--max-cost ${maxCost * 2}`);
+    const note = model.isPriceAssumed ? ` ${explainAssumedPrice(model.spec)}` : "";
+    const least = call.cost(shortest);
+    if (least > 0 && this.taken.cost + least > maxCost)
+      throw this.halt(formatDollars(maxCost), `--max-cost ${maxCost * 2}`, note);
+    const sharedLeft = Math.max(this.shared.left(), 0);
+    if (least > sharedLeft) throw this.shared.halt(this.goalId, least, note);
 
-    const sharedLeft = this.shared.left();
-    while (output >= shortest && costOf(output) > Math.max(sharedLeft, 0)) output = Math.floor(output * 0.8);
-    if (output < shortest) throw this.shared.halt(this.goalId, costOf(shortest));
+    // A lost reply is counted at its worst case, so one call leaves half of the money for the next if it can.
+    const left = Math.max(Math.min(maxCost - this.taken.cost, sharedLeft), least);
+    const fits = (reply: number) => call.cost(reply) <= (reply > USEFUL_REPLY_TOKENS ? (left + least) / 2 : left);
+    while (!fits(output)) output = Math.max(Math.floor(output * 0.8), shortest);
 
-    const held = { steps: 1, tokens: inputTokens + output, cost: costOf(output) };
+    const held = { steps: 1, tokens: otherTokens + output, cost: call.cost(output) };
     this.take(held, 1);
     this.inFlight++;
     const release = this.shared.hold(held.cost);
@@ -87,7 +96,8 @@ export class Budget {
         release();
         this.inFlight--;
         for (const resume of this.waiting.splice(0)) resume();
-        if (usage) this.take({ steps: 1, tokens: usage.inputTokens + usage.outputTokens, cost: usage.costUsd ?? 0 }, 1);
+        if (usage)
+          this.take({ steps: usage.unanswered ? 0 : 1, tokens: countedTokens(usage), cost: countedUsd(usage) }, 1);
       },
     };
   }
@@ -96,8 +106,8 @@ export class Budget {
     for (const key of ["steps", "tokens", "cost"] as const) this.taken[key] += sign * amount[key];
   }
 
-  private halt(cap: string, higher: string): Halt {
-    const message = `Another model call could pass the cap of ${cap}. To go on: goal retry ${this.goalId} ${higher}`;
+  private halt(cap: string, higher: string, note = ""): Halt {
+    const message = `Another model call could pass the cap of ${cap}.${note} To go on: goal retry ${this.goalId} ${higher}`;
     return new Halt({ status: "failed", reason: "budget", message });
   }
 }

@@ -35,20 +35,20 @@ export class DailyBudget implements SharedCap {
     return () => this.held.delete(entry);
   }
 
-  halt(goalId: number, needed: number): Halt {
+  halt(goalId: number, needed: number, note = ""): Halt {
     const cap = `the daily cap of ${formatDollars(this.cap)}`;
     const cure = `raise \`dailyCost\` in your settings or the project's, then: goal retry ${goalId}`;
     if (needed > this.cap)
       return new Halt({
         status: "failed",
         reason: "budget",
-        message: `One model call could pass ${cap}. To go on, ${cure}`,
+        message: `One model call could pass ${cap}.${note} To go on, ${cure}`,
       });
 
     // Calls in flight mostly cost far less than is held for them.
     const resumeAt =
       this.spent() + needed <= this.cap ? Date.now() + IN_FLIGHT_WAIT_MS : new Date().setHours(24, 0, 0, 0);
-    const message = `Another model call could pass ${cap}, so it goes on at ${formatTime(resumeAt)}. To go on now, ${cure}`;
+    const message = `Another model call could pass ${cap}, so it goes on at ${formatTime(resumeAt)}.${note} To go on now, ${cure}`;
     return new Halt({ status: "queued", reason: "daily_budget", message, resumeAt });
   }
 

@@ -2,20 +2,27 @@ import { setTimeout as delay } from "node:timers/promises";
 import { type Ask, meteredModel, type Question } from "../agent/ask.ts";
 import { Budget } from "../budgets/budget.ts";
 import { DailyBudget } from "../budgets/daily.ts";
-import { recordCall, spendingOf } from "../budgets/spending.ts";
+import { openLedger } from "../budgets/ledger.ts";
+import { spendingByRole, spendingOf } from "../budgets/spending.ts";
+import { isLocalAddress } from "../config/billing.ts";
 import { HOW_TO_SET_A_MODEL, type ModelChoice } from "../config/model-choice.ts";
 import { formatTime } from "../config/units.ts";
 import type { Loaded } from "../extensions/load.ts";
-import { ModelError, type ModelReply, type Usage } from "../providers/model.ts";
+import { ModelError, type ModelReply } from "../providers/model.ts";
 import { openModel } from "../providers/open-model.ts";
-import { type Ending, Halt } from "../queue/ending.ts";
-import { activePauses, forgive, MOST_FAULTS, type Pause, pause, pauseName } from "../queue/pauses.ts";
+import { type Ending, Halt, setupProblem } from "../queue/ending.ts";
+import { activePauses, forgive, MAX_FAULTS, type Pause, pause, pauseName } from "../queue/pauses.ts";
 import type { Assignment, Records } from "./records.ts";
 import type { Remote } from "./remote.ts";
 import type { Reuse } from "./reuse/exact.ts";
 
 /** For a longer pause, the goal gives up its worker. */
 const LONGEST_WAIT_MS = 4500;
+
+/** Pauses double from one second, so five take half a minute: time for a server to restart. */
+const MAX_FAILED_CONNECTIONS = 5;
+/** Eight and a half minutes. A remote address that has answered this goal is right, so the network is at fault. */
+const MAX_FAILED_RECONNECTIONS = 9;
 
 /** The `ask` port, and the only place that repeats a model call. A provider's pause holds for all goals at once. */
 export function asker(
@@ -32,17 +39,17 @@ export function asker(
   );
   const opened = new Map<ModelChoice, Ask>();
 
+  function connectionsToTry({ spec, baseUrl }: ModelChoice): number {
+    const hasAnswered = spendingByRole(store, goal.id).some(({ model, modelCalls }) => model === spec && modelCalls);
+    return hasAnswered && !(baseUrl && isLocalAddress(baseUrl)) ? MAX_FAILED_RECONNECTIONS : MAX_FAILED_CONNECTIONS;
+  }
+
   async function tryOnce(
     choice: ModelChoice,
     choices: ModelChoice[],
     question: Question,
   ): Promise<ModelReply | undefined> {
     const provider = pauseName(choice, choices);
-    const book = (role: string, usage: Usage, alongside?: () => void) =>
-      write(() => {
-        recordCall(store, goal.id, role, choice.spec, usage);
-        alongside?.();
-      });
 
     // The SDK is loaded at the first call, so a goal that needs none pays nothing for it.
     const call: Ask = async (asked) => {
@@ -50,7 +57,7 @@ export function asker(
         opened.get(choice) ??
         meteredModel(
           await (remote?.model(choice, models) ?? openModel(choice, secrets[choice.keyVariable ?? ""], models)),
-          { budget, record, book },
+          { budget, record, ledger: openLedger(store, goal.id, write) },
         );
       opened.set(choice, ask);
       const keep = (reply: ModelReply) => {
@@ -63,13 +70,19 @@ export function asker(
     try {
       return await reuse(choice, question, call);
     } catch (error) {
-      if (!(error instanceof ModelError) || (error.fault !== "rate_limit" && error.fault !== "outage")) throw error;
+      if (!(error instanceof ModelError)) throw error;
+      const isUnreachable = error.fault === "unreachable";
+      if (!isUnreachable && error.fault !== "rate_limit" && error.fault !== "outage") throw error;
 
       const { message: why, retryAfterMs } = error;
       record({ type: "model.failed", model: choice.spec, why });
       const hasFallback = choice !== choices.at(-1);
-      if (write(() => pause(store, { provider, why, retryAfterMs, hasFallback }, Date.now()))) return undefined;
-      throw new ModelError(error.fault, `${provider} has failed more than ${MOST_FAULTS} times in a row. ${why}`);
+      const maxFailedConnections = isUnreachable ? connectionsToTry(choice) : undefined;
+      const fault = { provider, why, retryAfterMs, hasFallback, maxFailedConnections };
+      if (write(() => pause(store, fault, Date.now()))) return undefined;
+
+      if (isUnreachable) throw setupProblem(why);
+      throw new ModelError(error.fault, `${provider} has failed more than ${MAX_FAULTS} times in a row. ${why}`);
     }
   }
 

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { bookLostCalls } from "../budgets/ledger.ts";
 import { version } from "../config/package-files.ts";
 import { makePrivateFolder, socketPath, workFolder } from "../config/paths.ts";
 import { userSettings } from "../config/settings.ts";
@@ -67,6 +68,7 @@ export async function runDaemon(
 
   // Holding the lock proves that whatever was running has no worker any more.
   recover(store);
+  bookLostCalls(store);
   const leftovers = existsSync(workFolder(paths)) ? readdirSync(workFolder(paths)) : [];
   const tidied = Promise.allSettled(leftovers.map((name) => removeFolder(join(workFolder(paths), name))));
   const spares = new Spares(join(paths.state, "spares"));

@@ -16,7 +16,7 @@ export class RunSpending {
   private readonly cap: CostCap;
   private readonly earlier: Totals;
   private readonly spentByOtherRuns: number;
-  private readonly trials = new Map<Store, Totals & { modelCalls: number }>();
+  private readonly trials = new Map<Store, Totals>();
 
   /** What the run spent before it was resumed counts against the cap from here on. */
   constructor(store: Store, runId: number, cap: CostCap) {
@@ -38,10 +38,11 @@ export class RunSpending {
   }
 
   bookTrial(scratch: Store): void {
-    const { modelCalls, inputTokens, outputTokens, costUsd } = spendingSince(scratch, 0);
-    if (modelCalls === (this.trials.get(scratch)?.modelCalls ?? 0)) return;
+    const { inputTokens, outputTokens, costUsd } = spendingSince(scratch, 0);
+    const tokens = inputTokens + outputTokens;
+    if (tokens === (this.trials.get(scratch)?.tokens ?? 0)) return;
 
-    this.trials.set(scratch, { modelCalls, tokens: inputTokens + outputTokens, costUsd });
+    this.trials.set(scratch, { tokens, costUsd });
     this.store
       .sql("UPDATE eval_runs SET tokens = :tokens, cost_usd = :costUsd, against_cap_usd = :againstCap WHERE id = :id")
       .run({ ...this.totals, againstCap: this.cap.spent - this.spentByOtherRuns, id: this.runId });

@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { writeFileAtomically } from "../config/atomic-file.ts";
+import { explainAssumedPrice } from "../config/billing.ts";
 import { chooseModel } from "../config/model-choice.ts";
 import { version } from "../config/package-files.ts";
 import { digest } from "../config/paths.ts";
@@ -98,8 +99,7 @@ export async function runSuite(caller: Caller, suite: Suite, options: RunOptions
     const keepLog = logKeeper(options.logs, `${testCase.name}-${turn + 1}.jsonl`);
     const trial = await runTrial(lab, testCase, variant, keepLog);
     trials[index] = trial;
-    if (trial.costUsd === null && settings)
-      lab.caller.warn("The model's price is unknown, so only each trial's caps on tokens and steps hold.");
+    if (trial.costUsd === null && trial.countedUsd && model) lab.caller.warn(explainAssumedPrice(model.spec));
     saveTrial(store, id, turn, trial);
     options.progress?.(trial, trials.filter(Boolean).length, planned.length);
 

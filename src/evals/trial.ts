@@ -41,6 +41,8 @@ export interface Trial {
   tokens: number;
   /** Null when the price is unknown. */
   costUsd: number | null;
+  /** What the cost caps counted, which includes assumed costs. */
+  countedUsd?: number;
   elapsedMs: number;
   /** The texts of the learnings that it wrote. */
   learned: string[];
@@ -85,12 +87,13 @@ export async function runTrial(lab: Lab, testCase: Case, variant: Variant, keepL
 
     const verdict = await verdictOn(new Grader(lab, stage, testCase), testCase, goal, events);
     const { attempts, rejections } = goal.result ?? NO_RESULT;
-    const { modelCalls, inputTokens, outputTokens, costUsd } = spendingOf(stage.caller.store, goal.id);
+    const { modelCalls, inputTokens, outputTokens, costUsd, countedUsd } = spendingOf(stage.caller.store, goal.id);
     return trialOf(testCase, {
       ...verdict,
       attempts,
       modelCalls,
       costUsd,
+      countedUsd,
       tokens: inputTokens + outputTokens,
       elapsedMs: goal.elapsedMs,
       why: clip(verdict.why, 1000),
@@ -116,7 +119,7 @@ async function pursue(lab: Lab, { caller, spec }: Stage, testCase: Case, { learn
 
   const secrets = await allSecretsOf(caller, spec);
   const id = enqueue(store, { text: testCase.goal, priority: 0, spec });
-  const stopFollowing = lab.cap.follow(() => spendingOf(store, id).knownCostUsd);
+  const stopFollowing = lab.cap.follow(() => spendingOf(store, id).countedUsd);
 
   try {
     for (;;) {

@@ -5,7 +5,7 @@ import type { Remote } from "../coordinator/remote.ts";
 import type { Executor } from "../executors/executor.ts";
 import { type Model, ModelError, type ModelRequest } from "../providers/model.ts";
 import { openModel } from "../providers/open-model.ts";
-import { estimateTokens } from "../providers/tokens.ts";
+import { abandonedUsage } from "../providers/usage.ts";
 import { checkpointsUnder } from "../queue/checkpoints.ts";
 import { setupProblem } from "../queue/ending.ts";
 import type { Event } from "../trace/event.ts";
@@ -126,10 +126,7 @@ function served(methods: Methods, line: () => WorkerLine): Methods {
 
 /** The provider may have answered a worker that we no longer hear, so the call is booked at its worst. */
 function lostCall(model: Model, request: ModelRequest): ModelError {
-  const inputTokens = estimateTokens(request);
-  const outputTokens = request.maxOutputTokens;
-  const costUsd = model.worstCost(inputTokens, outputTokens);
-  const usage = { inputTokens, outputTokens, cacheReadTokens: 0, cacheWriteTokens: 0, costUsd, estimated: true };
+  const usage = abandonedUsage(request, model);
   // Within an attempt it is the next worker that asks again.
   return new ModelError(serving.getStore() ? "rejected" : "outage", "The worker was lost during a call.", { usage });
 }

@@ -1,7 +1,8 @@
 import { type Ask, meteredModel } from "../agent/ask.ts";
 import { Budget } from "../budgets/budget.ts";
 import { DailyBudget } from "../budgets/daily.ts";
-import { recordCall, spendingOf } from "../budgets/spending.ts";
+import { openLedger } from "../budgets/ledger.ts";
+import { spendingOf } from "../budgets/spending.ts";
 import { loadExtensions } from "../extensions/load.ts";
 import { openModel } from "../providers/open-model.ts";
 import type { Goal } from "../queue/goal.ts";
@@ -23,10 +24,6 @@ export async function modelOf(caller: Caller, { id, spec }: Goal, signal: AbortS
   return meteredModel(model, {
     budget: new Budget(id, spec.limits, spendingOf(store, id), new DailyBudget(store, spec.settings.dailyCost)),
     record: (event) => appendEvent(store, id, redact(event)),
-    book: (role, usage, alongside) =>
-      store.write(() => {
-        recordCall(store, id, role, model.spec, usage);
-        alongside?.();
-      }),
+    ledger: openLedger(store, id),
   });
 }

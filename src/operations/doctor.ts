@@ -2,6 +2,7 @@ import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import { diagnose } from "../checks/diagnose.ts";
 import { summariseFailure } from "../checks/explain.ts";
+import { explainAssumedPrice } from "../config/billing.ts";
 import { secretNames } from "../config/environment.ts";
 import { HOW_TO_SET_A_MODEL } from "../config/model-choice.ts";
 import { isWithin } from "../config/paths.ts";
@@ -224,8 +225,6 @@ async function tryModel(caller: Caller, circumstances: Circumstances, tell: Tell
     const cure = "Choose a model that can call tools, and see that its server and chat template support them.";
     return tell("model", "fail", `${choice.spec} answered ${said} and made no valid tool call. ${cure}`);
   }
-  if (usage.costUsd !== null) return tell("model", "ok", `${choice.spec} made a tool call`);
-
-  const limit = `Its price is unknown, so --max-cost cannot hold it; if it is not free, set \`models.${choice.spec}.price\`.`;
-  tell("model", "warn", `${choice.spec} made a tool call. ${limit}`);
+  if (usage.assumedUsd === undefined) return tell("model", "ok", `${choice.spec} made a tool call`);
+  tell("model", "warn", `${choice.spec} made a tool call. ${explainAssumedPrice(choice.spec)}`);
 }

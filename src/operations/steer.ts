@@ -69,7 +69,7 @@ export async function retryGoal(
     if (!queueAgain(store, goal.id, spec)) throw refusal();
     if (text) addNote(store, goal.id, text);
     if (goal.reason === "rate_limit") liftPauses(store, modelsOf(spec), Date.now());
-    if (goal.reason === "error") renewPatience(store, modelsOf(spec));
+    if (goal.reason === "error" || goal.reason === "setup") renewPatience(store, modelsOf(spec));
   };
   const followers = blockedFollowers(store, goal.id).map((follower) => requireGoal(caller, follower).spec);
   await queueWithKeys(caller, circumstances, () => store.write(queue), { followers, keep: caller.isServer });

@@ -1,5 +1,6 @@
 import { approvalsOf } from "../approvals/approvals.ts";
 import { spendingOf } from "../budgets/spending.ts";
+import { isSelfHosted } from "../config/billing.ts";
 import { isoTime } from "../config/units.ts";
 import { awaitsApproval, type Goal } from "../queue/goal.ts";
 import { pullRequestOf } from "../queue/pull-requests.ts";
@@ -44,6 +45,10 @@ export function viewOf(store: Store, goal: Goal) {
     team,
     memory,
     model: spec.request.run || spec.request.executor ? null : (spec.model?.spec ?? null),
+    selfHosted: Boolean(spec.model && !spec.model.price && isSelfHosted(spec.model)),
+    mayUseOutsideAgent: spec.teams.some(
+      ({ name, executor }) => executor && name === (team ?? spec.request.team ?? name),
+    ),
     limits: { ...limits, maxCostUsd: maxCost, timeoutMs: timeout },
     review: goal.review?.action ?? null,
     pullRequest: pullRequestOf(store, goal),

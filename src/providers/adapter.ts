@@ -1,21 +1,10 @@
-import type { ModelReply, ModelRequest } from "./model.ts";
+import type { Counts, ModelReply, ModelRequest } from "./model.ts";
 
 /** A call as the model wrote it. */
 export interface DraftCall {
   id: string;
   name: string;
   json: string;
-}
-
-/** What the provider counted. */
-export interface Counts {
-  /** The whole prompt, cached parts included. */
-  inputTokens: number;
-  outputTokens: number;
-  cacheReadTokens: number;
-  cacheWriteTokens: number;
-  /** What the provider says that it charged. */
-  billedUsd?: number;
 }
 
 /** A reply so far. */

@@ -25,6 +25,7 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
         cacheReadTokens: 0,
         cacheWriteTokens: 0,
         costUsd: null,
+        assumedUsd: expect.closeTo((request.tokens * 15 + 20 * 75) / 1e6, 9),
         estimated: false,
       },
     });
@@ -250,11 +251,15 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     await expect(complete()).rejects.toMatchObject({ fault: "rejected", message: expect.stringContaining("filter") });
   });
 
-  test("takes a server that is down as an outage", async () => {
+  test("takes a server that is down as unreachable, and books nothing", async () => {
     const { server, complete } = await connect(api);
     await server.close();
 
-    await expect(complete()).rejects.toMatchObject({ fault: "outage", message: expect.stringContaining("127.0.0.1") });
+    await expect(complete()).rejects.toMatchObject({
+      fault: "unreachable",
+      usage: undefined,
+      message: expect.stringMatching(/127.0.0.1.*refused.*server is running/),
+    });
   });
 
   test.each([
@@ -262,7 +267,11 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     ["after", say("Half", { stall: true })],
   ])("gives up on silence %s the first byte", async (_, reply) => {
     const { complete } = await connect(api, [reply], { stallTimeout: 50 });
-    await expect(complete()).rejects.toMatchObject({ fault: "outage", message: expect.stringMatching(/stallTimeout/) });
+    await expect(complete()).rejects.toMatchObject({
+      fault: "outage",
+      message: expect.stringMatching(/stallTimeout/),
+      usage: { abandoned: true, estimated: true },
+    });
   });
 
   test("takes pings as life", async () => {

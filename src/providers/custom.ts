@@ -5,7 +5,9 @@ import { messageOf } from "../config/user-error.ts";
 import type { Model as CustomModel } from "../extensions/public.ts";
 import { withTimeout } from "../sandbox/timeout.ts";
 import { type Model, ModelError } from "./model.ts";
+import { pricesOf } from "./prices.ts";
 import { estimateTokens, tokensIn } from "./tokens.ts";
+import { abandonedUsage } from "./usage.ts";
 
 const OUTPUT_TOKENS = 8192;
 
@@ -16,49 +18,42 @@ const replySchema = z.object({
 });
 
 /** A model from the user's own code. Its price, if it has one, comes from the settings. */
-export function customModel(
-  { spec, price, contextWindow, maxOutputTokens, stallTimeout }: ModelChoice,
-  custom: CustomModel,
-): Model {
-  const cost = (input: number, output: number) => (price ? (input * price.input + output * price.output) / 1e6 : null);
+export function customModel(choice: ModelChoice, custom: CustomModel): Model {
+  const { spec, contextWindow, maxOutputTokens, stallTimeout } = choice;
+  const prices = pricesOf(choice);
 
   return {
+    ...prices,
     spec,
     contextWindow: contextWindow ?? null,
     maxOutputTokens: maxOutputTokens ?? OUTPUT_TOKENS,
-    worstCost: cost,
 
     async complete(request, signal) {
       const ask = async (limited: AbortSignal) =>
         replySchema.parse(await custom.complete(structuredClone(request), limited));
-      const { text, calls, usage } = await withTimeout(
-        signal,
-        stallTimeout ?? LONGEST_TIMER_MS,
-        new Error("it stalled"),
-        ask,
-      ).catch((error: unknown) => {
-        signal.throwIfAborted();
-        throw new ModelError(
-          "rejected",
-          `${spec} failed: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}.`,
-        );
-      });
+      const stalled = new Error("it stalled");
+      const { text, calls, usage } = await withTimeout(signal, stallTimeout ?? LONGEST_TIMER_MS, stalled, ask).catch(
+        (error: unknown) => {
+          signal.throwIfAborted();
+          throw new ModelError(
+            "rejected",
+            `${spec} failed: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}.`,
+            { usage: error === stalled ? abandonedUsage(request, prices) : undefined },
+          );
+        },
+      );
 
-      const counts = usage ?? {
-        inputTokens: estimateTokens(request),
-        outputTokens: tokensIn(text + JSON.stringify(calls)),
+      const counts = {
+        inputTokens: usage?.inputTokens ?? estimateTokens(request),
+        outputTokens: usage?.outputTokens ?? tokensIn(text + JSON.stringify(calls)),
+        cacheReadTokens: 0,
+        cacheWriteTokens: 0,
       };
       const numbered = calls.map((call, index) => ({ ...call, id: `call_${request.messages.length}_${index}` }));
       return {
         message: { role: "assistant", text, calls: numbered },
         stop: "finished",
-        usage: {
-          ...counts,
-          cacheReadTokens: 0,
-          cacheWriteTokens: 0,
-          costUsd: cost(counts.inputTokens, counts.outputTokens),
-          estimated: !usage,
-        },
+        usage: { ...counts, ...prices.cost(counts), estimated: !usage },
       };
     },
   };

@@ -1,3 +1,4 @@
+import { isLocalAddress } from "../config/billing.ts";
 import type { ModelChoice } from "../config/model-choice.ts";
 import { ModelError } from "./model.ts";
 
@@ -21,14 +22,6 @@ const HOSTS = new Map<string, Service>([
   ["api.deepseek.com", "deepseek"],
 ]);
 
-const PRIVATE_HOSTS = [
-  /^(0|10|127)(\.\d+){3}$/,
-  /^(192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}$/,
-  /^\[(::1|f[cd][\da-f]{2}:.*)\]$/,
-  /^[\w-]+$/,
-  /\.(localhost|local|lan|internal)$/,
-];
-
 const HOSTED_STALL_MS = 5 * 60_000;
 /** On a CPU, at 10 tokens a second, a prompt of 16,000 tokens takes 27 minutes before the first byte. */
 const LOCAL_STALL_MS = 30 * 60_000;
@@ -50,7 +43,7 @@ export function describeEndpoint(choice: ModelChoice, givenKey: string | undefin
     throw new ModelError("credentials", `${variable} holds characters that no key has. Copy the key again.`);
   }
 
-  const local = PRIVATE_HOSTS.some((pattern) => pattern.test(hostname));
+  const local = isLocalAddress(baseUrl);
   const stallTimeout = choice.stallTimeout ?? (local ? LOCAL_STALL_MS : HOSTED_STALL_MS);
   return { ...choice, baseUrl, stallTimeout, service: HOSTS.get(hostname) ?? serviceByName(choice), local, key };
 }

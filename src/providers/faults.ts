@@ -1,6 +1,7 @@
+import { connectionFault } from "./connection-faults.ts";
 import { type Endpoint, keySourceOf } from "./endpoint.ts";
 import { ModelError, type ModelFault, type Usage } from "./model.ts";
-import { Stalled } from "./transport.ts";
+import { NotConnected, Stalled } from "./transport.ts";
 
 /** What either SDK throws, or the network under it. Any part may be missing. */
 interface Thrown {
@@ -23,6 +24,8 @@ interface ErrorBody {
   error?: ErrorBody;
 }
 
+type AnsweredFault = Exclude<ModelFault, "unreachable">;
+
 interface Failure {
   /** Missing for a lost connection, and for most errors inside a stream. */
   status: number | undefined;
@@ -43,6 +46,7 @@ const STALE_REASONING = /Invalid .?signature.? in .?thinking|encrypted content.{
 /** Turns whatever a call threw into a fault, with its cause and its cure. */
 export function faultOf(error: unknown, endpoint: Endpoint, usage: Usage | undefined): ModelError {
   const { thrown, body, said } = unwrap(error);
+  if (thrown instanceof NotConnected) return connectionFault(thrown.reason, endpoint);
   if (thrown instanceof Stalled) return new ModelError("outage", stallMessage(endpoint), { usage });
 
   const failure: Failure = {
@@ -58,6 +62,14 @@ export function faultOf(error: unknown, endpoint: Endpoint, usage: Usage | undef
   const fault = answered ? classify(failure) : "outage";
   const message = `${cause}: ${quote(said, endpoint.key)}. ${cure(fault, failure, endpoint)}`;
   return new ModelError(fault, message, { retryAfterMs: failure.retryAfterMs, usage });
+}
+
+/** How a failed call ended, which decides what the provider may bill for it. */
+export function endOf(error: unknown): "not_sent" | "provider_error" | "stalled" | "connection_lost" {
+  const { thrown, body } = unwrap(error);
+  if (thrown instanceof NotConnected) return "not_sent";
+  if (thrown instanceof Stalled) return "stalled";
+  return thrown.status !== undefined || body !== undefined ? "provider_error" : "connection_lost";
 }
 
 /** Whether the provider refused reasoning in the history, as it does when that was made for another account or prompt. */
@@ -77,7 +89,7 @@ function stallMessage({ spec, stallTimeout }: Endpoint): string {
   return `${spec} sent nothing for ${stallTimeout / 1000} s. If it is only slow, raise models."${spec}".stallTimeout.`;
 }
 
-function classify({ status, words, retryAfterMs }: Failure): ModelFault {
+function classify({ status, words, retryAfterMs }: Failure): AnsweredFault {
   if (status === 402) return retryAfterMs === undefined ? "credentials" : "rate_limit";
   if (FLAGGED.test(words)) return "rejected";
   if (status === 401 || status === 403 || NO_CREDIT.test(words) || NO_WORKSPACE.test(words)) return "credentials";
@@ -91,7 +103,7 @@ function classify({ status, words, retryAfterMs }: Failure): ModelFault {
   return /invalid_|not_found|data_residency/.test(words) ? "rejected" : "outage";
 }
 
-function cure(fault: ModelFault, { status, words }: Failure, endpoint: Endpoint): string {
+function cure(fault: AnsweredFault, { status, words }: Failure, endpoint: Endpoint): string {
   const settings = `models."${endpoint.spec}"`;
   const variable = keySourceOf(endpoint);
 

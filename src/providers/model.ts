@@ -39,16 +39,31 @@ export interface ModelRequest {
   maxOutputTokens: number;
 }
 
-export interface Usage {
+/** What the provider counted. */
+export interface Counts {
   /** The whole prompt, cached parts included. */
   inputTokens: number;
+  /** Thinking included. */
   outputTokens: number;
+  /** The part of the output that the provider counted apart from the reply. */
+  thinkingTokens?: number;
   cacheReadTokens: number;
   cacheWriteTokens: number;
+  /** What the provider says that it charged. */
+  billedUsd?: number;
+}
+
+export interface Usage extends Omit<Counts, "billedUsd"> {
   /** Null when the price is unknown. */
   costUsd: number | null;
+  /** What the caps count when the real cost is not known: at the assumed price, or the worst case of a lost reply. */
+  assumedUsd?: number;
   /** The provider gave no counts, so these come from the length of the text. */
   estimated: boolean;
+  /** The call was left while the provider may have been working on it, and billing for it. */
+  abandoned?: boolean;
+  /** No part of a reply arrived. */
+  unanswered?: boolean;
 }
 
 export interface ModelReply {
@@ -63,10 +78,13 @@ export interface Model {
   /** Null when unknown. */
   readonly contextWindow: number | null;
   readonly maxOutputTokens: number;
-  /** The most that a call of this size can cost, or null when the price is unknown. */
-  worstCost(inputTokens: number, outputTokens: number): number | null;
-  /** One try. Throws a `ModelError`, or the signal's reason. */
-  complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply>;
+  /** The model may cost money and its price is unknown, so the caps count it at the assumed price. */
+  readonly isPriceAssumed: boolean;
+  cost(counts: Counts): Pick<Usage, "costUsd" | "assumedUsd">;
+  /** The most that the caps can count for a call of this size. */
+  worstCost(inputTokens: number, outputTokens: number): number;
+  /** One try. Throws a `ModelError`, or the signal's reason after telling `onAbort` what had been used by then. */
+  complete(request: ModelRequest, signal: AbortSignal, onAbort?: (usage: Usage) => void): Promise<ModelReply>;
 }
 
 export type ModelFault =
@@ -75,6 +93,8 @@ export type ModelFault =
   | "rate_limit"
   /** Worth another try: a server error, a lost connection, a stalled or cut stream. */
   | "outage"
+  /** No connection could be made although the machine has a network: an unknown host, a closed port, a bad certificate. */
+  | "unreachable"
   | "context_full"
   /** The provider will never take this request: an unknown model, a bad parameter. */
   | "rejected";
@@ -83,7 +103,7 @@ export type ModelFault =
 export class ModelError extends Error {
   readonly fault: ModelFault;
   readonly retryAfterMs: number | undefined;
-  /** What the provider counted for a reply that it began and that could not be used. */
+  /** What the call used, if the provider may bill for it. */
   readonly usage: Usage | undefined;
 
   constructor(fault: ModelFault, message: string, details: { retryAfterMs?: number; usage?: Usage } = {}) {

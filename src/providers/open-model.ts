@@ -5,14 +5,14 @@ import type { Adapter, Draft } from "./adapter.ts";
 import { customModel } from "./custom.ts";
 import { refuseCutPrompt } from "./cut-prompt.ts";
 import { describeEndpoint, type Endpoint } from "./endpoint.ts";
-import { faultOf, refusesReasoning } from "./faults.ts";
+import { endOf, faultOf, refusesReasoning } from "./faults.ts";
 import { sendable } from "./history.ts";
 import { withoutLargeBounds } from "./large-bounds.ts";
-import type { AssistantMessage, Message, Model, ModelReply, ModelRequest } from "./model.ts";
-import { findPrices } from "./prices.ts";
+import type { AssistantMessage, Message, Model, ModelReply, ModelRequest, Usage } from "./model.ts";
+import { findPrices, type Prices } from "./prices.ts";
 import { callsInText, withoutThinking } from "./text-calls.ts";
 import { settleCalls } from "./tool-calls.ts";
-import { usageOf } from "./usage.ts";
+import { abandonedUsage, emptyDraft, hasBegun, usageOf } from "./usage.ts";
 
 /** Reasoning counts towards the cap, and one that is too low buys a reply with nothing else in it. */
 const REASONING_OUTPUT_TOKENS = 32_000;
@@ -37,11 +37,15 @@ export async function openModel(
   const keepsNative = (message: AssistantMessage) =>
     message.native?.source === sourceOf(endpoint) && !withRefusedReasoning.has(message);
 
-  async function complete(request: ModelRequest, signal: AbortSignal): Promise<ModelReply> {
+  async function complete(
+    request: ModelRequest,
+    signal: AbortSignal,
+    onAbort?: (usage: Usage) => void,
+  ): Promise<ModelReply> {
     signal.throwIfAborted();
 
     const fitted = endpoint.service === "compatible" ? withoutLargeBounds(request) : request;
-    const draft: Draft = { text: "", reasoning: "", calls: [] };
+    const draft = emptyDraft();
     let failure: unknown = new Error("the stream ended before the reply did");
     try {
       await withOwnSignal(signal, (own) => adapter(sendable(fitted, keepsNative), draft, own));
@@ -50,16 +54,16 @@ export async function openModel(
     }
 
     // The SDKs' streams end quietly on an abort and on an early close, so only the terminal event proves a reply.
+    if (signal.aborted) onAbort?.(abandonedUsage(request, prices, draft));
     signal.throwIfAborted();
     if (!draft.stop) {
-      const began = draft.counts || draft.text || draft.reasoning || draft.calls.length > 0;
       const reasoned = request.messages.filter((message) => message.role === "assistant" && keepsNative(message));
       // Such a refusal costs nothing, and would be the answer to every later request of the conversation.
-      if (!began && reasoned.length > 0 && refusesReasoning(failure)) {
+      if (!hasBegun(draft) && reasoned.length > 0 && refusesReasoning(failure)) {
         for (const message of reasoned) withRefusedReasoning.add(message);
-        return complete(request, signal);
+        return complete(request, signal, onAbort);
       }
-      throw faultOf(failure, endpoint, began ? usageOf(draft, request, prices) : undefined);
+      throw faultOf(failure, endpoint, usageOfFailure(failure, draft, request, prices));
     }
 
     const usage = usageOf(draft, request, prices);
@@ -68,12 +72,27 @@ export async function openModel(
   }
 
   return {
+    ...prices,
     spec: choice.spec,
     contextWindow,
     maxOutputTokens: choice.maxOutputTokens ?? defaultOutputTokens(endpoint, contextWindow),
-    worstCost: prices.worstCost,
     complete,
   };
+}
+
+/** What a failed call may be billed for. */
+function usageOfFailure(failure: unknown, draft: Draft, request: ModelRequest, prices: Prices): Usage | undefined {
+  switch (endOf(failure)) {
+    case "not_sent":
+      return undefined;
+    case "provider_error":
+      return hasBegun(draft) ? usageOf(draft, request, prices) : undefined;
+    case "stalled":
+      return abandonedUsage(request, prices, draft);
+    case "connection_lost":
+      // A server that is restarting hangs up like this before any reply, so then only the prompt is counted.
+      return { ...abandonedUsage(request, prices, draft), abandoned: hasBegun(draft) };
+  }
 }
 
 /** Loaded on demand, so that a run pays for the start-up of one SDK at most. */

@@ -1,31 +1,36 @@
+import { ASSUMED_PRICE, isSelfHosted } from "../config/billing.ts";
 import type { ModelChoice } from "../config/model-choice.ts";
-import type { Counts } from "./adapter.ts";
-import type { Endpoint } from "./endpoint.ts";
+import type { Model } from "./model.ts";
+import { findListing, type Listing, type Tariff } from "./price-list.ts";
 
-export interface Prices {
-  /** The price data knows this too. */
-  contextWindow: number | null;
-  cost(counts: Counts): number | null;
-  worstCost(inputTokens: number, outputTokens: number): number | null;
-}
-
-type Tariff = (counts: Counts, at: Date) => number;
+export type Prices = Pick<Model, "contextWindow" | "isPriceAssumed" | "cost" | "worstCost">;
 
 /** What both vendors that charge for a cache write ask for it. */
 const CACHE_WRITE_FACTOR = 1.25;
 const HOUR_MS = 60 * 60_000;
 
-export async function findPrices(endpoint: Endpoint): Promise<Prices> {
-  const listed = endpoint.local ? undefined : await lookUp(endpoint);
-  const tariff = endpoint.price ? statedTariff(endpoint.price) : listed?.tariff;
+export async function findPrices(choice: ModelChoice & { baseUrl: string }): Promise<Prices> {
+  // Ollama's models share their names with hosted ones, but not their prices or windows.
+  return pricesOf(choice, choice.provider === "ollama" ? undefined : await findListing(choice.baseUrl, choice.id));
+}
+
+/** The price in the settings, else the provider's own bill, else the listed price. */
+export function pricesOf(choice: ModelChoice, listing?: Listing): Prices {
+  const known = choice.price ? statedTariff(choice.price) : listing?.tariff;
+  const isPriceAssumed = !known && !isSelfHosted(choice);
+  const tariff = known ?? statedTariff(isPriceAssumed ? ASSUMED_PRICE : { input: 0, output: 0 });
 
   return {
-    contextWindow: listed?.contextWindow ?? null,
+    contextWindow: listing?.contextWindow ?? null,
+    isPriceAssumed,
     cost(counts) {
-      if (!endpoint.price && counts.billedUsd !== undefined) return counts.billedUsd;
-      return tariff?.(counts, new Date()) ?? null;
+      if (!choice.price && counts.billedUsd !== undefined) return { costUsd: counts.billedUsd };
+
+      const amount = tariff(counts, new Date());
+      if (known) return { costUsd: amount };
+      return isPriceAssumed ? { costUsd: null, assumedUsd: amount } : { costUsd: null };
     },
-    worstCost: (inputTokens, outputTokens) => (tariff ? dearest(tariff, inputTokens, outputTokens) : null),
+    worstCost: (inputTokens, outputTokens) => dearest(tariff, inputTokens, outputTokens),
   };
 }
 
@@ -37,29 +42,6 @@ function statedTariff(price: NonNullable<ModelChoice["price"]>): Tariff {
     const prompt = uncached * input + cacheReadTokens * cacheRead + cacheWriteTokens * cacheWrite;
     return (prompt + outputTokens * output) / 1e6;
   };
-}
-
-/** By address, because the same id costs something else at another host. The data is bundled: nothing is fetched. */
-async function lookUp({ baseUrl, id }: Endpoint): Promise<{ contextWindow?: number; tariff?: Tariff } | undefined> {
-  const { calcPrice } = await import("@pydantic/genai-prices");
-  const found = calcPrice({}, id, { providerApiUrl: baseUrl });
-  if (!found) return undefined;
-
-  const tariff: Tariff = (counts, timestamp) => {
-    const usage = {
-      input_tokens: counts.inputTokens,
-      output_tokens: counts.outputTokens,
-      cache_read_tokens: counts.cacheReadTokens,
-      cache_write_tokens: counts.cacheWriteTokens,
-    };
-    const priced = calcPrice(usage, id, { providerApiUrl: baseUrl, timestamp });
-    if (!priced) throw new Error(`The price data lost ${id}.`);
-    return priced.total_price;
-  };
-
-  // An entry without prices would come out as free.
-  const hasPrices = found.model_price.input_mtok !== undefined;
-  return { contextWindow: found.model.context_window, tariff: hasPrices ? tariff : undefined };
 }
 
 /** However the prompt is cached, and even if peak hours begin while the call runs. */

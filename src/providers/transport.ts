@@ -8,6 +8,18 @@ const SDK_TIMEOUT_MS = 24 * 60 * 60_000;
 /** It has no message, because the SDKs throw away any error that speaks of a timeout. */
 export class Stalled extends Error {}
 
+const CONNECT_TIMEOUT_MS = 20_000;
+
+/** The request was never sent. Like `Stalled` it has no message, and its `reason` is not a `cause`. */
+export class NotConnected extends Error {
+  readonly reason: NodeJS.ErrnoException;
+
+  constructor(reason: NodeJS.ErrnoException) {
+    super();
+    this.reason = reason;
+  }
+}
+
 interface ClientOptions {
   apiKey: string;
   baseURL: string;
@@ -56,13 +68,27 @@ function watchedFetch(endpoint: Endpoint, url: URL, init: RequestInit): Promise<
       agent: endpoint.service === "compatible" ? false : undefined,
     });
 
+    let isConnected = false;
+    const giveUp = () => outgoing.destroy(new Error(`no connection within ${CONNECT_TIMEOUT_MS / 1000} s`));
+    const connectTimer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+    const onConnect = () => {
+      isConnected = true;
+      clearTimeout(connectTimer);
+    };
+    outgoing.on("socket", (socket) => {
+      // A socket from the pool is connected already.
+      if (socket.bytesRead > 0) onConnect();
+      else socket.once(url.protocol === "https:" ? "secureConnect" : "connect", onConnect);
+    });
+    outgoing.on("close", () => clearTimeout(connectTimer));
+
     let incoming: IncomingMessage | undefined;
     outgoing.on("response", (response) => {
       incoming = response;
       resolve(response);
     });
     outgoing.on("timeout", () => (incoming ?? outgoing).destroy(new Stalled()));
-    outgoing.on("error", reject);
+    outgoing.on("error", (error) => reject(isConnected || error instanceof Stalled ? error : new NotConnected(error)));
     outgoing.end(init.body);
   }).then(toResponse);
 }

@@ -50,3 +50,10 @@ test("an answer starts the count again", () => {
 
   expect(fail()).toBe(1);
 });
+
+test("failed connections have a short bound of their own, which time without a network does not use up", () => {
+  const { fail } = provider();
+  for (let offline = 0; offline < 10; offline++) fail();
+
+  expect(Array.from({ length: 4 }, () => fail({ maxFailedConnections: 3 }))).toEqual([1, 2, 4, null]);
+});

@@ -11,9 +11,9 @@ export interface Pause {
 }
 
 const FIRST_PAUSE_MS = 1000;
-const LONGEST_PAUSE_MS = 15 * 60_000;
+const MAX_PAUSE_MS = 15 * 60_000;
 /** With pauses that double, this many take about three hours. */
-export const MOST_FAULTS = 20;
+export const MAX_FAULTS = 20;
 
 const providerOf = ({ provider, baseUrl }: ModelChoice) =>
   baseUrl ? new URL(baseUrl).host : provider.replace(/^openai-.*/, "openai");
@@ -28,29 +28,37 @@ export function pauseName(choice: ModelChoice, choices: ModelChoice[]): string {
 export const activePauses = (store: Store, now: number) =>
   store.sql<Pause>("SELECT * FROM provider_pauses WHERE until > ?").all(now);
 
+interface Fault {
+  provider: string;
+  why: string;
+  retryAfterMs?: number;
+  hasFallback?: boolean;
+  /** Set when no connection could be made: how many such faults in a row to wait out. */
+  maxFailedConnections?: number;
+}
+
 /**
  * Starts or lengthens a provider's pause. Returns false when it has failed for too long to wait any more, which a
  * provider with a fallback never has: nobody is waiting for it.
  */
-export function pause(
-  store: Store,
-  fault: { provider: string; why: string; retryAfterMs?: number; hasFallback?: boolean },
-  now: number,
-): boolean {
-  const { provider, why, retryAfterMs, hasFallback } = fault;
+export function pause(store: Store, fault: Fault, now: number): boolean {
+  const { provider, why, retryAfterMs, hasFallback, maxFailedConnections } = fault;
   const last = store
-    .sql<Pause>("SELECT * FROM provider_pauses WHERE provider = ? AND until > ?")
-    .get(provider, now - 4 * LONGEST_PAUSE_MS);
+    .sql<Pause & { failed_connections: number }>("SELECT * FROM provider_pauses WHERE provider = ? AND until > ?")
+    .get(provider, now - 4 * MAX_PAUSE_MS);
 
   // Calls that were in flight together failed for one reason.
-  const faults = (last?.faults ?? 0) + (last && last.until > now ? 0 : 1);
-  if (faults > MOST_FAULTS && !hasFallback) return false;
+  const step = last && last.until > now ? 0 : 1;
+  const faults = (last?.faults ?? 0) + step;
+  const failedConnections = maxFailedConnections === undefined ? 0 : (last?.failed_connections ?? 0) + step;
+  const isHopeless = faults > MAX_FAULTS || failedConnections > (maxFailedConnections ?? 0);
+  if (isHopeless && !hasFallback) return false;
 
-  const waitMs = Math.min(retryAfterMs ?? FIRST_PAUSE_MS * 2 ** (faults - 1), LONGEST_PAUSE_MS);
+  const waitMs = Math.min(retryAfterMs ?? FIRST_PAUSE_MS * 2 ** ((failedConnections || faults) - 1), MAX_PAUSE_MS);
   const until = Math.max(last?.until ?? 0, now + Math.ceil(Math.max(waitMs, FIRST_PAUSE_MS)));
   store
-    .sql("REPLACE INTO provider_pauses (provider, until, faults, why) VALUES (?, ?, ?, ?)")
-    .run(provider, until, faults, why);
+    .sql("REPLACE INTO provider_pauses (provider, until, faults, why, failed_connections) VALUES (?, ?, ?, ?, ?)")
+    .run(provider, until, faults, why, failedConnections);
   return true;
 }
 
@@ -69,6 +77,9 @@ export function forgive(store: Store, provider: string, now: number): void {
 
 /** Starts the count again for providers that were given up on, or a retry would fail at their first fault. */
 export function renewPatience(store: Store, choices: ModelChoice[]): void {
-  const renew = store.sql("UPDATE provider_pauses SET faults = 0 WHERE provider = ? AND faults >= ?");
-  for (const choice of choices) renew.run(pauseName(choice, choices), MOST_FAULTS);
+  const reset = store.sql(
+    `UPDATE provider_pauses SET faults = 0, failed_connections = 0
+     WHERE provider = ? AND (faults >= ? OR failed_connections > 0)`,
+  );
+  for (const choice of choices) reset.run(pauseName(choice, choices), MAX_FAULTS);
 }

@@ -112,7 +112,7 @@ function footer({ today, daemon, diskFull, pauses, schedules, totals, noticeTrou
   const isNeeded = next || totals.running + totals.waiting > 0;
 
   return [
-    `Today: ${today.modelCalls ? `${counted(today.modelCalls, "model call")} · ${describeSpending(today)}${known}` : "nothing spent"}`,
+    `Today: ${today.modelCalls || today.inputTokens ? `${counted(today.modelCalls, "model call")} · ${describeSpending(today)}${known}` : "nothing spent"}`,
     ...pauses.map(
       ({ provider, resumeAt }) => `${oneLine(provider, 60)} is paused until ${formatTime(Date.parse(resumeAt))}.`,
     ),

@@ -7,16 +7,19 @@ export function compact(count: number): string {
 }
 
 export function describeSpending(
-  usage: Pick<GoalView["usage"], "inputTokens" | "outputTokens" | "costUsd" | "estimated">,
+  usage: Pick<GoalView["usage"], "inputTokens" | "outputTokens" | "costUsd" | "estimated"> & { countedUsd?: number },
 ): string {
   const tokens = `${usage.estimated ? "about " : ""}${compact(usage.inputTokens + usage.outputTokens)} tokens`;
-  return `${tokens} · ${formatCost(usage.costUsd)}`;
+  const { costUsd, countedUsd = 0 } = usage;
+  const isAssumed = formatDollars(countedUsd) !== formatDollars(costUsd ?? 0);
+  return `${tokens} · ${formatCost(costUsd)}${isAssumed ? ` (the caps count ${formatDollars(countedUsd)})` : ""}`;
 }
 
 export function describeUsage({ attempts, usage, cache, elapsedMs }: GoalView): string {
-  const model = usage.modelCalls
-    ? `${counted(usage.modelCalls, "model call")} · ${describeSpending(usage)}`
-    : "no model calls";
+  const model =
+    usage.inputTokens > 0 || usage.modelCalls > 0
+      ? `${counted(usage.modelCalls, "model call")} · ${describeSpending(usage)}`
+      : "no model calls";
   const reused = [
     cache.exact && counted(cache.exact, "cached reply", "cached replies"),
     cache.pattern && "a cached plan",
@@ -27,11 +30,13 @@ export function describeUsage({ attempts, usage, cache, elapsedMs }: GoalView): 
     .join(" · ");
 }
 
-export function describeLimits({ model, limits }: GoalView): string {
+export function describeLimits({ model, selfHosted, mayUseOutsideAgent, limits }: GoalView): string {
   const caps = [
     counted(limits.maxSteps, "step"),
     `${compact(limits.maxTokens)} tokens`,
-    formatDollars(limits.maxCostUsd),
+    // Such a model is taken as free, so the cost cap would not stop it.
+    ...(selfHosted ? [] : [formatDollars(limits.maxCostUsd)]),
   ];
-  return `${model ?? "no model"} · at most ${[counted(limits.attempts, "attempt"), ...(model ? caps : []), formatDuration(limits.timeoutMs)].join(", ")}`;
+  const exception = model && mayUseOutsideAgent ? " · an outside agent's spending is not capped" : "";
+  return `${model ?? "no model"} · at most ${[counted(limits.attempts, "attempt"), ...(model ? caps : []), formatDuration(limits.timeoutMs)].join(", ")}${exception}`;
 }

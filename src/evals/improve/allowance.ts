@@ -1,5 +1,5 @@
 import { DailyBudget } from "../../budgets/daily.ts";
-import { adoptCalls, recordCall, type Spending, spendingSince, spendingToday } from "../../budgets/spending.ts";
+import { adoptCalls, countedUsd, spendingSince, spendingToday } from "../../budgets/spending.ts";
 import type { Usage } from "../../providers/model.ts";
 import type { Halt } from "../../queue/ending.ts";
 import type { Store } from "../../store/store.ts";
@@ -13,7 +13,7 @@ export class Allowance extends CostCap {
   private readonly daily: DailyBudget;
   private readonly dailyCost: number;
   private booked = 0;
-  private readonly adopted = new WeakMap<Store, Spending>();
+  private readonly adopted = new WeakMap<Store, { calls: number; countedUsd: number }>();
 
   constructor(store: Store, maxCost: number, dailyCost: number) {
     super(maxCost);
@@ -41,24 +41,22 @@ export class Allowance extends CostCap {
 
   /** A trial waits for calls in flight, but not for tomorrow. */
   override halt(goalId: number, needed: number): Halt {
-    const today = spendingToday(this.store).knownCostUsd + this.unbooked;
+    const today = spendingToday(this.store).countedUsd + this.unbooked;
     return super.halt(goalId, today + needed > this.dailyCost ? Number.POSITIVE_INFINITY : needed);
   }
 
   bookTrial(scratch: Store): void {
-    const before = this.adopted.get(scratch) ?? { modelCalls: 0, knownCostUsd: 0 };
+    const before = this.adopted.get(scratch) ?? { calls: 0, countedUsd: 0 };
     const now = spendingSince(scratch, 0);
-    if (now.modelCalls === before.modelCalls) return;
-
-    adoptCalls(this.store, scratch, before.modelCalls);
-    this.adopted.set(scratch, now);
-    this.booked += now.knownCostUsd - before.knownCostUsd;
+    const calls = before.calls + adoptCalls(this.store, scratch, before.calls);
+    this.adopted.set(scratch, { calls, countedUsd: now.countedUsd });
+    this.booked += now.countedUsd - before.countedUsd;
     this.isPriced &&= now.costUsd !== null;
   }
 
-  bookCall(role: string, model: string, usage: Usage): void {
-    const cost = usage.costUsd ?? 0;
-    recordCall(this.store, null, role, model, usage);
+  /** Counts a call that no trial made, and that is booked in the store already. */
+  countCall(usage: Usage): void {
+    const cost = countedUsd(usage);
     this.add(cost);
     this.booked += cost;
     this.isPriced &&= usage.costUsd !== null;

@@ -1,6 +1,7 @@
 import { type Ask, meteredModel } from "../../agent/ask.ts";
 import { reflect } from "../../agent/reflect.ts";
 import { Budget } from "../../budgets/budget.ts";
+import { openLedger } from "../../budgets/ledger.ts";
 import { spendingOf } from "../../budgets/spending.ts";
 import type { ModelChoice } from "../../config/model-choice.ts";
 import { accountOf, rejectionsIn } from "../../coordinator/learning/account.ts";
@@ -81,11 +82,13 @@ async function improver(caller: Caller, circumstances: Circumstances & { model: 
   const metered = meteredModel(model, {
     budget: new Budget(NO_GOAL, limits, spendingOf(store, NO_GOAL), allowance),
     record() {},
-    book: (role, usage, alongside) =>
-      store.write(() => {
-        allowance.bookCall(role, model.spec, usage);
-        alongside?.();
-      }),
+    ledger(call) {
+      const close = openLedger(store, null)(call);
+      return (usage, alongside) => {
+        if (usage) allowance.countCall(usage);
+        close(usage, alongside);
+      };
+    },
   });
 
   // A provider's refusal can quote the key.

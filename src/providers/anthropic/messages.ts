@@ -1,6 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { type Adapter, type Counts, type Draft, type DraftCall, StreamFailure } from "../adapter.ts";
+import { type Adapter, type Draft, type DraftCall, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
+import type { Counts } from "../model.ts";
 import { isolatedClient } from "../transport.ts";
 import { isThinking, messagesRequest, type Native, type Part } from "./messages-request.ts";
 

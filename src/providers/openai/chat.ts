@@ -1,9 +1,10 @@
 import type OpenAI from "openai";
-import { type Adapter, type Counts, type Draft, type DraftCall, StreamFailure } from "../adapter.ts";
+import { type Adapter, type Draft, type DraftCall, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { parseJson } from "../tool-calls.ts";
 import { chatRequest, type Native, type Reasoning, type ReasoningDetail } from "./chat-request.ts";
 import { openaiClient } from "./client.ts";
+import { chatCounts } from "./counts.ts";
 
 /** Looser than the SDK's type, as compatible servers leave out or change each of these. */
 interface CallDelta {
@@ -14,8 +15,6 @@ interface CallDelta {
 }
 
 type Call = DraftCall & { extra?: unknown };
-
-type ChatUsage = OpenAI.CompletionUsage & { prompt_cache_hit_tokens?: number; cost?: unknown };
 
 /** Through OpenRouter, these models refuse reasoning text without its signature, as a reply that was cut off has it. */
 const SIGNED_FORMATS = ["anthropic-claude-v1", "google-gemini-v1"];
@@ -30,7 +29,7 @@ export function chatAdapter(endpoint: Endpoint): Adapter {
     let refused = false;
 
     for await (const chunk of await client.chat.completions.create(chatRequest(request, endpoint), { signal })) {
-      if (chunk.usage) draft.counts = countsOf(chunk.usage, endpoint);
+      if (chunk.usage) draft.counts = chatCounts(chunk.usage, endpoint);
 
       const choice = chunk.choices?.[0];
       const delta: OpenAI.ChatCompletionChunk.Choice.Delta & Reasoning = choice?.delta ?? {};
@@ -112,16 +111,6 @@ function nativeOf(reasoning: Reasoning, calls: Call[]): Native | undefined {
 
 function isSendable({ type, format = "", signature }: ReasoningDetail): boolean {
   return type !== "reasoning.text" || !SIGNED_FORMATS.includes(format) || Boolean(signature);
-}
-
-function countsOf(usage: ChatUsage, { service }: Endpoint): Counts {
-  return {
-    inputTokens: usage.prompt_tokens,
-    outputTokens: usage.completion_tokens,
-    cacheReadTokens: usage.prompt_tokens_details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? 0,
-    cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens ?? 0,
-    billedUsd: service === "openrouter" && typeof usage.cost === "number" ? usage.cost : undefined,
-  };
 }
 
 function stopOf(reason: string): Draft["stop"] {

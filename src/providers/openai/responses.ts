@@ -1,7 +1,8 @@
 import type OpenAI from "openai";
-import { type Adapter, type Counts, type Draft, StreamFailure } from "../adapter.ts";
+import { type Adapter, type Draft, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { openaiClient } from "./client.ts";
+import { responsesCounts } from "./counts.ts";
 import { type Part, responsesRequest, textOf } from "./responses-request.ts";
 
 type Item = OpenAI.Responses.ResponseOutputItem;
@@ -26,6 +27,7 @@ export function responsesAdapter(endpoint: Endpoint): Adapter {
         case "response.completed":
         case "response.incomplete":
         case "response.failed":
+          if (event.response.usage) draft.counts = responsesCounts(event.response.usage, endpoint);
           finish(event.response, done, draft, body.max_output_tokens);
           break;
         case "error":
@@ -36,7 +38,6 @@ export function responsesAdapter(endpoint: Endpoint): Adapter {
 }
 
 function finish(response: OpenAI.Responses.Response, done: Item[], draft: Draft, cap: number): void {
-  if (response.usage) draft.counts = countsOf(response.usage);
   if (response.status === "failed" || response.status === "cancelled") {
     throw new StreamFailure(response.error?.code ?? null, response.error?.message ?? `the reply ${response.status}`);
   }
@@ -49,15 +50,6 @@ function finish(response: OpenAI.Responses.Response, done: Item[], draft: Draft,
     .map((item) => ({ id: item.call_id ?? "", name: item.name ?? "", json: item.arguments ?? "" }));
   draft.native = partsOf(items);
   draft.stop = stopOf(response, items, cap);
-}
-
-function countsOf(usage: OpenAI.Responses.ResponseUsage): Counts {
-  return {
-    inputTokens: usage.input_tokens,
-    outputTokens: usage.output_tokens,
-    cacheReadTokens: usage.input_tokens_details?.cached_tokens ?? 0,
-    cacheWriteTokens: usage.input_tokens_details?.cache_write_tokens ?? 0,
-  };
 }
 
 function partsOf(items: Item[]): Part[] | undefined {

@@ -8,6 +8,19 @@ import { NOTICES } from "./07-notices.ts";
 import { FLEET } from "./08-fleet.ts";
 import { APPLIED } from "./09-applied.ts";
 import { EVAL_SPENDING } from "./10-eval-spending.ts";
+import { SPENDING } from "./11-spending.ts";
 
 /** Entry n takes the database from version n to n + 1. Released entries never change. */
-export const MIGRATIONS = [QUEUE, CACHE, MEMORY, OUTCOMES, EVALS, IMPROVE, NOTICES, FLEET, APPLIED, EVAL_SPENDING];
+export const MIGRATIONS = [
+  QUEUE,
+  CACHE,
+  MEMORY,
+  OUTCOMES,
+  EVALS,
+  IMPROVE,
+  NOTICES,
+  FLEET,
+  APPLIED,
+  EVAL_SPENDING,
+  SPENDING,
+];

@@ -57,12 +57,13 @@ function finishReason(answer: Answer): string {
   return answer.calls.length > 0 ? "tool_calls" : "stop";
 }
 
-function usageOf({ usage }: Answer) {
+function usageOf({ usage, usageFields }: Answer) {
   return {
     prompt_tokens: usage.input,
     completion_tokens: usage.output,
     total_tokens: usage.input + usage.output,
     prompt_tokens_details: { cached_tokens: usage.cacheRead, cache_write_tokens: usage.cacheWrite },
     cost: usage.cost,
+    ...usageFields,
   };
 }

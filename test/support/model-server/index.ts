@@ -18,6 +18,8 @@ export type SeenRequest = ReturnType<typeof describeRequest>;
 export type Script = Reply[] | ((request: SeenRequest) => Reply | undefined | Promise<Reply | undefined>);
 
 interface Options {
+  /** Any free one by default. */
+  port?: number;
   /** The only key accepted. */
   key?: string;
   /** Requests of more tokens fail as too long. */
@@ -45,7 +47,7 @@ export async function startModelServer(script: Script = [], options: Options = {
       response.destroy();
     });
   });
-  await once(http.listen(0, "127.0.0.1"), "listening");
+  await once(http.listen(options.port ?? 0, "127.0.0.1"), "listening");
 
   const server = {
     script,

@@ -26,6 +26,8 @@ export interface Flags {
   noUsage?: boolean;
   /** In place of the request's size and 20 output tokens. `input` includes the cached parts. */
   usage?: { input?: number; output?: number; cacheRead?: number; cacheWrite?: number; cost?: number };
+  /** Chat Completions only: fields to add to the usage, or replace in it, for a vendor's own way to bill. */
+  usageFields?: object;
   /** In place of the API's usual stop reason, or status. */
   stopReason?: string;
   /** Chat Completions only: raw deltas to send first, for a server's quirks. */

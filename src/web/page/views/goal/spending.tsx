@@ -27,14 +27,17 @@ export function Spending({ goal: { id, usage, limits, elapsedMs, cache } }: { go
     `${dollars(costUsd)} · ${counted(modelCalls, "call")}`,
   ]);
   const hits = Object.entries(cache).flatMap(([layer, count]) => (count ? `${count} ${layer}` : []));
-  const tokens = usage.inputTokens + usage.outputTokens;
+  const isCostAssumed = usage.countedUsd > (usage.costUsd ?? 0);
 
   return (
     <Panel title="Spending">
       <Allowance name="Cost" used={usage.costUsd} cap={limits.maxCostUsd} format={dollars} />
+      {isCostAssumed && (
+        <Allowance name="Counted against the cap" used={usage.countedUsd} cap={limits.maxCostUsd} format={dollars} />
+      )}
       <Allowance
         name={usage.estimated ? "Tokens, estimated" : "Tokens"}
-        used={tokens}
+        used={usage.countedTokens}
         cap={limits.maxTokens}
         format={compact}
       />

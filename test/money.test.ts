@@ -1,0 +1,157 @@
+// The server bills each call as its vendor would, and the tests compare that bill with the cap and with what is booked.
+import { existsSync, readFileSync } from "node:fs";
+import { expect, onTestFinished, test } from "vitest";
+import { crash, editStore, eventually } from "./support/daemon.ts";
+import { everyTime, write } from "./support/projects.ts";
+import { call, hang, startModelServer, world } from "./support/world.ts";
+
+const ENDLESS = ["keep working", "--until", "test -f never", "--no-cache"];
+const WRITE = ["write a file", "--attempts", 1, "--until", "test -f a"];
+const SONNET = { api: "anthropic", env: { GOAL_MODEL: "anthropic/claude-sonnet-4-5" } };
+
+/** A step that adds about 2,000 tokens to the conversation. */
+const step = (turn, flags) =>
+  call("write_file", { path: `notes/${turn}.txt`, content: `${turn} ${"some words of a note ".repeat(380)}` }, flags);
+
+/** A world whose worker never finishes. `bill` gives a request's reply flags and its cost in millionths of a dollar. */
+async function billing(options, bill) {
+  const account = { usd: 0 };
+  const worker = (request) => {
+    const { micros, ...flags } = bill(request);
+    account.usd += micros / 1e6;
+    return step(request.turn, flags);
+  };
+  return { w: await world({ ...options, worker }), account };
+}
+
+const plain =
+  (input, output) =>
+  ({ tokens }) => ({ micros: tokens * input + 20 * output });
+const thinking =
+  (input, output, details) =>
+  ({ tokens }) => ({
+    micros: tokens * input + 3020 * output,
+    usageFields: { total_tokens: tokens + 3020, ...details },
+  });
+function ownKey({ tokens }) {
+  const usd = (tokens * 3 + 20 * 15) / 1e6;
+  const usageFields = { cost: usd * 0.05, is_byok: true, cost_details: { upstream_inference_cost: usd } };
+  return { micros: usd * 1.05e6, usageFields };
+}
+
+test.each([
+  ["a known model behind a gateway", "bedrock/us.anthropic.claude-sonnet-4-5-20250929-v1:0", plain(3.3, 16.5)],
+  ["Gemini's thinking", "gemini-2.5-pro", thinking(1.25, 10)],
+  ["Grok's thinking", "grok-4", thinking(3, 15, { completion_tokens_details: { reasoning_tokens: 3000 } })],
+  ["OpenRouter with the user's own key", "anthropic/claude-sonnet-4.5", ownKey],
+])("%s is booked as billed, and uses most of the cap", async (_, id, bill) => {
+  const { w, account } = await billing({}, bill);
+
+  const goal = await w.goal(...ENDLESS, "--max-cost", 0.5, "--model", `openai-chat/${id}`);
+
+  expect(goal.reason).toBe("budget");
+  expect(goal.usage.costUsd).toBeCloseTo(account.usd, 6);
+  expect(account.usd).toBeLessThanOrEqual(0.5);
+  expect(account.usd).toBeGreaterThan(0.35);
+});
+
+test("a model with no known price stops at the goal's cap and the day's, and its cost stays unknown", async () => {
+  const { w, account } = await billing({ settings: { dailyCost: 0.7 } }, plain(15, 75));
+
+  const goal = await w.goal(...ENDLESS, "--max-cost", 0.5);
+  expect(goal).toMatchObject({
+    reason: "budget",
+    usage: { costUsd: null, countedUsd: expect.closeTo(account.usd, 6) },
+  });
+  expect(goal.message).toMatch(/\$15 per million.*models\."openai-chat\/scripted"\.price/);
+  expect(account.usd).toBeLessThanOrEqual(0.5);
+  expect((await w.raw(["show", 1])).out).toContain("cost unknown (the caps count $0.");
+
+  await w.goal(...ENDLESS, "-d");
+  await w.logged(2, /daily cap/);
+  expect(account.usd).toBeLessThanOrEqual(0.7);
+});
+
+test("a self-hosted model is not stopped by a cost cap, and none is shown", async () => {
+  const w = await world({ worker: everyTime(write("a", "a")) });
+  w.configure({ sandbox: "off", providers: { lab: { baseUrl: `${w.model.url}/v1` } } });
+
+  const { code, err } = await w.raw([...WRITE, "--model", "lab/coder", "--max-cost", 0.01]);
+
+  expect([code, /at most .*/.exec(err)[0]]).toEqual([0, expect.not.stringContaining("$")]);
+});
+
+test("a long cached conversation can use most of its cost cap", async () => {
+  let cached = 0;
+  const { w, account } = await billing(
+    { api: "anthropic", env: { GOAL_MODEL: "anthropic/claude-sonnet-5-5" } },
+    ({ tokens }) => {
+      const usage = { cacheRead: Math.min(cached, tokens), cacheWrite: Math.max(tokens - cached, 0) };
+      cached = tokens;
+      return { usage, micros: usage.cacheRead * 0.1 + usage.cacheWrite * 2.5 + 20 * 10 };
+    },
+  );
+
+  const goal = await w.goal(...ENDLESS, "--max-cost", 1, "--max-tokens", 1_000_000);
+
+  expect(goal.usage.inputTokens).toBeGreaterThan(goal.limits.maxTokens);
+  expect(account.usd).toBeLessThanOrEqual(1);
+  expect(account.usd).toBeGreaterThan(0.65);
+});
+
+test("calls that stall stay under the cap, even if the provider bills each one in full", async () => {
+  const settings = { models: { [SONNET.env.GOAL_MODEL]: { stallTimeout: "1s" } } };
+  const { w, account } = await billing({ ...SONNET, settings }, ({ tokens, body }) => ({
+    stall: true,
+    micros: tokens * 3 + body.max_tokens * 15,
+  }));
+
+  const goal = await w.goal(...ENDLESS, "--max-cost", 0.1);
+
+  expect(goal).toMatchObject({ reason: "budget", usage: { estimated: true } });
+  expect(goal.usage.countedUsd).toBeGreaterThanOrEqual(account.usd);
+  expect(goal.usage.countedUsd).toBeLessThanOrEqual(0.1);
+});
+
+test.each([
+  ["is cancelled", (w) => w.goal("cancel", 1)],
+  ["loses its lease", (w) => editStore(w, "UPDATE goals SET lease = lease + 1, status = 'cancelled'")],
+  ["loses its daemon", (w) => crash(w).then(() => w.goal("daemon", "start"))],
+])("a call in flight is booked when its goal %s", async (_, interrupt) => {
+  const w = await world({ ...SONNET, worker: hang });
+  await w.goal(...WRITE, "-d");
+  const { tokens, body } = await w.model.nextRequest();
+
+  await interrupt(w);
+
+  await eventually(async () => (await w.goal("show", 1)).usage.costUsd).toBeCloseTo((tokens * 3) / 1e6, 2.5);
+  const { today } = await w.goal("status");
+  expect(today).toMatchObject({ modelCalls: 0, estimated: true });
+  expect(today.countedUsd).toBeGreaterThan((tokens * 3 + body.max_tokens * 15) / 1e6);
+});
+
+test("a closed port blocks the goal with a notice, and a retry waits for the server to start", async () => {
+  const gone = await startModelServer();
+  await gone.close();
+  const w = await world({ worker: [], env: { OPENAI_BASE_URL: `${gone.url}/v1` } });
+  const notices = `${w.root}/notices`;
+  w.configure({ sandbox: "off", notify: { command: `cat >> ${notices}` } });
+
+  expect(await w.run([...WRITE, "--no-review"])).toMatchObject({
+    code: 3,
+    json: {
+      reason: "setup",
+      message: expect.stringMatching(/refused.*server is running.*OPENAI_BASE_URL.*goal retry 1$/s),
+      usage: { inputTokens: 0 },
+    },
+  });
+  await eventually(() => existsSync(notices) && readFileSync(notices, "utf8")).toContain("refused");
+
+  const failures = async () => (await w.goal("logs", 1)).filter(({ type }) => type === "model.failed").length;
+  const before = await failures();
+  await w.goal("retry", 1);
+  await eventually(failures).toBeGreaterThan(before);
+  const server = await startModelServer(everyTime(write("a", "a")), { port: Number(new URL(gone.url).port) });
+  onTestFinished(() => server.close());
+  expect(await w.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
+});
