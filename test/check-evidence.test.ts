@@ -70,6 +70,7 @@ test("`checked` needs every changed source file to be read, but no document besi
 
   expect((await once(w, `${comment}; echo Sums > NOTES.md`)).evidence).toBe("checked");
   expect(await once(w, `${comment}; echo 1 > ruby/sum.rb`)).toMatchObject(unchecked("seen to read ruby/sum.rb."));
+  expect(await once(w, `${comment}; rm ruby/sum.rb`)).toMatchObject(unchecked("seen to read ruby/sum.rb."));
   expect((await once(w, "echo 1 > ruby/sum.rb", "--require", "checked")).status).toBe("failed");
 });
 

@@ -109,32 +109,10 @@ test("init writes the detected checks once", async () => {
   expect(w.read(".goal/config.yaml")).toContain("# Mine");
 });
 
-test("settings that leave out a kind of detected check are warned of, until they name it", async () => {
-  const w = await world({ ...testedProject(), settings: { checks: { lint: "true" } } });
-  const warning = /The test check `npm test` does not run.*`test: \{\}`.*`test: off`/;
-  const breakIt = () => w.raw(["break it", "--run", "echo > lib.js", "--attempts", 1]);
+test("a detected command that the settings list under another name runs once", async () => {
+  const w = await world({ ...testedProject(), settings: { checks: { all: "npm test" } } });
 
-  expect((await breakIt()).err).toMatch(warning);
-  expect((await w.goal("show", 1)).receipt.notChecked).toEqual([expect.stringMatching(warning)]);
-  expect((await w.raw(["doctor"])).out).toMatch(warning);
-  expect(await w.goal("fix failing tests")).toMatchObject({ reason: "setup", message: expect.stringMatching(warning) });
-
-  for (const [listed, code] of [
-    [{ test: {} }, 1],
-    [{ test: "off" }, 0],
-    [{ all: "npm test" }, 1],
-  ]) {
-    w.configure({ checks: { lint: "true", ...listed } });
-    expect(await breakIt()).toMatchObject({ code, err: expect.not.stringContaining("does not run") });
-  }
-});
-
-test("one listed command can stand in for several detected checks", async () => {
-  const scripts = { lint: "node lint.js", build: "node build.js", ci: "npm run lint && npm run build" };
-  const files = { "package.json": { scripts }, "lint.js": "", "build.js": "", Makefile: "ci:\n\tnpm run ci\n" };
-  const w = await world({ files, settings: { checks: { all: "make ci" } } });
-
-  expect((await w.goal("add a note", "--run", "touch a")).receipt.notChecked).toEqual([]);
+  expect((await w.goal("init")).checks).toEqual({ all: "npm test" });
 });
 
 describe("doctor", () => {

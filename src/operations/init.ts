@@ -31,6 +31,9 @@ export async function init(caller: Caller) {
 
   const listed = found.length ? stringify({ checks }, { lineWidth: 0 }) : EXAMPLE_CHECKS;
   mkdirSync(dirname(file), { recursive: true });
-  writeFileAtomically(file, `# The commands that judge a goal's work.\n${listed}${OTHER_SETTINGS}`);
+  writeFileAtomically(
+    file,
+    `# The commands that judge a goal's work, beside any that are detected later. Set one to \`off\` to drop it.\n${listed}${OTHER_SETTINGS}`,
+  );
   return { file, created: true, checks };
 }

@@ -61,24 +61,23 @@ async function differsByChance(check: Check, before: CheckResult, candidate: Can
   const { spec, work, changes } = candidate;
   if (spec.part) return false;
 
-  const named = filesNamedBy(check, before);
-  const isExplained = check.kind !== "test" && changes.some(({ path }) => named.has(path));
-  // A known compiler or linter whose findings were in the changed files gives the same answer every time.
-  if (isExplained && check.kind !== "other" && readersOf(check.expanded).length) return false;
+  const changed = new Set<string | null>(changes.map(({ path }) => path));
+  // A known compiler or linter gives the same answer every time.
+  const isDeterministic = check.kind !== "test" && check.kind !== "other" && readersOf(check.expanded).length > 0;
+  if (isDeterministic && before.findings.some(({ file }) => changed.has(file))) return false;
 
   const repeats = await outcomeRepeats(check, ports, {
     without: spec.start,
     result: work.tree,
-    isExplained,
+    isExplained: filesInCommand(check).some((path) => changed.has(path)),
     fails: (run) => !isMet(check, run) && !run.timedOut,
     passes: (run) => isMet(check, run) || failsOnlyWhatPassed(before, run),
   });
   return !repeats;
 }
 
-/** The files that a failure is plainly about: those with findings, and those in a command such as `test -f a.txt`. */
-function filesNamedBy(check: Check, { findings }: CheckResult): Set<string | null> {
-  const steps = check.kind === "test" ? [] : stepsOf(check.command);
-  const inCommand = steps.flatMap(({ words, folder }) => words.map((word) => within(folder, word)));
-  return new Set([...findings.map(({ file }) => file), ...inCommand]);
+/** The words of a command such as `test -f a.txt`, as paths. */
+function filesInCommand({ kind, command }: Check): string[] {
+  const steps = kind === "test" ? [] : stepsOf(command);
+  return steps.flatMap(({ words, folder }) => words.map((word) => within(folder, word)));
 }

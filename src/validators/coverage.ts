@@ -37,36 +37,39 @@ export async function measureCoverage(
   { checks, start, tree }: { checks: Check[]; start: string; tree: string },
   ports: CheckPorts,
 ): Promise<Coverage> {
-  const { usable, gaps } = await usableRuns(checks, start, tree, ports);
+  const { usable, gaps } = await usableChecks(checks, start, tree, ports);
   if (!usable.length) return { coveredBy: [], gaps };
 
   const { site } = await ports.install(start);
   const changes = await site.repository.changes(start, tree);
-  let unread = groupsOf(changes);
-  if (!unread.length) {
+  const parts = partsOf(changes, start, tree);
+  if (!parts.length) {
     // A broken manifest would only fail the install. Checks see a changed one if `setup` installed from it.
     const wasInstalled = (await ports.install(tree)).site !== site;
-    if (wasInstalled) return { coveredBy: usable.map(({ check }) => check), gaps: [] };
+    if (wasInstalled) return { coveredBy: usable, gaps: [] };
     return { coveredBy: [], gaps: changes.length ? [describeUnread(changes)] : [] };
   }
 
-  const coveredBy: Check[] = [];
-  for (const { check, run } of usable) {
-    const runBroken = async (groups: Group[]) => {
-      const files = groups.flatMap((group) => group.slice(0, MAX_FILES_PER_GROUP));
-      return ports.check(check, await plantErrors(site.repository, tree, files), { phase: "coverage" });
-    };
-    const read = await groupsReadBy(run, unread, runBroken);
-    if (read.length) coveredBy.push(check);
+  const coveredBy = new Set<Check>();
+  for (const part of parts) {
+    let unread = part.groups;
+    for (const check of usable) {
+      if (!unread.length) break;
 
-    unread = unread.filter((group) => !read.includes(group));
-    if (!unread.length) return { coveredBy, gaps: [] };
+      const read = await groupsReadBy(await ports.check(check, part.tree), unread, async (groups) => {
+        const files = groups.flatMap((group) => group.slice(0, MAX_FILES_PER_GROUP));
+        return ports.check(check, await plantErrors(site.repository, part.tree, files), { phase: "coverage" });
+      });
+      if (read.length) coveredBy.add(check);
+      unread = unread.filter((group) => !read.includes(group));
+    }
+    if (unread.length) return { coveredBy: [], gaps: [describeUnread(unread.flat()), ...gaps] };
   }
-  return { coveredBy: [], gaps: [describeUnread(unread.flat()), ...gaps] };
+  return { coveredBy: [...coveredBy], gaps: [] };
 }
 
-/** The checks that could count as evidence, with their runs on the result. The quickest come first. */
-async function usableRuns(checks: Check[], start: string, tree: string, ports: CheckPorts) {
+/** The checks that could count as evidence. The quickest come first. */
+async function usableChecks(checks: Check[], start: string, tree: string, ports: CheckPorts) {
   const runs = [];
   for (const check of checks) {
     const run = await ports.check(check, tree);
@@ -84,18 +87,23 @@ async function usableRuns(checks: Check[], start: string, tree: string, ports: C
     failing && usable.length < conclusive.length
       ? [`While \`${failing.check.command}\` fails, only tests count as having checked the change.`]
       : [];
-  return { usable: usable.sort((a, b) => a.run.durationMs - b.run.durationMs), gaps };
+  return { usable: usable.sort((a, b) => a.run.durationMs - b.run.durationMs).map(({ check }) => check), gaps };
 }
 
-/** All changed code has to be read. Documents, data and deleted files count only in a change that has no code. */
-function groupsOf(changes: Change[]): Group[] {
+/** What has to be read, and in which tree: a deleted file is tried in the start. Other files count only without code. */
+function partsOf(changes: Change[], start: string, tree: string): { tree: string; groups: Group[] }[] {
   const canPlantIn = ({ path, mode }: Entry) => mode.startsWith("100") && !isManifest(path);
-  const code = changes.flatMap(({ after }) => (after && canPlantIn(after) && isCode(after) ? after : []));
-  if (!code.length) {
-    const others = changes.flatMap(({ before, after }) => after ?? before ?? []).filter(canPlantIn);
-    return others.length ? [others] : [];
-  }
+  const sides = [
+    { tree, files: changes.flatMap(({ after }) => after ?? []).filter(canPlantIn) },
+    { tree: start, files: changes.flatMap(({ before, after }) => (before && !after ? before : [])).filter(canPlantIn) },
+  ].filter(({ files }) => files.length);
 
+  const withCode = sides.filter(({ files }) => files.some(isCode));
+  if (withCode.length) return withCode.map(({ tree, files }) => ({ tree, groups: groupsOf(files.filter(isCode)) }));
+  return sides.slice(0, 1).map(({ tree, files }) => ({ tree, groups: [files] }));
+}
+
+function groupsOf(code: Entry[]): Group[] {
   const keyOf = GROUPINGS.find((key) => new Set(code.map(({ path }) => key(path))).size <= MAX_GROUPS) ?? extname;
   const keys = new Set(code.map(({ path }) => keyOf(path)));
   return [...keys].map((key) => code.filter(({ path }) => keyOf(path) === key));

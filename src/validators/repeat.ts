@@ -12,7 +12,7 @@ interface Outcome {
   /** The trees without the change and with it. */
   without: string;
   result: string;
-  /** The failure names a changed file, so chance is an unlikely cause. */
+  /** The command names a changed file, so chance is an unlikely cause. */
   isExplained?: boolean;
   fails(run: CheckResult): boolean;
   passes(run: CheckResult): boolean;
