@@ -104,6 +104,10 @@ describe("a long change", () => {
     expect(shownLines(requests).size).toBe(9000);
     for (const { text } of requests) expect(text).toMatch(/write the file[\s\S]*files:\na\.txt\nyarn\.lock/);
     expect(goal.receipt.notChecked).toContainEqual(expect.stringMatching(/did not read .* yarn\.lock/));
+    expect(await w.goal(...GOAL)).toMatchObject({
+      cache: { learned: 1 },
+      receipt: { notChecked: goal.receipt.notChecked },
+    });
   });
 
   test("is rejected by any one part, and split further for a model with a small window", async () => {

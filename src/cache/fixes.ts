@@ -15,6 +15,8 @@ export interface Fix {
   start?: string;
   /** A reviewer approved it, or no model wrote it. Any other fix is reviewed when it is replayed. */
   needsNoReview?: boolean;
+  /** What that reviewer was not shown, which the receipt of a replay has to say too. */
+  omissions?: string[];
 }
 
 export const versionOf = (file: File | null | undefined) => (file ? `${file.mode} ${file.hash}` : null);

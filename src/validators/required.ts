@@ -8,6 +8,12 @@ export const required: Validator = {
   async judge({ spec, work, found }, ports) {
     const level = spec.request.require;
     if (!level || found.proof.length) return {};
+    if (level === "proven" && spec.request.skipReview && found.failingBefore.length)
+      return {
+        rejected: {
+          why: "--require asks for proof, and with --no-review nobody confirms that the new tests test the goal",
+        },
+      };
     if (level === "proven") {
       const feedback = "Add a test of what the goal asks for, which fails without your change and passes with it.";
       return { rejected: { why: "nothing proves the goal, and --require asks for proof", feedback } };

@@ -5,7 +5,7 @@ import { Halt, isLimit } from "../queue/ending.ts";
 import { clip } from "../sandbox/output.ts";
 import { type AskedQuestion, QUESTIONS } from "../tools/ask-user.ts";
 import type { Site } from "../workspace/site.ts";
-import { type FileDiff, formatFile, readDiff } from "./review/diff.ts";
+import { describeOmissions, type FileDiff, formatFile, readDiff } from "./review/diff.ts";
 import { requestForAnswer, requestsForChange } from "./review/requests.ts";
 import { collectVerdicts, type Verdict } from "./review/verdicts.ts";
 import type { Candidate, Judgement, Validator } from "./validator.ts";
@@ -94,9 +94,7 @@ function judgementOf(verdicts: Verdict[], files: FileDiff[], failingBefore: stri
   return {
     proof: names ? [`Failing without the change, passing with it, and confirmed by the reviewer: ${names}.`] : [],
     notes: [`The reviewer approved${parts}${feedback ? `: ${clip(feedback, 400)}` : "."}`],
-    notChecked: files.flatMap(({ path, omitted }) =>
-      omitted ? `The reviewer did not read all of the change to ${path}: ${omitted}.` : [],
-    ),
+    notChecked: describeOmissions(files),
   };
 }
 

@@ -9,6 +9,7 @@ import { judge } from "../../teams/attempt.ts";
 import { WORKER_TOOLS } from "../../tools/index.ts";
 import type { LoggedEvent } from "../../trace/event.ts";
 import { readEvents } from "../../trace/log.ts";
+import { describeOmissions, readDiff } from "../../validators/review/diff.ts";
 import { GitError } from "../../workspace/git.ts";
 import { type Accepted, hasModelWorked, specOf } from "../attempt.ts";
 import { closeNotesIfRead } from "../notes.ts";
@@ -57,7 +58,10 @@ export async function replay(run: Run): Promise<Accepted | undefined> {
     .catch((error: unknown) => (error instanceof GitError ? start : Promise.reject(error)));
   const spec = { ...specOf(run, firstProgress(task, goal.spec.round)), hasModelWork, isReplay: true };
   const outcome = await judge(spec, { tree, report: "", notes, ending: "finished" }, ports);
-  if ("accepted" in outcome && closeNotesIfRead(run, outcome.work)) return { ...outcome, earlier: [] };
+  if ("accepted" in outcome && closeNotesIfRead(run, outcome.work)) {
+    const notChecked = [...new Set([...outcome.accepted.notChecked, ...(entry.value.omissions ?? [])])];
+    return { ...outcome, accepted: { ...outcome.accepted, notChecked }, earlier: [] };
+  }
   const rejected = "rejected" in outcome ? outcome.rejected : undefined;
   // A cap says nothing against the change. Its review goes on once the cap is raised.
   if (rejected?.limit) throw new Halt(rejected.limit);
@@ -90,7 +94,16 @@ export async function offerFix(run: Run, { work: { tree }, accepted }: Accepted)
   const paths = [...changes.map(({ path }) => path), ...instructions, ...(sources ?? [])];
   const restsOn = Object.fromEntries(paths.map((path) => [path, versionOf(files.get(path))]));
   const needsNoReview = !goal.spec.request.skipReview || !hasModelWorked(run);
-  const value: Fix = { text: textOf(run), tree, changes, restsOn, needsNoReview, ...(!sources && { start }) };
+  const omissions = needsNoReview && hasModelWorked(run) ? describeOmissions(await readDiff(site, start, tree)) : [];
+  const value: Fix = {
+    text: textOf(run),
+    tree,
+    changes,
+    restsOn,
+    needsNoReview,
+    omissions,
+    ...(!sources && { start }),
+  };
 
   const situation = await situationOf(run, start);
   const { inputTokens, outputTokens, costUsd } = spendingOf(store, goal.id);

@@ -69,3 +69,9 @@ function withoutLongLines(file: FileDiff): FileDiff {
 
 export const formatFile = ({ header, hunks, omitted }: FileDiff) =>
   `${header}${omitted ? `[not shown in full: ${omitted}]\n` : ""}${hunks.join("")}`;
+
+/** For the receipt. */
+export const describeOmissions = (files: FileDiff[]) =>
+  files.flatMap(({ path, omitted }) =>
+    omitted ? `The reviewer did not read all of the change to ${path}: ${omitted}.` : [],
+  );
