@@ -26,7 +26,7 @@ test("the daily cap holds over all goals, whatever a project says, until it is r
     settings: { models, dailyCost: 3.1 },
     worker: everyTime(call("write_file", { path: "a.txt", content: "a" }, { usage }), say("Done.", { usage })),
   });
-  const args = ["make a file", "--until", "test -f a.txt", "--no-cache"];
+  const args = ["make a file", "--until", "test -f a.txt", "--no-cache", "--no-review"];
 
   const first = await w.run(args);
   expect([first.json.usage.costUsd, first.err]).toEqual([2, expect.stringContaining("Skipped dailyCost")]);

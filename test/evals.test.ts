@@ -108,7 +108,9 @@ test("a run stays under its cap, and goes on after the cap or an interruption", 
   const price = { "openai-chat/scripted": { maxOutputTokens: 256, price: { input: 0, output: 1000 } } };
   const dear = (request) => ({ ...(RIGHT(request) ?? say("Done.")), usage: { output: 250 } });
   const w = await world({ worker: dear, settings: { models: price } });
-  const suite = suiteIn(join(w.root, "suite"), 4);
+  // With no review, each trial is two calls at $0.25.
+  const unreviewed = [0, 1, 2, 3].map((number) => puzzle(number, "review: false\n"));
+  const suite = suiteIn(join(w.root, "suite"), 0, Object.assign({}, ...unreviewed));
 
   const capped = await w.goal("eval", "run", suite, "--max-cost", 1.2, "--concurrency", 1);
   expect(capped).toMatchObject({ trials: 2, capped: 1, costUsd: 1, reason: "budget" });
