@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { crash, editStore, eventually } from "./support/daemon.ts";
 import { everyTime, write } from "./support/projects.ts";
+import { put } from "./support/scratch.ts";
 import { call, hang, startModelServer, world } from "./support/world.ts";
 
 const ENDLESS = ["keep working", "--until", "test -f never", "--no-cache"];
@@ -70,6 +71,32 @@ test("a model with no known price stops at the goal's cap and the day's, and its
   await w.goal(...ENDLESS, "-d");
   await w.logged(2, /daily cap/);
   expect(account.usd).toBeLessThanOrEqual(0.7);
+});
+
+test("an eval's cap holds for a model with no known price", async () => {
+  const { w, account } = await billing({}, plain(15, 75));
+  put(w.root, {
+    "suite/one/case.yaml": { goal: "keep working", verify: "test -f never" },
+    "suite/one/repo/README.md": "# Sample\n",
+  });
+
+  const { json, err } = await w.run(["eval", "run", `${w.root}/suite`, "--max-cost", 0.3]);
+
+  expect([json.reason, json.costUsd, err]).toEqual(["budget", null, expect.stringContaining("$15 per million")]);
+  expect(account.usd).toBeGreaterThan(0.1);
+  expect(account.usd).toBeLessThanOrEqual(0.3);
+});
+
+test("the limits say so when a team's outside agent may do the work", async () => {
+  const w = await world({
+    worker: [],
+    settings: { agents: { mine: { command: "true" } } },
+  });
+  put(w.state, { "teams/outside.md": "---\ndescription: Uses an agent\nexecutor: mine\n---\nWork.\n" });
+
+  const { err } = await w.raw([...WRITE, "--team", "outside"]);
+
+  expect(err).toContain("an outside agent's spending is not capped");
 });
 
 test("a self-hosted model is not stopped by a cost cap, and none is shown", async () => {

@@ -31,7 +31,7 @@ function eachGoal(soak, inspect) {
        spec ->> 'limits' AS limits, spec ->> 'round' AS retries,
        (SELECT json_group_array(coalesce(data ->> 'status', type)) FROM events
          WHERE goal_id = goals.id AND type IN ('goal.started', 'goal.ended', 'model.failed')) AS history,
-       (SELECT json_object('steps', count(*), 'tokens', total(input_tokens + output_tokens), 'cost', total(cost_usd))
+       (SELECT json_object('steps', total(answered), 'tokens', total(input_tokens + output_tokens), 'cost', total(cost_usd))
          FROM model_calls WHERE goal_id = goals.id) AS spent
      FROM goals`,
   );

@@ -17,7 +17,11 @@ export function putFiles(folder, files) {
 export async function withMachine({ files = { "README.md": "# Sample\n" }, model, settings = {} }, work) {
   const root = mkdtempSync(join(tmpdir(), "goal-bench-"));
   const [home, project] = [join(root, "home"), join(root, "project")];
-  const scripted = model && { model: "custom/bench", modules: ["model.mjs"] };
+  const scripted = model && {
+    model: "custom/bench",
+    modules: ["model.mjs"],
+    models: { "custom/bench": { price: { input: 0, output: 0 } } },
+  };
   putFiles(home, {
     "model.mjs": `export default { models: [{ name: "bench", complete: ${model} }] };`,
     "config.yaml": JSON.stringify({ ...scripted, ...settings }),

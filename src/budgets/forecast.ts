@@ -54,11 +54,12 @@ export class Forecast {
   }
 
   learn(prompt: Prompt, { inputTokens, outputTokens, thinkingTokens = 0, costUsd, estimated }: Usage): void {
+    if (estimated) return;
+
     const { key, allTokens } = this.split(prompt);
     this.counted.set(key, inputTokens);
     const [oldest = ""] = this.counted.keys();
     if (this.counted.size > MAX_COUNTED_PROMPTS) this.counted.delete(oldest);
-    if (estimated) return;
 
     const listed = this.model.worstCost(inputTokens, outputTokens);
     if (costUsd && listed) this.costFactor = Math.max(this.costFactor, costUsd / listed);

@@ -126,7 +126,7 @@ function served(methods: Methods, line: () => WorkerLine): Methods {
 
 /** The provider may have answered a worker that we no longer hear, so the call is booked at its worst. */
 function lostCall(model: Model, request: ModelRequest): ModelError {
-  const usage = abandonedUsage(request, model);
+  const usage = { ...abandonedUsage(request, model), unanswered: false };
   // Within an attempt it is the next worker that asks again.
   return new ModelError(serving.getStore() ? "rejected" : "outage", "The worker was lost during a call.", { usage });
 }
