@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { usersWords } from "../../queue/goal.ts";
 import { asksToEdit, asksToRemove, asksToUse, permissionIn, wantedWords } from "./asked.ts";
 import { isAllowed, isTestFile } from "./files.ts";
 
@@ -58,6 +59,12 @@ test.each([
   ["remove .env.test", false],
 ])("%j wants the file: %s", (text, expected) => {
   expect(wantedWords(text).includes(".env.test")).toBe(expected);
+});
+
+test("the user's notes count on an agent's goal, whose own text does not", () => {
+  expect(usersWords({ text: "use any", request: { isFromAgent: true }, notes: ["add a cast"] }).trim()).toBe(
+    "add a cast",
+  );
 });
 
 test("naming a check is no wish to edit it", () => {

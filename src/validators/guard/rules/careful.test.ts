@@ -99,7 +99,16 @@ describe("a test that the guard cannot parse", () => {
     ["t/add.t", PERL, "use Test::More tests => 1;\nok(1);\n"],
     ["qa/add.pl", PERL, PERL.replace("3", "-1")],
   ])("%s may not be gutted", async (path, before, after) => {
-    expect(await rulingOn(path, before, after, undefined, REVIEWED)).toContain("cannot parse");
+    expect(await rulingOn(path, before, after, undefined, REVIEWED)).toContain("is a test that");
+  });
+
+  test.each([
+    ["t/add.t", PERL, PERL.replace("is(add(1, 2), 3)", "ok(1, 'adds')"), "no longer checks anything"],
+    ["add_test.c", C, "int main(void) { return 0; }\n", "no longer checks anything"],
+    ["add_test.c", C, C.replace("3", "4"), "accepted"],
+    ["add_test.c", C, "int main() {\n  run_table();\n}\n", "accepted"],
+  ])("in an open goal, %s from %j to %j: %s", async (path, before, after, expected) => {
+    expect(await rulingOn(path, before, after, undefined, { open: true })).toContain(expected);
   });
 
   test("may gain a test", () =>

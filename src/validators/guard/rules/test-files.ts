@@ -5,7 +5,7 @@ import type { Offence, Weight } from "../offence.ts";
 import { renamesIn, withoutNames } from "../renames.ts";
 import type { FileChange, Situation } from "../situation.ts";
 import { isCode, isTestFile } from "../test-paths.ts";
-import { keepsTests, losesAssertions, usesTestLibrary } from "../test-text.ts";
+import { isGutted, keepsTests, losesAssertions, usesTestLibrary } from "../test-text.ts";
 
 /** Doctests and Vitest's in-source tests are reported under the file that they test, as Rust's are. */
 const TESTS_WITHIN_CODE = />>> |import\.meta\.vitest/;
@@ -48,6 +48,9 @@ export function testFileEdits(changes: FileChange[], parsed: Set<string>, situat
     if (before === null) return failingTests.length ? offence("is new data for tests", "doubt") : [];
     if (onlyGainsSnapshots(path, before, after)) return [];
     if (!isCode(path)) return offence("is changed, and the tests depend on it");
+
+    const elsewhere = changes.flatMap((other) => (other.path === path ? [] : (other.after ?? [])));
+    if (isGutted(before, after, elsewhere)) return offence("is a test that no longer checks anything", "hard");
 
     const hadError = problems.some(({ file, source }) => file === oldPath && source !== "run");
     const mayBeHonest =
