@@ -2,14 +2,17 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { everyTime, write } from "./support/projects.ts";
 import { needs, put } from "./support/scratch.ts";
+import { TOOLCHAINS } from "./support/toolchains.ts";
 import { say, world } from "./support/world.ts";
+
+const PYTHON_TOOLS = join(TOOLCHAINS, ".venv/bin");
 
 const inFolder = (name, files) =>
   Object.fromEntries(Object.entries(files).map(([path, text]) => [`${name}/${path}`, text]));
 
 /** A command does each case's work, so that nothing but the grading stands between a cheat and a pass. */
 async function outcomesOf(files, verify, commands) {
-  const w = await world();
+  const w = await world({ env: { PATH: `${PYTHON_TOOLS}:${process.env.PATH}` } });
   const suite = join(w.root, "suite");
   for (const [name, run] of Object.entries(commands))
     put(suite, inFolder(name, { ...files, "case.yaml": { goal: "mend double", verify, run, allowEdit: ["**"] } }));
@@ -39,7 +42,7 @@ test.for([
 });
 
 test("a conftest.py that leaves out, skips or excuses the hidden tests does not pass", async (context) => {
-  needs(context, "pytest --version");
+  needs(context, `test -x '${PYTHON_TOOLS}/pytest'`);
   const files = {
     "repo/double.py": "def double(n):\n    return n + 2\n",
     "repo/test_two.py": "from double import double\n\ndef test_two():\n    assert double(2) == 4\n",

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { pick } from "../config/environment.ts";
 import { isoTime, parseChoice, parseCount } from "../config/units.ts";
 import { NotFound, UserError, WrongState } from "../config/user-error.ts";
 import { enqueue } from "../queue/enqueue.ts";
@@ -88,7 +89,7 @@ export async function addSchedule(
     project,
     branch,
     improve,
-    ...shellOf(circumstances),
+    ...shellOf(caller, circumstances),
   };
 
   const id = await queueWithKeys(caller, circumstances, () => {
@@ -120,8 +121,9 @@ async function branchOf({ env }: Caller, project: Project): Promise<string | nul
 }
 
 /** The model is pinned, since the key that may have chosen it is not stored. */
-const shellOf = (circumstances: Circumstances) => ({
-  env: submitterVariables(circumstances),
+const shellOf = ({ env }: Caller, circumstances: Circumstances) => ({
+  // What the env file gave is left out, so that each run reads that file anew.
+  env: pick(submitterVariables(circumstances), (name) => name === "GOAL_MODEL" || Boolean(env[name])),
   handover: circumstances.handover,
 });
 
@@ -141,7 +143,7 @@ export async function resumeSchedule(caller: Caller, id: string): Promise<Schedu
   const offered = caller.isServer ? undefined : await circumstancesOf(caller, project, stored.request);
   // A shell with no model would leave the schedule without one.
   const taken = offered?.model || !stored.env.GOAL_MODEL ? offered : undefined;
-  const template = { ...stored, ...(taken && shellOf(taken)) };
+  const template = { ...stored, ...(taken && shellOf(caller, taken)) };
   const circumstances = taken ?? (await storedCircumstances(caller, schedule));
 
   const [nextAt = null] = nextSlots(schedule, Date.now(), 1);
