@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MOST_CRASHES } from "../src/queue/lease.ts";
+import { MAX_EXPIRED_LEASES } from "../src/queue/lease.ts";
 import { editStore, making } from "./support/daemon.ts";
 import { startDashboard } from "./support/dashboard.ts";
 import { everyTime, write } from "./support/projects.ts";
@@ -45,11 +45,11 @@ test.for([
 test("a goal whose lease keeps expiring is blocked, and can be retried", async () => {
   const w = await world();
   await w.goal("daemon", "start");
-  // The worker can record neither progress nor an end, so its lease runs out. All but one loss is already counted.
+  // The worker records checkpoints but cannot record the end, so its lease runs out. All but one loss is already counted.
   editStore(
     w,
-    `CREATE TRIGGER lost_before AFTER INSERT ON goals BEGIN UPDATE goals SET crashes = ${MOST_CRASHES - 1}; END`,
-    "CREATE TRIGGER refuse BEFORE UPDATE OF elapsed_ms ON goals BEGIN SELECT raise(ABORT, 'refused'); END",
+    `CREATE TRIGGER lost_before AFTER INSERT ON goals BEGIN UPDATE goals SET expired_leases = ${MAX_EXPIRED_LEASES - 1}; END`,
+    "CREATE TRIGGER refuse BEFORE UPDATE OF status ON goals WHEN new.status = 'done' BEGIN SELECT raise(ABORT, 'refused'); END",
   );
 
   const goal = await w.goal("write a note", ...making("note.txt"));

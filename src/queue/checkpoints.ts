@@ -23,8 +23,8 @@ export function openCheckpoints<Step>(
       store
         .sql("INSERT INTO checkpoints (goal_id, key, step, value) VALUES (?, ?, ?, ?)")
         .run(goalId, key, steps.length, JSON.stringify(step));
-      // A goal that gets further is not the one that keeps crashing the daemon.
-      store.sql("UPDATE goals SET crashes = 0 WHERE id = ? AND crashes > 0").run(goalId);
+      // A goal that gets further is not the one that keeps crashing the daemon. Every lease closes notes anew.
+      if (key !== "notes-closed") store.sql("UPDATE goals SET crashes = 0 WHERE id = ? AND crashes > 0").run(goalId);
     });
   }
 

@@ -9,6 +9,7 @@ export type Lease = Pick<Goal, "id" | "lease">;
 export const LEASE_MS = 6000;
 export const HEARTBEAT_MS = 2000;
 export const MOST_CRASHES = 5;
+export const MAX_EXPIRED_LEASES = 5;
 
 export class LeaseLost extends Error {}
 
@@ -46,23 +47,29 @@ export function expire(store: Store, now: number, alive: Lease[]): boolean {
   if (!expired().length) return false;
 
   store.write(() => {
-    for (const { id } of expired()) requeueOrBlock(store, id, "Its worker was lost");
+    for (const { id } of expired()) requeueOrBlock(store, id);
   });
   return true;
+}
+
+/**
+ * A checkpoint does not reset this count: a worker that cannot record the end may still add one on every lease. It
+ * starts again when the goal is blocked, so that a retry has the whole limit.
+ */
+function requeueOrBlock(store: Store, id: number): void {
+  const sql = "UPDATE goals SET expired_leases = (expired_leases + 1) % ? WHERE id = ? RETURNING expired_leases";
+  const isAtLimit = store.sql<number>(sql).pluck().get(MAX_EXPIRED_LEASES, id) === 0;
+  const message = `Its worker was lost ${MAX_EXPIRED_LEASES} times. See daemon.log in the state folder, then: goal retry ${id}`;
+  move(store, id, isAtLimit ? { status: "blocked", reason: "crash_loop", message } : READY);
 }
 
 /** For a daemon that has just started, and so knows that the last one died with these goals in hand. */
 export function recover(store: Store): void {
   store.write(() => {
-    const running = store.sql<number>("SELECT id FROM goals WHERE status = 'running'").pluck().all();
-    for (const id of running) requeueOrBlock(store, id, "The daemon died");
+    const sql = "UPDATE goals SET crashes = crashes + 1 WHERE status = 'running' RETURNING id, crashes";
+    for (const { id, crashes } of store.sql<{ id: number; crashes: number }>(sql).all()) {
+      const message = `The daemon died ${crashes} times in a row at one step of this goal. See daemon.log in the state folder, then: goal retry ${id}`;
+      move(store, id, crashes < MOST_CRASHES ? READY : { status: "blocked", reason: "crash_loop", message });
+    }
   });
-}
-
-/** Lost workers and dead daemons share one count, which a new checkpoint or a retry resets. */
-function requeueOrBlock(store: Store, id: number, cause: string): void {
-  const sql = "UPDATE goals SET crashes = crashes + 1 WHERE id = ? RETURNING crashes";
-  const crashes = store.sql<number>(sql).pluck().get(id) ?? 0;
-  const message = `${cause} ${crashes} times in a row at one step of this goal. See daemon.log in the state folder, then: goal retry ${id}`;
-  move(store, id, crashes < MOST_CRASHES ? READY : { status: "blocked", reason: "crash_loop", message });
 }

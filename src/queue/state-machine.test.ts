@@ -7,7 +7,7 @@ import { move } from "./chains.ts";
 import { openCheckpoints } from "./checkpoints.ts";
 import { claim } from "./claim.ts";
 import { enqueue } from "./enqueue.ts";
-import { expire, fenced, holds, LEASE_MS, LeaseLost, MOST_CRASHES, recover } from "./lease.ts";
+import { expire, fenced, holds, LEASE_MS, LeaseLost, MAX_EXPIRED_LEASES, MOST_CRASHES, recover } from "./lease.ts";
 import { findGoal, listGoals } from "./read.ts";
 import { cancel, queueAgain, setPriority } from "./steer.ts";
 
@@ -25,7 +25,6 @@ function stateOf(goal) {
 
 const statusOf = (goal) => stateOf(goal).split(" ")[0];
 const leave = (goal, state) => Object.assign(goal, { state, owner: null });
-const lose = (goal) => leave(goal, ++goal.crashes < MOST_CRASHES ? "queued" : "blocked crash_loop");
 const among = (items, index) => items.at(-1 - (index % items.length));
 
 /** Writes as a worker would, and expects that to work for the goal's owner and nobody else. */
@@ -49,7 +48,7 @@ const ACTIONS = {
 
     const same = key && siblings.find((goal) => goal.key === key);
     if (same) return expect(id).toBe(same.id);
-    goals.push({ id, project, priority, key, parent, state: "queued", crashes: 0, steps: [] });
+    goals.push({ id, project, priority, key, parent, state: "queued", crashes: 0, expiries: 0, steps: [] });
   },
 
   claim({ store, goals, workers }) {
@@ -101,12 +100,14 @@ const ACTIONS = {
     expire(store, Date.now(), alive ? [alive.lease] : []);
 
     for (const { owner } of goals)
-      if (owner && owner !== alive && owner.seenAt + LEASE_MS <= Date.now()) lose(owner.goal);
+      if (owner && owner !== alive && owner.seenAt + LEASE_MS <= Date.now())
+        leave(owner.goal, ++owner.goal.expiries % MAX_EXPIRED_LEASES ? "queued" : "blocked crash_loop");
   },
 
   crash({ store, goals }) {
     recover(store);
-    for (const goal of goals.filter(({ owner }) => owner)) lose(goal);
+    for (const goal of goals.filter(({ owner }) => owner))
+      leave(goal, ++goal.crashes < MOST_CRASHES ? "queued" : "blocked crash_loop");
   },
 
   crashAgainAndAgain(world, { index, isExpiry }) {

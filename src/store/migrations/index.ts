@@ -9,6 +9,7 @@ import { FLEET } from "./08-fleet.ts";
 import { APPLIED } from "./09-applied.ts";
 import { EVAL_SPENDING } from "./10-eval-spending.ts";
 import { SPENDING } from "./11-spending.ts";
+import { EXPIRED_LEASES } from "./12-expired-leases.ts";
 
 /** Entry n takes the database from version n to n + 1. Released entries never change. */
 export const MIGRATIONS = [
@@ -23,4 +24,5 @@ export const MIGRATIONS = [
   APPLIED,
   EVAL_SPENDING,
   SPENDING,
+  EXPIRED_LEASES,
 ];

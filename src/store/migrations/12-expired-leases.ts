@@ -1,0 +1,1 @@
+export const EXPIRED_LEASES = "ALTER TABLE goals ADD COLUMN expired_leases INTEGER NOT NULL DEFAULT 0;";
