@@ -178,7 +178,7 @@ export function parsers(folder) {
       diagnose(
         checkOf("a"),
         { output: output.slice(0, 12_000), findings: [], tests: [] },
-        { absence() {}, isUninstalled() {} },
+        { absence() {}, isUninstalled() {}, explainHiddenPath() {} },
       ),
     ),
 
