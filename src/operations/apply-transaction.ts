@@ -10,6 +10,7 @@ import { findGoal } from "../queue/read.ts";
 import { recordApplied, recordReview } from "../queue/review.ts";
 import { takeLock } from "../store/lock.ts";
 import { listPaths } from "../workspace/file-names.ts";
+import { removeFolder } from "../workspace/remove.ts";
 import { rollBack, type Swap, swapIn } from "../workspace/swap.ts";
 import { prepareSwap, refusal, type WorkingTree } from "../workspace/working-tree.ts";
 import type { Caller } from "./caller.ts";
@@ -90,7 +91,9 @@ export async function changeFiles(context: Context, files: WorkingTree, to: stri
     throw new Refusal(`${cause}\n${describeKept(journal, kept)}`);
   }
 
-  cleanUp(journal, written);
+  // Freeing thousands of files waits on the disk, so it is done in parallel.
+  await removeFolder(folder);
+  rmSync(written);
   return journal.steps.map(({ path }) => path).sort();
 }
 

@@ -10,7 +10,7 @@ import type { Change, Repository } from "../workspace/repository.ts";
 import { readWorkingTree, refusal, type WorkingTree } from "../workspace/working-tree.ts";
 import { changeFiles, withApplyLock } from "./apply-transaction.ts";
 import { type Caller, requireGoal } from "./caller.ts";
-import { requireReadableChange } from "./lost-change.ts";
+import { explainLostChange, requireReadableChange } from "./lost-change.ts";
 import { repositoryOf, whyNoChange } from "./read.ts";
 
 export interface Applied {
@@ -51,13 +51,15 @@ async function apply(caller: Caller, goal: Goal, options: Options): Promise<Omit
     );
 
   const repository = repositoryOf(caller, goal);
-  await requireReadableChange(repository, goal);
   const change = { from: goal.spec.snapshot.commit, to: commit };
   // What an earlier apply of this goal wrote, such as its best work before a retry, makes way for this result.
   const earlier = goal.applied && (await reverseOf(repository, goal.applied));
-  const changes = await repository.changes(change.from, change.to);
+  const changes = await repository.changes(change.from, change.to).catch(explainLostChange(repository, goal));
   const earlierChanges = earlier ? await repository.changes(earlier.from, earlier.to) : [];
-  const files = await readFiles(caller, repository, [...changes, ...earlierChanges]);
+  const [files] = await Promise.all([
+    readFiles(caller, repository, [...changes, ...earlierChanges]),
+    requireReadableChange(repository, goal),
+  ]);
 
   const takenOut = earlier ? await mergeOnto(repository, earlier, files.tree) : files;
   const from = "tree" in takenOut ? takenOut.tree : files.tree;

@@ -14,6 +14,10 @@ export async function mergeOnto(
   change: { from: string; to: string },
   onto: string,
 ): Promise<Merge> {
+  const trees = await repository.git(["rev-parse", ...[change.from, onto, change.to].map((name) => `${name}^{tree}`)]);
+  const [from, target, to = ""] = trees.split("\n");
+  if (from === target) return { tree: to };
+
   const present = new Map((await repository.entries(onto)).map((entry) => [entry.path, entry]));
   const changes = await repository.changes(change.from, change.to);
   const merged = new Map<string, Change>();

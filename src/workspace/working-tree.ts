@@ -122,7 +122,9 @@ export async function prepareSwap(files: WorkingTree, to: string, folder: string
 
   const obstacles = obstaclesTo(changes, files);
   if (obstacles.length)
-    throw refusal(`${listPaths(obstacles)} has just changed, or something is in its way. Move that and try again.`);
+    throw refusal(
+      `${listPaths(obstacles)} cannot be written, as a file or link is in its way. Move that and try again.`,
+    );
 
   const steps = changes.map((change): SwapStep => {
     const { path, before, after } = change;
@@ -188,7 +190,7 @@ function keepPermissions({ before, after }: Change, old: string | Buffer, fresh:
   chmodSync(fresh, before?.mode === after.mode ? stats.mode : changed);
 }
 
-/** Looks at the disk itself: a snapshot leaves out ignored and secret files, and the user may have saved since. */
+/** Looks at the disk itself: a snapshot leaves out ignored and secret files. The swap notices what was saved since. */
 function obstaclesTo(changes: Change[], { repository, marks }: WorkingTree): string[] {
   const { root } = repository.project;
   const leaving = new Set(changes.filter(({ after }) => !after).map(({ path }) => path));
@@ -207,7 +209,7 @@ function obstaclesTo(changes: Change[], { repository, marks }: WorkingTree): str
   const isClear = ({ path, before }: Change) => {
     const parents = parentsOf(path);
     if (parents.some((parent) => blocked.includes(parent))) return false;
-    if (before) return Boolean(marks.get(path)) && markOf(fileAt(root, path)) === marks.get(path);
+    if (before) return Boolean(marks.get(path));
     return !marks.has(path) || parents.some((parent) => leaving.has(parent)) || isFree(path);
   };
   return changes.filter((change) => !isClear(change)).map(({ path }) => path);

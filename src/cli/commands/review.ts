@@ -1,7 +1,6 @@
 import { counted } from "../../config/units.ts";
 import { type Applied, applyGoal, undoGoal } from "../../operations/apply.ts";
-import { checkOwnChange, type OwnCheck } from "../../operations/check.ts";
-import { canTeach, discardGoal } from "../../operations/discard.ts";
+import type { OwnCheck } from "../../operations/check.ts";
 import { parseGoalOptions } from "../../operations/options.ts";
 import { viewOf } from "../../operations/view.ts";
 import { describeReceipt } from "../../queue/receipt.ts";
@@ -38,6 +37,7 @@ export async function undo(door: Door, id: string): Promise<void> {
 }
 
 export async function discard({ caller, answer }: Door, id: string, why: string | undefined): Promise<void> {
+  const { canTeach, discardGoal } = await import("../../operations/discard.ts");
   const goal = await discardGoal(caller, id, why);
   const lesson = why?.trim() && canTeach(goal) ? " To see what your reason changed in memory: goal learnings" : "";
   await answer(viewOf(caller.store, goal), () => `Discarded goal ${goal.id}.${lesson}`);
@@ -48,6 +48,7 @@ export async function check(
   text: string | undefined,
   { base, ...flags }: { base?: string },
 ): Promise<void> {
+  const { checkOwnChange } = await import("../../operations/check.ts");
   const result = await withProgress(door.caller, (caller) =>
     checkOwnChange(caller, { base, text }, parseGoalOptions(flags)),
   );
