@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { Workspace } from "../src/workspace/workspace.ts";
 import { OLD_BUBBLEWRAP, pathWithBubblewrap } from "./support/machine.ts";
+import { urlWith } from "./support/made-up-secrets.ts";
 import { write } from "./support/projects.ts";
 import { needs, put, scratch } from "./support/scratch.ts";
 import { siteOn } from "./support/toolchains.ts";
@@ -114,6 +115,26 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
     expect(await run("touch ~/.manager/new")).toContain("Read-only");
     await run("touch ~/.m2/repository/lock");
     expect(existsSync(join(home, ".m2/repository/lock"))).toBe(false);
+  });
+
+  test("env files in a toolchain's folders and a login in Cargo's settings stay hidden", async () => {
+    const home = scratch({
+      "bin/.env": "MARK bin\n",
+      "work/other/src/.env.local": "MARK other\n",
+      "kit/bin/.env": "MARK asked for\n",
+      ".cargo/config.toml": `[registries.own]\nindex = "${urlWith("https", "me:MARK", "crates.test/")}"\n`,
+      ".composer/vendor/autoload.php": "MARK composer\n",
+      ".composer/vendor/bin/tool": script(""),
+      ".composer/auth.json": "MARK login\n",
+    });
+    const run = await workspaceIn(home, {
+      path: ["~/bin", "~/kit/bin", "~/.composer/vendor/bin"],
+      env: { PYTHONPATH: join(home, "work/other/src"), CARGO_HOME: join(home, ".cargo") },
+      readable: ["~/kit/bin/.env"],
+      hasOverlays,
+    });
+
+    expect(await run("grep -Rhs MARK ~ | sort -u")).toBe("MARK asked for\nMARK composer\n");
   });
 
   test("no socket outside is reachable, and a command's own are", async () => {

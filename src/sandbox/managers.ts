@@ -10,6 +10,8 @@ const VERSION_FILES = [
   ...["rust-toolchain", "rust-toolchain.toml", "mise.toml", ".mise.toml"],
 ];
 
+const CARGO_LOGIN = /\b(token|secret-key)"?\s*=|["'/][^\s"'/:@]*:[^\s"'/@]+@/;
+
 const within = (folder: string, ...names: string[]) => names.map((name) => join(folder, name));
 
 export const dataHome = (env: Environment, home: string) => env.XDG_DATA_HOME ?? join(home, ".local/share");
@@ -52,8 +54,8 @@ export function managerPaths(env: Environment, home: string, project: string): s
 
     ...folder("RUSTUP_HOME", join(home, ".rustup")),
     ...within(cargo, "registry", "git", "env"),
-    // Cargo needs these to find packages from a mirror, but they can hold a registry's token as well.
-    ...within(cargo, "config.toml", "config").filter((file) => !/\b(token|secret-key)"?\s*=/.test(textOf(file))),
+    // Cargo needs these to find packages from a mirror, but they can hold a registry's or a proxy's login as well.
+    ...within(cargo, "config.toml", "config").filter((file) => !CARGO_LOGIN.test(textOf(file))),
 
     ...folder("GOMODCACHE", join(env.GOPATH?.split(":")[0] ?? join(home, "go"), "pkg/mod")),
     ...within(home, ".sdkman/candidates", ".m2/toolchains.xml", ".gem/ruby"),

@@ -17,8 +17,8 @@ const PROGRAM_FOLDER = /^(s?bin|\.bin|shims|condabin|libexec)$/;
 /** What programs load from beside their `bin`. Other things there, such as `~/.docker/config.json`, are not theirs. */
 const INSTALLATION_PARTS = ["bin", "lib", "lib64", "libexec", "include", "share", "pyvenv.cfg"];
 const HOMEBREW_PARTS = ["Cellar", "opt", "Homebrew", "Library", "etc"];
-/** Marks of a folder that is all toolchain: a version manager, conda, Go, a JDK and Maven. */
-const WHOLE_INSTALLATION = ["shims", "conda-meta", "pkg/tool", "lib/jvm.cfg", "jre/lib", "bin/m2.conf"];
+/** Marks of a folder that is all toolchain: a version manager, conda, Go, a JDK, Maven and Composer's packages. */
+const WHOLE_INSTALLATION = ["shims", "conda-meta", "pkg/tool", "lib/jvm.cfg", "jre/lib", "bin/m2.conf", "autoload.php"];
 
 const INSTALLATION_VARIABLES = ["VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT"];
 const PROGRAM_VARIABLES = ["CC", "CXX", "UV_PYTHON"];

@@ -11,6 +11,7 @@ const LINKED_SETTINGS = ["/etc/resolv.conf", "/etc/hosts", "/etc/ssl/certs", "/e
 const SOURCE_FOLDERS = ["/usr/src", "/usr/local/src"];
 /** Every sandbox has its own. */
 const KERNEL_FOLDERS = ["/dev", "/proc", "/sys"];
+const ENV_FILE = /^\.env(rc)?([-_.].+)?$/;
 
 export interface View {
   /** The real path of the user's home, where commands find a scratch one. Undefined if that cannot be mounted there. */
@@ -67,7 +68,20 @@ export function createView({ env, project, programs, venvs, readable, hidden }: 
   const sources = SOURCE_FOLDERS.filter(
     (folder) => entriesIn(folder).length && !readable.some((path) => contains(path, folder)),
   );
-  return showMore({ ...system, covered: [...never, ...sources] }, [...toolchains, ...writable, ...asked]);
+  const envFiles = toolchains
+    .flatMap(envFilesIn)
+    .filter((file) => !asked.some((path) => contains(realPath(path), file)));
+  return showMore({ ...system, covered: [...never, ...sources, ...envFiles] }, [...toolchains, ...writable, ...asked]);
+}
+
+/** A folder on PATH or PYTHONPATH often belongs to another project, or holds the user's scripts beside their keys. */
+function envFilesIn(folder: string): string[] {
+  const real = realPath(folder);
+  // These are large, and hold no files of the user's.
+  if (SYSTEM_FOLDERS.some((system) => contains(system, real)) || /^\/(nix|gnu)\/store$/.test(real)) return [];
+  return entriesIn(real).flatMap((entry) =>
+    entry.isFile() && ENV_FILE.test(entry.name) ? join(real, entry.name) : [],
+  );
 }
 
 /** A folder that holds the scratch home or /tmp cannot be mounted whole, so its entries are. */
