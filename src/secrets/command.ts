@@ -18,6 +18,9 @@ const PREFIXES = [
   /(?=-)(?<=\b(?:mysql\w*|mariadb)\b[^;|&]{0,500}\s)-p/,
   /(?=-)(?<=\b(?:sshpass|docker login|mongosh)\b[^;|&]{0,500}\s)-p[ \t]*/,
   /(?=-)(?<=\bredis-cli\b[^;|&]{0,500}\s)-a[ \t]+/,
+  /(?=-)(?<=\bsqlcmd\b[^;|&]{0,500}\s)-P[ \t]*/,
+  /\s-pass(?:in|out|word)?[ \t]+pass:/,
+  /"(?<name>[\w-]+)"[ \t]*:[ \t]*(?=")/,
 ].map(followedByValue);
 
 /** A password that is too short or too common to be masked everywhere is returned with the text before it. */

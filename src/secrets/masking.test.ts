@@ -12,6 +12,10 @@ test.each([
   ["SMTP_PASS=abcd efgh ijkl mnop", "abcd efgh ijkl mnop"],
   ["DB_PASSWORD=tiger7", "tiger7"],
   ["DB_PASSWORD=swordfish\r\nA=1\r\n", "swordfish"],
+  ["DB_PASSWORD_PROD=swordfish", "swordfish"],
+  ["ADMIN_PASSCODE=482913", "482913"],
+  ['MNEMONIC="able about above absent"', "able about above absent"],
+  ["SIGNING_KEY=correct-horse-battery-9", "correct-horse-battery-9"],
   ["DB_PASSWORD=482913", "482913"],
   ["DB_PASSWORD='$up3r'", "$up3r"],
   ["DB_PASSWORD=ab#cd12", "ab#cd12"],
@@ -39,6 +43,8 @@ test("the ordinary values of an env file are not masked", () => {
     DB_USER=shop\nDB_PASSWORD=shop\nPGPASSWORD=postgres\nADMIN_PASSWORD=password\nJWT_SECRET=secret\nAPI_KEY=development
     AUTH_PROVIDER=oauth2\nKEY_FILE=certs/dev.key\nPRIVATE_KEY=./certs/dev.key\nSECRET_BACKEND=vault\nAUTHOR=Ada Lovelace
     AUTH_URL=https://login.acme.io/authorize\nWEBHOOK_URL=http://localhost:3000/webhook\nPASSWORD=\${OTHER}\nEMPTY_PASSWORD=
+    S3_BUCKET=my-company-assets-2024\nMODEL=gpt-4o-mini-2024-07-18\nQUEUE=email_notifications_v2\nMAX_TOKENS=100000
+    KEY_ALG=RS256\nTOKEN_STORAGE=localStorage\nAUTH_SCOPE=openid profile email\nAUTH_DOMAIN=login.acme.io
     DATABASE_URL=${urlWith("postgres", "postgres:postgres", "localhost:5432/shop")}\nAPP_NAME="My Shop"`;
   expect(secretsInFile(file)).toEqual([]);
 });
@@ -78,6 +84,9 @@ test.each([
   "mysql -u root -ptiger7 shop",
   "sshpass -p tiger7 ssh host",
   "redis-cli -a tiger7 ping",
+  "sqlcmd -U sa -P tiger7",
+  "openssl rsa -passin pass:tiger7",
+  `curl -d '{"user":"me","password":"tiger7"}' localhost`,
   "curl -u me:tiger7 localhost",
   "curl -H 'Authorization: Bearer tiger7' localhost",
   'curl -H "X-Api-Key: tiger7" localhost',

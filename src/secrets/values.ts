@@ -1,11 +1,12 @@
 // Tells a secret from an ordinary setting, by its name and by how its value looks.
 
-const PASSWORD_NAME = /(password|passwd|passphrase|secret|token|api_?key|(^|_|db|pg|ssh)(pass|pwd?|pin))_?\d*$/;
+const PASSWORD_NAME =
+  /(password|passwd|passphrase|passcode|mnemonic|secret|token|api_?key|(^|_|db|pg|ssh)(pass|pwd?|pin))(_(prod|production|live|staging|dev|old|new))?_?\d*$/;
 const KEY_NAME =
   /(password|passwd|passphrase|secret|key|token|credential)s?(_|\d|$)|(^|_)(pass|auth|authorization|creds?|dsn|private|salt|webhook)(_|\d|$)/;
 /** A name such as TOKEN_TTL or PASSWORD_FILE is about a secret, and does not hold one. */
 const DESCRIPTIVE_NAME =
-  /_(id|name|user|username|file|path|dir|url|uri|host|port|type|method|mode|provider|algorithm|header|prefix|length|ttl|timeout|expiry|in|enabled|ref|arn)$/;
+  /_(id|name|user|username|file|path|dir|url|uri|host|port|type|method|mode|provider|algorithm|header|prefix|length|ttl|timeout|expiry|in|enabled|ref|arn|alg|storage|strategy|scopes?|domain|limit|size)$|(^|_)(max|min|num)_(\w+_)?tokens?$/;
 
 const SWITCH = /^(true|false|yes|no|on|off|none|null|nil|undefined)$/i;
 /** Defaults for development. Masking them would blank out ordinary words all over the source. */
@@ -48,10 +49,13 @@ const mixesLettersAndDigits = (value: string) => /\d/.test(value) && /[a-z]/i.te
 export const looksLikeToken = (value: string) =>
   value.length >= 16 && mixesLettersAndDigits(value) && !/[/\s.]/.test(value);
 
+/** Words and numbers between separators, as in `shop-assets-2024` or a model's id. No generated key looks like that. */
+const isCompoundName = (value: string) => /^[a-z]+\d?([-_]([a-z]+\d?|\d{1,8}|\d{1,3}[a-z])){2,}$/.test(value);
+
 /** Whether a value is worth masking wherever it appears. `NODE_ENV=production` and `SORT_KEY=name` are not. */
 export function isSecretValue(name: string, value: string): boolean {
   if (value.length < MIN_SECRET_LENGTH) return false;
-  if (looksLikeToken(value) && !value.startsWith("${")) return true;
+  if (looksLikeToken(value) && !value.startsWith("${") && !isCompoundName(value)) return true;
   if (isOrdinary(value)) return false;
 
   const kind = kindOfName(name);

@@ -17,12 +17,15 @@ const SECRET_NAMES = words(`
   id_ed25519.bak deploy_rsa server.key privkey.pem AuthKey_AB12.p8 putty.ppk store.p12 release.jks vault.kdbx
   client_secret_1.json credentials credentials.json gcp-credentials.json secrets.yaml secrets.prod.yml service-account.json
   serviceAccountKey.json app-firebase-adminsdk-ab1.json .aws/credentials .ssh/config .git-credentials .dev.vars
+  .env.sh templates/.env templates/id_rsa k8s/secret.yaml
 `);
 const ORDINARY_NAMES = words(`
   .env.example .env.sample .env.local.example .env.template example.env .env.dist .environment env.d.ts src/env.ts
   src/secrets.ts secrets.py credentials.go kubeconfig.go kubeconfig_test.go docs/kubeconfig.md id_rsa.pub id_rsa_work.pub
   id_generator.py terraform.tfvars.example main.tf cert.pem ca-bundle.pem fullchain.pem public.key server.crt keyboard.ts
   .secrets.baseline src/secrets/index.ts package.json tokens.json password.html crypto/rsa/sign_rsa.c
+  .env.d.ts .env.schema credentials.schema.json scripts/kubeconfig.sh kubeconfig.tf locales/en/credentials.json
+  charts/app/templates/secret.yaml .github/workflows/rotate-credentials.yml
 `);
 
 test("credential files are known by name, and source files with like names are not", async () => {

@@ -24,6 +24,10 @@ const PUBLIC_NAME =
   /\.pub$|^(ca|cacert|ca[-_]bundle|(full)?chain|(.+[-_.])?(cert|certificate|public|pub|pubkey))\.(pem|key)$/i;
 const SOURCE_NAME =
   /\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|ipynb|rb|erb|go|rs|java|kts?|scala|swift|dart|php|cs|[ch](pp)?|cc|mm?|exs?|hs|lua|pl|r|sql|html?|s?css|svg|mdx?|rst|adoc|map|snap|lock)$/i;
+/** Code, schemas, translations, workflows and Helm templates are named for the secrets that they deal with. */
+const ABOUT_SECRETS =
+  /\.(sh|bash|ps1|tf|d\.ts|schema(\.\w+)?)$|(^|\/)(locales?|i18n|translations|\.github\/workflows)\/.*\.(json|ya?ml|properties)$|(^|\/)templates\/.*\.ya?ml$/i;
+const ENV_DECLARATION = /\.(d\.ts|schema(\.\w+)?)$/i;
 const SETTINGS_CODE_NAME = /(config|settings|secrets?|credentials|keys)(\.\w+)?\.(py|php|rb|exs|[cm]?[jt]s)$/i;
 const TOKEN_NAME = /(token|secret|password|key|cookie)s?(\.txt)?$/i;
 const TEST_PATH = /(^|[/._-])(tests?|specs?|fixtures?|testdata|mocks?|examples?|samples?)[/._-]/i;
@@ -37,7 +41,8 @@ export function isSecretFile(path: string): boolean {
 
   const name = basename(path).replace(BACKUP_MARKS, "");
   if (EXAMPLE_NAME.test(name) || PUBLIC_NAME.test(name)) return false;
-  return ENV_NAME.test(name) || (CREDENTIALS_NAME.test(name) && !SOURCE_NAME.test(name));
+  if (ENV_NAME.test(name)) return !ENV_DECLARATION.test(name);
+  return CREDENTIALS_NAME.test(name) && !SOURCE_NAME.test(name) && !ABOUT_SECRETS.test(path);
 }
 
 /** The same within a goal, which also knows the files that git stores encrypted. */
