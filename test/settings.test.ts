@@ -24,6 +24,21 @@ test("a project's deny rules and lower limits hold before any trust", async () =
   expect(err).not.toContain("Skipped");
 });
 
+test("a deny rule that could not hold is refused, and one in another agent's syntax is named", async () => {
+  const w = await world();
+  function runWith(rule) {
+    w.put({ ".goal/config.yaml": `permissions:\n  deny: ${rule}\n` });
+    return w.raw(["write b", "--run", "touch b.txt"]);
+  }
+
+  for (const rule of ["read_file(./private/*)", "write_file(migrations/)", "edit_file(/src/*)"])
+    expect(await runWith(rule)).toMatchObject({ code: 2, err: expect.stringContaining(`"${rule}", which would not`) });
+
+  const { err } = await runWith("run_command(git push:*), run_command(npm run deploy:*)");
+  expect(err).toContain('write "run_command(git push*)"');
+  expect(err).not.toContain("deploy");
+});
+
 test("a rule may name each of the worker's tools", () => {
   expect(BUILT_IN_TOOLS).toEqual(expect.arrayContaining(WORKER_TOOLS.map(({ name }) => name)));
 });

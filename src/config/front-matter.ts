@@ -20,24 +20,27 @@ const ENTRY = /^\s*["']?([\w-]+(?: \w+)?)["']?\s*[:=]/;
 
 /**
  * Refuses options that stand outside the front matter, where they would be sent to the model as text and have no
- * effect: a block of them beside a `---` line, or above all prose. `names` are the file's options.
+ * effect: a block of them beside a `---` line, above all prose or at the very end. `names` are the file's options.
  */
 export function refuseMisplacedOptions(content: string, file: string, names: readonly string[]): void {
   const matterLines = FRONT_MATTER.exec(content)?.[0].trimEnd().split("\n").length ?? 0;
   const lines = content.split("\n");
   const known = new Set(names.map(foldName));
 
-  // Below real front matter, a code block is an example.
-  let isInExample = false;
+  let isInCode = false;
   let hasSeenProse = false;
-  let block: { line: number; key: string }[] = [];
+  let block: { line: number; key: string; isInCode: boolean }[] = [];
   let isDelimited = false;
-  const endBlock = (isDelimitedBelow: boolean) => {
+  const endBlock = (isDelimitedBelow: boolean, isLast = false) => {
     const option = block.find(({ key }) => known.has(foldName(key)));
     // "Check: the links work" may well begin a goal, so a bare line counts only if it is spelt like an option.
     const isBare = !hasSeenProse && option && /^[a-z]|-/.test(option.key) && (!matterLines || block.length > 1);
     const isFenced = isDelimited && isDelimitedBelow;
-    if (option && (isFenced || isBare)) {
+    // No sentence begins with a name such as `max-cost`.
+    const isUnmistakable =
+      (isLast || !hasSeenProse) &&
+      block.some(({ key, isInCode }) => !isInCode && key.includes("-") && known.has(foldName(key)));
+    if (option && (isFenced || isBare || isUnmistakable)) {
       throw new UserError(
         `${file}:${option.line}: \`${option.key}\` is outside the front matter, so it would have no effect. Front matter has to come first in the file, between two \`---\` lines. If this is only an example, put it in a code block below the front matter, which may be empty.`,
       );
@@ -46,21 +49,25 @@ export function refuseMisplacedOptions(content: string, file: string, names: rea
   };
 
   for (const [index, line] of [...lines.entries()].slice(matterLines)) {
-    if (matterLines && CODE_FENCE.test(line)) isInExample = !isInExample;
+    if (CODE_FENCE.test(line)) isInCode = !isInCode;
+    // Below real front matter, a code block is an example.
+    const isInExample = isInCode && matterLines > 0;
     if (isInExample || /^\s*(#|<!--|```|~~~|$)/.test(line)) continue;
 
     const key = ENTRY.exec(line)?.[1];
+    // A line such as "Add this:" introduces what follows.
+    const isLeadIn = !block.length && !isDelimited && /:\s*$/.test(line) && !known.has(foldName(key ?? ""));
     if (DELIMITER.test(line)) {
       endBlock(true);
       isDelimited = true;
-    } else if (key) block.push({ line: index + 1, key });
+    } else if (key && !isLeadIn) block.push({ line: index + 1, key, isInCode });
     else if (!block.length || !/^(\s|- )/.test(line)) {
       endBlock(false);
       isDelimited = false;
       hasSeenProse = true;
     }
   }
-  endBlock(false);
+  endBlock(false, true);
 }
 
 /** An entry at the top level, with the indented lines that continue it. */

@@ -32,6 +32,8 @@ test.each([
 test.each([
   ["model: a/b\nconcurency: 2\n", /:2: concurency is not a setting\. Did you mean "concurrency"\?/],
   ["checks:\n  test:\n    timeout: 20\n", /:3: checks.test.timeout.* not a duration with a unit/],
+  ["readable: ~\n", /:1: YAML reads ~ alone as nothing/],
+  ["readable:\n  - ~/data\n  - ~\n", /:3: YAML reads ~ alone as nothing/],
   ["sandbox: maybe\n", /:1: sandbox must be auto, require, off/],
   ["model: a/b\nmodel: c/d\n", /:2: Map keys must be unique/],
   ["model: a/b\ncopyFiles: *.env\n", /:2: text that starts with \* needs quotes/],

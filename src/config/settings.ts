@@ -5,7 +5,7 @@ import { digest, type Paths } from "./paths.ts";
 import { buildId, keep, readKept } from "./quick-start.ts";
 import type { SettingsFile } from "./schema.ts";
 import { readTextFile } from "./text-file.ts";
-import { checkToolName } from "./tool-names.ts";
+import { checkRestriction, checkToolName } from "./tool-names.ts";
 import { isTrusted, splitAgainstUser, USER_ONLY } from "./trust.ts";
 
 export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
@@ -126,8 +126,11 @@ export async function projectSettings(paths: Paths, project: string, warn: (text
 
 function checkToolNames(settings: SettingsFile, file: string, hasModules: boolean, warn: (text: string) => void): void {
   for (const list of ["deny", "ask", "allow"] as const) {
-    for (const { tool } of settings.permissions?.[list] ?? [])
-      checkToolName(tool, `${file}: permissions.${list}`, hasModules, warn);
+    const where = `${file}: permissions.${list}`;
+    for (const rule of settings.permissions?.[list] ?? []) {
+      checkToolName(rule.tool, where, hasModules, warn);
+      if (list !== "allow") checkRestriction(rule, where, warn);
+    }
   }
   for (const event of ["beforeTool", "afterTool"] as const) {
     for (const tool of settings.hooks?.[event]?.flatMap(({ match }) => match?.split("|") ?? []) ?? [])

@@ -1,3 +1,4 @@
+import { formatRule, type Rule } from "./rule.ts";
 import { foldName, nearestName } from "./suggest.ts";
 import { UserError } from "./user-error.ts";
 
@@ -35,4 +36,21 @@ export function checkToolName(name: string, where: string, hasModules: boolean, 
   if (meant) throw new UserError(`${where} names "${name}", which is not a tool. Did you mean "${meant}"?`);
   if (!hasModules)
     warn(`${where} names "${name}", which is not a built-in tool. To match a command, write "run_command(${name} *)".`);
+}
+
+/** A deny or ask rule whose pattern is written as for another program would let through what it is meant to stop. */
+export function checkRestriction(rule: Rule, where: string, warn: (text: string) => void): void {
+  const { tool, pattern = "" } = rule;
+  const named = `${where} has "${formatRule(rule)}"`;
+
+  if (/^(read|write|edit)_file$/.test(tool) && /^(\.{1,2}|~)?\/|\/$/.test(pattern)) {
+    throw new UserError(
+      `${named}, which would not hold. Write a file's path from the project's root, such as "${tool}(private/*)" for a folder.`,
+    );
+  }
+  // Scripts and tasks have names with colons, so this may be meant as it stands.
+  if (tool === "run_command" && pattern.endsWith(":*") && !/\brun \S+$/.test(pattern))
+    warn(
+      `${named}, which matches only a command with that colon. For any arguments, write "${tool}(${pattern.slice(0, -2)}*)".`,
+    );
 }

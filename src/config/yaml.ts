@@ -3,6 +3,7 @@ import {
   isAlias,
   isMap,
   isNode,
+  isPair,
   isScalar,
   isSeq,
   LineCounter,
@@ -45,6 +46,11 @@ export function parseYaml(given: string, file: string): Yaml {
     if (isScalar(node) && node.type === "PLAIN") {
       const why = misreading(node, source, role === "key");
       if (why) throw error(start, why);
+      if (node.source === "~" && outer.some((each) => isPair(each) && foldName(String(each.key)) === "readable"))
+        throw error(
+          start,
+          'YAML reads ~ alone as nothing. Name a folder such as ~/data, or write "~" for your whole home.',
+        );
       // As a number, 500.000 would be 500 and the version 1.10 would be 1.1. Each setting reads the text itself.
       if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;
     }

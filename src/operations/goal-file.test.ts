@@ -53,6 +53,8 @@ test.each([
   [`${MATTER.slice(4)}Do it`, 1],
   [`${MATTER.replaceAll("---", "—")}Do it`, 2],
   ["+++\nmax-cost = 0.5\n+++\nDo it", 2],
+  ["Do it\n\nmax-cost: 0.5\nmode: read-only\n", 3],
+  ["---\npriority: 1\n---\nmax-cost: 0.5\n\nDo it", 4],
   ["# Docs\nmax-cost: 0.5\n\nDo it", 2],
 ])("options outside the front matter are refused (%#)", (content, line) => {
   expect(() => read(content)).toThrow(`a.md:${line}: \`max-cost\` is outside the front matter`);
@@ -60,6 +62,7 @@ test.each([
 
 test.each([
   "Check: the links work",
+  "Document this:\n\n```yaml\nmax-cost: 2\n```",
   "Add this step:\n\n```yaml\nrun: npm test\n```",
   "Do it\n\n---\n\nNote: be brief\n\n---\n",
   `---\n---\nWrite this file:\n\`\`\`\n${MATTER}\`\`\``,
