@@ -138,6 +138,14 @@ test("one listed command can stand in for several detected checks", async () => 
 });
 
 describe("doctor", () => {
+  test("shows why a check fails", async () => {
+    const w = await world({
+      files: { ".goal/config.yaml": "checks:\n  test: sh t.sh\n", "t.sh": "echo no version module; exit 1" },
+    });
+
+    expect((await w.raw(["doctor"])).out).toMatch(/in a fresh workspace \(\w+\): no version module/);
+  });
+
   const statuses = ({ results }) => Object.fromEntries(results.map(({ name, status }) => [name, status]));
 
   test("runs the checks and has the model call a tool", async () => {

@@ -1,10 +1,12 @@
 import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { type Check, type CheckResult, describeFinding, problemsOf } from "../checks/check.ts";
 import { diagnose } from "../checks/diagnose.ts";
 import { summariseFailure } from "../checks/explain.ts";
 import { secretNames } from "../config/environment.ts";
 import { HOW_TO_SET_A_MODEL } from "../config/model-choice.ts";
 import { isWithin } from "../config/paths.ts";
+import { printable } from "../config/printable.ts";
 import { userSettings } from "../config/settings.ts";
 import { counted, formatDuration } from "../config/units.ts";
 import { messageOf } from "../config/user-error.ts";
@@ -35,6 +37,7 @@ export interface Diagnosis {
 
 type Tell = (name: string, status: Diagnosis["status"], message: string) => void;
 
+const MAX_PROBLEM_LENGTH = 300;
 const OLDEST_GIT = [2, 32] as const;
 const MODEL_PATIENCE_MS = 5 * 60_000;
 
@@ -175,8 +178,16 @@ async function tryChecks(grounds: Grounds, tell: Tell): Promise<void> {
 
     if (cause) tell(check.name, "fail", cause);
     else if (result.passed && !result.empty) tell(check.name, "ok", `\`${check.command}\` passes ${took}`);
-    else tell(check.name, "warn", `${summariseFailure(check, result)} ${took}`);
+    else tell(check.name, "warn", `${summariseFailure(check, result)} ${took}${firstProblem(check, result)}`);
   }
+}
+
+/** A check that passes in the user's shell may fail here, often for lack of an ignored file, and this says why. */
+function firstProblem(check: Check, result: CheckResult): string {
+  if (result.passed || result.timedOut) return "";
+  const [problem] = problemsOf(check, result);
+  const shown = problem ? describeFinding(problem) : (result.output.trim().split("\n").at(-1) ?? "");
+  return shown && `: ${printable(shown).replace(/\s+/g, " ").trim().slice(0, MAX_PROBLEM_LENGTH)}`;
 }
 
 async function tryServers(caller: Caller, circumstances: Circumstances, tell: Tell): Promise<void> {
