@@ -116,6 +116,14 @@ test("a detected command that the settings list under another name runs once", a
 });
 
 describe("doctor", () => {
+  test("shows why a check fails", async () => {
+    const w = await world({
+      files: { ".goal/config.yaml": "checks:\n  test: sh t.sh\n", "t.sh": "echo no version module; exit 1" },
+    });
+
+    expect((await w.raw(["doctor"])).out).toMatch(/in a fresh workspace \(\w+\): no version module/);
+  });
+
   const statuses = ({ results }) => Object.fromEntries(results.map(({ name, status }) => [name, status]));
 
   test("runs the checks and has the model call a tool", async () => {
