@@ -75,7 +75,7 @@ test("a goal's log is printed as lines and as spans, and the same spans reach th
     "goal.tool.decision": "allow",
   });
   expect(named("execute_tool read_file")).toMatchObject({ "error.type": "tool_error", status: { code: 2 } });
-  expect(spans.flatMap((span) => span["goal.check.passed"] ?? [])).toEqual([false, true]);
+  expect(spans.flatMap((span) => span["goal.check.passed"] ?? [])).toEqual([false, true, true, false]);
   expect(new Set(spans.map(({ spanId }) => spanId)).size).toBe(spans.length);
   expect(spans.filter((span) => span["goal.unfinished"] || span.endTimeUnixNano < span.startTimeUnixNano)).toEqual([]);
 
