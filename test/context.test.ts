@@ -20,7 +20,7 @@ function reader(steps, summary) {
 }
 
 test("500 steps fit in a window of 16,000 tokens, and every request holds the goal and the user's note", async () => {
-  const settings = { models: { "anthropic/scripted": { contextWindow: 16_000 } } };
+  const settings = { models: { "anthropic/scripted": { contextWindow: 16_000, price: { input: 0, output: 0 } } } };
   const w = await world({
     files: LONG,
     api: "anthropic",
