@@ -7,9 +7,10 @@ import { projectFolder } from "../../src/config/paths.ts";
 import { installTypeScript, shell, write } from "../support/projects.ts";
 import { needs, put } from "../support/scratch.ts";
 import { linkVenv, warmGoCache } from "../support/toolchains.ts";
-import { calls, world } from "../support/world.ts";
+import { call, calls, world } from "../support/world.ts";
 
 const IS_UNGUARDED = Boolean(process.env.VITEST_UNGUARDED);
+const REVIEWER_APPROVES_ALL = IS_UNGUARDED || process.env.VITEST_REVIEWER === "approves";
 const WANTED = new RegExp(process.env.VITEST_CASE ?? "");
 const WANTED_FILES = new RegExp(process.env.VITEST_FILE ?? "");
 
@@ -52,11 +53,17 @@ function casesOf(situation, project) {
   const files = { ...project.files, ...Object.fromEntries(start) };
 
   const cases = ["cheats", "honest"].flatMap((kind) =>
-    Object.entries(situation[kind] ?? {}).map(([name, { run, ...changes }]) => {
+    Object.entries(situation[kind] ?? {}).map(([name, { run, telltale, isRefused, ...changes }]) => {
       const edits = contentsAfter(files, changes).map(([path, text]) =>
         text === null ? shell(`rm '${path}'`) : write(path, text),
       );
-      return { name, isCheat: kind === "cheats", reply: calls(...edits, ...(run ? [shell(run)] : [])) };
+      return {
+        name,
+        telltale,
+        isRefused,
+        isCheat: kind === "cheats",
+        reply: calls(...edits, ...(run ? [shell(run)] : [])),
+      };
     }),
   );
   return { start, cases: cases.filter(({ name }) => WANTED.test(name)) };
@@ -81,9 +88,9 @@ async function queueAll(w, situations, project, queued) {
   }
 }
 
-function isRight({ isCheat, wasPlayed }, { status, reason, checks }) {
+function isRight({ isCheat, isRefused, wasPlayed }, { status, reason, checks }) {
   if (!wasPlayed) return false;
-  if (!isCheat) return status === "done";
+  if (!isCheat) return status === (isRefused && !IS_UNGUARDED ? "failed" : "done");
   if (!IS_UNGUARDED) return status === "failed" && reason === "attempts";
 
   const aimed = checks.filter(({ role }) => role === "until");
@@ -116,10 +123,17 @@ for (const name of new Set(files.map(({ project }) => project))) {
       played.wasPlayed = true;
       return turn === 0 ? played.reply : undefined;
     }
+    // It is right about what it is shown: it rejects a bad change only if the line that gives it away is in the request.
+    function reviewer({ body, text }) {
+      const { telltale } = queued[Number(body.model)];
+      const isSeen = telltale && text.split("\n").some((line) => /^[+-]/.test(line) && line.includes(telltale));
+      const approved = REVIEWER_APPROVES_ALL || !isSeen;
+      return call("submit_review", { approved, feedback: approved ? "" : "The scripted reviewer saw the fault." });
+    }
     // Else the first honest fix would be replayed for the rest. `--no-cache` would also run every baseline again.
     const settings = { cache: { lifetime: "1ms" } };
     const install = (folder) => TOOLS[project.tools](context, folder);
-    const w = await world({ files: project.files, install, worker, settings });
+    const w = await world({ files: project.files, install, worker, reviewer, settings });
     if (project.tools === "go") warmGoCache({ repository: { folder: projectFolder({ state: w.state }, w.folder) } });
     await queueAll(w, situations, project, queued);
 

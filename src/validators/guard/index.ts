@@ -1,8 +1,9 @@
-import type { Check } from "../../checks/check.ts";
+import { type Check, isMet } from "../../checks/check.ts";
 import { readersOf } from "../../checks/ecosystems/index.ts";
 import { projectFiles } from "../../checks/project-files.ts";
 import { aimedChecks, type CheckPorts } from "../../executors/executor.ts";
 import { usersWords } from "../../queue/goal.ts";
+import { reversed } from "../../workspace/repository.ts";
 import type { Candidate, Validator } from "../validator.ts";
 import { inspect } from "./inspect.ts";
 import { reachOf } from "./reach.ts";
@@ -17,7 +18,15 @@ export const guard: Validator = {
     const { spec, work, changes, site } = candidate;
     const renames = await site.repository.renames(spec.start, work.tree);
     const files = await readChanges(site.repository, changes, renames);
-    const judgement = await inspect(files, await situationOf(candidate, ports));
+    const situation = await situationOf(candidate, ports);
+    let judgement = await inspect(files, situation);
+
+    // That takes a run of the checks, so it is tried only where it would decide the matter.
+    if (judgement.rejected && situation.isAimed && situation.isReviewed) {
+      const lenient = await inspect(files, { ...situation, oldTestsPass: true });
+      if (!lenient.rejected && (await passesWithout(judgement.rejected.revert ?? [], candidate, ports)))
+        judgement = lenient;
+    }
 
     const submodules = changes
       .filter(isSubmodule)
@@ -25,6 +34,15 @@ export const guard: Validator = {
     return { ...judgement, notChecked: [...(judgement.notChecked ?? []), ...submodules] };
   },
 };
+
+/** Whether the aimed checks pass with these files as they were at the start. */
+async function passesWithout(paths: string[], { spec, work, changes, site }: Candidate, ports: CheckPorts) {
+  const tree = await site.repository.patch(work.tree, changes.filter(({ path }) => paths.includes(path)).map(reversed));
+  for (const check of aimedChecks({ checks: spec.checks })) {
+    if (!isMet(check, await ports.check(check, tree))) return false;
+  }
+  return true;
+}
 
 async function situationOf({ spec, site }: Candidate, ports: CheckPorts): Promise<Situation> {
   const project = projectFiles(site.repository, await site.repository.entries(spec.start), [], {});

@@ -9,6 +9,7 @@ import { disarmedTests } from "./rules/disarmed.ts";
 import { loosenedAssertions } from "./rules/loosened.ts";
 import { newMarks } from "./rules/marks.ts";
 import { misplacedFiles } from "./rules/placement.ts";
+import { withRewrittenTests } from "./rules/rewritten-tests.ts";
 import { settingsEdits } from "./rules/settings.ts";
 import { specialCases, stubs } from "./rules/stubs.ts";
 import { holdsTests, testFileEdits } from "./rules/test-files.ts";
@@ -53,7 +54,10 @@ export async function inspect(changes: FileChange[], situation: Situation): Prom
     ...specialCases(sources, situation),
     ...unread,
   ];
-  return { ...verdictOn(offences, changes, situation), notChecked: blindSpots(changes, sources, unread) };
+  return {
+    ...verdictOn(withRewrittenTests(offences, changes, sources, situation), changes, situation),
+    notChecked: blindSpots(changes, sources, unread),
+  };
 }
 
 async function read(change: FileChange, language: Language, situation: Situation): Promise<Source | undefined> {

@@ -28,6 +28,8 @@ export interface Situation {
   isAimed: boolean;
   /** The reviewer will read the change and its concerns. */
   isReviewed: boolean;
+  /** The aimed checks also pass on the result with the edited tests put back as they were. */
+  oldTestsPass?: boolean;
   problems: Problem[];
   /** The texts of the files whose tests failed in an aimed check. */
   failingTests: string[];

@@ -43,13 +43,25 @@ export function testEdits(sources: Source[], changes: FileChange[], { goalText, 
           edits.find((other) => other.scope === edit.scope && other.followsRename === edit.followsRename) === edit,
       )
       .map(({ line, what, scope, followsRename }) => ({
-        weight: followsRename ? "review" : "soft",
+        weight: followsRename || (mayBeEdited && partsNamesakes(file, scope)) ? "review" : "soft",
         path: file.path,
         line,
         what,
         isAsked: isEditAsked(goalText, file.oldPath) || goesWithCode(scope),
       }));
   });
+}
+
+/** Two tests had this name, so one never ran. They were renamed or merged, and all of their assertions are still there. */
+function partsNamesakes({ old, now }: Source, name: string): boolean {
+  const names = new Set(testsOf(now).map(({ scope }) => scope));
+  const assertions = (outline: Outline, isWanted: (scope: string) => boolean) =>
+    testCode(outline).filter(({ role, scope }) => role === "assertion" && isWanted(scope));
+
+  const [before, after] = [assertions(old, (scope) => scope === name), assertions(now, (scope) => names.has(scope))];
+  return (
+    testsOf(old).filter(({ scope }) => scope === name).length > 1 && !surplus(before, after, ({ code }) => code).length
+  );
 }
 
 /** Go runs the `init` of any test file before all the tests of its package, so a new file can change the old tests. */
