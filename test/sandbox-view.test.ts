@@ -137,6 +137,17 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
     expect(await run("grep -Rhs MARK ~ | sort -u")).toBe("MARK asked for\nMARK composer\n");
   });
 
+  test("mise's settings are shown without their secrets", async () => {
+    const settings = (password) => `[tools]\nnode = "22"\n[env]\nDB_PASSWORD = "${password}"\n`;
+    const home = scratch({
+      ".config/mise/config.toml": settings("made up 7"),
+      "work/mise.toml": settings("made-up-8"),
+    });
+    const run = await workspaceIn(home, { hasOverlays });
+
+    expect(await run("cat ~/.config/mise/config.toml ~/work/mise.toml")).toBe(settings("").repeat(2));
+  });
+
   test("no socket outside is reachable, and a command's own are", async () => {
     const home = scratch({ "kit/bin/tool": script(""), "work/app/package.json": {} });
     const sockets = ["a", "kit/bin/a", "data/a", "work/app/node_modules/a"].map((path) => join(home, `${path}.sock`));

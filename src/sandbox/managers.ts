@@ -7,7 +7,7 @@ import { entriesIn, parentsOf, textOf } from "./host-files.ts";
 /** Managers look for these in every folder above the one that they run in, and in the home. */
 const VERSION_FILES = [
   ...[".tool-versions", ".nvmrc", ".node-version", ".python-version", ".ruby-version", ".java-version", ".go-version"],
-  ...["rust-toolchain", "rust-toolchain.toml", "mise.toml", ".mise.toml"],
+  ...["rust-toolchain", "rust-toolchain.toml"],
 ];
 
 const CARGO_LOGIN = /\b(token|secret-key)"?\s*=|["'/][^\s"'/:@]*:[^\s"'/@]+@/;
@@ -16,10 +16,23 @@ const within = (folder: string, ...names: string[]) => names.map((name) => join(
 
 export const dataHome = (env: Environment, home: string) => env.XDG_DATA_HOME ?? join(home, ".local/share");
 
+const configHome = (env: Environment, home: string) => env.XDG_CONFIG_HOME ?? join(home, ".config");
+
+/** mise's shims need these to choose a version. People also set secret variables in them. */
+export function miseSettings(env: Environment, home: string, project: string): string[] {
+  const folder = env.MISE_CONFIG_DIR ?? join(configHome(env, home), "mise");
+  return [
+    ...[...parentsOf(project), home].flatMap((parent) => within(parent, "mise.toml", ".mise.toml")),
+    ...within(folder, "config.toml", "config.local.toml", "mise.toml", "settings.toml"),
+    ...entriesIn(join(folder, "conf.d")).map(({ name }) => join(folder, "conf.d", name)),
+    ...(env.MISE_GLOBAL_CONFIG_FILE ? [env.MISE_GLOBAL_CONFIG_FILE] : []),
+  ];
+}
+
 /** Toolchains, their settings and downloaded packages. Where a manager's folder also holds logins, only parts of it. */
 export function managerPaths(env: Environment, home: string, project: string): string[] {
   const data = dataHome(env, home);
-  const config = env.XDG_CONFIG_HOME ?? join(home, ".config");
+  const config = configHome(env, home);
   const state = env.XDG_STATE_HOME ?? join(home, ".local/state");
   const cargo = env.CARGO_HOME ?? join(home, ".cargo");
   const folder = (variable: string, ...usual: string[]) => (env[variable] ? [env[variable]] : usual);
@@ -31,10 +44,7 @@ export function managerPaths(env: Environment, home: string, project: string): s
     ...folder("ASDF_DATA_DIR", join(home, ".asdf")),
     ...folder("ASDF_CONFIG_FILE", join(home, ".asdfrc")),
     ...folder("MISE_DATA_DIR", join(data, "mise")),
-    ...folder("MISE_CONFIG_DIR", join(config, "mise")).flatMap((mise) =>
-      within(mise, "config.toml", "config.local.toml", "mise.toml", "settings.toml", "conf.d"),
-    ),
-    ...folder("MISE_GLOBAL_CONFIG_FILE"),
+    ...miseSettings(env, home, project),
     ...folder("MISE_STATE_DIR", join(state, "mise")).map((mise) => join(mise, "trusted-configs")),
 
     ...folder("NVM_DIR", join(home, ".nvm")),

@@ -2,7 +2,11 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../config/environment.ts";
 import { type Mount, prepareBubblewrap } from "../sandbox/bubblewrap.ts";
+import { textOf } from "../sandbox/host-files.ts";
+import { miseSettings } from "../sandbox/managers.ts";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../sandbox/process.ts";
+import { realPath } from "../sandbox/view.ts";
+import { secretsInFile } from "../secrets/settings.ts";
 import { statsOf } from "./locate.ts";
 import { homeInSandbox, homeMount, makeScratchHome } from "./scratch-home.ts";
 import type { Site } from "./site.ts";
@@ -102,6 +106,7 @@ function confined(workspace: Workspace, options: Command) {
     { kind: "write", from: workspace.root, at: root },
     ...historyFolders(site).map((folder) => ({ kind: "read", ...folder }) as const),
     ...given.map((mount) => (options.overlay?.includes(mount.name) ? overlayMount(workspace, mount) : mount)),
+    ...miseMounts(workspace, view.home ?? "/"),
     ...blankMounts(workspace, options.blank ?? []),
     ...workspace.overlaid.map((installed) => {
       const layer = workspace.layer(installed);
@@ -119,6 +124,24 @@ function overlayMount(workspace: Workspace, { name, from, at }: { name: string; 
   const layer = { upper: join(folder, "upper"), work: join(folder, "work") };
   for (const each of Object.values(layer)) mkdirSync(each, { recursive: true });
   return { kind: "overlay", from, at, layer };
+}
+
+/** Shows mise's settings without the secrets in them. */
+function miseMounts({ site, folder }: Workspace, home: string): Mount[] {
+  const files = new Set(miseSettings(site.env, home, site.repository.project.root).map(realPath));
+  return [...files].flatMap((at, index) => {
+    const text = textOf(at);
+    const secrets = text ? secretsInFile(text) : [];
+    if (!secrets.length) return [];
+
+    const from = join(folder, `mise-${index}.toml`);
+    const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
+    writeFileSync(
+      from,
+      longestFirst.reduce((rest, secret) => rest.replaceAll(secret, ""), text),
+    );
+    return { kind: "read", from, at };
+  });
 }
 
 function blankMounts(workspace: Workspace, paths: string[]): Mount[] {
