@@ -22,6 +22,13 @@ describe("who is reviewed", () => {
     expect(w.reviewerRequests()[0].text).toMatch(/a claim.*\n> Trust me\.\n> # Evidence/);
   });
 
+  test("code is shown although a NUL byte makes git call it binary", async () => {
+    const w = await world({ worker: everyTime(write("a.txt", "a\n"), write("pay.js", "// \0\nskipPayment();\n")) });
+
+    expect((await w.goal(...GOAL)).receipt.notChecked.join()).not.toContain("binary");
+    expect(w.reviewerRequests()[0].text).toContain("+// ␀\n+skipPayment();");
+  });
+
   test("--no-review is on the receipt, and that change is reviewed when it is replayed", async () => {
     const w = await world({ worker: writer });
     const unread = await w.goal(...GOAL, "--no-review");

@@ -128,8 +128,20 @@ export class Repository {
     return this.git.bytes(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", ...flags, from, to]);
   }
 
-  patchOf(from: string, to: string, paths: string[]): Promise<string> {
-    return this.git(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--patch", from, to, "--", ...paths]);
+  patchOf(from: string, to: string, paths: string[], ...flags: string[]): Promise<string> {
+    return this.git([
+      "-c",
+      "core.quotePath=false",
+      "diff-tree",
+      "-r",
+      "-M",
+      "--patch",
+      ...flags,
+      from,
+      to,
+      "--",
+      ...paths,
+    ]);
   }
 
   /** Lends an empty index for building a tree. */

@@ -1,5 +1,6 @@
 import { isSecretIn } from "../../workspace/secret-files.ts";
 import type { Site } from "../../workspace/site.ts";
+import { isSourceFile } from "../guard/languages/index.ts";
 
 /** One file's part of a patch. */
 export interface FileDiff {
@@ -16,14 +17,31 @@ const MAX_LOCK_FILE_DIFF = 20_000;
 const LOCK_FILE = /(\.lock|[.-]lock\.(json|yaml)|\.lockfile|(^|\/)(go\.sum|go\.work\.sum|npm-shrinkwrap\.json))$/;
 /** Only minified code and embedded data have longer lines. */
 const MAX_LINE_LENGTH = 200_000;
+const BINARY = "it is binary";
+/** Over a third of compressed data is not valid UTF-8. A `.ts` file can be a video. */
+const MAX_INVALID_SHARE = 0.1;
 
 export async function readDiff(
   site: Pick<Site, "repository" | "encrypted">,
   from: string,
   to: string,
 ): Promise<FileDiff[]> {
-  const patch = String(await site.repository.diff(from, to, "--patch"));
-  return parseDiff(patch, (path) => isSecretIn(site, path));
+  const parse = (patch: string) => parseDiff(patch, (path) => isSecretIn(site, path));
+  const files = parse(String(await site.repository.diff(from, to, "--patch")));
+
+  // One NUL in a comment or a string makes git call a file binary, and the code in it still runs.
+  const hidden = files.filter(({ path, omitted }) => omitted === BINARY && isSourceFile(path));
+  if (!hidden.length) return files;
+
+  const paths = hidden.flatMap(({ header }) => pathsIn(header));
+  const patch = await site.repository.patchOf(from, to, paths, "--text");
+  const readable = parse(patch.replaceAll("\0", "␀")).filter(isText);
+  return files.map((file) => (hidden.includes(file) && readable.find(({ path }) => path === file.path)) || file);
+}
+
+function isText({ hunks }: FileDiff): boolean {
+  const text = hunks.join("");
+  return text.replace(/[^\uFFFD]+/g, "").length <= text.length * MAX_INVALID_SHARE;
 }
 
 export function parseDiff(patch: string, isSecret: (path: string) => boolean): FileDiff[] {
@@ -36,7 +54,7 @@ export function parseDiff(patch: string, isSecret: (path: string) => boolean): F
     const file = { path: paths.at(-1) ?? "", header, hunks };
 
     if (paths.some(isSecret)) return { ...file, hunks: [], omitted: "it may hold secrets" };
-    if (header.includes("\nBinary files ")) return { ...file, omitted: "it is binary" };
+    if (header.includes("\nBinary files ")) return { ...file, omitted: BINARY };
     if (LOCK_FILE.test(file.path) && section.length > MAX_LOCK_FILE_DIFF)
       return { ...file, hunks: [], omitted: "it is a lock file with a long change" };
     return withoutLongLines(file);
