@@ -18,6 +18,10 @@ test.each([
   ["true && (exit 3) | tail -1 > /dev/null", 3],
   ["cd . && ls missing 2>&1 | tail -1", 2],
   ["! (echo error; exit 1) | grep -q error", 1],
+  ["found=$(exit 1); true", 1],
+  ["found=$(grep a missing); true", 1],
+  ["true; found=$(grep a /dev/null)", 1],
+  ['count=$(echo a | grep -c a); test "$count" = 0', 1],
   ["(exit 3)\nstatus=$?\ntrue\nexit $status", 3],
 ])("%j fails with %i", async (script, status) => {
   expect((await run(script)).status).toBe(status);
@@ -31,6 +35,8 @@ test.each([
   "if false; then\n  false\nfi\ntrue",
   "yes | grep -q y",
   "(echo found; exit 1) | grep -q found",
+  'count=$(grep -c a /dev/null); test "$count" = 0',
+  'found="$(echo b | grep a)" # none\ntest -z "$found"',
   "sleep 0 &\nwait",
   "set +e\nfalse\ntrue",
   "cd /\nname=a\ntest $PWD$name = /a",

@@ -6,6 +6,9 @@ const EXIT_ON_FAILURE = "case $? in 0) ;; *) exit ;; esac; ";
 const READS_STATUS = /\$\{?(\?|PIPESTATUS)/;
 /** These only pass output on, so their status says nothing. After `| grep`, the last status is the one that is meant. */
 const OUTPUT_FILTER = /^(tee|cat|head|tail|sed|sort|uniq|cut|tr)(\s|$)/;
+/** `grep` exits with 1 when nothing matches. In `count=$(grep -c TODO notes.txt)` that is an answer, and no failure. */
+const SEARCH = /^(git grep|[ef]?grep|rg)\s/;
+const ALLOW_NO_MATCH = " || [ $? = 1 ]";
 
 /** Commands to run along the way, if the script has several. */
 interface Marks {
@@ -50,8 +53,20 @@ function insertionsFor(statements: Node[], marks: Marks | undefined): Insertion[
       [startIndex, "(set -o pipefail; "],
       [endIndex, ")"],
     ]);
-    return [[statement.startIndex, prefix], ...wrappers];
+    const isChecked = guarded.some((each) => each === statements[index + 1]);
+    const suffix = isChecked && storesSearch(statement) ? ALLOW_NO_MATCH : "";
+    return [[statement.startIndex, prefix], ...wrappers, [statement.endIndex, suffix]];
   });
+}
+
+/** Whether a statement assigns the output of a search, or of a pipe that ends in one. */
+function storesSearch(statement: Node): boolean {
+  if (statement.type !== "variable_assignment") return false;
+
+  const substitution = statement.descendantsOfType("command_substitution")[0];
+  const [body, ...more] = substitution ? childrenOf(substitution) : [];
+  const last = body?.type === "pipeline" ? childrenOf(body).at(-1) : body;
+  return !more.length && last?.type !== "list" && SEARCH.test(last?.text ?? "");
 }
 
 /** Pipelines such as `npm test | tee log`, whose status should be that of the first command. */
