@@ -108,6 +108,24 @@ test("a self-hosted model is not stopped by a cost cap, and none is shown", asyn
   expect([code, /at most .*/.exec(err)[0]]).toEqual([0, expect.not.stringContaining("$")]);
 });
 
+test("the cost cap is shown when a self-hosted model has a paid reviewer", async () => {
+  const w = await world({ worker: everyTime(write("a", "a")) });
+  const providers = { lab: { baseUrl: `${w.model.url}/v1` } };
+  w.configure({ sandbox: "off", providers, reviewerModel: "openai-chat/careful" });
+
+  expect((await w.raw([...WRITE, "--model", "lab/coder"])).err).toMatch(/at most .*\$5\.00/);
+});
+
+test("progress shows a known cost alone", async () => {
+  const models = { "openai-chat/scripted": { price: { input: 10, output: 10 } } };
+  const w = await world({ worker: everyTime(write("a", "a")), settings: { models } });
+
+  const { err } = await w.raw(WRITE);
+
+  expect(err).toMatch(/accepted \[.*\$0\.\d+/);
+  expect(err).not.toContain("the caps count");
+});
+
 test("a long cached conversation can use most of its cost cap", async () => {
   let cached = 0;
   const { w, account } = await billing(

@@ -1,6 +1,7 @@
 import { approvalsOf } from "../approvals/approvals.ts";
 import { spendingOf } from "../budgets/spending.ts";
 import { isSelfHosted } from "../config/billing.ts";
+import { modelsOf } from "../config/environment.ts";
 import { isoTime } from "../config/units.ts";
 import { awaitsApproval, type Goal } from "../queue/goal.ts";
 import { pullRequestOf } from "../queue/pull-requests.ts";
@@ -45,7 +46,7 @@ export function viewOf(store: Store, goal: Goal) {
     team,
     memory,
     model: spec.request.run || spec.request.executor ? null : (spec.model?.spec ?? null),
-    selfHosted: Boolean(spec.model && !spec.model.price && isSelfHosted(spec.model)),
+    selfHosted: Boolean(spec.model) && modelsOf(spec).every((choice) => !choice.price && isSelfHosted(choice)),
     mayUseOutsideAgent: spec.teams.some(
       ({ name, executor }) => executor && name === (team ?? spec.request.team ?? name),
     ),

@@ -10,7 +10,7 @@ export function describeSpending(
   usage: Pick<GoalView["usage"], "inputTokens" | "outputTokens" | "costUsd" | "estimated"> & { countedUsd?: number },
 ): string {
   const tokens = `${usage.estimated ? "about " : ""}${compact(usage.inputTokens + usage.outputTokens)} tokens`;
-  const { costUsd, countedUsd = 0 } = usage;
+  const { costUsd, countedUsd = costUsd ?? 0 } = usage;
   const isAssumed = formatDollars(countedUsd) !== formatDollars(costUsd ?? 0);
   return `${tokens} · ${formatCost(costUsd)}${isAssumed ? ` (the caps count ${formatDollars(countedUsd)})` : ""}`;
 }
