@@ -77,7 +77,7 @@ test("a goal with markup is submitted, watched, approved, read and applied in th
   await page.keyboard.press("Enter");
   await see('"plenty" is not an amount');
   await audit();
-  await page.getByLabel("Cost cap").fill("2");
+  await page.getByLabel("Cost cap").fill("20");
   await page.keyboard.press("Enter");
 
   await see("Waiting for the worker");
