@@ -148,6 +148,15 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
     expect(await run("cat ~/.config/mise/config.toml ~/work/mise.toml")).toBe(settings("").repeat(2));
   });
 
+  test("npm's global settings are shown without their login", async () => {
+    const settings = (token) => `fund=false\n//registry.test/:_authToken=${token}\n`;
+    const node = ".nvm/versions/node/v20";
+    const home = scratch({ [`${node}/bin/tool`]: script(""), [`${node}/etc/npmrc`]: settings("made-up-9") });
+    const run = await workspaceIn(home, { path: [`~/${node}/bin`], hasOverlays });
+
+    expect(await run(`cat ~/${node}/etc/npmrc`)).toBe(settings(""));
+  });
+
   test("no socket outside is reachable, and a command's own are", async () => {
     const home = scratch({ "kit/bin/tool": script(""), "work/app/package.json": {} });
     const sockets = ["a", "kit/bin/a", "data/a", "work/app/node_modules/a"].map((path) => join(home, `${path}.sock`));

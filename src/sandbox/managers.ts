@@ -29,6 +29,16 @@ export function miseSettings(env: Environment, home: string, project: string): s
   ];
 }
 
+/** npm's global settings lie inside each Node installation, and can hold a registry's login. */
+export function globalNpmSettings(env: Environment, home: string): string[] {
+  const versions = join(env.NVM_DIR ?? join(home, ".nvm"), "versions/node");
+  const prefixes = [
+    ...entriesIn(versions).map(({ name }) => join(versions, name)),
+    ...(env.PATH ?? "").split(":").flatMap((folder) => (folder.startsWith("/") ? join(folder, "..") : [])),
+  ];
+  return prefixes.map((prefix) => join(prefix, "etc/npmrc"));
+}
+
 /** Toolchains, their settings and downloaded packages. Where a manager's folder also holds logins, only parts of it. */
 export function managerPaths(env: Environment, home: string, project: string): string[] {
   const data = dataHome(env, home);
@@ -97,6 +107,7 @@ export function installerSettings(env: Environment): string[] {
   const home = env.HOME ?? "/";
   const files = [
     ...within(home, ".npmrc", ".yarnrc", ".yarnrc.yml", ".bunfig.toml", ".pip/pip.conf", ".condarc"),
+    ...globalNpmSettings(env, home),
     ...within(home, ".gemrc", ".bundle/config"),
     ...within(env.XDG_CONFIG_HOME ?? join(home, ".config"), "pip/pip.conf", "uv/uv.toml", "go/env"),
     ...within(env.XDG_CONFIG_HOME ?? join(home, ".config"), "pnpm/rc", "pnpm/config.yaml", "pnpm/auth.ini"),

@@ -19,6 +19,9 @@ const PREFIXES = [
   /(?=-)(?<=\b(?:sshpass|docker login|mongosh)\b[^;|&]{0,500}\s)-p[ \t]*/,
   /(?=-)(?<=\bredis-cli\b[^;|&]{0,500}\s)-a[ \t]+/,
   /(?=-)(?<=\bsqlcmd\b[^;|&]{0,500}\s)-P[ \t]*/,
+  /\b(?:sqlplus|expdp|impdp)(?:[ \t]+-\w+)*[ \t]+\w+\/(?=[^\s@]+@)/,
+  /\bCookie:[ \t]*(?:[\w.-]+=)?/,
+  /\b(?:echo|printf)[ \t]+(?:-n[ \t]+|["']?%s["']?[ \t]+)?(?=[^;|&]{1,200}\|[^;|&]{0,200}(?:-stdin\b|\bsudo -S))/,
   /\s-pass(?:in|out|word)?[ \t]+pass:/,
   /"(?<name>[\w-]+)"[ \t]*:[ \t]*(?=")/,
 ].map(followedByValue);

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { Environment } from "../config/environment.ts";
 import { type Mount, prepareBubblewrap } from "../sandbox/bubblewrap.ts";
 import { textOf } from "../sandbox/host-files.ts";
-import { miseSettings } from "../sandbox/managers.ts";
+import { globalNpmSettings, miseSettings } from "../sandbox/managers.ts";
 import { type ProcessOptions, type ProcessResult, runProcess } from "../sandbox/process.ts";
-import { realPath } from "../sandbox/view.ts";
+import { hiddenTarget, realPath, type View } from "../sandbox/view.ts";
 import { secretsInFile } from "../secrets/settings.ts";
 import { statsOf } from "./locate.ts";
 import { homeInSandbox, homeMount, makeScratchHome } from "./scratch-home.ts";
@@ -106,7 +106,7 @@ function confined(workspace: Workspace, options: Command) {
     { kind: "write", from: workspace.root, at: root },
     ...historyFolders(site).map((folder) => ({ kind: "read", ...folder }) as const),
     ...given.map((mount) => (options.overlay?.includes(mount.name) ? overlayMount(workspace, mount) : mount)),
-    ...miseMounts(workspace, view.home ?? "/"),
+    ...settingsWithoutSecrets(workspace, view, options.show?.readable ?? []),
     ...blankMounts(workspace, options.blank ?? []),
     ...workspace.overlaid.map((installed) => {
       const layer = workspace.layer(installed);
@@ -126,15 +126,17 @@ function overlayMount(workspace: Workspace, { name, from, at }: { name: string; 
   return { kind: "overlay", from, at, layer };
 }
 
-/** Shows mise's settings without the secrets in them. */
-function miseMounts({ site, folder }: Workspace, home: string): Mount[] {
-  const files = new Set(miseSettings(site.env, home, site.repository.project.root).map(realPath));
-  return [...files].flatMap((at, index) => {
+/** Tools need these settings files, so they are shown without the secrets in them. `setup` gets its own as they are. */
+function settingsWithoutSecrets({ site, folder }: Workspace, view: View, asTheyAre: string[]): Mount[] {
+  const home = view.home ?? "/";
+  const files = [...miseSettings(site.env, home, view.project), ...globalNpmSettings(site.env, home)];
+  const shown = files.filter((file) => existsSync(file) && !asTheyAre.includes(file) && !hiddenTarget(view, file));
+  return [...new Set(shown.map(realPath))].flatMap((at, index) => {
     const text = textOf(at);
     const secrets = text ? secretsInFile(text) : [];
     if (!secrets.length) return [];
 
-    const from = join(folder, `mise-${index}.toml`);
+    const from = join(folder, `settings-${index}`);
     const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
     writeFileSync(
       from,
