@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Client, Executor, Extensions, Model, Tool, Validator } from "./extensions/public.ts";
+import { formatMessage, withCommands } from "./frontends/next-steps.ts";
 import { answer } from "./operations/approve.ts";
 import { createCaller } from "./operations/caller.ts";
 import { follow } from "./operations/follow.ts";
@@ -23,12 +24,13 @@ export function connect(options: { project?: string; home?: string } = {}): Clie
     folder: resolve(options.project ?? "."),
     env: environment(options.home),
     signal: new AbortController().signal,
-    warn: (text) => process.emitWarning(text, "goald"),
+    warn: (message, nextSteps) => process.emitWarning(formatMessage(message, nextSteps), "goald"),
   });
 
   return {
-    submit: async (text, given = {}) => viewOf(caller.store, await submit(caller, text, parseGoalOptions(given))),
-    follow: async (id, onEvent = () => {}) => viewOf(caller.store, await follow(caller, id, onEvent)),
+    submit: async (text, given = {}) =>
+      withCommands(viewOf(caller.store, await submit(caller, text, parseGoalOptions(given)))),
+    follow: async (id, onEvent = () => {}) => withCommands(viewOf(caller.store, await follow(caller, id, onEvent))),
     approve: async (id) => void (await answer(caller, id, { status: "approved" })),
     deny: async (id, message) => void (await answer(caller, id, { status: "denied", message })),
     close: () => caller.store.close(),
@@ -40,7 +42,7 @@ export async function serve(options: Extensions & { home?: string } = {}): Promi
   const { home, ...extensions } = options;
   const { runDaemon } = await import("./daemon/run.ts");
   const { improve } = await import("./evals/improve/lazy.ts");
-  const daemon = await runDaemon(environment(home), { extensions, improve, isQuiet: true });
+  const daemon = await runDaemon(environment(home), { extensions, improve, formatMessage, isQuiet: true });
 
   const ended = daemon.stopped.then(daemon.hangUp);
   return {

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { isatty } from "node:tty";
 import type { Command } from "commander";
+import { formatMessage, toPublicJson } from "../frontends/next-steps.ts";
 import { type Caller, createCaller } from "../operations/caller.ts";
 import { type Colours, coloursFor, confirm, plain } from "./terminal.ts";
 
@@ -22,7 +23,7 @@ export function openDoor(command: Command): Door {
     folder: resolve(folder),
     env: process.env,
     signal: new AbortController().signal,
-    warn: (text) => console.error(`${yellow("warning:")} ${plain(text)}`),
+    warn: (message, nextSteps) => console.error(`${yellow("warning:")} ${plain(formatMessage(message, nextSteps))}`),
     ...(isAttended && { confirm }),
   });
   return {
@@ -30,7 +31,7 @@ export function openDoor(command: Command): Door {
     isJson,
     colours: coloursFor(process.stdout),
     async answer(value, text) {
-      const output = isJson ? JSON.stringify(value) : await text();
+      const output = isJson ? toPublicJson(value) : await text();
       process.stdout.write(typeof output === "string" && output ? `${output}\n` : output);
     },
   };

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { findPaths } from "../config/paths.ts";
-import { messageOf, UserError } from "../config/user-error.ts";
+import { messageOf, nextStepsOf, UserError } from "../config/user-error.ts";
+import { formatMessage } from "../frontends/next-steps.ts";
 import { Halt } from "../queue/ending.ts";
 import { describeStoreFault } from "../store/faults.ts";
 import { DASH_HINT, refuseDashedText } from "./dashed-text.ts";
@@ -44,7 +45,8 @@ async function run(): Promise<void> {
 
 function fail(error: unknown): void {
   const isUsage = error instanceof UserError || error instanceof CommanderError;
-  let message = describeStoreFault(error, findPaths(process.env).state) ?? messageOf(error);
+  let message =
+    describeStoreFault(error, findPaths(process.env).state) ?? formatMessage(messageOf(error), nextStepsOf(error));
   if (error instanceof CommanderError) {
     const cause =
       error.code === "commander.help"

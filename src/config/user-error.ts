@@ -1,5 +1,17 @@
+import type { NextStep } from "../base/next-step.ts";
+
+/** An error that says what the user can do about it. */
+export class ActionableError extends Error {
+  readonly nextSteps: NextStep[];
+
+  constructor(message?: string, nextSteps: NextStep[] = []) {
+    super(message);
+    this.nextSteps = nextSteps;
+  }
+}
+
 /** Bad usage, input or settings. The message names the cause and the cure, and is shown without a stack. */
-export class UserError extends Error {}
+export class UserError extends ActionableError {}
 
 /** An id that names nothing. */
 export class NotFound extends UserError {}
@@ -8,6 +20,8 @@ export class NotFound extends UserError {}
 export class WrongState extends UserError {}
 
 /** The request was sound, but carrying it out would do harm. Nothing was changed. */
-export class Refusal extends Error {}
+export class Refusal extends ActionableError {}
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+export const nextStepsOf = (error: unknown) => (error instanceof ActionableError ? error.nextSteps : []);

@@ -1,3 +1,4 @@
+import type { FormatMessage } from "../base/next-step.ts";
 import { UserError } from "../config/user-error.ts";
 import { type Caller, requireGoal } from "../operations/caller.ts";
 import { Connection } from "../operations/connection.ts";
@@ -16,11 +17,13 @@ const LONGEST_WAIT_MS = 60_000;
 /** Takes one goal to its end and leaves nothing running: where its caller would start a daemon, it serves that goal itself. */
 export class Foreground {
   private readonly caller: Caller;
+  private readonly formatMessage: FormatMessage;
   private daemon: Daemon | undefined;
   private goalId = 0;
   private isCancelled = false;
 
-  constructor(caller: Caller) {
+  constructor(caller: Caller, formatMessage: FormatMessage) {
+    this.formatMessage = formatMessage;
     this.caller = Object.assign(caller, { hostDaemon: () => this.host() });
   }
 
@@ -66,7 +69,11 @@ export class Foreground {
   private async host(): Promise<void> {
     if (this.daemon) return;
     try {
-      const daemon = await runDaemon(this.caller.env, { isQuiet: true, only: () => this.goalId });
+      const daemon = await runDaemon(this.caller.env, {
+        isQuiet: true,
+        formatMessage: this.formatMessage,
+        only: () => this.goalId,
+      });
       // If `goal daemon stop` ended it, the goal must not simply be taken up again.
       const stopped = daemon.stopped.then(() => {
         if (this.goalId && isActive(requireGoal(this.caller, this.goalId))) cancel(this.caller.store, this.goalId);

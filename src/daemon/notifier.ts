@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import type { FormatMessage } from "../base/next-step.ts";
 import type { Paths } from "../config/paths.ts";
 import { noticeOfEnd } from "../notices/notice.ts";
 import * as outbox from "../notices/outbox.ts";
@@ -13,7 +14,13 @@ const RETRY_MS = 20_000;
 
 /** Turns the ends of goals into notices, and sends them. It only reads the log, so no goal ever waits for it. */
 export class Notifier {
-  private readonly around: { store: Store; paths: Paths; env: NodeJS.ProcessEnv; log: Log };
+  private readonly around: {
+    store: Store;
+    paths: Paths;
+    env: NodeJS.ProcessEnv;
+    log: Log;
+    formatMessage: FormatMessage;
+  };
   private readonly alarm = new Alarm(() => this.wake());
   private readonly stopping = new AbortController();
   /** Each target has its own, so that one which hangs holds up no other. */
@@ -98,14 +105,16 @@ export class Notifier {
   }
 
   private async sendDue(target: Target): Promise<void> {
-    const { store, paths, env, log } = this.around;
+    const { store, paths, env, log, formatMessage } = this.around;
     const { deliver } = await import("../notices/deliver.ts");
 
     for (;;) {
       const delivery = outbox.dueDelivery(store, target, Date.now());
       if (!delivery) return;
 
-      const failure = await deliver(target, delivery.notice, { paths, env, signal: this.stopping.signal });
+      const { nextSteps, ...notice } = delivery.notice;
+      const message = formatMessage(notice.message, nextSteps);
+      const failure = await deliver(target, { ...notice, message }, { paths, env, signal: this.stopping.signal });
       if (!failure) {
         outbox.recordSuccess(store, target, delivery);
         continue;

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import type { FormatMessage } from "../base/next-step.ts";
 import { bookLostCalls } from "../budgets/ledger.ts";
 import { version } from "../config/package-files.ts";
 import { makePrivateFolder, socketPath, workFolder } from "../config/paths.ts";
@@ -32,6 +33,8 @@ export interface Daemon {
 }
 
 interface Options {
+  /** Puts next steps into words, for notices and the log. Without it they are left out. */
+  formatMessage?: FormatMessage;
   extensions?: Extensions;
   /** Keeps its log off stderr. */
   isQuiet?: boolean;
@@ -48,12 +51,17 @@ const NOTICE_PATIENCE_MS = { lasting: 500, single: 15_000 };
 /** Runs the daemon in this process. Resolves once it is listening. */
 export async function runDaemon(
   env: NodeJS.ProcessEnv,
-  { extensions = {}, isQuiet = false, improve, only }: Options = {},
+  { extensions = {}, isQuiet = false, improve, only, formatMessage = (message) => message }: Options = {},
 ): Promise<Daemon> {
   const stopping = new AbortController();
   const told = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve));
 
-  const caller = createCaller({ folder: "/", env, signal: stopping.signal, warn: (text) => log(text) });
+  const caller = createCaller({
+    folder: "/",
+    env,
+    signal: stopping.signal,
+    warn: (message, nextSteps) => log(formatMessage(message, nextSteps)),
+  });
   const { paths } = caller;
   const log = openLog(paths, isQuiet);
   let settings = await userSettings(paths);
@@ -63,7 +71,7 @@ export async function runDaemon(
   const { store } = caller;
   const keys = new Keys(store, paths, env);
   const traces = new TraceSender({ store, paths, env, log });
-  const notifier = new Notifier({ store, paths, env, log });
+  const notifier = new Notifier({ store, paths, env, log, formatMessage });
   const publisher = new Publisher({ caller, keys, log, only, tried: () => settled() });
 
   // Holding the lock proves that whatever was running has no worker any more.

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { basename } from "node:path";
+import { type NextStep, nextStep } from "../base/next-step.ts";
 import { printable } from "../config/printable.ts";
 import type { NotifyTarget } from "../config/settings.ts";
 import { isoTime } from "../config/units.ts";
@@ -13,6 +14,8 @@ export interface Notice {
   createdAt: string;
   title: string;
   message: string;
+  /** Their commands are added to `message` when the notice is sent. */
+  nextSteps?: NextStep[];
   goalId: number | null;
   scheduleId: number | null;
   project: string | null;
@@ -57,14 +60,20 @@ const about = ({ id, text, project, scheduleId }: Subject, words: string) => ({
 /** Undefined for an end that is no news. Of a chain that is stuck, only the goal at its head is. */
 export function noticeOfEnd(
   goal: Subject,
-  { status, reason, message, time }: { status: string; reason: string | null; message: string; time: number },
+  {
+    status,
+    reason,
+    message,
+    nextSteps,
+    time,
+  }: { status: string; reason: string | null; message: string; nextSteps?: NextStep[]; time: number },
 ): Notice | undefined {
   const end = ENDS[status];
   if (!end || reason === "already_met" || reason === "dependency") return undefined;
 
-  const advice = /\bgoal [a-z]+ \d/.test(message) ? "" : `\nSee: goal show ${goal.id}`;
+  const steps = nextSteps?.length ? nextSteps : [nextStep("See", "show", goal.id)];
   const createdAt = isoTime(time);
-  return noticeOf({ ...about(goal, end.words), kind: end.kind, reason, createdAt, message: message + advice });
+  return noticeOf({ ...about(goal, end.words), kind: end.kind, reason, createdAt, message, nextSteps: steps });
 }
 
 export const noticeOfUnpublished = (goal: Subject, why: string) =>
@@ -72,7 +81,8 @@ export const noticeOfUnpublished = (goal: Subject, why: string) =>
     ...about(goal, "has no pull request"),
     kind: "needs_you",
     reason: "pull_request",
-    message: `${why}\nTo try again: goal pr ${goal.id}`,
+    message: why,
+    nextSteps: [nextStep("To try again", "openPullRequest", goal.id)],
   });
 
 export const noticeOfPause = ({ id, project, text }: Omit<Subject, "scheduleId">, why: string) =>
@@ -80,7 +90,8 @@ export const noticeOfPause = ({ id, project, text }: Omit<Subject, "scheduleId">
     kind: "needs_you",
     reason: "schedule_paused",
     title: `Schedule ${id} in ${basename(project)} has paused itself: ${text}`,
-    message: `It stopped because ${why}. To go on: goal cron resume ${id}`,
+    message: `It stopped because ${why}.`,
+    nextSteps: [nextStep("To go on", "resumeSchedule", id)],
     scheduleId: id,
     project,
   });

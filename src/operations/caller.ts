@@ -1,3 +1,4 @@
+import type { Warn } from "../base/next-step.ts";
 import { findPaths, type Paths } from "../config/paths.ts";
 import { NotFound } from "../config/user-error.ts";
 import type { Goal } from "../queue/goal.ts";
@@ -16,7 +17,7 @@ export interface Caller {
   paths: Paths;
   /** Opened at first use. */
   readonly store: Store;
-  warn(text: string): void;
+  warn: Warn;
   /** Fires when they give up. */
   signal: AbortSignal;
   /** Shown the progress of work that the operation does itself. */

@@ -1,4 +1,5 @@
 import { approvalsOf } from "../approvals/approvals.ts";
+import { nextStep } from "../base/next-step.ts";
 import { spendingOf } from "../budgets/spending.ts";
 import { isSelfHosted } from "../config/billing.ts";
 import { modelsOf } from "../config/environment.ts";
@@ -21,7 +22,8 @@ export function viewOf(store: Store, goal: Goal) {
 
   const approvals = approvalsOf(store, id);
   const hasLapsed = awaitsApproval(goal) && !approvals.some((approval) => approval.status === "pending");
-  const message = hasLapsed ? `Its request for approval has expired. To go on: goal retry ${id}` : goal.message;
+  const message = hasLapsed ? "Its request for approval has expired." : goal.message;
+  const nextSteps = hasLapsed ? [nextStep("To go on", "retry", id)] : goal.nextSteps;
 
   return {
     id,
@@ -32,6 +34,7 @@ export function viewOf(store: Store, goal: Goal) {
     status,
     reason,
     message,
+    nextSteps,
     evidence,
     branch,
     answer,

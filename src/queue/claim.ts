@@ -27,7 +27,9 @@ const TO_THE_BACK = `
 /** Leases the next goal: the highest priority first. Within one, projects take turns, each with its oldest goal. */
 export function claim(store: Store, now = Date.now(), only?: number): Goal | undefined {
   return store.write(() => {
-    store.sql("UPDATE goals SET reason = NULL, message = '', resume_at = NULL WHERE resume_at <= ?").run(now);
+    store
+      .sql("UPDATE goals SET reason = NULL, message = '', next_steps = NULL, resume_at = NULL WHERE resume_at <= ?")
+      .run(now);
 
     const id = only === undefined ? store.sql<number>(NEXT).pluck().get() : store.sql<number>(NAMED).pluck().get(only);
     if (id === undefined) return undefined;

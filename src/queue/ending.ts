@@ -1,5 +1,8 @@
+import type { NextStep } from "../base/next-step.ts";
+import { ActionableError } from "../config/user-error.ts";
+
 /** Where a goal stands when no worker has it. The message says what happened and what to do next. */
-export type Ending = { message: string } & (
+export type Ending = { message: string; nextSteps?: NextStep[] } & (
   | { status: "done"; reason: "already_met" | null }
   | {
       status: "blocked";
@@ -24,16 +27,17 @@ export type Ending = { message: string } & (
 );
 
 /** Thrown from wherever a goal turns out to be unable to go on, such as at a cap or a rejected key. */
-export class Halt extends Error {
+export class Halt extends ActionableError {
   readonly ending: Ending;
 
   constructor(ending: Ending) {
-    super(ending.message);
+    super(ending.message, ending.nextSteps);
     this.ending = ending;
   }
 }
 
-export const setupProblem = (message: string) => new Halt({ status: "blocked", reason: "setup", message });
+export const setupProblem = (message: string, nextSteps?: NextStep[]) =>
+  new Halt({ status: "blocked", reason: "setup", message, nextSteps });
 
 export const isLimit = (error: unknown): error is Halt =>
   error instanceof Halt && (error.ending.reason === "budget" || error.ending.reason === "timeout");

@@ -1,3 +1,4 @@
+import type { NextStep } from "../base/next-step.ts";
 import type { Environment } from "../config/environment.ts";
 import type { ModelChoice } from "../config/model-choice.ts";
 import type { Mode } from "../config/rule.ts";
@@ -120,6 +121,7 @@ export interface Goal {
   status: Status;
   reason: Ending["reason"];
   message: string;
+  nextSteps: NextStep[];
   /** Goes up whenever the goal changes hands, so that an earlier holder can no longer write. */
   lease: number;
   /** Time spent running, which is what `--timeout` limits. */

@@ -3,10 +3,11 @@ import type { Goal, Status } from "./goal.ts";
 import { indexWords, wordsToMatch } from "./words.ts";
 
 export const COLUMNS = `id, project, text, priority, key, after_id AS afterId, schedule_id AS scheduleId,
-  resume_at AS resumeAt, pruned, status, reason, message, lease, elapsed_ms AS elapsedMs,
+  resume_at AS resumeAt, pruned, status, reason, message, next_steps AS nextSteps, lease, elapsed_ms AS elapsedMs,
   created_at AS createdAt, started_at AS startedAt, finished_at AS finishedAt, result, review, applied, spec`;
 
-export type Row = Omit<Goal, "result" | "review" | "applied" | "spec"> & {
+export type Row = Omit<Goal, "nextSteps" | "result" | "review" | "applied" | "spec"> & {
+  nextSteps: string | null;
   result: string | null;
   review: string | null;
   applied: string | null;
@@ -15,6 +16,7 @@ export type Row = Omit<Goal, "result" | "review" | "applied" | "spec"> & {
 
 export const toGoal = (row: Row): Goal => ({
   ...row,
+  nextSteps: JSON.parse(row.nextSteps ?? "[]"),
   result: JSON.parse(row.result ?? "null"),
   review: JSON.parse(row.review ?? "null"),
   applied: JSON.parse(row.applied ?? "null"),

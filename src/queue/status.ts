@@ -9,17 +9,17 @@ import type { Ending } from "./ending.ts";
  * no longer write. Call it inside a transaction that has checked where the goal is coming from.
  */
 export function setStatus(store: Store, id: number, next: Ending): void {
-  const { status, reason, message } = next;
+  const { status, reason, message, nextSteps } = next;
   const resumeAt = next.status === "queued" ? next.resumeAt : undefined;
   const finishedAt = status === "queued" || status === "blocked" ? null : Date.now();
 
   store
     .sql(
-      `UPDATE goals SET status = ?, reason = ?, message = ?, resume_at = ?, finished_at = ?,
+      `UPDATE goals SET status = ?, reason = ?, message = ?, next_steps = ?, resume_at = ?, finished_at = ?,
          lease = lease + 1, lease_until = NULL
        WHERE id = ?`,
     )
-    .run(status, reason, message, resumeAt, finishedAt, id);
+    .run(status, reason, message, JSON.stringify(nextSteps), resumeAt, finishedAt, id);
   if (status === "cancelled" || status === "done") closeApprovals(store, id);
   if (status === "done") store.sql("DELETE FROM checkpoints WHERE goal_id = ?").run(id);
 
@@ -27,8 +27,8 @@ export function setStatus(store: Store, id: number, next: Ending): void {
   if (status !== "cancelled") withdrawOutcome(store, id);
   if (finishedAt !== null || reason === "no_progress") recordOutcome(store, id, finishedAt ?? Date.now());
 
-  if (status !== "queued") appendEvent(store, id, { type: "goal.ended", status, reason, message });
-  else appendEvent(store, id, reason ? { type: "goal.waiting", reason, message } : { type: "goal.queued" });
+  if (status !== "queued") appendEvent(store, id, { type: "goal.ended", status, reason, message, nextSteps });
+  else appendEvent(store, id, reason ? { type: "goal.waiting", reason, message, nextSteps } : { type: "goal.queued" });
 }
 
 export const READY: Ending = { status: "queued", reason: null, message: "" };

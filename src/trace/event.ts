@@ -1,3 +1,4 @@
+import type { NextStep } from "../base/next-step.ts";
 import type { CheckKind } from "../checks/check.ts";
 import type { Usage } from "../providers/model.ts";
 
@@ -14,12 +15,12 @@ export type Phase = "start" | "confirm" | "canary" | "change" | "repeat" | "cove
 export type Event =
   | { type: "goal.queued" }
   | { type: "goal.started" }
-  | { type: "goal.ended"; status: string; reason: string | null; message: string }
+  | { type: "goal.ended"; status: string; reason: string | null; message: string; nextSteps?: NextStep[] }
   | { type: "goal.reviewed"; action: "applied" | "undone" | "discarded" | "merged" | "deleted" }
   | { type: "goal.published"; url: string }
-  | { type: "goal.waiting"; reason: string; message: string }
+  | { type: "goal.waiting"; reason: string; message: string; nextSteps?: NextStep[] }
   | { type: "goal.noted"; text: string }
-  | { type: "warning"; message: string }
+  | { type: "warning"; message: string; nextSteps?: NextStep[] }
   | { type: "setup.started"; command: string }
   | { type: "check.started"; name: string; command: string; phase: Phase }
   | {

@@ -35,12 +35,11 @@ export const lastSeq = (store: Store) =>
 /** Every end after this event, with those of goals that are blocked. */
 export function endsAfter(store: Store, seq: number) {
   return store
-    .sql<{ goalId: number; seq: number; time: number; status: string; reason: string | null; message: string }>(
-      `SELECT goal_id AS goalId, seq, time, data ->> 'status' AS status, data ->> 'reason' AS reason,
-         data ->> 'message' AS message
-       FROM events WHERE seq > ? AND type = 'goal.ended' ORDER BY seq`,
+    .sql<{ goalId: number; seq: number; time: number; data: string }>(
+      "SELECT goal_id AS goalId, seq, time, data FROM events WHERE seq > ? AND type = 'goal.ended' ORDER BY seq",
     )
-    .all(seq);
+    .all(seq)
+    .map(({ data, ...row }) => ({ ...(JSON.parse(data) as Extract<Event, { type: "goal.ended" }>), ...row }));
 }
 
 export function forgetEvents(store: Store, goalId: number): void {

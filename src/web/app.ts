@@ -4,8 +4,10 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { HTTPException } from "hono/http-exception";
 import { secureHeaders } from "hono/secure-headers";
+import type { Warn } from "../base/next-step.ts";
 import { packageFile } from "../config/package-files.ts";
-import { messageOf, NotFound, Refusal, UserError, WrongState } from "../config/user-error.ts";
+import { messageOf, NotFound, nextStepsOf, Refusal, UserError, WrongState } from "../config/user-error.ts";
+import { formatMessage } from "../frontends/next-steps.ts";
 import type { Caller } from "../operations/caller.ts";
 import { describeStoreFault } from "../store/faults.ts";
 import { storeFile } from "../store/store.ts";
@@ -51,7 +53,11 @@ export function createApp(caller: Caller, access: Access): Hono<Api> {
     const status = statusOf(error);
     const message = describeStoreFault(error, caller.paths.state) ?? messageOf(error);
     if (status === 500 && !c.req.raw.signal.aborted) caller.warn(`${c.req.method} ${c.req.path}: ${message}`);
-    return c.json({ error: message }, status);
+    const nextSteps = nextStepsOf(error);
+    return c.json(
+      { error: formatMessage(message, nextSteps), ...(nextSteps.length && { explanation: message, nextSteps }) },
+      status,
+    );
   });
 
   app.use("/api/*", access.checkCaller, bodyLimit({ maxSize: LARGEST_BODY, onError: tooLarge }), withCaller(caller));
@@ -93,9 +99,9 @@ function withCaller(server: Caller): MiddlewareHandler<Api> {
   return async (c, next) => {
     const warnings = new Set<string>();
     let isAnswered = false;
-    const warn = (text: string) => {
-      if (isAnswered) server.warn(text);
-      else warnings.add(text.slice(0, LONGEST_WARNING));
+    const warn: Warn = (message, nextSteps) => {
+      if (isAnswered) server.warn(message, nextSteps);
+      else warnings.add(formatMessage(message.slice(0, LONGEST_WARNING), nextSteps));
     };
     c.set("caller", { ...server, isServer: true, confirm: undefined, signal: c.req.raw.signal, warn });
 

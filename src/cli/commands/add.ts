@@ -1,5 +1,6 @@
 import { decodeText } from "../../config/text-file.ts";
 import { UserError } from "../../config/user-error.ts";
+import { formatMessage } from "../../frontends/next-steps.ts";
 import { type GoalOptions, parseGoalOptions } from "../../operations/options.ts";
 import { LONGEST_TEXT, submit } from "../../operations/submit.ts";
 import { viewOf } from "../../operations/view.ts";
@@ -28,7 +29,7 @@ export async function add(
 
 async function runHere(door: Door, text: string, options: GoalOptions): Promise<void> {
   const { Foreground } = await import("../../daemon/foreground.ts");
-  const foreground = new Foreground(door.caller);
+  const foreground = new Foreground(door.caller, formatMessage);
   const cancel = () => void foreground.cancel().catch((error: Error) => door.caller.warn(error.message));
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, cancel);
 

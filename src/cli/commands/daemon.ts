@@ -1,6 +1,7 @@
 import { setFlagsFromString } from "node:v8";
 import { envFile } from "../../config/stored-keys.ts";
 import { improve } from "../../evals/improve/lazy.ts";
+import { formatMessage } from "../../frontends/next-steps.ts";
 import { type DaemonStatus, daemonStatus, startDaemon, stopDaemon } from "../../operations/daemon.ts";
 import { installService, uninstallService } from "../../operations/service.ts";
 import type { Door } from "../door.ts";
@@ -28,7 +29,9 @@ const SMALL_FOOTPRINT = "--semi-space-growth-factor=1 --no-wasm-tier-up --no-was
 
 export async function run({ caller, answer }: Door): Promise<void> {
   setFlagsFromString(SMALL_FOOTPRINT);
-  const starting = import("../../daemon/run.ts").then((module) => module.runDaemon(caller.env, { improve }));
+  const starting = import("../../daemon/run.ts").then((module) =>
+    module.runDaemon(caller.env, { improve, formatMessage }),
+  );
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"])
     process.on(signal, () =>
       starting.then(

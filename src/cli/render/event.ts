@@ -1,4 +1,5 @@
 import { formatDuration } from "../../config/units.ts";
+import { formatMessage } from "../../frontends/next-steps.ts";
 import type { Event, LoggedEvent } from "../../trace/event.ts";
 import { narrate } from "../../trace/narrate.ts";
 import { type Colours, indented, oneLine, plain } from "../terminal.ts";
@@ -13,7 +14,7 @@ export function describeEvent(event: Event): string {
     case "tool.finished":
       return `${event.failed ? "✗" : "→"} ${oneLine(event.output, 200)}`;
     default:
-      return narrate(event);
+      return formatMessage(narrate(event), "nextSteps" in event ? event.nextSteps : []);
   }
 }
 

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { formatDuration } from "../../config/units.ts";
+import { formatMessage } from "../../frontends/next-steps.ts";
 import type { GoalView } from "../../operations/view.ts";
 import { awaitsApproval } from "../../queue/goal.ts";
 import type { PullRequest } from "../../queue/pull-requests.ts";
@@ -47,9 +48,10 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
     ...goal.approvals.filter(({ status }) => status === "pending" && awaitsApproval(goal)).map(describeCall),
     ...(isWaiting ? [`Limits: ${describeLimits(goal)}${goal.priority ? ` · priority ${goal.priority}` : ""}`] : []),
   ];
-  const next = [goal.answer ?? (!goal.review && goal.message), ...nextCommands(goal)].flatMap((line) =>
-    line ? plain(line) : [],
-  );
+  const next = [
+    goal.answer ?? (!goal.review && formatMessage(goal.message, goal.nextSteps)),
+    ...nextCommands(goal),
+  ].flatMap((line) => (line ? plain(line) : []));
   const labelled = body.map((line) => `  ${indented(plain(line), "      ").replace(/^[A-Z][\w ]+:/, dim)}`);
   return [title, ...labelled, "", ...next].join("\n").trimEnd();
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { counted, formatDollars, formatTime } from "../../config/units.ts";
+import { formatCommand } from "../../frontends/next-steps.ts";
 import type { Overview } from "../../operations/status.ts";
 import type { GoalView } from "../../operations/view.ts";
 import { awaitsApproval } from "../../queue/goal.ts";
@@ -20,13 +21,15 @@ const item = (goal: GoalView, detail: string, command: string): Item => ({
   command,
 });
 
-/** A message without the advice at its end, which gets a place of its own. */
-const cause = ({ message }: GoalView) => message.replace(/[\s,]*(then|to go on|see): goal (retry|show)[\s\S]*/i, "");
-const advice = ({ id, message }: GoalView) => plain(/goal (retry|show) \d+.*$/.exec(message)?.[0] ?? `goal show ${id}`);
+/** The commands for a goal's next steps. A question or request may be cut here, so the goal is shown first. */
+function nextCommands({ id, reason, nextSteps }: GoalView): string {
+  const isAsking = reason === "question" || reason === "no_progress";
+  return nextSteps.length && !isAsking ? plain(nextSteps.map(formatCommand).join(", then ")) : `goal show ${id}`;
+}
 
 function blockedItem(goal: GoalView): Item {
   const open = awaitsApproval(goal) && goal.approvals.findLast(({ status }) => status === "pending");
-  if (!open) return item(goal, cause(goal), advice(goal));
+  if (!open) return item(goal, goal.message, nextCommands(goal));
 
   // The line may be cut, so the whole call is to be seen first.
   const commands = `goal show ${goal.id}, then goal approve ${open.id} or goal deny ${open.id}`;
@@ -70,7 +73,7 @@ export function renderStatus(overview: Overview, colours: Colours): string {
       colours.red("Failed"),
       totals.failed,
       "failed",
-      failed.map((goal) => item(goal, cause(goal), `${advice(goal)}, or goal discard ${goal.id}`)),
+      failed.map((goal) => item(goal, goal.message, `${nextCommands(goal)}, or goal discard ${goal.id}`)),
     ),
     section(
       colours.cyan("Running"),

@@ -10,6 +10,7 @@ import { APPLIED } from "./09-applied.ts";
 import { EVAL_SPENDING } from "./10-eval-spending.ts";
 import { SPENDING } from "./11-spending.ts";
 import { EXPIRED_LEASES } from "./12-expired-leases.ts";
+import { NEXT_STEPS } from "./13-next-steps.ts";
 
 /** Entry n takes the database from version n to n + 1. Released entries never change. */
 export const MIGRATIONS = [
@@ -25,4 +26,5 @@ export const MIGRATIONS = [
   EVAL_SPENDING,
   SPENDING,
   EXPIRED_LEASES,
+  NEXT_STEPS,
 ];

@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { UserError } from "../../config/user-error.ts";
+import { withCommands } from "../../frontends/next-steps.ts";
 import { type Applied, applyGoal, undoGoal } from "../../operations/apply.ts";
 import { requireGoal } from "../../operations/caller.ts";
 import { changedFiles, linesOfChange } from "../../operations/changed-files.ts";
@@ -28,9 +29,9 @@ const RETRY = z.strictObject({
 
 const goalOf = (c: Context<Api>) => requireGoal(c.var.caller, idIn(c));
 
-const shown = (c: Context<Api>, goal: Goal) => c.json(viewOf(c.var.caller.store, goal));
+const shown = (c: Context<Api>, goal: Goal) => c.json(withCommands(viewOf(c.var.caller.store, goal)));
 const applied = (c: Context<Api>, { goal, ...rest }: Applied) =>
-  c.json({ ...viewOf(c.var.caller.store, goal), ...rest });
+  c.json({ ...withCommands(viewOf(c.var.caller.store, goal)), ...rest });
 
 const optionsIn = (given: Record<string, unknown>) =>
   parseGoalOptions(given, { errorAt: (name, problem) => new UserError(`${name}: ${problem}`) });
@@ -40,7 +41,7 @@ export const goals = new Hono<Api>();
 goals.get("/", async (c) => {
   const { q: query, status, project } = c.req.query();
   const filter = { query, status, here: project !== undefined, limit: limitIn(c), before: numberIn(c, "before") };
-  return c.json(await list(callerIn(c, project), filter));
+  return c.json((await list(callerIn(c, project), filter)).map(withCommands));
 });
 
 goals.post("/", async (c) => {

@@ -1,0 +1,79 @@
+import type { Action, FormatMessage, NextStep } from "../base/next-step.ts";
+
+/** The words after `goal` for each action. `{}` stands for the step's target. */
+const COMMANDS: Record<Action, string> = {
+  show: "show {}",
+  wait: "wait {}",
+  logs: "logs {}",
+  diff: "diff {}",
+  retry: "retry {}",
+  answer: 'answer {} "<your answer>"',
+  cancel: "cancel {}",
+  approve: "approve {}",
+  deny: 'deny {} ["why"]',
+  apply: "apply {}",
+  undo: "undo {}",
+  discard: "discard {}",
+  recover: "recover {}",
+  openPullRequest: "pr {}",
+  list: "list",
+  status: "status",
+  init: "init",
+  trust: "trust",
+  doctor: "doctor",
+  backup: "backup",
+  restore: "restore {}",
+  startDashboard: "ui",
+  startDaemon: "daemon start",
+  stopDaemon: "daemon stop",
+  restartDaemon: "daemon restart",
+  runDaemon: "daemon run",
+  installDaemon: "daemon install",
+  startWorker: "worker --connect <url>",
+  listSchedules: "cron list",
+  showScheduleHistory: "cron history {}",
+  resumeSchedule: "cron resume {}",
+  syncSchedules: "cron sync",
+  listLearnings: "learnings",
+  addLearning: 'learnings add "<text>"',
+  editLearning: "learnings edit {}",
+  forgetLearning: "learnings forget {}",
+  exportLearnings: "learnings export {}",
+  importLearnings: "learnings import {}",
+  runEvals: "eval run {}",
+  captureCase: "eval capture {}",
+  mineCases: "eval mine",
+};
+
+/** The terminal command that takes a step, such as `goal retry 12 --max-cost 10`. */
+export function formatCommand({ action, target, options = {} }: NextStep): string {
+  const words = COMMANDS[action].replace(" {}", () => (target === undefined ? "" : ` ${target}`));
+  const flags = Object.entries(options).map(([name, value]) => {
+    const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    return typeof value === "boolean" ? `--${value ? "" : "no-"}${flag}` : `--${flag} ${value}`;
+  });
+  return ["goal", words, ...flags].join(" ");
+}
+
+/** A message, followed by a line with the command for each of its next steps. */
+export const formatMessage: FormatMessage = (message, nextSteps = []) =>
+  [message, ...nextSteps.map((step) => `${step.purpose}: ${formatCommand(step)}`)].join("\n");
+
+interface Message {
+  message: string;
+  nextSteps?: NextStep[];
+}
+
+/** In public JSON, `message` includes the commands. `explanation` is the same text without them. */
+export const withCommands = <Value extends Message>(value: Value) => ({
+  ...value,
+  message: formatMessage(value.message, value.nextSteps),
+  explanation: value.message,
+});
+
+const hasNextSteps = (value: unknown): value is Message =>
+  Array.isArray((value as Message | null)?.nextSteps) && typeof (value as Message).message === "string";
+
+/** Serialises a result, and applies `withCommands` to every goal, event and finding in it. */
+export const toPublicJson = (result: unknown) =>
+  JSON.stringify(result, (_, value) => (hasNextSteps(value) ? withCommands(value) : value));

@@ -1,0 +1,1 @@
+export const NEXT_STEPS = "ALTER TABLE goals ADD COLUMN next_steps TEXT;";
