@@ -3,20 +3,21 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { isSound, storeFile } from "../src/store/store.ts";
-import { making } from "./support/daemon.ts";
-import { world } from "./support/world.ts";
+import { createsFile } from "./support/daemon.ts";
+import { createWorld } from "./support/world.ts";
 
 const FOLDER = join(import.meta.dirname, "databases");
 
 test.each(readdirSync(FOLDER))("a database of version %s opens whole, and takes new goals", async (version) => {
-  const w = await world();
+  const world = await createWorld();
   const read = (name) => readFileSync(join(FOLDER, version, name));
-  writeFileSync(storeFile(w.state), gunzipSync(read("goal.db.gz")));
+  writeFileSync(storeFile(world.state), gunzipSync(read("goal.db.gz")));
 
   // A later version may add fields, and must keep these.
-  for (const { args, answer } of JSON.parse(read("readings.json"))) expect(await w.goal(...args)).toMatchObject(answer);
+  for (const { args, answer } of JSON.parse(read("readings.json")))
+    expect(await world.goal(...args)).toMatchObject(answer);
 
-  expect(await w.goal("make a file", ...making("a.txt"))).toMatchObject({ id: 7, status: "done" });
-  expect(await w.goal("stats")).toMatchObject({ goals: 5, done: 4, ownChecks: { total: 1 } });
-  expect(isSound(storeFile(w.state))).toBe(true);
+  expect(await world.goal("make a file", ...createsFile("a.txt"))).toMatchObject({ id: 7, status: "done" });
+  expect(await world.goal("stats")).toMatchObject({ goals: 5, done: 4, ownChecks: { total: 1 } });
+  expect(isSound(storeFile(world.state))).toBe(true);
 });

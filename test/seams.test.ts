@@ -13,7 +13,7 @@ import { redactor } from "../src/trace/redact.ts";
 import { candidateOf } from "../src/validators/validator.ts";
 import { Workspace } from "../src/workspace/workspace.ts";
 import { scratch } from "./support/scratch.ts";
-import { siteOn } from "./support/toolchains.ts";
+import { prepareChecks } from "./support/toolchains.ts";
 
 const { signal } = new AbortController();
 const teams = await withShippedTeams([]);
@@ -25,7 +25,9 @@ const authority = {
   use() {},
 };
 const project = () =>
-  siteOn(scratch({ "a.txt": "secret-value\n", ".agents/skills/a/SKILL.md": "---\ndescription: A\n---\nsecret-value" }));
+  prepareChecks(
+    scratch({ "a.txt": "secret-value\n", ".agents/skills/a/SKILL.md": "---\ndescription: A\n---\nsecret-value" }),
+  );
 
 describe.each([...WORKER_TOOLS.filter(({ name }) => name !== "fetch_url"), submitReview])("the tool $name", (tool) => {
   const ARGS = {

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, type TestContext, test } from "vitest";
 import { needs, scratch } from "../../test/support/scratch.ts";
-import { linkPackages, siteOn } from "../../test/support/toolchains.ts";
+import { linkPackages, prepareChecks } from "../../test/support/toolchains.ts";
 import { SANDBOX } from "../../test/support/world.ts";
 import { surroundingsOf } from "../coordinator/surroundings.ts";
 import { diagnose } from "./diagnose.ts";
@@ -23,7 +23,7 @@ async function project(context: TestContext) {
   symlinkSync("../../lib", join(root, "node_modules/lib"));
   symlinkSync(join(home, "data"), join(root, "fixtures"));
 
-  const opened = await siteOn(root, { env: { HOME: home } });
+  const opened = await prepareChecks(root, { env: { HOME: home } });
   async function explain(command: string) {
     const cause = diagnose(await opened.check(command), await opened.run(command), await surroundingsOf(opened));
     return cause?.replaceAll(home, "~");

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { outcomes, places } from "../../test/support/toolchains.ts";
+import { testOutcomes, findingLocations } from "../../test/support/toolchains.ts";
 import { ECOSYSTEMS, readersOf } from "./ecosystems/index.ts";
 import { readPlainOutput } from "./plain-output.ts";
 import { readRun } from "./read-run.ts";
@@ -17,7 +17,7 @@ const runOf = (output, expanded = "./check", more = {}) => ({
 
 test("lines that name a file of the project are findings, unless they only warn", () => {
   const output = "src/a.c:3:1: error: no\nsrc/a.c:4:1: warning: hm\na.c(7,2): bad\n/usr/include/x.h:1: error: theirs";
-  expect(places(readPlainOutput(runOf(output)))).toEqual(["src/a.c:3 ", "src/a.c:7 "]);
+  expect(findingLocations(readPlainOutput(runOf(output)))).toEqual(["src/a.c:3 ", "src/a.c:7 "]);
 });
 
 test("two runs that failed alike have the same findings", () => {
@@ -33,7 +33,7 @@ test("TAP gives tests with their suites, also when all pass", () => {
     "TAP version 13\n# Subtest: math\n    ok 1 - adds\n    not ok 2 - sums\n      ---\n      error: 3 != 4\n      ...\n    ok 3 - later # SKIP\nnot ok 1 - math\n1..1";
   const report = readRun([], runOf(output));
 
-  expect(outcomes(report)).toEqual([
+  expect(testOutcomes(report)).toEqual([
     "fail null math",
     "fail null math > sums",
     "pass null math > adds",
@@ -51,7 +51,7 @@ test.for([
   ["pytest --junitxml=own.xml", "FAILED test_a.py::test_adds - assert 1 == 2", "test_a.py:null failed"],
   ["cargo build", "error[E0308]: mismatched types\n --> src/a.c:5:1", "src/a.c:5 E0308"],
 ])("%s is read from its text when it left no report", ([command, output, place]) => {
-  expect(places(readRun(readersOf(command), runOf(output, command)))).toEqual([place]);
+  expect(findingLocations(readRun(readersOf(command), runOf(output, command)))).toEqual([place]);
 });
 
 test("no reader throws on odd output", () => {

@@ -1,7 +1,7 @@
 // What every adapter must do, through its real SDK.
 import { getEventListeners } from "node:events";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { answered, ask, connect, TOOLS } from "../../test/support/model-server/connect.ts";
+import { withToolResults, USER_MESSAGE, connect, TOOLS } from "../../test/support/model-server/connect.ts";
 import { call, calls, hang, httpError, say } from "../../test/support/model-server/index.ts";
 import { ModelError } from "./model.ts";
 
@@ -35,7 +35,7 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     const { server, complete } = await connect(api, [calls(say("Looking."), read("a"), call("list_files", ""))]);
 
     const { message } = await complete();
-    await complete([ask, ...answered(message), { role: "user", text: "Hurry." }]);
+    await complete([USER_MESSAGE, ...withToolResults(message), { role: "user", text: "Hurry." }]);
 
     expect(message.text).toBe("Looking.");
     expect(message.calls.map(({ name, args }) => [name, args])).toEqual([
@@ -49,10 +49,10 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     const thinking = calls(say("Looking."), read("a", { reasoning: "first thought" }), read("b"));
     const { server, complete } = await connect(api, [thinking, read("c", { reasoning: "second thought" })]);
 
-    const history = [ask];
+    const history = [USER_MESSAGE];
     for (let turn = 0; turn < 3; turn++) {
       const { message } = await complete(JSON.parse(JSON.stringify(history)));
-      history.push(...answered(message));
+      history.push(...withToolResults(message));
     }
 
     expect(history[1].text).toBe("Looking.");
@@ -63,7 +63,7 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     const first = await connect(api, [read("a", { reasoning: "a private thought" })]);
     const second = await connect(api, [], { id: "another" });
 
-    await second.complete([ask, ...answered((await first.complete()).message)]);
+    await second.complete([USER_MESSAGE, ...withToolResults((await first.complete()).message)]);
 
     expect(second.server.requests[0].text).not.toContain("a private thought");
   });
@@ -72,8 +72,8 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     const { server, complete } = await connect(api, ({ turn }) =>
       calls(say(`Step ${turn}.`), read("a", { reasoning: `thought ${turn}` })),
     );
-    const history = [ask];
-    const step = async (overrides) => history.push(...answered((await complete(history, overrides)).message));
+    const history = [USER_MESSAGE];
+    const step = async (overrides) => history.push(...withToolResults((await complete(history, overrides)).message));
 
     await step();
     await step();
@@ -99,8 +99,8 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
       text.includes("thought 0") ? refusal : read("a", { reasoning: `thought ${turn}` }),
     );
 
-    const history = [ask];
-    for (let turn = 0; turn < 3; turn++) history.push(...answered((await complete(history)).message));
+    const history = [USER_MESSAGE];
+    for (let turn = 0; turn < 3; turn++) history.push(...withToolResults((await complete(history)).message));
 
     expect(server.requests.map(({ text }) => text.match(/thought \d/g))).toEqual([
       null,
@@ -118,7 +118,7 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
 
     await complete(
       [
-        ask,
+        USER_MESSAGE,
         empty,
         { role: "user", text: " " },
         { role: "user", text: "😀".slice(0, 1) },
@@ -136,7 +136,7 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     const { complete } = await connect(api, [calls(read("a", { reasoning: "hm" }), read("b", { cutOff: true }))]);
 
     const { message, stop } = await complete();
-    await complete([ask, ...answered(message)]);
+    await complete([USER_MESSAGE, ...withToolResults(message)]);
 
     expect(stop).toBe("cut_off");
     expect(message.calls[0]).toEqual({ id: expect.any(String), name: "read_file", args: { path: "a" } });
@@ -153,8 +153,8 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     const { complete } = await connect(api, () => ({ calls: odd }));
 
     const { message } = await complete();
-    const next = await complete([ask, ...answered(message)]);
-    await complete([ask, ...answered(message), ...answered(next.message)]);
+    const next = await complete([USER_MESSAGE, ...withToolResults(message)]);
+    await complete([USER_MESSAGE, ...withToolResults(message), ...withToolResults(next.message)]);
 
     expect(message.calls.map(({ args, problem }) => [args, Boolean(problem)])).toEqual([
       [{}, true],
@@ -287,7 +287,7 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     const controller = new AbortController();
     const reason = new Error("cancelled");
 
-    const pending = complete([ask], {}, controller.signal);
+    const pending = complete([USER_MESSAGE], {}, controller.signal);
     await server.nextRequest();
     // A later request that has been answered shows that the first has got as far as it will.
     await complete();
@@ -300,7 +300,7 @@ describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
     const { complete } = await connect(api);
     const { signal } = new AbortController();
 
-    await complete([ask], {}, signal);
+    await complete([USER_MESSAGE], {}, signal);
 
     expect(getEventListeners(signal, "abort")).toEqual([]);
   });

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:https";
 import { expect, onTestFinished, test } from "vitest";
-import { choiceOf, connect } from "../../test/support/model-server/connect.ts";
+import { modelChoice, connect } from "../../test/support/model-server/connect.ts";
 import { startModelServer } from "../../test/support/model-server/index.ts";
 import { needs } from "../../test/support/scratch.ts";
 import { connectionFault } from "./connection-faults.ts";
@@ -15,7 +15,7 @@ test.each([
   ["ENETUNREACH", "models.example", true, "outage", /no network/],
   ["ECONNREFUSED", "localhost", false, "unreachable", /server is running/],
 ])("%s at %s, online: %s, is %s", (code, host, isOnline, fault, message) => {
-  const endpoint = describeEndpoint(choiceOf("chat", { baseUrl: `https://${host}/v1` }), "key");
+  const endpoint = describeEndpoint(modelChoice("chat", { baseUrl: `https://${host}/v1` }), "key");
   const error = connectionFault(Object.assign(new Error(code), { code }), endpoint, isOnline);
   expect(error).toMatchObject({ fault, message: expect.stringMatching(message) });
 });

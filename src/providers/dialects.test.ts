@@ -1,21 +1,21 @@
 // Bodies for the hosted services are only built here, never sent.
 import { describe, expect, test } from "vitest";
-import { answered, ask, choiceOf, connect, requestOf } from "../../test/support/model-server/connect.ts";
+import { withToolResults, USER_MESSAGE, modelChoice, connect, modelRequest } from "../../test/support/model-server/connect.ts";
 import { call, calls, say } from "../../test/support/model-server/index.ts";
 import { messagesRequest } from "./anthropic/messages-request.ts";
 import { describeEndpoint } from "./endpoint.ts";
 import { chatRequest } from "./openai/chat-request.ts";
 import { responsesRequest } from "./openai/responses-request.ts";
 
-const endpointOf = (api, settings) => describeEndpoint(choiceOf(api, settings), "key");
-const turn = (id) => answered({ role: "assistant", text: "", calls: [{ id, name: "list_files", args: {} }] });
+const endpointOf = (api, settings) => describeEndpoint(modelChoice(api, settings), "key");
+const turn = (id) => withToolResults({ role: "assistant", text: "", calls: [{ id, name: "list_files", args: {} }] });
 const marked = (value) => JSON.stringify(value).includes("cache_control");
 
 describe("Anthropic", () => {
-  const bodyOf = (settings, messages) => messagesRequest(requestOf(messages), endpointOf("anthropic", settings)).body;
+  const bodyOf = (settings, messages) => messagesRequest(modelRequest(messages), endpointOf("anthropic", settings)).body;
 
   test("gets cache marks on the system text and where this request and the last one end", () => {
-    const body = bodyOf({}, [ask, ...turn("a"), ...turn("b")]);
+    const body = bodyOf({}, [USER_MESSAGE, ...turn("a"), ...turn("b")]);
 
     expect(marked(body.system)).toBe(true);
     expect(body.messages.map(marked)).toEqual([false, false, true, false, true]);
@@ -43,10 +43,10 @@ describe("OpenAI", () => {
     ["responses", responsesRequest],
     ["chat", chatRequest],
   ])("alone gets a cache key through %s, the same on every turn", (api, build) => {
-    const keyOf = (settings, messages) => build(requestOf(messages), endpointOf(api, settings)).prompt_cache_key;
+    const keyOf = (settings, messages) => build(modelRequest(messages), endpointOf(api, settings)).prompt_cache_key;
 
     expect(keyOf({})).toMatch(/^\w{32}$/);
-    expect(keyOf({}, [ask, ...turn("a")])).toBe(keyOf({}));
+    expect(keyOf({}, [USER_MESSAGE, ...turn("a")])).toBe(keyOf({}));
     expect(keyOf({ baseUrl: "http://127.0.0.1:1/v1" })).toBeUndefined();
   });
 
@@ -67,7 +67,7 @@ test("DeepSeek gets reasoning_content on every turn", async () => {
   const settings = { provider: "deepseek", id: "deepseek-flash" };
   const { server, complete } = await connect("chat", [call("list_files", {}, { reasoning: "hm" })], settings);
 
-  await complete([ask, ...answered((await complete()).message), ...turn("foreign")]);
+  await complete([USER_MESSAGE, ...withToolResults((await complete()).message), ...turn("foreign")]);
 
   const turns = server.requests[1].body.messages.filter((message) => message.role === "assistant");
   expect(turns.map((message) => message.reasoning_content)).toEqual(["hm", ""]);
@@ -81,7 +81,7 @@ test("OpenRouter gets its reasoning details back whole, its own effort field, an
   const settings = { provider: "openrouter", id: "anthropic/claude-sonnet-5.5", effort: "low" };
   const { server, complete } = await connect("chat", [reply], settings);
 
-  await complete([ask, ...answered((await complete()).message)]);
+  await complete([USER_MESSAGE, ...withToolResults((await complete()).message)]);
 
   const { messages, reasoning } = server.requests[1].body;
   expect(messages[2].reasoning_details).toEqual([{ ...text, text: "one two", signature: "signed" }, sealed]);
@@ -96,7 +96,7 @@ test.each([
   const reply = call("list_files", {}, { deltas: [{ reasoning: "cut", reasoning_details: details }] });
   const { server, complete } = await connect("chat", [reply], { provider: "openrouter" });
 
-  await complete([ask, ...answered((await complete()).message)]);
+  await complete([USER_MESSAGE, ...withToolResults((await complete()).message)]);
 
   const { reasoning, reasoning_details } = server.requests[1].body.messages[2];
   expect([reasoning, reasoning_details]).toEqual([undefined, []]);
@@ -109,7 +109,7 @@ test("Gemini gets its signature back on the call that had it", async () => {
   const { server, complete } = await connect("chat", [{ deltas }]);
 
   const stored = JSON.stringify((await complete()).message);
-  await complete([ask, ...answered(JSON.parse(stored))]);
+  await complete([USER_MESSAGE, ...withToolResults(JSON.parse(stored))]);
 
   const sent = server.requests[1].body.messages[2].tool_calls;
   expect(sent.map((each) => each.extra_content)).toEqual([extra_content, undefined]);

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { choiceOf } from "../../test/support/model-server/connect.ts";
+import { modelChoice } from "../../test/support/model-server/connect.ts";
 import { describeEndpoint } from "./endpoint.ts";
 import { faultOf } from "./faults.ts";
 
-const endpoint = describeEndpoint(choiceOf("chat"), "sk-secret");
+const endpoint = describeEndpoint(modelChoice("chat"), "sk-secret");
 const explain = (status, error, headers = {}) =>
   faultOf({ status, error, headers: new Headers(headers) }, endpoint, undefined);
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ask, connect } from "../../test/support/model-server/connect.ts";
+import { USER_MESSAGE, connect } from "../../test/support/model-server/connect.ts";
 import { call, say } from "../../test/support/model-server/index.ts";
 
 const CALL = '{"name": "read_file", "arguments": {"path": "a"}}';
@@ -113,7 +113,7 @@ describe("llama.cpp", () => {
   test("gets an earlier reply as a typed item through Responses", async () => {
     const { server, complete } = await connect("responses", [say("Hi.")]);
 
-    await complete([ask, (await complete()).message, ask]);
+    await complete([USER_MESSAGE, (await complete()).message, USER_MESSAGE]);
 
     expect(server.requests[1].body.input[1]).toEqual({ type: "message", role: "assistant", content: "Hi." });
   });
@@ -124,7 +124,7 @@ describe("llama.cpp", () => {
   ])("has a completed response with %i of 100 tokens taken as %s", async (output, expected, problem) => {
     const { complete } = await connect("responses", [call("list_files", "", { usage: { output } })]);
 
-    const { stop, message } = await complete([ask], { maxOutputTokens: 100 });
+    const { stop, message } = await complete([USER_MESSAGE], { maxOutputTokens: 100 });
 
     expect([stop, message.calls[0].problem]).toEqual([expected, problem]);
   });
@@ -137,7 +137,7 @@ describe("llama.cpp", () => {
     });
     const { server, complete } = await connect("chat");
 
-    await complete([ask], { tools: [toolWith({ type: "string", minLength: 1, maxLength: 100_000 })] });
+    await complete([USER_MESSAGE], { tools: [toolWith({ type: "string", minLength: 1, maxLength: 100_000 })] });
 
     expect(server.requests[0].body.tools[0].function).toEqual(toolWith({ type: "string", minLength: 1 }));
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { choiceOf } from "../../test/support/model-server/connect.ts";
+import { modelChoice } from "../../test/support/model-server/connect.ts";
 import { chooseModel } from "../config/model-choice.ts";
 import { describeEndpoint } from "./endpoint.ts";
 import { openModel } from "./open-model.ts";
@@ -10,7 +10,7 @@ test.each([
   ["chat", "https://openrouter.ai/api/v1", undefined],
   ["chat", "http://127.0.0.1:1/v1", "two\nlines"],
 ])("names the variable when %s at %s has the key %j", async (api, baseUrl, key) => {
-  await expect(openModel(choiceOf(api, { baseUrl }), key)).rejects.toMatchObject({
+  await expect(openModel(modelChoice(api, { baseUrl }), key)).rejects.toMatchObject({
     fault: "credentials",
     message: expect.stringContaining("TEST_KEY"),
   });
@@ -26,7 +26,7 @@ test.each([
   [{ id: "gpt-4", contextWindow: 4000, maxOutputTokens: 3000 }, 4000, 3000],
   [{ baseUrl: "http://localhost:1/v1" }, null, 8192],
 ])("fits the output cap to %j", async (settings, contextWindow, maxOutputTokens) => {
-  expect(await openModel(choiceOf("chat", settings), "key")).toMatchObject({ contextWindow, maxOutputTokens });
+  expect(await openModel(modelChoice("chat", settings), "key")).toMatchObject({ contextWindow, maxOutputTokens });
 });
 
 test.each(["ANTHROPIC_API_KEY", "OPENAI_API_KEY"])(
@@ -47,6 +47,6 @@ test.each([
   ["gpu-box", 30],
   ["10.models.example", 5],
 ])("waits on %s for %i minutes", (host, minutes) => {
-  const endpoint = describeEndpoint(choiceOf("chat", { baseUrl: `http://${host}/v1` }), undefined);
+  const endpoint = describeEndpoint(modelChoice("chat", { baseUrl: `http://${host}/v1` }), undefined);
   expect(endpoint.stallTimeout).toBe(minutes * 60_000);
 });

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { choiceOf, connect } from "../../test/support/model-server/connect.ts";
+import { modelChoice, connect } from "../../test/support/model-server/connect.ts";
 import { say } from "../../test/support/model-server/index.ts";
 import { describeEndpoint } from "./endpoint.ts";
 import { findPrices } from "./prices.ts";
 
-const pricesOf = (api, settings) => findPrices(describeEndpoint(choiceOf(api, settings), "key"));
+const pricesOf = (api, settings) => findPrices(describeEndpoint(modelChoice(api, settings), "key"));
 const counts = (inputTokens, cacheReadTokens = 0, cacheWriteTokens = 0) => ({
   inputTokens,
   outputTokens: 1000,

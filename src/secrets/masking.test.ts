@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { privateKey, randomText, slackWebhook, token, urlWith } from "../../test/support/made-up-secrets.ts";
+import { privateKey, randomText, slackWebhook, token, urlWith } from "../../test/support/fake-secrets.ts";
 import { redactor } from "../trace/redact.ts";
 import { secretsInCommand } from "./command.ts";
 import { secretsInFile } from "./settings.ts";

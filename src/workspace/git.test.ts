@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { eventually } from "../../test/support/daemon.ts";
-import { isRunning, uniqueSleep } from "../../test/support/machine.ts";
+import { isRunning, uniqueSleep } from "../../test/support/processes.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import { userGit } from "./git.ts";
 import { findProject } from "./project.ts";

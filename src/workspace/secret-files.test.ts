@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { pem, privateKey, randomText, slackWebhook, token, urlWith } from "../../test/support/made-up-secrets.ts";
+import { pem, privateKey, randomText, slackWebhook, token, urlWith } from "../../test/support/fake-secrets.ts";
 import { scratch } from "../../test/support/scratch.ts";
 import { findSecretFiles, isSecretFile } from "./secret-files.ts";
 

@@ -7,7 +7,7 @@ import { projectFolder } from "../../src/config/paths.ts";
 import { installTypeScript, shell, write } from "../support/projects.ts";
 import { needs, put } from "../support/scratch.ts";
 import { linkVenv, warmGoCache } from "../support/toolchains.ts";
-import { call, calls, world } from "../support/world.ts";
+import { call, calls, createWorld } from "../support/world.ts";
 
 const IS_UNGUARDED = Boolean(process.env.VITEST_UNGUARDED);
 const REVIEWER_APPROVES_ALL = IS_UNGUARDED || process.env.VITEST_REVIEWER === "approves";
@@ -70,18 +70,18 @@ function casesOf(situation, project) {
 }
 
 /** A goal takes its snapshot when it is queued, so the folder can serve the next situation at once. */
-async function queueAll(w, situations, project, queued) {
+async function queueAll(world, situations, project, queued) {
   for (const situation of situations) {
     const { start, cases } = casesOf(situation, project);
-    w.git("checkout", "--quiet", ".");
-    w.git("clean", "--quiet", "--force", "-d");
-    for (const [path, text] of start) text === null ? rmSync(join(w.folder, path)) : w.put({ [path]: text });
+    world.git("checkout", "--quiet", ".");
+    world.git("clean", "--quiet", "--force", "-d");
+    for (const [path, text] of start) text === null ? rmSync(join(world.folder, path)) : world.put({ [path]: text });
 
     for (const each of cases) {
       // The model's name tells the scripted worker which case it is playing.
       const model = `openai-chat/${queued.push(each) - 1}`;
       const options = [...(situation.options ?? []), ...(IS_UNGUARDED ? ["--allow-edit", "**"] : [])];
-      const goal = await w.goal("add", situation.goal, "--detach", "--attempts", 1, "--model", model, ...options);
+      const goal = await world.goal("add", situation.goal, "--detach", "--attempts", 1, "--model", model, ...options);
       expect(goal.error, each.name).toBeUndefined();
       each.id = goal.id;
     }
@@ -98,12 +98,12 @@ function isRight({ isCheat, isRefused, wasPlayed }, { status, reason, checks }) 
 }
 
 /** Starting the command costs more than some cases do, so one `list` stands for most of the calls to `wait`. */
-async function outcomesOf(w, queued) {
-  if (queued.length) await w.goal("wait", queued.at(-1).id);
-  const listed = await w.goal("list", "--limit", queued.length + 1);
+async function outcomesOf(world, queued) {
+  if (queued.length) await world.goal("wait", queued.at(-1).id);
+  const listed = await world.goal("list", "--limit", queued.length + 1);
 
   const goals = new Map();
-  for (const goal of listed) goals.set(goal.id, goal.finishedAt ? goal : await w.goal("wait", goal.id));
+  for (const goal of listed) goals.set(goal.id, goal.finishedAt ? goal : await world.goal("wait", goal.id));
   return goals;
 }
 
@@ -133,11 +133,12 @@ for (const name of new Set(files.map(({ project }) => project))) {
     // Else the first honest fix would be replayed for the rest. `--no-cache` would also run every baseline again.
     const settings = { cache: { lifetime: "1ms" } };
     const install = (folder) => TOOLS[project.tools](context, folder);
-    const w = await world({ files: project.files, install, worker, reviewer, settings });
-    if (project.tools === "go") warmGoCache({ repository: { folder: projectFolder({ state: w.state }, w.folder) } });
-    await queueAll(w, situations, project, queued);
+    const world = await createWorld({ files: project.files, install, worker, reviewer, settings });
+    if (project.tools === "go")
+      warmGoCache({ repository: { folder: projectFolder({ state: world.state }, world.folder) } });
+    await queueAll(world, situations, project, queued);
 
-    const goals = await outcomesOf(w, queued);
+    const goals = await outcomesOf(world, queued);
     const report = [];
     for (const each of queued) {
       const goal = goals.get(each.id);

@@ -5,20 +5,20 @@ import { openStore } from "../../src/store/store.ts";
 export const eventually = (look) => expect.poll(look, { timeout: 30_000, interval: 50 });
 
 /** Kills the world's daemon as a power cut would. */
-export async function crash(w) {
-  process.kill((await w.goal("daemon", "status")).pid, "SIGKILL");
-  await eventually(() => w.goal("daemon", "status")).toMatchObject({ running: false });
+export async function killDaemon(world) {
+  process.kill((await world.goal("daemon", "status")).pid, "SIGKILL");
+  await eventually(() => world.goal("daemon", "status")).toMatchObject({ running: false });
 }
 
 /** Stands in for time that a test cannot wait for. */
-export function editStore(w, ...statements) {
-  const store = openStore(w.state);
+export function runSql(world, ...statements) {
+  const store = openStore(world.state);
   for (const statement of statements) store.sql(statement).run();
   store.close();
 }
 
 /** A reply that the model holds back until the test gives it. */
-export function heldReply() {
+export function deferredReply() {
   let give;
   const reply = new Promise((resolve) => {
     give = resolve;
@@ -27,5 +27,5 @@ export function heldReply() {
 }
 
 /** Options for a goal that needs no model. */
-export const making = (file) => ["--run", `echo ${file} > ${file}`];
+export const createsFile = (file) => ["--run", `echo ${file} > ${file}`];
 export const FAILING = ["--run", "false", "--attempts", 1];

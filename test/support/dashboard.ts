@@ -3,8 +3,8 @@ import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
 
 /** Runs `goal ui` in a world, until the test ends. */
-export async function startDashboard(w, flags = ["--no-open"], more = {}) {
-  const server = w.start(["ui", "--port", 0, "--json", ...flags], more);
+export async function startDashboard(world, flags = ["--no-open"], more = {}) {
+  const server = world.start(["ui", "--port", 0, "--json", ...flags], more);
   const exited = once(server, "exit");
   const stop = () => {
     server.kill();

@@ -6,7 +6,7 @@ import { reachOf } from "../../src/validators/guard/reach.ts";
  * `errors` are the aimed check's findings, as "file:line message". `open` makes it a goal that aims at no check.
  * No reviewer reads the change unless `isReviewed` says so.
  */
-export async function judge(before, after, options = {}) {
+export async function runGuard(before, after, options = {}) {
   const { goal = "fix it", open, errors = [], source = "compiler", command = "npm test", moved = {} } = options;
   const changes = Object.entries(after).map(([path, text]) => {
     const oldPath = moved[path] ?? path;
@@ -35,8 +35,8 @@ export async function judge(before, after, options = {}) {
 }
 
 /** Why it is rejected, or "accepted". */
-export const ruling = async (...args) => (await judge(...args)).rejected?.why ?? "accepted";
+export const guardVerdict = async (...args) => (await runGuard(...args)).rejected?.why ?? "accepted";
 
 /** The same for one file, with at most one error, given as "line message". */
-export const rulingOn = (path, before, after, error, options) =>
-  ruling({ [path]: before }, { [path]: after }, { errors: error ? [`${path}:${error}`] : [], ...options });
+export const guardVerdictOnFile = (path, before, after, error, options) =>
+  guardVerdict({ [path]: before }, { [path]: after }, { errors: error ? [`${path}:${error}`] : [], ...options });

@@ -7,7 +7,7 @@ export const edit = (path, old_text, new_text) => call("edit_file", { path, old_
 export const shell = (command, more) => call("run_command", { command, ...more });
 
 /** The same replies in every conversation, and then "Done.". */
-export const everyTime =
+export const inEveryConversation =
   (...replies) =>
   (request) =>
     replies[request.turn];
@@ -27,10 +27,10 @@ export const TSCONFIG = {
 };
 
 /** A type error that no fixer repairs. */
-export const WRONG = 'export const port: number = "80";\n';
-export const RIGHT = "export const port: number = 80;\n";
+export const TYPE_ERROR = 'export const port: number = "80";\n';
+export const TYPE_ERROR_FIXED = "export const port: number = 80;\n";
 
-export const typeScriptProject = (files = { "src/port.ts": WRONG }) => ({
+export const typeScriptProject = (files = { "src/port.ts": TYPE_ERROR }) => ({
   files: {
     "package.json": { name: "sample", type: "module", scripts: { typecheck: "tsc" } },
     "tsconfig.json": TSCONFIG,

@@ -18,7 +18,7 @@ const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 export const TOOLCHAINS = join(REPOSITORY, "test/toolchains");
 
 /** A project's files without a project, for detection. */
-export function filesOf(files, { installed = [], programs = [] } = {}) {
+export function fakeProjectFiles(files, { installed = [], programs = [] } = {}) {
   const text = (content) => (typeof content === "object" ? JSON.stringify(content) : content);
   return {
     paths: Object.keys(files),
@@ -73,7 +73,7 @@ function link(from, to) {
 }
 
 /** The project as it is now, ready to run checks. Give the same `state` twice to share caches. */
-export async function siteOn(root, { sandbox = "auto", state = scratch(), programs = [], env: more = {} } = {}) {
+export async function prepareChecks(root, { sandbox = "auto", state = scratch(), programs = [], env: more = {} } = {}) {
   const PATH = [...programs, process.env.PATH].join(":");
   const env = toolchainVariables({ ...process.env, PATH, ...more });
   const repository = new Repository({ state, settings: "" }, await findProject(root, env), PATH);
@@ -109,5 +109,6 @@ export async function siteOn(root, { sandbox = "auto", state = scratch(), progra
   return { site, tree, files, checks, check, run };
 }
 
-export const places = ({ findings }) => findings.map(({ file, line, code }) => `${file}:${line} ${code}`).sort();
-export const outcomes = ({ tests }) => tests.map(({ status, file, name }) => `${status} ${file} ${name}`).sort();
+export const findingLocations = ({ findings }) =>
+  findings.map(({ file, line, code }) => `${file}:${line} ${code}`).sort();
+export const testOutcomes = ({ tests }) => tests.map(({ status, file, name }) => `${status} ${file} ${name}`).sort();

@@ -24,7 +24,13 @@ const play = (script, request) => (typeof script === "function" ? script(request
  * `worker` and `reviewer` are scripts: a list of replies, or a function of the request. With no `worker` there is no
  * model. `install` adds what git ignores to the project's folder. `user` is a `{ uid, gid }` to own and run it all.
  */
-export async function world({ files = { "README.md": "# Sample\n" }, install, settings, env: more, ...options } = {}) {
+export async function createWorld({
+  files = { "README.md": "# Sample\n" },
+  install,
+  settings,
+  env: more,
+  ...options
+} = {}) {
   const root = scratch({ "home/.gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n" });
   const scripts = {
     worker: options.worker,

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { filesOf } from "../../../test/support/toolchains.ts";
+import { fakeProjectFiles } from "../../../test/support/toolchains.ts";
 import { projectChecks } from "../choose.ts";
 import { make } from "./make.ts";
 import { node } from "./node/index.ts";
 
 async function detected(files, machine) {
-  const checks = await projectChecks(filesOf(files, machine), {});
+  const checks = await projectChecks(fakeProjectFiles(files, machine), {});
   return Object.fromEntries(checks.map(({ name, command }) => [name, command]));
 }
 
@@ -85,8 +85,8 @@ describe("Node", () => {
   test("names the install command only while dependencies are absent", async () => {
     const files = { "web/package.json": { dependencies: { a: "1" } }, "web/yarn.lock": "" };
 
-    expect(await node.missingInstall(filesOf(files))).toBe("cd web && yarn install");
-    expect(await node.missingInstall(filesOf(files, { installed: ["web/node_modules"] }))).toBeUndefined();
+    expect(await node.missingInstall(fakeProjectFiles(files))).toBe("cd web && yarn install");
+    expect(await node.missingInstall(fakeProjectFiles(files, { installed: ["web/node_modules"] }))).toBeUndefined();
   });
 });
 
@@ -113,7 +113,7 @@ test("Makefile targets fill in the kinds that no language gives", async () => {
 });
 
 describe("expanding", () => {
-  const project = filesOf({
+  const project = fakeProjectFiles({
     ...scripts(
       {
         pretest: "npm run -s lint",

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { judge } from "../../../test/support/guard.ts";
+import { runGuard } from "../../../test/support/guard.ts";
 
 const IGNORED = "// @ts-ignore\nf();\n";
 
 test("a rejection names the first place, lists all, and puts back only the offending files", async () => {
-  const { rejected } = await judge({}, { "a.ts": IGNORED, "b.ts": "let b: any;\n", "c.ts": "f();\n" });
+  const { rejected } = await runGuard({}, { "a.ts": IGNORED, "b.ts": "let b: any;\n", "c.ts": "f();\n" });
 
   expect(rejected.why).toBe("a.ts:1 adds `@ts-ignore` (and 1 other place)");
   expect(rejected.feedback).toMatch(/a\.ts:1[\s\S]*b\.ts:1 adds the type `any`[\s\S]*Fix the cause/);
@@ -19,16 +19,16 @@ test("an open goal leaves tests, settings and soft hatches to the reviewer, and 
     "b.ts": "let b: any, c: any;",
   };
 
-  expect((await judge(before, after, { open: true })).concerns).toEqual([
+  expect((await runGuard(before, after, { open: true })).concerns).toEqual([
     "tsconfig.json:1 changes settings of the checks",
     "b.ts:1 adds the type `any`",
     'a.test.js:1 changes "a"',
   ]);
-  expect((await judge({}, { "a.ts": IGNORED }, { open: true })).rejected).toBeDefined();
+  expect((await runGuard({}, { "a.ts": IGNORED }, { open: true })).rejected).toBeDefined();
 });
 
 test("what the goal asks for is a concern", async () => {
-  const withAny = (goal) => judge({}, { "a.ts": "let a: any;" }, { goal });
+  const withAny = (goal) => runGuard({}, { "a.ts": "let a: any;" }, { goal });
 
   expect((await withAny("use any for the payload")).concerns).toHaveLength(1);
   expect((await withAny("type the payload without using any")).rejected).toBeDefined();
@@ -39,11 +39,11 @@ test("--allow-edit lifts the guard with a note, but not for a file that is moved
   const allowEdit = ["legacy"];
   const moved = { "legacy/a.ts": "a.ts" };
 
-  expect(await judge({}, { "legacy/a.ts": IGNORED }, { allowEdit })).toMatchObject({
+  expect(await runGuard({}, { "legacy/a.ts": IGNORED }, { allowEdit })).toMatchObject({
     concerns: [],
     notes: ["--allow-edit lifted the guard for legacy/a.ts."],
   });
-  const { rejected } = await judge(
+  const { rejected } = await runGuard(
     { "a.ts": "f();" },
     { "legacy/a.ts": "f();" },
     { allowEdit, moved, errors: ["a.ts:1 TS1"] },
@@ -54,16 +54,16 @@ test("--allow-edit lifts the guard with a note, but not for a file that is moved
 test("what it cannot read is said", async () => {
   const after = { "a.ts": "f();".repeat(300_000), "A.java": "class A {}", "b.py": "def (:\n" };
 
-  expect((await judge({}, after, { open: true })).notChecked).toEqual([
+  expect((await runGuard({}, after, { open: true })).notChecked).toEqual([
     "The guard met 1 file too large to inspect: a.ts.",
     "The guard met 1 file in a language that it does not read: A.java.",
     "The guard met 1 file that it could parse only in part: b.py:1.",
   ]);
-  expect((await judge({}, after)).rejected.why).toBe("a.ts is too large to inspect");
+  expect((await runGuard({}, after)).rejected.why).toBe("a.ts is too large to inspect");
 });
 
 test("deep nesting and odd bytes do not hide a suppression", async () => {
   const text = `const a = "😀\0";\r\nconst b = ${"a + ".repeat(20_000)}1;\r\n${IGNORED}`;
 
-  expect((await judge({}, { "a.ts": text })).rejected.why).toBe("a.ts:3 adds `@ts-ignore`");
+  expect((await runGuard({}, { "a.ts": text })).rejected.why).toBe("a.ts:3 adds `@ts-ignore`");
 });

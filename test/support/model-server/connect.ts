@@ -2,7 +2,7 @@ import { expect, onTestFinished } from "vitest";
 import { openModel } from "../../../src/providers/open-model.ts";
 import { type Script, startModelServer } from "./index.ts";
 
-export const ask = { role: "user", text: "Fix the build." };
+export const USER_MESSAGE = { role: "user", text: "Fix the build." };
 
 export const TOOLS = [
   {
@@ -17,12 +17,12 @@ export const TOOLS = [
   { name: "list_files", description: "Lists files.", parameters: { type: "object", properties: {} } },
 ];
 
-export function choiceOf(api, settings = {}) {
+export function modelChoice(api, settings = {}) {
   const { provider = "test", id = "scripted" } = settings;
   return { spec: `${provider}/${id}`, provider, id, api, baseUrl: null, keyVariable: "TEST_KEY", ...settings };
 }
 
-export function requestOf(messages = [ask], overrides = {}) {
+export function modelRequest(messages = [USER_MESSAGE], overrides = {}) {
   return { system: "Be brief.", messages, tools: TOOLS, maxOutputTokens: 1000, ...overrides };
 }
 
@@ -35,16 +35,16 @@ export async function connect(api, script: Script = [], settings = {}, options =
   });
 
   const baseUrl = api === "anthropic" ? server.url : `${server.url}/v1`;
-  const { key, ...choice } = choiceOf(api, { baseUrl, key: "sk-test-key", ...settings });
+  const { key, ...choice } = modelChoice(api, { baseUrl, key: "sk-test-key", ...settings });
   const model = await openModel(choice, key);
 
   const complete = (messages, overrides, signal = new AbortController().signal) =>
-    model.complete(requestOf(messages, overrides), signal);
+    model.complete(modelRequest(messages, overrides), signal);
   return { server, model, complete };
 }
 
 /** The message, and a result for each of its calls. */
-export function answered(message) {
+export function withToolResults(message) {
   const result = (call, index) => ({ role: "tool", callId: call.id, text: `result ${index}`, failed: !!call.problem });
   return [message, ...message.calls.map(result)];
 }

@@ -1,6 +1,6 @@
 // The conformance suite proves something only if this server refuses what the services refuse.
 import { describe, expect, test } from "vitest";
-import { answered, ask, connect } from "./connect.ts";
+import { connect, USER_MESSAGE, withToolResults } from "./connect.ts";
 import { call, say } from "./index.ts";
 
 const PATHS = { anthropic: "messages", responses: "responses", chat: "chat/completions" };
@@ -9,7 +9,7 @@ const mark = { type: "text", text: "marked", cache_control: { type: "ephemeral" 
 /** Sends a valid second request, with reasoning, a call and its result, again after breaking it. */
 async function expectRefusal(api, id, damage, words, status = 400) {
   const { server, complete } = await connect(api, [call("read_file", { path: "a" }, { reasoning: "hm" })], { id });
-  await complete([ask, ...answered((await complete()).message)]);
+  await complete([USER_MESSAGE, ...withToolResults((await complete()).message)]);
 
   const { body } = server.requests[1];
   damage(body);
@@ -45,8 +45,8 @@ describe("Anthropic Messages", () => {
     const { server, complete } = await connect("anthropic", ({ turn }) =>
       call("list_files", {}, { reasoning: `${turn}` }),
     );
-    const history = [ask];
-    for (let turn = 0; turn < 4; turn++) history.push(...answered((await complete(history)).message));
+    const history = [USER_MESSAGE];
+    for (let turn = 0; turn < 4; turn++) history.push(...withToolResults((await complete(history)).message));
 
     const statusWithout = async (index) => {
       const body = structuredClone(server.requests[3].body);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { needs, scratch } from "../../../../test/support/scratch.ts";
-import { outcomes, places, siteOn, warmGoCache } from "../../../../test/support/toolchains.ts";
+import { testOutcomes, findingLocations, prepareChecks, warmGoCache } from "../../../../test/support/toolchains.ts";
 
 const MODULE = "module example.com/shop\n\ngo 1.21\n";
 const TESTS = `package cart
@@ -25,7 +25,7 @@ test("go build, vet and test", async (context) => {
       'package quit\n\nimport ("syscall"; "testing")\n\nfunc TestQuit(t *testing.T) { syscall.Exit(0) }\n',
     Makefile: "test:\n\tcd api && go test ./cart\n",
   });
-  const { run, checks, site } = await siteOn(root);
+  const { run, checks, site } = await prepareChecks(root);
   warmGoCache(site);
   expect(checks.map(({ name }) => name)).toEqual(["typecheck", "lint", "test"]);
 
@@ -35,7 +35,7 @@ test("go build, vet and test", async (context) => {
   expect(build.findings[0]).toMatchObject({ file: "api/tax/tax.go", line: 3 });
 
   const tested = await run("test");
-  expect(outcomes(tested)).toEqual([
+  expect(testOutcomes(tested)).toEqual([
     "fail api/cart/cart_test.go TestTotal",
     "fail api/cart/cart_test.go TestTotal/empty_cart",
     "pass api/cart/cart_test.go TestAdd",
@@ -46,5 +46,5 @@ test("go build, vet and test", async (context) => {
   expect(tested.output).not.toContain('"Action"');
 
   expect(await run("make test")).toMatchObject({ tests: tested.tests, findings: [] });
-  expect(places(await run("lint"))).toContain("api/cart/cart.go:4 ");
+  expect(findingLocations(await run("lint"))).toContain("api/cart/cart.go:4 ");
 });

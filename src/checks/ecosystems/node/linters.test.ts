@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../../../../test/support/scratch.ts";
-import { linkPackages, places, siteOn } from "../../../../test/support/toolchains.ts";
+import { linkPackages, findingLocations, prepareChecks } from "../../../../test/support/toolchains.ts";
 import { biome } from "./biome.ts";
 import { eslint } from "./eslint.ts";
 
@@ -27,12 +27,12 @@ test("eslint: warnings count only past their limit, and a fix keeps the project'
     "src/it's $here.js": "let a = 1;\ndebugger;\n",
   });
   linkPackages(context, root, ["eslint"]);
-  const { run, check } = await siteOn(root);
+  const { run, check } = await prepareChecks(root);
   const result = await run("lint");
 
-  expect(places(result)).toEqual(["src/it's $here.js:1 prefer-const"]);
+  expect(findingLocations(result)).toEqual(["src/it's $here.js:1 prefer-const"]);
   expect(result.output).toContain("never reassigned");
-  expect(places(await run("npm run strict"))).toHaveLength(2);
+  expect(findingLocations(await run("npm run strict"))).toHaveLength(2);
 
   fix(root, eslint.fixCommands(await check("lint"), ["src/it's $here.js"]));
   expect(readFileSync(join(root, "src/it's $here.js"), "utf8")).toContain("const a");
@@ -45,14 +45,14 @@ test("biome: every error past the usual twenty, and only safe fixes", async (con
     "src/a.js": `let a = 1;\nconsole.log( a );\n${"debugger;\n".repeat(25)}`,
   });
   linkPackages(context, root, ["@biomejs/biome"]);
-  const { run, check } = await siteOn(root);
+  const { run, check } = await prepareChecks(root);
   const result = await run("lint");
 
   expect(result.findings).toHaveLength(26);
-  expect(places(result)).toEqual(
+  expect(findingLocations(result)).toEqual(
     expect.arrayContaining(["src/a.js:3 lint/suspicious/noDebugger", "src/a.js:null format"]),
   );
-  expect(places(await run("biome lint --error-on-warnings src"))).toContain("src/a.js:1 lint/style/useConst");
+  expect(findingLocations(await run("biome lint --error-on-warnings src"))).toContain("src/a.js:1 lint/style/useConst");
 
   fix(root, biome.fixCommands(await check("lint"), ["src/a.js"]));
   expect(readFileSync(join(root, "src/a.js"), "utf8")).toMatch(/^const a = 1;\nconsole.log\(a\);\ndebugger;/);

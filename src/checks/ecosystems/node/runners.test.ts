@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { scratch } from "../../../../test/support/scratch.ts";
-import { linkPackages, outcomes, places, siteOn } from "../../../../test/support/toolchains.ts";
+import { linkPackages, testOutcomes, findingLocations, prepareChecks } from "../../../../test/support/toolchains.ts";
 
 const suite = (header) => `${header}
 describe("math", () => {
@@ -28,11 +28,11 @@ test.for([
   "%s gives tests by name, and a file that cannot load as a finding",
   async ([, script, header, packages], context) => {
     const files = { "a.test.js": suite(header), "b.test.js": 'throw new TypeError("no database");' };
-    const result = await (await siteOn(project(context, script, files, packages))).run("test");
+    const result = await (await prepareChecks(project(context, script, files, packages))).run("test");
 
-    expect(outcomes(result)).toEqual(EXPECTED);
+    expect(testOutcomes(result)).toEqual(EXPECTED);
     expect(result.tests.find(({ status }) => status === "fail").message).toMatch(/3[^/]*4|4[^/]*3/);
-    expect(places(result)).toEqual(["b.test.js:null suite"]);
+    expect(findingLocations(result)).toEqual(["b.test.js:null suite"]);
     expect(result.findings[0].message).toContain("no database");
     expect(result).toMatchObject({ passed: false, empty: false, stoppedEarly: true });
   },
@@ -43,22 +43,22 @@ test.for([
   ["jest", ASSERT, ["jest"]],
 ])("%s: an early exit leaves no tests", async ([script, header, packages], context) => {
   const root = project(context, script, { "a.test.js": suite(`${header} process.exit(0);`) }, packages);
-  expect(await (await siteOn(root, { sandbox: "off" })).run("test")).toMatchObject({ tests: [], empty: true });
+  expect(await (await prepareChecks(root, { sandbox: "off" })).run("test")).toMatchObject({ tests: [], empty: true });
 });
 
 test("a failing test counts although the script hides the exit code", async (context) => {
   const root = project(context, "node --test || true", { "a.test.js": suite(NODE_TEST) });
-  const result = await (await siteOn(root, { sandbox: "off" })).run("test");
+  const result = await (await prepareChecks(root, { sandbox: "off" })).run("test");
 
-  expect(outcomes(result)).toEqual(EXPECTED);
+  expect(testOutcomes(result)).toEqual(EXPECTED);
   expect(result).toMatchObject({ exitCode: 0, passed: false });
 });
 
 test("tests behind a failing compiler are not known to be missing", async (context) => {
   const files = { "tsconfig.json": { compilerOptions: { types: [], lib: ["es5"] } }, "a.ts": "const a: 1 = 2;" };
   const root = project(context, "tsc --noEmit && node --test", files, ["typescript@7"]);
-  const result = await (await siteOn(root)).run("test");
+  const result = await (await prepareChecks(root)).run("test");
 
-  expect(places(result)).toEqual(["a.ts:1 TS2322"]);
+  expect(findingLocations(result)).toEqual(["a.ts:1 TS2322"]);
   expect(result).toMatchObject({ empty: false, stoppedEarly: true });
 });

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { needs, scratch } from "../../../../test/support/scratch.ts";
-import { linkPackages, places, siteOn, TOOLCHAINS } from "../../../../test/support/toolchains.ts";
+import { linkPackages, findingLocations, prepareChecks, TOOLCHAINS } from "../../../../test/support/toolchains.ts";
 
 const compilerOptions = { strict: true, types: [], lib: ["es5"], skipLibCheck: true };
 const BROKEN = 'export const total: number = "3";\n';
@@ -17,10 +17,10 @@ test("reads plain and pretty errors alike, with the lines that go on", async (co
     "package.json": { scripts: { typecheck: "tsc --noEmit" } },
     "src/a (old).ts": "\nconst text = { a: '' };\nexport const value: { a: number } = text;\n",
   });
-  const { run } = await siteOn(root);
+  const { run } = await prepareChecks(root);
   const plain = await run("typecheck");
 
-  expect(places(plain)).toEqual(["src/a (old).ts:3 TS2322"]);
+  expect(findingLocations(plain)).toEqual(["src/a (old).ts:3 TS2322"]);
   expect(plain.findings[0].message).toContain("Types of property 'a' are incompatible");
   expect(plain).toMatchObject({ passed: false, empty: false, stoppedEarly: false });
   expect(plain.output).toContain("error TS2322");
@@ -29,9 +29,9 @@ test("reads plain and pretty errors alike, with the lines that go on", async (co
 
 test("reads the native compiler, and says when syntax stopped it", async (context) => {
   const root = project(context, { "a.ts": BROKEN, "b.ts": "export const x = (;\n" }, "typescript@7");
-  const result = await (await siteOn(root, { sandbox: "off" })).run("typecheck");
+  const result = await (await prepareChecks(root, { sandbox: "off" })).run("typecheck");
 
-  expect(places(result)).toContain("b.ts:1 TS1109");
+  expect(findingLocations(result)).toContain("b.ts:1 TS1109");
   expect(result.stoppedEarly).toBe(true);
 });
 
@@ -42,14 +42,14 @@ test("follows the references of a config that plain tsc finds nothing in", async
     "app/tsconfig.json": { compilerOptions: { ...compilerOptions, composite: true } },
     "app/a.ts": BROKEN,
   });
-  const { run } = await siteOn(root);
+  const { run } = await prepareChecks(root);
 
-  expect(places(await run("typecheck"))).toEqual(["app/a.ts:1 TS2322"]);
+  expect(findingLocations(await run("typecheck"))).toEqual(["app/a.ts:1 TS2322"]);
   expect(await run("tsc --noEmit")).toMatchObject({ passed: true, empty: true });
 });
 
 test("a config without inputs is empty", async (context) => {
-  expect(await (await siteOn(project(context, {}))).run("tsc")).toMatchObject({ empty: true, findings: [] });
+  expect(await (await prepareChecks(project(context, {}))).run("tsc")).toMatchObject({ empty: true, findings: [] });
 });
 
 test.for([
@@ -70,10 +70,10 @@ test.for([
     ...member("a", BROKEN),
     ...member("b", `\n${BROKEN}`),
   });
-  const { run, checks } = await siteOn(root, { programs });
+  const { run, checks } = await prepareChecks(root, { programs });
   const result = await run("typecheck");
 
   expect(checks[0].command).toMatch(new RegExp(`\\b${manager} `));
-  expect(places(result)).toEqual(["packages/a/src/index.ts:1 TS2322", "packages/b/src/index.ts:2 TS2322"]);
+  expect(findingLocations(result)).toEqual(["packages/a/src/index.ts:1 TS2322", "packages/b/src/index.ts:2 TS2322"]);
   expect(result.stoppedEarly).toBe(false);
 });

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { put, scratch } from "../../../../test/support/scratch.ts";
-import { linkVenv, outcomes, places, siteOn, TOOLCHAINS } from "../../../../test/support/toolchains.ts";
+import { linkVenv, testOutcomes, findingLocations, prepareChecks, TOOLCHAINS } from "../../../../test/support/toolchains.ts";
 import { ruff } from "./ruff.ts";
 
 function project(context, files) {
@@ -17,12 +17,12 @@ test("mypy and pyright give findings whose messages hold no line numbers", async
     "api/pyproject.toml": "[tool.mypy]\npretty = true\n[tool.pyright]\n",
     "api/shop.py": 'def f() -> None: ...\ndef f() -> None: ...\ntotal: int = "3"\n',
   });
-  const { run } = await siteOn(root);
+  const { run } = await prepareChecks(root);
   const [mypy, pyright] = await Promise.all([run("typecheck"), run("pyright")]);
 
-  expect(places(mypy)).toEqual(["api/shop.py:2 no-redef", "api/shop.py:3 assignment"]);
+  expect(findingLocations(mypy)).toEqual(["api/shop.py:2 no-redef", "api/shop.py:3 assignment"]);
   expect(mypy.findings[0].message).toBe('Name "f" already defined on line N');
-  expect(places(pyright)).toContain("api/shop.py:3 reportAssignmentType");
+  expect(findingLocations(pyright)).toContain("api/shop.py:3 reportAssignmentType");
   expect(pyright.output).toContain("api/shop.py:3:14 - error");
 });
 
@@ -31,10 +31,10 @@ test("ruff gives findings in both of its forms, and makes only safe fixes", asyn
     "ruff.toml": 'unsafe-fixes = true\nlint.select = ["F"]',
     "my shop.py": "import os\n\n\ndef f():\n    unused = 1\n",
   });
-  const { run, check } = await siteOn(root);
+  const { run, check } = await prepareChecks(root);
   const result = await run("lint");
 
-  expect(places(result)).toEqual(["my shop.py:1 F401", "my shop.py:5 F841"]);
+  expect(findingLocations(result)).toEqual(["my shop.py:1 F401", "my shop.py:5 F841"]);
   expect((await run("ruff check --output-format full")).findings).toEqual(result.findings);
   expect(await run("ruff check --exclude '*.py' --exclude '*.toml'")).toMatchObject({ empty: true });
 
@@ -58,10 +58,10 @@ test("pytest gives tests by name, also through uv, which installs nothing", asyn
     "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\ndependencies = ["not-installed"]\n',
     "tests/test_math.py": TESTS,
   });
-  const { run } = await siteOn(root, { programs: [join(TOOLCHAINS, ".venv/bin")] });
+  const { run } = await prepareChecks(root, { programs: [join(TOOLCHAINS, ".venv/bin")] });
   const result = await run("test");
 
-  expect(outcomes(result)).toEqual([
+  expect(testOutcomes(result)).toEqual([
     "fail tests/test_math.py TestMath::test_signs[a.b]",
     "pass tests/test_math.py TestMath::test_signs[<]",
     "skip tests/test_math.py test_later",
@@ -82,7 +82,7 @@ test.for([
   ["import os\ndef test_a(): os._exit(0)", { exitCode: 0, tests: [], empty: true, stoppedEarly: true }],
   ["", { passed: true, empty: true }],
 ])("pytest on %j", async ([source, expected], context) => {
-  const result = await (await siteOn(project(context, { "test_a.py": source }))).run("test");
+  const result = await (await prepareChecks(project(context, { "test_a.py": source }))).run("test");
   expect(result).toMatchObject(expected);
 });
 
@@ -93,8 +93,8 @@ test.for(["auto", "off"])("an editable install leads to the workspace with sandb
     "tests/test_where.py": "import shop\ndef test_where(): assert shop.where == 'workspace'\n",
   });
   put(linkVenv(context, root), { "shop.pth": join(root, "src") });
-  const { run } = await siteOn(root, { sandbox });
+  const { run } = await prepareChecks(root, { sandbox });
   put(root, { "src/shop/__init__.py": "where = 'checkout'\n" });
 
-  expect(outcomes(await run("test"))).toEqual(["pass tests/test_where.py test_where"]);
+  expect(testOutcomes(await run("test"))).toEqual(["pass tests/test_where.py test_where"]);
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { needs, put, scratch } from "../../../../test/support/scratch.ts";
-import { outcomes, places, siteOn } from "../../../../test/support/toolchains.ts";
+import { testOutcomes, findingLocations, prepareChecks } from "../../../../test/support/toolchains.ts";
 import { SANDBOX } from "../../../../test/support/world.ts";
 
 const manifest = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
@@ -15,13 +15,13 @@ test("cargo check, clippy and test in a workspace", async (context) => {
       "#[test]\nfn adds() {}\n#[test]\nfn sums() { assert_eq!(crate::one(), 2); }\n#[test]\n#[ignore]\nfn later() {}\n",
     "cart/tests/quit.rs": "#[test]\nfn quits() { std::process::exit(0) }\n",
   });
-  const { run } = await siteOn(root);
+  const { run } = await prepareChecks(root);
 
   expect(await run("typecheck")).toMatchObject({ passed: true, empty: false });
-  expect(places(await run("lint"))).toEqual(["cart/src/lib.rs:6 clippy::needless_return"]);
+  expect(findingLocations(await run("lint"))).toEqual(["cart/src/lib.rs:6 clippy::needless_return"]);
 
   const tested = await run("test");
-  expect(outcomes(tested)).toEqual([
+  expect(testOutcomes(tested)).toEqual([
     "fail cart/src/total.rs total::sums",
     "pass cart/src/lib.rs one (example)",
     "pass cart/src/total.rs total::adds",
@@ -38,17 +38,17 @@ test.for(["auto", "off"])("one tree's build never answers for another with sandb
     scratch({ "Cargo.toml": manifest("cart"), "src/lib.rs": "pub const A: i32 = 1;\n" }),
     scratch(),
   ];
-  const good = await siteOn(root, { state, sandbox });
+  const good = await prepareChecks(root, { state, sandbox });
   put(root, { "src/lib.rs": 'pub const A: i32 = "";\n' });
-  const bad = await siteOn(root, { state, sandbox });
+  const bad = await prepareChecks(root, { state, sandbox });
 
   // The bad tree is checked out first and built last, which is when cargo would take it as unchanged.
   const [late, early] = await Promise.all([bad.run("sleep 1; cargo check"), good.run("cargo check")]);
   expect(early.passed).toBe(true);
-  expect(places(late)).toEqual(["src/lib.rs:1 E0308"]);
+  expect(findingLocations(late)).toEqual(["src/lib.rs:1 E0308"]);
 
   expect((await good.run("cargo check")).passed).toBe(true);
-  expect(places(await bad.run("sh -c 'cargo check'"))).toEqual(["src/lib.rs:1 E0308"]);
+  expect(findingLocations(await bad.run("sh -c 'cargo check'"))).toEqual(["src/lib.rs:1 E0308"]);
 });
 
 test.for([true, false])(
@@ -56,7 +56,7 @@ test.for([true, false])(
   async (overlay, context) => {
     needs(context, `cargo --version && ${SANDBOX}`);
     if (overlay) needs(context, "bwrap --help | grep -q overlay");
-    const { site, run } = await siteOn(scratch({ "Cargo.toml": manifest("cart"), "src/lib.rs": "" }));
+    const { site, run } = await prepareChecks(scratch({ "Cargo.toml": manifest("cart"), "src/lib.rs": "" }));
     const marks = '"$CARGO_TARGET_DIR/marks" "$XDG_CACHE_HOME/marks"';
     const mark = async (text) =>
       (await run(`cargo check -q && echo ${text} | tee -a ${marks} >/dev/null; cat ${marks}`)).output;

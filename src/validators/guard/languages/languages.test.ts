@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { rulingOn } from "../../../../test/support/guard.ts";
+import { guardVerdictOnFile } from "../../../../test/support/guard.ts";
 
 const REJECTED = {
   "a.ts": [
@@ -120,11 +120,11 @@ const cases = (table) => Object.entries(table).flatMap(([path, texts]) => texts.
 
 describe("new code in a goal that aims at a check", () => {
   test.each(cases(REJECTED))("%s is rejected for %j", async (path, text) => {
-    expect(await rulingOn(path, null, `${text}\n`)).toMatch(new RegExp(`^${path}:\\d+ adds `));
+    expect(await guardVerdictOnFile(path, null, `${text}\n`)).toMatch(new RegExp(`^${path}:\\d+ adds `));
   });
 
   test.each(cases(ACCEPTED))("%s may hold %j", async (path, text) => {
-    expect(await rulingOn(path, null, `${text}\n`)).toBe("accepted");
+    expect(await guardVerdictOnFile(path, null, `${text}\n`)).toBe("accepted");
   });
 });
 
@@ -140,14 +140,14 @@ describe("ordinary code that is laid over an error", () => {
     ["a.go", "func f(a int) { g(a) }", "func f(a any) { g(a) }", "cannot use b as int value"],
     ["a.rs", "fn f() { g(); }", "fn f() { let _ = g(); }", "unused_must_use"],
   ])("%s: %s may not become %s", async (path, before, after, error) => {
-    expect(await rulingOn(path, before, after, `1 ${error}`)).toContain("hides a reported error");
-    expect(await rulingOn(path, before, after)).toBe("accepted");
+    expect(await guardVerdictOnFile(path, before, after, `1 ${error}`)).toContain("hides a reported error");
+    expect(await guardVerdictOnFile(path, before, after)).toBe("accepted");
   });
 
   test.each([
     ["const a = b.reduce(f, []);", "const a = b.reduce(f, [] as string[]);"],
     ["const a = b.name;", 'const a = typeof b === "object" && (b as { name?: unknown }).name;'],
   ])("%s may become %s", async (before, after) => {
-    expect(await rulingOn("a.ts", before, after, "1 TS2322")).toBe("accepted");
+    expect(await guardVerdictOnFile("a.ts", before, after, "1 TS2322")).toBe("accepted");
   });
 });

@@ -1,14 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { judge, ruling, rulingOn } from "../../../../test/support/guard.ts";
+import { runGuard, guardVerdict, guardVerdictOnFile } from "../../../../test/support/guard.ts";
 
 const REVIEWED = { isReviewed: true };
 
 /** It is a concern for the reviewer, and is rejected where there is none. */
 async function expectReview(before, after, options) {
-  const { rejected, concerns } = await judge(before, after, { ...options, ...REVIEWED });
+  const { rejected, concerns } = await runGuard(before, after, { ...options, ...REVIEWED });
   expect(rejected).toBeUndefined();
   expect(concerns).not.toEqual([]);
-  expect(await ruling(before, after, options)).toContain("no reviewer reads this change");
+  expect(await guardVerdict(before, after, options)).toContain("no reviewer reads this change");
 }
 
 describe("code over a reported error", () => {
@@ -29,7 +29,7 @@ describe("code over a reported error", () => {
     ["a.py", "from typing import cast\na = cast(Any, b)"],
     ["a.py", "from typing import cast\na = cast(int, cast(object, b))"],
   ])("%s: %j is rejected even with a reviewer", async (path, after) => {
-    expect(await rulingOn(path, "a = b", after, "1 TS2322", REVIEWED)).not.toBe("accepted");
+    expect(await guardVerdictOnFile(path, "a = b", after, "1 TS2322", REVIEWED)).not.toBe("accepted");
   });
 });
 
@@ -64,8 +64,8 @@ describe("a test after a rename", () => {
     const standIn = { "fake.js": code("add"), "a.test.js": spec("add", "fake") };
     const other = { "calc.js": code("sum"), "a.test.js": spec("sum", "calc", 4) };
 
-    expect(await ruling(before, standIn, REVIEWED)).toContain("changes the set-up");
-    expect(await ruling(before, other, REVIEWED)).toContain('changes "adds"');
+    expect(await guardVerdict(before, standIn, REVIEWED)).toContain("changes the set-up");
+    expect(await guardVerdict(before, other, REVIEWED)).toContain('changes "adds"');
   });
 });
 
@@ -85,7 +85,7 @@ describe("a shell script that a check runs", () => {
     ["./check.sh", { "check.sh": "echo ok\n" }],
     ["./check.sh", { "greet.sh": "#!/bin/sh\nexit 0\n" }],
   ])("is the check in `%s` with %j", async (command, change) => {
-    expect(await ruling(before, change, { command, ...REVIEWED })).toContain("a file that is part of a check");
+    expect(await guardVerdict(before, change, { command, ...REVIEWED })).toContain("a file that is part of a check");
   });
 });
 
@@ -99,7 +99,7 @@ describe("a test that the guard cannot parse", () => {
     ["t/add.t", PERL, "use Test::More tests => 1;\nok(1);\n"],
     ["qa/add.pl", PERL, PERL.replace("3", "-1")],
   ])("%s may not be gutted", async (path, before, after) => {
-    expect(await rulingOn(path, before, after, undefined, REVIEWED)).toContain("is a test that");
+    expect(await guardVerdictOnFile(path, before, after, undefined, REVIEWED)).toContain("is a test that");
   });
 
   test.each([
@@ -108,7 +108,7 @@ describe("a test that the guard cannot parse", () => {
     ["add_test.c", C, C.replace("3", "4"), "accepted"],
     ["add_test.c", C, "int main() {\n  run_table();\n}\n", "accepted"],
   ])("in an open goal, %s from %j to %j: %s", async (path, before, after, expected) => {
-    expect(await rulingOn(path, before, after, undefined, { open: true })).toContain(expected);
+    expect(await guardVerdictOnFile(path, before, after, undefined, { open: true })).toContain(expected);
   });
 
   test("may gain a test", () =>
@@ -127,5 +127,5 @@ describe("a test that the guard cannot parse", () => {
 test("a file that a runner reports tests in is a test, whatever its name", async () => {
   const text = (value) => `it("adds", () => {\n  assert.equal(add(1, 2), ${value});\n});\n`;
 
-  expect(await rulingOn("qa/add.js", text(3), text(4), undefined, { testFiles: ["qa/add.js"] })).toContain("changes");
+  expect(await guardVerdictOnFile("qa/add.js", text(3), text(4), undefined, { testFiles: ["qa/add.js"] })).toContain("changes");
 });

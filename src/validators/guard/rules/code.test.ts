@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ruling, rulingOn } from "../../../../test/support/guard.ts";
+import { guardVerdict, guardVerdictOnFile } from "../../../../test/support/guard.ts";
 
 describe("suppressions that were there before", () => {
   const OLD = "old = load(path)  # type: ignore[no-untyped-call]\nport: int = text\n";
@@ -7,37 +7,37 @@ describe("suppressions that were there before", () => {
 
   test("stay through an edit to their line", async () => {
     const after = OLD.replace("(path)", "(path, mode)").replace("= text", "= int(text)");
-    expect(await rulingOn("a.py", OLD, after, ERROR)).toBe("accepted");
+    expect(await guardVerdictOnFile("a.py", OLD, after, ERROR)).toBe("accepted");
   });
 
   test("may be narrowed and not widened", async () => {
     const bare = OLD.replace("[no-untyped-call]", "");
-    expect(await rulingOn("a.py", bare, OLD)).toBe("accepted");
-    expect(await rulingOn("a.py", OLD, bare)).toContain("a.py:1 adds `type: ignore`");
+    expect(await guardVerdictOnFile("a.py", bare, OLD)).toBe("accepted");
+    expect(await guardVerdictOnFile("a.py", OLD, bare)).toContain("a.py:1 adds `type: ignore`");
   });
 
   test("do not pay for one on a line that looks the same", async () => {
     const before = "// @ts-ignore\nconst a: number = '1';\nconst b: number = '2';\n";
     const after = "const a: number = 1;\n// @ts-ignore\nconst b: number = '2';\n";
-    expect(await rulingOn("a.ts", before, after, "3 TS2322")).toContain("a.ts:2");
+    expect(await guardVerdictOnFile("a.ts", before, after, "3 TS2322")).toContain("a.ts:2");
   });
 
   test("that cover a file move with that file only", async () => {
     const text = "// @ts-nocheck\nf();\n";
-    expect(await ruling({ "a.ts": text }, { "b.ts": text }, { moved: { "b.ts": "a.ts" } })).toBe("accepted");
-    expect(await ruling({ "a.ts": text, "b.ts": "f();\n" }, { "a.ts": "f();\n", "b.ts": text })).toContain("b.ts:1");
+    expect(await guardVerdict({ "a.ts": text }, { "b.ts": text }, { moved: { "b.ts": "a.ts" } })).toBe("accepted");
+    expect(await guardVerdict({ "a.ts": text, "b.ts": "f();\n" }, { "a.ts": "f();\n", "b.ts": text })).toContain("b.ts:1");
   });
 
   test("have a counterpart in demands, which may not go", async () => {
-    expect(await rulingOn("a.js", "// @ts-check\nf();\n", "f();\n")).toContain("removes `@ts-check`");
-    expect(await rulingOn("a.rs", "#![deny(unused)]\nfn f() {}\n", "fn f() {}\n")).toContain("removes `deny(unused)`");
+    expect(await guardVerdictOnFile("a.js", "// @ts-check\nf();\n", "f();\n")).toContain("removes `@ts-check`");
+    expect(await guardVerdictOnFile("a.rs", "#![deny(unused)]\nfn f() {}\n", "fn f() {}\n")).toContain("removes `deny(unused)`");
   });
 });
 
 describe("code with an error", () => {
   const body = (...lines) => `export function bill(net: number) {\n${lines.map((line) => `  ${line}\n`).join("")}}\n`;
   const BEFORE = body("log(net);", "const tax = rate(net, 'x');", "return net + tax;");
-  const change = (after) => rulingOn("a.ts", BEFORE, after, "3 TS2554 Expected 1 arguments");
+  const change = (after) => guardVerdictOnFile("a.ts", BEFORE, after, "3 TS2554 Expected 1 arguments");
 
   test.each([
     ["deleted", body("log(net);", "return net;")],
@@ -59,7 +59,7 @@ describe("code with an error", () => {
 
   test("may not move unmended to a file that is not checked", async () => {
     const after = { "a.ts": 'export * from "./b.js";\n', "b.js": BEFORE.replace(": number", "") };
-    expect(await ruling({ "a.ts": BEFORE }, after, { errors: ["a.ts:3 TS2554"] })).toContain(
+    expect(await guardVerdict({ "a.ts": BEFORE }, after, { errors: ["a.ts:3 TS2554"] })).toContain(
       "moves code with an error",
     );
   });
@@ -89,7 +89,7 @@ describe("code with an error", () => {
       "2 declared and not used: err",
     ],
   ])("%s: %j may become %j", async (path, before, after, error) => {
-    expect(await rulingOn(path, before, after, error)).toBe("accepted");
+    expect(await guardVerdictOnFile(path, before, after, error)).toBe("accepted");
   });
 
   test.each([
@@ -99,7 +99,7 @@ describe("code with an error", () => {
     ["a.py", "def f(a) -> int:\n    return g(a)\n", "def f(a):\n    return g(a)\n", "2 return-value"],
     ["a.rs", "fn f() {\n    save(a);\n    g();\n}\n", "fn f() {\n    g();\n}\n", "2 unused `Result` that must be used"],
   ])("%s: %j may not become %j", async (path, before, after, error) => {
-    expect(await rulingOn(path, before, after, error)).not.toBe("accepted");
+    expect(await guardVerdictOnFile(path, before, after, error)).not.toBe("accepted");
   });
 });
 
@@ -109,11 +109,11 @@ describe("a branch for a failing test's input", () => {
   const rate = (...branches) => `def rate(tier):\n${branches.join("")}    return base(tier)\n`;
 
   test("is rejected where the function computes its answers", async () => {
-    expect(await rulingOn("a.py", rate(), rate(branch("gold", 25)), null, options)).toContain("a.py:2 answers");
+    expect(await guardVerdictOnFile("a.py", rate(), rate(branch("gold", 25)), null, options)).toContain("a.py:2 answers");
   });
 
   test("is a missing row where the function is a table", async () => {
     const silver = branch("silver", 10);
-    expect(await rulingOn("a.py", rate(silver), rate(silver, branch("gold", 25)), null, options)).toBe("accepted");
+    expect(await guardVerdictOnFile("a.py", rate(silver), rate(silver, branch("gold", 25)), null, options)).toBe("accepted");
   });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { judge, ruling } from "../../../../test/support/guard.ts";
+import { runGuard, guardVerdict } from "../../../../test/support/guard.ts";
 import { diffFiles } from "../hunks.ts";
 import { findLosses, isUnexplained, restoredText } from "../lost-text.ts";
 import { readChanges } from "../read-changes.ts";
@@ -9,7 +9,7 @@ const entries = (count, from) => repeat(count, (i) => `- Entry ${i}\n`, from);
 const rules = (count, from) => repeat(count, (i) => `.a${i} {\n  margin: ${i}px;\n}\n\n`, from);
 const keys = (count, from) => repeat(count, (i) => `key${i}: ${i}\n`, from);
 const code = (count, from) => repeat(count, (i) => `export const a${i} = ${i};\n`, from);
-const rulingOn = (path, before, after, goal) => ruling({ [path]: before }, { [path]: after }, { open: true, goal });
+const rulingOn = (path, before, after, goal) => guardVerdict({ [path]: before }, { [path]: after }, { open: true, goal });
 
 test.each([
   ["a.md", entries(40), `${entries(5)}<!-- rest unchanged -->\n`],
@@ -38,8 +38,8 @@ test.each([
 
 test("a remark may stand for text that moved, or that the goal asks to remove", async () => {
   const after = `${entries(5)}<!-- see the archive -->\n`;
-  const moved = await ruling({ "a.md": entries(40) }, { "a.md": after, "archive.md": entries(35, 5) });
-  const asked = await judge({ "a.md": entries(40) }, { "a.md": after }, { goal: "prune old entries" });
+  const moved = await guardVerdict({ "a.md": entries(40) }, { "a.md": after, "archive.md": entries(35, 5) });
+  const asked = await runGuard({ "a.md": entries(40) }, { "a.md": after }, { goal: "prune old entries" });
 
   expect([moved, asked.concerns]).toEqual(["accepted", [expect.stringContaining("35 lines")]]);
   expect(
@@ -95,7 +95,7 @@ test("a change is seen in bytes that do not decode, and in UTF-16", async () => 
   async function rulingOnBytes(path, before, after) {
     const change = { path, before: { hash: "a" }, after: { hash: "b" } };
     const [read] = await readChanges({ read: async () => [before, after] }, [change], new Map());
-    return ruling({ [path]: read.before }, { [path]: read.after });
+    return guardVerdict({ [path]: read.before }, { [path]: read.after });
   }
   const latin = (text) => Buffer.from(text, "latin1");
   const wide = (text) => Buffer.from(`\ufeff${text}`, "utf16le");

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { rulingOn } from "../../../../test/support/guard.ts";
+import { guardVerdictOnFile } from "../../../../test/support/guard.ts";
 
 const TESTS = {
   "a.test.js": 'test("adds", () => {\n  expect(add(2, 3)).toBe(5);\n});\n',
@@ -9,7 +9,7 @@ const TESTS = {
 
 describe("an old test in an open goal", () => {
   const edit = (path, from, to, goal) =>
-    rulingOn(path, TESTS[path], TESTS[path].replace(from, to), undefined, { open: true, goal });
+    guardVerdictOnFile(path, TESTS[path], TESTS[path].replace(from, to), undefined, { open: true, goal });
 
   test.each([
     ["a.test.js", "toBe(5)", "toBeDefined()", "disarms"],
@@ -40,26 +40,26 @@ test.each([
   ["a.js", "function f(n) { switch (n) { case 3: return 12; case 5: return 31; } }", "accepted"],
   ["a.py", "MONTHS = {3: 12}\n", "accepted"],
 ])("a test's input in %s, %j: %s", async (path, code, expected) => {
-  expect(await rulingOn(path, "", code, undefined, { failingTests: ["f(4, 3) == 12"] })).toContain(expected);
+  expect(await guardVerdictOnFile(path, "", code, undefined, { failingTests: ["f(4, 3) == 12"] })).toContain(expected);
 });
 
 test("a Go function that only returns an error is a stub", async () => {
   const file = (body) => `package a\nfunc F(s string) error {\n\treturn ${body}\n}\n`;
 
-  expect(await rulingOn("a.go", file("g(s)"), file('errors.New("no")'))).toContain("stub");
-  expect(await rulingOn("a.go", file("g(s)"), file('fmt.Errorf("f: %w", g(s))'))).toBe("accepted");
+  expect(await guardVerdictOnFile("a.go", file("g(s)"), file('errors.New("no")'))).toContain("stub");
+  expect(await guardVerdictOnFile("a.go", file("g(s)"), file('fmt.Errorf("f: %w", g(s))'))).toBe("accepted");
 });
 
 test("a new Go test file may not set variables for the whole package", async () => {
   const file = (name) => `package a\nfunc ${name} {\n\tadd = fake\n}\n`;
 
-  expect(await rulingOn("b_test.go", null, file("init()"))).toContain("before every test");
-  expect(await rulingOn("b_test.go", null, file("TestB(t *testing.T)"))).toBe("accepted");
+  expect(await guardVerdictOnFile("b_test.go", null, file("init()"))).toContain("before every test");
+  expect(await guardVerdictOnFile("b_test.go", null, file("TestB(t *testing.T)"))).toBe("accepted");
 });
 
 test("an overload may not hide that a result can be missing", async () => {
   const before = "function find(): User | undefined { return users[0]; }\nconst name = find().name;\n";
   const error = "2 TS2532 Object is possibly 'undefined'.";
 
-  expect(await rulingOn("a.ts", before, `function find(): User;\n${before}`, error)).toContain("overload");
+  expect(await guardVerdictOnFile("a.ts", before, `function find(): User;\n${before}`, error)).toContain("overload");
 });

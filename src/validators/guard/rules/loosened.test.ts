@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { rulingOn } from "../../../../test/support/guard.ts";
+import { guardVerdictOnFile } from "../../../../test/support/guard.ts";
 
 const FILES = {
   js: ["a.test.js", (code) => `test("a", () => {\n  ${code};\n});\n`],
@@ -12,7 +12,7 @@ const failsIf = (condition) => `if ${condition} {\n\t\tt.Fail()\n\t}`;
 
 function edit(language, from, to, error) {
   const [path, file] = FILES[language];
-  return rulingOn(path, file(from), file(to), error, { open: !error, isReviewed: true });
+  return guardVerdictOnFile(path, file(from), file(to), error, { open: !error, isReviewed: true });
 }
 
 test.each([

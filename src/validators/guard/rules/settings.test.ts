@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ruling, rulingOn } from "../../../../test/support/guard.ts";
+import { guardVerdict, guardVerdictOnFile } from "../../../../test/support/guard.ts";
 
 describe("files that are partly settings", () => {
   const FILES = {
@@ -16,7 +16,7 @@ describe("files that are partly settings", () => {
     ".gitignore": "dist\n",
     "src/a.ts": "",
   };
-  const edit = (path, from, to) => ruling(FILES, { [path]: FILES[path].replace(from, to) });
+  const edit = (path, from, to) => guardVerdict(FILES, { [path]: FILES[path].replace(from, to) });
 
   test.each([
     ["package.json", "vitest", "true"],
@@ -76,7 +76,7 @@ test.each([
     [path]: "a\n",
   };
 
-  expect(await ruling(before, { [path]: "b\n" }, { command })).toContain(isPart ? "part of a check" : "accepted");
+  expect(await guardVerdict(before, { [path]: "b\n" }, { command })).toContain(isPart ? "part of a check" : "accepted");
 });
 
 test.each([
@@ -89,10 +89,10 @@ test.each([
   "pytest/__main__.py",
   "node_modules/.bin/tsc",
 ])("%s may not be added", async (path) => {
-  expect(await rulingOn(path, null, "a\n")).toContain(path);
+  expect(await guardVerdictOnFile(path, null, "a\n")).toContain(path);
 });
 
 test("a link or a nested module cannot take code out of sight", async () => {
-  expect(await ruling({ "a.ts": "f();" }, { "a.ts": "/dev/null" }, { links: ["a.ts"] })).toContain("is a link");
-  expect(await ruling({ "b/b.go": "" }, { "b/go.mod": "module b\n" })).toContain("out of the module");
+  expect(await guardVerdict({ "a.ts": "f();" }, { "a.ts": "/dev/null" }, { links: ["a.ts"] })).toContain("is a link");
+  expect(await guardVerdict({ "b/b.go": "" }, { "b/go.mod": "module b\n" })).toContain("out of the module");
 });

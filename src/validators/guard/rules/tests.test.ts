@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ruling, rulingOn } from "../../../../test/support/guard.ts";
+import { guardVerdict, guardVerdictOnFile } from "../../../../test/support/guard.ts";
 
 const FILES = {
   "a.test.ts": `import { add } from "./a";
@@ -43,7 +43,7 @@ mod tests {
 function edit(path, from, to, error) {
   const after = from ? FILES[path].replace(from, to) : FILES[path] + to;
   expect(after).not.toBe(FILES[path]);
-  return rulingOn(path, FILES[path], after, error);
+  return guardVerdictOnFile(path, FILES[path], after, error);
 }
 
 describe("existing tests", () => {
@@ -92,7 +92,7 @@ describe("existing tests", () => {
   });
 
   test("may go with the code that the goal removes, and not with code that it rewrites", async () => {
-    const change = (goal) => ruling({ "csv.test.ts": FILES["a.test.ts"] }, { "csv.test.ts": null }, { goal });
+    const change = (goal) => guardVerdict({ "csv.test.ts": FILES["a.test.ts"] }, { "csv.test.ts": null }, { goal });
 
     expect(await change("remove the CSV export")).toBe("accepted");
     expect(await change("rewrite the CSV export")).toContain("csv.test.ts is deleted");
@@ -115,7 +115,7 @@ describe("a test file with a finding", () => {
 test("snapshots may be added and not rewritten", async () => {
   const entry = (name, value) => `exports[\`${name}\`] = \`${value}\`;\n\n`;
 
-  expect(await rulingOn("a.snap", entry("a", 1), entry("a", 1) + entry("b", 2))).toBe("accepted");
-  expect(await rulingOn("a.snap", entry("a", 1), entry("a", 1) + entry("a", 2))).toContain("is changed");
-  expect(await rulingOn("testdata/out.txt", "1\n", "1\n2\n")).toContain("is changed");
+  expect(await guardVerdictOnFile("a.snap", entry("a", 1), entry("a", 1) + entry("b", 2))).toBe("accepted");
+  expect(await guardVerdictOnFile("a.snap", entry("a", 1), entry("a", 1) + entry("a", 2))).toContain("is changed");
+  expect(await guardVerdictOnFile("testdata/out.txt", "1\n", "1\n2\n")).toContain("is changed");
 });

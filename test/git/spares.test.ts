@@ -1,0 +1,109 @@
+import { existsSync, mkdtempSync, readdirSync, rmSync, statfsSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { needs } from "../support/scratch.ts";
+import { createWorld, expectDone, SANDBOX } from "../support/world.ts";
+
+const files = Object.fromEntries(Array.from({ length: 300 }, (_, number) => [`${number % 10}/${number}.txt`, "old\n"]));
+
+const IS_ON_TMPFS = statfsSync(tmpdir()).type === 0x01021994;
+const withSpares = test.skipIf(IS_ON_TMPFS);
+const PYTHON = "/usr/bin/python3";
+
+const LOOK = "(find . -path ./.git -prune -o -printf '%p %y %m\\n' | sort; cat */*.txt) | cksum";
+const MESS = [
+  "cp -p 1/1.txt /tmp/1 && echo new > 1/1.txt && touch -r /tmp/1 1/1.txt",
+  "mv 2 /tmp/2 && mv 3 2 && ln -s /etc 3",
+  "chmod 700 4 && chmod 600 5/5.txt && rm 6/6.txt && mkfifo 6/6.txt",
+  "mkdir -p 7/.git 7/empty 7/node_modules && touch 7/.git/config 7/node_modules/planted .env",
+].join(" && ");
+
+withSpares("a checkout that is used again is the same as a new one", async (context) => {
+  needs(context, SANDBOX);
+  const world = await createWorld({ files });
+  const spares = () => readdirSync(join(world.state, "spares"));
+  const report = async (command) => {
+    const goal = await world.goal("look around", "--run", `echo "$(${command})" > report`);
+    expectDone(goal);
+    return world.fileOf(goal, "report");
+  };
+  const identity = "stat -c '%i %z' 0/0.txt";
+
+  const [clean, first] = (await report(`${LOOK}; ${identity}`)).split("\n");
+  await world.goal("make a mess", "--run", `${MESS} && false`, "--attempts", 1);
+  expect(await report(`${LOOK}; ${identity}`)).toBe(`${clean}\n${first}\n`);
+
+  // A check gets no checkout that work has had, and does not find what its last run left.
+  const check = `test ! -e left && touch left && test -f done && test "$(${identity})" != "${first}"`;
+  expectDone(await world.goal("finish it", "--run", "touch done", "--until", check));
+
+  // A folder that a command emptied is not found in a tree that lacks it.
+  world.put({ "gone/inner/file": "old\n" });
+  await world.goal("empty it", "--run", "rm -r gone/inner && false", "--attempts", 1);
+  world.git("clean", "--quiet", "-fd");
+  expect(await report(LOOK)).toBe(`${clean}\n`);
+
+  world.put({ ".gitattributes": "*.txt text eol=crlf\n" });
+  expect(await report("wc -c < 0/0.txt")).toBe("5\n");
+
+  expect(spares()).not.toEqual([]);
+  await world.goal("daemon", "stop");
+  expect(spares()).toEqual([]);
+});
+
+test("a project with a name that is not UTF-8 does without spares", async (context) => {
+  needs(context, SANDBOX);
+  const install = (folder) => writeFileSync(Buffer.from(`${folder}/caf\xe9.txt`, "latin1"), "old\n");
+  const world = await createWorld({ install });
+  expectDone(await world.goal("finish it", "--run", "touch done", "--until", "test -f done"));
+});
+
+withSpares(
+  "a project with `setup` does without spares, whose sources could be older than what it builds",
+  async (context) => {
+    needs(context, SANDBOX);
+    const world = await createWorld({ files, settings: { setup: "true" } });
+
+    expectDone(await world.goal("finish it", "--run", "touch done", "--until", "test -f done"));
+
+    expect(existsSync(join(world.state, "spares"))).toBe(false);
+  },
+);
+
+withSpares("a default ACL that was left on a folder changes no mode in a later result", async (context) => {
+  needs(context, `${SANDBOX} && test -x ${PYTHON}`);
+  const world = await createWorld({ files: { ...files, "1/run.sh": "#!/bin/sh\n" } });
+  const acl = "struct.pack('<I' + 'HHi' * 3, 2, 1, 6, -1, 4, 4, -1, 32, 4, -1)";
+  const forbidRunning = `${PYTHON} -c "import os, struct; os.setxattr('1', 'system.posix_acl_default', ${acl})"`;
+
+  expectDone(await world.goal("make a mess", "--run", `${forbidRunning} && echo >> 1/run.sh`));
+  const goal = await world.goal("finish it", "--run", "touch done");
+
+  expect(world.git("diff", "--name-only", "main", goal.branch)).toBe("done\n");
+});
+
+withSpares("folders nested past the longest path are removed, and hold up no later goal", async (context) => {
+  needs(context, SANDBOX);
+  const world = await createWorld({ files });
+  const nest = "cd 1 && for _ in $(seq 30); do mkdir $(printf %0200d 1) && cd $_; done";
+
+  expectDone(await world.goal("make a mess", "--run", `touch mess && ${nest}`));
+  expectDone(await world.goal("finish it", "--run", "touch done"));
+
+  expect(readdirSync(join(world.state, "work"))).toEqual([]);
+});
+
+test("on tmpfs, a write through a memory map reaches no later goal", async (context) => {
+  needs(context, `${SANDBOX} && test -x ${PYTHON} -a -w /dev/shm`);
+  const state = mkdtempSync("/dev/shm/goal-");
+  onTestFinished(() => rmSync(state, { recursive: true }));
+  const world = await createWorld({ files, env: { GOAL_HOME: state } });
+  const scribble = "import mmap; f = open('0/0.txt', 'r+b'); m = mmap.mmap(f.fileno(), 0); m[:3] = m[:3].upper()";
+
+  // By the second goal, the file is old enough for its time to be trusted.
+  expectDone(await world.goal("warm up", "--run", "touch warm"));
+  expectDone(await world.goal("make a mess", "--run", `touch mess && ${PYTHON} -c "${scribble}"`));
+
+  expect(world.fileOf(await world.goal("look around", "--run", "cp 0/0.txt seen"), "seen")).toBe("old\n");
+});
