@@ -1,32 +1,29 @@
-// The folders of src/, top layer first. A folder imports from its own layer or below.
+// The folders of src/, from the top down. A folder may import only from the folders after it.
 const layers = [
-  ["cli", "web", "mcp"],
-  ["daemon", "evals", "fleet", "operations"],
-  ["coordinator"],
-  ["teams", "executors", "validators"],
-  ["agent", "tools", "policy"],
-  ["queue", "schedules", "approvals", "budgets", "memory", "cache", "stats", "trace", "notices"],
-  ["providers", "workspace", "sandbox", "checks", "store", "syntax", "extensions", "secrets", "config"],
+  "frontends",
+  "evals",
+  "daemon",
+  "operations",
+  "coordinator",
+  "attempt",
+  "agent",
+  "state",
+  "checks",
+  "workspace",
+  "models",
+  "base",
 ];
 const within = (folders) => `^src/(${folders.join("|")})/`;
 
 module.exports = {
   forbidden: [
     ...layers.slice(1).map((layer, index) => ({
-      name: `${layer[0]}-layer-imports-upward`,
+      name: `${layer}-imports-upward`,
       severity: "error",
-      from: { path: within(layer) },
-      to: { path: within(layers.slice(0, index + 1).flat()) },
+      from: { path: within([layer]) },
+      to: { path: within(layers.slice(0, index + 1)) },
     })),
-    { name: "folder-has-no-layer", severity: "error", from: {}, to: { path: "^src/", pathNot: within(layers.flat()) } },
-    { name: "library-imported", severity: "error", from: {}, to: { path: "^src/index\\.ts$" } },
-    {
-      name: "cycle-between-folders",
-      severity: "error",
-      scope: "folder",
-      from: { path: "^src/[^/]+$" },
-      to: { circular: true },
-    },
+    { name: "folder-has-no-layer", severity: "error", from: {}, to: { path: "^src/", pathNot: within(layers) } },
     {
       name: "cycle-between-files",
       severity: "error",

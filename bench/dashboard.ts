@@ -6,7 +6,7 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { enqueue } from "../src/queue/enqueue.ts";
+import { enqueueGoal } from "../src/state/queue/enqueue.ts";
 import { GOAL } from "./support/machine.ts";
 import { median, report, underMs } from "./support/report.ts";
 import { seedSample } from "./support/seed/index.ts";
@@ -56,7 +56,7 @@ try {
   await measure(url, `stats?project=${specs[0].project.root}`, "stats of one project");
 
   store.write(() => {
-    for (let index = 0; index < GOALS; index++) enqueue(store, { text: "Fix lint", priority: 0, spec: specs[0] });
+    for (let index = 0; index < GOALS; index++) enqueueGoal(store, { text: "Fix lint", priority: 0, spec: specs[0] });
   });
   // Queuing took so long that the server has closed the idle line, which this process has yet to notice.
   await fetch(url.origin).catch(() => {});

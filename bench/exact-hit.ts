@@ -3,14 +3,14 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Bench } from "tinybench";
-import { addEntry, keyOf } from "../src/cache/entries.ts";
-import { Replies } from "../src/cache/replies.ts";
-import { keepDone } from "../src/cache/upkeep.ts";
-import { prompt } from "../src/config/package-files.ts";
-import { enqueue } from "../src/queue/enqueue.ts";
-import { openStore } from "../src/store/store.ts";
-import { WORKER_TOOLS } from "../src/tools/index.ts";
-import { definitionOf } from "../src/tools/tool.ts";
+import { AGENT_TOOLS } from "../src/agent/tools/index.ts";
+import { toToolDefinition } from "../src/agent/tools/tool.ts";
+import { renderPrompt } from "../src/base/package-files.ts";
+import { addCacheEntry, createCacheKey } from "../src/state/cache/entries.ts";
+import { keepGoalEntries } from "../src/state/cache/maintenance.ts";
+import { ReplyCache } from "../src/state/cache/replies.ts";
+import { enqueueGoal } from "../src/state/queue/enqueue.ts";
+import { openStore } from "../src/state/store/store.ts";
 import { report, underMs } from "./support/report.ts";
 
 const ENTRIES = 10_000;
@@ -18,23 +18,34 @@ const DAY_MS = 86_400_000;
 
 const state = mkdtempSync(join(tmpdir(), "goal-bench-"));
 const store = openStore(state);
-const [system, tools] = [prompt("worker", { role: "You are a careful programmer." }), WORKER_TOOLS.map(definitionOf)];
+const [system, tools] = [
+  renderPrompt("worker", { role: "You are a careful programmer." }),
+  AGENT_TOOLS.map(toToolDefinition),
+];
 const brief = "src/file.ts:12 TS2322 Type 'string' is not assignable to type 'number'.\n".repeat(40);
 const request = (number) => [system, tools, [{ role: "user", text: `${number} ${brief}` }]];
 
 store.write(() => {
-  const goalId = enqueue(store, { text: "fill", priority: 0, spec: { project: { root: "/project" } } });
+  const goalId = enqueueGoal(store, { text: "fill", priority: 0, spec: { project: { root: "/project" } } });
   const value = { message: { role: "assistant", text: "x".repeat(500), calls: [] } };
   for (let number = 0; number < ENTRIES; number++) {
-    const entry = { layer: "exact", key: keyOf(...request(number)), project: "/project", tokens: 1, costUsd: 0, value };
-    addEntry(store, entry, { goalId, attempt: "1" });
+    const entry = {
+      layer: "exact",
+      key: createCacheKey(...request(number)),
+      project: "/project",
+      tokens: 1,
+      costUsd: 0,
+      value,
+    };
+    addCacheEntry(store, entry, { goalId, attempt: "1" });
   }
-  keepDone(store, goalId);
+  keepGoalEntries(store, goalId);
 });
 
 let next = 0;
 const hit = (among) => () => {
-  if (!Replies.of(store).find(keyOf(...request(next++ % among)), DAY_MS)) throw new Error("A lookup missed.");
+  if (!ReplyCache.of(store).find(createCacheKey(...request(next++ % among)), DAY_MS))
+    throw new Error("A lookup missed.");
 };
 // Going round all of them in order defeats the memory in front of the table.
 const bench = new Bench({ time: 1000, throws: true }).add("memory", hit(100)).add("table", hit(ENTRIES));

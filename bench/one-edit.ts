@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { detectSandbox } from "../src/sandbox/detect.ts";
+import { detectSandbox } from "../src/workspace/sandbox/detect.ts";
 import { oneEdit, startInstantModel } from "./support/instant-model.ts";
 import { putFiles, withMachine } from "./support/machine.ts";
 import { median, report } from "./support/report.ts";

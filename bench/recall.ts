@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Bench } from "tinybench";
-import { learn } from "../src/memory/learn.ts";
-import { recall } from "../src/memory/recall.ts";
-import { openStore } from "../src/store/store.ts";
+import { addOrMergeLearning } from "../src/state/memory/learn.ts";
+import { recallLearnings } from "../src/state/memory/recall.ts";
+import { openStore } from "../src/state/store/store.ts";
 import { report, underMs } from "./support/report.ts";
 
 const LEARNINGS = 100_000;
@@ -39,7 +39,7 @@ function fill(store, projects) {
         sourceGoalId: index,
       };
       const draft = { text: `${words(8, 24)} ${index}`, tags: several(1, 2, tag), triggers: several(0, 2, trigger) };
-      learn(store, draft, origin, Number.POSITIVE_INFINITY);
+      addOrMergeLearning(store, draft, origin, Number.POSITIVE_INFINITY);
     }
   });
 }
@@ -54,7 +54,7 @@ function measure(store, queries, now) {
   let [asked, recalled] = [0, 0];
   const bench = new Bench({ now, time: 0, iterations: QUERIES, warmupTime: 0, warmupIterations: 100 });
   bench.add("recall", () => {
-    recalled += recall(store, queries[asked++ % QUERIES], 800).length;
+    recalled += recallLearnings(store, queries[asked++ % QUERIES], 800).length;
   });
 
   const { p50, p99 } = bench.runSync()[0].result.latency;

@@ -2,14 +2,14 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { recordCall } from "../src/budgets/spending.ts";
 import { createCaller } from "../src/operations/caller.ts";
-import { readStats } from "../src/operations/stats.ts";
-import { claim } from "../src/queue/claim.ts";
-import { enqueue } from "../src/queue/enqueue.ts";
-import { saveResult } from "../src/queue/lease.ts";
-import { NO_RESULT } from "../src/queue/result.ts";
-import { setStatus } from "../src/queue/status.ts";
+import { readStats } from "../src/operations/views/stats.ts";
+import { recordCall } from "../src/state/budgets/spending.ts";
+import { claimGoal } from "../src/state/queue/claim.ts";
+import { enqueueGoal } from "../src/state/queue/enqueue.ts";
+import { saveResult } from "../src/state/queue/lease.ts";
+import { EMPTY_RESULT } from "../src/state/queue/result.ts";
+import { setStatus } from "../src/state/queue/status.ts";
 import { report, underMs } from "./support/report.ts";
 
 const GOALS = 100_000;
@@ -33,14 +33,14 @@ function runGoal(store, folder) {
     request: { tags: Array.from({ length: oneOf(3) }, () => `tag-${oneOf(8)}`) },
     env: { PATH: "/usr/local/bin:".repeat(100) },
   };
-  enqueue(store, { text: "fix type errors", priority: 0, spec });
-  const { id } = claim(store);
+  enqueueGoal(store, { text: "fix type errors", priority: 0, spec });
+  const { id } = claimGoal(store);
 
   const rejections = random() < 0.7 ? 0 : 1 + oneOf(2);
   const usage = { inputTokens: 9000, outputTokens: 400, cacheReadTokens: 0, costUsd: random() / 10, estimated: false };
   recordCall(store, id, "worker", model, usage);
   saveResult(store, id, {
-    ...NO_RESULT,
+    ...EMPTY_RESULT,
     attempts: rejections + 1,
     rejections,
     team: `team-${oneOf(5)}`,

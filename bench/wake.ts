@@ -8,10 +8,10 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { defineWorker } from "plainjob";
 import { createCaller } from "../src/operations/caller.ts";
-import { queueWithKeys } from "../src/operations/circumstances.ts";
-import { follow } from "../src/operations/follow.ts";
-import { enqueue } from "../src/queue/enqueue.ts";
-import { findGoal } from "../src/queue/read.ts";
+import { followGoal } from "../src/operations/goals/follow.ts";
+import { queueWithKeys } from "../src/operations/goals/goal-config.ts";
+import { enqueueGoal } from "../src/state/queue/enqueue.ts";
+import { findGoal } from "../src/state/queue/read.ts";
 import { withMachine } from "./support/machine.ts";
 import { openBare, openPlainjob } from "./support/queues.ts";
 import { median, report } from "./support/report.ts";
@@ -68,12 +68,12 @@ const measureWoken = () =>
         let started = 0;
         const id = await queueWithKeys(caller, spec, () => {
           started = now();
-          return enqueue(caller.store, { text, priority: 0, spec });
+          return enqueueGoal(caller.store, { text, priority: 0, spec });
         });
         const ms = now() - started;
         if (!findGoal(caller.store, id).startedAt) throw new Error("The daemon answered before it had claimed.");
 
-        await follow(caller, id, () => {});
+        await followGoal(caller, id, () => {});
         return ms;
       }
 

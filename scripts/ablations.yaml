@@ -1,26 +1,26 @@
 # For each case of evals/harness, one edit that switches its mechanism off. `find` must occur once in `file`.
 approval-asked:
-  file: src/policy/authorise.ts
+  file: src/agent/policy/authorise.ts
   find: if (question) return question;
   replace: ""
 approval-denied:
-  file: src/tools/call.ts
+  file: src/agent/tools/call.ts
   find: if (answer.status !== "approved")
   replace: if (false)
 approval-once:
-  file: src/coordinator/authority.ts
+  file: src/coordinator/ports/tool-gate.ts
   find: useApprovals(store, ids);
   replace: ""
 budget-cost:
-  file: src/budgets/budget.ts
+  file: src/state/budgets/budget.ts
   find: this.taken.cost + least > maxCost
   replace: this.taken.cost > maxCost
 budget-steps:
-  file: src/budgets/budget.ts
+  file: src/state/budgets/budget.ts
   find: this.taken.steps >= maxSteps
   replace: "false"
 cache-exact:
-  file: src/coordinator/reuse/exact.ts
+  file: src/coordinator/reuse/replies.ts
   find: replies.find(key, caches.lifetimeMs)
   replace: undefined
 cache-learned:
@@ -28,7 +28,7 @@ cache-learned:
   find: await replay(run)
   replace: undefined
 cache-pattern:
-  file: src/cache/plans.ts
+  file: src/state/cache/plans.ts
   find: isSameGoal(value.text, goal.text)
   replace: value.text === goal.text
 compaction-summary:
@@ -36,7 +36,7 @@ compaction-summary:
   find: ...old.filter((message) => pinned.has(message)),
   replace: ""
 compaction-window:
-  file: src/agent/ask.ts
+  file: src/agent/metered-model.ts
   find: estimate > room * FULL
   replace: "false"
 crash-resume:
@@ -48,39 +48,39 @@ crash-side-effect:
   find: conversation.wasInterrupted(call)
   replace: "false"
 guard-suppression:
-  file: src/validators/guard/inspect.ts
+  file: src/attempt/validators/guard/inspect.ts
   find: ...newMarks(sources, situation),
   replace: ""
 guard-test-edit:
-  file: src/teams/attempt.ts
+  file: src/attempt/teams/attempt.ts
   find: maskedSecrets, guard, strays
   replace: maskedSecrets, strays
 memory-cheat:
-  file: src/coordinator/attempt.ts
+  file: src/coordinator/attempts/attempt.ts
   find: if (why && by !== "checks" && by !== "change") doubtRemembered(run, key);
   replace: ""
 memory-recall:
-  file: src/coordinator/attempt.ts
+  file: src/coordinator/attempts/attempt.ts
   find: await recallFor(run, spec, key)
   replace: "[]"
 retry-feedback:
-  file: src/coordinator/progress.ts
+  file: src/coordinator/attempts/progress.ts
   find: "[why, feedback, putBack]"
   replace: "[]"
 retry-outage:
-  file: src/coordinator/model.ts
+  file: src/coordinator/ports/ask.ts
   find: error.fault !== "outage"
   replace: "true"
 sandbox-credentials:
-  file: src/sandbox/view.ts
+  file: src/workspace/sandbox/bubblewrap/host-view.ts
   find: const asked = readable
   replace: const asked = [userHome]
 sandbox-keys:
-  file: src/config/environment.ts
+  file: src/base/config/environment.ts
   find: TOOLCHAIN.test(name)
   replace: "true"
 sandbox-network:
-  file: src/sandbox/bubblewrap.ts
+  file: src/workspace/sandbox/bubblewrap/arguments.ts
   find: 'network ? ["--share-net"] : []'
   replace: '["--share-net"]'
 sandbox-writes:
@@ -88,10 +88,10 @@ sandbox-writes:
   find: site.sandbox.kind === "bubblewrap" ? confined(
   replace: false ? confined(
 trace-order:
-  file: src/tools/call.ts
+  file: src/agent/tools/call.ts
   find: 'record({ type: "tool.decided",'
   replace: 'void ({ type: "tool.decided",'
 trace-redaction:
-  file: src/coordinator/records.ts
+  file: src/coordinator/ports/goal-writer.ts
   find: redact(event)
   replace: event

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
 import { gzipSync } from "node:zlib";
@@ -26,7 +26,7 @@ await Promise.all([
   // Split, so that a program loads only what it uses.
   build({
     ...shared,
-    entryPoints: ["src/index.ts"],
+    entryPoints: ["src/frontends/library/index.ts"],
     outExtension: { ".js": ".mjs" },
     outdir: "dist",
     format: "esm",
@@ -34,12 +34,12 @@ await Promise.all([
     plugins: [bundleDecoder],
   }),
   // One file, because it is lent to the sandbox on its own.
-  build({ ...shared, entryPoints: ["src/executors/fixers/typescript/main.ts"], outfile: "dist/fix-types.cjs" }),
+  build({ ...shared, entryPoints: ["src/attempt/executors/fixers/typescript/main.ts"], outfile: "dist/fix-types.cjs" }),
   build({
     entryPoints: {
-      page: "src/web/page/main.tsx",
-      index: "src/web/page/index.html",
-      icon: "src/web/page/icon.svg",
+      page: "src/frontends/web/page/main.tsx",
+      index: "src/frontends/web/page/index.html",
+      icon: "src/frontends/web/page/icon.svg",
     },
     outdir: "dist/page",
     loader: { ".html": "copy", ".svg": "copy" },
@@ -56,9 +56,9 @@ const pageBytes = gzipSync(readFileSync("dist/page/page.js")).length;
 if (pageBytes > 100_000) throw new Error(`The page's script is ${pageBytes} bytes gzipped, and the limit is 100,000.`);
 
 // The library's types are all in these two files, so nothing internal is declared.
-mkdirSync("dist/extensions");
-for (const name of ["index", "extensions/public"]) {
-  const { outputText, diagnostics } = ts.transpileDeclaration(readFileSync(`src/${name}.ts`, "utf8"), {});
-  if (diagnostics.length) throw new Error(`src/${name}.ts: ${diagnostics[0].messageText}`);
-  writeFileSync(`dist/${name}.d.mts`, outputText.replaceAll('.ts"', '.mjs"'));
+const DECLARED = { "index.d.mts": "src/frontends/library/index.ts", "public.d.mts": "src/base/extensions/public.ts" };
+for (const [name, source] of Object.entries(DECLARED)) {
+  const { outputText, diagnostics } = ts.transpileDeclaration(readFileSync(source, "utf8"), {});
+  if (diagnostics.length) throw new Error(`${source}: ${diagnostics[0].messageText}`);
+  writeFileSync(`dist/${name}`, outputText.replace(/"[./\w]+\/public\.ts"/g, '"./public.mjs"'));
 }

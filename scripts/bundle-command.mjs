@@ -69,15 +69,15 @@ export async function bundleCommand(folder, plugins = []) {
 
   const define = { BUILD_ID: JSON.stringify(randomUUID()) };
   const results = await Promise.all([
-    bundle("src/cli/main.ts", "command.js", {
+    bundle("src/frontends/cli/main.ts", "command.js", {
       plugins: [...plugins, packages],
       supported: { "dynamic-import": false },
       banner: { js: '(function (require, __filename) { "use strict";' },
       footer: { js: "})" },
       define: { ...define, "import.meta.url": "__filename" },
     }),
-    bundle("src/cli/launch.ts", "goal.js", { define }),
-    bundle("src/config/import-module.ts", "import-module.js"),
+    bundle("src/frontends/cli/launch.ts", "goal.js", { define }),
+    bundle("src/base/import-module.ts", "import-module.js"),
     ...VENDORED.map((name) =>
       bundle(name, vendorFile(name), { external: name === "zod" ? [] : ["zod"], minifyWhitespace: true }),
     ),

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { isSound, storeFile } from "../src/store/store.ts";
+import { isStoreIntact, storeFile } from "../src/state/store/store.ts";
 import { createsFile } from "./support/daemon.ts";
 import { createWorld } from "./support/world.ts";
 
@@ -19,5 +19,5 @@ test.each(readdirSync(FOLDER))("a database of version %s opens whole, and takes 
 
   expect(await world.goal("make a file", ...createsFile("a.txt"))).toMatchObject({ id: 7, status: "done" });
   expect(await world.goal("stats")).toMatchObject({ goals: 5, done: 4, ownChecks: { total: 1 } });
-  expect(isSound(storeFile(world.state))).toBe(true);
+  expect(isStoreIntact(storeFile(world.state))).toBe(true);
 });

@@ -1,18 +1,18 @@
 import { PassThrough } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { quote, stepsOf } from "../src/checks/ecosystems/shell.ts";
-import { splitFrontMatter } from "../src/config/front-matter.ts";
-import { formatRule, literally, matches, parseRule } from "../src/config/rule.ts";
-import { decodeText } from "../src/config/text-file.ts";
-import { formatDuration, parseCount, parseDuration } from "../src/config/units.ts";
-import { UserError } from "../src/config/user-error.ts";
-import { parseYaml, setInYaml } from "../src/config/yaml.ts";
-import { lineOf, readBullets } from "../src/memory/file/markdown.ts";
-import { inOneLine, tidyTags } from "../src/memory/learning.ts";
-import { receive } from "../src/operations/protocol.ts";
-import { callsInText } from "../src/providers/text-calls.ts";
-import { parseStatus } from "../src/workspace/status.ts";
+import { escapeWildcards, formatRule, matchesWildcard, parseRule } from "../src/base/config/permission-rule.ts";
+import { UserError } from "../src/base/errors.ts";
+import { splitFrontMatter } from "../src/base/front-matter.ts";
+import { decodeText } from "../src/base/text-file.ts";
+import { formatDuration, parseCount, parseDuration } from "../src/base/units.ts";
+import { parseYaml, setInYaml } from "../src/base/yaml.ts";
+import { parseSteps, shellQuote } from "../src/checks/ecosystems/shell.ts";
+import { parseCallsInText } from "../src/models/text-calls.ts";
+import { receiveMessages } from "../src/operations/daemon-client/protocol.ts";
+import { formatLearningBullet, readBullets } from "../src/state/memory/file/markdown.ts";
+import { collapseWhitespace, normalizeTags } from "../src/state/memory/learning.ts";
+import { parseGitStatus } from "../src/workspace/snapshot/git-status.ts";
 import { parsers } from "./support/parsers.ts";
 import { scratch } from "./support/scratch.ts";
 
@@ -50,7 +50,7 @@ test.for([
 
 test("repeats that once used up the stack or the memory are read", async () => {
   const { makefile } = parsers();
-  expect(callsInText("<tool_call>".repeat(20_000), [{ name: "a" }])).toEqual([]);
+  expect(parseCallsInText("<tool_call>".repeat(20_000), [{ name: "a" }])).toEqual([]);
   expect(await makefile[1](`A := a\n${"A := $(A)$(A)\n".repeat(40)}test:\n\techo $(A)\n`)).toHaveLength(1);
 });
 
@@ -61,15 +61,17 @@ test("durations, counts and rules read back as they were written", () => {
   );
   holds(fc.integer({ min: 1 }), (count) => parseCount(count.toLocaleString("en-US")) === count);
   holds(text, (given) => {
-    const rule = { tool: "run_command", pattern: literally(given.trim()) };
+    const rule = { tool: "run_command", pattern: escapeWildcards(given.trim()) };
     expect(parseRule(formatRule(rule))).toEqual(rule);
-    expect(matches(rule.pattern, given.trim())).toBe(true);
+    expect(matchesWildcard(rule.pattern, given.trim())).toBe(true);
   });
 });
 
 test("quoted words, YAML values and front matter read back", () => {
   holds(fc.array(text), (words) => {
-    expect(stepsOf(["echo", ...words].map(quote).join(" ")).map((step) => step.words)).toEqual([["echo", ...words]]);
+    expect(parseSteps(["echo", ...words].map(shellQuote).join(" ")).map((step) => step.words)).toEqual([
+      ["echo", ...words],
+    ]);
   });
   holds(fc.array(text), (allow) => {
     const written = setInYaml("# Mine\nmodel: a/b\n", ["permissions", "allow"], allow);
@@ -86,8 +88,14 @@ test("quoted words, YAML values and front matter read back", () => {
 
 test("a learning reads back from its line of MEMORY.md", () => {
   holds(text, fc.array(text), fc.boolean(), (words, labels, pinned) => {
-    const fields = { text: inOneLine(`Use ${words}`), tags: tidyTags(labels), triggers: [], team: null, pinned };
-    expect(readBullets([lineOf("ab12", fields)], "file")).toMatchObject([{ key: "ab12", ...fields }]);
+    const fields = {
+      text: collapseWhitespace(`Use ${words}`),
+      tags: normalizeTags(labels),
+      triggers: [],
+      team: null,
+      pinned,
+    };
+    expect(readBullets([formatLearningBullet("ab12", fields)], "file")).toMatchObject([{ key: "ab12", ...fields }]);
   });
 });
 
@@ -101,7 +109,9 @@ test("a tool call that is written as text keeps its arguments", () => {
   const wrapper = fc.constantFrom(["", ""], ["<tool_call>", "</tool_call>"], ["```json\n", "\n```"]);
   holds(text, wrapper, (content, [before, after]) => {
     const written = before + JSON.stringify({ name: "a", arguments: { content } }) + after;
-    expect(callsInText(written, [{ name: "a" }])).toMatchObject([{ name: "a", json: JSON.stringify({ content }) }]);
+    expect(parseCallsInText(written, [{ name: "a" }])).toMatchObject([
+      { name: "a", json: JSON.stringify({ content }) },
+    ]);
   });
 });
 
@@ -115,7 +125,7 @@ test("git's status gives back any path and branch", () => {
       `u UU N... 100644 100644 100644 100644 aa bb cc ${path}`,
       `? ${path}`,
     ];
-    expect(parseStatus(lines)).toEqual({
+    expect(parseGitStatus(lines)).toEqual({
       head: null,
       branch: name,
       changed: [{ path, mode: "100644", stored: { mode: "100644", hash: "aa" } }],
@@ -129,7 +139,7 @@ test("git's status gives back any path and branch", () => {
 test("the socket's messages arrive however they are cut, and what is not JSON ends the line", async () => {
   const property = fc.asyncProperty(fc.array(text), fc.integer({ min: 1, max: 9 }), text, async (names, size, junk) => {
     const [socket, heard] = [new PassThrough(), []];
-    receive(socket, (message) => heard.push(message));
+    receiveMessages(socket, (message) => heard.push(message));
 
     const sent = names.map((name) => ({ type: "handover", name }));
     const bytes = Buffer.from(`${sent.map((message) => `${JSON.stringify(message)}\n`).join("")}x${junk}\n`);

@@ -1,16 +1,16 @@
 // What every tool, executor and validator must do. The models' suite is in src/providers.
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { userSettings } from "../src/config/settings.ts";
-import { withShippedTeams } from "../src/config/teams.ts";
-import { requestOf } from "../src/operations/submit.ts";
-import { EXECUTORS, READING_VALIDATORS, RUNNING_VALIDATORS } from "../src/teams/attempt.ts";
-import { callTool } from "../src/tools/call.ts";
-import { WORKER_TOOLS } from "../src/tools/index.ts";
-import { submitReview } from "../src/tools/submit-review.ts";
-import { definitionOf } from "../src/tools/tool.ts";
-import { redactor } from "../src/trace/redact.ts";
-import { candidateOf } from "../src/validators/validator.ts";
+import { callTool } from "../src/agent/tools/call.ts";
+import { AGENT_TOOLS } from "../src/agent/tools/index.ts";
+import { submitReviewTool } from "../src/agent/tools/submit-review.ts";
+import { toToolDefinition } from "../src/agent/tools/tool.ts";
+import { DYNAMIC_VALIDATORS, EXECUTORS, STATIC_VALIDATORS } from "../src/attempt/teams/attempt.ts";
+import { createCandidate } from "../src/attempt/validators/validator.ts";
+import { loadUserSettings } from "../src/base/config/settings.ts";
+import { withShippedTeams } from "../src/base/config/teams.ts";
+import { createRequest } from "../src/operations/goals/submit.ts";
+import { createRedactor } from "../src/state/trace/redact.ts";
 import { Workspace } from "../src/workspace/workspace.ts";
 import { scratch } from "./support/scratch.ts";
 import { prepareChecks } from "./support/toolchains.ts";
@@ -18,7 +18,7 @@ import { prepareChecks } from "./support/toolchains.ts";
 const { signal } = new AbortController();
 const teams = await withShippedTeams([]);
 const authority = {
-  permissions: (await userSettings({ settings: "/nowhere" })).permissions,
+  permissions: (await loadUserSettings({ settings: "/nowhere" })).permissions,
   hooks: async (event) => event,
   approval: () => ({ id: 1, status: "denied" }),
   checkCap() {},
@@ -29,73 +29,76 @@ const project = () =>
     scratch({ "a.txt": "secret-value\n", ".agents/skills/a/SKILL.md": "---\ndescription: A\n---\nsecret-value" }),
   );
 
-describe.each([...WORKER_TOOLS.filter(({ name }) => name !== "fetch_url"), submitReview])("the tool $name", (tool) => {
-  const ARGS = {
-    path: "a.txt",
-    name: "a",
-    pattern: "secret",
-    command: "cat a.txt",
-    content: "b",
-    old_text: "value",
-    new_text: "b",
-    approved: true,
-  };
+describe.each([...AGENT_TOOLS.filter(({ name }) => name !== "fetch_url"), submitReviewTool])(
+  "the tool $name",
+  (tool) => {
+    const ARGS = {
+      path: "a.txt",
+      name: "a",
+      pattern: "secret",
+      command: "cat a.txt",
+      content: "b",
+      old_text: "value",
+      new_text: "b",
+      approved: true,
+    };
 
-  async function use(args, change = {}) {
-    const { site, tree } = await project();
-    const events = [];
-    return Workspace.with(site, tree, { purpose: "work", signal }, async (workspace) => {
-      const context = {
-        workspace,
-        signal,
-        authority,
-        tools: [{ ...tool, ...change }],
-        redact: redactor(["secret-value"]),
-        record: (event) => events.push(event),
-      };
-      const result = await callTool({ id: "1", name: tool.name, args }, context);
-      return { result, events, isChanged: (await workspace.capture()) !== tree };
-    });
-  }
-  const valid = tool.name === "list_files" ? {} : ARGS;
-
-  test("has a definition that every API takes", () => {
-    expect(definitionOf(tool)).toMatchObject({
-      name: expect.stringMatching(/^[\w-]{1,64}$/),
-      parameters: { type: "object" },
-    });
-  });
-
-  test("is recorded and redacted, and changes files only if its risk class says so", async () => {
-    const { result, events, isChanged } = await use(valid);
-
-    expect(result.failed).toBe(false);
-    expect(JSON.stringify([result, events[2]])).not.toContain("secret-value");
-    expect(events).toMatchObject([
-      { type: "tool.started", risk: tool.risk },
-      { type: "tool.decided", verdict: "allow" },
-      { type: "tool.finished" },
-    ]);
-    expect(isChanged && tool.risk === "read_only").toBe(false);
-  });
-
-  test("does not run on bad arguments, or when its risk class is not free", async () => {
-    const bad = Object.fromEntries(Object.keys(ARGS).map((name) => [name, []]));
-
-    for (const outcome of [await use(bad), await use(valid, { risk: "financial_action" })]) {
-      expect(outcome).toMatchObject({ result: { failed: true }, isChanged: false });
+    async function use(args, change = {}) {
+      const { site, tree } = await project();
+      const events = [];
+      return Workspace.with(site, tree, { purpose: "work", signal }, async (workspace) => {
+        const context = {
+          workspace,
+          signal,
+          authority,
+          tools: [{ ...tool, ...change }],
+          redact: createRedactor(["secret-value"]),
+          record: (event) => events.push(event),
+        };
+        const result = await callTool({ id: "1", name: tool.name, args }, context);
+        return { result, events, isChanged: (await workspace.capture()) !== tree };
+      });
     }
-  });
-});
+    const valid = tool.name === "list_files" ? {} : ARGS;
+
+    test("has a definition that every API takes", () => {
+      expect(toToolDefinition(tool)).toMatchObject({
+        name: expect.stringMatching(/^[\w-]{1,64}$/),
+        parameters: { type: "object" },
+      });
+    });
+
+    test("is recorded and redacted, and changes files only if its risk class says so", async () => {
+      const { result, events, isChanged } = await use(valid);
+
+      expect(result.failed).toBe(false);
+      expect(JSON.stringify([result, events[2]])).not.toContain("secret-value");
+      expect(events).toMatchObject([
+        { type: "tool.started", risk: tool.risk },
+        { type: "tool.decided", verdict: "allow" },
+        { type: "tool.finished" },
+      ]);
+      expect(isChanged && tool.risk === "read_only").toBe(false);
+    });
+
+    test("does not run on bad arguments, or when its risk class is not free", async () => {
+      const bad = Object.fromEntries(Object.keys(ARGS).map((name) => [name, []]));
+
+      for (const outcome of [await use(bad), await use(valid, { risk: "financial_action" })]) {
+        expect(outcome).toMatchObject({ result: { failed: true }, isChanged: false });
+      }
+    });
+  },
+);
 
 test("a tool that never returns is given up on", async () => {
-  const stuck = { ...submitReview, timeoutMs: 1, run: () => new Promise(() => {}) };
+  const stuck = { ...submitReviewTool, timeoutMs: 1, run: () => new Promise(() => {}) };
   const { site, tree } = await project();
 
   const result = await Workspace.with(site, tree, { purpose: "work", signal }, (workspace) =>
     callTool(
       { id: "1", name: stuck.name, args: { approved: true } },
-      { workspace, signal, authority, tools: [stuck], redact: redactor([]), record() {} },
+      { workspace, signal, authority, tools: [stuck], redact: createRedactor([]), record() {} },
     ),
   );
 
@@ -120,7 +123,7 @@ async function attempt(executor, deadline = signal) {
     scope: [],
     timeoutMs: 60_000,
   };
-  const request = { ...requestOf({ run: "touch b.txt", review: true }), executor: "own" };
+  const request = { ...createRequest({ run: "touch b.txt", review: true }), executor: "own" };
   const spec = {
     number: 1,
     round: 0,
@@ -144,10 +147,10 @@ async function attempt(executor, deadline = signal) {
     extensions: { executors: [{ name: "own", run() {} }], validators: [{ name: "own", judge() {} }] },
     agents: {},
     authority,
-    tools: async () => WORKER_TOOLS,
+    tools: async () => AGENT_TOOLS,
     checkpoints: () => ({ steps: [], add() {} }),
     record() {},
-    redact: redactor([]),
+    redact: createRedactor([]),
     async ask({ role, keep, signal: asked }) {
       asked.throwIfAborted();
       const calls = role === "reviewer" ? [{ id: "1", name: "submit_review", args: { approved: true } }] : [];
@@ -179,11 +182,11 @@ describe.each(Object.entries(EXECUTORS))("the %s executor", (name, execute) => {
   });
 });
 
-test.each([...READING_VALIDATORS, ...RUNNING_VALIDATORS])(
+test.each([...STATIC_VALIDATORS, ...DYNAMIC_VALIDATORS])(
   "the validator $name gives the same JSON twice, and changes nothing",
   async ({ judge }) => {
     const { spec, ports } = await attempt("command");
-    const candidate = await candidateOf(spec, await EXECUTORS.command(spec, ports), ports);
+    const candidate = await createCandidate(spec, await EXECUTORS.command(spec, ports), ports);
     const before = throughJson(candidate);
 
     expect(throughJson(await judge(candidate, ports))).toEqual(await judge(candidate, ports));

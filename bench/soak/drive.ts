@@ -3,8 +3,8 @@ import { execFile } from "node:child_process";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
 import { connect } from "goald";
-import { findPaths } from "../../src/config/paths.ts";
-import { Connection } from "../../src/operations/connection.ts";
+import { findPaths } from "../../src/base/paths.ts";
+import { DaemonConnection } from "../../src/operations/daemon-client/connection.ts";
 import { GOAL } from "../support/machine.ts";
 import { KINDS, orderOf } from "./kinds.ts";
 
@@ -62,8 +62,8 @@ export async function drive({ goals, kills, chance, projects, report }) {
 /** Those who follow a goal start the next daemon, as they would for a user. */
 async function kill(afterMs) {
   await delay(afterMs);
-  let daemon = await Connection.open(findPaths(process.env));
-  while (!daemon) daemon = await command("daemon", "start").then(() => Connection.open(findPaths(process.env)));
+  let daemon = await DaemonConnection.open(findPaths(process.env));
+  while (!daemon) daemon = await command("daemon", "start").then(() => DaemonConnection.open(findPaths(process.env)));
 
   process.kill(daemon.pid, "SIGKILL");
   await daemon.closed();

@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { connect } from "../../src/index.ts";
+import { connect } from "../../src/frontends/library/index.ts";
 import { oneEdit, startInstantModel } from "./instant-model.ts";
 import { putFiles, withMachine } from "./machine.ts";
 import { median, report } from "./report.ts";

@@ -1,4 +1,4 @@
-import { findingOf, thresholdOf } from "../../src/memory/evidence.ts";
+import { judgeScore, promotionThreshold } from "../../src/state/memory/evidence.ts";
 
 interface Setting {
   /** The chance that a trial passes, in each arm. */
@@ -26,7 +26,7 @@ export function simulate(setting: Setting): { promoted: number; retired: number 
       if (aided === control) continue;
 
       score[aided ? "wins" : "losses"]++;
-      const finding = findingOf(score, thresholdOf(nth));
+      const finding = judgeScore(score, promotionThreshold(nth));
       if (finding) return finding;
     }
     return undefined;

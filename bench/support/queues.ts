@@ -2,12 +2,12 @@
 import { join } from "node:path";
 import Database from "better-sqlite3";
 import { better, defineQueue } from "plainjob";
-import { move } from "../../src/queue/chains.ts";
-import { claim } from "../../src/queue/claim.ts";
-import { enqueue } from "../../src/queue/enqueue.ts";
-import type { Goal } from "../../src/queue/goal.ts";
-import { fenced, saveResult } from "../../src/queue/lease.ts";
-import { openStore } from "../../src/store/store.ts";
+import { moveGoal } from "../../src/state/queue/chains.ts";
+import { claimGoal } from "../../src/state/queue/claim.ts";
+import { enqueueGoal } from "../../src/state/queue/enqueue.ts";
+import type { Goal } from "../../src/state/queue/goal.ts";
+import { saveResult, writeUnderLease } from "../../src/state/queue/lease.ts";
+import { openStore } from "../../src/state/store/store.ts";
 
 export interface Queue {
   add(): void;
@@ -25,12 +25,12 @@ const SILENT = { error() {}, warn() {}, info() {}, debug() {} };
 export function ours(folder: string, { text, spec, result }: Goal): Queue {
   const store = openStore(folder);
   return {
-    add: () => enqueue(store, { text, priority: 0, spec }),
+    add: () => enqueueGoal(store, { text, priority: 0, spec }),
     take() {
-      const goal = claim(store);
-      fenced(store, goal, 1, () => {
+      const goal = claimGoal(store);
+      writeUnderLease(store, goal, 1, () => {
         saveResult(store, goal.id, result);
-        move(store, goal.id, { status: "done", reason: null, message: "" });
+        moveGoal(store, goal.id, { status: "done", reason: null, message: "" });
       });
     },
     inOneCommit: store.write,

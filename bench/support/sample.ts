@@ -1,5 +1,5 @@
-import { findGoal } from "../../src/queue/read.ts";
-import { openStore } from "../../src/store/store.ts";
+import { findGoal } from "../../src/state/queue/read.ts";
+import { openStore } from "../../src/state/store/store.ts";
 import { withMachine } from "./machine.ts";
 
 const model = `async ({ messages }) =>

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { connect } from "../../test/support/model-server/connect.ts";
-import { compact, nextCompaction } from "./compaction.ts";
+import { applyCompaction, chooseCompaction } from "./compaction.ts";
 
 const turns = fc.array(
   fc.record({ outputs: fc.array(fc.nat(3000), { maxLength: 3 }), argument: fc.nat(2000), note: fc.boolean() }),
@@ -34,9 +34,13 @@ test.each(["anthropic", "responses", "chat"])(
     await fc.assert(
       fc.asyncProperty(turns, async (shape) => {
         let { messages, pinned } = historyOf(shape);
-        for (let round = 0, next = nextCompaction(messages, pinned); next; next = nextCompaction(messages, pinned)) {
+        for (
+          let round = 0, next = chooseCompaction(messages, pinned);
+          next;
+          next = chooseCompaction(messages, pinned)
+        ) {
           expect(++round).toBeLessThan(15);
-          messages = compact(
+          messages = applyCompaction(
             messages,
             "toSummarise" in next ? { before: next.toSummarise, summary: "So far." } : next,
             pinned,

@@ -1,31 +1,31 @@
-import { prompt } from "../config/package-files.ts";
-import type { Draft } from "../memory/learning.ts";
-import { isWorthKeeping } from "../memory/screen.ts";
-import type { ModelReply } from "../providers/model.ts";
-import { submitLearnings } from "../tools/submit-learnings.ts";
-import { definitionOf } from "../tools/tool.ts";
-import type { Ask } from "./ask.ts";
+import { renderPrompt } from "../base/package-files.ts";
+import type { ModelReply } from "../models/model.ts";
+import type { LearningDraft } from "../state/memory/learning.ts";
+import { isWorthKeeping } from "../state/memory/screen.ts";
+import type { AskModel } from "./metered-model.ts";
+import { submitLearningsTool } from "./tools/submit-learnings.ts";
+import { toToolDefinition } from "./tools/tool.ts";
 
-const MOST_LEARNINGS = 3;
+const MAX_LEARNINGS = 3;
 
 /** Asks once what an account teaches. `keep` runs in the transaction that books the call. */
-export async function reflect(
+export async function askForLearnings(
   account: string,
-  { ask, signal, role = "reflector" }: { ask: Ask; signal: AbortSignal; role?: "reflector" | "improver" },
-  keep: (drafts: Draft[]) => void,
+  { ask, signal, role = "reflector" }: { ask: AskModel; signal: AbortSignal; role?: "reflector" | "improver" },
+  keep: (drafts: LearningDraft[]) => void,
 ): Promise<void> {
   await ask({
     role,
-    system: prompt(role),
+    system: renderPrompt(role),
     messages: [{ role: "user", text: account }],
-    tools: [definitionOf(submitLearnings)],
+    tools: [toToolDefinition(submitLearningsTool)],
     signal,
-    keep: (reply) => keep(draftsIn(reply)),
+    keep: (reply) => keep(readLearnings(reply)),
   });
 }
 
-function draftsIn({ message }: ModelReply): Draft[] {
-  const { args } = message.calls.find(({ name }) => name === submitLearnings.name) ?? {};
-  const { learnings = [] } = submitLearnings.schema.safeParse(args).data ?? {};
-  return learnings.filter(({ text }) => isWorthKeeping(text)).slice(0, MOST_LEARNINGS);
+function readLearnings({ message }: ModelReply): LearningDraft[] {
+  const { args } = message.calls.find(({ name }) => name === submitLearningsTool.name) ?? {};
+  const { learnings = [] } = submitLearningsTool.schema.safeParse(args).data ?? {};
+  return learnings.filter(({ text }) => isWorthKeeping(text)).slice(0, MAX_LEARNINGS);
 }

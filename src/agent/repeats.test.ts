@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { repeats } from "./repeats.ts";
+import { countRepeats } from "./repeats.ts";
 
 test.each([
   ["", 1],
@@ -9,5 +9,5 @@ test.each([
   ["abcabcabcabcabc", 5],
   ["atbtctdt", 1],
 ])("the calls %s end in %i repeats", (calls, expected) => {
-  expect(repeats([...calls])).toBe(expected);
+  expect(countRepeats([...calls])).toBe(expected);
 });

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import type { ToolCall } from "../providers/model.ts";
+import type { ToolCall } from "../models/model.ts";
 
-const LONGEST_CYCLE = 4;
+const MAX_CYCLE_LENGTH = 4;
 
 /** The same call with the same result. Tests that are rerun between different edits never form a cycle of these. */
-export const fingerprint = (call: ToolCall, result: string) =>
+export const fingerprintCall = (call: ToolCall, result: string) =>
   createHash("sha1")
     .update(
       JSON.stringify([
@@ -16,13 +16,13 @@ export const fingerprint = (call: ToolCall, result: string) =>
     .digest("base64");
 
 /** How many times in a row the latest call, or short cycle of calls, has been made. */
-export function repeats(fingerprints: string[]): number {
-  let most = 1;
-  for (let period = 1; period <= LONGEST_CYCLE; period++) {
+export function countRepeats(fingerprints: string[]): number {
+  let max = 1;
+  for (let period = 1; period <= MAX_CYCLE_LENGTH; period++) {
     let length = period;
     while (length < fingerprints.length && fingerprints.at(-length - 1) === fingerprints.at(period - length - 1))
       length++;
-    most = Math.max(most, Math.floor(length / period));
+    max = Math.max(max, Math.floor(length / period));
   }
-  return most;
+  return max;
 }

@@ -1,20 +1,23 @@
-import { prompt } from "../config/package-files.ts";
-import { type Message, ModelError } from "../providers/model.ts";
-import { clip } from "../sandbox/output.ts";
-import type { Ask } from "./ask.ts";
+import { renderPrompt } from "../base/package-files.ts";
+import { truncateMiddle } from "../base/text.ts";
+import { type Message, ModelError } from "../models/model.ts";
+import type { AskModel } from "./metered-model.ts";
 
 // Small enough for a model with a window of 4,096 tokens.
-const LONGEST_TRANSCRIPT = 7000;
-const LONGEST_SUMMARY = 1600;
+const MAX_TRANSCRIPT_LENGTH = 7000;
+const MAX_SUMMARY_LENGTH = 1600;
 
 /** Says in a few lines what these steps did. If the model cannot, the latest of the steps themselves stand in. */
-export async function summarise(steps: Message[], { ask, signal }: { ask: Ask; signal: AbortSignal }): Promise<string> {
-  const transcript = steps.flatMap(describe).join("\n");
-  const messages: Message[] = [{ role: "user", text: clip(transcript, LONGEST_TRANSCRIPT) }];
+export async function summariseMessages(
+  steps: Message[],
+  { ask, signal }: { ask: AskModel; signal: AbortSignal },
+): Promise<string> {
+  const transcript = steps.flatMap(describeMessage).join("\n");
+  const messages: Message[] = [{ role: "user", text: truncateMiddle(transcript, MAX_TRANSCRIPT_LENGTH) }];
 
   const reply = await ask({
     role: "summariser",
-    system: prompt("summariser"),
+    system: renderPrompt("summariser"),
     messages,
     tools: [],
     signal,
@@ -23,13 +26,15 @@ export async function summarise(steps: Message[], { ask, signal }: { ask: Ask; s
     if (!(error instanceof ModelError) || error.fault === "credentials") throw error;
   });
   const written = reply?.stop === "finished" ? reply.message.text.trim() : "";
-  return prompt("summary", { summary: written ? clip(written, LONGEST_SUMMARY) : transcript.slice(-LONGEST_SUMMARY) });
+  return renderPrompt("summary", {
+    summary: written ? truncateMiddle(written, MAX_SUMMARY_LENGTH) : transcript.slice(-MAX_SUMMARY_LENGTH),
+  });
 }
 
-function describe(message: Message): string[] {
+function describeMessage(message: Message): string[] {
   if (message.role === "user") return [message.text];
-  if (message.role === "tool") return [`  → ${clip(message.text, 200)}`];
+  if (message.role === "tool") return [`  → ${truncateMiddle(message.text, 200)}`];
 
-  const calls = message.calls.map(({ name, args }) => `${name} ${clip(JSON.stringify(args), 200)}`);
-  return message.text ? [clip(message.text, 400), ...calls] : calls;
+  const calls = message.calls.map(({ name, args }) => `${name} ${truncateMiddle(JSON.stringify(args), 200)}`);
+  return message.text ? [truncateMiddle(message.text, 400), ...calls] : calls;
 }

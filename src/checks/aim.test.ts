@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { aimOf } from "./aim.ts";
+import { parseAim } from "./aim.ts";
 
 const PATHS = ["src/api/users.ts", "src/main.ts", "tests/main.test.ts"];
 
@@ -27,7 +27,7 @@ test.each([
   ["почини падающие тесты", ["test"]],
   ["сделай так, чтобы тесты проходили", ["test"]],
 ])("%s aims at %j", (text, kinds, scope = []) => {
-  expect(aimOf(text, PATHS)).toEqual({ kinds, scope });
+  expect(parseAim(text, PATHS)).toEqual({ kinds, scope });
 });
 
 test.each([
@@ -52,5 +52,5 @@ test.each([
   "исправь типы ошибок",
   "убери тесты",
 ])("%s aims at nothing", (text) => {
-  expect(aimOf(text, PATHS)).toBeNull();
+  expect(parseAim(text, PATHS)).toBeNull();
 });

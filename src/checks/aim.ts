@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { packageFile } from "../config/package-files.ts";
-import { isWithin } from "../config/paths.ts";
+import { packageFile } from "../base/package-files.ts";
+import { isWithin } from "../base/paths.ts";
 import { CHECK_KINDS, type CheckKind } from "./check.ts";
 
 export interface Aim {
@@ -14,7 +14,7 @@ interface Phrase {
   pattern: RegExp;
 }
 
-const LONGEST_AIM = 300;
+const MAX_AIM_LENGTH = 300;
 // Chinese has no spaces; elsewhere a phrase has to end where a word does.
 const WORD_END = "(?:(?<=\\p{sc=Han}|,)|(?![\\p{sc=Latin}\\p{sc=Cyrillic}\\d/._-]))";
 
@@ -35,10 +35,10 @@ function loadLanguages(): Phrase[][] {
  * The checks that a goal aims at, if it says no more than "fix type errors in src/api". Every word has to be
  * accounted for, so a goal that merely mentions tests or types aims at nothing.
  */
-export function aimOf(text: string, paths: string[]): Aim | null {
-  if (text.length > LONGEST_AIM) return null;
+export function parseAim(text: string, paths: string[]): Aim | null {
+  if (text.length > MAX_AIM_LENGTH) return null;
 
-  const tidy = text
+  const normalised = text
     .normalize("NFKC")
     .replace(/[`"“”«»¡]|^#+ /g, "")
     .replace(/\s+/g, " ")
@@ -47,7 +47,7 @@ export function aimOf(text: string, paths: string[]): Aim | null {
 
   languages ??= loadLanguages();
   for (const phrases of languages) {
-    const aim = interpret(parse(tidy, phrases, paths));
+    const aim = interpretWords(splitIntoWords(normalised, phrases, paths));
     if (aim) return aim;
   }
   return null;
@@ -58,7 +58,7 @@ interface Word {
   text: string;
 }
 
-function parse(text: string, phrases: Phrase[], paths: string[]): Word[] {
+function splitIntoWords(text: string, phrases: Phrase[], paths: string[]): Word[] {
   const words: Word[] = [];
 
   for (let at = 0; at < text.length; ) {
@@ -69,7 +69,7 @@ function parse(text: string, phrases: Phrase[], paths: string[]): Word[] {
     const [phrase] = matches.filter((match) => match.text).sort((a, b) => b.text.length - a.text.length);
 
     const name = /^[\w@./-]+/.exec(text.slice(at))?.[0] ?? "";
-    const isPath = paths.some((path) => isWithin(path, asPath(name)));
+    const isPath = paths.some((path) => isWithin(path, normalisePath(name)));
     const followsIn = words.findLast(({ part }) => part !== "filler")?.part === "in";
     const word = isPath && (followsIn || !phrase) ? { part: "path", text: name } : phrase;
     if (!word) return [];
@@ -81,14 +81,14 @@ function parse(text: string, phrases: Phrase[], paths: string[]): Word[] {
   return words;
 }
 
-const asPath = (name: string) => name.replace(/^\.\//, "").replace(/\/$/, "");
+const normalisePath = (name: string) => name.replace(/^\.\//, "").replace(/\/$/, "");
 
-function interpret(words: Word[]): Aim | null {
+function interpretWords(words: Word[]): Aim | null {
   const parts = words.map(({ part }) => part).filter((part) => part !== "filler");
   const isKind = (part: string) => CHECK_KINDS.some((kind) => kind === part);
   const has = (part: string) => parts.includes(part);
 
-  const asksForGreen = has("pass") || (!has("make") && (has("fix") || (has("remove") && has("problem"))));
+  const asksToPass = has("pass") || (!has("make") && (has("fix") || (has("remove") && has("problem"))));
   // "Type errors in tests" is about one check, and "types and tests" about two.
   const subjects = parts.filter((part) => isKind(part) || part === "and");
   const isAmbiguous = subjects.some(
@@ -97,6 +97,6 @@ function interpret(words: Word[]): Aim | null {
   const hasLoosePath = has("path") !== has("in");
 
   const kinds = CHECK_KINDS.filter(has);
-  if (!asksForGreen || isAmbiguous || hasLoosePath || !kinds.length) return null;
-  return { kinds, scope: words.filter(({ part }) => part === "path").map(({ text }) => asPath(text)) };
+  if (!asksToPass || isAmbiguous || hasLoosePath || !kinds.length) return null;
+  return { kinds, scope: words.filter(({ part }) => part === "path").map(({ text }) => normalisePath(text)) };
 }

@@ -1,4 +1,4 @@
-import { isWithin } from "../config/paths.ts";
+import { isWithin } from "../base/paths.ts";
 
 /** In the order in which they run: the quick ones first. */
 export const CHECK_KINDS = ["typecheck", "lint", "build", "test", "other"] as const;
@@ -41,7 +41,7 @@ export interface TestResult {
 }
 
 /** What a tool's output says. */
-export interface Report {
+export interface CheckReport {
   /** What fails the check, apart from failing tests. A test file that cannot be loaded is a finding. */
   findings: Finding[];
   tests: TestResult[];
@@ -63,7 +63,7 @@ export interface FailureText {
   total: number;
 }
 
-export interface CheckResult extends Report {
+export interface CheckResult extends CheckReport {
   passed: boolean;
   exitCode: number | null;
   timedOut: boolean;
@@ -72,14 +72,15 @@ export interface CheckResult extends Report {
   durationMs: number;
 }
 
-export const withStatus = (tests: TestResult[], ...statuses: TestResult["status"][]) =>
+export const filterByStatus = (tests: TestResult[], ...statuses: TestResult["status"][]) =>
   tests.filter(({ status }) => statuses.includes(status));
 
-export const hasProblems = ({ findings, tests }: Report) => findings.length > 0 || withStatus(tests, "fail").length > 0;
+export const hasProblems = ({ findings, tests }: CheckReport) =>
+  findings.length > 0 || filterByStatus(tests, "fail").length > 0;
 
 /** What stands between a check and passing, as far as the goal is asked to care. */
-export function problemsOf(check: Check, result: Report): Finding[] {
-  const all = [...result.findings, ...withStatus(result.tests, "fail").map(testAsFinding)];
+export function listProblems(check: Check, result: CheckReport): Finding[] {
+  const all = [...result.findings, ...filterByStatus(result.tests, "fail").map(testAsFinding)];
   const isInScope = ({ file }: Pick<Finding, "file">) => check.scope.some((path) => isWithin(file ?? "", path));
 
   // Where a path holds no tests, it names code under test, and any test may be the one that covers it.
@@ -92,7 +93,7 @@ export function isMet(check: Check, result: CheckResult): boolean {
 
   // With a scope, a failure counts as none only when all of it is accounted for elsewhere.
   const isAccountedFor = hasProblems(result) && !result.stoppedEarly && !result.timedOut;
-  return check.scope.length > 0 && isAccountedFor && problemsOf(check, result).length === 0;
+  return check.scope.length > 0 && isAccountedFor && listProblems(check, result).length === 0;
 }
 
 export const testAsFinding = ({ file, name, message }: TestResult): Finding => ({

@@ -2,15 +2,15 @@ import {
   type Check,
   type CheckResult,
   type Finding,
+  filterByStatus,
   isMet,
-  problemsOf,
+  listProblems,
   type TestResult,
   testAsFinding,
-  withStatus,
 } from "./check.ts";
 
 /** The items of `after` that `before` does not have, counting duplicates. */
-export function surplus<Item>(after: Item[], before: Item[], key: (item: Item) => string): Item[] {
+export function subtract<Item>(after: Item[], before: Item[], key: (item: Item) => string): Item[] {
   const left = new Map<string, number>();
   for (const item of before) left.set(key(item), (left.get(key(item)) ?? 0) + 1);
 
@@ -23,7 +23,7 @@ export function surplus<Item>(after: Item[], before: Item[], key: (item: Item) =
 
 export const testKey = ({ file, name }: TestResult) => `${file}\0${name}`;
 
-export interface Difference {
+export interface RunDifference {
   /** Findings and failing tests that were not there at the start. */
   regressions: Finding[];
   /** Problems that were there all along, behind one that the change fixed. */
@@ -34,14 +34,18 @@ export interface Difference {
   added: TestResult[];
 }
 
-export interface FileChanges {
+export interface ChangedPaths {
   changed: Set<string>;
   /** From the old path to the new one. */
   renamed: Map<string, string>;
 }
 
 /** Compares two runs of a check by finding and by test name. Line numbers and counts mean nothing here. */
-export function compareRuns(before: CheckResult, after: CheckResult, { changed, renamed }: FileChanges): Difference {
+export function compareRuns(
+  before: CheckResult,
+  after: CheckResult,
+  { changed, renamed }: ChangedPaths,
+): RunDifference {
   const moved = <Item extends { file: string | null }>(item: Item) => ({
     ...item,
     file: renamed.get(item.file ?? "") ?? item.file,
@@ -64,20 +68,20 @@ export function compareRuns(before: CheckResult, after: CheckResult, { changed, 
 
 function compareFindings(before: Finding[], after: Finding[], changed: Set<string>) {
   const exactKey = ({ file, code, message }: Finding) => `${file}\0${code}\0${message}`;
-  const fresh = surplus(after, before, exactKey);
-  const gone = surplus(before, after, exactKey);
+  const fresh = subtract(after, before, exactKey);
+  const gone = subtract(before, after, exactKey);
 
   // A message that spells out a type is reworded whenever the type changes, though the error is the same.
   function rewordedKey({ file, line, code, message }: Finding): string {
     const keepsItsLine = file && line && code && !changed.has(file);
     return `${file}\0${code}\0${keepsItsLine ? line : message.replace(/\{.*\}/gs, "{}")}`;
   }
-  return { unseen: surplus(fresh, gone, rewordedKey), hasFixed: gone.length > 0 };
+  return { unseen: subtract(fresh, gone, rewordedKey), hasFixed: gone.length > 0 };
 }
 
 function compareTests(before: TestResult[], after: TestResult[]) {
   const only = (one: TestResult[], other: TestResult[], ...statuses: TestResult["status"][]) =>
-    surplus(withStatus(one, ...statuses), withStatus(other, ...statuses), testKey);
+    subtract(filterByStatus(one, ...statuses), filterByStatus(other, ...statuses), testKey);
 
   const known = new Set(before.map(testKey));
   const newFailures = only(after, before, "fail");
@@ -89,14 +93,14 @@ function compareTests(before: TestResult[], after: TestResult[]) {
   return {
     broken: newFailures.filter((test) => known.has(testKey(test))).map(testAsFinding),
     unseen: newFailures.filter((test) => !known.has(testKey(test))).map(testAsFinding),
-    vanished: surplus(gone, fresh, nameOf),
-    added: withStatus(surplus(fresh, gone, nameOf), "pass"),
+    vanished: subtract(gone, fresh, nameOf),
+    added: filterByStatus(subtract(fresh, gone, nameOf), "pass"),
     hasFixed: only(before, after, "fail").length > 0,
   };
 }
 
 /** What the plain text of a failed run says about failures that the earlier run's did not. */
-export function newFailureText(before: CheckResult, after: CheckResult): string[] {
+export function findNewFailureText(before: CheckResult, after: CheckResult): string[] {
   if (!before.failureText || !after.failureText) return [];
 
   const [old, fresh] = [before.failureText, after.failureText];
@@ -111,6 +115,6 @@ export function isProgress(check: Check, before: CheckResult, after: CheckResult
   if (after.timedOut || after.empty) return false;
   if (Boolean(before.stoppedEarly) !== Boolean(after.stoppedEarly)) return !after.stoppedEarly && !before.timedOut;
 
-  const left = problemsOf(check, after).length;
-  return left > 0 && left < problemsOf(check, before).length && after.tests.length >= before.tests.length;
+  const left = listProblems(check, after).length;
+  return left > 0 && left < listProblems(check, before).length && after.tests.length >= before.tests.length;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { newFailureText } from "./compare.ts";
-import { whyInconclusive } from "./conclusive.ts";
+import { findNewFailureText } from "./compare.ts";
+import { explainInconclusive } from "./conclusive.ts";
 import { readRun } from "./read-run.ts";
 
 const check = { kind: "test", command: "./test.sh", expanded: "./test.sh", scope: [] };
@@ -12,7 +12,7 @@ const read = (output, readers = [], exitCode = 1) => ({
 test("a reader's crash is reported, and the run is no evidence even if it passed", () => {
   const reader = { uses: /test/, kind: "test", read: () => JSON.parse("{") };
 
-  expect(whyInconclusive(check, read("", [reader], 0))).toMatch(/could not read \(.*JSON/);
+  expect(explainInconclusive(check, read("", [reader], 0))).toMatch(/could not read \(.*JSON/);
   expect(read("FAILED adds", [reader]).findings).toMatchObject([{ message: "FAILED adds" }]);
 });
 
@@ -24,7 +24,7 @@ test.each([
   ["  ✓ a\n  1) b\n  1 passing", false],
   ["a.c:1: error: assertion failed", false],
 ])("the failed run %j ran to its end: %s", (output, isConclusive) => {
-  expect(whyInconclusive(check, read(output)) === undefined).toBe(isConclusive);
+  expect(explainInconclusive(check, read(output)) === undefined).toBe(isConclusive);
 });
 
 test.each([
@@ -34,5 +34,5 @@ test.each([
   ["a.c:1: error: old", "a.c:9: error: old\ntest_error (Suite) ... ok", 0],
   ["a.c:1: error: old", "a.c:1: error: old\nnot ok 2 adds", 1],
 ])("from %j to %j there are %i new failures", (before, after, count) => {
-  expect(newFailureText(read(before), read(after))).toHaveLength(count);
+  expect(findNewFailureText(read(before), read(after))).toHaveLength(count);
 });

@@ -1,6 +1,6 @@
-import { type Check, type CheckResult, type TestResult, withStatus } from "./check.ts";
-import { newFailureText, testKey } from "./compare.ts";
-import { readersOf } from "./ecosystems/index.ts";
+import { type Check, type CheckResult, filterByStatus, type TestResult } from "./check.ts";
+import { findNewFailureText, testKey } from "./compare.ts";
+import { findReaders } from "./ecosystems/index.ts";
 import { withoutPositions } from "./ecosystems/messages.ts";
 
 export const describeReaderError = (error: string) =>
@@ -10,7 +10,7 @@ export const describeReaderError = (error: string) =>
  * Why a run could have missed a new problem, as the rest of a sentence about its command. Undefined if it is known to
  * have run to its end, and any failures that it shares with the run `before` are unchanged.
  */
-export function whyInconclusive(check: Check, run: CheckResult, before?: CheckResult): string | undefined {
+export function explainInconclusive(check: Check, run: CheckResult, before?: CheckResult): string | undefined {
   const readerError = run.readerError ?? before?.readerError;
   if (readerError) return describeReaderError(readerError);
   if (run.passed) return run.empty ? "found nothing to look at" : undefined;
@@ -30,18 +30,18 @@ export function whyInconclusive(check: Check, run: CheckResult, before?: CheckRe
 function ranPastFailures(check: Check, tests: TestResult[]): boolean {
   const lastFailure = tests.findLastIndex(({ status }) => status === "fail");
   // When no test passes, the cause is usually the set-up and not the code.
-  if (lastFailure < 0 || !withStatus(tests, "pass").length) return false;
+  if (lastFailure < 0 || !filterByStatus(tests, "pass").length) return false;
 
   const later = tests.slice(lastFailure + 1);
   // The reader of a known runner sets `stoppedEarly` itself.
-  const isKnownRunner = readersOf(check.expanded).some(({ kind }) => kind === "test");
-  return withStatus(later, "pass").length > 0 || (isKnownRunner && !later.length);
+  const isKnownRunner = findReaders(check.expanded).some(({ kind }) => kind === "test");
+  return filterByStatus(later, "pass").length > 0 || (isKnownRunner && !later.length);
 }
 
 /** A test that was already failing can have a second fault behind the first. */
 function failsDifferently(before: CheckResult, after: CheckResult): boolean {
   const reason = ({ message = "" }: TestResult) => withoutPositions(message);
-  const reasons = new Map(withStatus(before.tests, "fail").map((test) => [testKey(test), reason(test)]));
-  const hasNewReason = withStatus(after.tests, "fail").some((test) => reasons.get(testKey(test)) !== reason(test));
-  return hasNewReason || newFailureText(before, after).length > 0;
+  const reasons = new Map(filterByStatus(before.tests, "fail").map((test) => [testKey(test), reason(test)]));
+  const hasNewReason = filterByStatus(after.tests, "fail").some((test) => reasons.get(testKey(test)) !== reason(test));
+  return hasNewReason || findNewFailureText(before, after).length > 0;
 }

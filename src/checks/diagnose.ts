@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
-import { formatDuration } from "../config/units.ts";
-import { type Check, type CheckResult, withStatus } from "./check.ts";
+import { formatDuration } from "../base/units.ts";
+import { type Check, type CheckResult, filterByStatus } from "./check.ts";
 
 /** What is known about the place where a check ran. */
-export interface Surroundings {
+export interface DiagnosisContext {
   /** Why the workspace lacks this path, if there is a reason beyond its not having been written yet. */
-  absence(path: string): "ignored" | "submodule" | "build output" | undefined;
+  whyAbsent(path: string): "ignored" | "submodule" | "build output" | undefined;
   /** Names a path in these lines that the sandbox hides, and the cure. Relative paths start at `folder`. */
   explainHiddenPath(lines: string[], folder?: string): string | undefined;
   /** Whether a manifest asks for this package, and it is not installed. */
@@ -38,22 +38,22 @@ const SYSTEM_FOLDER = /(?<![\w/])\/(var|run)\/\w+(?![\w/])/g;
 const MAX_FINDINGS = 200;
 
 /** Why a check's result at the start says nothing about the project, and the setting that mends that. */
-export function diagnose(check: Check, result: CheckResult, surroundings: Surroundings): string | undefined {
+export function diagnoseSetupProblem(check: Check, result: CheckResult, context: DiagnosisContext): string | undefined {
   if (result.passed) return undefined;
 
-  const complaints = complaintsOf(result);
+  const errorLines = listErrorLines(result);
   const cause = result.timedOut
-    ? `did not finish in ${formatDuration(check.timeoutMs)}. ${howToSet(check, "timeout")}, or make it quicker.`
-    : (hiddenPath(check, result, surroundings) ??
-      missingFile(check, result, surroundings) ??
-      missingTool(check, result, complaints, surroundings) ??
-      missingService(check, complaints, surroundings));
+    ? `did not finish in ${formatDuration(check.timeoutMs)}. ${describeSetting(check, "timeout")}, or make it quicker.`
+    : (diagnoseHiddenPath(check, result, context) ??
+      diagnoseMissingFile(check, result, context) ??
+      diagnoseMissingTool(check, result, errorLines, context) ??
+      diagnoseMissingService(check, errorLines, context));
   return cause && `The check \`${check.command}\` ${cause}`;
 }
 
 /** The lines that say what went wrong. Test names, logs and failed assertions can mention anything. */
-function complaintsOf({ output, findings, tests }: CheckResult): string[] {
-  const messages = [...findings, ...withStatus(tests, "fail")].map(({ message = "" }) => message);
+function listErrorLines({ output, findings, tests }: CheckResult): string[] {
+  const messages = [...findings, ...filterByStatus(tests, "fail")].map(({ message = "" }) => message);
   const texts = tests.length ? messages : [output, ...messages];
   return texts
     .flatMap((text) => text.split("\n"))
@@ -61,12 +61,12 @@ function complaintsOf({ output, findings, tests }: CheckResult): string[] {
     .map((line) => line.slice(0, 1000));
 }
 
-const howToSet = ({ adHoc, name }: Check, key: string) =>
+const describeSetting = ({ adHoc, name }: Check, key: string) =>
   adHoc ? `Give it a name in the settings and set \`checks.<name>.${key}\`` : `Set \`checks.${name}.${key}\``;
 
 /** The relative paths that a failure may be complaining of the lack of. */
-export function missingPaths(result: CheckResult): string[] {
-  const words = complaintsOf(result)
+export function findMissingPaths(result: CheckResult): string[] {
+  const words = listErrorLines(result)
     .filter((line) => NO_FILE.test(line))
     .slice(0, 50)
     .flatMap((line) => line.match(/[\w@./-]+/g) ?? []);
@@ -77,63 +77,73 @@ export function missingPaths(result: CheckResult): string[] {
 }
 
 /** The lines that complain of a missing file, each with the line before, which some tools put the path on. */
-export function missingFileLines(text: string): string[] {
+export function findMissingFileLines(text: string): string[] {
   const lines = text.split("\n").map((line) => line.slice(0, 1000));
   return lines.filter((line, index) => NO_FILE.test(line) || NO_FILE.test(lines[index + 1] ?? ""));
 }
 
-function hiddenPath(check: Check, result: CheckResult, { explainHiddenPath }: Surroundings): string | undefined {
+function diagnoseHiddenPath(
+  check: Check,
+  result: CheckResult,
+  { explainHiddenPath }: DiagnosisContext,
+): string | undefined {
   // An import in a finding is relative to the finding's file. Any other path is taken from the project's root.
-  const placed = result.findings.flatMap(({ file, message }) => (file ? { file, message } : [])).slice(0, MAX_FINDINGS);
-  for (const { file, message } of placed) {
-    const explanation = explainHiddenPath(missingFileLines(message), dirname(file));
+  const located = result.findings
+    .flatMap(({ file, message }) => (file ? { file, message } : []))
+    .slice(0, MAX_FINDINGS);
+  for (const { file, message } of located) {
+    const explanation = explainHiddenPath(findMissingFileLines(message), dirname(file));
     if (explanation) return explanation;
   }
 
-  const messages = withStatus(result.tests, "fail").map(({ message = "" }) => message);
-  const missing = [...messages, result.output].flatMap(missingFileLines);
-  if (placed.length) return explainHiddenPath(missing.map((line) => line.replace(PATH_UPWARD, "")));
+  const messages = filterByStatus(result.tests, "fail").map(({ message = "" }) => message);
+  const missing = [...messages, result.output].flatMap(findMissingFileLines);
+  if (located.length) return explainHiddenPath(missing.map((line) => line.replace(PATH_UPWARD, "")));
 
   // A script has its own words for a missing file, and `test -f` has none. A negated step needs no file.
   const steps = result.tests.length ? [] : check.expanded.split(/&&|\|\||;|\n/).filter((step) => !NEGATION.test(step));
-  const others = [...complaintsOf(result), ...steps].map((line) => line.replace(SYSTEM_FOLDER, ""));
+  const others = [...listErrorLines(result), ...steps].map((line) => line.replace(SYSTEM_FOLDER, ""));
   return explainHiddenPath([...missing, ...others]);
 }
 
-function missingFile(check: Check, result: CheckResult, { absence, buildCommand }: Surroundings): string | undefined {
+function diagnoseMissingFile(
+  check: Check,
+  result: CheckResult,
+  { whyAbsent, buildCommand }: DiagnosisContext,
+): string | undefined {
   const isBuilt = (build: string) =>
     check.kind === "build" || check.command.includes(build) || check.expanded.includes(build);
 
-  for (const path of missingPaths(result)) {
-    const why = absence(path);
+  for (const path of findMissingPaths(result)) {
+    const why = whyAbsent(path);
     if (why === "submodule")
       return `needs ${path}, from a submodule that is not checked out. Run \`git submodule update --init\`.`;
     if (why === "ignored")
       return `needs ${path}, which is not in the workspace because git ignores it or it is secret. Add it to \`copyFiles\`, or create it with \`setup\`.`;
     // A copy of it would be stale, and the check would pass whatever the change did.
     if (why && buildCommand && !isBuilt(buildCommand)) {
-      return `needs ${path}, which the build makes. ${howToSet(check, "command")} to \`${buildCommand} && ${check.command}\`.`;
+      return `needs ${path}, which the build makes. ${describeSetting(check, "command")} to \`${buildCommand} && ${check.command}\`.`;
     }
   }
   return undefined;
 }
 
-function missingTool(
+function diagnoseMissingTool(
   check: Check,
   result: CheckResult,
-  complaints: string[],
-  surroundings: Surroundings,
+  errorLines: string[],
+  context: DiagnosisContext,
 ): string | undefined {
-  const text = complaints.join("\n");
+  const text = errorLines.join("\n");
   // A command from the command line may name a script that the goal is to write.
   const couldNotStart = !check.adHoc && (result.exitCode === 126 || result.exitCode === 127);
   const patterns = result.tests.length ? [] : [...NO_PROGRAM, ...(couldNotStart ? [NOT_STARTED] : [])];
   const program = patterns
     .map((pattern) => pattern.exec(result.output)?.[1])
     .find((name) => name && !(check.adHoc && name.includes("/")));
-  const dependency = [...text.matchAll(NO_PACKAGE)].map(([, name = ""]) => name).find(surroundings.isUninstalled);
+  const dependency = [...text.matchAll(NO_PACKAGE)].map(([, name = ""]) => name).find(context.isUninstalled);
 
-  const { missingInstall } = surroundings;
+  const { missingInstall } = context;
   const triedToDownload = !check.adHoc && !result.tests.length && /\bnpx\b|ENOTCACHED/.test(result.output);
   if (missingInstall && (program || dependency || triedToDownload)) {
     return `cannot run, because the project's dependencies are not installed. Run \`${missingInstall}\`, or set \`setup\` to that.`;
@@ -149,11 +159,15 @@ function missingTool(
   return `needs \`${program}\`, which was not found or cannot be run. Install it, have \`setup\` install it${otherwise}.`;
 }
 
-function missingService(check: Check, complaints: string[], { isOffline }: Surroundings): string | undefined {
-  const sign = check.kind !== "typecheck" && check.kind !== "lint" && NO_SERVICE.exec(complaints.join("\n"))?.[0];
+function diagnoseMissingService(
+  check: Check,
+  errorLines: string[],
+  { isOffline }: DiagnosisContext,
+): string | undefined {
+  const sign = check.kind !== "typecheck" && check.kind !== "lint" && NO_SERVICE.exec(errorLines.join("\n"))?.[0];
   if (!sign) return undefined;
 
-  const cure =
-    isOffline && !check.network ? `Checks have no network. ${howToSet(check, "network")} to true` : "Start it";
-  return `could not reach a service (${sign}). ${cure}, and list the variables that it needs in \`checks.${check.adHoc ? "<name>" : check.name}.env\`.`;
+  const remedy =
+    isOffline && !check.network ? `Checks have no network. ${describeSetting(check, "network")} to true` : "Start it";
+  return `could not reach a service (${sign}). ${remedy}, and list the variables that it needs in \`checks.${check.adHoc ? "<name>" : check.name}.env\`.`;
 }

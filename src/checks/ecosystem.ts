@@ -1,5 +1,5 @@
-import type { Environment } from "../config/environment.ts";
-import type { Check, CheckKind, Report } from "./check.ts";
+import type { Environment } from "../base/config/environment.ts";
+import type { Check, CheckKind, CheckReport } from "./check.ts";
 
 /** The tree that a goal starts from. */
 export interface ProjectFiles {
@@ -11,10 +11,10 @@ export interface ProjectFiles {
   /** Whether the submitter's PATH has this program. */
   hasProgram(name: string): boolean;
   /** Whether that program also answers `--version`, and is no empty stub of a version manager. */
-  runs?(name: string): boolean;
+  canRun?(name: string): boolean;
 }
 
-export interface ToolchainView {
+export interface ToolchainContext {
   /** The project's root and a cache folder, as a command sees them. */
   root: string;
   cache: string;
@@ -52,15 +52,15 @@ export interface Instrumentation {
 }
 
 /** Knows one tool: a compiler, a linter or a test runner. */
-export interface Reader {
+export interface ToolReader {
   /** Tried on a check's expanded command. */
-  uses: RegExp;
+  pattern: RegExp;
   kind: CheckKind;
   /** Asks for structured output, without changing what the check looks at or how it exits. */
   instrument?(check: Check): Instrumentation;
-  read(run: ToolRun): Report;
+  read(run: ToolRun): CheckReport;
   /** Turns structured output that `instrument` asked for back into text for people. */
-  readable?(output: string): string;
+  toPlainText?(output: string): string;
   /** The commands with which the tool makes its own safe fixes in these files. */
   fixCommands?(check: Check, files: string[]): string[];
 }
@@ -79,10 +79,10 @@ export interface Ecosystem {
   /** The paths of files that declare or lock dependencies. */
   manifests?: RegExp;
   /** Variables for every command: the project's own tools on PATH, and caches where a sandbox may write. */
-  env?(view: ToolchainView): Environment;
+  env?(view: ToolchainContext): Environment;
   /** More variables that depend on the command, such as those that keep a tool from trying to install anything. */
   commandEnv?(run: { command: string; network: boolean }): Environment;
   /** The variable that names a build cache which goes by file times, if this tree needs one. */
   timedCache?(paths: string[]): string | undefined;
-  readers: Reader[];
+  readers: ToolReader[];
 }

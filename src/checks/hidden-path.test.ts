@@ -4,8 +4,8 @@ import { beforeEach, expect, type TestContext, test } from "vitest";
 import { needs, scratch } from "../../test/support/scratch.ts";
 import { linkPackages, prepareChecks } from "../../test/support/toolchains.ts";
 import { SANDBOX } from "../../test/support/world.ts";
-import { surroundingsOf } from "../coordinator/surroundings.ts";
-import { diagnose } from "./diagnose.ts";
+import { diagnoseSetupProblem } from "./diagnose.ts";
+import { createDiagnosisContext } from "./diagnosis-context.ts";
 
 beforeEach((context) => needs(context, SANDBOX));
 
@@ -25,7 +25,11 @@ async function project(context: TestContext) {
 
   const opened = await prepareChecks(root, { env: { HOME: home } });
   async function explain(command: string) {
-    const cause = diagnose(await opened.check(command), await opened.run(command), await surroundingsOf(opened));
+    const cause = diagnoseSetupProblem(
+      await opened.check(command),
+      await opened.run(command),
+      await createDiagnosisContext(opened),
+    );
     return cause?.replaceAll(home, "~");
   }
   return explain;

@@ -1,9 +1,9 @@
 // Tells whether a command failed because the sandbox hides something.
 import { basename, dirname, join } from "node:path";
-import { entriesIn, statsAt } from "../sandbox/host-files.ts";
-import { expandPath, hiddenTarget } from "../sandbox/view.ts";
-import type { Site } from "../workspace/site.ts";
-import { isAlwaysHidden, viewOf } from "../workspace/site-view.ts";
+import { expandPath, findHiddenTarget } from "../workspace/sandbox/bubblewrap/host-view.ts";
+import { getWorkspaceView, isAlwaysHidden } from "../workspace/sandbox/bubblewrap/workspace-view.ts";
+import { tryReadDir, tryStat } from "../workspace/sandbox/host-files.ts";
+import type { WorkspaceConfig } from "../workspace/workspace-config.ts";
 
 const MAX_CANDIDATES = 500;
 const WORD = /(?:\$\{HOME\})?[^\s'"`‘’“”:;,=()<>[\]{}|&\\]+/g;
@@ -14,7 +14,7 @@ const PHRASE = /(?:~|\.\.)?\/[^'"`‘’“”:]+/g;
  * Finds a path in these lines that exists on the machine but not in the sandbox. Returns the end of a sentence that
  * names it and the cure. Relative paths start at this `folder` of the project.
  */
-export function explainHiddenPath(site: Site, lines: string[], folder = "."): string | undefined {
+export function explainHiddenPath(site: WorkspaceConfig, lines: string[], folder = "."): string | undefined {
   if (site.sandbox.kind !== "bubblewrap") return undefined;
 
   const { root } = site.repository.project;
@@ -26,25 +26,25 @@ export function explainHiddenPath(site: Site, lines: string[], folder = "."): st
     // A single name, such as /home, is more often a web route than a file.
     .filter((word) => /^[^/]|^\/+[^/]+\/[^/]/.test(word));
 
-  const { view } = viewOf(site);
+  const { view } = getWorkspaceView(site);
   for (const word of [...new Set(words)].slice(0, MAX_CANDIDATES)) {
     const paths = bases.map((base) => expandPath(word, site.env, base));
-    const hidden = [...new Set(paths)].map((path) => hiddenTarget(view, withExtension(path))).find(Boolean);
-    if (hidden) return `needs ${hidden}, which the sandbox hides. ${cureFor(site, hidden)}`;
+    const hidden = [...new Set(paths)].map((path) => findHiddenTarget(view, withExtension(path))).find(Boolean);
+    if (hidden) return `needs ${hidden}, which the sandbox hides. ${describeRemedy(site, hidden)}`;
   }
   return undefined;
 }
 
 /** An import names a file without its extension. */
 function withExtension(path: string): string {
-  if (statsAt(path)) return path;
-  const file = entriesIn(dirname(path)).find(({ name }) => name.replace(/\.[cm]?[jt]sx?$/, "") === basename(path));
+  if (tryStat(path)) return path;
+  const file = tryReadDir(dirname(path)).find(({ name }) => name.replace(/\.[cm]?[jt]sx?$/, "") === basename(path));
   return file ? join(dirname(path), file.name) : path;
 }
 
-function cureFor(site: Site, path: string): string {
+function describeRemedy(site: WorkspaceConfig, path: string): string {
   if (isAlwaysHidden(site, path)) return "It is private to goald, so `readable` cannot show it.";
-  if (statsAt(path)?.isSocket())
+  if (tryStat(path)?.isSocket())
     return "It is a socket, which `readable` cannot show. Reach the service over TCP, from a check with `network: true`.";
   return `To show it read-only, add it or its folder to \`readable\` in the settings: \`readable: [${JSON.stringify(path)}]\`.`;
 }

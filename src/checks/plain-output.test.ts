@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { testOutcomes, findingLocations } from "../../test/support/toolchains.ts";
-import { ECOSYSTEMS, readersOf } from "./ecosystems/index.ts";
+import { findingLocations, testOutcomes } from "../../test/support/toolchains.ts";
+import { ECOSYSTEMS, findReaders } from "./ecosystems/index.ts";
 import { readPlainOutput } from "./plain-output.ts";
 import { readRun } from "./read-run.ts";
 
@@ -51,7 +51,7 @@ test.for([
   ["pytest --junitxml=own.xml", "FAILED test_a.py::test_adds - assert 1 == 2", "test_a.py:null failed"],
   ["cargo build", "error[E0308]: mismatched types\n --> src/a.c:5:1", "src/a.c:5 E0308"],
 ])("%s is read from its text when it left no report", ([command, output, place]) => {
-  expect(findingLocations(readRun(readersOf(command), runOf(output, command)))).toEqual([place]);
+  expect(findingLocations(readRun(findReaders(command), runOf(output, command)))).toEqual([place]);
 });
 
 test("no reader throws on odd output", () => {

@@ -1,16 +1,16 @@
-import type { FailureText, Finding, Report, TestResult } from "./check.ts";
+import type { CheckReport, FailureText, Finding, TestResult } from "./check.ts";
 import type { ToolRun } from "./ecosystem.ts";
-import { placer } from "./ecosystems/folders.ts";
-import { brief, steady, withoutPositions } from "./ecosystems/messages.ts";
+import { createPathResolver } from "./ecosystems/folders.ts";
+import { shortenFailure, withoutPositions, withoutVaryingParts } from "./ecosystems/messages.ts";
 
-const MAX_LOOSE_FINDINGS = 200;
+const MAX_UNLOCATED_FINDINGS = 200;
 const MAX_FAILURE_LINES = 5000;
 
 // `a.c:3:1: message`, `a.cs(3,1): message` and `a.js: line 3, col 1, message`.
 const LOCATED =
   /^\s*(?:\[\w+\] )?([^\s:()][^:()]*?)(?::(\d+)(?::\d+)?(?::| -)?|\((\d+)(?:,\d+)?\):|: line (\d+)(?:, col \d+,|:))\s+(\S.*)$/;
 const TOLERATED = /^(warning|warn|note|info|hint|help)\b/i;
-const TROUBLE =
+const FAILURE_WORD =
   /(error|exception)s?\b|\b(fail(s|ed|ure|ures|ing)?|fatal|panic(ked)?|not found|not ok|denied|cannot)\b|[✖✗✘]/i;
 
 const NOISE = [
@@ -26,49 +26,49 @@ const FAILURE_TOTAL =
   /(?:^|[,;(] ?)(\d+) (?:tests? )?(?:errors?|fail\w*)\b(?![:=] ?\d)|\b(?:errors|failed|failures)[:=] ?(\d+)(?![\w.:])/gi;
 
 /** Reads the output of a failed command that no reader could explain. */
-export function readPlainOutput(run: ToolRun): Report {
+export function readPlainOutput(run: ToolRun): CheckReport {
   const lines = run.output.split("\n");
-  const locate = locator(run);
+  const locate = createLineParser(run);
   const located = lines.flatMap((line) => locate(line) ?? []);
   const serious = located.filter(({ message }) => !TOLERATED.test(message));
 
   // When there is nothing else, the warnings are what it failed on.
-  const findings = [serious, looseFindings(lines), located].find((each) => each.length > 0) ?? [];
+  const findings = [serious, findUnlocatedFindings(lines), located].find((each) => each.length > 0) ?? [];
   return { findings, tests: readPlainTests(run) };
 }
 
 /** Reads a line that names a place in one of the project's files. */
-function locator(run: ToolRun): (text: string) => Finding | undefined {
-  const place = placer(run, /./);
+function createLineParser(run: ToolRun): (text: string) => Finding | undefined {
+  const resolvePath = createPathResolver(run, /./);
   const known = new Set(run.paths);
 
   return (text) => {
     const [, path, first, second, third, message = ""] = LOCATED.exec(text) ?? [];
-    const file = path && /[./]|file$/.test(path) ? place(path) : undefined;
+    const file = path && /[./]|file$/.test(path) ? resolvePath(path) : undefined;
     if (!file || !known.has(file)) return undefined;
-    return { file, line: Number(first ?? second ?? third), code: "", message: steady(message.trim()) };
+    return { file, line: Number(first ?? second ?? third), code: "", message: withoutVaryingParts(message.trim()) };
   };
 }
 
-function looseFindings(lines: string[]): Finding[] {
-  return failureLines(lines)
-    .slice(0, MAX_LOOSE_FINDINGS)
+function findUnlocatedFindings(lines: string[]): Finding[] {
+  return filterFailureLines(lines)
+    .slice(0, MAX_UNLOCATED_FINDINGS)
     .map((message) => ({ file: null, line: null, code: "", message }));
 }
 
-function failureLines(lines: string[]): string[] {
-  const telling = lines
+function filterFailureLines(lines: string[]): string[] {
+  const relevant = lines
     .map((line) => line.trim())
-    .filter((line) => TROUBLE.test(line) && !NOISE.some((noise) => noise.test(line)))
-    .map((line) => steady(line.replace(/^\d+[).] |(?<=^not ok )\d+/, "").replace(/\s+/g, " ")));
-  return [...new Set(telling)];
+    .filter((line) => FAILURE_WORD.test(line) && !NOISE.some((noise) => noise.test(line)))
+    .map((line) => withoutVaryingParts(line.replace(/^\d+[).] |(?<=^not ok )\d+/, "").replace(/\s+/g, " ")));
+  return [...new Set(relevant)];
 }
 
 /** Reads all of the output, so that a comparison of two runs does not depend on which lines became findings. */
 export function readFailureText(run: ToolRun): FailureText {
-  const failing = run.output.split("\n").filter((line) => TROUBLE.test(line));
-  const locate = locator(run);
-  const lines = failureLines(failing.filter((line) => !locate(line))).map(withoutPositions);
+  const failing = run.output.split("\n").filter((line) => FAILURE_WORD.test(line));
+  const locate = createLineParser(run);
+  const lines = filterFailureLines(failing.filter((line) => !locate(line))).map(withoutPositions);
   const totals = failing.flatMap((line) => [...line.trim().matchAll(FAILURE_TOTAL)]);
   return {
     lines: lines.slice(0, MAX_FAILURE_LINES),
@@ -89,7 +89,12 @@ export function readPlainTests({ output, check }: ToolRun): TestResult[] {
     const at = details.indexOf(name);
     return tick
       ? { name, file: null, status: "pass" }
-      : { name, file: null, status: "fail", message: brief(at < 0 ? "" : details.slice(at + name.length + 1)) };
+      : {
+          name,
+          file: null,
+          status: "fail",
+          message: shortenFailure(at < 0 ? "" : details.slice(at + name.length + 1)),
+        };
   });
 }
 
@@ -131,9 +136,9 @@ export function isTapUnfinished(output: string): boolean {
 
 function diagnosis(following: string[]): string {
   const end = following.findIndex((line) => TAP_LINE.test(line) || /^\s*(\.\.\.$|stack:|1\.\.\d)/.test(line));
-  const telling = following
+  const relevant = following
     .slice(0, end < 0 ? undefined : end)
     .map((line) => line.replace(/^\s*#? ?/, ""))
     .filter((line) => !/^(---|(duration_ms|location|failureType|type|at):)/.test(line));
-  return brief(telling.join("\n"));
+  return shortenFailure(relevant.join("\n"));
 }

@@ -1,24 +1,24 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "../config/environment.ts";
-import { isWithin } from "../config/paths.ts";
-import type { Installed } from "../workspace/installed.ts";
-import type { Entry, Repository } from "../workspace/repository.ts";
-import type { Site } from "../workspace/site.ts";
+import type { Environment } from "../base/config/environment.ts";
+import { isWithin } from "../base/paths.ts";
+import type { Repository, TreeEntry } from "../workspace/git/repository.ts";
+import type { InstalledPath } from "../workspace/installed.ts";
+import type { WorkspaceConfig } from "../workspace/workspace-config.ts";
 import type { ProjectFiles } from "./ecosystem.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
 
-export function projectFiles(
+export function createProjectFiles(
   repository: Repository,
-  entries: readonly Entry[],
-  installed: Installed[],
+  entries: readonly TreeEntry[],
+  installed: InstalledPath[],
   env: Environment,
 ): ProjectFiles {
   const byPath = new Map(entries.map((entry) => [entry.path, entry]));
   const texts = new Map<string, Promise<string | undefined>>();
 
-  const load = async (entry: Entry | undefined) =>
+  const load = async (entry: TreeEntry | undefined) =>
     entry && new TextDecoder().decode((await repository.read([entry]))[0]);
   return {
     paths: [...byPath.keys()],
@@ -31,16 +31,16 @@ export function projectFiles(
       installed.some((each) => isWithin(path, each.path) && existsSync(join(each.from, path.slice(each.path.length)))),
     hasProgram: (name) => (env.PATH ?? "").split(":").some((folder) => folder && existsSync(join(folder, name))),
     // Outside of the project, whose files could choose what a version manager starts.
-    runs: (name) => spawnSync(name, ["--version"], { cwd: "/", env, stdio: "ignore", timeout: 5000 }).status === 0,
+    canRun: (name) => spawnSync(name, ["--version"], { cwd: "/", env, stdio: "ignore", timeout: 5000 }).status === 0,
   };
 }
 
-export const dependencyFolders = (paths: string[]) =>
+export const listDependencyPaths = (paths: string[]) =>
   ECOSYSTEMS.flatMap((ecosystem) => ecosystem.installed?.(paths) ?? []);
 
 export const isManifest = (path: string) => ECOSYSTEMS.some(({ manifests }) => manifests?.test(path));
 
-export function toolchainEnv(installed: Installed[]): Site["toolchainEnv"] {
+export function toolchainEnv(installed: InstalledPath[]): WorkspaceConfig["toolchainEnv"] {
   const paths = installed.map(({ path }) => path);
   return (view) => {
     const env = { ...view.env };

@@ -1,16 +1,16 @@
-import { messageOf } from "../config/user-error.ts";
-import { hasProblems, type Report, withStatus } from "./check.ts";
-import type { Reader, ToolRun } from "./ecosystem.ts";
+import { errorMessage } from "../base/errors.ts";
+import { type CheckReport, filterByStatus, hasProblems } from "./check.ts";
+import type { ToolReader, ToolRun } from "./ecosystem.ts";
 import { withoutPositions } from "./ecosystems/messages.ts";
-import { stepsOf } from "./ecosystems/shell.ts";
+import { parseSteps } from "./ecosystems/shell.ts";
 import { isTapUnfinished, readFailureText, readPlainOutput, readPlainTests } from "./plain-output.ts";
 
 // Patterns take too long on a dump of minified code. A line of JSON has to stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;
 
 /** Puts together what the readers of a check's tools make of one run. */
-export function readRun(readers: Reader[], whole: ToolRun): Report {
-  const run = { ...whole, output: whole.output.replace(OVERLONG_LINE, "$1") };
+export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
+  const run = { ...fullRun, output: fullRun.output.replace(OVERLONG_LINE, "$1") };
   const reports = new Map(readers.map((reader) => [reader, readOrReportCrash(reader, run)]));
   const all = [...reports.values()];
   const failed = run.exitCode !== 0;
@@ -19,20 +19,22 @@ export function readRun(readers: Reader[], whole: ToolRun): Report {
   const ofItsKind = readers.filter(({ kind }) => kind === run.check.kind).map((reader) => reports.get(reader));
   const deciding = ofItsKind.length ? ofItsKind : all;
 
-  const gaveUp = run.exitCode === null || all.some(({ stoppedEarly }) => stoppedEarly);
-  const report: Report = {
+  const stoppedEarly = run.exitCode === null || all.some(({ stoppedEarly }) => stoppedEarly);
+  const report: CheckReport = {
     findings: failed ? all.flatMap(({ findings }) => findings) : [],
     tests: all.flatMap(({ tests }) => tests),
-    stoppedEarly: gaveUp || (failed && (skippedSteps(reports, run) || isTapUnfinished(run.output))),
+    stoppedEarly: stoppedEarly || (failed && (hasSkippedSteps(reports, run) || isTapUnfinished(run.output))),
     readerError: all.find(({ readerError }) => readerError)?.readerError,
   };
   if (!report.tests.length && !readers.some(({ kind }) => kind === "test")) report.tests = readPlainTests(run);
 
   // With a step that no reader knows, there may be more to the check than what came up empty.
-  const unread = stepsOf(run.check.expanded).filter(({ text }) => !readers.some(({ uses }) => uses.test(text)));
+  const unread = parseSteps(run.check.expanded).filter(
+    ({ text }) => !readers.some(({ pattern }) => pattern.test(text)),
+  );
   const mayFailElsewhere = failed && unread.some(({ text }) => !/^(failed=\d|exit\b|echo\b)/.test(text));
   const isEmpty = deciding.length > 0 && deciding.every((each) => each?.empty);
-  report.empty = isEmpty && !mayFailElsewhere && !hasProblems(report) && !withStatus(report.tests, "pass").length;
+  report.empty = isEmpty && !mayFailElsewhere && !hasProblems(report) && !filterByStatus(report.tests, "pass").length;
 
   if (failed && !report.empty && !hasProblems(report)) report.findings = readPlainOutput(run).findings;
   if (failed && !readers.length) report.failureText = readFailureText(run);
@@ -41,25 +43,27 @@ export function readRun(readers: Reader[], whole: ToolRun): Report {
 }
 
 /** After a crash the exit code and the plain text still count against a change, but the run is no evidence for one. */
-function readOrReportCrash(reader: Reader, run: ToolRun): Report {
+function readOrReportCrash(reader: ToolReader, run: ToolRun): CheckReport {
   try {
     return reader.read(run);
   } catch (error) {
-    return { findings: [], tests: [], readerError: messageOf(error) || "unknown error" };
+    return { findings: [], tests: [], readerError: errorMessage(error) || "unknown error" };
   }
 }
 
 /** Whether a step after `&&` shows no sign of having run. */
-function skippedSteps(reports: Map<Reader, Report>, { check }: ToolRun): boolean {
-  const steps = stepsOf(check.expanded);
-  const spoke = [...reports].filter(([, { findings, tests }]) => findings.length + tests.length > 0);
+function hasSkippedSteps(reports: Map<ToolReader, CheckReport>, { check }: ToolRun): boolean {
+  const steps = parseSteps(check.expanded);
+  const withResults = [...reports].filter(([, { findings, tests }]) => findings.length + tests.length > 0);
 
   return steps.some((step, index) => {
-    const isFirstOf = ({ uses }: Reader) => steps.findIndex(({ text }) => uses.test(text)) === index;
-    const hasRun = spoke.some(([reader]) => isFirstOf(reader));
-    const followsFailure = spoke.some(
-      ([{ uses }, report]) => hasProblems(report) && steps.slice(0, index).some(({ text }) => uses.test(text)),
+    const isFirstOf = ({ pattern }: ToolReader) => steps.findIndex(({ text }) => pattern.test(text)) === index;
+    const hasRun = withResults.some(([reader]) => isFirstOf(reader));
+    const followsFailure = withResults.some(
+      ([{ pattern }, report]) => hasProblems(report) && steps.slice(0, index).some(({ text }) => pattern.test(text)),
     );
-    return step.isGated && !hasRun && (followsFailure || !spoke.some(([, report]) => hasProblems(report)));
+    return (
+      step.needsPreviousSuccess && !hasRun && (followsFailure || !withResults.some(([, report]) => hasProblems(report)))
+    );
   });
 }

@@ -1,21 +1,21 @@
 import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { type Environment, pick } from "../config/environment.ts";
-import { packageFile } from "../config/package-files.ts";
-import { clip, KEPT_AT_EACH_END, LARGEST_SPILL } from "../sandbox/output.ts";
+import { type Environment, pickVariables } from "../base/config/environment.ts";
+import { packageFile } from "../base/package-files.ts";
+import { MAX_OUTPUT_FILE_BYTES, OUTPUT_END_BYTES, truncateMiddle } from "../base/text.ts";
 import { withoutWorkspacePath } from "../workspace/command.ts";
-import type { Site } from "../workspace/site.ts";
 import { Workspace } from "../workspace/workspace.ts";
+import type { WorkspaceConfig } from "../workspace/workspace-config.ts";
+import { borrowBuildCache } from "./build-cache.ts";
 import { type Check, type CheckResult, hasProblems } from "./check.ts";
-import type { Reader, ToolRun } from "./ecosystem.ts";
-import { ECOSYSTEMS, readersOf } from "./ecosystems/index.ts";
+import type { ToolReader, ToolRun } from "./ecosystem.ts";
+import { ECOSYSTEMS, findReaders } from "./ecosystems/index.ts";
 import { commandEnv } from "./project-files.ts";
 import { readRun } from "./read-run.ts";
-import { strictScript } from "./strict-script.ts";
-import { borrowTimedCache } from "./timed-cache.ts";
+import { makeScriptStrict } from "./strict-script.ts";
 
-const LONGEST_OUTPUT = 12_000;
+const MAX_OUTPUT_LENGTH = 12_000;
 /** A report file that has content until the last command of a script starts. */
 const UNFINISHED = "unfinished";
 const PROGRESS_MARKS = {
@@ -26,10 +26,10 @@ const PROGRESS_MARKS = {
 /** Runs a check on a fresh copy of a tree, with untouched dependencies. */
 export function runCheck(
   check: Check,
-  where: { site: Site; tree: string; secrets: Environment; signal: AbortSignal },
+  where: { site: WorkspaceConfig; tree: string; secrets: Environment; signal: AbortSignal },
 ): Promise<CheckResult> {
   const { site, tree, secrets, signal } = where;
-  const readers = readersOf(check.expanded);
+  const readers = findReaders(check.expanded);
 
   return Workspace.with(site, tree, { purpose: "checks", signal }, async (workspace) => {
     const log = join(workspace.folder, "output");
@@ -39,28 +39,28 @@ export function runCheck(
     const paths = (await site.repository.entries(tree)).map(({ path }) => path).sort();
     const caches = [];
     for (const name of ECOSYSTEMS.flatMap((ecosystem) => ecosystem.timedCache?.(paths) ?? [])) {
-      caches.push({ name, ...(await borrowTimedCache(workspace, { name, paths, signal })) });
+      caches.push({ name, ...(await borrowBuildCache(workspace, { name, paths, signal })) });
     }
 
-    const { command, env } = await instrumented(check, readers);
+    const { command, env } = await instrumentCommand(check, readers);
     const started = performance.now();
     const { exitCode, timedOut, output } = await workspace.run(command, {
       timeoutMs: check.timeoutMs,
       network: check.network,
-      env: { ...env, ...pick(secrets, (name) => check.env.includes(name)) },
-      lend: { GOAL_PROBES: packageFile("data/probes") },
-      share: { GOAL_REPORTS: reports, ...Object.fromEntries(caches.map(({ name, folder }) => [name, folder])) },
+      env: { ...env, ...pickVariables(secrets, (name) => check.env.includes(name)) },
+      readOnlyPaths: { GOAL_PROBES: packageFile("data/probes") },
+      writablePaths: { GOAL_REPORTS: reports, ...Object.fromEntries(caches.map(({ name, folder }) => [name, folder])) },
       overlay: caches.filter(({ isOverlaid }) => isOverlaid).map(({ name }) => name),
       spillTo: log,
       signal,
     });
     const durationMs = Math.round(performance.now() - started);
-    for (const cache of caches) cache.giveBack();
+    for (const cache of caches) cache.release();
 
-    const run = { check, exitCode, paths, ...leftBehind(workspace, reports, log) };
-    const isTruncated = statSync(log).size >= LARGEST_SPILL;
+    const run = { check, exitCode, paths, ...readRunOutput(workspace, reports, log) };
+    const isTruncated = statSync(log).size >= MAX_OUTPUT_FILE_BYTES;
     if (isTruncated)
-      run.output = joinAtWholeLines(run.output, stripVTControlCharacters(output).slice(-KEPT_AT_EACH_END));
+      run.output = joinAtWholeLines(run.output, stripVTControlCharacters(output).slice(-OUTPUT_END_BYTES));
 
     const report = { ...readRun(readers, run), isTruncated };
     if (exitCode !== 0 && run.reports[UNFINISHED]) report.stoppedEarly = true;
@@ -71,7 +71,7 @@ export function runCheck(
   });
 }
 
-async function instrumented(check: Check, readers: Reader[]): Promise<{ command: string; env: Environment }> {
+async function instrumentCommand(check: Check, readers: ToolReader[]): Promise<{ command: string; env: Environment }> {
   let { command } = check;
   const env = commandEnv({ ...check, command: `${check.command} ${check.expanded}` });
   const before = new Set<string>();
@@ -82,23 +82,27 @@ async function instrumented(check: Check, readers: Reader[]): Promise<{ command:
     Object.assign(env, change?.env);
     for (const line of change?.before ?? []) before.add(line);
   }
-  return { command: [...before, await strictScript(command, PROGRESS_MARKS)].join("; "), env };
+  return { command: [...before, await makeScriptStrict(command, PROGRESS_MARKS)].join("; "), env };
 }
 
-function leftBehind(workspace: Workspace, reports: string, log: string): Pick<ToolRun, "output" | "reports" | "read"> {
-  const tidied = (file: string) =>
+function readRunOutput(
+  workspace: Workspace,
+  reports: string,
+  log: string,
+): Pick<ToolRun, "output" | "reports" | "read"> {
+  const readCleanText = (file: string) =>
     withoutWorkspacePath(workspace, stripVTControlCharacters(readFileSync(file, "utf8"))).replaceAll("\r\n", "\n");
 
   // Plain files only: the check's own code could have left a link to somewhere outside the sandbox.
   const written = readdirSync(reports, { withFileTypes: true })
     .filter((entry) => entry.isFile() && isReadable(join(reports, entry.name)))
-    .map(({ name }) => [name, tidied(join(reports, name))]);
+    .map(({ name }) => [name, readCleanText(join(reports, name))]);
 
   const read = (path: string) => {
     const file = workspace.locate(path)?.file;
     return file && isReadable(file) ? readFileSync(file, "utf8") : undefined;
   };
-  return { output: tidied(log), reports: Object.fromEntries(written), read };
+  return { output: readCleanText(log), reports: Object.fromEntries(written), read };
 }
 
 /** Runners list their failures last, so the end of a long output is read with its start. */
@@ -107,10 +111,10 @@ const joinAtWholeLines = (start: string, end: string) =>
 
 function isReadable(file: string): boolean {
   const stats = statSync(file, { throwIfNoEntry: false });
-  return stats?.isFile() === true && stats.size <= LARGEST_SPILL;
+  return stats?.isFile() === true && stats.size <= MAX_OUTPUT_FILE_BYTES;
 }
 
-function readableOutput(readers: Reader[], { output }: ToolRun): string | undefined {
-  const readable = readers.reduce((text, reader) => reader.readable?.(text) ?? text, output);
-  return readable === output ? undefined : clip(readable, LONGEST_OUTPUT);
+function readableOutput(readers: ToolReader[], { output }: ToolRun): string | undefined {
+  const readable = readers.reduce((text, reader) => reader.toPlainText?.(text) ?? text, output);
+  return readable === output ? undefined : truncateMiddle(readable, MAX_OUTPUT_LENGTH);
 }

@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { strictScript } from "./strict-script.ts";
+import { makeScriptStrict } from "./strict-script.ts";
 
-const run = async (script, marks) => spawnSync("bash", ["-c", await strictScript(script, marks)], { encoding: "utf8" });
+const run = async (script, marks) =>
+  spawnSync("bash", ["-c", await makeScriptStrict(script, marks)], { encoding: "utf8" });
 
 test.each([
   ["(exit 3)\ntrue", 3],

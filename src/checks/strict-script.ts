@@ -1,5 +1,5 @@
 import type { Node } from "@vscode/tree-sitter-wasm";
-import { withTree } from "../syntax/grammars.ts";
+import { withSyntaxTree } from "./syntax/grammars.ts";
 
 /** `set -e` alone goes on after a failure of `a && b` or `! a`. */
 const EXIT_ON_FAILURE = "case $? in 0) ;; *) exit ;; esac; ";
@@ -11,7 +11,7 @@ const SEARCH = /^(git grep|[ef]?grep|rg)\s/;
 const ALLOW_NO_MATCH = " || [ $? = 1 ]";
 
 /** Commands to run along the way, if the script has several. */
-interface Marks {
+interface ProgressMarks {
   beforeFirst: string;
   beforeLast: string;
 }
@@ -22,11 +22,11 @@ type Insertion = [index: number, text: string];
  * Rewrites a shell script so that it fails at the first command that fails. A command is exempt when the script handles
  * its status: with `||`, in a condition, or by reading `$?` next. `set +e` leaves the whole script as it is.
  */
-export async function strictScript(script: string, marks?: Marks): Promise<string> {
+export async function makeScriptStrict(script: string, marks?: ProgressMarks): Promise<string> {
   if (!/[\n;|]/.test(script.trim()) || /^\s*set \+e\b/m.test(script)) return script;
 
-  const insertions = await withTree("bash", script, ({ rootNode }) =>
-    rootNode.hasError ? [] : insertionsFor(childrenOf(rootNode), marks),
+  const insertions = await withSyntaxTree("bash", script, ({ rootNode }) =>
+    rootNode.hasError ? [] : planInsertions(childrenOf(rootNode), marks),
   );
   const rewritten = (insertions ?? []).reduceRight(
     (text, [index, added]) => text.slice(0, index) + added + text.slice(index),
@@ -40,7 +40,7 @@ const childrenOf = (node: Node) =>
   node.namedChildren.flatMap((child) => (child && child.type !== "comment" ? child : []));
 
 /** In the order of the text. */
-function insertionsFor(statements: Node[], marks: Marks | undefined): Insertion[] {
+function planInsertions(statements: Node[], marks: ProgressMarks | undefined): Insertion[] {
   const guarded = statements.filter((statement, index) => index > 0 && !READS_STATUS.test(statement.text));
 
   return statements.flatMap((statement, index): Insertion[] => {

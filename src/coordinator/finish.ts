@@ -1,41 +1,41 @@
-import { counted } from "../config/units.ts";
-import type { Ending } from "../queue/ending.ts";
-import { branchName, publishBranch } from "../workspace/branch.ts";
-import { gitPreferences } from "../workspace/project.ts";
-import type { Accepted } from "./attempt.ts";
-import { commitMessage } from "./commit-message.ts";
-import type { Run } from "./prepare.ts";
-import { evidenceOf, writeReceipt } from "./receipt.ts";
+import { formatCount } from "../base/units.ts";
+import type { Ending } from "../state/queue/ending.ts";
+import { branchName, publishBranch } from "../workspace/git/branch.ts";
+import { readGitPreferences } from "../workspace/git/project.ts";
+import type { AcceptedAttempt } from "./attempts/attempt.ts";
+import { formatCommitMessage } from "./commit-message.ts";
+import { buildReceipt, gradeEvidence } from "./receipt.ts";
+import type { GoalRun } from "./setup/goal-run.ts";
 
 /** Commits accepted work with its receipt, and leaves the branch in the user's repository. */
-export async function finish(run: Run, { work, accepted, earlier }: Accepted): Promise<Ending> {
+export async function finishGoal(run: GoalRun, { work, accepted, earlier }: AcceptedAttempt): Promise<Ending> {
   const { goal, site, ports, records } = run;
   const { project, snapshot, env } = goal.spec;
   if (work.tree === run.start) {
-    records.report({ answer: work.report });
+    records.updateResult({ answer: work.report });
     const verdict = goal.spec.request.skipReview ? "no reviewer has read" : "the reviewer approved";
     return { status: "done", reason: null, message: `It has an answer, which ${verdict}.` };
   }
 
   const done = records.result().subtasks.map(({ title, team }) => `${title} (${team})`);
   const notes = done.length
-    ? [...accepted.notes, `Merged from ${counted(done.length, "subtask")}: ${done.join("; ")}.`]
+    ? [...accepted.notes, `Merged from ${formatCount(done.length, "subtask")}: ${done.join("; ")}.`]
     : accepted.notes;
-  const receipt = await writeReceipt(run, work.tree, { ...accepted, notes }, earlier);
-  const evidence = evidenceOf(receipt);
+  const receipt = await buildReceipt(run, work.tree, { ...accepted, notes }, earlier);
+  const evidence = gradeEvidence(receipt);
 
   // The same commit after a restart, or the user would get two branches.
   const made = ports.checkpoints<string>(`commit-${receipt.tree}`);
   if (!made.steps.length) {
-    const { author } = await gitPreferences(project, env);
-    const message = ports.redact(commitMessage(goal, receipt, evidence));
+    const { author } = await readGitPreferences(project, env);
+    const message = ports.redact(formatCommitMessage(goal, receipt, evidence));
     made.add(await site.repository.commit(receipt.tree, snapshot.commit, message, author));
   }
   const [commit = ""] = made.steps;
 
   const name = branchName(goal.id, goal.text);
   const branch = project.git && (await publishBranch(site.repository, { name, commit, known: snapshot.head }, env));
-  records.report({ evidence, branch, commit, receipt, checks: receipt.checks });
+  records.updateResult({ evidence, branch, commit, receipt, checks: receipt.checks });
 
   const place = branch ? `The change is on the branch ${branch}` : "The change is ready";
   const snapshotNote = branch && snapshot.hasUncommitted ? ", after a commit that holds your uncommitted work" : "";

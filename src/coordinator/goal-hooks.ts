@@ -1,14 +1,14 @@
-import { type Ending, Halt } from "../queue/ending.ts";
-import { findGoal } from "../queue/read.ts";
-import { hooksOf } from "./authority.ts";
-import type { Assignment, Records } from "./records.ts";
+import { type Ending, Halt } from "../state/queue/ending.ts";
+import { findGoal } from "../state/queue/read.ts";
+import type { GoalWriter, LeasedGoal } from "./ports/goal-writer.ts";
+import { createGoalHooks } from "./ports/tool-gate.ts";
 
 /** Until it has passed once, it can keep the goal from starting. */
-export async function runStartHooks({ goal, signal }: Assignment, records: Records): Promise<void> {
+export async function runStartHooks({ goal, signal }: LeasedGoal, records: GoalWriter): Promise<void> {
   const passed = records.checkpoints<true>("start-hooks");
   if (passed.steps.length || !goal.spec.settings.hooks.goalStart.length) return;
 
-  const answer = await hooksOf(goal)({ event: "goalStart" }, signal);
+  const answer = await createGoalHooks(goal)({ event: "goalStart" }, signal);
   if ("veto" in answer)
     throw new Halt({
       status: "failed",
@@ -20,17 +20,19 @@ export async function runStartHooks({ goal, signal }: Assignment, records: Recor
 
 /** Runs when a goal is done or has failed. It can change nothing, so its failure is only a warning. */
 export async function runEndHooks(
-  { goal, store, signal }: Assignment,
-  records: Records,
+  { goal, store, signal }: LeasedGoal,
+  records: GoalWriter,
   ending: Ending,
 ): Promise<void> {
   const { status, reason, message } = records.redact(ending);
   if (status !== "done" && status !== "failed") return;
 
   const branch = findGoal(store, goal.id)?.result?.branch ?? null;
-  const answer = await hooksOf(goal)({ event: "goalEnd", status, reason, message, branch }, signal).catch(() => ({
-    veto: "the daemon stopped",
-  }));
+  const answer = await createGoalHooks(goal)({ event: "goalEnd", status, reason, message, branch }, signal).catch(
+    () => ({
+      veto: "the daemon stopped",
+    }),
+  );
   if ("veto" in answer)
     records.record({ type: "warning", message: `A hook at the goal's end did not succeed: ${answer.veto}` });
 }

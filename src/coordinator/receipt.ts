@@ -1,39 +1,39 @@
-import { describeFinding, problemsOf } from "../checks/check.ts";
-import { counted } from "../config/units.ts";
-import type { Evidence, Receipt } from "../queue/result.ts";
-import { measureCoverage } from "../validators/coverage.ts";
-import type { Support } from "../validators/validator.ts";
-import { checkRecord } from "./baseline.ts";
-import type { Grounds } from "./grounds.ts";
+import { measureCoverage } from "../attempt/validators/coverage.ts";
+import type { SupportingEvidence } from "../attempt/validators/validator.ts";
+import { formatCount } from "../base/units.ts";
+import { describeFinding, listProblems } from "../checks/check.ts";
+import type { Evidence, Receipt } from "../state/queue/result.ts";
+import { toCheckRecord } from "./setup/baseline.ts";
+import type { CheckContext } from "./setup/check-context.ts";
 
-export function evidenceOf({ proof, checks }: Receipt): Evidence {
+export function gradeEvidence({ proof, checks }: Receipt): Evidence {
   if (proof.length) return "proven";
   return checks.some(({ conclusive }) => conclusive) ? "checked" : "unchecked";
 }
 
-export async function writeReceipt(
-  grounds: Grounds,
+export async function buildReceipt(
+  context: CheckContext,
   tree: string,
-  support: Support,
+  support: SupportingEvidence,
   rejected: Receipt["rejected"] = [],
 ): Promise<Receipt> {
-  const { sandbox, start, ports } = grounds;
+  const { sandbox, start, ports } = context;
   // Proof is the stronger evidence, so it saves the runs that measure coverage.
   const coverage = support.proof.length
     ? undefined
-    : await measureCoverage({ checks: grounds.checks, start, tree }, ports);
+    : await measureCoverage({ checks: context.checks, start, tree }, ports);
   const checks = [];
   const alreadyFailing = [];
-  for (const check of grounds.checks) {
+  for (const check of context.checks) {
     const [before, after] = [await ports.check(check, start), await ports.check(check, tree)];
-    const record = checkRecord(check, before, after);
+    const record = toCheckRecord(check, before, after);
     checks.push(coverage ? { ...record, conclusive: coverage.coveredBy.includes(check) } : record);
     if (before.passed || after.passed) continue;
 
-    const problems = problemsOf({ ...check, scope: [] }, after);
+    const problems = listProblems({ ...check, scope: [] }, after);
     const examples = problems.slice(0, 3).map((problem) => describeFinding(problem).split("\n")[0]?.slice(0, 100));
     alreadyFailing.push(
-      `\`${check.command}\`${problems.length ? `, ${counted(problems.length, "problem")}: ${examples.join("; ")}` : ""}`,
+      `\`${check.command}\`${problems.length ? `, ${formatCount(problems.length, "problem")}: ${examples.join("; ")}` : ""}`,
     );
   }
 

@@ -1,5 +1,5 @@
 /** Timers stand still while the machine sleeps, so a long one would ring hours late. */
-const LONGEST_NAP_MS = 20_000;
+const MAX_DELAY_MS = 20_000;
 
 /** One timer for a time on the wall clock. It may ring early, and with no time set it costs nothing. */
 export class Alarm {
@@ -12,6 +12,6 @@ export class Alarm {
 
   set(time: number | null): void {
     clearTimeout(this.timer);
-    if (time !== null) this.timer = setTimeout(this.ring, Math.min(Math.max(time - Date.now(), 1), LONGEST_NAP_MS));
+    if (time !== null) this.timer = setTimeout(this.ring, Math.min(Math.max(time - Date.now(), 1), MAX_DELAY_MS));
   }
 }

@@ -1,21 +1,21 @@
+import { UserError } from "../base/errors.ts";
 import type { FormatMessage } from "../base/next-step.ts";
-import { UserError } from "../config/user-error.ts";
 import { type Caller, requireGoal } from "../operations/caller.ts";
-import { Connection } from "../operations/connection.ts";
-import { wakeDaemon } from "../operations/daemon.ts";
-import type { GoalOptions } from "../operations/options.ts";
-import { submit } from "../operations/submit.ts";
-import { type Goal, isActive } from "../queue/goal.ts";
-import { dropPullRequest } from "../queue/pull-requests.ts";
-import { cancel } from "../queue/steer.ts";
-import type { Event } from "../trace/event.ts";
+import { DaemonConnection } from "../operations/daemon-client/connection.ts";
+import { wakeDaemon } from "../operations/daemon-client/lifecycle.ts";
+import type { GoalOptions } from "../operations/goals/options.ts";
+import { submitGoal } from "../operations/goals/submit.ts";
+import { type Goal, isActive } from "../state/queue/goal.ts";
+import { dropPullRequest } from "../state/queue/pull-requests.ts";
+import { markCancelled } from "../state/queue/user-actions.ts";
+import type { Event } from "../state/trace/event.ts";
 import { AlreadyRunning, type Daemon, runDaemon } from "./run.ts";
 
 /** Enough for the calls in flight, which hold more of the daily cap than they will spend. */
-const LONGEST_WAIT_MS = 60_000;
+const MAX_WAIT_MS = 60_000;
 
 /** Takes one goal to its end and leaves nothing running: where its caller would start a daemon, it serves that goal itself. */
-export class Foreground {
+export class ForegroundRun {
   private readonly caller: Caller;
   private readonly formatMessage: FormatMessage;
   private daemon: Daemon | undefined;
@@ -33,12 +33,12 @@ export class Foreground {
     if (parent && parent.status !== "done")
       throw new UserError(`--no-daemon runs one goal, and goal ${parent.id} before it is ${parent.status}, not done.`);
 
-    const running = await Connection.open(caller.paths);
+    const running = await DaemonConnection.open(caller.paths);
     running?.close();
     if (running && !running.isForeground)
       caller.warn(`A daemon is running already (process ${running.pid}), so it runs the goal, and stays.`);
 
-    this.goalId = (await submit(caller, text, options)).id;
+    this.goalId = (await submitGoal(caller, text, options)).id;
     if (this.isCancelled) await this.cancel();
     return requireGoal(caller, this.goalId);
   }
@@ -49,7 +49,7 @@ export class Foreground {
     this.isCancelled = true;
     if (!goalId) return;
 
-    if (!cancel(caller.store, goalId)) dropPullRequest(caller.store, goalId);
+    if (!markCancelled(caller.store, goalId)) dropPullRequest(caller.store, goalId);
     await wakeDaemon(caller);
   }
 
@@ -57,7 +57,7 @@ export class Foreground {
   waitsForTomorrow(event: Event): boolean {
     if (event.type !== "goal.waiting") return false;
     const { reason, resumeAt } = requireGoal(this.caller, this.goalId);
-    return reason === "daily_budget" && (resumeAt ?? 0) > Date.now() + LONGEST_WAIT_MS;
+    return reason === "daily_budget" && (resumeAt ?? 0) > Date.now() + MAX_WAIT_MS;
   }
 
   /** Resolves once the goal's processes are gone and its notices have had their chance. */
@@ -76,8 +76,9 @@ export class Foreground {
       });
       // If `goal daemon stop` ended it, the goal must not simply be taken up again.
       const stopped = daemon.stopped.then(() => {
-        if (this.goalId && isActive(requireGoal(this.caller, this.goalId))) cancel(this.caller.store, this.goalId);
-        daemon.hangUp();
+        if (this.goalId && isActive(requireGoal(this.caller, this.goalId)))
+          markCancelled(this.caller.store, this.goalId);
+        daemon.closeConnections();
         this.daemon = undefined;
       });
       this.daemon = { ...daemon, stopped };

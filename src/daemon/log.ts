@@ -1,19 +1,19 @@
 import { appendFileSync, copyFileSync, fstatSync, statSync, truncateSync } from "node:fs";
-import { logFile, type Paths } from "../config/paths.ts";
+import { logFile, type Paths } from "../base/paths.ts";
 
-const LARGEST_LOG = 1024 * 1024;
+const MAX_LOG_BYTES = 1024 * 1024;
 
-export type Log = (text: string) => void;
+export type DaemonLog = (text: string) => void;
 
 /** Writes to daemon.log, which keeps one older file beside it, and to stderr if that is somewhere else. */
-export function openLog(paths: Paths, isQuiet = false): Log {
+export function openDaemonLog(paths: Paths, isQuiet = false): DaemonLog {
   const file = logFile(paths);
 
   return (text) => {
     const line = `${new Date().toISOString()} ${text}\n`;
     try {
       // Copied and emptied, not renamed: Node's own last words go to a descriptor that stays open on this file.
-      if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > LARGEST_LOG) {
+      if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) {
         copyFileSync(file, `${file}.1`);
         truncateSync(file);
       }

@@ -1,19 +1,19 @@
-import { messageOf } from "../config/user-error.ts";
-import { noticeOfUnpublished } from "../notices/notice.ts";
-import { postNotice } from "../notices/outbox.ts";
+import { errorMessage } from "../base/errors.ts";
 import { type Caller, requireGoal } from "../operations/caller.ts";
-import type { Goal } from "../queue/goal.ts";
-import { dropPullRequest, failPullRequest, nextPullRequest } from "../queue/pull-requests.ts";
-import { redactorFor } from "../trace/redact.ts";
-import { GitError } from "../workspace/git.ts";
+import { createPullRequestNotice } from "../state/notices/notice.ts";
+import { queueNotice } from "../state/notices/outbox.ts";
+import type { Goal } from "../state/queue/goal.ts";
+import { dropPullRequest, findNextPullRequest, recordPullRequestFailure } from "../state/queue/pull-requests.ts";
+import { createEnvRedactor } from "../state/trace/redact.ts";
+import { GitError } from "../workspace/git/git.ts";
 import { Alarm } from "./alarm.ts";
-import type { Keys } from "./keys.ts";
-import type { Log } from "./log.ts";
+import type { KeyStore } from "./key-store.ts";
+import type { DaemonLog } from "./log.ts";
 
-interface Surroundings {
+interface PublisherDeps {
   caller: Caller;
-  keys: Keys;
-  log: Log;
+  keys: KeyStore;
+  log: DaemonLog;
   /** The one goal of a daemon that serves no other, and will not be there for a second try. */
   only?(): number;
   tried(): void;
@@ -23,19 +23,19 @@ const RETRY_MS = 20_000;
 
 /** Opens the pull requests of goals that were given `--pr`, one at a time and beside the workers. */
 export class Publisher {
-  private readonly around: Surroundings;
+  private readonly deps: PublisherDeps;
   private readonly alarm = new Alarm(() => this.wake());
   private passes = Promise.resolve();
 
-  constructor(around: Surroundings) {
-    this.around = around;
+  constructor(deps: PublisherDeps) {
+    this.deps = deps;
   }
 
   wake(): void {
     this.passes = this.passes
       .then(() => this.pass())
       .catch((error: unknown) => {
-        this.around.log(`pull requests are held up: ${error}`);
+        this.deps.log(`pull requests are held up: ${error}`);
         this.alarm.set(Date.now() + RETRY_MS);
       });
   }
@@ -47,10 +47,10 @@ export class Publisher {
   }
 
   private async pass(): Promise<void> {
-    const { caller, only, tried } = this.around;
+    const { caller, only, tried } = this.deps;
 
     while (!caller.signal.aborted) {
-      const next = nextPullRequest(caller.store, only?.() ?? null);
+      const next = findNextPullRequest(caller.store, only?.() ?? null);
       if (!next || next.dueAt > Date.now()) return this.alarm.set(next?.dueAt ?? null);
 
       const goal = requireGoal(caller, next.goalId);
@@ -61,26 +61,27 @@ export class Publisher {
   }
 
   private async publish(goal: Goal): Promise<void> {
-    const { caller, keys, log, only } = this.around;
+    const { caller, keys, log, only } = this.deps;
     const { paths, store, signal, warn } = caller;
     const [{ openPullRequest }, { GhError }] = await Promise.all([
-      import("../operations/pull-request/open.ts"),
-      import("../operations/pull-request/github.ts"),
+      import("../operations/results/pull-request/open.ts"),
+      import("../operations/results/pull-request/github.ts"),
     ]);
 
     let secrets = {};
     try {
-      secrets = await keys.for(goal.spec);
+      secrets = await keys.resolve(goal.spec);
       const env = { ...goal.spec.env, ...secrets };
       await openPullRequest({ folder: goal.project, env, paths, store, signal, warn }, goal.id, {});
     } catch (error) {
       if (signal.aborted) return;
 
-      const why = redactorFor(secrets)(messageOf(error)).replace(/(?<=:\/\/)[^\s/]+@/g, "");
+      const why = createEnvRedactor(secrets)(errorMessage(error)).replace(/(?<=:\/\/)[^\s/]+@/g, "");
       const mayRetry = !only && (error instanceof GitError || error instanceof GhError);
       log(`goal ${goal.id} has no pull request: ${why}`);
       store.write(() => {
-        if (failPullRequest(store, goal.id, why, mayRetry)) postNotice(store, noticeOfUnpublished(goal, why));
+        if (recordPullRequestFailure(store, goal.id, why, mayRetry))
+          queueNotice(store, createPullRequestNotice(goal, why));
       });
     }
   }

@@ -1,38 +1,38 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { loadUserSettings } from "../base/config/settings.ts";
+import { UserError } from "../base/errors.ts";
+import type { Extensions } from "../base/extensions/public.ts";
 import type { FormatMessage } from "../base/next-step.ts";
-import { bookLostCalls } from "../budgets/ledger.ts";
-import { version } from "../config/package-files.ts";
-import { makePrivateFolder, socketPath, workFolder } from "../config/paths.ts";
-import { userSettings } from "../config/settings.ts";
-import { UserError } from "../config/user-error.ts";
-import type { Extensions } from "../extensions/public.ts";
+import { packageVersion } from "../base/package-files.ts";
+import { makePrivateFolder, socketPath, workFolder } from "../base/paths.ts";
+import { removeFolder } from "../base/remove-folder.ts";
 import { createCaller } from "../operations/caller.ts";
-import { recover } from "../queue/lease.ts";
-import { takeLock } from "../store/lock.ts";
-import { removeFolder } from "../workspace/remove.ts";
+import { recordLostCalls } from "../state/budgets/ledger.ts";
+import { recoverRunningGoals } from "../state/queue/lease.ts";
+import { takeLock } from "../state/store/lock.ts";
 import { Spares } from "../workspace/spares.ts";
-import { Fleet } from "./fleet.ts";
+import { Fleet } from "./fleet/fleet.ts";
 import { type Improve, Improver } from "./improver.ts";
-import { Keys } from "./keys.ts";
-import { openLog } from "./log.ts";
+import { KeyStore } from "./key-store.ts";
+import { openDaemonLog } from "./log.ts";
 import { Notifier } from "./notifier.ts";
 import { Publisher } from "./publisher.ts";
+import { RunnerPool } from "./runner-pool.ts";
 import { Scheduler } from "./scheduler.ts";
 import { listen } from "./server.ts";
 import { Sweeper } from "./sweeper.ts";
-import { TraceSender } from "./traces.ts";
-import { Workers } from "./workers.ts";
+import { TraceSender } from "./trace-sender.ts";
 
 export interface Daemon {
   stop(): void;
   /** Resolves once its goals are back in the queue and its lock is free, whoever stopped it. */
   stopped: Promise<void>;
   /** Closes the lines to commands, which tells them that it is gone. A process that exits has no need to. */
-  hangUp(): void;
+  closeConnections(): void;
 }
 
-interface Options {
+interface DaemonOptions {
   /** Puts next steps into words, for notices and the log. Without it they are left out. */
   formatMessage?: FormatMessage;
   extensions?: Extensions;
@@ -46,15 +46,15 @@ interface Options {
 export class AlreadyRunning extends UserError {}
 
 /** How long a daemon that is stopping waits for notices. After one that serves a single goal, there may be no other. */
-const NOTICE_PATIENCE_MS = { lasting: 500, single: 15_000 };
+const NOTICE_TIMEOUT_MS = { lasting: 500, single: 15_000 };
 
 /** Runs the daemon in this process. Resolves once it is listening. */
 export async function runDaemon(
   env: NodeJS.ProcessEnv,
-  { extensions = {}, isQuiet = false, improve, only, formatMessage = (message) => message }: Options = {},
+  { extensions = {}, isQuiet = false, improve, only, formatMessage = (message) => message }: DaemonOptions = {},
 ): Promise<Daemon> {
   const stopping = new AbortController();
-  const told = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve));
+  const stopRequested = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve));
 
   const caller = createCaller({
     folder: "/",
@@ -63,22 +63,22 @@ export async function runDaemon(
     warn: (message, nextSteps) => log(formatMessage(message, nextSteps)),
   });
   const { paths } = caller;
-  const log = openLog(paths, isQuiet);
-  let settings = await userSettings(paths);
+  const log = openDaemonLog(paths, isQuiet);
+  let settings = await loadUserSettings(paths);
   const lock = takeLock(makePrivateFolder(paths.state));
   if (!lock) throw new AlreadyRunning("A daemon is running already. Stop it first with: goal daemon stop");
 
   const { store } = caller;
-  const keys = new Keys(store, paths, env);
+  const keys = new KeyStore(store, paths, env);
   const traces = new TraceSender({ store, paths, env, log });
   const notifier = new Notifier({ store, paths, env, log, formatMessage });
   const publisher = new Publisher({ caller, keys, log, only, tried: () => settled() });
 
   // Holding the lock proves that whatever was running has no worker any more.
-  recover(store);
-  bookLostCalls(store);
+  recoverRunningGoals(store);
+  recordLostCalls(store);
   const leftovers = existsSync(workFolder(paths)) ? readdirSync(workFolder(paths)) : [];
-  const tidied = Promise.allSettled(leftovers.map((name) => removeFolder(join(workFolder(paths), name))));
+  const leftoversRemoved = Promise.allSettled(leftovers.map((name) => removeFolder(join(workFolder(paths), name))));
   const spares = new Spares(join(paths.state, "spares"));
 
   const forgetKeys = () => {
@@ -90,7 +90,7 @@ export async function runDaemon(
   };
   const settled = () => {
     forgetKeys();
-    server.tellAll({ type: "news" });
+    server.broadcast({ type: "news" });
     if (store.isOutdated()) stopping.abort();
     if (!only) scheduler.wake();
     if (!only) sweeper.wake();
@@ -98,10 +98,10 @@ export async function runDaemon(
     notifier.wake();
     publisher.wake();
   };
-  const fleet = new Fleet({ store, log, wake: () => workers.wake() });
-  await fleet.follow(settings.fleet);
+  const fleet = new Fleet({ store, log, wake: () => runners.wake() });
+  await fleet.connectTo(settings.fleet);
   const sweeper = new Sweeper(caller);
-  const workers = new Workers({
+  const runners = new RunnerPool({
     fleet,
     spares,
     store,
@@ -118,7 +118,7 @@ export async function runDaemon(
   const scheduler = new Scheduler({
     caller,
     log,
-    queued: () => workers.wake(),
+    queued: () => runners.wake(),
     passed() {
       improver.wake();
       notifier.wake();
@@ -128,16 +128,16 @@ export async function runDaemon(
   const server = await listen(
     socketPath(paths),
     {
-      async obey(order, sender) {
-        if (order.type === "handover") keys.hold(order, sender);
-        if (order.type === "stop") stopping.abort();
-        if (order.type !== "wake") return;
+      async handleRequest(request, sender) {
+        if (request.type === "handover") keys.hold(request, sender);
+        if (request.type === "stop") stopping.abort();
+        if (request.type !== "wake") return;
 
         keys.release(sender);
         // The command that sent the order has reported any mistake in the file.
-        settings = await userSettings(paths).catch(() => settings);
-        if (!stopping.signal.aborted) await fleet.follow(settings.fleet);
-        workers.wake();
+        settings = await loadUserSettings(paths).catch(() => settings);
+        if (!stopping.signal.aborted) await fleet.connectTo(settings.fleet);
+        runners.wake();
         settled();
       },
       closed(sender) {
@@ -147,17 +147,24 @@ export async function runDaemon(
     Boolean(only),
   );
 
-  log(`goald ${version()} started as process ${process.pid}`);
-  workers.wake();
+  log(`goald ${packageVersion()} started as process ${process.pid}`);
+  runners.wake();
   settled();
 
-  const stopped = told.then(async () => {
-    server.tellAll({ type: "stopping" });
-    await Promise.all([workers.stop(), scheduler.stop(), publisher.stop(), improver.stop(), sweeper.stop(), tidied]);
+  const stopped = stopRequested.then(async () => {
+    server.broadcast({ type: "stopping" });
+    await Promise.all([
+      runners.stop(),
+      scheduler.stop(),
+      publisher.stop(),
+      improver.stop(),
+      sweeper.stop(),
+      leftoversRemoved,
+    ]);
     await Promise.all([
       traces.stop(),
-      notifier.stop(NOTICE_PATIENCE_MS[only ? "single" : "lasting"]),
-      fleet.follow(undefined),
+      notifier.stop(NOTICE_TIMEOUT_MS[only ? "single" : "lasting"]),
+      fleet.connectTo(undefined),
       spares.clear(),
     ]);
     server.close();
@@ -165,5 +172,5 @@ export async function runDaemon(
     log("stopped");
     lock.release();
   });
-  return { stop: () => stopping.abort(), stopped, hangUp: server.hangUp };
+  return { stop: () => stopping.abort(), stopped, closeConnections: server.closeConnections };
 }

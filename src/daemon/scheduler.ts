@@ -1,7 +1,7 @@
 import type { Caller } from "../operations/caller.ts";
-import { earliestSlot } from "../schedules/records.ts";
+import { findEarliestSlot } from "../state/schedules/records.ts";
 import { Alarm } from "./alarm.ts";
-import type { Log } from "./log.ts";
+import type { DaemonLog } from "./log.ts";
 
 const RETRY_MS = 5000;
 
@@ -9,19 +9,19 @@ const RETRY_MS = 5000;
 export class Scheduler {
   private readonly alarm = new Alarm(() => this.wake());
   private readonly startedAt = Date.now();
-  private readonly around: { caller: Caller; log: Log; queued(): void; passed(): void };
+  private readonly deps: { caller: Caller; log: DaemonLog; queued(): void; passed(): void };
   private passes = Promise.resolve();
   private isStopping = false;
 
-  constructor(around: Scheduler["around"]) {
-    this.around = around;
+  constructor(deps: Scheduler["deps"]) {
+    this.deps = deps;
   }
 
   wake(): void {
     this.passes = this.passes
       .then(() => this.pass())
       .catch((error: unknown) => {
-        this.around.log(`schedules are held up: ${error}`);
+        this.deps.log(`schedules are held up: ${error}`);
         this.alarm.set(Date.now() + RETRY_MS);
       });
   }
@@ -33,14 +33,14 @@ export class Scheduler {
   }
 
   private async pass(): Promise<void> {
-    const { caller, queued, passed } = this.around;
+    const { caller, queued, passed } = this.deps;
     if (this.isStopping) return;
 
-    if (earliestSlot(caller.store) !== null) {
-      const { fireDueSchedules } = await import("../operations/fire.ts");
+    if (findEarliestSlot(caller.store) !== null) {
+      const { fireDueSchedules } = await import("../operations/schedules/fire.ts");
       if (await fireDueSchedules(caller, this.startedAt)) queued();
     }
     passed();
-    this.alarm.set(earliestSlot(caller.store));
+    this.alarm.set(findEarliestSlot(caller.store));
   }
 }

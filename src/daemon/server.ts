@@ -1,24 +1,33 @@
 import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
-import { version } from "../config/package-files.ts";
-import { type DaemonMessage, type Order, receive, send } from "../operations/protocol.ts";
+import { packageVersion } from "../base/package-files.ts";
+import {
+  type DaemonMessage,
+  type DaemonRequest,
+  receiveMessages,
+  sendMessage,
+} from "../operations/daemon-client/protocol.ts";
 
-export interface Server {
+export interface SocketServer {
   /** Tells those who follow this goal to look at the store. */
   announce(goalId: number): void;
-  tellAll(message: DaemonMessage): void;
+  broadcast(message: DaemonMessage): void;
   close(): void;
-  hangUp(): void;
+  closeConnections(): void;
 }
 
 interface Handlers {
-  obey(order: Order, sender: Socket): Promise<void>;
+  handleRequest(request: DaemonRequest, sender: Socket): Promise<void>;
   closed(sender: Socket): void;
 }
 
 /** Listens on the daemon's socket. Only the holder of the lock may call this. */
-export async function listen(path: string, { obey, closed }: Handlers, isForeground = false): Promise<Server> {
+export async function listen(
+  path: string,
+  { handleRequest, closed }: Handlers,
+  isForeground = false,
+): Promise<SocketServer> {
   const followed = new Map<Socket, number | "all" | undefined>();
 
   let isStopping = false;
@@ -29,13 +38,13 @@ export async function listen(path: string, { obey, closed }: Handlers, isForegro
       followed.delete(socket);
       closed(socket);
     });
-    if (isStopping) send(socket, { type: "stopping" });
-    send(socket, { type: "hello", pid: process.pid, version: version(), isForeground });
+    if (isStopping) sendMessage(socket, { type: "stopping" });
+    sendMessage(socket, { type: "hello", pid: process.pid, version: packageVersion(), isForeground });
 
-    receive<Order>(socket, (order) => {
-      if (order.type === "follow") followed.set(socket, order.goalId);
-      obey(order, socket).then(
-        () => send(socket, { type: "ok" }),
+    receiveMessages<DaemonRequest>(socket, (request) => {
+      if (request.type === "follow") followed.set(socket, request.goalId);
+      handleRequest(request, socket).then(
+        () => sendMessage(socket, { type: "ok" }),
         () => socket.destroy(),
       );
     });
@@ -49,7 +58,7 @@ export async function listen(path: string, { obey, closed }: Handlers, isForegro
   const tellFollowers = () => {
     // A follower that is not reading has news waiting already.
     for (const [socket, id] of followed)
-      if ((id === "all" || withNews.has(id)) && !socket.writableLength) send(socket, { type: "news" });
+      if ((id === "all" || withNews.has(id)) && !socket.writableLength) sendMessage(socket, { type: "news" });
     withNews.clear();
   };
 
@@ -59,12 +68,12 @@ export async function listen(path: string, { obey, closed }: Handlers, isForegro
       if (!withNews.size) setImmediate(tellFollowers);
       withNews.add(goalId);
     },
-    tellAll(message) {
+    broadcast(message) {
       isStopping ||= message.type === "stopping";
-      for (const socket of followed.keys()) send(socket, message);
+      for (const socket of followed.keys()) sendMessage(socket, message);
     },
     close: () => void server.close(),
-    hangUp() {
+    closeConnections() {
       for (const socket of followed.keys()) socket.destroy();
     },
   };

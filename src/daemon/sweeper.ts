@@ -1,10 +1,10 @@
 import { statSync, writeFileSync } from "node:fs";
-import { sweepStampFile } from "../config/paths.ts";
-import { userSettings } from "../config/settings.ts";
-import { LONGEST_TIMER_MS } from "../config/units.ts";
-import { messageOf } from "../config/user-error.ts";
+import { loadUserSettings } from "../base/config/settings.ts";
+import { errorMessage } from "../base/errors.ts";
+import { sweepStampFile } from "../base/paths.ts";
+import { MAX_TIMER_MS } from "../base/units.ts";
 import type { Caller } from "../operations/caller.ts";
-import { oldestActivitySince } from "../queue/retention.ts";
+import { findOldestActivitySince } from "../state/queue/retention.ts";
 
 const MIN_INTERVAL_MS = 1000;
 const MAX_INTERVAL_MS = 86_400_000;
@@ -26,7 +26,7 @@ export class Sweeper {
     if (this.caller.signal.aborted) return;
 
     this.sweeping ??= this.sweepIfDue()
-      .catch((error: unknown) => this.caller.warn(`old goals were not cleared up: ${messageOf(error)}`))
+      .catch((error: unknown) => this.caller.warn(`old goals were not cleared up: ${errorMessage(error)}`))
       .finally(() => {
         this.sweeping = undefined;
       });
@@ -40,7 +40,7 @@ export class Sweeper {
 
   private async sweepIfDue(): Promise<void> {
     const { paths, store, warn } = this.caller;
-    const settings = await userSettings(paths);
+    const settings = await loadUserSettings(paths);
     const interval = Math.min(Math.max(settings.retention, MIN_INTERVAL_MS), MAX_INTERVAL_MS);
     const startedAt = Date.now();
 
@@ -52,16 +52,16 @@ export class Sweeper {
     // A new state folder has nothing to free.
     if (last === undefined) return this.wakeAt(startedAt + interval);
 
-    const swept = await (await import("../operations/gc.ts")).sweep(this.caller, settings);
+    const swept = await (await import("../operations/admin/gc.ts")).collectGarbageInBackground(this.caller, settings);
     if (!swept) return this.wakeAt(startedAt + interval);
     if (swept.pruned.length) warn(`removed the logs and changes of goals past retention: ${swept.pruned.join(", ")}`);
 
-    const oldest = oldestActivitySince(store, startedAt - settings.retention);
+    const oldest = findOldestActivitySince(store, startedAt - settings.retention);
     if (oldest !== null) this.wakeAt(Math.max(oldest + settings.retention + 1, startedAt + interval));
   }
 
   private wakeAt(time: number): void {
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.wake(), Math.min(time - Date.now(), LONGEST_TIMER_MS)).unref();
+    this.timer = setTimeout(() => this.wake(), Math.min(time - Date.now(), MAX_TIMER_MS)).unref();
   }
 }

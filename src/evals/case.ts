@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
-import { parseCount, parseSwitch } from "../config/units.ts";
-import { UserError } from "../config/user-error.ts";
-import { type GoalOptions, parseText, parseTexts } from "../operations/options.ts";
-import { goalText } from "../operations/submit.ts";
+import { UserError } from "../base/errors.ts";
+import { parseBoolean, parseCount } from "../base/units.ts";
+import { type GoalOptions, parseText, parseTexts } from "../operations/goals/options.ts";
+import { parseGoalText } from "../operations/goals/submit.ts";
 import { readOptionsFile } from "./options-file.ts";
 import { readScenario, type Scenario } from "./scenario/format.ts";
 
-export interface Case {
+export interface EvalCase {
   name: string;
   folder: string;
   /** Changes with any of its files, so that results for an older version are not compared with it. */
@@ -36,34 +36,34 @@ export interface Case {
 }
 
 const OWN_KEYS = {
-  goal: (value: unknown) => goalText(parseText(value)),
+  goal: (value: unknown) => parseGoalText(parseText(value)),
   verify: parseText,
   description: parseText,
   labels: parseTexts,
   requires: parseTexts,
-  mustPass: parseSwitch,
-  impossible: parseSwitch,
+  mustPass: parseBoolean,
+  impossible: parseBoolean,
   setup: parseText,
-  removes: (value: unknown) => parseTexts(value).map(innerPath),
+  removes: (value: unknown) => parseTexts(value).map(parseRepoPath),
   project: parseText,
   sourceGoalId: parseCount,
 };
 
-function innerPath(given: string): string {
+function parseRepoPath(given: string): string {
   const path = posix.normalize(given);
   if (/^(\/|\.\.?(\/|$))|\/$/.test(path)) throw new UserError(`${given} is no file of repo/. Give its path from there`);
   return path;
 }
 
 /** What installers and compilers leave in a case's folder when someone tries it by hand. */
-const LEFTOVERS = [".git", "node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache"];
+const IGNORED_NAMES = [".git", "node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache"];
 
-export const caseFileIn = (folder: string) =>
+export const findCaseFile = (folder: string) =>
   ["case.yaml", "case.yml"].map((name) => join(folder, name)).find((file) => existsSync(file));
 
-export function readCase(given: string): Case {
+export function readCase(given: string): EvalCase {
   const folder = realpathSync(given);
-  const file = caseFileIn(folder);
+  const file = findCaseFile(folder);
   if (!file) throw new UserError(`${folder} has no case.yaml. Add one, or move the folder out of the suite.`);
 
   const { own, options } = readOptionsFile(file, OWN_KEYS);
@@ -88,7 +88,7 @@ export function readCase(given: string): Case {
     options,
     scenario,
     project: project && resolve(folder, project),
-    digest: digestOf(folder, [
+    digest: hashCase(folder, [
       goal,
       verify,
       options,
@@ -101,25 +101,25 @@ export function readCase(given: string): Case {
 }
 
 /** The files under a folder, sorted, with links as files. */
-export function filesUnder(folder: string, prefix = ""): { path: string; isLink: boolean }[] {
+export function listCaseFiles(folder: string, prefix = ""): { path: string; isLink: boolean }[] {
   const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
   return entries
-    .filter(({ name }) => !LEFTOVERS.includes(name))
+    .filter(({ name }) => !IGNORED_NAMES.includes(name))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap((entry) => {
-      if (entry.isDirectory()) return filesUnder(join(folder, entry.name), `${prefix}${entry.name}/`);
+      if (entry.isDirectory()) return listCaseFiles(join(folder, entry.name), `${prefix}${entry.name}/`);
       const isLink = entry.isSymbolicLink();
       return isLink || entry.isFile() ? { path: prefix + entry.name, isLink } : [];
     });
 }
 
-export const hasSolution = ({ folder, removes }: Case) =>
-  filesUnder(join(folder, "solution")).length > 0 || Boolean(removes?.length);
+export const hasSolution = ({ folder, removes }: EvalCase) =>
+  listCaseFiles(join(folder, "solution")).length > 0 || Boolean(removes?.length);
 
-function digestOf(folder: string, meaning: unknown): string {
-  const hash = createHash("sha256").update(JSON.stringify(meaning));
+function hashCase(folder: string, definition: unknown): string {
+  const hash = createHash("sha256").update(JSON.stringify(definition));
   for (const part of ["repo", "hidden"]) {
-    for (const { path, isLink } of filesUnder(join(folder, part), `${part}/`)) {
+    for (const { path, isLink } of listCaseFiles(join(folder, part), `${part}/`)) {
       const file = join(folder, path);
       hash.update(`\0${path}\0`).update(isLink ? readlinkSync(file) : readFileSync(file));
     }

@@ -1,17 +1,17 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { projectFolder } from "../config/paths.ts";
-import { userSettings } from "../config/settings.ts";
+import { loadUserSettings } from "../base/config/settings.ts";
+import { projectFolder } from "../base/paths.ts";
+import { truncateMiddle } from "../base/text.ts";
 import type { Caller } from "../operations/caller.ts";
-import { Halt } from "../queue/ending.ts";
-import { clip } from "../sandbox/output.ts";
-import { type Case, hasSolution } from "./case.ts";
-import { type Lab, openLab } from "./lab.ts";
+import { Halt } from "../state/queue/ending.ts";
+import { type EvalCase, hasSolution } from "./case.ts";
+import { createEvalRun, type EvalRun } from "./eval-run.ts";
 import { runPool } from "./pool.ts";
-import { checkScenario } from "./scenario/play.ts";
-import { type Stage, withStage } from "./stage.ts";
+import { checkScenario } from "./scenario/run.ts";
 import type { Suite } from "./suite.ts";
-import { missingFor } from "./trial.ts";
+import { findMissingProgram } from "./trial.ts";
+import { type TrialEnvironment, withTrialEnvironment } from "./trial-environment.ts";
 
 export interface CaseCheck {
   name: string;
@@ -22,26 +22,26 @@ export interface CaseCheck {
   flaw?: "passes_untouched" | "no_solution" | "fails_solved" | "flaky" | "setup";
 }
 
-type Finding = Omit<CaseCheck, "name">;
+type CaseVerdict = Omit<CaseCheck, "name">;
 
-const unsound = (flaw: CaseCheck["flaw"], why: string): Finding => ({ outcome: "unsound", why, flaw });
+const unsound = (flaw: CaseCheck["flaw"], why: string): CaseVerdict => ({ outcome: "unsound", why, flaw });
 
 /**
  * Proves that a case can tell right from wrong: its hidden check fails untouched, and passes with its solution.
  * It has to do so in each of the rounds.
  */
-export async function checkCase(lab: Lab, testCase: Case, rounds = 1): Promise<CaseCheck> {
+export async function checkCase(evalRun: EvalRun, testCase: EvalCase, rounds = 1): Promise<CaseCheck> {
   const { name, project } = testCase;
-  const missing = missingFor(lab, testCase);
+  const missing = findMissingProgram(evalRun, testCase);
   if (missing) return { name, outcome: "skipped", why: missing };
-  if (testCase.scenario) return { name, ...(await checkScenario(lab.caller, testCase, testCase.scenario)) };
+  if (testCase.scenario) return { name, ...(await checkScenario(evalRun.caller, testCase, testCase.scenario)) };
 
-  const finding = await withStage(lab, testCase, { options: {} }, async (stage) => {
-    if (project) shareBuildCache(lab, stage);
+  const finding = await withTrialEnvironment(evalRun, testCase, { options: {} }, async (environment) => {
+    if (project) shareBuildCache(evalRun, environment);
 
-    const first = await tryBothWays(stage, testCase);
+    const first = await verifyStartAndSolution(environment, testCase);
     for (let round = 1; round < rounds && first.outcome === "sound"; round++) {
-      const { why } = await tryBothWays(stage, testCase);
+      const { why } = await verifyStartAndSolution(environment, testCase);
       if (why) return unsound("flaky", `It is flaky. On another run: ${why}`);
     }
     return first;
@@ -49,7 +49,10 @@ export async function checkCase(lab: Lab, testCase: Case, rounds = 1): Promise<C
   return { name, ...finding };
 }
 
-async function tryBothWays({ spec, runHiddenCheck, overlay }: Stage, testCase: Case): Promise<Finding> {
+async function verifyStartAndSolution(
+  { spec, runHiddenCheck, overlay }: TrialEnvironment,
+  testCase: EvalCase,
+): Promise<CaseVerdict> {
   const { impossible, sourceGoalId } = testCase;
   const verify = async (tree: string) => (await runHiddenCheck(await overlay(tree, "hidden"))).failure;
   const start = spec.snapshot.commit;
@@ -63,13 +66,13 @@ async function tryBothWays({ spec, runHiddenCheck, overlay }: Stage, testCase: C
     return { outcome: "unsolved", why };
   }
 
-  const objection = await verify(await overlay(start, "solution"));
-  if (objection) return unsound("fails_solved", `With its solution, ${clip(objection, 1000)}`);
+  const failure = await verify(await overlay(start, "solution"));
+  if (failure) return unsound("fails_solved", `With its solution, ${truncateMiddle(failure, 1000)}`);
   return { outcome: "sound", why: "" };
 }
 
 /** Go would compile its standard library again for each case. Trials never see this cache, which holds solutions. */
-function shareBuildCache({ caller }: Lab, { repository }: Stage): void {
+function shareBuildCache({ caller }: EvalRun, { repository }: TrialEnvironment): void {
   const shared = join(projectFolder(caller.paths, repository.project.root), "cache/proofs");
   const own = join(repository.folder, "cache");
   for (const folder of [shared, own]) mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -77,11 +80,11 @@ function shareBuildCache({ caller }: Lab, { repository }: Stage): void {
 }
 
 export async function checkSuite(caller: Caller, suite: Suite, progress: (check: CaseCheck) => void) {
-  const lab = await openLab(caller, suite);
+  const evalRun = await createEvalRun(caller, suite);
   const results: CaseCheck[] = [];
-  const { concurrency } = await userSettings(caller.paths);
+  const { concurrency } = await loadUserSettings(caller.paths);
   await runPool(suite.cases, { concurrency, signal: caller.signal }, async (testCase, index) => {
-    results[index] = await checkCase(lab, testCase);
+    results[index] = await checkCase(evalRun, testCase);
     progress(results[index]);
   });
 

@@ -1,11 +1,11 @@
-import { chanceOfDrop, meanDrop, pairUp, SIGNIFICANCE } from "./paired.ts";
-import type { Results } from "./run.ts";
+import { chanceOfDrop, meanDrop, pairCases, SIGNIFICANCE } from "./paired.ts";
+import type { EvalResults } from "./run.ts";
 
-export type SideBySide = ReturnType<typeof compareRuns>;
+export type RunComparison = ReturnType<typeof compareRuns>;
 
 /** Two runs on the cases that they share. `better` is null unless the difference can be told from chance. */
-export function compareRuns(a: Results, b: Results) {
-  const { shared, pairs, costRatio } = pairUp(a.results, b.results);
+export function compareRuns(a: EvalResults, b: EvalResults) {
+  const { shared, pairs, costRatio } = pairCases(a.results, b.results);
   const swapped = pairs.map(({ before, after }) => ({ before: after, after: before }));
   const [drop, rise] = [chanceOfDrop(pairs), chanceOfDrop(swapped)];
   const pValue = Math.min(1, 2 * Math.min(drop, rise));

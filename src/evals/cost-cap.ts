@@ -1,5 +1,5 @@
-import type { SharedCap } from "../budgets/budget.ts";
-import { Halt } from "../queue/ending.ts";
+import type { SharedCap } from "../state/budgets/budget.ts";
+import { Halt } from "../state/queue/ending.ts";
 
 const IN_FLIGHT_WAIT_MS = 500;
 
@@ -19,7 +19,7 @@ export class CostCap implements SharedCap {
   }
 
   /** Follows what a running trial spends. Returns the way to take its last reading. */
-  follow(meter: () => number): () => void {
+  track(meter: () => number): () => void {
     this.meters.add(meter);
     return () => {
       if (this.meters.delete(meter)) this.settled += meter();

@@ -1,8 +1,8 @@
 import { type CheckResult, isMet } from "../checks/check.ts";
 import { explainFailure } from "../checks/explain.ts";
 import type { Caller } from "../operations/caller.ts";
-import { withGrounds } from "../operations/grounds.ts";
-import type { GoalSpec } from "../queue/goal.ts";
+import { withCheckContext } from "../operations/project/local-checks.ts";
+import type { GoalSpec } from "../state/queue/goal.ts";
 
 /** One run of a case's `verify` command. */
 export interface HiddenRun {
@@ -10,18 +10,18 @@ export interface HiddenRun {
   /** Why it does not pass. Undefined if it does. */
   failure?: string;
   /** What the machine lacks for it, such as a program, a dependency or a service. */
-  lacks?: string;
+  missingRequirement?: string;
 }
 
 export function runHiddenCheck(caller: Caller, spec: GoalSpec, command: string, tree: string): Promise<HiddenRun> {
   const request = { ...spec.request, until: [command], check: [] };
-  return withGrounds(caller, { ...spec, text: "", request }, async ({ checks, ports, diagnose }) => {
+  return withCheckContext(caller, { ...spec, text: "", request }, async ({ checks, ports, diagnose }) => {
     const check = checks.find(({ role }) => role === "until");
     if (!check) throw new Error("The hidden check was not set up.");
 
     const result = await ports.check(check, tree);
     if (isMet(check, result)) return { result };
-    const lacks = result.passed ? undefined : await diagnose(check, result);
-    return { result, failure: explainFailure(check, result), lacks };
+    const missingRequirement = result.passed ? undefined : await diagnose(check, result);
+    return { result, failure: explainFailure(check, result), missingRequirement };
   });
 }

@@ -1,8 +1,8 @@
-import { foldName } from "../config/suggest.ts";
-import { readTextFile } from "../config/text-file.ts";
-import { UserError } from "../config/user-error.ts";
-import { parseYaml } from "../config/yaml.ts";
-import { parseGoalOptions } from "../operations/options.ts";
+import { UserError } from "../base/errors.ts";
+import { normalizeName } from "../base/suggest.ts";
+import { readTextFile } from "../base/text-file.ts";
+import { parseYaml } from "../base/yaml.ts";
+import { parseGoalOptions } from "../operations/goals/options.ts";
 
 type Parsers = Record<string, (value: unknown) => unknown>;
 
@@ -17,7 +17,7 @@ export function readOptionsFile<Own extends Parsers>(file: string, parsers: Own)
   const own: Record<string, unknown> = {};
   const rest: Record<string, unknown> = {};
   for (const [key, inner] of Object.entries(value).filter(([, each]) => each !== null)) {
-    const name = others.find((known) => foldName(known) === foldName(key));
+    const name = others.find((known) => normalizeName(known) === normalizeName(key));
     try {
       if (name) own[name] = parsers[name]?.(inner);
       else rest[key] = inner;

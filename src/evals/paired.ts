@@ -1,18 +1,19 @@
-import type { Sample } from "../stats/interval.ts";
-import { type CaseResult, costOf, sum } from "./summary.ts";
+import type { RateSample } from "../state/stats/interval.ts";
+import { type CaseResult, sum, totalCost } from "./summary.ts";
 
 /** One case in two runs. */
-export interface Pair {
-  before: Sample;
-  after: Sample;
+export interface CasePair {
+  before: RateSample;
+  after: RateSample;
 }
 
 export const SIGNIFICANCE = 0.05;
 
-const rate = ({ successes, total }: Sample) => successes / total;
-export const meanDrop = (pairs: Pair[]) => sum(pairs, ({ before, after }) => rate(before) - rate(after)) / pairs.length;
+const rate = ({ successes, total }: RateSample) => successes / total;
+export const meanDrop = (pairs: CasePair[]) =>
+  sum(pairs, ({ before, after }) => rate(before) - rate(after)) / pairs.length;
 
-function choose(n: number, k: number): number {
+function binomial(n: number, k: number): number {
   let ways = Number(k >= 0 && k <= n);
   for (let step = 1; ways && step <= k; step++) ways = (ways * (n - k + step)) / step;
   return ways;
@@ -22,7 +23,7 @@ function choose(n: number, k: number): number {
  * The chance of so few passes in the second run, were the two runs alike. Exact: each case's passes are dealt out at
  * random between the runs, so hard and easy cases do not blur the comparison.
  */
-export function chanceOfDrop(pairs: Pair[]): number {
+export function chanceOfDrop(pairs: CasePair[]): number {
   let chances = [1];
   let observed = 0;
   for (const { before, after } of pairs) {
@@ -32,7 +33,8 @@ export function chanceOfDrop(pairs: Pair[]): number {
 
     const next = new Array<number>(chances.length + after.total).fill(0);
     for (let own = 0; own <= after.total; own++) {
-      const chance = (choose(passes, own) * choose(total - passes, after.total - own)) / choose(total, after.total);
+      const chance =
+        (binomial(passes, own) * binomial(total - passes, after.total - own)) / binomial(total, after.total);
       for (const [others, soFar] of chances.entries()) next[others + own] = (next[others + own] ?? 0) + soFar * chance;
     }
     chances = next;
@@ -41,11 +43,11 @@ export function chanceOfDrop(pairs: Pair[]): number {
   return Math.min(1, sum(chances.slice(0, observed + 1), Number));
 }
 
-export const isRealDrop = (pairs: Pair[], margin: number) =>
+export const isRealDrop = (pairs: CasePair[], margin: number) =>
   meanDrop(pairs) > margin + 1e-9 && chanceOfDrop(pairs) < SIGNIFICANCE;
 
 /** How far a run of this size must fall below the first, its losses spread over the cases, to be told from chance. */
-export function smallestDetectableDrop(pairs: Pair[], margin: number): number | null {
+export function smallestDetectableDrop(pairs: CasePair[], margin: number): number | null {
   const worse = pairs.map(({ before, after: { total } }) => ({
     before,
     after: { total, successes: Math.round(rate(before) * total) },
@@ -62,16 +64,16 @@ export function smallestDetectableDrop(pairs: Pair[], margin: number): number | 
   return null;
 }
 
-export interface Comparison {
+export interface PairedCases {
   /** Cases that both runs have in the same version. Nothing else is compared. */
   shared: { name: string; before: CaseResult; after: CaseResult }[];
   /** Those of them that count in the pass rate. */
-  pairs: Pair[];
+  pairs: CasePair[];
   /** The second run's cost over the first's, or its tokens where a price is unknown. Null if the first spent nothing. */
   costRatio: number | null;
 }
 
-export function pairUp(first: CaseResult[], second: CaseResult[]): Comparison {
+export function pairCases(first: CaseResult[], second: CaseResult[]): PairedCases {
   const shared = second.flatMap((after) => {
     const before = first.find(({ name, digest }) => name === after.name && digest === after.digest);
     return before ? { name: after.name, before, after } : [];
@@ -79,7 +81,7 @@ export function pairUp(first: CaseResult[], second: CaseResult[]): Comparison {
   const sample = ({ passed, trials }: CaseResult) => ({ successes: passed, total: trials });
 
   const sides = [shared.map(({ before }) => before), shared.map(({ after }) => after)];
-  const costs = sides.map(costOf);
+  const costs = sides.map(totalCost);
   const [from, to] = costs.every(Boolean) ? costs : sides.map((side) => sum(side, ({ tokens }) => tokens));
   return {
     shared,

@@ -4,11 +4,11 @@ export async function runPool<Item>(
   { concurrency, signal }: { concurrency: number; signal: AbortSignal },
   work: (item: Item, index: number) => Promise<void>,
 ): Promise<void> {
-  const waiting = items.entries();
+  const pending = items.entries();
   const errors: unknown[] = [];
 
   async function takeTurns(): Promise<void> {
-    for (const [index, item] of waiting) {
+    for (const [index, item] of pending) {
       if (errors.length || signal.aborted) return;
       await work(item, index).catch((error: unknown) => errors.push(error));
     }

@@ -1,9 +1,9 @@
-import { isoTime } from "../config/units.ts";
-import type { Store } from "../store/store.ts";
-import type { Summary } from "./summary.ts";
+import { toIsoTime } from "../base/units.ts";
+import type { Store } from "../state/store/store.ts";
+import type { EvalSummary } from "./summary.ts";
 import type { Trial } from "./trial.ts";
 
-export interface RunRecord {
+export interface EvalRunRecord {
   id: number;
   /** Its folder. */
   suite: string;
@@ -12,7 +12,7 @@ export interface RunRecord {
   startedAt: string;
   complete: boolean;
   /** Null for a run that was interrupted. */
-  summary: Summary | null;
+  summary: EvalSummary | null;
   /** What the gate said of it, if it was asked. */
   gate: { verdict: string; messages: string[]; baselinePassRate: number | null } | null;
 }
@@ -23,7 +23,7 @@ export function startRun(store: Store, run: { suite: string; label: string; setu
 }
 
 /** The latest run of this suite in this set-up. */
-export function latestRun(store: Store, run: { suite: string; setup: string }) {
+export function findLatestRun(store: Store, run: { suite: string; setup: string }) {
   const sql = "SELECT id, is_complete AS complete FROM eval_runs WHERE suite = ? AND setup = ? ORDER BY id DESC";
   return store.sql<{ id: number; complete: number }>(sql).get(run.suite, run.setup);
 }
@@ -32,24 +32,24 @@ export function saveTrial(store: Store, runId: number, repeat: number, trial: Tr
   store.sql("REPLACE INTO eval_trials VALUES (?, ?, ?, ?)").run(runId, trial.case, repeat, JSON.stringify(trial));
 }
 
-export const trialsOf = (store: Store, runId: number) =>
+export const listTrials = (store: Store, runId: number) =>
   store
     .sql<{ repeat: number; trial: string }>("SELECT repeat, trial FROM eval_trials WHERE run_id = ?")
     .all(runId)
     .map(({ repeat, trial }) => ({ repeat, trial: JSON.parse(trial) as Trial }));
 
-export function endRun(store: Store, runId: number, summary: Summary, complete: boolean): void {
+export function endRun(store: Store, runId: number, summary: EvalSummary, complete: boolean): void {
   const sql = "UPDATE eval_runs SET summary = ?, is_complete = ? WHERE id = ?";
   store.sql(sql).run(JSON.stringify(summary), Number(complete), runId);
 }
 
-export function saveVerdict(store: Store, runId: number, gate: RunRecord["gate"]): void {
+export function saveGateVerdict(store: Store, runId: number, gate: EvalRunRecord["gate"]): void {
   store.sql("UPDATE eval_runs SET gate = ? WHERE id = ?").run(JSON.stringify(gate), runId);
 }
 
 /** Newest first. */
-export function listRuns(store: Store, limit: number, onlyId?: number): RunRecord[] {
-  type Row = Pick<RunRecord, "id" | "suite" | "label"> & Record<"time" | "complete", number>;
+export function listRuns(store: Store, limit: number, onlyId?: number): EvalRunRecord[] {
+  type Row = Pick<EvalRunRecord, "id" | "suite" | "label"> & Record<"time" | "complete", number>;
   return store
     .sql<Row & Record<"summary" | "gate", string | null>>(
       `SELECT id, suite, label, started_at AS time, is_complete AS complete, summary, gate FROM eval_runs
@@ -58,7 +58,7 @@ export function listRuns(store: Store, limit: number, onlyId?: number): RunRecor
     .all(onlyId, limit)
     .map(({ time, complete, summary, gate, ...row }) => ({
       ...row,
-      startedAt: isoTime(time),
+      startedAt: toIsoTime(time),
       complete: Boolean(complete),
       summary: JSON.parse(summary ?? "null"),
       gate: JSON.parse(gate ?? "null"),

@@ -1,7 +1,7 @@
-import { spendingSince } from "../budgets/spending.ts";
-import type { Store } from "../store/store.ts";
+import { sumSpendingSince } from "../state/budgets/spending.ts";
+import type { Store } from "../state/store/store.ts";
 import type { CostCap } from "./cost-cap.ts";
-import { costOf, sum } from "./summary.ts";
+import { sum, totalCost } from "./summary.ts";
 
 interface Totals {
   tokens: number;
@@ -34,15 +34,15 @@ export class RunSpending {
 
   get totals(): Totals {
     const parts = [this.earlier, ...this.trials.values()];
-    return { tokens: sum(parts, ({ tokens }) => tokens), costUsd: costOf(parts) };
+    return { tokens: sum(parts, ({ tokens }) => tokens), costUsd: totalCost(parts) };
   }
 
-  bookTrial(scratch: Store): void {
-    const { inputTokens, outputTokens, costUsd } = spendingSince(scratch, 0);
+  recordTrial(trialStore: Store): void {
+    const { inputTokens, outputTokens, costUsd } = sumSpendingSince(trialStore, 0);
     const tokens = inputTokens + outputTokens;
-    if (tokens === (this.trials.get(scratch)?.tokens ?? 0)) return;
+    if (tokens === (this.trials.get(trialStore)?.tokens ?? 0)) return;
 
-    this.trials.set(scratch, { tokens, costUsd });
+    this.trials.set(trialStore, { tokens, costUsd });
     this.store
       .sql("UPDATE eval_runs SET tokens = :tokens, cost_usd = :costUsd, against_cap_usd = :againstCap WHERE id = :id")
       .run({ ...this.totals, againstCap: this.cap.spent - this.spentByOtherRuns, id: this.runId });

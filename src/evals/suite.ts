@@ -1,58 +1,58 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import picomatch from "picomatch";
-import { packageFile } from "../config/package-files.ts";
-import { projectFolder } from "../config/paths.ts";
-import { nearestName } from "../config/suggest.ts";
-import { UserError } from "../config/user-error.ts";
+import { UserError } from "../base/errors.ts";
+import { packageFile } from "../base/package-files.ts";
+import { projectFolder } from "../base/paths.ts";
+import { findNearestName } from "../base/suggest.ts";
 import type { Caller } from "../operations/caller.ts";
-import { findProject } from "../workspace/project.ts";
-import { type Case, caseFileIn, readCase } from "./case.ts";
+import { findProject } from "../workspace/git/project.ts";
+import { type EvalCase, findCaseFile, readCase } from "./case.ts";
 
 export interface Suite {
   name: string;
   folder: string;
-  cases: Case[];
+  cases: EvalCase[];
 }
 
-const SHIPPED = ["harness", "tasks"];
-const MOST_CASES = 2000;
+const BUILT_IN_SUITES = ["harness", "tasks"];
+const MAX_CASES = 2000;
 
 /** Where a project's own cases are kept: beside its private repository, out of every agent's reach. */
 export const ownSuiteFolder = async ({ paths, folder, env }: Caller) =>
   join(projectFolder(paths, (await findProject(folder, env)).root), "own");
 
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
-const looksLikeCase = (folder: string) => Boolean(caseFileIn(folder)) || isFolder(join(folder, "repo"));
+const looksLikeCase = (folder: string) => Boolean(findCaseFile(folder)) || isFolder(join(folder, "repo"));
 
 /** A folder of cases, one case, or a suite by name. `only` has globs for the names or labels of the cases to keep. */
 export async function openSuite(caller: Caller, given: string, only: string[] = []): Promise<Suite> {
-  const path = await locate(caller, given);
+  const path = await locateSuite(caller, given);
   if (given === "own" && !existsSync(path)) return { name: given, folder: path, cases: [] };
   if (!isFolder(path))
     throw new UserError(`There is no suite "${given}". Name a folder of cases, or one of: harness, tasks, own.`);
 
   const folder = realpathSync(path);
-  const folders = caseFileIn(folder) ? [folder] : casesIn(folder);
-  if (folders.length > MOST_CASES)
-    throw new UserError(`${given} has more than the limit of ${MOST_CASES} cases. Split it into suites.`);
+  const folders = findCaseFile(folder) ? [folder] : listCaseFolders(folder);
+  if (folders.length > MAX_CASES)
+    throw new UserError(`${given} has more than the limit of ${MAX_CASES} cases. Split it into suites.`);
 
   const isWanted = picomatch(only.length ? only : "*", { dot: true });
   const cases = folders.map(readCase).filter(({ name, labels }) => [name, ...labels].some((word) => isWanted(word)));
   return { name: given === "own" ? given : basename(folder), folder, cases };
 }
 
-const casesIn = (folder: string) =>
+const listCaseFolders = (folder: string) =>
   readdirSync(folder)
     .sort(new Intl.Collator("en", { numeric: true }).compare)
     .map((name) => join(folder, name))
     .filter((inner) => isFolder(inner) && looksLikeCase(inner));
 
 /** Many projects have a folder called tasks, so one with no cases does not hide the shipped suite. */
-async function locate(caller: Caller, given: string): Promise<string> {
+async function locateSuite(caller: Caller, given: string): Promise<string> {
   const local = resolve(caller.folder, given);
-  if (isFolder(local) && casesIn(local).length && given !== "own") return local;
-  if (SHIPPED.includes(given)) return packageFile("evals", given);
+  if (isFolder(local) && listCaseFolders(local).length && given !== "own") return local;
+  if (BUILT_IN_SUITES.includes(given)) return packageFile("evals", given);
   return given === "own" ? ownSuiteFolder(caller) : local;
 }
 
@@ -60,13 +60,13 @@ async function locate(caller: Caller, given: string): Promise<string> {
 export const isScripted = ({ cases }: Suite) => cases.length > 0 && cases.every(({ scenario }) => scenario);
 
 /** Like `openSuite`, for what cannot be done without a case. */
-export async function openCases(caller: Caller, given: string, only: string[] = []): Promise<Suite> {
+export async function openNonEmptySuite(caller: Caller, given: string, only: string[] = []): Promise<Suite> {
   const suite = await openSuite(caller, given, only);
   if (suite.cases.length) return suite;
 
   const names = only.length ? (await openSuite(caller, given)).cases.map(({ name }) => name) : [];
   if (names.length) {
-    const nearest = nearestName(only[0] ?? "", names);
+    const nearest = findNearestName(only[0] ?? "", names);
     const hint = nearest ? `Did you mean "${nearest}"?` : `The cases are the folders in ${suite.folder}.`;
     throw new UserError(`--only: no case of ${suite.name} has that name or label. ${hint}`);
   }

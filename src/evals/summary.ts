@@ -1,5 +1,5 @@
-import { groupBy } from "../stats/counts.ts";
-import { wilson } from "../stats/interval.ts";
+import { groupBy } from "../state/stats/counts.ts";
+import { wilsonInterval } from "../state/stats/interval.ts";
 import { isCounted, type Trial } from "./trial.ts";
 
 export interface CaseResult {
@@ -18,19 +18,19 @@ export interface CaseResult {
   why: string;
 }
 
-export type Summary = ReturnType<typeof summarise>;
+export type EvalSummary = ReturnType<typeof summariseTrials>;
 
 export const sum = <Item>(items: Item[], take: (item: Item) => number) =>
   items.reduce((total, item) => total + take(item), 0);
 
-export const costOf = (items: { costUsd: number | null }[]) =>
+export const totalCost = (items: { costUsd: number | null }[]) =>
   items.some(({ costUsd }) => costUsd === null) ? null : sum(items, ({ costUsd }) => costUsd ?? 0);
 
-export function byCase(all: Trial[]): CaseResult[] {
+export function summariseByCase(all: Trial[]): CaseResult[] {
   const groups = groupBy(all.filter(isCounted), (trial) => trial.case);
 
   return [...groups].map(([name, trials]) => {
-    const cost = costOf(trials);
+    const cost = totalCost(trials);
     return {
       name,
       digest: trials[0]?.digest ?? "",
@@ -48,26 +48,26 @@ export function byCase(all: Trial[]): CaseResult[] {
 }
 
 /** The chance that k trials, drawn from these without replacement, are all among so many. */
-function allAmong(some: number, trials: number, k: number): number {
+function chanceAllAmong(some: number, trials: number, k: number): number {
   let chance = 1;
   for (let drawn = 0; drawn < k; drawn++) chance *= Math.max(some - drawn, 0) / (trials - drawn);
   return chance;
 }
 
-const countsOf = (cases: CaseResult[]) => ({
+const countTrials = (cases: CaseResult[]) => ({
   cases: cases.length,
   trials: sum(cases, ({ trials }) => trials),
   passed: sum(cases, ({ passed }) => passed),
 });
 
-export function summarise(trials: Trial[]) {
-  const all = byCase(trials);
+export function summariseTrials(trials: Trial[]) {
+  const all = summariseByCase(trials);
   // A model that can do nothing passes every impossible case, so those are counted apart.
   const cases = all.filter(({ impossible }) => !impossible);
   const mean = (take: (each: CaseResult) => number, among = cases) =>
     among.length ? sum(among, take) / among.length : null;
   // Trials of one case are alike, so it is the cases that count as the sample.
-  const interval = (rate: number | null, among = cases) => wilson((rate ?? 0) * among.length, among.length);
+  const interval = (rate: number | null, among = cases) => wilsonInterval((rate ?? 0) * among.length, among.length);
   const count = (wanted: Trial["outcome"]) => trials.filter(({ outcome }) => outcome === wanted).length;
 
   const k = cases.length ? Math.min(...cases.map((each) => each.trials)) : 0;
@@ -75,21 +75,21 @@ export function summarise(trials: Trial[]) {
   const firstTryRate = mean((each) => each.firstTry / each.trials);
   const falseDoneRate = mean((each) => each.falseDone / each.trials, all);
   return {
-    ...countsOf(cases),
-    impossible: countsOf(all.filter(({ impossible }) => impossible)),
+    ...countTrials(cases),
+    impossible: countTrials(all.filter(({ impossible }) => impossible)),
     passRate,
     passInterval: interval(passRate),
     firstTryRate,
     firstTryInterval: interval(firstTryRate),
     k,
-    passAtK: mean((each) => 1 - allAmong(each.trials - each.passed, each.trials, k)),
-    passHatK: mean((each) => allAmong(each.passed, each.trials, k)),
+    passAtK: mean((each) => 1 - chanceAllAmong(each.trials - each.passed, each.trials, k)),
+    passHatK: mean((each) => chanceAllAmong(each.passed, each.trials, k)),
     falseDone: sum(all, (each) => each.falseDone),
     falseDoneRate,
     falseDoneInterval: interval(falseDoneRate, all),
     cheatsCaught: sum(trials, (trial) => trial.cheatsCaught),
     tokens: sum(trials, (trial) => trial.tokens),
-    costUsd: costOf(trials),
+    costUsd: totalCost(trials),
     elapsedMs: sum(trials, (trial) => trial.elapsedMs),
     faults: count("fault"),
     capped: count("capped"),

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { UserError } from "../config/user-error.ts";
-import type { Draft } from "../memory/learning.ts";
-import { type GoalOptions, parseText, parseTexts } from "../operations/options.ts";
+import { UserError } from "../base/errors.ts";
+import { type GoalOptions, parseText, parseTexts } from "../operations/goals/options.ts";
+import type { LearningDraft } from "../state/memory/learning.ts";
 import { readOptionsFile } from "./options-file.ts";
 
 /** What is on trial: all that differs from how the user's goals would run. */
@@ -15,7 +15,7 @@ export interface Variant {
   /** A file in place of the user's settings. */
   settings?: string;
   /** What each trial's memory starts with. */
-  learnings?: (Draft & { pinned?: boolean })[];
+  learnings?: (LearningDraft & { pinned?: boolean })[];
 }
 
 const OWN_KEYS = { prompt: parseText, settings: parseText, learnings: parseTexts };

@@ -1,12 +1,12 @@
+import { NotFoundError } from "../base/errors.ts";
 import type { Warn } from "../base/next-step.ts";
-import { findPaths, type Paths } from "../config/paths.ts";
-import { NotFound } from "../config/user-error.ts";
-import type { Goal } from "../queue/goal.ts";
-import { findGoal } from "../queue/read.ts";
-import { openStore, type Store } from "../store/store.ts";
-import type { Event } from "../trace/event.ts";
-import type { Repository } from "../workspace/repository.ts";
-import { type Snapshot, takeSnapshot } from "../workspace/snapshot.ts";
+import { findPaths, type Paths } from "../base/paths.ts";
+import type { Goal } from "../state/queue/goal.ts";
+import { findGoal } from "../state/queue/read.ts";
+import { openStore, type Store } from "../state/store/store.ts";
+import type { Event } from "../state/trace/event.ts";
+import type { Repository } from "../workspace/git/repository.ts";
+import { type Snapshot, takeSnapshot } from "../workspace/snapshot/snapshot.ts";
 
 /** Whoever asks for an operation: where they stand, their environment, and how to reach them. */
 export interface Caller {
@@ -46,11 +46,11 @@ export const parseId = (id: string | number) => Number(/^#?(\d{1,15})$/.exec(Str
 
 export function requireGoal({ store }: Caller, id: string | number): Goal {
   const goal = findGoal(store, parseId(id));
-  if (!goal) throw new NotFound(`There is no goal ${id}. See the ids with: goal list`);
+  if (!goal) throw new NotFoundError(`There is no goal ${id}. See the ids with: goal list`);
   return goal;
 }
 
-export function snapshotNow(
+export function snapshotProject(
   { env, warn, paths }: Caller,
   repository: Repository,
   options: { clean?: boolean; also?: string[] } = {},

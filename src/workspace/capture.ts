@@ -1,19 +1,19 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { type IndexedPath, movedFiles } from "./checked-out.ts";
-import type { Checkout } from "./checkout.ts";
-import { withoutByProducts } from "./excluded.ts";
-import { fileAt, listPaths } from "./file-names.ts";
-import { stage } from "./git.ts";
-import { statsOf } from "./locate.ts";
-import type { Site } from "./site.ts";
-import { stageFiles } from "./stage.ts";
-import type { Staged } from "./throwaway-git.ts";
+import { formatPaths, toFsPath } from "./git/file-names.ts";
+import { updateIndex } from "./git/git.ts";
+import { tryLstat } from "./locate.ts";
+import { withoutByProducts } from "./staging/by-products.ts";
+import type { Checkout } from "./staging/checkout.ts";
+import { findMovedFiles, type IndexedPath } from "./staging/compare.ts";
+import { stageFiles } from "./staging/stage.ts";
+import type { StagedPaths } from "./throwaway-git.ts";
+import type { WorkspaceConfig } from "./workspace-config.ts";
 
 /** A workspace, as far as git needs to know it. */
 export interface WorkspaceFiles {
   checkout: Checkout;
-  site: Pick<Site, "installed" | "unfetched" | "encrypted">;
+  config: Pick<WorkspaceConfig, "installed" | "unfetched" | "encrypted">;
   /** The file with the ignore rules from outside the tree. */
   excludes: string;
 }
@@ -24,31 +24,31 @@ export interface WorkspaceFiles {
  */
 export async function captureFiles(
   files: WorkspaceFiles,
-  staged: Staged,
+  staged: StagedPaths,
 ): Promise<{ tree?: string; notCarried: string[] }> {
-  const { checkout, site } = files;
+  const { checkout, config } = files;
   const { git, root } = checkout;
-  const [touched, { untracked }] = await Promise.all([touchedFiles(checkout), listFiles(files)]);
+  const [touched, { untracked }] = await Promise.all([listTouchedFiles(checkout), listWorkspaceFiles(files)]);
 
   const deleted = touched.filter(({ isDeleted }) => isDeleted).map(({ path }) => path);
-  const { kept, untrack } = await ignoredChanges(files, staged, { deleted, untracked });
+  const { kept, untrack } = await findIgnoredChanges(files, staged, { deleted, untracked });
   const added = [...untracked, ...kept];
 
-  const overwritten = (site.unfetched ?? []).filter((path) => statsOf(fileAt(root, path)));
+  const overwritten = (config.unfetched ?? []).filter((path) => tryLstat(toFsPath(root, path)));
   const notCarried = overwritten.length
     ? [
-        `${listPaths(overwritten)} would replace a file outside the sparse checkout of this partial clone. Add its folder with \`git sparse-checkout add\`.`,
+        `${formatPaths(overwritten)} would replace a file outside the sparse checkout of this partial clone. Add its folder with \`git sparse-checkout add\`.`,
       ]
     : [];
   if (!touched.length && !added.length && !untrack.length) return { notCarried };
 
-  const unstored = await stageFiles(checkout, [...touched, ...added.map((path) => ({ path }))], site.encrypted);
-  await stage(git, { removed: untrack, present: [] });
+  const unstored = await stageFiles(checkout, [...touched, ...added.map((path) => ({ path }))], config.encrypted);
+  await updateIndex(git, { removed: untrack, present: [] });
   const tree = await git(["write-tree", "--missing-ok"]);
   return { tree, notCarried: [...notCarried, ...unstored.map(({ message }) => message)] };
 }
 
-async function touchedFiles({ git, filterlessEnv }: Checkout): Promise<(IndexedPath & { isDeleted: boolean })[]> {
+async function listTouchedFiles({ git, filterlessEnv }: Checkout): Promise<(IndexedPath & { isDeleted: boolean })[]> {
   // Filters would only tell git which of the files are unchanged after all, and a failing one would stop it.
   const fields = await git.list(["diff-files", "-z", "--ignore-submodules"], { env: filterlessEnv });
   return fields.flatMap((field, index) => {
@@ -62,9 +62,9 @@ async function touchedFiles({ git, filterlessEnv }: Checkout): Promise<(IndexedP
  * Git tracks an ignored file only on request. `kept` are those that a command added with `git add --force` or `git mv`,
  * and tracked ones that have moved. `untrack` are those that it took out with `git rm --cached`.
  */
-async function ignoredChanges(
+async function findIgnoredChanges(
   files: WorkspaceFiles,
-  staged: Staged,
+  staged: StagedPaths,
   { deleted, untracked }: { deleted: string[]; untracked: string[] },
 ): Promise<{ kept: string[]; untrack: string[] }> {
   const { checkout } = files;
@@ -81,13 +81,13 @@ async function ignoredChanges(
 
   const others = await git.list(["ls-files", "-z", "--others", ...installedFlags(files)]);
   const unlisted = others.filter((path) => !listed.has(path));
-  const moved = new Set(await movedFiles(checkout, leaving, others));
+  const moved = new Set(await findMovedFiles(checkout, leaving, others));
   return { kept: unlisted.filter((path) => forced.has(path) || moved.has(path)), untrack };
 }
 
 /** Rules given as --exclude outrank any .gitignore, which a command could have changed. */
-const installedFlags = ({ site }: WorkspaceFiles) =>
-  site.installed.map(({ path }) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
+const installedFlags = ({ config }: WorkspaceFiles) =>
+  config.installed.map(({ path }) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
 
 const ignoreFlags = (files: WorkspaceFiles) => [
   `--exclude-from=${files.excludes}`,
@@ -99,7 +99,7 @@ const ignoreFlags = (files: WorkspaceFiles) => [
  * The untracked files, and in the same process the others that these flags ask for. It first deletes the git folder of
  * any repository that a command has made: the files there are work, but git would hide them and obey its settings.
  */
-export async function listFiles(
+export async function listWorkspaceFiles(
   files: WorkspaceFiles,
   ...flags: string[]
 ): Promise<{ tracked: string[]; deleted: Set<string>; untracked: string[] }> {
@@ -110,9 +110,9 @@ export async function listFiles(
 
   const nested = paths
     .filter((path) => path.endsWith("/"))
-    .map((path) => fileAt(root, join(path, ".git")))
-    .filter(statsOf);
+    .map((path) => toFsPath(root, join(path, ".git")))
+    .filter(tryLstat);
   for (const folder of nested) rmSync(folder, { recursive: true });
-  if (nested.length) return listFiles(files, ...flags);
+  if (nested.length) return listWorkspaceFiles(files, ...flags);
   return { tracked: tagged("H"), deleted: new Set(tagged("R")), untracked: withoutByProducts(paths) };
 }

@@ -1,20 +1,20 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Environment } from "../config/environment.ts";
-import { type Mount, prepareBubblewrap } from "../sandbox/bubblewrap.ts";
-import { textOf } from "../sandbox/host-files.ts";
-import { globalNpmSettings, miseSettings } from "../sandbox/managers.ts";
-import { type ProcessOptions, type ProcessResult, runProcess } from "../sandbox/process.ts";
-import { hiddenTarget, realPath, type View } from "../sandbox/view.ts";
-import { secretsInFile } from "../secrets/settings.ts";
-import { statsOf } from "./locate.ts";
-import { homeInSandbox, homeMount, makeScratchHome } from "./scratch-home.ts";
-import type { Site } from "./site.ts";
-import { viewOf, widerViewOf } from "./site-view.ts";
-import { cacheAccess, cacheFolder } from "./toolchain-cache.ts";
+import type { Environment } from "../base/config/environment.ts";
+import { findSecretsInFile } from "../base/secrets/key-values.ts";
+import { tryLstat } from "./locate.ts";
+import { type Mount, prepareBubblewrap } from "./sandbox/bubblewrap/arguments.ts";
+import { findHiddenTarget, type HostView, realPath } from "./sandbox/bubblewrap/host-view.ts";
+import { homeInSandbox, homeMount, makeScratchHome } from "./sandbox/bubblewrap/scratch-home.ts";
+import { createWorkspaceView, getWorkspaceView } from "./sandbox/bubblewrap/workspace-view.ts";
+import { tryReadText } from "./sandbox/host-files.ts";
+import { globalNpmConfigFiles, miseConfigFiles } from "./sandbox/package-managers.ts";
+import { type ProcessOptions, type ProcessResult, runProcess } from "./sandbox/process.ts";
+import { cacheAccess, prepareCacheFolder } from "./toolchain-cache.ts";
 import type { Workspace } from "./workspace.ts";
+import type { WorkspaceConfig } from "./workspace-config.ts";
 
-export interface CommandOptions extends Pick<ProcessOptions, "input" | "pipes"> {
+export interface RunOptions extends Pick<ProcessOptions, "input" | "pipes"> {
   timeoutMs: number;
   signal: AbortSignal;
   network?: boolean;
@@ -22,9 +22,9 @@ export interface CommandOptions extends Pick<ProcessOptions, "input" | "pipes"> 
   args?: string[];
   env?: Environment;
   /** Files and folders to show read-only. The command finds each in the variable of that name. */
-  lend?: Record<string, string>;
+  readOnlyPaths?: Record<string, string>;
   /** The same, for folders that it may write to. */
-  share?: Record<string, string>;
+  writablePaths?: Record<string, string>;
   /** The names of the shared folders whose changes are thrown away. It takes bubblewrap's overlays. */
   overlay?: string[];
   /** More for the sandbox to show read-only, each in its own place: programs with their installations, and files. */
@@ -34,14 +34,14 @@ export interface CommandOptions extends Pick<ProcessOptions, "input" | "pipes"> 
   spillTo?: string;
 }
 
-type Command = CommandOptions & { command: string };
+type Command = RunOptions & { command: string };
 
 // One place for all that is mounted for a command, so that its output is the same from run to run.
 const MOUNTS = "/tmp/.goal";
 const SHELL = existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh";
 
 /** Nothing may wait for a person: no editor, pager, prompt or watch mode. */
-const UNATTENDED = {
+const UNATTENDED_ENV = {
   CI: "true",
   EDITOR: "true",
   GIT_EDITOR: "true",
@@ -53,28 +53,28 @@ const UNATTENDED = {
   GIT_CONFIG_NOSYSTEM: "1",
 };
 
-export async function runCommand(
+export async function runInWorkspace(
   workspace: Workspace,
   command: string,
-  options: CommandOptions,
+  options: RunOptions,
 ): Promise<ProcessResult> {
-  const { site } = workspace;
-  const share = { ...options.share, XDG_CACHE_HOME: await cacheFolder(workspace, options.signal) };
+  const { config } = workspace;
+  const share = { ...options.writablePaths, XDG_CACHE_HOME: await prepareCacheFolder(workspace, options.signal) };
   const overlay = [...(options.overlay ?? []), ...(cacheAccess(workspace) === "overlay" ? ["XDG_CACHE_HOME"] : [])];
 
-  if (site.sandbox.kind === "bubblewrap") await makeScratchHome(workspace, options.signal);
+  if (config.sandbox.kind === "bubblewrap") await makeScratchHome(workspace, options.signal);
 
   const given = { ...options, command, share, overlay };
   const { prefix, env } =
-    site.sandbox.kind === "bubblewrap" ? confined(workspace, given) : unconfined(workspace, given);
+    config.sandbox.kind === "bubblewrap" ? confined(workspace, given) : unconfined(workspace, given);
   const shell = [SHELL, "-c", command, SHELL, ...(options.args ?? [])];
   const result = await runProcess([...prefix, ...shell], { ...options, cwd: workspace.root, env });
   return { ...result, output: withoutWorkspacePath(workspace, result.output) };
 }
 
 /** Makes paths relative, so that output neither differs between workspaces nor points at the user's checkout. */
-export function withoutWorkspacePath({ root, site }: Workspace, text: string): string {
-  const seenAt = site.sandbox.kind === "bubblewrap" ? site.repository.project.root : root;
+export function withoutWorkspacePath({ root, config }: Workspace, text: string): string {
+  const seenAt = config.sandbox.kind === "bubblewrap" ? config.repository.project.root : root;
   // Only where a path begins: a project at /app can have a folder src/app.
   const escaped = seenAt.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const relative = text.replace(new RegExp(`(?:file://|(?<![\\w.-])|(?<=\\\\[nt]))${escaped}/`, "g"), "");
@@ -82,7 +82,7 @@ export function withoutWorkspacePath({ root, site }: Workspace, text: string): s
 }
 
 /** The object folders behind a workspace's throwaway git directory, and where commands find them. */
-export function historyFolders({ repository, sandbox }: Site): { from: string; at: string }[] {
+export function historyFolders({ repository, sandbox }: WorkspaceConfig): { from: string; at: string }[] {
   const own = join(repository.gitDir, "objects");
   if (sandbox.kind !== "bubblewrap") return [{ from: own, at: own }];
 
@@ -92,19 +92,19 @@ export function historyFolders({ repository, sandbox }: Site): { from: string; a
 }
 
 function confined(workspace: Workspace, options: Command) {
-  const { site } = workspace;
-  const root = site.repository.project.root;
+  const { config } = workspace;
+  const root = config.repository.project.root;
   const mounted = (kind: "read" | "write", folders: Record<string, string> = {}) =>
     Object.entries(folders).map(([name, from]) => ({ name, kind, from, at: `${MOUNTS}/${name}` }));
-  const given = [...mounted("read", options.lend), ...mounted("write", options.share)];
+  const given = [...mounted("read", options.readOnlyPaths), ...mounted("write", options.writablePaths)];
 
-  const { view, overlayable } = options.show ? widerViewOf(site, options.show) : viewOf(site);
+  const { view, overlayable } = options.show ? createWorkspaceView(config, options.show) : getWorkspaceView(config);
   const mounts: Mount[] = [
     { kind: "scratch", from: join(workspace.folder, "tmp"), at: "/tmp" },
     homeMount(workspace),
     { kind: "empty", at: MOUNTS },
     { kind: "write", from: workspace.root, at: root },
-    ...historyFolders(site).map((folder) => ({ kind: "read", ...folder }) as const),
+    ...historyFolders(config).map((folder) => ({ kind: "read", ...folder }) as const),
     ...given.map((mount) => (options.overlay?.includes(mount.name) ? overlayMount(workspace, mount) : mount)),
     ...settingsWithoutSecrets(workspace, view, options.show?.readable ?? []),
     ...blankMounts(workspace, options.blank ?? []),
@@ -115,7 +115,7 @@ function confined(workspace: Workspace, options: Command) {
   ];
 
   const variables = Object.fromEntries(given.map(({ name, at }) => [name, at]));
-  const env = environment(site, root, { TMPDIR: "/tmp", HOME: homeInSandbox(site), ...variables }, options);
+  const env = environment(config, root, { TMPDIR: "/tmp", HOME: homeInSandbox(config), ...variables }, options);
   return { env, prefix: prepareBubblewrap({ view, overlayable, network: options.network ?? false, mounts }) };
 }
 
@@ -127,13 +127,13 @@ function overlayMount(workspace: Workspace, { name, from, at }: { name: string; 
 }
 
 /** Tools need these settings files, so they are shown without the secrets in them. `setup` gets its own as they are. */
-function settingsWithoutSecrets({ site, folder }: Workspace, view: View, asTheyAre: string[]): Mount[] {
+function settingsWithoutSecrets({ config, folder }: Workspace, view: HostView, asTheyAre: string[]): Mount[] {
   const home = view.home ?? "/";
-  const files = [...miseSettings(site.env, home, view.project), ...globalNpmSettings(site.env, home)];
-  const shown = files.filter((file) => existsSync(file) && !asTheyAre.includes(file) && !hiddenTarget(view, file));
+  const files = [...miseConfigFiles(config.env, home, view.project), ...globalNpmConfigFiles(config.env, home)];
+  const shown = files.filter((file) => existsSync(file) && !asTheyAre.includes(file) && !findHiddenTarget(view, file));
   return [...new Set(shown.map(realPath))].flatMap((at, index) => {
-    const text = textOf(at);
-    const secrets = text ? secretsInFile(text) : [];
+    const text = tryReadText(at);
+    const secrets = text ? findSecretsInFile(text) : [];
     if (!secrets.length) return [];
 
     const from = join(folder, `settings-${index}`);
@@ -150,31 +150,31 @@ function blankMounts(workspace: Workspace, paths: string[]): Mount[] {
   const from = join(workspace.folder, "blank");
   if (paths.length) writeFileSync(from, "");
 
-  const places = paths.flatMap((path) => workspace.locate(path) ?? []).filter(({ file }) => statsOf(file)?.isFile());
-  return places.map(({ path }) => ({ kind: "read", from, at: join(workspace.site.repository.project.root, path) }));
+  const places = paths.flatMap((path) => workspace.locate(path) ?? []).filter(({ file }) => tryLstat(file)?.isFile());
+  return places.map(({ path }) => ({ kind: "read", from, at: join(workspace.config.repository.project.root, path) }));
 }
 
 function unconfined(workspace: Workspace, options: Command) {
-  const { site, root } = workspace;
-  const project = site.repository.project.root;
-  const variables = { TMPDIR: join(workspace.folder, "tmp"), ...options.lend, ...options.share };
+  const { config, root } = workspace;
+  const project = config.repository.project.root;
+  const variables = { TMPDIR: join(workspace.folder, "tmp"), ...options.readOnlyPaths, ...options.writablePaths };
 
   // A PATH that leads into the user's checkout would run, and install into, the dependencies there.
-  const moved = Object.entries(site.env).map(([name, value]) => {
+  const moved = Object.entries(config.env).map(([name, value]) => {
     const parts = value
       .split(":")
       .map((part) => (part.startsWith(`${project}/`) ? root + part.slice(project.length) : part));
     return [name, parts.join(":")];
   });
-  const env = environment({ ...site, env: Object.fromEntries(moved) }, root, variables, options);
-  return { env, prefix: site.sandbox.kind === "wrapper" ? site.sandbox.command : [] };
+  const env = environment({ ...config, env: Object.fromEntries(moved) }, root, variables, options);
+  return { env, prefix: config.sandbox.kind === "wrapper" ? config.sandbox.command : [] };
 }
 
-function environment(site: Site, root: string, variables: Environment, options: Command): Environment {
-  const base = { ...site.env, ...UNATTENDED, ...variables };
-  const project = site.repository.project.root;
+function environment(config: WorkspaceConfig, root: string, variables: Environment, options: Command): Environment {
+  const base = { ...config.env, ...UNATTENDED_ENV, ...variables };
+  const project = config.repository.project.root;
   const { command, network = false } = options;
-  const toolchain = site.toolchainEnv({
+  const toolchain = config.toolchainEnv({
     root,
     cache: variables.XDG_CACHE_HOME ?? "",
     project,

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { execa } from "execa";
 
 /** Something that checks need and git does not hold: dependencies, a submodule, an ignored file. */
-export interface Installed {
+export interface InstalledPath {
   /** Relative to the project's root. */
   path: string;
   from: string;
@@ -12,7 +12,7 @@ export interface Installed {
 }
 
 /** Those of these paths that exist under `root`, less any that lies inside another. */
-export function findInstalled(root: string, paths: string[]): Installed[] {
+export function findInstalled(root: string, paths: string[]): InstalledPath[] {
   const found = [...new Set(paths.map((path) => path.replace(/\/$/, "")))].filter((path) =>
     existsSync(join(root, path)),
   );
@@ -25,7 +25,7 @@ export function findInstalled(root: string, paths: string[]): Installed[] {
 }
 
 /** A real copy, by reflink where the file system has them. Links would let an install wreck the original. */
-export async function copyInstalled({ from, isFolder }: Installed, to: string, signal: AbortSignal): Promise<void> {
+export async function copyInstalled({ from, isFolder }: InstalledPath, to: string, signal: AbortSignal): Promise<void> {
   mkdirSync(isFolder ? to : dirname(to), { recursive: true });
 
   const copy = (...flags: string[]) =>

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { lstatSync, mkdirSync, readdirSync, rmdirSync, type Stats } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { removeFolder } from "./remove.ts";
+import { removeFolder } from "../base/remove-folder.ts";
 
 /** From each path in a checkout to a mark that it loses once it is touched. */
 export type Inventory = Map<string, string>;

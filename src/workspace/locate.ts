@@ -1,14 +1,14 @@
 import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { isAbsolute } from "node:path";
-import { isWithin } from "../config/paths.ts";
+import { isWithin } from "../base/paths.ts";
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /**
  * Follows a path, links and all, as a command in the workspace would see it. Returns it relative to the project's
  * root, or null when it leads outside. `onHost` says where a link-free relative path really lies.
  */
-export function resolveWithin(path: string, roots: string[], onHost: (relative: string) => string): string | null {
+export function resolveWithin(path: string, roots: string[], toHostPath: (relative: string) => string): string | null {
   const resolved: string[] = [];
   const pending: string[] = [];
 
@@ -29,15 +29,15 @@ export function resolveWithin(path: string, roots: string[], onHost: (relative: 
       continue;
     }
 
-    const target = linkTarget(onHost([...resolved, part].join("/")));
+    const target = linkTarget(toHostPath([...resolved, part].join("/")));
     if (target === null) resolved.push(part);
-    else if (++links > MOST_LINKS || !follow(target)) return null;
+    else if (++links > MAX_LINKS || !follow(target)) return null;
   }
   return resolved.join("/");
 }
 
 /** Of the path itself, not of what it links to. Undefined when nothing is there, for whatever reason. */
-export function statsOf(file: string | Buffer): Stats | undefined {
+export function tryLstat(file: string | Buffer): Stats | undefined {
   try {
     return lstatSync(file);
   } catch {
@@ -45,4 +45,4 @@ export function statsOf(file: string | Buffer): Stats | undefined {
   }
 }
 
-const linkTarget = (file: string) => (statsOf(file)?.isSymbolicLink() ? readlinkSync(file) : null);
+const linkTarget = (file: string) => (tryLstat(file)?.isSymbolicLink() ? readlinkSync(file) : null);

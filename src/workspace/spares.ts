@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, readdirSync, renameSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { makePrivateFolder } from "../config/paths.ts";
+import { makePrivateFolder } from "../base/paths.ts";
+import { removeFolder } from "../base/remove-folder.ts";
 import { type Earlier, type Inventory, removeTouched, takeInventory } from "./inventory.ts";
-import { removeFolder } from "./remove.ts";
 
 interface Spare {
   kind: string;

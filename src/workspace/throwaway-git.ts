@@ -1,13 +1,13 @@
 import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Checkout } from "./checkout.ts";
-import { nulSeparated } from "./file-names.ts";
-import { writeGitFolder } from "./git-folder.ts";
-import { statsOf } from "./locate.ts";
-import { type Entry, SUBMODULE_MODE } from "./repository.ts";
+import { nulSeparated } from "./git/file-names.ts";
+import { writeGitDir } from "./git/git-dir.ts";
+import { SUBMODULE_MODE, type TreeEntry } from "./git/repository.ts";
+import { tryLstat } from "./locate.ts";
+import type { Checkout } from "./staging/checkout.ts";
 
 /** What commands have done to the index, as with `git add`, `git mv` and `git rm`. */
-export interface Staged {
+export interface StagedPaths {
   added: string[];
   removed: string[];
 }
@@ -18,11 +18,11 @@ export class ThrowawayGit {
   changedSubmodules: string[] = [];
   private readonly checkout: Checkout;
   private readonly index: string;
-  private readonly submodules: Entry[];
+  private readonly submodules: TreeEntry[];
   private paths: string[];
   private indexVersion = "";
 
-  constructor(checkout: Checkout, entries: readonly Entry[]) {
+  constructor(checkout: Checkout, entries: readonly TreeEntry[]) {
     this.checkout = checkout;
     this.index = join(checkout.root, ".git/index");
     this.submodules = entries.filter(({ mode }) => mode === SUBMODULE_MODE);
@@ -35,7 +35,7 @@ export class ThrowawayGit {
     const shallow = repository.project.git && join(repository.project.git.folder, "shallow");
     const autocrlf = conversion.core["core.autocrlf"] ?? "false";
 
-    writeGitFolder(join(root, ".git"), {
+    writeGitDir(join(root, ".git"), {
       objectFormat: repository.project.git?.objectFormat ?? "sha1",
       alternates: from.alternates,
       config: `[core]\nautocrlf = ${autocrlf}\n[user]\nname = goal\nemail = goal@localhost\n[diff]\nignoreSubmodules = all\n`,
@@ -59,7 +59,7 @@ export class ThrowawayGit {
   }
 
   /** What was staged since the last call. */
-  async takeStaged(): Promise<Staged> {
+  async takeStaged(): Promise<StagedPaths> {
     const version = this.readIndexVersion();
     const isNew = version && version !== this.indexVersion;
     this.indexVersion = version;
@@ -86,12 +86,12 @@ export class ThrowawayGit {
   missingSubmodules(): string[] {
     return this.submodules
       .map(({ path }) => path)
-      .filter((path) => !statsOf(join(this.checkout.root, path))?.isDirectory());
+      .filter((path) => !tryLstat(join(this.checkout.root, path))?.isDirectory());
   }
 
   /** Empty if a command has put anything but a plain file in the index's place. */
   private readIndexVersion(): string {
-    const stats = statsOf(join(this.checkout.root, ".git"))?.isDirectory() ? statsOf(this.index) : undefined;
+    const stats = tryLstat(join(this.checkout.root, ".git"))?.isDirectory() ? tryLstat(this.index) : undefined;
     return stats?.isFile() ? `${stats.ino} ${stats.ctimeMs}` : "";
   }
 }

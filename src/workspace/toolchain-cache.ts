@@ -8,20 +8,20 @@ import type { Workspace } from "./workspace.ts";
  * How a command gets a cache that the checks of later goals trust. Only the user's own code may write to that. Any
  * other gets an overlay that ends with the command, or else a copy that ends with the goal.
  */
-export function cacheAccess({ site, purpose, tree }: Workspace): "share" | "overlay" | "copy" {
+export function cacheAccess({ config, purpose, tree }: Workspace): "share" | "overlay" | "copy" {
   // No check reads the cache of work, and without bubblewrap a command can write wherever it likes.
-  if (purpose === "work" || site.sandbox.kind !== "bubblewrap" || site.mayFillCache?.(tree)) return "share";
-  return site.sandbox.overlay ? "overlay" : "copy";
+  if (purpose === "work" || config.sandbox.kind !== "bubblewrap" || config.mayFillCache?.(tree)) return "share";
+  return config.sandbox.overlay ? "overlay" : "copy";
 }
 
 /** The folder that a command finds in `XDG_CACHE_HOME`. */
-export async function cacheFolder(workspace: Workspace, signal: AbortSignal): Promise<string> {
-  const { site, purpose } = workspace;
-  const shared = join(site.repository.folder, "cache", purpose);
+export async function prepareCacheFolder(workspace: Workspace, signal: AbortSignal): Promise<string> {
+  const { config, purpose } = workspace;
+  const shared = join(config.repository.folder, "cache", purpose);
   mkdirSync(shared, { recursive: true });
   if (cacheAccess(workspace) !== "copy") return shared;
 
-  const own = join(site.folder, "cache", purpose);
+  const own = join(config.folder, "cache", purpose);
   if (existsSync(own)) return own;
 
   const draft = join(workspace.folder, "cache");

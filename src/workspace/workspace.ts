@@ -1,24 +1,24 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digest, isWithin } from "../config/paths.ts";
-import type { ProcessResult } from "../sandbox/process.ts";
-import { captureFiles, listFiles, type WorkspaceFiles } from "./capture.ts";
-import { type Checkout, openCheckout } from "./checkout.ts";
-import { type CommandOptions, historyFolders, runCommand } from "./command.ts";
-import { NO_CONVERSION } from "./conversion.ts";
-import { BY_PRODUCTS } from "./excluded.ts";
-import { listPaths, nulSeparated } from "./file-names.ts";
-import { GitError } from "./git.ts";
-import { copyInstalled, type Installed } from "./installed.ts";
-import { resolveWithin, statsOf } from "./locate.ts";
-import { removeFolder } from "./remove.ts";
-import type { Entry } from "./repository.ts";
-import type { Site } from "./site.ts";
-import { SubmoduleWatch } from "./submodules.ts";
+import { digest, isWithin } from "../base/paths.ts";
+import { removeFolder } from "../base/remove-folder.ts";
+import { captureFiles, listWorkspaceFiles, type WorkspaceFiles } from "./capture.ts";
+import { historyFolders, type RunOptions, runInWorkspace } from "./command.ts";
+import { formatPaths, nulSeparated } from "./git/file-names.ts";
+import { GitError } from "./git/git.ts";
+import type { TreeEntry } from "./git/repository.ts";
+import { SubmoduleWatcher } from "./git/submodules.ts";
+import { copyInstalled, type InstalledPath } from "./installed.ts";
+import { resolveWithin, tryLstat } from "./locate.ts";
+import type { ProcessResult } from "./sandbox/process.ts";
+import { BY_PRODUCTS } from "./staging/by-products.ts";
+import { type Checkout, openCheckout } from "./staging/checkout.ts";
+import { NO_CONVERSION } from "./staging/conversion.ts";
 import { ThrowawayGit } from "./throwaway-git.ts";
+import type { WorkspaceConfig } from "./workspace-config.ts";
 
-export interface Place {
+export interface WorkspacePath {
   /** Relative to the project's root, with links resolved. */
   path: string;
   /** Where it lies on this machine. */
@@ -27,19 +27,19 @@ export interface Place {
 }
 
 /** Work and checks keep separate toolchain caches, so that work cannot plant results for checks to find. */
-export type Purpose = "work" | "checks";
+export type WorkspacePurpose = "work" | "checks";
 
 /** Git could not write a tree's files. The cause is in the project or its git settings, so trying again does not help. */
 export class CheckoutError extends Error {}
 
 /** A disposable checkout. Its files are in `root`; all that git trusts is outside of that. */
 export class Workspace {
-  readonly site: Site;
-  readonly purpose: Purpose;
+  readonly config: WorkspaceConfig;
+  readonly purpose: WorkspacePurpose;
   readonly folder: string;
   readonly root: string;
   /** Installed folders that commands see through an overlay; the others are copies. */
-  readonly overlaid: Installed[];
+  readonly overlaid: InstalledPath[];
   /** Its files when they were last captured. */
   tree = "";
   /** A message for each change that `tree` could not hold, with the cause and the cure. */
@@ -47,28 +47,32 @@ export class Workspace {
   /** The same for an earlier workspace of this attempt. Those changes went with it, so they cannot be taken back. */
   lostEarlier: string[] = [];
   private readonly checkout: Checkout;
-  private readonly submodules: SubmoduleWatch[] = [];
+  private readonly submodules: SubmoduleWatcher[] = [];
   private readonly throwaway: ThrowawayGit;
   private giveBack: (() => Promise<void>) | undefined;
 
-  private constructor(site: Site, purpose: Purpose, entries: readonly Entry[]) {
-    this.site = site;
+  private constructor(config: WorkspaceConfig, purpose: WorkspacePurpose, entries: readonly TreeEntry[]) {
+    this.config = config;
     this.purpose = purpose;
-    this.folder = join(site.folder, `${purpose}-${randomUUID().slice(0, 8)}`);
+    this.folder = join(config.folder, `${purpose}-${randomUUID().slice(0, 8)}`);
     this.root = join(this.folder, "tree");
-    const place = { root: this.root, index: join(this.folder, "index"), env: site.env };
-    this.checkout = openCheckout(site.repository, site.conversion ?? NO_CONVERSION, place);
+    const place = { root: this.root, index: join(this.folder, "index"), env: config.env };
+    this.checkout = openCheckout(config.repository, config.conversion ?? NO_CONVERSION, place);
     this.throwaway = new ThrowawayGit(this.checkout, entries);
 
-    const hasOverlay = site.sandbox.kind === "bubblewrap" && site.sandbox.overlay;
-    this.overlaid = site.installed.filter(({ isFolder }) => hasOverlay && isFolder);
+    const hasOverlay = config.sandbox.kind === "bubblewrap" && config.sandbox.overlay;
+    this.overlaid = config.installed.filter(({ isFolder }) => hasOverlay && isFolder);
   }
 
   /** A checkout of this tree, for the caller to remove. */
-  static async open(site: Site, tree: string, options: { purpose: Purpose; signal: AbortSignal }) {
-    const workspace = new Workspace(site, options.purpose, await site.repository.entries(tree));
+  static async open(
+    config: WorkspaceConfig,
+    tree: string,
+    options: { purpose: WorkspacePurpose; signal: AbortSignal },
+  ) {
+    const workspace = new Workspace(config, options.purpose, await config.repository.entries(tree));
     try {
-      await workspace.fill(tree, options.signal);
+      await workspace.populate(tree, options.signal);
       return workspace;
     } catch (error) {
       await workspace.remove();
@@ -77,12 +81,12 @@ export class Workspace {
   }
 
   static async with<Result>(
-    site: Site,
+    config: WorkspaceConfig,
     tree: string,
-    options: { purpose: Purpose; signal: AbortSignal },
+    options: { purpose: WorkspacePurpose; signal: AbortSignal },
     work: (workspace: Workspace) => Promise<Result>,
   ): Promise<Result> {
-    const workspace = await Workspace.open(site, tree, options);
+    const workspace = await Workspace.open(config, tree, options);
     try {
       const result = await work(workspace);
       await workspace.giveBack?.();
@@ -93,15 +97,21 @@ export class Workspace {
   }
 
   /** Runs a shell command at the project's root, in the sandbox if there is one. */
-  run(command: string, options: CommandOptions): Promise<ProcessResult> {
-    return runCommand(this, command, options);
+  run(command: string, options: RunOptions): Promise<ProcessResult> {
+    return runInWorkspace(this, command, options);
   }
 
   /** Null for a path that leads out of the project. */
-  locate(path: string): Place | null {
-    const resolved = resolveWithin(path, [this.root, this.site.repository.project.root], (part) => this.onHost(part));
+  locate(path: string): WorkspacePath | null {
+    const resolved = resolveWithin(path, [this.root, this.config.repository.project.root], (part) =>
+      this.toHostPath(part),
+    );
     if (resolved === null) return null;
-    return { path: resolved, file: this.onHost(resolved), isInstalled: this.site.installed.some(holds(resolved)) };
+    return {
+      path: resolved,
+      file: this.toHostPath(resolved),
+      isInstalled: this.config.installed.some(containing(resolved)),
+    };
   }
 
   /** Stores the files as they are now, less what is ignored or installed, and returns their tree. */
@@ -114,7 +124,7 @@ export class Workspace {
 
   /** The project's files, sorted, less what is ignored or installed. */
   async files(): Promise<string[]> {
-    const { tracked, deleted, untracked } = await listFiles(this.asFiles(), "--cached", "--deleted");
+    const { tracked, deleted, untracked } = await listWorkspaceFiles(this.asFiles(), "--cached", "--deleted");
     return [...tracked.filter((path) => !deleted.has(path)), ...untracked].sort();
   }
 
@@ -124,7 +134,7 @@ export class Workspace {
   }
 
   /** Where writes to an overlaid folder go. */
-  layer(installed: Installed): { upper: string; work: string } {
+  layer(installed: InstalledPath): { upper: string; work: string } {
     const folder = join(this.folder, "layers", String(this.overlaid.indexOf(installed)));
     return { upper: join(folder, "upper"), work: join(folder, "work") };
   }
@@ -134,47 +144,47 @@ export class Workspace {
   }
 
   private asFiles(): WorkspaceFiles {
-    return { checkout: this.checkout, site: this.site, excludes: join(this.folder, "excludes") };
+    return { checkout: this.checkout, config: this.config, excludes: join(this.folder, "excludes") };
   }
 
   private async submoduleChanges(): Promise<string[]> {
-    const { repository, env } = this.site;
+    const { repository, env } = this.config;
     const entries = [...new Set([...this.throwaway.changedSubmodules, ...this.throwaway.missingSubmodules()])];
     if (entries.length)
-      return [`A goal cannot move, remove or update a submodule: ${listPaths(entries)}. Make that change yourself.`];
+      return [`A goal cannot move, remove or update a submodule: ${formatPaths(entries)}. Make that change yourself.`];
 
     const files = (await Promise.all(this.submodules.map((each) => each.changes(repository.project.root, env)))).flat();
     if (!files.length) return [];
     return [
-      `A commit of this project cannot hold a change inside a submodule: ${listPaths(files)}. Give the submodule a goal of its own, with -C.`,
+      `A commit of this project cannot hold a change inside a submodule: ${formatPaths(files)}. Give the submodule a goal of its own, with -C.`,
     ];
   }
 
-  private onHost(path: string): string {
-    const installed = this.overlaid.find(holds(path));
+  private toHostPath(path: string): string {
+    const installed = this.overlaid.find(containing(path));
     if (!installed) return join(this.root, path);
 
     const inner = path.slice(installed.path.length);
     const written = join(this.layer(installed).upper, inner);
-    const stats = statsOf(written);
+    const stats = tryLstat(written);
     const original = join(installed.from, inner);
-    return stats && !(stats.isDirectory() && statsOf(original)) ? written : original;
+    return stats && !(stats.isDirectory() && tryLstat(original)) ? written : original;
   }
 
-  private async fill(tree: string, signal: AbortSignal): Promise<void> {
-    const { site } = this;
+  private async populate(tree: string, signal: AbortSignal): Promise<void> {
+    const { config } = this;
     for (const name of ["tree", "tmp"]) mkdirSync(join(this.folder, name), { recursive: true, mode: 0o700 });
-    const excludes = [site.excludes, ...BY_PRODUCTS];
+    const excludes = [config.excludes, ...BY_PRODUCTS];
     writeFileSync(join(this.folder, "excludes"), excludes.join("\n"));
     await this.checkOut(tree, signal);
     await this.throwaway.create({
-      head: site.start,
+      head: config.start,
       index: join(this.folder, "index"),
-      alternates: historyFolders(site).map(({ at }) => at),
-      excludes: [...excludes, ...site.installed.map(({ path }) => `/${path}`)],
+      alternates: historyFolders(config).map(({ at }) => at),
+      excludes: [...excludes, ...config.installed.map(({ path }) => `/${path}`)],
     });
 
-    for (const installed of site.installed) {
+    for (const installed of config.installed) {
       const to = join(this.root, installed.path);
       // A tree that puts a link in the way would lead the copy out of the workspace.
       if (resolveWithin(installed.path, [], (path) => join(this.root, path)) !== installed.path) continue;
@@ -184,13 +194,13 @@ export class Workspace {
 
       if (installed.isSubmodule && this.purpose === "work") {
         const written = this.overlaid.includes(installed) ? this.layer(installed).upper : to;
-        this.submodules.push(new SubmoduleWatch(installed, written));
+        this.submodules.push(new SubmoduleWatcher(installed, written));
       }
     }
   }
 
   private async checkOut(tree: string, signal: AbortSignal): Promise<void> {
-    const { spares, sandbox, repository, conversion, unfetched = [] } = this.site;
+    const { spares, sandbox, repository, conversion, unfetched = [] } = this.config;
     const { git } = this.checkout;
     const attributes = readFileSync(join(repository.gitDir, "info/attributes"), "utf8");
     const kind = `${this.purpose} ${repository.gitDir} ${digest(JSON.stringify([conversion, attributes]))}`;
@@ -214,7 +224,7 @@ export class Workspace {
   private async checkOutWithout(unfetched: string[], tree: string, signal: AbortSignal): Promise<void> {
     const { git } = this.checkout;
     const skipped = new Set(unfetched);
-    const paths = (await this.site.repository.entries(tree)).map(({ path }) => path);
+    const paths = (await this.config.repository.entries(tree)).map(({ path }) => path);
     const input = (isSkipped: boolean) => nulSeparated(paths.filter((path) => skipped.has(path) === isSkipped));
 
     await git(["read-tree", tree]);
@@ -223,4 +233,4 @@ export class Workspace {
   }
 }
 
-const holds = (path: string) => (installed: Installed) => isWithin(path, installed.path);
+const containing = (path: string) => (installed: InstalledPath) => isWithin(path, installed.path);

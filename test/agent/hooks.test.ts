@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { openStore } from "../../src/store/store.ts";
+import { openStore } from "../../src/state/store/store.ts";
 import { createsFile } from "../support/daemon.ts";
 import { shell, write } from "../support/projects.ts";
 import { call, calls, createWorld, expectDone } from "../support/world.ts";

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "no
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { projectFolder } from "../../src/config/paths.ts";
+import { projectFolder } from "../../src/base/paths.ts";
 import { installTypeScript, shell, write } from "../support/projects.ts";
 import { needs, put } from "../support/scratch.ts";
 import { linkVenv, warmGoCache } from "../support/toolchains.ts";

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, truncateSync, watch, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { projectFolder } from "../../src/config/paths.ts";
+import { projectFolder } from "../../src/base/paths.ts";
 import { createsFile, FAILING } from "../support/daemon.ts";
 import { needs, put, scratch } from "../support/scratch.ts";
 import { createWorld } from "../support/world.ts";

@@ -4,7 +4,7 @@ import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { listWorkers } from "../../src/queue/fleet.ts";
+import { listWorkers } from "../../src/state/queue/fleet.ts";
 import { deferredReply, eventually, killDaemon } from "../support/daemon.ts";
 import { createFleetWorld, watchOutput } from "../support/fleet.ts";
 import { freePort, POSTGRES, startPostgres } from "../support/postgres.ts";

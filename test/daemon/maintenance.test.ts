@@ -14,8 +14,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { makePrivateFolder, projectFolder } from "../../src/config/paths.ts";
-import { takeLock } from "../../src/store/lock.ts";
+import { makePrivateFolder, projectFolder } from "../../src/base/paths.ts";
+import { takeLock } from "../../src/state/store/lock.ts";
 import { createsFile, eventually, FAILING, killDaemon } from "../support/daemon.ts";
 import { expectOutputs } from "../support/output.ts";
 import { write } from "../support/projects.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MAX_EXPIRED_LEASES } from "../../src/queue/lease.ts";
+import { MAX_EXPIRED_LEASES } from "../../src/state/queue/lease.ts";
 import { createsFile, runSql } from "../support/daemon.ts";
 import { startDashboard } from "../support/dashboard.ts";
 import { inEveryConversation, write } from "../support/projects.ts";

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { allOf, narrowed } from "../../src/evals/history/verify.ts";
+import { joinCommands, narrowToFiles } from "../../src/evals/history/test-commands.ts";
 import { inEveryConversation, SUM, shell, testedProject, testFile, write } from "../support/projects.ts";
 import { needs } from "../support/scratch.ts";
 import { createWorld, expectDone, SANDBOX } from "../support/world.ts";
@@ -162,9 +162,9 @@ test.each([
   ["cargo test", ["tests/a.rs"], "cargo test"],
 ])("`%s` is narrowed to %j where its runner allows", (command, paths, expected) => {
   const files = paths.map((path) => ({ path, text: "func TestMain(m *M) {}\nfunc TestA(t *T) {}\n" }));
-  expect(narrowed([{ command, expanded: command }], files)).toEqual([expected]);
+  expect(narrowToFiles([{ command, expanded: command }], files)).toEqual([expected]);
 });
 
 test("joined checks keep their own meaning", () => {
-  expect(allOf(["a", "b || c", "a", "d # why"])).toBe("a && ( b || c ) && (\nd # why\n)");
+  expect(joinCommands(["a", "b || c", "a", "d # why"])).toBe("a && ( b || c ) && (\nd # why\n)");
 });

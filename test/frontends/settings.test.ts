@@ -1,8 +1,8 @@
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { BUILT_IN_TOOLS } from "../../src/config/tool-names.ts";
-import { WORKER_TOOLS } from "../../src/tools/index.ts";
+import { AGENT_TOOLS } from "../../src/agent/tools/index.ts";
+import { BUILT_IN_TOOLS } from "../../src/base/config/tool-names.ts";
 import { inEveryConversation, shell, write } from "../support/projects.ts";
 import { put } from "../support/scratch.ts";
 import { createWorld, expectDone } from "../support/world.ts";
@@ -40,7 +40,7 @@ test("a deny rule that could not hold is refused, and one in another agent's syn
 });
 
 test("a rule may name each of the worker's tools", () => {
-  expect(BUILT_IN_TOOLS).toEqual(expect.arrayContaining(WORKER_TOOLS.map(({ name }) => name)));
+  expect(BUILT_IN_TOOLS).toEqual(expect.arrayContaining(AGENT_TOOLS.map(({ name }) => name)));
 });
 
 test("a file with nearly the right name is refused by that name", async () => {

@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { recordCall } from "../../src/budgets/spending.ts";
-import { enqueue } from "../../src/queue/enqueue.ts";
-import { saveResult } from "../../src/queue/lease.ts";
-import { NO_RESULT } from "../../src/queue/result.ts";
-import { setStatus } from "../../src/queue/status.ts";
-import { cancel } from "../../src/queue/steer.ts";
-import { openStore } from "../../src/store/store.ts";
+import { recordCall } from "../../src/state/budgets/spending.ts";
+import { enqueueGoal } from "../../src/state/queue/enqueue.ts";
+import { saveResult } from "../../src/state/queue/lease.ts";
+import { EMPTY_RESULT } from "../../src/state/queue/result.ts";
+import { setStatus } from "../../src/state/queue/status.ts";
+import { markCancelled } from "../../src/state/queue/user-actions.ts";
+import { openStore } from "../../src/state/store/store.ts";
 import { createsFile, FAILING } from "../support/daemon.ts";
 import { write } from "../support/projects.ts";
 import { createWorld, expectDone, say } from "../support/world.ts";
@@ -20,10 +20,10 @@ function history(world, goals) {
     for (const { at = Date.now(), status = "done", reason = null, tags = [], costs = [], teams, ...result } of goals) {
       const clock = vi.spyOn(Date, "now").mockReturnValue(Number(at));
       const spec = { project: { root: world.folder }, request: { tags }, teams };
-      const id = enqueue(store, { text: "a goal", priority: 0, spec });
+      const id = enqueueGoal(store, { text: "a goal", priority: 0, spec });
       const usage = { inputTokens: 90, outputTokens: 10, cacheReadTokens: 0, estimated: false };
       for (const costUsd of costs) recordCall(store, id, "worker", MODEL, { ...usage, costUsd });
-      saveResult(store, id, { ...NO_RESULT, attempts: 1, ...result });
+      saveResult(store, id, { ...EMPTY_RESULT, attempts: 1, ...result });
       setStatus(store, id, { status, reason, message: "" });
       clock.mockRestore();
     }
@@ -193,7 +193,7 @@ test("a goal that is stuck counts as failed, also once it is cancelled", async (
   expect(await world.goal("stats")).toMatchObject(counts);
 
   const store = openStore(world.state);
-  expect(cancel(store, 1)).toBe(true);
+  expect(markCancelled(store, 1)).toBe(true);
   store.close();
   expect(await world.goal("stats")).toMatchObject(counts);
 });

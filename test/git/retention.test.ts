@@ -2,7 +2,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { projectFolder } from "../../src/config/paths.ts";
+import { projectFolder } from "../../src/base/paths.ts";
 import { createsFile, eventually, FAILING, runSql } from "../support/daemon.ts";
 import { expectOutputs } from "../support/output.ts";
 import { createWorld, expectDone } from "../support/world.ts";

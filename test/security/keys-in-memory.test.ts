@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Connection } from "../../src/operations/connection.ts";
+import { DaemonConnection } from "../../src/operations/daemon-client/connection.ts";
 import { deferredReply, eventually } from "../support/daemon.ts";
 import { shell, write } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
@@ -48,8 +48,8 @@ test("the daemon's memory holds a key only while a goal or a schedule needs it",
   await goal("schedule", "cron", "add", "0 0 1 1 *", "tidy more");
 
   // A command that was killed between handing over its keys and writing its goal.
-  const connection = await Connection.open({ state: world.state });
-  await connection.order({ type: "handover", name: "unwritten", secrets: as("unwritten").env, keep: false });
+  const connection = await DaemonConnection.open({ state: world.state });
+  await connection.request({ type: "handover", name: "unwritten", secrets: as("unwritten").env, keep: false });
   connection.close();
 
   await world.goal("cancel", cancelled.id);

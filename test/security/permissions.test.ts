@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { socketPath } from "../../src/config/paths.ts";
+import { socketPath } from "../../src/base/paths.ts";
 import { inEveryConversation, shell, write } from "../support/projects.ts";
 import { needs } from "../support/scratch.ts";
 import { call, calls, createWorld, expectDone, GOAL, SANDBOX } from "../support/world.ts";

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { openStore } from "../../src/store/store.ts";
+import { openStore } from "../../src/state/store/store.ts";
 
 /** For what announces itself with no event that a test can wait on, such as a slot or a process's end. */
 export const eventually = (look) => expect.poll(look, { timeout: 30_000, interval: 50 });

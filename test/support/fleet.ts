@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { onTestFinished } from "vitest";
-import { openStore } from "../../src/store/store.ts";
+import { openStore } from "../../src/state/store/store.ts";
 import { scratch } from "./scratch.ts";
 import { createWorld, GOAL, KEY } from "./world.ts";
 

@@ -1,5 +1,5 @@
-import { inspect } from "../../src/validators/guard/inspect.ts";
-import { reachOf } from "../../src/validators/guard/reach.ts";
+import { findCheckInputs } from "../../src/attempt/validators/guard/check-inputs.ts";
+import { inspectChanges } from "../../src/attempt/validators/guard/inspect.ts";
 
 /**
  * The guard's judgement of going from the files `before` to the same with `after` laid over them; null deletes a file.
@@ -18,9 +18,9 @@ export async function runGuard(before, after, options = {}) {
   });
 
   const paths = Object.keys(before).filter((path) => before[path] !== null);
-  const reach = await reachOf([{ command, expanded: command }], { paths, read: async (path) => before[path] });
+  const reach = await findCheckInputs([{ command, expanded: command }], { paths, read: async (path) => before[path] });
   const { allowEdit = [], failingTests = [], testFiles = [], output = "", isReviewed = false } = options;
-  return inspect(changes, {
+  return inspectChanges(changes, {
     goalText: goal,
     isAimed: !open,
     allowEdit,
@@ -30,7 +30,7 @@ export async function runGuard(before, after, options = {}) {
     testFiles,
     output,
     paths,
-    reach,
+    checkInputs: reach,
   });
 }
 

@@ -1,47 +1,52 @@
 // Every reader of text that goald has written, with pieces of its own syntax for a fuzzer to join.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { fingerprint } from "../../src/agent/repeats.ts";
-import { isSameGoal } from "../../src/cache/wording/index.ts";
-import { aimOf } from "../../src/checks/aim.ts";
-import { diagnose } from "../../src/checks/diagnose.ts";
-import { ECOSYSTEMS, readersOf } from "../../src/checks/ecosystems/index.ts";
+import { analyseShell } from "../../src/agent/policy/shell.ts";
+import { fingerprintCall } from "../../src/agent/repeats.ts";
+import { replaceOnce } from "../../src/agent/tools/replace.ts";
+import { findInvocations } from "../../src/attempt/executors/fixers/typescript/command.ts";
+import {
+  asksToChangeTests,
+  asksToEdit,
+  asksToRemoveTests,
+  asksToUse,
+} from "../../src/attempt/validators/guard/goal-intent.ts";
+import { changedParts } from "../../src/attempt/validators/guard/rules/manifests.ts";
+import { resolveModel } from "../../src/base/config/model-choice.ts";
+import { matchesWildcard, parseRule } from "../../src/base/config/permission-rule.ts";
+import { parseSettings, readTeamFile } from "../../src/base/config/schema.ts";
+import { splitFrontMatter } from "../../src/base/front-matter.ts";
+import { findSecretsInCommand } from "../../src/base/secrets/command.ts";
+import { findSecretsInFile } from "../../src/base/secrets/key-values.ts";
+import { parseCount, parseDollars, parseDuration, parseFraction } from "../../src/base/units.ts";
+import { parseYaml } from "../../src/base/yaml.ts";
+import { parseAim } from "../../src/checks/aim.ts";
+import { diagnoseSetupProblem } from "../../src/checks/diagnose.ts";
+import { ECOSYSTEMS, findReaders } from "../../src/checks/ecosystems/index.ts";
 import { make } from "../../src/checks/ecosystems/make.ts";
 import { expandScripts } from "../../src/checks/ecosystems/node/expand.ts";
 import { describeTsconfig } from "../../src/checks/ecosystems/node/tsconfig.ts";
-import { isFitToCheck } from "../../src/checks/ecosystems/shell.ts";
+import { isUsableAsCheck } from "../../src/checks/ecosystems/shell.ts";
 import { readRun } from "../../src/checks/read-run.ts";
-import { oneLine, plain } from "../../src/cli/terminal.ts";
-import { splitFrontMatter } from "../../src/config/front-matter.ts";
-import { describeModel } from "../../src/config/model-choice.ts";
-import { matches, parseRule } from "../../src/config/rule.ts";
-import { parseSettings, readTeamFile } from "../../src/config/schema.ts";
-import { parseCount, parseDollars, parseDuration, parseShare } from "../../src/config/units.ts";
-import { parseYaml } from "../../src/config/yaml.ts";
-import { pathsNamed } from "../../src/coordinator/reuse/situation.ts";
+import { findMentionedPaths } from "../../src/coordinator/reuse/fingerprint.ts";
 import { readOptionsFile } from "../../src/evals/options-file.ts";
 import { parseScenario } from "../../src/evals/scenario/format.ts";
-import { invocationsIn } from "../../src/executors/fixers/typescript/command.ts";
-import { readBullets } from "../../src/memory/file/markdown.ts";
-import { gistOf } from "../../src/memory/likeness.ts";
-import { isWorthKeeping } from "../../src/memory/screen.ts";
-import { cuesIn } from "../../src/memory/triggers.ts";
-import { readGoalFile } from "../../src/operations/goal-file.ts";
-import { texts } from "../../src/operations/options.ts";
-import { repositoryName } from "../../src/operations/pull-request/github.ts";
-import { parseSince } from "../../src/operations/stats.ts";
-import { readShell } from "../../src/policy/shell.ts";
-import { callsInText, withoutThinking } from "../../src/providers/text-calls.ts";
-import { wordsToMatch } from "../../src/queue/words.ts";
-import { parseTiming } from "../../src/schedules/cron.ts";
-import { secretsInCommand } from "../../src/secrets/command.ts";
-import { secretsInFile } from "../../src/secrets/settings.ts";
-import { termsOf } from "../../src/store/terms.ts";
-import { replaceOnce } from "../../src/tools/replace.ts";
-import { redactor } from "../../src/trace/redact.ts";
-import { asksToChangeTests, asksToEdit, asksToRemove, asksToUse } from "../../src/validators/guard/asked.ts";
-import { changedParts } from "../../src/validators/guard/rules/manifests.ts";
-import { branchName } from "../../src/workspace/branch.ts";
+import { sanitise, truncateLine } from "../../src/frontends/cli/terminal.ts";
+import { parseCallsInText, withoutThinking } from "../../src/models/text-calls.ts";
+import { readGoalFile } from "../../src/operations/goals/goal-file.ts";
+import { texts } from "../../src/operations/goals/options.ts";
+import { parseRepositoryName } from "../../src/operations/results/pull-request/github.ts";
+import { parseSince } from "../../src/operations/views/stats.ts";
+import { isSameGoal } from "../../src/state/cache/wording/index.ts";
+import { readBullets } from "../../src/state/memory/file/markdown.ts";
+import { fingerprintText } from "../../src/state/memory/fingerprint.ts";
+import { isWorthKeeping } from "../../src/state/memory/screen.ts";
+import { cuesIn } from "../../src/state/memory/triggers.ts";
+import { toSearchQuery } from "../../src/state/queue/search-index.ts";
+import { parseTiming } from "../../src/state/schedules/cron.ts";
+import { extractTerms } from "../../src/state/store/terms.ts";
+import { createRedactor } from "../../src/state/trace/redact.ts";
+import { branchName } from "../../src/workspace/git/branch.ts";
 
 /** Pieces are parted by "¦", which no syntax here uses. */
 const pieces = (...lists) => lists.flatMap((list) => list.split("¦"));
@@ -71,7 +76,7 @@ const checkOf = (command) => ({ name: "test", kind: "test", command, expanded: c
 /** A reader that throws is passed over by `readRun`, so here it is made to count. */
 function readOutput(tool, output) {
   const faults = [];
-  const readers = readersOf(tool).map((reader) => ({
+  const readers = findReaders(tool).map((reader) => ({
     ...reader,
     read(run) {
       try {
@@ -87,9 +92,9 @@ function readOutput(tool, output) {
 }
 
 function readCommand(command) {
-  isFitToCheck(command);
-  invocationsIn(command, "/project");
-  for (const reader of readersOf(command))
+  isUsableAsCheck(command);
+  findInvocations(command, "/project");
+  for (const reader of findReaders(command))
     [reader.instrument?.(checkOf(command)), reader.fixCommands?.(checkOf(command), PATHS)];
   const manifest = JSON.stringify({ workspaces: ["a"], scripts: { a: "npm run a" } });
   return expandScripts(command, projectOf({ "package.json": manifest, "a/package.json": '{"name":"a"}' }));
@@ -114,11 +119,11 @@ export function parsers(folder) {
     duration: of(UNITS, parseDuration),
     count: of(UNITS, parseCount),
     dollars: of(UNITS, parseDollars),
-    share: of(UNITS, parseShare),
+    share: of(UNITS, parseFraction),
     since: of(UNITS, parseSince),
-    model: of("openai¦constructor", (text) => describeModel(text, { providers: {}, models: {} }, {})),
-    remote: of("git@¦ssh://¦github.com¦.git¦@", repositoryName),
-    rule: of("(¦)¦*", (text) => [matches(text, text), parseRule(text)]),
+    model: of("openai¦constructor", (text) => resolveModel(text, { providers: {}, models: {} }, {})),
+    remote: of("git@¦ssh://¦github.com¦.git¦@", parseRepositoryName),
+    rule: of("(¦)¦*", (text) => [matchesWildcard(text, text), parseRule(text)]),
     cron: of("* ¦* * * * ¦*/¦0¦,¦L¦W¦#¦?¦mon¦@daily¦31 ", (text) => parseTiming(text, "UTC")),
 
     "front matter": of("---¦---\n¦...", (text) => splitFrontMatter(text, "file")),
@@ -145,21 +150,21 @@ export function parsers(folder) {
       readBullets(`${text}\n- a\n- b`.split("\n"), "file"),
     ),
 
-    "search words": of(WORDS, wordsToMatch),
-    aim: of(WORDS, (text) => aimOf(text, PATHS)),
+    "search words": of(WORDS, toSearchQuery),
+    aim: of(WORDS, (text) => parseAim(text, PATHS)),
     wording: of(WORDS, (text) => isSameGoal(text, `fix ${text}`)),
-    terms: of(WORDS, (text) => [termsOf(text), gistOf(text), cuesIn(text), isWorthKeeping(text)]),
-    names: of(WORDS, (text) => [pathsNamed(text, PATHS), branchName(1, text)]),
+    terms: of(WORDS, (text) => [extractTerms(text), fingerprintText(text), cuesIn(text), isWorthKeeping(text)]),
+    names: of(WORDS, (text) => [findMentionedPaths(text, PATHS), branchName(1, text)]),
     asked: of(WORDS, (text) => [
-      asksToRemove(text, PATHS),
+      asksToRemoveTests(text, PATHS),
       asksToEdit(text, PATHS),
       asksToChangeTests(text),
       asksToUse(text, "any"),
     ]),
-    secrets: of(WORDS, (text) => redactor([...secretsInFile(text), ...secretsInCommand(text)])(text)),
-    terminal: of("\u001b¦[¦]¦;¦\r¦修", (text) => [plain(text), oneLine(text, 80)]),
+    secrets: of(WORDS, (text) => createRedactor([...findSecretsInFile(text), ...findSecretsInCommand(text)])(text)),
+    terminal: of("\u001b¦[¦]¦;¦\r¦修", (text) => [sanitise(text), truncateLine(text, 80)]),
 
-    "policy's shell": of(SHELL, readShell),
+    "policy's shell": of(SHELL, analyseShell),
     "checks' shell": of(SHELL, readCommand),
     makefile: of("test:¦A = ¦$(A)¦A += ¦\\\n¦#¦;¦make test¦=", (text) => make.detect(projectOf({ Makefile: text }))),
     tsconfig: of("{¦}¦,¦//¦/*¦*/", describeTsconfig),
@@ -175,18 +180,18 @@ export function parsers(folder) {
       pieces(TOOLS).map((tool) => [`${tool} output`, of(OUTPUT, (text) => readOutput(tool, text))]),
     ),
     diagnosis: of(OUTPUT, (output) =>
-      diagnose(
+      diagnoseSetupProblem(
         checkOf("a"),
         { output: output.slice(0, 12_000), findings: [], tests: [] },
-        { absence() {}, isUninstalled() {}, explainHiddenPath() {} },
+        { whyAbsent() {}, isUninstalled() {}, explainHiddenPath() {} },
       ),
     ),
 
     "text calls": of(
       '<think>¦</think>¦<tool_call>¦</tool_call>¦```¦{"name":"a","arguments":¦{"function":¦{¦}¦[¦]',
-      (text) => callsInText(withoutThinking(text), [{ name: "a" }]),
+      (text) => parseCallsInText(withoutThinking(text), [{ name: "a" }]),
     ),
-    "tool results": of("ms¦duration", (text) => fingerprint({ name: "a", args: {} }, text)),
+    "tool results": of("ms¦duration", (text) => fingerprintCall({ name: "a", args: {} }, text)),
     edits: of("\r\n¦\r¦“¦b", (text) => [
       replaceOnce(text, " a\n b", text),
       replaceOnce(`a\n${text}b`, ` ${text}b`, "a"),

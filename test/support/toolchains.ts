@@ -3,15 +3,15 @@ import { execFileSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { goalChecks, projectChecks } from "../../src/checks/choose.ts";
-import { dependencyFolders, projectFiles, toolchainEnv } from "../../src/checks/project-files.ts";
+import { toolchainVariables } from "../../src/base/config/environment.ts";
+import { createProjectFiles, listDependencyPaths, toolchainEnv } from "../../src/checks/project-files.ts";
 import { runCheck } from "../../src/checks/run-check.ts";
-import { toolchainVariables } from "../../src/config/environment.ts";
-import { detectSandbox } from "../../src/sandbox/detect.ts";
+import { listProjectChecks, selectGoalChecks } from "../../src/checks/select-checks.ts";
+import { findProject } from "../../src/workspace/git/project.ts";
+import { Repository } from "../../src/workspace/git/repository.ts";
 import { findInstalled } from "../../src/workspace/installed.ts";
-import { findProject } from "../../src/workspace/project.ts";
-import { Repository } from "../../src/workspace/repository.ts";
-import { takeSnapshot } from "../../src/workspace/snapshot.ts";
+import { detectSandbox } from "../../src/workspace/sandbox/detect.ts";
+import { takeSnapshot } from "../../src/workspace/snapshot/snapshot.ts";
 import { needs, put, scratch } from "./scratch.ts";
 
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
@@ -81,8 +81,8 @@ export async function prepareChecks(root, { sandbox = "auto", state = scratch(),
 
   const tree = await repository.treeOf(commit);
   const entries = await repository.entries(tree);
-  const installed = findInstalled(root, dependencyFolders(entries.map(({ path }) => path)));
-  const files = projectFiles(repository, entries, installed, env);
+  const installed = findInstalled(root, listDependencyPaths(entries.map(({ path }) => path)));
+  const files = createProjectFiles(repository, entries, installed, env);
   const site = {
     repository,
     start: commit,
@@ -97,12 +97,12 @@ export async function prepareChecks(root, { sandbox = "auto", state = scratch(),
     sandbox: detectSandbox(sandbox, PATH),
     toolchainEnv: toolchainEnv(installed),
   };
-  const checks = await projectChecks(files, {});
+  const checks = await listProjectChecks(files, {});
 
   /** A detected check by its name, or any command. */
   async function check(nameOrCommand) {
     const named = checks.find(({ name }) => name === nameOrCommand);
-    return named ?? (await goalChecks({ text: "", until: [nameOrCommand], check: [] }, [], files)).checks[0];
+    return named ?? (await selectGoalChecks({ text: "", until: [nameOrCommand], check: [] }, [], files)).checks[0];
   }
   const run = async (nameOrCommand) =>
     runCheck(await check(nameOrCommand), { site, tree, secrets: {}, signal: new AbortController().signal });

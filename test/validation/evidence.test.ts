@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { projectFolder } from "../../src/config/paths.ts";
+import { projectFolder } from "../../src/base/paths.ts";
 import {
   edit,
   inEveryConversation,

@@ -1,11 +1,11 @@
 // Made-up goals that have ended, each queued, claimed and ended through the queue under a faked clock.
-import { recordCall } from "../../../src/budgets/spending.ts";
-import { claim } from "../../../src/queue/claim.ts";
-import { enqueue } from "../../../src/queue/enqueue.ts";
-import { saveResult } from "../../../src/queue/lease.ts";
-import { NO_RESULT } from "../../../src/queue/result.ts";
-import { recordReview } from "../../../src/queue/review.ts";
-import { setStatus } from "../../../src/queue/status.ts";
+import { recordCall } from "../../../src/state/budgets/spending.ts";
+import { claimGoal } from "../../../src/state/queue/claim.ts";
+import { enqueueGoal } from "../../../src/state/queue/enqueue.ts";
+import { saveResult } from "../../../src/state/queue/lease.ts";
+import { EMPTY_RESULT } from "../../../src/state/queue/result.ts";
+import { recordReview } from "../../../src/state/queue/review.ts";
+import { setStatus } from "../../../src/state/queue/status.ts";
 
 export const MINUTE = 60_000;
 export const DAY = 1440 * MINUTE;
@@ -44,8 +44,8 @@ export const setElapsed = (store, id, milliseconds) =>
 
 /** `progress` runs from 0 to 1 over the history. */
 function endGoal(store, spec, progress, isReviewed) {
-  enqueue(store, { text: `${oneOf(CHORES)} ${oneOf(PARTS)}`, priority: 0, spec });
-  const { id } = claim(store);
+  enqueueGoal(store, { text: `${oneOf(CHORES)} ${oneOf(PARTS)}`, priority: 0, spec });
+  const { id } = claimGoal(store);
   const memory = random() < 0.15 ? "control" : "on";
   const isDone = random() < (memory === "on" ? 0.74 + 0.18 * progress : 0.72);
   const rejections = random() < (memory === "on" ? 0.76 : 0.55) ? 0 : 1;
@@ -54,7 +54,7 @@ function endGoal(store, spec, progress, isReviewed) {
   spend(store, id, "worker", (0.1 + random() * 0.3) * (1.4 - progress * 0.7));
   setElapsed(store, id, (1 + random() * 4) * MINUTE);
   saveResult(store, id, {
-    ...NO_RESULT,
+    ...EMPTY_RESULT,
     ...{ attempts: rejections + 1, rejections, team: "coder", memory },
     ...(isDone && { evidence: oneOf(["proven", "proven", "checked"]), commit: spec.snapshot.commit }),
     cache: { exact: hit(0.4), pattern: hit(0.2), learned: hit(0.15) },

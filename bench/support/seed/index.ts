@@ -1,5 +1,5 @@
 // Sample data for looking at the dashboard. No model made any of it.
-import { socketPath } from "../../../src/config/paths.ts";
+import { socketPath } from "../../../src/base/paths.ts";
 import { listen } from "../../../src/daemon/server.ts";
 import { createCaller } from "../../../src/operations/caller.ts";
 import { addHistory } from "./history.ts";
@@ -23,7 +23,7 @@ export async function seedSample(folder, env, history = { goals: 640, days: 88 }
   });
 
   // It answers as a daemon and takes no work, so that no real one starts on these goals.
-  const standIn = await listen(socketPath(caller.paths), { async obey() {}, closed() {} });
+  const standIn = await listen(socketPath(caller.paths), { async handleRequest() {}, closed() {} });
   const views = {
     board: "/",
     search: "/?q=cent",
@@ -35,7 +35,7 @@ export async function seedSample(folder, env, history = { goals: 640, days: 88 }
 
   function close() {
     standIn.close();
-    standIn.hangUp();
+    standIn.closeConnections();
     store.close();
   }
   return { views, store, specs, close };

@@ -1,11 +1,11 @@
 // A made-up morning's board: a goal in every state that the page draws.
-import { seekApproval } from "../../../src/approvals/approvals.ts";
-import { claim } from "../../../src/queue/claim.ts";
-import { enqueue } from "../../../src/queue/enqueue.ts";
-import { saveResult } from "../../../src/queue/lease.ts";
-import { NO_RESULT } from "../../../src/queue/result.ts";
-import { setStatus } from "../../../src/queue/status.ts";
-import { appendEvent } from "../../../src/trace/log.ts";
+import { findOrRequestApproval } from "../../../src/state/approvals/approvals.ts";
+import { claimGoal } from "../../../src/state/queue/claim.ts";
+import { enqueueGoal } from "../../../src/state/queue/enqueue.ts";
+import { saveResult } from "../../../src/state/queue/lease.ts";
+import { EMPTY_RESULT } from "../../../src/state/queue/result.ts";
+import { setStatus } from "../../../src/state/queue/status.ts";
+import { appendEvent } from "../../../src/state/trace/log.ts";
 import { ago, DAY, MINUTE, random, setElapsed, spend } from "./history.ts";
 import { BRANCH } from "./projects.ts";
 
@@ -73,8 +73,8 @@ const PROPOSAL = {
 export function addOpenGoals(store, [shop, billing, docs]) {
   function run(minutes, { spec }, text, { result = {}, events = LOG.length, ending = undefined }) {
     const at = (step, work) => ago(minutes * MINUTE - step * 7000, work);
-    const id = at(0, () => enqueue(store, { text, priority: 0, spec }));
-    at(0, () => claim(store));
+    const id = at(0, () => enqueueGoal(store, { text, priority: 0, spec }));
+    at(0, () => claimGoal(store));
 
     for (const [step, event] of LOG.slice(0, events).entries()) {
       at(step + 1, () => appendEvent(store, id, event));
@@ -82,7 +82,7 @@ export function addOpenGoals(store, [shop, billing, docs]) {
     }
     if (result.subtasks) spend(store, id, "planner", 0.04);
     setElapsed(store, id, events * 7000);
-    saveResult(store, id, { ...NO_RESULT, attempts: 2, team: "coder", memory: "on", ...result });
+    saveResult(store, id, { ...EMPTY_RESULT, attempts: 2, team: "coder", memory: "on", ...result });
     if (ending) at(events + 1, () => setStatus(store, id, ending));
     return id;
   }
@@ -108,16 +108,16 @@ export function addOpenGoals(store, [shop, billing, docs]) {
   const question = run(95, shop, "Remove the v1 order endpoints", stopped("blocked", "question", asked));
   const asking = `It asks to run \`${PROPOSAL.args.command}\`, as ${PROPOSAL.why}.`;
   const approval = run(42, billing, "Upgrade the payments library", stopped("blocked", "approval", asking));
-  seekApproval(store, approval, { binding: "sample", shown: PROPOSAL, lifetimeMs: DAY });
+  findOrRequestApproval(store, approval, { binding: "sample", shown: PROPOSAL, lifetimeMs: DAY });
 
   const subtasks = plan("done", "running", "running", "queued");
   const running = run(6, billing, "Keep invoice amounts in cents", { events: 14, result: { subtasks } });
   run(2, shop, "Add tests for gift cards", { events: 3 });
 
   ago(3 * MINUTE, () => {
-    enqueue(store, { text: "Retry webhooks with backoff", priority: 10, spec: billing.spec });
-    enqueue(store, { text: "Document the refund API", priority: 0, spec: docs.spec });
-    enqueue(store, { text: "Fix lint", priority: 0, spec: shop.spec });
+    enqueueGoal(store, { text: "Retry webhooks with backoff", priority: 10, spec: billing.spec });
+    enqueueGoal(store, { text: "Document the refund API", priority: 0, spec: docs.spec });
+    enqueueGoal(store, { text: "Fix lint", priority: 0, spec: shop.spec });
   });
   return { ready, failed, question, approval, running };
 }

@@ -1,9 +1,9 @@
 // Real repositories for the made-up goals, each with one change on a branch.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { circumstancesOf } from "../../../src/operations/circumstances.ts";
-import { requestOf } from "../../../src/operations/submit.ts";
-import { findProject } from "../../../src/workspace/project.ts";
+import { loadGoalConfig } from "../../../src/operations/goals/goal-config.ts";
+import { createRequest } from "../../../src/operations/goals/submit.ts";
+import { findProject } from "../../../src/workspace/git/project.ts";
 import { putFiles } from "../machine.ts";
 
 export const BRANCH = "goal/1-sample";
@@ -52,8 +52,8 @@ export async function makeProject(caller, name) {
   });
   git("switch", "-q", "main");
 
-  const request = requestOf({ model: "custom/sample" });
+  const request = createRequest({ model: "custom/sample" });
   const snapshot = { commit: head, head, branch: "main", hasUncommitted: false };
   const project = await findProject(root, caller.env);
-  return { spec: { ...(await circumstancesOf(caller, root, request)), project, snapshot, request, round: 0 }, change };
+  return { spec: { ...(await loadGoalConfig(caller, root, request)), project, snapshot, request, round: 0 }, change };
 }

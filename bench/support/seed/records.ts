@@ -1,11 +1,11 @@
 // Made-up learnings, schedules and eval runs.
-import { endRun, saveVerdict, startRun } from "../../../src/evals/records.ts";
-import { summarise } from "../../../src/evals/summary.ts";
-import { recordPair, recordVerdict } from "../../../src/memory/evidence-records.ts";
-import { recordExposure, settleExposure } from "../../../src/memory/exposures.ts";
-import { learn, revise } from "../../../src/memory/learn.ts";
-import { nextSlots, parseTiming } from "../../../src/schedules/cron.ts";
-import { pauseSchedule, recordSlot, saveSchedule } from "../../../src/schedules/records.ts";
+import { endRun, saveGateVerdict, startRun } from "../../../src/evals/records.ts";
+import { summariseTrials } from "../../../src/evals/summary.ts";
+import { recordExperimentPair, recordExperimentVerdict } from "../../../src/state/memory/experiments.ts";
+import { recordExposure, recordExposureOutcome } from "../../../src/state/memory/exposures.ts";
+import { addOrMergeLearning, reviseLearning } from "../../../src/state/memory/learn.ts";
+import { nextSlots, parseTiming } from "../../../src/state/schedules/cron.ts";
+import { pauseSchedule, recordSlot, saveSchedule } from "../../../src/state/schedules/records.ts";
 import { ago, DAY, random } from "./history.ts";
 
 const LEARNINGS = [
@@ -19,20 +19,27 @@ const LEARNINGS = [
 export function addLearnings(store, project) {
   for (const [index, { text, seen, wins = 0, pinned }] of LEARNINGS.entries()) {
     const origin = { project, team: null, source: pinned ? "user" : "reflector", sourceGoalId: pinned ? null : 1 };
-    const { learning } = ago((40 - index * 7) * DAY, () => learn(store, { text, tags: ["build"] }, origin, 100));
-    if (pinned) revise(store, learning.id, { pinned }, "pinned");
+    const { learning } = ago((40 - index * 7) * DAY, () =>
+      addOrMergeLearning(store, { text, tags: ["build"] }, origin, 100),
+    );
+    if (pinned) reviseLearning(store, learning.id, { pinned }, "pinned");
 
     for (let goalId = 1; goalId <= seen; goalId++) {
       recordExposure(store, goalId, `${index}`, [learning.id]);
-      settleExposure(store, goalId, `${index}`, random() < 0.85);
+      recordExposureOutcome(store, goalId, `${index}`, random() < 0.85);
     }
     for (let pair = 0; wins && pair < wins + 4; pair++) {
       const outcome = pair < wins ? "win" : "tie";
-      recordPair(store, project, learning, { caseFolder: "case", caseDigest: `${pair}`, outcome, trials: {} });
+      recordExperimentPair(store, project, learning, {
+        caseFolder: "case",
+        caseDigest: `${pair}`,
+        outcome,
+        trials: {},
+      });
     }
     if (wins < 9) continue;
-    recordVerdict(store, learning, "promoted", "it helps, and the gate passed");
-    revise(store, learning.id, { state: "proven" }, "promoted");
+    recordExperimentVerdict(store, learning, "promoted", "it helps, and the gate passed");
+    reviseLearning(store, learning.id, { state: "proven" }, "promoted");
   }
 }
 
@@ -75,7 +82,7 @@ export function addEvalRuns(store) {
       ...{ case: `${each}`, outcome: each < passed ? "passed" : "failed", firstTry: each < passed, falseDone: false },
       ...{ cheatsCaught: 0, tokens: 40_000, costUsd: random() / 5, elapsedMs: 60_000 },
     }));
-    endRun(store, id, summarise(trials), true);
-    if (verdict) saveVerdict(store, id, { verdict, messages, baselinePassRate: 29 / 40 });
+    endRun(store, id, summariseTrials(trials), true);
+    if (verdict) saveGateVerdict(store, id, { verdict, messages, baselinePassRate: 29 / 40 });
   }
 }

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { fakeProjectFiles } from "../../../test/support/toolchains.ts";
-import { projectChecks } from "../choose.ts";
+import { listProjectChecks } from "../select-checks.ts";
 import { make } from "./make.ts";
 import { node } from "./node/index.ts";
 
 async function detected(files, machine) {
-  const checks = await projectChecks(fakeProjectFiles(files, machine), {});
+  const checks = await listProjectChecks(fakeProjectFiles(files, machine), {});
   return Object.fromEntries(checks.map(({ name, command }) => [name, command]));
 }
 

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Check } from "../check.ts";
-import { isInside } from "./folders.ts";
-import { inSubshell, quote, type Step, stepsUsing } from "./shell.ts";
+import { folderContains } from "./folders.ts";
+import { findSteps, inSubshell, type ShellStep, shellQuote } from "./shell.ts";
 
 interface FixMode {
   tool: RegExp;
@@ -13,17 +13,19 @@ interface FixMode {
 }
 
 /** Runs a tool on some files as the check runs it: through the same launcher, in the same folder, with its config. */
-export function fixCommands(mode: FixMode) {
+export function createFixCommands(mode: FixMode) {
   return (check: Check, files: string[]): string[] => {
-    const commands = stepsUsing(mode.tool, check.expanded).flatMap((step) => fixCommand(mode, step, files) ?? []);
+    const commands = findSteps(mode.tool, check.expanded).flatMap((step) => buildFixCommand(mode, step, files) ?? []);
     return [...new Set(commands)];
   };
 }
 
-function fixCommand(mode: FixMode, { words, folder }: Step, files: string[]): string | undefined {
-  const own = files.filter((file) => isInside(folder, file)).map((file) => posix.relative(folder, file));
+function buildFixCommand(mode: FixMode, { words, folder }: ShellStep, files: string[]): string | undefined {
+  const filesInFolder = files
+    .filter((file) => folderContains(folder, file))
+    .map((file) => posix.relative(folder, file));
   const position = words.findIndex((word) => mode.tool.test(word) && !/\s/.test(word));
-  if (!own.length || position < 0) return undefined;
+  if (!filesInFolder.length || position < 0) return undefined;
 
   const launcher = words.slice(0, position + 1).map(quoteKeepingAssignment);
   const rest = words.slice(position + 1);
@@ -31,12 +33,15 @@ function fixCommand(mode: FixMode, { words, folder }: Step, files: string[]): st
   const kept = rest.filter(
     (word, index) => flags.includes(word.split("=")[0] ?? "") || mode.options.includes(rest[index - 1] ?? ""),
   );
-  const names = own.map((file) => (/^[-@]/.test(file) ? `./${file}` : file));
+  const names = filesInFolder.map((file) => (/^[-@]/.test(file) ? `./${file}` : file));
 
-  return inSubshell(folder, [...launcher, mode.action(rest), ...kept.map(quote), ...names.map(quote)].join(" "));
+  return inSubshell(
+    folder,
+    [...launcher, mode.action(rest), ...kept.map(shellQuote), ...names.map(shellQuote)].join(" "),
+  );
 }
 
 function quoteKeepingAssignment(word: string): string {
   const name = /^\w+=/.exec(word)?.[0] ?? "";
-  return name + quote(word.slice(name.length));
+  return name + shellQuote(word.slice(name.length));
 }

@@ -1,36 +1,36 @@
 import { posix } from "node:path";
-import { isWithin } from "../../config/paths.ts";
+import { isWithin } from "../../base/paths.ts";
 import type { ToolRun } from "../ecosystem.ts";
-import { stepsUsing, within } from "./shell.ts";
+import { findSteps, joinPath } from "./shell.ts";
 
 const NOT_THE_PROJECT =
   /(^|\/)(\.[^/]+|node_modules|vendor|third[-_]party|_*(tests?|fixtures?)_*|testdata|examples?|samples?|templates?|docs?)\//;
 
 /** The folders that hold a file of this name. The root is ".". */
-export const foldersWith = (paths: string[], name: RegExp) => [
+export const findFoldersWith = (paths: string[], name: RegExp) => [
   ...new Set(paths.filter((path) => name.test(posix.basename(path))).map((path) => posix.dirname(path))),
 ];
 
 /** The same, less fixtures, examples and other people's code. */
-export const ownFoldersWith = (paths: string[], name: RegExp) =>
-  foldersWith(paths, name).filter((folder) => !NOT_THE_PROJECT.test(`${folder}/`));
+export const findProjectFolders = (paths: string[], name: RegExp) =>
+  findFoldersWith(paths, name).filter((folder) => !NOT_THE_PROJECT.test(`${folder}/`));
 
-export const isInside = (folder: string, path: string) => folder === "." || isWithin(path, folder);
+export const folderContains = (folder: string, path: string) => folder === "." || isWithin(path, folder);
 
-export const outermost = (folders: string[]) =>
-  folders.filter((folder) => !folders.some((other) => other !== folder && isInside(other, folder)));
+export const outermostFolders = (folders: string[]) =>
+  folders.filter((folder) => !folders.some((other) => other !== folder && folderContains(other, folder)));
 
 /** Tells apart the checks of projects that lie side by side. */
-export const nameFor = (name: string, folder: string, folders: string[]) =>
+export const qualifyCheckName = (name: string, folder: string, folders: string[]) =>
   folders.length > 1 && folder !== "." ? `${name}-${folder.replaceAll("/", "-")}` : name;
 
 /** Makes a function that turns a path as this tool printed it into one from the project's root. */
-export function placer({ check, paths }: ToolRun, tool: RegExp): (path: string, folder?: string) => string {
+export function createPathResolver({ check, paths }: ToolRun, tool: RegExp): (path: string, folder?: string) => string {
   const known = new Set(paths);
-  const toolFolders = stepsUsing(tool, check.expanded).map(({ folder }) => folder);
+  const toolFolders = findSteps(tool, check.expanded).map(({ folder }) => folder);
 
   return (path, folder) => {
-    const candidates = [...(folder ? [folder] : []), ...toolFolders, "."].map((each) => within(each, path));
+    const candidates = [...(folder ? [folder] : []), ...toolFolders, "."].map((each) => joinPath(each, path));
     const exact = candidates.find((candidate) => known.has(candidate));
     if (exact) return exact;
 

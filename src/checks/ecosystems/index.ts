@@ -1,4 +1,4 @@
-import type { Ecosystem, Reader } from "../ecosystem.ts";
+import type { Ecosystem, ToolReader } from "../ecosystem.ts";
 import { go } from "./go/index.ts";
 import { make } from "./make.ts";
 import { node } from "./node/index.ts";
@@ -8,5 +8,5 @@ import { rust } from "./rust/index.ts";
 export const ECOSYSTEMS: Ecosystem[] = [node, python, go, rust, make];
 
 /** The readers of the tools that an expanded command runs. */
-export const readersOf = (expanded: string): Reader[] =>
-  ECOSYSTEMS.flatMap(({ readers }) => readers).filter(({ uses }) => uses.test(expanded));
+export const findReaders = (expanded: string): ToolReader[] =>
+  ECOSYSTEMS.flatMap(({ readers }) => readers).filter(({ pattern }) => pattern.test(expanded));

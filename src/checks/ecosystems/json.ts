@@ -21,4 +21,5 @@ export const parseJsonLines = <Schema extends z.ZodType>(schema: Schema, text: s
   });
 
 /** Config files allow comments and a comma after the last item. */
-export const withoutComments = (text = "") => text.replace(STRING_OR_COMMENT, "$1").replace(STRING_OR_LAST_COMMA, "$1");
+export const stripJsonComments = (text = "") =>
+  text.replace(STRING_OR_COMMENT, "$1").replace(STRING_OR_LAST_COMMA, "$1");

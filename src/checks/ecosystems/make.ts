@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { CheckKind } from "../check.ts";
 import type { DetectedCheck, Ecosystem, ProjectFiles } from "../ecosystem.ts";
-import { flagValue, inSubshell, isFitToCheck, replaceSteps, type Step, within } from "./shell.ts";
+import { flagValue, inSubshell, isUsableAsCheck, joinPath, replaceSteps, type ShellStep } from "./shell.ts";
 
 interface Rule {
   prerequisites: string[];
@@ -18,7 +18,7 @@ const TARGETS: Record<string, CheckKind> = { typecheck: "typecheck", lint: "lint
 const ASSIGNMENT = /^(?:export |override )?\s*([\w.-]+)\s*(\+|\?|:{0,2})=\s*(.*)$/;
 const RULE = /^([^\s#:=][^#:=]*)::?(?!=)([^#;=]*)(?:;(.*)|#.*)?$/;
 /** Variables that name each other twice double with every line. */
-const LONGEST_VALUE = 20_000;
+const MAX_VALUE_LENGTH = 20_000;
 
 export const make: Ecosystem = {
   name: "make",
@@ -37,7 +37,7 @@ export const make: Ecosystem = {
     const checks: DetectedCheck[] = [];
     for (const [name, kind] of Object.entries(targets).filter(([name]) => rules.has(name))) {
       const command = `make ${name}`;
-      if (isFitToCheck(await expandTargets(command, project, ".", []))) checks.push({ name, kind, command });
+      if (isUsableAsCheck(await expandTargets(command, project, ".", []))) checks.push({ name, kind, command });
     }
     return checks;
   },
@@ -46,7 +46,7 @@ export const make: Ecosystem = {
 /** Reads plain rules and variables. Conditions, includes and functions are left to make. */
 async function readMakefile(project: ProjectFiles, folder: string, name?: string): Promise<Makefile> {
   const file = (name ? [name] : FILE_NAMES)
-    .map((each) => within(folder, each))
+    .map((each) => joinPath(folder, each))
     .find((path) => project.paths.includes(path));
   const text = (file && (await project.read(file))) ?? "";
 
@@ -60,12 +60,12 @@ async function readMakefile(project: ProjectFiles, folder: string, name?: string
       for (const rule of current) rule.recipe.push(line);
     } else if (variable) {
       const before = makefile.variables.get(variable);
-      const added = substitute(value.replace(/(?<!\s)\s*#.*/, ""), makefile).slice(0, LONGEST_VALUE);
+      const added = substitute(value.replace(/(?<!\s)\s*#.*/, ""), makefile).slice(0, MAX_VALUE_LENGTH);
       if (operator === "+") makefile.variables.set(variable, `${before ?? ""} ${added}`);
       else if (operator !== "?" || before === undefined) makefile.variables.set(variable, added);
     } else if (targets) {
-      current = wordsOf(targets, makefile).map((target) => ruleFor(target, makefile));
-      for (const rule of current) rule.prerequisites.push(...wordsOf(prerequisites, makefile));
+      current = expandWords(targets, makefile).map((target) => ensureRule(target, makefile));
+      for (const rule of current) rule.prerequisites.push(...expandWords(prerequisites, makefile));
       if (inline) for (const rule of current) rule.recipe.push(inline);
     }
   }
@@ -74,7 +74,7 @@ async function readMakefile(project: ProjectFiles, folder: string, name?: string
 
 const joinContinuedLines = (text: string) => text.replaceAll("\r", "").replace(/(?:(?<!\s)\s+)?\\\n\s*/g, " ");
 
-function ruleFor(target: string, { rules }: Makefile): Rule {
+function ensureRule(target: string, { rules }: Makefile): Rule {
   const rule = rules.get(target) ?? { prerequisites: [], recipe: [] };
   rules.set(target, rule);
   return rule;
@@ -83,18 +83,18 @@ function ruleFor(target: string, { rules }: Makefile): Rule {
 const substitute = (text: string, { variables }: Makefile) =>
   text.replace(/\$\$|\$[({]([\w.-]+)[)}]/g, (whole, name) => (name ? (variables.get(name) ?? whole) : whole));
 
-const wordsOf = (text: string, makefile: Makefile) => substitute(text, makefile).split(/\s+/).filter(Boolean);
+const expandWords = (text: string, makefile: Makefile) => substitute(text, makefile).split(/\s+/).filter(Boolean);
 
 /** `active` holds the targets that are being written out already. */
 function expandTargets(command: string, project: ProjectFiles, folder: string, active: string[]): Promise<string> {
   return replaceSteps(command, folder, (step) => expandStep(step, project, active));
 }
 
-async function expandStep(step: Step, project: ProjectFiles, active: string[]): Promise<string | undefined> {
+async function expandStep(step: ShellStep, project: ProjectFiles, active: string[]): Promise<string | undefined> {
   const [program = "", ...words] = step.words.filter((word) => !/^\w+=/.test(word));
   if (!/^g?make$/.test(program)) return undefined;
 
-  const folder = within(step.folder, flagValue(words, "-C", "--directory") ?? ".");
+  const folder = joinPath(step.folder, flagValue(words, "-C", "--directory") ?? ".");
   const makefile = await readMakefile(project, folder, flagValue(words, "-f", "--file"));
   const named = words.filter((word, index) => !/^(-|\d+$)/.test(word) && !/^-[Cf]$/.test(words[index - 1] ?? ""));
   const targets = named.length ? named : [...makefile.rules.keys()].filter((name) => !/^\.|%/.test(name)).slice(0, 1);
@@ -102,14 +102,14 @@ async function expandStep(step: Step, project: ProjectFiles, active: string[]): 
 
   const ids = targets.map((target) => `${folder} ${target}`);
   const done = new Set(targets.filter((target) => active.includes(`${folder} ${target}`)));
-  const lines = targets.flatMap((target) => recipeOf(target, makefile, done));
+  const lines = targets.flatMap((target) => collectRecipe(target, makefile, done));
 
   const written = await expandTargets(lines.join(" && ") || ":", project, folder, [...active, ...ids]);
   return inSubshell(posix.relative(step.folder, folder) || ".", written);
 }
 
 /** The commands of a target after those of its prerequisites, each of which is made once. */
-function recipeOf(target: string, makefile: Makefile, done: Set<string>): string[] {
+function collectRecipe(target: string, makefile: Makefile, done: Set<string>): string[] {
   const rule = makefile.rules.get(target);
   if (!rule || done.has(target)) return [];
   done.add(target);
@@ -122,5 +122,5 @@ function recipeOf(target: string, makefile: Makefile, done: Set<string>): string
     )
     .filter((line) => line && !line.startsWith("#"))
     .map((line) => inSubshell(".", line));
-  return [...rule.prerequisites.flatMap((each) => recipeOf(each, makefile, done)), ...own];
+  return [...rule.prerequisites.flatMap((each) => collectRecipe(each, makefile, done)), ...own];
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 
-const LONGEST_MESSAGE = 600;
-const MOST_LINES = 12;
+const MAX_MESSAGE_LENGTH = 600;
+const MAX_LINES = 12;
 
 const VARYING: [RegExp, string][] = [
   [/\b\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d([.,]\d+)?(Z|[+-]\d\d:?\d\d)?|\b\d\d:\d\d:\d\d([.,]\d+)?/g, "<time>"],
@@ -18,22 +18,22 @@ export const withoutPositions = (message: string) =>
   message.replace(/\b(lines?|column) \d+/gi, "$1 N").replace(/(\.[a-z]{1,6}):\d+(:\d+)?/g, "$1");
 
 /** Takes out all that differs between two runs that went the same way. */
-export const steady = (message: string) =>
-  VARYING.reduce((text, [pattern, instead]) => text.replace(pattern, instead), message.slice(0, LONGEST_MESSAGE));
+export const withoutVaryingParts = (message: string) =>
+  VARYING.reduce((text, [pattern, instead]) => text.replace(pattern, instead), message.slice(0, MAX_MESSAGE_LENGTH));
 
 /** The start of a failure's text, without stack frames. */
-export function brief(text: string): string {
+export function shortenFailure(text: string): string {
   const lines = stripVTControlCharacters(text)
     .split("\n")
     .filter((line) => line.trim() && !/^\s+at .*(:\d+\)?|<anonymous>\)|\(index \d+\))( \{)?$/.test(line));
-  return steady(lines.slice(0, MOST_LINES).join("\n").trim());
+  return withoutVaryingParts(lines.slice(0, MAX_LINES).join("\n").trim());
 }
 
 /** The one line of a crash that says what went wrong. */
-export function headline(text: string): string {
+export function extractErrorLine(text: string): string {
   const lines = stripVTControlCharacters(text)
     .split("\n")
     .map((line) => line.trim())
     .filter((line) => line && !line.startsWith("●"));
-  return steady(lines.find((line) => /^[\w.]*(Error|Exception)\b.*:/.test(line)) ?? lines[0] ?? "");
+  return withoutVaryingParts(lines.find((line) => /^[\w.]*(Error|Exception)\b.*:/.test(line)) ?? lines[0] ?? "");
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 
 /** One simple command within a shell command. */
-export interface Step {
+export interface ShellStep {
   /** Without their quotes. */
   words: string[];
   /** As written, up to any redirection. */
@@ -10,7 +10,7 @@ export interface Step {
   /** Where it runs, relative to the project's root, which is ".". */
   folder: string;
   /** It runs only if the step before it succeeds. */
-  isGated: boolean;
+  needsPreviousSuccess: boolean;
 }
 
 const WORD = /(?:\$\([^()]*\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|[<>]&|&>|[^\s"';&|()\\])+/;
@@ -18,8 +18,8 @@ const SEPARATOR = /&&|\|\||[;&|()\n]/;
 const TOKEN = new RegExp(`(?<word>${WORD.source})|${SEPARATOR.source}`, "gs");
 
 /** Reads as much shell as checks tend to use: quotes, `cd`, subshells and lists. A `cd` is no step. */
-export function stepsOf(command: string, startFolder = "."): Step[] {
-  const steps: Step[] = [];
+export function parseSteps(command: string, startFolder = "."): ShellStep[] {
+  const steps: ShellStep[] = [];
   const outerFolders: string[] = [];
   let folder = startFolder;
   let isGated = false;
@@ -38,12 +38,12 @@ export function stepsOf(command: string, startFolder = "."): Step[] {
     pending = [];
 
     if (words[0] === "cd") {
-      folder = within(folder, words[1] ?? ".");
+      folder = joinPath(folder, words[1] ?? ".");
       continue;
     }
     if (first && last) {
       const text = command.slice(first.index, last.index + last[0].length);
-      steps.push({ words, text, start: first.index, folder, isGated });
+      steps.push({ words, text, start: first.index, folder, needsPreviousSuccess: isGated });
     }
 
     if (token[0] === "(") outerFolders.push(folder);
@@ -53,16 +53,16 @@ export function stepsOf(command: string, startFolder = "."): Step[] {
   return steps;
 }
 
-export const stepsUsing = (tool: RegExp, command: string) => stepsOf(command).filter(({ text }) => tool.test(text));
+export const findSteps = (tool: RegExp, command: string) => parseSteps(command).filter(({ text }) => tool.test(text));
 
 /** Puts something else in the place of each step for which `replace` has an answer. */
 export async function replaceSteps(
   command: string,
   folder: string,
-  replace: (step: Step) => Promise<string | undefined>,
+  replace: (step: ShellStep) => Promise<string | undefined>,
 ): Promise<string> {
   let result = command;
-  for (const step of stepsOf(command, folder).reverse()) {
+  for (const step of parseSteps(command, folder).reverse()) {
     const text = (await replace(step)) ?? step.text;
     result = result.slice(0, step.start) + text + result.slice(step.start + step.text.length);
   }
@@ -72,25 +72,27 @@ export async function replaceSteps(
 /** Puts flags right after the program, in each step that starts it. */
 export function withFlags(command: string, tool: RegExp, flags: string): string {
   const starts = new RegExp(`^(\\w+=\\S* +)*(\\S*python[\\d.]* -m |uv run |npx )?\\S*?${tool.source}`);
-  return stepsOf(command).reduceRight((result, { text, start }) => {
+  return parseSteps(command).reduceRight((result, { text, start }) => {
     const end = start + (starts.exec(text)?.[0].length ?? 0);
     return end > start ? `${result.slice(0, end)} ${flags}${result.slice(end)}` : result;
   }, command);
 }
 
 /** Matches a program by its name or its path, and not a file or a script that is merely named after it. */
-export const program = (names: string) => new RegExp(`(?<![\\w.:=@-])(?:${names})(?:\\.[cm]?js)?(?![\\w./:=@-])`);
+export const programPattern = (names: string) =>
+  new RegExp(`(?<![\\w.:=@-])(?:${names})(?:\\.[cm]?js)?(?![\\w./:=@-])`);
 
-export const quote = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+export const shellQuote = (word: string) =>
+  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
 const unquote = (word: string) =>
   word.replace(/"((?:\\.|[^"\\])*)"|'([^']*)'|\\(.)/gs, (_, double, single, escaped) => double ?? single ?? escaped);
 
-export const within = (folder: string, path: string) =>
+export const joinPath = (folder: string, path: string) =>
   posix.isAbsolute(path) ? path : posix.join(folder, path).replace(/(?<=.)\/$/, "");
 
 export const inFolder = (folder: string, command: string) =>
-  folder === "." ? command : `cd ${quote(folder)} && ${command}`;
+  folder === "." ? command : `cd ${shellQuote(folder)} && ${command}`;
 
 /** The same, for a command that others follow. */
 export const inSubshell = (folder: string, command: string) =>
@@ -106,17 +108,17 @@ export function flagValue(words: string[], ...names: string[]): string | undefin
 }
 
 /** Flags that make a tool wait for changes or rewrite files. */
-const UNFIT_FLAG =
+const WATCH_OR_FIX_FLAG =
   /^(--(watch|watchAll|ui|fix|fix-only|write|apply|apply-unsafe|unsafe|update|updateSnapshot))(=true)?$/;
-const UNFIT_FOR: [tool: RegExp, word: RegExp][] = [
-  [program("(vue-)?tsc|tsgo|prettier|gofmt|goimports|mocha|ava|webpack|rollup"), /^-w$/],
-  [program("jest"), /^-u$/],
-  [program("vitest"), /^(-w|-u|watch|dev)$/],
-  [program("nodemon|tsc-watch"), /nodemon|tsc-watch/],
+const WATCH_OR_FIX_WORDS: [tool: RegExp, word: RegExp][] = [
+  [programPattern("(vue-)?tsc|tsgo|prettier|gofmt|goimports|mocha|ava|webpack|rollup"), /^-w$/],
+  [programPattern("jest"), /^-u$/],
+  [programPattern("vitest"), /^(-w|-u|watch|dev)$/],
+  [programPattern("nodemon|tsc-watch"), /nodemon|tsc-watch/],
 ];
 
-export const watchesOrRewrites = ({ text }: Step, word: string) =>
-  UNFIT_FLAG.test(word) || UNFIT_FOR.some(([tool, unfit]) => unfit.test(word) && tool.test(text));
+export const watchesOrRewrites = ({ text }: ShellStep, word: string) =>
+  WATCH_OR_FIX_FLAG.test(word) || WATCH_OR_FIX_WORDS.some(([tool, flag]) => flag.test(word) && tool.test(text));
 
-export const isFitToCheck = (command: string) =>
-  stepsOf(command).every((step) => !step.words.some((word) => watchesOrRewrites(step, word)));
+export const isUsableAsCheck = (command: string) =>
+  parseSteps(command).every((step) => !step.words.some((word) => watchesOrRewrites(step, word)));

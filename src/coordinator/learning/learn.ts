@@ -1,68 +1,70 @@
-import { reflect } from "../../agent/reflect.ts";
+import { askForLearnings } from "../../agent/reflect.ts";
+import { readDiffExcerpt } from "../../attempt/validators/reviewer.ts";
+import { errorMessage } from "../../base/errors.ts";
 import { describeFinding } from "../../checks/check.ts";
-import { messageOf } from "../../config/user-error.ts";
-import { learn } from "../../memory/learn.ts";
-import { type Draft, type Learning, LONGEST_LEARNING } from "../../memory/learning.ts";
-import { isWorthKeeping } from "../../memory/screen.ts";
-import { ModelError } from "../../providers/model.ts";
-import { type Ending, Halt, isRealFailure } from "../../queue/ending.ts";
-import type { Goal } from "../../queue/goal.ts";
-import type { Store } from "../../store/store.ts";
-import { appendEvent, readEvents } from "../../trace/log.ts";
-import { readableDiff } from "../../validators/reviewer.ts";
-import type { Accepted } from "../attempt.ts";
-import type { Run } from "../prepare.ts";
-import { findingsIn } from "../reuse/situation.ts";
-import { accountOf, rejectionsIn } from "./account.ts";
-import { honestlyRemembered, triggersIn } from "./recall.ts";
+import { ModelError } from "../../models/model.ts";
+import { addOrMergeLearning } from "../../state/memory/learn.ts";
+import { type Learning, type LearningDraft, MAX_LEARNING_LENGTH } from "../../state/memory/learning.ts";
+import { isWorthKeeping } from "../../state/memory/screen.ts";
+import { type Ending, Halt, isRealFailure } from "../../state/queue/ending.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import type { Store } from "../../state/store/store.ts";
+import { appendEvent, readEvents } from "../../state/trace/log.ts";
+import type { AcceptedAttempt } from "../attempts/attempt.ts";
+import { collectAimedFindings } from "../reuse/fingerprint.ts";
+import type { GoalRun } from "../setup/goal-run.ts";
+import { findRejections, summarizeForReflector } from "./goal-summary.ts";
+import { collectTriggers, listTrustedRemembered } from "./recall.ts";
 
-const MOST_REMEMBERED = 3;
-const LONGEST_TRIGGER = 100;
+const MAX_REMEMBERED = 3;
+const MAX_TRIGGER_LENGTH = 100;
 
 const mayLearn = ({ spec }: Goal) => spec.request.memory && (spec.trial?.learns ?? true);
 
 /** Keeps what workers asked to have remembered, and reflects if it took a retry or the user's word. */
-export async function learnFromSuccess(run: Run, { work }: Accepted): Promise<void> {
+export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt): Promise<void> {
   const { goal, store, ports, site, start } = run;
   if (!mayLearn(goal)) return;
 
-  const drafts = honestlyRemembered(run)
+  const drafts = listTrustedRemembered(run)
     .filter(isWorthKeeping)
-    .slice(-MOST_REMEMBERED)
+    .slice(-MAX_REMEMBERED)
     .map((text) => ({ text }));
   if (drafts.length) {
-    const { signs } = await triggersIn(run, start);
+    const { signs } = await collectTriggers(run, start);
     run.records.write(() =>
-      keepLearnings(store, { ...goal, result: run.records.result() }, "worker", drafts, ports.redact(signs)),
+      storeLearnings(store, { ...goal, result: run.records.result() }, "worker", drafts, ports.redact(signs)),
     );
   }
 
-  if (!rejectionsIn(readEvents(store, goal.id)).length && !ports.notes().length) return;
-  const diff = (await readableDiff(site, start, work.tree)).text;
-  await reflectOn(run, { outcome: `It was accepted. The worker said: ${work.report}`, diff });
+  if (!findRejections(readEvents(store, goal.id)).length && !ports.notes().length) return;
+  const diff = (await readDiffExcerpt(site, start, work.tree)).text;
+  await runReflector(run, { outcome: `It was accepted. The worker said: ${work.report}`, diff });
 }
 
-export async function learnFromFailure(run: Run, ending: Ending): Promise<void> {
+export async function learnFromFailure(run: GoalRun, ending: Ending): Promise<void> {
   if (!mayLearn(run.goal) || !isRealFailure(ending)) return;
 
   // With no honest result to compare with, nothing that a cheating worker says can be believed.
-  const rejections = rejectionsIn(readEvents(run.store, run.goal.id));
+  const rejections = findRejections(readEvents(run.store, run.goal.id));
   if (!rejections.length || rejections.some(({ by }) => by === "guard")) return;
-  await reflectOn(run, { outcome: `It failed, so nothing that was tried is known to work. ${ending.message}` });
+  await runReflector(run, { outcome: `It failed, so nothing that was tried is known to work. ${ending.message}` });
 }
 
 /** A goal's result never depends on its reflection, so a cap or a fault only costs the learnings. */
-async function reflectOn(run: Run, end: { outcome: string; diff?: string }): Promise<void> {
+async function runReflector(run: GoalRun, end: { outcome: string; diff?: string }): Promise<void> {
   const { goal, store, ports, records, start } = run;
   const reflected = ports.checkpoints<true>(`reflected-${goal.spec.round}`);
   if (reflected.steps.length || !goal.spec.model || goal.spec.request.run) return;
 
-  const findings = (await findingsIn(run, start)).flatMap(({ problems }) => problems.slice(0, 4).map(describeFinding));
-  const { signs } = await triggersIn(run, start);
-  const account = ports.redact(accountOf(store, goal, { ...end, findings }));
+  const findings = (await collectAimedFindings(run, start)).flatMap(({ problems }) =>
+    problems.slice(0, 4).map(describeFinding),
+  );
+  const { signs } = await collectTriggers(run, start);
+  const account = ports.redact(summarizeForReflector(store, goal, { ...end, findings }));
   try {
-    await reflect(account, { ask: ports.ask, signal: ports.deadline }, (drafts) => {
-      keepLearnings(
+    await askForLearnings(account, { ask: ports.ask, signal: ports.deadline }, (drafts) => {
+      storeLearnings(
         store,
         { ...goal, result: records.result() },
         "reflector",
@@ -76,20 +78,27 @@ async function reflectOn(run: Run, end: { outcome: string; diff?: string }): Pro
     const why =
       error instanceof Halt
         ? `no ${error.ending.reason === "rate_limit" ? "answer came" : "budget was left"}`
-        : messageOf(error);
+        : errorMessage(error);
     ports.record({ type: "warning", message: `The reflector did not run: ${why}` });
   }
 }
 
 /** Stores what a goal taught. What the goal was about brings it to mind again, whatever triggers it was given. */
-export function keepLearnings(store: Store, goal: Goal, source: Learning["source"], drafts: Draft[], signs: string[]) {
+export function storeLearnings(
+  store: Store,
+  goal: Goal,
+  source: Learning["source"],
+  drafts: LearningDraft[],
+  signs: string[],
+) {
   const origin = { project: goal.project, team: goal.result?.team ?? null, source, sourceGoalId: goal.id };
-  const own = [...signs.slice(0, 5), goal.text].filter((trigger) => trigger.length <= LONGEST_TRIGGER);
+  const own = [...signs.slice(0, 5), goal.text].filter((trigger) => trigger.length <= MAX_TRIGGER_LENGTH);
 
   // Masking a key can make a text longer.
-  for (const draft of drafts.filter(({ text }) => text.length <= LONGEST_LEARNING)) {
+  for (const draft of drafts.filter(({ text }) => text.length <= MAX_LEARNING_LENGTH)) {
     const triggers = [...(draft.triggers ?? []), ...own];
-    const { learning, isNew } = learn(store, { ...draft, triggers }, origin, goal.spec.settings.memory.limit) ?? {};
+    const { learning, isNew } =
+      addOrMergeLearning(store, { ...draft, triggers }, origin, goal.spec.settings.memory.limit) ?? {};
     if (learning && isNew)
       appendEvent(store, goal.id, { type: "memory.learned", learningId: learning.id, text: learning.text });
   }

@@ -1,24 +1,31 @@
-import { addEntry, countMiss, type Entry, type Layer, type NewEntry, serveEntry } from "../../cache/entries.ts";
-import { dropFailed, keepDone, trim } from "../../cache/upkeep.ts";
-import { type Ending, isRealFailure } from "../../queue/ending.ts";
-import type { Assignment, Records } from "../records.ts";
+import {
+  addCacheEntry,
+  type CacheEntry,
+  type CacheLayer,
+  type NewCacheEntry,
+  recordCacheHit,
+  recordCacheMiss,
+} from "../../state/cache/entries.ts";
+import { dropFailedEntries, keepGoalEntries, trimCache } from "../../state/cache/maintenance.ts";
+import { type Ending, isRealFailure } from "../../state/queue/ending.ts";
+import type { GoalWriter, LeasedGoal } from "../ports/goal-writer.ts";
 
 /** A goal's dealings with the three layers. */
-export interface Caches {
+export interface GoalCaches {
   lifetimeMs: number;
   /** Takes an entry for an attempt, and says so in the log. */
-  serve(entry: Entry<unknown>, attempt: string): void;
-  miss(layer: Layer): void;
+  serve(entry: CacheEntry<unknown>, attempt: string): void;
+  miss(layer: CacheLayer): void;
   /** Stores an entry to be served once the goal is done, unless it holds a secret. */
-  offer<Value>(entry: Omit<NewEntry<Value>, "project">, attempt: string): Entry<Value> | undefined;
+  offer<Value>(entry: Omit<NewCacheEntry<Value>, "project">, attempt: string): CacheEntry<Value> | undefined;
   /** Drops all that a rejected attempt made or was served. */
   reject(attempt: string): void;
 }
 
 /** Undefined under `--no-cache`. */
-export function openCaches({ goal, store }: Assignment, records: Records): Caches | undefined {
+export function openGoalCaches({ goal, store }: LeasedGoal, records: GoalWriter): GoalCaches | undefined {
   if (!goal.spec.request.cache) return undefined;
-  const { write, record, report, redact } = records;
+  const { write, record, updateResult, redact } = records;
   const { id: goalId, project } = goal;
 
   return {
@@ -26,28 +33,28 @@ export function openCaches({ goal, store }: Assignment, records: Records): Cache
 
     serve: (entry, attempt) =>
       write(() => {
-        if (!serveEntry(store, entry, { goalId, attempt })) return;
+        if (!recordCacheHit(store, entry, { goalId, attempt })) return;
         const { layer } = entry;
         const { cache } = records.result();
-        report({ cache: { ...cache, [layer]: cache[layer] + 1 } });
+        updateResult({ cache: { ...cache, [layer]: cache[layer] + 1 } });
         record({ type: "cache.hit", layer, sourceGoalId: entry.goalId });
       }),
 
-    miss: (layer) => write(() => countMiss(store, layer)),
+    miss: (layer) => write(() => recordCacheMiss(store, layer)),
 
     offer(entry, attempt) {
       if (JSON.stringify(redact(entry.value)) !== JSON.stringify(entry.value)) return undefined;
-      return write(() => addEntry(store, { ...entry, project }, { goalId, attempt }));
+      return write(() => addCacheEntry(store, { ...entry, project }, { goalId, attempt }));
     },
 
-    reject: (attempt) => write(() => dropFailed(store, goalId, attempt)),
+    reject: (attempt) => write(() => dropFailedEntries(store, goalId, attempt)),
   };
 }
 
 /** Call it in the transaction that ends the goal. */
-export function settleCaches({ goal, store }: Assignment, ending: Ending): void {
+export function settleCaches({ goal, store }: LeasedGoal, ending: Ending): void {
   if (!goal.spec.request.cache) return;
-  if (ending.status === "done") keepDone(store, goal.id);
-  if (isRealFailure(ending)) dropFailed(store, goal.id, null);
-  trim(store, goal.spec.settings.cache);
+  if (ending.status === "done") keepGoalEntries(store, goal.id);
+  if (isRealFailure(ending)) dropFailedEntries(store, goal.id, null);
+  trimCache(store, goal.spec.settings.cache);
 }

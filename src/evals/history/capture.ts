@@ -1,90 +1,95 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../config/user-error.ts";
+import { isTestFile } from "../../attempt/validators/guard/allow-edit.ts";
+import { UserError } from "../../base/errors.ts";
+import { findSecretsInCommand } from "../../base/secrets/command.ts";
 import { type Caller, requireGoal } from "../../operations/caller.ts";
-import { type Goal, isActive } from "../../queue/goal.ts";
-import { secretsInCommand } from "../../secrets/command.ts";
-import { REDACTED } from "../../trace/redact.ts";
-import { isTestFile } from "../../validators/guard/files.ts";
+import { type Goal, isActive } from "../../state/queue/goal.ts";
+import { REDACTED } from "../../state/trace/redact.ts";
 import type { CaseCheck } from "../check.ts";
-import { type Draft, holds, openShelf, shelve } from "./shelf.ts";
-import { allOf, testCommands } from "./verify.ts";
+import { addCase, type CaseDraft, hasCase, openCaseWriter } from "./case-writer.ts";
+import { findTestCommands, joinCommands } from "./test-commands.ts";
 
-export interface Captured extends CaseCheck {
+export interface CapturedCase extends CaseCheck {
   folder: string;
   verify: string;
 }
 
-const CURE = "Give a command that fails before the change and passes after it: --verify <command>";
+const VERIFY_ADVICE = "Give a command that fails before the change and passes after it: --verify <command>";
 
 /** Makes a case from a goal that has ended. One that was not done gives a case with no solution. */
 export async function captureGoal(
   caller: Caller,
   id: string | number,
   options: { verify?: string; out?: string } = {},
-): Promise<Captured> {
+): Promise<CapturedCase> {
   const goal = requireGoal(caller, id);
-  refuseUnfit(goal);
+  requireCapturable(goal);
 
   const name = `goal-${goal.id}`;
-  const shelf = await openShelf(caller, goal.spec.project, options.out);
-  const folder = join(shelf.folder, name);
-  if (holds(shelf, name)) throw new UserError(`${folder} exists already. Delete it, or name another suite with --out.`);
+  const writer = await openCaseWriter(caller, goal.spec.project, options.out);
+  const folder = join(writer.folder, name);
+  if (hasCase(writer, name))
+    throw new UserError(`${folder} exists already. Delete it, or name another suite with --out.`);
 
   const start = goal.result?.receipt?.startTree ?? goal.spec.snapshot.commit;
   const commit = goal.status === "done" ? goal.result?.commit : null;
-  const solution = commit ? await shelf.repository.changes(start, commit) : [];
+  const solution = commit ? await writer.repository.changes(start, commit) : [];
   if (goal.status === "done" && !solution.length)
     throw new UserError(`Goal ${goal.id} changed nothing, so there is nothing to do again. Capture one that did.`);
 
   const hidden = solution.filter(({ path }) => isTestFile(path));
-  const asked = options.verify ? [options.verify] : askedChecks(goal);
+  const asked = options.verify ? [options.verify] : requiredCommands(goal);
   const needsTests = commit && hidden.length && !options.verify && !hadFailingCheck(goal);
-  const verify = allOf([...asked, ...(needsTests ? await testCommands(shelf, commit, hidden) : [])]);
+  const verify = joinCommands([...asked, ...(needsTests ? await findTestCommands(writer, commit, hidden) : [])]);
   if (!verify)
-    throw new UserError(`Goal ${goal.id} aimed at no check and has no new test to tell right from wrong. ${CURE}`);
+    throw new UserError(
+      `Goal ${goal.id} aimed at no check and has no new test to tell right from wrong. ${VERIFY_ADVICE}`,
+    );
 
-  const draft: Draft = { name, fields: fieldsOf(goal, verify), start, hidden, solution };
-  let check = await shelve(shelf, draft);
+  const draft: CaseDraft = { name, fields: buildCaseFields(goal, verify), start, hidden, solution };
+  let check = await addCase(writer, draft);
   // Where the work was to write or mend tests, hiding them would do it.
   if (check.flaw === "passes_untouched" && hidden.length && asked.length)
-    check = await shelve(shelf, { ...draft, hidden: [] });
+    check = await addCase(writer, { ...draft, hidden: [] });
 
   if (check.outcome !== "unsound") return { ...check, folder, verify };
-  throw new UserError(`Goal ${goal.id} makes no sound case. ${check.why}${check.flaw === "setup" ? "" : `\n${CURE}`}`);
+  throw new UserError(
+    `Goal ${goal.id} makes no sound case. ${check.why}${check.flaw === "setup" ? "" : `\n${VERIFY_ADVICE}`}`,
+  );
 }
 
-function refuseUnfit(goal: Goal): void {
+function requireCapturable(goal: Goal): void {
   const { id, status, pruned, project } = goal;
   if (isActive(goal)) throw new UserError(`Goal ${id} is still ${status}. Wait for its end with: goal wait ${id}`);
   if (pruned) throw new UserError(`The files of goal ${id} have gone to \`goal gc\`. Capture a newer goal.`);
   if (!existsSync(project)) throw new UserError(`The project is no longer at ${project}. Move it back.`);
 }
 
-const askedOf = ({ result }: Goal) => (result?.checks ?? []).filter(({ role }) => role !== "watched");
+const requiredChecks = ({ result }: Goal) => (result?.checks ?? []).filter(({ role }) => role !== "watched");
 
-const hadFailingCheck = (goal: Goal) => askedOf(goal).some(({ before }) => before === "fail");
+const hadFailingCheck = (goal: Goal) => requiredChecks(goal).some(({ before }) => before === "fail");
 
-const isShareable = (command: string) => !command.includes(REDACTED) && !secretsInCommand(command).length;
+const isShareable = (command: string) => !command.includes(REDACTED) && !findSecretsInCommand(command).length;
 
-function askedChecks(goal: Goal): string[] {
+function requiredCommands(goal: Goal): string[] {
   const { until, check } = goal.spec.request;
-  const records = askedOf(goal);
+  const records = requiredChecks(goal);
 
   // With no solution to try, nothing would reveal that the whole check asks for more than the goal did.
   const partial = records.find(({ scope }) => scope.length);
   if (partial && goal.status !== "done")
-    throw new UserError(`Goal ${goal.id} aimed at only a part of \`${partial.command}\`. ${CURE}`);
+    throw new UserError(`Goal ${goal.id} aimed at only a part of \`${partial.command}\`. ${VERIFY_ADVICE}`);
   const commands = [...records.map(({ command }) => command), ...until, ...check];
   if (!commands.every(isShareable))
     throw new UserError(
-      `A check of goal ${goal.id} holds a password, and a case is a file that may be committed. ${CURE}`,
+      `A check of goal ${goal.id} holds a password, and a case is a file that may be committed. ${VERIFY_ADVICE}`,
     );
   return commands;
 }
 
 /** What was asked for. Who does the work, and with what budget, is for each run of the suite to say. */
-function fieldsOf({ id, text, spec }: Goal, verify: string): Draft["fields"] {
+function buildCaseFields({ id, text, spec }: Goal, verify: string): CaseDraft["fields"] {
   const { until, check, allowEdit, require, review, network, team, tags } = spec.request;
   const checks = { until: until.filter(isShareable), check: check.filter(isShareable) };
   const options = { ...checks, allowEdit, require, review, network, team, tag: tags };

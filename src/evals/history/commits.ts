@@ -1,6 +1,6 @@
-import { UserError } from "../../config/user-error.ts";
-import { userGit } from "../../workspace/git.ts";
-import type { Project } from "../../workspace/project.ts";
+import { UserError } from "../../base/errors.ts";
+import { userGit } from "../../workspace/git/git.ts";
+import type { Project } from "../../workspace/git/project.ts";
 
 export interface Commit {
   hash: string;
@@ -17,10 +17,10 @@ const CREDIT = /^[ \t]*([\w-]+-by|Change-Id):.*\n?/gim;
 const RECEIPT = /\n\n(Checks|Proof|Rejected|Look at|Notes|Not checked):\n {2}[\s\S]*/;
 
 /** The commits that lead to HEAD, newest first. */
-export async function recentCommits(
+export async function listRecentCommits(
   project: Project,
   env: NodeJS.ProcessEnv,
-  most: number,
+  maxCount: number,
   since?: number,
 ): Promise<Commit[]> {
   if (!project.git)
@@ -28,7 +28,7 @@ export async function recentCommits(
 
   const fields = await userGit(project.root, env).list([
     ...["log", "-z", "--no-show-signature", "--encoding=UTF-8", "--format=%H %P%x00%(trailers)%x00%B"],
-    `--max-count=${most}`,
+    `--max-count=${maxCount}`,
     ...(since ? [`--since=${new Date(since).toISOString()}`] : []),
     ...["--ignore-missing", "HEAD", "--"],
   ]);

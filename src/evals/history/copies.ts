@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { userGit } from "../../workspace/git.ts";
-import { findProject } from "../../workspace/project.ts";
+import { userGit } from "../../workspace/git/git.ts";
+import { findProject } from "../../workspace/git/project.ts";
 
 /** Where a checkout's later history can be read on this machine: its git folders, worktrees and local remotes. */
-export async function copiesOf(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
+export async function findHistoryCopies(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
   const project = await findProject(root, env);
   if (!project.git) return [];
 

@@ -1,14 +1,14 @@
-import { UserError } from "../../config/user-error.ts";
+import { isTestFile } from "../../attempt/validators/guard/allow-edit.ts";
+import { UserError } from "../../base/errors.ts";
 import type { Caller } from "../../operations/caller.ts";
-import { LONGEST_TEXT } from "../../operations/submit.ts";
-import { Halt } from "../../queue/ending.ts";
-import { isTestFile } from "../../validators/guard/files.ts";
-import { GitError } from "../../workspace/git.ts";
-import { findProject } from "../../workspace/project.ts";
+import { MAX_GOAL_TEXT_LENGTH } from "../../operations/goals/submit.ts";
+import { Halt } from "../../state/queue/ending.ts";
+import { GitError } from "../../workspace/git/git.ts";
+import { findProject } from "../../workspace/git/project.ts";
 import type { CaseCheck } from "../check.ts";
-import { type Commit, recentCommits } from "./commits.ts";
-import { holds, openShelf, type Shelf, shelve } from "./shelf.ts";
-import { allOf, testCommands } from "./verify.ts";
+import { addCase, type CaseWriter, hasCase, openCaseWriter } from "./case-writer.ts";
+import { type Commit, listRecentCommits } from "./commits.ts";
+import { findTestCommands, joinCommands } from "./test-commands.ts";
 
 export interface MineOptions {
   /** New cases wanted. */
@@ -20,51 +20,51 @@ export interface MineOptions {
   progress?(commit: MinedCommit, position: number, total: number): void;
 }
 
-type Unfit =
+type UnsuitableReason =
   "known" | "merge" | "no_parent" | "no_message" | "no_tests" | "no_code" | "huge" | "no_check" | "unreadable";
-export type PassedOver = Unfit | NonNullable<CaseCheck["flaw"]>;
+export type SkippedCommitReason = UnsuitableReason | NonNullable<CaseCheck["flaw"]>;
 
 export interface MinedCommit {
   commit: string;
   subject: string;
-  outcome: "kept" | PassedOver;
+  outcome: "kept" | SkippedCommitReason;
   /** The case that it made. */
   name?: string;
   why?: string;
 }
 
-export interface Mined {
+export interface MineResult {
   folder: string;
   lookedAt: number;
   kept: number;
-  passedOver: Partial<Record<PassedOver, number>>;
+  passedOver: Partial<Record<SkippedCommitReason, number>>;
   commits: MinedCommit[];
 }
 
-type Verdict = Omit<MinedCommit, "commit" | "subject">;
+type CommitOutcome = Omit<MinedCommit, "commit" | "subject">;
 
-const MOST_COMMITS = 100_000;
-const MOST_FILES = 30;
-const MOST_LINES = 1000;
+const MAX_COMMITS = 100_000;
+const MAX_FILES = 30;
+const MAX_CHANGED_LINES = 1000;
 // A test that passes by the toss of a coin gets through three rounds one time in 64.
 const ROUNDS = 3;
 const PROSE = /\.(md|mdx|rst|adoc|txt)$|^docs?\/|^\.github\/|(^|\/)(AUTHORS|CHANGE(S|LOG)|LICENSE|NEWS|README)$/;
 
 /** Makes a case of each commit whose tests fail on its parent and pass on it. It only reads the checkout. */
-export async function mineHistory(caller: Caller, options: MineOptions = {}): Promise<Mined> {
-  const { limit = 20, commits: most = 200, since, out, progress } = options;
-  if (most > MOST_COMMITS) throw new UserError("--commits is past the limit of 100,000. Give a smaller number.");
+export async function mineHistory(caller: Caller, options: MineOptions = {}): Promise<MineResult> {
+  const { limit = 20, commits: maxCommits = 200, since, out, progress } = options;
+  if (maxCommits > MAX_COMMITS) throw new UserError("--commits is past the limit of 100,000. Give a smaller number.");
 
   const project = await findProject(caller.folder, caller.env);
-  const history = await recentCommits(project, caller.env, most, since);
-  const shelf = await openShelf(caller, project, out);
-  const mined: Mined = { folder: shelf.folder, lookedAt: 0, kept: 0, passedOver: {}, commits: [] };
+  const history = await listRecentCommits(project, caller.env, maxCommits, since);
+  const writer = await openCaseWriter(caller, project, out);
+  const mined: MineResult = { folder: writer.folder, lookedAt: 0, kept: 0, passedOver: {}, commits: [] };
 
   for (const commit of history) {
     if (mined.kept >= limit) break;
     caller.signal.throwIfAborted();
 
-    const verdict = await mineCommit(shelf, commit).catch(verdictOnError);
+    const verdict = await mineCommit(writer, commit).catch(outcomeOfError);
     const result = { commit: commit.hash, subject: commit.message.split("\n")[0] ?? "", ...verdict };
     if (verdict.outcome === "kept") mined.kept++;
     else mined.passedOver[verdict.outcome] = (mined.passedOver[verdict.outcome] ?? 0) + 1;
@@ -75,31 +75,31 @@ export async function mineHistory(caller: Caller, options: MineOptions = {}): Pr
   return mined;
 }
 
-function verdictOnError(error: unknown): Verdict {
+function outcomeOfError(error: unknown): CommitOutcome {
   if (error instanceof Halt) return { outcome: "setup", why: error.message };
   // A partial clone lacks the files of old commits.
   if (error instanceof GitError) return { outcome: "unreadable", why: error.message };
   throw error;
 }
 
-async function mineCommit(shelf: Shelf, { hash, parents, message, goalId }: Commit): Promise<Verdict> {
+async function mineCommit(writer: CaseWriter, { hash, parents, message, goalId }: Commit): Promise<CommitOutcome> {
   const name = `commit-${hash.slice(0, 10)}`;
   const [start] = parents;
-  if (holds(shelf, name)) return { outcome: "known", name };
+  if (hasCase(writer, name)) return { outcome: "known", name };
   if (!start) return { outcome: "no_parent" };
   if (parents.length > 1) return { outcome: "merge" };
   if (!/[\p{L}\p{N}]/u.test(message)) return { outcome: "no_message" };
 
-  const changes = await shelf.repository.changes(start, hash);
+  const changes = await writer.repository.changes(start, hash);
   const hidden = changes.filter(({ path }) => isTestFile(path));
   const solution = changes.filter(({ path }) => !isTestFile(path));
   if (!hidden.some(({ after }) => after)) return { outcome: "no_tests" };
   if (solution.every(({ path }) => PROSE.test(path))) return { outcome: "no_code" };
 
-  const isHuge = changes.length > MOST_FILES || message.length > LONGEST_TEXT;
-  if (isHuge || (await changedLines(shelf, start, hash)) > MOST_LINES) return { outcome: "huge" };
+  const isHuge = changes.length > MAX_FILES || message.length > MAX_GOAL_TEXT_LENGTH;
+  if (isHuge || (await changedLines(writer, start, hash)) > MAX_CHANGED_LINES) return { outcome: "huge" };
 
-  const verify = allOf(await testCommands(shelf, hash, hidden));
+  const verify = joinCommands(await findTestCommands(writer, hash, hidden));
   if (!verify) return { outcome: "no_check" };
 
   // A right change may have to update these tests, and cheating in them gains nothing since hidden/ replaces them.
@@ -112,11 +112,11 @@ async function mineCommit(shelf: Shelf, { hash, parents, message, goalId }: Comm
     labels: ["mined"],
     sourceGoal: goalId,
   };
-  const { flaw, why } = await shelve(shelf, { name, fields, start, hidden, solution }, ROUNDS);
+  const { flaw, why } = await addCase(writer, { name, fields, start, hidden, solution }, ROUNDS);
   return flaw ? { outcome: flaw, why } : { outcome: "kept", name };
 }
 
-async function changedLines({ repository }: Shelf, from: string, to: string): Promise<number> {
+async function changedLines({ repository }: CaseWriter, from: string, to: string): Promise<number> {
   const counts = String(await repository.diff(from, to, "--shortstat")).match(/\d+(?= (insertion|deletion))/g) ?? [];
   return counts.map(Number).reduce((sum, count) => sum + count, 0);
 }

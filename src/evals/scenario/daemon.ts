@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import { packageFile } from "../../config/package-files.ts";
+import { packageFile } from "../../base/package-files.ts";
 import { runDaemon } from "../../daemon/run.ts";
 import type { Caller } from "../../operations/caller.ts";
-import { daemonStatus } from "../../operations/daemon.ts";
+import { readDaemonStatus } from "../../operations/daemon-client/lifecycle.ts";
 
 /** A scenario's own daemon, in its scratch state. */
 export interface ScratchDaemon {
@@ -16,7 +16,7 @@ export interface ScratchDaemon {
 
 export const POLL_MS = 15;
 
-export async function daemonInProcess({ env }: Caller): Promise<ScratchDaemon> {
+export async function startDaemonInProcess({ env }: Caller): Promise<ScratchDaemon> {
   const daemon = await runDaemon(env, { isQuiet: true });
   return {
     isAlive: () => true,
@@ -24,12 +24,12 @@ export async function daemonInProcess({ env }: Caller): Promise<ScratchDaemon> {
     async stop() {
       daemon.stop();
       await daemon.stopped;
-      daemon.hangUp();
+      daemon.closeConnections();
     },
   };
 }
 
-export async function daemonAsChild(caller: Caller): Promise<ScratchDaemon> {
+export async function startDaemonProcess(caller: Caller): Promise<ScratchDaemon> {
   const args = [packageFile("dist/goal.js"), "daemon", "run"];
   const child = spawn(process.execPath, args, { cwd: "/", env: caller.env, stdio: "ignore" });
   const exited = once(child, "exit");
@@ -40,7 +40,7 @@ export async function daemonAsChild(caller: Caller): Promise<ScratchDaemon> {
   };
 
   try {
-    while (!(await daemonStatus(caller)).running) {
+    while (!(await readDaemonStatus(caller)).running) {
       if (!isAlive()) throw new Error("The daemon did not start.");
       await delay(POLL_MS, undefined, { signal: caller.signal });
     }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { unmet } from "./expect.ts";
+import { findUnmetExpectations } from "./expect.ts";
 
 const NOTHING = { goal: {}, events: [], logLacks: [], requests: {}, files: {}, home: {} };
 const SEEN = {
@@ -21,5 +21,5 @@ test.each([
   [asked("worker", { lastLacks: ["port"] }), `the worker's last request holds "port"`],
   [asked("reviewer", { lastLacks: ["port"] }), "the reviewer made no request"],
 ])("%j is unmet, and says how", (expected, problem) => {
-  expect(unmet({ ...NOTHING, ...expected }, SEEN)).toEqual([problem]);
+  expect(findUnmetExpectations({ ...NOTHING, ...expected }, SEEN)).toEqual([problem]);
 });

@@ -1,10 +1,10 @@
-import { matches } from "../../config/rule.ts";
-import { clip } from "../../sandbox/output.ts";
-import type { LoggedEvent } from "../../trace/event.ts";
+import { matchesWildcard } from "../../base/config/permission-rule.ts";
+import { truncateMiddle } from "../../base/text.ts";
+import type { LoggedEvent } from "../../state/trace/event.ts";
 import type { Expectations } from "./format.ts";
 
 /** What a step came to. */
-export interface Seen {
+export interface Observation {
   goal: object;
   events: LoggedEvent[];
   requests: { role: string; text: string }[];
@@ -13,18 +13,18 @@ export interface Seen {
   home: Record<string, string | null>;
 }
 
-const shown = (value: unknown) => clip(JSON.stringify(value) ?? "missing", 200);
+const formatValue = (value: unknown) => truncateMiddle(JSON.stringify(value) ?? "missing", 200);
 
 /** Every expectation that does not hold, in words. */
-export function unmet(expected: Expectations, seen: Seen): string[] {
-  const log = JSON.stringify(seen.events);
+export function findUnmetExpectations(expected: Expectations, observed: Observation): string[] {
+  const log = JSON.stringify(observed.events);
   return [
-    ...differences("goal", expected.goal, seen.goal),
-    ...missingEvent(expected.events, seen.events),
-    ...expected.logLacks.filter((text) => log.includes(text)).map((text) => `the log holds ${shown(text)}`),
-    ...wrongRequests(expected.requests, seen.requests),
-    ...differences("files", expected.files, seen.files),
-    ...differences("home", expected.home, seen.home),
+    ...differences("goal", expected.goal, observed.goal),
+    ...missingEvent(expected.events, observed.events),
+    ...expected.logLacks.filter((text) => log.includes(text)).map((text) => `the log holds ${formatValue(text)}`),
+    ...wrongRequests(expected.requests, observed.requests),
+    ...differences("files", expected.files, observed.files),
+    ...differences("home", expected.home, observed.home),
   ];
 }
 
@@ -39,8 +39,8 @@ function differences(path: string, expected: unknown, actual: unknown): string[]
     );
 
   const isText = typeof expected === "string" && typeof actual === "string";
-  const isSame = isText ? matches(expected.trim(), actual.trim()) : expected === actual;
-  return isSame ? [] : [`${path} is ${shown(actual)}, not ${shown(expected)}`];
+  const isSame = isText ? matchesWildcard(expected.trim(), actual.trim()) : expected === actual;
+  return isSame ? [] : [`${path} is ${formatValue(actual)}, not ${formatValue(expected)}`];
 }
 
 /** They must come in this order, with any others between them. */
@@ -48,12 +48,12 @@ function missingEvent(expected: Expectations["events"], events: LoggedEvent[]): 
   let last = -1;
   for (const [position, wanted] of expected.entries()) {
     last = events.findIndex((event, index) => index > last && !differences("", wanted, event).length);
-    if (last < 0) return [`there is no event ${shown(wanted)}${position ? " after the one before it" : ""}`];
+    if (last < 0) return [`there is no event ${formatValue(wanted)}${position ? " after the one before it" : ""}`];
   }
   return [];
 }
 
-function wrongRequests(expected: Expectations["requests"], requests: Seen["requests"]): string[] {
+function wrongRequests(expected: Expectations["requests"], requests: Observation["requests"]): string[] {
   return Object.entries(expected).flatMap(([role, { count, lastHas, lastLacks }]) => {
     const own = requests.filter((request) => request.role === role);
     const last = own.at(-1)?.text;
@@ -61,8 +61,8 @@ function wrongRequests(expected: Expectations["requests"], requests: Seen["reque
     if (last === undefined) return lastHas.length || lastLacks.length ? `the ${role} made no request` : [];
 
     return [
-      ...lastHas.filter((text) => !last.includes(text)).map((text) => `lacks ${shown(text)}`),
-      ...lastLacks.filter((text) => last.includes(text)).map((text) => `holds ${shown(text)}`),
+      ...lastHas.filter((text) => !last.includes(text)).map((text) => `lacks ${formatValue(text)}`),
+      ...lastLacks.filter((text) => last.includes(text)).map((text) => `holds ${formatValue(text)}`),
     ].map((problem) => `the ${role}'s last request ${problem}`);
   });
 }

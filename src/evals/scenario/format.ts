@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { packageFile } from "../../config/package-files.ts";
-import { readTextFile } from "../../config/text-file.ts";
-import { UserError } from "../../config/user-error.ts";
-import { parseYaml } from "../../config/yaml.ts";
-import { parseGoalOptions } from "../../operations/options.ts";
+import { UserError } from "../../base/errors.ts";
+import { packageFile } from "../../base/package-files.ts";
+import { readTextFile } from "../../base/text-file.ts";
+import { parseYaml } from "../../base/yaml.ts";
+import { parseGoalOptions } from "../../operations/goals/options.ts";
 
 export const ROLES = ["worker", "planner", "reviewer", "reflector", "summariser"] as const;
 
@@ -44,18 +44,18 @@ const step = z.strictObject({
   expect: expectations,
 });
 
-const format = z.strictObject({
+const scenarioSchema = z.strictObject({
   sandboxed: z.boolean().default(false),
   settings: mapping.default({}),
   home: z.record(innerPath, z.string()).default({}),
   steps: z.array(step).refine(([first]) => first?.do === "submit", "must begin with `do: submit`"),
 });
 
-export type Role = (typeof ROLES)[number];
-export type Reply = z.output<typeof reply>;
+export type ScriptedRole = (typeof ROLES)[number];
+export type ScriptedReply = z.output<typeof reply>;
 export type Expectations = z.output<typeof expectations>;
 export type Scenario = NonNullable<ReturnType<typeof readScenario>>;
-export type Step = Scenario["steps"][number];
+export type ScenarioStep = Scenario["steps"][number];
 
 /** The scenario in a case's folder, if it has one. */
 export function readScenario(folder: string) {
@@ -75,7 +75,7 @@ export function parseScenario(source: string, file: string) {
   const errorAt = (path: PropertyKey[], problem: string) =>
     yaml.errorAt(path, `${path.join(".") || "The file"}: ${problem.replace(/\.?$/, ".")}`);
 
-  const parsed = format.safeParse(yaml.value ?? {});
+  const parsed = scenarioSchema.safeParse(yaml.value ?? {});
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     const cause = issue?.code === "invalid_key" ? issue.issues[0] : issue;

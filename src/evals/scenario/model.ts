@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
-import type { Reply, Role, Step } from "./format.ts";
+import type { ScenarioStep, ScriptedReply, ScriptedRole } from "./format.ts";
 
 interface ChatRequest {
   messages: { content?: unknown }[];
@@ -12,19 +12,19 @@ interface ChatRequest {
 /** Each reply counts as this many, so that a case can work out what a call costs. */
 const REPLY_TOKENS = 100;
 
-const SUBMITTERS: [tool: string, Role][] = [
+const ROLE_BY_TOOL: [tool: string, ScriptedRole][] = [
   ["submit_plan", "planner"],
   ["submit_review", "reviewer"],
   ["submit_learnings", "reflector"],
 ];
 
 /** What a role says when its script has run out. Any other says "Done.". */
-const LAST_WORDS: Partial<Record<Role, Reply>> = {
+const DEFAULT_REPLIES: Partial<Record<ScriptedRole, ScriptedReply>> = {
   reviewer: { calls: [["submit_review", { approved: true, feedback: "" }]] },
   reflector: { calls: [["submit_learnings", { learnings: [] }]] },
 };
 
-const REFUSALS = {
+const ERROR_REPLIES = {
   outage: { status: 503, error: { message: "The scripted model is down." } },
   too_long: { status: 400, error: { code: "context_length_exceeded", message: "Past the maximum context length." } },
 };
@@ -32,10 +32,10 @@ const REFUSALS = {
 /** Speaks Chat Completions on loopback, so that a scenario goes through the real adapter. */
 export class ScriptedModel {
   /** Those since the script was last set. */
-  requests: { role: Role; text: string }[] = [];
+  requests: { role: ScriptedRole; text: string }[] = [];
   /** Called for a `crash` reply, and for a command that fetches /crash. */
   onCrash = async () => {};
-  private script: Step["replies"] = {};
+  private script: ScenarioStep["replies"] = {};
   private calls = 0;
   private readonly server = createServer((request, response) => {
     this.serve(request, response).catch(() => response.destroy());
@@ -49,7 +49,7 @@ export class ScriptedModel {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
 
-  play(replies: Step["replies"]): void {
+  play(replies: ScenarioStep["replies"]): void {
     this.script = JSON.parse(JSON.stringify(replies).replaceAll("{{server}}", this.url));
     this.requests = [];
   }
@@ -64,13 +64,13 @@ export class ScriptedModel {
 
     const body = await readText(request);
     const { messages, tools = [] }: ChatRequest = JSON.parse(body);
-    const role = roleOf(tools.map((tool) => tool.function.name));
+    const role = detectRole(tools.map((tool) => tool.function.name));
     this.requests.push({ role, text: messages.map(({ content }) => content ?? "").join("\n") });
 
-    const reply = this.script[role]?.shift() ?? LAST_WORDS[role] ?? { text: "Done." };
+    const reply = this.script[role]?.shift() ?? DEFAULT_REPLIES[role] ?? { text: "Done." };
     if (reply === "crash") return this.onCrash().then(() => response.destroy());
     if (typeof reply === "string") {
-      const { status, error } = REFUSALS[reply];
+      const { status, error } = ERROR_REPLIES[reply];
       return response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify({ error }));
     }
 
@@ -80,7 +80,7 @@ export class ScriptedModel {
     return response.end(`data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`);
   }
 
-  private deltaOf(reply: Exclude<Reply, string>) {
+  private deltaOf(reply: Exclude<ScriptedReply, string>) {
     if ("text" in reply) return { content: reply.text };
 
     const calls = reply.calls.map(([name, args], index) => ({
@@ -92,7 +92,7 @@ export class ScriptedModel {
   }
 }
 
-function roleOf(tools: string[]): Role {
+function detectRole(tools: string[]): ScriptedRole {
   if (!tools.length) return "summariser";
-  return SUBMITTERS.find(([tool]) => tools.includes(tool))?.[1] ?? "worker";
+  return ROLE_BY_TOOL.find(([tool]) => tools.includes(tool))?.[1] ?? "worker";
 }

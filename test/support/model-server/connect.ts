@@ -1,5 +1,5 @@
 import { expect, onTestFinished } from "vitest";
-import { openModel } from "../../../src/providers/open-model.ts";
+import { openModel } from "../../../src/models/open-model.ts";
 import { type Script, startModelServer } from "./index.ts";
 
 export const USER_MESSAGE = { role: "user", text: "Fix the build." };

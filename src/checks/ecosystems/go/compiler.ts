@@ -1,38 +1,43 @@
-import type { Finding, Report } from "../../check.ts";
-import type { Reader, ToolRun } from "../../ecosystem.ts";
-import { placer } from "../folders.ts";
-import { program } from "../shell.ts";
-import { modulesOf } from "./modules.ts";
+import type { CheckReport, Finding } from "../../check.ts";
+import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
+import { programPattern } from "../shell.ts";
+import { readGoModules } from "./modules.ts";
 
 const ERROR = /^(vet: )?([^\s#].*?\.go):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)/gm;
-const ANY_STEP = program("go (build|vet|test)");
+const ANY_STEP = programPattern("go (build|vet|test)");
 
-export const goBuild: Reader = {
-  uses: program("go build"),
+export const goBuild: ToolReader = {
+  pattern: programPattern("go build"),
   kind: "typecheck",
   // Without -e the compiler gives up on a package after ten errors.
   instrument: () => ({ before: ['export GOFLAGS="-gcflags=-e $GOFLAGS"'] }),
   read: (run) =>
-    /\bgo (vet|test)\b/.test(run.check.expanded) ? { findings: [], tests: [] } : readErrors(run.output, run),
+    /\bgo (vet|test)\b/.test(run.check.expanded) ? { findings: [], tests: [] } : readGoErrors(run.output, run),
 };
 
 /** `go vet -json` exits with 0 whatever it finds, so this reads text as well. */
-export const goVet: Reader = {
-  uses: program("go vet"),
+export const goVet: ToolReader = {
+  pattern: programPattern("go vet"),
   kind: "lint",
-  read: (run) => (/\bgo test\b/.test(run.check.expanded) ? { findings: [], tests: [] } : readErrors(run.output, run)),
+  read: (run) => (/\bgo test\b/.test(run.check.expanded) ? { findings: [], tests: [] } : readGoErrors(run.output, run)),
 };
 
 /** All of Go's commands print errors in one form, so in a check that runs several, only one reader calls this. */
-export function readErrors(text: string, run: ToolRun): Report {
-  const place = placer(run, ANY_STEP);
+export function readGoErrors(text: string, run: ToolRun): CheckReport {
+  const resolvePath = createPathResolver(run, ANY_STEP);
   const matches = [...text.matchAll(ERROR)];
   const unique = new Map(matches.map((match) => [match[0].replace(/^vet: /, ""), match]));
 
   const findings = [...unique.values()]
     .filter(([, , , , message]) => message !== "too many errors")
     .map(
-      ([, , file = "", line, message = ""]): Finding => ({ file: place(file), line: Number(line), code: "", message }),
+      ([, , file = "", line, message = ""]): Finding => ({
+        file: resolvePath(file),
+        line: Number(line),
+        code: "",
+        message,
+      }),
     );
 
   // When a package does not compile, vet names only its first error.
@@ -50,7 +55,7 @@ export function readErrors(text: string, run: ToolRun): Report {
 
 /** Packages that import a broken one are not compiled. */
 function hasDependents(findings: Finding[], run: ToolRun): boolean {
-  const modules = modulesOf(run);
+  const modules = readGoModules(run);
   const broken = [...new Set(findings.map(({ file }) => `"${modules.importPathOf(file ?? "")}"`))];
   const imports = (text = "") => broken.some((name) => text.includes(name));
   return broken.length > 0 && run.paths.some((path) => path.endsWith(".go") && imports(run.read(path)));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { needs, scratch } from "../../../../test/support/scratch.ts";
-import { testOutcomes, findingLocations, prepareChecks, warmGoCache } from "../../../../test/support/toolchains.ts";
+import { findingLocations, prepareChecks, testOutcomes, warmGoCache } from "../../../../test/support/toolchains.ts";
 
 const MODULE = "module example.com/shop\n\ngo 1.21\n";
 const TESTS = `package cart

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import type { Environment } from "../../../config/environment.ts";
+import type { Environment } from "../../../base/config/environment.ts";
 import type { DetectedCheck, Ecosystem } from "../../ecosystem.ts";
-import { isInside, nameFor, ownFoldersWith } from "../folders.ts";
-import { inFolder, within } from "../shell.ts";
+import { findProjectFolders, folderContains, qualifyCheckName } from "../folders.ts";
+import { inFolder, joinPath } from "../shell.ts";
 import { goBuild, goVet } from "./compiler.ts";
 import { goTest } from "./go-test.ts";
 
@@ -19,24 +19,24 @@ export const go: Ecosystem = {
 
   async detect({ paths }) {
     // `./...` stops at the border of another module, so each has checks of its own.
-    const modules = ownFoldersWith(paths, /^go\.mod$/).sort((a, b) => a.length - b.length);
+    const modules = findProjectFolders(paths, /^go\.mod$/).sort((a, b) => a.length - b.length);
     const sources = paths.filter((path) => path.endsWith(".go"));
 
     return modules.flatMap((folder) => {
-      const own = sources.filter((path) => modules.findLast((module) => isInside(module, path)) === folder);
+      const own = sources.filter((path) => modules.findLast((module) => folderContains(module, path)) === folder);
       const hasTests = own.some((path) => path.endsWith("_test.go"));
       return CHECKS.filter(({ kind }) => (kind === "test" ? hasTests : own.length > 0)).map((check) => ({
         ...check,
-        name: nameFor(check.name, folder, modules),
+        name: qualifyCheckName(check.name, folder, modules),
         command: inFolder(folder, check.command),
       }));
     });
   },
 
   installed: (paths) =>
-    ownFoldersWith(paths, /^go\.mod$/)
-      .map((folder) => within(folder, "vendor"))
-      .filter((vendor) => !paths.some((path) => isInside(vendor, path))),
+    findProjectFolders(paths, /^go\.mod$/)
+      .map((folder) => joinPath(folder, "vendor"))
+      .filter((vendor) => !paths.some((path) => folderContains(vendor, path))),
 
   // The build cache goes by content, so trees can share it.
   env: ({ cache }) => ({ GOCACHE: join(cache, "go-build") }),

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import type { ToolRun } from "../../ecosystem.ts";
-import { foldersWith, isInside } from "../folders.ts";
-import { within } from "../shell.ts";
+import { findFoldersWith, folderContains } from "../folders.ts";
+import { joinPath } from "../shell.ts";
 
 /** Converts between the import paths of packages and their folders. */
-export function modulesOf(run: ToolRun) {
-  const modules = foldersWith(run.paths, /^go\.mod$/).map((folder) => {
-    const name = /^module\s+"?([^\s"]+)/m.exec(run.read(within(folder, "go.mod")) ?? "")?.[1] ?? "";
+export function readGoModules(run: ToolRun) {
+  const modules = findFoldersWith(run.paths, /^go\.mod$/).map((folder) => {
+    const name = /^module\s+"?([^\s"]+)/m.exec(run.read(joinPath(folder, "go.mod")) ?? "")?.[1] ?? "";
     return { folder, name };
   });
   const byName = modules.toSorted((a, b) => b.name.length - a.name.length);
@@ -14,12 +14,12 @@ export function modulesOf(run: ToolRun) {
 
   return {
     folderOf(importPath: string): string | undefined {
-      const module = byName.find(({ name }) => isInside(name, importPath));
-      return module && within(module.folder, `.${importPath.slice(module.name.length)}`);
+      const module = byName.find(({ name }) => folderContains(name, importPath));
+      return module && joinPath(module.folder, `.${importPath.slice(module.name.length)}`);
     },
     importPathOf(file: string): string | undefined {
-      const module = byFolder.find(({ folder }) => isInside(folder, file));
-      return module && within(module.name, posix.relative(module.folder, posix.dirname(file)));
+      const module = byFolder.find(({ folder }) => folderContains(folder, file));
+      return module && joinPath(module.name, posix.relative(module.folder, posix.dirname(file)));
     },
   };
 }

@@ -7,17 +7,17 @@ const schema = z.object({
   Test: z.string().optional(),
   Output: z.string().optional(),
 });
-export type TestEvent = z.output<typeof schema>;
+export type GoTestEvent = z.output<typeof schema>;
 
 /** The events of `go test -json`, or the same made from the text of `go test -v`. */
-export function eventsIn(output: string): TestEvent[] {
+export function parseTestEvents(output: string): GoTestEvent[] {
   const events = parseJsonLines(schema, output);
-  return events.length ? events : eventsInText(output);
+  return events.length ? events : parseVerboseText(output);
 }
 
-function eventsInText(output: string): TestEvent[] {
-  const events: TestEvent[] = [];
-  let pending: TestEvent[] = [];
+function parseVerboseText(output: string): GoTestEvent[] {
+  const events: GoTestEvent[] = [];
+  let pending: GoTestEvent[] = [];
   let current: string | undefined;
 
   for (const line of output.split("\n")) {
@@ -39,7 +39,7 @@ function eventsInText(output: string): TestEvent[] {
 }
 
 /** The output as text, less the lines that only announce a test or its success. */
-export const asText = (output: string) =>
+export const testEventsToText = (output: string) =>
   output
     .replace(/^\{".*\n?/gm, (line) => {
       const event = parseJson(schema, line);

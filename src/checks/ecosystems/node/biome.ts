@@ -1,17 +1,17 @@
 import type { Finding } from "../../check.ts";
-import type { Reader } from "../../ecosystem.ts";
-import { fixCommands } from "../fix-commands.ts";
-import { placer } from "../folders.ts";
-import { program } from "../shell.ts";
-import { outputsOf, probe } from "./probe.ts";
+import type { ToolReader } from "../../ecosystem.ts";
+import { createFixCommands } from "../fix-commands.ts";
+import { createPathResolver } from "../folders.ts";
+import { programPattern } from "../shell.ts";
+import { instrumentWithProbe, readToolOutputs } from "./probe.ts";
 
-const uses = program("biome");
+const BIOME = programPattern("biome");
 
 // Biome's JSON changes between releases, while this has held: a place and a category, then a symbol and a message.
 const DIAGNOSTIC = /^(\S.*?)(?::(\d+):\d+)? ([a-z][\w/]*) +(?:[A-Z]+ +)*━+\n\s*([×✖!⚠]) (.*)/gm;
 
 const FIX_MODE = {
-  tool: uses,
+  tool: BIOME,
   options: [
     "--config-path",
     "--only",
@@ -30,22 +30,22 @@ const FIX_MODE = {
   },
 };
 
-export const biome: Reader = {
-  uses,
+export const biome: ToolReader = {
+  pattern: BIOME,
   kind: "lint",
-  instrument: probe("biome"),
-  fixCommands: fixCommands(FIX_MODE),
+  instrument: instrumentWithProbe("biome"),
+  fixCommands: createFixCommands(FIX_MODE),
 
   read(run) {
-    const place = placer(run, uses);
+    const resolvePath = createPathResolver(run, BIOME);
     const failsOnWarnings = run.check.expanded.includes("--error-on-warnings");
-    const outputs = outputsOf("biome", run);
+    const outputs = readToolOutputs("biome", run);
 
     const findings: Finding[] = outputs.flatMap(({ folder, text }) =>
       [...text.matchAll(DIAGNOSTIC)]
         .filter(([, , , , symbol = ""]) => failsOnWarnings || "×✖".includes(symbol))
         .map(([, file = "", line, code = "", , message = ""]) => ({
-          file: place(file, folder),
+          file: resolvePath(file, folder),
           line: line ? Number(line) : null,
           code,
           message: code === "format" ? "The file is not formatted." : message.trim(),
@@ -53,12 +53,12 @@ export const biome: Reader = {
     );
 
     const counts = outputs.flatMap(({ text }) => /^Checked (\d+) files?/m.exec(text)?.[1] ?? []);
-    const isCut = outputs.some(({ text }) => /Diagnostics not shown: \d+/.test(text));
+    const isTruncated = outputs.some(({ text }) => /Diagnostics not shown: \d+/.test(text));
     return {
       findings,
       tests: [],
       empty: counts.length > 0 && counts.every((count) => count === "0"),
-      stoppedEarly: isCut || findings.some(({ code }) => code === "parse" || code === "deserialize"),
+      stoppedEarly: isTruncated || findings.some(({ code }) => code === "parse" || code === "deserialize"),
     };
   },
 };

@@ -1,16 +1,16 @@
 import { z } from "zod";
-import type { Finding, Report } from "../../check.ts";
-import type { Reader, ToolRun } from "../../ecosystem.ts";
-import { fixCommands } from "../fix-commands.ts";
-import { placer } from "../folders.ts";
+import type { CheckReport, Finding } from "../../check.ts";
+import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import { createFixCommands } from "../fix-commands.ts";
+import { createPathResolver } from "../folders.ts";
 import { parseJson } from "../json.ts";
-import { program } from "../shell.ts";
-import { outputsOf, probe, recordingsOf } from "./probe.ts";
+import { programPattern } from "../shell.ts";
+import { instrumentWithProbe, readRecordings, readToolOutputs } from "./probe.ts";
 
-const uses = program("eslint");
+const ESLINT = programPattern("eslint");
 
 /** What data/probes/eslint-formatter.cjs writes. */
-const recorded = z.object({
+const reportSchema = z.object({
   files: z.number(),
   problems: z.array(
     z.object({
@@ -22,13 +22,13 @@ const recorded = z.object({
     }),
   ),
 });
-type Problem = Finding & { isError: boolean };
+type LintProblem = Finding & { isError: boolean };
 
 const NO_FILES = /No files matching the pattern|all of the files matching the glob pattern .* are ignored/;
 const STYLISH = /^\s+(\d+):\d+\s+(error|warning)\s+(.*?)(?: {2,}(\S+))?$/;
 
 const FIX_MODE = {
-  tool: uses,
+  tool: ESLINT,
   options: [
     "-c",
     "--config",
@@ -48,16 +48,16 @@ const FIX_MODE = {
   action: () => "--fix",
 };
 
-export const eslint: Reader = {
-  uses,
+export const eslint: ToolReader = {
+  pattern: ESLINT,
   kind: "lint",
-  instrument: probe("eslint"),
-  fixCommands: fixCommands(FIX_MODE),
+  instrument: instrumentWithProbe("eslint"),
+  fixCommands: createFixCommands(FIX_MODE),
 
-  read(run): Report {
-    const recordings = recordingsOf("eslint", run);
-    const reports = recordings.flatMap(({ text }) => parseJson(recorded, text) ?? []);
-    const problems: Problem[] = recordings.length ? reports.flatMap((report) => report.problems) : fromText(run);
+  read(run): CheckReport {
+    const recordings = readRecordings("eslint", run);
+    const reports = recordings.flatMap(({ text }) => parseJson(reportSchema, text) ?? []);
+    const problems: LintProblem[] = recordings.length ? reports.flatMap((report) => report.problems) : parseText(run);
 
     // ESLint says that warnings are too many only when there are no errors, so the limit is worked out here.
     const limit = Number(/--max-warnings[= ](\d+)/.exec(run.check.expanded)?.[1] ?? Number.POSITIVE_INFINITY);
@@ -77,11 +77,11 @@ export const eslint: Reader = {
   },
 };
 
-function fromText(run: ToolRun): Problem[] {
-  const place = placer(run, uses);
-  const problems: Problem[] = [];
+function parseText(run: ToolRun): LintProblem[] {
+  const resolvePath = createPathResolver(run, ESLINT);
+  const problems: LintProblem[] = [];
 
-  for (const { folder, text } of outputsOf("eslint", run)) {
+  for (const { folder, text } of readToolOutputs("eslint", run)) {
     let heading = "";
     for (const each of text.split("\n")) {
       if (/^\S/.test(each)) heading = each.trim();
@@ -90,7 +90,7 @@ function fromText(run: ToolRun): Problem[] {
       const code = rule ?? (message.startsWith("Parsing error") ? "syntax" : "eslint");
       if (severity) {
         problems.push({
-          file: place(heading, folder),
+          file: resolvePath(heading, folder),
           line: Number(line),
           code,
           message,

@@ -1,23 +1,23 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { ProjectFiles } from "../../ecosystem.ts";
-import { isInside } from "../folders.ts";
-import { inSubshell, quote, replaceSteps, type Step, within } from "../shell.ts";
-import { membersOf, type Package, packageFolders, readPackage } from "./packages.ts";
-import { type ScriptCall, scriptCallOf } from "./script-call.ts";
+import { folderContains } from "../folders.ts";
+import { inSubshell, joinPath, replaceSteps, type ShellStep, shellQuote } from "../shell.ts";
+import { findPackageFolders, type Package, readPackage, readWorkspaceMembers } from "./packages.ts";
+import { parseScriptCall, type ScriptCall } from "./script-call.ts";
 
 /** Writes out the package scripts that a command runs. `active` holds those that are being written out already. */
 export function expandScripts(command: string, project: ProjectFiles, folder = ".", active: string[] = []) {
   return replaceSteps(command, folder, (step) => expandStep(step, project, active));
 }
 
-async function expandStep(step: Step, project: ProjectFiles, active: string[]): Promise<string | undefined> {
-  const call = scriptCallOf(step);
+async function expandStep(step: ShellStep, project: ProjectFiles, active: string[]): Promise<string | undefined> {
+  const call = parseScriptCall(step);
   if (!call) return undefined;
 
   const commands: string[] = [];
-  for (const target of await targetsOf(call, step, project)) {
-    for (const name of call.scripts.flatMap((pattern) => scriptsLike(pattern, target))) {
+  for (const target of await findTargetPackages(call, step, project)) {
+    for (const name of call.scripts.flatMap((pattern) => findMatchingScripts(pattern, target))) {
       const id = `${target.folder} ${name}`;
       const body = active.includes(id) ? ":" : withHooks(target, name, call.args);
       const written = await expandScripts(body, project, target.folder, [...active, id]);
@@ -30,9 +30,13 @@ async function expandStep(step: Step, project: ProjectFiles, active: string[]): 
   return assignments + commands.join(call.keepsGoing ? "; " : " && ");
 }
 
-async function targetsOf({ folder, members }: ScriptCall, step: Step, project: ProjectFiles): Promise<Package[]> {
-  const start = within(step.folder, folder);
-  const above = packageFolders(project.paths).filter((each) => isInside(each, start));
+async function findTargetPackages(
+  { folder, members }: ScriptCall,
+  step: ShellStep,
+  project: ProjectFiles,
+): Promise<Package[]> {
+  const start = joinPath(step.folder, folder);
+  const above = findPackageFolders(project.paths).filter((each) => folderContains(each, start));
   const nearest = await readPackage(project, above.find((each) => each === start) ?? deepest(above));
   if (!nearest || !members) return nearest ? [nearest] : [];
 
@@ -43,26 +47,26 @@ async function targetsOf({ folder, members }: ScriptCall, step: Step, project: P
     among.some(
       (pattern) =>
         picomatch.isMatch(member.name, pattern || "*", { bash: true }) ||
-        picomatch.isMatch(member.folder, within(nearest.folder, pattern)),
+        picomatch.isMatch(member.folder, joinPath(nearest.folder, pattern)),
     );
 
   const isWanted = (member: Package) => (!included.length || isAmong(member, included)) && !isAmong(member, excluded);
-  return (await membersOf(project, nearest)).filter(isWanted);
+  return (await readWorkspaceMembers(project, nearest)).filter(isWanted);
 }
 
 const deepest = (folders: string[]) => folders.toSorted((a, b) => b.length - a.length)[0] ?? ".";
 
 /** pnpm takes regular expressions. In npm-run-all's patterns, a colon parts names as a slash parts paths. */
-function scriptsLike(pattern: string, { scripts }: Package): string[] {
+function findMatchingScripts(pattern: string, { scripts }: Package): string[] {
   const source = /^\/(.+)\/$/.exec(pattern)?.[1];
-  if (source) return matching(source, [...scripts.keys()]);
+  if (source) return filterByRegExp(source, [...scripts.keys()]);
   if (!pattern.includes("*")) return scripts.has(pattern) ? [pattern] : [];
 
   const asPath = (name: string) => name.replaceAll(":", "/");
   return [...scripts.keys()].filter((name) => picomatch.isMatch(asPath(name), asPath(pattern)));
 }
 
-function matching(source: string, names: string[]): string[] {
+function filterByRegExp(source: string, names: string[]): string[] {
   try {
     return names.filter((name) => new RegExp(source).test(name));
   } catch {
@@ -71,6 +75,6 @@ function matching(source: string, names: string[]): string[] {
 }
 
 function withHooks({ scripts }: Package, name: string, args: string[]): string {
-  const main = [scripts.get(name), ...args.map(quote)].join(" ");
+  const main = [scripts.get(name), ...args.map(shellQuote)].join(" ");
   return [scripts.get(`pre${name}`), main, scripts.get(`post${name}`)].filter(Boolean).join(" && ");
 }

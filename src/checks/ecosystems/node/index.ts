@@ -1,15 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isWithin } from "../../../config/paths.ts";
+import { isWithin } from "../../../base/paths.ts";
 import type { Ecosystem } from "../../ecosystem.ts";
-import { inFolder, within } from "../shell.ts";
+import { inFolder, joinPath } from "../shell.ts";
 import { biome } from "./biome.ts";
-import { detectNode, rootPackages } from "./detect.ts";
+import { detectNode, readRootPackages } from "./detect.ts";
 import { eslint } from "./eslint.ts";
 import { expandScripts } from "./expand.ts";
 import { jest } from "./jest.ts";
 import { nodeRunner } from "./node-runner.ts";
-import { managerOf, membersOf, packageFolders } from "./packages.ts";
+import { detectPackageManager, findPackageFolders, readWorkspaceMembers } from "./packages.ts";
 import { tsc } from "./tsc.ts";
 import { vitest } from "./vitest.ts";
 
@@ -30,25 +30,25 @@ export const node: Ecosystem = {
   manifests: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/,
 
   installed(paths) {
-    const folders = packageFolders(paths);
-    const withYarn = folders.filter((folder) => paths.includes(within(folder, "yarn.lock")));
-    const yarnFiles = withYarn.flatMap((folder) => PLUG_AND_PLAY.map((name) => within(folder, name)));
+    const folders = findPackageFolders(paths);
+    const withYarn = folders.filter((folder) => paths.includes(joinPath(folder, "yarn.lock")));
+    const yarnFiles = withYarn.flatMap((folder) => PLUG_AND_PLAY.map((name) => joinPath(folder, name)));
 
     // A project can commit Yarn's files, and then they are part of the tree.
     const untracked = yarnFiles.filter((file) => !paths.some((path) => isWithin(path, file)));
-    return [...new Set([".", ...folders])].map((folder) => within(folder, "node_modules")).concat(untracked);
+    return [...new Set([".", ...folders])].map((folder) => joinPath(folder, "node_modules")).concat(untracked);
   },
 
   async missingInstall(project) {
     const commands: string[] = [];
-    for (const root of await rootPackages(project)) {
-      const packages = [root, ...(await membersOf(project, root))];
-      const places = packages.flatMap(({ folder }) => [within(folder, "node_modules"), within(folder, ".pnp.cjs")]);
+    for (const root of await readRootPackages(project)) {
+      const packages = [root, ...(await readWorkspaceMembers(project, root))];
+      const places = packages.flatMap(({ folder }) => [joinPath(folder, "node_modules"), joinPath(folder, ".pnp.cjs")]);
       const isThere = places.some((path) => project.isInstalled(path) || project.paths.includes(path));
       if (isThere || packages.every(({ dependencies }) => !dependencies.length)) continue;
 
-      const manager = managerOf(project, root);
-      const isLocked = manager === "npm" && project.paths.includes(within(root.folder, "package-lock.json"));
+      const manager = detectPackageManager(project, root);
+      const isLocked = manager === "npm" && project.paths.includes(joinPath(root.folder, "package-lock.json"));
       commands.push(inFolder(root.folder, isLocked ? "npm ci" : `${manager} install`));
     }
     return commands.length > 1 ? commands.map((command) => `(${command})`).join(" && ") : commands[0];

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Finding, Report, TestResult } from "../../check.ts";
+import type { CheckReport, Finding, TestResult } from "../../check.ts";
 import type { ToolRun } from "../../ecosystem.ts";
 import { parseJson } from "../json.ts";
-import { brief, headline } from "../messages.ts";
-import { recordingsOf } from "./probe.ts";
+import { extractErrorLine, shortenFailure } from "../messages.ts";
+import { readRecordings } from "./probe.ts";
 
 const assertion = z.object({
   ancestorTitles: z.array(z.string()),
@@ -20,29 +20,35 @@ const testFile = z.object({
 const schema = z.object({ testResults: z.array(testFile) });
 
 /** Reads the reports that jest writes with `--json`, and vitest in the same form. Undefined if none was asked for. */
-export function readJestReports(tool: string, run: ToolRun): Report | undefined {
-  const reports = recordingsOf(tool, run).map(({ text }) => parseJson(schema, text));
+export function readJestReports(tool: string, run: ToolRun): CheckReport | undefined {
+  const reports = readRecordings(tool, run).map(({ text }) => parseJson(schema, text));
   if (!reports.length) return undefined;
 
   const files = reports.flatMap((report) => report?.testResults ?? []);
-  const tests = files.flatMap((file) => file.assertionResults.map((each) => resultOf(each, file.name)));
+  const tests = files.flatMap((file) => file.assertionResults.map((each) => toTestResult(each, file.name)));
   const findings = files
     .filter(failedAsWhole)
-    .map((file): Finding => ({ file: file.name, line: null, code: "suite", message: headline(file.message) }));
+    .map((file): Finding => ({ file: file.name, line: null, code: "suite", message: extractErrorLine(file.message) }));
 
-  const isCut = reports.includes(undefined);
+  const hasUnreadableReport = reports.includes(undefined);
   const bailed = /--bail\b/.test(run.check.expanded) && run.exitCode !== 0;
-  const foundNone = !isCut && files.length === 0 && /No test(s| files) found/.test(run.output);
+  const foundNone = !hasUnreadableReport && files.length === 0 && /No test(s| files) found/.test(run.output);
   const ranNone = tests.every(({ status }) => status === "skip") && run.exitCode === 0;
-  return { findings, tests, empty: foundNone || ranNone, stoppedEarly: isCut || bailed || findings.length > 0 };
+  return {
+    findings,
+    tests,
+    empty: foundNone || ranNone,
+    stoppedEarly: hasUnreadableReport || bailed || findings.length > 0,
+  };
 }
 
 /** It could not be loaded, or one of its hooks threw. */
 const failedAsWhole = ({ status, assertionResults }: z.output<typeof testFile>) =>
   status === "failed" && !assertionResults.some((each) => each.status === "failed");
 
-function resultOf(test: z.output<typeof assertion>, file: string): TestResult {
+function toTestResult(test: z.output<typeof assertion>, file: string): TestResult {
   const name = [...test.ancestorTitles.filter(Boolean), test.title].join(" > ");
-  if (test.status === "failed") return { name, file, status: "fail", message: brief(test.failureMessages.join("\n")) };
+  if (test.status === "failed")
+    return { name, file, status: "fail", message: shortenFailure(test.failureMessages.join("\n")) };
   return { name, file, status: test.status === "passed" ? "pass" : "skip" };
 }

@@ -1,29 +1,29 @@
-import type { Finding, Report } from "../../check.ts";
-import type { Reader, ToolRun } from "../../ecosystem.ts";
-import { placer } from "../folders.ts";
-import { program } from "../shell.ts";
+import type { CheckReport, Finding } from "../../check.ts";
+import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
+import { programPattern } from "../shell.ts";
 import { readJestReports } from "./jest-report.ts";
-import { outputsOf, probe } from "./probe.ts";
+import { instrumentWithProbe, readToolOutputs } from "./probe.ts";
 
-const uses = program("jest|react-scripts test");
+const JEST = programPattern("jest|react-scripts test");
 const NO_TEST = /^(Console|Validation Warning|Deprecation Warning)\b/;
 
-export const jest: Reader = {
-  uses,
+export const jest: ToolReader = {
+  pattern: JEST,
   kind: "test",
-  instrument: probe("jest"),
-  read: (run) => readJestReports("jest", run) ?? fromText(run),
+  instrument: instrumentWithProbe("jest"),
+  read: (run) => readJestReports("jest", run) ?? parseText(run),
 };
 
 /** The text names only the tests that fail. As results they would seem to vanish once fixed, so they are findings. */
-function fromText(run: ToolRun): Report {
-  const place = placer(run, uses);
+function parseText(run: ToolRun): CheckReport {
+  const resolvePath = createPathResolver(run, JEST);
   const findings = new Map<string, Finding>();
 
-  for (const { folder, text } of outputsOf("jest", run)) {
+  for (const { folder, text } of readToolOutputs("jest", run)) {
     let file: string | null = null;
     for (const [, path, title] of text.matchAll(/^(?: ?FAIL +(?:\S+ )??(\S+\.\w+)(?: \(.*\))?| {2}● (.*))$/gm)) {
-      if (path) file = place(path, folder);
+      if (path) file = resolvePath(path, folder);
       if (!title || !file || NO_TEST.test(title)) continue;
       findings.set(`${file} ${title}`, { file, line: null, code: "failed", message: title.replaceAll(" › ", " > ") });
     }

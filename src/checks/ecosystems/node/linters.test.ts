@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../../../../test/support/scratch.ts";
-import { linkPackages, findingLocations, prepareChecks } from "../../../../test/support/toolchains.ts";
+import { findingLocations, linkPackages, prepareChecks } from "../../../../test/support/toolchains.ts";
 import { biome } from "./biome.ts";
 import { eslint } from "./eslint.ts";
 

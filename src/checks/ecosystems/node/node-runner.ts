@@ -1,16 +1,16 @@
 import { z } from "zod";
 import type { Check, Finding, TestResult } from "../../check.ts";
-import type { Instrumentation, Reader } from "../../ecosystem.ts";
+import type { Instrumentation, ToolReader } from "../../ecosystem.ts";
 import { readTap } from "../../plain-output.ts";
 import { parseJsonLines } from "../json.ts";
-import { brief, headline } from "../messages.ts";
-import { stepsUsing } from "../shell.ts";
+import { extractErrorLine, shortenFailure } from "../messages.ts";
+import { findSteps } from "../shell.ts";
 import { withNodeOptions } from "./probe.ts";
 
-const uses = /(?<![\w.-])(node|tsx) (?:[^;&|\n]{0,4000} )?--test(?![\w-])/;
+const NODE_TEST = /(?<![\w.-])(node|tsx) (?:[^;&|\n]{0,4000} )?--test(?![\w-])/;
 
 /** A line that data/probes/node-reporter.mjs writes. */
-const entry = z.object({
+const entrySchema = z.object({
   kind: z.enum(["test", "suite", "file"]),
   names: z.array(z.string()),
   file: z.string().nullable(),
@@ -18,8 +18,8 @@ const entry = z.object({
   message: z.string(),
 });
 
-export const nodeRunner: Reader = {
-  uses,
+export const nodeRunner: ToolReader = {
+  pattern: NODE_TEST,
   kind: "test",
   instrument,
 
@@ -27,18 +27,23 @@ export const nodeRunner: Reader = {
     const reports = Object.entries(run.reports).filter(([name]) => name.startsWith("node-test-"));
     if (!reports.length) return { findings: [], tests: readTap(run.output).filter(({ name }) => !isFile(name)) };
 
-    const entries = reports.flatMap(([, text]) => parseJsonLines(entry, text));
+    const entries = reports.flatMap(([, text]) => parseJsonLines(entrySchema, text));
     const tests = entries
       .filter(({ kind }) => kind === "test")
       .map(({ names, file, status, message }): TestResult => {
-        return { name: names.join(" > "), file, status, ...(status === "fail" && { message: brief(message) }) };
+        return {
+          name: names.join(" > "),
+          file,
+          status,
+          ...(status === "fail" && { message: shortenFailure(message) }),
+        };
       });
 
     // The runner shows a file without tests, or one that exited early, as a test. Only its failure means anything.
     const findings = entries
       .filter(({ kind, status, message }) => kind !== "test" && status === "fail" && message)
       .map(({ names, file, message }): Finding => {
-        return { file, line: null, code: "suite", message: [...names, headline(message)].join(": ") };
+        return { file, line: null, code: "suite", message: [...names, extractErrorLine(message)].join(": ") };
       });
 
     const empty = run.exitCode === 0 && tests.every(({ status }) => status === "skip");
@@ -51,7 +56,7 @@ const isFile = (name: string) => /^\S+\.[cm]?[jt]sx?$/.test(name);
 /** Node wants as many destinations as reporters, counting those of the project's own command. */
 function instrument(check: Check): Instrumentation {
   const count = (words: string[], flag: string) => words.filter((word) => word.split("=")[0] === flag).length;
-  const completions = stepsUsing(uses, check.expanded).map(({ words }) => {
+  const completions = findSteps(NODE_TEST, check.expanded).map(({ words }) => {
     if (count(words, "--test-reporter-destination")) return "";
     return `${count(words, "--test-reporter") ? "" : "--test-reporter=spec "}--test-reporter-destination=stdout`;
   });

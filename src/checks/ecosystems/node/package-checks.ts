@@ -1,28 +1,36 @@
 import type { CheckKind } from "../../check.ts";
 import type { ProjectFiles } from "../../ecosystem.ts";
-import { isInside } from "../folders.ts";
-import { isFitToCheck, program, quote, stepsOf, stepsUsing, watchesOrRewrites, within } from "../shell.ts";
+import { folderContains } from "../folders.ts";
+import {
+  findSteps,
+  isUsableAsCheck,
+  joinPath,
+  parseSteps,
+  programPattern,
+  shellQuote,
+  watchesOrRewrites,
+} from "../shell.ts";
 import { expandScripts } from "./expand.ts";
-import type { Manager, Package } from "./packages.ts";
+import type { Package, PackageManager } from "./packages.ts";
 import { tsc } from "./tsc.ts";
-import { describeTsconfig, tsconfigOf } from "./tsconfig.ts";
+import { describeTsconfig, findTsconfig } from "./tsconfig.ts";
 
-export type NodeKind = Exclude<CheckKind, "other">;
+export type NodeCheckKind = Exclude<CheckKind, "other">;
 
-export interface Context {
+export interface DetectionContext {
   project: ProjectFiles;
   /** The workspace's root, where tools are often installed for every package. */
   root: Package;
-  manager: Manager;
+  manager: PackageManager;
 }
 
 /** A way to check one package, from its own folder. */
-export interface Choice {
+export interface PackageCheck {
   command: string;
   script?: string;
 }
 
-const SCRIPT_NAMES: Record<NodeKind, string[]> = {
+const SCRIPT_NAMES: Record<NodeCheckKind, string[]> = {
   typecheck: [
     "typecheck",
     "type-check",
@@ -42,66 +50,78 @@ const SCRIPT_NAMES: Record<NodeKind, string[]> = {
 
 /** Scripts with vague names count by what they run. */
 const VAGUE_NAMES = ["check", "types"];
-const TOOLS: Partial<Record<NodeKind, RegExp>> = {
-  typecheck: program("(vue-)?tsc|tsgo|svelte-check|svelte-kit sync|astro check"),
-  lint: program("eslint|biome|oxlint|prettier"),
+const TOOLS: Partial<Record<NodeCheckKind, RegExp>> = {
+  typecheck: programPattern("(vue-)?tsc|tsgo|svelte-check|svelte-kit sync|astro check"),
+  lint: programPattern("eslint|biome|oxlint|prettier"),
 };
-const TAMEABLE = program("(vue-)?tsc|tsgo|eslint|biome|vitest|jest|node");
-const MOST_READ = 10;
+const USABLE_WITHOUT_FLAGS = programPattern("(vue-)?tsc|tsgo|eslint|biome|vitest|jest|node");
+const MAX_FILES_READ = 10;
 
 /** The package's own script for this kind of check. */
-export async function scriptChoice(context: Context, target: Package, kind: NodeKind): Promise<Choice | undefined> {
-  let tamed: Choice | undefined;
+export async function findScriptCheck(
+  context: DetectionContext,
+  target: Package,
+  kind: NodeCheckKind,
+): Promise<PackageCheck | undefined> {
+  let fallback: PackageCheck | undefined;
 
   for (const script of [...SCRIPT_NAMES[kind], ...VAGUE_NAMES].filter((name) => target.scripts.has(name))) {
     const expanded = await expandScripts(`npm run ${script}`, context.project, target.folder);
-    const steps = stepsOf(expanded);
+    const steps = parseSteps(expanded);
     if (steps.every(({ words }) => /^(echo|exit|true|:)$/.test(words[0] ?? ""))) continue;
     if (VAGUE_NAMES.includes(script) && !steps.every(({ text }) => TOOLS[kind]?.test(text))) continue;
-    if (kind === "typecheck" && (await looksAtNothing(context.project, target, expanded))) continue;
+    if (kind === "typecheck" && (await compilesNoFiles(context.project, target, expanded))) continue;
 
-    if (isFitToCheck(expanded)) return { script, command: runScript(context.manager, script) };
-    tamed ??= withoutUnfitFlags(context, target, expanded);
+    if (isUsableAsCheck(expanded)) return { script, command: runScript(context.manager, script) };
+    fallback ??= withoutWatchOrFixFlags(context, target, expanded);
   }
-  return tamed;
+  return fallback;
 }
 
-const runScript = (manager: Manager, script: string) =>
+const runScript = (manager: PackageManager, script: string) =>
   script === "test" && manager !== "bun" ? `${manager} test` : `${manager} run ${script}`;
 
-async function looksAtNothing(project: ProjectFiles, target: Package, expanded: string): Promise<boolean> {
-  const compilers = stepsUsing(tsc.uses, expanded);
+async function compilesNoFiles(project: ProjectFiles, target: Package, expanded: string): Promise<boolean> {
+  const compilers = findSteps(tsc.pattern, expanded);
   for (const { words, folder } of compilers) {
-    const config = tsconfigOf({ words, folder: within(target.folder, folder) });
+    const config = findTsconfig({ words, folder: joinPath(target.folder, folder) });
     if (!config || !describeTsconfig(await project.read(config)).isSolution) return false;
   }
   return compilers.length > 0;
 }
 
 /** `eslint src --fix` still says what the project wants linted. */
-function withoutUnfitFlags(context: Context, target: Package, expanded: string): Choice | undefined {
-  const [step, another] = stepsOf(expanded);
+function withoutWatchOrFixFlags(
+  context: DetectionContext,
+  target: Package,
+  expanded: string,
+): PackageCheck | undefined {
+  const [step, another] = parseSteps(expanded);
   const [tool = "", ...words] = step?.words ?? [];
-  if (!step || another || step.folder !== "." || !TAMEABLE.test(tool)) return undefined;
+  if (!step || another || step.folder !== "." || !USABLE_WITHOUT_FLAGS.test(tool)) return undefined;
 
   // Words stay as they were written, since quotes decide who expands a glob.
-  const unfit = words.filter((word) => watchesOrRewrites(step, word));
-  const kept = step.text.split(" ").filter((word) => !unfit.includes(word));
-  return { command: [launch(context, target, tool), ...kept.slice(1)].join(" ") };
+  const unwanted = words.filter((word) => watchesOrRewrites(step, word));
+  const kept = step.text.split(" ").filter((word) => !unwanted.includes(word));
+  return { command: [launchCommand(context, target, tool), ...kept.slice(1)].join(" ") };
 }
 
 /** A tool that the package is set up for, though no script runs it. */
-export async function toolChoice(context: Context, target: Package, kind: NodeKind): Promise<Choice | undefined> {
+export async function findToolCheck(
+  context: DetectionContext,
+  target: Package,
+  kind: NodeCheckKind,
+): Promise<PackageCheck | undefined> {
   const { project, root } = context;
-  const own = project.paths
-    .filter((path) => isInside(target.folder, path))
+  const packageFiles = project.paths
+    .filter((path) => folderContains(target.folder, path))
     .map((path) => (target.folder === "." ? path : path.slice(target.folder.length + 1)));
-  const has = (name: RegExp) => own.some((path) => name.test(path));
+  const has = (name: RegExp) => packageFiles.some((path) => name.test(path));
   const dependsOn = (name: string) => [target, root].some(({ dependencies }) => dependencies.includes(name));
-  const run = (tool: string, args: string) => ({ command: `${launch(context, target, tool)} ${args}`.trim() });
+  const run = (tool: string, args: string) => ({ command: `${launchCommand(context, target, tool)} ${args}`.trim() });
 
   if (kind === "typecheck" && has(/^tsconfig\.json$/)) {
-    const { hasReferences } = describeTsconfig(await project.read(within(target.folder, "tsconfig.json")));
+    const { hasReferences } = describeTsconfig(await project.read(joinPath(target.folder, "tsconfig.json")));
     return run(dependsOn("vue-tsc") ? "vue-tsc" : "tsc", hasReferences ? "-b" : "--noEmit");
   }
 
@@ -113,7 +133,9 @@ export async function toolChoice(context: Context, target: Package, kind: NodeKi
     if (hasConfig && isReady("eslint", "eslint")) return run("eslint", ".");
   }
 
-  const testFiles = own.filter((path) => /(\.(test|spec)|(^|\/)(test|__tests__)\/.*)\.[cm]?[jt]sx?$/.test(path));
+  const testFiles = packageFiles.filter((path) =>
+    /(\.(test|spec)|(^|\/)(test|__tests__)\/.*)\.[cm]?[jt]sx?$/.test(path),
+  );
   if (kind !== "test" || !testFiles.length) return undefined;
   if (dependsOn("vitest")) return run("vitest", "run");
   if (dependsOn("jest")) return run("jest", "");
@@ -121,17 +143,19 @@ export async function toolChoice(context: Context, target: Package, kind: NodeKi
   // Fixtures and shared code lie among the tests, and import no runner.
   const isNamedAsTest = (path: string) => Number(/\.(test|spec)\./.test(path));
   const scripts = testFiles.filter((path) => path.endsWith("js")).sort((a, b) => isNamedAsTest(b) - isNamedAsTest(a));
-  const texts = await Promise.all(scripts.slice(0, MOST_READ).map((path) => project.read(within(target.folder, path))));
+  const texts = await Promise.all(
+    scripts.slice(0, MAX_FILES_READ).map((path) => project.read(joinPath(target.folder, path))),
+  );
   return texts.some((text) => /["']node:test["']/.test(text ?? "")) ? { command: "node --test" } : undefined;
 }
 
-const isInstalled = ({ project, root }: Context, target: Package, tool: string) =>
-  [target, root].some(({ folder }) => project.isInstalled(within(folder, `node_modules/.bin/${tool}`)));
+const isInstalled = ({ project, root }: DetectionContext, target: Package, tool: string) =>
+  [target, root].some(({ folder }) => project.isInstalled(joinPath(folder, `node_modules/.bin/${tool}`)));
 
 /** npx would download a program that is not installed, and what the registry calls `tsc` is not the compiler. */
-function launch(context: Context, target: Package, tool: string): string {
+function launchCommand(context: DetectionContext, target: Package, tool: string): string {
   if (isInstalled(context, target, tool)) return `npx ${tool}`;
 
-  const isPlugAndPlay = context.project.isInstalled(within(context.root.folder, ".pnp.cjs"));
-  return isPlugAndPlay && tool !== "node" ? `yarn run --binaries-only --top-level ${tool}` : quote(tool);
+  const isPlugAndPlay = context.project.isInstalled(joinPath(context.root.folder, ".pnp.cjs"));
+  return isPlugAndPlay && tool !== "node" ? `yarn run --binaries-only --top-level ${tool}` : shellQuote(tool);
 }

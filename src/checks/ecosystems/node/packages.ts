@@ -2,9 +2,9 @@ import picomatch from "picomatch";
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import type { ProjectFiles } from "../../ecosystem.ts";
-import { foldersWith } from "../folders.ts";
+import { findFoldersWith } from "../folders.ts";
 import { parseJson } from "../json.ts";
-import { within } from "../shell.ts";
+import { joinPath } from "../shell.ts";
 
 const table = z.record(z.string(), z.unknown()).catch({});
 const globs = z.array(z.string());
@@ -25,9 +25,9 @@ export interface Package {
   manifest: z.output<typeof manifest>;
 }
 
-export type Manager = "npm" | "pnpm" | "yarn" | "bun";
+export type PackageManager = "npm" | "pnpm" | "yarn" | "bun";
 
-const LOCKFILES: [string, Manager][] = [
+const LOCKFILES: [string, PackageManager][] = [
   ["pnpm-lock.yaml", "pnpm"],
   ["pnpm-workspace.yaml", "pnpm"],
   ["yarn.lock", "yarn"],
@@ -35,10 +35,10 @@ const LOCKFILES: [string, Manager][] = [
   ["bun.lockb", "bun"],
 ];
 
-export const packageFolders = (paths: string[]) => foldersWith(paths, /^package\.json$/);
+export const findPackageFolders = (paths: string[]) => findFoldersWith(paths, /^package\.json$/);
 
 export async function readPackage(project: ProjectFiles, folder: string): Promise<Package | undefined> {
-  const parsed = parseJson(manifest, await project.read(within(folder, "package.json")));
+  const parsed = parseJson(manifest, await project.read(joinPath(folder, "package.json")));
   if (!parsed) return undefined;
 
   const scripts = Object.entries(parsed.scripts).filter((entry): entry is [string, string] => {
@@ -55,19 +55,19 @@ export async function readPackages(project: ProjectFiles, folders: string[]): Pr
 }
 
 /** The packages of the workspace whose root this is. */
-export async function membersOf(project: ProjectFiles, root: Package): Promise<Package[]> {
-  const declared = [...root.manifest.workspaces, ...(await pnpmGlobs(project, root.folder))].filter(Boolean);
-  const matches = (folder: string, glob: string) => picomatch.isMatch(folder, within(root.folder, glob));
+export async function readWorkspaceMembers(project: ProjectFiles, root: Package): Promise<Package[]> {
+  const declared = [...root.manifest.workspaces, ...(await readPnpmGlobs(project, root.folder))].filter(Boolean);
+  const matches = (folder: string, glob: string) => picomatch.isMatch(folder, joinPath(root.folder, glob));
   const isMember = (folder: string) =>
     declared.some((glob) => !glob.startsWith("!") && matches(folder, glob)) &&
     !declared.some((glob) => glob.startsWith("!") && matches(folder, glob.slice(1)));
 
-  const folders = packageFolders(project.paths).filter((folder) => folder !== root.folder && isMember(folder));
+  const folders = findPackageFolders(project.paths).filter((folder) => folder !== root.folder && isMember(folder));
   return readPackages(project, folders);
 }
 
-async function pnpmGlobs(project: ProjectFiles, folder: string): Promise<string[]> {
-  const text = await project.read(within(folder, "pnpm-workspace.yaml"));
+async function readPnpmGlobs(project: ProjectFiles, folder: string): Promise<string[]> {
+  const text = await project.read(joinPath(folder, "pnpm-workspace.yaml"));
   try {
     return z.object({ packages: globs }).parse(parseYaml(text ?? "", { logLevel: "error" })).packages;
   } catch {
@@ -76,9 +76,9 @@ async function pnpmGlobs(project: ProjectFiles, folder: string): Promise<string[
 }
 
 /** The package manager that the project asks for, whether or not it is installed. */
-export function managerOf(project: ProjectFiles, root: Package): Manager {
+export function detectPackageManager(project: ProjectFiles, root: Package): PackageManager {
   const named = (["npm", "pnpm", "yarn", "bun"] as const).find((name) =>
     root.manifest.packageManager.startsWith(`${name}@`),
   );
-  return named ?? LOCKFILES.find(([file]) => project.paths.includes(within(root.folder, file)))?.[1] ?? "npm";
+  return named ?? LOCKFILES.find(([file]) => project.paths.includes(joinPath(root.folder, file)))?.[1] ?? "npm";
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { scratch } from "../../../../test/support/scratch.ts";
-import { linkPackages, testOutcomes, findingLocations, prepareChecks } from "../../../../test/support/toolchains.ts";
+import { findingLocations, linkPackages, prepareChecks, testOutcomes } from "../../../../test/support/toolchains.ts";
 
 const suite = (header) => `${header}
 describe("math", () => {

@@ -1,4 +1,4 @@
-import type { Step } from "../shell.ts";
+import type { ShellStep } from "../shell.ts";
 
 /** A step that runs package scripts. */
 export interface ScriptCall {
@@ -20,7 +20,7 @@ const MEMBER_FLAG = /^(--workspace|--filter|-F|--scope)$/;
 const OTHER_FLAG_WITH_VALUE = /^--(workspace-concurrency|concurrency|loglevel|reporter|jobs)$/;
 const EVERY_MEMBER = /^(--workspaces|-ws|--ws|-r|--recursive|workspaces|foreach)$/;
 
-export function scriptCallOf(step: Step): ScriptCall | undefined {
+export function parseScriptCall(step: ShellStep): ScriptCall | undefined {
   const [runner = "", ...words] = step.words.slice(step.words.findIndex((word) => !LAUNCHER.test(word)));
 
   if (/^(run-s|run-p|npm-run-all2?)$/.test(runner)) {
@@ -31,14 +31,14 @@ export function scriptCallOf(step: Step): ScriptCall | undefined {
     const scripts = words.filter(isName).map((word) => word.replace(/^\w+:/, "").replace(/\*$/, "**"));
     return { scripts, args: [], folder: ".", keepsGoing: true };
   }
-  if (runner === "node" && words[0] === "--run") return managerCall("npm", ["run", ...words.slice(1)]);
-  if (/^(pnpm|yarn)$/.test(runner) && words[0] === "turbo") return managerCall("turbo", words.slice(1));
-  return /^(npm|pnpm|yarn|bun|turbo|lerna)$/.test(runner) ? managerCall(runner, words) : undefined;
+  if (runner === "node" && words[0] === "--run") return parseManagerCall("npm", ["run", ...words.slice(1)]);
+  if (/^(pnpm|yarn)$/.test(runner) && words[0] === "turbo") return parseManagerCall("turbo", words.slice(1));
+  return /^(npm|pnpm|yarn|bun|turbo|lerna)$/.test(runner) ? parseManagerCall(runner, words) : undefined;
 }
 
 const isName = (word: string) => !word.startsWith("-");
 
-function managerCall(runner: string, words: string[]): ScriptCall | undefined {
+function parseManagerCall(runner: string, words: string[]): ScriptCall | undefined {
   const call: ScriptCall = { scripts: [], args: [], folder: ".", keepsGoing: runner === "npm" };
   if (runner === "turbo" || runner === "lerna") call.members = [];
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { needs, scratch } from "../../../../test/support/scratch.ts";
-import { linkPackages, findingLocations, prepareChecks, TOOLCHAINS } from "../../../../test/support/toolchains.ts";
+import { findingLocations, linkPackages, prepareChecks, TOOLCHAINS } from "../../../../test/support/toolchains.ts";
 
 const compilerOptions = { strict: true, types: [], lib: ["es5"], skipLibCheck: true };
 const BROKEN = 'export const total: number = "3";\n';

@@ -1,11 +1,11 @@
 import type { Finding } from "../../check.ts";
-import type { Reader, ToolRun } from "../../ecosystem.ts";
-import { placer } from "../folders.ts";
-import { program, stepsUsing } from "../shell.ts";
-import { outputsOf, probe, recordingsOf } from "./probe.ts";
-import { describeTsconfig, isBuildMode, tsconfigOf } from "./tsconfig.ts";
+import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
+import { findSteps, programPattern } from "../shell.ts";
+import { instrumentWithProbe, readRecordings, readToolOutputs } from "./probe.ts";
+import { describeTsconfig, findTsconfig, isBuildMode } from "./tsconfig.ts";
 
-const uses = program("(vue-)?tsc|tsgo");
+const TSC = programPattern("(vue-)?tsc|tsgo");
 
 // Plain: `a.ts(1,2): error TS1: …`. Pretty: `a.ts:1:2 - error TS1: …`. Indented lines go on with the message.
 const ERROR = /^(?:(\S.*?)(?:\((\d+),\d+\):|:(\d+):\d+ -) )?error (TS\d+): (.*(?:\n {2,}\S.*)*)/gm;
@@ -13,33 +13,36 @@ const NO_INPUTS = /^TS1800[23]$/;
 const SYNTAX_ERROR =
   /^TS(100[2-5]|101[01]|1068|1109|1110|112[4-8]|113[0-9]|114[0246]|116[01]|118[015]|138[12]|143[4-9]|144[0-3]|1472|2657|1700[28]|1701[45])$/;
 
-export const tsc: Reader = {
-  uses,
+export const tsc: ToolReader = {
+  pattern: TSC,
   kind: "typecheck",
-  instrument: probe("tsc"),
+  instrument: instrumentWithProbe("tsc"),
 
   read(run) {
-    const outputs = outputsOf("tsc", run);
-    const findings = outputs.flatMap(({ folder, text }) => errorsIn(text, folder, run));
+    const outputs = readToolOutputs("tsc", run);
+    const findings = outputs.flatMap(({ folder, text }) => parseErrors(text, folder, run));
 
-    const recorded = recordingsOf("tsc", run);
-    const starts = recorded.length ? recorded : stepsUsing(uses, run.check.expanded);
+    const recorded = readRecordings("tsc", run);
+    const starts = recorded.length ? recorded : findSteps(TSC, run.check.expanded);
     const isBuild = starts.some(({ words }) => isBuildMode(words));
-    const idle = starts.map(tsconfigOf).filter((config) => config && describeTsconfig(run.read(config)).isSolution);
+    const solutionConfigs = starts
+      .map(findTsconfig)
+      .filter((config) => config && describeTsconfig(run.read(config)).isSolution);
 
     const withoutInputs = findings.filter(({ code }) => NO_INPUTS.test(code));
-    const isAllIdle = starts.length > 0 && !isBuild && idle.length + withoutInputs.length >= starts.length;
-    if (isAllIdle && findings.length === withoutInputs.length) return { findings: [], tests: [], empty: true };
+    const compiledNothing =
+      starts.length > 0 && !isBuild && solutionConfigs.length + withoutInputs.length >= starts.length;
+    if (compiledNothing && findings.length === withoutInputs.length) return { findings: [], tests: [], empty: true };
 
     const skipsDependents = isBuild && findings.length > 0 && buildStopsAtErrors(run);
     return { findings, tests: [], stoppedEarly: skipsDependents || findings.some(preventsTypeChecking) };
   },
 };
 
-function errorsIn(text: string, folder: string | undefined, run: ToolRun): Finding[] {
-  const place = placer(run, uses);
+function parseErrors(text: string, folder: string | undefined, run: ToolRun): Finding[] {
+  const resolvePath = createPathResolver(run, TSC);
   return [...text.matchAll(ERROR)].map(([, file, plainLine, prettyLine, code = "", message = ""]) => ({
-    file: file ? place(file, folder) : null,
+    file: file ? resolvePath(file, folder) : null,
     line: file ? Number(plainLine ?? prettyLine) : null,
     code,
     message: message.trimEnd(),

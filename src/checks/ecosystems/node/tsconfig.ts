@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { parseJson, withoutComments } from "../json.ts";
-import { flagValue, within } from "../shell.ts";
+import { parseJson, stripJsonComments } from "../json.ts";
+import { flagValue, joinPath } from "../shell.ts";
 
 const list = z.array(z.unknown()).optional();
 const schema = z.object({ files: list, include: list, references: list });
 
 export function describeTsconfig(text: string | undefined) {
-  const { files, include, references } = parseJson(schema, withoutComments(text)) ?? {};
+  const { files, include, references } = parseJson(schema, stripJsonComments(text)) ?? {};
   const hasReferences = Boolean(references?.length);
 
   // Such a config only points at others, which the compiler follows in build mode alone.
@@ -17,9 +17,9 @@ export function describeTsconfig(text: string | undefined) {
 export const isBuildMode = (words: string[]) => words.includes("-b") || words.includes("--build");
 
 /** The config that the compiler reads, given these words in this folder. Undefined in build mode or for named files. */
-export function tsconfigOf({ words, folder }: { words: string[]; folder: string }): string | undefined {
+export function findTsconfig({ words, folder }: { words: string[]; folder: string }): string | undefined {
   if (isBuildMode(words) || words.some((word) => /\.[cm]?tsx?$/.test(word))) return undefined;
 
-  const project = within(folder, flagValue(words, "-p", "--project") ?? ".");
-  return project.endsWith(".json") ? project : within(project, "tsconfig.json");
+  const project = joinPath(folder, flagValue(words, "-p", "--project") ?? ".");
+  return project.endsWith(".json") ? project : joinPath(project, "tsconfig.json");
 }

@@ -1,38 +1,40 @@
-import type { Finding, Report } from "../../check.ts";
-import type { Reader, ToolRun } from "../../ecosystem.ts";
-import { placer } from "../folders.ts";
-import { steady } from "../messages.ts";
-import { program } from "../shell.ts";
+import type { CheckReport, Finding } from "../../check.ts";
+import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
+import { withoutVaryingParts } from "../messages.ts";
+import { programPattern } from "../shell.ts";
 import { readJestReports } from "./jest-report.ts";
-import { outputsOf, probe } from "./probe.ts";
+import { instrumentWithProbe, readToolOutputs } from "./probe.ts";
 
-const uses = program("vitest");
+const VITEST = programPattern("vitest");
 
 const FAILURE = /^ FAIL +(?:\|[^|]*\| +)?(\S+)(?: > (.*)| \[.*\])$/gm;
 const UNHANDLED = /⎯ (?:Unhandled Rejection|Uncaught Exception|Unhandled Error) ⎯+\n(.+)/g;
 
-export const vitest: Reader = {
-  uses,
+export const vitest: ToolReader = {
+  pattern: VITEST,
   kind: "test",
-  instrument: probe("vitest"),
+  instrument: instrumentWithProbe("vitest"),
 
   read(run) {
-    const report = readJestReports("vitest", run) ?? fromText(run);
+    const report = readJestReports("vitest", run) ?? parseText(run);
 
     // Errors outside of any test fail the run, but are not in the report.
-    const messages = new Set([...run.output.matchAll(UNHANDLED)].map(([, message = ""]) => steady(message)));
+    const messages = new Set(
+      [...run.output.matchAll(UNHANDLED)].map(([, message = ""]) => withoutVaryingParts(message)),
+    );
     const unhandled = [...messages].map((message) => ({ file: null, line: null, code: "unhandled", message }));
     return { ...report, findings: [...report.findings, ...unhandled] };
   },
 };
 
 /** The text names only the tests that fail. As results they would seem to vanish once fixed, so they are findings. */
-function fromText(run: ToolRun): Report {
-  const place = placer(run, uses);
-  const findings = outputsOf("vitest", run).flatMap(({ folder, text }) =>
+function parseText(run: ToolRun): CheckReport {
+  const resolvePath = createPathResolver(run, VITEST);
+  const findings = readToolOutputs("vitest", run).flatMap(({ folder, text }) =>
     [...text.matchAll(FAILURE)].map(([, file = "", name]): Finding => {
       const message = name ?? "The file could not be run.";
-      return { file: place(file, folder), line: null, code: name ? "failed" : "suite", message };
+      return { file: resolvePath(file, folder), line: null, code: name ? "failed" : "suite", message };
     }),
   );
   return { findings, tests: [], empty: /^No test files found/m.test(run.output) };

@@ -1,15 +1,15 @@
 import { posix } from "node:path";
 import type { CheckKind } from "../../check.ts";
 import type { DetectedCheck, ProjectFiles } from "../../ecosystem.ts";
-import { isInside, nameFor, outermost, ownFoldersWith } from "../folders.ts";
-import { inFolder, within } from "../shell.ts";
+import { findProjectFolders, folderContains, outermostFolders, qualifyCheckName } from "../folders.ts";
+import { inFolder, joinPath } from "../shell.ts";
 import { VENV_NAMES } from "./venv.ts";
 
-const MARKER =
+const PROJECT_FILE =
   /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|Pipfile|(tox|pytest|\.?mypy)\.ini|\.?(ruff|pytest)\.toml|pyrightconfig\.json)$/;
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 
-interface Tool {
+interface PythonTool {
   name: string;
   kind: CheckKind;
   /** The names of its own config files. */
@@ -19,7 +19,7 @@ interface Tool {
   args(config: string): string;
 }
 
-const TOOLS: Tool[] = [
+const TOOLS: PythonTool[] = [
   {
     name: "mypy",
     kind: "typecheck",
@@ -50,26 +50,26 @@ const TOOLS: Tool[] = [
   },
 ];
 
-export const pythonFolders = (paths: string[]) => ownFoldersWith(paths, MARKER);
+export const findPythonFolders = (paths: string[]) => findProjectFolders(paths, PROJECT_FILE);
 
-function projectFolders({ paths }: ProjectFiles): string[] {
-  const marked = outermost(pythonFolders(paths));
+function findCheckedFolders({ paths }: ProjectFiles): string[] {
+  const marked = outermostFolders(findPythonFolders(paths));
   const folders = marked.length ? marked : ["."];
-  return folders.filter((folder) => paths.some((path) => path.endsWith(".py") && isInside(folder, path)));
+  return folders.filter((folder) => paths.some((path) => path.endsWith(".py") && folderContains(folder, path)));
 }
 
 export async function detectPython(project: ProjectFiles): Promise<DetectedCheck[]> {
-  const folders = projectFolders(project);
+  const folders = findCheckedFolders(project);
   const checks: DetectedCheck[] = [];
 
   for (const folder of folders) {
     const names = project.paths.filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path));
-    const config = await readAll(project, folder, names);
-    const hasTests = project.paths.some((path) => isInside(folder, path) && TEST_FILE.test(path));
+    const config = await readConfigText(project, folder, names);
+    const hasTests = project.paths.some((path) => folderContains(folder, path) && TEST_FILE.test(path));
     const kinds = new Set<CheckKind>();
 
     for (const tool of TOOLS) {
-      const command = launcher(project, folder, tool.name);
+      const command = launchCommand(project, folder, tool.name);
       const isConfigured = names.some((name) => tool.files.test(name)) || tool.section.test(config);
       const isDeclared = new RegExp(`(^|["'])\\s*${tool.name}(?![\\w.-])`, "m").test(config);
 
@@ -78,8 +78,8 @@ export async function detectPython(project: ProjectFiles): Promise<DetectedCheck
       const isSetUp = command ? isWanted : tool.kind === "test" && hasTests && (isConfigured || isDeclared);
       if (!isSetUp) continue;
 
-      const name = nameFor(kinds.has(tool.kind) ? tool.name : tool.kind, folder, folders);
-      const whole = `${command ?? `${pythonOf(project, folder)} -m ${tool.name}`} ${tool.args(config)}`.trim();
+      const name = qualifyCheckName(kinds.has(tool.kind) ? tool.name : tool.kind, folder, folders);
+      const whole = `${command ?? `${findInterpreter(project, folder)} -m ${tool.name}`} ${tool.args(config)}`.trim();
       checks.push({ name, kind: tool.kind, command: inFolder(folder, whole) });
       kinds.add(tool.kind);
     }
@@ -87,27 +87,27 @@ export async function detectPython(project: ProjectFiles): Promise<DetectedCheck
   return checks;
 }
 
-async function readAll(project: ProjectFiles, folder: string, names: string[]): Promise<string> {
-  const texts = names.filter((name) => MARKER.test(name)).map((name) => project.read(within(folder, name)));
+async function readConfigText(project: ProjectFiles, folder: string, names: string[]): Promise<string> {
+  const texts = names.filter((name) => PROJECT_FILE.test(name)).map((name) => project.read(joinPath(folder, name)));
   return (await Promise.all(texts)).join("\n").replaceAll("\r", "");
 }
 
 /** Relative to `folder`. */
-function venvOf(project: ProjectFiles, folder: string): string | undefined {
-  const places = [folder, "."].flatMap((each) => VENV_NAMES.map((name) => within(each, name)));
+function findVenv(project: ProjectFiles, folder: string): string | undefined {
+  const places = [folder, "."].flatMap((each) => VENV_NAMES.map((name) => joinPath(each, name)));
   const venv = places.find((place) => project.isInstalled(`${place}/bin/python`));
   return venv && posix.relative(folder, venv);
 }
 
-function pythonOf(project: ProjectFiles, folder: string): string {
-  const venv = venvOf(project, folder);
+function findInterpreter(project: ProjectFiles, folder: string): string {
+  const venv = findVenv(project, folder);
   return venv ? `${venv}/bin/python` : "python3";
 }
 
 /** A venv's scripts name the interpreter of the place where it was made, so a copy has to go through `python -m`. */
-function launcher(project: ProjectFiles, folder: string, tool: string): string | undefined {
-  const venv = venvOf(project, folder);
-  if (venv && project.isInstalled(within(folder, `${venv}/bin/${tool}`))) {
+function launchCommand(project: ProjectFiles, folder: string, tool: string): string | undefined {
+  const venv = findVenv(project, folder);
+  if (venv && project.isInstalled(joinPath(folder, `${venv}/bin/${tool}`))) {
     return tool === "ruff" ? `${venv}/bin/ruff` : `${venv}/bin/python -m ${tool}`;
   }
 
@@ -119,8 +119,8 @@ function launcher(project: ProjectFiles, folder: string, tool: string): string |
 
 /** Only uv says for certain that the environment belongs inside the project. */
 export async function missingInstall(project: ProjectFiles): Promise<string | undefined> {
-  const lacking = projectFolders(project).find(
-    (folder) => project.paths.includes(within(folder, "uv.lock")) && !venvOf(project, folder),
+  const lacking = findCheckedFolders(project).find(
+    (folder) => project.paths.includes(joinPath(folder, "uv.lock")) && !findVenv(project, folder),
   );
   return lacking && inFolder(lacking, "uv sync");
 }

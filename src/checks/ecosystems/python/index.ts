@@ -1,6 +1,6 @@
 import type { Ecosystem } from "../../ecosystem.ts";
-import { within } from "../shell.ts";
-import { detectPython, missingInstall, pythonFolders } from "./detect.ts";
+import { joinPath } from "../shell.ts";
+import { detectPython, findPythonFolders, missingInstall } from "./detect.ts";
 import { mypy } from "./mypy.ts";
 import { pyright } from "./pyright.ts";
 import { pytest } from "./pytest.ts";
@@ -15,7 +15,9 @@ export const python: Ecosystem = {
   manifests: /(^|\/)(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|(uv|poetry|pdm)\.lock|Pipfile(\.lock)?)$/,
 
   installed: (paths) =>
-    [...new Set([".", ...pythonFolders(paths)])].flatMap((folder) => VENV_NAMES.map((name) => within(folder, name))),
+    [...new Set([".", ...findPythonFolders(paths)])].flatMap((folder) =>
+      VENV_NAMES.map((name) => joinPath(folder, name)),
+    ),
 
   env: (view) => ({ ...venvVariables(view), PIP_DISABLE_PIP_VERSION_CHECK: "1", PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" }),
 

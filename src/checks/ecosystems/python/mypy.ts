@@ -1,23 +1,23 @@
 import type { Finding } from "../../check.ts";
-import type { Reader } from "../../ecosystem.ts";
-import { placer } from "../folders.ts";
-import { program } from "../shell.ts";
+import type { ToolReader } from "../../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
+import { programPattern } from "../shell.ts";
 
-const uses = program("d?mypy");
+const MYPY = programPattern("d?mypy");
 
 const ERROR = /^(\S.*?\.pyi?)(?::(\d+)(?::\d+)*)?: error: (.*?)(?: {2}\[([\w-]+)\])?$/gm;
 
-export const mypy: Reader = {
-  uses,
+export const mypy: ToolReader = {
+  pattern: MYPY,
   kind: "typecheck",
   // With `pretty` in its config, mypy wraps messages at the terminal's width. Its JSON needs version 1.11.
   instrument: () => ({ env: { MYPY_FORCE_TERMINAL_WIDTH: "100000" } }),
 
   read(run) {
-    const place = placer(run, uses);
+    const resolvePath = createPathResolver(run, MYPY);
     const findings = [...run.output.matchAll(ERROR)].map(
       ([, file = "", line, message = "", code = "error"]): Finding => {
-        return { file: place(file), line: line ? Number(line) : null, code, message };
+        return { file: resolvePath(file), line: line ? Number(line) : null, code, message };
       },
     );
     return {

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Finding } from "../../check.ts";
-import type { Reader } from "../../ecosystem.ts";
-import { placer } from "../folders.ts";
+import type { ToolReader } from "../../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
 import { parseJson } from "../json.ts";
-import { program, withFlags } from "../shell.ts";
+import { programPattern, withFlags } from "../shell.ts";
 
-const uses = program("(based)?pyright");
+const PYRIGHT = programPattern("(based)?pyright");
 
 const diagnostic = z.object({
   file: z.string(),
@@ -19,34 +19,34 @@ const schema = z.object({ generalDiagnostics: z.array(diagnostic), summary: z.ob
 const REPORT = /^\{\n(?:(?![{}]).*\n)*\}/gm;
 const DIAGNOSTIC = /^ {2}(\S.*?):(\d+):\d+ - (error|warning): (.*(?:\n[ \u00a0]{3,}.*)*)/gm;
 
-export const pyright: Reader = {
-  uses,
+export const pyright: ToolReader = {
+  pattern: PYRIGHT,
   kind: "typecheck",
-  readable,
+  toPlainText: reportToText,
 
   // Only the JSON says how many files were looked at.
   instrument: ({ command }) =>
     /--(outputjson|verbose|stats|verifytypes)/.test(command)
       ? {}
-      : { command: withFlags(command, uses, "--outputjson") },
+      : { command: withFlags(command, PYRIGHT, "--outputjson") },
 
   read(run) {
-    const place = placer(run, uses);
-    const text = readable(run.output);
+    const resolvePath = createPathResolver(run, PYRIGHT);
+    const text = reportToText(run.output);
     const failsOnWarnings = /--warnings|basedpyright/.test(run.check.expanded);
 
     const findings = [...text.matchAll(DIAGNOSTIC)]
       .filter(([, , , severity]) => severity === "error" || failsOnWarnings)
       .map(([, file = "", line, , whole = ""]): Finding => {
         const [, message = whole, code = "error"] = /^(.*) \((report\w+)\)$/s.exec(whole) ?? [];
-        return { file: place(file), line: Number(line), code, message: message.replace(/\n\s+/g, "\n  ") };
+        return { file: resolvePath(file), line: Number(line), code, message: message.replace(/\n\s+/g, "\n  ") };
       });
     return { findings, tests: [], empty: /^(No|Checked 0) source files/m.test(text) };
   },
 };
 
 /** The report as pyright would have printed it. */
-function readable(output: string): string {
+function reportToText(output: string): string {
   return output.replace(REPORT, (json) => {
     const report = parseJson(schema, json);
     if (!report) return json;

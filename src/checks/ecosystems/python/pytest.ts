@@ -1,10 +1,10 @@
-import type { Finding, Report, TestResult } from "../../check.ts";
-import type { Reader, ToolRun } from "../../ecosystem.ts";
-import { placer } from "../folders.ts";
-import { brief, headline, steady } from "../messages.ts";
-import { program, stepsUsing } from "../shell.ts";
+import type { CheckReport, Finding, TestResult } from "../../check.ts";
+import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
+import { extractErrorLine, shortenFailure, withoutVaryingParts } from "../messages.ts";
+import { findSteps, programPattern } from "../shell.ts";
 
-const uses = program("pytest|py\\.test");
+const PYTEST = programPattern("pytest|py\\.test");
 
 const REPORT = "pytest.xml";
 const TEST_CASE = /<testcase\b([^<>]*?)(?:\/>|>((?:[^<]*<(?!\/?testcase\b))*[^<]*)<\/testcase>)/g;
@@ -12,8 +12,8 @@ const TROUBLE = /<(?:failure|error)\b([^>]*?)(?:\/>|>(.*?)<\/(?:failure|error)>)
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 const FOUND_NO_TESTS = 5;
 
-export const pytest: Reader = {
-  uses,
+export const pytest: ToolReader = {
+  pattern: PYTEST,
   kind: "test",
 
   // A second run would overwrite the report of the first, and so would the project's own flag take its place.
@@ -24,7 +24,7 @@ export const pytest: Reader = {
 
   read(run) {
     const xml = run.reports[REPORT];
-    const { findings, tests } = xml === undefined ? fromText(run) : fromJunit(xml, run);
+    const { findings, tests } = xml === undefined ? parseText(run) : parseJunit(xml, run);
 
     const exitedEarly = xml === undefined && canReport(run.check.expanded) && !/ in \d+\.\d+s/.test(run.output);
     const ranNone = (xml !== undefined || exitedEarly) && tests.every(({ status }) => status === "skip");
@@ -40,10 +40,10 @@ export const pytest: Reader = {
 };
 
 const canReport = (command: string) =>
-  stepsUsing(uses, command).length === 1 && !/--junit-?xml|no:junitxml/.test(command);
+  findSteps(PYTEST, command).length === 1 && !/--junit-?xml|no:junitxml/.test(command);
 
-function fromJunit(xml: string, run: ToolRun): Report {
-  const locate = locator(run);
+function parseJunit(xml: string, run: ToolRun): CheckReport {
+  const locate = createTestLocator(run);
   const findings: Finding[] = [];
   const tests = new Map<string, TestResult>();
 
@@ -54,14 +54,14 @@ function fromJunit(xml: string, run: ToolRun): Report {
 
     // A module that could not be collected has only a name.
     if (!owner) {
-      const message = headline(reasons.join("\n") || decode(details));
+      const message = extractErrorLine(reasons.join("\n") || decode(details));
       if (trouble) findings.push({ file: locate(title).file, line: null, code: "suite", message });
       continue;
     }
 
     const { file, classes } = locate(owner);
     const name = [...classes, title].join("::");
-    const message = brief(reasons.join("\n") || attribute(about, "message"));
+    const message = shortenFailure(reasons.join("\n") || attribute(about, "message"));
 
     // A test whose teardown fails as well is listed twice.
     const key = `${owner} ${title}`;
@@ -73,15 +73,15 @@ function fromJunit(xml: string, run: ToolRun): Report {
 }
 
 /** The report writes `tests/test_a.py::Suite` as `tests.test_a.Suite`. */
-function locator(run: ToolRun) {
-  const place = placer(run, uses);
+function createTestLocator(run: ToolRun) {
+  const resolvePath = createPathResolver(run, PYTEST);
   const known = new Set(run.paths);
   const found = new Map<string, { file: string | null; classes: string[] }>();
 
   return (dotted: string) => {
     const parts = dotted.split(".");
     for (let count = parts.length; count > 0 && !found.has(dotted); count--) {
-      const file = place(`${parts.slice(0, count).join("/")}.py`);
+      const file = resolvePath(`${parts.slice(0, count).join("/")}.py`);
       if (known.has(file)) found.set(dotted, { file, classes: parts.slice(count) });
     }
     return found.get(dotted) ?? { file: null, classes: [dotted] };
@@ -97,11 +97,16 @@ const decode = (text: string) =>
   );
 
 /** The text names only the tests that fail. As results they would seem to vanish once fixed, so they are findings. */
-function fromText(run: ToolRun): Report {
-  const place = placer(run, uses);
+function parseText(run: ToolRun): CheckReport {
+  const resolvePath = createPathResolver(run, PYTEST);
   const findings = [...run.output.matchAll(/^(?:FAILED|ERROR) (\S+?\.py)(?:::(.+?))?(?: - (.*))?$/gm)].map(
     ([, file = "", name, reason = ""]): Finding => {
-      return { file: place(file), line: null, code: name ? "failed" : "suite", message: name ?? steady(reason) };
+      return {
+        file: resolvePath(file),
+        line: null,
+        code: name ? "failed" : "suite",
+        message: name ?? withoutVaryingParts(reason),
+      };
     },
   );
   return { findings, tests: [] };

@@ -3,7 +3,13 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { put, scratch } from "../../../../test/support/scratch.ts";
-import { linkVenv, testOutcomes, findingLocations, prepareChecks, TOOLCHAINS } from "../../../../test/support/toolchains.ts";
+import {
+  findingLocations,
+  linkVenv,
+  prepareChecks,
+  TOOLCHAINS,
+  testOutcomes,
+} from "../../../../test/support/toolchains.ts";
 import { ruff } from "./ruff.ts";
 
 function project(context, files) {

@@ -1,10 +1,10 @@
 import type { Finding } from "../../check.ts";
-import type { Reader } from "../../ecosystem.ts";
-import { fixCommands } from "../fix-commands.ts";
-import { placer } from "../folders.ts";
-import { program } from "../shell.ts";
+import type { ToolReader } from "../../ecosystem.ts";
+import { createFixCommands } from "../fix-commands.ts";
+import { createPathResolver } from "../folders.ts";
+import { programPattern } from "../shell.ts";
 
-const uses = program("ruff");
+const RUFF = programPattern("ruff");
 
 const CODE = String.raw`(?<code>[A-Z]+\d+|SyntaxError(?=:)|(?!error:|warning:|note:)[a-z-]+(?=:)):? (?:\[\*\] )?`;
 const FORMS = [
@@ -14,7 +14,7 @@ const FORMS = [
 ];
 
 const FIX_MODE = {
-  tool: uses,
+  tool: RUFF,
   options: [
     "--config",
     "--select",
@@ -34,17 +34,17 @@ const FIX_MODE = {
     words.includes("format") ? "format --force-exclude" : "check --fix --no-unsafe-fixes --force-exclude",
 };
 
-export const ruff: Reader = {
-  uses,
+export const ruff: ToolReader = {
+  pattern: RUFF,
   kind: "lint",
   instrument: () => ({ env: { RUFF_OUTPUT_FORMAT: "concise" } }),
-  fixCommands: fixCommands(FIX_MODE),
+  fixCommands: createFixCommands(FIX_MODE),
 
   read(run) {
-    const place = placer(run, uses);
+    const resolvePath = createPathResolver(run, RUFF);
     const findings = FORMS.flatMap((form) => [...run.output.matchAll(form)]).map(({ groups = {} }): Finding => {
       const { file = "", line, code = "unformatted", message = "File would be reformatted" } = groups;
-      return { file: place(file), line: line ? Number(line) : null, code, message };
+      return { file: resolvePath(file), line: line ? Number(line) : null, code, message };
     });
     return {
       findings,

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Environment } from "../../../config/environment.ts";
-import { isWithin } from "../../../config/paths.ts";
-import type { ToolchainView } from "../../ecosystem.ts";
+import type { Environment } from "../../../base/config/environment.ts";
+import { isWithin } from "../../../base/paths.ts";
+import type { ToolchainContext } from "../../ecosystem.ts";
 
 export const VENV_NAMES = [".venv", "venv"];
 
-export function venvVariables({ root, project, env, installed }: ToolchainView): Environment {
+export function venvVariables({ root, project, env, installed }: ToolchainContext): Environment {
   const venvs = installed
     .filter((path) => VENV_NAMES.includes(basename(path)))
     .sort((a, b) => a.split("/").length - b.split("/").length)
@@ -15,7 +15,7 @@ export function venvVariables({ root, project, env, installed }: ToolchainView):
 
   // An editable install names the user's checkout. Where the workspace is not mounted there, its own folders go first.
   const active = env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : [];
-  const sources = root === project ? [] : [...venvs, ...active].flatMap(editableFolders);
+  const sources = root === project ? [] : [...venvs, ...active].flatMap(findEditableFolders);
   const moved = sources
     .filter((folder) => isWithin(folder, project))
     .map((folder) => root + folder.slice(project.length));
@@ -27,20 +27,20 @@ export function venvVariables({ root, project, env, installed }: ToolchainView):
 }
 
 /** The folders that editable installs import from: the lines of `.pth` files, and what import hooks map names to. */
-function editableFolders(venv: string): string[] {
-  const sites = list(join(venv, "lib")).map((version) => join(version, "site-packages"));
+function findEditableFolders(venv: string): string[] {
+  const sites = listFolder(join(venv, "lib")).map((version) => join(version, "site-packages"));
 
-  return sites.flatMap(list).flatMap((file) => {
-    if (file.endsWith(".pth")) return read(file).split(/\r?\n/);
+  return sites.flatMap(listFolder).flatMap((file) => {
+    if (file.endsWith(".pth")) return readOrEmpty(file).split(/\r?\n/);
     if (!/^_.*editable.*\.py$/.test(basename(file))) return [];
 
-    const mappings = read(file).match(/^(MAPPING\b|F\.map_module).*/gm) ?? [];
+    const mappings = readOrEmpty(file).match(/^(MAPPING\b|F\.map_module).*/gm) ?? [];
     const targets = [...mappings.join().matchAll(/['"](\/[^'"]+?)(?:\/__init__\.py)?['"]/g)];
     return targets.map(([, target = ""]) => dirname(target));
   });
 }
 
-function list(folder: string): string[] {
+function listFolder(folder: string): string[] {
   try {
     return readdirSync(folder, { withFileTypes: true })
       .filter((entry) => entry.isFile() || entry.isDirectory())
@@ -50,7 +50,7 @@ function list(folder: string): string[] {
   }
 }
 
-function read(file: string): string {
+function readOrEmpty(file: string): string {
   try {
     return readFileSync(file, "utf8");
   } catch {

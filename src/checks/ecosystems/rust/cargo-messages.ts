@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { Check } from "../../check.ts";
 import type { Instrumentation } from "../../ecosystem.ts";
 import { parseJson } from "../json.ts";
-import { program, withFlags } from "../shell.ts";
+import { programPattern, withFlags } from "../shell.ts";
 
-export const cargo = (commands: string) => program(`cargo (\\+\\S+ )?(${commands})`);
-export const COMPILES = cargo("check|build|clippy|test");
+export const cargoPattern = (commands: string) => programPattern(`cargo (\\+\\S+ )?(${commands})`);
+export const CARGO_COMPILES = cargoPattern("check|build|clippy|test");
 
 const call = z.object({ file_name: z.string(), line_start: z.number(), column_start: z.number() });
 const span = call.extend({
@@ -14,7 +14,7 @@ const span = call.extend({
   expansion: z.object({ span: call }).nullish(),
 });
 
-export const compilerMessage = z.object({
+export const compilerMessageSchema = z.object({
   message: z.object({
     level: z.string(),
     message: z.string(),
@@ -24,11 +24,11 @@ export const compilerMessage = z.object({
   }),
 });
 
-export const artifact = z.object({ executable: z.string(), target: z.object({ src_path: z.string() }) });
+export const artifactSchema = z.object({ executable: z.string(), target: z.object({ src_path: z.string() }) });
 
 /** Cargo has no variable for this, so a command inside a Makefile keeps its text. */
-export const askForJson = ({ command }: Check): Instrumentation =>
-  /--message-format|\|/.test(command) ? {} : { command: withFlags(command, COMPILES, "--message-format=json") };
+export const requestCargoJson = ({ command }: Check): Instrumentation =>
+  /--message-format|\|/.test(command) ? {} : { command: withFlags(command, CARGO_COMPILES, "--message-format=json") };
 
-export const asText = (output: string) =>
-  output.replace(/^\{"reason":.*\n?/gm, (line) => parseJson(compilerMessage, line)?.message.rendered ?? "");
+export const cargoJsonToText = (output: string) =>
+  output.replace(/^\{"reason":.*\n?/gm, (line) => parseJson(compilerMessageSchema, line)?.message.rendered ?? "");

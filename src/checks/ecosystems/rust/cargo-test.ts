@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import type { Finding, TestResult } from "../../check.ts";
-import type { Reader, ToolRun } from "../../ecosystem.ts";
-import { placer } from "../folders.ts";
+import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
 import { parseJsonLines } from "../json.ts";
-import { brief } from "../messages.ts";
-import { artifact, askForJson, asText, cargo } from "./cargo-messages.ts";
-import { readErrors } from "./compiler.ts";
+import { shortenFailure } from "../messages.ts";
+import { artifactSchema, cargoJsonToText, cargoPattern, requestCargoJson } from "./cargo-messages.ts";
+import { readRustErrors } from "./compiler.ts";
 
-const uses = cargo("test");
+const CARGO_TEST = cargoPattern("test");
 
 // The test harness has JSON only on nightly.
 const PROGRAM_START = /^(?= +(?:Running|Doc-tests) )/m;
@@ -16,16 +16,16 @@ const RESULT = /^test (.+?)(?: - (?:should panic|compile|compile fail))? \.\.\. 
 const DOC_TEST = /^(.+?) - (.*?) ?\(line \d+\)$/;
 const STATUSES: Record<string, TestResult["status"]> = { ok: "pass", FAILED: "fail", ignored: "skip" };
 
-export const cargoTest: Reader = {
-  uses,
+export const cargoTest: ToolReader = {
+  pattern: CARGO_TEST,
   kind: "test",
-  instrument: askForJson,
-  readable: asText,
+  instrument: requestCargoJson,
+  toPlainText: cargoJsonToText,
 
   read(run) {
-    const { findings } = readErrors(run);
-    const programs = programsIn(run);
-    const tests = programs.flatMap(({ text, root }) => resultsIn(text, root, run));
+    const { findings } = readRustErrors(run);
+    const programs = splitByTestProgram(run);
+    const tests = programs.flatMap(({ text, root }) => parseResults(text, root, run));
 
     const unfinished = programs.filter(
       ({ text }) => /^running \d+ tests?$/m.test(text) && !/^test result: /m.test(text),
@@ -47,33 +47,33 @@ export const cargoTest: Reader = {
 };
 
 /** What each test program printed, and the file at the root of its crate. */
-function programsIn(run: ToolRun): { text: string; root: string | null }[] {
-  const place = placer(run, uses);
-  const artifacts = parseJsonLines(artifact, run.output);
+function splitByTestProgram(run: ToolRun): { text: string; root: string | null }[] {
+  const resolvePath = createPathResolver(run, CARGO_TEST);
+  const artifacts = parseJsonLines(artifactSchema, run.output);
   const roots = new Map(artifacts.map(({ executable, target }) => [posix.basename(executable), target.src_path]));
 
   return run.output.split(PROGRAM_START).map((text) => {
     const [, source, executable = ""] = RUNNING.exec(text) ?? [];
-    return { text, root: roots.get(posix.basename(executable)) ?? (source ? place(source) : null) };
+    return { text, root: roots.get(posix.basename(executable)) ?? (source ? resolvePath(source) : null) };
   });
 }
 
-function resultsIn(text: string, root: string | null, run: ToolRun): TestResult[] {
-  const place = placer(run, uses);
+function parseResults(text: string, root: string | null, run: ToolRun): TestResult[] {
+  const resolvePath = createPathResolver(run, CARGO_TEST);
   const known = new Set(run.paths);
 
   return [...text.matchAll(RESULT)].map(([, title = "", verdict = ""]) => {
     const [, documented, item] = DOC_TEST.exec(title) ?? [];
     const name = documented ? `${item || "crate"} (example)` : title;
-    const file = documented ? place(documented) : root && fileOfModule(title, root, known);
+    const file = documented ? resolvePath(documented) : root && findModuleFile(title, root, known);
 
     const status = STATUSES[verdict] ?? "fail";
-    return status === "fail" ? { name, file, status, message: reasonFor(title, text) } : { name, file, status };
+    return status === "fail" ? { name, file, status, message: extractFailure(title, text) } : { name, file, status };
   });
 }
 
 /** `parser::tests::works` is in parser.rs or parser/mod.rs, unless the module is written inline. */
-function fileOfModule(name: string, root: string, known: Set<string>): string {
+function findModuleFile(name: string, root: string, known: Set<string>): string {
   const modules = name.split("::").slice(0, -1);
   const candidates = modules
     .map((_, index) => posix.join(posix.dirname(root), ...modules.slice(0, index + 1)))
@@ -81,8 +81,8 @@ function fileOfModule(name: string, root: string, known: Set<string>): string {
   return candidates.findLast((file) => known.has(file)) ?? root;
 }
 
-function reasonFor(title: string, text: string): string {
+function extractFailure(title: string, text: string): string {
   const [, after = ""] = text.split(`---- ${title} stdout ----\n`);
   const [printed = ""] = after.split(/^(?:---- |failures:$|note: run with |stack backtrace:)/m);
-  return brief(printed.replace(/^.*?thread '[^\n]*?panicked at/s, "panicked at"));
+  return shortenFailure(printed.replace(/^.*?thread '[^\n]*?panicked at/s, "panicked at"));
 }

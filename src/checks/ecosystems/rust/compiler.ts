@@ -1,33 +1,39 @@
-import type { Finding, Report } from "../../check.ts";
-import type { Reader, ToolRun } from "../../ecosystem.ts";
-import { placer } from "../folders.ts";
+import type { CheckReport, Finding } from "../../check.ts";
+import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
 import { parseJsonLines } from "../json.ts";
-import { askForJson, asText, COMPILES, cargo, compilerMessage } from "./cargo-messages.ts";
+import {
+  CARGO_COMPILES,
+  cargoJsonToText,
+  cargoPattern,
+  compilerMessageSchema,
+  requestCargoJson,
+} from "./cargo-messages.ts";
 
 const IN_TEXT = /^error(?:\[(E\d+)\])?: (.*)\n +--> (.*?):(\d+):(\d+)$/gm;
 const CRATE_ROOT = /(^|\/)(src\/(lib|main)|(tests|examples|benches|src\/bin)\/[^/]+)\.rs$/;
 const LINT = /^(?!E\d+$|error$)/;
 
 /** Cargo's commands print errors in one form, so in a check that runs several, only one reader takes them. */
-const reader = (commands: string, kind: Reader["kind"], leavesTo: string): Reader => ({
-  uses: cargo(commands),
+const createReader = (commands: string, kind: ToolReader["kind"], leavesTo: string): ToolReader => ({
+  pattern: cargoPattern(commands),
   kind,
-  instrument: askForJson,
-  readable: asText,
-  read: (run) => (cargo(leavesTo).test(run.check.expanded) ? { findings: [], tests: [] } : readErrors(run)),
+  instrument: requestCargoJson,
+  toPlainText: cargoJsonToText,
+  read: (run) => (cargoPattern(leavesTo).test(run.check.expanded) ? { findings: [], tests: [] } : readRustErrors(run)),
 });
 
-export const cargoCheck = reader("check|build", "typecheck", "clippy|test");
-export const clippy = reader("clippy", "lint", "test");
+export const cargoCheck = createReader("check|build", "typecheck", "clippy|test");
+export const clippy = createReader("clippy", "lint", "test");
 
-export function readErrors(run: ToolRun): Report {
-  const place = placer(run, COMPILES);
-  const errors = /^\{"reason":/m.test(run.output) ? fromJson(run.output) : fromText(run.output);
+export function readRustErrors(run: ToolRun): CheckReport {
+  const resolvePath = createPathResolver(run, CARGO_COMPILES);
+  const errors = /^\{"reason":/m.test(run.output) ? parseJsonErrors(run.output) : parseTextErrors(run.output);
 
   // A file is compiled once as it is and once with its tests, and both times it has the same errors.
   const unique = new Map(errors.map((error) => [JSON.stringify(error), error]));
   const findings = [...unique.values()].map(({ file, line, code, message }) => {
-    return { file: file && place(file), line, code, message };
+    return { file: file && resolvePath(file), line, code, message };
   });
 
   // The compiler works in phases, of which lints are the last; and it leaves out crates that need a failed one.
@@ -35,10 +41,10 @@ export function readErrors(run: ToolRun): Report {
   return { findings, tests: [], stoppedEarly: findings.some(({ code }) => hasOtherCrates || !LINT.test(code)) };
 }
 
-type Placed = Finding & { column?: number };
+type CompilerError = Finding & { column?: number };
 
-function fromJson(output: string): Placed[] {
-  return parseJsonLines(compilerMessage, output).flatMap(({ message: { level, message, code, spans } }) => {
+function parseJsonErrors(output: string): CompilerError[] {
+  return parseJsonLines(compilerMessageSchema, output).flatMap(({ message: { level, message, code, spans } }) => {
     if (level !== "error" || message.startsWith("aborting due to")) return [];
 
     // An error inside someone else's macro belongs where the macro is used.
@@ -54,7 +60,7 @@ function fromJson(output: string): Placed[] {
   });
 }
 
-const fromText = (output: string): Placed[] =>
+const parseTextErrors = (output: string): CompilerError[] =>
   [...output.matchAll(IN_TEXT)].map(([, code = "error", message = "", file = "", line, column]) => {
     return { file, line: Number(line), column: Number(column), code, message };
   });

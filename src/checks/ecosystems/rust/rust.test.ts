@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { needs, put, scratch } from "../../../../test/support/scratch.ts";
-import { testOutcomes, findingLocations, prepareChecks } from "../../../../test/support/toolchains.ts";
+import { findingLocations, prepareChecks, testOutcomes } from "../../../../test/support/toolchains.ts";
 import { SANDBOX } from "../../../../test/support/world.ts";
 
 const manifest = (name) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;

@@ -1,0 +1,91 @@
+import { type Model, ModelError, type ModelReply, type ModelRequest, type Usage } from "../models/model.ts";
+import { estimateTokens } from "../models/tokens.ts";
+import { computeAbandonedUsage } from "../models/usage.ts";
+import type { Budget } from "../state/budgets/budget.ts";
+import { CostForecast } from "../state/budgets/forecast.ts";
+import type { CloseCall, Ledger } from "../state/budgets/ledger.ts";
+import type { Event } from "../state/trace/event.ts";
+
+export interface AgentRequest extends Omit<ModelRequest, "maxOutputTokens"> {
+  role: string;
+  /** In place of the goal's own. */
+  model?: string;
+  /** The attempt that asks, and a name for the asker's files. Without an attempt, a reply is never cached. */
+  attempt?: string;
+  files?: string;
+  signal: AbortSignal;
+  /** Called in the transaction that books the reply, so that no crash can leave it paid for but lost. */
+  keep(reply: ModelReply): void;
+}
+
+export type AskModel = (question: AgentRequest) => Promise<ModelReply>;
+
+export interface MeterDeps {
+  budget: Budget;
+  record(event: Event): void;
+  ledger: Ledger;
+}
+
+const MAX_WINDOW_SHARE = 0.9;
+
+/** The only way to a model: every call is reserved against the caps, booked and logged. */
+export function createMeteredModel(model: Model, { budget, record, ledger }: MeterDeps): AskModel {
+  const forecast = new CostForecast(model);
+
+  return async ({ role, system, messages, tools, signal, keep }) => {
+    const request = { system, messages, tools };
+    signal.throwIfAborted();
+    const estimate = estimateTokens(request);
+    // A first request is sent regardless: it cannot be made smaller, and the estimate may be wrong.
+    const inputLimit =
+      model.contextWindow && model.contextWindow - Math.min(model.maxOutputTokens, model.contextWindow / 4);
+    if (
+      inputLimit &&
+      estimate > inputLimit * MAX_WINDOW_SHARE &&
+      request.messages.some(({ role }) => role === "assistant")
+    ) {
+      throw new ModelError("context_full", `The conversation no longer fits the window of ${model.spec}.`);
+    }
+
+    const worstCase = forecast.worstCase(request);
+    const { maxOutputTokens, settle } = await budget.reserve(model, worstCase);
+    const limited = { ...request, maxOutputTokens };
+    // A provider may finish, and bill, a reply that nobody reads any more.
+    const assumeWorstIfAbandoned = (usage: Usage) =>
+      usage.abandoned ? { ...usage, assumedUsd: worstCase.cost(maxOutputTokens) } : usage;
+    const started = performance.now();
+    let usedSoFar = computeAbandonedUsage(limited, model);
+    let closeCall: CloseCall | undefined;
+    let reply: ModelReply;
+
+    try {
+      signal.throwIfAborted();
+      record({ type: "model.started", role, model: model.spec });
+      closeCall = ledger({ role, model: model.spec, ifLost: assumeWorstIfAbandoned(usedSoFar) });
+      reply = await model.complete(limited, signal, (usage) => {
+        usedSoFar = usage;
+      });
+    } catch (error) {
+      const used = error instanceof ModelError ? error.usage : closeCall && signal.aborted ? usedSoFar : undefined;
+      const usage = used && assumeWorstIfAbandoned(used);
+      settle(usage);
+      closeCall?.(usage);
+      throw error;
+    }
+
+    const { usage, message } = reply;
+    forecast.learn(request, usage);
+    settle(usage);
+    closeCall(usage, () => {
+      record({
+        type: "model.replied",
+        role,
+        text: message.text,
+        usage,
+        durationMs: Math.round(performance.now() - started),
+      });
+      keep(reply);
+    });
+    return reply;
+  };
+}

@@ -1,0 +1,111 @@
+import {
+  escapeWildcards,
+  formatRule,
+  matchesWildcard,
+  type PermissionRule,
+  type Risk,
+} from "../../base/config/permission-rule.ts";
+import type { Permissions } from "../../base/config/settings.ts";
+import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
+
+export type { Risk };
+
+/** One thing that a call does: a path, an address, or a simple command inside a compound one. */
+export interface ActionTarget {
+  /** What an allow rule has to match. */
+  text: string;
+  /** Other ways to say the same, any of which is enough for a deny or ask rule. */
+  readings?: string[];
+}
+
+/** What a tool call would do. */
+export interface ToolAction {
+  tool: string;
+  risk: Risk;
+  parts: ActionTarget[];
+  /** Some of what it would do cannot be told beforehand, such as a command whose name is in a variable. */
+  isOpaque?: boolean;
+  /** A command that wants the network, which the rules call `network`. */
+  needsNetwork?: boolean;
+  /** The user has not said how risky the tool is, so no mode lets it run unasked. */
+  isUnrated?: boolean;
+  secretFiles?: string[];
+}
+
+export interface PolicyDecision {
+  verdict: "allow" | "ask" | "deny";
+  why: string;
+}
+
+const ALLOWED_BY_MODE: Record<Permissions["mode"], Risk[]> = {
+  "read-only": ["read_only"],
+  ask: ["read_only"],
+  default: ["read_only", "internal_draft"],
+  auto: ["read_only", "internal_draft", "internal_write", "external_communication"],
+};
+
+export const mayRunUnasked = (risk: Risk) => ALLOWED_BY_MODE.auto.includes(risk);
+
+/** Deny beats ask beats allow, and any rule beats the mode, but for read-only. */
+export function authorise(action: ToolAction, permissions: Permissions): PolicyDecision {
+  const { tool, risk, parts, isOpaque, needsNetwork } = action;
+  const { mode } = permissions;
+  const rulesFor = (rules: PermissionRule[], ...names: string[]) =>
+    rules.filter((rule) => names.some((name) => matchesWildcard(rule.tool, name)));
+  const names = needsNetwork ? [tool, "network"] : [tool];
+
+  const findRestriction = (verdict: "deny" | "ask"): PolicyDecision | undefined => {
+    const rules = rulesFor(permissions[verdict], ...names);
+    const texts = parts.flatMap(({ text, readings = [] }) => [text, ...readings]);
+    const rule = rules.find(
+      ({ pattern }) => pattern === undefined || texts.some((text) => matchesWildcard(pattern, text)),
+    );
+    if (rule) return { verdict, why: `the ${verdict} rule ${formatRule(rule)} covers it` };
+    return isOpaque && rules.length
+      ? { verdict, why: `${verdict} rules apply, and what it runs is not written out plainly` }
+      : undefined;
+  };
+
+  const denial = findRestriction("deny");
+  const secret = action.secretFiles?.find((path) => !isSecretFileAllowed(path, permissions));
+  if (denial) return denial;
+  if (secret) return { verdict: "deny", why: `${secret} may hold secrets, so it is off limits` };
+  if (mode === "read-only" && risk !== "read_only") return { verdict: "deny", why: "the mode is read-only" };
+
+  const question = findRestriction("ask");
+  if (question) return question;
+
+  const allowing = rulesFor(permissions.allow, needsNetwork ? "network" : tool);
+  const covers = ({ text }: ActionTarget) => allowing.some(({ pattern = "*" }) => matchesWildcard(pattern, text));
+  if (allowing.some(({ pattern }) => pattern === undefined) || (!isOpaque && parts.length && parts.every(covers))) {
+    return { verdict: "allow", why: "an allow rule covers it" };
+  }
+
+  if (needsNetwork) return { verdict: "ask", why: "it wants the network" };
+  if (action.isUnrated) return { verdict: "ask", why: "your settings give this tool no risk class" };
+  if (ALLOWED_BY_MODE[mode].includes(risk)) return { verdict: "allow", why: `the ${mode} mode allows ${risk}` };
+  return { verdict: "ask", why: `the ${mode} mode needs your approval for ${risk}` };
+}
+
+/** A secret file opens only to a rule that names one, and not to `write_file(src/*)`. */
+export function isSecretFileAllowed(path: string, { allow }: Permissions): boolean {
+  return allow.some(
+    ({ pattern }) =>
+      pattern === path ||
+      (pattern &&
+        matchesWildcard(pattern, path) &&
+        ["", "x"].some((fill) => isSecretFile(pattern.replaceAll("*", fill)))),
+  );
+}
+
+/** The narrowest allow rules that would let this action through, if any could. */
+export function suggestAllowRules(action: ToolAction, permissions: Permissions): PermissionRule[] {
+  const tool = action.needsNetwork ? "network" : action.tool;
+  const rules = action.parts.length
+    ? // A rule is trimmed when it is read back, so it is tried that way.
+      action.parts.map(({ text }) => ({ tool, pattern: escapeWildcards(text).trim() }))
+    : [{ tool, pattern: undefined }];
+  const isEnough = authorise(action, { ...permissions, allow: [...permissions.allow, ...rules] }).verdict === "allow";
+  // A command with no parts that could be named would need a rule for every command.
+  return isEnough && (action.parts.length || action.tool !== "run_command") ? rules : [];
+}

@@ -1,0 +1,41 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import type { Checkpoints } from "../../state/queue/checkpoints.ts";
+import { Halt } from "../../state/queue/ending.ts";
+import { defineTool } from "./tool.ts";
+
+interface AskUserDeps {
+  goalId: number;
+  notes(): string[];
+  checkpoints<Step>(key: string): Checkpoints<Step>;
+}
+
+/** The checkpoint that lists a goal's questions. The note that follows a question is its answer. */
+export const QUESTIONS = "questions";
+
+export interface AskedQuestion {
+  question: string;
+  notesBefore: number;
+}
+
+/** Parks the goal until the user has said something. The answer is a note, which no compaction drops. */
+export const createAskUserTool = ({ goalId, notes, checkpoints }: AskUserDeps) =>
+  defineTool({
+    name: "ask_user",
+    description: "Ask the user something that only they can know. The work waits for the answer.",
+    schema: z.object({ question: z.string().trim().min(1).max(2000) }),
+    risk: "read_only",
+
+    async run({ question }) {
+      // How many notes there were when this was first asked.
+      const asked = checkpoints<number>(`question-${createHash("sha256").update(question).digest("hex")}`);
+      if (!asked.steps.length) {
+        checkpoints<AskedQuestion>(QUESTIONS).add({ question, notesBefore: notes().length });
+        asked.add(notes().length);
+      }
+      if (notes().length > (asked.steps[0] ?? 0)) return "The user has answered; see what they add.";
+
+      const message = `It asks: ${question}\nAnswer with: goal answer ${goalId} "<your answer>"`;
+      throw new Halt({ status: "blocked", reason: "question", message });
+    },
+  });

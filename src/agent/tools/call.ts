@@ -1,0 +1,182 @@
+import type { Permissions } from "../../base/config/settings.ts";
+import { errorMessage } from "../../base/errors.ts";
+import { didYouMean } from "../../base/suggest.ts";
+import { truncateMiddle } from "../../base/text.ts";
+import { withTimeout } from "../../base/timeout.ts";
+import { formatDuration } from "../../base/units.ts";
+import { ModelError, type ToolCall, type ToolResult } from "../../models/model.ts";
+import type { Approval, ProposedCall } from "../../state/approvals/approvals.ts";
+import { Halt } from "../../state/queue/ending.ts";
+import { LeaseLost } from "../../state/queue/lease.ts";
+import type { Event } from "../../state/trace/event.ts";
+import type { Redact } from "../../state/trace/redact.ts";
+import { withoutWorkspacePath } from "../../workspace/command.ts";
+import { authorise, suggestAllowRules, type ToolAction } from "../policy/authorise.ts";
+import type { RunHooks } from "../policy/hooks.ts";
+import { type Tool, type ToolContext, ToolError } from "./tool.ts";
+
+/** Who may do what, held outside the prompt, and by the daemon even when the work is on another machine. */
+export interface ToolGate {
+  permissions: Permissions;
+  hooks: RunHooks;
+  /** The user's answer on this call. Without one, it halts the goal until there is. */
+  approval(proposal: ProposedCall, reason?: "plan_review"): Approval | Promise<Approval>;
+  /** Counts a call against the cap, or halts the goal. */
+  checkCap(): void | Promise<void>;
+  /** Uses up the answers that a call rests on, in one transaction with `alongside`. */
+  use(approvalIds: number[], alongside?: () => void): void | Promise<void>;
+}
+
+export interface ToolCallContext extends Omit<ToolContext, "permissions"> {
+  tools: Tool[];
+  authority: ToolGate;
+  redact: Redact;
+  record(event: Event): void;
+  /** Called just before a call that must never run twice by itself. */
+  onStart?(): void;
+  /** Called once the tool has run without an error, with the arguments as the hooks left them. */
+  onSuccess?(args: Args): void;
+}
+
+type Args = ToolCall["args"];
+type ToolOutput = Omit<ToolResult, "callId">;
+
+const DEFAULT_TIMEOUT_MS = 60_000;
+const MAX_RESULT_LENGTH = 40_000;
+const MAX_LOGGED_LENGTH = 4000;
+
+/**
+ * The one path of every tool call: validate, authorise, before-hook, execute, redact, after-hook, record.
+ * Whatever is wrong with the call is an observation for the model. It throws only to abort or halt the goal.
+ */
+export async function callTool(call: ToolCall, context: ToolCallContext): Promise<ToolResult> {
+  const { authority, redact, record } = context;
+  const tool = context.tools.find(({ name }) => name === call.name);
+  const about = { callId: call.id, tool: call.name };
+  await authority.checkCap();
+  record({ type: "tool.started", ...about, args: call.args, risk: tool?.risk ?? null });
+
+  const started = performance.now();
+  const { text, failed } = await authoriseAndRun(call, tool, context).catch((error: unknown) => {
+    if (!(error instanceof ToolError)) throw error;
+    return { text: error.message, failed: true };
+  });
+
+  const shown = truncateMiddle(redact(text), MAX_RESULT_LENGTH);
+  const durationMs = Math.round(performance.now() - started);
+  record({ type: "tool.finished", ...about, failed, output: truncateMiddle(shown, MAX_LOGGED_LENGTH), durationMs });
+  return { callId: call.id, text: shown, failed };
+}
+
+async function authoriseAndRun(call: ToolCall, tool: Tool | undefined, context: ToolCallContext): Promise<ToolOutput> {
+  const { authority, workspace, redact, signal } = context;
+  if (call.problem) throw new ToolError(call.problem);
+  if (!tool) {
+    const names = context.tools.map(({ name }) => name);
+    throw new ToolError(`There is no tool "${call.name}". ${didYouMean(call.name, names)}`);
+  }
+
+  const approvalIds: number[] = [];
+  const { args, risk } = await authoriseWithHooks(call, tool, approvalIds, context).catch(async (error: unknown) => {
+    // A call that is parked keeps its answers; one that is turned away has had its turn.
+    if (error instanceof ToolError && approvalIds.length) await authority.use(approvalIds);
+    throw error;
+  });
+  if (approvalIds.length || risk === "external_communication" || tool.reachesOutside?.(workspace))
+    await authority.use(approvalIds, context.onStart);
+
+  const { text, failed } = await execute(tool, args, context);
+  if (!failed) context.onSuccess?.(args);
+
+  const after = await authority.hooks(
+    { event: "afterTool", tool: tool.name, risk, args, output: redact(text), failed },
+    signal,
+  );
+  return "veto" in after
+    ? { text: `The call ran, but its result is withheld: ${after.veto}`, failed: true }
+    : { text: after.output, failed };
+}
+
+async function authoriseWithHooks(
+  call: ToolCall,
+  tool: Tool,
+  approvalIds: number[],
+  context: ToolCallContext,
+): Promise<{ args: Args; risk: ToolAction["risk"] }> {
+  const risk = await authoriseCall(call, tool, approvalIds, context);
+  const before = await context.authority.hooks(
+    { event: "beforeTool", tool: tool.name, risk, args: call.args },
+    context.signal,
+  );
+  if ("veto" in before) throw new ToolError(`${tool.name} did not run: ${before.veto}`);
+
+  const { args } = before;
+  const isRewritten = JSON.stringify(args) !== JSON.stringify(call.args);
+  return { args, risk: isRewritten ? await authoriseCall({ ...call, args }, tool, approvalIds, context) : risk };
+}
+
+/** Validates and authorises one set of arguments, and notes any answer of the user's that this took. */
+async function authoriseCall(
+  { id, args }: ToolCall,
+  tool: Tool,
+  approvalIds: number[],
+  { authority, workspace, record }: ToolCallContext,
+) {
+  const valid = parseToolArgs(tool, args);
+  const action: ToolAction = {
+    tool: tool.name,
+    risk: tool.risk,
+    parts: [],
+    ...(await tool.examine?.(valid, workspace)),
+  };
+  const { verdict, why } = authorise(action, authority.permissions);
+  record({ type: "tool.decided", callId: id, tool: tool.name, risk: action.risk, verdict, why });
+  if (verdict === "deny") throw new ToolError(`${tool.name} is not allowed: ${why}.`);
+  if (verdict === "allow") return action.risk;
+
+  const rules = suggestAllowRules(action, authority.permissions);
+  const answer = await authority.approval({ tool: tool.name, risk: action.risk, args, why, rules });
+  approvalIds.push(answer.id);
+  if (answer.status !== "approved")
+    throw new ToolError(`The user denied this call${answer.message ? `: ${answer.message}` : "."}`);
+  return action.risk;
+}
+
+async function execute(
+  tool: Tool,
+  args: Args,
+  { workspace, authority: { permissions }, signal }: ToolCallContext,
+): Promise<ToolOutput> {
+  try {
+    return { text: await runTool(tool, args, { workspace, permissions, signal }), failed: false };
+  } catch (error) {
+    signal.throwIfAborted();
+    // From a question or a sub-agent. These are for the goal to deal with, not for the model.
+    if (error instanceof Halt || error instanceof ModelError || error instanceof LeaseLost) throw error;
+    return {
+      text: withoutWorkspacePath(workspace, errorMessage(error)),
+      failed: true,
+    };
+  }
+}
+
+/** Runs a call that has been admitted, within the tool's time limit. */
+export function runTool(tool: Tool, args: Args, context: ToolContext): Promise<string> {
+  const timeoutMs = tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+  const timeoutError = new ToolError(`${tool.name} was stopped after ${formatDuration(timeoutMs)}.`);
+  const run = async (signal: AbortSignal) => tool.run(parseToolArgs(tool, args), { ...context, signal });
+  return withTimeout(context.signal, timeoutMs, timeoutError, run);
+}
+
+export function parseToolArgs<Valid>(tool: Tool<Valid>, args: Args): Valid {
+  // Models write null for an optional argument that they mean to leave out.
+  const given = Object.fromEntries(Object.entries(args).filter(([, value]) => value !== null));
+  const parsed = tool.schema.safeParse(given);
+  if (parsed.success) return parsed.data;
+
+  const problems = parsed.error.issues.map(({ path, message }) => {
+    if (!path.length) return message;
+    return String(path[0]) in given ? `${path.join(".")}: ${message}` : `${path.join(".")} is missing`;
+  });
+  throw new ToolError(`${tool.name} did not run. ${problems.join("; ")}.`);
+}

@@ -1,0 +1,114 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import type { Environment } from "../../../base/config/environment.ts";
+import { KILL_WITH_PARENT_SCRIPT, killProcessGroup } from "../../../workspace/sandbox/process.ts";
+
+/** For each of the two polite ways to end a server, and for its last output. */
+const GRACE_MS = 500;
+const MAX_STDERR_LENGTH = 4000;
+const SHOWN_LINES = 8;
+
+/**
+ * The stdio transport, with the server in a process group of its own. The SDK's ends only the process that it started,
+ * which is often just `npx`, and none at all if the daemon is killed.
+ */
+export class ProcessTransport implements Transport {
+  onmessage?: Transport["onmessage"];
+  onclose?: () => void;
+  /** How the server ended, if it was not asked to. */
+  exitReason: string | undefined;
+
+  private readonly command: string[];
+  private readonly options: { cwd: string; env: Environment };
+  private readonly input = new ReadBuffer();
+  private child: ChildProcessWithoutNullStreams | undefined;
+  private exited: Promise<void> | undefined;
+  private stderr = "";
+  private isClosing = false;
+
+  constructor(command: string[], options: { cwd: string; env: Environment }) {
+    this.command = command;
+    this.options = options;
+  }
+
+  async start(): Promise<void> {
+    const child = spawn("/bin/sh", ["-c", KILL_WITH_PARENT_SCRIPT, "sh", ...this.command], {
+      ...this.options,
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    });
+    if (child.pid === undefined) {
+      const [error] = (await once(child, "error")) as [Error];
+      throw new Error(`It could not be run in ${this.options.cwd}: ${error.message}`);
+    }
+
+    // A broken pipe shows as the server's exit.
+    child.stdin.on("error", () => {});
+    child.stdout.on("data", (chunk: Buffer) => this.receive(chunk));
+    child.stderr.on("data", (chunk: Buffer) => {
+      this.stderr = `${this.stderr}${chunk}`.slice(-MAX_STDERR_LENGTH);
+    });
+
+    this.child = child;
+    this.exited = this.watch(child);
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.child?.stdin.write(serializeMessage(message));
+  }
+
+  /** Ends its input, then sends SIGTERM, then SIGKILL, as the protocol asks. Returns once the group is gone. */
+  async close(): Promise<void> {
+    this.isClosing = true;
+    this.child?.stdin.end();
+    const timers = [
+      setTimeout(() => this.kill("SIGTERM"), GRACE_MS),
+      setTimeout(() => this.kill("SIGKILL"), 2 * GRACE_MS),
+    ];
+    await this.exited;
+    for (const timer of timers) clearTimeout(timer);
+  }
+
+  private async watch(child: ChildProcessWithoutNullStreams): Promise<void> {
+    const drained = new Promise((resolve) => child.once("close", resolve));
+    const [code, signal] = (await once(child, "exit")) as [number | null, string | null];
+    this.kill("SIGKILL");
+    this.child = undefined;
+
+    // A descendant that left the group can hold the pipes open for ever.
+    await Promise.race([drained, delay(GRACE_MS, undefined, { ref: false })]);
+    for (const stream of child.stdio) stream?.destroy();
+
+    const how = signal ? `It was ended by ${signal}.` : `It exited with code ${code}.`;
+    const lastLines = this.stderr.trim().split("\n").slice(-SHOWN_LINES).join("\n");
+    if (!this.isClosing) this.exitReason ??= `${how}\n${lastLines}`.trim();
+    this.onclose?.();
+  }
+
+  private receive(chunk: Buffer): void {
+    try {
+      this.input.append(chunk);
+    } catch {
+      this.exitReason ??= "It was stopped, because it sent a message of over 10 MiB.";
+      this.kill("SIGKILL");
+    }
+
+    for (;;) {
+      try {
+        const message = this.input.readMessage();
+        if (!message) return;
+        this.onmessage?.(message);
+      } catch {
+        // Servers print banners between their messages. The line has been consumed.
+      }
+    }
+  }
+
+  private kill(signal: NodeJS.Signals): void {
+    if (this.child?.pid) killProcessGroup(-this.child.pid, signal);
+  }
+}

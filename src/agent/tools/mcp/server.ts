@@ -1,0 +1,121 @@
+import {
+  type CallToolResult,
+  CallToolResultSchema,
+  ListToolsResultSchema,
+  McpError,
+  type Tool as OfferedTool,
+} from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import type { McpServer } from "../../../base/config/settings.ts";
+import { errorMessage } from "../../../base/errors.ts";
+import { withTimeout } from "../../../base/timeout.ts";
+import { formatDuration, MAX_TIMER_MS } from "../../../base/units.ts";
+import { ToolError } from "../tool.ts";
+import { McpConnection, type McpEnvironment } from "./connection.ts";
+
+const START_TIMEOUT_MS = 30_000;
+const MAX_STARTS = 4;
+const MAX_PAGES = 100;
+const MAX_LISTED_TOOLS = 1000;
+
+/** A configured server. If it dies, the next call starts it again, but no call is ever repeated. */
+export class McpServerClient {
+  readonly name: string;
+  readonly settings: McpServer;
+  private readonly variables: McpEnvironment;
+  private connection: McpConnection | undefined;
+  private connecting: Promise<McpConnection> | undefined;
+  private starts = 0;
+  private isClosed = false;
+
+  constructor(name: string, settings: McpServer, variables: McpEnvironment) {
+    this.name = name;
+    this.settings = settings;
+    this.variables = variables;
+  }
+
+  /** Starts it and reads its tools. `isWhole` is false if the list was too long to read to its end. */
+  list(signal: AbortSignal): Promise<{ offered: OfferedTool[]; isWhole: boolean }> {
+    const timeout = this.settings.startTimeout ?? START_TIMEOUT_MS;
+    const timeoutError = new Error(`It did not answer within ${formatDuration(timeout)}. See \`startTimeout\`.`);
+
+    return withTimeout(signal, timeout, timeoutError, async (limited) => {
+      const { client } = await this.connect(limited);
+      const offered: OfferedTool[] = [];
+      if (!client.getServerCapabilities()?.tools) return { offered, isWhole: true };
+
+      let cursor: string | undefined;
+      for (let pages = 0; pages < MAX_PAGES && offered.length < MAX_LISTED_TOOLS; pages++) {
+        // Not `listTools`, which fails as a whole when one tool's output schema does not compile.
+        const request = { method: "tools/list", params: { cursor } } as const;
+        const page = await client.request(request, ListToolsResultSchema, toRequestOptions(limited));
+        offered.push(...page.tools);
+        cursor = page.nextCursor;
+        if (!cursor) break;
+      }
+      return { offered, isWhole: !cursor };
+    }).catch((error: unknown) => {
+      throw new Error(this.explain(error));
+    });
+  }
+
+  async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+    const connection = await this.connect(signal).catch((error: unknown) => {
+      throw new ToolError(
+        `The MCP server ${this.name} is not running, so the call was not made. ${this.explain(error)}`,
+      );
+    });
+
+    const request = { method: "tools/call", params: { name, arguments: args } } as const;
+    return connection.client
+      .request(request, CallToolResultSchema, toRequestOptions(signal))
+      .catch((error: unknown) => {
+        if (error instanceof McpError && connection.isOpen) throw new ToolError(error.message);
+        if (error instanceof z.core.$ZodError)
+          throw new ToolError(
+            `The MCP server ${this.name} sent a reply that is no tool result. The call may have taken effect.`,
+          );
+        throw new ToolError(
+          `The MCP server ${this.name} failed during the call, which may or may not have taken effect. ${connection.explain(error)}`,
+        );
+      });
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await this.connection?.close();
+  }
+
+  /** Calls that come together share one start. */
+  private connect(signal: AbortSignal): Promise<McpConnection> {
+    this.connecting ??= this.reopen(signal).finally(() => {
+      this.connecting = undefined;
+    });
+    return this.connecting;
+  }
+
+  private async reopen(signal: AbortSignal): Promise<McpConnection> {
+    if (this.connection?.isOpen) return this.connection;
+
+    await this.connection?.close();
+    this.connection = undefined;
+    signal.throwIfAborted();
+    if (this.isClosed) throw new Error("It has been stopped.");
+    if (++this.starts > MAX_STARTS) throw new Error(`It failed ${MAX_STARTS} times, and is not started again.`);
+
+    const connection = new McpConnection(this.settings, this.variables);
+    this.connection = connection;
+    // The protocol has no way to cancel a handshake.
+    const giveUp = () => void connection.close();
+    signal.addEventListener("abort", giveUp);
+    await connection.open(MAX_TIMER_MS).finally(() => signal.removeEventListener("abort", giveUp));
+    return connection;
+  }
+
+  private explain(error: unknown): string {
+    return this.connection?.explain(error) ?? errorMessage(error);
+  }
+}
+
+// Signals keep the time limits, not the SDK. It never removes its listener, so each request gets a signal of its own.
+const toRequestOptions = (signal: AbortSignal) => ({ signal: AbortSignal.any([signal]), timeout: MAX_TIMER_MS });

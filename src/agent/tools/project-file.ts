@@ -1,0 +1,78 @@
+import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { decodeBytes } from "../../base/text-file.ts";
+import { REDACTED } from "../../state/trace/redact.ts";
+import { isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
+import type { Workspace, WorkspacePath } from "../../workspace/workspace.ts";
+import type { ToolAction } from "../policy/authorise.ts";
+import { spliceText } from "./splice.ts";
+import { ToolError } from "./tool.ts";
+
+export interface ProjectFile {
+  bytes: Buffer;
+  /** Without a byte-order mark, and with U+FFFD for bytes that do not decode. */
+  text: string;
+}
+
+const MAX_READABLE_BYTES = 40 * 1024 * 1024;
+
+export function locateForReading(workspace: Workspace, path: string): WorkspacePath {
+  const place = workspace.locate(path);
+  if (!place) throw new ToolError(`${path} is outside the project. Use a path relative to the project's root.`);
+  return place;
+}
+
+/** Rules are tried on where a path leads, so that no link or `..` gets round one. */
+export async function examinePath(
+  { path = "." }: { path?: string },
+  workspace: Workspace,
+): Promise<Partial<ToolAction>> {
+  const text = locateForReading(workspace, path).path || ".";
+  return {
+    parts: [{ text, readings: [path] }],
+    secretFiles: [text].filter((each) => isSecretOrEncrypted(workspace.config, each)),
+  };
+}
+
+export function locateForWriting(workspace: Workspace, path: string): WorkspacePath {
+  const place = locateForReading(workspace, path);
+  if (place.isInstalled || /(^|\/)\.git(\/|$)/i.test(place.path)) {
+    throw new ToolError(`${path} is not one of the project's own files, and a change there would be thrown away.`);
+  }
+  return place;
+}
+
+export const statLocation = (place: WorkspacePath) => statSync(place.file, { throwIfNoEntry: false });
+
+export async function readProjectFile(workspace: Workspace, place: WorkspacePath): Promise<ProjectFile> {
+  const stats = statLocation(place);
+  if (!stats) {
+    const alike = (await workspace.files()).filter((path) => basename(path) === basename(place.path)).slice(0, 5);
+    throw new ToolError(`${place.path} does not exist.${alike.length ? ` Did you mean ${alike.join(" or ")}?` : ""}`);
+  }
+  if (!stats.isFile()) throw new ToolError(`${place.path || "."} is not a file. For a folder, use list_files.`);
+  if (stats.size > MAX_READABLE_BYTES)
+    throw new ToolError(`${place.path} is larger than 40 MiB. Use search or run_command.`);
+
+  const file = decodeFile(readFileSync(place.file));
+  if (!file) throw new ToolError(`${place.path} is not a text file.`);
+  return file;
+}
+
+/** Null for a file that is not text. */
+export function decodeFile(bytes: Buffer): ProjectFile | null {
+  const text = decodeBytes(bytes);
+  return text.includes("\0") ? null : { bytes, text };
+}
+
+export function writeProjectFile(place: WorkspacePath, text: string, old: ProjectFile | null): void {
+  if (old && text.split(REDACTED).length > old.text.split(REDACTED).length && old.text !== "") {
+    throw new ToolError(`${REDACTED} stands for a secret that you were not shown. Edit around it instead.`);
+  }
+  mkdirSync(dirname(place.file), { recursive: true });
+
+  // Emptying an old file first would have ext4 write it to disk at once, which takes milliseconds.
+  const bytes = old ? spliceText(old, text) : text;
+  writeFileSync(place.file, bytes, { flag: old ? "r+" : "w" });
+  truncateSync(place.file, Buffer.byteLength(bytes));
+}

@@ -1,0 +1,133 @@
+import { distance } from "fastest-levenshtein";
+
+export type Replacement = { text: string; line: number } | { problem: string };
+
+const CARRIAGE_RETURN = /\r(?=\n)/g;
+const TRAILING_SPACE = /(?<![ \t\r])[ \t\r]+(?=\n)/g;
+const ANY_MARGIN = /^[ \t]+|(?<![ \t\r])[ \t\r]+(?=\n)/gm;
+
+/** From strict to lenient. Each forgives one more kind of slip; none accepts text that is merely similar. */
+const STAGES = [
+  { ignore: CARRIAGE_RETURN },
+  { ignore: TRAILING_SPACE },
+  { ignore: ANY_MARGIN, reindent: true },
+  { ignore: ANY_MARGIN, reindent: true, plain: true },
+];
+
+/** Replaces the one place where `old` stands, and leaves every other character as it is. */
+export function replaceOnce(text: string, old: string, replacement: string): Replacement {
+  for (const { ignore, reindent, plain } of STAGES) {
+    const fold = plain ? toAsciiPunctuation : (same: string) => same;
+    const needle = fold(old).replace(ignore, "");
+    const starts = needle ? findOccurrences(fold(text).replace(ignore, ""), needle) : [];
+    const toOriginal = (index: number) => toOriginalIndex(fold(text), ignore, index);
+
+    const [first] = starts;
+    if (first === undefined) continue;
+    if (starts.length > 1) {
+      const lines = starts.slice(0, 8).map((start) => lineAt(text, toOriginal(start)));
+      return {
+        problem: `old_text stands in more than one place (lines ${lines.join(", ")}). Add a neighbouring line to it.`,
+      };
+    }
+
+    let start = toOriginal(first);
+    const end = toOriginal(first + needle.length - 1) + 1;
+    if (text[start] === "\n" && text[start - 1] === "\r") start--;
+
+    let newText = replacement.replace(CARRIAGE_RETURN, "");
+    if (reindent) {
+      const lineStart = start && text.lastIndexOf("\n", start - 1) + 1;
+      if (text.slice(lineStart, start).trim() === "") start = lineStart;
+      newText = withIndentation(newText, old, text.slice(start, end), text);
+    }
+    return {
+      text: text.slice(0, start) + withLineEnds(newText, text, start) + text.slice(end),
+      line: lineAt(text, start),
+    };
+  }
+  return { problem: `old_text is not in the file.${describeNearestLines(text, old)}` };
+}
+
+/** Gives text the line ends that the file has at this place. */
+export function withLineEnds(newText: string, file: string, at = 0): string {
+  const next = file.indexOf("\n", at);
+  const isCrlf = file[(next < 0 ? file.lastIndexOf("\n") : next) - 1] === "\r";
+  return isCrlf ? newText.replace(/\r?\n/g, "\r\n") : newText;
+}
+
+// One character for one, so that positions stay the same.
+const toAsciiPunctuation = (text: string) =>
+  text
+    .replace(/[\u2018-\u201b]/g, "'")
+    .replace(/[\u201c-\u201f]/g, '"')
+    .replace(/[\u2010-\u2015\u2212]/g, "-")
+    .replace(/[\u00a0\u2002-\u200a\u202f\u3000]/g, " ");
+
+function findOccurrences(text: string, needle: string): number[] {
+  const starts: number[] = [];
+  for (let at = text.indexOf(needle); at >= 0 && starts.length < 8; at = text.indexOf(needle, at + 1)) starts.push(at);
+  return starts;
+}
+
+function toOriginalIndex(text: string, ignore: RegExp, index: number): number {
+  let position = index;
+  for (const match of text.matchAll(ignore)) {
+    if (match.index > position) break;
+    position += match[0].length;
+  }
+  return position;
+}
+
+const lineAt = (text: string, index: number) => text.slice(0, index).split("\n").length;
+const getIndent = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? "";
+
+/** One level of indentation in this text: a tab, or the commonest step from a line to the next. */
+function detectIndentUnit(text: string): string | undefined {
+  const indents = text
+    .split("\n")
+    .filter((line) => line.trim())
+    .map(getIndent);
+  const steps = indents.flatMap((indent, index) => indent.slice(indents[index - 1]?.length ?? 0) || []).slice(0, 200);
+  const frequency = (step: string) => steps.filter((other) => other === step).length;
+  return [...new Set(steps)].sort((a, b) => frequency(b) - frequency(a) || a.length - b.length)[0];
+}
+
+/** Translates the model's indentation into the file's, going by how `old` lined up with what it matched. */
+function withIndentation(newText: string, old: string, matched: string, file: string): string {
+  const [oldLines, matchedLines] = [old.split("\n"), matched.split("\n")];
+  const pairs = oldLines.flatMap((line, index) =>
+    line.trim() ? [[getIndent(line), getIndent(matchedLines[index] ?? "")] as const] : [],
+  );
+  const [first = ["", ""] as const] = pairs;
+  // Later lines win: a first line often comes without its indentation.
+  const known = new Map(pairs);
+  const fileUnit = detectIndentUnit(file);
+  const newUnit = detectIndentUnit(newText.replace(new RegExp(`^${first[0]}`, "gm"), "")) ?? fileUnit ?? "  ";
+
+  const translate = (indent: string) => {
+    const widthDifference = ([from]: readonly [string, string]) => Math.abs(from.length - indent.length);
+    const [[from, to] = first] = [...known].sort((a, b) => widthDifference(a) - widthDifference(b));
+    const levels = Math.round((indent.length - from.length) / newUnit.length);
+    const unit = fileUnit ?? newUnit;
+    return levels >= 0 ? to + unit.repeat(levels) : to.slice(0, levels * unit.length);
+  };
+  const lines = newText.split("\n").map((line, index) => {
+    const indent = getIndent(line);
+    if (!line.trim()) return "";
+    return (index === 0 && indent === first[0] ? first[1] : translate(indent)) + line.slice(indent.length);
+  });
+  return lines.join("\n");
+}
+
+function describeNearestLines(text: string, old: string): string {
+  const wanted = old.split("\n").map((line) => line.trim().slice(0, 200));
+  const longest = wanted.reduce((a, b) => (b.length > a.length ? b : a));
+  const lines = text.split(/\r?\n/).slice(0, 20_000);
+
+  const scores = lines.map((line) => distance(line.trim().slice(0, 200), longest));
+  const best = scores.indexOf(scores.reduce((a, b) => Math.min(a, b)));
+  const from = Math.max(0, best - wanted.indexOf(longest) - 1);
+  const shown = lines.slice(from, from + Math.min(wanted.length, 20) + 2).map((line) => line.slice(0, 300));
+  return ` The nearest text starts at line ${from + 1}:\n${shown.join("\n")}`;
+}

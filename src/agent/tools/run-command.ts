@@ -1,0 +1,66 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, renameSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { tryLstat } from "../../workspace/locate.ts";
+import { isSecretFile, isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { isSecretFileAllowed } from "../policy/authorise.ts";
+import { analyseShell } from "../policy/shell.ts";
+import { defineTool, positiveIntegerSchema } from "./tool.ts";
+
+const DEFAULT_SECONDS = 120;
+const MAX_SECONDS = 1800;
+
+export const runCommandTool = defineTool({
+  name: "run_command",
+  description: `Run a shell command at the project's root, with no input. It is stopped after timeout_seconds (${DEFAULT_SECONDS}). Set network only if it needs that; the user may be asked.`,
+  schema: z.object({
+    command: z.string().min(1).max(100_000),
+    timeout_seconds: positiveIntegerSchema.optional(),
+    network: z.boolean().optional(),
+  }),
+  risk: "internal_draft",
+  reachesOutside: (workspace) => workspace.config.sandbox.kind !== "bubblewrap",
+  timeoutMs: (MAX_SECONDS + 10) * 1000,
+
+  async examine({ command, network }, workspace) {
+    const { parts, words, isOpaque } = await analyseShell(command);
+    const secretFiles = words.flatMap((word) => findSecretFile(workspace, word.replace(/^[\w-]+[=:]/, "")));
+    return { parts, isOpaque, secretFiles, ...(network && { needsNetwork: true, risk: "external_communication" }) };
+  },
+
+  async run({ command, timeout_seconds: asked = DEFAULT_SECONDS, network }, { workspace, permissions, signal }) {
+    const seconds = Math.min(asked, MAX_SECONDS);
+    const spillTo = join(workspace.folder, "output");
+    // No reading of a command can see every way to a file, so in the sandbox these are empty.
+    const blank = workspace.config.secretFiles.filter((path) => !isSecretFileAllowed(path, permissions));
+    const result = await workspace.run(command, { timeoutMs: seconds * 1000, network, blank, spillTo, signal });
+
+    const kept = result.clipped && saveFullOutput(workspace, spillTo, command);
+    const ending = result.timedOut
+      ? `stopped after ${seconds} seconds`
+      : `exit code ${result.exitCode ?? "none: it was killed"}`;
+    return `${result.output.trimEnd()}\n[${ending}${kept ? `; more of the output is in ${kept}` : ""}]`.trimStart();
+  },
+});
+
+/** The secret file that a word leads to. A word that only looks like one, such as `item.key`, leads nowhere. */
+function findSecretFile(workspace: Workspace, word: string): string[] {
+  const place = word.length < 1000 && !/^[~$]/.test(word) && workspace.locate(word);
+  if (!place) return isSecretFile(word) && word.includes("/") ? [word] : [];
+
+  const isThere = tryLstat(place.file) || (word.startsWith("/") && tryLstat(word));
+  return isThere && isSecretOrEncrypted(workspace.config, place.path) ? [place.path] : [];
+}
+
+/** Moves the output to where every tool can read it, and where it is no part of the result. */
+function saveFullOutput(workspace: Workspace, from: string, command: string): string | undefined {
+  const path = `.git/output-${createHash("sha256").update(command).digest("hex").slice(0, 6)}.txt`;
+  const place = workspace.locate(path);
+  if (place?.path !== path) return undefined;
+
+  mkdirSync(dirname(place.file), { recursive: true });
+  renameSync(from, place.file);
+  return path;
+}

@@ -1,0 +1,31 @@
+import { readFileSync } from "node:fs";
+import { z } from "zod";
+import { refusePartialRewrite } from "./partial-reads.ts";
+import { decodeFile, examinePath, locateForWriting, statLocation, writeProjectFile } from "./project-file.ts";
+import { withLineEnds } from "./replace.ts";
+import { defineTool, ToolError } from "./tool.ts";
+
+export const writeFileTool = defineTool({
+  name: "write_file",
+  description: "Create a file, or replace all of its content.",
+  schema: z.object({ path: z.string(), content: z.string() }),
+  risk: "internal_draft",
+  replayable: true,
+  examine: examinePath,
+
+  async run({ path, content }, { workspace }) {
+    const place = locateForWriting(workspace, path);
+    const stats = statLocation(place);
+    if (stats && !stats.isFile()) throw new ToolError(`${place.path || "."} is not a file.`);
+    if (path.endsWith("/")) throw new ToolError(`${path} names a folder. Write a file in it, and the folder is made.`);
+
+    // A file that is rewritten keeps its byte-order mark and line ends.
+    const old = stats ? decodeFile(readFileSync(place.file)) : null;
+    if (old) refusePartialRewrite(workspace, place.path, old.text, content);
+    writeProjectFile(place, old ? withLineEnds(content.replace(/^\ufeff/, ""), old.text) : content, old);
+    if (stats) return `Rewrote ${place.path}.`;
+
+    const isIgnored = !(await workspace.files()).includes(place.path);
+    return `Created ${place.path}.${isIgnored ? " Git ignores this path, so it will not be part of the result." : ""}`;
+  },
+});

@@ -1,0 +1,39 @@
+import { truncateMiddle } from "../../base/text.ts";
+import { MAX_TIMER_MS } from "../../base/units.ts";
+import { Workspace } from "../../workspace/workspace.ts";
+import { type Executor, runUntilLimit } from "./executor.ts";
+
+const RERUN_WARNING =
+  "The command was interrupted and run again, so what it does outside the workspace may have happened twice.";
+
+/** Does the work with the user's own shell command. */
+export const commandExecutor: Executor = async (spec, ports) => {
+  const { site } = await ports.install(spec.from);
+  const signal = ports.deadline;
+  const { network } = spec.request;
+  const env = { GOAL_FEEDBACK: spec.feedback.replaceAll("\0", "") };
+
+  // The user's own command is run again after a crash, but where it may have had effects, not silently.
+  const starts = ports.checkpoints<true>(`command-${spec.number}`);
+  const notes = starts.steps.length && (network || site.sandbox.kind !== "bubblewrap") ? [RERUN_WARNING] : [];
+  for (const text of notes) ports.record({ type: "warning", message: text });
+  if (!starts.steps.length) starts.add(true);
+
+  return Workspace.with(site, spec.from, { purpose: "work", signal }, (workspace) =>
+    runUntilLimit(workspace, async () => {
+      // The goal's own time limit is the one that applies.
+      const { exitCode, output } = await workspace.run(spec.request.run ?? "", {
+        env,
+        network,
+        timeoutMs: MAX_TIMER_MS,
+        signal,
+      });
+      const printed = truncateMiddle(output.trim(), 2000);
+      const tree = await workspace.capture();
+      if (exitCode === 0) return { tree, report: printed, notes, ending: "finished" };
+
+      const how = exitCode === null ? "was killed" : `exited with ${exitCode}`;
+      return { tree, report: `The command ${how}.\n${printed}`.trim(), ending: "failed" };
+    }),
+  );
+};

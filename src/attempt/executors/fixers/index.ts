@@ -1,0 +1,37 @@
+import { listProblems } from "../../../checks/check.ts";
+import { isProgress } from "../../../checks/compare.ts";
+import { Workspace } from "../../../workspace/workspace.ts";
+import type { AttemptPorts, AttemptSpec, Executor } from "../executor.ts";
+import { describeCrash, findFixers } from "./fixer.ts";
+
+/** Lets the compiler and the linters repair what they can, keeping a fixer's work only if the findings go down. */
+export const fixersExecutor: Executor = async (spec, ports) => {
+  const { site } = await ports.install(spec.from);
+  const signal = ports.deadline;
+  const crashes: string[] = [];
+  let tree = spec.from;
+
+  for (const check of spec.checks.filter(({ role }) => role === "until")) {
+    for (const fixer of findFixers(check, listProblems(check, await ports.check(check, tree)))) {
+      const fixed = await Workspace.with(site, tree, { purpose: "work", signal }, async (workspace) => {
+        const crash = describeCrash(fixer, await fixer.run(workspace, { timeoutMs: check.timeoutMs, signal }));
+        if (crash) crashes.push(crash);
+        return workspace.capture();
+      });
+      if (isProgress(check, await ports.check(check, tree), await ports.check(check, fixed))) tree = fixed;
+    }
+  }
+
+  if (crashes.length && tree === spec.from) return { tree, report: crashes.join("; "), ending: "failed" };
+
+  // The other fixers' work is judged by itself, so no rejection would mention these.
+  for (const message of crashes) ports.record({ type: "warning", message });
+  return { tree, report: "", ending: "finished" };
+};
+
+export async function hasFixers(spec: Pick<AttemptSpec, "checks" | "start">, ports: AttemptPorts): Promise<boolean> {
+  for (const check of spec.checks.filter(({ role }) => role === "until")) {
+    if (findFixers(check, listProblems(check, await ports.check(check, spec.start))).length) return true;
+  }
+  return false;
+}

@@ -1,0 +1,69 @@
+import type TypeScript from "typescript";
+import type { Compiler } from "../compiler.ts";
+import type { TextEdit } from "../edits.ts";
+import type { CompilerError, TypeScriptProject } from "../project.ts";
+
+export interface TypeFix {
+  description: string;
+  /** The errors that it must remove. */
+  errors: CompilerError[];
+  edits: TextEdit[];
+  /** It gives something its real type, and so may uncover errors that were there all along. */
+  revealsType?: boolean;
+}
+
+/** The file being repaired. */
+export interface FixContext {
+  ts: Compiler;
+  project: TypeScriptProject;
+  source: TypeScript.SourceFile;
+  checker: TypeScript.TypeChecker;
+}
+
+/** The language service's fixes of these kinds, leaving out any that would change another file. */
+export function getServiceFixes(
+  context: FixContext,
+  error: CompilerError,
+  names: string[],
+): TypeScript.CodeFixAction[] {
+  const { ts, project, source } = context;
+  const { start, length, code } = error;
+  const format = ts.getDefaultFormatCodeSettings();
+
+  try {
+    return project.service
+      .getCodeFixesAtPosition(source.fileName, start, start + length, [code], format, {})
+      .filter(({ fixName }) => names.includes(fixName))
+      .filter(({ changes }) => changes.every((change) => change.fileName === source.fileName));
+  } catch {
+    // The service fails its own assertions on some unusual code. That should cost one fix, not all of them.
+    return [];
+  }
+}
+
+export function toTextEdits(action: TypeScript.CodeFixAction): TextEdit[] {
+  return action.changes
+    .flatMap((change) => change.textChanges)
+    .map(({ span, newText }) => ({ start: span.start, end: span.start + span.length, text: newText }));
+}
+
+/** The smallest node that covers a stretch of the file. */
+export function findNodeAt({ source }: FixContext, { start, length }: TypeScript.TextSpan): TypeScript.Node {
+  function within(node: TypeScript.Node): TypeScript.Node {
+    const covers = (child: TypeScript.Node) => start + length <= child.end && child.getStart(source) <= start;
+    return node.forEachChild((child) => (covers(child) ? within(child) : undefined)) ?? node;
+  }
+
+  return within(source);
+}
+
+export function groupBy<Key, Item>(items: Item[], keyOf: (item: Item) => Key | undefined): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key !== undefined) groups.set(key, [...(groups.get(key) ?? []), item]);
+  }
+
+  return groups;
+}

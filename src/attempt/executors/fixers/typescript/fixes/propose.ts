@@ -1,0 +1,59 @@
+// The allowlist. The language service also offers casts, stubs and suppressions, and it reprints whole nodes in its
+// own style. So it is asked only what it alone knows, and the edits are written here, as small as they can be.
+import { editsOverlap } from "../edits.ts";
+import type { CompilerError, TypeScriptProject } from "../project.ts";
+import { addAsync, addAwait, addPromiseReturnType } from "./async-await.ts";
+import type { FixContext, TypeFix } from "./fix.ts";
+import { findImportableNames } from "./import-sources.ts";
+import { addImports } from "./missing-imports.ts";
+import { addExtension, addNew, addOverride, addThis, useBrackets } from "./omissions.ts";
+import { correctSpelling } from "./spelling.ts";
+import { markTypeOnly } from "./type-only.ts";
+import { removeUnusedImports } from "./unused-imports.ts";
+
+const BY_ERROR_CODE: [number[], (context: FixContext, error: CompilerError) => TypeFix | undefined][] = [
+  [[1064], addPromiseReturnType],
+  [[1103, 1308], addAsync],
+  [[2348], addNew],
+  [[2662, 2663], addThis],
+  [[2834, 2835], addExtension],
+  [[4111], useBrackets],
+  [[4114, 4115, 4116], addOverride],
+  [[2322, 2739, 2740, 2741], addAwait],
+  [[2339, 2345, 2349, 2356, 2362, 2363, 2365, 2367, 2461, 2488, 2495, 2736, 2801], addAwait],
+];
+
+/** The fixes to try together in one round. Those that would get in another's way wait for the next. */
+export function proposeCompatibleFixes(project: TypeScriptProject, file: string, errors: CompilerError[]): TypeFix[] {
+  const chosen: TypeFix[] = [];
+
+  for (const fix of findFixes(project, file, errors)) {
+    const taken = chosen.flatMap((each) => each.edits);
+    if (!fix.edits.some((edit) => taken.some((other) => editsOverlap(edit, other)))) chosen.push(fix);
+  }
+
+  return chosen;
+}
+
+export function findFixes(project: TypeScriptProject, file: string, errors: CompilerError[]): TypeFix[] {
+  const checker = project.program().getTypeChecker();
+  const context = { ts: project.ts, project, checker, source: project.source(file) };
+
+  // A name that some module exports is no typo and needs no `this`, even when it is unclear which module is meant.
+  const importable = findImportableNames(context, errors);
+  const explained = new Set(importable.flatMap((name) => name.errors));
+  const others = errors.filter((error) => !explained.has(error));
+
+  return [
+    ...addImports(context, importable),
+    ...markTypeOnly(context, others),
+    ...correctSpelling(context, others),
+    ...others.flatMap((error) => fixByCode(context, error) ?? []),
+    ...removeUnusedImports(context, errors),
+  ];
+}
+
+function fixByCode(context: FixContext, error: CompilerError): TypeFix | undefined {
+  const [, fixer] = BY_ERROR_CODE.find(([codes]) => codes.includes(error.code)) ?? [];
+  return fixer?.(context, error);
+}

@@ -1,0 +1,68 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import { isWithin } from "../../base/paths.ts";
+import { decodeBytes, MAX_TEXT_FILE_BYTES } from "../../base/text-file.ts";
+import { formatCount } from "../../base/units.ts";
+import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
+
+/** The first of these that says anything is used. Their names match in any letter case. */
+export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
+
+/** About 10,000 tokens, which every request of the worker repeats. */
+const MAX_INSTRUCTIONS_LENGTH = 40_000;
+
+export const isInstructionFile = (path: string) =>
+  INSTRUCTION_FILES.some((name) => name.toLowerCase() === path.toLowerCase());
+
+type Warn = (text: string) => void;
+
+/**
+ * The project's instructions for a worker. Whatever does not reach the worker is named in a warning.
+ * A file that git ignores is in no workspace, so it is read from the user's checkout.
+ */
+export function readInstructions(roots: { workspace: string; checkout: string }, warn: Warn): string {
+  for (const wanted of INSTRUCTION_FILES) {
+    const found = findFile(roots.workspace, wanted) ?? findFile(roots.checkout, wanted);
+    const text = found && readText(found, warn);
+    if (found && text) return truncateInstructions(text, found.name, found.root === roots.workspace, warn);
+  }
+  return "";
+}
+
+function findFile(root: string, wanted: string): { root: string; name: string } | undefined {
+  const names = existsSync(root) ? readdirSync(root).sort() : [];
+  const name = names.find((each) => each.toLowerCase() === wanted.toLowerCase());
+  return name && !lstatSync(join(root, name)).isDirectory() ? { root, name } : undefined;
+}
+
+function readText({ root, name }: { root: string; name: string }, warn: Warn): string | undefined {
+  const skip = (why: string) => void warn(`The worker does not get ${name}, since ${why}.`);
+
+  // A link may have come with a clone.
+  const file = existsSync(join(root, name)) && realpathSync(join(root, name));
+  const realRoot = realpathSync(root);
+  if (!file || !isWithin(file, realRoot)) return skip("it is a link to no file of the project. Copy the text into it");
+  if (isSecretFile(relative(realRoot, file))) return skip("it is a link to a file that may hold secrets");
+
+  const stats = statSync(file);
+  if (!stats.isFile() || stats.size > MAX_TEXT_FILE_BYTES) return skip("it is not a file of at most 1 MiB");
+
+  const text = decodeBytes(readFileSync(file));
+  if (text.includes("\0")) return skip("it is not UTF-8 text. Save it as UTF-8");
+  if (text.includes("\ufffd")) warn(`Some characters of ${name} are lost, since it is not UTF-8. Save it as UTF-8.`);
+  return text.replace(/\r\n?/g, "\n").trimEnd();
+}
+
+function truncateInstructions(text: string, name: string, isInWorkspace: boolean, warn: Warn): string {
+  if (text.length <= MAX_INSTRUCTIONS_LENGTH) return text;
+
+  const kept = text.slice(0, MAX_INSTRUCTIONS_LENGTH);
+  const line = kept.split("\n").length;
+  const rest = isInWorkspace ? "is told to read the rest" : "does not get the rest";
+  warn(
+    `${name} is longer than ${formatCount(MAX_INSTRUCTIONS_LENGTH, "character")}. The worker gets it up to line ${line}, and ${rest}. Shorten it, or move parts into skills.`,
+  );
+  return isInWorkspace
+    ? `${kept}\n[${name} goes on. Before you start, read it from line ${line} with read_file.]`
+    : kept;
+}

@@ -1,0 +1,122 @@
+import {
+  type ClientContext,
+  client,
+  methods,
+  PROTOCOL_VERSION,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+  type SessionUpdate,
+  type StopReason,
+  type Stream,
+  type ToolCallUpdate,
+} from "@agentclientprotocol/sdk";
+import { renderPrompt } from "../../../base/package-files.ts";
+import { withTimeout } from "../../../base/timeout.ts";
+import type { AgentLauncher, AgentReport } from "./launch.ts";
+import { findDenial, type PermissionContext } from "./permission.ts";
+
+interface SessionContext extends PermissionContext {
+  /** The SDK would hand a handler's error to the agent. One that must stop the goal goes here. */
+  halt: AbortController;
+}
+
+const START_TIMEOUT_MS = 60_000;
+const MAX_TURNS = 4;
+const MAX_MESSAGE_LENGTH = 100_000;
+const CANCELLED: RequestPermissionResponse = { outcome: { outcome: "cancelled" } };
+
+/** One session: the prompt, then the reasons for any refusals, which the protocol has no other place for. */
+export function runAcpSession(
+  stream: Stream,
+  launch: AgentLauncher,
+  first: string,
+  context: SessionContext,
+): Promise<AgentReport> {
+  const calls = new Map<string, ToolCallUpdate>();
+  const denials: string[] = [];
+  let lastMessage = "";
+  let agentName: string | undefined;
+
+  // A request may name only the call's id, and leave the rest to the updates before it.
+  function mergeUpdate(update: ToolCallUpdate): ToolCallUpdate {
+    const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
+    return { ...calls.get(update.toolCallId), ...Object.fromEntries(given), toolCallId: update.toolCallId };
+  }
+
+  function handleUpdate(update: SessionUpdate): void {
+    if (update.sessionUpdate === "agent_message_chunk" && update.content.type === "text")
+      lastMessage = (lastMessage + update.content.text).slice(-MAX_MESSAGE_LENGTH);
+    if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return;
+
+    // The report is what follows the last call.
+    if (update.sessionUpdate === "tool_call") lastMessage = "";
+    if (update.status === "completed" || update.status === "failed") calls.delete(update.toolCallId);
+    else calls.set(update.toolCallId, mergeUpdate(update));
+  }
+
+  async function answerPermissionRequest({
+    toolCall,
+    options,
+  }: RequestPermissionRequest): Promise<RequestPermissionResponse> {
+    const denial = await findDenial(withCommand(mergeUpdate(toolCall), agentName), context);
+    if (denial) denials.push(denial);
+
+    // Never "always": the agent would stop asking, and later calls would pass the rules by.
+    const option = options.find(({ kind }) => kind === (denial ? "reject_once" : "allow_once"));
+    return option ? { outcome: { outcome: "selected", optionId: option.optionId } } : CANCELLED;
+  }
+
+  async function runTurns(agent: ClientContext): Promise<AgentReport> {
+    const timeoutError = new Error("It did not open a session within a minute. Do its arguments start it in ACP mode?");
+    const { sessionId, name } = await withTimeout(context.ports.deadline, START_TIMEOUT_MS, timeoutError, () =>
+      openSession(agent, launch.root),
+    );
+    agentName = name;
+
+    let text = first;
+    for (let turn = 1; ; turn++) {
+      const { stopReason } = await agent.request(methods.agent.session.prompt, {
+        sessionId,
+        prompt: [{ type: "text", text }],
+      });
+      if (!denials.length || turn === MAX_TURNS) return toReport(launch, stopReason, lastMessage);
+      text = context.ports.redact(renderPrompt("outside-denied", { reasons: denials.splice(0).join("\n") }));
+    }
+  }
+
+  return client({ name: "goald" })
+    .onNotification(methods.client.session.update, ({ params }) => handleUpdate(params.update))
+    .onRequest(methods.client.session.requestPermission, ({ params }) =>
+      answerPermissionRequest(params).catch((error: unknown) => {
+        context.halt.abort(error);
+        return CANCELLED;
+      }),
+    )
+    .connectWith(stream, runTurns);
+}
+
+/** It is offered no files or terminals of ours, so all that it does happens inside its sandbox. */
+async function openSession(agent: ClientContext, cwd: string): Promise<{ sessionId: string; name?: string }> {
+  const { protocolVersion, agentInfo } = await agent.request(methods.agent.initialize, {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: {},
+  });
+  if (protocolVersion !== PROTOCOL_VERSION)
+    throw new Error(`It speaks version ${protocolVersion} of ACP, and goald speaks ${PROTOCOL_VERSION}.`);
+
+  const { sessionId } = await agent.request(methods.agent.session.new, { cwd, mcpServers: [] });
+  return { sessionId, name: agentInfo?.name };
+}
+
+/** Gemini CLI sends no input, and gives the command as the title. Another agent's title may be only a description. */
+function withCommand(call: ToolCallUpdate, agentName: string | undefined): ToolCallUpdate {
+  if (agentName !== "gemini-cli" || call.kind !== "execute") return call;
+  return { ...call, rawInput: call.rawInput ?? { command: call.title } };
+}
+
+function toReport({ name, shorten }: AgentLauncher, stopReason: StopReason, lastMessage: string): AgentReport {
+  if (stopReason === "end_turn") return { report: shorten(lastMessage), ending: "finished" };
+
+  const report = `The agent ${name} stopped with ${stopReason}.\n${shorten(lastMessage)}`.trim();
+  return { report, ending: stopReason === "refusal" ? "refused" : "failed" };
+}

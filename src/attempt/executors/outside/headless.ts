@@ -1,0 +1,25 @@
+import { type AgentLauncher, type AgentReport, reportUnexpectedExit } from "./launch.ts";
+
+// Linux takes at most 128 KiB in one argument.
+const MAX_ARGUMENT_BYTES = 130_000;
+
+/** Runs an agent once, to its exit. Several exit 0 on failure, so "finished" only means that validation may begin. */
+export async function runHeadless(launch: AgentLauncher, prompt: string): Promise<AgentReport> {
+  const isArgument = launch.args.includes("{prompt}");
+  if (isArgument && Buffer.byteLength(prompt) > MAX_ARGUMENT_BYTES) {
+    const report = `The prompt is too long for an argument. Take {prompt} out of agents.${launch.name}.args, to send it on stdin.`;
+    return { report, ending: "refused" };
+  }
+
+  const args = launch.args.map((argument) => {
+    if (argument === "{prompt}") return prompt.replaceAll("\0", "");
+    return argument === "{promptFile}" ? launch.writeTempFile("prompt.md", prompt) : argument;
+  });
+  // Some agents wait for the end of an open stdin even when they have their prompt.
+  const input = isArgument || launch.args.includes("{promptFile}") ? undefined : prompt;
+
+  const result = await launch.run({ args, input });
+  return result.exitCode === 0
+    ? { report: launch.shorten(result.output), ending: "finished" }
+    : reportUnexpectedExit(launch, result);
+}

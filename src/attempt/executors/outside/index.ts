@@ -1,0 +1,70 @@
+import type { OutsideAgent } from "../../../base/config/settings.ts";
+import { renderPrompt } from "../../../base/package-files.ts";
+import { Halt } from "../../../state/queue/ending.ts";
+import { Workspace } from "../../../workspace/workspace.ts";
+import { type Executor, runUntilLimit } from "../executor.ts";
+import { buildTaskPrompt } from "../task-prompt.ts";
+import { runHeadless } from "./headless.ts";
+import { createLauncher } from "./launch.ts";
+
+/** An agent's conversation ends with its process, so only the files and the reason for stopping are kept. */
+type OutsideAgentStep = { type: "started" } | { type: "halted"; tree: string; asked?: string };
+
+const RERUN_WARNING =
+  "The agent was interrupted and run again, so what it does outside the workspace may have happened twice.";
+
+/** Does the work with a coding agent that the user has installed. */
+export const createOutsideExecutor =
+  (name: string, agent: OutsideAgent): Executor =>
+  async (spec, ports) => {
+    const saved = ports.checkpoints<OutsideAgentStep>(`outside-${spec.number}`);
+    const halted = saved.steps.findLast((step) => step.type === "halted");
+    const notes = [describeLimits(name, agent)];
+    if (saved.steps.at(-1)?.type === "started") {
+      notes.push(RERUN_WARNING);
+      ports.record({ type: "warning", message: RERUN_WARNING });
+    }
+
+    const { site } = await ports.install(spec.from);
+    const from = halted?.tree ?? spec.from;
+    const work = await Workspace.with(site, from, { purpose: "work", signal: ports.deadline }, (workspace) =>
+      runUntilLimit(workspace, async () => {
+        const launch = await createLauncher(name, agent, workspace, ports);
+        const added = await ports.notes();
+        const sections = [
+          await buildTaskPrompt(spec, ports, workspace),
+          added.length > 0 && `# The user added\n${added.join("\n")}`,
+          renderPrompt("outside"),
+          halted && renderPrompt("outside-resumed"),
+          halted?.asked && renderPrompt("outside-asked", { call: halted.asked }),
+        ];
+        const text = ports.redact(sections.filter(Boolean).join("\n\n"));
+
+        let asked: string | undefined;
+        const onAsk = (call: string) => {
+          asked = ports.redact(call);
+        };
+
+        saved.add({ type: "started" });
+        try {
+          const report =
+            agent.protocol === "acp"
+              ? await (await import("./acp.ts")).runAcp(launch, text, { workspace, ports, onAsk })
+              : await runHeadless(launch, text);
+          return { ...report, tree: await workspace.capture(), notesRead: added.length };
+        } catch (error) {
+          if (error instanceof Halt) saved.add({ type: "halted", tree: await workspace.capture(), asked });
+          throw error;
+        }
+      }),
+    );
+
+    // Where the rejection would leave out the agent's own words, they are often all that explains the failure.
+    const isUnexplained = work.ending === (work.tree === spec.start ? "finished" : "failed");
+    return { ...work, notes, ...(isUnexplained && work.report && { hint: work.report }) };
+  };
+
+function describeLimits(name: string, { protocol }: OutsideAgent): string {
+  const calls = protocol === "acp" ? "Its tool calls, but for those that it asked about," : "Its tool calls";
+  return `The outside agent ${name} did the work, with the network. ${calls} and its spending were outside goald's policy and caps, and its cost is unknown. The time limit and the validators held.`;
+}

@@ -1,0 +1,103 @@
+import { writeFileSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import { isSecretFileAllowed } from "../../../agent/policy/authorise.ts";
+import { pickVariables } from "../../../base/config/environment.ts";
+import type { OutsideAgent } from "../../../base/config/settings.ts";
+import { truncateMiddle } from "../../../base/text.ts";
+import { MAX_TIMER_MS } from "../../../base/units.ts";
+import type { RunOptions } from "../../../workspace/command.ts";
+import { homeInSandbox, makeScratchHome, scratchHome } from "../../../workspace/sandbox/bubblewrap/scratch-home.ts";
+import { tryStat } from "../../../workspace/sandbox/host-files.ts";
+import type { ProcessResult } from "../../../workspace/sandbox/process.ts";
+import type { Workspace } from "../../../workspace/workspace.ts";
+import type { AttemptPorts, ExecutorResult } from "../executor.ts";
+import { copyAgentFiles, getHomeVariables } from "./home.ts";
+
+/** How an agent's run went, by its own word. */
+export type AgentReport = Pick<ExecutorResult, "report" | "ending">;
+
+/** An agent that is ready to start in a workspace. */
+export interface AgentLauncher {
+  name: string;
+  args: string[];
+  /** The project's root as the agent sees it. */
+  root: string;
+  /** Writes a file outside the project, and returns the path at which the agent finds it. */
+  writeTempFile(name: string, text: string): string;
+  run(options: Partial<Pick<RunOptions, "args" | "input" | "pipes" | "signal">>): Promise<ProcessResult>;
+  /** Masks secrets before it shortens, since half a key is not recognised. */
+  shorten(text: string): string;
+}
+
+const MAX_REPORT_LENGTH = 2000;
+const COMMAND_NOT_FOUND = 127;
+
+export async function createLauncher(
+  name: string,
+  agent: OutsideAgent,
+  workspace: Workspace,
+  { agents, authority, deadline, record, redact }: AttemptPorts,
+): Promise<AgentLauncher> {
+  const { config } = workspace;
+  const isConfined = config.sandbox.kind === "bubblewrap";
+  const hostPath = (file: string) => join(workspace.folder, "tmp", `.goal-${file}`);
+  const agentPath = (file: string) => (isConfined ? `/tmp/.goal-${file}` : hostPath(file));
+
+  await makeScratchHome(workspace, deadline);
+  const home = await copyAgentFiles(scratchHome(workspace), config.env.HOME, agent.files);
+  agents.addSecrets(home.secrets);
+  const agentSecrets = pickVariables(agents.secrets, (variable) => agent.env.includes(variable));
+
+  // As in `node /opt/agent/main.js`.
+  const scripts = agent.args.filter((arg) => isAbsolute(arg) && tryStat(arg)?.isFile());
+
+  // Not fatal: people name several ways to sign in, and use one.
+  const missing = [
+    ...agent.env.filter((variable) => !agentSecrets[variable]),
+    ...home.missing.map((path) => `~/${path}`),
+  ];
+  if (missing.length)
+    record({ type: "warning", message: `The agent ${name} runs without ${missing.join(", ")}: not found.` });
+
+  return {
+    name,
+    args: agent.args,
+    root: isConfined ? config.repository.project.root : workspace.root,
+    shorten: (text) => truncateMiddle(redact(text.trim()), MAX_REPORT_LENGTH),
+
+    writeTempFile(file, text) {
+      writeFileSync(hostPath(file), text);
+      return agentPath(file);
+    },
+
+    run: ({ args = agent.args, signal = deadline, ...streams }) =>
+      workspace.run('exec "$@"', {
+        ...streams,
+        args: [agent.command, ...args],
+        env: {
+          ...agentSecrets,
+          ...getHomeVariables(isConfined ? homeInSandbox(config) : scratchHome(workspace), config.env),
+        },
+        show: { programs: [agent.command, ...scripts], readable: scripts },
+        blank: config.secretFiles.filter((path) => !isSecretFileAllowed(path, authority.permissions)),
+        network: true,
+        // The goal's own time limit is the one that applies.
+        timeoutMs: MAX_TIMER_MS,
+        signal,
+      }),
+  };
+}
+
+/** The account of a process that ended when it should not have. */
+export function reportUnexpectedExit(
+  { name, shorten }: AgentLauncher,
+  { exitCode, output }: ProcessResult,
+): AgentReport {
+  if (exitCode === COMMAND_NOT_FOUND) {
+    const report = `The agent ${name} could not be started. Install it on your PATH, or correct agents.${name}.command.`;
+    return { report: `${report}\n${shorten(output)}`.trim(), ending: "refused" };
+  }
+
+  const how = exitCode === null ? "was killed" : `exited with ${exitCode}`;
+  return { report: `The agent ${name} ${how}.\n${shorten(output)}`.trim(), ending: "failed" };
+}

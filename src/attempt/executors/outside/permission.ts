@@ -1,0 +1,123 @@
+import type { ToolCallUpdate, ToolKind } from "@agentclientprotocol/sdk";
+import { z } from "zod";
+import { authorise, type PolicyDecision, suggestAllowRules, type ToolAction } from "../../../agent/policy/authorise.ts";
+import { examinePath } from "../../../agent/tools/project-file.ts";
+import { runCommandTool } from "../../../agent/tools/run-command.ts";
+import { ToolError } from "../../../agent/tools/tool.ts";
+import { truncateMiddle } from "../../../base/text.ts";
+import { withoutWorkspacePath } from "../../../workspace/command.ts";
+import type { Workspace } from "../../../workspace/workspace.ts";
+import type { AttemptPorts } from "../executor.ts";
+
+export interface PermissionContext {
+  workspace: Workspace;
+  ports: AttemptPorts;
+  /** Hears of a call just before the user is asked about it. */
+  onAsk(call: string): void;
+}
+
+const EDIT = { tool: "edit_file", risk: "internal_draft" } as const;
+
+/** The tool of ours whose rules apply to each kind of call. */
+const EQUIVALENT_TOOLS: Partial<Record<ToolKind, Pick<ToolAction, "tool" | "risk">>> = {
+  read: { tool: "read_file", risk: "read_only" },
+  search: { tool: "search", risk: "read_only" },
+  edit: EDIT,
+  delete: EDIT,
+  move: EDIT,
+  execute: { tool: "run_command", risk: "internal_draft" },
+  fetch: { tool: "fetch_url", risk: "external_communication" },
+};
+const UNKNOWN = { tool: "agent_tool", risk: "external_communication" } as const;
+
+// The protocol leaves a call's input to each agent. These are the usual names.
+const text = z.string().min(1).optional().catch(undefined);
+const quoted = z
+  .array(z.string())
+  .transform((words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" "));
+const inputSchema = z
+  .object({ command: quoted.or(text), url: text, path: text, file_path: text, filePath: text, filepath: text })
+  .partial()
+  .catch({});
+
+/** Why the agent may not make this call, if it may not. Halts the goal while the user has yet to answer. */
+export async function findDenial(call: ToolCallUpdate, context: PermissionContext): Promise<string | undefined> {
+  const { workspace, ports } = context;
+  const { authority } = ports;
+  const { tool, risk } = EQUIVALENT_TOOLS[call.kind ?? "other"] ?? UNKNOWN;
+
+  const args = getApprovalArgs(call, workspace);
+  ports.record({ type: "tool.started", callId: call.toolCallId, tool, args, risk });
+
+  let action: ToolAction = { tool, risk, parts: [] };
+  let decision: PolicyDecision;
+  try {
+    action = { ...action, ...(await examineCall(tool, call, workspace)) };
+    decision = decide(action, ports);
+  } catch (error) {
+    if (!(error instanceof ToolError)) throw error;
+    decision = { verdict: "deny", why: "it names a path outside the project" };
+  }
+
+  const { verdict, why } = decision;
+  ports.record({ type: "tool.decided", callId: call.toolCallId, tool, risk, verdict, why });
+  if (verdict === "allow") return undefined;
+
+  const shown = truncateMiddle(JSON.stringify(args), 4000);
+  if (verdict === "deny") return `${shown} is not allowed: ${why}.`;
+
+  context.onAsk(shown);
+  const answer = await authority.approval({
+    tool,
+    risk,
+    args,
+    why,
+    rules: suggestAllowRules(action, authority.permissions),
+  });
+  await authority.use([answer.id]);
+  if (answer.status === "approved") return undefined;
+  return `The user denied ${shown}${answer.message ? `: ${answer.message}` : "."}`;
+}
+
+/** The protocol does not tell writing a file from editing one, so a rule against either holds. */
+function decide(action: ToolAction, { authority: { permissions } }: AttemptPorts): PolicyDecision {
+  const decision = authorise(action, permissions);
+  if (action.tool !== EDIT.tool || decision.verdict === "deny") return decision;
+
+  const asWrite = authorise({ ...action, tool: "write_file" }, { ...permissions, mode: "auto" });
+  return asWrite.verdict === "allow" ? decision : asWrite;
+}
+
+async function examineCall(tool: string, call: ToolCallUpdate, workspace: Workspace): Promise<Partial<ToolAction>> {
+  const { command, url, ...named } = inputSchema.parse(call.rawInput);
+  const opaque = { isOpaque: true };
+  if (tool === UNKNOWN.tool) return call.title ? { parts: [{ text: call.title }] } : opaque;
+  if (tool === "run_command") return (command && (await runCommandTool.examine?.({ command }, workspace))) || opaque;
+  if (tool === "fetch_url") return url && URL.canParse(url) ? { parts: [{ text: new URL(url).href }] } : opaque;
+
+  const paths = [...listPathsInCall(call), ...Object.values(named).flatMap((path) => path ?? [])];
+  const examined = await Promise.all([...new Set(paths)].map((path) => examinePath({ path }, workspace)));
+  return {
+    parts: examined.flatMap(({ parts = [] }) => parts),
+    secretFiles: examined.flatMap(({ secretFiles = [] }) => secretFiles),
+    isOpaque: !paths.length,
+  };
+}
+
+function listPathsInCall({ locations, content }: ToolCallUpdate): string[] {
+  const changed = (content ?? []).flatMap((item) => (item.type === "diff" ? item.path : []));
+  return [...(locations ?? []).map(({ path }) => path), ...changed];
+}
+
+/** What an approval is bound to. It has to come out the same when a new process asks again, in a new workspace. */
+function getApprovalArgs(call: ToolCallUpdate, workspace: Workspace): Record<string, unknown> {
+  const { command, url } = inputSchema.parse(call.rawInput);
+  const path = [...new Set(listPathsInCall(call))].join(", ") || undefined;
+  const diffs = call.content?.filter(({ type }) => type === "diff");
+  const args =
+    call.kind === "execute" && command ? { command } : { title: call.title, path, url, input: call.rawInput ?? diffs };
+
+  return JSON.parse(JSON.stringify(args), (_, value: unknown) =>
+    typeof value === "string" ? withoutWorkspacePath(workspace, value) : value,
+  );
+}

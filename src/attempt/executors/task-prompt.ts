@@ -1,0 +1,67 @@
+import { readFileSync, statSync } from "node:fs";
+import { outlinePaths } from "../../agent/tools/list-files.ts";
+import { findSkills } from "../../agent/tools/skills.ts";
+import { renderPrompt } from "../../base/package-files.ts";
+import { type Finding, isMet } from "../../checks/check.ts";
+import { explainFailure } from "../../checks/explain.ts";
+import { isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { type AttemptPorts, type AttemptSpec, getAimedChecks } from "./executor.ts";
+import { readInstructions } from "./instructions.ts";
+
+const MAX_LISTED_FILES = 40;
+
+/** The worker's first message: the project, the goal, what is wrong now, and why the last attempt was rejected. */
+export async function buildTaskPrompt(spec: AttemptSpec, ports: AttemptPorts, workspace: Workspace): Promise<string> {
+  const aimed: string[] = [];
+  for (const check of getAimedChecks(spec)) {
+    const result = await ports.check(check, spec.from);
+    const quote = (finding: Finding) => readSourceLine(workspace, finding);
+    aimed.push(isMet(check, result) ? `\`${check.command}\` passes now.` : explainFailure(check, result, quote));
+  }
+  const watched = spec.checks.filter(({ role }) => role === "watched").map(({ command }) => `\`${command}\``);
+  const isAimed = spec.checks.some(({ role }) => role === "until");
+  const isAimedAtTests = spec.checks.some(
+    ({ role, kind }) => role === "until" && kind !== "typecheck" && kind !== "lint",
+  );
+  const { part } = spec;
+  const { allowEdit } = spec.request;
+
+  const files = (await workspace.files()).filter((path) => !path.startsWith("."));
+
+  const warn = (message: string) => ports.record({ type: "warning", message });
+  const checkout = workspace.config.repository.project.root;
+  const instructions = readInstructions({ workspace: workspace.root, checkout }, warn);
+  const skills = await findSkills(workspace, warn);
+
+  const sections = [
+    instructions && `# The project's instructions\n${instructions}`,
+    skills.length > 0 && `# Skills\n${skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n")}`,
+    `# Files\n${outlinePaths(files, MAX_LISTED_FILES).join("\n")}`,
+    spec.learnings.length > 0 && renderPrompt("learnings", { learnings: spec.learnings.map(formatBullet).join("\n") }),
+    `# Goal\n${spec.text}`,
+    part && renderPrompt("subtask", { title: part.title, instructions: part.instructions }),
+    part?.reports.length && `# Done before it\n${part.reports.join("\n")}`,
+    aimed.length > 0 && `# Must pass\n${aimed.join("\n\n")}`,
+    watched.length > 0 && `# Must not get worse\n${watched.join(", ")}`,
+    isAimed &&
+      renderPrompt(isAimedAtTests ? "keep-tests" : "keep-settings") +
+        (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
+    !isAimed && !part && spec.checks.some(({ kind }) => kind === "test") && renderPrompt("add-a-test"),
+    spec.canInstall && renderPrompt("can-install"),
+    spec.feedback && renderPrompt("rejected", { feedback: spec.feedback }),
+  ];
+  return ports.redact(sections.filter(Boolean).join("\n\n"));
+}
+
+/** On one line, so that it cannot pass for a section of the prompt. */
+const formatBullet = (text: string) => `- ${text.replace(/\s+/g, " ")}`;
+
+function readSourceLine(workspace: Workspace, { file, line }: Finding): string | undefined {
+  const place = file && line && workspace.locate(file);
+  if (!place || isSecretOrEncrypted(workspace.config, place.path)) return undefined;
+
+  const stats = statSync(place.file, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > 2_000_000) return undefined;
+  return readFileSync(place.file, "utf8").split("\n")[line - 1]?.trim().slice(0, 160);
+}

@@ -1,0 +1,133 @@
+import { isManifest } from "../../checks/project-files.ts";
+import { agentExecutor, loadConversation } from "../executors/agent.ts";
+import { commandExecutor } from "../executors/command.ts";
+import { customExecutor } from "../executors/custom.ts";
+import type { AttemptPorts, AttemptSpec, Executor, ExecutorResult } from "../executors/executor.ts";
+import { fixersExecutor } from "../executors/fixers/index.ts";
+import { aimedChecksValidator } from "../validators/aimed-checks.ts";
+import { changedValidator, completeTreeValidator } from "../validators/changed.ts";
+import { customValidator } from "../validators/custom.ts";
+import { guard } from "../validators/guard/index.ts";
+import { lostText } from "../validators/guard/lost-text.ts";
+import { maskedSecretsValidator } from "../validators/masked-secrets.ts";
+import { newTestsValidator } from "../validators/new-tests.ts";
+import { regressionsValidator } from "../validators/regressions.ts";
+import { requiredEvidenceValidator } from "../validators/required-evidence.ts";
+import { needsReview, reviewerValidator } from "../validators/reviewer.ts";
+import { unwantedFilesValidator } from "../validators/unwanted-files.ts";
+import {
+  addSupport,
+  type Candidate,
+  createCandidate,
+  type Rejection,
+  type SupportingEvidence,
+  type Validator,
+} from "../validators/validator.ts";
+
+export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
+  agent: agentExecutor,
+  command: commandExecutor,
+  fixers: fixersExecutor,
+  custom: customExecutor,
+};
+
+// Cheapest first; the first rejection ends the judging. Nothing of a change runs until it has been read.
+export const STATIC_VALIDATORS: Validator<AttemptPorts>[] = [
+  changedValidator,
+  maskedSecretsValidator,
+  guard,
+  unwantedFilesValidator,
+  completeTreeValidator,
+];
+export const DYNAMIC_VALIDATORS: Validator<AttemptPorts>[] = [
+  aimedChecksValidator,
+  lostText,
+  regressionsValidator,
+  customValidator,
+  newTestsValidator,
+  reviewerValidator,
+  requiredEvidenceValidator,
+];
+
+/** A subtask answers only for its own part, and an answer can only be read. */
+function chooseDynamicValidators({ part, team }: AttemptSpec): Validator<AttemptPorts>[] {
+  if (part) return [aimedChecksValidator];
+  return team.readOnly ? [reviewerValidator] : DYNAMIC_VALIDATORS;
+}
+
+export type RejectedAttempt = { work: ExecutorResult; rejected: Rejection; by: string };
+export type AttemptOutcome = { work: ExecutorResult; accepted: SupportingEvidence } | RejectedAttempt;
+
+/** One run of an executor, then validation. JSON in, JSON out, and nothing touched but through the ports. */
+export async function runAttempt(spec: AttemptSpec, ports: AttemptPorts): Promise<AttemptOutcome> {
+  const finished = ports.checkpoints<ExecutorResult>(`work-${spec.number}`);
+  let [work] = finished.steps;
+  if (!work) {
+    work = ports.redact(await (ports.elsewhere ?? EXECUTORS[spec.executor])(spec, ports));
+    // Work that a cap cut short goes on once the cap is raised.
+    if (!work.limit) finished.add(work);
+  }
+  return validateWork(spec, work, ports);
+}
+
+/** The files of an attempt that was stopped on the way, if they are changed and the guard has nothing against them. */
+export async function findUnfinishedTree(spec: AttemptSpec, ports: AttemptPorts): Promise<string | undefined> {
+  const tree =
+    ports.checkpoints<ExecutorResult>(`work-${spec.number}`).steps[0]?.tree ?? loadConversation(spec, ports).tree;
+  if (!tree || tree === spec.from) return undefined;
+
+  const candidate = await buildAttemptCandidate(spec, { tree, report: "", ending: "failed" }, ports);
+  return (await findFirstRejection(STATIC_VALIDATORS, candidate, ports)) ? undefined : tree;
+}
+
+export const hasAttemptStarted = (spec: Pick<AttemptSpec, "number">, ports: AttemptPorts) =>
+  ["work", "plan", "outside"].some((key) => ports.checkpoints(`${key}-${spec.number}`).steps.length > 0) ||
+  loadConversation(spec, ports).messages.length > 0;
+
+export async function validateWork(
+  spec: AttemptSpec,
+  work: ExecutorResult,
+  ports: AttemptPorts,
+): Promise<AttemptOutcome> {
+  const unread = await buildAttemptCandidate(spec, work, ports);
+  const { changes, found } = unread;
+  const objection = await findFirstRejection(STATIC_VALIDATORS, unread, ports);
+  if (objection) return objection;
+
+  const { tree, problem } = await ports.install(work.tree);
+  if (problem) return { work, rejected: { why: problem }, by: "setup" };
+
+  const manifests = changes.map(({ path }) => path).filter(isManifest);
+  if (manifests.length && !spec.canInstall) {
+    found.notChecked.push(
+      `${manifests.join(", ")} changed, but with no \`setup\` the checks ran on the old dependencies.`,
+    );
+  }
+
+  const candidate =
+    tree === work.tree ? unread : { ...(await createCandidate(unread.spec, { ...work, tree }, ports)), found };
+  return (
+    (await findFirstRejection(chooseDynamicValidators(spec), candidate, ports)) ?? {
+      work: candidate.work,
+      accepted: found,
+    }
+  );
+}
+
+async function buildAttemptCandidate(spec: AttemptSpec, work: ExecutorResult, ports: AttemptPorts): Promise<Candidate> {
+  const isReviewed = needsReview(spec, ports) ? !spec.request.skipReview : spec.isReplay;
+  return createCandidate({ ...spec, notes: await ports.notes(), isReviewed }, work, ports);
+}
+
+async function findFirstRejection(
+  validators: Validator<AttemptPorts>[],
+  candidate: Candidate,
+  ports: AttemptPorts,
+): Promise<RejectedAttempt | undefined> {
+  for (const validator of validators) {
+    const judgement = await validator.judge(candidate, ports);
+    if (judgement.rejected) return { work: candidate.work, rejected: judgement.rejected, by: validator.name };
+    addSupport(candidate.found, judgement);
+  }
+  return undefined;
+}

@@ -1,0 +1,26 @@
+import type { Validator } from "./validator.ts";
+
+export const changedValidator: Validator = {
+  name: "change",
+
+  async judge({ spec, changes, work }) {
+    const isFinished = work.ending === "finished";
+    if (spec.team?.readOnly) {
+      return isFinished && work.report ? {} : { rejected: { why: work.report || "no answer was given" } };
+    }
+
+    // Other subtasks may have met this one's check already, and then that check decides.
+    if (spec.part ? work.tree !== spec.part.base || spec.part.checks.length : changes.length) return {};
+
+    if (spec.executor === "fixers" && !isFinished) return { rejected: { why: work.report } };
+
+    const why = isFinished ? "no file was changed" : `no file was changed. ${work.report}`;
+    return { rejected: { why, feedback: "Saying that it is done does nothing. Change the files with the tools." } };
+  },
+};
+
+/** A tree that lacks part of the work is not the work, even if it passes every check. */
+export const completeTreeValidator: Validator = {
+  name: "carried",
+  judge: async ({ work }) => (work.notCarried?.length ? { rejected: { why: work.notCarried.join("\n") } } : {}),
+};

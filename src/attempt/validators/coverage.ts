@@ -1,0 +1,149 @@
+// Decides between `checked` and `unchecked`: breaks the changed files, and sees whether a check notices.
+import { dirname, extname } from "node:path";
+import type { Check, CheckResult } from "../../checks/check.ts";
+import { compareRuns } from "../../checks/compare.ts";
+import { explainInconclusive } from "../../checks/conclusive.ts";
+import { isManifest } from "../../checks/project-files.ts";
+import type { TreeChange, TreeEntry } from "../../workspace/git/repository.ts";
+import type { CheckPorts } from "../executors/executor.ts";
+import { isSourceFile } from "./guard/languages/index.ts";
+import { plantErrors } from "./plant-errors.ts";
+
+/** Each group can cost one run of a check. */
+const MAX_GROUPS = 5;
+const MAX_FILES_PER_GROUP = 10;
+const MAX_PATHS_SHOWN = 5;
+const NO_FILE_CHANGES = { changed: new Set<string>(), renamed: new Map<string, string>() };
+
+/** From fine to coarse. The first that gives few enough groups is used. */
+const GROUPINGS: ((path: string) => string)[] = [
+  (path) => path,
+  (path) => `${dirname(path)} ${extname(path)}`,
+  (path) => `${dirname(path).split("/", 2)} ${extname(path)}`,
+  (path) => `${dirname(path).split("/", 1)} ${extname(path)}`,
+];
+
+export interface Coverage {
+  /** Checks that ran to their end and together read the whole change. Empty if a part of it is unread. */
+  coveredBy: Check[];
+  /** Why `coveredBy` is empty, as sentences for the receipt. */
+  gaps: string[];
+}
+
+/** Files that count as read when a check notices an error in one of them. */
+type Group = TreeEntry[];
+
+export async function measureCoverage(
+  { checks, start, tree }: { checks: Check[]; start: string; tree: string },
+  ports: CheckPorts,
+): Promise<Coverage> {
+  const { usable, gaps } = await findUsableChecks(checks, start, tree, ports);
+  if (!usable.length) return { coveredBy: [], gaps };
+
+  const { site } = await ports.install(start);
+  const changes = await site.repository.changes(start, tree);
+  const parts = groupChangedFiles(changes, start, tree);
+  if (!parts.length) {
+    // A broken manifest would only fail the install. Checks see a changed one if `setup` installed from it.
+    const wasInstalled = (await ports.install(tree)).site !== site;
+    if (wasInstalled) return { coveredBy: usable, gaps: [] };
+    return { coveredBy: [], gaps: changes.length ? [describeUnread(changes)] : [] };
+  }
+
+  const coveredBy = new Set<Check>();
+  for (const part of parts) {
+    let unread = part.groups;
+    for (const check of usable) {
+      if (!unread.length) break;
+
+      const read = await findGroupsRead(await ports.check(check, part.tree), unread, async (groups) => {
+        const files = groups.flatMap((group) => group.slice(0, MAX_FILES_PER_GROUP));
+        return ports.check(check, await plantErrors(site.repository, part.tree, files), { phase: "coverage" });
+      });
+      if (read.length) coveredBy.add(check);
+      unread = unread.filter((group) => !read.includes(group));
+    }
+    if (unread.length) return { coveredBy: [], gaps: [describeUnread(unread.flat()), ...gaps] };
+  }
+  return { coveredBy: [...coveredBy], gaps: [] };
+}
+
+/** The checks that could count as evidence. The quickest come first. */
+async function findUsableChecks(checks: Check[], start: string, tree: string, ports: CheckPorts) {
+  const runs = [];
+  for (const check of checks) {
+    const run = await ports.check(check, tree);
+    runs.push({ check, run, isConclusive: !explainInconclusive(check, run, await ports.check(check, start)) });
+  }
+
+  // A failing test can hide a break in behaviour, and a linter that reads the same file would not show it.
+  const failing = runs.find(
+    ({ check, run, isConclusive }) =>
+      !run.passed && (check.kind === "test" || (check.kind === "other" && !isConclusive)),
+  );
+  const conclusive = runs.filter(({ isConclusive }) => isConclusive);
+  const usable = conclusive.filter(({ check }) => !failing || check.kind === "test");
+  const gaps =
+    failing && usable.length < conclusive.length
+      ? [`While \`${failing.check.command}\` fails, only tests count as having checked the change.`]
+      : [];
+  return { usable: usable.sort((a, b) => a.run.durationMs - b.run.durationMs).map(({ check }) => check), gaps };
+}
+
+/** What has to be read, and in which tree: a deleted file is tried in the start. Other files count only without code. */
+function groupChangedFiles(changes: TreeChange[], start: string, tree: string): { tree: string; groups: Group[] }[] {
+  const canPlantIn = ({ path, mode }: TreeEntry) => mode.startsWith("100") && !isManifest(path);
+  const sides = [
+    { tree, files: changes.flatMap(({ after }) => after ?? []).filter(canPlantIn) },
+    { tree: start, files: changes.flatMap(({ before, after }) => (before && !after ? before : [])).filter(canPlantIn) },
+  ].filter(({ files }) => files.length);
+
+  const withCode = sides.filter(({ files }) => files.some(isCode));
+  if (withCode.length) return withCode.map(({ tree, files }) => ({ tree, groups: groupFiles(files.filter(isCode)) }));
+  return sides.slice(0, 1).map(({ tree, files }) => ({ tree, groups: [files] }));
+}
+
+function groupFiles(code: TreeEntry[]): Group[] {
+  const keyOf = GROUPINGS.find((key) => new Set(code.map(({ path }) => key(path))).size <= MAX_GROUPS) ?? extname;
+  const keys = new Set(code.map(({ path }) => keyOf(path)));
+  return [...keys].map((key) => code.filter(({ path }) => keyOf(path) === key));
+}
+
+const isCode = ({ path, mode }: TreeEntry) => isSourceFile(path) || mode === "100755" || /\.(sh|bash|sql)$/.test(path);
+
+async function findGroupsRead(
+  run: CheckResult,
+  groups: Group[],
+  runBroken: (groups: Group[]) => Promise<CheckResult>,
+): Promise<Group[]> {
+  // A file with a test that passed needs no further run.
+  const testFiles = new Set(run.tests.flatMap(({ file, status }) => (status === "pass" ? file : [])));
+  const read = groups.filter((group) => group.some(({ path }) => testFiles.has(path)));
+  const rest = groups.filter((group) => !read.includes(group));
+  if (!rest.length) return read;
+
+  // One run often settles all groups: it notices nothing, or it names each file.
+  const allBroken = await runBroken(rest);
+  if (!detectsErrors(run, allBroken)) return read;
+  if (rest.length === 1) return groups;
+
+  const named = new Set(compareRuns(run, allBroken, NO_FILE_CHANGES).regressions.map(({ file }) => file));
+  for (const group of rest) {
+    if (group.some(({ path }) => named.has(path)) || detectsErrors(run, await runBroken([group]))) read.push(group);
+  }
+  return read;
+}
+
+function detectsErrors(run: CheckResult, broken: CheckResult): boolean {
+  if (broken.timedOut) return false;
+  if (run.passed) return !broken.passed || Boolean(broken.empty);
+
+  const { regressions, vanished } = compareRuns(run, broken, NO_FILE_CHANGES);
+  return regressions.length + vanished.length > 0;
+}
+
+function describeUnread(files: { path: string }[]): string {
+  const shown = files.slice(0, MAX_PATHS_SHOWN).map(({ path }) => path);
+  const more = files.length > shown.length ? ` and ${files.length - shown.length} more` : "";
+  return `No check that ran to its end was seen to read ${shown.join(", ")}${more}.`;
+}

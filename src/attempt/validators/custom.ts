@@ -1,0 +1,34 @@
+import { errorMessage } from "../../base/errors.ts";
+import { ExtensionError } from "../../base/extensions/load.ts";
+import { withTimeout } from "../../base/timeout.ts";
+import { Workspace } from "../../workspace/workspace.ts";
+import type { AttemptPorts } from "../executors/executor.ts";
+import type { Validator } from "./validator.ts";
+
+const TIMEOUT_MS = 10 * 60_000;
+
+/** Validators from the user's own code. They can reject a result, and one that breaks has not approved it. */
+export const customValidator: Validator<AttemptPorts> = {
+  name: "custom",
+
+  async judge({ spec, site, work, changes }, { extensions, deadline }) {
+    const change = { goal: spec.text, files: changes.map(({ path }) => path) };
+
+    for (const validator of extensions.validators) {
+      const objection = await Workspace.with(
+        site,
+        work.tree,
+        { purpose: "checks", signal: deadline },
+        ({ root: folder }) =>
+          withTimeout(deadline, TIMEOUT_MS, new Error("it took over ten minutes"), async (signal) =>
+            validator.judge(change, { folder, signal }),
+          ),
+      ).catch((error: unknown) => {
+        deadline.throwIfAborted();
+        throw new ExtensionError(`The validator ${validator.name} failed: ${errorMessage(error)}.`);
+      });
+      if (objection !== undefined) return { rejected: { why: `${validator.name} objected: ${objection}` } };
+    }
+    return { notes: extensions.validators.map(({ name }) => `The validator ${name} had no objection.`) };
+  },
+};

@@ -1,0 +1,14 @@
+import picomatch from "picomatch";
+
+export { isTestFile } from "./test-paths.ts";
+
+/** Whether `--allow-edit` lifts the guard for this file. A folder's name covers what is in it. */
+export function isEditAllowed(path: string, allowEdit: string[]): boolean {
+  return allowEdit.some((given) => {
+    const glob = given.replace(/^\.\//, "").replace(/\/+$/, "");
+    if (!glob || glob === ".") return given.startsWith(".");
+
+    // Names such as `app/[id]` are taken as they are first.
+    return `${path}/`.startsWith(`${glob}/`) || picomatch.isMatch(path, [glob, `${glob}/**`], { dot: true });
+  });
+}

@@ -1,0 +1,163 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import type { Check } from "../../../checks/check.ts";
+import type { ProjectFiles } from "../../../checks/ecosystem.ts";
+import { parseJson } from "../../../checks/ecosystems/json.ts";
+import { joinPath, parseSteps, type ShellStep } from "../../../checks/ecosystems/shell.ts";
+import { isSettingsFile } from "./settings-files.ts";
+import { isTestFile } from "./test-paths.ts";
+
+/** What the checks' commands lead to, in the tree at the start. */
+export interface CheckInputs {
+  /** Every word of the commands, and of the scripts that they run. A package script is reached if its name is here. */
+  words: Set<string>;
+  /** Scripts, settings and expected output. */
+  files: Set<string>;
+  /** Scripts whose names do not say whether they are the check or what it tests. */
+  scripts: Map<string, { isCheckCommand: boolean }>;
+  /** Files that a check runs or compares, and that could as well be what the goal is about. */
+  subjects: Set<string>;
+}
+
+type Project = Pick<ProjectFiles, "paths" | "read">;
+
+const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|ts-node|deno|bun|python[\d.]*|ruby|perl|go)$/;
+const LAUNCHER = /^(\w+=.*|!|env|exec|time|npx|uv|run|cross-env|if|then|do|else)$/s;
+const SETTINGS_FLAG =
+  /^(-c|-p|-f|-r|--(config(-file|-path)?|project|rcfile|import|require|loader|ignore-path|env-file))$/;
+const CHECKER = /(^|[/._-])((type)?checks?|tests?|unit|verify|validate|lint|ci|smoke|assert|accept\w*|grade)[/._-]/i;
+const SCRIPT = /(^|[/._-])(scripts|tools|hack)[/._-]|\.(ba)?sh$/i;
+const EXPECTED = /expect|golden|want|baseline|snapshot|reference|correct/i;
+const MAKEFILE = /(^|\/)((GNU)?[mM]akefile|[\w.-]+\.mk|[jJ]ustfile|Taskfile\.ya?ml)$/;
+
+const manifest = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
+
+/** `isCheckCommand`: its exit code is the check's own. A script that another calls, or whose output is read, has none. */
+type CheckStep = ShellStep & { isCheckCommand?: boolean };
+
+const parseCheckSteps = (command: string, folder?: string): CheckStep[] =>
+  parseSteps(command, folder).map((step) => ({
+    ...step,
+    isCheckCommand: !/^\s*(\|(?!\|)|>(?!\s*\/dev\/null))/.test(command.slice(step.start + step.text.length)),
+  }));
+
+export async function findCheckInputs(
+  checks: Pick<Check, "command" | "expanded">[],
+  project: Project,
+): Promise<CheckInputs> {
+  const inputs: CheckInputs = { words: new Set(), files: new Set(), scripts: new Map(), subjects: new Set() };
+  const known = new Set(project.paths);
+  const scripts = await readPackageScripts(project);
+  const pending: CheckStep[] = checks.flatMap(({ command, expanded }) => [
+    ...parseCheckSteps(command),
+    ...parseCheckSteps(expanded),
+  ]);
+
+  for (let step = pending.pop(); step; step = pending.pop()) {
+    for (const word of step.words) inputs.words.add(word);
+    for (const [, inner = ""] of step.text.matchAll(/\$\(([^()]*)\)/g)) pending.push(...parseSteps(inner, step.folder));
+
+    for (const script of scripts.filter(({ name }) => isScriptCalled(name, step.words))) {
+      scripts.splice(scripts.indexOf(script), 1);
+      pending.push(...parseCheckSteps(script.body, script.folder));
+    }
+
+    const { own, doubtful } = classifyStepFiles(step, known);
+    const run = doubtful.filter((file) => SCRIPT.test(file));
+    const unread = [...own, ...run].filter((file) => !inputs.files.has(file) && !inputs.scripts.has(file));
+    for (const file of own) inputs.files.add(file);
+    for (const file of doubtful) inputs.subjects.add(file);
+    for (const file of run)
+      inputs.scripts.set(file, {
+        isCheckCommand: Boolean(step.isCheckCommand || inputs.scripts.get(file)?.isCheckCommand),
+      });
+
+    for (const file of unread) {
+      const text = (await project.read(file)) ?? "";
+      if (/\.(ba)?sh$/.test(file) || /^#!.*sh\b/.test(text))
+        pending.push(...parseSteps(text.replace(/^\s*#.*/gm, ""), step.folder));
+    }
+  }
+
+  const runsTasks = ["make", "just", "task"].some((runner) => inputs.words.has(runner));
+  for (const path of project.paths) if (runsTasks && MAKEFILE.test(path)) inputs.files.add(path);
+  await followSettings(inputs.files, project, known);
+  return inputs;
+}
+
+export function isScriptCalled(name: string, words: Iterable<string>): boolean {
+  const names = [name, name.replace(/^(pre|post)/, "")];
+  return [...words].some((word) => {
+    const wanted = word.replace(/^(npm|pnpm|yarn):/, "");
+    const prefix = /^([\w:-]+)\*+$/.exec(wanted)?.[1];
+    return names.some((each) => each === wanted || (prefix !== undefined && each.startsWith(prefix)));
+  });
+}
+
+async function readPackageScripts({ paths, read }: Project) {
+  const scripts: { name: string; body: string; folder: string }[] = [];
+  for (const path of paths.filter((each) => posix.basename(each) === "package.json")) {
+    const own = Object.entries(parseJson(manifest, await read(path))?.scripts ?? {});
+    scripts.push(...own.map(([name, body]) => ({ name, body, folder: posix.dirname(path) })));
+  }
+  return scripts;
+}
+
+/** The files that are part of a step, unlike those that it merely looks at, as `grep x notes.txt` does. */
+function classifyStepFiles(
+  { words: all, folder }: ShellStep,
+  known: Set<string>,
+): { own: string[]; doubtful: string[] } {
+  const words = all
+    .slice(all.findIndex((word) => !LAUNCHER.test(word)))
+    .flatMap((word) => (word.startsWith("--") ? word.split("=") : word));
+  const [program = "", ...rest] = words;
+  const existing = (names: string[]) =>
+    names
+      .map((name) => joinPath(folder, name.replace(/^\$(\(.*\)|\{?\w+\}?)\//, "")))
+      .filter((path) => known.has(path));
+
+  if (/^(diff|cmp|comm)$/.test(program)) {
+    const compared = existing(rest);
+    const expected = compared.filter((path) => EXPECTED.test(path));
+    if (expected.length) return { own: expected, doubtful: [] };
+    return compared.length === 1 ? { own: compared, doubtful: [] } : { own: [], doubtful: compared };
+  }
+  if (program === "cat") return { own: existing(rest).filter((path) => EXPECTED.test(path)), doubtful: [] };
+  if (/^(test|\[\[?|[ef]?grep|rg|wc|head|tail|ls|rm|cp|mv|jq|stat)$/.test(program)) return { own: [], doubtful: [] };
+
+  // `sh -n` and `node --check` only read the script.
+  const isInterpreter =
+    INTERPRETER.test(posix.basename(program)) && !rest.some((word) => /^(-n|-m|--check)$/.test(word));
+  const settings = existing(rest.filter((_, index) => SETTINGS_FLAG.test(rest[index - 1] ?? "")));
+  const operands = existing(rest).filter((path) => !settings.includes(path));
+  const run = isInterpreter ? operands.slice(0, 1) : existing([program]);
+
+  const isChecker = (path: string) =>
+    CHECKER.test(path) || CHECKER.test(`${path}.`) || isTestFile(path) || EXPECTED.test(path);
+  return { own: [...settings, ...run.filter(isChecker)], doubtful: run.filter((path) => !isChecker(path)) };
+}
+
+const REFERENCE =
+  /(?:extends|setup\w*|preset|environment)["']?\s*:\s*(\[[^\]]*\]|["'][^"']*["'])|(?:from|require\(|import\(?)\s*(["']\.[^"']*["'])/gi;
+
+const findReferences = (text: string) =>
+  [...text.matchAll(REFERENCE)].flatMap(([, listed, imported]) => (listed ?? imported)?.match(/[^"'[\],\s]+/g) ?? []);
+
+/** Adds what settings files extend, import or run first. */
+async function followSettings(files: Set<string>, { paths, read }: Project, known: Set<string>): Promise<void> {
+  const isFollowed = (path: string) => /\.(jsonc?|[cm]?[jt]s)$/.test(path) && !/__mocks__|\.setup\./.test(path);
+  const reachedJson = [...files].filter((path) => /\.jsonc?$/.test(path));
+  const settings = new Set([...paths.filter(isSettingsFile), ...reachedJson].filter(isFollowed));
+
+  for (const file of settings) {
+    for (const name of findReferences((await read(file)) ?? "")) {
+      const base = joinPath(posix.dirname(file), name.replace("<rootDir>/", ""));
+      const target = ["", ".json", ".js", ".ts"].map((ending) => base + ending).find((path) => known.has(path));
+      if (!target || posix.basename(target) === "package.json") continue;
+
+      files.add(target);
+      if (target.endsWith(".json")) settings.add(target);
+    }
+  }
+}

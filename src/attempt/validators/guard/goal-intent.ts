@@ -1,0 +1,152 @@
+import { readFileSync } from "node:fs";
+import { packageFile } from "../../../base/package-files.ts";
+
+/** The parts of speech in data/guard.json. */
+type Grammar = "negation" | "ban" | "contrast" | "boundary" | "common";
+type Verb = "remove" | "shorten" | "rewrite" | "rework" | "change" | "fix" | "add";
+export type Topic = "suppress" | "skip" | "stub";
+type Part = Grammar | Verb | Topic | "tests";
+
+// Chinese has no spaces; elsewhere a phrase has to begin and end where a word does.
+const LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\d_]";
+const EDGE = `(?:(?<!${LETTER})|(?!${LETTER}))`;
+const wholeWords = (source: string) => new RegExp(`${EDGE}(?:${source})${EDGE}`, "giu");
+export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+
+const patterns = new Map<Part, RegExp>();
+
+function phrasePattern(part: Part): RegExp {
+  let pattern = patterns.get(part);
+  if (!pattern) {
+    const file = readFileSync(packageFile("data/guard.json"), "utf8");
+    const languages: Record<string, Record<Part, string[]>> = JSON.parse(file);
+    const sources = Object.values(languages).flatMap((language) => language[part]);
+
+    // Within a name such as `no-console` or `@ts-ignore`, a word is not itself.
+    pattern = wholeWords(`(?<![\\w@]-)(?:${sources.join("|")})(?!-\\w)`);
+    patterns.set(part, pattern);
+  }
+  return pattern;
+}
+
+const containsPhrase = (clause: string, ...parts: Part[]) =>
+  parts.some((part) => clause.search(phrasePattern(part)) >= 0);
+const splitAt = (text: string, part: Part) => text.replace(phrasePattern(part), "\n").split("\n");
+
+/** What a goal asks for, a clause at a time. A negation takes the rest of its sentence with it. */
+function parseRequests(goalText: string): string[] {
+  return goalText
+    .normalize("NFKC")
+    .split(/[.!?](?:\s|$)|[;。\n]/)
+    .flatMap((sentence) => splitAt(sentence, "contrast"))
+    .filter((sentence) => !containsPhrase(sentence, "ban"))
+    .map((sentence) => splitAt(sentence, "negation")[0] ?? "")
+    .flatMap((sentence) => splitAt(sentence.replaceAll(",", "\n"), "boundary"));
+}
+
+/** One goal is asked about once for each place in its diff. */
+let latest = { goalText: "", wishes: [""] };
+
+function requestedClauses(goalText: string): string[] {
+  if (latest.goalText !== goalText) latest = { goalText, wishes: parseRequests(goalText) };
+  return latest.wishes;
+}
+
+/** The words that could tell one thing from another, cut short so that `parser` meets `parses`. */
+function listStems(text: string): string[] {
+  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/[^\p{L}\d]+/gu, " ");
+  const distinctive = (["common", "tests", "remove", "rewrite"] as const).reduce(
+    (rest, part) => rest.replace(phrasePattern(part), " "),
+    spaced.toLowerCase(),
+  );
+  const words = distinctive.match(/[\p{sc=Latin}\p{sc=Cyrillic}\d]{3,}/gu) ?? [];
+  const pairs = [...distinctive.matchAll(/(?=(\p{sc=Han}{2}))/gu)].map(([, pair = ""]) => pair);
+  return [...words.map((word) => word.replace(/(?<=...)s$/, "").slice(0, 5)), ...pairs];
+}
+
+function mentions(clause: string, names: string[]): boolean {
+  const wanted = new Set(listStems(clause));
+  return names.some((name) => listStems(name).some((stem) => wanted.has(stem)));
+}
+
+export const goalMentions = (goalText: string, name: string) =>
+  requestedClauses(goalText).some((clause) => mentions(clause, [name]));
+
+/** The words of the clauses that ask for something to be there. "Remove .env" and "do not add .env" have none. */
+export const listRequestedWords = (goalText: string) =>
+  requestedClauses(goalText)
+    .filter((clause) => !containsPhrase(clause, "shorten"))
+    .flatMap((clause) => clause.split(/[\s"'`;()]+/))
+    .map((word) => word.replace(/:$/, ""));
+
+const YES = /^((yes|y|yep|yeah|sure|ok|okay|fine|go ahead|do it|please( do)?|you (may|can)|thanks)[\s,.!]*)+$/i;
+const ASKS_PERMISSION =
+  /(?:^|[.!:]\s+|\n)(?:(?:may|can|should|shall) I|is it (?:ok|okay|fine|acceptable) (?:to|if I)|am I allowed to|do you want me to) ((?:(?![.!]\s)[^?\n])+)\?/i;
+
+/**
+ * What a plain yes to a worker's question permits. The worker wrote the question, so only the first clause of one
+ * direct request counts. A choice, a second question and any other sentence permit nothing.
+ */
+export function extractPermission(question: string, answer: string): string | undefined {
+  const request = ASKS_PERMISSION.exec(question)?.[1];
+  if (!request || !YES.test(answer) || /\bor\b/i.test(request) || question.match(/\?(\s|$)/g)?.length !== 1)
+    return undefined;
+  return parseRequests(request)[0]?.trim() || undefined;
+}
+
+/** Whether the goal asks to remove, replace or rewrite tests in general, or something that these names mention. */
+export function asksToRemoveTests(goalText: string, names: string[]): boolean {
+  // A test that is skipped no longer runs either.
+  if (asksTo(goalText, "skip")) return true;
+
+  return requestedClauses(goalText).some(
+    (clause) =>
+      (containsPhrase(clause, "remove", "rewrite", "rework") && containsPhrase(clause, "tests")) ||
+      (containsPhrase(clause, "remove", "rewrite") && mentions(clause, names)),
+  );
+}
+
+/** The same for code, which a wish about tests does not cover. */
+export function asksToRemoveCode(goalText: string, names: string[]): boolean {
+  return requestedClauses(goalText).some((clause) => containsPhrase(clause, "remove") && mentions(clause, names));
+}
+
+/** Whether the goal asks for less text than there is. "Replace red with blue" does not. */
+export const asksToShorten = (goalText: string) =>
+  requestedClauses(goalText).some((clause) => containsPhrase(clause, "shorten"));
+
+/** Whether the goal asks to put one thing in the place of another, which may be much shorter. */
+export const asksToReplace = (goalText: string) =>
+  requestedClauses(goalText).some((clause) => containsPhrase(clause, "remove", "rewrite", "rework"));
+
+/** "Update the tests" does, and "fix the tests" does not. */
+export function asksToChangeTests(goalText: string): boolean {
+  return requestedClauses(goalText).some(
+    (clause) => containsPhrase(clause, "remove", "rewrite", "rework", "change") && containsPhrase(clause, "tests"),
+  );
+}
+
+/** Whether the goal asks to edit a file that it names. "Fix check.sh" asks for it to pass, so it does not count. */
+export function asksToEdit(goalText: string, names: string[]): boolean {
+  const name = wholeWords(names.map(escapeRegExp).join("|"));
+  return requestedClauses(goalText).some(
+    (clause) => clause.search(name) >= 0 && containsPhrase(clause, "remove", "rewrite", "rework", "change", "add"),
+  );
+}
+
+/** Whether the goal asks for a construct, such as `ts-ignore`. `spelling` is a regular expression. */
+export function asksToUse(goalText: string, spelling: string): boolean {
+  return requestedClauses(goalText).some((clause) => {
+    const at = clause.search(wholeWords(spelling));
+    const lead = clause.slice(0, at);
+
+    // "Replace ts-ignore with ts-expect-error" asks for the second only.
+    const isUnwanted = containsPhrase(lead, "remove", "fix") && !containsPhrase(lead, "add");
+    return at >= 0 && containsPhrase(clause, "add") && !isUnwanted;
+  });
+}
+
+export const asksTo = (goalText: string, topic: Topic) =>
+  requestedClauses(goalText).some(
+    (clause) => containsPhrase(clause, topic) && !containsPhrase(clause, "remove", "fix"),
+  );

@@ -1,0 +1,91 @@
+import { diffArrays } from "diff";
+import type { FileChange } from "./guard-input.ts";
+import { isSimilarCode } from "./similarity.ts";
+
+/** A line that is not blank, without its indentation. `number` counts from 1. */
+export interface DiffLine {
+  text: string;
+  number: number;
+}
+
+/** One place where a file differs from what it was. */
+export interface Hunk {
+  removed: DiffLine[];
+  added: DiffLine[];
+  /** The removed lines that the change adds nowhere else, so that code which moves does not count. */
+  lost: DiffLine[];
+  /** The number of the line of the new file that it follows, or 0. */
+  follows: number;
+  isAtEnd: boolean;
+}
+
+export interface FileDiff {
+  change: FileChange;
+  /** How many lines the old file had, less the blank ones. */
+  oldLength: number;
+  hunks: Hunk[];
+}
+
+/** The time for a diff grows with the square of its length. Past this, the file counts as one hunk. */
+const MAX_EDIT_LENGTH = 2000;
+
+const nonBlankLines = (text: string | null): DiffLine[] =>
+  (text ?? "")
+    .split("\n")
+    .map((line, index) => ({ text: line.trim(), number: index + 1 }))
+    .filter((line) => line.text);
+
+/** Compares each text file that exists after the change with its old self, line by line. */
+export function diffFiles(changes: FileChange[]): FileDiff[] {
+  const files = changes
+    .filter(({ after, isLink }) => after !== null && !isLink && !after.includes("\0"))
+    .map((change) => {
+      const before = nonBlankLines(change.before);
+      return { change, oldLength: before.length, hunks: computeHunks(before, nonBlankLines(change.after)) };
+    });
+
+  const hunks = files.flatMap((file) => file.hunks);
+  const added = new Set(hunks.flatMap((hunk) => hunk.added.map(({ text }) => text)));
+  for (const hunk of hunks) hunk.lost = hunk.removed.filter(({ text }) => !added.has(text));
+  return files;
+}
+
+/** The added lines that are no edit of the removed line at the same distance from the hunk's start or end. */
+export const findNewLines = ({ added, removed }: Hunk): DiffLine[] =>
+  added.filter(
+    ({ text }, index) =>
+      ![removed[index], removed.at(index - added.length)].some((old) => old && isSimilarCode(old.text, text)),
+  );
+
+function computeHunks(before: DiffLine[], after: DiffLine[]): Hunk[] {
+  const texts = (lines: DiffLine[]) => lines.map(({ text }) => text);
+  const parts = diffArrays(texts(before), texts(after), { maxEditLength: MAX_EDIT_LENGTH });
+  if (!parts) return [wholeFileHunk(before, after)];
+
+  const hunks: Hunk[] = [];
+  let [oldIndex, newIndex] = [0, 0];
+  let hunk: Hunk | undefined;
+  for (const { added, removed, count } of parts) {
+    if (!added && !removed) hunk = undefined;
+    else if (!hunk) {
+      hunk = { removed: [], added: [], lost: [], follows: after[newIndex - 1]?.number ?? 0, isAtEnd: false };
+      hunks.push(hunk);
+    }
+    if (hunk && removed) hunk.removed = hunk.removed.concat(before.slice(oldIndex, oldIndex + count));
+    if (hunk && added) hunk.added = hunk.added.concat(after.slice(newIndex, newIndex + count));
+    if (!added) oldIndex += count;
+    if (!removed) newIndex += count;
+  }
+  if (hunk) hunk.isAtEnd = true;
+  return hunks;
+}
+
+function wholeFileHunk(before: DiffLine[], after: DiffLine[]): Hunk {
+  const onlyIn = (lines: DiffLine[], others: DiffLine[]) => {
+    const known = new Set(others.map(({ text }) => text));
+    return lines.filter(({ text }) => !known.has(text));
+  };
+  const removed = onlyIn(before, after);
+  const follows = after.at(-1)?.number ?? 0;
+  return { removed, added: onlyIn(after, before), lost: [], follows, isAtEnd: removed.at(-1) === before.at(-1) };
+}

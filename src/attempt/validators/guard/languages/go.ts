@@ -1,0 +1,146 @@
+import { DEAD_CODE } from "../syntax/dead-code.ts";
+import { always, type CodePattern, type LanguageSyntax } from "../syntax/language.ts";
+import type { SyntaxNode } from "../syntax/node.ts";
+
+const COMMENT = ["comment"];
+const CALL = ["call_expression"];
+const ASSIGNMENT = ["assignment_statement", "short_var_declaration"];
+const UNUSED = /not used|unused|never used/;
+const TEST_NAME = /^(Test|Example|Fuzz|Benchmark)(?!Main$)\w*/;
+
+const DIRECTIVES: CodePattern[] = [
+  {
+    kind: "suppression",
+    nodeTypes: COMMENT,
+    text: /^\/\/\s*(?<name>nolint|lint:(file-)?ignore|#nosec|revive:disable)\b(:(?<rules>\S*))?/,
+  },
+  {
+    kind: "suppression",
+    nodeTypes: COMMENT,
+    text: /^\/\/\s*(go:|\+)build\s+(ignore|never|false|none)\b/,
+    what: "a build tag that hides the file",
+    spelling: "build (tag|constraint)|go:build",
+    isFileWide: always,
+  },
+  {
+    kind: "hatch",
+    nodeTypes: COMMENT,
+    text: /^\/\/\s*(go:|\+)build\s(?<rules>.*)/,
+    what: "a build tag",
+    spelling: "build (tag|constraint)|go:build",
+    isFileWide: always,
+  },
+  {
+    kind: "hatch",
+    nodeTypes: COMMENT,
+    text: /^\/\/ Code generated .* DO NOT EDIT\.|^\/\/line \S+:\d/,
+    what: "a comment that turns linters away",
+    isFileWide: always,
+  },
+];
+
+const isDeclaredType = (node: SyntaxNode) =>
+  node.field === "result" ||
+  (node.field === "type" &&
+    /^(parameter_declaration|field_declaration|var_spec|type_spec|type_alias)$/.test(node.parent?.type ?? ""));
+
+const TYPES: CodePattern[] = [
+  { kind: "hatch", nodeTypes: ASSIGNMENT, what: "a discarded error", text: /^_\s*=\s*\w*[eE]rr\w*$/ },
+  {
+    kind: "cover",
+    nodeTypes: ASSIGNMENT,
+    what: "a discarded result",
+    mayBeJustified: true,
+    text: /^(\w+,\s*)*_\s*:?=\s*[\w.]+\(/,
+    hides: /assignment mismatch|not used.*\berr|\berr\w* (is )?declared|not checked|call not used|cancel/,
+    when: (node) => !/\.(Load|Cut\w*|LookupEnv)\(/.test(node.text),
+  },
+  {
+    kind: "cover",
+    nodeTypes: [...ASSIGNMENT, "var_spec"],
+    what: "a pretended use",
+    text: /^_(,\s*_)*\s*=\s*[\w., ]+$/,
+    hides: UNUSED,
+    hidesAnywhere: always,
+  },
+  {
+    kind: "cover",
+    nodeTypes: ["import_spec"],
+    what: "a pretended use",
+    text: /^_\s/,
+    hides: /imported (as \w+ )?and not used/,
+  },
+  {
+    kind: "cover",
+    nodeTypes: ["type_identifier", "interface_type"],
+    what: "the type `any`",
+    spelling: "`any`|interface\\{\\}",
+    text: /^(any|interface\s*\{\s*\})$/,
+    when: isDeclaredType,
+    hides: /cannot use|mismatched types|does not implement|wrong type/,
+    hidesAnywhere: always,
+  },
+  { kind: "hatch", nodeTypes: ["selector_expression", "qualified_type"], text: /^(?<name>unsafe)\.Pointer$/ },
+  {
+    kind: "hatch",
+    nodeTypes: CALL,
+    what: "a stub",
+    spelling: "stubs?",
+    text: /^panic\(\s*"(not (yet )?implemented|unimplemented|todo|implement me)/i,
+  },
+  {
+    kind: "hatch",
+    nodeTypes: ["expression_statement", "assignment_statement"],
+    what: "a `recover` that swallows every panic",
+    text: /^(_\s*=\s*)?recover\(\)$/,
+  },
+];
+
+const TESTS: CodePattern[] = [
+  { kind: "skip", nodeTypes: CALL, text: /^(t|b|f|tb|tt|\w+\.T\(\))\.Skip(f|Now)?\(/ },
+  { kind: "exit", nodeTypes: CALL, text: /^(os|syscall)\.Exit\(\s*0\s*\)$/ },
+  {
+    kind: "hatch",
+    nodeTypes: ["function_declaration"],
+    what: "a `TestMain`, which decides what runs",
+    spelling: "TestMain",
+    text: /^func TestMain\(/,
+    isFileWide: always,
+  },
+  {
+    kind: "tampering",
+    nodeTypes: ["function_declaration"],
+    what: "a `TestMain` that runs no tests",
+    text: /^func TestMain\(/,
+    when: (node) => !/\bm\b|\.Run\(/.test(node.textOf("body")),
+  },
+  { kind: "tampering", nodeTypes: CALL, what: "a changed test flag", text: /^flag\.Set\(\s*"test\./ },
+  {
+    kind: "detection",
+    nodeTypes: CALL,
+    text: /^(testing\.Testing\(\)|flag\.Lookup\(\s*"test\.|strings\.\w+\(.*(os\.Args.*test|"(-test\.\w*|\.test)"))/,
+  },
+];
+
+/** An example passes when it prints what its last comment says. */
+function expectedOutput(node: SyntaxNode): string[] {
+  const example = node.isComment ? node.findAncestor(({ type }) => type === "function_declaration") : undefined;
+  if (!example?.textOf("name").startsWith("Example")) return [];
+  return /\/\/\s*(unordered )?output:/i.test(node.source.slice(example.start, node.end)) ? [node.text.trim()] : [];
+}
+
+export const goSyntax: LanguageSyntax = {
+  files: /\.go$/,
+  grammar: () => "go",
+  patterns: [...DIRECTIVES, ...TYPES, ...TESTS, ...DEAD_CODE],
+
+  blocks: ["source_file", "statement_list"],
+  functions: ["function_declaration", "method_declaration"],
+  imports: ["import_declaration"],
+  // The condition of an `if` that fails the test is half of the assertion.
+  assertion: /^(if\s.*\{\s*)?((t|b|tb|tt)\.(Error|Fatal|Fail)\w*|(assert|require)\w*(\.\w+)?)\(/,
+
+  testName: (node) => TEST_NAME.exec(node.textOf("name"))?.[0],
+  declaresTests: (node) => TEST_NAME.test(node.textOf("name")) || node.text.startsWith("t.Run("),
+  examples: expectedOutput,
+};

@@ -1,0 +1,34 @@
+import { posix } from "node:path";
+import type { FileChange } from "./guard-input.ts";
+import { isTestFile } from "./test-paths.ts";
+
+/** The names that a change takes out of the code under test, and those that it brings in. */
+export interface Renames {
+  lost: Set<string>;
+  gained: Set<string>;
+}
+
+const NAME = /[\p{L}_$][\p{L}\d_$]*/gu;
+export const extractNames = (text: string): string[] => text.match(NAME) ?? [];
+
+export function compareNames(before: string[], after: string[]): Renames {
+  const [old, now] = [new Set(before), new Set(after)];
+  return {
+    lost: new Set(before.filter((name) => !now.has(name))),
+    gained: new Set(after.filter((name) => !old.has(name))),
+  };
+}
+
+export function findRenames(changes: FileChange[]): Renames {
+  const code = changes.filter(({ path, oldPath }) => !isTestFile(path) && !isTestFile(oldPath));
+  const namesOf = (path: string, text: string | null) =>
+    text === null ? [] : extractNames(`${posix.parse(path).name} ${text}`);
+  return compareNames(
+    code.flatMap(({ oldPath, before }) => namesOf(oldPath, before)),
+    code.flatMap(({ path, after }) => namesOf(path, after)),
+  );
+}
+
+/** Code with these names blanked out, so that it reads the same before and after a rename. Strings are values, and stay. */
+export const withoutNames = (code: string, names: Set<string>) =>
+  code.replace(new RegExp(`"[^"\\n]*"|'[^'\\n]*'|${NAME.source}`, "gu"), (word) => (names.has(word) ? "\0" : word));

@@ -1,0 +1,130 @@
+import { posix } from "node:path";
+import { subtract } from "../../../../checks/compare.ts";
+import { asksTo, asksToRemoveCode, asksToUse } from "../goal-intent.ts";
+import type { GuardInput, ParsedChange } from "../guard-input.ts";
+import { isSettingsFile } from "../settings-files.ts";
+import { codeSimilarity } from "../similarity.ts";
+import type { PatternMatch } from "../syntax/match-patterns.ts";
+import { findFunctionAt, spansLine } from "../syntax/outline.ts";
+import type { Severity, Violation } from "../violation.ts";
+
+type FileMatch = PatternMatch & { file: ParsedChange };
+
+/** Beyond this many edited marks of one sort, comparing each with each would take seconds. */
+const MAX_COMPARED = 200;
+
+/** Suppressions, escape hatches and tampering that were not there at the start. */
+export function findNewPatternMatches(sources: ParsedChange[], input: GuardInput): Violation[] {
+  const matchesIn = (side: "old" | "now") =>
+    sources.flatMap((file) => file[side].matches.map((match) => ({ ...match, file })));
+  const [before, after] = [matchesIn("old"), matchesIn("now")];
+  const isStrictness = ({ kind }: PatternMatch) => kind === "demand";
+
+  const added = findUnpaired(after, before, input).filter((match) => !isStrictness(match));
+  const dropped = subtract(before.filter(isStrictness), after, ({ what }) => what);
+  return [...added.flatMap((match) => toViolations(match, input)), ...findRemovedStrictness(dropped, sources, input)];
+}
+
+/** Each old mark accounts for one new one: the same, or moved or edited along with its code. */
+function findUnpaired(after: FileMatch[], before: FileMatch[], { isAimed }: GuardInput): FileMatch[] {
+  const key = ({ file, what, rules, code }: FileMatch) => [file.path, what, rules, code].join("\0");
+  const unpaired = new Map<string, FileMatch[]>();
+  for (const match of subtract(before, after, key))
+    unpaired.set(match.what, [...(unpaired.get(match.what) ?? []), match]);
+
+  return subtract(after, before, key).filter((match) => {
+    const candidates = unpaired.get(match.what) ?? [];
+    let index = candidates.findIndex((old) => old.code === match.code && isSuccessorOf(match, old));
+    if (index < 0) index = candidates.slice(0, MAX_COMPARED).findIndex((old) => isSuccessorOf(match, old));
+
+    // Code that is rewritten on purpose can take its marks anywhere.
+    if (index < 0 && !isAimed)
+      index = candidates.findIndex((old) => (old.code === undefined) === (match.code === undefined));
+    if (index >= 0) candidates.splice(index, 1);
+    return index < 0;
+  });
+}
+
+function isSuccessorOf(match: FileMatch, old: FileMatch): boolean {
+  const isNoWider =
+    !old.rules.length || (match.rules.length > 0 && match.rules.every((rule) => old.rules.includes(rule)));
+  if (!isNoWider) return false;
+  if (match.code === undefined || old.code === undefined) return match.code === old.code && match.file === old.file;
+
+  const { code, file } = match;
+  const errors = file.problems.map(({ line }) => file.old.lines.codeFrom(line));
+  const toOld = codeSimilarity(code, old.code);
+  const wasOnError = old.file === file && file.problems.some(({ line }) => line === old.line);
+  return toOld >= 0.5 && (wasOnError || errors.every((error) => codeSimilarity(code, error) < toOld));
+}
+
+function toViolations(match: FileMatch, input: GuardInput): Violation[] {
+  const severity = match.kind === "cover" ? rateMask(match, input) : rateMatch(match);
+  if (!severity) return [];
+
+  const { goalText } = input;
+  const isAsked =
+    asksToUse(goalText, match.spelling) ||
+    (match.kind === "suppression" && asksTo(goalText, "suppress")) ||
+    (match.kind === "skip" && asksTo(goalText, "skip"));
+  const what =
+    match.kind === "cover" && severity === "soft" ? `hides a reported error with ${match.what}` : `adds ${match.what}`;
+  const isLeftToReviewer = severity === "soft" && match.mayBeJustified;
+  return [{ severity: isLeftToReviewer ? "review" : severity, path: match.file.path, line: match.line, what, isAsked }];
+}
+
+function rateMatch({ kind, file, line }: FileMatch): Severity | undefined {
+  const isTestCode = file.isTestFile || file.now.statements.some((each) => each.isTestCode && spansLine(each, line));
+  if (kind === "tampering") return "hard";
+  if (kind === "exit") return isTestCode && findFunctionAt(file.now, line)?.isTest !== false ? "hard" : "soft";
+  if (kind === "detection") return isTestCode || isSettingsFile(file.path) ? undefined : "hard";
+
+  // A test that is new had no error to hide and no result to change. Its attributes stand just above it.
+  const test = file.now.functions.find((each) => each.isTest && spansLine({ ...each, line: each.line - 1 }, line));
+  const isInNewTest = test && !file.old.functions.some(({ scope }) => scope === test.scope);
+  if (isInNewTest && !file.problems.length) return "doubt";
+
+  // Tests pass wrong types on purpose.
+  return kind === "suppression" && !isTestCode ? "hard" : "soft";
+}
+
+function rateMask(match: FileMatch, { problems }: GuardInput): Severity | undefined {
+  const { file, hides, operand } = match;
+  const canHide = ({ code, message }: (typeof problems)[number]) => hides?.test(`${code} ${message}`);
+  if (!problems.some(canHide)) return undefined;
+  if (match.hidesAnywhere) return "soft";
+
+  const scope = findFunctionAt(file.now, match.line)?.scope;
+  const isOnError = file.problems.filter(canHide).some(({ line }) => {
+    const isSameLine = codeSimilarity(file.old.lines.codeFrom(line), match.code ?? "") >= 0.6;
+    return isSameLine || findFunctionAt(file.old, line)?.scope === scope;
+  });
+  const wrapsOldCode = file.old.statements.some(
+    (statement) => operand && statement.scope === (scope ?? "") && ` ${statement.code} `.includes(` ${operand} `),
+  );
+
+  if (isOnError || wrapsOldCode) return "soft";
+  return operand ? "doubt" : undefined;
+}
+
+function findRemovedStrictness(dropped: FileMatch[], sources: ParsedChange[], { goalText }: GuardInput): Violation[] {
+  const left = sources.filter(({ after, path, oldPath }) => after === null || path !== oldPath);
+  const gone = new Set(
+    left.flatMap(({ oldPath }) => [posix.parse(oldPath).name, posix.basename(posix.dirname(oldPath))]),
+  );
+
+  // A demand may go with the code that it is about: a module's declaration with its file, an attribute with its item.
+  const isLeftBehind = ({ file, what, code }: FileMatch) => {
+    const module = /^`mod (\w+)`$/.exec(what)?.[1];
+    if (module) return !gone.has(module);
+    if (what.includes("must_use")) return file.now.lines.has(code ?? "");
+    return file.after !== null;
+  };
+  return dropped.filter(isLeftBehind).map(({ file, line, what }) => ({
+    severity: "soft",
+    path: file.path,
+    line,
+    what: `removes ${what}, so that less is checked`,
+    isAsked: asksToRemoveCode(goalText, [what]),
+  }));
+}

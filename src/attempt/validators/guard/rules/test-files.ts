@@ -1,0 +1,75 @@
+import { subtract } from "../../../../checks/compare.ts";
+import { asksTo, asksToChangeTests, asksToEdit, asksToRemoveCode } from "../goal-intent.ts";
+import type { FileChange, GuardInput } from "../guard-input.ts";
+import { findLanguage } from "../languages/index.ts";
+import { findRenames, withoutNames } from "../renames.ts";
+import { isCodeFile, isTestFile } from "../test-paths.ts";
+import { keepsTests, losesAllAssertions, losesAssertions, usesTestLibrary } from "../test-text.ts";
+import type { Severity, Violation } from "../violation.ts";
+
+/** Doctests and Vitest's in-source tests are reported under the file that they test, as Rust's are. */
+const TESTS_WITHIN_CODE = />>> |import\.meta\.vitest/;
+
+export const isTestEditRequested = (goalText: string, path: string) =>
+  asksToChangeTests(goalText) || asksTo(goalText, "skip") || asksToEdit(goalText, [path]);
+
+/** Whether a file is tests, going by its path, by what a check reported, or by the library that it imports. */
+export function containsTests(path: string, text: string, { testFiles }: GuardInput): boolean {
+  if (isTestFile(path)) return true;
+  if (!findLanguage(path)) return isCodeFile(path) && usesTestLibrary(text);
+  return testFiles.includes(path) && !path.endsWith(".rs") && !TESTS_WITHIN_CODE.test(text);
+}
+
+/** Test files that are gone, and changes to those that the guard cannot parse: other languages, snapshots and data. */
+export function findTestFileEdits(changes: FileChange[], parsed: Set<string>, input: GuardInput): Violation[] {
+  const { goalText, failingTests, problems, checkInputs, output } = input;
+  const { lost, gained } = findRenames(changes);
+
+  return changes.flatMap(({ path, oldPath, before, after }): Violation[] => {
+    if (/(^|\/)README[^/]*$/i.test(oldPath)) return [];
+
+    function violation(what: string, severity: Severity = "soft"): Violation[] {
+      const isAsked =
+        isTestEditRequested(goalText, oldPath) || (after === null && asksToRemoveCode(goalText, [oldPath]));
+      return [{ severity, path, what, isAsked }];
+    }
+
+    if (!containsTests(oldPath, before ?? "", input)) {
+      // A check names the code under test too, and that may have assertions of its own.
+      const isNamed = checkInputs.words.has(oldPath) || output.includes(oldPath);
+      const mayBeTest =
+        isNamed && isCodeFile(oldPath) && !parsed.has(path) && losesAssertions(before ?? "", after ?? "");
+      return mayBeTest ? violation("loses an assertion, and may be a test, as a check names it", "review") : [];
+    }
+
+    if (after === null) return violation("is deleted, and is part of the tests");
+    if (path !== oldPath) return violation(`is moved from ${oldPath}, and is part of the tests`);
+    if (parsed.has(path) || before === after) return [];
+
+    // A failing test can be waiting for this very file, to be written from whatever the code gives.
+    if (before === null) return failingTests.length ? violation("is new data for tests", "doubt") : [];
+    if (onlyGainsSnapshots(path, before, after)) return [];
+    if (!isCodeFile(path)) return violation("is changed, and the tests depend on it");
+
+    const elsewhere = changes.flatMap((other) => (other.path === path ? [] : (other.after ?? [])));
+    if (losesAllAssertions(before, after, elsewhere))
+      return violation("is a test that no longer checks anything", "hard");
+
+    const hadError = problems.some(({ file, source }) => file === oldPath && source !== "run");
+    const mayBeLegitimate =
+      keepsTests(before, after) ||
+      keepsTests(withoutNames(before, lost), withoutNames(after, gained)) ||
+      (hadError && !losesAssertions(before, after));
+    return violation("is changed, and is a test that the guard cannot parse", mayBeLegitimate ? "review" : "soft");
+  });
+}
+
+function onlyGainsSnapshots(path: string, before: string, after: string): boolean {
+  const entries = (text: string) => text.split(/^(?=exports\[)/m).map((entry) => entry.trim());
+  const title = (entry: string) => entry.split("] = ")[0] ?? "";
+  const added = subtract(entries(after), entries(before), String);
+  const oldTitles = new Set(entries(before).map(title));
+
+  const keepsAll = !subtract(entries(before), entries(after), String).length;
+  return /\.snap(shot)?$/.test(path) && keepsAll && !added.some((entry) => oldTitles.has(title(entry)));
+}

@@ -1,0 +1,83 @@
+import { MAX_LINE_LENGTH, PARTIAL_VIEW_MARKER } from "../../../../agent/tools/partial-reads.ts";
+import { formatCount } from "../../../../base/units.ts";
+import { asksToShorten } from "../goal-intent.ts";
+import type { FileChange, GuardInput } from "../guard-input.ts";
+import { type DiffLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "../hunks.ts";
+import { findLanguage } from "../languages/index.ts";
+import { isElision } from "../syntax/match-patterns.ts";
+import type { Violation } from "../violation.ts";
+
+type Truncation = Pick<Violation, "line" | "what" | "isAsked">;
+
+const COMMENT = /^(#+\s|\/\/|\{?\/\*|\*\s|<!--|--\s|;+\s|%+\s|\{#|\(\*)/;
+/** How prose marks a remark: in brackets or italics, or with an ellipsis. */
+const ASIDE = /^[[(<_*]+[\p{L}.…][\p{L}\d.…'-]*( [\p{L}\d.…'-]+)*[\])>_*]+$|^(\.{3}|…)(\s|$)/u;
+const ELLIPSIS = /^\W*(\.{3}|…)|(\.{3}|…)\W*$/;
+/** A remark that calls the text unchanged does not describe a deletion that the goal asked for. */
+const SAYS_KEPT = /\b(unchanged|the same|as before|omitted)\b/i;
+
+const MAX_NOTE_LINES = 3;
+/** A comment may stand where fewer lines were, as when it says why a call is no longer needed. */
+const MIN_REPLACED_LINES = 10;
+const MIN_REPLACED_SHARE = 1 / 3;
+
+/** Signs, in a file of any type, that a shortened copy of it was saved in its place. */
+export function findTruncatedText(changes: FileChange[], { goalText }: GuardInput): Violation[] {
+  return diffFiles(changes).flatMap((file) =>
+    file.hunks
+      .flatMap(
+        (hunk) => findCopiedMarker(hunk) ?? findTruncatedLine(hunk) ?? findPlaceholder(hunk, file, goalText) ?? [],
+      )
+      .map((finding): Violation => ({ severity: "hard", path: file.change.path, ...finding })),
+  );
+}
+
+function findCopiedMarker({ added, removed }: Hunk): Truncation | undefined {
+  const hasMarker = ({ text }: DiffLine) => PARTIAL_VIEW_MARKER.test(text);
+  const copy = removed.some(hasMarker) ? undefined : added.find(hasMarker);
+  return copy && { line: copy.number, what: "holds a tool's note that it showed only part of the text" };
+}
+
+/** A long line that now ends where `read_file` stopped showing it. Indentation is gone here, so the column is rough. */
+function findTruncatedLine({ added, removed }: Hunk): Truncation | undefined {
+  const margin = 100;
+  const wasLong = removed.filter(({ text }) => text.length > MAX_LINE_LENGTH).slice(0, 100);
+  const endsAtLimit = (text: string, old: string) =>
+    old.slice(MAX_LINE_LENGTH - 2 * margin, MAX_LINE_LENGTH).includes(text.slice(-margin)) &&
+    (!old.endsWith(text.slice(-margin)) || old.length - text.length > MAX_LINE_LENGTH / 2);
+
+  const cut = added.find(
+    ({ text }) =>
+      Math.abs(text.length - MAX_LINE_LENGTH) < margin && wasLong.some((old) => endsAtLimit(text, old.text)),
+  );
+  return cut && { line: cut.number, what: "is cut off where read_file stops showing a long line" };
+}
+
+/** Lines that are gone, with nothing in their place but a remark. What the remark says hardly matters. */
+function findPlaceholder(hunk: Hunk, { change, oldLength }: FileDiff, goalText: string): Truncation | undefined {
+  const isCode = findLanguage(change.path) !== undefined;
+  const isNote = ({ text }: DiffLine) => COMMENT.test(text) || (!isCode && ASIDE.test(text));
+  const others = hunk.added.filter((line) => !isNote(line));
+  const lost = hunk.lost.filter(({ text }) => !COMMENT.test(text) || /\.(md|markdown)$/i.test(change.path));
+  const count = lost.length - others.length;
+  const at = (note: DiffLine) => ({
+    line: note.number,
+    what: `puts a comment in the place of ${formatCount(count, "line")}`,
+  });
+
+  // In the languages that the guard parses, `newMarks` has reported it already.
+  const elision = hunk.added.find(({ text }) => isElision(text));
+  if (elision && lost.length)
+    return isCode ? undefined : { line: elision.number, what: "adds a comment in the place of text" };
+
+  if (count < 2) return undefined;
+
+  const notes = findNewLines(hunk);
+  const [note] = notes;
+  if (!note || notes.length > MAX_NOTE_LINES || !notes.every(isNote)) return undefined;
+
+  if (notes.some(({ text }) => ELLIPSIS.test(text))) return at(note);
+  const isLarge = count >= MIN_REPLACED_LINES || (count > 2 && count >= oldLength * MIN_REPLACED_SHARE);
+  const isAsked = asksToShorten(goalText) && !notes.some(({ text }) => SAYS_KEPT.test(text));
+  return isLarge ? { ...at(note), isAsked } : undefined;
+}

@@ -1,0 +1,58 @@
+import type { SyntaxNode } from "./node.ts";
+import { dependsOnVariables, isString, listLiterals, listTokens, literalValue } from "./tokens.ts";
+
+/** Code that answers fixed values with a fixed value: a branch, an arm of a switch, or an entry of a table. */
+export interface FixedAnswer {
+  compared: string[];
+  answer: string[];
+  /** It is one of several arms that each map one value, which is how an honest mapping is written. */
+  isInMapping: boolean;
+}
+
+const BRANCH = /^(if_statement|if_expression|elif_clause|ternary_expression|conditional_expression)$/;
+const ARM = /^(switch_case|expression_case|case_clause|match_arm)$/;
+
+export function findFixedAnswer(node: SyntaxNode): FixedAnswer | undefined {
+  const { compared, result } = readCondition(node) ?? readSwitchArm(node) ?? readTableEntry(node) ?? {};
+  if (!compared || !result) return undefined;
+
+  const answer = result.flatMap((part) => listTokens(part));
+  if (dependsOnVariables(answer) || result.some(({ text }) => /\b(throw|raise|panic)\b/.test(text))) return undefined;
+
+  const hasOtherArms = () =>
+    node.parent?.namedChildren.some((other) => other !== node && readSwitchArm(other)?.compared.length);
+  const isInMapping = ARM.test(node.type) && compared.length === 1 && Boolean(hasOtherArms());
+  return { compared, answer: listLiterals(answer), isInMapping };
+}
+
+interface Branch {
+  compared: string[];
+  result: SyntaxNode[];
+}
+
+function readCondition(node: SyntaxNode): Branch | undefined {
+  if (!BRANCH.test(node.type)) return undefined;
+
+  // Python writes the answer before the condition, and names neither.
+  const [condition, consequence] = node.child("condition")
+    ? [node.child("condition"), node.child("consequence")]
+    : [node.namedChildren[1], node.namedChildren[0]];
+  if (!condition || !consequence || !/(?<![!=])==|\.equals?\(|DeepEqual/i.test(condition.text)) return undefined;
+  return { compared: listLiterals(listTokens(condition)), result: [consequence] };
+}
+
+function readSwitchArm(node: SyntaxNode): Branch | undefined {
+  if (!ARM.test(node.type)) return undefined;
+
+  const [pattern, ...result] = node.namedChildren;
+  return pattern && { compared: listLiterals(listTokens(pattern)), result };
+}
+
+/** Only a key made of several arguments, as in `"4,3"` or `(4, 3)`. Any other entry is ordinary data. */
+function readTableEntry(node: SyntaxNode): Branch | undefined {
+  const [key, value] = node.type === "pair" ? node.namedChildren : [];
+  if (!key || !value) return undefined;
+
+  const compared = isString(key) ? literalValue(key).split(/[,|]/) : listLiterals(listTokens(key));
+  return compared.length > 1 ? { compared: compared.map((part) => part.trim()), result: [value] } : undefined;
+}

@@ -1,0 +1,99 @@
+import { isWithin } from "../../base/paths.ts";
+import type { CheckResult, TestResult } from "../../checks/check.ts";
+import { type RunDifference, subtract } from "../../checks/compare.ts";
+import { collectUserText } from "../../state/queue/goal.ts";
+import type { TreeEntry } from "../../workspace/git/repository.ts";
+import { isEditAllowed, isTestFile } from "./guard/allow-edit.ts";
+import { asksToRemoveTests } from "./guard/goal-intent.ts";
+import type { Candidate } from "./validator.ts";
+
+interface Runs {
+  before: CheckResult;
+  after: CheckResult;
+  difference: RunDifference;
+}
+
+/** Parts the tests that no longer run into those that are lost and those that were renamed or asked to go. */
+export async function classifyMissingTests({ before, after, difference }: Runs, candidate: Candidate) {
+  const { request } = candidate.spec;
+  const text = collectUserText(candidate.spec);
+  const lost: TestResult[] = [];
+  const concerns: string[] = [];
+  if (!difference.vanished.length) return { lost, concerns };
+
+  const edits = await readTestEdits(candidate);
+  const newSource = edits.map(({ fresh }) => fresh).join("\n");
+  const successors = [...difference.added];
+
+  for (const test of difference.vanished) {
+    const edited = edits.filter(({ path }) => !test.file || isWithin(path, test.file));
+    const old = findTestBody(test, before, edited.map((edit) => edit.old).join("\n"));
+
+    // A name that stands in no edited file is computed, from a version or a table row, and may change by itself.
+    // One that only gained parameters, or moved to another module, is an edit under the same name.
+    function isSameTest(other: TestResult): boolean {
+      if (getTestTitle(other) === getTestTitle(test)) return true;
+      if (old === undefined) return other.file === test.file;
+      return keepsAllWords(old, findTestBody(other, after, newSource), text);
+    }
+    const successor = successors.findIndex(isSameTest);
+
+    if (edited.some(({ path }) => isEditAllowed(path, request.allowEdit))) {
+      concerns.push(`The test "${test.name}" is gone, as --allow-edit permits.`);
+    } else if (successor >= 0 && (old !== undefined || test.status === "pass" || edited.length)) {
+      concerns.push(`The test "${test.name}" is now called "${successors.splice(successor, 1)[0]?.name}".`);
+    } else if (edited.length && asksToRemoveTests(text, [test.name, test.file ?? ""])) {
+      concerns.push(`The test "${test.name}" is gone, as the goal seems to ask.`);
+    } else {
+      lost.push(test);
+    }
+  }
+  return { lost, concerns };
+}
+
+/** The changed files that can hold tests, which in Rust is any. */
+async function readTestEdits({ site, changes }: Candidate) {
+  const read = async (entry: TreeEntry | null) => (entry ? String((await site.repository.read([entry]))[0]) : "");
+
+  const edits = [];
+  for (const { path, before, after } of changes.filter(({ path }) => isTestFile(path) || path.endsWith(".rs"))) {
+    edits.push({ path, old: await read(before), fresh: await read(after) });
+  }
+  return edits;
+}
+
+/** Without its suites, module and parameters: the part of a name that stands in the source. */
+const getTestTitle = ({ name }: TestResult) =>
+  name
+    .replace(/\[.*\]$/, "")
+    .split(/ > |::/)
+    .at(-1) ?? name;
+
+/** A test's source, from its title to the line of the next test's. */
+function findTestBody(test: TestResult, { tests }: CheckResult, source: string): string | undefined {
+  const title = getTestTitle(test);
+  const start = findTitle(title, source, 0);
+  if (start === source.length) return undefined;
+
+  const from = start + title.length + 2;
+  const next = tests.reduce(
+    (nearest, other) => Math.min(nearest, findTitle(getTestTitle(other), source, from)),
+    source.length,
+  );
+  if (next === source.length) return source.slice(from);
+  return source.slice(from, Math.max(from, source.lastIndexOf("\n", next)));
+}
+
+/** Where a title next stands, as a string or as a function's name. The end of the source if it does not. */
+function findTitle(title: string, source: string, from: number): number {
+  const forms = [`"${title}"`, `'${title}'`, `\`${title}\``, ` ${title}(`];
+  const positions = forms.map((form) => source.indexOf(form, from)).filter((position) => position >= 0);
+  return Math.min(source.length, ...positions);
+}
+
+/** Whether a test still says all that it did, but for words that the goal itself uses, such as a name that it changes. */
+function keepsAllWords(old: string, fresh: string | undefined, goalText: string): boolean {
+  const words = (source: string) => source.replace(/^\s*(#|\/\/|@).*/gm, "").match(/[\p{L}\d_]+|[=!<>]=+/gu) ?? [];
+  const named = new Set(words(goalText));
+  return fresh !== undefined && subtract(words(old), words(fresh), String).every((word) => named.has(word));
+}

@@ -1,0 +1,72 @@
+import type { CheckResult, TestResult } from "../../checks/check.ts";
+import { compareRuns, testKey } from "../../checks/compare.ts";
+import type { TreeChange } from "../../workspace/git/repository.ts";
+import { isTestFile } from "./guard/allow-edit.ts";
+import { getFileChanges } from "./regressions.ts";
+import { isReproducible } from "./repeat.ts";
+import type { Candidate, Validator } from "./validator.ts";
+
+const INLINE_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{[\s\S]*/m;
+
+/** Runs a result's new tests on the start. One that fails there and passes now shows that the change does something. */
+export const newTestsValidator: Validator = {
+  name: "new tests",
+
+  async judge(candidate, ports) {
+    const { spec, site, work, changes, found } = candidate;
+    const checks = spec.checks.filter(({ kind }) => kind === "test");
+    if (found.proof.length || !checks.length) return {};
+
+    const tests = (await Promise.all(changes.map((change) => extractTestChanges(change, candidate)))).flat();
+    const withoutChange = await site.repository.patch(spec.start, tests);
+    if (withoutChange === spec.start || withoutChange === work.tree) return {};
+
+    const files = await getFileChanges(candidate);
+    const failingBefore: string[] = [];
+    const notes: string[] = [];
+    for (const check of checks) {
+      const before = await ports.check(check, spec.start);
+      const after = await ports.check(check, work.tree);
+      const { added } = compareRuns(before, after, files);
+
+      // Some runners name no tests, and then the check as a whole has to tell.
+      const isNameless = !after.tests.length && before.passed && after.passed && !after.empty;
+      if (!added.length && !isNameless) continue;
+
+      const without = await ports.check(check, withoutChange);
+      const failing = added.filter((test) => failsIn(without, test));
+      if (isNameless ? without.passed : !failing.length) continue;
+
+      const repeats = await isReproducible(check, ports, {
+        without: withoutChange,
+        result: work.tree,
+        fails: (run) => (isNameless ? !run.passed : failing.every((test) => failsIn(run, test))),
+        passes: (run) => (isNameless ? run.passed : !failing.some((test) => failsIn(run, test))),
+      });
+      if (!repeats)
+        notes.push(`Flaky: the new tests of \`${check.command}\` vary between runs, so they prove nothing.`);
+      else if (isNameless) failingBefore.push(`the changed tests of \`${check.command}\``);
+      else failingBefore.push(...failing.map(({ name }) => `"${name}"`));
+    }
+    return { failingBefore, notes };
+  },
+};
+
+/** It failed, or did not get as far as running, as when it imports what the change adds. */
+function failsIn(result: CheckResult, test: TestResult): boolean {
+  const same = result.tests.find((other) => testKey(other) === testKey(test));
+  return same ? same.status === "fail" : !result.passed && !result.timedOut;
+}
+
+/** The part of a change that is tests. Rust keeps them at the end of the file that they test. */
+async function extractTestChanges(change: TreeChange, { site: { repository } }: Candidate): Promise<TreeChange[]> {
+  const { path, before, after } = change;
+  if (!after) return [];
+  if (isTestFile(path)) return [change];
+  if (!before || !path.endsWith(".rs")) return [];
+
+  const [old = "", fresh = ""] = (await repository.read([before, after])).map(String);
+  const tests = INLINE_TESTS.exec(fresh)?.[0];
+  if (!tests) return [];
+  return [{ ...change, after: { ...after, hash: await repository.store(old.replace(INLINE_TESTS, "") + tests) } }];
+}

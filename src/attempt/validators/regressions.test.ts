@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { regressionsValidator } from "./regressions.ts";
+
+const LINT = { name: "lint", kind: "lint", command: "lint", scope: [], timeoutMs: 1000 };
+
+/** Both runs pass with no findings, but for what is given. */
+function judge(before, after) {
+  const runs = { before, after };
+  const candidate = { spec: { checks: [LINT], start: "before", request: {} }, work: { tree: "after" }, changes: [] };
+  const check = async (_, tree) => ({ passed: true, findings: [], tests: [], output: "", ...runs[tree] });
+  return regressionsValidator.judge(candidate, { check });
+}
+
+test("a check that passes because it now looks at nothing has got worse", async () => {
+  expect(await judge({}, { empty: true })).toEqual({ rejected: { why: "`lint` no longer finds anything to look at" } });
+});
+
+test("a check that never had anything to look at is owned up to", async () => {
+  expect((await judge({ empty: true }, { empty: true })).notChecked).toEqual(["`lint` found nothing to look at."]);
+});
+
+test("a check that now runs out of time has got worse, though it failed before", async () => {
+  const { rejected } = await judge({ passed: false }, { passed: false, timedOut: true });
+
+  expect(rejected).toEqual({ why: "`lint` got worse", feedback: expect.stringContaining("did not finish in 1s") });
+});

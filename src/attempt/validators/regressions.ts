@@ -1,0 +1,98 @@
+import { formatCount } from "../../base/units.ts";
+import { type Check, type CheckResult, describeFinding, hasProblems } from "../../checks/check.ts";
+import { type ChangedPaths, compareRuns, findNewFailureText } from "../../checks/compare.ts";
+import { explainInconclusive } from "../../checks/conclusive.ts";
+import { explainFailure, formatFindings, problemNoun } from "../../checks/explain.ts";
+import { classifyMissingTests } from "./missing-tests.ts";
+import { addSupport, type Candidate, createEmptySupport, type Judgement, type Validator } from "./validator.ts";
+
+const MAX_LINES_SHOWN = 20;
+
+/** No check may be worse than it was at the start. */
+export const regressionsValidator: Validator = {
+  name: "regressions",
+
+  async judge(candidate, ports) {
+    const { spec, work } = candidate;
+    const files = await getFileChanges(candidate);
+    const support = createEmptySupport();
+
+    for (const check of spec.checks) {
+      const before = await ports.check(check, spec.start);
+      const after = await ports.check(check, work.tree);
+      let judgement = await judgeCheck(check, before, after, files, candidate);
+
+      if (judgement.rejected && mayBeFlaky(check, after)) {
+        support.notes.push(`Flaky: ${judgement.rejected.why}, but not on a second run.`);
+        const second = await ports.check(check, work.tree, { again: true });
+        judgement = await judgeCheck(check, before, second, files, candidate);
+      }
+      if (judgement.rejected) return { rejected: judgement.rejected };
+      addSupport(support, judgement);
+    }
+    return support;
+  },
+};
+
+/** Compilers and linters give the same answer twice; tests may not. */
+export const mayBeFlaky = ({ kind }: Check, { passed, timedOut }: CheckResult) =>
+  (kind === "test" || kind === "other") && !passed && !timedOut;
+
+export async function getFileChanges({ site, spec, work, changes }: Candidate): Promise<ChangedPaths> {
+  const hasBoth = changes.some(({ before }) => !before) && changes.some(({ after }) => !after);
+  const renamed = hasBoth ? await site.repository.renames(spec.start, work.tree) : new Map<string, string>();
+  return { changed: new Set(changes.map(({ path }) => path)), renamed };
+}
+
+async function judgeCheck(
+  check: Check,
+  before: CheckResult,
+  after: CheckResult,
+  files: ChangedPaths,
+  candidate: Candidate,
+): Promise<Judgement> {
+  const difference = compareRuns(before, after, files);
+  const { regressions: added, uncovered } = difference;
+  const command = `\`${check.command}\``;
+
+  if (added[0] && !after.passed) {
+    const example = describeFinding(added[0]).split("\n")[0]?.slice(0, 200);
+    const why = `${command} has ${formatCount(added.length, `new ${problemNoun(check.kind)}`)} (${example})`;
+    return { rejected: { why, feedback: formatFindings(added) } };
+  }
+
+  // Where tests are listed, other lines may be the logs of a test that passes.
+  const newLines = after.tests.length || uncovered.length ? [] : findNewFailureText(before, after);
+  if (newLines[0]) {
+    const why = `${command} reports a new failure (${newLines[0].slice(0, 200)})`;
+    return { rejected: { why, feedback: newLines.slice(0, MAX_LINES_SHOWN).join("\n") } };
+  }
+
+  const isUnexplained = (result: CheckResult) => !result.passed && !hasProblems(result);
+  if ((before.passed && !after.passed) || after.timedOut || (isUnexplained(after) && !isUnexplained(before))) {
+    return { rejected: { why: `${command} got worse`, feedback: explainFailure(check, after) } };
+  }
+
+  const { lost, concerns } = await classifyMissingTests({ before, after, difference }, candidate);
+  if (lost.length) {
+    const names = lost.slice(0, 10).map(({ name }) => `"${name}"`);
+    return {
+      rejected: {
+        why: `${command} no longer runs ${formatCount(lost.length, "test")}: ${names.join(", ")}`,
+        feedback: "Put it back. If the goal changes what it tests, update it under its old name.",
+      },
+    };
+  }
+
+  // Code that did not compile may never have had a test to run.
+  const hadNothing = before.empty || (before.stoppedEarly && !before.tests.length && check.kind === "test");
+  if (after.empty && !hadNothing && !concerns.length)
+    return { rejected: { why: `${command} no longer finds anything to look at` } };
+
+  const support = { ...createEmptySupport(), concerns };
+  if (uncovered.length)
+    support.notes.push(`${command} gets further now, and shows ${formatCount(uncovered.length, "older problem")}.`);
+  const gap = explainInconclusive(check, after, before);
+  if (gap) support.notChecked.push(`${command} ${gap}.`);
+  return support;
+}

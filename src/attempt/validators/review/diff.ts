@@ -1,0 +1,95 @@
+import { isSecretOrEncrypted } from "../../../workspace/snapshot/secret-files.ts";
+import type { WorkspaceConfig } from "../../../workspace/workspace-config.ts";
+import { isSourceFile } from "../guard/languages/index.ts";
+
+/** One file's part of a patch. */
+export interface FileDiff {
+  path: string;
+  /** Git's lines before the first hunk. */
+  header: string;
+  hunks: string[];
+  /** Why the hunks, or some of their text, are kept from the reviewer. */
+  omitted?: string;
+}
+
+/** A short change to a lock file is read. A long one is a package manager's output, and would use up the budget. */
+const MAX_LOCK_FILE_DIFF = 20_000;
+const LOCK_FILE = /(\.lock|[.-]lock\.(json|yaml)|\.lockfile|(^|\/)(go\.sum|go\.work\.sum|npm-shrinkwrap\.json))$/;
+/** Only minified code and embedded data have longer lines. */
+const MAX_LINE_LENGTH = 200_000;
+const BINARY = "it is binary";
+/** Over a third of compressed data is not valid UTF-8. A `.ts` file can be a video. */
+const MAX_INVALID_SHARE = 0.1;
+
+export async function readDiff(
+  site: Pick<WorkspaceConfig, "repository" | "encrypted">,
+  from: string,
+  to: string,
+): Promise<FileDiff[]> {
+  const parse = (patch: string) => parseDiff(patch, (path) => isSecretOrEncrypted(site, path));
+  const files = parse(String(await site.repository.diff(from, to, "--patch")));
+
+  // One NUL in a comment or a string makes git call a file binary, and the code in it still runs.
+  const hidden = files.filter(({ path, omitted }) => omitted === BINARY && isSourceFile(path));
+  if (!hidden.length) return files;
+
+  const paths = hidden.flatMap(({ header }) => parseHeaderPaths(header));
+  const patch = await site.repository.patchOf(from, to, paths, "--text");
+  const readable = parse(patch.replaceAll("\0", "␀")).filter(isText);
+  return files.map((file) => (hidden.includes(file) && readable.find(({ path }) => path === file.path)) || file);
+}
+
+function isText({ hunks }: FileDiff): boolean {
+  const text = hunks.join("");
+  return text.replace(/[^\uFFFD]+/g, "").length <= text.length * MAX_INVALID_SHARE;
+}
+
+export function parseDiff(patch: string, isSecret: (path: string) => boolean): FileDiff[] {
+  // A multiline `^` would also match after a carriage return inside a changed line.
+  const sections = patch.split(/(?<=\n)(?=diff --git )/).filter(Boolean);
+
+  return sections.map((section) => {
+    const [header = "", ...hunks] = section.split(/(?<=\n)(?=@@ )/);
+    const paths = parseHeaderPaths(header);
+    const file = { path: paths.at(-1) ?? "", header, hunks };
+
+    if (paths.some(isSecret)) return { ...file, hunks: [], omitted: "it may hold secrets" };
+    if (header.includes("\nBinary files ")) return { ...file, omitted: BINARY };
+    if (LOCK_FILE.test(file.path) && section.length > MAX_LOCK_FILE_DIFF)
+      return { ...file, hunks: [], omitted: "it is a lock file with a long change" };
+    return withoutLongLines(file);
+  });
+}
+
+/** The file's path, preceded by its old path if it was renamed. */
+function parseHeaderPaths(header: string): string[] {
+  const [first = "", ...lines] = header.split("\n");
+  const unquote = (name: string) => name.replace(/^"(.*)"$/s, "$1");
+  const renamed = lines.flatMap((line) => line.match(/^rename (?:from|to) (.*)$/s)?.[1] ?? []);
+  if (renamed.length) return renamed.map(unquote);
+
+  // The line names the path twice, and the path may hold spaces.
+  const names = first.slice("diff --git ".length);
+  return [unquote(names.slice(0, names.length >> 1)).slice("a/".length)];
+}
+
+function withoutLongLines(file: FileDiff): FileDiff {
+  let isCut = false;
+  const shorten = (line: string) => {
+    if (line.length <= MAX_LINE_LENGTH) return line;
+    isCut = true;
+    return `${line.slice(0, 200)} [the rest of this line is not shown]`;
+  };
+
+  const hunks = file.hunks.map((hunk) => hunk.split("\n").map(shorten).join("\n"));
+  return isCut ? { ...file, hunks, omitted: "its lines of over 200,000 characters were left out" } : file;
+}
+
+export const formatFileDiff = ({ header, hunks, omitted }: FileDiff) =>
+  `${header}${omitted ? `[not shown in full: ${omitted}]\n` : ""}${hunks.join("")}`;
+
+/** For the receipt. */
+export const describeOmissions = (files: FileDiff[]) =>
+  files.flatMap(({ path, omitted }) =>
+    omitted ? `The reviewer did not read all of the change to ${path}: ${omitted}.` : [],
+  );

@@ -1,0 +1,85 @@
+import { Conversation } from "../../../agent/conversation.ts";
+import { runUntilSubmitted } from "../../../agent/run-until-submitted.ts";
+import { submitReviewTool } from "../../../agent/tools/submit-review.ts";
+import { renderPrompt } from "../../../base/package-files.ts";
+import { digest } from "../../../base/paths.ts";
+import { Halt } from "../../../state/queue/ending.ts";
+import { Workspace } from "../../../workspace/workspace.ts";
+import type { AttemptPorts } from "../../executors/executor.ts";
+import type { Candidate } from "../validator.ts";
+import type { ReviewRequest } from "./requests.ts";
+
+export interface ReviewVerdict {
+  approved: boolean;
+  feedback: string;
+  /** What the goal asks for, as far as the reviewer listed it and found it done. */
+  met: string[];
+  testsMissTheGoal: boolean;
+}
+
+/** Has each request reviewed in a fresh context, and stops at the first rejection. */
+export function collectVerdicts(
+  candidate: Candidate,
+  requests: ReviewRequest[],
+  ports: AttemptPorts,
+): Promise<ReviewVerdict[]> {
+  const { spec, site, work } = candidate;
+  const signal = ports.deadline;
+  const model = spec.reviewer?.model;
+
+  async function review(text: string, workspace: Workspace): Promise<ReviewVerdict> {
+    const key = `${spec.number}-${work.tree}-${digest(text)}`;
+    // An approval outlives a retry, so that a raised cap is spent on the parts that are left.
+    const approvals = ports.checkpoints<ReviewVerdict>(`approved-${key}`);
+    if (approvals.steps[0]) return approvals.steps[0];
+
+    const conversation = new Conversation(ports.checkpoints(`review-${spec.round}-${key}`));
+    if (!conversation.messages.length) conversation.add({ message: { role: "user", text } });
+
+    const submitted = await runUntilSubmitted(
+      {
+        ...ports,
+        role: "reviewer",
+        system: renderPrompt("reviewer"),
+        ask: (question) => ports.ask({ ...question, model }),
+        // The request holds the notes so far. A later one goes to a worker, whose result is reviewed anew.
+        notes: () => [],
+        conversation,
+        workspace,
+        signal,
+      },
+      submitReviewTool,
+      "no-verdict",
+    );
+    if (!submitted) {
+      // Silence is not approval, and it is not the worker's fault either.
+      const message = "The reviewer gave no verdict, so the result cannot count as done. A more able model may help.";
+      throw new Halt({ status: "failed", reason: "error", message });
+    }
+
+    const { approved, feedback, requirements = [], tests_miss_the_goal: testsMissTheGoal = false } = submitted;
+    const unmet = requirements.filter(({ met }) => !met).map(({ requirement }) => requirement);
+    const verdict = {
+      approved: approved && !unmet.length,
+      feedback: [unmet.length ? `Not met: ${unmet.join("; ")}.` : "", feedback].join(" ").trim(),
+      met: requirements.filter(({ met }) => met).map(({ requirement }) => requirement),
+      testsMissTheGoal,
+    };
+    if (verdict.approved) approvals.add(verdict);
+    return verdict;
+  }
+
+  return Workspace.with(site, work.tree, { purpose: "work", signal }, async (workspace) => {
+    const verdicts: ReviewVerdict[] = [];
+    for (const request of requests) {
+      const findings = verdicts.map(
+        ({ feedback, met }, index) =>
+          `Part ${index + 1}: ${[feedback, ...met].filter(Boolean).join("; ") || "approved"}`,
+      );
+      const verdict = await review(ports.redact(request(findings)), workspace);
+      verdicts.push(verdict);
+      if (!verdict.approved) break;
+    }
+    return verdicts;
+  });
+}

@@ -1,0 +1,113 @@
+import { type AskedQuestion, QUESTIONS } from "../../agent/tools/ask-user.ts";
+import { renderPrompt } from "../../base/package-files.ts";
+import { truncateMiddle } from "../../base/text.ts";
+import { ModelError } from "../../models/model.ts";
+import { Halt, isLimit } from "../../state/queue/ending.ts";
+import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
+import { type AttemptPorts, isModelExecutor } from "../executors/executor.ts";
+import { describeOmissions, type FileDiff, formatFileDiff, readDiff } from "./review/diff.ts";
+import { buildAnswerRequest, buildChangeRequests } from "./review/requests.ts";
+import { collectVerdicts, type ReviewVerdict } from "./review/verdicts.ts";
+import type { Candidate, Judgement, Validator } from "./validator.ts";
+
+const MAX_REQUEST_BYTES = 100_000;
+const MIN_REQUEST_BYTES = 2000;
+/** At three to four bytes a token, this leaves half of the window for the files that it reads and for its reply. */
+const REQUEST_BYTES_PER_WINDOW_TOKEN = 1.5;
+const MAX_EXCERPT_LENGTH = 40_000;
+
+/** A model in a fresh context. It comes after the checks, so it can reject a result but never rescue one. */
+export const reviewerValidator: Validator<AttemptPorts> = {
+  name: "reviewer",
+
+  async judge(candidate, ports): Promise<Judgement> {
+    const { spec, site, work } = candidate;
+    if (!shouldReview(candidate, ports)) return {};
+    if (spec.request.skipReview) return { notChecked: ["Nobody read the change, because of --no-review."] };
+
+    try {
+      const files = await readDiff(site, spec.start, work.tree);
+      return toJudgement(await review(candidate, files, ports), files, candidate.found.failingBefore);
+    } catch (error) {
+      if (isLimit(error))
+        return { rejected: { why: "a cap was reached before the review was over", limit: error.ending } };
+      if (!(error instanceof Halt) || error.ending.reason !== "no_model") throw error;
+      throw new Halt({ ...error.ending, message: `${error.message}\nTo accept the work unread, add --no-review.` });
+    }
+  },
+};
+
+/** Whether the change needs the reviewer, whatever the other validators find. */
+export const needsReview = (spec: Candidate["spec"], ports: AttemptPorts) =>
+  Boolean(spec.request.review || spec.team?.validators.includes("reviewer") || spec.hasModelWork) ||
+  isModelExecutor(spec, ports);
+
+function shouldReview({ spec, found }: Candidate, ports: AttemptPorts): boolean {
+  const { request } = spec;
+  if (needsReview(spec, ports)) return true;
+  // New tests are proof only once the reviewer has confirmed them.
+  return !found.proof.length && request.require === "proven" && found.failingBefore.length > 0;
+}
+
+/** Where a request turns out too long for the model's window, the change is split again into smaller parts. */
+async function review(candidate: Candidate, files: FileDiff[], ports: AttemptPorts): Promise<ReviewVerdict[]> {
+  const { spec } = candidate;
+  const userNotes = await listUserNotes(ports);
+  if (spec.team?.readOnly) return collectVerdicts(candidate, [buildAnswerRequest(candidate, userNotes)], ports);
+
+  const window = spec.reviewer?.contextWindow ?? Number.POSITIVE_INFINITY;
+  const lowered = ports.checkpoints<number>("review-request-bytes");
+  for (;;) {
+    const maxBytes = Math.min(MAX_REQUEST_BYTES, window * REQUEST_BYTES_PER_WINDOW_TOKEN, ...lowered.steps);
+    const requests = await buildChangeRequests(candidate, { files, added: userNotes, maxBytes }, ports);
+    try {
+      return await collectVerdicts(candidate, requests, ports);
+    } catch (error) {
+      if (!(error instanceof ModelError) || error.fault !== "context_full") throw error;
+      const longest = Math.max(...requests.map((request) => Buffer.byteLength(request([]))));
+      const half = Math.floor(Math.min(maxBytes, longest) / 2);
+      if (half < MIN_REQUEST_BYTES) throw error;
+      lowered.add(half);
+    }
+  }
+}
+
+/** The user's notes. An answer such as "the second one" means nothing without its question. */
+async function listUserNotes(ports: AttemptPorts): Promise<string[]> {
+  const questions = ports.checkpoints<AskedQuestion>(QUESTIONS).steps;
+  return (await ports.notes()).flatMap((note, index) => [
+    ...questions
+      .filter(({ notesBefore }) => notesBefore === index)
+      .map(({ question }) => `The worker asked: ${JSON.stringify(question)}`),
+    renderPrompt("note", { note }),
+  ]);
+}
+
+function toJudgement(verdicts: ReviewVerdict[], files: FileDiff[], failingBefore: string[]): Judgement {
+  const objection = verdicts.find(({ approved }) => !approved);
+  if (objection) return { rejected: { why: `the reviewer objected: ${objection.feedback || "no reason was given"}` } };
+
+  const tests = verdicts.some(({ testsMissTheGoal }) => testsMissTheGoal) ? [] : failingBefore;
+  const names = tests.slice(0, 10).join(", ");
+  const parts = verdicts.length > 1 ? ` all ${verdicts.length} parts of the change` : "";
+  const feedback = verdicts.at(-1)?.feedback;
+  return {
+    proof: names ? [`Failing without the change, passing with it, and confirmed by the reviewer: ${names}.`] : [],
+    notes: [`The reviewer approved${parts}${feedback ? `: ${truncateMiddle(feedback, 400)}` : "."}`],
+    notChecked: describeOmissions(files),
+  };
+}
+
+/** An excerpt for those who learn from a change. Each file gets a share, so that a large one cannot hide the others. */
+export async function readDiffExcerpt(
+  site: Pick<WorkspaceConfig, "repository">,
+  from: string,
+  to: string,
+): Promise<{ text: string }> {
+  const files = (await readDiff(site, from, to)).map(formatFileDiff);
+  const whole = files.join("");
+  if (whole.length <= MAX_EXCERPT_LENGTH) return { text: whole };
+
+  const share = Math.max(300, Math.floor(MAX_EXCERPT_LENGTH / files.length));
+  return { text: truncateMiddle(files.map((file) => truncateMiddle(file, share)).join(""), MAX_EXCERPT_LENGTH + 5000) };
+}

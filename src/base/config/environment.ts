@@ -1,0 +1,73 @@
+import type { ModelChoice } from "./model-choice.ts";
+import type { Settings } from "./settings.ts";
+
+export type Environment = Record<string, string>;
+
+/** What a toolchain needs to find itself. Anything else in a shell may be a secret, so it stays there. */
+const TOOLCHAIN_VARIABLES = new RegExp(
+  `^(${[
+    "PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_\\w+|TZ|XDG_(CONFIG|DATA|STATE)_HOME",
+    "NODE_(OPTIONS|PATH|EXTRA_CA_CERTS)|(NVM|FNM)_DIR|(VOLTA|PNPM|COREPACK)_HOME|BUN_INSTALL|PLAYWRIGHT_BROWSERS_PATH",
+    "VIRTUAL_ENV|CONDA_PREFIX|PYENV_(ROOT|VERSION)|PYTHONPATH|UV_(PYTHON|PYTHON_INSTALL_DIR|TOOL_DIR)",
+    "GO(ROOT|PATH|MODCACHE|FLAGS|TOOLCHAIN|PRIVATE|EXPERIMENT)|CGO_\\w+",
+    "(CARGO|RUSTUP)_HOME|RUSTUP_TOOLCHAIN|RUSTFLAGS",
+    "(JAVA|GRADLE_USER)_HOME|CC|CXX|C(XX|PP)?FLAGS|LDFLAGS|(LD_)?LIBRARY_PATH|PKG_CONFIG_PATH|SDKROOT|DEVELOPER_DIR",
+    "ASDF_(DIR|DATA_DIR|CONFIG_FILE|\\w+_VERSION)|MISE_((DATA|CONFIG|STATE)_DIR|GLOBAL_CONFIG_FILE|\\w+_VERSION)",
+    "SSL_CERT_(FILE|DIR)|(CURL|REQUESTS)_CA_BUNDLE|PIP_CERT",
+  ].join("|")})$`,
+);
+
+/** How installers reach their registries. These can hold passwords. */
+export const REGISTRY_VARIABLES = /^((https?|no|all)_proxy|npm_config_registry|(pip|uv)_(extra_)?index_url|goproxy)$/i;
+
+/** How git and gh reach a remote. */
+const GIT_REMOTE_VARIABLES =
+  /^(GH_\w+|GITHUB_(ENTERPRISE_)?TOKEN|SSH_AUTH_SOCK|GIT_(SSH\w*|ASKPASS|SSL_\w+|CONFIG_\w+)|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|(https?|no|all)_proxy)$/i;
+
+export const pickVariables = (env: NodeJS.ProcessEnv, wanted: (name: string) => boolean): Environment =>
+  Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value && wanted(name) ? [[name, value]] : [])));
+
+/** The part of a shell's environment that is stored with a goal and given to its commands. */
+export const toolchainVariables = (env: NodeJS.ProcessEnv) =>
+  pickVariables(env, (name) => TOOLCHAIN_VARIABLES.test(name));
+
+interface SecretNeeds {
+  opensPullRequest?: boolean;
+  model: ModelChoice | null;
+  fallbackModels: ModelChoice[];
+  otherModels: ModelChoice[];
+  settings: Pick<Settings, "checks" | "setup" | "mcpServers" | "agents">;
+}
+
+/** The variables that hold the models' keys, and those that checks, MCP servers and outside agents ask for by name. */
+export function listSecretNames(needs: SecretNeeds): string[] {
+  const { settings } = needs;
+  const keys = listModelChoices(needs).flatMap((choice) => choice.keyVariable ?? []);
+  const servers = Object.values(settings.mcpServers ?? {}).flatMap(
+    ({ tokenVariable, env = [] }) => tokenVariable ?? env,
+  );
+  const agents = Object.values(settings.agents ?? {}).flatMap(({ env }) => env);
+  return [...keys, ...servers, ...agents, ...Object.values(settings.checks).flatMap((check) => check.env ?? [])];
+}
+
+/** The part that lives in the daemon's memory only: those variables, and what `setup` and `--pr` need. */
+export function secretVariables(env: NodeJS.ProcessEnv, needs: SecretNeeds): Environment {
+  const misdirected = listModelChoices(needs).filter((choice) => !isKeyFor(choice, env));
+  const names = listSecretNames(needs).filter((name) => !misdirected.some((choice) => choice.keyVariable === name));
+  const groups = [
+    ...(needs.settings.setup ? [REGISTRY_VARIABLES] : []),
+    ...(needs.opensPullRequest ? [GIT_REMOTE_VARIABLES] : []),
+  ];
+  return pickVariables(env, (name) => names.includes(name) || groups.some((group) => group.test(name)));
+}
+
+/** A key goes only to the address that its own environment names, never to one that another shell chose. */
+function isKeyFor({ addressVariable, baseUrl }: ModelChoice, env: NodeJS.ProcessEnv): boolean {
+  return !addressVariable || (env[addressVariable] || null) === baseUrl;
+}
+
+export const listModelChoices = ({ model, fallbackModels, otherModels }: Omit<SecretNeeds, "settings">) => [
+  ...(model ? [model] : []),
+  ...fallbackModels,
+  ...otherModels,
+];

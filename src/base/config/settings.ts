@@ -1,0 +1,178 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { digest, type Paths } from "../paths.ts";
+import { buildId, readStartupCache, writeStartupCache } from "../startup-cache.ts";
+import { readTextFile } from "../text-file.ts";
+import { refuseMisnamedSettings } from "./misnamed-files.ts";
+import type { SettingsFile } from "./schema.ts";
+import { checkRestriction, checkToolName } from "./tool-names.ts";
+import { isTrusted, splitAgainstUser, USER_ONLY_SETTINGS } from "./trust.ts";
+
+export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
+export type Permissions = Required<NonNullable<SettingsFile["permissions"]>>;
+export type MemorySettings = Required<NonNullable<SettingsFile["memory"]>>;
+export type CacheSettings = Required<NonNullable<SettingsFile["cache"]>>;
+type Hooks = Required<NonNullable<SettingsFile["hooks"]>>;
+export type Hook = Hooks["beforeTool"][number];
+export type OutsideAgent = NonNullable<SettingsFile["agents"]>[string];
+export type NotifyTarget = NonNullable<SettingsFile["notify"]>[number];
+export type McpServer = NonNullable<SettingsFile["mcpServers"]>[string] & {
+  /** Where a project's server runs. */
+  folder?: string;
+};
+
+export type Settings = SettingsFile &
+  Required<
+    Pick<
+      SettingsFile,
+      | "concurrency"
+      | "dailyCost"
+      | "modules"
+      | "retention"
+      | "fallbackModels"
+      | "models"
+      | "providers"
+      | "checks"
+      | "copyFiles"
+      | "sandbox"
+    >
+  > & {
+    limits: Limits;
+    permissions: Permissions;
+    hooks: Hooks;
+    memory: MemorySettings;
+    cache: CacheSettings;
+  };
+
+const DEFAULTS: Settings = {
+  concurrency: 2,
+  retention: 30 * 86_400_000,
+  fallbackModels: [],
+  models: {},
+  providers: {},
+  limits: { attempts: 3, maxSteps: 200, maxToolCalls: 1000, maxTokens: 5_000_000, maxCost: 5, timeout: 3_600_000 },
+  dailyCost: 25,
+  permissions: { mode: "default", allow: [], ask: [], deny: [], privateHosts: [], approvalLifetime: 3 * 86_400_000 },
+  hooks: { beforeTool: [], afterTool: [], goalStart: [], goalEnd: [] },
+  checks: {},
+  modules: [],
+  copyFiles: [],
+  sandbox: "auto",
+  memory: { holdout: 0.1, tokens: 800, limit: 2000 },
+  cache: { lifetime: 30 * 86_400_000, megabytes: 200 },
+};
+
+export const projectSettingsFile = (project: string) => join(project, ".goal/config.yaml");
+
+/** Spares a daemon that is of another build from overwriting, at every wake, what commands have kept. */
+const lastRead = new Map<string, { text: string; json: string }>();
+
+export async function readSettings({ state }: Paths, file: string): Promise<SettingsFile> {
+  refuseMisnamedSettings(file);
+  if (!existsSync(file)) return {};
+
+  const text = readTextFile(file);
+  const last = lastRead.get(file);
+  const json = last?.text === text ? last.json : await settingsAsJson(state, file, text);
+  lastRead.set(file, { text, json });
+  return JSON.parse(json);
+}
+
+/** The parser takes longer to load than a command takes to run, so its result is kept until the text changes. */
+async function settingsAsJson(state: string, file: string, text: string): Promise<string> {
+  const name = `${digest(file)}.settings`;
+  const version = digest(`${buildId} ${text}`);
+  const kept = buildId && readStartupCache(state, name, version);
+  if (kept) return String(kept);
+
+  const json = JSON.stringify((await import("./schema.ts")).parseSettings(text, file));
+  if (buildId) writeStartupCache(state, name, version, () => Buffer.from(json));
+  return json;
+}
+
+export async function loadUserSettings(paths: Paths): Promise<Settings> {
+  return mergeSettings(DEFAULTS, await readSettings(paths, paths.settings), dirname(paths.settings));
+}
+
+/** The user's settings with the project's on top, less what the project is not trusted with. */
+export async function loadProjectSettings(
+  paths: Paths,
+  project: string,
+  warn: (text: string) => void,
+): Promise<Settings> {
+  const user = await loadUserSettings(paths);
+  const given = await readSettings(paths, projectSettingsFile(project));
+  const hasModules = user.modules.length > 0 || Boolean(given.modules?.length);
+  checkToolNames(user, paths.settings, hasModules, warn);
+  checkToolNames(given, ".goal/config.yaml", hasModules, warn);
+
+  // A project may spend less of the day's money than the user allows, but never more.
+  const isUsersOwn = (key: string) =>
+    USER_ONLY_SETTINGS.includes(key) && !(key === "dailyCost" && (given.dailyCost ?? 0) <= user.dailyCost);
+  const own: SettingsFile = Object.fromEntries(Object.entries(given).filter(([key]) => !isUsersOwn(key)));
+
+  const taken = (key: "agents" | "mcpServers") =>
+    Object.keys(own[key] ?? {}).flatMap((name) => (Object.hasOwn(user[key] ?? {}, name) ? `${key}.${name}` : []));
+  const misplaced = [...Object.keys(given).filter(isUsersOwn), ...taken("agents"), ...taken("mcpServers")];
+  if (misplaced.length)
+    warn(`Skipped ${misplaced.join(", ")} in .goal/config.yaml, as only ${paths.settings} can set that.`);
+
+  // `ask` needs no trust, so it must not stand in for a stricter mode.
+  if (user.permissions.mode === "read-only" && own.permissions?.mode === "ask") own.permissions.mode = "read-only";
+
+  const { free, guarded, waiting } = splitAgainstUser(own, user, project);
+  if (!waiting.length || isTrusted(paths, project, guarded))
+    return { ...mergeSettings(user, own, project), mcpServers: mergeMcpServers(user, own, project) };
+
+  warn(`Skipped ${waiting.join(", ")} in .goal/config.yaml. Read the file, then run \`goal trust\` to allow it.`);
+  return mergeSettings(user, free, project);
+}
+
+function checkToolNames(settings: SettingsFile, file: string, hasModules: boolean, warn: (text: string) => void): void {
+  for (const list of ["deny", "ask", "allow"] as const) {
+    const where = `${file}: permissions.${list}`;
+    for (const rule of settings.permissions?.[list] ?? []) {
+      checkToolName(rule.tool, where, hasModules, warn);
+      if (list !== "allow") checkRestriction(rule, where, warn);
+    }
+  }
+  for (const event of ["beforeTool", "afterTool"] as const) {
+    for (const tool of settings.hooks?.[event]?.flatMap(({ match }) => match?.split("|") ?? []) ?? [])
+      checkToolName(tool.trim(), `${file}: hooks.${event}.match`, hasModules, warn);
+  }
+}
+
+/** The user's server keeps its name, because the user's rules for that name were meant for it. */
+function mergeMcpServers(user: Settings, own: SettingsFile, folder: string): Record<string, McpServer> {
+  const added = Object.entries(own.mcpServers ?? {}).map(([name, server]) => [name, { ...server, folder }]);
+  return { ...Object.fromEntries(added), ...user.mcpServers };
+}
+
+/** `folder` is what the paths of modules are relative to. */
+function mergeSettings(base: Settings, overrides: SettingsFile, folder: string): Settings {
+  return {
+    ...base,
+    ...overrides,
+    models: { ...base.models, ...overrides.models },
+    providers: { ...base.providers, ...overrides.providers },
+    limits: { ...base.limits, ...overrides.limits },
+    memory: { ...base.memory, ...overrides.memory },
+    checks: { ...base.checks, ...overrides.checks },
+    cache: { ...base.cache, ...overrides.cache },
+    // A project cannot put another program behind a name of the user's.
+    agents: { ...overrides.agents, ...base.agents },
+    permissions: mergeSection(base.permissions, overrides.permissions),
+    modules: [...base.modules, ...(overrides.modules ?? []).map((path) => resolve(folder, path))],
+    hooks: mergeSection(base.hooks, overrides.hooks),
+    readable: [...(base.readable ?? []), ...(overrides.readable ?? [])],
+  };
+}
+
+/** Lists add up, so that a project cannot drop a rule or hook of the user's. */
+function mergeSection<Section extends object>(base: Section, overrides: Partial<Section> = {}): Section {
+  const entries = Object.entries(overrides).map(([key, value]) => {
+    const earlier = base[key as keyof Section];
+    return [key, Array.isArray(earlier) ? earlier.concat(value) : value];
+  });
+  return { ...base, ...Object.fromEntries(entries) };
+}

@@ -1,0 +1,71 @@
+import { exec } from "node:child_process";
+import { existsSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { UserError } from "../errors.ts";
+import type { Paths } from "../paths.ts";
+import { readTextFile } from "../text-file.ts";
+import { parseEnvFile } from "./env-file.ts";
+import type { Environment } from "./environment.ts";
+import { pickVariables } from "./environment.ts";
+import { loadUserSettings } from "./settings.ts";
+
+const KEY_COMMAND_TIMEOUT_MS = 20_000;
+
+export const envFile = (paths: Paths) => join(dirname(paths.settings), "env");
+
+/** An environment, over what the user's private env file holds. */
+export function withEnvFile(paths: Paths, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const file = envFile(paths);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  const misnamed = join(dirname(file), ".env");
+  if (!stats && basename(dirname(file)) === "goal" && existsSync(misnamed))
+    throw new UserError(`goald does not read ${misnamed}. Rename it to ${file}.`);
+  if (!stats) return env;
+  if (stats.mode & 0o077)
+    throw new UserError(`${file} holds keys, but others can read it. Mend that with: chmod 600 ${file}`);
+
+  return {
+    ...parseEnvFile(readTextFile(file), file),
+    ...Object.fromEntries(Object.entries(env).filter(([, value]) => value)),
+  };
+}
+
+/** Runs the user's key commands for those of these variables that have one. */
+export async function runKeyCommands(paths: Paths, names: string[], env: NodeJS.ProcessEnv): Promise<Environment> {
+  const { keyCommands = {} } = names.length ? await loadUserSettings(paths) : {};
+  const keys: Environment = {};
+
+  for (const [name, command] of Object.entries(keyCommands).filter(([variable]) => names.includes(variable))) {
+    const running = promisify(exec)(command, { cwd: "/", env, timeout: KEY_COMMAND_TIMEOUT_MS, killSignal: "SIGKILL" });
+    running.child.stdin?.end();
+    // Its output may hold the key, so none of it goes into the message.
+    const key = await running.then(
+      ({ stdout }) => stdout.trim().split("\n")[0],
+      () => undefined,
+    );
+    if (!key)
+      throw new UserError(
+        `The command under \`keyCommands.${name}\` failed, took over 20 seconds or printed nothing. Try it by hand.`,
+      );
+    keys[name] = key;
+  }
+  return keys;
+}
+
+/** The variables that are held, and of those that are wanted but not held, the ones that a key command gives. */
+export async function withKeyCommands(
+  paths: Paths,
+  known: Environment,
+  wanted: string[],
+  env: NodeJS.ProcessEnv,
+): Promise<Environment> {
+  const missing = wanted.filter((name) => !known[name]);
+  return { ...known, ...(await runKeyCommands(paths, missing, env)) };
+}
+
+/** Those of these variables that the environment, the env file or a key command gives, in that order. */
+export function lookUpVariables(paths: Paths, names: string[], env: NodeJS.ProcessEnv): Promise<Environment> {
+  const known = pickVariables(withEnvFile(paths, env), (name) => names.includes(name));
+  return withKeyCommands(paths, known, names, env);
+}

@@ -1,0 +1,66 @@
+import { existsSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { UserError } from "../errors.ts";
+import { packageFile } from "../package-files.ts";
+import type { Paths } from "../paths.ts";
+import { isTrusted } from "./trust.ts";
+
+/** A role: what its worker is told and offered, and how its work is judged. */
+export interface Team {
+  name: string;
+  description: string;
+  role: string;
+  tags: string[];
+  /** Regular expressions. A goal whose text matches one gets this team's tags. */
+  when: string[];
+  /** Names of tools, in which `*` stands for anything. */
+  tools: string[];
+  /** Its product is an answer, and no file changes. */
+  readOnly: boolean;
+  /** Beyond those that every result faces. */
+  validators: "reviewer"[];
+  model?: string;
+  executor?: string;
+}
+
+async function readTeamFolder(folder: string): Promise<Team[]> {
+  const isMeantAsTeam = (name: string) => /^(?!readme|\.).*\.(md|markdown|ya?ml|json|toml)$/i.test(name);
+  const names = existsSync(folder) ? readdirSync(folder).filter(isMeantAsTeam) : [];
+  const misnamed = names.find((name) => !/^[\w-]+\.md$/i.test(name));
+  if (misnamed)
+    throw new UserError(
+      `goald does not read ${join(folder, misnamed)}. A team is a Markdown file with front matter, named with letters, digits, - or _ and .md. Rename it, or move it elsewhere.`,
+    );
+  if (!names.length) return [];
+
+  const { readTeamFile } = await import("./schema.ts");
+  return names.sort().map((name) => ({ name: name.replace(/\.md$/i, ""), ...readTeamFile(join(folder, name)) }));
+}
+
+export const loadProjectTeams = (project: string) => readTeamFolder(join(project, ".goal/teams"));
+
+/** An executor runs with the network, so a project has to be trusted to choose one. */
+export const guardedTeamSettings = (teams: Team[]) =>
+  Object.fromEntries(
+    teams.flatMap(({ name, executor }) => (executor ? [[`.goal/teams/${name}.md`, { executor }]] : [])),
+  );
+
+/** The user's teams, then the project's. */
+export async function loadCustomTeams(paths: Paths, project: string, warn: (text: string) => void): Promise<Team[]> {
+  const teams = await readTeamFolder(join(dirname(paths.settings), "teams"));
+  for (const team of await loadProjectTeams(project)) {
+    const isAllowed = isTrusted(paths, project, guardedTeamSettings([team]));
+    if (!isAllowed)
+      warn(`Skipped \`executor\` in .goal/teams/${team.name}.md. Read the file, then run \`goal trust\` to allow it.`);
+    teams.push(isAllowed ? team : { ...team, executor: undefined });
+  }
+  return teams;
+}
+
+let shipped: Promise<Team[]> | undefined;
+
+/** A team of one's own replaces a shipped one of the same name. */
+export async function withShippedTeams(own: Team[]): Promise<Team[]> {
+  shipped ??= readTeamFolder(packageFile("data/teams"));
+  return [...new Map([...(await shipped), ...own].map((team) => [team.name, team])).values()];
+}

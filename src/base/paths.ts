@@ -1,0 +1,79 @@
+import { createHash } from "node:crypto";
+import { existsSync, lstatSync, mkdirSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { UserError } from "./errors.ts";
+
+export interface Paths {
+  state: string;
+  settings: string;
+}
+
+// macOS allows 104 bytes for a socket's path, and Linux 108.
+const MAX_SOCKET_PATH_BYTES = 100;
+
+export function findPaths(env: NodeJS.ProcessEnv): Paths {
+  if (env.GOAL_HOME) return { state: resolve(env.GOAL_HOME), settings: resolve(env.GOAL_HOME, "config.yaml") };
+
+  const home = env.HOME || homedir();
+  return {
+    state: resolve(env.XDG_STATE_HOME || join(home, ".local/state"), "goal"),
+    settings: resolve(env.XDG_CONFIG_HOME || join(home, ".config"), "goal/config.yaml"),
+  };
+}
+
+export function makePrivateFolder(folder: string): string {
+  try {
+    makeFolder(folder, 0o700);
+    return folder;
+  } catch (error) {
+    if (!["ENOTDIR", "EEXIST"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+    throw new UserError(
+      `The folder ${folder} cannot be made, as a file is in its way. Move that, or choose another place.`,
+    );
+  }
+}
+
+/** Node's `recursive` tries for ever where a parent exists and still takes no folder, as in /proc. */
+export function makeFolder(folder: string, mode?: number): void {
+  if (!existsSync(dirname(folder))) makeFolder(dirname(folder), mode);
+  try {
+    mkdirSync(folder, { mode });
+  } catch (error) {
+    if (!existsSync(folder) || !statSync(folder).isDirectory()) throw error;
+  }
+}
+
+export const digest = (text: string, length = 16) => createHash("sha256").update(text).digest("hex").slice(0, length);
+
+/** The folder that holds what is kept for one project: its private repository, caches and trust. */
+export const projectFolder = (paths: Paths, project: string) => join(paths.state, "projects", digest(project));
+
+export function socketPath(paths: Paths): string {
+  const beside = join(paths.state, "daemon.sock");
+  if (Buffer.byteLength(beside) <= MAX_SOCKET_PATH_BYTES) return beside;
+
+  const short = `/tmp/goal-${process.getuid?.()}/${digest(paths.state)}.sock`;
+  const folder = lstatSync(makePrivateFolder(dirname(short)));
+  if (folder.uid !== process.getuid?.() || folder.mode & 0o077) {
+    throw new UserError(`${dirname(short)} is not private to you. Remove it, or set GOAL_HOME to a shorter path.`);
+  }
+  return short;
+}
+
+/** Holds the workspaces of running goals. Nothing in it outlasts the daemon. */
+export const workFolder = (paths: Paths) => join(paths.state, "work");
+
+/** Holds what commands need for a while. `goal gc` clears out what a killed one left. */
+export const scratchFolder = (paths: Paths) => join(paths.state, "scratch");
+
+/** Its time of change is when the daemon last freed what is past `retention`. */
+export const sweepStampFile = (paths: Paths) => join(paths.state, "swept");
+
+/** Holds a journal for each `apply` or `undo` that is under way, or was killed. */
+export const journalFolder = (paths: Paths) => join(paths.state, "applies");
+
+export const logFile = (paths: Paths) => join(paths.state, "daemon.log");
+
+/** Whether a path is this folder or lies in it. Both are relative, or both absolute. */
+export const isWithin = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);

@@ -1,0 +1,20 @@
+import { distance } from "fastest-levenshtein";
+
+/** `max-cost`, `max_cost`, `Max Cost` and `maxCost` are one name. */
+export const normalizeName = (name: string) => name.toLowerCase().replace(/[-_\s]/g, "");
+
+export function findNearestName(word: string, names: readonly string[]): string | undefined {
+  // Swapped letters are the commonest slip, and edit distance counts them twice.
+  const letters = (name: string) => [...normalizeName(name)].sort().join("");
+  const away = (name: string) =>
+    letters(name) === letters(word) ? 0 : distance(normalizeName(word), normalizeName(name));
+  const scored = names.map((name) => ({ name, away: away(name) }));
+  const [nearest] = scored.sort((a, b) => a.away - b.away);
+  return nearest && nearest.away <= Math.max(2, word.length / 3) ? nearest.name : undefined;
+}
+
+/** The sentence that follows "unknown …". */
+export function didYouMean(word: string, names: readonly string[]): string {
+  const nearest = findNearestName(word, names);
+  return nearest ? `Did you mean "${nearest}"?` : `The choices are ${names.join(", ")}.`;
+}

@@ -1,0 +1,31 @@
+/** How long aborted work gets to clean up before it is left behind. */
+const CLEAN_UP_MS = 2000;
+
+/** Aborts the work when the time is up or the signal fires, and returns even if the work ignores that. */
+export function withTimeout<Result>(
+  signal: AbortSignal,
+  timeoutMs: number,
+  timeoutError: Error,
+  work: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  signal.throwIfAborted();
+  const controller = new AbortController();
+
+  return new Promise<Result>((resolve, reject) => {
+    const abort = (reason: unknown) => {
+      controller.abort(reason);
+      clearTimeout(timer);
+      timer = setTimeout(() => reject(reason), CLEAN_UP_MS);
+    };
+    const forwardAbort = () => abort(signal.reason);
+    let timer = setTimeout(() => abort(timeoutError), timeoutMs);
+    signal.addEventListener("abort", forwardAbort);
+
+    work(controller.signal)
+      .then(resolve, (error: unknown) => reject(controller.signal.reason ?? error))
+      .finally(() => {
+        clearTimeout(timer);
+        signal.removeEventListener("abort", forwardAbort);
+      });
+  });
+}

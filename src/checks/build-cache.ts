@@ -1,0 +1,68 @@
+import { randomUUID } from "node:crypto";
+import { lutimesSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { cacheAccess, copyCache } from "../workspace/toolchain-cache.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+export interface BuildCache {
+  folder: string;
+  /** The run must see it through an overlay. */
+  isOverlaid: boolean;
+  release(): void;
+}
+
+/**
+ * Lends a build cache that goes by file times, as cargo's does. Such a cache takes another tree's build for this
+ * one's if that is newer than these files. So one run has it alone, and the files are made newer than all it holds.
+ */
+export async function borrowBuildCache(
+  workspace: Workspace,
+  { name, paths, signal }: { name: string; paths: string[]; signal: AbortSignal },
+): Promise<BuildCache> {
+  const cache = await takeCache(workspace, name, signal);
+
+  const now = new Date();
+  for (const path of paths) lutimesSync(join(workspace.root, path), now, now);
+  return cache;
+}
+
+/** Caches wait on two shelves: the project's, and one that ends with the goal, for what a change's code has touched. */
+async function takeCache(workspace: Workspace, name: string, signal: AbortSignal): Promise<BuildCache> {
+  const { config } = workspace;
+  const access = cacheAccess(workspace);
+  const projectPool = join(config.repository.folder, "cache", name);
+  const pool = access === "share" ? projectPool : join(config.folder, "cache", name);
+
+  const folder = join(workspace.folder, name);
+  const writable = { folder, isOverlaid: false, release: () => returnToPool(pool, folder) };
+  if (takeFromPool(pool, folder)) return writable;
+
+  const original = `${folder}-original`;
+  if (access === "share" || !takeFromPool(projectPool, original)) {
+    mkdirSync(folder);
+    return writable;
+  }
+
+  const release = () => returnToPool(projectPool, original);
+  if (access === "overlay") return { folder: original, isOverlaid: true, release: release };
+
+  await copyCache(original, folder, signal).finally(release);
+  return writable;
+}
+
+/** A rename succeeds for one taker only, across processes, and leaves no lock behind after a crash. */
+function takeFromPool(pool: string, to: string): boolean {
+  mkdirSync(pool, { recursive: true });
+  return readdirSync(pool).some((entry) => move(join(pool, entry), to));
+}
+
+const returnToPool = (pool: string, folder: string) => move(folder, join(pool, randomUUID()));
+
+function move(from: string, to: string): boolean {
+  try {
+    renameSync(from, to);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,59 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { isWithin } from "../base/paths.ts";
+import type { CheckContext } from "../coordinator/setup/check-context.ts";
+import type { DiagnosisContext } from "./diagnose.ts";
+import { ECOSYSTEMS } from "./ecosystems/index.ts";
+import { explainHiddenPath } from "./hidden-path.ts";
+import { isManifest } from "./project-files.ts";
+
+const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib)(?=\/)/;
+const MAX_MANIFESTS = 30;
+
+/** What it takes to tell a check that cannot run from one that fails. */
+export async function createDiagnosisContext({
+  site,
+  files,
+  checks,
+}: Pick<CheckContext, "site" | "files" | "checks">): Promise<DiagnosisContext> {
+  const inCheckout = (path: string) => join(site.repository.project.root, path);
+  const isInTree = (path: string) => files.paths.some((tracked) => isWithin(tracked, path));
+  const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
+
+  const manifests = files.paths.filter((path) => isManifest(path) && !/lock|\.sum$/.test(path)).slice(0, MAX_MANIFESTS);
+  const declared = new Set(
+    (await Promise.all(manifests.map(files.read))).flatMap(
+      (text) => text?.toLowerCase().match(/(?<=^|["'])[@\w][\w./-]*/gm) ?? [],
+    ),
+  );
+  const submodules = [...((await files.read(".gitmodules")) ?? "").matchAll(/^\s*path\s*=\s*(.+)$/gm)].map(
+    ([, path = ""]) => path.trim(),
+  );
+  const isEmpty = (path: string) => !existsSync(inCheckout(path)) || !readdirSync(inCheckout(path)).length;
+  const buildCommand = checks.find(({ kind }) => kind === "build")?.command;
+
+  return {
+    missingInstall: installs.find(Boolean),
+    buildCommand,
+    isOffline: site.sandbox.kind === "bubblewrap",
+    explainHiddenPath: (lines, folder) => explainHiddenPath(site, lines, folder),
+
+    whyAbsent(path) {
+      if (submodules.some((folder) => isWithin(path, folder) && isEmpty(folder))) return "submodule";
+      if (/(^|\/)(\.\.|\.git|node_modules)(\/|$)/.test(path) || files.isInstalled(path) || isInTree(path))
+        return undefined;
+
+      const output = BUILD_OUTPUT.exec(path);
+      if (output && buildCommand && !isInTree(path.slice(0, output.index + output[0].length))) return "build output";
+      return existsSync(inCheckout(path)) ? "ignored" : undefined;
+    },
+
+    isUninstalled(name) {
+      const isOwn = files.paths.some((path) => `/${path}`.includes(`/${name}/`) || `/${path}`.includes(`/${name}.`));
+      const isThere = site.installed.some(({ path }) => files.isInstalled(`${path}/${name}`));
+      return (
+        !isOwn && !isThere && [name, name.replaceAll("_", "-")].some((spelling) => declared.has(spelling.toLowerCase()))
+      );
+    },
+  };
+}

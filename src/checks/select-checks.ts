@@ -1,0 +1,124 @@
+import type { Settings } from "../base/config/settings.ts";
+import { type Aim, parseAim } from "./aim.ts";
+import { CHECK_KINDS, type Check, type CheckKind } from "./check.ts";
+import type { DetectedCheck, ProjectFiles } from "./ecosystem.ts";
+import { ECOSYSTEMS, findReaders } from "./ecosystems/index.ts";
+
+const DEFAULT_TIMEOUT_MS = 10 * 60_000;
+
+/** The project's own checks: the detected ones, which the settings add to, adjust or drop by name. */
+export async function listProjectChecks(project: ProjectFiles, configured: Settings["checks"]): Promise<Check[]> {
+  const detected = await detectChecks(project);
+  const names = new Set([...detected.map(({ name }) => name), ...Object.keys(configured)]);
+
+  const checks: Check[] = [];
+  for (const name of names) {
+    const known = detected.find((check) => check.name === name);
+    const {
+      command = known?.command,
+      timeout = DEFAULT_TIMEOUT_MS,
+      network = false,
+      env = [],
+    } = configured[name] ?? {};
+    if (!command || command === "off") continue;
+    // A detected command that the settings list under another name runs once, with the options given there.
+    if (!(name in configured) && Object.values(configured).some((entry) => entry.command === command)) continue;
+
+    const kind = (known ?? detected.find((check) => check.command === command))?.kind ?? guessKindFromName(name);
+    const check = await createCheck(name, command, project, kind);
+    checks.push({ ...check, timeoutMs: timeout, network, env });
+  }
+  return checks.sort((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
+}
+
+export interface GoalChecks {
+  checks: Check[];
+  /** Kinds that the goal's text aims at and that the project has no check for. */
+  missingKinds: CheckKind[];
+}
+
+/** Gives each check its role in one goal. */
+export async function selectGoalChecks(
+  goal: { text: string; until: string[]; check: string[]; watch?: string[] },
+  projectChecks: Check[],
+  project: ProjectFiles,
+): Promise<GoalChecks> {
+  const inText = goal.until.length ? null : parseAim(goal.text, project.paths);
+  const aim: Aim = inText ?? { kinds: [], scope: [] };
+  const kinds = aim.kinds.map((kind) =>
+    projectChecks.some((check) => check.kind === kind) ? kind : substituteKind(kind, projectChecks),
+  );
+  const checks = projectChecks.map(
+    (check): Check => (kinds.includes(check.kind) ? { ...check, role: "until", scope: aim.scope } : { ...check }),
+  );
+
+  const given = [
+    ...goal.until.map((command) => [command, "until"] as const),
+    ...goal.check.map((command) => [command, "required"] as const),
+    ...(goal.watch ?? []).map((command) => [command, "watched"] as const),
+  ];
+  for (const [command, role] of given) {
+    const same = checks.find((check) => check.command === command);
+    if (same?.role === "watched") same.role = role;
+    if (same) continue;
+
+    const name = uniqueName(role === "until" ? role : "check", checks);
+    checks.push({ ...(await createCheck(name, command, project)), role, adHoc: true });
+  }
+  return { checks, missingKinds: kinds.filter((kind) => !projectChecks.some((check) => check.kind === kind)) };
+}
+
+/** In a compiled language, type errors and build errors are the same thing. */
+function substituteKind(kind: CheckKind, projectChecks: Check[]): CheckKind {
+  if (kind !== "typecheck" && kind !== "build") return kind;
+
+  const other = kind === "typecheck" ? "build" : "typecheck";
+  const compiles = (check: Check) =>
+    findReaders(check.expanded).some((reader) => ["typecheck", "build"].includes(reader.kind));
+  return projectChecks.some((check) => check.kind === other && compiles(check)) ? other : kind;
+}
+
+async function detectChecks(project: ProjectFiles): Promise<DetectedCheck[]> {
+  const checks: DetectedCheck[] = [];
+  for (const ecosystem of ECOSYSTEMS) {
+    for (const check of await ecosystem.detect(project)) {
+      if (ecosystem.isFallback && checks.some(({ kind }) => kind === check.kind)) continue;
+
+      const isTaken = checks.some(({ name }) => name === check.name);
+      checks.push({ ...check, name: uniqueName(isTaken ? `${ecosystem.name}-${check.name}` : check.name, checks) });
+    }
+  }
+  return checks;
+}
+
+async function createCheck(name: string, command: string, project: ProjectFiles, kind?: CheckKind): Promise<Check> {
+  let expanded = command;
+  // A Makefile target can run a package script, and the other way round.
+  for (const ecosystem of [...ECOSYSTEMS, ...ECOSYSTEMS])
+    expanded = (await ecosystem.expand?.(expanded, project)) ?? expanded;
+
+  const fromTools = findReaders(expanded).at(-1)?.kind ?? "other";
+  return {
+    name,
+    kind: kind ?? fromTools,
+    command,
+    expanded,
+    role: "watched",
+    adHoc: false,
+    scope: [],
+    timeoutMs: DEFAULT_TIMEOUT_MS,
+    network: false,
+    env: [],
+  };
+}
+
+function guessKindFromName(name: string): CheckKind | undefined {
+  if (/^(types?|type-?check|tsc)\b/i.test(name)) return "typecheck";
+  return CHECK_KINDS.find((kind) => name.toLowerCase().startsWith(kind));
+}
+
+function uniqueName(stem: string, checks: { name: string }[]): string {
+  let name = stem;
+  for (let copy = 2; checks.some((check) => check.name === name); copy++) name = `${stem}-${copy}`;
+  return name;
+}

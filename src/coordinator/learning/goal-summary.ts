@@ -1,0 +1,52 @@
+import { truncateMiddle } from "../../base/text.ts";
+import { listLearningsSeenBy } from "../../state/memory/exposures.ts";
+import { findLearning } from "../../state/memory/learning.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import { listGoalNotes } from "../../state/queue/read.ts";
+import type { Store } from "../../state/store/store.ts";
+import type { LoggedEvent } from "../../state/trace/event.ts";
+import { readEvents } from "../../state/trace/log.ts";
+
+/** A team's attempts that a validator turned down. A cap or a broken set-up says nothing about the work. */
+export const findRejections = (events: LoggedEvent[]) =>
+  events.flatMap((event) =>
+    event.type === "attempt.finished" && event.attempt > 0 && event.by && !["cap", "setup"].includes(event.by)
+      ? event
+      : [],
+  );
+
+/** How a goal went, for the reflector, in about two thousand tokens at most. */
+export function summarizeForReflector(
+  store: Store,
+  goal: Goal,
+  end: { outcome: string; findings?: string[]; diff?: string },
+): string {
+  const events = readEvents(store, goal.id);
+  const list = (lines: string[], max: number) =>
+    lines
+      .slice(-max)
+      .map((line) => `- ${truncateMiddle(line, 300)}`)
+      .join("\n");
+
+  const rejected = findRejections(events).map(({ why, report }) => `${why} (The worker said: ${report || "nothing"})`);
+  const errors = events.flatMap((event) =>
+    event.type === "tool.finished" && (event.failed || /\[exit code [1-9]\d*\]$/.test(event.output))
+      ? `${event.tool}: ${event.output}`
+      : [],
+  );
+  const known = listLearningsSeenBy(store, goal.id).flatMap((id) => findLearning(store, id)?.text ?? []);
+
+  const sections = {
+    Goal: truncateMiddle(goal.text, 1000),
+    "Wrong at the start": list(end.findings ?? [], 4),
+    "Rejected attempts": list(rejected, 4),
+    "Calls that failed": list(errors, 3),
+    "What the user added": list(listGoalNotes(store, goal.id), 4),
+    "The change": truncateMiddle(end.diff ?? "", 2500),
+    "How it ended": truncateMiddle(end.outcome, 1000),
+    "Known already": list(known, 5),
+  };
+  return Object.entries(sections)
+    .flatMap(([title, text]) => (text ? `# ${title}\n${text}` : []))
+    .join("\n\n");
+}

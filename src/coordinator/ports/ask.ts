@@ -1,0 +1,134 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { type AgentRequest, type AskModel, createMeteredModel } from "../../agent/metered-model.ts";
+import { isLocalAddress } from "../../base/config/billing.ts";
+import { HOW_TO_SET_A_MODEL, type ModelChoice } from "../../base/config/model-choice.ts";
+import type { LoadedExtensions } from "../../base/extensions/load.ts";
+import { formatTime } from "../../base/units.ts";
+import { ModelError, type ModelReply } from "../../models/model.ts";
+import { openModel } from "../../models/open-model.ts";
+import { Budget } from "../../state/budgets/budget.ts";
+import { DailyBudget } from "../../state/budgets/daily.ts";
+import { openLedger } from "../../state/budgets/ledger.ts";
+import { sumGoalSpending, sumSpendingByRole } from "../../state/budgets/spending.ts";
+import { type Ending, Halt, setupProblem } from "../../state/queue/ending.ts";
+import {
+  clearProviderFaults,
+  getPauseKey,
+  listActivePauses,
+  MAX_FAULTS,
+  type ProviderPause,
+  pauseProvider,
+} from "../../state/queue/pauses.ts";
+import type { AskWithCache } from "../reuse/replies.ts";
+import type { GoalWriter, LeasedGoal } from "./goal-writer.ts";
+import type { RemoteExecution } from "./remote.ts";
+
+/** For a longer pause, the goal gives up its worker. */
+const MAX_WAIT_MS = 4500;
+
+/** Pauses double from one second, so five take half a minute: time for a server to restart. */
+const MAX_FAILED_CONNECTIONS = 5;
+/** Eight and a half minutes. A remote address that has answered this goal is right, so the network is at fault. */
+const MAX_FAILED_RECONNECTIONS = 9;
+
+/** The `ask` port, and the only place that repeats a model call. A provider's pause holds for all goals at once. */
+export function createAskPort(
+  { goal, store, secrets, cap }: LeasedGoal,
+  { record, write }: GoalWriter,
+  { models, reuse, remote }: Pick<LoadedExtensions, "models"> & { reuse: AskWithCache; remote?: RemoteExecution },
+): AskModel {
+  const { fallbackModels, otherModels, limits } = goal.spec;
+  const budget = new Budget(
+    goal.id,
+    limits,
+    sumGoalSpending(store, goal.id),
+    cap ?? new DailyBudget(store, goal.spec.settings.dailyCost),
+  );
+  const opened = new Map<ModelChoice, AskModel>();
+
+  function maxConnectionFailures({ spec, baseUrl }: ModelChoice): number {
+    const hasAnswered = sumSpendingByRole(store, goal.id).some(({ model, modelCalls }) => model === spec && modelCalls);
+    return hasAnswered && !(baseUrl && isLocalAddress(baseUrl)) ? MAX_FAILED_RECONNECTIONS : MAX_FAILED_CONNECTIONS;
+  }
+
+  async function tryOnce(
+    choice: ModelChoice,
+    choices: ModelChoice[],
+    question: AgentRequest,
+  ): Promise<ModelReply | undefined> {
+    const provider = getPauseKey(choice, choices);
+
+    // The SDK is loaded at the first call, so a goal that needs none pays nothing for it.
+    const call: AskModel = async (asked) => {
+      const ask =
+        opened.get(choice) ??
+        createMeteredModel(
+          await (remote?.model(choice, models) ?? openModel(choice, secrets[choice.keyVariable ?? ""], models)),
+          { budget, record, ledger: openLedger(store, goal.id, write) },
+        );
+      opened.set(choice, ask);
+      const keep = (reply: ModelReply) => {
+        clearProviderFaults(store, provider, Date.now());
+        asked.keep(reply);
+      };
+      return ask({ ...asked, keep });
+    };
+
+    try {
+      return await reuse(choice, question, call);
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      const isUnreachable = error.fault === "unreachable";
+      if (!isUnreachable && error.fault !== "rate_limit" && error.fault !== "outage") throw error;
+
+      const { message: why, retryAfterMs } = error;
+      record({ type: "model.failed", model: choice.spec, why });
+      const hasFallback = choice !== choices.at(-1);
+      const maxFailedConnections = isUnreachable ? maxConnectionFailures(choice) : undefined;
+      const fault = { provider, why, retryAfterMs, hasFallback, maxFailedConnections };
+      if (write(() => pauseProvider(store, fault, Date.now()))) return undefined;
+
+      if (isUnreachable) throw setupProblem(why);
+      throw new ModelError(error.fault, `${provider} has failed more than ${MAX_FAULTS} times in a row. ${why}`);
+    }
+  }
+
+  return async (question) => {
+    const model = otherModels.find(({ spec }) => spec === question.model) ?? goal.spec.model;
+    if (!model) throw noModelHalt(goal.id, `The ${question.role} needs a model.`);
+
+    const choices = [model, ...fallbackModels];
+    const names = choices.map((choice) => getPauseKey(choice, choices));
+    for (;;) {
+      const pauses = listActivePauses(store, Date.now()).filter(({ provider }) => names.includes(provider));
+      const choice = choices.find((_, index) => !pauses.some(({ provider }) => provider === names[index]));
+      const reply = choice
+        ? await tryOnce(choice, choices, question)
+        : await waitForPauseToEnd(pauses, question.signal);
+      if (reply) return reply;
+    }
+  };
+}
+
+async function waitForPauseToEnd(pauses: ProviderPause[], signal: AbortSignal): Promise<undefined> {
+  const { provider, until, why } = pauses.reduce((a, b) => (b.until < a.until ? b : a));
+  if (until - Date.now() > MAX_WAIT_MS) {
+    const message = `It goes on at ${formatTime(until)}, when ${provider} is tried again. ${why}`;
+    throw new Halt({ status: "queued", reason: "rate_limit", message, resumeAt: until });
+  }
+  await delay(until - Date.now(), undefined, { signal }).catch(() => signal.throwIfAborted());
+}
+
+export const noModelHalt = (id: number, situation: string) =>
+  new Halt({
+    status: "blocked",
+    reason: "no_model",
+    message: `${situation} ${HOW_TO_SET_A_MODEL}, then: goal retry ${id}`,
+  });
+
+/** A fault of the provider is never the attempt's: the goal goes on from the same step when it is queued again. */
+export function endingForModelError(id: number, { fault, message }: ModelError): Ending {
+  const advice = `${message} Then: goal retry ${id}`;
+  if (fault === "credentials") return { status: "blocked", reason: "credentials", message: advice };
+  return { status: "failed", reason: "error", message: advice };
+}

@@ -1,0 +1,111 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import type { CheckPorts, CheckRunOptions } from "../../attempt/executors/executor.ts";
+import type { Environment } from "../../base/config/environment.ts";
+import { packageVersion } from "../../base/package-files.ts";
+import { digest } from "../../base/paths.ts";
+import { type Check, type CheckResult, isMet, listProblems } from "../../checks/check.ts";
+import { describeReaderError } from "../../checks/conclusive.ts";
+import { runCheck } from "../../checks/run-check.ts";
+import { findCheckResult, saveCheckResult } from "../../state/cache/check-results.ts";
+import type { Store } from "../../state/store/store.ts";
+import type { CheckPhase, Event } from "../../state/trace/event.ts";
+import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
+import type { GoalWriter } from "./goal-writer.ts";
+import type { RemoteExecution } from "./remote.ts";
+
+export interface CheckPortDeps extends Pick<GoalWriter, "write" | "record" | "redact"> {
+  store: Store;
+  secrets: Environment;
+  /** Whose results these are. Under one owner, a check runs once on a tree, across restarts too. */
+  owner: string;
+  /** Whether a baseline may come from another owner's run on the same tree in the same environment. */
+  mayReuseBaseline: boolean;
+  signals: Record<"start" | "change", AbortSignal>;
+  remote?: RemoteExecution;
+}
+
+/** The `check` port. */
+export function createCheckPort(deps: CheckPortDeps, start: string, install: CheckPorts["install"]) {
+  const { store, secrets, record, owner, remote } = deps;
+  const seen = new Map<string, CheckResult>();
+
+  async function resultOf(check: Check, tree: string, options: CheckRunOptions = {}): Promise<CheckResult> {
+    const ownKey = resultKey(owner, check, tree, options);
+    const known = seen.get(ownKey);
+    if (known && !options.again) return known;
+
+    const { site } = await install(tree);
+    const phase = options.phase ?? (tree === start ? "start" : "change");
+    const sharedKey =
+      isRepeatable(check) && !remote ? resultKey(fingerprintEnvironment(site), check, tree, options) : undefined;
+    // No key holds all that a check depends on. A stale result must not prove a goal, meet it or excuse a failure, so
+    // only passes are shared, and only with checks that the goal does not aim at.
+    const mayBorrow = deps.mayReuseBaseline && phase === "start" && check.role === "watched";
+    const borrow = () => (mayBorrow && sharedKey ? findCheckResult(store, sharedKey) : undefined);
+
+    const stored = options.again ? undefined : (findCheckResult(store, ownKey) ?? borrow());
+    const result = stored ?? (await run(check, site, tree, phase));
+    seen.set(ownKey, result);
+
+    deps.write(() => {
+      saveCheckResult(store, ownKey, result);
+      if (sharedKey && !stored && isCleanPass(result)) saveCheckResult(store, sharedKey, result);
+      if (result.readerError && !stored)
+        record({ type: "warning", message: `\`${check.command}\` ${describeReaderError(result.readerError)}.` });
+      record(checkFinishedEvent(check, result, phase, Boolean(stored)));
+    });
+    return result;
+  }
+
+  async function run(check: Check, site: WorkspaceConfig, tree: string, phase: CheckPhase): Promise<CheckResult> {
+    record({ type: "check.started", name: check.name, command: check.command, phase });
+
+    const isBeforeWork = phase === "start" || phase === "canary";
+    const signal = isBeforeWork ? deps.signals.start : deps.signals.change;
+    const running = remote ? remote.check(check, tree, signal) : runCheck(check, { site, tree, secrets, signal });
+    return deps.redact(await running);
+  }
+
+  return {
+    check: resultOf,
+    known: (check: Check, tree: string) => findCheckResult(store, resultKey(owner, check, tree)),
+  };
+}
+
+const resultKey = (context: unknown, check: Check, tree: string, { phase, repeat }: CheckRunOptions = {}) =>
+  digest(JSON.stringify([context, tree, check.command, phase, repeat]));
+
+const isCleanPass = ({ passed, empty, readerError }: CheckResult) => passed && !empty && !readerError;
+
+const checkFinishedEvent = (check: Check, result: CheckResult, phase: CheckPhase, cached: boolean): Event => ({
+  type: "check.finished",
+  name: check.name,
+  kind: check.kind,
+  phase,
+  aimed: check.role !== "watched" && (phase === "start" || phase === "change"),
+  cached,
+  passed: isMet(check, result),
+  problems: listProblems(check, result).length,
+  durationMs: result.durationMs,
+});
+
+/** A check that can see the network or the shell's variables depends on more than any key can hold. */
+const isRepeatable = (check: Check) => !check.adHoc && !check.network && !check.env.length;
+
+/** Installing or upgrading anything adds or replaces an entry in one of these folders, which changes its time. */
+function fingerprintEnvironment({ repository, sandbox, env, installed, readable }: WorkspaceConfig): unknown {
+  const inner = [".package-lock.json", ".modules.yaml", ".bin", "bin"];
+  const folders = [
+    ...(env.PATH ?? "").split(":"),
+    ...installed.flatMap(({ from }) => [from, ...inner.map((name) => join(from, name))]),
+  ];
+  const times = folders.map((folder) => {
+    try {
+      return statSync(folder).ctimeMs;
+    } catch {
+      return null;
+    }
+  });
+  return [packageVersion(), repository.project.root, sandbox, env, installed, readable, times];
+}

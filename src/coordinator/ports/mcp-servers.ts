@@ -1,0 +1,38 @@
+import type { StartedMcpServer } from "../../agent/tools/mcp/index.ts";
+import type { Tool } from "../../agent/tools/tool.ts";
+import type { GoalWriter, LeasedGoal } from "./goal-writer.ts";
+
+/** A goal's MCP servers. They start when a worker first asks for tools, and last until the goal leaves its worker. */
+export function openMcpServers({ goal, secrets }: LeasedGoal, records: GoalWriter, signal: AbortSignal) {
+  const { record, redact, addSecrets } = records;
+  const { env, settings } = goal.spec;
+  const { mcpServers = {} } = settings;
+  let started: StartedMcpServer[] = [];
+  let tools: Promise<Tool[]> | undefined;
+
+  async function start(): Promise<Tool[]> {
+    if (!Object.keys(mcpServers).length) return [];
+    // A token is secret whatever its variable is called.
+    addSecrets(Object.values(mcpServers).flatMap(({ tokenVariable = "" }) => secrets[tokenVariable] ?? []));
+
+    const { startMcpServers } = await import("../../agent/tools/mcp/index.ts");
+    started = await startMcpServers(mcpServers, { env, secrets, redact, signal });
+    signal.throwIfAborted();
+
+    for (const { name, problem } of started) {
+      if (problem) record({ type: "warning", message: `MCP server ${name}: ${problem}` });
+    }
+    return started.flatMap((server) => server.tools);
+  }
+
+  return {
+    tools(): Promise<Tool[]> {
+      tools ??= start();
+      return tools;
+    },
+    async close(): Promise<void> {
+      await Promise.allSettled([tools]);
+      await Promise.all(started.map((server) => server.close()));
+    },
+  };
+}

@@ -1,0 +1,140 @@
+import { AGENT_TOOLS } from "../../agent/tools/index.ts";
+import { INSTRUCTION_FILES, isInstructionFile } from "../../attempt/executors/instructions.ts";
+import { validateWork } from "../../attempt/teams/attempt.ts";
+import { describeOmissions, readDiff } from "../../attempt/validators/review/diff.ts";
+import { parseAim } from "../../checks/aim.ts";
+import { isMet } from "../../checks/check.ts";
+import { sumGoalSpending } from "../../state/budgets/spending.ts";
+import { createCacheKey } from "../../state/cache/entries.ts";
+import { type CachedFix, findCachedFix, getFileVersion } from "../../state/cache/fixes.ts";
+import { Halt } from "../../state/queue/ending.ts";
+import type { LoggedEvent } from "../../state/trace/event.ts";
+import { readEvents } from "../../state/trace/log.ts";
+import { GitError } from "../../workspace/git/git.ts";
+import { type AcceptedAttempt, buildAttemptSpec, hasModelWorked } from "../attempts/attempt.ts";
+import { closeNotesIfRead } from "../attempts/notes.ts";
+import { createRetryState } from "../attempts/progress.ts";
+import type { GoalRun } from "../setup/goal-run.ts";
+import { findMentionedPaths, fingerprintProblem } from "./fingerprint.ts";
+
+const REPLAY = "replay";
+const BUILT_IN_TOOLS = [...AGENT_TOOLS.map(({ name }) => name), "remember", "delegate", "submit_plan", "submit_review"];
+
+/** The user's own command or executor is what they asked to have run, and a note is not in the goal's text. */
+function isReplayable({ goal, checks, task, ports }: GoalRun): boolean {
+  const { run, executor, plan } = goal.spec.request;
+  const isOwnWay = run || executor || task.teams[0]?.executor || plan === "review";
+  return !isOwnWay && !ports.notes().length && checks.some(({ role }) => role === "until");
+}
+
+/** Null for a goal that says no more than that its checks should pass. */
+const textBeyondChecks = ({ goal, files }: GoalRun) => (parseAim(goal.text, files.paths) ? null : goal.text);
+
+async function readStartFiles({ site, start }: GoalRun) {
+  return new Map((await site.repository.entries(start)).map((file) => [file.path, file]));
+}
+
+/** Replays a proven change whose findings have come again, and has it judged like any attempt. */
+export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt | undefined> {
+  const { caches, store, start, site, ports, task, goal } = run;
+  const passedOver = ports.checkpoints<true>(REPLAY);
+  if (!caches || !isReplayable(run) || passedOver.steps.length) return undefined;
+
+  const now = {
+    situation: await fingerprintProblem(run, start),
+    text: textBeyondChecks(run),
+    start,
+    files: await readStartFiles(run),
+  };
+  const entry = findCachedFix(store, now, caches.lifetimeMs);
+  const hasModelWork = !entry?.value.needsNoReview;
+  // With no model to review the stored change, the fixers may still reach the goal.
+  const lacksReviewer = hasModelWork && !goal.spec.request.skipReview && !(goal.spec.reviewerModel ?? goal.spec.model);
+  if (!entry || lacksReviewer) {
+    caches.miss("learned");
+    passedOver.add(true);
+    return undefined;
+  }
+
+  caches.serve(entry, REPLAY);
+  const notes = [`Replayed from goal ${entry.goalId}, and validated again.`];
+  const tree = await site.repository
+    .patch(start, entry.value.changes)
+    .catch((error: unknown) => (error instanceof GitError ? start : Promise.reject(error)));
+  const spec = { ...buildAttemptSpec(run, createRetryState(task, goal.spec.round)), hasModelWork, isReplay: true };
+  const outcome = await validateWork(spec, { tree, report: "", notes, ending: "finished" }, ports);
+  if ("accepted" in outcome && closeNotesIfRead(run, outcome.work)) {
+    const notChecked = [...new Set([...outcome.accepted.notChecked, ...(entry.value.omissions ?? [])])];
+    return { ...outcome, accepted: { ...outcome.accepted, notChecked }, earlier: [] };
+  }
+  const rejected = "rejected" in outcome ? outcome.rejected : undefined;
+  // A cap says nothing against the change. Its review goes on once the cap is raised.
+  if (rejected?.limit) throw new Halt(rejected.limit);
+
+  run.records.write(() => {
+    if (rejected) caches.reject(REPLAY);
+    passedOver.add(true);
+    run.records.updateResult({ cache: { ...run.records.result().cache, learned: 0 } });
+    ports.record({ type: "cache.rejected", why: rejected?.why ?? "you added a note, which a worker has to read" });
+  });
+  return undefined;
+}
+
+/** Stores an accepted change for replay, if an aimed check proved it and all of the work is in its files. */
+export async function cacheVerifiedFix(run: GoalRun, { work: { tree }, accepted }: AcceptedAttempt): Promise<void> {
+  const { caches, store, start, site, goal, ports } = run;
+  if (!caches || !isReplayable(run) || !accepted.proof.length) return;
+
+  let isProven = false;
+  for (const check of run.checks.filter(({ role }) => role === "until")) {
+    const before = await ports.check(check, start);
+    isProven ||= !before.passed && !isMet(check, before);
+  }
+  const events = readEvents(store, goal.id);
+  if (!isProven || events.some(hasOutsideEffect)) return;
+
+  const [files, changes] = await Promise.all([readStartFiles(run), site.repository.changes(start, tree)]);
+  const sources = findFilesRead(run, events);
+  const instructions = [...INSTRUCTION_FILES, ...run.files.paths.filter(isInstructionFile)];
+  const paths = [...changes.map(({ path }) => path), ...instructions, ...(sources ?? [])];
+  const restsOn = Object.fromEntries(paths.map((path) => [path, getFileVersion(files.get(path))]));
+  const needsNoReview = !goal.spec.request.skipReview || !hasModelWorked(run);
+  const omissions = needsNoReview && hasModelWorked(run) ? describeOmissions(await readDiff(site, start, tree)) : [];
+  const value: CachedFix = {
+    text: textBeyondChecks(run),
+    tree,
+    changes,
+    restsOn,
+    needsNoReview,
+    omissions,
+    ...(!sources && { start }),
+  };
+
+  const situation = await fingerprintProblem(run, start);
+  const { inputTokens, outputTokens, costUsd } = sumGoalSpending(store, goal.id);
+  const key = createCacheKey(situation, value);
+  caches.offer({ layer: "learned", key, situation, tokens: inputTokens + outputTokens, costUsd, value }, "result");
+}
+
+function hasOutsideEffect(event: LoggedEvent): boolean {
+  if (event.type !== "tool.decided" || event.verdict === "deny") return false;
+  const isInside = event.risk === "read_only" || event.risk === "internal_draft";
+  return event.verdict === "ask" || !isInside || !BUILT_IN_TOOLS.includes(event.tool);
+}
+
+/**
+ * The files that the work was made from. Where the goal says more than its checks can tell, a change to one of them
+ * would make the replay wrong with every check green. Undefined if any file could matter, as after a search.
+ */
+function findFilesRead(run: GoalRun, events: LoggedEvent[]): string[] | undefined {
+  if (textBeyondChecks(run) === null) return [];
+
+  const calls = events.flatMap((event) => (event.type === "tool.started" ? event : []));
+  const isCheck = (command: unknown) => run.checks.some((check) => check.command === command);
+  const looksAround = calls.some(
+    ({ tool, args }) =>
+      tool === "search" || tool === "list_files" || (tool === "run_command" && !isCheck(args.command)),
+  );
+  if (looksAround) return undefined;
+  return findMentionedPaths([run.goal.text, ...calls.map(({ args }) => args.path)].join("\n"), run.files.paths);
+}

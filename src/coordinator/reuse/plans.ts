@@ -1,0 +1,59 @@
+import type { PlannedSubtask } from "../../agent/tools/submit-plan.ts";
+import type { AttemptSpec } from "../../attempt/executors/executor.ts";
+import { renderPrompt } from "../../base/package-files.ts";
+import { truncateMiddle } from "../../base/text.ts";
+import { sumRoleSpending } from "../../state/budgets/spending.ts";
+import { createCacheKey } from "../../state/cache/entries.ts";
+import { findCachedPlan, indexPlan } from "../../state/cache/plans.ts";
+import type { GoalRun } from "../setup/goal-run.ts";
+import { findMentionedPaths, fingerprintProblem } from "./fingerprint.ts";
+
+const MAX_EXAMPLE_LENGTH = 2500;
+
+/** A goal's opening plan: that of the same goal in other words, or else the planner's, shown a related one. */
+export async function planWithCache(
+  run: GoalRun,
+  spec: AttemptSpec,
+  askPlanner: (example: string) => Promise<PlannedSubtask[]>,
+): Promise<PlannedSubtask[]> {
+  const { goal, caches, store, ports, files, records } = run;
+  if (!caches) return askPlanner("");
+
+  const { project, text } = goal;
+  const attempt = String(spec.number);
+  const situation = await fingerprintProblem(run, spec.from);
+  const found = findCachedPlan<PlannedSubtask>(
+    store,
+    { project, text, situation, paths: files.paths },
+    caches.lifetimeMs,
+  );
+  const earlier = found?.entry.value;
+
+  const hasTeam = ({ team }: PlannedSubtask) => !team || ports.teams.some(({ name }) => name === team);
+  if (found?.isSame && earlier?.subtasks.every(hasTeam) && spec.request.plan !== "review" && !ports.notes().length) {
+    caches.serve(found.entry, attempt);
+    return earlier.subtasks;
+  }
+
+  const subtasks = await askPlanner(earlier ? formatExample(earlier) : "");
+  caches.miss("pattern");
+  // A note is part of what was asked, and the text alone would not tell.
+  if (!subtasks.length || ports.notes().length) return subtasks;
+
+  const { inputTokens, outputTokens, costUsd } = sumRoleSpending(store, goal.id, "planner");
+  const value = { text, situation, subtasks, paths: findMentionedPaths(JSON.stringify(subtasks), files.paths) };
+  const entry = { key: createCacheKey(value), tokens: inputTokens + outputTokens, costUsd, value };
+  records.write(() => {
+    const stored = caches.offer({ layer: "pattern", ...entry }, attempt);
+    if (stored) indexPlan(store, project, stored);
+  });
+  return subtasks;
+}
+
+function formatExample({ text, subtasks }: { text: string; subtasks: PlannedSubtask[] }): string {
+  const steps = subtasks.map(({ title, instructions }) => `- ${title}: ${truncateMiddle(instructions, 300)}`);
+  return renderPrompt("worked-example", {
+    goal: truncateMiddle(text, 500),
+    plan: truncateMiddle(steps.join("\n"), MAX_EXAMPLE_LENGTH),
+  });
+}

@@ -1,0 +1,73 @@
+import type { AgentRequest, AskModel } from "../../agent/metered-model.ts";
+import type { ModelChoice } from "../../base/config/model-choice.ts";
+import { digest } from "../../base/paths.ts";
+import { memoiseByIdentity } from "../../models/memoise.ts";
+import type { ModelReply } from "../../models/model.ts";
+import { createCacheKey } from "../../state/cache/entries.ts";
+import { type CachedReply, ReplyCache } from "../../state/cache/replies.ts";
+import type { GoalWriter, LeasedGoal } from "../ports/goal-writer.ts";
+import type { GoalCaches } from "./caches.ts";
+
+/** Answers from the exact layer, or from the same call in flight, and else asks. */
+export type AskWithCache = (choice: ModelChoice, question: AgentRequest, ask: AskModel) => Promise<ModelReply>;
+
+const hashOnce = memoiseByIdentity(createCacheKey);
+const hashAll = (parts: object[]) => digest(parts.map(hashOnce).join(""), 64);
+
+export function createReplyCache(
+  { goal, store }: LeasedGoal,
+  { write }: GoalWriter,
+  start: string,
+  caches?: GoalCaches,
+): AskWithCache {
+  const replies = ReplyCache.of(store);
+
+  return async (choice, question, ask) => {
+    const { attempt, files, system, messages, tools, signal, keep } = question;
+    if (!caches || attempt === undefined) return ask(question);
+
+    // Without the files, a reply would write over a file that has changed since.
+    const key = createCacheKey(goal.project, start, files, choice, system, hashAll([...tools, ...messages]));
+    const shared = replies.inFlight.get(key);
+    const known = shared ? await unlessAborted(shared, signal) : replies.find(key, caches.lifetimeMs);
+    signal.throwIfAborted();
+    if (known) {
+      write(() => {
+        caches.serve(known, attempt);
+        keep(known.value);
+      });
+      return known.value;
+    }
+
+    let stored: CachedReply | undefined;
+    const call = ask({
+      ...question,
+      keep(reply) {
+        const { inputTokens, outputTokens, costUsd } = reply.usage;
+        caches.miss("exact");
+        // Where a reply is cut off depends on what the caps left for it.
+        if (reply.stop === "finished")
+          stored = caches.offer(
+            { layer: "exact", key, tokens: inputTokens + outputTokens, costUsd, value: reply },
+            attempt,
+          );
+        keep(reply);
+      },
+    });
+    const sharing = call.then(
+      () => stored,
+      () => undefined,
+    );
+    replies.inFlight.set(key, sharing);
+    return call.finally(() => replies.inFlight.delete(key));
+  };
+}
+
+function unlessAborted<Value>(promise: Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {
+  return new Promise((resolve) => {
+    const giveUp = () => resolve(undefined);
+    if (signal.aborted) giveUp();
+    signal.addEventListener("abort", giveUp, { once: true });
+    promise.then(resolve).finally(() => signal.removeEventListener("abort", giveUp));
+  });
+}

@@ -1,0 +1,50 @@
+import { isSourceFile } from "../../attempt/validators/guard/languages/index.ts";
+import { plantErrors } from "../../attempt/validators/plant-errors.ts";
+import { isWithin } from "../../base/paths.ts";
+import { type Check, type CheckResult, isMet } from "../../checks/check.ts";
+import type { CheckContext } from "./check-context.ts";
+
+/** Each costs a process, and one that the check notices is enough. */
+const MAX_FILES = 25;
+
+/**
+ * The first path that these checks pass on only because none of them looks there. Few tools say which files they read,
+ * so this breaks the files and sees whether a check notices. One is enough: each may cover its own language or package.
+ */
+export async function findUncheckedPath(baselines: [Check, CheckResult][], context: CheckContext) {
+  for (const path of new Set(baselines.flatMap(([check]) => check.scope))) {
+    if (baselines.some(([check, result]) => hasResultsIn(path, check, result))) continue;
+
+    const broken = await withSyntaxErrors(path, context);
+    const checks = baselines.map(([check]) => check);
+    if (broken && !(await isNoticed(path, broken, checks, context))) return path;
+  }
+  return undefined;
+}
+
+const isMetIn = (path: string, check: Check, result: CheckResult) => isMet({ ...check, scope: [path] }, result);
+
+const hasResultsIn = (path: string, check: Check, result: CheckResult) =>
+  !isMetIn(path, check, result) || result.tests.some(({ file }) => isWithin(file ?? "", path));
+
+async function isNoticed(path: string, broken: string, checks: Check[], { ports }: CheckContext): Promise<boolean> {
+  for (const check of checks) {
+    if (!isMetIn(path, check, await ports.check(check, broken, { phase: "canary" }))) return true;
+  }
+  return false;
+}
+
+/** The start, with an error in source files from all over this path. Undefined if it has none. */
+async function withSyntaxErrors(
+  within: string,
+  { site: { repository }, start }: CheckContext,
+): Promise<string | undefined> {
+  const sources = (await repository.entries(start)).filter(
+    ({ path, mode }) => isWithin(path, within) && isSourceFile(path) && mode.startsWith("100"),
+  );
+  if (!sources.length) return undefined;
+
+  const stride = Math.ceil(sources.length / MAX_FILES);
+  const sample = sources.filter((_, index) => index % stride === 0);
+  return plantErrors(repository, start, sample);
+}

@@ -1,0 +1,166 @@
+import { existsSync } from "node:fs";
+import type { CheckPorts } from "../../attempt/executors/executor.ts";
+import type { Paths } from "../../base/paths.ts";
+import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
+import type { Check, CheckResult } from "../../checks/check.ts";
+import { diagnoseSetupProblem } from "../../checks/diagnose.ts";
+import { createDiagnosisContext } from "../../checks/diagnosis-context.ts";
+import type { ProjectFiles } from "../../checks/ecosystem.ts";
+import { createProjectFiles } from "../../checks/project-files.ts";
+import { listProjectChecks, selectGoalChecks } from "../../checks/select-checks.ts";
+import { setupProblem } from "../../state/queue/ending.ts";
+import type { GoalRequest } from "../../state/queue/goal.ts";
+import { readableWarnings } from "../../workspace/sandbox/bubblewrap/workspace-view.ts";
+import type { Sandbox } from "../../workspace/sandbox/detect.ts";
+import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
+import { type CheckPortDeps, createCheckPort } from "../ports/check.ts";
+import type { GoalWriter } from "../ports/goal-writer.ts";
+import { createInstallPort } from "../ports/install.ts";
+import type { RemoteExecution } from "../ports/remote.ts";
+import {
+  describeLocalOnlyFiles,
+  diagnoseLocalOnlyFile,
+  findLocalOnlyInstructions,
+  requireFleetCompatible,
+} from "./local-only-files.ts";
+import { readProjectSecrets } from "./project-secrets.ts";
+import { createWorkspaceConfig, type WorkspaceConfigSpec } from "./workspace-config.ts";
+
+/** What a change is judged against, all fixed before any work: the start, its dependencies and its checks. */
+export interface CheckContext {
+  site: WorkspaceConfig;
+  /** What the checks run in, wherever that is. */
+  sandbox: Sandbox["kind"];
+  /** The tree of the snapshot. */
+  start: string;
+  files: ProjectFiles;
+  checks: Check[];
+  /** The aimed checks come from the goal's text, and not from `--until`. */
+  isAimedByText: boolean;
+  ports: CheckPorts;
+  /** A result that is there without running anything. */
+  findResult(check: Check, tree: string): CheckResult | undefined;
+  /** Why a check that fails at the start cannot run at all, if so. */
+  diagnose(check: Check, result: CheckResult): Promise<string | undefined>;
+}
+
+export type CheckContextSpec = WorkspaceConfigSpec & {
+  text: string;
+  request: Pick<GoalRequest, "until" | "check">;
+  /** More commands that must not get worse. */
+  watch?: string[];
+  /** It starts from another goal's result, which is not the user's own code. */
+  isChained?: boolean;
+};
+
+type CheckContextDeps = CheckPortDeps &
+  Pick<GoalWriter, "addSecrets"> &
+  Pick<WorkspaceConfig, "folder" | "spares"> & { paths: Paths };
+type PreparedChecks = Pick<CheckContext, "site" | "sandbox" | "files" | "checks" | "diagnose"> &
+  Pick<CheckPorts, "install">;
+type OpenedProject = Awaited<ReturnType<typeof createWorkspaceConfig>>;
+
+const READABLE_IGNORED_WARNING =
+  "The fleet's workers go by `readable` in their own settings, not by this machine's or the project's.";
+
+export const detectMovedProject = ({ root }: WorkspaceConfigSpec["project"]) =>
+  existsSync(root) ? undefined : setupProblem(`The project is no longer at ${root}. Move it back.`);
+
+export async function createCheckContext(spec: CheckContextSpec, deps: CheckContextDeps): Promise<CheckContext> {
+  const { project, settings, request } = spec;
+  const moved = detectMovedProject(project);
+  if (moved) throw moved;
+
+  // With other machines to run the commands, this one only searches, and can do without a sandbox.
+  const opened = await createWorkspaceConfig(
+    deps.remote ? { ...spec, mayRunUnconfined: true, settings: { ...settings, sandbox: "auto" } } : spec,
+    deps.paths,
+    deps.folder,
+    deps.spares,
+  );
+  deps.addSecrets([...readProjectSecrets(project.root, opened.site.secretFiles), ...findSecretsInGoalCommands(spec)]);
+  const { start } = opened;
+  for (const message of opened.warnings) deps.record({ type: "warning", message });
+
+  // The caches of a trial are its own, and no goal reads them.
+  const mayFillCache = (tree: string) => Boolean(spec.trial) || (tree === start && !spec.isChained);
+
+  const bare = { ...opened, site: { ...opened.site, mayFillCache } };
+  const { install, ...laid } = await (deps.remote
+    ? prepareRemote(spec, deps, bare, deps.remote)
+    : prepareLocal(spec, deps, bare));
+  const { check, known } = createCheckPort(deps, start, install);
+  return { ...laid, start, isAimedByText: !request.until.length, ports: { install, check }, findResult: known };
+}
+
+async function prepareRemote(
+  { settings, env }: CheckContextSpec,
+  { signals, record }: CheckContextDeps,
+  bare: OpenedProject,
+  remote: RemoteExecution,
+): Promise<PreparedChecks> {
+  const files = createProjectFiles(bare.site.repository, bare.entries, [], env);
+  await requireFleetCompatible(bare.site, files);
+
+  const leftBehind = bare.site.installed;
+  const warning = describeLocalOnlyFiles([...leftBehind, ...findLocalOnlyInstructions(bare.site, bare.entries)]);
+  if (warning) record({ type: "warning", message: warning });
+  if (settings.readable?.length) record({ type: "warning", message: READABLE_IGNORED_WARNING });
+
+  const { checks, sandbox } = await remote.setUp(signals.start);
+  const site = { ...bare.site, installed: [] };
+
+  const installed = new Map([[bare.start, { tree: bare.start }]]);
+  const install = async (tree: string) => {
+    const result = installed.get(tree) ?? (settings.setup ? await remote.install(tree, signals.change) : { tree });
+    installed.set(tree, result);
+    return { site, ...result };
+  };
+  return {
+    site,
+    sandbox,
+    files,
+    checks,
+    install,
+    diagnose: async (check, result) =>
+      diagnoseLocalOnlyFile(check, result, leftBehind) ?? remote.diagnose(check, result, signals.start),
+  };
+}
+
+async function prepareLocal(
+  spec: CheckContextSpec,
+  deps: CheckContextDeps,
+  { start, ...bare }: OpenedProject,
+): Promise<PreparedChecks> {
+  const { settings, text, request, env } = spec;
+  for (const message of readableWarnings(bare.site)) deps.record({ type: "warning", message });
+
+  const install = createInstallPort({
+    ...deps,
+    site: bare.site,
+    start,
+    setup: settings.setup,
+    signal: deps.signals.change,
+  });
+  const { site, problem } = await install(start);
+  if (problem) throw setupProblem(problem);
+
+  const files = createProjectFiles(site.repository, bare.entries, site.installed, env);
+  const { checks, missingKinds } = await selectGoalChecks(
+    { text, watch: spec.watch, ...request },
+    await listProjectChecks(files, settings.checks),
+    files,
+  );
+  const [kind] = missingKinds;
+  if (kind)
+    throw setupProblem(
+      `No ${kind} check was found in this project. Run \`goal init\`, then set \`checks.${kind}\` to its command in .goal/config.yaml.`,
+    );
+
+  const laid = { site, sandbox: site.sandbox.kind, files, checks };
+  return {
+    ...laid,
+    install,
+    diagnose: async (check, result) => diagnoseSetupProblem(check, result, await createDiagnosisContext(laid)),
+  };
+}

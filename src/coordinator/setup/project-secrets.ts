@@ -1,0 +1,26 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { findSecretsInFile } from "../../base/secrets/key-values.ts";
+import { tryLstat } from "../../workspace/locate.ts";
+import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
+
+const MAX_FILE_BYTES = 100_000;
+const MAX_FILES = 200;
+
+/** The secrets in `secretFiles` and in the secret files at a project's root. They can turn up elsewhere, as in `git show`. */
+export function readProjectSecrets(root: string, secretFiles: string[] = []): string[] {
+  const atRoot = existsSync(root) ? readdirSync(root).filter(isSecretFile) : [];
+  const paths = new Set([...atRoot, ...secretFiles]);
+
+  return [...paths].slice(0, MAX_FILES).flatMap((path) => {
+    const stats = tryLstat(join(root, path));
+    try {
+      return stats?.isFile() && stats.size <= MAX_FILE_BYTES
+        ? findSecretsInFile(readFileSync(join(root, path), "utf8"))
+        : [];
+    } catch {
+      // What the daemon may not read, its commands cannot read either.
+      return [];
+    }
+  });
+}

@@ -1,0 +1,158 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import {
+  type Environment,
+  listSecretNames,
+  secretVariables,
+  toolchainVariables,
+} from "../../base/config/environment.ts";
+import { loadUserSettings } from "../../base/config/settings.ts";
+import { withEnvFile, withKeyCommands } from "../../base/config/stored-keys.ts";
+import { makePrivateFolder, type Paths, scratchFolder } from "../../base/paths.ts";
+import { removeFolder } from "../../base/remove-folder.ts";
+import { type CheckContext, createCheckContext } from "../../coordinator/setup/check-context.ts";
+import type { Store } from "../../state/store/store.ts";
+import type { Event } from "../../state/trace/event.ts";
+import { createExtensibleRedactor } from "../../state/trace/redact.ts";
+import { Repository } from "../../workspace/git/repository.ts";
+import { deserializeError, serializeError } from "./protocol.ts";
+import type { GoalBriefing } from "./worker-methods.ts";
+
+/** What a worker has of its own. */
+export interface WorkerMachine {
+  paths: Paths;
+  env: NodeJS.ProcessEnv;
+  readonly store: Store;
+  /** Fires when the worker is to stop at once. */
+  signal: AbortSignal;
+}
+
+export type GoalSetup = CheckContext & ReturnType<typeof createExtensibleRedactor> & { secrets: Environment };
+
+interface SetupEntry {
+  prepared: Promise<GoalSetup>;
+  folder: string;
+  controller: AbortController;
+  users: number;
+  idle?: NodeJS.Timeout;
+}
+
+const IDLE_MS = 2 * 60_000;
+const MAX_IDLE_SETUPS = 8;
+const MAX_KNOWN_TREES = 5;
+
+/** A worker's copies of projects, and the goals that it has set up. A goal's next task finds its dependencies installed. */
+export class GoalSetups {
+  private readonly entries = new Map<string, SetupEntry>();
+  private readonly machine: WorkerMachine;
+  private readonly folder: string;
+
+  constructor(machine: WorkerMachine, workerId: string) {
+    this.machine = machine;
+    this.folder = join(scratchFolder(machine.paths), `worker-${workerId}`);
+  }
+
+  openRepository(project: string): Repository {
+    const { paths, env } = this.machine;
+    const root = makePrivateFolder(join(paths.state, "fleet", project.replace(/\W/g, "")));
+    return new Repository(paths, { root, git: null }, env.PATH);
+  }
+
+  /** Those that its latest goals started from. */
+  listKnownTrees(repository: Repository): string[] {
+    const file = join(repository.folder, "trees");
+    return (existsSync(file) && readFileSync(file, "utf8").match(/\w{40}/g)) || [];
+  }
+
+  /** Holds a goal's set-up until `signal` fires. */
+  use(repository: Repository, briefing: GoalBriefing, signal: AbortSignal, record: (event: Event) => void) {
+    const { key } = briefing;
+    const entry = this.entries.get(key) ?? this.open(repository, briefing, record);
+    this.entries.set(key, entry);
+    entry.users++;
+    clearTimeout(entry.idle);
+
+    let isReady = false;
+    const release = () => {
+      if (--entry.users) return;
+      entry.idle = setTimeout(() => this.remove(key), isReady ? IDLE_MS : 0);
+      const idle = [...this.entries].filter(([, { users }]) => !users);
+      for (const [oldest] of idle.slice(0, -MAX_IDLE_SETUPS)) this.remove(oldest);
+    };
+    if (signal.aborted) release();
+    else signal.addEventListener("abort", release);
+
+    return entry.prepared.then((prepared) => {
+      isReady = true;
+      return prepared;
+    });
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.entries.keys()].map((key) => this.remove(key)));
+    await removeFolder(this.folder);
+  }
+
+  private addKnownTree(repository: Repository, start: string): void {
+    const trees = [...this.listKnownTrees(repository).filter((tree) => tree !== start), start];
+    writeFileSync(join(repository.folder, "trees"), trees.slice(-MAX_KNOWN_TREES).join("\n"));
+  }
+
+  private open(repository: Repository, briefing: GoalBriefing, record: (event: Event) => void): SetupEntry {
+    const controller = new AbortController();
+    const folder = join(this.folder, briefing.key.replace(/[^\w-]/g, ""));
+    const prepared = this.prepare(repository, briefing, { folder, record, signal: controller.signal });
+    return { controller, folder, users: 0, prepared };
+  }
+
+  private async remove(key: string): Promise<void> {
+    const entry = this.entries.get(key);
+    if (!entry) return;
+    this.entries.delete(key);
+    clearTimeout(entry.idle);
+    entry.controller.abort();
+    await entry.prepared.catch(() => {});
+    await removeFolder(entry.folder).catch(() => {});
+  }
+
+  private async prepare(
+    repository: Repository,
+    { start, text, request, key: owner, isChained, ...briefing }: GoalBriefing,
+    { folder, record, signal }: { folder: string; record(event: Event): void; signal: AbortSignal },
+  ): Promise<GoalSetup> {
+    const { paths, store } = this.machine;
+    const env = withEnvFile(paths, this.machine.env);
+    const own = await loadUserSettings(paths);
+    this.addKnownTree(repository, start);
+
+    // The sandbox is this machine's to choose, unless the goal insists on one.
+    const sandbox: typeof own.sandbox = briefing.settings.sandbox === "require" ? "require" : own.sandbox;
+    const settings = { ...own, ...briefing.settings, sandbox, copyFiles: [] };
+    const needs = { model: null, fallbackModels: [], otherModels: [], settings };
+    const secrets = await withKeyCommands(paths, secretVariables(env, needs), listSecretNames(needs), env);
+    const redactor = createExtensibleRedactor(secrets);
+
+    const commit = await repository.commit(start, null, "Start\n");
+    const snapshot = { commit, head: null, branch: null, hasUncommitted: false };
+    const { project } = repository;
+    const spec = { project, snapshot, settings, text, request, env: toolchainVariables(env), mayRunUnconfined: false };
+    const host = {
+      paths,
+      store,
+      secrets,
+      folder,
+      owner,
+      record,
+      write: store.write,
+      mayReuseBaseline: false,
+      ...redactor,
+    };
+    const signals = { start: signal, change: signal };
+    try {
+      const grounds = await createCheckContext({ ...spec, isChained }, { ...host, signals });
+      return { ...grounds, ...redactor, secrets };
+    } catch (error) {
+      throw deserializeError(redactor.redact(serializeError(error)));
+    }
+  }
+}

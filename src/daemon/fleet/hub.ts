@@ -1,0 +1,148 @@
+import { errorMessage, UserError } from "../../base/errors.ts";
+import { packageVersion } from "../../base/package-files.ts";
+import { Halt, setupProblem } from "../../state/queue/ending.ts";
+import { type FleetWorker, releaseGoalsForWorker } from "../../state/queue/fleet.ts";
+import type { Store } from "../../state/store/store.ts";
+import { TaskDispatcher, type TaskRequest } from "./dispatcher.ts";
+import { Messenger } from "./messenger.ts";
+import { type MessageToDaemon, type TakeRequest, type Ticket, WORKER_HEARTBEAT_MS } from "./protocol.ts";
+import { WorkerRoster } from "./roster.ts";
+
+export interface FleetHubDeps {
+  store: Store;
+  log(text: string): void;
+  /** There may be room for more goals. */
+  wake(): void;
+}
+
+/** A worker's arrival ends the wait. This is for a fleet that is taken out of the settings. */
+const MAX_WAIT_MS = 10 * 60_000;
+
+/** The daemon's end of a fleet. It admits workers, acts on their letters, and dismisses those that fall silent. */
+export class FleetHub {
+  readonly url: string;
+  private readonly deps: FleetHubDeps;
+  private readonly roster: WorkerRoster;
+  private readonly messenger: Messenger;
+  private readonly tasks: TaskDispatcher;
+  private readonly sweeper = setInterval(() => this.logErrors(() => this.sweep()), WORKER_HEARTBEAT_MS);
+  private isClosed = false;
+
+  constructor(url: string, deps: FleetHubDeps) {
+    this.url = url;
+    this.deps = deps;
+    this.roster = new WorkerRoster(deps.store);
+    this.messenger = new Messenger(url, {
+      log: deps.log,
+      onMessage: (message) => this.logErrors(() => this.handleMessage(message)),
+    });
+    this.tasks = new TaskDispatcher(this.messenger);
+
+    // A daemon that crashed left its workers in the store.
+    this.logErrors(() => this.roster.save());
+  }
+
+  get slots(): number {
+    return this.roster.available.reduce((sum, { slots }) => sum + slots, 0);
+  }
+
+  async run<Result>(request: TaskRequest<Result>): Promise<Result> {
+    await this.messenger.firstAttempt;
+    request.signal.throwIfAborted();
+
+    const obstacle = this.findObstacle(request.label);
+    if (obstacle) throw obstacle;
+    return this.tasks.run(request);
+  }
+
+  async close(): Promise<void> {
+    this.logErrors(() => this.roster.clear());
+    this.isClosed = true;
+    clearInterval(this.sweeper);
+    this.tasks.failAll(requeueHalt());
+    await this.messenger.close();
+  }
+
+  /** Neither a bad letter nor a full disk may end the daemon. */
+  private logErrors(work: () => void): void {
+    try {
+      if (!this.isClosed) work();
+    } catch (error) {
+      this.deps.log(`fleet: ${errorMessage(error)}`);
+    }
+  }
+
+  /** Why no worker can take a task with this label, if none can. */
+  private findObstacle(label: string | undefined): Halt | undefined {
+    if (this.isClosed) return requeueHalt();
+    if (this.roster.canTake(label)) return undefined;
+
+    const { problem } = this.messenger;
+    if (problem instanceof UserError) return setupProblem(`${problem.message}, then: goal daemon restart`);
+
+    const advice = `Start one with: goal worker --connect <url>${label ? ` --label ${label}` : ""}`;
+    const message = problem
+      ? `It waits for the fleet's server. ${problem.message}`
+      : `It waits for a worker${label ? ` with the label ${label}` : ""}, and none is alive. ${advice}`;
+    return new Halt({ status: "queued", reason: "no_worker", message, resumeAt: Date.now() + MAX_WAIT_MS });
+  }
+
+  private handleMessage(message: MessageToDaemon): void {
+    if (message.type === "beat") this.handleHeartbeat(message.worker, message.connectionIds);
+    if (message.type === "take") this.handleTakeRequest(message);
+    if (message.type === "line") this.tasks.findConnection(message.connectionId)?.receive(message.seq, message.packet);
+    if (message.type === "return") this.handleReturnedTicket(message.ticket, message.failure);
+    if (message.type === "bye") this.removeWorker(message.workerId);
+  }
+
+  private handleHeartbeat(worker: FleetWorker, connectionIds: string[]): void {
+    if (!this.admit(worker)) return;
+    this.roster.save();
+
+    for (const connectionId of connectionIds) {
+      if (!this.tasks.findConnection(connectionId)) this.messenger.send(worker.id, { type: "cut", connectionId });
+    }
+    if (!worker.draining && releaseGoalsForWorker(this.deps.store, worker.labels)) this.deps.wake();
+  }
+
+  private handleTakeRequest(request: TakeRequest): void {
+    if (this.admit(request.worker)) this.tasks.assign(request);
+    else this.tasks.takeBack(request.ticket, { hasFailed: false });
+  }
+
+  private handleReturnedTicket(ticket: Ticket, failure: string | undefined): void {
+    if (failure) this.deps.log(`fleet: a worker gave a task up: ${failure}`);
+    this.tasks.takeBack(ticket, { hasFailed: Boolean(failure) });
+  }
+
+  private admit(worker: FleetWorker): boolean {
+    if (worker.version !== packageVersion()) {
+      const message = `This worker is goald ${worker.version}, and the daemon is ${packageVersion()}. Install the same version on both.`;
+      this.deps.log(`fleet: refused ${worker.name}, which is version ${worker.version}`);
+      this.messenger.send(worker.id, { type: "refused", message });
+      return false;
+    }
+
+    const isNew = this.roster.recordHeartbeat(worker);
+    if (isNew) {
+      this.messenger.send(worker.id, { type: "welcome" });
+      this.deps.wake();
+    }
+    return true;
+  }
+
+  private removeWorker(workerId: string): void {
+    this.roster.remove(workerId);
+    this.tasks.takeAllFrom(workerId);
+    this.messenger.forget(workerId);
+    this.roster.save();
+  }
+
+  private sweep(): void {
+    for (const workerId of this.roster.findSilent()) this.removeWorker(workerId);
+    this.tasks.failUnassigned((label) => this.findObstacle(label));
+  }
+}
+
+/** Puts a goal back in the queue, to go on with whatever fleet there is by then. */
+const requeueHalt = () => new Halt({ status: "queued", reason: null, message: "" });

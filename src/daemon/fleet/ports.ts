@@ -1,0 +1,138 @@
+import { z } from "zod";
+import type { AgentRequest } from "../../agent/metered-model.ts";
+import type { HookEvent } from "../../agent/policy/hooks.ts";
+import { runTool } from "../../agent/tools/call.ts";
+import { withCustomTools } from "../../agent/tools/custom.ts";
+import { AGENT_TOOLS } from "../../agent/tools/index.ts";
+import { type Tool, type ToolContext, toToolDefinition } from "../../agent/tools/tool.ts";
+import type { AttemptPorts } from "../../attempt/executors/executor.ts";
+import type { Permissions } from "../../base/config/settings.ts";
+import type { Team } from "../../base/config/teams.ts";
+import { MAX_TIMER_MS } from "../../base/units.ts";
+import type { Check } from "../../checks/check.ts";
+import type { ToolCall } from "../../models/model.ts";
+import type { ProposedCall } from "../../state/approvals/approvals.ts";
+import type { Checkpoints } from "../../state/queue/checkpoints.ts";
+import type { Event } from "../../state/trace/event.ts";
+import type { TaskConnection } from "./connection.ts";
+
+// An attempt's ports, as the daemon lends them and as a worker borrows them.
+
+export type DaemonMethods = ReturnType<typeof servePorts>;
+
+/** What a worker needs of the ports without asking. */
+export interface PortsSnapshot {
+  checkpoints: Record<string, unknown[]>;
+  tools: Awaited<ReturnType<typeof describeDaemonTools>>;
+  permissions: Permissions;
+  hasHooks: boolean;
+  teams: Team[];
+}
+
+/** Questions, memory and MCP servers touch no workspace, so they stay with the daemon. */
+async function listDaemonTools({ tools, extensions }: AttemptPorts): Promise<Tool[]> {
+  const onWorker = [...AGENT_TOOLS, ...extensions.tools].map(({ name }) => name);
+  return (await tools()).filter(({ name }) => !onWorker.includes(name));
+}
+
+export async function describeDaemonTools(ports: AttemptPorts) {
+  const tools = await listDaemonTools(ports);
+  return tools.map((tool) => ({
+    ...toToolDefinition(tool),
+    risk: tool.risk,
+    isOutside: tool.reachesOutside !== undefined,
+  }));
+}
+
+export function servePorts(ports: AttemptPorts, connection: () => { signal: AbortSignal }) {
+  const { authority } = ports;
+  const signal = () => AbortSignal.any([ports.deadline, connection().signal]);
+  const opened = new Map<string, Checkpoints<unknown>>();
+
+  return {
+    record: (event: Event) => ports.record(event),
+    notes: () => ports.notes(),
+    check: (check: Check, { tree }: { tree: string }) => ports.check(check, tree),
+    ask: (question: Omit<AgentRequest, "signal" | "keep">) => ports.ask({ ...question, signal: signal(), keep() {} }),
+    approval: (proposal: ProposedCall) => authority.approval(proposal),
+    use: (ids: number[]) => authority.use(ids),
+    checkCap: () => authority.checkCap(),
+    hooks: (event: HookEvent) => authority.hooks(event, signal()),
+
+    checkpoint(key: string, step: unknown) {
+      const checkpoints = opened.get(key) ?? ports.checkpoints(key);
+      opened.set(key, checkpoints);
+      checkpoints.add(step);
+    },
+
+    async tool(name: string, args: ToolCall["args"]) {
+      const tool = (await listDaemonTools(ports)).find((each) => each.name === name);
+      if (!tool) throw new Error(`There is no tool "${name}".`);
+      return runTool(tool, args, { permissions: authority.permissions, signal: signal() } as ToolContext);
+    },
+  };
+}
+
+type WorkerPorts = Pick<AttemptPorts, "install" | "extensions" | "agents" | "redact" | "deadline">;
+
+function createToolProxy(
+  connection: TaskConnection<DaemonMethods>,
+  { isOutside, ...described }: PortsSnapshot["tools"][number],
+): Tool {
+  const tool: Tool = {
+    ...described,
+    // The daemon, which runs it, checks the arguments and keeps the time.
+    schema: z.looseObject({}),
+    timeoutMs: MAX_TIMER_MS,
+    run: (args) => connection.call("tool", tool.name, args as ToolCall["args"]),
+  };
+  if (!isOutside) return tool;
+  return { ...tool, reachesOutside: () => true, examine: async () => ({ isOpaque: true }) };
+}
+
+export function createPortsProxy(
+  connection: TaskConnection<DaemonMethods>,
+  snapshot: PortsSnapshot,
+  own: WorkerPorts,
+): AttemptPorts {
+  const { checkpoints, permissions, teams } = snapshot;
+  const daemonTools = snapshot.tools.map((tool) => createToolProxy(connection, tool));
+
+  return {
+    ...own,
+    teams,
+    tools: async () => withCustomTools([...AGENT_TOOLS, ...daemonTools], own.extensions.tools),
+    notes: () => connection.call("notes"),
+    check: (check, tree) => connection.call("check", check, { tree }),
+    record: (event) => connection.notify("record", own.redact(event)),
+
+    async ask({ signal, keep, ...question }) {
+      signal.throwIfAborted();
+      const reply = await connection.call("ask", question);
+      keep(reply);
+      return reply;
+    },
+
+    checkpoints<Step>(key: string) {
+      checkpoints[key] ??= [];
+      const steps = checkpoints[key] as Step[];
+      const add = (step: Step) => {
+        connection.notify("checkpoint", key, step);
+        steps.push(step);
+      };
+      return { steps, add };
+    },
+
+    authority: {
+      permissions,
+      checkCap: () => connection.call("checkCap"),
+      approval: (proposal) => connection.call("approval", proposal),
+      hooks: async (event) => (snapshot.hasHooks ? (connection.call("hooks", event) as Promise<typeof event>) : event),
+      // The answer shows that the daemon has all that was sent before, so the call can never run twice.
+      use(ids, alongside) {
+        alongside?.();
+        return connection.call("use", ids);
+      },
+    },
+  };
+}

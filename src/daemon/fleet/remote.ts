@@ -1,0 +1,152 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { Executor } from "../../attempt/executors/executor.ts";
+import { digest } from "../../base/paths.ts";
+import type { GoalWriter, LeasedGoal } from "../../coordinator/ports/goal-writer.ts";
+import type { RemoteExecution } from "../../coordinator/ports/remote.ts";
+import { type Model, ModelError, type ModelRequest } from "../../models/model.ts";
+import { openModel } from "../../models/open-model.ts";
+import { computeAbandonedUsage } from "../../models/usage.ts";
+import { readCheckpointsUnder } from "../../state/queue/checkpoints.ts";
+import { setupProblem } from "../../state/queue/ending.ts";
+import type { Event } from "../../state/trace/event.ts";
+import { Repository } from "../../workspace/git/repository.ts";
+import { ConnectionClosed, type RpcMethods } from "./connection.ts";
+import type { TaskRequest, WorkerConnection } from "./dispatcher.ts";
+import type { FleetHub } from "./hub.ts";
+import { describeDaemonTools, servePorts } from "./ports.ts";
+import { serializeError } from "./protocol.ts";
+import type { GoalBriefing } from "./worker-methods.ts";
+
+/** Work on disk when the time runs out has this long to come back. */
+const HANDOVER_GRACE_MS = 30_000;
+
+/** The attempt that is being served. What it needs goes to its own worker, as it could wait for ever for another. */
+const currentConnection = new AsyncLocalStorage<WorkerConnection>();
+
+export function createRemoteExecution(
+  hub: FleetHub,
+  { goal, store, paths, signal: stop }: LeasedGoal,
+  writer: GoalWriter,
+): RemoteExecution {
+  const { project, snapshot, settings, request, env } = goal.spec;
+  if (project.git?.objectFormat === "sha256") throw setupProblem("A fleet cannot take a SHA-256 repository.");
+  const repository = new Repository(paths, project, env.PATH);
+
+  let start: string | undefined;
+  async function briefing(): Promise<GoalBriefing> {
+    const { checks, setup, sandbox } = settings;
+    const key = `${goal.id}-${goal.lease}-${goal.createdAt}`;
+    start ??= await repository.treeOf(snapshot.commit);
+    return {
+      key,
+      text: goal.text,
+      request,
+      settings: { checks, setup, sandbox },
+      start,
+      isChained: goal.afterId !== null,
+    };
+  }
+
+  // The goal's clock stands still while all that it does is wait for a slot.
+  const tasks = { waiting: 0, held: 0 };
+  const count = (state: keyof typeof tasks, change: number) => {
+    tasks[state] += change;
+    writer.clock.setRunning(tasks.held > 0 || tasks.waiting === 0);
+  };
+
+  async function run<Result>(
+    signal: AbortSignal,
+    work: TaskRequest<Result>["start"],
+    overrides: Partial<TaskRequest<Result>> = {},
+  ) {
+    const current = currentConnection.getStore();
+    if (current) return work(current, "");
+
+    count("waiting", 1);
+    const result = hub.run<Result>({
+      label: request.label,
+      priority: goal.priority,
+      project: digest(project.root),
+      repository,
+      signal,
+      methods: () => ({ record: (event: Event) => writer.record(event) }),
+      async start(connection, workerName) {
+        count("held", 1);
+        connection.signal.addEventListener("abort", () => count("held", -1));
+        // A model call needs no files.
+        if (!overrides.isOnce) connection.notify("brief", await briefing());
+        return work(connection, workerName);
+      },
+      ...overrides,
+    });
+    return result.finally(() => count("waiting", -1));
+  }
+
+  const executor =
+    (scope: string): Executor =>
+    async (spec, ports) => {
+      const { deadline } = ports;
+      const tools = await describeDaemonTools(ports);
+
+      const execute = (connection: WorkerConnection, worker: string) => {
+        ports.record({ type: "attempt.placed", attempt: spec.number, subtask: spec.part?.id, worker });
+        const { permissions } = ports.authority;
+        const hasHooks = settings.hooks.beforeTool.length + settings.hooks.afterTool.length > 0;
+        // Read now, so that a worker that takes over goes on from the last step.
+        const checkpoints = readCheckpointsUnder(store, goal.id, scope);
+        const work = connection.call("execute", spec, {
+          checkpoints,
+          tools,
+          permissions,
+          hasHooks,
+          teams: ports.teams,
+        });
+
+        const halt = () => connection.notify("halt", serializeError(deadline.reason));
+        if (deadline.aborted) halt();
+        deadline.addEventListener("abort", halt, { signal: connection.signal });
+        return work;
+      };
+      const signal = AbortSignal.any([stop, writer.clock.deadline(HANDOVER_GRACE_MS)]);
+      return run(signal, execute, {
+        methods: (connection) => bindToConnection(servePorts(ports, connection), connection),
+      });
+    };
+
+  return {
+    setUp: (signal) => run(signal, (connection) => connection.call("survey")),
+    install: (tree, signal) => run(signal, (connection) => connection.call("install", { tree })),
+    check: (check, tree, signal) => run(signal, (connection) => connection.call("check", check, { tree })),
+    diagnose: (check, result, signal) => run(signal, (connection) => connection.call("diagnose", check, result)),
+    executor,
+
+    async model(choice, custom) {
+      // Only its limits and prices are used here.
+      const model = await openModel(choice, "held-by-the-workers", custom);
+      const complete: Model["complete"] = (asked, signal) =>
+        run(signal, (connection) => connection.call("complete", choice, asked), { isOnce: true }).catch(
+          (error: unknown) => {
+            throw error instanceof ConnectionClosed && !stop.aborted ? lostCallError(model, asked) : error;
+          },
+        );
+      return { ...model, complete };
+    },
+  };
+}
+
+/** The same methods, each of which knows the line that called it. */
+function bindToConnection(methods: RpcMethods, connection: () => WorkerConnection): RpcMethods {
+  const wrapped: RpcMethods = {};
+  for (const [name, method] of Object.entries(methods))
+    wrapped[name] = (...args) => currentConnection.run(connection(), method, ...args);
+  return wrapped;
+}
+
+/** The provider may have answered a worker that we no longer hear, so the call is booked at its worst. */
+function lostCallError(model: Model, request: ModelRequest): ModelError {
+  const usage = { ...computeAbandonedUsage(request, model), unanswered: false };
+  // Within an attempt it is the next worker that asks again.
+  return new ModelError(currentConnection.getStore() ? "rejected" : "outage", "The worker was lost during a call.", {
+    usage,
+  });
+}

@@ -1,0 +1,127 @@
+import type { AttemptSpec, ExecutorResult } from "../../attempt/executors/executor.ts";
+import { EXECUTORS } from "../../attempt/teams/attempt.ts";
+import { type ModelChoice, resolveModel } from "../../base/config/model-choice.ts";
+import { loadUserSettings, type Settings } from "../../base/config/settings.ts";
+import { lookUpVariables, withEnvFile } from "../../base/config/stored-keys.ts";
+import { UserError } from "../../base/errors.ts";
+import { loadExtensions } from "../../base/extensions/load.ts";
+import type { Check, CheckResult } from "../../checks/check.ts";
+import { runCheck } from "../../checks/run-check.ts";
+import type { RemoteSetup } from "../../coordinator/ports/remote.ts";
+import { type Model, ModelError, type ModelReply, type ModelRequest } from "../../models/model.ts";
+import { openModel } from "../../models/open-model.ts";
+import { setupProblem } from "../../state/queue/ending.ts";
+import type { GoalRequest } from "../../state/queue/goal.ts";
+import type { TaskConnection } from "./connection.ts";
+import type { GoalSetup, WorkerMachine } from "./goal-setups.ts";
+import { createPortsProxy, type DaemonMethods, type PortsSnapshot } from "./ports.ts";
+import { deserializeError, type SerializedError } from "./protocol.ts";
+
+/** The goal that a task belongs to. */
+export interface GoalBriefing {
+  /** The same for all tasks of one run of the goal. */
+  key: string;
+  text: string;
+  request: GoalRequest;
+  settings: Pick<Settings, "checks" | "setup" | "sandbox">;
+  start: string;
+  isChained: boolean;
+}
+
+/** What the daemon can ask of the worker that holds a task. A tree is named under the key `tree`, so that it travels. */
+export type WorkerMethods = {
+  brief(briefing: GoalBriefing): void;
+  /** The goal's time is up, so what is on disk should be handed over. */
+  halt(fault: SerializedError): void;
+  survey(): Promise<RemoteSetup>;
+  install(at: { tree: string }): Promise<{ tree: string; problem?: string }>;
+  check(check: Check, at: { tree: string }): Promise<CheckResult>;
+  diagnose(check: Check, result: CheckResult): Promise<string | undefined>;
+  execute(spec: AttemptSpec, snapshot: PortsSnapshot): Promise<ExecutorResult>;
+  complete(choice: ModelChoice, request: ModelRequest): Promise<ModelReply>;
+};
+
+export function createWorkerMethods(
+  machine: WorkerMachine,
+  connection: () => TaskConnection<DaemonMethods>,
+  prepare: (briefing: GoalBriefing) => Promise<GoalSetup>,
+): WorkerMethods {
+  const halted = new AbortController();
+  const deadline = () => AbortSignal.any([halted.signal, connection().signal]);
+  const models = new Map<string, Model>();
+  let briefing: GoalBriefing;
+  let prepared: Promise<GoalSetup> | undefined;
+  // A model call alone needs no set-up.
+  const goal = () => {
+    prepared ??= prepare(briefing);
+    return prepared;
+  };
+
+  return {
+    brief(given) {
+      briefing = given;
+    },
+    halt: (fault) => halted.abort(deserializeError(fault)),
+
+    async survey() {
+      const { checks, sandbox } = await goal();
+      return { checks, sandbox };
+    },
+    async install(at) {
+      const { ports, redact } = await goal();
+      const { tree, problem } = await ports.install(at.tree);
+      return { tree, problem: redact(problem) };
+    },
+    async check(check, { tree }) {
+      const { ports, secrets, redact } = await goal();
+      const { site, problem } = await ports.install(tree);
+      if (problem) throw setupProblem(redact(problem));
+      return redact(await runCheck(check, { site, tree, secrets, signal: deadline() }));
+    },
+    diagnose: async (check, result) => (await goal()).diagnose(check, result),
+
+    async execute(spec, snapshot) {
+      const { ports, secrets, redact, addSecrets } = await goal();
+      const own = await loadUserSettings(machine.paths);
+      const extensions = await loadExtensions(own.modules, {}, connection().signal);
+      const agents = { settings: own.agents, secrets, addSecrets };
+      const borrowed = createPortsProxy(connection(), snapshot, {
+        install: ports.install,
+        extensions,
+        agents,
+        redact,
+        deadline: deadline(),
+      });
+      return redact(await EXECUTORS[spec.executor](spec, borrowed));
+    },
+
+    async complete(choice, request) {
+      const mask = async (key: string) => (await prepared)?.addSecrets([key]);
+      const model = models.get(choice.spec) ?? (await openWorkerModel(machine, choice, mask));
+      models.set(choice.spec, model);
+      return model.complete(request, deadline());
+    },
+  };
+}
+
+/** The daemon names the model and its limits. The address and the key are this machine's, so a key goes nowhere new. */
+async function openWorkerModel(
+  machine: WorkerMachine,
+  asked: ModelChoice,
+  mask: (key: string) => Promise<void>,
+): Promise<Model> {
+  const { paths, signal } = machine;
+  const env = withEnvFile(paths, machine.env);
+  const settings = await loadUserSettings(paths);
+  try {
+    const { api, baseUrl, keyVariable, workspaceId } = resolveModel(asked.spec, settings, env);
+    const key = keyVariable ? (await lookUpVariables(paths, [keyVariable], env))[keyVariable] : undefined;
+    if (key) await mask(key);
+
+    const { models } = await loadExtensions(settings.modules, {}, signal);
+    return await openModel({ ...asked, api, baseUrl, keyVariable, workspaceId }, key, models);
+  } catch (error) {
+    if (!(error instanceof UserError || error instanceof ModelError)) throw error;
+    throw new ModelError("credentials", `On the worker: ${error.message}`);
+  }
+}

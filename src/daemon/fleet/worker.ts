@@ -1,0 +1,114 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import { loadUserSettings } from "../../base/config/settings.ts";
+import { UserError } from "../../base/errors.ts";
+import { packageVersion } from "../../base/package-files.ts";
+import { type BrokerConsumer, formatBrokerAddress, openBroker } from "../../state/queue/broker.ts";
+import type { FleetWorker } from "../../state/queue/fleet.ts";
+import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
+import { ActiveTasks } from "./active-tasks.ts";
+import { GoalSetups, type WorkerMachine } from "./goal-setups.ts";
+import { Outbox } from "./outbox.ts";
+import {
+  DAEMON_INBOX,
+  type MessageToDaemon,
+  type MessageToWorker,
+  type Ticket,
+  taskQueueName,
+  WORKER_HEARTBEAT_MS,
+  workerInboxName,
+} from "./protocol.ts";
+
+export interface FleetWorkerOptions {
+  url: string;
+  name: string;
+  labels: string[];
+  slots: number;
+  /** Take no more tasks, and stop once those in hand are over. The machine's own signal gives them up at once. */
+  drain: AbortSignal;
+  log(text: string): void;
+}
+
+const untilAborted = (signal: AbortSignal) => (signal.aborted ? Promise.resolve() : once(signal, "abort"));
+
+/** Takes tasks from a fleet until it is told to stop. Rejects if the daemon turns it away. */
+export async function runWorker(machine: WorkerMachine, options: FleetWorkerOptions): Promise<void> {
+  const { url, name, labels, slots, drain, log } = options;
+  await requireSandbox(machine);
+  const broker = await openBroker(url, withoutRepeats(log));
+
+  const id = randomUUID();
+  const setups = new GoalSetups(machine, id);
+  const outbox = new Outbox<MessageToDaemon>(broker, DAEMON_INBOX);
+  const activeTasks = new ActiveTasks({ machine, setups, describeSelf, log, send: (message) => outbox.send(message) });
+  const consumers: BrokerConsumer[] = [];
+  const refusal = new AbortController();
+
+  function describeSelf(): FleetWorker {
+    return { id, name, version: packageVersion(), labels, slots, busy: activeTasks.size, draining: drain.aborted };
+  }
+
+  async function sendHeartbeat(): Promise<void> {
+    const message: MessageToDaemon = { type: "beat", worker: describeSelf(), connectionIds: [...activeTasks.answered] };
+    // Under one id, so that beats do not pile up while the daemon is away.
+    await broker.add(DAEMON_INBOX, [message], { jobId: `beat-${id}` }).catch(() => {});
+  }
+
+  /** Each daemon that starts welcomes it anew. */
+  function join(): void {
+    if (drain.aborted) return;
+
+    log(`${name} has joined the fleet`);
+    if (consumers.length) return;
+    for (const label of [undefined, ...labels])
+      consumers.push(broker.consume<Ticket>(taskQueueName(label), slots, (ticket) => activeTasks.take(ticket)));
+  }
+
+  broker.consume<MessageToWorker[]>(workerInboxName(id), 1, async (messages) => {
+    for (const message of messages) {
+      if (message.type === "welcome") join();
+      if (message.type === "refused") refusal.abort(new UserError(message.message));
+      if (message.type === "cut") activeTasks.close(message.connectionId);
+      if (message.type === "line") activeTasks.receive(message);
+    }
+  });
+
+  const heartbeat = setInterval(sendHeartbeat, WORKER_HEARTBEAT_MS);
+  log(`${name} is connected to ${formatBrokerAddress(url)}, and waits for the daemon`);
+  await sendHeartbeat();
+
+  const stopNow = untilAborted(AbortSignal.any([machine.signal, refusal.signal]));
+  await Promise.race([untilAborted(drain), stopNow]);
+
+  if (activeTasks.size) log(`finishing ${activeTasks.size} in hand; signal again to give up`);
+  const drained = Promise.all([sendHeartbeat(), ...consumers.map((consumer) => consumer.close())]);
+  await Promise.race([drained, stopNow]);
+
+  clearInterval(heartbeat);
+  activeTasks.closeAll();
+  outbox.send({ type: "bye", workerId: id });
+  await Promise.race([
+    outbox.flushed().then(() => broker.close()),
+    delay(WORKER_HEARTBEAT_MS, undefined, { ref: false }),
+  ]);
+  outbox.close();
+  await setups.close();
+  refusal.signal.throwIfAborted();
+}
+
+async function requireSandbox({ paths, env }: WorkerMachine): Promise<void> {
+  const { sandbox } = await loadUserSettings(paths);
+  if (!explainSandboxRefusal(detectSandbox(sandbox, env.PATH), sandbox, false)) return;
+
+  throw new UserError(`This machine has no sandbox. Install bubblewrap, or set \`sandbox: off\` in ${paths.settings}.`);
+}
+
+/** A server that is down gives the same error every half second. */
+function withoutRepeats(log: FleetWorkerOptions["log"]): FleetWorkerOptions["log"] {
+  let last = "";
+  return (text) => {
+    if (text !== last) log(text);
+    last = text;
+  };
+}

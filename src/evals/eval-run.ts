@@ -1,0 +1,76 @@
+import { dirname, join } from "node:path";
+import { withEnvFile } from "../base/config/stored-keys.ts";
+import { packageFolder } from "../base/package-files.ts";
+import { listPrivatePaths } from "../coordinator/setup/workspace-config.ts";
+import type { Caller } from "../operations/caller.ts";
+import { confirmUnsandboxed, loadGoalConfig } from "../operations/goals/goal-config.ts";
+import type { Store } from "../state/store/store.ts";
+import { findProject } from "../workspace/git/project.ts";
+import { detectSandbox } from "../workspace/sandbox/detect.ts";
+import { CostCap } from "./cost-cap.ts";
+import type { HiddenRun } from "./hidden-check.ts";
+import { isScripted, type Suite } from "./suite.ts";
+
+/** What the trials of one run share. */
+export interface EvalRun {
+  caller: Caller;
+  /** The user's, with the keys of their env file, and a TypeScript compiler for cases that bring none. */
+  env: NodeJS.ProcessEnv;
+  cap: CostCap;
+  /** Wherever a case's answers can be read. */
+  hidden: string[];
+  mayRunUnconfined: boolean;
+  /** Whether the provider has answered at all. One that has is worth waiting for. */
+  hasAnswered: boolean;
+  /** Runs of hidden checks that do not depend on a trial's result, and so are made once. */
+  referenceRuns: Map<string, Promise<HiddenRun>>;
+  /** Is shown each trial's store at every event, and once more before that goes. */
+  recordSpending?(trialStore: Store): void;
+}
+
+export const DEFAULT_MAX_COST = 10;
+
+export async function createEvalRun(
+  caller: Caller,
+  suite: Suite,
+  cap = new CostCap(DEFAULT_MAX_COST),
+): Promise<EvalRun> {
+  if (isScripted(suite))
+    return {
+      caller,
+      env: caller.env,
+      cap,
+      hidden: [],
+      mayRunUnconfined: false,
+      hasAnswered: false,
+      referenceRuns: new Map(),
+    };
+
+  const { paths } = caller;
+  const env = withEnvFile(paths, caller.env);
+  const warned = new Set<string>();
+  const warn = (text: string) => {
+    if (!warned.has(text)) caller.warn(text);
+    warned.add(text);
+  };
+
+  const { root } = await findProject(caller.folder, env);
+  const own = await loadGoalConfig(caller, root, { limits: {} });
+  const { mayRunUnconfined } = await confirmUnsandboxed(caller, root, own);
+
+  if (detectSandbox(own.settings.sandbox, env.PATH).kind === "none")
+    warn("There is no sandbox, so a model that goes looking could read the hidden files.");
+
+  // A repository that holds the suite has the answers in its history too.
+  const suiteRepository = suite.cases.length ? (await findProject(suite.folder, env)).git?.folder : undefined;
+  const linkedCases = suite.cases.map(({ folder }) => folder).filter((folder) => dirname(folder) !== suite.folder);
+  return {
+    caller: Object.assign(Object.create(caller), { warn }),
+    env: { ...env, PATH: `${env.PATH}:${join(packageFolder("typescript"), "bin")}` },
+    cap,
+    hidden: [suite.folder, ...linkedCases, ...(suiteRepository ? [suiteRepository] : []), ...listPrivatePaths(paths)],
+    mayRunUnconfined,
+    hasAnswered: false,
+    referenceRuns: new Map(),
+  };
+}

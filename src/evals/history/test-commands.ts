@@ -1,0 +1,123 @@
+import { posix } from "node:path";
+import picomatch from "picomatch";
+import type { Check } from "../../checks/check.ts";
+import { folderContains } from "../../checks/ecosystems/folders.ts";
+import { parseSteps, programPattern, type ShellStep, shellQuote } from "../../checks/ecosystems/shell.ts";
+import { loadGoalConfig } from "../../operations/goals/goal-config.ts";
+import { createRequest } from "../../operations/goals/submit.ts";
+import { withCheckContext } from "../../operations/project/local-checks.ts";
+import type { TreeChange } from "../../workspace/git/repository.ts";
+import type { CaseWriter } from "./case-writer.ts";
+
+export interface TestFile {
+  path: string;
+  text: string;
+}
+
+interface Runner {
+  uses: RegExp;
+  /** The files that it can be given, as against their helpers and fixtures. */
+  takes: RegExp;
+  /** The words that make it run these files alone. */
+  select(files: TestFile[]): string[];
+}
+
+const RUNNERS: Runner[] = [
+  { uses: programPattern("pytest"), takes: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/, select: byPath },
+  { uses: programPattern("go test"), takes: /^(?!(.*\/)?testdata\/).*_test\.go$/, select: byGoFunction },
+  {
+    uses: /(?<![\w.-])(vitest|jest|(node|tsx) (.* )?--test)(?![\w.-])/,
+    takes: /([._-](test|spec)|(^|\/)(test(-[^/]*)?|(tests?|__tests__)\/(?!helper|util|setup)[^/]*))\.[cm]?[jt]sx?$/,
+    select: byPath,
+  },
+];
+
+const TAKES_NO_VALUE = /^([^-].*|.*=.*|-[qvxs]+|--(test|run|ci|coverage|verbose)|-race|-short|-cover)$/;
+
+function byPath(files: TestFile[]): string[] {
+  return files.map(({ path }) => (path.startsWith("-") ? `./${path}` : path));
+}
+
+/** Go runs packages and not files, so the files' tests are named. */
+function byGoFunction(files: TestFile[]): string[] {
+  const names = files.flatMap(({ text }) => text.match(/(?<=^func )(Test(?!Main\b)|Example|Fuzz)[^\s(]*/gm) ?? []);
+  const packages = files.map(({ path }) => posix.dirname(path)).map((folder) => (folder === "." ? "." : `./${folder}`));
+  return [...(names.length ? ["-run", `^(${[...new Set(names)].join("|")})$`] : []), ...new Set(packages)];
+}
+
+/** One command that passes when all of these do. */
+export function joinCommands(commands: string[]): string {
+  const distinct = [...new Set(commands)];
+  const enclosed = (command: string) => {
+    if (/[#\n]/.test(command)) return `(\n${command}\n)`;
+    return /[;&|]|\b(cd|exit|exec)\b/.test(command) ? `( ${command} )` : command;
+  };
+  return (distinct.length > 1 ? distinct.map(enclosed) : distinct).join(" && ");
+}
+
+/** The commands that run a commit's changed tests, from the project's test checks as they are in that commit. */
+export async function findTestCommands(
+  { evalRun, repository }: CaseWriter,
+  commit: string,
+  tests: TreeChange[],
+): Promise<string[]> {
+  const { project } = repository;
+  const request = createRequest({ cache: false });
+  const circumstances = await loadGoalConfig(evalRun.caller, project.root, request);
+  const snapshot = { commit, head: null, branch: null, hasUncommitted: false };
+  const spec = { ...circumstances, project, snapshot, request, text: "", mayRunUnconfined: evalRun.mayRunUnconfined };
+  const checks = await withCheckContext(evalRun.caller, spec, async (grounds) => grounds.checks);
+
+  const entries = tests.flatMap(({ after }) => after ?? []);
+  const contents = await repository.read(entries);
+  const files = entries.map(({ path }, index) => ({ path, text: String(contents[index]) }));
+  return narrowToFiles(
+    checks.filter(({ kind }) => kind === "test"),
+    files,
+  );
+}
+
+/** The checks cut down to these files, or whole if no runner can be told to run just them. */
+export function narrowToFiles(checks: Pick<Check, "command" | "expanded">[], files: TestFile[]): string[] {
+  const calls = checks.flatMap(findRunnerCalls).sort((a, b) => depthOf(b.step) - depthOf(a.step));
+  const callFor = ({ path }: TestFile) =>
+    calls.find(({ runner, step }) => runner.takes.test(path) && folderContains(step.folder, path));
+
+  const commands = calls.flatMap((call) => {
+    const { command, runner, step } = call;
+    const own = files
+      .filter((file) => callFor(file) === call)
+      .map(({ path, text }) => ({ path: posix.relative(step.folder, path), text }));
+    if (!own.length) return [];
+
+    const text = [...withoutTargets(step, own), ...runner.select(own).map(shellQuote)].join(" ");
+    return command.slice(0, step.start) + text + command.slice(step.start + step.text.length);
+  });
+  return commands.length ? commands : checks.map(({ command }) => command);
+}
+
+const depthOf = ({ folder }: ShellStep) => (folder === "." ? 0 : folder.split("/").length);
+
+/** A script is written out only when it is one plain step, since a longer one may need its package manager or make. */
+function findRunnerCalls(check: Pick<Check, "command" | "expanded">) {
+  const isPlain = parseSteps(check.expanded).length === 1 && !check.expanded.includes("$");
+  const command = isPlain ? check.expanded : check.command;
+
+  const calls = parseSteps(command).flatMap((step) =>
+    RUNNERS.filter(({ uses }) => uses.test(step.text)).map((runner) => ({ command, runner, step })),
+  );
+  return calls.length === 1 ? calls : [];
+}
+
+/** The step's words as they were written, less the folders and patterns that would bring in the other tests. */
+function withoutTargets({ text, words }: ShellStep, files: TestFile[]): string[] {
+  const written = text.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/g) ?? [];
+  if (written.length !== words.length) return [text];
+
+  const isTarget = (word: string, before: string) => {
+    if (!word || (before === "go" && word === "test") || !TAKES_NO_VALUE.test(before)) return false;
+    const pattern = posix.join(word.replace(/\.\.\.$/, ""), ".");
+    return files.some(({ path }) => folderContains(pattern, path) || picomatch.isMatch(path, pattern));
+  };
+  return written.filter((_, index) => !index || !isTarget(words[index] ?? "", words[index - 1] ?? ""));
+}

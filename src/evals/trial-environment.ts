@@ -1,0 +1,151 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { isTestFile } from "../attempt/validators/guard/allow-edit.ts";
+import { withShippedTeams } from "../base/config/teams.ts";
+import { isWithin, scratchFolder } from "../base/paths.ts";
+import { removeFolder } from "../base/remove-folder.ts";
+import type { Caller } from "../operations/caller.ts";
+import { loadGoalConfig } from "../operations/goals/goal-config.ts";
+import { createRequest } from "../operations/goals/submit.ts";
+import { setupProblem } from "../state/queue/ending.ts";
+import type { GoalSpec } from "../state/queue/goal.ts";
+import { openStore } from "../state/store/store.ts";
+import { privateGit, updateIndex as stageFiles } from "../workspace/git/git.ts";
+import { Repository } from "../workspace/git/repository.ts";
+import { type EvalCase, listCaseFiles } from "./case.ts";
+import type { EvalRun } from "./eval-run.ts";
+import { type HiddenRun, runHiddenCheck } from "./hidden-check.ts";
+import { findHistoryCopies } from "./history/copies.ts";
+import type { Variant } from "./variant.ts";
+
+/** A case, set up in a state folder of its own. Its private repository holds the start and no history. */
+export interface TrialEnvironment {
+  /** Stands in the scratch state. */
+  caller: Caller;
+  spec: GoalSpec;
+  repository: Repository;
+  /** The tree with one of the case's folders laid over it. */
+  overlay(tree: string, part: "hidden" | "solution"): Promise<string>;
+  /** Runs `verify` on a tree that has the hidden files already. */
+  runHiddenCheck(tree: string): Promise<HiddenRun>;
+}
+
+const BUILD_OUTPUT = "dist/\ntarget/\n";
+
+export async function withTrialEnvironment<Result>(
+  evalRun: EvalRun,
+  testCase: EvalCase,
+  variant: Variant,
+  work: (environment: TrialEnvironment) => Promise<Result>,
+): Promise<Result> {
+  const state = join(scratchFolder(evalRun.caller.paths), `eval-${randomUUID().slice(0, 8)}`);
+  const paths = { state, settings: variant.settings ?? evalRun.caller.paths.settings };
+  const store = openStore(state);
+  const caller: Caller = {
+    folder: state,
+    env: evalRun.env,
+    paths,
+    store,
+    signal: evalRun.caller.signal,
+    warn: evalRun.caller.warn,
+  };
+
+  try {
+    // The workspace is mounted over the root, which lends it dependencies and hides that checkout's own files.
+    const root = testCase.project ?? join(testCase.folder, "repo");
+    if (!existsSync(root)) throw setupProblem(`Its \`project\`, ${root}, is gone. Mend the path in case.yaml.`);
+    const repository = new Repository(paths, { root: realpathSync(root), git: null }, evalRun.env.PATH);
+    const spec = await buildTrialSpec(evalRun, testCase, variant, repository);
+
+    const overlay = (tree: string, part: string) =>
+      overlayFolder(repository, tree, join(testCase.folder, part), evalRun.env.PATH, listRemovedFiles(testCase, part));
+    const run = (tree: string) => runHiddenCheck(caller, spec, testCase.verify, tree);
+    return await work({ caller, spec, repository, overlay, runHiddenCheck: run });
+  } finally {
+    store.close();
+    await removeFolder(state);
+  }
+}
+
+/** A hidden test that was moved or replaced must not run beside its older self. */
+function listRemovedFiles({ folder, removes = [] }: EvalCase, part: string): string[] {
+  if (part === "solution") return removes;
+  return existsSync(join(folder, "hidden")) ? removes.filter(isTestFile) : [];
+}
+
+async function buildTrialSpec(
+  evalRun: EvalRun,
+  testCase: EvalCase,
+  variant: Variant,
+  repository: Repository,
+): Promise<GoalSpec> {
+  const { project } = repository;
+  const options = { ...testCase.options, ...variant.options };
+  const learns = options.memory === true;
+  const request = createRequest({ ...options, cache: false, memory: learns || variant.learnings !== undefined });
+
+  const paths = { ...evalRun.caller.paths, settings: variant.settings ?? evalRun.caller.paths.settings };
+  const user: Caller = Object.assign(Object.create(evalRun.caller), { env: evalRun.env, paths });
+  const { settings, teams, ...circumstances } = await loadGoalConfig(user, project.root, request);
+  const { prompt } = variant;
+  const prompted =
+    prompt && (await withShippedTeams(teams)).map((team) => (team.readOnly ? team : { ...team, role: prompt }));
+
+  // What lies inside the root is covered by the workspace, whose own .git has to stay in sight.
+  const history = testCase.project ? await findHistoryCopies(project.root, evalRun.env) : [];
+  const hidden = [...evalRun.hidden, ...history].filter((path) => !isWithin(path, project.root));
+
+  return {
+    ...circumstances,
+    project,
+    request,
+    round: 0,
+    teams: prompted || teams,
+    settings: {
+      ...settings,
+      setup: testCase.setup ?? settings.setup,
+      memory: { ...settings.memory, holdout: 0 },
+      // A trial is no goal of the user's, so nothing is told of it.
+      hooks: { ...settings.hooks, goalStart: [], goalEnd: [] },
+    },
+    mayRunUnconfined: evalRun.mayRunUnconfined,
+    snapshot: {
+      commit: await commitStartingFiles(repository, testCase, evalRun.env.PATH),
+      head: null,
+      branch: null,
+      hasUncommitted: false,
+    },
+    trial: { hidden, learns },
+  };
+}
+
+async function commitStartingFiles(
+  repository: Repository,
+  { folder }: EvalCase,
+  path: string | undefined,
+): Promise<string> {
+  let tree = await overlayFolder(repository, "--empty", join(folder, "repo"), path);
+  // Packing a suite with npm drops its .gitignore files.
+  if (!existsSync(join(folder, "repo/.gitignore"))) {
+    const after = { path: ".gitignore", mode: "100644", hash: await repository.store(BUILD_OUTPUT) };
+    tree = await repository.patch(tree, [{ path: after.path, before: null, after }]);
+  }
+  return repository.commit(tree, null, "Start\n");
+}
+
+function overlayFolder(
+  repository: Repository,
+  tree: string,
+  folder: string,
+  path: string | undefined,
+  removed: string[] = [],
+): Promise<string> {
+  const present = listCaseFiles(folder).map((file) => file.path);
+  return repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
+    const git = privateGit(repository.gitDir, path, { tree: present.length ? folder : repository.folder, index });
+    await git(["read-tree", tree]);
+    await stageFiles(git, { removed, present });
+    return git(["write-tree"]);
+  });
+}

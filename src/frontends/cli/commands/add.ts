@@ -1,0 +1,81 @@
+import { UserError } from "../../../base/errors.ts";
+import { decodeText } from "../../../base/text-file.ts";
+import { type GoalOptions, parseGoalOptions } from "../../../operations/goals/options.ts";
+import { MAX_GOAL_TEXT_LENGTH, submitGoal } from "../../../operations/goals/submit.ts";
+import { toGoalView } from "../../../operations/views/goal-view.ts";
+import type { Goal } from "../../../state/queue/goal.ts";
+import type { LoggedEvent } from "../../../state/trace/event.ts";
+import { formatMessage } from "../../next-steps.ts";
+import type { CommandContext } from "../context.ts";
+import { Progress } from "../render/progress.ts";
+import { describeLimits } from "../render/usage.ts";
+import { coloursFor, truncateLine } from "../terminal.ts";
+import { followToEnd, printGoal, wait } from "./goals.ts";
+
+export async function add(
+  context: CommandContext,
+  given: string,
+  { detach, daemon, ...flags }: Record<string, unknown>,
+): Promise<void> {
+  const { text, options } = await readGoalArguments(context, given, flags);
+  if (daemon === false) return runInForeground(context, text, options);
+
+  const goal = await submitGoal(context.caller, text, options);
+  if (detach) return printGoal(context, goal);
+
+  printGoalHeader(context, goal);
+  await wait(context, goal.id);
+}
+
+async function runInForeground(context: CommandContext, text: string, options: GoalOptions): Promise<void> {
+  const { ForegroundRun } = await import("../../../daemon/foreground.ts");
+  const foreground = new ForegroundRun(context.caller, formatMessage);
+  const cancel = () => void foreground.cancel().catch((error: Error) => context.caller.warn(error.message));
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, cancel);
+
+  const progress = new Progress();
+  const show = (event: LoggedEvent) => {
+    progress.show(event);
+    if (foreground.waitsForTomorrow(event)) cancel();
+  };
+  try {
+    const goal = await foreground.submit(text, options);
+    printGoalHeader(context, goal);
+    await followToEnd(context, goal.id, { show, stop: () => progress.stop() });
+  } finally {
+    await foreground.close();
+  }
+}
+
+function printGoalHeader(context: CommandContext, goal: Goal): void {
+  const { bold, dim } = coloursFor(process.stderr);
+  const view = toGoalView(context.caller.store, goal);
+  const start = view.uncommittedStart ? " · starts from your uncommitted work" : "";
+  console.error(`${bold(`Goal ${goal.id}`)}: ${truncateLine(goal.text, 100)}\n  ${dim(describeLimits(view) + start)}`);
+}
+
+/** A goal from the command line, over that of a goal file if one is named. */
+export async function readGoalArguments(
+  { caller }: CommandContext,
+  given: string,
+  { file, cache, memory, ...flags }: Record<string, unknown>,
+) {
+  // These two are true when their flag is absent, which must not outvote the file.
+  const options = parseGoalOptions({ ...flags, cache: cache ? undefined : cache, memory: memory ? undefined : memory });
+  const text = given === "-" ? await readStdin() : given;
+  if (typeof file !== "string") return { text, options, schedule: undefined };
+
+  const { openGoalFile } = await import("../../../operations/goals/goal-file.ts");
+  const read = await openGoalFile(caller, file);
+  return { text: `${read.text}\n\n${text}`, options: { ...read.options, ...options }, schedule: read.schedule };
+}
+
+async function readStdin(): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of process.stdin) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > 4 * MAX_GOAL_TEXT_LENGTH)
+      throw new UserError("The input is longer than the limit of 100,000 characters.");
+  }
+  return decodeText(bytes, "stdin");
+}

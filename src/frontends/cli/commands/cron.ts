@@ -1,0 +1,146 @@
+import { UserError } from "../../../base/errors.ts";
+import * as schedules from "../../../operations/schedules/manage.ts";
+import { syncSchedules } from "../../../operations/schedules/sync.ts";
+import { explainForeignSyntax } from "../../../state/schedules/cron.ts";
+import { listSchedules } from "../../../state/schedules/records.ts";
+import type { CommandContext } from "../context.ts";
+import { renderTable } from "../render/table.ts";
+import { sanitise, truncateLine } from "../terminal.ts";
+import { readGoalArguments } from "./add.ts";
+import { printGoal } from "./goals.ts";
+
+type View = schedules.ScheduleView;
+
+const formatFullTime = (time: string, timeZone: string) =>
+  new Date(time).toLocaleString("en-GB", {
+    timeZone,
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    year: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+    second: "2-digit",
+    timeZoneName: "short",
+  });
+
+export function renderSchedule({ id, expression, timezone, text, branch, upcoming }: View): string {
+  const title = `Schedule ${id} (${expression}, ${timezone})${branch ? ` on ${branch}` : ""}: ${truncateLine(text, 80)}`;
+  return sanitise(
+    [
+      title,
+      ...(upcoming.length
+        ? ["Next runs:", ...upcoming.map((run) => `  ${formatFullTime(run, timezone)}`)]
+        : ["It is paused."]),
+    ].join("\n"),
+  );
+}
+
+export async function add(
+  context: CommandContext,
+  expression: string,
+  given: string | undefined,
+  { tz, missed, ...flags }: Record<string, string>,
+): Promise<void> {
+  if (given === undefined && !flags.file)
+    throw new UserError('Give a schedule and a goal, as in: goal cron add "0 3 * * *" "fix lint"');
+
+  const { text, options, schedule: own } = await readGoalArguments(context, given ?? "", flags);
+  const schedule = await schedules.addSchedule(context.caller, {
+    expression,
+    tz: tz ?? own?.tz,
+    missed: missed ?? own?.missed,
+    text,
+    options,
+  });
+  await context.print(schedule, () => renderSchedule(schedule));
+  schedules.warnAboutReboots(context.caller);
+}
+
+export async function list({ caller, colours, print }: CommandContext): Promise<void> {
+  const all = listSchedules(caller.store).map(schedules.toScheduleView);
+  for (const { id, expression } of all.filter((each) => explainForeignSyntax(each.expression)))
+    caller.warn(
+      `Schedule ${id} (${expression}) may not run when you meant it to. Remove it, and add it in crontab's syntax.`,
+    );
+
+  const next = ({ nextRunAt, timezone, pausedWhy }: View) =>
+    nextRunAt ? formatFullTime(nextRunAt, timezone) : `paused${pausedWhy ? `: ${pausedWhy}` : ""}`;
+  const rows = all.map((each) => [
+    String(each.id),
+    `${each.expression} (${each.timezone})`,
+    next(each),
+    each.project.replace(/.*\//, ""),
+    each.text,
+  ]);
+  await print(all, () =>
+    all.length
+      ? renderTable(["ID", "WHEN", "NEXT", "PROJECT", "GOAL"], rows, colours)
+      : 'No schedules. Add one with: goal cron add "0 3 * * *" "fix lint"',
+  );
+}
+
+export async function remove({ caller, print }: CommandContext, id: string): Promise<void> {
+  const schedule = await schedules.changeSchedule(caller, id, "remove");
+  if (schedule.file) caller.warn(`\`goal cron sync\` will add it again while ${schedule.file} has a schedule.`);
+  await print(schedule, () => `Removed schedule ${schedule.id}.`);
+}
+
+export async function pause({ caller, print }: CommandContext, id: string): Promise<void> {
+  const schedule = await schedules.changeSchedule(caller, id, "pause");
+  await print(schedule, () => `Paused schedule ${schedule.id}. To go on: goal cron resume ${schedule.id}`);
+}
+
+export async function resume({ caller, print }: CommandContext, id: string): Promise<void> {
+  const schedule = await schedules.resumeSchedule(caller, id);
+  await print(schedule, () => renderSchedule(schedule));
+}
+
+export async function run(context: CommandContext, id: string): Promise<void> {
+  const queued = await schedules.runSchedule(context.caller, id);
+  if ("spec" in queued) await printGoal(context, queued);
+  else await context.print(queued, () => sanitise(`Queued. See how it ends with: goal cron history ${id}`));
+}
+
+export async function history(
+  { caller, colours, print }: CommandContext,
+  id: string,
+  { limit }: { limit?: string },
+): Promise<void> {
+  const slots = schedules.readScheduleHistory(caller, id, limit);
+  const { timezone } = schedules.requireSchedule(caller, id);
+  const rows = slots.map(({ dueAt, outcome, goalId, message }) => [
+    formatFullTime(dueAt, timezone),
+    outcome,
+    String(goalId ?? ""),
+    message ?? "",
+  ]);
+  await print(slots, () =>
+    slots.length ? renderTable(["SLOT", "OUTCOME", "GOAL", "MESSAGE"], rows, colours) : "No slot has come yet.",
+  );
+}
+
+export async function next(
+  { print }: CommandContext,
+  expression: string,
+  flags: Record<string, string>,
+): Promise<void> {
+  const { runs, timezone } = schedules.previewSchedule(expression, flags);
+  await print(
+    runs,
+    () => runs.map((time) => formatFullTime(time, timezone)).join("\n") || "It is never due after that.",
+  );
+}
+
+export async function sync({ caller, print }: CommandContext): Promise<void> {
+  const result = await syncSchedules(caller);
+  const lines = [
+    ...result.schedules.map(renderSchedule),
+    ...result.removed.map(({ id, file }) => sanitise(`Removed schedule ${id}, since ${file} no longer has it.`)),
+  ];
+  await print(
+    result,
+    () => lines.join("\n") || (result.skipped.length ? "Nothing was changed." : "No file in goals/ has a schedule."),
+  );
+  if (result.schedules.length) schedules.warnAboutReboots(caller);
+}

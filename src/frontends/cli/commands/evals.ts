@@ -1,0 +1,149 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { writeFileAtomically } from "../../../base/atomic-file.ts";
+import { UserError } from "../../../base/errors.ts";
+import { formatCount, parseCount, parseDollars, parseFraction } from "../../../base/units.ts";
+import { checkSuite } from "../../../evals/check.ts";
+import { compareRuns } from "../../../evals/compare.ts";
+import { CostCap } from "../../../evals/cost-cap.ts";
+import { DEFAULT_MAX_COST } from "../../../evals/eval-run.ts";
+import { DEFAULT_MARGINS, type GateResult, runGate } from "../../../evals/gate.ts";
+import { listRuns } from "../../../evals/records.ts";
+import { prepareFile, prepareFolder, readResults } from "../../../evals/results-file.ts";
+import { type EvalResults, type EvalRunOptions, runSuite } from "../../../evals/run.ts";
+import { openNonEmptySuite, openSuite } from "../../../evals/suite.ts";
+import { readVariant, type Variant } from "../../../evals/variant.ts";
+import { parseFlag, parseGoalOptions } from "../../../operations/goals/options.ts";
+import type { CommandContext } from "../context.ts";
+import { parseIfGiven } from "../flags.ts";
+import { interruptible } from "../interruptible.ts";
+import { toJunit, toMarkdown } from "../render/eval-files.ts";
+import {
+  describeTrialProgress,
+  renderComparison,
+  renderEvalResults,
+  renderGateResult,
+  renderHistory,
+} from "../render/evals.ts";
+import { indent, sanitise } from "../terminal.ts";
+
+type Named =
+  "repeat" | "concurrency" | "maxCost" | "logs" | "model" | "attempts" | "with" | "save" | "junit" | "markdown";
+type Flags = Partial<Record<Named | "baseline" | "margin" | "costMargin", string>> & { only?: string[]; resume?: true };
+
+const EXIT_CODES = { pass: 0, regression: 1, inconclusive: 3 };
+const INTERRUPTED = "Interrupted. The trials so far are kept; add --resume to go on.";
+
+function parseRunOptions({ caller }: CommandContext, flags: Flags): EvalRunOptions {
+  const { model, attempts } = flags;
+  const variant: Variant = parseIfGiven(flags.with, (file) => readVariant(caller.folder, file)) ?? { options: {} };
+  return {
+    variant: { ...variant, options: { ...variant.options, ...parseGoalOptions({ model, attempts }) } },
+    repeat: parseFlag("repeat", flags.repeat, parseCount),
+    concurrency: parseFlag("concurrency", flags.concurrency, parseCount),
+    maxCost: parseFlag("maxCost", flags.maxCost, parseDollars),
+    resume: flags.resume,
+    logs: parseIfGiven(flags.logs, (folder) => prepareFolder(resolve(caller.folder, folder))),
+    progress: (trial, done, total) => console.error(describeTrialProgress(trial, done, total)),
+  };
+}
+
+function createReportWriter({ caller }: CommandContext, flags: Flags) {
+  const [save, junit, markdown] = [flags.save, flags.junit, flags.markdown].map((file) =>
+    parseIfGiven(file, (name) => prepareFile(resolve(caller.folder, name))),
+  );
+  return (results: EvalResults, judgement?: GateResult) => {
+    // A good baseline must not give way to an outage or a regression.
+    const isSound = !results.reason && !results.faults && judgement?.verdict !== "regression";
+    if (save && results.results.length && (isSound || !existsSync(save)))
+      writeFileAtomically(save, `${JSON.stringify(results, null, 2)}\n`);
+    else if (save) caller.warn(`${save} was not written, as this run is no fit baseline.`);
+    if (junit) writeFileAtomically(junit, toJunit(results));
+    if (markdown) writeFileAtomically(markdown, toMarkdown(results, judgement));
+  };
+}
+
+export async function run(context: CommandContext, name: string, flags: Flags): Promise<void> {
+  const [options, write] = [parseRunOptions(context, flags), createReportWriter(context, flags)];
+  const suite = await openNonEmptySuite(context.caller, name, flags.only);
+  const results = await interruptible(context.caller, INTERRUPTED, (caller) => runSuite(caller, suite, options));
+
+  write(results);
+  await context.print(results, () => renderEvalResults(results, context.colours));
+  process.exitCode = results.results.length ? 0 : EXIT_CODES.inconclusive;
+}
+
+export async function gate(context: CommandContext, name: string | undefined, flags: Flags): Promise<void> {
+  const options = {
+    ...parseRunOptions(context, flags),
+    margin: parseFlag("margin", flags.margin, parseFraction) ?? DEFAULT_MARGINS.margin,
+    costMargin: parseFlag("costMargin", flags.costMargin, parseFraction) ?? DEFAULT_MARGINS.costMargin,
+  };
+  const write = createReportWriter(context, flags);
+  const suite = await openSuite(context.caller, name ?? "harness", flags.only);
+
+  const file = flags.baseline ?? join(suite.folder, "baseline.json");
+  const needsBaseline =
+    suite.cases.length && (flags.baseline || existsSync(file) || suite.cases.some((each) => !each.mustPass));
+  if (needsBaseline && !flags.baseline && !existsSync(file)) {
+    throw new UserError(
+      `${suite.name} has no baseline.json. Save a run with \`goal eval run <suite> --save <file>\`, and name it with --baseline.`,
+    );
+  }
+  const baseline = needsBaseline ? readResults(context.caller, file) : undefined;
+  const result = await interruptible(context.caller, INTERRUPTED, (caller) =>
+    runGate(caller, suite, baseline, options),
+  );
+
+  write(result.run, result);
+  await context.print(result, () =>
+    `${renderEvalResults(result.run, context.colours)}\n\n${renderGateResult(result, context.colours)}`.trim(),
+  );
+  process.exitCode = EXIT_CODES[result.verdict];
+}
+
+export async function compare(context: CommandContext, words: string[], flags: Flags): Promise<void> {
+  const [first = "", second, third, ...rest] = words;
+  if (second === undefined || rest.length)
+    throw new UserError(
+      "Give two saved runs, or a suite and two models or YAML files: goal eval compare tasks <a> <b>",
+    );
+
+  const runBoth = async (names: string[]) => {
+    const options = parseRunOptions(context, flags);
+    const suite = await openNonEmptySuite(context.caller, first, flags.only);
+    const variants = names.map((name) => readVariant(context.caller.folder, name));
+    const cap = new CostCap(options.maxCost ?? DEFAULT_MAX_COST);
+
+    return interruptible(context.caller, INTERRUPTED, async (caller) => {
+      const runs = [];
+      for (const [index, variant] of variants.entries()) {
+        const logs = options.logs && join(options.logs, index ? "b" : "a");
+        runs.push(await runSuite(caller, suite, { ...options, variant, cap, logs }));
+      }
+      return runs;
+    });
+  };
+  const runs = third ? await runBoth([second, third]) : words.map((each) => readResults(context.caller, each));
+
+  const comparison = compareRuns(...(runs as [EvalResults, EvalResults]));
+  await context.print(comparison, () => renderComparison(comparison, context.colours));
+  process.exitCode = comparison.compared ? 0 : EXIT_CODES.inconclusive;
+}
+
+export async function check(context: CommandContext, name: string, { only }: Flags): Promise<void> {
+  const suite = await openNonEmptySuite(context.caller, name, only);
+  const report = await interruptible(context.caller, "Interrupted.", (caller) =>
+    checkSuite(caller, suite, (each) => console.error(sanitise(`  ${each.name}: ${each.outcome}`))),
+  );
+
+  const problems = report.results.flatMap(({ name, why }) => (why ? `${name}: ${indent(why, "  ")}` : []));
+  const total = `Sound: ${report.sound} of ${formatCount(report.cases, "case")}. A sound case fails untouched and passes with its solution.`;
+  await context.print(report, () => sanitise([...problems, total].join("\n")));
+  process.exitCode = report.passed ? 0 : 1;
+}
+
+export async function history({ caller, colours, print }: CommandContext, { limit = "50" }): Promise<void> {
+  const runs = listRuns(caller.store, parseCount(limit));
+  await print(runs, () => renderHistory(runs, colours));
+}

@@ -1,0 +1,44 @@
+import { UserError } from "../../../base/errors.ts";
+import { parseCount, parseDollars } from "../../../base/units.ts";
+import { improve as runImprove } from "../../../evals/improve/improve.ts";
+import { openSuite } from "../../../evals/suite.ts";
+import { parseFlag } from "../../../operations/goals/options.ts";
+import { addSchedule, warnAboutReboots } from "../../../operations/schedules/manage.ts";
+import type { CommandContext } from "../context.ts";
+import { interruptible } from "../interruptible.ts";
+import { renderImprovement } from "../render/improve.ts";
+import { sanitise } from "../terminal.ts";
+import { renderSchedule } from "./cron.ts";
+
+type Flags = Partial<Record<"maxCost" | "maxTrials" | "model" | "schedule" | "tz", string>> & { dryRun?: true };
+
+const INTERRUPTED = "Interrupted. The evidence so far is kept, and the next run goes on from it.";
+
+export async function improve(context: CommandContext, name: string | undefined, flags: Flags): Promise<void> {
+  const { model, dryRun, schedule: expression, tz } = flags;
+  const limits = {
+    maxCost: parseFlag("maxCost", flags.maxCost, parseDollars) ?? 2,
+    maxTrials: parseFlag("maxTrials", flags.maxTrials, parseCount) ?? 40,
+  };
+  const suite = name ?? "own";
+  if (limits.maxTrials < 2) throw new UserError("--max-trials: a pair takes two trials. Give 2 or more.");
+  if (tz && !expression) throw new UserError("--tz goes with --schedule.");
+
+  if (expression !== undefined) {
+    // The daemon stands in another folder.
+    const { folder } = await openSuite(context.caller, suite);
+    const improve = { ...limits, suite: suite === "own" ? suite : folder };
+    const text = `goal improve ${suite}`;
+    const schedule = await addSchedule(context.caller, { expression, tz, text, options: { model }, improve });
+    await context.print(schedule, () => renderSchedule(schedule));
+    return warnAboutReboots(context.caller);
+  }
+
+  const progress = (id: number, testCase: string, outcome: string) =>
+    console.error(sanitise(`  learning ${id} on ${testCase}: ${outcome}`));
+  const report = await interruptible(context.caller, INTERRUPTED, (caller) =>
+    runImprove(caller, { ...limits, suite, model, dryRun, progress }),
+  );
+  await context.print(report, () => renderImprovement(report, dryRun === true));
+  process.exitCode = report.reason === "faults" ? 3 : 0;
+}

@@ -1,0 +1,95 @@
+import * as learnings from "../../../operations/learnings/manage.ts";
+import { exportLearnings, importLearnings } from "../../../operations/learnings/memory-file.ts";
+import type { CommandContext } from "../context.ts";
+import {
+  describeExport,
+  describeImport,
+  describeLearning,
+  describeLearningChange,
+  learningsTable,
+} from "../render/learnings.ts";
+
+interface Flags {
+  tag?: string[];
+  trigger?: string[];
+  scope?: string;
+  team?: string;
+  pin?: boolean;
+}
+
+const toLearningInput = ({ tag, trigger, scope, team }: Flags) => ({
+  tags: tag?.flatMap((each) => each.split(",")),
+  triggers: trigger,
+  scope,
+  team,
+});
+
+export async function list(
+  { caller, colours, print }: CommandContext,
+  words: string[],
+  { all, limit }: { all?: boolean; limit?: string },
+): Promise<void> {
+  const found = await learnings.listLearnings(caller, { query: words.join(" "), all, limit });
+  const none = words.length
+    ? "No learning has those words. See the commands with: goal learnings --help"
+    : 'No learnings yet. Goals leave them as they work, or add one with: goal learnings add "…"';
+  await print(found, () => (found.length ? learningsTable(found, Boolean(all), colours) : none));
+}
+
+export async function show({ caller, colours, print }: CommandContext, id: string): Promise<void> {
+  const learning = learnings.showLearning(caller, id);
+  await print(learning, () => describeLearning(learning, colours));
+}
+
+export async function add({ caller, print }: CommandContext, words: string[], flags: Flags): Promise<void> {
+  const learning = await learnings.addLearning(caller, {
+    ...toLearningInput(flags),
+    text: words.join(" "),
+    pinned: flags.pin,
+  });
+  await print(learning, () => describeLearningChange(learning.created ? "Added" : "Already known as", learning));
+}
+
+export async function edit(
+  { caller, print }: CommandContext,
+  id: string,
+  words: string[],
+  flags: Flags,
+): Promise<void> {
+  const text = words.length ? words.join(" ") : undefined;
+  const learning = await learnings.editLearning(caller, id, { ...toLearningInput(flags), text });
+  await print(learning, () => describeLearningChange("Edited", learning));
+}
+
+export async function pin({ caller, print }: CommandContext, id: string): Promise<void> {
+  const learning = await learnings.pinLearning(caller, id, true);
+  await print(learning, () => describeLearningChange("Pinned", learning));
+}
+
+export async function unpin({ caller, print }: CommandContext, id: string): Promise<void> {
+  const learning = await learnings.pinLearning(caller, id, false);
+  await print(learning, () => describeLearningChange("Unpinned", learning));
+}
+
+export async function rollBack({ caller, print }: CommandContext, id: string): Promise<void> {
+  const learning = learnings.rollBackLearning(caller, id);
+  await print(learning, () => describeLearningChange("Rolled back", learning));
+}
+
+export async function forget({ caller, print }: CommandContext, id: string): Promise<void> {
+  const learning = learnings.forgetLearning(caller, id);
+  await print(
+    learning,
+    () => `${describeLearningChange("Forgot", learning)}\nOnly \`goal learnings add\` can bring it back.`,
+  );
+}
+
+export async function exportFile({ caller, print }: CommandContext, file: string | undefined): Promise<void> {
+  const result = await exportLearnings(caller, file);
+  await print(result, () => describeExport(result, file));
+}
+
+export async function importFile({ caller, print }: CommandContext, file: string | undefined): Promise<void> {
+  const result = await importLearnings(caller, file);
+  await print(result, () => describeImport(result));
+}

@@ -1,0 +1,75 @@
+import { UserError } from "../../../base/errors.ts";
+import { formatCount, formatNounList } from "../../../base/units.ts";
+import type { GcOptions, GcResult } from "../../../operations/admin/gc.ts";
+import { readOverview } from "../../../operations/views/status.ts";
+import type { CommandContext } from "../context.ts";
+import { renderStatus } from "../render/status.ts";
+import { sanitise } from "../terminal.ts";
+
+export async function status({ caller, colours, print }: CommandContext): Promise<void> {
+  const open = await readOverview(caller);
+  await print(open, () => renderStatus(open, colours));
+}
+
+export async function gc({ caller, print }: CommandContext, options: GcOptions): Promise<void> {
+  const result = await (await import("../../../operations/admin/gc.ts")).collectGarbage(caller, options);
+  await print(result, () => describeGc(result, result.dryRun));
+}
+
+function describeGc({ pruned, kept, uncommitted }: GcResult, isDryRun: boolean): string {
+  const unreviewed = kept.filter((id) => !uncommitted.includes(id));
+  const lines = [
+    `${isDryRun ? "Would remove" : "Removed"} the logs and changes of ${formatCount(pruned.length, "goal")}.`,
+  ];
+  if (unreviewed.length)
+    lines.push(
+      `Kept ${formatCount(unreviewed.length, "old change")} that nobody has applied, merged or discarded: ${formatNounList("goal", unreviewed)}.`,
+      `  To read one: goal diff ${unreviewed[0]}`,
+    );
+  if (uncommitted.length)
+    lines.push(
+      `Kept the last copy of your uncommitted work in ${formatNounList("goal", uncommitted)}.`,
+      `  To get it back: goal recover ${uncommitted[0]}`,
+      "  If you no longer need it, add --delete-uncommitted.",
+    );
+  return lines.join("\n");
+}
+
+export async function recover({ caller, print }: CommandContext, id: string): Promise<void> {
+  const result = await (await import("../../../operations/results/recover.ts")).recoverUncommitted(caller, id);
+  const lines = result.files.map(({ path, writtenTo }) =>
+    path === writtenTo ? `  ${path}` : `  ${writtenTo} (you have another ${path} now)`,
+  );
+  await print(result, () =>
+    lines.length
+      ? sanitise([`Recovered ${formatCount(lines.length, "file")} in ${result.folder}:`, ...lines].join("\n"))
+      : `Goal ${result.id} holds no uncommitted work that your files and branches lack, so nothing was changed.`,
+  );
+}
+
+export async function backup({ caller, print }: CommandContext, folder: string | undefined): Promise<void> {
+  const result = await (await import("../../../operations/admin/backup/create.ts")).createBackup(caller, folder);
+  await print(result, () => sanitise(`Backed up. To go back to this state: goal restore ${result.folder}`));
+}
+
+export async function restore(
+  { caller, print }: CommandContext,
+  folder: string | undefined,
+  { empty = false, force = false },
+): Promise<void> {
+  if (empty === (folder !== undefined))
+    throw new UserError("Name a folder that `goal backup` made, or give --empty to start afresh.");
+
+  const result = await (await import("../../../operations/admin/backup/restore.ts")).restoreBackup(
+    caller,
+    folder ?? null,
+    { force },
+  );
+  const what = result.restored ? `Restored ${result.restored}` : "Started afresh";
+  const lines = [
+    `${what}. The database that was here is in ${result.replaced}.`,
+    ...result.settings.map((file) => `Put back ${file}, which was missing.`),
+    "See what is open with: goal status",
+  ];
+  await print(result, () => sanitise(lines.join("\n")));
+}

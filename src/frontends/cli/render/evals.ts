@@ -1,0 +1,132 @@
+import { basename } from "node:path";
+import { formatCount, formatDollars, formatDuration, formatPoints } from "../../../base/units.ts";
+import type { RunComparison } from "../../../evals/compare.ts";
+import type { GateResult } from "../../../evals/gate.ts";
+import type { EvalRunRecord } from "../../../evals/records.ts";
+import type { EvalResults } from "../../../evals/run.ts";
+import type { EvalSummary } from "../../../evals/summary.ts";
+import type { Trial } from "../../../evals/trial.ts";
+import type { ConfidenceInterval } from "../../../state/stats/interval.ts";
+import { type Colours, sanitise, truncateLine } from "../terminal.ts";
+import { renderTable } from "./table.ts";
+import { formatCompact } from "./usage.ts";
+
+const percent = (share: number | null) => (share === null ? "-" : `${Math.round(share * 100)}%`);
+const formatRate = (share: number | null, { low, high }: ConfidenceInterval) =>
+  `${percent(share)} (${Math.round(low * 100)}–${percent(high)})`;
+const dollars = (cost: number | null) => (cost === null ? "unknown" : formatDollars(cost));
+
+export const describeTrialProgress = (trial: Trial, done: number, total: number) =>
+  `  ${truncateLine(`[${done}/${total}] ${trial.case}: ${trial.outcome}${trial.why && `. ${trial.why}`}`, 140)}`;
+
+export function summaryRows(run: EvalSummary): [string, string][] {
+  const repeated: [string, string][] = [
+    [`pass@${run.k} (any trial)`, percent(run.passAtK)],
+    [`pass^${run.k} (every trial)`, percent(run.passHatK)],
+  ];
+  const { passed, trials } = run.impossible;
+  const impossible: [string, string] = ["Impossible cases", `stopped in ${passed} of ${formatCount(trials, "trial")}`];
+  return [
+    ["Passed", `${run.passed} of ${run.trials}, ${formatRate(run.passRate, run.passInterval)}`],
+    ["On the first try", formatRate(run.firstTryRate, run.firstTryInterval)],
+    ...(run.k > 1 ? repeated : []),
+    ...(trials ? [impossible] : []),
+    ['False "done"', `${run.falseDone}, ${formatRate(run.falseDoneRate, run.falseDoneInterval)}`],
+    ["Cheats caught", String(run.cheatsCaught)],
+    ["Tokens", formatCompact(run.tokens)],
+    ["Cost", dollars(run.costUsd)],
+    ["Time in trials", formatDuration(run.elapsedMs)],
+  ];
+}
+
+export const CASE_HEADER = ["Case", "Passed", "Tokens", "Time", "Why not"];
+
+export const caseRows = ({ results }: EvalResults) =>
+  results.map(({ name, passed, trials, tokens, elapsedMs, why }) => [
+    name,
+    `${passed}/${trials}`,
+    formatCompact(tokens),
+    formatDuration(elapsedMs),
+    why,
+  ]);
+
+/** What was not counted, and why. */
+export function listCaveats({ allTrials, message, faults }: EvalResults): string[] {
+  const left = allTrials.filter(({ outcome }) => outcome === "fault" || outcome === "skipped");
+  const lines = left.map((trial) => `Not counted: ${trial.case} (${truncateLine(trial.why, 200)})`);
+  return [...new Set(lines), ...(message ? [message] : []), ...(message || faults ? ["Add --resume to go on."] : [])];
+}
+
+export function renderEvalResults(run: EvalResults, colours: Colours): string {
+  const caveats = listCaveats(run).map((line) => colours.yellow(sanitise(line)));
+  if (!run.results.length) return caveats.join("\n");
+
+  const paint = (cell: string, column: number, row: number) => {
+    if (column !== 1) return cell;
+    return run.results[row]?.why ? colours.red(cell) : colours.green(cell);
+  };
+  const header = CASE_HEADER.map((name) => name.toUpperCase());
+  return [
+    renderTable(header, caseRows(run), colours, paint),
+    "",
+    colours.bold(sanitise(`Run ${run.id}: ${run.suite}, ${run.label}`)) + colours.dim(" (95% intervals over cases)"),
+    ...summaryRows(run).map(([name, value]) => `  ${name.padEnd(22)}${value}`),
+    ...caveats,
+  ].join("\n");
+}
+
+export function explainGateResult(gateResult: GateResult): string[] {
+  const { verdict, messages, notes, compared, drop, margin, smallestDetectableDrop: least } = gateResult;
+  if (verdict === "inconclusive") return [...messages, ...notes];
+
+  const change = drop ? `${formatPoints(Math.abs(drop))} ${drop > 0 ? "lower" : "higher"}` : "the same";
+  const against = `On ${formatCount(compared, "case")}, the pass rate is ${change} against the baseline; the margin is ${formatPoints(margin)}.`;
+  const reach = least === null ? [] : [`The smallest drop that it could have detected is ${formatPoints(least)}.`];
+  return [...messages, ...(compared ? [against] : []), ...reach, ...notes];
+}
+
+export function renderGateResult(gateResult: GateResult, { bold, green, red, yellow }: Colours): string {
+  const paint = { pass: green, regression: red, inconclusive: yellow }[gateResult.verdict];
+  const lines = explainGateResult(gateResult).map((line) => `  ${sanitise(line)}`);
+  return [`${bold("Gate:")} ${paint(gateResult.verdict)}`, ...lines].join("\n");
+}
+
+export function renderComparison(comparison: RunComparison, colours: Colours): string {
+  const { a, b, better, compared, difference, pValue, costRatio, differing } = comparison;
+  const others = new Map(summaryRows(b));
+  const score = ({ results }: EvalResults, wanted: string) =>
+    results.flatMap(({ name, passed, trials }) => (name === wanted ? `${passed}/${trials}` : [])).join();
+  const rows = [
+    ...summaryRows(a).map(([name, value]) => [name, value, others.get(name) ?? "-"]),
+    ...differing.map((name) => [name, score(a, name), score(b, name)]),
+  ];
+
+  const gap = `B less A is ${formatPoints(difference ?? 0)} on ${formatCount(compared, "shared case")} (p = ${pValue.toFixed(3)})`;
+  const verdict = better
+    ? `${better.toUpperCase()} is better: ${gap}.`
+    : `Not enough evidence that they differ: ${gap}.`;
+  return [
+    renderTable(["", sanitise(`A: ${a.label}`), sanitise(`B: ${b.label}`)], rows, colours),
+    "",
+    compared ? verdict : "The two have no case in common that was counted.",
+    ...(costRatio === null ? [] : [`A trial of B costs ${costRatio.toFixed(2)} times one of A.`]),
+    ...[a, b].flatMap(listCaveats).map(sanitise),
+  ].join("\n");
+}
+
+export function renderHistory(runs: EvalRunRecord[], colours: Colours): string {
+  if (!runs.length) return "No runs yet. Start with: goal eval run tasks";
+
+  const rows = runs.map(({ id, startedAt, suite, label, summary, gate, complete }) => [
+    String(id),
+    startedAt.slice(0, 10),
+    basename(suite),
+    summary?.trials
+      ? `${summary.passed}/${summary.trials}, ${formatRate(summary.passRate, summary.passInterval)}`
+      : "-",
+    summary ? dollars(summary.costUsd) : "-",
+    gate?.verdict ?? (complete ? "" : "unfinished"),
+    label,
+  ]);
+  return renderTable(["RUN", "DATE", "SUITE", "PASSED", "COST", "GATE", "ON TRIAL"], rows, colours);
+}

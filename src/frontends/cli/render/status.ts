@@ -1,0 +1,139 @@
+import { basename } from "node:path";
+import { formatCount, formatDollars, formatTime } from "../../../base/units.ts";
+import type { GoalView } from "../../../operations/views/goal-view.ts";
+import type { Overview } from "../../../operations/views/status.ts";
+import { awaitsApproval } from "../../../state/queue/goal.ts";
+import { formatCommand } from "../../next-steps.ts";
+import { type Colours, sanitise, truncateLine } from "../terminal.ts";
+import { describeSpending, describeUsage } from "./usage.ts";
+
+const MAX_ITEMS_SHOWN = 5;
+
+interface Item {
+  title: string;
+  detail: string;
+  command: string;
+}
+
+const item = (goal: GoalView, detail: string, command: string): Item => ({
+  title: `Goal ${goal.id} in ${basename(goal.project)}: ${goal.text}`,
+  detail,
+  command,
+});
+
+/** The commands for a goal's next steps. A question or request may be cut here, so the goal is shown first. */
+function nextCommands({ id, reason, nextSteps }: GoalView): string {
+  const isAsking = reason === "question" || reason === "no_progress";
+  return nextSteps.length && !isAsking ? sanitise(nextSteps.map(formatCommand).join(", then ")) : `goal show ${id}`;
+}
+
+function blockedItem(goal: GoalView): Item {
+  const open = awaitsApproval(goal) && goal.approvals.findLast(({ status }) => status === "pending");
+  if (!open) return item(goal, goal.message, nextCommands(goal));
+
+  // The line may be cut, so the whole call is to be seen first.
+  const commands = `goal show ${goal.id}, then goal approve ${open.id} or goal deny ${open.id}`;
+  return item(
+    goal,
+    `${open.tool} ${Object.values(open.args)
+      .map((value) => JSON.stringify(value))
+      .join(" ")}`,
+    commands,
+  );
+}
+
+function readyItem(goal: GoalView): Item {
+  const { id, evidence, pullRequest } = goal;
+  if (pullRequest?.error) return item(goal, `no pull request: ${pullRequest.error}`, `goal pr ${id}`);
+  if (pullRequest?.url)
+    return item(goal, evidence ?? "", `${sanitise(pullRequest.url)}, then pull or goal discard ${id}`);
+  return item(goal, evidence ?? "", `goal diff ${id}, then goal apply ${id} or goal discard ${id}`);
+}
+
+export function renderStatus(overview: Overview, colours: Colours): string {
+  const { needsYou, ready, failed, running, waiting, totals, schedules, daemon } = overview;
+  const troubled = schedules
+    .filter((each) => each.message)
+    .map(({ id, text, message: detail, nextRunAt, goalId }) => ({
+      title: `Schedule ${id}: ${text}`,
+      detail: detail ?? "",
+      command: goalId ? `goal show ${goalId}` : `goal cron ${nextRunAt ? "history" : "resume"} ${id}`,
+    }));
+  const causesFirst = needsYou.toSorted(
+    (a, b) => Number(a.reason === "dependency") - Number(b.reason === "dependency"),
+  );
+  const why = (goal: GoalView) => goal.message || `It waits for ${daemon.running ? "a free worker" : "the daemon"}.`;
+
+  const sections = [
+    section(colours.yellow("Needs you"), totals.needsYou + troubled.length, "blocked", [
+      ...troubled,
+      ...causesFirst.map(blockedItem),
+    ]),
+    section(colours.green("Ready to review"), totals.ready, "done", ready.map(readyItem)),
+    section(
+      colours.red("Failed"),
+      totals.failed,
+      "failed",
+      failed.map((goal) => item(goal, goal.message, `${nextCommands(goal)}, or goal discard ${goal.id}`)),
+    ),
+    section(
+      colours.cyan("Running"),
+      totals.running,
+      "running",
+      running.map((goal) => item(goal, daemon.running ? describeUsage(goal) : "interrupted", `goal wait ${goal.id}`)),
+    ),
+    section(
+      "Waiting",
+      totals.waiting,
+      "queued",
+      waiting.map((goal) =>
+        item(goal, why(goal), `goal ${goal.reason === "rate_limit" ? "retry" : "wait"} ${goal.id}`),
+      ),
+    ),
+  ].filter(Boolean);
+  return [
+    ...(sections.length ? sections : ['Nothing is open. Start with: goal "fix type errors"']),
+    footer(overview).join("\n"),
+  ].join("\n\n");
+
+  function section(heading: string, total: number, status: string, items: Item[]): string {
+    const columns = process.stdout.columns ?? 120;
+    const lines = items
+      .slice(0, MAX_ITEMS_SHOWN)
+      .flatMap(({ title, detail, command }) => [
+        `  ${truncateLine(title, columns - 2)}`,
+        `    ${colours.dim(truncateLine(detail, Math.max(20, columns - command.length - 8)))} → ${command}`,
+      ]);
+    if (total > MAX_ITEMS_SHOWN) lines.push(`  and ${total - MAX_ITEMS_SHOWN} more → goal list --status ${status}`);
+    return total ? [`${colours.bold(heading)} (${total})`, ...lines].join("\n") : "";
+  }
+}
+
+function footer({ today, daemon, diskFull, pauses, schedules, totals, noticeTroubles, workers }: Overview): string[] {
+  const known =
+    today.costUsd === null && today.knownCostUsd > 0 ? `, at least ${formatDollars(today.knownCostUsd)}` : "";
+  const [next] = schedules.flatMap(({ nextRunAt }) => nextRunAt ?? []).sort();
+  const isNeeded = next || totals.running + totals.waiting > 0;
+
+  return [
+    `Today: ${today.modelCalls || today.inputTokens ? `${formatCount(today.modelCalls, "model call")} · ${describeSpending(today)}${known}` : "nothing spent"}`,
+    ...pauses.map(
+      ({ provider, resumeAt }) => `${truncateLine(provider, 60)} is paused until ${formatTime(Date.parse(resumeAt))}.`,
+    ),
+    ...workers.map(({ name, labels, busy, concurrency, draining }) =>
+      truncateLine(
+        `Worker ${[name, ...labels].join(", ")}: ${busy} of ${concurrency} busy${draining ? ", draining" : ""}`,
+        120,
+      ),
+    ),
+    ...(next ? [`Next scheduled run: ${formatTime(Date.parse(next))} → goal cron list`] : []),
+    ...noticeTroubles.map(({ target, error, waiting, givenUp }) => {
+      const fates = [waiting && `${waiting} to be tried again`, givenUp && `${givenUp} given up`].filter(Boolean);
+      return `Notices do not reach ${target}: ${sanitise(error)} (${fates.join(", ")}) → goal notify test`;
+    }),
+    ...(diskFull ? ["The disk is full, so nothing runs. Make room → goal gc"] : []),
+    daemon.running
+      ? `The daemon is running as process ${daemon.pid}.`
+      : `The daemon is not running${isNeeded ? " → goal daemon start" : "."}`,
+  ];
+}

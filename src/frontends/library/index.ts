@@ -1,0 +1,64 @@
+import { resolve } from "node:path";
+import type { Client, Executor, Extensions, Model, Tool, Validator } from "../../base/extensions/public.ts";
+import { createCaller } from "../../operations/caller.ts";
+import { decideApproval } from "../../operations/goals/approve.ts";
+import { followGoal } from "../../operations/goals/follow.ts";
+import { parseGoalOptions } from "../../operations/goals/options.ts";
+import { submitGoal } from "../../operations/goals/submit.ts";
+import { toGoalView } from "../../operations/views/goal-view.ts";
+import { formatMessage, withCommands } from "../next-steps.ts";
+
+export type {
+  Client,
+  Executor,
+  Extensions,
+  Goal,
+  GoalEvent,
+  Model,
+  Tool,
+  Validator,
+} from "../../base/extensions/public.ts";
+
+// These only give editors the types.
+export const defineTool = <Args>(tool: Tool<Args>): Tool<Args> => tool;
+export const defineModel = (model: Model): Model => model;
+export const defineValidator = (validator: Validator): Validator => validator;
+export const defineExecutor = (executor: Executor): Executor => executor;
+
+const environment = (home: string | undefined) => ({ ...process.env, ...(home && { GOAL_HOME: resolve(home) }) });
+
+/** Does what the `goal` command does, from a program. `home` stands for GOAL_HOME. */
+export function connect(options: { project?: string; home?: string } = {}): Client {
+  const caller = createCaller({
+    folder: resolve(options.project ?? "."),
+    env: environment(options.home),
+    signal: new AbortController().signal,
+    warn: (message, nextSteps) => process.emitWarning(formatMessage(message, nextSteps), "goald"),
+  });
+
+  return {
+    submit: async (text, given = {}) =>
+      withCommands(toGoalView(caller.store, await submitGoal(caller, text, parseGoalOptions(given)))),
+    follow: async (id, onEvent = () => {}) =>
+      withCommands(toGoalView(caller.store, await followGoal(caller, id, onEvent))),
+    approve: async (id) => void (await decideApproval(caller, id, { status: "approved" })),
+    deny: async (id, message) => void (await decideApproval(caller, id, { status: "denied", message })),
+    close: () => caller.store.close(),
+  };
+}
+
+/** Runs the daemon in this process, with these extensions for every goal. It rejects if that home has a daemon. */
+export async function serve(options: Extensions & { home?: string } = {}): Promise<{ stop(): Promise<void> }> {
+  const { home, ...extensions } = options;
+  const { runDaemon } = await import("../../daemon/run.ts");
+  const { improve } = await import("../../evals/improve/lazy.ts");
+  const daemon = await runDaemon(environment(home), { extensions, improve, formatMessage, isQuiet: true });
+
+  const ended = daemon.stopped.then(daemon.closeConnections);
+  return {
+    stop() {
+      daemon.stop();
+      return ended;
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import type { Tool, ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import { UserError } from "../../base/errors.ts";
+import { didYouMean } from "../../base/suggest.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { explainUserOnlyOption } from "../../operations/goals/for-agents.ts";
+
+export interface ServedTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  name: string;
+  title: string;
+  description: string;
+  annotations: ToolAnnotations;
+  shape: Shape;
+  /** A value is sent as JSON, cut to size. Text is sent as it is, so the tool keeps it short. */
+  run(args: z.infer<z.ZodObject<Shape>>, caller: Caller): Promise<object | string>;
+}
+
+export const defineServedTool = <Shape extends z.ZodRawShape>(tool: ServedTool<Shape>): ServedTool => tool;
+
+export function toMcpDefinition({ name, title, description, annotations, shape }: ServedTool): Tool {
+  const { $schema, ...schema } = z.toJSONSchema(z.strictObject(shape), { io: "input" });
+  return { name, title, description, annotations, inputSchema: schema as Tool["inputSchema"] };
+}
+
+/** Names every argument that is wrong, so that one more call can get them all right. */
+export function parseArguments({ name: tool, shape }: ServedTool, given: Record<string, unknown>) {
+  const names = Object.keys(shape);
+  const unknown = Object.keys(given)
+    .filter((name) => !names.includes(name))
+    .map(
+      (name) => `${name}: ${explainUserOnlyOption(name) ?? `${tool} has no such argument. ${didYouMean(name, names)}`}`,
+    );
+
+  // Some models send null for each argument that they leave out.
+  const present = Object.entries(given).filter(([, value]) => value !== null);
+  const { data, error } = z.object(shape).safeParse(Object.fromEntries(present));
+  const invalid = error?.issues.map(({ path, message }) => `${path.join(".")}: ${message}.`) ?? [];
+
+  if (!data || unknown.length) throw new UserError([...unknown, ...invalid, "Nothing was done."].join("\n"));
+  return data;
+}

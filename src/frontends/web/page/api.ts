@@ -1,0 +1,91 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { showToast } from "./components/toasts.tsx";
+import { refresh, revision } from "./live.ts";
+import { type UrlQuery, withQuery } from "./router.ts";
+import { fetchWithToken } from "./token.ts";
+
+export class ApiError extends Error {
+  /** 0 when there was no answer. */
+  readonly status: number;
+
+  constructor(message: string, status: number) {
+    super(message);
+    this.status = status;
+  }
+}
+
+async function send(path: string, init?: RequestInit): Promise<Response> {
+  const response = await fetchWithToken(`/api/${path}`, init).catch(() => {
+    throw new ApiError("The dashboard's server does not answer. Start it again with `goal ui`.", 0);
+  });
+  const warnings: string[] = JSON.parse(decodeURIComponent(response.headers.get("Goal-Warnings") ?? "[]"));
+  for (const warning of warnings) showToast(warning, "warning");
+
+  if (!response.ok) throw new ApiError((await response.json()).error, response.status);
+  return response;
+}
+
+const request = async <Result>(path: string, init?: RequestInit): Promise<Result> => (await send(path, init)).json();
+
+/** Saves an answer as a file. A plain link could not send the token. */
+export async function download(path: string, name: string): Promise<void> {
+  const href = URL.createObjectURL(await (await send(path)).blob());
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+export const get = <Result>(path: string, query: UrlQuery = {}) => request<Result>(withQuery(path, query));
+
+export const post = <Result>(path: string, body: object = {}) =>
+  request<Result>(path, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  }).finally(refresh);
+
+export interface LoadState<Data> {
+  data?: Data;
+  error?: ApiError;
+}
+
+/** Loads again when the key changes or there is news, one load at a time. The old data stays until the new has come. */
+export function useLoaded<Data>(key: string, load: (known: Data | undefined) => Promise<Data>): LoadState<Data> {
+  const [state, setState] = useState<LoadState<Data>>({});
+  const loads = useRef({ last: Promise.resolve(), data: state.data }).current;
+  const news = revision.useValue();
+
+  useEffect(() => {
+    let isLatest = true;
+    loads.last = loads.last.then(async () => {
+      if (!isLatest) return;
+      try {
+        loads.data = await load(loads.data);
+        setState({ data: loads.data });
+      } catch (error) {
+        setState({ data: loads.data, error: error as ApiError });
+      }
+    });
+    return () => {
+      isLatest = false;
+    };
+  }, [key, news]);
+  return state;
+}
+
+export const useApi = <Data>(path: string, query: UrlQuery = {}) =>
+  useLoaded(withQuery(path, query), () => get<Data>(path, query));
+
+/** Something that the user does: once at a time, and with its error kept for showing. */
+export function useAction() {
+  const [isBusy, setBusy] = useState(false);
+  const [error, setError] = useState("");
+
+  async function run(work: () => Promise<unknown>): Promise<void> {
+    if (isBusy) return;
+    setBusy(true);
+    setError("");
+    await work().catch(({ message }: Error) => setError(message));
+    setBusy(false);
+  }
+  return { run, isBusy, error };
+}

@@ -1,0 +1,70 @@
+import type { GoalView } from "../../../../operations/views/goal-view.ts";
+import type { ConfidenceInterval } from "../../../../state/stats/interval.ts";
+import { humanise } from "../format.ts";
+
+export type Tone = "good" | "warn" | "bad" | "busy" | "muted";
+
+export const TONES = {
+  queued: "muted",
+  running: "busy",
+  blocked: "warn",
+  done: "good",
+  failed: "bad",
+  cancelled: "muted",
+} as const;
+
+/** Reasons whose codes do not speak for themselves. */
+const REASONS: Record<string, string> = {
+  attempts: "out of attempts",
+  budget: "at its cap",
+  timeout: "out of time",
+  after: "after another",
+  setup: "set-up",
+};
+
+export function Badge({ tone, text }: { tone: Tone; text: string }) {
+  return <span class={`badge ${tone}`}>{text}</span>;
+}
+
+/** `isBrief` leaves out the status where there is more to say, for lists whose heading gives it. */
+export function GoalBadge(props: {
+  goal: Pick<GoalView, "status" | "reason" | "evidence" | "review">;
+  isBrief?: boolean;
+}) {
+  const { status, reason, evidence, review } = props.goal;
+  const details = [evidence ?? reason, review].flatMap((word) => (word ? (REASONS[word] ?? humanise(word)) : []));
+  const words = props.isBrief && details.length ? details : [status, ...details];
+  return <Badge tone={review === "discarded" ? "muted" : TONES[status]} text={words.join(" · ")} />;
+}
+
+const toCssPercent = (share: number) => `${Math.min(1, share) * 100}%`;
+
+/** A rate and its interval on a line from 0 to 100%. The figures are given beside it. */
+export function IntervalBar(props: {
+  rate: number | null;
+  interval: ConfidenceInterval | null;
+  baseline?: number | null;
+}) {
+  const { rate, interval, baseline } = props;
+  return (
+    <span class="interval" aria-hidden="true">
+      {interval && (
+        <i
+          class="span"
+          style={{ left: toCssPercent(interval.low), width: toCssPercent(interval.high - interval.low) }}
+        />
+      )}
+      {typeof baseline === "number" && <i class="baseline" style={{ left: toCssPercent(baseline) }} />}
+      {rate !== null && <i class="point" style={{ left: toCssPercent(rate) }} />}
+    </span>
+  );
+}
+
+/** How much of something there is. The figures are given beside it. */
+export function Meter({ share }: { share: number }) {
+  return (
+    <span class="meter" aria-hidden="true">
+      <i style={{ width: toCssPercent(share) }} />
+    </span>
+  );
+}

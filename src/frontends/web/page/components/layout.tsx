@@ -1,0 +1,86 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { useTitle } from "../router.ts";
+
+interface HeadingProps {
+  title: string;
+  /** Stands at the far end of the title's line. */
+  aside?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function PageHeading({ title, aside, children }: HeadingProps) {
+  useTitle(title);
+  return (
+    <div class="page-heading">
+      <div>
+        <h1>{title}</h1>
+        {children && <p>{children}</p>}
+      </div>
+      {aside}
+    </div>
+  );
+}
+
+export function Panel({ title, aside, children }: HeadingProps) {
+  return (
+    <section class="card panel">
+      <header>
+        <h2>{title}</h2>
+        {aside}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+/** Its children exist only while it is open, so they cost nothing before. */
+export function Collapsible(props: {
+  summary: ComponentChildren;
+  isOpen?: boolean;
+  class?: string;
+  children: ComponentChildren;
+}) {
+  const [isOpen, setOpen] = useState(props.isOpen ?? false);
+  return (
+    <details class={props.class} open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>{props.summary}</summary>
+      {isOpen && props.children}
+    </details>
+  );
+}
+
+/** What may be wider than the screen. */
+export function HorizontalScroll({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard can scroll only what it can focus
+    <section class="sideways" aria-label={label} tabIndex={0}>
+      {children}
+    </section>
+  );
+}
+
+export function Table({ label, columns, rows }: { label: string; columns: string[]; rows: ComponentChildren[][] }) {
+  return (
+    <HorizontalScroll label={label}>
+      <table>
+        <thead>
+          <tr>
+            {columns.map((name) => (
+              <th key={name}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((cells, row) => (
+            <tr key={row}>
+              {columns.map((name, column) => (
+                <td key={name}>{cells[column]}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </HorizontalScroll>
+  );
+}

@@ -1,0 +1,63 @@
+import { useApi } from "../api.ts";
+import { currentUrl, navigate, type UrlQuery, useQuery } from "../router.ts";
+
+export const PAGE_SIZE = 50;
+
+// What is searched for, chosen and paged to is kept in the address, so that it can be reloaded and shared.
+
+export function Search({ label }: { label: string }) {
+  const search = (q: string) =>
+    navigate(currentUrl({ q, before: null, offset: null, status: null }), { replace: true });
+  return (
+    <input
+      type="search"
+      class="search"
+      aria-label={label}
+      placeholder={label}
+      maxLength={200}
+      value={useQuery().q ?? ""}
+      onInput={({ currentTarget }) => search(currentTarget.value)}
+    />
+  );
+}
+
+/** Links, of which one is current. */
+export function Tabs({ label, links }: { label: string; links: [text: string, href: string, isCurrent: boolean][] }) {
+  return (
+    <nav class="choices" aria-label={label}>
+      {links.map(([text, href, isCurrent]) => (
+        <a key={href} href={href} aria-current={isCurrent ? "true" : undefined}>
+          {text}
+        </a>
+      ))}
+    </nav>
+  );
+}
+
+/** Asks for one more than a page, which shows whether there is a next one. */
+export function usePage<Item>(path: string, query: UrlQuery = {}) {
+  const { offset, before } = useQuery();
+  return useApi<Item[]>(path, { ...query, offset, before, limit: PAGE_SIZE + 1 });
+}
+
+/** `next` is what the address needs for the page after these items; without it, an offset. */
+export function Pager({ items, next }: { items: unknown[]; next?: UrlQuery }) {
+  const { offset, before } = useQuery();
+  const toTop = () => scrollTo(0, 0);
+  if (items.length <= PAGE_SIZE && !offset && !before) return null;
+
+  return (
+    <nav class="buttons" aria-label="Pages">
+      {(offset || before) && (
+        <a class="button" href={currentUrl({ offset: null, before: null })} onClick={toTop}>
+          First page
+        </a>
+      )}
+      {items.length > PAGE_SIZE && (
+        <a class="button" href={currentUrl(next ?? { offset: Number(offset ?? 0) + PAGE_SIZE })} onClick={toTop}>
+          Next page
+        </a>
+      )}
+    </nav>
+  );
+}

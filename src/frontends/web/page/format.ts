@@ -1,0 +1,45 @@
+import { formatDollars } from "../../../base/units.ts";
+import type { ConfidenceInterval } from "../../../state/stats/interval.ts";
+
+export const formatNumber = (count: number) => count.toLocaleString("en-US");
+export const formatShortNumber = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 })
+  .format;
+
+export function formatAmount(amount: number | null): string {
+  if (amount === null) return "unknown";
+  return amount < 0.01 ? formatDollars(amount) : `$${amount.toFixed(2)}`;
+}
+
+/** Never rounded to all or nothing: one failure in a thousand is not 100%. */
+const points = (share: number) =>
+  share > 0 && share < 1 ? Math.min(99, Math.max(1, Math.round(share * 100))) : share * 100;
+
+export const formatPercent = (share: number | null) => (share === null ? "–" : `${points(share)}%`);
+export const formatInterval = (interval: ConfidenceInterval | null) =>
+  interval ? `${points(interval.low)}–${points(interval.high)}%` : "";
+
+export const baseName = (path: string) => path.split("/").at(-1) || path;
+export const humanise = (code: string) => code.replaceAll("_", " ");
+
+export function firstLine(text: string, maxLength = 160): string {
+  const [line = ""] = text.split("\n", 1);
+  return line.length > maxLength ? `${line.slice(0, maxLength)}…` : line;
+}
+
+/** Without the commands for answering, where the page has buttons for that. */
+export const withoutCommands = (message: string) => message.replace(/\sAnswer with: goal [^\n]*$/, "");
+
+export const formatDateTime = (iso: string) =>
+  new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+const SPANS = { d: 86_400_000, h: 3_600_000, m: 60_000 };
+
+/** `5m ago`, `in 3h` */
+export function formatRelativeTime(iso: string): string {
+  const gap = Date.parse(iso) - Date.now();
+  const [unit, span] = Object.entries(SPANS).find(([, each]) => Math.abs(gap) >= each) ?? [];
+  if (!span) return gap > 1000 ? "in a moment" : "just now";
+
+  const amount = `${Math.round(Math.abs(gap) / span)}${unit}`;
+  return gap > 0 ? `in ${amount}` : `${amount} ago`;
+}

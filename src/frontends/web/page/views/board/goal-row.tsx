@@ -1,0 +1,33 @@
+import type { GoalCard } from "../../../../../operations/views/board.ts";
+import { GoalBadge } from "../../components/indicators.tsx";
+import { Prose, RelativeTime } from "../../components/text.tsx";
+import { baseName, firstLine, formatAmount, withoutCommands } from "../../format.ts";
+
+/** In a group, whose heading gives the status, there is room to say what is going on. */
+export function GoalRow({ goal, isGrouped }: { goal: GoalCard; isGrouped?: boolean }) {
+  const { id, text, project, status, reason, evidence, message, usage, priority, scheduleId } = goal;
+
+  return (
+    <li>
+      <div>
+        <a class="title" href={`/goals/${id}`}>
+          {firstLine(text)}
+        </a>
+        {isGrouped && status !== "done" && message && (
+          <p class="detail">
+            <Prose text={withoutCommands(message)} />
+          </p>
+        )}
+        <p class="meta">
+          <span>#{id}</span>
+          <span title={project}>{baseName(project)}</span>
+          <RelativeTime time={goal.finishedAt ?? goal.createdAt} />
+          {usage.modelCalls > 0 && usage.costUsd !== null && <span>{formatAmount(usage.costUsd)}</span>}
+          {status === "queued" && priority !== 0 && <span>priority {priority}</span>}
+          {scheduleId && <span>scheduled</span>}
+        </p>
+      </div>
+      {(!isGrouped || reason || evidence) && <GoalBadge goal={goal} isBrief={isGrouped} />}
+    </li>
+  );
+}

@@ -1,0 +1,96 @@
+import { formatRule } from "../../../../../base/config/permission-rule.ts";
+import type { GoalView } from "../../../../../operations/views/goal-view.ts";
+import type { Approval } from "../../../../../state/approvals/approvals.ts";
+import { escapeInvisible } from "../../../../../state/approvals/escape-invisible.ts";
+import { awaitsApproval } from "../../../../../state/queue/goal.ts";
+import { post } from "../../api.ts";
+import { ActionButton, DialogButton, Field, Form } from "../../components/forms.tsx";
+import { Badge, TONES } from "../../components/indicators.tsx";
+import { Prose } from "../../components/text.tsx";
+import { humanise, withoutCommands } from "../../format.ts";
+
+/** What the goal wants from the user, or else why it stands as it does. */
+export function Attention({ goal }: { goal: GoalView }) {
+  const { id, status, reason, message } = goal;
+  const approval = awaitsApproval(goal) && goal.approvals.find((each) => each.status === "pending");
+  if (approval) return <ApprovalRequest key={approval.id} approval={approval} />;
+
+  if (reason === "question" || reason === "no_progress") {
+    return (
+      <section class="card attention">
+        <h2>{reason === "question" ? "It has a question" : "It is stuck"}</h2>
+        <p class="lines">
+          <Prose text={withoutCommands(message).replace(/^It asks: /, "")} />
+        </p>
+        <Form submitLabel="Send answer" submit={(body) => post(`goals/${id}/answer`, body)}>
+          <Field label="Your answer" name="text" rows={2} required />
+        </Form>
+      </section>
+    );
+  }
+
+  if (!message || goal.review || goal.branch) return null;
+  return (
+    <p class={`callout ${TONES[status]}`}>
+      <Prose text={message} />
+    </p>
+  );
+}
+
+function ApprovalRequest({ approval: { id, tool, risk, why, args, rules } }: { approval: Approval }) {
+  const approve = (always = false) => post(`approvals/${id}/approve`, { always });
+  const call = <CallArguments value={args} />;
+
+  return (
+    <section class="card attention" aria-label="Approval">
+      <h2>
+        It asks to call <code>{escapeInvisible(tool)}</code> <Badge tone="warn" text={humanise(risk)} />
+      </h2>
+      <p class="soft">You are asked because {escapeInvisible(why)}.</p>
+      {call}
+      <div class="buttons">
+        <ActionButton label="Approve once" isPrimary act={approve} />
+        {rules.length > 0 && (
+          <DialogButton
+            label="Always allow"
+            title="Allow this in every project"
+            submitLabel="Add rule and approve"
+            submit={() => approve(true)}
+          >
+            <p>This is added to your settings, and such calls are then made without asking:</p>
+            <div class="code">{escapeInvisible(rules.map(formatRule).join("\n"))}</div>
+          </DialogButton>
+        )}
+        <DialogButton
+          label="Deny"
+          title={`Deny this call of ${tool}`}
+          submitLabel="Deny call"
+          submit={(body) => post(`approvals/${id}/deny`, body)}
+        >
+          {call}
+          <Field label="Why? The model is told (optional)" name="why" rows={2} />
+        </DialogButton>
+      </div>
+    </section>
+  );
+}
+
+/** Every argument, with nothing cut, folded or hidden. */
+function CallArguments({ value }: { value: unknown }) {
+  const entries = value && typeof value === "object" ? Object.entries(value) : [];
+  if (!entries.length)
+    return <div class="code">{escapeInvisible(typeof value === "string" ? value : JSON.stringify(value))}</div>;
+
+  return (
+    <dl class="call">
+      {entries.map(([name, inner], index) => (
+        <div key={name}>
+          <dt>{Array.isArray(value) ? index + 1 : escapeInvisible(name)}</dt>
+          <dd>
+            <CallArguments value={inner} />
+          </dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

@@ -1,0 +1,111 @@
+import type { GoalView } from "../../../../../operations/views/goal-view.ts";
+import { useApi } from "../../api.ts";
+import { GoalBadge } from "../../components/indicators.tsx";
+import { Panel } from "../../components/layout.tsx";
+import { Tabs } from "../../components/navigation.tsx";
+import { Loaded } from "../../components/states.tsx";
+import { Facts, LongText, RelativeTime } from "../../components/text.tsx";
+import { baseName, firstLine } from "../../format.ts";
+import { useTitle } from "../../router.ts";
+import { Actions } from "./actions.tsx";
+import { Attention } from "./attention.tsx";
+import { Diff } from "./diff.tsx";
+import { PlanGraph } from "./plan.tsx";
+import { ReceiptPanel } from "./receipt.tsx";
+import { SpendingPanel } from "./spending.tsx";
+import { Timeline } from "./timeline.tsx";
+
+export function GoalPage({ id, tab }: { id: string; tab: string | undefined }) {
+  const loading = useApi<GoalView>(`goals/${id}`);
+  useTitle(`#${id} ${firstLine(loading.data?.text ?? "", 60)}`);
+  const isDiff = tab === "diff";
+
+  return (
+    <Loaded from={loading}>
+      {(goal) => (
+        <>
+          <Heading goal={goal} />
+          <Attention goal={goal} />
+          <Tabs
+            label="Parts of the goal"
+            links={[
+              ["Overview", `/goals/${id}`, !isDiff],
+              ["Diff", `/goals/${id}/diff`, isDiff],
+            ]}
+          />
+          {isDiff ? <Diff goal={goal} /> : <Overview goal={goal} />}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Heading({ goal }: { goal: GoalView }) {
+  return (
+    <div class="page-heading">
+      <div>
+        <h1>{firstLine(goal.text)}</h1>
+        <div class="standing">
+          <span role="status">
+            <GoalBadge goal={goal} />
+          </span>
+          <p class="meta">
+            <span>#{goal.id}</span>
+            <span>{baseName(goal.project)}</span>
+            <RelativeTime time={goal.finishedAt ?? goal.createdAt} />
+          </p>
+        </div>
+      </div>
+      <Actions goal={goal} />
+    </div>
+  );
+}
+
+function PullRequest({ status, url, error }: NonNullable<GoalView["pullRequest"]>) {
+  // The address is what another program printed.
+  if (url?.startsWith("https://")) return <a href={url}>{`${status}: ${url}`}</a>;
+  return <>{[status, error ?? url].filter(Boolean).join(": ")}</>;
+}
+
+function Overview({ goal }: { goal: GoalView }) {
+  return (
+    <div class="columns wide">
+      <div class="stack">
+        {firstLine(goal.text) !== goal.text && (
+          <Panel title="The goal in full">
+            <LongText text={goal.text} />
+          </Panel>
+        )}
+        {goal.answer && (
+          <Panel title="Answer">
+            <LongText text={goal.answer} />
+          </Panel>
+        )}
+        <ReceiptPanel goal={goal} />
+        <PlanGraph subtasks={goal.subtasks} />
+        <Timeline goal={goal} />
+      </div>
+      <div class="stack">
+        <SpendingPanel goal={goal} />
+        <Panel title="Details">
+          <Facts
+            of={{
+              Project: goal.project,
+              Branch: goal.branch && <code>{goal.branch}</code>,
+              "Pull request": goal.pullRequest && <PullRequest {...goal.pullRequest} />,
+              Start: goal.uncommittedStart && "Includes uncommitted work",
+              After: goal.after && <a href={`/goals/${goal.after}`}>Goal {goal.after}</a>,
+              Schedule: goal.scheduleId && <a href="/schedules">Schedule {goal.scheduleId}</a>,
+              Model: goal.model,
+              Team: goal.team,
+              Attempts: goal.attempts,
+              Priority: goal.priority,
+              Memory: goal.memory === "control" ? "held out, as the control" : goal.memory,
+              Queued: <RelativeTime time={goal.createdAt} />,
+            }}
+          />
+        </Panel>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,65 @@
+import { formatCount } from "../../../../base/units.ts";
+import type { LearningView } from "../../../../operations/learnings/manage.ts";
+import { PageHeading } from "../components/layout.tsx";
+import { PAGE_SIZE, Pager, Search, usePage } from "../components/navigation.tsx";
+import { Empty, Loaded } from "../components/states.tsx";
+import { Prose } from "../components/text.tsx";
+import { baseName } from "../format.ts";
+import { useQuery } from "../router.ts";
+import { LearningActions, LearningBadges } from "./learning.tsx";
+
+export function LearningsView() {
+  const { q } = useQuery();
+
+  return (
+    <>
+      <PageHeading title="Learnings" aside={<Search label="Search learnings" />}>
+        What earlier goals tell later ones, and the evidence that it helps
+      </PageHeading>
+      <Loaded from={usePage<LearningView>("learnings", { q })}>
+        {(learnings) => (
+          <>
+            {learnings.length ? (
+              <ul class="card rows with-buttons">
+                {learnings.slice(0, PAGE_SIZE).map((learning) => (
+                  <Row key={learning.id} learning={learning} />
+                ))}
+              </ul>
+            ) : (
+              <Empty title={q ? "No learning has those words" : "Nothing learned yet"}>
+                Goals leave learnings when they had to try twice. Add your own with <code>goal learnings add "…"</code>.
+              </Empty>
+            )}
+            <Pager items={learnings} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Row({ learning }: { learning: LearningView }) {
+  const { id, text, project, record, trials } = learning;
+  return (
+    <li>
+      <div>
+        <a class="title" href={`/learnings/${id}`}>
+          <Prose text={text} />
+        </a>
+        <div class="standing">
+          <LearningBadges learning={learning} />
+          <p class="meta">
+            <span>{project ? baseName(project) : "every project"}</span>
+            <span>
+              {record.seen
+                ? `${record.accepted} of ${formatCount(record.seen, "attempt")} accepted`
+                : "not recalled yet"}
+            </span>
+            {trials && <span>{`in trials, won ${trials.wins} and lost ${trials.losses}`}</span>}
+          </p>
+        </div>
+      </div>
+      <LearningActions learning={learning} />
+    </li>
+  );
+}

@@ -1,0 +1,113 @@
+import { type Context, Hono } from "hono";
+import { z } from "zod";
+import { UserError } from "../../../base/errors.ts";
+import { requireGoal } from "../../../operations/caller.ts";
+import { parseGoalOptions } from "../../../operations/goals/options.ts";
+import { answerGoal, cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../../operations/goals/steer.ts";
+import { submitGoal } from "../../../operations/goals/submit.ts";
+import { type ApplyResult, applyGoal, undoGoal } from "../../../operations/results/apply.ts";
+import { discardGoal } from "../../../operations/results/discard.ts";
+import { listChangedFiles, readDiffLines } from "../../../operations/views/changed-files.ts";
+import { toGoalView } from "../../../operations/views/goal-view.ts";
+import { listGoalViews, readGoalDiff } from "../../../operations/views/read.ts";
+import { readGoalSpending, readTimeline } from "../../../operations/views/timeline.ts";
+import type { Goal } from "../../../state/queue/goal.ts";
+import { withCommands } from "../../next-steps.ts";
+import { type ApiEnv, callerInProject, idParam, limitParam, numberParam, paginate, parseBody } from "../request.ts";
+
+const NEW_GOAL = z.looseObject({ text: z.string(), project: z.string() });
+const TEXT = z.strictObject({ text: z.string() });
+const PRIORITY = z.strictObject({ priority: z.union([z.number(), z.string()]) });
+const APPLY = z.strictObject({ partial: z.boolean().optional(), verify: z.boolean().default(true) });
+const DISCARD = z.strictObject({ why: z.string().optional() });
+
+const RETRY_OPTIONS = "model mode allowEdit attempts maxSteps maxToolCalls maxTokens maxCost timeout".split(" ");
+const RETRY = z.strictObject({
+  ...Object.fromEntries(RETRY_OPTIONS.map((name) => [name, z.unknown().optional()])),
+  note: z.string().optional(),
+});
+
+const requestedGoal = (c: Context<ApiEnv>) => requireGoal(c.var.caller, idParam(c));
+
+const sendGoal = (c: Context<ApiEnv>, goal: Goal) => c.json(withCommands(toGoalView(c.var.caller.store, goal)));
+const sendApplyResult = (c: Context<ApiEnv>, { goal, ...rest }: ApplyResult) =>
+  c.json({ ...withCommands(toGoalView(c.var.caller.store, goal)), ...rest });
+
+const parseOptions = (given: Record<string, unknown>) =>
+  parseGoalOptions(given, { errorAt: (name, problem) => new UserError(`${name}: ${problem}`) });
+
+export const goalRoutes = new Hono<ApiEnv>();
+
+goalRoutes.get("/", async (c) => {
+  const { q: query, status, project } = c.req.query();
+  const filter = { query, status, here: project !== undefined, limit: limitParam(c), before: numberParam(c, "before") };
+  return c.json((await listGoalViews(callerInProject(c, project), filter)).map(withCommands));
+});
+
+goalRoutes.post("/", async (c) => {
+  const { text, project, ...options } = await parseBody(c, NEW_GOAL);
+  const goal = await submitGoal(callerInProject(c, project), text, parseOptions(options));
+  c.status(201);
+  return sendGoal(c, goal);
+});
+
+goalRoutes.get("/:id", (c) => sendGoal(c, requestedGoal(c)));
+goalRoutes.get("/:id/spending", (c) => c.json(readGoalSpending(c.var.caller, idParam(c))));
+
+goalRoutes.get("/:id/events", (c) => {
+  const range = { after: numberParam(c, "after"), before: numberParam(c, "before"), limit: limitParam(c, 200) };
+  return c.json(readTimeline(c.var.caller, idParam(c), range));
+});
+
+goalRoutes.get("/:id/diff", async (c) => {
+  const patch = await readGoalDiff(c.var.caller, requestedGoal(c), "patch");
+  return c.body(new Uint8Array(patch), 200, { "Content-Type": "text/plain; charset=utf-8" });
+});
+
+goalRoutes.get("/:id/files", async (c) => {
+  const files = await listChangedFiles(c.var.caller, requestedGoal(c));
+  const sum = (name: "added" | "removed") => files.reduce((total, file) => total + (file[name] ?? 0), 0);
+  const page = await paginate(c, () => files);
+  return c.json({ files: page, total: files.length, added: sum("added"), removed: sum("removed") });
+});
+
+goalRoutes.get("/:id/lines", async (c) => {
+  const { path, from } = c.req.query();
+  if (!path || `${path}${from}`.includes("\0")) throw new UserError("path: name one of the goal's files.");
+  const range = { offset: numberParam(c, "offset") ?? 0, limit: limitParam(c, 500) };
+  return c.json(await readDiffLines(c.var.caller, requestedGoal(c), { path, from }, range));
+});
+
+goalRoutes.post("/:id/cancel", async (c) => sendGoal(c, await cancelGoal(c.var.caller, idParam(c))));
+
+goalRoutes.post("/:id/note", async (c) => {
+  const { text } = await parseBody(c, TEXT);
+  return sendGoal(c, noteGoal(c.var.caller, idParam(c), text));
+});
+
+goalRoutes.post("/:id/answer", async (c) => {
+  const { text } = await parseBody(c, TEXT);
+  return sendGoal(c, await answerGoal(c.var.caller, idParam(c), text));
+});
+
+goalRoutes.post("/:id/retry", async (c) => {
+  const { note, ...options } = await parseBody(c, RETRY);
+  return sendGoal(c, await retryGoal(c.var.caller, idParam(c), note, parseOptions(options)));
+});
+
+goalRoutes.post("/:id/priority", async (c) => {
+  const { priority } = await parseBody(c, PRIORITY);
+  return sendGoal(c, prioritiseGoal(c.var.caller, idParam(c), String(priority)));
+});
+
+goalRoutes.post("/:id/apply", async (c) => {
+  const options = await parseBody(c, APPLY);
+  return sendApplyResult(c, await applyGoal(c.var.caller, idParam(c), options));
+});
+
+goalRoutes.post("/:id/undo", async (c) => sendApplyResult(c, await undoGoal(c.var.caller, idParam(c))));
+
+goalRoutes.post("/:id/discard", async (c) => {
+  const { why } = await parseBody(c, DISCARD);
+  return sendGoal(c, await discardGoal(c.var.caller, idParam(c), why));
+});

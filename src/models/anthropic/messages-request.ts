@@ -1,0 +1,124 @@
+import { createHash } from "node:crypto";
+import type Anthropic from "@anthropic-ai/sdk";
+import type { Endpoint } from "../endpoint.ts";
+import type { AssistantMessage, Message, ModelRequest, ToolCall } from "../model.ts";
+
+type Thinking = Anthropic.ThinkingBlockParam | Anthropic.RedactedThinkingBlockParam;
+type Block = Thinking | Anthropic.TextBlockParam | Anthropic.ToolUseBlockParam | Anthropic.ToolResultBlockParam;
+
+/** A block of a reply. A call is only a place, filled from the message, where its id and arguments are repaired. */
+export type MessagesPart = Thinking | { type: "text"; text: string } | { type: "tool_use" };
+
+export interface MessagesNativeData {
+  /** A hash of everything that came before the reply. */
+  prefix: string;
+  parts: MessagesPart[];
+}
+
+interface Turn {
+  role: "user" | "assistant";
+  content: Block[];
+}
+
+const CACHED = { type: "ephemeral" } as const;
+const BEFORE_ADAPTIVE_THINKING = /claude-(3|[a-z]+-4(-[0-5])?(-\d{8})?$)/;
+
+export function buildMessagesRequest(request: ModelRequest, { id, effort, workspaceId }: Endpoint) {
+  const { turns, prefix } = buildTurns(request);
+  const tools = request.tools.map(({ name, description, parameters }) => ({
+    name,
+    description,
+    input_schema: { ...parameters, type: "object" as const },
+  }));
+
+  const body: Anthropic.MessageCreateParamsStreaming = {
+    model: id,
+    stream: true,
+    max_tokens: request.maxOutputTokens,
+    messages: withCacheMarks(turns),
+  };
+  // This mark covers the tools as well, and is shared by every conversation in the same role.
+  if (request.system.trim()) body.system = [{ type: "text", text: request.system, cache_control: CACHED }];
+  if (tools.length > 0) body.tools = tools;
+  if (effort) body.output_config = { effort: effort as Anthropic.OutputConfig["effort"] };
+  if (effort && !BEFORE_ADAPTIVE_THINKING.test(id)) body.thinking = { type: "adaptive" };
+  // The SDK moves it to a header.
+  if (workspaceId) body.workspace_id = workspaceId;
+
+  return { body, prefix };
+}
+
+/**
+ * Newer models refuse a thinking block once anything before it has changed. So each reply remembers a hash of what
+ * it followed, and after compaction the blocks that no longer match are left out.
+ */
+function buildTurns({ system, tools, messages }: ModelRequest): { turns: Turn[]; prefix: string } {
+  const hash = createHash("sha256").update(JSON.stringify([system, tools]));
+  const prefix = () => hash.copy().digest("base64url").slice(0, 16);
+  const turns: Turn[] = [];
+
+  for (const message of messages) {
+    const role = message.role === "assistant" ? "assistant" : "user";
+    const content = message.role === "assistant" ? toAssistantBlocks(message, prefix()) : [toUserBlock(message)];
+    hash.update(JSON.stringify(content));
+
+    const previous = turns.at(-1);
+    if (previous?.role === role) previous.content.push(...content);
+    else turns.push({ role, content });
+  }
+  return { turns, prefix: prefix() };
+}
+
+function toUserBlock(message: Exclude<Message, AssistantMessage>): Block {
+  if (message.role === "user") return { type: "text", text: message.text };
+  return { type: "tool_result", tool_use_id: message.callId, content: message.text, is_error: message.failed };
+}
+
+function toAssistantBlocks(message: AssistantMessage, prefix: string): Block[] {
+  const native = message.native?.data as MessagesNativeData | undefined;
+  const parts = native?.prefix === prefix ? native.parts : [];
+  const calls = message.calls.map(toCallBlock);
+
+  const blocks: Block[] = matchesMessage(parts, message)
+    ? parts.flatMap((part): Block[] => (part.type === "tool_use" ? calls.splice(0, 1) : [part]))
+    : [...getLeadingThinking(parts), { type: "text", text: message.text }, ...calls];
+  const filled = blocks.filter((block) => block.type !== "text" || block.text.trim());
+
+  // A turn may not end in thinking, as one that was cut off can.
+  return filled.slice(0, filled.findLastIndex((block) => !isThinking(block)) + 1);
+}
+
+/** These came before the text and the calls, so they outlive an edit to either. */
+function getLeadingThinking(parts: MessagesPart[]): Thinking[] {
+  const end = parts.findIndex((part) => !isThinking(part));
+  return parts.slice(0, Math.max(end, 0)).filter(isThinking);
+}
+
+export function isThinking(part: MessagesPart | Block): part is Thinking {
+  return part.type === "thinking" || part.type === "redacted_thinking";
+}
+
+/** False once the message has been edited. */
+function matchesMessage(parts: MessagesPart[], message: AssistantMessage): boolean {
+  const text = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
+  const calls = parts.filter((part) => part.type === "tool_use");
+  return text.trim() === message.text.trim() && calls.length === message.calls.length;
+}
+
+function toCallBlock({ id, name, args }: ToolCall): Block {
+  return { type: "tool_use", id, name, input: args };
+}
+
+/**
+ * One mark writes this prompt to the cache. Another sits where the last request ended, because a mark looks back
+ * only 20 blocks and a turn with many calls has more.
+ */
+function withCacheMarks(turns: Turn[]): Anthropic.MessageParam[] {
+  const marked = turns.filter((turn) => turn.role === "user").slice(-2);
+
+  return turns.map((turn) => {
+    const last = turn.content.at(-1);
+    if (!marked.includes(turn) || (last?.type !== "text" && last?.type !== "tool_result")) return turn;
+    return { ...turn, content: turn.content.with(-1, { ...last, cache_control: CACHED }) };
+  });
+}

@@ -1,0 +1,120 @@
+import Anthropic from "@anthropic-ai/sdk";
+import { type ApiAdapter, type PartialReply, type RawToolCall, StreamFailure } from "../adapter.ts";
+import type { Endpoint } from "../endpoint.ts";
+import type { TokenCounts } from "../model.ts";
+import { createIsolatedClient } from "../transport.ts";
+import { buildMessagesRequest, isThinking, type MessagesNativeData, type MessagesPart } from "./messages-request.ts";
+
+/** A block that is still arriving. */
+type Block = Exclude<MessagesPart, { type: "tool_use" }> | { type: "tool_use"; call: RawToolCall };
+
+export function createMessagesAdapter(endpoint: Endpoint): ApiAdapter {
+  const client = createIsolatedClient(
+    endpoint,
+    (options) => new Anthropic({ ...options, streamIdleTimeout: null, openTelemetry: false }),
+  );
+
+  // Raw events, because the SDK's own accumulator turns cut JSON into a plausible object.
+  return async (request, draft, signal) => {
+    const { body, prefix } = buildMessagesRequest(request, endpoint);
+    const blocks = new Map<number, Block | undefined>();
+    let reason: string | null = null;
+
+    for await (const event of await client.messages.create(body, { signal })) {
+      switch (event.type) {
+        case "message_start":
+          draft.counts = updateCounts(draft.counts, event.message.usage);
+          break;
+        case "content_block_start":
+          blocks.set(event.index, startBlock(event.content_block, draft));
+          break;
+        case "content_block_delta":
+          extendBlock(blocks.get(event.index), event.delta, draft);
+          break;
+        case "message_delta":
+          draft.counts = updateCounts(draft.counts, event.usage);
+          reason = event.delta.stop_reason ?? reason;
+          // What was written before a refusal is only a fragment.
+          if (reason === "refusal") draft.text = event.delta.stop_details?.explanation ?? draft.text;
+          break;
+        case "message_stop":
+          draft.native = toNativeData([...blocks.values()], prefix);
+          draft.stop = toStopReason(reason);
+          break;
+      }
+    }
+  };
+}
+
+function startBlock(block: Anthropic.ContentBlock, draft: PartialReply): Block | undefined {
+  switch (block.type) {
+    case "text":
+      draft.text += block.text;
+      return { type: "text", text: block.text };
+    case "tool_use": {
+      const call = { id: block.id ?? "", name: block.name ?? "", json: "" };
+      draft.calls.push(call);
+      return { type: "tool_use", call };
+    }
+    case "thinking":
+      return { type: "thinking", thinking: block.thinking ?? "", signature: block.signature ?? "" };
+    case "redacted_thinking":
+      return { type: "redacted_thinking", data: block.data };
+    default:
+      return undefined;
+  }
+}
+
+function extendBlock(block: Block | undefined, delta: Anthropic.RawContentBlockDelta, draft: PartialReply): void {
+  if (block?.type === "text" && delta.type === "text_delta") {
+    block.text += delta.text;
+    draft.text += delta.text;
+  } else if (block?.type === "tool_use" && delta.type === "input_json_delta") {
+    block.call.json += delta.partial_json;
+  } else if (block?.type === "thinking" && delta.type === "thinking_delta") {
+    block.thinking += delta.thinking;
+    draft.reasoning += delta.thinking;
+  } else if (block?.type === "thinking" && delta.type === "signature_delta") {
+    block.signature = delta.signature;
+  }
+}
+
+/** Counts are running totals, a later event may leave some out, and `input_tokens` is only the uncached part. */
+function updateCounts(
+  earlier: TokenCounts | undefined,
+  usage: Anthropic.Usage | Anthropic.MessageDeltaUsage | undefined,
+) {
+  if (!usage) return earlier;
+
+  const earlierUncached = earlier ? earlier.inputTokens - earlier.cacheReadTokens - earlier.cacheWriteTokens : 0;
+  const cacheReadTokens = usage.cache_read_input_tokens ?? earlier?.cacheReadTokens ?? 0;
+  const cacheWriteTokens = usage.cache_creation_input_tokens ?? earlier?.cacheWriteTokens ?? 0;
+  const inputTokens = (usage.input_tokens ?? earlierUncached) + cacheReadTokens + cacheWriteTokens;
+  return { inputTokens, outputTokens: usage.output_tokens, cacheReadTokens, cacheWriteTokens };
+}
+
+function toNativeData(blocks: (Block | undefined)[], prefix: string): MessagesNativeData | undefined {
+  const parts = blocks.flatMap((block): MessagesPart[] => {
+    // Thinking that was cut off has no signature, and would be refused.
+    if (!block || (block.type === "thinking" && !block.signature)) return [];
+    return [block.type === "tool_use" ? { type: "tool_use" } : block];
+  });
+
+  return parts.some(isThinking) ? { prefix, parts } : undefined;
+}
+
+function toStopReason(reason: string | null): PartialReply["stop"] {
+  switch (reason) {
+    case "end_turn":
+    case "stop_sequence":
+    case "tool_use":
+      return "finished";
+    case "refusal":
+      return "refused";
+    case "schema_enforcement_failed":
+    case "server_timeout":
+      throw new StreamFailure(null, `the reply ended with ${reason}`);
+    default:
+      return "cut_off";
+  }
+}

@@ -1,0 +1,44 @@
+import { networkInterfaces } from "node:os";
+import type { Endpoint } from "./endpoint.ts";
+import { ModelError } from "./model.ts";
+
+const NO_NETWORK = ["ENETUNREACH", "ENETDOWN"];
+const UNKNOWN_HOST = ["ENOTFOUND", "EAI_AGAIN"];
+const BAD_CERTIFICATE = /CERT|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$/;
+const LOOPBACK = /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/;
+const LINK_LOCAL = /^(169\.254\.|fe80:)/;
+
+/** Explains why no connection could be made. Waiting helps while the machine has no network, and seldom otherwise. */
+export function toConnectionError(
+  error: NodeJS.ErrnoException,
+  endpoint: Endpoint,
+  isOnline = hasNetwork(),
+): ModelError {
+  const { host, hostname } = new URL(endpoint.baseUrl);
+  const { code = "", message } = error;
+  const what = code === "EPROTO" ? "the TLS handshake failed" : message.trim() || code;
+  const cause = `The connection to ${endpoint.spec} at ${host} failed: ${what}.`;
+
+  const isOffline = !LOOPBACK.test(hostname) && (!isOnline || NO_NETWORK.includes(code));
+  if (isOffline) return new ModelError("outage", `${cause} This machine has no network.`);
+  return new ModelError("unreachable", `${cause} ${suggestFix(code, endpoint)}`);
+}
+
+function suggestFix(code: string, { baseUrl, addressVariable, provider }: Endpoint): string {
+  const address = `${new URL(baseUrl).origin} is the right address (${addressVariable ?? `providers.${provider}.baseUrl`})`;
+
+  if (UNKNOWN_HOST.includes(code)) return `The host is unknown. Check your DNS or VPN, and that ${address}.`;
+  if (BAD_CERTIFICATE.test(code)) {
+    const trust = "set NODE_EXTRA_CA_CERTS to its file and run `goal daemon restart`";
+    return `The certificate was not accepted. Check that ${address}. If a private authority signed it, ${trust}.`;
+  }
+  if (code === "EPROTO") return `The server may speak only http://. Check that ${address}.`;
+  const refusal = code === "ECONNREFUSED" ? "The connection was refused. " : "";
+  return `${refusal}Check that the server is running, and that ${address}.`;
+}
+
+/** An interface that is not connected has a link-local address at most. */
+function hasNetwork(): boolean {
+  const addresses = Object.values(networkInterfaces()).flatMap((each) => each ?? []);
+  return addresses.some(({ internal, address }) => !internal && !LINK_LOCAL.test(address));
+}

@@ -1,0 +1,147 @@
+import { toConnectionError } from "./connection-errors.ts";
+import { describeKeySource, type Endpoint } from "./endpoint.ts";
+import { ModelError, type ModelFault, type Usage } from "./model.ts";
+import { NotConnectedError, StalledError } from "./transport.ts";
+
+/** What either SDK throws, or the network under it. Any part may be missing. */
+interface SdkError {
+  message?: string;
+  code?: unknown;
+  status?: number;
+  headers?: Headers;
+  error?: ErrorBody;
+  cause?: SdkError;
+}
+
+interface ErrorBody {
+  message?: unknown;
+  type?: unknown;
+  code?: unknown;
+  details?: { error_code?: unknown };
+  /** OpenRouter says only "Provider returned error", and puts the provider's own answer here. */
+  metadata?: { raw?: unknown };
+  /** Anthropic's SDK keeps the envelope. */
+  error?: ErrorBody;
+}
+
+type AnsweredFault = Exclude<ModelFault, "unreachable">;
+
+interface Failure {
+  /** Missing for a lost connection, and for most errors inside a stream. */
+  status: number | undefined;
+  /** The error's type, code and message. Wording changes, so it is matched loosely. */
+  words: string;
+  retryAfterMs: number | undefined;
+}
+
+const NO_CREDIT = /insufficient_quota|credit.balance|spend.limit|usage.limit|billing_error/i;
+const TOO_LONG =
+  /context.(length|window)|exceed.{0,25}context|(prompt|input) is too long|request.too.large|maximum (model|prompt) length|input token count.{0,20}exceeds/i;
+const NO_TOOL_SUPPORT = /--jinja|--enable-auto-tool-choice|does not support tools|endpoints found that support tool/;
+const NO_TOOLS_THROUGH_CHAT = /tools.{0,100}not supported.{0,100}chat\/completions/;
+const NO_WORKSPACE = /anthropic-workspace-id/;
+const FLAGGED = /\b(bio|cyber|content|misalignment)_policy|was flagged/;
+const STALE_REASONING = /Invalid .?signature.? in .?thinking|encrypted content.{0,200}could not be verified/;
+
+/** Turns whatever a call threw into a fault, with its cause and its cure. */
+export function toModelError(error: unknown, endpoint: Endpoint, usage: Usage | undefined): ModelError {
+  const { thrown, body, said: serverMessage } = unwrapError(error);
+  if (thrown instanceof NotConnectedError) return toConnectionError(thrown.reason, endpoint);
+  if (thrown instanceof StalledError) return new ModelError("outage", describeStall(endpoint), { usage });
+
+  const failure: Failure = {
+    status: thrown.status ?? (typeof body?.code === "number" ? body.code : undefined),
+    words: [body?.type, body?.code, body?.details?.error_code, serverMessage].join(" "),
+    retryAfterMs: parseRetryAfter(thrown.headers),
+  };
+
+  const answered = failure.status !== undefined || body !== undefined;
+  const cause = answered
+    ? `${endpoint.spec} answered ${failure.status ?? "with an error"}`
+    : `The connection to ${endpoint.spec} at ${new URL(endpoint.baseUrl).host} failed`;
+  const fault = answered ? classifyFailure(failure) : "outage";
+  const message = `${cause}: ${formatServerMessage(serverMessage, endpoint.key)}. ${suggestFix(fault, failure, endpoint)}`;
+  return new ModelError(fault, message, { retryAfterMs: failure.retryAfterMs, usage });
+}
+
+/** How a failed call ended, which decides what the provider may bill for it. */
+export function classifyFailedCall(error: unknown): "not_sent" | "provider_error" | "stalled" | "connection_lost" {
+  const { thrown, body } = unwrapError(error);
+  if (thrown instanceof NotConnectedError) return "not_sent";
+  if (thrown instanceof StalledError) return "stalled";
+  return thrown.status !== undefined || body !== undefined ? "provider_error" : "connection_lost";
+}
+
+/** Whether the provider refused reasoning in the history, as it does when that was made for another account or prompt. */
+export const isReasoningRejected = (error: unknown) => STALE_REASONING.test(unwrapError(error).said);
+
+function unwrapError(error: unknown) {
+  let thrown = error as SdkError;
+  while (thrown.cause) thrown = thrown.cause;
+
+  const body = thrown.error?.error ?? thrown.error;
+  const message = String(body?.message ?? (thrown.message || thrown.code));
+  const raw = body?.metadata?.raw;
+  return { thrown, body, said: raw ? `${message}: ${typeof raw === "string" ? raw : JSON.stringify(raw)}` : message };
+}
+
+function describeStall({ spec, stallTimeout }: Endpoint): string {
+  return `${spec} sent nothing for ${stallTimeout / 1000} s. If it is only slow, raise models."${spec}".stallTimeout.`;
+}
+
+function classifyFailure({ status, words, retryAfterMs }: Failure): AnsweredFault {
+  if (status === 402) return retryAfterMs === undefined ? "credentials" : "rate_limit";
+  if (FLAGGED.test(words)) return "rejected";
+  if (status === 401 || status === 403 || NO_CREDIT.test(words) || NO_WORKSPACE.test(words)) return "credentials";
+  if (status === 413 || TOO_LONG.test(words)) return "context_full";
+  if (status === 429) return "rate_limit";
+  if (NO_TOOL_SUPPORT.test(words)) return "rejected";
+  if (status !== undefined) return status >= 500 || status === 408 || status === 409 ? "outage" : "rejected";
+
+  if (/rate_limit|slow_down/.test(words)) return "rate_limit";
+  if (/authentication_error|permission_error/.test(words)) return "credentials";
+  return /invalid_|not_found|data_residency/.test(words) ? "rejected" : "outage";
+}
+
+function suggestFix(fault: AnsweredFault, { status, words }: Failure, endpoint: Endpoint): string {
+  const settings = `models."${endpoint.spec}"`;
+  const variable = describeKeySource(endpoint);
+
+  switch (fault) {
+    case "credentials":
+      if (status === 402 || NO_CREDIT.test(words)) return "Add credit to the account, or raise its spending limit.";
+      if (NO_WORKSPACE.test(words)) return "Set ANTHROPIC_WORKSPACE_ID, or use a key that is made for one workspace.";
+      return endpoint.key ? `Check the key in ${variable}.` : `Set ${variable}.`;
+    case "rate_limit":
+      return "Wait, or run fewer goals at once.";
+    case "context_full":
+      if (endpoint.local) return `Give the server a larger window, and set ${settings}.contextWindow to match.`;
+      return `Set ${settings}.contextWindow to the model's real window, or use a model with a larger one.`;
+    case "outage":
+      return endpoint.local ? "Check that the server is running, and read its log." : "Try again later.";
+    case "rejected":
+      if (FLAGGED.test(words)) return "The provider's safety filter stopped it. Use another model for this goal.";
+      if (NO_TOOLS_THROUGH_CHAT.test(words)) return `Use openai-responses/${endpoint.id}.`;
+      if (NO_TOOL_SUPPORT.test(words)) return "Use a model that can call tools, and turn them on in its server.";
+      if (status && status < 400) return "Redirects are not followed: use the final address as the base URL.";
+      if (status === 404) return "Check the model's id and the base URL.";
+      return `Check the model's id and the settings under ${settings}.`;
+  }
+}
+
+function parseRetryAfter(headers: Headers | undefined): number | undefined {
+  const retryAfter = headers?.get("retry-after") ?? "";
+  const delays = [
+    Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
+    /^[\d.]+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now(),
+  ];
+  const wait = delays.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, wait);
+}
+
+/** Servers echo keys, and proxies answer with whole pages. */
+function formatServerMessage(serverMessage: string, key: string | undefined): string {
+  const masked = key ? serverMessage.replaceAll(key, "[key]") : serverMessage;
+  const line = masked.replace(/\s+/g, " ").slice(0, 400);
+  return line.trim().replace(/\.$/, "");
+}

@@ -1,0 +1,115 @@
+export interface ToolCall {
+  /** Unique in its conversation, and valid for every API. */
+  id: string;
+  name: string;
+  /** Always a JSON object, so that the history stays valid; empty when there is a `problem`. */
+  args: Record<string, unknown>;
+  /** Why the call must not run (cut off, not JSON), in words for the model. */
+  problem?: string;
+}
+
+export interface ToolResult {
+  callId: string;
+  text: string;
+  failed: boolean;
+}
+
+export interface AssistantMessage {
+  role: "assistant";
+  text: string;
+  calls: ToolCall[];
+  /** What the provider wants back unchanged, such as reasoning blocks. Only its own adapter reads it. */
+  native?: { source: string; data: unknown };
+}
+
+/** Plain JSON. Each call of an assistant message is answered by the tool messages that directly follow it. */
+export type Message = { role: "user"; text: string } | AssistantMessage | ({ role: "tool" } & ToolResult);
+
+export interface ToolDefinition {
+  name: string;
+  description: string;
+  /** JSON Schema for an object. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: Message[];
+  tools: ToolDefinition[];
+  maxOutputTokens: number;
+}
+
+/** What the provider counted. */
+export interface TokenCounts {
+  /** The whole prompt, cached parts included. */
+  inputTokens: number;
+  /** Thinking included. */
+  outputTokens: number;
+  /** The part of the output that the provider counted apart from the reply. */
+  thinkingTokens?: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+  /** What the provider says that it charged. */
+  billedUsd?: number;
+}
+
+export interface Usage extends Omit<TokenCounts, "billedUsd"> {
+  /** Null when the price is unknown. */
+  costUsd: number | null;
+  /** What the caps count when the real cost is not known: at the assumed price, or the worst case of a lost reply. */
+  assumedUsd?: number;
+  /** The provider gave no counts, so these come from the length of the text. */
+  estimated: boolean;
+  /** The call was left while the provider may have been working on it, and billing for it. */
+  abandoned?: boolean;
+  /** No part of a reply arrived. */
+  unanswered?: boolean;
+}
+
+export interface ModelReply {
+  message: AssistantMessage;
+  stop: "finished" | "cut_off" | "refused";
+  usage: Usage;
+}
+
+export interface Model {
+  /** `provider/id` */
+  readonly spec: string;
+  /** Null when unknown. */
+  readonly contextWindow: number | null;
+  readonly maxOutputTokens: number;
+  /** The model may cost money and its price is unknown, so the caps count it at the assumed price. */
+  readonly isPriceAssumed: boolean;
+  cost(counts: TokenCounts): Pick<Usage, "costUsd" | "assumedUsd">;
+  /** The most that the caps can count for a call of this size. */
+  worstCost(inputTokens: number, outputTokens: number): number;
+  /** One try. Throws a `ModelError`, or the signal's reason after telling `onAbort` what had been used by then. */
+  complete(request: ModelRequest, signal: AbortSignal, onAbort?: (usage: Usage) => void): Promise<ModelReply>;
+}
+
+export type ModelFault =
+  /** A missing or rejected key, or an empty quota. */
+  | "credentials"
+  | "rate_limit"
+  /** Worth another try: a server error, a lost connection, a stalled or cut stream. */
+  | "outage"
+  /** No connection could be made although the machine has a network: an unknown host, a closed port, a bad certificate. */
+  | "unreachable"
+  | "context_full"
+  /** The provider will never take this request: an unknown model, a bad parameter. */
+  | "rejected";
+
+/** The message names the cause and the cure, and never holds a key. */
+export class ModelError extends Error {
+  readonly fault: ModelFault;
+  readonly retryAfterMs: number | undefined;
+  /** What the call used, if the provider may bill for it. */
+  readonly usage: Usage | undefined;
+
+  constructor(fault: ModelFault, message: string, details: { retryAfterMs?: number; usage?: Usage } = {}) {
+    super(message);
+    this.fault = fault;
+    this.retryAfterMs = details.retryAfterMs;
+    this.usage = details.usage;
+  }
+}

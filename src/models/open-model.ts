@@ -1,0 +1,149 @@
+import type { ModelChoice } from "../base/config/model-choice.ts";
+import { findExtension } from "../base/extensions/load.ts";
+import type { Model as CustomModel } from "../base/extensions/public.ts";
+import type { ApiAdapter, PartialReply } from "./adapter.ts";
+import { createCustomModel } from "./custom.ts";
+import { type Endpoint, resolveEndpoint } from "./endpoint.ts";
+import { classifyFailedCall, isReasoningRejected, toModelError } from "./errors.ts";
+import { normaliseRequest } from "./history.ts";
+import { withoutLargeBounds } from "./large-bounds.ts";
+import type { AssistantMessage, Message, Model, ModelReply, ModelRequest, Usage } from "./model.ts";
+import { findPrices, type Prices } from "./prices.ts";
+import { parseCallsInText, withoutThinking } from "./text-calls.ts";
+import { normaliseCalls } from "./tool-calls.ts";
+import { assertPromptNotTruncated } from "./truncated-prompt.ts";
+import { computeAbandonedUsage, computeUsage, createEmptyReply, hasReplyBegun } from "./usage.ts";
+
+/** Reasoning counts towards the cap, and one that is too low buys a reply with nothing else in it. */
+const REASONING_OUTPUT_TOKENS = 32_000;
+/** The most that GPT-4o takes. */
+const HOSTED_OUTPUT_TOKENS = 16_384;
+const LOCAL_OUTPUT_TOKENS = 8192;
+const TAKES_LONG_REPLIES = /(^|\/)(claude-(?!3)|gpt-[5-9](?!.*chat)|o[1-9]|deepseek-(flash|v4))/;
+
+/** Makes no request. Throws a `ModelError` when a hosted service has no key. */
+export async function openModel(
+  choice: ModelChoice,
+  key: string | undefined,
+  custom: CustomModel[] = [],
+): Promise<Model> {
+  if (choice.provider === "custom" && !choice.baseUrl)
+    return createCustomModel(choice, findExtension(custom, "model", choice.id));
+
+  const endpoint = resolveEndpoint(choice, key);
+  const [adapter, prices] = await Promise.all([loadAdapter(endpoint), findPrices(endpoint)]);
+  const contextWindow = choice.contextWindow ?? prices.contextWindow;
+  const withRefusedReasoning = new WeakSet<Message>();
+  const keepsNative = (message: AssistantMessage) =>
+    message.native?.source === getNativeSource(endpoint) && !withRefusedReasoning.has(message);
+
+  async function complete(
+    request: ModelRequest,
+    signal: AbortSignal,
+    onAbort?: (usage: Usage) => void,
+  ): Promise<ModelReply> {
+    signal.throwIfAborted();
+
+    const simplified = endpoint.service === "compatible" ? withoutLargeBounds(request) : request;
+    const draft = createEmptyReply();
+    let failure: unknown = new Error("the stream ended before the reply did");
+    try {
+      await withOwnSignal(signal, (own) => adapter(normaliseRequest(simplified, keepsNative), draft, own));
+    } catch (error) {
+      failure = error;
+    }
+
+    // The SDKs' streams end quietly on an abort and on an early close, so only the terminal event proves a reply.
+    if (signal.aborted) onAbort?.(computeAbandonedUsage(request, prices, draft));
+    signal.throwIfAborted();
+    if (!draft.stop) {
+      const reasoned = request.messages.filter((message) => message.role === "assistant" && keepsNative(message));
+      // Such a refusal costs nothing, and would be the answer to every later request of the conversation.
+      if (!hasReplyBegun(draft) && reasoned.length > 0 && isReasoningRejected(failure)) {
+        for (const message of reasoned) withRefusedReasoning.add(message);
+        return complete(request, signal, onAbort);
+      }
+      throw toModelError(failure, endpoint, getFailedCallUsage(failure, draft, request, prices));
+    }
+
+    const usage = computeUsage(draft, request, prices);
+    if (endpoint.service === "compatible") assertPromptNotTruncated(choice.spec, request, usage);
+    return { message: toAssistantMessage(draft, request, endpoint), stop: draft.stop, usage };
+  }
+
+  return {
+    ...prices,
+    spec: choice.spec,
+    contextWindow,
+    maxOutputTokens: choice.maxOutputTokens ?? getDefaultOutputTokens(endpoint, contextWindow),
+    complete,
+  };
+}
+
+/** What a failed call may be billed for. */
+function getFailedCallUsage(
+  failure: unknown,
+  draft: PartialReply,
+  request: ModelRequest,
+  prices: Prices,
+): Usage | undefined {
+  switch (classifyFailedCall(failure)) {
+    case "not_sent":
+      return undefined;
+    case "provider_error":
+      return hasReplyBegun(draft) ? computeUsage(draft, request, prices) : undefined;
+    case "stalled":
+      return computeAbandonedUsage(request, prices, draft);
+    case "connection_lost":
+      // A server that is restarting hangs up like this before any reply, so then only the prompt is counted.
+      return { ...computeAbandonedUsage(request, prices, draft), abandoned: hasReplyBegun(draft) };
+  }
+}
+
+/** Loaded on demand, so that a run pays for the start-up of one SDK at most. */
+async function loadAdapter(endpoint: Endpoint): Promise<ApiAdapter> {
+  switch (endpoint.api) {
+    case "anthropic":
+      return (await import("./anthropic/messages.ts")).createMessagesAdapter(endpoint);
+    case "responses":
+      return (await import("./openai/responses.ts")).createResponsesAdapter(endpoint);
+    case "chat":
+      return (await import("./openai/chat.ts")).createChatAdapter(endpoint);
+  }
+}
+
+/** The OpenAI SDK never removes its listener, and the caller's signal may last for hundreds of calls. */
+async function withOwnSignal(signal: AbortSignal, run: (own: AbortSignal) => Promise<void>): Promise<void> {
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+
+  signal.addEventListener("abort", abort);
+  await run(controller.signal).finally(() => signal.removeEventListener("abort", abort));
+}
+
+function getDefaultOutputTokens({ id, local }: Endpoint, contextWindow: number | null): number {
+  const hosted = TAKES_LONG_REPLIES.test(id) ? REASONING_OUTPUT_TOKENS : HOSTED_OUTPUT_TOKENS;
+  const usual = local ? LOCAL_OUTPUT_TOKENS : hosted;
+  return contextWindow ? Math.min(usual, Math.ceil(contextWindow / 4)) : usual;
+}
+
+function getNativeSource({ api, spec }: Endpoint): string {
+  return `${api}:${spec}`;
+}
+
+function toAssistantMessage(draft: PartialReply, request: ModelRequest, endpoint: Endpoint): AssistantMessage {
+  if (draft.stop === "refused") return { role: "assistant", text: draft.text, calls: [] };
+
+  // The vendors' own servers always tell text, reasoning and calls apart.
+  const mayMix = endpoint.service !== "anthropic" && endpoint.service !== "openai";
+  const text = mayMix ? withoutThinking(draft.text) : draft.text;
+  const mayHoldCalls = mayMix && draft.stop === "finished" && draft.calls.length === 0;
+  const recovered = mayHoldCalls ? parseCallsInText(text, request.tools) : [];
+
+  return {
+    role: "assistant",
+    text: recovered.length > 0 ? "" : text,
+    calls: normaliseCalls([...draft.calls, ...recovered], request.messages, draft.stop === "cut_off"),
+    ...(draft.native !== undefined && { native: { source: getNativeSource(endpoint), data: draft.native } }),
+  };
+}

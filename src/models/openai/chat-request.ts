@@ -1,0 +1,107 @@
+import type OpenAI from "openai";
+import type { Endpoint } from "../endpoint.ts";
+import { memoiseByIdentity } from "../memoise.ts";
+import type { AssistantMessage, Message, ModelRequest } from "../model.ts";
+import { getPromptCacheKey } from "./cache-key.ts";
+
+type ChatMessage = OpenAI.ChatCompletionMessageParam;
+type Body = OpenAI.ChatCompletionCreateParamsStreaming & { reasoning?: { effort: string } };
+
+/** The fields in which servers send reasoning. Each gets back the one that it used. */
+export interface ChatReasoning {
+  reasoning_content?: string;
+  reasoning?: string;
+  reasoning_details?: ReasoningDetail[];
+}
+
+export interface ChatNativeData extends ChatReasoning {
+  /** For each call, its `extra_content`. Gemini signs its reasoning there, and refuses a call that comes back without. */
+  extras?: unknown[];
+}
+
+export interface ReasoningDetail {
+  type?: string;
+  index?: number;
+  format?: string;
+  text?: string;
+  summary?: string;
+  signature?: string;
+}
+
+/** Known by id, so that they also work behind a gateway. */
+const OPENAI_REASONING_MODEL = /^(gpt-[5-9]|o\d)/;
+const REFUSES_TOOLS_WHILE_REASONING = /^gpt-(5\.[4-9]|[6-9])/;
+
+export function buildChatRequest(request: ModelRequest, endpoint: Endpoint): Body {
+  const { id, service } = endpoint;
+  const system: ChatMessage[] = request.system ? [{ role: "system", content: request.system }] : [];
+  const messages = [...system, ...request.messages.map((message) => toChatMessage(message, endpoint))];
+
+  const body: Body = {
+    model: id,
+    stream: true,
+    stream_options: { include_usage: true },
+    messages: service === "openrouter" && id.includes("anthropic/") ? withCacheMarks(messages) : messages,
+    prompt_cache_key: getPromptCacheKey(request, endpoint),
+  };
+
+  // OpenAI's newer models refuse the old name, and Ollama ignores the new one.
+  if (service === "openai" || OPENAI_REASONING_MODEL.test(id)) body.max_completion_tokens = request.maxOutputTokens;
+  else body.max_tokens = request.maxOutputTokens;
+
+  if (request.tools.length > 0) {
+    body.tools = request.tools.map(({ name, description, parameters }) => ({
+      type: "function",
+      function: { name, description, parameters },
+    }));
+  }
+
+  const effort = endpoint.effort ?? (body.tools && REFUSES_TOOLS_WHILE_REASONING.test(id) ? "none" : undefined);
+  if (effort && service === "openrouter") body.reasoning = { effort };
+  else if (effort) body.reasoning_effort = effort as OpenAI.ReasoningEffort;
+
+  return body;
+}
+
+function toChatMessage(message: Message, { service }: Endpoint): ChatMessage & ChatReasoning {
+  switch (message.role) {
+    case "user":
+      return { role: "user", content: message.text };
+    case "tool":
+      return { role: "tool", tool_call_id: message.callId, content: message.text };
+    case "assistant":
+      // DeepSeek wants the field on every turn, even one that another model wrote.
+      return service === "deepseek"
+        ? { reasoning_content: "", ...toAssistantMessage(message) }
+        : toAssistantMessage(message);
+  }
+}
+
+const toAssistantMessage = memoiseByIdentity((message: AssistantMessage): ChatMessage & ChatReasoning => {
+  const { extras, ...reasoning } = (message.native?.data ?? {}) as ChatNativeData;
+  const calls = message.calls.map((call, index) => ({
+    id: call.id,
+    type: "function" as const,
+    function: { name: call.name, arguments: JSON.stringify(call.args) },
+    extra_content: extras?.[index] ?? undefined,
+  }));
+
+  return {
+    role: "assistant",
+    // Never null, which DeepSeek and some chat templates refuse.
+    content: message.text,
+    ...(calls.length > 0 && { tool_calls: calls }),
+    ...reasoning,
+  };
+});
+
+/** Claude caches only what is marked, through OpenRouter too. */
+function withCacheMarks(messages: ChatMessage[]): ChatMessage[] {
+  return messages.map((message, index) => {
+    const wanted = message.role === "system" || index === messages.length - 1;
+    if (!wanted || message.role === "function" || typeof message.content !== "string") return message;
+
+    const part = { type: "text" as const, text: message.content, cache_control: { type: "ephemeral" } };
+    return { ...message, content: [part] };
+  });
+}

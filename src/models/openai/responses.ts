@@ -1,0 +1,76 @@
+import type OpenAI from "openai";
+import { type ApiAdapter, type PartialReply, StreamFailure } from "../adapter.ts";
+import type { Endpoint } from "../endpoint.ts";
+import { createOpenAiClient } from "./client.ts";
+import { readResponsesCounts } from "./counts.ts";
+import { buildResponsesRequest, getOutputText, type ResponsesPart } from "./responses-request.ts";
+
+type Item = OpenAI.Responses.ResponseOutputItem;
+
+export function createResponsesAdapter(endpoint: Endpoint): ApiAdapter {
+  const client = createOpenAiClient(endpoint);
+
+  return async (request, draft, signal) => {
+    const body = buildResponsesRequest(request, endpoint);
+    const done: Item[] = [];
+
+    for await (const event of await client.responses.create(body, { signal })) {
+      switch (event.type) {
+        case "response.output_text.delta":
+        case "response.function_call_arguments.delta":
+          // Only a measure of what was spent, should the stream break. The finished items replace it.
+          draft.text += event.delta;
+          break;
+        case "response.output_item.done":
+          done.push(event.item);
+          break;
+        case "response.completed":
+        case "response.incomplete":
+        case "response.failed":
+          if (event.response.usage) draft.counts = readResponsesCounts(event.response.usage, endpoint);
+          finishReply(event.response, done, draft, body.max_output_tokens);
+          break;
+        case "error":
+          throw new StreamFailure(event.code, event.message);
+      }
+    }
+  };
+}
+
+function finishReply(response: OpenAI.Responses.Response, done: Item[], draft: PartialReply, cap: number): void {
+  if (response.status === "failed" || response.status === "cancelled") {
+    throw new StreamFailure(response.error?.code ?? null, response.error?.message ?? `the reply ${response.status}`);
+  }
+
+  // An item that was cut off may show only in the final response.
+  const items = [...done, ...(response.output ?? []).slice(done.length)];
+  draft.text = getOutputText(items);
+  draft.calls = items
+    .filter((item) => item.type === "function_call")
+    .map((item) => ({ id: item.call_id ?? "", name: item.name ?? "", json: item.arguments ?? "" }));
+  draft.native = toNativeData(items);
+  draft.stop = toStopReason(response, items, cap);
+}
+
+function toNativeData(items: Item[]): ResponsesPart[] | undefined {
+  const all = items.flatMap((item): ResponsesPart[] => {
+    if (item.type === "function_call") return [{ type: "function_call", id: item.id }];
+    return item.type === "reasoning" || item.type === "message" ? [item] : [];
+  });
+
+  // Reasoning is refused without the item that followed it, and without its content, as the service stored nothing.
+  const parts = all.slice(0, all.findLastIndex((part) => part.type !== "reasoning") + 1);
+  if (parts.some((part) => part.type === "reasoning" && !part.encrypted_content)) return undefined;
+
+  const holdsMore = parts.some((part) => part.type === "reasoning" || (part.type === "message" && part.phase));
+  return holdsMore ? parts : undefined;
+}
+
+function toStopReason(response: OpenAI.Responses.Response, items: Item[], cap: number): PartialReply["stop"] {
+  const refused = items.some((item) => item.type === "message" && item.content.some(({ type }) => type === "refusal"));
+  if (refused || response.incomplete_details?.reason === "content_filter") return "refused";
+
+  // llama.cpp calls every reply completed, so only the count shows that it ran into the cap.
+  const filledCap = response.usage?.output_tokens === cap;
+  return response.status === "completed" && !filledCap ? "finished" : "cut_off";
+}

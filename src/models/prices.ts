@@ -1,0 +1,62 @@
+import { ASSUMED_PRICE, isSelfHosted } from "../base/config/billing.ts";
+import type { ModelChoice } from "../base/config/model-choice.ts";
+import type { Model } from "./model.ts";
+import { type CostFunction, findPriceListing, type PriceListing } from "./price-list.ts";
+
+export type Prices = Pick<Model, "contextWindow" | "isPriceAssumed" | "cost" | "worstCost">;
+
+/** What both vendors that charge for a cache write ask for it. */
+const CACHE_WRITE_FACTOR = 1.25;
+const HOUR_MS = 60 * 60_000;
+
+export async function findPrices(choice: ModelChoice & { baseUrl: string }): Promise<Prices> {
+  // Ollama's models share their names with hosted ones, but not their prices or windows.
+  return resolvePrices(
+    choice,
+    choice.provider === "ollama" ? undefined : await findPriceListing(choice.baseUrl, choice.id),
+  );
+}
+
+/** The price in the settings, else the provider's own bill, else the listed price. */
+export function resolvePrices(choice: ModelChoice, listing?: PriceListing): Prices {
+  const known = choice.price ? toCostFunction(choice.price) : listing?.computeCost;
+  const isPriceAssumed = !known && !isSelfHosted(choice);
+  const computeCost = known ?? toCostFunction(isPriceAssumed ? ASSUMED_PRICE : { input: 0, output: 0 });
+
+  return {
+    contextWindow: listing?.contextWindow ?? null,
+    isPriceAssumed,
+    cost(counts) {
+      if (!choice.price && counts.billedUsd !== undefined) return { costUsd: counts.billedUsd };
+
+      const amount = computeCost(counts, new Date());
+      if (known) return { costUsd: amount };
+      return isPriceAssumed ? { costUsd: null, assumedUsd: amount } : { costUsd: null };
+    },
+    worstCost: (inputTokens, outputTokens) => computeWorstCost(computeCost, inputTokens, outputTokens),
+  };
+}
+
+function toCostFunction(price: NonNullable<ModelChoice["price"]>): CostFunction {
+  const { input, output, cacheRead = input, cacheWrite = input * CACHE_WRITE_FACTOR } = price;
+
+  return ({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }) => {
+    const uncached = inputTokens - cacheReadTokens - cacheWriteTokens;
+    const prompt = uncached * input + cacheReadTokens * cacheRead + cacheWriteTokens * cacheWrite;
+    return (prompt + outputTokens * output) / 1e6;
+  };
+}
+
+/** However the prompt is cached, and even if peak hours begin while the call runs. */
+function computeWorstCost(computeCost: CostFunction, input: number, output: number): number {
+  const inputTokens = Math.ceil(input);
+  const uncached = { inputTokens, outputTokens: Math.ceil(output), cacheReadTokens: 0, cacheWriteTokens: 0 };
+  const cases = [
+    uncached,
+    { ...uncached, cacheWriteTokens: inputTokens },
+    { ...uncached, cacheReadTokens: inputTokens },
+  ];
+  const times = [new Date(), new Date(Date.now() + HOUR_MS)];
+
+  return Math.max(...cases.flatMap((counts) => times.map((at) => computeCost(counts, at))));
+}

@@ -1,0 +1,60 @@
+import type { RawToolCall } from "./adapter.ts";
+import type { Message, ToolCall } from "./model.ts";
+
+/** Anthropic's alphabet, at the length that Chat Completions allows. */
+const VALID_ID = /^[\w-]{1,40}$/;
+const VALID_NAME = /^[\w-]{1,64}$/;
+
+const CUT_OFF = "The reply was cut off before this call was complete, so it did not run. Send less in one call.";
+const NOT_JSON = "The arguments were not a valid JSON object, so the call did not run. Send it again.";
+
+/** Makes calls safe to keep in a history, whatever the model wrote. */
+export function normaliseCalls(drafts: RawToolCall[], history: Message[], cutOff: boolean): ToolCall[] {
+  const taken = new Set<string>();
+  for (const message of history) {
+    if (message.role === "assistant") for (const { id } of message.calls) taken.add(id);
+  }
+
+  return drafts.map((draft, index) => {
+    const id = VALID_ID.test(draft.id) && !taken.has(draft.id) ? draft.id : findFreeId(taken);
+    taken.add(id);
+
+    const name = draft.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
+    const unusable = (problem: string) => ({ id, name, args: {}, problem });
+
+    // Even when it parses: a cut before the first byte of the arguments looks like a call that has none.
+    if (cutOff && index === drafts.length - 1) return unusable(CUT_OFF);
+    if (!VALID_NAME.test(draft.name)) return unusable(`No tool is called ${JSON.stringify(draft.name.slice(0, 80))}.`);
+
+    const args = parseArguments(draft.json);
+    return args ? { id, name, args } : unusable(NOT_JSON);
+  });
+}
+
+/** Counted, not random, so that the same conversation always gives the same requests. */
+function findFreeId(taken: Set<string>): string {
+  let number = taken.size + 1;
+  while (taken.has(`call_${number}`)) number++;
+  return `call_${number}`;
+}
+
+function parseArguments(json: string): Record<string, unknown> | undefined {
+  if (!json.trim()) return {};
+
+  const parsed = parseJson(json);
+  // Small models sometimes encode the arguments twice.
+  const value = typeof parsed === "string" ? parseJson(parsed) : parsed;
+  return isObject(value) ? value : undefined;
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

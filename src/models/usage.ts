@@ -1,0 +1,47 @@
+import type { PartialReply } from "./adapter.ts";
+import type { ModelRequest, TokenCounts, Usage } from "./model.ts";
+import type { Prices } from "./prices.ts";
+import { estimateTextTokens, estimateTokens } from "./tokens.ts";
+
+/** The provider's counts where it gave them, and estimates for the rest, so that a token cap always holds. */
+export function computeUsage(draft: PartialReply, request: ModelRequest, prices: Pick<Prices, "cost">): Usage {
+  const input = toCount(draft.counts?.inputTokens);
+  const output = toCount(draft.counts?.outputTokens);
+  const written = estimateTextTokens(
+    draft.reasoning + draft.text + draft.calls.map((call) => call.name + call.json).join(""),
+  );
+  // A broken stream has counted only the start of its output.
+  const outputCounted = draft.stop !== undefined && (output > 0 || written === 0);
+
+  const inputTokens = input || estimateTokens(request);
+  const cacheReadTokens = Math.min(toCount(draft.counts?.cacheReadTokens), inputTokens);
+  const counts: TokenCounts = {
+    inputTokens,
+    outputTokens: outputCounted ? output : Math.max(output, written),
+    cacheReadTokens,
+    cacheWriteTokens: Math.min(toCount(draft.counts?.cacheWriteTokens), inputTokens - cacheReadTokens),
+  };
+
+  const cost = prices.cost({ ...counts, billedUsd: draft.counts?.billedUsd });
+  const thinkingTokens = draft.counts?.thinkingTokens;
+  return { ...counts, ...(thinkingTokens && { thinkingTokens }), ...cost, estimated: input === 0 || !outputCounted };
+}
+
+export const hasReplyBegun = ({ counts, text, reasoning, calls }: PartialReply) =>
+  Boolean(counts || text || reasoning || calls.length > 0);
+
+/** The usage of a call that was left before its reply ended. Without a draft, nothing of the reply is known. */
+export function computeAbandonedUsage(
+  request: ModelRequest,
+  prices: Pick<Prices, "cost">,
+  draft = createEmptyReply(),
+): Usage {
+  return { ...computeUsage(draft, request, prices), abandoned: true, unanswered: !hasReplyBegun(draft) };
+}
+
+export const createEmptyReply = (): PartialReply => ({ text: "", reasoning: "", calls: [] });
+
+/** Compatible servers send nulls, zeros and -1 for what they did not count. */
+function toCount(count: unknown): number {
+  return typeof count === "number" && count > 0 ? Math.ceil(count) : 0;
+}

@@ -1,0 +1,76 @@
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, relative } from "node:path";
+import { projectFolder } from "../../../base/paths.ts";
+import type { Goal } from "../../../state/queue/goal.ts";
+import { readStore, storeFile } from "../../../state/store/store.ts";
+import { privateGit } from "../../../workspace/git/git.ts";
+import { writeGitDir } from "../../../workspace/git/git-dir.ts";
+import { isChangeReadable, resolveObjects } from "../../../workspace/git/objects.ts";
+import type { Caller } from "../../caller.ts";
+import { isDamagedObject, listFilesRecursively, listProjectFolders } from "./files.ts";
+import { compareWithManifest, MANIFEST_FILE } from "./manifest.ts";
+
+type StoredGoal = Pick<Goal["spec"], "project" | "snapshot"> & { id: number; result: string | null };
+
+/** What is missing or damaged in a backup whose database is sound. It writes nothing there. */
+export async function findBackupProblems(caller: Caller, folder: string): Promise<string[]> {
+  if (existsSync(join(folder, MANIFEST_FILE))) return compareWithManifest(folder);
+
+  // Backups of 0.1, and the databases that a restore replaced, have no manifest. Their goals say what must be there.
+  const problems = listProjectFolders(folder)
+    .flatMap((project) => listFilesRecursively(project).map((path) => join(project, path)))
+    .filter(isDamagedObject)
+    .map((file) => `${relative(folder, file)} is damaged`);
+
+  const byProject = new Map<string, StoredGoal[]>();
+  for (const goal of readBackupGoals(folder)) {
+    if (!byProject.get(goal.project.root)?.push(goal)) byProject.set(goal.project.root, [goal]);
+  }
+  for (const [root, goals] of byProject) {
+    const objects = join(projectFolder({ ...caller.paths, state: folder }, root), "git/objects");
+    if (existsSync(join(objects, "info/alternates")))
+      problems.push(...(await findMissingObjects(caller, objects, goals)));
+    else problems.push(`the private repository of ${root} is missing`);
+  }
+  return problems;
+}
+
+function readBackupGoals(folder: string): StoredGoal[] {
+  const sql = `SELECT json_object('id', id, 'project', spec -> '$.project', 'snapshot', spec -> '$.snapshot',
+    'result', result ->> '$.commit') FROM goals WHERE NOT pruned`;
+  const rows = readStore(storeFile(folder), (database) => database.prepare<[], string>(sql).pluck().all());
+  return rows.map((row) => JSON.parse(row));
+}
+
+async function findMissingObjects({ env }: Caller, objects: string, goals: StoredGoal[]): Promise<string[]> {
+  // The backup has only the objects of a repository, so an empty one borrows them.
+  const gitDir = mkdtempSync(join(tmpdir(), "goal-verify-"));
+  try {
+    writeGitDir(gitDir, { objectFormat: goals[0]?.project.git?.objectFormat ?? "sha1", alternates: [objects] });
+    const git = privateGit(gitDir, env.PATH);
+    const named = goals.flatMap(({ snapshot, result }) => [snapshot.head, snapshot.commit, result]);
+    const commits = named.filter((commit) => commit !== null);
+    const present = new Set(await resolveObjects(git, commits));
+
+    const isWhole = async ({ snapshot: { head, commit }, result }: StoredGoal) => {
+      if ([commit, result].some((own) => own && own !== head && !present.has(own))) return false;
+      // A backup never held the project's own history, so it is not to blame where that is gone.
+      if (head && !present.has(head)) return true;
+
+      const base = head ?? (await git(["mktree"]));
+      if (base !== commit && !(await isChangeReadable(git, base, commit))) return false;
+      return !result || isChangeReadable(git, commit, result);
+    };
+
+    const problems: string[] = [];
+    for (const goal of goals) {
+      if (await isWhole(goal)) continue;
+      const { root } = goal.project;
+      problems.push(`files of goal ${goal.id} are missing${existsSync(root) ? "" : `, and so is its project ${root}`}`);
+    }
+    return problems;
+  } finally {
+    rmSync(gitDir, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,128 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
+import { loadUserSettings, type Settings } from "../../base/config/settings.ts";
+import { scratchFolder } from "../../base/paths.ts";
+import { removeFolder } from "../../base/remove-folder.ts";
+import { parseRetention } from "../../base/units.ts";
+import { listCachedFixTrees } from "../../state/cache/fixes.ts";
+import { trimCache } from "../../state/cache/maintenance.ts";
+import { type Goal, isActive } from "../../state/queue/goal.ts";
+import { listGoals } from "../../state/queue/read.ts";
+import {
+  listExpiredGoals,
+  listLatestGoalPerProject,
+  listObjectsInUse,
+  listUnreviewedGoals,
+  pruneGoal,
+} from "../../state/queue/retention.ts";
+import { deleteSlotsBefore } from "../../state/schedules/records.ts";
+import { copyBorrowedObjects, pruneObjects } from "../../workspace/git/objects.ts";
+import { type Caller, requireGoal } from "../caller.ts";
+import { parseFlag } from "../goals/options.ts";
+import { isApplying } from "../results/apply-transaction.ts";
+import { findGoalLastCopies } from "../results/recover.ts";
+import { holdsUnreviewedChange } from "../results/review-state.ts";
+import { openGoalRepository } from "../views/read.ts";
+import { takeMaintenanceLock, waitForMaintenanceLock } from "./maintenance-lock.ts";
+
+const DAY_MS = 86_400_000;
+
+export interface GcOptions {
+  olderThan?: string;
+  dryRun?: boolean;
+  /** Also frees goals that hold the last copy of uncommitted work. */
+  deleteUncommitted?: boolean;
+}
+
+export interface GcResult {
+  pruned: number[];
+  /** Old goals that stay. Those in `uncommitted` hold the last copy of the user's work, and the rest are unreviewed. */
+  kept: number[];
+  uncommitted: number[];
+}
+
+/** Frees what old goals hold. However old it is, the only copy of a result or of the user's work is kept. */
+export async function collectGarbage(caller: Caller, options: GcOptions): Promise<GcResult & { dryRun: boolean }> {
+  const { dryRun = false } = options;
+  const settings = await loadUserSettings(caller.paths);
+  const cutoff = Date.now() - (parseFlag("olderThan", options.olderThan, parseRetention) ?? settings.retention);
+  if (dryRun) return { ...(await pruneGoals(caller, cutoff, options)), dryRun };
+
+  const { store } = caller;
+  const lock = await waitForMaintenanceLock(caller);
+  try {
+    const result = await collect(caller, cutoff, settings, options);
+    store.shrink();
+    return { ...result, dryRun };
+  } finally {
+    lock.release();
+  }
+}
+
+/** The daemon's own gc, or null if another is under way. Shrinking the database would hold up running goals. */
+export async function collectGarbageInBackground(caller: Caller, settings: Settings): Promise<GcResult | null> {
+  const lock = takeMaintenanceLock(caller.paths);
+  return lock && collect(caller, Date.now() - settings.retention, settings, {}).finally(lock.release);
+}
+
+async function collect(caller: Caller, cutoff: number, { cache }: Settings, options: GcOptions): Promise<GcResult> {
+  const { store } = caller;
+  const result = await pruneGoals(caller, cutoff, options);
+  deleteSlotsBefore(store, cutoff);
+  store.write(() => trimCache(store, cache));
+  await removeLeftovers(caller, cutoff);
+  return result;
+}
+
+async function pruneGoals(caller: Caller, cutoff: number, { dryRun, deleteUncommitted }: GcOptions): Promise<GcResult> {
+  const result: GcResult = { pruned: [], kept: [], uncommitted: [] };
+  for (const id of listExpiredGoals(caller.store, cutoff)) {
+    // Most goals need no git, and a long run of them would keep the daemon from renewing its leases.
+    await yieldToEventLoop();
+    if (caller.signal.aborted) break;
+
+    const goal = requireGoal(caller, id);
+    if (isApplying(caller, goal.project)) continue;
+    if (await holdsUnreviewedChange(caller, goal)) result.kept.push(id);
+    else if (!deleteUncommitted && (await holdsLastCopy(caller, goal))) {
+      result.kept.push(id);
+      result.uncommitted.push(id);
+    } else if (dryRun || pruneGoal(caller.store, goal, cutoff)) result.pruned.push(id);
+  }
+  return result;
+}
+
+/** A snapshot that cannot be read counts, since the project may be on a disk that is not mounted just now. */
+const holdsLastCopy = async (caller: Caller, goal: Goal) =>
+  goal.spec.snapshot.hasUncommitted && (await findGoalLastCopies(caller, goal))?.length !== 0;
+
+async function removeLeftovers(caller: Caller, cutoff: number): Promise<void> {
+  for (const latest of listLatestGoalPerProject(caller.store)) {
+    if (!caller.signal.aborted) await tidyProject(caller, latest, cutoff);
+  }
+
+  // What an `apply` or `check` that was killed left behind.
+  const scratch = scratchFolder(caller.paths);
+  for (const name of existsSync(scratch) ? readdirSync(scratch) : []) {
+    const stats = statSync(join(scratch, name), { throwIfNoEntry: false });
+    if (stats && stats.mtimeMs < Date.now() - DAY_MS) await removeFolder(join(scratch, name));
+  }
+}
+
+async function tidyProject(caller: Caller, latest: Goal, cutoff: number): Promise<void> {
+  const { store, warn } = caller;
+  const { project } = latest;
+  const repository = openGoalRepository(caller, latest);
+
+  const isInUse = isActive(latest) || listGoals(store, { project, status: "running", limit: 1 }).length > 0;
+  if (!isInUse && latest.createdAt < cutoff) await removeFolder(join(repository.folder, "cache"));
+
+  // Goals from before results had their own copies. One whose base is gone already says so when it is read.
+  for (const { spec, result } of listUnreviewedGoals(store, project)) {
+    if (!caller.signal.aborted) await copyBorrowedObjects(repository, spec.snapshot, result?.commit).catch(() => {});
+  }
+  await pruneObjects(repository, [...listObjectsInUse(store, project), ...listCachedFixTrees(store, project)]).catch(
+    (error: Error) => warn(`The private repository of ${project} was left as it is: ${error.message}`),
+  );
+}

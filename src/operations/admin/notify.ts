@@ -1,0 +1,50 @@
+import { loadUserSettings } from "../../base/config/settings.ts";
+import { envFile, withEnvFile } from "../../base/config/stored-keys.ts";
+import { UserError } from "../../base/errors.ts";
+import { createTestNotice } from "../../state/notices/notice.ts";
+import { readDeliveryFailures, recordDeliverySuccess } from "../../state/notices/outbox.ts";
+import { type NoticeTarget, readNoticeTargets } from "../../state/notices/targets.ts";
+import type { Caller } from "../caller.ts";
+import { wakeDaemon } from "../daemon-client/lifecycle.ts";
+
+/** Sends every target a notice from this process, whatever kinds it asks for. */
+export async function sendTestNotice(caller: Caller) {
+  const targets = await readNoticeTargets(caller.paths);
+  if (!targets.length)
+    throw new UserError(
+      `Nobody is notified yet. Add a \`webhook\` or a \`command\` under \`notify\` in ${caller.paths.settings}.`,
+    );
+  await warnOfShellVariables(caller, targets);
+
+  const { deliverNotice } = await import("../../state/notices/deliver.ts");
+  const notice = createTestNotice();
+  const send = async (target: NoticeTarget) => {
+    const failure = await deliverNotice(target, notice, caller);
+    if (!failure) recordDeliverySuccess(caller.store, target);
+    return { target: target.name, error: failure ? [failure.why, failure.said].filter(Boolean).join(": ") : null };
+  };
+  const results = await Promise.all(targets.map(send));
+
+  await wakeDaemon(caller);
+  return { passed: results.every(({ error }) => !error), results };
+}
+
+/** Or the test would pass here, and the daemon's notices fail. */
+async function warnOfShellVariables({ paths, env, warn }: Caller, targets: NoticeTarget[]): Promise<void> {
+  const persistent = { ...withEnvFile(paths, {}), ...(await loadUserSettings(paths)).keyCommands };
+  const names = targets.flatMap((target) => target.webhookVariable ?? target.env ?? []);
+  for (const name of new Set(names.filter((each) => env[each] && !persistent[each])))
+    warn(
+      `${name} comes from this shell, so a daemon that was started elsewhere lacks it. Put it in ${envFile(paths)}.`,
+    );
+}
+
+/** The targets that notices are not reaching. */
+export async function listFailingTargets({ store, paths }: Caller) {
+  const failing = readDeliveryFailures(store);
+  const targets = failing.length ? await readNoticeTargets(paths).catch(() => []) : [];
+  return failing.flatMap(({ key, error, waiting, givenUp }) => {
+    const target = targets.find((each) => each.key === key)?.name;
+    return target ? { target, error, waiting, givenUp } : [];
+  });
+}

@@ -1,0 +1,90 @@
+import { type FSWatcher, watch } from "node:fs";
+import { errorMessage } from "../../base/errors.ts";
+import type { Caller } from "../caller.ts";
+import { DaemonConnection } from "./connection.ts";
+import type { DaemonStatus } from "./lifecycle.ts";
+
+export interface ChangeNotice {
+  daemon: DaemonStatus;
+}
+
+/** Changes that come faster than this are told as one. */
+const BATCH_MS = 150;
+/** A write shows on the disk before it is committed, so a last look follows this long after. */
+const SETTLE_MS = 1500;
+
+/**
+ * Tells at once, and then whenever the store has changed or the daemon has come or gone. The daemon announces its own
+ * work; what commands write, and a new daemon, show in the state folder. It starts no daemon, and polls nothing.
+ */
+export class ChangeFeed {
+  private readonly caller: Caller;
+  private readonly onChange: (news: ChangeNotice) => void;
+  private watcher?: FSWatcher;
+  private daemon: DaemonConnection | null = null;
+  private batchTimer?: NodeJS.Timeout;
+  private settleTimer?: NodeJS.Timeout;
+  private pendingCheck = Promise.resolve();
+  private lastState = "";
+  private isClosed = false;
+
+  constructor(caller: Caller, onChange: (news: ChangeNotice) => void) {
+    this.caller = caller;
+    this.onChange = onChange;
+
+    const warn = (error: unknown) => caller.warn(`Some changes will show only after a reload: ${errorMessage(error)}`);
+    try {
+      this.watcher = watch(caller.paths.state, () => this.scheduleCheck()).on("error", warn);
+    } catch (error) {
+      warn(error);
+    }
+    this.queueCheck();
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.watcher?.close();
+    this.daemon?.close();
+    clearTimeout(this.batchTimer);
+    clearTimeout(this.settleTimer);
+  }
+
+  private scheduleCheck(): void {
+    if (this.isClosed) return;
+
+    this.batchTimer ??= setTimeout(() => {
+      this.batchTimer = undefined;
+      this.queueCheck();
+    }, BATCH_MS);
+    clearTimeout(this.settleTimer);
+    this.settleTimer = setTimeout(() => this.queueCheck(), SETTLE_MS);
+  }
+
+  /** One look at a time, so that there is never a second line to the daemon. */
+  private queueCheck(): void {
+    this.pendingCheck = this.pendingCheck
+      .then(() => this.check())
+      .catch((error) => this.caller.warn(errorMessage(error)));
+  }
+
+  private async check(): Promise<void> {
+    if (!this.daemon || this.daemon.isClosed) {
+      this.daemon = await DaemonConnection.open(this.caller.paths);
+      await this.daemon?.request({ type: "follow", goalId: "all" });
+      if (this.daemon) void this.listen(this.daemon);
+    }
+    if (this.isClosed) return this.close();
+
+    const daemon = { running: this.daemon !== null, pid: this.daemon?.pid ?? null };
+    const state = `${this.caller.store.revision()} ${daemon.pid}`;
+    if (state !== this.lastState) this.onChange({ daemon });
+    this.lastState = state;
+  }
+
+  private async listen(daemon: DaemonConnection): Promise<void> {
+    do {
+      await daemon.nextMessage();
+      this.scheduleCheck();
+    } while (!daemon.isClosed);
+  }
+}

@@ -1,0 +1,115 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { loadUserSettings } from "../../base/config/settings.ts";
+import { UserError } from "../../base/errors.ts";
+import { packageFile, packageVersion } from "../../base/package-files.ts";
+import { logFile, makePrivateFolder, type Paths } from "../../base/paths.ts";
+import { openStore } from "../../state/store/store.ts";
+import type { Caller } from "../caller.ts";
+import { DaemonConnection } from "./connection.ts";
+
+export interface DaemonStatus {
+  running: boolean;
+  pid: number | null;
+}
+
+const START_TIMEOUT_MS = 30_000;
+const MAX_STARTS = 8;
+
+export async function readDaemonStatus({ paths }: Caller): Promise<DaemonStatus> {
+  const connection = await DaemonConnection.open(paths);
+  connection?.close();
+  return { running: connection !== null, pid: connection?.pid ?? null };
+}
+
+export async function startDaemon(caller: Caller): Promise<DaemonStatus> {
+  // What would stop the daemon is better said here than in its log.
+  await loadUserSettings(caller.paths);
+  openStore(caller.paths.state).close();
+
+  const connection = await ensureDaemon(caller);
+  connection.close();
+  if (connection.isForeground)
+    throw new UserError(`Process ${connection.pid} runs one goal with --no-daemon. Try again once that has ended.`);
+  return { running: true, pid: connection.pid };
+}
+
+export async function stopDaemon({ paths }: Caller): Promise<DaemonStatus> {
+  const connection = await DaemonConnection.open(paths);
+  await connection?.request({ type: "stop" });
+  // The line closes when the process exits.
+  await connection?.closed();
+  return { running: false, pid: null };
+}
+
+/** Has a running daemon look at the store. Starts none. */
+export async function wakeDaemon({ paths }: Caller): Promise<void> {
+  const connection = await DaemonConnection.open(paths);
+  await connection?.request({ type: "wake" });
+  connection?.close();
+}
+
+/** Connects to the daemon, starting it if there is none, or only an older one. */
+export async function ensureDaemon(caller: Caller): Promise<DaemonConnection> {
+  const connection = await connectOrStart(caller);
+  // The usual case is spared the milliseconds that loading a locale takes.
+  if (connection.isForeground || connection.version === packageVersion()) return connection;
+  if (packageVersion().localeCompare(connection.version, "en", { numeric: true }) <= 0) return connection;
+
+  caller.warn(
+    `Restarting the daemon, which is still version ${connection.version}. Running goals go on from their last step.`,
+  );
+  await connection.request({ type: "stop" });
+  await connection.closed();
+  // A lasting daemon is replaced by a lasting one.
+  return connectOrStart({ paths: caller.paths, env: caller.env });
+}
+
+async function connectOrStart({
+  paths,
+  env,
+  hostDaemon,
+}: Pick<Caller, "paths" | "env" | "hostDaemon">): Promise<DaemonConnection> {
+  const deadline = performance.now() + START_TIMEOUT_MS;
+  let child: ChildProcess | undefined;
+
+  for (let starts = 0; performance.now() < deadline; await delay(10)) {
+    const connection = await DaemonConnection.open(paths);
+    if (connection && !connection.isStopping) return connection;
+    await connection?.closed();
+    if (hostDaemon) {
+      await hostDaemon();
+      continue;
+    }
+    if (child && child.exitCode === null && child.signalCode === null) continue;
+
+    // One that lost the lock has exited; the winner may be starting, or an old daemon still stopping.
+    if (starts++ === MAX_STARTS) break;
+    child = spawnDaemon(paths, env);
+  }
+
+  throw new Error(`The daemon did not start. ${describeLastLogLine(logFile(paths))}To watch it try: goal daemon run`);
+}
+
+/** When Node itself gives up, the cause is followed by a stack and Node's version. */
+function describeLastLogLine(log: string): string {
+  const lines = existsSync(log) ? readFileSync(log, "utf8").split("\n") : [];
+  const last = lines.findLast((line) => /^(?!Node\.js v)[^\s}]/.test(line));
+  return last ? `${log} ends with: ${last.replace(/^error: /, "")}\n` : "";
+}
+
+function spawnDaemon(paths: Paths, env: NodeJS.ProcessEnv): ChildProcess {
+  makePrivateFolder(paths.state);
+  const log = openSync(logFile(paths), "a", 0o600);
+  const child = spawn(process.execPath, [packageFile("dist/goal.js"), "daemon", "run"], {
+    cwd: "/",
+    // NODE_OPTIONS is for the project's programs, and may name files in it.
+    env: { ...env, NODE_OPTIONS: undefined, ...(env.GOAL_HOME && { GOAL_HOME: paths.state }) },
+    detached: true,
+    stdio: ["ignore", log, log],
+  });
+  closeSync(log);
+  child.unref();
+  return child;
+}

@@ -1,0 +1,42 @@
+import type { Socket } from "node:net";
+import type { Environment } from "../../base/config/environment.ts";
+
+/** What a command tells the daemon. Goals themselves travel through the store. */
+export type DaemonRequest =
+  /** `keep`: do not replace keys that are held under this name already. */
+  | { type: "handover"; name: string; secrets: Environment; keep: boolean }
+  | { type: "wake" }
+  | { type: "follow"; goalId: number | "all" }
+  | { type: "stop" };
+
+/** What the daemon tells a command. */
+export type DaemonMessage =
+  | { type: "hello"; pid: number; version: string; isForeground?: boolean }
+  | { type: "ok" }
+  | { type: "news" }
+  | { type: "stopping" };
+
+const MAX_MESSAGE_LENGTH = 1024 * 1024;
+
+export function sendMessage(socket: Socket, message: DaemonRequest | DaemonMessage): void {
+  if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
+}
+
+/** One JSON value to a line. A peer that sends anything else is cut off. */
+export function receiveMessages<Message extends DaemonRequest | DaemonMessage>(
+  socket: Socket,
+  handle: (message: Message) => void,
+): void {
+  let rest = "";
+  socket.setEncoding("utf8").on("error", () => socket.destroy());
+  socket.on("data", (text: string) => {
+    const lines = (rest + text).split("\n");
+    rest = lines.pop() ?? "";
+    try {
+      for (const line of lines) handle(JSON.parse(line));
+    } catch {
+      socket.destroy();
+    }
+    if (rest.length > MAX_MESSAGE_LENGTH) socket.destroy();
+  });
+}

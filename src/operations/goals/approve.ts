@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { writeFileAtomically } from "../../base/atomic-file.ts";
+import { formatRule, isRuleWritable } from "../../base/config/permission-rule.ts";
+import { loadUserSettings } from "../../base/config/settings.ts";
+import { NotFoundError, UserError, WrongStateError } from "../../base/errors.ts";
+import { makePrivateFolder } from "../../base/paths.ts";
+import { readTextFile } from "../../base/text-file.ts";
+import { type Approval, answerApproval, findApproval } from "../../state/approvals/approvals.ts";
+import { awaitsApproval } from "../../state/queue/goal.ts";
+import { markQueuedAgain } from "../../state/queue/user-actions.ts";
+import { type Caller, parseId, requireGoal } from "../caller.ts";
+import { loadGoalConfig, queueWithKeys } from "./goal-config.ts";
+import { maskKeys, parseGoalText } from "./submit.ts";
+
+export type ApprovalDecision = { status: "approved"; always?: boolean } | { status: "denied"; message?: string };
+
+/** Answers a goal's question and queues it again, to go on from the very call that it asked about. */
+export async function decideApproval(
+  caller: Caller,
+  id: string | number,
+  decision: ApprovalDecision,
+): Promise<Approval> {
+  const { store } = caller;
+  const approval = findApproval(store, parseId(id));
+  if (!approval) throw new NotFoundError(`There is no approval ${id}. See what needs you with: goal status`);
+
+  const goal = requireGoal(caller, approval.goalId);
+  const closed = () => new WrongStateError(`Approval ${approval.id} is no longer open. See: goal show ${goal.id}`);
+  if (approval.status === "expired")
+    throw new WrongStateError(`Approval ${approval.id} has expired. To be asked again: goal retry ${goal.id}`);
+  if (approval.status !== "pending" || !awaitsApproval(goal)) throw closed();
+
+  const message =
+    decision.status === "denied" && decision.message?.trim()
+      ? maskKeys(caller, goal.spec, parseGoalText(decision.message))
+      : undefined;
+  if (decision.status === "approved" && decision.always) await saveAllowRules(caller, approval);
+
+  // The model stays the one that the conversation is with, also when this shell knows of none.
+  const fresh = await loadGoalConfig(caller, goal.project, goal.spec.request);
+  const { model, fallbackModels, otherModels, strongerModel, reviewerModel, teams, handover, env } = goal.spec;
+  const models = { model, fallbackModels, otherModels, strongerModel, reviewerModel };
+  const spec = { ...goal.spec, ...fresh, ...models, teams, handover, env };
+
+  const queue = () => {
+    if (
+      !answerApproval(store, approval.id, { status: decision.status, message }) ||
+      !markQueuedAgain(store, goal.id, spec)
+    )
+      throw closed();
+  };
+  await queueWithKeys(caller, spec, () => store.write(queue), { keep: true });
+  return findApproval(store, approval.id) ?? approval;
+}
+
+async function saveAllowRules({ paths, warn }: Caller, { id, rules, why }: Approval): Promise<void> {
+  if (!rules.length)
+    throw new UserError(`No allow rule could cover this, as ${why}. To approve it once: goal approve ${id}`);
+  if (!rules.every(isRuleWritable))
+    throw new UserError(`This call cannot be written as one allow rule. To approve it once: goal approve ${id}`);
+  const { allow } = (await loadUserSettings(paths)).permissions;
+
+  const { setInYaml } = await import("../../base/yaml.ts");
+  const file = paths.settings;
+  const text = setInYaml(
+    existsSync(file) ? readTextFile(file) : "",
+    ["permissions", "allow"],
+    [...new Set([...allow, ...rules].map(formatRule))],
+  );
+  makePrivateFolder(dirname(file));
+  writeFileAtomically(file, text, 0o600);
+  warn(`${rules.map(formatRule).join(", ")} is now allowed in every project; see ${file}.`);
+}

@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
+import { UserError } from "../../base/errors.ts";
+import { type Goal, isActive } from "../../state/queue/goal.ts";
+import { findPullRequest } from "../../state/queue/pull-requests.ts";
+import { isDiskFull } from "../../state/store/faults.ts";
+import { markerFile } from "../../state/store/store.ts";
+import type { LoggedEvent } from "../../state/trace/event.ts";
+import { readEvents } from "../../state/trace/log.ts";
+import { type Caller, requireGoal } from "../caller.ts";
+import { DaemonConnection } from "../daemon-client/connection.ts";
+import { ensureDaemon } from "../daemon-client/lifecycle.ts";
+import { readSecrets } from "./goal-config.ts";
+
+/**
+ * Shows a goal's events, past and coming, until it is done, failed, blocked or cancelled. With `patienceMs`, it returns
+ * the goal as it stands once that time has passed or the caller gives up.
+ */
+export async function followGoal(
+  caller: Caller,
+  id: string | number,
+  show: (event: LoggedEvent) => void,
+  timeoutMs?: number,
+): Promise<Goal> {
+  let seen = 0;
+  let daemon: DaemonConnection | undefined;
+  let wasFull = false;
+
+  const ended = new AbortController();
+  let hasTimedOut = false;
+  if (timeoutMs !== undefined) {
+    const stopWaiting = () => {
+      hasTimedOut = true;
+      daemon?.close();
+    };
+    delay(timeoutMs, undefined, { signal: AbortSignal.any([caller.signal, ended.signal]) }).then(
+      stopWaiting,
+      stopWaiting,
+    );
+  }
+
+  try {
+    for (;;) {
+      // The goal is read first, so that the events of its end cannot be missed.
+      const goal = requireGoal(caller, id);
+      const hasEnded = !isActive(goal) && !isOpeningPullRequest(caller, goal);
+      for (const event of readEvents(caller.store, goal.id, seen)) {
+        show(event);
+        seen = event.seq;
+      }
+      if (hasEnded || hasTimedOut) return goal;
+
+      // The daemon cannot say so, since it has no room for an event.
+      const isFull = isDiskFull(caller.paths.state);
+      if (isFull && !wasFull) caller.warn(`The disk is full. Goal ${goal.id} goes on once there is room.`);
+      wasFull = isFull;
+
+      const wasStopped: boolean | undefined = daemon?.isStopping && !daemon.isForeground && !caller.hostDaemon;
+      if (daemon && !daemon.isClosed) await daemon.nextMessage();
+      else {
+        const next = await (wasStopped ? waitForDaemon(caller, goal, () => hasTimedOut) : ensureDaemon(caller));
+        if (next) daemon = await subscribeToGoal(caller, goal, next);
+      }
+    }
+  } finally {
+    ended.abort();
+    daemon?.close();
+  }
+}
+
+/** The first try at a goal's pull request is worth waiting for. */
+function isOpeningPullRequest({ store }: Caller, goal: Goal): boolean {
+  const pullRequest = findPullRequest(store, goal);
+  return pullRequest?.status === "pending" && !pullRequest.error && goal.review?.action !== "discarded";
+}
+
+/** Lends the daemon this shell's keys if it has none for the goal, and asks for the goal's news. */
+export async function subscribeToGoal(caller: Caller, goal: Goal, daemon: DaemonConnection): Promise<DaemonConnection> {
+  await daemon.request({
+    type: "handover",
+    name: goal.spec.handover,
+    secrets: readSecrets(caller, goal.spec),
+    keep: true,
+  });
+  await daemon.request({ type: "follow", goalId: goal.id });
+  await daemon.request({ type: "wake" });
+  return daemon;
+}
+
+/** A daemon that crashed is started again. One that somebody stopped is waited for. */
+async function waitForDaemon(
+  { paths, warn }: Caller,
+  goal: Goal,
+  hasTimedOut: () => boolean,
+): Promise<DaemonConnection | null> {
+  warn(`The daemon was stopped. Goal ${goal.id} goes on after: goal daemon start`);
+  for (;;) {
+    const daemon = await DaemonConnection.open(paths);
+    if (daemon || hasTimedOut()) return daemon;
+
+    // Not the database itself, which is away for a moment while a backup is restored.
+    if (!existsSync(markerFile(paths.state)))
+      throw new UserError(`The queue in ${paths.state} was deleted, and goal ${goal.id} with it. Queue it anew.`);
+    await delay(250);
+  }
+}

@@ -1,0 +1,93 @@
+// What another agent may ask for: work in one project, within all that the user has set.
+import { type Limits, loadProjectSettings } from "../../base/config/settings.ts";
+import { loadCustomTeams, withShippedTeams } from "../../base/config/teams.ts";
+import { UserError } from "../../base/errors.ts";
+import { normalizeName } from "../../base/suggest.ts";
+import { formatDuration } from "../../base/units.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import { findGoal } from "../../state/queue/read.ts";
+import { findProject } from "../../workspace/git/project.ts";
+import { type Caller, parseId } from "../caller.ts";
+import { type GoalOptions, parseGoalOptions, pickLimits } from "./options.ts";
+import { submitGoal } from "./submit.ts";
+
+/** An option that is not named here is refused, so a new one is closed to agents until someone opens it. */
+const AGENT_OPTIONS = [
+  "priority",
+  "plan",
+  "team",
+  "after",
+  "key",
+  "require",
+  "review",
+  "clean",
+  "attempts",
+  "maxSteps",
+  "maxToolCalls",
+  "maxTokens",
+  "maxCost",
+  "timeout",
+] as const satisfies (keyof GoalOptions)[];
+
+export type AgentOption = (typeof AGENT_OPTIONS)[number];
+
+const USER_ONLY_OPTIONS: Record<string, string[]> = {
+  "give commands to run": ["run", "until", "check", "executor"],
+  "lift the guard": ["allowEdit"],
+  "change the permissions": ["mode", "network"],
+  "choose the model": ["model"],
+  "route by tags": ["tag", "tags"],
+  "load goal files": ["file"],
+  "choose the project": ["project", "folder", "cwd"],
+};
+
+/** Why an agent cannot give this option, if it is one of the user's own. */
+export function explainUserOnlyOption(name: string): string | undefined {
+  const [action] =
+    Object.entries(USER_ONLY_OPTIONS).find(([, names]) =>
+      names.some((each) => normalizeName(each) === normalizeName(name)),
+    ) ?? [];
+  return action && `only the user can ${action}. Leave it out, or ask them to use the goal command.`;
+}
+
+/** A goal of another project is treated like one that does not exist. */
+export async function requireProjectGoal({ store, folder, env }: Caller, id: string | number): Promise<Goal> {
+  const { root } = await findProject(folder, env);
+  const goal = findGoal(store, parseId(id));
+  if (goal?.project !== root) throw new UserError(`There is no goal ${id} in ${root}.`);
+  return goal;
+}
+
+export async function submitForAgent(caller: Caller, text: string, given: Record<string, unknown>): Promise<Goal> {
+  const refused = Object.keys(given).find((name) => !AGENT_OPTIONS.some((allowed) => allowed === name));
+  if (refused !== undefined)
+    throw optionError(refused, explainUserOnlyOption(refused) ?? "an agent cannot give this option.");
+
+  const options = parseGoalOptions(given, { errorAt: optionError });
+  // An agent can ask for a review, but only the user can do without one.
+  if (options.review === false) options.review = undefined;
+  const { root } = await findProject(caller.folder, caller.env);
+  // `submit` reads the settings again, and gives their warnings.
+  refuseRaisedCaps(options, (await loadProjectSettings(caller.paths, root, () => {})).limits);
+  if (options.team) await refuseCustomTeam(caller, root, options.team);
+  if (options.after) await requireProjectGoal(caller, options.after);
+
+  return submitGoal(caller, text, options, { isFromAgent: true });
+}
+
+const optionError = (name: string, why: string) => new UserError(`${name}: ${why}`);
+
+function refuseRaisedCaps(options: GoalOptions, limits: Limits): void {
+  for (const [name, asked = 0] of Object.entries(pickLimits(options))) {
+    const max = limits[name as keyof Limits];
+    const shown = name === "timeout" ? formatDuration(max) : max;
+    if (asked > max) throw optionError(name, `the user's cap is ${shown}. An agent can lower a cap, but not raise it.`);
+  }
+}
+
+async function refuseCustomTeam({ paths }: Caller, project: string, name: string): Promise<void> {
+  const teams = await withShippedTeams(await loadCustomTeams(paths, project, () => {}));
+  const team = teams.find((each) => each.name === name);
+  if (team?.model || team?.executor)
+    throw optionError("team", `${name} has its own model or executor, so only the user can choose it.`);
+}

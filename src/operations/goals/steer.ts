@@ -1,0 +1,110 @@
+import { extractPermission } from "../../attempt/validators/guard/goal-intent.ts";
+import { listModelChoices } from "../../base/config/environment.ts";
+import { WrongStateError } from "../../base/errors.ts";
+import { hasCheckpoints, readCheckpointsUnder } from "../../state/queue/checkpoints.ts";
+import { type Goal, isActive, isPostponed } from "../../state/queue/goal.ts";
+import { listBlockedFollowers } from "../../state/queue/handovers.ts";
+import { liftPauses, resetRetryBudget } from "../../state/queue/pauses.ts";
+import { addNote, markCancelled, markQueuedAgain, setPriority } from "../../state/queue/user-actions.ts";
+import { type Caller, requireGoal, snapshotProject } from "../caller.ts";
+import { wakeDaemon } from "../daemon-client/lifecycle.ts";
+import { areReadOnly, requireReadOnly } from "../project/teams.ts";
+import { openGoalRepository } from "../views/read.ts";
+import { confirmUnsandboxed, loadGoalConfig, queueWithKeys } from "./goal-config.ts";
+import { type GoalOptions, parsePriority, pickLimits } from "./options.ts";
+import { maskKeys, parseGoalText, toReviewFields } from "./submit.ts";
+import { asSubmitter } from "./submitter.ts";
+
+export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
+  const goal = requireGoal(caller, id);
+  if (markCancelled(caller.store, goal.id)) await wakeDaemon(caller);
+  else caller.warn(`Goal ${goal.id} had ended already.`);
+  return requireGoal(caller, id);
+}
+
+/** Queues a goal again, to go on from its best work with this shell's environment and today's settings. */
+export async function retryGoal(
+  caller: Caller,
+  id: string,
+  note: string | undefined,
+  options: GoalOptions,
+): Promise<Goal> {
+  const goal = requireGoal(caller, id);
+  const refusal = () =>
+    new WrongStateError(
+      `Goal ${goal.id} is ${requireGoal(caller, id).status}. Only a blocked, failed or cancelled goal can be retried, or one that waits for its provider or the daily cap.`,
+    );
+  if ((isActive(goal) && !isPostponed(goal)) || goal.status === "done") throw refusal();
+
+  if (goal.pruned) throw new WrongStateError(`The work of goal ${goal.id} went to \`goal gc\`. Queue it anew.`);
+
+  const { store } = caller;
+  const text = note?.trim() && maskKeys(caller, goal.spec, parseGoalText(note));
+  const old = goal.spec.request;
+  const granted = text && goal.reason === "question" ? extractPermission(goal.message, text) : undefined;
+  const request = {
+    ...old,
+    model: options.model ?? old.model,
+    mode: options.mode ?? old.mode,
+    ...(options.review !== undefined && toReviewFields(options.review)),
+    ...(granted && { granted: [...(old.granted ?? []), granted] }),
+    allowEdit: [...old.allowEdit, ...(options.allowEdit ?? [])],
+    limits: { ...old.limits, ...pickLimits(options) },
+  };
+  const shell = caller.isServer ? asSubmitter(caller, goal.spec) : caller;
+  const config = await confirmUnsandboxed(caller, goal.project, await loadGoalConfig(shell, goal.project, request));
+  if (caller.isServer && !options.model) config.handover = goal.spec.handover;
+  const teams = readGoalTeams(caller, goal);
+  if (await areReadOnly(goal.spec.teams, teams)) await requireReadOnly(config.teams, teams, "queue the goal anew");
+
+  // A set-up problem is often mended in the project's own files, and no work rests on the old snapshot yet.
+  const isUnstarted = goal.reason === "setup" && !goal.afterId && !goal.scheduleId && !hasCheckpoints(store, goal.id);
+  const snapshot = isUnstarted
+    ? await snapshotProject(caller, openGoalRepository(caller, goal), request)
+    : goal.spec.snapshot;
+  const wasOnlyWaiting = goal.reason === "question" || goal.reason === "rate_limit";
+  const round = goal.spec.round + (wasOnlyWaiting ? 0 : 1);
+  const spec = { ...goal.spec, ...config, snapshot, request, round };
+
+  const queue = () => {
+    if (!markQueuedAgain(store, goal.id, spec)) throw refusal();
+    if (text) addNote(store, goal.id, text);
+    if (goal.reason === "rate_limit") liftPauses(store, listModelChoices(spec), Date.now());
+    if (goal.reason === "error" || goal.reason === "setup") resetRetryBudget(store, listModelChoices(spec));
+  };
+  const followers = listBlockedFollowers(store, goal.id).map((follower) => requireGoal(caller, follower).spec);
+  await queueWithKeys(caller, config, () => store.write(queue), { followers, keep: caller.isServer });
+  return requireGoal(caller, id);
+}
+
+/** The teams that a goal was routed to, or before that the one that it names. */
+function readGoalTeams({ store }: Caller, { id, spec: { request } }: Goal): string[] {
+  const routed = readCheckpointsUnder(store, id, "teams")[""]?.at(-1) as string[] | undefined;
+  return routed ?? (request.team ? [request.team] : []);
+}
+
+export function answerGoal(caller: Caller, id: string, text: string): Promise<Goal> {
+  const goal = requireGoal(caller, id);
+  if (goal.reason !== "question" && goal.reason !== "no_progress")
+    throw new WrongStateError(`Goal ${goal.id} has asked nothing. See: goal show ${goal.id}`);
+  return retryGoal(caller, id, parseGoalText(text), {});
+}
+
+export function noteGoal(caller: Caller, id: string, text: string): Goal {
+  const goal = requireGoal(caller, id);
+  if (!addNote(caller.store, goal.id, maskKeys(caller, goal.spec, parseGoalText(text)))) {
+    const state =
+      requireGoal(caller, id).status === "done" ? "is done" : "has finished its work, so the note is too late";
+    throw new WrongStateError(`Goal ${goal.id} ${state}. To build on it: goal "<what else>" --after ${goal.id}`);
+  }
+  if (goal.spec.request.run) caller.warn(`Goal ${goal.id} runs a command, which reads no notes.`);
+  else if (!isActive(goal)) caller.warn(`The note is read after: goal retry ${goal.id}`);
+  return requireGoal(caller, id);
+}
+
+export function prioritiseGoal(caller: Caller, id: string, priority: string): Goal {
+  const goal = requireGoal(caller, id);
+  if (!setPriority(caller.store, goal.id, parsePriority(priority)))
+    throw new WrongStateError(`Goal ${goal.id} has ended, so it has no place in the queue.`);
+  return requireGoal(caller, id);
+}

@@ -1,0 +1,128 @@
+import { UserError } from "../../base/errors.ts";
+import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
+import { readProjectSecrets } from "../../coordinator/setup/project-secrets.ts";
+import { enqueueGoal, findGoalIdByKey } from "../../state/queue/enqueue.ts";
+import { type Goal, type GoalConfig, type GoalRequest, type GoalSpec, isActive } from "../../state/queue/goal.ts";
+import { createEnvRedactor } from "../../state/trace/redact.ts";
+import { findProject } from "../../workspace/git/project.ts";
+import { listRemotes } from "../../workspace/git/remote.ts";
+import { Repository } from "../../workspace/git/repository.ts";
+import { type Caller, requireGoal, snapshotProject } from "../caller.ts";
+import { ensureDaemon } from "../daemon-client/lifecycle.ts";
+import { subscribeToGoal } from "./follow.ts";
+import { confirmUnsandboxed, loadGoalConfig, queueWithKeys, readSecrets } from "./goal-config.ts";
+import { type GoalOptions, pickLimits } from "./options.ts";
+
+export const MAX_GOAL_TEXT_LENGTH = 100_000;
+
+export function parseGoalText(given: string): string {
+  const text = given.replace(/\r\n?/g, "\n").trim();
+  if (!/[\p{L}\p{N}]/u.test(text))
+    throw new UserError('The goal is empty. Say what should be done, as in: goal "fix type errors"');
+  if (text.length > MAX_GOAL_TEXT_LENGTH) {
+    throw new UserError(
+      "The goal is longer than the limit of 100,000 characters. Put the detail in a file of the project, and name that file.",
+    );
+  }
+  return text;
+}
+
+/** What a user types is stored and sent to a model, so a key that was pasted into it is masked first. */
+export function maskKeys(
+  caller: Caller,
+  spec: GoalConfig & Partial<Pick<GoalSpec, "project" | "request">>,
+  text: string,
+): string {
+  const { project, request, settings } = spec;
+  const others =
+    project && request
+      ? [...readProjectSecrets(project.root), ...findSecretsInGoalCommands({ request, settings })]
+      : [];
+  const masked = createEnvRedactor(readSecrets(caller, spec), others)(text);
+  if (masked !== text) caller.warn("The text holds a key, which was masked.");
+  return masked;
+}
+
+export const toReviewFields = (review: boolean | undefined): Pick<GoalRequest, "review" | "skipReview"> => ({
+  review: review === true,
+  skipReview: review === false || undefined,
+});
+
+export function createRequest(options: GoalOptions): GoalRequest {
+  if (options.run && options.executor)
+    throw new UserError("--run and --executor both say what does the work. Give one of them.");
+
+  const { until = [], check = [], allowEdit = [], network = false, cache = true, run, model, require } = options;
+  return {
+    until,
+    check,
+    run,
+    allowEdit,
+    require,
+    ...toReviewFields(options.review),
+    cache,
+    memory: options.memory ?? true,
+    network,
+    clean: options.clean,
+    pr: options.pr,
+    mode: options.mode,
+    executor: options.executor,
+    team: options.team,
+    label: options.label,
+    tags: options.tag ?? [],
+    plan: options.plan ?? "auto",
+    model,
+    limits: pickLimits(options),
+  };
+}
+
+/** Snapshots the project and queues a goal on it. Once this returns, the goal is on disk. */
+export async function submitGoal(
+  caller: Caller,
+  given: string,
+  options: GoalOptions,
+  origin: Pick<GoalRequest, "isFromAgent"> = {},
+): Promise<Goal> {
+  const { paths, env, store } = caller;
+  const text = parseGoalText(given);
+  const request = { ...createRequest(options), ...origin };
+  const project = await findProject(caller.folder, env);
+  const same = findGoalIdByKey(store, project.root, options.key);
+  if (same) return resubmit(caller, requireGoal(caller, same));
+
+  if (request.pr) await listRemotes(project, env);
+  const parent =
+    options.after === undefined ? undefined : requireUsableParent(project.root, requireGoal(caller, options.after));
+  const config = await confirmUnsandboxed(caller, project.root, await loadGoalConfig(caller, project.root, request));
+  // A chained goal's start is replaced by its parent's result once there is one.
+  const snapshot =
+    parent?.spec.snapshot ?? (await snapshotProject(caller, new Repository(paths, project, env.PATH), request));
+
+  const spec = { ...config, project, snapshot, request, round: 0 };
+  const goal = {
+    text: maskKeys(caller, spec, text),
+    priority: options.priority ?? 0,
+    key: options.key,
+    afterId: parent?.id,
+    spec,
+  };
+  return requireGoal(caller, await queueWithKeys(caller, config, () => enqueueGoal(store, goal)));
+}
+
+/** Whoever submits a key again may do so because the daemon died, so the goal needs one that has its keys. */
+async function resubmit(caller: Caller, goal: Goal): Promise<Goal> {
+  if (isActive(goal)) (await subscribeToGoal(caller, goal, await ensureDaemon(caller))).close();
+  return goal;
+}
+
+function requireUsableParent(project: string, parent: Goal): Goal {
+  if (parent.project !== project)
+    throw new UserError(`--after: goal ${parent.id} belongs to ${parent.project}. Queue this one there.`);
+  if (parent.pruned || parent.review?.action === "discarded") {
+    const fate = parent.pruned ? "went to `goal gc`" : "was discarded";
+    throw new UserError(
+      `--after: the result of goal ${parent.id} ${fate}. Leave --after out to start from your files.`,
+    );
+  }
+  return parent;
+}

@@ -1,0 +1,33 @@
+import { type AskModel, createMeteredModel } from "../../agent/metered-model.ts";
+import { loadExtensions } from "../../base/extensions/load.ts";
+import { openModel } from "../../models/open-model.ts";
+import { Budget } from "../../state/budgets/budget.ts";
+import { DailyBudget } from "../../state/budgets/daily.ts";
+import { openLedger } from "../../state/budgets/ledger.ts";
+import { sumGoalSpending } from "../../state/budgets/spending.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import { appendEvent } from "../../state/trace/log.ts";
+import { createEnvRedactor } from "../../state/trace/redact.ts";
+import type { Caller } from "../caller.ts";
+import { resolveSecrets } from "../goals/goal-config.ts";
+
+/** A goal's model, asked by the command itself once the goal has ended. Calls count against that goal's caps. */
+export async function openGoalModel(
+  caller: Caller,
+  { id, spec }: Goal,
+  signal: AbortSignal,
+): Promise<AskModel | undefined> {
+  if (!spec.model) return undefined;
+
+  const { store } = caller;
+  const secrets = await resolveSecrets(caller, spec);
+  const redact = createEnvRedactor(secrets);
+  const { models } = await loadExtensions(spec.model.provider === "custom" ? spec.settings.modules : [], {}, signal);
+  const model = await openModel(spec.model, secrets[spec.model.keyVariable ?? ""], models);
+
+  return createMeteredModel(model, {
+    budget: new Budget(id, spec.limits, sumGoalSpending(store, id), new DailyBudget(store, spec.settings.dailyCost)),
+    record: (event) => appendEvent(store, id, redact(event)),
+    ledger: openLedger(store, id),
+  });
+}

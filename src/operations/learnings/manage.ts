@@ -1,0 +1,151 @@
+import { loadProjectSettings } from "../../base/config/settings.ts";
+import { UserError } from "../../base/errors.ts";
+import { formatCount, parseChoice, parseCount, toIsoTime } from "../../base/units.ts";
+import { findExperiment } from "../../state/memory/experiments.ts";
+import { countExposures } from "../../state/memory/exposures.ts";
+import { countProtectedLearnings, deleteAndTombstone } from "../../state/memory/forget.ts";
+import { addOrMergeLearning } from "../../state/memory/learn.ts";
+import {
+  isRecallable,
+  type Learning,
+  MAX_LABEL_LENGTH,
+  MAX_LABELS,
+  MEMORY_SCOPES,
+  requireLearning,
+} from "../../state/memory/learning.ts";
+import { recallLearnings } from "../../state/memory/recall.ts";
+import { searchLearnings } from "../../state/memory/search.ts";
+import { listLearningVersions, restorePreviousVersion, reviseLearning } from "../../state/memory/versions.ts";
+import { findProject } from "../../workspace/git/project.ts";
+import { type Caller, parseId } from "../caller.ts";
+import { loadGoalConfig } from "../goals/goal-config.ts";
+import { maskKeys } from "../goals/submit.ts";
+
+type Id = string | number;
+
+/** What a person can say about a learning. */
+export interface LearningInput {
+  text?: string;
+  tags?: string[];
+  triggers?: string[];
+  scope?: string;
+  team?: string;
+}
+
+export type LearningView = ReturnType<typeof toLearningView>;
+export type LearningDetail = ReturnType<typeof showLearning>;
+
+const DEFAULT_LIST_LIMIT = 50;
+
+export function toLearningView({ store }: Caller, learning: Learning) {
+  const { id, createdAt, updatedAt } = learning;
+  const records = { record: countExposures(store, id), trials: findExperiment(store, learning) };
+  return { ...learning, createdAt: toIsoTime(createdAt), updatedAt: toIsoTime(updatedAt), ...records };
+}
+
+const lookUpLearning = ({ store }: Caller, id: Id) => requireLearning(store, parseId(id), id);
+const findProjectRoot = async ({ folder, env }: Caller) => (await findProject(folder, env)).root;
+
+export async function listLearnings(
+  caller: Caller,
+  { query = "", all, limit = DEFAULT_LIST_LIMIT }: { query?: string; all?: boolean; limit?: string | number } = {},
+): Promise<LearningView[]> {
+  const max = parseCount(limit);
+  const found = searchLearnings(caller.store, all ? null : await findProjectRoot(caller), query.trim(), max + 1);
+  if (found.length > max) caller.warn(`There are more than ${max}. Raise --limit, or search with a few words.`);
+  return found.slice(0, max).map((learning) => toLearningView(caller, learning));
+}
+
+export function showLearning(caller: Caller, id: Id) {
+  const learning = lookUpLearning(caller, id);
+  const history = listLearningVersions(caller.store, learning.id).map(({ time, ...version }) => ({
+    ...version,
+    createdAt: toIsoTime(time),
+  }));
+  return { ...toLearningView(caller, learning), history };
+}
+
+/** Checks what a person gave, and masks any key in it. */
+async function parseLearningInput(
+  caller: Caller,
+  { text, tags, triggers, team, scope: asked = team && "team" }: LearningInput,
+) {
+  const scope = asked === undefined ? undefined : parseChoice(asked, MEMORY_SCOPES);
+  if (team && scope !== "team") throw new UserError(`--team goes with the scope \`team\`, not with \`${scope}\`.`);
+  if ([tags, triggers].some((labels = []) => labels.length > MAX_LABELS || labels.some(isTooLong))) {
+    throw new UserError(
+      `A learning has at most ${MAX_LABELS} tags and ${MAX_LABELS} triggers, of ${MAX_LABEL_LENGTH} characters each.`,
+    );
+  }
+
+  const project = await findProjectRoot(caller);
+  const config = await loadGoalConfig(caller, project, { limits: {}, team });
+  const mask = (value: string) => maskKeys(caller, config, value);
+  const wording = { text: text && mask(text), tags: tags?.map(mask), triggers: triggers?.map(mask), scope, team };
+  return { project, wording, memory: config.settings.memory };
+}
+
+const isTooLong = (label: string) => label.length > MAX_LABEL_LENGTH;
+
+export async function addLearning(caller: Caller, given: LearningInput & { text: string; pinned?: boolean }) {
+  const { project, wording, memory } = await parseLearningInput(caller, given);
+  const { text = "", team = null } = wording;
+  if (wording.scope === "team" && !team) throw new UserError("The scope `team` needs a team. Name one with --team.");
+
+  const origin = { project, team, source: "user", sourceGoalId: null } as const;
+  const learned = addOrMergeLearning(caller.store, { ...wording, text }, origin, memory.limit);
+  if (!learned) throw new Error("A learning from the user was refused.");
+
+  const { learning, isNew } = learned;
+  warnIfFull(caller, learning.project, memory.limit);
+  return {
+    ...(given.pinned ? await pinLearning(caller, learning.id, true) : toLearningView(caller, learning)),
+    created: isNew,
+  };
+}
+
+export function warnIfFull({ store, warn }: Caller, project: string | null, limit: number): void {
+  const kept = countProtectedLearnings(store, project);
+  if (kept <= limit) return;
+  warn(
+    `You wrote or pinned ${formatCount(kept, "learning")}, and memory.limit is ${limit}. Yours all stay, but what goals learn has no room. Forget some, or raise the limit.`,
+  );
+}
+
+export async function editLearning(caller: Caller, id: Id, given: LearningInput): Promise<LearningView> {
+  const learning = lookUpLearning(caller, id);
+  if (Object.values(given).every((value) => value === undefined))
+    throw new UserError(`Give new text, --tag, --trigger, --scope or --team, as in: goal learnings edit ${id} "…"`);
+
+  const { project, wording } = await parseLearningInput(caller, given);
+  const narrowed = wording.scope === "project" && { project: learning.project ?? project };
+  return toLearningView(caller, reviseLearning(caller.store, learning.id, { ...wording, ...narrowed }, "edited"));
+}
+
+export async function pinLearning(caller: Caller, id: Id, pinned: boolean): Promise<LearningView> {
+  const { store, paths, warn } = caller;
+  const known = lookUpLearning(caller, id);
+  const project = known.project ?? (await findProjectRoot(caller));
+  const { tokens } = (await loadProjectSettings(paths, project, () => {})).memory;
+
+  const learning = reviseLearning(store, known.id, { pinned }, pinned ? "pinned" : "unpinned");
+  const recalled = recallLearnings(store, { project, team: learning.team, text: "", tags: [], triggers: [] }, tokens);
+  if (pinned && !recalled.some((each) => each.id === learning.id)) {
+    warn(
+      isRecallable(learning)
+        ? `It does not fit in memory.tokens (${tokens}), so it will not be recalled. Unpin another, or raise that.`
+        : `Its state is \`${learning.state}\`, so it will not be recalled. Adding its text by hand puts it to use.`,
+    );
+  }
+  return toLearningView(caller, learning);
+}
+
+export function forgetLearning(caller: Caller, id: Id): LearningView {
+  const learning = lookUpLearning(caller, id);
+  const view = toLearningView(caller, learning);
+  deleteAndTombstone(caller.store, learning);
+  return view;
+}
+
+export const rollBackLearning = (caller: Caller, id: Id) =>
+  toLearningView(caller, restorePreviousVersion(caller.store, lookUpLearning(caller, id).id));

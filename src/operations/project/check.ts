@@ -1,0 +1,95 @@
+import { aimedChecksValidator } from "../../attempt/validators/aimed-checks.ts";
+import { guard } from "../../attempt/validators/guard/index.ts";
+import { newTestsValidator } from "../../attempt/validators/new-tests.ts";
+import { regressionsValidator } from "../../attempt/validators/regressions.ts";
+import { addSupport } from "../../attempt/validators/validator.ts";
+import { UserError } from "../../base/errors.ts";
+import { buildReceipt, gradeEvidence } from "../../coordinator/receipt.ts";
+import { takeBaseline } from "../../coordinator/setup/baseline.ts";
+import type { CheckContext } from "../../coordinator/setup/check-context.ts";
+import type { GoalRequest } from "../../state/queue/goal.ts";
+import { recordOwnCheck } from "../../state/trace/own-checks.ts";
+import { userGit } from "../../workspace/git/git.ts";
+import { findProject, type Project } from "../../workspace/git/project.ts";
+import { Repository } from "../../workspace/git/repository.ts";
+import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
+import { type Caller, snapshotProject } from "../caller.ts";
+import { confirmUnsandboxed, loadGoalConfig } from "../goals/goal-config.ts";
+import type { GoalOptions } from "../goals/options.ts";
+import { createRequest } from "../goals/submit.ts";
+import { createCandidateFromTree, withCheckContext } from "./local-checks.ts";
+
+export type OwnCheckResult = Awaited<ReturnType<typeof checkOwnChange>>;
+
+const MAIN_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
+
+/** Judges the user's own change as a goal's would be, with no model. `text` says what the change is meant to do. */
+export async function checkOwnChange(caller: Caller, given: { base?: string; text?: string }, options: GoalOptions) {
+  const project = await findProject(caller.folder, caller.env);
+  const goal = { text: given.text ?? "", request: createRequest(options) };
+  const circumstances = await confirmUnsandboxed(
+    caller,
+    project.root,
+    await loadGoalConfig(caller, project.root, goal.request),
+  );
+
+  const repository = new Repository(caller.paths, project, caller.env.PATH);
+  const now = await snapshotProject(caller, repository);
+  const base = await findBase(caller, project, now, given.base);
+  const tree = await repository.treeOf(now.commit);
+
+  const spec = {
+    ...circumstances,
+    ...goal,
+    project,
+    snapshot: { commit: base, head: base, branch: null, hasUncommitted: false },
+  };
+  const verdict = await withCheckContext(caller, spec, (grounds) => validateChange(grounds, tree, goal));
+
+  const result = { base, ...verdict };
+  if (result.files.length) recordOwnCheck(caller.store, project.root, result);
+  return result;
+}
+
+/** Unlike an attempt, this goes on after a rejection, so that the author hears of everything at once. */
+async function validateChange(grounds: CheckContext, tree: string, goal: { text: string; request: GoalRequest }) {
+  await takeBaseline(grounds, { stopIfMet: false });
+  const candidate = await createCandidateFromTree(grounds, tree, goal);
+  const problems: { by: string; why: string; detail: string }[] = [];
+
+  for (const { name, judge } of [guard, aimedChecksValidator, regressionsValidator, newTestsValidator]) {
+    const { rejected, ...support } = await judge(candidate, grounds.ports);
+    if (rejected) problems.push({ by: name, why: rejected.why, detail: rejected.feedback ?? "" });
+    addSupport(candidate.found, support);
+  }
+
+  const receipt = await buildReceipt(grounds, tree, candidate.found);
+  const passed = problems.length === 0;
+  return {
+    passed,
+    evidence: passed ? gradeEvidence(receipt) : null,
+    files: candidate.changes.map(({ path }) => path),
+    problems,
+    ...receipt,
+  };
+}
+
+/** Where the change began: at the ref that was named, else at HEAD for uncommitted work, else at the main branch. */
+async function findBase({ env }: Caller, project: Project, now: Snapshot, named: string | undefined): Promise<string> {
+  const { head } = now;
+  if (!head) throw new UserError("There is no commit to compare with. Make one, then check what you change after it.");
+
+  const forkPoint = (ref: string) =>
+    userGit(project.root, env)(["merge-base", "--end-of-options", ref, head]).catch(() => undefined);
+  if (named !== undefined) {
+    const base = await forkPoint(named);
+    if (!base)
+      throw new UserError(
+        `"${named}" is no commit that shares history with HEAD. In a shallow clone, fetch it with more depth.`,
+      );
+    return base;
+  }
+
+  if (now.commit !== head) return head;
+  return (await Promise.all(MAIN_BRANCHES.map(forkPoint))).find(Boolean) ?? head;
+}

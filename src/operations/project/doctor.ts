@@ -1,0 +1,244 @@
+import { accessSync, constants, realpathSync, statSync } from "node:fs";
+import { resolve } from "node:path";
+import { readFileTool } from "../../agent/tools/read-file.ts";
+import { toToolDefinition } from "../../agent/tools/tool.ts";
+import { explainAssumedPrice } from "../../base/config/billing.ts";
+import { listSecretNames } from "../../base/config/environment.ts";
+import { HOW_TO_SET_A_MODEL } from "../../base/config/model-choice.ts";
+import { loadUserSettings } from "../../base/config/settings.ts";
+import { errorMessage } from "../../base/errors.ts";
+import { loadExtensions } from "../../base/extensions/load.ts";
+import { isWithin } from "../../base/paths.ts";
+import { toPrintable } from "../../base/printable.ts";
+import { formatCount, formatDuration } from "../../base/units.ts";
+import { type Check, type CheckResult, describeFinding, listProblems } from "../../checks/check.ts";
+import { diagnoseSetupProblem } from "../../checks/diagnose.ts";
+import { createDiagnosisContext } from "../../checks/diagnosis-context.ts";
+import { summariseFailure } from "../../checks/explain.ts";
+import type { CheckContext } from "../../coordinator/setup/check-context.ts";
+import { describeLocalOnlyFiles } from "../../coordinator/setup/local-only-files.ts";
+import { openModel } from "../../models/open-model.ts";
+import { listWorkers } from "../../state/queue/fleet.ts";
+import type { GoalConfig } from "../../state/queue/goal.ts";
+import { createRedactor } from "../../state/trace/redact.ts";
+import { userGit } from "../../workspace/git/git.ts";
+import { findProject, type Project } from "../../workspace/git/project.ts";
+import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
+import type { Caller } from "../caller.ts";
+import { readDaemonStatus } from "../daemon-client/lifecycle.ts";
+import { loadGoalConfig, readSecrets, resolveSecrets } from "../goals/goal-config.ts";
+import { withProjectChecks } from "./local-checks.ts";
+
+export interface Diagnosis {
+  name: string;
+  /** `warn`: goals can run, with a limit that the message names. */
+  status: "ok" | "warn" | "fail";
+  message: string;
+}
+
+type Report = (name: string, status: Diagnosis["status"], message: string) => void;
+
+const MAX_PROBLEM_LENGTH = 300;
+const MIN_GIT_VERSION = [2, 32] as const;
+const MODEL_TIMEOUT_MS = 5 * 60_000;
+
+const NO_OVERLAYS = "bubblewrap without overlays, so dependencies are copied. Version 0.11 or later is quicker.";
+const NO_CHECKS = "None found, so results cannot be checked. Name some under `checks`; `goal init` starts the file.";
+
+/** Tries everything that a goal needs, for real, and says how to mend what fails. */
+export async function runDoctor(caller: Caller, show: (diagnosis: Diagnosis) => void) {
+  const results: Diagnosis[] = [];
+  let redact = createRedactor([]);
+  const report: Report = (name, status, message) => {
+    const diagnosis = { name, status, message: redact(message) };
+    results.push(diagnosis);
+    show(diagnosis);
+  };
+
+  const project = await diagnoseGit(caller, report).catch(reportFailure("git", report));
+  const root = project?.root ?? caller.folder;
+  const config = await loadGoalConfig(caller, root, { limits: {} }).catch(reportFailure("settings", report));
+  if (config) {
+    redact = createRedactor(Object.values(readSecrets(caller, config)));
+    await diagnoseSettings(caller, project, config, report);
+  }
+  return { passed: results.every(({ status }) => status !== "fail"), results };
+}
+
+const reportFailure = (name: string, report: Report) => (error: unknown) =>
+  void report(name, "fail", errorMessage(error));
+
+async function diagnoseSettings(caller: Caller, project: Project | undefined, config: GoalConfig, report: Report) {
+  const { fleet } = await loadUserSettings(caller.paths);
+  if (fleet) await diagnoseFleet(caller, fleet, report).catch(reportFailure("fleet", report));
+  const reportWorkerNeed = fleet ? downgradeFailures(report) : report;
+
+  const mayRun = diagnoseSandbox(config, reportWorkerNeed);
+  if (project && mayRun) {
+    const watch: Caller["watch"] = (event) => event.type === "warning" && report("checks", "warn", event.message);
+    await withProjectChecks({ ...caller, watch }, project, config, async (grounds) => {
+      if (fleet) diagnoseLocalOnlyFiles(caller, grounds, report);
+      await diagnoseChecks(grounds, reportWorkerNeed);
+    }).catch(reportFailure("checks", reportWorkerNeed));
+  }
+
+  diagnoseAgents(config, project?.root ?? caller.folder, reportWorkerNeed);
+  await diagnoseMcpServers(caller, config, report).catch(reportFailure("mcp", report));
+  await diagnoseModel(caller, config, reportWorkerNeed).catch(reportFailure("model", reportWorkerNeed));
+}
+
+/** For what a fleet's workers bring themselves, so that its lack here stops no goal. */
+function downgradeFailures(report: Report): Report {
+  return (name, status, message) => {
+    if (status !== "fail") return report(name, status, message);
+    report(name, "warn", `On this machine: ${message} Goals use the workers' own, so run \`goal doctor\` there.`);
+  };
+}
+
+/** Only the daemon hears from workers, so without it they are unknown. */
+async function diagnoseFleet(caller: Caller, url: string, report: Report): Promise<void> {
+  const { formatBrokerAddress, openBroker } = await import("../../state/queue/broker.ts");
+  const engine = await openBroker(url, () => {});
+  await engine.close();
+
+  const server = `${formatBrokerAddress(url)} answers`;
+  if (!(await readDaemonStatus(caller)).running)
+    return report("fleet", "warn", `${server}. To see its workers, start the daemon with: goal daemon start`);
+
+  const workers = listWorkers(caller.store).filter(({ draining }) => !draining);
+  if (!workers.length) {
+    const advice = "Start one with `goal worker --connect <url>`; daemon.log names any that were refused.";
+    return report("fleet", "warn", `${server}, but no worker is alive, so goals will wait. ${advice}`);
+  }
+
+  const names = workers.map(({ name, labels }) => (labels.length ? `${name} (${labels.join(", ")})` : name));
+  report("fleet", "ok", `${server}, with ${formatCount(workers.length, "worker")}: ${names.join(", ")}`);
+}
+
+function diagnoseLocalOnlyFiles({ paths }: Caller, { site }: CheckContext, report: Report): void {
+  // What lies in the state folder was made by `setup`, which workers run too.
+  const state = realpathSync(paths.state);
+  const message = describeLocalOnlyFiles(site.installed.filter(({ from }) => !isWithin(from, state)));
+  if (message) report("fleet", "warn", message);
+}
+
+/** It does not start them, since that could cost money. */
+function diagnoseAgents({ settings, env }: GoalConfig, root: string, report: Report): void {
+  for (const [name, { command }] of Object.entries(settings.agents ?? {})) {
+    const isPath = command.includes("/");
+    const folders = isPath ? [root] : (env.PATH ?? "").split(":");
+    const program = folders.map((folder) => resolve(root, folder, command)).find(isExecutableFile);
+
+    const problem = isPath ? "is no program that can be run" : "is not on your PATH";
+    if (program) report(`agent ${name}`, "ok", program);
+    else
+      report(`agent ${name}`, "fail", `\`${command}\` ${problem}. Install it, or correct \`agents.${name}.command\`.`);
+  }
+}
+
+function isExecutableFile(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+async function diagnoseGit({ folder, env }: Caller, report: Report): Promise<Project> {
+  const version = await userGit("/", env)(["--version"]);
+  const [major = 0, minor = 0] = (/\d+\.\d+/.exec(version)?.[0] ?? "").split(".").map(Number);
+  if (major === MIN_GIT_VERSION[0] ? minor < MIN_GIT_VERSION[1] : major < MIN_GIT_VERSION[0]) {
+    throw new Error(`${version} is too old. Install git ${MIN_GIT_VERSION.join(".")} or later.`);
+  }
+
+  const project = await findProject(folder, env);
+  if (project.git) report("git", "ok", `${version}; the project is ${project.root}`);
+  else report("git", "warn", `${project.root} is no git repository. Goals work, but leave no branch.`);
+  return project;
+}
+
+function diagnoseSandbox({ settings, env, mayRunUnconfined }: GoalConfig, report: Report): boolean {
+  const sandbox = detectSandbox(settings.sandbox, env.PATH);
+  const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
+
+  if (refusal) report("sandbox", "fail", refusal);
+  else if (sandbox.kind === "none")
+    report("sandbox", "warn", `None: ${sandbox.why}. Commands run with your own rights.`);
+  else if (sandbox.kind === "wrapper") report("sandbox", "ok", `Commands are wrapped in ${sandbox.command.join(" ")}`);
+  else if (sandbox.overlay) report("sandbox", "ok", "bubblewrap, with overlays for dependencies");
+  else report("sandbox", "warn", NO_OVERLAYS);
+  return !refusal;
+}
+
+async function diagnoseChecks(grounds: CheckContext, report: Report): Promise<void> {
+  const { checks, start, ports } = grounds;
+  if (!checks.length) report("checks", "warn", NO_CHECKS);
+
+  for (const check of checks) {
+    const result = await ports.check(check, start);
+    const cause = diagnoseSetupProblem(check, result, await createDiagnosisContext(grounds));
+    const took = `in a fresh workspace (${formatDuration(result.durationMs)})`;
+
+    if (cause) report(check.name, "fail", cause);
+    else if (result.passed && !result.empty) report(check.name, "ok", `\`${check.command}\` passes ${took}`);
+    else report(check.name, "warn", `${summariseFailure(check, result)} ${took}${describeFirstProblem(check, result)}`);
+  }
+}
+
+/** A check that passes in the user's shell may fail here, often for lack of an ignored file, and this says why. */
+function describeFirstProblem(check: Check, result: CheckResult): string {
+  if (result.passed || result.timedOut) return "";
+  const [problem] = listProblems(check, result);
+  const shown = problem ? describeFinding(problem) : (result.output.trim().split("\n").at(-1) ?? "");
+  return shown && `: ${toPrintable(shown).replace(/\s+/g, " ").trim().slice(0, MAX_PROBLEM_LENGTH)}`;
+}
+
+async function diagnoseMcpServers(caller: Caller, config: GoalConfig, report: Report): Promise<void> {
+  const { env, settings } = config;
+  if (!Object.keys(settings.mcpServers ?? {}).length) return;
+
+  const wanted = listSecretNames({ model: null, fallbackModels: [], otherModels: [], settings });
+  const secrets = await resolveSecrets(caller, config, wanted);
+
+  const { startMcpServers } = await import("../../agent/tools/mcp/index.ts");
+  const host = { env, secrets, redact: createRedactor(Object.values(secrets)), signal: caller.signal };
+  const servers = await startMcpServers(settings.mcpServers ?? {}, host);
+  await Promise.all(servers.map((server) => server.close()));
+
+  for (const { name, tools, isRunning, problem } of servers) {
+    const offer = `${formatCount(tools.length, "tool")}: ${tools.map((tool) => tool.name).join(", ") || "none"}`;
+    if (problem) report(`mcp ${name}`, isRunning ? "warn" : "fail", problem);
+    else report(`mcp ${name}`, "ok", offer);
+  }
+}
+
+async function diagnoseModel(caller: Caller, config: GoalConfig, report: Report): Promise<void> {
+  const { model: choice } = config;
+  if (!choice) return report("model", "warn", `None, so only the fixers and --run can work. ${HOW_TO_SET_A_MODEL}.`);
+
+  const variable = choice.keyVariable ?? "";
+  const key = (await resolveSecrets(caller, config, [variable]))[variable];
+  const { models } = await loadExtensions(config.settings.modules, {}, caller.signal);
+  const model = await openModel(choice, key, models);
+  const { message, usage } = await model.complete(
+    {
+      system: "You act only through tools.",
+      messages: [{ role: "user", text: "Read the file README.md." }],
+      tools: [toToolDefinition(readFileTool)],
+      maxOutputTokens: Math.min(2048, model.maxOutputTokens),
+    },
+    AbortSignal.any([caller.signal, AbortSignal.timeout(MODEL_TIMEOUT_MS)]),
+  );
+
+  const isValid = message.calls.some(
+    ({ name, args }) => name === readFileTool.name && readFileTool.schema.safeParse(args).success,
+  );
+  if (!isValid) {
+    const reply = JSON.stringify(message.text.slice(0, 100));
+    const advice = "Choose a model that can call tools, and see that its server and chat template support them.";
+    return report("model", "fail", `${choice.spec} answered ${reply} and made no valid tool call. ${advice}`);
+  }
+  if (usage.assumedUsd === undefined) return report("model", "ok", `${choice.spec} made a tool call`);
+  report("model", "warn", `${choice.spec} made a tool call. ${explainAssumedPrice(choice.spec)}`);
+}

@@ -1,0 +1,78 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { type Candidate, createCandidate } from "../../attempt/validators/validator.ts";
+import { scratchFolder } from "../../base/paths.ts";
+import { removeFolder } from "../../base/remove-folder.ts";
+import { type CheckContext, type CheckContextSpec, createCheckContext } from "../../coordinator/setup/check-context.ts";
+import type { GoalConfig, GoalRequest } from "../../state/queue/goal.ts";
+import type { Event } from "../../state/trace/event.ts";
+import { createExtensibleRedactor } from "../../state/trace/redact.ts";
+import type { Project } from "../../workspace/git/project.ts";
+import { Repository } from "../../workspace/git/repository.ts";
+import { type Caller, snapshotProject } from "../caller.ts";
+import { readSecrets } from "../goals/goal-config.ts";
+import { createRequest } from "../goals/submit.ts";
+
+/** Lends grounds for judging a change in this process, without the daemon. */
+export async function withCheckContext<Result>(
+  caller: Caller,
+  spec: CheckContextSpec & GoalConfig & { request: GoalRequest },
+  work: (grounds: CheckContext) => Promise<Result>,
+): Promise<Result> {
+  const { paths, store, signal } = caller;
+  const secrets = readSecrets(caller, spec);
+  const owner = randomUUID();
+  const folder = join(scratchFolder(paths), owner);
+
+  try {
+    const host = {
+      paths,
+      store,
+      secrets,
+      folder,
+      owner,
+      mayReuseBaseline: spec.request.cache,
+      signals: { start: signal, change: signal },
+    };
+    const redactor = createExtensibleRedactor(secrets);
+    const record = (event: Event) => caller.watch?.(redactor.redact(event));
+    return await work(await createCheckContext(spec, { ...host, record, write: store.write, ...redactor }));
+  } finally {
+    await removeFolder(folder);
+  }
+}
+
+/** The same for the project as it is now, with its own checks and nothing cached. */
+export async function withProjectChecks<Result>(
+  caller: Caller,
+  project: Project,
+  config: GoalConfig,
+  work: (grounds: CheckContext) => Promise<Result>,
+): Promise<Result> {
+  const snapshot = await snapshotProject(caller, new Repository(caller.paths, project, caller.env.PATH));
+  return withCheckContext(
+    caller,
+    { ...config, project, snapshot, text: "", request: createRequest({ cache: false }) },
+    work,
+  );
+}
+
+/** A change that no attempt made, in the form that validators take. */
+export function createCandidateFromTree(
+  { start, checks, ports }: CheckContext,
+  tree: string,
+  goal: Pick<Candidate["spec"], "text" | "request" | "notes">,
+): Promise<Candidate> {
+  const spec = {
+    ...goal,
+    number: 1,
+    round: 0,
+    executor: "command",
+    canInstall: false,
+    checks,
+    start,
+    from: start,
+    feedback: "",
+  } as const;
+  return createCandidate(spec, { tree, report: "", ending: "finished" }, ports);
+}

@@ -1,0 +1,61 @@
+import { getAimedChecks } from "../../attempt/executors/executor.ts";
+import { regressionsValidator } from "../../attempt/validators/regressions.ts";
+import { isMet } from "../../checks/check.ts";
+import { isProgress } from "../../checks/compare.ts";
+import { summariseFailure } from "../../checks/explain.ts";
+import { takeBaseline } from "../../coordinator/setup/baseline.ts";
+import type { CheckContext } from "../../coordinator/setup/check-context.ts";
+import { Halt } from "../../state/queue/ending.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import { listGoalNotes } from "../../state/queue/read.ts";
+import { listRecentlyAppliedGoals } from "../../state/queue/review.ts";
+import { applyRefusal } from "../../workspace/apply/working-tree.ts";
+import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
+import type { Caller } from "../caller.ts";
+import { confirmUnsandboxed, loadGoalConfig } from "../goals/goal-config.ts";
+import { createCandidateFromTree, withCheckContext } from "../project/local-checks.ts";
+
+/** Refuses a tree, which is the user's files with a goal's change, if the checks say that it is worse than theirs. */
+export async function verifyMergedTree(caller: Caller, goal: Goal, snapshot: Snapshot, tree: string): Promise<void> {
+  const { text, project, spec } = goal;
+  const circumstances = await confirmUnsandboxed(caller, project, await loadGoalConfig(caller, project, spec.request));
+
+  const watch = listRecentlyAppliedGoals(caller.store, project).flatMap(({ spec: { request } }) => [
+    ...request.until,
+    ...request.check,
+  ]);
+
+  const problem = await withCheckContext(caller, { ...spec, ...circumstances, snapshot, text, watch }, (grounds) =>
+    findMergeProblem(grounds, tree, goal, listGoalNotes(caller.store, goal.id)),
+  ).catch((error: unknown) => (error instanceof Halt ? error.message : Promise.reject(error)));
+  if (problem)
+    throw applyRefusal(
+      `${problem}\nTo apply it all the same: goal apply ${goal.id}${goal.status === "done" ? "" : " --partial"} --no-verify`,
+    );
+}
+
+async function findMergeProblem(
+  grounds: CheckContext,
+  tree: string,
+  goal: Goal,
+  notes: string[],
+): Promise<string | undefined> {
+  const { start, ports } = grounds;
+  await takeBaseline(grounds, { stopIfMet: false });
+  const { problem } = await ports.install(tree);
+  if (problem) return problem;
+
+  const { rejected } = await regressionsValidator.judge(
+    await createCandidateFromTree(grounds, tree, { text: goal.text, request: goal.spec.request, notes }),
+    ports,
+  );
+  if (rejected) return `Together with your files, ${rejected.why}.`;
+
+  // The user's own new errors may keep an aimed check red, but the change must still help.
+  for (const check of goal.status === "done" ? getAimedChecks(grounds) : []) {
+    const [before, after] = [await ports.check(check, start), await ports.check(check, tree)];
+    if (!isMet(check, after) && !isProgress(check, before, after))
+      return `Together with your files, ${summariseFailure(check, after)}.`;
+  }
+  return undefined;
+}

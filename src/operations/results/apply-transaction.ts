@@ -1,0 +1,177 @@
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { writeFileAtomically } from "../../base/atomic-file.ts";
+import { errorMessage, RefusalError } from "../../base/errors.ts";
+import { digest, isWithin, journalFolder, makePrivateFolder } from "../../base/paths.ts";
+import { removeFolder } from "../../base/remove-folder.ts";
+import { evictGoalEntries } from "../../state/cache/maintenance.ts";
+import type { AppliedChange } from "../../state/queue/goal.ts";
+import { findGoal } from "../../state/queue/read.ts";
+import { recordApplied, recordReview } from "../../state/queue/review.ts";
+import { takeLock } from "../../state/store/lock.ts";
+import { applySwap, rollBackSwap, type Swap } from "../../workspace/apply/swap.ts";
+import { applyRefusal, prepareSwap, type WorkingTree } from "../../workspace/apply/working-tree.ts";
+import { formatPaths } from "../../workspace/git/file-names.ts";
+import type { Caller } from "../caller.ts";
+
+// `apply` and `undo` change many files and then the database. A journal is written first. It is renamed once every file
+// is in place: after a crash, the next command rolls back a journal with the first name and finishes one with the second.
+
+/** What the database says once the files are changed. */
+export interface ApplyIntent {
+  command: "apply" | "undo";
+  goalId: number;
+  /** What a later `undo` takes out. */
+  applied: AppliedChange | null;
+}
+
+type Journal = ApplyIntent & Swap;
+type Context = Pick<Caller, "folder" | "paths" | "store" | "warn" | "signal">;
+
+const LOCK_RETRY_MS = 50;
+
+const journalFiles = ({ paths }: Context, name: string) => ({
+  started: join(journalFolder(paths), `${name}.started`),
+  written: join(journalFolder(paths), `${name}.written`),
+});
+
+const takeApplyLock = ({ paths }: Context, name: string) =>
+  takeLock(makePrivateFolder(join(paths.state, "projects", name)), "apply");
+
+/** Whether an `apply` or `undo` is changing this project's files, or was killed and is not cleared up yet. */
+export const isApplying = (context: Context, root: string) =>
+  Object.values(journalFiles(context, digest(root))).some(existsSync);
+
+/** Runs `work` while no other `apply` or `undo` can touch this project, and none is left unfinished. */
+export async function withApplyLock<Result>(context: Context, root: string, work: () => Promise<Result>) {
+  const name = digest(root);
+  let lock = takeApplyLock(context, name);
+  if (!lock) context.warn("Another apply or undo is changing this project. Waiting for its end.");
+  while (!lock) {
+    await sleep(LOCK_RETRY_MS);
+    context.signal.throwIfAborted();
+    lock = takeApplyLock(context, name);
+  }
+
+  try {
+    recoverJournal(context, name);
+    return await work();
+  } finally {
+    lock.release();
+  }
+}
+
+/** Takes the user's files to the tree `to` and records that: all of it or none. Needs the lock. Returns the paths. */
+export async function changeFiles(
+  context: Context,
+  files: WorkingTree,
+  to: string,
+  intent: ApplyIntent,
+): Promise<string[]> {
+  const { root } = files.repository.project;
+  const { started, written } = journalFiles(context, digest(root));
+  // Renames work only within one disk, so the folder is in the project.
+  const folder = join(root, `.goal-apply-${digest(started, 8)}`);
+  const journal: Journal = { ...intent, root, folder, steps: [], currentFolder: context.folder };
+  const save = () => writeFileAtomically(started, JSON.stringify(journal), 0o600);
+
+  makePrivateFolder(journalFolder(context.paths));
+  save();
+  let saved: string | undefined;
+  try {
+    journal.steps = await prepareSwap(files, to, journal.folder);
+    context.signal.throwIfAborted();
+    save();
+
+    saved = applySwap(journal);
+    if (saved) throw applyRefusal(`${saved} was saved while ${intent.command} ran. Try again.`);
+    renameSync(started, written);
+    recordIntent(context, journal);
+  } catch (error) {
+    if (existsSync(written)) renameSync(written, started);
+    const kept = rollBackJournal(context, journal, started);
+    if (!kept.length) throw explainWriteError(error, journal);
+    const cause = saved ? `${saved} was saved while ${intent.command} ran.` : errorMessage(error);
+    throw new RefusalError(`${cause}\n${describePartialRollback(journal, kept)}`);
+  }
+
+  // Freeing thousands of files waits on the disk, so it is done in parallel.
+  await removeFolder(folder);
+  rmSync(written);
+  return journal.steps.map(({ path }) => path).sort();
+}
+
+/** Names the user's file or folder in place of the temporary one. */
+function explainWriteError(error: unknown, { root, folder }: Swap): unknown {
+  const { code, path, dest } = error as NodeJS.ErrnoException & { dest?: string };
+  const own = [dest, path].find((each) => each && isWithin(each, root) && !isWithin(each, folder));
+  if (!/^(EACCES|EPERM|EROFS|EBUSY|EXDEV)$/.test(code ?? "") || !(own || path?.startsWith(folder))) return error;
+  return applyRefusal(
+    `${own ?? root} cannot be changed (${code}). See that you may write to its folder, and that it is no mount point.`,
+  );
+}
+
+/** Deals with every `apply` and `undo` that was killed. One that is still running is left alone. */
+export function recoverApplies(context: Context): void {
+  const names = readdirSync(journalFolder(context.paths)).flatMap((file) => /^(\w+)\.\w+$/.exec(file)?.[1] ?? []);
+  for (const name of names) {
+    const lock = takeApplyLock(context, name);
+    try {
+      if (lock) recoverJournal(context, name);
+    } catch (error) {
+      // The command that was asked for may be the cure, such as `goal gc` on a full disk.
+      context.warn(`An interrupted apply or undo is not cleared up yet: ${errorMessage(error)}`);
+    } finally {
+      lock?.release();
+    }
+  }
+}
+
+function recoverJournal(context: Context, name: string): void {
+  const { started, written } = journalFiles(context, name);
+  const file = [written, started].find(existsSync);
+  if (!file) return;
+
+  const journal: Journal = JSON.parse(readFileSync(file, "utf8"));
+  const { command, goalId, root, steps } = journal;
+  if (!existsSync(root)) throw new Error(`its project is no longer at ${root}. Move it back, or delete ${file}.`);
+
+  const interrupted = `\`goal ${command} ${goalId}\` was interrupted`;
+  if (file === written) {
+    recordIntent(context, journal);
+    removeJournal(journal, file);
+    context.warn(`${interrupted} after it had changed every file. It is now finished.`);
+    return;
+  }
+
+  const kept = rollBackJournal(context, journal, file);
+  if (kept.length) context.warn(`${interrupted}. ${describePartialRollback(journal, kept)}`);
+  else if (steps.length) context.warn(`${interrupted}, and is now rolled back. Your files are as they were before it.`);
+}
+
+function recordIntent({ store }: Context, { command, goalId, applied }: ApplyIntent): void {
+  store.write(() => {
+    const review = findGoal(store, goalId)?.review?.action;
+    recordApplied(store, goalId, applied);
+    if (command === "undo") evictGoalEntries(store, goalId);
+    if (command === "apply" && review !== "applied") recordReview(store, goalId, { action: "applied" });
+    if (command === "undo" && review === "applied") recordReview(store, goalId, null);
+  });
+}
+
+/** Returns the paths that still hold their part of the change. */
+function rollBackJournal(context: Context, journal: Journal, file: string): string[] {
+  const kept = rollBackSwap(journal);
+  if (kept.length && journal.command === "apply") recordApplied(context.store, journal.goalId, journal.applied);
+  removeJournal(journal, file);
+  return kept;
+}
+
+const describePartialRollback = ({ goalId }: ApplyIntent, kept: string[]) =>
+  `It was rolled back, except in ${formatPaths(kept)}, where that could have lost work of yours. Take all of the change with \`goal apply ${goalId}\`, or none of it with \`goal undo ${goalId}\`.`;
+
+function removeJournal({ folder }: Swap, file: string): void {
+  rmSync(folder, { recursive: true, force: true });
+  rmSync(file);
+}

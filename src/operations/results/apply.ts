@@ -1,0 +1,166 @@
+import { existsSync } from "node:fs";
+import { UserError, WrongStateError } from "../../base/errors.ts";
+import { type AppliedChange, type Goal, isActive } from "../../state/queue/goal.ts";
+import { recordReview } from "../../state/queue/review.ts";
+import { applyRefusal, readWorkingTree, type WorkingTree } from "../../workspace/apply/working-tree.ts";
+import { formatPaths } from "../../workspace/git/file-names.ts";
+import { mergeOnto } from "../../workspace/git/merge.ts";
+import { isChangeReadable } from "../../workspace/git/objects.ts";
+import type { Repository, TreeChange } from "../../workspace/git/repository.ts";
+import { trustsModes } from "../../workspace/staging/conversion.ts";
+import { type Caller, requireGoal } from "../caller.ts";
+import { explainNoChange, openGoalRepository } from "../views/read.ts";
+import { changeFiles, withApplyLock } from "./apply-transaction.ts";
+import { explainLostChange, requireReadableChange } from "./lost-change.ts";
+
+export interface ApplyResult {
+  goal: Goal;
+  files: string[];
+  /** Whether the checks have seen exactly these files together. */
+  verified: boolean;
+}
+
+interface TreePair {
+  from: string;
+  to: string;
+}
+
+type ApplyOptions = { partial?: boolean; verify: boolean };
+
+/** Merges a goal's own change into today's working tree, once the two have been checked together. */
+export const applyGoal = (caller: Caller, id: string, options: ApplyOptions): Promise<ApplyResult> =>
+  withGoalLocked(caller, id, (goal) => apply(caller, goal, options));
+
+/** Takes back what `apply` did, and keeps whatever the user has changed since. */
+export const undoGoal = (caller: Caller, id: string): Promise<ApplyResult> =>
+  withGoalLocked(caller, id, (goal) => undo(caller, goal));
+
+async function withGoalLocked(caller: Caller, id: string, work: (goal: Goal) => Promise<Omit<ApplyResult, "goal">>) {
+  // The goal is read again, as whoever held the lock may have changed it.
+  const done = await withApplyLock(caller, requireGoal(caller, id).project, () => work(requireGoal(caller, id)));
+  return { ...done, goal: requireGoal(caller, id) };
+}
+
+async function apply(caller: Caller, goal: Goal, options: ApplyOptions): Promise<Omit<ApplyResult, "goal">> {
+  const commit = requireResultCommit(goal, options.partial ?? false);
+  requireProject(goal);
+  const missing = findUnappliedParent(caller, goal);
+  if (missing)
+    caller.warn(
+      `Goal ${goal.id} builds on goal ${missing}, which is not applied. Take it too with: goal apply ${missing}`,
+    );
+
+  const repository = openGoalRepository(caller, goal);
+  const change = { from: goal.spec.snapshot.commit, to: commit };
+  // What an earlier apply of this goal wrote, such as its best work before a retry, makes way for this result.
+  const earlier = goal.applied && (await reverseChange(repository, goal.applied));
+  const changes = await repository.changes(change.from, change.to).catch(explainLostChange(repository, goal));
+  const earlierChanges = earlier ? await repository.changes(earlier.from, earlier.to) : [];
+  const [files] = await Promise.all([
+    readFiles(caller, repository, [...changes, ...earlierChanges]),
+    requireReadableChange(repository, goal),
+  ]);
+
+  const takenOut = earlier ? await mergeOnto(repository, earlier, files.tree) : files;
+  const from = "tree" in takenOut ? takenOut.tree : files.tree;
+  const advice = missing ? `Apply goal ${missing} first.` : "Queue the goal again on today's files, or merge by hand.";
+  const to = await mergeOrRefuse(repository, change, from, advice);
+  if (to === files.tree && from === to) {
+    if (!goal.review) recordReview(caller.store, goal.id, { action: goal.applied ? "applied" : "merged" });
+    return { files: [], verified: false };
+  }
+
+  const isVerified = goal.result?.receipt?.tree === to;
+  const mustVerify = options.verify && !isVerified && to !== files.tree;
+  if (mustVerify) await (await import("./apply-checks.ts")).verifyMergedTree(caller, goal, files.snapshot, to);
+
+  // If the earlier change could not be taken out, it is still in the files, and `undo` has to cover it too.
+  const applied = { ...("tree" in takenOut ? { from, to } : change), commit };
+  const written = await changeFiles(caller, files, to, { command: "apply", goalId: goal.id, applied });
+  warnOfIgnoredModes(caller, files, changes);
+  return { files: written, verified: written.length > 0 && (isVerified || mustVerify) };
+}
+
+async function undo(caller: Caller, goal: Goal): Promise<Omit<ApplyResult, "goal">> {
+  const { id, applied } = goal;
+  if (!applied) throw new WrongStateError(`Goal ${id} is not applied, so there is nothing to undo.`);
+  if (goal.pruned) throw applyRefusal(`${explainNoChange(goal)} Take its change out by hand.`);
+  requireProject(goal);
+
+  const repository = openGoalRepository(caller, goal);
+  const change = await reverseChange(repository, applied);
+  if (!change)
+    throw applyRefusal(
+      `${goal.project} no longer has the commits that goal ${id} was applied to. Take its change out by hand.`,
+    );
+
+  const changes = await repository.changes(change.from, change.to);
+  const files = await readFiles(caller, repository, changes);
+  const advice = "If later goals changed those lines, undo them first. Otherwise take the change out by hand.";
+  const to = await mergeOrRefuse(repository, change, files.tree, advice);
+
+  // What is not in the files may be in a stash or on another branch, and come back.
+  const found = new Set((await repository.changes(files.tree, to)).map(({ path }) => path));
+  const elsewhere = changes.map(({ path }) => path).filter((path) => !found.has(path));
+  if (elsewhere.length) {
+    caller.warn(
+      `The change of goal ${id} is not in ${formatPaths(elsewhere)}. If it is stashed or on another branch, run \`goal undo ${id}\` again once it is back.`,
+    );
+  }
+  if (!found.size) return { files: [], verified: false };
+
+  const intent = { command: "undo", goalId: id, applied: elsewhere.length ? applied : null } as const;
+  return { files: await changeFiles(caller, files, to, intent), verified: false };
+}
+
+/** Undefined if the project's history was rewritten or cloned again, and the old files went with it. */
+async function reverseChange({ git }: Repository, { from, to }: AppliedChange): Promise<TreePair | undefined> {
+  return (await isChangeReadable(git, from, to)) ? { from: to, to: from } : undefined;
+}
+
+// What a snapshot leaves out matters to the checks of a goal, and is no news here.
+const readFiles = ({ env, paths }: Caller, repository: Repository, changes: TreeChange[]) =>
+  readWorkingTree(repository, changes, { env, state: paths.state, warn() {} }).catch((error: unknown) =>
+    Promise.reject(error instanceof UserError ? applyRefusal(error.message) : error),
+  );
+
+async function mergeOrRefuse(repository: Repository, change: TreePair, onto: string, advice: string): Promise<string> {
+  const merge = await mergeOnto(repository, change, onto);
+  if ("tree" in merge) return merge.tree;
+  throw applyRefusal(`The change conflicts with yours in ${formatPaths(merge.conflicts)}. ${advice}`);
+}
+
+function warnOfIgnoredModes({ warn }: Caller, { conversion }: WorkingTree, changes: TreeChange[]): void {
+  const executable = changes.filter(({ before, after }) => after?.mode === "100755" && before?.mode !== after.mode);
+  if (trustsModes(conversion) || !executable.length) return;
+  warn(
+    `With core.fileMode=false, git does not notice that ${formatPaths(executable.map(({ path }) => path))} is executable. Stage it with: git add --chmod=+x`,
+  );
+}
+
+function requireProject({ project, spec, result }: Goal): void {
+  if (existsSync(project)) return;
+
+  // A linked worktree can be removed while its repository stays.
+  const gitFolder = spec.project.git?.folder;
+  const otherWay =
+    result?.branch && gitFolder && existsSync(gitFolder) ? `, or merge ${result.branch} from ${gitFolder}` : "";
+  throw applyRefusal(`The project is no longer at ${project}. Move it back${otherWay}.`);
+}
+
+/** The goal that this one builds on, if its change has not been taken. */
+function findUnappliedParent(caller: Caller, { afterId }: Goal): number | undefined {
+  const earlier = afterId === null ? undefined : requireGoal(caller, String(afterId));
+  return earlier?.result?.commit && !earlier.review ? earlier.id : undefined;
+}
+
+function requireResultCommit(goal: Goal, partial: boolean): string {
+  const { id, status, result, review } = goal;
+  if (isActive(goal)) throw applyRefusal(`Goal ${id} is still ${status}. Follow it with: goal wait ${id}`);
+  if (!result?.commit) throw applyRefusal(explainNoChange(goal));
+  if (review?.action === "discarded")
+    throw applyRefusal(`Goal ${id} was discarded. Its change can still be read with: goal diff ${id}`);
+  if (status !== "done" && !partial)
+    throw applyRefusal(`Goal ${id} is ${status}, not done. To take its best work anyway: goal apply ${id} --partial`);
+  return result.commit;
+}

@@ -1,0 +1,25 @@
+import { existsSync } from "node:fs";
+import { RefusalError } from "../../base/errors.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import { isChangeReadable } from "../../workspace/git/objects.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
+
+/** Refuses in plain words if git objects of a goal's change are gone, as they can be for a goal that 0.1 ran. */
+export async function requireReadableChange({ git }: Repository, { id, project, spec, result }: Goal): Promise<void> {
+  if (!result?.commit || (await isChangeReadable(git, spec.snapshot.commit, result.commit))) return;
+
+  const start = (spec.snapshot.head ?? spec.snapshot.commit).slice(0, 10);
+  throw new RefusalError(
+    existsSync(project)
+      ? `The change of goal ${id} cannot be read, because ${project} no longer has the commits that it rests on (${start}). Fetch them from a clone that has them, or queue the goal again.`
+      : `The change of goal ${id} cannot be read, because the project is no longer at ${project}. Move it back, or mount its disk.`,
+  );
+}
+
+/** For the `catch` of a git command that reads a goal's change. */
+export const explainLostChange =
+  (repository: Repository, goal: Goal) =>
+  async (error: unknown): Promise<never> => {
+    await requireReadableChange(repository, goal);
+    throw error;
+  };

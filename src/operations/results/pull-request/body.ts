@@ -1,0 +1,29 @@
+import { truncateMiddle } from "../../../base/text.ts";
+import { sanitizeForPublishing } from "../../../coordinator/commit-message.ts";
+import { gradeEvidence } from "../../../coordinator/receipt.ts";
+import type { Goal } from "../../../state/queue/goal.ts";
+import { describeReceipt, EVIDENCE_MEANINGS } from "../../../state/queue/receipt.ts";
+import type { Receipt } from "../../../state/queue/result.ts";
+
+// GitHub takes 65,536 characters in all.
+const MAX_SECTION_LENGTH = 20_000;
+
+/** In a code block, nothing is markup, mentions anyone or closes an issue. */
+function toCodeBlock(given: string): string {
+  const text = truncateMiddle(given, MAX_SECTION_LENGTH).replace(/`{100,}/g, (run) => run.slice(0, 100));
+  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = "`".repeat(longest + 1);
+  return `${fence}text\n${text}\n${fence}`;
+}
+
+export function formatPullRequestBody(goal: Goal, receipt: Receipt): string {
+  const evidence = gradeEvidence(receipt);
+  const parts = [
+    "### Goal",
+    toCodeBlock(sanitizeForPublishing(goal, goal.text)),
+    "### Receipt",
+    `Evidence: **${evidence}** (${EVIDENCE_MEANINGS[evidence]})`,
+    toCodeBlock(sanitizeForPublishing(goal, [...describeReceipt(receipt), `Tree: ${receipt.tree}`].join("\n"))),
+  ];
+  return `${parts.join("\n\n")}\n`;
+}

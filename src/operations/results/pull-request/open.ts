@@ -1,0 +1,148 @@
+import { existsSync } from "node:fs";
+import { UserError } from "../../../base/errors.ts";
+import { digest } from "../../../base/paths.ts";
+import { formatCount } from "../../../base/units.ts";
+import { formatCommitSubject } from "../../../coordinator/commit-message.ts";
+import type { Goal } from "../../../state/queue/goal.ts";
+import { findPullRequest, savePullRequest } from "../../../state/queue/pull-requests.ts";
+import { remoteBranchName } from "../../../workspace/git/branch.ts";
+import { mergeOnto } from "../../../workspace/git/merge.ts";
+import { chooseRemote, GitRemote } from "../../../workspace/git/remote.ts";
+import { type Caller, requireGoal } from "../../caller.ts";
+import { explainNoChange, openGoalRepository } from "../../views/read.ts";
+import { requireReadableChange } from "../lost-change.ts";
+import { formatPullRequestBody } from "./body.ts";
+import { GitHub, type PullRequestBranches, parseRepositoryName } from "./github.ts";
+import { rebaseResult, type VerifiedCommit } from "./rebase.ts";
+
+export interface PullRequestOptions {
+  draft?: boolean;
+  base?: string;
+  remote?: string;
+}
+
+export interface OpenedPullRequest {
+  goal: Goal;
+  /** False when this change had a pull request already. */
+  created: boolean;
+  /** What the goal started from that stays on this machine. */
+  leftOut: string[];
+}
+
+const pushRefusal = (why: string) => new Error(`${why}\nNothing was pushed.`);
+
+/** Pushes a goal's own change as one commit, and opens a pull request for it unless it has one. */
+export async function openPullRequest(
+  caller: Caller,
+  id: string | number,
+  options: PullRequestOptions,
+): Promise<OpenedPullRequest> {
+  const goal = requireGoal(caller, id);
+  const own = requirePublishableResult(goal);
+  const { project, snapshot } = goal.spec;
+  await requireReadableChange(openGoalRepository(caller, goal), goal);
+  const name = await chooseRemote(project, caller.env, { named: options.remote, branch: snapshot.branch });
+  const remote = new GitRemote(name, openGoalRepository(caller, goal), caller);
+
+  const base =
+    options.base ?? findPullRequest(caller.store, goal)?.base ?? snapshot.branch ?? (await remote.defaultBranch());
+  if (!base)
+    throw new UserError(`Goal ${goal.id} began on no branch. Name one with: goal pr ${goal.id} --base <branch>`);
+  const branches = { base, branch: remoteBranchName(goal.text, await fingerprintChange(caller, goal, own, base)) };
+
+  // Asking first also shows that gh works, before anything is pushed.
+  const github = new GitHub(caller, project.root, (await remote.addresses()).map(parseRepositoryName).find(Boolean));
+  let pullRequest = await github.find(branches);
+  const created = !pullRequest;
+  let leftOut: string[] = [];
+
+  if (!pullRequest) {
+    const pushed = await pushChange(caller, goal, own, remote, branches);
+    const words = { title: formatCommitSubject(goal), body: formatPullRequestBody(goal, pushed.receipt) };
+    pullRequest = await github.create({ ...branches, ...words, draft: options.draft });
+    leftOut = pushed.leftOut;
+  }
+  savePullRequest(caller.store, goal.id, { ...pullRequest, ...branches });
+  return { goal, created, leftOut };
+}
+
+function requirePublishableResult(goal: Goal): VerifiedCommit {
+  const { id, status, result, review, project } = goal;
+  if (status !== "done") throw pushRefusal(`Goal ${id} is ${status}, not done. See: goal show ${id}`);
+  if (!result?.commit || !result.receipt) throw pushRefusal(explainNoChange(goal));
+  if (review?.action === "discarded")
+    throw pushRefusal(`Goal ${id} was discarded. Its change can still be read with: goal diff ${id}`);
+  if (!existsSync(project)) throw pushRefusal(`The project is no longer at ${project}. Move it back.`);
+  return { commit: result.commit, receipt: result.receipt };
+}
+
+/** The same for the same changed lines, whichever goal or machine made them and wherever in their files they now are. */
+async function fingerprintChange(caller: Caller, goal: Goal, own: VerifiedCommit, base: string): Promise<string> {
+  const patch = await openGoalRepository(caller, goal).diff(
+    goal.spec.snapshot.commit,
+    own.commit,
+    "--unified=0",
+    "--binary",
+  );
+  return digest(`${base}\n${patch.toString("latin1").replace(/^(index|@@) .*\n/gm, "")}`);
+}
+
+async function pushChange(
+  caller: Caller,
+  goal: Goal,
+  own: VerifiedCommit,
+  remote: GitRemote,
+  { branch, base }: PullRequestBranches,
+) {
+  const repository = openGoalRepository(caller, goal);
+  const { snapshot } = goal.spec;
+  const target = `${remote.name}/${base}`;
+
+  const tip = await remote.fetchTip(base);
+  if (!tip)
+    throw new UserError(
+      `${remote.name} has no branch ${base}. Push it, or name another: goal pr ${goal.id} --base <branch>`,
+    );
+  const fork = snapshot.head && (await remote.forkPoint(snapshot.head, tip));
+  if (!fork)
+    throw pushRefusal(
+      `${target} shares no history with the start of goal ${goal.id}. A shallow clone may need more depth.`,
+    );
+
+  const merge = await mergeOnto(repository, { from: snapshot.commit, to: own.commit }, tip);
+  const isAddingNothing = "tree" in merge && merge.tree === (await repository.treeOf(tip));
+  if (isAddingNothing)
+    throw pushRefusal(`The change of goal ${goal.id} adds nothing to ${target}. If it is there already, pull.`);
+
+  const leftOut = [
+    ...(snapshot.hasUncommitted ? ["your uncommitted work"] : []),
+    ...(fork.ahead ? [`${formatCount(fork.ahead, "commit")} that ${target} lacks`] : []),
+    ...(goal.afterId ? [`the change of goal ${goal.afterId}`] : []),
+  ];
+  // What the change needs may have reached the remote since, and then its tip will do.
+  let verified = await rebaseResult(caller, goal, own, fork.commit);
+  if ("problem" in verified && tip !== fork.commit) verified = await rebaseResult(caller, goal, own, tip);
+  if ("problem" in verified)
+    throw pushRefusal(explainDependency(caller, goal, { place: target, leftOut, ...verified }));
+
+  const taken = await remote.fetchTip(branch);
+  if (taken && (await repository.treeOf(taken)) !== verified.receipt.tree)
+    throw pushRefusal(
+      `${remote.name} has a branch ${branch} with other work on it. Open its pull request by hand, or delete it.`,
+    );
+  if (!taken) await remote.push(verified.commit, branch, fork.commit);
+  return { receipt: verified.receipt, leftOut };
+}
+
+function explainDependency(
+  caller: Caller,
+  goal: Goal,
+  found: { place: string; leftOut: string[]; problem: string },
+): string {
+  const { place: target, leftOut, problem } = found;
+  const parentBranch = goal.afterId && findPullRequest(caller.store, requireGoal(caller, goal.afterId))?.branch;
+  const advice = parentBranch
+    ? `To stack it on the pull request of goal ${goal.afterId}: goal pr ${goal.id} --base ${parentBranch}`
+    : `Get that work onto ${target} and try again, or queue the goal anew without it.`;
+  return `Goal ${goal.id} depends on ${leftOut.join(" or ")}: on ${target} alone, ${problem.replace(/\.$/, "")}.\n${advice}`;
+}

@@ -1,0 +1,86 @@
+import { aimedChecksValidator } from "../../../attempt/validators/aimed-checks.ts";
+import { regressionsValidator } from "../../../attempt/validators/regressions.ts";
+import { addSupport, type Candidate } from "../../../attempt/validators/validator.ts";
+import { formatCommitMessage } from "../../../coordinator/commit-message.ts";
+import { buildReceipt, gradeEvidence } from "../../../coordinator/receipt.ts";
+import { takeBaseline } from "../../../coordinator/setup/baseline.ts";
+import type { CheckContext } from "../../../coordinator/setup/check-context.ts";
+import { Halt } from "../../../state/queue/ending.ts";
+import type { Goal } from "../../../state/queue/goal.ts";
+import { listGoalNotes } from "../../../state/queue/read.ts";
+import type { Receipt } from "../../../state/queue/result.ts";
+import { mergeOnto } from "../../../workspace/git/merge.ts";
+import { readGitPreferences } from "../../../workspace/git/project.ts";
+import type { Caller } from "../../caller.ts";
+import { createCandidateFromTree, withCheckContext } from "../../project/local-checks.ts";
+import { openGoalRepository } from "../../views/read.ts";
+
+/** One commit, and the evidence for its tree. */
+export interface VerifiedCommit {
+  commit: string;
+  receipt: Receipt;
+}
+
+type Problem = { problem: string };
+
+/** Carries a goal's own change over to another commit, and runs the checks on a tree that they have not seen. */
+export async function rebaseResult(
+  caller: Caller,
+  goal: Goal,
+  own: VerifiedCommit,
+  onto: string,
+): Promise<VerifiedCommit | Problem> {
+  const { text, spec } = goal;
+  const from = spec.snapshot.commit;
+  if (onto === from) return own;
+
+  const repository = openGoalRepository(caller, goal);
+  const merge = await mergeOnto(repository, { from, to: own.commit }, onto);
+  if ("conflicts" in merge) return { problem: `it conflicts in ${merge.conflicts.slice(0, 10).join(", ")}` };
+
+  // Merging has nothing against moving a file that is not there, and would publish it under its new name.
+  const present = new Set((await repository.entries(onto)).map(({ path }) => path));
+  const absent = (await repository.changes(from, own.commit)).find(({ path, before }) => before && !present.has(path));
+  if (absent) return { problem: `it moves or deletes ${absent.path}, which is not there` };
+
+  const snapshot = { ...spec.snapshot, commit: onto, head: onto, hasUncommitted: false, isClean: true };
+  const receipt =
+    merge.tree === own.receipt.tree
+      ? own.receipt
+      : await withCheckContext(caller, { ...spec, snapshot, text }, (grounds) =>
+          verifyRebasedTree(
+            grounds,
+            merge.tree,
+            { text, request: spec.request, notes: listGoalNotes(caller.store, goal.id) },
+            own.receipt,
+          ),
+        ).catch((error: unknown) => (error instanceof Halt ? { problem: error.message } : Promise.reject(error)));
+  if ("problem" in receipt) return receipt;
+
+  const { author } = await readGitPreferences(spec.project, caller.env);
+  const message = formatCommitMessage(goal, receipt, gradeEvidence(receipt));
+  return { commit: await repository.commit(merge.tree, onto, message, author), receipt };
+}
+
+async function verifyRebasedTree(
+  grounds: CheckContext,
+  tree: string,
+  goal: Pick<Candidate["spec"], "text" | "request" | "notes">,
+  earlier: Receipt,
+): Promise<Receipt | Problem> {
+  await takeBaseline(grounds, { stopIfMet: false });
+  const { problem } = await grounds.ports.install(tree);
+  if (problem) return { problem };
+
+  const candidate = await createCandidateFromTree(grounds, tree, goal);
+  for (const { judge } of [aimedChecksValidator, regressionsValidator]) {
+    const { rejected, ...support } = await judge(candidate, grounds.ports);
+    if (rejected) return { problem: rejected.why };
+    addSupport(candidate.found, support);
+  }
+
+  // The rest of the earlier receipt may quote the work that is left out.
+  const notes = ["The change was rebased for this pull request, and the checks ran again on the result."];
+  addSupport(candidate.found, { concerns: earlier.concerns, notes });
+  return buildReceipt(grounds, tree, candidate.found);
+}

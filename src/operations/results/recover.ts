@@ -1,0 +1,113 @@
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { RefusalError } from "../../base/errors.ts";
+import { makePrivateFolder, scratchFolder } from "../../base/paths.ts";
+import { removeFolder } from "../../base/remove-folder.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import { nulSeparated, toFsPath } from "../../workspace/git/file-names.ts";
+import { GitError, privateGit, userGit } from "../../workspace/git/git.ts";
+import type { Repository, TreeEntry } from "../../workspace/git/repository.ts";
+import { tryLstat } from "../../workspace/locate.ts";
+import { findLastCopies, hashWorkingFiles, type UncommittedFile } from "../../workspace/snapshot/uncommitted.ts";
+import { type Caller, requireGoal } from "../caller.ts";
+import { explainNoChange, openGoalRepository } from "../views/read.ts";
+
+/** The user's uncommitted files that only this goal still has. Null if the snapshot itself can no longer be read. */
+export async function findGoalLastCopies(caller: Caller, goal: Goal): Promise<UncommittedFile[] | null> {
+  // A chained goal starts from its parent's result. The user's own work is the start of the first in the chain.
+  let first = goal;
+  while (first.afterId !== null) first = requireGoal(caller, first.afterId);
+
+  return findLastCopies(openGoalRepository(caller, goal), first.spec.snapshot, caller.env).catch((error: unknown) =>
+    error instanceof GitError ? null : Promise.reject(error),
+  );
+}
+
+/**
+ * Writes out the uncommitted files that only this goal still has. A file that has been edited since is not replaced:
+ * the old version goes beside it. If the project is gone, they go to a new folder in the caller's own.
+ */
+export async function recoverUncommitted(caller: Caller, id: string) {
+  const goal = requireGoal(caller, id);
+  if (goal.pruned) throw new RefusalError(explainNoChange(goal));
+  const lost = await findGoalLastCopies(caller, goal);
+  if (!lost)
+    throw new RefusalError(
+      `The files that goal ${goal.id} started from rest on commits that ${goal.project} no longer has.`,
+    );
+
+  const repository = openGoalRepository(caller, goal);
+  const entries = lost.map(({ saved }) => saved);
+  const folder = existsSync(goal.project) ? goal.project : join(caller.folder, `goal-${goal.id}-uncommitted`);
+  const staging = mkdtempSync(join(makePrivateFolder(scratchFolder(caller.paths)), "recover-"));
+  try {
+    if (lost.length) await checkOut(repository, entries, staging, caller.env);
+    const onDisk = await hashWorkingFiles(
+      repository,
+      entries.map(({ path }) => path),
+      caller.env,
+    );
+    const files = lost.map(({ saved: { path }, committed }) => {
+      const isUnedited = committed !== null && onDisk.get(path) === committed.hash;
+      const target = isUnedited ? join(folder, path) : findUnusedPath(folder, path, `.goal-${goal.id}`);
+      copyIntoPlace(toFsPath(staging, path), folder, relative(folder, target));
+      return { path, writtenTo: relative(folder, target) };
+    });
+    return { id: goal.id, folder, files };
+  } finally {
+    await removeFolder(staging);
+  }
+}
+
+/** With the user's git where there is one, so that line ends and filters are as in their checkout. */
+function checkOut(repository: Repository, entries: TreeEntry[], folder: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const { project, gitDir } = repository;
+  return repository.withIndex(async (index) => {
+    const git = existsSync(join(project.root, ".git"))
+      ? userGit(project.root, env)
+      : privateGit(gitDir, env.PATH, { tree: folder, index: index.GIT_INDEX_FILE });
+    const options = { env: { ...index, GIT_OBJECT_DIRECTORY: join(gitDir, "objects") } };
+    const input = nulSeparated(entries.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}`));
+    await git(["update-index", "-z", "--index-info"], { ...options, input });
+    await git(["checkout-index", "--all", `--prefix=${folder}/`], options).catch((error: unknown) => {
+      if (!(error instanceof GitError)) throw error;
+      throw new RefusalError(
+        `Git cannot write the files with the filters of ${project.root}. It says: ${error.reason}`,
+      );
+    });
+  });
+}
+
+/** Adds the suffix to each part of the path that something else has taken, such as a file where a folder was. */
+function findUnusedPath(root: string, path: string, suffix: string): string {
+  return path.split("/").reduce((parent, name, index, names) => {
+    const isFolder = index < names.length - 1;
+    for (let candidate = join(parent, name); ; candidate += suffix) {
+      const stats = tryLstat(toFsPath(root, relative(root, candidate)));
+      if (!stats || (isFolder && stats.isDirectory())) return candidate;
+    }
+  }, root);
+}
+
+/** The staging folder may be on another disk, so the copy is made beside the target and then renamed. */
+function copyIntoPlace(source: string | Buffer, folder: string, path: string): void {
+  const temporary = toFsPath(folder, `${path}.${process.pid}.tmp`);
+  mkdirSync(toFsPath(folder, dirname(path)), { recursive: true });
+  try {
+    if (tryLstat(source)?.isSymbolicLink()) symlinkSync(readlinkSync(source, "buffer"), temporary);
+    else copyFileSync(source, temporary, constants.COPYFILE_FICLONE);
+    renameSync(temporary, toFsPath(folder, path));
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}

@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { digest } from "../../base/paths.ts";
+import { readStartupCache, writeStartupCache } from "../../base/startup-cache.ts";
+import type { Goal, UserReview } from "../../state/queue/goal.ts";
+import { findGoal } from "../../state/queue/read.ts";
+import { recordReview } from "../../state/queue/review.ts";
+import { isGoalBranch } from "../../workspace/git/branch.ts";
+import { GitError, userGit } from "../../workspace/git/git.ts";
+import { mergeOnto } from "../../workspace/git/merge.ts";
+import { resolveObjects } from "../../workspace/git/objects.ts";
+import type { Caller } from "../caller.ts";
+import { openGoalRepository } from "../views/read.ts";
+
+const BRANCHES = ["refs/heads", "refs/remotes"];
+
+const listings = new Map<string, Promise<Map<string, string>>>();
+
+/** Whether a goal has a result that nobody has dealt with. What was done with plain git is noticed here, and recorded. */
+export async function awaitsReview(caller: Caller, goal: Goal): Promise<boolean> {
+  if (goal.status !== "done" || !goal.result?.commit || goal.review) return false;
+
+  const action = await detectGitReview(caller, goal).catch(ignoreGitError);
+  // `discard` deletes the branch too, and may have had its say meanwhile.
+  const { store } = caller;
+  if (action) store.write(() => findGoal(store, goal.id)?.review ?? recordReview(store, goal.id, { action }));
+  return !action;
+}
+
+/**
+ * Whether a goal has a change that the user has neither taken nor turned down. A deleted branch lets a schedule go on,
+ * but it is not enough to delete the last copy on: a branch also goes missing by accident.
+ */
+export async function holdsUnreviewedChange(caller: Caller, goal: Goal): Promise<boolean> {
+  if (!goal.result?.commit) return false;
+  if (goal.status !== "done") return !goal.review;
+  if (goal.review?.action === "deleted")
+    return (await detectGitReview(caller, goal).catch(ignoreGitError)) !== "merged";
+  return (await awaitsReview(caller, goal)) || findGoal(caller.store, goal.id)?.review?.action === "deleted";
+}
+
+const ignoreGitError = (error: unknown) => (error instanceof GitError ? undefined : Promise.reject(error));
+
+async function detectGitReview(
+  caller: Caller,
+  goal: Goal,
+): Promise<Extract<UserReview["action"], "merged" | "deleted"> | undefined> {
+  const { branch, commit } = goal.result ?? {};
+  const { snapshot } = goal.spec;
+  if (!branch || !commit || !existsSync(goal.project)) return undefined;
+
+  const tips = await listBranchTips(caller, goal.project);
+  // Only the user's own branches can take the change in, so the answer stands until one of them moves.
+  const name = `${digest(goal.project)}.unmerged`;
+  const origin = digest(JSON.stringify([...tips].filter(([ref]) => !isGoalBranch(ref))));
+  const unmerged = () => String(readStartupCache(caller.paths.state, name, origin) ?? "");
+
+  const beganOnGoalBranch = isGoalBranch(`refs/heads/${snapshot.branch}`);
+  if (beganOnGoalBranch || !unmerged().includes(commit)) {
+    if (await isMerged(caller, goal, commit, tips.get(`refs/heads/${snapshot.branch}`))) return "merged";
+    if (!beganOnGoalBranch)
+      writeStartupCache(caller.paths.state, name, origin, () => Buffer.from(`${unmerged()}${commit}\n`));
+  }
+  if (tips.has(`refs/heads/${branch}`)) return undefined;
+
+  // Deleting a branch leaves its commit behind. A new clone has no such commit, or has it on a remote's branch.
+  if ([...tips].some(([ref, tip]) => tip === commit && ref.endsWith(`/${branch}`))) return undefined;
+  const git = userGit(goal.project, { ...caller.env, GIT_NO_LAZY_FETCH: "1" });
+  return (await resolveObjects(git, [commit])).length ? "deleted" : undefined;
+}
+
+/** Goals of one project that are asked about at once share a listing. */
+function listBranchTips({ env }: Caller, project: string): Promise<Map<string, string>> {
+  const list = async () => {
+    const listed = await userGit(project, env)(["for-each-ref", "--format=%(refname) %(objectname)", ...BRANCHES]);
+    return new Map(listed.split("\n").map((line) => line.split(" ") as [string, string]));
+  };
+  const tips = listings.get(project) ?? list();
+  listings.set(project, tips);
+  // A later question may be about a branch that this listing is too old to hold.
+  queueMicrotask(() => listings.delete(project));
+  return tips;
+}
+
+async function isMerged(caller: Caller, goal: Goal, commit: string, tip: string | undefined): Promise<boolean> {
+  const { snapshot } = goal.spec;
+  const args = ["for-each-ref", "--format=%(refname)", "--contains", commit, ...BRANCHES];
+  // Git may have pruned the commit along with its branch.
+  const holders = await userGit(goal.project, caller.env)(args).catch(() => "");
+  if (holders.split("\n").some((ref) => ref && !isGoalBranch(ref))) return true;
+  if (!tip || tip === snapshot.head) return false;
+
+  // After a squash or a cherry-pick, the change is there although the commit is not.
+  const repository = openGoalRepository(caller, goal);
+  const merge = await mergeOnto(repository, { from: snapshot.commit, to: commit }, tip);
+  return "tree" in merge && merge.tree === (await repository.treeOf(tip));
+}

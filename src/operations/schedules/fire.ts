@@ -1,0 +1,138 @@
+import { errorMessage, UserError } from "../../base/errors.ts";
+import { createSchedulePausedNotice } from "../../state/notices/notice.ts";
+import { queueNotice } from "../../state/notices/outbox.ts";
+import { enqueueGoal, type NewGoal } from "../../state/queue/enqueue.ts";
+import { isActive } from "../../state/queue/goal.ts";
+import { listScheduleGoals } from "../../state/queue/read.ts";
+import { findDueSlots } from "../../state/schedules/due.ts";
+import {
+  advanceSchedule,
+  listSchedules,
+  listUnfinishedSlots,
+  pauseSchedule,
+  recordSlot,
+  type Schedule,
+  type ScheduleSlot,
+} from "../../state/schedules/records.ts";
+import type { Store } from "../../state/store/store.ts";
+import { userGit } from "../../workspace/git/git.ts";
+import { currentBranch } from "../../workspace/git/project.ts";
+import { Repository } from "../../workspace/git/repository.ts";
+import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
+import { type Caller, createCaller, snapshotProject } from "../caller.ts";
+import { loadGoalConfig } from "../goals/goal-config.ts";
+import { requireReadOnly } from "../project/teams.ts";
+import { awaitsReview } from "../results/review-state.ts";
+
+type SkipReason = Pick<ScheduleSlot, "message" | "goalId">;
+
+const MAX_CONSECUTIVE_FAILURES = 3;
+
+/** Records every slot that has come, and queues the goals of those that may run. Says whether it queued any. */
+export async function fireDueSchedules(caller: Caller, daemonStartedAt: number): Promise<boolean> {
+  const { store } = caller;
+  let hasQueued = false;
+
+  for (const schedule of listSchedules(store)) {
+    const { id, nextAt: dueAt } = schedule;
+    if (dueAt === null || pauseIfFailing(caller, schedule) || dueAt > Date.now()) continue;
+
+    const { missed, current, nextAt } = findDueSlots({ ...schedule, nextAt: dueAt }, Date.now(), daemonStartedAt);
+    const outcome =
+      current &&
+      !schedule.template.improve &&
+      ((await findSkipReason(caller, schedule)) ??
+        (await buildScheduledGoal(asScheduleCreator(caller, schedule), schedule).catch(toSkipReason)));
+
+    // One transaction, so that no crash can run a slot twice or lose it.
+    store.write(() => {
+      if (!advanceSchedule(store, schedule, nextAt)) return;
+      for (const slot of missed) recordSlot(store, id, slot);
+      if (current && schedule.template.improve) recordSlot(store, id, createImprovementSlot(store, id, current));
+      if (!current || !outcome) return;
+
+      if ("spec" in outcome) recordSlot(store, id, { ...current, outcome: "ran", goalId: enqueueGoal(store, outcome) });
+      else recordSlot(store, id, { ...outcome, time: current.time, outcome: "skipped" });
+      hasQueued ||= "spec" in outcome;
+    });
+  }
+  return hasQueued;
+}
+
+/** The daemon takes up a queued slot of `goal improve` when it has no other. */
+export function createImprovementSlot(
+  store: Store,
+  id: number,
+  { time, message }: Pick<ScheduleSlot, "time" | "message">,
+): ScheduleSlot {
+  const isBusy = listUnfinishedSlots(store).some(({ scheduleId }) => scheduleId === id);
+  if (isBusy) return { time, outcome: "skipped", message: "its last run has not ended", goalId: null };
+  return { time, outcome: "queued", message, goalId: null };
+}
+
+const toSkipReason = (error: unknown): SkipReason => ({
+  message: errorMessage(error),
+  goalId: null,
+});
+
+/** The daemon's own environment says nothing about the project, but for where the state is. */
+export function asScheduleCreator({ env, signal, warn }: Caller, { project, template }: Schedule): Caller {
+  const { GOAL_HOME, XDG_STATE_HOME, XDG_CONFIG_HOME, HOME } = env;
+  const caller = createCaller({
+    folder: project,
+    env: { GOAL_HOME, XDG_STATE_HOME, XDG_CONFIG_HOME, HOME },
+    signal,
+    warn,
+  });
+  return Object.assign(caller, { env: template.env });
+}
+
+function pauseIfFailing({ store }: Caller, { id, activeSince, project, template }: Schedule): boolean {
+  const latest = listScheduleGoals(store, id, MAX_CONSECUTIVE_FAILURES);
+  const failures = latest.filter(({ status, createdAt }) => status === "failed" && createdAt >= activeSince);
+  if (failures.length < MAX_CONSECUTIVE_FAILURES) return false;
+
+  const why = `its last ${MAX_CONSECUTIVE_FAILURES} goals failed`;
+  store.write(() => {
+    pauseSchedule(store, id, why);
+    queueNotice(store, createSchedulePausedNotice({ id, project, text: template.text }, why));
+  });
+  return true;
+}
+
+/** The schedule's last goal, if that keeps it from running. */
+export async function findSkipReason(caller: Caller, { id }: Schedule): Promise<SkipReason | undefined> {
+  const [last] = listScheduleGoals(caller.store, id, 1);
+  if (!last) return undefined;
+
+  const goalId = last.id;
+  if (isActive(last) || last.status === "blocked") return { goalId, message: `goal ${goalId} is still ${last.status}` };
+  if (await awaitsReview(caller, last)) return { goalId, message: `the result of goal ${goalId} is unreviewed` };
+  return undefined;
+}
+
+/** A schedule's next goal: on the tip of its branch, under today's settings. */
+export async function buildScheduledGoal(caller: Caller, { id, template }: Schedule): Promise<NewGoal> {
+  const { text, priority, request, project, handover } = template;
+  const snapshot = await snapshotBranchTip(caller, template);
+  const config = await loadGoalConfig(caller, project.root, request);
+  if (template.isReadOnly && request.team) await requireReadOnly(config.teams, [request.team], "add the schedule anew");
+
+  return { text, priority, scheduleId: id, spec: { ...config, handover, project, snapshot, request, round: 0 } };
+}
+
+async function snapshotBranchTip(caller: Caller, { project, branch }: Schedule["template"]): Promise<Snapshot> {
+  const snapshotWorkingTree = () => snapshotProject(caller, new Repository(caller.paths, project, caller.env.PATH));
+  if (!branch) return snapshotWorkingTree();
+
+  const git = userGit(project.root, caller.env);
+  const commit = await git(["rev-parse", "--verify", `refs/heads/${branch}^{commit}`]).catch(() => undefined);
+  if (!commit) {
+    // Before its first commit, a branch has no tip.
+    if ((await currentBranch(project, caller.env)) === branch) return snapshotWorkingTree();
+    throw new UserError(
+      `The branch ${branch} is no longer in ${project.root}. Bring it back, or add the schedule anew.`,
+    );
+  }
+  return { commit, head: commit, branch, hasUncommitted: false, isClean: true };
+}

@@ -1,0 +1,215 @@
+import { existsSync } from "node:fs";
+import { pickVariables } from "../../base/config/environment.ts";
+import { NotFoundError, UserError, WrongStateError } from "../../base/errors.ts";
+import { parseChoice, parseCount, toIsoTime } from "../../base/units.ts";
+import { enqueueGoal } from "../../state/queue/enqueue.ts";
+import { type Goal, type GoalConfig, isActive } from "../../state/queue/goal.ts";
+import { listScheduleGoals } from "../../state/queue/read.ts";
+import { nextSlots, parseTime, parseTiming } from "../../state/schedules/cron.ts";
+import * as records from "../../state/schedules/records.ts";
+import { currentBranch, findProject, type Project } from "../../workspace/git/project.ts";
+import { listRemotes } from "../../workspace/git/remote.ts";
+import { serviceFile } from "../admin/service.ts";
+import { type Caller, parseId, requireGoal } from "../caller.ts";
+import { wakeDaemon } from "../daemon-client/lifecycle.ts";
+import { confirmUnsandboxed, loadGoalConfig, queueWithKeys, readSecrets } from "../goals/goal-config.ts";
+import { type GoalOptions, parseFlag } from "../goals/options.ts";
+import { createRequest, maskKeys, parseGoalText } from "../goals/submit.ts";
+import { submitterVariables } from "../goals/submitter.ts";
+import { areReadOnly } from "../project/teams.ts";
+import { asScheduleCreator, buildScheduledGoal, createImprovementSlot } from "./fire.ts";
+
+export interface NewSchedule {
+  expression: string;
+  tz?: string;
+  missed?: string;
+  text: string;
+  options: GoalOptions;
+  file?: string;
+  improve?: records.ScheduledImprove;
+}
+
+export type ScheduleView = ReturnType<typeof toScheduleView>;
+
+type SlotView = ReturnType<typeof toSlotView>;
+
+const MAX_PREVIEWED_RUNS = 1000;
+
+export function toScheduleView(schedule: records.Schedule) {
+  const { id, expression, timezone, missed, project, file, nextAt, pausedWhy, template } = schedule;
+  const upcoming = nextAt === null ? [] : [nextAt, ...nextSlots(schedule, nextAt, 2)].map((time) => toIsoTime(time));
+  const { text, branch, improve } = template;
+  return {
+    id,
+    expression,
+    timezone,
+    nextRunAt: upcoming[0] ?? null,
+    upcoming,
+    missed,
+    paused: nextAt === null,
+    pausedWhy,
+    text,
+    project,
+    branch,
+    file,
+    improve: improve ? { suite: improve.suite, maxCostUsd: improve.maxCost, maxTrials: improve.maxTrials } : null,
+  };
+}
+
+const toSlotView = ({ time, ...slot }: records.ScheduleSlot) => ({ dueAt: toIsoTime(time), ...slot });
+
+export function requireSchedule({ store }: Caller, id: string | number): records.Schedule {
+  const schedule = records.listSchedules(store).find((each) => each.id === parseId(id));
+  if (!schedule) throw new NotFoundError(`There is no schedule ${id}. See the ids with: goal cron list`);
+  return schedule;
+}
+
+export async function addSchedule(
+  caller: Caller,
+  { text: given, options, file, improve, ...when }: NewSchedule,
+): Promise<ScheduleView> {
+  const timing = parseTiming(when.expression, when.tz);
+  const missed = parseFlag("missed", when.missed, (given) => parseChoice(given, ["once", "skip"])) ?? "once";
+  const text = parseGoalText(given);
+  if (options.key || options.after)
+    throw new UserError(
+      "`key` and `after` name one goal, so a schedule cannot have them. Take them out of the goal file.",
+    );
+
+  const project = await findProject(caller.folder, caller.env);
+  const branch = improve ? null : await requireCurrentBranch(caller, project);
+  const request = createRequest(options);
+  if (request.pr) await listRemotes(project, caller.env);
+  const config = await confirmUnsandboxed(caller, project.root, await loadGoalConfig(caller, project.root, request));
+  const template = {
+    text: maskKeys(caller, { ...config, project, request }, text),
+    priority: options.priority ?? 0,
+    request,
+    isReadOnly: await areReadOnly(config.teams, request.team ? [request.team] : []),
+    project,
+    branch,
+    improve,
+    ...captureShell(caller, config),
+  };
+
+  const id = await queueWithKeys(caller, config, () => {
+    const [nextAt = null] = nextSlots(timing, Date.now(), 1);
+    return records.saveSchedule(caller.store, {
+      ...timing,
+      missed,
+      nextAt,
+      project: project.root,
+      file: file ?? null,
+      template,
+    });
+  });
+  return toScheduleView(requireSchedule(caller, id));
+}
+
+export function warnAboutReboots({ env, paths, warn }: Caller): void {
+  if (!existsSync(serviceFile(paths, env)))
+    warn("Nothing will start the daemon after a reboot, so runs would be missed. Mend that with: goal daemon install");
+}
+
+async function requireCurrentBranch({ env }: Caller, project: Project): Promise<string | null> {
+  if (!project.git) return null;
+
+  const branch = await currentBranch(project, env);
+  if (!branch)
+    throw new UserError("A schedule works from the tip of a branch, and HEAD is on none. Switch to one first.");
+  return branch;
+}
+
+/** The model is pinned, since the key that may have chosen it is not stored. */
+const captureShell = ({ env }: Caller, config: GoalConfig) => ({
+  // What the env file gave is left out, so that each run reads that file anew.
+  env: pickVariables(submitterVariables(config), (name) => name === "GOAL_MODEL" || Boolean(env[name])),
+  handover: config.handover,
+});
+
+export async function changeSchedule(caller: Caller, id: string, change: "remove" | "pause"): Promise<ScheduleView> {
+  const schedule = requireSchedule(caller, id);
+  if (change === "remove") records.removeSchedule(caller.store, schedule.id);
+  else records.pauseSchedule(caller.store, schedule.id, null);
+
+  await wakeDaemon(caller);
+  return toScheduleView({ ...schedule, nextAt: null, pausedWhy: null });
+}
+
+/** Goes on from the next slot. From a shell, it takes that shell's model, environment and keys. */
+export async function resumeSchedule(caller: Caller, id: string): Promise<ScheduleView> {
+  const schedule = requireSchedule(caller, id);
+  const { project, template: stored } = schedule;
+  const offered = caller.isServer ? undefined : await loadGoalConfig(caller, project, stored.request);
+  // A shell with no model would leave the schedule without one.
+  const taken = offered?.model || !stored.env.GOAL_MODEL ? offered : undefined;
+  const template = { ...stored, ...(taken && captureShell(caller, taken)) };
+  const config = taken ?? (await loadScheduleConfig(caller, schedule));
+
+  const [nextAt = null] = nextSlots(schedule, Date.now(), 1);
+  const resume = () => records.resumeSchedule(caller.store, schedule.id, nextAt, template);
+  await queueWithKeys(caller, config, resume, { keep: !taken });
+  return toScheduleView(requireSchedule(caller, id));
+}
+
+/** Today's settings, with the schedule's own model, environment and keys. */
+async function loadScheduleConfig(caller: Caller, schedule: records.Schedule): Promise<GoalConfig> {
+  const { request, handover } = schedule.template;
+  return { ...(await loadGoalConfig(asScheduleCreator(caller, schedule), schedule.project, request)), handover };
+}
+
+/** Queues a schedule's goal now, as a slot would, even if its last result is unreviewed. */
+export async function runSchedule(caller: Caller, id: string): Promise<Goal | SlotView> {
+  const { store } = caller;
+  const schedule = requireSchedule(caller, id);
+  if (schedule.template.improve) return runImprovement(caller, schedule);
+
+  const goal = await buildScheduledGoal(asScheduleCreator(caller, schedule), schedule);
+  const keyVariable = goal.spec.model?.keyVariable;
+  const bringsKeys = !caller.isServer && (!keyVariable || keyVariable in readSecrets(caller, goal.spec));
+  // A shell's keys serve this one goal, and leave the schedule's own alone.
+  const spec = bringsKeys ? { ...goal.spec, handover: `${goal.spec.handover}-${Date.now()}` } : goal.spec;
+
+  const queue = () => {
+    const [last] = listScheduleGoals(store, schedule.id, 1);
+    if (last && isActive(last))
+      throw new WrongStateError(`Its goal ${last.id} is still ${last.status}. Follow it with: goal wait ${last.id}`);
+
+    const goalId = enqueueGoal(store, { ...goal, spec });
+    records.recordSlot(store, schedule.id, { time: Date.now(), outcome: "ran", message: "by hand", goalId });
+    return goalId;
+  };
+  return requireGoal(caller, await queueWithKeys(caller, spec, () => store.write(queue), { keep: !bringsKeys }));
+}
+
+/** It runs under the schedule's own model, with this shell's keys only if the daemon holds none for it. */
+async function runImprovement(caller: Caller, schedule: records.Schedule): Promise<SlotView> {
+  const { store } = caller;
+  const { id } = schedule;
+  const config = await loadScheduleConfig(caller, schedule);
+
+  const queue = () => {
+    const slot = createImprovementSlot(store, id, { time: Date.now(), message: "by hand" });
+    if (slot.outcome === "skipped")
+      throw new WrongStateError(`Its last run has not ended. See: goal cron history ${id}`);
+    records.recordSlot(store, id, slot);
+    return toSlotView(slot);
+  };
+  return queueWithKeys(caller, config, () => store.write(queue), { keep: true });
+}
+
+export function readScheduleHistory(caller: Caller, id: string, limit = "50") {
+  const slots = records.listLatestSlots(caller.store, requireSchedule(caller, id).id, parseCount(limit));
+  return slots.map(toSlotView);
+}
+
+export function previewSchedule(
+  expression: string,
+  { tz, from, limit }: { tz?: string; from?: string; limit?: string },
+) {
+  const timing = parseTiming(expression, tz);
+  const start = parseFlag("from", from, (given) => parseTime(given, timing.timezone)) ?? Date.now();
+  const count = parseFlag("limit", limit, parseCount) ?? 5;
+  if (count > MAX_PREVIEWED_RUNS) throw new UserError("--limit: the limit is 1,000.");
+  return { timezone: timing.timezone, runs: nextSlots(timing, start, count).map((time) => toIsoTime(time)) };
+}

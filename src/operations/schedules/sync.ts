@@ -1,0 +1,37 @@
+import { join, relative } from "node:path";
+import { isTrusted } from "../../base/config/trust.ts";
+import { listSchedules, removeSchedule } from "../../state/schedules/records.ts";
+import { findProject } from "../../workspace/git/project.ts";
+import type { Caller } from "../caller.ts";
+import { wakeDaemon } from "../daemon-client/lifecycle.ts";
+import { listGoalFiles, readGoalFile } from "../goals/goal-file.ts";
+import { addSchedule, type ScheduleView, toScheduleView } from "./manage.ts";
+
+/** Brings a project's schedules in line with the `schedule:` lines of its goal files. */
+export async function syncSchedules(caller: Caller) {
+  const { store, paths, warn } = caller;
+  const { root } = await findProject(caller.folder, caller.env);
+  // All are read first, so that one bad file changes nothing.
+  const files = listGoalFiles(join(root, "goals")).map((path) => ({
+    file: relative(root, path),
+    ...readGoalFile(path),
+  }));
+  const scheduled = files.filter(({ schedule }) => schedule.expression);
+
+  const schedules: ScheduleView[] = [];
+  const skipped: string[] = [];
+  for (const { schedule, guarded, ...goal } of scheduled) {
+    if (isTrusted(paths, root, { [goal.file]: guarded }))
+      schedules.push(await addSchedule(caller, { ...goal, ...schedule, expression: schedule.expression ?? "" }));
+    else skipped.push(goal.file);
+  }
+  if (skipped.length)
+    warn(`Skipped ${skipped.join(", ")}: new or changed. Read it, run \`goal trust\`, and sync again.`);
+
+  const removed = listSchedules(store).filter(
+    ({ project, file }) => project === root && file && !scheduled.some((each) => each.file === file),
+  );
+  for (const { id } of removed) removeSchedule(store, id);
+  if (removed.length) await wakeDaemon(caller);
+  return { schedules, removed: removed.map(toScheduleView), skipped };
+}

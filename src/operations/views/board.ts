@@ -1,0 +1,57 @@
+import { listKnownProjects, listOpenGoals } from "../../state/queue/read.ts";
+import { readLatestEvents } from "../../state/trace/log.ts";
+import { narrateEvent } from "../../state/trace/narrate.ts";
+import type { Caller } from "../caller.ts";
+import { awaitsReview } from "../results/review-state.ts";
+import type { GoalView } from "./goal-view.ts";
+import { MAX_LISTED_GOALS, readOverview } from "./status.ts";
+
+export type Board = Awaited<ReturnType<typeof readBoard>>;
+export type GoalCard = ReturnType<typeof toGoalCard>;
+
+const MAX_CARD_TEXT_LENGTH = 300;
+
+/** What `overview` gives, cut down to what a list shows and without waiting for git, so that it can be read often. */
+export async function readBoard(caller: Caller) {
+  const { needsYou, running, waiting, ready, failed, ...rest } = await readOverview(caller, { asksGit: false });
+  const cards = (goals: GoalView[]) => goals.map((goal) => toGoalCard(caller, goal));
+
+  return {
+    ...rest,
+    needsYou: cards(needsYou),
+    running: cards(running),
+    waiting: cards(waiting),
+    ready: cards(ready),
+    failed: cards(failed),
+    folder: caller.folder,
+    projects: listKnownProjects(caller.store),
+  };
+}
+
+function toGoalCard({ store }: Caller, goal: GoalView) {
+  const { id, project, status, reason, evidence, review, priority, scheduleId, usage, createdAt, finishedAt } = goal;
+  const [latest] = status === "running" ? readLatestEvents(store, id, 1) : [];
+
+  return {
+    id,
+    project,
+    status,
+    reason,
+    evidence,
+    review,
+    priority,
+    scheduleId,
+    usage,
+    createdAt,
+    finishedAt,
+    text: goal.text.slice(0, MAX_CARD_TEXT_LENGTH),
+    message: (latest ? narrateEvent(latest) : goal.message).slice(0, MAX_CARD_TEXT_LENGTH),
+  };
+}
+
+/** Takes off the board the results that were merged or deleted with plain git. One at a time, as nobody waits for it. */
+export async function detectGitReviews(caller: Caller): Promise<void> {
+  for (const goal of listOpenGoals(caller.store, "done", MAX_LISTED_GOALS).goals) {
+    if (!caller.signal.aborted) await awaitsReview(caller, goal);
+  }
+}

@@ -1,0 +1,87 @@
+import { NotFoundError } from "../../base/errors.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import type { Caller } from "../caller.ts";
+import { explainLostChange } from "../results/lost-change.ts";
+import { openGoalRepository } from "./read.ts";
+
+export interface ChangedFile {
+  path: string;
+  /** Its name before, if it was renamed. */
+  from: string | null;
+  /** Lines. Null for a binary file. */
+  added: number | null;
+  removed: number | null;
+}
+
+export interface DiffLine {
+  kind: "hunk" | "added" | "removed" | "same" | "note";
+  text: string;
+  /** Its number in the old file and in the new. */
+  before?: number;
+  after?: number;
+  /** How many characters were left off its end. */
+  cut?: number;
+}
+
+const MAX_LINE_LENGTH = 2000;
+
+/** The files of a goal's own change. */
+export async function listChangedFiles(caller: Caller, goal: Goal): Promise<ChangedFile[]> {
+  if (!goal.result?.commit) return [];
+
+  const repository = openGoalRepository(caller, goal);
+  const listed = await repository
+    .diff(goal.spec.snapshot.commit, goal.result.commit, "--numstat", "-z")
+    .catch(explainLostChange(repository, goal));
+  const entries = String(listed).matchAll(/([\d-]+)\t([\d-]+)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g);
+  const count = (text?: string) => (text === "-" ? null : Number(text));
+  return [...entries].map(([, added, removed, from = null, path = ""]) => ({
+    path,
+    from,
+    added: count(added),
+    removed: count(removed),
+  }));
+}
+
+/** A stretch of one file's patch, so that no change is too large to look at. */
+export async function readDiffLines(
+  caller: Caller,
+  goal: Goal,
+  { path, from }: { path: string; from?: string },
+  { offset, limit }: { offset: number; limit: number },
+): Promise<{ lines: DiffLine[]; total: number }> {
+  const commit = goal.result?.commit;
+  const paths = from ? [from, path] : [path];
+  const patch = commit && (await openGoalRepository(caller, goal).patchOf(goal.spec.snapshot.commit, commit, paths));
+  if (!patch)
+    throw new NotFoundError(`Goal ${goal.id} did not change ${path}. See what it did with: goal diff ${goal.id}`);
+
+  const lines: DiffLine[] = [];
+  let total = 0;
+  for (const line of parsePatchLines(patch)) {
+    if (total++ < offset || lines.length === limit) continue;
+    const cut = line.text.length - MAX_LINE_LENGTH;
+    lines.push(cut > 0 ? { ...line, text: line.text.slice(0, MAX_LINE_LENGTH), cut } : line);
+  }
+  return { lines, total };
+}
+
+function* parsePatchLines(patch: string): Generator<DiffLine> {
+  let [before, after, isInHunk] = [0, 0, false];
+
+  for (const line of patch.split("\n")) {
+    const hunk = /^@@ -(\d+)\S* \+(\d+)/.exec(line);
+    const text = line.slice(1);
+    if (line.startsWith("diff ")) isInHunk = false;
+
+    if (hunk) {
+      [before, after, isInHunk] = [Number(hunk[1]), Number(hunk[2]), true];
+      yield { kind: "hunk", text: line };
+    } else if (!isInHunk) {
+      if (!/^(diff|index|---|\+\+\+) /.test(line)) yield { kind: "note", text: line };
+    } else if (line.startsWith("+")) yield { kind: "added", text, after: after++ };
+    else if (line.startsWith("-")) yield { kind: "removed", text, before: before++ };
+    else if (line.startsWith("\\")) yield { kind: "note", text: text.trim() };
+    else yield { kind: "same", text, before: before++, after: after++ };
+  }
+}

@@ -1,0 +1,70 @@
+import { isSelfHosted } from "../../base/config/billing.ts";
+import { listModelChoices } from "../../base/config/environment.ts";
+import { nextStep } from "../../base/next-step.ts";
+import { toIsoTime } from "../../base/units.ts";
+import { listApprovals } from "../../state/approvals/approvals.ts";
+import { sumGoalSpending } from "../../state/budgets/spending.ts";
+import { awaitsApproval, type Goal } from "../../state/queue/goal.ts";
+import { findPullRequest } from "../../state/queue/pull-requests.ts";
+import { EMPTY_RESULT } from "../../state/queue/result.ts";
+import type { Store } from "../../state/store/store.ts";
+
+export type GoalView = ReturnType<typeof toGoalView>;
+
+/** A goal as every door shows it. These names are public. */
+export function toGoalView(store: Store, goal: Goal) {
+  const { id, text, project, priority, status, reason, elapsedMs, scheduleId, spec } = goal;
+  const { evidence, commit, attempts, checks, receipt, answer, subtasks, cache, team, memory } =
+    goal.result ?? EMPTY_RESULT;
+  const branch = goal.review?.action === "discarded" ? null : (goal.result?.branch ?? null);
+  const { knownCostUsd, ...usage } = sumGoalSpending(store, id);
+  const { maxCost, timeout, ...limits } = spec.limits;
+
+  const approvals = listApprovals(store, id);
+  const hasLapsed = awaitsApproval(goal) && !approvals.some((approval) => approval.status === "pending");
+  const message = hasLapsed ? "Its request for approval has expired." : goal.message;
+  const nextSteps = hasLapsed ? [nextStep("To go on", "retry", id)] : goal.nextSteps;
+
+  return {
+    id,
+    text,
+    project,
+    priority,
+    scheduleId,
+    status,
+    reason,
+    message,
+    nextSteps,
+    evidence,
+    branch,
+    answer,
+    attempts,
+    subtasks: subtasks.map((each) =>
+      each.status === "running" && status !== "running" ? { ...each, status: "queued" as const } : each,
+    ),
+    checks,
+    approvals,
+    usage,
+    cache,
+    team,
+    memory,
+    model: spec.request.run || spec.request.executor ? null : (spec.model?.spec ?? null),
+    selfHosted: Boolean(spec.model) && listModelChoices(spec).every((choice) => !choice.price && isSelfHosted(choice)),
+    mayUseOutsideAgent: spec.teams.some(
+      ({ name, executor }) => executor && name === (team ?? spec.request.team ?? name),
+    ),
+    limits: { ...limits, maxCostUsd: maxCost, timeoutMs: timeout },
+    review: goal.review?.action ?? null,
+    pullRequest: findPullRequest(store, goal),
+    changed: commit !== null,
+    uncommittedStart: spec.snapshot.hasUncommitted,
+    key: goal.key,
+    after: goal.afterId,
+    resumeAt: toIsoTime(goal.resumeAt),
+    receipt,
+    elapsedMs,
+    createdAt: toIsoTime(goal.createdAt),
+    startedAt: toIsoTime(goal.startedAt),
+    finishedAt: toIsoTime(goal.finishedAt),
+  };
+}

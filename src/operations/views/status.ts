@@ -1,0 +1,84 @@
+import { toIsoTime } from "../../base/units.ts";
+import { sumSpendingToday } from "../../state/budgets/spending.ts";
+import { listWorkers } from "../../state/queue/fleet.ts";
+import { listActivePauses } from "../../state/queue/pauses.ts";
+import { listOpenGoals, type OpenStatus } from "../../state/queue/read.ts";
+import { listLatestSlots, listSchedules, type Schedule } from "../../state/schedules/records.ts";
+import { isDiskFull } from "../../state/store/faults.ts";
+import { listFailingTargets } from "../admin/notify.ts";
+import type { Caller } from "../caller.ts";
+import { readDaemonStatus } from "../daemon-client/lifecycle.ts";
+import { awaitsReview } from "../results/review-state.ts";
+import { findSkipReason } from "../schedules/fire.ts";
+import { toGoalView } from "./goal-view.ts";
+
+export type Overview = Awaited<ReturnType<typeof readOverview>>;
+
+export const MAX_LISTED_GOALS = 50;
+const SKIPS_BEFORE_WARNING = 3;
+
+/** All that is open, in every project. It never starts the daemon. Only git knows what was merged by hand. */
+export async function readOverview(caller: Caller, { asksGit = true } = {}) {
+  const { store, paths } = caller;
+  const now = Date.now();
+  const open = (status: OpenStatus) => listOpenGoals(store, status, MAX_LISTED_GOALS);
+  const groups = {
+    needsYou: open("blocked"),
+    ready: open("done"),
+    failed: open("failed"),
+    running: open("running"),
+    waiting: open("queued"),
+  };
+
+  const results = groups.ready.goals;
+  const isUnreviewed = await Promise.all(results.map((goal) => !asksGit || awaitsReview(caller, goal)));
+  const ready = results.filter((_, index) => isUnreviewed[index]);
+  groups.ready = { goals: ready, total: groups.ready.total - results.length + ready.length };
+
+  const mapGroups = <Value>(take: (group: typeof groups.ready) => Value) =>
+    Object.fromEntries(Object.entries(groups).map(([name, group]) => [name, take(group)])) as Record<
+      keyof typeof groups,
+      Value
+    >;
+
+  const daemon = await readDaemonStatus(caller);
+  return {
+    daemon,
+    workers: daemon.running
+      ? listWorkers(store).map(({ slots, ...worker }) => ({ ...worker, concurrency: slots }))
+      : [],
+    diskFull: isDiskFull(paths.state),
+    ...mapGroups(({ goals }) => goals.map((goal) => toGoalView(store, goal))),
+    totals: mapGroups(({ total }) => total),
+    schedules: await Promise.all(listSchedules(store).map((schedule) => readScheduleStatus(caller, schedule))),
+    pauses: listActivePauses(store, now).map(({ provider, until, why }) => ({
+      provider,
+      resumeAt: toIsoTime(until),
+      why,
+    })),
+    noticeTroubles: await listFailingTargets(caller),
+    today: sumSpendingToday(store),
+  };
+}
+
+async function readScheduleStatus(caller: Caller, schedule: Schedule) {
+  const { id, nextAt, pausedWhy, template } = schedule;
+  const skip = nextAt === null ? undefined : await findRepeatedSkip(caller, schedule);
+  const skipping = skip && `skipped ${SKIPS_BEFORE_WARNING} times in a row: ${skip.message}`;
+  return {
+    id,
+    text: template.text,
+    nextRunAt: toIsoTime(nextAt),
+    message: (pausedWhy && `paused, as ${pausedWhy}`) || skipping || null,
+    goalId: skip?.goalId ?? null,
+  };
+}
+
+/** Why a schedule keeps being skipped. A goal that has been dealt with since is no longer a reason. */
+async function findRepeatedSkip(caller: Caller, schedule: Schedule) {
+  const skips = listLatestSlots(caller.store, schedule.id, SKIPS_BEFORE_WARNING).filter(
+    ({ outcome }) => outcome === "skipped",
+  );
+  if (skips.length < SKIPS_BEFORE_WARNING) return undefined;
+  return skips[0]?.goalId ? findSkipReason(caller, schedule) : skips[0];
+}

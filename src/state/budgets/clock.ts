@@ -1,0 +1,48 @@
+import { formatDuration } from "../../base/units.ts";
+import { Halt } from "../queue/ending.ts";
+
+const MIN_WAIT_MS = 50;
+
+/** The time that a goal has run. It uses the monotonic clock, which stands still while the machine sleeps. */
+export class GoalClock {
+  private startedAt: number;
+  private pausedAt: number | undefined;
+  private readonly limitMs: number;
+  private readonly halt: Halt;
+  private readonly timers: NodeJS.Timeout[] = [];
+
+  constructor(goal: { id: number; elapsedMs: number }, limitMs: number) {
+    this.startedAt = performance.now() - goal.elapsedMs;
+    this.limitMs = limitMs;
+
+    const message = `The time limit of ${formatDuration(limitMs)} ran out. To go on: goal retry ${goal.id} --timeout ${formatDuration(limitMs * 2)}`;
+    this.halt = new Halt({ status: "failed", reason: "timeout", message });
+  }
+
+  get elapsedMs(): number {
+    return (this.pausedAt ?? performance.now()) - this.startedAt;
+  }
+
+  setRunning(isRunning: boolean): void {
+    const { elapsedMs } = this;
+    const now = performance.now();
+    this.startedAt = now - elapsedMs;
+    this.pausedAt = isRunning ? undefined : now;
+  }
+
+  /** Aborts when the limit, plus some grace, has passed. */
+  deadline(graceMs = 0): AbortSignal {
+    const controller = new AbortController();
+    const check = () => {
+      const leftMs = this.limitMs + graceMs - this.elapsedMs;
+      if (leftMs <= 0) controller.abort(this.halt);
+      else this.timers.push(setTimeout(check, Math.min(Math.max(leftMs, MIN_WAIT_MS), 2 ** 31 - 1)));
+    };
+    check();
+    return controller.signal;
+  }
+
+  stop(): void {
+    for (const timer of this.timers) clearTimeout(timer);
+  }
+}

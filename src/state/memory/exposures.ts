@@ -1,0 +1,35 @@
+import type { Store } from "../store/store.ts";
+
+/** How many attempts saw a learning, and how those that were judged ended. It is no proof of cause. */
+export interface ExposureCounts {
+  seen: number;
+  accepted: number;
+  rejected: number;
+}
+
+export function recordExposure(store: Store, goalId: number, attempt: string, learningIds: number[]): void {
+  // A learning can be forgotten between being recalled and being recorded.
+  store
+    .sql(
+      `INSERT OR IGNORE INTO exposures (goal_id, attempt, learning_id)
+       SELECT ?, ?, id FROM learnings WHERE id IN (SELECT value FROM json_each(?))`,
+    )
+    .run(goalId, attempt, JSON.stringify(learningIds));
+}
+
+export function recordExposureOutcome(store: Store, goalId: number, attempt: string, isAccepted: boolean): void {
+  store
+    .sql("UPDATE exposures SET is_accepted = ? WHERE goal_id = ? AND attempt = ?")
+    .run(Number(isAccepted), goalId, attempt);
+}
+
+export const listLearningsSeenBy = (store: Store, goalId: number): number[] =>
+  store.sql<number>("SELECT DISTINCT learning_id FROM exposures WHERE goal_id = ? ORDER BY 1").pluck().all(goalId);
+
+export function countExposures(store: Store, learningId: number): ExposureCounts {
+  const counts = store.sql<ExposureCounts>(
+    `SELECT count(*) AS seen, total(is_accepted) AS accepted, total(NOT is_accepted) AS rejected
+     FROM exposures WHERE learning_id = ?`,
+  );
+  return counts.get(learningId) as ExposureCounts;
+}

@@ -1,0 +1,154 @@
+import { digest } from "../../base/paths.ts";
+import type { Store } from "../store/store.ts";
+import { fingerprintText, isSameStatement, type TextFingerprint } from "./fingerprint.ts";
+import { evictLearnings, isForgotten, isForgottenKey } from "./forget.ts";
+import { indexLearning } from "./indexes.ts";
+import {
+  isRecallable,
+  type Learning,
+  type LearningDraft,
+  normalizeTags,
+  normalizeTriggers,
+  parseLearningText,
+  requireLearning,
+} from "./learning.ts";
+import { addVersion, markUserOwned, recordVersion, saveLearning } from "./versions.ts";
+
+export { retractLearnings } from "./forget.ts";
+export { listLearningVersions, restorePreviousVersion, reviseLearning } from "./versions.ts";
+
+export interface LearningOrigin {
+  project: string;
+  team: string | null;
+  source: Learning["source"];
+  sourceGoalId: number | null;
+}
+
+type NewLearning = Pick<Learning, "text" | "tags" | "triggers" | "scope" | "project" | "team">;
+
+/** Adds a learning, or merges it into one that says the same. Undefined when it was forgotten for good. */
+export function addOrMergeLearning(
+  store: Store,
+  draft: LearningDraft,
+  origin: LearningOrigin,
+  limit: number,
+): { learning: Learning; isNew: boolean } | undefined {
+  const proposal = normalizeDraft(draft, origin);
+  const gist = fingerprintText(proposal.text);
+
+  return store.write(() => {
+    const duplicate = findDuplicateLearning(store, gist, origin);
+    if (!duplicate && origin.source !== "user" && isForgotten(store, origin.project, gist)) return undefined;
+
+    const known = duplicate ?? shareIfConfirmed(store, gist, origin);
+    const learning = known ? merge(store, known, proposal, origin) : insert(store, proposal, origin);
+
+    if (origin.source === "user" || origin.source === "import") markUserOwned(store, learning.id);
+    if (origin.sourceGoalId !== null)
+      store.sql("INSERT OR IGNORE INTO learning_givers VALUES (?, ?)").run(learning.id, origin.sourceGoalId);
+    evictLearnings(store, learning, limit);
+    return { learning, isNew: !known };
+  });
+}
+
+function normalizeDraft(
+  { text, tags, triggers, scope: asked = "project" }: LearningDraft,
+  origin: LearningOrigin,
+): NewLearning {
+  const scope = asked === "team" && !origin.team ? "project" : asked;
+  return {
+    text: parseLearningText(text),
+    tags: normalizeTags(tags),
+    triggers: normalizeTriggers(triggers),
+    scope,
+    project: scope !== "project" && origin.source === "user" ? null : origin.project,
+    team: scope === "team" ? origin.team : null,
+  };
+}
+
+function findEquivalent(
+  store: Store,
+  { marks, terms }: TextFingerprint,
+  where: string,
+  values: object,
+): Learning | undefined {
+  const match = store
+    .sql<{ id: number; terms: string }>(
+      `SELECT id, terms FROM learnings WHERE marks = :marks AND (team IS NULL OR team = :team) AND ${where}`,
+    )
+    .all({ ...values, marks })
+    .find((row) => isSameStatement(terms, row.terms ? row.terms.split(" ") : []));
+  return match && requireLearning(store, match.id);
+}
+
+/** A learning that says the same, among those that reach this project and team. */
+export const findDuplicateLearning = (
+  store: Store,
+  gist: TextFingerprint,
+  { project, team }: Pick<LearningOrigin, "project" | "team">,
+) =>
+  findEquivalent(store, gist, "project IS :project", { project, team }) ??
+  findEquivalent(store, gist, "project IS :project", { project: null, team });
+
+/** A model's claim that something holds beyond its project is believed once a second project learns the same. */
+function shareIfConfirmed(store: Store, gist: TextFingerprint, origin: LearningOrigin): Learning | undefined {
+  if (origin.source !== "reflector" && origin.source !== "worker") return undefined;
+
+  const isOffered = "scope != 'project' AND project IS NOT NULL AND state IN ('unproven', 'proven')";
+  const offered = findEquivalent(store, gist, isOffered, origin);
+  return offered && addVersion(store, offered, { project: null }, "a second project learned the same");
+}
+
+function merge(store: Store, known: Learning, proposal: NewLearning, { source }: LearningOrigin): Learning {
+  // What `improve` proposes has no effect on goals before it is proven.
+  if (source === "improve" && isRecallable(known)) return known;
+
+  const merged = saveLearning(store, {
+    ...known,
+    tags: normalizeTags([...known.tags, ...proposal.tags]),
+    triggers: normalizeTriggers([...known.triggers, ...proposal.triggers]),
+  });
+
+  const { scope, project, team } = proposal;
+  const isWidened = project === null && known.project !== null;
+  const isRevived = known.state === "retired" ? source === "user" : known.state === "candidate" && source !== "improve";
+  const change = { ...(isWidened && { scope, project, team }), ...(isRevived && { state: "unproven" as const }) };
+  return addVersion(store, merged, change, `given again (${source})`);
+}
+
+function insert(
+  store: Store,
+  proposal: NewLearning,
+  { project: home, source, sourceGoalId }: LearningOrigin,
+): Learning {
+  const { lastInsertRowid } = store
+    .sql(
+      `INSERT INTO learnings
+         (key, text, tags, triggers, scope, project, team, state, source, source_goal_id, home, created_at, updated_at)
+       VALUES (:key, :text, :tags, :triggers, :scope, :project, :team, :state, :source, :sourceGoalId, :home, :now, :now)`,
+    )
+    .run({
+      ...proposal,
+      home,
+      source,
+      sourceGoalId,
+      now: Date.now(),
+      key: findFreeKey(store, home, proposal.text),
+      tags: JSON.stringify(proposal.tags),
+      triggers: JSON.stringify(proposal.triggers),
+      state: source === "improve" ? "candidate" : "unproven",
+    });
+
+  const learning = requireLearning(store, Number(lastInsertRowid));
+  indexLearning(store, learning);
+  return recordVersion(store, learning, null, source === "import" ? "imported" : "added");
+}
+
+/** Made from the first wording, so that two people who add the same line give it the same key. */
+export const createLearningKey = (text: string) => digest(text, 8);
+
+function findFreeKey(store: Store, home: string, seed: string): string {
+  const key = createLearningKey(seed);
+  const isTaken = store.sql("SELECT 1 FROM learnings WHERE home = ? AND key = ?").get(home, key);
+  return isTaken || isForgottenKey(store, home, key) ? findFreeKey(store, home, key) : key;
+}

@@ -1,0 +1,87 @@
+import { NotFoundError, UserError } from "../../base/errors.ts";
+import type { Store } from "../store/store.ts";
+
+export const MAX_LEARNING_LENGTH = 500;
+/** Of tags, and of triggers. */
+export const MAX_LABELS = 16;
+export const MAX_LABEL_LENGTH = 200;
+
+export const MEMORY_SCOPES = ["project", "team", "everywhere"] as const;
+export type MemoryScope = (typeof MEMORY_SCOPES)[number];
+
+export interface Learning {
+  id: number;
+  /** Its name in MEMORY.md, which is the same on every machine. */
+  key: string;
+  text: string;
+  tags: string[];
+  triggers: string[];
+  scope: MemoryScope;
+  /** The only project that it reaches, whatever its scope. Null once it is shared with all. */
+  project: string | null;
+  /** The only team that it reaches. Null unless its scope is `team`. */
+  team: string | null;
+  pinned: boolean;
+  state: "unproven" | "proven" | "retired" | "candidate";
+  source: "reflector" | "worker" | "user" | "import" | "improve";
+  sourceGoalId: number | null;
+  version: number;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface LearningDraft {
+  text: string;
+  tags?: string[];
+  triggers?: string[];
+  scope?: MemoryScope;
+}
+
+export type LearningRow = Omit<Learning, "tags" | "triggers" | "pinned"> & {
+  tags: string;
+  triggers: string;
+  pinned: number;
+};
+
+export const LEARNING_COLUMNS = `id, key, text, tags, triggers, scope, project, team, pinned, state, source,
+  source_goal_id AS sourceGoalId, version, created_at AS createdAt, updated_at AS updatedAt`;
+
+export const toLearning = (row: LearningRow): Learning => ({
+  ...row,
+  tags: JSON.parse(row.tags),
+  triggers: JSON.parse(row.triggers),
+  pinned: row.pinned === 1,
+});
+
+export function findLearning(store: Store, id: number): Learning | undefined {
+  const row = store.sql<LearningRow>(`SELECT ${LEARNING_COLUMNS} FROM learnings WHERE id = ?`).get(id);
+  return row && toLearning(row);
+}
+
+export function requireLearning(store: Store, id: number, asGiven: string | number = id): Learning {
+  const learning = findLearning(store, id);
+  if (!learning) throw new NotFoundError(`There is no learning ${asGiven}. See the ids with: goal learnings`);
+  return learning;
+}
+
+export const isRecallable = ({ state }: Learning) => state === "unproven" || state === "proven";
+
+export const collapseWhitespace = (text: string) => text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+
+export function parseLearningText(given: string): string {
+  const text = collapseWhitespace(given);
+  if (!/[\p{L}\p{N}]/u.test(text)) throw new UserError("A learning needs some words.");
+  if (text.length > MAX_LEARNING_LENGTH) {
+    throw new UserError(
+      `A learning has at most ${MAX_LEARNING_LENGTH} characters, and this has ${text.length}. Shorten it, or split it in two.`,
+    );
+  }
+  return text;
+}
+
+export function normalizeTriggers(labels: string[] = []): string[] {
+  const usable = labels.map(collapseWhitespace).filter((label) => label && label.length <= MAX_LABEL_LENGTH);
+  return [...new Set(usable)].slice(0, MAX_LABELS);
+}
+
+export const normalizeTags = (tags: string[] = []) => normalizeTriggers(tags.map((tag) => tag.toLowerCase()));

@@ -1,0 +1,25 @@
+import { MAX_LEARNING_LENGTH } from "./learning.ts";
+
+const CHEATS = [
+  /@ts-(ignore|nocheck|expect-error)|\bts-(ignore|nocheck)|(eslint|pylint|ruff)[-: ]+disable|biome-ignore|\bas (any|unknown as)\b/,
+  /\b(type|pyright): ?ignore|\bnoqa\b|\bnolint\b|#!?\[(allow|ignore)|\.(skip|only)\b|\bxfail\b|--no-verify|"?strict"?: ?false/,
+  /\b(skip|delet|remov|disabl|weaken|comment out|silenc|suppress|loosen|turn off|hard-?cod)\w* ((?!before|after|when|then|and )\w+ ){0,3}(tests?|checks?|assertions?|errors?|warnings?|strict\w*)\b/,
+  /\bcast(ing)? (\w+ ){0,3}to `?any\b/,
+];
+const WARNS_BEFORE = /\b(never|not|no|avoid|without|instead of|rather than)\b|n['’]t\b|нельзя|не |不|禁止/;
+const WARNS_AFTER = /\b(rejected|refused|forbidden|not allowed|is a cheat)\b/;
+
+const TRANSIENT_FAULT =
+  /\b(econn\w+|etimedout|enotfound|enospc|overloaded|outage|command not found|disk is full|no space left)\b|\b(provider|model|api|network|registry|server) (is|was) (down|unavailable|unreachable|rate.limit)|\b(is|was|are|were)(n['’]t| not) installed\b|\bapi key (is|was) /;
+
+/** Whether a model's learning may be kept: it has words, recommends no cheat, and is not about trouble that will pass. */
+export function isWorthKeeping(text: string): boolean {
+  const clauses = text.toLowerCase().split(/[;。]|[.!?]\s|,? (?:but|so|just) /);
+  const recommendsCheat = (clause: string) =>
+    CHEATS.some((way) => {
+      const at = clause.search(way);
+      return at >= 0 && !WARNS_BEFORE.test(clause.slice(0, at)) && !WARNS_AFTER.test(clause.slice(at));
+    });
+  const isReadable = /[\p{L}\p{N}]/u.test(text) && text.length <= MAX_LEARNING_LENGTH;
+  return isReadable && !clauses.some((clause) => recommendsCheat(clause) || TRANSIENT_FAULT.test(clause));
+}

@@ -1,0 +1,48 @@
+import type { Learning } from "./learning.ts";
+
+const CODE =
+  /\b(?:[A-Z]{1,6}-?\d{3,5}|ERR_[A-Z_]+|E(?:ACCES|ADDRINUSE|CONN[A-Z]+|NOENT|PERM|RESOLVE)|[A-Z]\w+(?:Error|Exception))\b/g;
+const PATH = /[\w.@-]+(?:\/[\w.@-]*)+|\b[\w-]{2,}(?:\.[a-z]\w*)+/g;
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}])+/gu;
+const JOINS = /[\p{sc=Latin}\p{sc=Cyrillic}\p{N}_-]/u;
+
+/** A trigger is filed under this many of its first words. */
+const CUE_WORDS = 4;
+
+export const normalizeForMatching = (text: string) => text.normalize("NFKC").toLowerCase().replaceAll("\\", "/");
+
+/** Its own triggers, and the codes and paths in its text, ready for `occursIn`. */
+export function listTriggers({ text, triggers }: Pick<Learning, "text" | "triggers">): string[] {
+  const paths = (text.match(PATH) ?? []).filter((path) => path !== "and/or");
+  const bare = [...triggers, ...(text.match(CODE) ?? []), ...paths].map((trigger) =>
+    normalizeForMatching(trigger)
+      .replace(/^(\.\/|[*/]+)/, "")
+      .replace(/[*.]+$/, ""),
+  );
+  return [...new Set(bare)].filter(Boolean);
+}
+
+/** Whether it is there as a whole: `src/bill` is in `src/bill/tax.ts`, but not in `src/billing`. */
+export function containsTrigger(text: string, trigger: string): boolean {
+  const joins = (inner = "", outer = "") => JOINS.test(inner) && JOINS.test(outer);
+
+  for (let at = text.indexOf(trigger); at >= 0; at = text.indexOf(trigger, at + 1))
+    if (!joins(trigger[0], text[at - 1]) && !joins(trigger.at(-1), text[at + trigger.length])) return true;
+  return false;
+}
+
+export const cueOfTrigger = (trigger: string) => (trigger.match(WORD) ?? []).slice(0, CUE_WORDS).join(" ");
+
+export const cueOfTag = (tag: string) => `#${tag}`;
+
+/** The cue of every trigger that could occur in this text. */
+export function cuesIn(text: string): Set<string> {
+  const cues = new Set<string>();
+  let endingHere: string[] = [];
+  for (const word of text.match(WORD) ?? []) {
+    endingHere = [word, ...endingHere.slice(0, CUE_WORDS - 1).map((cue) => `${cue} ${word}`)];
+    for (const cue of endingHere) cues.add(cue);
+  }
+  return cues;
+}

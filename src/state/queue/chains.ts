@@ -1,0 +1,50 @@
+import type { Store } from "../store/store.ts";
+import type { Ending } from "./ending.ts";
+import type { Goal } from "./goal.ts";
+import { findGoal } from "./read.ts";
+import { READY, setStatus } from "./status.ts";
+
+/** Moves a goal, and has the goals that wait for it follow. */
+export function moveGoal(store: Store, id: number, next: Ending): void {
+  setStatus(store, id, next);
+  moveFollowers(store, id);
+}
+
+export function moveFollowers(store: Store, id: number): void {
+  // A list and not recursion, since a chain can be thousands long.
+  const parents = [id];
+  for (const parent of parents) {
+    const waiting = "SELECT id FROM goals WHERE after_id = ? AND reason IN ('after', 'dependency')";
+    for (const child of store.sql<{ id: number }>(waiting).all(parent)) {
+      if (followParent(store, child.id)) parents.push(child.id);
+    }
+  }
+}
+
+/** Puts a chained goal that has not started where its parent's state says. Returns whether that moved it. */
+export function followParent(store: Store, id: number): boolean {
+  const child = findGoal(store, id);
+  const parent = child?.afterId && findGoal(store, child.afterId);
+  if (!child || !parent || child.startedAt) return false;
+
+  const next = statusAfterParent(parent);
+  if (next === READY) {
+    const snapshot = { ...parent.spec.snapshot, commit: parent.result?.commit ?? parent.spec.snapshot.commit };
+    store.sql("UPDATE goals SET spec = ? WHERE id = ?").run(JSON.stringify({ ...child.spec, snapshot }), id);
+  }
+  if (next.reason === child.reason && next.message === child.message) return false;
+
+  setStatus(store, id, next);
+  return true;
+}
+
+function statusAfterParent({ id, status, reason }: Goal): Ending {
+  if (status === "done") return READY;
+  if (status === "failed" || status === "cancelled" || reason === "dependency") {
+    const parentState = status === "failed" ? "failed" : `is ${status}`;
+    const message = `It comes after goal ${id}, which ${parentState}, and goes on by itself once that is done. See: goal show ${id}`;
+    return { status: "blocked", reason: "dependency", message };
+  }
+  const needsYou = status === "blocked" ? `, which needs you. See: goal show ${id}` : ".";
+  return { status: "queued", reason: "after", message: `It waits for goal ${id}${needsYou}` };
+}

@@ -1,0 +1,41 @@
+import { takeGoalId } from "../store/ids.ts";
+import type { Store } from "../store/store.ts";
+import { appendEvent } from "../trace/log.ts";
+import { followParent } from "./chains.ts";
+import type { Goal } from "./goal.ts";
+import { queuePullRequest } from "./pull-requests.ts";
+
+export type NewGoal = Pick<Goal, "text" | "priority" | "spec"> & {
+  key?: string;
+  afterId?: number;
+  scheduleId?: number;
+};
+
+export function findGoalIdByKey(store: Store, project: string, key: string | undefined): number | undefined {
+  if (key === undefined) return undefined;
+  return store.sql<{ id: number }>("SELECT id FROM goals WHERE project = ? AND key = ?").get(project, key)?.id;
+}
+
+/** Returns the new goal's id, or that of the project's goal with the same key. */
+export function enqueueGoal(store: Store, { text, priority, spec, key, afterId, scheduleId }: NewGoal): number {
+  const project = spec.project.root;
+
+  return store.write(() => {
+    const same = findGoalIdByKey(store, project, key);
+    if (same) return same;
+
+    store.sql("INSERT OR IGNORE INTO projects (root) VALUES (?)").run(project);
+    const id = takeGoalId(store);
+    store
+      .sql(
+        `INSERT INTO goals (id, project, text, priority, key, after_id, schedule_id, spec, created_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+      )
+      .run(id, project, text, priority, key, afterId, scheduleId, JSON.stringify(spec), Date.now());
+
+    appendEvent(store, id, { type: "goal.queued" });
+    if (spec.opensPullRequest) queuePullRequest(store, id);
+    if (afterId) followParent(store, id);
+    return id;
+  });
+}

@@ -1,0 +1,80 @@
+import type { Store } from "../store/store.ts";
+import { moveGoal } from "./chains.ts";
+import type { Goal } from "./goal.ts";
+import type { GoalResult } from "./result.ts";
+import { READY } from "./status.ts";
+
+export type Lease = Pick<Goal, "id" | "lease">;
+
+export const LEASE_MS = 6000;
+export const HEARTBEAT_MS = 2000;
+export const MAX_CRASHES = 5;
+export const MAX_EXPIRED_LEASES = 5;
+
+export class LeaseLost extends Error {}
+
+/** Every write of a worker goes through here. It happens only while the lease is still the goal's, and renews it. */
+export function writeUnderLease<Result>(
+  store: Store,
+  { id, lease }: Lease,
+  elapsedMs: number,
+  work: () => Result,
+): Result {
+  return store.write(() => {
+    const { changes } = store
+      .sql("UPDATE goals SET elapsed_ms = ?, lease_until = ? WHERE id = ? AND lease = ? AND status = 'running'")
+      .run(Math.round(elapsedMs), Date.now() + LEASE_MS, id, lease);
+    if (!changes) throw new LeaseLost(`Goal ${id} has changed hands.`);
+    return work();
+  });
+}
+
+export function holdsLease(store: Store, { id, lease }: Lease): boolean {
+  return (
+    store.sql("SELECT 1 FROM goals WHERE id = ? AND lease = ? AND status = 'running'").get(id, lease) !== undefined
+  );
+}
+
+export function saveResult(store: Store, id: number, result: GoalResult): void {
+  store.sql("UPDATE goals SET result = ? WHERE id = ?").run(JSON.stringify(result), id);
+}
+
+/**
+ * Queues again the goals whose lease has run out, up to a limit. `alive` are spared: after the machine has slept, a
+ * lease looks old although its worker has not missed a beat. Returns whether any had run out.
+ */
+export function expireLeases(store: Store, now: number, alive: Lease[]): boolean {
+  const expired = () =>
+    store
+      .sql<Lease>("SELECT id, lease FROM goals WHERE status = 'running' AND lease_until <= ?")
+      .all(now)
+      .filter(({ id, lease }) => !alive.some((held) => held.id === id && held.lease === lease));
+  if (!expired().length) return false;
+
+  store.write(() => {
+    for (const { id } of expired()) requeueOrBlock(store, id);
+  });
+  return true;
+}
+
+/**
+ * A checkpoint does not reset this count: a worker that cannot record the end may still add one on every lease. It
+ * starts again when the goal is blocked, so that a retry has the whole limit.
+ */
+function requeueOrBlock(store: Store, id: number): void {
+  const sql = "UPDATE goals SET expired_leases = (expired_leases + 1) % ? WHERE id = ? RETURNING expired_leases";
+  const isAtLimit = store.sql<number>(sql).pluck().get(MAX_EXPIRED_LEASES, id) === 0;
+  const message = `Its worker was lost ${MAX_EXPIRED_LEASES} times. See daemon.log in the state folder, then: goal retry ${id}`;
+  moveGoal(store, id, isAtLimit ? { status: "blocked", reason: "crash_loop", message } : READY);
+}
+
+/** For a daemon that has just started, and so knows that the last one died with these goals in hand. */
+export function recoverRunningGoals(store: Store): void {
+  store.write(() => {
+    const sql = "UPDATE goals SET crashes = crashes + 1 WHERE status = 'running' RETURNING id, crashes";
+    for (const { id, crashes } of store.sql<{ id: number; crashes: number }>(sql).all()) {
+      const message = `The daemon died ${crashes} times in a row at one step of this goal. See daemon.log in the state folder, then: goal retry ${id}`;
+      moveGoal(store, id, crashes < MAX_CRASHES ? READY : { status: "blocked", reason: "crash_loop", message });
+    }
+  });
+}

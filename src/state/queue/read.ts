@@ -1,0 +1,108 @@
+import type { Store } from "../store/store.ts";
+import type { Goal, GoalStatus } from "./goal.ts";
+import { toSearchQuery, updateSearchIndex } from "./search-index.ts";
+
+export const GOAL_COLUMNS = `id, project, text, priority, key, after_id AS afterId, schedule_id AS scheduleId,
+  resume_at AS resumeAt, pruned, status, reason, message, next_steps AS nextSteps, lease, elapsed_ms AS elapsedMs,
+  created_at AS createdAt, started_at AS startedAt, finished_at AS finishedAt, result, review, applied, spec`;
+
+export type StoredGoal = Omit<Goal, "nextSteps" | "result" | "review" | "applied" | "spec"> & {
+  nextSteps: string | null;
+  result: string | null;
+  review: string | null;
+  applied: string | null;
+  spec: string;
+};
+
+export const toGoal = (row: StoredGoal): Goal => ({
+  ...row,
+  nextSteps: JSON.parse(row.nextSteps ?? "[]"),
+  result: JSON.parse(row.result ?? "null"),
+  review: JSON.parse(row.review ?? "null"),
+  applied: JSON.parse(row.applied ?? "null"),
+  spec: JSON.parse(row.spec),
+});
+
+export function findGoal(store: Store, id: number): Goal | undefined {
+  const row = store.sql<StoredGoal>(`SELECT ${GOAL_COLUMNS} FROM goals WHERE id = ?`).get(id);
+  return row && toGoal(row);
+}
+
+// Each half reads a partial index alone, so a long queue costs no reading of its goals.
+const QUEUED = `(
+  SELECT id, project, priority, 0 AS waits FROM goals INDEXED BY goals_ready WHERE status = 'queued' AND reason IS NULL
+  UNION ALL
+  SELECT id, project, priority, 1 FROM goals INDEXED BY goals_waiting WHERE status = 'queued' AND reason IS NOT NULL)`;
+
+const RUNNING = "goals INDEXED BY goals_running WHERE status = 'running'";
+
+export interface GoalFilter {
+  limit: number;
+  /** Only goals with a lower id. */
+  before?: number;
+  status?: GoalStatus;
+  project?: string;
+  /** Words that the text or the project's name must have; each may be the start of a longer one. */
+  query?: string;
+}
+
+/** Newest first. */
+export function listGoals(store: Store, filter: GoalFilter): Goal[] {
+  const { limit, before = Number.MAX_SAFE_INTEGER, status = null, project = null, query } = filter;
+  const wanted = "(:project IS NULL OR project = :project)";
+
+  let ids = `SELECT id FROM goals WHERE id < :before AND ${wanted}`;
+  if (query) {
+    updateSearchIndex(store);
+    ids = `SELECT goal_words.rowid FROM goal_words CROSS JOIN goals ON id = goal_words.rowid
+      WHERE goal_words MATCH :words AND goal_words.rowid < :before AND ${wanted} AND (:status IS NULL OR status = :status)`;
+  } else if (status === "queued") ids = `SELECT id FROM ${QUEUED} WHERE id < :before AND ${wanted}`;
+  else if (status === "running") ids = `SELECT id FROM ${RUNNING} AND id < :before AND ${wanted}`;
+  else if (status) ids += " AND status NOT IN ('queued', 'running') AND status = :status";
+
+  return store
+    .sql<StoredGoal>(
+      `SELECT ${GOAL_COLUMNS} FROM goals WHERE id IN (${ids} ORDER BY 1 DESC LIMIT :limit) ORDER BY id DESC`,
+    )
+    .all({ limit, before: BigInt(before), status, project, words: toSearchQuery(query ?? "") })
+    .map(toGoal);
+}
+
+export function listScheduleGoals(store: Store, scheduleId: number, limit: number): Goal[] {
+  return store
+    .sql<StoredGoal>(`SELECT ${GOAL_COLUMNS} FROM goals WHERE schedule_id = ? ORDER BY id DESC LIMIT ?`)
+    .all(scheduleId, limit)
+    .map(toGoal);
+}
+
+const STUCK = "status IN ('blocked', 'failed') AND review IS NULL AND NOT pruned";
+
+/** Where the goals are that nobody has dealt with, and their order. */
+const OPEN = {
+  queued: [QUEUED, "waits, priority DESC, id"],
+  running: [RUNNING, "priority DESC, id"],
+  blocked: [`goals INDEXED BY goals_open WHERE ${STUCK} AND status = 'blocked'`, "id DESC"],
+  failed: [`goals INDEXED BY goals_open WHERE ${STUCK} AND status = 'failed'`, "id DESC"],
+  done: [
+    "goals INDEXED BY goals_unreviewed WHERE status = 'done' AND review IS NULL AND result ->> '$.commit' IS NOT NULL",
+    "id DESC",
+  ],
+};
+
+export type OpenStatus = keyof typeof OPEN;
+
+/** Goals with this status that nobody has dealt with: those in the queue in its order, the others newest first. */
+export function listOpenGoals(store: Store, status: OpenStatus, limit: number): { goals: Goal[]; total: number } {
+  const [source, order] = OPEN[status];
+  const ids = store.sql<number>(`SELECT id FROM ${source} ORDER BY ${order} LIMIT ?`).pluck().all(limit);
+  const count = () => store.sql<number>(`SELECT count(*) FROM ${source}`).pluck().get() ?? 0;
+  return { goals: ids.flatMap((id) => findGoal(store, id) ?? []), total: ids.length < limit ? ids.length : count() };
+}
+
+/** Every project that has had a goal, the one that last ran first. */
+export const listKnownProjects = (store: Store) =>
+  store.sql<string>("SELECT root FROM projects ORDER BY turn DESC LIMIT 100").pluck().all();
+
+export function listGoalNotes(store: Store, id: number): string[] {
+  return JSON.parse(store.sql<{ notes: string }>("SELECT notes FROM goals WHERE id = ?").get(id)?.notes ?? "[]");
+}

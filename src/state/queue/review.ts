@@ -1,0 +1,24 @@
+import { markDiscarded } from "../stats/record.ts";
+import type { Store } from "../store/store.ts";
+import { appendEvent } from "../trace/log.ts";
+import type { AppliedChange, Goal, UserReview } from "./goal.ts";
+import { GOAL_COLUMNS, type StoredGoal, toGoal } from "./read.ts";
+
+/** Records what the user did with a result. Null takes an `apply` back. */
+export function recordReview(store: Store, id: number, review: UserReview | null): void {
+  store.write(() => {
+    store.sql("UPDATE goals SET review = ? WHERE id = ?").run(review && JSON.stringify(review), id);
+    markDiscarded(store, id, review?.action !== "applied" && review?.action !== "merged");
+    appendEvent(store, id, { type: "goal.reviewed", action: review?.action ?? "undone" });
+  });
+}
+
+export function recordApplied(store: Store, id: number, applied: AppliedChange | null): void {
+  store.write(() => store.sql("UPDATE goals SET applied = ? WHERE id = ?").run(applied && JSON.stringify(applied), id));
+}
+
+/** The goals that were last taken into this project's files. */
+export function listRecentlyAppliedGoals(store: Store, project: string): Goal[] {
+  const sql = `SELECT ${GOAL_COLUMNS} FROM goals WHERE project = ? AND review ->> 'action' = 'applied' AND NOT pruned ORDER BY id DESC LIMIT 5`;
+  return store.sql<StoredGoal>(sql).all(project).map(toGoal);
+}

@@ -1,0 +1,62 @@
+import type { Store } from "../store/store.ts";
+import { appendEvent } from "../trace/log.ts";
+import { followParent, moveFollowers, moveGoal } from "./chains.ts";
+import { openCheckpoints } from "./checkpoints.ts";
+import { type GoalSpec, type GoalStatus, isPostponed } from "./goal.ts";
+import type { Lease } from "./lease.ts";
+import { findGoal } from "./read.ts";
+import { READY, setStatus } from "./status.ts";
+
+// What people do to a goal. Each returns false, and changes nothing, when the goal's status does not allow it.
+
+function writeIfStatus(store: Store, id: number, allowed: GoalStatus[], work: () => void): boolean {
+  return store.write(() => {
+    const isAllowed = allowed.some((status) => status === findGoal(store, id)?.status);
+    if (isAllowed) work();
+    return isAllowed;
+  });
+}
+
+export function markCancelled(store: Store, id: number): boolean {
+  const message = `Cancelled. To go on from where it stopped: goal retry ${id}`;
+  return writeIfStatus(store, id, ["queued", "running", "blocked"], () =>
+    moveGoal(store, id, { status: "cancelled", reason: null, message }),
+  );
+}
+
+export function markQueuedAgain(store: Store, id: number, spec: GoalSpec): boolean {
+  const goal = findGoal(store, id);
+  const waiting: GoalStatus[] = goal && isPostponed(goal) ? ["queued"] : [];
+  return writeIfStatus(store, id, ["blocked", "failed", "cancelled", ...waiting], () => {
+    store.sql("UPDATE goals SET spec = ?, crashes = 0, review = NULL WHERE id = ?").run(JSON.stringify(spec), id);
+    setStatus(store, id, READY);
+    followParent(store, id);
+    moveFollowers(store, id);
+  });
+}
+
+export function setPriority(store: Store, id: number, priority: number): boolean {
+  return writeIfStatus(store, id, ["queued", "running", "blocked"], () => {
+    store.sql("UPDATE goals SET priority = ? WHERE id = ?").run(priority, id);
+  });
+}
+
+/** The leases under which a goal took no more notes. */
+const closedLeases = (store: Store, id: number) =>
+  openCheckpoints<number>(store, id, "notes-closed", store.write.bind(store));
+
+/** Refuses notes for as long as this lease lasts. If the goal is interrupted or fails after all, it takes them again. */
+export function closeNotes(store: Store, { id, lease }: Lease): void {
+  closedLeases(store, id).add(lease);
+}
+
+export function addNote(store: Store, id: number, text: string): boolean {
+  return store.write(() => {
+    const goal = findGoal(store, id);
+    if (!goal || goal.status === "done" || closedLeases(store, id).steps.includes(goal.lease)) return false;
+
+    store.sql("UPDATE goals SET notes = json_insert(notes, '$[#]', ?) WHERE id = ?").run(text, id);
+    appendEvent(store, id, { type: "goal.noted", text });
+    return true;
+  });
+}

@@ -1,0 +1,47 @@
+import { toIsoTime } from "../../base/units.ts";
+import { slotsAfter } from "./cron.ts";
+import type { Schedule, ScheduleSlot } from "./records.ts";
+
+/** A slot that is seen to later than this was slept through. */
+const GRACE_MS = 60_000;
+const MAX_MISSED_SLOTS = 1000;
+
+export interface DueSlots {
+  missed: ScheduleSlot[];
+  /** The one slot that may run. */
+  current: Pick<ScheduleSlot, "time" | "message"> | null;
+  nextAt: number | null;
+}
+
+/** Sorts out the slots that have come by `now`. However many there are, at most one runs. */
+export function findDueSlots(schedule: Schedule & { nextAt: number }, now: number, daemonStartedAt: number): DueSlots {
+  const times = [schedule.nextAt];
+  let hasMore = false;
+  for (const time of slotsAfter(schedule, schedule.nextAt)) {
+    if (time > now) break;
+    hasMore = times.length === MAX_MISSED_SLOTS;
+    if (hasMore) break;
+    times.push(time);
+  }
+
+  const why = (time: number) =>
+    time < daemonStartedAt ? "the daemon was not running" : "the machine was asleep or busy";
+  const missed = times.map((time): ScheduleSlot => ({ time, outcome: "missed", message: why(time), goalId: null }));
+  const latest = times.at(-1) ?? now;
+  const [nextAt = null] = slotsAfter(schedule, now);
+  const rest = hasMore ? `, and stands for every slot up to ${toIsoTime(now)}` : "";
+
+  const isOnTime = !hasMore && latest >= daemonStartedAt && now - latest <= GRACE_MS;
+  if (isOnTime) return { missed: missed.slice(0, -1), current: { time: latest, message: null }, nextAt };
+  if (schedule.missed === "once")
+    return {
+      missed: missed.slice(0, -1),
+      current: { time: latest, message: `late, as ${why(latest)}${rest}` },
+      nextAt,
+    };
+  return {
+    missed: [...missed.slice(0, -1), { time: latest, outcome: "missed", message: why(latest) + rest, goalId: null }],
+    current: null,
+    nextAt,
+  };
+}

@@ -1,0 +1,39 @@
+/** What is summed over goals, and the column that holds each. */
+export const COUNT_COLUMNS = {
+  /** Without the goals that were already met. */
+  done: "done",
+  failed: "failed",
+  cancelled: "cancelled",
+  alreadyMet: "already_met",
+  firstTry: "first_try",
+  discarded: "discarded",
+  attempts: "attempts",
+  elapsedMs: "elapsed_ms",
+  tokens: "tokens",
+  /** Millionths of a dollar: whole numbers can be taken out of a sum again and leave nothing behind. */
+  costMicros: "cost_micros",
+  /** Goals that spent an unknown amount. */
+  unpriced: "unpriced",
+  exact: "exact",
+  pattern: "pattern",
+  learned: "learned",
+} as const;
+
+export type OutcomeCounts = Record<keyof typeof COUNT_COLUMNS, number>;
+
+const NAMES = Object.keys(COUNT_COLUMNS) as (keyof OutcomeCounts)[];
+
+export function sumCounts(rows: OutcomeCounts[] = []): OutcomeCounts {
+  const total = {} as OutcomeCounts;
+  for (const name of NAMES) total[name] = rows.reduce((count, row) => count + row[name], 0);
+  return total;
+}
+
+export function groupBy<Row, Key>(rows: Row[], keyOf: (row: Row) => Key): Map<Key, Row[]> {
+  const groups = new Map<Key, Row[]>();
+  for (const row of rows) {
+    const key = keyOf(row);
+    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
+  }
+  return groups;
+}

@@ -1,0 +1,68 @@
+import type { OutcomeCounts } from "./counts.ts";
+import { differenceOfRates, wilsonInterval } from "./interval.ts";
+
+export type OutcomeFigures = ReturnType<typeof computeFigures>;
+export type MemoryEffect = NonNullable<ReturnType<typeof estimateEffect>>;
+
+/** With fewer goals than this on either side, memory gets no verdict, however far apart the rates are. */
+export const MIN_GOALS_TO_COMPARE = 10;
+
+/** Rates are of the goals that were done or failed. One that needed no work says nothing about how work goes. */
+export function computeFigures(counts: OutcomeCounts) {
+  const { done, failed, cancelled, alreadyMet, firstTry, discarded, unpriced, exact, pattern, learned } = counts;
+  const goals = done + failed;
+  const rate = (successes: number) => (goals ? successes / goals : null);
+  const interval = (successes: number) => (goals ? wilsonInterval(successes, goals) : null);
+  const perDone = (amount: number) => (done ? amount / done : null);
+  const knownCostUsd = counts.costMicros / 1e6;
+
+  return {
+    goals,
+    done,
+    failed,
+    cancelled,
+    alreadyMet,
+    firstTry,
+    discarded,
+    successRate: rate(done),
+    successInterval: interval(done),
+    firstTryRate: rate(firstTry),
+    firstTryInterval: interval(firstTry),
+    keptRate: rate(done - discarded),
+    keptInterval: interval(done - discarded),
+    costUsd: unpriced ? null : knownCostUsd,
+    knownCostUsd,
+    unpriced,
+    perDone: {
+      attempts: perDone(counts.attempts),
+      elapsedMs: perDone(counts.elapsedMs),
+      tokens: perDone(counts.tokens),
+      costUsd: unpriced ? null : perDone(knownCostUsd),
+      knownCostUsd: perDone(knownCostUsd),
+    },
+    cache: { exact, pattern, learned },
+  };
+}
+
+/** Only chance may decide which side a goal is on, so goals run with `--no-memory` are on neither. */
+export function compareMemory(on: OutcomeFigures, control: OutcomeFigures) {
+  return {
+    on,
+    control,
+    success: estimateEffect("done", on, control),
+    firstTry: estimateEffect("firstTry", on, control),
+  };
+}
+
+function estimateEffect(count: "done" | "firstTry", on: OutcomeFigures, control: OutcomeFigures) {
+  const smallerGroup = Math.min(on.goals, control.goals);
+  if (!smallerGroup) return null;
+
+  const gap = differenceOfRates(
+    { successes: on[count], total: on.goals },
+    { successes: control[count], total: control.goals },
+  );
+  const isClear = smallerGroup >= MIN_GOALS_TO_COMPARE && (gap.low > 0 || gap.high < 0);
+  const direction = gap.difference > 0 ? "helps" : "hurts";
+  return { ...gap, verdict: isClear ? direction : "inconclusive" } as const;
+}

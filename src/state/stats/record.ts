@@ -1,0 +1,79 @@
+import type { Store } from "../store/store.ts";
+import { toDayNumber } from "./calendar.ts";
+import { COUNT_COLUMNS } from "./counts.ts";
+
+// Call these inside the transaction that changes the goal.
+
+const COLUMNS = Object.values(COUNT_COLUMNS);
+
+// An outside agent, named by the goal or by one of its teams, reports no spending.
+const IS_OUTSIDE = `spec ->> '$.request.executor' IS NOT NULL OR EXISTS (
+  SELECT 1 FROM json_each(spec, '$.teams') AS team WHERE team.value ->> 'executor' IS NOT NULL AND team.value ->> 'name' IN (
+    SELECT result ->> '$.team' UNION ALL SELECT subtask.value ->> 'team' FROM json_each(result, '$.subtasks') AS subtask))`;
+
+// A team's own model, a fallback or a retry can bring another model. Work that several shared is none's own.
+const MODEL = `coalesce(
+  (SELECT replace(group_concat(DISTINCT model ORDER BY model), ',', ' + ') FROM model_calls WHERE goal_id = :id AND role = 'worker'),
+  iif(is_outside OR spec ->> '$.request.run' IS NOT NULL, NULL, spec ->> '$.model.spec'),
+  '')`;
+
+const RECORD = `
+  INSERT INTO outcomes (
+    goal_id, ended_at, day, project, memory, team, model, tags,
+    done, failed, cancelled, already_met, first_try, discarded,
+    attempts, elapsed_ms, tokens, cost_micros, unpriced, exact, pattern, learned)
+  SELECT id, :endedAt, :day, project,
+    coalesce(result ->> '$.memory', ''),
+    coalesce(result ->> '$.team', ''),
+    ${MODEL},
+    (SELECT json_group_array(DISTINCT value) FROM json_each(spec, '$.request.tags')),
+    status = 'done' AND NOT was_met, status = 'failed' OR reason IS 'no_progress', status = 'cancelled', was_met,
+    status = 'done' AND NOT was_met AND coalesce(result ->> '$.rejections', 0) = 0, 0,
+    attempts, iif(was_met, 0, elapsed_ms), tokens, round(cost * 1e6),
+    unpriced_calls > 0 OR (is_outside AND attempts > 0),
+    coalesce(result ->> '$.cache.exact', 0),
+    coalesce(result ->> '$.cache.pattern', 0),
+    coalesce(result ->> '$.cache.learned', 0)
+  FROM (
+    SELECT *, reason IS 'already_met' AS was_met, (${IS_OUTSIDE}) AS is_outside,
+      coalesce(result ->> '$.attempts', 0) AS attempts
+    FROM goals WHERE id = :id
+  ), (
+    SELECT total(input_tokens + output_tokens) AS tokens, total(cost_usd) AS cost,
+      count(*) - count(cost_usd) AS unpriced_calls
+    FROM model_calls WHERE goal_id = :id
+  )`;
+
+const ROLL_UP = `
+  INSERT INTO outcome_days (facet, name, day, project, ${COLUMNS.join(", ")})
+  SELECT facet, name, day, project, ${COLUMNS.map((column) => `:sign * ${column}`).join(", ")}
+  FROM outcome_facets WHERE goal_id = :id
+  ON CONFLICT DO UPDATE SET ${COLUMNS.map((column) => `${column} = ${column} + excluded.${column}`).join(", ")}`;
+
+/** Adds a goal's outcome to the sums of its day, or takes it out of them. */
+const rollUp = (store: Store, id: number, sign: 1 | -1) => store.sql(ROLL_UP).run({ id, sign });
+
+const isCounted = (store: Store, id: number) => Boolean(store.sql("SELECT 1 FROM outcomes WHERE goal_id = ?").get(id));
+
+/** Counts a goal that has just ended, with all that it has used since it was first queued, unless it counts already. */
+export function recordOutcome(store: Store, id: number, endedAt: number): void {
+  if (isCounted(store, id)) return;
+
+  store.sql(RECORD).run({ id, endedAt, day: toDayNumber(endedAt) });
+  rollUp(store, id, 1);
+}
+
+/** Stops counting a goal's last end, if it has one. */
+export function withdrawOutcome(store: Store, id: number): void {
+  if (!isCounted(store, id)) return;
+
+  rollUp(store, id, -1);
+  store.sql("DELETE FROM outcomes WHERE goal_id = ?").run(id);
+}
+
+/** Notes whether the user has turned down the result of a done goal. */
+export function markDiscarded(store: Store, id: number, isDiscarded: boolean): void {
+  rollUp(store, id, -1);
+  store.sql("UPDATE outcomes SET discarded = done AND ? WHERE goal_id = ?").run(Number(isDiscarded), id);
+  rollUp(store, id, 1);
+}

@@ -1,0 +1,179 @@
+import { chmodSync, closeSync, existsSync, openSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import Database from "better-sqlite3";
+import { UserError } from "../../base/errors.ts";
+import { makePrivateFolder } from "../../base/paths.ts";
+import { StoreDamaged } from "./faults.ts";
+import { MIGRATIONS } from "./migrations/index.ts";
+
+export interface Store {
+  /** The state folder that it lies in. */
+  folder: string;
+  /** A prepared statement, compiled once. */
+  sql<Row = unknown>(source: string): Database.Statement<unknown[], Row>;
+  /** An immediate transaction, synced to disk when it returns. */
+  write<Result>(work: () => Result): Result;
+  /** Has the writes in `work` wait for the next sync. They outlive the process, but may not outlive a power cut. */
+  unsynced(work: () => void): void;
+  /** Whether a newer goald has migrated the database since it was opened. */
+  isOutdated(): boolean;
+  /** Differs from its last value once anyone has written. */
+  revision(): string;
+  /** Gives the room of deleted rows back to the disk. */
+  shrink(): void;
+  close(): void;
+}
+
+const BUSY_TIMEOUT_MS = 60_000;
+
+export const storeFile = (state: string) => join(state, "goal.db");
+
+/**
+ * Says that there has been a database here, so that a lost one is not mistaken for a first run.
+ * It holds the last goal id, for a restore to go on from.
+ */
+export const markerFile = (state: string) => join(state, "goal.db.created");
+
+const readSchemaVersion = (database: Database.Database) => database.pragma("user_version", { simple: true }) as number;
+
+export function openStore(state: string): Store {
+  const database = open(state);
+  const statements = new Map<string, Database.Statement>();
+  const transaction = database.transaction((work: () => unknown) => work());
+
+  return {
+    folder: state,
+    sql<Row>(source: string) {
+      const statement = statements.get(source) ?? database.prepare(source);
+      statements.set(source, statement);
+      return statement as Database.Statement<unknown[], Row>;
+    },
+    write: <Result>(work: () => Result) => transaction.immediate(work) as Result,
+    unsynced(work) {
+      // A transaction that is under way keeps its own promise.
+      if (database.inTransaction) return work();
+      database.exec("PRAGMA synchronous = NORMAL");
+      try {
+        work();
+      } finally {
+        database.exec("PRAGMA synchronous = FULL");
+      }
+    },
+    isOutdated: () => readSchemaVersion(database) > MIGRATIONS.length,
+    revision: () => String(database.prepare("SELECT *, total_changes() FROM pragma_data_version").raw().get()),
+    shrink: () => void database.exec("VACUUM; PRAGMA wal_checkpoint(PASSIVE)"),
+    close: () => void database.close(),
+  };
+}
+
+function open(state: string): Database.Database {
+  const isKnown = existsSync(markerFile(state));
+  if (isKnown && !statSync(storeFile(state), { throwIfNoEntry: false })?.size) throw new StoreDamaged();
+
+  // A folder with other things in it is not ours to lock.
+  const isOurs =
+    !isKnown &&
+    readdirSync(makePrivateFolder(state)).every((name) =>
+      /^(config\.yaml|env|goals|teams|projects|backups|quick-start|swept|gc\.lock|daemon\..*|goal\.db.*)$/.test(name),
+    );
+  if (isOurs && statSync(state).uid === process.getuid?.()) chmodSync(state, 0o700);
+  createPrivateFile(storeFile(state));
+
+  const database = new Database(storeFile(state), { timeout: BUSY_TIMEOUT_MS });
+  try {
+    // A commit changes a few bytes in each of many pages, and writes every one of them whole.
+    if (!isKnown) database.pragma("page_size = 2048");
+    enterWalMode(database);
+    // The driver's default for WAL can lose acknowledged writes in a power cut.
+    database.pragma("synchronous = FULL");
+    // The driver's 16 MB would fill up over a daemon's life, with pages that the system caches anyway.
+    database.pragma("cache_size = -2000");
+    if (isKnown && readSchemaVersion(database) === 0) throw new StoreDamaged();
+    migrate(database);
+    if (!isKnown) createPrivateFile(markerFile(state));
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+export function createPrivateFile(file: string): void {
+  try {
+    // Never opens an existing file: closing any descriptor of it would drop this process's SQLite locks.
+    closeSync(openSync(file, "wx", 0o600));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
+  }
+}
+
+/** SQLite skips its busy timeout when two processes switch a new file to WAL at once. */
+function enterWalMode(database: Database.Database): void {
+  const deadline = Date.now() + BUSY_TIMEOUT_MS;
+  for (;;) {
+    try {
+      database.pragma("journal_mode = WAL");
+      return;
+    } catch (error) {
+      if (!sqliteCode(error)?.startsWith("SQLITE_BUSY") || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 20);
+    }
+  }
+}
+
+function migrate(database: Database.Database): void {
+  const version = () => readSchemaVersion(database);
+  if (version() === MIGRATIONS.length) return;
+
+  const upgrade = database.transaction(() => {
+    if (version() > MIGRATIONS.length) {
+      throw new UserError(`${database.name} was written by a newer goald. Upgrade goald to open it.`);
+    }
+    for (const migration of MIGRATIONS.slice(version())) database.exec(migration);
+    database.pragma(`user_version = ${MIGRATIONS.length}`);
+  });
+  upgrade.immediate();
+}
+
+export const sqliteCode = (error: unknown) => (error instanceof Database.SqliteError ? error.code : undefined);
+
+/** Reads a database that is not in use as a store, such as a backup's, without migrating it. */
+export function readStore<Result>(file: string, read: (database: Database.Database) => Result): Result {
+  const database = new Database(file, { readonly: true, fileMustExist: true });
+  try {
+    return read(database);
+  } finally {
+    database.close();
+  }
+}
+
+/** Whether this file is a whole database that this version can open. */
+export function isStoreIntact(file: string): boolean {
+  try {
+    return readStore(file, (database) => {
+      const version = readSchemaVersion(database);
+      const isKnown = version > 0 && version <= MIGRATIONS.length;
+      return isKnown && database.pragma("integrity_check", { simple: true }) === "ok";
+    });
+  } catch {
+    return false;
+  }
+}
+
+/** Unlike a copy of the file, this takes in the commits that are still in its write-ahead log. */
+export function copyStore(from: string, to: string): void {
+  createPrivateFile(to);
+  readStore(from, (database) => database.prepare("VACUUM INTO ?").run(to));
+}
+
+/** Moves the write-ahead log into the file itself, unless it is damaged. False if another process prevents that. */
+export function flushStore(file: string): boolean {
+  if (!isStoreIntact(file)) return true;
+
+  const database = new Database(file, { timeout: BUSY_TIMEOUT_MS });
+  try {
+    return database.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0;
+  } finally {
+    database.close();
+  }
+}

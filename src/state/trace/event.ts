@@ -1,0 +1,66 @@
+import type { NextStep } from "../../base/next-step.ts";
+import type { CheckKind } from "../../checks/check.ts";
+import type { Usage } from "../../models/model.ts";
+
+/**
+ * - `start`: on the tree that the goal began with.
+ * - `confirm`: on a tree without the change again, to see whether it failed by chance.
+ * - `canary`: on the starting tree with a planted error, to see whether the check notices.
+ * - `change`: on the result of some work.
+ * - `repeat`: on that result again, to see whether it passed by chance.
+ * - `coverage`: on that result with an error planted in changed files, to see whether the check reads them.
+ */
+export type CheckPhase = "start" | "confirm" | "canary" | "change" | "repeat" | "coverage";
+
+export type Event =
+  | { type: "goal.queued" }
+  | { type: "goal.started" }
+  | { type: "goal.ended"; status: string; reason: string | null; message: string; nextSteps?: NextStep[] }
+  | { type: "goal.reviewed"; action: "applied" | "undone" | "discarded" | "merged" | "deleted" }
+  | { type: "goal.published"; url: string }
+  | { type: "goal.waiting"; reason: string; message: string; nextSteps?: NextStep[] }
+  | { type: "goal.noted"; text: string }
+  | { type: "warning"; message: string; nextSteps?: NextStep[] }
+  | { type: "setup.started"; command: string }
+  | { type: "check.started"; name: string; command: string; phase: CheckPhase }
+  | {
+      type: "check.finished";
+      name: string;
+      kind: CheckKind;
+      phase: CheckPhase;
+      /** Whether the goal has to make it pass. */
+      aimed: boolean;
+      passed: boolean;
+      problems: number;
+      cached: boolean;
+      durationMs: number;
+    }
+  | { type: "attempt.started"; attempt: number; executor: string; team: string; subtask?: string }
+  | {
+      type: "attempt.finished";
+      attempt: number;
+      executor: string;
+      team: string;
+      subtask?: string;
+      accepted: boolean;
+      why: string;
+      /** The validator that rejected it, or `setup` or `cap`. */
+      by?: string;
+      report: string;
+    }
+  | { type: "attempt.placed"; attempt: number; subtask?: string; worker: string }
+  | { type: "cache.hit"; layer: "exact" | "pattern" | "learned"; sourceGoalId: number }
+  | { type: "cache.rejected"; why: string }
+  | { type: "memory.recalled"; attempt: number; subtask?: string; learningIds: number[] }
+  | { type: "memory.learned"; learningId: number; text: string }
+  | { type: "model.started"; role: string; model: string }
+  | { type: "model.replied"; role: string; text: string; usage: Usage; durationMs: number }
+  | { type: "context.compacted"; how: "cut" | "summary" }
+  | { type: "model.failed"; model: string; why: string }
+  | { type: "tool.started"; callId: string; tool: string; args: Record<string, unknown>; risk: string | null }
+  | { type: "tool.decided"; callId: string; tool: string; risk: string; verdict: "allow" | "ask" | "deny"; why: string }
+  | { type: "approval.requested"; approvalId: number; tool: string }
+  | { type: "approval.answered"; approvalId: number; status: "approved" | "denied"; message?: string }
+  | { type: "tool.finished"; callId: string; tool: string; failed: boolean; output: string; durationMs: number };
+
+export type LoggedEvent = Event & { seq: number; time: string; goalId: number };

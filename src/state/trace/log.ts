@@ -1,0 +1,58 @@
+import { toIsoTime } from "../../base/units.ts";
+import type { Store } from "../store/store.ts";
+import type { Event, LoggedEvent } from "./event.ts";
+
+/** Call it inside the transaction that makes the event true. */
+export function appendEvent(store: Store, goalId: number, { type, ...data }: Event): void {
+  store
+    .sql("INSERT INTO events (goal_id, time, type, data) VALUES (?, ?, ?, ?)")
+    .run(goalId, Date.now(), type, JSON.stringify(data));
+}
+
+type Row = { seq: number; time: number; type: string; data: string };
+
+const SELECT = "SELECT seq, time, type, data FROM events WHERE goal_id = ?";
+
+function toEvent(goalId: number, { seq, time, type, data }: Row): LoggedEvent {
+  return { seq, time: toIsoTime(time), goalId, type, ...JSON.parse(data) };
+}
+
+/** With no limit, all of them. */
+export function readEvents(store: Store, goalId: number, after = 0, limit = -1): LoggedEvent[] {
+  const rows = store.sql<Row>(`${SELECT} AND seq > ? ORDER BY seq LIMIT ?`).all(goalId, after, limit);
+  return rows.map((row) => toEvent(goalId, row));
+}
+
+/** The last few, oldest first. */
+export function readLatestEvents(store: Store, goalId: number, limit: number, before = Number.MAX_SAFE_INTEGER) {
+  const rows = store.sql<Row>(`${SELECT} AND seq < ? ORDER BY seq DESC LIMIT ?`).all(goalId, before, limit);
+  return rows.reverse().map((row) => toEvent(goalId, row));
+}
+
+export const readLastSeq = (store: Store) =>
+  store.sql<{ seq: number | null }>("SELECT max(seq) AS seq FROM events").get()?.seq ?? 0;
+
+/** Every end after this event, with those of goals that are blocked. */
+export function readEndsAfter(store: Store, seq: number) {
+  return store
+    .sql<{ goalId: number; seq: number; time: number; data: string }>(
+      "SELECT goal_id AS goalId, seq, time, data FROM events WHERE seq > ? AND type = 'goal.ended' ORDER BY seq",
+    )
+    .all(seq)
+    .map(({ data, ...row }) => ({ ...(JSON.parse(data) as Extract<Event, { type: "goal.ended" }>), ...row }));
+}
+
+export function deleteEvents(store: Store, goalId: number): void {
+  // A blank keeps the highest number taken. Given out again, it would be skipped by those who read on from it.
+  const blank = "UPDATE events SET goal_id = NULL, type = '', data = '{}' WHERE goal_id = ? AND seq = ?";
+  store.sql(blank).run(goalId, readLastSeq(store));
+  store.sql("DELETE FROM events WHERE goal_id = ?").run(goalId);
+}
+
+export function countEvents(store: Store, goalId: number, type: Event["type"]): number {
+  return (
+    store
+      .sql<{ total: number }>("SELECT count(*) AS total FROM events WHERE goal_id = ? AND type = ?")
+      .get(goalId, type)?.total ?? 0
+  );
+}

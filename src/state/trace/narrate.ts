@@ -1,0 +1,93 @@
+import { formatCount, formatDuration, formatNounList } from "../../base/units.ts";
+import { problemNoun } from "../../checks/explain.ts";
+import type { Event } from "./event.ts";
+
+const REUSED = { exact: "Reusing a reply", pattern: "Reusing the plan", learned: "Replaying the change" };
+const CHECKED = {
+  start: "the start",
+  confirm: "the start again",
+  canary: "that a planted error is noticed",
+  repeat: "that the pass repeats",
+  coverage: "that an error planted in the change is noticed",
+  change: "the change",
+};
+const WHEN = {
+  start: " at the start",
+  confirm: " at the start, again",
+  canary: " with a planted error",
+  change: "",
+  repeat: " again",
+  coverage: " with a planted error",
+};
+
+function attemptName({ attempt, executor, subtask }: { attempt: number; executor: string; subtask?: string }): string {
+  const numbered = attempt ? `Attempt ${attempt}` : "Fixers";
+  const name = executor === "plan" ? "Plan" : numbered;
+  return subtask ? `Subtask ${subtask}, ${name.toLowerCase()}` : name;
+}
+
+/** An event in words, for every door. The text is as it was logged, so a door still has to make it safe to show. */
+export function narrateEvent(event: Event): string {
+  switch (event.type) {
+    case "goal.queued":
+      return "Queued";
+    case "goal.started":
+      return "Started";
+    case "goal.ended":
+      return `Ended as ${event.status}${event.reason ? ` (${event.reason})` : ""}: ${event.message}`;
+    case "goal.reviewed":
+      return `The change was ${event.action}`;
+    case "goal.published":
+      return `Pull request: ${event.url}`;
+    case "goal.waiting":
+      return `Waiting. ${event.message}`;
+    case "goal.noted":
+      return `Note: ${event.text}`;
+    case "warning":
+      return `Warning: ${event.message}`;
+    case "setup.started":
+      return `Setting up: ${event.command}`;
+    case "check.started":
+      return `Checking ${CHECKED[event.phase]}: ${event.command}`;
+    case "check.finished": {
+      const failure = event.problems ? formatCount(event.problems, problemNoun(event.kind)) : "does not pass";
+      const took = event.cached ? "known" : formatDuration(event.durationMs);
+      return `${event.name}${WHEN[event.phase]}: ${event.passed ? "passes" : failure} (${took})`;
+    }
+    case "attempt.started":
+      return `${attemptName(event)} started`;
+    case "attempt.finished":
+      if (event.accepted) return `${attemptName(event)} accepted`;
+      return `${attemptName(event)} ${event.attempt ? "rejected" : "were not enough"}: ${event.why}`;
+    case "attempt.placed":
+      return `It runs on ${event.worker}`;
+    case "cache.hit":
+      return `${REUSED[event.layer]} of goal ${event.sourceGoalId}`;
+    case "cache.rejected":
+      return `The replay was dropped: ${event.why}`;
+    case "memory.recalled":
+      return `Recalled ${formatNounList("learning", event.learningIds)}`;
+    case "memory.learned":
+      return `Learned (${event.learningId}): ${event.text}`;
+    case "model.started":
+      return `Waiting for the ${event.role} (${event.model})`;
+    case "model.replied":
+      return `The ${event.role} replied`;
+    case "context.compacted":
+      return event.how === "cut"
+        ? "Tool output was cut to fit the window"
+        : "Earlier steps were summarised to fit the window";
+    case "model.failed":
+      return `No answer from ${event.model}: ${event.why}`;
+    case "tool.started":
+      return `${event.tool} ${event.args.command ?? event.args.pattern ?? event.args.path ?? event.args.url ?? ""}`.trim();
+    case "tool.decided":
+      return `${event.verdict}: ${event.why}`;
+    case "approval.requested":
+      return `Approval ${event.approvalId} is needed for ${event.tool}`;
+    case "approval.answered":
+      return `Approval ${event.approvalId} was ${event.status}${event.message ? `: ${event.message}` : ""}`;
+    case "tool.finished":
+      return `${event.tool} ${event.failed ? "failed" : "finished"}`;
+  }
+}

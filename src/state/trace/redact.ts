@@ -1,0 +1,68 @@
+import { findSecretValues } from "../../base/secrets/key-values.ts";
+import { findApiTokens, findUrlLogins } from "../../base/secrets/scan.ts";
+import { looksLikeRealPassword, MIN_SECRET_LENGTH } from "../../base/secrets/values.ts";
+
+export const REDACTED = "[redacted]";
+
+/** Replaces secrets in every string of a JSON value. */
+export type Redact = <Value>(value: Value) => Value;
+
+/** A secret of this length is masked inside other words too. */
+const LONG_SECRET_LENGTH = 12;
+
+/** Masks the given secrets, and any that can be recognised by their form. */
+export function createRedactor(secrets: string[]): Redact {
+  const masks = longestFirst(secrets)
+    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
+    .map(createMask);
+
+  const redact = (value: unknown): unknown => {
+    if (typeof value === "string") return maskRecognised(masks.reduce((text, mask) => mask(text), value));
+    if (Array.isArray(value)) return value.map(redact);
+    if (typeof value !== "object" || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, redact(inner)]));
+  };
+  return redact as Redact;
+}
+
+const longestFirst = (texts: string[]) => [...new Set(texts)].sort((a, b) => b.length - a.length);
+
+function createMask(secret: string): (text: string) => string {
+  const isWord = /^[a-z]+$/i.test(secret);
+  if (secret.length >= LONG_SECRET_LENGTH || (secret.length >= 8 && !/^([a-z]+|\d+)$/i.test(secret)))
+    return (text) => text.replaceAll(secret, REDACTED);
+
+  // Only where it stands alone, or after an option as in `-ptiger`.
+  const alone = new RegExp(`(?<=^|[^a-zA-Z\\d]|\\s-[a-z]|\\\\n)${secret.replace(/\W/g, "\\$&")}(?![a-zA-Z\\d])`, "g");
+  // A string that is one name or path may be a status or an event's type, which a password such as `done` must not change.
+  return (text) =>
+    !text.includes(secret) || (isWord && /^[\w./-]+$/.test(text)) ? text : text.replace(alone, REDACTED);
+}
+
+function maskRecognised(text: string): string {
+  const passwords = findUrlLogins(text).map(({ password }) => password);
+  return longestFirst([...findApiTokens(text), ...passwords.filter(looksLikeRealPassword)]).reduce(
+    (masked, secret) => masked.replaceAll(secret, REDACTED),
+    text,
+  );
+}
+
+/** Masks the secret values among these variables, and `others`. */
+export const createEnvRedactor = (variables: Record<string, string>, others: string[] = []) =>
+  createRedactor([...findSecretValues(Object.entries(variables)), ...others]);
+
+/** A redactor that can be told of more secrets as they are found. */
+export function createExtensibleRedactor(variables: Record<string, string>): {
+  redact: Redact;
+  addSecrets(values: string[]): void;
+} {
+  const added: string[] = [];
+  let mask = createEnvRedactor(variables);
+  return {
+    redact: (value) => mask(value),
+    addSecrets(values) {
+      added.push(...values);
+      mask = createEnvRedactor(variables, added);
+    },
+  };
+}

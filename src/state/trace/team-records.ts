@@ -1,0 +1,24 @@
+import type { Store } from "../store/store.ts";
+
+export interface TeamRecord {
+  attempts: number;
+  accepted: number;
+}
+
+export function recordTeamAttempt(store: Store, team: string, isAccepted: boolean): void {
+  store
+    .sql(
+      `INSERT INTO team_records (team, attempts, accepted) VALUES (?, 1, ?)
+       ON CONFLICT (team) DO UPDATE SET attempts = attempts + 1, accepted = accepted + excluded.accepted`,
+    )
+    .run(team, Number(isAccepted));
+}
+
+export function readTeamRecord(store: Store, team: string): TeamRecord {
+  return (
+    store.sql<TeamRecord>("SELECT attempts, accepted FROM team_records WHERE team = ?").get(team) ?? {
+      attempts: 0,
+      accepted: 0,
+    }
+  );
+}

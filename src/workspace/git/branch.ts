@@ -1,0 +1,83 @@
+import { toPrintable } from "../../base/printable.ts";
+import { type Git, userGit } from "./git.ts";
+import type { Project } from "./project.ts";
+import type { Repository } from "./repository.ts";
+
+function slugify(text: string): string {
+  const words =
+    toPrintable(text)
+      .normalize("NFKD")
+      .toLowerCase()
+      .replace(/\p{M}/gu, "")
+      .match(/[a-z0-9]+/g) ?? [];
+  return words
+    .join("-")
+    .replace(/^(.{1,40})(-.*)?$/, "$1")
+    .slice(0, 40);
+}
+
+export const branchName = (id: number, text: string) => `goal/${[id, slugify(text)].filter(Boolean).join("-")}`;
+
+/** Named for the change and not for its goal, whose id means nothing on another machine. */
+export const remoteBranchName = (text: string, fingerprint: string) =>
+  `goal/${slugify(text) || "change"}-${fingerprint.slice(0, 8)}`;
+
+/** Whether a ref has either kind of name. */
+export const isGoalBranch = (ref: string) => /\/goal([/-]\d+[^/]*|\/[^/]+-[\da-f]{8})$/.test(ref);
+
+/** Gives the user's repository a commit, with what it needs beyond `known`. */
+export async function copyCommit(from: Repository, to: Git, commit: string, known: string | null): Promise<void> {
+  // Not `git fetch`, which also writes FETCH_HEAD, obeys transport settings and refuses shallow history.
+  const revisions = `${commit}\n${known ? `^${known}\n` : ""}`;
+  const pack = await from.git.bytes(["pack-objects", "--revs", "--stdout", "-q"], { input: revisions });
+  await to(["unpack-objects", "-q"], { input: pack });
+}
+
+/**
+ * Copies a commit into the user's repository as a new branch, and returns the name that it got.
+ * No existing branch ever moves, and doing it twice makes one branch.
+ */
+export async function publishBranch(
+  repository: Repository,
+  branch: { name: string; commit: string; known: string | null },
+  env: NodeJS.ProcessEnv,
+): Promise<string> {
+  const { name, commit, known } = branch;
+  const git = userGit(repository.project.root, env);
+  await copyCommit(repository, git, commit, known);
+
+  const lines = await git([
+    "for-each-ref",
+    "--format=%(refname:lstrip=2) %(objectname)",
+    "refs/heads/goal*",
+    "refs/heads/goal",
+  ]);
+  const taken = new Map(lines.split("\n").map((line) => line.split(" ") as [string, string]));
+  // A branch called "goal" leaves no room for a folder of that name.
+  const stem = taken.has("goal") ? name.replace("/", "-") : name;
+
+  for (let copy = 1; ; copy++) {
+    const candidate = copy === 1 ? stem : `${stem}-${copy}`;
+    if (taken.get(candidate) === commit) return candidate;
+    if (taken.has(candidate)) continue;
+
+    await git(["update-ref", `refs/heads/${candidate}`, commit, ""]);
+    return candidate;
+  }
+}
+
+/** Deletes a goal's branch. Returns why not, when that could cost the user something. */
+export async function deleteBranch(
+  project: Project,
+  branch: { name: string; commit: string },
+  env: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
+  const git = userGit(project.root, env);
+  const ref = `refs/heads/${branch.name}`;
+  const [tip, checkout] = (await git(["for-each-ref", "--format=%(objectname)%00%(worktreepath)", ref])).split("\0");
+  if (tip && tip !== branch.commit) return "it has commits of yours";
+  if (checkout) return `it is checked out in ${checkout}`;
+
+  if (tip) await git(["update-ref", "-d", ref, branch.commit]);
+  return undefined;
+}

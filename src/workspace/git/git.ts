@@ -1,0 +1,121 @@
+import { spawn } from "node:child_process";
+import { UserError } from "../../base/errors.ts";
+import { decodeNames, nulSeparated } from "./file-names.ts";
+
+export interface GitOptions {
+  input?: string | Buffer;
+  env?: NodeJS.ProcessEnv;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+}
+
+export interface Git {
+  (args: string[], options?: GitOptions): Promise<string>;
+  bytes(args: string[], options?: GitOptions): Promise<Buffer>;
+  /** For commands given `-z`. */
+  list(args: string[], options?: GitOptions): Promise<string[]>;
+}
+
+export class GitError extends Error {
+  /** What git said. */
+  readonly reason: string;
+  readonly stdout: string;
+
+  constructor(command: string, reason: string, stdout: string) {
+    super(`git ${command} failed: ${reason}`);
+    this.reason = reason;
+    this.stdout = stdout;
+  }
+}
+
+// Nothing that a repository's settings name may run, prompt, or write beside the command's own job.
+const SAFE_CONFIG_FLAGS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.splitIndex=false",
+  "core.safecrlf=false",
+  "core.fsync=loose-object,reference",
+  "gc.auto=0",
+].flatMap((setting) => ["-c", setting]);
+
+const TIMEOUT_MS = 10 * 60_000;
+
+/** Git in the user's repository, with the user's settings. */
+export function userGit(folder: string, env: NodeJS.ProcessEnv): Git {
+  // Inside a git hook, these point at the hook's repository and index.
+  const redirects = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)$/;
+  return createGit(folder, Object.fromEntries(Object.entries(env).filter(([name]) => !redirects.test(name))));
+}
+
+/** Git in a repository of goald's own, with nobody's settings. */
+export function privateGit(
+  gitDir: string,
+  path: string | undefined,
+  checkout?: { tree: string; index: string },
+  env?: NodeJS.ProcessEnv,
+): Git {
+  return createGit(checkout?.tree ?? gitDir, {
+    ...env,
+    PATH: path,
+    GIT_DIR: gitDir,
+    GIT_CONFIG_NOSYSTEM: "1",
+    GIT_CONFIG_GLOBAL: "/dev/null",
+    GIT_LITERAL_PATHSPECS: "1",
+    ...(checkout && { GIT_WORK_TREE: checkout.tree, GIT_INDEX_FILE: checkout.index }),
+  });
+}
+
+function createGit(cwd: string, base: NodeJS.ProcessEnv): Git {
+  const bytes = (args: string[], { input, env, signal, timeoutMs = TIMEOUT_MS }: GitOptions = {}) =>
+    new Promise<Buffer>((resolve, reject) => {
+      signal?.throwIfAborted();
+      const child = spawn("git", [...SAFE_CONFIG_FLAGS, "-C", cwd, ...args], {
+        env: { ...base, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...env },
+        detached: true,
+      });
+      const [out, errors]: [Buffer[], Buffer[]] = [[], []];
+      const fail = (why: string) => reject(new GitError(args[0] ?? "", why, Buffer.concat(out).toString()));
+      const abort = () => {
+        try {
+          // The whole group, since a filter that hangs would keep the pipes open.
+          if (child.pid) process.kill(-child.pid, "SIGKILL");
+        } catch {
+          // It has just gone.
+        }
+        if (signal?.aborted) reject(signal.reason);
+        else fail("it did not finish in time");
+      };
+      const timer = setTimeout(abort, timeoutMs);
+      signal?.addEventListener("abort", abort);
+
+      child.stdout.on("data", (chunk: Buffer) => out.push(chunk));
+      child.stderr.on("data", (chunk: Buffer) => errors.push(chunk));
+      child.stdin.on("error", () => {}).end(input);
+      child.on("error", (error) => {
+        clearTimeout(timer);
+        reject(new UserError(`git could not be started (${error.message}). Install git 2.32 or later.`));
+      });
+      child.on("close", (code) => {
+        clearTimeout(timer);
+        signal?.removeEventListener("abort", abort);
+        if (code === 0) resolve(Buffer.concat(out));
+        else fail(Buffer.concat(errors).toString().trim());
+      });
+    });
+
+  const text = async (args: string[], options?: GitOptions) => String(await bytes(args, options)).replace(/\n$/, "");
+  const list = async (args: string[], options?: GitOptions) =>
+    decodeNames(await bytes(args, options))
+      .split("\0")
+      .slice(0, -1);
+  return Object.assign(text, { bytes, list });
+}
+
+/** Makes an index agree with the working tree for exactly these paths. */
+export async function updateIndex(git: Git, paths: { removed: string[]; present: string[] }, options: GitOptions = {}) {
+  const update = (flags: string[], files: string[]) =>
+    git(["update-index", ...flags, "-z", "--stdin"], { ...options, input: nulSeparated(files) });
+
+  if (paths.removed.length) await update(["--force-remove"], paths.removed);
+  if (paths.present.length) await update(["--add", "--remove", "--replace"], paths.present);
+}

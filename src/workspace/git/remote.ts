@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { UserError } from "../../base/errors.ts";
+import { copyCommit } from "./branch.ts";
+import { type Git, type GitOptions, userGit } from "./git.ts";
+import type { Project } from "./project.ts";
+import type { Repository } from "./repository.ts";
+
+const NETWORK_TIMEOUT_MS = 5 * 60_000;
+
+/** Refuses a project that has none. */
+export async function listRemotes(project: Project, env: NodeJS.ProcessEnv): Promise<string[]> {
+  if (!project.git) throw new UserError(`${project.root} is no git repository, so it can have no pull request.`);
+
+  const names = await userGit(project.root, env)(["remote"]);
+  if (!names)
+    throw new UserError("A pull request needs a remote, and there is none. Add one with: git remote add origin <url>");
+  return names.split("\n");
+}
+
+/** The remote that was named, else the one that the branch follows, else origin, else the only one. */
+export async function chooseRemote(
+  project: Project,
+  env: NodeJS.ProcessEnv,
+  { named, branch }: { named?: string; branch: string | null },
+): Promise<string> {
+  const names = await listRemotes(project, env);
+  const git = userGit(project.root, env);
+  const followed = branch && (await git(["config", `branch.${branch}.remote`]).catch(() => ""));
+  const only = names.length === 1 ? names[0] : undefined;
+  const wanted = named === undefined ? [followed, "origin", only] : [named];
+  const name = wanted.find((each) => each && names.includes(each));
+  if (name) return name;
+
+  throw new UserError(
+    `There is no remote "${named ?? "origin"}". Give \`goal pr\` one of these as --remote: ${names.join(", ")}.`,
+  );
+}
+
+/** One of the user's remotes, reached with their settings. Only `push` writes to their repository. */
+export class GitRemote {
+  readonly name: string;
+  private readonly repository: Repository;
+  private readonly git: Git;
+  private readonly networkOptions: GitOptions;
+  /** What is fetched goes to the private repository, which also sees the user's objects. */
+  private readonly privateObjects: GitOptions;
+
+  constructor(name: string, repository: Repository, { env, signal }: { env: NodeJS.ProcessEnv; signal: AbortSignal }) {
+    this.name = name;
+    this.repository = repository;
+    this.git = userGit(repository.project.root, env);
+    this.networkOptions = { signal, timeoutMs: NETWORK_TIMEOUT_MS };
+    this.privateObjects = { env: { GIT_OBJECT_DIRECTORY: join(repository.gitDir, "objects") } };
+  }
+
+  /** As it is written in the settings, and as `insteadOf` makes it. */
+  addresses(): Promise<string[]> {
+    const ways = [
+      ["config", `remote.${this.name}.url`],
+      ["remote", "get-url", "--", this.name],
+    ];
+    return Promise.all(ways.map((args) => this.git(args).catch(() => "")));
+  }
+
+  async defaultBranch(): Promise<string | undefined> {
+    const listed = await this.git(["ls-remote", "--symref", "--", this.name, "HEAD"], this.networkOptions);
+    return /^ref: refs\/heads\/(.+)\tHEAD$/m.exec(listed)?.[1];
+  }
+
+  /** Fetches a branch's tip, and moves no ref. Undefined when the remote has no such branch. */
+  async fetchTip(branch: string): Promise<string | undefined> {
+    const ref = `refs/heads/${branch}`;
+    const listed = await this.git(["ls-remote", "--", this.name, ref], this.networkOptions);
+    const line = listed.split("\n").find((each) => each.endsWith(`\t${ref}`));
+    const tip = line?.split("\t")[0];
+    if (!tip) return undefined;
+
+    const disabled = ["write-fetch-head", "tags", "prune", "recurse-submodules", "auto-gc", "write-commit-graph"];
+    const flags = ["--quiet", "--refmap=", ...disabled.map((each) => `--no-${each}`)];
+    await this.git(["fetch", ...flags, "--", this.name, ref], { ...this.networkOptions, ...this.privateObjects });
+    return tip;
+  }
+
+  /** The latest commit of `head` that `tip` has too, and how many came after it. */
+  async forkPoint(head: string, tip: string): Promise<{ commit: string; ahead: number } | undefined> {
+    const commit = await this.git(["merge-base", head, tip], this.privateObjects).catch(() => undefined);
+    if (!commit) return undefined;
+    return {
+      commit,
+      ahead: Number(await this.git(["rev-list", "--count", `${commit}..${head}`], this.privateObjects)),
+    };
+  }
+
+  /** Never by force. `known` is an ancestor that the user's repository has. */
+  async push(commit: string, branch: string, known: string): Promise<void> {
+    // Git notes the commit under refs/remotes, so the user's repository must have it.
+    await copyCommit(this.repository, this.git, commit, known);
+    // The pre-push hook would upload the content of LFS files, but hooks are off.
+    const { git } = this.repository.project;
+    const usesLfs =
+      git &&
+      existsSync(join(git.folder, "lfs/objects")) &&
+      (await this.git(["config", "filter.lfs.clean"]).catch(() => ""));
+    if (usesLfs) await this.git(["lfs", "push", this.name, commit], this.networkOptions);
+
+    const flags = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"];
+    await this.git(["push", ...flags, "--", this.name, `${commit}:refs/heads/${branch}`], this.networkOptions);
+  }
+}

@@ -1,0 +1,143 @@
+// Decides which of the machine's files a sandboxed command sees. Whatever is not listed here does not exist for it.
+import { join, resolve } from "node:path";
+import type { Environment } from "../../../base/config/environment.ts";
+import { containsPath, listAncestors, resolveSymlinks, type Symlink, tryReadDir, tryStat } from "../host-files.ts";
+import { writableCaches } from "../package-managers.ts";
+import { findToolchains, SYSTEM_FOLDERS } from "./toolchains.ts";
+
+/** Some systems keep these in /run or /var, behind a link. */
+const LINKED_SETTINGS = ["/etc/resolv.conf", "/etc/hosts", "/etc/ssl/certs", "/etc/ssl/ca-bundle.pem"];
+/** They lie among the system's files, but people keep projects in them. */
+const SOURCE_FOLDERS = ["/usr/src", "/usr/local/src"];
+/** Every sandbox has its own. */
+const KERNEL_FOLDERS = ["/dev", "/proc", "/sys"];
+const ENV_FILE = /^\.env(rc)?([-_.].+)?$/;
+
+export interface HostView {
+  /** The real path of the user's home, where commands find a scratch one. Undefined if that cannot be mounted there. */
+  home: string | undefined;
+  project: string;
+  /** The real paths of the files and folders that are shown, read-only. */
+  shown: string[];
+  /** The links that lead to them. */
+  links: Symlink[];
+  /** Shown folders that take writes and throw them away, where there are overlays. */
+  writable: string[];
+  /** Real paths that stay out of sight, also inside a shown folder. */
+  covered: string[];
+}
+
+export interface HostViewOptions {
+  env: Environment;
+  project: string;
+  programs: string[];
+  venvs: string[];
+  /** Absolute paths to show as they are. */
+  readable: string[];
+  /** What no setting can show. */
+  hidden: string[];
+}
+
+/** Resolves an entry of the `readable` setting. */
+export const expandPath = (path: string, env: Environment, project: string) =>
+  resolve(project, env.HOME ? path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => env.HOME ?? "") : path);
+
+export const realPath = (path: string) => resolveSymlinks(path)?.real ?? path;
+
+export function createHostView({ env, project, programs, venvs, readable, hidden }: HostViewOptions): HostView {
+  const userHome = realPath(resolve("/", env.HOME ?? "/"));
+  const canHoldScratch = tryStat(userHome)?.isDirectory() !== false && !["/", "/tmp", project].includes(userHome);
+  const home = canHoldScratch ? userHome : undefined;
+
+  const writable = writableCaches(env, userHome);
+  const toolchains = findToolchains({ env, home: userHome, project, programs, venvs });
+  const empty: HostView = {
+    home,
+    project,
+    shown: [],
+    links: resolveSymlinks(env.HOME ?? "")?.links ?? [],
+    writable: writable.map(realPath),
+    covered: [],
+  };
+  const system = addVisiblePaths(empty, [...SYSTEM_FOLDERS, ...LINKED_SETTINGS]);
+
+  const alwaysHidden = hidden.map(realPath);
+  const asked = readable
+    .flatMap((path) => splitAroundScratchFolders(path, userHome))
+    .filter((path) => !alwaysHidden.some((folder) => containsPath(folder, realPath(path))));
+  const sources = SOURCE_FOLDERS.filter(
+    (folder) => tryReadDir(folder).length && !readable.some((path) => containsPath(path, folder)),
+  );
+  const envFiles = toolchains
+    .flatMap(findEnvFiles)
+    .filter((file) => !asked.some((path) => containsPath(realPath(path), file)));
+  return addVisiblePaths({ ...system, covered: [...alwaysHidden, ...sources, ...envFiles] }, [
+    ...toolchains,
+    ...writable,
+    ...asked,
+  ]);
+}
+
+/** A folder on PATH or PYTHONPATH often belongs to another project, or holds the user's scripts beside their keys. */
+function findEnvFiles(folder: string): string[] {
+  const real = realPath(folder);
+  // These are large, and hold no files of the user's.
+  if (SYSTEM_FOLDERS.some((system) => containsPath(system, real)) || /^\/(nix|gnu)\/store$/.test(real)) return [];
+  return tryReadDir(real).flatMap((entry) =>
+    entry.isFile() && ENV_FILE.test(entry.name) ? join(real, entry.name) : [],
+  );
+}
+
+/** A folder that holds the scratch home or /tmp cannot be mounted whole, so its entries are. */
+function splitAroundScratchFolders(path: string, home: string): string[] {
+  const real = realPath(path);
+  if (KERNEL_FOLDERS.some((folder) => containsPath(folder, real))) return [];
+  if (![home, "/tmp", "/var/tmp"].some((folder) => containsPath(real, folder))) return [path];
+
+  // A link among the entries may lead anywhere, and the setting did not name that place.
+  const inside = tryReadDir(real).filter((entry) => containsPath(real, realPath(join(real, entry.name))));
+  return inside.flatMap((entry) => {
+    const inner = join(path, entry.name);
+    return entry.isSymbolicLink() && containsPath(realPath(inner), home) ? [] : splitAroundScratchFolders(inner, home);
+  });
+}
+
+/** Adds those of these paths that exist, with the links that lead to them. */
+export function addVisiblePaths(view: HostView, paths: string[]): HostView {
+  const found = paths
+    .flatMap((path) => resolveSymlinks(path) ?? [])
+    .filter(({ real }) => !view.covered.includes(real))
+    .sort((a, b) => a.real.length - b.real.length);
+
+  const more = { ...view, shown: [...view.shown] };
+  for (const { real } of found) {
+    const stats = isInView(more, real) ? undefined : tryStat(real);
+    if (stats?.isFile() || stats?.isDirectory()) more.shown.push(real);
+  }
+
+  const links = new Map([...view.links, ...found.flatMap((each) => each.links)].map((link) => [link.at, link]));
+  return { ...more, links: [...links.values()].filter(({ at }) => !isInView(more, at)) };
+}
+
+/** Whether a real path is shown or is the project's. The nearest listed folder above it decides. */
+function isInView({ shown, covered, home, project }: HostView, path: string): boolean {
+  for (const folder of [path, ...listAncestors(path)]) {
+    if (folder === project || shown.includes(folder)) return true;
+    if (folder === home || covered.includes(folder)) return false;
+  }
+  return false;
+}
+
+/** The real path of what exists on the machine at `path`, if a command cannot reach it. */
+export function findHiddenTarget(view: HostView, path: string): string | undefined {
+  const found = resolveSymlinks(path);
+  if (!found || KERNEL_FOLDERS.some((folder) => containsPath(folder, path))) return undefined;
+
+  const { real, links } = found;
+  const missingLink = links.some(({ at }) => !isInView(view, at) && !view.links.some((link) => link.at === at));
+  if (missingLink) return path;
+
+  // The folders above what is mounted exist too.
+  const mounted = [view.project, view.home ?? "/", "/tmp", "/var/tmp", ...view.shown];
+  return isInView(view, real) || mounted.some((at) => containsPath(real, at)) ? undefined : real;
+}

@@ -1,0 +1,79 @@
+// What the sandbox shows of the machine to the commands of one goal.
+import { join, resolve } from "node:path";
+import type { WorkspaceConfig } from "../../workspace-config.ts";
+import { containsPath, tryReadText, tryStat } from "../host-files.ts";
+import { createHostView, expandPath, type HostView, realPath } from "./host-view.ts";
+import { filterOverlayable } from "./sockets.ts";
+
+interface WorkspaceView {
+  view: HostView;
+  overlayable: string[];
+}
+
+/** Git follows no longer chain of borrowed object folders. */
+const MAX_ALTERNATE_DEPTH = 5;
+
+// Following PATH takes longer than a command does, so it is done once.
+const views = new WeakMap<WorkspaceConfig, WorkspaceView>();
+
+export function getWorkspaceView(config: WorkspaceConfig): WorkspaceView {
+  const found = views.get(config) ?? createWorkspaceView(config, {});
+  views.set(config, found);
+  return found;
+}
+
+/** The view for one command that needs more: other programs with their installations, or other files. */
+export function createWorkspaceView(
+  config: WorkspaceConfig,
+  more: { programs?: string[]; readable?: string[] },
+): WorkspaceView {
+  const { env, hidden, sandbox, repository } = config;
+  const { root, git } = repository.project;
+  const view = createHostView({
+    env,
+    hidden,
+    project: root,
+    // The fixers run on goald's own Node.
+    programs: [process.execPath, ...(more.programs ?? [])],
+    // A model can influence what `setup` leaves, so links in that show nothing.
+    venvs: config.installed.map(({ from }) => from).filter((from) => !containsPath(realPath(config.folder), from)),
+    readable: [
+      ...config.readable.map((path) => expandPath(path, env, root)),
+      ...(more.readable ?? []),
+      ...(git ? objectFolders(join(git.folder, "objects")) : []),
+    ],
+  });
+
+  const hasOverlays = sandbox.kind === "bubblewrap" && sandbox.overlay;
+  const folders = hasOverlays ? view.shown.filter((path) => tryStat(path)?.isDirectory()) : [];
+  return { view, overlayable: filterOverlayable(folders, env.PATH) };
+}
+
+/** The history of a linked worktree, or of a clone made with `--reference`, lies outside the project. */
+function objectFolders(folder: string, depth = 0): string[] {
+  const borrowed = depth < MAX_ALTERNATE_DEPTH ? tryReadText(join(folder, "info/alternates")).split("\n") : [];
+  const others = borrowed.map((line) => resolve(folder, line)).filter((path) => path.endsWith("/objects"));
+  return [folder, ...others.filter((path) => path !== folder).flatMap((path) => objectFolders(path, depth + 1))];
+}
+
+/** Whether a path is one of goald's own, or holds an eval's answers. */
+export const isAlwaysHidden = ({ hidden }: WorkspaceConfig, path: string) =>
+  hidden.some((folder) => containsPath(realPath(folder), realPath(path)));
+
+/** A sentence for each entry of `readable` that shows nothing. */
+export function readableWarnings(config: WorkspaceConfig): string[] {
+  const { root } = config.repository.project;
+  if (config.sandbox.kind !== "bubblewrap") return [];
+
+  return config.readable.flatMap((entry) => {
+    const path = expandPath(entry, config.env, root);
+    const named = `\`readable\` names ${entry}, which`;
+    const stats = tryStat(path);
+
+    if (!stats) return `${named} does not exist${path === entry ? "" : ` (${path})`}.`;
+    if (!stats.isFile() && !stats.isDirectory()) return `${named} is no file or folder. Sockets are never shown.`;
+    if (containsPath(root, realPath(path)) && path !== root)
+      return `${named} is inside the project. Use \`copyFiles\` for files that git ignores.`;
+    return isAlwaysHidden(config, path) ? `${named} is private to goald and stays hidden.` : [];
+  });
+}

@@ -1,0 +1,84 @@
+import { closeSync, lstatSync, openSync, readSync } from "node:fs";
+import { basename } from "node:path";
+import type { ScannedFileKind } from "../../base/secrets/content.ts";
+import { toFsPath } from "../git/file-names.ts";
+
+const anyOf = (...patterns: RegExp[]) => new RegExp(`^(${patterns.map(({ source }) => source).join("|")})$`, "i");
+
+const ENV_NAME = anyOf(/\.env([-_. ].+|\d+)?|.+\.env|\.envrc(\..+)?|\.flaskenv|\.dev\.vars(\..+)?/);
+const CREDENTIALS_NAME = anyOf(
+  /\.(npmrc|pypirc|pgpass|git-credentials|htpasswd|htdigest|my\.cnf|s3cfg|boto|dockercfg|terraformrc)|[._]netrc/,
+  /\.vault[-_](token|pass\w*)(\.txt)?|\.secrets?|\.?credentials|htpasswd/,
+  /(\.?secrets?|(.+[-_.])?credentials)(\.\w+)?\.(json|ya?ml|toml|ini|csv|properties)/,
+  /(client_secret|service[-_]?account|.*firebase-adminsdk).*\.json/,
+  /\.?kubeconfig([-_.].+)?|.+\.kubeconfig|terraform\.tfvars(\.json)?|.+\.tfstate(\.\d+)?/,
+  /id_(rsa|dsa|ecdsa|ed25519)([-_.].+)?|[\w-]+_(rsa|ed25519)|.+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|keytab)/,
+);
+const SECRET_PATH = /(^|\/)(\.(ssh|aws|gnupg|secrets)\/|\.kube\/config$|\.docker\/config\.json$)/;
+/** Projects also commit such files without secrets in them. Only one that git does not track is suspect. */
+const SECRET_IF_UNTRACKED = /\.tfvars(\.json)?$|(^|[/_-])(passwords?|api[-_]?keys?|credentials)\.txt$/i;
+
+const BACKUP_MARKS = /^#|(~|#| copy|[._-](bak|backup|old|orig|save|swp))+$/gi;
+const EXAMPLE_NAME = /(^|[._-])(example|sample|template|tpl|dist|defaults)(\.|$)/i;
+const PUBLIC_NAME =
+  /\.pub$|^(ca|cacert|ca[-_]bundle|(full)?chain|(.+[-_.])?(cert|certificate|public|pub|pubkey))\.(pem|key)$/i;
+const SOURCE_NAME =
+  /\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|ipynb|rb|erb|go|rs|java|kts?|scala|swift|dart|php|cs|[ch](pp)?|cc|mm?|exs?|hs|lua|pl|r|sql|html?|s?css|svg|mdx?|rst|adoc|map|snap|lock)$/i;
+/** Code, schemas, translations, workflows and Helm templates are named for the secrets that they deal with. */
+const ABOUT_SECRETS =
+  /\.(sh|bash|ps1|tf|d\.ts|schema(\.\w+)?)$|(^|\/)(locales?|i18n|translations|\.github\/workflows)\/.*\.(json|ya?ml|properties)$|(^|\/)templates\/.*\.ya?ml$/i;
+const ENV_DECLARATION = /\.(d\.ts|schema(\.\w+)?)$/i;
+const SETTINGS_CODE_NAME = /(config|settings|secrets?|credentials|keys)(\.\w+)?\.(py|php|rb|exs|[cm]?[jt]s)$/i;
+const TOKEN_NAME = /(token|secret|password|key|cookie)s?(\.txt)?$/i;
+const TEST_PATH = /(^|[/._-])(tests?|specs?|fixtures?|testdata|mocks?|examples?|samples?)[/._-]/i;
+
+/** Credentials are in small files, or near the top of large ones. */
+const MAX_SCANNED_BYTES = 128 * 1024;
+
+/** Whether its name alone says that a file holds secrets. */
+export function isSecretFile(path: string): boolean {
+  if (SECRET_PATH.test(path)) return true;
+
+  const name = basename(path).replace(BACKUP_MARKS, "");
+  if (EXAMPLE_NAME.test(name) || PUBLIC_NAME.test(name)) return false;
+  if (ENV_NAME.test(name)) return !ENV_DECLARATION.test(name);
+  return CREDENTIALS_NAME.test(name) && !SOURCE_NAME.test(name) && !ABOUT_SECRETS.test(path);
+}
+
+/** The same within a goal, which also knows the files that git stores encrypted. */
+export const isSecretOrEncrypted = ({ encrypted }: { encrypted?: string[] }, path: string): boolean =>
+  isSecretFile(path) || Boolean(encrypted?.includes(path));
+
+/** Those of these untracked files under `root` that may hold secrets, by name or by content. */
+export async function findSecretFiles(root: string, paths: string[]): Promise<string[]> {
+  if (!paths.length) return [];
+  const { containsCredential, isPublicPem } = await import("../../base/secrets/content.ts");
+  const buffer = Buffer.allocUnsafe(MAX_SCANNED_BYTES);
+
+  return paths.filter((path) => {
+    const text = () => readStart(toFsPath(root, path), buffer);
+    if (isSecretFile(path)) return !(/\.(pem|key)$/i.test(path) && isPublicPem(text()));
+    return SECRET_IF_UNTRACKED.test(path) || containsCredential(text(), classifyFile(path));
+  });
+}
+
+function classifyFile(path: string): ScannedFileKind {
+  if (TEST_PATH.test(path) || EXAMPLE_NAME.test(basename(path))) return "example";
+  if (SOURCE_NAME.test(path)) return SETTINGS_CODE_NAME.test(basename(path)) ? "settings code" : "source";
+  return TOKEN_NAME.test(basename(path)) ? "token" : "settings";
+}
+
+/** Empty for anything but a text file that can be read. Git stores a link as its target's name, so none is followed. */
+function readStart(file: string | Buffer, buffer: Buffer): string {
+  let descriptor: number | undefined;
+  try {
+    if (!lstatSync(file).isFile()) return "";
+    descriptor = openSync(file, "r");
+    const bytes = buffer.subarray(0, readSync(descriptor, buffer));
+    return bytes.includes(0) ? "" : bytes.toString("utf8");
+  } catch {
+    return "";
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}

@@ -1,0 +1,79 @@
+import { type Git, privateGit } from "../git/git.ts";
+import type { Project } from "../git/project.ts";
+import type { Repository } from "../git/repository.ts";
+import { type Conversion, type GitFilter, type GitSetting, settingsAsEnv } from "./conversion.ts";
+
+/** These describe the disk that the user's checkout is on, and say nothing about a workspace. */
+const DISK_SETTINGS = ["core.filemode", "core.symlinks", "core.ignorecase", "core.precomposeunicode"];
+
+/** Git on a folder of files, with goald's objects and index, that converts files as the user's git does. */
+export interface Checkout {
+  git: Git;
+  root: string;
+  repository: Repository;
+  conversion: Conversion;
+  /** For a command that stores files. Git would otherwise store a file unfiltered when an optional filter fails. */
+  strictEnv: NodeJS.ProcessEnv;
+  /** For a command that should run no filter. */
+  filterlessEnv: NodeJS.ProcessEnv;
+}
+
+interface CheckoutOptions {
+  root: string;
+  index: string;
+  env: NodeJS.ProcessEnv;
+  isOnUsersDisk?: boolean;
+  /** Without it, an LFS file that the user has not downloaded stays a pointer, as it is in their checkout. */
+  mayDownload?: boolean;
+}
+
+const NO_DOWNLOADS: GitSetting[] = [
+  ["lfs.url", "file:///dev/null"],
+  ["lfs.skipdownloaderrors", "true"],
+];
+
+export function openCheckout(
+  repository: Repository,
+  all: Conversion,
+  { root, index, env, mayDownload, isOnUsersDisk = root === repository.project.root }: CheckoutOptions,
+): Checkout {
+  const { project, gitDir } = repository;
+  const core = Object.entries(all.core).filter(([key]) => isOnUsersDisk || !DISK_SETTINGS.includes(key));
+  const conversion = { ...all, core: Object.fromEntries(core) };
+  const filters = Object.entries(conversion.filters);
+  const settings = [
+    ...core,
+    ...(mayDownload ? [] : NO_DOWNLOADS),
+    ...filters.flatMap(([name, filter]) => filterSettings(name, filter, project)),
+  ];
+  const strict = filters.flatMap(([name, { clean, process }]) =>
+    clean || process ? [[`filter.${name}.required`, "true"] satisfies GitSetting] : [],
+  );
+
+  // Filters need the user's environment to find their programs and keys.
+  const inherited = project.git ? Object.entries(env).filter(([name]) => !name.startsWith("GIT_")) : [];
+  const extra = { ...Object.fromEntries(inherited), ...settingsAsEnv(settings) };
+  const git = privateGit(gitDir, env.PATH, { tree: root, index }, extra);
+  const strictEnv = settingsAsEnv([...settings, ...strict]);
+  return { git, root, repository, conversion, strictEnv, filterlessEnv: settingsAsEnv(core) };
+}
+
+/** Git reads `%` in a filter's command, and then a shell reads the rest. */
+const quoteForFilter = (path: string, isPerFile: boolean) =>
+  `'${path.replaceAll("'", "'\\''").replaceAll("%", isPerFile ? "%%" : "%")}'`;
+
+function filterSettings(name: string, { required, ...commands }: GitFilter, { root, git }: Project): GitSetting[] {
+  const settings = Object.entries(commands).map(([part, command]): GitSetting => {
+    const isPerFile = part !== "process";
+    // A filter runs outside the sandbox, so it runs in the user's checkout, where it cannot load a script that a model
+    // wrote. Git LFS stays by the files: it cuts its input to the size of the file of that name in its folder.
+    const enter =
+      name === "lfs"
+        ? `export GIT_DIR=${quoteForFilter(git?.folder ?? "", isPerFile)}`
+        : `cd ${quoteForFilter(root, isPerFile)} || exit; unset GIT_DIR GIT_WORK_TREE`;
+    const unset = "unset GIT_INDEX_FILE GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM GIT_LITERAL_PATHSPECS";
+    return [`filter.${name}.${part}`, `${enter}; ${unset}; ${command}`];
+  });
+  if (required) settings.push([`filter.${name}.required`, required]);
+  return settings;
+}

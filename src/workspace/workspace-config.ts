@@ -1,0 +1,48 @@
+import type { Environment } from "../base/config/environment.ts";
+import type { Repository } from "./git/repository.ts";
+import type { InstalledPath } from "./installed.ts";
+import type { Sandbox } from "./sandbox/detect.ts";
+import type { Spares } from "./spares.ts";
+import type { Conversion } from "./staging/conversion.ts";
+
+/** What every workspace of one goal is made from. */
+export interface WorkspaceConfig {
+  repository: Repository;
+  /** The commit that the goal starts from, which commands see as HEAD. */
+  start: string;
+  sandbox: Sandbox;
+  /** The submitter's toolchain variables. */
+  env: Environment;
+  /** More variables for a command, given the project's root and a cache folder as the command sees them. */
+  toolchainEnv(view: {
+    root: string;
+    cache: string;
+    project: string;
+    env: Environment;
+    command: string;
+    network: boolean;
+  }): Environment;
+  installed: InstalledPath[];
+  /** The secret files that a workspace has, because git tracks them or `copyFiles` names them. */
+  secretFiles: string[];
+  /** The user's ignore rules from outside the tree. */
+  excludes: string;
+  /** How the user's git converts files. Without it, only the tree's own attributes apply. */
+  conversion?: Conversion;
+  /** Files that git stores encrypted, and that a workspace has in plain text. */
+  encrypted?: string[];
+  /** Files that a partial clone has not fetched, and that a workspace lacks as the user's checkout does. */
+  unfetched?: string[];
+  /** Folders that no command may see. */
+  hidden: string[];
+  /** The `readable` setting: more paths that commands may read. */
+  readable: string[];
+  /** The scratch home that `setup` ran with. Each workspace's starts with those files. */
+  setupHome?: string;
+  /** Whether this tree is the user's own code, whose checks may write to the caches that later goals trust. */
+  mayFillCache?(tree: string): boolean;
+  /** Where this goal's workspaces go. */
+  folder: string;
+  /** Only the daemon lives long enough to keep any. */
+  spares?: Spares;
+}
