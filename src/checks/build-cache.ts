@@ -44,7 +44,7 @@ async function takeCache(workspace: Workspace, name: string, signal: AbortSignal
   }
 
   const release = () => returnToPool(projectPool, original);
-  if (access === "overlay") return { folder: original, isOverlaid: true, release: release };
+  if (access === "overlay") return { folder: original, isOverlaid: true, release };
 
   await copyCache(original, folder, signal).finally(release);
   return writable;

@@ -10,7 +10,7 @@ const read = (output, readers = [], exitCode = 1) => ({
 });
 
 test("a reader's crash is reported, and the run is no evidence even if it passed", () => {
-  const reader = { uses: /test/, kind: "test", read: () => JSON.parse("{") };
+  const reader = { pattern: /test/, kind: "test", read: () => JSON.parse("{") };
 
   expect(explainInconclusive(check, read("", [reader], 0))).toMatch(/could not read \(.*JSON/);
   expect(read("FAILED adds", [reader]).findings).toMatchObject([{ message: "FAILED adds" }]);

@@ -59,12 +59,15 @@ export async function runInWorkspace(
   options: RunOptions,
 ): Promise<ProcessResult> {
   const { config } = workspace;
-  const share = { ...options.writablePaths, XDG_CACHE_HOME: await prepareCacheFolder(workspace, options.signal) };
+  const writablePaths = {
+    ...options.writablePaths,
+    XDG_CACHE_HOME: await prepareCacheFolder(workspace, options.signal),
+  };
   const overlay = [...(options.overlay ?? []), ...(cacheAccess(workspace) === "overlay" ? ["XDG_CACHE_HOME"] : [])];
 
   if (config.sandbox.kind === "bubblewrap") await makeScratchHome(workspace, options.signal);
 
-  const given = { ...options, command, share, overlay };
+  const given = { ...options, command, writablePaths, overlay };
   const { prefix, env } =
     config.sandbox.kind === "bubblewrap" ? confined(workspace, given) : unconfined(workspace, given);
   const shell = [SHELL, "-c", command, SHELL, ...(options.args ?? [])];

@@ -37,7 +37,7 @@ export function findImportableNames(context: FixContext, errors: CompilerError[]
     const isCertain = isUnambiguous && !uses.some((error) => mayLackThis(context, error));
     const plausible = isCertain ? sources.filter((offer) => isPlausible(context, name, offer)) : [];
 
-    return { name, errors: uses, offer: plausible.find(isDirect) ?? plausible[0] };
+    return { name, errors: uses, importSource: plausible.find(isDirect) ?? plausible[0] };
   });
 }
 
