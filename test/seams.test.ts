@@ -17,7 +17,7 @@ import { prepareChecks } from "./support/toolchains.ts";
 
 const { signal } = new AbortController();
 const teams = await withShippedTeams([]);
-const authority = {
+const gate = {
   permissions: (await loadUserSettings({ settings: "/nowhere" })).permissions,
   hooks: async (event) => event,
   approval: () => ({ id: 1, status: "denied" }),
@@ -44,13 +44,13 @@ describe.each([...AGENT_TOOLS.filter(({ name }) => name !== "fetch_url"), submit
     };
 
     async function use(args, change = {}) {
-      const { site, tree } = await project();
+      const { workspaceConfig, tree } = await project();
       const events = [];
-      return Workspace.with(site, tree, { purpose: "work", signal }, async (workspace) => {
+      return Workspace.with(workspaceConfig, tree, { purpose: "work", signal }, async (workspace) => {
         const context = {
           workspace,
           signal,
-          authority,
+          gate,
           tools: [{ ...tool, ...change }],
           redact: createRedactor(["secret-value"]),
           record: (event) => events.push(event),
@@ -93,12 +93,12 @@ describe.each([...AGENT_TOOLS.filter(({ name }) => name !== "fetch_url"), submit
 
 test("a tool that never returns is given up on", async () => {
   const stuck = { ...submitReviewTool, timeoutMs: 1, run: () => new Promise(() => {}) };
-  const { site, tree } = await project();
+  const { workspaceConfig, tree } = await project();
 
-  const result = await Workspace.with(site, tree, { purpose: "work", signal }, (workspace) =>
+  const result = await Workspace.with(workspaceConfig, tree, { purpose: "work", signal }, (workspace) =>
     callTool(
       { id: "1", name: stuck.name, args: { approved: true } },
-      { workspace, signal, authority, tools: [stuck], redact: createRedactor([]), record() {} },
+      { workspace, signal, gate, tools: [stuck], redact: createRedactor([]), record() {} },
     ),
   );
 
@@ -107,7 +107,7 @@ test("a tool that never returns is given up on", async () => {
 
 /** An attempt with no store behind it: everything outside comes through the ports. */
 async function attempt(executor, deadline = signal) {
-  const { site, tree } = await project();
+  const { workspaceConfig, tree } = await project();
   const failing = {
     passed: false,
     findings: [{ file: "a.txt", line: 1, code: "TS1", message: "wrong" }],
@@ -140,13 +140,13 @@ async function attempt(executor, deadline = signal) {
 
   const ports = {
     deadline,
-    install: async (installed) => ({ site, tree: installed }),
+    install: async (installed) => ({ workspaceConfig, tree: installed }),
     check: async () => failing,
     notes: () => [],
     teams,
     extensions: { executors: [{ name: "own", run() {} }], validators: [{ name: "own", judge() {} }] },
     agents: {},
-    authority,
+    gate,
     tools: async () => AGENT_TOOLS,
     checkpoints: () => ({ steps: [], add() {} }),
     record() {},
@@ -157,28 +157,28 @@ async function attempt(executor, deadline = signal) {
       keep({ message: { role: "assistant", text: "Done.", calls }, stop: "finished" });
     },
   };
-  return { site, spec, ports };
+  return { workspaceConfig, spec, ports };
 }
 
 const throughJson = (value) => JSON.parse(JSON.stringify(value));
 
 describe.each(Object.entries(EXECUTORS))("the %s executor", (name, execute) => {
   test("takes JSON, gives JSON that names a real tree, and leaves no workspace", async () => {
-    const { site, spec, ports } = await attempt(name);
+    const { workspaceConfig, spec, ports } = await attempt(name);
 
     const work = await execute(throughJson(spec), ports);
 
     expect(throughJson(work)).toEqual(work);
     expect(work).toMatchObject({ tree: work.tree, report: expect.any(String), ending: "finished" });
-    expect((await site.repository.entries(work.tree)).map(({ path }) => path)).toContain("a.txt");
-    expect(readdirSync(site.folder)).toEqual([]);
+    expect((await workspaceConfig.repository.entries(work.tree)).map(({ path }) => path)).toContain("a.txt");
+    expect(readdirSync(workspaceConfig.folder)).toEqual([]);
   });
 
   test("stops when it is aborted", async () => {
-    const { site, spec, ports } = await attempt(name, AbortSignal.abort(new Error("Cancelled")));
+    const { workspaceConfig, spec, ports } = await attempt(name, AbortSignal.abort(new Error("Cancelled")));
 
     await expect(execute(spec, ports)).rejects.toThrow("Cancelled");
-    expect(readdirSync(site.folder)).toEqual([]);
+    expect(readdirSync(workspaceConfig.folder)).toEqual([]);
   });
 });
 

@@ -12,11 +12,11 @@ const MAX_MANIFESTS = 30;
 
 /** What it takes to tell a check that cannot run from one that fails. */
 export async function createDiagnosisContext({
-  site,
+  workspaceConfig,
   files,
   checks,
-}: Pick<CheckContext, "site" | "files" | "checks">): Promise<DiagnosisContext> {
-  const inCheckout = (path: string) => join(site.repository.project.root, path);
+}: Pick<CheckContext, "workspaceConfig" | "files" | "checks">): Promise<DiagnosisContext> {
+  const inCheckout = (path: string) => join(workspaceConfig.repository.project.root, path);
   const isInTree = (path: string) => files.paths.some((tracked) => isWithin(tracked, path));
   const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
 
@@ -35,8 +35,8 @@ export async function createDiagnosisContext({
   return {
     missingInstall: installs.find(Boolean),
     buildCommand,
-    isOffline: site.sandbox.kind === "bubblewrap",
-    explainHiddenPath: (lines, folder) => explainHiddenPath(site, lines, folder),
+    isOffline: workspaceConfig.sandbox.kind === "bubblewrap",
+    explainHiddenPath: (lines, folder) => explainHiddenPath(workspaceConfig, lines, folder),
 
     whyAbsent(path) {
       if (submodules.some((folder) => isWithin(path, folder) && isEmpty(folder))) return "submodule";
@@ -50,7 +50,7 @@ export async function createDiagnosisContext({
 
     isUninstalled(name) {
       const isOwn = files.paths.some((path) => `/${path}`.includes(`/${name}/`) || `/${path}`.includes(`/${name}.`));
-      const isThere = site.installed.some(({ path }) => files.isInstalled(`${path}/${name}`));
+      const isThere = workspaceConfig.installed.some(({ path }) => files.isInstalled(`${path}/${name}`));
       return (
         !isOwn && !isThere && [name, name.replaceAll("_", "-")].some((spelling) => declared.has(spelling.toLowerCase()))
       );

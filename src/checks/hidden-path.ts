@@ -14,10 +14,10 @@ const PHRASE = /(?:~|\.\.)?\/[^'"`‘’“”:]+/g;
  * Finds a path in these lines that exists on the machine but not in the sandbox. Returns the end of a sentence that
  * names it and the cure. Relative paths start at this `folder` of the project.
  */
-export function explainHiddenPath(site: WorkspaceConfig, lines: string[], folder = "."): string | undefined {
-  if (site.sandbox.kind !== "bubblewrap") return undefined;
+export function explainHiddenPath(workspaceConfig: WorkspaceConfig, lines: string[], folder = "."): string | undefined {
+  if (workspaceConfig.sandbox.kind !== "bubblewrap") return undefined;
 
-  const { root } = site.repository.project;
+  const { root } = workspaceConfig.repository.project;
   // A package in node_modules can be a link to another project.
   const bases = [join(root, folder), join(root, "node_modules")];
   const words = lines
@@ -26,11 +26,11 @@ export function explainHiddenPath(site: WorkspaceConfig, lines: string[], folder
     // A single name, such as /home, is more often a web route than a file.
     .filter((word) => /^[^/]|^\/+[^/]+\/[^/]/.test(word));
 
-  const { view } = getWorkspaceView(site);
+  const { view } = getWorkspaceView(workspaceConfig);
   for (const word of [...new Set(words)].slice(0, MAX_CANDIDATES)) {
-    const paths = bases.map((base) => expandPath(word, site.env, base));
+    const paths = bases.map((base) => expandPath(word, workspaceConfig.env, base));
     const hidden = [...new Set(paths)].map((path) => findHiddenTarget(view, withExtension(path))).find(Boolean);
-    if (hidden) return `needs ${hidden}, which the sandbox hides. ${describeRemedy(site, hidden)}`;
+    if (hidden) return `needs ${hidden}, which the sandbox hides. ${describeRemedy(workspaceConfig, hidden)}`;
   }
   return undefined;
 }
@@ -42,8 +42,8 @@ function withExtension(path: string): string {
   return file ? join(dirname(path), file.name) : path;
 }
 
-function describeRemedy(site: WorkspaceConfig, path: string): string {
-  if (isAlwaysHidden(site, path)) return "It is private to goald, so `readable` cannot show it.";
+function describeRemedy(workspaceConfig: WorkspaceConfig, path: string): string {
+  if (isAlwaysHidden(workspaceConfig, path)) return "It is private to goald, so `readable` cannot show it.";
   if (tryStat(path)?.isSocket())
     return "It is a socket, which `readable` cannot show. Reach the service over TCP, from a check with `network: true`.";
   return `To show it read-only, add it or its folder to \`readable\` in the settings: \`readable: [${JSON.stringify(path)}]\`.`;

@@ -26,17 +26,17 @@ const PROGRESS_MARKS = {
 /** Runs a check on a fresh copy of a tree, with untouched dependencies. */
 export function runCheck(
   check: Check,
-  where: { site: WorkspaceConfig; tree: string; secrets: Environment; signal: AbortSignal },
+  where: { workspaceConfig: WorkspaceConfig; tree: string; secrets: Environment; signal: AbortSignal },
 ): Promise<CheckResult> {
-  const { site, tree, secrets, signal } = where;
+  const { workspaceConfig, tree, secrets, signal } = where;
   const readers = findReaders(check.expanded);
 
-  return Workspace.with(site, tree, { purpose: "checks", signal }, async (workspace) => {
+  return Workspace.with(workspaceConfig, tree, { purpose: "checks", signal }, async (workspace) => {
     const log = join(workspace.folder, "output");
     const reports = join(workspace.folder, "reports");
     mkdirSync(reports);
 
-    const paths = (await site.repository.entries(tree)).map(({ path }) => path).sort();
+    const paths = (await workspaceConfig.repository.entries(tree)).map(({ path }) => path).sort();
     const caches = [];
     for (const name of ECOSYSTEMS.flatMap((ecosystem) => ecosystem.timedCache?.(paths) ?? [])) {
       caches.push({ name, ...(await borrowBuildCache(workspace, { name, paths, signal })) });

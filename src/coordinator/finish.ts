@@ -9,7 +9,7 @@ import type { GoalRun } from "./setup/goal-run.ts";
 
 /** Commits accepted work with its receipt, and leaves the branch in the user's repository. */
 export async function finishGoal(run: GoalRun, { work, accepted, earlier }: AcceptedAttempt): Promise<Ending> {
-  const { goal, site, ports, records } = run;
+  const { goal, workspaceConfig, ports, records } = run;
   const { project, snapshot, env } = goal.spec;
   if (work.tree === run.start) {
     records.updateResult({ answer: work.report });
@@ -29,12 +29,13 @@ export async function finishGoal(run: GoalRun, { work, accepted, earlier }: Acce
   if (!made.steps.length) {
     const { author } = await readGitPreferences(project, env);
     const message = ports.redact(formatCommitMessage(goal, receipt, evidence));
-    made.add(await site.repository.commit(receipt.tree, snapshot.commit, message, author));
+    made.add(await workspaceConfig.repository.commit(receipt.tree, snapshot.commit, message, author));
   }
   const [commit = ""] = made.steps;
 
   const name = branchName(goal.id, goal.text);
-  const branch = project.git && (await publishBranch(site.repository, { name, commit, known: snapshot.head }, env));
+  const branch =
+    project.git && (await publishBranch(workspaceConfig.repository, { name, commit, known: snapshot.head }, env));
   records.updateResult({ evidence, branch, commit, receipt, checks: receipt.checks });
 
   const place = branch ? `The change is on the branch ${branch}` : "The change is ready";

@@ -29,7 +29,7 @@ export interface ToolGate {
 
 export interface ToolCallContext extends Omit<ToolContext, "permissions"> {
   tools: Tool[];
-  authority: ToolGate;
+  gate: ToolGate;
   redact: Redact;
   record(event: Event): void;
   /** Called just before a call that must never run twice by itself. */
@@ -50,10 +50,10 @@ const MAX_LOGGED_LENGTH = 4000;
  * Whatever is wrong with the call is an observation for the model. It throws only to abort or halt the goal.
  */
 export async function callTool(call: ToolCall, context: ToolCallContext): Promise<ToolResult> {
-  const { authority, redact, record } = context;
+  const { gate, redact, record } = context;
   const tool = context.tools.find(({ name }) => name === call.name);
   const about = { callId: call.id, tool: call.name };
-  await authority.checkCap();
+  await gate.checkCap();
   record({ type: "tool.started", ...about, args: call.args, risk: tool?.risk ?? null });
 
   const started = performance.now();
@@ -69,7 +69,7 @@ export async function callTool(call: ToolCall, context: ToolCallContext): Promis
 }
 
 async function authoriseAndRun(call: ToolCall, tool: Tool | undefined, context: ToolCallContext): Promise<ToolOutput> {
-  const { authority, workspace, redact, signal } = context;
+  const { gate, workspace, redact, signal } = context;
   if (call.problem) throw new ToolError(call.problem);
   if (!tool) {
     const names = context.tools.map(({ name }) => name);
@@ -79,16 +79,16 @@ async function authoriseAndRun(call: ToolCall, tool: Tool | undefined, context: 
   const approvalIds: number[] = [];
   const { args, risk } = await authoriseWithHooks(call, tool, approvalIds, context).catch(async (error: unknown) => {
     // A call that is parked keeps its answers; one that is turned away has had its turn.
-    if (error instanceof ToolError && approvalIds.length) await authority.use(approvalIds);
+    if (error instanceof ToolError && approvalIds.length) await gate.use(approvalIds);
     throw error;
   });
   if (approvalIds.length || risk === "external_communication" || tool.reachesOutside?.(workspace))
-    await authority.use(approvalIds, context.onStart);
+    await gate.use(approvalIds, context.onStart);
 
   const { text, failed } = await execute(tool, args, context);
   if (!failed) context.onSuccess?.(args);
 
-  const after = await authority.hooks(
+  const after = await gate.hooks(
     { event: "afterTool", tool: tool.name, risk, args, output: redact(text), failed },
     signal,
   );
@@ -104,7 +104,7 @@ async function authoriseWithHooks(
   context: ToolCallContext,
 ): Promise<{ args: Args; risk: ToolAction["risk"] }> {
   const risk = await authoriseCall(call, tool, approvalIds, context);
-  const before = await context.authority.hooks(
+  const before = await context.gate.hooks(
     { event: "beforeTool", tool: tool.name, risk, args: call.args },
     context.signal,
   );
@@ -120,7 +120,7 @@ async function authoriseCall(
   { id, args }: ToolCall,
   tool: Tool,
   approvalIds: number[],
-  { authority, workspace, record }: ToolCallContext,
+  { gate, workspace, record }: ToolCallContext,
 ) {
   const valid = parseToolArgs(tool, args);
   const action: ToolAction = {
@@ -129,13 +129,13 @@ async function authoriseCall(
     parts: [],
     ...(await tool.examine?.(valid, workspace)),
   };
-  const { verdict, why } = authorise(action, authority.permissions);
+  const { verdict, why } = authorise(action, gate.permissions);
   record({ type: "tool.decided", callId: id, tool: tool.name, risk: action.risk, verdict, why });
   if (verdict === "deny") throw new ToolError(`${tool.name} is not allowed: ${why}.`);
   if (verdict === "allow") return action.risk;
 
-  const rules = suggestAllowRules(action, authority.permissions);
-  const answer = await authority.approval({ tool: tool.name, risk: action.risk, args, why, rules });
+  const rules = suggestAllowRules(action, gate.permissions);
+  const answer = await gate.approval({ tool: tool.name, risk: action.risk, args, why, rules });
   approvalIds.push(answer.id);
   if (answer.status !== "approved")
     throw new ToolError(`The user denied this call${answer.message ? `: ${answer.message}` : "."}`);
@@ -145,7 +145,7 @@ async function authoriseCall(
 async function execute(
   tool: Tool,
   args: Args,
-  { workspace, authority: { permissions }, signal }: ToolCallContext,
+  { workspace, gate: { permissions }, signal }: ToolCallContext,
 ): Promise<ToolOutput> {
   try {
     return { text: await runTool(tool, args, { workspace, permissions, signal }), failed: false };

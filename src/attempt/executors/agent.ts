@@ -16,31 +16,35 @@ export const loadConversation = ({ number }: Pick<AttemptSpec, "number">, ports:
 /** Does the work with a model and its tools. After a restart it goes on from its last step. */
 export const agentExecutor: Executor = async (spec, ports) => {
   const conversation = loadConversation(spec, ports);
-  const { site } = await ports.install(spec.from);
+  const { workspaceConfig } = await ports.install(spec.from);
   const signal = ports.deadline;
 
-  const result = await Workspace.with(site, conversation.tree ?? spec.from, { purpose: "work", signal }, (workspace) =>
-    runUntilLimit(workspace, async () => {
-      workspace.lostEarlier = conversation.notCarried;
-      await replayEdits(conversation.edits, { workspace, permissions: ports.authority.permissions, signal });
-      if (!conversation.messages.length)
-        conversation.add({ message: { role: "user", text: await buildTaskPrompt(spec, ports, workspace) } });
+  const result = await Workspace.with(
+    workspaceConfig,
+    conversation.tree ?? spec.from,
+    { purpose: "work", signal },
+    (workspace) =>
+      runUntilLimit(workspace, async () => {
+        workspace.lostEarlier = conversation.notCarried;
+        await replayEdits(conversation.edits, { workspace, permissions: ports.gate.permissions, signal });
+        if (!conversation.messages.length)
+          conversation.add({ message: { role: "user", text: await buildTaskPrompt(spec, ports, workspace) } });
 
-      const lineage = { spec, ports, key: `worker-${spec.number}`, depth: 0 };
-      const end = await runAgent(
-        createTeamAgent(spec.team, await ports.tools(), { conversation, workspace, signal }, lineage),
-      );
-      const work = {
-        tree: (!spec.team.readOnly && conversation.tree) || spec.from,
-        notCarried: conversation.notCarried,
-        ...toReport(end),
-      };
-      const hasActed = conversation.messages.some(({ role }) => role === "tool");
+        const lineage = { spec, ports, key: `worker-${spec.number}`, depth: 0 };
+        const end = await runAgent(
+          createTeamAgent(spec.team, await ports.tools(), { conversation, workspace, signal }, lineage),
+        );
+        const work = {
+          tree: (!spec.team.readOnly && conversation.tree) || spec.from,
+          notCarried: conversation.notCarried,
+          ...toReport(end),
+        };
+        const hasActed = conversation.messages.some(({ role }) => role === "tool");
 
-      // A rejection names the check that fails, which does not say why the worker stopped short of it.
-      if (work.ending === "failed") return { ...work, hint: work.report };
-      return hasActed ? work : { ...work, hint: NO_TOOL_CALL_HINT };
-    }),
+        // A rejection names the check that fails, which does not say why the worker stopped short of it.
+        if (work.ending === "failed") return { ...work, hint: work.report };
+        return hasActed ? work : { ...work, hint: NO_TOOL_CALL_HINT };
+      }),
   );
   return { ...result, notesRead: conversation.notesRead };
 };

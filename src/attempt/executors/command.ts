@@ -8,18 +8,19 @@ const RERUN_WARNING =
 
 /** Does the work with the user's own shell command. */
 export const commandExecutor: Executor = async (spec, ports) => {
-  const { site } = await ports.install(spec.from);
+  const { workspaceConfig } = await ports.install(spec.from);
   const signal = ports.deadline;
   const { network } = spec.request;
   const env = { GOAL_FEEDBACK: spec.feedback.replaceAll("\0", "") };
 
   // The user's own command is run again after a crash, but where it may have had effects, not silently.
   const starts = ports.checkpoints<true>(`command-${spec.number}`);
-  const notes = starts.steps.length && (network || site.sandbox.kind !== "bubblewrap") ? [RERUN_WARNING] : [];
+  const notes =
+    starts.steps.length && (network || workspaceConfig.sandbox.kind !== "bubblewrap") ? [RERUN_WARNING] : [];
   for (const text of notes) ports.record({ type: "warning", message: text });
   if (!starts.steps.length) starts.add(true);
 
-  return Workspace.with(site, spec.from, { purpose: "work", signal }, (workspace) =>
+  return Workspace.with(workspaceConfig, spec.from, { purpose: "work", signal }, (workspace) =>
     runUntilLimit(workspace, async () => {
       // The goal's own time limit is the one that applies.
       const { exitCode, output } = await workspace.run(spec.request.run ?? "", {

@@ -11,19 +11,19 @@ import { createOutsideExecutor } from "./outside/index.ts";
 /** Does the work with the outside agent of that name, or else an executor from the user's own code. */
 export const customExecutor: Executor = async (spec, ports) => {
   // Neither kind can be held to reading.
-  if (ports.authority.permissions.mode === "read-only")
+  if (ports.gate.permissions.mode === "read-only")
     throw setupProblem("An executor changes files, and the mode is read-only. Choose another with --mode.");
 
   const agents = Object.entries(ports.agents.settings ?? {}).map(([name, agent]) => ({ name, agent }));
   const executor = findExtension([...agents, ...ports.extensions.executors], "executor", spec.request.executor ?? "");
   if (!("run" in executor)) return createOutsideExecutor(executor.name, executor.agent)(spec, ports);
 
-  const { site } = await ports.install(spec.from);
+  const { workspaceConfig } = await ports.install(spec.from);
   const { deadline } = ports;
   const notes = await ports.notes();
   const feedback = [spec.feedback, ...notes.map((note) => renderPrompt("note", { note }))].filter(Boolean).join("\n");
 
-  return Workspace.with(site, spec.from, { purpose: "work", signal: deadline }, (workspace) =>
+  return Workspace.with(workspaceConfig, spec.from, { purpose: "work", signal: deadline }, (workspace) =>
     runUntilLimit(workspace, async () => {
       const run = async (signal: AbortSignal) =>
         executor.run({ goal: spec.text, feedback }, { folder: workspace.root, signal });

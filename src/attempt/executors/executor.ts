@@ -69,8 +69,8 @@ export interface CheckRunOptions {
 }
 
 export interface CheckPorts {
-  /** The site for a tree, and the tree again with any lock files that installing its dependencies changed. */
-  install(tree: string): Promise<{ site: WorkspaceConfig; tree: string; problem?: string }>;
+  /** The workspaceConfig for a tree, and the tree again with any lock files that installing its dependencies changed. */
+  install(tree: string): Promise<{ workspaceConfig: WorkspaceConfig; tree: string; problem?: string }>;
   /** Runs a check on a fresh copy of a tree. It runs once for each tree, unless the options ask for more. */
   check(check: Check, tree: string, options?: CheckRunOptions): Promise<CheckResult>;
 }
@@ -87,7 +87,7 @@ interface OutsideAgents {
 export interface AttemptPorts extends CheckPorts {
   /** Throws a `Halt` when there is no model, or no budget left for it. */
   ask: AskModel;
-  authority: ToolGate;
+  gate: ToolGate;
   extensions: LoadedExtensions;
   agents: OutsideAgents;
   teams: Team[];

@@ -40,12 +40,12 @@ export async function measureCoverage(
   const { usable, gaps } = await findUsableChecks(checks, start, tree, ports);
   if (!usable.length) return { coveredBy: [], gaps };
 
-  const { site } = await ports.install(start);
-  const changes = await site.repository.changes(start, tree);
+  const { workspaceConfig } = await ports.install(start);
+  const changes = await workspaceConfig.repository.changes(start, tree);
   const parts = groupChangedFiles(changes, start, tree);
   if (!parts.length) {
     // A broken manifest would only fail the install. Checks see a changed one if `setup` installed from it.
-    const wasInstalled = (await ports.install(tree)).site !== site;
+    const wasInstalled = (await ports.install(tree)).workspaceConfig !== workspaceConfig;
     if (wasInstalled) return { coveredBy: usable, gaps: [] };
     return { coveredBy: [], gaps: changes.length ? [describeUnread(changes)] : [] };
   }
@@ -58,7 +58,9 @@ export async function measureCoverage(
 
       const read = await findGroupsRead(await ports.check(check, part.tree), unread, async (groups) => {
         const files = groups.flatMap((group) => group.slice(0, MAX_FILES_PER_GROUP));
-        return ports.check(check, await plantErrors(site.repository, part.tree, files), { phase: "coverage" });
+        return ports.check(check, await plantErrors(workspaceConfig.repository, part.tree, files), {
+          phase: "coverage",
+        });
       });
       if (read.length) coveredBy.add(check);
       unread = unread.filter((group) => !read.includes(group));

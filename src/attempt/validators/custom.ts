@@ -11,12 +11,12 @@ const TIMEOUT_MS = 10 * 60_000;
 export const customValidator: Validator<AttemptPorts> = {
   name: "custom",
 
-  async judge({ spec, site, work, changes }, { extensions, deadline }) {
+  async judge({ spec, workspaceConfig, work, changes }, { extensions, deadline }) {
     const change = { goal: spec.text, files: changes.map(({ path }) => path) };
 
     for (const validator of extensions.validators) {
       const objection = await Workspace.with(
-        site,
+        workspaceConfig,
         work.tree,
         { purpose: "checks", signal: deadline },
         ({ root: folder }) =>

@@ -6,7 +6,7 @@ import type { Validator } from "./validator.ts";
 export const maskedSecretsValidator: Validator<AttemptPorts> = {
   name: "masked secrets",
 
-  async judge({ spec, site: { repository }, work }, { redact }) {
+  async judge({ spec, workspaceConfig: { repository }, work }, { redact }) {
     // The user's own command sees the real values, and may be meant to mask them.
     if (spec.executor === "command") return {};
 

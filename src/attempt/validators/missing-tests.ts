@@ -52,8 +52,9 @@ export async function classifyMissingTests({ before, after, difference }: Runs, 
 }
 
 /** The changed files that can hold tests, which in Rust is any. */
-async function readTestEdits({ site, changes }: Candidate) {
-  const read = async (entry: TreeEntry | null) => (entry ? String((await site.repository.read([entry]))[0]) : "");
+async function readTestEdits({ workspaceConfig, changes }: Candidate) {
+  const read = async (entry: TreeEntry | null) =>
+    entry ? String((await workspaceConfig.repository.read([entry]))[0]) : "";
 
   const edits = [];
   for (const { path, before, after } of changes.filter(({ path }) => isTestFile(path) || path.endsWith(".rs"))) {

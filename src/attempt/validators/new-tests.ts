@@ -13,12 +13,12 @@ export const newTestsValidator: Validator = {
   name: "new tests",
 
   async judge(candidate, ports) {
-    const { spec, site, work, changes, found } = candidate;
+    const { spec, workspaceConfig, work, changes, found } = candidate;
     const checks = spec.checks.filter(({ kind }) => kind === "test");
     if (found.proof.length || !checks.length) return {};
 
     const tests = (await Promise.all(changes.map((change) => extractTestChanges(change, candidate)))).flat();
-    const withoutChange = await site.repository.patch(spec.start, tests);
+    const withoutChange = await workspaceConfig.repository.patch(spec.start, tests);
     if (withoutChange === spec.start || withoutChange === work.tree) return {};
 
     const files = await getFileChanges(candidate);
@@ -59,7 +59,10 @@ function failsIn(result: CheckResult, test: TestResult): boolean {
 }
 
 /** The part of a change that is tests. Rust keeps them at the end of the file that they test. */
-async function extractTestChanges(change: TreeChange, { site: { repository } }: Candidate): Promise<TreeChange[]> {
+async function extractTestChanges(
+  change: TreeChange,
+  { workspaceConfig: { repository } }: Candidate,
+): Promise<TreeChange[]> {
   const { path, before, after } = change;
   if (!after) return [];
   if (isTestFile(path)) return [change];

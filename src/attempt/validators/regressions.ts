@@ -38,9 +38,9 @@ export const regressionsValidator: Validator = {
 export const mayBeFlaky = ({ kind }: Check, { passed, timedOut }: CheckResult) =>
   (kind === "test" || kind === "other") && !passed && !timedOut;
 
-export async function getFileChanges({ site, spec, work, changes }: Candidate): Promise<ChangedPaths> {
+export async function getFileChanges({ workspaceConfig, spec, work, changes }: Candidate): Promise<ChangedPaths> {
   const hasBoth = changes.some(({ before }) => !before) && changes.some(({ after }) => !after);
-  const renamed = hasBoth ? await site.repository.renames(spec.start, work.tree) : new Map<string, string>();
+  const renamed = hasBoth ? await workspaceConfig.repository.renames(spec.start, work.tree) : new Map<string, string>();
   return { changed: new Set(changes.map(({ path }) => path)), renamed };
 }
 

@@ -21,12 +21,12 @@ export const reviewerValidator: Validator<AttemptPorts> = {
   name: "reviewer",
 
   async judge(candidate, ports): Promise<Judgement> {
-    const { spec, site, work } = candidate;
+    const { spec, workspaceConfig, work } = candidate;
     if (!shouldReview(candidate, ports)) return {};
     if (spec.request.skipReview) return { notChecked: ["Nobody read the change, because of --no-review."] };
 
     try {
-      const files = await readDiff(site, spec.start, work.tree);
+      const files = await readDiff(workspaceConfig, spec.start, work.tree);
       return toJudgement(await review(candidate, files, ports), files, candidate.found.failingBefore);
     } catch (error) {
       if (isLimit(error))
@@ -100,11 +100,11 @@ function toJudgement(verdicts: ReviewVerdict[], files: FileDiff[], failingBefore
 
 /** An excerpt for those who learn from a change. Each file gets a share, so that a large one cannot hide the others. */
 export async function readDiffExcerpt(
-  site: Pick<WorkspaceConfig, "repository">,
+  workspaceConfig: Pick<WorkspaceConfig, "repository">,
   from: string,
   to: string,
 ): Promise<{ text: string }> {
-  const files = (await readDiff(site, from, to)).map(formatFileDiff);
+  const files = (await readDiff(workspaceConfig, from, to)).map(formatFileDiff);
   const whole = files.join("");
   if (whole.length <= MAX_EXCERPT_LENGTH) return { text: whole };
 

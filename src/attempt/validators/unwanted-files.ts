@@ -18,7 +18,7 @@ const ADVICE =
 export const unwantedFilesValidator: Validator<AttemptPorts> = {
   name: "strays",
 
-  async judge({ spec, site: { repository }, changes, work }, { authority }) {
+  async judge({ spec, workspaceConfig: { repository }, changes, work }, { gate }) {
     const added = await listNewFiles(repository, changes, [spec.start, work.tree]);
     const sizes = await repository.sizes(added);
     const large = added.filter((_, index) => (sizes[index] ?? 0) > MAX_NEW_FILE_BYTES).map(({ path }) => path);
@@ -29,7 +29,7 @@ export const unwantedFilesValidator: Validator<AttemptPorts> = {
     const isWanted = (path: string) =>
       named.some((word) => [path, basename(path)].includes(word)) ||
       isEditAllowed(path, spec.request.allowEdit) ||
-      isSecretFileAllowed(path, authority.permissions);
+      isSecretFileAllowed(path, gate.permissions);
     const describe = (wanted: boolean) =>
       [
         { paths: secret, what: "may hold secrets" },

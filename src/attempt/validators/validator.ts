@@ -25,7 +25,7 @@ type JudgedSpec = Omit<AttemptSpec, "team" | "learnings"> &
 
 export interface Candidate {
   spec: JudgedSpec;
-  site: WorkspaceConfig;
+  workspaceConfig: WorkspaceConfig;
   work: ExecutorResult;
   /** From the goal's start to `work.tree`: the whole change, whichever attempt made it. */
   changes: TreeChange[];
@@ -65,12 +65,12 @@ export function addSupport(support: SupportingEvidence, more: Partial<Supporting
 }
 
 export async function createCandidate(spec: JudgedSpec, work: ExecutorResult, ports: CheckPorts): Promise<Candidate> {
-  const { site } = await ports.install(spec.start);
+  const { workspaceConfig } = await ports.install(spec.start);
   return {
     spec,
-    site,
+    workspaceConfig,
     work,
-    changes: await site.repository.changes(spec.start, work.tree),
+    changes: await workspaceConfig.repository.changes(spec.start, work.tree),
     found: { ...createEmptySupport(), notes: [...(work.notes ?? [])] },
   };
 }

@@ -82,7 +82,7 @@ async function fingerprintFailure(run: GoalRun, tree: string, { rejected, by }: 
 }
 
 async function revertForbiddenChanges(
-  { site: { repository } }: GoalRun,
+  { workspaceConfig: { repository } }: GoalRun,
   from: string,
   { work, rejected }: RejectedAttempt,
 ): Promise<string> {
@@ -130,9 +130,12 @@ export async function saveBestWork(run: GoalRun, best: string): Promise<void> {
   records.updateResult({ checks: states });
 }
 
-export async function saveUnfinishedCommit({ goal, site, start, records }: GoalRun, tree: string): Promise<void> {
+export async function saveUnfinishedCommit(
+  { goal, workspaceConfig, start, records }: GoalRun,
+  tree: string,
+): Promise<void> {
   const message = records.redact(formatUnfinishedCommitMessage(goal));
   records.updateResult({
-    commit: tree === start ? null : await site.repository.commit(tree, goal.spec.snapshot.commit, message),
+    commit: tree === start ? null : await workspaceConfig.repository.commit(tree, goal.spec.snapshot.commit, message),
   });
 }

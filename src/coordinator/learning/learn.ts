@@ -23,7 +23,7 @@ const mayLearn = ({ spec }: Goal) => spec.request.memory && (spec.trial?.learns 
 
 /** Keeps what workers asked to have remembered, and reflects if it took a retry or the user's word. */
 export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt): Promise<void> {
-  const { goal, store, ports, site, start } = run;
+  const { goal, store, ports, workspaceConfig, start } = run;
   if (!mayLearn(goal)) return;
 
   const drafts = listTrustedRemembered(run)
@@ -38,7 +38,7 @@ export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt):
   }
 
   if (!findRejections(readEvents(store, goal.id)).length && !ports.notes().length) return;
-  const diff = (await readDiffExcerpt(site, start, work.tree)).text;
+  const diff = (await readDiffExcerpt(workspaceConfig, start, work.tree)).text;
   await runReflector(run, { outcome: `It was accepted. The worker said: ${work.report}`, diff });
 }
 

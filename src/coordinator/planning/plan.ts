@@ -86,16 +86,16 @@ async function splitByFile({ ports, checks }: GoalRun, spec: AttemptSpec): Promi
 
 /** A planner that gives no plan is no reason to give up: the goal is then attempted whole. */
 async function askPlanner(run: GoalRun, spec: AttemptSpec, background: string): Promise<PlannedSubtask[]> {
-  const { ports, site } = run;
+  const { ports, workspaceConfig } = run;
   const signal = ports.deadline;
   const conversation = new Conversation(ports.checkpoints(`planner-${spec.round}-${spec.number}`));
   const teams = ports.teams.map(({ name, description }) => `- ${name}: ${description}`).join("\n");
   const tool = createSubmitPlanTool(
     ports.teams.map(({ name }) => name),
-    ports.authority.hooks,
+    ports.gate.hooks,
   );
 
-  return Workspace.with(site, spec.from, { purpose: "work", signal }, async (workspace) => {
+  return Workspace.with(workspaceConfig, spec.from, { purpose: "work", signal }, async (workspace) => {
     if (!conversation.messages.length) {
       const opening = await buildTaskPrompt({ ...spec, feedback: "" }, ports, workspace);
       conversation.add({ message: { role: "user", text: `${opening}\n\n${ports.redact(background)}`.trimEnd() } });
@@ -113,9 +113,7 @@ async function askPlanner(run: GoalRun, spec: AttemptSpec, background: string): 
       const plan = await runUntilSubmitted(planner, tool, "no-plan");
       const objection = spec.request.plan === "review" && (await requestPlanReview(run, plan?.subtasks));
       if (!objection) return plan?.subtasks ?? [];
-      await ports.authority.use([objection.id], () =>
-        conversation.add({ message: { role: "user", text: objection.text } }),
-      );
+      await ports.gate.use([objection.id], () => conversation.add({ message: { role: "user", text: objection.text } }));
     }
   });
 }
@@ -139,7 +137,7 @@ async function requestPlanReview(
     why: "you asked to review the plan",
     rules: [],
   };
-  const { id, status, message } = await ports.authority.approval(proposal, "plan_review");
+  const { id, status, message } = await ports.gate.approval(proposal, "plan_review");
   return status === "approved"
     ? undefined
     : { id, text: `The user turned this plan down${message ? `: ${message}` : "."} Submit another.` };

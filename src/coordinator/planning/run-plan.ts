@@ -81,7 +81,7 @@ export async function runPlan(
   /** Gives what has to be redone, or nothing once the work is in. */
   async function merge(subtask: Subtask, base: string, work: ExecutorResult): Promise<string> {
     const { id } = subtask;
-    const result = await mergeOnto(run.site.repository, { from: base, to: work.tree }, head());
+    const result = await mergeOnto(run.workspaceConfig.repository, { from: base, to: work.tree }, head());
     if ("conflicts" in result)
       return `Others changed ${result.conflicts.join(", ")} at the same time. Your earlier changes are gone; make them again on the files as they are now.`;
 

@@ -35,17 +35,19 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
     const known = seen.get(ownKey);
     if (known && !options.again) return known;
 
-    const { site } = await install(tree);
+    const { workspaceConfig } = await install(tree);
     const phase = options.phase ?? (tree === start ? "start" : "change");
     const sharedKey =
-      isRepeatable(check) && !remote ? resultKey(fingerprintEnvironment(site), check, tree, options) : undefined;
+      isRepeatable(check) && !remote
+        ? resultKey(fingerprintEnvironment(workspaceConfig), check, tree, options)
+        : undefined;
     // No key holds all that a check depends on. A stale result must not prove a goal, meet it or excuse a failure, so
     // only passes are shared, and only with checks that the goal does not aim at.
     const mayBorrow = deps.mayReuseBaseline && phase === "start" && check.role === "watched";
     const borrow = () => (mayBorrow && sharedKey ? findCheckResult(store, sharedKey) : undefined);
 
     const stored = options.again ? undefined : (findCheckResult(store, ownKey) ?? borrow());
-    const result = stored ?? (await run(check, site, tree, phase));
+    const result = stored ?? (await run(check, workspaceConfig, tree, phase));
     seen.set(ownKey, result);
 
     deps.write(() => {
@@ -58,12 +60,19 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
     return result;
   }
 
-  async function run(check: Check, site: WorkspaceConfig, tree: string, phase: CheckPhase): Promise<CheckResult> {
+  async function run(
+    check: Check,
+    workspaceConfig: WorkspaceConfig,
+    tree: string,
+    phase: CheckPhase,
+  ): Promise<CheckResult> {
     record({ type: "check.started", name: check.name, command: check.command, phase });
 
     const isBeforeWork = phase === "start" || phase === "canary";
     const signal = isBeforeWork ? deps.signals.start : deps.signals.change;
-    const running = remote ? remote.check(check, tree, signal) : runCheck(check, { site, tree, secrets, signal });
+    const running = remote
+      ? remote.check(check, tree, signal)
+      : runCheck(check, { workspaceConfig, tree, secrets, signal });
     return deps.redact(await running);
   }
 

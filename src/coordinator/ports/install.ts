@@ -16,7 +16,7 @@ import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 const TIMEOUT_MS = 30 * 60_000;
 
 interface InstallDeps {
-  site: WorkspaceConfig;
+  workspaceConfig: WorkspaceConfig;
   start: string;
   setup: string | undefined;
   secrets: Environment;
@@ -26,55 +26,58 @@ interface InstallDeps {
 
 /** Runs `setup` on the start, and again for a tree whose manifests differ. What it leaves is lent to workspaces. */
 export function createInstallPort(deps: InstallDeps): CheckPorts["install"] {
-  const { site, start, setup } = deps;
+  const { workspaceConfig, start, setup } = deps;
   const done = new Map<string, ReturnType<typeof runSetup>>();
 
   const manifestKey = async (tree: string) => {
-    const changes = tree === start ? [] : await site.repository.changes(start, tree);
+    const changes = tree === start ? [] : await workspaceConfig.repository.changes(start, tree);
     return JSON.stringify(changes.filter(({ path }) => isManifest(path)));
   };
   return async (tree) => {
-    if (!setup) return { site, tree };
+    if (!setup) return { workspaceConfig, tree };
 
     const key = await manifestKey(tree);
     const pending = done.get(key) ?? runSetup(setup, tree, deps);
     done.set(key, pending);
-    const { site: installed, locks, problem } = await pending;
-    if (problem || key === "[]") return { site: installed, tree, problem };
+    const { workspaceConfig: installed, locks, problem } = await pending;
+    if (problem || key === "[]") return { workspaceConfig: installed, tree, problem };
 
-    const locked = await site.repository.patch(tree, locks);
+    const locked = await workspaceConfig.repository.patch(tree, locks);
     done.set(await manifestKey(locked), pending);
-    return { site: installed, tree: locked };
+    return { workspaceConfig: installed, tree: locked };
   };
 }
 
-async function runSetup(command: string, tree: string, { site, secrets, signal, record }: InstallDeps) {
+async function runSetup(command: string, tree: string, { workspaceConfig, secrets, signal, record }: InstallDeps) {
   record({ type: "setup.started", command });
   // This workspace stays until the goal's folder goes, since the others borrow from it.
-  const workspace = await Workspace.open(site, tree, { purpose: "checks", signal });
+  const workspace = await Workspace.open(workspaceConfig, tree, { purpose: "checks", signal });
   const { exitCode, output } = await workspace.run(await makeScriptStrict(command), {
     network: true,
     env: pickVariables(secrets, (name) => REGISTRY_VARIABLES.test(name)),
-    show: { readable: installerConfigFiles(site.env) },
+    show: { readable: installerConfigFiles(workspaceConfig.env) },
     timeoutMs: TIMEOUT_MS,
     signal,
   });
   if (exitCode !== 0) {
     const failure = `The \`setup\` command \`${command}\` failed:\n${truncateMiddle(output.trim(), 1500)}`;
-    const hidden = explainHiddenPath(site, [...findMissingFileLines(output), command]);
-    return { site, locks: [], problem: hidden ? `${failure}\nIt ${hidden}` : failure };
+    const hidden = explainHiddenPath(workspaceConfig, [...findMissingFileLines(output), command]);
+    return { workspaceConfig, locks: [], problem: hidden ? `${failure}\nIt ${hidden}` : failure };
   }
 
   const added = (await workspace.additions()).filter(
-    (path) => !site.installed.some((each) => `${each.path}/` === path || each.path === path),
+    (path) => !workspaceConfig.installed.some((each) => `${each.path}/` === path || each.path === path),
   );
   // A link out of the workspace would lend what the sandbox hides.
   const left = findInstalled(workspace.root, added).filter(({ from }) =>
     from.startsWith(`${realpathSync(workspace.root)}/`),
   );
-  const installed = [...site.installed, ...left];
-  const changes = await site.repository.changes(tree, await workspace.capture());
+  const installed = [...workspaceConfig.installed, ...left];
+  const changes = await workspaceConfig.repository.changes(tree, await workspace.capture());
   const locks = changes.filter(({ path, before }) => before && isManifest(path));
   const setupHome = scratchHome(workspace);
-  return { site: { ...site, installed, setupHome, toolchainEnv: toolchainEnv(installed) }, locks };
+  return {
+    workspaceConfig: { ...workspaceConfig, installed, setupHome, toolchainEnv: toolchainEnv(installed) },
+    locks,
+  };
 }

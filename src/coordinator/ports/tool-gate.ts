@@ -16,7 +16,7 @@ import type { GoalWriter, LeasedGoal } from "./goal-writer.ts";
 export const createGoalHooks = ({ id, text, project, spec }: Goal) =>
   createHookRunner(spec.settings.hooks, { id, text, project }, spec.env);
 
-/** The `authority` port: a goal's rules, hooks, approvals and cap on tool calls. */
+/** The `gate` port: a goal's rules, hooks, approvals and cap on tool calls. */
 export function createToolGate({ goal, store }: LeasedGoal, { write, redact }: GoalWriter): ToolGate {
   const { settings, limits } = goal.spec;
   const { permissions } = settings;

@@ -30,13 +30,13 @@ function isReplayable({ goal, checks, task, ports }: GoalRun): boolean {
 /** Null for a goal that says no more than that its checks should pass. */
 const textBeyondChecks = ({ goal, files }: GoalRun) => (parseAim(goal.text, files.paths) ? null : goal.text);
 
-async function readStartFiles({ site, start }: GoalRun) {
-  return new Map((await site.repository.entries(start)).map((file) => [file.path, file]));
+async function readStartFiles({ workspaceConfig, start }: GoalRun) {
+  return new Map((await workspaceConfig.repository.entries(start)).map((file) => [file.path, file]));
 }
 
 /** Replays a proven change whose findings have come again, and has it judged like any attempt. */
 export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt | undefined> {
-  const { caches, store, start, site, ports, task, goal } = run;
+  const { caches, store, start, workspaceConfig, ports, task, goal } = run;
   const passedOver = ports.checkpoints<true>(REPLAY);
   if (!caches || !isReplayable(run) || passedOver.steps.length) return undefined;
 
@@ -58,7 +58,7 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
 
   caches.serve(entry, REPLAY);
   const notes = [`Replayed from goal ${entry.goalId}, and validated again.`];
-  const tree = await site.repository
+  const tree = await workspaceConfig.repository
     .patch(start, entry.value.changes)
     .catch((error: unknown) => (error instanceof GitError ? start : Promise.reject(error)));
   const spec = { ...buildAttemptSpec(run, createRetryState(task, goal.spec.round)), hasModelWork, isReplay: true };
@@ -82,7 +82,7 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
 
 /** Stores an accepted change for replay, if an aimed check proved it and all of the work is in its files. */
 export async function cacheVerifiedFix(run: GoalRun, { work: { tree }, accepted }: AcceptedAttempt): Promise<void> {
-  const { caches, store, start, site, goal, ports } = run;
+  const { caches, store, start, workspaceConfig, goal, ports } = run;
   if (!caches || !isReplayable(run) || !accepted.proof.length) return;
 
   let isProven = false;
@@ -93,13 +93,14 @@ export async function cacheVerifiedFix(run: GoalRun, { work: { tree }, accepted 
   const events = readEvents(store, goal.id);
   if (!isProven || events.some(hasOutsideEffect)) return;
 
-  const [files, changes] = await Promise.all([readStartFiles(run), site.repository.changes(start, tree)]);
+  const [files, changes] = await Promise.all([readStartFiles(run), workspaceConfig.repository.changes(start, tree)]);
   const sources = findFilesRead(run, events);
   const instructions = [...INSTRUCTION_FILES, ...run.files.paths.filter(isInstructionFile)];
   const paths = [...changes.map(({ path }) => path), ...instructions, ...(sources ?? [])];
   const restsOn = Object.fromEntries(paths.map((path) => [path, getFileVersion(files.get(path))]));
   const needsNoReview = !goal.spec.request.skipReview || !hasModelWorked(run);
-  const omissions = needsNoReview && hasModelWorked(run) ? describeOmissions(await readDiff(site, start, tree)) : [];
+  const omissions =
+    needsNoReview && hasModelWorked(run) ? describeOmissions(await readDiff(workspaceConfig, start, tree)) : [];
   const value: CachedFix = {
     text: textBeyondChecks(run),
     tree,

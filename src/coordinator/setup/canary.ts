@@ -37,7 +37,7 @@ async function isNoticed(path: string, broken: string, checks: Check[], { ports 
 /** The start, with an error in source files from all over this path. Undefined if it has none. */
 async function withSyntaxErrors(
   within: string,
-  { site: { repository }, start }: CheckContext,
+  { workspaceConfig: { repository }, start }: CheckContext,
 ): Promise<string | undefined> {
   const sources = (await repository.entries(start)).filter(
     ({ path, mode }) => isWithin(path, within) && isSourceFile(path) && mode.startsWith("100"),

@@ -28,7 +28,7 @@ import { createWorkspaceConfig, type WorkspaceConfigSpec } from "./workspace-con
 
 /** What a change is judged against, all fixed before any work: the start, its dependencies and its checks. */
 export interface CheckContext {
-  site: WorkspaceConfig;
+  workspaceConfig: WorkspaceConfig;
   /** What the checks run in, wherever that is. */
   sandbox: Sandbox["kind"];
   /** The tree of the snapshot. */
@@ -56,7 +56,7 @@ export type CheckContextSpec = WorkspaceConfigSpec & {
 type CheckContextDeps = CheckPortDeps &
   Pick<GoalWriter, "addSecrets"> &
   Pick<WorkspaceConfig, "folder" | "spares"> & { paths: Paths };
-type PreparedChecks = Pick<CheckContext, "site" | "sandbox" | "files" | "checks" | "diagnose"> &
+type PreparedChecks = Pick<CheckContext, "workspaceConfig" | "sandbox" | "files" | "checks" | "diagnose"> &
   Pick<CheckPorts, "install">;
 type OpenedProject = Awaited<ReturnType<typeof createWorkspaceConfig>>;
 
@@ -78,14 +78,17 @@ export async function createCheckContext(spec: CheckContextSpec, deps: CheckCont
     deps.folder,
     deps.spares,
   );
-  deps.addSecrets([...readProjectSecrets(project.root, opened.site.secretFiles), ...findSecretsInGoalCommands(spec)]);
+  deps.addSecrets([
+    ...readProjectSecrets(project.root, opened.workspaceConfig.secretFiles),
+    ...findSecretsInGoalCommands(spec),
+  ]);
   const { start } = opened;
   for (const message of opened.warnings) deps.record({ type: "warning", message });
 
   // The caches of a trial are its own, and no goal reads them.
   const mayFillCache = (tree: string) => Boolean(spec.trial) || (tree === start && !spec.isChained);
 
-  const bare = { ...opened, site: { ...opened.site, mayFillCache } };
+  const bare = { ...opened, workspaceConfig: { ...opened.workspaceConfig, mayFillCache } };
   const { install, ...laid } = await (deps.remote
     ? prepareRemote(spec, deps, bare, deps.remote)
     : prepareLocal(spec, deps, bare));
@@ -99,25 +102,28 @@ async function prepareRemote(
   bare: OpenedProject,
   remote: RemoteExecution,
 ): Promise<PreparedChecks> {
-  const files = createProjectFiles(bare.site.repository, bare.entries, [], env);
-  await requireFleetCompatible(bare.site, files);
+  const files = createProjectFiles(bare.workspaceConfig.repository, bare.entries, [], env);
+  await requireFleetCompatible(bare.workspaceConfig, files);
 
-  const leftBehind = bare.site.installed;
-  const warning = describeLocalOnlyFiles([...leftBehind, ...findLocalOnlyInstructions(bare.site, bare.entries)]);
+  const leftBehind = bare.workspaceConfig.installed;
+  const warning = describeLocalOnlyFiles([
+    ...leftBehind,
+    ...findLocalOnlyInstructions(bare.workspaceConfig, bare.entries),
+  ]);
   if (warning) record({ type: "warning", message: warning });
   if (settings.readable?.length) record({ type: "warning", message: READABLE_IGNORED_WARNING });
 
   const { checks, sandbox } = await remote.setUp(signals.start);
-  const site = { ...bare.site, installed: [] };
+  const workspaceConfig = { ...bare.workspaceConfig, installed: [] };
 
   const installed = new Map([[bare.start, { tree: bare.start }]]);
   const install = async (tree: string) => {
     const result = installed.get(tree) ?? (settings.setup ? await remote.install(tree, signals.change) : { tree });
     installed.set(tree, result);
-    return { site, ...result };
+    return { workspaceConfig, ...result };
   };
   return {
-    site,
+    workspaceConfig,
     sandbox,
     files,
     checks,
@@ -133,19 +139,19 @@ async function prepareLocal(
   { start, ...bare }: OpenedProject,
 ): Promise<PreparedChecks> {
   const { settings, text, request, env } = spec;
-  for (const message of readableWarnings(bare.site)) deps.record({ type: "warning", message });
+  for (const message of readableWarnings(bare.workspaceConfig)) deps.record({ type: "warning", message });
 
   const install = createInstallPort({
     ...deps,
-    site: bare.site,
+    workspaceConfig: bare.workspaceConfig,
     start,
     setup: settings.setup,
     signal: deps.signals.change,
   });
-  const { site, problem } = await install(start);
+  const { workspaceConfig, problem } = await install(start);
   if (problem) throw setupProblem(problem);
 
-  const files = createProjectFiles(site.repository, bare.entries, site.installed, env);
+  const files = createProjectFiles(workspaceConfig.repository, bare.entries, workspaceConfig.installed, env);
   const { checks, missingKinds } = await selectGoalChecks(
     { text, watch: spec.watch, ...request },
     await listProjectChecks(files, settings.checks),
@@ -157,7 +163,7 @@ async function prepareLocal(
       `No ${kind} check was found in this project. Run \`goal init\`, then set \`checks.${kind}\` to its command in .goal/config.yaml.`,
     );
 
-  const laid = { site, sandbox: site.sandbox.kind, files, checks };
+  const laid = { workspaceConfig, sandbox: workspaceConfig.sandbox.kind, files, checks };
   return {
     ...laid,
     install,

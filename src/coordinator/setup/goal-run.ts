@@ -99,7 +99,7 @@ export async function prepareGoalRun(assignment: LeasedGoal, records: GoalWriter
     extensions,
     agents: { settings: goal.spec.settings.agents, secrets: assignment.secrets, addSecrets: records.addSecrets },
     teams,
-    authority: createToolGate(assignment, records),
+    gate: createToolGate(assignment, records),
     tools: async () => withCustomTools([...own, ...(await servers.tools())], extensions.tools),
     notes,
     checkpoints,

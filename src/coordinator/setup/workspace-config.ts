@@ -29,7 +29,7 @@ export async function createWorkspaceConfig(
   paths: Paths,
   folder: string,
   spares?: WorkspaceConfig["spares"],
-): Promise<{ site: WorkspaceConfig; start: string; entries: readonly TreeEntry[]; warnings: string[] }> {
+): Promise<{ workspaceConfig: WorkspaceConfig; start: string; entries: readonly TreeEntry[]; warnings: string[] }> {
   const { project, snapshot, env } = spec;
   const sandbox = chooseSandbox(spec);
   const repository = new Repository(paths, project, env.PATH);
@@ -42,7 +42,7 @@ export async function createWorkspaceConfig(
   const installed = await findInstalledInCheckout(spec, entries, submodules);
   const encrypted = await findEncryptedFiles(repository, conversion, start, env);
   const hidden = [...new Set([...listPrivatePaths(paths), ...(spec.trial?.hidden ?? [])])];
-  const site = {
+  const workspaceConfig = {
     repository,
     start: snapshot.commit,
     sandbox,
@@ -62,7 +62,7 @@ export async function createWorkspaceConfig(
     // A spare's sources keep their old times, so make would take lent build output for up to date.
     spares: spec.settings.copyFiles.length || spec.settings.setup ? undefined : spares,
   };
-  return { site, start, entries, warnings };
+  return { workspaceConfig, start, entries, warnings };
 }
 
 /** The tree that the goal starts from, and the files of it that a workspace gets. */

@@ -45,7 +45,7 @@ export async function describeDaemonTools(ports: AttemptPorts) {
 }
 
 export function servePorts(ports: AttemptPorts, connection: () => { signal: AbortSignal }) {
-  const { authority } = ports;
+  const { gate } = ports;
   const signal = () => AbortSignal.any([ports.deadline, connection().signal]);
   const opened = new Map<string, Checkpoints<unknown>>();
 
@@ -54,10 +54,10 @@ export function servePorts(ports: AttemptPorts, connection: () => { signal: Abor
     notes: () => ports.notes(),
     check: (check: Check, { tree }: { tree: string }) => ports.check(check, tree),
     ask: (question: Omit<AgentRequest, "signal" | "keep">) => ports.ask({ ...question, signal: signal(), keep() {} }),
-    approval: (proposal: ProposedCall) => authority.approval(proposal),
-    use: (ids: number[]) => authority.use(ids),
-    checkCap: () => authority.checkCap(),
-    hooks: (event: HookEvent) => authority.hooks(event, signal()),
+    approval: (proposal: ProposedCall) => gate.approval(proposal),
+    use: (ids: number[]) => gate.use(ids),
+    checkCap: () => gate.checkCap(),
+    hooks: (event: HookEvent) => gate.hooks(event, signal()),
 
     checkpoint(key: string, step: unknown) {
       const checkpoints = opened.get(key) ?? ports.checkpoints(key);
@@ -68,7 +68,7 @@ export function servePorts(ports: AttemptPorts, connection: () => { signal: Abor
     async tool(name: string, args: ToolCall["args"]) {
       const tool = (await listDaemonTools(ports)).find((each) => each.name === name);
       if (!tool) throw new Error(`There is no tool "${name}".`);
-      return runTool(tool, args, { permissions: authority.permissions, signal: signal() } as ToolContext);
+      return runTool(tool, args, { permissions: gate.permissions, signal: signal() } as ToolContext);
     },
   };
 }
@@ -123,7 +123,7 @@ export function createPortsProxy(
       return { steps, add };
     },
 
-    authority: {
+    gate: {
       permissions,
       checkCap: () => connection.call("checkCap"),
       approval: (proposal) => connection.call("approval", proposal),

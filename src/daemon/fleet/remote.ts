@@ -90,7 +90,7 @@ export function createRemoteExecution(
 
       const execute = (connection: WorkerConnection, worker: string) => {
         ports.record({ type: "attempt.placed", attempt: spec.number, subtask: spec.part?.id, worker });
-        const { permissions } = ports.authority;
+        const { permissions } = ports.gate;
         const hasHooks = settings.hooks.beforeTool.length + settings.hooks.afterTool.length > 0;
         // Read now, so that a worker that takes over goes on from the last step.
         const checkpoints = readCheckpointsUnder(store, goal.id, scope);

@@ -74,9 +74,9 @@ export function createWorkerMethods(
     },
     async check(check, { tree }) {
       const { ports, secrets, redact } = await goal();
-      const { site, problem } = await ports.install(tree);
+      const { workspaceConfig, problem } = await ports.install(tree);
       if (problem) throw setupProblem(redact(problem));
-      return redact(await runCheck(check, { site, tree, secrets, signal: deadline() }));
+      return redact(await runCheck(check, { workspaceConfig, tree, secrets, signal: deadline() }));
     },
     diagnose: async (check, result) => (await goal()).diagnose(check, result),
 

@@ -115,10 +115,10 @@ async function diagnoseFleet(caller: Caller, url: string, report: Report): Promi
   report("fleet", "ok", `${server}, with ${formatCount(workers.length, "worker")}: ${names.join(", ")}`);
 }
 
-function diagnoseLocalOnlyFiles({ paths }: Caller, { site }: CheckContext, report: Report): void {
+function diagnoseLocalOnlyFiles({ paths }: Caller, { workspaceConfig }: CheckContext, report: Report): void {
   // What lies in the state folder was made by `setup`, which workers run too.
   const state = realpathSync(paths.state);
-  const message = describeLocalOnlyFiles(site.installed.filter(({ from }) => !isWithin(from, state)));
+  const message = describeLocalOnlyFiles(workspaceConfig.installed.filter(({ from }) => !isWithin(from, state)));
   if (message) report("fleet", "warn", message);
 }
 

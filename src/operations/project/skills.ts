@@ -26,14 +26,19 @@ export async function listSkills(caller: Caller) {
   const settings = { ...config.settings, sandbox: "off" as const };
 
   try {
-    const { site } = await createWorkspaceConfig({ ...config, settings, project, snapshot }, paths, scratch);
-    const installed = site.installed.filter(({ path }) => /^\.(agents|claude)(\/|$)/.test(path));
-    const tree = await site.repository.treeOf(snapshot.commit);
+    const { workspaceConfig } = await createWorkspaceConfig({ ...config, settings, project, snapshot }, paths, scratch);
+    const installed = workspaceConfig.installed.filter(({ path }) => /^\.(agents|claude)(\/|$)/.test(path));
+    const tree = await workspaceConfig.repository.treeOf(snapshot.commit);
 
-    return await Workspace.with({ ...site, installed }, tree, { purpose: "work", signal }, async (workspace) => {
-      const skills = await findSkills(workspace, warn);
-      return skills.map(({ name, description, path }) => ({ name, description, path }));
-    });
+    return await Workspace.with(
+      { ...workspaceConfig, installed },
+      tree,
+      { purpose: "work", signal },
+      async (workspace) => {
+        const skills = await findSkills(workspace, warn);
+        return skills.map(({ name, description, path }) => ({ name, description, path }));
+      },
+    );
   } finally {
     await removeFolder(scratch);
   }

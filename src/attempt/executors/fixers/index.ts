@@ -6,14 +6,14 @@ import { describeCrash, findFixers } from "./fixer.ts";
 
 /** Lets the compiler and the linters repair what they can, keeping a fixer's work only if the findings go down. */
 export const fixersExecutor: Executor = async (spec, ports) => {
-  const { site } = await ports.install(spec.from);
+  const { workspaceConfig } = await ports.install(spec.from);
   const signal = ports.deadline;
   const crashes: string[] = [];
   let tree = spec.from;
 
   for (const check of spec.checks.filter(({ role }) => role === "until")) {
     for (const fixer of findFixers(check, listProblems(check, await ports.check(check, tree)))) {
-      const fixed = await Workspace.with(site, tree, { purpose: "work", signal }, async (workspace) => {
+      const fixed = await Workspace.with(workspaceConfig, tree, { purpose: "work", signal }, async (workspace) => {
         const crash = describeCrash(fixer, await fixer.run(workspace, { timeoutMs: check.timeoutMs, signal }));
         if (crash) crashes.push(crash);
         return workspace.capture();

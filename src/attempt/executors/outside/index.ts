@@ -25,9 +25,9 @@ export const createOutsideExecutor =
       ports.record({ type: "warning", message: RERUN_WARNING });
     }
 
-    const { site } = await ports.install(spec.from);
+    const { workspaceConfig } = await ports.install(spec.from);
     const from = halted?.tree ?? spec.from;
-    const work = await Workspace.with(site, from, { purpose: "work", signal: ports.deadline }, (workspace) =>
+    const work = await Workspace.with(workspaceConfig, from, { purpose: "work", signal: ports.deadline }, (workspace) =>
       runUntilLimit(workspace, async () => {
         const launch = await createLauncher(name, agent, workspace, ports);
         const added = await ports.notes();

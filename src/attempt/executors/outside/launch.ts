@@ -36,7 +36,7 @@ export async function createLauncher(
   name: string,
   agent: OutsideAgent,
   workspace: Workspace,
-  { agents, authority, deadline, record, redact }: AttemptPorts,
+  { agents, gate, deadline, record, redact }: AttemptPorts,
 ): Promise<AgentLauncher> {
   const { config } = workspace;
   const isConfined = config.sandbox.kind === "bubblewrap";
@@ -79,7 +79,7 @@ export async function createLauncher(
           ...getHomeVariables(isConfined ? homeInSandbox(config) : scratchHome(workspace), config.env),
         },
         show: { programs: [agent.command, ...scripts], readable: scripts },
-        blank: config.secretFiles.filter((path) => !isSecretFileAllowed(path, authority.permissions)),
+        blank: config.secretFiles.filter((path) => !isSecretFileAllowed(path, gate.permissions)),
         network: true,
         // The goal's own time limit is the one that applies.
         timeoutMs: MAX_TIMER_MS,

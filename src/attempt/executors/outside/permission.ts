@@ -43,7 +43,7 @@ const inputSchema = z
 /** Why the agent may not make this call, if it may not. Halts the goal while the user has yet to answer. */
 export async function findDenial(call: ToolCallUpdate, context: PermissionContext): Promise<string | undefined> {
   const { workspace, ports } = context;
-  const { authority } = ports;
+  const { gate } = ports;
   const { tool, risk } = EQUIVALENT_TOOLS[call.kind ?? "other"] ?? UNKNOWN;
 
   const args = getApprovalArgs(call, workspace);
@@ -67,20 +67,20 @@ export async function findDenial(call: ToolCallUpdate, context: PermissionContex
   if (verdict === "deny") return `${shown} is not allowed: ${why}.`;
 
   context.onAsk(shown);
-  const answer = await authority.approval({
+  const answer = await gate.approval({
     tool,
     risk,
     args,
     why,
-    rules: suggestAllowRules(action, authority.permissions),
+    rules: suggestAllowRules(action, gate.permissions),
   });
-  await authority.use([answer.id]);
+  await gate.use([answer.id]);
   if (answer.status === "approved") return undefined;
   return `The user denied ${shown}${answer.message ? `: ${answer.message}` : "."}`;
 }
 
 /** The protocol does not tell writing a file from editing one, so a rule against either holds. */
-function decide(action: ToolAction, { authority: { permissions } }: AttemptPorts): PolicyDecision {
+function decide(action: ToolAction, { gate: { permissions } }: AttemptPorts): PolicyDecision {
   const decision = authorise(action, permissions);
   if (action.tool !== EDIT.tool || decision.verdict === "deny") return decision;
 

@@ -15,9 +15,9 @@ export const guard: Validator = {
   name: "guard",
 
   async judge(candidate, ports) {
-    const { spec, work, changes, site } = candidate;
-    const renames = await site.repository.renames(spec.start, work.tree);
-    const files = await readFileChanges(site.repository, changes, renames);
+    const { spec, work, changes, workspaceConfig } = candidate;
+    const renames = await workspaceConfig.repository.renames(spec.start, work.tree);
+    const files = await readFileChanges(workspaceConfig.repository, changes, renames);
     const input = await createGuardInput(candidate, ports);
     let judgement = await inspectChanges(files, input);
 
@@ -36,8 +36,8 @@ export const guard: Validator = {
 };
 
 /** Whether the aimed checks pass with these files as they were at the start. */
-async function passesWithout(paths: string[], { spec, work, changes, site }: Candidate, ports: CheckPorts) {
-  const tree = await site.repository.patch(
+async function passesWithout(paths: string[], { spec, work, changes, workspaceConfig }: Candidate, ports: CheckPorts) {
+  const tree = await workspaceConfig.repository.patch(
     work.tree,
     changes.filter(({ path }) => paths.includes(path)).map(reverseChange),
   );
@@ -47,8 +47,13 @@ async function passesWithout(paths: string[], { spec, work, changes, site }: Can
   return true;
 }
 
-async function createGuardInput({ spec, site }: Candidate, ports: CheckPorts): Promise<GuardInput> {
-  const project = createProjectFiles(site.repository, await site.repository.entries(spec.start), [], {});
+async function createGuardInput({ spec, workspaceConfig }: Candidate, ports: CheckPorts): Promise<GuardInput> {
+  const project = createProjectFiles(
+    workspaceConfig.repository,
+    await workspaceConfig.repository.entries(spec.start),
+    [],
+    {},
+  );
   const isAimed = spec.checks.some(({ role }) => role === "until");
   const problems: BaselineFinding[] = [];
   const testFiles = new Set<string>();

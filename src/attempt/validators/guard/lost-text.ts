@@ -32,11 +32,15 @@ export const lostText: Validator<AttemptPorts> = {
   name: "guard",
 
   async judge(candidate, ports) {
-    const { spec, work, changes, site } = candidate;
+    const { spec, work, changes, workspaceConfig } = candidate;
     // The user's own command deletes what they told it to, and a fixer only what a check reported.
     if (!isModelExecutor(spec, ports)) return {};
 
-    const files = await readFileChanges(site.repository, changes, await site.repository.renames(spec.start, work.tree));
+    const files = await readFileChanges(
+      workspaceConfig.repository,
+      changes,
+      await workspaceConfig.repository.renames(spec.start, work.tree),
+    );
     const losses = findLosses(diffFiles(files)).filter(
       ({ change }) => !isEditAllowed(change.path, spec.request.allowEdit),
     );
@@ -119,14 +123,18 @@ export function restoreLostText({ change, hunks }: FileDiff): string {
   return lines.join("\n");
 }
 
-async function passesWithTextRestored(loss: TextLoss, { spec, work, changes, site }: Candidate, ports: AttemptPorts) {
+async function passesWithTextRestored(
+  loss: TextLoss,
+  { spec, work, changes, workspaceConfig }: Candidate,
+  ports: AttemptPorts,
+) {
   const checks = spec.checks.filter(({ role }) => role !== "watched");
   const { path } = loss.change;
   const entry = changes.find((change) => change.path === path)?.after;
   if (!checks.length || !entry) return true;
 
-  const restored = { ...entry, hash: await site.repository.store(restoreLostText(loss)) };
-  const tree = await site.repository.patch(work.tree, [{ path, before: entry, after: restored }]);
+  const restored = { ...entry, hash: await workspaceConfig.repository.store(restoreLostText(loss)) };
+  const tree = await workspaceConfig.repository.patch(work.tree, [{ path, before: entry, after: restored }]);
   for (const check of checks) {
     if (!isMet(check, await ports.check(check, tree))) return false;
   }

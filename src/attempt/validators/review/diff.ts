@@ -22,19 +22,19 @@ const BINARY = "it is binary";
 const MAX_INVALID_SHARE = 0.1;
 
 export async function readDiff(
-  site: Pick<WorkspaceConfig, "repository" | "encrypted">,
+  workspaceConfig: Pick<WorkspaceConfig, "repository" | "encrypted">,
   from: string,
   to: string,
 ): Promise<FileDiff[]> {
-  const parse = (patch: string) => parseDiff(patch, (path) => isSecretOrEncrypted(site, path));
-  const files = parse(String(await site.repository.diff(from, to, "--patch")));
+  const parse = (patch: string) => parseDiff(patch, (path) => isSecretOrEncrypted(workspaceConfig, path));
+  const files = parse(String(await workspaceConfig.repository.diff(from, to, "--patch")));
 
   // One NUL in a comment or a string makes git call a file binary, and the code in it still runs.
   const hidden = files.filter(({ path, omitted }) => omitted === BINARY && isSourceFile(path));
   if (!hidden.length) return files;
 
   const paths = hidden.flatMap(({ header }) => parseHeaderPaths(header));
-  const patch = await site.repository.patchOf(from, to, paths, "--text");
+  const patch = await workspaceConfig.repository.patchOf(from, to, paths, "--text");
   const readable = parse(patch.replaceAll("\0", "␀")).filter(isText);
   return files.map((file) => (hidden.includes(file) && readable.find(({ path }) => path === file.path)) || file);
 }

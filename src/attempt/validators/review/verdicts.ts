@@ -23,7 +23,7 @@ export function collectVerdicts(
   requests: ReviewRequest[],
   ports: AttemptPorts,
 ): Promise<ReviewVerdict[]> {
-  const { spec, site, work } = candidate;
+  const { spec, workspaceConfig, work } = candidate;
   const signal = ports.deadline;
   const model = spec.reviewer?.model;
 
@@ -69,7 +69,7 @@ export function collectVerdicts(
     return verdict;
   }
 
-  return Workspace.with(site, work.tree, { purpose: "work", signal }, async (workspace) => {
+  return Workspace.with(workspaceConfig, work.tree, { purpose: "work", signal }, async (workspace) => {
     const verdicts: ReviewVerdict[] = [];
     for (const request of requests) {
       const findings = verdicts.map(

@@ -25,8 +25,8 @@ test("go build, vet and test", async (context) => {
       'package quit\n\nimport ("syscall"; "testing")\n\nfunc TestQuit(t *testing.T) { syscall.Exit(0) }\n',
     Makefile: "test:\n\tcd api && go test ./cart\n",
   });
-  const { run, checks, site } = await prepareChecks(root);
-  warmGoCache(site);
+  const { run, checks, workspaceConfig } = await prepareChecks(root);
+  warmGoCache(workspaceConfig);
   expect(checks.map(({ name }) => name)).toEqual(["typecheck", "lint", "test"]);
 
   const build = await run("typecheck");

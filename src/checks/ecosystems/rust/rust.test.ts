@@ -56,17 +56,17 @@ test.for([true, false])(
   async (overlay, context) => {
     needs(context, `cargo --version && ${SANDBOX}`);
     if (overlay) needs(context, "bwrap --help | grep -q overlay");
-    const { site, run } = await prepareChecks(scratch({ "Cargo.toml": manifest("cart"), "src/lib.rs": "" }));
+    const { workspaceConfig, run } = await prepareChecks(scratch({ "Cargo.toml": manifest("cart"), "src/lib.rs": "" }));
     const marks = '"$CARGO_TARGET_DIR/marks" "$XDG_CACHE_HOME/marks"';
     const mark = async (text) =>
       (await run(`cargo check -q && echo ${text} | tee -a ${marks} >/dev/null; cat ${marks}`)).output;
-    site.sandbox.overlay = overlay;
+    workspaceConfig.sandbox.overlay = overlay;
     await mark("own");
 
-    site.mayFillCache = () => false;
+    workspaceConfig.mayFillCache = () => false;
     expect(await mark("planted")).toBe("own\nplanted\n".repeat(2));
 
-    site.mayFillCache = () => true;
+    workspaceConfig.mayFillCache = () => true;
     expect(await mark("later")).toBe("own\nlater\n".repeat(2));
   },
 );
