@@ -1,4 +1,4 @@
-// How often `goal improve` promotes a learning, by how much it really helps. The table is in docs/improve.md.
+// How often `goal improve` promotes a learning, by how much it really helps. The table is in docs/reference/figures.md.
 import { simulate } from "./support/pairs.ts";
 import { report } from "./support/report.ts";
 

@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/goal.yml. docs/ci.md says what it needs.
+# Copy this to .github/workflows/goal.yml. docs/guides/ci.md says what it needs.
 name: goal
 
 on:

@@ -1,5 +1,5 @@
 // npm run bench -- [names | all] [--check] [--save]
-// Runs benchmarks, prints their table and writes bench/results.json. docs/figures.md has the method.
+// Runs benchmarks, prints their table and writes bench/results.json. docs/reference/figures.md has the method.
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, loadavg } from "node:os";

@@ -1,4 +1,4 @@
-// Runs the main job against a real model in llama-server, through each of the three APIs. See docs/local-models.md.
+// Runs the main job against a real model in llama-server, through each of the three APIs. See docs/reference/figures.md.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, openSync, realpathSync, rmSync, writeFileSync } from "node:fs";

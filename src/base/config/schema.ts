@@ -181,7 +181,7 @@ const notifyTarget = section({
   "needs one of `webhook`, `webhookVariable`, or `command` with any `env`.",
 );
 
-const schema = section({
+export const settingsSchema = section({
   concurrency: count.optional(),
   model: text.optional(),
   strongerModel: text.optional(),
@@ -257,9 +257,9 @@ const schema = section({
   cache: section({ lifetime: longDuration.optional(), megabytes: count.optional() }).optional(),
 });
 
-export type SettingsFile = z.output<typeof schema>;
+export type SettingsFile = z.output<typeof settingsSchema>;
 
-export const parseSettings = (text: string, file: string): SettingsFile => readYaml(schema, text, file);
+export const parseSettings = (text: string, file: string): SettingsFile => readYaml(settingsSchema, text, file);
 
 const pattern = parsed((value) => {
   try {

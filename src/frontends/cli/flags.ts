@@ -15,26 +15,34 @@ export const parseIfGiven = <Value>(flag: string | undefined, parse: (flag: stri
 /** What a change is judged by. */
 export function withCheckFlags(command: Command): Command {
   return command
-    .option("--until <command>", "the goal is met when this passes; repeatable", collect)
-    .option("--check <command>", "must pass at the end; repeatable", collect)
-    .option("--no-cache", "reuse nothing from earlier runs");
+    .option(
+      "--until <command>",
+      "work until this command passes, and do nothing if it already does; repeatable",
+      collect,
+    )
+    .option("--check <command>", "a command that must pass on the result; repeatable", collect)
+    .option("--no-cache", "do not use or fill the caches, and run every check afresh");
 }
 
 export const withAllowEdit = (command: Command) =>
-  command.option("--allow-edit <glob>", "lift the guard for these files; repeatable", collect);
+  command.option(
+    "--allow-edit <glob>",
+    "exempt these files from the guard, such as tests that must change; repeatable",
+    collect,
+  );
 
 /** What can also be changed when a goal is queued again. */
 export function withRetryFlags(command: Command): Command {
   return withAllowEdit(command)
-    .option("--model <provider/id>", "such as anthropic/claude-sonnet-5-5 or ollama/qwen3")
-    .option("--mode <mode>", "what tools may do unasked: read-only, ask, default or auto")
-    .option("--review", "also review a replay, and work that no model wrote")
-    .option("--no-review", "accept a model's change that no reviewer has read")
-    .option("--attempts <n>", "attempts that bring no progress (default: 3)")
+    .option("--model <provider/id>", "the model, such as anthropic/claude-sonnet-5-5 or ollama/qwen3")
+    .option("--mode <mode>", "what the agent may do without asking: read-only, ask, default or auto")
+    .option("--review", "have the reviewer also read replayed changes and work that no model wrote")
+    .option("--no-review", "skip the reviewer")
+    .option("--attempts <n>", "cap on attempts that make no progress (default: 3)")
     .option("--max-steps <n>", "cap on model calls (default: 200)")
     .option("--max-tool-calls <n>", "cap on tool calls (default: 1000)")
     .option("--max-tokens <n>", "cap on tokens (default: 5M)")
-    .option("--max-cost <usd>", "cap on cost (default: 5)")
+    .option("--max-cost <usd>", "cap on cost, in dollars (default: 5)")
     .option("--timeout <duration>", "cap on running time, such as 30m (default: 1h)");
 }
 
@@ -43,24 +51,30 @@ export function withGoalFlags(command: Command): Command {
   command
     .option(
       "-f, --file <path or name>",
-      "a goal file, such as type-errors or goals/mine.md",
+      "a goal file, such as type-errors or goals/mine.md; options override it, and a text is appended to it",
       allowOnce("--file", "Queue one goal for each file."),
     )
-    .option("-p, --priority <n>", "a whole number, or low, normal, high, urgent")
+    .option(
+      "-p, --priority <n>",
+      "a whole number, or low (-10), normal (0), high (10) or urgent (20); higher runs first",
+    )
     .option(
       "--run <command>",
-      "do the work with this command and no model",
+      "do the work with this command instead of a model",
       allowOnce("--run", "Join the commands with &&."),
     )
     .option("--executor <name>", "do the work with an outside agent, or an executor from one of your modules")
-    .option("--team <name>", "who does the work; see goal teams")
+    .option("--team <name>", "the team that does the work; `goal teams` lists them")
     .option("--tag <tag>", "choose the team by its tags; repeatable", collect)
-    .option("--label <label>", "in a fleet, only on a worker with this label")
-    .option("--plan <when>", "split it into subtasks: auto, always, never or review")
-    .option("--network", "let the work's commands use the network")
-    .option("--require <level>", "less evidence is not done: proven or checked")
+    .option("--label <label>", "in a fleet, run only on a worker with this label")
+    .option("--plan <when>", "when to split the goal into subtasks: auto, always, never or review (default: auto)")
+    .option(
+      "--network",
+      "let --run and the agent's commands use the network without approval; checks have their own setting",
+    )
+    .option("--require <level>", "the weakest evidence to accept: proven or checked")
     .option("--no-memory", "neither recall nor write learnings")
-    .option("--pr", "open a pull request once it is done")
+    .option("--pr", "open a pull request once the goal is done")
     .option("--clean", "start from HEAD, leaving out uncommitted work");
   return withRetryFlags(withCheckFlags(command));
 }

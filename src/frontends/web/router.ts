@@ -141,7 +141,7 @@ function refuseLargeBody(c: Context): never {
 }
 
 function refuseUnknownRoute(c: Context): never {
-  throw new NotFoundError(`There is no ${c.req.method} ${c.req.path}. The routes are in docs/dashboard.md.`);
+  throw new NotFoundError(`There is no ${c.req.method} ${c.req.path}. The routes are in docs/reference/api.md.`);
 }
 
 const readPageFile = (name: string) => readFile(packageFile("dist/page", name), "utf8");

@@ -1,4 +1,4 @@
-// Random histories of the queue on real SQLite, each step compared with a plain model of docs/daemon.md.
+// Random histories of the queue on real SQLite, each step compared with a plain model of docs/reference/daemon.md.
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { scratch } from "../../../test/support/scratch.ts";

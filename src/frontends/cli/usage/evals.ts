@@ -1,57 +1,101 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { collect } from "../flags.ts";
 import { lazy } from "../lazy.ts";
-import { definer } from "./define.ts";
+import { subcommandsOf } from "./define.ts";
+import { withTimeZoneFlag } from "./schedules.ts";
 
 const evals = () => import("../commands/evals.ts");
 const cases = () => import("../commands/cases.ts");
 
-const withOnly = (command: Command) =>
-  command.option("--only <glob>", "only cases with such a name or label; repeatable", collect);
+export function defineEvalCommands(program: Command): void {
+  const define = subcommandsOf(program);
+  defineEvalSubcommands(define("eval", "measure models, prompts and settings on test cases"));
+
+  const improve = define(
+    "improve [suite]",
+    "propose learnings and test whether they help",
+    "The default suite is `own`. It exits with 0 whatever the verdicts are, and with 3 if faults stopped it. Only " +
+      "one run can be in progress at a time.",
+  )
+    .option("--max-cost <usd>", "cap on the whole run, which also counts towards `dailyCost` (default: 2)")
+    .option("--max-trials <n>", "cap on trials; each comparison takes two (default: 40)")
+    .option("--model <provider/id>", "the model that proposes learnings and runs the trials")
+    .option("--dry-run", "show what would be read and tried, without calling a model")
+    .addOption(new Option("--schedule <expression>", 'run it on a schedule, such as "@weekly"').conflicts("dryRun"));
+  withTimeZoneFlag(improve).action(lazy(() => import("../commands/improve.ts"), "improve"));
+}
+
+const withOnlyFlag = (command: Command) =>
+  command.option("--only <glob>", "use only the cases whose name or label matches; repeatable", collect);
 
 const withRunFlags = (command: Command) =>
-  withOnly(command)
-    .option("--repeat <n>", "trials of each case (default: 1)")
-    .option("--concurrency <n>", "trials at once (default: `concurrency` in the settings)")
-    .option("--max-cost <usd>", "cap on all trials together (default: 10)")
-    .option("--resume", "go on with the last run of this kind, if it was cut short")
-    .option("--logs <folder>", "keep each trial's events there");
+  withOnlyFlag(command)
+    .option("--repeat <n>", "how many trials to run of each case, up to 100 (default: 1)")
+    .option("--concurrency <n>", "how many trials to run at once (default: the `concurrency` setting; 3 for harness)")
+    .option("--max-cost <usd>", "cap on all trials together, including those before a --resume (default: 10)")
+    .option("--resume", "continue the last run of this suite, model and variant, if it was cut short")
+    .option("--logs <folder>", "save each trial's events in this folder");
 
 const withReportFlags = (command: Command) =>
   withRunFlags(command)
-    .option("--model <provider/id>", "the model on trial")
-    .option("--attempts <n>", "in place of each case's own")
+    .option("--model <provider/id>", "the model to evaluate")
+    .option("--attempts <n>", "override each case's number of attempts")
     .option("--with <file>", "a YAML file of goal options, a prompt, settings or learnings to try")
-    .option("--save <file>", "write the results as JSON, to serve as a baseline")
-    .option("--junit <file>", "write them as JUnit XML")
-    .option("--markdown <file>", "write them as Markdown");
+    .option("--save <file>", "save the results as a JSON baseline; an incomplete or worse run does not replace one")
+    .option("--junit <file>", "write the results as JUnit XML")
+    .option("--markdown <file>", "write the results as Markdown");
 
-export function defineEvals(program: Command): void {
-  const define = definer(definer(program)("eval", "measure models, prompts and settings on suites of cases"));
-
-  withReportFlags(define("run <suite>", "run a folder of cases, or harness, tasks or own")).action(lazy(evals, "run"));
-  withReportFlags(define("gate [suite]", "exit 1 on a regression; with no suite, try goald itself"))
-    .option("--baseline <file or run>", "results to compare with (default: baseline.json in the suite)")
-    .option("--margin <share>", "a drop in the pass rate that is let through (default: 5%)")
-    .option("--cost-margin <share>", "a rise in cost that is let through (default: 50%)")
+function defineEvalSubcommands(parent: Command): void {
+  const define = subcommandsOf(parent);
+  withReportFlags(
+    define(
+      "run <suite>",
+      "run a suite of cases",
+      "The suite is a folder, or one of `own`, `tasks` and `harness`. It exits with 3 if no trial could be counted.",
+    ),
+  ).action(lazy(evals, "run"));
+  withReportFlags(
+    define(
+      "gate [suite]",
+      "run a suite, and fail if it is worse than a baseline",
+      "It exits with 1 on a regression, and with 3 if it cannot decide. The default suite, `harness`, tests goald itself.",
+    ),
+  )
+    .option("--baseline <file or run>", "the results to compare with (default: baseline.json in the suite)")
+    .option("--margin <share>", "how far the pass rate may drop (default: 5%)")
+    .option("--cost-margin <share>", "how far the cost may rise (default: 50%)")
     .action(lazy(evals, "gate"));
-  withRunFlags(define("compare <what...>", "two saved runs, or a suite and two models or YAML files")).action(
-    lazy(evals, "compare"),
-  );
-  withOnly(define("check <suite>", "prove that each case fails untouched and passes with its solution")).action(
-    lazy(evals, "check"),
-  );
-  define("capture <id>", "make a case from a finished goal")
-    .option("--verify <command>", "what tells a right result (default: the goal's checks, or its new tests)")
-    .option("--out <folder>", "the suite to add it to (default: the project's own)")
+  withRunFlags(
+    define(
+      "compare <what...>",
+      "compare two models, variants or saved runs",
+      "Give a suite followed by two models or YAML variants, or give two saved files or run ids. It exits with 3 if " +
+        "the two have no counted case in common.",
+    ),
+  ).action(lazy(evals, "compare"));
+  withOnlyFlag(
+    define(
+      "check <suite>",
+      "confirm that each case fails as it stands and passes with its solution",
+      "It exits with 1 if a case does not.",
+    ),
+  ).action(lazy(evals, "check"));
+  define("capture <id>", "make a case from a goal that has ended")
+    .option("--verify <command>", "the case's hidden check (default: the goal's checks, or its new tests)")
+    .option("--out <folder>", "the suite to add to (default: the project's `own` suite)")
     .action(lazy(cases, "capture"));
-  define("mine", "make cases from this repository's commits whose tests fail before and pass after")
-    .option("--limit <n>", "new cases wanted (default: 20)")
-    .option("--commits <n>", "commits to look at, newest first (default: 200)")
-    .option("--since <duration or date>", "only commits since then, such as 90d or 2026-03-09")
-    .option("--out <folder>", "the suite to add them to (default: the project's own)")
+  define(
+    "mine",
+    "make cases from this repository's commits",
+    "It takes commits whose tests fail on the parent and pass on the commit. Ctrl-C keeps the finished cases, and " +
+      "the next run skips them.",
+  )
+    .option("--limit <n>", "how many new cases to make (default: 20)")
+    .option("--commits <n>", "how many commits to look at, newest first, up to 100,000 (default: 200)")
+    .option("--since <duration or date>", "look only at commits since then, such as 90d or 2026-03-09")
+    .option("--out <folder>", "the suite to add to (default: the project's `own` suite)")
     .action(lazy(cases, "mine"));
-  define("history", "list the runs that were kept")
-    .option("--limit <n>", "how many (default: 50)")
+  define("history", "list earlier runs and their verdicts")
+    .option("--limit <n>", "how many runs to list (default: 50)")
     .action(lazy(evals, "history"));
 }
