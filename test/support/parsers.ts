@@ -37,7 +37,7 @@ import { readGoalFile } from "../../src/operations/goals/goal-file.ts";
 import { texts } from "../../src/operations/goals/options.ts";
 import { parseRepositoryName } from "../../src/operations/results/pull-request/github.ts";
 import { parseSince } from "../../src/operations/views/stats.ts";
-import { isSameGoal } from "../../src/state/cache/wording/index.ts";
+import { isSameGoal } from "../../src/state/cache/same-goal.ts";
 import { readBullets } from "../../src/state/memory/file/markdown.ts";
 import { fingerprintText } from "../../src/state/memory/fingerprint.ts";
 import { isWorthKeeping } from "../../src/state/memory/screen.ts";

@@ -2,7 +2,7 @@
 
 import { buildRecallQuery } from "../../coordinator/learning/recall.ts";
 import { withCheckContext } from "../../operations/project/local-checks.ts";
-import { isSameGoal } from "../../state/cache/wording/index.ts";
+import { isSameGoal } from "../../state/cache/same-goal.ts";
 import { findQueriesThatRecall } from "../../state/memory/evidence-recall.ts";
 import { listExperimentPairs, listSourceGoals } from "../../state/memory/experiments.ts";
 import type { Learning } from "../../state/memory/learning.ts";

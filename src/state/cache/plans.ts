@@ -2,7 +2,7 @@ import { digest } from "../../base/paths.ts";
 import type { Store } from "../store/store.ts";
 import { extractTerms, termOverlap } from "../store/terms.ts";
 import { type CacheEntry, findCacheEntries } from "./entries.ts";
-import { isSameGoal } from "./wording/index.ts";
+import { isSameGoal } from "./same-goal.ts";
 
 export interface CachedPlan<Subtask> {
   text: string;
