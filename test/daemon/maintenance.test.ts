@@ -221,7 +221,7 @@ test("a damaged, emptied or missing database gets one message and a way back, ne
   const expectRefusal = async (...args) =>
     expect(await world.run(args)).toMatchObject({
       code: 1,
-      json: { error: expect.stringMatching(/damaged.*goal restore/) },
+      json: { error: expect.stringMatching(/damaged.*goal restore/s) },
     });
 
   writeFileSync(file, readFileSync(file).fill("x", 4096));

@@ -2,7 +2,7 @@ import { Command, CommanderError } from "commander";
 import { errorMessage, nextStepsOf, UserError } from "../../base/errors.ts";
 import { findPaths } from "../../base/paths.ts";
 import { Halt } from "../../state/queue/ending.ts";
-import { describeStoreFault } from "../../state/store/faults.ts";
+import { explainStoreFault } from "../../state/store/faults.ts";
 import { formatMessage } from "../next-steps.ts";
 import { DASH_HINT, refuseDashedText } from "./dashed-text.ts";
 import { defineCommands } from "./program.ts";
@@ -45,8 +45,8 @@ async function run(): Promise<void> {
 
 function fail(error: unknown): void {
   const isUsage = error instanceof UserError || error instanceof CommanderError;
-  let message =
-    describeStoreFault(error, findPaths(process.env).state) ?? formatMessage(errorMessage(error), nextStepsOf(error));
+  const explained = explainStoreFault(error, findPaths(process.env).state);
+  let message = formatMessage(errorMessage(explained), nextStepsOf(explained));
   if (error instanceof CommanderError) {
     const cause =
       error.code === "commander.help"

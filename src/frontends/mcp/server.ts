@@ -1,11 +1,12 @@
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { errorMessage, UserError } from "../../base/errors.ts";
+import { errorMessage, nextStepsOf, UserError } from "../../base/errors.ts";
 import { packageVersion } from "../../base/package-files.ts";
 import { type Caller, createCaller } from "../../operations/caller.ts";
-import { describeStoreFault } from "../../state/store/faults.ts";
+import { explainStoreFault } from "../../state/store/faults.ts";
 import { findProject } from "../../workspace/git/project.ts";
+import { formatMessage } from "../next-steps.ts";
 import { parseArguments, toMcpDefinition } from "./tool.ts";
 import { SERVED_TOOLS } from "./tools.ts";
 import { truncateJson, truncateMessage } from "./truncate.ts";
@@ -53,7 +54,8 @@ async function callTool(
     const value = await tool.run(args, caller).finally(() => store.close());
     return result(typeof value === "string" ? value : truncateJson(value), false);
   } catch (error) {
-    return result(truncateMessage(describeStoreFault(error, caller.paths.state) ?? errorMessage(error)), true);
+    const explained = explainStoreFault(error, caller.paths.state);
+    return result(truncateMessage(formatMessage(errorMessage(explained), nextStepsOf(explained))), true);
   }
 }
 

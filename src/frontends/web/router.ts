@@ -15,7 +15,7 @@ import {
 import type { Warn } from "../../base/next-step.ts";
 import { packageFile } from "../../base/package-files.ts";
 import type { Caller } from "../../operations/caller.ts";
-import { describeStoreFault } from "../../state/store/faults.ts";
+import { explainStoreFault } from "../../state/store/faults.ts";
 import { storeFile } from "../../state/store/store.ts";
 import { formatMessage } from "../next-steps.ts";
 import type { Access } from "./access.ts";
@@ -58,9 +58,10 @@ export function createRouter(caller: Caller, access: Access): Hono<ApiEnv> {
   router.use(HEADERS, disableCaching, access.checkHost);
   router.onError((error, c) => {
     const status = toHttpStatus(error);
-    const message = describeStoreFault(error, caller.paths.state) ?? errorMessage(error);
+    const explained = explainStoreFault(error, caller.paths.state);
+    const message = errorMessage(explained);
     if (status === 500 && !c.req.raw.signal.aborted) caller.warn(`${c.req.method} ${c.req.path}: ${message}`);
-    const nextSteps = nextStepsOf(error);
+    const nextSteps = nextStepsOf(explained);
     return c.json(
       { error: formatMessage(message, nextSteps), ...(nextSteps.length && { explanation: message, nextSteps }) },
       status,

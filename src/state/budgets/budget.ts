@@ -1,5 +1,6 @@
 import { explainAssumedPrice } from "../../base/config/billing.ts";
 import type { Limits } from "../../base/config/settings.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { formatCount, formatDollars } from "../../base/units.ts";
 import type { Model, Usage } from "../../models/model.ts";
 import { Halt } from "../queue/ending.ts";
@@ -68,15 +69,15 @@ export class Budget {
     const { maxSteps, maxTokens, maxCost } = this.limits;
     const minReply = Math.min(MIN_REPLY_TOKENS, model.maxOutputTokens);
     const otherTokens = call.inputTokens + call.thinkingTokens;
-    if (this.committed.steps >= maxSteps) throw this.halt(formatCount(maxSteps, "step"), `--max-steps ${maxSteps * 2}`);
+    if (this.committed.steps >= maxSteps) throw this.halt(formatCount(maxSteps, "step"), { maxSteps: maxSteps * 2 });
 
     let output = Math.min(model.maxOutputTokens, maxTokens - this.committed.tokens - otherTokens);
-    if (output < minReply) throw this.halt(formatCount(maxTokens, "token"), `--max-tokens ${maxTokens * 2}`);
+    if (output < minReply) throw this.halt(formatCount(maxTokens, "token"), { maxTokens: maxTokens * 2 });
 
     const note = model.isPriceAssumed ? ` ${explainAssumedPrice(model.spec)}` : "";
     const minCost = call.cost(minReply);
     if (minCost > 0 && this.committed.cost + minCost > maxCost)
-      throw this.halt(formatDollars(maxCost), `--max-cost ${maxCost * 2}`, note);
+      throw this.halt(formatDollars(maxCost), { maxCost: maxCost * 2 }, note);
     const sharedLeft = Math.max(this.shared.left(), 0);
     if (minCost > sharedLeft) throw this.shared.halt(this.goalId, minCost, note);
 
@@ -106,8 +107,9 @@ export class Budget {
     for (const key of ["steps", "tokens", "cost"] as const) this.committed[key] += sign * amount[key];
   }
 
-  private halt(cap: string, higher: string, note = ""): Halt {
-    const message = `Another model call could pass the cap of ${cap}.${note} To go on: goal retry ${this.goalId} ${higher}`;
-    return new Halt({ status: "failed", reason: "budget", message });
+  private halt(cap: string, higherCap: Record<string, number>, note = ""): Halt {
+    const message = `Another model call could pass the cap of ${cap}.${note}`;
+    const nextSteps = [nextStep("To go on", "retry", this.goalId, higherCap)];
+    return new Halt({ status: "failed", reason: "budget", message, nextSteps });
   }
 }

@@ -1,3 +1,4 @@
+import { nextStep } from "../../base/next-step.ts";
 import { formatDuration } from "../../base/units.ts";
 import { Halt } from "../queue/ending.ts";
 
@@ -15,8 +16,9 @@ export class GoalClock {
     this.startedAt = performance.now() - goal.elapsedMs;
     this.limitMs = limitMs;
 
-    const message = `The time limit of ${formatDuration(limitMs)} ran out. To go on: goal retry ${goal.id} --timeout ${formatDuration(limitMs * 2)}`;
-    this.halt = new Halt({ status: "failed", reason: "timeout", message });
+    const message = `The time limit of ${formatDuration(limitMs)} ran out.`;
+    const nextSteps = [nextStep("To go on", "retry", goal.id, { timeout: formatDuration(limitMs * 2) })];
+    this.halt = new Halt({ status: "failed", reason: "timeout", message, nextSteps });
   }
 
   get elapsedMs(): number {

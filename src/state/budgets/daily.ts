@@ -1,3 +1,4 @@
+import { nextStep } from "../../base/next-step.ts";
 import { formatDollars, formatTime } from "../../base/units.ts";
 import { Halt } from "../queue/ending.ts";
 import type { Store } from "../store/store.ts";
@@ -37,19 +38,21 @@ export class DailyBudget implements SharedCap {
 
   halt(goalId: number, needed: number, note = ""): Halt {
     const cap = `the daily cap of ${formatDollars(this.cap)}`;
-    const cure = `raise \`dailyCost\` in your settings or the project's, then: goal retry ${goalId}`;
+    const remedy = "raise `dailyCost` in your settings or the project's.";
+    const nextSteps = [nextStep("Then", "retry", goalId)];
     if (needed > this.cap)
       return new Halt({
         status: "failed",
         reason: "budget",
-        message: `One model call could pass ${cap}.${note} To go on, ${cure}`,
+        message: `One model call could pass ${cap}.${note} To go on, ${remedy}`,
+        nextSteps,
       });
 
     // Calls in flight mostly cost far less than is held for them.
     const resumeAt =
       this.spent() + needed <= this.cap ? Date.now() + IN_FLIGHT_WAIT_MS : new Date().setHours(24, 0, 0, 0);
-    const message = `Another model call could pass ${cap}, so it goes on at ${formatTime(resumeAt)}.${note} To go on now, ${cure}`;
-    return new Halt({ status: "queued", reason: "daily_budget", message, resumeAt });
+    const message = `Another model call could pass ${cap}, so it goes on at ${formatTime(resumeAt)}.${note} To go on now, ${remedy}`;
+    return new Halt({ status: "queued", reason: "daily_budget", message, nextSteps, resumeAt });
   }
 
   private spent(): number {

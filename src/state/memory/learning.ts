@@ -1,4 +1,5 @@
 import { NotFoundError, UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import type { Store } from "../store/store.ts";
 
 export const MAX_LEARNING_LENGTH = 500;
@@ -60,7 +61,8 @@ export function findLearning(store: Store, id: number): Learning | undefined {
 
 export function requireLearning(store: Store, id: number, asGiven: string | number = id): Learning {
   const learning = findLearning(store, id);
-  if (!learning) throw new NotFoundError(`There is no learning ${asGiven}. See the ids with: goal learnings`);
+  if (!learning)
+    throw new NotFoundError(`There is no learning ${asGiven}.`, [nextStep("To see the ids", "listLearnings")]);
   return learning;
 }
 

@@ -150,6 +150,6 @@ test("each rollback goes one version further back", () => {
 
   expect([restorePreviousVersion(store, id).state, ask("invoices"), ask("receipts")]).toEqual(["proven", [id], []]);
   expect([restorePreviousVersion(store, id).state, ask("invoices")]).toEqual(["candidate", []]);
-  expect(() => restorePreviousVersion(store, id)).toThrow("as it began");
+  expect(() => restorePreviousVersion(store, id)).toThrow("no earlier version");
   expect(listLearningVersions(store, id)).toHaveLength(5);
 });

@@ -1,4 +1,5 @@
 import { UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import type { Store } from "../store/store.ts";
 import { indexLearning } from "./indexes.ts";
 import { type Learning, normalizeTags, normalizeTriggers, parseLearningText, requireLearning } from "./learning.ts";
@@ -101,7 +102,8 @@ export function restorePreviousVersion(store: Store, id: number): Learning {
     const learning = requireLearning(store, id);
     const history = listLearningVersions(store, id);
     const earlier = history.find(({ version }) => version === history.at(-1)?.previous);
-    if (!earlier) throw new UserError(`Learning ${id} is as it began. To be rid of it: goal learnings forget ${id}`);
+    if (!earlier)
+      throw new UserError(`Learning ${id} has no earlier version.`, [nextStep("To remove it", "forgetLearning", id)]);
 
     const restored = saveLearning(store, { ...learning, ...pickContent(earlier), version: learning.version + 1 });
     return recordVersion(store, restored, earlier.previous, `rolled back to version ${earlier.version}`);

@@ -1,3 +1,4 @@
+import { nextStep } from "../../base/next-step.ts";
 import type { Store } from "../store/store.ts";
 import type { Ending } from "./ending.ts";
 import type { Goal } from "./goal.ts";
@@ -40,11 +41,14 @@ export function followParent(store: Store, id: number): boolean {
 
 function statusAfterParent({ id, status, reason }: Goal): Ending {
   if (status === "done") return READY;
+
+  const nextSteps = [nextStep("See", "show", id)];
   if (status === "failed" || status === "cancelled" || reason === "dependency") {
     const parentState = status === "failed" ? "failed" : `is ${status}`;
-    const message = `It comes after goal ${id}, which ${parentState}, and goes on by itself once that is done. See: goal show ${id}`;
-    return { status: "blocked", reason: "dependency", message };
+    const message = `It comes after goal ${id}, which ${parentState}, and goes on by itself once that is done.`;
+    return { status: "blocked", reason: "dependency", message, nextSteps };
   }
-  const needsYou = status === "blocked" ? `, which needs you. See: goal show ${id}` : ".";
-  return { status: "queued", reason: "after", message: `It waits for goal ${id}${needsYou}` };
+  if (status === "blocked")
+    return { status: "queued", reason: "after", message: `It waits for goal ${id}, which needs you.`, nextSteps };
+  return { status: "queued", reason: "after", message: `It waits for goal ${id}.` };
 }

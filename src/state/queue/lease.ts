@@ -1,5 +1,7 @@
+import { nextStep } from "../../base/next-step.ts";
 import type { Store } from "../store/store.ts";
 import { moveGoal } from "./chains.ts";
+import type { Ending } from "./ending.ts";
 import type { Goal } from "./goal.ts";
 import type { GoalResult } from "./result.ts";
 import { READY } from "./status.ts";
@@ -24,7 +26,7 @@ export function writeUnderLease<Result>(
     const { changes } = store
       .sql("UPDATE goals SET elapsed_ms = ?, lease_until = ? WHERE id = ? AND lease = ? AND status = 'running'")
       .run(Math.round(elapsedMs), Date.now() + LEASE_MS, id, lease);
-    if (!changes) throw new LeaseLost(`Goal ${id} has changed hands.`);
+    if (!changes) throw new LeaseLost(`Goal ${id} is no longer leased to this runner.`);
     return work();
   });
 }
@@ -64,8 +66,8 @@ export function expireLeases(store: Store, now: number, alive: Lease[]): boolean
 function requeueOrBlock(store: Store, id: number): void {
   const sql = "UPDATE goals SET expired_leases = (expired_leases + 1) % ? WHERE id = ? RETURNING expired_leases";
   const isAtLimit = store.sql<number>(sql).pluck().get(MAX_EXPIRED_LEASES, id) === 0;
-  const message = `Its worker was lost ${MAX_EXPIRED_LEASES} times. See daemon.log in the state folder, then: goal retry ${id}`;
-  moveGoal(store, id, isAtLimit ? { status: "blocked", reason: "crash_loop", message } : READY);
+  const cause = `Its runner stopped responding ${MAX_EXPIRED_LEASES} times.`;
+  moveGoal(store, id, isAtLimit ? crashLoop(id, cause) : READY);
 }
 
 /** For a daemon that has just started, and so knows that the last one died with these goals in hand. */
@@ -73,8 +75,13 @@ export function recoverRunningGoals(store: Store): void {
   store.write(() => {
     const sql = "UPDATE goals SET crashes = crashes + 1 WHERE status = 'running' RETURNING id, crashes";
     for (const { id, crashes } of store.sql<{ id: number; crashes: number }>(sql).all()) {
-      const message = `The daemon died ${crashes} times in a row at one step of this goal. See daemon.log in the state folder, then: goal retry ${id}`;
-      moveGoal(store, id, crashes < MAX_CRASHES ? READY : { status: "blocked", reason: "crash_loop", message });
+      const cause = `The daemon died ${crashes} times in a row at one step of this goal.`;
+      moveGoal(store, id, crashes < MAX_CRASHES ? READY : crashLoop(id, cause));
     }
   });
+}
+
+function crashLoop(id: number, cause: string): Ending {
+  const message = `${cause} See daemon.log in the state folder.`;
+  return { status: "blocked", reason: "crash_loop", message, nextSteps: [nextStep("Then", "retry", id)] };
 }

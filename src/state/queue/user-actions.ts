@@ -1,3 +1,4 @@
+import { nextStep } from "../../base/next-step.ts";
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import { followParent, moveFollowers, moveGoal } from "./chains.ts";
@@ -18,9 +19,9 @@ function writeIfStatus(store: Store, id: number, allowed: GoalStatus[], work: ()
 }
 
 export function markCancelled(store: Store, id: number): boolean {
-  const message = `Cancelled. To go on from where it stopped: goal retry ${id}`;
+  const nextSteps = [nextStep("To go on from where it stopped", "retry", id)];
   return writeIfStatus(store, id, ["queued", "running", "blocked"], () =>
-    moveGoal(store, id, { status: "cancelled", reason: null, message }),
+    moveGoal(store, id, { status: "cancelled", reason: null, message: "Cancelled.", nextSteps }),
   );
 }
 

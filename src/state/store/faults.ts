@@ -1,4 +1,6 @@
 import { statfsSync } from "node:fs";
+import { ActionableError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 
 /** The database is not what was stored. Going on as if it were new would lose the queue without a word. */
 export class StoreDamaged extends Error {}
@@ -17,16 +19,26 @@ export const isDiskFullError = (error: unknown) =>
   /^(ENOSPC|EDQUOT|SQLITE_FULL|SQLITE_IOERR_SHMSIZE)$/.test(getErrorCode(error)) ||
   /no space left on device|out of diskspace/i.test(String(error));
 
-/** One plain message with the way back, for an error that comes from the state folder's disk or database. */
-export function describeStoreFault(error: unknown, state: string): string | undefined {
-  if (error instanceof StoreDamaged || /^SQLITE_(CORRUPT|NOTADB)/.test(getErrorCode(error))) {
-    const ways = "`goal restore <backup>` goes back to a backup, and `goal restore --empty` starts afresh";
-    return `The database in ${state} is damaged. ${ways}; both keep the damaged file. Goals' branches are safe in their repositories.`;
+/** Replaces an error of the state folder's disk or database with one that a user can act on. Others are returned unchanged. */
+export function explainStoreFault(error: unknown, state: string): unknown {
+  const code = getErrorCode(error);
+  if (error instanceof StoreDamaged || /^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+    return new ActionableError(
+      `The database in ${state} is damaged. Goals' branches are safe in their repositories, and a restore keeps the damaged file.`,
+      [
+        nextStep("To go back to a backup", "restore", "<backup>"),
+        nextStep("To start afresh", "restore", undefined, { empty: true }),
+      ],
+    );
   }
   if (isDiskFullError(error))
-    return `The disk is full. Make some room and try again; all that is queued in ${state} is kept.`;
-  if (/^SQLITE_(READONLY|CANTOPEN|IOERR|PERM)/.test(getErrorCode(error))) {
-    return `The database in ${state} cannot be opened or written (${getErrorCode(error)}). See that the folder is yours and its disk has room.`;
+    return new ActionableError(
+      `The disk is full. Make some room and try again; all that is queued in ${state} is kept.`,
+    );
+  if (/^SQLITE_(READONLY|CANTOPEN|IOERR|PERM)/.test(code)) {
+    return new ActionableError(
+      `The database in ${state} cannot be opened or written (${code}). See that the folder is yours and its disk has room.`,
+    );
   }
-  return undefined;
+  return error;
 }

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { formatCount, formatNounList, formatTime } from "../../../base/units.ts";
 import type { LearningDetail, LearningView } from "../../../operations/learnings/manage.ts";
 import type { ExportResult, ImportResult } from "../../../operations/learnings/memory-file.ts";
+import { formatMessage } from "../../next-steps.ts";
 import { type Colours, sanitise, truncateLine } from "../terminal.ts";
 import { renderTable } from "./table.ts";
 import { describeTrials, formatScore } from "./trial-record.ts";
@@ -118,7 +119,11 @@ export function describeImport({ file, added, edited, unchanged, skipped, missin
     `Imported ${file}: ${describeCounts(counts)}.`,
     ...named("added", added),
     ...named("edited", edited),
-    ...limitItems(skipped.map(({ line, why }) => `skipped line ${line}: ${why}`)).map((line) => `  ${line}`),
+    ...limitItems(
+      skipped.map(
+        ({ line, why, nextSteps }) => `skipped line ${line}: ${formatMessage(why, nextSteps).replaceAll("\n", " ")}`,
+      ),
+    ).map((line) => `  ${line}`),
   ];
   if (missing.length) {
     const heading = "No longer in the file, but still remembered. To be rid of one: goal learnings forget <id>";

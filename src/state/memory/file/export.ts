@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { packageFile } from "../../../base/package-files.ts";
 import type { Store } from "../../store/store.ts";
 import { fingerprintText } from "../fingerprint.ts";
 import { isForgottenKey } from "../forget.ts";
@@ -38,11 +40,7 @@ interface BulletUpdate {
   moves?: boolean;
 }
 
-const TITLE = [
-  "# Memory",
-  "",
-  "Each bullet is a learning that goald recalls in this project. Edit or add bullets, then run `goal learnings import`.",
-];
+const readHeader = () => readFileSync(packageFile("data/memory-header.md"), "utf8").trimEnd().split("\n");
 
 /** The file's lines with the project's learnings in them. All that a person wrote stays as it is. */
 export function exportLearningsToLines(
@@ -70,7 +68,7 @@ export function exportLearningsToLines(
   const fresh = [...moved, ...absent.map((learning) => formatLearningBullet(learning.key, learning))];
   const last = bullets.findLast(({ key, context }) => key && !context);
   if (last && !/^\s+\S/.test(lines[last.end] ?? "")) slots[last.end - 1]?.push(...fresh);
-  else if (!lines.length) slots.push(TITLE, fresh.length ? ["", ...fresh] : []);
+  else if (!lines.length) slots.push(readHeader(), fresh.length ? ["", ...fresh] : []);
   else if (fresh.length) slots.push(["", headingAfter(lines, where.file), "", ...fresh]);
 
   const earlier = new Set(lines.length ? listLinks(store, where).map(({ learningId }) => learningId) : []);

@@ -1,3 +1,4 @@
+import { type NextStep, nextStep } from "../../../base/next-step.ts";
 import type { Store } from "../../store/store.ts";
 import { isForgottenKey } from "../forget.ts";
 import { addOrMergeLearning } from "../learn.ts";
@@ -14,11 +15,16 @@ import {
 } from "./links.ts";
 import type { Bullet, BulletFields } from "./markdown.ts";
 
+interface Skipped {
+  why: string;
+  nextSteps: NextStep[];
+}
+
 export interface ImportSummary {
   added: Learning[];
   edited: Learning[];
   unchanged: number;
-  skipped: { line: number; why: string }[];
+  skipped: (Skipped & { line: number })[];
   /** Learnings whose lines have left the file. They are kept. */
   missing: Learning[];
 }
@@ -28,7 +34,7 @@ interface ImportOptions extends MemoryFile {
   mask(fields: BulletFields): BulletFields;
 }
 
-const FORGOTTEN = "it was forgotten; `goal learnings add` brings it back";
+const FORGOTTEN = { why: "it was forgotten.", nextSteps: [nextStep("To bring it back", "addLearning")] };
 
 /** Takes in what people added to a file or changed in it: all of it or, after an error, none. */
 export function importBullets(store: Store, bullets: Bullet[], given: ImportOptions): ImportSummary {
@@ -44,8 +50,8 @@ export function importBullets(store: Store, bullets: Bullet[], given: ImportOpti
       const outcome = known ? update(store, match, known, given) : add(store, match, given);
       if (known) present.add(known.id);
 
-      if (typeof outcome === "string") {
-        result.skipped.push({ line: bullet.start + 1, why: outcome });
+      if ("why" in outcome) {
+        result.skipped.push({ line: bullet.start + 1, ...outcome });
         continue;
       }
       const { learning, change } = outcome;
@@ -63,7 +69,7 @@ export function importBullets(store: Store, bullets: Bullet[], given: ImportOpti
 }
 
 /** What became of a bullet, or why it was skipped. */
-type BulletOutcome = { learning: Learning; change?: "added" | "edited" } | string;
+type BulletOutcome = { learning: Learning; change?: "added" | "edited" } | Skipped;
 
 function add(store: Store, { bullet, key }: BulletMatch, { project, limit, mask }: ImportOptions): BulletOutcome {
   if (isForgottenKey(store, project, key)) return FORGOTTEN;
@@ -86,7 +92,8 @@ function update(
   { project, mask }: ImportOptions,
 ): BulletOutcome {
   if (!edited.length) return { learning: known };
-  if (known.project !== project) return `other projects share it, so change it with: goal learnings edit ${known.id}`;
+  if (known.project !== project)
+    return { why: "other projects share it.", nextSteps: [nextStep("To change it", "editLearning", known.id)] };
 
   const fields = mask(bullet);
   const change: Partial<LearningContent> = Object.fromEntries(edited.map((name) => [name, fields[name]]));
