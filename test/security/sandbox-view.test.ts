@@ -33,13 +33,20 @@ async function workspaceIn(home, { path = [], readable = [], env, hasOverlays = 
   const state = join(home, ".local/state/goal");
   mkdirSync(state, { recursive: true });
 
-  const { site, tree } = await prepareChecks(join(home, "work/app"), { state, env: { HOME: home, PATH, ...env } });
-  const sandbox = { ...site.sandbox, overlay: site.sandbox.overlay && hasOverlays };
-  const { signal } = new AbortController();
-  const workspace = await Workspace.open({ ...site, sandbox, env: { ...site.env, PATH }, readable }, tree, {
-    purpose: "work",
-    signal,
+  const { workspaceConfig, tree } = await prepareChecks(join(home, "work/app"), {
+    state,
+    env: { HOME: home, PATH, ...env },
   });
+  const sandbox = { ...workspaceConfig.sandbox, overlay: workspaceConfig.sandbox.overlay && hasOverlays };
+  const { signal } = new AbortController();
+  const workspace = await Workspace.open(
+    { ...workspaceConfig, sandbox, env: { ...workspaceConfig.env, PATH }, readable },
+    tree,
+    {
+      purpose: "work",
+      signal,
+    },
+  );
   onTestFinished(() => workspace.remove());
   return async (command, more) => (await workspace.run(command, { timeoutMs: 30_000, signal, ...more })).output;
 }

@@ -62,9 +62,10 @@ export function linkVenv(context, root) {
 }
 
 /** Spares a test the half minute that Go takes to compile its standard library. */
-export function warmGoCache(site) {
+export function warmGoCache(workspaceConfig) {
   const warm = join(TOOLCHAINS, ".go-cache");
-  if (existsSync(warm)) cpSync(warm, join(site.repository.folder, "cache/checks/go-build"), { recursive: true });
+  if (existsSync(warm))
+    cpSync(warm, join(workspaceConfig.repository.folder, "cache/checks/go-build"), { recursive: true });
 }
 
 function link(from, to) {
@@ -83,7 +84,7 @@ export async function prepareChecks(root, { sandbox = "auto", state = scratch(),
   const entries = await repository.entries(tree);
   const installed = findInstalled(root, listDependencyPaths(entries.map(({ path }) => path)));
   const files = createProjectFiles(repository, entries, installed, env);
-  const site = {
+  const workspaceConfig = {
     repository,
     start: commit,
     env,
@@ -105,8 +106,8 @@ export async function prepareChecks(root, { sandbox = "auto", state = scratch(),
     return named ?? (await selectGoalChecks({ text: "", until: [nameOrCommand], check: [] }, [], files)).checks[0];
   }
   const run = async (nameOrCommand) =>
-    runCheck(await check(nameOrCommand), { site, tree, secrets: {}, signal: new AbortController().signal });
-  return { site, tree, files, checks, check, run };
+    runCheck(await check(nameOrCommand), { workspaceConfig, tree, secrets: {}, signal: new AbortController().signal });
+  return { workspaceConfig, tree, files, checks, check, run };
 }
 
 export const findingLocations = ({ findings }) =>
