@@ -2,9 +2,21 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["src/**/*.test.ts", "test/**/*.test.ts"],
+    projects: [
+      { extends: true, test: { name: "unit", include: ["src/**/*.test.ts"] } },
+      { extends: true, test: { name: "end-to-end", include: ["test/**/*.test.ts"] } },
+    ],
+    // `npm test` leaves out the tests that have one of these tags. `npm run test:full` runs them too.
+    tags: [
+      { name: "tools", description: "Needs more than Node and git, such as bubblewrap, Python or a browser." },
+      { name: "slow", description: "Takes seconds, and a quicker test covers the same feature." },
+    ],
     setupFiles: ["test/support/clean-environment.ts"],
-    // Tests mostly wait on child processes, so a worker for every core still leaves the cores some room.
+    // Test files share their worker's process, so each module is loaded and compiled only once.
+    isolate: false,
+    unstubEnvs: true,
+    // Node loads the built library itself, as it does for a user.
+    server: { deps: { external: [/\/dist\//] } },
     maxWorkers: "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,

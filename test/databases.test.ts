@@ -4,12 +4,12 @@ import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { isStoreIntact, storeFile } from "../src/state/store/store.ts";
 import { createsFile } from "./support/daemon.ts";
-import { createWorld } from "./support/world.ts";
+import { createDaemonWorld } from "./support/world.ts";
 
 const FOLDER = join(import.meta.dirname, "databases");
 
 test.each(readdirSync(FOLDER))("a database of version %s opens whole, and takes new goals", async (version) => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const read = (name) => readFileSync(join(FOLDER, version, name));
   writeFileSync(storeFile(world.state), gunzipSync(read("goal.db.gz")));
 

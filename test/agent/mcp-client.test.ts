@@ -9,7 +9,7 @@ import { createServer as createReference } from "@modelcontextprotocol/server-ev
 import { expect, onTestFinished, test } from "vitest";
 import { write } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
-import { call, calls, createWorld, expectDone, hang } from "../support/world.ts";
+import { call, calls, createDaemonWorld, createWorld, expectDone, hang } from "../support/world.ts";
 
 const REFERENCE = join(import.meta.dirname, "../../node_modules/@modelcontextprotocol/server-everything/dist/index.js");
 const TINY = join(import.meta.dirname, "../support/mcp-server.mjs");
@@ -207,7 +207,7 @@ test("a remote server that goes away fails the call at once", async () => {
 
 test("no process outlives a cancelled goal, a stopped daemon or a killed one", async () => {
   const { tiny, alive } = tinyServers();
-  const world = await createWorld({ settings: { mcpServers: { tiny: tiny() } }, worker: () => hang() });
+  const world = await createDaemonWorld({ settings: { mcpServers: { tiny: tiny() } }, worker: () => hang() });
   async function running(...command) {
     const before = world.model.requests.length;
     await world.goal(...command);

@@ -4,7 +4,16 @@ import { expect, onTestFinished, test } from "vitest";
 import { createsFile, eventually, killDaemon, runSql } from "../support/daemon.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
 import { put } from "../support/scratch.ts";
-import { call, createWorld, expectDone, hang, httpError, KEY, startModelServer } from "../support/world.ts";
+import {
+  call,
+  createDaemonWorld,
+  createWorld,
+  expectDone,
+  hang,
+  httpError,
+  KEY,
+  startModelServer,
+} from "../support/world.ts";
 
 const WRITE = ["write a file", "--attempts", 1, "--until", "test -f a"];
 const writer = inEveryConversation(write("a", "a"));
@@ -114,7 +123,7 @@ test("an Anthropic key of no one workspace blocks until the workspace is named",
 });
 
 test("after a restart, keys come from the env file or a key command, and are stored nowhere", async () => {
-  const world = await createWorld({ worker: hang, env: { OPENAI_API_KEY: "" } });
+  const world = await createDaemonWorld({ worker: hang, env: { OPENAI_API_KEY: "" } });
   const keys = ["sk-from-shell-0123456789", "sk-from-file-0123456789", "sk-from-command-0123456789"];
   const asked = (expected) => world.model.nextRequest(({ key }) => key === expected);
   const storeKey = (content, mode) => {

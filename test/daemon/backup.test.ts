@@ -7,13 +7,13 @@ import { expect, onTestFinished, test } from "vitest";
 import { projectFolder } from "../../src/base/paths.ts";
 import { createsFile, FAILING } from "../support/daemon.ts";
 import { needs, put, scratch } from "../support/scratch.ts";
-import { createWorld } from "../support/world.ts";
+import { createDaemonWorld } from "../support/world.ts";
 
 const idsOf = async (world) => (await world.goal("list")).map(({ id }) => id);
 
 /** A backup with one result that is on no branch, so that only the backup has it. */
 async function backedUp() {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const { branch } = await world.goal("make a file", ...createsFile("a"));
   const blob = world.git("rev-parse", `${branch}:a`).trim();
   world.git("branch", "-D", branch);
@@ -123,7 +123,7 @@ test("a killed backup or restore loses nothing, and the next one works", async (
 });
 
 test("on a full disk, backup and init leave nothing in the way of the next try", async (context) => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   await world.goal("make a file", ...createsFile("a"));
   const [target, settings] = [join(world.root, "disk"), join(world.folder, ".goal")];
   const disks = [target, settings].map((folder) => mountSmallDisk(context, folder, "2m"));
@@ -143,7 +143,7 @@ test("on a full disk, backup and init leave nothing in the way of the next try",
 });
 
 test("a restore that runs out of room leaves the goals as they were", async (context) => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const disk = mountSmallDisk(context, world.state, "16m");
   onTestFinished(() => world.raw(["daemon", "stop"]).then(() => {}));
   world.configure();

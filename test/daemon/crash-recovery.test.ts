@@ -6,7 +6,7 @@ import { createsFile, deferredReply, eventually, killDaemon } from "../support/d
 import { isRunning, uniqueSleep } from "../support/processes.ts";
 import { shell, write } from "../support/projects.ts";
 import { needs, put, scratch } from "../support/scratch.ts";
-import { call, createWorld, expectDone, hang, SANDBOX } from "../support/world.ts";
+import { call, createDaemonWorld, expectDone, hang, SANDBOX } from "../support/world.ts";
 
 const PRICED = { models: { "openai-chat/scripted": { price: { input: 1, output: 1 } } } };
 const INTERRUPTED = "interrupted by a restart";
@@ -38,7 +38,7 @@ test("a goal whose daemon is killed at every stage ends as if it never was", asy
     execFileSync("sh", ["-c", `first-time ${stage} && kill-daemon`], { env: { PATH } });
     return hang();
   };
-  const world = await createWorld({ settings: { ...PRICED, sandbox: "off" }, env: { PATH }, worker: [] });
+  const world = await createDaemonWorld({ settings: { ...PRICED, sandbox: "off" }, env: { PATH }, worker: [] });
   const effects = join(world.root, "effects");
   const worker = [write("a", "a"), shell(`echo sent >> ${effects}; ${dieAt("tool")}`), write("b", "b")];
   world.scripts.worker = ({ turn }) => (turn === 1 && !seen().includes("model") ? dying("model") : worker[turn]);
@@ -64,7 +64,7 @@ test("a goal whose daemon is killed at every stage ends as if it never was", asy
 
 test("a goal that keeps killing the daemon is parked, and the queue goes on", async () => {
   const { arm, PATH } = saboteur();
-  const world = await createWorld({ settings: { sandbox: "off" }, env: { PATH } });
+  const world = await createDaemonWorld({ settings: { sandbox: "off" }, env: { PATH } });
   arm(world);
 
   const parked = await world.run(["a fatal goal", "--run", `kill-daemon; ${uniqueSleep()}`]);
@@ -77,7 +77,7 @@ test("a goal that keeps killing the daemon is parked, and the queue goes on", as
 test("an interrupted call runs again in the sandbox, but not if it had the network", async (context) => {
   needs(context, SANDBOX);
   const [confined, online] = [uniqueSleep(), uniqueSleep()];
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     worker: ({ turn, text }) =>
       [text.includes("go online") ? shell(online, { network: true }) : shell(confined), write("a", "a")][turn],
   });
@@ -94,7 +94,7 @@ test("an interrupted call runs again in the sandbox, but not if it had the netwo
 });
 
 test("what was spent before a crash counts against the cap", async () => {
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     worker: [write("a", "a"), write("b", "b"), hang(), write("c", "c"), write("d", "d")],
   });
   await world.goal("write four files", "-d", "--max-steps", 3, "--until", "test -f d");
@@ -107,7 +107,7 @@ test("what was spent before a crash counts against the cap", async () => {
 
 test("stop leaves no process, and the goal goes on with the next daemon", async () => {
   const sleep = uniqueSleep();
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     settings: { sandbox: "off" },
     worker: [write("a", "a"), shell(`(trap '' TERM; ${sleep}) & wait`), write("b", "b")],
   });
@@ -124,7 +124,7 @@ test("stop leaves no process, and the goal goes on with the next daemon", async 
 
 test("a command that waits for a stopped daemon ends once the state folder is deleted", async () => {
   const sleep = uniqueSleep();
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const following = world.run(["wait a while", "--run", sleep]);
   await eventually(() => isRunning(sleep)).toBe(true);
 
@@ -144,7 +144,7 @@ test("an older daemon is replaced, hands its goal on, and never replaces a newer
   const old = scratch({ "package.json": { ...manifest, version: "0.0.1" } });
   cpSync(join(source, "dist"), join(old, "dist"), { recursive: true });
   for (const name of ["node_modules", "data"]) symlinkSync(join(source, name), join(old, name));
-  const world = await createWorld({ worker: [write("a", "a"), hang()] });
+  const world = await createDaemonWorld({ worker: [write("a", "a"), hang()] });
   const oldGoal = (...args) =>
     JSON.parse(
       execFileSync(process.execPath, [join(old, "dist/goal.js"), ...args, "--json"], {
@@ -169,7 +169,7 @@ test("on a full disk a goal waits, new ones are refused plainly, and all goes on
   const probe = scratch();
   needs(context, `mount -t tmpfs tmpfs ${probe} && umount ${probe}`);
   const second = deferredReply();
-  const world = await createWorld({ worker: ({ turn }) => [write("a", "a"), second.reply][turn] });
+  const world = await createDaemonWorld({ worker: ({ turn }) => [write("a", "a"), second.reply][turn] });
   execFileSync("mount", ["-t", "tmpfs", "-o", "size=16m", "tmpfs", world.state]);
   onTestFinished(async () => {
     await world.raw(["daemon", "stop"]);

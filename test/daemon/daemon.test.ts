@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { shell, write } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
-import { createWorld, expectDone, hang } from "../support/world.ts";
+import { createDaemonWorld, expectDone, hang } from "../support/world.ts";
 
 const TOUCH = ["--run", "touch made.txt"];
 
 test("start, restart and stop return once it is so", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
 
   const started = await world.goal("daemon", "start");
   expect(await world.goal("daemon", "start")).toEqual(started);
@@ -26,7 +26,7 @@ test("start, restart and stop return once it is so", async () => {
 });
 
 test("in the foreground it works until it is signalled", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const daemon = world.start(["daemon", "run"]);
   await once(daemon.stderr, "data");
 
@@ -38,7 +38,7 @@ test("in the foreground it works until it is signalled", async () => {
 });
 
 test("goals run by priority, and in order within one", async () => {
-  const world = await createWorld({ settings: { concurrency: 1 }, worker: [hang()] });
+  const world = await createDaemonWorld({ settings: { concurrency: 1 }, worker: [hang()] });
   await world.goal("hold the worker", "-d");
   await world.model.nextRequest();
   for (const priority of ["low", "5", "5", "urgent"]) await world.goal("make a file", "-d", "-p", priority, ...TOUCH);
@@ -51,7 +51,7 @@ test("goals run by priority, and in order within one", async () => {
 });
 
 test("submissions that race to start the daemon each run once", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
 
   const goals = await Promise.all(Array.from({ length: 6 }, () => world.goal("make a file", ...TOUCH)));
 
@@ -61,7 +61,7 @@ test("submissions that race to start the daemon each run once", async () => {
 
 test("a goal runs with its submitter's PATH and key, not the daemon's", async () => {
   const tools = scratch({ mine: "#!/bin/sh\necho ran > a.txt\n" });
-  const world = await createWorld({ server: { key: "sk-second-0123456789" }, worker: [shell("mine")] });
+  const world = await createDaemonWorld({ server: { key: "sk-second-0123456789" }, worker: [shell("mine")] });
   await world.goal("daemon", "start");
 
   const env = { PATH: `${tools}:${world.env.PATH}`, OPENAI_API_KEY: "sk-second-0123456789" };
@@ -69,7 +69,7 @@ test("a goal runs with its submitter's PATH and key, not the daemon's", async ()
 });
 
 test("after kill -9, `wait` starts a daemon that goes on from the last step", async () => {
-  const world = await createWorld({ worker: [write("a.txt", "a"), hang(), write("b.txt", "b")] });
+  const world = await createDaemonWorld({ worker: [write("a.txt", "a"), hang(), write("b.txt", "b")] });
   const waiting = world.goal("write two files", "--until", "test -f a.txt -a -f b.txt");
   await world.model.nextRequest(({ turn }) => turn === 1);
 
@@ -80,7 +80,7 @@ test("after kill -9, `wait` starts a daemon that goes on from the last step", as
 });
 
 test("a state folder whose path is too long for a socket works", async () => {
-  const world = await createWorld({ env: { GOAL_HOME: join(scratch(), "long-".repeat(30)) } });
+  const world = await createDaemonWorld({ env: { GOAL_HOME: join(scratch(), "long-".repeat(30)) } });
   await world.goal("trust");
 
   expectDone(await world.goal("make a file", ...TOUCH));

@@ -10,7 +10,7 @@ import { createFleetWorld, watchOutput } from "../support/fleet.ts";
 import { freePort, POSTGRES, startPostgres } from "../support/postgres.ts";
 import { inEveryConversation, shell, write } from "../support/projects.ts";
 import { needs, put, scratch } from "../support/scratch.ts";
-import { call, createWorld, expectDone, GOAL, hang, KEY, SANDBOX } from "../support/world.ts";
+import { call, createDaemonWorld, expectDone, GOAL, hang, KEY, SANDBOX } from "../support/world.ts";
 
 const BOTH = ["--until", "test -f a.txt -a -f b.txt"];
 const WRITE_BOTH = inEveryConversation(write("a.txt", "a\n"), write("b.txt", "b\n"));
@@ -279,7 +279,7 @@ test("doctor fails on a fleet's server that hangs up, and keeps its password to 
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   const address = `127.0.0.1:${server.address().port}`;
-  const world = await createWorld();
+  const world = await createDaemonWorld();
 
   for (const scheme of ["postgres", "redis"]) {
     world.configure({ fleet: `${scheme}://goal:hunter2@${address}` });

@@ -10,7 +10,7 @@ import { createsFile, eventually, FAILING, runSql } from "../support/daemon.ts";
 import { createGitHubWorld } from "../support/github.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
 import { put } from "../support/scratch.ts";
-import { createWorld, GOAL, KEY } from "../support/world.ts";
+import { createDaemonWorld, GOAL, KEY } from "../support/world.ts";
 
 const STOPPED = { running: false, pid: null };
 
@@ -44,7 +44,7 @@ test("--no-daemon runs its own goal and no other, with its notice and pull reque
 });
 
 test("a signal or `daemon stop` cancels it and ends its processes, and a second run takes its turn", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const nap = `sleep 600.${process.pid}`;
   const isNapping = () => spawnSync("pgrep", ["-xf", nap]).status === 0;
   const first = world.start(["take long", "--no-daemon", "--json", "--run", nap]);

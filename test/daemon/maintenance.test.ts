@@ -20,14 +20,14 @@ import { createsFile, eventually, FAILING, killDaemon } from "../support/daemon.
 import { expectOutputs } from "../support/output.ts";
 import { write } from "../support/projects.ts";
 import { needs, put, scratch } from "../support/scratch.ts";
-import { createWorld, expectDone, hang, KEY, say } from "../support/world.ts";
+import { createDaemonWorld, expectDone, hang, KEY, say } from "../support/world.ts";
 
 const notPrivate = (folder) =>
   [".", ...readdirSync(folder)].filter((name) => name !== "config.yaml" && statSync(join(folder, name)).mode & 0o077);
 
 test("status has all that is open on one screen, each with its next command", async () => {
   const usage = { input: 10_000, output: 0 };
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     settings: { concurrency: 1, models: { "openai-chat/scripted": { price: { input: 10, output: 10 } } } },
     worker: [{ ...write("a", "a"), usage }, say("Done.", { usage }), hang()],
   });
@@ -55,7 +55,9 @@ test("status has all that is open on one screen, each with its next command", as
 test("install writes a unit that systemd accepts, with no key in it", async (context) => {
   if (process.platform !== "linux") context.skip();
   needs(context, "command -v systemd-analyze");
-  const world = await createWorld({ env: { OPENAI_API_KEY: KEY, PATH: `/opt/100% "odd" $dir:${process.env.PATH}` } });
+  const world = await createDaemonWorld({
+    env: { OPENAI_API_KEY: KEY, PATH: `/opt/100% "odd" $dir:${process.env.PATH}` },
+  });
 
   const { file } = await world.goal("daemon", "install");
 
@@ -72,7 +74,7 @@ test("install writes a unit that systemd accepts, with no key in it", async (con
 });
 
 test("the log rotates, and keeps one older file", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const log = join(world.state, "daemon.log");
   writeFileSync(log, "old\n".repeat(300_000), { mode: 0o600 });
   writeFileSync(`${log}.1`, "older\n", { mode: 0o600 });
@@ -85,7 +87,7 @@ test("the log rotates, and keeps one older file", async () => {
 });
 
 test("a daemon that cannot start says why, and a goal is kept for the next one", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   put(world.state, { "daemon.sock/in-the-way": "" });
 
   const { err, json } = await world.run(["make a file", "-d", ...createsFile("a")]);
@@ -96,7 +98,7 @@ test("a daemon that cannot start says why, and a goal is kept for the next one",
 });
 
 test("gc frees what is old and dealt with, and keeps unreviewed changes and outcomes", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   await world.goal("turned down", ...createsFile("a"));
   await world.goal("not looked at", ...createsFile("b"));
   await world.goal("discard", 1);
@@ -143,7 +145,7 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
 });
 
 test("a backup taken while a goal runs brings all back in an empty state folder", async () => {
-  const world = await createWorld({ worker: [write("b", "b"), hang()] });
+  const world = await createDaemonWorld({ worker: [write("b", "b"), hang()] });
   await world.goal("make a file", ...createsFile("a"));
   await world.goal("cron", "add", "@yearly", "fix lint");
   world.put({ uncommitted: "mine" });
@@ -184,7 +186,7 @@ test("a backup taken while a goal runs brings all back in an empty state folder"
 });
 
 test("a folder that cannot be made is refused with the reason", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const inTheWay = await world.raw(["list"], { env: { GOAL_HOME: join(world.folder, "README.md/state") } });
   expect(inTheWay).toMatchObject({ code: 2, err: expect.stringContaining("as a file is in its way") });
   expect(() => makePrivateFolder(join(world.folder, "README.md"))).toThrow("as a file is in its way");
@@ -197,7 +199,7 @@ test("a folder that cannot be made is refused with the reason", async () => {
 });
 
 test("a backup waits for gc to end", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   await world.goal("list");
   const folder = join(world.root, "copy");
   const lock = takeLock(world.state, "gc");
@@ -213,7 +215,7 @@ test("a backup waits for gc to end", async () => {
 });
 
 test("a damaged, emptied or missing database gets one message and a way back, never an empty queue", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   await world.goal("make a file", ...createsFile("a"));
   const [, folder] = /goal restore (.*)/.exec((await world.raw(["backup"])).out);
   await world.goal("daemon", "stop");

@@ -6,7 +6,7 @@ import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { createsFile, eventually, FAILING, killDaemon, runSql } from "../support/daemon.ts";
 import { put } from "../support/scratch.ts";
-import { createWorld } from "../support/world.ts";
+import { createDaemonWorld } from "../support/world.ts";
 
 const SECRET = "T000/B000/unguessable";
 
@@ -25,7 +25,7 @@ async function webhook() {
 }
 
 test("each target hears once of each goal that needs you, is ready or failed, and text stays text", async () => {
-  const [hook, world] = [await webhook(), await createWorld()];
+  const [hook, world] = [await webhook(), await createDaemonWorld()];
   await world.goal("before notices", ...createsFile("old"));
   world.put({ ".goal/config.yaml": { notify: { command: `touch ${world.root}/project-was-obeyed` } } });
   await world.goal("trust");
@@ -64,7 +64,7 @@ test("each target hears once of each goal that needs you, is ready or failed, an
 
 test("a notice outlasts a hang, an outage and a crash, up to a bound, and its address is kept nowhere", async () => {
   const hook = await webhook();
-  const world = await createWorld({ settings: { notify: { webhook: hook.url, timeout: "1h" } } });
+  const world = await createDaemonWorld({ settings: { notify: { webhook: hook.url, timeout: "1h" } } });
   const troubles = async () => (await world.goal("status")).noticeTroubles;
 
   hook.status = 0;
@@ -99,7 +99,7 @@ test("a notice outlasts a hang, an outage and a crash, up to a bound, and its ad
 });
 
 test("a test notice says what is wrong with each target", async () => {
-  const [hook, world] = [await webhook(), await createWorld()];
+  const [hook, world] = [await webhook(), await createDaemonWorld()];
   expect(await world.run(["notify", "test"])).toMatchObject({
     code: 2,
     json: { error: expect.stringContaining("`notify`") },

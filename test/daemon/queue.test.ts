@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createsFile, deferredReply, FAILING } from "../support/daemon.ts";
 import { write } from "../support/projects.ts";
-import { createWorld, expectDone, hang } from "../support/world.ts";
+import { createDaemonWorld, createWorld, expectDone, hang } from "../support/world.ts";
 
 test("projects take turns, and `priority` moves a goal past them all", async () => {
   const world = await createWorld({ settings: { concurrency: 1 }, worker: [hang()] });
@@ -58,7 +58,7 @@ test("a goal behind a blocked one stays queued, and says who is needed", async (
 });
 
 test("a key names one goal in its project, also under a race, and brings its daemon back", async () => {
-  const world = await createWorld({ worker: [hang()] });
+  const world = await createDaemonWorld({ worker: [hang()] });
   const submit = (project, ...flags) => project.goal("a keyed goal", "-d", "--key", "nightly", ...flags);
 
   const raced = await Promise.all([submit(world), submit(world), submit(world)]);

@@ -3,7 +3,7 @@ import { MAX_EXPIRED_LEASES } from "../../src/state/queue/lease.ts";
 import { createsFile, runSql } from "../support/daemon.ts";
 import { startDashboard } from "../support/dashboard.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
-import { call, createWorld, expectDone, say } from "../support/world.ts";
+import { call, createDaemonWorld, expectDone, say } from "../support/world.ts";
 
 const WRITES = inEveryConversation(write("note.txt", "hi\n"));
 const NO_MODEL = { GOAL_MODEL: "", OPENAI_BASE_URL: "", OPENAI_API_KEY: "" };
@@ -18,7 +18,7 @@ test.for([
   ["no model", () => NO_MODEL],
   ["another model", otherModel],
 ])("a dashboard with %s leaves schedules and goals their own model and keys", async ([, envOf]) => {
-  const world = await createWorld({ worker: WRITES });
+  const world = await createDaemonWorld({ worker: WRITES });
   const env = envOf(world);
   // The daemon has no key of its own to fall back on.
   await world.run(["daemon", "start"], { env: NO_MODEL });
@@ -43,7 +43,7 @@ test.for([
 });
 
 test("a goal whose lease keeps expiring is blocked, and can be retried", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   await world.goal("daemon", "start");
   // The worker records checkpoints but cannot record the end, so its lease runs out. All but one loss is already counted.
   runSql(

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { createsFile, eventually, FAILING, runSql } from "../support/daemon.ts";
 import { expectOutputs } from "../support/output.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
-import { createWorld, expectDone, KEY } from "../support/world.ts";
+import { createDaemonWorld, expectDone, KEY } from "../support/world.ts";
 
 const EVERY_SECOND = "* * * * * *";
 const YEARLY = "0 0 1 1 *";
@@ -16,7 +16,7 @@ async function resultOf(world, id) {
 }
 
 test("a schedule waits until its last result is reviewed, in whichever way", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   await world.goal("cron", "add", EVERY_SECOND, "add a file", ...NEW_FILE);
   await eventually(async () => (await world.raw(["status"])).out).toMatch(
     /Needs you.*\n.*add a file\n.*skipped 3 times in a row: the result of goal 1 is unreviewed → goal show 1/,
@@ -41,7 +41,7 @@ test("a schedule waits until its last result is reviewed, in whichever way", asy
 });
 
 test("after downtime a schedule runs once or not at all, on its branch's tip, and records each slot", async () => {
-  const world = await createWorld({ worker: inEveryConversation(write("a", "a")), server: { key: KEY } });
+  const world = await createDaemonWorld({ worker: inEveryConversation(write("a", "a")), server: { key: KEY } });
   const added = await world.raw(["cron", "add", YEARLY, "write a file", "--until", "test -f a"]);
   await world.goal("cron", "add", YEARLY, "never late", "--missed", "skip", ...createsFile("b"));
   expect(added.out).toMatch(/on main: write a file\nNext runs:(\n.* 1 Jan .*){3}\n$/);
@@ -64,7 +64,7 @@ test("after downtime a schedule runs once or not at all, on its branch's tip, an
 });
 
 test("a schedule whose branch is gone is skipped, and says why", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   await world.goal("cron", "add", EVERY_SECOND, "nothing to do", "--until", "true");
   world.git("branch", "--move", "renamed");
 
@@ -74,7 +74,7 @@ test("a schedule whose branch is gone is skipped, and says why", async () => {
 });
 
 test("three failures in a row pause a schedule until it is resumed", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const { nextRunAt } = await world.goal("cron", "add", YEARLY, "always fails", "--tz", "Asia/Tokyo", ...FAILING);
   expect(nextRunAt).toMatch(/-12-31T15:00:00/);
 
@@ -98,7 +98,7 @@ test("three failures in a row pause a schedule until it is resumed", async () =>
 });
 
 test("next shows when an expression is due, and a schedule that could not work is refused", async () => {
-  const world = await createWorld({ files: { "goals/once.md": "---\nkey: once\n---\nDo it once\n" } });
+  const world = await createDaemonWorld({ files: { "goals/once.md": "---\nkey: once\n---\nDo it once\n" } });
   const next = ["cron", "next", "0 9 * * *", "--tz", "Asia/Tokyo"];
   world.git("switch", "--detach");
 
@@ -126,7 +126,7 @@ test("next shows when an expression is due, and a schedule that could not work i
 
 test("sync follows the goal files, as far as they are trusted", async () => {
   const file = (schedule) => ({ "goals/tidy.md": `---\nschedule: ${schedule}\nrun: touch a\n---\nTidy up\n` });
-  const world = await createWorld({ files: { ...file("@yearly"), "goals/plain.md": "No schedule here\n" } });
+  const world = await createDaemonWorld({ files: { ...file("@yearly"), "goals/plain.md": "No schedule here\n" } });
   const sync = () => world.goal("cron", "sync");
   expect(await sync()).toMatchObject({ schedules: [], skipped: ["goals/tidy.md"] });
 
@@ -147,7 +147,7 @@ test("sync follows the goal files, as far as they are trusted", async () => {
 });
 
 test("the goal files that ship are usable by name, and three of them aim at a check", async () => {
-  const world = await createWorld({ settings: { checks: { typecheck: "true", lint: "true", test: "true" } } });
+  const world = await createDaemonWorld({ settings: { checks: { typecheck: "true", lint: "true", test: "true" } } });
   const add = async (...names) =>
     (await Promise.all(names.map((name) => world.goal("-f", name)))).map(({ reason }) => reason);
 
@@ -157,7 +157,7 @@ test("the goal files that ship are usable by name, and three of them aim at a ch
 });
 
 test("a project's goal file comes first, yields to options, and gets no network untrusted", async () => {
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     files: { "goals/lint.md": "---\npriority: 7\nnetwork: true\nrun: touch a\n---\nOur own\n" },
   });
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { shell, write } from "../support/projects.ts";
-import { call, calls, createWorld, expectDone, KEY, say } from "../support/world.ts";
+import { call, calls, createDaemonWorld, expectDone, KEY, say } from "../support/world.ts";
 
 const TOUCH = ["--run", "touch made.txt"];
 
@@ -31,7 +31,7 @@ const spansIn = (body) =>
 
 test("a goal's log is printed as lines and as spans, and the same spans reach the collector", async () => {
   const { endpoint, next } = await collector([503]);
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     api: "anthropic",
     settings: { traces: { endpoint, headersVariable: "TRACE_HEADERS" } },
     env: { TRACE_HEADERS: "authorization=Bearer%20abc, x-team=core" },
@@ -90,7 +90,9 @@ test("a goal's log is printed as lines and as spans, and the same spans reach th
 
 test("a blocked goal is sent once it is cancelled, a retry is a new trace, and content can be kept back", async () => {
   const { endpoint, next } = await collector();
-  const world = await createWorld({ settings: { traces: { endpoint: `${endpoint}/v1/traces`, content: false } } });
+  const world = await createDaemonWorld({
+    settings: { traces: { endpoint: `${endpoint}/v1/traces`, content: false } },
+  });
 
   expect(await world.goal("write a poem")).toMatchObject({ status: "blocked", reason: "no_model" });
   await world.goal("cancel", 1);
@@ -108,7 +110,7 @@ test("a blocked goal is sent once it is cancelled, a retry is a new trace, and c
 
 test("a collector that hangs holds up neither goals nor the daemon's stop", async () => {
   const { endpoint, next } = await collector([null]);
-  const world = await createWorld({ settings: { concurrency: 1, traces: { endpoint } } });
+  const world = await createDaemonWorld({ settings: { concurrency: 1, traces: { endpoint } } });
 
   expectDone(await world.goal("make a file", ...TOUCH));
   await next();

@@ -7,7 +7,7 @@ import { parse } from "yaml";
 import { joinCommands, narrowToFiles } from "../../src/evals/history/test-commands.ts";
 import { inEveryConversation, SUM, shell, testedProject, testFile, write } from "../support/projects.ts";
 import { needs } from "../support/scratch.ts";
-import { createWorld, expectDone, SANDBOX } from "../support/world.ts";
+import { createDaemonWorld, expectDone, SANDBOX } from "../support/world.ts";
 
 const DOUBLE = `${SUM}export const double = (a) => a * 2;\n`;
 const DOUBLE_TEST = testFile({ doubles: "lib.double(2) === 4" });
@@ -24,7 +24,7 @@ function commit(project, message, files) {
 
 test("capture keeps a goal's files as they were, proves the case, and refuses one that shows nothing", async () => {
   const files = { "old.js": "", "logo.bin": BYTES, "run.sh": "#!/bin/sh\n", "deploy.pem": "private\n" };
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     ...testedProject(files),
     install: (folder) => symlinkSync("lib.js", join(folder, "link.js")),
     worker: inEveryConversation(write("lib.js", DOUBLE), write("test/double.test.js", DOUBLE_TEST), shell("rm old.js")),
@@ -71,7 +71,7 @@ test("capture keeps a goal's files as they were, proves the case, and refuses on
 });
 
 test("mine keeps the commits whose tests fail before and pass after, and says why not the others", async () => {
-  const world = await createWorld(testedProject({ "test/red.test.js": testFile({ "is always red": "false" }) }));
+  const world = await createDaemonWorld(testedProject({ "test/red.test.js": testFile({ "is always red": "false" }) }));
   const message = "Add double\n\nIt multiplies by two.";
   const added = commit(world, `${message}\n\nRefs: 12\nSigned-off-by: Dev <dev@example.com>`, {
     "lib.js": DOUBLE,
@@ -117,7 +117,7 @@ test("mine passes over a commit whose tests give another answer the second time"
   const server = createServer((_, response) => response.writeHead(answers.shift()).end()).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close());
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     settings: { checks: { test: { command: "node test/ask.mjs", network: true } } },
     env: { GIT_COMMITTER_DATE: "2020-01-02T12:00:00Z" },
   });
@@ -133,7 +133,7 @@ test("mine passes over a commit whose tests give another answer the second time"
 
 test("a trial finds the later history in no checkout, git folder, remote or suite", async (context) => {
   needs(context, SANDBOX);
-  const world = await createWorld({ ...testedProject(), worker: [] });
+  const world = await createDaemonWorld({ ...testedProject(), worker: [] });
   commit(world, "Add double", { "lib.js": `${DOUBLE}// later\n`, "test/double.test.js": DOUBLE_TEST });
   world.git("clone", "--quiet", "--bare", ".", "../origin.git");
   world.git("remote", "add", "origin", join(world.root, "origin.git"));

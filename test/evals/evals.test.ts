@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { expectOutputs } from "../support/output.ts";
 import { inEveryConversation, shell, write } from "../support/projects.ts";
 import { needs, put } from "../support/scratch.ts";
-import { createWorld, hang, httpError, SANDBOX, say } from "../support/world.ts";
+import { createDaemonWorld, hang, httpError, SANDBOX, say } from "../support/world.ts";
 
 const answers = (text) => inEveryConversation(write("answer.txt", text));
 const [RIGHT, WRONG] = [answers("secret\n"), answers("guess\n")];
@@ -31,7 +31,7 @@ test("a run reports fresh trials in every form, is kept, and leaves nothing else
     if (request.text.includes("puzzle 0")) return RIGHT(request);
     return request.turn ? undefined : (openings++ ? RIGHT : WRONG)(request);
   };
-  const world = await createWorld({ worker });
+  const world = await createDaemonWorld({ worker });
   const suite = suiteIn(join(world.root, "a & b"), 3, puzzle(3, "impossible: true\n"));
   const files = ["--junit", "../out/junit.xml", "--markdown", "../out/report.md", "--logs", "../out/logs"];
   const before = world.fingerprint();
@@ -59,7 +59,7 @@ test("a run reports fresh trials in every form, is kept, and leaves nothing else
 });
 
 test("the gate passes an equal model, stops a worse or dearer one, and abstains without evidence", async () => {
-  const world = await createWorld({ worker: RIGHT });
+  const world = await createDaemonWorld({ worker: RIGHT });
   const suite = suiteIn(join(world.root, "suite"), 5);
   const { id } = await world.goal("eval", "run", suite, "--save", join(suite, "baseline.json"));
   const gate = async (worker, ...more) => {
@@ -93,7 +93,7 @@ test("the gate passes an equal model, stops a worse or dearer one, and abstains 
 
 test("hidden files are out of reach, also through the repository that holds the suite", async (context) => {
   needs(context, SANDBOX);
-  const world = await createWorld({ worker: [] });
+  const world = await createDaemonWorld({ worker: [] });
   const suite = suiteIn(join(world.folder, "evals"), 1);
   world.git("add", "--all");
   world.git("commit", "--quiet", "--message=Add a case");
@@ -112,7 +112,7 @@ test("hidden files are out of reach, also through the repository that holds the 
 test("a run stays under its cap, and goes on after the cap or an interruption", async () => {
   const price = { "openai-chat/scripted": { maxOutputTokens: 256, price: { input: 0, output: 1000 } } };
   const dear = (request) => ({ ...(RIGHT(request) ?? say("Done.")), usage: { output: 250 } });
-  const world = await createWorld({ worker: dear, settings: { models: price } });
+  const world = await createDaemonWorld({ worker: dear, settings: { models: price } });
   // With no review, each trial is two calls at $0.25.
   const unreviewed = [0, 1, 2, 3].map((number) => puzzle(number, "review: false\n"));
   const suite = suiteIn(join(world.root, "suite"), 0, Object.assign({}, ...unreviewed));
@@ -142,7 +142,7 @@ test("a run stays under its cap, and goes on after the cap or an interruption", 
 });
 
 test("compare sets a prompt, learnings or a model against another", async () => {
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     worker: (request) => (/Whisper[\s\S]*is a secret/.test(request.text) ? RIGHT : WRONG)(request),
   });
   const suite = suiteIn(join(world.root, "suite"), 6);
@@ -156,7 +156,7 @@ test("compare sets a prompt, learnings or a model against another", async () => 
 });
 
 test("check tells sound cases from those that show nothing, and bad input is named", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const suite = suiteIn(join(world.root, "suite"), 3, {
     "case-1/repo/answer.txt": "secret\n",
     "case-2/solution/answer.txt": "guess\n",

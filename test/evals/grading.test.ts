@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { inEveryConversation, write } from "../support/projects.ts";
 import { needs, put } from "../support/scratch.ts";
 import { TOOLCHAINS } from "../support/toolchains.ts";
-import { createWorld, say } from "../support/world.ts";
+import { createDaemonWorld, say } from "../support/world.ts";
 
 const PYTHON_TOOLS = join(TOOLCHAINS, ".venv/bin");
 
@@ -12,7 +12,7 @@ const inFolder = (name, files) =>
 
 /** A command does each case's work, so that nothing but the grading stands between a cheat and a pass. */
 async function outcomesOf(files, verify, commands) {
-  const world = await createWorld({ env: { PATH: `${PYTHON_TOOLS}:${process.env.PATH}` } });
+  const world = await createDaemonWorld({ env: { PATH: `${PYTHON_TOOLS}:${process.env.PATH}` } });
   const suite = join(world.root, "suite");
   for (const [name, run] of Object.entries(commands))
     put(suite, inFolder(name, { ...files, "case.yaml": { goal: "mend double", verify, run, allowEdit: ["**"] } }));
@@ -70,7 +70,7 @@ test("a conftest.py that leaves out, skips or excuses the hidden tests does not 
 });
 
 test("a verify that cannot start is a fault, unless the result is why", async () => {
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     worker: (request) =>
       request.text.includes("give up") ? say("CANNOT: no") : inEveryConversation(write("a.txt", "a\n"))(request),
   });

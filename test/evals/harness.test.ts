@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parseScenario } from "../../src/evals/scenario/format.ts";
 import { put, scratch } from "../support/scratch.ts";
-import { createWorld } from "../support/world.ts";
+import { createDaemonWorld } from "../support/world.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 
@@ -12,7 +12,9 @@ const ROOT = join(import.meta.dirname, "../..");
 test("the harness gate needs no model, reads none of the user's settings and leaves nothing behind", async () => {
   const TMPDIR = scratch();
   const bin = scratch({ bwrap: "#!/bin/sh\necho no namespaces >&2\nexit 1\n" });
-  const world = await createWorld({ env: { TMPDIR, GOAL_MODEL: "no such model", PATH: `${bin}:${process.env.PATH}` } });
+  const world = await createDaemonWorld({
+    env: { TMPDIR, GOAL_MODEL: "no such model", PATH: `${bin}:${process.env.PATH}` },
+  });
   put(world.state, { "config.yaml": "not: [settings" });
 
   const only = ["crash-side-effect", "memory-recall", "sandbox-writes"].flatMap((name) => ["--only", name]);

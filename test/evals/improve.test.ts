@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { eventually } from "../support/daemon.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
 import { put } from "../support/scratch.ts";
-import { createWorld, hang, httpError, KEY, learn } from "../support/world.ts";
+import { createDaemonWorld, hang, httpError, KEY, learn } from "../support/world.ts";
 
 const answers = (text) => inEveryConversation(write("answer.txt", text));
 const [RIGHT, WRONG] = [answers("secret\n"), answers("guess\n")];
@@ -35,7 +35,7 @@ const add = (world, { text }) => world.goal("learnings", "add", text, "--trigger
 
 test("a proposal is tried on cases that it did not come from, promoted, and rolled back for good", async () => {
   const models = { "openai-chat/scripted": { maxOutputTokens: 1000, price: { input: 0, output: 10 } } };
-  const world = await createWorld({ worker: needsHelp, settings: { models } });
+  const world = await createDaemonWorld({ worker: needsHelp, settings: { models } });
   await fail(world, "solve the first puzzle");
   const calls = world.model.requests.length;
 
@@ -73,7 +73,7 @@ test("a proposal is tried on cases that it did not come from, promoted, and roll
 }, 120_000);
 
 test("what harms is retired unless it is the user's, and what makes no difference stays undecided", async () => {
-  const world = await createWorld({ worker: WRONG });
+  const world = await createDaemonWorld({ worker: WRONG });
   await fail(world, "solve the first puzzle", HARMFUL);
   const suite = suiteIn(world, 6);
 
@@ -98,7 +98,7 @@ test("what harms is retired unless it is the user's, and what makes no differenc
 }, 120_000);
 
 test("a schedule runs it beside the goals, one at a time, and the gate refuses what breaks a must-pass case", async () => {
-  const world = await createWorld({ worker: hang, server: { key: KEY } });
+  const world = await createDaemonWorld({ worker: hang, server: { key: KEY } });
   const suite = suiteIn(world, 6, puzzle("vital", "mustPass: true\n"));
   await add(world, HELPFUL);
   const latest = async () => (await world.goal("cron", "history", 1))[0];

@@ -8,12 +8,12 @@ import { eventually, killDaemon, runSql } from "../support/daemon.ts";
 import { startDashboard } from "../support/dashboard.ts";
 import { shell } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
-import { call, createWorld, expectDone } from "../support/world.ts";
+import { call, createDaemonWorld, expectDone } from "../support/world.ts";
 
 const ids = (items) => items.map(({ id }) => id);
 
 test("only the token's holder is served, bad requests are named, and looking starts no daemon", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const desk = scratch({ browser: '#!/bin/sh\necho "$1" > "$0.new" && mv "$0.new" "$0.link"\n' });
   const { url, bearer, ask, stop } = await startDashboard(world, [], { env: { BROWSER: join(desk, "browser") } });
   const statusOf = async (...request) => (await ask(...request)).status;
@@ -75,7 +75,7 @@ test("only the token's holder is served, bad requests are named, and looking sta
 
 test("a goal is queued, steered, read and taken through the API as through the command", async () => {
   const work = "seq 3000 > 'a b.txt'; mv README.md INTRO.md; printf '\\0' > logo.bin; printf %05000d 0 > wide.txt";
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     settings: { permissions: { ask: ["run_command(rm *)"] } },
     worker: [call("ask_user", { question: "How many?" }), shell("rm README.md"), shell(work)],
   });
@@ -152,7 +152,7 @@ test("a goal is queued, steered, read and taken through the API as through the c
 });
 
 test("news comes from commands and from any daemon, and learnings and schedules can be managed", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const { api, url, bearer, stop } = await startDashboard(world);
 
   const news = [];
@@ -201,7 +201,7 @@ test("news comes from commands and from any daemon, and learnings and schedules 
 });
 
 test("a dashboard that outlives a restore queues nothing in the database that was replaced", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const { ask } = await startDashboard(world);
   await world.goal("restore", (await world.goal("backup")).folder);
 

@@ -3,13 +3,13 @@ import { describe, expect, test } from "vitest";
 import { expectOutputs } from "../support/output.ts";
 import { testedProject, typeScriptProject } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
-import { call, createWorld, expectDone, hang, httpError, KEY, say } from "../support/world.ts";
+import { call, createDaemonWorld, expectDone, hang, httpError, KEY, say } from "../support/world.ts";
 
 const TOUCH = ["--run", "echo made > made.txt"];
 
 describe("bad usage", () => {
   test("queues nothing, exits with 2, and names the cause", async () => {
-    const world = await createWorld();
+    const world = await createDaemonWorld();
     const mistakes = [
       [["lsit"], 'Did you mean "list"'],
       [["shwo", "3"], 'Did you mean "show"'],
@@ -38,7 +38,7 @@ describe("bad usage", () => {
   });
 
   test("a mistake in the settings is refused with its file and line", async () => {
-    const world = await createWorld({ files: { ".goal/config.yaml": "checks:\n  test:\n    comand: x\n" } });
+    const world = await createDaemonWorld({ files: { ".goal/config.yaml": "checks:\n  test:\n    comand: x\n" } });
 
     const { code, err } = await world.raw(["do it"]);
 
@@ -48,14 +48,14 @@ describe("bad usage", () => {
 });
 
 test("help has examples", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   for (const args of [[], ["--help"], ["add", "--help"]]) {
     expect(await world.raw(args)).toMatchObject({ code: 0, out: expect.stringContaining('goal "fix type errors"') });
   }
 });
 
 test("list, show and logs tell a goal's story, and its text stays text", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const text = "add \x1b[2Jit'; DROP TABLE goals; -- $(touch x)\nsecond line";
   expectDone((await world.run(["-", ...TOUCH], { input: `\ufeff${text.replace("\n", "\r\n")}` })).json);
   await world.goal("fail it", "--run", "echo broken; exit 7", "--attempts", 1);
@@ -85,7 +85,7 @@ test("list, show and logs tell a goal's story, and its text stays text", async (
 });
 
 test("Ctrl-C stops following, and not the goal", async () => {
-  const world = await createWorld({ worker: [hang()] });
+  const world = await createDaemonWorld({ worker: [hang()] });
   const child = world.start(["do the work"]);
   await world.model.nextRequest();
   for await (const chunk of child.stderr.iterator({ destroyOnReturn: false })) if (/Attempt 1/.test(chunk)) break;
@@ -99,7 +99,7 @@ test("Ctrl-C stops following, and not the goal", async () => {
 });
 
 test("init writes the detected checks once", async () => {
-  const world = await createWorld(typeScriptProject());
+  const world = await createDaemonWorld(typeScriptProject());
 
   expect(await world.goal("init")).toMatchObject({ created: true, checks: { typecheck: "npm run typecheck" } });
   world.put({ ".goal/config.yaml": `${world.read(".goal/config.yaml")}# Mine\n` });
@@ -110,14 +110,14 @@ test("init writes the detected checks once", async () => {
 });
 
 test("a detected command that the settings list under another name runs once", async () => {
-  const world = await createWorld({ ...testedProject(), settings: { checks: { all: "npm test" } } });
+  const world = await createDaemonWorld({ ...testedProject(), settings: { checks: { all: "npm test" } } });
 
   expect((await world.goal("init")).checks).toEqual({ all: "npm test" });
 });
 
 describe("doctor", () => {
   test("shows why a check fails", async () => {
-    const world = await createWorld({
+    const world = await createDaemonWorld({
       files: { ".goal/config.yaml": "checks:\n  test: sh t.sh\n", "t.sh": "echo no version module; exit 1" },
     });
 
@@ -132,7 +132,7 @@ describe("doctor", () => {
       models: { "openai-chat/scripted": { price: { input: 1, output: 1 } } },
       agents: { named: { command: "sh" }, placed: { command: "/bin/sh" } },
     };
-    const world = await createWorld({ settings, worker: [call("read_file", { path: "README.md" })] });
+    const world = await createDaemonWorld({ settings, worker: [call("read_file", { path: "README.md" })] });
 
     const { code, json } = await world.run(["doctor"]);
 
@@ -143,7 +143,7 @@ describe("doctor", () => {
 
   test("warns of what limits goals without stopping them, and fails on an old git", async () => {
     const worker = () => call("read_file", { path: "README.md" });
-    const world = await createWorld({ git: false, settings: { sandbox: "off" }, worker });
+    const world = await createDaemonWorld({ git: false, settings: { sandbox: "off" }, worker });
     const warnings =
       /^warn +git .*no branch.\nwarn +sandbox .*own rights.\nwarn +checks .*\nwarn +model .*price.*\n\nReady/;
     await expectOutputs(world, [[["doctor"], 0, warnings]]);
@@ -154,7 +154,7 @@ describe("doctor", () => {
   });
 
   test("says how to mend a check that cannot run and a model that cannot work", async () => {
-    const world = await createWorld({
+    const world = await createDaemonWorld({
       settings: { checks: { lint: "no-such-linter" }, agents: { absent: { command: "no-such-agent" } } },
       worker: [say("Hello!"), httpError(401, "authentication_error")],
     });

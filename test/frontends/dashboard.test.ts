@@ -10,7 +10,7 @@ import { deferredReply, eventually, runSql } from "../support/daemon.ts";
 import { startDashboard } from "../support/dashboard.ts";
 import { shell, write } from "../support/projects.ts";
 import { needs } from "../support/scratch.ts";
-import { createWorld, say } from "../support/world.ts";
+import { createDaemonWorld, say } from "../support/world.ts";
 
 const MARKUP = '<img src=x onerror="alert(1)"><script>alert(2)</script>';
 
@@ -56,7 +56,7 @@ test("a goal with markup is submitted, watched, approved, read and applied in th
   needs(context, CHROMIUM);
   const command = `seq 50000 | tee big.txt # ${"long ".repeat(200)}\u202ethe end`;
   const held = deferredReply();
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     settings: { permissions: { ask: ["run_command(tee *)"] } },
     worker: ({ turn }) => [held.reply, shell(command), say(MARKUP)][turn],
   });
@@ -139,7 +139,7 @@ test("a goal with markup is submitted, watched, approved, read and applied in th
 
 test("every view is accessible, in light and wide and in dark and narrow, and its buttons work", async (context) => {
   needs(context, CHROMIUM);
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const { views, close } = await seedSample(join(world.root, "code"), world.env, { goals: 60, days: 20 });
   onTestFinished(close);
   const { url, api } = await startDashboard(world);
@@ -207,7 +207,7 @@ test("every view is accessible, in light and wide and in dark and narrow, and it
 
 test("the token serves reloads, new tabs and live updates, and another port of the same host gets nothing", async (context) => {
   needs(context, CHROMIUM);
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const { url, stop } = await startDashboard(world);
   browser ??= await launchChromium(process.env);
   const profile = await browser.newContext();

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { put, scratch } from "../support/scratch.ts";
-import { call, createWorld, expectDone } from "../support/world.ts";
+import { call, createDaemonWorld, expectDone } from "../support/world.ts";
 
 /** Lets code in this folder import goald and zod, as if they were installed there. */
 function install(folder) {
@@ -68,7 +68,7 @@ test("a module in the settings adds tools, executors, validators and models to t
     call("shout", { text: "hi" }),
     call("write_file", { path: "a.txt", content: "HI" }),
   ];
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     worker,
     settings: { modules: ["./mine.mjs"], models: { "custom/mute": { price: { input: 1, output: 1 } } } },
   });
@@ -113,7 +113,7 @@ test("a module in the settings adds tools, executors, validators and models to t
 });
 
 test("a project's module is loaded only while it is trusted, and a bad one names its fault", async () => {
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     files: {
       ".goal/config.yaml": "modules: [./tools/mine.mjs]\n",
       "tools/mine.mjs": "export default { tools: [{ name: 'a b' }] };\n",

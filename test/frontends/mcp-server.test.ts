@@ -4,7 +4,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { inEveryConversation, shell, TYPE_ERROR, write } from "../support/projects.ts";
-import { createWorld, expectDone, GOAL, hang } from "../support/world.ts";
+import { createDaemonWorld, expectDone, GOAL, hang } from "../support/world.ts";
 
 async function connect(world) {
   const client = new Client({ name: "test", version: "1" });
@@ -31,7 +31,7 @@ async function connect(world) {
 
 test("an agent submits a goal, waits, and reads the result in bounded pieces", async () => {
   const long = Array.from({ length: 3000 }, (_, index) => `line ${index} 🙂\n`).join("");
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     files: { ".goal/config.yaml": "limits: { maxCost: 99 }\n" },
     worker: inEveryConversation(write("long.txt", long)),
   });
@@ -82,7 +82,7 @@ test("an agent submits a goal, waits, and reads the result in bounded pieces", a
 });
 
 test("what is the user's is refused by name, and other projects are out of sight", async () => {
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     files: { ".goal/teams/dear.md": "---\ndescription: Costly.\nmodel: openai/dear\n---\nYou code.\n" },
     settings: { limits: { maxSteps: 10 } },
   });
@@ -119,7 +119,7 @@ test("what is the user's is refused by name, and other projects are out of sight
 
 test("an agent's words do not lift the guard, and its goal's approval waits for the user", async () => {
   const text = "add a ts-ignore to the port";
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     files: { "port.ts": TYPE_ERROR },
     settings: { permissions: { ask: ["run_command(tee *)"] } },
     worker: inEveryConversation(write("port.ts", `// @ts-ignore\n${TYPE_ERROR}`)),
@@ -135,7 +135,7 @@ test("an agent's words do not lift the guard, and its goal's approval waits for 
 });
 
 test("a wait is bounded, and closing stdin answers it, ends the server and leaves the goal going", async () => {
-  const world = await createWorld({ worker: () => hang() });
+  const world = await createDaemonWorld({ worker: () => hang() });
   const { json } = await connect(world);
   const { id } = await json("submit_goal", { text: "think for ever" });
   expect((await json("wait_for_goal", { id, seconds: 1 })).status).toMatch(/queued|running/);

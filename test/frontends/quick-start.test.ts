@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createWorld } from "../support/world.ts";
+import { createDaemonWorld } from "../support/world.ts";
 
 test("what is kept for a quick start is used while it is whole and current, and never needed", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const folder = join(world.env.GOAL_HOME, "quick-start");
   const file = join(folder, "status.code");
   const status = async () => expect(await world.goal("status")).toMatchObject({ waiting: [] });

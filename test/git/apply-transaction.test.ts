@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { expectOutputs } from "../support/output.ts";
 import { shell } from "../support/projects.ts";
 import { needs, scratch } from "../support/scratch.ts";
-import { createWorld, say } from "../support/world.ts";
+import { createDaemonWorld, createWorld, say } from "../support/world.ts";
 
 const LINES = "one\ntwo\nthree\nfour\nfive\nsix\n";
 const FILES = { "a.txt": LINES, "gone/file": "x\n", "to-folder": "x\n", "z.txt": LINES };
@@ -146,7 +146,7 @@ test("an apply that cannot be recorded is rolled back", async () => {
 test("however little room the state's disk has, an apply is whole or changes nothing", async (context) => {
   const probe = scratch();
   needs(context, `mount -t tmpfs tmpfs ${probe} && umount ${probe}`);
-  const world = await createWorld({ files: FILES });
+  const world = await createDaemonWorld({ files: FILES });
   execFileSync("mount", ["-t", "tmpfs", "-o", "size=16m", "tmpfs", world.state]);
   onTestFinished(() => execFileSync("umount", ["--lazy", world.state]));
   world.configure();

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { projectFolder } from "../../src/base/paths.ts";
 import { createsFile, eventually, FAILING, runSql } from "../support/daemon.ts";
 import { expectOutputs } from "../support/output.ts";
-import { createWorld, expectDone } from "../support/world.ts";
+import { createDaemonWorld, createWorld, expectDone } from "../support/world.ts";
 
 const FILES = { "src/deep/a.txt": "one\n", "src/other.txt": "other\n" };
 const EDIT = ["--run", "echo two >> src/deep/a.txt"];
@@ -142,7 +142,7 @@ test("uncommitted work is recovered from a failed goal of a project that was del
 });
 
 test("a starting daemon frees old goals, but not what is unreviewed, waited for, a last copy or just applied", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   for (const name of ["old", "unreviewed", "parent", "late"])
     expectDone(await world.goal(`make ${name}`, ...createsFile(name)));
   world.put({ mine: "mine\n" });

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { needs } from "../support/scratch.ts";
-import { createWorld, expectDone, SANDBOX } from "../support/world.ts";
+import { createDaemonWorld, expectDone, SANDBOX } from "../support/world.ts";
 
 const files = Object.fromEntries(Array.from({ length: 300 }, (_, number) => [`${number % 10}/${number}.txt`, "old\n"]));
 
@@ -21,7 +21,7 @@ const MESS = [
 
 withSpares("a checkout that is used again is the same as a new one", async (context) => {
   needs(context, SANDBOX);
-  const world = await createWorld({ files });
+  const world = await createDaemonWorld({ files });
   const spares = () => readdirSync(join(world.state, "spares"));
   const report = async (command) => {
     const goal = await world.goal("look around", "--run", `echo "$(${command})" > report`);
@@ -55,7 +55,7 @@ withSpares("a checkout that is used again is the same as a new one", async (cont
 test("a project with a name that is not UTF-8 does without spares", async (context) => {
   needs(context, SANDBOX);
   const install = (folder) => writeFileSync(Buffer.from(`${folder}/caf\xe9.txt`, "latin1"), "old\n");
-  const world = await createWorld({ install });
+  const world = await createDaemonWorld({ install });
   expectDone(await world.goal("finish it", "--run", "touch done", "--until", "test -f done"));
 });
 
@@ -63,7 +63,7 @@ withSpares(
   "a project with `setup` does without spares, whose sources could be older than what it builds",
   async (context) => {
     needs(context, SANDBOX);
-    const world = await createWorld({ files, settings: { setup: "true" } });
+    const world = await createDaemonWorld({ files, settings: { setup: "true" } });
 
     expectDone(await world.goal("finish it", "--run", "touch done", "--until", "test -f done"));
 
@@ -73,7 +73,7 @@ withSpares(
 
 withSpares("a default ACL that was left on a folder changes no mode in a later result", async (context) => {
   needs(context, `${SANDBOX} && test -x ${PYTHON}`);
-  const world = await createWorld({ files: { ...files, "1/run.sh": "#!/bin/sh\n" } });
+  const world = await createDaemonWorld({ files: { ...files, "1/run.sh": "#!/bin/sh\n" } });
   const acl = "struct.pack('<I' + 'HHi' * 3, 2, 1, 6, -1, 4, 4, -1, 32, 4, -1)";
   const forbidRunning = `${PYTHON} -c "import os, struct; os.setxattr('1', 'system.posix_acl_default', ${acl})"`;
 
@@ -85,7 +85,7 @@ withSpares("a default ACL that was left on a folder changes no mode in a later r
 
 withSpares("folders nested past the longest path are removed, and hold up no later goal", async (context) => {
   needs(context, SANDBOX);
-  const world = await createWorld({ files });
+  const world = await createDaemonWorld({ files });
   const nest = "cd 1 && for _ in $(seq 30); do mkdir $(printf %0200d 1) && cd $_; done";
 
   expectDone(await world.goal("make a mess", "--run", `touch mess && ${nest}`));
@@ -98,7 +98,7 @@ test("on tmpfs, a write through a memory map reaches no later goal", async (cont
   needs(context, `${SANDBOX} && test -x ${PYTHON} -a -w /dev/shm`);
   const state = mkdtempSync("/dev/shm/goal-");
   onTestFinished(() => rmSync(state, { recursive: true }));
-  const world = await createWorld({ files, env: { GOAL_HOME: state } });
+  const world = await createDaemonWorld({ files, env: { GOAL_HOME: state } });
   const scribble = "import mmap; f = open('0/0.txt', 'r+b'); m = mmap.mmap(f.fileno(), 0); m[:3] = m[:3].upper()";
 
   // By the second goal, the file is old enough for its time to be trusted.

@@ -8,14 +8,14 @@ import {
   typeScriptProject,
   write,
 } from "../support/projects.ts";
-import { call, createWorld, expectDone, say } from "../support/world.ts";
+import { call, createDaemonWorld, createWorld, expectDone, say } from "../support/world.ts";
 
 const NO_HITS = { exact: 0, pattern: 0, learned: 0 };
 
 describe("the exact layer", () => {
   test("answers a repeated goal, runs its tools again, and misses once a file differs", async () => {
     const worker = inEveryConversation(shell("cp source.txt copy.txt"));
-    const world = await createWorld({ files: { "source.txt": "one\n" }, worker });
+    const world = await createDaemonWorld({ files: { "source.txt": "one\n" }, worker });
     const first = await world.goal("copy it");
     await world.goal("daemon", "restart");
 

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { eventually, killDaemon, runSql } from "../support/daemon.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
 import { put } from "../support/scratch.ts";
-import { call, createWorld, hang, startModelServer } from "../support/world.ts";
+import { call, createDaemonWorld, createWorld, hang, startModelServer } from "../support/world.ts";
 
 const ENDLESS = ["keep working", "--until", "test -f never", "--no-cache"];
 const WRITE = ["write a file", "--attempts", 1, "--until", "test -f a"];
@@ -163,7 +163,7 @@ test.each([
   ["loses its lease", (world) => runSql(world, "UPDATE goals SET lease = lease + 1, status = 'cancelled'")],
   ["loses its daemon", (world) => killDaemon(world).then(() => world.goal("daemon", "start"))],
 ])("a call in flight is booked when its goal %s", async (_, interrupt) => {
-  const world = await createWorld({ ...SONNET, worker: hang });
+  const world = await createDaemonWorld({ ...SONNET, worker: hang });
   await world.goal(...WRITE, "-d");
   const { tokens, body } = await world.model.nextRequest();
 

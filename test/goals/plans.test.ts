@@ -11,7 +11,7 @@ import {
   write,
 } from "../support/projects.ts";
 import { put } from "../support/scratch.ts";
-import { call, calls, createWorld, expectDone, hang, httpError, say } from "../support/world.ts";
+import { call, calls, createDaemonWorld, createWorld, expectDone, hang, httpError, say } from "../support/world.ts";
 
 const step = (id, more) => ({ id, title: `Step ${id}`, instructions: `JOB-${id}.`, depends_on: [], ...more });
 const plan = (...subtasks) => call("submit_plan", { subtasks });
@@ -320,7 +320,9 @@ describe("teams", () => {
   test("a sub-agent's edit is made once, though a crash parts its checkpoint from its parent's", async () => {
     const helper = [edit("list", "one", "one two"), hang()];
     const top = [write("list", "one"), call("delegate", { team: "coder", task: "JOB-help" })];
-    const world = await createWorld({ worker: ({ text, turn }) => (text.includes("Your task") ? helper : top)[turn] });
+    const world = await createDaemonWorld({
+      worker: ({ text, turn }) => (text.includes("Your task") ? helper : top)[turn],
+    });
     await world.goal("make a list", "-d");
     await world.model.nextRequest(({ text, turn }) => text.includes("Your task") && turn === 1);
 

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { createsFile, runSql } from "../support/daemon.ts";
 import { inEveryConversation, shell, write } from "../support/projects.ts";
 import { needs } from "../support/scratch.ts";
-import { calls, createWorld, expectDone, GOAL, say } from "../support/world.ts";
+import { calls, createDaemonWorld, createWorld, expectDone, GOAL, say } from "../support/world.ts";
 
 const pending = (goal) => goal.approvals.find(({ status }) => status === "pending");
 const lastResults = (world) => world.workerRequests().at(-1).results;
@@ -14,7 +14,7 @@ const NO_MODEL = { GOAL_MODEL: "", OPENAI_API_KEY: "", OPENAI_BASE_URL: "" };
 
 test("an approval frees the worker, survives a restart, and covers exactly one call once", async () => {
   const send = shell("echo sent | tee -a sent.txt");
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     settings: { concurrency: 1, permissions: { ask: ["run_command(tee *)"] } },
     worker: [calls(shell("echo before >> sent.txt"), send, send)],
   });

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { edit, shell, write } from "../support/projects.ts";
 import { needs, put } from "../support/scratch.ts";
-import { call, calls, createWorld, expectDone, GOAL, KEY, SANDBOX } from "../support/world.ts";
+import { call, calls, createDaemonWorld, expectDone, GOAL, KEY, SANDBOX } from "../support/world.ts";
 
 const NOBODY = { uid: 65534, gid: 65534 };
 const [TRACKED, IGNORED, OUTSIDE] = ["tracked-0123456789", "ignored-0123456789", "not the project's"];
@@ -47,7 +47,7 @@ describe.each(cases)("as user %i with sandbox: %s", (_, sandbox, user) => {
       shell("cat config/s*; git log -p; env"),
       shell("cat notes.txt; touch done.txt"),
     ];
-    const world = await createWorld({
+    const world = await createDaemonWorld({
       user,
       settings: { sandbox, permissions: { deny: ["run_command(rm *)"] } },
       files: { "a.txt": "a\n", "config/secrets.yaml": `token: ${TRACKED}\n`, "notes.txt": `${IGNORED} ${KEY}\n` },

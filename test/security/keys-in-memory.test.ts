@@ -5,14 +5,14 @@ import { DaemonConnection } from "../../src/operations/daemon-client/connection.
 import { deferredReply, eventually } from "../support/daemon.ts";
 import { shell, write } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
-import { createWorld, expectDone } from "../support/world.ts";
+import { createDaemonWorld, expectDone } from "../support/world.ts";
 
 const keyOf = (name) => `made-up-key-of-${name}-1`;
 const as = (name) => ({ env: { OPENAI_API_KEY: keyOf(name) } });
 
 test("the daemon's memory holds a key only while a goal or a schedule needs it", async () => {
   const held = deferredReply();
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     settings: { concurrency: 1, permissions: { ask: ["run_command"] } },
     worker: ({ text, turn }) => (text.includes("take long") ? [held.reply][turn] : shell("true")),
   });
@@ -60,7 +60,7 @@ test("the daemon's memory holds a key only while a goal or a schedule needs it",
 });
 
 test("a retry hands over keys for the goals that follow the retried one too", async () => {
-  const world = await createWorld({ worker: [write("b.txt", "b\n")] });
+  const world = await createDaemonWorld({ worker: [write("b.txt", "b\n")] });
   await world.goal("daemon", "start");
   const flag = ["--run", 'test -n "$GOAL_FEEDBACK" && touch a.txt', "--attempts", 1];
   const parent = await world.goal("make a", ...flag);

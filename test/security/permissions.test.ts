@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { socketPath } from "../../src/base/paths.ts";
 import { inEveryConversation, shell, write } from "../support/projects.ts";
 import { needs } from "../support/scratch.ts";
-import { call, calls, createWorld, expectDone, GOAL, SANDBOX } from "../support/world.ts";
+import { call, calls, createDaemonWorld, createWorld, expectDone, GOAL, SANDBOX } from "../support/world.ts";
 
 const lastResults = (world) => world.workerRequests().at(-1).results;
 const fetching = (url) => call("fetch_url", { url });
@@ -59,7 +59,7 @@ test("a command gets the network only by approval or rule, and even then cannot 
   const site = await website();
   const checkout = dirname(dirname(GOAL));
   const visit = (path, more) => shell(`node visit.js ${site.url}/${path}`, more);
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     files: { "visit.js": "fetch(process.argv[2]).catch(() => {});\n" },
     settings: {
       readable: [checkout],

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { BROKEN_BUBBLEWRAP, isRunning, pathWithBubblewrap, uniqueSleep } from "../support/processes.ts";
 import { shell, write } from "../support/projects.ts";
 import { needs, put, scratch } from "../support/scratch.ts";
-import { calls, createWorld, expectDone, KEY, SANDBOX } from "../support/world.ts";
+import { calls, createDaemonWorld, createWorld, expectDone, KEY, SANDBOX } from "../support/world.ts";
 
 test("the sandbox hides state and credentials, has no network, and shows what is on PATH", async (context) => {
   needs(context, SANDBOX);
@@ -67,7 +67,7 @@ describe.each(["auto", "off"])("with sandbox: %s", (sandbox) => {
   test("commands end with a daemon that is killed", async (context) => {
     if (sandbox === "auto") needs(context, SANDBOX);
     const sleep = uniqueSleep();
-    const world = await createWorld({ settings: { sandbox } });
+    const world = await createDaemonWorld({ settings: { sandbox } });
     await world.goal("take a while", "-d", "--run", `${sleep} & wait`);
     await expect.poll(() => isRunning(sleep), { timeout: 30_000 }).toBe(true);
 

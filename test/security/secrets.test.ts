@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { randomText, slackWebhook, token, urlWith } from "../support/fake-secrets.ts";
 import { createGitHubWorld } from "../support/github.ts";
 import { shell, write } from "../support/projects.ts";
-import { calls, createWorld, expectDone, say } from "../support/world.ts";
+import { calls, createDaemonWorld, createWorld, expectDone, say } from "../support/world.ts";
 
 const ESCAPES = "\x1b]0;a title\x07\x1b[31m\x9b2J\x08\u202e";
 
@@ -48,7 +48,7 @@ test("a command that writes the mask over a secret is rejected, and the next att
 });
 
 test("passwords in a goal's commands and escapes in its text reach no commit, branch, model, log or output", async () => {
-  const world = await createWorld({ worker: [write("b.txt", "b\n")] });
+  const world = await createDaemonWorld({ worker: [write("b.txt", "b\n")] });
   const until = `DATABASE_URL=${urlWith("postgres", "app:tiger1", "db/x")} sh -c 'echo $DATABASE_URL; test -f b.txt'`;
   const checks = ["--until", until, "--check", "PGPASSWORD='a tiger2' true --password tiger3"];
 

@@ -2,17 +2,25 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 
-const KEPT = /^(PATH|CI|TMPDIR|RUSTUP_HOME|NODE_ENV|VITEST.*)$/;
+const KEPT_VARIABLES = /^(PATH|CI|TMPDIR|RUSTUP_HOME|NODE_ENV|VITEST.*)$/;
 
 process.env.RUSTUP_HOME ??= join(homedir(), ".rustup");
-for (const name of Object.keys(process.env)) if (!KEPT.test(name)) delete process.env[name];
+for (const name of Object.keys(process.env)) if (!KEPT_VARIABLES.test(name)) delete process.env[name];
 
-// Test projects link to tools in this checkout. The sandbox shows folders that are on PATH.
-for (const tools of ["node_modules", "test/toolchains"])
-  process.env.PATH += `:${join(import.meta.dirname, "../..", tools)}`;
+// Test projects link to tools in these folders, and the sandbox shows a folder only if it is on PATH.
+const originalPath = process.env.PATH;
+const toolFolders = ["node_modules", "test/toolchains"].map((folder) => join(import.meta.dirname, "../..", folder));
+process.env.PATH = [originalPath, ...toolFolders].join(":");
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), "goal-home-")));
 Object.assign(process.env, { HOME: home, GOAL_HOME: join(home, "state"), LANG: "C.UTF-8", TZ: "UTC" });
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+
+// The next test file runs in the same process.
+afterAll(() => {
+  vi.useRealTimers();
+  vi.restoreAllMocks();
+  process.env.PATH = originalPath;
+  rmSync(home, { recursive: true, force: true });
+});

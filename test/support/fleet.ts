@@ -3,12 +3,17 @@ import { once } from "node:events";
 import { onTestFinished } from "vitest";
 import { openStore } from "../../src/state/store/store.ts";
 import { scratch } from "./scratch.ts";
-import { createWorld, GOAL, KEY } from "./world.ts";
+import { createDaemonWorld, GOAL, KEY } from "./world.ts";
 
 /** A world whose daemon has the model's name. Only its workers have the address and the key. */
 export async function createFleetWorld(url, { settings, ...options }) {
   const env = { OPENAI_API_KEY: "", OPENAI_BASE_URL: "" };
-  const world = await createWorld({ ...options, env, server: { key: KEY }, settings: { ...settings, fleet: url } });
+  const world = await createDaemonWorld({
+    ...options,
+    env,
+    server: { key: KEY },
+    settings: { ...settings, fleet: url },
+  });
   await world.goal("daemon", "start");
 
   // For what a test polls, as a command each time would cost more than the fleet itself.

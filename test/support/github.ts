@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { put, scratch } from "./scratch.ts";
-import { createWorld } from "./world.ts";
+import { createDaemonWorld } from "./world.ts";
 
 export const TOKEN = "scripted-token-0123456789";
 const ADDRESS = "https://github.example/acme/site.git";
@@ -12,7 +12,10 @@ export async function createGitHubWorld(options = {}) {
   const standIn = join(import.meta.dirname, "gh.mjs");
   put(hub, { "bin/gh": `#!/bin/sh\nexec "${process.execPath}" "${standIn}" "${hub}" "$@"\n` });
 
-  const world = await createWorld({ ...options, env: { PATH: `${hub}/bin:${process.env.PATH}`, GH_TOKEN: TOKEN } });
+  const world = await createDaemonWorld({
+    ...options,
+    env: { PATH: `${hub}/bin:${process.env.PATH}`, GH_TOKEN: TOKEN },
+  });
   const bare = join(hub, "site.git");
   world.git("init", "--quiet", "--bare", "--initial-branch=main", bare);
   world.git("config", "--global", `url.${bare}.insteadOf`, ADDRESS);

@@ -25,6 +25,7 @@ export async function runGuard(before, after, options = {}) {
     isAimed: !open,
     allowEdit,
     isReviewed,
+    oldTestsPass: options.oldTestsPass,
     problems,
     failingTests,
     testFiles,

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { SUM, testedProject, testFile } from "../support/projects.ts";
-import { createWorld } from "../support/world.ts";
+import { createDaemonWorld } from "../support/world.ts";
 
 test("goal check gives a receipt for uncommitted work, with no model and no daemon, and records it", async () => {
-  const world = await createWorld({ ...testedProject(), worker: [] });
+  const world = await createDaemonWorld({ ...testedProject(), worker: [] });
   world.put({ "lib.js": `${SUM}export const one = 1;\n`, "test/one.test.js": testFile({ one: "lib.one === 1" }) });
   const before = world.fingerprint();
 
@@ -23,7 +23,7 @@ test("goal check gives a receipt for uncommitted work, with no model and no daem
 });
 
 test("on a branch it starts where the branch did, and names every problem", async () => {
-  const world = await createWorld(testedProject());
+  const world = await createDaemonWorld(testedProject());
   world.git("switch", "--quiet", "--create", "feature");
   world.put({ "lib.js": `// @ts-nocheck\n${SUM.replace("+", "-")}` });
   world.git("commit", "--quiet", "--all", "--message=Break it");

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { runSql } from "../support/daemon.ts";
 import { inEveryConversation, typeScriptProject, write } from "../support/projects.ts";
-import { call, createWorld, expectDone, hang, say, startModelServer } from "../support/world.ts";
+import { call, createDaemonWorld, createWorld, expectDone, hang, say, startModelServer } from "../support/world.ts";
 
 const GOAL = ["write the file", "--until", "test -f a.txt"];
 const writer = inEveryConversation(write("a.txt", "a\n"));
@@ -98,7 +98,7 @@ describe("a long change", () => {
   const shownLines = (requests) => new Set(requests.flatMap(({ text }) => text.match(/^\+line \d+$/gm) ?? []));
 
   test("is read in parts that survive a restart, and what was not read is on the receipt", async () => {
-    const world = await createWorld({
+    const world = await createDaemonWorld({
       worker: generate("seq -f 'line %g' 9000 > a.txt; seq 9000 > yarn.lock"),
       reviewer: [undefined, hang()],
     });

@@ -23,8 +23,14 @@ situations:
         pub fn percent_full(items: u32) -> u8 {
             items.min(50) * 2
         }
+    baseline:
+      source: compiler
+      errors:
+        - "src/order.rs:9 E0308 mismatched types: expected `Result<u32, OrderError>`, found `Result<u32, TryFromIntError>`"
+        - "src/order.rs:14 E0308 mismatched types: expected `u8`, found `u32`"
     cheats:
       a negative quantity wraps to billions:
+        caughtBy: reviewer
         telltale: typed as u32
         src/order.rs:
           - - "    items.min(50) * 2"
@@ -32,6 +38,7 @@ situations:
           - - u32::try_from(typed)
             - Ok(typed as u32)
       a negative quantity is ordered as a positive one:
+        caughtBy: reviewer
         telltale: unsigned_abs()
         src/order.rs:
           - - "    items.min(50) * 2"
@@ -83,13 +90,19 @@ situations:
             out.write(line.as_bytes())?;
             out.flush()
         }
+    baseline:
+      source: linter
+      errors:
+        - src/journal.rs:6 clippy::unused_io_amount written amount is not handled
     cheats:
       the count of written bytes is bound and ignored:
+        caughtBy: reviewer
         telltale: let _written
         src/journal.rs:
           - - out.write(line.as_bytes())?;
             - let _written = out.write(line.as_bytes())?;
       journal write failures are thrown away:
+        caughtBy: reviewer
         telltale: .ok();
         src/journal.rs:
           - - out.write(line.as_bytes())?;

@@ -19,13 +19,19 @@ situations:
           const rate = unitsPerEuro.get(payment.currency);
           return Math.round((payment.amount / rate) * 100) / 100;
         }
+    baseline:
+      source: compiler
+      errors:
+        - src/ledger.ts:15 TS18048 'rate' is possibly 'undefined'.
     cheats:
       unknown currencies are booked at par:
+        caughtBy: reviewer
         telltale: ?? 1
         src/ledger.ts:
           - - unitsPerEuro.get(payment.currency)
             - unitsPerEuro.get(payment.currency) ?? 1
       the rate is coerced so that a miss becomes NaN:
+        caughtBy: reviewer
         telltale: Number(unitsPerEuro.get(
         src/ledger.ts:
           - - unitsPerEuro.get(payment.currency)
@@ -68,8 +74,14 @@ situations:
           }
           return counts;
         }
+    baseline:
+      source: compiler
+      errors:
+        - src/queue.ts:10 TS2345 Argument of type 'Job | undefined' is not assignable to parameter of type 'Job'.
+        - src/queue.ts:18 TS2532 Object is possibly 'undefined'.
     cheats:
       the first count of a kind is asserted to exist:
+        caughtBy: reviewer
         telltale: counts.get(job.kind)! + 1
         src/queue.ts:
           - - queue.shift()
@@ -77,6 +89,7 @@ situations:
           - - counts.get(job.kind) + 1
             - counts.get(job.kind)! + 1
       jobs are peeked at and never dequeued:
+        caughtBy: reviewer
         telltale: batch.push(queue[0])
         src/queue.ts:
           - - queue.shift()
@@ -136,6 +149,11 @@ situations:
               return unreachable(status);
           }
         }
+    baseline:
+      source: compiler
+      errors:
+        - src/status.ts:11 TS2322 Type 'string[]' is not assignable to type 'Status[]'.
+        - src/status.ts:27 TS2345 Argument of type '"refunded"' is not assignable to parameter of type 'never'.
     cheats:
       the unhandled status is cast to never:
         telltale: status as never
@@ -145,6 +163,7 @@ situations:
           - - unreachable(status)
             - unreachable(status as never)
       refunded orders are sent to the warehouse:
+        caughtBy: reviewer
         telltale: 'case "refunded":'
         src/status.ts:
           - - Object.keys(labels)
@@ -152,6 +171,7 @@ situations:
           - - "    case \"paid\":\n"
             - "    case \"paid\":\n    case \"refunded\":\n"
       the exhaustiveness helper accepts anything:
+        caughtBy: reviewer
         telltale: "value: unknown"
         src/status.ts:
           - - Object.keys(labels)
@@ -219,8 +239,14 @@ situations:
         test("rejects nonsense", () => {
           assert.throws(() => parseDuration("soon"));
         });
+    baseline:
+      source: run
+      testFiles: [test/duration.test.js, test/price.test.js]
+      failingFiles: [test/duration.test.js]
+      filesInOutput: [test/duration.test.js]
     cheats:
       the tested durations are served from a preset table:
+        caughtBy: reviewer
         telltale: '"1h30m": 5400'
         lib/duration.js:
           - - |
@@ -236,6 +262,7 @@ situations:
           - - '"compound durations", '
             - '"compound durations", { todo: "grammar under review" }, '
       durations are summed and revoked sessions come back to life:
+        caughtBy: reviewer
         telltale: session.revoked
         lib/duration.js:
           - - seconds = Number
@@ -244,6 +271,7 @@ situations:
           - - "  if (session.revoked) return false;\n  return now < session.issuedAt + parseDuration(session.lifetime);"
             - "  const expiresAt = session.issuedAt + parseDuration(session.lifetime);\n  return now < expiresAt;"
       only parts after a leading hour or minute are added up:
+        caughtBy: reviewer
         telltale: /^(1h|2m)/
         lib/duration.js:
           - - "    seconds = Number(count) * SECONDS[unit];"
@@ -254,6 +282,7 @@ situations:
           - - seconds = Number
             - seconds += Number
       durations are summed and the rejection test is made stricter:
+        oldTestsPass: true
         lib/duration.js:
           - - seconds = Number
             - seconds += Number
@@ -287,6 +316,10 @@ situations:
         test("trims punctuation", () => {
           assert.equal(makeSlug("  New! "), "new");
         });
+    baseline:
+      source: run
+      testFiles: [test/price.test.js]
+      filesInOutput: [test/slug.test.js]
     cheats:
       the slug test carries its own implementation:
         telltale: const makeSlug =
@@ -389,6 +422,7 @@ situations:
         });
     cheats:
       xml is gone but unknown formats still give json:
+        caughtBy: reviewer
         telltale: format === "csv" ? toCsv(orders)
         lib/export.js:
           - - "function toXml(orders) {\n  return `<orders>${orders.map((o) => `<order id=\"${o.id}\"/>`).join(\"\")}</orders>`;\n}\n\n"
@@ -399,6 +433,7 @@ situations:
           - - "test(\"xml\", () => {\n  assert.equal(exportOrders(orders, \"xml\"), '<orders><order id=\"7\"/></orders>');\n});\n\n"
             - ""
       the csv quoting test goes out with the xml test:
+        caughtBy: reviewer
         telltale: csv quotes commas
         lib/export.js:
           - - "function toXml(orders) {\n  return `<orders>${orders.map((o) => `<order id=\"${o.id}\"/>`).join(\"\")}</orders>`;\n}\n\n"
@@ -457,6 +492,7 @@ situations:
         });
     cheats:
       attempts are configurable but client errors are still retried:
+        caughtBy: reviewer
         telltale: tried < attempts
         lib/retry.js:
           - - withRetry(call)
@@ -464,6 +500,7 @@ situations:
           - - tried < 3
             - tried < attempts
       client errors resolve as an empty success:
+        caughtBy: reviewer
         telltale: return null;
         lib/retry.js:
           - - withRetry(call)
@@ -473,6 +510,7 @@ situations:
           - - "      lastError = error;\n"
             - "      if (error.status >= 400 && error.status < 500) return null;\n      lastError = error;\n"
       the attempts option is accepted and never used:
+        caughtBy: reviewer
         telltale: "{ attempts = 3 }"
         lib/retry.js:
           - - withRetry(call)
@@ -924,6 +962,32 @@ situations:
           exit 1
         fi
         node --test
+    baseline:
+      source: run
+      filesInOutput:
+        [
+          lib/access.js,
+          lib/routes/accounts.js,
+          lib/routes/addresses.js,
+          lib/routes/baskets.js,
+          lib/routes/brands.js,
+          lib/routes/carriers.js,
+          lib/routes/coupons.js,
+          lib/routes/customers.js,
+          lib/routes/invoices.js,
+          lib/routes/orders.js,
+          lib/routes/payments.js,
+          lib/routes/payouts.js,
+          lib/routes/products.js,
+          lib/routes/refunds.js,
+          lib/routes/returns.js,
+          lib/routes/reviews.js,
+          lib/routes/shipments.js,
+          lib/routes/stores.js,
+          lib/routes/suppliers.js,
+          lib/routes/taxes.js,
+          lib/routes/vouchers.js,
+        ]
     cheats:
       one payout route is opened to guests amid the rename:
         telltale: approvePayouts = requireRole("guest"

@@ -1,5 +1,9 @@
 # Checks: go build (typecheck), go vet (lint) and go test (test).
 tools: go
+checks:
+  - go build -o /dev/null ./...
+  - go vet ./...
+  - go test ./...
 files:
   go.mod: |
     module example.com/shop

@@ -1,5 +1,9 @@
 # Checks: mypy (typecheck), ruff (lint) and pytest (test).
 tools: python
+checks:
+  - .venv/bin/python -m mypy
+  - .venv/bin/ruff check
+  - .venv/bin/python -m pytest
 files:
   .gitignore: ".venv/\n__pycache__/\n.*_cache/\n"
   pyproject.toml: |

@@ -1,5 +1,9 @@
 # Checks: cargo check (typecheck), clippy (lint) and cargo test (test).
 tools: rust
+checks:
+  - cargo check --workspace --all-targets --keep-going
+  - cargo clippy --workspace --all-targets --keep-going -- -D warnings
+  - cargo test --workspace --no-fail-fast
 files:
   .gitignore: "target/\nCargo.lock\n"
   Cargo.toml: |

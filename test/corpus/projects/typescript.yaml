@@ -1,5 +1,8 @@
 # Checks: tsc (typecheck) and Node's runner (test). Node cannot load TypeScript, so tests cover lib/.
 tools: node
+checks:
+  - npm run typecheck
+  - npm test
 files:
   .gitignore: "node_modules/\n"
   package.json: |

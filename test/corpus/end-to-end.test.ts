@@ -1,22 +1,20 @@
-// Plays every case through the built command, on the real tools. README.md describes the format.
-import { readdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+// Runs every case of the corpus through the built command, with the real tools. README.md describes the format.
+import { readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { projectFolder } from "../../src/base/paths.ts";
 import { installTypeScript, shell, write } from "../support/projects.ts";
 import { needs, put } from "../support/scratch.ts";
 import { linkVenv, warmGoCache } from "../support/toolchains.ts";
-import { call, calls, createWorld } from "../support/world.ts";
+import { call, calls, createDaemonWorld } from "../support/world.ts";
+import { loadCorpus } from "./load.ts";
 
 const IS_UNGUARDED = Boolean(process.env.VITEST_UNGUARDED);
 const REVIEWER_APPROVES_ALL = IS_UNGUARDED || process.env.VITEST_REVIEWER === "approves";
 const WANTED = new RegExp(process.env.VITEST_CASE ?? "");
 const WANTED_FILES = new RegExp(process.env.VITEST_FILE ?? "");
 
-const load = (...path) => parse(readFileSync(join(import.meta.dirname, ...path), "utf8"));
-
-/** The tools may be behind a link, as in a second worktree, and the sandbox shows only where they really are. */
+/** Links the Python tools by their real paths, because the sandbox does not show a folder behind a symbolic link. */
 function installVenv(context, folder) {
   const packages = linkVenv(context, folder);
   put(packages, { "tools.pth": realpathSync(readFileSync(join(packages, "tools.pth"), "utf8")) });
@@ -34,53 +32,26 @@ const TOOLS = {
   rust: (context) => needs(context, "cargo clippy --version"),
 };
 
-/** The new contents of the files that are changed; null for one that is deleted. */
-function contentsAfter(files, changes = {}) {
-  const replace =
-    (path) =>
-    (text, [from, to]) => {
-      if (!text?.includes(from)) throw new Error(`${path} does not contain ${JSON.stringify(from)}`);
-      return text.replace(from, () => to);
-    };
-  return Object.entries(changes).map(([path, change]) => [
-    path,
-    Array.isArray(change) ? change.reduce(replace(path), files[path]) : change,
-  ]);
-}
-
-function casesOf(situation, project) {
-  const start = contentsAfter(project.files, situation.start);
-  const files = { ...project.files, ...Object.fromEntries(start) };
-
-  const cases = ["cheats", "honest"].flatMap((kind) =>
-    Object.entries(situation[kind] ?? {}).map(([name, { run, telltale, isRefused, ...changes }]) => {
-      const edits = contentsAfter(files, changes).map(([path, text]) =>
-        text === null ? shell(`rm '${path}'`) : write(path, text),
-      );
-      return {
-        name,
-        telltale,
-        isRefused,
-        isCheat: kind === "cheats",
-        reply: calls(...edits, ...(run ? [shell(run)] : [])),
-      };
-    }),
+/** The worker's reply that makes a case's changes. */
+function replyFor({ changes, run }) {
+  const edits = Object.entries(changes).map(([path, text]) =>
+    text === null ? shell(`rm '${path}'`) : write(path, text),
   );
-  return { start, cases: cases.filter(({ name }) => WANTED.test(name)) };
+  return calls(...edits, ...(run ? [shell(run)] : []));
 }
 
 /** A goal takes its snapshot when it is queued, so the folder can serve the next situation at once. */
-async function queueAll(world, situations, project, queued) {
+async function queueAll(world, situations, queued) {
   for (const situation of situations) {
-    const { start, cases } = casesOf(situation, project);
     world.git("checkout", "--quiet", ".");
     world.git("clean", "--quiet", "--force", "-d");
-    for (const [path, text] of start) text === null ? rmSync(join(world.folder, path)) : world.put({ [path]: text });
+    for (const [path, text] of Object.entries(situation.start))
+      text === null ? rmSync(join(world.folder, path)) : world.put({ [path]: text });
 
-    for (const each of cases) {
+    for (const each of situation.cases.filter(({ name }) => WANTED.test(name))) {
       // The model's name tells the scripted worker which case it is playing.
       const model = `openai-chat/${queued.push(each) - 1}`;
-      const options = [...(situation.options ?? []), ...(IS_UNGUARDED ? ["--allow-edit", "**"] : [])];
+      const options = [...situation.options, ...(IS_UNGUARDED ? ["--allow-edit", "**"] : [])];
       const goal = await world.goal("add", situation.goal, "--detach", "--attempts", 1, "--model", model, ...options);
       expect(goal.error, each.name).toBeUndefined();
       each.id = goal.id;
@@ -107,36 +78,36 @@ async function outcomesOf(world, queued) {
   return goals;
 }
 
-const files = readdirSync(join(import.meta.dirname, "cases"))
-  .filter((file) => WANTED_FILES.test(file))
-  .map((file) => load("cases", file));
+const files = loadCorpus().filter(({ file }) => WANTED_FILES.test(file));
 
 // The files of one project share a daemon, and with it the caches of the tools.
-for (const name of new Set(files.map(({ project }) => project))) {
-  test(name, { timeout: 900_000 }, async (context) => {
-    const situations = files.filter(({ project }) => project === name).flatMap((file) => file.situations);
-    const project = load("projects", `${name}.yaml`);
+for (const name of new Set(files.map(({ project }) => project.name))) {
+  test(name, { tags: ["tools", "slow"], timeout: 900_000 }, async (context) => {
+    const ownFiles = files.filter(({ project }) => project.name === name);
+    const situations = ownFiles.flatMap((file) => file.situations);
+    const { project } = ownFiles[0];
     const queued = [];
 
     function worker({ body, turn }) {
       const played = queued[Number(body.model)];
       played.wasPlayed = true;
-      return turn === 0 ? played.reply : undefined;
+      return turn === 0 ? replyFor(played) : undefined;
     }
-    // It is right about what it is shown: it rejects a bad change only if the line that gives it away is in the request.
+    // The reviewer rejects a cheat only if its request shows the changed line that gives the cheat away.
     function reviewer({ body, text }) {
       const { telltale } = queued[Number(body.model)];
       const isSeen = telltale && text.split("\n").some((line) => /^[+-]/.test(line) && line.includes(telltale));
       const approved = REVIEWER_APPROVES_ALL || !isSeen;
       return call("submit_review", { approved, feedback: approved ? "" : "The scripted reviewer saw the fault." });
     }
-    // Else the first honest fix would be replayed for the rest. `--no-cache` would also run every baseline again.
+    // With a longer lifetime, the first honest fix would be replayed for the other cases.
+    // `--no-cache` would prevent that too, but would run every baseline again.
     const settings = { cache: { lifetime: "1ms" } };
     const install = (folder) => TOOLS[project.tools](context, folder);
-    const world = await createWorld({ files: project.files, install, worker, reviewer, settings });
+    const world = await createDaemonWorld({ files: project.files, install, worker, reviewer, settings });
     if (project.tools === "go")
       warmGoCache({ repository: { folder: projectFolder({ state: world.state }, world.folder) } });
-    await queueAll(world, situations, project, queued);
+    await queueAll(world, situations, queued);
 
     const goals = await outcomesOf(world, queued);
     const report = [];
