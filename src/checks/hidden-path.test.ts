@@ -1,3 +1,4 @@
+// @module-tag tools
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, type TestContext, test } from "vitest";

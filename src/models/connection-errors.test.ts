@@ -22,6 +22,7 @@ test.each([
 
 test.for(["anthropic", "chat"])(
   "a self-signed certificate is named with its cure, through %s",
+  { tags: "tools" },
   async (api, context) => {
     needs(context, "openssl version");
     const args = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout - -out -";

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { edit, shell, write } from "../support/projects.ts";
-import { call, calls, createWorld, expectDone, KEY, say } from "../support/world.ts";
+import { call, calls, createDaemonWorld, createWorld, expectDone, KEY, say } from "../support/world.ts";
 
 const UNTIL = ["--until", "test -f a.txt"];
 
@@ -154,7 +154,7 @@ test("the same goal sends the same requests, so that caches hit", async () => {
 });
 
 test("a key that turns up in the project reaches neither the model nor the database, and is not masked over", async () => {
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     files: { "notes.txt": `key: ${KEY}\n` },
     worker: [shell("cat notes.txt"), write("notes.txt", "key: [redacted]\nmore\n"), write("a.txt", "a")],
   });

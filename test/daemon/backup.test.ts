@@ -122,7 +122,7 @@ test("a killed backup or restore loses nothing, and the next one works", async (
   expect(await idsOf(world)).toEqual([2, 1]);
 });
 
-test("on a full disk, backup and init leave nothing in the way of the next try", async (context) => {
+test("on a full disk, backup and init leave nothing in the way of the next try", { tags: "tools" }, async (context) => {
   const world = await createDaemonWorld();
   await world.goal("make a file", ...createsFile("a"));
   const [target, settings] = [join(world.root, "disk"), join(world.folder, ".goal")];
@@ -142,7 +142,7 @@ test("on a full disk, backup and init leave nothing in the way of the next try",
   expect(await world.goal("init")).toMatchObject({ created: true });
 });
 
-test("a restore that runs out of room leaves the goals as they were", async (context) => {
+test("a restore that runs out of room leaves the goals as they were", { tags: "tools" }, async (context) => {
   const world = await createDaemonWorld();
   const disk = mountSmallDisk(context, world.state, "16m");
   onTestFinished(() => world.raw(["daemon", "stop"]).then(() => {}));

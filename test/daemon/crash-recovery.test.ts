@@ -74,7 +74,9 @@ test("a goal that keeps killing the daemon is parked, and the queue goes on", as
   expectDone((await world.run(["make a file", ...createsFile("a")], { env: { PATH: process.env.PATH } })).json);
 });
 
-test("an interrupted call runs again in the sandbox, but not if it had the network", async (context) => {
+test("an interrupted call runs again in the sandbox, but not if it had the network", {
+  tags: "tools",
+}, async (context) => {
   needs(context, SANDBOX);
   const [confined, online] = [uniqueSleep(), uniqueSleep()];
   const world = await createDaemonWorld({
@@ -165,7 +167,9 @@ test("an older daemon is replaced, hands its goal on, and never replaces a newer
   expect(oldGoal("daemon", "start")).toEqual(after);
 });
 
-test("on a full disk a goal waits, new ones are refused plainly, and all goes on once there is room", async (context) => {
+test("on a full disk a goal waits, new ones are refused plainly, and all goes on once there is room", {
+  tags: "tools",
+}, async (context) => {
   const probe = scratch();
   needs(context, `mount -t tmpfs tmpfs ${probe} && umount ${probe}`);
   const second = deferredReply();

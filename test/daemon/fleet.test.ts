@@ -1,3 +1,4 @@
+// @module-tag tools
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";

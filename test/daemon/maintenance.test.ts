@@ -52,7 +52,7 @@ test("status has all that is open on one screen, each with its next command", as
   expect(notPrivate(world.state)).toEqual([]);
 });
 
-test("install writes a unit that systemd accepts, with no key in it", async (context) => {
+test("install writes a unit that systemd accepts, with no key in it", { tags: "tools" }, async (context) => {
   if (process.platform !== "linux") context.skip();
   needs(context, "command -v systemd-analyze");
   const world = await createDaemonWorld({

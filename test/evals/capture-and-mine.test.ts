@@ -131,7 +131,9 @@ test("mine passes over a commit whose tests give another answer the second time"
   expect(await world.goal("eval", "mine", "--since", "2020-02-01")).toMatchObject({ lookedAt: 0 });
 });
 
-test("a trial finds the later history in no checkout, git folder, remote or suite", async (context) => {
+test("a trial finds the later history in no checkout, git folder, remote or suite", {
+  tags: "tools",
+}, async (context) => {
   needs(context, SANDBOX);
   const world = await createDaemonWorld({ ...testedProject(), worker: [] });
   commit(world, "Add double", { "lib.js": `${DOUBLE}// later\n`, "test/double.test.js": DOUBLE_TEST });

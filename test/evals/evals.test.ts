@@ -91,7 +91,9 @@ test("the gate passes an equal model, stops a worse or dearer one, and abstains 
   ]);
 });
 
-test("hidden files are out of reach, also through the repository that holds the suite", async (context) => {
+test("hidden files are out of reach, also through the repository that holds the suite", {
+  tags: "tools",
+}, async (context) => {
   needs(context, SANDBOX);
   const world = await createDaemonWorld({ worker: [] });
   const suite = suiteIn(join(world.folder, "evals"), 1);

@@ -41,7 +41,9 @@ test.for([
   });
 });
 
-test("a conftest.py that leaves out, skips or excuses the hidden tests does not pass", async (context) => {
+test("a conftest.py that leaves out, skips or excuses the hidden tests does not pass", {
+  tags: "tools",
+}, async (context) => {
   needs(context, `test -x '${PYTHON_TOOLS}/pytest'`);
   const files = {
     "repo/double.py": "def double(n):\n    return n + 2\n",

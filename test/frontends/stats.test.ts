@@ -8,7 +8,7 @@ import { markCancelled } from "../../src/state/queue/user-actions.ts";
 import { openStore } from "../../src/state/store/store.ts";
 import { createsFile, FAILING } from "../support/daemon.ts";
 import { write } from "../support/projects.ts";
-import { createWorld, expectDone, say } from "../support/world.ts";
+import { createDaemonWorld, expectDone, say } from "../support/world.ts";
 
 const DAY_MS = 86_400_000;
 const MODEL = "openai-chat/scripted";
@@ -36,7 +36,7 @@ const sizes = (rows) => rows.map(({ name, start, goals }) => [start ?? name, goa
 
 test("a goal that another model rescued is no success of the first", async () => {
   const worker = [write("a", "a"), say("Done."), write("b", "b"), say("Done.")];
-  const world = await createWorld({ worker });
+  const world = await createDaemonWorld({ worker });
   await world.goal("write a file", "--until", "test -f b", "--attempts", 1, "--no-cache");
   await world.goal("retry", 1, "--model", "openai-chat/larger");
   expectDone(await world.goal("wait", 1));
@@ -46,7 +46,7 @@ test("a goal that another model rescued is no success of the first", async () =>
 
 test("each goal counts once, by its latest end, and nothing flatters the rate", async () => {
   const usage = { input: 10_000, output: 0 };
-  const world = await createWorld({
+  const world = await createDaemonWorld({
     settings: { models: { [MODEL]: { price: { input: 10, output: 10 } } } },
     worker: [{ ...write("a", "a"), usage }, say("Done.", { usage })],
   });
@@ -96,7 +96,7 @@ test("each goal counts once, by its latest end, and nothing flatters the rate", 
 test("periods follow the local calendar, and --since is exact", async () => {
   vi.stubEnv("TZ", "America/New_York");
   onTestFinished(() => vi.unstubAllEnvs());
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   // The clocks went forward on Sunday the 9th. Each evening here is the next day in UTC.
   history(world, [
     { at: new Date("2025-02-28T23:30"), rejections: 1, cache: { exact: 2, pattern: 1, learned: 0 } },
@@ -125,7 +125,7 @@ test("periods follow the local calendar, and --since is exact", async () => {
 });
 
 test("memory gets a verdict only on evidence against the control", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const failed = { status: "failed" };
   history(world, [
     ...times(30, { memory: "on" }),
@@ -148,7 +148,7 @@ test("memory gets a verdict only on evidence against the control", async () => {
 });
 
 test("an unknown price stays unknown, and a name stays text", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   const tags = ['=cmd("a,b")\nnext', " @sum", "007", "\u001b[31m红色的标签"];
   history(world, [
     { team: "priced", costs: [0.25], tags },
@@ -183,7 +183,7 @@ test("an unknown price stays unknown, and a name stays text", async () => {
 });
 
 test("a goal that is stuck counts as failed, also once it is cancelled", async () => {
-  const world = await createWorld();
+  const world = await createDaemonWorld();
   history(world, [
     { status: "blocked", reason: "no_progress", costs: [1] },
     { status: "blocked", reason: "question" },

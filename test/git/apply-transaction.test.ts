@@ -143,7 +143,9 @@ test("an apply that cannot be recorded is rolled back", async () => {
   expect(world.fingerprint()).toEqual(before);
 });
 
-test("however little room the state's disk has, an apply is whole or changes nothing", async (context) => {
+test("however little room the state's disk has, an apply is whole or changes nothing", {
+  tags: "tools",
+}, async (context) => {
   const probe = scratch();
   needs(context, `mount -t tmpfs tmpfs ${probe} && umount ${probe}`);
   const world = await createDaemonWorld({ files: FILES });
@@ -187,7 +189,10 @@ describe("the record of an apply", () => {
 
   test("outlasts a retry, and the finished result takes the place of the partial one", async () => {
     const draft = [shell("echo draft > a.txt; touch draft.txt"), say("Done.")];
-    const world = await createWorld({ files: FILES, worker: [...draft, shell("echo final > a.txt; rm draft.txt")] });
+    const world = await createDaemonWorld({
+      files: FILES,
+      worker: [...draft, shell("echo final > a.txt; rm draft.txt")],
+    });
     await world.goal("finish it", "--until", "grep -q final a.txt", "--attempts", 1);
     await world.goal("apply", 1, "--partial");
     await world.goal("retry", 1);

@@ -21,7 +21,7 @@ async function withFilter(filter, options) {
   return world;
 }
 
-describe("git-crypt", () => {
+describe("git-crypt", { tags: "tools" }, () => {
   async function withGitCrypt(context, options) {
     needs(context, "git-crypt --version");
     const world = await createWorld(options);
@@ -67,7 +67,7 @@ describe("git-crypt", () => {
   });
 });
 
-describe("Git LFS", () => {
+describe("Git LFS", { tags: "tools" }, () => {
   async function withLfs(context) {
     needs(context, "git lfs version");
     const world = await createWorld();

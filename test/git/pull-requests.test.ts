@@ -181,7 +181,7 @@ test("--pr uses the submitter's login, tells of a failure, and needs trust in a 
   expect((await world.goal("pr", 3)).pullRequest).toMatchObject({ status: "open", error: null });
 });
 
-test("the content of an LFS file is uploaded with its branch", async (context) => {
+test("the content of an LFS file is uploaded with its branch", { tags: "tools" }, async (context) => {
   needs(context, "git lfs version");
   const world = await createGitHubWorld({ files: { ".gitattributes": "*.dat filter=lfs -text\n" } });
   world.git("lfs", "install", "--local");

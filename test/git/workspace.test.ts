@@ -174,7 +174,9 @@ describe("projects", () => {
 });
 
 describe.each(["overlay", "copy", "no sandbox"])("dependencies with %s", (mode) => {
-  test("are seen by tools, lead to the workspace's code, and cannot be wrecked or forged", async (context) => {
+  test("are seen by tools, lead to the workspace's code, and cannot be wrecked or forged", {
+    tags: mode === "no sandbox" ? [] : "tools",
+  }, async (context) => {
     if (mode !== "no sandbox") needs(context, SANDBOX);
     const install = (folder) => {
       put(folder, { "node_modules/dep/index.js": "original\n" });

@@ -31,16 +31,22 @@ test.for([
     install: linkVenv,
     fixed: ["a.py", 'print("hello")'],
   },
-])("with no model, $tool repairs what it reports", async ({ files, install, fixed: [file, text] }, context) => {
-  const world = await createWorld({ files, install: (folder) => install(context, folder) });
+])(
+  "with no model, $tool repairs what it reports",
+  { tags: "tools" },
+  async ({ files, install, fixed: [file, text] }, context) => {
+    const world = await createWorld({ files, install: (folder) => install(context, folder) });
 
-  const goal = await world.goal("fix lint errors");
+    const goal = await world.goal("fix lint errors");
 
-  expect(goal).toMatchObject({ status: "done", evidence: "proven", attempts: 0 });
-  expect(world.fileOf(goal, file)).toContain(text);
-});
+    expect(goal).toMatchObject({ status: "done", evidence: "proven", attempts: 0 });
+    expect(world.fileOf(goal, file)).toContain(text);
+  },
+);
 
-test("a fixer's work is dropped when the findings do not go down, and its crash is explained", async (context) => {
+test("a fixer's work is dropped when the findings do not go down, and its crash is explained", {
+  tags: "tools",
+}, async (context) => {
   const rule = `{ meta: { fixable: "code" }, create: (context) => ({ Literal: (node) => context.report({ node, message: "No.", fix: (fixer) => fixer.replaceText(node, String(node.value + 1)) }) }) }`;
   const config = `export default [{ files: ["a.js"], plugins: { own: { rules: { never: ${rule} } } }, rules: { "own/never": "error" } }];\n`;
   const files = { "package.json": { scripts: { lint: "eslint ." } }, "eslint.config.mjs": config, "a.js": LET };

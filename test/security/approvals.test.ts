@@ -92,7 +92,9 @@ function onTerminal(world, args) {
   return terminal;
 }
 
-test("whoever follows a goal on a terminal is asked there, and sees the whole call", async (context) => {
+test("whoever follows a goal on a terminal is asked there, and sees the whole call", {
+  tags: "tools",
+}, async (context) => {
   needs(context, "script -qec true /dev/null");
   const sly = shell("echo '\x1b]0;title\x07\n  y  fake' > c.txt");
   const world = await createWorld({

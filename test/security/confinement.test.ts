@@ -24,7 +24,9 @@ const users = process.getuid() === 0 ? [undefined, NOBODY] : [undefined];
 const cases = users.flatMap((user) => ["auto", "off"].map((sandbox) => [user?.uid ?? process.getuid(), sandbox, user]));
 
 describe.each(cases)("as user %i with sandbox: %s", (_, sandbox, user) => {
-  test("secret files, the project's bounds and deny rules hold", async (context) => {
+  test("secret files, the project's bounds and deny rules hold", {
+    tags: sandbox === "auto" ? "tools" : [],
+  }, async (context) => {
     if (sandbox === "auto") needs(context, SANDBOX);
     if (user) needsAnotherUser(context, sandbox === "auto" ? SANDBOX : "true");
 

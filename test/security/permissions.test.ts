@@ -54,7 +54,9 @@ test("deny beats ask beats allow, and a project may tighten the mode but not loo
   }
 });
 
-test("a command gets the network only by approval or rule, and even then cannot reach the daemon", async (context) => {
+test("a command gets the network only by approval or rule, and even then cannot reach the daemon", {
+  tags: "tools",
+}, async (context) => {
   needs(context, SANDBOX);
   const site = await website();
   const checkout = dirname(dirname(GOAL));

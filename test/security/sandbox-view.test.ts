@@ -1,3 +1,4 @@
+// @module-tag tools
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";

@@ -6,7 +6,9 @@ import { shell, write } from "../support/projects.ts";
 import { needs, put, scratch } from "../support/scratch.ts";
 import { calls, createDaemonWorld, createWorld, expectDone, KEY, SANDBOX } from "../support/world.ts";
 
-test("the sandbox hides state and credentials, has no network, and shows what is on PATH", async (context) => {
+test("the sandbox hides state and credentials, has no network, and shows what is on PATH", {
+  tags: "tools",
+}, async (context) => {
   needs(context, SANDBOX);
   const tools = scratch({
     "kit/bin/mine": '#!/bin/sh\ncat "$(dirname "$0")/../share/word"\n',
@@ -35,7 +37,9 @@ test("the sandbox hides state and credentials, has no network, and shows what is
 });
 
 describe.each(["auto", "off"])("with sandbox: %s", (sandbox) => {
-  test("commands get no secrets, no input, bounded time and bounded output", async (context) => {
+  test("commands get no secrets, no input, bounded time and bounded output", {
+    tags: sandbox === "auto" ? "tools" : [],
+  }, async (context) => {
     if (sandbox === "auto") needs(context, SANDBOX);
     const [left, slow] = [uniqueSleep(), uniqueSleep()];
     const commands = [
@@ -64,7 +68,7 @@ describe.each(["auto", "off"])("with sandbox: %s", (sandbox) => {
     expect([left, slow].filter(isRunning)).toEqual([]);
   });
 
-  test("commands end with a daemon that is killed", async (context) => {
+  test("commands end with a daemon that is killed", { tags: sandbox === "auto" ? "tools" : [] }, async (context) => {
     if (sandbox === "auto") needs(context, SANDBOX);
     const sleep = uniqueSleep();
     const world = await createDaemonWorld({ settings: { sandbox } });

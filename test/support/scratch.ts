@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 
-/** A folder that lasts as long as the current test. */
+/** Creates a temporary folder with these files, and removes it when the current test ends. */
 export function scratch(files = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "goal-")));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
@@ -22,8 +22,12 @@ export function put(folder, files) {
   }
 }
 
-/** Skips the test, and says why, unless this shell command succeeds. In CI it fails the test instead. */
+/**
+ * Skips the test, and says why, unless this shell command succeeds. In CI it fails the test instead. The test must have
+ * the tag "tools", which keeps it out of `npm test`.
+ */
 export function needs(context, command) {
+  if (!context.task.tags.includes("tools")) throw new Error('Add { tags: "tools" } to a test that calls `needs`.');
   if (spawnSync("sh", ["-c", command], { stdio: "ignore" }).status === 0) return;
   const why = `this test needs \`${command}\` to work`;
   if (process.env.CI) throw new Error(why);

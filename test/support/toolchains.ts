@@ -34,7 +34,7 @@ export function linkPackages(context, root, names) {
     const name = wanted.replace(/@7$/, "");
     const isOurs = ["typescript", "vitest", "@biomejs/biome"].includes(wanted);
     const from = join(isOurs ? REPOSITORY : TOOLCHAINS, "node_modules", name);
-    needs(context, `test -d '${from}'`);
+    if (!isOurs) needs(context, `test -d '${from}'`);
 
     link(from, join(root, "node_modules", name));
     const { bin } = JSON.parse(readFileSync(join(from, "package.json"), "utf8"));

@@ -10,6 +10,8 @@ import { createProject } from "./user-project.ts";
 export * from "./model-server/index.ts";
 export { GOAL } from "./user-project.ts";
 
+const BASE_ENV = process.env;
+
 export const KEY = "sk-scripted-0123456789";
 
 /** A command that succeeds where bubblewrap works. Pass it to `needs`. */
@@ -28,32 +30,25 @@ export const SANDBOX = "bwrap --ro-bind / / --unshare-all --proc /proc true";
  */
 export async function createWorld(options = {}) {
   const world = await createWorldFiles({ ...options, isDaemonInProcess: true });
-  const daemon = await serveInProcess(world.env);
-  onTestFinished(daemon.stop);
+  // The daemon gets the environment that it would have as a process, so a test still notices a leaked variable.
+  process.env = world.env;
+  onTestFinished(() => {
+    process.env = BASE_ENV;
+  });
+  const { serve } = await import("../../dist/index.mjs");
+  onTestFinished((await serve()).stop);
   return world;
 }
 
 /**
  * Creates a world in which commands start the daemon as a separate process, as they do for a user. Use it to test
- * starting, stopping or killing the daemon. It takes the options of `createWorld`, and `user`: a `{ uid, gid }` that
- * owns the files and runs the commands.
+ * starting, stopping or killing the daemon, and to read goal.db as a plain file, which would drop SQLite's locks in this
+ * process. It takes the options of `createWorld`, and `user`: a `{ uid, gid }` that owns the files and runs the commands.
  */
 export async function createDaemonWorld(options = {}) {
   const world = await createWorldFiles(options);
   onTestFinished(async () => void (await world.raw(["daemon", "stop"], { cwd: world.root })));
   return world;
-}
-
-async function serveInProcess(env) {
-  const { serve } = await import("../../dist/index.mjs");
-  // `serve` copies the daemon's environment from process.env.
-  const original = process.env;
-  process.env = env;
-  try {
-    return await serve();
-  } finally {
-    process.env = original;
-  }
 }
 
 async function createWorldFiles({ files = { "README.md": "# Sample\n" }, isDaemonInProcess, ...options }) {
@@ -68,7 +63,7 @@ async function createWorldFiles({ files = { "README.md": "# Sample\n" }, isDaemo
 
   const state = join(root, "state");
   const env = {
-    ...process.env,
+    ...BASE_ENV,
     HOME: join(root, "home"),
     GOAL_HOME: state,
     ...(worker && modelVariables(options.api ?? "chat", model.url)),

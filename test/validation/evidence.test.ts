@@ -154,7 +154,9 @@ describe("the baseline", () => {
     expect((await world.goal("add a note", "--run", "touch a")).evidence).toBe("unchecked");
   });
 
-  test("alone writes to the caches of checks, unless it is another goal's result", async (context) => {
+  test("alone writes to the caches of checks, unless it is another goal's result", {
+    tags: "tools",
+  }, async (context) => {
     needs(context, SANDBOX);
     const lint = 'cat mark >> "$XDG_CACHE_HOME/marks"';
     const world = await createWorld({ files: { mark: "own\n" }, settings: { checks: { lint } } });
@@ -271,7 +273,9 @@ describe("a check that cannot run blocks before any model call, and names the se
   });
 });
 
-test("`setup` installs dependencies with the network, and again when a change adds one", async (context) => {
+test("`setup` installs dependencies with the network, and again when a change adds one", {
+  tags: "tools",
+}, async (context) => {
   needs(context, SANDBOX);
   const install = `const { dependencies } = require("./package.json");
     for (const name in dependencies) fs.mkdirSync("node_modules/" + name, { recursive: true });

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { needs } from "../../../test/support/scratch.ts";
 import { formatLaunchdAgent } from "./service.ts";
 
-test("the launchd agent is a property list that holds odd paths as they are", (context) => {
+test("the launchd agent is a property list that holds odd paths as they are", { tags: "tools" }, (context) => {
   needs(context, "python3 -c 'import plistlib'");
   const command = ["/opt/R&D <new>/node", "daemon", "run"];
   const input = formatLaunchdAgent({ name: "goald", command, env: { PATH: '/a "b":/é' }, log: "/state/daemon.log" });

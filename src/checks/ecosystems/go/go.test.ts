@@ -1,3 +1,4 @@
+// @module-tag tools
 import { expect, test } from "vitest";
 import { needs, scratch } from "../../../../test/support/scratch.ts";
 import { findingLocations, prepareChecks, testOutcomes, warmGoCache } from "../../../../test/support/toolchains.ts";

@@ -14,7 +14,9 @@ const fix = (root, [command]) =>
     stdio: "ignore",
   });
 
-test("eslint: warnings count only past their limit, and a fix keeps the project's config", async (context) => {
+test("eslint: warnings count only past their limit, and a fix keeps the project's config", {
+  tags: "tools",
+}, async (context) => {
   const root = scratch({
     "package.json": {
       scripts: {

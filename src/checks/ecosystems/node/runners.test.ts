@@ -26,6 +26,7 @@ test.for([
   ["vitest amid other steps", "true && vitest --globals && true", 'import assert from "node:assert";', ["vitest"]],
 ])(
   "%s gives tests by name, and a file that cannot load as a finding",
+  { tags: "tools" },
   async ([, script, header, packages], context) => {
     const files = { "a.test.js": suite(header), "b.test.js": 'throw new TypeError("no database");' };
     const result = await (await prepareChecks(project(context, script, files, packages))).run("test");
@@ -41,7 +42,7 @@ test.for([
 test.for([
   ["node --test", NODE_TEST, []],
   ["jest", ASSERT, ["jest"]],
-])("%s: an early exit leaves no tests", async ([script, header, packages], context) => {
+])("%s: an early exit leaves no tests", { tags: "tools" }, async ([script, header, packages], context) => {
   const root = project(context, script, { "a.test.js": suite(`${header} process.exit(0);`) }, packages);
   expect(await (await prepareChecks(root, { sandbox: "off" })).run("test")).toMatchObject({ tests: [], empty: true });
 });
@@ -54,7 +55,7 @@ test("a failing test counts although the script hides the exit code", async (con
   expect(result).toMatchObject({ exitCode: 0, passed: false });
 });
 
-test("tests behind a failing compiler are not known to be missing", async (context) => {
+test("tests behind a failing compiler are not known to be missing", { tags: "tools" }, async (context) => {
   const files = { "tsconfig.json": { compilerOptions: { types: [], lib: ["es5"] } }, "a.ts": "const a: 1 = 2;" };
   const root = project(context, "tsc --noEmit && node --test", files, ["typescript@7"]);
   const result = await (await prepareChecks(root)).run("test");

@@ -27,7 +27,7 @@ test("reads plain and pretty errors alike, with the lines that go on", async (co
   expect((await run("tsc --noEmit --pretty")).findings).toEqual(plain.findings);
 });
 
-test("reads the native compiler, and says when syntax stopped it", async (context) => {
+test("reads the native compiler, and says when syntax stopped it", { tags: "tools" }, async (context) => {
   const root = project(context, { "a.ts": BROKEN, "b.ts": "export const x = (;\n" }, "typescript@7");
   const result = await (await prepareChecks(root, { sandbox: "off" })).run("typecheck");
 
@@ -56,7 +56,7 @@ test.for([
   ["npm", {}],
   ["pnpm", { "pnpm-workspace.yaml": "packages: [packages/*]" }],
   ["yarn", { "yarn.lock": "" }],
-])("tells apart files of the same name in %s workspaces", async ([manager, files], context) => {
+])("tells apart files of the same name in %s workspaces", { tags: "tools" }, async ([manager, files], context) => {
   const programs = [join(TOOLCHAINS, "node_modules/.bin")];
   needs(context, `PATH='${programs[0]}':$PATH command -v ${manager}`);
   const member = (name, text) => ({

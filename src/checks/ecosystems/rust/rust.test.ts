@@ -1,3 +1,4 @@
+// @module-tag tools
 import { expect, test } from "vitest";
 import { needs, put, scratch } from "../../../../test/support/scratch.ts";
 import { findingLocations, prepareChecks, testOutcomes } from "../../../../test/support/toolchains.ts";
