@@ -6,7 +6,14 @@ import { build } from "esbuild";
 
 const SECRETLINT = "@secretlint/secretlint-rule-preset-recommend";
 /** Small, and needed by nearly every command. */
-const INLINED = ["commander", "picocolors", "fastest-levenshtein", "better-sqlite3", SECRETLINT];
+const INLINED = [
+  "commander",
+  "picocolors",
+  "fast-string-truncated-width",
+  "fastest-levenshtein",
+  "better-sqlite3",
+  SECRETLINT,
+];
 /** Each becomes one file of its own, as it has many or cannot be required. Other packages load as installed. */
 const VENDORED = ["zod", "yaml", "execa", "openai", "@agentclientprotocol/sdk", "diff"];
 

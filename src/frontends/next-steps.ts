@@ -1,7 +1,8 @@
 import type { Action, FormatMessage, NextStep } from "../base/next-step.ts";
+import type { GoalView } from "../operations/views/goal-view.ts";
 
 /** The words after `goal` for each action. `{}` stands for the step's target. */
-const COMMANDS: Record<Action, string> = {
+export const COMMANDS: Record<Action, string> = {
   show: "show {}",
   wait: "wait {}",
   logs: "logs {}",
@@ -70,6 +71,8 @@ export const withCommands = <Value extends Message>(value: Value) => ({
   message: formatMessage(value.message, value.nextSteps),
   explanation: value.message,
 });
+
+export type PublicGoal = ReturnType<typeof withCommands<GoalView>>;
 
 const hasNextSteps = (value: unknown): value is Message =>
   Array.isArray((value as Message | null)?.nextSteps) && typeof (value as Message).message === "string";

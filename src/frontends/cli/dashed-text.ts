@@ -3,7 +3,10 @@ import { UserError } from "../../base/errors.ts";
 
 export const DASH_HINT = 'To give text that starts with a dash, put it last, after --, as in: goal -- "-v is ignored"';
 
-/** Commander would take "-v is ignored" for options, and "-V is wrong" would even print the version and succeed. */
+/**
+ * Refuses goal text that starts with a dash. Commander would parse "-v is ignored" as options, and "-V is wrong" would
+ * print the version and succeed.
+ */
 export function refuseDashedText(program: Command, args: string[]): void {
   const end = args.indexOf("--");
   const text = args

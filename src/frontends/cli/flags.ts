@@ -3,7 +3,7 @@ import { UserError } from "../../base/errors.ts";
 
 export const collect = (value: string, previous: string[] = []) => [...previous, value];
 
-/** For a flag that looks repeatable, and whose first value would be dropped without a word. */
+/** Refuses a repeated flag. Commander would silently keep only the last value. */
 const allowOnce = (flag: string, advice: string) => (value: string, previous: string | undefined) => {
   if (previous !== undefined) throw new UserError(`${flag} can be given only once. ${advice}`);
   return value;
@@ -12,7 +12,7 @@ const allowOnce = (flag: string, advice: string) => (value: string, previous: st
 export const parseIfGiven = <Value>(flag: string | undefined, parse: (flag: string) => Value) =>
   flag === undefined ? undefined : parse(flag);
 
-/** What a change is judged by. */
+/** The flags that say which checks a change must pass. */
 export function withCheckFlags(command: Command): Command {
   return command
     .option(
@@ -31,7 +31,7 @@ export const withAllowEdit = (command: Command) =>
     collect,
   );
 
-/** What can also be changed when a goal is queued again. */
+/** The flags that `goal retry` accepts, as well as `goal add`. */
 export function withRetryFlags(command: Command): Command {
   return withAllowEdit(command)
     .option("--model <provider/id>", "the model, such as anthropic/claude-sonnet-5-5 or ollama/qwen3")
@@ -46,7 +46,7 @@ export function withRetryFlags(command: Command): Command {
     .option("--timeout <duration>", "cap on running time, such as 30m (default: 1h)");
 }
 
-/** What a single goal and a schedule's goals have in common. */
+/** The flags that `goal add` and `goal cron add` share. */
 export function withGoalFlags(command: Command): Command {
   command
     .option(

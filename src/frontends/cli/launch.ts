@@ -1,25 +1,26 @@
 #!/usr/bin/env node
-// Runs the bundle of main.ts with the code that V8 compiled for the same command last time.
+// The entry point of the `goal` command. It runs the bundle of main.ts with V8's code cache from the last run of the
+// same subcommand, which saves parsing and compiling it again.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Script } from "node:vm";
 import { findPaths } from "../../base/paths.ts";
 import { buildId, readStartupCache, writeStartupCache } from "../../base/startup-cache.ts";
 
-/** Each takes milliseconds to load, and is imported by more commands than call it. */
+/** Each of these takes milliseconds to load, and most commands that import it never call it. */
 const SELDOM_USED = ["node:child_process", "node:crypto", "node:fs/promises", "croner"];
 
 const filename = join(__dirname, "command.js");
 const { state } = findPaths(process.env);
 const command = /^(?:--)?([a-z]{2,20})$/.exec(process.argv[2] ?? "")?.[1] ?? "add";
-// V8 itself compares only the length of the source.
+// V8 checks only the source's length before it uses a cache, so the cache is also keyed by the build.
 const origin = `${buildId} ${process.version} ${process.arch}`;
 
 const cachedData = readStartupCache(state, `${command}.code`, origin);
-// The bundle is ASCII, and one function.
+// The build writes the bundle as ASCII, wrapped in one function.
 const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 
-// By the end, V8 has compiled all that this command needs.
+// The cache is saved at exit, when V8 has compiled every function that this subcommand calls.
 if (!cachedData || script.cachedDataRejected) {
   process.once("exit", (code) => {
     if (code === 0) writeStartupCache(state, `${command}.code`, origin, () => script.createCachedData());

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import measure from "fast-string-truncated-width";
 import picocolors from "picocolors";
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
@@ -9,37 +10,32 @@ export const isInteractiveOutput = (stream: NodeJS.WriteStream) =>
 
 export const coloursFor = (stream: NodeJS.WriteStream): Colours => picocolors.createColors(isInteractiveOutput(stream));
 
-/** Text from goals, models and commands, with nothing left in it that a terminal would act on. */
+/**
+ * Removes escape sequences and control characters, so that text from goals, models and commands cannot control the
+ * terminal.
+ */
 export const sanitise = (text: string) =>
   stripVTControlCharacters(text)
     .replace(/\r(?=\n)/g, "")
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 
-const isWide = (character: string) =>
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\uff00-\uff60\u3000-\u303f]/u.test(
-    character,
-  );
+/** The terminal columns that a line takes. Colours take none, and CJK characters and emoji take two. */
+export const displayWidth = (line: string) => measure(line).width;
 
-/** The columns that a line takes, whatever its colours. */
-export const displayWidth = (line: string) =>
-  [...stripVTControlCharacters(line)].reduce((width, character) => width + (isWide(character) ? 2 : 1), 0);
+export const padEnd = (text: string, width: number) => text + " ".repeat(Math.max(0, width - displayWidth(text)));
 
-/** One line of at most this many columns. */
+/** Joins the text into one line, and cuts it to fit this many terminal columns. */
 export function truncateLine(text: string, columns: number): string {
-  let [line, width] = ["", 0];
-  for (const character of sanitise(text.slice(0, 4 * columns + 100))
+  const line = sanitise(text.slice(0, 4 * columns + 100))
     .trim()
-    .replace(/\s+/g, " ")) {
-    width += isWide(character) ? 2 : 1;
-    if (width >= columns) return `${line}…`;
-    line += character;
-  }
-  return line;
+    .replace(/\s+/g, " ");
+  const { truncated, index } = measure(line, { limit: columns, ellipsis: "…" });
+  return truncated ? `${line.slice(0, index)}…` : line;
 }
 
 export const indent = (text: string, margin: string) => text.replaceAll("\n", `\n${margin}`);
 
-/** Empty when the input ends or Ctrl-C is pressed. */
+/** Asks for one line of input. Returns "" when the input ends or Ctrl-C is pressed. */
 export async function askLine(question: string): Promise<string> {
   const { createInterface } = await import("node:readline/promises");
   const lines = createInterface({ input: process.stdin, output: process.stderr });

@@ -2,7 +2,7 @@ import { formatRule } from "../../../base/config/permission-rule.ts";
 import type { Approval } from "../../../state/approvals/approvals.ts";
 import { escapeInvisible } from "../../../state/approvals/escape-invisible.ts";
 
-/** The whole call, with nothing cut. */
+/** Shows every argument of the tool call in full, because the user approves exactly what they see. */
 export function describeApproval({ id, tool, risk, args, why }: Approval): string {
   const lines = Object.entries(args).map(
     ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value, null, 2)}`,
@@ -13,6 +13,6 @@ export function describeApproval({ id, tool, risk, args, why }: Approval): strin
   );
 }
 
-/** On one line, so that a command cannot draw choices of its own. */
+/** Newlines are escaped, so that a command inside a rule cannot imitate the prompt's choices. */
 export const describeRules = ({ rules }: Approval) =>
   escapeInvisible(rules.map(formatRule).join(", ")).replaceAll("\n", "\\n");

@@ -21,10 +21,10 @@ export function drawInterval(
   return dim("·".repeat(from)) + cyan(line) + dim("·".repeat(width - 1 - to));
 }
 
-/** The heading of a track. */
+/** The heading above the scales that `drawInterval` draws. */
 export const drawAxis = (width: number) => `0${"100%".padStart(width - 1)}`;
 
-/** Columns beside their labels. Those that do not fit go on below, beside the labels again. */
+/** Lays out columns beside their row labels. Columns that do not fit continue below, with the labels repeated. */
 export function layOutColumns(labels: Column, columns: Column[], maxWidth: number, { dim }: Colours): string {
   const start = padColumn(labels, "left");
   const blocks: string[][] = [];
@@ -42,7 +42,7 @@ export function layOutColumns(labels: Column, columns: Column[], maxWidth: numbe
 
 function padColumn({ title, cells }: Column, side: "left" | "right"): string[] {
   const lines = [title, ...cells];
-  const width = lines.reduce((most, line) => Math.max(most, displayWidth(line)), 0);
+  const width = lines.reduce((max, line) => Math.max(max, displayWidth(line)), 0);
   return lines.map((line) => {
     const space = " ".repeat(width - displayWidth(line));
     return side === "left" ? line + space : space + line;

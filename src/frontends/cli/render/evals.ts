@@ -50,7 +50,7 @@ export const caseRows = ({ results }: EvalResults) =>
     why,
   ]);
 
-/** What was not counted, and why. */
+/** Lists the trials that were not counted, and why. */
 export function listCaveats({ allTrials, message, faults }: EvalResults): string[] {
   const left = allTrials.filter(({ outcome }) => outcome === "fault" || outcome === "skipped");
   const lines = left.map((trial) => `Not counted: ${trial.case} (${truncateLine(trial.why, 200)})`);

@@ -31,7 +31,10 @@ const ACTIVITIES = [
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 120;
 
-/** Live progress on stderr: milestones that stay and, on a terminal, one line that says what is happening now. */
+/**
+ * Shows live progress on stderr. Milestones are printed as lines that stay. A terminal also gets one line, redrawn in
+ * place, for the current activity.
+ */
 export class Progress {
   private readonly stream = process.stderr;
   private timer: NodeJS.Timeout | undefined;
@@ -45,11 +48,11 @@ export class Progress {
     this.updateTotals(event);
     if (ACTIVITIES.includes(event.type)) this.activity = describeEvent(event);
 
-    // Without a line to redraw, tool calls are the sign of life.
+    // Without a terminal there is no activity line, so tool calls are printed to show that work goes on.
     const isReuse = event.type === "cache.hit" && event.layer !== "exact";
     if (MILESTONES.includes(event.type) || isReuse || (!this.timer && event.type === "tool.started")) {
       const totals = event.type === "attempt.finished" && !this.timer ? this.totals(Date.parse(event.time)) : [];
-      // A warning ends with its cure, so it wraps.
+      // A warning ends with what to do about it, so it is not cut to the terminal's width.
       const line = truncateLine(describeEvent(event), this.timer && event.type !== "warning" ? this.columns - 2 : 300);
       this.clear();
       this.stream.write(

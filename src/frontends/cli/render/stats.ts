@@ -52,7 +52,7 @@ const describeOwnChecks = ({ ownChecks: { passed, total } }: Stats) =>
   total ? `Your own changes passed \`goal check\` ${number(passed)} of ${formatCount(total, "time")}.` : "";
 
 function describeScope({ project, startAt }: Stats): string {
-  // Swedish writes a local time as 2026-03-09 14:30.
+  // The Swedish locale formats a local time as 2026-03-09 14:30.
   const time = startAt && new Date(startAt).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
   return `${project ? ` in ${truncateLine(basename(project), 40)}` : ""}${time ? ` since ${time.replace(" 00:00", "")}` : ""}`;
 }
@@ -102,7 +102,7 @@ function describeCost({ perDone: { costUsd, knownCostUsd } }: OutcomeFigures): s
 
 const isEmpty = (row?: OutcomeFigures) => row && row.goals + row.cancelled + row.alreadyMet === 0;
 
-/** A run of periods in which nothing ended takes one row. */
+/** One row for each period. Consecutive empty periods share a row. */
 function bucketRows({ buckets, period }: Stats): Row[] {
   return buckets.flatMap((bucket, index) => {
     if (isEmpty(bucket) && isEmpty(buckets[index - 1])) return [];
@@ -124,7 +124,10 @@ function groupRows({ groups, by }: Stats, columns: number): Row[] {
   });
 }
 
-/** The two rates side by side where there is room, else one above the other, and at the narrowest as numbers alone. */
+/**
+ * Draws the success and first-try rates side by side if they fit, or else one above the other. A very narrow terminal
+ * gets the numbers only.
+ */
 function rateChart(labels: Column, rows: Row[], { colours, columns }: Screen): string {
   const sizes = { title: "goals", cells: rows.map(({ goals }) => number(goals)) };
   const widest = ({ title, cells }: Column) => Math.max(displayWidth(title), ...cells.map(displayWidth));

@@ -31,7 +31,7 @@ function blockedItem(goal: GoalView): Item {
   const open = awaitsApproval(goal) && goal.approvals.findLast(({ status }) => status === "pending");
   if (!open) return item(goal, goal.message, nextCommands(goal));
 
-  // The line may be cut, so the whole call is to be seen first.
+  // This line may cut the tool call short, so the user is told to read it in full before approving.
   const commands = `goal show ${goal.id}, then goal approve ${open.id} or goal deny ${open.id}`;
   return item(
     goal,

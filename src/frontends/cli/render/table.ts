@@ -1,6 +1,6 @@
-import { type Colours, truncateLine } from "../terminal.ts";
+import { type Colours, displayWidth, padEnd, truncateLine } from "../terminal.ts";
 
-/** Columns as wide as their content, and a last one that takes what the terminal has left. */
+/** Each column is as wide as its content, except the last, which is cut to fit the terminal. */
 export function renderTable(
   header: string[],
   rows: string[][],
@@ -12,11 +12,14 @@ export function renderTable(
   );
   const widths = header
     .slice(0, -1)
-    .map((name, column) => cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), name.length) + 2);
+    .map(
+      (name, column) =>
+        cells.reduce((max, row) => Math.max(max, displayWidth(row[column] ?? "")), displayWidth(name)) + 2,
+    );
   const room = Math.max(30, (process.stdout.columns ?? 160) - widths.reduce((sum, width) => sum + width, 0));
 
   const padded = (row: string[]) =>
-    row.map((cell, column) => (widths[column] ? cell.padEnd(widths[column]) : truncateLine(cell, room)));
+    row.map((cell, column) => (widths[column] ? padEnd(cell, widths[column]) : truncateLine(cell, room)));
   const lines = cells.map((row, index) =>
     padded(row)
       .map((cell, column) => paint(cell, column, index))

@@ -34,7 +34,7 @@ export function describeLimits({ model, selfHosted, mayUseOutsideAgent, limits }
   const caps = [
     formatCount(limits.maxSteps, "step"),
     `${formatCompact(limits.maxTokens)} tokens`,
-    // Such a model is taken as free, so the cost cap would not stop it.
+    // A self-hosted model counts as free, so the cost cap does not apply to it.
     ...(selfHosted ? [] : [formatDollars(limits.maxCostUsd)]),
   ];
   const exception = model && mayUseOutsideAgent ? " · an outside agent's spending is not capped" : "";

@@ -1,11 +1,12 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { formatForDashboard } from "../next-steps.ts";
 import { showToast } from "./components/toasts.tsx";
 import { refresh, revision } from "./live.ts";
 import { type UrlQuery, withQuery } from "./router.ts";
 import { fetchWithToken } from "./token.ts";
 
 export class ApiError extends Error {
-  /** 0 when there was no answer. */
+  /** The HTTP status, or 0 if the server did not respond. */
   readonly status: number;
 
   constructor(message: string, status: number) {
@@ -21,13 +22,14 @@ async function send(path: string, init?: RequestInit): Promise<Response> {
   const warnings: string[] = JSON.parse(decodeURIComponent(response.headers.get("Goal-Warnings") ?? "[]"));
   for (const warning of warnings) showToast(warning, "warning");
 
-  if (!response.ok) throw new ApiError((await response.json()).error, response.status);
-  return response;
+  if (response.ok) return response;
+  const { error, explanation = error, nextSteps } = await response.json();
+  throw new ApiError(formatForDashboard(explanation, nextSteps), response.status);
 }
 
 const request = async <Result>(path: string, init?: RequestInit): Promise<Result> => (await send(path, init)).json();
 
-/** Saves an answer as a file. A plain link could not send the token. */
+/** Saves a response as a file. A plain link could not send the token. */
 export async function download(path: string, name: string): Promise<void> {
   const href = URL.createObjectURL(await (await send(path)).blob());
   Object.assign(document.createElement("a"), { href, download: name }).click();
@@ -48,7 +50,10 @@ export interface LoadState<Data> {
   error?: ApiError;
 }
 
-/** Loads again when the key changes or there is news, one load at a time. The old data stays until the new has come. */
+/**
+ * Loads data again whenever the key changes or the server reports a change, one load at a time. The old data stays
+ * visible until the new data arrives.
+ */
 export function useLoaded<Data>(key: string, load: (known: Data | undefined) => Promise<Data>): LoadState<Data> {
   const [state, setState] = useState<LoadState<Data>>({});
   const loads = useRef({ last: Promise.resolve(), data: state.data }).current;
@@ -75,7 +80,7 @@ export function useLoaded<Data>(key: string, load: (known: Data | undefined) => 
 export const useApi = <Data>(path: string, query: UrlQuery = {}) =>
   useLoaded(withQuery(path, query), () => get<Data>(path, query));
 
-/** Something that the user does: once at a time, and with its error kept for showing. */
+/** Runs a user's action, ignores repeats while it runs, and keeps its error for display. */
 export function useAction() {
   const [isBusy, setBusy] = useState(false);
   const [error, setError] = useState("");

@@ -26,9 +26,6 @@ export function firstLine(text: string, maxLength = 160): string {
   return line.length > maxLength ? `${line.slice(0, maxLength)}…` : line;
 }
 
-/** Without the commands for answering, where the page has buttons for that. */
-export const withoutCommands = (message: string) => message.replace(/\sAnswer with: goal [^\n]*$/, "");
-
 export const formatDateTime = (iso: string) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 

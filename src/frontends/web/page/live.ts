@@ -3,7 +3,7 @@ import type { ChangeNotice } from "../../../operations/daemon-client/change-feed
 import { sharedState } from "./shared-state.ts";
 import { fetchWithToken } from "./token.ts";
 
-/** Goes up whenever what is shown may be out of date. */
+/** Increases whenever the data on the page may be out of date. */
 export const revision = sharedState(0);
 export const refresh = () => revision.set(revision.get() + 1);
 
@@ -12,7 +12,10 @@ export const connectionState = sharedState<"connecting" | "live" | "idle" | "los
 
 let source: EventSource | undefined;
 
-/** Hidden tabs hang up, since a browser keeps only six lines to one server. */
+/**
+ * Subscribes to the server's changes. A hidden tab disconnects, because a browser allows only six connections to one
+ * server.
+ */
 export function listenWhileVisible(): void {
   source?.close();
   if (document.hidden) return;

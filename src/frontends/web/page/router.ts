@@ -13,7 +13,7 @@ export function withQuery(path: string, query: UrlQuery): string {
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-/** This view's address, with some of its query changed. */
+/** The current URL, with some query parameters changed. */
 export const currentUrl = (changes: UrlQuery) =>
   withQuery(location.pathname, { ...Object.fromEntries(address.get().searchParams), ...changes });
 
@@ -27,7 +27,7 @@ export function navigate(to: string, { replace = false } = {}): void {
   document.querySelector("main")?.focus({ preventScroll: true });
 }
 
-/** Ordinary links then change the view without a reload. */
+/** Makes ordinary links change the view without reloading the page. */
 export function interceptLinks(): void {
   addEventListener("popstate", () => address.set(new URL(location.href)));
   addEventListener("click", (event) => {

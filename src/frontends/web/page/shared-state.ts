@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
-/** A value that any component can follow, and any code can set. */
+/** A value that components can subscribe to, and that any code can set. */
 export function sharedState<Value>(initial: Value) {
   let current = initial;
   const subscribers = new Set<(value: Value) => void>();

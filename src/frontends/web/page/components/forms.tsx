@@ -4,21 +4,20 @@ import { useAction } from "../api.ts";
 import { ErrorMessage } from "./states.tsx";
 import { showToast } from "./toasts.tsx";
 
-/** What was typed, by the fields' names. Those left empty are left out. */
+/** The form's values by field name. Empty fields are left out. */
 export type FormValues = Record<string, string | undefined>;
 
 interface FormProps {
-  /** The words on its button. */
   submitLabel: string;
-  /** What the button says meanwhile. */
+  /** The submit button's label while the request is running. */
   busyLabel?: string;
   submit(values: FormValues): Promise<unknown>;
   children?: ComponentChildren;
-  /** Stands before the button. */
+  /** Shown before the submit button. */
   extraControls?: ComponentChildren;
 }
 
-/** What was typed stays when it is refused. Ctrl-Enter or Cmd-Enter sends it. */
+/** A form that keeps its input when the server refuses it. Ctrl-Enter or Cmd-Enter submits it. */
 export function Form({ submitLabel, busyLabel, submit, children, extraControls }: FormProps) {
   const { run, isBusy, error } = useAction();
 
@@ -58,7 +57,7 @@ interface FieldProps {
   defaultValue?: string;
   required?: boolean;
   list?: string;
-  /** More than one line. */
+  /** Makes the field a text area of this height. */
   rows?: number;
 }
 
@@ -81,13 +80,13 @@ export function Checkbox({ label, name }: { label: string; name: string }) {
 }
 
 interface DialogProps extends FormProps {
-  /** The words on the button that opens it. */
+  /** The label of the button that opens the dialog. */
   label: string;
   title: string;
   isPrimary?: boolean;
 }
 
-/** A button that asks before it acts. */
+/** A button that opens a form in a dialog. */
 export function DialogButton({ label, isPrimary, ...dialog }: DialogProps) {
   const [isOpen, setOpen] = useState(false);
   return (
@@ -105,7 +104,7 @@ function Dialog({ title, onClose, submit, ...form }: FormProps & { title: string
   useLayoutEffect(() => dialog.current?.showModal(), []);
   const close = () => dialog.current?.close();
 
-  // It may have been closed while it waited, and the error must still be seen.
+  // If the dialog was closed during the request, the error is shown as a toast.
   const send = (values: FormValues) =>
     submit(values).then(close, (error: Error) =>
       dialog.current?.open ? Promise.reject(error) : showToast(error.message, "warning"),
@@ -137,7 +136,7 @@ export function ActionButton({
   const { run, isBusy } = useAction();
 
   function onClick({ detail: clicks }: MouseEvent): void {
-    // By the second click of two, the button may stand for something else.
+    // Ignore the second click of a double click: the first may have changed what the button does.
     if (clicks < 2) void run(() => act().catch(({ message }: Error) => showToast(message, "warning")));
   }
   return (

@@ -13,7 +13,7 @@ export const TONES = {
   cancelled: "muted",
 } as const;
 
-/** Reasons whose codes do not speak for themselves. */
+/** Labels for the reason codes that are unclear by themselves. */
 const REASONS: Record<string, string> = {
   attempts: "out of attempts",
   budget: "at its cap",
@@ -26,7 +26,7 @@ export function Badge({ tone, text }: { tone: Tone; text: string }) {
   return <span class={`badge ${tone}`}>{text}</span>;
 }
 
-/** `isBrief` leaves out the status where there is more to say, for lists whose heading gives it. */
+/** With `isBrief`, the status is left out when there is other detail, for lists whose heading already gives it. */
 export function GoalBadge(props: {
   goal: Pick<GoalView, "status" | "reason" | "evidence" | "review">;
   isBrief?: boolean;
@@ -60,7 +60,7 @@ export function IntervalBar(props: {
   );
 }
 
-/** How much of something there is. The figures are given beside it. */
+/** A bar that shows a share from 0 to 1. It is hidden from screen readers, because the figures are beside it. */
 export function Meter({ share }: { share: number }) {
   return (
     <span class="meter" aria-hidden="true">

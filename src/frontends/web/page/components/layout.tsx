@@ -4,7 +4,7 @@ import { useTitle } from "../router.ts";
 
 interface HeadingProps {
   title: string;
-  /** Stands at the far end of the title's line. */
+  /** Shown at the right of the title. */
   aside?: ComponentChildren;
   children?: ComponentChildren;
 }
@@ -34,7 +34,7 @@ export function Panel({ title, aside, children }: HeadingProps) {
   );
 }
 
-/** Its children exist only while it is open, so they cost nothing before. */
+/** Its children are rendered only while it is open, so closed sections load nothing. */
 export function Collapsible(props: {
   summary: ComponentChildren;
   isOpen?: boolean;
@@ -50,7 +50,7 @@ export function Collapsible(props: {
   );
 }
 
-/** What may be wider than the screen. */
+/** Scrolls content that may be wider than the screen. */
 export function HorizontalScroll({ label, children }: { label: string; children: ComponentChildren }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard can scroll only what it can focus

@@ -3,7 +3,7 @@ import { currentUrl, navigate, type UrlQuery, useQuery } from "../router.ts";
 
 export const PAGE_SIZE = 50;
 
-// What is searched for, chosen and paged to is kept in the address, so that it can be reloaded and shared.
+// The search text, filters and page number are kept in the URL, so that a view can be reloaded and shared.
 
 export function Search({ label }: { label: string }) {
   const search = (q: string) =>
@@ -21,7 +21,6 @@ export function Search({ label }: { label: string }) {
   );
 }
 
-/** Links, of which one is current. */
 export function Tabs({ label, links }: { label: string; links: [text: string, href: string, isCurrent: boolean][] }) {
   return (
     <nav class="choices" aria-label={label}>
@@ -34,13 +33,13 @@ export function Tabs({ label, links }: { label: string; links: [text: string, hr
   );
 }
 
-/** Asks for one more than a page, which shows whether there is a next one. */
+/** Requests one item more than a page holds, to find out whether there is a next page. */
 export function usePage<Item>(path: string, query: UrlQuery = {}) {
   const { offset, before } = useQuery();
   return useApi<Item[]>(path, { ...query, offset, before, limit: PAGE_SIZE + 1 });
 }
 
-/** `next` is what the address needs for the page after these items; without it, an offset. */
+/** `next` holds the query parameters of the next page. By default, that is a higher offset. */
 export function Pager({ items, next }: { items: unknown[]; next?: UrlQuery }) {
   const { offset, before } = useQuery();
   const toTop = () => scrollTo(0, 0);

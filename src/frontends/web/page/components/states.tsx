@@ -24,7 +24,7 @@ export function ErrorMessage({ text }: { text: string | undefined }) {
   );
 }
 
-/** Its children once there is data. An error that comes later stands above what was last loaded. */
+/** Renders its children once the data has loaded. A later error is shown above the last data. */
 export function Loaded<Data>(props: { from: LoadState<Data>; children: (data: Data) => ComponentChildren }) {
   const { data, error } = props.from;
   if (data !== undefined) {

@@ -4,12 +4,12 @@ import { formatDateTime, formatNumber, formatRelativeTime } from "../format.ts";
 
 const CHUNK_LENGTH = 10_000;
 
-/** A message, with what is between backticks set as code. */
+/** Shows a message, with the text between backticks formatted as code. */
 export function Prose({ text }: { text: string }) {
   return <>{text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
 }
 
-/** Text of any length, laid out a stretch at a time. */
+/** Shows long text in chunks, so that the browser stays responsive. */
 export function LongText({ text, isCode }: { text: string; isCode?: boolean }) {
   const [shown, setShown] = useState(CHUNK_LENGTH);
   return (
@@ -39,7 +39,7 @@ export function RelativeTime({ time }: { time: string | null }) {
   );
 }
 
-/** Names and their values. One with no value is left out. */
+/** A list of labels and values. Empty values are left out. */
 export function Facts({ of }: { of: Record<string, ComponentChildren> }) {
   const known = Object.entries(of).filter(([, value]) => value);
   return (

@@ -10,7 +10,7 @@ const toasts = sharedState<Toast[]>([]);
 
 const dismiss = (text: string) => toasts.set(toasts.get().filter((notice) => notice.text !== text));
 
-/** News goes away by itself, and a warning stays until it is dismissed. */
+/** Ordinary toasts disappear by themselves. A warning stays until it is dismissed. */
 export function showToast(text: string, kind: Toast["kind"] = "news"): void {
   dismiss(text);
   toasts.set([...toasts.get(), { text, kind }]);

@@ -63,7 +63,7 @@ function Groups({ board }: { board: Board }) {
   );
 }
 
-/** Why work stands still. */
+/** Shows whatever keeps goals from running. */
 function Blockers({ board: { daemon, totals, diskFull, pauses, schedules } }: { board: Board }) {
   const unfinished = daemon.running ? 0 : totals.waiting + totals.running;
   return (

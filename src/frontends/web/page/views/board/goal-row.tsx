@@ -1,9 +1,9 @@
 import type { GoalCard } from "../../../../../operations/views/board.ts";
 import { GoalBadge } from "../../components/indicators.tsx";
 import { Prose, RelativeTime } from "../../components/text.tsx";
-import { baseName, firstLine, formatAmount, withoutCommands } from "../../format.ts";
+import { baseName, firstLine, formatAmount } from "../../format.ts";
 
-/** In a group, whose heading gives the status, there is room to say what is going on. */
+/** In a group the heading gives the status, so the row shows the goal's message instead. */
 export function GoalRow({ goal, isGrouped }: { goal: GoalCard; isGrouped?: boolean }) {
   const { id, text, project, status, reason, evidence, message, usage, priority, scheduleId } = goal;
 
@@ -15,7 +15,7 @@ export function GoalRow({ goal, isGrouped }: { goal: GoalCard; isGrouped?: boole
         </a>
         {isGrouped && status !== "done" && message && (
           <p class="detail">
-            <Prose text={withoutCommands(message)} />
+            <Prose text={message} />
           </p>
         )}
         <p class="meta">

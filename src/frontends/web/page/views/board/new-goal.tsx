@@ -10,7 +10,8 @@ async function queue(values: FormValues): Promise<void> {
 }
 
 export function NewGoal({ projects }: { projects: string[] }) {
-  // Fixed at first sight: the list's order changes as goals run, and the project must not change under the user.
+  // The default project is chosen once. The list's order changes as goals run, and the field must not change while the
+  // user types.
   const [project] = useState(projects[0]);
   const [hasOptions, setOptions] = useState(false);
 

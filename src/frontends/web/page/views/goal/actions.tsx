@@ -5,7 +5,14 @@ import { post } from "../../api.ts";
 import { ActionButton, Checkbox, DialogButton, Field, type FormValues } from "../../components/forms.tsx";
 import { showToast } from "../../components/toasts.tsx";
 
-/** What can be done with a goal as it stands. The server has the last word. */
+const CAP_LABELS = {
+  maxSteps: "Cap on model calls",
+  maxToolCalls: "Cap on tool calls",
+  maxTokens: "Cap on tokens",
+  timeout: "Time limit",
+};
+
+/** The buttons for a goal in its current status. The server checks each action again. */
 export function Actions({ goal }: { goal: GoalView }) {
   const { id, status, reason, review, changed } = goal;
   const isAsking = goal.approvals.some((each) => each.status === "pending") || reason === "question";
@@ -13,6 +20,9 @@ export function Actions({ goal }: { goal: GoalView }) {
   const isEnded = !isActive(goal) && status !== "blocked";
   const mayRetry = isPostponed(goal) || (!isActive(goal) && !isDone && !isAsking);
   const mayApply = changed && !isActive(goal) && !isAsking && !review;
+
+  // A goal that stopped at a cap suggests a higher one.
+  const { maxCost, ...otherCaps } = goal.nextSteps.find(({ action }) => action === "retry")?.options ?? {};
 
   const act = (verb: string, news: string) => (body?: FormValues) =>
     post(`goals/${id}/${verb}`, body).then(() => showToast(news));
@@ -73,7 +83,18 @@ export function Actions({ goal }: { goal: GoalView }) {
         >
           <Field label="A hint (optional)" name="note" rows={3} />
           <div class="options">
-            <Field label="Cost cap, in dollars" name="maxCost" placeholder={String(goal.limits.maxCostUsd)} />
+            <Field
+              label="Cost cap, in dollars"
+              name="maxCost"
+              defaultValue={maxCost?.toString()}
+              placeholder={String(goal.limits.maxCostUsd)}
+            />
+            {Object.entries(CAP_LABELS).map(
+              ([name, label]) =>
+                name in otherCaps && (
+                  <Field key={name} label={label} name={name} defaultValue={String(otherCaps[name])} />
+                ),
+            )}
             <Field label="Model" name="model" placeholder={goal.model ?? "provider/id"} />
           </div>
         </DialogButton>

@@ -1,17 +1,18 @@
 import { formatRule } from "../../../../../base/config/permission-rule.ts";
-import type { GoalView } from "../../../../../operations/views/goal-view.ts";
 import type { Approval } from "../../../../../state/approvals/approvals.ts";
 import { escapeInvisible } from "../../../../../state/approvals/escape-invisible.ts";
 import { awaitsApproval } from "../../../../../state/queue/goal.ts";
+import { formatCommand, type PublicGoal } from "../../../../next-steps.ts";
+import { needsTerminal } from "../../../next-steps.ts";
 import { post } from "../../api.ts";
 import { ActionButton, DialogButton, Field, Form } from "../../components/forms.tsx";
 import { Badge, TONES } from "../../components/indicators.tsx";
 import { Prose } from "../../components/text.tsx";
-import { humanise, withoutCommands } from "../../format.ts";
+import { humanise } from "../../format.ts";
 
-/** What the goal wants from the user, or else why it stands as it does. */
-export function Attention({ goal }: { goal: GoalView }) {
-  const { id, status, reason, message } = goal;
+/** Shows the goal's approval request or question, or else the message that explains its status. */
+export function Attention({ goal }: { goal: PublicGoal }) {
+  const { id, status, reason, explanation, nextSteps } = goal;
   const approval = awaitsApproval(goal) && goal.approvals.find((each) => each.status === "pending");
   if (approval) return <ApprovalRequest key={approval.id} approval={approval} />;
 
@@ -20,7 +21,7 @@ export function Attention({ goal }: { goal: GoalView }) {
       <section class="card attention">
         <h2>{reason === "question" ? "It has a question" : "It is stuck"}</h2>
         <p class="lines">
-          <Prose text={withoutCommands(message).replace(/^It asks: /, "")} />
+          <Prose text={explanation.replace(/^It asks: /, "")} />
         </p>
         <Form submitLabel="Send answer" submit={(body) => post(`goals/${id}/answer`, body)}>
           <Field label="Your answer" name="text" rows={2} required />
@@ -29,10 +30,12 @@ export function Attention({ goal }: { goal: GoalView }) {
     );
   }
 
-  if (!message || goal.review || goal.branch) return null;
+  if (!explanation || goal.review || goal.branch) return null;
+  const commands = nextSteps.filter(needsTerminal).map((step) => `${step.purpose}: \`${formatCommand(step)}\``);
   return (
     <p class={`callout ${TONES[status]}`}>
-      <Prose text={message} />
+      <Prose text={[explanation, ...commands].join("\n")} />
+      {goal.after && reason === "dependency" && <a href={`/goals/${goal.after}`}> Go to goal {goal.after}</a>}
     </p>
   );
 }

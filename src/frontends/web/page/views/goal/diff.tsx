@@ -19,7 +19,9 @@ const SIGNS = { added: "+", removed: "−", same: "", hunk: "", note: "" };
 
 type Files = { files: ChangedFile[]; total: number; added: number; removed: number };
 
-/** Reading a diff runs git, so news alone does not read it again. */
+/**
+ * Loads data once for each URL. Reading a diff runs git, so it is not repeated on every change that the server reports.
+ */
 function useOnce<Data>(path: string, query: UrlQuery) {
   const key = withQuery(path, query);
   const { data, error } = useLoaded<{ key: string; value: Data }>(key, async (known) =>
@@ -29,7 +31,7 @@ function useOnce<Data>(path: string, query: UrlQuery) {
 }
 
 export function Diff({ goal }: { goal: GoalView }) {
-  // A goal's change is new whenever it has run again.
+  // The key reloads the diff whenever the goal has run again.
   if (goal.changed) return <FileList key={`${goal.status} ${goal.attempts} ${goal.finishedAt}`} id={goal.id} />;
 
   if (isActive(goal) || goal.status === "blocked")
@@ -89,7 +91,7 @@ function File({ id, file, isOpen }: { id: number; file: ChangedFile; isOpen: boo
   );
 }
 
-/** One stretch of a file, and a button that gives way to the next. */
+/** Shows one chunk of a file's diff, and a button that loads the next. */
 function Lines({ id, file, offset }: { id: number; file: ChangedFile; offset: number }) {
   const [wantsMore, setWantsMore] = useState(false);
   const query = { path: file.path, from: file.from, offset, limit: LINES_AT_ONCE };

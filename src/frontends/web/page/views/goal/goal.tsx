@@ -1,4 +1,5 @@
 import type { GoalView } from "../../../../../operations/views/goal-view.ts";
+import type { PublicGoal } from "../../../../next-steps.ts";
 import { useApi } from "../../api.ts";
 import { GoalBadge } from "../../components/indicators.tsx";
 import { Panel } from "../../components/layout.tsx";
@@ -16,7 +17,7 @@ import { SpendingPanel } from "./spending.tsx";
 import { Timeline } from "./timeline.tsx";
 
 export function GoalPage({ id, tab }: { id: string; tab: string | undefined }) {
-  const loading = useApi<GoalView>(`goals/${id}`);
+  const loading = useApi<PublicGoal>(`goals/${id}`);
   useTitle(`#${id} ${firstLine(loading.data?.text ?? "", 60)}`);
   const isDiff = tab === "diff";
 
@@ -62,7 +63,7 @@ function Heading({ goal }: { goal: GoalView }) {
 }
 
 function PullRequest({ status, url, error }: NonNullable<GoalView["pullRequest"]>) {
-  // The address is what another program printed.
+  // The URL comes from the output of gh, so only https links are made clickable.
   if (url?.startsWith("https://")) return <a href={url}>{`${status}: ${url}`}</a>;
   return <>{[status, error ?? url].filter(Boolean).join(": ")}</>;
 }

@@ -6,16 +6,15 @@ import { TONES, type Tone } from "../../components/indicators.tsx";
 import { Collapsible, Panel } from "../../components/layout.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { LongText, Prose } from "../../components/text.tsx";
-import { firstLine, formatDateTime, withoutCommands } from "../../format.ts";
+import { firstLine, formatDateTime } from "../../format.ts";
 import { currentUrl, useQuery } from "../../router.ts";
 
-/** No more events than this are on the page at once. */
 const MAX_EVENTS_SHOWN = 300;
 
 type Finished = Extract<TimelineEvent, { type: "tool.finished" }>;
 type TimelineItem = { event: TimelineEvent; result?: Finished };
 
-/** While it shows the latest events, it asks only for those that are new. */
+/** Loads a page of events. For the latest page, it requests only the events that are new. */
 function useEvents(id: number, before: string | undefined) {
   return useLoaded<{ events: TimelineEvent[]; before?: string }>(`${before}`, async (known) => {
     const read = (after?: number) =>
@@ -30,7 +29,7 @@ function useEvents(id: number, before: string | undefined) {
   });
 }
 
-/** A call and its result are one step, and a start is shown only until something follows it. */
+/** Pairs each tool call with its result. An event such as "check started" is shown only while it is the latest. */
 function groupEvents(events: TimelineEvent[]): TimelineItem[] {
   const items: TimelineItem[] = [];
   const openCalls = new Map<string, TimelineItem>();
@@ -70,7 +69,7 @@ function toneOf({ event, result }: TimelineItem): Tone {
   }
 }
 
-/** What unfolds under a step's line. */
+/** The texts that appear when a row is expanded. */
 function detailsOf({ event, result }: TimelineItem, line: string): string[] {
   if (event.type === "tool.started") {
     const args = Object.entries(event.args).map(
@@ -85,7 +84,7 @@ function detailsOf({ event, result }: TimelineItem, line: string): string[] {
 }
 
 const eventText = (event: TimelineEvent) =>
-  event.type === "model.replied" && event.text.trim() ? event.text.trim() : withoutCommands(event.summary);
+  event.type === "model.replied" && event.text.trim() ? event.text.trim() : event.summary;
 
 function TimelineRow({ step: item }: { step: TimelineItem }) {
   const { event, result } = item;

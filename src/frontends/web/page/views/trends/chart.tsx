@@ -15,11 +15,11 @@ interface Props {
   plot: Plot;
   description: string;
   format(value: number): string;
-  /** Told which label the pointer is over. */
+  /** Called with the index of the label under the pointer. */
   point(index: number | null): void;
 }
 
-/** A canvas knows nothing of CSS, so the colours are read from it. */
+/** A canvas cannot use CSS variables, so their values are read here. */
 const colour = (name: string) => () => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
 function lineWithBand({ series: [line = []] }: Plot, { low, high }: NonNullable<Plot["interval"]>) {
@@ -59,7 +59,7 @@ function draw(target: HTMLElement, { plot, format, point }: Props): uPlot {
     hooks: { setCursor: [({ cursor }) => point(cursor.idx ?? null)] },
     scales: {
       x: { time: false, range: [-0.5, labels.length - 0.5] },
-      y: { range: (_, __, most) => [0, interval ? 1 : most * 1.1 || 1] },
+      y: { range: (_, __, max) => [0, interval ? 1 : max * 1.1 || 1] },
     },
     axes: [
       {
