@@ -2,7 +2,7 @@
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createCaller } from "../src/operations/caller.ts";
+import { createApp } from "../src/operations/app.ts";
 import { readStats } from "../src/operations/views/stats.ts";
 import { recordCall } from "../src/state/budgets/spending.ts";
 import { claimGoal } from "../src/state/queue/claim.ts";
@@ -50,7 +50,7 @@ function runGoal(store, folder) {
   setStatus(store, id, { ...(random() < 0.8 ? { status: "done", reason: null } : FAILED), message: "" });
 }
 
-function fill({ store, folder }) {
+function fill(store, folder) {
   const { now } = Date;
   const start = now() - YEAR_MS;
   for (let batch = 0; batch < GOALS; batch += 1000) {
@@ -64,12 +64,12 @@ function fill({ store, folder }) {
   Date.now = now;
 }
 
-async function measure(caller, options) {
+async function measure(store, caller, options) {
   const times = [];
   let goals = 0;
   while (times.length < RUNS) {
     const start = performance.now();
-    const stats = await readStats(caller, options);
+    const stats = await readStats(store, caller, options);
     JSON.stringify(stats);
     times.push(performance.now() - start);
     goals = stats.goals;
@@ -81,12 +81,13 @@ async function measure(caller, options) {
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "goal-bench-")));
 try {
   const env = { PATH: process.env.PATH, HOME: scratch, GOAL_HOME: join(scratch, "state") };
-  const caller = createCaller({ folder: scratch, env, signal: new AbortController().signal, warn: console.error });
-  fill(caller);
+  const app = createApp(env);
+  const caller = { folder: scratch, env, signal: new AbortController().signal, warn: console.error };
+  fill(app.store, scratch);
 
   const groupings = ["project", "team", "tag", "model"].map((by) => ({ by }));
   for (const options of [{}, { since: "30d" }, { period: "day" }, { here: true }, ...groupings]) {
-    const { medianMs, ...detail } = await measure(caller, options);
+    const { medianMs, ...detail } = await measure(app.store, caller, options);
     report({ name: Object.entries(options).flat().join(" ") || "all", ours: medianMs, ...underMs(100), detail });
   }
 } finally {

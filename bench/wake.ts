@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { defineWorker } from "plainjob";
-import { createCaller } from "../src/operations/caller.ts";
+import { createApp } from "../src/operations/app.ts";
 import { followGoal } from "../src/operations/goals/follow.ts";
 import { queueWithKeys } from "../src/operations/goals/goal-config.ts";
 import { enqueueGoal } from "../src/state/queue/enqueue.ts";
@@ -60,20 +60,21 @@ const measureWoken = () =>
   withMachine({}, ({ goal, project, env }) =>
     withTaker("bare", async (folder: string) => {
       const first = await goal("change nothing", "--run", "true", "--until", "true");
-      const caller = createCaller({ folder: project, env, signal: new AbortController().signal, warn: console.error });
-      const { text, spec } = findGoal(caller.store, first.id);
+      const app = createApp(env);
+      const caller = { folder: project, env, signal: new AbortController().signal, warn: console.error };
+      const { text, spec } = findGoal(app.store, first.id);
       const { insert } = openBare(folder);
 
       async function submitOurs(): Promise<number> {
         let started = 0;
-        const id = await queueWithKeys(caller, spec, () => {
+        const id = await queueWithKeys(app.paths, caller, spec, () => {
           started = now();
-          return enqueueGoal(caller.store, { text, priority: 0, spec });
+          return enqueueGoal(app.store, { text, priority: 0, spec });
         });
         const ms = now() - started;
-        if (!findGoal(caller.store, id).startedAt) throw new Error("The daemon answered before it had claimed.");
+        if (!findGoal(app.store, id).startedAt) throw new Error("The daemon answered before it had claimed.");
 
-        await followGoal(caller, id, () => {});
+        await followGoal(app, caller, id, () => {});
         return ms;
       }
 
@@ -92,7 +93,7 @@ const measureWoken = () =>
         ours.push(await delay(REST_MS).then(submitOurs));
         bare.push(await delay(REST_MS).then(submitBare));
       }
-      caller.store.close();
+      app.store.close();
       return { ours: median(ours), bare: median(bare), spec };
     }),
   );

@@ -1,8 +1,10 @@
 import { UserError } from "../base/errors.ts";
 import type { FormatMessage } from "../base/next-step.ts";
-import { type Caller, requireGoal } from "../operations/caller.ts";
+import type { App } from "../operations/app.ts";
+import type { Caller } from "../operations/caller.ts";
 import { DaemonConnection } from "../operations/daemon-client/connection.ts";
 import { wakeDaemon } from "../operations/daemon-client/lifecycle.ts";
+import { requireGoal } from "../operations/goals/lookup.ts";
 import type { GoalOptions } from "../operations/goals/options.ts";
 import { submitGoal } from "../operations/goals/submit.ts";
 import { type Goal, isActive } from "../state/queue/goal.ts";
@@ -16,47 +18,49 @@ const MAX_WAIT_MS = 60_000;
 
 /** Takes one goal to its end and leaves nothing running: where its caller would start a daemon, it serves that goal itself. */
 export class ForegroundRun {
+  private readonly app: App;
   private readonly caller: Caller;
   private readonly formatMessage: FormatMessage;
   private daemon: Daemon | undefined;
   private goalId = 0;
   private isCancelled = false;
 
-  constructor(caller: Caller, formatMessage: FormatMessage) {
+  constructor(app: App, caller: Caller, formatMessage: FormatMessage) {
+    this.app = app;
     this.formatMessage = formatMessage;
     this.caller = Object.assign(caller, { hostDaemon: () => this.host() });
   }
 
   async submit(text: string, options: GoalOptions): Promise<Goal> {
-    const { caller } = this;
-    const parent = options.after === undefined ? undefined : requireGoal(caller, options.after);
+    const { app, caller } = this;
+    const parent = options.after === undefined ? undefined : requireGoal(app.store, options.after);
     if (parent && parent.status !== "done")
       throw new UserError(`--no-daemon runs one goal, and goal ${parent.id} before it is ${parent.status}, not done.`);
 
-    const running = await DaemonConnection.open(caller.paths);
+    const running = await DaemonConnection.open(app.paths);
     running?.close();
     if (running && !running.isForeground)
       caller.warn(`A daemon is running already (process ${running.pid}), so it runs the goal, and stays.`);
 
-    this.goalId = (await submitGoal(caller, text, options)).id;
+    this.goalId = (await submitGoal(app, caller, text, options)).id;
     if (this.isCancelled) await this.cancel();
-    return requireGoal(caller, this.goalId);
+    return requireGoal(app.store, this.goalId);
   }
 
   /** A goal that was only left behind would be run by the next daemon, when nobody expects it. */
   async cancel(): Promise<void> {
-    const { caller, goalId } = this;
+    const { app, goalId } = this;
     this.isCancelled = true;
     if (!goalId) return;
 
-    if (!markCancelled(caller.store, goalId)) dropPullRequest(caller.store, goalId);
-    await wakeDaemon(caller);
+    if (!markCancelled(app.store, goalId)) dropPullRequest(app.store, goalId);
+    await wakeDaemon(app.paths);
   }
 
   /** Whether the goal has just begun to wait for tomorrow, which no job should sit through. */
   waitsForTomorrow(event: Event): boolean {
     if (event.type !== "goal.waiting") return false;
-    const { reason, resumeAt } = requireGoal(this.caller, this.goalId);
+    const { reason, resumeAt } = requireGoal(this.app.store, this.goalId);
     return reason === "daily_budget" && (resumeAt ?? 0) > Date.now() + MAX_WAIT_MS;
   }
 
@@ -76,8 +80,8 @@ export class ForegroundRun {
       });
       // If `goal daemon stop` ended it, the goal must not simply be taken up again.
       const stopped = daemon.stopped.then(() => {
-        if (this.goalId && isActive(requireGoal(this.caller, this.goalId)))
-          markCancelled(this.caller.store, this.goalId);
+        if (this.goalId && isActive(requireGoal(this.app.store, this.goalId)))
+          markCancelled(this.app.store, this.goalId);
         daemon.closeConnections();
         this.daemon = undefined;
       });

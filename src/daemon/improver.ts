@@ -1,5 +1,6 @@
 import { errorMessage } from "../base/errors.ts";
 import { formatDollars } from "../base/units.ts";
+import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import {
   listSchedules,
@@ -14,6 +15,7 @@ import type { DaemonLog } from "./log.ts";
 
 /** Handed to the daemon, since the evals start daemons themselves. */
 export type Improve = (
+  app: App,
   caller: Caller,
   options: ScheduledImprove & { model?: string },
 ) => Promise<{ message: string; trials: number; costUsd: number | null; reason: "budget" | "faults" | null }>;
@@ -27,7 +29,7 @@ const STOPPED: SlotResult = {
 
 /** Runs the slots of `goal improve --schedule`, one at a time and beside the goals. */
 export class Improver {
-  private readonly deps: { caller: Caller; keys: KeyStore; log: DaemonLog; improve?: Improve };
+  private readonly deps: { app: App; caller: Caller; keys: KeyStore; log: DaemonLog; improve?: Improve };
   private running?: { scheduleId: number; removed: AbortController; ended: Promise<void> };
 
   constructor(deps: Improver["deps"]) {
@@ -35,10 +37,10 @@ export class Improver {
   }
 
   wake(): void {
-    const { caller, log } = this.deps;
+    const { app, caller, log } = this.deps;
     if (caller.signal.aborted) return;
 
-    const { store } = caller;
+    const { store } = app;
     const slots = listUnfinishedSlots(store);
     if (this.running) {
       if (!slots.some(({ scheduleId }) => scheduleId === this.running?.scheduleId)) this.running.removed.abort();
@@ -70,17 +72,21 @@ export class Improver {
   }
 
   private async run({ project, template }: Schedule, signal: AbortSignal): Promise<SlotResult> {
-    const { caller, keys, improve } = this.deps;
-    const { paths, store, warn } = caller;
+    const { app, caller, keys, improve } = this.deps;
+
     try {
       if (!improve || !template.improve) throw new Error("This daemon cannot run `goal improve`.");
 
       const { loadGoalConfig } = await import("../operations/goals/goal-config.ts");
-      const maker = { folder: project, env: template.env, paths, store, warn, signal };
-      const circumstances = await loadGoalConfig(maker, project, template.request);
+      const maker = { folder: project, env: template.env, warn: caller.warn, signal };
+      const circumstances = await loadGoalConfig(app.paths, maker, project, template.request);
       const env = { ...template.env, ...(await keys.resolve({ ...circumstances, handover: template.handover })) };
       const { model } = template.request;
-      const { message, trials, costUsd, reason } = await improve({ ...maker, env }, { ...template.improve, model });
+      const { message, trials, costUsd, reason } = await improve(
+        app,
+        { ...maker, env },
+        { ...template.improve, model },
+      );
 
       const spent = trials ? ` ${trials} trials${costUsd === null ? "" : `, ${formatDollars(costUsd)}`}.` : "";
       return { outcome: reason === "faults" ? "skipped" : "ran", message: message + spent };

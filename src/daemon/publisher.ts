@@ -1,5 +1,7 @@
 import { errorMessage } from "../base/errors.ts";
-import { type Caller, requireGoal } from "../operations/caller.ts";
+import type { App } from "../operations/app.ts";
+import type { Caller } from "../operations/caller.ts";
+import { requireGoal } from "../operations/goals/lookup.ts";
 import { createPullRequestNotice } from "../state/notices/notice.ts";
 import { queueNotice } from "../state/notices/outbox.ts";
 import type { Goal } from "../state/queue/goal.ts";
@@ -11,6 +13,7 @@ import type { KeyStore } from "./key-store.ts";
 import type { DaemonLog } from "./log.ts";
 
 interface PublisherDeps {
+  app: App;
   caller: Caller;
   keys: KeyStore;
   log: DaemonLog;
@@ -47,22 +50,23 @@ export class Publisher {
   }
 
   private async pass(): Promise<void> {
-    const { caller, only, tried } = this.deps;
+    const { app, caller, only, tried } = this.deps;
 
     while (!caller.signal.aborted) {
-      const next = findNextPullRequest(caller.store, only?.() ?? null);
+      const next = findNextPullRequest(app.store, only?.() ?? null);
       if (!next || next.dueAt > Date.now()) return this.alarm.set(next?.dueAt ?? null);
 
-      const goal = requireGoal(caller, next.goalId);
-      if (!goal.result?.commit || goal.review?.action === "discarded") dropPullRequest(caller.store, goal.id);
+      const goal = requireGoal(app.store, next.goalId);
+      if (!goal.result?.commit || goal.review?.action === "discarded") dropPullRequest(app.store, goal.id);
       else await this.publish(goal);
       tried();
     }
   }
 
   private async publish(goal: Goal): Promise<void> {
-    const { caller, keys, log, only } = this.deps;
-    const { paths, store, signal, warn } = caller;
+    const { app, caller, keys, log, only } = this.deps;
+    const { store } = app;
+    const { signal, warn } = caller;
     const [{ openPullRequest }, { GhError }] = await Promise.all([
       import("../operations/results/pull-request/open.ts"),
       import("../operations/results/pull-request/github.ts"),
@@ -72,7 +76,7 @@ export class Publisher {
     try {
       secrets = await keys.resolve(goal.spec);
       const env = { ...goal.spec.env, ...secrets };
-      await openPullRequest({ folder: goal.project, env, paths, store, signal, warn }, goal.id, {});
+      await openPullRequest(app, { folder: goal.project, env, signal, warn }, goal.id, {});
     } catch (error) {
       if (signal.aborted) return;
 

@@ -7,7 +7,8 @@ import type { FormatMessage } from "../base/next-step.ts";
 import { packageVersion } from "../base/package-files.ts";
 import { makePrivateFolder, socketPath, workFolder } from "../base/paths.ts";
 import { removeFolder } from "../base/remove-folder.ts";
-import { createCaller } from "../operations/caller.ts";
+import { createApp } from "../operations/app.ts";
+import type { Caller } from "../operations/caller.ts";
 import { recordLostCalls } from "../state/budgets/ledger.ts";
 import { recoverRunningGoals } from "../state/queue/lease.ts";
 import { takeLock } from "../state/store/lock.ts";
@@ -56,23 +57,24 @@ export async function runDaemon(
   const stopping = new AbortController();
   const stopRequested = new Promise((resolve) => stopping.signal.addEventListener("abort", resolve));
 
-  const caller = createCaller({
+  const app = createApp(env);
+  const caller: Caller = {
     folder: "/",
     env,
     signal: stopping.signal,
     warn: (message, nextSteps) => log(formatMessage(message, nextSteps)),
-  });
-  const { paths } = caller;
+  };
+  const { paths } = app;
   const log = openDaemonLog(paths, isQuiet);
   let settings = await loadUserSettings(paths);
   const lock = takeLock(makePrivateFolder(paths.state));
   if (!lock) throw new AlreadyRunning("A daemon is running already. Stop it first with: goal daemon stop");
 
-  const { store } = caller;
+  const { store } = app;
   const keys = new KeyStore(store, paths, env);
   const traces = new TraceSender({ store, paths, env, log });
   const notifier = new Notifier({ store, paths, env, log, formatMessage });
-  const publisher = new Publisher({ caller, keys, log, only, tried: () => settled() });
+  const publisher = new Publisher({ app, caller, keys, log, only, tried: () => settled() });
 
   // Holding the lock proves that whatever was running has no worker any more.
   recoverRunningGoals(store);
@@ -100,7 +102,7 @@ export async function runDaemon(
   };
   const fleet = new Fleet({ store, log, wake: () => runners.wake() });
   await fleet.connectTo(settings.fleet);
-  const sweeper = new Sweeper(caller);
+  const sweeper = new Sweeper(app, caller);
   const runners = new RunnerPool({
     fleet,
     spares,
@@ -114,8 +116,9 @@ export async function runDaemon(
     concurrency: () => Math.max(settings.concurrency, fleet.slots),
     announce: (id) => server.announce(id),
   });
-  const improver = new Improver({ caller, keys, log, improve });
+  const improver = new Improver({ app, caller, keys, log, improve });
   const scheduler = new Scheduler({
+    app,
     caller,
     log,
     queued: () => runners.wake(),

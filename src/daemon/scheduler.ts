@@ -1,3 +1,4 @@
+import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { findEarliestSlot } from "../state/schedules/records.ts";
 import { Alarm } from "./alarm.ts";
@@ -9,7 +10,7 @@ const RETRY_MS = 5000;
 export class Scheduler {
   private readonly alarm = new Alarm(() => this.wake());
   private readonly startedAt = Date.now();
-  private readonly deps: { caller: Caller; log: DaemonLog; queued(): void; passed(): void };
+  private readonly deps: { app: App; caller: Caller; log: DaemonLog; queued(): void; passed(): void };
   private passes = Promise.resolve();
   private isStopping = false;
 
@@ -33,14 +34,14 @@ export class Scheduler {
   }
 
   private async pass(): Promise<void> {
-    const { caller, queued, passed } = this.deps;
+    const { app, caller, queued, passed } = this.deps;
     if (this.isStopping) return;
 
-    if (findEarliestSlot(caller.store) !== null) {
+    if (findEarliestSlot(app.store) !== null) {
       const { fireDueSchedules } = await import("../operations/schedules/fire.ts");
-      if (await fireDueSchedules(caller, this.startedAt)) queued();
+      if (await fireDueSchedules(app, caller, this.startedAt)) queued();
     }
     passed();
-    this.alarm.set(findEarliestSlot(caller.store));
+    this.alarm.set(findEarliestSlot(app.store));
   }
 }

@@ -3,6 +3,7 @@ import { loadUserSettings } from "../base/config/settings.ts";
 import { errorMessage } from "../base/errors.ts";
 import { sweepStampFile } from "../base/paths.ts";
 import { MAX_TIMER_MS } from "../base/units.ts";
+import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { findOldestActivitySince } from "../state/queue/retention.ts";
 
@@ -14,11 +15,13 @@ const MAX_INTERVAL_MS = 86_400_000;
  * It does not poll: an idle daemon has one timer, for when the next goal comes of age, or none.
  */
 export class Sweeper {
+  private readonly app: App;
   private readonly caller: Caller;
   private sweeping?: Promise<void>;
   private timer?: NodeJS.Timeout;
 
-  constructor(caller: Caller) {
+  constructor(app: App, caller: Caller) {
+    this.app = app;
     this.caller = caller;
   }
 
@@ -39,7 +42,8 @@ export class Sweeper {
   }
 
   private async sweepIfDue(): Promise<void> {
-    const { paths, store, warn } = this.caller;
+    const { paths, store } = this.app;
+    const { warn } = this.caller;
     const settings = await loadUserSettings(paths);
     const interval = Math.min(Math.max(settings.retention, MIN_INTERVAL_MS), MAX_INTERVAL_MS);
     const startedAt = Date.now();
@@ -52,7 +56,11 @@ export class Sweeper {
     // A new state folder has nothing to free.
     if (last === undefined) return this.wakeAt(startedAt + interval);
 
-    const swept = await (await import("../operations/admin/gc.ts")).collectGarbageInBackground(this.caller, settings);
+    const swept = await (await import("../operations/admin/gc.ts")).collectGarbageInBackground(
+      this.app,
+      this.caller,
+      settings,
+    );
     if (!swept) return this.wakeAt(startedAt + interval);
     if (swept.pruned.length) warn(`removed the logs and changes of goals past retention: ${swept.pruned.join(", ")}`);
 

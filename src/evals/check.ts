@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { loadUserSettings } from "../base/config/settings.ts";
 import { projectFolder } from "../base/paths.ts";
 import { truncateMiddle } from "../base/text.ts";
+import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { Halt } from "../state/queue/ending.ts";
 import { type EvalCase, hasSolution } from "./case.ts";
@@ -72,17 +73,17 @@ async function verifyStartAndSolution(
 }
 
 /** Go would compile its standard library again for each case. Trials never see this cache, which holds solutions. */
-function shareBuildCache({ caller }: EvalRun, { repository }: TrialEnvironment): void {
-  const shared = join(projectFolder(caller.paths, repository.project.root), "cache/proofs");
+function shareBuildCache({ app }: EvalRun, { repository }: TrialEnvironment): void {
+  const shared = join(projectFolder(app.paths, repository.project.root), "cache/proofs");
   const own = join(repository.folder, "cache");
   for (const folder of [shared, own]) mkdirSync(folder, { recursive: true, mode: 0o700 });
   symlinkSync(shared, join(own, "checks"));
 }
 
-export async function checkSuite(caller: Caller, suite: Suite, progress: (check: CaseCheck) => void) {
-  const evalRun = await createEvalRun(caller, suite);
+export async function checkSuite(app: App, caller: Caller, suite: Suite, progress: (check: CaseCheck) => void) {
+  const evalRun = await createEvalRun(app, caller, suite);
   const results: CaseCheck[] = [];
-  const { concurrency } = await loadUserSettings(caller.paths);
+  const { concurrency } = await loadUserSettings(app.paths);
   await runPool(suite.cases, { concurrency, signal: caller.signal }, async (testCase, index) => {
     results[index] = await checkCase(evalRun, testCase);
     progress(results[index]);

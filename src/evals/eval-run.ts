@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { withEnvFile } from "../base/config/stored-keys.ts";
 import { packageFolder } from "../base/package-files.ts";
 import { listPrivatePaths } from "../coordinator/setup/workspace-config.ts";
+import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { confirmUnsandboxed, loadGoalConfig } from "../operations/goals/goal-config.ts";
 import type { Store } from "../state/store/store.ts";
@@ -13,6 +14,7 @@ import { isScripted, type Suite } from "./suite.ts";
 
 /** What the trials of one run share. */
 export interface EvalRun {
+  app: App;
   caller: Caller;
   /** The user's, with the keys of their env file, and a TypeScript compiler for cases that bring none. */
   env: NodeJS.ProcessEnv;
@@ -31,12 +33,14 @@ export interface EvalRun {
 export const DEFAULT_MAX_COST = 10;
 
 export async function createEvalRun(
+  app: App,
   caller: Caller,
   suite: Suite,
   cap = new CostCap(DEFAULT_MAX_COST),
 ): Promise<EvalRun> {
   if (isScripted(suite))
     return {
+      app,
       caller,
       env: caller.env,
       cap,
@@ -46,7 +50,7 @@ export async function createEvalRun(
       referenceRuns: new Map(),
     };
 
-  const { paths } = caller;
+  const { paths } = app;
   const env = withEnvFile(paths, caller.env);
   const warned = new Set<string>();
   const warn = (text: string) => {
@@ -55,8 +59,8 @@ export async function createEvalRun(
   };
 
   const { root } = await findProject(caller.folder, env);
-  const own = await loadGoalConfig(caller, root, { limits: {} });
-  const { mayRunUnconfined } = await confirmUnsandboxed(caller, root, own);
+  const own = await loadGoalConfig(app.paths, caller, root, { limits: {} });
+  const { mayRunUnconfined } = await confirmUnsandboxed(app.paths, caller, root, own);
 
   if (detectSandbox(own.settings.sandbox, env.PATH).kind === "none")
     warn("There is no sandbox, so a model that goes looking could read the hidden files.");
@@ -65,7 +69,8 @@ export async function createEvalRun(
   const suiteRepository = suite.cases.length ? (await findProject(suite.folder, env)).git?.folder : undefined;
   const linkedCases = suite.cases.map(({ folder }) => folder).filter((folder) => dirname(folder) !== suite.folder);
   return {
-    caller: Object.assign(Object.create(caller), { warn }),
+    app,
+    caller: { ...caller, warn },
     env: { ...env, PATH: `${env.PATH}:${join(packageFolder("typescript"), "bin")}` },
     cap,
     hidden: [suite.folder, ...linkedCases, ...(suiteRepository ? [suiteRepository] : []), ...listPrivatePaths(paths)],

@@ -1,4 +1,5 @@
 import { formatCount, formatPoints } from "../base/units.ts";
+import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { chanceOfDrop, isRealDrop, meanDrop, pairCases, smallestDetectableDrop } from "./paired.ts";
 import { saveGateVerdict } from "./records.ts";
@@ -31,19 +32,20 @@ export const DEFAULT_MARGINS: GateMargins = { margin: 0.05, costMargin: 0.5 };
 const joinNames = (items: { name: string }[]) => items.map(({ name }) => name).join(", ");
 
 export async function runGate(
+  app: App,
   caller: Caller,
   suite: Suite,
   baseline: EvalResults | undefined,
   options: EvalRunOptions & GateMargins,
 ): Promise<GateResult & { run: EvalResults }> {
-  const run = await runSuite(caller, suite, options);
+  const run = await runSuite(app, caller, suite, options);
   const mustPass = suite.cases.filter((each) => each.mustPass).map(({ name }) => name);
   // The harness suite skips what needs bubblewrap on machines that cannot have it.
   const wasRun = (name: string) => !isScripted(suite) || run.results.some((each) => each.name === name);
   const result = requireDetectableDrop(judgeRun(run, baseline, mustPass.filter(wasRun), options));
 
   const { verdict, messages, baselinePassRate } = result;
-  saveGateVerdict(caller.store, run.id, { verdict, messages, baselinePassRate });
+  saveGateVerdict(app.store, run.id, { verdict, messages, baselinePassRate });
   return { ...result, run };
 }
 

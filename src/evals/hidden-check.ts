@@ -1,5 +1,6 @@
 import { type CheckResult, isMet } from "../checks/check.ts";
 import { explainFailure } from "../checks/explain.ts";
+import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { withCheckContext } from "../operations/project/local-checks.ts";
 import type { GoalSpec } from "../state/queue/goal.ts";
@@ -13,9 +14,15 @@ export interface HiddenRun {
   missingRequirement?: string;
 }
 
-export function runHiddenCheck(caller: Caller, spec: GoalSpec, command: string, tree: string): Promise<HiddenRun> {
+export function runHiddenCheck(
+  app: App,
+  caller: Caller,
+  spec: GoalSpec,
+  command: string,
+  tree: string,
+): Promise<HiddenRun> {
   const request = { ...spec.request, until: [command], check: [] };
-  return withCheckContext(caller, { ...spec, text: "", request }, async ({ checks, ports, diagnose }) => {
+  return withCheckContext(app, caller, { ...spec, text: "", request }, async ({ checks, ports, diagnose }) => {
     const check = checks.find(({ role }) => role === "until");
     if (!check) throw new Error("The hidden check was not set up.");
 

@@ -4,7 +4,9 @@ import { z } from "zod";
 import { errorMessage, UserError } from "../base/errors.ts";
 import { makeFolder } from "../base/paths.ts";
 import { decodeText } from "../base/text-file.ts";
-import { type Caller, parseId } from "../operations/caller.ts";
+import type { Caller } from "../operations/caller.ts";
+import { parseId } from "../operations/goals/lookup.ts";
+import type { Store } from "../state/store/store.ts";
 import { listRuns, listTrials } from "./records.ts";
 import { buildResults, type EvalResults } from "./run.ts";
 
@@ -39,7 +41,7 @@ const resultsSchema = z.object({
 });
 
 /** Results from a file that `--save` wrote, or from a kept run's id. */
-export function readResults({ folder, store }: Caller, given: string): EvalResults {
+export function readResults(store: Store, { folder }: Caller, given: string): EvalResults {
   const file = resolve(folder, given);
   const stats = statSync(file, { throwIfNoEntry: false });
   const [run] = !stats && parseId(given) ? listRuns(store, 1, parseId(given)) : [];

@@ -7,6 +7,7 @@ import { loadUserSettings } from "../base/config/settings.ts";
 import { UserError } from "../base/errors.ts";
 import { packageVersion } from "../base/package-files.ts";
 import { digest } from "../base/paths.ts";
+import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import type { LoggedEvent } from "../state/trace/event.ts";
 import { CostCap } from "./cost-cap.ts";
@@ -57,13 +58,14 @@ const SCRIPTED_CONCURRENCY = 3;
 const MAX_CONSECUTIVE_FAULTS = 3;
 
 /** Runs every case so many times. Each trial is stored as it ends, so an interrupted run can be resumed. */
-export async function runSuite(caller: Caller, suite: Suite, options: EvalRunOptions): Promise<EvalResults> {
-  const { store, signal } = caller;
+export async function runSuite(app: App, caller: Caller, suite: Suite, options: EvalRunOptions): Promise<EvalResults> {
+  const { store } = app;
+  const { signal } = caller;
   const { variant, repeat = 1 } = options;
   if (repeat > MAX_REPEATS) throw new UserError(`--repeat: the limit is ${MAX_REPEATS}.`);
 
-  const evalRun = await createEvalRun(caller, suite);
-  const paths = { ...caller.paths, settings: variant.settings ?? caller.paths.settings };
+  const evalRun = await createEvalRun(app, caller, suite);
+  const paths = { ...app.paths, settings: variant.settings ?? app.paths.settings };
   const settings = isScripted(suite) ? undefined : await loadUserSettings(paths);
   const model = settings && chooseModel(variant.options.model, settings, evalRun.env);
   const label = settings ? (variant.name ?? model?.spec ?? "no model") : "scripted";

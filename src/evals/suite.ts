@@ -3,6 +3,7 @@ import { basename, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { UserError } from "../base/errors.ts";
 import { packageFile } from "../base/package-files.ts";
+import type { Paths } from "../base/paths.ts";
 import { projectFolder } from "../base/paths.ts";
 import { findNearestName } from "../base/suggest.ts";
 import type { Caller } from "../operations/caller.ts";
@@ -19,15 +20,15 @@ const BUILT_IN_SUITES = ["harness", "tasks"];
 const MAX_CASES = 2000;
 
 /** Where a project's own cases are kept: beside its private repository, out of every agent's reach. */
-export const ownSuiteFolder = async ({ paths, folder, env }: Caller) =>
+export const ownSuiteFolder = async (paths: Paths, { folder, env }: Caller) =>
   join(projectFolder(paths, (await findProject(folder, env)).root), "own");
 
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 const looksLikeCase = (folder: string) => Boolean(findCaseFile(folder)) || isFolder(join(folder, "repo"));
 
 /** A folder of cases, one case, or a suite by name. `only` has globs for the names or labels of the cases to keep. */
-export async function openSuite(caller: Caller, given: string, only: string[] = []): Promise<Suite> {
-  const path = await locateSuite(caller, given);
+export async function openSuite(paths: Paths, caller: Caller, given: string, only: string[] = []): Promise<Suite> {
+  const path = await locateSuite(paths, caller, given);
   if (given === "own" && !existsSync(path)) return { name: given, folder: path, cases: [] };
   if (!isFolder(path))
     throw new UserError(`There is no suite "${given}". Name a folder of cases, or one of: harness, tasks, own.`);
@@ -49,22 +50,27 @@ const listCaseFolders = (folder: string) =>
     .filter((inner) => isFolder(inner) && looksLikeCase(inner));
 
 /** Many projects have a folder called tasks, so one with no cases does not hide the shipped suite. */
-async function locateSuite(caller: Caller, given: string): Promise<string> {
+async function locateSuite(paths: Paths, caller: Caller, given: string): Promise<string> {
   const local = resolve(caller.folder, given);
   if (isFolder(local) && listCaseFolders(local).length && given !== "own") return local;
   if (BUILT_IN_SUITES.includes(given)) return packageFile("evals", given);
-  return given === "own" ? ownSuiteFolder(caller) : local;
+  return given === "own" ? ownSuiteFolder(paths, caller) : local;
 }
 
 /** Its cases bring their own model and settings, so none of the user's are read. */
 export const isScripted = ({ cases }: Suite) => cases.length > 0 && cases.every(({ scenario }) => scenario);
 
 /** Like `openSuite`, for what cannot be done without a case. */
-export async function openNonEmptySuite(caller: Caller, given: string, only: string[] = []): Promise<Suite> {
-  const suite = await openSuite(caller, given, only);
+export async function openNonEmptySuite(
+  paths: Paths,
+  caller: Caller,
+  given: string,
+  only: string[] = [],
+): Promise<Suite> {
+  const suite = await openSuite(paths, caller, given, only);
   if (suite.cases.length) return suite;
 
-  const names = only.length ? (await openSuite(caller, given)).cases.map(({ name }) => name) : [];
+  const names = only.length ? (await openSuite(paths, caller, given)).cases.map(({ name }) => name) : [];
   if (names.length) {
     const nearest = findNearestName(only[0] ?? "", names);
     const hint = nearest ? `Did you mean "${nearest}"?` : `The cases are the folders in ${suite.folder}.`;

@@ -5,6 +5,7 @@ import { isTestFile } from "../attempt/validators/guard/allow-edit.ts";
 import { withShippedTeams } from "../base/config/teams.ts";
 import { isWithin, scratchFolder } from "../base/paths.ts";
 import { removeFolder } from "../base/remove-folder.ts";
+import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { loadGoalConfig } from "../operations/goals/goal-config.ts";
 import { createRequest } from "../operations/goals/submit.ts";
@@ -22,6 +23,7 @@ import type { Variant } from "./variant.ts";
 /** A case, set up in a state folder of its own. Its private repository holds the start and no history. */
 export interface TrialEnvironment {
   /** Stands in the scratch state. */
+  app: App;
   caller: Caller;
   spec: GoalSpec;
   repository: Repository;
@@ -39,17 +41,11 @@ export async function withTrialEnvironment<Result>(
   variant: Variant,
   work: (environment: TrialEnvironment) => Promise<Result>,
 ): Promise<Result> {
-  const state = join(scratchFolder(evalRun.caller.paths), `eval-${randomUUID().slice(0, 8)}`);
-  const paths = { state, settings: variant.settings ?? evalRun.caller.paths.settings };
+  const state = join(scratchFolder(evalRun.app.paths), `eval-${randomUUID().slice(0, 8)}`);
+  const paths = { state, settings: variant.settings ?? evalRun.app.paths.settings };
   const store = openStore(state);
-  const caller: Caller = {
-    folder: state,
-    env: evalRun.env,
-    paths,
-    store,
-    signal: evalRun.caller.signal,
-    warn: evalRun.caller.warn,
-  };
+  const app: App = { paths, store };
+  const caller: Caller = { folder: state, env: evalRun.env, signal: evalRun.caller.signal, warn: evalRun.caller.warn };
 
   try {
     // The workspace is mounted over the root, which lends it dependencies and hides that checkout's own files.
@@ -60,8 +56,8 @@ export async function withTrialEnvironment<Result>(
 
     const overlay = (tree: string, part: string) =>
       overlayFolder(repository, tree, join(testCase.folder, part), evalRun.env.PATH, listRemovedFiles(testCase, part));
-    const run = (tree: string) => runHiddenCheck(caller, spec, testCase.verify, tree);
-    return await work({ caller, spec, repository, overlay, runHiddenCheck: run });
+    const run = (tree: string) => runHiddenCheck(app, caller, spec, testCase.verify, tree);
+    return await work({ app, caller, spec, repository, overlay, runHiddenCheck: run });
   } finally {
     store.close();
     await removeFolder(state);
@@ -85,9 +81,9 @@ async function buildTrialSpec(
   const learns = options.memory === true;
   const request = createRequest({ ...options, cache: false, memory: learns || variant.learnings !== undefined });
 
-  const paths = { ...evalRun.caller.paths, settings: variant.settings ?? evalRun.caller.paths.settings };
-  const user: Caller = Object.assign(Object.create(evalRun.caller), { env: evalRun.env, paths });
-  const { settings, teams, ...circumstances } = await loadGoalConfig(user, project.root, request);
+  const paths = { ...evalRun.app.paths, settings: variant.settings ?? evalRun.app.paths.settings };
+  const user: Caller = { ...evalRun.caller, env: evalRun.env };
+  const { settings, teams, ...circumstances } = await loadGoalConfig(paths, user, project.root, request);
   const { prompt } = variant;
   const prompted =
     prompt && (await withShippedTeams(teams)).map((team) => (team.readOnly ? team : { ...team, role: prompt }));

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { truncateMiddle } from "../base/text.ts";
 import { coordinate } from "../coordinator/coordinate.ts";
-import { requireGoal } from "../operations/caller.ts";
 import { resolveSecrets } from "../operations/goals/goal-config.ts";
+import { requireGoal } from "../operations/goals/lookup.ts";
 import { sumGoalSpending } from "../state/budgets/spending.ts";
 import { addOrMergeLearning, reviseLearning } from "../state/memory/learn.ts";
 import { claimGoal } from "../state/queue/claim.ts";
@@ -90,13 +90,13 @@ export async function runTrial(
 
   return withTrialEnvironment(evalRun, testCase, variant, async (environment): Promise<Trial> => {
     const goal = await runGoal(evalRun, environment, testCase, variant);
-    const events = readEvents(environment.caller.store, goal.id);
+    const events = readEvents(environment.app.store, goal.id);
     writeLog?.(events);
 
     const verdict = await gradeGoal(new Grader(evalRun, environment, testCase), testCase, goal, events);
     const { attempts, rejections } = goal.result ?? EMPTY_RESULT;
     const { modelCalls, inputTokens, outputTokens, costUsd, countedUsd } = sumGoalSpending(
-      environment.caller.store,
+      environment.app.store,
       goal.id,
     );
     return buildTrial(testCase, {
@@ -120,11 +120,12 @@ export async function runTrial(
 
 async function runGoal(
   evalRun: EvalRun,
-  { caller, spec }: TrialEnvironment,
+  { app, caller, spec }: TrialEnvironment,
   testCase: EvalCase,
   { learnings = [] }: Variant,
 ): Promise<Goal> {
-  const { store, paths, signal } = caller;
+  const { store, paths } = app;
+  const { signal } = caller;
   const origin = { project: spec.project.root, team: null, source: "import", sourceGoalId: null } as const;
   store.write(() => {
     for (const { pinned, ...draft } of learnings) {
@@ -133,7 +134,7 @@ async function runGoal(
     }
   });
 
-  const secrets = await resolveSecrets(caller, spec);
+  const secrets = await resolveSecrets(app.paths, caller, spec);
   const id = enqueueGoal(store, { text: testCase.goal, priority: 0, spec });
   const stopTracking = evalRun.cap.track(() => sumGoalSpending(store, id).countedUsd);
 
@@ -145,7 +146,7 @@ async function runGoal(
       if (claimed) await coordinate({ goal: claimed, ...around });
       signal.throwIfAborted();
 
-      const goal = requireGoal(caller, id);
+      const goal = requireGoal(app.store, id);
       evalRun.hasAnswered ||= sumGoalSpending(store, id).modelCalls > 0;
       const waitMs = goal.resumeAt === null ? Number.POSITIVE_INFINITY : goal.resumeAt - Date.now();
       const isWorthWaiting = goal.reason === "daily_budget" || (goal.reason === "rate_limit" && evalRun.hasAnswered);

@@ -1,7 +1,7 @@
 // Sample data for looking at the dashboard. No model made any of it.
 import { socketPath } from "../../../src/base/paths.ts";
 import { listen } from "../../../src/daemon/server.ts";
-import { createCaller } from "../../../src/operations/caller.ts";
+import { createApp } from "../../../src/operations/app.ts";
 import { addHistory } from "./history.ts";
 import { addOpenGoals } from "./open-goals.ts";
 import { makeProject } from "./projects.ts";
@@ -9,9 +9,10 @@ import { addEvalRuns, addLearnings, addSchedules } from "./records.ts";
 
 /** Fills an empty state folder. Returns the address of every view, by name. */
 export async function seedSample(folder, env, history = { goals: 640, days: 88 }) {
-  const caller = createCaller({ folder, env, signal: new AbortController().signal, warn: console.error });
-  const { store } = caller;
-  const projects = await Promise.all(["shop", "billing", "docs"].map((name) => makeProject(caller, name)));
+  const app = createApp(env);
+  const caller = { folder, env, signal: new AbortController().signal, warn: console.error };
+  const { store } = app;
+  const projects = await Promise.all(["shop", "billing", "docs"].map((name) => makeProject(app.paths, caller, name)));
   const specs = projects.map(({ spec }) => spec);
 
   addHistory(store, specs, history);
@@ -23,7 +24,7 @@ export async function seedSample(folder, env, history = { goals: 640, days: 88 }
   });
 
   // It answers as a daemon and takes no work, so that no real one starts on these goals.
-  const standIn = await listen(socketPath(caller.paths), { async handleRequest() {}, closed() {} });
+  const standIn = await listen(socketPath(app.paths), { async handleRequest() {}, closed() {} });
   const views = {
     board: "/",
     search: "/?q=cent",

@@ -31,7 +31,7 @@ export const isEmpty = (cart: Cart) => cart.lines.length === 0;
 `;
 
 /** Returns what a goal in it would be queued with, and the commit of its change. */
-export async function makeProject(caller, name) {
+export async function makeProject(paths, caller, name) {
   const root = join(caller.folder, name);
   const author = ["-c", "user.name=Sample", "-c", "user.email=sample@localhost"];
   const git = (...args) => String(execFileSync("git", [...author, ...args], { cwd: root, env: caller.env })).trim();
@@ -55,5 +55,8 @@ export async function makeProject(caller, name) {
   const request = createRequest({ model: "custom/sample" });
   const snapshot = { commit: head, head, branch: "main", hasUncommitted: false };
   const project = await findProject(root, caller.env);
-  return { spec: { ...(await loadGoalConfig(caller, root, request)), project, snapshot, request, round: 0 }, change };
+  return {
+    spec: { ...(await loadGoalConfig(paths, caller, root, request)), project, snapshot, request, round: 0 },
+    change,
+  };
 }

@@ -3,7 +3,9 @@ import { join } from "node:path";
 import { isTestFile } from "../../attempt/validators/guard/allow-edit.ts";
 import { UserError } from "../../base/errors.ts";
 import { findSecretsInCommand } from "../../base/secrets/command.ts";
-import { type Caller, requireGoal } from "../../operations/caller.ts";
+import type { App } from "../../operations/app.ts";
+import type { Caller } from "../../operations/caller.ts";
+import { requireGoal } from "../../operations/goals/lookup.ts";
 import { type Goal, isActive } from "../../state/queue/goal.ts";
 import { REDACTED } from "../../state/trace/redact.ts";
 import type { CaseCheck } from "../check.ts";
@@ -19,15 +21,16 @@ const VERIFY_ADVICE = "Give a command that fails before the change and passes af
 
 /** Makes a case from a goal that has ended. One that was not done gives a case with no solution. */
 export async function captureGoal(
+  app: App,
   caller: Caller,
   id: string | number,
   options: { verify?: string; out?: string } = {},
 ): Promise<CapturedCase> {
-  const goal = requireGoal(caller, id);
+  const goal = requireGoal(app.store, id);
   requireCapturable(goal);
 
   const name = `goal-${goal.id}`;
-  const writer = await openCaseWriter(caller, goal.spec.project, options.out);
+  const writer = await openCaseWriter(app, caller, goal.spec.project, options.out);
   const folder = join(writer.folder, name);
   if (hasCase(writer, name))
     throw new UserError(`${folder} exists already. Delete it, or name another suite with --out.`);

@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import { UserError } from "../../base/errors.ts";
 import { isWithin, makeFolder } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
+import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { privateGit } from "../../workspace/git/git.ts";
 import type { Project } from "../../workspace/git/project.ts";
@@ -34,10 +35,15 @@ export interface CaseDraft {
 const MAX_FILES = 20_000;
 const MAX_BYTES = 100 * 1024 * 1024;
 
-export async function openCaseWriter(caller: Caller, project: Project, out: string | undefined): Promise<CaseWriter> {
-  const inProject: Caller = Object.assign(Object.create(caller), { folder: project.root });
-  const given = out === undefined ? await ownSuiteFolder(inProject) : resolve(caller.folder, out);
-  const repository = new Repository(caller.paths, project, caller.env.PATH);
+export async function openCaseWriter(
+  app: App,
+  caller: Caller,
+  project: Project,
+  out: string | undefined,
+): Promise<CaseWriter> {
+  const inProject: Caller = { ...caller, folder: project.root };
+  const given = out === undefined ? await ownSuiteFolder(app.paths, inProject) : resolve(caller.folder, out);
+  const repository = new Repository(app.paths, project, caller.env.PATH);
   try {
     makeFolder(given);
   } catch (error) {
@@ -46,7 +52,7 @@ export async function openCaseWriter(caller: Caller, project: Project, out: stri
 
   const folder = realpathSync(given);
   if (folder === project.root) throw new UserError("--out is the project itself. Name a folder for the cases alone.");
-  return { folder, repository, evalRun: await createEvalRun(inProject, { name: "own", folder, cases: [] }) };
+  return { folder, repository, evalRun: await createEvalRun(app, inProject, { name: "own", folder, cases: [] }) };
 }
 
 export const hasCase = ({ folder }: CaseWriter, name: string) => existsSync(join(folder, name));

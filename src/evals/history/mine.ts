@@ -1,5 +1,6 @@
 import { isTestFile } from "../../attempt/validators/guard/allow-edit.ts";
 import { UserError } from "../../base/errors.ts";
+import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { MAX_GOAL_TEXT_LENGTH } from "../../operations/goals/submit.ts";
 import { Halt } from "../../state/queue/ending.ts";
@@ -51,13 +52,13 @@ const ROUNDS = 3;
 const PROSE = /\.(md|mdx|rst|adoc|txt)$|^docs?\/|^\.github\/|(^|\/)(AUTHORS|CHANGE(S|LOG)|LICENSE|NEWS|README)$/;
 
 /** Makes a case of each commit whose tests fail on its parent and pass on it. It only reads the checkout. */
-export async function mineHistory(caller: Caller, options: MineOptions = {}): Promise<MineResult> {
+export async function mineHistory(app: App, caller: Caller, options: MineOptions = {}): Promise<MineResult> {
   const { limit = 20, commits: maxCommits = 200, since, out, progress } = options;
   if (maxCommits > MAX_COMMITS) throw new UserError("--commits is past the limit of 100,000. Give a smaller number.");
 
   const project = await findProject(caller.folder, caller.env);
   const history = await listRecentCommits(project, caller.env, maxCommits, since);
-  const writer = await openCaseWriter(caller, project, out);
+  const writer = await openCaseWriter(app, caller, project, out);
   const mined: MineResult = { folder: writer.folder, lookedAt: 0, kept: 0, passedOver: {}, commits: [] };
 
   for (const commit of history) {

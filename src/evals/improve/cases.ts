@@ -54,7 +54,7 @@ export function createRecallFilter(evalRun: EvalRun, project: string, tokens: nu
 
     const asked = cases.flatMap((each) => queries.get(each) ?? []);
     const found = new Set<RecallQuery | undefined>(
-      findQueriesThatRecall(evalRun.caller.store, learning.id, asked, tokens),
+      findQueriesThatRecall(evalRun.app.store, learning.id, asked, tokens),
     );
     return cases.filter((each) => found.has(queries.get(each)));
   };
@@ -62,8 +62,8 @@ export function createRecallFilter(evalRun: EvalRun, project: string, tokens: nu
 
 function buildCaseQuery(evalRun: EvalRun, project: string, testCase: EvalCase): Promise<RecallQuery | undefined> {
   const text = testCase.goal;
-  return withTrialEnvironment(evalRun, testCase, { options: {} }, ({ caller, spec }) =>
-    withCheckContext(caller, { ...spec, text }, async (grounds) => {
+  return withTrialEnvironment(evalRun, testCase, { options: {} }, ({ app, caller, spec }) =>
+    withCheckContext(app, caller, { ...spec, text }, async (grounds) => {
       const work = { text, request: spec.request, checks: grounds.checks, from: grounds.start };
       return { project, team: caseTeam(testCase), ...(await buildRecallQuery(grounds, work)) };
     }),

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { UserError } from "../../base/errors.ts";
 import { makePrivateFolder } from "../../base/paths.ts";
 import { formatCount } from "../../base/units.ts";
+import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { loadGoalConfig } from "../../operations/goals/goal-config.ts";
 import { BASE_THRESHOLD, winsNeeded } from "../../state/memory/evidence.ts";
@@ -52,8 +53,8 @@ const UNTRIED = { wins: 0, losses: 0 };
 const GET_MORE = "Get more cases with `goal eval mine`, or `goal eval capture <goal>`.";
 
 /** Proposes learnings, and tries them and the unproven ones against a control. One runs at a time. */
-export async function improve(caller: Caller, options: ImproveOptions): Promise<ImproveReport> {
-  const suite = await openSuite(caller, options.suite);
+export async function improve(app: App, caller: Caller, options: ImproveOptions): Promise<ImproveReport> {
+  const suite = await openSuite(app.paths, caller, options.suite);
   const cases = distinctCases(suite.cases).length;
   const minCases = winsNeeded(UNTRIED, BASE_THRESHOLD);
   if (cases < minCases) {
@@ -61,23 +62,26 @@ export async function improve(caller: Caller, options: ImproveOptions): Promise<
     const nothing = { studied: [], proposed: [], learnings: [], trials: 0, costUsd: 0, reason: null };
     return { suite: suite.name, cases, ...nothing, message };
   }
-  if (options.dryRun) return improveOnSuite(caller, suite, options);
+  if (options.dryRun) return improveOnSuite(app, caller, suite, options);
 
-  const lock = takeLock(makePrivateFolder(caller.paths.state), "improve");
+  const lock = takeLock(makePrivateFolder(app.paths.state), "improve");
   if (!lock) throw new UserError("Another `goal improve` is running. Try again when it has ended.");
-  return improveOnSuite(caller, suite, options).finally(lock.release);
+  return improveOnSuite(app, caller, suite, options).finally(lock.release);
 }
 
-async function improveOnSuite(caller: Caller, suite: Suite, options: ImproveOptions): Promise<ImproveReport> {
-  const { store } = caller;
+async function improveOnSuite(app: App, caller: Caller, suite: Suite, options: ImproveOptions): Promise<ImproveReport> {
+  const { store } = app;
   const { maxCost, maxTrials, progress, dryRun = false } = options;
   const { root: project } = await findProject(caller.folder, caller.env);
-  const { model, ...circumstances } = await loadGoalConfig(caller, project, { model: options.model, limits: {} });
+  const { model, ...circumstances } = await loadGoalConfig(app.paths, caller, project, {
+    model: options.model,
+    limits: {},
+  });
   if (!model) throw new UserError("Trying learnings takes a model. Name one with --model or GOAL_MODEL.");
 
   const { dailyCost, concurrency, memory } = circumstances.settings;
   const cap = new ImproveCostCap(store, maxCost, dailyCost);
-  const evalRun = await createEvalRun(caller, suite, cap);
+  const evalRun = await createEvalRun(app, caller, suite, cap);
   evalRun.recordSpending = (trialStore) => cap.recordTrial(trialStore);
   const cases = distinctCases(suite.cases).filter((each) => !findMissingProgram(evalRun, each));
 
@@ -89,7 +93,7 @@ async function improveOnSuite(caller: Caller, suite: Suite, options: ImproveOpti
     .slice(0, MAX_GOALS_STUDIED);
   const { stopped, ...proposals } = dryRun
     ? { studied: goals.map(({ id }) => id), proposed: [], stopped: null }
-    : await proposeLearnings(evalRun.caller, goals, { ...circumstances, model }, cap);
+    : await proposeLearnings(evalRun.app, evalRun.caller, goals, { ...circumstances, model }, cap);
 
   const learningsInScope = listUnretiredLearnings(store, project);
   const runner = new PairRunner({

@@ -6,6 +6,7 @@ import { loadExtensions } from "../../base/extensions/load.ts";
 import { findRejections, summarizeForReflector } from "../../coordinator/learning/goal-summary.ts";
 import { ModelError } from "../../models/model.ts";
 import { openModel } from "../../models/open-model.ts";
+import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { resolveSecrets } from "../../operations/goals/goal-config.ts";
 import { openGoalRepository } from "../../operations/views/read.ts";
@@ -44,23 +45,29 @@ export function goalsToStudy(store: Store, project: string): Goal[] {
 
 /** Asks about each goal on its own, so that a candidate is derived from one goal and can be tried on all the others. */
 export async function proposeLearnings(
+  app: App,
   caller: Caller,
   goals: Goal[],
   config: GoalConfig & { model: ModelChoice },
   cap: ImproveCostCap,
 ): Promise<{ studied: number[]; proposed: number[]; stopped: EarlyStop | null }> {
-  const { store, signal } = caller;
+  const { store } = app;
+  const { signal } = caller;
   const [studied, proposed]: [number[], number[]] = [[], []];
   if (!goals.length) return { studied, proposed, stopped: null };
 
   try {
-    const { ask, redact } = await openImproverModel(caller, config, cap);
+    const { ask, redact } = await openImproverModel(app, caller, config, cap);
     for (const goal of goals) {
-      await askForLearnings(redact(await describeGoal(caller, goal)), { ask, signal, role: "improver" }, (drafts) => {
-        proposed.push(...redact(drafts).flatMap((draft) => saveCandidate(store, goal, draft)));
-        markStudied(store, goal.id);
-        studied.push(goal.id);
-      });
+      await askForLearnings(
+        redact(await describeGoal(app, caller, goal)),
+        { ask, signal, role: "improver" },
+        (drafts) => {
+          proposed.push(...redact(drafts).flatMap((draft) => saveCandidate(store, goal, draft)));
+          markStudied(store, goal.id);
+          studied.push(goal.id);
+        },
+      );
     }
     return { studied, proposed, stopped: null };
   } catch (error) {
@@ -71,10 +78,16 @@ export async function proposeLearnings(
   }
 }
 
-async function openImproverModel(caller: Caller, config: GoalConfig & { model: ModelChoice }, cap: ImproveCostCap) {
-  const { store, signal } = caller;
+async function openImproverModel(
+  app: App,
+  caller: Caller,
+  config: GoalConfig & { model: ModelChoice },
+  cap: ImproveCostCap,
+) {
+  const { store } = app;
+  const { signal } = caller;
   const { model: choice, settings, limits } = config;
-  const secrets = await resolveSecrets(caller, config);
+  const secrets = await resolveSecrets(app.paths, caller, config);
   const redact = createEnvRedactor(secrets);
 
   const { models } = await loadExtensions(choice.provider === "custom" ? settings.modules : [], {}, signal);
@@ -99,12 +112,16 @@ async function openImproverModel(caller: Caller, config: GoalConfig & { model: M
   return { ask, redact };
 }
 
-async function describeGoal(caller: Caller, goal: Goal): Promise<string> {
-  const { store } = caller;
+async function describeGoal(app: App, caller: Caller, goal: Goal): Promise<string> {
+  const { store } = app;
   const commit = goal.status === "done" && goal.result?.commit;
   const diff =
     commit &&
-    (await readDiffExcerpt({ repository: openGoalRepository(caller, goal) }, goal.spec.snapshot.commit, commit));
+    (await readDiffExcerpt(
+      { repository: openGoalRepository(app.paths, caller, goal) },
+      goal.spec.snapshot.commit,
+      commit,
+    ));
   const outcome = goal.status === "done" ? "It was accepted." : `It failed. ${goal.message}`;
 
   const known = listTextsLearnedFrom(store, goal.id).slice(0, MAX_KNOWN_LEARNINGS);

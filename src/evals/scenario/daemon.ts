@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { packageFile } from "../../base/package-files.ts";
+import type { Paths } from "../../base/paths.ts";
 import { runDaemon } from "../../daemon/run.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { readDaemonStatus } from "../../operations/daemon-client/lifecycle.ts";
@@ -29,7 +30,7 @@ export async function startDaemonInProcess({ env }: Caller): Promise<ScratchDaem
   };
 }
 
-export async function startDaemonProcess(caller: Caller): Promise<ScratchDaemon> {
+export async function startDaemonProcess(paths: Paths, caller: Caller): Promise<ScratchDaemon> {
   const args = [packageFile("dist/goal.js"), "daemon", "run"];
   const child = spawn(process.execPath, args, { cwd: "/", env: caller.env, stdio: "ignore" });
   const exited = once(child, "exit");
@@ -40,7 +41,7 @@ export async function startDaemonProcess(caller: Caller): Promise<ScratchDaemon>
   };
 
   try {
-    while (!(await readDaemonStatus(caller)).running) {
+    while (!(await readDaemonStatus(paths)).running) {
       if (!isAlive()) throw new Error("The daemon did not start.");
       await delay(POLL_MS, undefined, { signal: caller.signal });
     }

@@ -2,7 +2,9 @@ import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { removeFolder } from "../../base/remove-folder.ts";
-import { type Caller, createCaller } from "../../operations/caller.ts";
+import type { App } from "../../operations/app.ts";
+import { createApp } from "../../operations/app.ts";
+import type { Caller } from "../../operations/caller.ts";
 import { stopDaemon } from "../../operations/daemon-client/lifecycle.ts";
 import { userGit } from "../../workspace/git/git.ts";
 import { type ScratchDaemon, startDaemonInProcess, startDaemonProcess } from "./daemon.ts";
@@ -12,6 +14,7 @@ import { ScriptedModel } from "./model.ts";
 /** A home, a project, a state folder, a model and a daemon, none of them the user's. */
 export interface ScenarioEnvironment {
   /** Stands in the project. */
+  app: App;
   caller: Caller;
   home: string;
   model: ScriptedModel;
@@ -62,13 +65,15 @@ export async function withScenarioEnvironment<Result>(
     cpSync(options.repo, folder, { recursive: true });
     for (const args of [["init"], ["add", "--all"], ["commit", "--message=Start"]]) await userGit(folder, env)(args);
 
-    const caller = createCaller({ folder, env, signal, warn() {} });
+    const app = createApp(env);
+    const caller: Caller = { folder, env, signal, warn() {} };
     const needsRestart = scenario.steps.some((step) => step.do === "restart");
     environment = {
+      app,
       caller,
       home,
       model,
-      daemon: await (needsRestart ? startDaemonProcess : startDaemonInProcess)(caller),
+      daemon: await (needsRestart ? startDaemonProcess(app.paths, caller) : startDaemonInProcess(caller)),
     };
     model.onCrash = async () => environment?.daemon.crash();
     return await work(environment);
@@ -76,8 +81,8 @@ export async function withScenarioEnvironment<Result>(
     if (environment) {
       await environment.daemon.stop();
       // An operation that finds no daemon, as after Ctrl-C, starts one of its own.
-      await stopDaemon(environment.caller);
-      environment.caller.store.close();
+      await stopDaemon(environment.app.paths);
+      environment.app.store.close();
     }
     model.close();
     await removeFolder(root);

@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { errorMessage } from "../../base/errors.ts";
-import { type Caller, requireGoal } from "../../operations/caller.ts";
+import type { Caller } from "../../operations/caller.ts";
 import { decideApproval } from "../../operations/goals/approve.ts";
+import { requireGoal } from "../../operations/goals/lookup.ts";
 import { retryGoal } from "../../operations/goals/steer.ts";
 import { submitGoal } from "../../operations/goals/submit.ts";
 import { toGoalView } from "../../operations/views/goal-view.ts";
@@ -82,46 +83,46 @@ async function runStep(
   step: ScenarioStep,
   goalId: number,
 ): Promise<number> {
-  const { caller, model } = environment;
+  const { app, caller, model } = environment;
   writeFiles(caller.folder, step.edit);
   model.play(step.replies);
 
   switch (step.do) {
     case "submit":
-      return (await submitGoal(caller, step.text ?? testCase.goal, { ...testCase.options, ...step.options })).id;
+      return (await submitGoal(app, caller, step.text ?? testCase.goal, { ...testCase.options, ...step.options })).id;
     case "retry":
-      return (await retryGoal(caller, String(goalId), step.text, step.options)).id;
+      return (await retryGoal(app, caller, String(goalId), step.text, step.options)).id;
     case "restart":
       if (environment.daemon.isAlive()) throw new Error("the daemon has not crashed");
-      environment.daemon = await startDaemonProcess(caller);
+      environment.daemon = await startDaemonProcess(app.paths, caller);
       return goalId;
     default: {
       const status = step.do === "approve" ? "approved" : "denied";
-      const latest = listApprovals(caller.store, goalId).at(-1);
+      const latest = listApprovals(app.store, goalId).at(-1);
       if (!latest) throw new Error("nothing was asked");
-      return (await decideApproval(caller, latest.id, { status, message: step.text })).goalId;
+      return (await decideApproval(app, caller, latest.id, { status, message: step.text })).goalId;
     }
   }
 }
 
 /** Not `follow`, which would replace a daemon that was killed with one that is no child of ours. */
-async function waitUntilInactive({ caller, daemon }: ScenarioEnvironment, goalId: number): Promise<void> {
+async function waitUntilInactive({ app, caller, daemon }: ScenarioEnvironment, goalId: number): Promise<void> {
   const deadline = performance.now() + STEP_TIMEOUT_MS;
-  while (daemon.isAlive() && isActive(requireGoal(caller, goalId))) {
+  while (daemon.isAlive() && isActive(requireGoal(app.store, goalId))) {
     if (performance.now() > deadline) throw new Error("the goal did not come to rest within a minute");
     await delay(POLL_MS, undefined, { signal: caller.signal });
   }
 }
 
 async function observe(
-  { caller, model, home }: ScenarioEnvironment,
+  { app, caller, model, home }: ScenarioEnvironment,
   { expect }: ScenarioStep,
   goalId: number,
 ): Promise<Observation> {
-  const goal = toGoalView(caller.store, requireGoal(caller, goalId));
+  const goal = toGoalView(app.store, requireGoal(app.store, goalId));
   const observed: Observation = {
     goal,
-    events: readEvents(caller.store, goalId),
+    events: readEvents(app.store, goalId),
     requests: model.requests,
     files: {},
     home: {},

@@ -1,12 +1,15 @@
 import { resolve } from "node:path";
 import { isatty } from "node:tty";
 import type { Command } from "commander";
-import { type Caller, createCaller } from "../../operations/caller.ts";
+import type { App } from "../../operations/app.ts";
+import { createApp } from "../../operations/app.ts";
+import type { Caller } from "../../operations/caller.ts";
 import { formatMessage, toPublicJson } from "../next-steps.ts";
 import { type Colours, coloursFor, confirm, sanitise } from "./terminal.ts";
 
 /** What a command has to work with. */
 export interface CommandContext {
+  app: App;
   caller: Caller;
   isJson: boolean;
   colours: Colours;
@@ -19,14 +22,16 @@ export function createCommandContext(command: Command): CommandContext {
   const isInteractive = isatty(0) && process.stderr.isTTY && !isJson;
   const { yellow } = coloursFor(process.stderr);
 
-  const caller = createCaller({
+  const app = createApp(process.env);
+  const caller: Caller = {
     folder: resolve(folder),
     env: process.env,
     signal: new AbortController().signal,
     warn: (message, nextSteps) => console.error(`${yellow("warning:")} ${sanitise(formatMessage(message, nextSteps))}`),
     ...(isInteractive && { confirm }),
-  });
+  };
   return {
+    app,
     caller,
     isJson,
     colours: coloursFor(process.stdout),

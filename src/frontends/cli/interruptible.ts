@@ -7,7 +7,7 @@ export function interruptible<Result>(caller: Caller, message: string, work: (ca
   const controller = new AbortController();
   const interrupt = () => controller.abort(new Error(message));
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt).on("SIGHUP", interrupt);
-  return work(Object.assign(caller, { signal: controller.signal }));
+  return work({ ...caller, signal: controller.signal });
 }
 
 export function withProgress<Result>(
@@ -17,5 +17,5 @@ export function withProgress<Result>(
 ): Promise<Result> {
   const progress = new Progress();
   const watch = (event: Event) => progress.show({ ...event, time: new Date().toISOString() });
-  return interruptible(Object.assign(caller, { watch }), interrupted, work).finally(() => progress.stop());
+  return interruptible({ ...caller, watch }, interrupted, work).finally(() => progress.stop());
 }

@@ -12,9 +12,9 @@ export function lazy<Name extends string, Args extends unknown[]>(
     const [{ createCommandContext }, actions] = await Promise.all([import("./context.ts"), load()]);
     const door = createCommandContext(this);
 
-    const journals = journalFolder(door.caller.paths);
+    const journals = journalFolder(door.app.paths);
     if (existsSync(journals) && readdirSync(journals).length)
-      (await import("../../operations/results/apply-transaction.ts")).recoverApplies(door.caller);
+      (await import("../../operations/results/apply-transaction.ts")).recoverApplies(door.app, door.caller);
     await actions[name](door, ...args);
   };
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Client, Executor, Extensions, Model, Tool, Validator } from "../../base/extensions/public.ts";
-import { createCaller } from "../../operations/caller.ts";
+import type { Caller } from "../../operations/caller.ts";
 import { decideApproval } from "../../operations/goals/approve.ts";
 import { followGoal } from "../../operations/goals/follow.ts";
 import { parseGoalOptions } from "../../operations/goals/options.ts";
@@ -19,6 +19,8 @@ export type {
   Validator,
 } from "../../base/extensions/public.ts";
 
+import { createApp } from "../../operations/app.ts";
+
 // These only give editors the types.
 export const defineTool = <Args>(tool: Tool<Args>): Tool<Args> => tool;
 export const defineModel = (model: Model): Model => model;
@@ -29,21 +31,23 @@ const environment = (home: string | undefined) => ({ ...process.env, ...(home &&
 
 /** Does what the `goal` command does, from a program. `home` stands for GOAL_HOME. */
 export function connect(options: { project?: string; home?: string } = {}): Client {
-  const caller = createCaller({
+  const env = environment(options.home);
+  const app = createApp(env);
+  const caller: Caller = {
     folder: resolve(options.project ?? "."),
-    env: environment(options.home),
+    env,
     signal: new AbortController().signal,
     warn: (message, nextSteps) => process.emitWarning(formatMessage(message, nextSteps), "goald"),
-  });
+  };
 
   return {
     submit: async (text, given = {}) =>
-      withCommands(toGoalView(caller.store, await submitGoal(caller, text, parseGoalOptions(given)))),
+      withCommands(toGoalView(app.store, await submitGoal(app, caller, text, parseGoalOptions(given)))),
     follow: async (id, onEvent = () => {}) =>
-      withCommands(toGoalView(caller.store, await followGoal(caller, id, onEvent))),
-    approve: async (id) => void (await decideApproval(caller, id, { status: "approved" })),
-    deny: async (id, message) => void (await decideApproval(caller, id, { status: "denied", message })),
-    close: () => caller.store.close(),
+      withCommands(toGoalView(app.store, await followGoal(app, caller, id, onEvent))),
+    approve: async (id) => void (await decideApproval(app, caller, id, { status: "approved" })),
+    deny: async (id, message) => void (await decideApproval(app, caller, id, { status: "denied", message })),
+    close: () => app.store.close(),
   };
 }
 

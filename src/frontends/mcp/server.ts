@@ -3,7 +3,8 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { errorMessage, nextStepsOf, UserError } from "../../base/errors.ts";
 import { packageVersion } from "../../base/package-files.ts";
-import { type Caller, createCaller } from "../../operations/caller.ts";
+import { createApp } from "../../operations/app.ts";
+import type { Caller } from "../../operations/caller.ts";
 import { explainStoreFault } from "../../state/store/faults.ts";
 import { findProject } from "../../workspace/git/project.ts";
 import { formatMessage } from "../next-steps.ts";
@@ -40,7 +41,8 @@ async function callTool(
 ): Promise<CallToolResult> {
   const warnings = new Set<string>();
   // It has no `confirm`, because an agent cannot consent for the user.
-  const caller = createCaller({ ...who, warn: (text) => warnings.add(`Warning: ${text}`) });
+  const caller: Caller = { ...who, warn: (text) => warnings.add(`Warning: ${text}`) };
+  const app = createApp(who.env);
   const result = (text: string, isError: boolean): CallToolResult => {
     const texts = warnings.size ? [text, truncateMessage([...warnings].join("\n"))] : [text];
     return { content: texts.map((each) => ({ type: "text", text: each })), isError };
@@ -50,11 +52,11 @@ async function callTool(
     const tool = requireTool(request.name);
     const args = parseArguments(tool, request.arguments ?? {});
     // Open for one call only, so that `goal restore` leaves no server on the old file.
-    const { store } = caller;
-    const value = await tool.run(args, caller).finally(() => store.close());
+    const { store } = app;
+    const value = await tool.run(args, app, caller).finally(() => store.close());
     return result(typeof value === "string" ? value : truncateJson(value), false);
   } catch (error) {
-    const explained = explainStoreFault(error, caller.paths.state);
+    const explained = explainStoreFault(error, app.paths.state);
     return result(truncateMessage(formatMessage(errorMessage(explained), nextStepsOf(explained))), true);
   }
 }

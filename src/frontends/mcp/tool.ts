@@ -2,6 +2,7 @@ import type { Tool, ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import { UserError } from "../../base/errors.ts";
 import { didYouMean } from "../../base/suggest.ts";
+import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { explainUserOnlyOption } from "../../operations/goals/for-agents.ts";
 
@@ -12,7 +13,7 @@ export interface ServedTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   annotations: ToolAnnotations;
   shape: Shape;
   /** A value is sent as JSON, cut to size. Text is sent as it is, so the tool keeps it short. */
-  run(args: z.infer<z.ZodObject<Shape>>, caller: Caller): Promise<object | string>;
+  run(args: z.infer<z.ZodObject<Shape>>, app: App, caller: Caller): Promise<object | string>;
 }
 
 export const defineServedTool = <Shape extends z.ZodRawShape>(tool: ServedTool<Shape>): ServedTool => tool;

@@ -50,8 +50,8 @@ const submitGoalTool = defineServedTool({
     ...z.object(OPTIONS).partial().shape,
   },
 
-  async run({ text, ...options }, caller) {
-    const goal = toGoalView(caller.store, await submitForAgent(caller, text, options));
+  async run({ text, ...options }, app, caller) {
+    const goal = toGoalView(app.store, await submitForAgent(app, caller, text, options));
     return { ...toGoalSummary(goal), project: goal.project, model: goal.model, limits: goal.limits };
   },
 });
@@ -62,8 +62,8 @@ const listGoalsTool = defineServedTool({
   description: "This project's latest goals in brief, newest first.",
   annotations: READ_ONLY,
   shape: { status: z.enum(GOAL_STATUSES).optional(), limit },
-  run: async ({ status, limit }, caller) =>
-    (await listGoalViews(caller, { status, limit: String(limit), here: true })).map(toGoalSummary),
+  run: async ({ status, limit }, app, caller) =>
+    (await listGoalViews(app.store, caller, { status, limit: String(limit), here: true })).map(toGoalSummary),
 });
 
 const showGoalTool = defineServedTool({
@@ -72,7 +72,7 @@ const showGoalTool = defineServedTool({
   description: "A goal's status, evidence, checks, receipt, answer and spending, and what it needs from the user.",
   annotations: READ_ONLY,
   shape: { id },
-  run: async ({ id }, caller) => toGoalView(caller.store, await requireProjectGoal(caller, id)),
+  run: async ({ id }, app, caller) => toGoalView(app.store, await requireProjectGoal(app.store, caller, id)),
 });
 
 const waitForGoalTool = defineServedTool({
@@ -84,9 +84,9 @@ const waitForGoalTool = defineServedTool({
   annotations: READ_ONLY,
   shape: { id, seconds: count.max(MAX_WAIT_SECONDS).default(MAX_WAIT_SECONDS) },
 
-  async run({ id, seconds }, caller) {
-    await requireProjectGoal(caller, id);
-    const goal = toGoalView(caller.store, await followGoal(caller, id, () => {}, seconds * 1000));
+  async run({ id, seconds }, app, caller) {
+    await requireProjectGoal(app.store, caller, id);
+    const goal = toGoalView(app.store, await followGoal(app, caller, id, () => {}, seconds * 1000));
     return isActive(goal) ? toGoalSummary(goal) : goal;
   },
 });
@@ -102,9 +102,9 @@ const readGoalDiffTool = defineServedTool({
     offset: z.int().min(0).default(0).describe("Where to go on, as the page before says"),
   },
 
-  async run({ id, stat, offset }, caller) {
-    const goal = await requireProjectGoal(caller, id);
-    const diff = (await readGoalDiff(caller, goal, stat ? "stat" : "patch")).toString();
+  async run({ id, stat, offset }, app, caller) {
+    const goal = await requireProjectGoal(app.store, caller, id);
+    const diff = (await readGoalDiff(app.paths, caller, goal, stat ? "stat" : "patch")).toString();
     return diff ? readTextPage(diff, offset) : `Goal ${id} is ${goal.status}, and has no change.`;
   },
 });
@@ -116,9 +116,9 @@ const readGoalLogTool = defineServedTool({
   annotations: READ_ONLY,
   shape: { id, limit, before: count.optional().describe("Only events before this seq") },
 
-  async run({ id, limit, before = Number.POSITIVE_INFINITY }, caller) {
-    await requireProjectGoal(caller, id);
-    const events = readGoalEvents(caller, String(id)).filter(({ seq }) => seq < before);
+  async run({ id, limit, before = Number.POSITIVE_INFINITY }, app, caller) {
+    await requireProjectGoal(app.store, caller, id);
+    const events = readGoalEvents(app.store, String(id)).filter(({ seq }) => seq < before);
     return { earlier: Math.max(0, events.length - limit), events: events.slice(-limit) };
   },
 });
@@ -130,8 +130,8 @@ const searchLearningsTool = defineServedTool({
   annotations: READ_ONLY,
   shape: { query: z.string().max(1000).optional().describe("Words, a path or an error code"), limit },
 
-  async run({ query, limit }, caller) {
-    const found = await listLearnings(caller, { query, limit });
+  async run({ query, limit }, app, caller) {
+    const found = await listLearnings(app.store, caller, { query, limit });
     return found.map(({ id, text, tags, state, pinned, sourceGoalId }) => ({
       id,
       text,

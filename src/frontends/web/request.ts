@@ -2,10 +2,11 @@ import { isAbsolute } from "node:path";
 import type { Context } from "hono";
 import type { z } from "zod";
 import { UserError } from "../../base/errors.ts";
+import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 
 /** Each request has a caller of its own. */
-export type ApiEnv = { Variables: { caller: Caller } };
+export type ApiEnv = { Variables: { app: App; caller: Caller } };
 
 const MAX_PAGE_SIZE = 1000;
 

@@ -14,6 +14,8 @@ import {
 } from "../../base/errors.ts";
 import type { Warn } from "../../base/next-step.ts";
 import { packageFile } from "../../base/package-files.ts";
+import type { Paths } from "../../base/paths.ts";
+import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { explainStoreFault } from "../../state/store/faults.ts";
 import { storeFile } from "../../state/store/store.ts";
@@ -53,12 +55,12 @@ const HEADERS = secureHeaders({
 
 const FILES = { "page.js": "text/javascript", "page.css": "text/css", "icon.svg": "image/svg+xml" };
 
-export function createRouter(caller: Caller, access: Access): Hono<ApiEnv> {
+export function createRouter(app: App, caller: Caller, access: Access): Hono<ApiEnv> {
   const router = new Hono<ApiEnv>();
   router.use(HEADERS, disableCaching, access.checkHost);
   router.onError((error, c) => {
     const status = toHttpStatus(error);
-    const explained = explainStoreFault(error, caller.paths.state);
+    const explained = explainStoreFault(error, app.paths.state);
     const message = errorMessage(explained);
     if (status === 500 && !c.req.raw.signal.aborted) caller.warn(`${c.req.method} ${c.req.path}: ${message}`);
     const nextSteps = nextStepsOf(explained);
@@ -72,9 +74,9 @@ export function createRouter(caller: Caller, access: Access): Hono<ApiEnv> {
     "/api/*",
     access.checkCaller,
     bodyLimit({ maxSize: MAX_BODY_BYTES, onError: refuseLargeBody }),
-    withCaller(caller),
+    withCaller(app, caller),
   );
-  router.use("/api/*", requireSameStore(caller));
+  router.use("/api/*", requireSameStore(app.paths));
   router.route("/api", overviewRoutes);
   router.route("/api/goals", goalRoutes);
   router.route("/api/approvals", approvalRoutes);
@@ -97,7 +99,7 @@ const disableCaching: MiddlewareHandler = (c, next) => {
 };
 
 /** `goal restore` moves the open database aside, and a goal that was queued there would never run. */
-function requireSameStore({ paths }: Caller): MiddlewareHandler {
+function requireSameStore(paths: Paths): MiddlewareHandler {
   const identity = () => statSync(storeFile(paths.state), { throwIfNoEntry: false })?.ino;
   const opened = identity();
 
@@ -110,7 +112,7 @@ function requireSameStore({ paths }: Caller): MiddlewareHandler {
 }
 
 /** Warnings go in a header, so that a body is just what the command prints. */
-function withCaller(server: Caller): MiddlewareHandler<ApiEnv> {
+function withCaller(app: App, server: Caller): MiddlewareHandler<ApiEnv> {
   return async (c, next) => {
     const warnings = new Set<string>();
     let isAnswered = false;
@@ -118,6 +120,7 @@ function withCaller(server: Caller): MiddlewareHandler<ApiEnv> {
       if (isAnswered) server.warn(message, nextSteps);
       else warnings.add(formatMessage(message.slice(0, MAX_WARNING_LENGTH), nextSteps));
     };
+    c.set("app", app);
     c.set("caller", { ...server, isServer: true, confirm: undefined, signal: c.req.raw.signal, warn });
 
     await next();

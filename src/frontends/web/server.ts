@@ -3,6 +3,7 @@ import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { UserError } from "../../base/errors.ts";
+import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { updateSearchIndex } from "../../state/queue/search-index.ts";
 import { createAccess } from "./access.ts";
@@ -20,9 +21,9 @@ const HOST = "127.0.0.1";
 const DEFAULT_PORT = 4625;
 
 /** Serves the page and the API. With no port it takes the usual one, or any if that is taken. */
-export async function serveDashboard(caller: Caller, requestedPort: number | undefined): Promise<Dashboard> {
+export async function serveDashboard(app: App, caller: Caller, requestedPort: number | undefined): Promise<Dashboard> {
   // Now, so that the first search does not have to.
-  updateSearchIndex(caller.store);
+  updateSearchIndex(app.store);
 
   const server = await (requestedPort === undefined
     ? listen(DEFAULT_PORT).catch(() => listen(0))
@@ -30,7 +31,7 @@ export async function serveDashboard(caller: Caller, requestedPort: number | und
   const { port } = server.address() as AddressInfo;
   const access = createAccess(port);
   // Operations that call a model need the real Request and Response.
-  server.on("request", getRequestListener(createRouter(caller, access).fetch, { overrideGlobalObjects: false }));
+  server.on("request", getRequestListener(createRouter(app, caller, access).fetch, { overrideGlobalObjects: false }));
 
   const link = (token: string) => `http://${HOST}:${port}/?token=${token}`;
   return {

@@ -18,7 +18,9 @@ import {
 } from "../../state/queue/retention.ts";
 import { deleteSlotsBefore } from "../../state/schedules/records.ts";
 import { copyBorrowedObjects, pruneObjects } from "../../workspace/git/objects.ts";
-import { type Caller, requireGoal } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
+import { requireGoal } from "../goals/lookup.ts";
 import { parseFlag } from "../goals/options.ts";
 import { isApplying } from "../results/apply-transaction.ts";
 import { findGoalLastCopies } from "../results/recover.ts";
@@ -43,16 +45,20 @@ export interface GcResult {
 }
 
 /** Frees what old goals hold. However old it is, the only copy of a result or of the user's work is kept. */
-export async function collectGarbage(caller: Caller, options: GcOptions): Promise<GcResult & { dryRun: boolean }> {
+export async function collectGarbage(
+  app: App,
+  caller: Caller,
+  options: GcOptions,
+): Promise<GcResult & { dryRun: boolean }> {
   const { dryRun = false } = options;
-  const settings = await loadUserSettings(caller.paths);
+  const settings = await loadUserSettings(app.paths);
   const cutoff = Date.now() - (parseFlag("olderThan", options.olderThan, parseRetention) ?? settings.retention);
-  if (dryRun) return { ...(await pruneGoals(caller, cutoff, options)), dryRun };
+  if (dryRun) return { ...(await pruneGoals(app, caller, cutoff, options)), dryRun };
 
-  const { store } = caller;
-  const lock = await waitForMaintenanceLock(caller);
+  const { store } = app;
+  const lock = await waitForMaintenanceLock(app.paths, caller);
   try {
-    const result = await collect(caller, cutoff, settings, options);
+    const result = await collect(app, caller, cutoff, settings, options);
     store.shrink();
     return { ...result, dryRun };
   } finally {
@@ -61,59 +67,75 @@ export async function collectGarbage(caller: Caller, options: GcOptions): Promis
 }
 
 /** The daemon's own gc, or null if another is under way. Shrinking the database would hold up running goals. */
-export async function collectGarbageInBackground(caller: Caller, settings: Settings): Promise<GcResult | null> {
-  const lock = takeMaintenanceLock(caller.paths);
-  return lock && collect(caller, Date.now() - settings.retention, settings, {}).finally(lock.release);
+export async function collectGarbageInBackground(
+  app: App,
+  caller: Caller,
+  settings: Settings,
+): Promise<GcResult | null> {
+  const lock = takeMaintenanceLock(app.paths);
+  return lock && collect(app, caller, Date.now() - settings.retention, settings, {}).finally(lock.release);
 }
 
-async function collect(caller: Caller, cutoff: number, { cache }: Settings, options: GcOptions): Promise<GcResult> {
-  const { store } = caller;
-  const result = await pruneGoals(caller, cutoff, options);
+async function collect(
+  app: App,
+  caller: Caller,
+  cutoff: number,
+  { cache }: Settings,
+  options: GcOptions,
+): Promise<GcResult> {
+  const { store } = app;
+  const result = await pruneGoals(app, caller, cutoff, options);
   deleteSlotsBefore(store, cutoff);
   store.write(() => trimCache(store, cache));
-  await removeLeftovers(caller, cutoff);
+  await removeLeftovers(app, caller, cutoff);
   return result;
 }
 
-async function pruneGoals(caller: Caller, cutoff: number, { dryRun, deleteUncommitted }: GcOptions): Promise<GcResult> {
+async function pruneGoals(
+  app: App,
+  caller: Caller,
+  cutoff: number,
+  { dryRun, deleteUncommitted }: GcOptions,
+): Promise<GcResult> {
   const result: GcResult = { pruned: [], kept: [], uncommitted: [] };
-  for (const id of listExpiredGoals(caller.store, cutoff)) {
+  for (const id of listExpiredGoals(app.store, cutoff)) {
     // Most goals need no git, and a long run of them would keep the daemon from renewing its leases.
     await yieldToEventLoop();
     if (caller.signal.aborted) break;
 
-    const goal = requireGoal(caller, id);
-    if (isApplying(caller, goal.project)) continue;
-    if (await holdsUnreviewedChange(caller, goal)) result.kept.push(id);
-    else if (!deleteUncommitted && (await holdsLastCopy(caller, goal))) {
+    const goal = requireGoal(app.store, id);
+    if (isApplying(app.paths, goal.project)) continue;
+    if (await holdsUnreviewedChange(app, caller, goal)) result.kept.push(id);
+    else if (!deleteUncommitted && (await holdsLastCopy(app, caller, goal))) {
       result.kept.push(id);
       result.uncommitted.push(id);
-    } else if (dryRun || pruneGoal(caller.store, goal, cutoff)) result.pruned.push(id);
+    } else if (dryRun || pruneGoal(app.store, goal, cutoff)) result.pruned.push(id);
   }
   return result;
 }
 
 /** A snapshot that cannot be read counts, since the project may be on a disk that is not mounted just now. */
-const holdsLastCopy = async (caller: Caller, goal: Goal) =>
-  goal.spec.snapshot.hasUncommitted && (await findGoalLastCopies(caller, goal))?.length !== 0;
+const holdsLastCopy = async (app: App, caller: Caller, goal: Goal) =>
+  goal.spec.snapshot.hasUncommitted && (await findGoalLastCopies(app, caller, goal))?.length !== 0;
 
-async function removeLeftovers(caller: Caller, cutoff: number): Promise<void> {
-  for (const latest of listLatestGoalPerProject(caller.store)) {
-    if (!caller.signal.aborted) await tidyProject(caller, latest, cutoff);
+async function removeLeftovers(app: App, caller: Caller, cutoff: number): Promise<void> {
+  for (const latest of listLatestGoalPerProject(app.store)) {
+    if (!caller.signal.aborted) await tidyProject(app, caller, latest, cutoff);
   }
 
   // What an `apply` or `check` that was killed left behind.
-  const scratch = scratchFolder(caller.paths);
+  const scratch = scratchFolder(app.paths);
   for (const name of existsSync(scratch) ? readdirSync(scratch) : []) {
     const stats = statSync(join(scratch, name), { throwIfNoEntry: false });
     if (stats && stats.mtimeMs < Date.now() - DAY_MS) await removeFolder(join(scratch, name));
   }
 }
 
-async function tidyProject(caller: Caller, latest: Goal, cutoff: number): Promise<void> {
-  const { store, warn } = caller;
+async function tidyProject(app: App, caller: Caller, latest: Goal, cutoff: number): Promise<void> {
+  const { store } = app;
+  const { warn } = caller;
   const { project } = latest;
-  const repository = openGoalRepository(caller, latest);
+  const repository = openGoalRepository(app.paths, caller, latest);
 
   const isInUse = isActive(latest) || listGoals(store, { project, status: "running", limit: 1 }).length > 0;
   if (!isInUse && latest.createdAt < cutoff) await removeFolder(join(repository.folder, "cache"));

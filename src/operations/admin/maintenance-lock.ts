@@ -10,7 +10,7 @@ const RETRY_MS = 200;
 
 export const takeMaintenanceLock = (paths: Paths) => takeLock(paths.state, "gc");
 
-export async function waitForMaintenanceLock({ paths, signal, warn }: Caller) {
+export async function waitForMaintenanceLock(paths: Paths, { signal, warn }: Caller) {
   for (let waitedMs = 0; waitedMs < MAX_WAIT_MS; waitedMs += RETRY_MS) {
     const lock = takeMaintenanceLock(paths);
     if (lock) return lock;

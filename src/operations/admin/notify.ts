@@ -1,36 +1,38 @@
 import { loadUserSettings } from "../../base/config/settings.ts";
 import { envFile, withEnvFile } from "../../base/config/stored-keys.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { createTestNotice } from "../../state/notices/notice.ts";
 import { readDeliveryFailures, recordDeliverySuccess } from "../../state/notices/outbox.ts";
 import { type NoticeTarget, readNoticeTargets } from "../../state/notices/targets.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
 
 /** Sends every target a notice from this process, whatever kinds it asks for. */
-export async function sendTestNotice(caller: Caller) {
-  const targets = await readNoticeTargets(caller.paths);
+export async function sendTestNotice(app: App, caller: Caller) {
+  const targets = await readNoticeTargets(app.paths);
   if (!targets.length)
     throw new UserError(
-      `Nobody is notified yet. Add a \`webhook\` or a \`command\` under \`notify\` in ${caller.paths.settings}.`,
+      `Nobody is notified yet. Add a \`webhook\` or a \`command\` under \`notify\` in ${app.paths.settings}.`,
     );
-  await warnOfShellVariables(caller, targets);
+  await warnOfShellVariables(app.paths, caller, targets);
 
   const { deliverNotice } = await import("../../state/notices/deliver.ts");
   const notice = createTestNotice();
   const send = async (target: NoticeTarget) => {
-    const failure = await deliverNotice(target, notice, caller);
-    if (!failure) recordDeliverySuccess(caller.store, target);
+    const failure = await deliverNotice(target, notice, { paths: app.paths, env: caller.env, signal: caller.signal });
+    if (!failure) recordDeliverySuccess(app.store, target);
     return { target: target.name, error: failure ? [failure.why, failure.said].filter(Boolean).join(": ") : null };
   };
   const results = await Promise.all(targets.map(send));
 
-  await wakeDaemon(caller);
+  await wakeDaemon(app.paths);
   return { passed: results.every(({ error }) => !error), results };
 }
 
 /** Or the test would pass here, and the daemon's notices fail. */
-async function warnOfShellVariables({ paths, env, warn }: Caller, targets: NoticeTarget[]): Promise<void> {
+async function warnOfShellVariables(paths: Paths, { env, warn }: Caller, targets: NoticeTarget[]): Promise<void> {
   const persistent = { ...withEnvFile(paths, {}), ...(await loadUserSettings(paths)).keyCommands };
   const names = targets.flatMap((target) => target.webhookVariable ?? target.env ?? []);
   for (const name of new Set(names.filter((each) => env[each] && !persistent[each])))
@@ -40,7 +42,7 @@ async function warnOfShellVariables({ paths, env, warn }: Caller, targets: Notic
 }
 
 /** The targets that notices are not reaching. */
-export async function listFailingTargets({ store, paths }: Caller) {
+export async function listFailingTargets({ store, paths }: App) {
   const failing = readDeliveryFailures(store);
   const targets = failing.length ? await readNoticeTargets(paths).catch(() => []) : [];
   return failing.flatMap(({ key, error, waiting, givenUp }) => {

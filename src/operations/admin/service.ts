@@ -30,7 +30,7 @@ export function serviceFile(paths: Paths, env: NodeJS.ProcessEnv): string {
 const enablingLink = (file: string) => join(dirname(file), "default.target.wants", basename(file));
 
 /** Has the system start the daemon at login, and again if it crashes. It only writes files, and no key goes into them. */
-export function installService({ paths, env }: Caller) {
+export function installService(paths: Paths, { env }: Caller) {
   const file = serviceFile(paths, env);
   const service = {
     name: serviceName(paths, env),
@@ -54,7 +54,7 @@ export function installService({ paths, env }: Caller) {
   return { file, start: `systemctl --user daemon-reload && systemctl --user start ${service.name}` };
 }
 
-export function uninstallService({ paths, env }: Caller) {
+export function uninstallService(paths: Paths, { env }: Caller) {
   const file = serviceFile(paths, env);
   for (const path of [enablingLink(file), file]) rmSync(path, { force: true });
   return { file };

@@ -1,5 +1,6 @@
 import { type FSWatcher, watch } from "node:fs";
 import { errorMessage } from "../../base/errors.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { DaemonConnection } from "./connection.ts";
 import type { DaemonStatus } from "./lifecycle.ts";
@@ -18,6 +19,7 @@ const SETTLE_MS = 1500;
  * work; what commands write, and a new daemon, show in the state folder. It starts no daemon, and polls nothing.
  */
 export class ChangeFeed {
+  private readonly app: App;
   private readonly caller: Caller;
   private readonly onChange: (news: ChangeNotice) => void;
   private watcher?: FSWatcher;
@@ -28,13 +30,14 @@ export class ChangeFeed {
   private lastState = "";
   private isClosed = false;
 
-  constructor(caller: Caller, onChange: (news: ChangeNotice) => void) {
+  constructor(app: App, caller: Caller, onChange: (news: ChangeNotice) => void) {
+    this.app = app;
     this.caller = caller;
     this.onChange = onChange;
 
     const warn = (error: unknown) => caller.warn(`Some changes will show only after a reload: ${errorMessage(error)}`);
     try {
-      this.watcher = watch(caller.paths.state, () => this.scheduleCheck()).on("error", warn);
+      this.watcher = watch(app.paths.state, () => this.scheduleCheck()).on("error", warn);
     } catch (error) {
       warn(error);
     }
@@ -69,14 +72,14 @@ export class ChangeFeed {
 
   private async check(): Promise<void> {
     if (!this.daemon || this.daemon.isClosed) {
-      this.daemon = await DaemonConnection.open(this.caller.paths);
+      this.daemon = await DaemonConnection.open(this.app.paths);
       await this.daemon?.request({ type: "follow", goalId: "all" });
       if (this.daemon) void this.listen(this.daemon);
     }
     if (this.isClosed) return this.close();
 
     const daemon = { running: this.daemon !== null, pid: this.daemon?.pid ?? null };
-    const state = `${this.caller.store.revision()} ${daemon.pid}`;
+    const state = `${this.app.store.revision()} ${daemon.pid}`;
     if (state !== this.lastState) this.onChange({ daemon });
     this.lastState = state;
   }

@@ -17,25 +17,25 @@ export interface DaemonStatus {
 const START_TIMEOUT_MS = 30_000;
 const MAX_STARTS = 8;
 
-export async function readDaemonStatus({ paths }: Caller): Promise<DaemonStatus> {
+export async function readDaemonStatus(paths: Paths): Promise<DaemonStatus> {
   const connection = await DaemonConnection.open(paths);
   connection?.close();
   return { running: connection !== null, pid: connection?.pid ?? null };
 }
 
-export async function startDaemon(caller: Caller): Promise<DaemonStatus> {
+export async function startDaemon(paths: Paths, caller: Caller): Promise<DaemonStatus> {
   // What would stop the daemon is better said here than in its log.
-  await loadUserSettings(caller.paths);
-  openStore(caller.paths.state).close();
+  await loadUserSettings(paths);
+  openStore(paths.state).close();
 
-  const connection = await ensureDaemon(caller);
+  const connection = await ensureDaemon(paths, caller);
   connection.close();
   if (connection.isForeground)
     throw new UserError(`Process ${connection.pid} runs one goal with --no-daemon. Try again once that has ended.`);
   return { running: true, pid: connection.pid };
 }
 
-export async function stopDaemon({ paths }: Caller): Promise<DaemonStatus> {
+export async function stopDaemon(paths: Paths): Promise<DaemonStatus> {
   const connection = await DaemonConnection.open(paths);
   await connection?.request({ type: "stop" });
   // The line closes when the process exits.
@@ -44,15 +44,15 @@ export async function stopDaemon({ paths }: Caller): Promise<DaemonStatus> {
 }
 
 /** Has a running daemon look at the store. Starts none. */
-export async function wakeDaemon({ paths }: Caller): Promise<void> {
+export async function wakeDaemon(paths: Paths): Promise<void> {
   const connection = await DaemonConnection.open(paths);
   await connection?.request({ type: "wake" });
   connection?.close();
 }
 
 /** Connects to the daemon, starting it if there is none, or only an older one. */
-export async function ensureDaemon(caller: Caller): Promise<DaemonConnection> {
-  const connection = await connectOrStart(caller);
+export async function ensureDaemon(paths: Paths, caller: Caller): Promise<DaemonConnection> {
+  const connection = await connectOrStart(paths, caller);
   // The usual case is spared the milliseconds that loading a locale takes.
   if (connection.isForeground || connection.version === packageVersion()) return connection;
   if (packageVersion().localeCompare(connection.version, "en", { numeric: true }) <= 0) return connection;
@@ -63,14 +63,10 @@ export async function ensureDaemon(caller: Caller): Promise<DaemonConnection> {
   await connection.request({ type: "stop" });
   await connection.closed();
   // A lasting daemon is replaced by a lasting one.
-  return connectOrStart({ paths: caller.paths, env: caller.env });
+  return connectOrStart(paths, { ...caller, hostDaemon: undefined });
 }
 
-async function connectOrStart({
-  paths,
-  env,
-  hostDaemon,
-}: Pick<Caller, "paths" | "env" | "hostDaemon">): Promise<DaemonConnection> {
+async function connectOrStart(paths: Paths, { env, hostDaemon }: Caller): Promise<DaemonConnection> {
   const deadline = performance.now() + START_TIMEOUT_MS;
   let child: ChildProcess | undefined;
 

@@ -4,28 +4,32 @@ import { writeFileAtomically } from "../../base/atomic-file.ts";
 import { formatRule, isRuleWritable } from "../../base/config/permission-rule.ts";
 import { loadUserSettings } from "../../base/config/settings.ts";
 import { NotFoundError, UserError, WrongStateError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { makePrivateFolder } from "../../base/paths.ts";
 import { readTextFile } from "../../base/text-file.ts";
 import { type Approval, answerApproval, findApproval } from "../../state/approvals/approvals.ts";
 import { awaitsApproval } from "../../state/queue/goal.ts";
 import { markQueuedAgain } from "../../state/queue/user-actions.ts";
-import { type Caller, parseId, requireGoal } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { loadGoalConfig, queueWithKeys } from "./goal-config.ts";
+import { parseId, requireGoal } from "./lookup.ts";
 import { maskKeys, parseGoalText } from "./submit.ts";
 
 export type ApprovalDecision = { status: "approved"; always?: boolean } | { status: "denied"; message?: string };
 
 /** Answers a goal's question and queues it again, to go on from the very call that it asked about. */
 export async function decideApproval(
+  app: App,
   caller: Caller,
   id: string | number,
   decision: ApprovalDecision,
 ): Promise<Approval> {
-  const { store } = caller;
+  const { store } = app;
   const approval = findApproval(store, parseId(id));
   if (!approval) throw new NotFoundError(`There is no approval ${id}. See what needs you with: goal status`);
 
-  const goal = requireGoal(caller, approval.goalId);
+  const goal = requireGoal(app.store, approval.goalId);
   const closed = () => new WrongStateError(`Approval ${approval.id} is no longer open. See: goal show ${goal.id}`);
   if (approval.status === "expired")
     throw new WrongStateError(`Approval ${approval.id} has expired. To be asked again: goal retry ${goal.id}`);
@@ -33,12 +37,12 @@ export async function decideApproval(
 
   const message =
     decision.status === "denied" && decision.message?.trim()
-      ? maskKeys(caller, goal.spec, parseGoalText(decision.message))
+      ? maskKeys(app.paths, caller, goal.spec, parseGoalText(decision.message))
       : undefined;
-  if (decision.status === "approved" && decision.always) await saveAllowRules(caller, approval);
+  if (decision.status === "approved" && decision.always) await saveAllowRules(app.paths, caller, approval);
 
   // The model stays the one that the conversation is with, also when this shell knows of none.
-  const fresh = await loadGoalConfig(caller, goal.project, goal.spec.request);
+  const fresh = await loadGoalConfig(app.paths, caller, goal.project, goal.spec.request);
   const { model, fallbackModels, otherModels, strongerModel, reviewerModel, teams, handover, env } = goal.spec;
   const models = { model, fallbackModels, otherModels, strongerModel, reviewerModel };
   const spec = { ...goal.spec, ...fresh, ...models, teams, handover, env };
@@ -50,11 +54,11 @@ export async function decideApproval(
     )
       throw closed();
   };
-  await queueWithKeys(caller, spec, () => store.write(queue), { keep: true });
+  await queueWithKeys(app.paths, caller, spec, () => store.write(queue), { keep: true });
   return findApproval(store, approval.id) ?? approval;
 }
 
-async function saveAllowRules({ paths, warn }: Caller, { id, rules, why }: Approval): Promise<void> {
+async function saveAllowRules(paths: Paths, { warn }: Caller, { id, rules, why }: Approval): Promise<void> {
   if (!rules.length)
     throw new UserError(`No allow rule could cover this, as ${why}. To approve it once: goal approve ${id}`);
   if (!rules.every(isRuleWritable))

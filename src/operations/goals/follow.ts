@@ -1,22 +1,27 @@
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { type Goal, isActive } from "../../state/queue/goal.ts";
 import { findPullRequest } from "../../state/queue/pull-requests.ts";
 import { isDiskFull } from "../../state/store/faults.ts";
+import type { Store } from "../../state/store/store.ts";
 import { markerFile } from "../../state/store/store.ts";
 import type { LoggedEvent } from "../../state/trace/event.ts";
 import { readEvents } from "../../state/trace/log.ts";
-import { type Caller, requireGoal } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { DaemonConnection } from "../daemon-client/connection.ts";
 import { ensureDaemon } from "../daemon-client/lifecycle.ts";
 import { readSecrets } from "./goal-config.ts";
+import { requireGoal } from "./lookup.ts";
 
 /**
  * Shows a goal's events, past and coming, until it is done, failed, blocked or cancelled. With `patienceMs`, it returns
  * the goal as it stands once that time has passed or the caller gives up.
  */
 export async function followGoal(
+  app: App,
   caller: Caller,
   id: string | number,
   show: (event: LoggedEvent) => void,
@@ -42,24 +47,26 @@ export async function followGoal(
   try {
     for (;;) {
       // The goal is read first, so that the events of its end cannot be missed.
-      const goal = requireGoal(caller, id);
-      const hasEnded = !isActive(goal) && !isOpeningPullRequest(caller, goal);
-      for (const event of readEvents(caller.store, goal.id, seen)) {
+      const goal = requireGoal(app.store, id);
+      const hasEnded = !isActive(goal) && !isOpeningPullRequest(app.store, goal);
+      for (const event of readEvents(app.store, goal.id, seen)) {
         show(event);
         seen = event.seq;
       }
       if (hasEnded || hasTimedOut) return goal;
 
       // The daemon cannot say so, since it has no room for an event.
-      const isFull = isDiskFull(caller.paths.state);
+      const isFull = isDiskFull(app.paths.state);
       if (isFull && !wasFull) caller.warn(`The disk is full. Goal ${goal.id} goes on once there is room.`);
       wasFull = isFull;
 
       const wasStopped: boolean | undefined = daemon?.isStopping && !daemon.isForeground && !caller.hostDaemon;
       if (daemon && !daemon.isClosed) await daemon.nextMessage();
       else {
-        const next = await (wasStopped ? waitForDaemon(caller, goal, () => hasTimedOut) : ensureDaemon(caller));
-        if (next) daemon = await subscribeToGoal(caller, goal, next);
+        const next = await (wasStopped
+          ? waitForDaemon(app.paths, caller, goal, () => hasTimedOut)
+          : ensureDaemon(app.paths, caller));
+        if (next) daemon = await subscribeToGoal(app.paths, caller, goal, next);
       }
     }
   } finally {
@@ -69,17 +76,22 @@ export async function followGoal(
 }
 
 /** The first try at a goal's pull request is worth waiting for. */
-function isOpeningPullRequest({ store }: Caller, goal: Goal): boolean {
+function isOpeningPullRequest(store: Store, goal: Goal): boolean {
   const pullRequest = findPullRequest(store, goal);
   return pullRequest?.status === "pending" && !pullRequest.error && goal.review?.action !== "discarded";
 }
 
 /** Lends the daemon this shell's keys if it has none for the goal, and asks for the goal's news. */
-export async function subscribeToGoal(caller: Caller, goal: Goal, daemon: DaemonConnection): Promise<DaemonConnection> {
+export async function subscribeToGoal(
+  paths: Paths,
+  caller: Caller,
+  goal: Goal,
+  daemon: DaemonConnection,
+): Promise<DaemonConnection> {
   await daemon.request({
     type: "handover",
     name: goal.spec.handover,
-    secrets: readSecrets(caller, goal.spec),
+    secrets: readSecrets(paths, caller, goal.spec),
     keep: true,
   });
   await daemon.request({ type: "follow", goalId: goal.id });
@@ -89,7 +101,8 @@ export async function subscribeToGoal(caller: Caller, goal: Goal, daemon: Daemon
 
 /** A daemon that crashed is started again. One that somebody stopped is waited for. */
 async function waitForDaemon(
-  { paths, warn }: Caller,
+  paths: Paths,
+  { warn }: Caller,
   goal: Goal,
   hasTimedOut: () => boolean,
 ): Promise<DaemonConnection | null> {

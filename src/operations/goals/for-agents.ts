@@ -2,12 +2,16 @@
 import { type Limits, loadProjectSettings } from "../../base/config/settings.ts";
 import { loadCustomTeams, withShippedTeams } from "../../base/config/teams.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { normalizeName } from "../../base/suggest.ts";
 import { formatDuration } from "../../base/units.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import { findGoal } from "../../state/queue/read.ts";
+import type { Store } from "../../state/store/store.ts";
 import { findProject } from "../../workspace/git/project.ts";
-import { type Caller, parseId } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
+import { parseId } from "./lookup.ts";
 import { type GoalOptions, parseGoalOptions, pickLimits } from "./options.ts";
 import { submitGoal } from "./submit.ts";
 
@@ -51,14 +55,19 @@ export function explainUserOnlyOption(name: string): string | undefined {
 }
 
 /** A goal of another project is treated like one that does not exist. */
-export async function requireProjectGoal({ store, folder, env }: Caller, id: string | number): Promise<Goal> {
+export async function requireProjectGoal(store: Store, { folder, env }: Caller, id: string | number): Promise<Goal> {
   const { root } = await findProject(folder, env);
   const goal = findGoal(store, parseId(id));
   if (goal?.project !== root) throw new UserError(`There is no goal ${id} in ${root}.`);
   return goal;
 }
 
-export async function submitForAgent(caller: Caller, text: string, given: Record<string, unknown>): Promise<Goal> {
+export async function submitForAgent(
+  app: App,
+  caller: Caller,
+  text: string,
+  given: Record<string, unknown>,
+): Promise<Goal> {
   const refused = Object.keys(given).find((name) => !AGENT_OPTIONS.some((allowed) => allowed === name));
   if (refused !== undefined)
     throw optionError(refused, explainUserOnlyOption(refused) ?? "an agent cannot give this option.");
@@ -68,11 +77,11 @@ export async function submitForAgent(caller: Caller, text: string, given: Record
   if (options.review === false) options.review = undefined;
   const { root } = await findProject(caller.folder, caller.env);
   // `submit` reads the settings again, and gives their warnings.
-  refuseRaisedCaps(options, (await loadProjectSettings(caller.paths, root, () => {})).limits);
-  if (options.team) await refuseCustomTeam(caller, root, options.team);
-  if (options.after) await requireProjectGoal(caller, options.after);
+  refuseRaisedCaps(options, (await loadProjectSettings(app.paths, root, () => {})).limits);
+  if (options.team) await refuseCustomTeam(app.paths, root, options.team);
+  if (options.after) await requireProjectGoal(app.store, caller, options.after);
 
-  return submitGoal(caller, text, options, { isFromAgent: true });
+  return submitGoal(app, caller, text, options, { isFromAgent: true });
 }
 
 const optionError = (name: string, why: string) => new UserError(`${name}: ${why}`);
@@ -85,7 +94,7 @@ function refuseRaisedCaps(options: GoalOptions, limits: Limits): void {
   }
 }
 
-async function refuseCustomTeam({ paths }: Caller, project: string, name: string): Promise<void> {
+async function refuseCustomTeam(paths: Paths, project: string, name: string): Promise<void> {
   const teams = await withShippedTeams(await loadCustomTeams(paths, project, () => {}));
   const team = teams.find((each) => each.name === name);
   if (team?.model || team?.executor)

@@ -7,6 +7,7 @@ import { withEnvFile, withKeyCommands } from "../../base/config/stored-keys.ts";
 import { loadCustomTeams } from "../../base/config/teams.ts";
 import { recordTrust, wasEverTrusted } from "../../base/config/trust.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { readStartupCache, writeStartupCache } from "../../base/startup-cache.ts";
 import type { GoalConfig, GoalRequest } from "../../state/queue/goal.ts";
 import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
@@ -18,11 +19,11 @@ const HOUR_MS = 3_600_000;
 
 /** Reads the caller's settings and shell. */
 export async function loadGoalConfig(
+  paths: Paths,
   caller: Caller,
   project: string,
   request: Pick<GoalRequest, "model" | "limits" | "mode"> & Partial<GoalRequest>,
 ): Promise<GoalConfig> {
-  const { paths } = caller;
   const env = withEnvFile(paths, caller.env);
   const all = await loadProjectSettings(paths, project, caller.warn);
   const { checks, setup, copyFiles, sandbox, hooks, modules, mcpServers, agents, concurrency, dailyCost } = all;
@@ -65,35 +66,39 @@ export async function loadGoalConfig(
   };
 }
 
-export const readSecrets = ({ paths, env }: Caller, config: GoalConfig) =>
+export const readSecrets = (paths: Paths, { env }: Caller, config: GoalConfig) =>
   secretVariables(withEnvFile(paths, env), config);
 
 /** For work that the caller does itself, and so has no daemon to run the key commands. */
-export const resolveSecrets = (caller: Caller, config: GoalConfig, wanted = listSecretNames(config)) =>
-  withKeyCommands(caller.paths, readSecrets(caller, config), wanted, caller.env);
+export const resolveSecrets = (paths: Paths, caller: Caller, config: GoalConfig, wanted = listSecretNames(config)) =>
+  withKeyCommands(paths, readSecrets(paths, caller, config), wanted, caller.env);
 
 /** Where there is no sandbox, asks once for each project, while there is still someone to ask. */
-export async function confirmUnsandboxed(caller: Caller, project: string, config: GoalConfig): Promise<GoalConfig> {
+export async function confirmUnsandboxed(
+  paths: Paths,
+  caller: Caller,
+  project: string,
+  config: GoalConfig,
+): Promise<GoalConfig> {
   const { settings, env, mayRunUnconfined } = config;
   if (mayRunUnconfined && settings.sandbox !== "require") return config;
 
   // The daemon probes again before it runs anything, so here a success may stand for the hour.
   const probe = JSON.stringify([settings.sandbox, env.PATH, Math.floor(Date.now() / HOUR_MS)]);
-  if (readStartupCache(caller.paths.state, "sandbox", probe)) return config;
+  if (readStartupCache(paths.state, "sandbox", probe)) return config;
 
   const sandbox = detectSandbox(settings.sandbox, env.PATH);
-  if (sandbox.kind === "bubblewrap")
-    writeStartupCache(caller.paths.state, "sandbox", probe, () => Buffer.from(sandbox.kind));
+  if (sandbox.kind === "bubblewrap") writeStartupCache(paths.state, "sandbox", probe, () => Buffer.from(sandbox.kind));
 
   const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
   // A fleet's workers answer for their own sandboxes.
-  if (!refusal || (await loadUserSettings(caller.paths)).fleet) return config;
+  if (!refusal || (await loadUserSettings(paths)).fleet) return config;
 
   const why = sandbox.kind === "none" ? sandbox.why : "";
   const question = `There is no sandbox: ${why}. Work happens in a copy, but the model's commands would run with your own rights. Allow that for ${project}?`;
   if (settings.sandbox === "require" || !(await caller.confirm?.(question))) throw new UserError(refusal);
 
-  recordTrust(caller.paths, project, {});
+  recordTrust(paths, project, {});
   return { ...config, mayRunUnconfined: true };
 }
 
@@ -102,15 +107,16 @@ export async function confirmUnsandboxed(caller: Caller, project: string, config
  * `followers` are goals that `write` queues along with it.
  */
 export async function queueWithKeys<Result>(
+  paths: Paths,
   caller: Caller,
   config: GoalConfig,
   write: () => Result,
   { keep = false, followers = [] }: { keep?: boolean; followers?: GoalConfig[] } = {},
 ): Promise<Result> {
-  const secrets = readSecrets(caller, config);
+  const secrets = readSecrets(paths, caller, config);
   const warnOfDelay = (error: Error) => caller.warn(`${error.message}\nThe work is kept, and runs once a daemon does.`);
 
-  const daemon = await ensureDaemon(caller).catch(warnOfDelay);
+  const daemon = await ensureDaemon(paths, caller).catch(warnOfDelay);
   if (daemon?.isForeground && daemon.pid !== process.pid)
     caller.warn(
       `Process ${daemon.pid} runs one goal with --no-daemon. Other work waits for its end, and then for a \`goal wait\` or \`goal daemon start\`.`,
@@ -120,7 +126,7 @@ export async function queueWithKeys<Result>(
     await daemon?.request({ type: "handover", name: config.handover, secrets, keep }).catch(warnOfDelay);
     for (const each of followers)
       await daemon
-        ?.request({ type: "handover", name: each.handover, secrets: readSecrets(caller, each), keep: true })
+        ?.request({ type: "handover", name: each.handover, secrets: readSecrets(paths, caller, each), keep: true })
         .catch(warnOfDelay);
     const result = write();
     await daemon?.request({ type: "wake" }).catch(warnOfDelay);

@@ -6,6 +6,7 @@ import { isTrusted } from "../../base/config/trust.ts";
 import { UserError } from "../../base/errors.ts";
 import { quoteDescription, refuseMisplacedOptions, splitFrontMatter } from "../../base/front-matter.ts";
 import { packageFile } from "../../base/package-files.ts";
+import type { Paths } from "../../base/paths.ts";
 import { digest } from "../../base/paths.ts";
 import { didYouMean, normalizeName } from "../../base/suggest.ts";
 import { readTextFile } from "../../base/text-file.ts";
@@ -94,7 +95,7 @@ export function listGoalFiles(folder: string): string[] {
 }
 
 /** Finds a goal file by its path, or by its name in the project, among the user's own, or among those that ship. */
-export async function openGoalFile({ folder, env, paths, warn }: Caller, nameOrPath: string): Promise<GoalFile> {
+export async function openGoalFile(paths: Paths, { folder, env, warn }: Caller, nameOrPath: string): Promise<GoalFile> {
   const { root } = await findProject(folder, env);
   const known = [join(root, "goals"), join(dirname(paths.settings), "goals"), packageFile("goals")].flatMap(
     listGoalFiles,

@@ -6,40 +6,45 @@ import { type Goal, isActive, isPostponed } from "../../state/queue/goal.ts";
 import { listBlockedFollowers } from "../../state/queue/handovers.ts";
 import { liftPauses, resetRetryBudget } from "../../state/queue/pauses.ts";
 import { addNote, markCancelled, markQueuedAgain, setPriority } from "../../state/queue/user-actions.ts";
-import { type Caller, requireGoal, snapshotProject } from "../caller.ts";
+import type { Store } from "../../state/store/store.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
+import { snapshotProject } from "../project/snapshot.ts";
 import { areReadOnly, requireReadOnly } from "../project/teams.ts";
 import { openGoalRepository } from "../views/read.ts";
 import { confirmUnsandboxed, loadGoalConfig, queueWithKeys } from "./goal-config.ts";
+import { requireGoal } from "./lookup.ts";
 import { type GoalOptions, parsePriority, pickLimits } from "./options.ts";
 import { maskKeys, parseGoalText, toReviewFields } from "./submit.ts";
 import { asSubmitter } from "./submitter.ts";
 
-export async function cancelGoal(caller: Caller, id: string): Promise<Goal> {
-  const goal = requireGoal(caller, id);
-  if (markCancelled(caller.store, goal.id)) await wakeDaemon(caller);
+export async function cancelGoal(app: App, caller: Caller, id: string): Promise<Goal> {
+  const goal = requireGoal(app.store, id);
+  if (markCancelled(app.store, goal.id)) await wakeDaemon(app.paths);
   else caller.warn(`Goal ${goal.id} had ended already.`);
-  return requireGoal(caller, id);
+  return requireGoal(app.store, id);
 }
 
 /** Queues a goal again, to go on from its best work with this shell's environment and today's settings. */
 export async function retryGoal(
+  app: App,
   caller: Caller,
   id: string,
   note: string | undefined,
   options: GoalOptions,
 ): Promise<Goal> {
-  const goal = requireGoal(caller, id);
+  const goal = requireGoal(app.store, id);
   const refusal = () =>
     new WrongStateError(
-      `Goal ${goal.id} is ${requireGoal(caller, id).status}. Only a blocked, failed or cancelled goal can be retried, or one that waits for its provider or the daily cap.`,
+      `Goal ${goal.id} is ${requireGoal(app.store, id).status}. Only a blocked, failed or cancelled goal can be retried, or one that waits for its provider or the daily cap.`,
     );
   if ((isActive(goal) && !isPostponed(goal)) || goal.status === "done") throw refusal();
 
   if (goal.pruned) throw new WrongStateError(`The work of goal ${goal.id} went to \`goal gc\`. Queue it anew.`);
 
-  const { store } = caller;
-  const text = note?.trim() && maskKeys(caller, goal.spec, parseGoalText(note));
+  const { store } = app;
+  const text = note?.trim() && maskKeys(app.paths, caller, goal.spec, parseGoalText(note));
   const old = goal.spec.request;
   const granted = text && goal.reason === "question" ? extractPermission(goal.message, text) : undefined;
   const request = {
@@ -52,15 +57,20 @@ export async function retryGoal(
     limits: { ...old.limits, ...pickLimits(options) },
   };
   const shell = caller.isServer ? asSubmitter(caller, goal.spec) : caller;
-  const config = await confirmUnsandboxed(caller, goal.project, await loadGoalConfig(shell, goal.project, request));
+  const config = await confirmUnsandboxed(
+    app.paths,
+    caller,
+    goal.project,
+    await loadGoalConfig(app.paths, shell, goal.project, request),
+  );
   if (caller.isServer && !options.model) config.handover = goal.spec.handover;
-  const teams = readGoalTeams(caller, goal);
+  const teams = readGoalTeams(app.store, goal);
   if (await areReadOnly(goal.spec.teams, teams)) await requireReadOnly(config.teams, teams, "queue the goal anew");
 
   // A set-up problem is often mended in the project's own files, and no work rests on the old snapshot yet.
   const isUnstarted = goal.reason === "setup" && !goal.afterId && !goal.scheduleId && !hasCheckpoints(store, goal.id);
   const snapshot = isUnstarted
-    ? await snapshotProject(caller, openGoalRepository(caller, goal), request)
+    ? await snapshotProject(app.paths, caller, openGoalRepository(app.paths, caller, goal), request)
     : goal.spec.snapshot;
   const wasOnlyWaiting = goal.reason === "question" || goal.reason === "rate_limit";
   const round = goal.spec.round + (wasOnlyWaiting ? 0 : 1);
@@ -72,39 +82,39 @@ export async function retryGoal(
     if (goal.reason === "rate_limit") liftPauses(store, listModelChoices(spec), Date.now());
     if (goal.reason === "error" || goal.reason === "setup") resetRetryBudget(store, listModelChoices(spec));
   };
-  const followers = listBlockedFollowers(store, goal.id).map((follower) => requireGoal(caller, follower).spec);
-  await queueWithKeys(caller, config, () => store.write(queue), { followers, keep: caller.isServer });
-  return requireGoal(caller, id);
+  const followers = listBlockedFollowers(store, goal.id).map((follower) => requireGoal(app.store, follower).spec);
+  await queueWithKeys(app.paths, caller, config, () => store.write(queue), { followers, keep: caller.isServer });
+  return requireGoal(app.store, id);
 }
 
 /** The teams that a goal was routed to, or before that the one that it names. */
-function readGoalTeams({ store }: Caller, { id, spec: { request } }: Goal): string[] {
+function readGoalTeams(store: Store, { id, spec: { request } }: Goal): string[] {
   const routed = readCheckpointsUnder(store, id, "teams")[""]?.at(-1) as string[] | undefined;
   return routed ?? (request.team ? [request.team] : []);
 }
 
-export function answerGoal(caller: Caller, id: string, text: string): Promise<Goal> {
-  const goal = requireGoal(caller, id);
+export function answerGoal(app: App, caller: Caller, id: string, text: string): Promise<Goal> {
+  const goal = requireGoal(app.store, id);
   if (goal.reason !== "question" && goal.reason !== "no_progress")
     throw new WrongStateError(`Goal ${goal.id} has asked nothing. See: goal show ${goal.id}`);
-  return retryGoal(caller, id, parseGoalText(text), {});
+  return retryGoal(app, caller, id, parseGoalText(text), {});
 }
 
-export function noteGoal(caller: Caller, id: string, text: string): Goal {
-  const goal = requireGoal(caller, id);
-  if (!addNote(caller.store, goal.id, maskKeys(caller, goal.spec, parseGoalText(text)))) {
+export function noteGoal(app: App, caller: Caller, id: string, text: string): Goal {
+  const goal = requireGoal(app.store, id);
+  if (!addNote(app.store, goal.id, maskKeys(app.paths, caller, goal.spec, parseGoalText(text)))) {
     const state =
-      requireGoal(caller, id).status === "done" ? "is done" : "has finished its work, so the note is too late";
+      requireGoal(app.store, id).status === "done" ? "is done" : "has finished its work, so the note is too late";
     throw new WrongStateError(`Goal ${goal.id} ${state}. To build on it: goal "<what else>" --after ${goal.id}`);
   }
   if (goal.spec.request.run) caller.warn(`Goal ${goal.id} runs a command, which reads no notes.`);
   else if (!isActive(goal)) caller.warn(`The note is read after: goal retry ${goal.id}`);
-  return requireGoal(caller, id);
+  return requireGoal(app.store, id);
 }
 
-export function prioritiseGoal(caller: Caller, id: string, priority: string): Goal {
-  const goal = requireGoal(caller, id);
-  if (!setPriority(caller.store, goal.id, parsePriority(priority)))
+export function prioritiseGoal(store: Store, id: string, priority: string): Goal {
+  const goal = requireGoal(store, id);
+  if (!setPriority(store, goal.id, parsePriority(priority)))
     throw new WrongStateError(`Goal ${goal.id} has ended, so it has no place in the queue.`);
-  return requireGoal(caller, id);
+  return requireGoal(store, id);
 }

@@ -1,4 +1,5 @@
 import { UserError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
 import { readProjectSecrets } from "../../coordinator/setup/project-secrets.ts";
 import { enqueueGoal, findGoalIdByKey } from "../../state/queue/enqueue.ts";
@@ -7,10 +8,13 @@ import { createEnvRedactor } from "../../state/trace/redact.ts";
 import { findProject } from "../../workspace/git/project.ts";
 import { listRemotes } from "../../workspace/git/remote.ts";
 import { Repository } from "../../workspace/git/repository.ts";
-import { type Caller, requireGoal, snapshotProject } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { ensureDaemon } from "../daemon-client/lifecycle.ts";
+import { snapshotProject } from "../project/snapshot.ts";
 import { subscribeToGoal } from "./follow.ts";
 import { confirmUnsandboxed, loadGoalConfig, queueWithKeys, readSecrets } from "./goal-config.ts";
+import { requireGoal } from "./lookup.ts";
 import { type GoalOptions, pickLimits } from "./options.ts";
 
 export const MAX_GOAL_TEXT_LENGTH = 100_000;
@@ -29,6 +33,7 @@ export function parseGoalText(given: string): string {
 
 /** What a user types is stored and sent to a model, so a key that was pasted into it is masked first. */
 export function maskKeys(
+  paths: Paths,
   caller: Caller,
   spec: GoalConfig & Partial<Pick<GoalSpec, "project" | "request">>,
   text: string,
@@ -38,7 +43,7 @@ export function maskKeys(
     project && request
       ? [...readProjectSecrets(project.root), ...findSecretsInGoalCommands({ request, settings })]
       : [];
-  const masked = createEnvRedactor(readSecrets(caller, spec), others)(text);
+  const masked = createEnvRedactor(readSecrets(paths, caller, spec), others)(text);
   if (masked !== text) caller.warn("The text holds a key, which was masked.");
   return masked;
 }
@@ -78,40 +83,48 @@ export function createRequest(options: GoalOptions): GoalRequest {
 
 /** Snapshots the project and queues a goal on it. Once this returns, the goal is on disk. */
 export async function submitGoal(
+  app: App,
   caller: Caller,
   given: string,
   options: GoalOptions,
   origin: Pick<GoalRequest, "isFromAgent"> = {},
 ): Promise<Goal> {
-  const { paths, env, store } = caller;
+  const { paths, store } = app;
+  const { env } = caller;
   const text = parseGoalText(given);
   const request = { ...createRequest(options), ...origin };
   const project = await findProject(caller.folder, env);
   const same = findGoalIdByKey(store, project.root, options.key);
-  if (same) return resubmit(caller, requireGoal(caller, same));
+  if (same) return resubmit(app.paths, caller, requireGoal(app.store, same));
 
   if (request.pr) await listRemotes(project, env);
   const parent =
-    options.after === undefined ? undefined : requireUsableParent(project.root, requireGoal(caller, options.after));
-  const config = await confirmUnsandboxed(caller, project.root, await loadGoalConfig(caller, project.root, request));
+    options.after === undefined ? undefined : requireUsableParent(project.root, requireGoal(app.store, options.after));
+  const config = await confirmUnsandboxed(
+    app.paths,
+    caller,
+    project.root,
+    await loadGoalConfig(app.paths, caller, project.root, request),
+  );
   // A chained goal's start is replaced by its parent's result once there is one.
   const snapshot =
-    parent?.spec.snapshot ?? (await snapshotProject(caller, new Repository(paths, project, env.PATH), request));
+    parent?.spec.snapshot ??
+    (await snapshotProject(app.paths, caller, new Repository(paths, project, env.PATH), request));
 
   const spec = { ...config, project, snapshot, request, round: 0 };
   const goal = {
-    text: maskKeys(caller, spec, text),
+    text: maskKeys(app.paths, caller, spec, text),
     priority: options.priority ?? 0,
     key: options.key,
     afterId: parent?.id,
     spec,
   };
-  return requireGoal(caller, await queueWithKeys(caller, config, () => enqueueGoal(store, goal)));
+  return requireGoal(app.store, await queueWithKeys(app.paths, caller, config, () => enqueueGoal(store, goal)));
 }
 
 /** Whoever submits a key again may do so because the daemon died, so the goal needs one that has its keys. */
-async function resubmit(caller: Caller, goal: Goal): Promise<Goal> {
-  if (isActive(goal)) (await subscribeToGoal(caller, goal, await ensureDaemon(caller))).close();
+async function resubmit(paths: Paths, caller: Caller, goal: Goal): Promise<Goal> {
+  if (isActive(goal)) (await subscribeToGoal(paths, caller, goal, await ensureDaemon(paths, caller))).close();
   return goal;
 }
 

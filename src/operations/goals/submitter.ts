@@ -26,5 +26,5 @@ export function asSubmitter(caller: Caller, config: GoalConfig): Caller {
     ...(config.model?.provider === "anthropic" ? ["ANTHROPIC_WORKSPACE_ID"] : []),
   ]);
   const env = { ...pickVariables(caller.env, (name) => !replaced.has(name)), ...submitterVariables(config) };
-  return Object.assign(Object.create(caller), { env });
+  return { ...caller, env };
 }

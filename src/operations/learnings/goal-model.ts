@@ -8,19 +8,21 @@ import { sumGoalSpending } from "../../state/budgets/spending.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import { appendEvent } from "../../state/trace/log.ts";
 import { createEnvRedactor } from "../../state/trace/redact.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { resolveSecrets } from "../goals/goal-config.ts";
 
 /** A goal's model, asked by the command itself once the goal has ended. Calls count against that goal's caps. */
 export async function openGoalModel(
+  app: App,
   caller: Caller,
   { id, spec }: Goal,
   signal: AbortSignal,
 ): Promise<AskModel | undefined> {
   if (!spec.model) return undefined;
 
-  const { store } = caller;
-  const secrets = await resolveSecrets(caller, spec);
+  const { store } = app;
+  const secrets = await resolveSecrets(app.paths, caller, spec);
   const redact = createEnvRedactor(secrets);
   const { models } = await loadExtensions(spec.model.provider === "custom" ? spec.settings.modules : [], {}, signal);
   const model = await openModel(spec.model, secrets[spec.model.keyVariable ?? ""], models);

@@ -5,6 +5,7 @@ import { storeLearnings } from "../../coordinator/learning/learn.ts";
 import { type LearningDraft, MAX_LEARNING_LENGTH } from "../../state/memory/learning.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import { createEnvRedactor } from "../../state/trace/redact.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { readSecrets } from "../goals/goal-config.ts";
 import { openGoalRepository } from "../views/read.ts";
@@ -13,18 +14,18 @@ import { openGoalModel } from "./goal-model.ts";
 const REFLECTION_TIMEOUT_MS = 30_000;
 
 /** Learns from why a result was turned down. With no model to ask, the reason itself is kept. */
-export async function learnFromDiscard(caller: Caller, goal: Goal, why: string): Promise<void> {
-  const { store } = caller;
-  const redact = createEnvRedactor(readSecrets(caller, goal.spec));
+export async function learnFromDiscard(app: App, caller: Caller, goal: Goal, why: string): Promise<void> {
+  const { store } = app;
+  const redact = createEnvRedactor(readSecrets(app.paths, caller, goal.spec));
   const signs = goal.result?.checks.filter(({ role }) => role !== "watched").map(({ command }) => command) ?? [];
   const signal = AbortSignal.any([caller.signal, AbortSignal.timeout(REFLECTION_TIMEOUT_MS)]);
 
   const askReflector = async () => {
-    const ask = await openGoalModel(caller, goal, signal);
+    const ask = await openGoalModel(app, caller, goal, signal);
     if (!ask) return false;
 
     const { commit } = goal.result ?? {};
-    const repository = openGoalRepository(caller, goal);
+    const repository = openGoalRepository(app.paths, caller, goal);
     const diff = commit ? (await readDiffExcerpt({ repository }, goal.spec.snapshot.commit, commit)).text : "";
     const account = summarizeForReflector(store, goal, { diff, outcome: `The user turned the result down: ${why}` });
     const keep = (drafts: LearningDraft[]) => storeLearnings(store, goal, "reflector", redact(drafts), signs);

@@ -1,5 +1,6 @@
 import { loadProjectSettings } from "../../base/config/settings.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { formatCount, parseChoice, parseCount, toIsoTime } from "../../base/units.ts";
 import { findExperiment } from "../../state/memory/experiments.ts";
 import { countExposures } from "../../state/memory/exposures.ts";
@@ -16,9 +17,12 @@ import {
 import { recallLearnings } from "../../state/memory/recall.ts";
 import { searchLearnings } from "../../state/memory/search.ts";
 import { listLearningVersions, restorePreviousVersion, reviseLearning } from "../../state/memory/versions.ts";
+import type { Store } from "../../state/store/store.ts";
 import { findProject } from "../../workspace/git/project.ts";
-import { type Caller, parseId } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { loadGoalConfig } from "../goals/goal-config.ts";
+import { parseId } from "../goals/lookup.ts";
 import { maskKeys } from "../goals/submit.ts";
 
 type Id = string | number;
@@ -37,36 +41,38 @@ export type LearningDetail = ReturnType<typeof showLearning>;
 
 const DEFAULT_LIST_LIMIT = 50;
 
-export function toLearningView({ store }: Caller, learning: Learning) {
+export function toLearningView(store: Store, learning: Learning) {
   const { id, createdAt, updatedAt } = learning;
   const records = { record: countExposures(store, id), trials: findExperiment(store, learning) };
   return { ...learning, createdAt: toIsoTime(createdAt), updatedAt: toIsoTime(updatedAt), ...records };
 }
 
-const lookUpLearning = ({ store }: Caller, id: Id) => requireLearning(store, parseId(id), id);
+const lookUpLearning = (store: Store, id: Id) => requireLearning(store, parseId(id), id);
 const findProjectRoot = async ({ folder, env }: Caller) => (await findProject(folder, env)).root;
 
 export async function listLearnings(
+  store: Store,
   caller: Caller,
   { query = "", all, limit = DEFAULT_LIST_LIMIT }: { query?: string; all?: boolean; limit?: string | number } = {},
 ): Promise<LearningView[]> {
   const max = parseCount(limit);
-  const found = searchLearnings(caller.store, all ? null : await findProjectRoot(caller), query.trim(), max + 1);
+  const found = searchLearnings(store, all ? null : await findProjectRoot(caller), query.trim(), max + 1);
   if (found.length > max) caller.warn(`There are more than ${max}. Raise --limit, or search with a few words.`);
-  return found.slice(0, max).map((learning) => toLearningView(caller, learning));
+  return found.slice(0, max).map((learning) => toLearningView(store, learning));
 }
 
-export function showLearning(caller: Caller, id: Id) {
-  const learning = lookUpLearning(caller, id);
-  const history = listLearningVersions(caller.store, learning.id).map(({ time, ...version }) => ({
+export function showLearning(store: Store, id: Id) {
+  const learning = lookUpLearning(store, id);
+  const history = listLearningVersions(store, learning.id).map(({ time, ...version }) => ({
     ...version,
     createdAt: toIsoTime(time),
   }));
-  return { ...toLearningView(caller, learning), history };
+  return { ...toLearningView(store, learning), history };
 }
 
 /** Checks what a person gave, and masks any key in it. */
 async function parseLearningInput(
+  paths: Paths,
   caller: Caller,
   { text, tags, triggers, team, scope: asked = team && "team" }: LearningInput,
 ) {
@@ -79,32 +85,32 @@ async function parseLearningInput(
   }
 
   const project = await findProjectRoot(caller);
-  const config = await loadGoalConfig(caller, project, { limits: {}, team });
-  const mask = (value: string) => maskKeys(caller, config, value);
+  const config = await loadGoalConfig(paths, caller, project, { limits: {}, team });
+  const mask = (value: string) => maskKeys(paths, caller, config, value);
   const wording = { text: text && mask(text), tags: tags?.map(mask), triggers: triggers?.map(mask), scope, team };
   return { project, wording, memory: config.settings.memory };
 }
 
 const isTooLong = (label: string) => label.length > MAX_LABEL_LENGTH;
 
-export async function addLearning(caller: Caller, given: LearningInput & { text: string; pinned?: boolean }) {
-  const { project, wording, memory } = await parseLearningInput(caller, given);
+export async function addLearning(app: App, caller: Caller, given: LearningInput & { text: string; pinned?: boolean }) {
+  const { project, wording, memory } = await parseLearningInput(app.paths, caller, given);
   const { text = "", team = null } = wording;
   if (wording.scope === "team" && !team) throw new UserError("The scope `team` needs a team. Name one with --team.");
 
   const origin = { project, team, source: "user", sourceGoalId: null } as const;
-  const learned = addOrMergeLearning(caller.store, { ...wording, text }, origin, memory.limit);
+  const learned = addOrMergeLearning(app.store, { ...wording, text }, origin, memory.limit);
   if (!learned) throw new Error("A learning from the user was refused.");
 
   const { learning, isNew } = learned;
-  warnIfFull(caller, learning.project, memory.limit);
+  warnIfFull(app.store, caller, learning.project, memory.limit);
   return {
-    ...(given.pinned ? await pinLearning(caller, learning.id, true) : toLearningView(caller, learning)),
+    ...(given.pinned ? await pinLearning(app, caller, learning.id, true) : toLearningView(app.store, learning)),
     created: isNew,
   };
 }
 
-export function warnIfFull({ store, warn }: Caller, project: string | null, limit: number): void {
+export function warnIfFull(store: Store, { warn }: Caller, project: string | null, limit: number): void {
   const kept = countProtectedLearnings(store, project);
   if (kept <= limit) return;
   warn(
@@ -112,19 +118,20 @@ export function warnIfFull({ store, warn }: Caller, project: string | null, limi
   );
 }
 
-export async function editLearning(caller: Caller, id: Id, given: LearningInput): Promise<LearningView> {
-  const learning = lookUpLearning(caller, id);
+export async function editLearning(app: App, caller: Caller, id: Id, given: LearningInput): Promise<LearningView> {
+  const learning = lookUpLearning(app.store, id);
   if (Object.values(given).every((value) => value === undefined))
     throw new UserError(`Give new text, --tag, --trigger, --scope or --team, as in: goal learnings edit ${id} "…"`);
 
-  const { project, wording } = await parseLearningInput(caller, given);
+  const { project, wording } = await parseLearningInput(app.paths, caller, given);
   const narrowed = wording.scope === "project" && { project: learning.project ?? project };
-  return toLearningView(caller, reviseLearning(caller.store, learning.id, { ...wording, ...narrowed }, "edited"));
+  return toLearningView(app.store, reviseLearning(app.store, learning.id, { ...wording, ...narrowed }, "edited"));
 }
 
-export async function pinLearning(caller: Caller, id: Id, pinned: boolean): Promise<LearningView> {
-  const { store, paths, warn } = caller;
-  const known = lookUpLearning(caller, id);
+export async function pinLearning(app: App, caller: Caller, id: Id, pinned: boolean): Promise<LearningView> {
+  const { store, paths } = app;
+  const { warn } = caller;
+  const known = lookUpLearning(app.store, id);
   const project = known.project ?? (await findProjectRoot(caller));
   const { tokens } = (await loadProjectSettings(paths, project, () => {})).memory;
 
@@ -137,15 +144,15 @@ export async function pinLearning(caller: Caller, id: Id, pinned: boolean): Prom
         : `Its state is \`${learning.state}\`, so it will not be recalled. Adding its text by hand puts it to use.`,
     );
   }
-  return toLearningView(caller, learning);
+  return toLearningView(app.store, learning);
 }
 
-export function forgetLearning(caller: Caller, id: Id): LearningView {
-  const learning = lookUpLearning(caller, id);
-  const view = toLearningView(caller, learning);
-  deleteAndTombstone(caller.store, learning);
+export function forgetLearning(store: Store, id: Id): LearningView {
+  const learning = lookUpLearning(store, id);
+  const view = toLearningView(store, learning);
+  deleteAndTombstone(store, learning);
   return view;
 }
 
-export const rollBackLearning = (caller: Caller, id: Id) =>
-  toLearningView(caller, restorePreviousVersion(caller.store, lookUpLearning(caller, id).id));
+export const rollBackLearning = (store: Store, id: Id) =>
+  toLearningView(store, restorePreviousVersion(store, lookUpLearning(store, id).id));

@@ -8,8 +8,10 @@ import { importBullets } from "../../state/memory/file/import.ts";
 import { replaceLinks } from "../../state/memory/file/links.ts";
 import { type BulletFields, readBullets } from "../../state/memory/file/markdown.ts";
 import { type Learning, parseLearningText } from "../../state/memory/learning.ts";
+import type { Store } from "../../state/store/store.ts";
 import { createEnvRedactor } from "../../state/trace/redact.ts";
 import { findProject } from "../../workspace/git/project.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { loadGoalConfig, readSecrets } from "../goals/goal-config.ts";
 import { toLearningView, warnIfFull } from "./manage.ts";
@@ -41,8 +43,7 @@ function readMemoryFile(file: string) {
   return { lines, bullets };
 }
 
-export async function exportLearnings(caller: Caller, given?: string) {
-  const { store } = caller;
+export async function exportLearnings(store: Store, caller: Caller, given?: string) {
   const where = await locateMemoryFile(caller, given);
 
   return store.write(() => {
@@ -69,7 +70,7 @@ function replaceFile(file: string, lines: string[]): void {
   }
 }
 
-export async function importLearnings(caller: Caller, given?: string) {
+export async function importLearnings(app: App, caller: Caller, given?: string) {
   const { project, file } = await locateMemoryFile(caller, given);
   if (!existsSync(file))
     throw new UserError(`There is no ${file}. Start one with: goal learnings export${given ? ` ${given}` : ""}`);
@@ -84,15 +85,15 @@ export async function importLearnings(caller: Caller, given?: string) {
     }
   }
 
-  const config = await loadGoalConfig(caller, project, { limits: {} });
-  const mask: (fields: BulletFields) => BulletFields = createEnvRedactor(readSecrets(caller, config));
+  const config = await loadGoalConfig(app.paths, caller, project, { limits: {} });
+  const mask: (fields: BulletFields) => BulletFields = createEnvRedactor(readSecrets(app.paths, caller, config));
   for (const bullet of bullets.filter((each) => JSON.stringify(mask(each)) !== JSON.stringify(each)))
     caller.warn(`${file}:${bullet.start + 1} holds a key. It is masked in memory; take it out of the file.`);
 
   const { limit } = config.settings.memory;
-  const { added, edited, missing, ...rest } = importBullets(caller.store, bullets, { project, file, limit, mask });
-  warnIfFull(caller, project, limit);
+  const { added, edited, missing, ...rest } = importBullets(app.store, bullets, { project, file, limit, mask });
+  warnIfFull(app.store, caller, project, limit);
 
-  const views = (learnings: Learning[]) => learnings.map((learning) => toLearningView(caller, learning));
+  const views = (learnings: Learning[]) => learnings.map((learning) => toLearningView(app.store, learning));
   return { file, added: views(added), edited: views(edited), missing: views(missing), ...rest };
 }

@@ -13,28 +13,36 @@ import { userGit } from "../../workspace/git/git.ts";
 import { findProject, type Project } from "../../workspace/git/project.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
-import { type Caller, snapshotProject } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { confirmUnsandboxed, loadGoalConfig } from "../goals/goal-config.ts";
 import type { GoalOptions } from "../goals/options.ts";
 import { createRequest } from "../goals/submit.ts";
 import { createCandidateFromTree, withCheckContext } from "./local-checks.ts";
+import { snapshotProject } from "./snapshot.ts";
 
 export type OwnCheckResult = Awaited<ReturnType<typeof checkOwnChange>>;
 
 const MAIN_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
 /** Judges the user's own change as a goal's would be, with no model. `text` says what the change is meant to do. */
-export async function checkOwnChange(caller: Caller, given: { base?: string; text?: string }, options: GoalOptions) {
+export async function checkOwnChange(
+  app: App,
+  caller: Caller,
+  given: { base?: string; text?: string },
+  options: GoalOptions,
+) {
   const project = await findProject(caller.folder, caller.env);
   const goal = { text: given.text ?? "", request: createRequest(options) };
   const circumstances = await confirmUnsandboxed(
+    app.paths,
     caller,
     project.root,
-    await loadGoalConfig(caller, project.root, goal.request),
+    await loadGoalConfig(app.paths, caller, project.root, goal.request),
   );
 
-  const repository = new Repository(caller.paths, project, caller.env.PATH);
-  const now = await snapshotProject(caller, repository);
+  const repository = new Repository(app.paths, project, caller.env.PATH);
+  const now = await snapshotProject(app.paths, caller, repository);
   const base = await findBase(caller, project, now, given.base);
   const tree = await repository.treeOf(now.commit);
 
@@ -44,10 +52,10 @@ export async function checkOwnChange(caller: Caller, given: { base?: string; tex
     project,
     snapshot: { commit: base, head: base, branch: null, hasUncommitted: false },
   };
-  const verdict = await withCheckContext(caller, spec, (grounds) => validateChange(grounds, tree, goal));
+  const verdict = await withCheckContext(app, caller, spec, (grounds) => validateChange(grounds, tree, goal));
 
   const result = { base, ...verdict };
-  if (result.files.length) recordOwnCheck(caller.store, project.root, result);
+  if (result.files.length) recordOwnCheck(app.store, project.root, result);
   return result;
 }
 

@@ -8,6 +8,7 @@ import { HOW_TO_SET_A_MODEL } from "../../base/config/model-choice.ts";
 import { loadUserSettings } from "../../base/config/settings.ts";
 import { errorMessage } from "../../base/errors.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";
+import type { Paths } from "../../base/paths.ts";
 import { isWithin } from "../../base/paths.ts";
 import { toPrintable } from "../../base/printable.ts";
 import { formatCount, formatDuration } from "../../base/units.ts";
@@ -24,6 +25,7 @@ import { createRedactor } from "../../state/trace/redact.ts";
 import { userGit } from "../../workspace/git/git.ts";
 import { findProject, type Project } from "../../workspace/git/project.ts";
 import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { readDaemonStatus } from "../daemon-client/lifecycle.ts";
 import { loadGoalConfig, readSecrets, resolveSecrets } from "../goals/goal-config.ts";
@@ -46,7 +48,7 @@ const NO_OVERLAYS = "bubblewrap without overlays, so dependencies are copied. Ve
 const NO_CHECKS = "None found, so results cannot be checked. Name some under `checks`; `goal init` starts the file.";
 
 /** Tries everything that a goal needs, for real, and says how to mend what fails. */
-export async function runDoctor(caller: Caller, show: (diagnosis: Diagnosis) => void) {
+export async function runDoctor(app: App, caller: Caller, show: (diagnosis: Diagnosis) => void) {
   const results: Diagnosis[] = [];
   let redact = createRedactor([]);
   const report: Report = (name, status, message) => {
@@ -57,10 +59,10 @@ export async function runDoctor(caller: Caller, show: (diagnosis: Diagnosis) => 
 
   const project = await diagnoseGit(caller, report).catch(reportFailure("git", report));
   const root = project?.root ?? caller.folder;
-  const config = await loadGoalConfig(caller, root, { limits: {} }).catch(reportFailure("settings", report));
+  const config = await loadGoalConfig(app.paths, caller, root, { limits: {} }).catch(reportFailure("settings", report));
   if (config) {
-    redact = createRedactor(Object.values(readSecrets(caller, config)));
-    await diagnoseSettings(caller, project, config, report);
+    redact = createRedactor(Object.values(readSecrets(app.paths, caller, config)));
+    await diagnoseSettings(app, caller, project, config, report);
   }
   return { passed: results.every(({ status }) => status !== "fail"), results };
 }
@@ -68,23 +70,29 @@ export async function runDoctor(caller: Caller, show: (diagnosis: Diagnosis) => 
 const reportFailure = (name: string, report: Report) => (error: unknown) =>
   void report(name, "fail", errorMessage(error));
 
-async function diagnoseSettings(caller: Caller, project: Project | undefined, config: GoalConfig, report: Report) {
-  const { fleet } = await loadUserSettings(caller.paths);
-  if (fleet) await diagnoseFleet(caller, fleet, report).catch(reportFailure("fleet", report));
+async function diagnoseSettings(
+  app: App,
+  caller: Caller,
+  project: Project | undefined,
+  config: GoalConfig,
+  report: Report,
+) {
+  const { fleet } = await loadUserSettings(app.paths);
+  if (fleet) await diagnoseFleet(app, fleet, report).catch(reportFailure("fleet", report));
   const reportWorkerNeed = fleet ? downgradeFailures(report) : report;
 
   const mayRun = diagnoseSandbox(config, reportWorkerNeed);
   if (project && mayRun) {
     const watch: Caller["watch"] = (event) => event.type === "warning" && report("checks", "warn", event.message);
-    await withProjectChecks({ ...caller, watch }, project, config, async (grounds) => {
-      if (fleet) diagnoseLocalOnlyFiles(caller, grounds, report);
+    await withProjectChecks(app, { ...caller, watch }, project, config, async (grounds) => {
+      if (fleet) diagnoseLocalOnlyFiles(app.paths, grounds, report);
       await diagnoseChecks(grounds, reportWorkerNeed);
     }).catch(reportFailure("checks", reportWorkerNeed));
   }
 
   diagnoseAgents(config, project?.root ?? caller.folder, reportWorkerNeed);
-  await diagnoseMcpServers(caller, config, report).catch(reportFailure("mcp", report));
-  await diagnoseModel(caller, config, reportWorkerNeed).catch(reportFailure("model", reportWorkerNeed));
+  await diagnoseMcpServers(app.paths, caller, config, report).catch(reportFailure("mcp", report));
+  await diagnoseModel(app.paths, caller, config, reportWorkerNeed).catch(reportFailure("model", reportWorkerNeed));
 }
 
 /** For what a fleet's workers bring themselves, so that its lack here stops no goal. */
@@ -96,16 +104,16 @@ function downgradeFailures(report: Report): Report {
 }
 
 /** Only the daemon hears from workers, so without it they are unknown. */
-async function diagnoseFleet(caller: Caller, url: string, report: Report): Promise<void> {
+async function diagnoseFleet(app: App, url: string, report: Report): Promise<void> {
   const { formatBrokerAddress, openBroker } = await import("../../state/queue/broker.ts");
   const engine = await openBroker(url, () => {});
   await engine.close();
 
   const server = `${formatBrokerAddress(url)} answers`;
-  if (!(await readDaemonStatus(caller)).running)
+  if (!(await readDaemonStatus(app.paths)).running)
     return report("fleet", "warn", `${server}. To see its workers, start the daemon with: goal daemon start`);
 
-  const workers = listWorkers(caller.store).filter(({ draining }) => !draining);
+  const workers = listWorkers(app.store).filter(({ draining }) => !draining);
   if (!workers.length) {
     const advice = "Start one with `goal worker --connect <url>`; daemon.log names any that were refused.";
     return report("fleet", "warn", `${server}, but no worker is alive, so goals will wait. ${advice}`);
@@ -115,7 +123,7 @@ async function diagnoseFleet(caller: Caller, url: string, report: Report): Promi
   report("fleet", "ok", `${server}, with ${formatCount(workers.length, "worker")}: ${names.join(", ")}`);
 }
 
-function diagnoseLocalOnlyFiles({ paths }: Caller, { workspaceConfig }: CheckContext, report: Report): void {
+function diagnoseLocalOnlyFiles(paths: Paths, { workspaceConfig }: CheckContext, report: Report): void {
   // What lies in the state folder was made by `setup`, which workers run too.
   const state = realpathSync(paths.state);
   const message = describeLocalOnlyFiles(workspaceConfig.installed.filter(({ from }) => !isWithin(from, state)));
@@ -194,12 +202,12 @@ function describeFirstProblem(check: Check, result: CheckResult): string {
   return shown && `: ${toPrintable(shown).replace(/\s+/g, " ").trim().slice(0, MAX_PROBLEM_LENGTH)}`;
 }
 
-async function diagnoseMcpServers(caller: Caller, config: GoalConfig, report: Report): Promise<void> {
+async function diagnoseMcpServers(paths: Paths, caller: Caller, config: GoalConfig, report: Report): Promise<void> {
   const { env, settings } = config;
   if (!Object.keys(settings.mcpServers ?? {}).length) return;
 
   const wanted = listSecretNames({ model: null, fallbackModels: [], otherModels: [], settings });
-  const secrets = await resolveSecrets(caller, config, wanted);
+  const secrets = await resolveSecrets(paths, caller, config, wanted);
 
   const { startMcpServers } = await import("../../agent/tools/mcp/index.ts");
   const host = { env, secrets, redact: createRedactor(Object.values(secrets)), signal: caller.signal };
@@ -213,12 +221,12 @@ async function diagnoseMcpServers(caller: Caller, config: GoalConfig, report: Re
   }
 }
 
-async function diagnoseModel(caller: Caller, config: GoalConfig, report: Report): Promise<void> {
+async function diagnoseModel(paths: Paths, caller: Caller, config: GoalConfig, report: Report): Promise<void> {
   const { model: choice } = config;
   if (!choice) return report("model", "warn", `None, so only the fixers and --run can work. ${HOW_TO_SET_A_MODEL}.`);
 
   const variable = choice.keyVariable ?? "";
-  const key = (await resolveSecrets(caller, config, [variable]))[variable];
+  const key = (await resolveSecrets(paths, caller, config, [variable]))[variable];
   const { models } = await loadExtensions(config.settings.modules, {}, caller.signal);
   const model = await openModel(choice, key, models);
   const { message, usage } = await model.complete(

@@ -4,6 +4,7 @@ import { stringify } from "yaml";
 import { writeFileAtomically } from "../../base/atomic-file.ts";
 import { projectSettingsFile } from "../../base/config/settings.ts";
 import { findProject } from "../../workspace/git/project.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { loadGoalConfig } from "../goals/goal-config.ts";
 import { withProjectChecks } from "./local-checks.ts";
@@ -18,14 +19,20 @@ const OTHER_SETTINGS = `
 `;
 
 /** Writes the project's settings file with the checks that were detected. It replaces only an empty one. */
-export async function initProject(caller: Caller) {
+export async function initProject(app: App, caller: Caller) {
   const project = await findProject(caller.folder, caller.env);
   const file = projectSettingsFile(project.root);
-  const config = await loadGoalConfig(caller, project.root, { limits: {} });
+  const config = await loadGoalConfig(app.paths, caller, project.root, { limits: {} });
 
   // Detection only reads files, so it needs no sandbox.
   const settings = { ...config.settings, sandbox: "off" as const, setup: undefined };
-  const found = await withProjectChecks(caller, project, { ...config, settings }, async (grounds) => grounds.checks);
+  const found = await withProjectChecks(
+    app,
+    caller,
+    project,
+    { ...config, settings },
+    async (grounds) => grounds.checks,
+  );
   const checks = Object.fromEntries(found.map(({ name, command }) => [name, command]));
   if (statSync(file, { throwIfNoEntry: false })?.size) return { file, created: false, checks };
 

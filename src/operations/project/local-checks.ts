@@ -9,18 +9,22 @@ import type { Event } from "../../state/trace/event.ts";
 import { createExtensibleRedactor } from "../../state/trace/redact.ts";
 import type { Project } from "../../workspace/git/project.ts";
 import { Repository } from "../../workspace/git/repository.ts";
-import { type Caller, snapshotProject } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { readSecrets } from "../goals/goal-config.ts";
 import { createRequest } from "../goals/submit.ts";
+import { snapshotProject } from "./snapshot.ts";
 
 /** Lends grounds for judging a change in this process, without the daemon. */
 export async function withCheckContext<Result>(
+  app: App,
   caller: Caller,
   spec: CheckContextSpec & GoalConfig & { request: GoalRequest },
   work: (grounds: CheckContext) => Promise<Result>,
 ): Promise<Result> {
-  const { paths, store, signal } = caller;
-  const secrets = readSecrets(caller, spec);
+  const { paths, store } = app;
+  const { signal } = caller;
+  const secrets = readSecrets(app.paths, caller, spec);
   const owner = randomUUID();
   const folder = join(scratchFolder(paths), owner);
 
@@ -44,13 +48,15 @@ export async function withCheckContext<Result>(
 
 /** The same for the project as it is now, with its own checks and nothing cached. */
 export async function withProjectChecks<Result>(
+  app: App,
   caller: Caller,
   project: Project,
   config: GoalConfig,
   work: (grounds: CheckContext) => Promise<Result>,
 ): Promise<Result> {
-  const snapshot = await snapshotProject(caller, new Repository(caller.paths, project, caller.env.PATH));
+  const snapshot = await snapshotProject(app.paths, caller, new Repository(app.paths, project, caller.env.PATH));
   return withCheckContext(
+    app,
     caller,
     { ...config, project, snapshot, text: "", request: createRequest({ cache: false }) },
     work,

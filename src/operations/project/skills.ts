@@ -3,24 +3,26 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findSkillFile, findSkills, listSkillFolders } from "../../agent/tools/skills.ts";
 import { packageFile } from "../../base/package-files.ts";
+import type { Paths } from "../../base/paths.ts";
 import { scratchFolder } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
 import { createWorkspaceConfig } from "../../coordinator/setup/workspace-config.ts";
 import { findProject } from "../../workspace/git/project.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import { Workspace } from "../../workspace/workspace.ts";
-import { type Caller, snapshotProject } from "../caller.ts";
+import type { Caller } from "../caller.ts";
 import { loadGoalConfig } from "../goals/goal-config.ts";
+import { snapshotProject } from "./snapshot.ts";
 
 /** The skills that a goal queued now would have. They are read as a worker reads them, from a workspace. */
-export async function listSkills(caller: Caller) {
-  const { paths, env, signal, warn } = caller;
+export async function listSkills(paths: Paths, caller: Caller) {
+  const { env, signal, warn } = caller;
   const project = await findProject(caller.folder, env);
   const inCheckout = (path: string) => join(project.root, path);
   if (!listSkillFolders(inCheckout).some((folder) => findSkillFile(folder, inCheckout))) return [];
 
-  const config = await loadGoalConfig(caller, project.root, { limits: {} });
-  const snapshot = await snapshotProject(caller, new Repository(paths, project, env.PATH));
+  const config = await loadGoalConfig(paths, caller, project.root, { limits: {} });
+  const snapshot = await snapshotProject(paths, caller, new Repository(paths, project, env.PATH));
   const scratch = join(scratchFolder(paths), randomUUID());
   // No command runs here, so there is no need of a sandbox or of dependencies.
   const settings = { ...config.settings, sandbox: "off" as const };

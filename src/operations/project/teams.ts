@@ -4,9 +4,10 @@ import { didYouMean } from "../../base/suggest.ts";
 import type { GoalRequest } from "../../state/queue/goal.ts";
 import { readTeamRecord } from "../../state/trace/team-records.ts";
 import { findProject } from "../../workspace/git/project.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 
-export async function listTeams({ folder, env, paths, warn, store }: Caller) {
+export async function listTeams({ paths, store }: App, { folder, env, warn }: Caller) {
   const { root } = await findProject(folder, env);
   return (await withShippedTeams(await loadCustomTeams(paths, root, warn))).map(({ role, when, ...team }) => {
     const record = readTeamRecord(store, team.name);

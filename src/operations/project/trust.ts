@@ -3,14 +3,15 @@ import { projectSettingsFile, readSettings } from "../../base/config/settings.ts
 import { guardedTeamSettings, loadProjectTeams } from "../../base/config/teams.ts";
 import { recordTrust, splitByTrust } from "../../base/config/trust.ts";
 import { UserError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { findProject } from "../../workspace/git/project.ts";
 import type { Caller } from "../caller.ts";
 import { listGoalFiles, readGoalFile } from "../goals/goal-file.ts";
 
 /** Allows what the project's settings ask for, until they change, and lets its commands run where there is no sandbox. */
-export async function trustProject(caller: Caller) {
+export async function trustProject(paths: Paths, caller: Caller) {
   const { root: project } = await findProject(caller.folder, caller.env);
-  const own = splitByTrust(await readSettings(caller.paths, projectSettingsFile(project)), project);
+  const own = splitByTrust(await readSettings(paths, projectSettingsFile(project)), project);
   const guarded = { ...own.guarded, ...guardedTeamSettings(await loadProjectTeams(project)) };
   const files = listGoalFiles(join(project, "goals")).flatMap((file) => readTrustRequest(caller, project, file));
   const settings = { ...guarded, ...Object.fromEntries(files.map(({ name, asks }) => [name, asks])) };
@@ -19,7 +20,7 @@ export async function trustProject(caller: Caller) {
   const question = `Trust ${project}? Its commands may then run without a sandbox where there is none${asked.length ? `, and these settings take effect:${asked.join("")}\nAllow?` : "."}`;
   const trusted = (await caller.confirm?.(question)) ?? true;
   if (trusted)
-    recordTrust(caller.paths, project, {
+    recordTrust(paths, project, {
       ...guarded,
       ...Object.fromEntries(files.map(({ name, digest }) => [name, digest])),
     });

@@ -11,22 +11,34 @@ import { listGoalNotes } from "../../state/queue/read.ts";
 import { listRecentlyAppliedGoals } from "../../state/queue/review.ts";
 import { applyRefusal } from "../../workspace/apply/working-tree.ts";
 import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { confirmUnsandboxed, loadGoalConfig } from "../goals/goal-config.ts";
 import { createCandidateFromTree, withCheckContext } from "../project/local-checks.ts";
 
 /** Refuses a tree, which is the user's files with a goal's change, if the checks say that it is worse than theirs. */
-export async function verifyMergedTree(caller: Caller, goal: Goal, snapshot: Snapshot, tree: string): Promise<void> {
+export async function verifyMergedTree(
+  app: App,
+  caller: Caller,
+  goal: Goal,
+  snapshot: Snapshot,
+  tree: string,
+): Promise<void> {
   const { text, project, spec } = goal;
-  const circumstances = await confirmUnsandboxed(caller, project, await loadGoalConfig(caller, project, spec.request));
+  const circumstances = await confirmUnsandboxed(
+    app.paths,
+    caller,
+    project,
+    await loadGoalConfig(app.paths, caller, project, spec.request),
+  );
 
-  const watch = listRecentlyAppliedGoals(caller.store, project).flatMap(({ spec: { request } }) => [
+  const watch = listRecentlyAppliedGoals(app.store, project).flatMap(({ spec: { request } }) => [
     ...request.until,
     ...request.check,
   ]);
 
-  const problem = await withCheckContext(caller, { ...spec, ...circumstances, snapshot, text, watch }, (grounds) =>
-    findMergeProblem(grounds, tree, goal, listGoalNotes(caller.store, goal.id)),
+  const problem = await withCheckContext(app, caller, { ...spec, ...circumstances, snapshot, text, watch }, (grounds) =>
+    findMergeProblem(grounds, tree, goal, listGoalNotes(app.store, goal.id)),
   ).catch((error: unknown) => (error instanceof Halt ? error.message : Promise.reject(error)));
   if (problem)
     throw applyRefusal(

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeFileAtomically } from "../../base/atomic-file.ts";
 import { errorMessage, RefusalError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { digest, isWithin, journalFolder, makePrivateFolder } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
 import { evictGoalEntries } from "../../state/cache/maintenance.ts";
@@ -10,9 +11,11 @@ import type { AppliedChange } from "../../state/queue/goal.ts";
 import { findGoal } from "../../state/queue/read.ts";
 import { recordApplied, recordReview } from "../../state/queue/review.ts";
 import { takeLock } from "../../state/store/lock.ts";
+import type { Store } from "../../state/store/store.ts";
 import { applySwap, rollBackSwap, type Swap } from "../../workspace/apply/swap.ts";
 import { applyRefusal, prepareSwap, type WorkingTree } from "../../workspace/apply/working-tree.ts";
 import { formatPaths } from "../../workspace/git/file-names.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 
 // `apply` and `undo` change many files and then the database. A journal is written first. It is renamed once every file
@@ -27,35 +30,34 @@ export interface ApplyIntent {
 }
 
 type Journal = ApplyIntent & Swap;
-type Context = Pick<Caller, "folder" | "paths" | "store" | "warn" | "signal">;
 
 const LOCK_RETRY_MS = 50;
 
-const journalFiles = ({ paths }: Context, name: string) => ({
+const journalFiles = (paths: Paths, name: string) => ({
   started: join(journalFolder(paths), `${name}.started`),
   written: join(journalFolder(paths), `${name}.written`),
 });
 
-const takeApplyLock = ({ paths }: Context, name: string) =>
+const takeApplyLock = (paths: Paths, name: string) =>
   takeLock(makePrivateFolder(join(paths.state, "projects", name)), "apply");
 
 /** Whether an `apply` or `undo` is changing this project's files, or was killed and is not cleared up yet. */
-export const isApplying = (context: Context, root: string) =>
-  Object.values(journalFiles(context, digest(root))).some(existsSync);
+export const isApplying = (paths: Paths, root: string) =>
+  Object.values(journalFiles(paths, digest(root))).some(existsSync);
 
 /** Runs `work` while no other `apply` or `undo` can touch this project, and none is left unfinished. */
-export async function withApplyLock<Result>(context: Context, root: string, work: () => Promise<Result>) {
+export async function withApplyLock<Result>(app: App, caller: Caller, root: string, work: () => Promise<Result>) {
   const name = digest(root);
-  let lock = takeApplyLock(context, name);
-  if (!lock) context.warn("Another apply or undo is changing this project. Waiting for its end.");
+  let lock = takeApplyLock(app.paths, name);
+  if (!lock) caller.warn("Another apply or undo is changing this project. Waiting for its end.");
   while (!lock) {
     await sleep(LOCK_RETRY_MS);
-    context.signal.throwIfAborted();
-    lock = takeApplyLock(context, name);
+    caller.signal.throwIfAborted();
+    lock = takeApplyLock(app.paths, name);
   }
 
   try {
-    recoverJournal(context, name);
+    recoverJournal(app, caller, name);
     return await work();
   } finally {
     lock.release();
@@ -64,33 +66,34 @@ export async function withApplyLock<Result>(context: Context, root: string, work
 
 /** Takes the user's files to the tree `to` and records that: all of it or none. Needs the lock. Returns the paths. */
 export async function changeFiles(
-  context: Context,
+  app: App,
+  caller: Caller,
   files: WorkingTree,
   to: string,
   intent: ApplyIntent,
 ): Promise<string[]> {
   const { root } = files.repository.project;
-  const { started, written } = journalFiles(context, digest(root));
+  const { started, written } = journalFiles(app.paths, digest(root));
   // Renames work only within one disk, so the folder is in the project.
   const folder = join(root, `.goal-apply-${digest(started, 8)}`);
-  const journal: Journal = { ...intent, root, folder, steps: [], currentFolder: context.folder };
+  const journal: Journal = { ...intent, root, folder, steps: [], currentFolder: caller.folder };
   const save = () => writeFileAtomically(started, JSON.stringify(journal), 0o600);
 
-  makePrivateFolder(journalFolder(context.paths));
+  makePrivateFolder(journalFolder(app.paths));
   save();
   let saved: string | undefined;
   try {
     journal.steps = await prepareSwap(files, to, journal.folder);
-    context.signal.throwIfAborted();
+    caller.signal.throwIfAborted();
     save();
 
     saved = applySwap(journal);
     if (saved) throw applyRefusal(`${saved} was saved while ${intent.command} ran. Try again.`);
     renameSync(started, written);
-    recordIntent(context, journal);
+    recordIntent(app.store, journal);
   } catch (error) {
     if (existsSync(written)) renameSync(written, started);
-    const kept = rollBackJournal(context, journal, started);
+    const kept = rollBackJournal(app.store, journal, started);
     if (!kept.length) throw explainWriteError(error, journal);
     const cause = saved ? `${saved} was saved while ${intent.command} ran.` : errorMessage(error);
     throw new RefusalError(`${cause}\n${describePartialRollback(journal, kept)}`);
@@ -113,23 +116,23 @@ function explainWriteError(error: unknown, { root, folder }: Swap): unknown {
 }
 
 /** Deals with every `apply` and `undo` that was killed. One that is still running is left alone. */
-export function recoverApplies(context: Context): void {
-  const names = readdirSync(journalFolder(context.paths)).flatMap((file) => /^(\w+)\.\w+$/.exec(file)?.[1] ?? []);
+export function recoverApplies(app: App, caller: Caller): void {
+  const names = readdirSync(journalFolder(app.paths)).flatMap((file) => /^(\w+)\.\w+$/.exec(file)?.[1] ?? []);
   for (const name of names) {
-    const lock = takeApplyLock(context, name);
+    const lock = takeApplyLock(app.paths, name);
     try {
-      if (lock) recoverJournal(context, name);
+      if (lock) recoverJournal(app, caller, name);
     } catch (error) {
       // The command that was asked for may be the cure, such as `goal gc` on a full disk.
-      context.warn(`An interrupted apply or undo is not cleared up yet: ${errorMessage(error)}`);
+      caller.warn(`An interrupted apply or undo is not cleared up yet: ${errorMessage(error)}`);
     } finally {
       lock?.release();
     }
   }
 }
 
-function recoverJournal(context: Context, name: string): void {
-  const { started, written } = journalFiles(context, name);
+function recoverJournal(app: App, caller: Caller, name: string): void {
+  const { started, written } = journalFiles(app.paths, name);
   const file = [written, started].find(existsSync);
   if (!file) return;
 
@@ -139,18 +142,18 @@ function recoverJournal(context: Context, name: string): void {
 
   const interrupted = `\`goal ${command} ${goalId}\` was interrupted`;
   if (file === written) {
-    recordIntent(context, journal);
+    recordIntent(app.store, journal);
     removeJournal(journal, file);
-    context.warn(`${interrupted} after it had changed every file. It is now finished.`);
+    caller.warn(`${interrupted} after it had changed every file. It is now finished.`);
     return;
   }
 
-  const kept = rollBackJournal(context, journal, file);
-  if (kept.length) context.warn(`${interrupted}. ${describePartialRollback(journal, kept)}`);
-  else if (steps.length) context.warn(`${interrupted}, and is now rolled back. Your files are as they were before it.`);
+  const kept = rollBackJournal(app.store, journal, file);
+  if (kept.length) caller.warn(`${interrupted}. ${describePartialRollback(journal, kept)}`);
+  else if (steps.length) caller.warn(`${interrupted}, and is now rolled back. Your files are as they were before it.`);
 }
 
-function recordIntent({ store }: Context, { command, goalId, applied }: ApplyIntent): void {
+function recordIntent(store: Store, { command, goalId, applied }: ApplyIntent): void {
   store.write(() => {
     const review = findGoal(store, goalId)?.review?.action;
     recordApplied(store, goalId, applied);
@@ -161,9 +164,9 @@ function recordIntent({ store }: Context, { command, goalId, applied }: ApplyInt
 }
 
 /** Returns the paths that still hold their part of the change. */
-function rollBackJournal(context: Context, journal: Journal, file: string): string[] {
+function rollBackJournal(store: Store, journal: Journal, file: string): string[] {
   const kept = rollBackSwap(journal);
-  if (kept.length && journal.command === "apply") recordApplied(context.store, journal.goalId, journal.applied);
+  if (kept.length && journal.command === "apply") recordApplied(store, journal.goalId, journal.applied);
   removeJournal(journal, file);
   return kept;
 }

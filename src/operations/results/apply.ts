@@ -1,14 +1,18 @@
 import { existsSync } from "node:fs";
 import { UserError, WrongStateError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { type AppliedChange, type Goal, isActive } from "../../state/queue/goal.ts";
 import { recordReview } from "../../state/queue/review.ts";
+import type { Store } from "../../state/store/store.ts";
 import { applyRefusal, readWorkingTree, type WorkingTree } from "../../workspace/apply/working-tree.ts";
 import { formatPaths } from "../../workspace/git/file-names.ts";
 import { mergeOnto } from "../../workspace/git/merge.ts";
 import { isChangeReadable } from "../../workspace/git/objects.ts";
 import type { Repository, TreeChange } from "../../workspace/git/repository.ts";
 import { trustsModes } from "../../workspace/staging/conversion.ts";
-import { type Caller, requireGoal } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
+import { requireGoal } from "../goals/lookup.ts";
 import { explainNoChange, openGoalRepository } from "../views/read.ts";
 import { changeFiles, withApplyLock } from "./apply-transaction.ts";
 import { explainLostChange, requireReadableChange } from "./lost-change.ts";
@@ -25,39 +29,46 @@ interface TreePair {
   to: string;
 }
 
-type ApplyOptions = { partial?: boolean; verify: boolean };
+export type ApplyOptions = { partial?: boolean; verify: boolean };
 
 /** Merges a goal's own change into today's working tree, once the two have been checked together. */
-export const applyGoal = (caller: Caller, id: string, options: ApplyOptions): Promise<ApplyResult> =>
-  withGoalLocked(caller, id, (goal) => apply(caller, goal, options));
+export const applyGoal = (app: App, caller: Caller, id: string, options: ApplyOptions): Promise<ApplyResult> =>
+  withGoalLocked(app, caller, id, (goal) => apply(app, caller, goal, options));
 
 /** Takes back what `apply` did, and keeps whatever the user has changed since. */
-export const undoGoal = (caller: Caller, id: string): Promise<ApplyResult> =>
-  withGoalLocked(caller, id, (goal) => undo(caller, goal));
+export const undoGoal = (app: App, caller: Caller, id: string): Promise<ApplyResult> =>
+  withGoalLocked(app, caller, id, (goal) => undo(app, caller, goal));
 
-async function withGoalLocked(caller: Caller, id: string, work: (goal: Goal) => Promise<Omit<ApplyResult, "goal">>) {
+async function withGoalLocked(
+  app: App,
+  caller: Caller,
+  id: string,
+  work: (goal: Goal) => Promise<Omit<ApplyResult, "goal">>,
+) {
   // The goal is read again, as whoever held the lock may have changed it.
-  const done = await withApplyLock(caller, requireGoal(caller, id).project, () => work(requireGoal(caller, id)));
-  return { ...done, goal: requireGoal(caller, id) };
+  const done = await withApplyLock(app, caller, requireGoal(app.store, id).project, () =>
+    work(requireGoal(app.store, id)),
+  );
+  return { ...done, goal: requireGoal(app.store, id) };
 }
 
-async function apply(caller: Caller, goal: Goal, options: ApplyOptions): Promise<Omit<ApplyResult, "goal">> {
+async function apply(app: App, caller: Caller, goal: Goal, options: ApplyOptions): Promise<Omit<ApplyResult, "goal">> {
   const commit = requireResultCommit(goal, options.partial ?? false);
   requireProject(goal);
-  const missing = findUnappliedParent(caller, goal);
+  const missing = findUnappliedParent(app.store, goal);
   if (missing)
     caller.warn(
       `Goal ${goal.id} builds on goal ${missing}, which is not applied. Take it too with: goal apply ${missing}`,
     );
 
-  const repository = openGoalRepository(caller, goal);
+  const repository = openGoalRepository(app.paths, caller, goal);
   const change = { from: goal.spec.snapshot.commit, to: commit };
   // What an earlier apply of this goal wrote, such as its best work before a retry, makes way for this result.
   const earlier = goal.applied && (await reverseChange(repository, goal.applied));
   const changes = await repository.changes(change.from, change.to).catch(explainLostChange(repository, goal));
   const earlierChanges = earlier ? await repository.changes(earlier.from, earlier.to) : [];
   const [files] = await Promise.all([
-    readFiles(caller, repository, [...changes, ...earlierChanges]),
+    readFiles(app.paths, caller, repository, [...changes, ...earlierChanges]),
     requireReadableChange(repository, goal),
   ]);
 
@@ -66,28 +77,28 @@ async function apply(caller: Caller, goal: Goal, options: ApplyOptions): Promise
   const advice = missing ? `Apply goal ${missing} first.` : "Queue the goal again on today's files, or merge by hand.";
   const to = await mergeOrRefuse(repository, change, from, advice);
   if (to === files.tree && from === to) {
-    if (!goal.review) recordReview(caller.store, goal.id, { action: goal.applied ? "applied" : "merged" });
+    if (!goal.review) recordReview(app.store, goal.id, { action: goal.applied ? "applied" : "merged" });
     return { files: [], verified: false };
   }
 
   const isVerified = goal.result?.receipt?.tree === to;
   const mustVerify = options.verify && !isVerified && to !== files.tree;
-  if (mustVerify) await (await import("./apply-checks.ts")).verifyMergedTree(caller, goal, files.snapshot, to);
+  if (mustVerify) await (await import("./apply-checks.ts")).verifyMergedTree(app, caller, goal, files.snapshot, to);
 
   // If the earlier change could not be taken out, it is still in the files, and `undo` has to cover it too.
   const applied = { ...("tree" in takenOut ? { from, to } : change), commit };
-  const written = await changeFiles(caller, files, to, { command: "apply", goalId: goal.id, applied });
+  const written = await changeFiles(app, caller, files, to, { command: "apply", goalId: goal.id, applied });
   warnOfIgnoredModes(caller, files, changes);
   return { files: written, verified: written.length > 0 && (isVerified || mustVerify) };
 }
 
-async function undo(caller: Caller, goal: Goal): Promise<Omit<ApplyResult, "goal">> {
+async function undo(app: App, caller: Caller, goal: Goal): Promise<Omit<ApplyResult, "goal">> {
   const { id, applied } = goal;
   if (!applied) throw new WrongStateError(`Goal ${id} is not applied, so there is nothing to undo.`);
   if (goal.pruned) throw applyRefusal(`${explainNoChange(goal)} Take its change out by hand.`);
   requireProject(goal);
 
-  const repository = openGoalRepository(caller, goal);
+  const repository = openGoalRepository(app.paths, caller, goal);
   const change = await reverseChange(repository, applied);
   if (!change)
     throw applyRefusal(
@@ -95,7 +106,7 @@ async function undo(caller: Caller, goal: Goal): Promise<Omit<ApplyResult, "goal
     );
 
   const changes = await repository.changes(change.from, change.to);
-  const files = await readFiles(caller, repository, changes);
+  const files = await readFiles(app.paths, caller, repository, changes);
   const advice = "If later goals changed those lines, undo them first. Otherwise take the change out by hand.";
   const to = await mergeOrRefuse(repository, change, files.tree, advice);
 
@@ -110,7 +121,7 @@ async function undo(caller: Caller, goal: Goal): Promise<Omit<ApplyResult, "goal
   if (!found.size) return { files: [], verified: false };
 
   const intent = { command: "undo", goalId: id, applied: elsewhere.length ? applied : null } as const;
-  return { files: await changeFiles(caller, files, to, intent), verified: false };
+  return { files: await changeFiles(app, caller, files, to, intent), verified: false };
 }
 
 /** Undefined if the project's history was rewritten or cloned again, and the old files went with it. */
@@ -119,7 +130,7 @@ async function reverseChange({ git }: Repository, { from, to }: AppliedChange): 
 }
 
 // What a snapshot leaves out matters to the checks of a goal, and is no news here.
-const readFiles = ({ env, paths }: Caller, repository: Repository, changes: TreeChange[]) =>
+const readFiles = (paths: Paths, { env }: Caller, repository: Repository, changes: TreeChange[]) =>
   readWorkingTree(repository, changes, { env, state: paths.state, warn() {} }).catch((error: unknown) =>
     Promise.reject(error instanceof UserError ? applyRefusal(error.message) : error),
   );
@@ -149,8 +160,8 @@ function requireProject({ project, spec, result }: Goal): void {
 }
 
 /** The goal that this one builds on, if its change has not been taken. */
-function findUnappliedParent(caller: Caller, { afterId }: Goal): number | undefined {
-  const earlier = afterId === null ? undefined : requireGoal(caller, String(afterId));
+function findUnappliedParent(store: Store, { afterId }: Goal): number | undefined {
+  const earlier = afterId === null ? undefined : requireGoal(store, String(afterId));
   return earlier?.result?.commit && !earlier.review ? earlier.id : undefined;
 }
 

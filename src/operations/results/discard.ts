@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { WrongStateError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { evictGoalEntries } from "../../state/cache/maintenance.ts";
 import { retractLearnings } from "../../state/memory/forget.ts";
 import { type Goal, isActive } from "../../state/queue/goal.ts";
@@ -10,8 +11,10 @@ import { deleteBranch } from "../../workspace/git/branch.ts";
 import { formatPaths } from "../../workspace/git/file-names.ts";
 import { GitError } from "../../workspace/git/git.ts";
 import { copyBorrowedObjects } from "../../workspace/git/objects.ts";
-import { type Caller, requireGoal } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
+import { requireGoal } from "../goals/lookup.ts";
 import { maskKeys, parseGoalText } from "../goals/submit.ts";
 import { openGoalRepository } from "../views/read.ts";
 import { findGoalLastCopies } from "./recover.ts";
@@ -19,19 +22,19 @@ import { findGoalLastCopies } from "./recover.ts";
 export const canLearnFromDiscard = ({ spec: { request } }: Goal) => request.memory && !request.run;
 
 /** Turns a result down and deletes its branch. The change stays readable, and so does the uncommitted work under it. */
-export async function discardGoal(caller: Caller, id: string, given: string | undefined): Promise<Goal> {
-  const goal = requireGoal(caller, id);
+export async function discardGoal(app: App, caller: Caller, id: string, given: string | undefined): Promise<Goal> {
+  const goal = requireGoal(app.store, id);
   if (isActive(goal))
     throw new WrongStateError(`Goal ${goal.id} is still ${goal.status}. Stop it first with: goal cancel ${goal.id}`);
-  const why = given?.trim() ? maskKeys(caller, goal.spec, parseGoalText(given)) : undefined;
+  const why = given?.trim() ? maskKeys(app.paths, caller, goal.spec, parseGoalText(given)) : undefined;
   if (goal.applied)
     caller.warn(`The change of goal ${goal.id} stays in your files. To take it out: goal undo ${goal.id}`);
 
   const { branch, commit } = goal.result ?? {};
-  const kept = branch && commit && (await removeBranch(caller, goal, { name: branch, commit }));
+  const kept = branch && commit && (await removeBranch(app.paths, caller, goal, { name: branch, commit }));
   if (kept) caller.warn(`The branch ${branch} was kept, because ${kept}.`);
 
-  const { store } = caller;
+  const { store } = app;
   const earlier = goal.review?.action === "discarded" ? goal.review : undefined;
   const hasNewReason = why !== undefined && why !== earlier?.why;
   store.write(() => {
@@ -42,31 +45,33 @@ export async function discardGoal(caller: Caller, id: string, given: string | un
     recordReview(store, goal.id, { action: "discarded", why: why ?? earlier?.why });
   });
   // It may hold keys for the goal, or for its pull request.
-  await wakeDaemon(caller);
+  await wakeDaemon(app.paths);
 
-  await warnOfLastCopies(caller, goal);
+  await warnOfLastCopies(app, caller, goal);
 
   if (hasNewReason && canLearnFromDiscard(goal))
-    await (await import("../learnings/learn-from-discard.ts")).learnFromDiscard(caller, goal, why);
-  return requireGoal(caller, id);
+    await (await import("../learnings/learn-from-discard.ts")).learnFromDiscard(app, caller, goal, why);
+  return requireGoal(app.store, id);
 }
 
 /** Returns why the branch was kept, if it was. */
-async function removeBranch(caller: Caller, goal: Goal, branch: { name: string; commit: string }) {
+async function removeBranch(paths: Paths, caller: Caller, goal: Goal, branch: { name: string; commit: string }) {
   const { project, snapshot } = goal.spec;
   if (!existsSync(project.root) || !existsSync(project.git?.folder ?? ""))
     return `the project is no longer at ${project.root}`;
 
   // Git will delete the objects that only the branch holds, and the private repository may be borrowing them.
-  await copyBorrowedObjects(openGoalRepository(caller, goal), snapshot, branch.commit).catch((error: unknown) => {
-    // Objects that are gone already are no reason to keep the branch.
-    if (!(error instanceof GitError) || isDiskFullError(error)) throw error;
-  });
+  await copyBorrowedObjects(openGoalRepository(paths, caller, goal), snapshot, branch.commit).catch(
+    (error: unknown) => {
+      // Objects that are gone already are no reason to keep the branch.
+      if (!(error instanceof GitError) || isDiskFullError(error)) throw error;
+    },
+  );
   return deleteBranch(project, branch, caller.env);
 }
 
-async function warnOfLastCopies(caller: Caller, goal: Goal): Promise<void> {
-  const lost = goal.pruned ? [] : ((await findGoalLastCopies(caller, goal)) ?? []);
+async function warnOfLastCopies(app: App, caller: Caller, goal: Goal): Promise<void> {
+  const lost = goal.pruned ? [] : ((await findGoalLastCopies(app, caller, goal)) ?? []);
   if (!lost.length) return;
 
   const names = formatPaths(

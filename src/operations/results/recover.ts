@@ -19,17 +19,19 @@ import { GitError, privateGit, userGit } from "../../workspace/git/git.ts";
 import type { Repository, TreeEntry } from "../../workspace/git/repository.ts";
 import { tryLstat } from "../../workspace/locate.ts";
 import { findLastCopies, hashWorkingFiles, type UncommittedFile } from "../../workspace/snapshot/uncommitted.ts";
-import { type Caller, requireGoal } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
+import { requireGoal } from "../goals/lookup.ts";
 import { explainNoChange, openGoalRepository } from "../views/read.ts";
 
 /** The user's uncommitted files that only this goal still has. Null if the snapshot itself can no longer be read. */
-export async function findGoalLastCopies(caller: Caller, goal: Goal): Promise<UncommittedFile[] | null> {
+export async function findGoalLastCopies(app: App, caller: Caller, goal: Goal): Promise<UncommittedFile[] | null> {
   // A chained goal starts from its parent's result. The user's own work is the start of the first in the chain.
   let first = goal;
-  while (first.afterId !== null) first = requireGoal(caller, first.afterId);
+  while (first.afterId !== null) first = requireGoal(app.store, first.afterId);
 
-  return findLastCopies(openGoalRepository(caller, goal), first.spec.snapshot, caller.env).catch((error: unknown) =>
-    error instanceof GitError ? null : Promise.reject(error),
+  return findLastCopies(openGoalRepository(app.paths, caller, goal), first.spec.snapshot, caller.env).catch(
+    (error: unknown) => (error instanceof GitError ? null : Promise.reject(error)),
   );
 }
 
@@ -37,19 +39,19 @@ export async function findGoalLastCopies(caller: Caller, goal: Goal): Promise<Un
  * Writes out the uncommitted files that only this goal still has. A file that has been edited since is not replaced:
  * the old version goes beside it. If the project is gone, they go to a new folder in the caller's own.
  */
-export async function recoverUncommitted(caller: Caller, id: string) {
-  const goal = requireGoal(caller, id);
+export async function recoverUncommitted(app: App, caller: Caller, id: string) {
+  const goal = requireGoal(app.store, id);
   if (goal.pruned) throw new RefusalError(explainNoChange(goal));
-  const lost = await findGoalLastCopies(caller, goal);
+  const lost = await findGoalLastCopies(app, caller, goal);
   if (!lost)
     throw new RefusalError(
       `The files that goal ${goal.id} started from rest on commits that ${goal.project} no longer has.`,
     );
 
-  const repository = openGoalRepository(caller, goal);
+  const repository = openGoalRepository(app.paths, caller, goal);
   const entries = lost.map(({ saved }) => saved);
   const folder = existsSync(goal.project) ? goal.project : join(caller.folder, `goal-${goal.id}-uncommitted`);
-  const staging = mkdtempSync(join(makePrivateFolder(scratchFolder(caller.paths)), "recover-"));
+  const staging = mkdtempSync(join(makePrivateFolder(scratchFolder(app.paths)), "recover-"));
   try {
     if (lost.length) await checkOut(repository, entries, staging, caller.env);
     const onDisk = await hashWorkingFiles(

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { Paths } from "../../base/paths.ts";
 import { digest } from "../../base/paths.ts";
 import { readStartupCache, writeStartupCache } from "../../base/startup-cache.ts";
 import type { Goal, UserReview } from "../../state/queue/goal.ts";
@@ -8,6 +9,7 @@ import { isGoalBranch } from "../../workspace/git/branch.ts";
 import { GitError, userGit } from "../../workspace/git/git.ts";
 import { mergeOnto } from "../../workspace/git/merge.ts";
 import { resolveObjects } from "../../workspace/git/objects.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { openGoalRepository } from "../views/read.ts";
 
@@ -16,12 +18,12 @@ const BRANCHES = ["refs/heads", "refs/remotes"];
 const listings = new Map<string, Promise<Map<string, string>>>();
 
 /** Whether a goal has a result that nobody has dealt with. What was done with plain git is noticed here, and recorded. */
-export async function awaitsReview(caller: Caller, goal: Goal): Promise<boolean> {
+export async function awaitsReview(app: App, caller: Caller, goal: Goal): Promise<boolean> {
   if (goal.status !== "done" || !goal.result?.commit || goal.review) return false;
 
-  const action = await detectGitReview(caller, goal).catch(ignoreGitError);
+  const action = await detectGitReview(app.paths, caller, goal).catch(ignoreGitError);
   // `discard` deletes the branch too, and may have had its say meanwhile.
-  const { store } = caller;
+  const { store } = app;
   if (action) store.write(() => findGoal(store, goal.id)?.review ?? recordReview(store, goal.id, { action }));
   return !action;
 }
@@ -30,17 +32,18 @@ export async function awaitsReview(caller: Caller, goal: Goal): Promise<boolean>
  * Whether a goal has a change that the user has neither taken nor turned down. A deleted branch lets a schedule go on,
  * but it is not enough to delete the last copy on: a branch also goes missing by accident.
  */
-export async function holdsUnreviewedChange(caller: Caller, goal: Goal): Promise<boolean> {
+export async function holdsUnreviewedChange(app: App, caller: Caller, goal: Goal): Promise<boolean> {
   if (!goal.result?.commit) return false;
   if (goal.status !== "done") return !goal.review;
   if (goal.review?.action === "deleted")
-    return (await detectGitReview(caller, goal).catch(ignoreGitError)) !== "merged";
-  return (await awaitsReview(caller, goal)) || findGoal(caller.store, goal.id)?.review?.action === "deleted";
+    return (await detectGitReview(app.paths, caller, goal).catch(ignoreGitError)) !== "merged";
+  return (await awaitsReview(app, caller, goal)) || findGoal(app.store, goal.id)?.review?.action === "deleted";
 }
 
 const ignoreGitError = (error: unknown) => (error instanceof GitError ? undefined : Promise.reject(error));
 
 async function detectGitReview(
+  paths: Paths,
   caller: Caller,
   goal: Goal,
 ): Promise<Extract<UserReview["action"], "merged" | "deleted"> | undefined> {
@@ -52,13 +55,12 @@ async function detectGitReview(
   // Only the user's own branches can take the change in, so the answer stands until one of them moves.
   const name = `${digest(goal.project)}.unmerged`;
   const origin = digest(JSON.stringify([...tips].filter(([ref]) => !isGoalBranch(ref))));
-  const unmerged = () => String(readStartupCache(caller.paths.state, name, origin) ?? "");
+  const unmerged = () => String(readStartupCache(paths.state, name, origin) ?? "");
 
   const beganOnGoalBranch = isGoalBranch(`refs/heads/${snapshot.branch}`);
   if (beganOnGoalBranch || !unmerged().includes(commit)) {
-    if (await isMerged(caller, goal, commit, tips.get(`refs/heads/${snapshot.branch}`))) return "merged";
-    if (!beganOnGoalBranch)
-      writeStartupCache(caller.paths.state, name, origin, () => Buffer.from(`${unmerged()}${commit}\n`));
+    if (await isMerged(paths, caller, goal, commit, tips.get(`refs/heads/${snapshot.branch}`))) return "merged";
+    if (!beganOnGoalBranch) writeStartupCache(paths.state, name, origin, () => Buffer.from(`${unmerged()}${commit}\n`));
   }
   if (tips.has(`refs/heads/${branch}`)) return undefined;
 
@@ -81,7 +83,13 @@ function listBranchTips({ env }: Caller, project: string): Promise<Map<string, s
   return tips;
 }
 
-async function isMerged(caller: Caller, goal: Goal, commit: string, tip: string | undefined): Promise<boolean> {
+async function isMerged(
+  paths: Paths,
+  caller: Caller,
+  goal: Goal,
+  commit: string,
+  tip: string | undefined,
+): Promise<boolean> {
   const { snapshot } = goal.spec;
   const args = ["for-each-ref", "--format=%(refname)", "--contains", commit, ...BRANCHES];
   // Git may have pruned the commit along with its branch.
@@ -90,7 +98,7 @@ async function isMerged(caller: Caller, goal: Goal, commit: string, tip: string 
   if (!tip || tip === snapshot.head) return false;
 
   // After a squash or a cherry-pick, the change is there although the commit is not.
-  const repository = openGoalRepository(caller, goal);
+  const repository = openGoalRepository(paths, caller, goal);
   const merge = await mergeOnto(repository, { from: snapshot.commit, to: commit }, tip);
   return "tree" in merge && merge.tree === (await repository.treeOf(tip));
 }

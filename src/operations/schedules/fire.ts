@@ -1,4 +1,5 @@
 import { errorMessage, UserError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { createSchedulePausedNotice } from "../../state/notices/notice.ts";
 import { queueNotice } from "../../state/notices/outbox.ts";
 import { enqueueGoal, type NewGoal } from "../../state/queue/enqueue.ts";
@@ -19,8 +20,10 @@ import { userGit } from "../../workspace/git/git.ts";
 import { currentBranch } from "../../workspace/git/project.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
-import { type Caller, createCaller, snapshotProject } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { loadGoalConfig } from "../goals/goal-config.ts";
+import { snapshotProject } from "../project/snapshot.ts";
 import { requireReadOnly } from "../project/teams.ts";
 import { awaitsReview } from "../results/review-state.ts";
 
@@ -29,20 +32,20 @@ type SkipReason = Pick<ScheduleSlot, "message" | "goalId">;
 const MAX_CONSECUTIVE_FAILURES = 3;
 
 /** Records every slot that has come, and queues the goals of those that may run. Says whether it queued any. */
-export async function fireDueSchedules(caller: Caller, daemonStartedAt: number): Promise<boolean> {
-  const { store } = caller;
+export async function fireDueSchedules(app: App, caller: Caller, daemonStartedAt: number): Promise<boolean> {
+  const { store } = app;
   let hasQueued = false;
 
   for (const schedule of listSchedules(store)) {
     const { id, nextAt: dueAt } = schedule;
-    if (dueAt === null || pauseIfFailing(caller, schedule) || dueAt > Date.now()) continue;
+    if (dueAt === null || pauseIfFailing(app.store, schedule) || dueAt > Date.now()) continue;
 
     const { missed, current, nextAt } = findDueSlots({ ...schedule, nextAt: dueAt }, Date.now(), daemonStartedAt);
     const outcome =
       current &&
       !schedule.template.improve &&
-      ((await findSkipReason(caller, schedule)) ??
-        (await buildScheduledGoal(asScheduleCreator(caller, schedule), schedule).catch(toSkipReason)));
+      ((await findSkipReason(app, caller, schedule)) ??
+        (await buildScheduledGoal(app.paths, asScheduleCreator(caller, schedule), schedule).catch(toSkipReason)));
 
     // One transaction, so that no crash can run a slot twice or lose it.
     store.write(() => {
@@ -76,18 +79,11 @@ const toSkipReason = (error: unknown): SkipReason => ({
 });
 
 /** The daemon's own environment says nothing about the project, but for where the state is. */
-export function asScheduleCreator({ env, signal, warn }: Caller, { project, template }: Schedule): Caller {
-  const { GOAL_HOME, XDG_STATE_HOME, XDG_CONFIG_HOME, HOME } = env;
-  const caller = createCaller({
-    folder: project,
-    env: { GOAL_HOME, XDG_STATE_HOME, XDG_CONFIG_HOME, HOME },
-    signal,
-    warn,
-  });
-  return Object.assign(caller, { env: template.env });
+export function asScheduleCreator({ signal, warn }: Caller, { project, template }: Schedule): Caller {
+  return { folder: project, env: template.env, signal, warn };
 }
 
-function pauseIfFailing({ store }: Caller, { id, activeSince, project, template }: Schedule): boolean {
+function pauseIfFailing(store: Store, { id, activeSince, project, template }: Schedule): boolean {
   const latest = listScheduleGoals(store, id, MAX_CONSECUTIVE_FAILURES);
   const failures = latest.filter(({ status, createdAt }) => status === "failed" && createdAt >= activeSince);
   if (failures.length < MAX_CONSECUTIVE_FAILURES) return false;
@@ -101,28 +97,32 @@ function pauseIfFailing({ store }: Caller, { id, activeSince, project, template 
 }
 
 /** The schedule's last goal, if that keeps it from running. */
-export async function findSkipReason(caller: Caller, { id }: Schedule): Promise<SkipReason | undefined> {
-  const [last] = listScheduleGoals(caller.store, id, 1);
+export async function findSkipReason(app: App, caller: Caller, { id }: Schedule): Promise<SkipReason | undefined> {
+  const [last] = listScheduleGoals(app.store, id, 1);
   if (!last) return undefined;
 
   const goalId = last.id;
   if (isActive(last) || last.status === "blocked") return { goalId, message: `goal ${goalId} is still ${last.status}` };
-  if (await awaitsReview(caller, last)) return { goalId, message: `the result of goal ${goalId} is unreviewed` };
+  if (await awaitsReview(app, caller, last)) return { goalId, message: `the result of goal ${goalId} is unreviewed` };
   return undefined;
 }
 
 /** A schedule's next goal: on the tip of its branch, under today's settings. */
-export async function buildScheduledGoal(caller: Caller, { id, template }: Schedule): Promise<NewGoal> {
+export async function buildScheduledGoal(paths: Paths, caller: Caller, { id, template }: Schedule): Promise<NewGoal> {
   const { text, priority, request, project, handover } = template;
-  const snapshot = await snapshotBranchTip(caller, template);
-  const config = await loadGoalConfig(caller, project.root, request);
+  const snapshot = await snapshotBranchTip(paths, caller, template);
+  const config = await loadGoalConfig(paths, caller, project.root, request);
   if (template.isReadOnly && request.team) await requireReadOnly(config.teams, [request.team], "add the schedule anew");
 
   return { text, priority, scheduleId: id, spec: { ...config, handover, project, snapshot, request, round: 0 } };
 }
 
-async function snapshotBranchTip(caller: Caller, { project, branch }: Schedule["template"]): Promise<Snapshot> {
-  const snapshotWorkingTree = () => snapshotProject(caller, new Repository(caller.paths, project, caller.env.PATH));
+async function snapshotBranchTip(
+  paths: Paths,
+  caller: Caller,
+  { project, branch }: Schedule["template"],
+): Promise<Snapshot> {
+  const snapshotWorkingTree = () => snapshotProject(paths, caller, new Repository(paths, project, caller.env.PATH));
   if (!branch) return snapshotWorkingTree();
 
   const git = userGit(project.root, caller.env);

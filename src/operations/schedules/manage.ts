@@ -1,18 +1,22 @@
 import { existsSync } from "node:fs";
 import { pickVariables } from "../../base/config/environment.ts";
 import { NotFoundError, UserError, WrongStateError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import { parseChoice, parseCount, toIsoTime } from "../../base/units.ts";
 import { enqueueGoal } from "../../state/queue/enqueue.ts";
 import { type Goal, type GoalConfig, isActive } from "../../state/queue/goal.ts";
 import { listScheduleGoals } from "../../state/queue/read.ts";
 import { nextSlots, parseTime, parseTiming } from "../../state/schedules/cron.ts";
 import * as records from "../../state/schedules/records.ts";
+import type { Store } from "../../state/store/store.ts";
 import { currentBranch, findProject, type Project } from "../../workspace/git/project.ts";
 import { listRemotes } from "../../workspace/git/remote.ts";
 import { serviceFile } from "../admin/service.ts";
-import { type Caller, parseId, requireGoal } from "../caller.ts";
+import type { App } from "../app.ts";
+import type { Caller } from "../caller.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
 import { confirmUnsandboxed, loadGoalConfig, queueWithKeys, readSecrets } from "../goals/goal-config.ts";
+import { parseId, requireGoal } from "../goals/lookup.ts";
 import { type GoalOptions, parseFlag } from "../goals/options.ts";
 import { createRequest, maskKeys, parseGoalText } from "../goals/submit.ts";
 import { submitterVariables } from "../goals/submitter.ts";
@@ -58,13 +62,14 @@ export function toScheduleView(schedule: records.Schedule) {
 
 const toSlotView = ({ time, ...slot }: records.ScheduleSlot) => ({ dueAt: toIsoTime(time), ...slot });
 
-export function requireSchedule({ store }: Caller, id: string | number): records.Schedule {
+export function requireSchedule(store: Store, id: string | number): records.Schedule {
   const schedule = records.listSchedules(store).find((each) => each.id === parseId(id));
   if (!schedule) throw new NotFoundError(`There is no schedule ${id}. See the ids with: goal cron list`);
   return schedule;
 }
 
 export async function addSchedule(
+  app: App,
   caller: Caller,
   { text: given, options, file, improve, ...when }: NewSchedule,
 ): Promise<ScheduleView> {
@@ -80,9 +85,14 @@ export async function addSchedule(
   const branch = improve ? null : await requireCurrentBranch(caller, project);
   const request = createRequest(options);
   if (request.pr) await listRemotes(project, caller.env);
-  const config = await confirmUnsandboxed(caller, project.root, await loadGoalConfig(caller, project.root, request));
+  const config = await confirmUnsandboxed(
+    app.paths,
+    caller,
+    project.root,
+    await loadGoalConfig(app.paths, caller, project.root, request),
+  );
   const template = {
-    text: maskKeys(caller, { ...config, project, request }, text),
+    text: maskKeys(app.paths, caller, { ...config, project, request }, text),
     priority: options.priority ?? 0,
     request,
     isReadOnly: await areReadOnly(config.teams, request.team ? [request.team] : []),
@@ -92,9 +102,9 @@ export async function addSchedule(
     ...captureShell(caller, config),
   };
 
-  const id = await queueWithKeys(caller, config, () => {
+  const id = await queueWithKeys(app.paths, caller, config, () => {
     const [nextAt = null] = nextSlots(timing, Date.now(), 1);
-    return records.saveSchedule(caller.store, {
+    return records.saveSchedule(app.store, {
       ...timing,
       missed,
       nextAt,
@@ -103,10 +113,10 @@ export async function addSchedule(
       template,
     });
   });
-  return toScheduleView(requireSchedule(caller, id));
+  return toScheduleView(requireSchedule(app.store, id));
 }
 
-export function warnAboutReboots({ env, paths, warn }: Caller): void {
+export function warnAboutReboots(paths: Paths, { env, warn }: Caller): void {
   if (!existsSync(serviceFile(paths, env)))
     warn("Nothing will start the daemon after a reboot, so runs would be missed. Mend that with: goal daemon install");
 }
@@ -127,46 +137,46 @@ const captureShell = ({ env }: Caller, config: GoalConfig) => ({
   handover: config.handover,
 });
 
-export async function changeSchedule(caller: Caller, id: string, change: "remove" | "pause"): Promise<ScheduleView> {
-  const schedule = requireSchedule(caller, id);
-  if (change === "remove") records.removeSchedule(caller.store, schedule.id);
-  else records.pauseSchedule(caller.store, schedule.id, null);
+export async function changeSchedule(app: App, id: string, change: "remove" | "pause"): Promise<ScheduleView> {
+  const schedule = requireSchedule(app.store, id);
+  if (change === "remove") records.removeSchedule(app.store, schedule.id);
+  else records.pauseSchedule(app.store, schedule.id, null);
 
-  await wakeDaemon(caller);
+  await wakeDaemon(app.paths);
   return toScheduleView({ ...schedule, nextAt: null, pausedWhy: null });
 }
 
 /** Goes on from the next slot. From a shell, it takes that shell's model, environment and keys. */
-export async function resumeSchedule(caller: Caller, id: string): Promise<ScheduleView> {
-  const schedule = requireSchedule(caller, id);
+export async function resumeSchedule(app: App, caller: Caller, id: string): Promise<ScheduleView> {
+  const schedule = requireSchedule(app.store, id);
   const { project, template: stored } = schedule;
-  const offered = caller.isServer ? undefined : await loadGoalConfig(caller, project, stored.request);
+  const offered = caller.isServer ? undefined : await loadGoalConfig(app.paths, caller, project, stored.request);
   // A shell with no model would leave the schedule without one.
   const taken = offered?.model || !stored.env.GOAL_MODEL ? offered : undefined;
   const template = { ...stored, ...(taken && captureShell(caller, taken)) };
-  const config = taken ?? (await loadScheduleConfig(caller, schedule));
+  const config = taken ?? (await loadScheduleConfig(app.paths, caller, schedule));
 
   const [nextAt = null] = nextSlots(schedule, Date.now(), 1);
-  const resume = () => records.resumeSchedule(caller.store, schedule.id, nextAt, template);
-  await queueWithKeys(caller, config, resume, { keep: !taken });
-  return toScheduleView(requireSchedule(caller, id));
+  const resume = () => records.resumeSchedule(app.store, schedule.id, nextAt, template);
+  await queueWithKeys(app.paths, caller, config, resume, { keep: !taken });
+  return toScheduleView(requireSchedule(app.store, id));
 }
 
 /** Today's settings, with the schedule's own model, environment and keys. */
-async function loadScheduleConfig(caller: Caller, schedule: records.Schedule): Promise<GoalConfig> {
+async function loadScheduleConfig(paths: Paths, caller: Caller, schedule: records.Schedule): Promise<GoalConfig> {
   const { request, handover } = schedule.template;
-  return { ...(await loadGoalConfig(asScheduleCreator(caller, schedule), schedule.project, request)), handover };
+  return { ...(await loadGoalConfig(paths, asScheduleCreator(caller, schedule), schedule.project, request)), handover };
 }
 
 /** Queues a schedule's goal now, as a slot would, even if its last result is unreviewed. */
-export async function runSchedule(caller: Caller, id: string): Promise<Goal | SlotView> {
-  const { store } = caller;
-  const schedule = requireSchedule(caller, id);
-  if (schedule.template.improve) return runImprovement(caller, schedule);
+export async function runSchedule(app: App, caller: Caller, id: string): Promise<Goal | SlotView> {
+  const { store } = app;
+  const schedule = requireSchedule(app.store, id);
+  if (schedule.template.improve) return runImprovement(app, caller, schedule);
 
-  const goal = await buildScheduledGoal(asScheduleCreator(caller, schedule), schedule);
+  const goal = await buildScheduledGoal(app.paths, asScheduleCreator(caller, schedule), schedule);
   const keyVariable = goal.spec.model?.keyVariable;
-  const bringsKeys = !caller.isServer && (!keyVariable || keyVariable in readSecrets(caller, goal.spec));
+  const bringsKeys = !caller.isServer && (!keyVariable || keyVariable in readSecrets(app.paths, caller, goal.spec));
   // A shell's keys serve this one goal, and leave the schedule's own alone.
   const spec = bringsKeys ? { ...goal.spec, handover: `${goal.spec.handover}-${Date.now()}` } : goal.spec;
 
@@ -179,14 +189,17 @@ export async function runSchedule(caller: Caller, id: string): Promise<Goal | Sl
     records.recordSlot(store, schedule.id, { time: Date.now(), outcome: "ran", message: "by hand", goalId });
     return goalId;
   };
-  return requireGoal(caller, await queueWithKeys(caller, spec, () => store.write(queue), { keep: !bringsKeys }));
+  return requireGoal(
+    app.store,
+    await queueWithKeys(app.paths, caller, spec, () => store.write(queue), { keep: !bringsKeys }),
+  );
 }
 
 /** It runs under the schedule's own model, with this shell's keys only if the daemon holds none for it. */
-async function runImprovement(caller: Caller, schedule: records.Schedule): Promise<SlotView> {
-  const { store } = caller;
+async function runImprovement(app: App, caller: Caller, schedule: records.Schedule): Promise<SlotView> {
+  const { store } = app;
   const { id } = schedule;
-  const config = await loadScheduleConfig(caller, schedule);
+  const config = await loadScheduleConfig(app.paths, caller, schedule);
 
   const queue = () => {
     const slot = createImprovementSlot(store, id, { time: Date.now(), message: "by hand" });
@@ -195,11 +208,11 @@ async function runImprovement(caller: Caller, schedule: records.Schedule): Promi
     records.recordSlot(store, id, slot);
     return toSlotView(slot);
   };
-  return queueWithKeys(caller, config, () => store.write(queue), { keep: true });
+  return queueWithKeys(app.paths, caller, config, () => store.write(queue), { keep: true });
 }
 
-export function readScheduleHistory(caller: Caller, id: string, limit = "50") {
-  const slots = records.listLatestSlots(caller.store, requireSchedule(caller, id).id, parseCount(limit));
+export function readScheduleHistory(store: Store, id: string, limit = "50") {
+  const slots = records.listLatestSlots(store, requireSchedule(store, id).id, parseCount(limit));
   return slots.map(toSlotView);
 }
 

@@ -2,14 +2,16 @@ import { join, relative } from "node:path";
 import { isTrusted } from "../../base/config/trust.ts";
 import { listSchedules, removeSchedule } from "../../state/schedules/records.ts";
 import { findProject } from "../../workspace/git/project.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
 import { listGoalFiles, readGoalFile } from "../goals/goal-file.ts";
 import { addSchedule, type ScheduleView, toScheduleView } from "./manage.ts";
 
 /** Brings a project's schedules in line with the `schedule:` lines of its goal files. */
-export async function syncSchedules(caller: Caller) {
-  const { store, paths, warn } = caller;
+export async function syncSchedules(app: App, caller: Caller) {
+  const { store, paths } = app;
+  const { warn } = caller;
   const { root } = await findProject(caller.folder, caller.env);
   // All are read first, so that one bad file changes nothing.
   const files = listGoalFiles(join(root, "goals")).map((path) => ({
@@ -22,7 +24,7 @@ export async function syncSchedules(caller: Caller) {
   const skipped: string[] = [];
   for (const { schedule, guarded, ...goal } of scheduled) {
     if (isTrusted(paths, root, { [goal.file]: guarded }))
-      schedules.push(await addSchedule(caller, { ...goal, ...schedule, expression: schedule.expression ?? "" }));
+      schedules.push(await addSchedule(app, caller, { ...goal, ...schedule, expression: schedule.expression ?? "" }));
     else skipped.push(goal.file);
   }
   if (skipped.length)
@@ -32,6 +34,6 @@ export async function syncSchedules(caller: Caller) {
     ({ project, file }) => project === root && file && !scheduled.some((each) => each.file === file),
   );
   for (const { id } of removed) removeSchedule(store, id);
-  if (removed.length) await wakeDaemon(caller);
+  if (removed.length) await wakeDaemon(app.paths);
   return { schedules, removed: removed.map(toScheduleView), skipped };
 }

@@ -1,6 +1,8 @@
 import { listKnownProjects, listOpenGoals } from "../../state/queue/read.ts";
+import type { Store } from "../../state/store/store.ts";
 import { readLatestEvents } from "../../state/trace/log.ts";
 import { narrateEvent } from "../../state/trace/narrate.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { awaitsReview } from "../results/review-state.ts";
 import type { GoalView } from "./goal-view.ts";
@@ -12,9 +14,9 @@ export type GoalCard = ReturnType<typeof toGoalCard>;
 const MAX_CARD_TEXT_LENGTH = 300;
 
 /** What `overview` gives, cut down to what a list shows and without waiting for git, so that it can be read often. */
-export async function readBoard(caller: Caller) {
-  const { needsYou, running, waiting, ready, failed, ...rest } = await readOverview(caller, { asksGit: false });
-  const cards = (goals: GoalView[]) => goals.map((goal) => toGoalCard(caller, goal));
+export async function readBoard(app: App, caller: Caller) {
+  const { needsYou, running, waiting, ready, failed, ...rest } = await readOverview(app, caller, { asksGit: false });
+  const cards = (goals: GoalView[]) => goals.map((goal) => toGoalCard(app.store, goal));
 
   return {
     ...rest,
@@ -24,11 +26,11 @@ export async function readBoard(caller: Caller) {
     ready: cards(ready),
     failed: cards(failed),
     folder: caller.folder,
-    projects: listKnownProjects(caller.store),
+    projects: listKnownProjects(app.store),
   };
 }
 
-function toGoalCard({ store }: Caller, goal: GoalView) {
+function toGoalCard(store: Store, goal: GoalView) {
   const { id, project, status, reason, evidence, review, priority, scheduleId, usage, createdAt, finishedAt } = goal;
   const [latest] = status === "running" ? readLatestEvents(store, id, 1) : [];
 
@@ -50,8 +52,8 @@ function toGoalCard({ store }: Caller, goal: GoalView) {
 }
 
 /** Takes off the board the results that were merged or deleted with plain git. One at a time, as nobody waits for it. */
-export async function detectGitReviews(caller: Caller): Promise<void> {
-  for (const goal of listOpenGoals(caller.store, "done", MAX_LISTED_GOALS).goals) {
-    if (!caller.signal.aborted) await awaitsReview(caller, goal);
+export async function detectGitReviews(app: App, caller: Caller): Promise<void> {
+  for (const goal of listOpenGoals(app.store, "done", MAX_LISTED_GOALS).goals) {
+    if (!caller.signal.aborted) await awaitsReview(app, caller, goal);
   }
 }

@@ -1,4 +1,5 @@
 import { NotFoundError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import type { Caller } from "../caller.ts";
 import { explainLostChange } from "../results/lost-change.ts";
@@ -26,10 +27,10 @@ export interface DiffLine {
 const MAX_LINE_LENGTH = 2000;
 
 /** The files of a goal's own change. */
-export async function listChangedFiles(caller: Caller, goal: Goal): Promise<ChangedFile[]> {
+export async function listChangedFiles(paths: Paths, caller: Caller, goal: Goal): Promise<ChangedFile[]> {
   if (!goal.result?.commit) return [];
 
-  const repository = openGoalRepository(caller, goal);
+  const repository = openGoalRepository(paths, caller, goal);
   const listed = await repository
     .diff(goal.spec.snapshot.commit, goal.result.commit, "--numstat", "-z")
     .catch(explainLostChange(repository, goal));
@@ -45,14 +46,16 @@ export async function listChangedFiles(caller: Caller, goal: Goal): Promise<Chan
 
 /** A stretch of one file's patch, so that no change is too large to look at. */
 export async function readDiffLines(
+  paths: Paths,
   caller: Caller,
   goal: Goal,
   { path, from }: { path: string; from?: string },
   { offset, limit }: { offset: number; limit: number },
 ): Promise<{ lines: DiffLine[]; total: number }> {
   const commit = goal.result?.commit;
-  const paths = from ? [from, path] : [path];
-  const patch = commit && (await openGoalRepository(caller, goal).patchOf(goal.spec.snapshot.commit, commit, paths));
+  const files = from ? [from, path] : [path];
+  const patch =
+    commit && (await openGoalRepository(paths, caller, goal).patchOf(goal.spec.snapshot.commit, commit, files));
   if (!patch)
     throw new NotFoundError(`Goal ${goal.id} did not change ${path}. See what it did with: goal diff ${goal.id}`);
 

@@ -4,6 +4,7 @@ import { countUnfinished } from "../../state/queue/unfinished.ts";
 import { PERIODS } from "../../state/stats/calendar.ts";
 import { GROUPINGS } from "../../state/stats/read.ts";
 import { computeGroups, computeTrends } from "../../state/stats/trends.ts";
+import type { Store } from "../../state/store/store.ts";
 import { countOwnChecks } from "../../state/trace/own-checks.ts";
 import { findProject } from "../../workspace/git/project.ts";
 import type { Caller } from "../caller.ts";
@@ -20,13 +21,12 @@ export type Stats = Awaited<ReturnType<typeof readStats>>;
 const MAX_SINCE_MS = 36_500 * 86_400_000;
 
 /** How goals have gone. It never starts the daemon. */
-export async function readStats(caller: Caller, options: StatsOptions = {}) {
+export async function readStats(store: Store, caller: Caller, options: StatsOptions = {}) {
   const since = options.since === undefined ? null : parseSince(options.since);
   const period = options.period === undefined ? undefined : parseChoice(options.period, PERIODS);
   const by = options.by === undefined ? null : parseChoice(options.by, GROUPINGS);
   const project = options.here ? (await findProject(caller.folder, caller.env)).root : null;
 
-  const { store } = caller;
   return {
     startAt: toIsoTime(since),
     project,

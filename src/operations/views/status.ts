@@ -6,6 +6,7 @@ import { listOpenGoals, type OpenStatus } from "../../state/queue/read.ts";
 import { listLatestSlots, listSchedules, type Schedule } from "../../state/schedules/records.ts";
 import { isDiskFull } from "../../state/store/faults.ts";
 import { listFailingTargets } from "../admin/notify.ts";
+import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { readDaemonStatus } from "../daemon-client/lifecycle.ts";
 import { awaitsReview } from "../results/review-state.ts";
@@ -18,8 +19,8 @@ export const MAX_LISTED_GOALS = 50;
 const SKIPS_BEFORE_WARNING = 3;
 
 /** All that is open, in every project. It never starts the daemon. Only git knows what was merged by hand. */
-export async function readOverview(caller: Caller, { asksGit = true } = {}) {
-  const { store, paths } = caller;
+export async function readOverview(app: App, caller: Caller, { asksGit = true } = {}) {
+  const { store, paths } = app;
   const now = Date.now();
   const open = (status: OpenStatus) => listOpenGoals(store, status, MAX_LISTED_GOALS);
   const groups = {
@@ -31,7 +32,7 @@ export async function readOverview(caller: Caller, { asksGit = true } = {}) {
   };
 
   const results = groups.ready.goals;
-  const isUnreviewed = await Promise.all(results.map((goal) => !asksGit || awaitsReview(caller, goal)));
+  const isUnreviewed = await Promise.all(results.map((goal) => !asksGit || awaitsReview(app, caller, goal)));
   const ready = results.filter((_, index) => isUnreviewed[index]);
   groups.ready = { goals: ready, total: groups.ready.total - results.length + ready.length };
 
@@ -41,7 +42,7 @@ export async function readOverview(caller: Caller, { asksGit = true } = {}) {
       Value
     >;
 
-  const daemon = await readDaemonStatus(caller);
+  const daemon = await readDaemonStatus(app.paths);
   return {
     daemon,
     workers: daemon.running
@@ -50,20 +51,20 @@ export async function readOverview(caller: Caller, { asksGit = true } = {}) {
     diskFull: isDiskFull(paths.state),
     ...mapGroups(({ goals }) => goals.map((goal) => toGoalView(store, goal))),
     totals: mapGroups(({ total }) => total),
-    schedules: await Promise.all(listSchedules(store).map((schedule) => readScheduleStatus(caller, schedule))),
+    schedules: await Promise.all(listSchedules(store).map((schedule) => readScheduleStatus(app, caller, schedule))),
     pauses: listActivePauses(store, now).map(({ provider, until, why }) => ({
       provider,
       resumeAt: toIsoTime(until),
       why,
     })),
-    noticeTroubles: await listFailingTargets(caller),
+    noticeTroubles: await listFailingTargets(app),
     today: sumSpendingToday(store),
   };
 }
 
-async function readScheduleStatus(caller: Caller, schedule: Schedule) {
+async function readScheduleStatus(app: App, caller: Caller, schedule: Schedule) {
   const { id, nextAt, pausedWhy, template } = schedule;
-  const skip = nextAt === null ? undefined : await findRepeatedSkip(caller, schedule);
+  const skip = nextAt === null ? undefined : await findRepeatedSkip(app, caller, schedule);
   const skipping = skip && `skipped ${SKIPS_BEFORE_WARNING} times in a row: ${skip.message}`;
   return {
     id,
@@ -75,10 +76,10 @@ async function readScheduleStatus(caller: Caller, schedule: Schedule) {
 }
 
 /** Why a schedule keeps being skipped. A goal that has been dealt with since is no longer a reason. */
-async function findRepeatedSkip(caller: Caller, schedule: Schedule) {
-  const skips = listLatestSlots(caller.store, schedule.id, SKIPS_BEFORE_WARNING).filter(
+async function findRepeatedSkip(app: App, caller: Caller, schedule: Schedule) {
+  const skips = listLatestSlots(app.store, schedule.id, SKIPS_BEFORE_WARNING).filter(
     ({ outcome }) => outcome === "skipped",
   );
   if (skips.length < SKIPS_BEFORE_WARNING) return undefined;
-  return skips[0]?.goalId ? findSkipReason(caller, schedule) : skips[0];
+  return skips[0]?.goalId ? findSkipReason(app, caller, schedule) : skips[0];
 }

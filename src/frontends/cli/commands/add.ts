@@ -20,7 +20,7 @@ export async function add(
   const { text, options } = await readGoalArguments(context, given, flags);
   if (daemon === false) return runInForeground(context, text, options);
 
-  const goal = await submitGoal(context.caller, text, options);
+  const goal = await submitGoal(context.app, context.caller, text, options);
   if (detach) return printGoal(context, goal);
 
   printGoalHeader(context, goal);
@@ -29,7 +29,7 @@ export async function add(
 
 async function runInForeground(context: CommandContext, text: string, options: GoalOptions): Promise<void> {
   const { ForegroundRun } = await import("../../../daemon/foreground.ts");
-  const foreground = new ForegroundRun(context.caller, formatMessage);
+  const foreground = new ForegroundRun(context.app, context.caller, formatMessage);
   const cancel = () => void foreground.cancel().catch((error: Error) => context.caller.warn(error.message));
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, cancel);
 
@@ -49,14 +49,14 @@ async function runInForeground(context: CommandContext, text: string, options: G
 
 function printGoalHeader(context: CommandContext, goal: Goal): void {
   const { bold, dim } = coloursFor(process.stderr);
-  const view = toGoalView(context.caller.store, goal);
+  const view = toGoalView(context.app.store, goal);
   const start = view.uncommittedStart ? " · starts from your uncommitted work" : "";
   console.error(`${bold(`Goal ${goal.id}`)}: ${truncateLine(goal.text, 100)}\n  ${dim(describeLimits(view) + start)}`);
 }
 
 /** A goal from the command line, over that of a goal file if one is named. */
 export async function readGoalArguments(
-  { caller }: CommandContext,
+  { app, caller }: CommandContext,
   given: string,
   { file, cache, memory, ...flags }: Record<string, unknown>,
 ) {
@@ -66,7 +66,7 @@ export async function readGoalArguments(
   if (typeof file !== "string") return { text, options, schedule: undefined };
 
   const { openGoalFile } = await import("../../../operations/goals/goal-file.ts");
-  const read = await openGoalFile(caller, file);
+  const read = await openGoalFile(app.paths, caller, file);
   return { text: `${read.text}\n\n${text}`, options: { ...read.options, ...options }, schedule: read.schedule };
 }
 

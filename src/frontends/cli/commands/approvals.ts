@@ -5,7 +5,7 @@ import { describeApproval, describeRules } from "../render/approval.ts";
 import { askLine } from "../terminal.ts";
 
 async function decide(context: CommandContext, id: string, given: ApprovalDecision): Promise<void> {
-  const approval = await decideApproval(context.caller, id, given);
+  const approval = await decideApproval(context.app, context.caller, id, given);
   const word = given.status === "approved" ? "Approved" : "Denied";
   await context.print(
     approval,
@@ -20,7 +20,7 @@ export const deny = (context: CommandContext, id: string, message: string | unde
   decide(context, id, { status: "denied", message });
 
 /** Asks the person who is following a goal. Says whether they answered; if not, the question stays open. */
-export async function promptForApproval({ caller }: CommandContext, approval: Approval): Promise<boolean> {
+export async function promptForApproval({ app, caller }: CommandContext, approval: Approval): Promise<boolean> {
   const always = approval.rules.length ? `\n  a  always, in every project: allow ${describeRules(approval)}` : "";
   const choice = (
     await askLine(
@@ -28,17 +28,17 @@ export async function promptForApproval({ caller }: CommandContext, approval: Ap
     )
   ).toLowerCase();
 
-  const status = findApproval(caller.store, approval.id)?.status;
+  const status = findApproval(app.store, approval.id)?.status;
   if (status !== "pending") {
     caller.warn(`Approval ${approval.id} ${status === "expired" ? "has expired" : `was ${status}`} in the meantime.`);
     return status !== "expired";
   }
 
-  if (/^y(es)?$/.test(choice)) await decideApproval(caller, approval.id, { status: "approved" });
+  if (/^y(es)?$/.test(choice)) await decideApproval(app, caller, approval.id, { status: "approved" });
   else if (always && /^a(lways)?$/.test(choice))
-    await decideApproval(caller, approval.id, { status: "approved", always: true });
+    await decideApproval(app, caller, approval.id, { status: "approved", always: true });
   else if (/^no?$/.test(choice))
-    await decideApproval(caller, approval.id, {
+    await decideApproval(app, caller, approval.id, {
       status: "denied",
       message: await askLine("Why not? The model is told:"),
     });

@@ -7,8 +7,8 @@ import { formatCompact } from "../render/usage.ts";
 
 const LAYER_CONTENTS = { exact: "replies", pattern: "plans", learned: "changes" };
 
-export async function show({ caller, colours, print }: CommandContext): Promise<void> {
-  const totals = readCacheTotals(caller);
+export async function show({ app, colours, print }: CommandContext): Promise<void> {
+  const totals = readCacheTotals(app.store);
   const rows = CACHE_LAYERS.map((layer) => {
     const { entries, bytes, lookups, hits, rejected, savedTokens, savedCostUsd } = totals[layer];
     return [
@@ -23,7 +23,7 @@ export async function show({ caller, colours, print }: CommandContext): Promise<
   await print(totals, () => renderTable(["LAYER", "ENTRIES", "SIZE", "HITS", "REJECTED", "SAVED"], rows, colours));
 }
 
-export async function clear({ caller, print }: CommandContext, layer: string | undefined): Promise<void> {
-  const result = clearCache(caller, layer);
+export async function clear({ app, print }: CommandContext, layer: string | undefined): Promise<void> {
+  const result = clearCache(app.store, layer);
   await print(result, () => `Removed ${formatCount(result.cleared, "entry", "entries")}.`);
 }

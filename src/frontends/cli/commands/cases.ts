@@ -35,7 +35,7 @@ const REASONS: Record<SkippedCommitReason, string> = {
 export async function capture(context: CommandContext, id: string, flags: Flags): Promise<void> {
   const options = { verify: parseFlag("verify", flags.verify, parseText), out: parseFlag("out", flags.out, parseText) };
   const made = await interruptible(context.caller, "Interrupted. No case was made.", (caller) =>
-    captureGoal(caller, id, options),
+    captureGoal(context.app, caller, id, options),
   );
 
   const proof = made.why || "It fails untouched and passes with its solution.";
@@ -53,7 +53,7 @@ export async function mine(context: CommandContext, flags: Flags): Promise<void>
   const mined = await interruptible(
     context.caller,
     "Interrupted. The cases so far are kept; run it again to go on.",
-    (caller) => mineHistory(caller, options),
+    (caller) => mineHistory(context.app, caller, options),
   );
   await context.print(mined, () => sanitise(renderMined(mined, options.out ?? "own")));
 }

@@ -46,7 +46,7 @@ export async function add(
     throw new UserError('Give a schedule and a goal, as in: goal cron add "0 3 * * *" "fix lint"');
 
   const { text, options, schedule: own } = await readGoalArguments(context, given ?? "", flags);
-  const schedule = await schedules.addSchedule(context.caller, {
+  const schedule = await schedules.addSchedule(context.app, context.caller, {
     expression,
     tz: tz ?? own?.tz,
     missed: missed ?? own?.missed,
@@ -54,11 +54,11 @@ export async function add(
     options,
   });
   await context.print(schedule, () => renderSchedule(schedule));
-  schedules.warnAboutReboots(context.caller);
+  schedules.warnAboutReboots(context.app.paths, context.caller);
 }
 
-export async function list({ caller, colours, print }: CommandContext): Promise<void> {
-  const all = listSchedules(caller.store).map(schedules.toScheduleView);
+export async function list({ app, caller, colours, print }: CommandContext): Promise<void> {
+  const all = listSchedules(app.store).map(schedules.toScheduleView);
   for (const { id, expression } of all.filter((each) => explainForeignSyntax(each.expression)))
     caller.warn(
       `Schedule ${id} (${expression}) may not run when you meant it to. Remove it, and add it in crontab's syntax.`,
@@ -80,35 +80,35 @@ export async function list({ caller, colours, print }: CommandContext): Promise<
   );
 }
 
-export async function remove({ caller, print }: CommandContext, id: string): Promise<void> {
-  const schedule = await schedules.changeSchedule(caller, id, "remove");
+export async function remove({ app, caller, print }: CommandContext, id: string): Promise<void> {
+  const schedule = await schedules.changeSchedule(app, id, "remove");
   if (schedule.file) caller.warn(`\`goal cron sync\` will add it again while ${schedule.file} has a schedule.`);
   await print(schedule, () => `Removed schedule ${schedule.id}.`);
 }
 
-export async function pause({ caller, print }: CommandContext, id: string): Promise<void> {
-  const schedule = await schedules.changeSchedule(caller, id, "pause");
+export async function pause({ app, print }: CommandContext, id: string): Promise<void> {
+  const schedule = await schedules.changeSchedule(app, id, "pause");
   await print(schedule, () => `Paused schedule ${schedule.id}. To go on: goal cron resume ${schedule.id}`);
 }
 
-export async function resume({ caller, print }: CommandContext, id: string): Promise<void> {
-  const schedule = await schedules.resumeSchedule(caller, id);
+export async function resume({ app, caller, print }: CommandContext, id: string): Promise<void> {
+  const schedule = await schedules.resumeSchedule(app, caller, id);
   await print(schedule, () => renderSchedule(schedule));
 }
 
 export async function run(context: CommandContext, id: string): Promise<void> {
-  const queued = await schedules.runSchedule(context.caller, id);
+  const queued = await schedules.runSchedule(context.app, context.caller, id);
   if ("spec" in queued) await printGoal(context, queued);
   else await context.print(queued, () => sanitise(`Queued. See how it ends with: goal cron history ${id}`));
 }
 
 export async function history(
-  { caller, colours, print }: CommandContext,
+  { app, colours, print }: CommandContext,
   id: string,
   { limit }: { limit?: string },
 ): Promise<void> {
-  const slots = schedules.readScheduleHistory(caller, id, limit);
-  const { timezone } = schedules.requireSchedule(caller, id);
+  const slots = schedules.readScheduleHistory(app.store, id, limit);
+  const { timezone } = schedules.requireSchedule(app.store, id);
   const rows = slots.map(({ dueAt, outcome, goalId, message }) => [
     formatFullTime(dueAt, timezone),
     outcome,
@@ -132,8 +132,8 @@ export async function next(
   );
 }
 
-export async function sync({ caller, print }: CommandContext): Promise<void> {
-  const result = await syncSchedules(caller);
+export async function sync({ app, caller, print }: CommandContext): Promise<void> {
+  const result = await syncSchedules(app, caller);
   const lines = [
     ...result.schedules.map(renderSchedule),
     ...result.removed.map(({ id, file }) => sanitise(`Removed schedule ${id}, since ${file} no longer has it.`)),
@@ -142,5 +142,5 @@ export async function sync({ caller, print }: CommandContext): Promise<void> {
     result,
     () => lines.join("\n") || (result.skipped.length ? "Nothing was changed." : "No file in goals/ has a schedule."),
   );
-  if (result.schedules.length) schedules.warnAboutReboots(caller);
+  if (result.schedules.length) schedules.warnAboutReboots(app.paths, caller);
 }

@@ -16,13 +16,15 @@ const printStatus = ({ print }: CommandContext, status: DaemonStatus) =>
     status.running ? `The daemon is running as process ${status.pid}.` : "The daemon is not running.",
   );
 
-export const start = async (context: CommandContext) => printStatus(context, await startDaemon(context.caller));
-export const stop = async ({ caller, print }: CommandContext) =>
-  print(await stopDaemon(caller), () => "The daemon is stopped.");
-export const status = async (context: CommandContext) => printStatus(context, await readDaemonStatus(context.caller));
+export const start = async (context: CommandContext) =>
+  printStatus(context, await startDaemon(context.app.paths, context.caller));
+export const stop = async ({ app, print }: CommandContext) =>
+  print(await stopDaemon(app.paths), () => "The daemon is stopped.");
+export const status = async (context: CommandContext) =>
+  printStatus(context, await readDaemonStatus(context.app.paths));
 
 export async function restart(context: CommandContext): Promise<void> {
-  await stopDaemon(context.caller);
+  await stopDaemon(context.app.paths);
   await start(context);
 }
 
@@ -50,17 +52,17 @@ export async function run({ caller, print }: CommandContext): Promise<void> {
   process.exit(0);
 }
 
-export async function install({ caller, print }: CommandContext): Promise<void> {
-  const service = installService(caller);
+export async function install({ app, caller, print }: CommandContext): Promise<void> {
+  const service = installService(app.paths, caller);
   const lines = [
     `Wrote ${service.file}. The daemon starts when you next log in.`,
     `To hand it over now: goal daemon stop && ${service.start}`,
     ...(process.platform === "linux" ? ["To have it run while you are logged out: loginctl enable-linger"] : []),
-    `It will not have your shell's keys. Put them in ${envFile(caller.paths)} (mode 600), or set \`keyCommands\`.`,
+    `It will not have your shell's keys. Put them in ${envFile(app.paths)} (mode 600), or set \`keyCommands\`.`,
   ];
   await print(service, () => lines.join("\n"));
 }
 
-export async function uninstall({ caller, print }: CommandContext): Promise<void> {
-  await print(uninstallService(caller), () => "The daemon no longer starts when you log in.");
+export async function uninstall({ app, caller, print }: CommandContext): Promise<void> {
+  await print(uninstallService(app.paths, caller), () => "The daemon no longer starts when you log in.");
 }

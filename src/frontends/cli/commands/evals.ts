@@ -65,8 +65,10 @@ function createReportWriter({ caller }: CommandContext, flags: Flags) {
 
 export async function run(context: CommandContext, name: string, flags: Flags): Promise<void> {
   const [options, write] = [parseRunOptions(context, flags), createReportWriter(context, flags)];
-  const suite = await openNonEmptySuite(context.caller, name, flags.only);
-  const results = await interruptible(context.caller, INTERRUPTED, (caller) => runSuite(caller, suite, options));
+  const suite = await openNonEmptySuite(context.app.paths, context.caller, name, flags.only);
+  const results = await interruptible(context.caller, INTERRUPTED, (caller) =>
+    runSuite(context.app, caller, suite, options),
+  );
 
   write(results);
   await context.print(results, () => renderEvalResults(results, context.colours));
@@ -80,7 +82,7 @@ export async function gate(context: CommandContext, name: string | undefined, fl
     costMargin: parseFlag("costMargin", flags.costMargin, parseFraction) ?? DEFAULT_MARGINS.costMargin,
   };
   const write = createReportWriter(context, flags);
-  const suite = await openSuite(context.caller, name ?? "harness", flags.only);
+  const suite = await openSuite(context.app.paths, context.caller, name ?? "harness", flags.only);
 
   const file = flags.baseline ?? join(suite.folder, "baseline.json");
   const needsBaseline =
@@ -90,9 +92,9 @@ export async function gate(context: CommandContext, name: string | undefined, fl
       `${suite.name} has no baseline.json. Save a run with \`goal eval run <suite> --save <file>\`, and name it with --baseline.`,
     );
   }
-  const baseline = needsBaseline ? readResults(context.caller, file) : undefined;
+  const baseline = needsBaseline ? readResults(context.app.store, context.caller, file) : undefined;
   const result = await interruptible(context.caller, INTERRUPTED, (caller) =>
-    runGate(caller, suite, baseline, options),
+    runGate(context.app, caller, suite, baseline, options),
   );
 
   write(result.run, result);
@@ -111,7 +113,7 @@ export async function compare(context: CommandContext, words: string[], flags: F
 
   const runBoth = async (names: string[]) => {
     const options = parseRunOptions(context, flags);
-    const suite = await openNonEmptySuite(context.caller, first, flags.only);
+    const suite = await openNonEmptySuite(context.app.paths, context.caller, first, flags.only);
     const variants = names.map((name) => readVariant(context.caller.folder, name));
     const cap = new CostCap(options.maxCost ?? DEFAULT_MAX_COST);
 
@@ -119,12 +121,14 @@ export async function compare(context: CommandContext, words: string[], flags: F
       const runs = [];
       for (const [index, variant] of variants.entries()) {
         const logs = options.logs && join(options.logs, index ? "b" : "a");
-        runs.push(await runSuite(caller, suite, { ...options, variant, cap, logs }));
+        runs.push(await runSuite(context.app, caller, suite, { ...options, variant, cap, logs }));
       }
       return runs;
     });
   };
-  const runs = third ? await runBoth([second, third]) : words.map((each) => readResults(context.caller, each));
+  const runs = third
+    ? await runBoth([second, third])
+    : words.map((each) => readResults(context.app.store, context.caller, each));
 
   const comparison = compareRuns(...(runs as [EvalResults, EvalResults]));
   await context.print(comparison, () => renderComparison(comparison, context.colours));
@@ -132,9 +136,9 @@ export async function compare(context: CommandContext, words: string[], flags: F
 }
 
 export async function check(context: CommandContext, name: string, { only }: Flags): Promise<void> {
-  const suite = await openNonEmptySuite(context.caller, name, only);
+  const suite = await openNonEmptySuite(context.app.paths, context.caller, name, only);
   const report = await interruptible(context.caller, "Interrupted.", (caller) =>
-    checkSuite(caller, suite, (each) => console.error(sanitise(`  ${each.name}: ${each.outcome}`))),
+    checkSuite(context.app, caller, suite, (each) => console.error(sanitise(`  ${each.name}: ${each.outcome}`))),
   );
 
   const problems = report.results.flatMap(({ name, why }) => (why ? `${name}: ${indent(why, "  ")}` : []));
@@ -143,7 +147,7 @@ export async function check(context: CommandContext, name: string, { only }: Fla
   process.exitCode = report.passed ? 0 : 1;
 }
 
-export async function history({ caller, colours, print }: CommandContext, { limit = "50" }): Promise<void> {
-  const runs = listRuns(caller.store, parseCount(limit));
+export async function history({ app, colours, print }: CommandContext, { limit = "50" }): Promise<void> {
+  const runs = listRuns(app.store, parseCount(limit));
   await print(runs, () => renderHistory(runs, colours));
 }

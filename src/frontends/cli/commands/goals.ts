@@ -1,5 +1,5 @@
-import { requireGoal } from "../../../operations/caller.ts";
 import { followGoal } from "../../../operations/goals/follow.ts";
+import { requireGoal } from "../../../operations/goals/lookup.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
 import * as read from "../../../operations/views/read.ts";
 import { listApprovals } from "../../../state/approvals/approvals.ts";
@@ -13,25 +13,25 @@ import { Progress } from "../render/progress.ts";
 const EXIT_CODES = { done: 0, queued: 0, running: 0, failed: 1, blocked: 3, cancelled: 4 };
 const EXIT_INTERRUPTED = 130;
 
-export function printGoal({ caller, colours, print }: CommandContext, goal: Goal): Promise<void> {
-  const view = toGoalView(caller.store, goal);
+export function printGoal({ app, caller, colours, print }: CommandContext, goal: Goal): Promise<void> {
+  const view = toGoalView(app.store, goal);
   // The receipt is worth showing even when the project, and with it the diff, is gone.
-  const stat = () => read.readGoalDiff(caller, goal, "stat").catch(() => "");
+  const stat = () => read.readGoalDiff(app.paths, caller, goal, "stat").catch(() => "");
   return print(view, async () => renderGoal(view, colours, String(await stat())));
 }
 
-export const show = (context: CommandContext, id: string) => printGoal(context, requireGoal(context.caller, id));
+export const show = (context: CommandContext, id: string) => printGoal(context, requireGoal(context.app.store, id));
 
 export async function wait(context: CommandContext, id: string | number): Promise<void> {
-  const { caller } = context;
+  const { app } = context;
   const progress = new Progress();
   process.once("SIGINT", () => {
     progress.stop();
-    const goal = requireGoal(caller, id);
+    const goal = requireGoal(app.store, id);
     console.error(
       `\nGoal ${goal.id} goes on. Follow it with \`goal wait ${goal.id}\`, or stop it with \`goal cancel ${goal.id}\`.`,
     );
-    context.print(toGoalView(caller.store, goal), () => "").then(() => process.exit(EXIT_INTERRUPTED));
+    context.print(toGoalView(app.store, goal), () => "").then(() => process.exit(EXIT_INTERRUPTED));
   });
   await followToEnd(context, id, progress);
 }
@@ -42,44 +42,44 @@ export async function followToEnd(
   id: string | number,
   progress: Pick<Progress, "show" | "stop">,
 ): Promise<void> {
-  const { caller } = context;
+  const { app, caller } = context;
   let seen = 0;
   const show = (event: LoggedEvent) => {
     if (event.seq > seen) progress.show(event);
     seen = Math.max(seen, event.seq);
   };
   let goal: Goal;
-  do goal = await followGoal(caller, id, show).finally(() => progress.stop());
+  do goal = await followGoal(app, caller, id, show).finally(() => progress.stop());
   while (await offerApprovalPrompt(context, goal));
 
   if (!context.isJson) console.error();
   await printGoal(context, goal);
-  process.exitCode = EXIT_CODES[findPullRequest(caller.store, goal)?.error ? "failed" : goal.status];
+  process.exitCode = EXIT_CODES[findPullRequest(app.store, goal)?.error ? "failed" : goal.status];
 }
 
 async function offerApprovalPrompt(context: CommandContext, goal: Goal): Promise<boolean> {
   const open =
-    awaitsApproval(goal) && listApprovals(context.caller.store, goal.id).findLast(({ status }) => status === "pending");
+    awaitsApproval(goal) && listApprovals(context.app.store, goal.id).findLast(({ status }) => status === "pending");
   return Boolean(
     open && context.caller.confirm && (await (await import("./approvals.ts")).promptForApproval(context, open)),
   );
 }
 
 export async function list(
-  { caller, colours, print }: CommandContext,
-  filter: Parameters<typeof read.listGoalViews>[1],
+  { app, caller, colours, print }: CommandContext,
+  filter: read.GoalListFilter,
 ): Promise<void> {
-  const goals = await read.listGoalViews(caller, filter);
+  const goals = await read.listGoalViews(app.store, caller, filter);
   await print(goals, () => renderList(goals, colours));
 }
 
 export async function diff(
-  { caller, colours, print }: CommandContext,
+  { app, caller, colours, print }: CommandContext,
   id: string,
   { stat }: { stat?: boolean },
 ): Promise<void> {
-  const goal = requireGoal(caller, id);
-  const patch = await read.readGoalDiff(caller, goal, stat ? "stat" : "patch");
+  const goal = requireGoal(app.store, id);
+  const patch = await read.readGoalDiff(app.paths, caller, goal, stat ? "stat" : "patch");
   if (!patch.length) caller.warn(read.explainNoChange(goal));
 
   // Piped, the patch keeps its bytes, so that `git apply` takes it.

@@ -26,18 +26,24 @@ export async function improve(context: CommandContext, name: string | undefined,
 
   if (expression !== undefined) {
     // The daemon stands in another folder.
-    const { folder } = await openSuite(context.caller, suite);
+    const { folder } = await openSuite(context.app.paths, context.caller, suite);
     const improve = { ...limits, suite: suite === "own" ? suite : folder };
     const text = `goal improve ${suite}`;
-    const schedule = await addSchedule(context.caller, { expression, tz, text, options: { model }, improve });
+    const schedule = await addSchedule(context.app, context.caller, {
+      expression,
+      tz,
+      text,
+      options: { model },
+      improve,
+    });
     await context.print(schedule, () => renderSchedule(schedule));
-    return warnAboutReboots(context.caller);
+    return warnAboutReboots(context.app.paths, context.caller);
   }
 
   const progress = (id: number, testCase: string, outcome: string) =>
     console.error(sanitise(`  learning ${id} on ${testCase}: ${outcome}`));
   const report = await interruptible(context.caller, INTERRUPTED, (caller) =>
-    runImprove(caller, { ...limits, suite, model, dryRun, progress }),
+    runImprove(context.app, caller, { ...limits, suite, model, dryRun, progress }),
   );
   await context.print(report, () => renderImprovement(report, dryRun === true));
   process.exitCode = report.reason === "faults" ? 3 : 0;

@@ -25,24 +25,24 @@ const toLearningInput = ({ tag, trigger, scope, team }: Flags) => ({
 });
 
 export async function list(
-  { caller, colours, print }: CommandContext,
+  { app, caller, colours, print }: CommandContext,
   words: string[],
   { all, limit }: { all?: boolean; limit?: string },
 ): Promise<void> {
-  const found = await learnings.listLearnings(caller, { query: words.join(" "), all, limit });
+  const found = await learnings.listLearnings(app.store, caller, { query: words.join(" "), all, limit });
   const none = words.length
     ? "No learning has those words. See the commands with: goal learnings --help"
     : 'No learnings yet. Goals leave them as they work, or add one with: goal learnings add "…"';
   await print(found, () => (found.length ? learningsTable(found, Boolean(all), colours) : none));
 }
 
-export async function show({ caller, colours, print }: CommandContext, id: string): Promise<void> {
-  const learning = learnings.showLearning(caller, id);
+export async function show({ app, colours, print }: CommandContext, id: string): Promise<void> {
+  const learning = learnings.showLearning(app.store, id);
   await print(learning, () => describeLearning(learning, colours));
 }
 
-export async function add({ caller, print }: CommandContext, words: string[], flags: Flags): Promise<void> {
-  const learning = await learnings.addLearning(caller, {
+export async function add({ app, caller, print }: CommandContext, words: string[], flags: Flags): Promise<void> {
+  const learning = await learnings.addLearning(app, caller, {
     ...toLearningInput(flags),
     text: words.join(" "),
     pinned: flags.pin,
@@ -51,45 +51,45 @@ export async function add({ caller, print }: CommandContext, words: string[], fl
 }
 
 export async function edit(
-  { caller, print }: CommandContext,
+  { app, caller, print }: CommandContext,
   id: string,
   words: string[],
   flags: Flags,
 ): Promise<void> {
   const text = words.length ? words.join(" ") : undefined;
-  const learning = await learnings.editLearning(caller, id, { ...toLearningInput(flags), text });
+  const learning = await learnings.editLearning(app, caller, id, { ...toLearningInput(flags), text });
   await print(learning, () => describeLearningChange("Edited", learning));
 }
 
-export async function pin({ caller, print }: CommandContext, id: string): Promise<void> {
-  const learning = await learnings.pinLearning(caller, id, true);
+export async function pin({ app, caller, print }: CommandContext, id: string): Promise<void> {
+  const learning = await learnings.pinLearning(app, caller, id, true);
   await print(learning, () => describeLearningChange("Pinned", learning));
 }
 
-export async function unpin({ caller, print }: CommandContext, id: string): Promise<void> {
-  const learning = await learnings.pinLearning(caller, id, false);
+export async function unpin({ app, caller, print }: CommandContext, id: string): Promise<void> {
+  const learning = await learnings.pinLearning(app, caller, id, false);
   await print(learning, () => describeLearningChange("Unpinned", learning));
 }
 
-export async function rollBack({ caller, print }: CommandContext, id: string): Promise<void> {
-  const learning = learnings.rollBackLearning(caller, id);
+export async function rollBack({ app, print }: CommandContext, id: string): Promise<void> {
+  const learning = learnings.rollBackLearning(app.store, id);
   await print(learning, () => describeLearningChange("Rolled back", learning));
 }
 
-export async function forget({ caller, print }: CommandContext, id: string): Promise<void> {
-  const learning = learnings.forgetLearning(caller, id);
+export async function forget({ app, print }: CommandContext, id: string): Promise<void> {
+  const learning = learnings.forgetLearning(app.store, id);
   await print(
     learning,
     () => `${describeLearningChange("Forgot", learning)}\nOnly \`goal learnings add\` can bring it back.`,
   );
 }
 
-export async function exportFile({ caller, print }: CommandContext, file: string | undefined): Promise<void> {
-  const result = await exportLearnings(caller, file);
+export async function exportFile({ app, caller, print }: CommandContext, file: string | undefined): Promise<void> {
+  const result = await exportLearnings(app.store, caller, file);
   await print(result, () => describeExport(result, file));
 }
 
-export async function importFile({ caller, print }: CommandContext, file: string | undefined): Promise<void> {
-  const result = await importLearnings(caller, file);
+export async function importFile({ app, caller, print }: CommandContext, file: string | undefined): Promise<void> {
+  const result = await importLearnings(app, caller, file);
   await print(result, () => describeImport(result));
 }

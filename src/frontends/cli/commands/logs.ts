@@ -12,7 +12,7 @@ interface Options {
 }
 
 export async function logs(
-  { caller, colours, isJson, print }: CommandContext,
+  { app, caller, colours, isJson, print }: CommandContext,
   id: string,
   options: Options,
 ): Promise<void> {
@@ -20,13 +20,13 @@ export async function logs(
   const render = (event: LoggedEvent) => (options.jsonl ? toJsonLine(event) : renderLogLine(event, colours));
 
   const isOneValue = isJson || options.otlp;
-  if (options.follow) await followGoal(caller, id, (event) => isOneValue || console.log(render(event)));
+  if (options.follow) await followGoal(app, caller, id, (event) => isOneValue || console.log(render(event)));
 
   if (options.otlp) {
-    const traces = await exportGoalTraces(caller, id);
+    const traces = await exportGoalTraces(app.store, id);
     return print(traces, () => toJsonLine(traces));
   }
-  const events = readGoalEvents(caller, id);
+  const events = readGoalEvents(app.store, id);
   await print(events, () => (options.follow ? "" : events.map(render).join("\n")));
 }
 

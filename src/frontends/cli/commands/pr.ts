@@ -9,10 +9,10 @@ const INTERRUPTED = "Interrupted. Run it again to finish; that makes no second p
 export async function pr(context: CommandContext, id: string, options: PullRequestOptions): Promise<void> {
   const { goal, created, leftOut } = await withProgress(
     context.caller,
-    (caller) => openPullRequest(caller, id, options),
+    (caller) => openPullRequest(context.app, caller, id, options),
     INTERRUPTED,
   );
-  const view = toGoalView(context.caller.store, goal);
+  const view = toGoalView(context.app.store, goal);
   const { url, branch, base, status } = view.pullRequest ?? {};
 
   const lines = created

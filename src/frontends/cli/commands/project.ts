@@ -6,21 +6,21 @@ import type { CommandContext } from "../context.ts";
 import { renderTable } from "../render/table.ts";
 import { indent, sanitise } from "../terminal.ts";
 
-export async function doctor({ caller, colours, isJson, print }: CommandContext): Promise<void> {
+export async function doctor({ app, caller, colours, isJson, print }: CommandContext): Promise<void> {
   const marks = { ok: colours.green("ok  "), warn: colours.yellow("warn"), fail: colours.red("fail") };
   const show = ({ name, status, message }: Diagnosis) =>
     isJson ||
     console.log(`${marks[status]}  ${sanitise(name).padEnd(10)} ${indent(sanitise(message), " ".repeat(17))}`);
 
-  const report = await examine(caller, show);
+  const report = await examine(app, caller, show);
   await print(report, () =>
     report.passed ? "\nReady for goals." : "\nMend what failed, then run `goal doctor` again.",
   );
   process.exitCode = report.passed ? 0 : 1;
 }
 
-export async function init({ caller, print }: CommandContext): Promise<void> {
-  const result = await writeSettings(caller);
+export async function init({ app, caller, print }: CommandContext): Promise<void> {
+  const result = await writeSettings(app, caller);
   const checks = Object.entries(result.checks).map(([name, command]) => `  ${name}: ${command}`);
   const lines = [
     result.created ? `Wrote ${result.file}.` : `${result.file} exists, and was left as it is.`,
@@ -30,8 +30,8 @@ export async function init({ caller, print }: CommandContext): Promise<void> {
   await print(result, () => sanitise(lines.join("\n")));
 }
 
-export async function trust({ caller, print }: CommandContext): Promise<void> {
-  const result = await trustProject(caller);
+export async function trust({ app, caller, print }: CommandContext): Promise<void> {
+  const result = await trustProject(app.paths, caller);
   const names = Object.keys(result.settings).join(", ");
   await print(result, () =>
     result.trusted
@@ -40,8 +40,8 @@ export async function trust({ caller, print }: CommandContext): Promise<void> {
   );
 }
 
-export async function teams({ caller, colours, print }: CommandContext): Promise<void> {
-  const all = await listTeams(caller);
+export async function teams({ app, caller, colours, print }: CommandContext): Promise<void> {
+  const all = await listTeams(app, caller);
   const rows = all.map(({ name, tags, accepted, attempts, description }) => [
     name,
     tags.join(", "),

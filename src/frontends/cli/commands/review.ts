@@ -1,7 +1,7 @@
 import { formatCount } from "../../../base/units.ts";
 import { parseGoalOptions } from "../../../operations/goals/options.ts";
 import type { OwnCheckResult } from "../../../operations/project/check.ts";
-import { type ApplyResult, applyGoal, undoGoal } from "../../../operations/results/apply.ts";
+import { type ApplyOptions, type ApplyResult, applyGoal, undoGoal } from "../../../operations/results/apply.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
 import { describeReceipt } from "../../../state/queue/receipt.ts";
 import type { CommandContext } from "../context.ts";
@@ -9,7 +9,7 @@ import { withProgress } from "../interruptible.ts";
 import { type Colours, indent, sanitise } from "../terminal.ts";
 
 function printApplyResult(
-  { caller, print }: CommandContext,
+  { app, print }: CommandContext,
   { goal, files, verified }: ApplyResult,
   headline: string,
   next: string,
@@ -17,15 +17,11 @@ function printApplyResult(
   const shown = [...files.slice(0, 20), ...(files.length > 20 ? [`and ${files.length - 20} more`] : [])];
   const lines = [`${headline} ${formatCount(files.length, "file")}:`, ...shown.map((file) => `  ${file}`), next];
   const text = files.length ? sanitise(lines.join("\n")) : "Your files are that way already, so nothing was changed.";
-  return print({ ...toGoalView(caller.store, goal), files, verified }, () => text);
+  return print({ ...toGoalView(app.store, goal), files, verified }, () => text);
 }
 
-export async function apply(
-  context: CommandContext,
-  id: string,
-  options: Parameters<typeof applyGoal>[2],
-): Promise<void> {
-  const applied = await withProgress(context.caller, (caller) => applyGoal(caller, id, options));
+export async function apply(context: CommandContext, id: string, options: ApplyOptions): Promise<void> {
+  const applied = await withProgress(context.caller, (caller) => applyGoal(context.app, caller, id, options));
   const checked = applied.verified ? "" : "The checks were skipped. ";
   await printApplyResult(
     context,
@@ -36,7 +32,7 @@ export async function apply(
 }
 
 export async function undo(context: CommandContext, id: string): Promise<void> {
-  const undone = await withProgress(context.caller, (caller) => undoGoal(caller, id));
+  const undone = await withProgress(context.caller, (caller) => undoGoal(context.app, caller, id));
   await printApplyResult(
     context,
     undone,
@@ -45,12 +41,16 @@ export async function undo(context: CommandContext, id: string): Promise<void> {
   );
 }
 
-export async function discard({ caller, print }: CommandContext, id: string, why: string | undefined): Promise<void> {
+export async function discard(
+  { app, caller, print }: CommandContext,
+  id: string,
+  why: string | undefined,
+): Promise<void> {
   const { canLearnFromDiscard, discardGoal } = await import("../../../operations/results/discard.ts");
-  const goal = await discardGoal(caller, id, why);
+  const goal = await discardGoal(app, caller, id, why);
   const lesson =
     why?.trim() && canLearnFromDiscard(goal) ? " To see what your reason changed in memory: goal learnings" : "";
-  await print(toGoalView(caller.store, goal), () => `Discarded goal ${goal.id}.${lesson}`);
+  await print(toGoalView(app.store, goal), () => `Discarded goal ${goal.id}.${lesson}`);
 }
 
 export async function check(
@@ -60,7 +60,7 @@ export async function check(
 ): Promise<void> {
   const { checkOwnChange } = await import("../../../operations/project/check.ts");
   const result = await withProgress(context.caller, (caller) =>
-    checkOwnChange(caller, { base, text }, parseGoalOptions(flags)),
+    checkOwnChange(context.app, caller, { base, text }, parseGoalOptions(flags)),
   );
   await context.print(result, () => renderOwnCheck(result, context.colours));
   process.exitCode = result.passed ? 0 : 1;

@@ -6,13 +6,13 @@ import type { CommandContext } from "../context.ts";
 import { renderStatus } from "../render/status.ts";
 import { sanitise } from "../terminal.ts";
 
-export async function status({ caller, colours, print }: CommandContext): Promise<void> {
-  const open = await readOverview(caller);
+export async function status({ app, caller, colours, print }: CommandContext): Promise<void> {
+  const open = await readOverview(app, caller);
   await print(open, () => renderStatus(open, colours));
 }
 
-export async function gc({ caller, print }: CommandContext, options: GcOptions): Promise<void> {
-  const result = await (await import("../../../operations/admin/gc.ts")).collectGarbage(caller, options);
+export async function gc({ app, caller, print }: CommandContext, options: GcOptions): Promise<void> {
+  const result = await (await import("../../../operations/admin/gc.ts")).collectGarbage(app, caller, options);
   await print(result, () => describeGc(result, result.dryRun));
 }
 
@@ -35,8 +35,8 @@ function describeGc({ pruned, kept, uncommitted }: GcResult, isDryRun: boolean):
   return lines.join("\n");
 }
 
-export async function recover({ caller, print }: CommandContext, id: string): Promise<void> {
-  const result = await (await import("../../../operations/results/recover.ts")).recoverUncommitted(caller, id);
+export async function recover({ app, caller, print }: CommandContext, id: string): Promise<void> {
+  const result = await (await import("../../../operations/results/recover.ts")).recoverUncommitted(app, caller, id);
   const lines = result.files.map(({ path, writtenTo }) =>
     path === writtenTo ? `  ${path}` : `  ${writtenTo} (you have another ${path} now)`,
   );
@@ -47,13 +47,13 @@ export async function recover({ caller, print }: CommandContext, id: string): Pr
   );
 }
 
-export async function backup({ caller, print }: CommandContext, folder: string | undefined): Promise<void> {
-  const result = await (await import("../../../operations/admin/backup/create.ts")).createBackup(caller, folder);
+export async function backup({ app, caller, print }: CommandContext, folder: string | undefined): Promise<void> {
+  const result = await (await import("../../../operations/admin/backup/create.ts")).createBackup(app, caller, folder);
   await print(result, () => sanitise(`Backed up. To go back to this state: goal restore ${result.folder}`));
 }
 
 export async function restore(
-  { caller, print }: CommandContext,
+  { app, caller, print }: CommandContext,
   folder: string | undefined,
   { empty = false, force = false },
 ): Promise<void> {
@@ -61,6 +61,7 @@ export async function restore(
     throw new UserError("Name a folder that `goal backup` made, or give --empty to start afresh.");
 
   const result = await (await import("../../../operations/admin/backup/restore.ts")).restoreBackup(
+    app.paths,
     caller,
     folder ?? null,
     { force },

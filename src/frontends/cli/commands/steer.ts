@@ -4,7 +4,7 @@ import type { CommandContext } from "../context.ts";
 import { printGoal } from "./goals.ts";
 
 export const cancel = async (context: CommandContext, id: string) =>
-  printGoal(context, await cancelGoal(context.caller, id));
+  printGoal(context, await cancelGoal(context.app, context.caller, id));
 
 export async function retry(
   context: CommandContext,
@@ -12,14 +12,14 @@ export async function retry(
   note: string | undefined,
   options: Record<string, unknown>,
 ): Promise<void> {
-  await printGoal(context, await retryGoal(context.caller, id, note, parseGoalOptions(options)));
+  await printGoal(context, await retryGoal(context.app, context.caller, id, note, parseGoalOptions(options)));
 }
 
 export const note = (context: CommandContext, id: string, text: string) =>
-  printGoal(context, noteGoal(context.caller, id, text));
+  printGoal(context, noteGoal(context.app, context.caller, id, text));
 
 export const priority = (context: CommandContext, id: string, value: string) =>
-  printGoal(context, prioritiseGoal(context.caller, id, value));
+  printGoal(context, prioritiseGoal(context.app.store, id, value));
 
 export const answer = async (context: CommandContext, id: string, text: string) =>
-  printGoal(context, await answerGoal(context.caller, id, text));
+  printGoal(context, await answerGoal(context.app, context.caller, id, text));

@@ -4,8 +4,11 @@ import type { Caller } from "../../../operations/caller.ts";
 import { serveDashboard } from "../../web/server.ts";
 import type { CommandContext } from "../context.ts";
 
-export async function ui({ caller, print }: CommandContext, options: { port?: string; open: boolean }): Promise<void> {
-  const { url, singleUseUrl, close } = await serveDashboard(caller, parsePort(options.port));
+export async function ui(
+  { app, caller, print }: CommandContext,
+  options: { port?: string; open: boolean },
+): Promise<void> {
+  const { url, singleUseUrl, close } = await serveDashboard(app, caller, parsePort(options.port));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, close);
 
   await print({ url }, () => `The dashboard is at ${url} until you press Ctrl-C.`);

@@ -7,10 +7,10 @@ import type { CommandContext } from "../context.ts";
 import { sanitise } from "../terminal.ts";
 
 export async function worker(
-  { caller, print }: CommandContext,
+  { app, caller, print }: CommandContext,
   flags: { connect?: string; name?: string; label?: string[]; concurrency?: string },
 ): Promise<void> {
-  const settings = await loadUserSettings(caller.paths);
+  const settings = await loadUserSettings(app.paths);
   const url = flags.connect ?? settings.fleet;
   if (!url) throw new UserError("Name the fleet with --connect <url>, or with `fleet` in the settings.");
 
@@ -19,7 +19,7 @@ export async function worker(
 
   const name = flags.name ?? `${hostname()}-${process.pid}`;
   try {
-    await runWorker(Object.assign(caller, { signal: stop.signal }), {
+    await runWorker(Object.assign(app, { env: caller.env, signal: stop.signal }), {
       url,
       name,
       drain: drain.signal,

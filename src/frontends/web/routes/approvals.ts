@@ -7,10 +7,10 @@ export const approvalRoutes = new Hono<ApiEnv>();
 
 approvalRoutes.post("/:id/approve", async (c) => {
   const { always } = await parseBody(c, z.strictObject({ always: z.boolean().optional() }));
-  return c.json(await decideApproval(c.var.caller, c.req.param("id"), { status: "approved", always }));
+  return c.json(await decideApproval(c.var.app, c.var.caller, c.req.param("id"), { status: "approved", always }));
 });
 
 approvalRoutes.post("/:id/deny", async (c) => {
   const { why } = await parseBody(c, z.strictObject({ why: z.string().optional() }));
-  return c.json(await decideApproval(c.var.caller, c.req.param("id"), { status: "denied", message: why }));
+  return c.json(await decideApproval(c.var.app, c.var.caller, c.req.param("id"), { status: "denied", message: why }));
 });

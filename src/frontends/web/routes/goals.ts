@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { UserError } from "../../../base/errors.ts";
-import { requireGoal } from "../../../operations/caller.ts";
+import { requireGoal } from "../../../operations/goals/lookup.ts";
 import { parseGoalOptions } from "../../../operations/goals/options.ts";
 import { answerGoal, cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../../operations/goals/steer.ts";
 import { submitGoal } from "../../../operations/goals/submit.ts";
@@ -27,11 +27,11 @@ const RETRY = z.strictObject({
   note: z.string().optional(),
 });
 
-const requestedGoal = (c: Context<ApiEnv>) => requireGoal(c.var.caller, idParam(c));
+const requestedGoal = (c: Context<ApiEnv>) => requireGoal(c.var.app.store, idParam(c));
 
-const sendGoal = (c: Context<ApiEnv>, goal: Goal) => c.json(withCommands(toGoalView(c.var.caller.store, goal)));
+const sendGoal = (c: Context<ApiEnv>, goal: Goal) => c.json(withCommands(toGoalView(c.var.app.store, goal)));
 const sendApplyResult = (c: Context<ApiEnv>, { goal, ...rest }: ApplyResult) =>
-  c.json({ ...withCommands(toGoalView(c.var.caller.store, goal)), ...rest });
+  c.json({ ...withCommands(toGoalView(c.var.app.store, goal)), ...rest });
 
 const parseOptions = (given: Record<string, unknown>) =>
   parseGoalOptions(given, { errorAt: (name, problem) => new UserError(`${name}: ${problem}`) });
@@ -41,31 +41,31 @@ export const goalRoutes = new Hono<ApiEnv>();
 goalRoutes.get("/", async (c) => {
   const { q: query, status, project } = c.req.query();
   const filter = { query, status, here: project !== undefined, limit: limitParam(c), before: numberParam(c, "before") };
-  return c.json((await listGoalViews(callerInProject(c, project), filter)).map(withCommands));
+  return c.json((await listGoalViews(c.var.app.store, callerInProject(c, project), filter)).map(withCommands));
 });
 
 goalRoutes.post("/", async (c) => {
   const { text, project, ...options } = await parseBody(c, NEW_GOAL);
-  const goal = await submitGoal(callerInProject(c, project), text, parseOptions(options));
+  const goal = await submitGoal(c.var.app, callerInProject(c, project), text, parseOptions(options));
   c.status(201);
   return sendGoal(c, goal);
 });
 
 goalRoutes.get("/:id", (c) => sendGoal(c, requestedGoal(c)));
-goalRoutes.get("/:id/spending", (c) => c.json(readGoalSpending(c.var.caller, idParam(c))));
+goalRoutes.get("/:id/spending", (c) => c.json(readGoalSpending(c.var.app.store, idParam(c))));
 
 goalRoutes.get("/:id/events", (c) => {
   const range = { after: numberParam(c, "after"), before: numberParam(c, "before"), limit: limitParam(c, 200) };
-  return c.json(readTimeline(c.var.caller, idParam(c), range));
+  return c.json(readTimeline(c.var.app.store, idParam(c), range));
 });
 
 goalRoutes.get("/:id/diff", async (c) => {
-  const patch = await readGoalDiff(c.var.caller, requestedGoal(c), "patch");
+  const patch = await readGoalDiff(c.var.app.paths, c.var.caller, requestedGoal(c), "patch");
   return c.body(new Uint8Array(patch), 200, { "Content-Type": "text/plain; charset=utf-8" });
 });
 
 goalRoutes.get("/:id/files", async (c) => {
-  const files = await listChangedFiles(c.var.caller, requestedGoal(c));
+  const files = await listChangedFiles(c.var.app.paths, c.var.caller, requestedGoal(c));
   const sum = (name: "added" | "removed") => files.reduce((total, file) => total + (file[name] ?? 0), 0);
   const page = await paginate(c, () => files);
   return c.json({ files: page, total: files.length, added: sum("added"), removed: sum("removed") });
@@ -75,39 +75,39 @@ goalRoutes.get("/:id/lines", async (c) => {
   const { path, from } = c.req.query();
   if (!path || `${path}${from}`.includes("\0")) throw new UserError("path: name one of the goal's files.");
   const range = { offset: numberParam(c, "offset") ?? 0, limit: limitParam(c, 500) };
-  return c.json(await readDiffLines(c.var.caller, requestedGoal(c), { path, from }, range));
+  return c.json(await readDiffLines(c.var.app.paths, c.var.caller, requestedGoal(c), { path, from }, range));
 });
 
-goalRoutes.post("/:id/cancel", async (c) => sendGoal(c, await cancelGoal(c.var.caller, idParam(c))));
+goalRoutes.post("/:id/cancel", async (c) => sendGoal(c, await cancelGoal(c.var.app, c.var.caller, idParam(c))));
 
 goalRoutes.post("/:id/note", async (c) => {
   const { text } = await parseBody(c, TEXT);
-  return sendGoal(c, noteGoal(c.var.caller, idParam(c), text));
+  return sendGoal(c, noteGoal(c.var.app, c.var.caller, idParam(c), text));
 });
 
 goalRoutes.post("/:id/answer", async (c) => {
   const { text } = await parseBody(c, TEXT);
-  return sendGoal(c, await answerGoal(c.var.caller, idParam(c), text));
+  return sendGoal(c, await answerGoal(c.var.app, c.var.caller, idParam(c), text));
 });
 
 goalRoutes.post("/:id/retry", async (c) => {
   const { note, ...options } = await parseBody(c, RETRY);
-  return sendGoal(c, await retryGoal(c.var.caller, idParam(c), note, parseOptions(options)));
+  return sendGoal(c, await retryGoal(c.var.app, c.var.caller, idParam(c), note, parseOptions(options)));
 });
 
 goalRoutes.post("/:id/priority", async (c) => {
   const { priority } = await parseBody(c, PRIORITY);
-  return sendGoal(c, prioritiseGoal(c.var.caller, idParam(c), String(priority)));
+  return sendGoal(c, prioritiseGoal(c.var.app.store, idParam(c), String(priority)));
 });
 
 goalRoutes.post("/:id/apply", async (c) => {
   const options = await parseBody(c, APPLY);
-  return sendApplyResult(c, await applyGoal(c.var.caller, idParam(c), options));
+  return sendApplyResult(c, await applyGoal(c.var.app, c.var.caller, idParam(c), options));
 });
 
-goalRoutes.post("/:id/undo", async (c) => sendApplyResult(c, await undoGoal(c.var.caller, idParam(c))));
+goalRoutes.post("/:id/undo", async (c) => sendApplyResult(c, await undoGoal(c.var.app, c.var.caller, idParam(c))));
 
 goalRoutes.post("/:id/discard", async (c) => {
   const { why } = await parseBody(c, DISCARD);
-  return sendGoal(c, await discardGoal(c.var.caller, idParam(c), why));
+  return sendGoal(c, await discardGoal(c.var.app, c.var.caller, idParam(c), why));
 });

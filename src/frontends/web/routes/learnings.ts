@@ -19,16 +19,18 @@ learningRoutes.get("/", async (c) => {
   const { q: query, project } = c.req.query();
   // Its one warning is that there are more, which paging is for.
   const caller = { ...callerInProject(c, project), warn() {} };
-  return c.json(await paginate(c, (limit) => listLearnings(caller, { query, all: project === undefined, limit })));
+  return c.json(
+    await paginate(c, (limit) => listLearnings(c.var.app.store, caller, { query, all: project === undefined, limit })),
+  );
 });
 
-learningRoutes.get("/:id", (c) => c.json(showLearning(c.var.caller, idParam(c))));
+learningRoutes.get("/:id", (c) => c.json(showLearning(c.var.app.store, idParam(c))));
 
 learningRoutes.post("/:id/edit", async (c) => {
   const changes = await parseBody(c, LEARNING_EDIT);
-  return c.json(await editLearning(c.var.caller, idParam(c), changes));
+  return c.json(await editLearning(c.var.app, c.var.caller, idParam(c), changes));
 });
 
-learningRoutes.post("/:id/pin", async (c) => c.json(await pinLearning(c.var.caller, idParam(c), true)));
-learningRoutes.post("/:id/unpin", async (c) => c.json(await pinLearning(c.var.caller, idParam(c), false)));
-learningRoutes.post("/:id/forget", (c) => c.json(forgetLearning(c.var.caller, idParam(c))));
+learningRoutes.post("/:id/pin", async (c) => c.json(await pinLearning(c.var.app, c.var.caller, idParam(c), true)));
+learningRoutes.post("/:id/unpin", async (c) => c.json(await pinLearning(c.var.app, c.var.caller, idParam(c), false)));
+learningRoutes.post("/:id/forget", (c) => c.json(forgetLearning(c.var.app.store, idParam(c))));

@@ -11,22 +11,28 @@ import { type ApiEnv, callerInProject, paginate } from "../request.ts";
 
 export const overviewRoutes = new Hono<ApiEnv>();
 
-overviewRoutes.get("/status", async (c) => c.json(await readOverview(c.var.caller)));
-overviewRoutes.get("/board", async (c) => c.json(await readBoard(c.var.caller)));
-overviewRoutes.get("/cache", (c) => c.json(readCacheTotals(c.var.caller)));
-overviewRoutes.get("/evals", async (c) => c.json(await paginate(c, (count) => listRuns(c.var.caller.store, count))));
+overviewRoutes.get("/status", async (c) => c.json(await readOverview(c.var.app, c.var.caller)));
+overviewRoutes.get("/board", async (c) => c.json(await readBoard(c.var.app, c.var.caller)));
+overviewRoutes.get("/cache", (c) => c.json(readCacheTotals(c.var.app.store)));
+overviewRoutes.get("/evals", async (c) => c.json(await paginate(c, (count) => listRuns(c.var.app.store, count))));
 
 overviewRoutes.get("/stats", async (c) => {
   const { since, period, by, project } = c.req.query();
-  return c.json(await readStats(callerInProject(c, project), { since, period, by, here: project !== undefined }));
+  return c.json(
+    await readStats(c.var.app.store, callerInProject(c, project), { since, period, by, here: project !== undefined }),
+  );
 });
 
 overviewRoutes.get("/news", (c) =>
   streamSSE(c, async (stream) => {
-    const { caller } = c.var;
-    const feed = new ChangeFeed(caller, (news) => void stream.writeSSE({ data: JSON.stringify(news), retry: 2000 }));
+    const { app, caller } = c.var;
+    const feed = new ChangeFeed(
+      app,
+      caller,
+      (news) => void stream.writeSSE({ data: JSON.stringify(news), retry: 2000 }),
+    );
     // A page connects whenever it comes into view, which is when the user may have been at git.
-    detectGitReviews(caller).catch((error) => caller.warn(errorMessage(error)));
+    detectGitReviews(app, caller).catch((error) => caller.warn(errorMessage(error)));
 
     await new Promise<void>((resolve) => stream.onAbort(resolve));
     feed.close();

@@ -6,6 +6,7 @@ import { makePrivateFolder, type Paths } from "../../../base/paths.ts";
 import { isDiskFullError } from "../../../state/store/faults.ts";
 import { createPrivateFile, type Store, storeFile } from "../../../state/store/store.ts";
 import { tryLstat } from "../../../workspace/locate.ts";
+import type { App } from "../../app.ts";
 import type { Caller } from "../../caller.ts";
 import { waitForMaintenanceLock } from "../maintenance-lock.ts";
 import { copyProjects, copySettings, listFilesRecursively, listFolder } from "./files.ts";
@@ -20,11 +21,11 @@ export const backupsFolder = ({ state }: Paths) => join(state, "backups");
 export const fileTimestamp = () => new Date().toISOString().replace(/[:.]/g, "-");
 
 /** Copies all that cannot be made again, but for keys. Safe while goals run. A backup that fails leaves nothing. */
-export async function createBackup(caller: Caller, given: string | undefined) {
-  const { paths, store } = caller;
+export async function createBackup(app: App, caller: Caller, given: string | undefined) {
+  const { paths, store } = app;
   const folder = given ? resolve(caller.folder, given) : join(backupsFolder(paths), fileTimestamp());
 
-  const lock = await waitForMaintenanceLock(caller);
+  const lock = await waitForMaintenanceLock(app.paths, caller);
   try {
     for (const name of listFolder(backupsFolder(paths))) removeIfUnfinished(join(backupsFolder(paths), name));
     // A folder that exists may be a mount point or somebody's working folder, which a rename cannot replace.

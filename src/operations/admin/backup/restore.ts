@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSy
 import { dirname, join, resolve } from "node:path";
 import { syncToDisk } from "../../../base/atomic-file.ts";
 import { RefusalError, UserError } from "../../../base/errors.ts";
+import type { Paths } from "../../../base/paths.ts";
 import { makePrivateFolder, sweepStampFile } from "../../../base/paths.ts";
 import { isDiskFullError } from "../../../state/store/faults.ts";
 import { readLastIds, skipIds } from "../../../state/store/ids.ts";
@@ -21,18 +22,18 @@ const MAX_NAMED_PROBLEMS = 5;
  * Puts a backup, or nothing, in the database's place. What was there is kept among the backups.
  * Until one last rename, it only adds files, so a failure or a kill leaves the present state whole.
  */
-export async function restoreBackup(caller: Caller, given: string | null, { force = false } = {}) {
-  const { state } = caller.paths;
+export async function restoreBackup(paths: Paths, caller: Caller, given: string | null, { force = false } = {}) {
+  const { state } = paths;
   const folder = given === null ? null : resolve(caller.folder, given);
-  if (folder) await requireSoundBackup(caller, folder, force);
+  if (folder) await requireSoundBackup(paths, caller, folder, force);
 
-  await stopDaemon(caller);
+  await stopDaemon(paths);
   const daemonLock = takeLock(makePrivateFolder(state));
   if (!daemonLock) throw new UserError("A daemon has just started. Stop whatever starts it, and try again.");
 
   try {
-    const upkeepLock = await waitForMaintenanceLock(caller);
-    return await replaceState(caller, folder).finally(upkeepLock.release);
+    const upkeepLock = await waitForMaintenanceLock(paths, caller);
+    return await replaceState(paths, caller, folder).finally(upkeepLock.release);
   } catch (error) {
     if (!isDiskFullError(error)) throw error;
     throw new RefusalError(
@@ -43,13 +44,13 @@ export async function restoreBackup(caller: Caller, given: string | null, { forc
   }
 }
 
-async function requireSoundBackup(caller: Caller, folder: string, force: boolean): Promise<void> {
+async function requireSoundBackup(paths: Paths, caller: Caller, folder: string, force: boolean): Promise<void> {
   if (!isStoreIntact(storeFile(folder)))
     throw new UserError(
       `${folder} holds no sound backup that this version can open. Name a folder that \`goal backup\` made.`,
     );
 
-  const problems = await findBackupProblems(caller, folder);
+  const problems = await findBackupProblems(paths, caller, folder);
   if (!problems.length) return;
 
   const more = problems.length - MAX_NAMED_PROBLEMS;
@@ -62,8 +63,7 @@ async function requireSoundBackup(caller: Caller, folder: string, force: boolean
     );
 }
 
-async function replaceState(caller: Caller, folder: string | null) {
-  const { paths } = caller;
+async function replaceState(paths: Paths, caller: Caller, folder: string | null) {
   const { state } = paths;
   const staging = join(state, "restoring");
   const [incoming, outgoing] = [join(staging, "incoming"), join(staging, "outgoing")];
@@ -75,7 +75,7 @@ async function replaceState(caller: Caller, folder: string | null) {
       copyStore(storeFile(folder), storeFile(incoming));
       copyProjects(folder, state);
     }
-    await skipUsedIds(caller, incoming);
+    await skipUsedIds(paths, caller, incoming);
     // The daemon will clear away the trees that only the old database names.
     copyProjects(state, makePrivateFolder(outgoing));
     copyDatabaseFiles(state, outgoing);
@@ -108,9 +108,9 @@ function copyDatabaseFiles(state: string, to: string): void {
 }
 
 /** Has the incoming database go on after every id that was given out since its backup. */
-async function skipUsedIds(caller: Caller, incoming: string): Promise<void> {
-  const used = readLastIds(caller.paths.state);
-  for (const project of listProjectFolders(caller.paths.state)) {
+async function skipUsedIds(paths: Paths, caller: Caller, incoming: string): Promise<void> {
+  const used = readLastIds(paths.state);
+  for (const project of listProjectFolders(paths.state)) {
     used.set("goals", Math.max(used.get("goals") ?? 0, await lastIdInCommits(project, caller.env)));
   }
 

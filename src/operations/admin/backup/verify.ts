@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
+import type { Paths } from "../../../base/paths.ts";
 import { projectFolder } from "../../../base/paths.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
 import { readStore, storeFile } from "../../../state/store/store.ts";
@@ -14,7 +15,7 @@ import { compareWithManifest, MANIFEST_FILE } from "./manifest.ts";
 type StoredGoal = Pick<Goal["spec"], "project" | "snapshot"> & { id: number; result: string | null };
 
 /** What is missing or damaged in a backup whose database is sound. It writes nothing there. */
-export async function findBackupProblems(caller: Caller, folder: string): Promise<string[]> {
+export async function findBackupProblems(paths: Paths, caller: Caller, folder: string): Promise<string[]> {
   if (existsSync(join(folder, MANIFEST_FILE))) return compareWithManifest(folder);
 
   // Backups of 0.1, and the databases that a restore replaced, have no manifest. Their goals say what must be there.
@@ -28,7 +29,7 @@ export async function findBackupProblems(caller: Caller, folder: string): Promis
     if (!byProject.get(goal.project.root)?.push(goal)) byProject.set(goal.project.root, [goal]);
   }
   for (const [root, goals] of byProject) {
-    const objects = join(projectFolder({ ...caller.paths, state: folder }, root), "git/objects");
+    const objects = join(projectFolder({ ...paths, state: folder }, root), "git/objects");
     if (existsSync(join(objects, "info/alternates")))
       problems.push(...(await findMissingObjects(caller, objects, goals)));
     else problems.push(`the private repository of ${root} is missing`);

@@ -1,14 +1,18 @@
 import { existsSync } from "node:fs";
 import { UserError } from "../../../base/errors.ts";
+import type { Paths } from "../../../base/paths.ts";
 import { digest } from "../../../base/paths.ts";
 import { formatCount } from "../../../base/units.ts";
 import { formatCommitSubject } from "../../../coordinator/commit-message.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
 import { findPullRequest, savePullRequest } from "../../../state/queue/pull-requests.ts";
+import type { Store } from "../../../state/store/store.ts";
 import { remoteBranchName } from "../../../workspace/git/branch.ts";
 import { mergeOnto } from "../../../workspace/git/merge.ts";
 import { chooseRemote, GitRemote } from "../../../workspace/git/remote.ts";
-import { type Caller, requireGoal } from "../../caller.ts";
+import type { App } from "../../app.ts";
+import type { Caller } from "../../caller.ts";
+import { requireGoal } from "../../goals/lookup.ts";
 import { explainNoChange, openGoalRepository } from "../../views/read.ts";
 import { requireReadableChange } from "../lost-change.ts";
 import { formatPullRequestBody } from "./body.ts";
@@ -33,22 +37,26 @@ const pushRefusal = (why: string) => new Error(`${why}\nNothing was pushed.`);
 
 /** Pushes a goal's own change as one commit, and opens a pull request for it unless it has one. */
 export async function openPullRequest(
+  app: App,
   caller: Caller,
   id: string | number,
   options: PullRequestOptions,
 ): Promise<OpenedPullRequest> {
-  const goal = requireGoal(caller, id);
+  const goal = requireGoal(app.store, id);
   const own = requirePublishableResult(goal);
   const { project, snapshot } = goal.spec;
-  await requireReadableChange(openGoalRepository(caller, goal), goal);
+  await requireReadableChange(openGoalRepository(app.paths, caller, goal), goal);
   const name = await chooseRemote(project, caller.env, { named: options.remote, branch: snapshot.branch });
-  const remote = new GitRemote(name, openGoalRepository(caller, goal), caller);
+  const remote = new GitRemote(name, openGoalRepository(app.paths, caller, goal), caller);
 
   const base =
-    options.base ?? findPullRequest(caller.store, goal)?.base ?? snapshot.branch ?? (await remote.defaultBranch());
+    options.base ?? findPullRequest(app.store, goal)?.base ?? snapshot.branch ?? (await remote.defaultBranch());
   if (!base)
     throw new UserError(`Goal ${goal.id} began on no branch. Name one with: goal pr ${goal.id} --base <branch>`);
-  const branches = { base, branch: remoteBranchName(goal.text, await fingerprintChange(caller, goal, own, base)) };
+  const branches = {
+    base,
+    branch: remoteBranchName(goal.text, await fingerprintChange(app.paths, caller, goal, own, base)),
+  };
 
   // Asking first also shows that gh works, before anything is pushed.
   const github = new GitHub(caller, project.root, (await remote.addresses()).map(parseRepositoryName).find(Boolean));
@@ -57,12 +65,12 @@ export async function openPullRequest(
   let leftOut: string[] = [];
 
   if (!pullRequest) {
-    const pushed = await pushChange(caller, goal, own, remote, branches);
+    const pushed = await pushChange(app, caller, goal, own, remote, branches);
     const words = { title: formatCommitSubject(goal), body: formatPullRequestBody(goal, pushed.receipt) };
     pullRequest = await github.create({ ...branches, ...words, draft: options.draft });
     leftOut = pushed.leftOut;
   }
-  savePullRequest(caller.store, goal.id, { ...pullRequest, ...branches });
+  savePullRequest(app.store, goal.id, { ...pullRequest, ...branches });
   return { goal, created, leftOut };
 }
 
@@ -77,8 +85,14 @@ function requirePublishableResult(goal: Goal): VerifiedCommit {
 }
 
 /** The same for the same changed lines, whichever goal or machine made them and wherever in their files they now are. */
-async function fingerprintChange(caller: Caller, goal: Goal, own: VerifiedCommit, base: string): Promise<string> {
-  const patch = await openGoalRepository(caller, goal).diff(
+async function fingerprintChange(
+  paths: Paths,
+  caller: Caller,
+  goal: Goal,
+  own: VerifiedCommit,
+  base: string,
+): Promise<string> {
+  const patch = await openGoalRepository(paths, caller, goal).diff(
     goal.spec.snapshot.commit,
     own.commit,
     "--unified=0",
@@ -88,13 +102,14 @@ async function fingerprintChange(caller: Caller, goal: Goal, own: VerifiedCommit
 }
 
 async function pushChange(
+  app: App,
   caller: Caller,
   goal: Goal,
   own: VerifiedCommit,
   remote: GitRemote,
   { branch, base }: PullRequestBranches,
 ) {
-  const repository = openGoalRepository(caller, goal);
+  const repository = openGoalRepository(app.paths, caller, goal);
   const { snapshot } = goal.spec;
   const target = `${remote.name}/${base}`;
 
@@ -120,10 +135,10 @@ async function pushChange(
     ...(goal.afterId ? [`the change of goal ${goal.afterId}`] : []),
   ];
   // What the change needs may have reached the remote since, and then its tip will do.
-  let verified = await rebaseResult(caller, goal, own, fork.commit);
-  if ("problem" in verified && tip !== fork.commit) verified = await rebaseResult(caller, goal, own, tip);
+  let verified = await rebaseResult(app, caller, goal, own, fork.commit);
+  if ("problem" in verified && tip !== fork.commit) verified = await rebaseResult(app, caller, goal, own, tip);
   if ("problem" in verified)
-    throw pushRefusal(explainDependency(caller, goal, { place: target, leftOut, ...verified }));
+    throw pushRefusal(explainDependency(app.store, goal, { place: target, leftOut, ...verified }));
 
   const taken = await remote.fetchTip(branch);
   if (taken && (await repository.treeOf(taken)) !== verified.receipt.tree)
@@ -135,12 +150,12 @@ async function pushChange(
 }
 
 function explainDependency(
-  caller: Caller,
+  store: Store,
   goal: Goal,
   found: { place: string; leftOut: string[]; problem: string },
 ): string {
   const { place: target, leftOut, problem } = found;
-  const parentBranch = goal.afterId && findPullRequest(caller.store, requireGoal(caller, goal.afterId))?.branch;
+  const parentBranch = goal.afterId && findPullRequest(store, requireGoal(store, goal.afterId))?.branch;
   const advice = parentBranch
     ? `To stack it on the pull request of goal ${goal.afterId}: goal pr ${goal.id} --base ${parentBranch}`
     : `Get that work onto ${target} and try again, or queue the goal anew without it.`;

@@ -11,6 +11,7 @@ import { listGoalNotes } from "../../../state/queue/read.ts";
 import type { Receipt } from "../../../state/queue/result.ts";
 import { mergeOnto } from "../../../workspace/git/merge.ts";
 import { readGitPreferences } from "../../../workspace/git/project.ts";
+import type { App } from "../../app.ts";
 import type { Caller } from "../../caller.ts";
 import { createCandidateFromTree, withCheckContext } from "../../project/local-checks.ts";
 import { openGoalRepository } from "../../views/read.ts";
@@ -25,6 +26,7 @@ type Problem = { problem: string };
 
 /** Carries a goal's own change over to another commit, and runs the checks on a tree that they have not seen. */
 export async function rebaseResult(
+  app: App,
   caller: Caller,
   goal: Goal,
   own: VerifiedCommit,
@@ -34,7 +36,7 @@ export async function rebaseResult(
   const from = spec.snapshot.commit;
   if (onto === from) return own;
 
-  const repository = openGoalRepository(caller, goal);
+  const repository = openGoalRepository(app.paths, caller, goal);
   const merge = await mergeOnto(repository, { from, to: own.commit }, onto);
   if ("conflicts" in merge) return { problem: `it conflicts in ${merge.conflicts.slice(0, 10).join(", ")}` };
 
@@ -47,11 +49,11 @@ export async function rebaseResult(
   const receipt =
     merge.tree === own.receipt.tree
       ? own.receipt
-      : await withCheckContext(caller, { ...spec, snapshot, text }, (grounds) =>
+      : await withCheckContext(app, caller, { ...spec, snapshot, text }, (grounds) =>
           verifyRebasedTree(
             grounds,
             merge.tree,
-            { text, request: spec.request, notes: listGoalNotes(caller.store, goal.id) },
+            { text, request: spec.request, notes: listGoalNotes(app.store, goal.id) },
             own.receipt,
           ),
         ).catch((error: unknown) => (error instanceof Halt ? { problem: error.message } : Promise.reject(error)));
