@@ -9,7 +9,7 @@ const SECRETLINT = "@secretlint/secretlint-rule-preset-recommend";
 const INLINED = [
   "commander",
   "picocolors",
-  "fast-string-truncated-width",
+  "get-east-asian-width",
   "fastest-levenshtein",
   "better-sqlite3",
   SECRETLINT,

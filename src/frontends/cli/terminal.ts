@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import measure from "fast-string-truncated-width";
+import { eastAsianWidth } from "get-east-asian-width";
 import picocolors from "picocolors";
 
 export type Colours = ReturnType<typeof picocolors.createColors>;
@@ -19,8 +19,22 @@ export const sanitise = (text: string) =>
     .replace(/\r(?=\n)/g, "")
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 
+let segmenter: Intl.Segmenter | undefined;
+
+/** Splits text into the characters that a reader sees. A segmenter is slow to create, so Latin text goes without. */
+function splitGraphemes(text: string): string[] {
+  if (!/[\u0300-\uffff]/.test(text)) return [...text];
+  segmenter ??= new Intl.Segmenter();
+  return Array.from(segmenter.segment(text), ({ segment }) => segment);
+}
+
+/** A flag, or a symbol with the emoji selector, is wide although its first code point is not. */
+const graphemeWidth = (grapheme: string) =>
+  /[\ufe0f\u{1f1e6}-\u{1f1ff}]/u.test(grapheme) ? 2 : eastAsianWidth(grapheme.codePointAt(0) ?? 0);
+
 /** The terminal columns that a line takes. Colours take none, and CJK characters and emoji take two. */
-export const displayWidth = (line: string) => measure(line).width;
+export const displayWidth = (line: string) =>
+  splitGraphemes(stripVTControlCharacters(line)).reduce((width, grapheme) => width + graphemeWidth(grapheme), 0);
 
 export const padEnd = (text: string, width: number) => text + " ".repeat(Math.max(0, width - displayWidth(text)));
 
@@ -29,8 +43,14 @@ export function truncateLine(text: string, columns: number): string {
   const line = sanitise(text.slice(0, 4 * columns + 100))
     .trim()
     .replace(/\s+/g, " ");
-  const { truncated, index } = measure(line, { limit: columns, ellipsis: "…" });
-  return truncated ? `${line.slice(0, index)}…` : line;
+  if (displayWidth(line) <= columns) return line;
+
+  let width = 0;
+  const fitting = splitGraphemes(line).filter((grapheme) => {
+    width += graphemeWidth(grapheme);
+    return width < columns;
+  });
+  return `${fitting.join("")}…`;
 }
 
 export const indent = (text: string, margin: string) => text.replaceAll("\n", `\n${margin}`);
