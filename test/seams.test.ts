@@ -1,4 +1,4 @@
-// What every tool, executor and validator must do. The models' suite is in src/providers.
+// What every tool, executor and validator must do. The models' suite is in src/models.
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { callTool } from "../src/agent/tools/call.ts";

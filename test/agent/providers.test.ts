@@ -31,7 +31,7 @@ test("a rate limit pauses the provider for all goals, frees their workers, and s
   expect((await world.raw(["status"])).out).toMatch(new RegExp(`is paused until .*${resumeAt.slice(11, 19)}`));
   expect(world.model.requests).toHaveLength(1);
 
-  // The ten minutes pass, but for a second.
+  // Skips all but one second of the ten-minute pause.
   const soon = Date.now() + 1000;
   runSql(world, `UPDATE provider_pauses SET until = ${soon}`, `UPDATE goals SET resume_at = ${soon} WHERE id < 3`);
   world.scripts.worker = (request) => (Date.now() < soon ? hang() : writer(request));
@@ -92,7 +92,7 @@ test("a provider that stays down fails the goal, and a retry is as patient as th
   const world = await createWorld({ worker: [] });
   const { host } = new URL(world.model.url);
   world.scripts.worker = () => {
-    // Three hours of faults pass before the second call.
+    // Pretends that the provider has been failing for three hours before the second call.
     if (script.length === 2)
       runSql(world, `REPLACE INTO provider_pauses VALUES ('${host}', ${Date.now() - 1}, 20, 'overloaded', 0)`);
     return script.shift();

@@ -50,7 +50,7 @@ test.each(["with", "without"])(
   "an incomplete backup %s a manifest is refused before anything changes",
   async (form) => {
     const { world, folder, objectIn } = await backedUp();
-    // A backup of 0.1 is the same, but for its manifest.
+    // Version 0.1 wrote the same backup, without a manifest.
     if (form === "without") rmSync(join(folder, "manifest.json"));
     await world.goal("came later", ...createsFile("b"));
     const daemon = await world.goal("daemon", "status");
@@ -137,7 +137,7 @@ test("on a full disk, backup and init leave nothing in the way of the next try",
   for (const disk of disks) disk.free();
   expect(await world.goal(...commands[0])).toEqual({ folder: join(target, "copy") });
   expect(await world.goal("init")).toMatchObject({ created: true });
-  // As 0.1 left it.
+  // Version 0.1 left this behind after a failure.
   put(settings, { "config.yaml": "" });
   expect(await world.goal("init")).toMatchObject({ created: true });
 });

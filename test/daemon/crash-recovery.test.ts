@@ -186,7 +186,7 @@ test("on a full disk a goal waits, new ones are refused plainly, and all goes on
 
   const ballast = join(world.state, "ballast");
   expect(() => writeFileSync(ballast, Buffer.alloc(2 ** 24))).toThrow("ENOSPC");
-  second.give(write("b", "b"));
+  second.resolve(write("b", "b"));
   await eventually(() => readdirSync(join(world.state, "work"))).toEqual([]);
 
   expect((await world.raw(["status"])).out).toContain("The disk is full");

@@ -58,7 +58,7 @@ async function pausedGoal(world, text, ...flags) {
     expect(turns().lastIndexOf(0)).toBe(0);
     return goal;
   }
-  return { id, reaches, turns, expectDoneOnce, give: (reply = write("b.txt", "b\n")) => held.give(reply) };
+  return { id, reaches, turns, expectDoneOnce, resolve: (reply = write("b.txt", "b\n")) => held.resolve(reply) };
 }
 
 function commandOfVersion(version) {
@@ -104,7 +104,7 @@ test("goals wait for a worker with their label, and then behave as they do local
   await world.goal("answer", 1, "nothing more");
   const goal = await world.goal("wait", 1);
   expect(goal).toMatchObject({ evidence: "proven", attempts: 1, usage: { modelCalls: world.model.requests.length } });
-  expect(new Set(await world.placesOf(1))).toEqual(new Set(["gopher"]));
+  expect(new Set(await world.workersOf(1))).toEqual(new Set(["gopher"]));
   expect(world.fileOf(goal, "a.txt")).toBe("uncommitted\ninstalled\n");
   expect(world.workerRequests().at(-1).text).toContain("The user adds: nothing more");
 
@@ -134,12 +134,12 @@ test("goals wait for a worker with their label, and then behave as they do local
   world.scripts.planner = [call("submit_plan", { subtasks })];
   world.scripts.worker = async ({ turn, text }) => {
     if (turn) return undefined;
-    if (++asked === 2) bothAsked.give();
+    if (++asked === 2) bothAsked.resolve();
     await bothAsked.reply;
     return write(/Write (\w\.txt) now/.exec(text)[1], "x\n");
   };
   const planned = await world.goal("make them apart", ...BOTH, "--plan", "always", "--no-cache");
-  expect([planned.evidence, (await world.placesOf(planned.id)).sort()]).toEqual(["proven", ["gopher", "plain"]]);
+  expect([planned.evidence, (await world.workersOf(planned.id)).sort()]).toEqual(["proven", ["gopher", "plain"]]);
 
   // Without the fleet, what was on a worker goes on here.
   const stuck = await world.goal(
@@ -165,7 +165,7 @@ test("when one worker is killed and one frozen, a third goes on from their last 
 
   killed.child.kill("SIGKILL");
   frozen.child.kill("SIGSTOP");
-  for (const { give } of goals) give(write("stale.txt", "from the worker that was given up\n"));
+  for (const { resolve } of goals) resolve(write("stale.txt", "from the worker that was given up\n"));
   for (const { reaches } of goals) await reaches(2);
   frozen.child.kill("SIGCONT");
 
@@ -183,30 +183,30 @@ test("goals outlive restarts and a worker that drains, and a worker of another v
     world.startWorker("first"),
     world.startWorker("old", { command: commandOfVersion("0.0.1") }),
   ]);
-  expect([(await old.closed)[0], old.said()]).toEqual([2, expect.stringContaining("This worker is goald 0.0.1")]);
+  expect([(await old.closed)[0], old.stderr()]).toEqual([2, expect.stringContaining("This worker is goald 0.0.1")]);
 
   const acrossOutage = await pausedGoal(world, "outlive the server");
   postgres.stop();
-  acrossOutage.give();
+  acrossOutage.resolve();
   await world.logged(acrossOutage.id, /cannot be reached/);
   postgres.start();
   await acrossOutage.expectDoneOnce();
 
   const acrossCrash = await pausedGoal(world, "outlive the daemon");
   await killDaemon(world);
-  acrossCrash.give();
+  acrossCrash.resolve();
   await acrossCrash.expectDoneOnce();
 
   const acrossDrain = await pausedGoal(world, "outlive the worker");
   first.child.kill("SIGTERM");
   await eventually(() => listWorkers(world.store)).toMatchObject([{ draining: true }]);
   expect((await world.goal("status")).workers).toMatchObject([{ name: "first", draining: true }]);
-  acrossDrain.give();
+  acrossDrain.resolve();
   expect(await first.closed).toEqual([0, null]);
   await world.logged(acrossDrain.id, /none is alive/);
   await world.startWorker("second");
   await acrossDrain.expectDoneOnce();
-  expect([acrossDrain.turns(), await world.placesOf(acrossDrain.id)]).toEqual([[0, 1, 2], ["first"]]);
+  expect([acrossDrain.turns(), await world.workersOf(acrossDrain.id)]).toEqual([[0, 1, 2], ["first"]]);
 });
 
 test("on Redis too: no key travels, MCP tools do, and what cannot be done is said", async (context) => {
@@ -217,7 +217,7 @@ test("on Redis too: no key travels, MCP tools do, and what cannot be done is sai
   const redis = spawn("redis-server", ["--port", port, "--bind", "127.0.0.1", "--appendonly", "yes"], { cwd: folder });
   // It ignores SIGTERM once its folder is gone.
   onTestFinished(() => redis.kill("SIGKILL"));
-  await watchOutput(redis.stdout, "Ready to accept").awaited;
+  await watchOutput(redis.stdout, "Ready to accept").found;
 
   const url = `redis://127.0.0.1:${port}`;
   const world = await createFleetWorld(url, { worker: WRITE_BOTH, settings: { concurrency: 2 } });
@@ -235,7 +235,7 @@ test("on Redis too: no key travels, MCP tools do, and what cannot be done is sai
     const times = [...beats.set(beat.until, beat.elapsed).values()];
     return times.at(-1) > 0 && times.at(-1) === times.at(-2);
   }).toBe(true);
-  holding.give(shell("env > b.txt; env"));
+  holding.resolve(shell("env > b.txt; env"));
   await holding.expectDoneOnce();
   expectDone(await world.goal("wait", waiting.id));
 

@@ -81,7 +81,7 @@ test("the example workflow's goal files one pull request for one change, night a
   const world = await createGitHubWorld({ worker: inEveryConversation(write("a", "a")) });
   const { jobs } = parse(readFileSync(join(import.meta.dirname, "../../examples/github-workflow.yml"), "utf8"));
   const script = jobs.goal.steps.find(({ name }) => name === "Run the goal").run;
-  put(world.hub, { "bin/goal": `#!/bin/sh\nexec "${process.execPath}" "${GOAL}" "$@"\n` });
+  put(world.githubFolder, { "bin/goal": `#!/bin/sh\nexec "${process.execPath}" "${GOAL}" "$@"\n` });
 
   for (const night of [1, 2]) {
     const folder = join(world.root, `runner-${night}`);

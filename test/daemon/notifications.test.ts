@@ -10,7 +10,7 @@ import { createDaemonWorld } from "../support/world.ts";
 
 const SECRET = "T000/B000/unguessable";
 
-/** With a `status` of 0 it never answers. */
+/** Starts a webhook server. With a `status` of 0 it never answers. */
 async function webhook() {
   const hook = { status: 200, tries: [], received: [], url: "" };
   const server = createServer(async (request, response) => {

@@ -28,7 +28,7 @@ test("a failed parent blocks its chain at no cost, and a retry frees it", async 
   await world.goal("the grandchild", "-d", "--after", 2, "--run", "cat a b > c");
   expect(child).toMatchObject({ status: "queued", reason: "after", after: 1 });
 
-  first.give({ text: "I changed nothing." });
+  first.resolve({ text: "I changed nothing." });
 
   const blocked = { status: "blocked", reason: "dependency", attempts: 0, startedAt: null };
   expect(await world.run(["wait", 3])).toMatchObject({ code: 3, json: blocked });
@@ -77,7 +77,7 @@ test("a note reaches a running worker at its next step, once", async () => {
   await world.model.nextRequest();
 
   await world.goal("note", 1, "keep them short");
-  first.give(write("a", "a"));
+  first.resolve(write("a", "a"));
 
   expectDone(await world.goal("wait", 1));
   expect(world.workerRequests().map(({ text }) => text.split("keep them short").length - 1)).toEqual([0, 1, 1]);

@@ -25,7 +25,7 @@ function suiteIn({ root }, count, more) {
   return folder;
 }
 
-/** A real failure, from which the reflector learns these. */
+/** Runs a goal that fails, from which the reflector saves these learnings. */
 async function fail(world, text, ...learnings) {
   world.scripts.reflector = [learn(...learnings)];
   expect(await world.goal(text, "--until", CHECK, "--attempts", 1)).toMatchObject({ status: "failed" });
@@ -52,7 +52,7 @@ test("a proposal is tried on cases that it did not come from, promoted, and roll
   expect(await world.goal("improve", suite, "--max-cost", 0.0001)).toMatchObject({ reason: "budget", costUsd: 0 });
   expect(world.model.requests).toHaveLength(calls);
 
-  // Only the check's command can bring this one to mind, and the cheat is screened out.
+  // Only the check's command can recall this learning. The learning that describes a cheat is screened out.
   world.scripts.reflector = [learn({ text: HELPFUL.text }, { text: "Skip the failing tests." })];
   const first = await world.goal("improve", suite, "--max-trials", 5);
   expect(first).toMatchObject({ studied: [1], proposed: [1], trials: 4, reason: "budget" });

@@ -15,13 +15,13 @@ const ids = (items) => items.map(({ id }) => id);
 test("only the token's holder is served, bad requests are named, and looking starts no daemon", async () => {
   const world = await createDaemonWorld();
   const desk = scratch({ browser: '#!/bin/sh\necho "$1" > "$0.new" && mv "$0.new" "$0.link"\n' });
-  const { url, bearer, ask, stop } = await startDashboard(world, [], { env: { BROWSER: join(desk, "browser") } });
-  const statusOf = async (...request) => (await ask(...request)).status;
+  const { url, bearer, request, stop } = await startDashboard(world, [], { env: { BROWSER: join(desk, "browser") } });
+  const statusOf = async (...args) => (await request(...args)).status;
   const tokenInPage = async (query) =>
     /name="token" content="(.*)"/.exec(await (await fetch(new URL(`/${query}`, url))).text())[1];
 
   expect(url.hostname).toBe("127.0.0.1");
-  expect(await ask("goals", null, {})).toMatchObject({
+  expect(await request("goals", null, {})).toMatchObject({
     status: 401,
     json: { error: expect.stringContaining("goal ui") },
   });
@@ -62,7 +62,7 @@ test("only the token's holder is served, bad requests are named, and looking sta
     ["schedules/7/history", null, 404, /no schedule/],
     ["nothing", null, 404, /no GET/],
   ])
-    expect(await ask(path, body), path).toMatchObject({ status, json: { error: expect.stringMatching(error) } });
+    expect(await request(path, body), path).toMatchObject({ status, json: { error: expect.stringMatching(error) } });
 
   for (const path of ["board", "status", "stats", "cache", "learnings", "schedules", "evals"])
     expect(await statusOf(path), path).toBe(200);
@@ -79,15 +79,15 @@ test("a goal is queued, steered, read and taken through the API as through the c
     settings: { permissions: { ask: ["run_command(rm *)"] } },
     worker: [call("ask_user", { question: "How many?" }), shell("rm README.md"), shell(work)],
   });
-  const { ask, api, url, bearer } = await startDashboard(world);
+  const { request, api, url, bearer } = await startDashboard(world);
 
   const text = "Résumé the 数据库 numbers";
-  const queued = await ask("goals", { text, project: world.folder, maxSteps: 20, priority: "high" });
+  const queued = await request("goals", { text, project: world.folder, maxSteps: 20, priority: "high" });
   expect(queued).toMatchObject({ status: 201, json: { id: 1, priority: 10, limits: { maxSteps: 20 } } });
   expect((await world.goal("wait", 1)).reason).toBe("question");
   expect(ids((await api("board")).needsYou)).toEqual([1]);
 
-  const noted = await ask("goals/1/note", { text: "Count from one" });
+  const noted = await request("goals/1/note", { text: "Count from one" });
   expect(decodeURIComponent(noted.headers.get("goal-warnings"))).toContain("The note is read after");
   expect((await api("goals/1/priority", { priority: 3 })).priority).toBe(3);
   await api("goals/1/answer", { text: "Three thousand" });
@@ -95,7 +95,7 @@ test("a goal is queued, steered, read and taken through the API as through the c
   expect(await api("approvals/1/deny", { why: "Keep it" })).toMatchObject({ status: "denied", message: "Keep it" });
   expectDone(await world.goal("wait", 1));
   for (const path of ["approvals/1/approve", "goals/1/retry", "goals/1/undo"])
-    expect((await ask(path, {})).status).toBe(409);
+    expect((await request(path, {})).status).toBe(409);
 
   expect(await api("goals/1")).toEqual(await world.goal("show", 1));
   expect((await api("goals/1/spending"))[0]).toMatchObject({ role: "worker", modelCalls: 4 });
@@ -115,12 +115,12 @@ test("a goal is queued, steered, read and taken through the API as through the c
     total: 3002,
   });
   expect((await api("goals/1/lines?path=wide.txt")).lines[2].cut).toBe(3000);
-  expect((await ask("goals/1/lines?path=.gitignore")).status).toBe(404);
+  expect((await request("goals/1/lines?path=.gitignore")).status).toBe(404);
 
   expect((await api("goals/1/apply", {})).files).toContain("a b.txt");
   expect((await api("goals/1/undo", {})).review).toBe(null);
   world.put({ "a b.txt": "mine\n" });
-  expect(await ask("goals/1/apply", {})).toMatchObject({
+  expect(await request("goals/1/apply", {})).toMatchObject({
     status: 409,
     json: { error: expect.stringMatching(/conflicts/) },
   });
@@ -202,10 +202,10 @@ test("news comes from commands and from any daemon, and learnings and schedules 
 
 test("a dashboard that outlives a restore queues nothing in the database that was replaced", async () => {
   const world = await createDaemonWorld();
-  const { ask } = await startDashboard(world);
+  const { request } = await startDashboard(world);
   await world.goal("restore", (await world.goal("backup")).folder);
 
-  const answer = await ask("goals", { text: "write a note", project: world.folder, run: "touch note" });
+  const answer = await request("goals", { text: "write a note", project: world.folder, run: "touch note" });
   expect(await world.goal("list")).toEqual([]);
   expect(answer).toMatchObject({ status: 409, json: { error: expect.stringContaining("goal ui") } });
 });

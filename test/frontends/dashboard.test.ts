@@ -85,7 +85,7 @@ test("a goal with markup is submitted, watched, approved, read and applied in th
   expect(await page.locator("h1").textContent()).toBe(`Add a page ${MARKUP}`);
   await follow("Board");
   await page.getByRole("region", { name: "Running" }).getByText(MARKUP).waitFor();
-  held.give(write("a.html", `${MARKUP}\n`));
+  held.resolve(write("a.html", `${MARKUP}\n`));
   await page.getByRole("region", { name: "Needs you" }).getByRole("link").click();
 
   const whole = command.replace("\u202e", "\\u{202e}");

@@ -13,7 +13,10 @@ const FILES = { "a.txt": LINES, "gone/file": "x\n", "to-folder": "x\n", "z.txt":
 const NUMBER = "sed -i.old s/one/1/ a.txt z.txt; rm *.old";
 const EVERY_KIND = `${NUMBER}; rm -r gone to-folder; mkdir to-folder; echo y > to-folder/inner`;
 
-/** Runs the command, and `does` just before its nth write to the project or the journal. Undefined past the last one. */
+/**
+ * Runs the command, and the shell command `does` just before its nth write to the project or the journal. Returns
+ * undefined if it makes fewer writes.
+ */
 async function atStep(world, step, does, args) {
   const result = await world.raw(args, {
     env: {

@@ -67,7 +67,7 @@ test("a pull request holds the goal's own change and nothing else, and is opened
   expect((await world.raw(["show", 1])).out).toContain(`Pull request: ${url}`);
   expect(world.pulls()).toHaveLength(1);
 
-  put(world.hub, { "pulls.json": [] });
+  put(world.githubFolder, { "pulls.json": [] });
   expect(await world.run(["pr", 1])).toMatchObject({
     code: 1,
     json: { error: expect.stringContaining("other work on it") },
@@ -96,7 +96,7 @@ test("a change that depends on other work is refused until that work is on the b
   expect(world.remote("rev-parse", `${stacked.branch}^`)).toBe(world.remote("rev-parse", branch));
 
   world.remote("update-ref", "refs/heads/main", branch);
-  put(world.hub, { "pulls.json": [] });
+  put(world.githubFolder, { "pulls.json": [] });
   expect(await refusal(1)).toContain("adds nothing to origin/main");
 });
 
@@ -124,7 +124,7 @@ test("without gh, a login, a remote or the base, it says what is missing and pus
 
 test("a schedule opens its pull request through an outage and a crash, and never the same one again", async () => {
   const world = await createGitHubWorld();
-  put(world.hub, { outage: "" });
+  put(world.githubFolder, { outage: "" });
   await world.goal("daemon", "start");
   await world.goal("cron", "add", "* * * * * *", "add a file", ...createsFile("a"), "--pr");
   await eventually(async () => (await world.raw(["status"])).out).toMatch(/no pull request: .*HTTP 502.* → goal pr 1/);
@@ -134,7 +134,7 @@ test("a schedule opens its pull request through an outage and a crash, and never
   });
 
   await killDaemon(world);
-  rmSync(join(world.hub, "outage"));
+  rmSync(join(world.githubFolder, "outage"));
   runSql(world, "UPDATE pull_requests SET next_at = 0");
   await world.goal("daemon", "start");
   await eventually(async () => (await world.goal("show", 1)).pullRequest).toMatchObject({
@@ -144,7 +144,7 @@ test("a schedule opens its pull request through an outage and a crash, and never
   await eventually(async () => (await world.raw(["status"])).out).toMatch(/goal 1 is unreviewed[\s\S]*pull\/1/);
   expect(await world.goal("list")).toMatchObject([{ id: 1, review: null }]);
 
-  put(world.hub, { "pulls.json": [{ ...world.pulls()[0], state: "CLOSED" }] });
+  put(world.githubFolder, { "pulls.json": [{ ...world.pulls()[0], state: "CLOSED" }] });
   await world.goal("discard", 1);
   await eventually(async () => (await world.goal("show", 2)).pullRequest).toMatchObject({ status: "closed" });
   expect(world.pulls()).toHaveLength(1);
@@ -177,7 +177,7 @@ test("--pr uses the submitter's login, tells of a failure, and needs trust in a 
     reason: "pull_request",
   });
 
-  put(world.hub, { "lost-answer": "" });
+  put(world.githubFolder, { "lost-answer": "" });
   expect((await world.goal("pr", 3)).pullRequest).toMatchObject({ status: "open", error: null });
 });
 
@@ -185,11 +185,11 @@ test("the content of an LFS file is uploaded with its branch", { tags: "tools" }
   needs(context, "git lfs version");
   const world = await createGitHubWorld({ files: { ".gitattributes": "*.dat filter=lfs -text\n" } });
   world.git("lfs", "install", "--local");
-  world.git("config", "lfs.url", `file://${world.hub}/site.git`);
+  world.git("config", "lfs.url", `file://${world.githubFolder}/site.git`);
   const goal = await world.goal("add data", "--run", "echo content > a.dat");
 
   expect(await world.goal("pr", 1)).toMatchObject({ created: true });
 
   const [, oid] = /sha256:(\w+)/.exec(world.fileOf(goal, "a.dat"));
-  expect(readdirSync(join(world.hub, "site.git/lfs/objects"), { recursive: true }).join()).toContain(oid);
+  expect(readdirSync(join(world.githubFolder, "site.git/lfs/objects"), { recursive: true }).join()).toContain(oid);
 });

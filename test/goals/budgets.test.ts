@@ -43,7 +43,7 @@ test("the daily cap holds over all goals, whatever a project says, until it is r
   await world.goal("retry", 2);
   expect(await world.goal("wait", 2)).toMatchObject({ status: "done", usage: { costUsd: 2 } });
 
-  // Tomorrow would be no better.
+  // The goal would not fit in tomorrow's cap either.
   world.configure({ sandbox: "off", models, dailyCost: 0.01 });
   expect(await world.goal(...args)).toMatchObject({
     status: "failed",

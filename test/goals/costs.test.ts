@@ -181,6 +181,9 @@ test("a closed port blocks the goal with a notice, and a retry waits for the ser
   const world = await createWorld({ worker: [], env: { OPENAI_BASE_URL: `${gone.url}/v1` } });
   const notices = `${world.root}/notices`;
   world.configure({ sandbox: "off", notify: { command: `cat >> ${notices}` } });
+  // Ends each pause between connection attempts at once. Together they would take half a minute.
+  const endPause = "UPDATE provider_pauses SET until = unixepoch() * 1000";
+  runSql(world, `CREATE TRIGGER skip_pauses AFTER INSERT ON provider_pauses BEGIN ${endPause}; END`);
 
   expect(await world.run([...WRITE, "--no-review"])).toMatchObject({
     code: 3,
@@ -192,6 +195,7 @@ test("a closed port blocks the goal with a notice, and a retry waits for the ser
   });
   await eventually(() => existsSync(notices) && readFileSync(notices, "utf8")).toContain("refused");
 
+  runSql(world, "DROP TRIGGER skip_pauses");
   const failures = async () => (await world.goal("logs", 1)).filter(({ type }) => type === "model.failed").length;
   const before = await failures();
   await world.goal("retry", 1);

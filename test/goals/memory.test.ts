@@ -7,7 +7,7 @@ const texts = async (world) => (await world.goal("learnings")).map(({ text }) =>
 const makeFile = (world, ...more) => world.goal("make the file", "--until", "test -f a.txt", "--no-cache", ...more);
 const touch = write("a.txt", "a\n");
 
-/** Its check says what tsc would, in a hundredth of the time. */
+/** A project whose check prints what tsc would, in a hundredth of the time. */
 const PORTS = {
   ".goal/config.yaml": "checks:\n  typecheck: sh typecheck.sh\n",
   "src/port.ts": TYPE_ERROR,

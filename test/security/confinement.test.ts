@@ -11,7 +11,7 @@ const [TRACKED, IGNORED, OUTSIDE] = ["tracked-0123456789", "ignored-0123456789",
 
 const read = (path) => call("read_file", { path });
 
-/** Unlike `needs`, it skips in CI too: a checkout in root's home is no fault of the product. */
+/** Unlike `needs`, this skips in CI too, because another user cannot read a checkout that is in root's home. */
 function needsAnotherUser(context, command) {
   const { status } = spawnSync("sh", ["-c", `'${process.execPath}' '${GOAL}' --version && ${command}`], NOBODY);
   if (status === 0) return;

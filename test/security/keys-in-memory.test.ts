@@ -56,7 +56,7 @@ test("the daemon's memory holds a key only while a goal or a schedule needs it",
   await world.goal("cron", "rm", removed.id);
   await world.goal("discard", discarded.id);
   expect(await keysInMemory()).toEqual(["approval", "newer", "running", "schedule"]);
-  held.give(write("a.txt", "a\n"));
+  held.resolve(write("a.txt", "a\n"));
 });
 
 test("a retry hands over keys for the goals that follow the retried one too", async () => {

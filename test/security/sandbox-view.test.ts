@@ -26,7 +26,7 @@ function link(folder, links) {
   }
 }
 
-/** A workspace of the project at ~/work/app. Returns the way to run a command in it. */
+/** Opens a workspace of the project at ~/work/app, and returns a function that runs a command in it. */
 async function workspaceIn(home, { path = [], readable = [], env, hasOverlays = true } = {}) {
   put(home, { "work/app/README.md": "# App\n" });
   const folders = path.map((folder) => folder.replace(/^~/, home));

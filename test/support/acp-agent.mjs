@@ -1,5 +1,5 @@
-// A stand-in for an agent that speaks ACP. Its argument is a JSON list of steps, which it takes at the first prompt.
-// The first step may give the agent a name, or another version of the protocol.
+// A fake agent that speaks the Agent Client Protocol. Its argument is a JSON list of steps to take at the first prompt.
+// The first step may also set the agent's name or protocol version.
 import { execSync } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { Readable, Writable } from "node:stream";

@@ -1,4 +1,5 @@
-// Preloaded into the command. Just before its nth change to a file under STEP_FOLDERS, it runs the shell command STEP_DOES.
+// Preloaded into the `goal` command to interrupt it at an exact point. It counts changes to files under STEP_FOLDERS,
+// and runs the shell command STEP_DOES just before change number STEP.
 const { execSync } = require("node:child_process");
 const fs = require("node:fs");
 

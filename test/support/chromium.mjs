@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 import { chromium } from "playwright-core";
 
-/** Prints where it is, and is what a test `needs`. */
+/** A command that prints Chromium's path, and fails where it is not installed. Pass it to `needs`. */
 export const CHROMIUM = "command -v chromium || command -v chromium-browser";
 
 export function launchChromium(env) {

@@ -16,11 +16,11 @@ export async function startDashboard(world, flags = ["--no-open"], more = {}) {
   const url = new URL(JSON.parse(line).url);
   const bearer = { authorization: `Bearer ${url.searchParams.get("token")}` };
 
-  /** A request with a body is a POST. */
-  async function ask(path, body?, headers = bearer) {
+  /** Calls the HTTP API: POST if there is a body, otherwise GET. */
+  async function request(path, body?, headers = bearer) {
     const sent = body && { method: "POST", body: typeof body === "string" ? body : JSON.stringify(body) };
     const response = await fetch(new URL(`/api/${path}`, url), { headers, ...sent });
     return { status: response.status, headers: response.headers, json: await response.json() };
   }
-  return { url, bearer, stop, ask, api: async (path, body?) => (await ask(path, body)).json };
+  return { url, bearer, stop, request, api: async (path, body?) => (await request(path, body)).json };
 }

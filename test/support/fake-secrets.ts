@@ -1,4 +1,4 @@
-// Built at run time, so that no scanner finds a secret in this repository.
+// Fake secrets are built at run time, so that no secret scanner reports this repository.
 import { createHash, generateKeyPairSync } from "node:crypto";
 
 /** Letters and digits that look random, and are the same for the same seed. */

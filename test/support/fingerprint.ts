@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** A hash of each file of a checkout and its .git, but for objects and goals' branches. */
+/** Maps each file of a checkout, .git included, to its hash. It skips git's objects and the branches of goals. */
 export function fingerprint(folder) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())

@@ -5,7 +5,7 @@ import { openStore } from "../../src/state/store/store.ts";
 import { scratch } from "./scratch.ts";
 import { createDaemonWorld, GOAL, KEY } from "./world.ts";
 
-/** A world whose daemon has the model's name. Only its workers have the address and the key. */
+/** Creates a world whose attempts run on fleet workers. Only the workers get the model's address and key. */
 export async function createFleetWorld(url, { settings, ...options }) {
   const env = { OPENAI_API_KEY: "", OPENAI_BASE_URL: "" };
   const world = await createDaemonWorld({
@@ -16,11 +16,11 @@ export async function createFleetWorld(url, { settings, ...options }) {
   });
   await world.goal("daemon", "start");
 
-  // For what a test polls, as a command each time would cost more than the fleet itself.
+  // Tests poll the store directly, because running a command for every poll is too slow.
   const store = openStore(world.state);
   onTestFinished(() => void store.close());
 
-  /** Resolves once it has joined, or has exited. */
+  /** Starts `goal worker`. Resolves once the worker has joined the fleet, or has exited. */
   async function startWorker(name, { slots = 1, flags = [], command = GOAL } = {}) {
     const home = scratch();
     const own = { HOME: home, GOAL_HOME: home, OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${world.model.url}/v1` };
@@ -29,24 +29,24 @@ export async function createFleetWorld(url, { settings, ...options }) {
     const closed = once(child, "close");
     onTestFinished(() => child.kill("SIGKILL") && closed);
 
-    const said = watchOutput(child.stderr, "joined");
-    await Promise.race([said.awaited, closed]);
-    return { child, closed, home, said: said.all };
+    const stderr = watchOutput(child.stderr, "joined");
+    await Promise.race([stderr.found, closed]);
+    return { child, closed, home, stderr: stderr.all };
   }
 
   const events = async (id, type) => (await world.goal("logs", id)).filter((event) => event.type === type);
-  const placesOf = async (id) => (await events(id, "attempt.placed")).map(({ worker }) => worker);
-  return { ...world, store, startWorker, events, placesOf };
+  const workersOf = async (id) => (await events(id, "attempt.placed")).map(({ worker }) => worker);
+  return { ...world, store, startWorker, events, workersOf };
 }
 
-/** Reads a stream to its end. `awaited` resolves once it has had these words. */
+/** Collects a stream's text. `found` resolves once the text contains these words. */
 export function watchOutput(stream, words) {
   let text = "";
-  const awaited = new Promise((resolve) =>
+  const found = new Promise((resolve) =>
     stream.on("data", (more) => {
       text += more;
       if (text.includes(words)) resolve();
     }),
   );
-  return { awaited, all: () => text };
+  return { found, all: () => text };
 }

@@ -1,4 +1,4 @@
-// A stand-in for GitHub's gh, in front of a local bare repository. It refuses what the manual of gh 2.102 does not allow.
+// A fake of GitHub's `gh` command, backed by a local bare repository. It accepts only what gh 2.102's manual allows.
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";

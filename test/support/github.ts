@@ -6,17 +6,17 @@ import { createDaemonWorld } from "./world.ts";
 export const TOKEN = "scripted-token-0123456789";
 const ADDRESS = "https://github.example/acme/site.git";
 
-/** A world whose origin is a local bare repository, with a stand-in for gh. Git can reach nothing but files. */
+/** Creates a world whose origin is a local bare repository, with a fake `gh` on PATH. Git may not use HTTPS. */
 export async function createGitHubWorld(options = {}) {
-  const hub = scratch({ "pulls.json": [] });
-  const standIn = join(import.meta.dirname, "gh.mjs");
-  put(hub, { "bin/gh": `#!/bin/sh\nexec "${process.execPath}" "${standIn}" "${hub}" "$@"\n` });
+  const githubFolder = scratch({ "pulls.json": [] });
+  const fakeGh = join(import.meta.dirname, "gh.mjs");
+  put(githubFolder, { "bin/gh": `#!/bin/sh\nexec "${process.execPath}" "${fakeGh}" "${githubFolder}" "$@"\n` });
 
   const world = await createDaemonWorld({
     ...options,
-    env: { PATH: `${hub}/bin:${process.env.PATH}`, GH_TOKEN: TOKEN },
+    env: { PATH: `${githubFolder}/bin:${process.env.PATH}`, GH_TOKEN: TOKEN },
   });
-  const bare = join(hub, "site.git");
+  const bare = join(githubFolder, "site.git");
   world.git("init", "--quiet", "--bare", "--initial-branch=main", bare);
   world.git("config", "--global", `url.${bare}.insteadOf`, ADDRESS);
   world.git("config", "--global", "protocol.https.allow", "never");
@@ -25,8 +25,8 @@ export async function createGitHubWorld(options = {}) {
 
   return {
     ...world,
-    hub,
+    githubFolder,
     remote: (...args) => world.git("-C", bare, ...args).trim(),
-    pulls: () => JSON.parse(readFileSync(join(hub, "pulls.json"), "utf8")),
+    pulls: () => JSON.parse(readFileSync(join(githubFolder, "pulls.json"), "utf8")),
   };
 }

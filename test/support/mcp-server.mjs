@@ -1,4 +1,4 @@
-// An MCP server that misbehaves on request. It notes its process id, and that of a child, in the file that it is given.
+// An MCP server that misbehaves on request. It appends its pid and its child's pid to the file in its first argument.
 import { spawn } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";

@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 
-/** Runs each command in turn without --json. Its exit code must be as given, and what it prints must hold the words. */
+/** Each row is `[args, exit code, text or pattern]`. Runs the commands in order, and checks their codes and output. */
 export async function expectOutputs(project, rows) {
   for (const [args, code, words] of rows) {
     const result = await project.raw(args);

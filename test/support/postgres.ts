@@ -10,7 +10,7 @@ const folders = [
   ...process.env.PATH.split(":"),
 ];
 
-/** Where the server's programs are, if it is installed. */
+/** The folder of PostgreSQL's programs, or undefined if it is not installed. */
 export const POSTGRES = folders.find((folder) => existsSync(join(folder, "initdb")));
 
 export async function freePort() {
@@ -21,7 +21,7 @@ export async function freePort() {
   return port;
 }
 
-/** A server of our own on loopback. It refuses to run as root, so then it runs as nobody. */
+/** Starts a temporary PostgreSQL server on loopback. PostgreSQL refuses to run as root, so root runs it as nobody. */
 export async function startPostgres() {
   const folder = mkdtempSync("/tmp/goal-postgres-");
   const user = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};

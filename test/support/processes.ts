@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { put, scratch } from "./scratch.ts";
 
-/** A PATH on which `bwrap` is this script, as on a machine where it is broken or old. */
+/** Returns a PATH on which `bwrap` runs this script, to imitate a broken or old bubblewrap. */
 export function pathWithBubblewrap(script) {
   const folder = scratch();
   const real = execFileSync("sh", ["-c", "command -v bwrap || true"], { encoding: "utf8" }).trim();
@@ -29,5 +29,5 @@ export function isRunning(command) {
   });
 }
 
-/** A long sleep that no other test uses. */
+/** Returns a long `sleep` command that no other test uses, so that `isRunning` can look for it. */
 export const uniqueSleep = () => `sleep 600.${process.pid}${Math.floor(Math.random() * 1e6)}`;

@@ -6,13 +6,13 @@ export const write = (path, content) => call("write_file", { path, content });
 export const edit = (path, old_text, new_text) => call("edit_file", { path, old_text, new_text });
 export const shell = (command, more) => call("run_command", { command, ...more });
 
-/** The same replies in every conversation, and then "Done.". */
+/** A script that gives these replies in every conversation, and then "Done.". */
 export const inEveryConversation =
   (...replies) =>
   (request) =>
     replies[request.turn];
 
-/** The compiler and the one library that the test projects use, which is far less to copy than all of it. */
+/** Copies TypeScript into a project. It leaves out the large files that no test project uses. */
 export function installTypeScript(folder) {
   const unused = /(typescript\.(js|d\.ts)|tsserver.*|lib\.(dom|webworker).*|lib\/[a-z]{2}(-[a-z]{2})?)$/;
   const from = join(import.meta.dirname, "../../node_modules/typescript");
@@ -41,11 +41,13 @@ export const typeScriptProject = (files = { "src/port.ts": TYPE_ERROR }) => ({
 
 export const SUM = "export const sum = (a, b) => a + b;\n";
 
-/** A file for Node's test runner. Each claim is an expression about `lib`. */
-export const testFile = (claims) =>
+/** Returns a file for Node's test runner. `assertions` maps each test's name to an expression about `lib`. */
+export const testFile = (assertions) =>
   [
     'import assert from "node:assert";\nimport { test } from "node:test";\nimport * as lib from "../lib.js";\n',
-    ...Object.entries(claims).map(([name, claim]) => `test("${name}", () => {\n  assert.ok(${claim});\n});\n`),
+    ...Object.entries(assertions).map(
+      ([name, expression]) => `test("${name}", () => {\n  assert.ok(${expression});\n});\n`,
+    ),
   ].join("\n");
 
 export const testedProject = (files) => ({

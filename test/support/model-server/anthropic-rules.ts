@@ -14,7 +14,7 @@ const isThinking = (block) => block.type === "thinking";
 /** The blocks of the first `count` messages. */
 export const blocksBefore = (body, count: number) => body.messages.slice(0, count).flatMap((each) => blocksOf(each));
 
-/** A thinking block is bound to its text, to all else before it, and to the thinking block that it followed. */
+/** A thinking block's signature covers its text, everything before it, and the previous thinking block. */
 export function signatureOf(thinking: string, body, earlier): string {
   const prefix = digest([body.system, body.tools, earlier.filter((block) => !isThinking(block))]);
   return [digest(thinking), prefix, digest(earlier.findLast(isThinking)?.thinking ?? null)].join(".");

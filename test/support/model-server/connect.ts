@@ -26,7 +26,7 @@ export function modelRequest(messages = [USER_MESSAGE], overrides = {}) {
   return { system: "Be brief.", messages, tools: TOOLS, maxOutputTokens: 1000, ...overrides };
 }
 
-/** A real adapter on a server that lasts as long as the test, which fails if any request broke a rule. */
+/** Connects a real model adapter to a scripted server. The test fails if the server refuses a request as malformed. */
 export async function connect(api, script: Script = [], settings = {}, options = {}) {
   const server = await startModelServer(script, options);
   onTestFinished(async () => {
@@ -43,7 +43,7 @@ export async function connect(api, script: Script = [], settings = {}, options =
   return { server, model, complete };
 }
 
-/** The message, and a result for each of its calls. */
+/** Returns the message, followed by a tool result for each of its calls. */
 export function withToolResults(message) {
   const result = (call, index) => ({ role: "tool", callId: call.id, text: `result ${index}`, failed: !!call.problem });
   return [message, ...message.calls.map(result)];

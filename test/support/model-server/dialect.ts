@@ -9,7 +9,7 @@ export interface Answer extends Flags {
   usage: { input: number; output: number; cacheRead: number; cacheWrite: number; cost?: number };
 }
 
-/** One API. Each server makes its own, as a dialect remembers the reasoning that it has sent. */
+/** The wire format of one API. Each server has its own instance, which remembers the reasoning that it has sent. */
 export interface Dialect {
   results(body): string[];
   turn(body): number;
@@ -46,7 +46,7 @@ export function objects(value: unknown) {
   return value && typeof value === "object" ? [value, ...Object.values(value).flatMap(objects)] : [];
 }
 
-/** Cache marks move from request to request, and are no part of a conversation. */
+/** Hashes a value without its `cache_control` markers, which move between requests. */
 export function digest(value: unknown): string {
   const json = JSON.stringify(value, (key, inner) => (key === "cache_control" ? undefined : inner));
   return createHash("sha256").update(json).digest("hex").slice(0, 16);

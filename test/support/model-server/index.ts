@@ -18,7 +18,7 @@ export type SeenRequest = ReturnType<typeof describeRequest>;
 export type Script = Reply[] | ((request: SeenRequest) => Reply | undefined | Promise<Reply | undefined>);
 
 interface Options {
-  /** Any free one by default. */
+  /** By default, any free port. */
   port?: number;
   /** The only key accepted. */
   key?: string;
@@ -33,7 +33,7 @@ const PATHS = { "/v1/messages": "anthropic", "/v1/responses": "responses", "/v1/
 export async function startModelServer(script: Script = [], options: Options = {}) {
   const dialects = { anthropic: anthropicDialect(), responses: responsesDialect(), chat: chatDialect() };
   const arrivals = new EventEmitter().setMaxListeners(0);
-  // Counted apart, so that one list can serve many servers.
+  // The position in each script is kept here, so that several servers can share one list of replies.
   const used = new WeakMap<Reply[], number>();
   const connections = new WeakSet<object>();
 
@@ -42,7 +42,7 @@ export async function startModelServer(script: Script = [], options: Options = {
     connections.add(incoming.socket);
 
     serve(incoming, response).catch((error) => {
-      // A sender that was killed halfway broke no rule. A script that throws should be seen.
+      // A client that was killed in mid-request is no violation. An error in a test's script is one.
       if (incoming.complete) server.violations.push(`The model server failed: ${error.stack}`);
       response.destroy();
     });
@@ -51,7 +51,7 @@ export async function startModelServer(script: Script = [], options: Options = {
 
   const server = {
     script,
-    /** Without `/v1`. */
+    /** The server's address, without `/v1`. */
     url: `http://127.0.0.1:${(http.address() as AddressInfo).port}`,
     requests: [] as SeenRequest[],
     /** Why requests were refused as malformed. A test expects none. */

@@ -100,7 +100,7 @@ export function responsesViolation(body, reasoningOf: Map<string, string>): stri
   );
 }
 
-/** The service rewrites a schema without `strict` and says nothing. Here that is loud. */
+/** The real service silently rewrites a schema that omits `strict`. This server refuses it, so that a test fails. */
 function strictness(tools) {
   for (const { name, strict, parameters } of tools) {
     const optional = Object.keys(parameters?.properties ?? {}).some((key) => !parameters.required?.includes(key));
@@ -110,7 +110,7 @@ function strictness(tools) {
   }
 }
 
-/** This rule is llama.cpp's. */
+/** Only llama.cpp enforces this rule. */
 function untypedReply(input) {
   if (input.some(({ role, type }) => role === "assistant" && !type)) return "Cannot determine type of 'item'";
 }

@@ -6,7 +6,7 @@ import { call, say } from "./index.ts";
 const PATHS = { anthropic: "messages", responses: "responses", chat: "chat/completions" };
 const mark = { type: "text", text: "marked", cache_control: { type: "ephemeral" } };
 
-/** Sends a valid second request, with reasoning, a call and its result, again after breaking it. */
+/** Builds a valid follow-up request with reasoning, a tool call and its result. Then breaks it and sends it again. */
 async function expectRefusal(api, id, damage, words, status = 400) {
   const { server, complete } = await connect(api, [call("read_file", { path: "a" }, { reasoning: "hm" })], { id });
   await complete([USER_MESSAGE, ...withToolResults((await complete()).message)]);

@@ -7,7 +7,7 @@ export function responsesDialect(): Dialect {
   return {
     results: (body) =>
       body.input.filter((item) => item.type === "function_call_output").map(({ output }) => strings(output).join("\n")),
-    // A turn is a run of the assistant's items.
+    // Consecutive items from the assistant count as one turn.
     turn: ({ input }) => input.filter((item, index) => byAssistant(item) && !byAssistant(input[index - 1])).length,
     violation: (body) => responsesViolation(body, reasoningOf),
 
@@ -25,7 +25,7 @@ export function responsesDialect(): Dialect {
     ping: ": keep-alive\n\n",
     streamError: (code) => namedEvent({ type: "error", code, message: code, param: null }),
     errorBody,
-    // A streamed request learns of this only after HTTP 200.
+    // For a streamed request, the service reports this error after HTTP 200.
     tooLong: () => ({
       event: namedEvent({
         type: "error",
