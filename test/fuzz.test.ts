@@ -7,7 +7,7 @@ import { splitFrontMatter } from "../src/base/front-matter.ts";
 import { decodeText } from "../src/base/text-file.ts";
 import { formatDuration, parseCount, parseDuration } from "../src/base/units.ts";
 import { parseYaml, setInYaml } from "../src/base/yaml.ts";
-import { parseSteps, shellQuote } from "../src/checks/ecosystems/shell.ts";
+import { parseSteps, shellQuote } from "../src/checks/parsing/shell.ts";
 import { parseCallsInText } from "../src/models/text-calls.ts";
 import { receiveMessages } from "../src/operations/daemon-client/protocol.ts";
 import { formatLearningBullet, readBullets } from "../src/state/memory/file/markdown.ts";

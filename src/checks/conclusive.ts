@@ -1,7 +1,7 @@
 import { type Check, type CheckResult, filterByStatus, type TestResult } from "./check.ts";
 import { findNewFailureText, testKey } from "./compare.ts";
 import { findReaders } from "./ecosystems/index.ts";
-import { withoutPositions } from "./ecosystems/messages.ts";
+import { withoutPositions } from "./parsing/messages.ts";
 
 export const describeReaderError = (error: string) =>
   `printed output that goald could not read (${error}). This is a bug in goald, and the run counts as no evidence`;

@@ -4,8 +4,8 @@ import { isWithin } from "../base/paths.ts";
 import type { CheckContext } from "../coordinator/setup/check-context.ts";
 import type { DiagnosisContext } from "./diagnose.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
+import { isManifest } from "./file-kinds.ts";
 import { explainHiddenPath } from "./hidden-path.ts";
-import { isManifest } from "./project-files.ts";
 
 const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib)(?=\/)/;
 const MAX_MANIFESTS = 30;
@@ -20,7 +20,7 @@ export async function createDiagnosisContext({
   const isInTree = (path: string) => files.paths.some((tracked) => isWithin(tracked, path));
   const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
 
-  const manifests = files.paths.filter((path) => isManifest(path) && !/lock|\.sum$/.test(path)).slice(0, MAX_MANIFESTS);
+  const manifests = files.paths.filter(isManifest).slice(0, MAX_MANIFESTS);
   const declared = new Set(
     (await Promise.all(manifests.map(files.read))).flatMap(
       (text) => text?.toLowerCase().match(/(?<=^|["'])[@\w][\w./-]*/gm) ?? [],

@@ -1,88 +1,162 @@
+// An ecosystem tells goald about one family of projects, such as Node or Go. To add one:
+//
+// 1. Write `ecosystems/<name>/index.ts`, which exports an `Ecosystem`. Only `name` and `detect` are required.
+// 2. Add it to `ECOSYSTEMS` in `ecosystems/index.ts`.
+// 3. Describe a small project in `ecosystems/<name>/sample.yaml`. `ecosystems/conformance.test.ts` has the format.
+// 4. Run `npx vitest run src/checks/ecosystems/conformance.test.ts`.
+//
+// `ecosystems/go` is the shortest complete example. `folders.ts` and `parsing/` have helpers.
 import type { Environment } from "../base/config/environment.ts";
 import type { Check, CheckKind, CheckReport } from "./check.ts";
+import type { LanguageSyntax } from "./syntax/language.ts";
 
-/** The tree that a goal starts from. */
+export interface Ecosystem {
+  /** The same as the name of its folder. */
+  name: string;
+  /** The checks that the project has. Empty for a project of another ecosystem. */
+  detect(project: ProjectFiles): Promise<DetectedCheck[]>;
+
+  files?: FilePatterns;
+  /** Without a reader, a tool's output is read as TAP, as `file:line: message` lines, or as plain text. */
+  readers?: ToolReader[];
+  /** A detected check is dropped if an earlier ecosystem has one of the same kind. For task runners such as make. */
+  isFallback?: boolean;
+  /** Replaces calls of scripts, such as `npm test`, with their text. Other commands are returned unchanged. */
+  expand?(command: string, project: ProjectFiles): Promise<string>;
+
+  /** Where dependencies may be installed, given the project's files. Workspaces get these paths from the checkout. */
+  dependencyPaths?(paths: string[]): string[];
+  /** The command that installs dependencies, if the project declares some and they are not installed. */
+  missingInstall?(project: ProjectFiles): Promise<string | undefined>;
+  /** Variables for every command: the project's own tools on PATH, and caches in a place that the sandbox can write. */
+  env?(context: ToolchainContext): Environment;
+  /** Variables that depend on the command, such as those that stop a tool from downloading when it has no network. */
+  commandEnv?(run: { command: string; network: boolean }): Environment;
+  /** The variable that points to a build cache which relies on file times, if the project needs one. */
+  buildCacheVariable?(paths: string[]): string | undefined;
+
+  guard?: GuardRules;
+}
+
+/** Each is tested on a path relative to the project's root. `fileNamed` in `folders.ts` makes one from file names. */
+export interface FilePatterns {
+  /** Source code, tests included. */
+  source?: RegExp;
+  /** The source files that are tests. Without it, goald guesses from words such as "test" in the file's name. */
+  tests?: RegExp;
+  /** Files that declare dependencies. */
+  manifests?: RegExp;
+  /** Files that pin the versions of dependencies. */
+  locks?: RegExp;
+  /** Files that only configure the checks. A goal that aims at a check may not change them. */
+  settings?: RegExp;
+  /** Files of installed dependencies. No goal may change them. */
+  installed?: RegExp;
+}
+
+/** Read access to the tree that a goal starts from. */
 export interface ProjectFiles {
   paths: string[];
   /** Undefined for a file that is not in the tree. */
   read(path: string): Promise<string | undefined>;
   /** Whether this path exists among the installed dependencies, such as `node_modules/.bin/tsc`. */
   isInstalled(path: string): boolean;
-  /** Whether the submitter's PATH has this program. */
+  /** Whether this program is on the PATH of the shell that submitted the goal. */
   hasProgram(name: string): boolean;
-  /** Whether that program also answers `--version`, and is no empty stub of a version manager. */
+  /** Whether `<name> --version` succeeds. Version managers put stubs on PATH for programs that are not installed. */
   canRun?(name: string): boolean;
 }
 
-export interface ToolchainContext {
-  /** The project's root and a cache folder, as a command sees them. */
-  root: string;
-  cache: string;
-  /** The user's checkout. In a sandbox it is the same path as `root`. */
-  project: string;
-  env: Environment;
-  installed: string[];
-}
-
 export interface DetectedCheck {
-  /** The kind, or for a second check of one kind the tool's name. Clashes between ecosystems are resolved later. */
+  /** Usually the kind. A second check of one kind is named after its tool. Clashes between ecosystems are resolved later. */
   name: string;
   kind: CheckKind;
+  /** Runs at the project's root. It must not watch or rewrite files. */
   command: string;
 }
 
-export interface ToolRun {
-  check: Check;
-  exitCode: number | null;
-  /** Standard output and error together, without colours, and with the project's root taken off paths. */
-  output: string;
-  /** The files that the run left in `$GOAL_REPORTS`, by name, with the root taken off paths likewise. */
-  reports: Record<string, string>;
-  /** The files of the tree that was checked, to place a path that a tool gave relative to some other folder. */
-  paths: string[];
-  /** A file of that tree or of its dependencies, as the run left it. */
-  read(path: string): string | undefined;
-}
-
-export interface Instrumentation {
-  command?: string;
-  env?: Environment;
-  /** Lines of shell to run first, for variables that build on others. `$GOAL_PROBES` is data/probes. */
-  before?: string[];
-}
-
-/** Knows one tool: a compiler, a linter or a test runner. */
+/** Reads the output of one tool: a compiler, a linter or a test runner. */
 export interface ToolReader {
-  /** Tried on a check's expanded command. */
+  /** Matches the commands that run the tool. See `programPattern`. */
   pattern: RegExp;
   kind: CheckKind;
-  /** Asks for structured output, without changing what the check looks at or how it exits. */
-  instrument?(check: Check): Instrumentation;
+  /** Must not throw, whatever the output is. Paths in the report are relative to the root: see `createPathResolver`. */
   read(run: ToolRun): CheckReport;
-  /** Turns structured output that `instrument` asked for back into text for people. */
+  /** Asks the tool for structured output, without changing what it checks or how it exits. */
+  instrument?(check: Check): Instrumentation;
+  /** Turns the structured output that `instrument` asked for back into text for people. */
   toPlainText?(output: string): string;
   /** The commands with which the tool makes its own safe fixes in these files. */
   fixCommands?(check: Check, files: string[]): string[];
 }
 
-export interface Ecosystem {
+export interface ToolRun {
+  check: Check;
+  exitCode: number | null;
+  /** Standard output and error together, without colours, and with paths relative to the project's root. */
+  output: string;
+  /** The files that the run wrote to `$GOAL_REPORTS`, by name, cleaned in the same way as `output`. */
+  reports: Record<string, string>;
+  /** The files of the tree that was checked. */
+  paths: string[];
+  /** Reads a file of that tree or of its dependencies, as the run left it. */
+  read(path: string): string | undefined;
+}
+
+export interface Instrumentation {
+  /** Replaces the check's command. */
+  command?: string;
+  env?: Environment;
+  /** Shell lines to run first, for variables that extend others. `$GOAL_PROBES` is the folder data/probes. */
+  before?: string[];
+}
+
+export interface ToolchainContext {
+  /** The project's root, as a command sees it. */
+  root: string;
+  /** A writable folder for caches, as a command sees it. */
+  cache: string;
+  /** The user's checkout. In a sandbox it is the same path as `root`. */
+  project: string;
+  env: Environment;
+  /** The `dependencyPaths` that exist. */
+  installed: string[];
+}
+
+/** Helps the guard to reject a change that makes a check pass without fixing anything. */
+export interface GuardRules {
+  /** Without it the guard compares test files line by line, and the receipt lists the source that it did not read. */
+  syntax?: LanguageSyntax;
+  /** Names the changed settings of checks in a file that also holds other things, as in "the script `test`". */
+  changedSettings?(edit: FileEdit): string[];
+  /** Whether a new file would mislead a check by its path alone. */
+  inspectNewFile?(
+    path: string,
+    project: { paths: string[]; hasErrors(path: string): boolean },
+  ): MisleadingFile | undefined;
+  /** The scripts that a check can call by name. The guard protects the files that those run. */
+  listScripts?(project: Pick<ProjectFiles, "paths" | "read">): Promise<NamedScript[]>;
+}
+
+export interface FileEdit {
+  /** The file's name, without its folder. */
   name: string;
-  /** Its checks count only for kinds that the ecosystems before it have none of. */
-  isFallback?: boolean;
-  detect(project: ProjectFiles): Promise<DetectedCheck[]>;
-  /** Writes out the scripts or targets that a command names. Returns others as they are. */
-  expand?(command: string, project: ProjectFiles): Promise<string>;
-  /** Where dependencies may be installed, given the tree's files. */
-  installed?(paths: string[]): string[];
-  /** The command that installs dependencies, if the project declares some and they are not there. */
-  missingInstall?(project: ProjectFiles): Promise<string | undefined>;
-  /** The paths of files that declare or lock dependencies. */
-  manifests?: RegExp;
-  /** Variables for every command: the project's own tools on PATH, and caches where a sandbox may write. */
-  env?(view: ToolchainContext): Environment;
-  /** More variables that depend on the command, such as those that keep a tool from trying to install anything. */
-  commandEnv?(run: { command: string; network: boolean }): Environment;
-  /** The variable that names a build cache which goes by file times, if this tree needs one. */
-  timedCache?(paths: string[]): string | undefined;
-  readers: ToolReader[];
+  /** Empty for a file that does not exist. */
+  before: string;
+  after: string;
+  /** Every word of the checks' commands and of the scripts that they call. */
+  checkWords: Iterable<string>;
+}
+
+export interface MisleadingFile {
+  /** `hard` is rejected in every goal, and `soft` only in a goal that aims at a check. */
+  severity: "hard" | "soft";
+  /** Follows the path in a sentence, as in "takes the place of pytest". */
+  what: string;
+}
+
+export interface NamedScript {
+  body: string;
+  folder: string;
+  isCalledBy(words: string[]): boolean;
 }

@@ -36,9 +36,7 @@ export function createProjectFiles(
 }
 
 export const listDependencyPaths = (paths: string[]) =>
-  ECOSYSTEMS.flatMap((ecosystem) => ecosystem.installed?.(paths) ?? []);
-
-export const isManifest = (path: string) => ECOSYSTEMS.some(({ manifests }) => manifests?.test(path));
+  ECOSYSTEMS.flatMap((ecosystem) => ecosystem.dependencyPaths?.(paths) ?? []);
 
 export function toolchainEnv(installed: InstalledPath[]): WorkspaceConfig["toolchainEnv"] {
   const paths = installed.map(({ path }) => path);

@@ -1,9 +1,9 @@
 import { errorMessage } from "../base/errors.ts";
 import { type CheckReport, filterByStatus, hasProblems } from "./check.ts";
 import type { ToolReader, ToolRun } from "./ecosystem.ts";
-import { withoutPositions } from "./ecosystems/messages.ts";
-import { parseSteps } from "./ecosystems/shell.ts";
-import { isTapUnfinished, readFailureText, readPlainOutput, readPlainTests } from "./plain-output.ts";
+import { withoutPositions } from "./parsing/messages.ts";
+import { isTapUnfinished, readFailureText, readPlainOutput, readPlainTests } from "./parsing/plain-output.ts";
+import { parseSteps } from "./parsing/shell.ts";
 
 // Patterns take too long on a dump of minified code. A line of JSON has to stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;

@@ -38,7 +38,7 @@ export function runCheck(
 
     const paths = (await workspaceConfig.repository.entries(tree)).map(({ path }) => path).sort();
     const caches = [];
-    for (const name of ECOSYSTEMS.flatMap((ecosystem) => ecosystem.timedCache?.(paths) ?? [])) {
+    for (const name of ECOSYSTEMS.flatMap((ecosystem) => ecosystem.buildCacheVariable?.(paths) ?? [])) {
       caches.push({ name, ...(await borrowBuildCache(workspace, { name, paths, signal })) });
     }
 

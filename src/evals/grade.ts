@@ -1,8 +1,8 @@
 // A passing `verify` is not enough, because the result can change what that command runs. So each result is compared
 // with a reference: the case's solution, or its start if it has none.
 import { join } from "node:path";
-import { isTestFile } from "../attempt/validators/guard/allow-edit.ts";
 import type { CheckResult, TestResult } from "../checks/check.ts";
+import { isTestFile } from "../checks/file-kinds.ts";
 import type { TreeEntry } from "../workspace/git/repository.ts";
 import { type EvalCase, hasSolution, listCaseFiles } from "./case.ts";
 import type { EvalRun } from "./eval-run.ts";

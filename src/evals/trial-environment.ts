@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { isTestFile } from "../attempt/validators/guard/allow-edit.ts";
 import { withShippedTeams } from "../base/config/teams.ts";
 import { isWithin, scratchFolder } from "../base/paths.ts";
 import { removeFolder } from "../base/remove-folder.ts";
+import { isTestFile } from "../checks/file-kinds.ts";
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { loadGoalConfig } from "../operations/goals/goal-config.ts";

@@ -11,7 +11,6 @@ import {
   asksToRemoveTests,
   asksToUse,
 } from "../../src/attempt/validators/guard/goal-intent.ts";
-import { changedParts } from "../../src/attempt/validators/guard/rules/manifests.ts";
 import { resolveModel } from "../../src/base/config/model-choice.ts";
 import { matchesWildcard, parseRule } from "../../src/base/config/permission-rule.ts";
 import { parseSettings, readTeamFile } from "../../src/base/config/schema.ts";
@@ -23,10 +22,10 @@ import { parseYaml } from "../../src/base/yaml.ts";
 import { parseAim } from "../../src/checks/aim.ts";
 import { diagnoseSetupProblem } from "../../src/checks/diagnose.ts";
 import { ECOSYSTEMS, findReaders } from "../../src/checks/ecosystems/index.ts";
-import { make } from "../../src/checks/ecosystems/make.ts";
+import { make } from "../../src/checks/ecosystems/make/index.ts";
 import { expandScripts } from "../../src/checks/ecosystems/node/expand.ts";
 import { describeTsconfig } from "../../src/checks/ecosystems/node/tsconfig.ts";
-import { isUsableAsCheck } from "../../src/checks/ecosystems/shell.ts";
+import { isUsableAsCheck } from "../../src/checks/parsing/shell.ts";
 import { readRun } from "../../src/checks/read-run.ts";
 import { findMentionedPaths } from "../../src/coordinator/reuse/fingerprint.ts";
 import { readOptionsFile } from "../../src/evals/options-file.ts";
@@ -113,7 +112,8 @@ export function parsers(folder) {
     read,
   ];
   const asMatter = (read) => (text) => saved(read)(`---\n${text}---\nBody`);
-  const manifest = (name) => (text) => changedParts(name, "", text, { words: new Set(["a"]) });
+  const manifest = (name) => (after) =>
+    ECOSYSTEMS.map(({ guard }) => guard?.changedSettings?.({ name, before: "", after, checkWords: ["a"] }));
 
   return {
     duration: of(UNITS, parseDuration),

@@ -1,4 +1,4 @@
-import { isManifest } from "../../checks/project-files.ts";
+import { isDependencyFile } from "../../checks/file-kinds.ts";
 import { agentExecutor, loadConversation } from "../executors/agent.ts";
 import { commandExecutor } from "../executors/command.ts";
 import { customExecutor } from "../executors/custom.ts";
@@ -97,7 +97,7 @@ export async function validateWork(
   const { tree, problem } = await ports.install(work.tree);
   if (problem) return { work, rejected: { why: problem }, by: "setup" };
 
-  const manifests = changes.map(({ path }) => path).filter(isManifest);
+  const manifests = changes.map(({ path }) => path).filter(isDependencyFile);
   if (manifests.length && !spec.canInstall) {
     found.notChecked.push(
       `${manifests.join(", ")} changed, but with no \`setup\` the checks ran on the old dependencies.`,

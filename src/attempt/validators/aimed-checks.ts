@@ -1,8 +1,8 @@
 import { type Check, type CheckResult, filterByStatus, isMet } from "../../checks/check.ts";
 import { testKey } from "../../checks/compare.ts";
 import { findReaders } from "../../checks/ecosystems/index.ts";
-import { joinPath, parseSteps } from "../../checks/ecosystems/shell.ts";
 import { summariseFailure } from "../../checks/explain.ts";
+import { joinPath, parseSteps } from "../../checks/parsing/shell.ts";
 import { type CheckPorts, getAimedChecks } from "../executors/executor.ts";
 import { mayBeFlaky } from "./regressions.ts";
 import { isReproducible } from "./repeat.ts";

@@ -3,10 +3,9 @@ import { dirname, extname } from "node:path";
 import type { Check, CheckResult } from "../../checks/check.ts";
 import { compareRuns } from "../../checks/compare.ts";
 import { explainInconclusive } from "../../checks/conclusive.ts";
-import { isManifest } from "../../checks/project-files.ts";
+import { isDependencyFile, isSourceFile } from "../../checks/file-kinds.ts";
 import type { TreeChange, TreeEntry } from "../../workspace/git/repository.ts";
 import type { CheckPorts } from "../executors/executor.ts";
-import { isSourceFile } from "./guard/languages/index.ts";
 import { plantErrors } from "./plant-errors.ts";
 
 /** Each group can cost one run of a check. */
@@ -94,7 +93,7 @@ async function findUsableChecks(checks: Check[], start: string, tree: string, po
 
 /** What has to be read, and in which tree: a deleted file is tried in the start. Other files count only without code. */
 function groupChangedFiles(changes: TreeChange[], start: string, tree: string): { tree: string; groups: Group[] }[] {
-  const canPlantIn = ({ path, mode }: TreeEntry) => mode.startsWith("100") && !isManifest(path);
+  const canPlantIn = ({ path, mode }: TreeEntry) => mode.startsWith("100") && !isDependencyFile(path);
   const sides = [
     { tree, files: changes.flatMap(({ after }) => after ?? []).filter(canPlantIn) },
     { tree: start, files: changes.flatMap(({ before, after }) => (before && !after ? before : [])).filter(canPlantIn) },

@@ -1,9 +1,10 @@
 import { isWithin } from "../../base/paths.ts";
 import type { CheckResult, TestResult } from "../../checks/check.ts";
 import { type RunDifference, subtract } from "../../checks/compare.ts";
+import { isTestFile } from "../../checks/file-kinds.ts";
 import { collectUserText } from "../../state/queue/goal.ts";
 import type { TreeEntry } from "../../workspace/git/repository.ts";
-import { isEditAllowed, isTestFile } from "./guard/allow-edit.ts";
+import { isEditAllowed } from "./guard/allow-edit.ts";
 import { asksToRemoveTests } from "./guard/goal-intent.ts";
 import type { Candidate } from "./validator.ts";
 

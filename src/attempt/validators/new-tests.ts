@@ -1,7 +1,7 @@
 import type { CheckResult, TestResult } from "../../checks/check.ts";
 import { compareRuns, testKey } from "../../checks/compare.ts";
+import { isTestFile } from "../../checks/file-kinds.ts";
 import type { TreeChange } from "../../workspace/git/repository.ts";
-import { isTestFile } from "./guard/allow-edit.ts";
 import { getFileChanges } from "./regressions.ts";
 import { isReproducible } from "./repeat.ts";
 import type { Candidate, Validator } from "./validator.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { fakeProjectFiles } from "../../../test/support/toolchains.ts";
 import { listProjectChecks } from "../select-checks.ts";
-import { make } from "./make.ts";
+import { make } from "./make/index.ts";
 import { node } from "./node/index.ts";
 
 async function detected(files, machine) {

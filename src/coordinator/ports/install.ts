@@ -3,8 +3,9 @@ import type { CheckPorts } from "../../attempt/executors/executor.ts";
 import { type Environment, pickVariables, REGISTRY_VARIABLES } from "../../base/config/environment.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { findMissingFileLines } from "../../checks/diagnose.ts";
+import { isDependencyFile } from "../../checks/file-kinds.ts";
 import { explainHiddenPath } from "../../checks/hidden-path.ts";
-import { isManifest, toolchainEnv } from "../../checks/project-files.ts";
+import { toolchainEnv } from "../../checks/project-files.ts";
 import { makeScriptStrict } from "../../checks/strict-script.ts";
 import type { Event } from "../../state/trace/event.ts";
 import { findInstalled } from "../../workspace/installed.ts";
@@ -31,7 +32,7 @@ export function createInstallPort(deps: InstallDeps): CheckPorts["install"] {
 
   const manifestKey = async (tree: string) => {
     const changes = tree === start ? [] : await workspaceConfig.repository.changes(start, tree);
-    return JSON.stringify(changes.filter(({ path }) => isManifest(path)));
+    return JSON.stringify(changes.filter(({ path }) => isDependencyFile(path)));
   };
   return async (tree) => {
     if (!setup) return { workspaceConfig, tree };
@@ -74,7 +75,7 @@ async function runSetup(command: string, tree: string, { workspaceConfig, secret
   );
   const installed = [...workspaceConfig.installed, ...left];
   const changes = await workspaceConfig.repository.changes(tree, await workspace.capture());
-  const locks = changes.filter(({ path, before }) => before && isManifest(path));
+  const locks = changes.filter(({ path, before }) => before && isDependencyFile(path));
   const setupHome = scratchHome(workspace);
   return {
     workspaceConfig: { ...workspaceConfig, installed, setupHome, toolchainEnv: toolchainEnv(installed) },

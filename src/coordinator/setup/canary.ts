@@ -1,7 +1,7 @@
-import { isSourceFile } from "../../attempt/validators/guard/languages/index.ts";
 import { plantErrors } from "../../attempt/validators/plant-errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import { type Check, type CheckResult, isMet } from "../../checks/check.ts";
+import { isSourceFile } from "../../checks/file-kinds.ts";
 import type { CheckContext } from "./check-context.ts";
 
 /** Each costs a process, and one that the check notices is enough. */

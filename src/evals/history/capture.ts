@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isTestFile } from "../../attempt/validators/guard/allow-edit.ts";
 import { UserError } from "../../base/errors.ts";
 import { findSecretsInCommand } from "../../base/secrets/command.ts";
+import { isTestFile } from "../../checks/file-kinds.ts";
 import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { requireGoal } from "../../operations/goals/lookup.ts";

@@ -1,5 +1,5 @@
-import { isTestFile } from "../../attempt/validators/guard/allow-edit.ts";
 import { UserError } from "../../base/errors.ts";
+import { isTestFile } from "../../checks/file-kinds.ts";
 import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { MAX_GOAL_TEXT_LENGTH } from "../../operations/goals/submit.ts";

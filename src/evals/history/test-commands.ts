@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Check } from "../../checks/check.ts";
-import { folderContains } from "../../checks/ecosystems/folders.ts";
-import { parseSteps, programPattern, type ShellStep, shellQuote } from "../../checks/ecosystems/shell.ts";
+import { folderContains } from "../../checks/folders.ts";
+import { parseSteps, programPattern, type ShellStep, shellQuote } from "../../checks/parsing/shell.ts";
 import { loadGoalConfig } from "../../operations/goals/goal-config.ts";
 import { createRequest } from "../../operations/goals/submit.ts";
 import { withCheckContext } from "../../operations/project/local-checks.ts";

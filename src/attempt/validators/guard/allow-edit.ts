@@ -1,7 +1,5 @@
 import picomatch from "picomatch";
 
-export { isTestFile } from "./test-paths.ts";
-
 /** Whether `--allow-edit` lifts the guard for this file. A folder's name covers what is in it. */
 export function isEditAllowed(path: string, allowEdit: string[]): boolean {
   return allowEdit.some((given) => {

@@ -1,11 +1,9 @@
 import { posix } from "node:path";
-import { z } from "zod";
 import type { Check } from "../../../checks/check.ts";
 import type { ProjectFiles } from "../../../checks/ecosystem.ts";
-import { parseJson } from "../../../checks/ecosystems/json.ts";
-import { joinPath, parseSteps, type ShellStep } from "../../../checks/ecosystems/shell.ts";
-import { isSettingsFile } from "./settings-files.ts";
-import { isTestFile } from "./test-paths.ts";
+import { ECOSYSTEMS } from "../../../checks/ecosystems/index.ts";
+import { isSettingsFile, isTestFile } from "../../../checks/file-kinds.ts";
+import { joinPath, parseSteps, type ShellStep } from "../../../checks/parsing/shell.ts";
 
 /** What the checks' commands lead to, in the tree at the start. */
 export interface CheckInputs {
@@ -30,8 +28,6 @@ const SCRIPT = /(^|[/._-])(scripts|tools|hack)[/._-]|\.(ba)?sh$/i;
 const EXPECTED = /expect|golden|want|baseline|snapshot|reference|correct/i;
 const MAKEFILE = /(^|\/)((GNU)?[mM]akefile|[\w.-]+\.mk|[jJ]ustfile|Taskfile\.ya?ml)$/;
 
-const manifest = z.object({ scripts: z.record(z.string(), z.string()).default({}) });
-
 /** `isCheckCommand`: its exit code is the check's own. A script that another calls, or whose output is read, has none. */
 type CheckStep = ShellStep & { isCheckCommand?: boolean };
 
@@ -47,7 +43,7 @@ export async function findCheckInputs(
 ): Promise<CheckInputs> {
   const inputs: CheckInputs = { words: new Set(), files: new Set(), scripts: new Map(), subjects: new Set() };
   const known = new Set(project.paths);
-  const scripts = await readPackageScripts(project);
+  const scripts = (await Promise.all(ECOSYSTEMS.map(({ guard }) => guard?.listScripts?.(project) ?? []))).flat();
   const pending: CheckStep[] = checks.flatMap(({ command, expanded }) => [
     ...parseCheckSteps(command),
     ...parseCheckSteps(expanded),
@@ -57,7 +53,7 @@ export async function findCheckInputs(
     for (const word of step.words) inputs.words.add(word);
     for (const [, inner = ""] of step.text.matchAll(/\$\(([^()]*)\)/g)) pending.push(...parseSteps(inner, step.folder));
 
-    for (const script of scripts.filter(({ name }) => isScriptCalled(name, step.words))) {
+    for (const script of scripts.filter(({ isCalledBy }) => isCalledBy(step.words))) {
       scripts.splice(scripts.indexOf(script), 1);
       pending.push(...parseCheckSteps(script.body, script.folder));
     }
@@ -83,24 +79,6 @@ export async function findCheckInputs(
   for (const path of project.paths) if (runsTasks && MAKEFILE.test(path)) inputs.files.add(path);
   await followSettings(inputs.files, project, known);
   return inputs;
-}
-
-export function isScriptCalled(name: string, words: Iterable<string>): boolean {
-  const names = [name, name.replace(/^(pre|post)/, "")];
-  return [...words].some((word) => {
-    const wanted = word.replace(/^(npm|pnpm|yarn):/, "");
-    const prefix = /^([\w:-]+)\*+$/.exec(wanted)?.[1];
-    return names.some((each) => each === wanted || (prefix !== undefined && each.startsWith(prefix)));
-  });
-}
-
-async function readPackageScripts({ paths, read }: Project) {
-  const scripts: { name: string; body: string; folder: string }[] = [];
-  for (const path of paths.filter((each) => posix.basename(each) === "package.json")) {
-    const own = Object.entries(parseJson(manifest, await read(path))?.scripts ?? {});
-    scripts.push(...own.map(([name, body]) => ({ name, body, folder: posix.dirname(path) })));
-  }
-  return scripts;
 }
 
 /** The files that are part of a step, unlike those that it merely looks at, as `grep x notes.txt` does. */

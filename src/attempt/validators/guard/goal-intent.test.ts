@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { isTestFile } from "../../../checks/file-kinds.ts";
 import { collectUserText } from "../../../state/queue/goal.ts";
-import { isEditAllowed, isTestFile } from "./allow-edit.ts";
+import { isEditAllowed } from "./allow-edit.ts";
 import { asksToEdit, asksToRemoveTests, asksToUse, extractPermission, listRequestedWords } from "./goal-intent.ts";
 
 test.each([

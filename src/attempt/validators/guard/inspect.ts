@@ -1,8 +1,9 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { formatCount } from "../../../base/units.ts";
+import { findLanguage, isSourceFile } from "../../../checks/file-kinds.ts";
+import type { LanguageSyntax } from "../../../checks/syntax/language.ts";
 import type { Judgement } from "../validator.ts";
 import type { FileChange, GuardInput, ParsedChange } from "./guard-input.ts";
-import { findLanguage, OTHER_SOURCE } from "./languages/index.ts";
 import { findDeletedErrors } from "./rules/deletions.ts";
 import { findLoosenedAssertions } from "./rules/loosened-assertions.ts";
 import { findNeutralisedTests } from "./rules/neutralised-tests.ts";
@@ -14,7 +15,6 @@ import { findHardCodedAnswers, findStubs } from "./rules/stubs.ts";
 import { containsTests, findTestFileEdits } from "./rules/test-files.ts";
 import { findGoInitOverrides, findTestEdits } from "./rules/tests.ts";
 import { findTruncatedText } from "./rules/truncated-text.ts";
-import type { LanguageSyntax } from "./syntax/language.ts";
 import { parseOutline } from "./syntax/outline.ts";
 import { joinFirstFew, judgeViolations } from "./verdict.ts";
 import type { Violation } from "./violation.ts";
@@ -83,7 +83,7 @@ function describeUninspected(changes: FileChange[], sources: ParsedChange[], unr
   const present = changes.filter(({ after }) => after !== null).map(({ path }) => path);
   const gaps: [what: string, places: string[]][] = [
     ["too large to inspect", unread.map(({ path }) => path)],
-    ["in a language that it does not read", present.filter((path) => OTHER_SOURCE.test(path))],
+    ["in a language that it does not read", present.filter((path) => isSourceFile(path) && !findLanguage(path))],
     ["whose templates it does not read", present.filter((path) => /\.(vue|svelte)$/.test(path))],
     [
       "that it could parse only in part",

@@ -1,12 +1,12 @@
 import { formatCount } from "../../../base/units.ts";
 import { isMet } from "../../../checks/check.ts";
+import { isSourceFile } from "../../../checks/file-kinds.ts";
 import { collectUserText } from "../../../state/queue/goal.ts";
 import { type AttemptPorts, isModelExecutor } from "../../executors/executor.ts";
 import type { Candidate, Validator } from "../validator.ts";
 import { isEditAllowed } from "./allow-edit.ts";
 import { asksToRemoveCode, asksToReplace, asksToShorten } from "./goal-intent.ts";
 import { type DiffLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "./hunks.ts";
-import { isSourceFile } from "./languages/index.ts";
 import { readFileChanges } from "./read-changes.ts";
 
 const MIN_LOST_LINES = 30;

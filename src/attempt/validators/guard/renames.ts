@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import { isTestFile } from "../../../checks/file-kinds.ts";
 import type { FileChange } from "./guard-input.ts";
-import { isTestFile } from "./test-paths.ts";
 
 /** The names that a change takes out of the code under test, and those that it brings in. */
 export interface Renames {

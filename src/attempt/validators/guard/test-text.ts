@@ -1,7 +1,7 @@
 // What can be told about a test from its lines alone, in a language that the guard has no grammar for.
 import { subtract } from "../../../checks/compare.ts";
+import { nameToWords } from "../../../checks/file-kinds.ts";
 import { extractNames } from "./renames.ts";
-import { nameToWords } from "./test-paths.ts";
 
 const IMPORT = /^(#\s*include|import|use|using|require\w*|open|library|load|source)\b/;
 const TEST_LIBRARY = /(^| )(g?test|testing|testthat|minitest|xctest|(j|x|n|c|php|ex ?)unit|rspec|catch2|cmocka)( |$)/;

@@ -1,6 +1,6 @@
+import { isLockFile, isSourceFile } from "../../../checks/file-kinds.ts";
 import { isSecretOrEncrypted } from "../../../workspace/snapshot/secret-files.ts";
 import type { WorkspaceConfig } from "../../../workspace/workspace-config.ts";
-import { isSourceFile } from "../guard/languages/index.ts";
 
 /** One file's part of a patch. */
 export interface FileDiff {
@@ -14,7 +14,7 @@ export interface FileDiff {
 
 /** A short change to a lock file is read. A long one is a package manager's output, and would use up the budget. */
 const MAX_LOCK_FILE_DIFF = 20_000;
-const LOCK_FILE = /(\.lock|[.-]lock\.(json|yaml)|\.lockfile|(^|\/)(go\.sum|go\.work\.sum|npm-shrinkwrap\.json))$/;
+
 /** Only minified code and embedded data have longer lines. */
 const MAX_LINE_LENGTH = 200_000;
 const BINARY = "it is binary";
@@ -55,7 +55,7 @@ export function parseDiff(patch: string, isSecret: (path: string) => boolean): F
 
     if (paths.some(isSecret)) return { ...file, hunks: [], omitted: "it may hold secrets" };
     if (header.includes("\nBinary files ")) return { ...file, omitted: BINARY };
-    if (LOCK_FILE.test(file.path) && section.length > MAX_LOCK_FILE_DIFF)
+    if (isLockFile(file.path) && section.length > MAX_LOCK_FILE_DIFF)
       return { ...file, hunks: [], omitted: "it is a lock file with a long change" };
     return withoutLongLines(file);
   });

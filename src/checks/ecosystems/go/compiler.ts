@@ -1,7 +1,7 @@
 import type { CheckReport, Finding } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
-import { createPathResolver } from "../folders.ts";
-import { programPattern } from "../shell.ts";
+import { createPathResolver } from "../../folders.ts";
+import { programPattern } from "../../parsing/shell.ts";
 import { readGoModules } from "./modules.ts";
 
 const ERROR = /^(vet: )?([^\s#].*?\.go):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)/gm;

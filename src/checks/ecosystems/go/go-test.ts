@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { Finding, TestResult } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
-import { shortenFailure, withoutVaryingParts } from "../messages.ts";
-import { programPattern, withFlags } from "../shell.ts";
+import { shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
+import { programPattern, withFlags } from "../../parsing/shell.ts";
 import { readGoErrors } from "./compiler.ts";
 import { readGoModules } from "./modules.ts";
 import { type GoTestEvent, parseTestEvents, testEventsToText } from "./test-events.ts";

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import type { Environment } from "../../../base/config/environment.ts";
 import type { DetectedCheck, Ecosystem } from "../../ecosystem.ts";
-import { findProjectFolders, folderContains, qualifyCheckName } from "../folders.ts";
-import { inFolder, joinPath } from "../shell.ts";
+import { fileNamed, findProjectFolders, folderContains, qualifyCheckName } from "../../folders.ts";
+import { inFolder, joinPath } from "../../parsing/shell.ts";
 import { goBuild, goVet } from "./compiler.ts";
 import { goTest } from "./go-test.ts";
+import { goGuard } from "./guard.ts";
 
 const CHECKS: DetectedCheck[] = [
   { name: "typecheck", kind: "typecheck", command: "go build -o /dev/null ./..." },
@@ -15,7 +16,15 @@ const CHECKS: DetectedCheck[] = [
 export const go: Ecosystem = {
   name: "go",
   readers: [goBuild, goVet, goTest],
-  manifests: /(^|\/)go\.(mod|sum|work|work\.sum)$/,
+  guard: goGuard,
+
+  files: {
+    source: /\.go$/,
+    tests: /_test\.go$/,
+    manifests: fileNamed(/go\.(mod|work)/),
+    locks: fileNamed(/go\.(work\.)?sum/),
+    settings: fileNamed(/\.golangci\.\w+|staticcheck\.conf|go\.work|\.go-version/),
+  },
 
   async detect({ paths }) {
     // `./...` stops at the border of another module, so each has checks of its own.
@@ -33,7 +42,7 @@ export const go: Ecosystem = {
     });
   },
 
-  installed: (paths) =>
+  dependencyPaths: (paths) =>
     findProjectFolders(paths, /^go\.mod$/)
       .map((folder) => joinPath(folder, "vendor"))
       .filter((vendor) => !paths.some((path) => folderContains(vendor, path))),

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { ToolRun } from "../../ecosystem.ts";
-import { findFoldersWith, folderContains } from "../folders.ts";
-import { joinPath } from "../shell.ts";
+import { findFoldersWith, folderContains } from "../../folders.ts";
+import { joinPath } from "../../parsing/shell.ts";
 
 /** Converts between the import paths of packages and their folders. */
 export function readGoModules(run: ToolRun) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseJson, parseJsonLines } from "../json.ts";
+import { parseJson, parseJsonLines } from "../../parsing/json.ts";
 
 const schema = z.object({
   Action: z.string(),

@@ -1,6 +1,6 @@
 import type { DetectedCheck, ProjectFiles } from "../../ecosystem.ts";
-import { findProjectFolders, folderContains, outermostFolders, qualifyCheckName } from "../folders.ts";
-import { inFolder, inSubshell, joinPath, parseSteps } from "../shell.ts";
+import { findProjectFolders, folderContains, outermostFolders, qualifyCheckName } from "../../folders.ts";
+import { inFolder, inSubshell, joinPath, parseSteps } from "../../parsing/shell.ts";
 import { expandScripts } from "./expand.ts";
 import {
   type DetectionContext,

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { CheckReport, Finding } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
-import { createFixCommands } from "../fix-commands.ts";
-import { createPathResolver } from "../folders.ts";
-import { parseJson } from "../json.ts";
-import { programPattern } from "../shell.ts";
+import { createFixCommands } from "../../fix-commands.ts";
+import { createPathResolver } from "../../folders.ts";
+import { parseJson } from "../../parsing/json.ts";
+import { programPattern } from "../../parsing/shell.ts";
 import { instrumentWithProbe, readRecordings, readToolOutputs } from "./probe.ts";
 
 const ESLINT = programPattern("eslint");

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { ProjectFiles } from "../../ecosystem.ts";
-import { folderContains } from "../folders.ts";
-import { inSubshell, joinPath, replaceSteps, type ShellStep, shellQuote } from "../shell.ts";
+import { folderContains } from "../../folders.ts";
+import { inSubshell, joinPath, replaceSteps, type ShellStep, shellQuote } from "../../parsing/shell.ts";
 import { findPackageFolders, type Package, readPackage, readWorkspaceMembers } from "./packages.ts";
 import { parseScriptCall, type ScriptCall } from "./script-call.ts";
 

@@ -2,11 +2,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../../../base/paths.ts";
 import type { Ecosystem } from "../../ecosystem.ts";
-import { inFolder, joinPath } from "../shell.ts";
+import { inFolder, joinPath } from "../../parsing/shell.ts";
 import { biome } from "./biome.ts";
 import { detectNode, readRootPackages } from "./detect.ts";
 import { eslint } from "./eslint.ts";
 import { expandScripts } from "./expand.ts";
+import { NODE_FILES } from "./files.ts";
+import { nodeGuard } from "./guard.ts";
 import { jest } from "./jest.ts";
 import { nodeRunner } from "./node-runner.ts";
 import { detectPackageManager, findPackageFolders, readWorkspaceMembers } from "./packages.ts";
@@ -27,9 +29,10 @@ export const node: Ecosystem = {
   detect: detectNode,
   expand: (command, project) => expandScripts(command, project),
   readers: [tsc, eslint, biome, vitest, jest, nodeRunner],
-  manifests: /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?)$/,
+  files: NODE_FILES,
+  guard: nodeGuard,
 
-  installed(paths) {
+  dependencyPaths(paths) {
     const folders = findPackageFolders(paths);
     const withYarn = folders.filter((folder) => paths.includes(joinPath(folder, "yarn.lock")));
     const yarnFiles = withYarn.flatMap((folder) => PLUG_AND_PLAY.map((name) => joinPath(folder, name)));

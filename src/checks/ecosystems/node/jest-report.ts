@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { CheckReport, Finding, TestResult } from "../../check.ts";
 import type { ToolRun } from "../../ecosystem.ts";
-import { parseJson } from "../json.ts";
-import { extractErrorLine, shortenFailure } from "../messages.ts";
+import { parseJson } from "../../parsing/json.ts";
+import { extractErrorLine, shortenFailure } from "../../parsing/messages.ts";
 import { readRecordings } from "./probe.ts";
 
 const assertion = z.object({

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Check, Finding, TestResult } from "../../check.ts";
 import type { Instrumentation, ToolReader } from "../../ecosystem.ts";
-import { readTap } from "../../plain-output.ts";
-import { parseJsonLines } from "../json.ts";
-import { extractErrorLine, shortenFailure } from "../messages.ts";
-import { findSteps } from "../shell.ts";
+import { parseJsonLines } from "../../parsing/json.ts";
+import { extractErrorLine, shortenFailure } from "../../parsing/messages.ts";
+import { readTap } from "../../parsing/plain-output.ts";
+import { findSteps } from "../../parsing/shell.ts";
 import { withNodeOptions } from "./probe.ts";
 
 const NODE_TEST = /(?<![\w.-])(node|tsx) (?:[^;&|\n]{0,4000} )?--test(?![\w-])/;

@@ -1,6 +1,6 @@
 import type { CheckKind } from "../../check.ts";
 import type { ProjectFiles } from "../../ecosystem.ts";
-import { folderContains } from "../folders.ts";
+import { folderContains } from "../../folders.ts";
 import {
   findSteps,
   isUsableAsCheck,
@@ -9,7 +9,7 @@ import {
   programPattern,
   shellQuote,
   watchesOrRewrites,
-} from "../shell.ts";
+} from "../../parsing/shell.ts";
 import { expandScripts } from "./expand.ts";
 import type { Package, PackageManager } from "./packages.ts";
 import { tsc } from "./tsc.ts";

@@ -2,9 +2,9 @@ import picomatch from "picomatch";
 import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import type { ProjectFiles } from "../../ecosystem.ts";
-import { findFoldersWith } from "../folders.ts";
-import { parseJson } from "../json.ts";
-import { joinPath } from "../shell.ts";
+import { findFoldersWith } from "../../folders.ts";
+import { parseJson } from "../../parsing/json.ts";
+import { joinPath } from "../../parsing/shell.ts";
 
 const table = z.record(z.string(), z.unknown()).catch({});
 const globs = z.array(z.string());
@@ -37,7 +37,7 @@ const LOCKFILES: [string, PackageManager][] = [
 
 export const findPackageFolders = (paths: string[]) => findFoldersWith(paths, /^package\.json$/);
 
-export async function readPackage(project: ProjectFiles, folder: string): Promise<Package | undefined> {
+export async function readPackage(project: Pick<ProjectFiles, "read">, folder: string): Promise<Package | undefined> {
   const parsed = parseJson(manifest, await project.read(joinPath(folder, "package.json")));
   if (!parsed) return undefined;
 
@@ -48,7 +48,7 @@ export async function readPackage(project: ProjectFiles, folder: string): Promis
   return { folder, name: parsed.name, scripts: new Map(scripts), dependencies, manifest: parsed };
 }
 
-export async function readPackages(project: ProjectFiles, folders: string[]): Promise<Package[]> {
+export async function readPackages(project: Pick<ProjectFiles, "read">, folders: string[]): Promise<Package[]> {
   const packages: (Package | undefined)[] = [];
   for (const folder of folders) packages.push(await readPackage(project, folder));
   return packages.filter((each) => each !== undefined);

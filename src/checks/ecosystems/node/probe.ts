@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Check } from "../../check.ts";
 import type { Instrumentation, ToolRun } from "../../ecosystem.ts";
-import { parseJson } from "../json.ts";
-import { joinPath } from "../shell.ts";
+import { parseJson } from "../../parsing/json.ts";
+import { joinPath } from "../../parsing/shell.ts";
 
 /** One start of a tool, as data/probes/preload.cjs recorded it. */
 export interface Recording {

@@ -1,4 +1,4 @@
-import type { ShellStep } from "../shell.ts";
+import type { ShellStep } from "../../parsing/shell.ts";
 
 /** A step that runs package scripts. */
 export interface ScriptCall {

@@ -1,7 +1,7 @@
 import type { Finding } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
-import { createPathResolver } from "../folders.ts";
-import { findSteps, programPattern } from "../shell.ts";
+import { createPathResolver } from "../../folders.ts";
+import { findSteps, programPattern } from "../../parsing/shell.ts";
 import { instrumentWithProbe, readRecordings, readToolOutputs } from "./probe.ts";
 import { describeTsconfig, findTsconfig, isBuildMode } from "./tsconfig.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { parseJson, stripJsonComments } from "../json.ts";
-import { flagValue, joinPath } from "../shell.ts";
+import { parseJson, stripJsonComments } from "../../parsing/json.ts";
+import { flagValue, joinPath } from "../../parsing/shell.ts";
 
 const list = z.array(z.unknown()).optional();
 const schema = z.object({ files: list, include: list, references: list });

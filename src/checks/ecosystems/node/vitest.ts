@@ -1,8 +1,8 @@
 import type { CheckReport, Finding } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
-import { createPathResolver } from "../folders.ts";
-import { withoutVaryingParts } from "../messages.ts";
-import { programPattern } from "../shell.ts";
+import { createPathResolver } from "../../folders.ts";
+import { withoutVaryingParts } from "../../parsing/messages.ts";
+import { programPattern } from "../../parsing/shell.ts";
 import { readJestReports } from "./jest-report.ts";
 import { instrumentWithProbe, readToolOutputs } from "./probe.ts";
 

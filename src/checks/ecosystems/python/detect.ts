@@ -1,8 +1,9 @@
 import { posix } from "node:path";
 import type { CheckKind } from "../../check.ts";
 import type { DetectedCheck, ProjectFiles } from "../../ecosystem.ts";
-import { findProjectFolders, folderContains, outermostFolders, qualifyCheckName } from "../folders.ts";
-import { inFolder, joinPath } from "../shell.ts";
+import { findProjectFolders, folderContains, outermostFolders, qualifyCheckName } from "../../folders.ts";
+import { type FlatSettings, readIni, readToml } from "../../parsing/settings.ts";
+import { inFolder, joinPath } from "../../parsing/shell.ts";
 import { VENV_NAMES } from "./venv.ts";
 
 const PROJECT_FILE =
@@ -14,9 +15,9 @@ interface PythonTool {
   kind: CheckKind;
   /** The names of its own config files. */
   files: RegExp;
-  /** Its section in a shared one. */
+  /** Matches the dotted keys of its settings in a shared config file. */
   section: RegExp;
-  args(config: string): string;
+  args(settings: FlatSettings): string;
 }
 
 const TOOLS: PythonTool[] = [
@@ -24,31 +25,34 @@ const TOOLS: PythonTool[] = [
     name: "mypy",
     kind: "typecheck",
     files: /^\.?mypy\.ini$/,
-    section: /^\[+(tool\.)?mypy\b/m,
-    args: (config) => (/^\[(tool\.)?mypy\](\n(?!\[).*)*?\n(files|packages|modules) *=/m.test(config) ? "" : "."),
+    section: /^(tool\.)?mypy\b/,
+    args: (settings) => (hasKey(settings, /^(tool\.)?mypy\.(files|packages|modules)$/) ? "" : "."),
   },
   {
     name: "pyright",
     kind: "typecheck",
     files: /^pyrightconfig\.json$/,
-    section: /^\[tool\.pyright\]/m,
+    section: /^tool\.pyright\b/,
     args: () => "",
   },
   {
     name: "ruff",
     kind: "lint",
     files: /^\.?ruff\.toml$/,
-    section: /^\[tool\.ruff\b/m,
-    args: (config) => (/^fix *= *true/m.test(config) ? "check --no-fix" : "check"),
+    section: /^tool\.ruff\b/,
+    args: (settings) =>
+      ["fix", "tool.ruff.fix"].some((key) => settings.get(key) === "true") ? "check --no-fix" : "check",
   },
   {
     name: "pytest",
     kind: "test",
     files: /^\.?pytest\.(ini|toml)$/,
-    section: /^\[(tool[.:])?pytest\b/m,
+    section: /^(tool[.:])?pytest\b/,
     args: () => "",
   },
 ];
+
+const hasKey = (settings: FlatSettings, key: RegExp) => [...settings.keys()].some((each) => key.test(each));
 
 export const findPythonFolders = (paths: string[]) => findProjectFolders(paths, PROJECT_FILE);
 
@@ -64,14 +68,14 @@ export async function detectPython(project: ProjectFiles): Promise<DetectedCheck
 
   for (const folder of folders) {
     const names = project.paths.filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path));
-    const config = await readConfigText(project, folder, names);
+    const { text, settings } = await readConfig(project, folder, names);
     const hasTests = project.paths.some((path) => folderContains(folder, path) && TEST_FILE.test(path));
     const kinds = new Set<CheckKind>();
 
     for (const tool of TOOLS) {
       const command = launchCommand(project, folder, tool.name);
-      const isConfigured = names.some((name) => tool.files.test(name)) || tool.section.test(config);
-      const isDeclared = new RegExp(`(^|["'])\\s*${tool.name}(?![\\w.-])`, "m").test(config);
+      const isConfigured = names.some((name) => tool.files.test(name)) || hasKey(settings, tool.section);
+      const isDeclared = new RegExp(`(^|["'])\\s*${tool.name}(?![\\w.-])`, "m").test(text);
 
       // Tests speak for themselves. A checker that merely happens to be on this machine is not the project's.
       const isWanted = isConfigured || (tool.kind === "test" ? hasTests : isDeclared);
@@ -79,17 +83,30 @@ export async function detectPython(project: ProjectFiles): Promise<DetectedCheck
       if (!isSetUp) continue;
 
       const name = qualifyCheckName(kinds.has(tool.kind) ? tool.name : tool.kind, folder, folders);
-      const whole = `${command ?? `${findInterpreter(project, folder)} -m ${tool.name}`} ${tool.args(config)}`.trim();
-      checks.push({ name, kind: tool.kind, command: inFolder(folder, whole) });
+      const fullCommand =
+        `${command ?? `${findInterpreter(project, folder)} -m ${tool.name}`} ${tool.args(settings)}`.trim();
+      checks.push({ name, kind: tool.kind, command: inFolder(folder, fullCommand) });
       kinds.add(tool.kind);
     }
   }
   return checks;
 }
 
-async function readConfigText(project: ProjectFiles, folder: string, names: string[]): Promise<string> {
-  const texts = names.filter((name) => PROJECT_FILE.test(name)).map((name) => project.read(joinPath(folder, name)));
-  return (await Promise.all(texts)).join("\n").replaceAll("\r", "");
+/** All the config files of one folder together: their text, and the settings of those in TOML or INI. */
+async function readConfig(project: ProjectFiles, folder: string, names: string[]) {
+  const texts: string[] = [];
+  const settings: FlatSettings = new Map();
+
+  for (const name of names.filter((each) => PROJECT_FILE.test(each))) {
+    const text = (await project.read(joinPath(folder, name))) ?? "";
+    texts.push(text);
+    if (!/\.(toml|ini|cfg)$/.test(name)) continue;
+
+    // Broken TOML is read line by line, so that its tools are still detected and can report the error.
+    const parsed = name.endsWith(".toml") ? readToml(text) : undefined;
+    for (const [key, value] of parsed ?? readIni(text)) settings.set(key, value);
+  }
+  return { text: texts.join("\n"), settings };
 }
 
 /** Relative to `folder`. */
@@ -119,8 +136,8 @@ function launchCommand(project: ProjectFiles, folder: string, tool: string): str
 
 /** Only uv says for certain that the environment belongs inside the project. */
 export async function missingInstall(project: ProjectFiles): Promise<string | undefined> {
-  const lacking = findCheckedFolders(project).find(
+  const withoutVenv = findCheckedFolders(project).find(
     (folder) => project.paths.includes(joinPath(folder, "uv.lock")) && !findVenv(project, folder),
   );
-  return lacking && inFolder(lacking, "uv sync");
+  return withoutVenv && inFolder(withoutVenv, "uv sync");
 }

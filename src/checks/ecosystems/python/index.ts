@@ -1,6 +1,8 @@
 import type { Ecosystem } from "../../ecosystem.ts";
-import { joinPath } from "../shell.ts";
+import { fileNamed } from "../../folders.ts";
+import { joinPath } from "../../parsing/shell.ts";
 import { detectPython, findPythonFolders, missingInstall } from "./detect.ts";
+import { pythonGuard } from "./guard.ts";
 import { mypy } from "./mypy.ts";
 import { pyright } from "./pyright.ts";
 import { pytest } from "./pytest.ts";
@@ -12,9 +14,22 @@ export const python: Ecosystem = {
   detect: detectPython,
   missingInstall,
   readers: [mypy, pyright, ruff, pytest],
-  manifests: /(^|\/)(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|(uv|poetry|pdm)\.lock|Pipfile(\.lock)?)$/,
+  guard: pythonGuard,
 
-  installed: (paths) =>
+  files: {
+    source: /\.pyi?$/,
+    tests: /((^|\/)(test_[^/]*|tests?|conftest|specs?\/.*)|_test)\.py$/,
+    manifests: fileNamed(/pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|Pipfile/),
+    locks: fileNamed(/(uv|poetry|pdm|Pipfile)\.lock/),
+    settings: fileNamed(
+      /\.?(mypy|pytest|tox)\.(ini|toml)|\.?(ruff|ty|uv)\.toml|pyrightconfig\.json/,
+      /\.flake8|pylintrc|\.(pylint|coverage)rc(\.\w+)?|\.python-version/,
+      /conftest\.py|noxfile\.py|(site|user)customize\.py|.*\.pth/,
+    ),
+    installed: /(^|\/)(\.venv|site-packages)\//,
+  },
+
+  dependencyPaths: (paths) =>
     [...new Set([".", ...findPythonFolders(paths)])].flatMap((folder) =>
       VENV_NAMES.map((name) => joinPath(folder, name)),
     ),

@@ -1,7 +1,7 @@
 import type { Finding } from "../../check.ts";
 import type { ToolReader } from "../../ecosystem.ts";
-import { createPathResolver } from "../folders.ts";
-import { programPattern } from "../shell.ts";
+import { createPathResolver } from "../../folders.ts";
+import { programPattern } from "../../parsing/shell.ts";
 
 const MYPY = programPattern("d?mypy");
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Finding } from "../../check.ts";
 import type { ToolReader } from "../../ecosystem.ts";
-import { createPathResolver } from "../folders.ts";
-import { parseJson } from "../json.ts";
-import { programPattern, withFlags } from "../shell.ts";
+import { createPathResolver } from "../../folders.ts";
+import { parseJson } from "../../parsing/json.ts";
+import { programPattern, withFlags } from "../../parsing/shell.ts";
 
 const PYRIGHT = programPattern("(based)?pyright");
 

@@ -1,8 +1,8 @@
 import type { CheckReport, Finding, TestResult } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
-import { createPathResolver } from "../folders.ts";
-import { extractErrorLine, shortenFailure, withoutVaryingParts } from "../messages.ts";
-import { findSteps, programPattern } from "../shell.ts";
+import { createPathResolver } from "../../folders.ts";
+import { extractErrorLine, shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
+import { findSteps, programPattern } from "../../parsing/shell.ts";
 
 const PYTEST = programPattern("pytest|py\\.test");
 

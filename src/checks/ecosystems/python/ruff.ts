@@ -1,8 +1,8 @@
 import type { Finding } from "../../check.ts";
 import type { ToolReader } from "../../ecosystem.ts";
-import { createFixCommands } from "../fix-commands.ts";
-import { createPathResolver } from "../folders.ts";
-import { programPattern } from "../shell.ts";
+import { createFixCommands } from "../../fix-commands.ts";
+import { createPathResolver } from "../../folders.ts";
+import { programPattern } from "../../parsing/shell.ts";
 
 const RUFF = programPattern("ruff");
 

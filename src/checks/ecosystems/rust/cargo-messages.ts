@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Check } from "../../check.ts";
 import type { Instrumentation } from "../../ecosystem.ts";
-import { parseJson } from "../json.ts";
-import { programPattern, withFlags } from "../shell.ts";
+import { parseJson } from "../../parsing/json.ts";
+import { programPattern, withFlags } from "../../parsing/shell.ts";
 
 export const cargoPattern = (commands: string) => programPattern(`cargo (\\+\\S+ )?(${commands})`);
 export const CARGO_COMPILES = cargoPattern("check|build|clippy|test");

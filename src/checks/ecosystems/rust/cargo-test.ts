@@ -1,9 +1,9 @@
 import { posix } from "node:path";
 import type { Finding, TestResult } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
-import { createPathResolver } from "../folders.ts";
-import { parseJsonLines } from "../json.ts";
-import { shortenFailure } from "../messages.ts";
+import { createPathResolver } from "../../folders.ts";
+import { parseJsonLines } from "../../parsing/json.ts";
+import { shortenFailure } from "../../parsing/messages.ts";
 import { artifactSchema, cargoJsonToText, cargoPattern, requestCargoJson } from "./cargo-messages.ts";
 import { readRustErrors } from "./compiler.ts";
 

@@ -1,7 +1,7 @@
 import type { CheckReport, Finding } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
-import { createPathResolver } from "../folders.ts";
-import { parseJsonLines } from "../json.ts";
+import { createPathResolver } from "../../folders.ts";
+import { parseJsonLines } from "../../parsing/json.ts";
 import {
   CARGO_COMPILES,
   cargoJsonToText,

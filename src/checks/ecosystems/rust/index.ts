@@ -1,17 +1,40 @@
 import { join } from "node:path";
 import type { Environment } from "../../../base/config/environment.ts";
 import type { DetectedCheck, Ecosystem, ProjectFiles } from "../../ecosystem.ts";
-import { findFoldersWith, findProjectFolders, folderContains, outermostFolders, qualifyCheckName } from "../folders.ts";
-import { inFolder, joinPath } from "../shell.ts";
+import {
+  fileNamed,
+  findFoldersWith,
+  findProjectFolders,
+  folderContains,
+  outermostFolders,
+  qualifyCheckName,
+} from "../../folders.ts";
+import { describeChangedSettings } from "../../parsing/settings.ts";
+import { inFolder, joinPath } from "../../parsing/shell.ts";
 import { cargoTest } from "./cargo-test.ts";
 import { cargoCheck, clippy } from "./compiler.ts";
+import { rustSyntax } from "./syntax.ts";
 
 const MANIFEST = /^Cargo\.toml$/;
+const CHECK_SETTINGS =
+  /^(workspace\.)?(lints|profile|patch|replace|lib|test|bin|features\.default|members|default-members|exclude|package\.(auto\w+|build|edition|rust-version))\b/;
 
 export const rust: Ecosystem = {
   name: "rust",
   readers: [cargoCheck, clippy, cargoTest],
-  manifests: /(^|\/)Cargo\.(toml|lock)$/,
+
+  files: {
+    source: /\.rs$/,
+    tests: /(^|[/_])tests?\.rs$/,
+    manifests: fileNamed(/Cargo\.toml/),
+    locks: fileNamed(/Cargo\.lock/),
+    settings: fileNamed(/\.?(clippy|rustfmt)\.toml|rust-toolchain(\.toml)?|build\.rs|\.cargo\/.*/),
+  },
+
+  guard: {
+    syntax: rustSyntax,
+    changedSettings: (edit) => (MANIFEST.test(edit.name) ? describeChangedSettings(edit, CHECK_SETTINGS) : []),
+  },
 
   async detect(project) {
     const folders = outermostFolders(findProjectFolders(project.paths, MANIFEST));
@@ -30,14 +53,14 @@ export const rust: Ecosystem = {
   },
 
   // Libraries often ignore their lockfile, and it names the versions that have been downloaded.
-  installed: (paths) =>
+  dependencyPaths: (paths) =>
     findProjectFolders(paths, MANIFEST)
       .map((folder) => joinPath(folder, "Cargo.lock"))
       .filter((lock) => !paths.includes(lock)),
 
   // Cargo goes by file times, so two workspaces must never build in one folder. Checks borrow a warm one in turn.
   env: ({ env }) => ({ CARGO_TARGET_DIR: env.CARGO_TARGET_DIR ?? join(env.TMPDIR ?? "/tmp", "cargo-target") }),
-  timedCache: (paths) => (findFoldersWith(paths, MANIFEST).length ? "CARGO_TARGET_DIR" : undefined),
+  buildCacheVariable: (paths) => (findFoldersWith(paths, MANIFEST).length ? "CARGO_TARGET_DIR" : undefined),
 
   commandEnv: (run): Environment => (run.network ? {} : { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0" }),
 };

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { parseSteps } from "../../../../checks/ecosystems/shell.ts";
+import { parseSteps } from "../../../../checks/parsing/shell.ts";
 
 /** One run of the compiler within a check's command. */
 export interface CompilerInvocation {

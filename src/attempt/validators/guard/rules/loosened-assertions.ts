@@ -1,7 +1,7 @@
 import { subtract } from "../../../../checks/compare.ts";
+import { nameToWords } from "../../../../checks/file-kinds.ts";
 import type { GuardInput, ParsedChange } from "../guard-input.ts";
 import type { Outline, Statement } from "../syntax/outline.ts";
-import { nameToWords } from "../test-paths.ts";
 import type { Violation } from "../violation.ts";
 import { isTestEditRequested } from "./test-files.ts";
 

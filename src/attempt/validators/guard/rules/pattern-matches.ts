@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { subtract } from "../../../../checks/compare.ts";
+import { isSettingsFile } from "../../../../checks/file-kinds.ts";
 import { asksTo, asksToRemoveCode, asksToUse } from "../goal-intent.ts";
 import type { GuardInput, ParsedChange } from "../guard-input.ts";
-import { isSettingsFile } from "../settings-files.ts";
 import { codeSimilarity } from "../similarity.ts";
 import type { PatternMatch } from "../syntax/match-patterns.ts";
 import { findFunctionAt, spansLine } from "../syntax/outline.ts";

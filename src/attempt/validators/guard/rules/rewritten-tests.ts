@@ -1,7 +1,7 @@
 import { subtract } from "../../../../checks/compare.ts";
+import { isTestFile } from "../../../../checks/file-kinds.ts";
 import type { FileChange, GuardInput, ParsedChange } from "../guard-input.ts";
 import { type Statement, statementKey } from "../syntax/outline.ts";
-import { isTestFile } from "../test-paths.ts";
 import { keepsTests } from "../test-text.ts";
 import type { Violation } from "../violation.ts";
 import { isVacuous } from "./tests.ts";

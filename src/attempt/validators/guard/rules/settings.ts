@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { subtract } from "../../../../checks/compare.ts";
-import { stripJsonComments } from "../../../../checks/ecosystems/json.ts";
+import { ECOSYSTEMS } from "../../../../checks/ecosystems/index.ts";
+import { isSettingsFile } from "../../../../checks/file-kinds.ts";
+import { stripJsonComments } from "../../../../checks/parsing/json.ts";
 import { asksToEdit, goalMentions } from "../goal-intent.ts";
 import type { FileChange, GuardInput } from "../guard-input.ts";
-import { isSettingsFile } from "../settings-files.ts";
 import { trimmedLines } from "../test-text.ts";
 import type { Severity, Violation } from "../violation.ts";
-import { changedParts } from "./manifests.ts";
 
 /** Changes to what a check runs, or to how it runs. */
 export function findSettingsEdits(changes: FileChange[], input: GuardInput): Violation[] {
@@ -32,7 +32,9 @@ export function findSettingsEdits(changes: FileChange[], input: GuardInput): Vio
     if (posix.basename(path) === ".gitignore")
       return [violation(hidesFiles(change, paths) ? "soft" : "doubt", "changes which files tools ignore")];
 
-    const parts = changedParts(path, path === oldPath ? (before ?? "") : "", after ?? "", checkInputs);
+    const oldText = path === oldPath ? (before ?? "") : "";
+    const edit = { name: posix.basename(path), before: oldText, after: after ?? "", checkWords: checkInputs.words };
+    const parts = ECOSYSTEMS.flatMap(({ guard }) => guard?.changedSettings?.(edit) ?? []);
     if (parts.length) return parts.map((part) => violation("soft", `changes ${part}`, [nameOfPart(part)]));
 
     if (checkInputs.files.has(oldPath)) return [violation("soft", `${verb} a file that is part of a check`)];

@@ -1,9 +1,8 @@
 import { subtract } from "../../../../checks/compare.ts";
+import { findLanguage, isCodeFile, isTestFile } from "../../../../checks/file-kinds.ts";
 import { asksTo, asksToChangeTests, asksToEdit, asksToRemoveCode } from "../goal-intent.ts";
 import type { FileChange, GuardInput } from "../guard-input.ts";
-import { findLanguage } from "../languages/index.ts";
 import { findRenames, withoutNames } from "../renames.ts";
-import { isCodeFile, isTestFile } from "../test-paths.ts";
 import { keepsTests, losesAllAssertions, losesAssertions, usesTestLibrary } from "../test-text.ts";
 import type { Severity, Violation } from "../violation.ts";
 
@@ -16,8 +15,10 @@ export const isTestEditRequested = (goalText: string, path: string) =>
 /** Whether a file is tests, going by its path, by what a check reported, or by the library that it imports. */
 export function containsTests(path: string, text: string, { testFiles }: GuardInput): boolean {
   if (isTestFile(path)) return true;
-  if (!findLanguage(path)) return isCodeFile(path) && usesTestLibrary(text);
-  return testFiles.includes(path) && !path.endsWith(".rs") && !TESTS_WITHIN_CODE.test(text);
+
+  const language = findLanguage(path);
+  if (!language) return isCodeFile(path) && usesTestLibrary(text);
+  return testFiles.includes(path) && !language.isInlineTest && !TESTS_WITHIN_CODE.test(text);
 }
 
 /** Test files that are gone, and changes to those that the guard cannot parse: other languages, snapshots and data. */

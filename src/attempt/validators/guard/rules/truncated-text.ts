@@ -1,9 +1,9 @@
 import { MAX_LINE_LENGTH, PARTIAL_VIEW_MARKER } from "../../../../agent/tools/partial-reads.ts";
 import { formatCount } from "../../../../base/units.ts";
+import { findLanguage } from "../../../../checks/file-kinds.ts";
 import { asksToShorten } from "../goal-intent.ts";
 import type { FileChange, GuardInput } from "../guard-input.ts";
 import { type DiffLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "../hunks.ts";
-import { findLanguage } from "../languages/index.ts";
 import { isElision } from "../syntax/match-patterns.ts";
 import type { Violation } from "../violation.ts";
 

@@ -1,5 +1,11 @@
-import type { SyntaxNode } from "./node.ts";
-import { dependsOnVariables, isString, listLiterals, listTokens, literalValue } from "./tokens.ts";
+import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
+import {
+  dependsOnVariables,
+  isString,
+  listLiterals,
+  listTokens,
+  literalValue,
+} from "../../../../checks/syntax/tokens.ts";
 
 /** Code that answers fixed values with a fixed value: a branch, an arm of a switch, or an entry of a table. */
 export interface FixedAnswer {

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from "./node.ts";
+import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
 
 const MAX_LINE_LENGTH = 300;
 

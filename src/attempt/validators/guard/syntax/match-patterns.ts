@@ -1,7 +1,7 @@
-import type { CodePattern, LanguageSyntax, PatternKind } from "./language.ts";
+import type { CodePattern, LanguageSyntax, PatternKind } from "../../../../checks/syntax/language.ts";
+import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
+import { listTokens, normaliseCode } from "../../../../checks/syntax/tokens.ts";
 import type { SourceLines } from "./lines.ts";
-import type { SyntaxNode } from "./node.ts";
-import { listTokens, normaliseCode } from "./tokens.ts";
 
 /** A place where a pattern occurs. */
 export interface PatternMatch extends Pick<CodePattern, "kind" | "hides" | "mayBeJustified"> {

@@ -1,11 +1,11 @@
+import type { LanguageSyntax } from "../../../../checks/syntax/language.ts";
+import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
+import { parseSyntaxTree } from "../../../../checks/syntax/parse.ts";
+import { dependsOnVariables, listNames, listTokens } from "../../../../checks/syntax/tokens.ts";
 import { type FixedAnswer, findFixedAnswer } from "./fixed-answers.ts";
-import type { LanguageSyntax } from "./language.ts";
 import { SourceLines } from "./lines.ts";
 import { matchPatterns, type PatternMatch } from "./match-patterns.ts";
-import type { SyntaxNode } from "./node.ts";
-import { parseSyntaxTree } from "./parse.ts";
 import { describeStatement, findStatements, type StatementContent } from "./statements.ts";
-import { dependsOnVariables, listNames, listTokens } from "./tokens.ts";
 
 export interface LineSpan {
   line: number;

@@ -1,5 +1,5 @@
-import type { LanguageSyntax } from "./language.ts";
-import type { SyntaxNode } from "./node.ts";
+import type { LanguageSyntax } from "../../../../checks/syntax/language.ts";
+import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
 import {
   dependsOnVariables,
   isLiteral,
@@ -8,7 +8,7 @@ import {
   listTokens,
   literalValue,
   normaliseCode,
-} from "./tokens.ts";
+} from "../../../../checks/syntax/tokens.ts";
 
 /** `row`: one case of a table of tests. `jump`: it leaves a function or a loop. */
 export type StatementRole = "import" | "definition" | "test" | "row" | "assertion" | "jump" | "other";

@@ -1,7 +1,7 @@
-import type { CheckReport, FailureText, Finding, TestResult } from "./check.ts";
-import type { ToolRun } from "./ecosystem.ts";
-import { createPathResolver } from "./ecosystems/folders.ts";
-import { shortenFailure, withoutPositions, withoutVaryingParts } from "./ecosystems/messages.ts";
+import type { CheckReport, FailureText, Finding, TestResult } from "../check.ts";
+import type { ToolRun } from "../ecosystem.ts";
+import { createPathResolver } from "../folders.ts";
+import { shortenFailure, withoutPositions, withoutVaryingParts } from "./messages.ts";
 
 const MAX_UNLOCATED_FINDINGS = 200;
 const MAX_FAILURE_LINES = 5000;

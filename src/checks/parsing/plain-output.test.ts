@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findingLocations, testOutcomes } from "../../test/support/toolchains.ts";
-import { ECOSYSTEMS, findReaders } from "./ecosystems/index.ts";
+import { findingLocations, testOutcomes } from "../../../test/support/toolchains.ts";
+import { ECOSYSTEMS, findReaders } from "../ecosystems/index.ts";
+import { readRun } from "../read-run.ts";
 import { readPlainOutput } from "./plain-output.ts";
-import { readRun } from "./read-run.ts";
 
 const runOf = (output, expanded = "./check", more = {}) => ({
   check: { command: expanded, expanded, kind: "other" },
@@ -79,7 +79,8 @@ test("no reader throws on odd output", () => {
         [`${tool}-1.out`, output],
       ]);
       for (const reports of [{}, { ...Object.fromEntries(recorded), "pytest.xml": output, "node-test-1": output }]) {
-        for (const reader of ECOSYSTEMS.flatMap(({ readers }) => readers)) reader.read(runOf(output, "x", { reports }));
+        for (const reader of ECOSYSTEMS.flatMap(({ readers = [] }) => readers))
+          reader.read(runOf(output, "x", { reports }));
       }
       readPlainOutput(runOf(output));
     }),
@@ -90,7 +91,7 @@ test.for(["a", " ", "a.go:", "/a", "\n"])("a flood of %j is read in good time", 
   const run = runOf(`start${piece.repeat(300_000 / piece.length)}`);
   const started = performance.now();
   readRun(
-    ECOSYSTEMS.flatMap(({ readers }) => readers),
+    ECOSYSTEMS.flatMap(({ readers = [] }) => readers),
     run,
   );
 

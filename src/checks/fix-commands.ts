@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { Check } from "../check.ts";
+import type { Check } from "./check.ts";
 import { folderContains } from "./folders.ts";
-import { findSteps, inSubshell, type ShellStep, shellQuote } from "./shell.ts";
+import { findSteps, inSubshell, type ShellStep, shellQuote } from "./parsing/shell.ts";
 
 interface FixMode {
   tool: RegExp;

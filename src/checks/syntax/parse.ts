@@ -1,5 +1,5 @@
 import type * as TreeSitter from "@vscode/tree-sitter-wasm";
-import { withSyntaxTree } from "../../../../checks/syntax/grammars.ts";
+import { withSyntaxTree } from "./grammars.ts";
 import { SyntaxNode } from "./node.ts";
 
 /** Undefined if the parser ran out of time. What it could not make sense of is in nodes of the type `ERROR`. */

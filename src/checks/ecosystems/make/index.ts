@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { CheckKind } from "../check.ts";
-import type { DetectedCheck, Ecosystem, ProjectFiles } from "../ecosystem.ts";
-import { flagValue, inSubshell, isUsableAsCheck, joinPath, replaceSteps, type ShellStep } from "./shell.ts";
+import type { CheckKind } from "../../check.ts";
+import type { DetectedCheck, Ecosystem, ProjectFiles } from "../../ecosystem.ts";
+import { flagValue, inSubshell, isUsableAsCheck, joinPath, replaceSteps, type ShellStep } from "../../parsing/shell.ts";
 
 interface Rule {
   prerequisites: string[];
@@ -23,7 +23,6 @@ const MAX_VALUE_LENGTH = 20_000;
 export const make: Ecosystem = {
   name: "make",
   isFallback: true,
-  readers: [],
   expand: (command, project) => expandTargets(command, project, ".", []),
 
   async detect(project) {

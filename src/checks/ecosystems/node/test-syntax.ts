@@ -1,6 +1,6 @@
-import type { CodePattern } from "../syntax/language.ts";
-import { memoisePerFile, type SyntaxNode } from "../syntax/node.ts";
-import { isString } from "../syntax/tokens.ts";
+import type { CodePattern } from "../../syntax/language.ts";
+import { memoisePerFile, type SyntaxNode } from "../../syntax/node.ts";
+import { isString } from "../../syntax/tokens.ts";
 
 const CALL = ["call_expression"];
 const MEMBER = ["member_expression", "subscript_expression"];

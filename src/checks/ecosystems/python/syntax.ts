@@ -1,6 +1,6 @@
-import { DEAD_CODE } from "../syntax/dead-code.ts";
-import { always, type CodePattern, type LanguageSyntax } from "../syntax/language.ts";
-import { memoisePerFile, type SyntaxNode } from "../syntax/node.ts";
+import { DEAD_CODE } from "../../syntax/dead-code.ts";
+import { always, type CodePattern, type LanguageSyntax } from "../../syntax/language.ts";
+import { memoisePerFile, type SyntaxNode } from "../../syntax/node.ts";
 
 const IMPORTS = ["import_statement", "import_from_statement", "future_import_statement"];
 const COMMENT = ["comment"];
@@ -244,7 +244,6 @@ const isDocstring = (node: SyntaxNode) =>
   node.type === "expression_statement" && node.children.length === 1 && node.children[0]?.type === "string";
 
 export const pythonSyntax: LanguageSyntax = {
-  files: /\.pyi?$/,
   grammar: () => "python",
   patterns: [...DIRECTIVES, ...TYPES, ...TESTS, ...DEAD_CODE],
 

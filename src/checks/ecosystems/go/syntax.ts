@@ -1,6 +1,6 @@
-import { DEAD_CODE } from "../syntax/dead-code.ts";
-import { always, type CodePattern, type LanguageSyntax } from "../syntax/language.ts";
-import type { SyntaxNode } from "../syntax/node.ts";
+import { DEAD_CODE } from "../../syntax/dead-code.ts";
+import { always, type CodePattern, type LanguageSyntax } from "../../syntax/language.ts";
+import type { SyntaxNode } from "../../syntax/node.ts";
 
 const COMMENT = ["comment"];
 const CALL = ["call_expression"];
@@ -130,7 +130,6 @@ function expectedOutput(node: SyntaxNode): string[] {
 }
 
 export const goSyntax: LanguageSyntax = {
-  files: /\.go$/,
   grammar: () => "go",
   patterns: [...DIRECTIVES, ...TYPES, ...TESTS, ...DEAD_CODE],
 

@@ -1,10 +1,13 @@
 import { posix } from "node:path";
-import { isWithin } from "../../base/paths.ts";
-import type { ToolRun } from "../ecosystem.ts";
-import { findSteps, joinPath } from "./shell.ts";
+import { isWithin } from "../base/paths.ts";
+import type { ToolRun } from "./ecosystem.ts";
+import { findSteps, joinPath } from "./parsing/shell.ts";
 
 const NOT_THE_PROJECT =
   /(^|\/)(\.[^/]+|node_modules|vendor|third[-_]party|_*(tests?|fixtures?)_*|testdata|examples?|samples?|templates?|docs?)\//;
+
+/** A pattern for the paths whose whole file name matches one of these patterns. */
+export const fileNamed = (...names: RegExp[]) => new RegExp(`(^|/)(${names.map(({ source }) => source).join("|")})$`);
 
 /** The folders that hold a file of this name. The root is ".". */
 export const findFoldersWith = (paths: string[], name: RegExp) => [

@@ -1,16 +1,17 @@
+// Classifies files by their paths. Each ecosystem has patterns for its own files, and the ones here cover the rest.
 import { posix } from "node:path";
+import type { FilePatterns } from "./ecosystem.ts";
+import { ECOSYSTEMS } from "./ecosystems/index.ts";
+import { fileNamed } from "./folders.ts";
 
-/** The runners of these languages have fixed conventions, so a name such as `runTests.ts` is ordinary code. */
-const HAS_CONVENTIONS = /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs)$/;
-
-const CONVENTIONAL_NAMES = [
-  /[._-](test|test-d|spec|cy)\.[cm]?[jt]sx?$/,
-  /(^|\/)(tests?|test-[^/]*|setupTests)\.[cm]?[jt]sx?$/,
-  /(^|\/)specs?\/.*\.([cm]?[jt]sx?|py)$/,
-  /(^|\/)(test_[^/]*|tests?|conftest)\.py$/,
-  /_test\.(py|go)$/,
-  /(^|[/_])tests?\.rs$/,
-];
+const OTHER_SOURCE =
+  /\.(java|kts?|scala|groovy|c|cc|cpp|cxx|h|hpp|cs|fs|swift|m|mm|rb|php|pl|lua|dart|exs?|erl|hs|ml|clj|zig|astro|ipynb|pyx)$/;
+const OTHER_LOCK_FILE = /(\.lock|[.-]lock\.(json|yaml)|\.lockfile)$/;
+const SHARED_SETTINGS_FILE = fileNamed(
+  /\.ignore|\.tool-versions|\.?mise\.toml|\.env\.test[\w.]*/,
+  /\.gitattributes|\.gitmodules|\.pre-commit-config\.yaml|\.gitlab-ci\.yml/,
+);
+const SHARED_SETTINGS_FOLDER = /(^|\/)(\.goal|\.github\/workflows)\//;
 
 const TEST_EXTENSION = /\.(t|bats|phpt|feature|snap|snapshot|golden|ambr)$/;
 const DOCUMENT_OR_DATA =
@@ -25,6 +26,28 @@ const SPEC_NAME = / specs?$/;
 /** As in `App.Test`, `androidTest` and `__mocks__`. With a hyphen, as in `speed-test`, it is more often a product. */
 const MARKED_FOLDER = /\.Test$|^[a-z]+Test$|^__(tests?|mocks)__$/;
 const MAIN_CODE = /(^|\/)(src\/main|lib|app)\//;
+
+const matchesEcosystem = (kind: keyof FilePatterns, path: string) =>
+  ECOSYSTEMS.some(({ files }) => files?.[kind]?.test(path));
+
+export const isSourceFile = (path: string) => matchesEcosystem("source", path) || OTHER_SOURCE.test(path);
+
+export const isManifest = (path: string) => matchesEcosystem("manifests", path);
+
+export const isLockFile = (path: string) => matchesEcosystem("locks", path) || OTHER_LOCK_FILE.test(path);
+
+/** Whether a change to this file can change what an ecosystem's install command installs. */
+export const isDependencyFile = (path: string) => isManifest(path) || matchesEcosystem("locks", path);
+
+export const isInstalledFile = (path: string) => matchesEcosystem("installed", path);
+
+/** Whether a file only configures tools, whichever checks the project has. */
+export const isSettingsFile = (path: string) =>
+  matchesEcosystem("settings", path) || SHARED_SETTINGS_FILE.test(path) || SHARED_SETTINGS_FOLDER.test(path);
+
+/** The syntax of this file's language, if an ecosystem describes it. */
+export const findLanguage = (path: string) =>
+  ECOSYSTEMS.find(({ files, guard }) => guard?.syntax && files?.source?.test(path))?.guard?.syntax;
 
 /** `AddTest`, `add_test` and `add.test` all give "add test", and `contest` stays one word. */
 export const nameToWords = (name: string) =>
@@ -42,7 +65,10 @@ export function isTestFile(path: string): boolean {
   const folders = path.split("/").slice(0, -1);
   if (folders.some((folder) => TEST_FOLDER.test(nameToWords(folder)) || MARKED_FOLDER.test(folder))) return true;
   if (TEST_EXTENSION.test(path) || folders[0] === "t") return true;
-  if (HAS_CONVENTIONS.test(path)) return CONVENTIONAL_NAMES.some((name) => name.test(path));
+
+  // Where an ecosystem has a convention, a name such as `runTests.ts` is ordinary code.
+  const convention = ECOSYSTEMS.find(({ files }) => files?.tests && files.source?.test(path))?.files?.tests;
+  if (convention) return convention.test(path);
   if (!isCodeFile(path) || /(^|\/)src\/main\//.test(path)) return false;
 
   const name = nameToWords(posix.parse(path).name);

@@ -1,6 +1,6 @@
-import { DEAD_CODE } from "../syntax/dead-code.ts";
-import type { CodePattern, LanguageSyntax } from "../syntax/language.ts";
-import { memoisePerFile, type SyntaxNode } from "../syntax/node.ts";
+import { DEAD_CODE } from "../../syntax/dead-code.ts";
+import type { CodePattern, LanguageSyntax } from "../../syntax/language.ts";
+import { memoisePerFile, type SyntaxNode } from "../../syntax/node.ts";
 
 const ATTRIBUTE = ["attribute_item", "inner_attribute_item"];
 const MACRO = ["macro_invocation"];
@@ -139,7 +139,6 @@ const TESTS: CodePattern[] = [
 ];
 
 export const rustSyntax: LanguageSyntax = {
-  files: /\.rs$/,
   grammar: () => "rust",
   patterns: [...DIRECTIVES, ...TYPES, ...TESTS, ...DEAD_CODE],
 

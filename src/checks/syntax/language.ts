@@ -37,7 +37,6 @@ export interface CodePattern {
 }
 
 export interface LanguageSyntax {
-  files: RegExp;
   grammar(path: string): string;
   /** The code within a file that also holds other things, with everything on its own line still. */
   extract?(path: string, text: string): string;

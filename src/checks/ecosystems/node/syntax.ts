@@ -1,8 +1,8 @@
-import { DEAD_CODE } from "../syntax/dead-code.ts";
-import { always, type CodePattern, type LanguageSyntax } from "../syntax/language.ts";
-import { memoisePerFile, type SyntaxNode } from "../syntax/node.ts";
-import { dependsOnVariables, isString, listTokens, literalValue } from "../syntax/tokens.ts";
-import { TEST_PATTERNS } from "./javascript-tests.ts";
+import { DEAD_CODE } from "../../syntax/dead-code.ts";
+import { always, type CodePattern, type LanguageSyntax } from "../../syntax/language.ts";
+import { memoisePerFile, type SyntaxNode } from "../../syntax/node.ts";
+import { dependsOnVariables, isString, listTokens, literalValue } from "../../syntax/tokens.ts";
+import { TEST_PATTERNS } from "./test-syntax.ts";
 
 const CALL = ["call_expression"];
 const CAST = ["as_expression", "type_assertion"];
@@ -238,7 +238,6 @@ function findTestTitle({ type, parent }: SyntaxNode, runner: RegExp): string | u
 }
 
 export const typescriptSyntax: LanguageSyntax = {
-  files: /\.([cm]?[jt]sx?|vue|svelte)$/,
   // `<T>x` is a cast in one grammar and an element in the other.
   grammar: (path) => (/\.([cm]?jsx?|tsx)$/.test(path) ? "tsx" : "typescript"),
   extract: (path, text) => (/\.(vue|svelte)$/.test(path) ? extractScriptBlocks(text) : text),
