@@ -9,7 +9,7 @@ approval-denied:
   replace: if (false)
 approval-once:
   file: src/coordinator/ports/tool-gate.ts
-  find: useApprovals(store, ids);
+  find: markApprovalsUsed(store, ids);
   replace: ""
 budget-cost:
   file: src/state/budgets/budget.ts
@@ -25,7 +25,7 @@ cache-exact:
   replace: undefined
 cache-learned:
   file: src/coordinator/coordinate.ts
-  find: await replay(run)
+  find: await replayVerifiedFix(run)
   replace: undefined
 cache-pattern:
   file: src/state/cache/plans.ts
@@ -56,16 +56,16 @@ guard-test-edit:
   find: maskedSecrets, guard, strays
   replace: maskedSecrets, strays
 memory-cheat:
-  file: src/coordinator/attempts/attempt.ts
-  find: if (why && by !== "checks" && by !== "change") doubtRemembered(run, key);
+  file: src/coordinator/attempts/attempt-records.ts
+  find: if (why && by !== "checks" && by !== "change") distrustRemembered(writer, key);
   replace: ""
 memory-recall:
   file: src/coordinator/attempts/attempt.ts
-  find: await recallFor(run, spec, key)
+  find: await recallForAttempt(run, spec, key)
   replace: "[]"
 retry-feedback:
-  file: src/coordinator/attempts/progress.ts
-  find: "[why, feedback, putBack]"
+  file: src/coordinator/attempts/retry-state.ts
+  find: "[why, feedback, revertNotice]"
   replace: "[]"
 retry-outage:
   file: src/coordinator/ports/ask.ts

@@ -9,34 +9,34 @@ import type { GoalRun } from "./setup/goal-run.ts";
 
 /** Commits accepted work with its receipt, and leaves the branch in the user's repository. */
 export async function finishGoal(run: GoalRun, { work, accepted, earlier }: AcceptedAttempt): Promise<Ending> {
-  const { goal, workspaceConfig, ports, records } = run;
+  const { goal, context, writer } = run;
+  const { repository } = context.workspaceConfig;
   const { project, snapshot, env } = goal.spec;
-  if (work.tree === run.start) {
-    records.updateResult({ answer: work.report });
+  if (work.tree === context.start) {
+    writer.updateResult({ answer: work.report });
     const verdict = goal.spec.request.skipReview ? "no reviewer has read" : "the reviewer approved";
     return { status: "done", reason: null, message: `It has an answer, which ${verdict}.` };
   }
 
-  const done = records.result().subtasks.map(({ title, team }) => `${title} (${team})`);
-  const notes = done.length
-    ? [...accepted.notes, `Merged from ${formatCount(done.length, "subtask")}: ${done.join("; ")}.`]
+  const subtasks = writer.result().subtasks.map(({ title, team }) => `${title} (${team})`);
+  const notes = subtasks.length
+    ? [...accepted.notes, `Merged from ${formatCount(subtasks.length, "subtask")}: ${subtasks.join("; ")}.`]
     : accepted.notes;
-  const receipt = await buildReceipt(run, work.tree, { ...accepted, notes }, earlier);
+  const receipt = await buildReceipt(context, work.tree, { ...accepted, notes }, earlier);
   const evidence = gradeEvidence(receipt);
 
   // The same commit after a restart, or the user would get two branches.
-  const made = ports.checkpoints<string>(`commit-${receipt.tree}`);
-  if (!made.steps.length) {
+  const saved = writer.checkpoints(`commit-${receipt.tree}`);
+  if (!saved.steps.length) {
     const { author } = await readGitPreferences(project, env);
-    const message = ports.redact(formatCommitMessage(goal, receipt, evidence));
-    made.add(await workspaceConfig.repository.commit(receipt.tree, snapshot.commit, message, author));
+    const message = writer.redact(formatCommitMessage(goal, receipt, evidence));
+    saved.add(await repository.commit(receipt.tree, snapshot.commit, message, author));
   }
-  const [commit = ""] = made.steps;
+  const [commit = ""] = saved.steps;
 
   const name = branchName(goal.id, goal.text);
-  const branch =
-    project.git && (await publishBranch(workspaceConfig.repository, { name, commit, known: snapshot.head }, env));
-  records.updateResult({ evidence, branch, commit, receipt, checks: receipt.checks });
+  const branch = project.git && (await publishBranch(repository, { name, commit, known: snapshot.head }, env));
+  writer.updateResult({ evidence, branch, commit, receipt, checks: receipt.checks });
 
   const place = branch ? `The change is on the branch ${branch}` : "The change is ready";
   const snapshotNote = branch && snapshot.hasUncommitted ? ", after a commit that holds your uncommitted work" : "";

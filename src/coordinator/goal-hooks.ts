@@ -1,38 +1,38 @@
+import { createHookRunner } from "../agent/policy/hooks.ts";
 import { type Ending, Halt } from "../state/queue/ending.ts";
+import type { Goal } from "../state/queue/goal.ts";
 import { findGoal } from "../state/queue/read.ts";
-import type { GoalWriter, LeasedGoal } from "./ports/goal-writer.ts";
-import { createGoalHooks } from "./ports/tool-gate.ts";
+import type { LeasedGoal } from "./leased-goal.ts";
+import type { GoalWriter } from "./ports/goal-writer.ts";
 
-/** Until it has passed once, it can keep the goal from starting. */
-export async function runStartHooks({ goal, signal }: LeasedGoal, records: GoalWriter): Promise<void> {
-  const passed = records.checkpoints<true>("start-hooks");
+export const createGoalHooks = ({ id, text, project, spec }: Goal) =>
+  createHookRunner(spec.settings.hooks, { id, text, project }, spec.env);
+
+/** Halts the goal if a `goalStart` hook vetoes it. Hooks that have passed do not run again when the goal resumes. */
+export async function runStartHooks(goal: Goal, writer: GoalWriter, signal: AbortSignal): Promise<void> {
+  const passed = writer.checkpoints("start-hooks");
   if (passed.steps.length || !goal.spec.settings.hooks.goalStart.length) return;
 
   const answer = await createGoalHooks(goal)({ event: "goalStart" }, signal);
-  if ("veto" in answer)
-    throw new Halt({
-      status: "failed",
-      reason: "refused",
-      message: `A hook kept the goal from starting: ${answer.veto}`,
-    });
+  if ("veto" in answer) {
+    const message = `A hook kept the goal from starting: ${answer.veto}`;
+    throw new Halt({ status: "failed", reason: "refused", message });
+  }
   passed.add(true);
 }
 
-/** Runs when a goal is done or has failed. It can change nothing, so its failure is only a warning. */
+/** Runs the `goalEnd` hooks of a goal that is done or has failed. A hook that fails only causes a warning. */
 export async function runEndHooks(
-  { goal, store, signal }: LeasedGoal,
-  records: GoalWriter,
+  { goal, store, signal, formatMessage = (message) => message }: LeasedGoal,
+  writer: GoalWriter,
   ending: Ending,
 ): Promise<void> {
-  const { status, reason, message } = records.redact(ending);
+  const { status, reason, message, nextSteps } = writer.redact(ending);
   if (status !== "done" && status !== "failed") return;
 
   const branch = findGoal(store, goal.id)?.result?.branch ?? null;
-  const answer = await createGoalHooks(goal)({ event: "goalEnd", status, reason, message, branch }, signal).catch(
-    () => ({
-      veto: "the daemon stopped",
-    }),
-  );
+  const event = { event: "goalEnd", status, reason, message: formatMessage(message, nextSteps), branch } as const;
+  const answer = await createGoalHooks(goal)(event, signal).catch(() => ({ veto: "the daemon stopped" }));
   if ("veto" in answer)
-    records.record({ type: "warning", message: `A hook at the goal's end did not succeed: ${answer.veto}` });
+    writer.record({ type: "warning", message: `A hook at the goal's end did not succeed: ${answer.veto}` });
 }

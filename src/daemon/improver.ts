@@ -1,4 +1,5 @@
-import { errorMessage } from "../base/errors.ts";
+import { errorMessage, nextStepsOf } from "../base/errors.ts";
+import type { FormatMessage } from "../base/next-step.ts";
 import { formatDollars } from "../base/units.ts";
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
@@ -29,7 +30,14 @@ const STOPPED: SlotResult = {
 
 /** Runs the slots of `goal improve --schedule`, one at a time and beside the goals. */
 export class Improver {
-  private readonly deps: { app: App; caller: Caller; keys: KeyStore; log: DaemonLog; improve?: Improve };
+  private readonly deps: {
+    app: App;
+    caller: Caller;
+    keys: KeyStore;
+    log: DaemonLog;
+    improve?: Improve;
+    formatMessage: FormatMessage;
+  };
   private running?: { scheduleId: number; removed: AbortController; ended: Promise<void> };
 
   constructor(deps: Improver["deps"]) {
@@ -72,26 +80,28 @@ export class Improver {
   }
 
   private async run({ project, template }: Schedule, signal: AbortSignal): Promise<SlotResult> {
-    const { app, caller, keys, improve } = this.deps;
+    const { app, caller, keys, improve, formatMessage } = this.deps;
 
     try {
-      if (!improve || !template.improve) throw new Error("This daemon cannot run `goal improve`.");
+      if (!improve || !template.improve) throw new Error("This daemon cannot run scheduled improvements.");
 
       const { loadGoalConfig } = await import("../operations/goals/goal-config.ts");
-      const maker = { folder: project, env: template.env, warn: caller.warn, signal };
-      const circumstances = await loadGoalConfig(app.paths, maker, project, template.request);
-      const env = { ...template.env, ...(await keys.resolve({ ...circumstances, handover: template.handover })) };
+      const scheduleCaller = { folder: project, env: template.env, warn: caller.warn, signal };
+      const config = await loadGoalConfig(app.paths, scheduleCaller, project, template.request);
+      const env = { ...template.env, ...(await keys.resolve({ ...config, handover: template.handover })) };
       const { model } = template.request;
       const { message, trials, costUsd, reason } = await improve(
         app,
-        { ...maker, env },
+        { ...scheduleCaller, env },
         { ...template.improve, model },
       );
 
       const spent = trials ? ` ${trials} trials${costUsd === null ? "" : `, ${formatDollars(costUsd)}`}.` : "";
       return { outcome: reason === "faults" ? "skipped" : "ran", message: message + spent };
     } catch (error) {
-      return signal.aborted ? STOPPED : { outcome: "skipped", message: errorMessage(error) };
+      return signal.aborted
+        ? STOPPED
+        : { outcome: "skipped", message: formatMessage(errorMessage(error), nextStepsOf(error)) };
     }
   }
 }

@@ -1,4 +1,5 @@
-import { errorMessage } from "../base/errors.ts";
+import { errorMessage, nextStepsOf } from "../base/errors.ts";
+import type { FormatMessage } from "../base/next-step.ts";
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { requireGoal } from "../operations/goals/lookup.ts";
@@ -17,6 +18,7 @@ interface PublisherDeps {
   caller: Caller;
   keys: KeyStore;
   log: DaemonLog;
+  formatMessage: FormatMessage;
   /** The one goal of a daemon that serves no other, and will not be there for a second try. */
   only?(): number;
   tried(): void;
@@ -64,7 +66,7 @@ export class Publisher {
   }
 
   private async publish(goal: Goal): Promise<void> {
-    const { app, caller, keys, log, only } = this.deps;
+    const { app, caller, keys, log, only, formatMessage } = this.deps;
     const { store } = app;
     const { signal, warn } = caller;
     const [{ openPullRequest }, { GhError }] = await Promise.all([
@@ -80,7 +82,8 @@ export class Publisher {
     } catch (error) {
       if (signal.aborted) return;
 
-      const why = createEnvRedactor(secrets)(errorMessage(error)).replace(/(?<=:\/\/)[^\s/]+@/g, "");
+      const message = formatMessage(errorMessage(error), nextStepsOf(error));
+      const why = createEnvRedactor(secrets)(message).replace(/(?<=:\/\/)[^\s/]+@/g, "");
       const mayRetry = !only && (error instanceof GitError || error instanceof GhError);
       log(`goal ${goal.id} has no pull request: ${why}`);
       store.write(() => {

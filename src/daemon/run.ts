@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { loadUserSettings } from "../base/config/settings.ts";
 import { UserError } from "../base/errors.ts";
 import type { Extensions } from "../base/extensions/public.ts";
-import type { FormatMessage } from "../base/next-step.ts";
+import { type FormatMessage, nextStep } from "../base/next-step.ts";
 import { packageVersion } from "../base/package-files.ts";
 import { makePrivateFolder, socketPath, workFolder } from "../base/paths.ts";
 import { removeFolder } from "../base/remove-folder.ts";
@@ -68,13 +68,13 @@ export async function runDaemon(
   const log = openDaemonLog(paths, isQuiet);
   let settings = await loadUserSettings(paths);
   const lock = takeLock(makePrivateFolder(paths.state));
-  if (!lock) throw new AlreadyRunning("A daemon is running already. Stop it first with: goal daemon stop");
+  if (!lock) throw new AlreadyRunning("A daemon is running already.", [nextStep("Stop it first with", "stopDaemon")]);
 
   const { store } = app;
   const keys = new KeyStore(store, paths, env);
   const traces = new TraceSender({ store, paths, env, log });
   const notifier = new Notifier({ store, paths, env, log, formatMessage });
-  const publisher = new Publisher({ app, caller, keys, log, only, tried: () => settled() });
+  const publisher = new Publisher({ app, caller, keys, log, only, formatMessage, tried: () => settled() });
 
   // Holding the lock proves that whatever was running has no worker any more.
   recoverRunningGoals(store);
@@ -111,12 +111,13 @@ export async function runDaemon(
     keys,
     extensions,
     log,
+    formatMessage,
     settled,
     only,
     concurrency: () => Math.max(settings.concurrency, fleet.slots),
     announce: (id) => server.announce(id),
   });
-  const improver = new Improver({ app, caller, keys, log, improve });
+  const improver = new Improver({ app, caller, keys, log, improve, formatMessage });
   const scheduler = new Scheduler({
     app,
     caller,

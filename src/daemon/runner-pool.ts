@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { UserError } from "../base/errors.ts";
 import type { Extensions } from "../base/extensions/public.ts";
+import { type FormatMessage, nextStep } from "../base/next-step.ts";
 import type { Paths } from "../base/paths.ts";
 import { moveGoal } from "../state/queue/chains.ts";
 import { claimGoal, findNextQueueChange } from "../state/queue/claim.ts";
@@ -29,6 +30,7 @@ export interface RunnerPoolDeps {
   spares: Spares;
   extensions: Extensions;
   log: DaemonLog;
+  formatMessage: FormatMessage;
   concurrency(): number;
   /** The one goal that it may take. */
   only?(): number;
@@ -104,7 +106,7 @@ export class RunnerPool {
   }
 
   private async runGoal(goal: Goal, signal: AbortSignal): Promise<void> {
-    const { store, paths, keys, spares, extensions, announce, log } = this.deps;
+    const { store, paths, keys, spares, extensions, announce, log, formatMessage } = this.deps;
     // The command that woke the daemon gets its answer first.
     await setImmediate();
     // Loaded with the first goal, so that the daemon starts quickly and idles small.
@@ -112,13 +114,14 @@ export class RunnerPool {
 
     try {
       const secrets = await keys.resolve(goal.spec);
-      const fleet = await this.deps.fleet.createRemoteFactory();
+      const createRemote = await this.deps.fleet.createRemoteFactory();
       await coordinate({
         goal,
         store,
         paths,
         secrets,
-        fleet,
+        createRemote,
+        formatMessage,
         spares,
         extensions,
         signal,
@@ -127,9 +130,10 @@ export class RunnerPool {
       });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const message = `${error.message} Then: goal retry ${goal.id}`;
+      const { message } = error;
+      const nextSteps = [...error.nextSteps, nextStep("Then", "retry", goal.id)];
       writeUnderLease(store, goal, goal.elapsedMs, () =>
-        moveGoal(store, goal.id, { status: "blocked", reason: "credentials", message }),
+        moveGoal(store, goal.id, { status: "blocked", reason: "credentials", message, nextSteps }),
       );
     }
 

@@ -61,7 +61,7 @@ test("one output that is larger than the window is cut, and a goal too long for 
   expect(await world.goal("write more ".repeat(1000), "--plan", "never")).toMatchObject({
     status: "failed",
     reason: "error",
-    message: expect.stringMatching(/larger window.*goal retry 2$/),
+    message: expect.stringMatching(/larger window.*goal retry 2$/s),
   });
   expect(world.model.requests).toHaveLength(before + 1);
 });

@@ -101,7 +101,7 @@ test("a provider that stays down fails the goal, and a retry is as patient as th
   expect(await world.goal(...WRITE)).toMatchObject({
     status: "failed",
     reason: "error",
-    message: expect.stringMatching(/more than 20 times in a row.*503.*goal retry 1$/),
+    message: expect.stringMatching(/more than 20 times in a row.*503.*goal retry 1$/s),
   });
 
   await world.goal("retry", 1);

@@ -102,7 +102,7 @@ test("a module in the settings adds tools, executors, validators and models to t
   }
   expect(await world.goal("say something", "--model", "custom/broken")).toMatchObject({
     reason: "error",
-    message: expect.stringMatching(/no weights.*goal retry/),
+    message: expect.stringMatching(/no weights.*goal retry/s),
   });
 
   // The validator throws, since there is no a.txt to read.

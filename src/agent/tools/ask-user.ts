@@ -7,7 +7,8 @@ import { defineTool } from "./tool.ts";
 interface AskUserDeps {
   goalId: number;
   notes(): string[];
-  checkpoints<Step>(key: string): Checkpoints<Step>;
+  checkpoints: ((key: "questions") => Checkpoints<AskedQuestion>) &
+    ((key: `question-${string}`) => Checkpoints<number>);
 }
 
 /** The checkpoint that lists a goal's questions. The note that follows a question is its answer. */
@@ -28,9 +29,9 @@ export const createAskUserTool = ({ goalId, notes, checkpoints }: AskUserDeps) =
 
     async run({ question }) {
       // How many notes there were when this was first asked.
-      const asked = checkpoints<number>(`question-${createHash("sha256").update(question).digest("hex")}`);
+      const asked = checkpoints(`question-${createHash("sha256").update(question).digest("hex")}`);
       if (!asked.steps.length) {
-        checkpoints<AskedQuestion>(QUESTIONS).add({ question, notesBefore: notes().length });
+        checkpoints(QUESTIONS).add({ question, notesBefore: notes().length });
         asked.add(notes().length);
       }
       if (notes().length > (asked.steps[0] ?? 0)) return "The user has answered; see what they add.";

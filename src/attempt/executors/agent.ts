@@ -30,7 +30,7 @@ export const agentExecutor: Executor = async (spec, ports) => {
         if (!conversation.messages.length)
           conversation.add({ message: { role: "user", text: await buildTaskPrompt(spec, ports, workspace) } });
 
-        const lineage = { spec, ports, key: `worker-${spec.number}`, depth: 0 };
+        const lineage = { spec, ports, key: `worker-${spec.number}` as const, depth: 0 };
         const end = await runAgent(
           createTeamAgent(spec.team, await ports.tools(), { conversation, workspace, signal }, lineage),
         );

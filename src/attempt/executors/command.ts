@@ -14,7 +14,7 @@ export const commandExecutor: Executor = async (spec, ports) => {
   const env = { GOAL_FEEDBACK: spec.feedback.replaceAll("\0", "") };
 
   // The user's own command is run again after a crash, but where it may have had effects, not silently.
-  const starts = ports.checkpoints<true>(`command-${spec.number}`);
+  const starts = ports.checkpoints(`command-${spec.number}`);
   const notes =
     starts.steps.length && (network || workspaceConfig.sandbox.kind !== "bubblewrap") ? [RERUN_WARNING] : [];
   for (const text of notes) ports.record({ type: "warning", message: text });

@@ -6,13 +6,13 @@ import type { OutsideAgent } from "../../base/config/settings.ts";
 import type { Team } from "../../base/config/teams.ts";
 import type { LoadedExtensions } from "../../base/extensions/load.ts";
 import type { Check, CheckResult } from "../../checks/check.ts";
-import type { Checkpoints } from "../../state/queue/checkpoints.ts";
 import { type Ending, isLimit } from "../../state/queue/ending.ts";
 import type { GoalRequest } from "../../state/queue/goal.ts";
 import type { CheckPhase, Event } from "../../state/trace/event.ts";
 import type { Redact } from "../../state/trace/redact.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
+import type { OpenCheckpoints } from "../checkpoint-table.ts";
 
 /** The part of a goal that one subtask answers for. */
 export interface SubtaskSpec {
@@ -95,7 +95,7 @@ export interface AttemptPorts extends CheckPorts {
   tools(): Promise<Tool[]>;
   /** All that the user has added to the goal so far. */
   notes(): string[] | Promise<string[]>;
-  checkpoints<Step>(key: string): Checkpoints<Step>;
+  checkpoints: OpenCheckpoints;
   record(event: Event): void;
   redact: Redact;
   /** Fires when the goal is cancelled, the daemon stops, or the time is up. */

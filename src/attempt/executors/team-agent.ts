@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Conversation, type ConversationStep, getFileState } from "../../agent/conversation.ts";
+import { Conversation, getFileState } from "../../agent/conversation.ts";
 import { type Agent, runAgent } from "../../agent/loop.ts";
 import { defineTool, type Tool, ToolError } from "../../agent/tools/tool.ts";
 import { matchesWildcard } from "../../base/config/permission-rule.ts";
@@ -11,7 +11,7 @@ import type { AttemptPorts, AttemptSpec } from "./executor.ts";
 
 const MAX_DELEGATION_DEPTH = 2;
 
-type Lineage = { spec: AttemptSpec; ports: AttemptPorts; key: string; depth: number };
+type Lineage = { spec: AttemptSpec; ports: AttemptPorts; key: `worker-${string}`; depth: number };
 
 /** An agent in a team's role, with those of the offered tools that the team may use. */
 export function createTeamAgent(
@@ -62,7 +62,7 @@ function createDelegateTool(parent: Agent, { spec, ports, key, depth }: Lineage)
       const team = ports.teams.find((each) => each.name === name);
       if (!team) throw new ToolError(`There is no team "${name}". ${didYouMean(name, names)}`);
 
-      const own = `${key}/${parent.conversation.resultCount}`;
+      const own = `${key}/${parent.conversation.resultCount}` as const;
       const conversation = loadSubagentConversation(parent.conversation, own, ports);
       if (!conversation.messages.length)
         conversation.add({ message: { role: "user", text: renderPrompt("delegated", { goal: spec.text, task }) } });
@@ -83,8 +83,8 @@ function createDelegateTool(parent: Agent, { spec, ports, key, depth }: Lineage)
 }
 
 /** After a restart the workspace is made from the parent's checkpoints, so a step that changes files goes there first. */
-function loadSubagentConversation(parent: Conversation, key: string, ports: AttemptPorts): Conversation {
-  const saved = ports.checkpoints<ConversationStep>(key);
+function loadSubagentConversation(parent: Conversation, key: `worker-${string}`, ports: AttemptPorts): Conversation {
+  const saved = ports.checkpoints(key);
 
   // A crash between the two checkpoints must not have the change made twice.
   const last = parent.lastSubagentStep;

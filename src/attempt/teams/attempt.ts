@@ -60,7 +60,7 @@ export type AttemptOutcome = { work: ExecutorResult; accepted: SupportingEvidenc
 
 /** One run of an executor, then validation. JSON in, JSON out, and nothing touched but through the ports. */
 export async function runAttempt(spec: AttemptSpec, ports: AttemptPorts): Promise<AttemptOutcome> {
-  const finished = ports.checkpoints<ExecutorResult>(`work-${spec.number}`);
+  const finished = ports.checkpoints(`work-${spec.number}`);
   let [work] = finished.steps;
   if (!work) {
     work = ports.redact(await (ports.elsewhere ?? EXECUTORS[spec.executor])(spec, ports));
@@ -72,17 +72,16 @@ export async function runAttempt(spec: AttemptSpec, ports: AttemptPorts): Promis
 
 /** The files of an attempt that was stopped on the way, if they are changed and the guard has nothing against them. */
 export async function findUnfinishedTree(spec: AttemptSpec, ports: AttemptPorts): Promise<string | undefined> {
-  const tree =
-    ports.checkpoints<ExecutorResult>(`work-${spec.number}`).steps[0]?.tree ?? loadConversation(spec, ports).tree;
+  const tree = ports.checkpoints(`work-${spec.number}`).steps[0]?.tree ?? loadConversation(spec, ports).tree;
   if (!tree || tree === spec.from) return undefined;
 
   const candidate = await buildAttemptCandidate(spec, { tree, report: "", ending: "failed" }, ports);
   return (await findFirstRejection(STATIC_VALIDATORS, candidate, ports)) ? undefined : tree;
 }
 
-export const hasAttemptStarted = (spec: Pick<AttemptSpec, "number">, ports: AttemptPorts) =>
-  ["work", "plan", "outside"].some((key) => ports.checkpoints(`${key}-${spec.number}`).steps.length > 0) ||
-  loadConversation(spec, ports).messages.length > 0;
+export const hasAttemptStarted = (number: number, ports: AttemptPorts) =>
+  (["work", "plan", "outside"] as const).some((name) => ports.checkpoints(`${name}-${number}`).steps.length > 0) ||
+  loadConversation({ number }, ports).messages.length > 0;
 
 export async function validateWork(
   spec: AttemptSpec,

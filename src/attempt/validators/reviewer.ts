@@ -1,4 +1,4 @@
-import { type AskedQuestion, QUESTIONS } from "../../agent/tools/ask-user.ts";
+import { QUESTIONS } from "../../agent/tools/ask-user.ts";
 import { renderPrompt } from "../../base/package-files.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { ModelError } from "../../models/model.ts";
@@ -56,7 +56,7 @@ async function review(candidate: Candidate, files: FileDiff[], ports: AttemptPor
   if (spec.team?.readOnly) return collectVerdicts(candidate, [buildAnswerRequest(candidate, userNotes)], ports);
 
   const window = spec.reviewer?.contextWindow ?? Number.POSITIVE_INFINITY;
-  const lowered = ports.checkpoints<number>("review-request-bytes");
+  const lowered = ports.checkpoints("review-request-bytes");
   for (;;) {
     const maxBytes = Math.min(MAX_REQUEST_BYTES, window * REQUEST_BYTES_PER_WINDOW_TOKEN, ...lowered.steps);
     const requests = await buildChangeRequests(candidate, { files, added: userNotes, maxBytes }, ports);
@@ -74,7 +74,7 @@ async function review(candidate: Candidate, files: FileDiff[], ports: AttemptPor
 
 /** The user's notes. An answer such as "the second one" means nothing without its question. */
 async function listUserNotes(ports: AttemptPorts): Promise<string[]> {
-  const questions = ports.checkpoints<AskedQuestion>(QUESTIONS).steps;
+  const questions = ports.checkpoints(QUESTIONS).steps;
   return (await ports.notes()).flatMap((note, index) => [
     ...questions
       .filter(({ notesBefore }) => notesBefore === index)

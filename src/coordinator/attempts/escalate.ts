@@ -1,48 +1,51 @@
+import type { Escalation, RetryState } from "../../attempt/checkpoint-table.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
-import type { RetryState } from "./progress.ts";
 
-/** What can be changed when feedback alone does not help, the cheapest first. */
-export type Escalation = "team" | "model" | "plan";
+/** Cheapest first. */
+const ESCALATIONS: Escalation[] = ["team", "model", "plan"];
+const MAX_PLAN_DEPTH = 2;
+/** These validators word the same failure in the same way each time, so `isStuck` detects their repeats. */
+const EXACT_VALIDATORS = ["checks", "change", "setup"];
 
-/** Whether these failed in the same way twice can be told exactly. */
-const JUDGED_BY_FINDINGS = ["checks", "change", "setup"];
+/** If the work is stuck, applies the next escalation that is available. With none left, blocks the goal for a hint. */
+export function escalate({ goal, scope }: Pick<GoalRun, "goal" | "scope">, state: RetryState): RetryState {
+  const { request, strongerModel, model } = goal.spec;
+  if (strongerModel && !state.escalations.includes("model") && isRejectedAgain(state))
+    return applyEscalation(state, "model");
+  if (!state.isStuck) return state;
+
+  const isAvailable: Record<Escalation, boolean> = {
+    team: scope.teams.length > 1,
+    model: strongerModel !== null,
+    plan: model !== null && request.plan !== "never" && scope.depth < MAX_PLAN_DEPTH && !scope.teams[0]?.readOnly,
+  };
+  const escalation = ESCALATIONS.find((each) => isAvailable[each] && !state.escalations.includes(each));
+  if (escalation) return applyEscalation(state, escalation);
+
+  const subject = scope.subtask ? `"${scope.subtask.title}"` : "It";
+  throw new Halt({
+    status: "blocked",
+    reason: "no_progress",
+    message: `${subject} keeps failing in the same way, and there is nothing else to try: ${state.rejected.at(-1)?.why}`,
+    nextSteps: [nextStep("Tell it what to do with", "answer", goal.id)],
+  });
+}
+
+const applyEscalation = (state: RetryState, escalation: Escalation): RetryState => ({
+  ...state,
+  isStuck: false,
+  escalations: [...state.escalations, escalation],
+  planAt: escalation === "plan" ? state.next : state.planAt,
+});
 
 /**
- * A validator that judges in words, as the reviewer does, rarely words an objection the same way twice. Its second
- * rejection calls for the stronger model. It is no reason to stop, because each objection may be a new one.
+ * A validator that objects in prose, such as the reviewer, rarely uses the same words twice. Its second rejection
+ * therefore calls for the stronger model. It never blocks the goal, because each objection may be a new one.
  */
 function isRejectedAgain({ rejected }: RetryState): boolean {
   const last = rejected.at(-1);
-  if (!last || JUDGED_BY_FINDINGS.includes(last.by)) return false;
+  if (!last || EXACT_VALIDATORS.includes(last.by)) return false;
   return rejected.filter(({ by }) => by === last.by).length > 1;
-}
-
-/** After two attempts in a row that failed the same way, takes the next step up. With none left, asks the user. */
-export function escalate({ goal, task, part }: GoalRun, progress: RetryState): RetryState {
-  const { request, strongerModel, model } = goal.spec;
-  if (strongerModel && !progress.escalations.includes("model") && isRejectedAgain(progress))
-    return { ...progress, isStuck: false, escalations: [...progress.escalations, "model"] };
-  if (!progress.isStuck) return progress;
-
-  const available: Record<Escalation, boolean> = {
-    team: task.teams.length > 1,
-    model: strongerModel !== null,
-    // Plans nest two deep at most.
-    plan: model !== null && request.plan !== "never" && task.depth < 2 && !task.teams[0]?.readOnly,
-  };
-  const step = (["team", "model", "plan"] as const).find(
-    (each) => available[each] && !progress.escalations.includes(each),
-  );
-  if (step)
-    return {
-      ...progress,
-      isStuck: false,
-      escalations: [...progress.escalations, step],
-      planAt: step === "plan" ? progress.next : progress.planAt,
-    };
-
-  const what = part ? `"${part.title}"` : "It";
-  const message = `${what} keeps failing in the same way, and there is nothing else to try: ${progress.rejected.at(-1)?.why}\nTell it what to do with: goal answer ${goal.id} "<a hint>"`;
-  throw new Halt({ status: "blocked", reason: "no_progress", message });
 }

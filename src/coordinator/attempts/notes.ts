@@ -1,20 +1,17 @@
-import type { ExecutorResult } from "../../attempt/executors/executor.ts";
 import { closeNotes } from "../../state/queue/user-actions.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 
-type Reader = Pick<ExecutorResult, "notesRead">;
-
-/** Whether the user has added something that this work's author never saw. A `--run` command cannot be told. */
-export const hasUnreadNotes = ({ goal, ports }: GoalRun, { notesRead = 0 }: Reader) =>
+/** Whether the user has added more notes than the executor read. A `--run` command cannot read notes. */
+export const hasUnreadNotes = ({ goal, ports }: Pick<GoalRun, "goal" | "ports">, notesRead = 0) =>
   !goal.spec.request.run && ports.notes().length > notesRead;
 
 /**
- * The last step before a goal is done. One transaction finds every note read and refuses further ones, so no note can
- * arrive unseen while the branch is written and the hooks run. False if a worker has to read a note first.
+ * If every note has been read, refuses further notes and returns true. Both happen in one transaction, so that no note
+ * can arrive unseen while the branch is written and the hooks run.
  */
-export function closeNotesIfRead(run: GoalRun, work: Reader): boolean {
-  return run.records.write(() => {
-    if (hasUnreadNotes(run, work)) return false;
+export function closeNotesIfRead(run: GoalRun, notesRead: number | undefined): boolean {
+  return run.writer.write(() => {
+    if (hasUnreadNotes(run, notesRead)) return false;
     closeNotes(run.store, run.goal);
     return true;
   });

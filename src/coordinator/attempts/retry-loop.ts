@@ -1,14 +1,26 @@
-import type { AttemptPorts } from "../../attempt/executors/executor.ts";
+// How a rejected attempt is retried:
+//
+// 1. `makeAttempt` runs an executor and then the validators. The first validator that objects rejects the attempt.
+// 2. `applyRejection` computes the next RetryState. It reverts forbidden changes, keeps the other changes as the next
+//    starting point, turns the objection into feedback, and decides whether the attempt counts against the limit.
+// 3. The state is saved as a checkpoint, so that a restarted daemon resumes at the same attempt.
+// 4. If two attempts in a row failed in the same way, `escalate` switches to another team, a stronger model or the
+//    planner. With none of these left, the goal is blocked until the user gives a hint.
+// 5. `buildAttemptSpec` passes the starting tree and the feedback to the next attempt.
+//
+// The loop ends when an attempt is accepted, the attempts are used up, a cap is reached, or the executor gives up.
+import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import { hasFixers } from "../../attempt/executors/fixers/index.ts";
-import { hasAttemptStarted, type RejectedAttempt } from "../../attempt/teams/attempt.ts";
-import { renderPrompt } from "../../base/package-files.ts";
+import type { RejectedAttempt } from "../../attempt/teams/attempt.ts";
 import { formatCount } from "../../base/units.ts";
 import { type Ending, Halt, setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
-import { type AcceptedAttempt, buildAttemptSpec, makeAttempt } from "./attempt.ts";
+import { type AcceptedAttempt, makeAttempt } from "./attempt.ts";
+import { buildAttemptSpec } from "./attempt-spec.ts";
+import { saveBestWork } from "./best-work.ts";
 import { escalate } from "./escalate.ts";
 import { closeNotesIfRead } from "./notes.ts";
-import { applyRejection, createRetryState, type RetryState, saveBestWork } from "./progress.ts";
+import { applyRejection, continueWithNote, loadRetryState, saveRetryState, skipFixers } from "./retry-state.ts";
 
 export const ALREADY_MET: Ending = {
   status: "done",
@@ -16,78 +28,76 @@ export const ALREADY_MET: Ending = {
   message: "Already met, so nothing was changed.",
 };
 
-/** For a goal or one subtask: the fixers, then attempts with feedback, until one is accepted. Halts when none can be. */
-export async function attemptUntilAccepted(run: GoalRun, { isAlreadyMet = false } = {}): Promise<AcceptedAttempt> {
-  const { goal, ports } = run;
-  const { limits, round } = goal.spec;
-  const saved = ports.checkpoints<RetryState>("progress");
-
-  let progress = saved.steps.at(-1) ?? createRetryState(run.task, round);
-  if (progress.used.round !== round) {
-    progress = startNextRound(progress, round, ports);
-    saved.add(progress);
-  }
-  if (
-    progress.next === 0 &&
-    (run.part || buildAttemptSpec(run, { ...progress, next: 1 }).executor !== "agent" || !(await hasFixers(run, ports)))
-  ) {
-    progress = { ...progress, next: 1 };
-  }
-
+/** Runs attempts on a goal or a subtask until one is accepted. Throws a `Halt` if none is. */
+export async function attemptUntilAccepted(run: GoalRun, isAlreadyMet = false): Promise<AcceptedAttempt> {
+  let state = skipFixers(loadRetryState(run));
   let hint: string | undefined;
-  while (progress.used.attempts < limits.attempts) {
-    progress = escalate(run, progress);
-    const outcome = await makeAttempt(run, progress, attemptUntilAccepted);
-    const { work } = outcome;
-    if ("accepted" in outcome) {
-      if (run.part || closeNotesIfRead(run, work)) return { ...outcome, earlier: progress.rejected };
 
-      await saveBestWork(run, work.tree);
-      if (work.limit) throw new Halt(work.limit);
-      progress = continueForNote(progress, work.tree);
-      saved.add(progress);
-      continue;
-    }
-    // The worker was called only to read the notes, and found nothing to do.
-    if (isAlreadyMet && work.tree === run.start && work.ending === "finished" && closeNotesIfRead(run, work))
-      throw new Halt(ALREADY_MET);
+  while (state.used.attempts < run.goal.spec.limits.attempts) {
+    const result = await attemptOnce(run, escalate(run, state), isAlreadyMet);
+    if ("accepted" in result) return result;
 
-    progress = await takeIn(run, progress, outcome);
-    saved.add(progress);
-    hint = outcome.work.hint;
-    if (outcome.work.notCarried?.length)
-      throw setupProblem(`The result cannot be committed as it is. ${outcome.work.notCarried.join("\n")}`);
-    if (outcome.work.ending === "refused") {
-      throw new Halt({ status: "failed", reason: "refused", message: `The worker gave up: ${outcome.work.report}` });
-    }
+    state = result.state;
+    hint = result.hint;
+  }
+  throw new Halt({ status: "failed", reason: "attempts", message: describeFailure(state, hint) });
+}
+
+/** Runs the fixers as attempt 0, if any apply. If they solve only a part, attempt 1 starts from their work. */
+export async function tryFixers(run: GoalRun, isAlreadyMet: boolean): Promise<AcceptedAttempt | undefined> {
+  const state = loadRetryState(run);
+  if (state.next > 0) return undefined;
+
+  // A user who names a command or an executor wants that one to do the work.
+  const isForAgent = buildAttemptSpec(run, skipFixers(state)).executor === "agent";
+  if (!isForAgent || !(await hasFixers(run.context, run.ports))) return undefined;
+
+  const result = await attemptOnce(run, state, isAlreadyMet);
+  return "accepted" in result ? result : undefined;
+}
+
+/** The saved state for the next attempt. After a rejection, `hint` is the executor's advice for the user, if any. */
+type Retry = { state: RetryState; hint?: string };
+
+async function attemptOnce(run: GoalRun, state: RetryState, isAlreadyMet: boolean): Promise<AcceptedAttempt | Retry> {
+  const outcome = await makeAttempt(run, state, attemptUntilAccepted);
+  const { work } = outcome;
+
+  if ("rejected" in outcome) {
+    // The checks passed from the start, and the agent ran only to read the user's notes. It found nothing to change.
+    const isUnchanged = work.tree === run.context.start && work.ending === "finished";
+    if (isAlreadyMet && isUnchanged && closeNotesIfRead(run, work.notesRead)) throw new Halt(ALREADY_MET);
+    return prepareRetry(run, state, outcome);
   }
 
-  const summary = `Not done after ${formatCount(progress.next - 1, "attempt")}: ${progress.rejected.at(-1)?.why}`;
-  // Tables put both on one line, so the first has to end as a sentence.
-  const message = hint && !summary.includes(hint) ? `${summary.replace(/\.$/, "")}.\n${hint}` : summary;
-  throw new Halt({ status: "failed", reason: "attempts", message });
+  if (run.scope.subtask || closeNotesIfRead(run, work.notesRead)) return { ...outcome, earlier: state.rejected };
+
+  // The work is accepted, but the user has added a note that the agent did not see.
+  await saveBestWork(run, work.tree);
+  if (work.limit) throw new Halt(work.limit);
+  return { state: saveRetryState(run, continueWithNote(state, work.tree)) };
 }
 
-/** Accepted work goes to one more worker, who has the note. That does not use up an attempt. */
-function continueForNote(progress: RetryState, tree: string): RetryState {
-  const feedback = renderPrompt("unread-note");
-  return { ...progress, next: progress.next + 1, from: tree, best: tree, feedback, failure: "", isStuck: false };
-}
+/** Saves the state that follows a rejection. Throws a `Halt` if another attempt cannot help. */
+async function prepareRetry(run: GoalRun, state: RetryState, outcome: RejectedAttempt): Promise<Retry> {
+  const { work, rejected } = outcome;
+  const next = await applyRejection(run, state, outcome);
+  await saveBestWork(run, next.best);
 
-async function takeIn(run: GoalRun, progress: RetryState, outcome: RejectedAttempt): Promise<RetryState> {
-  const advanced = await applyRejection(run, progress, outcome);
-  await saveBestWork(run, advanced.best);
-
-  // The attempt is not over: with a higher cap, it goes on from its last step.
-  const limit = outcome.work.limit ?? outcome.rejected.limit;
+  // After a cap the new state is not saved, so the same attempt resumes once the user raises the cap.
+  const limit = work.limit ?? rejected.limit;
   if (limit) throw new Halt(limit);
-  return advanced;
+  saveRetryState(run, next);
+
+  if (work.notCarried?.length)
+    throw setupProblem(`The result cannot be committed as it is. ${work.notCarried.join("\n")}`);
+  if (work.ending === "refused")
+    throw new Halt({ status: "failed", reason: "refused", message: `The agent gave up: ${work.report}` });
+  return { state: next, hint: work.hint };
 }
 
-/** A retry has fresh attempts. It finishes one that was under way, and else goes on from the best work. */
-function startNextRound(progress: RetryState, round: number, ports: AttemptPorts): RetryState {
-  const restart = !hasAttemptStarted({ number: progress.next }, ports) &&
-    progress.from !== progress.best && { from: progress.best, feedback: "" };
-  const isEscalating = progress.isStuck && hasAttemptStarted({ number: progress.next }, ports);
-  return { ...progress, ...restart, isStuck: isEscalating, failure: "", used: { round, attempts: 0 } };
+function describeFailure({ next, rejected }: RetryState, hint: string | undefined): string {
+  const summary = `Not done after ${formatCount(next - 1, "attempt")}: ${rejected.at(-1)?.why}`;
+  // Tables print the summary and the hint on one line, so the summary must end with a full stop.
+  return hint && !summary.includes(hint) ? `${summary.replace(/\.$/, "")}.\n${hint}` : summary;
 }

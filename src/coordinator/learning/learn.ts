@@ -14,7 +14,8 @@ import type { AcceptedAttempt } from "../attempts/attempt.ts";
 import { collectAimedFindings } from "../reuse/fingerprint.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { findRejections, summarizeForReflector } from "./goal-summary.ts";
-import { collectTriggers, listTrustedRemembered } from "./recall.ts";
+import { collectTriggers } from "./recall.ts";
+import { listTrustedRemembered } from "./remembered.ts";
 
 const MAX_REMEMBERED = 3;
 const MAX_TRIGGER_LENGTH = 100;
@@ -23,17 +24,18 @@ const mayLearn = ({ spec }: Goal) => spec.request.memory && (spec.trial?.learns 
 
 /** Keeps what workers asked to have remembered, and reflects if it took a retry or the user's word. */
 export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt): Promise<void> {
-  const { goal, store, ports, workspaceConfig, start } = run;
+  const { goal, store, ports, writer, context } = run;
+  const { workspaceConfig, start } = context;
   if (!mayLearn(goal)) return;
 
-  const drafts = listTrustedRemembered(run)
+  const drafts = listTrustedRemembered(writer)
     .filter(isWorthKeeping)
     .slice(-MAX_REMEMBERED)
     .map((text) => ({ text }));
   if (drafts.length) {
-    const { signs } = await collectTriggers(run, start);
-    run.records.write(() =>
-      storeLearnings(store, { ...goal, result: run.records.result() }, "worker", drafts, ports.redact(signs)),
+    const { symptoms } = await collectTriggers(context, start);
+    writer.write(() =>
+      storeLearnings(store, { ...goal, result: writer.result() }, "worker", drafts, ports.redact(symptoms)),
     );
   }
 
@@ -53,23 +55,24 @@ export async function learnFromFailure(run: GoalRun, ending: Ending): Promise<vo
 
 /** A goal's result never depends on its reflection, so a cap or a fault only costs the learnings. */
 async function runReflector(run: GoalRun, end: { outcome: string; diff?: string }): Promise<void> {
-  const { goal, store, ports, records, start } = run;
-  const reflected = ports.checkpoints<true>(`reflected-${goal.spec.round}`);
+  const { goal, store, ports, writer, context } = run;
+  const { start } = context;
+  const reflected = ports.checkpoints(`reflected-${goal.spec.round}`);
   if (reflected.steps.length || !goal.spec.model || goal.spec.request.run) return;
 
-  const findings = (await collectAimedFindings(run, start)).flatMap(({ problems }) =>
+  const findings = (await collectAimedFindings(context, start)).flatMap(({ problems }) =>
     problems.slice(0, 4).map(describeFinding),
   );
-  const { signs } = await collectTriggers(run, start);
-  const account = ports.redact(summarizeForReflector(store, goal, { ...end, findings }));
+  const { symptoms } = await collectTriggers(context, start);
+  const summary = ports.redact(summarizeForReflector(store, goal, { ...end, findings }));
   try {
-    await askForLearnings(account, { ask: ports.ask, signal: ports.deadline }, (drafts) => {
+    await askForLearnings(summary, { ask: ports.ask, signal: ports.deadline }, (drafts) => {
       storeLearnings(
         store,
-        { ...goal, result: records.result() },
+        { ...goal, result: writer.result() },
         "reflector",
         ports.redact(drafts),
-        ports.redact(signs),
+        ports.redact(symptoms),
       );
       reflected.add(true);
     });
@@ -89,14 +92,14 @@ export function storeLearnings(
   goal: Goal,
   source: Learning["source"],
   drafts: LearningDraft[],
-  signs: string[],
+  symptoms: string[],
 ) {
   const origin = { project: goal.project, team: goal.result?.team ?? null, source, sourceGoalId: goal.id };
-  const own = [...signs.slice(0, 5), goal.text].filter((trigger) => trigger.length <= MAX_TRIGGER_LENGTH);
+  const goalTriggers = [...symptoms.slice(0, 5), goal.text].filter((trigger) => trigger.length <= MAX_TRIGGER_LENGTH);
 
   // Masking a key can make a text longer.
   for (const draft of drafts.filter(({ text }) => text.length <= MAX_LEARNING_LENGTH)) {
-    const triggers = [...(draft.triggers ?? []), ...own];
+    const triggers = [...(draft.triggers ?? []), ...goalTriggers];
     const { learning, isNew } =
       addOrMergeLearning(store, { ...draft, triggers }, origin, goal.spec.settings.memory.limit) ?? {};
     if (learning && isNew)

@@ -1,16 +1,19 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { type AgentRequest, type AskModel, createMeteredModel } from "../../agent/metered-model.ts";
 import { isLocalAddress } from "../../base/config/billing.ts";
+import type { Environment } from "../../base/config/environment.ts";
 import { HOW_TO_SET_A_MODEL, type ModelChoice } from "../../base/config/model-choice.ts";
 import type { LoadedExtensions } from "../../base/extensions/load.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { formatTime } from "../../base/units.ts";
 import { ModelError, type ModelReply } from "../../models/model.ts";
 import { openModel } from "../../models/open-model.ts";
-import { Budget } from "../../state/budgets/budget.ts";
+import { Budget, type SharedCap } from "../../state/budgets/budget.ts";
 import { DailyBudget } from "../../state/budgets/daily.ts";
 import { openLedger } from "../../state/budgets/ledger.ts";
 import { sumGoalSpending, sumSpendingByRole } from "../../state/budgets/spending.ts";
-import { type Ending, Halt, setupProblem } from "../../state/queue/ending.ts";
+import { Halt, setupProblem } from "../../state/queue/ending.ts";
+import type { Goal } from "../../state/queue/goal.ts";
 import {
   clearProviderFaults,
   getPauseKey,
@@ -19,8 +22,9 @@ import {
   type ProviderPause,
   pauseProvider,
 } from "../../state/queue/pauses.ts";
+import type { Store } from "../../state/store/store.ts";
 import type { AskWithCache } from "../reuse/replies.ts";
-import type { GoalWriter, LeasedGoal } from "./goal-writer.ts";
+import type { GoalWriter } from "./goal-writer.ts";
 import type { RemoteExecution } from "./remote.ts";
 
 /** For a longer pause, the goal gives up its worker. */
@@ -31,12 +35,24 @@ const MAX_FAILED_CONNECTIONS = 5;
 /** Eight and a half minutes. A remote address that has answered this goal is right, so the network is at fault. */
 const MAX_FAILED_RECONNECTIONS = 9;
 
-/** The `ask` port, and the only place that repeats a model call. A provider's pause holds for all goals at once. */
-export function createAskPort(
-  { goal, store, secrets, cap }: LeasedGoal,
-  { record, write }: GoalWriter,
-  { models, reuse, remote }: Pick<LoadedExtensions, "models"> & { reuse: AskWithCache; remote?: RemoteExecution },
-): AskModel {
+interface AskPortDeps {
+  goal: Goal;
+  store: Store;
+  writer: GoalWriter;
+  secrets: Environment;
+  cap: SharedCap | undefined;
+  models: LoadedExtensions["models"];
+  askWithCache: AskWithCache;
+  remote: RemoteExecution | undefined;
+}
+
+/**
+ * Creates the `ask` port, which is the only place that repeats a model call. A rate limit or an outage pauses the
+ * provider for all goals. The call then goes to a fallback model, or waits for the pause to end.
+ */
+export function createAskPort(deps: AskPortDeps): AskModel {
+  const { goal, store, secrets, cap, models, askWithCache, remote } = deps;
+  const { record, write } = deps.writer;
   const { fallbackModels, otherModels, limits } = goal.spec;
   const budget = new Budget(
     goal.id,
@@ -54,7 +70,7 @@ export function createAskPort(
   async function tryOnce(
     choice: ModelChoice,
     choices: ModelChoice[],
-    question: AgentRequest,
+    request: AgentRequest,
   ): Promise<ModelReply | undefined> {
     const provider = getPauseKey(choice, choices);
 
@@ -75,7 +91,7 @@ export function createAskPort(
     };
 
     try {
-      return await reuse(choice, question, call);
+      return await askWithCache(choice, request, call);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       const isUnreachable = error.fault === "unreachable";
@@ -93,18 +109,16 @@ export function createAskPort(
     }
   }
 
-  return async (question) => {
-    const model = otherModels.find(({ spec }) => spec === question.model) ?? goal.spec.model;
-    if (!model) throw noModelHalt(goal.id, `The ${question.role} needs a model.`);
+  return async (request) => {
+    const model = otherModels.find(({ spec }) => spec === request.model) ?? goal.spec.model;
+    if (!model) throw noModelHalt(goal.id, `The ${request.role} needs a model.`);
 
     const choices = [model, ...fallbackModels];
     const names = choices.map((choice) => getPauseKey(choice, choices));
     for (;;) {
       const pauses = listActivePauses(store, Date.now()).filter(({ provider }) => names.includes(provider));
       const choice = choices.find((_, index) => !pauses.some(({ provider }) => provider === names[index]));
-      const reply = choice
-        ? await tryOnce(choice, choices, question)
-        : await waitForPauseToEnd(pauses, question.signal);
+      const reply = choice ? await tryOnce(choice, choices, request) : await waitForPauseToEnd(pauses, request.signal);
       if (reply) return reply;
     }
   };
@@ -119,16 +133,10 @@ async function waitForPauseToEnd(pauses: ProviderPause[], signal: AbortSignal): 
   await delay(until - Date.now(), undefined, { signal }).catch(() => signal.throwIfAborted());
 }
 
-export const noModelHalt = (id: number, situation: string) =>
+export const noModelHalt = (id: number, why: string) =>
   new Halt({
     status: "blocked",
     reason: "no_model",
-    message: `${situation} ${HOW_TO_SET_A_MODEL}, then: goal retry ${id}`,
+    message: `${why} ${HOW_TO_SET_A_MODEL}.`,
+    nextSteps: [nextStep("Then", "retry", id)],
   });
-
-/** A fault of the provider is never the attempt's: the goal goes on from the same step when it is queued again. */
-export function endingForModelError(id: number, { fault, message }: ModelError): Ending {
-  const advice = `${message} Then: goal retry ${id}`;
-  if (fault === "credentials") return { status: "blocked", reason: "credentials", message: advice };
-  return { status: "failed", reason: "error", message: advice };
-}

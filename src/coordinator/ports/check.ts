@@ -30,10 +30,10 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
   const { store, secrets, record, owner, remote } = deps;
   const seen = new Map<string, CheckResult>();
 
-  async function resultOf(check: Check, tree: string, options: CheckRunOptions = {}): Promise<CheckResult> {
+  async function getResult(check: Check, tree: string, options: CheckRunOptions = {}): Promise<CheckResult> {
     const ownKey = resultKey(owner, check, tree, options);
-    const known = seen.get(ownKey);
-    if (known && !options.again) return known;
+    const remembered = seen.get(ownKey);
+    if (remembered && !options.again) return remembered;
 
     const { workspaceConfig } = await install(tree);
     const phase = options.phase ?? (tree === start ? "start" : "change");
@@ -43,10 +43,10 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
         : undefined;
     // No key holds all that a check depends on. A stale result must not prove a goal, meet it or excuse a failure, so
     // only passes are shared, and only with checks that the goal does not aim at.
-    const mayBorrow = deps.mayReuseBaseline && phase === "start" && check.role === "watched";
-    const borrow = () => (mayBorrow && sharedKey ? findCheckResult(store, sharedKey) : undefined);
+    const mayShare = deps.mayReuseBaseline && phase === "start" && check.role === "watched";
+    const findShared = () => (mayShare && sharedKey ? findCheckResult(store, sharedKey) : undefined);
 
-    const stored = options.again ? undefined : (findCheckResult(store, ownKey) ?? borrow());
+    const stored = options.again ? undefined : (findCheckResult(store, ownKey) ?? findShared());
     const result = stored ?? (await run(check, workspaceConfig, tree, phase));
     seen.set(ownKey, result);
 
@@ -77,8 +77,8 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
   }
 
   return {
-    check: resultOf,
-    known: (check: Check, tree: string) => findCheckResult(store, resultKey(owner, check, tree)),
+    check: getResult,
+    findResult: (check: Check, tree: string) => findCheckResult(store, resultKey(owner, check, tree)),
   };
 }
 

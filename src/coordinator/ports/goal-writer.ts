@@ -1,39 +1,14 @@
-import type { Environment } from "../../base/config/environment.ts";
-import type { Extensions } from "../../base/extensions/public.ts";
-import type { Paths } from "../../base/paths.ts";
+import type { OpenCheckpoints } from "../../attempt/checkpoint-table.ts";
 import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
-import type { SharedCap } from "../../state/budgets/budget.ts";
 import { GoalClock } from "../../state/budgets/clock.ts";
-import { type Checkpoints, openCheckpoints } from "../../state/queue/checkpoints.ts";
-import type { Goal } from "../../state/queue/goal.ts";
+import { openCheckpoints } from "../../state/queue/checkpoints.ts";
 import { HEARTBEAT_MS, saveResult, writeUnderLease } from "../../state/queue/lease.ts";
 import { EMPTY_RESULT, type GoalResult } from "../../state/queue/result.ts";
 import { isDiskFull } from "../../state/store/faults.ts";
-import type { Store } from "../../state/store/store.ts";
 import type { Event } from "../../state/trace/event.ts";
 import { appendEvent } from "../../state/trace/log.ts";
 import { createExtensibleRedactor, type Redact } from "../../state/trace/redact.ts";
-import type { Spares } from "../../workspace/spares.ts";
-import type { RemoteExecution } from "./remote.ts";
-
-/** What the daemon hands over with a goal. */
-export interface LeasedGoal {
-  goal: Goal;
-  store: Store;
-  paths: Paths;
-  secrets: Environment;
-  /** From the program that runs the daemon, if one does. */
-  extensions: Extensions;
-  /** Set when attempts and checks are to run on other machines. */
-  fleet?(assignment: LeasedGoal, records: GoalWriter): RemoteExecution;
-  spares?: Spares;
-  /** In place of the daily cap. */
-  cap?: SharedCap;
-  signal: AbortSignal;
-  /** Tells whoever follows the goal that there is news. */
-  announce(): void;
-  log(text: string): void;
-}
+import type { LeasedGoal } from "../leased-goal.ts";
 
 /** The ways in which a running goal writes to the store. All are fenced by its lease, and free of its secrets. */
 export interface GoalWriter {
@@ -43,7 +18,9 @@ export interface GoalWriter {
   addSecrets(values: string[]): void;
   write<Result>(work: () => Result): Result;
   record(event: Event): void;
-  checkpoints<Step>(key: string): Checkpoints<Step>;
+  checkpoints: OpenCheckpoints;
+  /** Opens the checkpoints of a subtask, whose keys all start with `prefix`. */
+  checkpointsUnder(prefix: string): OpenCheckpoints;
   /** Updates what `show` says of the goal. */
   updateResult(changes: Partial<GoalResult>): void;
   result(): GoalResult;
@@ -61,6 +38,9 @@ export function openGoalWriter({ goal, store, paths, secrets, announce }: Leased
     if (isDiskFull(paths.state)) throw new Error("No space left on device");
     return writeUnderLease(store, goal, clock.elapsedMs, work);
   };
+  function checkpointsUnder(prefix: string): OpenCheckpoints {
+    return (key) => openCheckpoints(store, goal.id, `${prefix}${key}`, write);
+  }
   const heartbeat = setInterval(() => {
     try {
       write(() => {});
@@ -79,7 +59,8 @@ export function openGoalWriter({ goal, store, paths, secrets, announce }: Leased
       store.unsynced(() => write(() => appendEvent(store, goal.id, redact(event))));
       announce();
     },
-    checkpoints: (key) => openCheckpoints(store, goal.id, key, write),
+    checkpoints: checkpointsUnder(""),
+    checkpointsUnder,
     updateResult(changes) {
       result = { ...result, ...redact(changes), ...(changes.branch && { branch: changes.branch }) };
       write(() => saveResult(store, goal.id, result));

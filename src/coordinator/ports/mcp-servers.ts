@@ -1,10 +1,12 @@
 import type { StartedMcpServer } from "../../agent/tools/mcp/index.ts";
 import type { Tool } from "../../agent/tools/tool.ts";
-import type { GoalWriter, LeasedGoal } from "./goal-writer.ts";
+import type { Environment } from "../../base/config/environment.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import type { GoalWriter } from "./goal-writer.ts";
 
 /** A goal's MCP servers. They start when a worker first asks for tools, and last until the goal leaves its worker. */
-export function openMcpServers({ goal, secrets }: LeasedGoal, records: GoalWriter, signal: AbortSignal) {
-  const { record, redact, addSecrets } = records;
+export function openMcpServers(goal: Goal, secrets: Environment, writer: GoalWriter, signal: AbortSignal) {
+  const { record, redact, addSecrets } = writer;
   const { env, settings } = goal.spec;
   const { mcpServers = {} } = settings;
   let started: StartedMcpServer[] = [];

@@ -1,5 +1,5 @@
-import { createHookRunner } from "../../agent/policy/hooks.ts";
 import type { ToolGate } from "../../agent/tools/call.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { formatCount } from "../../base/units.ts";
 import {
@@ -10,14 +10,13 @@ import {
 } from "../../state/approvals/approvals.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import type { Goal } from "../../state/queue/goal.ts";
+import type { Store } from "../../state/store/store.ts";
 import { countEvents } from "../../state/trace/log.ts";
-import type { GoalWriter, LeasedGoal } from "./goal-writer.ts";
-
-export const createGoalHooks = ({ id, text, project, spec }: Goal) =>
-  createHookRunner(spec.settings.hooks, { id, text, project }, spec.env);
+import { createGoalHooks } from "../goal-hooks.ts";
+import type { GoalWriter } from "./goal-writer.ts";
 
 /** The `gate` port: a goal's rules, hooks, approvals and cap on tool calls. */
-export function createToolGate({ goal, store }: LeasedGoal, { write, redact }: GoalWriter): ToolGate {
+export function createToolGate(store: Store, goal: Goal, { write, redact }: GoalWriter): ToolGate {
   const { settings, limits } = goal.spec;
   const { permissions } = settings;
   let calls = countEvents(store, goal.id, "tool.finished");
@@ -27,18 +26,13 @@ export function createToolGate({ goal, store }: LeasedGoal, { write, redact }: G
     hooks: createGoalHooks(goal),
 
     approval(proposal, reason) {
-      const ask = {
+      const request = {
         binding: hashToolCall(proposal),
         shown: redact(proposal),
         lifetimeMs: permissions.approvalLifetime,
       };
-      const approval = write(() => findOrRequestApproval(store, goal.id, ask));
-      if (approval.status === "pending")
-        throw new Halt({
-          status: "blocked",
-          reason: reason ?? "approval",
-          message: describeApprovalRequest(approval, reason),
-        });
+      const approval = write(() => findOrRequestApproval(store, goal.id, request));
+      if (approval.status === "pending") throw approvalHalt(approval, reason ?? "approval");
       return approval;
     },
 
@@ -50,14 +44,21 @@ export function createToolGate({ goal, store }: LeasedGoal, { write, redact }: G
 
     checkCap() {
       if (calls++ < limits.maxToolCalls) return;
-      const message = `It has reached the cap of ${formatCount(limits.maxToolCalls, "tool call")}. To go on: goal retry ${goal.id} --max-tool-calls ${limits.maxToolCalls * 2}`;
-      throw new Halt({ status: "failed", reason: "budget", message });
+      throw new Halt({
+        status: "failed",
+        reason: "budget",
+        message: `It has reached the cap of ${formatCount(limits.maxToolCalls, "tool call")}.`,
+        nextSteps: [nextStep("To go on", "retry", goal.id, { maxToolCalls: limits.maxToolCalls * 2 })],
+      });
     },
   };
 }
 
-function describeApprovalRequest({ id, tool, args, why }: Approval, reason?: "plan_review"): string {
-  if (reason)
-    return `Its plan is ready for you. Answer with: goal approve ${id}, or goal deny ${id} ["what to change"]`;
-  return `It asks to call ${tool} ${truncateMiddle(JSON.stringify(args), 300)}, as ${why}. Answer with: goal approve ${id}, or goal deny ${id} ["why"]`;
+function approvalHalt({ id, tool, args, why }: Approval, reason: "approval" | "plan_review"): Halt {
+  const message =
+    reason === "plan_review"
+      ? "Its plan is ready for you."
+      : `It asks to call ${tool} ${truncateMiddle(JSON.stringify(args), 300)}, as ${why}.`;
+  const nextSteps = [nextStep("To approve it", "approve", id), nextStep("To deny it", "deny", id)];
+  return new Halt({ status: "blocked", reason, message, nextSteps });
 }

@@ -8,7 +8,9 @@ import {
 } from "../../state/cache/entries.ts";
 import { dropFailedEntries, keepGoalEntries, trimCache } from "../../state/cache/maintenance.ts";
 import { type Ending, isRealFailure } from "../../state/queue/ending.ts";
-import type { GoalWriter, LeasedGoal } from "../ports/goal-writer.ts";
+import type { Goal } from "../../state/queue/goal.ts";
+import type { Store } from "../../state/store/store.ts";
+import type { GoalWriter } from "../ports/goal-writer.ts";
 
 /** A goal's dealings with the three layers. */
 export interface GoalCaches {
@@ -23,9 +25,9 @@ export interface GoalCaches {
 }
 
 /** Undefined under `--no-cache`. */
-export function openGoalCaches({ goal, store }: LeasedGoal, records: GoalWriter): GoalCaches | undefined {
+export function openGoalCaches(store: Store, goal: Goal, writer: GoalWriter): GoalCaches | undefined {
   if (!goal.spec.request.cache) return undefined;
-  const { write, record, updateResult, redact } = records;
+  const { write, record, updateResult, redact } = writer;
   const { id: goalId, project } = goal;
 
   return {
@@ -35,7 +37,7 @@ export function openGoalCaches({ goal, store }: LeasedGoal, records: GoalWriter)
       write(() => {
         if (!recordCacheHit(store, entry, { goalId, attempt })) return;
         const { layer } = entry;
-        const { cache } = records.result();
+        const { cache } = writer.result();
         updateResult({ cache: { ...cache, [layer]: cache[layer] + 1 } });
         record({ type: "cache.hit", layer, sourceGoalId: entry.goalId });
       }),
@@ -52,7 +54,7 @@ export function openGoalCaches({ goal, store }: LeasedGoal, records: GoalWriter)
 }
 
 /** Call it in the transaction that ends the goal. */
-export function settleCaches({ goal, store }: LeasedGoal, ending: Ending): void {
+export function settleCaches(store: Store, goal: Goal, ending: Ending): void {
   if (!goal.spec.request.cache) return;
   if (ending.status === "done") keepGoalEntries(store, goal.id);
   if (isRealFailure(ending)) dropFailedEntries(store, goal.id, null);

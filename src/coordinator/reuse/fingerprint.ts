@@ -1,38 +1,33 @@
-import { getAimedChecks } from "../../attempt/executors/executor.ts";
+import { getAimedChecks, type SubtaskSpec } from "../../attempt/executors/executor.ts";
 import { type Check, type Finding, listProblems } from "../../checks/check.ts";
 import { createCacheKey } from "../../state/cache/entries.ts";
 import type { CheckContext } from "../setup/check-context.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 
-export type Judged = Pick<CheckContext, "checks" | "ports"> & Pick<GoalRun, "part">;
-
 /** Each aimed check with what it finds in a tree. */
 export async function collectAimedFindings(
-  run: Judged,
+  { checks, ports }: Pick<CheckContext, "checks" | "ports">,
   tree: string,
+  subtask?: SubtaskSpec,
 ): Promise<{ check: Check; problems: Finding[] }[]> {
   const found = [];
-  for (const check of getAimedChecks(run))
-    found.push({ check, problems: listProblems(check, await run.ports.check(check, tree)) });
+  for (const check of getAimedChecks({ checks, part: subtask }))
+    found.push({ check, problems: listProblems(check, await ports.check(check, tree)) });
   return found;
 }
 
 /** What two goals must share for the work of one to serve the other: the findings, and the rules that it was done under. */
-export async function fingerprintProblem(run: GoalRun, tree: string): Promise<string> {
-  const { request, settings } = run.goal.spec;
-  const checks = (await collectAimedFindings(run, tree)).map(({ check: { command, role, scope }, problems }) => [
+export async function fingerprintProblem(
+  { goal, context }: Pick<GoalRun, "goal" | "context">,
+  tree: string,
+): Promise<string> {
+  const { request, settings } = goal.spec;
+  const checks = (await collectAimedFindings(context, tree)).map(({ check: { command, role, scope }, problems }) => [
     [command, role, scope],
     // Lines move when other code does, and runners report in any order.
     problems.map(({ file, code, message }) => `${file} ${code} ${message}`).sort(),
   ]);
-  return createCacheKey(
-    run.goal.project,
-    checks,
-    request.team,
-    request.allowEdit,
-    settings.permissions,
-    settings.hooks,
-  );
+  return createCacheKey(goal.project, checks, request.team, request.allowEdit, settings.permissions, settings.hooks);
 }
 
 /** The project's files that a text names, by path or by name alone. */

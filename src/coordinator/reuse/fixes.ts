@@ -11,59 +11,63 @@ import { Halt } from "../../state/queue/ending.ts";
 import type { LoggedEvent } from "../../state/trace/event.ts";
 import { readEvents } from "../../state/trace/log.ts";
 import { GitError } from "../../workspace/git/git.ts";
-import { type AcceptedAttempt, buildAttemptSpec, hasModelWorked } from "../attempts/attempt.ts";
+import { type AcceptedAttempt, hasModelWorked } from "../attempts/attempt.ts";
+import { buildAttemptSpec } from "../attempts/attempt-spec.ts";
 import { closeNotesIfRead } from "../attempts/notes.ts";
-import { createRetryState } from "../attempts/progress.ts";
+import { createRetryState } from "../attempts/retry-state.ts";
+import type { CheckContext } from "../setup/check-context.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { findMentionedPaths, fingerprintProblem } from "./fingerprint.ts";
 
-const REPLAY = "replay";
+/** The attempt key under which a replayed entry is served. */
+const REPLAY_ATTEMPT = "replay";
 const BUILT_IN_TOOLS = [...AGENT_TOOLS.map(({ name }) => name), "remember", "delegate", "submit_plan", "submit_review"];
 
 /** The user's own command or executor is what they asked to have run, and a note is not in the goal's text. */
-function isReplayable({ goal, checks, task, ports }: GoalRun): boolean {
+function isReplayable({ goal, context, scope, ports }: GoalRun): boolean {
   const { run, executor, plan } = goal.spec.request;
-  const isOwnWay = run || executor || task.teams[0]?.executor || plan === "review";
-  return !isOwnWay && !ports.notes().length && checks.some(({ role }) => role === "until");
+  const hasOwnMethod = run || executor || scope.teams[0]?.executor || plan === "review";
+  return !hasOwnMethod && !ports.notes().length && context.checks.some(({ role }) => role === "until");
 }
 
 /** Null for a goal that says no more than that its checks should pass. */
-const textBeyondChecks = ({ goal, files }: GoalRun) => (parseAim(goal.text, files.paths) ? null : goal.text);
+const textBeyondChecks = ({ goal, context }: GoalRun) => (parseAim(goal.text, context.files.paths) ? null : goal.text);
 
-async function readStartFiles({ workspaceConfig, start }: GoalRun) {
+async function readStartFiles({ workspaceConfig, start }: CheckContext) {
   return new Map((await workspaceConfig.repository.entries(start)).map((file) => [file.path, file]));
 }
 
 /** Replays a proven change whose findings have come again, and has it judged like any attempt. */
 export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt | undefined> {
-  const { caches, store, start, workspaceConfig, ports, task, goal } = run;
-  const passedOver = ports.checkpoints<true>(REPLAY);
-  if (!caches || !isReplayable(run) || passedOver.steps.length) return undefined;
+  const { goal, scope, store, writer, caches, ports } = run;
+  const { start, workspaceConfig } = run.context;
+  const tried = ports.checkpoints("replay");
+  if (!caches || !isReplayable(run) || tried.steps.length) return undefined;
 
-  const now = {
+  const current = {
     situation: await fingerprintProblem(run, start),
     text: textBeyondChecks(run),
     start,
-    files: await readStartFiles(run),
+    files: await readStartFiles(run.context),
   };
-  const entry = findCachedFix(store, now, caches.lifetimeMs);
+  const entry = findCachedFix(store, current, caches.lifetimeMs);
   const hasModelWork = !entry?.value.needsNoReview;
   // With no model to review the stored change, the fixers may still reach the goal.
   const lacksReviewer = hasModelWork && !goal.spec.request.skipReview && !(goal.spec.reviewerModel ?? goal.spec.model);
   if (!entry || lacksReviewer) {
     caches.miss("learned");
-    passedOver.add(true);
+    tried.add(true);
     return undefined;
   }
 
-  caches.serve(entry, REPLAY);
+  caches.serve(entry, REPLAY_ATTEMPT);
   const notes = [`Replayed from goal ${entry.goalId}, and validated again.`];
   const tree = await workspaceConfig.repository
     .patch(start, entry.value.changes)
     .catch((error: unknown) => (error instanceof GitError ? start : Promise.reject(error)));
-  const spec = { ...buildAttemptSpec(run, createRetryState(task, goal.spec.round)), hasModelWork, isReplay: true };
+  const spec = { ...buildAttemptSpec(run, createRetryState(scope, goal.spec.round)), hasModelWork, isReplay: true };
   const outcome = await validateWork(spec, { tree, report: "", notes, ending: "finished" }, ports);
-  if ("accepted" in outcome && closeNotesIfRead(run, outcome.work)) {
+  if ("accepted" in outcome && closeNotesIfRead(run, outcome.work.notesRead)) {
     const notChecked = [...new Set([...outcome.accepted.notChecked, ...(entry.value.omissions ?? [])])];
     return { ...outcome, accepted: { ...outcome.accepted, notChecked }, earlier: [] };
   }
@@ -71,36 +75,40 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
   // A cap says nothing against the change. Its review goes on once the cap is raised.
   if (rejected?.limit) throw new Halt(rejected.limit);
 
-  run.records.write(() => {
-    if (rejected) caches.reject(REPLAY);
-    passedOver.add(true);
-    run.records.updateResult({ cache: { ...run.records.result().cache, learned: 0 } });
-    ports.record({ type: "cache.rejected", why: rejected?.why ?? "you added a note, which a worker has to read" });
+  writer.write(() => {
+    if (rejected) caches.reject(REPLAY_ATTEMPT);
+    tried.add(true);
+    writer.updateResult({ cache: { ...writer.result().cache, learned: 0 } });
+    ports.record({ type: "cache.rejected", why: rejected?.why ?? "you added a note, which the agent has to read" });
   });
   return undefined;
 }
 
 /** Stores an accepted change for replay, if an aimed check proved it and all of the work is in its files. */
 export async function cacheVerifiedFix(run: GoalRun, { work: { tree }, accepted }: AcceptedAttempt): Promise<void> {
-  const { caches, store, start, workspaceConfig, goal, ports } = run;
+  const { goal, store, writer, caches, ports } = run;
+  const { start, workspaceConfig, checks } = run.context;
   if (!caches || !isReplayable(run) || !accepted.proof.length) return;
 
   let isProven = false;
-  for (const check of run.checks.filter(({ role }) => role === "until")) {
+  for (const check of checks.filter(({ role }) => role === "until")) {
     const before = await ports.check(check, start);
     isProven ||= !before.passed && !isMet(check, before);
   }
   const events = readEvents(store, goal.id);
   if (!isProven || events.some(hasOutsideEffect)) return;
 
-  const [files, changes] = await Promise.all([readStartFiles(run), workspaceConfig.repository.changes(start, tree)]);
+  const [files, changes] = await Promise.all([
+    readStartFiles(run.context),
+    workspaceConfig.repository.changes(start, tree),
+  ]);
   const sources = findFilesRead(run, events);
-  const instructions = [...INSTRUCTION_FILES, ...run.files.paths.filter(isInstructionFile)];
+  const instructions = [...INSTRUCTION_FILES, ...run.context.files.paths.filter(isInstructionFile)];
   const paths = [...changes.map(({ path }) => path), ...instructions, ...(sources ?? [])];
   const restsOn = Object.fromEntries(paths.map((path) => [path, getFileVersion(files.get(path))]));
-  const needsNoReview = !goal.spec.request.skipReview || !hasModelWorked(run);
+  const needsNoReview = !goal.spec.request.skipReview || !hasModelWorked(writer);
   const omissions =
-    needsNoReview && hasModelWorked(run) ? describeOmissions(await readDiff(workspaceConfig, start, tree)) : [];
+    needsNoReview && hasModelWorked(writer) ? describeOmissions(await readDiff(workspaceConfig, start, tree)) : [];
   const value: CachedFix = {
     text: textBeyondChecks(run),
     tree,
@@ -131,11 +139,11 @@ function findFilesRead(run: GoalRun, events: LoggedEvent[]): string[] | undefine
   if (textBeyondChecks(run) === null) return [];
 
   const calls = events.flatMap((event) => (event.type === "tool.started" ? event : []));
-  const isCheck = (command: unknown) => run.checks.some((check) => check.command === command);
-  const looksAround = calls.some(
+  const isCheck = (command: unknown) => run.context.checks.some((check) => check.command === command);
+  const hasSearched = calls.some(
     ({ tool, args }) =>
       tool === "search" || tool === "list_files" || (tool === "run_command" && !isCheck(args.command)),
   );
-  if (looksAround) return undefined;
-  return findMentionedPaths([run.goal.text, ...calls.map(({ args }) => args.path)].join("\n"), run.files.paths);
+  if (hasSearched) return undefined;
+  return findMentionedPaths([run.goal.text, ...calls.map(({ args }) => args.path)].join("\n"), run.context.files.paths);
 }

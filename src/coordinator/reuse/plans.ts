@@ -16,7 +16,8 @@ export async function planWithCache(
   spec: AttemptSpec,
   askPlanner: (example: string) => Promise<PlannedSubtask[]>,
 ): Promise<PlannedSubtask[]> {
-  const { goal, caches, store, ports, files, records } = run;
+  const { goal, caches, store, ports, writer } = run;
+  const { files } = run.context;
   if (!caches) return askPlanner("");
 
   const { project, text } = goal;
@@ -27,15 +28,15 @@ export async function planWithCache(
     { project, text, situation, paths: files.paths },
     caches.lifetimeMs,
   );
-  const earlier = found?.entry.value;
+  const cached = found?.entry.value;
 
   const hasTeam = ({ team }: PlannedSubtask) => !team || ports.teams.some(({ name }) => name === team);
-  if (found?.isSame && earlier?.subtasks.every(hasTeam) && spec.request.plan !== "review" && !ports.notes().length) {
+  if (found?.isSame && cached?.subtasks.every(hasTeam) && spec.request.plan !== "review" && !ports.notes().length) {
     caches.serve(found.entry, attempt);
-    return earlier.subtasks;
+    return cached.subtasks;
   }
 
-  const subtasks = await askPlanner(earlier ? formatExample(earlier) : "");
+  const subtasks = await askPlanner(cached ? formatExample(cached) : "");
   caches.miss("pattern");
   // A note is part of what was asked, and the text alone would not tell.
   if (!subtasks.length || ports.notes().length) return subtasks;
@@ -43,7 +44,7 @@ export async function planWithCache(
   const { inputTokens, outputTokens, costUsd } = sumRoleSpending(store, goal.id, "planner");
   const value = { text, situation, subtasks, paths: findMentionedPaths(JSON.stringify(subtasks), files.paths) };
   const entry = { key: createCacheKey(value), tokens: inputTokens + outputTokens, costUsd, value };
-  records.write(() => {
+  writer.write(() => {
     const stored = caches.offer({ layer: "pattern", ...entry }, attempt);
     if (stored) indexPlan(store, project, stored);
   });

@@ -5,43 +5,40 @@ import { memoiseByIdentity } from "../../models/memoise.ts";
 import type { ModelReply } from "../../models/model.ts";
 import { createCacheKey } from "../../state/cache/entries.ts";
 import { type CachedReply, ReplyCache } from "../../state/cache/replies.ts";
-import type { GoalWriter, LeasedGoal } from "../ports/goal-writer.ts";
-import type { GoalCaches } from "./caches.ts";
+import type { GoalRun } from "../setup/goal-run.ts";
 
 /** Answers from the exact layer, or from the same call in flight, and else asks. */
-export type AskWithCache = (choice: ModelChoice, question: AgentRequest, ask: AskModel) => Promise<ModelReply>;
+export type AskWithCache = (choice: ModelChoice, request: AgentRequest, ask: AskModel) => Promise<ModelReply>;
 
 const hashOnce = memoiseByIdentity(createCacheKey);
 const hashAll = (parts: object[]) => digest(parts.map(hashOnce).join(""), 64);
 
 export function createReplyCache(
-  { goal, store }: LeasedGoal,
-  { write }: GoalWriter,
+  { goal, store, writer, caches }: Pick<GoalRun, "goal" | "store" | "writer" | "caches">,
   start: string,
-  caches?: GoalCaches,
 ): AskWithCache {
   const replies = ReplyCache.of(store);
 
-  return async (choice, question, ask) => {
-    const { attempt, files, system, messages, tools, signal, keep } = question;
-    if (!caches || attempt === undefined) return ask(question);
+  return async (choice, request, ask) => {
+    const { attempt, files, system, messages, tools, signal, keep } = request;
+    if (!caches || attempt === undefined) return ask(request);
 
     // Without the files, a reply would write over a file that has changed since.
     const key = createCacheKey(goal.project, start, files, choice, system, hashAll([...tools, ...messages]));
     const shared = replies.inFlight.get(key);
-    const known = shared ? await unlessAborted(shared, signal) : replies.find(key, caches.lifetimeMs);
+    const cached = shared ? await unlessAborted(shared, signal) : replies.find(key, caches.lifetimeMs);
     signal.throwIfAborted();
-    if (known) {
-      write(() => {
-        caches.serve(known, attempt);
-        keep(known.value);
+    if (cached) {
+      writer.write(() => {
+        caches.serve(cached, attempt);
+        keep(cached.value);
       });
-      return known.value;
+      return cached.value;
     }
 
     let stored: CachedReply | undefined;
     const call = ask({
-      ...question,
+      ...request,
       keep(reply) {
         const { inputTokens, outputTokens, costUsd } = reply.usage;
         caches.miss("exact");

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { CheckPorts } from "../../attempt/executors/executor.ts";
+import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
 import type { Check, CheckResult } from "../../checks/check.ts";
@@ -58,7 +59,8 @@ type CheckContextDeps = CheckPortDeps &
   Pick<WorkspaceConfig, "folder" | "spares"> & { paths: Paths };
 type PreparedChecks = Pick<CheckContext, "workspaceConfig" | "sandbox" | "files" | "checks" | "diagnose"> &
   Pick<CheckPorts, "install">;
-type OpenedProject = Awaited<ReturnType<typeof createWorkspaceConfig>>;
+/** The starting tree, before its dependencies are installed. */
+type StartTree = Omit<Awaited<ReturnType<typeof createWorkspaceConfig>>, "warnings">;
 
 const READABLE_IGNORED_WARNING =
   "The fleet's workers go by `readable` in their own settings, not by this machine's or the project's.";
@@ -88,35 +90,43 @@ export async function createCheckContext(spec: CheckContextSpec, deps: CheckCont
   // The caches of a trial are its own, and no goal reads them.
   const mayFillCache = (tree: string) => Boolean(spec.trial) || (tree === start && !spec.isChained);
 
-  const bare = { ...opened, workspaceConfig: { ...opened.workspaceConfig, mayFillCache } };
-  const { install, ...laid } = await (deps.remote
-    ? prepareRemote(spec, deps, bare, deps.remote)
-    : prepareLocal(spec, deps, bare));
-  const { check, known } = createCheckPort(deps, start, install);
-  return { ...laid, start, isAimedByText: !request.until.length, ports: { install, check }, findResult: known };
+  const workspaceConfig = { ...opened.workspaceConfig, mayFillCache };
+  const startTree = { workspaceConfig, start, entries: opened.entries };
+  const prepared = await (deps.remote
+    ? prepareRemote(spec, deps, startTree, deps.remote)
+    : prepareLocal(spec, deps, startTree));
+  const { check, findResult } = createCheckPort(deps, start, prepared.install);
+  return {
+    workspaceConfig: prepared.workspaceConfig,
+    sandbox: prepared.sandbox,
+    start,
+    files: prepared.files,
+    checks: prepared.checks,
+    isAimedByText: !request.until.length,
+    ports: { install: prepared.install, check },
+    findResult,
+    diagnose: prepared.diagnose,
+  };
 }
 
 async function prepareRemote(
   { settings, env }: CheckContextSpec,
   { signals, record }: CheckContextDeps,
-  bare: OpenedProject,
+  { workspaceConfig: localConfig, start, entries }: StartTree,
   remote: RemoteExecution,
 ): Promise<PreparedChecks> {
-  const files = createProjectFiles(bare.workspaceConfig.repository, bare.entries, [], env);
-  await requireFleetCompatible(bare.workspaceConfig, files);
+  const files = createProjectFiles(localConfig.repository, entries, [], env);
+  await requireFleetCompatible(localConfig, files);
 
-  const leftBehind = bare.workspaceConfig.installed;
-  const warning = describeLocalOnlyFiles([
-    ...leftBehind,
-    ...findLocalOnlyInstructions(bare.workspaceConfig, bare.entries),
-  ]);
+  const localOnly = localConfig.installed;
+  const warning = describeLocalOnlyFiles([...localOnly, ...findLocalOnlyInstructions(localConfig, entries)]);
   if (warning) record({ type: "warning", message: warning });
   if (settings.readable?.length) record({ type: "warning", message: READABLE_IGNORED_WARNING });
 
   const { checks, sandbox } = await remote.setUp(signals.start);
-  const workspaceConfig = { ...bare.workspaceConfig, installed: [] };
+  const workspaceConfig = { ...localConfig, installed: [] };
 
-  const installed = new Map([[bare.start, { tree: bare.start }]]);
+  const installed = new Map([[start, { tree: start }]]);
   const install = async (tree: string) => {
     const result = installed.get(tree) ?? (settings.setup ? await remote.install(tree, signals.change) : { tree });
     installed.set(tree, result);
@@ -129,21 +139,22 @@ async function prepareRemote(
     checks,
     install,
     diagnose: async (check, result) =>
-      diagnoseLocalOnlyFile(check, result, leftBehind) ?? remote.diagnose(check, result, signals.start),
+      diagnoseLocalOnlyFile(check, result, localOnly) ?? remote.diagnose(check, result, signals.start),
   };
 }
 
 async function prepareLocal(
   spec: CheckContextSpec,
   deps: CheckContextDeps,
-  { start, ...bare }: OpenedProject,
+  { workspaceConfig: localConfig, start, entries }: StartTree,
 ): Promise<PreparedChecks> {
   const { settings, text, request, env } = spec;
-  for (const message of readableWarnings(bare.workspaceConfig)) deps.record({ type: "warning", message });
+  for (const message of readableWarnings(localConfig)) deps.record({ type: "warning", message });
 
   const install = createInstallPort({
-    ...deps,
-    workspaceConfig: bare.workspaceConfig,
+    secrets: deps.secrets,
+    record: deps.record,
+    workspaceConfig: localConfig,
     start,
     setup: settings.setup,
     signal: deps.signals.change,
@@ -151,22 +162,26 @@ async function prepareLocal(
   const { workspaceConfig, problem } = await install(start);
   if (problem) throw setupProblem(problem);
 
-  const files = createProjectFiles(workspaceConfig.repository, bare.entries, workspaceConfig.installed, env);
+  const files = createProjectFiles(workspaceConfig.repository, entries, workspaceConfig.installed, env);
   const { checks, missingKinds } = await selectGoalChecks(
-    { text, watch: spec.watch, ...request },
+    { text, watch: spec.watch, until: request.until, check: request.check },
     await listProjectChecks(files, settings.checks),
     files,
   );
   const [kind] = missingKinds;
   if (kind)
     throw setupProblem(
-      `No ${kind} check was found in this project. Run \`goal init\`, then set \`checks.${kind}\` to its command in .goal/config.yaml.`,
+      `No ${kind} check was found in this project. Set \`checks.${kind}\` to its command in .goal/config.yaml.`,
+      [nextStep("To create that file", "init")],
     );
 
-  const laid = { workspaceConfig, sandbox: workspaceConfig.sandbox.kind, files, checks };
   return {
-    ...laid,
+    workspaceConfig,
+    sandbox: workspaceConfig.sandbox.kind,
+    files,
+    checks,
     install,
-    diagnose: async (check, result) => diagnoseSetupProblem(check, result, await createDiagnosisContext(laid)),
+    diagnose: async (check, result) =>
+      diagnoseSetupProblem(check, result, await createDiagnosisContext({ workspaceConfig, files, checks })),
   };
 }

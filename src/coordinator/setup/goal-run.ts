@@ -5,13 +5,14 @@ import type { AttemptPorts, SubtaskSpec } from "../../attempt/executors/executor
 import { rankTeams } from "../../attempt/teams/route.ts";
 import { type Team, withShippedTeams } from "../../base/config/teams.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";
+import type { Check } from "../../checks/check.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import { listGoalNotes } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
 import { readTeamRecord } from "../../state/trace/team-records.ts";
-import { type AttemptCounter, openAttemptCounter } from "../attempts/attempt-counter.ts";
+import type { LeasedGoal } from "../leased-goal.ts";
 import { createAskPort } from "../ports/ask.ts";
-import type { GoalWriter, LeasedGoal } from "../ports/goal-writer.ts";
+import type { GoalWriter } from "../ports/goal-writer.ts";
 import { openMcpServers } from "../ports/mcp-servers.ts";
 import type { RemoteExecution } from "../ports/remote.ts";
 import { createToolGate } from "../ports/tool-gate.ts";
@@ -19,105 +20,122 @@ import { type GoalCaches, openGoalCaches } from "../reuse/caches.ts";
 import { createReplyCache } from "../reuse/replies.ts";
 import { type CheckContext, createCheckContext } from "./check-context.ts";
 
-/** What is being worked on: the goal, or one of its subtasks. */
+/** What a series of attempts works on: the whole goal, or one subtask. */
 export interface RunScope {
-  /** Empty for the goal itself. */
+  /** The prefix of its checkpoint keys and attempt keys. It is empty for the whole goal. */
   key: string;
+  /** 0 for the whole goal, 1 for a subtask, 2 for a subtask of a subtask. */
   depth: number;
-  /** The teams that fit it, the best first. */
+  /** The teams that fit the work, best first. */
   teams: Team[];
+  /** The tree that the first attempt starts from, and the feedback that it gets. */
   from: string;
   feedback: string;
+  subtask?: SubtaskSpec;
 }
 
-/** A goal that is ready for attempts. */
-export interface GoalRun extends CheckContext {
+/** A goal that is set up and ready for attempts. A subtask's run differs only in `scope` and `ports.checkpoints`. */
+export interface GoalRun {
   goal: Goal;
+  scope: RunScope;
+  context: CheckContext;
+  /** What attempts are handed. Here, on the daemon's machine, notes can be read synchronously. */
   ports: Omit<AttemptPorts, "notes"> & { notes(): string[] };
-  remote: RemoteExecution | undefined;
-  records: GoalWriter;
-  /** For reading. Writes go through `records`. */
+  /** Write to it only inside `writer.write`, which checks the lease. */
   store: Store;
+  writer: GoalWriter;
+  /** Undefined when the goal runs without caches. */
   caches: GoalCaches | undefined;
-  tally: AttemptCounter;
-  task: RunScope;
-  part?: SubtaskSpec;
-  /** Ends what the attempts shared. */
+  /** Undefined without a fleet. */
+  remote: RemoteExecution | undefined;
+  /** Stops the goal's MCP servers. */
   close(): Promise<void>;
 }
 
-/** A fix that is on disk when the time runs out gets this much longer to be validated. */
-const GRACE_MS = 2 * 60_000;
+/** When the goal's time runs out, a fix that is already on disk gets this much longer to be validated. */
+const VALIDATION_GRACE_MS = 2 * 60_000;
 
-export async function prepareGoalRun(assignment: LeasedGoal, records: GoalWriter, folder: string): Promise<GoalRun> {
-  const { goal, signal } = assignment;
-  const { request, round } = goal.spec;
-  const { record, redact, checkpoints, clock } = records;
+export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter, folder: string): Promise<GoalRun> {
+  const { goal, store, paths, secrets, spares, cap, signal } = leasedGoal;
+  const { request, round, settings } = goal.spec;
+  const { record, redact, addSecrets, checkpoints, clock } = writer;
   const deadline = AbortSignal.any([signal, clock.deadline()]);
 
-  const extensions = await loadExtensions(goal.spec.settings.modules, assignment.extensions, deadline);
-
-  const remote = assignment.fleet?.(assignment, records);
-  const grounds = await createCheckContext(
+  const extensions = await loadExtensions(settings.modules, leasedGoal.extensions, deadline);
+  const remote = leasedGoal.createRemote?.(leasedGoal, writer);
+  const context = await createCheckContext(
     { ...goal.spec, text: goal.text, isChained: goal.afterId !== null },
     {
-      ...assignment,
-      ...records,
+      store,
+      paths,
+      secrets,
+      spares,
       folder,
       remote,
+      record,
+      redact,
+      addSecrets,
+      write: writer.write,
       owner: `${goal.id} ${goal.createdAt} ${round}`,
-      // Whoever queues a goal again has usually mended something that no key can see.
+      // A retry skips cached check results: the user has usually fixed something outside the cache key, such as a service.
       mayReuseBaseline: request.cache && round === 0,
-      signals: { start: deadline, change: AbortSignal.any([signal, clock.deadline(GRACE_MS)]) },
+      signals: { start: deadline, change: AbortSignal.any([signal, clock.deadline(VALIDATION_GRACE_MS)]) },
     },
   );
   const teams = await withShippedTeams(goal.spec.teams);
-  const isAimed = grounds.checks.some(({ role }) => role !== "watched");
-  // The records move on while a goal runs, and its team must not, unless its file has been deleted.
-  const routed = checkpoints<string[]>("teams");
-  const named = (names: string[] = []) => names.flatMap((name) => teams.filter((team) => team.name === name));
-  if (!named(routed.steps.at(-1)).length && !request.run)
-    routed.add(
-      rankTeams(teams, { text: goal.text, request, isAimed }, (team) => readTeamRecord(assignment.store, team)).map(
-        ({ name }) => name,
-      ),
-    );
-  const fitting = named(routed.steps.at(-1) ?? ["coder"]);
-  const task = { key: "", depth: 0, teams: fitting, from: grounds.start, feedback: "" };
+  const routed = routeGoal({ goal, store, writer }, teams, context.checks);
 
-  const notes = () => listGoalNotes(assignment.store, goal.id);
-  const servers = openMcpServers(assignment, records, deadline);
-  const own = [...AGENT_TOOLS, createAskUserTool({ goalId: goal.id, notes, checkpoints })];
-  const caches = openGoalCaches(assignment, records);
-  const ports = {
-    ...grounds.ports,
-    ask: createAskPort(assignment, records, {
-      ...extensions,
-      remote,
-      reuse: createReplyCache(assignment, records, grounds.start, caches),
-    }),
-    extensions,
-    agents: { settings: goal.spec.settings.agents, secrets: assignment.secrets, addSecrets: records.addSecrets },
-    teams,
-    gate: createToolGate(assignment, records),
-    tools: async () => withCustomTools([...own, ...(await servers.tools())], extensions.tools),
-    notes,
-    checkpoints,
-    record,
-    redact,
-    deadline,
-  };
+  const notes = () => listGoalNotes(store, goal.id);
+  const servers = openMcpServers(goal, secrets, writer, deadline);
+  const builtInTools = [...AGENT_TOOLS, createAskUserTool({ goalId: goal.id, notes, checkpoints })];
+  const caches = openGoalCaches(store, goal, writer);
+  const askWithCache = createReplyCache({ goal, store, writer, caches }, context.start);
+
   return {
-    ...grounds,
-    ...(fitting[0]?.readOnly && { checks: [] }),
     goal,
-    ports,
-    records,
-    store: assignment.store,
+    scope: { key: "", depth: 0, teams: routed, from: context.start, feedback: "" },
+    // A read-only team gives an answer and changes no file, so no check applies.
+    context: routed[0]?.readOnly ? { ...context, checks: [] } : context,
+    ports: {
+      install: context.ports.install,
+      check: context.ports.check,
+      ask: createAskPort({ goal, store, writer, secrets, cap, remote, askWithCache, models: extensions.models }),
+      gate: createToolGate(store, goal, writer),
+      tools: async () => withCustomTools([...builtInTools, ...(await servers.tools())], extensions.tools),
+      agents: { settings: settings.agents, secrets, addSecrets },
+      extensions,
+      teams,
+      notes,
+      checkpoints,
+      record,
+      redact,
+      deadline,
+    },
+    store,
+    writer,
     caches,
     remote,
-    task,
-    tally: openAttemptCounter(assignment, records),
     close: servers.close,
   };
+}
+
+/**
+ * Returns the teams that fit the goal, best first. The choice is saved, because the teams' records change while a goal
+ * runs. A goal is routed again only if all of its teams have been deleted.
+ */
+function routeGoal(
+  { goal, store, writer }: Pick<GoalRun, "goal" | "store" | "writer">,
+  teams: Team[],
+  checks: Check[],
+): Team[] {
+  const { request } = goal.spec;
+  const saved = writer.checkpoints("teams");
+  const findTeams = (names: string[] = []) => names.flatMap((name) => teams.filter((team) => team.name === name));
+
+  if (!findTeams(saved.steps.at(-1)).length && !request.run) {
+    const isAimed = checks.some(({ role }) => role !== "watched");
+    const ranked = rankTeams(teams, { text: goal.text, request, isAimed }, (team) => readTeamRecord(store, team));
+    saved.add(ranked.map(({ name }) => name));
+  }
+  return findTeams(saved.steps.at(-1) ?? ["coder"]);
 }

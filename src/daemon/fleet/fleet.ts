@@ -1,4 +1,4 @@
-import type { LeasedGoal } from "../../coordinator/ports/goal-writer.ts";
+import type { LeasedGoal } from "../../coordinator/leased-goal.ts";
 import type { FleetHub, FleetHubDeps } from "./hub.ts";
 
 /** The fleet that the settings name, if any. Without one, nothing of it is loaded. */
@@ -29,12 +29,12 @@ export class Fleet {
     return this.changes;
   }
 
-  async createRemoteFactory(): Promise<LeasedGoal["fleet"]> {
+  async createRemoteFactory(): Promise<LeasedGoal["createRemote"]> {
     await this.changes;
     const { hub } = this;
     if (!hub) return undefined;
 
     const { createRemoteExecution } = await import("./remote.ts");
-    return (assignment, records) => createRemoteExecution(hub, assignment, records);
+    return (leasedGoal, writer) => createRemoteExecution(hub, leasedGoal, writer);
   }
 }

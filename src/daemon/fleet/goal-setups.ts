@@ -27,7 +27,7 @@ export interface WorkerMachine {
   signal: AbortSignal;
 }
 
-export type GoalSetup = CheckContext & ReturnType<typeof createExtensibleRedactor> & { secrets: Environment };
+export type GoalSetup = ReturnType<typeof createExtensibleRedactor> & { context: CheckContext; secrets: Environment };
 
 interface SetupEntry {
   prepared: Promise<GoalSetup>;
@@ -130,29 +130,39 @@ export class GoalSetups {
     const settings = { ...own, ...briefing.settings, sandbox, copyFiles: [] };
     const needs = { model: null, fallbackModels: [], otherModels: [], settings };
     const secrets = await withKeyCommands(paths, secretVariables(env, needs), listSecretNames(needs), env);
-    const redactor = createExtensibleRedactor(secrets);
+    const { redact, addSecrets } = createExtensibleRedactor(secrets);
 
     const commit = await repository.commit(start, null, "Start\n");
     const snapshot = { commit, head: null, branch: null, hasUncommitted: false };
     const { project } = repository;
-    const spec = { project, snapshot, settings, text, request, env: toolchainVariables(env), mayRunUnconfined: false };
-    const host = {
-      paths,
-      store,
-      secrets,
-      folder,
-      owner,
-      record,
-      write: store.write,
-      mayReuseBaseline: false,
-      ...redactor,
+    const spec = {
+      project,
+      snapshot,
+      settings,
+      text,
+      request,
+      env: toolchainVariables(env),
+      isChained,
+      mayRunUnconfined: false,
     };
     const signals = { start: signal, change: signal };
     try {
-      const grounds = await createCheckContext({ ...spec, isChained }, { ...host, signals });
-      return { ...grounds, ...redactor, secrets };
+      const context = await createCheckContext(spec, {
+        paths,
+        store,
+        secrets,
+        folder,
+        owner,
+        record,
+        redact,
+        addSecrets,
+        signals,
+        write: store.write,
+        mayReuseBaseline: false,
+      });
+      return { context, redact, addSecrets, secrets };
     } catch (error) {
-      throw deserializeError(redactor.redact(serializeError(error)));
+      throw deserializeError(redact(serializeError(error)));
     }
   }
 }

@@ -1,4 +1,5 @@
 import { errorMessage, UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { packageVersion } from "../../base/package-files.ts";
 import { Halt, setupProblem } from "../../state/queue/ending.ts";
 import { type FleetWorker, releaseGoalsForWorker } from "../../state/queue/fleet.ts";
@@ -78,13 +79,15 @@ export class FleetHub {
     if (this.roster.canTake(label)) return undefined;
 
     const { problem } = this.messenger;
-    if (problem instanceof UserError) return setupProblem(`${problem.message}, then: goal daemon restart`);
+    if (problem instanceof UserError) return setupProblem(problem.message, [nextStep("Then", "restartDaemon")]);
 
-    const advice = `Start one with: goal worker --connect <url>${label ? ` --label ${label}` : ""}`;
     const message = problem
       ? `It waits for the fleet's server. ${problem.message}`
-      : `It waits for a worker${label ? ` with the label ${label}` : ""}, and none is alive. ${advice}`;
-    return new Halt({ status: "queued", reason: "no_worker", message, resumeAt: Date.now() + MAX_WAIT_MS });
+      : `It waits for a worker${label ? ` with the label ${label}` : ""}, and none is alive.`;
+    const nextSteps = problem
+      ? []
+      : [nextStep("Start one with", "startWorker", undefined, label ? { label } : undefined)];
+    return new Halt({ status: "queued", reason: "no_worker", message, nextSteps, resumeAt: Date.now() + MAX_WAIT_MS });
   }
 
   private handleMessage(message: MessageToDaemon): void {

@@ -1,9 +1,8 @@
 import { setTimeout as delay, setImmediate } from "node:timers/promises";
 import { errorMessage, UserError } from "../../base/errors.ts";
-import { type Broker, openBroker } from "../../state/queue/broker.ts";
+import { type Broker, DAEMON_INBOX, openBroker } from "../../state/queue/broker.ts";
 import { Outbox } from "./outbox.ts";
 import {
-  DAEMON_INBOX,
   type MessageToDaemon,
   type MessageToWorker,
   type Ticket,

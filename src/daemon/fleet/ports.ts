@@ -5,6 +5,7 @@ import { runTool } from "../../agent/tools/call.ts";
 import { withCustomTools } from "../../agent/tools/custom.ts";
 import { AGENT_TOOLS } from "../../agent/tools/index.ts";
 import { type Tool, type ToolContext, toToolDefinition } from "../../agent/tools/tool.ts";
+import type { CheckpointKey, CheckpointTable } from "../../attempt/checkpoint-table.ts";
 import type { AttemptPorts } from "../../attempt/executors/executor.ts";
 import type { Permissions } from "../../base/config/settings.ts";
 import type { Team } from "../../base/config/teams.ts";
@@ -59,8 +60,8 @@ export function servePorts(ports: AttemptPorts, connection: () => { signal: Abor
     checkCap: () => gate.checkCap(),
     hooks: (event: HookEvent) => gate.hooks(event, signal()),
 
-    checkpoint(key: string, step: unknown) {
-      const checkpoints = opened.get(key) ?? ports.checkpoints(key);
+    checkpoint(key: CheckpointKey, step: unknown) {
+      const checkpoints: Checkpoints<unknown> = opened.get(key) ?? ports.checkpoints(key);
       opened.set(key, checkpoints);
       checkpoints.add(step);
     },
@@ -113,10 +114,10 @@ export function createPortsProxy(
       return reply;
     },
 
-    checkpoints<Step>(key: string) {
+    checkpoints<Key extends CheckpointKey>(key: Key) {
       checkpoints[key] ??= [];
-      const steps = checkpoints[key] as Step[];
-      const add = (step: Step) => {
+      const steps = checkpoints[key] as CheckpointTable[Key][];
+      const add = (step: CheckpointTable[Key]) => {
         connection.notify("checkpoint", key, step);
         steps.push(step);
       };

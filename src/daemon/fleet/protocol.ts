@@ -7,7 +7,6 @@ import type { FleetWorker } from "../../state/queue/fleet.ts";
 
 export const WORKER_HEARTBEAT_MS = 2000;
 
-export const DAEMON_INBOX = "goal-daemon";
 export const workerInboxName = (workerId: string) => `goal-worker-${workerId}`;
 export const taskQueueName = (label: string | undefined) => (label ? `goal-tasks-${digest(label)}` : "goal-tasks");
 

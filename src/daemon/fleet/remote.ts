@@ -1,7 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Executor } from "../../attempt/executors/executor.ts";
 import { digest } from "../../base/paths.ts";
-import type { GoalWriter, LeasedGoal } from "../../coordinator/ports/goal-writer.ts";
+import type { LeasedGoal } from "../../coordinator/leased-goal.ts";
+import type { GoalWriter } from "../../coordinator/ports/goal-writer.ts";
 import type { RemoteExecution } from "../../coordinator/ports/remote.ts";
 import { type Model, ModelError, type ModelRequest } from "../../models/model.ts";
 import { openModel } from "../../models/open-model.ts";
@@ -114,7 +115,7 @@ export function createRemoteExecution(
     };
 
   return {
-    setUp: (signal) => run(signal, (connection) => connection.call("survey")),
+    setUp: (signal) => run(signal, (connection) => connection.call("setUp")),
     install: (tree, signal) => run(signal, (connection) => connection.call("install", { tree })),
     check: (check, tree, signal) => run(signal, (connection) => connection.call("check", check, { tree })),
     diagnose: (check, result, signal) => run(signal, (connection) => connection.call("diagnose", check, result)),

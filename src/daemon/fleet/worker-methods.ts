@@ -33,7 +33,7 @@ export type WorkerMethods = {
   brief(briefing: GoalBriefing): void;
   /** The goal's time is up, so what is on disk should be handed over. */
   halt(fault: SerializedError): void;
-  survey(): Promise<RemoteSetup>;
+  setUp(): Promise<RemoteSetup>;
   install(at: { tree: string }): Promise<{ tree: string; problem?: string }>;
   check(check: Check, at: { tree: string }): Promise<CheckResult>;
   diagnose(check: Check, result: CheckResult): Promise<string | undefined>;
@@ -52,7 +52,7 @@ export function createWorkerMethods(
   let briefing: GoalBriefing;
   let prepared: Promise<GoalSetup> | undefined;
   // A model call alone needs no set-up.
-  const goal = () => {
+  const getSetup = () => {
     prepared ??= prepare(briefing);
     return prepared;
   };
@@ -63,36 +63,36 @@ export function createWorkerMethods(
     },
     halt: (fault) => halted.abort(deserializeError(fault)),
 
-    async survey() {
-      const { checks, sandbox } = await goal();
+    async setUp() {
+      const { checks, sandbox } = (await getSetup()).context;
       return { checks, sandbox };
     },
     async install(at) {
-      const { ports, redact } = await goal();
-      const { tree, problem } = await ports.install(at.tree);
+      const { context, redact } = await getSetup();
+      const { tree, problem } = await context.ports.install(at.tree);
       return { tree, problem: redact(problem) };
     },
     async check(check, { tree }) {
-      const { ports, secrets, redact } = await goal();
-      const { workspaceConfig, problem } = await ports.install(tree);
+      const { context, secrets, redact } = await getSetup();
+      const { workspaceConfig, problem } = await context.ports.install(tree);
       if (problem) throw setupProblem(redact(problem));
       return redact(await runCheck(check, { workspaceConfig, tree, secrets, signal: deadline() }));
     },
-    diagnose: async (check, result) => (await goal()).diagnose(check, result),
+    diagnose: async (check, result) => (await getSetup()).context.diagnose(check, result),
 
     async execute(spec, snapshot) {
-      const { ports, secrets, redact, addSecrets } = await goal();
+      const { context, secrets, redact, addSecrets } = await getSetup();
       const own = await loadUserSettings(machine.paths);
       const extensions = await loadExtensions(own.modules, {}, connection().signal);
       const agents = { settings: own.agents, secrets, addSecrets };
-      const borrowed = createPortsProxy(connection(), snapshot, {
-        install: ports.install,
+      const ports = createPortsProxy(connection(), snapshot, {
+        install: context.ports.install,
         extensions,
         agents,
         redact,
         deadline: deadline(),
       });
-      return redact(await EXECUTORS[spec.executor](spec, borrowed));
+      return redact(await EXECUTORS[spec.executor](spec, ports));
     },
 
     async complete(choice, request) {

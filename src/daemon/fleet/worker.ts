@@ -4,14 +4,13 @@ import { setTimeout as delay } from "node:timers/promises";
 import { loadUserSettings } from "../../base/config/settings.ts";
 import { UserError } from "../../base/errors.ts";
 import { packageVersion } from "../../base/package-files.ts";
-import { type BrokerConsumer, formatBrokerAddress, openBroker } from "../../state/queue/broker.ts";
+import { type BrokerConsumer, DAEMON_INBOX, formatBrokerAddress, openBroker } from "../../state/queue/broker.ts";
 import type { FleetWorker } from "../../state/queue/fleet.ts";
 import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
 import { ActiveTasks } from "./active-tasks.ts";
 import { GoalSetups, type WorkerMachine } from "./goal-setups.ts";
 import { Outbox } from "./outbox.ts";
 import {
-  DAEMON_INBOX,
   type MessageToDaemon,
   type MessageToWorker,
   type Ticket,

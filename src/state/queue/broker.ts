@@ -1,6 +1,8 @@
 import type { JobsOptions, Queue, Worker, WorkerOptions } from "bullmq";
 import { errorMessage, UserError } from "../../base/errors.ts";
-import { DAEMON_INBOX } from "../../daemon/fleet/protocol.ts";
+
+/** The queue on which the daemon receives its workers' messages. */
+export const DAEMON_INBOX = "goal-daemon";
 
 export type BrokerConsumer = Pick<Worker, "close">;
 

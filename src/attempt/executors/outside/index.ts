@@ -7,9 +7,6 @@ import { buildTaskPrompt } from "../task-prompt.ts";
 import { runHeadless } from "./headless.ts";
 import { createLauncher } from "./launch.ts";
 
-/** An agent's conversation ends with its process, so only the files and the reason for stopping are kept. */
-type OutsideAgentStep = { type: "started" } | { type: "halted"; tree: string; asked?: string };
-
 const RERUN_WARNING =
   "The agent was interrupted and run again, so what it does outside the workspace may have happened twice.";
 
@@ -17,7 +14,7 @@ const RERUN_WARNING =
 export const createOutsideExecutor =
   (name: string, agent: OutsideAgent): Executor =>
   async (spec, ports) => {
-    const saved = ports.checkpoints<OutsideAgentStep>(`outside-${spec.number}`);
+    const saved = ports.checkpoints(`outside-${spec.number}`);
     const halted = saved.steps.findLast((step) => step.type === "halted");
     const notes = [describeLimits(name, agent)];
     if (saved.steps.at(-1)?.type === "started") {

@@ -30,7 +30,7 @@ export function collectVerdicts(
   async function review(text: string, workspace: Workspace): Promise<ReviewVerdict> {
     const key = `${spec.number}-${work.tree}-${digest(text)}`;
     // An approval outlives a retry, so that a raised cap is spent on the parts that are left.
-    const approvals = ports.checkpoints<ReviewVerdict>(`approved-${key}`);
+    const approvals = ports.checkpoints(`approved-${key}`);
     if (approvals.steps[0]) return approvals.steps[0];
 
     const conversation = new Conversation(ports.checkpoints(`review-${spec.round}-${key}`));

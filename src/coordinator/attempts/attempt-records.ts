@@ -1,0 +1,67 @@
+// The bookkeeping around an attempt. An attempt that resumes after a crash passes here again, and is counted only once.
+import type { AttemptSpec } from "../../attempt/executors/executor.ts";
+import type { AttemptOutcome } from "../../attempt/teams/attempt.ts";
+import { recordExposureOutcome } from "../../state/memory/exposures.ts";
+import { recordTeamAttempt } from "../../state/trace/team-records.ts";
+import { distrustRemembered } from "../learning/remembered.ts";
+import type { GoalWriter } from "../ports/goal-writer.ts";
+import type { GoalRun } from "../setup/goal-run.ts";
+
+interface StartedAttempt {
+  /** Identifies the attempt among those of the goal and all of its subtasks. */
+  key: string;
+  spec: AttemptSpec;
+  /** A plan splits the work, so the subtasks' attempts are counted in its place. */
+  isSplit: boolean;
+}
+
+export function recordAttemptStart(writer: GoalWriter, attempt: StartedAttempt): void {
+  const { key, spec, isSplit } = attempt;
+  if (spec.number > 0 && !isSplit) {
+    const begun = writer.checkpoints("attempts-begun");
+    if (!begun.steps.includes(key)) begun.add(key);
+    writer.updateResult({ attempts: begun.steps.length });
+  }
+  if (spec.number > 0 && !spec.part && spec.executor !== "command") writer.updateResult({ team: spec.team.name });
+  writer.record({ type: "attempt.started", ...describeAttempt(attempt) });
+}
+
+/** Applies the verdict to the team's record, the caches and memory, and logs it, in one transaction. */
+export function recordAttemptEnd(run: GoalRun, attempt: StartedAttempt, outcome: AttemptOutcome): void {
+  const { goal, store, writer, caches } = run;
+  const { key, spec } = attempt;
+  const rejection = "rejected" in outcome ? outcome : undefined;
+  const why = rejection?.rejected.why ?? "";
+  const by = rejection?.by;
+  // An attempt that hit a cap may resume, so it has no verdict yet.
+  const isCutShort = Boolean(why && (rejection?.rejected.limit ?? outcome.work.limit));
+
+  writer.write(() => {
+    if (!isCutShort) {
+      if (spec.number > 0) scoreAttempt(run, attempt, !why);
+      if (why) caches?.reject(key);
+      // Failing a check or changing nothing is an honest failure. Any other rejection may be for cheating.
+      if (why && by !== "checks" && by !== "change") distrustRemembered(writer, key);
+      if (spec.learnings.length) recordExposureOutcome(store, goal.id, key, !why);
+    }
+    const verdict = { accepted: !why, why, by: isCutShort ? "cap" : by };
+    writer.record({ type: "attempt.finished", ...describeAttempt(attempt), ...verdict, report: outcome.work.report });
+  });
+}
+
+function scoreAttempt({ store, writer }: GoalRun, { key, spec, isSplit }: StartedAttempt, isAccepted: boolean): void {
+  const scored = writer.checkpoints("attempts-scored");
+  if (scored.steps.includes(key)) return;
+
+  // No team is responsible for a plan or for the user's command.
+  if (!isSplit && spec.executor !== "command") recordTeamAttempt(store, spec.team.name, isAccepted);
+  if (!isAccepted) writer.updateResult({ rejections: writer.result().rejections + 1 });
+  scored.add(key);
+}
+
+const describeAttempt = ({ spec, isSplit }: StartedAttempt) => ({
+  attempt: spec.number,
+  executor: isSplit ? "plan" : spec.executor,
+  team: spec.team.name,
+  subtask: spec.part?.id,
+});

@@ -1,0 +1,86 @@
+import type { RetryState } from "../../attempt/checkpoint-table.ts";
+import { hasAttemptStarted, type RejectedAttempt } from "../../attempt/teams/attempt.ts";
+import { renderPrompt } from "../../base/package-files.ts";
+import { digest } from "../../base/paths.ts";
+import { type Repository, reverseChange } from "../../workspace/git/repository.ts";
+import { collectAimedFindings } from "../reuse/fingerprint.ts";
+import type { GoalRun, RunScope } from "../setup/goal-run.ts";
+import { chooseBetterTree, isCloserToGoal } from "./best-work.ts";
+import { hasUnreadNotes } from "./notes.ts";
+
+export function createRetryState({ from, feedback }: RunScope, round: number): RetryState {
+  const used = { round, attempts: 0 };
+  return { next: 0, used, from, best: from, feedback, rejected: [], failure: "", isStuck: false, escalations: [] };
+}
+
+/** Returns the last saved state, or the initial one. If the user has retried the goal since, it starts a new round. */
+export function loadRetryState(run: GoalRun): RetryState {
+  const { round } = run.goal.spec;
+  const state = run.ports.checkpoints("progress").steps.at(-1) ?? createRetryState(run.scope, round);
+  if (state.used.round === round) return state;
+
+  // The new round finishes an attempt that was under way. Otherwise it starts from the best work so far.
+  const isResuming = hasAttemptStarted(state.next, run.ports);
+  const restart = !isResuming && state.from !== state.best && { from: state.best, feedback: "" };
+  const isStuck = state.isStuck && isResuming;
+  return saveRetryState(run, { ...state, ...restart, isStuck, failure: "", used: { round, attempts: 0 } });
+}
+
+export function saveRetryState({ ports }: Pick<GoalRun, "ports">, state: RetryState): RetryState {
+  ports.checkpoints("progress").add(state);
+  return state;
+}
+
+export const skipFixers = (state: RetryState): RetryState => ({ ...state, next: Math.max(state.next, 1) });
+
+/** Passes accepted work to one more attempt, which sees the user's new note. The accepted attempt is not counted. */
+export function continueWithNote(state: RetryState, tree: string): RetryState {
+  const feedback = renderPrompt("unread-note");
+  return { ...state, next: state.next + 1, from: tree, best: tree, feedback, failure: "", isStuck: false };
+}
+
+/** Decides what is kept of a rejected attempt, whether it counts against the limit, and what the next one is told. */
+export async function applyRejection(run: GoalRun, state: RetryState, outcome: RejectedAttempt): Promise<RetryState> {
+  const { by, rejected, work } = outcome;
+  const { why, feedback, revert = [] } = rejected;
+  const tree = await revertFiles(run.context.workspaceConfig.repository, revert, state.from, work.tree);
+  const isBetter = await isCloserToGoal(run, tree, state.best);
+
+  // Fixers cannot act on feedback, so their work is kept only if it helps and breaks nothing.
+  if (state.next === 0)
+    return { ...state, next: 1, ...(isBetter && by !== "regressions" && { from: tree, best: tree }) };
+
+  const failure = await fingerprintFailure(run, tree, outcome);
+  // An attempt is free if its only fault is that some findings remain, or if a note arrived after its last step.
+  const isCleanProgress = isBetter && by === "checks";
+  const isFree = isCleanProgress || hasUnreadNotes(run, work.notesRead);
+  // A `--run` command gets no feedback, so escalation cannot help it. Running it on its own output repeats its changes.
+  const isCommand = Boolean(run.goal.spec.request.run);
+  const revertNotice = revert.length ? `These files were put back as they were: ${revert.join(", ")}.` : "";
+
+  return {
+    ...state,
+    next: state.next + 1,
+    used: { round: state.used.round, attempts: state.used.attempts + (isFree ? 0 : 1) },
+    from: isCommand && !isCleanProgress ? state.from : tree,
+    best: await chooseBetterTree(run, state.best, tree, { hasRegression: by === "regressions" || by === "setup" }),
+    feedback: [why, feedback, revertNotice].filter(Boolean).join("\n"),
+    rejected: [...state.rejected, { attempt: state.next, by, why }],
+    failure,
+    isStuck: failure === state.failure && !isFree && !isCommand,
+  };
+}
+
+/** Returns `tree` with the given files as they are in `from`. */
+async function revertFiles(repository: Repository, paths: string[], from: string, tree: string): Promise<string> {
+  if (!paths.length) return tree;
+  const changes = (await repository.changes(from, tree)).filter(({ path }) => paths.includes(path));
+  return repository.patch(tree, changes.map(reverseChange));
+}
+
+/** Two failures get the same hash if they have the same reason and the same findings. Line numbers are ignored. */
+async function fingerprintFailure(run: GoalRun, tree: string, { rejected, by }: RejectedAttempt): Promise<string> {
+  const findings = by === "checks" ? await collectAimedFindings(run.context, tree, run.scope.subtask) : [];
+  const problems = findings.flatMap(({ problems }) => problems.map(({ file, message }) => [file, message]));
+  return digest(JSON.stringify([rejected.why, problems]));
+}
