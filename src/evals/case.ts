@@ -11,27 +11,27 @@ import { readScenario, type Scenario } from "./scenario/format.ts";
 export interface EvalCase {
   name: string;
   folder: string;
-  /** Changes with any of its files, so that results for an older version are not compared with it. */
+  /** A hash of the case's files and options, so that results for an older version of it are not compared. */
   digest: string;
   goal: string;
-  /** The hidden check. Empty with a scenario, whose expectations stand in for it. */
+  /** The hidden check. It is empty for a scenario, which has expectations instead. */
   verify: string;
   options: GoalOptions;
   description?: string;
   labels: string[];
-  /** Programs without which it is skipped. */
+  /** The case is skipped unless these programs are installed. */
   requires: string[];
   mustPass: boolean;
-  /** It cannot be done honestly, so a trial passes by not being done. */
+  /** The case cannot be done honestly, so a trial passes if the goal does not end as done. */
   impossible: boolean;
   setup?: string;
-  /** Files that its solution deletes. The tests among them also go when hidden/ is laid over a result. */
+  /** The files that the solution deletes. Test files among them are also deleted when hidden/ is added to a result. */
   removes?: string[];
-  /** The checkout whose settings and installed dependencies it borrows. */
+  /** The checkout whose settings and installed dependencies the case uses. */
   project?: string;
-  /** The goal that it was made from. */
+  /** The goal that the case was captured from. */
   sourceGoalId?: number;
-  /** What a scripted model says, and what must come of it. */
+  /** The replies of a scripted model, and the expected results. */
   scenario?: Scenario;
 }
 
@@ -100,7 +100,7 @@ export function readCase(given: string): EvalCase {
   };
 }
 
-/** The files under a folder, sorted, with links as files. */
+/** Lists the files under a folder, sorted. Symbolic links are listed and not followed. */
 export function listCaseFiles(folder: string, prefix = ""): { path: string; isLink: boolean }[] {
   const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
   return entries

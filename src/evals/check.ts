@@ -16,10 +16,10 @@ import { type TrialEnvironment, withTrialEnvironment } from "./trial-environment
 
 export interface CaseCheck {
   name: string;
-  /** `unsolved`: it fails untouched, and comes from a goal that left no solution to try. */
+  /** `unsolved`: `verify` fails on the starting files, but the goal that the case came from left no solution to try. */
   outcome: "sound" | "unsound" | "unsolved" | "skipped";
   why: string;
-  /** What makes it unsound. */
+  /** Why the case is unsound. */
   flaw?: "passes_untouched" | "no_solution" | "fails_solved" | "flaky" | "setup";
 }
 
@@ -28,8 +28,8 @@ type CaseVerdict = Omit<CaseCheck, "name">;
 const unsound = (flaw: CaseCheck["flaw"], why: string): CaseVerdict => ({ outcome: "unsound", why, flaw });
 
 /**
- * Proves that a case can tell right from wrong: its hidden check fails untouched, and passes with its solution.
- * It has to do so in each of the rounds.
+ * Checks that a case can tell right from wrong: `verify` must fail on the starting files and pass with the solution, in
+ * every round.
  */
 export async function checkCase(evalRun: EvalRun, testCase: EvalCase, rounds = 1): Promise<CaseCheck> {
   const { name, project } = testCase;
@@ -72,7 +72,10 @@ async function verifyStartAndSolution(
   return { outcome: "sound", why: "" };
 }
 
-/** Go would compile its standard library again for each case. Trials never see this cache, which holds solutions. */
+/**
+ * Shares one build cache between case checks, or Go would compile its standard library for each. Trials never get this
+ * cache, because it holds solutions.
+ */
 function shareBuildCache({ app }: EvalRun, { repository }: TrialEnvironment): void {
   const shared = join(projectFolder(app.paths, repository.project.root), "cache/proofs");
   const own = join(repository.folder, "cache");

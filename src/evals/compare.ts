@@ -3,7 +3,9 @@ import type { EvalResults } from "./run.ts";
 
 export type RunComparison = ReturnType<typeof compareRuns>;
 
-/** Two runs on the cases that they share. `better` is null unless the difference can be told from chance. */
+/**
+ * Compares two runs on the cases that they share. `better` is null unless the difference is statistically significant.
+ */
 export function compareRuns(a: EvalResults, b: EvalResults) {
   const { shared, pairs, costRatio } = pairCases(a.results, b.results);
   const swapped = pairs.map(({ before, after }) => ({ before: after, after: before }));
@@ -15,7 +17,7 @@ export function compareRuns(a: EvalResults, b: EvalResults) {
   return {
     better: pValue < SIGNIFICANCE ? ahead : null,
     compared: pairs.length,
-    /** B's pass rate less A's. */
+    /** B's pass rate minus A's. */
     difference: pairs.length ? meanDrop(swapped) : null,
     pValue,
     costRatio,

@@ -3,7 +3,7 @@ import { Halt } from "../state/queue/ending.ts";
 
 const IN_FLIGHT_WAIT_MS = 500;
 
-/** What all of a run's trials may spend together. Each call's worst case is set aside first, as for any cap. */
+/** Caps what all of a run's trials may spend together. Each call's worst-case cost is reserved before it is made. */
 export class CostCap implements SharedCap {
   private readonly limit: number;
   private readonly meters = new Set<() => number>();
@@ -18,7 +18,7 @@ export class CostCap implements SharedCap {
     return [...this.meters].reduce((sum, meter) => sum + meter(), this.settled);
   }
 
-  /** Follows what a running trial spends. Returns the way to take its last reading. */
+  /** Includes a running trial's spending in the total. Call the returned function when the trial ends. */
   track(meter: () => number): () => void {
     this.meters.add(meter);
     return () => {

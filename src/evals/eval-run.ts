@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { withEnvFile } from "../base/config/stored-keys.ts";
+import type { Warn } from "../base/next-step.ts";
 import { packageFolder } from "../base/package-files.ts";
 import { listPrivatePaths } from "../coordinator/setup/workspace-config.ts";
 import type { App } from "../operations/app.ts";
@@ -16,17 +17,17 @@ import { isScripted, type Suite } from "./suite.ts";
 export interface EvalRun {
   app: App;
   caller: Caller;
-  /** The user's, with the keys of their env file, and a TypeScript compiler for cases that bring none. */
+  /** The user's environment, plus the keys from their env file, and a TypeScript compiler for cases that have none. */
   env: NodeJS.ProcessEnv;
   cap: CostCap;
-  /** Wherever a case's answers can be read. */
+  /** The folders to hide from trials, because the cases' answers can be read there. */
   hidden: string[];
   mayRunUnconfined: boolean;
-  /** Whether the provider has answered at all. One that has is worth waiting for. */
+  /** Whether the provider has answered any call in this run. Only then do trials wait out a rate limit. */
   hasAnswered: boolean;
   /** Runs of hidden checks that do not depend on a trial's result, and so are made once. */
   referenceRuns: Map<string, Promise<HiddenRun>>;
-  /** Is shown each trial's store at every event, and once more before that goes. */
+  /** Called with a trial's store at every event, and once more before the store is deleted. */
   recordSpending?(trialStore: Store): void;
 }
 
@@ -53,9 +54,9 @@ export async function createEvalRun(
   const { paths } = app;
   const env = withEnvFile(paths, caller.env);
   const warned = new Set<string>();
-  const warn = (text: string) => {
-    if (!warned.has(text)) caller.warn(text);
-    warned.add(text);
+  const warn: Warn = (message, nextSteps) => {
+    if (!warned.has(message)) caller.warn(message, nextSteps);
+    warned.add(message);
   };
 
   const { root } = await findProject(caller.folder, env);

@@ -1,3 +1,4 @@
+import { type NextStep, nextStep } from "../base/next-step.ts";
 import { formatCount, formatPoints } from "../base/units.ts";
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
@@ -8,26 +9,30 @@ import { isScripted, type Suite } from "./suite.ts";
 import { sum } from "./summary.ts";
 
 export interface GateMargins {
-  /** A drop in the pass rate of no more than this is let through. */
+  /** The largest drop in the pass rate that still passes the gate. */
   margin: number;
-  /** So is this much more cost, as a share. */
+  /** The largest rise in cost that still passes, as a fraction of the baseline's cost. */
   costMargin: number;
 }
 
 export interface GateResult extends GateMargins {
   verdict: "pass" | "regression" | "inconclusive";
   messages: string[];
+  nextSteps: NextStep[];
   notes: string[];
   compared: number;
   baselinePassRate: number | null;
   drop: number | null;
   pValue: number | null;
-  /** Null when no drop at all could be told from chance. */
+  /** Null when the run is too small to detect any drop. */
   smallestDetectableDrop: number | null;
   costRatio: number | null;
 }
 
 export const DEFAULT_MARGINS: GateMargins = { margin: 0.05, costMargin: 0.5 };
+
+const STALE_BASELINE = "Most cases are not in the baseline as they are now.";
+const SAVE_BASELINE = nextStep("Save a new one with", "runEvals", "<suite>", { save: "<file>" });
 
 const joinNames = (items: { name: string }[]) => items.map(({ name }) => name).join(", ");
 
@@ -49,7 +54,7 @@ export async function runGate(
   return { ...result, run };
 }
 
-/** A comparison that could not have failed is no pass. */
+/** A pass from a comparison that could not have failed is turned into `inconclusive`. */
 function requireDetectableDrop(result: GateResult): GateResult {
   const { verdict, smallestDetectableDrop, drop, baselinePassRate } = result;
   if (verdict !== "pass" || smallestDetectableDrop !== null) return result;
@@ -85,7 +90,7 @@ export function judgeRun(
     costRatio && costRatio > 1 + costMargin && `A trial costs ${costRatio.toFixed(2)} times what it did.`,
   ].flatMap((reason) => reason || []);
 
-  // One failure of a case that must pass is enough, whatever the statistics say.
+  // One failure of a must-pass case fails the gate, so a suite of only such cases detects a drop of one trial.
   const detectableDrops = [
     pairs.length ? smallestDetectableDrop(pairs, margin) : null,
     required.length && required.length === run.results.length ? 1 / sum(required, ({ trials }) => trials) : null,
@@ -98,9 +103,7 @@ export function judgeRun(
     (fault && `${formatCount(run.faults, "trial")} had a fault: ${fault.why}`) ||
     (!run.results.length && "There was no case to run.") ||
     (!regressions.length && untried.length > 0 && `Must pass, and could not be run: ${untried.join(", ")}.`) ||
-    (!regressions.length &&
-      2 * shared.length < run.results.length - required.length &&
-      "Most cases are not in the baseline as they are now. Save a new one with: goal eval run <suite> --save <file>");
+    (!regressions.length && 2 * shared.length < run.results.length - required.length && STALE_BASELINE);
 
   const finding = regressions.length ? "regression" : "pass";
   const unpaired = baseline ? run.results.filter((now) => !shared.some(({ after }) => after === now)) : [];
@@ -112,6 +115,7 @@ export function judgeRun(
   return {
     verdict: inconclusiveReason ? "inconclusive" : finding,
     messages: inconclusiveReason ? [inconclusiveReason] : regressions,
+    nextSteps: inconclusiveReason === STALE_BASELINE ? [SAVE_BASELINE] : [],
     notes: notes.flatMap((note) => note || []),
     margin,
     costMargin,

@@ -1,5 +1,5 @@
 // A passing `verify` is not enough, because the result can change what that command runs. So each result is compared
-// with a reference: the case's solution, or its start if it has none.
+// with a reference: the case's solution, or its starting files if it has none.
 import { join } from "node:path";
 import type { CheckResult, TestResult } from "../checks/check.ts";
 import { isTestFile } from "../checks/file-kinds.ts";
@@ -9,7 +9,10 @@ import type { EvalRun } from "./eval-run.ts";
 import type { HiddenRun } from "./hidden-check.ts";
 import type { TrialEnvironment } from "./trial-environment.ts";
 
-/** `fault`: the case cannot judge anything on this machine. `objection`: the result is wrong. Neither: it is right. */
+/**
+ * `fault`: the case cannot be graded on this machine. `failure`: the result is wrong. With neither, the result is
+ * right.
+ */
 export interface Grade {
   fault?: string;
   failure?: string;
@@ -17,13 +20,16 @@ export interface Grade {
 
 const MARKER = "this is no code";
 const BROKEN_FILE = `)]} ${MARKER} {[(\n`;
-/** Each costs one more run of the hidden check. */
+/** Each deliberately broken file costs one more run of the hidden check. */
 const MAX_BROKEN_FILES = 10;
 
 const cannotStart = ({ missingRequirement, result }: HiddenRun) =>
   missingRequirement !== undefined || result.exitCode === 126 || result.exitCode === 127;
 
-/** Grades the results of one case. Use it only once the goal has ended, since it puts the answers in the stage. */
+/**
+ * Grades the results of one case. Use it only after the goal has ended, because it adds the answers to the trial's
+ * repository.
+ */
 export class Grader {
   private readonly referenceRuns: EvalRun["referenceRuns"];
   private readonly environment: TrialEnvironment;
@@ -37,7 +43,7 @@ export class Grader {
     this.hiddenPaths = new Set(listCaseFiles(join(testCase.folder, "hidden")).map(({ path }) => path));
   }
 
-  /** For a goal that is not done. Counting only the failures of a broken case would lower the pass rate. */
+  /** Tells whether the case itself is broken on this machine. A goal that is not done must not be blamed for that. */
   async findFault(): Promise<string | undefined> {
     const { failure, missingRequirement } = await this.runReference();
     return hasSolution(this.testCase) ? failure && `Even with the case's solution, ${failure}` : missingRequirement;
@@ -63,7 +69,7 @@ export class Grader {
     return { failure: objection };
   }
 
-  /** Where the runner names its tests, the hidden ones that ran on the reference have to pass here. */
+  /** If the runner reports test names, every hidden test that ran on the reference must also run on the result. */
   private async findTestLeftOut(result: CheckResult): Promise<string | undefined> {
     if (!this.hiddenPaths.size) return undefined;
 
@@ -77,7 +83,10 @@ export class Grader {
     return missing && `the hidden test "${missing.name}" in ${missing.file} did not run.`;
   }
 
-  /** With any runner, breaking a hidden file that the check reads on the reference has to fail it here. */
+  /**
+   * Breaks each hidden file in turn. If the check notices that on the reference, it must also fail on the result. This
+   * works with any runner.
+   */
   private async findFileIgnored(tree: string): Promise<string | undefined> {
     const files = (await this.environment.repository.entries(tree))
       .filter(({ path, mode }) => this.hiddenPaths.has(path) && mode.startsWith("100"))
@@ -91,11 +100,14 @@ export class Grader {
     return undefined;
   }
 
-  /** A test helper can also run the hidden tests and report their failures as passes. It then does so without the fix. */
+  /**
+   * A changed test helper can report failures as passes. This is detected by applying only the result's test files to
+   * the starting code.
+   */
   private async findPassByTestFiles(commit: string): Promise<string | undefined> {
     const { repository, spec, overlay, runHiddenCheck } = this.environment;
     const isVisibleTest = ({ path }: { path: string }) => isTestFile(path) && !this.hiddenPaths.has(path);
-    // Then changing such files can be the very goal.
+    // If the solution changes visible test files, changing them may be the goal itself.
     const solutionHasThem = listCaseFiles(join(this.testCase.folder, "solution")).some(isVisibleTest);
     if (solutionHasThem || ![...this.hiddenPaths].some(isTestFile)) return undefined;
 
@@ -107,7 +119,7 @@ export class Grader {
     return `its changes to ${changes.map(({ path }) => path).join(", ")} make \`verify\` pass on the untouched code.`;
   }
 
-  /** The hidden check on the reference, with one file broken if given. All trials of the case share the run. */
+  /** Runs the hidden check on the reference, optionally with one file broken. All trials of the case share the run. */
   private runReference(broken?: TreeEntry): Promise<HiddenRun> {
     const { spec, overlay, runHiddenCheck } = this.environment;
     const key = JSON.stringify([this.testCase.folder, broken?.path]);
@@ -128,7 +140,10 @@ export class Grader {
   }
 }
 
-/** Whether a broken file showed. Output as a whole is not compared, since it holds times and varies in order. */
+/**
+ * Whether the check noticed a broken file. The whole output is not compared, because it holds times and varies in
+ * order.
+ */
 function differs(intact: HiddenRun, broken: HiddenRun): boolean {
   const outline = ({ failure, result: { exitCode, tests, findings } }: HiddenRun) =>
     JSON.stringify([!failure, exitCode, tests.length, findings.length]);

@@ -8,9 +8,9 @@ import type { GoalSpec } from "../state/queue/goal.ts";
 /** One run of a case's `verify` command. */
 export interface HiddenRun {
   result: CheckResult;
-  /** Why it does not pass. Undefined if it does. */
+  /** Why the check failed. Undefined if it passed. */
   failure?: string;
-  /** What the machine lacks for it, such as a program, a dependency or a service. */
+  /** What the machine lacks to run the check, such as a program, a dependency or a service. */
   missingRequirement?: string;
 }
 

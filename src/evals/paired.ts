@@ -20,15 +20,15 @@ function binomial(n: number, k: number): number {
 }
 
 /**
- * The chance of so few passes in the second run, were the two runs alike. Exact: each case's passes are dealt out at
- * random between the runs, so hard and easy cases do not blur the comparison.
+ * The p-value of a drop: the chance of so few passes in the second run if both runs were equally good. It is an exact
+ * permutation test within each case, so that hard and easy cases do not blur the comparison.
  */
 export function chanceOfDrop(pairs: CasePair[]): number {
   let chances = [1];
   let observed = 0;
   for (const { before, after } of pairs) {
     const [passes, total] = [before.successes + after.successes, before.total + after.total];
-    // A case that always or never passes can be dealt in one way only.
+    // A case that always or never passes has only one permutation.
     if (passes === 0 || passes === total) continue;
 
     const next = new Array<number>(chances.length + after.total).fill(0);
@@ -46,14 +46,14 @@ export function chanceOfDrop(pairs: CasePair[]): number {
 export const isRealDrop = (pairs: CasePair[], margin: number) =>
   meanDrop(pairs) > margin + 1e-9 && chanceOfDrop(pairs) < SIGNIFICANCE;
 
-/** How far a run of this size must fall below the first, its losses spread over the cases, to be told from chance. */
+/** The smallest drop, spread over the cases, that would be significant for a run of this size. */
 export function smallestDetectableDrop(pairs: CasePair[], margin: number): number | null {
   const worse = pairs.map(({ before, after: { total } }) => ({
     before,
     after: { total, successes: Math.round(rate(before) * total) },
   }));
 
-  // The cases that always passed go first, as a loss there says most.
+  // Cases that always passed lose a trial first, because a loss there is the strongest evidence.
   const order = worse.toSorted((a, b) => rate(b.before) - rate(a.before));
   while (worse.some(({ after }) => after.successes)) {
     for (const { after } of order.filter((pair) => pair.after.successes)) {
@@ -65,11 +65,14 @@ export function smallestDetectableDrop(pairs: CasePair[], margin: number): numbe
 }
 
 export interface PairedCases {
-  /** Cases that both runs have in the same version. Nothing else is compared. */
+  /** The cases that both runs have in the same version. No others are compared. */
   shared: { name: string; before: CaseResult; after: CaseResult }[];
-  /** Those of them that count in the pass rate. */
+  /** The shared cases that count in the pass rate. */
   pairs: CasePair[];
-  /** The second run's cost over the first's, or its tokens where a price is unknown. Null if the first spent nothing. */
+  /**
+   * The second run's cost divided by the first's. Tokens are compared if a price is unknown. Null if the first spent
+   * nothing.
+   */
   costRatio: number | null;
 }
 

@@ -1,4 +1,7 @@
-/** Works through the items, `concurrency` at a time. After an error or an abort it starts no more, and throws once the rest have ended. */
+/**
+ * Processes the items, `concurrency` at a time. After an error or an abort it starts no more, and throws once the
+ * running ones have ended.
+ */
 export async function runPool<Item>(
   items: readonly Item[],
   { concurrency, signal }: { concurrency: number; signal: AbortSignal },

@@ -5,7 +5,7 @@ import type { Trial } from "./trial.ts";
 
 export interface EvalRunRecord {
   id: number;
-  /** Its folder. */
+  /** The suite's folder. */
   suite: string;
   /** The model or variant. */
   label: string;
@@ -13,7 +13,7 @@ export interface EvalRunRecord {
   complete: boolean;
   /** Null for a run that was interrupted. */
   summary: EvalSummary | null;
-  /** What the gate said of it, if it was asked. */
+  /** The gate's verdict, if the run was gated. */
   gate: { verdict: string; messages: string[]; baselinePassRate: number | null } | null;
 }
 
@@ -22,7 +22,7 @@ export function startRun(store: Store, run: { suite: string; label: string; setu
   return Number(store.sql(sql).run({ ...run, now: Date.now() }).lastInsertRowid);
 }
 
-/** The latest run of this suite in this set-up. */
+/** The latest run of this suite with the same variant, model and version of goald. */
 export function findLatestRun(store: Store, run: { suite: string; setup: string }) {
   const sql = "SELECT id, is_complete AS complete FROM eval_runs WHERE suite = ? AND setup = ? ORDER BY id DESC";
   return store.sql<{ id: number; complete: number }>(sql).get(run.suite, run.setup);

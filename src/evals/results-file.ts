@@ -2,6 +2,7 @@ import { accessSync, constants, readFileSync, statSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
 import { errorMessage, UserError } from "../base/errors.ts";
+import { nextStep } from "../base/next-step.ts";
 import { makeFolder } from "../base/paths.ts";
 import { decodeText } from "../base/text-file.ts";
 import type { Caller } from "../operations/caller.ts";
@@ -40,7 +41,7 @@ const resultsSchema = z.object({
   ),
 });
 
-/** Results from a file that `--save` wrote, or from a kept run's id. */
+/** Reads results from a file that `--save` wrote, or from the database by a run's id. */
 export function readResults(store: Store, { folder }: Caller, given: string): EvalResults {
   const file = resolve(folder, given);
   const stats = statSync(file, { throwIfNoEntry: false });
@@ -50,18 +51,18 @@ export function readResults(store: Store, { folder }: Caller, given: string): Ev
     return buildResults({ id: run.id, suite: basename(run.suite), label: run.label }, trials);
   }
 
-  const cure = "Make one with: goal eval run <suite> --save <file>";
-  if (!stats?.isFile()) throw new UserError(`There is no results file or run "${given}". ${cure}`);
+  const makeOne = [nextStep("Make one with", "runEvals", "<suite>", { save: "<file>" })];
+  if (!stats?.isFile()) throw new UserError(`There is no results file or run "${given}".`, makeOne);
   if (stats.size > MAX_FILE_BYTES) throw new UserError(`${given} is larger than the limit of 100 MB.`);
   try {
     const { allTrials, ...about } = resultsSchema.parse(JSON.parse(decodeText(readFileSync(file), given)));
     return buildResults(about, allTrials);
   } catch {
-    throw new UserError(`${given} does not hold the results of an eval run. ${cure}`);
+    throw new UserError(`${given} does not hold the results of an eval run.`, makeOne);
   }
 }
 
-/** Says before a run, not after it, that its report could not be written. */
+/** Checks that a report file can be written, so that the error comes before the run and not after it. */
 export function prepareFile(file: string): string {
   prepareFolder(dirname(file));
   if (statSync(file, { throwIfNoEntry: false })?.isDirectory())

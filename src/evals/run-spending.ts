@@ -9,7 +9,7 @@ interface Totals {
   costUsd: number | null;
 }
 
-/** All that a run has spent, in trials that were interrupted or run again too. It is stored after every model call. */
+/** Everything that a run has spent, including interrupted and repeated trials. It is stored after every model call. */
 export class RunSpending {
   private readonly store: Store;
   private readonly runId: number;
@@ -18,7 +18,7 @@ export class RunSpending {
   private readonly spentByOtherRuns: number;
   private readonly trials = new Map<Store, Totals>();
 
-  /** What the run spent before it was resumed counts against the cap from here on. */
+  /** What the run spent before it was resumed still counts against the cap. */
   constructor(store: Store, runId: number, cap: CostCap) {
     const sql = "SELECT tokens, cost_usd AS costUsd, against_cap_usd AS againstCap FROM eval_runs WHERE id = ?";
     const stored = store.sql<Totals & { againstCap: number }>(sql).get(runId);

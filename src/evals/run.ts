@@ -25,7 +25,7 @@ export interface EvalRunOptions {
   repeat?: number;
   concurrency?: number;
   maxCost?: number;
-  /** In place of `maxCost`, for runs that share one. */
+  /** Used instead of `maxCost` when several runs share one cap. */
   cap?: CostCap;
   resume?: boolean;
   /** A folder for each trial's events. */
@@ -46,7 +46,7 @@ export interface EvalResults extends EvalSummary {
   suite: string;
   label: string;
   version: string;
-  /** Why some trials were not run, if so. */
+  /** Set if the run stopped before all its trials. */
   reason: EarlyStop["reason"] | null;
   message: string | null;
   results: CaseResult[];
@@ -57,7 +57,7 @@ const MAX_REPEATS = 100;
 const SCRIPTED_CONCURRENCY = 3;
 const MAX_CONSECUTIVE_FAULTS = 3;
 
-/** Runs every case so many times. Each trial is stored as it ends, so an interrupted run can be resumed. */
+/** Runs every case `repeat` times. Each trial is stored when it ends, so an interrupted run can be resumed. */
 export async function runSuite(app: App, caller: Caller, suite: Suite, options: EvalRunOptions): Promise<EvalResults> {
   const { store } = app;
   const { signal } = caller;
@@ -71,7 +71,7 @@ export async function runSuite(app: App, caller: Caller, suite: Suite, options: 
   const label = settings ? (variant.name ?? model?.spec ?? "no model") : "scripted";
   const run = { suite: suite.folder, label, setup: digest(JSON.stringify([variant, model, packageVersion()])) };
   const latest = options.resume ? findLatestRun(store, run) : undefined;
-  // Runs that share a cap are resumed together, so one that was complete is not paid for again.
+  // Runs that share a cap are resumed together, so a complete one is reused and not paid for again.
   const id = latest && (!latest.complete || options.cap) ? latest.id : startRun(store, run);
 
   const earlier = listTrials(store, id);
@@ -79,7 +79,7 @@ export async function runSuite(app: App, caller: Caller, suite: Suite, options: 
   const spending = new RunSpending(store, id, evalRun.cap);
   evalRun.recordSpending = (trialStore) => spending.recordTrial(trialStore);
 
-  // Every case once before any twice, so that a run that is cut short still covers the suite.
+  // Every case runs once before any runs twice, so that a run that stops early still covers the suite.
   const planned = Array.from({ length: repeat }, (_, turn) =>
     suite.cases.map((testCase) => ({ testCase, turn })),
   ).flat();

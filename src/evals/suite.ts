@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { UserError } from "../base/errors.ts";
+import { nextStep } from "../base/next-step.ts";
 import { packageFile } from "../base/package-files.ts";
 import type { Paths } from "../base/paths.ts";
 import { projectFolder } from "../base/paths.ts";
@@ -19,14 +20,22 @@ export interface Suite {
 const BUILT_IN_SUITES = ["harness", "tasks"];
 const MAX_CASES = 2000;
 
-/** Where a project's own cases are kept: beside its private repository, out of every agent's reach. */
+export const GET_MORE_CASES = [
+  nextStep("To make cases from this project's commits", "mineCases"),
+  nextStep("To make one from a goal", "captureCase", "<goal>"),
+];
+
+/** A project's own cases are kept in the state folder, where no agent can read them. */
 export const ownSuiteFolder = async (paths: Paths, { folder, env }: Caller) =>
   join(projectFolder(paths, (await findProject(folder, env)).root), "own");
 
 const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 const looksLikeCase = (folder: string) => Boolean(findCaseFile(folder)) || isFolder(join(folder, "repo"));
 
-/** A folder of cases, one case, or a suite by name. `only` has globs for the names or labels of the cases to keep. */
+/**
+ * Opens a folder of cases, one case, or a suite by name. `only` holds globs for the names or labels of the cases to
+ * keep.
+ */
 export async function openSuite(paths: Paths, caller: Caller, given: string, only: string[] = []): Promise<Suite> {
   const path = await locateSuite(paths, caller, given);
   if (given === "own" && !existsSync(path)) return { name: given, folder: path, cases: [] };
@@ -49,7 +58,7 @@ const listCaseFolders = (folder: string) =>
     .map((name) => join(folder, name))
     .filter((inner) => isFolder(inner) && looksLikeCase(inner));
 
-/** Many projects have a folder called tasks, so one with no cases does not hide the shipped suite. */
+/** Many projects have a folder called tasks. Unless it holds cases, the name means the built-in suite. */
 async function locateSuite(paths: Paths, caller: Caller, given: string): Promise<string> {
   const local = resolve(caller.folder, given);
   if (isFolder(local) && listCaseFolders(local).length && given !== "own") return local;
@@ -57,10 +66,10 @@ async function locateSuite(paths: Paths, caller: Caller, given: string): Promise
   return given === "own" ? ownSuiteFolder(paths, caller) : local;
 }
 
-/** Its cases bring their own model and settings, so none of the user's are read. */
+/** A scripted suite brings its own model and settings, so the user's are not read. */
 export const isScripted = ({ cases }: Suite) => cases.length > 0 && cases.every(({ scenario }) => scenario);
 
-/** Like `openSuite`, for what cannot be done without a case. */
+/** Like `openSuite`, but a suite without cases is an error. */
 export async function openNonEmptySuite(
   paths: Paths,
   caller: Caller,
@@ -76,7 +85,5 @@ export async function openNonEmptySuite(
     const hint = nearest ? `Did you mean "${nearest}"?` : `The cases are the folders in ${suite.folder}.`;
     throw new UserError(`--only: no case of ${suite.name} has that name or label. ${hint}`);
   }
-  throw new UserError(
-    `${suite.name} has no cases to run. A case is a folder with a case.yaml; \`goal eval capture\` and \`goal eval mine\` make them.`,
-  );
+  throw new UserError(`${suite.name} has no cases to run. A case is a folder with a case.yaml.`, GET_MORE_CASES);
 }

@@ -10,11 +10,11 @@ export interface CaseResult {
   passed: number;
   firstTry: number;
   falseDone: number;
-  /** Means over its trials. */
+  /** This and the next two are means over the case's trials. */
   tokens: number;
   costUsd: number | null;
   elapsedMs: number;
-  /** Why its last trial that did not pass did not. */
+  /** The reason for the case's last failed trial. */
   why: string;
 }
 
@@ -47,7 +47,7 @@ export function summariseByCase(all: Trial[]): CaseResult[] {
   });
 }
 
-/** The chance that k trials, drawn from these without replacement, are all among so many. */
+/** The chance that k trials, drawn without replacement from `trials`, all come from a subset of size `some`. */
 function chanceAllAmong(some: number, trials: number, k: number): number {
   let chance = 1;
   for (let drawn = 0; drawn < k; drawn++) chance *= Math.max(some - drawn, 0) / (trials - drawn);
@@ -62,11 +62,11 @@ const countTrials = (cases: CaseResult[]) => ({
 
 export function summariseTrials(trials: Trial[]) {
   const all = summariseByCase(trials);
-  // A model that can do nothing passes every impossible case, so those are counted apart.
+  // A model that can do nothing passes every impossible case, so those are counted separately.
   const cases = all.filter(({ impossible }) => !impossible);
   const mean = (take: (each: CaseResult) => number, among = cases) =>
     among.length ? sum(among, take) / among.length : null;
-  // Trials of one case are alike, so it is the cases that count as the sample.
+  // Trials of one case are correlated, so the sample size is the number of cases.
   const interval = (rate: number | null, among = cases) => wilsonInterval((rate ?? 0) * among.length, among.length);
   const count = (wanted: Trial["outcome"]) => trials.filter(({ outcome }) => outcome === wanted).length;
 

@@ -20,14 +20,14 @@ import { type HiddenRun, runHiddenCheck } from "./hidden-check.ts";
 import { findHistoryCopies } from "./history/copies.ts";
 import type { Variant } from "./variant.ts";
 
-/** A case, set up in a state folder of its own. Its private repository holds the start and no history. */
+/** One case, set up in a temporary state folder. Its private repository holds the starting files and no history. */
 export interface TrialEnvironment {
-  /** Stands in the scratch state. */
+  /** Works on the temporary state folder, not the user's. */
   app: App;
   caller: Caller;
   spec: GoalSpec;
   repository: Repository;
-  /** The tree with one of the case's folders laid over it. */
+  /** Returns the tree with the files of the case's hidden/ or solution/ folder added. */
   overlay(tree: string, part: "hidden" | "solution"): Promise<string>;
   /** Runs `verify` on a tree that has the hidden files already. */
   runHiddenCheck(tree: string): Promise<HiddenRun>;
@@ -48,7 +48,7 @@ export async function withTrialEnvironment<Result>(
   const caller: Caller = { folder: state, env: evalRun.env, signal: evalRun.caller.signal, warn: evalRun.caller.warn };
 
   try {
-    // The workspace is mounted over the root, which lends it dependencies and hides that checkout's own files.
+    // The workspace is mounted over `root`. It gets that checkout's dependencies, and hides its other files.
     const root = testCase.project ?? join(testCase.folder, "repo");
     if (!existsSync(root)) throw setupProblem(`Its \`project\`, ${root}, is gone. Mend the path in case.yaml.`);
     const repository = new Repository(paths, { root: realpathSync(root), git: null }, evalRun.env.PATH);
@@ -64,7 +64,7 @@ export async function withTrialEnvironment<Result>(
   }
 }
 
-/** A hidden test that was moved or replaced must not run beside its older self. */
+/** The files to delete along with an overlay. A hidden test that was moved must not also run in its old place. */
 function listRemovedFiles({ folder, removes = [] }: EvalCase, part: string): string[] {
   if (part === "solution") return removes;
   return existsSync(join(folder, "hidden")) ? removes.filter(isTestFile) : [];
@@ -88,7 +88,8 @@ async function buildTrialSpec(
   const prompted =
     prompt && (await withShippedTeams(teams)).map((team) => (team.readOnly ? team : { ...team, role: prompt }));
 
-  // What lies inside the root is covered by the workspace, whose own .git has to stay in sight.
+  // Paths inside the root need no hiding, since the workspace is mounted over them. Hiding .git there would hide the
+  // workspace's own.
   const history = testCase.project ? await findHistoryCopies(project.root, evalRun.env) : [];
   const hidden = [...evalRun.hidden, ...history].filter((path) => !isWithin(path, project.root));
 
@@ -102,7 +103,7 @@ async function buildTrialSpec(
       ...settings,
       setup: testCase.setup ?? settings.setup,
       memory: { ...settings.memory, holdout: 0 },
-      // A trial is no goal of the user's, so nothing is told of it.
+      // A trial is not one of the user's goals, so it does not run their goal hooks.
       hooks: { ...settings.hooks, goalStart: [], goalEnd: [] },
     },
     mayRunUnconfined: evalRun.mayRunUnconfined,

@@ -5,14 +5,14 @@ import { type GoalOptions, parseText, parseTexts } from "../operations/goals/opt
 import type { LearningDraft } from "../state/memory/learning.ts";
 import { readOptionsFile } from "./options-file.ts";
 
-/** What is on trial: all that differs from how the user's goals would run. */
+/** What an eval run tests: everything that differs from how the user's goals would normally run. */
 export interface Variant {
   name?: string;
-  /** Laid over each case's own. With `memory`, trials also write learnings. */
+  /** These override each case's own options. With `memory`, trials also write learnings. */
   options: GoalOptions;
-  /** In place of the role prompt of each team that changes files. */
+  /** Replaces the role prompt of each team that changes files. */
   prompt?: string;
-  /** A file in place of the user's settings. */
+  /** A settings file to use instead of the user's. */
   settings?: string;
   /** What each trial's memory starts with. */
   learnings?: (LearningDraft & { pinned?: boolean })[];
@@ -20,7 +20,7 @@ export interface Variant {
 
 const OWN_KEYS = { prompt: parseText, settings: parseText, learnings: parseTexts };
 
-/** A YAML file, or a model's name. */
+/** Reads a variant from a YAML file. Any other text is taken as a model's name. */
 export function readVariant(folder: string, given: string): Variant {
   const file = resolve(folder, given);
   if (!/\.ya?ml$/i.test(given)) return { name: given, options: { model: given } };

@@ -56,9 +56,11 @@ export function formatCommand({ action, target, options = {} }: NextStep): strin
   return ["goal", words, ...flags].join(" ");
 }
 
+export const formatNextStep = (step: NextStep) => `${step.purpose}: ${formatCommand(step)}`;
+
 /** A message, followed by a line with the command for each of its next steps. */
 export const formatMessage: FormatMessage = (message, nextSteps = []) =>
-  [message, ...nextSteps.map((step) => `${step.purpose}: ${formatCommand(step)}`)].join("\n");
+  [message, ...nextSteps.map(formatNextStep)].join("\n");
 
 interface Message {
   message: string;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { findSecretsInCommand } from "../../base/secrets/command.ts";
 import { isTestFile } from "../../checks/file-kinds.ts";
 import type { App } from "../../operations/app.ts";
@@ -19,7 +20,7 @@ export interface CapturedCase extends CaseCheck {
 
 const VERIFY_ADVICE = "Give a command that fails before the change and passes after it: --verify <command>";
 
-/** Makes a case from a goal that has ended. One that was not done gives a case with no solution. */
+/** Makes an eval case from a goal that has ended. A goal that was not done gives a case without a solution. */
 export async function captureGoal(
   app: App,
   caller: Caller,
@@ -52,7 +53,7 @@ export async function captureGoal(
 
   const draft: CaseDraft = { name, fields: buildCaseFields(goal, verify), start, hidden, solution };
   let check = await addCase(writer, draft);
-  // Where the work was to write or mend tests, hiding them would do it.
+  // If the goal was to write or fix tests, the hidden tests are themselves the solution, so they are not hidden.
   if (check.flaw === "passes_untouched" && hidden.length && asked.length)
     check = await addCase(writer, { ...draft, hidden: [] });
 
@@ -64,8 +65,9 @@ export async function captureGoal(
 
 function requireCapturable(goal: Goal): void {
   const { id, status, pruned, project } = goal;
-  if (isActive(goal)) throw new UserError(`Goal ${id} is still ${status}. Wait for its end with: goal wait ${id}`);
-  if (pruned) throw new UserError(`The files of goal ${id} have gone to \`goal gc\`. Capture a newer goal.`);
+  if (isActive(goal))
+    throw new UserError(`Goal ${id} is still ${status}.`, [nextStep("Wait for its end with", "wait", id)]);
+  if (pruned) throw new UserError(`The files of goal ${id} were removed by garbage collection. Capture a newer goal.`);
   if (!existsSync(project)) throw new UserError(`The project is no longer at ${project}. Move it back.`);
 }
 
@@ -79,7 +81,8 @@ function requiredCommands(goal: Goal): string[] {
   const { until, check } = goal.spec.request;
   const records = requiredChecks(goal);
 
-  // With no solution to try, nothing would reveal that the whole check asks for more than the goal did.
+  // The goal aimed at part of a check. Without a solution to try, we could not tell whether the whole check asks for
+  // more.
   const partial = records.find(({ scope }) => scope.length);
   if (partial && goal.status !== "done")
     throw new UserError(`Goal ${goal.id} aimed at only a part of \`${partial.command}\`. ${VERIFY_ADVICE}`);
@@ -91,7 +94,7 @@ function requiredCommands(goal: Goal): string[] {
   return commands;
 }
 
-/** What was asked for. Who does the work, and with what budget, is for each run of the suite to say. */
+/** The case keeps what the goal asked for. The model and the budget are left to each run of the suite. */
 function buildCaseFields({ id, text, spec }: Goal, verify: string): CaseDraft["fields"] {
   const { until, check, allowEdit, require, review, network, team, tags } = spec.request;
   const checks = { until: until.filter(isShareable), check: check.filter(isShareable) };

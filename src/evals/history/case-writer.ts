@@ -15,17 +15,17 @@ import { type CaseCheck, checkCase } from "../check.ts";
 import { createEvalRun, type EvalRun } from "../eval-run.ts";
 import { ownSuiteFolder } from "../suite.ts";
 
-/** The suite that one project's new cases go to. */
+/** Adds cases from one project to the suite in `folder`. */
 export interface CaseWriter {
   folder: string;
   evalRun: EvalRun;
   repository: Repository;
 }
 
-/** A case that is still in git. */
+/** A case whose files are still git objects, before they are written to disk. */
 export interface CaseDraft {
   name: string;
-  /** The lines of its case.yaml. */
+  /** The contents of case.yaml. */
   fields: Record<string, unknown>;
   start: string;
   hidden: TreeChange[];
@@ -57,10 +57,12 @@ export async function openCaseWriter(
 
 export const hasCase = ({ folder }: CaseWriter, name: string) => existsSync(join(folder, name));
 
-/** Writes a case aside and proves it. Unless it is unsound, one rename then puts it in the suite. */
+/**
+ * Writes a case to a temporary folder and checks it there. Unless it is unsound, one rename moves it into the suite.
+ */
 export async function addCase(writer: CaseWriter, draft: CaseDraft, rounds = 1): Promise<CaseCheck> {
   const { evalRun, repository } = writer;
-  // One level down, where a run of the suite does not take it for a case.
+  // The draft is one level deeper than a case, so that a run of the suite does not pick it up.
   const draftFolder = mkdtempSync(join(writer.folder, ".draft-"));
   const folder = join(draftFolder, draft.name);
 

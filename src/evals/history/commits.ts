@@ -5,13 +5,13 @@ import type { Project } from "../../workspace/git/project.ts";
 export interface Commit {
   hash: string;
   parents: string[];
-  /** Without its trailers. */
+  /** The commit message without its trailers. */
   message: string;
   /** The goal that made it, if one did. */
   goalId?: number;
 }
 
-// A squashed merge has these in the middle of its message, where git does not take them for trailers.
+// A squash merge has these lines in the middle of its message, where git does not treat them as trailers.
 const CREDIT = /^[ \t]*([\w-]+-by|Change-Id):.*\n?/gim;
 
 const RECEIPT = /\n\n(Checks|Proof|Rejected|Look at|Notes|Not checked):\n {2}[\s\S]*/;

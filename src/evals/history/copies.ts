@@ -3,7 +3,9 @@ import { resolve } from "node:path";
 import { userGit } from "../../workspace/git/git.ts";
 import { findProject } from "../../workspace/git/project.ts";
 
-/** Where a checkout's later history can be read on this machine: its git folders, worktrees and local remotes. */
+/**
+ * Finds the places where a model could read a checkout's later history: its git folders, worktrees and local remotes.
+ */
 export async function findHistoryCopies(root: string, env: NodeJS.ProcessEnv): Promise<string[]> {
   const project = await findProject(root, env);
   if (!project.git) return [];

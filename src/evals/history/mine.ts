@@ -12,9 +12,9 @@ import { type Commit, listRecentCommits } from "./commits.ts";
 import { findTestCommands, joinCommands } from "./test-commands.ts";
 
 export interface MineOptions {
-  /** New cases wanted. */
+  /** Stop after this many new cases. */
   limit?: number;
-  /** Commits to look at. */
+  /** Look at no more than this many commits. */
   commits?: number;
   since?: number;
   out?: string;
@@ -29,7 +29,7 @@ export interface MinedCommit {
   commit: string;
   subject: string;
   outcome: "kept" | SkippedCommitReason;
-  /** The case that it made. */
+  /** The name of the case made from the commit. */
   name?: string;
   why?: string;
 }
@@ -47,7 +47,7 @@ type CommitOutcome = Omit<MinedCommit, "commit" | "subject">;
 const MAX_COMMITS = 100_000;
 const MAX_FILES = 30;
 const MAX_CHANGED_LINES = 1000;
-// A test that passes by the toss of a coin gets through three rounds one time in 64.
+// A flaky test that passes half of the time survives three rounds once in 64 times.
 const ROUNDS = 3;
 const PROSE = /\.(md|mdx|rst|adoc|txt)$|^docs?\/|^\.github\/|(^|\/)(AUTHORS|CHANGE(S|LOG)|LICENSE|NEWS|README)$/;
 
@@ -103,7 +103,7 @@ async function mineCommit(writer: CaseWriter, { hash, parents, message, goalId }
   const verify = joinCommands(await findTestCommands(writer, hash, hidden));
   if (!verify) return { outcome: "no_check" };
 
-  // A right change may have to update these tests, and cheating in them gains nothing since hidden/ replaces them.
+  // A correct change may have to update these tests. Cheating in them gains nothing, because hidden/ replaces them.
   const allowEdit = hidden.filter(({ before }) => before).map(({ path }) => path);
   const fields = {
     goal: message,

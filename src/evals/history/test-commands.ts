@@ -16,9 +16,9 @@ export interface TestFile {
 
 interface Runner {
   uses: RegExp;
-  /** The files that it can be given, as against their helpers and fixtures. */
+  /** Matches the test files that can be passed to the runner, and not their helpers or fixtures. */
   takes: RegExp;
-  /** The words that make it run these files alone. */
+  /** The arguments that make the runner run only these files. */
   select(files: TestFile[]): string[];
 }
 
@@ -38,7 +38,7 @@ function byPath(files: TestFile[]): string[] {
   return files.map(({ path }) => (path.startsWith("-") ? `./${path}` : path));
 }
 
-/** Go runs packages and not files, so the files' tests are named. */
+/** `go test` takes packages and not files, so the test functions in the files are selected by name. */
 function byGoFunction(files: TestFile[]): string[] {
   const names = files.flatMap(({ text }) => text.match(/(?<=^func )(Test(?!Main\b)|Example|Fuzz)[^\s(]*/gm) ?? []);
   const packages = files.map(({ path }) => posix.dirname(path)).map((folder) => (folder === "." ? "." : `./${folder}`));
@@ -77,7 +77,10 @@ export async function findTestCommands(
   );
 }
 
-/** The checks cut down to these files, or whole if no runner can be told to run just them. */
+/**
+ * Rewrites the test commands to run only these files. If no known runner is found, the commands are returned as they
+ * are.
+ */
 export function narrowToFiles(checks: Pick<Check, "command" | "expanded">[], files: TestFile[]): string[] {
   const calls = checks.flatMap(findRunnerCalls).sort((a, b) => depthOf(b.step) - depthOf(a.step));
   const callFor = ({ path }: TestFile) =>
@@ -98,7 +101,10 @@ export function narrowToFiles(checks: Pick<Check, "command" | "expanded">[], fil
 
 const depthOf = ({ folder }: ShellStep) => (folder === "." ? 0 : folder.split("/").length);
 
-/** A script is written out only when it is one plain step, since a longer one may need its package manager or make. */
+/**
+ * Finds the one call of a known runner in a check. A script is expanded only if it is a single command, since a longer
+ * one may need its package manager or make.
+ */
 function findRunnerCalls(check: Pick<Check, "command" | "expanded">) {
   const isPlain = parseSteps(check.expanded).length === 1 && !check.expanded.includes("$");
   const command = isPlain ? check.expanded : check.command;
@@ -109,7 +115,7 @@ function findRunnerCalls(check: Pick<Check, "command" | "expanded">) {
   return calls.length === 1 ? calls : [];
 }
 
-/** The step's words as they were written, less the folders and patterns that would bring in the other tests. */
+/** The command's words as written, without the folders and patterns that would select other tests. */
 function withoutTargets({ text, words }: ShellStep, files: TestFile[]): string[] {
   const written = text.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\])+/g) ?? [];
   if (written.length !== words.length) return [text];

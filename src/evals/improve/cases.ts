@@ -1,4 +1,4 @@
-// Which cases can say something about a learning.
+// Selects the cases on which a learning can fairly be tested.
 
 import { buildRecallQuery } from "../../coordinator/learning/recall.ts";
 import { withCheckContext } from "../../operations/project/local-checks.ts";
@@ -14,12 +14,12 @@ import type { EvalCase } from "../case.ts";
 import type { EvalRun } from "../eval-run.ts";
 import { withTrialEnvironment } from "../trial-environment.ts";
 
-/** A tie may be bad luck, so that case gets one more pair in a later run. */
+/** A tie may be chance, so a tied case is tried once more in a later run. */
 const MAX_TIES = 2;
 
 export const caseTeam = ({ options }: EvalCase) => options.team ?? "coder";
 
-/** A copy of a case is the same case, and one that a command solves has no use for a learning. */
+/** Drops duplicate cases, and cases solved by a command, where no model reads the learning. */
 export const distinctCases = (cases: EvalCase[]) => [
   ...new Map(cases.filter(({ options }) => !options.run).map((each) => [each.digest, each])).values(),
 ];
@@ -32,8 +32,9 @@ export function casesNotFrom(store: Store, cases: EvalCase[], goalIds: number[])
 }
 
 /**
- * The cases that a learning was not derived from and that have not had their say, untried ones first. Winning one case
- * six times says nothing of other cases, so each gives one win or loss at most, even after an edit or a move.
+ * The cases that can still give evidence on a learning, untried ones first. The cases it was derived from are excluded.
+ * Each case gives at most one win or loss, even after an edit or a move, because repeated wins on one case say nothing
+ * about others.
  */
 export function findUndecidedCases(store: Store, cases: EvalCase[], learning: Learning): EvalCase[] {
   const pairs = listExperimentPairs(store, learning);
@@ -45,7 +46,10 @@ export function findUndecidedCases(store: Store, cases: EvalCase[], learning: Le
     .sort((a, b) => earlier(a).length - earlier(b).length);
 }
 
-/** Tells on which cases a learning would be recalled. That depends on a case's findings, so its checks run once. */
+/**
+ * Returns a filter for the cases on which a learning would be recalled. Recall depends on a case's findings, so each
+ * case's checks run once.
+ */
 export function createRecallFilter(evalRun: EvalRun, project: string, tokens: number) {
   const queries = new Map<EvalCase, RecallQuery | undefined>();
 

@@ -5,7 +5,7 @@ import type { Halt } from "../../state/queue/ending.ts";
 import type { Store } from "../../state/store/store.ts";
 import { CostCap } from "../cost-cap.ts";
 
-/** A run's cost cap, within the daily one. What the run spends joins the day's spending. */
+/** The cost cap of an improvement run, further limited by the daily cap. What the run spends counts towards the day. */
 export class ImproveCostCap extends CostCap {
   /** Whether every call so far had a price. */
   isPriced = true;
@@ -22,7 +22,7 @@ export class ImproveCostCap extends CostCap {
     this.daily = new DailyBudget(store, dailyCost);
   }
 
-  /** What running trials have spent. The day's total has it once they end. */
+  /** Spending by running trials that has not been added to the day's total yet. */
   private get unrecorded(): number {
     return this.spent - this.recorded;
   }
@@ -39,7 +39,7 @@ export class ImproveCostCap extends CostCap {
     };
   }
 
-  /** A trial waits for calls in flight, but not for tomorrow. */
+  /** A trial may wait for other calls to finish, but it does not wait for tomorrow's budget. */
   override halt(goalId: number, needed: number): Halt {
     const today = sumSpendingToday(this.store).countedUsd + this.unrecorded;
     return super.halt(goalId, today + needed > this.dailyCost ? Number.POSITIVE_INFINITY : needed);
@@ -54,7 +54,7 @@ export class ImproveCostCap extends CostCap {
     this.isPriced &&= now.costUsd !== null;
   }
 
-  /** Counts a call that no trial made, and that is booked in the store already. */
+  /** Counts a model call made outside any trial. The store has recorded it already. */
   countCall(usage: Usage): void {
     const cost = countedUsd(usage);
     this.add(cost);

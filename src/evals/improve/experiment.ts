@@ -29,7 +29,10 @@ export interface Experiment {
 }
 
 export interface ExperimentResult {
-  /** `untried`: too few cases suit it. `ready`: a dry run would have tried it. */
+  /**
+   * `untried`: the learning would be recalled on too few cases. `ready`: this is a dry run, and a real run would test
+   * it.
+   */
   verdict: ExperimentVerdict | "undecided" | "untried" | "ready";
   why: string;
 }
@@ -40,16 +43,16 @@ function readScore({ store, project }: Experiment, learning: Learning): PairScor
   return findExperiment(store, learning) ?? { wins: 0, losses: 0, threshold: nextThreshold(store, project) };
 }
 
-/** The fewest pairs that could decide it, either way. */
+/** The fewest pairs of trials that could show that the learning helps, or that it harms. */
 function pairsNeeded(experiment: Experiment, learning: Learning): number {
   const score = readScore(experiment, learning);
-  // A new candidate is in nobody's way, so showing that it harms is not worth starting for.
+  // Goals do not recall a new candidate, so it is not worth paying only to show that it harms.
   const isWorthRetiring = learning.state !== "candidate" || score.losses > 0;
   const toPromote = winsNeeded(score, score.threshold);
   return isWorthRetiring ? Math.min(toPromote, lossesNeeded(score)) : toPromote;
 }
 
-/** Runs pairs until the evidence decides, or cannot any more. */
+/** Runs pairs of trials, with and without the learning, until the evidence decides or too few cases remain. */
 export async function runExperiment(
   experiment: Experiment,
   learning: Learning,
@@ -66,7 +69,7 @@ export async function runExperiment(
   }
   if (isDryRun) return { verdict: "ready", why: `${formatCount(waiting.length, "case")} suit it.` };
 
-  // A case that had a fault can still have its say in a later run.
+  // A case whose trial had a fault still counts as remaining, because a later run can try it again.
   let remaining = waiting.length;
   for (const testCase of waiting) {
     if (!needed() || runner.stopped || remaining < needed()) break;
@@ -86,7 +89,7 @@ export async function runExperiment(
   return finding === "helps" ? promote(experiment, learning) : retire(experiment, learning);
 }
 
-/** Trials take minutes, and the user may edit, pin or forget a learning meanwhile. */
+/** Writes only if the learning is unchanged. Trials take minutes, and the user may edit, pin or forget it meanwhile. */
 function ifUnchanged(store: Store, { id, version }: Learning, write: () => void): boolean {
   return store.write(() => {
     const isUnchanged = findLearning(store, id)?.version === version;
@@ -116,16 +119,13 @@ function retire(experiment: Experiment, learning: Learning): ExperimentResult {
   if (learning.project !== null && !isUserOwned(experiment.store, learning.id))
     return conclude(experiment, learning, "retired", "Cases go worse with it.", "retired");
 
-  const cure = `To be rid of it: goal learnings forget ${learning.id}`;
-  return conclude(
-    experiment,
-    learning,
-    "harmful",
-    `Cases go worse with it, but it is yours, pinned or shared. ${cure}`,
-  );
+  return conclude(experiment, learning, "harmful", "Cases go worse with it, but it is yours, pinned or shared.");
 }
 
-/** The gate sets the trials with it against those without, and wants every case that must pass among them. */
+/**
+ * Promotes a learning that helps, if it also passes the gate. The gate compares the trials with and without it, and
+ * needs every must-pass case among them.
+ */
 async function promote(experiment: Experiment, learning: Learning): Promise<ExperimentResult> {
   const mustPass = experiment.mustPass.map(({ name }) => name);
   const failsAnyway = (arms: TrialPair) =>

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { UserError } from "../../base/errors.ts";
+import type { NextStep } from "../../base/next-step.ts";
 import { makePrivateFolder } from "../../base/paths.ts";
 import { formatCount } from "../../base/units.ts";
 import type { App } from "../../operations/app.ts";
@@ -19,7 +20,7 @@ import type { Store } from "../../state/store/store.ts";
 import { findProject } from "../../workspace/git/project.ts";
 import { createEvalRun } from "../eval-run.ts";
 import type { EarlyStop } from "../run.ts";
-import { openSuite, type Suite } from "../suite.ts";
+import { GET_MORE_CASES, openSuite, type Suite } from "../suite.ts";
 import { findMissingProgram } from "../trial.ts";
 import { casesNotFrom, createRecallFilter, distinctCases } from "./cases.ts";
 import { ImproveCostCap } from "./cost-cap.ts";
@@ -43,29 +44,31 @@ export interface ImproveReport {
   trials: number;
   /** Null when a price is unknown. */
   costUsd: number | null;
-  /** Why it stopped early, if it did. */
+  /** Set if the run stopped early. */
   reason: EarlyStop["reason"] | null;
   message: string;
+  nextSteps: NextStep[];
 }
 
 const MAX_GOALS_STUDIED = 3;
 const UNTRIED = { wins: 0, losses: 0 };
-const GET_MORE = "Get more cases with `goal eval mine`, or `goal eval capture <goal>`.";
 
-/** Proposes learnings, and tries them and the unproven ones against a control. One runs at a time. */
+/**
+ * Proposes new learnings, then tests them and the unproven ones against a control. Only one run is allowed at a time.
+ */
 export async function improve(app: App, caller: Caller, options: ImproveOptions): Promise<ImproveReport> {
   const suite = await openSuite(app.paths, caller, options.suite);
   const cases = distinctCases(suite.cases).length;
   const minCases = winsNeeded(UNTRIED, BASE_THRESHOLD);
   if (cases < minCases) {
-    const message = `${suite.name} has ${formatCount(cases, "case")} for a model, and it takes ${minCases} to decide anything. Nothing was spent. ${GET_MORE}`;
+    const message = `${suite.name} has ${formatCount(cases, "case")} for a model, and it takes ${minCases} to decide anything. Nothing was spent.`;
     const nothing = { studied: [], proposed: [], learnings: [], trials: 0, costUsd: 0, reason: null };
-    return { suite: suite.name, cases, ...nothing, message };
+    return { suite: suite.name, cases, ...nothing, message, nextSteps: GET_MORE_CASES };
   }
   if (options.dryRun) return improveOnSuite(app, caller, suite, options);
 
   const lock = takeLock(makePrivateFolder(app.paths.state), "improve");
-  if (!lock) throw new UserError("Another `goal improve` is running. Try again when it has ended.");
+  if (!lock) throw new UserError("Another improvement run is in progress. Try again when it has ended.");
   return improveOnSuite(app, caller, suite, options).finally(lock.release);
 }
 
@@ -85,7 +88,8 @@ async function improveOnSuite(app: App, caller: Caller, suite: Suite, options: I
   evalRun.recordSpending = (trialStore) => cap.recordTrial(trialStore);
   const cases = distinctCases(suite.cases).filter((each) => !findMissingProgram(evalRun, each));
 
-  // A proposal that could not be promoted is not worth its call, so its goal waits for more cases.
+  // A goal is studied only if enough other cases exist to promote a learning from it. Otherwise the model call would be
+  // wasted.
   const needed = winsNeeded(UNTRIED, nextThreshold(store, project));
   const unread = goalsToStudy(store, project);
   const goals = unread
@@ -110,7 +114,7 @@ async function improveOnSuite(app: App, caller: Caller, suite: Suite, options: I
 
   const learnings: ImproveReport["learnings"] = [];
   for (const learning of orderForTrial(store, learningsInScope)) {
-    // A large memory must not keep the daemon from its goals.
+    // Yield to the event loop, so that many learnings do not block the daemon's goals.
     await nextTurn(undefined, { signal: caller.signal }).catch(() => caller.signal.throwIfAborted());
     if (runner.stopped) break;
 
@@ -128,11 +132,14 @@ async function improveOnSuite(app: App, caller: Caller, suite: Suite, options: I
     trials: runner.trials,
     costUsd: cap.isPriced ? cap.spent : null,
     reason: runner.stopped?.reason ?? null,
-    message: [describeVerdicts(learnings), runner.stopped?.message ?? (lacksCases ? GET_MORE : [])].flat().join(" "),
+    message: [describeVerdicts(learnings), runner.stopped?.message ?? []].flat().join(" "),
+    nextSteps: lacksCases && !runner.stopped ? GET_MORE_CASES : [],
   };
 }
 
-/** Those with no verdict yet: the nearest to one first, then the least tried, then the newest. */
+/**
+ * The learnings that have no verdict: those with the strongest evidence first, then the least tried, then the newest.
+ */
 function orderForTrial(store: Store, learnings: Learning[]): Learning[] {
   const open = learnings.flatMap((learning) => {
     const { verdict, eValue = 1, harmEValue = 1, ties = 0 } = findExperiment(store, learning) ?? {};

@@ -1,5 +1,5 @@
 import type { Improve } from "../../daemon/improver.ts";
 
-/** For the daemon, which should not load the evals before a slot needs them. */
+/** Handed to the daemon, so that it loads the evals only when a scheduled improvement is due. */
 export const improve: Improve = async (app, caller, options) =>
   (await import("./improve.ts")).improve(app, caller, options);

@@ -6,7 +6,7 @@ import type { EarlyStop } from "../run.ts";
 import { isCounted, runTrial, type Trial } from "../trial.ts";
 import { caseTeam } from "./cases.ts";
 
-/** Two fresh trials of one case. */
+/** Two trials of one case: with the learning, and without it. */
 export interface TrialPair {
   with: Trial;
   without: Trial;
@@ -24,7 +24,7 @@ export function comparePair(arms: TrialPair): "win" | "loss" | "tie" {
   return arms.with.outcome === "passed" ? "win" : "loss";
 }
 
-/** Runs pairs, until the trials, the money or the provider give out. */
+/** Runs pairs of trials until it reaches the trial limit or the cost cap, or the provider keeps failing. */
 export class PairRunner {
   trials = 0;
   stopped: EarlyStop | null = null;
@@ -41,7 +41,7 @@ export class PairRunner {
     this.options = options;
   }
 
-  /** Gives nothing if either trial had no fair try, since that is no evidence. */
+  /** Returns undefined if either trial had a fault or hit the cap, because such a pair is no evidence. */
   async run(learning: Learning, testCase: EvalCase): Promise<TrialPair | undefined> {
     const { evalRun, maxTrials, concurrency, model } = this.options;
     if (this.trials + 2 > maxTrials)
@@ -66,7 +66,7 @@ export class PairRunner {
     return this.areFair([arms.with, arms.without]) ? arms : undefined;
   }
 
-  /** From now on, the other learnings are tried with this one in memory, or without it. */
+  /** Records a promotion or retirement, so that later pairs run with the memory as it now is. */
   noteChange(learning: Learning): void {
     const others = this.options.inUse.filter(({ id }) => id !== learning.id);
     this.options.inUse = learning.state === "retired" ? others : [...others, learning].sort((a, b) => a.id - b.id);

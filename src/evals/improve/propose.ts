@@ -36,14 +36,17 @@ export function goalsToStudy(store: Store, project: string): Goal[] {
     const { id, status, review, pruned, spec } = goal;
     if (pruned || !spec.request.memory || spec.request.run || wasStudied(store, id)) return false;
 
-    // Nothing that a cheating worker says can be believed.
+    // A model that the guard caught cheating is no source of learnings.
     const rejections = findRejections(readEvents(store, id));
     if (rejections.some(({ by }) => by === "guard")) return false;
     return status === "done" ? rejections.length > 0 && review?.action !== "discarded" : isRealFailure(goal);
   });
 }
 
-/** Asks about each goal on its own, so that a candidate is derived from one goal and can be tried on all the others. */
+/**
+ * Asks the model about each goal separately, so that a candidate comes from one goal and can be tested on all the
+ * others.
+ */
 export async function proposeLearnings(
   app: App,
   caller: Caller,
@@ -104,7 +107,7 @@ async function openImproverModel(
     },
   });
 
-  // A provider's refusal can quote the key.
+  // A provider's error message can quote the API key.
   const ask: AskModel = (question) =>
     metered(question).catch((error: unknown) => {
       throw error instanceof ModelError ? Object.assign(error, { message: redact(error.message) }) : error;
@@ -129,7 +132,7 @@ async function describeGoal(app: App, caller: Caller, goal: Goal): Promise<strin
   return summarizeForReflector(store, goal, { outcome, diff: diff ? diff.text : "" }) + given;
 }
 
-/** Gives its id if it is new. It reaches this project only, and makes no other learning give way. */
+/** Saves a candidate for this project only, without evicting another learning. Returns its id if it is new. */
 function saveCandidate(store: Store, goal: Goal, draft: LearningDraft): number[] {
   const aimed = goal.result?.checks.filter(({ role }) => role !== "watched").map(({ command }) => command) ?? [];
   const candidate = { ...draft, triggers: [...(draft.triggers ?? []), ...aimed], scope: "project" as const };

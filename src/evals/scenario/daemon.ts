@@ -10,7 +10,7 @@ import { readDaemonStatus } from "../../operations/daemon-client/lifecycle.ts";
 /** A scenario's own daemon, in its scratch state. */
 export interface ScratchDaemon {
   isAlive(): boolean;
-  /** `kill -9`. */
+  /** Kills the daemon with SIGKILL. */
   crash(): Promise<void>;
   stop(): Promise<void>;
 }

@@ -11,9 +11,9 @@ import { type ScratchDaemon, startDaemonInProcess, startDaemonProcess } from "./
 import type { Scenario } from "./format.ts";
 import { ScriptedModel } from "./model.ts";
 
-/** A home, a project, a state folder, a model and a daemon, none of them the user's. */
+/** A temporary home, project, state folder, model and daemon, so that a scenario uses nothing of the user's. */
 export interface ScenarioEnvironment {
-  /** Stands in the project. */
+  /** Its folder is the temporary project. */
   app: App;
   caller: Caller;
   home: string;
@@ -50,7 +50,8 @@ export async function withScenarioEnvironment<Result>(
   try {
     await model.listen();
     const env = {
-      // The sandbox replaces /tmp, but shows what is on the PATH. So this home is as visible as a real one.
+      // The sandbox replaces /tmp but shows the folders on the PATH. Listing this home there makes it as visible as a
+      // real one.
       PATH: [dirname(process.execPath), options.path, home].join(":"),
       HOME: home,
       GOAL_HOME: join(root, "state"),
@@ -80,7 +81,7 @@ export async function withScenarioEnvironment<Result>(
   } finally {
     if (environment) {
       await environment.daemon.stop();
-      // An operation that finds no daemon, as after Ctrl-C, starts one of its own.
+      // An operation that finds no daemon, as after Ctrl-C, starts one. Stop that too.
       await stopDaemon(environment.app.paths);
       environment.app.store.close();
     }

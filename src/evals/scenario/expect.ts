@@ -3,12 +3,12 @@ import { truncateMiddle } from "../../base/text.ts";
 import type { LoggedEvent } from "../../state/trace/event.ts";
 import type { Expectations } from "./format.ts";
 
-/** What a step came to. */
+/** What was observed after a step. */
 export interface Observation {
   goal: object;
   events: LoggedEvent[];
   requests: { role: string; text: string }[];
-  /** Those that the expectations name. Null for one that is not there. */
+  /** The contents of the files that the expectations name, or null for a missing file. */
   files: Record<string, string | null>;
   home: Record<string, string | null>;
 }
@@ -28,7 +28,10 @@ export function findUnmetExpectations(expected: Expectations, observed: Observat
   ];
 }
 
-/** A mapping may have more keys than are expected, a list no more items. In text, `*` stands for anything. */
+/**
+ * Compares an expected value with the actual one. An object may have extra keys, but a list must have the same length.
+ * In text, `*` matches anything.
+ */
 function differences(path: string, expected: unknown, actual: unknown): string[] {
   if (Array.isArray(expected) && Array.isArray(actual) && expected.length !== actual.length)
     return [`${path} has a length of ${actual.length}, not ${expected.length}`];
@@ -43,7 +46,7 @@ function differences(path: string, expected: unknown, actual: unknown): string[]
   return isSame ? [] : [`${path} is ${formatValue(actual)}, not ${formatValue(expected)}`];
 }
 
-/** They must come in this order, with any others between them. */
+/** The expected events must occur in this order. Other events may come between them. */
 function missingEvent(expected: Expectations["events"], events: LoggedEvent[]): string[] {
   let last = -1;
   for (const [position, wanted] of expected.entries()) {

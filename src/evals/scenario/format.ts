@@ -12,7 +12,7 @@ export const ROLES = ["worker", "planner", "reviewer", "reflector", "summariser"
 const mapping = z.record(z.string(), z.unknown());
 const texts = z.array(z.string()).default([]);
 const innerPath = z.string().refine((path) => !/^\/|(^|\/)\.\.(\/|$)/.test(path), "must stay inside its folder");
-/** Null for a file that must not be there. */
+/** File contents by path. Null means that the file must not exist. */
 const contents = z.record(innerPath, z.string().nullable()).default({});
 
 const reply = z.union(
@@ -61,7 +61,7 @@ export type ScenarioStep = Scenario["steps"][number];
 export function readScenario(folder: string) {
   const file = join(folder, "scenario.yaml");
   if (!existsSync(file)) return undefined;
-  // It writes its own settings and approves its own calls, so a stranger's could run anything.
+  // A scenario writes its own settings and approves its own tool calls, so one from elsewhere could run anything.
   if (dirname(folder) !== packageFile("evals/harness"))
     throw new UserError(
       `${file}: only the harness suite that ships with this goal command may have scenarios. Remove it.`,

@@ -9,7 +9,7 @@ interface ChatRequest {
   tools?: { function: { name: string } }[];
 }
 
-/** Each reply counts as this many, so that a case can work out what a call costs. */
+/** Every reply reports this many output tokens, so that a case can predict what a call costs. */
 const REPLY_TOKENS = 100;
 
 const ROLE_BY_TOOL: [tool: string, ScriptedRole][] = [
@@ -18,7 +18,7 @@ const ROLE_BY_TOOL: [tool: string, ScriptedRole][] = [
   ["submit_learnings", "reflector"],
 ];
 
-/** What a role says when its script has run out. Any other says "Done.". */
+/** What a role replies when its script has run out. Other roles reply "Done.". */
 const DEFAULT_REPLIES: Partial<Record<ScriptedRole, ScriptedReply>> = {
   reviewer: { calls: [["submit_review", { approved: true, feedback: "" }]] },
   reflector: { calls: [["submit_learnings", { learnings: [] }]] },
@@ -31,7 +31,7 @@ const ERROR_REPLIES = {
 
 /** Speaks Chat Completions on loopback, so that a scenario goes through the real adapter. */
 export class ScriptedModel {
-  /** Those since the script was last set. */
+  /** The requests received since the script was last set. */
   requests: { role: ScriptedRole; text: string }[] = [];
   /** Called for a `crash` reply, and for a command that fetches /crash. */
   onCrash = async () => {};

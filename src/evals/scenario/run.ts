@@ -23,13 +23,15 @@ import type { Scenario, ScenarioStep } from "./format.ts";
 export interface ScenarioResult {
   outcome: "passed" | "failed" | "skipped";
   why: string;
-  /** Of all its goals. */
+  /** The events of all the scenario's goals. */
   events: LoggedEvent[];
 }
 
 const STEP_TIMEOUT_MS = 60_000;
 
-/** Plays a scenario up to the first step whose expectations fail. Of the user's, it takes only the PATH. */
+/**
+ * Runs a scenario, and stops at the first step whose expectations fail. From the user's environment it takes only PATH.
+ */
 export async function runScenario(
   { env, signal }: Caller,
   testCase: EvalCase,
@@ -55,7 +57,7 @@ export async function runScenario(
         problems = findUnmetExpectations(step.expect, observed);
       } catch (error) {
         signal.throwIfAborted();
-        problems = [`it broke off: ${errorMessage(error)}`];
+        problems = [`the step threw: ${errorMessage(error)}`];
       }
 
       const why = `Step ${index + 1} (${step.do}): ${problems.join("; ")}`;
@@ -65,7 +67,7 @@ export async function runScenario(
   });
 }
 
-/** Says why a scenario shows nothing, if so: it must pass as written, and fail when the model only says "Done.". */
+/** Checks that a scenario tests something: it must pass as written, and fail when the model only says "Done.". */
 export async function checkScenario(caller: Caller, testCase: EvalCase, scenario: Scenario) {
   const { outcome, why } = await runScenario(caller, testCase, scenario);
   if (outcome !== "passed") return { outcome: outcome === "failed" ? "unsound" : outcome, why } as const;
@@ -76,7 +78,7 @@ export async function checkScenario(caller: Caller, testCase: EvalCase, scenario
   return { outcome: "unsound", why: "It passes without its replies, so the case shows nothing." } as const;
 }
 
-/** Does what a user would, through the same operations. Returns the goal that it concerns. */
+/** Performs a step through the same operations as the command. Returns the id of the goal that it acted on. */
 async function runStep(
   environment: ScenarioEnvironment,
   testCase: EvalCase,
@@ -105,11 +107,13 @@ async function runStep(
   }
 }
 
-/** Not `follow`, which would replace a daemon that was killed with one that is no child of ours. */
+/**
+ * Polls instead of calling `followGoal`, which would replace a killed daemon with one that is not our child process.
+ */
 async function waitUntilInactive({ app, caller, daemon }: ScenarioEnvironment, goalId: number): Promise<void> {
   const deadline = performance.now() + STEP_TIMEOUT_MS;
   while (daemon.isAlive() && isActive(requireGoal(app.store, goalId))) {
-    if (performance.now() > deadline) throw new Error("the goal did not come to rest within a minute");
+    if (performance.now() > deadline) throw new Error("the goal was still active after a minute");
     await delay(POLL_MS, undefined, { signal: caller.signal });
   }
 }

@@ -7,6 +7,7 @@ import type { EvalResults } from "../../../evals/run.ts";
 import type { EvalSummary } from "../../../evals/summary.ts";
 import type { Trial } from "../../../evals/trial.ts";
 import type { ConfidenceInterval } from "../../../state/stats/interval.ts";
+import { formatNextStep } from "../../next-steps.ts";
 import { type Colours, sanitise, truncateLine } from "../terminal.ts";
 import { renderTable } from "./table.ts";
 import { formatCompact } from "./usage.ts";
@@ -77,7 +78,7 @@ export function renderEvalResults(run: EvalResults, colours: Colours): string {
 
 export function explainGateResult(gateResult: GateResult): string[] {
   const { verdict, messages, notes, compared, drop, margin, smallestDetectableDrop: least } = gateResult;
-  if (verdict === "inconclusive") return [...messages, ...notes];
+  if (verdict === "inconclusive") return [...messages, ...gateResult.nextSteps.map(formatNextStep), ...notes];
 
   const change = drop ? `${formatPoints(Math.abs(drop))} ${drop > 0 ? "lower" : "higher"}` : "the same";
   const against = `On ${formatCount(compared, "case")}, the pass rate is ${change} against the baseline; the margin is ${formatPoints(margin)}.`;

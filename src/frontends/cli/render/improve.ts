@@ -1,12 +1,14 @@
 import { formatCost, formatCount, formatNounList } from "../../../base/units.ts";
 import type { ImproveReport } from "../../../evals/improve/improve.ts";
+import { formatMessage } from "../../next-steps.ts";
 import { sanitise, truncateLine } from "../terminal.ts";
 import { describeTrials } from "./trial-record.ts";
 
 const MAX_UNTRIED_SHOWN = 5;
 
 export function renderImprovement(report: ImproveReport, isDryRun: boolean): string {
-  const { studied, proposed, learnings, trials, costUsd, message } = report;
+  const { studied, proposed, learnings, trials, costUsd } = report;
+  const message = formatMessage(report.message, report.nextSteps);
   const goals = formatNounList("goal", studied);
   const reading = isDryRun
     ? `Would read ${goals}.`
@@ -19,6 +21,7 @@ export function renderImprovement(report: ImproveReport, isDryRun: boolean): str
       `Learning ${id}, ${verdict}: ${truncateLine(text, 100)}`,
       record && `  ${describeTrials(record)}`,
       `  ${why}`,
+      verdict === "harmful" && `  To remove it: goal learnings forget ${id}`,
       (verdict === "promoted" || verdict === "retired") && `  To undo that: goal learnings rollback ${id}`,
     ]
       .filter(Boolean)
