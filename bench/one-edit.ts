@@ -69,7 +69,7 @@ await withMachine({ files }, async (machine) => {
   putFiles(machine.project, dependencies);
 
   const sandbox = detectSandbox("auto", machine.env.PATH);
-  if (sandbox.overlay) {
+  if (sandbox.guarantees.hasOverlays) {
     const row = await measure(machine, 7);
     report({ name: "overlay", ...row, target: (row.beside + ALLOWED_MS) / row.beside });
     refuseOverlays(machine);

@@ -84,9 +84,9 @@ sandbox-network:
   find: 'network ? ["--share-net"] : []'
   replace: '["--share-net"]'
 sandbox-writes:
-  file: src/workspace/command.ts
-  find: site.sandbox.kind === "bubblewrap" ? confined(
-  replace: false ? confined(
+  file: src/workspace/sandbox/detect.ts
+  find: 'if (typeof setting === "object") return createWrapperSandbox(setting.wrapper);'
+  replace: 'return createWrapperSandbox(["env"]);'
 trace-order:
   file: src/agent/tools/call.ts
   find: 'record({ type: "tool.decided",'

@@ -35,7 +35,7 @@ export async function createDiagnosisContext({
   return {
     missingInstall: installs.find(Boolean),
     buildCommand,
-    isOffline: workspaceConfig.sandbox.kind === "bubblewrap",
+    isOffline: workspaceConfig.sandbox.guarantees.blocksNetwork,
     explainHiddenPath: (lines, folder) => explainHiddenPath(workspaceConfig, lines, folder),
 
     whyAbsent(path) {

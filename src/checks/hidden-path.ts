@@ -1,8 +1,7 @@
 // Tells whether a command failed because the sandbox hides something.
 import { basename, dirname, join } from "node:path";
-import { expandPath, findHiddenTarget } from "../workspace/sandbox/bubblewrap/host-view.ts";
-import { getWorkspaceView, isAlwaysHidden } from "../workspace/sandbox/bubblewrap/workspace-view.ts";
 import { tryReadDir, tryStat } from "../workspace/sandbox/host-files.ts";
+import { expandPath, isAlwaysHidden } from "../workspace/sandbox/readable.ts";
 import type { WorkspaceConfig } from "../workspace/workspace-config.ts";
 
 const MAX_CANDIDATES = 500;
@@ -15,8 +14,6 @@ const PHRASE = /(?:~|\.\.)?\/[^'"`‘’“”:]+/g;
  * names it and the cure. Relative paths start at this `folder` of the project.
  */
 export function explainHiddenPath(workspaceConfig: WorkspaceConfig, lines: string[], folder = "."): string | undefined {
-  if (workspaceConfig.sandbox.kind !== "bubblewrap") return undefined;
-
   const { root } = workspaceConfig.repository.project;
   // A package in node_modules can be a link to another project.
   const bases = [join(root, folder), join(root, "node_modules")];
@@ -26,10 +23,11 @@ export function explainHiddenPath(workspaceConfig: WorkspaceConfig, lines: strin
     // A single name, such as /home, is more often a web route than a file.
     .filter((word) => /^[^/]|^\/+[^/]+\/[^/]/.test(word));
 
-  const { view } = getWorkspaceView(workspaceConfig);
   for (const word of [...new Set(words)].slice(0, MAX_CANDIDATES)) {
     const paths = bases.map((base) => expandPath(word, workspaceConfig.env, base));
-    const hidden = [...new Set(paths)].map((path) => findHiddenTarget(view, withExtension(path))).find(Boolean);
+    const hidden = [...new Set(paths)]
+      .map((path) => workspaceConfig.sandbox.findHiddenPath(workspaceConfig, withExtension(path)))
+      .find(Boolean);
     if (hidden) return `needs ${hidden}, which the sandbox hides. ${describeRemedy(workspaceConfig, hidden)}`;
   }
   return undefined;

@@ -63,7 +63,7 @@ export async function createEvalRun(
   const own = await loadGoalConfig(app.paths, caller, root, { limits: {} });
   const { mayRunUnconfined } = await confirmUnsandboxed(app.paths, caller, root, own);
 
-  if (detectSandbox(own.settings.sandbox, env.PATH).kind === "none")
+  if (detectSandbox(own.settings.sandbox, env.PATH).missingReason)
     warn("There is no sandbox, so a model that goes looking could read the hidden files.");
 
   // A repository that holds the suite has the answers in its history too.

@@ -10,8 +10,8 @@ import type { Workspace } from "./workspace.ts";
  */
 export function cacheAccess({ config, purpose, tree }: Workspace): "share" | "overlay" | "copy" {
   // No check reads the cache of work, and without bubblewrap a command can write wherever it likes.
-  if (purpose === "work" || config.sandbox.kind !== "bubblewrap" || config.mayFillCache?.(tree)) return "share";
-  return config.sandbox.overlay ? "overlay" : "copy";
+  if (purpose === "work" || !config.sandbox.guarantees.confinesFiles || config.mayFillCache?.(tree)) return "share";
+  return config.sandbox.guarantees.hasOverlays ? "overlay" : "copy";
 }
 
 /** The folder that a command finds in `XDG_CACHE_HOME`. */

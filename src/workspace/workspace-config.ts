@@ -1,7 +1,7 @@
 import type { Environment } from "../base/config/environment.ts";
 import type { Repository } from "./git/repository.ts";
 import type { InstalledPath } from "./installed.ts";
-import type { Sandbox } from "./sandbox/detect.ts";
+import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Spares } from "./spares.ts";
 import type { Conversion } from "./staging/conversion.ts";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { digest, isWithin } from "../base/paths.ts";
 import { removeFolder } from "../base/remove-folder.ts";
 import { captureFiles, listWorkspaceFiles, type WorkspaceFiles } from "./capture.ts";
-import { historyFolders, type RunOptions, runInWorkspace } from "./command.ts";
+import { type RunOptions, runInWorkspace } from "./command.ts";
 import { formatPaths, nulSeparated } from "./git/file-names.ts";
 import { GitError } from "./git/git.ts";
 import type { TreeEntry } from "./git/repository.ts";
@@ -38,6 +38,10 @@ export class Workspace {
   readonly purpose: WorkspacePurpose;
   readonly folder: string;
   readonly root: string;
+  /** The temporary folder of its commands. */
+  readonly tmp: string;
+  /** A scratch home folder, which exists once the sandbox has prepared it. */
+  readonly home: string;
   /** Installed folders that commands see through an overlay; the others are copies. */
   readonly overlaid: InstalledPath[];
   /** Its files when they were last captured. */
@@ -56,12 +60,13 @@ export class Workspace {
     this.purpose = purpose;
     this.folder = join(config.folder, `${purpose}-${randomUUID().slice(0, 8)}`);
     this.root = join(this.folder, "tree");
+    this.tmp = join(this.folder, "tmp");
+    this.home = join(this.folder, "home");
     const place = { root: this.root, index: join(this.folder, "index"), env: config.env };
     this.checkout = openCheckout(config.repository, config.conversion ?? NO_CONVERSION, place);
     this.throwaway = new ThrowawayGit(this.checkout, entries);
 
-    const hasOverlay = config.sandbox.kind === "bubblewrap" && config.sandbox.overlay;
-    this.overlaid = config.installed.filter(({ isFolder }) => hasOverlay && isFolder);
+    this.overlaid = config.installed.filter(({ isFolder }) => config.sandbox.guarantees.hasOverlays && isFolder);
   }
 
   /** A checkout of this tree, for the caller to remove. */
@@ -173,14 +178,14 @@ export class Workspace {
 
   private async populate(tree: string, signal: AbortSignal): Promise<void> {
     const { config } = this;
-    for (const name of ["tree", "tmp"]) mkdirSync(join(this.folder, name), { recursive: true, mode: 0o700 });
+    for (const folder of [this.root, this.tmp]) mkdirSync(folder, { recursive: true, mode: 0o700 });
     const excludes = [config.excludes, ...BY_PRODUCTS];
     writeFileSync(join(this.folder, "excludes"), excludes.join("\n"));
     await this.checkOut(tree, signal);
     await this.throwaway.create({
       head: config.start,
       index: join(this.folder, "index"),
-      alternates: historyFolders(config).map(({ at }) => at),
+      alternates: config.sandbox.paths(this).gitObjects,
       excludes: [...excludes, ...config.installed.map(({ path }) => `/${path}`)],
     });
 
@@ -209,7 +214,7 @@ export class Workspace {
     try {
       if (unfetched.length) await this.checkOutWithout(unfetched, tree, signal);
       // Only bubblewrap ends all that a command started, and keeps commands away from the spares.
-      else if (spares && sandbox.kind === "bubblewrap")
+      else if (spares && sandbox.guarantees.endsAllProcesses && sandbox.guarantees.confinesFiles)
         this.giveBack = await spares.fill({ kind, folder: this.folder, update });
       else await update();
     } catch (error) {

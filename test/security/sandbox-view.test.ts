@@ -38,10 +38,10 @@ async function workspaceIn(home, { path = [], readable = [], env, hasOverlays = 
     state,
     env: { HOME: home, PATH, ...env },
   });
-  const sandbox = { ...workspaceConfig.sandbox, overlay: workspaceConfig.sandbox.overlay && hasOverlays };
+  workspaceConfig.sandbox.guarantees.hasOverlays &&= hasOverlays;
   const { signal } = new AbortController();
   const workspace = await Workspace.open(
-    { ...workspaceConfig, sandbox, env: { ...workspaceConfig.env, PATH }, readable },
+    { ...workspaceConfig, env: { ...workspaceConfig.env, PATH }, readable },
     tree,
     {
       purpose: "work",

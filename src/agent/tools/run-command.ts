@@ -3,6 +3,7 @@ import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { tryLstat } from "../../workspace/locate.ts";
+import { isIsolated } from "../../workspace/sandbox/sandbox.ts";
 import { isSecretFile, isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { isSecretFileAllowed } from "../policy/authorise.ts";
@@ -21,7 +22,7 @@ export const runCommandTool = defineTool({
     network: z.boolean().optional(),
   }),
   risk: "internal_draft",
-  reachesOutside: (workspace) => workspace.config.sandbox.kind !== "bubblewrap",
+  reachesOutside: ({ config }) => !isIsolated(config.sandbox),
   timeoutMs: (MAX_SECONDS + 10) * 1000,
 
   async examine({ command, network }, workspace) {

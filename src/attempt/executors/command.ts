@@ -1,5 +1,6 @@
 import { truncateMiddle } from "../../base/text.ts";
 import { MAX_TIMER_MS } from "../../base/units.ts";
+import { isIsolated } from "../../workspace/sandbox/sandbox.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import { type Executor, runUntilLimit } from "./executor.ts";
 
@@ -15,8 +16,7 @@ export const commandExecutor: Executor = async (spec, ports) => {
 
   // The user's own command is run again after a crash, but where it may have had effects, not silently.
   const starts = ports.checkpoints(`command-${spec.number}`);
-  const notes =
-    starts.steps.length && (network || workspaceConfig.sandbox.kind !== "bubblewrap") ? [RERUN_WARNING] : [];
+  const notes = starts.steps.length && (network || !isIsolated(workspaceConfig.sandbox)) ? [RERUN_WARNING] : [];
   for (const text of notes) ports.record({ type: "warning", message: text });
   if (!starts.steps.length) starts.add(true);
 

@@ -9,7 +9,6 @@ import { toolchainEnv } from "../../checks/project-files.ts";
 import { makeScriptStrict } from "../../checks/strict-script.ts";
 import type { Event } from "../../state/trace/event.ts";
 import { findInstalled } from "../../workspace/installed.ts";
-import { scratchHome } from "../../workspace/sandbox/bubblewrap/scratch-home.ts";
 import { installerConfigFiles } from "../../workspace/sandbox/package-managers.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
@@ -76,7 +75,7 @@ async function runSetup(command: string, tree: string, { workspaceConfig, secret
   const installed = [...workspaceConfig.installed, ...left];
   const changes = await workspaceConfig.repository.changes(tree, await workspace.capture());
   const locks = changes.filter(({ path, before }) => before && isDependencyFile(path));
-  const setupHome = scratchHome(workspace);
+  const setupHome = workspace.home;
   return {
     workspaceConfig: { ...workspaceConfig, installed, setupHome, toolchainEnv: toolchainEnv(installed) },
     locks,

@@ -3,7 +3,7 @@ import type { ModelChoice } from "../../base/config/model-choice.ts";
 import type { LoadedExtensions } from "../../base/extensions/load.ts";
 import type { Check, CheckResult } from "../../checks/check.ts";
 import type { Model } from "../../models/model.ts";
-import type { Sandbox } from "../../workspace/sandbox/detect.ts";
+import type { Sandbox } from "../../workspace/sandbox/sandbox.ts";
 
 /** What a machine finds once it has set a goal's project up. */
 export interface RemoteSetup {

@@ -10,7 +10,7 @@ import { type CachedFix, findCachedFix, getFileVersion } from "../../state/cache
 import { Halt } from "../../state/queue/ending.ts";
 import type { LoggedEvent } from "../../state/trace/event.ts";
 import { readEvents } from "../../state/trace/log.ts";
-import { GitError } from "../../workspace/git/git.ts";
+import { onGitError } from "../../workspace/git/git.ts";
 import { type AcceptedAttempt, hasModelWorked } from "../attempts/attempt.ts";
 import { buildAttemptSpec } from "../attempts/attempt-spec.ts";
 import { closeNotesIfRead } from "../attempts/notes.ts";
@@ -62,9 +62,7 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
 
   caches.serve(entry, REPLAY_ATTEMPT);
   const notes = [`Replayed from goal ${entry.goalId}, and validated again.`];
-  const tree = await workspaceConfig.repository
-    .patch(start, entry.value.changes)
-    .catch((error: unknown) => (error instanceof GitError ? start : Promise.reject(error)));
+  const tree = await workspaceConfig.repository.patch(start, entry.value.changes).catch(onGitError(start));
   const spec = { ...buildAttemptSpec(run, createRetryState(scope, goal.spec.round)), hasModelWork, isReplay: true };
   const outcome = await validateWork(spec, { tree, report: "", notes, ending: "finished" }, ports);
   if ("accepted" in outcome && closeNotesIfRead(run, outcome.work.notesRead)) {

@@ -11,7 +11,8 @@ import { findUnfetchedFiles } from "../../workspace/git/partial-clone.ts";
 import { readGitPreferences } from "../../workspace/git/project.ts";
 import { Repository, type TreeEntry } from "../../workspace/git/repository.ts";
 import { findInstalled, type InstalledPath } from "../../workspace/installed.ts";
-import { detectSandbox, explainSandboxRefusal, type Sandbox } from "../../workspace/sandbox/detect.ts";
+import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
+import type { Sandbox } from "../../workspace/sandbox/sandbox.ts";
 import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
 import { openCheckout } from "../../workspace/staging/checkout.ts";
 import { type Conversion, findConvertedPaths, isDecryptingFilter } from "../../workspace/staging/conversion.ts";
@@ -103,7 +104,7 @@ export const listPrivatePaths = (paths: Paths) => [
 function chooseSandbox({ settings, env, mayRunUnconfined }: WorkspaceConfigSpec): Sandbox {
   const sandbox = detectSandbox(settings.sandbox, env.PATH);
   const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
-  if (refusal) throw setupProblem(refusal);
+  if (refusal) throw setupProblem(refusal.message, refusal.nextSteps);
   return sandbox;
 }
 

@@ -38,10 +38,11 @@ export async function runScenario(
   scenario: Scenario,
 ): Promise<ScenarioResult> {
   const sandbox = detectSandbox("auto", env.PATH);
-  if (scenario.sandboxed && sandbox.kind === "none") return { outcome: "skipped", why: sandbox.why, events: [] };
+  if (scenario.sandboxed && sandbox.missingReason)
+    return { outcome: "skipped", why: sandbox.missingReason, events: [] };
 
   const repo = join(testCase.folder, "repo");
-  const options = { scenario, repo, hasSandbox: sandbox.kind !== "none", path: env.PATH, signal };
+  const options = { scenario, repo, hasSandbox: !sandbox.missingReason, path: env.PATH, signal };
   return withScenarioEnvironment(options, async (environment) => {
     const logs = new Map<number, LoggedEvent[]>();
     const events = () => [...logs.values()].flat();

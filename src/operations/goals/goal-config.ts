@@ -6,7 +6,6 @@ import { loadProjectSettings, loadUserSettings } from "../../base/config/setting
 import { withEnvFile, withKeyCommands } from "../../base/config/stored-keys.ts";
 import { loadCustomTeams } from "../../base/config/teams.ts";
 import { recordTrust, wasEverTrusted } from "../../base/config/trust.ts";
-import { UserError } from "../../base/errors.ts";
 import type { Paths } from "../../base/paths.ts";
 import { readStartupCache, writeStartupCache } from "../../base/startup-cache.ts";
 import type { GoalConfig, GoalRequest } from "../../state/queue/goal.ts";
@@ -88,15 +87,14 @@ export async function confirmUnsandboxed(
   if (readStartupCache(paths.state, "sandbox", probe)) return config;
 
   const sandbox = detectSandbox(settings.sandbox, env.PATH);
-  if (sandbox.kind === "bubblewrap") writeStartupCache(paths.state, "sandbox", probe, () => Buffer.from(sandbox.kind));
+  if (!sandbox.missingReason) writeStartupCache(paths.state, "sandbox", probe, () => Buffer.from(sandbox.kind));
 
   const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
   // A fleet's workers answer for their own sandboxes.
   if (!refusal || (await loadUserSettings(paths)).fleet) return config;
 
-  const why = sandbox.kind === "none" ? sandbox.why : "";
-  const question = `There is no sandbox: ${why}. Work happens in a copy, but the model's commands would run with your own rights. Allow that for ${project}?`;
-  if (settings.sandbox === "require" || !(await caller.confirm?.(question))) throw new UserError(refusal);
+  const question = `There is no sandbox: ${sandbox.missingReason}. Work happens in a copy, but the model's commands would run with your own rights. Allow that for ${project}?`;
+  if (settings.sandbox === "require" || !(await caller.confirm?.(question))) throw refusal;
 
   recordTrust(paths, project, {});
   return { ...config, mayRunUnconfined: true };

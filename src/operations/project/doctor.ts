@@ -44,7 +44,6 @@ const MAX_PROBLEM_LENGTH = 300;
 const MIN_GIT_VERSION = [2, 32] as const;
 const MODEL_TIMEOUT_MS = 5 * 60_000;
 
-const NO_OVERLAYS = "bubblewrap without overlays, so dependencies are copied. Version 0.11 or later is quicker.";
 const NO_CHECKS = "None found, so results cannot be checked. Name some under `checks`; `goal init` starts the file.";
 
 /** Tries everything that a goal needs, for real, and says how to mend what fails. */
@@ -170,12 +169,8 @@ function diagnoseSandbox({ settings, env, mayRunUnconfined }: GoalConfig, report
   const sandbox = detectSandbox(settings.sandbox, env.PATH);
   const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
 
-  if (refusal) report("sandbox", "fail", refusal);
-  else if (sandbox.kind === "none")
-    report("sandbox", "warn", `None: ${sandbox.why}. Commands run with your own rights.`);
-  else if (sandbox.kind === "wrapper") report("sandbox", "ok", `Commands are wrapped in ${sandbox.command.join(" ")}`);
-  else if (sandbox.overlay) report("sandbox", "ok", "bubblewrap, with overlays for dependencies");
-  else report("sandbox", "warn", NO_OVERLAYS);
+  if (refusal) report("sandbox", "fail", refusal.message);
+  else report("sandbox", sandbox.health.status, sandbox.health.text);
   return !refusal;
 }
 

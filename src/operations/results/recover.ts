@@ -15,7 +15,7 @@ import { makePrivateFolder, scratchFolder } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import { nulSeparated, toFsPath } from "../../workspace/git/file-names.ts";
-import { GitError, privateGit, userGit } from "../../workspace/git/git.ts";
+import { GitError, onGitError, privateGit, userGit } from "../../workspace/git/git.ts";
 import type { Repository, TreeEntry } from "../../workspace/git/repository.ts";
 import { tryLstat } from "../../workspace/locate.ts";
 import { findLastCopies, hashWorkingFiles, type UncommittedFile } from "../../workspace/snapshot/uncommitted.ts";
@@ -31,7 +31,7 @@ export async function findGoalLastCopies(app: App, caller: Caller, goal: Goal): 
   while (first.afterId !== null) first = requireGoal(app.store, first.afterId);
 
   return findLastCopies(openGoalRepository(app.paths, caller, goal), first.spec.snapshot, caller.env).catch(
-    (error: unknown) => (error instanceof GitError ? null : Promise.reject(error)),
+    onGitError(null),
   );
 }
 

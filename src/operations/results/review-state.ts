@@ -6,7 +6,7 @@ import type { Goal, UserReview } from "../../state/queue/goal.ts";
 import { findGoal } from "../../state/queue/read.ts";
 import { recordReview } from "../../state/queue/review.ts";
 import { isGoalBranch } from "../../workspace/git/branch.ts";
-import { GitError, userGit } from "../../workspace/git/git.ts";
+import { onGitError, userGit } from "../../workspace/git/git.ts";
 import { mergeOnto } from "../../workspace/git/merge.ts";
 import { resolveObjects } from "../../workspace/git/objects.ts";
 import type { App } from "../app.ts";
@@ -21,7 +21,7 @@ const listings = new Map<string, Promise<Map<string, string>>>();
 export async function awaitsReview(app: App, caller: Caller, goal: Goal): Promise<boolean> {
   if (goal.status !== "done" || !goal.result?.commit || goal.review) return false;
 
-  const action = await detectGitReview(app.paths, caller, goal).catch(ignoreGitError);
+  const action = await detectGitReview(app.paths, caller, goal).catch(onGitError(undefined));
   // `discard` deletes the branch too, and may have had its say meanwhile.
   const { store } = app;
   if (action) store.write(() => findGoal(store, goal.id)?.review ?? recordReview(store, goal.id, { action }));
@@ -36,11 +36,9 @@ export async function holdsUnreviewedChange(app: App, caller: Caller, goal: Goal
   if (!goal.result?.commit) return false;
   if (goal.status !== "done") return !goal.review;
   if (goal.review?.action === "deleted")
-    return (await detectGitReview(app.paths, caller, goal).catch(ignoreGitError)) !== "merged";
+    return (await detectGitReview(app.paths, caller, goal).catch(onGitError(undefined))) !== "merged";
   return (await awaitsReview(app, caller, goal)) || findGoal(app.store, goal.id)?.review?.action === "deleted";
 }
-
-const ignoreGitError = (error: unknown) => (error instanceof GitError ? undefined : Promise.reject(error));
 
 async function detectGitReview(
   paths: Paths,

@@ -28,6 +28,14 @@ export class GitError extends Error {
   }
 }
 
+/** For `.catch()`: gives `fallback` if git failed, and rethrows any other error. */
+export const onGitError =
+  <Value>(fallback: Value) =>
+  (error: unknown): Value => {
+    if (error instanceof GitError) return fallback;
+    throw error;
+  };
+
 // Nothing that a repository's settings name may run, prompt, or write beside the command's own job.
 const SAFE_CONFIG_FLAGS = [
   "core.hooksPath=/dev/null",

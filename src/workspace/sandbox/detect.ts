@@ -1,46 +1,40 @@
-import { spawnSync } from "node:child_process";
 import type { Settings } from "../../base/config/settings.ts";
+import { UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
+import { createBubblewrapSandbox } from "./bubblewrap/bubblewrap.ts";
+import { probeBubblewrap } from "./bubblewrap/probe.ts";
+import { createNoSandbox } from "./none.ts";
+import type { Sandbox } from "./sandbox.ts";
+import { createWrapperSandbox } from "./wrapper.ts";
 
-export type Sandbox =
-  { kind: "bubblewrap"; overlay: boolean } | { kind: "wrapper"; command: string[] } | { kind: "none"; why: string };
-
-export const ISOLATION_FLAGS = [
-  ...["--dev", "/dev", "--proc", "/proc"],
-  ...["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"],
-];
-
-/** Runs bubblewrap once with these mounts on top of the machine's files. */
-export const probeBubblewrap = (mounts: string[], path: string | undefined) =>
-  spawnSync("bwrap", ["--ro-bind", "/", "/", ...ISOLATION_FLAGS, ...mounts, "/bin/sh", "-c", ":"], {
-    env: { PATH: path },
-    timeout: 10_000,
-  });
-
-/** Finds out by running it: bubblewrap is often installed where the kernel will not let it work. */
+/** Picks the sandbox for this setting. It runs bubblewrap once, because the kernel often forbids an installed one to work. */
 export function detectSandbox(setting: Settings["sandbox"], path: string | undefined): Sandbox {
-  if (setting === "off") return { kind: "none", why: "the settings say `sandbox: off`" };
-  if (typeof setting === "object") return { kind: "wrapper", command: setting.wrapper };
+  if (setting === "off") return createNoSandbox("the settings say `sandbox: off`");
+  if (typeof setting === "object") return createWrapperSandbox(setting.wrapper);
 
   if (probeBubblewrap(["--overlay-src", "/etc", "--tmp-overlay", "/tmp"], path).status === 0)
-    return { kind: "bubblewrap", overlay: true };
+    return createBubblewrapSandbox({ hasOverlays: true });
 
-  const plain = probeBubblewrap([], path);
-  if (plain.status === 0) return { kind: "bubblewrap", overlay: false };
-  const why = plain.error
-    ? "bubblewrap is not installed"
-    : `bubblewrap does not work here (${String(plain.stderr).trim()})`;
-  return { kind: "none", why };
+  const { status, error, stderr } = probeBubblewrap([], path);
+  if (status === 0) return createBubblewrapSandbox({ hasOverlays: false });
+  return createNoSandbox(
+    error ? "bubblewrap is not installed" : `bubblewrap does not work here (${String(stderr).trim()})`,
+  );
 }
 
-/** Why no command may run, if that is so. */
+/** The error to raise if commands may not run because there is no sandbox. Undefined if they may run. */
 export function explainSandboxRefusal(
-  sandbox: Sandbox,
+  { missingReason }: Sandbox,
   setting: Settings["sandbox"],
   isTrusted: boolean,
-): string | undefined {
-  if (sandbox.kind !== "none" || setting === "off") return undefined;
+): UserError | undefined {
+  if (!missingReason || setting === "off") return undefined;
   if (setting === "require")
-    return `The settings require a sandbox, and ${sandbox.why}. Install bubblewrap, or change \`sandbox\`.`;
+    return new UserError(
+      `The settings require a sandbox, and ${missingReason}. Install bubblewrap, or change \`sandbox\`.`,
+    );
   if (isTrusted) return undefined;
-  return `There is no sandbox: ${sandbox.why}. Install bubblewrap, or run \`goal trust\` to let this project's commands run with your own rights.`;
+  return new UserError(`There is no sandbox: ${missingReason}. Install bubblewrap, or trust the project.`, [
+    nextStep("To let this project's commands run with your own rights", "trust"),
+  ]);
 }

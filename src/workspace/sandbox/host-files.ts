@@ -52,3 +52,6 @@ export function resolveSymlinks(path: string): { real: string; links: Symlink[] 
   }
   return { real, links };
 }
+
+/** The path with its links resolved, or the path itself if nothing is there. */
+export const realPath = (path: string) => resolveSymlinks(path)?.real ?? path;

@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import type { Environment } from "../../base/config/environment.ts";
-import { OutputBuffer } from "../../base/text.ts";
+import { OutputBuffer } from "./output-buffer.ts";
 
 export interface ProcessOptions {
   cwd: string;

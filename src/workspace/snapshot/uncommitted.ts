@@ -1,6 +1,6 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { encodeNames, toFsPath } from "../git/file-names.ts";
-import { type Git, GitError, userGit } from "../git/git.ts";
+import { type Git, onGitError, userGit } from "../git/git.ts";
 import { snapshotBase } from "../git/objects.ts";
 import { type Repository, SUBMODULE_MODE, type TreeEntry } from "../git/repository.ts";
 import { tryLstat } from "../locate.ts";
@@ -31,7 +31,7 @@ export async function findLastCopies(
   );
 
   const git = userGit(repository.project.root, env);
-  const inHistory = await listObjectsSince(git, snapshot.head).catch(orElse(new Set<string>()));
+  const inHistory = await listObjectsSince(git, snapshot.head).catch(onGitError(new Set<string>()));
   const candidates = files.filter(({ saved }) => !inHistory.has(saved.hash));
   const onDisk = await hashWorkingFiles(
     repository,
@@ -45,11 +45,6 @@ export async function findLastCopies(
   }
   return last;
 }
-
-const orElse =
-  <Value>(value: Value) =>
-  (error: unknown) =>
-    error instanceof GitError ? value : Promise.reject(error);
 
 async function listObjectsSince(git: Git, head: string | null): Promise<Set<string>> {
   const flags = ["--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--all"];
@@ -68,7 +63,7 @@ export async function hashWorkingFiles(
   const quoted = files.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`);
   const listed = await userGit(root, env)(["hash-object", "--stdin-paths"], {
     input: encodeNames(quoted.join("")),
-  }).catch(orElse(""));
+  }).catch(onGitError(""));
   const hashes = listed.split("\n");
   return new Map(files.map((path, index) => [path, hashes[index]]));
 }

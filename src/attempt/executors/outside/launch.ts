@@ -6,7 +6,6 @@ import type { OutsideAgent } from "../../../base/config/settings.ts";
 import { truncateMiddle } from "../../../base/text.ts";
 import { MAX_TIMER_MS } from "../../../base/units.ts";
 import type { RunOptions } from "../../../workspace/command.ts";
-import { homeInSandbox, makeScratchHome, scratchHome } from "../../../workspace/sandbox/bubblewrap/scratch-home.ts";
 import { tryStat } from "../../../workspace/sandbox/host-files.ts";
 import type { ProcessResult } from "../../../workspace/sandbox/process.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
@@ -39,12 +38,9 @@ export async function createLauncher(
   { agents, gate, deadline, record, redact }: AttemptPorts,
 ): Promise<AgentLauncher> {
   const { config } = workspace;
-  const isConfined = config.sandbox.kind === "bubblewrap";
-  const hostPath = (file: string) => join(workspace.folder, "tmp", `.goal-${file}`);
-  const agentPath = (file: string) => (isConfined ? `/tmp/.goal-${file}` : hostPath(file));
-
-  await makeScratchHome(workspace, deadline);
-  const home = await copyAgentFiles(scratchHome(workspace), config.env.HOME, agent.files);
+  const agentPaths = config.sandbox.paths(workspace);
+  const agentHome = await config.sandbox.prepareHome(workspace, deadline);
+  const home = await copyAgentFiles(workspace.home, config.env.HOME, agent.files);
   agents.addSecrets(home.secrets);
   const agentSecrets = pickVariables(agents.secrets, (variable) => agent.env.includes(variable));
 
@@ -62,12 +58,12 @@ export async function createLauncher(
   return {
     name,
     args: agent.args,
-    root: isConfined ? config.repository.project.root : workspace.root,
+    root: agentPaths.root,
     shorten: (text) => truncateMiddle(redact(text.trim()), MAX_REPORT_LENGTH),
 
     writeTempFile(file, text) {
-      writeFileSync(hostPath(file), text);
-      return agentPath(file);
+      writeFileSync(join(workspace.tmp, `.goal-${file}`), text);
+      return join(agentPaths.tmp, `.goal-${file}`);
     },
 
     run: ({ args = agent.args, signal = deadline, ...streams }) =>
@@ -76,7 +72,7 @@ export async function createLauncher(
         args: [agent.command, ...args],
         env: {
           ...agentSecrets,
-          ...getHomeVariables(isConfined ? homeInSandbox(config) : scratchHome(workspace), config.env),
+          ...getHomeVariables(agentHome, config.env),
         },
         show: { programs: [agent.command, ...scripts], readable: scripts },
         blank: config.secretFiles.filter((path) => !isSecretFileAllowed(path, gate.permissions)),

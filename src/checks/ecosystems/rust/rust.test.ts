@@ -61,7 +61,7 @@ test.for([true, false])(
     const marks = '"$CARGO_TARGET_DIR/marks" "$XDG_CACHE_HOME/marks"';
     const mark = async (text) =>
       (await run(`cargo check -q && echo ${text} | tee -a ${marks} >/dev/null; cat ${marks}`)).output;
-    workspaceConfig.sandbox.overlay = overlay;
+    workspaceConfig.sandbox.guarantees.hasOverlays = overlay;
     await mark("own");
 
     workspaceConfig.mayFillCache = () => false;

@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
-import { ISOLATION_FLAGS } from "../detect.ts";
 import { containsPath, tryStat } from "../host-files.ts";
 import type { HostView } from "./host-view.ts";
+import { ISOLATION_FLAGS } from "./probe.ts";
 import { findSockets, landlockPrefix } from "./sockets.ts";
 
 export type Mount =

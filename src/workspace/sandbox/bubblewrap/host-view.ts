@@ -1,7 +1,15 @@
 // Decides which of the machine's files a sandboxed command sees. Whatever is not listed here does not exist for it.
 import { join, resolve } from "node:path";
 import type { Environment } from "../../../base/config/environment.ts";
-import { containsPath, listAncestors, resolveSymlinks, type Symlink, tryReadDir, tryStat } from "../host-files.ts";
+import {
+  containsPath,
+  listAncestors,
+  realPath,
+  resolveSymlinks,
+  type Symlink,
+  tryReadDir,
+  tryStat,
+} from "../host-files.ts";
 import { writableCaches } from "../package-managers.ts";
 import { findToolchains, SYSTEM_FOLDERS } from "./toolchains.ts";
 
@@ -37,12 +45,6 @@ export interface HostViewOptions {
   /** What no setting can show. */
   hidden: string[];
 }
-
-/** Resolves an entry of the `readable` setting. */
-export const expandPath = (path: string, env: Environment, project: string) =>
-  resolve(project, env.HOME ? path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => env.HOME ?? "") : path);
-
-export const realPath = (path: string) => resolveSymlinks(path)?.real ?? path;
 
 export function createHostView({ env, project, programs, venvs, readable, hidden }: HostViewOptions): HostView {
   const userHome = realPath(resolve("/", env.HOME ?? "/"));

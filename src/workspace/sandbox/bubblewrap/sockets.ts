@@ -1,8 +1,8 @@
 // A read-only bind mount does not stop a command from connecting to a Unix socket in it. An overlay does.
 import { existsSync, readFileSync } from "node:fs";
 import { packageFile } from "../../../base/package-files.ts";
-import { probeBubblewrap } from "../detect.ts";
 import { containsPath, resolveSymlinks, tryRead, tryStat } from "../host-files.ts";
+import { probeBubblewrap } from "./probe.ts";
 
 const PERL = "/usr/bin/perl";
 

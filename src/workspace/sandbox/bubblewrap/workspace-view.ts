@@ -1,8 +1,9 @@
 // What the sandbox shows of the machine to the commands of one goal.
 import { join, resolve } from "node:path";
 import type { WorkspaceConfig } from "../../workspace-config.ts";
-import { containsPath, tryReadText, tryStat } from "../host-files.ts";
-import { createHostView, expandPath, type HostView, realPath } from "./host-view.ts";
+import { containsPath, realPath, tryReadText, tryStat } from "../host-files.ts";
+import { expandPath } from "../readable.ts";
+import { createHostView, type HostView } from "./host-view.ts";
 import { filterOverlayable } from "./sockets.ts";
 
 interface WorkspaceView {
@@ -44,8 +45,7 @@ export function createWorkspaceView(
     ],
   });
 
-  const hasOverlays = sandbox.kind === "bubblewrap" && sandbox.overlay;
-  const folders = hasOverlays ? view.shown.filter((path) => tryStat(path)?.isDirectory()) : [];
+  const folders = sandbox.guarantees.hasOverlays ? view.shown.filter((path) => tryStat(path)?.isDirectory()) : [];
   return { view, overlayable: filterOverlayable(folders, env.PATH) };
 }
 
@@ -54,26 +54,4 @@ function objectFolders(folder: string, depth = 0): string[] {
   const borrowed = depth < MAX_ALTERNATE_DEPTH ? tryReadText(join(folder, "info/alternates")).split("\n") : [];
   const others = borrowed.map((line) => resolve(folder, line)).filter((path) => path.endsWith("/objects"));
   return [folder, ...others.filter((path) => path !== folder).flatMap((path) => objectFolders(path, depth + 1))];
-}
-
-/** Whether a path is one of goald's own, or holds an eval's answers. */
-export const isAlwaysHidden = ({ hidden }: WorkspaceConfig, path: string) =>
-  hidden.some((folder) => containsPath(realPath(folder), realPath(path)));
-
-/** A sentence for each entry of `readable` that shows nothing. */
-export function readableWarnings(config: WorkspaceConfig): string[] {
-  const { root } = config.repository.project;
-  if (config.sandbox.kind !== "bubblewrap") return [];
-
-  return config.readable.flatMap((entry) => {
-    const path = expandPath(entry, config.env, root);
-    const named = `\`readable\` names ${entry}, which`;
-    const stats = tryStat(path);
-
-    if (!stats) return `${named} does not exist${path === entry ? "" : ` (${path})`}.`;
-    if (!stats.isFile() && !stats.isDirectory()) return `${named} is no file or folder. Sockets are never shown.`;
-    if (containsPath(root, realPath(path)) && path !== root)
-      return `${named} is inside the project. Use \`copyFiles\` for files that git ignores.`;
-    return isAlwaysHidden(config, path) ? `${named} is private to goald and stays hidden.` : [];
-  });
 }
