@@ -1,5 +1,4 @@
 import * as learnings from "../../../operations/learnings/manage.ts";
-import { exportLearnings, importLearnings } from "../../../operations/learnings/memory-file.ts";
 import type { CommandContext } from "../context.ts";
 import {
   describeExport,
@@ -84,12 +83,17 @@ export async function forget({ app, print }: CommandContext, id: string): Promis
   );
 }
 
+/** Loaded on demand, because it brings in a Markdown parser. */
+const loadMemoryFile = () => import("../../../operations/learnings/memory-file.ts");
+
 export async function exportFile({ app, caller, print }: CommandContext, file: string | undefined): Promise<void> {
+  const { exportLearnings } = await loadMemoryFile();
   const result = await exportLearnings(app.store, caller, file);
   await print(result, () => describeExport(result, file));
 }
 
 export async function importFile({ app, caller, print }: CommandContext, file: string | undefined): Promise<void> {
+  const { importLearnings } = await loadMemoryFile();
   const result = await importLearnings(app, caller, file);
   await print(result, () => describeImport(result));
 }

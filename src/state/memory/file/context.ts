@@ -1,89 +1,49 @@
-// "edit dist" under "## Never" means the opposite on its own, so such words become the start of the learning.
-
+// The bullet "edit dist" under the heading "Never" would mean the opposite alone. Such a heading, or a paragraph that
+// introduces the list, is the bullet's context. It becomes the start of the learning: "Never: edit dist".
 import { hasNegation } from "../fingerprint.ts";
 import { collapseWhitespace } from "../learning.ts";
 
-const HEADING = /^ {0,3}(#{1,6})(?:\s+|$)(.*)/s;
-const UNDERLINE = /^ {0,3}(=+|-+)\s*$/;
-const ENDS_IN_COLON = /[:：][*_]*$/;
+export interface Heading {
+  depth: number;
+  text: string;
+}
+
+export const ENDS_IN_COLON = /[:：][*_]*$/;
 const IS_EMPHASISED = /^([*_]+)[^*_]+\1$/;
-const BREAKS_OFF = /^(`{3}|~{3}|\||([-*_])(\s*\2){2,}$)/;
-const WARNS =
+const EMPHASIS_MARKS = /\*\*|(?<!\S)[*_]+|(?<!_)[*_]+(?!\S)/g;
+const FINAL_PUNCTUATION = /\s*(?<![:：.。!！])[:：.。!！]+$/;
+const WARNING_WORDS =
   /\b(anti-?patterns?|mistakes?|pitfalls?|bad|wrong|deprecated|errores|malas?|antipatr[oó]n(es)?)\b|ошибк|антипаттерн|плох|错误|反模式|[❌🚫⛔]/iu;
 
-const reverses = (text: string) => hasNegation(text) || WARNS.test(text);
+const reversesMeaning = (text: string) => hasNegation(text) || WARNING_WORDS.test(text);
+const removeComments = (text: string) => collapseWhitespace(text.replace(/<!--.*?(-->|$)/gm, ""));
 
-const tidy = (text: string) =>
-  collapseWhitespace(text.replace(/\*\*|(?<!\S)[*_]+|(?<!_)[*_]+(?!\S)/g, "")).replace(
-    /\s*(?<![:：.。!！])[:：.。!！]+$/,
-    "",
-  );
+/** The context of a list under these headings and directly after this paragraph. Empty when it needs none. */
+export function findContext(headings: Heading[], paragraph: string): string {
+  const titles = headings.map(({ text }) => removeComments(text));
+  const first = titles.findIndex((title) => reversesMeaning(title) || ENDS_IN_COLON.test(title));
 
-/** Follows the lines of a file, and knows the words that a bullet at this point depends on. */
-export class Context {
-  private headings: { level: number; text: string }[] = [];
-  private paragraph = "";
-  private isParagraphOpen = false;
-  private isInList = false;
-  /** Kept, since a long lead-in may have many bullets. */
-  private words: string | undefined;
-
-  /** Takes a line that is no bullet, or the first line of a code block or comment. */
-  pass(given: string): void {
-    const line = given.replace(/<!--.*?(-->|$)/g, "").trim();
-    const [, hashes, title = ""] = HEADING.exec(line) ?? [];
-    const isPartOfItem = this.isInList && /^\s/.test(given);
-
-    if (hashes) this.enter(hashes.length, title.replace(/\s#+$/, ""));
-    else if (this.isParagraphOpen && UNDERLINE.test(line)) this.enter(line.startsWith("=") ? 1 : 2, this.paragraph);
-    else if (!line || isPartOfItem) this.isParagraphOpen = false;
-    else if (BREAKS_OFF.test(line)) this.startParagraph("");
-    else if (this.isParagraphOpen) this.paragraph += ` ${line}`;
-    else this.startParagraph(line);
-  }
-
-  /** The words for the bullet that comes next. Empty when it stands by itself. */
-  ofBullet(): string {
-    this.isParagraphOpen = false;
-    this.isInList = true;
-
-    this.words ??= this.wordsAbove();
-    return this.words;
-  }
-
-  private wordsAbove(): string {
-    const titles = this.headings.map(({ text }) => text);
-    const first = titles.findIndex((text) => reverses(text) || ENDS_IN_COLON.test(text));
-    return [...(first < 0 ? [] : titles.slice(first)), leadIn(this.paragraph)].map(tidy).filter(Boolean).join(": ");
-  }
-
-  private enter(level: number, text: string): void {
-    this.headings = [...this.headings.filter((heading) => heading.level < level), { level, text }];
-    this.startParagraph("");
-  }
-
-  private startParagraph(text: string): void {
-    this.paragraph = text;
-    this.words = undefined;
-    this.isParagraphOpen = text !== "";
-    this.isInList = false;
-  }
+  return [...(first < 0 ? [] : titles.slice(first)), findIntroduction(removeComments(paragraph))]
+    .map((text) => collapseWhitespace(text.replace(EMPHASIS_MARKS, "")).replace(FINAL_PUNCTUATION, ""))
+    .filter(Boolean)
+    .join(": ");
 }
 
-function leadIn(paragraph: string): string {
-  if (!ENDS_IN_COLON.test(paragraph)) return IS_EMPHASISED.test(paragraph) && reverses(paragraph) ? paragraph : "";
+function findIntroduction(paragraph: string): string {
+  if (!ENDS_IN_COLON.test(paragraph))
+    return IS_EMPHASISED.test(paragraph) && reversesMeaning(paragraph) ? paragraph : "";
 
-  // "Never do these. For example:" needs both of its sentences.
+  // The last sentence is usually enough, but "Never do these. For example:" needs both.
   const sentences = paragraph.split(/(?<=[.!?])\s+(?=\p{Lu})|(?<=。)/u);
-  return sentences.slice(sentences.findIndex(reverses)).join(" ");
+  return sentences.slice(sentences.findIndex(reversesMeaning)).join(" ");
 }
 
-/** What a bullet means. "Never edit dist" under "Never" says it all already. */
-export function inContext(context: string, written: string): string {
-  const saysIt = [" ", ":"].some((next) => written.toLowerCase().startsWith(context.toLowerCase() + next));
-  return !context || saysIt ? written : `${context}: ${written}`;
+/** Puts the context in front of a bullet's text, unless the text starts with it, as "Never edit dist" does. */
+export function addContext(context: string, written: string): string {
+  const repeatsContext = [" ", ":"].some((next) => written.toLowerCase().startsWith(context.toLowerCase() + next));
+  return !context || repeatsContext ? written : `${context}: ${written}`;
 }
 
-/** What to write in this context so that it means `text`. Undefined when nothing there would. */
-export const wordingFor = (context: string, text: string) =>
-  [text.slice(context.length + 2), text].find((written) => written && inContext(context, written) === text);
+/** The inverse of `addContext`. Undefined when no bullet in this context would be read as `text`. */
+export const removeContext = (context: string, text: string) =>
+  [text.slice(context.length + 2), text].find((written) => written && addContext(context, written) === text);

@@ -6,7 +6,8 @@ import { isForgottenKey } from "../forget.ts";
 import { findDuplicateLearning } from "../learn.ts";
 import { isRecallable, type Learning } from "../learning.ts";
 import { listProjectLearnings } from "../search.ts";
-import { wordingFor } from "./context.ts";
+import { type Bullet, formatLearningBullet, formatMetadata } from "./bullet.ts";
+import { removeContext } from "./context.ts";
 import {
   type BulletLink,
   type BulletMatch,
@@ -17,7 +18,7 @@ import {
   type MemoryFile,
   matchBullets,
 } from "./links.ts";
-import { type Bullet, formatLearningBullet, formatMetadata, readBullets } from "./markdown.ts";
+import { readBullets } from "./markdown.ts";
 
 export interface ExportSummary {
   added: number;
@@ -108,13 +109,13 @@ function planBulletUpdate(store: Store, { project }: MemoryFile, match: BulletMa
   const isCurrent = bullet.key && !findChangedFields(bullet, learning).length;
   if (isCurrent || !hadText(store, learning, bullet.text)) return { learning, link: createLink(key, learning, bullet) };
 
-  const isOnlyBare = !bullet.hasNote && bullet.text === learning.text;
-  const text = wordingFor(bullet.context, learning.text);
+  const isOnlyBare = !bullet.hasMetadata && bullet.text === learning.text;
+  const text = removeContext(bullet.context, learning.text);
   const updated = { change: "updated", learning, link: createLink(key, learning, learning) } as const;
   if (text === undefined) return { ...updated, lines: [], moves: true };
 
   const lines = isOnlyBare
     ? written.with(-1, `${written.at(-1)?.trimEnd()} ${formatMetadata(key, learning)}`)
-    : [formatLearningBullet(key, { ...learning, text }, bullet.lead)];
+    : [formatLearningBullet(key, { ...learning, text }, bullet.prefix)];
   return { ...updated, lines };
 }

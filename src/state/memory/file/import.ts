@@ -4,6 +4,7 @@ import { isForgottenKey } from "../forget.ts";
 import { addOrMergeLearning } from "../learn.ts";
 import { findLearning, isRecallable, type Learning } from "../learning.ts";
 import { type LearningContent, reviseLearning } from "../versions.ts";
+import type { Bullet, BulletFields } from "./bullet.ts";
 import {
   adoptKey,
   type BulletMatch,
@@ -13,7 +14,6 @@ import {
   matchBullets,
   replaceLinks,
 } from "./links.ts";
-import type { Bullet, BulletFields } from "./markdown.ts";
 
 interface Skipped {
   why: string;

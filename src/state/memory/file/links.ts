@@ -5,7 +5,7 @@ import { createLearningKey } from "../learn.ts";
 import { findLearning, type Learning } from "../learning.ts";
 import { listProjectLearnings } from "../search.ts";
 import { listLearningVersions } from "../versions.ts";
-import { BULLET_FIELDS, type Bullet, type BulletFields } from "./markdown.ts";
+import { BULLET_FIELDS, type Bullet, type BulletFields } from "./bullet.ts";
 
 export interface MemoryFile {
   project: string;
@@ -79,7 +79,7 @@ export function matchBullets(store: Store, where: MemoryFile, bullets: Bullet[])
 }
 
 function findEdits(store: Store, bullet: Bullet, link?: BulletLink, learning?: Learning): BulletMatch["edited"] {
-  if (!bullet.hasNote) return [];
+  if (!bullet.hasMetadata) return [];
   if (link) {
     const [now, before] = [hashFields(bullet), link.inFile.split(" ")];
     return BULLET_FIELDS.filter((_, index) => now[index] !== before[index]);

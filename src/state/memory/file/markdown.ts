@@ -1,138 +1,103 @@
-// The format of MEMORY.md: each bullet is a learning, and a comment at its end holds what is not text.
+// Finds the bullets of MEMORY.md. Each is a learning; headings, prose, code and comments are not.
+import MarkdownIt from "markdown-it";
 import { UserError } from "../../../base/errors.ts";
-import { collapseWhitespace, type Learning, normalizeTags, normalizeTriggers } from "../learning.ts";
-import { Context, inContext } from "./context.ts";
+import { BULLET, type Bullet, isMetadataLine, parseBullet } from "./bullet.ts";
+import { addContext, ENDS_IN_COLON, findContext, type Heading } from "./context.ts";
 
-export const BULLET_FIELDS = ["text", "tags", "triggers", "team", "pinned"] as const;
-export type BulletFields = Pick<Learning, (typeof BULLET_FIELDS)[number]>;
+const parser = new MarkdownIt({ html: true }).disable(["inline", "reference"]);
 
-export interface Bullet extends BulletFields {
-  key: string | null;
-  /** Whether it has a comment of ours. */
-  hasNote: boolean;
-  /** Its first line and the one after its last, from 0. */
-  start: number;
-  end: number;
-  /** Its indent and marker. */
-  lead: string;
-  /** The heading or lead-in that its text begins with. */
-  context: string;
-}
+const FRONT_MATTER = /^---[ \t]*\n[\w-]+:.*?\n---[ \t]*(?=\n|$)/s;
+const HORIZONTAL_RULE = /^\s*([-*])(\s*\1){2,}\s*$/;
 
-const BULLET = /^(\s*(?:[-*+•–]|\d{1,4}[.)])\s+)(\S.*)/s;
-const RULE = /^\s*([-*_=])(\s*\1){2,}\s*$/;
-const ENDS_A_BULLET = /^\s*($|#{1,6}(\s|$)|>|\||[-*+]\s*$)/;
-const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
-const COMMENT = /(?<!\\)<!--((?:(?!<!--).)*?)-->/g;
-const NOTE = /^(?:(?:id|tags|triggers|team)\s*:|pinned\s*(?:;|$))/i;
+type ListItem = Pick<Bullet, "start" | "end" | "context">;
+type CreateError = (line: number, why: string) => UserError;
 
 export function readBullets(lines: string[], file: string): Bullet[] {
-  const refuse = (index: number, why: string) => new UserError(`${file}:${index + 1}: ${why}`);
+  const errorAt: CreateError = (line, why) => new UserError(`${file}:${line + 1}: ${why}`);
   const conflict = lines.findIndex((line) => /^(<{7}|>{7}) /.test(line));
-  if (conflict >= 0) throw refuse(conflict, "this is a merge conflict. Resolve it first.");
+  if (conflict >= 0) throw errorAt(conflict, "this is a merge conflict. Resolve it first.");
 
-  const bullets: Bullet[] = [];
-  const above = new Context();
-  for (let start = 0; start < lines.length; ) {
-    const line = lines[start] ?? "";
-    const [, lead] = (RULE.test(line) ? null : BULLET.exec(line)) ?? [];
-    const end = lead ? endOfBullet(lines, start) : endOfOther(lines, start);
-    if (end === 0) throw refuse(start, "this code block or comment is never closed. Close it.");
+  const bullets = joinSublists(findListItems(lines, errorAt), lines).flatMap((item) => {
+    const bullet = parseBullet(lines.slice(item.start, item.end), (why) => errorAt(item.start, why));
+    return /[\p{L}\p{N}]/u.test(bullet.text) ? { ...bullet, ...item, text: addContext(item.context, bullet.text) } : [];
+  });
 
-    if (lead) {
-      const bullet = parseBullet(lines.slice(start, end), (why) => refuse(start, why));
-      const context = above.ofBullet();
-      if (/[\p{L}\p{N}]/u.test(bullet.text))
-        bullets.push({ ...bullet, text: inContext(context, bullet.text), start, end, lead, context });
-    } else {
-      above.pass(line);
-    }
-    start = end;
-  }
-
-  const firstWith = new Map<string | null, number>();
+  const lineByKey = new Map<string, number>();
   for (const { key, start } of bullets) {
-    const first = key === null ? undefined : firstWith.get(key);
+    if (key === null) continue;
+    const first = lineByKey.get(key);
     if (first !== undefined)
-      throw refuse(start, `line ${first + 1} has the id ${key} too. Take the comment off the one that is new.`);
-    firstWith.set(key, start);
+      throw errorAt(start, `line ${first + 1} has the id ${key} too. Take the comment off the one that is new.`);
+    lineByKey.set(key, start);
   }
   return bullets;
 }
 
-/** Skips front matter, code and comments whole. 0 when one is left open. */
-function endOfOther(lines: string[], start: number): number {
-  const line = lines[start] ?? "";
-  const after = (from: number, closes: (line: string) => boolean) => {
-    for (let index = from; index < lines.length; index++) if (closes(lines[index] ?? "")) return index + 1;
-    return 0;
-  };
+/** Every list item, with the lines of its first paragraph. */
+function findListItems(lines: string[], errorAt: CreateError): ListItem[] {
+  const source = lines
+    .map(toCommonMark)
+    .join("\n")
+    .replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]/g, ""));
+  // An unclosed code block or comment runs to the end of the file, and so swallows the horizontal rule added here.
+  const tokens = parser.parse(`${source}\n\n***`, {});
+  const last = tokens.at(-1);
+  if (last?.map && last.type !== "hr")
+    throw errorAt(last.map[0], "this code block or comment is never closed. Close it.");
 
-  const [, fence] = FENCE.exec(line) ?? [];
-  if (fence) return after(start + 1, (each) => each.trim().startsWith(fence));
-  if (line.trim().startsWith("<!--")) return after(start, (each) => each.includes("-->"));
+  const items: ListItem[] = [];
+  let headings: Heading[] = [];
+  let paragraph = "";
+  let context: string | undefined;
+  let listEnd = 0;
+  for (const [index, { type, tag, map }] of tokens.entries()) {
+    if (!map || type === "inline" || type === "html_block") continue;
+    const [start, end] = map;
+    const { content = "", map: contentLines } = tokens[index + 1] ?? {};
 
-  const isFrontMatter = start === 0 && line.trim() === "---" && /^[\w-]+:/.test(lines[1] ?? "");
-  return (isFrontMatter && after(1, (each) => each.trim() === "---")) || start + 1;
-}
-
-const indentOf = (line: string) => line.replaceAll("\t", "    ").search(/\S/);
-
-function endOfBullet(lines: string[], start: number): number {
-  const first = lines[start] ?? "";
-  // The items under "Never:" would say the opposite on their own.
-  const leadsAList = /[:：]\**$/.test(first.trimEnd());
-  const continues = (line: string) => {
-    if (ENDS_A_BULLET.test(line) || RULE.test(line) || FENCE.test(line)) return false;
-    if (line.trim().startsWith("<!--")) return NOTE.test(line.trim().slice(4).trim());
-    return !BULLET.test(line) || (leadsAList && indentOf(line) > indentOf(first));
-  };
-
-  let end = start + 1;
-  while (end < lines.length && continues(lines[end] ?? "")) end++;
-  return end;
-}
-
-function parseBullet(
-  lines: string[],
-  refuse: (why: string) => Error,
-): Omit<Bullet, "start" | "end" | "lead" | "context"> {
-  const [first = "", ...rest] = lines;
-  const parts = [
-    first.replace(BULLET, "$2"),
-    ...rest.map((line, index) => line.replace(BULLET, index ? "; $2" : " $2")),
-  ];
-  const joined = collapseWhitespace(parts.map((part) => (part.startsWith("; ") ? part : ` ${part}`)).join(""));
-  const note = [...joined.matchAll(COMMENT)].map(([, inner = ""]) => inner.trim()).find((inner) => NOTE.test(inner));
-  const text = collapseWhitespace(joined.replace(COMMENT, ""));
-  if (/(?<![\\`])<!--/.test(text)) throw refuse("the comment on this bullet is not closed. End it with -->");
-
-  const values = new Map<string, string[]>();
-  for (const part of note?.split(";").filter((each) => each.trim()) ?? []) {
-    const [, name, list = ""] = /^\s*(id|tags|triggers|team|pinned(?=\s*$))\s*(?::(.*))?$/i.exec(part) ?? [];
-    if (!name) throw refuse(`"${part.trim()}" is none of id:, tags:, triggers:, team: and pinned. Mend or remove it.`);
-    values.set(name.toLowerCase(), list.split(",").map(unescaped));
+    if (type === "list_item_open" && BULLET.test(lines[start] ?? "")) {
+      const textEnd = contentLines?.[1] ?? end;
+      context ??= findContext(headings, paragraph);
+      items.push({ start, end: isMetadataLine(lines[textEnd] ?? "") ? textEnd + 1 : textEnd, context });
+    } else if (type === "heading_open") {
+      const depth = Number(tag.slice(1));
+      headings = [...headings.filter((heading) => heading.depth < depth), { depth, text: content }];
+      paragraph = "";
+      context = undefined;
+      listEnd = 0;
+    } else if (type.endsWith("list_open")) {
+      listEnd = Math.max(listEnd, end);
+    } else if (start >= listEnd) {
+      paragraph = type === "paragraph_open" ? content : "";
+      context = undefined;
+    }
   }
-  return {
-    text: text.replaceAll("\\<!--", "<!--"),
-    key: values.get("id")?.[0]?.toLowerCase() || null,
-    tags: normalizeTags(values.get("tags")),
-    triggers: normalizeTriggers(values.get("triggers")),
-    team: values.get("team")?.[0] || null,
-    pinned: values.has("pinned"),
-    hasNote: note !== undefined,
-  };
+  return items;
 }
 
-const escaped = (value: string) => value.replace(/[%,;<>]/g, encodeURIComponent);
-const unescaped = (value: string) => value.trim().replace(/%(25|2C|3B|3C|3E)/g, decodeURIComponent);
-
-export function formatMetadata(key: string, { tags, triggers, team, pinned }: BulletFields): string {
-  const lists = Object.entries({ id: [key], tags, triggers, team: team ? [team] : [] })
-    .filter(([, values]) => values.length)
-    .map(([name, values]) => `${name}: ${values.map(escaped).join(", ")}`);
-  return `<!-- ${[...lists, ...(pinned ? ["pinned"] : [])].join("; ")} -->`;
+/**
+ * People write lists more freely than CommonMark allows: with any indent, with `•`, or directly after an HTML tag.
+ * This rewrites a line so that the parser still sees such a list. A backslash makes the rest of a line plain text.
+ */
+function toCommonMark(line: string): string {
+  const indent = " ".repeat(Math.min(Math.max(measureIndent(line), 0), 3));
+  const text = line.trimStart().replaceAll("\r", " ");
+  if (BULLET.test(text) && !HORIZONTAL_RULE.test(text)) return indent + text.replace(BULLET, "- \\$2");
+  return indent + text.replace(/^<(?!!--)/, "\\<");
 }
 
-export const formatLearningBullet = (key: string, fields: BulletFields, lead = "- ") =>
-  `${lead}${fields.text.replaceAll("<!--", "\\<!--")} ${formatMetadata(key, fields)}`;
+const measureIndent = (line: string) => line.replaceAll("\t", "    ").search(/\S/);
+
+/** Joins an item that ends in a colon with the items below it. Those under "Never:" would say the opposite alone. */
+function joinSublists(items: ListItem[], lines: string[]): ListItem[] {
+  const joined: ListItem[] = [];
+  for (const item of items) {
+    const parent = joined.at(-1);
+    const parentLine = parent?.end === item.start ? (lines[parent.start] ?? "") : "";
+    const isNested = measureIndent(lines[item.start] ?? "") > measureIndent(parentLine);
+
+    if (parent && isNested && ENDS_IN_COLON.test(parentLine.trimEnd())) parent.end = item.end;
+    else joined.push(item);
+  }
+  return joined;
+}
