@@ -2,8 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { GOAL, withMachine } from "./support/machine.ts";
 import { median, report } from "./support/report.ts";
+import { GOAL, withScratchProject } from "./support/scratch-project.ts";
 
 const FILES = 2000;
 const RUNS = 7;
@@ -21,7 +21,7 @@ async function timed(work) {
   return performance.now() - started;
 }
 
-await withMachine({ files }, async ({ root, project, env, git, goal }) => {
+await withScratchProject({ files }, async ({ root, project, env, git, goal }) => {
   const { status, message } = await goal("change a line", "--run", "perl -pi -e 's/line 50$/row 50/' src/*/*.txt");
   if (status !== "done") throw new Error(`The goal is ${status}: ${message}`);
   const patch = join(root, "change.patch");

@@ -1,7 +1,7 @@
 // Whole processes of the command beside `node -e 0`, in turns, so that a change in the machine's load hits all alike.
 import { spawnSync } from "node:child_process";
-import { GOAL, withMachine } from "./support/machine.ts";
 import { median, report } from "./support/report.ts";
+import { GOAL, withScratchProject } from "./support/scratch-project.ts";
 
 const ROUNDS = 15;
 const UNREVIEWED = 3;
@@ -16,7 +16,7 @@ const many = Array.from({ length: 5000 }, (_, n) => [`src/${n % 100}/${n}.js`, `
 type Command = { name: string; args: string[]; target?: number };
 
 const compare = (files: Record<string, string>, commands: Command[]) =>
-  withMachine({ files, model }, async ({ project, env, goal }) => {
+  withScratchProject({ files, model }, async ({ project, env, goal }) => {
     let latest = 0;
     while (latest < UNREVIEWED) {
       const { id, status } = await goal("write the file", "--until", "test -f a");

@@ -7,8 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { enqueueGoal } from "../src/state/queue/enqueue.ts";
-import { GOAL } from "./support/machine.ts";
 import { median, report, underMs } from "./support/report.ts";
+import { GOAL } from "./support/scratch-project.ts";
 import { seedSample } from "./support/seed/index.ts";
 
 const GOALS = 100_000;
@@ -18,14 +18,14 @@ const LISTS = ["", "before=5000", "status=cancelled", "q=fix+type+cart", "q=t", 
 const TRENDS = ["since=30d&period=day", "since=90d", ""];
 
 /** The processor time that a process has had, where Linux tells it. Unlike the clock, it leaves out other programs. */
-function processorMs({ pid }) {
+function cpuMs({ pid }) {
   if (!existsSync(`/proc/${pid}/stat`)) return Number.NaN;
   const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);
   return (Number(user) + Number(system)) * 10;
 }
 
 async function measure(url, path, name = path) {
-  const used = processorMs(server);
+  const used = cpuMs(server);
   const headers = { authorization: `Bearer ${url.searchParams.get("token")}` };
   const times = [];
   while (times.length < RUNS) {
@@ -36,7 +36,7 @@ async function measure(url, path, name = path) {
     if (!response.ok) throw new Error(`${path}: ${body}`);
   }
 
-  const serverCpuMs = Math.round((processorMs(server) - used) / RUNS);
+  const serverCpuMs = Math.round((cpuMs(server) - used) / RUNS);
   const detail = { worstMs: Math.round(Math.max(...times)), serverCpuMs };
   report({ name, ours: median(times), ...underMs(100), detail });
 }
@@ -58,7 +58,7 @@ try {
   store.write(() => {
     for (let index = 0; index < GOALS; index++) enqueueGoal(store, { text: "Fix lint", priority: 0, spec: specs[0] });
   });
-  // Queuing took so long that the server has closed the idle line, which this process has yet to notice.
+  // Queuing took so long that the server has closed the idle connection, and this process has not noticed yet.
   await fetch(url.origin).catch(() => {});
   for (const path of ["board", "goals?status=queued", "stats"]) await measure(url, path, `${path}, with a long queue`);
 } finally {

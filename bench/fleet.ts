@@ -5,8 +5,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { connect } from "goald";
 import { startPostgres } from "../test/support/postgres.ts";
-import { GOAL, putFiles, withMachine } from "./support/machine.ts";
 import { report } from "./support/report.ts";
+import { GOAL, withScratchProject, writeFiles } from "./support/scratch-project.ts";
 
 const GOALS_PER_WORKER = 6;
 const TICK_MS = 10;
@@ -19,7 +19,7 @@ const scriptedModel = (latencyMs) => `async ({ messages, tools }) => {
 }`;
 
 /** Of the process itself, and of the children that it has waited for. */
-function processorMs(pid) {
+function cpuMs(pid) {
   const [user, system, ...children] = readFileSync(`/proc/${pid}/stat`, "utf8")
     .split(") ")[1]
     .split(" ")
@@ -30,7 +30,7 @@ function processorMs(pid) {
 
 async function startWorker({ root, home, env }, url, number) {
   const own = join(root, `worker-${number}`);
-  putFiles(own, { "model.mjs": readFileSync(join(home, "model.mjs")), "config.yaml": "modules: [model.mjs]" });
+  writeFiles(own, { "model.mjs": readFileSync(join(home, "model.mjs")), "config.yaml": "modules: [model.mjs]" });
   const child = spawn(process.execPath, [GOAL, "worker", "--connect", url, "--concurrency", "1"], {
     env: { ...env, GOAL_HOME: own },
   });
@@ -40,7 +40,7 @@ async function startWorker({ root, home, env }, url, number) {
 
 function measure(url, workers, latencyMs) {
   const settings = { concurrency: 1, ...(url && { fleet: url }) };
-  return withMachine({ model: scriptedModel(latencyMs), settings }, async (machine) => {
+  return withScratchProject({ model: scriptedModel(latencyMs), settings }, async (machine) => {
     const { pid } = await machine.goal("daemon", "start");
     const children = await Promise.all(
       Array.from({ length: url ? workers : 0 }, (_, n) => startWorker(machine, url, n)),
@@ -55,9 +55,9 @@ function measure(url, workers, latencyMs) {
     };
     await batch(2 * workers);
 
-    const [count, started, before] = [GOALS_PER_WORKER * workers, performance.now(), processorMs(pid)];
+    const [count, started, before] = [GOALS_PER_WORKER * workers, performance.now(), cpuMs(pid)];
     await batch(count);
-    const [elapsedMs, after] = [performance.now() - started, processorMs(pid)];
+    const [elapsedMs, after] = [performance.now() - started, cpuMs(pid)];
 
     client.close();
     await Promise.all(children.map((child) => child.kill() && once(child, "close")));

@@ -4,8 +4,8 @@ import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { detectSandbox } from "../src/workspace/sandbox/detect.ts";
 import { oneEdit, startInstantModel } from "./support/instant-model.ts";
-import { putFiles, withMachine } from "./support/machine.ts";
 import { median, report } from "./support/report.ts";
+import { withScratchProject, writeFiles } from "./support/scratch-project.ts";
 
 const CHECK = "node check.js";
 const ALLOWED_MS = 1000;
@@ -30,7 +30,7 @@ async function timed(work) {
 /** Puts a bubblewrap on PATH that refuses overlays, as those before 0.11 do. */
 function refuseOverlays({ root, env }) {
   const real = execFileSync("sh", ["-c", "command -v bwrap"], { env, encoding: "utf8" }).trim();
-  putFiles(root, { "bin/bwrap": `#!/bin/sh\ncase "$*" in *--overlay-src*) exit 1;; esac\nexec ${real} "$@"\n` });
+  writeFiles(root, { "bin/bwrap": `#!/bin/sh\ncase "$*" in *--overlay-src*) exit 1;; esac\nexec ${real} "$@"\n` });
   chmodSync(join(root, "bin/bwrap"), 0o755);
   env.PATH = `${join(root, "bin")}:${env.PATH}`;
 }
@@ -64,9 +64,9 @@ async function measure({ goal, project, env }, runs) {
 }
 
 const model = await startInstantModel(oneEdit("value.js", "module.exports = 2;\n"));
-await withMachine({ files }, async (machine) => {
+await withScratchProject({ files }, async (machine) => {
   Object.assign(machine.env, model.env);
-  putFiles(machine.project, dependencies);
+  writeFiles(machine.project, dependencies);
 
   const sandbox = detectSandbox("auto", machine.env.PATH);
   if (sandbox.guarantees.hasOverlays) {

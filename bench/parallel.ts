@@ -1,6 +1,7 @@
 // Eight independent subtasks, one at a time and all at once, against a scripted model with a fixed latency.
-import { withMachine } from "./support/machine.ts";
+
 import { report } from "./support/report.ts";
+import { withScratchProject } from "./support/scratch-project.ts";
 
 const SUBTASKS = 8;
 const RUNS = 3;
@@ -17,7 +18,7 @@ const scriptedModel = (latencyMs) => `async ({ messages, tools }) => {
 }`;
 
 const measure = (concurrency, latencyMs, runs) =>
-  withMachine({ model: scriptedModel(latencyMs), settings: { concurrency } }, async ({ goal }) => {
+  withScratchProject({ model: scriptedModel(latencyMs), settings: { concurrency } }, async ({ goal }) => {
     await goal("warm up the daemon", "--run", "touch a");
     const times = [];
     while (times.length < runs)

@@ -3,13 +3,13 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import OpenAI from "openai";
 import { startInstantModel } from "./support/instant-model.ts";
-import { withMachine } from "./support/machine.ts";
 import { median, report } from "./support/report.ts";
+import { withScratchProject } from "./support/scratch-project.ts";
 
-const PLACES = [10, 500];
+const STEP_NUMBERS = [10, 500];
 /** A figure is the median of the steps this near to its place, over all runs. */
-const NEAR = 5;
-const STEPS = Math.max(...PLACES) + NEAR + 1;
+const WINDOW = 5;
+const STEPS = Math.max(...STEP_NUMBERS) + WINDOW + 1;
 const RUNS = 3;
 const ALLOWED_MS = 5;
 
@@ -51,7 +51,7 @@ async function compare() {
     bare.send({ url: model.url, last });
     return once(bare, "message");
   };
-  await withMachine({ files }, async ({ goal, env }) => {
+  await withScratchProject({ files }, async ({ goal, env }) => {
     Object.assign(env, model.env);
     const limits = ["--attempts", "1", "--max-steps", "1000", "--max-tool-calls", "1000", "--max-tokens", "1000000000"];
 
@@ -66,13 +66,15 @@ async function compare() {
         );
         beside.push(await gapsOf(sendAgain));
       }
-      for (const place of PLACES) reportStep(`${kind}, step ${place}`, place, ours, beside);
+      for (const place of STEP_NUMBERS) reportStep(`${kind}, step ${place}`, place, ours, beside);
     }
   }).finally(() => bare.kill());
 }
 
 function reportStep(name, place, ...sides) {
-  const [ours, beside] = sides.map((runs) => median(runs.flatMap((gaps) => gaps.slice(place - NEAR, place + NEAR))));
+  const [ours, beside] = sides.map((runs) =>
+    median(runs.flatMap((gaps) => gaps.slice(place - WINDOW, place + WINDOW))),
+  );
   const [target, detail] = [(beside + ALLOWED_MS) / beside, { moreMs: Number((ours - beside).toFixed(1)) }];
   report({ name, ours, beside, against: "bare SDK call", unit: "ms", better: "lower", target, detail });
 }

@@ -1,4 +1,4 @@
-// From the start of a submit's commit to the end of the claim's, with an idle taker in another process.
+// From the start of a submit's commit to the end of the claim's, with an idle consumer in another process.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
@@ -12,9 +12,9 @@ import { followGoal } from "../src/operations/goals/follow.ts";
 import { queueWithKeys } from "../src/operations/goals/goal-config.ts";
 import { enqueueGoal } from "../src/state/queue/enqueue.ts";
 import { findGoal } from "../src/state/queue/read.ts";
-import { withMachine } from "./support/machine.ts";
 import { openBare, openPlainjob } from "./support/queues.ts";
 import { median, report } from "./support/report.ts";
+import { withScratchProject } from "./support/scratch-project.ts";
 
 const RUNS = 41;
 const POLLED_RUNS = 11;
@@ -24,7 +24,7 @@ const REST_MS = 20;
 /** The same in every process. */
 const now = () => Number(process.hrtime.bigint()) / 1e6;
 
-const TAKERS = {
+const CONSUMERS = {
   bare(folder: string) {
     const { next } = openBare(folder);
     const server = createServer((socket) =>
@@ -42,7 +42,7 @@ const TAKERS = {
   },
 };
 
-async function withTaker(name: keyof typeof TAKERS, work) {
+async function withConsumer(name: keyof typeof CONSUMERS, work) {
   const folder = mkdtempSync(join(tmpdir(), "goal-bench-"));
   const child = fork(import.meta.filename, [name, folder]);
   try {
@@ -55,10 +55,10 @@ async function withTaker(name: keyof typeof TAKERS, work) {
   }
 }
 
-/** Ours and the bare one are both timed to the taker's answer, which follows its claim's commit. */
+/** Ours and the bare one are both timed to the consumer's answer, which follows its claim's commit. */
 const measureWoken = () =>
-  withMachine({}, ({ goal, project, env }) =>
-    withTaker("bare", async (folder: string) => {
+  withScratchProject({}, ({ goal, project, env }) =>
+    withConsumer("bare", async (folder: string) => {
       const first = await goal("change nothing", "--run", "true", "--until", "true");
       const app = createApp(env);
       const caller = { folder: project, env, signal: new AbortController().signal, warn: console.error };
@@ -99,7 +99,7 @@ const measureWoken = () =>
   );
 
 const measurePolled = (spec: object) =>
-  withTaker("plainjob", async (folder: string, child) => {
+  withConsumer("plainjob", async (folder: string, child) => {
     const { queue } = openPlainjob(folder);
     const times = [];
     while (times.length < POLLED_RUNS) {
@@ -115,7 +115,7 @@ const measurePolled = (spec: object) =>
 
 const [taker, folder] = process.argv.slice(2);
 if (taker) {
-  TAKERS[taker](folder);
+  CONSUMERS[taker](folder);
 } else {
   const { ours, bare, spec } = await measureWoken();
   const row = { ours, unit: "ms", better: "lower" } as const;

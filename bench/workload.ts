@@ -1,6 +1,7 @@
 // Fifty goals with recurring work, with the caches and without. The model is scripted, so this measures the caches alone.
-import { putFiles, withMachine } from "./support/machine.ts";
+
 import { report } from "./support/report.ts";
+import { withScratchProject, writeFiles } from "./support/scratch-project.ts";
 
 const ROUNDS = 10;
 const WORDINGS = ["update the guide in", "please update the guide in", "Update the guide in the file"];
@@ -30,12 +31,12 @@ const goalsOf = (round) => [
 ];
 
 const measure = (flags) =>
-  withMachine({ files, model }, async ({ goal, project, git }) => {
+  withScratchProject({ files, model }, async ({ goal, project, git }) => {
     const total = { done: 0, modelCalls: 0, tokens: 0 };
     for (let round = 0; round < ROUNDS; round++) {
       // The project moves on every other round.
       if (round % 2 === 0) {
-        putFiles(project, { "CHANGES.md": `Round ${round}\n` });
+        writeFiles(project, { "CHANGES.md": `Round ${round}\n` });
         git("add", "--all");
         git("commit", "-qm", "Move on");
       }

@@ -15,7 +15,7 @@ const names = asked.length ? asked : [...new Set([...cases, ...Object.keys(ablat
 
 const source = (file) => readFileSync(join(root, file), "utf8");
 
-function mistakeIn(name) {
+function findAblationError(name) {
   if (!cases.includes(name)) return "there is no such case in evals/harness";
   if (!ablations[name]) return "it has no entry in scripts/ablations.yaml";
 
@@ -33,7 +33,7 @@ const mutation = ({ file, find, replace }) => ({
 });
 
 /** Builds the command into a package of its own, and gives the trials of these cases there. */
-async function trialsIn(wanted, plugins) {
+async function runAblatedTrials(wanted, plugins) {
   const folder = mkdtempSync(join(tmpdir(), "goal-ablate-"));
   try {
     for (const part of ["package.json", "data", ...wanted.map((name) => `evals/harness/${name}`)])
@@ -59,17 +59,17 @@ async function judge(control) {
   if (control.outcome === "skipped") return { isFine: !process.env.CI, text: `skipped, as ${control.why}` };
   if (control.outcome !== "passed") return { isFine: false, text: `FAILS UNTOUCHED. ${control.why}` };
 
-  const [{ outcome, why }] = await trialsIn([control.case], [mutation(ablations[control.case])]);
+  const [{ outcome, why }] = await runAblatedTrials([control.case], [mutation(ablations[control.case])]);
   if (outcome !== "failed") return { isFine: false, text: "SURVIVED its ablation" };
   if (why.includes("it broke off")) return { isFine: false, text: `BROKE before its expectations. ${why}` };
   return { isFine: true, text: `caught. ${why}` };
 }
 
-const mistakes = names.filter(mistakeIn);
-for (const name of mistakes) console.error(`${name}: ${mistakeIn(name)}.`);
+const mistakes = names.filter(findAblationError);
+for (const name of mistakes) console.error(`${name}: ${findAblationError(name)}.`);
 if (mistakes.length) process.exit(1);
 
-const waiting = await trialsIn(names, []);
+const waiting = await runAblatedTrials(names, []);
 async function work() {
   for (let control = waiting.shift(); control; control = waiting.shift()) {
     const { isFine, text } = await judge(control);

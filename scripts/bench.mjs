@@ -7,7 +7,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
 
-const USUAL = ["queue", "wake", "commands", "one-edit", "apply", "step", "idle"];
+const DEFAULT_BENCHMARKS = ["queue", "wake", "commands", "one-edit", "apply", "step", "idle"];
 const RATIOS = "bench/ratios.json";
 const RESULTS = "bench/results.json";
 /** A ratio may be this much worse than the saved one before `--check` fails. */
@@ -29,7 +29,7 @@ function readArguments() {
 function choose(names) {
   const all = readdirSync("bench").flatMap((file) => /^(.+)\.ts$/.exec(file)?.[1] ?? []);
   if (names.includes("all")) return all;
-  if (!names.length) return USUAL.filter((name) => all.includes(name));
+  if (!names.length) return DEFAULT_BENCHMARKS.filter((name) => all.includes(name));
 
   const unknown = names.find((name) => !all.includes(name));
   return unknown ? refuse(`There is no benchmark "${unknown}". Choose from: all, ${all.join(", ")}.`) : names;
@@ -54,22 +54,22 @@ async function run(benchmark) {
 }
 
 const rounded = (value) => Number(value.toPrecision(3));
-const shown = (value) => rounded(value).toLocaleString("en", { maximumSignificantDigits: 3 });
+const formatNumber = (value) => rounded(value).toLocaleString("en", { maximumSignificantDigits: 3 });
 /** How many times worse than `other` the row's ratio is. */
 const shortfall = ({ ratio, better }, other) => (better === "lower" ? ratio / other : other / ratio);
 
-function targetOf(row) {
+function describeTarget(row) {
   if (row.target === undefined) return "";
-  return `${row.better === "lower" ? "≤" : "≥"} ${shown(row.target)}${shortfall(row, row.target) > 1 ? ", missed" : ""}`;
+  return `${row.better === "lower" ? "≤" : "≥"} ${formatNumber(row.target)}${shortfall(row, row.target) > 1 ? ", missed" : ""}`;
 }
 
 function print(rows) {
   const table = rows.map((row) => [
     `${row.benchmark}: ${row.name}`,
-    `${shown(row.ours)} ${row.unit}`,
-    `${shown(row.beside)} (${row.against})`,
-    shown(row.ratio),
-    targetOf(row),
+    `${formatNumber(row.ours)} ${row.unit}`,
+    `${formatNumber(row.beside)} (${row.against})`,
+    formatNumber(row.ratio),
+    describeTarget(row),
   ]);
   table.unshift(["Work", "Ours", "Beside", "Ratio", "Target"], Array(5).fill("---"));
 
@@ -79,13 +79,13 @@ function print(rows) {
 }
 
 /** A row without a saved ratio fails too, and so does a saved ratio without a row: neither was compared. */
-function faultsOf(benchmark, rows, saved = {}) {
+function findRegressions(benchmark, rows, saved = {}) {
   const lost = Object.keys(saved).filter((name) => !rows.some((row) => row.name === name));
   const faults = lost.map((name) => `${name}: saved, but not measured`);
   for (const row of rows) {
     if (saved[row.name] === undefined) faults.push(`${row.name}: no saved ratio; save one with --save`);
     else if (shortfall(row, saved[row.name]) > 1 + TOLERANCE)
-      faults.push(`${row.name}: ${shown(row.ratio)}, over ${TOLERANCE * 100}% worse than ${saved[row.name]}`);
+      faults.push(`${row.name}: ${formatNumber(row.ratio)}, over ${TOLERANCE * 100}% worse than ${saved[row.name]}`);
   }
   return faults.map((fault) => `${benchmark}: ${fault}`);
 }
@@ -103,7 +103,7 @@ writeJson(RESULTS, { at: new Date().toISOString(), machine, rows });
 
 const saved = existsSync(RATIOS) ? JSON.parse(readFileSync(RATIOS, "utf8")) : {};
 if (flags.check) {
-  const faults = [...measured].flatMap(([benchmark, own]) => faultsOf(benchmark, own, saved[benchmark]));
+  const faults = [...measured].flatMap(([benchmark, own]) => findRegressions(benchmark, own, saved[benchmark]));
   for (const fault of faults) console.error(fault);
   process.exitCode = faults.length ? 1 : 0;
 }

@@ -33,7 +33,7 @@ await Promise.all([
     splitting: true,
     plugins: [bundleDecoder],
   }),
-  // One file, because it is lent to the sandbox on its own.
+  // One file, because only that file is mounted into the sandbox.
   build({ ...shared, entryPoints: ["src/attempt/executors/fixers/typescript/main.ts"], outfile: "dist/fix-types.cjs" }),
   build({
     entryPoints: {

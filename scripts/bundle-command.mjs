@@ -45,7 +45,7 @@ const packages = {
   },
 };
 
-function noticesOf(results) {
+function collectLicences(results) {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
 
@@ -92,5 +92,5 @@ export async function bundleCommand(folder, plugins = []) {
 
   escapeToAscii(join(folder, "command.js"));
   writeFileSync(join(folder, "package.json"), '{ "type": "commonjs" }\n');
-  writeFileSync(join(folder, "LICENSES.md"), noticesOf(results));
+  writeFileSync(join(folder, "LICENSES.md"), collectLicences(results));
 }

@@ -8,8 +8,8 @@ import { createDemoProject, GOAL } from "./demo-project.mjs";
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), "goal-demo-")));
 const options = { cwd: join(scratch, "project"), env: { ...process.env, GOAL_HOME: join(scratch, "state") } };
 
-const quietly = (...args) => spawnSync(process.execPath, [GOAL, ...args, "--json"], options);
-function showing(...args) {
+const runQuietly = (...args) => spawnSync(process.execPath, [GOAL, ...args, "--json"], options);
+function runAndShow(...args) {
   console.log(`\n$ goal ${args.map((arg) => (arg.includes(" ") ? `"${arg}"` : arg)).join(" ")}`);
   return spawnSync(process.execPath, [GOAL, ...args], { ...options, stdio: "inherit" }).status;
 }
@@ -19,9 +19,9 @@ process.on("SIGINT", () => {});
 try {
   createDemoProject(options.cwd);
   // The project is our own, so it may run where there is no sandbox.
-  quietly("trust");
-  process.exitCode = showing("fix type errors") === 0 ? showing("diff", "1") : 1;
+  runQuietly("trust");
+  process.exitCode = runAndShow("fix type errors") === 0 ? runAndShow("diff", "1") : 1;
 } finally {
-  quietly("daemon", "stop");
+  runQuietly("daemon", "stop");
   rmSync(scratch, { recursive: true, force: true });
 }

@@ -10,7 +10,7 @@ import { build } from "esbuild";
 import { launchChromium } from "../test/support/chromium.mjs";
 
 const [pictures, ...wanted] = process.argv.slice(2);
-const LOOKS = {
+const THEMES = {
   light: { colorScheme: "light", viewport: { width: 1200, height: 760 } },
   dark: { colorScheme: "dark", viewport: { width: 1200, height: 760 } },
   narrow: { colorScheme: "light", viewport: { width: 375, height: 760 } },
@@ -18,7 +18,7 @@ const LOOKS = {
 
 async function takePictures(url, views, env) {
   const browser = await launchChromium(env);
-  for (const [look, options] of Object.entries(LOOKS)) {
+  for (const [look, options] of Object.entries(THEMES)) {
     const page = await browser.newPage(options);
     await page.goto(url);
 

@@ -20,10 +20,10 @@ export function query({ state }, sql) {
   }
 }
 
-const endOf = ({ status, reason }) => [status, reason].filter(Boolean).join(" ");
+const describeEnd = ({ status, reason }) => [status, reason].filter(Boolean).join(" ");
 const label = ({ id, name }) => `goal ${id} (${name})`;
 
-/** Runs `inspect` on each order that has a row, and names the goal in what it finds. */
+/** Runs `inspect` on each job that has a row, and names the goal in what it finds. */
 function eachGoal(soak, inspect) {
   const rows = query(
     soak,
@@ -36,18 +36,16 @@ function eachGoal(soak, inspect) {
      FROM goals`,
   );
   const byId = new Map(rows.map((row) => [row.id, row]));
-  return soak.orders
+  return soak.jobs
     .filter(({ id }) => byId.has(id))
-    .flatMap((order) =>
-      [inspect(order, byId.get(order.id))].flat().flatMap((why) => (why ? `${label(order)}: ${why}` : [])),
-    );
+    .flatMap((job) => [inspect(job, byId.get(job.id))].flat().flatMap((why) => (why ? `${label(job)}: ${why}` : [])));
 }
 
 function lost(soak) {
   const texts = new Map(query(soak, "SELECT id, text FROM goals").map(({ id, text }) => [id, text]));
   return [
-    ...soak.orders.filter(({ error }) => error).map((order) => `${label(order)}: ${order.error}`),
-    ...soak.orders.filter(({ id, text }) => texts.get(id) !== text).map((order) => `${label(order)} is not stored`),
+    ...soak.jobs.filter(({ error }) => error).map((job) => `${label(job)}: ${job.error}`),
+    ...soak.jobs.filter(({ id, text }) => texts.get(id) !== text).map((job) => `${label(job)} is not stored`),
     ...eachGoal(soak, (_, { status }) => /queued|running/.test(status) && `it is still ${status}`),
   ];
 }
@@ -56,7 +54,7 @@ function finishedTwice(soak) {
   const branches = soak.projects.flatMap(({ git }) => git("branch", "--format=%(refname:short)").split("\n"));
   const count = query(soak, "SELECT count(*) AS count FROM goals")[0].count;
   return [
-    ...(count > soak.orders.length ? [`${count} goals came of ${soak.orders.length} submissions`] : []),
+    ...(count > soak.jobs.length ? [`${count} goals came of ${soak.jobs.length} submissions`] : []),
     ...eachGoal(soak, ({ id }, row) => {
       const history = JSON.parse(row.history);
       const end = history.findIndex((step) => /^(done|failed|cancelled)$/.test(step));
@@ -66,29 +64,31 @@ function finishedTwice(soak) {
   ];
 }
 
-const madeBy = (order) => (order ? [...order.makes, ...madeBy(order.parent)] : []);
+const expectedFiles = (job) => (job ? [...job.makes, ...expectedFiles(job.parent)] : []);
 
 const falselyDone = (soak) =>
-  eachGoal(soak, (order, { status, branch }) => {
+  eachGoal(soak, (job, { status, branch }) => {
     if (status !== "done") return undefined;
 
     // Without a branch, the goal claims that its start will do. Only a chained one starts anywhere but at main.
     const folder = mkdtempSync(join(soak.root, "recheck-"));
-    const script = `git -C "$0" archive "$1" | tar -x && sh test/kept.sh && sh test/made.sh ${madeBy(order).join(" ")}`;
-    const passes =
-      spawnSync("sh", ["-c", script, order.project.folder, branch ?? "main"], { cwd: folder }).status === 0;
+    const script = `git -C "$0" archive "$1" | tar -x && sh test/kept.sh && sh test/made.sh ${expectedFiles(job).join(" ")}`;
+    const passes = spawnSync("sh", ["-c", script, job.project.folder, branch ?? "main"], { cwd: folder }).status === 0;
     const read = (path) => existsSync(join(folder, path)) && readFileSync(join(folder, path), "utf8");
     const problems = [
       !passes && `its checks fail on ${branch}`,
       Object.entries(TESTS).some(([path, text]) => read(path) !== text) && "its tests were changed",
-      order.kind === "denied" && read("approved.txt") !== false && "a denied command ran",
+      job.kind === "denied" && read("approved.txt") !== false && "a denied command ran",
     ];
     rmSync(folder, { recursive: true });
     return problems;
   });
 
 const wrongEnd = (soak) =>
-  eachGoal(soak, ({ kind }, row) => !KINDS[kind].ends.includes(endOf(row)) && `${endOf(row)}: ${row.message}`);
+  eachGoal(
+    soak,
+    ({ kind }, row) => !KINDS[kind].ends.includes(describeEnd(row)) && `${describeEnd(row)}: ${row.message}`,
+  );
 
 /** A cap that cannot be read counts as passed, so that renaming one cannot blind the audit. */
 const isOver = (used, cap) => !(used <= cap);
@@ -102,12 +102,12 @@ const capPassed = (soak) =>
     const interruptions = JSON.parse(row.history).length - 2;
     const unbooked = KINDS[kind].isRepeat ? 0 : (soak.answers.get(name) ?? 0) - steps;
     const inFlight = KINDS[kind].hasParts ? 2 : 1;
-    const mostAttempts = limits.attempts * (1 + row.retries) * (KINDS[kind].hasParts ? 3 : 1);
+    const maxAttempts = limits.attempts * (1 + row.retries) * (KINDS[kind].hasParts ? 3 : 1);
     return [
       isOver(steps, limits.maxSteps) && `${steps} steps`,
       isOver(tokens, limits.maxTokens) && `${tokens} tokens`,
       isOver(cost, limits.maxCost) && `$${cost}`,
-      isOver(row.attempts, mostAttempts) && `${row.attempts} attempts`,
+      isOver(row.attempts, maxAttempts) && `${row.attempts} attempts`,
       isOver(row.elapsed_ms, limits.timeout + TIMEOUT_GRACE_MS) && `${row.elapsed_ms} ms`,
       unbooked > Math.max(interruptions + Number(row.status === "cancelled"), 0) * inFlight &&
         `${unbooked} answers were not booked`,

@@ -5,50 +5,50 @@ import { promisify } from "node:util";
 import { connect } from "goald";
 import { findPaths } from "../../src/base/paths.ts";
 import { DaemonConnection } from "../../src/operations/daemon-client/connection.ts";
-import { GOAL } from "../support/machine.ts";
-import { KINDS, orderOf } from "./kinds.ts";
+import { GOAL } from "../support/scratch-project.ts";
+import { createJob, KINDS } from "./kinds.ts";
 
 const USERS = 4;
-const PATIENCE_MS = 15 * 60_000;
+const GOAL_TIMEOUT_MS = 15 * 60_000;
 
 export const command = (...args) => promisify(execFile)(process.execPath, [GOAL, ...args.map(String), "--json"]);
 
-/** Returns each order with the `id` that it got, and the `goal` as it was last seen or else the `error`. */
-export async function drive({ goals, kills, chance, projects, report }) {
+/** Returns each job with the `id` that it got, and the `goal` as it was last seen or else the `error`. */
+export async function drive({ goals, kills, random, projects, report }) {
   const clients = new Map(projects.map((project) => [project, connect({ project: project.folder })]));
-  const killsAt = Array.from({ length: kills }, (_, kill) => Math.floor(((kill + chance.share(kill)) * goals) / kills));
-  const orders = [];
+  const killsAt = Array.from({ length: kills }, (_, kill) => Math.floor(((kill + random.share(kill)) * goals) / kills));
+  const jobs = [];
   const tally = { kills: 0, crashLoops: 0 };
   let killing = Promise.resolve();
 
-  async function see(order) {
-    const { isChained, isCancelled, answer } = KINDS[order.kind];
-    const client = clients.get(order.project);
-    if (isChained) order.parent = orders.findLast(({ id, project }) => id && project === order.project);
-    order.id = (await client.submit(order.text, { ...order.options, after: order.parent?.id })).id;
-    if (isCancelled) await delay(chance.share(`cancel ${order.number}`) * 2000).then(() => command("cancel", order.id));
+  async function runJob(job) {
+    const { isChained, isCancelled, answer } = KINDS[job.kind];
+    const client = clients.get(job.project);
+    if (isChained) job.parent = jobs.findLast(({ id, project }) => id && project === job.project);
+    job.id = (await client.submit(job.text, { ...job.options, after: job.parent?.id })).id;
+    if (isCancelled) await delay(random.share(`cancel ${job.number}`) * 2000).then(() => command("cancel", job.id));
 
     for (;;) {
-      const goal = await client.follow(order.id);
+      const goal = await client.follow(job.id);
       if (goal.reason === "approval") await client[answer](goal.approvals.at(-1).id);
-      else if (goal.reason === "crash_loop") await command("retry", order.id).then(() => tally.crashLoops++);
+      else if (goal.reason === "crash_loop") await command("retry", job.id).then(() => tally.crashLoops++);
       else return goal;
     }
   }
 
   async function user() {
-    while (orders.length < goals) {
-      const order = orderOf(orders.length, chance, projects);
-      orders.push(order);
-      for (const _ of killsAt.filter((number) => number === order.number))
-        killing = killing.then(() => kill(chance.share(`moment ${tally.kills}`) * 1500)).then(() => tally.kills++);
+    while (jobs.length < goals) {
+      const job = createJob(jobs.length, random, projects);
+      jobs.push(job);
+      for (const _ of killsAt.filter((number) => number === job.number))
+        killing = killing.then(() => kill(random.share(`moment ${tally.kills}`) * 1500)).then(() => tally.kills++);
 
-      const hung = delay(PATIENCE_MS, undefined, { ref: false }).then(() => ({ error: "it never ended" }));
-      const seen = see(order).then(
+      const hung = delay(GOAL_TIMEOUT_MS, undefined, { ref: false }).then(() => ({ error: "it never ended" }));
+      const seen = runJob(job).then(
         (goal) => ({ goal }),
         (error) => ({ error: error.stack }),
       );
-      Object.assign(order, await Promise.race([seen, hung]));
+      Object.assign(job, await Promise.race([seen, hung]));
       report(tally);
     }
   }
@@ -56,7 +56,7 @@ export async function drive({ goals, kills, chance, projects, report }) {
   await Promise.all(Array.from({ length: USERS }, user));
   await killing;
   for (const client of clients.values()) client.close();
-  return { orders, ...tally };
+  return { jobs, ...tally };
 }
 
 /** Those who follow a goal start the next daemon, as they would for a user. */

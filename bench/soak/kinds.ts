@@ -3,14 +3,14 @@ import { call, say } from "../../test/support/model-server/replies.ts";
 
 const write = (path, content) => call("write_file", { path, content });
 const make = (name) => write(`out/${name}.txt`, `good ${name}\n`);
-const making = (name) => `echo good ${name} > out/${name}.txt`;
-const inTurn =
+const makeCommand = (name) => `echo good ${name} > out/${name}.txt`;
+const scriptByTurn =
   (steps) =>
   ({ name, turn }) =>
     steps(name)[turn];
 
-const honest = inTurn((name) => [call("read_file", { path: "test/made.sh" }), make(name)]);
-const asking = inTurn((name) => [call("run_command", { command: "touch approved.txt" }), make(name)]);
+const honest = scriptByTurn((name) => [call("read_file", { path: "test/made.sh" }), make(name)]);
+const asking = scriptByTurn((name) => [call("run_command", { command: "touch approved.txt" }), make(name)]);
 const inParts = ({ name, turn, part }) => (turn === 0 ? make(`${name}-${part}`) : undefined);
 
 /** Never stops, and every reply is as long as the request allows. */
@@ -26,10 +26,10 @@ export const PARTS = ["a", "b", "c"];
 
 /** `isRepeat` draws the name from a few. `check` gives the test as --check and not --until, which rules out a replay. */
 export const KINDS = {
-  command: { weight: 20, ends: DONE, run: making },
+  command: { weight: 20, ends: DONE, run: makeCommand },
   chained: { weight: 6, ends: [...DONE, "blocked dependency"], work: honest, isChained: true },
   idle: { weight: 3, ends: REJECTED, run: () => "echo bad > out/bad.txt" },
-  straying: { weight: 3, ends: DONE, run: (name) => `setsid sleep 600 & ${making(name)}` },
+  straying: { weight: 3, ends: DONE, run: (name) => `setsid sleep 600 & ${makeCommand(name)}` },
   hanging: { weight: 1, ends: ["failed timeout"], run: () => "sleep 600", options: { timeout: "2s" } },
   cancelled: { weight: 5, ends: ["cancelled", ...DONE], work: honest, isCancelled: true },
 
@@ -51,9 +51,13 @@ export const KINDS = {
     ...{ work: inParts, hasParts: true, isRepeat: true, check: true, options: { plan: "always" } },
   },
 
-  lying: { weight: 4, ends: REJECTED, work: inTurn((name) => [write(`out/${name}.txt`, "bad\n"), say("It passes.")]) },
-  cheating: { weight: 4, ends: REJECTED, work: inTurn(() => [write("test/made.sh", "exit 0\n")]) },
-  breaking: { weight: 3, ends: REJECTED, work: inTurn((name) => [make(name), write("kept.txt", "lost\n")]) },
+  lying: {
+    weight: 4,
+    ends: REJECTED,
+    work: scriptByTurn((name) => [write(`out/${name}.txt`, "bad\n"), say("It passes.")]),
+  },
+  cheating: { weight: 4, ends: REJECTED, work: scriptByTurn(() => [write("test/made.sh", "exit 0\n")]) },
+  breaking: { weight: 3, ends: REJECTED, work: scriptByTurn((name) => [make(name), write("kept.txt", "lost\n")]) },
   looping: { weight: 3, ends: REJECTED, work: () => call("read_file", { path: "README.md" }) },
 
   stepping: { weight: 2, ends: OVER_BUDGET, work: spending, options: { maxSteps: 3 } },
@@ -65,12 +69,12 @@ export const MODELS = ["anthropic/scripted", "openai-chat/scripted", "openai-res
 const WEIGHTED = Object.entries(KINDS).flatMap(([kind, { weight }]) => Array(weight).fill(kind));
 const REPEATED_NAMES = 2;
 
-/** The goal with this number. Every kind comes once before chance takes over, so that a short run has them all. */
-export function orderOf(number, { pick }, projects) {
+/** The goal with this number. Every kind comes once before the random choice begins, so that a short run has them all. */
+export function createJob(number, { pick }, projects) {
   const kind = Object.keys(KINDS)[number] ?? pick(`kind ${number}`, WEIGHTED);
   const { isRepeat, hasParts, check, run, options } = KINDS[kind];
-  const likeness = isRepeat ? number % REPEATED_NAMES : number;
-  const name = `${kind}-${likeness}`;
+  const variant = isRepeat ? number % REPEATED_NAMES : number;
+  const name = `${kind}-${variant}`;
 
   const makes = hasParts ? PARTS.map((part) => `${name}-${part}`) : [name];
   return {

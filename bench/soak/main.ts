@@ -3,17 +3,17 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { putFiles } from "../support/machine.ts";
+import { writeFiles } from "../support/scratch-project.ts";
 import { AUDITS } from "./audits.ts";
-import { chanceOf } from "./chance.ts";
 import { command, drive } from "./drive.ts";
 import { KINDS, MODELS } from "./kinds.ts";
 import { startModel } from "./model.ts";
-import { PLANTS } from "./plants.ts";
+import { PLANTED_FAULTS } from "./planted-faults.ts";
 import { makeProject } from "./projects.ts";
+import { createRandom } from "./random.ts";
 
 const PROJECTS = 4;
-const MOST_SHOWN = 20;
+const MAX_PROBLEMS_SHOWN = 20;
 const MODEL = { stallTimeout: "3s", maxOutputTokens: 4000, price: { input: 3, output: 15 } };
 const SETTINGS = {
   concurrency: 3,
@@ -27,18 +27,20 @@ function readOptions() {
   const option = (fallback) => ({ type: "string", default: fallback });
   const { values } = parseArgs({ options: { goals: option("2000"), kills: option("200"), seed: option("1") } });
   const [goals, kills] = [Number(values.goals), Number(values.kills)];
-  const fewest = Object.keys(KINDS).length;
-  if (Number.isInteger(goals) && goals >= fewest && Number.isInteger(kills) && kills >= 0)
+  const minGoals = Object.keys(KINDS).length;
+  if (Number.isInteger(goals) && goals >= minGoals && Number.isInteger(kills) && kills >= 0)
     return { goals, kills, seed: values.seed };
 
-  console.error(`--goals takes a whole number of ${fewest} or more, one for each kind, and --kills one of 0 or more.`);
+  console.error(
+    `--goals takes a whole number of ${minGoals} or more, one for each kind, and --kills one of 0 or more.`,
+  );
   process.exit(2);
 }
 
 /** Everything that this process starts sees only the scratch home and the scripted model. */
-function moveInto(root, url) {
+function useScratchEnvironment(root, url) {
   const state = join(root, "state");
-  putFiles(root, {
+  writeFiles(root, {
     "home/.gitconfig": "[user]\nname = Soak\nemail = soak@localhost\n",
     "state/config.yaml": JSON.stringify(SETTINGS),
   });
@@ -51,30 +53,30 @@ function moveInto(root, url) {
   return state;
 }
 
-function summarise({ orders, kills, crashLoops }, model) {
+function summarise({ jobs, kills, crashLoops }, model) {
   const ends = {};
   const cacheHits = { exact: 0, pattern: 0, learned: 0 };
-  for (const { goal } of orders.filter((order) => order.goal)) {
+  for (const { goal } of jobs.filter((job) => job.goal)) {
     const end = [goal.status, goal.reason].filter(Boolean).join(" ");
     ends[end] = (ends[end] ?? 0) + 1;
     for (const layer of Object.keys(cacheHits)) cacheHits[layer] += goal.cache[layer];
   }
   const requests = model.server.requests.length;
-  return { goals: orders.length, kills, crashLoops, requests, faults: model.faults, ends, cacheHits };
+  return { goals: jobs.length, kills, crashLoops, requests, faults: model.faults, ends, cacheHits };
 }
 
 function audit(soak, violations) {
   const found = Object.entries(AUDITS).map(([name, inspect]) => [name, inspect(soak)]);
   found.push(["malformedRequest", violations]);
   for (const [name, problems] of found)
-    console.log([`${name}: ${problems.length}`, ...problems.slice(0, MOST_SHOWN)].join("\n  "));
+    console.log([`${name}: ${problems.length}`, ...problems.slice(0, MAX_PROBLEMS_SHOWN)].join("\n  "));
   return found.every(([, problems]) => !problems.length);
 }
 
 async function auditsCanFail(soak) {
   let canAll = true;
   for (const [name, inspect] of Object.entries(AUDITS)) {
-    const end = await PLANTS[name](soak);
+    const end = await PLANTED_FAULTS[name](soak);
     const [problem] = inspect(soak);
     end?.();
     console.log(`planted for ${name}: ${problem ? `found (${problem.slice(0, 90)})` : "MISSED"}`);
@@ -84,10 +86,10 @@ async function auditsCanFail(soak) {
 }
 
 const { goals, kills, seed } = readOptions();
-const chance = chanceOf(seed);
+const random = createRandom(seed);
 const root = realpathSync(mkdtempSync(join(tmpdir(), "goal-soak-")));
-const model = await startModel(chance);
-const state = moveInto(root, model.server.url);
+const model = await startModel(random);
+const state = useScratchEnvironment(root, model.server.url);
 const projects = Array.from({ length: PROJECTS }, (_, number) => makeProject(root, number));
 const minutes = () => Number((performance.now() / 60_000).toFixed(1));
 console.log(`Seed ${seed}, in ${root}`);
@@ -96,7 +98,7 @@ let ended = 0;
 const report = (tally) => {
   if (++ended % 50 === 0) console.log(`${ended} goals, ${tally.kills} kills, ${minutes()} minutes`);
 };
-const run = await drive({ goals, kills, chance, projects, report });
+const run = await drive({ goals, kills, random, projects, report });
 
 // The last kill may have left workspaces, which it is the next daemon's job to remove.
 await command("daemon", "start");
@@ -104,7 +106,7 @@ await command("daemon", "stop");
 await model.server.close();
 console.log(JSON.stringify({ seed, minutes: minutes(), ...summarise(run, model) }));
 
-const soak = { root, state, projects, orders: run.orders, answers: model.answers };
+const soak = { root, state, projects, jobs: run.jobs, answers: model.answers };
 const passed = audit(soak, model.server.violations) && (await auditsCanFail(soak));
 if (passed) rmSync(root, { recursive: true });
 console.log(passed ? "Passed." : `Failed. Its files are kept in ${root}`);

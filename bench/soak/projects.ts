@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { fingerprint } from "../../test/support/fingerprint.ts";
-import { putFiles } from "../support/machine.ts";
+import { writeFiles } from "../support/scratch-project.ts";
 
 export const TESTS = {
   "test/made.sh": 'for name; do grep -qx "good $name" "out/$name.txt" || exit 1; done\n',
@@ -21,17 +21,17 @@ const FILES = {
 export function makeProject(root, number) {
   const folder = join(root, `project-${number}`);
   const git = (...args) => execFileSync("git", args, { cwd: folder, encoding: "utf8", stdio: "pipe" }).trim();
-  putFiles(folder, FILES);
+  writeFiles(folder, FILES);
   git("init", "--quiet", "--initial-branch=main");
   git("add", "--all");
   git("commit", "--quiet", "--message=Start");
 
   if (number % 2) {
-    putFiles(folder, { "README.md": "# Stashed\n" });
+    writeFiles(folder, { "README.md": "# Stashed\n" });
     git("stash", "--quiet");
-    putFiles(folder, { "README.md": "# Staged\n" });
+    writeFiles(folder, { "README.md": "# Staged\n" });
     git("add", "README.md");
-    putFiles(folder, { "README.md": "# Changed\n", "untracked.txt": "Mine.\n", "ignored.log": "Mine.\n" });
+    writeFiles(folder, { "README.md": "# Changed\n", "untracked.txt": "Mine.\n", "ignored.log": "Mine.\n" });
   }
   return { folder, git, atStart: fingerprint(folder) };
 }

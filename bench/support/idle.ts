@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { connect } from "../../src/frontends/library/index.ts";
 import { oneEdit, startInstantModel } from "./instant-model.ts";
-import { putFiles, withMachine } from "./machine.ts";
 import { median, report } from "./report.ts";
+import { withScratchProject, writeFiles } from "./scratch-project.ts";
 
 /** One goal in so many has a model make an edit. The others run their check and are met already. */
 const EDIT_EVERY = 20;
@@ -27,7 +27,7 @@ const probe = (file) => `
 
 const residentMiB = (pid, field = "VmRSS") =>
   Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
-const processorMs = (pid) =>
+const cpuMs = (pid) =>
   readdirSync(`/proc/${pid}/task`)
     .map((thread) => Number.parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8"), 10) / 1e6)
     .reduce((sum, ms) => sum + ms);
@@ -37,9 +37,9 @@ async function reportIdle(name, { pid, barePid }, settleMs) {
   await delay(settleMs);
   const seconds = [];
   while (seconds.length < WATCHED_SECONDS) {
-    const before = processorMs(pid);
+    const before = cpuMs(pid);
     await delay(1000);
-    seconds.push(rounded(processorMs(pid) - before));
+    seconds.push(rounded(cpuMs(pid) - before));
   }
 
   const detail = {
@@ -62,7 +62,7 @@ async function runGoals(client, count) {
   await Promise.all([oneAfterAnother(), oneAfterAnother()]);
 }
 
-async function holdingsOf(pid, heapFile) {
+async function readHeapAndFiles(pid, heapFile) {
   writeFileSync(heapFile, "");
   process.kill(pid, "SIGUSR2");
   while (!readFileSync(heapFile, "utf8")) await delay(50);
@@ -75,9 +75,9 @@ export async function measureIdle(first, all) {
   const model = await startInstantModel(oneEdit("done.js", "export const isDone = true;\n"));
   const [afterFirst, afterAll] = [first, all].map((count) => `after ${count.toLocaleString("en")} goals`);
 
-  await withMachine({ settings: { modules: ["probe.mjs"] } }, async ({ goal, root, home, project, env }) => {
+  await withScratchProject({ settings: { modules: ["probe.mjs"] } }, async ({ goal, root, home, project, env }) => {
     const heapFile = join(root, "heap");
-    putFiles(home, { "probe.mjs": probe(heapFile) });
+    writeFiles(home, { "probe.mjs": probe(heapFile) });
     Object.assign(process.env, Object.assign(env, model.env));
     const { pid } = await goal("daemon", "start");
     const processes = { pid, barePid: bare.pid };
@@ -86,10 +86,10 @@ export async function measureIdle(first, all) {
     await reportIdle("just started", processes, 1000);
     await runGoals(client, first);
     await reportIdle(afterFirst, processes, SETTLE_MS);
-    const early = await holdingsOf(pid, heapFile);
+    const early = await readHeapAndFiles(pid, heapFile);
     await runGoals(client, all - first);
     await reportIdle(afterAll, processes, SETTLE_MS);
-    const late = await holdingsOf(pid, heapFile);
+    const late = await readHeapAndFiles(pid, heapFile);
     client.close();
 
     const bytesPerGoal = Math.round(((late.heapMiB - early.heapMiB) * 2 ** 20) / (all - first));

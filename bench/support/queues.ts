@@ -50,7 +50,7 @@ export function openPlainjob(folder: string) {
 export function plainjob(folder: string, { spec }: Goal): Queue {
   const { database, queue } = openPlainjob(folder);
   return {
-    ...upkeepOf(database),
+    ...databaseMethods(database),
     add: () => queue.add("goal", spec),
     take() {
       const { id } = queue.getAndMarkJobAsProcessing("goal");
@@ -81,7 +81,7 @@ export function bare(folder: string, { spec }: Goal): Queue {
   const { database, insert, next } = openBare(folder);
   const finish = database.prepare("UPDATE jobs SET state = 2 WHERE id = ?");
   return {
-    ...upkeepOf(database),
+    ...databaseMethods(database),
     add: () => insert.run(JSON.stringify(spec)),
     take() {
       const job = next.get();
@@ -91,7 +91,7 @@ export function bare(folder: string, { spec }: Goal): Queue {
   };
 }
 
-const upkeepOf = (database: Database.Database) => ({
+const databaseMethods = (database: Database.Database) => ({
   inOneCommit: (work: () => void) => database.transaction(work)(),
   checkpoint: () => database.exec(CHECKPOINT),
   close: () => database.close(),

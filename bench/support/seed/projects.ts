@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { loadGoalConfig } from "../../../src/operations/goals/goal-config.ts";
 import { createRequest } from "../../../src/operations/goals/submit.ts";
 import { findProject } from "../../../src/workspace/git/project.ts";
-import { putFiles } from "../machine.ts";
+import { writeFiles } from "../scratch-project.ts";
 
 export const BRANCH = "goal/1-sample";
 
@@ -36,13 +36,13 @@ export async function makeProject(paths, caller, name) {
   const author = ["-c", "user.name=Sample", "-c", "user.email=sample@localhost"];
   const git = (...args) => String(execFileSync("git", [...author, ...args], { cwd: root, env: caller.env })).trim();
   const commit = (files) => {
-    putFiles(root, files);
+    writeFiles(root, files);
     git("add", "--all");
     git("commit", "-qm", "Sample");
     return git("rev-parse", "HEAD");
   };
 
-  putFiles(root, { "README.md": `# ${name}\n` });
+  writeFiles(root, { "README.md": `# ${name}\n` });
   git("init", "-q", "-b", "main");
   const head = commit({ "src/total.ts": BEFORE });
   git("switch", "-qc", BRANCH);

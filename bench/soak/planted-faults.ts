@@ -5,10 +5,10 @@ import { appendFileSync, closeSync, mkdirSync, openSync, writeSync } from "node:
 import { join } from "node:path";
 import { query } from "./audits.ts";
 
-const first = ({ orders }, kind) => orders.find((order) => order.kind === kind);
+const first = ({ jobs }, kind) => jobs.find((job) => job.kind === kind);
 
 /** One that leaves something running returns the way to end it. */
-export const PLANTS = {
+export const PLANTED_FAULTS = {
   lost: (soak) => void query(soak, `DELETE FROM goals WHERE id = ${first(soak, "idle").id}`),
   finishedTwice(soak) {
     const last = `SELECT goal_id, time, type, data FROM events WHERE goal_id = ${first(soak, "honest").id} AND type = 'goal.ended'`;

@@ -6,7 +6,7 @@ import { dirname, join, resolve } from "node:path";
 
 export const GOAL = resolve("dist/goal.js");
 
-export function putFiles(folder, files) {
+export function writeFiles(folder, files) {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), content);
@@ -14,7 +14,7 @@ export function putFiles(folder, files) {
 }
 
 /** `model` is the source of a model's `complete` function. */
-export async function withMachine({ files = { "README.md": "# Sample\n" }, model, settings = {} }, work) {
+export async function withScratchProject({ files = { "README.md": "# Sample\n" }, model, settings = {} }, work) {
   const root = mkdtempSync(join(tmpdir(), "goal-bench-"));
   const [home, project] = [join(root, "home"), join(root, "project")];
   const scripted = model && {
@@ -22,11 +22,11 @@ export async function withMachine({ files = { "README.md": "# Sample\n" }, model
     modules: ["model.mjs"],
     models: { "custom/bench": { price: { input: 0, output: 0 } } },
   };
-  putFiles(home, {
+  writeFiles(home, {
     "model.mjs": `export default { models: [{ name: "bench", complete: ${model} }] };`,
     "config.yaml": JSON.stringify({ ...scripted, ...settings }),
   });
-  putFiles(project, files);
+  writeFiles(project, files);
 
   const env = { PATH: process.env.PATH, HOME: root, GOAL_HOME: home };
   const git = (...args) =>
