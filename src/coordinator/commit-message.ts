@@ -1,4 +1,4 @@
-// What is said of a goal in git and on GitHub, where other people read it.
+// The text about a goal that is published in git and on GitHub.
 import { toPrintable } from "../base/printable.ts";
 import { findSecretsInGoalCommands } from "../base/secrets/command.ts";
 import type { Goal } from "../state/queue/goal.ts";
@@ -6,11 +6,11 @@ import { describeReceipt } from "../state/queue/receipt.ts";
 import type { Evidence, Receipt } from "../state/queue/result.ts";
 import { createRedactor } from "../state/trace/redact.ts";
 
-/** Text about a goal, without the passwords of its commands and without anything that a terminal would act on. */
+/** Masks the passwords in the goal's commands, and removes terminal control characters. */
 export const sanitizeForPublishing = ({ spec }: Pick<Goal, "spec">, text: string) =>
   createRedactor(findSecretsInGoalCommands(spec))(toPrintable(text));
 
-/** It masks before it shortens, since half a secret is not recognised. */
+/** Secrets are masked before the line is shortened, because half a secret would not be recognised. */
 export function formatCommitSubject(goal: Goal): string {
   const [line = ""] = sanitizeForPublishing(goal, goal.text).trim().replaceAll("\t", " ").split("\n");
   return [...line].length > 72 ? `${[...line].slice(0, 71).join("")}…` : line;
@@ -24,5 +24,5 @@ export function formatCommitMessage(goal: Goal, receipt: Receipt, evidence: Evid
   return `${[subject, ...body, sanitizeForPublishing(goal, describeReceipt(receipt).join("\n")), trailers].join("\n\n")}\n`;
 }
 
-/** For the best work of a goal that is not done. */
+/** The commit message for the best work of a goal that is not done. */
 export const formatUnfinishedCommitMessage = (goal: Goal) => `Unfinished: ${sanitizeForPublishing(goal, goal.text)}\n`;

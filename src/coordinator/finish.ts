@@ -25,7 +25,7 @@ export async function finishGoal(run: GoalRun, { work, accepted, earlier }: Acce
   const receipt = await buildReceipt(context, work.tree, { ...accepted, notes }, earlier);
   const evidence = gradeEvidence(receipt);
 
-  // The same commit after a restart, or the user would get two branches.
+  // The commit is saved, because a new commit after a restart would give the user a second branch.
   const saved = writer.checkpoints(`commit-${receipt.tree}`);
   if (!saved.steps.length) {
     const { author } = await readGitPreferences(project, env);

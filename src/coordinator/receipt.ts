@@ -18,7 +18,7 @@ export async function buildReceipt(
   rejected: Receipt["rejected"] = [],
 ): Promise<Receipt> {
   const { sandbox, start, ports } = context;
-  // Proof is the stronger evidence, so it saves the runs that measure coverage.
+  // Proof is stronger evidence than coverage, so with proof the extra runs that measure coverage are skipped.
   const coverage = support.proof.length
     ? undefined
     : await measureCoverage({ checks: context.checks, start, tree }, ports);

@@ -1,7 +1,9 @@
-/** Timers stand still while the machine sleeps, so a long one would ring hours late. */
+/** Timers stop while the machine sleeps, so a long timer could fire hours late. */
 const MAX_DELAY_MS = 20_000;
 
-/** One timer for a time on the wall clock. It may ring early, and with no time set it costs nothing. */
+/**
+ * A timer for a wall-clock time. It may fire early, so the callback must check what is due. `set(null)` turns it off.
+ */
 export class Alarm {
   private timer: NodeJS.Timeout | undefined;
   private readonly ring: () => void;

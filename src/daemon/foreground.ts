@@ -13,10 +13,12 @@ import { markCancelled } from "../state/queue/user-actions.ts";
 import type { Event } from "../state/trace/event.ts";
 import { AlreadyRunning, type Daemon, runDaemon } from "./run.ts";
 
-/** Enough for the calls in flight, which hold more of the daily cap than they will spend. */
+/** Calls in flight reserve more of the daily cap than they spend. This is long enough for them to release the rest. */
 const MAX_WAIT_MS = 60_000;
 
-/** Takes one goal to its end and leaves nothing running: where its caller would start a daemon, it serves that goal itself. */
+/**
+ * Runs one goal and leaves no process behind. If no daemon is running, it hosts one in this process for that goal only.
+ */
 export class ForegroundRun {
   private readonly app: App;
   private readonly caller: Caller;
@@ -47,7 +49,7 @@ export class ForegroundRun {
     return requireGoal(app.store, this.goalId);
   }
 
-  /** A goal that was only left behind would be run by the next daemon, when nobody expects it. */
+  /** An interrupted goal is cancelled. If it stayed queued, the next daemon would run it when nobody expects that. */
   async cancel(): Promise<void> {
     const { app, goalId } = this;
     this.isCancelled = true;
@@ -57,14 +59,14 @@ export class ForegroundRun {
     await wakeDaemon(app.paths);
   }
 
-  /** Whether the goal has just begun to wait for tomorrow, which no job should sit through. */
+  /** Whether the event says that the goal must wait for tomorrow's budget. A CI job should not wait that long. */
   waitsForTomorrow(event: Event): boolean {
     if (event.type !== "goal.waiting") return false;
     const { reason, resumeAt } = requireGoal(this.app.store, this.goalId);
     return reason === "daily_budget" && (resumeAt ?? 0) > Date.now() + MAX_WAIT_MS;
   }
 
-  /** Resolves once the goal's processes are gone and its notices have had their chance. */
+  /** Resolves once the goal's processes have ended and its notices have been sent or have timed out. */
   async close(): Promise<void> {
     this.daemon?.stop();
     await this.daemon?.stopped;
@@ -78,7 +80,7 @@ export class ForegroundRun {
         formatMessage: this.formatMessage,
         only: () => this.goalId,
       });
-      // If `goal daemon stop` ended it, the goal must not simply be taken up again.
+      // If the user stopped this daemon, cancel the goal so that the next daemon does not resume it.
       const stopped = daemon.stopped.then(() => {
         if (this.goalId && isActive(requireGoal(this.app.store, this.goalId)))
           markCancelled(this.app.store, this.goalId);

@@ -14,7 +14,10 @@ import {
 import type { KeyStore } from "./key-store.ts";
 import type { DaemonLog } from "./log.ts";
 
-/** Handed to the daemon, since the evals start daemons themselves. */
+/**
+ * Runs the evals that measure and improve learnings. The front end passes it in, because the daemon may not import
+ * evals.
+ */
 export type Improve = (
   app: App,
   caller: Caller,
@@ -28,7 +31,7 @@ const STOPPED: SlotResult = {
   message: "The daemon stopped before its end. The evidence so far is kept.",
 };
 
-/** Runs the slots of `goal improve --schedule`, one at a time and beside the goals. */
+/** Runs scheduled improvement runs, one at a time, alongside the goals. */
 export class Improver {
   private readonly deps: {
     app: App;
@@ -55,7 +58,7 @@ export class Improver {
       return;
     }
 
-    // Running one of these again would spend its budget twice.
+    // A run that an earlier daemon left unfinished is not repeated, because that would spend its budget twice.
     for (const slot of slots.filter(({ outcome }) => outcome === "running")) updateSlot(store, { ...slot, ...STOPPED });
 
     const slot = slots.find(({ outcome }) => outcome === "queued");
@@ -74,7 +77,7 @@ export class Improver {
     this.running = { scheduleId: schedule.id, removed, ended };
   }
 
-  /** The caller's signal has told the run to end. */
+  /** Waits for the current run, which the caller's signal has already aborted. */
   async stop(): Promise<void> {
     await this.running?.ended;
   }

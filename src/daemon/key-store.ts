@@ -8,13 +8,15 @@ import type { Store } from "../state/store/store.ts";
 
 interface Handover {
   secrets: Environment;
-  /** The connections that sent it and may not have written its goal or schedule yet. */
+  /** The connections that sent these keys and may not have stored their goal or schedule yet. */
   senders: Set<object>;
-  /** Its goal, once that has been looked up. */
+  /** The goal that needs these keys, once it has been looked up. */
   goalId?: number;
 }
 
-/** Submitters' keys, in memory and nowhere else, and only while a goal or a schedule needs them. */
+/**
+ * Holds the API keys that submitters send. They stay in memory only, and only while a goal or a schedule needs them.
+ */
 export class KeyStore {
   private readonly held = new Map<string, Handover>();
   private readonly store: Store;
@@ -27,28 +29,30 @@ export class KeyStore {
     this.daemonEnv = daemonEnv;
   }
 
-  /** With `keep`, keys that are held under this name already are not replaced. */
+  /** With `keep`, keys that are already held under this name are not replaced. */
   hold({ name, secrets, keep }: { name: string; secrets: Environment; keep: boolean }, sender: object): void {
     if (!keep || (!this.held.has(name) && Object.keys(secrets).length))
       this.held.set(name, { secrets, senders: new Set() });
     this.held.get(name)?.senders.add(sender);
   }
 
-  /** The sender has written its goal or schedule, or never will. Returns whether it had sent any keys. */
+  /**
+   * Call it when the sender has stored its goal or schedule, or has disconnected. Returns whether it had sent any keys.
+   */
   release(sender: object): boolean {
     let hadSent = false;
     for (const { senders } of this.held.values()) hadSent = senders.delete(sender) || hadSent;
     return hadSent;
   }
 
-  /** The submitter's keys or, after a restart, those of the daemon's own environment and the env file. */
+  /** Returns the submitter's keys. After a restart, it uses those in the daemon's environment and the env file. */
   async resolve(spec: GoalConfig): Promise<Environment> {
     const secrets =
       this.held.get(spec.handover)?.secrets ?? secretVariables(withEnvFile(this.paths, this.daemonEnv), spec);
     return withKeyCommands(this.paths, secrets, listSecretNames(spec), { ...this.daemonEnv, ...spec.env });
   }
 
-  /** Forgets every key that nothing in the store needs, however its goal or schedule came to an end. */
+  /** Forgets all keys that no goal or schedule in the store needs any more. */
   forgetUnneeded(): void {
     const { held, store } = this;
     if (!held.size) return;
@@ -56,7 +60,7 @@ export class KeyStore {
     const scheduled = new Set(listSchedules(store).map(({ template }) => template.handover));
     const candidates = [...held].filter(([name, { senders }]) => !senders.size && !scheduled.has(name));
 
-    // A goal has one handover, so the one that a retry brings replaces the older one.
+    // A goal has one handover, so the keys sent with a retry replace the older ones.
     const current = new Map<number, string>();
     for (const [name, handover] of candidates) {
       handover.goalId ??= findGoalNeedingKeys(store, name);

@@ -5,14 +5,14 @@ const MAX_LOG_BYTES = 1024 * 1024;
 
 export type DaemonLog = (text: string) => void;
 
-/** Writes to daemon.log, which keeps one older file beside it, and to stderr if that is somewhere else. */
+/** Writes to daemon.log, and also to stderr unless stderr is that file. A full log is rotated to daemon.log.1. */
 export function openDaemonLog(paths: Paths, isQuiet = false): DaemonLog {
   const file = logFile(paths);
 
   return (text) => {
     const line = `${new Date().toISOString()} ${text}\n`;
     try {
-      // Copied and emptied, not renamed: Node's own last words go to a descriptor that stays open on this file.
+      // The file is copied and truncated instead of renamed, because Node writes crash output to its open descriptor.
       if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) {
         copyFileSync(file, `${file}.1`);
         truncateSync(file);
@@ -20,7 +20,7 @@ export function openDaemonLog(paths: Paths, isQuiet = false): DaemonLog {
       appendFileSync(file, line, { mode: 0o600 });
       if (!isQuiet && fstatSync(2).ino !== statSync(file).ino) process.stderr.write(line);
     } catch {
-      // A full disk costs the line, not the daemon.
+      // A failed write, as on a full disk, must not stop the daemon.
     }
   };
 }

@@ -12,7 +12,7 @@ import type { DaemonLog } from "./log.ts";
 
 const RETRY_MS = 20_000;
 
-/** Turns the ends of goals into notices, and sends them. It only reads the log, so no goal ever waits for it. */
+/** Creates a notice for each goal that ends, and sends it. It works from the event log, so no goal waits for it. */
 export class Notifier {
   private readonly deps: {
     store: Store;
@@ -23,11 +23,14 @@ export class Notifier {
   };
   private readonly alarm = new Alarm(() => this.wake());
   private readonly stopping = new AbortController();
-  /** Each target has its own, so that one which hangs holds up no other. */
+  /**
+   * The delivery in progress for each target. Targets are served separately, so one that hangs does not delay the
+   * others.
+   */
   private readonly sending = new Map<string, Promise<void>>();
   private passes = Promise.resolve();
   private targets: NoticeTarget[] | undefined;
-  /** Where the log is read from when the first target appears, which therefore gets no backlog. */
+  /** The last event seen while there was no target. A newly added target gets no notices for earlier events. */
   private seen: number;
 
   constructor(deps: Notifier["deps"]) {
@@ -39,7 +42,7 @@ export class Notifier {
     this.passes = this.passes.then(() => this.pass()).catch((error: unknown) => this.retryLater(error));
   }
 
-  /** What is not sent within `patienceMs` stays in the database for the next daemon. */
+  /** Notices that are not sent within `timeoutMs` stay in the database for the next daemon. */
   async stop(timeoutMs: number): Promise<void> {
     const idle = async () => {
       await this.passes;
@@ -59,7 +62,7 @@ export class Notifier {
 
   private async pass(): Promise<void> {
     const { store, paths } = this.deps;
-    // A mistake in the file is reported by every command, and must not silence the targets that worked.
+    // If the settings are invalid, keep the last valid targets. Every command already reports the mistake.
     const targets = await readNoticeTargets(paths).catch(() => this.targets);
     if (!targets || this.stopping.signal.aborted) return;
     this.targets = targets;

@@ -19,14 +19,14 @@ interface PublisherDeps {
   keys: KeyStore;
   log: DaemonLog;
   formatMessage: FormatMessage;
-  /** The one goal of a daemon that serves no other, and will not be there for a second try. */
+  /** Set when the daemon serves a single goal. That daemon exits soon, so a failure is not retried. */
   only?(): number;
-  tried(): void;
+  onAttempted(): void;
 }
 
 const RETRY_MS = 20_000;
 
-/** Opens the pull requests of goals that were given `--pr`, one at a time and beside the workers. */
+/** Opens pull requests for the goals that asked for one. It handles one at a time, alongside the running goals. */
 export class Publisher {
   private readonly deps: PublisherDeps;
   private readonly alarm = new Alarm(() => this.wake());
@@ -45,14 +45,14 @@ export class Publisher {
       });
   }
 
-  /** The caller's signal has told a try to end. The next daemon makes it again. */
+  /** Waits for the current request, which the caller's signal has already aborted. The next daemon repeats it. */
   async stop(): Promise<void> {
     await this.passes;
     this.alarm.set(null);
   }
 
   private async pass(): Promise<void> {
-    const { app, caller, only, tried } = this.deps;
+    const { app, caller, only, onAttempted } = this.deps;
 
     while (!caller.signal.aborted) {
       const next = findNextPullRequest(app.store, only?.() ?? null);
@@ -61,7 +61,7 @@ export class Publisher {
       const goal = requireGoal(app.store, next.goalId);
       if (!goal.result?.commit || goal.review?.action === "discarded") dropPullRequest(app.store, goal.id);
       else await this.publish(goal);
-      tried();
+      onAttempted();
     }
   }
 

@@ -27,26 +27,26 @@ import { TraceSender } from "./trace-sender.ts";
 
 export interface Daemon {
   stop(): void;
-  /** Resolves once its goals are back in the queue and its lock is free, whoever stopped it. */
+  /** Resolves once the daemon has stopped for any reason, with its goals back in the queue and its lock released. */
   stopped: Promise<void>;
-  /** Closes the lines to commands, which tells them that it is gone. A process that exits has no need to. */
+  /** Disconnects the clients, which tells them that the daemon is gone. It is not needed if the process exits. */
   closeConnections(): void;
 }
 
 interface DaemonOptions {
-  /** Puts next steps into words, for notices and the log. Without it they are left out. */
+  /** Adds the commands for next steps to the text of notices, hooks and the log. Without it the steps are left out. */
   formatMessage?: FormatMessage;
   extensions?: Extensions;
-  /** Keeps its log off stderr. */
+  /** Writes the log only to its file, and not to stderr. */
   isQuiet?: boolean;
   improve?: Improve;
-  /** Has it serve this one goal, and no schedule. */
+  /** Returns the id of the only goal to run. Schedules do not fire. */
   only?(): number;
 }
 
 export class AlreadyRunning extends UserError {}
 
-/** How long a daemon that is stopping waits for notices. After one that serves a single goal, there may be no other. */
+/** How long a stopping daemon waits for notices. A single-goal daemon waits longer, because no other may follow it. */
 const NOTICE_TIMEOUT_MS = { lasting: 500, single: 15_000 };
 
 /** Runs the daemon in this process. Resolves once it is listening. */
@@ -74,9 +74,9 @@ export async function runDaemon(
   const keys = new KeyStore(store, paths, env);
   const traces = new TraceSender({ store, paths, env, log });
   const notifier = new Notifier({ store, paths, env, log, formatMessage });
-  const publisher = new Publisher({ app, caller, keys, log, only, formatMessage, tried: () => settled() });
+  const publisher = new Publisher({ app, caller, keys, log, only, formatMessage, onAttempted: () => onQueueChange() });
 
-  // Holding the lock proves that whatever was running has no worker any more.
+  // This process holds the lock, so any goal that is marked as running was left by a daemon that died.
   recoverRunningGoals(store);
   recordLostCalls(store);
   const leftovers = existsSync(workFolder(paths)) ? readdirSync(workFolder(paths)) : [];
@@ -90,7 +90,7 @@ export async function runDaemon(
       log(`keys could not be checked against the queue: ${error}`);
     }
   };
-  const settled = () => {
+  const onQueueChange = () => {
     forgetKeys();
     server.broadcast({ type: "news" });
     if (store.isOutdated()) stopping.abort();
@@ -112,7 +112,7 @@ export async function runDaemon(
     extensions,
     log,
     formatMessage,
-    settled,
+    onQueueChange,
     only,
     concurrency: () => Math.max(settings.concurrency, fleet.slots),
     announce: (id) => server.announce(id),
@@ -122,8 +122,8 @@ export async function runDaemon(
     app,
     caller,
     log,
-    queued: () => runners.wake(),
-    passed() {
+    onQueued: () => runners.wake(),
+    onPassFinished() {
       improver.wake();
       notifier.wake();
     },
@@ -138,11 +138,11 @@ export async function runDaemon(
         if (request.type !== "wake") return;
 
         keys.release(sender);
-        // The command that sent the order has reported any mistake in the file.
+        // If the settings are invalid, keep the old ones. The client that sent the request has reported the mistake.
         settings = await loadUserSettings(paths).catch(() => settings);
         if (!stopping.signal.aborted) await fleet.connectTo(settings.fleet);
         runners.wake();
-        settled();
+        onQueueChange();
       },
       closed(sender) {
         if (keys.release(sender)) forgetKeys();
@@ -153,7 +153,7 @@ export async function runDaemon(
 
   log(`goald ${packageVersion()} started as process ${process.pid}`);
   runners.wake();
-  settled();
+  onQueueChange();
 
   const stopped = stopRequested.then(async () => {
     server.broadcast({ type: "stopping" });

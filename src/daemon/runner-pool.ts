@@ -22,7 +22,7 @@ interface Runner {
   finished: Promise<void>;
 }
 
-export interface RunnerPoolDeps {
+interface RunnerPoolDeps {
   store: Store;
   paths: Paths;
   keys: KeyStore;
@@ -32,15 +32,17 @@ export interface RunnerPoolDeps {
   log: DaemonLog;
   formatMessage: FormatMessage;
   concurrency(): number;
-  /** The one goal that it may take. */
+  /** Returns the id of the only goal that may be claimed. */
   only?(): number;
-  /** There is news of this goal. */
+  /** Called when a goal has new events. */
   announce(goalId: number): void;
-  /** A worker has left a goal, which can move other goals and schedules. */
-  settled(): void;
+  /** Called when a goal stops running, which can affect other goals and schedules. */
+  onQueueChange(): void;
 }
 
-/** Runs goals, up to the limit at once. With nothing running or paused, it does nothing until it is woken. */
+/**
+ * Claims goals from the queue and runs up to `concurrency` at once. When idle, it does nothing until `wake` is called.
+ */
 export class RunnerPool {
   private readonly runners = new Set<Runner>();
   private readonly alarm = new Alarm(() => this.wake());
@@ -51,7 +53,7 @@ export class RunnerPool {
     this.deps = deps;
   }
 
-  /** Brings what runs in line with the store: drops goals that were taken away, and takes new ones. */
+  /** Aborts the runners that have lost their lease, and claims goals for the free slots. */
   wake(): void {
     const { store, paths, concurrency, log } = this.deps;
     if (this.isStopping) return;
@@ -64,8 +66,8 @@ export class RunnerPool {
         throw new Error("the disk is full");
       }
       const alive = [...this.runners].map(({ goal }) => goal);
-      // A goal may now be blocked, and whoever waits for it has to hear.
-      if (expireLeases(store, Date.now(), alive)) this.deps.settled();
+      // An expired lease can block a goal, and the clients that wait for the goal must be told.
+      if (expireLeases(store, Date.now(), alive)) this.deps.onQueueChange();
 
       while (this.runners.size < concurrency()) {
         const goal = claimGoal(store, Date.now(), this.deps.only?.());
@@ -73,7 +75,8 @@ export class RunnerPool {
         this.start(goal);
       }
 
-      // What is due already waits for a free worker, and that wakes this anyway.
+      // A goal that is already due is waiting for a free runner. The pool wakes when a runner finishes, so no rush is
+      // needed.
       const next = findNextQueueChange(store);
       this.alarm.set(next !== null && next <= Date.now() ? soon : next);
     } catch (error) {
@@ -82,7 +85,7 @@ export class RunnerPool {
     }
   }
 
-  /** Ends every running goal's processes and gives the goals back to the queue. */
+  /** Stops the processes of every running goal, and puts the goals back in the queue. */
   async stop(): Promise<void> {
     this.isStopping = true;
     this.alarm.set(null);
@@ -91,15 +94,15 @@ export class RunnerPool {
   }
 
   private start(goal: Goal): void {
-    const { log, settled } = this.deps;
+    const { log, onQueueChange } = this.deps;
     const controller = new AbortController();
     const finished = this.runGoal(goal, controller.signal)
-      // Its lease runs out, and the goal goes on from its last checkpoint.
+      // The goal's lease then expires, and the goal resumes from its last checkpoint.
       .catch((error: unknown) => log(`goal ${goal.id} could not be recorded: ${error}`))
       .finally(() => {
         this.runners.delete(runner);
         this.wake();
-        settled();
+        onQueueChange();
       });
     const runner = { goal, controller, finished };
     this.runners.add(runner);
@@ -107,9 +110,10 @@ export class RunnerPool {
 
   private async runGoal(goal: Goal, signal: AbortSignal): Promise<void> {
     const { store, paths, keys, spares, extensions, announce, log, formatMessage } = this.deps;
-    // The command that woke the daemon gets its answer first.
+    // Let the daemon first answer the client that woke it.
     await setImmediate();
-    // Loaded with the first goal, so that the daemon starts quickly and idles small.
+    // The coordinator is loaded with the first goal, so that the daemon starts quickly and uses little memory when
+    // idle.
     const { coordinate } = await import("../coordinator/coordinate.ts");
 
     try {

@@ -6,11 +6,11 @@ import type { DaemonLog } from "./log.ts";
 
 const RETRY_MS = 5000;
 
-/** Sees to schedules when their time comes, one pass at a time. */
+/** Fires the schedules that are due, then sets an alarm for the next one. Passes never overlap. */
 export class Scheduler {
   private readonly alarm = new Alarm(() => this.wake());
   private readonly startedAt = Date.now();
-  private readonly deps: { app: App; caller: Caller; log: DaemonLog; queued(): void; passed(): void };
+  private readonly deps: { app: App; caller: Caller; log: DaemonLog; onQueued(): void; onPassFinished(): void };
   private passes = Promise.resolve();
   private isStopping = false;
 
@@ -34,14 +34,14 @@ export class Scheduler {
   }
 
   private async pass(): Promise<void> {
-    const { app, caller, queued, passed } = this.deps;
+    const { app, caller, onQueued, onPassFinished } = this.deps;
     if (this.isStopping) return;
 
     if (findEarliestSlot(app.store) !== null) {
       const { fireDueSchedules } = await import("../operations/schedules/fire.ts");
-      if (await fireDueSchedules(app, caller, this.startedAt)) queued();
+      if (await fireDueSchedules(app, caller, this.startedAt)) onQueued();
     }
-    passed();
+    onPassFinished();
     this.alarm.set(findEarliestSlot(app.store));
   }
 }

@@ -10,7 +10,7 @@ import {
 } from "../operations/daemon-client/protocol.ts";
 
 export interface SocketServer {
-  /** Tells those who follow this goal to look at the store. */
+  /** Tells the clients that follow this goal to read its new events from the store. */
   announce(goalId: number): void;
   broadcast(message: DaemonMessage): void;
   close(): void;
@@ -22,7 +22,7 @@ interface Handlers {
   closed(sender: Socket): void;
 }
 
-/** Listens on the daemon's socket. Only the holder of the lock may call this. */
+/** Listens on the daemon's socket. It replaces the socket file, so only the holder of the daemon lock may call it. */
 export async function listen(
   path: string,
   { handleRequest, closed }: Handlers,
@@ -56,7 +56,7 @@ export async function listen(
 
   const withNews = new Set<number | "all" | undefined>();
   const tellFollowers = () => {
-    // A follower that is not reading has news waiting already.
+    // A client with unsent data in its socket already has a notification waiting.
     for (const [socket, id] of followed)
       if ((id === "all" || withNews.has(id)) && !socket.writableLength) sendMessage(socket, { type: "news" });
     withNews.clear();
@@ -64,7 +64,7 @@ export async function listen(
 
   return {
     announce(goalId) {
-      // A step's events come in a burst, for which one message is enough.
+      // Events come in bursts, and one notification for each burst is enough.
       if (!withNews.size) setImmediate(tellFollowers);
       withNews.add(goalId);
     },

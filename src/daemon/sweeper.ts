@@ -11,8 +11,8 @@ const MIN_INTERVAL_MS = 1000;
 const MAX_INTERVAL_MS = 86_400_000;
 
 /**
- * Frees what is past `retention`, at most once a day, or once in each `retention` if that is shorter.
- * It does not poll: an idle daemon has one timer, for when the next goal comes of age, or none.
+ * Removes the data of goals that are older than `retention`. It runs at most once a day, or once per `retention` if
+ * that is shorter. It does not poll: an idle daemon has at most one timer, set for when the next goal expires.
  */
 export class Sweeper {
   private readonly app: App;
@@ -35,7 +35,7 @@ export class Sweeper {
       });
   }
 
-  /** The caller's signal has told it to end. */
+  /** Waits for the current sweep, which the caller's signal has already aborted. */
   async stop(): Promise<void> {
     await this.sweeping;
     clearTimeout(this.timer);
@@ -51,9 +51,9 @@ export class Sweeper {
     const last = statSync(sweepStampFile(paths), { throwIfNoEntry: false })?.mtimeMs;
     if (last !== undefined && Math.abs(startedAt - last) < interval) return this.wakeAt(last + interval);
 
-    // Stamped first, so that a sweep which fails is not tried after every goal.
+    // The time is recorded first, so that a sweep that fails is not repeated after every goal.
     writeFileSync(sweepStampFile(paths), `${new Date().toISOString()}\n`, { mode: 0o600 });
-    // A new state folder has nothing to free.
+    // A new state folder has nothing to remove.
     if (last === undefined) return this.wakeAt(startedAt + interval);
 
     const swept = await (await import("../operations/admin/gc.ts")).collectGarbageInBackground(

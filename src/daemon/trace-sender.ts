@@ -13,10 +13,10 @@ interface TraceSenderDeps {
   log: DaemonLog;
 }
 
-/** How long a daemon that is stopping waits for a collector. */
+/** How long a stopping daemon waits for the trace collector. */
 const STOP_TIMEOUT_MS = 1500;
 
-/** Sends the traces of goals that have ended, one at a time. It only reads the log, so no goal ever waits for it. */
+/** Sends the traces of goals that have ended, one at a time. It works from the event log, so no goal waits for it. */
 export class TraceSender {
   private readonly deps: TraceSenderDeps;
   private readonly stopping = new AbortController();
@@ -65,7 +65,7 @@ export class TraceSender {
       import("../state/trace/otlp.ts"),
       import("../state/trace/send.ts"),
     ]);
-    // The goal may have been queued again since.
+    // Later events are left out, because the goal may have been queued again since it ended.
     const events = readEvents(store, goalId).filter((event) => event.seq <= seq);
     const spans = encodeTraces(goal, events, { content: traces.content ?? true }).at(-1) ?? [];
     const headers = traces.headersVariable ? await this.lookUp(traces.headersVariable) : "";

@@ -31,7 +31,8 @@ export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
   custom: customExecutor,
 };
 
-// Cheapest first; the first rejection ends the judging. Nothing of a change runs until it has been read.
+// Validators run in this order, cheapest first, until one rejects. Static validators only read the change. Dynamic
+// validators may run it, so they come after all static ones have passed.
 export const STATIC_VALIDATORS: Validator<AttemptPorts>[] = [
   changedValidator,
   maskedSecretsValidator,
@@ -49,7 +50,7 @@ export const DYNAMIC_VALIDATORS: Validator<AttemptPorts>[] = [
   requiredEvidenceValidator,
 ];
 
-/** A subtask answers only for its own part, and an answer can only be read. */
+/** A subtask has to pass only its own checks. A read-only team's answer can only be reviewed. */
 function chooseDynamicValidators({ part, team }: AttemptSpec): Validator<AttemptPorts>[] {
   if (part) return [aimedChecksValidator];
   return team.readOnly ? [reviewerValidator] : DYNAMIC_VALIDATORS;
@@ -58,19 +59,21 @@ function chooseDynamicValidators({ part, team }: AttemptSpec): Validator<Attempt
 export type RejectedAttempt = { work: ExecutorResult; rejected: Rejection; by: string };
 export type AttemptOutcome = { work: ExecutorResult; accepted: SupportingEvidence } | RejectedAttempt;
 
-/** One run of an executor, then validation. JSON in, JSON out, and nothing touched but through the ports. */
+/**
+ * Runs the executor, then the validators. The spec and the outcome are plain JSON, and all effects go through `ports`.
+ */
 export async function runAttempt(spec: AttemptSpec, ports: AttemptPorts): Promise<AttemptOutcome> {
   const finished = ports.checkpoints(`work-${spec.number}`);
   let [work] = finished.steps;
   if (!work) {
     work = ports.redact(await (ports.elsewhere ?? EXECUTORS[spec.executor])(spec, ports));
-    // Work that a cap cut short goes on once the cap is raised.
+    // Work that a cap cut short is not saved as finished, so that it resumes once the cap is raised.
     if (!work.limit) finished.add(work);
   }
   return validateWork(spec, work, ports);
 }
 
-/** The files of an attempt that was stopped on the way, if they are changed and the guard has nothing against them. */
+/** Returns the tree of an interrupted attempt, if it has changes and passes the static validators. */
 export async function findUnfinishedTree(spec: AttemptSpec, ports: AttemptPorts): Promise<string | undefined> {
   const tree = ports.checkpoints(`work-${spec.number}`).steps[0]?.tree ?? loadConversation(spec, ports).tree;
   if (!tree || tree === spec.from) return undefined;
@@ -88,9 +91,9 @@ export async function validateWork(
   work: ExecutorResult,
   ports: AttemptPorts,
 ): Promise<AttemptOutcome> {
-  const unread = await buildAttemptCandidate(spec, work, ports);
-  const { changes, found } = unread;
-  const objection = await findFirstRejection(STATIC_VALIDATORS, unread, ports);
+  const beforeInstall = await buildAttemptCandidate(spec, work, ports);
+  const { changes, found } = beforeInstall;
+  const objection = await findFirstRejection(STATIC_VALIDATORS, beforeInstall, ports);
   if (objection) return objection;
 
   const { tree, problem } = await ports.install(work.tree);
@@ -104,7 +107,9 @@ export async function validateWork(
   }
 
   const candidate =
-    tree === work.tree ? unread : { ...(await createCandidate(unread.spec, { ...work, tree }, ports)), found };
+    tree === work.tree
+      ? beforeInstall
+      : { ...(await createCandidate(beforeInstall.spec, { ...work, tree }, ports)), found };
   return (
     (await findFirstRejection(chooseDynamicValidators(spec), candidate, ports)) ?? {
       work: candidate.work,

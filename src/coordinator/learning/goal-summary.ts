@@ -7,7 +7,9 @@ import type { Store } from "../../state/store/store.ts";
 import type { LoggedEvent } from "../../state/trace/event.ts";
 import { readEvents } from "../../state/trace/log.ts";
 
-/** A team's attempts that a validator turned down. A cap or a broken set-up says nothing about the work. */
+/**
+ * Finds the teams' attempts that a validator rejected. Caps and failed set-ups are left out: the work is not at fault.
+ */
 export const findRejections = (events: LoggedEvent[]) =>
   events.flatMap((event) =>
     event.type === "attempt.finished" && event.attempt > 0 && event.by && !["cap", "setup"].includes(event.by)
@@ -15,14 +17,14 @@ export const findRejections = (events: LoggedEvent[]) =>
       : [],
   );
 
-/** How a goal went, for the reflector, in about two thousand tokens at most. */
+/** Describes how a goal went, in at most about two thousand tokens. */
 export function summarizeForReflector(
   store: Store,
   goal: Goal,
   end: { outcome: string; findings?: string[]; diff?: string },
 ): string {
   const events = readEvents(store, goal.id);
-  const list = (lines: string[], max: number) =>
+  const formatList = (lines: string[], max: number) =>
     lines
       .slice(-max)
       .map((line) => `- ${truncateMiddle(line, 300)}`)
@@ -38,13 +40,13 @@ export function summarizeForReflector(
 
   const sections = {
     Goal: truncateMiddle(goal.text, 1000),
-    "Wrong at the start": list(end.findings ?? [], 4),
-    "Rejected attempts": list(rejected, 4),
-    "Calls that failed": list(errors, 3),
-    "What the user added": list(listGoalNotes(store, goal.id), 4),
+    "Wrong at the start": formatList(end.findings ?? [], 4),
+    "Rejected attempts": formatList(rejected, 4),
+    "Calls that failed": formatList(errors, 3),
+    "What the user added": formatList(listGoalNotes(store, goal.id), 4),
     "The change": truncateMiddle(end.diff ?? "", 2500),
     "How it ended": truncateMiddle(end.outcome, 1000),
-    "Known already": list(known, 5),
+    "Known already": formatList(known, 5),
   };
   return Object.entries(sections)
     .flatMap(([title, text]) => (text ? `# ${title}\n${text}` : []))

@@ -22,7 +22,9 @@ const MAX_TRIGGER_LENGTH = 100;
 
 const mayLearn = ({ spec }: Goal) => spec.request.memory && (spec.trial?.learns ?? true);
 
-/** Keeps what workers asked to have remembered, and reflects if it took a retry or the user's word. */
+/**
+ * Stores what agents asked to remember. Also runs the reflector if an attempt was rejected or the user added a note.
+ */
 export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt): Promise<void> {
   const { goal, store, ports, writer, context } = run;
   const { workspaceConfig, start } = context;
@@ -47,13 +49,17 @@ export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt):
 export async function learnFromFailure(run: GoalRun, ending: Ending): Promise<void> {
   if (!mayLearn(run.goal) || !isRealFailure(ending)) return;
 
-  // With no honest result to compare with, nothing that a cheating worker says can be believed.
+  // After a guard violation the agent's reports cannot be trusted, and there is no accepted result to compare them
+  // with.
   const rejections = findRejections(readEvents(run.store, run.goal.id));
   if (!rejections.length || rejections.some(({ by }) => by === "guard")) return;
   await runReflector(run, { outcome: `It failed, so nothing that was tried is known to work. ${ending.message}` });
 }
 
-/** A goal's result never depends on its reflection, so a cap or a fault only costs the learnings. */
+/**
+ * Asks a model for learnings, once per round. A cap or a provider fault here causes a warning and does not fail the
+ * goal.
+ */
 async function runReflector(run: GoalRun, end: { outcome: string; diff?: string }): Promise<void> {
   const { goal, store, ports, writer, context } = run;
   const { start } = context;
@@ -86,7 +92,7 @@ async function runReflector(run: GoalRun, end: { outcome: string; diff?: string 
   }
 }
 
-/** Stores what a goal taught. What the goal was about brings it to mind again, whatever triggers it was given. */
+/** Stores learnings. The goal's text and `symptoms` are added as triggers, so that a similar goal recalls them. */
 export function storeLearnings(
   store: Store,
   goal: Goal,
@@ -97,7 +103,7 @@ export function storeLearnings(
   const origin = { project: goal.project, team: goal.result?.team ?? null, source, sourceGoalId: goal.id };
   const goalTriggers = [...symptoms.slice(0, 5), goal.text].filter((trigger) => trigger.length <= MAX_TRIGGER_LENGTH);
 
-  // Masking a key can make a text longer.
+  // The length is checked again here, because masking a secret can make a text longer.
   for (const draft of drafts.filter(({ text }) => text.length <= MAX_LEARNING_LENGTH)) {
     const triggers = [...(draft.triggers ?? []), ...goalTriggers];
     const { learning, isNew } =

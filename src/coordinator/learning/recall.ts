@@ -10,7 +10,10 @@ import type { GoalRun } from "../setup/goal-run.ts";
 
 const MAX_TRIGGERS = 50;
 
-/** The error codes and commands of what is wrong in a tree, and the files that it is wrong in. */
+/**
+ * Describes what fails in a tree. `symptoms` are the check commands and error codes, and `paths` the files with
+ * findings.
+ */
 export async function collectTriggers(
   context: CheckContext,
   tree: string,
@@ -25,7 +28,7 @@ export async function collectTriggers(
   };
 }
 
-/** What memory is asked about a piece of work. */
+/** Builds the query that finds the learnings for a piece of work. */
 export async function buildRecallQuery(
   context: CheckContext,
   spec: Pick<AttemptSpec, "text" | "part" | "from" | "request" | "checks">,
@@ -37,11 +40,13 @@ export async function buildRecallQuery(
   return { text, tags, triggers };
 }
 
-/** Drawn from the goal's identity, so that it holds across restarts and owes nothing to what the goal is about. */
+/**
+ * The draw uses a hash of the goal's identity, so it is stable across restarts and independent of the goal's subject.
+ */
 const isInControlGroup = ({ id, createdAt, spec }: Goal) =>
   Number.parseInt(digest(`${id} ${createdAt}`).slice(0, 8), 16) / 2 ** 32 < spec.settings.memory.holdout;
 
-/** The learnings that an attempt is shown. One that is resumed gets the same. */
+/** Chooses the learnings that an attempt is shown. They are saved, so a resumed attempt gets the same ones. */
 export async function recallForAttempt(run: GoalRun, spec: AttemptSpec, attempt: string): Promise<string[]> {
   const { goal, store, ports, writer } = run;
   if (!isModelExecutor(spec, ports)) return [];
@@ -56,13 +61,13 @@ export async function recallForAttempt(run: GoalRun, spec: AttemptSpec, attempt:
   const query = { project: goal.project, team: spec.team.name, ...(await buildRecallQuery(run.context, spec)) };
   const found = recallLearnings(store, query, goal.spec.settings.memory.tokens);
 
-  // The control goes without what goals taught. What the user wrote or pinned reaches both arms.
+  // The control group gets no learnings from earlier goals. Both groups get those that the user wrote or pinned.
   const fromUser = found.filter(({ id }) => isUserOwned(store, id));
   const learnings = isInControlGroup(goal) ? fromUser : found;
   const learningIds = learnings.map(({ id }) => id);
   const texts = learnings.map((learning) => learning.text);
   writer.write(() => {
-    // A goal that would be shown the same in either arm joins neither, since it would hide any difference.
+    // A goal that would see the same learnings in both groups joins neither, because it would dilute the comparison.
     if (found.length > fromUser.length) writer.updateResult({ memory: isInControlGroup(goal) ? "control" : "on" });
     if (learnings.length) {
       recordExposure(store, goal.id, attempt, learningIds);

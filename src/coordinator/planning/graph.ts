@@ -4,8 +4,8 @@ export interface GraphNode {
 }
 
 /**
- * Runs each node once all that it depends on has succeeded, up to `limit` at a time. A failure stops only what depends
- * on it. Resolves, when nothing more can run, to the errors by id.
+ * Runs each node once its dependencies have succeeded, up to `limit` at a time. A failure stops only the nodes that
+ * depend on it. When nothing more can run, returns the errors by node id.
  */
 export async function runGraph<Node extends GraphNode>(
   nodes: Node[],

@@ -27,12 +27,15 @@ import type { AskWithCache } from "../reuse/replies.ts";
 import type { GoalWriter } from "./goal-writer.ts";
 import type { RemoteExecution } from "./remote.ts";
 
-/** For a longer pause, the goal gives up its worker. */
+/** For a longer pause, the goal goes back to the queue and frees its runner. */
 const MAX_WAIT_MS = 4500;
 
-/** Pauses double from one second, so five take half a minute: time for a server to restart. */
+/** Pauses double from one second, so five take half a minute. That is enough for a server to restart. */
 const MAX_FAILED_CONNECTIONS = 5;
-/** Eight and a half minutes. A remote address that has answered this goal is right, so the network is at fault. */
+/**
+ * Nine pauses take eight and a half minutes. This limit applies to a remote address that has already answered the goal:
+ * the address is right, so the fault is in the network.
+ */
 const MAX_FAILED_RECONNECTIONS = 9;
 
 interface AskPortDeps {
@@ -74,7 +77,7 @@ export function createAskPort(deps: AskPortDeps): AskModel {
   ): Promise<ModelReply | undefined> {
     const provider = getPauseKey(choice, choices);
 
-    // The SDK is loaded at the first call, so a goal that needs none pays nothing for it.
+    // The provider's SDK is loaded at the first call, so a goal that needs no model does not wait for it.
     const call: AskModel = async (asked) => {
       const ask =
         opened.get(choice) ??

@@ -17,15 +17,17 @@ import type { RemoteExecution } from "./remote.ts";
 export interface CheckPortDeps extends Pick<GoalWriter, "write" | "record" | "redact"> {
   store: Store;
   secrets: Environment;
-  /** Whose results these are. Under one owner, a check runs once on a tree, across restarts too. */
+  /**
+   * Identifies the run that stored results belong to. For one owner, a check runs once per tree, even across restarts.
+   */
   owner: string;
-  /** Whether a baseline may come from another owner's run on the same tree in the same environment. */
+  /** Whether a baseline result may come from another owner's run on the same tree in the same environment. */
   mayReuseBaseline: boolean;
   signals: Record<"start" | "change", AbortSignal>;
   remote?: RemoteExecution;
 }
 
-/** The `check` port. */
+/** Creates the `check` port, which runs a check on a tree, stores the result and logs it. */
 export function createCheckPort(deps: CheckPortDeps, start: string, install: CheckPorts["install"]) {
   const { store, secrets, record, owner, remote } = deps;
   const seen = new Map<string, CheckResult>();
@@ -41,8 +43,8 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
       isRepeatable(check) && !remote
         ? resultKey(fingerprintEnvironment(workspaceConfig), check, tree, options)
         : undefined;
-    // No key holds all that a check depends on. A stale result must not prove a goal, meet it or excuse a failure, so
-    // only passes are shared, and only with checks that the goal does not aim at.
+    // No cache key covers everything that a check depends on, so a shared result may be stale. A stale result must not
+    // prove a goal, meet it or excuse a failure. Therefore only passes are shared, and only for watched checks.
     const mayShare = deps.mayReuseBaseline && phase === "start" && check.role === "watched";
     const findShared = () => (mayShare && sharedKey ? findCheckResult(store, sharedKey) : undefined);
 
@@ -99,10 +101,10 @@ const checkFinishedEvent = (check: Check, result: CheckResult, phase: CheckPhase
   durationMs: result.durationMs,
 });
 
-/** A check that can see the network or the shell's variables depends on more than any key can hold. */
+/** A check that can use the network or the shell's variables may give different results for the same cache key. */
 const isRepeatable = (check: Check) => !check.adHoc && !check.network && !check.env.length;
 
-/** Installing or upgrading anything adds or replaces an entry in one of these folders, which changes its time. */
+/** Uses the change times of the tool and dependency folders, because any install or upgrade changes one of them. */
 function fingerprintEnvironment({ repository, sandbox, env, installed, readable }: WorkspaceConfig): unknown {
   const inner = [".package-lock.json", ".modules.yaml", ".bin", "bin"];
   const folders = [

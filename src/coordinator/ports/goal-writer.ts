@@ -10,18 +10,20 @@ import { appendEvent } from "../../state/trace/log.ts";
 import { createExtensibleRedactor, type Redact } from "../../state/trace/redact.ts";
 import type { LeasedGoal } from "../leased-goal.ts";
 
-/** The ways in which a running goal writes to the store. All are fenced by its lease, and free of its secrets. */
+/**
+ * How a running goal writes to the store. Every write checks the lease. Events and results have their secrets masked.
+ */
 export interface GoalWriter {
   clock: GoalClock;
   redact: Redact;
-  /** Has `redact` mask these from now on. */
+  /** Makes `redact` mask these values from now on. */
   addSecrets(values: string[]): void;
   write<Result>(work: () => Result): Result;
   record(event: Event): void;
   checkpoints: OpenCheckpoints;
   /** Opens the checkpoints of a subtask, whose keys all start with `prefix`. */
   checkpointsUnder(prefix: string): OpenCheckpoints;
-  /** Updates what `show` says of the goal. */
+  /** Updates the goal's stored result, which is what the user sees of its progress. */
   updateResult(changes: Partial<GoalResult>): void;
   result(): GoalResult;
   close(): void;
@@ -34,7 +36,7 @@ export function openGoalWriter({ goal, store, paths, secrets, announce }: Leased
   let result = goal.result ?? EMPTY_RESULT;
 
   const write = <Result>(work: () => Result) => {
-    // What was seen on a full disk, such as a failing check, is not worth keeping.
+    // A result obtained on a full disk, such as a failing check, cannot be trusted, so it is not stored.
     if (isDiskFull(paths.state)) throw new Error("No space left on device");
     return writeUnderLease(store, goal, clock.elapsedMs, work);
   };
@@ -45,7 +47,7 @@ export function openGoalWriter({ goal, store, paths, secrets, announce }: Leased
     try {
       write(() => {});
     } catch {
-      // The goal's next real write meets the same fault, and deals with it.
+      // The goal's next real write gets the same error and handles it.
     }
   }, HEARTBEAT_MS);
 
@@ -55,7 +57,7 @@ export function openGoalWriter({ goal, store, paths, secrets, announce }: Leased
     addSecrets,
     write,
     record(event) {
-      // Nothing is resumed from an event, and the next checkpoint syncs it.
+      // Resuming does not depend on events, so they can wait for the next checkpoint to sync the disk.
       store.unsynced(() => write(() => appendEvent(store, goal.id, redact(event))));
       announce();
     },

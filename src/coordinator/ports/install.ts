@@ -24,7 +24,10 @@ interface InstallDeps {
   record(event: Event): void;
 }
 
-/** Runs `setup` on the start, and again for a tree whose manifests differ. What it leaves is lent to workspaces. */
+/**
+ * Creates the `install` port. It runs the `setup` command on the starting tree, and again on any tree whose manifests
+ * differ. Workspaces then get the files that the command created.
+ */
 export function createInstallPort(deps: InstallDeps): CheckPorts["install"] {
   const { workspaceConfig, start, setup } = deps;
   const done = new Map<string, ReturnType<typeof runSetup>>();
@@ -50,7 +53,7 @@ export function createInstallPort(deps: InstallDeps): CheckPorts["install"] {
 
 async function runSetup(command: string, tree: string, { workspaceConfig, secrets, signal, record }: InstallDeps) {
   record({ type: "setup.started", command });
-  // This workspace stays until the goal's folder goes, since the others borrow from it.
+  // Other workspaces use the files installed here, so this one stays until the goal's folder is removed.
   const workspace = await Workspace.open(workspaceConfig, tree, { purpose: "checks", signal });
   const { exitCode, output } = await workspace.run(await makeScriptStrict(command), {
     network: true,
@@ -68,11 +71,11 @@ async function runSetup(command: string, tree: string, { workspaceConfig, secret
   const added = (await workspace.additions()).filter(
     (path) => !workspaceConfig.installed.some((each) => `${each.path}/` === path || each.path === path),
   );
-  // A link out of the workspace would lend what the sandbox hides.
-  const left = findInstalled(workspace.root, added).filter(({ from }) =>
+  // Links that point out of the workspace are dropped, because they could expose what the sandbox hides.
+  const created = findInstalled(workspace.root, added).filter(({ from }) =>
     from.startsWith(`${realpathSync(workspace.root)}/`),
   );
-  const installed = [...workspaceConfig.installed, ...left];
+  const installed = [...workspaceConfig.installed, ...created];
   const changes = await workspaceConfig.repository.changes(tree, await workspace.capture());
   const locks = changes.filter(({ path, before }) => before && isDependencyFile(path));
   const setupHome = workspace.home;

@@ -4,7 +4,7 @@ import type { Environment } from "../../base/config/environment.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import type { GoalWriter } from "./goal-writer.ts";
 
-/** A goal's MCP servers. They start when a worker first asks for tools, and last until the goal leaves its worker. */
+/** A goal's MCP servers. They start when an agent first asks for its tools, and stop when the goal's run ends. */
 export function openMcpServers(goal: Goal, secrets: Environment, writer: GoalWriter, signal: AbortSignal) {
   const { record, redact, addSecrets } = writer;
   const { env, settings } = goal.spec;
@@ -14,7 +14,7 @@ export function openMcpServers(goal: Goal, secrets: Environment, writer: GoalWri
 
   async function start(): Promise<Tool[]> {
     if (!Object.keys(mcpServers).length) return [];
-    // A token is secret whatever its variable is called.
+    // A server's token is masked even if the name of its variable does not look secret.
     addSecrets(Object.values(mcpServers).flatMap(({ tokenVariable = "" }) => secrets[tokenVariable] ?? []));
 
     const { startMcpServers } = await import("../../agent/tools/mcp/index.ts");

@@ -5,19 +5,19 @@ import type { Check, CheckResult } from "../../checks/check.ts";
 import type { Model } from "../../models/model.ts";
 import type { Sandbox } from "../../workspace/sandbox/sandbox.ts";
 
-/** What a machine finds once it has set a goal's project up. */
+/** What a worker reports after it has set up a goal's project. */
 export interface RemoteSetup {
   checks: Check[];
   sandbox: Sandbox["kind"];
 }
 
-/** All of one goal's work that runs a command or needs a key, done on other machines. */
+/** Runs a goal's commands and model calls on the fleet's workers. The daemon supplies the implementation. */
 export interface RemoteExecution {
   setUp(signal: AbortSignal): Promise<RemoteSetup>;
   install(tree: string, signal: AbortSignal): Promise<{ tree: string; problem?: string }>;
   check(check: Check, tree: string, signal: AbortSignal): Promise<CheckResult>;
   diagnose(check: Check, result: CheckResult, signal: AbortSignal): Promise<string | undefined>;
-  /** `scope` is what the keys of the attempt's checkpoints begin with. */
+  /** `scope` is the prefix of the attempt's checkpoint keys. */
   executor(scope: string): Executor;
   model(choice: ModelChoice, custom: LoadedExtensions["models"]): Promise<Model>;
 }

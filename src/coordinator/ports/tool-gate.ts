@@ -15,7 +15,7 @@ import { countEvents } from "../../state/trace/log.ts";
 import { createGoalHooks } from "../goal-hooks.ts";
 import type { GoalWriter } from "./goal-writer.ts";
 
-/** The `gate` port: a goal's rules, hooks, approvals and cap on tool calls. */
+/** Creates the `gate` port, which holds a goal's permission rules, hooks, approvals and cap on tool calls. */
 export function createToolGate(store: Store, goal: Goal, { write, redact }: GoalWriter): ToolGate {
   const { settings, limits } = goal.spec;
   const { permissions } = settings;

@@ -12,19 +12,19 @@ import type { Goal } from "../../state/queue/goal.ts";
 import type { Store } from "../../state/store/store.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
 
-/** A goal's dealings with the three layers. */
+/** One goal's access to the three cache layers: model replies (`exact`), plans (`pattern`) and fixes (`learned`). */
 export interface GoalCaches {
   lifetimeMs: number;
-  /** Takes an entry for an attempt, and says so in the log. */
+  /** Records that an attempt used a cache entry. */
   serve(entry: CacheEntry<unknown>, attempt: string): void;
   miss(layer: CacheLayer): void;
-  /** Stores an entry to be served once the goal is done, unless it holds a secret. */
+  /** Stores an entry, unless it holds a secret. Other goals can use it once this goal is done. */
   offer<Value>(entry: Omit<NewCacheEntry<Value>, "project">, attempt: string): CacheEntry<Value> | undefined;
-  /** Drops all that a rejected attempt made or was served. */
+  /** Drops the entries that a rejected attempt created or used. */
   reject(attempt: string): void;
 }
 
-/** Undefined under `--no-cache`. */
+/** Returns undefined if the goal runs without caches. */
 export function openGoalCaches(store: Store, goal: Goal, writer: GoalWriter): GoalCaches | undefined {
   if (!goal.spec.request.cache) return undefined;
   const { write, record, updateResult, redact } = writer;
@@ -53,7 +53,10 @@ export function openGoalCaches(store: Store, goal: Goal, writer: GoalWriter): Go
   };
 }
 
-/** Call it in the transaction that ends the goal. */
+/**
+ * Keeps the entries of a goal that is done, and drops those of a failed one. Call it in the transaction that ends the
+ * goal.
+ */
 export function settleCaches(store: Store, goal: Goal, ending: Ending): void {
   if (!goal.spec.request.cache) return;
   if (ending.status === "done") keepGoalEntries(store, goal.id);

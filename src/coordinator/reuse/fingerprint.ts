@@ -4,7 +4,7 @@ import { createCacheKey } from "../../state/cache/entries.ts";
 import type { CheckContext } from "../setup/check-context.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 
-/** Each aimed check with what it finds in a tree. */
+/** Runs the aimed checks of the goal, or of `subtask`, on a tree, and returns the findings of each. */
 export async function collectAimedFindings(
   { checks, ports }: Pick<CheckContext, "checks" | "ports">,
   tree: string,
@@ -16,7 +16,7 @@ export async function collectAimedFindings(
   return found;
 }
 
-/** What two goals must share for the work of one to serve the other: the findings, and the rules that it was done under. */
+/** Hashes the findings and the rules that a goal works under. One goal can reuse another's work only if these match. */
 export async function fingerprintProblem(
   { goal, context }: Pick<GoalRun, "goal" | "context">,
   tree: string,
@@ -24,13 +24,13 @@ export async function fingerprintProblem(
   const { request, settings } = goal.spec;
   const checks = (await collectAimedFindings(context, tree)).map(({ check: { command, role, scope }, problems }) => [
     [command, role, scope],
-    // Lines move when other code does, and runners report in any order.
+    // Line numbers are left out because they shift, and findings are sorted because tools report them in any order.
     problems.map(({ file, code, message }) => `${file} ${code} ${message}`).sort(),
   ]);
   return createCacheKey(goal.project, checks, request.team, request.allowEdit, settings.permissions, settings.hooks);
 }
 
-/** The project's files that a text names, by path or by name alone. */
+/** Returns the project's files that a text mentions by path or by file name. */
 export function findMentionedPaths(text: string, paths: string[]): string[] {
   const words = new Set(
     text.split(/[\s"'`,;:()[\]{}<>|=\\]+/).map((word) => word.replace(/^\.\/|(?<![./])[./]+$/g, "")),

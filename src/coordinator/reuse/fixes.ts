@@ -23,21 +23,21 @@ import { findMentionedPaths, fingerprintProblem } from "./fingerprint.ts";
 const REPLAY_ATTEMPT = "replay";
 const BUILT_IN_TOOLS = [...AGENT_TOOLS.map(({ name }) => name), "remember", "delegate", "submit_plan", "submit_review"];
 
-/** The user's own command or executor is what they asked to have run, and a note is not in the goal's text. */
+/** No fix is stored or replayed if the user chose how the work is done, or added a note that the cache key lacks. */
 function isReplayable({ goal, context, scope, ports }: GoalRun): boolean {
   const { run, executor, plan } = goal.spec.request;
   const hasOwnMethod = run || executor || scope.teams[0]?.executor || plan === "review";
   return !hasOwnMethod && !ports.notes().length && context.checks.some(({ role }) => role === "until");
 }
 
-/** Null for a goal that says no more than that its checks should pass. */
+/** Returns the goal's text, or null if the text asks only that the checks pass. */
 const textBeyondChecks = ({ goal, context }: GoalRun) => (parseAim(goal.text, context.files.paths) ? null : goal.text);
 
 async function readStartFiles({ workspaceConfig, start }: CheckContext) {
   return new Map((await workspaceConfig.repository.entries(start)).map((file) => [file.path, file]));
 }
 
-/** Replays a proven change whose findings have come again, and has it judged like any attempt. */
+/** Looks for a cached fix for the same findings. If there is one, applies it and validates it like any attempt. */
 export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt | undefined> {
   const { goal, scope, store, writer, caches, ports } = run;
   const { start, workspaceConfig } = run.context;
@@ -52,7 +52,7 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
   };
   const entry = findCachedFix(store, current, caches.lifetimeMs);
   const hasModelWork = !entry?.value.needsNoReview;
-  // With no model to review the stored change, the fixers may still reach the goal.
+  // If the stored change needs a review and there is no model, skip it. The fixers may still reach the goal.
   const lacksReviewer = hasModelWork && !goal.spec.request.skipReview && !(goal.spec.reviewerModel ?? goal.spec.model);
   if (!entry || lacksReviewer) {
     caches.miss("learned");
@@ -70,7 +70,7 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
     return { ...outcome, accepted: { ...outcome.accepted, notChecked }, earlier: [] };
   }
   const rejected = "rejected" in outcome ? outcome.rejected : undefined;
-  // A cap says nothing against the change. Its review goes on once the cap is raised.
+  // Reaching a cap does not reject the change. Its review resumes once the cap is raised.
   if (rejected?.limit) throw new Halt(rejected.limit);
 
   writer.write(() => {
@@ -82,7 +82,7 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
   return undefined;
 }
 
-/** Stores an accepted change for replay, if an aimed check proved it and all of the work is in its files. */
+/** Stores an accepted change for replay, if an aimed check proved it and the work had no effect outside the files. */
 export async function cacheVerifiedFix(run: GoalRun, { work: { tree }, accepted }: AcceptedAttempt): Promise<void> {
   const { goal, store, writer, caches, ports } = run;
   const { start, workspaceConfig, checks } = run.context;
@@ -130,8 +130,8 @@ function hasOutsideEffect(event: LoggedEvent): boolean {
 }
 
 /**
- * The files that the work was made from. Where the goal says more than its checks can tell, a change to one of them
- * would make the replay wrong with every check green. Undefined if any file could matter, as after a search.
+ * Returns the files that the change may depend on, or undefined if it may depend on any, as after a search. When a goal
+ * asks for more than its checks verify, a change to one of these files could make a replay wrong although it passes.
  */
 function findFilesRead(run: GoalRun, events: LoggedEvent[]): string[] | undefined {
   if (textBeyondChecks(run) === null) return [];

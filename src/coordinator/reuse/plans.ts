@@ -10,7 +10,7 @@ import { findMentionedPaths, fingerprintProblem } from "./fingerprint.ts";
 
 const MAX_EXAMPLE_LENGTH = 2500;
 
-/** A goal's opening plan: that of the same goal in other words, or else the planner's, shown a related one. */
+/** Returns the cached plan of an equivalent goal. Otherwise asks the planner, with a related plan as an example. */
 export async function planWithCache(
   run: GoalRun,
   spec: AttemptSpec,
@@ -38,7 +38,7 @@ export async function planWithCache(
 
   const subtasks = await askPlanner(cached ? formatExample(cached) : "");
   caches.miss("pattern");
-  // A note is part of what was asked, and the text alone would not tell.
+  // A plan that follows the user's notes is not cached, because the goal's text does not include them.
   if (!subtasks.length || ports.notes().length) return subtasks;
 
   const { inputTokens, outputTokens, costUsd } = sumRoleSpending(store, goal.id, "planner");

@@ -7,7 +7,7 @@ import { createCacheKey } from "../../state/cache/entries.ts";
 import { type CachedReply, ReplyCache } from "../../state/cache/replies.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 
-/** Answers from the exact layer, or from the same call in flight, and else asks. */
+/** Answers from the reply cache, or from an identical call that is in flight. Otherwise calls `ask`. */
 export type AskWithCache = (choice: ModelChoice, request: AgentRequest, ask: AskModel) => Promise<ModelReply>;
 
 const hashOnce = memoiseByIdentity(createCacheKey);
@@ -23,7 +23,7 @@ export function createReplyCache(
     const { attempt, files, system, messages, tools, signal, keep } = request;
     if (!caches || attempt === undefined) return ask(request);
 
-    // Without the files, a reply would write over a file that has changed since.
+    // The key includes the state of the files. Otherwise a cached reply could overwrite a file that has changed since.
     const key = createCacheKey(goal.project, start, files, choice, system, hashAll([...tools, ...messages]));
     const shared = replies.inFlight.get(key);
     const cached = shared ? await unlessAborted(shared, signal) : replies.find(key, caches.lifetimeMs);
@@ -42,7 +42,7 @@ export function createReplyCache(
       keep(reply) {
         const { inputTokens, outputTokens, costUsd } = reply.usage;
         caches.miss("exact");
-        // Where a reply is cut off depends on what the caps left for it.
+        // A reply that was cut off is not cached, because its length depends on the budget that was left.
         if (reply.stop === "finished")
           stored = caches.offer(
             { layer: "exact", key, tokens: inputTokens + outputTokens, costUsd, value: reply },

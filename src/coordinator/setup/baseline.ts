@@ -7,12 +7,12 @@ import { findUncheckedPath } from "./canary.ts";
 import type { CheckContext } from "./check-context.ts";
 
 interface BaselineOptions {
-  /** An aimed check that passes is a verdict: it must have looked, and if all pass, the watched ones are left out. */
+  /** Skips the watched checks if all aimed checks pass. Also verifies that the aimed checks cover the goal's paths. */
   stopIfMet: boolean;
   report?(checks: CheckRecord[]): void;
 }
 
-/** Runs the checks before any work, and halts at one that cannot run. Says whether the goal is met already. */
+/** Runs the checks before any work, and returns whether the goal is already met. Halts if a check cannot run. */
 export async function takeBaseline(context: CheckContext, { stopIfMet, report }: BaselineOptions): Promise<boolean> {
   const { checks, start, ports } = context;
   const results = new Map<Check, CheckResult>();
@@ -40,7 +40,7 @@ export async function takeBaseline(context: CheckContext, { stopIfMet, report }:
   return isAlreadyMet;
 }
 
-/** For each kind of check that the goal aims at, one has to look at each path that it names. */
+/** Halts unless every path that the goal names is read by at least one aimed check of each kind. */
 async function requireCoverage(baselines: [Check, CheckResult][], context: CheckContext): Promise<void> {
   for (const kind of CHECK_KINDS) {
     const ofKind = baselines.filter(([check]) => check.kind === kind && check.scope.length);
@@ -55,7 +55,9 @@ async function requireCoverage(baselines: [Check, CheckResult][], context: Check
   }
 }
 
-/** With `--until`, giving the check something to look at may be the very goal. */
+/**
+ * Explains a check that passes because it has no input. With `--until` this is allowed: adding input may be the goal.
+ */
 function diagnoseEmptyCheck(check: Check, result: CheckResult, { isAimedByText }: CheckContext): string | undefined {
   if (check.role !== "until" || !result.empty || !isAimedByText) return undefined;
   return `\`${check.command}\` passes, but only because it finds nothing to look at. Set \`checks.${check.name}\` to a command that does.`;

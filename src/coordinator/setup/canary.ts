@@ -4,12 +4,13 @@ import { type Check, type CheckResult, isMet } from "../../checks/check.ts";
 import { isSourceFile } from "../../checks/file-kinds.ts";
 import type { CheckContext } from "./check-context.ts";
 
-/** Each costs a process, and one that the check notices is enough. */
+/** Each file costs a process, and the check has to notice only one of them. */
 const MAX_FILES = 25;
 
 /**
- * The first path that these checks pass on only because none of them looks there. Few tools say which files they read,
- * so this breaks the files and sees whether a check notices. One is enough: each may cover its own language or package.
+ * Returns the first path in the checks' scope that none of them reads. Few tools list the files that they read, so this
+ * plants syntax errors under the path and runs the checks again. One check that notices is enough, because each may
+ * cover a different language or package.
  */
 export async function findUncheckedPath(baselines: [Check, CheckResult][], context: CheckContext) {
   for (const path of new Set(baselines.flatMap(([check]) => check.scope))) {
@@ -34,13 +35,15 @@ async function isNoticed(path: string, broken: string, checks: Check[], { ports 
   return false;
 }
 
-/** The start, with an error in source files from all over this path. Undefined if it has none. */
+/**
+ * Returns the starting tree with errors in a sample of the source files under a path, or undefined if there are none.
+ */
 async function withSyntaxErrors(
-  within: string,
+  folder: string,
   { workspaceConfig: { repository }, start }: CheckContext,
 ): Promise<string | undefined> {
   const sources = (await repository.entries(start)).filter(
-    ({ path, mode }) => isWithin(path, within) && isSourceFile(path) && mode.startsWith("100"),
+    ({ path, mode }) => isWithin(path, folder) && isSourceFile(path) && mode.startsWith("100"),
   );
   if (!sources.length) return undefined;
 

@@ -27,30 +27,32 @@ import {
 import { readProjectSecrets } from "./project-secrets.ts";
 import { createWorkspaceConfig, type WorkspaceConfigSpec } from "./workspace-config.ts";
 
-/** What a change is judged against, all fixed before any work: the start, its dependencies and its checks. */
+/**
+ * What a change is judged against: the starting tree, its dependencies and its checks. All are fixed before any work.
+ */
 export interface CheckContext {
   workspaceConfig: WorkspaceConfig;
-  /** What the checks run in, wherever that is. */
+  /** The kind of sandbox that the checks run in, on this machine or on a worker. */
   sandbox: Sandbox["kind"];
-  /** The tree of the snapshot. */
+  /** The hash of the snapshot's tree. */
   start: string;
   files: ProjectFiles;
   checks: Check[];
   /** The aimed checks come from the goal's text, and not from `--until`. */
   isAimedByText: boolean;
   ports: CheckPorts;
-  /** A result that is there without running anything. */
+  /** Returns a stored result, and never runs the check. */
   findResult(check: Check, tree: string): CheckResult | undefined;
-  /** Why a check that fails at the start cannot run at all, if so. */
+  /** For a check that fails at the start: explains why it cannot run at all. Undefined for an ordinary failure. */
   diagnose(check: Check, result: CheckResult): Promise<string | undefined>;
 }
 
 export type CheckContextSpec = WorkspaceConfigSpec & {
   text: string;
   request: Pick<GoalRequest, "until" | "check">;
-  /** More commands that must not get worse. */
+  /** Additional commands whose results must not get worse. */
   watch?: string[];
-  /** It starts from another goal's result, which is not the user's own code. */
+  /** The goal starts from another goal's result, so its starting tree is not the user's own code. */
   isChained?: boolean;
 };
 
@@ -73,7 +75,7 @@ export async function createCheckContext(spec: CheckContextSpec, deps: CheckCont
   const moved = detectMovedProject(project);
   if (moved) throw moved;
 
-  // With other machines to run the commands, this one only searches, and can do without a sandbox.
+  // With a fleet, this machine only reads and searches files, so it needs no sandbox.
   const opened = await createWorkspaceConfig(
     deps.remote ? { ...spec, mayRunUnconfined: true, settings: { ...settings, sandbox: "auto" } } : spec,
     deps.paths,
@@ -87,7 +89,7 @@ export async function createCheckContext(spec: CheckContextSpec, deps: CheckCont
   const { start } = opened;
   for (const message of opened.warnings) deps.record({ type: "warning", message });
 
-  // The caches of a trial are its own, and no goal reads them.
+  // Only the user's own code may write to the shared tool caches. An eval trial has private caches, so any tree may.
   const mayFillCache = (tree: string) => Boolean(spec.trial) || (tree === start && !spec.isChained);
 
   const workspaceConfig = { ...opened.workspaceConfig, mayFillCache };

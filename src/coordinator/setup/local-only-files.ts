@@ -9,13 +9,13 @@ import { setupProblem } from "../../state/queue/ending.ts";
 import type { InstalledPath } from "../../workspace/installed.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 
-// What a workspace would borrow from the user's checkout, and a fleet's worker cannot.
+// A local workspace gets ignored files and installed dependencies from the user's checkout. A fleet's worker cannot.
 
 const MAX_PATHS_NAMED = 5;
 const EXPLANATION =
   "Submodules, ignored files, `copyFiles` and installed dependencies do not travel. Have `setup` make what is needed, or take `fleet` out of the settings.";
 
-/** An AGENTS.md that is in the checkout and not in the tree. */
+/** Finds instruction files, such as AGENTS.md, that are in the checkout but not in the tree. */
 export function findLocalOnlyInstructions(
   { repository }: WorkspaceConfig,
   tree: readonly { path: string }[],
@@ -33,7 +33,7 @@ export function describeLocalOnlyFiles(installed: { path: string }[]): string | 
   return `The fleet's workers do not get ${named.join(", ")}${rest}. ${EXPLANATION}`;
 }
 
-/** A worker would not know why such a file is missing, and would name a cure that does not work. */
+/** Explains a check that misses a local-only file. The worker cannot, because it does not know that the file exists. */
 export function diagnoseLocalOnlyFile(
   check: Check,
   result: CheckResult,
@@ -45,7 +45,9 @@ export function diagnoseLocalOnlyFile(
   );
 }
 
-/** A worker has neither the user's git filters nor their remote, so it would test and commit other bytes than they do. */
+/**
+ * Halts if the project needs git filters or unfetched files. A worker has neither, so it would see different content.
+ */
 export async function requireFleetCompatible(
   { repository, unfetched }: WorkspaceConfig,
   files: ProjectFiles,

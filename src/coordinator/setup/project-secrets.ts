@@ -7,7 +7,10 @@ import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
 const MAX_FILE_BYTES = 100_000;
 const MAX_FILES = 200;
 
-/** The secrets in `secretFiles` and in the secret files at a project's root. They can turn up elsewhere, as in `git show`. */
+/**
+ * Reads the secret values in `secretFiles` and in the secret files at the project's root. They must be masked wherever
+ * else they appear, for example in the output of `git show`.
+ */
 export function readProjectSecrets(root: string, secretFiles: string[] = []): string[] {
   const atRoot = existsSync(root) ? readdirSync(root).filter(isSecretFile) : [];
   const paths = new Set([...atRoot, ...secretFiles]);
@@ -19,7 +22,7 @@ export function readProjectSecrets(root: string, secretFiles: string[] = []): st
         ? findSecretsInFile(readFileSync(join(root, path), "utf8"))
         : [];
     } catch {
-      // What the daemon may not read, its commands cannot read either.
+      // If the daemon cannot read the file, neither can the commands that it runs.
       return [];
     }
   });

@@ -7,8 +7,8 @@ import { differsFromCommit, exportSubmodule } from "../../workspace/git/submodul
 import { findInstalled, type InstalledPath } from "../../workspace/installed.ts";
 
 /**
- * The submodules that workspaces borrow: as the user's checkout has them or, for a goal that leaves uncommitted work
- * out, as their recorded commits do. Those copies go into `folder`.
+ * Finds the submodules that workspaces get from the user's checkout. If the goal leaves out uncommitted work, a
+ * modified submodule is replaced by a copy of its recorded commit, which is written to `folder`.
  */
 export async function prepareSubmodules(
   { project, snapshot, env }: Pick<GoalSpec, "project" | "snapshot" | "env">,

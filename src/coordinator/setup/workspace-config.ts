@@ -24,7 +24,7 @@ export type WorkspaceConfigSpec = Pick<
   "project" | "snapshot" | "settings" | "mayRunUnconfined" | "env" | "trial"
 >;
 
-/** Finds the sandbox, and what the user's checkout has to lend to a workspace. */
+/** Chooses the sandbox, reads the starting tree, and finds the files that workspaces get from the user's checkout. */
 export async function createWorkspaceConfig(
   spec: WorkspaceConfigSpec,
   paths: Paths,
@@ -60,13 +60,13 @@ export async function createWorkspaceConfig(
     hidden,
     readable: spec.settings.readable ?? [],
     folder,
-    // A spare's sources keep their old times, so make would take lent build output for up to date.
+    // A reused checkout keeps its old file times, so make would wrongly treat copied build output as up to date.
     spares: spec.settings.copyFiles.length || spec.settings.setup ? undefined : spares,
   };
   return { workspaceConfig, start, entries, warnings };
 }
 
-/** The tree that the goal starts from, and the files of it that a workspace gets. */
+/** Reads the tree that the goal starts from. Files that a partial clone has not fetched are listed separately. */
 async function readStartTree(repository: Repository, commit: string) {
   try {
     const start = await repository.treeOf(commit);
@@ -82,7 +82,7 @@ async function readStartTree(repository: Repository, commit: string) {
   }
 }
 
-/** Checks get these files in plain text, as the user's checkout has them. A model does not. */
+/** Lists the files that a git filter decrypts. Checks get them in plain text, but a model must not. */
 async function findEncryptedFiles(repository: Repository, conversion: Conversion, start: string, env: Environment) {
   if (!Object.keys(conversion.filters).some((name) => isDecryptingFilter(conversion, name))) return [];
 
@@ -135,7 +135,7 @@ async function findInstalledInCheckout(
       `\`copyFiles\` names ${outside}, which is outside the project. Give paths relative to its root.`,
     );
 
-  // What git holds comes from the tree, or the checkout's version would hide the work.
+  // Tracked files must come from the tree. A copy from the checkout would hide the attempt's changes.
   const isTracked = (path: string) => paths.some((tracked) => isWithin(tracked, path.replace(/\/$/, "")));
   const candidates = findInstalled(project.root, [...dependencies, ...wanted, ...matches]).map(({ path }) => path);
   const isInSubmodule = (path: string) => submodules.some((submodule) => isWithin(path, submodule.path));

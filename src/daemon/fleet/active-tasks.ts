@@ -19,9 +19,9 @@ interface ActiveTasksDeps {
 
 const REMINDER_MS = 4 * WORKER_HEARTBEAT_MS;
 
-/** The tasks that a worker has in hand, each with its line to the daemon. */
+/** The tasks that a worker is running, each with its own connection to the daemon. */
 export class ActiveTasks {
-  /** The lines on which the daemon has spoken. Until then, it may not have heard of them. */
+  /** The ids of the connections on which the daemon has replied. It may not know about the others yet. */
   readonly answered = new Set<string>();
   private readonly connections = new Map<string, TaskConnection<DaemonMethods>>();
   private readonly deps: ActiveTasksDeps;
@@ -34,12 +34,15 @@ export class ActiveTasks {
     return this.connections.size;
   }
 
-  /** Resolves when the ticket's queue may offer another. */
+  /**
+   * Runs a ticket's task, or returns the ticket if no slot is free. Resolves when its queue may deliver the next
+   * ticket.
+   */
   async take(ticket: Ticket): Promise<void> {
     const { describeSelf, send, log } = this.deps;
     const { name, slots } = describeSelf();
 
-    // Each label is a queue of its own, and all share the slots.
+    // Each label has its own queue, and all queues share the slots, so a ticket can arrive when the worker is full.
     if (this.size >= slots) {
       send({ type: "return", ticket });
       await Promise.race([...this.connections.values()].map(({ signal }) => once(signal, "abort")));
@@ -76,7 +79,7 @@ export class ActiveTasks {
 
     const connection: TaskConnection<DaemonMethods> = new TaskConnection({
       trees: new TreeTransfer(repository),
-      post: (seq, packet) => send({ type: "line", connectionId, seq, packet }),
+      sendPacket: (seq, packet) => send({ type: "packet", connectionId, seq, packet }),
       methods: createWorkerMethods(
         machine,
         () => connection,
@@ -90,7 +93,7 @@ export class ActiveTasks {
       this.answered.delete(connectionId);
     });
 
-    // A daemon that died may have read the letter and not answered it.
+    // The request is repeated until it is answered, because a daemon may have read it and then died.
     const requestTask = () => {
       if (!this.answered.has(connectionId)) send({ type: "take", worker: describeSelf(), connectionId, ticket, trees });
     };

@@ -4,19 +4,21 @@ import type { TreeTransfer } from "./tree-transfer.ts";
 // biome-ignore lint/suspicious/noExplicitAny: only `any` admits methods with every kind of argument
 export type RpcMethods = Record<string, (...args: any[]) => unknown>;
 
-/** One side of a line: its git objects, what the other side may call, and its way of sending. */
+/**
+ * What one end of a connection needs: its git objects, the methods that its peer may call, and a way to send packets.
+ */
 interface ConnectionDeps {
   trees: TreeTransfer;
   methods: RpcMethods;
-  post(seq: number, packet: Packet): void;
+  sendPacket(seq: number, packet: Packet): void;
 }
 
 /** The task has passed to another worker, or is no longer wanted. */
 export class ConnectionClosed extends Error {}
 
 /**
- * Calls in both directions between the daemon and the holder of one task, each handled once and in order. Once it is
- * cut nothing more is handled, which is what keeps an earlier holder's writes out.
+ * Two-way remote procedure calls between the daemon and the worker that holds one task. Each packet is handled once and
+ * in order. A closed connection handles nothing more, so a worker that has lost its task cannot write for it.
  */
 export class TaskConnection<PeerMethods extends RpcMethods> {
   private readonly controller = new AbortController();
@@ -41,7 +43,7 @@ export class TaskConnection<PeerMethods extends RpcMethods> {
     });
   }
 
-  /** A call that is not waited for. It is done before anything that is sent later. */
+  /** Calls a method without waiting for a result. The peer finishes the call before it handles any later packet. */
   notify<Name extends keyof PeerMethods & string>(method: Name, ...args: Parameters<PeerMethods[Name]>): void {
     this.send({ method, args });
   }
@@ -58,24 +60,25 @@ export class TaskConnection<PeerMethods extends RpcMethods> {
     }
   }
 
-  close(reason: unknown = new ConnectionClosed("The line to the worker was cut.")): void {
+  close(reason: unknown = new ConnectionClosed("The connection to the worker was closed.")): void {
     this.controller.abort(reason);
     for (const { reject } of this.calls.values()) reject(this.signal.reason);
     this.calls.clear();
   }
 
   private send(given: Packet): void {
-    // A conversation may have grown by the time its turn comes.
+    // The packet is copied now, because a conversation in it may grow before the packet is sent.
     const packet: Packet = JSON.parse(JSON.stringify(given));
-    const post = (each: Packet) => {
-      if (!this.signal.aborted) this.deps.post(this.counts.sent++, each);
+    const sendPacket = (each: Packet) => {
+      if (!this.signal.aborted) this.deps.sendPacket(this.counts.sent++, each);
     };
 
     this.sending = this.sending
       .then(async () => {
         const parts = await this.deps.trees.pack(packet);
-        for (const [index, part] of parts.entries()) post({ method: "pack", args: [part, index === parts.length - 1] });
-        post(packet);
+        for (const [index, part] of parts.entries())
+          sendPacket({ method: "pack", args: [part, index === parts.length - 1] });
+        sendPacket(packet);
       })
       .catch((error: unknown) => this.close(error));
   }

@@ -16,20 +16,20 @@ export interface TaskRequest<Result> {
   project: string;
   repository: Repository;
   signal: AbortSignal;
-  /** It is not passed on when its worker is lost. */
+  /** If its worker is lost, the task fails and is not offered to another worker. */
   isOnce?: boolean;
-  /** What a worker that has taken it may call. */
+  /** The methods that the task's worker may call on the daemon. */
   methods(connection: () => WorkerConnection): RpcMethods;
-  /** Has that worker do it. */
+  /** Starts the task on the worker that took it. */
   start(connection: WorkerConnection, workerName: string): Promise<Result>;
 }
 
 interface OpenTask {
   id: string;
   request: TaskRequest<unknown>;
-  /** The number of its valid ticket. */
+  /** The number of the task's current ticket. Earlier tickets are void. */
   ticket: number;
-  /** The lines of all who have held it. */
+  /** The connections of every worker that has held the task. */
   connectionIds: Set<string>;
   losses: number;
   holder?: { connectionId: string; workerId: string; connection: WorkerConnection };
@@ -39,7 +39,7 @@ interface OpenTask {
 
 const CRASH_LOOP = `${MAX_CRASHES} workers in a row were lost at one step of this goal. See daemon.log and their logs, then retry it.`;
 
-/** The work that is on offer or under way. One worker at a time holds each task. */
+/** Offers tasks to the fleet, and tracks which worker holds each. A task has at most one worker at a time. */
 export class TaskDispatcher {
   private readonly open = new Map<string, OpenTask>();
   private readonly messenger: Messenger;
@@ -67,26 +67,31 @@ export class TaskDispatcher {
     }
   }
 
-  /** Undefined for a line from before a restart, or one whose task has moved on. */
+  /**
+   * Returns undefined for a connection from before a restart, or one whose task has ended or moved to another worker.
+   */
   findConnection(connectionId: string): WorkerConnection | undefined {
     return [...this.open.values()].find(({ holder }) => holder?.connectionId === connectionId)?.holder?.connection;
   }
 
-  /** The engine gives a ticket out again when its worker's lock runs out, so a second taker replaces the first. */
+  /**
+   * Gives a task to a worker. The broker redelivers a ticket whose lock has expired, so a second worker replaces the
+   * first.
+   */
   assign({ worker, connectionId, ticket, trees }: TakeRequest): void {
     if (this.findConnection(connectionId)) return;
 
     const task = this.findTask(ticket);
     const isValid = task && !task.connectionIds.has(connectionId);
     if (!isValid || (task.holder && !this.recordWorkerLoss(task))) {
-      this.messenger.send(worker.id, { type: "cut", connectionId });
+      this.messenger.send(worker.id, { type: "close", connectionId });
       return;
     }
 
     const connection: WorkerConnection = new TaskConnection({
       trees: new TreeTransfer(task.request.repository, trees),
       methods: task.request.methods(() => connection),
-      post: (seq, packet) => this.messenger.send(worker.id, { type: "line", connectionId, seq, packet }),
+      sendPacket: (seq, packet) => this.messenger.send(worker.id, { type: "packet", connectionId, seq, packet }),
     });
     task.connectionIds.add(connectionId);
     task.holder = { connectionId, workerId: worker.id, connection };
@@ -95,7 +100,7 @@ export class TaskDispatcher {
     });
   }
 
-  /** Offers a task again whose ticket came back unused, or with a worker's failure. */
+  /** Offers a task again after a worker returned its ticket, unused or with a failure. */
   takeBack(ticket: Ticket, { hasFailed }: { hasFailed: boolean }): void {
     const task = this.findTask(ticket);
     if (!task) return;
@@ -110,7 +115,7 @@ export class TaskDispatcher {
     }
   }
 
-  /** Ends those that nobody holds and for whose label there is an error. */
+  /** Fails each task that has no worker, if `errorFor` returns an error for its label. */
   failUnassigned(errorFor: (label: string | undefined) => Error | undefined): void {
     for (const { holder, request, reject } of this.open.values()) {
       const error = !holder && errorFor(request.label);
@@ -138,10 +143,10 @@ export class TaskDispatcher {
     const { connectionId, workerId, connection } = task.holder;
     task.holder = undefined;
     connection.close();
-    this.messenger.send(workerId, { type: "cut", connectionId });
+    this.messenger.send(workerId, { type: "close", connectionId });
   }
 
-  /** Takes a task from a worker that has failed at it. Says whether another may have it. */
+  /** Takes a task away from a worker that failed or disappeared. Returns whether another worker may take it. */
   private recordWorkerLoss(task: OpenTask): boolean {
     this.release(task);
 

@@ -1,7 +1,11 @@
+// A fleet runs attempts and checks on other machines, called workers. The daemon still coordinates every goal.
+//
+// The daemon (hub.ts) puts a ticket for each task on a broker's queue. A worker (worker.ts) takes the ticket and asks
+// for the task. The two then call each other over a connection (connection.ts), which also carries the git trees.
 import type { LeasedGoal } from "../../coordinator/leased-goal.ts";
 import type { FleetHub, FleetHubDeps } from "./hub.ts";
 
-/** The fleet that the settings name, if any. Without one, nothing of it is loaded. */
+/** The daemon's handle on the fleet in the settings. The rest of the fleet's code is loaded only if there is one. */
 export class Fleet {
   private hub: FleetHub | undefined;
   private changes = Promise.resolve();
@@ -11,7 +15,7 @@ export class Fleet {
     this.deps = deps;
   }
 
-  /** How many tasks its workers take at once. */
+  /** How many tasks the fleet's workers can run at once. */
   get slots(): number {
     return this.hub?.slots ?? 0;
   }

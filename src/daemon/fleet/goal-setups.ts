@@ -18,12 +18,12 @@ import { Repository } from "../../workspace/git/repository.ts";
 import { deserializeError, serializeError } from "./protocol.ts";
 import type { GoalBriefing } from "./worker-methods.ts";
 
-/** What a worker has of its own. */
+/** A worker's own state folder, environment and database. */
 export interface WorkerMachine {
   paths: Paths;
   env: NodeJS.ProcessEnv;
   readonly store: Store;
-  /** Fires when the worker is to stop at once. */
+  /** Fires when the worker must stop immediately. */
   signal: AbortSignal;
 }
 
@@ -41,7 +41,10 @@ const IDLE_MS = 2 * 60_000;
 const MAX_IDLE_SETUPS = 8;
 const MAX_KNOWN_TREES = 5;
 
-/** A worker's copies of projects, and the goals that it has set up. A goal's next task finds its dependencies installed. */
+/**
+ * A worker's copies of projects, and the goals that it has set up. A set-up is kept for a while, so that the goal's
+ * next task finds its dependencies installed.
+ */
 export class GoalSetups {
   private readonly entries = new Map<string, SetupEntry>();
   private readonly machine: WorkerMachine;
@@ -58,13 +61,13 @@ export class GoalSetups {
     return new Repository(paths, { root, git: null }, env.PATH);
   }
 
-  /** Those that its latest goals started from. */
+  /** Lists the starting trees of the project's latest goals. The daemon does not need to send these again. */
   listKnownTrees(repository: Repository): string[] {
     const file = join(repository.folder, "trees");
     return (existsSync(file) && readFileSync(file, "utf8").match(/\w{40}/g)) || [];
   }
 
-  /** Holds a goal's set-up until `signal` fires. */
+  /** Returns a goal's set-up, creating it if needed, and keeps it at least until `signal` fires. */
   use(repository: Repository, briefing: GoalBriefing, signal: AbortSignal, record: (event: Event) => void) {
     const { key } = briefing;
     const entry = this.entries.get(key) ?? this.open(repository, briefing, record);
@@ -125,7 +128,7 @@ export class GoalSetups {
     const own = await loadUserSettings(paths);
     this.addKnownTree(repository, start);
 
-    // The sandbox is this machine's to choose, unless the goal insists on one.
+    // The worker's own settings choose the sandbox, unless the goal requires one.
     const sandbox: typeof own.sandbox = briefing.settings.sandbox === "require" ? "require" : own.sandbox;
     const settings = { ...own, ...briefing.settings, sandbox, copyFiles: [] };
     const needs = { model: null, fallbackModels: [], otherModels: [], settings };

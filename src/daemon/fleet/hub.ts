@@ -12,14 +12,17 @@ import { WorkerRoster } from "./roster.ts";
 export interface FleetHubDeps {
   store: Store;
   log(text: string): void;
-  /** There may be room for more goals. */
+  /** Called when the fleet may have room for more goals. */
   wake(): void;
 }
 
-/** A worker's arrival ends the wait. This is for a fleet that is taken out of the settings. */
+/**
+ * A goal that waits for a worker is released when one joins. This limit covers a fleet that is removed from the
+ * settings.
+ */
 const MAX_WAIT_MS = 10 * 60_000;
 
-/** The daemon's end of a fleet. It admits workers, acts on their letters, and dismisses those that fall silent. */
+/** The daemon's side of a fleet. It admits workers, handles their messages, and removes those whose heartbeats stop. */
 export class FleetHub {
   readonly url: string;
   private readonly deps: FleetHubDeps;
@@ -39,7 +42,7 @@ export class FleetHub {
     });
     this.tasks = new TaskDispatcher(this.messenger);
 
-    // A daemon that crashed left its workers in the store.
+    // Saving the empty roster clears the workers that a crashed daemon left in the store.
     this.logErrors(() => this.roster.save());
   }
 
@@ -64,7 +67,7 @@ export class FleetHub {
     await this.messenger.close();
   }
 
-  /** Neither a bad letter nor a full disk may end the daemon. */
+  /** A bad message or a full disk must not stop the daemon. */
   private logErrors(work: () => void): void {
     try {
       if (!this.isClosed) work();
@@ -73,7 +76,7 @@ export class FleetHub {
     }
   }
 
-  /** Why no worker can take a task with this label, if none can. */
+  /** Returns the `Halt` that explains why no worker can take a task with this label, or undefined if one can. */
   private findObstacle(label: string | undefined): Halt | undefined {
     if (this.isClosed) return requeueHalt();
     if (this.roster.canTake(label)) return undefined;
@@ -93,7 +96,8 @@ export class FleetHub {
   private handleMessage(message: MessageToDaemon): void {
     if (message.type === "beat") this.handleHeartbeat(message.worker, message.connectionIds);
     if (message.type === "take") this.handleTakeRequest(message);
-    if (message.type === "line") this.tasks.findConnection(message.connectionId)?.receive(message.seq, message.packet);
+    if (message.type === "packet")
+      this.tasks.findConnection(message.connectionId)?.receive(message.seq, message.packet);
     if (message.type === "return") this.handleReturnedTicket(message.ticket, message.failure);
     if (message.type === "bye") this.removeWorker(message.workerId);
   }
@@ -103,7 +107,7 @@ export class FleetHub {
     this.roster.save();
 
     for (const connectionId of connectionIds) {
-      if (!this.tasks.findConnection(connectionId)) this.messenger.send(worker.id, { type: "cut", connectionId });
+      if (!this.tasks.findConnection(connectionId)) this.messenger.send(worker.id, { type: "close", connectionId });
     }
     if (!worker.draining && releaseGoalsForWorker(this.deps.store, worker.labels)) this.deps.wake();
   }
@@ -147,5 +151,5 @@ export class FleetHub {
   }
 }
 
-/** Puts a goal back in the queue, to go on with whatever fleet there is by then. */
+/** Puts a goal back in the queue. It resumes with the fleet that is configured by then, if any. */
 const requeueHalt = () => new Halt({ status: "queued", reason: null, message: "" });

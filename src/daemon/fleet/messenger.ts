@@ -12,7 +12,7 @@ import {
 } from "./protocol.ts";
 
 const RECONNECT_MS = 1000;
-/** The engine takes the lowest number first, from 1 to about two million. */
+/** BullMQ runs the lowest number first, and accepts priorities from 1 to about two million. */
 const MIDDLE_PRIORITY = 1_000_000;
 
 interface MessengerDeps {
@@ -20,11 +20,11 @@ interface MessengerDeps {
   onMessage(message: MessageToDaemon): void;
 }
 
-/** The daemon's connection to the fleet's server. It carries letters and tickets, and outlasts outages. */
+/** The daemon's connection to the broker. It carries messages and tickets, and reconnects after an outage. */
 export class Messenger {
-  /** Resolves after the first try to connect. */
+  /** Resolves when the first attempt to connect has succeeded or failed. */
   readonly firstAttempt: Promise<void>;
-  /** Why the server is out of reach. A `UserError` will not mend by itself. */
+  /** Why the broker cannot be reached. After a `UserError` there is no further attempt to connect. */
   problem: Error | undefined;
   private readonly url: string;
   private readonly deps: MessengerDeps;
@@ -47,7 +47,7 @@ export class Messenger {
     outbox.send(message);
   }
 
-  /** Puts a ticket where workers with this label find it, trying for as long as it `isWanted`. */
+  /** Puts a ticket on the queue for its label. After a failure, it tries again while `isWanted` returns true. */
   async offer(ticket: Ticket, terms: { label: string | undefined; priority: number }, isWanted: () => boolean) {
     const priority = Math.min(Math.max(MIDDLE_PRIORITY - terms.priority, 1), 2 * MIDDLE_PRIORITY);
     const jobId = `${ticket.task}-${ticket.number}`;
@@ -61,7 +61,7 @@ export class Messenger {
     }
   }
 
-  /** Drops all that was on its way to a worker that is gone. */
+  /** Drops the undelivered messages of a worker that is gone. */
   forget(workerId: string): void {
     this.outboxes.get(workerId)?.close();
     this.outboxes.delete(workerId);
@@ -72,10 +72,10 @@ export class Messenger {
     this.isClosed = true;
     clearTimeout(this.retry);
 
-    // Tasks that have just been ended tell their workers within this turn of the event loop.
+    // Tasks that were just ended send their last messages during this turn of the event loop.
     await setImmediate();
 
-    // A server that is down must not hold the daemon up.
+    // A broker that is down must not delay the daemon's exit.
     const timeout = delay(WORKER_HEARTBEAT_MS, undefined, { ref: false });
     const outboxes = [...this.outboxes.values()];
     await Promise.race([Promise.all(outboxes.map((outbox) => outbox.flushed())), timeout]);

@@ -5,7 +5,7 @@ import type { Broker } from "../../state/queue/broker.ts";
 const RETRY_MS = 500;
 const MAX_BATCH_LENGTH = 2e6;
 
-/** Sends letters to one inbox, through outages. One may arrive twice, or late. */
+/** Sends messages to one inbox in batches, and retries during an outage. A message may arrive twice or late. */
 export class Outbox<Message> {
   private readonly waiting: Message[] = [];
   private sending: Promise<void> | undefined;
@@ -32,7 +32,7 @@ export class Outbox<Message> {
   }
 
   private async drain(): Promise<void> {
-    // What is sent in one turn of the event loop travels together.
+    // Wait one turn of the event loop, so that messages sent together share a batch.
     await new Promise(setImmediate);
     while (this.waiting.length && !this.isClosed) await this.deliver(this.nextBatch());
     this.sending = undefined;

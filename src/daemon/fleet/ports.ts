@@ -17,11 +17,11 @@ import type { Checkpoints } from "../../state/queue/checkpoints.ts";
 import type { Event } from "../../state/trace/event.ts";
 import type { TaskConnection } from "./connection.ts";
 
-// An attempt's ports, as the daemon lends them and as a worker borrows them.
+// Carries an attempt's ports over a connection. The daemon calls `servePorts`, and the worker `createPortsProxy`.
 
 export type DaemonMethods = ReturnType<typeof servePorts>;
 
-/** What a worker needs of the ports without asking. */
+/** The data that is sent with an attempt, so that the worker can read it without calling the daemon. */
 export interface PortsSnapshot {
   checkpoints: Record<string, unknown[]>;
   tools: Awaited<ReturnType<typeof describeDaemonTools>>;
@@ -30,7 +30,7 @@ export interface PortsSnapshot {
   teams: Team[];
 }
 
-/** Questions, memory and MCP servers touch no workspace, so they stay with the daemon. */
+/** The tools for questions, memory and MCP servers use no workspace, so they run on the daemon. */
 async function listDaemonTools({ tools, extensions }: AttemptPorts): Promise<Tool[]> {
   const onWorker = [...AGENT_TOOLS, ...extensions.tools].map(({ name }) => name);
   return (await tools()).filter(({ name }) => !onWorker.includes(name));
@@ -82,7 +82,7 @@ function createToolProxy(
 ): Tool {
   const tool: Tool = {
     ...described,
-    // The daemon, which runs it, checks the arguments and keeps the time.
+    // The daemon runs the tool, so it validates the arguments and enforces the timeout.
     schema: z.looseObject({}),
     timeoutMs: MAX_TIMER_MS,
     run: (args) => connection.call("tool", tool.name, args as ToolCall["args"]),
@@ -129,7 +129,8 @@ export function createPortsProxy(
       checkCap: () => connection.call("checkCap"),
       approval: (proposal) => connection.call("approval", proposal),
       hooks: async (event) => (snapshot.hasHooks ? (connection.call("hooks", event) as Promise<typeof event>) : event),
-      // The answer shows that the daemon has all that was sent before, so the call can never run twice.
+      // The daemon's reply confirms that it has stored the checkpoints sent before, so an approved call cannot run
+      // twice.
       use(ids, alongside) {
         alongside?.();
         return connection.call("use", ids);

@@ -10,12 +10,12 @@ export const WORKER_HEARTBEAT_MS = 2000;
 export const workerInboxName = (workerId: string) => `goal-worker-${workerId}`;
 export const taskQueueName = (label: string | undefined) => (label ? `goal-tasks-${digest(label)}` : "goal-tasks");
 
-/** What the engine hands to a worker. The task itself comes from the daemon, as it stands by then. */
+/** What the broker delivers to a worker. The worker uses it to ask the daemon for the task in its current state. */
 export interface Ticket {
   task: string;
-  /** Goes up when the daemon offers the task anew, which voids the tickets before it. */
+  /** Goes up each time that the daemon offers the task again, which voids the earlier tickets. */
   number: number;
-  /** Names the worker's copy of the project. */
+  /** Identifies the worker's copy of the project. */
   project: string;
 }
 
@@ -25,28 +25,28 @@ export type SerializedError =
   | { message: string; isExtension: boolean };
 
 export type Packet =
-  /** With an id, it is answered. */
+  /** A call with an `id` gets a reply, whose `answers` is that id. */
   { method: string; args: unknown[]; id?: number } | { answers: number; result?: unknown; fault?: SerializedError };
 
-/** One step on a line, which joins the daemon to the worker that holds a task. */
-export type PacketMessage = { type: "line"; connectionId: string; seq: number; packet: Packet };
+/** One packet on the connection between the daemon and the worker that holds a task. */
+export type PacketMessage = { type: "packet"; connectionId: string; seq: number; packet: Packet };
 
-/** A worker asks for the task of a ticket. `trees` are those that it has already. */
+/** A worker asks for the task of a ticket. `trees` lists the git trees that it already has. */
 export type TakeRequest = { type: "take"; worker: FleetWorker; connectionId: string; ticket: Ticket; trees: string[] };
 
-// Both ends must be of one version, so letters may change freely between releases. But that is found out by the inboxes'
-// names, a beat's `worker.id`, `worker.name` and `worker.version`, and `refused`. Those must stay as they are.
+// The daemon and its workers must have the same version, so messages may change between releases. The exceptions are
+// the parts that detect a mismatch: the inbox names, `refused`, and `beat` with the worker's id, name and version.
 
 export type MessageToDaemon =
   | { type: "beat"; worker: FleetWorker; connectionIds: string[] }
   | TakeRequest
-  /** A ticket comes back: the worker has no free slot, or has failed. */
+  /** The worker returns a ticket because it has no free slot, or because it failed at the task. */
   | { type: "return"; ticket: Ticket; failure?: string }
   | { type: "bye"; workerId: string }
   | PacketMessage;
 
 export type MessageToWorker =
-  { type: "welcome" } | { type: "refused"; message: string } | { type: "cut"; connectionId: string } | PacketMessage;
+  { type: "welcome" } | { type: "refused"; message: string } | { type: "close"; connectionId: string } | PacketMessage;
 
 export function serializeError(error: unknown): SerializedError {
   if (error instanceof Halt) return { ending: error.ending };

@@ -18,10 +18,13 @@ import { describeDaemonTools, servePorts } from "./ports.ts";
 import { serializeError } from "./protocol.ts";
 import type { GoalBriefing } from "./worker-methods.ts";
 
-/** Work on disk when the time runs out has this long to come back. */
+/** When the goal's time runs out, a worker has this long to send back the work that it has on disk. */
 const HANDOVER_GRACE_MS = 30_000;
 
-/** The attempt that is being served. What it needs goes to its own worker, as it could wait for ever for another. */
+/**
+ * The connection of the attempt whose call the daemon is serving. The checks and model calls of that attempt run on its
+ * own worker, because waiting for another free slot could deadlock.
+ */
 const currentConnection = new AsyncLocalStorage<WorkerConnection>();
 
 export function createRemoteExecution(
@@ -48,7 +51,7 @@ export function createRemoteExecution(
     };
   }
 
-  // The goal's clock stands still while all that it does is wait for a slot.
+  // The goal's clock stops while the goal is only waiting for a free slot.
   const tasks = { waiting: 0, held: 0 };
   const count = (state: keyof typeof tasks, change: number) => {
     tasks[state] += change;
@@ -74,7 +77,7 @@ export function createRemoteExecution(
       async start(connection, workerName) {
         count("held", 1);
         connection.signal.addEventListener("abort", () => count("held", -1));
-        // A model call needs no files.
+        // Model calls are the only `isOnce` tasks, and they need no files.
         if (!overrides.isOnce) connection.notify("brief", await briefing());
         return work(connection, workerName);
       },
@@ -93,7 +96,7 @@ export function createRemoteExecution(
         ports.record({ type: "attempt.placed", attempt: spec.number, subtask: spec.part?.id, worker });
         const { permissions } = ports.gate;
         const hasHooks = settings.hooks.beforeTool.length + settings.hooks.afterTool.length > 0;
-        // Read now, so that a worker that takes over goes on from the last step.
+        // The checkpoints are read at each start, so that a worker that takes over resumes from the last step.
         const checkpoints = readCheckpointsUnder(store, goal.id, scope);
         const work = connection.call("execute", spec, {
           checkpoints,
@@ -122,7 +125,7 @@ export function createRemoteExecution(
     executor,
 
     async model(choice, custom) {
-      // Only its limits and prices are used here.
+      // The daemon uses only the model's limits and prices, so it needs no real key.
       const model = await openModel(choice, "held-by-the-workers", custom);
       const complete: Model["complete"] = (asked, signal) =>
         run(signal, (connection) => connection.call("complete", choice, asked), { isOnce: true }).catch(
@@ -135,7 +138,7 @@ export function createRemoteExecution(
   };
 }
 
-/** The same methods, each of which knows the line that called it. */
+/** Wraps each method so that it runs with `currentConnection` set. */
 function bindToConnection(methods: RpcMethods, connection: () => WorkerConnection): RpcMethods {
   const wrapped: RpcMethods = {};
   for (const [name, method] of Object.entries(methods))
@@ -143,10 +146,10 @@ function bindToConnection(methods: RpcMethods, connection: () => WorkerConnectio
   return wrapped;
 }
 
-/** The provider may have answered a worker that we no longer hear, so the call is booked at its worst. */
+/** The provider may have answered the lost worker, so the call is charged at its worst-case cost. */
 function lostCallError(model: Model, request: ModelRequest): ModelError {
   const usage = { ...computeAbandonedUsage(request, model), unanswered: false };
-  // Within an attempt it is the next worker that asks again.
+  // `outage` makes the daemon repeat the call. Within an attempt it must not, because the next worker repeats it.
   return new ModelError(currentConnection.getStore() ? "rejected" : "outage", "The worker was lost during a call.", {
     usage,
   });

@@ -2,10 +2,10 @@ import { type FleetWorker, saveWorkers } from "../../state/queue/fleet.ts";
 import type { Store } from "../../state/store/store.ts";
 import { WORKER_HEARTBEAT_MS } from "./protocol.ts";
 
-/** Long enough for the engine's own takeover to come first. */
+/** Longer than the broker needs to redeliver a dead worker's tickets, so that redelivery happens first. */
 const MAX_SILENCE_MS = 4 * WORKER_HEARTBEAT_MS;
 
-/** The workers that have been heard from of late. */
+/** The workers that have sent a heartbeat recently. */
 export class WorkerRoster {
   private readonly lastSeen = new Map<string, { worker: FleetWorker; time: number }>();
   private lastCheckedAt = performance.now();
@@ -20,7 +20,7 @@ export class WorkerRoster {
     return [...this.lastSeen.values()].map(({ worker }) => worker);
   }
 
-  /** Those that take new tasks. */
+  /** The workers that accept new tasks. */
   get available(): FleetWorker[] {
     return this.workers.filter(({ draining }) => !draining);
   }
@@ -29,16 +29,16 @@ export class WorkerRoster {
     return this.available.some(({ labels }) => !label || labels.includes(label));
   }
 
-  /** Says whether it is new. */
+  /** Returns whether the worker is new. */
   recordHeartbeat(worker: FleetWorker): boolean {
     const isNew = !this.lastSeen.has(worker.id);
     this.lastSeen.set(worker.id, { worker, time: performance.now() });
     return isNew;
   }
 
-  /** Call it once a beat. */
+  /** Returns the ids of the workers whose heartbeats have stopped. Call it once per heartbeat interval. */
   findSilent(): string[] {
-    // If it is the daemon that stood still, the workers' beats are waiting to be read.
+    // If the daemon itself was paused, the workers' heartbeats are still waiting to be read.
     const now = performance.now();
     if (now - this.lastCheckedAt > 2 * WORKER_HEARTBEAT_MS) {
       for (const entry of this.lastSeen.values()) entry.time = now;
@@ -57,7 +57,7 @@ export class WorkerRoster {
     this.save();
   }
 
-  /** Only a change is written, so an idle fleet costs the disk nothing. */
+  /** Writes only when the roster has changed, so an idle fleet causes no disk writes. */
   save(): void {
     const text = JSON.stringify(this.workers);
     if (text !== this.saved) saveWorkers(this.store, this.workers);

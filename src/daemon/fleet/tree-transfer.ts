@@ -2,21 +2,21 @@ import type { Repository } from "../../workspace/git/repository.ts";
 
 const PART_BYTES = 1e6;
 const MAX_UNPACKED_BYTES = 100_000;
-/** How many of the latest shared trees a pack is thinned against. */
+/** A pack leaves out the objects of this many recently shared trees. */
 const MAX_BASE_TREES = 10;
 const TREE_KEY = /^(tree|from|start|base)$/;
 
-/** The values in a message that may name trees. What a model or a tool said is not looked into. */
+/** Finds the values in a message that may be tree hashes. It skips the text of models and tools. */
 function findTreeHashes(value: unknown, key = ""): string[] {
   if (typeof value === "string") return TREE_KEY.test(key) && /^[\da-f]{40}$/.test(value) ? [value] : [];
   if (typeof value !== "object" || !value || /^messages?$/.test(key)) return [];
   return Object.entries(value).flatMap(([name, inner]) => findTreeHashes(inner, name));
 }
 
-/** Moves git objects over a line. Only what the other end lacks travels, and no history. */
+/** Sends git objects over a connection. It sends only the objects that the peer lacks, and no history. */
 export class TreeTransfer {
   private readonly repository: Repository;
-  /** What the other end has, or is no tree. */
+  /** Hashes that need not be sent, because the peer has them or they are not trees. */
   private readonly shared: Set<string>;
   private readonly parts: Buffer[] = [];
 
@@ -25,7 +25,7 @@ export class TreeTransfer {
     this.shared = new Set(shared);
   }
 
-  /** The parts of a pack with the trees that this message names. */
+  /** Packs the trees that a message refers to, and returns the pack in base64 parts. */
   async pack(message: unknown): Promise<string[]> {
     const named = [...new Set(findTreeHashes(message))].filter((tree) => !this.shared.has(tree));
     if (!named.length) return [];
@@ -52,7 +52,7 @@ export class TreeTransfer {
     await this.repository.git(command, { input });
   }
 
-  /** The other end has whatever it names. */
+  /** Records the trees in a received message as ones that the peer has. */
   markShared(message: unknown): void {
     for (const tree of findTreeHashes(message)) this.shared.add(tree);
   }

@@ -17,7 +17,7 @@ import type { GoalSetup, WorkerMachine } from "./goal-setups.ts";
 import { createPortsProxy, type DaemonMethods, type PortsSnapshot } from "./ports.ts";
 import { deserializeError, type SerializedError } from "./protocol.ts";
 
-/** The goal that a task belongs to. */
+/** What a worker is told about the goal that a task belongs to. */
 export interface GoalBriefing {
   /** The same for all tasks of one run of the goal. */
   key: string;
@@ -28,10 +28,12 @@ export interface GoalBriefing {
   isChained: boolean;
 }
 
-/** What the daemon can ask of the worker that holds a task. A tree is named under the key `tree`, so that it travels. */
+/**
+ * What the daemon can call on a task's worker. A tree hash goes under the key `tree`, so that `TreeTransfer` sends it.
+ */
 export type WorkerMethods = {
   brief(briefing: GoalBriefing): void;
-  /** The goal's time is up, so what is on disk should be handed over. */
+  /** The goal's time is up, so the worker must stop and return the work that it has on disk. */
   halt(fault: SerializedError): void;
   setUp(): Promise<RemoteSetup>;
   install(at: { tree: string }): Promise<{ tree: string; problem?: string }>;
@@ -51,7 +53,7 @@ export function createWorkerMethods(
   const models = new Map<string, Model>();
   let briefing: GoalBriefing;
   let prepared: Promise<GoalSetup> | undefined;
-  // A model call alone needs no set-up.
+  // The set-up is created on first use, because a model call alone does not need it.
   const getSetup = () => {
     prepared ??= prepare(briefing);
     return prepared;
@@ -104,7 +106,10 @@ export function createWorkerMethods(
   };
 }
 
-/** The daemon names the model and its limits. The address and the key are this machine's, so a key goes nowhere new. */
+/**
+ * The daemon chooses the model and its limits. The address and the key come from the worker's own settings, so the
+ * daemon cannot direct the key to another server.
+ */
 async function openWorkerModel(
   machine: WorkerMachine,
   asked: ModelChoice,

@@ -24,14 +24,14 @@ export interface FleetWorkerOptions {
   name: string;
   labels: string[];
   slots: number;
-  /** Take no more tasks, and stop once those in hand are over. The machine's own signal gives them up at once. */
+  /** When it fires, the worker finishes its current tasks and then stops. `machine.signal` abandons them instead. */
   drain: AbortSignal;
   log(text: string): void;
 }
 
 const untilAborted = (signal: AbortSignal) => (signal.aborted ? Promise.resolve() : once(signal, "abort"));
 
-/** Takes tasks from a fleet until it is told to stop. Rejects if the daemon turns it away. */
+/** Runs tasks from a fleet until it is told to stop. Rejects if the daemon refuses this worker. */
 export async function runWorker(machine: WorkerMachine, options: FleetWorkerOptions): Promise<void> {
   const { url, name, labels, slots, drain, log } = options;
   await requireSandbox(machine);
@@ -50,11 +50,11 @@ export async function runWorker(machine: WorkerMachine, options: FleetWorkerOpti
 
   async function sendHeartbeat(): Promise<void> {
     const message: MessageToDaemon = { type: "beat", worker: describeSelf(), connectionIds: [...activeTasks.answered] };
-    // Under one id, so that beats do not pile up while the daemon is away.
+    // All heartbeats share one job id, so that they do not pile up while the daemon is down.
     await broker.add(DAEMON_INBOX, [message], { jobId: `beat-${id}` }).catch(() => {});
   }
 
-  /** Each daemon that starts welcomes it anew. */
+  /** Runs on each `welcome` message. A restarted daemon sends another one. */
   function join(): void {
     if (drain.aborted) return;
 
@@ -68,8 +68,8 @@ export async function runWorker(machine: WorkerMachine, options: FleetWorkerOpti
     for (const message of messages) {
       if (message.type === "welcome") join();
       if (message.type === "refused") refusal.abort(new UserError(message.message));
-      if (message.type === "cut") activeTasks.close(message.connectionId);
-      if (message.type === "line") activeTasks.receive(message);
+      if (message.type === "close") activeTasks.close(message.connectionId);
+      if (message.type === "packet") activeTasks.receive(message);
     }
   });
 
@@ -103,7 +103,7 @@ async function requireSandbox({ paths, env }: WorkerMachine): Promise<void> {
   throw new UserError(`This machine has no sandbox. Install bubblewrap, or set \`sandbox: off\` in ${paths.settings}.`);
 }
 
-/** A server that is down gives the same error every half second. */
+/** A broker that is down reports the same error every half second. */
 function withoutRepeats(log: FleetWorkerOptions["log"]): FleetWorkerOptions["log"] {
   let last = "";
   return (text) => {

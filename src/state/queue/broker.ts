@@ -6,7 +6,7 @@ export const DAEMON_INBOX = "goal-daemon";
 
 export type BrokerConsumer = Pick<Worker, "close">;
 
-/** BullMQ, on Postgres or Redis. */
+/** The message queues that connect the daemon to a fleet's workers. They use BullMQ, on Postgres or Redis. */
 export interface Broker {
   add(queue: string, data: unknown, options?: Pick<JobsOptions, "jobId" | "priority">): Promise<void>;
   consume<Data>(queue: string, concurrency: number, handle: (data: Data) => Promise<void>): BrokerConsumer;
@@ -15,15 +15,15 @@ export interface Broker {
   close(): Promise<void>;
 }
 
-// The defaults take over a minute to notice a dead worker, and give a job up at its second stall.
+// BullMQ's defaults take over a minute to notice a dead worker, and abandon a job when it stalls for the second time.
 const TAKEOVER = { lockDuration: 4000, stalledInterval: 2000, maxStalledCount: 1000, runRetryDelay: 500 };
 const CONNECT_TIMEOUT_MS = 5000;
-/** The first connection to a database also makes its tables. */
+/** The first connection to a database also creates its tables, which takes longer. */
 const READY_TIMEOUT_MS = 20_000;
 
 export const formatBrokerAddress = (url: string) => (URL.canParse(url) && new URL(url).host) || "the fleet's address";
 
-/** Where a host has several addresses and all fail, the error has no message. */
+/** When a host has several addresses and all of them fail, Node's error has an empty message. */
 const describeUnreachable = (url: string, error: unknown) =>
   `${formatBrokerAddress(url)} cannot be reached: ${errorMessage(error) || "no connection"}`;
 
@@ -36,7 +36,7 @@ async function loadBackend(url: string) {
   const [bullmq] = await Promise.all([import("bullmq"), import(driver)]).catch(() => {
     throw new UserError(`A fleet needs two more packages beside goald: npm install --global bullmq@6 ${driver}`);
   });
-  // The classes are typed for Redis, and take either backend.
+  // BullMQ's classes are typed for Redis, but accept either backend.
   const factory = (isPostgres ? bullmq.createPostgresBackend : undefined) as undefined;
   const connection = (max: number) =>
     (isPostgres
@@ -53,7 +53,7 @@ function untilReady(queue: Queue): Promise<unknown> {
   }).finally(() => clearTimeout(timer));
 }
 
-/** Rejects if the server cannot be reached now. Later faults go to `report`, and the engine reconnects by itself. */
+/** Rejects if the server cannot be reached now. Later faults go to `report`, and the broker reconnects by itself. */
 export async function openBroker(url: string, report: (problem: string) => void): Promise<Broker> {
   const { bullmq, factory, connection } = await loadBackend(url);
   const onError = (error: Error) => report(describeUnreachable(url, error));
@@ -69,7 +69,7 @@ export async function openBroker(url: string, report: (problem: string) => void)
     const queue =
       queues.get(name) ?? new bullmq.Queue(name, { connection: connection(1) }, factory).on("error", onError);
     queues.set(name, queue);
-    // One that could not connect at first never tries again.
+    // A BullMQ queue whose first connection failed never reconnects, so it is dropped and created again on next use.
     await work(queue).catch((error: unknown) => {
       forget(name);
       throw error;
@@ -82,7 +82,7 @@ export async function openBroker(url: string, report: (problem: string) => void)
 
   return {
     add(name, data, options) {
-      // As text, since Postgres refuses a NUL in JSON.
+      // The data is sent as a string, because Postgres rejects a NUL character in JSON.
       const job = { json: JSON.stringify(data) };
       return use(name, (queue) => queue.add("goal", job, { ...options, removeOnComplete: true, removeOnFail: true }));
     },

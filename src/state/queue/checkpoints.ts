@@ -1,9 +1,9 @@
 import type { Store } from "../store/store.ts";
 
-/** A list that outlives the daemon. Adding to it costs the same however long it is. */
+/** An append-only list in the database. attempt/checkpoint-table.ts gives the type of `Step` for each key. */
 export interface Checkpoints<Step> {
   readonly steps: readonly Step[];
-  /** `unsynced`: it waits for the next sync, so a power cut may lose it, though no crash can. */
+  /** With `unsynced`, the step is not flushed to disk at once. It survives a crash, but a power cut may lose it. */
   add(step: Step, options?: { unsynced: boolean }): void;
 }
 
@@ -23,7 +23,8 @@ export function openCheckpoints<Step>(
       store
         .sql("INSERT INTO checkpoints (goal_id, key, step, value) VALUES (?, ?, ?, ?)")
         .run(goalId, key, steps.length, JSON.stringify(step));
-      // A goal that gets further is not the one that keeps crashing the daemon. Every lease closes notes anew.
+      // Progress shows that the goal is not in a crash loop. Closing notes is not progress, because every lease does
+      // it.
       if (key !== "notes-closed") store.sql("UPDATE goals SET crashes = 0 WHERE id = ? AND crashes > 0").run(goalId);
     });
   }
@@ -38,13 +39,13 @@ export function openCheckpoints<Step>(
   };
 }
 
-/** Whether any work has been done that rests on the goal's snapshot. */
+/** Whether the goal has saved any work that depends on its snapshot. */
 export const hasCheckpoints = (store: Store, goalId: number) =>
   store
     .sql("SELECT 1 FROM checkpoints WHERE goal_id = ? AND key NOT IN ('teams', 'start-hooks', 'replay')")
     .get(goalId) !== undefined;
 
-/** Every list whose key begins with `scope`, under the rest of its key. */
+/** Reads every list whose key starts with `scope`. The returned keys have that prefix removed. */
 export function readCheckpointsUnder(store: Store, goalId: number, scope: string): Record<string, unknown[]> {
   const rows = store
     .sql<{ key: string; steps: string }>(
