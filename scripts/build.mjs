@@ -9,8 +9,12 @@ import { bundleCommand } from "./bundle-command.mjs";
 const shared = { bundle: true, platform: "node", target: "node20", packages: "external", logLevel: "warning" };
 
 /** Code that is bundled has to bring its licence along. */
-const licences = (...names) =>
-  names.map((name) => `/*! ${name}\n${readFileSync(`node_modules/${name}/LICENSE`, "utf8")}*/`).join("\n");
+const licences = (...names) => names.map((name) => `/*! ${name}\n${readLicence(`node_modules/${name}`)}*/`).join("\n");
+
+function readLicence(folder) {
+  const file = readdirSync(folder).find((name) => /^license/i.test(name));
+  return readFileSync(`${folder}/${file}`, "utf8");
+}
 
 /** As a dependency, this package would need Node 20.19, which can `require` a module. Bundled, it does not. */
 const bundleDecoder = {
@@ -48,7 +52,7 @@ await Promise.all([
     bundle: true,
     minify: true,
     logLevel: "warning",
-    banner: { js: licences("preact", "uplot", "eventsource", "eventsource-parser") },
+    banner: { js: licences("pretty-ms", "parse-ms", "preact", "uplot", "eventsource", "eventsource-parser") },
   }),
 ]);
 

@@ -11,6 +11,9 @@ const INLINED = [
   "picocolors",
   "get-east-asian-width",
   "fastest-levenshtein",
+  "ms",
+  "pretty-ms",
+  "parse-ms",
   "better-sqlite3",
   SECRETLINT,
 ];

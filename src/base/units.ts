@@ -1,140 +1,20 @@
-import { UserError } from "./errors.ts";
-import { normalizeName } from "./suggest.ts";
+// Formats durations, counts, amounts and times for people. parse-units.ts reads them.
+import prettyMs from "pretty-ms";
 
-const UNITS: [RegExp, number][] = [
-  [/^(ms|milliseconds?)$/, 1],
-  [/^(s|secs?|seconds?)$/, 1000],
-  [/^(m|mins?|minutes?)$/, 60_000],
-  [/^(h|hrs?|hours?)$/, 3_600_000],
-  [/^(d|days?)$/, 86_400_000],
-  [/^(w|weeks?)$/, 604_800_000],
-];
+const MINUTE_MS = 60_000;
+const HOUR_MS = 60 * MINUTE_MS;
+const DAY_MS = 24 * HOUR_MS;
 
 /** Node's timers overflow at 24.8 days. */
-export const MAX_TIMER_MS = 24 * 86_400_000;
+export const MAX_TIMER_MS = 24 * DAY_MS;
 
-/** No amount is this long, and the patterns below would take minutes on a page of digits. */
-const MAX_INPUT_LENGTH = 100;
-
-function normalizeInput(value: unknown): string {
-  const text = typeof value === "object" ? "" : String(value).normalize("NFKC").trim().toLowerCase();
-  return text.length > MAX_INPUT_LENGTH ? "" : text;
-}
-
-const invalidValue = (value: unknown, expected: string) => new UserError(`${JSON.stringify(value)} is not ${expected}`);
-
-const DURATION_PART = /(\d+(?:\.\d+)?)\s*([a-z]+)\s*/g;
-
-/** Milliseconds. A bare number is refused, since it could mean seconds or minutes. */
-export function parseDuration(value: unknown, maxMs = MAX_TIMER_MS): number {
-  refuseAmbiguousMinutes(value, /(\d+(?:\.\d+)?)\s*M(?![a-zA-Z])/);
-
-  let total = 0;
-  const rest = normalizeInput(value).replace(DURATION_PART, (_, amount: string, unit: string) => {
-    if (/^(mos?|mon|months?|y|yrs?|years?)$/.test(unit))
-      throw invalidValue(value, "a fixed length of time. Write months and years in days, such as 30d or 365d");
-    total += Number(amount) * (UNITS.find(([names]) => names.test(unit))?.[1] ?? Number.NaN);
-    return "";
-  });
-  if (rest || !(total >= 1)) throw invalidValue(value, "a duration with a unit, such as 90s, 30min, 1h30m or 7d");
-  if (total > maxMs) throw invalidValue(value, `within the limit of ${formatDuration(maxMs)}`);
-  return Math.round(total);
-}
-
-/** How long data is kept, in milliseconds. Months are as likely as minutes here, so a lower-case `m` is refused too. */
-export function parseRetention(value: unknown): number {
-  refuseAmbiguousMinutes(value, /(\d+(?:\.\d+)?)\s*m(?![a-z])/i);
-  return parseDuration(value, Number.MAX_SAFE_INTEGER);
-}
-
-/** Beside hours or seconds, as in `1H30M`, the letter can only mean minutes. */
-function refuseAmbiguousMinutes(value: unknown, ambiguous: RegExp): void {
-  const text = normalizeInput(value);
-  if (!text || /\d\s*[hs]/.test(text)) return;
-
-  const [, amount] = ambiguous.exec(String(value).normalize("NFKC")) ?? [];
-  if (!amount) return;
-  const days = Number((Number(amount) * 30).toFixed(2));
-  throw new UserError(
-    `${JSON.stringify(value)} could mean minutes or months. Write ${amount}min for minutes, or ${days}d for months`,
-  );
-}
-
-const EXPONENTS: Record<string, number> = { k: 3, m: 6 };
-
-/** `500.000` is half a million in much of the world, and `1,5` is one and a half. */
-function refuseAmbiguousSeparator(value: unknown): void {
-  const [number] = /(?<![\d.,])([1-9]\d{0,2}(\.\d{3})+|\d+,\d{1,2})(?![\d.,])/.exec(normalizeInput(value)) ?? [];
-  if (!number) return;
-  const advice = number.includes(",")
-    ? `Use a decimal point, as in ${number.replace(",", ".")}`
-    : `Write ${number.replaceAll(".", "")} for thousands, or use at most two decimals`;
-  throw new UserError(`${JSON.stringify(value)} could be read in two ways. ${advice}`);
-}
-
-/** A whole number of at least 1: `50000`, `50,000`, `50_000`, `50k`, `5e4`. */
-export function parseCount(value: unknown): number {
-  refuseAmbiguousSeparator(value);
-  const [, digits, scale = "", exponent = 0] =
-    /^(\d{1,3}(?:[,_ ]\d{3})+|\d+(?:\.\d{1,2})?)(?:([km])|e\+?(\d+))?$/.exec(normalizeInput(value)) ?? [];
-  const count = Number(`${digits?.replace(/[,_ ]/g, "")}e${EXPONENTS[scale] ?? exponent}`);
-  if (!Number.isSafeInteger(count) || count < 1) throw invalidValue(value, "a whole number of 1 or more");
-  return count;
-}
-
-const readDollars = (value: unknown) =>
-  Number(/^(?:us\$|\$|usd)?\s*((?:\d*\.)?\d+(?:e[+-]?\d\d?)?)\s*(?:\$|usd)?$/.exec(normalizeInput(value))?.[1]);
-
-/** US dollars above zero: `2`, `$2`, `0.50 USD`. */
-export function parseDollars(value: unknown): number {
-  refuseAmbiguousSeparator(value);
-  const amount = readDollars(value);
-  if (!(amount > 0)) throw invalidValue(value, "an amount of US dollars above zero, such as 2 or 0.50");
-  return amount;
-}
-
-/** US dollars for a million tokens. A price may be zero, and often has three decimals. */
-export function parsePrice(value: unknown): number {
-  const amount = readDollars(value);
-  if (!(amount >= 0)) throw invalidValue(value, "an amount of US dollars, such as 3 or 0.25");
-  return amount;
-}
-
-/** From `5%` or `0.05`. */
-export function parseFraction(value: unknown): number {
-  const [, digits, percent] = /^(\d*\.?\d+) ?(%?)$/.exec(normalizeInput(value)) ?? [];
-  const share = Number(digits) / (percent ? 100 : 1);
-  if (!(share <= (percent ? Number.POSITIVE_INFINITY : 1))) throw invalidValue(value, "a share, such as 5% or 0.05");
-  return share;
-}
-
-export function parseBoolean(value: unknown): boolean {
-  if (/^(true|yes|on)$/.test(normalizeInput(value))) return true;
-  if (/^(false|no|off)$/.test(normalizeInput(value))) return false;
-  throw invalidValue(value, "true or false");
-}
-
-export function parseChoice<const Choice extends string>(value: unknown, choices: readonly Choice[]): Choice {
-  const choice = choices.find((candidate) => normalizeName(candidate) === normalizeName(normalizeInput(value)));
-  if (!choice) throw invalidValue(value, `one of ${choices.join(", ")}`);
-  return choice;
-}
-
+/** Shows the largest unit and the one below it, as in `450ms`, `1m1s` and `2d3h`. */
 export function formatDuration(milliseconds: number): string {
   if (milliseconds < 950) return `${Math.round(milliseconds)}ms`;
 
-  const seconds = Math.round(milliseconds / 1000);
-  const parts = [
-    [Math.floor(seconds / 86_400), "d"],
-    [Math.floor(seconds / 3600) % 24, "h"],
-    [Math.floor(seconds / 60) % 60, "m"],
-    [seconds % 60, "s"],
-  ] as const;
-  const first = parts.findIndex(([amount]) => amount > 0);
-  return parts
-    .slice(first, first + 2)
-    .map(([amount, unit]) => (amount ? amount + unit : ""))
-    .join("");
+  const rounded = Math.round(milliseconds / 1000) * 1000;
+  const precision = rounded >= DAY_MS ? HOUR_MS : rounded >= HOUR_MS ? MINUTE_MS : 1000;
+  return prettyMs(rounded - (rounded % precision), { hideYear: true }).replace(" ", "");
 }
 
 export const formatDollars = (amount: number) => `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;

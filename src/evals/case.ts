@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
 import { UserError } from "../base/errors.ts";
-import { parseBoolean, parseCount } from "../base/units.ts";
+import { parseBoolean, parseCount } from "../base/parse-units.ts";
 import { type GoalOptions, parseText, parseTexts } from "../operations/goals/options.ts";
 import { parseGoalText } from "../operations/goals/submit.ts";
 import { readOptionsFile } from "./options-file.ts";

@@ -13,11 +13,12 @@ import {
 } from "../../src/attempt/validators/guard/goal-intent.ts";
 import { resolveModel } from "../../src/base/config/model-choice.ts";
 import { matchesWildcard, parseRule } from "../../src/base/config/permission-rule.ts";
-import { parseSettings, readTeamFile } from "../../src/base/config/schema.ts";
+import { parseSettings } from "../../src/base/config/schema.ts";
+import { readTeamFile } from "../../src/base/config/team-schema.ts";
 import { splitFrontMatter } from "../../src/base/front-matter.ts";
+import { parseCount, parseDollars, parseDuration, parseFraction } from "../../src/base/parse-units.ts";
 import { findSecretsInCommand } from "../../src/base/secrets/command.ts";
 import { findSecretsInFile } from "../../src/base/secrets/key-values.ts";
-import { parseCount, parseDollars, parseDuration, parseFraction } from "../../src/base/units.ts";
 import { parseYaml } from "../../src/base/yaml.ts";
 import { parseAim } from "../../src/checks/aim.ts";
 import { diagnoseSetupProblem } from "../../src/checks/diagnose.ts";

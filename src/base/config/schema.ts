@@ -1,72 +1,28 @@
+// The schema of config.yaml. settings.ts imports it lazily, because zod and yaml are slow to load.
 import { z } from "zod";
-import { UserError } from "../errors.ts";
-import { quoteDescription, refuseMisplacedOptions, splitFrontMatter } from "../front-matter.ts";
-import { toNameList, toPathList } from "../lists.ts";
-import { didYouMean, normalizeName } from "../suggest.ts";
-import { readTextFile } from "../text-file.ts";
+import { parseBoolean, parseChoice, parseDollars } from "../parse-units.ts";
+import { normalizeName } from "../suggest.ts";
+import { agentSchema, mcpServersSchema, notifyTargetSchema } from "./integration-schemas.ts";
+import { PERMISSION_MODES, parseRules } from "./permission-rule.ts";
 import {
-  parseBoolean,
-  parseChoice,
-  parseCount,
-  parseDollars,
-  parseDuration,
-  parseFraction,
-  parsePrice,
-  parseRetention,
-} from "../units.ts";
-import { parseYaml } from "../yaml.ts";
-import { PERMISSION_MODES, parseRules, RISKS } from "./permission-rule.ts";
-
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
-
-/** A mapping with fixed keys, in any letter case. A key with nothing after it counts as absent. */
-function section<Shape extends z.ZodRawShape>(shape: Shape) {
-  const keys = Object.keys(shape);
-  const fold = (value: unknown, context: z.RefinementCtx) => {
-    if (!isRecord(value)) return value;
-
-    const folded: Record<string, unknown> = {};
-    for (const [key, inner] of Object.entries(value)) {
-      const name = keys.find((known) => normalizeName(known) === normalizeName(key));
-      const message = name ? "is set twice." : `is not a setting. ${didYouMean(key, keys)}`;
-      if (!name || name in folded) context.addIssue({ code: "custom", path: [key], message });
-      else if (inner !== null) folded[name] = inner;
-    }
-    return folded;
-  };
-  return z.preprocess(fold, z.object(shape, "must hold `key: value` lines."));
-}
-
-function parsed<Value>(parse: (value: unknown) => Value) {
-  return z.unknown().transform((value, context) => {
-    try {
-      return parse(value);
-    } catch (error) {
-      if (!(error instanceof UserError)) throw error;
-      context.addIssue({ code: "custom", message: `${error.message}.` });
-      return z.NEVER;
-    }
-  });
-}
-
-// YAML reads the command `true` as a switch, and the tag `2024` as a number.
-const text = z.preprocess(
-  (value) => (typeof value === "boolean" || typeof value === "number" ? String(value) : value),
-  z.string("must be text.").trim().min(1, "must not be empty."),
-);
-const listOf = <Item extends z.ZodType>(item: Item) =>
-  z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
-const namesOf = <Item extends z.ZodType>(item: Item) => z.preprocess(toNameList, z.array(item));
-const names = namesOf(text);
-const paths = z.preprocess(toPathList, z.array(text));
-const named = <Value extends z.ZodType>(value: Value) => z.record(z.string(), value, "must hold `name: value` lines.");
-const count = parsed(parseCount);
-const duration = parsed(parseDuration);
-const longDuration = parsed(parseRetention);
-const share = parsed(parseFraction).refine((value) => value <= 1, "must be a share from 0 to 1.");
-const rate = parsed(parsePrice);
-const variable = z.string().regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not its value.");
+  address,
+  count,
+  duration,
+  isRecord,
+  listOf,
+  longDuration,
+  named,
+  names,
+  namesOf,
+  parsed,
+  paths,
+  rate,
+  readYaml,
+  section,
+  share,
+  text,
+  variable,
+} from "./schema-fields.ts";
 
 const checkCommand = text
   .transform((command) => (/^(off|no)$/i.test(command) ? "off" : command))
@@ -115,71 +71,6 @@ const hook = z.preprocess(
   }),
 );
 const hooks = listOf(hook);
-
-const address = text
-  .pipe(z.url({ protocol: /^https?$/, abort: true, error: "must be an http or https address." }))
-  .refine((url) => !new URL(url).username && !new URL(url).password, "must not hold a user name or password.");
-const risk = parsed((value) => parseChoice(value, RISKS));
-
-const mcpServer = section({
-  command: text.optional(),
-  args: z.array(z.coerce.string(), "must be a list.").optional(),
-  env: z.array(variable, "must be a list of the names of variables.").optional(),
-  url: address.optional(),
-  tokenVariable: variable.optional(),
-  timeout: duration.optional(),
-  startTimeout: duration.optional(),
-  risk: risk.optional(),
-  tools: named(section({ risk })).optional(),
-  only: names.optional(),
-}).refine(
-  ({ command, args, env, url, tokenVariable }) => (url ? !(command || args || env) : command && !tokenVariable),
-  "needs either `command`, with any `args` and `env`, or `url`, with any `tokenVariable`.",
-);
-// Two underscores part a server's name from its tool's, so this keeps every tool's full name apart.
-const serverName = z
-  .string()
-  .max(24)
-  .regex(/^[a-z\d]+([_-][a-z\d]+)*$/i);
-const mcpServers = z.record(serverName, mcpServer, {
-  error: ({ code }) =>
-    code === "invalid_key"
-      ? "must be a name of at most 24 letters and digits, with single - or _ between them."
-      : "must hold `name: value` lines.",
-});
-
-const inHome = text
-  .transform((path) => path.replace(/^~\//, ""))
-  .refine(
-    (path) =>
-      !/^[/~]/.test(path) && path.split("/").every((part, index) => part !== ".." && (index > 0 || part !== ".")),
-    "must be a path inside your home folder, such as .codex/auth.json.",
-  );
-// YAML reads a bare {prompt} as a mapping.
-const argument = z
-  .union([z.string(), z.number(), z.boolean()], 'must be text. Put "{prompt}" and "{promptFile}" in quotes.')
-  .transform(String);
-
-const agent = section({
-  command: text,
-  args: z.array(argument, "must be a list.").default([]),
-  protocol: parsed((value) => parseChoice(value, ["headless", "acp"])).default("headless"),
-  env: z.array(variable, "must be a list of the names of variables.").default([]),
-  files: z.array(inHome, "must be a list.").default([]),
-});
-
-const notifyTarget = section({
-  webhook: address.optional(),
-  webhookVariable: variable.optional(),
-  command: text.optional(),
-  env: namesOf(variable).optional(),
-  kinds: namesOf(parsed((value) => parseChoice(value, ["needs_you", "ready", "failed"]))).optional(),
-  timeout: duration.optional(),
-}).refine(
-  ({ webhook, webhookVariable, command, env }) =>
-    [webhook, webhookVariable, command].filter(Boolean).length === 1 && (command || !env),
-  "needs one of `webhook`, `webhookVariable`, or `command` with any `env`.",
-);
 
 export const settingsSchema = section({
   concurrency: count.optional(),
@@ -237,14 +128,14 @@ export const settingsSchema = section({
     goalStart: hooks.optional(),
     goalEnd: hooks.optional(),
   }).optional(),
-  mcpServers: mcpServers.optional(),
-  agents: named(agent).optional(),
+  mcpServers: mcpServersSchema.optional(),
+  agents: named(agentSchema).optional(),
   traces: section({
     endpoint: address,
     headersVariable: variable.optional(),
     content: parsed(parseBoolean).optional(),
   }).optional(),
-  notify: listOf(notifyTarget).optional(),
+  notify: listOf(notifyTargetSchema).optional(),
   checks: checks.optional(),
   setup: text.optional(),
   modules: paths.optional(),
@@ -260,44 +151,3 @@ export const settingsSchema = section({
 export type SettingsFile = z.output<typeof settingsSchema>;
 
 export const parseSettings = (text: string, file: string): SettingsFile => readYaml(settingsSchema, text, file);
-
-const pattern = parsed((value) => {
-  try {
-    return new RegExp(String(value)).source;
-  } catch {
-    throw new UserError(`${JSON.stringify(value)} is not a regular expression`);
-  }
-});
-
-const teamOptions = {
-  tags: namesOf(text.transform((tag) => tag.toLowerCase())).default([]),
-  when: listOf(pattern).default([]),
-  tools: names.default(["*"]),
-  readOnly: parsed(parseBoolean).default(false),
-  validators: namesOf(parsed((value) => parseChoice(value, ["reviewer"]))).default([]),
-  model: text.optional(),
-  executor: text.optional(),
-};
-const team = section({ description: text.default(""), ...teamOptions });
-
-/** Markdown: the front matter describes the team, and the body is its role prompt. */
-export function readTeamFile(file: string) {
-  const content = readTextFile(file);
-  // It would replace a shipped team of its name, even a read-only one, with a team that may do anything.
-  if (!content.trim()) throw new UserError(`${file} is empty. Describe the team in it, or delete it.`);
-  const { matter, body: role } = splitFrontMatter(content, file);
-  refuseMisplacedOptions(content, file, Object.keys(teamOptions));
-  const read = readYaml(team, quoteDescription(matter), file);
-  if (read.readOnly && read.executor)
-    throw new UserError(`${file}: an executor changes files, so a \`readOnly\` team cannot have one.`);
-  return { ...read, role };
-}
-
-function readYaml<Value>(shape: z.ZodType<Value>, source: string, file: string): Value {
-  const yaml = parseYaml(source, file);
-  const result = shape.safeParse(yaml.value ?? {});
-  if (result.success) return result.data;
-
-  const { path = [], message = "" } = result.error.issues[0] ?? {};
-  throw yaml.errorAt(path, `${path.join(".") || "The file"}${message.startsWith('"') ? ":" : ""} ${message}`);
-}

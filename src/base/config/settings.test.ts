@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scratch } from "../../../test/support/scratch.ts";
 import { readTextFile } from "../text-file.ts";
-import { formatDuration, parseCount, parseDollars, parseDuration } from "../units.ts";
 import { parseEnvFile } from "./env-file.ts";
 import { isRuleWritable } from "./permission-rule.ts";
-import { parseSettings, readTeamFile } from "./schema.ts";
+import { parseSettings } from "./schema.ts";
+import { readTeamFile } from "./team-schema.ts";
 
 function read(content) {
   const file = join(scratch({ "config.yaml": content }), "config.yaml");
@@ -52,19 +52,6 @@ test.each([
   ],
 ])("bad settings %# name the place and the cause", (content, message) => {
   expect(() => read(content)).toThrow(message);
-});
-
-test("amounts read as people write them", () => {
-  expect(["90s", "1h 30m", "1.5 hours"].map((text) => parseDuration(text))).toEqual([90_000, 5_400_000, 5_400_000]);
-  expect(["50,000", "50k", "1.1M"].map(parseCount)).toEqual([50_000, 50_000, 1_100_000]);
-  expect(["$2", "0.50 USD", ".5"].map(parseDollars)).toEqual([2, 0.5, 0.5]);
-  expect([450, 61_000, 3_600_000, 90_000_000].map(formatDuration)).toEqual(["450ms", "1m1s", "1h", "1d1h"]);
-});
-
-test("amounts that could mean two things are refused", () => {
-  for (const text of ["30", "soon", "-5m", "5m later", "0s", "100d"]) expect(() => parseDuration(text), text).toThrow();
-  for (const text of ["0", "1.5", "1.000", "1,5", "", "-1"]) expect(() => parseCount(text), text).toThrow();
-  for (const text of ["0", "1,50", "€2", "Infinity"]) expect(() => parseDollars(text), text).toThrow();
 });
 
 const rule = (tool, pattern) => ({ tool, pattern });

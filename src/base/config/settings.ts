@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import type { Warn } from "../next-step.ts";
 import { digest, type Paths } from "../paths.ts";
 import { buildId, readStartupCache, writeStartupCache } from "../startup-cache.ts";
 import { readTextFile } from "../text-file.ts";
 import { refuseMisnamedSettings } from "./misnamed-files.ts";
 import type { SettingsFile } from "./schema.ts";
 import { checkRestriction, checkToolName } from "./tool-names.ts";
-import { isTrusted, splitAgainstUser, USER_ONLY_SETTINGS } from "./trust.ts";
+import { isTrusted, splitAgainstUser, TRUST_STEP, USER_ONLY_SETTINGS } from "./trust.ts";
 
 export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
 export type Permissions = Required<NonNullable<SettingsFile["permissions"]>>;
@@ -95,11 +96,7 @@ export async function loadUserSettings(paths: Paths): Promise<Settings> {
 }
 
 /** The user's settings with the project's on top, less what the project is not trusted with. */
-export async function loadProjectSettings(
-  paths: Paths,
-  project: string,
-  warn: (text: string) => void,
-): Promise<Settings> {
+export async function loadProjectSettings(paths: Paths, project: string, warn: Warn): Promise<Settings> {
   const user = await loadUserSettings(paths);
   const given = await readSettings(paths, projectSettingsFile(project));
   const hasModules = user.modules.length > 0 || Boolean(given.modules?.length);
@@ -124,11 +121,11 @@ export async function loadProjectSettings(
   if (!waiting.length || isTrusted(paths, project, guarded))
     return { ...mergeSettings(user, own, project), mcpServers: mergeMcpServers(user, own, project) };
 
-  warn(`Skipped ${waiting.join(", ")} in .goal/config.yaml. Read the file, then run \`goal trust\` to allow it.`);
+  warn(`Skipped ${waiting.join(", ")} in .goal/config.yaml.`, [TRUST_STEP]);
   return mergeSettings(user, free, project);
 }
 
-function checkToolNames(settings: SettingsFile, file: string, hasModules: boolean, warn: (text: string) => void): void {
+function checkToolNames(settings: SettingsFile, file: string, hasModules: boolean, warn: Warn): void {
   for (const list of ["deny", "ask", "allow"] as const) {
     const where = `${file}: permissions.${list}`;
     for (const rule of settings.permissions?.[list] ?? []) {

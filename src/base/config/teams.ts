@@ -1,9 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UserError } from "../errors.ts";
+import type { Warn } from "../next-step.ts";
 import { packageFile } from "../package-files.ts";
 import type { Paths } from "../paths.ts";
-import { isTrusted } from "./trust.ts";
+import { isTrusted, TRUST_STEP } from "./trust.ts";
 
 /** A role: what its worker is told and offered, and how its work is judged. */
 export interface Team {
@@ -33,7 +34,7 @@ async function readTeamFolder(folder: string): Promise<Team[]> {
     );
   if (!names.length) return [];
 
-  const { readTeamFile } = await import("./schema.ts");
+  const { readTeamFile } = await import("./team-schema.ts");
   return names.sort().map((name) => ({ name: name.replace(/\.md$/i, ""), ...readTeamFile(join(folder, name)) }));
 }
 
@@ -46,12 +47,11 @@ export const guardedTeamSettings = (teams: Team[]) =>
   );
 
 /** The user's teams, then the project's. */
-export async function loadCustomTeams(paths: Paths, project: string, warn: (text: string) => void): Promise<Team[]> {
+export async function loadCustomTeams(paths: Paths, project: string, warn: Warn): Promise<Team[]> {
   const teams = await readTeamFolder(join(dirname(paths.settings), "teams"));
   for (const team of await loadProjectTeams(project)) {
     const isAllowed = isTrusted(paths, project, guardedTeamSettings([team]));
-    if (!isAllowed)
-      warn(`Skipped \`executor\` in .goal/teams/${team.name}.md. Read the file, then run \`goal trust\` to allow it.`);
+    if (!isAllowed) warn(`Skipped \`executor\` in .goal/teams/${team.name}.md.`, [TRUST_STEP]);
     teams.push(isAllowed ? team : { ...team, executor: undefined });
   }
   return teams;

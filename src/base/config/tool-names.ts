@@ -1,4 +1,5 @@
 import { UserError } from "../errors.ts";
+import type { Warn } from "../next-step.ts";
 import { findNearestName, normalizeName } from "../suggest.ts";
 import { formatRule, type PermissionRule } from "./permission-rule.ts";
 
@@ -24,7 +25,7 @@ const OTHER_AGENTS_NAMES = new Map([
  * A rule or hook for a tool that does not exist never applies. A misspelt name is refused. Any other unknown name only
  * gets a warning, since a program that runs the daemon can add tools of its own.
  */
-export function checkToolName(name: string, where: string, hasModules: boolean, warn: (text: string) => void): void {
+export function checkToolName(name: string, where: string, hasModules: boolean, warn: Warn): void {
   if (BUILT_IN_TOOLS.includes(name) || name.includes("*") || /^mcp__.+__./.test(name)) return;
 
   const meant = name.startsWith("mcp__")
@@ -39,7 +40,7 @@ export function checkToolName(name: string, where: string, hasModules: boolean, 
 }
 
 /** A deny or ask rule whose pattern is written as for another program would let through what it is meant to stop. */
-export function checkRestriction(rule: PermissionRule, where: string, warn: (text: string) => void): void {
+export function checkRestriction(rule: PermissionRule, where: string, warn: Warn): void {
   const { tool, pattern = "" } = rule;
   const named = `${where} has "${formatRule(rule)}"`;
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { put, scratch } from "../../../test/support/scratch.ts";
+import { formatMessage } from "../../frontends/next-steps.ts";
 import { findPaths, projectFolder } from "../paths.ts";
 import { loadProjectSettings, projectSettingsFile, readSettings } from "./settings.ts";
 import { recordTrust, splitByTrust } from "./trust.ts";
@@ -12,7 +13,7 @@ function projectWith(settings) {
     warnings,
     record: projectFolder(paths, folder),
     change: (changed) => put(folder, { ".goal/config.yaml": changed }),
-    settings: () => loadProjectSettings(paths, folder, (text) => warnings.push(text)),
+    settings: () => loadProjectSettings(paths, folder, (text, steps) => warnings.push(formatMessage(text, steps))),
     async trust() {
       const own = await readSettings(paths, projectSettingsFile(folder));
       recordTrust(paths, folder, splitByTrust(own, folder).guarded);
@@ -25,7 +26,7 @@ test("a project's check gets the network and variables only with trust, and only
   const project = projectWith({ checks });
 
   expect((await project.settings()).checks).toEqual({ test: { command: "a" }, lint: { command: "b" } });
-  expect(project.warnings).toEqual([expect.stringMatching(/checks\.test\.network, checks\.lint\.env.*goal trust/)]);
+  expect(project.warnings).toEqual([expect.stringMatching(/checks\.test\.network, checks\.lint\.env.*goal trust/s)]);
 
   await project.trust();
   expect((await project.settings()).checks).toEqual(checks);
@@ -50,7 +51,7 @@ test("a project may lower concurrency at once, and raise it only with trust", as
 
   project.change({ concurrency: 50 });
   expect((await project.settings()).concurrency).toBe(2);
-  expect(project.warnings).toEqual([expect.stringMatching(/concurrency.*goal trust/)]);
+  expect(project.warnings).toEqual([expect.stringMatching(/concurrency.*goal trust/s)]);
 
   await project.trust();
   expect((await project.settings()).concurrency).toBe(50);

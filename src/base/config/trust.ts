@@ -1,9 +1,12 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { writeFileAtomically } from "../atomic-file.ts";
+import { nextStep } from "../next-step.ts";
 import { digest, makePrivateFolder, type Paths, projectFolder } from "../paths.ts";
 import { PERMISSION_MODES, type PermissionMode } from "./permission-rule.ts";
 import type { SettingsFile } from "./schema.ts";
+
+export const TRUST_STEP = nextStep("To allow it, once you have read the file", "trust");
 
 type GuardedSettings = Record<string, unknown>;
 

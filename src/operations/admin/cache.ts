@@ -1,4 +1,4 @@
-import { parseChoice } from "../../base/units.ts";
+import { parseChoice } from "../../base/parse-units.ts";
 import { CACHE_LAYERS } from "../../state/cache/entries.ts";
 import { deleteCacheEntries, readLayerTotals } from "../../state/cache/maintenance.ts";
 import type { Store } from "../../state/store/store.ts";

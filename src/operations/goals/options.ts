@@ -1,8 +1,8 @@
 import { PERMISSION_MODES } from "../../base/config/permission-rule.ts";
 import { UserError } from "../../base/errors.ts";
 import { toNameList, toPathList } from "../../base/lists.ts";
+import { parseBoolean, parseChoice, parseCount, parseDollars, parseDuration } from "../../base/parse-units.ts";
 import { didYouMean, normalizeName } from "../../base/suggest.ts";
-import { parseBoolean, parseChoice, parseCount, parseDollars, parseDuration } from "../../base/units.ts";
 
 const PRIORITIES: Record<string, number> = { low: -10, normal: 0, high: 10, urgent: 20 };
 const MAX_OPTION_LENGTH = 100_000;

@@ -1,7 +1,8 @@
 import { loadProjectSettings } from "../../base/config/settings.ts";
 import { UserError } from "../../base/errors.ts";
+import { parseChoice, parseCount } from "../../base/parse-units.ts";
 import type { Paths } from "../../base/paths.ts";
-import { formatCount, parseChoice, parseCount, toIsoTime } from "../../base/units.ts";
+import { formatCount, toIsoTime } from "../../base/units.ts";
 import { findExperiment } from "../../state/memory/experiments.ts";
 import { countExposures } from "../../state/memory/exposures.ts";
 import { countProtectedLearnings, deleteAndTombstone } from "../../state/memory/forget.ts";

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
 import { pickVariables } from "../../base/config/environment.ts";
 import { NotFoundError, UserError, WrongStateError } from "../../base/errors.ts";
+import { parseChoice, parseCount } from "../../base/parse-units.ts";
 import type { Paths } from "../../base/paths.ts";
-import { parseChoice, parseCount, toIsoTime } from "../../base/units.ts";
+import { toIsoTime } from "../../base/units.ts";
 import { enqueueGoal } from "../../state/queue/enqueue.ts";
 import { type Goal, type GoalConfig, isActive } from "../../state/queue/goal.ts";
 import { listScheduleGoals } from "../../state/queue/read.ts";

@@ -1,5 +1,5 @@
+import { parseChoice, parseCount } from "../../base/parse-units.ts";
 import type { Paths } from "../../base/paths.ts";
-import { parseChoice, parseCount } from "../../base/units.ts";
 import { GOAL_STATUSES, type Goal } from "../../state/queue/goal.ts";
 import { listGoals } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";

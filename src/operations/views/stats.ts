@@ -1,5 +1,6 @@
 import { UserError } from "../../base/errors.ts";
-import { parseChoice, parseDuration, toIsoTime } from "../../base/units.ts";
+import { parseChoice, parseDuration } from "../../base/parse-units.ts";
+import { toIsoTime } from "../../base/units.ts";
 import { countUnfinished } from "../../state/queue/unfinished.ts";
 import { PERIODS } from "../../state/stats/calendar.ts";
 import { GROUPINGS } from "../../state/stats/read.ts";

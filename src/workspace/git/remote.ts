@@ -32,9 +32,7 @@ export async function chooseRemote(
   const name = wanted.find((each) => each && names.includes(each));
   if (name) return name;
 
-  throw new UserError(
-    `There is no remote "${named ?? "origin"}". Give \`goal pr\` one of these as --remote: ${names.join(", ")}.`,
-  );
+  throw new UserError(`There is no remote "${named ?? "origin"}". Give one of these as --remote: ${names.join(", ")}.`);
 }
 
 /** One of the user's remotes, reached with their settings. Only `push` writes to their repository. */

@@ -1,4 +1,5 @@
-import { formatCount, parseCount } from "../../../base/units.ts";
+import { parseCount } from "../../../base/parse-units.ts";
+import { formatCount } from "../../../base/units.ts";
 import { captureGoal } from "../../../evals/history/capture.ts";
 import {
   type MinedCommit,

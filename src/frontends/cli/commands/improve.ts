@@ -1,5 +1,5 @@
 import { UserError } from "../../../base/errors.ts";
-import { parseCount, parseDollars } from "../../../base/units.ts";
+import { parseCount, parseDollars } from "../../../base/parse-units.ts";
 import { improve as runImprove } from "../../../evals/improve/improve.ts";
 import { openSuite } from "../../../evals/suite.ts";
 import { parseFlag } from "../../../operations/goals/options.ts";

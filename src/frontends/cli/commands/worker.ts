@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import { loadUserSettings } from "../../../base/config/settings.ts";
 import { UserError } from "../../../base/errors.ts";
-import { parseCount } from "../../../base/units.ts";
+import { parseCount } from "../../../base/parse-units.ts";
 import { runWorker } from "../../../daemon/fleet/worker.ts";
 import type { CommandContext } from "../context.ts";
 import { sanitise } from "../terminal.ts";
