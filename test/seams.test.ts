@@ -1,14 +1,22 @@
-// What every tool, executor and validator must do. The models' suite is in src/models.
+// The conformance suites for tools, executors and validators. Each runs every entry of the list that the product uses,
+// so a new implementation joins by being listed there. The suite for model APIs is src/models/conformance.test.ts.
+
+import { once } from "node:events";
 import { readdirSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { createServer } from "node:http";
+import { afterAll, describe, expect, test } from "vitest";
 import { callTool } from "../src/agent/tools/call.ts";
 import { AGENT_TOOLS } from "../src/agent/tools/index.ts";
+import { createRememberTool } from "../src/agent/tools/remember.ts";
+import { submitLearningsTool } from "../src/agent/tools/submit-learnings.ts";
+import { createSubmitPlanTool } from "../src/agent/tools/submit-plan.ts";
 import { submitReviewTool } from "../src/agent/tools/submit-review.ts";
 import { toToolDefinition } from "../src/agent/tools/tool.ts";
 import { DYNAMIC_VALIDATORS, EXECUTORS, STATIC_VALIDATORS } from "../src/attempt/teams/attempt.ts";
 import { createCandidate } from "../src/attempt/validators/validator.ts";
 import { loadUserSettings } from "../src/base/config/settings.ts";
 import { withShippedTeams } from "../src/base/config/teams.ts";
+import { BUILT_IN_TOOLS } from "../src/base/config/tool-names.ts";
 import { createRequest } from "../src/operations/goals/submit.ts";
 import { createRedactor } from "../src/state/trace/redact.ts";
 import { Workspace } from "../src/workspace/workspace.ts";
@@ -17,8 +25,15 @@ import { prepareChecks } from "./support/toolchains.ts";
 
 const { signal } = new AbortController();
 const teams = await withShippedTeams([]);
+
+const webServer = createServer((_, response) => response.end("secret-value")).listen(0, "127.0.0.1");
+await once(webServer, "listening");
+afterAll(() => void webServer.close());
+const webHost = `127.0.0.1:${webServer.address().port}`;
+
+const { permissions } = await loadUserSettings({ settings: "/nowhere" });
 const gate = {
-  permissions: (await loadUserSettings({ settings: "/nowhere" })).permissions,
+  permissions: { ...permissions, mode: "auto", privateHosts: [webHost] },
   hooks: async (event) => event,
   approval: () => ({ id: 1, status: "denied" }),
   checkCap() {},
@@ -29,67 +44,81 @@ const project = () =>
     scratch({ "a.txt": "secret-value\n", ".agents/skills/a/SKILL.md": "---\ndescription: A\n---\nsecret-value" }),
   );
 
-describe.each([...AGENT_TOOLS.filter(({ name }) => name !== "fetch_url"), submitReviewTool])(
-  "the tool $name",
-  (tool) => {
-    const ARGS = {
-      path: "a.txt",
-      name: "a",
-      pattern: "secret",
-      command: "cat a.txt",
-      content: "b",
-      old_text: "value",
-      new_text: "b",
-      approved: true,
-    };
+/** Valid arguments for each tool, in the project above. */
+const EXAMPLE_ARGS = {
+  read_file: { path: "a.txt" },
+  list_files: { path: "." },
+  search: { pattern: "secret" },
+  edit_file: { path: "a.txt", old_text: "value", new_text: "b" },
+  write_file: { path: "a.txt", content: "b" },
+  run_command: { command: "cat a.txt" },
+  fetch_url: { url: `http://${webHost}/` },
+  load_skill: { name: "a" },
+  submit_review: { approved: true },
+  submit_learnings: { learnings: [] },
+  submit_plan: { subtasks: [{ id: "a", title: "A", instructions: "Do a." }] },
+  remember: { text: "The tests need a database." },
+};
+const TOOLS = [
+  ...AGENT_TOOLS,
+  submitReviewTool,
+  submitLearningsTool,
+  createSubmitPlanTool([], gate.hooks),
+  createRememberTool(() => {}),
+];
 
-    async function use(args, change = {}) {
-      const { workspaceConfig, tree } = await project();
-      const events = [];
-      return Workspace.with(workspaceConfig, tree, { purpose: "work", signal }, async (workspace) => {
-        const context = {
-          workspace,
-          signal,
-          gate,
-          tools: [{ ...tool, ...change }],
-          redact: createRedactor(["secret-value"]),
-          record: (event) => events.push(event),
-        };
-        const result = await callTool({ id: "1", name: tool.name, args }, context);
-        return { result, events, isChanged: (await workspace.capture()) !== tree };
-      });
+describe.each(TOOLS)("the tool $name", (tool) => {
+  async function use(args, change = {}) {
+    const { workspaceConfig, tree } = await project();
+    const events = [];
+    return Workspace.with(workspaceConfig, tree, { purpose: "work", signal }, async (workspace) => {
+      const context = {
+        workspace,
+        signal,
+        gate,
+        tools: [{ ...tool, ...change }],
+        redact: createRedactor(["secret-value"]),
+        record: (event) => events.push(event),
+      };
+      const result = await callTool({ id: "1", name: tool.name, args }, context);
+      return { result, events, isChanged: (await workspace.capture()) !== tree };
+    });
+  }
+  const valid = EXAMPLE_ARGS[tool.name];
+
+  test("has example arguments here, and can be named in a permission rule", () => {
+    expect(EXAMPLE_ARGS).toHaveProperty(tool.name);
+    expect(BUILT_IN_TOOLS).toContain(tool.name);
+  });
+
+  test("has a definition that every API takes", () => {
+    expect(toToolDefinition(tool)).toMatchObject({
+      name: expect.stringMatching(/^[\w-]{1,64}$/),
+      parameters: { type: "object" },
+    });
+  });
+
+  test("is recorded and redacted, and changes files only if its risk class says so", async () => {
+    const { result, events, isChanged } = await use(valid);
+
+    expect(result.failed).toBe(false);
+    expect(JSON.stringify([result, events[2]])).not.toContain("secret-value");
+    expect(events).toMatchObject([
+      { type: "tool.started", risk: tool.risk },
+      { type: "tool.decided", verdict: "allow" },
+      { type: "tool.finished" },
+    ]);
+    expect(isChanged && tool.risk === "read_only").toBe(false);
+  });
+
+  test("does not run on bad arguments, or when its risk class needs an approval that is denied", async () => {
+    const bad = Object.fromEntries(Object.keys(valid).map((name) => [name, {}]));
+
+    for (const outcome of [await use(bad), await use(valid, { risk: "financial_action" })]) {
+      expect(outcome).toMatchObject({ result: { failed: true }, isChanged: false });
     }
-    const valid = tool.name === "list_files" ? {} : ARGS;
-
-    test("has a definition that every API takes", () => {
-      expect(toToolDefinition(tool)).toMatchObject({
-        name: expect.stringMatching(/^[\w-]{1,64}$/),
-        parameters: { type: "object" },
-      });
-    });
-
-    test("is recorded and redacted, and changes files only if its risk class says so", async () => {
-      const { result, events, isChanged } = await use(valid);
-
-      expect(result.failed).toBe(false);
-      expect(JSON.stringify([result, events[2]])).not.toContain("secret-value");
-      expect(events).toMatchObject([
-        { type: "tool.started", risk: tool.risk },
-        { type: "tool.decided", verdict: "allow" },
-        { type: "tool.finished" },
-      ]);
-      expect(isChanged && tool.risk === "read_only").toBe(false);
-    });
-
-    test("does not run on bad arguments, or when its risk class is not free", async () => {
-      const bad = Object.fromEntries(Object.keys(ARGS).map((name) => [name, []]));
-
-      for (const outcome of [await use(bad), await use(valid, { risk: "financial_action" })]) {
-        expect(outcome).toMatchObject({ result: { failed: true }, isChanged: false });
-      }
-    });
-  },
-);
+  });
+});
 
 test("a tool that never returns is given up on", async () => {
   const stuck = { ...submitReviewTool, timeoutMs: 1, run: () => new Promise(() => {}) };

@@ -1,15 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import { renderPrompt } from "../base/package-files.ts";
 import { ModelError, type ToolCall } from "../models/model.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { chooseCompaction } from "./compaction.ts";
-import type { Conversation, ReplayableCall } from "./conversation.ts";
+import type { Conversation } from "./conversation.ts";
 import type { AskModel } from "./metered-model.ts";
 import { summariseMessages } from "./summarise.ts";
-import { callTool, type ToolCallContext } from "./tools/call.ts";
-import { toToolDefinition } from "./tools/tool.ts";
+import { callTool, type ToolCallContext, type ToolCallListener } from "./tools/call.ts";
+import { type Tool, toToolDefinition } from "./tools/tool.ts";
 
+/** A model in one role, with its tools and its conversation so far. */
 export interface Agent extends ToolCallContext {
+  /** The name under which its model calls are logged and billed, such as "planner". */
   role: string;
+  /** The system prompt. */
   system: string;
   conversation: Conversation;
   ask: AskModel;
@@ -24,16 +28,17 @@ export type AgentResult =
 
 const WARN_AT_REPEATS = 3;
 const STOP_AT_REPEATS = 5;
+const MAX_CUT_OFF_REPLIES = 3;
 
 /** Runs an agent to its end, from wherever its conversation stands. */
 export async function runAgent(agent: Agent): Promise<AgentResult> {
-  const end = await runLoop(agent).catch(async (error: unknown) => {
+  const result = await runLoop(agent).catch(async (error: unknown) => {
     // A goal that is parked shows how far it got. After an abort, an edit may be half recorded.
-    if (!agent.signal.aborted) await storeEdits(agent);
+    if (!agent.signal.aborted) await storeEdits(agent.conversation, agent.workspace);
     throw error;
   });
-  await storeEdits(agent);
-  return end;
+  await storeEdits(agent.conversation, agent.workspace);
+  return result;
 }
 
 async function runLoop(agent: Agent): Promise<AgentResult> {
@@ -48,8 +53,8 @@ async function runLoop(agent: Agent): Promise<AgentResult> {
       conversation.add({ message: { role: "user", text: agent.redact(renderPrompt("note", { note })) }, isNote: true });
     }
 
-    const end = findResult(agent);
-    if (end) return end;
+    const result = findResult(conversation, agent.tools);
+    if (result) return result;
 
     const last = conversation.messages.at(-1);
     if (last?.role === "assistant") addPrompt("cut-off");
@@ -69,21 +74,23 @@ async function runLoop(agent: Agent): Promise<AgentResult> {
         keep: ({ message, stop }) => conversation.add({ message, stop }),
       });
     } catch (error) {
-      if (!(error instanceof ModelError && error.fault === "context_full" && (await compactHistory(agent))))
-        throw error;
+      const isTooLong = error instanceof ModelError && error.fault === "context_full";
+      if (!isTooLong || !(await compactHistory(agent))) throw error;
     }
   }
 }
 
-async function compactHistory(agent: Agent): Promise<boolean> {
-  const { conversation, record } = agent;
+/** Shortens a conversation that no longer fits the model's context window. Returns false if it cannot. */
+async function compactHistory({ conversation, ask, record, signal }: Agent): Promise<boolean> {
   const { messages, pinned } = conversation;
   const next = chooseCompaction(messages, pinned);
   if (!next) return false;
 
   if ("toSummarise" in next) {
     const steps = messages.slice(0, next.toSummarise).filter((message) => !pinned.has(message));
-    conversation.add({ compaction: { before: next.toSummarise, summary: await summariseMessages(steps, agent) } });
+    conversation.add({
+      compaction: { before: next.toSummarise, summary: await summariseMessages(steps, ask, signal) },
+    });
   } else {
     conversation.add({ compaction: next });
   }
@@ -91,9 +98,10 @@ async function compactHistory(agent: Agent): Promise<boolean> {
   return true;
 }
 
+/** Runs one tool call, and checkpoints its result together with its effect on the files. */
 async function performCall(call: ToolCall, agent: Agent): Promise<void> {
-  const { conversation, workspace } = agent;
-  const tool = agent.tools.find(({ name }) => name === call.name);
+  const { conversation, tools, workspace, gate, redact, record, signal } = agent;
+  const tool = tools.find(({ name }) => name === call.name);
   const needsCapture = tool !== undefined && tool.risk !== "read_only" && !tool.replayable;
 
   if (conversation.wasInterrupted(call)) {
@@ -103,20 +111,20 @@ async function performCall(call: ToolCall, agent: Agent): Promise<void> {
   }
 
   // A call that breaks off half way must not leave its traces in the tree of the edits before it.
-  if (needsCapture) await storeEdits(agent);
+  if (needsCapture) await storeEdits(conversation, workspace);
 
-  let ran: ReplayableCall["args"] | undefined;
-  const result = await callTool(call, {
-    ...agent,
+  let executedArgs: ToolCall["args"] | undefined;
+  const listener: ToolCallListener = {
     onStart: () => conversation.add({ starting: call.id }),
     onSuccess(args) {
-      if (tool?.replayable) ran = args;
+      if (tool?.replayable) executedArgs = args;
     },
-  });
+  };
+  const result = await callTool(call, { tools, workspace, gate, redact, record, signal }, listener);
 
   // What a hook put into an edit may be secret, so it stays out of the database.
-  const edit = isDeepStrictEqual(ran, call.args) ? { name: call.name, args: call.args } : undefined;
-  const files = needsCapture || (ran && !edit) ? await captureFiles(workspace) : undefined;
+  const edit = isDeepStrictEqual(executedArgs, call.args) ? { name: call.name, args: call.args } : undefined;
+  const files = needsCapture || (executedArgs && !edit) ? await captureFiles(workspace) : undefined;
   const newlyLost = files?.notCarried?.filter((message) => !conversation.notCarried.includes(message)) ?? [];
   const text = newlyLost.length
     ? `${result.text}\n\n${renderPrompt("not-carried", { reasons: newlyLost.join("\n") })}`
@@ -124,22 +132,24 @@ async function performCall(call: ToolCall, agent: Agent): Promise<void> {
   conversation.add({ message: { role: "tool", ...result, text }, ...files, edit });
 }
 
-async function storeEdits({ conversation, workspace }: Agent): Promise<void> {
+/** Checkpoints the files as a tree, so that the edits so far no longer have to be replayed after a restart. */
+async function storeEdits(conversation: Conversation, workspace: Workspace): Promise<void> {
   if (conversation.edits.length) conversation.add(await captureFiles(workspace));
 }
 
-async function captureFiles(workspace: Agent["workspace"]): Promise<{ tree: string; notCarried?: string[] }> {
+async function captureFiles(workspace: Workspace): Promise<{ tree: string; notCarried?: string[] }> {
   const tree = await workspace.capture();
   return { tree, ...(workspace.notCarried.length > 0 && { notCarried: workspace.notCarried }) };
 }
 
-function findResult({ conversation, tools }: Agent): AgentResult | undefined {
+/** Returns how the run ended, or undefined if the model should be asked again. */
+function findResult(conversation: Conversation, tools: Tool[]): AgentResult | undefined {
   const { messages, stop } = conversation;
   const last = messages.at(-1);
   if (last?.role === "assistant") {
     if (stop !== "cut_off") return { how: stop === "refused" ? "refused" : "replied", text: last.text };
-    const replies = messages.filter((message) => message.role === "assistant").slice(-WARN_AT_REPEATS);
-    return replies.length === WARN_AT_REPEATS && replies.every(({ calls }) => !calls.length)
+    const replies = messages.filter((message) => message.role === "assistant").slice(-MAX_CUT_OFF_REPLIES);
+    return replies.length === MAX_CUT_OFF_REPLIES && replies.every(({ calls }) => !calls.length)
       ? { how: "cut_off" }
       : undefined;
   }

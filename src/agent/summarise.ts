@@ -8,10 +8,7 @@ const MAX_TRANSCRIPT_LENGTH = 7000;
 const MAX_SUMMARY_LENGTH = 1600;
 
 /** Says in a few lines what these steps did. If the model cannot, the latest of the steps themselves stand in. */
-export async function summariseMessages(
-  steps: Message[],
-  { ask, signal }: { ask: AskModel; signal: AbortSignal },
-): Promise<string> {
+export async function summariseMessages(steps: Message[], ask: AskModel, signal: AbortSignal): Promise<string> {
   const transcript = steps.flatMap(describeMessage).join("\n");
   const messages: Message[] = [{ role: "user", text: truncateMiddle(transcript, MAX_TRANSCRIPT_LENGTH) }];
 

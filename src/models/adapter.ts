@@ -20,10 +20,13 @@ export interface PartialReply {
 }
 
 /**
- * Translates one API. It fills the draft in as events arrive, so that a broken stream still shows what was spent.
- * Any `native` in the request is one that this adapter wrote for this model.
+ * Sends a request to one API, and fills in `reply` as the response streams in, so that a broken stream still shows what
+ * was spent. It lets the SDK's errors through. `openModel` does the rest: it repairs tool calls, computes the cost and
+ * explains errors. Any `native` data in the request was written by this adapter for this model.
+ *
+ * To add one, list it in `ADAPTERS` in adapters.ts. conformance.test.ts runs every entry of that table.
  */
-export type ApiAdapter = (request: ModelRequest, draft: PartialReply, signal: AbortSignal) => Promise<void>;
+export type ApiAdapter = (request: ModelRequest, reply: PartialReply, signal: AbortSignal) => Promise<void>;
 
 /** A failure that came inside a stream and that the SDK does not throw, in the shape of those that it does. */
 export class StreamFailure extends Error {

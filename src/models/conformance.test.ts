@@ -1,13 +1,14 @@
-// What every adapter must do, through its real SDK.
+// What every adapter must do. Each is tested through its real SDK, against a scripted local server.
 import { getEventListeners } from "node:events";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { connect, TOOLS, USER_MESSAGE, withToolResults } from "../../test/support/model-server/connect.ts";
 import { call, calls, hang, httpError, say } from "../../test/support/model-server/index.ts";
+import { ADAPTERS } from "./adapters.ts";
 import { ModelError } from "./model.ts";
 
 const read = (path, flags) => call("read_file", { path }, flags);
 
-describe.each(["anthropic", "responses", "chat"])("%s", (api) => {
+describe.each(Object.keys(ADAPTERS))("%s", (api) => {
   test("sends the prompt and returns the text with the provider's counts", async () => {
     const { server, complete } = await connect(api, [say("Hello there.")]);
 

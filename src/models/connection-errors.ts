@@ -1,4 +1,5 @@
 import { networkInterfaces } from "node:os";
+import { nextStep } from "../base/next-step.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ModelError } from "./model.ts";
 
@@ -21,7 +22,9 @@ export function toConnectionError(
 
   const isOffline = !LOOPBACK.test(hostname) && (!isOnline || NO_NETWORK.includes(code));
   if (isOffline) return new ModelError("outage", `${cause} This machine has no network.`);
-  return new ModelError("unreachable", `${cause} ${suggestFix(code, endpoint)}`);
+
+  const nextSteps = BAD_CERTIFICATE.test(code) ? [nextStep("After you set it", "restartDaemon")] : [];
+  return new ModelError("unreachable", `${cause} ${suggestFix(code, endpoint)}`, { nextSteps });
 }
 
 function suggestFix(code: string, { baseUrl, addressVariable, provider }: Endpoint): string {
@@ -29,7 +32,7 @@ function suggestFix(code: string, { baseUrl, addressVariable, provider }: Endpoi
 
   if (UNKNOWN_HOST.includes(code)) return `The host is unknown. Check your DNS or VPN, and that ${address}.`;
   if (BAD_CERTIFICATE.test(code)) {
-    const trust = "set NODE_EXTRA_CA_CERTS to its file and run `goal daemon restart`";
+    const trust = "set NODE_EXTRA_CA_CERTS to its file";
     return `The certificate was not accepted. Check that ${address}. If a private authority signed it, ${trust}.`;
   }
   if (code === "EPROTO") return `The server may speak only http://. Check that ${address}.`;

@@ -1,3 +1,28 @@
+import { ActionableError } from "../base/errors.ts";
+import type { NextStep } from "../base/next-step.ts";
+
+/**
+ * A language model and its prices. `openModel` builds one from the user's settings. To support another API, you only
+ * write an `ApiAdapter`: see adapter.ts.
+ */
+export interface Model {
+  /** The name that users give it, in the form `provider/id`. */
+  readonly spec: string;
+  /** In tokens. Null when unknown. */
+  readonly contextWindow: number | null;
+  readonly maxOutputTokens: number;
+  /** True if the price is unknown and may not be zero. Spending limits then use an assumed price. */
+  readonly isPriceAssumed: boolean;
+  cost(counts: TokenCounts): Pick<Usage, "costUsd" | "assumedUsd">;
+  /** The most, in USD, that a call of this size can count against the spending limits. */
+  worstCost(inputTokens: number, outputTokens: number): number;
+  /**
+   * Sends one request, without retrying, and throws a `ModelError` if it fails. If the signal aborts, it reports the
+   * usage so far to `onAbort` and throws the signal's reason.
+   */
+  complete(request: ModelRequest, signal: AbortSignal, onAbort?: (usage: Usage) => void): Promise<ModelReply>;
+}
+
 export interface ToolCall {
   /** Unique in its conversation, and valid for every API. */
   id: string;
@@ -72,21 +97,6 @@ export interface ModelReply {
   usage: Usage;
 }
 
-export interface Model {
-  /** `provider/id` */
-  readonly spec: string;
-  /** Null when unknown. */
-  readonly contextWindow: number | null;
-  readonly maxOutputTokens: number;
-  /** The model may cost money and its price is unknown, so the caps count it at the assumed price. */
-  readonly isPriceAssumed: boolean;
-  cost(counts: TokenCounts): Pick<Usage, "costUsd" | "assumedUsd">;
-  /** The most that the caps can count for a call of this size. */
-  worstCost(inputTokens: number, outputTokens: number): number;
-  /** One try. Throws a `ModelError`, or the signal's reason after telling `onAbort` what had been used by then. */
-  complete(request: ModelRequest, signal: AbortSignal, onAbort?: (usage: Usage) => void): Promise<ModelReply>;
-}
-
 export type ModelFault =
   /** A missing or rejected key, or an empty quota. */
   | "credentials"
@@ -100,14 +110,18 @@ export type ModelFault =
   | "rejected";
 
 /** The message names the cause and the cure, and never holds a key. */
-export class ModelError extends Error {
+export class ModelError extends ActionableError {
   readonly fault: ModelFault;
   readonly retryAfterMs: number | undefined;
   /** What the call used, if the provider may bill for it. */
   readonly usage: Usage | undefined;
 
-  constructor(fault: ModelFault, message: string, details: { retryAfterMs?: number; usage?: Usage } = {}) {
-    super(message);
+  constructor(
+    fault: ModelFault,
+    message: string,
+    details: { retryAfterMs?: number; usage?: Usage; nextSteps?: NextStep[] } = {},
+  ) {
+    super(message, details.nextSteps);
     this.fault = fault;
     this.retryAfterMs = details.retryAfterMs;
     this.usage = details.usage;

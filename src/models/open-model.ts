@@ -1,7 +1,8 @@
 import type { ModelChoice } from "../base/config/model-choice.ts";
 import { findExtension } from "../base/extensions/load.ts";
 import type { Model as CustomModel } from "../base/extensions/public.ts";
-import type { ApiAdapter, PartialReply } from "./adapter.ts";
+import type { PartialReply } from "./adapter.ts";
+import { ADAPTERS } from "./adapters.ts";
 import { createCustomModel } from "./custom.ts";
 import { type Endpoint, resolveEndpoint } from "./endpoint.ts";
 import { classifyFailedCall, isReasoningRejected, toModelError } from "./errors.ts";
@@ -31,7 +32,7 @@ export async function openModel(
     return createCustomModel(choice, findExtension(custom, "model", choice.id));
 
   const endpoint = resolveEndpoint(choice, key);
-  const [adapter, prices] = await Promise.all([loadAdapter(endpoint), findPrices(endpoint)]);
+  const [adapter, prices] = await Promise.all([ADAPTERS[endpoint.api](endpoint), findPrices(endpoint)]);
   const contextWindow = choice.contextWindow ?? prices.contextWindow;
   const withRefusedReasoning = new WeakSet<Message>();
   const keepsNative = (message: AssistantMessage) =>
@@ -45,30 +46,30 @@ export async function openModel(
     signal.throwIfAborted();
 
     const simplified = endpoint.service === "compatible" ? withoutLargeBounds(request) : request;
-    const draft = createEmptyReply();
+    const reply = createEmptyReply();
     let failure: unknown = new Error("the stream ended before the reply did");
     try {
-      await withOwnSignal(signal, (own) => adapter(normaliseRequest(simplified, keepsNative), draft, own));
+      await withOwnSignal(signal, (own) => adapter(normaliseRequest(simplified, keepsNative), reply, own));
     } catch (error) {
       failure = error;
     }
 
     // The SDKs' streams end quietly on an abort and on an early close, so only the terminal event proves a reply.
-    if (signal.aborted) onAbort?.(computeAbandonedUsage(request, prices, draft));
+    if (signal.aborted) onAbort?.(computeAbandonedUsage(request, prices, reply));
     signal.throwIfAborted();
-    if (!draft.stop) {
+    if (!reply.stop) {
       const reasoned = request.messages.filter((message) => message.role === "assistant" && keepsNative(message));
       // Such a refusal costs nothing, and would be the answer to every later request of the conversation.
-      if (!hasReplyBegun(draft) && reasoned.length > 0 && isReasoningRejected(failure)) {
+      if (!hasReplyBegun(reply) && reasoned.length > 0 && isReasoningRejected(failure)) {
         for (const message of reasoned) withRefusedReasoning.add(message);
         return complete(request, signal, onAbort);
       }
-      throw toModelError(failure, endpoint, getFailedCallUsage(failure, draft, request, prices));
+      throw toModelError(failure, endpoint, getFailedCallUsage(failure, reply, request, prices));
     }
 
-    const usage = computeUsage(draft, request, prices);
+    const usage = computeUsage(reply, request, prices);
     if (endpoint.service === "compatible") assertPromptNotTruncated(choice.spec, request, usage);
-    return { message: toAssistantMessage(draft, request, endpoint), stop: draft.stop, usage };
+    return { message: toAssistantMessage(reply, request, endpoint), stop: reply.stop, usage };
   }
 
   return {
@@ -83,7 +84,7 @@ export async function openModel(
 /** What a failed call may be billed for. */
 function getFailedCallUsage(
   failure: unknown,
-  draft: PartialReply,
+  reply: PartialReply,
   request: ModelRequest,
   prices: Prices,
 ): Usage | undefined {
@@ -91,24 +92,12 @@ function getFailedCallUsage(
     case "not_sent":
       return undefined;
     case "provider_error":
-      return hasReplyBegun(draft) ? computeUsage(draft, request, prices) : undefined;
+      return hasReplyBegun(reply) ? computeUsage(reply, request, prices) : undefined;
     case "stalled":
-      return computeAbandonedUsage(request, prices, draft);
+      return computeAbandonedUsage(request, prices, reply);
     case "connection_lost":
       // A server that is restarting hangs up like this before any reply, so then only the prompt is counted.
-      return { ...computeAbandonedUsage(request, prices, draft), abandoned: hasReplyBegun(draft) };
-  }
-}
-
-/** Loaded on demand, so that a run pays for the start-up of one SDK at most. */
-async function loadAdapter(endpoint: Endpoint): Promise<ApiAdapter> {
-  switch (endpoint.api) {
-    case "anthropic":
-      return (await import("./anthropic/messages.ts")).createMessagesAdapter(endpoint);
-    case "responses":
-      return (await import("./openai/responses.ts")).createResponsesAdapter(endpoint);
-    case "chat":
-      return (await import("./openai/chat.ts")).createChatAdapter(endpoint);
+      return { ...computeAbandonedUsage(request, prices, reply), abandoned: hasReplyBegun(reply) };
   }
 }
 
@@ -131,19 +120,19 @@ function getNativeSource({ api, spec }: Endpoint): string {
   return `${api}:${spec}`;
 }
 
-function toAssistantMessage(draft: PartialReply, request: ModelRequest, endpoint: Endpoint): AssistantMessage {
-  if (draft.stop === "refused") return { role: "assistant", text: draft.text, calls: [] };
+function toAssistantMessage(reply: PartialReply, request: ModelRequest, endpoint: Endpoint): AssistantMessage {
+  if (reply.stop === "refused") return { role: "assistant", text: reply.text, calls: [] };
 
   // The vendors' own servers always tell text, reasoning and calls apart.
   const mayMix = endpoint.service !== "anthropic" && endpoint.service !== "openai";
-  const text = mayMix ? withoutThinking(draft.text) : draft.text;
-  const mayHoldCalls = mayMix && draft.stop === "finished" && draft.calls.length === 0;
+  const text = mayMix ? withoutThinking(reply.text) : reply.text;
+  const mayHoldCalls = mayMix && reply.stop === "finished" && reply.calls.length === 0;
   const recovered = mayHoldCalls ? parseCallsInText(text, request.tools) : [];
 
   return {
     role: "assistant",
     text: recovered.length > 0 ? "" : text,
-    calls: normaliseCalls([...draft.calls, ...recovered], request.messages, draft.stop === "cut_off"),
-    ...(draft.native !== undefined && { native: { source: getNativeSource(endpoint), data: draft.native } }),
+    calls: normaliseCalls([...reply.calls, ...recovered], request.messages, reply.stop === "cut_off"),
+    ...(reply.native !== undefined && { native: { source: getNativeSource(endpoint), data: reply.native } }),
   };
 }

@@ -9,24 +9,24 @@ const CUT_OFF = "The reply was cut off before this call was complete, so it did 
 const NOT_JSON = "The arguments were not a valid JSON object, so the call did not run. Send it again.";
 
 /** Makes calls safe to keep in a history, whatever the model wrote. */
-export function normaliseCalls(drafts: RawToolCall[], history: Message[], cutOff: boolean): ToolCall[] {
+export function normaliseCalls(rawCalls: RawToolCall[], history: Message[], cutOff: boolean): ToolCall[] {
   const taken = new Set<string>();
   for (const message of history) {
     if (message.role === "assistant") for (const { id } of message.calls) taken.add(id);
   }
 
-  return drafts.map((draft, index) => {
-    const id = VALID_ID.test(draft.id) && !taken.has(draft.id) ? draft.id : findFreeId(taken);
+  return rawCalls.map((raw, index) => {
+    const id = VALID_ID.test(raw.id) && !taken.has(raw.id) ? raw.id : findFreeId(taken);
     taken.add(id);
 
-    const name = draft.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
+    const name = raw.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
     const unusable = (problem: string) => ({ id, name, args: {}, problem });
 
     // Even when it parses: a cut before the first byte of the arguments looks like a call that has none.
-    if (cutOff && index === drafts.length - 1) return unusable(CUT_OFF);
-    if (!VALID_NAME.test(draft.name)) return unusable(`No tool is called ${JSON.stringify(draft.name.slice(0, 80))}.`);
+    if (cutOff && index === rawCalls.length - 1) return unusable(CUT_OFF);
+    if (!VALID_NAME.test(raw.name)) return unusable(`No tool is called ${JSON.stringify(raw.name.slice(0, 80))}.`);
 
-    const args = parseArguments(draft.json);
+    const args = parseArguments(raw.json);
     return args ? { id, name, args } : unusable(NOT_JSON);
   });
 }

@@ -4,39 +4,39 @@ import type { Prices } from "./prices.ts";
 import { estimateTextTokens, estimateTokens } from "./tokens.ts";
 
 /** The provider's counts where it gave them, and estimates for the rest, so that a token cap always holds. */
-export function computeUsage(draft: PartialReply, request: ModelRequest, prices: Pick<Prices, "cost">): Usage {
-  const input = toCount(draft.counts?.inputTokens);
-  const output = toCount(draft.counts?.outputTokens);
+export function computeUsage(reply: PartialReply, request: ModelRequest, prices: Pick<Prices, "cost">): Usage {
+  const input = toCount(reply.counts?.inputTokens);
+  const output = toCount(reply.counts?.outputTokens);
   const written = estimateTextTokens(
-    draft.reasoning + draft.text + draft.calls.map((call) => call.name + call.json).join(""),
+    reply.reasoning + reply.text + reply.calls.map((call) => call.name + call.json).join(""),
   );
   // A broken stream has counted only the start of its output.
-  const outputCounted = draft.stop !== undefined && (output > 0 || written === 0);
+  const outputCounted = reply.stop !== undefined && (output > 0 || written === 0);
 
   const inputTokens = input || estimateTokens(request);
-  const cacheReadTokens = Math.min(toCount(draft.counts?.cacheReadTokens), inputTokens);
+  const cacheReadTokens = Math.min(toCount(reply.counts?.cacheReadTokens), inputTokens);
   const counts: TokenCounts = {
     inputTokens,
     outputTokens: outputCounted ? output : Math.max(output, written),
     cacheReadTokens,
-    cacheWriteTokens: Math.min(toCount(draft.counts?.cacheWriteTokens), inputTokens - cacheReadTokens),
+    cacheWriteTokens: Math.min(toCount(reply.counts?.cacheWriteTokens), inputTokens - cacheReadTokens),
   };
 
-  const cost = prices.cost({ ...counts, billedUsd: draft.counts?.billedUsd });
-  const thinkingTokens = draft.counts?.thinkingTokens;
+  const cost = prices.cost({ ...counts, billedUsd: reply.counts?.billedUsd });
+  const thinkingTokens = reply.counts?.thinkingTokens;
   return { ...counts, ...(thinkingTokens && { thinkingTokens }), ...cost, estimated: input === 0 || !outputCounted };
 }
 
 export const hasReplyBegun = ({ counts, text, reasoning, calls }: PartialReply) =>
   Boolean(counts || text || reasoning || calls.length > 0);
 
-/** The usage of a call that was left before its reply ended. Without a draft, nothing of the reply is known. */
+/** The usage of a call that was left before its reply ended. Without a reply, nothing of the reply is known. */
 export function computeAbandonedUsage(
   request: ModelRequest,
   prices: Pick<Prices, "cost">,
-  draft = createEmptyReply(),
+  reply = createEmptyReply(),
 ): Usage {
-  return { ...computeUsage(draft, request, prices), abandoned: true, unanswered: !hasReplyBegun(draft) };
+  return { ...computeUsage(reply, request, prices), abandoned: true, unanswered: !hasReplyBegun(reply) };
 }
 
 export const createEmptyReply = (): PartialReply => ({ text: "", reasoning: "", calls: [] });

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
+import { nextStep } from "../../base/next-step.ts";
 import type { Checkpoints } from "../../state/queue/checkpoints.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import { defineTool } from "./tool.ts";
@@ -36,7 +37,7 @@ export const createAskUserTool = ({ goalId, notes, checkpoints }: AskUserDeps) =
       }
       if (notes().length > (asked.steps[0] ?? 0)) return "The user has answered; see what they add.";
 
-      const message = `It asks: ${question}\nAnswer with: goal answer ${goalId} "<your answer>"`;
-      throw new Halt({ status: "blocked", reason: "question", message });
+      const nextSteps = [nextStep("Answer with", "answer", goalId)];
+      throw new Halt({ status: "blocked", reason: "question", message: `It asks: ${question}`, nextSteps });
     },
   });

@@ -11,6 +11,7 @@ import { LeaseLost } from "../../state/queue/lease.ts";
 import type { Event } from "../../state/trace/event.ts";
 import type { Redact } from "../../state/trace/redact.ts";
 import { withoutWorkspacePath } from "../../workspace/command.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import { authorise, suggestAllowRules, type ToolAction } from "../policy/authorise.ts";
 import type { RunHooks } from "../policy/hooks.ts";
 import { type Tool, type ToolContext, ToolError } from "./tool.ts";
@@ -27,11 +28,16 @@ export interface ToolGate {
   use(approvalIds: number[], alongside?: () => void): void | Promise<void>;
 }
 
-export interface ToolCallContext extends Omit<ToolContext, "permissions"> {
+export interface ToolCallContext {
   tools: Tool[];
+  workspace: Workspace;
   gate: ToolGate;
   redact: Redact;
   record(event: Event): void;
+  signal: AbortSignal;
+}
+
+export interface ToolCallListener {
   /** Called just before a call that must never run twice by itself. */
   onStart?(): void;
   /** Called once the tool has run without an error, with the arguments as the hooks left them. */
@@ -49,26 +55,35 @@ const MAX_LOGGED_LENGTH = 4000;
  * The one path of every tool call: validate, authorise, before-hook, execute, redact, after-hook, record.
  * Whatever is wrong with the call is an observation for the model. It throws only to abort or halt the goal.
  */
-export async function callTool(call: ToolCall, context: ToolCallContext): Promise<ToolResult> {
+export async function callTool(
+  call: ToolCall,
+  context: ToolCallContext,
+  listener: ToolCallListener = {},
+): Promise<ToolResult> {
   const { gate, redact, record } = context;
   const tool = context.tools.find(({ name }) => name === call.name);
-  const about = { callId: call.id, tool: call.name };
+  const identity = { callId: call.id, tool: call.name };
   await gate.checkCap();
-  record({ type: "tool.started", ...about, args: call.args, risk: tool?.risk ?? null });
+  record({ type: "tool.started", ...identity, args: call.args, risk: tool?.risk ?? null });
 
   const started = performance.now();
-  const { text, failed } = await authoriseAndRun(call, tool, context).catch((error: unknown) => {
+  const { text, failed } = await authoriseAndRun(call, tool, context, listener).catch((error: unknown) => {
     if (!(error instanceof ToolError)) throw error;
     return { text: error.message, failed: true };
   });
 
   const shown = truncateMiddle(redact(text), MAX_RESULT_LENGTH);
   const durationMs = Math.round(performance.now() - started);
-  record({ type: "tool.finished", ...about, failed, output: truncateMiddle(shown, MAX_LOGGED_LENGTH), durationMs });
+  record({ type: "tool.finished", ...identity, failed, output: truncateMiddle(shown, MAX_LOGGED_LENGTH), durationMs });
   return { callId: call.id, text: shown, failed };
 }
 
-async function authoriseAndRun(call: ToolCall, tool: Tool | undefined, context: ToolCallContext): Promise<ToolOutput> {
+async function authoriseAndRun(
+  call: ToolCall,
+  tool: Tool | undefined,
+  context: ToolCallContext,
+  listener: ToolCallListener,
+): Promise<ToolOutput> {
   const { gate, workspace, redact, signal } = context;
   if (call.problem) throw new ToolError(call.problem);
   if (!tool) {
@@ -83,10 +98,10 @@ async function authoriseAndRun(call: ToolCall, tool: Tool | undefined, context: 
     throw error;
   });
   if (approvalIds.length || risk === "external_communication" || tool.reachesOutside?.(workspace))
-    await gate.use(approvalIds, context.onStart);
+    await gate.use(approvalIds, listener.onStart);
 
-  const { text, failed } = await execute(tool, args, context);
-  if (!failed) context.onSuccess?.(args);
+  const { text, failed } = await execute(tool, args, { workspace, permissions: gate.permissions, signal });
+  if (!failed) listener.onSuccess?.(args);
 
   const after = await gate.hooks(
     { event: "afterTool", tool: tool.name, risk, args, output: redact(text), failed },
@@ -142,21 +157,14 @@ async function authoriseCall(
   return action.risk;
 }
 
-async function execute(
-  tool: Tool,
-  args: Args,
-  { workspace, gate: { permissions }, signal }: ToolCallContext,
-): Promise<ToolOutput> {
+async function execute(tool: Tool, args: Args, context: ToolContext): Promise<ToolOutput> {
   try {
-    return { text: await runTool(tool, args, { workspace, permissions, signal }), failed: false };
+    return { text: await runTool(tool, args, context), failed: false };
   } catch (error) {
-    signal.throwIfAborted();
+    context.signal.throwIfAborted();
     // From a question or a sub-agent. These are for the goal to deal with, not for the model.
     if (error instanceof Halt || error instanceof ModelError || error instanceof LeaseLost) throw error;
-    return {
-      text: withoutWorkspacePath(workspace, errorMessage(error)),
-      failed: true,
-    };
+    return { text: withoutWorkspacePath(context.workspace, errorMessage(error)), failed: true };
   }
 }
 

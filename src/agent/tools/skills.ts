@@ -64,18 +64,15 @@ export async function findSkills(workspace: Workspace, warn: (text: string) => v
 
 /** Where skills may be, given where a path of the project lies on this machine. */
 export function listSkillFolders(locate: (path: string) => string | undefined): string[] {
-  return FOLDERS.flatMap((parent) => {
-    const folder = locate(parent);
-    const names = folder && existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [];
-    return names.sort().map((name) => `${parent}/${name}`);
-  });
+  return FOLDERS.flatMap((parent) => listFolder(locate(parent)).map((name) => `${parent}/${name}`));
 }
+
+const listFolder = (path: string | undefined) =>
+  path && existsSync(path) && statSync(path).isDirectory() ? readdirSync(path).sort() : [];
 
 /** The path of a folder's SKILL.md, in whichever letter case it has. */
 export function findSkillFile(folder: string, locate: (path: string) => string | undefined): string | undefined {
-  const found = locate(folder);
-  const names = found && existsSync(found) && statSync(found).isDirectory() ? readdirSync(found).sort() : [];
-  const name = names.find((each) => each.toLowerCase() === "skill.md");
+  const name = listFolder(locate(folder)).find((each) => each.toLowerCase() === "skill.md");
   return name && `${folder}/${name}`;
 }
 

@@ -10,29 +10,42 @@ export interface ToolContext {
   signal: AbortSignal;
 }
 
+/**
+ * A function that the model can call. `callTool` validates the arguments, applies the user's permission rules, masks
+ * secrets and logs the call, so a tool only has to do its work.
+ *
+ * To add one, write a file like read-file.ts, list the tool in `AGENT_TOOLS` and its name in `BUILT_IN_TOOLS`, and give
+ * it example arguments in test/seams.test.ts.
+ */
 export interface Tool<Args = unknown> {
   name: string;
-  /** For the model. Every word is paid for at every step. */
+  /** Tells the model what the tool does. Keep it short, because it is sent with every request. */
   description: string;
+  /** The arguments, as a zod object. */
   schema: z.ZodType<Args>;
-  /** JSON Schema to show the model in place of the one made from `schema`. */
-  parameters?: Record<string, unknown>;
+  /** Decides whether a call needs the user's approval when no permission rule matches it. */
   risk: Risk;
-  /** What a call would do, for the rules to be tried on. */
-  examine?(args: NoInfer<Args>, workspace: Workspace): Promise<Partial<ToolAction>>;
-  /** A valid call ends the agent's work, with its arguments as the result. */
-  submits?: boolean;
-  /** It only changes files, the same way each time. A checkpoint holds such a call, which is quicker than a tree. */
-  replayable?: boolean;
-  timeoutMs?: number;
-  /** Whether a call can have effects that are not undone with the workspace. Such a call never runs twice by itself. */
-  reachesOutside?(workspace: Workspace): boolean;
+  /** Returns the text that the model sees. Throw a `ToolError` to tell the model what it did wrong. */
   run(args: Args, context: ToolContext): Promise<string>;
+
+  /** Lists the paths, commands or URLs that a call touches, so that a rule such as `read_file(src/*)` can match it. */
+  examine?(args: NoInfer<Args>, workspace: Workspace): Promise<Partial<ToolAction>>;
+  /** Whether a call can have effects outside the workspace. Such a call is not repeated after a crash. */
+  reachesOutside?(workspace: Workspace): boolean;
+  /** The tool only edits files, deterministically. A checkpoint then stores the call, which is quicker than a tree. */
+  replayable?: boolean;
+  /** A successful call ends the agent's run, and its arguments are the run's result. */
+  submits?: boolean;
+  /** The default is one minute. */
+  timeoutMs?: number;
+  /** A JSON Schema to show the model instead of the one that is derived from `schema`. */
+  parameters?: Record<string, unknown>;
 }
 
-/** Something that the model got wrong, in words that help it to get it right. */
+/** A mistake by the model. The message goes back to the model, so it should say how to correct the call. */
 export class ToolError extends Error {}
 
+/** Lets TypeScript infer the type of the arguments from the schema. */
 export const defineTool = <Args>(tool: Tool<Args>): Tool<Args> => tool;
 
 /** Small models often send a number as text. */
@@ -41,6 +54,7 @@ export const positiveIntegerSchema = z.preprocess(
   z.int().min(1),
 );
 
+/** The description of a tool that is sent to the model. */
 export function toToolDefinition({ name, description, schema, parameters: given }: Tool): ToolDefinition {
   if (given) return { name, description, parameters: given };
 

@@ -1,8 +1,7 @@
 import { truncateMiddle } from "../../base/text.ts";
 import { MAX_TIMER_MS } from "../../base/units.ts";
 import { isIsolated } from "../../workspace/sandbox/sandbox.ts";
-import { Workspace } from "../../workspace/workspace.ts";
-import { type Executor, runUntilLimit } from "./executor.ts";
+import { type Executor, workInWorkspace } from "./executor.ts";
 
 const RERUN_WARNING =
   "The command was interrupted and run again, so what it does outside the workspace may have happened twice.";
@@ -20,21 +19,19 @@ export const commandExecutor: Executor = async (spec, ports) => {
   for (const text of notes) ports.record({ type: "warning", message: text });
   if (!starts.steps.length) starts.add(true);
 
-  return Workspace.with(workspaceConfig, spec.from, { purpose: "work", signal }, (workspace) =>
-    runUntilLimit(workspace, async () => {
-      // The goal's own time limit is the one that applies.
-      const { exitCode, output } = await workspace.run(spec.request.run ?? "", {
-        env,
-        network,
-        timeoutMs: MAX_TIMER_MS,
-        signal,
-      });
-      const printed = truncateMiddle(output.trim(), 2000);
-      const tree = await workspace.capture();
-      if (exitCode === 0) return { tree, report: printed, notes, ending: "finished" };
+  return workInWorkspace(workspaceConfig, spec.from, signal, async (workspace) => {
+    // The goal's own time limit is the one that applies.
+    const { exitCode, output } = await workspace.run(spec.request.run ?? "", {
+      env,
+      network,
+      timeoutMs: MAX_TIMER_MS,
+      signal,
+    });
+    const printed = truncateMiddle(output.trim(), 2000);
+    const tree = await workspace.capture();
+    if (exitCode === 0) return { tree, report: printed, notes, ending: "finished" };
 
-      const how = exitCode === null ? "was killed" : `exited with ${exitCode}`;
-      return { tree, report: `The command ${how}.\n${printed}`.trim(), ending: "failed" };
-    }),
-  );
+    const how = exitCode === null ? "was killed" : `exited with ${exitCode}`;
+    return { tree, report: `The command ${how}.\n${printed}`.trim(), ending: "failed" };
+  });
 };

@@ -4,8 +4,7 @@ import { renderPrompt } from "../../base/package-files.ts";
 import { withTimeout } from "../../base/timeout.ts";
 import { MAX_TIMER_MS } from "../../base/units.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
-import { Workspace } from "../../workspace/workspace.ts";
-import { type Executor, runUntilLimit } from "./executor.ts";
+import { type Executor, workInWorkspace } from "./executor.ts";
 import { createOutsideExecutor } from "./outside/index.ts";
 
 /** Does the work with the outside agent of that name, or else an executor from the user's own code. */
@@ -23,19 +22,17 @@ export const customExecutor: Executor = async (spec, ports) => {
   const notes = await ports.notes();
   const feedback = [spec.feedback, ...notes.map((note) => renderPrompt("note", { note }))].filter(Boolean).join("\n");
 
-  return Workspace.with(workspaceConfig, spec.from, { purpose: "work", signal: deadline }, (workspace) =>
-    runUntilLimit(workspace, async () => {
-      const run = async (signal: AbortSignal) =>
-        executor.run({ goal: spec.text, feedback }, { folder: workspace.root, signal });
-      const failure = await withTimeout(deadline, MAX_TIMER_MS, new Error("it never returned"), run).then(
-        () => "",
-        (error: unknown) => `The executor ${executor.name} failed: ${errorMessage(error)}`,
-      );
-      deadline.throwIfAborted();
-      const tree = await workspace.capture();
-      return failure
-        ? { tree, report: failure, ending: "failed", hint: failure, notesRead: notes.length }
-        : { tree, report: "", ending: "finished", notesRead: notes.length };
-    }),
-  );
+  return workInWorkspace(workspaceConfig, spec.from, deadline, async (workspace) => {
+    const run = async (signal: AbortSignal) =>
+      executor.run({ goal: spec.text, feedback }, { folder: workspace.root, signal });
+    const failure = await withTimeout(deadline, MAX_TIMER_MS, new Error("it never returned"), run).then(
+      () => "",
+      (error: unknown) => `The executor ${executor.name} failed: ${errorMessage(error)}`,
+    );
+    deadline.throwIfAborted();
+    const tree = await workspace.capture();
+    return failure
+      ? { tree, report: failure, ending: "failed", hint: failure, notesRead: notes.length }
+      : { tree, report: "", ending: "finished", notesRead: notes.length };
+  });
 };

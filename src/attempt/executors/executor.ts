@@ -5,12 +5,13 @@ import type { Environment } from "../../base/config/environment.ts";
 import type { OutsideAgent } from "../../base/config/settings.ts";
 import type { Team } from "../../base/config/teams.ts";
 import type { LoadedExtensions } from "../../base/extensions/load.ts";
+import type { NextStep } from "../../base/next-step.ts";
 import type { Check, CheckResult } from "../../checks/check.ts";
 import { type Ending, isLimit } from "../../state/queue/ending.ts";
 import type { GoalRequest } from "../../state/queue/goal.ts";
 import type { CheckPhase, Event } from "../../state/trace/event.ts";
 import type { Redact } from "../../state/trace/redact.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { Workspace } from "../../workspace/workspace.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import type { OpenCheckpoints } from "../checkpoint-table.ts";
 
@@ -112,6 +113,8 @@ export interface ExecutorResult {
   ending: "finished" | "failed" | "refused";
   /** For the user, should the goal fail. */
   hint?: string;
+  /** What the user can do about `hint`. */
+  nextSteps?: NextStep[];
   /** What the receipt should say about how it was made. */
   notes?: string[];
   /** A message for each change that the tree could not hold. The goal stops with these. */
@@ -122,7 +125,13 @@ export interface ExecutorResult {
   limit?: Ending;
 }
 
-/** What changes files. It judges nothing. */
+/**
+ * Changes the files for one attempt: it starts from the tree `spec.from`, and returns a new tree. It does not judge its
+ * own work, because the validators do that. It stops when `ports.deadline` aborts.
+ *
+ * To add one, write a file like command.ts, and add it to `AttemptSpec["executor"]` and to `EXECUTORS` in
+ * ../teams/attempt.ts. test/seams.test.ts runs every entry of that table.
+ */
 export type Executor = (spec: AttemptSpec, ports: AttemptPorts) => Promise<ExecutorResult>;
 
 export const getAimedChecks = ({ checks, part }: Pick<AttemptSpec, "checks" | "part">) =>
@@ -131,25 +140,32 @@ export const getAimedChecks = ({ checks, part }: Pick<AttemptSpec, "checks" | "p
 /** Whether a model does the work, here or as an outside agent. */
 export const isModelExecutor = (
   { executor, request }: Pick<AttemptSpec, "executor" | "request">,
-  { agents }: AttemptPorts,
+  { agents }: Pick<AttemptPorts, "agents">,
 ) => executor === "agent" || (executor === "custom" && Object.hasOwn(agents.settings ?? {}, request.executor ?? ""));
 
-/** The fix may be on disk when a cap is reached, so the files are handed over all the same. */
-export async function runUntilLimit(
-  workspace: Workspace,
-  work: () => Promise<ExecutorResult>,
+/**
+ * Runs an executor's work in a new workspace that starts from `tree`. If a spending or time limit stops the work, the
+ * files are still returned, because the fix may already be complete.
+ */
+export function workInWorkspace(
+  config: WorkspaceConfig,
+  tree: string,
+  signal: AbortSignal,
+  work: (workspace: Workspace) => Promise<ExecutorResult>,
 ): Promise<ExecutorResult> {
-  try {
-    const done = await work();
-    return { notCarried: workspace.notCarried, ...done };
-  } catch (error) {
-    if (!isLimit(error)) throw error;
-    return {
-      tree: await workspace.capture(),
-      notCarried: workspace.notCarried,
-      report: "The work was cut short by a cap.",
-      ending: "failed",
-      limit: error.ending,
-    };
-  }
+  return Workspace.with(config, tree, { purpose: "work", signal }, async (workspace) => {
+    try {
+      const result = await work(workspace);
+      return { notCarried: workspace.notCarried, ...result };
+    } catch (error) {
+      if (!isLimit(error)) throw error;
+      return {
+        tree: await workspace.capture(),
+        notCarried: workspace.notCarried,
+        report: "The work was cut short by a cap.",
+        ending: "failed",
+        limit: error.ending,
+      };
+    }
+  });
 }

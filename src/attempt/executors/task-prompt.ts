@@ -12,7 +12,11 @@ import { readInstructions } from "./instructions.ts";
 const MAX_LISTED_FILES = 40;
 
 /** The worker's first message: the project, the goal, what is wrong now, and why the last attempt was rejected. */
-export async function buildTaskPrompt(spec: AttemptSpec, ports: AttemptPorts, workspace: Workspace): Promise<string> {
+export async function buildTaskPrompt(
+  spec: AttemptSpec,
+  ports: Pick<AttemptPorts, "check" | "record" | "redact">,
+  workspace: Workspace,
+): Promise<string> {
   const aimed: string[] = [];
   for (const check of getAimedChecks(spec)) {
     const result = await ports.check(check, spec.from);

@@ -11,34 +11,44 @@ import type { AttemptPorts, AttemptSpec } from "./executor.ts";
 
 const MAX_DELEGATION_DEPTH = 2;
 
-type Lineage = { spec: AttemptSpec; ports: AttemptPorts; key: `worker-${string}`; depth: number };
+type ConversationKey = `worker-${string}`;
 
-/** An agent in a team's role, with those of the offered tools that the team may use. */
-export function createTeamAgent(
-  team: Team,
-  offered: Tool[],
-  at: Pick<Agent, "conversation" | "workspace" | "signal">,
-  lineage: Lineage,
-): Agent {
-  const { ports, depth } = lineage;
+interface TeamMember extends Pick<Agent, "conversation" | "workspace" | "signal"> {
+  team: Team;
+  /** The tools that are available. The agent gets those that its team allows. */
+  tools: Tool[];
+  /** Absent for the attempt's main agent. */
+  subagent?: { checkpointKey: ConversationKey; depth: number };
+}
+
+/** Builds an agent with a team's prompt, model and tools. */
+export function createTeamAgent(member: TeamMember, spec: AttemptSpec, ports: AttemptPorts): Agent {
+  const { team, conversation, workspace, signal, subagent } = member;
+  const { checkpointKey, depth } = subagent ?? { checkpointKey: `worker-${spec.number}` as const, depth: 0 };
+  const { ask, gate, notes, record, redact } = ports;
+
   const mayUse = (name: string) => team.tools.some((pattern) => matchesWildcard(pattern, name));
-  // Nothing tells a remote tool that reads from one that writes, so a team that only reads has to name it.
-  const isNamed = (name: string) => team.tools.some((pattern) => pattern !== "*" && matchesWildcard(pattern, name));
+  // There is no way to tell whether a remote tool reads or writes, so a read-only team has to list it by name.
+  const isListed = (name: string) => team.tools.some((pattern) => pattern !== "*" && matchesWildcard(pattern, name));
   const onlyReads = ({ name, risk }: Tool) =>
-    risk === "read_only" || (risk === "external_communication" && isNamed(name));
-  const tools = offered.filter((tool) => mayUse(tool.name) && (!team.readOnly || onlyReads(tool)));
+    risk === "read_only" || (risk === "external_communication" && isListed(name));
+  const tools = member.tools.filter((tool) => mayUse(tool.name) && (!team.readOnly || onlyReads(tool)));
+  const mayDelegate = depth < MAX_DELEGATION_DEPTH && mayUse("delegate");
+  const parent = { conversation, tools, checkpointKey, depth };
 
-  const agent: Agent = {
-    ...ports,
-    ...at,
+  return {
     role: getRoleName(team, depth),
     system: renderPrompt(team.readOnly ? "reader" : "worker", { role: team.role }),
-    ask: (question) => ports.ask({ ...question, model: lineage.spec.model ?? team.model }),
-    tools,
+    ask: (request) => ask({ ...request, model: spec.model ?? team.model }),
+    tools: mayDelegate ? [...tools, createDelegateTool(parent, spec, ports)] : tools,
+    conversation,
+    workspace,
+    signal,
+    gate,
+    notes,
+    record,
+    redact,
   };
-  return depth < MAX_DELEGATION_DEPTH && mayUse("delegate")
-    ? { ...agent, tools: [...tools, createDelegateTool(agent, lineage)] }
-    : agent;
 }
 
 function getRoleName({ name, readOnly }: Team, depth: number): string {
@@ -47,7 +57,11 @@ function getRoleName({ name, readOnly }: Team, depth: number): string {
 }
 
 /** A sub-agent shares its parent's workspace, budget and rules, and can have no tool that the parent lacks. */
-function createDelegateTool(parent: Agent, { spec, ports, key, depth }: Lineage): Tool {
+function createDelegateTool(
+  parent: { conversation: Conversation; tools: Tool[]; checkpointKey: ConversationKey; depth: number },
+  spec: AttemptSpec,
+  ports: AttemptPorts,
+): Tool {
   const names = ports.teams.map(({ name }) => name);
 
   return defineTool({
@@ -62,28 +76,23 @@ function createDelegateTool(parent: Agent, { spec, ports, key, depth }: Lineage)
       const team = ports.teams.find((each) => each.name === name);
       if (!team) throw new ToolError(`There is no team "${name}". ${didYouMean(name, names)}`);
 
-      const own = `${key}/${parent.conversation.resultCount}` as const;
-      const conversation = loadSubagentConversation(parent.conversation, own, ports);
+      const checkpointKey = `${parent.checkpointKey}/${parent.conversation.resultCount}` as const;
+      const conversation = loadSubagentConversation(parent.conversation, checkpointKey, ports);
       if (!conversation.messages.length)
         conversation.add({ message: { role: "user", text: renderPrompt("delegated", { goal: spec.text, task }) } });
 
-      const end = await runAgent(
-        createTeamAgent(
-          team,
-          parent.tools,
-          { conversation, workspace, signal },
-          { spec, ports, key: own, depth: depth + 1 },
-        ),
-      );
-      if (end.how !== "replied")
+      const subagent = { checkpointKey, depth: parent.depth + 1 };
+      const member = { team, tools: parent.tools, conversation, workspace, signal, subagent };
+      const result = await runAgent(createTeamAgent(member, spec, ports));
+      if (result.how !== "replied")
         throw new ToolError("The helper stopped without a report. Some of its changes may be in the files.");
-      return end.text || "The helper finished without a word.";
+      return result.text || "The helper finished without a word.";
     },
   });
 }
 
 /** After a restart the workspace is made from the parent's checkpoints, so a step that changes files goes there first. */
-function loadSubagentConversation(parent: Conversation, key: `worker-${string}`, ports: AttemptPorts): Conversation {
+function loadSubagentConversation(parent: Conversation, key: ConversationKey, ports: AttemptPorts): Conversation {
   const saved = ports.checkpoints(key);
 
   // A crash between the two checkpoints must not have the change made twice.

@@ -19,7 +19,10 @@ export const requiredEvidenceValidator: Validator = {
       return { rejected: { why: "nothing proves the goal, and --require asks for proof", feedback } };
     }
 
-    const { coveredBy, gaps } = await measureCoverage({ ...spec, tree: work.tree }, ports);
+    const { coveredBy, gaps } = await measureCoverage(
+      { checks: spec.checks, start: spec.start, tree: work.tree },
+      ports,
+    );
     if (coveredBy.length) return {};
     return {
       rejected: {

@@ -38,7 +38,7 @@ export const reviewerValidator: Validator<AttemptPorts> = {
 };
 
 /** Whether the change needs the reviewer, whatever the other validators find. */
-export const needsReview = (spec: Candidate["spec"], ports: AttemptPorts) =>
+export const needsReview = (spec: Candidate["spec"], ports: Pick<AttemptPorts, "agents">) =>
   Boolean(spec.request.review || spec.team?.validators.includes("reviewer") || spec.hasModelWork) ||
   isModelExecutor(spec, ports);
 
@@ -59,7 +59,7 @@ async function review(candidate: Candidate, files: FileDiff[], ports: AttemptPor
   const lowered = ports.checkpoints("review-request-bytes");
   for (;;) {
     const maxBytes = Math.min(MAX_REQUEST_BYTES, window * REQUEST_BYTES_PER_WINDOW_TOKEN, ...lowered.steps);
-    const requests = await buildChangeRequests(candidate, { files, added: userNotes, maxBytes }, ports);
+    const requests = await buildChangeRequests(candidate, { files, userNotes, maxBytes }, ports);
     try {
       return await collectVerdicts(candidate, requests, ports);
     } catch (error) {
@@ -73,7 +73,7 @@ async function review(candidate: Candidate, files: FileDiff[], ports: AttemptPor
 }
 
 /** The user's notes. An answer such as "the second one" means nothing without its question. */
-async function listUserNotes(ports: AttemptPorts): Promise<string[]> {
+async function listUserNotes(ports: Pick<AttemptPorts, "checkpoints" | "notes">): Promise<string[]> {
   const questions = ports.checkpoints(QUESTIONS).steps;
   return (await ports.notes()).flatMap((note, index) => [
     ...questions

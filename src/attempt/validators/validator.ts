@@ -3,14 +3,31 @@ import type { TreeChange } from "../../workspace/git/repository.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import type { AttemptSpec, CheckPorts, ExecutorResult } from "../executors/executor.ts";
 
+/**
+ * Judges the result of an attempt, and changes nothing. Validators run in order, and the first rejection ends the
+ * attempt. A result is accepted when none rejects it.
+ *
+ * To add one, write a file like changed.ts, and list it in ../teams/attempt.ts: in `STATIC_VALIDATORS` if it only reads
+ * the change, or in `DYNAMIC_VALIDATORS` if it runs code. test/seams.test.ts runs every entry of both lists.
+ */
+export interface Validator<Ports extends CheckPorts = CheckPorts> {
+  /** Stored with a rejection, to say who rejected. */
+  name: string;
+  /** Returns `{}` if the validator has no objection and no evidence to add. */
+  judge(candidate: Candidate, ports: Ports): Promise<Judgement>;
+}
+
 /** What validators have found in a result's favour, and what they could not look at. */
 export interface SupportingEvidence {
+  /** Sentences that show that the goal is met, such as a check that failed at the start and passes now. */
   proof: string[];
   /** New tests that fail without the change. They are proof once the reviewer confirms that they test the goal. */
   failingBefore: string[];
   /** What only a reader can judge, such as an edit to a test. It goes to the reviewer and onto the receipt. */
   concerns: string[];
+  /** Remarks for the receipt. */
   notes: string[];
+  /** What could not be verified, for the receipt. */
   notChecked: string[];
 }
 
@@ -23,6 +40,7 @@ type JudgedSpec = Omit<AttemptSpec, "team" | "learnings"> &
     isReviewed?: boolean;
   };
 
+/** The result that is being judged. */
 export interface Candidate {
   spec: JudgedSpec;
   workspaceConfig: WorkspaceConfig;
@@ -45,12 +63,6 @@ export interface Rejection {
 }
 
 export type Judgement = Partial<SupportingEvidence> & { rejected?: Rejection };
-
-/** What decides. It changes nothing. */
-export interface Validator<Ports extends CheckPorts = CheckPorts> {
-  name: string;
-  judge(candidate: Candidate, ports: Ports): Promise<Judgement>;
-}
 
 export const createEmptySupport = (): SupportingEvidence => ({
   proof: [],

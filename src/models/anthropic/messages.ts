@@ -15,7 +15,7 @@ export function createMessagesAdapter(endpoint: Endpoint): ApiAdapter {
   );
 
   // Raw events, because the SDK's own accumulator turns cut JSON into a plausible object.
-  return async (request, draft, signal) => {
+  return async (request, reply, signal) => {
     const { body, prefix } = buildMessagesRequest(request, endpoint);
     const blocks = new Map<number, Block | undefined>();
     let reason: string | null = null;
@@ -23,37 +23,37 @@ export function createMessagesAdapter(endpoint: Endpoint): ApiAdapter {
     for await (const event of await client.messages.create(body, { signal })) {
       switch (event.type) {
         case "message_start":
-          draft.counts = updateCounts(draft.counts, event.message.usage);
+          reply.counts = updateCounts(reply.counts, event.message.usage);
           break;
         case "content_block_start":
-          blocks.set(event.index, startBlock(event.content_block, draft));
+          blocks.set(event.index, startBlock(event.content_block, reply));
           break;
         case "content_block_delta":
-          extendBlock(blocks.get(event.index), event.delta, draft);
+          extendBlock(blocks.get(event.index), event.delta, reply);
           break;
         case "message_delta":
-          draft.counts = updateCounts(draft.counts, event.usage);
+          reply.counts = updateCounts(reply.counts, event.usage);
           reason = event.delta.stop_reason ?? reason;
           // What was written before a refusal is only a fragment.
-          if (reason === "refusal") draft.text = event.delta.stop_details?.explanation ?? draft.text;
+          if (reason === "refusal") reply.text = event.delta.stop_details?.explanation ?? reply.text;
           break;
         case "message_stop":
-          draft.native = toNativeData([...blocks.values()], prefix);
-          draft.stop = toStopReason(reason);
+          reply.native = toNativeData([...blocks.values()], prefix);
+          reply.stop = toStopReason(reason);
           break;
       }
     }
   };
 }
 
-function startBlock(block: Anthropic.ContentBlock, draft: PartialReply): Block | undefined {
+function startBlock(block: Anthropic.ContentBlock, reply: PartialReply): Block | undefined {
   switch (block.type) {
     case "text":
-      draft.text += block.text;
+      reply.text += block.text;
       return { type: "text", text: block.text };
     case "tool_use": {
       const call = { id: block.id ?? "", name: block.name ?? "", json: "" };
-      draft.calls.push(call);
+      reply.calls.push(call);
       return { type: "tool_use", call };
     }
     case "thinking":
@@ -65,15 +65,15 @@ function startBlock(block: Anthropic.ContentBlock, draft: PartialReply): Block |
   }
 }
 
-function extendBlock(block: Block | undefined, delta: Anthropic.RawContentBlockDelta, draft: PartialReply): void {
+function extendBlock(block: Block | undefined, delta: Anthropic.RawContentBlockDelta, reply: PartialReply): void {
   if (block?.type === "text" && delta.type === "text_delta") {
     block.text += delta.text;
-    draft.text += delta.text;
+    reply.text += delta.text;
   } else if (block?.type === "tool_use" && delta.type === "input_json_delta") {
     block.call.json += delta.partial_json;
   } else if (block?.type === "thinking" && delta.type === "thinking_delta") {
     block.thinking += delta.thinking;
-    draft.reasoning += delta.thinking;
+    reply.reasoning += delta.thinking;
   } else if (block?.type === "thinking" && delta.type === "signature_delta") {
     block.signature = delta.signature;
   }

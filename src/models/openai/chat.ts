@@ -23,25 +23,25 @@ export function createChatAdapter(endpoint: Endpoint): ApiAdapter {
   const client = createOpenAiClient(endpoint);
 
   // Raw chunks, because the SDK's own accumulator loses calls without an index, and most reasoning.
-  return async (request, draft, signal) => {
+  return async (request, reply, signal) => {
     const openCalls = new Map<number | undefined, Call>();
     const reasoning: ChatReasoning = {};
     let refused = false;
 
     for await (const chunk of await client.chat.completions.create(buildChatRequest(request, endpoint), { signal })) {
-      if (chunk.usage) draft.counts = readChatCounts(chunk.usage, endpoint);
+      if (chunk.usage) reply.counts = readChatCounts(chunk.usage, endpoint);
 
       const choice = chunk.choices?.[0];
       const delta: OpenAI.ChatCompletionChunk.Choice.Delta & ChatReasoning = choice?.delta ?? {};
-      draft.text += (delta.content ?? "") + (delta.refusal ?? "");
-      draft.reasoning += delta.reasoning_content ?? delta.reasoning ?? "";
+      reply.text += (delta.content ?? "") + (delta.refusal ?? "");
+      reply.reasoning += delta.reasoning_content ?? delta.reasoning ?? "";
       refused ||= Boolean(delta.refusal);
       extendReasoning(reasoning, delta);
-      for (const call of delta.tool_calls ?? []) extendCalls(draft.calls, openCalls, call);
+      for (const call of delta.tool_calls ?? []) extendCalls(reply.calls, openCalls, call);
 
       if (choice?.finish_reason) {
-        draft.native = toNativeData(reasoning, draft.calls);
-        draft.stop ??= refused ? "refused" : toStopReason(choice.finish_reason);
+        reply.native = toNativeData(reasoning, reply.calls);
+        reply.stop ??= refused ? "refused" : toStopReason(choice.finish_reason);
       }
     }
   };

@@ -10,7 +10,7 @@ type Item = OpenAI.Responses.ResponseOutputItem;
 export function createResponsesAdapter(endpoint: Endpoint): ApiAdapter {
   const client = createOpenAiClient(endpoint);
 
-  return async (request, draft, signal) => {
+  return async (request, reply, signal) => {
     const body = buildResponsesRequest(request, endpoint);
     const done: Item[] = [];
 
@@ -19,7 +19,7 @@ export function createResponsesAdapter(endpoint: Endpoint): ApiAdapter {
         case "response.output_text.delta":
         case "response.function_call_arguments.delta":
           // Only a measure of what was spent, should the stream break. The finished items replace it.
-          draft.text += event.delta;
+          reply.text += event.delta;
           break;
         case "response.output_item.done":
           done.push(event.item);
@@ -27,8 +27,8 @@ export function createResponsesAdapter(endpoint: Endpoint): ApiAdapter {
         case "response.completed":
         case "response.incomplete":
         case "response.failed":
-          if (event.response.usage) draft.counts = readResponsesCounts(event.response.usage, endpoint);
-          finishReply(event.response, done, draft, body.max_output_tokens);
+          if (event.response.usage) reply.counts = readResponsesCounts(event.response.usage, endpoint);
+          finishReply(event.response, done, reply, body.max_output_tokens);
           break;
         case "error":
           throw new StreamFailure(event.code, event.message);
@@ -37,19 +37,19 @@ export function createResponsesAdapter(endpoint: Endpoint): ApiAdapter {
   };
 }
 
-function finishReply(response: OpenAI.Responses.Response, done: Item[], draft: PartialReply, cap: number): void {
+function finishReply(response: OpenAI.Responses.Response, done: Item[], reply: PartialReply, cap: number): void {
   if (response.status === "failed" || response.status === "cancelled") {
     throw new StreamFailure(response.error?.code ?? null, response.error?.message ?? `the reply ${response.status}`);
   }
 
   // An item that was cut off may show only in the final response.
   const items = [...done, ...(response.output ?? []).slice(done.length)];
-  draft.text = getOutputText(items);
-  draft.calls = items
+  reply.text = getOutputText(items);
+  reply.calls = items
     .filter((item) => item.type === "function_call")
     .map((item) => ({ id: item.call_id ?? "", name: item.name ?? "", json: item.arguments ?? "" }));
-  draft.native = toNativeData(items);
-  draft.stop = toStopReason(response, items, cap);
+  reply.native = toNativeData(items);
+  reply.stop = toStopReason(response, items, cap);
 }
 
 function toNativeData(items: Item[]): ResponsesPart[] | undefined {

@@ -13,12 +13,7 @@ import {
 import { renderPrompt } from "../../../base/package-files.ts";
 import { withTimeout } from "../../../base/timeout.ts";
 import type { AgentLauncher, AgentReport } from "./launch.ts";
-import { findDenial, type PermissionContext } from "./permission.ts";
-
-interface SessionContext extends PermissionContext {
-  /** The SDK would hand a handler's error to the agent. One that must stop the goal goes here. */
-  halt: AbortController;
-}
+import { type AcpContext, findDenial } from "./permission.ts";
 
 const START_TIMEOUT_MS = 60_000;
 const MAX_TURNS = 4;
@@ -28,9 +23,10 @@ const CANCELLED: RequestPermissionResponse = { outcome: { outcome: "cancelled" }
 /** One session: the prompt, then the reasons for any refusals, which the protocol has no other place for. */
 export function runAcpSession(
   stream: Stream,
-  launch: AgentLauncher,
-  first: string,
-  context: SessionContext,
+  launcher: AgentLauncher,
+  prompt: string,
+  context: AcpContext,
+  stopGoal: (error: unknown) => void,
 ): Promise<AgentReport> {
   const calls = new Map<string, ToolCallUpdate>();
   const denials: string[] = [];
@@ -69,17 +65,17 @@ export function runAcpSession(
   async function runTurns(agent: ClientContext): Promise<AgentReport> {
     const timeoutError = new Error("It did not open a session within a minute. Do its arguments start it in ACP mode?");
     const { sessionId, name } = await withTimeout(context.ports.deadline, START_TIMEOUT_MS, timeoutError, () =>
-      openSession(agent, launch.root),
+      openSession(agent, launcher.root),
     );
     agentName = name;
 
-    let text = first;
+    let text = prompt;
     for (let turn = 1; ; turn++) {
       const { stopReason } = await agent.request(methods.agent.session.prompt, {
         sessionId,
         prompt: [{ type: "text", text }],
       });
-      if (!denials.length || turn === MAX_TURNS) return toReport(launch, stopReason, lastMessage);
+      if (!denials.length || turn === MAX_TURNS) return toReport(launcher, stopReason, lastMessage);
       text = context.ports.redact(renderPrompt("outside-denied", { reasons: denials.splice(0).join("\n") }));
     }
   }
@@ -88,7 +84,8 @@ export function runAcpSession(
     .onNotification(methods.client.session.update, ({ params }) => handleUpdate(params.update))
     .onRequest(methods.client.session.requestPermission, ({ params }) =>
       answerPermissionRequest(params).catch((error: unknown) => {
-        context.halt.abort(error);
+        // The SDK would send a thrown error to the agent, but this one has to stop the goal.
+        stopGoal(error);
         return CANCELLED;
       }),
     )

@@ -3,26 +3,28 @@ import { ndJsonStream, type Stream } from "@agentclientprotocol/sdk";
 import { errorMessage } from "../../../base/errors.ts";
 import { runAcpSession } from "./acp-session.ts";
 import { type AgentLauncher, type AgentReport, reportUnexpectedExit } from "./launch.ts";
-import type { PermissionContext } from "./permission.ts";
+import type { AcpContext } from "./permission.ts";
 
 /** How long an agent gets to leave by itself once its input has ended. */
 const EXIT_GRACE_MS = 1000;
 
 /** Runs an agent that speaks the Agent Client Protocol. Its processes are gone when this returns or throws. */
-export async function runAcp(launch: AgentLauncher, prompt: string, context: PermissionContext): Promise<AgentReport> {
+export async function runAcp(launcher: AgentLauncher, prompt: string, context: AcpContext): Promise<AgentReport> {
   const { deadline } = context.ports;
   const pipes = { input: new PassThrough(), output: new PassThrough() };
   const [stop, halt] = [new AbortController(), new AbortController()];
   const signal = AbortSignal.any([deadline, stop.signal, halt.signal]);
 
-  const exited = launch
+  const exited = launcher
     .run({ pipes, signal })
     .catch((error: unknown) => {
       if (!signal.aborted) halt.abort(error);
     })
     .finally(() => pipes.output.end());
 
-  const outcome = await runAcpSession(toAcpStream(pipes), launch, prompt, { ...context, halt }).catch(errorMessage);
+  const outcome = await runAcpSession(toAcpStream(pipes), launcher, prompt, context, (error) =>
+    halt.abort(error),
+  ).catch(errorMessage);
   const hasExited = pipes.output.writableEnded;
 
   pipes.input.end();
@@ -33,10 +35,10 @@ export async function runAcp(launch: AgentLauncher, prompt: string, context: Per
   deadline.throwIfAborted();
   halt.signal.throwIfAborted();
   if (typeof outcome !== "string") return outcome;
-  if (result && hasExited) return reportUnexpectedExit(launch, result);
+  if (result && hasExited) return reportUnexpectedExit(launcher, result);
 
-  const why = launch.shorten(`${outcome}\n${result?.output ?? ""}`);
-  return { report: `The agent ${launch.name} failed: ${why}`, ending: "failed" };
+  const why = launcher.shorten(`${outcome}\n${result?.output ?? ""}`);
+  return { report: `The agent ${launcher.name} failed: ${why}`, ending: "failed" };
 }
 
 /** By hand, because Node 20's `Readable.toWeb` can throw outside any promise when data follows a cancel. */

@@ -4,22 +4,22 @@ import { type AgentLauncher, type AgentReport, reportUnexpectedExit } from "./la
 const MAX_ARGUMENT_BYTES = 130_000;
 
 /** Runs an agent once, to its exit. Several exit 0 on failure, so "finished" only means that validation may begin. */
-export async function runHeadless(launch: AgentLauncher, prompt: string): Promise<AgentReport> {
-  const isArgument = launch.args.includes("{prompt}");
+export async function runHeadless(launcher: AgentLauncher, prompt: string): Promise<AgentReport> {
+  const isArgument = launcher.args.includes("{prompt}");
   if (isArgument && Buffer.byteLength(prompt) > MAX_ARGUMENT_BYTES) {
-    const report = `The prompt is too long for an argument. Take {prompt} out of agents.${launch.name}.args, to send it on stdin.`;
+    const report = `The prompt is too long for an argument. Take {prompt} out of agents.${launcher.name}.args, to send it on stdin.`;
     return { report, ending: "refused" };
   }
 
-  const args = launch.args.map((argument) => {
+  const args = launcher.args.map((argument) => {
     if (argument === "{prompt}") return prompt.replaceAll("\0", "");
-    return argument === "{promptFile}" ? launch.writeTempFile("prompt.md", prompt) : argument;
+    return argument === "{promptFile}" ? launcher.writeTempFile("prompt.md", prompt) : argument;
   });
   // Some agents wait for the end of an open stdin even when they have their prompt.
-  const input = isArgument || launch.args.includes("{promptFile}") ? undefined : prompt;
+  const input = isArgument || launcher.args.includes("{promptFile}") ? undefined : prompt;
 
-  const result = await launch.run({ args, input });
+  const result = await launcher.run({ args, input });
   return result.exitCode === 0
-    ? { report: launch.shorten(result.output), ending: "finished" }
-    : reportUnexpectedExit(launch, result);
+    ? { report: launcher.shorten(result.output), ending: "finished" }
+    : reportUnexpectedExit(launcher, result);
 }

@@ -1,8 +1,7 @@
 import type { OutsideAgent } from "../../../base/config/settings.ts";
 import { renderPrompt } from "../../../base/package-files.ts";
 import { Halt } from "../../../state/queue/ending.ts";
-import { Workspace } from "../../../workspace/workspace.ts";
-import { type Executor, runUntilLimit } from "../executor.ts";
+import { type Executor, workInWorkspace } from "../executor.ts";
 import { buildTaskPrompt } from "../task-prompt.ts";
 import { runHeadless } from "./headless.ts";
 import { createLauncher } from "./launch.ts";
@@ -24,37 +23,35 @@ export const createOutsideExecutor =
 
     const { workspaceConfig } = await ports.install(spec.from);
     const from = halted?.tree ?? spec.from;
-    const work = await Workspace.with(workspaceConfig, from, { purpose: "work", signal: ports.deadline }, (workspace) =>
-      runUntilLimit(workspace, async () => {
-        const launch = await createLauncher(name, agent, workspace, ports);
-        const added = await ports.notes();
-        const sections = [
-          await buildTaskPrompt(spec, ports, workspace),
-          added.length > 0 && `# The user added\n${added.join("\n")}`,
-          renderPrompt("outside"),
-          halted && renderPrompt("outside-resumed"),
-          halted?.asked && renderPrompt("outside-asked", { call: halted.asked }),
-        ];
-        const text = ports.redact(sections.filter(Boolean).join("\n\n"));
+    const work = await workInWorkspace(workspaceConfig, from, ports.deadline, async (workspace) => {
+      const launcher = await createLauncher(name, agent, workspace, ports);
+      const userNotes = await ports.notes();
+      const sections = [
+        await buildTaskPrompt(spec, ports, workspace),
+        userNotes.length > 0 && `# The user added\n${userNotes.join("\n")}`,
+        renderPrompt("outside"),
+        halted && renderPrompt("outside-resumed"),
+        halted?.asked && renderPrompt("outside-asked", { call: halted.asked }),
+      ];
+      const text = ports.redact(sections.filter(Boolean).join("\n\n"));
 
-        let asked: string | undefined;
-        const onAsk = (call: string) => {
-          asked = ports.redact(call);
-        };
+      let asked: string | undefined;
+      const onAsk = (call: string) => {
+        asked = ports.redact(call);
+      };
 
-        saved.add({ type: "started" });
-        try {
-          const report =
-            agent.protocol === "acp"
-              ? await (await import("./acp.ts")).runAcp(launch, text, { workspace, ports, onAsk })
-              : await runHeadless(launch, text);
-          return { ...report, tree: await workspace.capture(), notesRead: added.length };
-        } catch (error) {
-          if (error instanceof Halt) saved.add({ type: "halted", tree: await workspace.capture(), asked });
-          throw error;
-        }
-      }),
-    );
+      saved.add({ type: "started" });
+      try {
+        const report =
+          agent.protocol === "acp"
+            ? await (await import("./acp.ts")).runAcp(launcher, text, { workspace, ports, onAsk })
+            : await runHeadless(launcher, text);
+        return { ...report, tree: await workspace.capture(), notesRead: userNotes.length };
+      } catch (error) {
+        if (error instanceof Halt) saved.add({ type: "halted", tree: await workspace.capture(), asked });
+        throw error;
+      }
+    });
 
     // Where the rejection would leave out the agent's own words, they are often all that explains the failure.
     const isUnexplained = work.ending === (work.tree === spec.start ? "finished" : "failed");

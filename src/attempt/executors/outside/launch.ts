@@ -35,7 +35,7 @@ export async function createLauncher(
   name: string,
   agent: OutsideAgent,
   workspace: Workspace,
-  { agents, gate, deadline, record, redact }: AttemptPorts,
+  { agents, gate, deadline, record, redact }: Pick<AttemptPorts, "agents" | "gate" | "deadline" | "record" | "redact">,
 ): Promise<AgentLauncher> {
   const { config } = workspace;
   const agentPaths = config.sandbox.paths(workspace);

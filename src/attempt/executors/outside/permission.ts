@@ -4,14 +4,15 @@ import { authorise, type PolicyDecision, suggestAllowRules, type ToolAction } fr
 import { examinePath } from "../../../agent/tools/project-file.ts";
 import { runCommandTool } from "../../../agent/tools/run-command.ts";
 import { ToolError } from "../../../agent/tools/tool.ts";
+import type { Permissions } from "../../../base/config/settings.ts";
 import { truncateMiddle } from "../../../base/text.ts";
 import { withoutWorkspacePath } from "../../../workspace/command.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import type { AttemptPorts } from "../executor.ts";
 
-export interface PermissionContext {
+export interface AcpContext {
   workspace: Workspace;
-  ports: AttemptPorts;
+  ports: Pick<AttemptPorts, "gate" | "record" | "redact" | "deadline">;
   /** Hears of a call just before the user is asked about it. */
   onAsk(call: string): void;
 }
@@ -31,17 +32,24 @@ const EQUIVALENT_TOOLS: Partial<Record<ToolKind, Pick<ToolAction, "tool" | "risk
 const UNKNOWN = { tool: "agent_tool", risk: "external_communication" } as const;
 
 // The protocol leaves a call's input to each agent. These are the usual names.
-const text = z.string().min(1).optional().catch(undefined);
-const quoted = z
+const optionalText = z.string().min(1).optional().catch(undefined);
+const wordList = z
   .array(z.string())
   .transform((words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" "));
 const inputSchema = z
-  .object({ command: quoted.or(text), url: text, path: text, file_path: text, filePath: text, filepath: text })
+  .object({
+    command: wordList.or(optionalText),
+    url: optionalText,
+    path: optionalText,
+    file_path: optionalText,
+    filePath: optionalText,
+    filepath: optionalText,
+  })
   .partial()
   .catch({});
 
 /** Why the agent may not make this call, if it may not. Halts the goal while the user has yet to answer. */
-export async function findDenial(call: ToolCallUpdate, context: PermissionContext): Promise<string | undefined> {
+export async function findDenial(call: ToolCallUpdate, context: AcpContext): Promise<string | undefined> {
   const { workspace, ports } = context;
   const { gate } = ports;
   const { tool, risk } = EQUIVALENT_TOOLS[call.kind ?? "other"] ?? UNKNOWN;
@@ -53,7 +61,7 @@ export async function findDenial(call: ToolCallUpdate, context: PermissionContex
   let decision: PolicyDecision;
   try {
     action = { ...action, ...(await examineCall(tool, call, workspace)) };
-    decision = decide(action, ports);
+    decision = decide(action, gate.permissions);
   } catch (error) {
     if (!(error instanceof ToolError)) throw error;
     decision = { verdict: "deny", why: "it names a path outside the project" };
@@ -67,20 +75,14 @@ export async function findDenial(call: ToolCallUpdate, context: PermissionContex
   if (verdict === "deny") return `${shown} is not allowed: ${why}.`;
 
   context.onAsk(shown);
-  const answer = await gate.approval({
-    tool,
-    risk,
-    args,
-    why,
-    rules: suggestAllowRules(action, gate.permissions),
-  });
+  const answer = await gate.approval({ tool, risk, args, why, rules: suggestAllowRules(action, gate.permissions) });
   await gate.use([answer.id]);
   if (answer.status === "approved") return undefined;
   return `The user denied ${shown}${answer.message ? `: ${answer.message}` : "."}`;
 }
 
 /** The protocol does not tell writing a file from editing one, so a rule against either holds. */
-function decide(action: ToolAction, { gate: { permissions } }: AttemptPorts): PolicyDecision {
+function decide(action: ToolAction, permissions: Permissions): PolicyDecision {
   const decision = authorise(action, permissions);
   if (action.tool !== EDIT.tool || decision.verdict === "deny") return decision;
 

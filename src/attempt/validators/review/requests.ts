@@ -21,7 +21,7 @@ export function buildAnswerRequest({ spec, work }: Candidate, userNotes: string[
 /** `maxBytes` bounds a whole message, unless the goal's own text leaves no room for a part. */
 export async function buildChangeRequests(
   candidate: Candidate,
-  { files, added: userNotes, maxBytes }: { files: FileDiff[]; added: string[]; maxBytes: number },
+  { files, userNotes, maxBytes }: { files: FileDiff[]; userNotes: string[]; maxBytes: number },
   ports: Pick<AttemptPorts, "check" | "redact">,
 ): Promise<ReviewRequest[]> {
   const { spec, work, found } = candidate;

@@ -21,10 +21,10 @@ export interface ReviewVerdict {
 export function collectVerdicts(
   candidate: Candidate,
   requests: ReviewRequest[],
-  ports: AttemptPorts,
+  ports: Pick<AttemptPorts, "ask" | "checkpoints" | "deadline" | "gate" | "record" | "redact">,
 ): Promise<ReviewVerdict[]> {
   const { spec, workspaceConfig, work } = candidate;
-  const signal = ports.deadline;
+  const { ask, gate, record, redact, deadline: signal } = ports;
   const model = spec.reviewer?.model;
 
   async function review(text: string, workspace: Workspace): Promise<ReviewVerdict> {
@@ -38,15 +38,17 @@ export function collectVerdicts(
 
     const submitted = await runUntilSubmitted(
       {
-        ...ports,
         role: "reviewer",
         system: renderPrompt("reviewer"),
-        ask: (question) => ports.ask({ ...question, model }),
+        ask: (request) => ask({ ...request, model }),
         // The request holds the notes so far. A later one goes to a worker, whose result is reviewed anew.
         notes: () => [],
         conversation,
         workspace,
         signal,
+        gate,
+        record,
+        redact,
       },
       submitReviewTool,
       "no-verdict",
@@ -76,7 +78,7 @@ export function collectVerdicts(
         ({ feedback, met }, index) =>
           `Part ${index + 1}: ${[feedback, ...met].filter(Boolean).join("; ") || "approved"}`,
       );
-      const verdict = await review(ports.redact(request(findings)), workspace);
+      const verdict = await review(redact(request(findings)), workspace);
       verdicts.push(verdict);
       if (!verdict.approved) break;
     }
