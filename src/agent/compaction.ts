@@ -2,22 +2,24 @@ import { truncateMiddle } from "../base/text.ts";
 import type { Message } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
 
-/** A way to make a history smaller. It is stored, and applying it again gives the same history. */
+/**
+ * A way to shorten a conversation. It is checkpointed, and applying it again after a restart gives the same messages.
+ */
 export type Compaction =
-  /** Cuts the tool output before this message down to so many characters. */
+  /** Truncates each tool result before the index `before` to about `keep` characters. */
   | { before: number; keep: number }
-  /** Puts a summary in place of the steps before this message. */
+  /** Replaces the messages before the index `before` with a summary. */
   | { before: number; summary: string };
 
 const KEPT_TURNS = 2;
 const OLD_OUTPUT_LENGTH = 120;
 const MIN_OUTPUT_LENGTH = 300;
-/** Each compaction loses the provider's cache, so a small gain is not worth one. */
+/** A compaction invalidates the provider's prompt cache, so it must shrink the history to at most this share. */
 const MAX_SIZE_AFTER_CUT = 0.75;
 
 const countTokens = (messages: Message[]) => estimateTokens({ system: "", tools: [], messages });
 
-/** `pinned` messages, the goal and the user's notes, are never changed or dropped. No call is parted from its result. */
+/** Never changes or drops a `pinned` message, and never separates a tool call from its result. */
 export function applyCompaction(messages: Message[], compaction: Compaction, pinned: ReadonlySet<Message>): Message[] {
   const [old, recent] = [messages.slice(0, compaction.before), messages.slice(compaction.before)];
   if ("summary" in compaction)
@@ -33,8 +35,8 @@ export function applyCompaction(messages: Message[], compaction: Compaction, pin
 }
 
 /**
- * The mildest step that helps: drop old output, then summarise old steps, and only then cut the latest output.
- * A summary is left for the caller to write. Undefined when nothing is left to give up.
+ * Chooses the mildest compaction that helps: truncate old tool output, then summarise old messages, and only then
+ * truncate the latest output. The caller writes the summary. Returns undefined if nothing can be removed.
  */
 export function chooseCompaction(
   messages: Message[],
@@ -54,6 +56,6 @@ export function chooseCompaction(
   const cutLatest = { before: messages.length, keep: Math.max(MIN_OUTPUT_LENGTH, longest >> 1) };
   if (shrinks(cutLatest, 1)) return cutLatest;
 
-  // What is left is the size of the calls themselves, such as a large file that was written.
+  // The remaining size is in the calls' arguments, such as the content of a large file. Only a summary removes those.
   return { toSummarise: turns.length > 1 ? (turns.at(-1) ?? 0) : messages.length };
 }

@@ -4,13 +4,13 @@ import type { Checkpoints } from "../state/queue/checkpoints.ts";
 import { applyCompaction, type Compaction } from "./compaction.ts";
 import { countRepeats, fingerprintCall } from "./repeats.ts";
 
-/** A call of a replayable tool, as it ran. */
+/** A successful call of a `replayable` tool. Running it again restores its edit after a restart. */
 export type ReplayableCall = Pick<ToolCall, "name" | "args">;
 
-/** How a step left the files: stored as a tree, or one edit further on. */
+/** How a step changed the files: either a snapshot of them all (`tree`), or one more `edit`. */
 interface FileState {
   tree?: string;
-  /** What that tree could not hold. */
+  /** Describes the changes that git could not store in `tree`. */
   notCarried?: string[];
   edit?: ReplayableCall;
 }
@@ -21,39 +21,45 @@ interface MessageStep extends FileState {
   isNote?: true;
 }
 
-/** A sub-agent's step that changed the files, and its place among that agent's checkpoints. */
+/** A sub-agent's step that changed the files, with its checkpoint key and its index under that key. */
 interface SubagentStep {
   key: string;
   index: number;
   step: ConversationStep;
 }
 
-/** `starting`: a call whose effects may reach beyond the workspace is about to run. */
+/**
+ * One checkpoint of a conversation. `starting` holds the id of a call that is about to run and may have effects outside
+ * the workspace.
+ */
 export type ConversationStep =
   MessageStep | FileState | { helper: SubagentStep } | { starting: string } | { compaction: Compaction };
 
 export const getFileState = (step: ConversationStep): FileState =>
   "helper" in step ? getFileState(step.helper.step) : (step as FileState);
 
-/** An agent's history, checkpointed as it grows, from which the next thing to do can always be read off. */
+/**
+ * An agent's history. Every step is checkpointed, and the state below is computed from the steps alone, so an agent can
+ * resume after a restart.
+ */
 export class Conversation {
   messages: Message[] = [];
-  /** The first message and the user's notes. */
+  /** The first message and the user's notes, which compaction must keep. */
   readonly pinned = new Set<Message>();
-  /** Calls of the latest reply that have no result yet. */
+  /** The tool calls of the latest reply that have no result yet. */
   pending: ToolCall[] = [];
-  /** The files as of the last finished call are this tree, or else the first one, with these edits made. */
+  /** The latest snapshot of the files, if there is one. The current files are this tree with `edits` applied. */
   tree: string | undefined;
   notCarried: string[] = [];
   edits: ReplayableCall[] = [];
-  /** Differs for any other list of edits. */
+  /** A hash of `edits`. With the tree, it identifies the current files in the reply cache's key. */
   editsDigest = "";
   lastSubagentStep: SubagentStep | undefined;
   /** How the latest reply ended. */
   stop: ModelReply["stop"] | undefined;
-  /** How many of the user's notes it holds. */
+  /** How many of the user's notes have been added to the messages. */
   noteCount = 0;
-  /** How many of those the model has replied to. */
+  /** How many of those notes the model has seen in a request. */
   notesRead = 0;
   private startedCallId: string | undefined;
   private readonly fingerprints: string[] = [];
@@ -65,18 +71,19 @@ export class Conversation {
   }
 
   add(step: ConversationStep): void {
-    // Doing a call again costs nothing: the workspace is made anew, and `starting` guards the rest.
+    // A tool result need not be synced to disk. If it is lost, the call runs again in a new workspace, and `starting`
+    // protects the calls for which that is unsafe.
     const isResult = "message" in step && step.message.role === "tool";
     this.checkpoints.add(step, { unsynced: isResult });
     this.applyStep(step);
   }
 
-  /** Whether an earlier daemon began this call and never saw its end. */
+  /** Whether this call started before a crash or restart, and has no recorded result. */
   wasInterrupted(call: ToolCall): boolean {
     return this.startedCallId === call.id;
   }
 
-  /** How many calls have been answered, whatever has been compacted since. */
+  /** How many tool calls have a result, including those that compaction has removed. */
   get resultCount(): number {
     return this.fingerprints.length;
   }

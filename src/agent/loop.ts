@@ -17,7 +17,10 @@ export interface Agent extends ToolCallContext {
   system: string;
   conversation: Conversation;
   ask: AskModel;
-  /** All that the user has added to the goal so far. Each note is passed on once, at the next step. */
+  /**
+   * All notes that the user has added to the goal so far. Each new one is added to the conversation before the next
+   * request.
+   */
   notes(): string[] | Promise<string[]>;
 }
 
@@ -30,10 +33,11 @@ const WARN_AT_REPEATS = 3;
 const STOP_AT_REPEATS = 5;
 const MAX_CUT_OFF_REPLIES = 3;
 
-/** Runs an agent to its end, from wherever its conversation stands. */
+/** Asks the model and runs its tool calls until it has finished. It resumes from the conversation's last step. */
 export async function runAgent(agent: Agent): Promise<AgentResult> {
   const result = await runLoop(agent).catch(async (error: unknown) => {
-    // A goal that is parked shows how far it got. After an abort, an edit may be half recorded.
+    // Save the edits, so that a blocked goal can show its progress. Not after an abort, which may have interrupted an
+    // edit.
     if (!agent.signal.aborted) await storeEdits(agent.conversation, agent.workspace);
     throw error;
   });
@@ -110,7 +114,7 @@ async function performCall(call: ToolCall, agent: Agent): Promise<void> {
     });
   }
 
-  // A call that breaks off half way must not leave its traces in the tree of the edits before it.
+  // Snapshot the earlier edits first, so that a call that fails halfway cannot mix its changes into them.
   if (needsCapture) await storeEdits(conversation, workspace);
 
   let executedArgs: ToolCall["args"] | undefined;
@@ -122,7 +126,7 @@ async function performCall(call: ToolCall, agent: Agent): Promise<void> {
   };
   const result = await callTool(call, { tools, workspace, gate, redact, record, signal }, listener);
 
-  // What a hook put into an edit may be secret, so it stays out of the database.
+  // If a hook rewrote the arguments, they may hold a secret. The checkpoint then stores the files instead of the call.
   const edit = isDeepStrictEqual(executedArgs, call.args) ? { name: call.name, args: call.args } : undefined;
   const files = needsCapture || (executedArgs && !edit) ? await captureFiles(workspace) : undefined;
   const newlyLost = files?.notCarried?.filter((message) => !conversation.notCarried.includes(message)) ?? [];
@@ -165,6 +169,6 @@ function findResult(conversation: Conversation, tools: Tool[]): AgentResult | un
   if (submission) return { how: "submitted", args: submission.args };
 
   if (conversation.repeatCount < STOP_AT_REPEATS) return undefined;
-  // Calls that are cut off have no arguments, so they look alike whatever the model was writing.
+  // A cut-off call has no arguments, so several of them look like a repeat even though the model is not looping.
   return { how: stop === "cut_off" ? "cut_off" : "looped" };
 }

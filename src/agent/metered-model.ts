@@ -8,13 +8,19 @@ import type { Event } from "../state/trace/event.ts";
 
 export interface AgentRequest extends Omit<ModelRequest, "maxOutputTokens"> {
   role: string;
-  /** In place of the goal's own. */
+  /** The model to ask instead of the goal's. */
   model?: string;
-  /** The attempt that asks, and a name for the asker's files. Without an attempt, a reply is never cached. */
+  /**
+   * `attempt` names the attempt that asks, and `files` identifies the state of its files. The reply cache uses both,
+   * and skips a request that has no attempt.
+   */
   attempt?: string;
   files?: string;
   signal: AbortSignal;
-  /** Called in the transaction that books the reply, so that no crash can leave it paid for but lost. */
+  /**
+   * Saves the reply. It runs in the transaction that records the cost, so a crash cannot lose a reply that was paid
+   * for.
+   */
   keep(reply: ModelReply): void;
 }
 
@@ -28,7 +34,9 @@ export interface MeterDeps {
 
 const MAX_WINDOW_SHARE = 0.9;
 
-/** The only way to a model: every call is reserved against the caps, booked and logged. */
+/**
+ * Wraps a model so that each call first reserves its worst-case cost from the budget, and is then billed and logged.
+ */
 export function createMeteredModel(model: Model, { budget, record, ledger }: MeterDeps): AskModel {
   const forecast = new CostForecast(model);
 
@@ -36,7 +44,7 @@ export function createMeteredModel(model: Model, { budget, record, ledger }: Met
     const request = { system, messages, tools };
     signal.throwIfAborted();
     const estimate = estimateTokens(request);
-    // A first request is sent regardless: it cannot be made smaller, and the estimate may be wrong.
+    // The first request is always sent, because it cannot be compacted and the estimate may be too high.
     const inputLimit =
       model.contextWindow && model.contextWindow - Math.min(model.maxOutputTokens, model.contextWindow / 4);
     if (
@@ -50,7 +58,8 @@ export function createMeteredModel(model: Model, { budget, record, ledger }: Met
     const worstCase = forecast.worstCase(request);
     const { maxOutputTokens, settle } = await budget.reserve(model, worstCase);
     const limited = { ...request, maxOutputTokens };
-    // A provider may finish, and bill, a reply that nobody reads any more.
+    // A provider may finish and bill a reply after we have stopped reading it, so an abandoned call counts at its worst
+    // case.
     const assumeWorstIfAbandoned = (usage: Usage) =>
       usage.abandoned ? { ...usage, assumedUsd: worstCase.cost(maxOutputTokens) } : usage;
     const started = performance.now();

@@ -8,7 +8,10 @@ import { toToolDefinition } from "./tools/tool.ts";
 
 const MAX_LEARNINGS = 3;
 
-/** Asks once what an account teaches. `keep` runs in the transaction that books the call. */
+/**
+ * Asks the model, in one call, what can be learnt from an account of some work. `keep` runs in the transaction that
+ * records the call's cost.
+ */
 export async function askForLearnings(
   account: string,
   { ask, signal, role = "reflector" }: { ask: AskModel; signal: AbortSignal; role?: "reflector" | "improver" },

@@ -3,7 +3,10 @@ import type { ToolCall } from "../models/model.ts";
 
 const MAX_CYCLE_LENGTH = 4;
 
-/** The same call with the same result. Tests that are rerun between different edits never form a cycle of these. */
+/**
+ * A hash of a call and its result, ignoring durations and times. Rerunning tests between different edits does not count
+ * as a loop, because the edits have different hashes.
+ */
 export const fingerprintCall = (call: ToolCall, result: string) =>
   createHash("sha1")
     .update(

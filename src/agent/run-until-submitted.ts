@@ -6,7 +6,10 @@ import type { Tool } from "./tools/tool.ts";
 
 const MAX_REMINDERS = 2;
 
-/** Runs a role that reads the project and ends by calling one tool. Undefined if, when reminded, it still does not. */
+/**
+ * Runs a read-only agent, such as the planner or the reviewer, that must finish by calling `submit`. Returns that
+ * call's arguments, or undefined if the model does not make the call even after the `reminder` prompt.
+ */
 export async function runUntilSubmitted<Args>(
   agent: Omit<Agent, "tools">,
   submit: Tool<Args>,

@@ -7,7 +7,7 @@ import type { AskModel } from "./metered-model.ts";
 const MAX_TRANSCRIPT_LENGTH = 7000;
 const MAX_SUMMARY_LENGTH = 1600;
 
-/** Says in a few lines what these steps did. If the model cannot, the latest of the steps themselves stand in. */
+/** Asks the model to summarise these messages. If that fails, the end of the transcript serves as the summary. */
 export async function summariseMessages(steps: Message[], ask: AskModel, signal: AbortSignal): Promise<string> {
   const transcript = steps.flatMap(describeMessage).join("\n");
   const messages: Message[] = [{ role: "user", text: truncateMiddle(transcript, MAX_TRANSCRIPT_LENGTH) }];

@@ -1,21 +1,21 @@
 import type { ModelReply, ModelRequest, TokenCounts } from "./model.ts";
 
-/** A call as the model wrote it. */
+/** A tool call as the model wrote it. The id, name and JSON may all be invalid. */
 export interface RawToolCall {
   id: string;
   name: string;
   json: string;
 }
 
-/** A reply so far. */
+/** The part of a reply that has arrived so far. */
 export interface PartialReply {
   text: string;
-  /** Only measured, for a provider that gives no counts. */
+  /** Used only to estimate the output tokens when the provider gives no counts. */
   reasoning: string;
   calls: RawToolCall[];
   counts?: TokenCounts;
   native?: unknown;
-  /** Set by the stream's terminal event, and by nothing else. */
+  /** Set this only at the stream's final event. A reply without it counts as failed. */
   stop?: ModelReply["stop"];
 }
 
@@ -28,7 +28,7 @@ export interface PartialReply {
  */
 export type ApiAdapter = (request: ModelRequest, reply: PartialReply, signal: AbortSignal) => Promise<void>;
 
-/** A failure that came inside a stream and that the SDK does not throw, in the shape of those that it does. */
+/** An error event inside a stream, for which the SDK does not throw. It has the same shape as the SDKs' own errors. */
 export class StreamFailure extends Error {
   readonly error: { code: string | null; message: string };
 

@@ -9,7 +9,10 @@ const BAD_CERTIFICATE = /CERT|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$/;
 const LOOPBACK = /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/;
 const LINK_LOCAL = /^(169\.254\.|fe80:)/;
 
-/** Explains why no connection could be made. Waiting helps while the machine has no network, and seldom otherwise. */
+/**
+ * Explains why no connection could be made. Being offline counts as an outage, which is worth waiting for. Any other
+ * cause probably needs the user to act.
+ */
 export function toConnectionError(
   error: NodeJS.ErrnoException,
   endpoint: Endpoint,
@@ -40,7 +43,7 @@ function suggestFix(code: string, { baseUrl, addressVariable, provider }: Endpoi
   return `${refusal}Check that the server is running, and that ${address}.`;
 }
 
-/** An interface that is not connected has a link-local address at most. */
+/** A network interface that is not connected has at most a link-local address. */
 function hasNetwork(): boolean {
   const addresses = Object.values(networkInterfaces()).flatMap((each) => each ?? []);
   return addresses.some(({ internal, address }) => !internal && !LINK_LOCAL.test(address));

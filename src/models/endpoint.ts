@@ -2,7 +2,7 @@ import { isLocalAddress } from "../base/config/billing.ts";
 import type { ModelChoice } from "../base/config/model-choice.ts";
 import { ModelError } from "./model.ts";
 
-/** A hosted service with rules of its own, or any server that speaks one of their APIs. */
+/** A hosted service that needs special handling, or `compatible` for any other server that speaks one of the APIs. */
 export type ModelService = "anthropic" | "openai" | "openrouter" | "deepseek" | "compatible";
 
 /** A model choice with its defaults filled in. */
@@ -10,7 +10,7 @@ export interface Endpoint extends ModelChoice {
   baseUrl: string;
   stallTimeout: number;
   service: ModelService;
-  /** On this machine or its private network. */
+  /** The server is on this machine or its private network. */
   local: boolean;
   key: string | undefined;
 }
@@ -48,11 +48,11 @@ export function resolveEndpoint(choice: ModelChoice, givenKey: string | undefine
   return { ...choice, baseUrl, stallTimeout, service: HOSTS.get(hostname) ?? getServiceByName(choice), local, key };
 }
 
-/** Where the user is told to put a key. */
+/** The variable or setting to name in a message about the key. */
 export const describeKeySource = ({ keyVariable, provider }: ModelChoice) =>
   keyVariable ?? `providers.${provider}.keyVariable`;
 
-/** These two keep their dialect when the settings send them through a proxy. */
+/** OpenRouter and DeepSeek need their special handling even when the settings route them through a proxy. */
 function getServiceByName({ provider }: ModelChoice): ModelService {
   return provider === "openrouter" || provider === "deepseek" ? provider : "compatible";
 }

@@ -3,7 +3,7 @@ import { describeKeySource, type Endpoint } from "./endpoint.ts";
 import { ModelError, type ModelFault, type Usage } from "./model.ts";
 import { NotConnectedError, StalledError } from "./transport.ts";
 
-/** What either SDK throws, or the network under it. Any part may be missing. */
+/** An error from either SDK or from the network. Any field may be missing. */
 interface SdkError {
   message?: string;
   code?: unknown;
@@ -20,7 +20,7 @@ interface ErrorBody {
   details?: { error_code?: unknown };
   /** OpenRouter says only "Provider returned error", and puts the provider's own answer here. */
   metadata?: { raw?: unknown };
-  /** Anthropic's SDK keeps the envelope. */
+  /** Anthropic's SDK nests the body one level deeper. */
   error?: ErrorBody;
 }
 
@@ -43,7 +43,7 @@ const NO_WORKSPACE = /anthropic-workspace-id/;
 const FLAGGED = /\b(bio|cyber|content|misalignment)_policy|was flagged/;
 const STALE_REASONING = /Invalid .?signature.? in .?thinking|encrypted content.{0,200}could not be verified/;
 
-/** Turns whatever a call threw into a fault, with its cause and its cure. */
+/** Converts whatever a call threw into a `ModelError`, whose message gives the cause and a fix. */
 export function toModelError(error: unknown, endpoint: Endpoint, usage: Usage | undefined): ModelError {
   const { thrown, body, said: serverMessage } = unwrapError(error);
   if (thrown instanceof NotConnectedError) return toConnectionError(thrown.reason, endpoint);
@@ -72,7 +72,9 @@ export function classifyFailedCall(error: unknown): "not_sent" | "provider_error
   return thrown.status !== undefined || body !== undefined ? "provider_error" : "connection_lost";
 }
 
-/** Whether the provider refused reasoning in the history, as it does when that was made for another account or prompt. */
+/**
+ * Whether the provider refused the reasoning in the history. It does so if that came from another account or prompt.
+ */
 export const isReasoningRejected = (error: unknown) => STALE_REASONING.test(unwrapError(error).said);
 
 function unwrapError(error: unknown) {
@@ -139,7 +141,7 @@ function parseRetryAfter(headers: Headers | undefined): number | undefined {
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-/** Servers echo keys, and proxies answer with whole pages. */
+/** Masks the key, which some servers echo, and shortens the text, which from a proxy can be a whole HTML page. */
 function formatServerMessage(serverMessage: string, key: string | undefined): string {
   const masked = key ? serverMessage.replaceAll(key, "[key]") : serverMessage;
   const line = masked.replace(/\s+/g, " ").slice(0, 400);

@@ -6,8 +6,8 @@ const CONTINUE: Message = { role: "user", text: "Continue." };
 const PLACEHOLDERS = { user: "(empty)", assistant: "(no reply)", tool: "(no output)" };
 
 /**
- * The request in a form that every API takes: no empty turn, no two user turns in a row (some chat templates refuse
- * them), no assistant turn first or last, and `native` data only where `keepsNative` says so.
+ * Puts a request in a form that every API accepts. It has no empty turn, no two user turns in a row (some chat
+ * templates refuse them), and no assistant turn first or last. `native` data stays only where `keepsNative` allows.
  */
 export function normaliseRequest(
   request: ModelRequest,

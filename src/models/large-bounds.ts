@@ -13,8 +13,9 @@ const simplifyTool = memoiseByIdentity(
 );
 
 /**
- * llama.cpp turns the tools' schemas into one grammar, with a repetition for each character or item of a bound. When
- * that is too many it only logs an error, and no call is held to its schema. The tools still enforce their bounds.
+ * Removes large length limits from the tools' schemas. llama.cpp compiles all schemas into one grammar, with a
+ * repetition for each allowed character or item. If there are too many, it silently stops enforcing any schema. goald
+ * still validates the limits itself.
  */
 export function withoutLargeBounds(request: ModelRequest): ModelRequest {
   return { ...request, tools: request.tools.map(simplifyTool) };

@@ -1,4 +1,6 @@
-/** Messages and tools are replaced, never changed in place, so what follows from one is worked out once. */
+/**
+ * Caches a function's result for each argument object. This is safe for messages and tools, which are never mutated.
+ */
 export function memoiseByIdentity<Part extends object, Result>(derive: (part: Part) => Result): (part: Part) => Result {
   const known = new WeakMap<Part, Result>();
 

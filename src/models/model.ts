@@ -27,9 +27,9 @@ export interface ToolCall {
   /** Unique in its conversation, and valid for every API. */
   id: string;
   name: string;
-  /** Always a JSON object, so that the history stays valid; empty when there is a `problem`. */
+  /** Always a JSON object, so that the history stays valid. Empty when there is a `problem`. */
   args: Record<string, unknown>;
-  /** Why the call must not run (cut off, not JSON), in words for the model. */
+  /** Tells the model why the call cannot run, for example because its arguments were cut off. */
   problem?: string;
 }
 
@@ -43,7 +43,7 @@ export interface AssistantMessage {
   role: "assistant";
   text: string;
   calls: ToolCall[];
-  /** What the provider wants back unchanged, such as reasoning blocks. Only its own adapter reads it. */
+  /** Data that the provider needs back unchanged, such as reasoning blocks. Only the adapter that wrote it reads it. */
   native?: { source: string; data: unknown };
 }
 
@@ -70,7 +70,7 @@ export interface TokenCounts {
   inputTokens: number;
   /** Thinking included. */
   outputTokens: number;
-  /** The part of the output that the provider counted apart from the reply. */
+  /** The thinking tokens, if the provider counted them separately from the reply. */
   thinkingTokens?: number;
   cacheReadTokens: number;
   cacheWriteTokens: number;
@@ -81,11 +81,14 @@ export interface TokenCounts {
 export interface Usage extends Omit<TokenCounts, "billedUsd"> {
   /** Null when the price is unknown. */
   costUsd: number | null;
-  /** What the caps count when the real cost is not known: at the assumed price, or the worst case of a lost reply. */
+  /**
+   * What the spending limits count when the real cost is unknown: the assumed price, or the worst case for a lost
+   * reply.
+   */
   assumedUsd?: number;
-  /** The provider gave no counts, so these come from the length of the text. */
+  /** The provider gave no counts, so they were estimated from the length of the text. */
   estimated: boolean;
-  /** The call was left while the provider may have been working on it, and billing for it. */
+  /** goald stopped waiting for the reply, but the provider may still finish and bill it. */
   abandoned?: boolean;
   /** No part of a reply arrived. */
   unanswered?: boolean;
@@ -109,7 +112,7 @@ export type ModelFault =
   /** The provider will never take this request: an unknown model, a bad parameter. */
   | "rejected";
 
-/** The message names the cause and the cure, and never holds a key. */
+/** A failed model call. The message gives the cause and a fix, and never contains a key. */
 export class ModelError extends ActionableError {
   readonly fault: ModelFault;
   readonly retryAfterMs: number | undefined;

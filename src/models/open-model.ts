@@ -15,14 +15,14 @@ import { normaliseCalls } from "./tool-calls.ts";
 import { assertPromptNotTruncated } from "./truncated-prompt.ts";
 import { computeAbandonedUsage, computeUsage, createEmptyReply, hasReplyBegun } from "./usage.ts";
 
-/** Reasoning counts towards the cap, and one that is too low buys a reply with nothing else in it. */
+/** Reasoning counts towards the output limit. If the limit is too low, the reply is billed but holds only reasoning. */
 const REASONING_OUTPUT_TOKENS = 32_000;
-/** The most that GPT-4o takes. */
+/** The highest output limit that GPT-4o accepts. */
 const HOSTED_OUTPUT_TOKENS = 16_384;
 const LOCAL_OUTPUT_TOKENS = 8192;
 const TAKES_LONG_REPLIES = /(^|\/)(claude-(?!3)|gpt-[5-9](?!.*chat)|o[1-9]|deepseek-(flash|v4))/;
 
-/** Makes no request. Throws a `ModelError` when a hosted service has no key. */
+/** Builds a `Model` without making a request. Throws a `ModelError` if a hosted service has no key. */
 export async function openModel(
   choice: ModelChoice,
   key: string | undefined,
@@ -54,12 +54,14 @@ export async function openModel(
       failure = error;
     }
 
-    // The SDKs' streams end quietly on an abort and on an early close, so only the terminal event proves a reply.
+    // The SDKs' streams end without an error after an abort or an early close. Only `reply.stop` shows that a reply is
+    // complete.
     if (signal.aborted) onAbort?.(computeAbandonedUsage(request, prices, reply));
     signal.throwIfAborted();
     if (!reply.stop) {
       const reasoned = request.messages.filter((message) => message.role === "assistant" && keepsNative(message));
-      // Such a refusal costs nothing, and would be the answer to every later request of the conversation.
+      // Retry once without the old reasoning. The refusal was free, and every later request would be refused in the
+      // same way.
       if (!hasReplyBegun(reply) && reasoned.length > 0 && isReasoningRejected(failure)) {
         for (const message of reasoned) withRefusedReasoning.add(message);
         return complete(request, signal, onAbort);
@@ -96,12 +98,15 @@ function getFailedCallUsage(
     case "stalled":
       return computeAbandonedUsage(request, prices, reply);
     case "connection_lost":
-      // A server that is restarting hangs up like this before any reply, so then only the prompt is counted.
+      // A server that is restarting closes the connection before any reply. In that case only the prompt is counted.
       return { ...computeAbandonedUsage(request, prices, reply), abandoned: hasReplyBegun(reply) };
   }
 }
 
-/** The OpenAI SDK never removes its listener, and the caller's signal may last for hundreds of calls. */
+/**
+ * Runs with a short-lived copy of the signal. The OpenAI SDK never removes its listener, and the caller's signal may
+ * last for hundreds of calls.
+ */
 async function withOwnSignal(signal: AbortSignal, run: (own: AbortSignal) => Promise<void>): Promise<void> {
   const controller = new AbortController();
   const abort = () => controller.abort();
@@ -123,7 +128,7 @@ function getNativeSource({ api, spec }: Endpoint): string {
 function toAssistantMessage(reply: PartialReply, request: ModelRequest, endpoint: Endpoint): AssistantMessage {
   if (reply.stop === "refused") return { role: "assistant", text: reply.text, calls: [] };
 
-  // The vendors' own servers always tell text, reasoning and calls apart.
+  // Other servers may put reasoning and tool calls in the text. Anthropic and OpenAI always keep them separate.
   const mayMix = endpoint.service !== "anthropic" && endpoint.service !== "openai";
   const text = mayMix ? withoutThinking(reply.text) : reply.text;
   const mayHoldCalls = mayMix && reply.stop === "finished" && reply.calls.length === 0;

@@ -10,8 +10,8 @@ export interface PriceListing {
 }
 
 /**
- * Finds a model in the bundled price data; nothing is fetched. The address's own list comes first, because one id has
- * different prices at different hosts. Then come the model's maker and the two resellers with ids of their own.
+ * Finds a model in the bundled price data, without using the network. The host's own prices come first, because one id
+ * costs different amounts at different hosts. Then come the model's maker, AWS and OpenRouter.
  */
 export async function findPriceListing(baseUrl: string, id: string): Promise<PriceListing | undefined> {
   const { calcPrice } = await import("@pydantic/genai-prices");

@@ -5,7 +5,7 @@ import { type CostFunction, findPriceListing, type PriceListing } from "./price-
 
 export type Prices = Pick<Model, "contextWindow" | "isPriceAssumed" | "cost" | "worstCost">;
 
-/** What both vendors that charge for a cache write ask for it. */
+/** Anthropic and OpenAI both charge this multiple of the input price for a cache write. */
 const CACHE_WRITE_FACTOR = 1.25;
 const HOUR_MS = 60 * 60_000;
 
@@ -17,7 +17,9 @@ export async function findPrices(choice: ModelChoice & { baseUrl: string }): Pro
   );
 }
 
-/** The price in the settings, else the provider's own bill, else the listed price. */
+/**
+ * Uses the price in the settings if there is one, then the amount that the provider billed, and then the listed price.
+ */
 export function resolvePrices(choice: ModelChoice, listing?: PriceListing): Prices {
   const known = choice.price ? toCostFunction(choice.price) : listing?.computeCost;
   const isPriceAssumed = !known && !isSelfHosted(choice);
@@ -47,7 +49,9 @@ function toCostFunction(price: NonNullable<ModelChoice["price"]>): CostFunction 
   };
 }
 
-/** However the prompt is cached, and even if peak hours begin while the call runs. */
+/**
+ * The highest cost for any use of the prompt cache, at the current rate or at a peak rate that starts within the hour.
+ */
 function computeWorstCost(computeCost: CostFunction, input: number, output: number): number {
   const inputTokens = Math.ceil(input);
   const uncached = { inputTokens, outputTokens: Math.ceil(output), cacheReadTokens: 0, cacheWriteTokens: 0 };

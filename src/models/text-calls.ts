@@ -2,10 +2,10 @@ import type { RawToolCall } from "./adapter.ts";
 import type { ToolDefinition } from "./model.ts";
 import { isObject, parseJson } from "./tool-calls.ts";
 
-/** A fence within a tag happens. A model that is stuck writes the opening tag until it is cut off. */
+/** Allows a code fence inside a tag, but stops on a model that repeats the opening tag until it is cut off. */
 const MAX_WRAPPER_DEPTH = 3;
 
-/** Only leading reasoning goes: further in, the tags may be what the model is writing about. */
+/** Removes a leading `<think>` block. Later tags are kept, because the model may be writing about them. */
 export function withoutThinking(text: string): string {
   if (/^\s*<think>/.test(text)) return text.replace(/^\s*<think>[\s\S]*?(<\/think>\s*|$)/, "");
 
@@ -16,8 +16,8 @@ export function withoutThinking(text: string): string {
 }
 
 /**
- * The calls in a message that is nothing but calls to offered tools, or none. A call with prose around it may be an
- * example, or a quote from a file, and must not run.
+ * Recovers tool calls that a model wrote as text. The message must consist only of calls to offered tools, because a
+ * call with prose around it may be an example or a quotation.
  */
 export function parseCallsInText(text: string, tools: ToolDefinition[]): RawToolCall[] {
   const calls = parseJsonValues(text.trim()).map(toCall);
@@ -26,7 +26,9 @@ export function parseCallsInText(text: string, tools: ToolDefinition[]): RawTool
   return calls.every(offered) ? calls : [];
 }
 
-/** Bare JSON, JSON lines, fenced blocks or tags. Whatever is not JSON comes back as undefined. */
+/**
+ * Parses bare JSON, JSON lines, fenced blocks or `<tool_call>` tags. Gives undefined for each piece that is not JSON.
+ */
 function parseJsonValues(text: string, depth = 0): unknown[] {
   const whole = parseJson(text);
   if (whole !== undefined) return [whole].flat();
@@ -43,7 +45,7 @@ function toCall(value: unknown): RawToolCall | undefined {
   if (isObject(value.function)) return toCall(value.function);
 
   const args = value.arguments ?? value.parameters;
-  // With a description it is a tool's definition, echoed from the prompt.
+  // An object with a description is a tool's definition, which the model has echoed from the prompt.
   if (typeof value.name !== "string" || args === undefined || "description" in value) return undefined;
   return { id: "", name: value.name, json: JSON.stringify(args) };
 }

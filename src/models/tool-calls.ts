@@ -1,14 +1,14 @@
 import type { RawToolCall } from "./adapter.ts";
 import type { Message, ToolCall } from "./model.ts";
 
-/** Anthropic's alphabet, at the length that Chat Completions allows. */
+/** The characters that Anthropic allows in an id, at the length that Chat Completions allows. */
 const VALID_ID = /^[\w-]{1,40}$/;
 const VALID_NAME = /^[\w-]{1,64}$/;
 
 const CUT_OFF = "The reply was cut off before this call was complete, so it did not run. Send less in one call.";
 const NOT_JSON = "The arguments were not a valid JSON object, so the call did not run. Send it again.";
 
-/** Makes calls safe to keep in a history, whatever the model wrote. */
+/** Repairs the ids, names and arguments of calls, so that every API accepts them in a history. */
 export function normaliseCalls(rawCalls: RawToolCall[], history: Message[], cutOff: boolean): ToolCall[] {
   const taken = new Set<string>();
   for (const message of history) {
@@ -22,7 +22,7 @@ export function normaliseCalls(rawCalls: RawToolCall[], history: Message[], cutO
     const name = raw.name.replace(/[^\w-]/g, "_").slice(0, 64) || "unnamed";
     const unusable = (problem: string) => ({ id, name, args: {}, problem });
 
-    // Even when it parses: a cut before the first byte of the arguments looks like a call that has none.
+    // Refuse a cut-off call even if it parses. If it was cut before its arguments, it looks like a call without any.
     if (cutOff && index === rawCalls.length - 1) return unusable(CUT_OFF);
     if (!VALID_NAME.test(raw.name)) return unusable(`No tool is called ${JSON.stringify(raw.name.slice(0, 80))}.`);
 
@@ -31,7 +31,7 @@ export function normaliseCalls(rawCalls: RawToolCall[], history: Message[], cutO
   });
 }
 
-/** Counted, not random, so that the same conversation always gives the same requests. */
+/** Ids are numbered and not random, so that the same conversation always produces the same requests. */
 function findFreeId(taken: Set<string>): string {
   let number = taken.size + 1;
   while (taken.has(`call_${number}`)) number++;

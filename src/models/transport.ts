@@ -2,15 +2,20 @@ import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import type { Endpoint } from "./endpoint.ts";
 
-/** The SDKs' own limit only has to stay out of the watchdog's way. */
+/** High enough that the SDKs never time out before the idle timer in `fetchWithIdleTimeout` does. */
 const SDK_TIMEOUT_MS = 24 * 60 * 60_000;
 
-/** It has no message, because the SDKs throw away any error that speaks of a timeout. */
+/**
+ * The server sent nothing for too long. The error has no message, because the SDKs replace any error that mentions a
+ * timeout.
+ */
 export class StalledError extends Error {}
 
 const CONNECT_TIMEOUT_MS = 20_000;
 
-/** The request was never sent. Like `Stalled` it has no message, and its `reason` is not a `cause`. */
+/**
+ * The request was never sent. The original error is in `reason` and not in `cause`, so that the SDKs do not inspect it.
+ */
 export class NotConnectedError extends Error {
   readonly reason: NodeJS.ErrnoException;
 
@@ -30,9 +35,9 @@ interface ClientOptions {
 }
 
 /**
- * Builds an SDK client that knows only the endpoint. Both SDKs read the environment in their constructors, and no
- * option turns off all of it (custom headers, for one). The daemon's environment is not the submitter's, so it is
- * hidden for that synchronous moment.
+ * Builds an SDK client that uses only the endpoint's settings. Both SDKs read `process.env` in their constructors, and
+ * no option turns that off completely. The daemon's environment is not the user's, so it is hidden while the
+ * constructor runs.
  */
 export function createIsolatedClient<Client>(endpoint: Endpoint, build: (options: ClientOptions) => Client): Client {
   const environment = process.env;
@@ -52,8 +57,8 @@ export function createIsolatedClient<Client>(endpoint: Endpoint, build: (options
 }
 
 /**
- * Node's fetch gives up after five silent minutes, which a local model can spend on one prompt. Here the only limit
- * is the socket's idle timer, so any byte, even a ping that the SDK hides, counts as life.
+ * Replaces Node's fetch, which gives up after five silent minutes. A local model can need longer for one prompt. The
+ * only limit here is the socket's idle timer, which any byte resets, even a ping.
  */
 function fetchWithIdleTimeout(endpoint: Endpoint, url: URL, init: RequestInit): Promise<Response> {
   const send = url.protocol === "https:" ? httpsRequest : httpRequest;
@@ -64,7 +69,7 @@ function fetchWithIdleTimeout(endpoint: Endpoint, url: URL, init: RequestInit): 
       headers: Object.fromEntries(new Headers(init.headers)),
       signal: init.signal ?? undefined,
       timeout: endpoint.stallTimeout,
-      // llama.cpp offers to keep the connection, then closes it after a stream, under the next request.
+      // No keep-alive for compatible servers: llama.cpp offers it, but closes the connection during the next request.
       agent: endpoint.service === "compatible" ? false : undefined,
     });
 

@@ -1,23 +1,24 @@
 import { ModelError, type ModelRequest, type Usage } from "./model.ts";
 import { estimateTextTokens, estimateTokens } from "./tokens.ts";
 
-/** No server's default window is smaller, so a shorter prompt was not cut. */
+/** No server's default window is smaller, so a shorter prompt cannot have been truncated. */
 const MIN_CONTEXT_WINDOW = 2048;
-/** A cut prompt keeps its system text and tools, so a smaller count is a placeholder. */
+/** A truncated prompt still has its system text and tools, so a smaller count is only a placeholder. */
 const MIN_REAL_TOKEN_COUNT = 256;
 
-/** Ollama drops what does not fit its window and answers anyway. The only trace is a count that is far too low. */
+/** Ollama silently drops what does not fit its context window. The only sign is an input count that is far too low. */
 export function assertPromptNotTruncated(spec: string, request: ModelRequest, usage: Usage): void {
   const read = usage.inputTokens;
   if (usage.estimated || read < MIN_REAL_TOKEN_COUNT) return;
-  // The estimate is at hand, and no smaller than what is measured below.
+  // A quick test first: this estimate is cached, and is never smaller than the one below.
   if (read >= estimateTokens(request) / 2) return;
 
   const prompt = getPromptText(request);
   const sent = estimateTextTokens(prompt);
   if (sent <= MIN_CONTEXT_WINDOW || read >= sent / 2) return;
 
-  // Padding and rules pack many bytes into a token, but a word always takes one.
+  // Runs of spaces or dashes make the estimate too high. Every word takes at least one token, so confirm with a word
+  // count.
   const words = prompt.match(/[\p{L}\p{N}]+/gu)?.length ?? 0;
   if (read >= words) return;
 
@@ -29,7 +30,7 @@ export function assertPromptNotTruncated(spec: string, request: ModelRequest, us
   );
 }
 
-/** Without reasoning, which chat templates are free to leave out. */
+/** The prompt's text without reasoning, which a chat template may leave out. */
 function getPromptText({ system, tools, messages }: ModelRequest): string {
   const calls = messages.flatMap((message) => (message.role === "assistant" ? message.calls : []));
   return [

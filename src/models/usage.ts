@@ -3,14 +3,14 @@ import type { ModelRequest, TokenCounts, Usage } from "./model.ts";
 import type { Prices } from "./prices.ts";
 import { estimateTextTokens, estimateTokens } from "./tokens.ts";
 
-/** The provider's counts where it gave them, and estimates for the rest, so that a token cap always holds. */
+/** Uses the provider's counts where it gave them and estimates the rest, so that token limits always apply. */
 export function computeUsage(reply: PartialReply, request: ModelRequest, prices: Pick<Prices, "cost">): Usage {
   const input = toCount(reply.counts?.inputTokens);
   const output = toCount(reply.counts?.outputTokens);
   const written = estimateTextTokens(
     reply.reasoning + reply.text + reply.calls.map((call) => call.name + call.json).join(""),
   );
-  // A broken stream has counted only the start of its output.
+  // The output count of a broken stream is too low, because it was reported at the start.
   const outputCounted = reply.stop !== undefined && (output > 0 || written === 0);
 
   const inputTokens = input || estimateTokens(request);
@@ -30,7 +30,7 @@ export function computeUsage(reply: PartialReply, request: ModelRequest, prices:
 export const hasReplyBegun = ({ counts, text, reasoning, calls }: PartialReply) =>
   Boolean(counts || text || reasoning || calls.length > 0);
 
-/** The usage of a call that was left before its reply ended. Without a reply, nothing of the reply is known. */
+/** The usage of a call that goald stopped waiting for. `reply` is what had arrived by then. */
 export function computeAbandonedUsage(
   request: ModelRequest,
   prices: Pick<Prices, "cost">,

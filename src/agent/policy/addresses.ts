@@ -4,7 +4,7 @@ const RESERVED_V4 = [
   ...["0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "169.254.0.0/16", "172.16.0.0/12", "192.0.0.0/24"],
   ...["192.0.2.0/24", "192.168.0.0/16", "198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/3"],
 ];
-// Global addresses that carry an IPv4 one inside, or are for documentation.
+// Ranges inside global IPv6 space that embed an IPv4 address or are reserved for documentation.
 const RESERVED_V6 = ["2001::/23", "2001:db8::/32", "2002::/16"];
 
 function toBlockList(ranges: string[]): BlockList {

@@ -10,11 +10,11 @@ import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
 
 export type { Risk };
 
-/** One thing that a call does: a path, an address, or a simple command inside a compound one. */
+/** Something that a call acts on: a path, a URL, or one simple command of a shell script. */
 export interface ActionTarget {
-  /** What an allow rule has to match. */
+  /** The text that an allow rule has to match. */
   text: string;
-  /** Other ways to say the same, any of which is enough for a deny or ask rule. */
+  /** Other spellings of the same target. A deny or ask rule applies if it matches `text` or any of these. */
   readings?: string[];
 }
 
@@ -23,11 +23,11 @@ export interface ToolAction {
   tool: string;
   risk: Risk;
   parts: ActionTarget[];
-  /** Some of what it would do cannot be told beforehand, such as a command whose name is in a variable. */
+  /** Some targets cannot be known in advance, such as a command whose name is in a variable. */
   isOpaque?: boolean;
-  /** A command that wants the network, which the rules call `network`. */
+  /** The command asks for network access. Rules refer to this as the tool `network`. */
   needsNetwork?: boolean;
-  /** The user has not said how risky the tool is, so no mode lets it run unasked. */
+  /** The user has not given this MCP tool a risk class, so it needs approval in every mode. */
   isUnrated?: boolean;
   secretFiles?: string[];
 }
@@ -46,7 +46,10 @@ const ALLOWED_BY_MODE: Record<Permissions["mode"], Risk[]> = {
 
 export const mayRunUnasked = (risk: Risk) => ALLOWED_BY_MODE.auto.includes(risk);
 
-/** Deny beats ask beats allow, and any rule beats the mode, but for read-only. */
+/**
+ * Decides whether a call may run. Deny rules come first, then ask rules, then allow rules, and then the mode's default.
+ * The read-only mode is the exception: it denies writes whatever the rules say.
+ */
 export function authorise(action: ToolAction, permissions: Permissions): PolicyDecision {
   const { tool, risk, parts, isOpaque, needsNetwork } = action;
   const { mode } = permissions;
@@ -87,7 +90,9 @@ export function authorise(action: ToolAction, permissions: Permissions): PolicyD
   return { verdict: "ask", why: `the ${mode} mode needs your approval for ${risk}` };
 }
 
-/** A secret file opens only to a rule that names one, and not to `write_file(src/*)`. */
+/**
+ * Whether an allow rule names this secret file specifically. A broad rule such as `write_file(src/*)` does not count.
+ */
 export function isSecretFileAllowed(path: string, { allow }: Permissions): boolean {
   return allow.some(
     ({ pattern }) =>
@@ -98,7 +103,7 @@ export function isSecretFileAllowed(path: string, { allow }: Permissions): boole
   );
 }
 
-/** The narrowest allow rules that would let this action through, if any could. */
+/** The narrowest allow rules that would permit this action. Empty if no allow rule could. */
 export function suggestAllowRules(action: ToolAction, permissions: Permissions): PermissionRule[] {
   const tool = action.needsNetwork ? "network" : action.tool;
   const rules = action.parts.length
@@ -106,6 +111,6 @@ export function suggestAllowRules(action: ToolAction, permissions: Permissions):
       action.parts.map(({ text }) => ({ tool, pattern: escapeWildcards(text).trim() }))
     : [{ tool, pattern: undefined }];
   const isEnough = authorise(action, { ...permissions, allow: [...permissions.allow, ...rules] }).verdict === "allow";
-  // A command with no parts that could be named would need a rule for every command.
+  // For a command without targets, the only possible rule would allow every command, so none is suggested.
   return isEnough && (action.parts.length || action.tool !== "run_command") ? rules : [];
 }

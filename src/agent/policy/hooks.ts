@@ -12,7 +12,7 @@ export type HookEvent =
   | { event: "goalStart" }
   | { event: "goalEnd"; status: string; reason: string | null; message: string; branch: string | null };
 
-/** Runs the hooks for an event in turn. Gives the event as they left it, or why it must not go on. */
+/** Runs the user's hooks for an event, in order. Returns the event with their changes, or the reason for a veto. */
 export type RunHooks = <Event extends HookEvent>(
   event: Event,
   signal: AbortSignal,
@@ -24,7 +24,7 @@ const MAX_ANSWER_BYTES = 4 * 1024 * 1024;
 
 const answerSchema = z.object({ args: z.record(z.string(), z.unknown()).optional(), output: z.string().optional() });
 
-/** Hooks are the user's own commands, so they run outside the sandbox, in the project. */
+/** Hooks are the user's own commands, so they run in the project's folder and outside the sandbox. */
 export function createHookRunner(
   hooks: Settings["hooks"],
   goal: { id: number; text: string; project: string },
@@ -45,7 +45,7 @@ export function createHookRunner(
   };
 }
 
-/** A hook that cannot say yes has said no. */
+/** A hook that fails, times out or prints invalid JSON counts as a veto. */
 async function runHook(hook: Hook, event: object, where: { cwd: string; env: Environment; signal: AbortSignal }) {
   const { command, timeout: timeoutMs = DEFAULT_TIMEOUT_MS } = hook;
   const options = { ...where, timeoutMs, input: JSON.stringify(event), keepStdout: MAX_ANSWER_BYTES };

@@ -3,18 +3,18 @@ import { withSyntaxTree } from "../../checks/syntax/grammars.ts";
 import type { ActionTarget } from "./authorise.ts";
 
 export interface ShellAnalysis {
-  /** Every simple command, wherever it stands: in a list, a pipe, a substitution, a function, or `sh -c`. */
+  /** Every simple command in the script, including those in lists, pipes, substitutions, functions and `sh -c`. */
   parts: ActionTarget[];
   /** Every word and redirection target, without its quotes. */
   words: string[];
   isOpaque: boolean;
 }
 
-/** Programs that run the command which their arguments spell. */
+/** Programs that run another command, which is given in their arguments. */
 const LAUNCHERS =
   /^(env|sudo|doas|command|builtin|exec|time|timeout|nice|ionice|nohup|setsid|stdbuf|xargs|find|watch|flock|busybox|npx|coproc)$/;
 const SHELLS = /^((ba|da|z|k)?sh|source|\.)$/;
-/** These are no commands to the grammar, but they change what the next one does, as `PATH=.` would. */
+/** Syntax nodes that are not commands but can change what the next command does, such as `PATH=.`. */
 const SETTERS = ["declaration_command", "unset_command", "variable_assignment"];
 const MAY_HIDE_COMMANDS = ["heredoc_redirect", "expansion", "command_substitution", "comment"];
 const MAX_NESTING = 5;
@@ -23,7 +23,7 @@ const MAX_LAUNCHER_WORDS = 50;
 export async function analyseShell(source: string, depth = 0): Promise<ShellAnalysis> {
   // The shell joins continued lines before it does anything else, even in the middle of a word.
   const joined = source.replace(/\\./gs, (pair) => (pair === "\\\n" ? "" : pair));
-  // The grammar takes a line that starts with a backslash for more arguments of the line before.
+  // The grammar misreads a line that starts with a backslash as more arguments of the previous line, so indent it.
   const parsed = await withSyntaxTree("bash", joined.replaceAll("\n\\", "\n \\"), ({ rootNode }) => ({
     isOpaque:
       rootNode.hasError ||
@@ -36,7 +36,7 @@ export async function analyseShell(source: string, depth = 0): Promise<ShellAnal
   }));
   if (!parsed || depth > MAX_NESTING) return { parts: [], words: [], isOpaque: true };
 
-  // Bash opens a connection for such a target, whatever the command is.
+  // A redirection to /dev/tcp or /dev/udp makes bash open a connection, whatever the command is.
   const connections = parsed.targets.filter((target) => /^\/dev\/(tcp|udp)\//.test(target));
   const parts = [...parsed.setters, ...connections].map((text) => ({ text }));
   const analysis: ShellAnalysis = { parts, words: parsed.targets, isOpaque: parsed.isOpaque };
@@ -48,7 +48,7 @@ export async function analyseShell(source: string, depth = 0): Promise<ShellAnal
     const launched = isLauncher ? words.findIndex((word, index) => index > 0 && !/^([-\d]|\w+=|\{\}$)/.test(word)) : 0;
 
     const normalised = tails.map((tail) => [getProgramName(tail), ...tail.slice(1)].join(" "));
-    // xargs adds arguments, so `xargs rm` is a case of `rm *`.
+    // xargs appends arguments, so the rule `rm *` must also match `xargs rm`.
     const extended = isLauncher && words.includes("xargs") ? normalised.map((text) => `${text} `) : [];
     analysis.parts.push({
       text: [...assignments, ...words].join(" "),
@@ -56,7 +56,7 @@ export async function analyseShell(source: string, depth = 0): Promise<ShellAnal
     });
     analysis.words.push(...words);
     analysis.isOpaque ||= computed[0] === true || (isLauncher && words.length > MAX_LAUNCHER_WORDS);
-    // What follows `find` is a folder.
+    // The first argument of `find` is a folder and not a command, so it may be computed.
     analysis.isOpaque ||= computed[launched] === true && getProgramName(words) !== "find";
 
     for (const script of tails.flatMap(findInlineScripts)) {
@@ -71,7 +71,7 @@ export async function analyseShell(source: string, depth = 0): Promise<ShellAnal
 
 const getProgramName = ([name = ""]: string[]) => name.slice(name.lastIndexOf("/") + 1);
 
-/** Shell source that this command runs. Null for a shell that reads it from its input. */
+/** The shell source that this command runs, as in `sh -c` or `eval`. Null stands for source that is read from stdin. */
 function findInlineScripts(words: string[]): (string | null)[] {
   const [program, rest] = [getProgramName(words), words.slice(1)];
   if (program === "eval") return [rest.join(" ")];
@@ -100,7 +100,10 @@ const isStandalone = ({ parent }: Node) => parent?.type !== "command" && parent?
 const getFields = (node: Node | null | undefined, name: string) =>
   (node?.childrenForFieldName(name) ?? []).flatMap((child) => child ?? []);
 
-/** The grammar hangs the redirection in `a && b >log` on the whole list, though it belongs to `b`. */
+/**
+ * Finds the redirection that applies to a command. In `a && b >log` the grammar attaches it to the whole list, although
+ * it belongs to `b`.
+ */
 function findRedirection(node: Node): Node | undefined {
   const { parent } = node;
   if (parent?.type === "redirected_statement") return parent;
@@ -110,7 +113,7 @@ function findRedirection(node: Node): Node | undefined {
 
 function readSimpleCommand(node: Node) {
   const trailing = getFields(findRedirection(node), "redirect");
-  // In `rm >log a.txt` the grammar takes the later words for more targets of the redirection.
+  // In `rm >log a.txt` the grammar misreads `a.txt` as a second target of the redirection. It is an argument.
   const redirects = [...getFields(node, "redirect"), ...trailing];
   const extraArguments = redirects.flatMap((redirect) => getFields(redirect, "destination").slice(1));
   const nodes = [...getFields(node, "name"), ...getFields(node, "argument"), ...extraArguments];

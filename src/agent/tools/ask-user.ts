@@ -20,7 +20,7 @@ export interface AskedQuestion {
   notesBefore: number;
 }
 
-/** Parks the goal until the user has said something. The answer is a note, which no compaction drops. */
+/** Blocks the goal until the user answers. The answer arrives as a note, so compaction never drops it. */
 export const createAskUserTool = ({ goalId, notes, checkpoints }: AskUserDeps) =>
   defineTool({
     name: "ask_user",
@@ -29,7 +29,8 @@ export const createAskUserTool = ({ goalId, notes, checkpoints }: AskUserDeps) =
     risk: "read_only",
 
     async run({ question }) {
-      // How many notes there were when this was first asked.
+      // The call runs again when the goal resumes. This checkpoint holds the number of notes at the first run, so a
+      // higher number means that the user has answered.
       const asked = checkpoints(`question-${createHash("sha256").update(question).digest("hex")}`);
       if (!asked.steps.length) {
         checkpoints(QUESTIONS).add({ question, notesBefore: notes().length });

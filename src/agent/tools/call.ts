@@ -16,15 +16,15 @@ import { authorise, suggestAllowRules, type ToolAction } from "../policy/authori
 import type { RunHooks } from "../policy/hooks.ts";
 import { type Tool, type ToolContext, ToolError } from "./tool.ts";
 
-/** Who may do what, held outside the prompt, and by the daemon even when the work is on another machine. */
+/** Decides which tool calls may run. The daemon keeps this state even when the attempt runs on another machine. */
 export interface ToolGate {
   permissions: Permissions;
   hooks: RunHooks;
-  /** The user's answer on this call. Without one, it halts the goal until there is. */
+  /** Returns the user's answer to a proposed call. If there is none yet, it throws a `Halt` that blocks the goal. */
   approval(proposal: ProposedCall, reason?: "plan_review"): Approval | Promise<Approval>;
-  /** Counts a call against the cap, or halts the goal. */
+  /** Counts a call against the goal's limit on tool calls, and throws a `Halt` when the limit is reached. */
   checkCap(): void | Promise<void>;
-  /** Uses up the answers that a call rests on, in one transaction with `alongside`. */
+  /** Marks approvals as used, so that each permits only one call. `alongside` runs in the same transaction. */
   use(approvalIds: number[], alongside?: () => void): void | Promise<void>;
 }
 
@@ -38,9 +38,9 @@ export interface ToolCallContext {
 }
 
 export interface ToolCallListener {
-  /** Called just before a call that must never run twice by itself. */
+  /** Called just before a call that must not be repeated after a crash. */
   onStart?(): void;
-  /** Called once the tool has run without an error, with the arguments as the hooks left them. */
+  /** Called after the tool has run without an error, with the arguments after any changes by hooks. */
   onSuccess?(args: Args): void;
 }
 
@@ -52,8 +52,9 @@ const MAX_RESULT_LENGTH = 40_000;
 const MAX_LOGGED_LENGTH = 4000;
 
 /**
- * The one path of every tool call: validate, authorise, before-hook, execute, redact, after-hook, record.
- * Whatever is wrong with the call is an observation for the model. It throws only to abort or halt the goal.
+ * Every tool call goes through here: validate, authorise, run the before-hooks, execute, mask secrets, run the
+ * after-hooks, log. A problem with the call becomes a failed result for the model to read. This function throws only
+ * when the goal has to stop.
  */
 export async function callTool(
   call: ToolCall,
@@ -93,7 +94,7 @@ async function authoriseAndRun(
 
   const approvalIds: number[] = [];
   const { args, risk } = await authoriseWithHooks(call, tool, approvalIds, context).catch(async (error: unknown) => {
-    // A call that is parked keeps its answers; one that is turned away has had its turn.
+    // A refused call uses up its approvals. A call that is waiting for another approval keeps them for when it resumes.
     if (error instanceof ToolError && approvalIds.length) await gate.use(approvalIds);
     throw error;
   });
@@ -130,7 +131,7 @@ async function authoriseWithHooks(
   return { args, risk: isRewritten ? await authoriseCall({ ...call, args }, tool, approvalIds, context) : risk };
 }
 
-/** Validates and authorises one set of arguments, and notes any answer of the user's that this took. */
+/** Validates and authorises one set of arguments. Adds the id of any approval that it needed to `approvalIds`. */
 async function authoriseCall(
   { id, args }: ToolCall,
   tool: Tool,
@@ -162,13 +163,13 @@ async function execute(tool: Tool, args: Args, context: ToolContext): Promise<To
     return { text: await runTool(tool, args, context), failed: false };
   } catch (error) {
     context.signal.throwIfAborted();
-    // From a question or a sub-agent. These are for the goal to deal with, not for the model.
+    // These errors come from `ask_user` or a sub-agent. They must stop the goal instead of going to the model.
     if (error instanceof Halt || error instanceof ModelError || error instanceof LeaseLost) throw error;
     return { text: withoutWorkspacePath(context.workspace, errorMessage(error)), failed: true };
   }
 }
 
-/** Runs a call that has been admitted, within the tool's time limit. */
+/** Runs a call that is already authorised, within the tool's time limit. */
 export function runTool(tool: Tool, args: Args, context: ToolContext): Promise<string> {
   const timeoutMs = tool.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   const timeoutError = new ToolError(`${tool.name} was stopped after ${formatDuration(timeoutMs)}.`);

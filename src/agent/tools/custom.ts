@@ -2,7 +2,9 @@ import { ExtensionError } from "../../base/extensions/load.ts";
 import type { Tool as CustomTool } from "../../base/extensions/public.ts";
 import type { Tool } from "./tool.ts";
 
-/** Adds tools from the user's own code. They take the same path as any other, and none can stand in for another. */
+/**
+ * Adds the tools from the user's modules. They go through `callTool` like any other, and cannot replace another tool.
+ */
 export function withCustomTools(tools: Tool[], custom: CustomTool[]): Tool[] {
   const all = [...tools, ...custom.map(adaptCustomTool)];
   const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) !== index);

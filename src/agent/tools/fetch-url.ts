@@ -22,7 +22,7 @@ export const fetchUrlTool = defineTool({
     const response = await get(parseUrl(url), permissions.privateHosts, signal);
     const { statusCode = 0, headers } = response;
     try {
-      // The new address is a call of its own, so that the rules see it too.
+      // Redirects are not followed. The model has to request the new URL, so that the permission rules apply to it too.
       if (headers.location && statusCode >= 300 && statusCode < 400)
         return `It has moved to ${new URL(headers.location, url)}`;
 
@@ -40,7 +40,7 @@ export const fetchUrlTool = defineTool({
 
 function parseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  // With a name and password, `https://allowed.example@other.example` would pass for an allowed address.
+  // Credentials are refused, because `https://allowed.example@other.example` would match a rule for the wrong host.
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password)
     throw new ToolError("Give an http or https address, without a password.");
   return url;
@@ -53,7 +53,7 @@ async function get(url: URL, privateHosts: string[], signal: AbortSignal): Promi
     throw new ToolError(`${url.host} is a private address. The user can allow it under \`permissions.privateHosts\`.`);
   }
 
-  // The connection goes to the addresses that were checked, whatever the name resolves to a moment later.
+  // Connect to the addresses that were just checked. A second lookup could return a private one (DNS rebinding).
   const pinned: LookupFunction = (_, __, done) => done(null, addresses);
   const options = { signal, lookup: pinned, autoSelectFamily: true, agent: false, headers: { "user-agent": "goald" } };
   return new Promise((resolve, reject) =>

@@ -19,7 +19,7 @@ export const listFilesTool = defineTool({
 
     const prefix = place.path && `${place.path}/`;
     const own = (await workspace.files()).filter((file) => file.startsWith(prefix));
-    // Ignored and installed folders have no files in git's eyes.
+    // Git lists no files for an ignored or installed folder, so those are read from disk.
     const entries = () =>
       readdirSync(place.file, { withFileTypes: true }).map(
         (entry) => prefix + entry.name + (entry.isDirectory() ? "/" : ""),
@@ -28,7 +28,10 @@ export const listFilesTool = defineTool({
   },
 });
 
-/** The paths, with the deepest folders folded into a count each until they fit. */
+/**
+ * Lists paths in about `maxLines` lines. The deepest folders are replaced by a name and a file count until the list
+ * fits.
+ */
 export function outlinePaths(paths: string[], maxLines: number): string[] {
   const parts = paths.map((path) => path.replace(/\/$/, "").split("/"));
   let lines = paths;
@@ -43,7 +46,7 @@ export function outlinePaths(paths: string[], maxLines: number): string[] {
       const key = names.length > depth ? `${names.slice(0, depth).join("/")}/` : (paths[index] ?? "");
       counts.set(key, (counts.get(key) ?? 0) + 1);
     }
-    // Folding the folder that was asked for would say nothing.
+    // Everything has collapsed into one folder, which tells the reader nothing. Truncate the previous list instead.
     if (counts.size === 1) return [...foldersFirst(lines).slice(0, maxLines), `and ${lines.length - maxLines} more`];
     lines = [...counts].map(([key, count]) => (key.endsWith("/") ? `${key} (${count})` : key));
   }

@@ -8,13 +8,16 @@ export const CUT_LINE_MARKER = "[… the line goes on]";
 export const formatRangeMarker = (first: number, last: number, total: number) =>
   `[lines ${first} to ${last} of ${total}]`;
 
-/** Ends a line in which a tool told the model that it shows only a part: the two markers above, or that of `clip`. */
+/**
+ * Matches the markers that tell the model that it sees only part of a text: the two above, and that of
+ * `truncateMiddle`.
+ */
 export const PARTIAL_VIEW_MARKER = /\[(lines \d+ to \d+ of \d+|… the line goes on|… \d+ \w+ left out …)\]$/;
 
-/** New content that keeps this share of the lines that were shown is a copy of them, and no rewrite. */
+/** New content counts as a copy of what the model read if it keeps this share of those lines. */
 const COPIED_SHARE = 0.8;
 
-/** For each file that `read_file` has shown, the lines that it has not. */
+/** For each file that `read_file` has shown, the lines that the model has not seen yet. */
 const unreadLines = new WeakMap<Workspace, Map<string, Set<string>>>();
 
 export function recordRead(workspace: Workspace, path: string, all: string[], shown: string[]): void {
@@ -24,7 +27,10 @@ export function recordRead(workspace: Workspace, path: string, all: string[], sh
   unreadLines.set(workspace, files.set(path, unread));
 }
 
-/** Refuses content that copies the part of a file that the model has read, and lacks the part that it has not. */
+/**
+ * A model that has read only part of a file sometimes writes that part back as the whole file. This refuses such a
+ * write, which would delete the rest.
+ */
 export function refusePartialRewrite(workspace: Workspace, path: string, old: string, content: string): void {
   const unread = unreadLines.get(workspace)?.get(path);
   if (!unread?.size) return;

@@ -22,7 +22,7 @@ export function locateForReading(workspace: Workspace, path: string): WorkspaceP
   return place;
 }
 
-/** Rules are tried on where a path leads, so that no link or `..` gets round one. */
+/** Resolves the path before the permission rules see it, so that a symlink or `..` cannot bypass a rule. */
 export async function examinePath(
   { path = "." }: { path?: string },
   workspace: Workspace,
@@ -71,7 +71,7 @@ export function writeProjectFile(place: WorkspacePath, text: string, old: Projec
   }
   mkdirSync(dirname(place.file), { recursive: true });
 
-  // Emptying an old file first would have ext4 write it to disk at once, which takes milliseconds.
+  // Overwrite and then truncate. Truncating first makes ext4 flush the file to disk, which takes milliseconds.
   const bytes = old ? spliceText(old, text) : text;
   writeFileSync(place.file, bytes, { flag: old ? "r+" : "w" });
   truncateSync(place.file, Buffer.byteLength(bytes));

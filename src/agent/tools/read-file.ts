@@ -26,7 +26,7 @@ export const readFileTool = defineTool({
     if (first > Math.min(lines.length, last))
       throw new ToolError(`That range is empty. The file has ${lines.length} lines.`);
 
-    // No line numbers: models copy them into their edits.
+    // The lines are not numbered, because models copy the numbers into their edits.
     const shown: string[] = [];
     let remaining = MAX_CHARACTERS;
     for (const line of lines.slice(first - 1, Math.min(last, first - 1 + MAX_LINES))) {

@@ -6,7 +6,10 @@ const CARRIAGE_RETURN = /\r(?=\n)/g;
 const TRAILING_SPACE = /(?<![ \t\r])[ \t\r]+(?=\n)/g;
 const ANY_MARGIN = /^[ \t]+|(?<![ \t\r])[ \t\r]+(?=\n)/gm;
 
-/** From strict to lenient. Each forgives one more kind of slip; none accepts text that is merely similar. */
+/**
+ * The ways to match, from strict to lenient. Each ignores one more kind of difference: line endings, trailing space,
+ * indentation, Unicode punctuation. None accepts text that is only similar.
+ */
 const STAGES = [
   { ignore: CARRIAGE_RETURN },
   { ignore: TRAILING_SPACE },
@@ -14,7 +17,7 @@ const STAGES = [
   { ignore: ANY_MARGIN, reindent: true, plain: true },
 ];
 
-/** Replaces the one place where `old` stands, and leaves every other character as it is. */
+/** Replaces the single occurrence of `old`, and leaves every other character unchanged. */
 export function replaceOnce(text: string, old: string, replacement: string): Replacement {
   for (const { ignore, reindent, plain } of STAGES) {
     const fold = plain ? toAsciiPunctuation : (same: string) => same;
@@ -49,14 +52,14 @@ export function replaceOnce(text: string, old: string, replacement: string): Rep
   return { problem: `old_text is not in the file.${describeNearestLines(text, old)}` };
 }
 
-/** Gives text the line ends that the file has at this place. */
+/** Converts text to the line endings that the file uses at the position `at`. */
 export function withLineEnds(newText: string, file: string, at = 0): string {
   const next = file.indexOf("\n", at);
   const isCrlf = file[(next < 0 ? file.lastIndexOf("\n") : next) - 1] === "\r";
   return isCrlf ? newText.replace(/\r?\n/g, "\r\n") : newText;
 }
 
-// One character for one, so that positions stay the same.
+// Replaces each character with exactly one other, so that positions stay the same.
 const toAsciiPunctuation = (text: string) =>
   text
     .replace(/[\u2018-\u201b]/g, "'")
@@ -93,14 +96,14 @@ function detectIndentUnit(text: string): string | undefined {
   return [...new Set(steps)].sort((a, b) => frequency(b) - frequency(a) || a.length - b.length)[0];
 }
 
-/** Translates the model's indentation into the file's, going by how `old` lined up with what it matched. */
+/** Converts the model's indentation to the file's, by comparing the lines of `old` with the lines that they matched. */
 function withIndentation(newText: string, old: string, matched: string, file: string): string {
   const [oldLines, matchedLines] = [old.split("\n"), matched.split("\n")];
   const pairs = oldLines.flatMap((line, index) =>
     line.trim() ? [[getIndent(line), getIndent(matchedLines[index] ?? "")] as const] : [],
   );
   const [first = ["", ""] as const] = pairs;
-  // Later lines win: a first line often comes without its indentation.
+  // Later lines take precedence, because models often leave out the first line's indentation.
   const known = new Map(pairs);
   const fileUnit = detectIndentUnit(file);
   const newUnit = detectIndentUnit(newText.replace(new RegExp(`^${first[0]}`, "gm"), "")) ?? fileUnit ?? "  ";

@@ -34,7 +34,7 @@ export const runCommandTool = defineTool({
   async run({ command, timeout_seconds: asked = DEFAULT_SECONDS, network }, { workspace, permissions, signal }) {
     const seconds = Math.min(asked, MAX_SECONDS);
     const spillTo = join(workspace.folder, "output");
-    // No reading of a command can see every way to a file, so in the sandbox these are empty.
+    // Parsing a command cannot reveal every file that it reads, so the sandbox also shows secret files as empty.
     const blank = workspace.config.secretFiles.filter((path) => !isSecretFileAllowed(path, permissions));
     const result = await workspace.run(command, { timeoutMs: seconds * 1000, network, blank, spillTo, signal });
 
@@ -46,7 +46,9 @@ export const runCommandTool = defineTool({
   },
 });
 
-/** The secret file that a word leads to. A word that only looks like one, such as `item.key`, leads nowhere. */
+/**
+ * The secret file that a command's word refers to, if any. A word such as `item.key` counts only if that file exists.
+ */
 function findSecretFile(workspace: Workspace, word: string): string[] {
   const place = word.length < 1000 && !/^[~$]/.test(word) && workspace.locate(word);
   if (!place) return isSecretFile(word) && word.includes("/") ? [word] : [];
@@ -55,7 +57,7 @@ function findSecretFile(workspace: Workspace, word: string): string[] {
   return isThere && isSecretOrEncrypted(workspace.config, place.path) ? [place.path] : [];
 }
 
-/** Moves the output to where every tool can read it, and where it is no part of the result. */
+/** Moves a command's full output under .git, where the tools can read it but it does not become part of the result. */
 function saveFullOutput(workspace: Workspace, from: string, command: string): string | undefined {
   const path = `.git/output-${createHash("sha256").update(command).digest("hex").slice(0, 6)}.txt`;
   const place = workspace.locate(path);

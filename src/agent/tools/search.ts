@@ -23,7 +23,7 @@ export const searchTool = defineTool({
     if (!statLocation(place)) throw new ToolError(`${path} does not exist.`);
 
     const { rgPath } = await importModule<{ rgPath: string }>("@vscode/ripgrep");
-    // It runs where commands do, since only there are the dependencies in place.
+    // ripgrep runs in the sandbox, because installed dependencies may only be mounted there.
     const flags = `${FLAGS} --glob='!.git'${place.isInstalled ? " --no-ignore" : ""}`;
     const ripgrep = (mode: string) =>
       workspace.run(
@@ -36,7 +36,7 @@ export const searchTool = defineTool({
         },
       );
 
-    // What is no regular expression, such as `total(`, was meant as plain text.
+    // A pattern that is not a valid regular expression, such as `total(`, is searched for as plain text.
     let result = await ripgrep("");
     const isPlain = result.output.includes("regex parse error") && result.exitCode === 2;
     if (isPlain) result = await ripgrep("--fixed-strings");
@@ -46,7 +46,7 @@ export const searchTool = defineTool({
     );
     if (result.timedOut) throw new ToolError("The search took too long. Give a narrower path.");
     if (!found.length && result.exitCode === 2) {
-      // ripgrep would recommend a flag that the model cannot give.
+      // ripgrep's own message recommends `--multiline`, which the model cannot pass.
       throw new ToolError(result.output.includes("--multiline") ? ONE_LINE : result.output.trim());
     }
 

@@ -16,7 +16,7 @@ export interface Skill {
   name: string;
   description: string;
   folder: string;
-  /** Its SKILL.md. */
+  /** The path of its SKILL.md. */
   path: string;
   body: string;
 }
@@ -25,7 +25,7 @@ const FOLDERS = [".agents/skills", ".claude/skills"];
 const MAX_SKILLS = 100;
 const MAX_DESCRIPTION_LENGTH = 1024;
 
-/** Any other key is meant for another agent. */
+/** The front matter keys that goald reads. Others are meant for other agents, and are ignored. */
 const KEYS = ["name", "description", "disable-model-invocation"];
 
 const frontMatterSchema = z.object({
@@ -34,7 +34,7 @@ const frontMatterSchema = z.object({
   disablemodelinvocation: z.unknown().optional(),
 });
 
-/** The project's skills, in the open SKILL.md format. One that cannot be read is reported and passed over. */
+/** Reads the project's skills, in the open SKILL.md format. A skill that cannot be read is skipped with a warning. */
 export async function findSkills(workspace: Workspace, warn: (text: string) => void = () => {}): Promise<Skill[]> {
   const skills = new Map<string, Skill>();
   const folders = listSkillFolders((path) => workspace.locate(path)?.file);
@@ -62,7 +62,7 @@ export async function findSkills(workspace: Workspace, warn: (text: string) => v
   return [...skills.values()];
 }
 
-/** Where skills may be, given where a path of the project lies on this machine. */
+/** Lists the folders that may hold a skill. `locate` turns a path in the project into an absolute path. */
 export function listSkillFolders(locate: (path: string) => string | undefined): string[] {
   return FOLDERS.flatMap((parent) => listFolder(locate(parent)).map((name) => `${parent}/${name}`));
 }

@@ -2,7 +2,7 @@ import { ToolError } from "./tool.ts";
 
 const REPLACEMENT = "\ufffd";
 
-/** The bytes behind each U+FFFD of `bytes.toString()`, in order. */
+/** Yields the original bytes of each U+FFFD (the replacement character) in `bytes.toString()`, in order. */
 export function* findInvalidSequences(bytes: Buffer): Generator<Buffer, undefined> {
   let offset = 0;
   for (const valid of bytes.toString().split(REPLACEMENT).slice(0, -1)) {
@@ -14,7 +14,10 @@ export function* findInvalidSequences(bytes: Buffer): Generator<Buffer, undefine
   }
 }
 
-/** The file's bytes with its text changed to `next`. What changed is written as UTF-8, and every other byte is kept. */
+/**
+ * Returns the file's bytes with its text changed to `next`. Changed text is written as UTF-8. All other bytes are kept,
+ * even those that are not valid UTF-8.
+ */
 export function spliceText({ bytes, text }: { bytes: Buffer; text: string }, next: string): Buffer {
   const withMark = bytes.toString();
   const mark = withMark.startsWith("\ufeff") ? "\ufeff" : "";
@@ -31,8 +34,9 @@ export function spliceText({ bytes, text }: { bytes: Buffer; text: string }, nex
 }
 
 /**
- * The bytes for each U+FFFD of the new text. `before` and `after` are the two texts, split at U+FFFD.
- * They all look the same to the model, so in the changed part they can be placed only if they are the same.
+ * Chooses the original bytes for each U+FFFD in the new text. `before` and `after` are the old and new text, split at
+ * U+FFFD. The model cannot tell one U+FFFD from another, so inside the changed region they can be restored only if they
+ * all stand for the same bytes.
  */
 function selectKeptSequences(sequences: Buffer[], before: string[], after: string[]): Buffer[] {
   const count = Math.min(before.length, after.length) - 1;

@@ -46,7 +46,7 @@ function findPlanError(subtasks: PlannedSubtask[], teams: string[]): string | un
     if (team && !teams.includes(team)) return `there is no team "${team}"; the teams are ${teams.join(", ")}`;
   }
 
-  // Whatever is left when nothing more can start lies on a cycle, or behind one.
+  // Repeatedly remove the subtasks that can start. Any that remain are in a cycle, or depend on one.
   let left = subtasks;
   for (let before = 0; left.length !== before; ) {
     const waiting = left.map((each) => each.id);
@@ -56,7 +56,7 @@ function findPlanError(subtasks: PlannedSubtask[], teams: string[]): string | un
   return left.length ? `there is a cycle among ${left.map((each) => `"${each.id}"`).join(", ")}` : undefined;
 }
 
-/** A check is a command that a model wrote, so it has to be one that a worker could run unasked. */
+/** A subtask's check is a command that the model wrote, so the rules and hooks must allow it without an approval. */
 async function findForbiddenCheck(
   subtasks: PlannedSubtask[],
   hooks: RunHooks,

@@ -22,7 +22,7 @@ const NO_TOOL_CALL_HINT = {
 export const loadConversation = ({ number }: Pick<AttemptSpec, "number">, ports: Pick<AttemptPorts, "checkpoints">) =>
   new Conversation(ports.checkpoints(`worker-${number}`));
 
-/** Does the work with a model and its tools. After a restart it goes on from its last step. */
+/** Does the work with a model and its tools. After a restart, it resumes from the conversation's last checkpoint. */
 export const agentExecutor: Executor = async (spec, ports) => {
   const conversation = loadConversation(spec, ports);
   const { workspaceConfig } = await ports.install(spec.from);
@@ -44,7 +44,7 @@ export const agentExecutor: Executor = async (spec, ports) => {
     };
     const hasCalledTool = conversation.messages.some(({ role }) => role === "tool");
 
-    // A rejection names the check that fails, which does not say why the worker stopped short of it.
+    // A rejection only names the failing check. The hint adds why the agent stopped early.
     if (work.ending === "failed") return { ...work, hint: work.report };
     return hasCalledTool ? work : { ...work, ...NO_TOOL_CALL_HINT };
   });
@@ -55,7 +55,7 @@ async function replayEdits(edits: ReplayableCall[], context: ToolContext): Promi
   for (const { name, args } of edits) {
     const tool = AGENT_TOOLS.find((each) => each.name === name);
     await tool?.run(parseToolArgs(tool, args), context).catch((error: unknown) => {
-      // The edit was to a file that git ignores, which no tree has kept.
+      // An edit fails if its file is ignored by git, because such a file is in no saved tree. It is skipped.
       if (!(error instanceof ToolError)) throw error;
     });
   }

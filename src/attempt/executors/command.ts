@@ -13,14 +13,14 @@ export const commandExecutor: Executor = async (spec, ports) => {
   const { network } = spec.request;
   const env = { GOAL_FEEDBACK: spec.feedback.replaceAll("\0", "") };
 
-  // The user's own command is run again after a crash, but where it may have had effects, not silently.
+  // After a crash the command runs again. Warn the user if the first run could have had effects outside the workspace.
   const starts = ports.checkpoints(`command-${spec.number}`);
   const notes = starts.steps.length && (network || !isIsolated(workspaceConfig.sandbox)) ? [RERUN_WARNING] : [];
   for (const text of notes) ports.record({ type: "warning", message: text });
   if (!starts.steps.length) starts.add(true);
 
   return workInWorkspace(workspaceConfig, spec.from, signal, async (workspace) => {
-    // The goal's own time limit is the one that applies.
+    // The command needs no timeout of its own, because `signal` enforces the goal's time limit.
     const { exitCode, output } = await workspace.run(spec.request.run ?? "", {
       env,
       network,

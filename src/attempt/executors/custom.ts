@@ -7,9 +7,9 @@ import { setupProblem } from "../../state/queue/ending.ts";
 import { type Executor, workInWorkspace } from "./executor.ts";
 import { createOutsideExecutor } from "./outside/index.ts";
 
-/** Does the work with the outside agent of that name, or else an executor from the user's own code. */
+/** Runs the executor that `--executor` names: an outside agent from the settings, or one from the user's modules. */
 export const customExecutor: Executor = async (spec, ports) => {
-  // Neither kind can be held to reading.
+  // goald cannot stop either kind from writing files.
   if (ports.gate.permissions.mode === "read-only")
     throw setupProblem("An executor changes files, and the mode is read-only. Choose another with --mode.");
 

@@ -15,20 +15,20 @@ import { Workspace } from "../../workspace/workspace.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import type { OpenCheckpoints } from "../checkpoint-table.ts";
 
-/** The part of a goal that one subtask answers for. */
+/** The part of a goal that one subtask is responsible for. */
 export interface SubtaskSpec {
   id: string;
   title: string;
   instructions: string;
-  /** Its own definition of done. The goal's checks judge the merged whole. */
+  /** The checks that decide whether this subtask is done. The goal's checks run later, on all subtasks merged. */
   checks: Check[];
-  /** From the subtasks that it depends on. */
+  /** The reports of the subtasks that this one depends on. */
   reports: string[];
-  /** The tree that it was given. */
+  /** The tree that the subtask started from. */
   base: string;
 }
 
-/** One attempt, as plain JSON. */
+/** Everything that describes one attempt. It is plain JSON, so that it can be sent to another machine. */
 export interface AttemptSpec {
   /** Counts from 1 within the goal or subtask; 0 for the fixers. */
   number: number;
@@ -38,11 +38,11 @@ export interface AttemptSpec {
   canInstall: boolean;
   executor: "agent" | "command" | "fixers" | "custom";
   team: Team;
-  /** A model to ask in place of the team's. */
+  /** The model to ask instead of the team's. */
   model?: string;
-  /** The files hold a model's work that no reviewer has approved, whatever this attempt's own executor is. */
+  /** The files contain a model's work that no reviewer has approved, perhaps from an earlier attempt. */
   hasModelWork?: boolean;
-  /** The model that reviews in place of the goal's, and the window that the settings state for whichever does. */
+  /** The model that reviews, if it is not the goal's, and the reviewing model's context window from the settings. */
   reviewer?: { model?: string; contextWindow?: number };
   /** The change comes from the cache, where an earlier goal stored it. */
   isReplay?: boolean;
@@ -50,41 +50,49 @@ export interface AttemptSpec {
   text: string;
   request: GoalRequest;
   checks: Check[];
-  /** The tree that the goal began with, against which all is judged. */
+  /** The git tree that the goal began with. Validators compare the result with this. */
   start: string;
-  /** The tree that this attempt begins with. */
+  /** The git tree that this attempt begins with. It may hold the work of earlier attempts. */
   from: string;
-  /** Why the attempt before was rejected. */
+  /** Why the previous attempt was rejected. */
   feedback: string;
-  /** What shared memory has on this work. */
+  /** The learnings from shared memory that apply to this work. */
   learnings: string[];
 }
 
 export interface CheckRunOptions {
-  /** Runs it once more, and lets that result take the place of the first. */
+  /** Runs the check again, and replaces the stored result. */
   again?: boolean;
-  /** Asks for a run with a purpose of its own. Its result is kept beside the ordinary one. */
+  /** Asks for an extra run with this purpose. Its result is stored separately from the ordinary one. */
   phase?: Extract<CheckPhase, "confirm" | "repeat" | "canary" | "coverage">;
-  /** Tells several runs with one phase on one tree apart. */
+  /** Distinguishes several runs with the same phase and tree. */
   repeat?: number;
 }
 
 export interface CheckPorts {
-  /** The workspaceConfig for a tree, and the tree again with any lock files that installing its dependencies changed. */
+  /**
+   * Installs a tree's dependencies. Returns the config for workspaces that use them, and the tree with any lock files
+   * that the install changed.
+   */
   install(tree: string): Promise<{ workspaceConfig: WorkspaceConfig; tree: string; problem?: string }>;
-  /** Runs a check on a fresh copy of a tree. It runs once for each tree, unless the options ask for more. */
+  /**
+   * Runs a check on a fresh copy of a tree. The result is reused for the same tree, unless the options ask for a new
+   * run.
+   */
   check(check: Check, tree: string, options?: CheckRunOptions): Promise<CheckResult>;
 }
 
 interface OutsideAgents {
   settings?: Record<string, OutsideAgent>;
-  /** All of the goal's. An agent gets only those that it names. */
+  /** All of the goal's secrets. An agent gets only those that its settings name. */
   secrets: Environment;
-  /** Has `redact` mask these from now on. */
+  /** Makes `redact` mask these values from now on. */
   addSecrets(values: string[]): void;
 }
 
-/** All that an attempt can reach outside itself. */
+/**
+ * An attempt's only access to the outside. It never touches the database itself, so it can also run on another machine.
+ */
 export interface AttemptPorts extends CheckPorts {
   /** Throws a `Halt` when there is no model, or no budget left for it. */
   ask: AskModel;
@@ -92,14 +100,14 @@ export interface AttemptPorts extends CheckPorts {
   extensions: LoadedExtensions;
   agents: OutsideAgents;
   teams: Team[];
-  /** What a worker is offered. */
+  /** The tools that are available to the agent, including those from MCP servers and the user's modules. */
   tools(): Promise<Tool[]>;
-  /** All that the user has added to the goal so far. */
+  /** All notes that the user has added to the goal so far. */
   notes(): string[] | Promise<string[]>;
   checkpoints: OpenCheckpoints;
   record(event: Event): void;
   redact: Redact;
-  /** Fires when the goal is cancelled, the daemon stops, or the time is up. */
+  /** Aborts when the goal is cancelled, the daemon stops, or the time limit is reached. */
   deadline: AbortSignal;
   /** Runs the executor on another machine. */
   elsewhere?: Executor;
@@ -107,21 +115,24 @@ export interface AttemptPorts extends CheckPorts {
 
 export interface ExecutorResult {
   tree: string;
-  /** The executor's own account. It is shown, and never believed. */
+  /** The executor's own description of what it did. It is shown to people, but is never taken as evidence. */
   report: string;
-  /** `failed`: it broke off. `refused`: it says that the goal cannot be reached, so another attempt is pointless. */
+  /**
+   * `failed`: the executor stopped early. `refused`: it says that the goal is impossible, so there is no further
+   * attempt.
+   */
   ending: "finished" | "failed" | "refused";
-  /** For the user, should the goal fail. */
+  /** Added to the goal's message if the goal fails. */
   hint?: string;
   /** What the user can do about `hint`. */
   nextSteps?: NextStep[];
-  /** What the receipt should say about how it was made. */
+  /** Remarks for the receipt on how the change was made. */
   notes?: string[];
-  /** A message for each change that the tree could not hold. The goal stops with these. */
+  /** A message for each change that git could not store in `tree`. Any of these gets the attempt rejected. */
   notCarried?: string[];
-  /** How many of the user's notes its author had seen. */
+  /** How many of the user's notes the executor had seen. */
   notesRead?: number;
-  /** The cap that cut the work short. */
+  /** Set if a spending or time limit stopped the work. */
   limit?: Ending;
 }
 
@@ -137,7 +148,7 @@ export type Executor = (spec: AttemptSpec, ports: AttemptPorts) => Promise<Execu
 export const getAimedChecks = ({ checks, part }: Pick<AttemptSpec, "checks" | "part">) =>
   part?.checks ?? checks.filter(({ role }) => role !== "watched");
 
-/** Whether a model does the work, here or as an outside agent. */
+/** Whether a model does the work, through goald's own agent or an outside one. */
 export const isModelExecutor = (
   { executor, request }: Pick<AttemptSpec, "executor" | "request">,
   { agents }: Pick<AttemptPorts, "agents">,

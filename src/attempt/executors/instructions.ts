@@ -5,10 +5,10 @@ import { decodeBytes, MAX_TEXT_FILE_BYTES } from "../../base/text-file.ts";
 import { formatCount } from "../../base/units.ts";
 import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
 
-/** The first of these that says anything is used. Their names match in any letter case. */
+/** The first of these files that is not empty is used. Their names match in any letter case. */
 export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 
-/** About 10,000 tokens, which every request of the worker repeats. */
+/** About 10,000 tokens. The instructions are repeated in every request. */
 const MAX_INSTRUCTIONS_LENGTH = 40_000;
 
 export const isInstructionFile = (path: string) =>
@@ -17,8 +17,8 @@ export const isInstructionFile = (path: string) =>
 type Warn = (text: string) => void;
 
 /**
- * The project's instructions for a worker. Whatever does not reach the worker is named in a warning.
- * A file that git ignores is in no workspace, so it is read from the user's checkout.
+ * Reads the project's instructions for the agent, and warns of anything that has to be left out. A file that git
+ * ignores is not in the workspace, so it is read from the user's checkout.
  */
 export function readInstructions(roots: { workspace: string; checkout: string }, warn: Warn): string {
   for (const wanted of INSTRUCTION_FILES) {
@@ -38,7 +38,7 @@ function findFile(root: string, wanted: string): { root: string; name: string } 
 function readText({ root, name }: { root: string; name: string }, warn: Warn): string | undefined {
   const skip = (why: string) => void warn(`The worker does not get ${name}, since ${why}.`);
 
-  // A link may have come with a clone.
+  // A cloned repository may contain a symlink to a private file, so check where the path leads.
   const file = existsSync(join(root, name)) && realpathSync(join(root, name));
   const realRoot = realpathSync(root);
   if (!file || !isWithin(file, realRoot)) return skip("it is a link to no file of the project. Copy the text into it");

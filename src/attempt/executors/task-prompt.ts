@@ -11,7 +11,9 @@ import { readInstructions } from "./instructions.ts";
 
 const MAX_LISTED_FILES = 40;
 
-/** The worker's first message: the project, the goal, what is wrong now, and why the last attempt was rejected. */
+/**
+ * Builds the agent's first message: the project, the goal, the failing checks, and why the last attempt was rejected.
+ */
 export async function buildTaskPrompt(
   spec: AttemptSpec,
   ports: Pick<AttemptPorts, "check" | "record" | "redact">,
@@ -58,7 +60,7 @@ export async function buildTaskPrompt(
   return ports.redact(sections.filter(Boolean).join("\n\n"));
 }
 
-/** On one line, so that it cannot pass for a section of the prompt. */
+/** Puts a learning on one line, so that its text cannot imitate a section of the prompt. */
 const formatBullet = (text: string) => `- ${text.replace(/\s+/g, " ")}`;
 
 function readSourceLine(workspace: Workspace, { file, line }: Finding): string | undefined {

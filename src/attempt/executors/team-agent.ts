@@ -56,7 +56,10 @@ function getRoleName({ name, readOnly }: Team, depth: number): string {
   return readOnly ? name : "worker";
 }
 
-/** A sub-agent shares its parent's workspace, budget and rules, and can have no tool that the parent lacks. */
+/**
+ * The `delegate` tool runs a sub-agent. It shares the parent's workspace, budget and rules, and gets no tool that the
+ * parent lacks.
+ */
 function createDelegateTool(
   parent: { conversation: Conversation; tools: Tool[]; checkpointKey: ConversationKey; depth: number },
   spec: AttemptSpec,
@@ -91,11 +94,14 @@ function createDelegateTool(
   });
 }
 
-/** After a restart the workspace is made from the parent's checkpoints, so a step that changes files goes there first. */
+/**
+ * After a restart, the workspace is rebuilt from the parent's checkpoints. So a sub-agent's step that changes files is
+ * saved in the parent's conversation first, and then in its own.
+ */
 function loadSubagentConversation(parent: Conversation, key: ConversationKey, ports: AttemptPorts): Conversation {
   const saved = ports.checkpoints(key);
 
-  // A crash between the two checkpoints must not have the change made twice.
+  // If a crash came between the two saves, complete the second. Otherwise the sub-agent would make the change again.
   const last = parent.lastSubagentStep;
   if (last?.key === key && last.index === saved.steps.length) saved.add(last.step);
 

@@ -8,7 +8,9 @@ import { mayBeFlaky } from "./regressions.ts";
 import { isReproducible } from "./repeat.ts";
 import { type Candidate, createEmptySupport, type Validator } from "./validator.ts";
 
-/** The checks that the goal aims at or was given have to pass. One that failed at the start is proof. */
+/**
+ * Rejects a result unless the goal's own checks pass. A check that failed at the start and passes now counts as proof.
+ */
 export const aimedChecksValidator: Validator = {
   name: "checks",
 
@@ -43,7 +45,7 @@ export const aimedChecksValidator: Validator = {
       else support.proof.push(`${failure} and passes now.`);
     }
 
-    // With no proof, work that broke off could be any part of the job.
+    // The executor stopped early and nothing proves the goal, so the change may be incomplete.
     if (work.ending !== "finished" && !support.proof.length) return { rejected: { why: work.report } };
     return support;
   },
@@ -56,7 +58,10 @@ function failsOnlyWhatPassed(before: CheckResult, after: CheckResult): boolean {
   return failing.length > 0 && !after.findings.length && failing.every((test) => passedBefore.has(testKey(test)));
 }
 
-/** A subtask's proof is not the goal's, so it is not repeated. */
+/**
+ * Reruns a check to see whether it went from failing to passing by chance. Subtasks skip this, because only the merged
+ * result gives the goal's proof.
+ */
 async function differsByChance(check: Check, before: CheckResult, candidate: Candidate, ports: CheckPorts) {
   const { spec, work, changes } = candidate;
   if (spec.part) return false;

@@ -9,7 +9,7 @@ export const changedValidator: Validator = {
       return isFinished && work.report ? {} : { rejected: { why: work.report || "no answer was given" } };
     }
 
-    // Other subtasks may have met this one's check already, and then that check decides.
+    // A subtask with a check may change nothing, because other subtasks may have done its work. Its check then decides.
     if (spec.part ? work.tree !== spec.part.base || spec.part.checks.length : changes.length) return {};
 
     if (spec.executor === "fixers" && !isFinished) return { rejected: { why: work.report } };
@@ -19,7 +19,7 @@ export const changedValidator: Validator = {
   },
 };
 
-/** A tree that lacks part of the work is not the work, even if it passes every check. */
+/** Rejects a result if git could not store some of the executor's changes, even if it passes every check. */
 export const completeTreeValidator: Validator = {
   name: "carried",
   judge: async ({ work }) => (work.notCarried?.length ? { rejected: { why: work.notCarried.join("\n") } } : {}),

@@ -1,4 +1,5 @@
-// Decides between `checked` and `unchecked`: breaks the changed files, and sees whether a check notices.
+// Decides between the evidence levels `checked` and `unchecked`. It plants syntax errors in the changed files, and
+// tests whether any check notices them.
 import { dirname, extname } from "node:path";
 import type { Check, CheckResult } from "../../checks/check.ts";
 import { compareRuns } from "../../checks/compare.ts";
@@ -14,7 +15,7 @@ const MAX_FILES_PER_GROUP = 10;
 const MAX_PATHS_SHOWN = 5;
 const NO_FILE_CHANGES = { changed: new Set<string>(), renamed: new Map<string, string>() };
 
-/** From fine to coarse. The first that gives few enough groups is used. */
+/** Ways to group files, from fine to coarse. The first that gives at most `MAX_GROUPS` groups is used. */
 const GROUPINGS: ((path: string) => string)[] = [
   (path) => path,
   (path) => `${dirname(path)} ${extname(path)}`,
@@ -23,13 +24,13 @@ const GROUPINGS: ((path: string) => string)[] = [
 ];
 
 export interface Coverage {
-  /** Checks that ran to their end and together read the whole change. Empty if a part of it is unread. */
+  /** The checks that ran to completion and together read the whole change. Empty if any part is unread. */
   coveredBy: Check[];
   /** Why `coveredBy` is empty, as sentences for the receipt. */
   gaps: string[];
 }
 
-/** Files that count as read when a check notices an error in one of them. */
+/** A set of files that all count as read when a check notices an error in one of them. */
 type Group = TreeEntry[];
 
 export async function measureCoverage(
@@ -43,7 +44,8 @@ export async function measureCoverage(
   const changes = await workspaceConfig.repository.changes(start, tree);
   const parts = groupChangedFiles(changes, start, tree);
   if (!parts.length) {
-    // A broken manifest would only fail the install. Checks see a changed one if `setup` installed from it.
+    // Errors cannot be planted in a manifest, because the install would fail. A changed manifest counts as read if
+    // `setup` installed from it.
     const wasInstalled = (await ports.install(tree)).workspaceConfig !== workspaceConfig;
     if (wasInstalled) return { coveredBy: usable, gaps: [] };
     return { coveredBy: [], gaps: changes.length ? [describeUnread(changes)] : [] };
@@ -77,7 +79,8 @@ async function findUsableChecks(checks: Check[], start: string, tree: string, po
     runs.push({ check, run, isConclusive: !explainInconclusive(check, run, await ports.check(check, start)) });
   }
 
-  // A failing test can hide a break in behaviour, and a linter that reads the same file would not show it.
+  // A failing test can hide a change in behaviour that a linter would not notice either. So while tests fail, only
+  // tests count.
   const failing = runs.find(
     ({ check, run, isConclusive }) =>
       !run.passed && (check.kind === "test" || (check.kind === "other" && !isConclusive)),
@@ -91,7 +94,10 @@ async function findUsableChecks(checks: Check[], start: string, tree: string, po
   return { usable: usable.sort((a, b) => a.run.durationMs - b.run.durationMs).map(({ check }) => check), gaps };
 }
 
-/** What has to be read, and in which tree: a deleted file is tried in the start. Other files count only without code. */
+/**
+ * Groups the files that checks have to read. Deleted files are tested in the starting tree. Files that are not code
+ * count only if no code changed.
+ */
 function groupChangedFiles(changes: TreeChange[], start: string, tree: string): { tree: string; groups: Group[] }[] {
   const canPlantIn = ({ path, mode }: TreeEntry) => mode.startsWith("100") && !isDependencyFile(path);
   const sides = [
@@ -123,7 +129,7 @@ async function findGroupsRead(
   const rest = groups.filter((group) => !read.includes(group));
   if (!rest.length) return read;
 
-  // One run often settles all groups: it notices nothing, or it names each file.
+  // Break all groups at once first. That run often settles everything, because it notices nothing or names each file.
   const allBroken = await runBroken(rest);
   if (!detectsErrors(run, allBroken)) return read;
   if (rest.length === 1) return groups;

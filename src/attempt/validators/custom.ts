@@ -7,7 +7,7 @@ import type { Validator } from "./validator.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 
-/** Validators from the user's own code. They can reject a result, and one that breaks has not approved it. */
+/** Runs the validators from the user's modules. If one throws, the goal stops instead of accepting the result. */
 export const customValidator: Validator<AttemptPorts> = {
   name: "custom",
 

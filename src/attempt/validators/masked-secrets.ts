@@ -2,7 +2,10 @@ import { REDACTED } from "../../state/trace/redact.ts";
 import type { AttemptPorts } from "../executors/executor.ts";
 import type { Validator } from "./validator.ts";
 
-/** Rejects a change that puts the mask where a secret was. The file tools refuse that too, but a command or an outside agent can do it. */
+/**
+ * Rejects a change that replaces a secret with its placeholder. The file tools refuse this too, but a command or an
+ * outside agent can still do it.
+ */
 export const maskedSecretsValidator: Validator<AttemptPorts> = {
   name: "masked secrets",
 

@@ -14,7 +14,10 @@ interface Runs {
   difference: RunDifference;
 }
 
-/** Parts the tests that no longer run into those that are lost and those that were renamed or asked to go. */
+/**
+ * Sorts the tests that no longer run. Those that were renamed, or removed at the user's request, become `concerns`. The
+ * rest are `lost`.
+ */
 export async function classifyMissingTests({ before, after, difference }: Runs, candidate: Candidate) {
   const { request } = candidate.spec;
   const text = collectUserText(candidate.spec);
@@ -30,8 +33,8 @@ export async function classifyMissingTests({ before, after, difference }: Runs, 
     const edited = edits.filter(({ path }) => !test.file || isWithin(path, test.file));
     const old = findTestBody(test, before, edited.map((edit) => edit.old).join("\n"));
 
-    // A name that stands in no edited file is computed, from a version or a table row, and may change by itself.
-    // One that only gained parameters, or moved to another module, is an edit under the same name.
+    // The same title means that the test only gained parameters or moved. A title that is in no edited file is
+    // generated, for example from a table row, so any new test in the same file may replace it.
     function isSameTest(other: TestResult): boolean {
       if (getTestTitle(other) === getTestTitle(test)) return true;
       if (old === undefined) return other.file === test.file;
@@ -52,7 +55,7 @@ export async function classifyMissingTests({ before, after, difference }: Runs, 
   return { lost, concerns };
 }
 
-/** The changed files that can hold tests, which in Rust is any. */
+/** The old and new text of the changed files that can hold tests. In Rust, that is every source file. */
 async function readTestEdits({ workspaceConfig, changes }: Candidate) {
   const read = async (entry: TreeEntry | null) =>
     entry ? String((await workspaceConfig.repository.read([entry]))[0]) : "";
@@ -64,7 +67,7 @@ async function readTestEdits({ workspaceConfig, changes }: Candidate) {
   return edits;
 }
 
-/** Without its suites, module and parameters: the part of a name that stands in the source. */
+/** A test's name without its suites, module and parameters. This is the part that appears in the source. */
 const getTestTitle = ({ name }: TestResult) =>
   name
     .replace(/\[.*\]$/, "")
@@ -86,14 +89,17 @@ function findTestBody(test: TestResult, { tests }: CheckResult, source: string):
   return source.slice(from, Math.max(from, source.lastIndexOf("\n", next)));
 }
 
-/** Where a title next stands, as a string or as a function's name. The end of the source if it does not. */
+/** The next position of a title, as a string literal or a function name. The source's length if there is none. */
 function findTitle(title: string, source: string, from: number): number {
   const forms = [`"${title}"`, `'${title}'`, `\`${title}\``, ` ${title}(`];
   const positions = forms.map((form) => source.indexOf(form, from)).filter((position) => position >= 0);
   return Math.min(source.length, ...positions);
 }
 
-/** Whether a test still says all that it did, but for words that the goal itself uses, such as a name that it changes. */
+/**
+ * Whether the new test body has all the words of the old one. Words in the goal's text may be missing, since the goal
+ * may rename them.
+ */
 function keepsAllWords(old: string, fresh: string | undefined, goalText: string): boolean {
   const words = (source: string) => source.replace(/^\s*(#|\/\/|@).*/gm, "").match(/[\p{L}\d_]+|[=!<>]=+/gu) ?? [];
   const named = new Set(words(goalText));

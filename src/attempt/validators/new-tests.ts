@@ -8,7 +8,10 @@ import type { Candidate, Validator } from "./validator.ts";
 
 const INLINE_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{[\s\S]*/m;
 
-/** Runs a result's new tests on the start. One that fails there and passes now shows that the change does something. */
+/**
+ * Runs the result's new tests against the original code. A test that fails there and passes now shows that the change
+ * has an effect.
+ */
 export const newTestsValidator: Validator = {
   name: "new tests",
 
@@ -29,7 +32,7 @@ export const newTestsValidator: Validator = {
       const after = await ports.check(check, work.tree);
       const { added } = compareRuns(before, after, files);
 
-      // Some runners name no tests, and then the check as a whole has to tell.
+      // Some runners do not list their tests. Then the outcome of the whole check is used.
       const isNameless = !after.tests.length && before.passed && after.passed && !after.empty;
       if (!added.length && !isNameless) continue;
 
@@ -52,13 +55,13 @@ export const newTestsValidator: Validator = {
   },
 };
 
-/** It failed, or did not get as far as running, as when it imports what the change adds. */
+/** Whether the test failed or could not run, for example because it imports something that the change adds. */
 function failsIn(result: CheckResult, test: TestResult): boolean {
   const same = result.tests.find((other) => testKey(other) === testKey(test));
   return same ? same.status === "fail" : !result.passed && !result.timedOut;
 }
 
-/** The part of a change that is tests. Rust keeps them at the end of the file that they test. */
+/** The part of a changed file that is tests. Rust keeps tests at the end of the file that they test. */
 async function extractTestChanges(
   change: TreeChange,
   { workspaceConfig: { repository } }: Candidate,

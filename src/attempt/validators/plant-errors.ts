@@ -1,10 +1,13 @@
 import type { Repository, TreeChange, TreeEntry } from "../../workspace/git/repository.ts";
 
 const SYNTAX_ERROR = "\n)]} this is no code {[(\n";
-/** A build tag or a comment at the top can be what keeps a tool away from a file. */
+/** Leading comments are kept, because a build tag or directive there can make a tool skip the file. */
 const LEADING_COMMENTS = /^(?:[ \t]*(?:(?:\/\/|#[!\s]).*)?\r?\n)*/;
 
-/** A tree in which these files are broken in any language. Few tools say which files they read, but they notice this. */
+/**
+ * Returns a tree in which these files have a syntax error in any language. Few tools list the files that they read, but
+ * all of them report such an error.
+ */
 export async function plantErrors(repository: Repository, tree: string, files: TreeEntry[]): Promise<string> {
   const contents = await repository.read(files);
   const changes: TreeChange[] = [];
@@ -16,7 +19,7 @@ export async function plantErrors(repository: Repository, tree: string, files: T
 }
 
 function addSyntaxError(text: string): string {
-  // In a component file, any text outside of the script is valid.
+  // In a Vue or Svelte file, any text outside the script is valid, so the error also goes inside the script.
   if (/^<\/script>/m.test(text)) return text.replace(/^(?=<\/script>)|(?![\s\S])/gm, SYNTAX_ERROR);
   return (LEADING_COMMENTS.exec(text.slice(0, 10_000))?.[0] ?? "") + SYNTAX_ERROR;
 }

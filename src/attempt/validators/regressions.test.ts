@@ -3,7 +3,7 @@ import { regressionsValidator } from "./regressions.ts";
 
 const LINT = { name: "lint", kind: "lint", command: "lint", scope: [], timeoutMs: 1000 };
 
-/** Both runs pass with no findings, but for what is given. */
+/** Judges two runs of a check. Each passes with no findings unless its argument says otherwise. */
 function judge(before, after) {
   const runs = { before, after };
   const candidate = { spec: { checks: [LINT], start: "before", request: {} }, work: { tree: "after" }, changes: [] };

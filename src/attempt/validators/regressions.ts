@@ -8,7 +8,7 @@ import { addSupport, type Candidate, createEmptySupport, type Judgement, type Va
 
 const MAX_LINES_SHOWN = 20;
 
-/** No check may be worse than it was at the start. */
+/** Rejects a result if any check is worse than it was at the start. */
 export const regressionsValidator: Validator = {
   name: "regressions",
 
@@ -34,7 +34,7 @@ export const regressionsValidator: Validator = {
   },
 };
 
-/** Compilers and linters give the same answer twice; tests may not. */
+/** Whether a failure is worth a second run. Compilers and linters are deterministic, but tests may not be. */
 export const mayBeFlaky = ({ kind }: Check, { passed, timedOut }: CheckResult) =>
   (kind === "test" || kind === "other") && !passed && !timedOut;
 
@@ -61,7 +61,7 @@ async function judgeCheck(
     return { rejected: { why, feedback: formatFindings(added) } };
   }
 
-  // Where tests are listed, other lines may be the logs of a test that passes.
+  // Compare the plain output only if no tests are listed. Otherwise a new line may just be the log of a passing test.
   const newLines = after.tests.length || uncovered.length ? [] : findNewFailureText(before, after);
   if (newLines[0]) {
     const why = `${command} reports a new failure (${newLines[0].slice(0, 200)})`;
@@ -84,7 +84,7 @@ async function judgeCheck(
     };
   }
 
-  // Code that did not compile may never have had a test to run.
+  // Finding nothing is no regression if the start had nothing either, or did not compile far enough to list any test.
   const hadNothing = before.empty || (before.stoppedEarly && !before.tests.length && check.kind === "test");
   if (after.empty && !hadNothing && !concerns.length)
     return { rejected: { why: `${command} no longer finds anything to look at` } };

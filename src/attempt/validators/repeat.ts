@@ -1,11 +1,16 @@
 import type { Check, CheckResult } from "../../checks/check.ts";
 import type { CheckPorts } from "../executors/executor.ts";
 
-/** It follows one failure and one pass. It has no period, so a test that fails on every nth run cannot match it. */
+/**
+ * The order of the reruns, after the first failure and pass. It is irregular, so a test that fails on every nth run
+ * cannot match it.
+ */
 const ORDER = ["result", "without", "without", "result", "without", "result", "result", "without"] as const;
 const MIN_RUNS = 3;
 const RUNS_WHEN_EXPLAINED = 2;
-/** Each run at least halves the odds of a random test, so quick checks get all of them. */
+/**
+ * Each rerun at least halves the chance that a random test gets through, so reruns continue until this time is spent.
+ */
 const TIME_BUDGET_MS = 60_000;
 
 interface ExpectedRuns {

@@ -1,7 +1,7 @@
 import { measureCoverage } from "./coverage.ts";
 import type { Validator } from "./validator.ts";
 
-/** With `--require`, weaker evidence is not done. */
+/** Rejects a result whose evidence is weaker than `--require` asks for. */
 export const requiredEvidenceValidator: Validator = {
   name: "evidence",
 

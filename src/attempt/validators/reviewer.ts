@@ -12,11 +12,16 @@ import type { Candidate, Judgement, Validator } from "./validator.ts";
 
 const MAX_REQUEST_BYTES = 100_000;
 const MIN_REQUEST_BYTES = 2000;
-/** At three to four bytes a token, this leaves half of the window for the files that it reads and for its reply. */
+/**
+ * At three to four bytes a token, this leaves half of the context window for the reviewer's file reads and its reply.
+ */
 const REQUEST_BYTES_PER_WINDOW_TOKEN = 1.5;
 const MAX_EXCERPT_LENGTH = 40_000;
 
-/** A model in a fresh context. It comes after the checks, so it can reject a result but never rescue one. */
+/**
+ * Has a model review the change in a new conversation. It runs after the checks, so it can reject a result but cannot
+ * overrule a failed check.
+ */
 export const reviewerValidator: Validator<AttemptPorts> = {
   name: "reviewer",
 
@@ -49,7 +54,7 @@ function shouldReview({ spec, found }: Candidate, ports: AttemptPorts): boolean 
   return !found.proof.length && request.require === "proven" && found.failingBefore.length > 0;
 }
 
-/** Where a request turns out too long for the model's window, the change is split again into smaller parts. */
+/** If a request is too long for the model's context window, the change is split again into smaller parts. */
 async function review(candidate: Candidate, files: FileDiff[], ports: AttemptPorts): Promise<ReviewVerdict[]> {
   const { spec } = candidate;
   const userNotes = await listUserNotes(ports);
@@ -72,7 +77,9 @@ async function review(candidate: Candidate, files: FileDiff[], ports: AttemptPor
   }
 }
 
-/** The user's notes. An answer such as "the second one" means nothing without its question. */
+/**
+ * The user's notes, each after the question that it answers. An answer such as "the second one" means nothing alone.
+ */
 async function listUserNotes(ports: Pick<AttemptPorts, "checkpoints" | "notes">): Promise<string[]> {
   const questions = ports.checkpoints(QUESTIONS).steps;
   return (await ports.notes()).flatMap((note, index) => [
@@ -98,7 +105,10 @@ function toJudgement(verdicts: ReviewVerdict[], files: FileDiff[], failingBefore
   };
 }
 
-/** An excerpt for those who learn from a change. Each file gets a share, so that a large one cannot hide the others. */
+/**
+ * A diff of limited length, from which a model can draw learnings. Each file gets an equal share, so a large one cannot
+ * hide the others.
+ */
 export async function readDiffExcerpt(
   workspaceConfig: Pick<WorkspaceConfig, "repository">,
   from: string,

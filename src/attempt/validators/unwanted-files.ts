@@ -14,7 +14,10 @@ import type { Validator } from "./validator.ts";
 const ADVICE =
   "A result must not add secret files or very large ones. They have been removed. If a command makes them, delete them after it or have git ignore them.";
 
-/** A command may leave a secret file or a very large one behind. Only the user can say that it belongs in a commit. */
+/**
+ * Rejects a change that adds a secret file or a very large one, which a command may leave behind, unless the user
+ * allowed that file.
+ */
 export const unwantedFilesValidator: Validator<AttemptPorts> = {
   name: "strays",
 
@@ -47,7 +50,7 @@ export const unwantedFilesValidator: Validator<AttemptPorts> = {
   },
 };
 
-/** A file that only moved was in the repository already. */
+/** The added files, without those that were only moved. */
 async function listNewFiles(
   repository: Repository,
   changes: TreeChange[],

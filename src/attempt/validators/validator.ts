@@ -17,13 +17,13 @@ export interface Validator<Ports extends CheckPorts = CheckPorts> {
   judge(candidate: Candidate, ports: Ports): Promise<Judgement>;
 }
 
-/** What validators have found in a result's favour, and what they could not look at. */
+/** The evidence that validators have found for a result, and its limits. */
 export interface SupportingEvidence {
   /** Sentences that show that the goal is met, such as a check that failed at the start and passes now. */
   proof: string[];
   /** New tests that fail without the change. They are proof once the reviewer confirms that they test the goal. */
   failingBefore: string[];
-  /** What only a reader can judge, such as an edit to a test. It goes to the reviewer and onto the receipt. */
+  /** Things that a program cannot judge, such as an edit to a test. They go to the reviewer and onto the receipt. */
   concerns: string[];
   /** Remarks for the receipt. */
   notes: string[];
@@ -31,7 +31,7 @@ export interface SupportingEvidence {
   notChecked: string[];
 }
 
-/** A person's own change is judged too, and has no team. */
+/** An `AttemptSpec` whose team is optional, because a change that a person made can be judged too. */
 type JudgedSpec = Omit<AttemptSpec, "team" | "learnings"> &
   Partial<Pick<AttemptSpec, "team">> & {
     /** The user's notes and answers. */
@@ -45,20 +45,20 @@ export interface Candidate {
   spec: JudgedSpec;
   workspaceConfig: WorkspaceConfig;
   work: ExecutorResult;
-  /** From the goal's start to `work.tree`: the whole change, whichever attempt made it. */
+  /** The whole change from the goal's start to `work.tree`, including the work of earlier attempts. */
   changes: TreeChange[];
   /** What the validators before this one found. */
   found: SupportingEvidence;
 }
 
 export interface Rejection {
-  /** One line, for people. */
+  /** The reason in one line, for the user. */
   why: string;
-  /** More for the next attempt, where `why` and the checks' own findings do not say it all. */
+  /** Further advice for the next attempt, beyond `why` and the checks' findings. */
   feedback?: string;
-  /** Files that the next attempt gets back as they were. */
+  /** Files to restore to their original state before the next attempt. */
   revert?: string[];
-  /** The cap that kept the validator from deciding. */
+  /** Set if a spending or time limit stopped the validator before it could decide. */
   limit?: Ending;
 }
 

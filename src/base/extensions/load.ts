@@ -10,7 +10,7 @@ import type { Extensions } from "./public.ts";
 
 export type LoadedExtensions = Required<Extensions>;
 
-/** The user's own code is at fault, and the message says where. */
+/** A failure in one of the user's modules. The message says which. */
 export class ExtensionError extends Error {}
 
 const LOAD_TIMEOUT_MS = 30_000;
@@ -34,7 +34,7 @@ const schema = z.strictObject({
   executors: z.array(z.object({ name, run: method })).optional(),
 });
 
-/** Puts together the modules that the settings name and what the program around the daemon gave it. */
+/** Combines the extensions that were passed to `serve` with those from the modules that the settings name. */
 export async function loadExtensions(
   files: string[],
   given: Extensions,
@@ -53,7 +53,7 @@ export async function loadExtensions(
 }
 
 async function importWithTimeout(file: string, signal: AbortSignal): Promise<unknown> {
-  // The time is part of the address, so that an edit takes effect without a restart.
+  // Node caches modules by URL. Adding the modification time makes an edit take effect without a restart.
   const load = async () =>
     (await importModule<{ default: unknown }>(`${pathToFileURL(file)}?${statSync(file).mtimeMs}`)).default;
   try {

@@ -1,4 +1,5 @@
-// What other people's code is written against. All of it is promised for good, so it names no type of goald's own.
+// The library's public types. They must stay backward compatible, so they do not refer to any of goald's internal
+// types.
 import type { ZodType } from "zod";
 
 export type Risk =
@@ -14,7 +15,7 @@ export type Risk =
 export interface Context {
   /** The root of a disposable checkout. */
   folder: string;
-  /** Fires when the goal is cancelled or out of time. */
+  /** Aborts when the goal is cancelled or out of time. */
   signal: AbortSignal;
 }
 
@@ -23,7 +24,7 @@ export interface Tool<Args = unknown> {
   description: string;
   /** A zod 4 object. */
   input: ZodType<Args>;
-  /** `read_only` and `internal_draft` run freely, and the rest ask by default. */
+  /** By default, `read_only` and `internal_draft` tools run without approval, and all others need it. */
   risk: Risk;
   /** What it returns or throws is shown to the model. */
   run(args: Args, context: Context): string | Promise<string>;
@@ -40,7 +41,7 @@ export type Message =
   | { role: "tool"; callId: string; text: string; failed: boolean };
 
 export interface Model {
-  /** Goals ask for it as `custom/<name>`. */
+  /** A goal selects this model as `custom/<name>`. */
   name: string;
   complete(
     request: {
@@ -67,7 +68,7 @@ export interface Validator {
 }
 
 export interface Executor {
-  /** Goals ask for it with `--executor <name>`. */
+  /** A goal selects this executor with `--executor <name>`. */
   name: string;
   /** Changes the files in the folder. `feedback` says why the attempt before was rejected. */
   run(task: { goal: string; feedback: string }, context: Context): void | Promise<void>;
@@ -81,7 +82,7 @@ export interface Extensions {
   executors?: Executor[];
 }
 
-/** The command's `--json` has more fields than are named here. */
+/** A goal, as the command prints it with `--json`. That output has more fields than are listed here. */
 export interface Goal {
   id: number;
   text: string;
@@ -102,7 +103,7 @@ export interface GoalEvent {
 }
 
 export interface Client {
-  /** `options` are the command's, as in `{ until: "npm test", maxCost: 2 }`. */
+  /** `options` are the command's flags in camelCase, as in `{ until: "npm test", maxCost: 2 }`. */
   submit(text: string, options?: Record<string, unknown>): Promise<Goal>;
   /** Resolves when the goal is done, failed, blocked or cancelled. */
   follow(goalId: number, onEvent?: (event: GoalEvent) => void): Promise<Goal>;

@@ -6,7 +6,7 @@ import type { AssistantMessage, Message, ModelRequest, ToolCall } from "../model
 type Thinking = Anthropic.ThinkingBlockParam | Anthropic.RedactedThinkingBlockParam;
 type Block = Thinking | Anthropic.TextBlockParam | Anthropic.ToolUseBlockParam | Anthropic.ToolResultBlockParam;
 
-/** A block of a reply. A call is only a place, filled from the message, where its id and arguments are repaired. */
+/** A block of a reply. A `tool_use` block is only a placeholder, because the message holds the repaired call. */
 export type MessagesPart = Thinking | { type: "text"; text: string } | { type: "tool_use" };
 
 export interface MessagesNativeData {
@@ -37,7 +37,7 @@ export function buildMessagesRequest(request: ModelRequest, { id, effort, worksp
     max_tokens: request.maxOutputTokens,
     messages: withCacheMarks(turns),
   };
-  // This mark covers the tools as well, and is shared by every conversation in the same role.
+  // This cache mark also covers the tools, so all conversations in the same role share the cached prefix.
   if (request.system.trim()) body.system = [{ type: "text", text: request.system, cache_control: CACHED }];
   if (tools.length > 0) body.tools = tools;
   if (effort) body.output_config = { effort: effort as Anthropic.OutputConfig["effort"] };
@@ -49,8 +49,8 @@ export function buildMessagesRequest(request: ModelRequest, { id, effort, worksp
 }
 
 /**
- * Newer models refuse a thinking block once anything before it has changed. So each reply remembers a hash of what
- * it followed, and after compaction the blocks that no longer match are left out.
+ * Newer models refuse a thinking block if anything before it has changed. So each reply stores a hash of what preceded
+ * it, and blocks whose hash no longer matches, as after a compaction, are left out.
  */
 function buildTurns({ system, tools, messages }: ModelRequest): { turns: Turn[]; prefix: string } {
   const hash = createHash("sha256").update(JSON.stringify([system, tools]));
@@ -84,11 +84,11 @@ function toAssistantBlocks(message: AssistantMessage, prefix: string): Block[] {
     : [...getLeadingThinking(parts), { type: "text", text: message.text }, ...calls];
   const filled = blocks.filter((block) => block.type !== "text" || block.text.trim());
 
-  // A turn may not end in thinking, as one that was cut off can.
+  // The API refuses a turn that ends in thinking, which a cut-off reply can do.
   return filled.slice(0, filled.findLastIndex((block) => !isThinking(block)) + 1);
 }
 
-/** These came before the text and the calls, so they outlive an edit to either. */
+/** The thinking blocks before the first text or call. They stay valid even if the text or the calls were edited. */
 function getLeadingThinking(parts: MessagesPart[]): Thinking[] {
   const end = parts.findIndex((part) => !isThinking(part));
   return parts.slice(0, Math.max(end, 0)).filter(isThinking);
@@ -98,7 +98,7 @@ export function isThinking(part: MessagesPart | Block): part is Thinking {
   return part.type === "thinking" || part.type === "redacted_thinking";
 }
 
-/** False once the message has been edited. */
+/** Whether the stored blocks still match the message's text and calls. */
 function matchesMessage(parts: MessagesPart[], message: AssistantMessage): boolean {
   const text = parts.map((part) => (part.type === "text" ? part.text : "")).join("");
   const calls = parts.filter((part) => part.type === "tool_use");
@@ -110,8 +110,8 @@ function toCallBlock({ id, name, args }: ToolCall): Block {
 }
 
 /**
- * One mark writes this prompt to the cache. Another sits where the last request ended, because a mark looks back
- * only 20 blocks and a turn with many calls has more.
+ * Marks the last two user turns for caching. The last mark writes this prompt to the cache. The other finds the
+ * previous request's entry, because a mark looks back only 20 blocks and a turn with many calls has more.
  */
 function withCacheMarks(turns: Turn[]): Anthropic.MessageParam[] {
   const marked = turns.filter((turn) => turn.role === "user").slice(-2);

@@ -14,7 +14,7 @@ export function createMessagesAdapter(endpoint: Endpoint): ApiAdapter {
     (options) => new Anthropic({ ...options, streamIdleTimeout: null, openTelemetry: false }),
   );
 
-  // Raw events, because the SDK's own accumulator turns cut JSON into a plausible object.
+  // This reads raw events, because the SDK's accumulator would turn truncated JSON into a valid-looking object.
   return async (request, reply, signal) => {
     const { body, prefix } = buildMessagesRequest(request, endpoint);
     const blocks = new Map<number, Block | undefined>();
@@ -34,7 +34,7 @@ export function createMessagesAdapter(endpoint: Endpoint): ApiAdapter {
         case "message_delta":
           reply.counts = updateCounts(reply.counts, event.usage);
           reason = event.delta.stop_reason ?? reason;
-          // What was written before a refusal is only a fragment.
+          // The text before a refusal is incomplete, so prefer the API's explanation.
           if (reason === "refusal") reply.text = event.delta.stop_details?.explanation ?? reply.text;
           break;
         case "message_stop":
@@ -79,7 +79,10 @@ function extendBlock(block: Block | undefined, delta: Anthropic.RawContentBlockD
   }
 }
 
-/** Counts are running totals, a later event may leave some out, and `input_tokens` is only the uncached part. */
+/**
+ * Merges an event's usage into the counts. Its numbers are running totals and may be missing. Its `input_tokens`
+ * excludes cached tokens, whereas ours includes them.
+ */
 function updateCounts(
   earlier: TokenCounts | undefined,
   usage: Anthropic.Usage | Anthropic.MessageDeltaUsage | undefined,

@@ -7,7 +7,7 @@ import { getPromptCacheKey } from "./cache-key.ts";
 type ChatMessage = OpenAI.ChatCompletionMessageParam;
 type Body = OpenAI.ChatCompletionCreateParamsStreaming & { reasoning?: { effort: string } };
 
-/** The fields in which servers send reasoning. Each gets back the one that it used. */
+/** The fields in which different servers send reasoning. It is sent back in the field in which it arrived. */
 export interface ChatReasoning {
   reasoning_content?: string;
   reasoning?: string;
@@ -15,7 +15,9 @@ export interface ChatReasoning {
 }
 
 export interface ChatNativeData extends ChatReasoning {
-  /** For each call, its `extra_content`. Gemini signs its reasoning there, and refuses a call that comes back without. */
+  /**
+   * Each call's `extra_content`. Gemini puts a signature of its reasoning there, and refuses a history that lacks it.
+   */
   extras?: unknown[];
 }
 
@@ -28,7 +30,7 @@ export interface ReasoningDetail {
   signature?: string;
 }
 
-/** Known by id, so that they also work behind a gateway. */
+/** These models are recognised by id and not by host, so that they also work behind a gateway. */
 const OPENAI_REASONING_MODEL = /^(gpt-[5-9]|o\d)/;
 const REFUSES_TOOLS_WHILE_REASONING = /^gpt-(5\.[4-9]|[6-9])/;
 
@@ -45,7 +47,7 @@ export function buildChatRequest(request: ModelRequest, endpoint: Endpoint): Bod
     prompt_cache_key: getPromptCacheKey(request, endpoint),
   };
 
-  // OpenAI's newer models refuse the old name, and Ollama ignores the new one.
+  // OpenAI's newer models refuse `max_tokens`, and Ollama ignores `max_completion_tokens`.
   if (service === "openai" || OPENAI_REASONING_MODEL.test(id)) body.max_completion_tokens = request.maxOutputTokens;
   else body.max_tokens = request.maxOutputTokens;
 
@@ -70,7 +72,7 @@ function toChatMessage(message: Message, { service }: Endpoint): ChatMessage & C
     case "tool":
       return { role: "tool", tool_call_id: message.callId, content: message.text };
     case "assistant":
-      // DeepSeek wants the field on every turn, even one that another model wrote.
+      // DeepSeek requires `reasoning_content` on every assistant turn, even one that another model wrote.
       return service === "deepseek"
         ? { reasoning_content: "", ...toAssistantMessage(message) }
         : toAssistantMessage(message);
@@ -95,7 +97,7 @@ const toAssistantMessage = memoiseByIdentity((message: AssistantMessage): ChatMe
   };
 });
 
-/** Claude caches only what is marked, through OpenRouter too. */
+/** Claude caches only the prefixes that are marked, even through OpenRouter. */
 function withCacheMarks(messages: ChatMessage[]): ChatMessage[] {
   return messages.map((message, index) => {
     const wanted = message.role === "system" || index === messages.length - 1;

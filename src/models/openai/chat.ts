@@ -16,13 +16,13 @@ interface CallDelta {
 
 type Call = RawToolCall & { extra?: unknown };
 
-/** Through OpenRouter, these models refuse reasoning text without its signature, as a reply that was cut off has it. */
+/** Through OpenRouter, these formats refuse reasoning that has no signature, which a cut-off reply lacks. */
 const SIGNED_FORMATS = ["anthropic-claude-v1", "google-gemini-v1"];
 
 export function createChatAdapter(endpoint: Endpoint): ApiAdapter {
   const client = createOpenAiClient(endpoint);
 
-  // Raw chunks, because the SDK's own accumulator loses calls without an index, and most reasoning.
+  // This reads raw chunks, because the SDK's accumulator drops calls that have no index, and most reasoning.
   return async (request, reply, signal) => {
     const openCalls = new Map<number | undefined, Call>();
     const reasoning: ChatReasoning = {};
@@ -80,12 +80,12 @@ function extendReasoning(reasoning: ChatReasoning, delta: ChatReasoning): void {
   }
   if (!delta.reasoning_details) return;
 
-  // Even an empty list goes back: DeepSeek, through OpenRouter, wants it.
+  // Keep even an empty list, because DeepSeek through OpenRouter requires it back.
   reasoning.reasoning_details ??= [];
   for (const detail of delta.reasoning_details) extendDetails(reasoning.reasoning_details, detail);
 }
 
-/** OpenRouter streams a block in pieces and its signature last. It is only valid when whole again. */
+/** Joins the pieces of a reasoning block. OpenRouter streams the signature last, and accepts only whole blocks back. */
 function extendDetails(details: ReasoningDetail[], piece: ReasoningDetail): void {
   const last = details.at(-1);
   const continues = last && last.type === piece.type && last.index === piece.index && !last.signature;
@@ -101,7 +101,7 @@ function extendDetails(details: ReasoningDetail[], piece: ReasoningDetail): void
 }
 
 function toNativeData(reasoning: ChatReasoning, calls: Call[]): ChatNativeData | undefined {
-  // The details hold the same text as the plain field.
+  // `reasoning_details` holds the same text as `reasoning`, so only one of them is kept.
   const { reasoning: _, reasoning_details: details, ...rest } = reasoning;
   const native: ChatNativeData = details
     ? { ...rest, reasoning_details: details.filter(isSendable) }

@@ -44,7 +44,7 @@ function readOutputCounts(counted: Partial<Record<"input" | "output" | "total" |
   const output = counted.output ?? 0;
   const reasoning = counted.reasoning ?? 0;
   const restOfTotal = counted.input && counted.total ? counted.total - counted.input - output : 0;
-  // Where the total does not show it, reasoning that is larger than the output cannot be a part of it.
+  // If the total is no help, a reasoning count above the output count shows that it was counted separately.
   const thinkingTokens = restOfTotal > 0 ? restOfTotal : reasoning > output ? reasoning : 0;
   return { outputTokens: output + thinkingTokens, thinkingTokens };
 }
@@ -52,7 +52,7 @@ function readOutputCounts(counted: Partial<Record<"input" | "output" | "total" |
 function readBilledAmount(bill: BillingFields, { service }: Endpoint): number | undefined {
   if (isAmount(bill.cost_in_usd_ticks)) return bill.cost_in_usd_ticks / XAI_TICKS_PER_USD;
 
-  // Another server's `cost` may be in any unit. `is_byok` shows OpenRouter's bill behind a gateway.
+  // Only OpenRouter's `cost` is known to be in USD. The field `is_byok` identifies OpenRouter behind a gateway.
   const isOpenRouter = service === "openrouter" || typeof bill.is_byok === "boolean";
   if (!isOpenRouter || !isAmount(bill.cost)) return undefined;
 

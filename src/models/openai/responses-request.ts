@@ -5,20 +5,20 @@ import { getPromptCacheKey } from "./cache-key.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
-/** An item of a reply. A call is only a place, filled from the message, where its id and arguments are repaired. */
+/** An item of a reply. A `function_call` is only a placeholder, because the message holds the repaired call. */
 export type ResponsesPart =
   | OpenAI.Responses.ResponseReasoningItem
   | OpenAI.Responses.ResponseOutputMessage
   | { type: "function_call"; id: string | undefined };
 
-/** The API refuses a lower cap. */
+/** The API refuses a lower output limit. */
 const MIN_OUTPUT_TOKENS = 16;
 
 export function buildResponsesRequest(request: ModelRequest, endpoint: Endpoint) {
   const body: OpenAI.Responses.ResponseCreateParamsStreaming & { max_output_tokens: number } = {
     model: endpoint.id,
     stream: true,
-    // The history is ours, so reasoning has to travel with it.
+    // goald keeps the history itself, so the reasoning is sent back with each request.
     store: false,
     instructions: request.system || undefined,
     input: request.messages.flatMap(toItems),
@@ -26,7 +26,7 @@ export function buildResponsesRequest(request: ModelRequest, endpoint: Endpoint)
     prompt_cache_key: getPromptCacheKey(request, endpoint),
   };
 
-  // Without `strict: false`, optional arguments turn mandatory.
+  // Without `strict: false`, the API makes optional arguments mandatory.
   if (request.tools.length > 0) {
     body.tools = request.tools.map(({ name, description, parameters }) => ({
       type: "function",
@@ -51,7 +51,10 @@ function toItems(message: Message): Item[] {
   }
 }
 
-/** Either the whole reply with its item ids, or no id at all: an item with an id needs the reasoning before it. */
+/**
+ * Sends either the whole original reply with its item ids, or no ids at all. The API refuses an item with an id unless
+ * the reasoning before it is present.
+ */
 function toAssistantItems(message: AssistantMessage): Item[] {
   const parts = message.native?.data as ResponsesPart[] | undefined;
   const calls = message.calls.map(({ id, name, args }) => ({
@@ -70,7 +73,7 @@ function toAssistantItems(message: AssistantMessage): Item[] {
   );
 }
 
-/** False once the message has been edited. */
+/** Whether the stored items still match the message's text and calls. */
 function matchesMessage(parts: ResponsesPart[], message: AssistantMessage): boolean {
   const calls = parts.filter((part) => part.type === "function_call");
   return getOutputText(parts).trim() === message.text.trim() && calls.length === message.calls.length;

@@ -18,7 +18,7 @@ export function createResponsesAdapter(endpoint: Endpoint): ApiAdapter {
       switch (event.type) {
         case "response.output_text.delta":
         case "response.function_call_arguments.delta":
-          // Only a measure of what was spent, should the stream break. The finished items replace it.
+          // This text only serves to estimate the cost if the stream breaks. `finishReply` replaces it.
           reply.text += event.delta;
           break;
         case "response.output_item.done":
@@ -58,7 +58,8 @@ function toNativeData(items: Item[]): ResponsesPart[] | undefined {
     return item.type === "reasoning" || item.type === "message" ? [item] : [];
   });
 
-  // Reasoning is refused without the item that followed it, and without its content, as the service stored nothing.
+  // The API refuses reasoning that is not followed by another item. It also refuses reasoning without its encrypted
+  // content, because it stored nothing.
   const parts = all.slice(0, all.findLastIndex((part) => part.type !== "reasoning") + 1);
   if (parts.some((part) => part.type === "reasoning" && !part.encrypted_content)) return undefined;
 
@@ -70,7 +71,7 @@ function toStopReason(response: OpenAI.Responses.Response, items: Item[], cap: n
   const refused = items.some((item) => item.type === "message" && item.content.some(({ type }) => type === "refusal"));
   if (refused || response.incomplete_details?.reason === "content_filter") return "refused";
 
-  // llama.cpp calls every reply completed, so only the count shows that it ran into the cap.
+  // llama.cpp reports every reply as completed, so only the token count shows that it reached the output limit.
   const filledCap = response.usage?.output_tokens === cap;
   return response.status === "completed" && !filledCap ? "finished" : "cut_off";
 }

@@ -6,15 +6,16 @@ import { isObject } from "../../../models/tool-calls.ts";
 type InputSchema = OfferedTool["inputSchema"];
 export type McpArguments = Record<string, unknown>;
 
-/** The schema as the model sees it. The APIs want `properties`, and refuse these keywords at the top. */
+/** Converts an MCP tool's schema for the model APIs, which require `properties` and refuse these top-level keywords. */
 export function toToolParameters(schema: InputSchema): Record<string, unknown> {
   const { $schema, oneOf, anyOf, allOf, not, ...rest } = withPlainArrays(schema);
   return { ...rest, properties: rest.properties ?? {} };
 }
 
 /**
- * One array can fail every request: OpenAI refuses it without `items`, and Anthropic refuses draft 7's tuples. The
- * SDK's validator misreads the newer tuples. So a tuple becomes a list of any of its members, and the server judges.
+ * Rewrites array schemas, because a single unsupported one makes every request fail. OpenAI refuses an array without
+ * `items`, Anthropic refuses draft 7 tuples, and the MCP SDK's validator misreads newer tuples. So a tuple becomes a
+ * list of any of its member types, and the server does the exact validation.
  */
 function withPlainArrays(schema: InputSchema): InputSchema {
   const plain = (_: string, value: unknown) => {
@@ -27,10 +28,10 @@ function withPlainArrays(schema: InputSchema): InputSchema {
   return JSON.parse(JSON.stringify(schema, plain));
 }
 
-/** Accepts what the server's whole schema accepts. */
+/** A zod schema that validates arguments against the MCP tool's JSON Schema. */
 export function toArgumentsSchema(schema: InputSchema): z.ZodType<McpArguments> {
   let findProblem: ReturnType<typeof compile> | undefined;
-  // Nulls have been dropped on the way here, but a required argument may well be null.
+  // `parseToolArgs` has dropped null arguments, but a required argument may validly be null.
   const nulls = Object.fromEntries((schema.required ?? []).map((name) => [name, null]));
 
   return z.record(z.string(), z.unknown()).transform((args, context) => {
@@ -46,11 +47,11 @@ export function toArgumentsSchema(schema: InputSchema): z.ZodType<McpArguments> 
 
 function compile(schema: InputSchema): (args: McpArguments) => string | undefined {
   try {
-    // A validator for each schema, because one would take two schemas with the same `$id` for the same.
+    // Each schema gets its own validator, because a shared one would confuse two schemas with the same `$id`.
     const validate = new AjvJsonSchemaValidator().getValidator(withPlainArrays(schema));
     return (args) => validate(args).errorMessage;
   } catch {
-    // Such as a pattern in another language's dialect. The server is then the only judge.
+    // The schema does not compile, for example because of a non-JavaScript pattern. Leave validation to the server.
     return () => undefined;
   }
 }

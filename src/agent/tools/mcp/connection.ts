@@ -17,7 +17,9 @@ export interface McpEnvironment {
 
 const TERMINATE_TIMEOUT_MS = 1000;
 
-/** One session with a server, over either transport. It offers the server nothing: no roots, sampling or questions. */
+/**
+ * One session with an MCP server, over stdio or HTTP. It declares no client capabilities, such as roots or sampling.
+ */
 export class McpConnection {
   readonly client = new Client({ name: "goald", version: packageVersion() });
   private readonly transport: ProcessTransport | StreamableHTTPClientTransport;
@@ -37,7 +39,7 @@ export class McpConnection {
     return this.client.connect(this.transport, { timeout });
   }
 
-  /** Why a request failed, in sentences. */
+  /** Describes why a request failed. */
   explain(error: unknown): string {
     if (this.transport instanceof ProcessTransport && this.transport.exitReason) return this.transport.exitReason;
     if (error instanceof StreamableHTTPError && (error.code === 401 || error.code === 403))
@@ -59,7 +61,10 @@ export class McpConnection {
     await this.transport.close();
   }
 
-  /** The SDK leaves a request waiting when its stream breaks. Closing fails it at once, if the session is gone. */
+  /**
+   * When an HTTP stream breaks, the SDK leaves its request waiting. So ping the server, and close the connection if the
+   * session is gone, which fails the request at once.
+   */
   private async probe(): Promise<void> {
     if (this.isProbing || !this.isOpen) return;
     this.isProbing = true;
@@ -71,7 +76,7 @@ export class McpConnection {
 function createTransport(server: McpServer, { env, secrets }: McpEnvironment) {
   const { url, tokenVariable, command = "", args = [] } = server;
   if (!url) {
-    // In a project's folder, `npx` and the like would run that project's code, which may not be trusted.
+    // The default is not the project's folder, where `npx` and similar commands could run untrusted project code.
     const cwd = server.folder ?? env.HOME ?? homedir();
     const named = pickVariables(secrets, (name) => server.env?.includes(name) ?? false);
     return new ProcessTransport([command, ...args], { cwd, env: { ...env, ...named } });

@@ -15,7 +15,7 @@ export interface StartedMcpServer {
   name: string;
   tools: Tool[];
   isRunning: boolean;
-  /** For the user: why it has no tools, or not all of them. */
+  /** Tells the user why some or all of the server's tools are missing. */
   problem?: string;
   close(): Promise<void>;
 }
@@ -25,12 +25,15 @@ interface StartOptions extends McpEnvironment {
   signal: AbortSignal;
 }
 
-/** OpenAI takes 128 tools in a request, and the built-in ones need room too. */
+/** OpenAI accepts 128 tools in a request, and that includes the built-in ones. */
 const MAX_TOOLS = 100;
 const MAX_DESCRIPTION_LENGTH = 2000;
 const MAX_PROBLEM_LENGTH = 1000;
 
-/** Starts all at once, and never throws. Servers and tools come sorted by name, so that providers' caches hit. */
+/**
+ * Starts all servers in parallel. A failure is reported in `problem` and not thrown. Servers and tools are sorted by
+ * name, so that requests are stable and the provider's prompt cache hits.
+ */
 export async function startMcpServers(
   settings: Record<string, McpServer>,
   host: StartOptions,
@@ -78,7 +81,7 @@ function toTool(server: McpServerClient, { name, title, description, inputSchema
     schema: toArgumentsSchema(inputSchema),
     parameters: toToolParameters(inputSchema),
     risk,
-    // What its arguments mean is unknown, so a deny or ask rule with a pattern has to cover every call.
+    // The meaning of the arguments is unknown, so a deny or ask rule with a pattern applies to every call.
     examine: async () => ({ isOpaque: true, isUnrated }),
     timeoutMs: server.settings.timeout,
     reachesOutside: () => true,
@@ -90,7 +93,9 @@ function toTool(server: McpServerClient, { name, title, description, inputSchema
   });
 }
 
-/** A misspelt name would leave a tool in the server's class, which may be the looser one. */
+/**
+ * Warns of a misspelt tool name in the settings. The real tool would get the server's risk class, which may be lower.
+ */
 function describeUnknownTools({ only = [], tools = {} }: McpServer, offered: OfferedTool[]): string | undefined {
   const unknown = [...only, ...Object.keys(tools)].filter((name) => !offered.some((tool) => tool.name === name));
   return unknown.length ? `The settings name tools that it does not have: ${unknown.join(", ")}.` : undefined;

@@ -4,8 +4,8 @@ const MAX_NAME_LENGTH = 64;
 const DIGEST_LENGTH = 8;
 
 /**
- * A name that every model API accepts. One that has to be changed ends in a digest of the original, so that it depends
- * on no other tool and a rule that names it stays true.
+ * Builds a tool name that every model API accepts. A name that has to be changed ends in a hash of the original. It
+ * thus does not depend on the other tools, and a permission rule that uses it stays valid.
  */
 export function toMcpToolName(server: string, tool: string): string {
   const wanted = `mcp__${server}__${tool}`;

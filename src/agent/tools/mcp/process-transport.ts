@@ -7,19 +7,19 @@ import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import type { Environment } from "../../../base/config/environment.ts";
 import { KILL_WITH_PARENT_SCRIPT, killProcessGroup } from "../../../workspace/sandbox/process.ts";
 
-/** For each of the two polite ways to end a server, and for its last output. */
+/** How long to wait after closing stdin, after SIGTERM, and for the server's last output. */
 const GRACE_MS = 500;
 const MAX_STDERR_LENGTH = 4000;
 const SHOWN_LINES = 8;
 
 /**
- * The stdio transport, with the server in a process group of its own. The SDK's ends only the process that it started,
- * which is often just `npx`, and none at all if the daemon is killed.
+ * A stdio transport that runs the server in its own process group. The SDK's transport kills only the process that it
+ * started, which is often just `npx`, and kills nothing if the daemon dies.
  */
 export class ProcessTransport implements Transport {
   onmessage?: Transport["onmessage"];
   onclose?: () => void;
-  /** How the server ended, if it was not asked to. */
+  /** Describes how the server exited. Undefined if it is running or was asked to stop. */
   exitReason: string | undefined;
 
   private readonly command: string[];
@@ -46,7 +46,7 @@ export class ProcessTransport implements Transport {
       throw new Error(`It could not be run in ${this.options.cwd}: ${error.message}`);
     }
 
-    // A broken pipe shows as the server's exit.
+    // A broken pipe needs no handling here, because `watch` reports the server's exit.
     child.stdin.on("error", () => {});
     child.stdout.on("data", (chunk: Buffer) => this.receive(chunk));
     child.stderr.on("data", (chunk: Buffer) => {
@@ -61,7 +61,7 @@ export class ProcessTransport implements Transport {
     this.child?.stdin.write(serializeMessage(message));
   }
 
-  /** Ends its input, then sends SIGTERM, then SIGKILL, as the protocol asks. Returns once the group is gone. */
+  /** Closes stdin, then sends SIGTERM, then SIGKILL, as the protocol specifies. Resolves when the server has exited. */
   async close(): Promise<void> {
     this.isClosing = true;
     this.child?.stdin.end();
@@ -103,7 +103,7 @@ export class ProcessTransport implements Transport {
         if (!message) return;
         this.onmessage?.(message);
       } catch {
-        // Servers print banners between their messages. The line has been consumed.
+        // Skip a line that is not JSON. Some servers print banners between their messages.
       }
     }
   }

@@ -1,6 +1,6 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
 
-/** A result as text, which is all that a model is sent. */
+/** Converts a result to text for the model. Images and other binary content are replaced by a placeholder. */
 export function formatMcpResult({ content, structuredContent, isError }: CallToolResult): string {
   const parts = content.map(formatBlock);
   if (structuredContent && !content.some(({ type }) => type === "text")) parts.push(JSON.stringify(structuredContent));

@@ -3,8 +3,9 @@ import type { McpServer } from "../../../base/config/settings.ts";
 import { mayRunUnasked, type Risk } from "../../policy/authorise.ts";
 
 /**
- * Only the user can call a tool harmless, so a server's hints never lower its risk. They do overrule a class that the
- * user gave to the whole server, which may have gained the tool since. A class for the tool itself always holds.
+ * Chooses the risk class of an MCP tool. A class that the user set for the tool itself always applies. The server's
+ * hints can raise a class that the user set for the whole server, because the tool may be newer than that setting.
+ * Hints never lower the risk.
  */
 export function classifyMcpRisk(
   server: McpServer,

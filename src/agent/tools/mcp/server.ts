@@ -18,7 +18,10 @@ const MAX_STARTS = 4;
 const MAX_PAGES = 100;
 const MAX_LISTED_TOOLS = 1000;
 
-/** A configured server. If it dies, the next call starts it again, but no call is ever repeated. */
+/**
+ * The client for one configured MCP server. If the server dies, the next call restarts it. A failed call is not
+ * retried.
+ */
 export class McpServerClient {
   readonly name: string;
   readonly settings: McpServer;
@@ -34,7 +37,7 @@ export class McpServerClient {
     this.variables = variables;
   }
 
-  /** Starts it and reads its tools. `isWhole` is false if the list was too long to read to its end. */
+  /** Starts the server and lists its tools. `isWhole` is false if the list was too long to read completely. */
   list(signal: AbortSignal): Promise<{ offered: OfferedTool[]; isWhole: boolean }> {
     const timeout = this.settings.startTimeout ?? START_TIMEOUT_MS;
     const timeoutError = new Error(`It did not answer within ${formatDuration(timeout)}. See \`startTimeout\`.`);
@@ -46,7 +49,7 @@ export class McpServerClient {
 
       let cursor: string | undefined;
       for (let pages = 0; pages < MAX_PAGES && offered.length < MAX_LISTED_TOOLS; pages++) {
-        // Not `listTools`, which fails as a whole when one tool's output schema does not compile.
+        // The SDK's `listTools` is not used, because it fails entirely if one tool's output schema does not compile.
         const request = { method: "tools/list", params: { cursor } } as const;
         const page = await client.request(request, ListToolsResultSchema, toRequestOptions(limited));
         offered.push(...page.tools);
@@ -86,7 +89,7 @@ export class McpServerClient {
     await this.connection?.close();
   }
 
-  /** Calls that come together share one start. */
+  /** Concurrent calls share one connection attempt. */
   private connect(signal: AbortSignal): Promise<McpConnection> {
     this.connecting ??= this.reopen(signal).finally(() => {
       this.connecting = undefined;
@@ -105,7 +108,7 @@ export class McpServerClient {
 
     const connection = new McpConnection(this.settings, this.variables);
     this.connection = connection;
-    // The protocol has no way to cancel a handshake.
+    // The protocol cannot cancel a handshake, so an abort closes the connection.
     const giveUp = () => void connection.close();
     signal.addEventListener("abort", giveUp);
     await connection.open(MAX_TIMER_MS).finally(() => signal.removeEventListener("abort", giveUp));
@@ -117,5 +120,6 @@ export class McpServerClient {
   }
 }
 
-// Signals keep the time limits, not the SDK. It never removes its listener, so each request gets a signal of its own.
+// The signal enforces the time limit, so the SDK's timeout is disabled. The SDK never removes its abort listener, so
+// each request gets a new signal.
 const toRequestOptions = (signal: AbortSignal) => ({ signal: AbortSignal.any([signal]), timeout: MAX_TIMER_MS });

@@ -10,12 +10,12 @@ import type { Workspace } from "../../../workspace/workspace.ts";
 /** One run of a tool that repairs findings without a model. */
 export interface Fixer {
   name: string;
-  /** Any other means that it crashed. */
+  /** The exit codes of a normal run. Any other means that the fixer crashed. */
   exitCodes: number[];
   run(workspace: Workspace, options: RunOptions): Promise<ProcessResult>;
 }
 
-// More would not fit on one command line; what is left goes to the model.
+// More files would not fit on one command line. The model fixes the rest.
 const MAX_FILES = 1000;
 
 export function findFixers(check: Check, findings: Finding[]): Fixer[] {
@@ -49,13 +49,13 @@ const createTypeFixer = (check: Check, findings: Finding[]): Fixer => ({
       TYPESCRIPT: packageFolder("typescript"),
       FINDINGS: input,
     };
-    // Some builds of Node, such as conda's, load libraries from beside themselves and so run only in their own place.
+    // Prefer Node's original path to the mounted copy. Some builds, such as conda's, load libraries relative to it.
     const command = '[ -x "$1" ] && NODE="$1"; "$NODE" "$FIXER" "$TYPESCRIPT" "$FINDINGS"';
     return workspace.run(command, { ...options, readOnlyPaths: lend, args: [process.execPath] });
   },
 });
 
-/** How and why a fixer broke off, if it did. */
+/** Describes how a fixer crashed. Undefined if it ran normally. */
 export function describeCrash(
   { name, exitCodes }: Fixer,
   { exitCode, timedOut, output }: ProcessResult,

@@ -4,7 +4,10 @@ import { Workspace } from "../../../workspace/workspace.ts";
 import type { AttemptPorts, AttemptSpec, Executor } from "../executor.ts";
 import { describeCrash, findFixers } from "./fixer.ts";
 
-/** Lets the compiler and the linters repair what they can, keeping a fixer's work only if the findings go down. */
+/**
+ * Runs the TypeScript fixer and the linters' own fixes, without a model. A fixer's changes are kept only if they reduce
+ * the findings.
+ */
 export const fixersExecutor: Executor = async (spec, ports) => {
   const { workspaceConfig } = await ports.install(spec.from);
   const signal = ports.deadline;
@@ -24,7 +27,8 @@ export const fixersExecutor: Executor = async (spec, ports) => {
 
   if (crashes.length && tree === spec.from) return { tree, report: crashes.join("; "), ending: "failed" };
 
-  // The other fixers' work is judged by itself, so no rejection would mention these.
+  // Other fixers made progress, so the attempt may be accepted. Report the crashes here, or the user would never see
+  // them.
   for (const message of crashes) ports.record({ type: "warning", message });
   return { tree, report: "", ending: "finished" };
 };

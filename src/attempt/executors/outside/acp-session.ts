@@ -20,7 +20,10 @@ const MAX_TURNS = 4;
 const MAX_MESSAGE_LENGTH = 100_000;
 const CANCELLED: RequestPermissionResponse = { outcome: { outcome: "cancelled" } };
 
-/** One session: the prompt, then the reasons for any refusals, which the protocol has no other place for. */
+/**
+ * Runs one ACP session. The protocol cannot attach a reason to a denied call, so the reasons are sent as follow-up
+ * prompts.
+ */
 export function runAcpSession(
   stream: Stream,
   launcher: AgentLauncher,
@@ -33,7 +36,7 @@ export function runAcpSession(
   let lastMessage = "";
   let agentName: string | undefined;
 
-  // A request may name only the call's id, and leave the rest to the updates before it.
+  // A permission request may contain only the call's id. The details then come from earlier updates.
   function mergeUpdate(update: ToolCallUpdate): ToolCallUpdate {
     const given = Object.entries(update).filter(([, value]) => value !== null && value !== undefined);
     return { ...calls.get(update.toolCallId), ...Object.fromEntries(given), toolCallId: update.toolCallId };
@@ -44,7 +47,7 @@ export function runAcpSession(
       lastMessage = (lastMessage + update.content.text).slice(-MAX_MESSAGE_LENGTH);
     if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return;
 
-    // The report is what follows the last call.
+    // The agent's report is the text after its last tool call.
     if (update.sessionUpdate === "tool_call") lastMessage = "";
     if (update.status === "completed" || update.status === "failed") calls.delete(update.toolCallId);
     else calls.set(update.toolCallId, mergeUpdate(update));
@@ -57,7 +60,7 @@ export function runAcpSession(
     const denial = await findDenial(withCommand(mergeUpdate(toolCall), agentName), context);
     if (denial) denials.push(denial);
 
-    // Never "always": the agent would stop asking, and later calls would pass the rules by.
+    // Never choose "allow_always": the agent would stop asking, and its later calls would bypass the rules.
     const option = options.find(({ kind }) => kind === (denial ? "reject_once" : "allow_once"));
     return option ? { outcome: { outcome: "selected", optionId: option.optionId } } : CANCELLED;
   }
@@ -92,7 +95,7 @@ export function runAcpSession(
     .connectWith(stream, runTurns);
 }
 
-/** It is offered no files or terminals of ours, so all that it does happens inside its sandbox. */
+/** The agent is offered no file or terminal capabilities, so everything that it does happens inside its sandbox. */
 async function openSession(agent: ClientContext, cwd: string): Promise<{ sessionId: string; name?: string }> {
   const { protocolVersion, agentInfo } = await agent.request(methods.agent.initialize, {
     protocolVersion: PROTOCOL_VERSION,

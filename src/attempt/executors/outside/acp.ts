@@ -5,7 +5,7 @@ import { runAcpSession } from "./acp-session.ts";
 import { type AgentLauncher, type AgentReport, reportUnexpectedExit } from "./launch.ts";
 import type { AcpContext } from "./permission.ts";
 
-/** How long an agent gets to leave by itself once its input has ended. */
+/** How long an agent may take to exit by itself after its stdin is closed. */
 const EXIT_GRACE_MS = 1000;
 
 /** Runs an agent that speaks the Agent Client Protocol. Its processes are gone when this returns or throws. */
@@ -41,7 +41,7 @@ export async function runAcp(launcher: AgentLauncher, prompt: string, context: A
   return { report: `The agent ${launcher.name} failed: ${why}`, ending: "failed" };
 }
 
-/** By hand, because Node 20's `Readable.toWeb` can throw outside any promise when data follows a cancel. */
+/** Does not use `Readable.toWeb`, which on Node 20 can throw an uncaught error when data arrives after a cancel. */
 function toAcpStream({ input, output }: Record<"input" | "output", PassThrough>): Stream {
   const chunks: AsyncIterator<Uint8Array> = output[Symbol.asyncIterator]();
   return ndJsonStream(

@@ -7,7 +7,7 @@ import { findSecretsInFile } from "../../../base/secrets/key-values.ts";
 const MAX_CREDENTIAL_FILE_BYTES = 100_000;
 const MAX_CREDENTIAL_FILES = 200;
 
-/** Version managers look in HOME unless told otherwise, and the scratch one holds no toolchain. */
+/** Version managers look for toolchains in HOME by default. These variables point them back to the user's real home. */
 const VERSION_MANAGER_HOMES = {
   RUSTUP_HOME: ".rustup",
   PYENV_ROOT: ".pyenv",
@@ -15,7 +15,10 @@ const VERSION_MANAGER_HOMES = {
   ASDF_DATA_DIR: ".asdf",
 };
 
-/** Copies rather than mounts: agents write beside their credentials, and the user's own must not change. */
+/**
+ * Copies an agent's credential files into its scratch home. They are not mounted, because agents write to those folders
+ * and the user's originals must not change.
+ */
 export async function copyAgentFiles(scratch: string, home: string | undefined, files: string[]) {
   await mkdir(scratch, { recursive: true, mode: 0o700 });
   const missing = files.filter((path) => !home || !existsSync(join(home, path)));
@@ -34,7 +37,7 @@ export async function copyAgentFiles(scratch: string, home: string | undefined, 
   return { missing, secrets: texts.flatMap(findSecretsInFile) };
 }
 
-/** The variables that move a program from the user's home to the scratch one. */
+/** The environment variables that make a program use the scratch home instead of the user's. */
 export function getHomeVariables(scratch: string, user: Environment): Environment {
   const managers = Object.entries(VERSION_MANAGER_HOMES)
     .map(([name, folder]) => [name, join(user.HOME ?? "/", folder)] as const)

@@ -53,7 +53,8 @@ export const createOutsideExecutor =
       }
     });
 
-    // Where the rejection would leave out the agent's own words, they are often all that explains the failure.
+    // If the agent finished without a change, or failed after one, the rejection will not quote its report. The report
+    // is often the only explanation, so pass it on as the hint.
     const isUnexplained = work.ending === (work.tree === spec.start ? "finished" : "failed");
     return { ...work, notes, ...(isUnexplained && work.report && { hint: work.report }) };
   };

@@ -12,7 +12,7 @@ import type { Workspace } from "../../../workspace/workspace.ts";
 import type { AttemptPorts, ExecutorResult } from "../executor.ts";
 import { copyAgentFiles, getHomeVariables } from "./home.ts";
 
-/** How an agent's run went, by its own word. */
+/** How an agent's run went, according to the agent. */
 export type AgentReport = Pick<ExecutorResult, "report" | "ending">;
 
 /** An agent that is ready to start in a workspace. */
@@ -24,7 +24,7 @@ export interface AgentLauncher {
   /** Writes a file outside the project, and returns the path at which the agent finds it. */
   writeTempFile(name: string, text: string): string;
   run(options: Partial<Pick<RunOptions, "args" | "input" | "pipes" | "signal">>): Promise<ProcessResult>;
-  /** Masks secrets before it shortens, since half a key is not recognised. */
+  /** Masks secrets and then truncates. In the other order, half of a key would not be recognised. */
   shorten(text: string): string;
 }
 
@@ -44,10 +44,10 @@ export async function createLauncher(
   agents.addSecrets(home.secrets);
   const agentSecrets = pickVariables(agents.secrets, (variable) => agent.env.includes(variable));
 
-  // As in `node /opt/agent/main.js`.
+  // Scripts that the arguments name must be visible in the sandbox, as in `node /opt/agent/main.js`.
   const scripts = agent.args.filter((arg) => isAbsolute(arg) && tryStat(arg)?.isFile());
 
-  // Not fatal: people name several ways to sign in, and use one.
+  // This is only a warning, because people list several ways to sign in and use one.
   const missing = [
     ...agent.env.filter((variable) => !agentSecrets[variable]),
     ...home.missing.map((path) => `~/${path}`),
@@ -77,14 +77,13 @@ export async function createLauncher(
         show: { programs: [agent.command, ...scripts], readable: scripts },
         blank: config.secretFiles.filter((path) => !isSecretFileAllowed(path, gate.permissions)),
         network: true,
-        // The goal's own time limit is the one that applies.
+        // The agent needs no timeout of its own, because `signal` enforces the goal's time limit.
         timeoutMs: MAX_TIMER_MS,
         signal,
       }),
   };
 }
 
-/** The account of a process that ended when it should not have. */
 export function reportUnexpectedExit(
   { name, shorten }: AgentLauncher,
   { exitCode, output }: ProcessResult,

@@ -13,13 +13,13 @@ import type { AttemptPorts } from "../executor.ts";
 export interface AcpContext {
   workspace: Workspace;
   ports: Pick<AttemptPorts, "gate" | "record" | "redact" | "deadline">;
-  /** Hears of a call just before the user is asked about it. */
+  /** Called just before the user is asked to approve a call. */
   onAsk(call: string): void;
 }
 
 const EDIT = { tool: "edit_file", risk: "internal_draft" } as const;
 
-/** The tool of ours whose rules apply to each kind of call. */
+/** For each kind of ACP call, the goald tool whose permission rules apply to it. */
 const EQUIVALENT_TOOLS: Partial<Record<ToolKind, Pick<ToolAction, "tool" | "risk">>> = {
   read: { tool: "read_file", risk: "read_only" },
   search: { tool: "search", risk: "read_only" },
@@ -48,7 +48,9 @@ const inputSchema = z
   .partial()
   .catch({});
 
-/** Why the agent may not make this call, if it may not. Halts the goal while the user has yet to answer. */
+/**
+ * Returns why the agent may not make this call, or undefined if it may. Throws a `Halt` while an approval is pending.
+ */
 export async function findDenial(call: ToolCallUpdate, context: AcpContext): Promise<string | undefined> {
   const { workspace, ports } = context;
   const { gate } = ports;
@@ -81,7 +83,7 @@ export async function findDenial(call: ToolCallUpdate, context: AcpContext): Pro
   return `The user denied ${shown}${answer.message ? `: ${answer.message}` : "."}`;
 }
 
-/** The protocol does not tell writing a file from editing one, so a rule against either holds. */
+/** ACP does not distinguish writing a file from editing one, so a deny or ask rule for either tool applies. */
 function decide(action: ToolAction, permissions: Permissions): PolicyDecision {
   const decision = authorise(action, permissions);
   if (action.tool !== EDIT.tool || decision.verdict === "deny") return decision;
@@ -111,7 +113,10 @@ function listPathsInCall({ locations, content }: ToolCallUpdate): string[] {
   return [...(locations ?? []).map(({ path }) => path), ...changed];
 }
 
-/** What an approval is bound to. It has to come out the same when a new process asks again, in a new workspace. */
+/**
+ * The arguments that identify a call in an approval. They must be the same when a restarted agent asks again from a new
+ * workspace.
+ */
 function getApprovalArgs(call: ToolCallUpdate, workspace: Workspace): Record<string, unknown> {
   const { command, url } = inputSchema.parse(call.rawInput);
   const path = [...new Set(listPathsInCall(call))].join(", ") || undefined;

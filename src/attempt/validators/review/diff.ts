@@ -8,17 +8,17 @@ export interface FileDiff {
   /** Git's lines before the first hunk. */
   header: string;
   hunks: string[];
-  /** Why the hunks, or some of their text, are kept from the reviewer. */
+  /** Why the reviewer is not shown some or all of the hunks. */
   omitted?: string;
 }
 
-/** A short change to a lock file is read. A long one is a package manager's output, and would use up the budget. */
+/** A longer change to a lock file is left out. It is a package manager's output, and would use up the budget. */
 const MAX_LOCK_FILE_DIFF = 20_000;
 
 /** Only minified code and embedded data have longer lines. */
 const MAX_LINE_LENGTH = 200_000;
 const BINARY = "it is binary";
-/** Over a third of compressed data is not valid UTF-8. A `.ts` file can be a video. */
+/** A file with more invalid UTF-8 than this is really binary. A `.ts` file, for example, can be a video. */
 const MAX_INVALID_SHARE = 0.1;
 
 export async function readDiff(
@@ -29,7 +29,8 @@ export async function readDiff(
   const parse = (patch: string) => parseDiff(patch, (path) => isSecretOrEncrypted(workspaceConfig, path));
   const files = parse(String(await workspaceConfig.repository.diff(from, to, "--patch")));
 
-  // One NUL in a comment or a string makes git call a file binary, and the code in it still runs.
+  // One NUL in a comment or string makes git treat a source file as binary. Its code still runs, so the reviewer must
+  // see it.
   const hidden = files.filter(({ path, omitted }) => omitted === BINARY && isSourceFile(path));
   if (!hidden.length) return files;
 
@@ -68,7 +69,7 @@ function parseHeaderPaths(header: string): string[] {
   const renamed = lines.flatMap((line) => line.match(/^rename (?:from|to) (.*)$/s)?.[1] ?? []);
   if (renamed.length) return renamed.map(unquote);
 
-  // The line names the path twice, and the path may hold spaces.
+  // The line is `diff --git a/PATH b/PATH`. The path may contain spaces, so take the first half.
   const names = first.slice("diff --git ".length);
   return [unquote(names.slice(0, names.length >> 1)).slice("a/".length)];
 }
@@ -88,7 +89,7 @@ function withoutLongLines(file: FileDiff): FileDiff {
 export const formatFileDiff = ({ header, hunks, omitted }: FileDiff) =>
   `${header}${omitted ? `[not shown in full: ${omitted}]\n` : ""}${hunks.join("")}`;
 
-/** For the receipt. */
+/** Sentences for the receipt about what the reviewer did not see. */
 export const describeOmissions = (files: FileDiff[]) =>
   files.flatMap(({ path, omitted }) =>
     omitted ? `The reviewer did not read all of the change to ${path}: ${omitted}.` : [],

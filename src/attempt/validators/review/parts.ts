@@ -1,6 +1,6 @@
 import { type FileDiff, formatFileDiff } from "./diff.ts";
 
-/** Text that is kept in one part if it fits. Otherwise each part that shows some of it repeats its title. */
+/** Text that is kept in one part if it fits. If it has to be split, each later piece starts with its title. */
 export interface ReviewBlock {
   title: string;
   text: string;
@@ -23,8 +23,8 @@ export function splitIntoParts(files: FileDiff[], maxBytes: number, preface: Rev
 const toBlock = (file: FileDiff): ReviewBlock => ({ title: file.path, text: formatFileDiff(file) });
 
 /**
- * A hunk from its first changed line to its last. Two hunks are the same edit only if this text is identical:
- * hunks that merely look alike could hide the one that differs.
+ * The text of a hunk from its first changed line to its last. Hunks are folded only if this text is identical, because
+ * folding similar ones could hide a difference.
  */
 function extractEdit(hunk: string): string {
   const lines = hunk.split("\n").slice(1);
@@ -54,7 +54,7 @@ function foldRepeats(files: FileDiff[]): ReviewBlock[] {
 
   const rest = files.flatMap((file) => {
     const hunks = file.hunks.filter((hunk) => !folded.has(hunk));
-    // A header also tells of a new, deleted or renamed file, and of a changed mode.
+    // Keep a file without hunks if its header reports a creation, deletion, rename or mode change.
     const hasMore = hunks.length > 0 || file.omitted || !file.header.split("\n")[1]?.startsWith("index ");
     return hasMore ? toBlock({ ...file, hunks }) : [];
   });

@@ -11,14 +11,17 @@ const MAX_PART_BYTES = 40_000;
 const MIN_PART_BYTES = 1500;
 const MAX_SECTION_LENGTH = 8000;
 
-/** The first message of each review that a change needs, given what the reviews before it found. */
+/** Builds the first message for reviewing one part of a change, given the findings on the earlier parts. */
 export type ReviewRequest = (findings: string[]) => string;
 
 export function buildAnswerRequest({ spec, work }: Candidate, userNotes: string[]): ReviewRequest {
   return () => renderPrompt("review-answer", { goal: formatGoalWithNotes(spec.text, userNotes), answer: work.report });
 }
 
-/** `maxBytes` bounds a whole message, unless the goal's own text leaves no room for a part. */
+/**
+ * Builds one request for each part of the change. `maxBytes` limits each message, unless the goal's text alone is too
+ * long for that.
+ */
 export async function buildChangeRequests(
   candidate: Candidate,
   { files, userNotes, maxBytes }: { files: FileDiff[]; userNotes: string[]; maxBytes: number },
@@ -27,7 +30,7 @@ export async function buildChangeRequests(
   const { spec, work, found } = candidate;
   const sectionLength = Math.min(MAX_SECTION_LENGTH, Math.floor(maxBytes / 10));
 
-  // No concern may be cut out, so a long list of them is split like the diff.
+  // The reviewer must see every concern, so a long list is split into parts like the diff instead of being truncated.
   const concerns = formatBullets(found.concerns.map((concern) => `Judge whether the goal calls for this: ${concern}`));
   const areConcernsShort = concerns.length <= sectionLength;
   const preface = areConcernsShort ? [] : [{ title: "Concerns", text: ports.redact(`${concerns}\n`) }];
@@ -61,7 +64,7 @@ export async function buildChangeRequests(
 
 const formatBullets = (lines: string[]) => lines.map((line) => `- ${line}`).join("\n");
 
-/** Quoted, so that the worker's words cannot pass for a section of the prompt. */
+/** Quotes the executor's report, so that its text cannot imitate a section of the prompt. */
 const quote = (text: string) => text.replace(/^/gm, "> ");
 
 const formatGoalWithNotes = (text: string, userNotes: string[]) => [text, ...userNotes].join("\n\n");
@@ -81,7 +84,7 @@ async function describeEvidence(
   return [...lines, ...found.proof, ...found.notChecked];
 }
 
-/** Every path, or where those would crowd out the diff, the folders with their counts. */
+/** Lists every changed path. If that is too long, it lists folders with their file counts. */
 function listFiles(files: FileDiff[], maxLength: number): string {
   const paths = files.map(({ path }) => path);
   const all = paths.join("\n");

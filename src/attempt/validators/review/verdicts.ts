@@ -12,12 +12,12 @@ import type { ReviewRequest } from "./requests.ts";
 export interface ReviewVerdict {
   approved: boolean;
   feedback: string;
-  /** What the goal asks for, as far as the reviewer listed it and found it done. */
+  /** The goal's requirements that the reviewer listed and found to be met. */
   met: string[];
   testsMissTheGoal: boolean;
 }
 
-/** Has each request reviewed in a fresh context, and stops at the first rejection. */
+/** Reviews each request in a new conversation, and stops at the first rejection. */
 export function collectVerdicts(
   candidate: Candidate,
   requests: ReviewRequest[],
@@ -29,7 +29,7 @@ export function collectVerdicts(
 
   async function review(text: string, workspace: Workspace): Promise<ReviewVerdict> {
     const key = `${spec.number}-${work.tree}-${digest(text)}`;
-    // An approval outlives a retry, so that a raised cap is spent on the parts that are left.
+    // Approvals are kept across retries, so after a limit is raised only the remaining parts are reviewed.
     const approvals = ports.checkpoints(`approved-${key}`);
     if (approvals.steps[0]) return approvals.steps[0];
 
@@ -41,7 +41,8 @@ export function collectVerdicts(
         role: "reviewer",
         system: renderPrompt("reviewer"),
         ask: (request) => ask({ ...request, model }),
-        // The request holds the notes so far. A later one goes to a worker, whose result is reviewed anew.
+        // The request already holds the user's notes. A later note goes to the executor, whose new result is reviewed
+        // again.
         notes: () => [],
         conversation,
         workspace,
@@ -54,7 +55,8 @@ export function collectVerdicts(
       "no-verdict",
     );
     if (!submitted) {
-      // Silence is not approval, and it is not the worker's fault either.
+      // A missing verdict is not an approval. It is not the executor's fault either, so stop instead of making another
+      // attempt.
       const message = "The reviewer gave no verdict, so the result cannot count as done. A more able model may help.";
       throw new Halt({ status: "failed", reason: "error", message });
     }

@@ -4,7 +4,10 @@ import type TypeScript from "typescript";
 
 export type Compiler = typeof TypeScript;
 
-/** The project's own compiler sees what its check saw. TypeScript 7 has no language service to lend, though. */
+/**
+ * Loads the project's own compiler, which reports the same errors as its check. Falls back to goald's if the project
+ * has none, or has TypeScript 7, which has no language service API.
+ */
 export function loadCompiler(folder: string, fallback: string): Compiler {
   const load = createRequire(join(folder, "tsconfig.json"));
 

@@ -10,7 +10,7 @@ interface ProjectSearch {
   fallbackCompiler: string;
 }
 
-/** Shares the files out among the projects that check them. One is open at a time, because programs are large. */
+/** Groups files by the TypeScript project that checks them. Only one project is open at a time, to limit memory. */
 export function* assignFilesToProjects(
   files: string[],
   search: ProjectSearch,
@@ -18,7 +18,7 @@ export function* assignFilesToProjects(
   const configs = findConfigs(files, search);
   const waiting = new Set(files);
 
-  // A config that lists a file has a better claim than one that only reaches it through an import.
+  // Prefer a config that lists a file to one that only reaches it through an import.
   for (const mustList of [true, false]) {
     for (const config of configs) {
       const listed = new Set(config.parsed.fileNames);
@@ -35,7 +35,9 @@ export function* assignFilesToProjects(
   }
 }
 
-/** The configs that the command names come first, then those above the files. Each brings its references. */
+/**
+ * Lists the configs that the command names, then those in the files' parent folders, each with its project references.
+ */
 function findConfigs(files: string[], { root, command, fallbackCompiler }: ProjectSearch): TypeScriptConfig[] {
   const invocations = findInvocations(command, root);
   const configs = new Map<string, TypeScriptConfig>();
@@ -76,7 +78,7 @@ function readConfig(path: string, flags: string[], fallbackCompiler: string): Ty
   return parsed && { ts, folder, parsed };
 }
 
-/** Given files on its command line, the compiler reads no config at all. */
+/** When files are named on its command line, tsc reads no tsconfig. This builds the equivalent config. */
 function readCommandLineConfig(
   { folder, projects, flags }: CompilerInvocation,
   fallbackCompiler: string,

@@ -4,7 +4,7 @@ import { relative, sep } from "node:path";
 
 const BYTE_ORDER_MARK = "\uFEFF";
 
-/** Whether this is the project's own TypeScript, and would survive being decoded and written back. */
+/** Whether this is a writable TypeScript file of the project itself, in valid UTF-8. */
 export function isEditable(root: string, file: string): boolean {
   if (!/\.([cm]?ts|tsx)$/.test(file)) return false;
 

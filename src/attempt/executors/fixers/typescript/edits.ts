@@ -29,7 +29,7 @@ export function applyEdits(original: string, edits: TextEdit[]): string {
   return result + original.slice(copied);
 }
 
-/** Where a position in the edited text was before the edits, and whether an edit wrote what is there now. */
+/** Maps a position in the edited text back to the original. `written` is true if an edit inserted the text at it. */
 export function findOriginalPosition(position: number, edits: TextEdit[]): { position: number; written: boolean } {
   let growth = 0;
 
@@ -42,7 +42,7 @@ export function findOriginalPosition(position: number, edits: TextEdit[]): { pos
   return { position: position - growth, written: false };
 }
 
-/** Two fixes may ask for the very same edit, such as one `async` for two awaits. It is made once. */
+/** Sorts edits and drops duplicates. Two fixes may need the same edit, such as one `async` for two awaits. */
 function sortEdits(edits: TextEdit[]): TextEdit[] {
   const distinct = new Map(edits.map((edit) => [`${edit.start} ${edit.end} ${edit.text}`, edit]));
   return [...distinct.values()].sort(
@@ -50,7 +50,9 @@ function sortEdits(edits: TextEdit[]): TextEdit[] {
   );
 }
 
-/** At one position, whole lines go first, then a blank line, then whatever belongs to the line that was there. */
+/**
+ * Orders insertions at the same position: whole lines, then a blank line, then text that belongs to the existing line.
+ */
 function rankAtSamePosition({ text }: TextEdit): number {
   if (!text.endsWith("\n")) return 2;
   return text.trim() ? 0 : 1;

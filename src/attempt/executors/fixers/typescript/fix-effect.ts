@@ -1,4 +1,4 @@
-/** What trying some fixes did to the errors of their file. */
+/** How a set of fixes changed the errors in their file. */
 export interface FixEffect {
   /** Errors that went away. */
   gone: number;
@@ -6,7 +6,7 @@ export interface FixEffect {
   missed: number;
   /** New errors in the text that the fixes wrote. */
   caused: number;
-  /** New errors elsewhere, leaving out those that have an honest fix of their own. */
+  /** New errors elsewhere in the file, except those that the next round can fix. */
   uncovered: number;
 }
 

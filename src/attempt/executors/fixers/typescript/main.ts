@@ -1,4 +1,5 @@
-// A program of its own, run in the sandbox from the project's root. It repairs type errors without a model.
+// The entry point of dist/fix-types.cjs, which repairs type errors without a model. It runs in the sandbox, in the
+// project's root.
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { type FailedCheck, repairTypeErrors } from "./repair.ts";

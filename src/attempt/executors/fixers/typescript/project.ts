@@ -17,7 +17,7 @@ export interface TypeScriptProject {
   source(file: string): TypeScript.SourceFile;
   parses(file: string): boolean;
   errors(file: string): CompilerError[];
-  /** Cheap in itself: the program is rebuilt at the next question, once for all the drafts. */
+  /** Replaces a file's text in memory. The program is only rebuilt at the next query, once for all drafts. */
   draft(file: string, text: string): void;
 }
 

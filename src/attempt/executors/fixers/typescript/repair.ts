@@ -11,7 +11,10 @@ export interface FailedCheck {
   command: string;
 }
 
-/** One fix can uncover the next: an extension, then a misspelt export, then an await. Real code settles in 3 or 4. */
+/**
+ * One fix can uncover the next error: an extension, then a misspelt export, then an await. Real code needs 3 or 4
+ * rounds.
+ */
 const MAX_ROUNDS = 8;
 
 /** Repairs the files that the check complained about, in place. Yields a line for each fix that it kept. */
@@ -32,7 +35,7 @@ export function* repairTypeErrors(folder: string, check: FailedCheck, fallbackCo
 }
 
 function repairProject(project: TypeScriptProject, files: string[]): KeptFix[] {
-  // In a file that does not parse, the type errors are mostly echoes of the syntax error.
+  // Skip files that do not parse, because most of their type errors follow from the syntax error.
   const errorsAtStart = new Map(files.filter(project.parses).map((file) => [file, project.errors(file).length]));
   const kept: KeptFix[] = [];
   const tried = new Set<string>();
@@ -43,7 +46,8 @@ function repairProject(project: TypeScriptProject, files: string[]): KeptFix[] {
     kept.push(...fixes);
   }
 
-  // A fix may have been kept on the promise of a next one that then failed, so the count has the last word.
+  // A fix may have been kept because a follow-up fix was expected, which then failed. So write only files with fewer
+  // errors.
   const improved = [...errorsAtStart].filter(([file, count]) => project.errors(file).length < count);
 
   return improved.flatMap(([file]) => {

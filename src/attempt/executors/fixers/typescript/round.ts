@@ -10,7 +10,7 @@ export interface KeptFix {
   description: string;
 }
 
-/** A file as the round found it, and the fixes on offer. All positions refer to this text. */
+/** A file at the start of a round, and the fixes proposed for it. All positions refer to `text`. */
 interface FileTrial {
   file: string;
   text: string;
@@ -21,22 +21,26 @@ interface FileTrial {
   trials: number;
 }
 
-/** Each trial checks the file afresh. 40 are enough to pick 3 bad fixes out of 100, and the next round goes on. */
+/** Each trial type-checks the file again. 40 are enough to find 3 bad fixes among 100, and the next round continues. */
 const MAX_TRIALS = 40;
 
-/** The compiler suggests spellings for its first ten unknown names only, so one error can come under either code. */
+/** The compiler suggests spellings only for its first ten unknown names, so the same error can have either code. */
 const EQUIVALENT_CODES: Record<number, number> = { 2552: 2304, 2833: 2503 };
 
-/** Tries every fix on offer and leaves the good ones in the drafts. `tried` remembers what is not worth repeating. */
+/**
+ * Tries all proposed fixes, and leaves the good ones in the project's drafts. `tried` holds the file states that
+ * earlier rounds have already handled.
+ */
 export function runFixRound(project: TypeScriptProject, files: string[], tried: Set<string>): KeptFix[] {
   const trials = files.flatMap((file) => prepareTrial(project, file, tried) ?? []);
 
-  // Most fixes are right, so all the files are tried at once, for the price of one program.
+  // Most fixes are right, so try all files at once, which builds the program only once.
   for (const trial of trials) applyToDraft(project, trial, trial.fixes);
   const doubtful = trials.filter((trial) => !keepIfGood(project, trial, trial.fixes));
   for (const trial of doubtful) applyToDraft(project, trial, []);
 
-  // The other files' fixes may have uncovered errors here, which these fixes should not answer for.
+  // Fixes in other files may have uncovered errors here. Read the errors again, so that this file's fixes are not
+  // blamed.
   for (const trial of doubtful) trial.errors = new Set(project.errors(trial.file).map((error) => errorKey(error)));
   for (const trial of doubtful) bisectFixes(project, trial, trial.fixes);
 
@@ -58,7 +62,7 @@ function prepareTrial(project: TypeScriptProject, file: string, tried: Set<strin
   return fixes.length > 0 ? { file, text, fixes, errors, kept: [], trials: 0 } : undefined;
 }
 
-/** Halves the fixes until the bad ones stand alone. */
+/** Splits the fixes in halves until the bad ones are isolated, and keeps the rest. */
 function bisectFixes(project: TypeScriptProject, trial: FileTrial, fixes: TypeFix[]): void {
   if (++trial.trials > MAX_TRIALS) return;
 
@@ -103,7 +107,7 @@ function keepIfGood(project: TypeScriptProject, trial: FileTrial, fixes: TypeFix
   return true;
 }
 
-/** Leaves out the message, whose wording changes as the types in it become known. */
+/** Identifies an error by code and position. The message is left out, because it changes as types become known. */
 function errorKey({ code, start }: CompilerError, position = start): string {
   return `${EQUIVALENT_CODES[code] ?? code} at ${position}`;
 }

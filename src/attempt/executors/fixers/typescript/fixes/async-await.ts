@@ -11,7 +11,7 @@ export function addAwait(context: FixContext, error: CompilerError): TypeFix | u
   return edits.length > 0 ? { description: "Add 'await'", errors: [error], edits, revealsType: true } : undefined;
 }
 
-/** The service has no fix for `const user: User = load()`. */
+/** Handles `const user: User = load()`, for which the language service has no fix. */
 function awaitInitializer(context: FixContext, error: CompilerError): TextEdit[] | undefined {
   const { ts, checker } = context;
   const declaration = findNodeAt(context, error).parent;
@@ -23,7 +23,7 @@ function awaitInitializer(context: FixContext, error: CompilerError): TextEdit[]
   return [insertText(value.getStart(), "await ")];
 }
 
-/** The service's first choice is to await a variable where it is declared, if every use of it needs that. */
+/** Uses the language service's fix. It prefers to await a variable at its declaration, if every use needs that. */
 function awaitAsAdvised(context: FixContext, error: CompilerError): TextEdit[] {
   const { ts } = context;
   if (!error.relatedInformation?.some(({ code }) => code === DID_YOU_FORGET_AWAIT)) return [];
@@ -33,7 +33,7 @@ function awaitAsAdvised(context: FixContext, error: CompilerError): TextEdit[] {
   return (action ? toTextEdits(action) : []).flatMap(({ start, end, text }) => {
     if (text === ";") return [insertText(start, text)];
 
-    // `if (this.pending)` may well be asking whether there is a promise, not what it holds.
+    // `if (this.pending)` may be testing whether a promise exists, so it is left alone.
     const value = findNodeAt(context, { start, length: end - start });
     const isName = ts.isIdentifier(value) || ts.isPropertyAccessExpression(value);
     if (!ts.isCallExpression(value) && (!isName || error.code === ALWAYS_TRUE)) return [];
@@ -43,7 +43,10 @@ function awaitAsAdvised(context: FixContext, error: CompilerError): TextEdit[] {
   });
 }
 
-/** Only where callers already expect a promise. An async callback to `forEach` compiles, and nothing waits for it. */
+/**
+ * Adds `async` only where callers already expect a promise. An async callback to `forEach` would compile, but nothing
+ * would wait for it.
+ */
 export function addAsync(context: FixContext, error: CompilerError): TypeFix | undefined {
   const { ts } = context;
   const owner = ts.findAncestor(findNodeAt(context, error), ts.isFunctionLike);

@@ -8,7 +8,7 @@ export interface TypeFix {
   /** The errors that it must remove. */
   errors: CompilerError[];
   edits: TextEdit[];
-  /** It gives something its real type, and so may uncover errors that were there all along. */
+  /** The fix gives a name its real type instead of `any`, so it may uncover errors that were hidden. */
   revealsType?: boolean;
 }
 
@@ -36,7 +36,7 @@ export function getServiceFixes(
       .filter(({ fixName }) => names.includes(fixName))
       .filter(({ changes }) => changes.every((change) => change.fileName === source.fileName));
   } catch {
-    // The service fails its own assertions on some unusual code. That should cost one fix, not all of them.
+    // The language service throws on some unusual code. Skip this fix and go on with the others.
     return [];
   }
 }
@@ -47,7 +47,7 @@ export function toTextEdits(action: TypeScript.CodeFixAction): TextEdit[] {
     .map(({ span, newText }) => ({ start: span.start, end: span.start + span.length, text: newText }));
 }
 
-/** The smallest node that covers a stretch of the file. */
+/** The smallest node that contains a span of the file. */
 export function findNodeAt({ source }: FixContext, { start, length }: TypeScript.TextSpan): TypeScript.Node {
   function within(node: TypeScript.Node): TypeScript.Node {
     const covers = (child: TypeScript.Node) => start + length <= child.end && child.getStart(source) <= start;

@@ -8,14 +8,14 @@ import { wouldReferToItself } from "./omissions.ts";
 export interface ImportableName {
   name: string;
   errors: CompilerError[];
-  /** Absent when it is in doubt which module was meant, or whether any was. */
+  /** Absent if it is unclear which module was meant, or whether an import was meant at all. */
   importSource?: ImportSource;
 }
 
 export interface ImportSource {
   specifier: string;
   isDefault: boolean;
-  /** The thing itself, behind any re-exports. */
+  /** The original declaration's symbol, after following re-exports. */
   symbol?: TypeScript.Symbol;
   file?: TypeScript.SourceFile;
 }
@@ -24,7 +24,10 @@ const UNKNOWN_NAME = [2304, 2503, 2552, 2662, 2663, 2833, 18004];
 const ALSO_A_MEMBER = [2662, 2663];
 const TEST_FILE = /\.(test|spec)\.[cm]?tsx?$|\/__(tests|mocks)__\//;
 
-/** The service only offers packages that package.json lists, so nothing here needs installing. */
+/**
+ * Finds modules that export the unknown names. The language service only offers packages in package.json, so none needs
+ * installing.
+ */
 export function findImportableNames(context: FixContext, errors: CompilerError[]): ImportableName[] {
   const unknown = errors.filter((error) => UNKNOWN_NAME.includes(error.code));
 
@@ -41,7 +44,10 @@ export function findImportableNames(context: FixContext, errors: CompilerError[]
   });
 }
 
-/** Going through the project's own index file can close an import cycle, which compiles and then crashes on loading. */
+/**
+ * Whether the module declares the name itself. Importing through an index file can create a cycle that crashes on
+ * loading.
+ */
 function isDirect({ specifier, symbol, file }: ImportSource): boolean {
   if (!file) return specifier.startsWith("node:");
   return !isLibrary(file) && symbol?.declarations?.[0]?.getSourceFile() === file;
@@ -86,14 +92,15 @@ function readImportSource(
 function isPlausible(context: FixContext, name: string, { specifier, file }: ImportSource): boolean {
   const { ts, source } = context;
 
-  // Some library exports nearly every plain word. An undefined `title` is hardly the one in node:process.
+  // Almost any plain word is exported by some library. An undefined `title` is unlikely to mean the one in
+  // node:process.
   if (!file || isLibrary(file)) {
     return !/^[a-z]+$/.test(name) || isImportedElsewhere(context, name, specifier);
   }
 
   if (TEST_FILE.test(file.fileName) && !TEST_FILE.test(source.fileName)) return false;
 
-  // A relative path into a neighbouring package compiles, and breaks once the package is published.
+  // A relative import from another package compiles, but breaks once the package is published.
   const findPackageJson = (path: string) => ts.findConfigFile(dirname(path), ts.sys.fileExists, "package.json");
   return !specifier.startsWith(".") || findPackageJson(file.fileName) === findPackageJson(source.fileName);
 }

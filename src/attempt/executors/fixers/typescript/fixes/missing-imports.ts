@@ -14,7 +14,7 @@ interface NeededImport extends ImportSource {
 /** Comments that only work, or only belong, at the very top of a file. */
 const HEADER = /^\/\/\/|^\/\*!|@jsx|@license|@file|@ts-nocheck|-environment|copyright|SPDX|eslint-disable(?!-)/i;
 
-/** One fix for each module, so that its names share a statement. */
+/** Returns one fix for each module, so that its names share an import statement. */
 export function addImports(context: FixContext, names: ImportableName[]): TypeFix[] {
   // An import would turn a file of global declarations into a module.
   if (context.source.isDeclarationFile && !context.ts.isExternalModule(context.source)) return [];
@@ -98,7 +98,7 @@ function addImportStatement(
   const previous = source.statements[codeIndex - 1];
   if (!code) return [];
 
-  // After the other imports, so that the modules they load still load in the same order.
+  // Insert after the other imports, so that their modules still load in the same order.
   if (previous && ts.isImportDeclaration(previous)) {
     const nextLine = source.text.indexOf("\n", previous.end) + 1;
     return [insertText(nextLine > 0 ? Math.min(nextLine, code.getStart()) : code.getStart(), statement)];

@@ -1,4 +1,4 @@
-// Fixes that write out a word or a suffix where the compiler leaves no doubt about it.
+// Fixes that add a missing keyword, prefix or extension, where the compiler's error allows only one answer.
 import type TypeScript from "typescript";
 import { insertText } from "../edits.ts";
 import type { CompilerError } from "../project.ts";
@@ -36,7 +36,10 @@ export function addThis(context: FixContext, error: CompilerError): TypeFix | un
   return { description, errors: [error], edits: [insertText(error.start, owner)], revealsType: true };
 }
 
-/** `this.size = this.size` compiles, as does a method that only calls itself. There a parameter or import is missing. */
+/**
+ * Whether adding `this.` would give `this.size = this.size`, or a method that calls itself. Both compile, but the real
+ * mistake there is a missing parameter or import.
+ */
 export function wouldReferToItself({ ts }: FixContext, name: TypeScript.Node): boolean {
   const isSource = (node: TypeScript.Node) =>
     ts.isBinaryExpression(node) &&
@@ -52,7 +55,8 @@ export function addExtension(context: FixContext, error: CompilerError): TypeFix
   const specifier = findNodeAt(context, error);
   if (!ts.isStringLiteral(specifier)) return undefined;
 
-  // The compiler suggests nothing for a folder. If the folder has no index, the trial will say so.
+  // The compiler suggests nothing for a folder, so try its index file. If there is none, the error stays and the fix is
+  // dropped.
   const suggested = /Did you mean '(.+)'\?/.exec(ts.flattenDiagnosticMessageText(error.messageText, " "))?.[1];
   const extension = project.program().getCompilerOptions().allowImportingTsExtensions ? "ts" : "js";
   const path = suggested ?? `${specifier.text.replace(/\/$/, "")}/index.${extension}`;

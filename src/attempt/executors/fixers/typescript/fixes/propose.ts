@@ -1,5 +1,6 @@
-// The allowlist. The language service also offers casts, stubs and suppressions, and it reprints whole nodes in its
-// own style. So it is asked only what it alone knows, and the edits are written here, as small as they can be.
+// The list of allowed fixes. The language service's own fixes are not applied directly, because they include casts,
+// stubs and suppressions, and reformat whole nodes. It is only asked for information, and minimal edits are written
+// here.
 import { editsOverlap } from "../edits.ts";
 import type { CompilerError, TypeScriptProject } from "../project.ts";
 import { addAsync, addAwait, addPromiseReturnType } from "./async-await.ts";
@@ -23,7 +24,7 @@ const BY_ERROR_CODE: [number[], (context: FixContext, error: CompilerError) => T
   [[2339, 2345, 2349, 2356, 2362, 2363, 2365, 2367, 2461, 2488, 2495, 2736, 2801], addAwait],
 ];
 
-/** The fixes to try together in one round. Those that would get in another's way wait for the next. */
+/** The fixes to try together in one round. A fix that overlaps an earlier one waits for the next round. */
 export function proposeCompatibleFixes(project: TypeScriptProject, file: string, errors: CompilerError[]): TypeFix[] {
   const chosen: TypeFix[] = [];
 
@@ -39,7 +40,7 @@ export function findFixes(project: TypeScriptProject, file: string, errors: Comp
   const checker = project.program().getTypeChecker();
   const context = { ts: project.ts, project, checker, source: project.source(file) };
 
-  // A name that some module exports is no typo and needs no `this`, even when it is unclear which module is meant.
+  // If some module exports a name, it is not treated as a typo or a missing `this`, even when the module is ambiguous.
   const importable = findImportableNames(context, errors);
   const explained = new Set(importable.flatMap((name) => name.errors));
   const others = errors.filter((error) => !explained.has(error));

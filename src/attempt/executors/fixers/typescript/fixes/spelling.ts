@@ -63,8 +63,8 @@ function listSiblingMembers({ ts, checker }: FixContext, { parent }: TypeScript.
 }
 
 /**
- * The program is its own dictionary, comments and libraries included. A word that turns up anywhere but in the errors
- * is one that somebody meant, so `contact` is not taken for `contract`.
+ * Uses the program's text, including comments and libraries, as a dictionary. A word that also occurs outside the
+ * errors is a real word, so `contact` is not corrected to `contract`.
  */
 function occursMoreThan({ project }: FixContext, word: string, times: number): boolean {
   const capitalised = word.charAt(0).toUpperCase() + word.slice(1);

@@ -7,7 +7,7 @@ export interface CodeStyle {
   semicolon: string;
 }
 
-/** How this file is written. Where it gives no example, the project's other files decide. */
+/** Detects the file's line endings, quotes and semicolons. If it has no example, the project's other files decide. */
 export function detectStyle({ ts, project, source }: FixContext): CodeStyle {
   const others = project.program().getSourceFiles();
   const examples = [source, ...others.filter((file) => !file.isDeclarationFile)];

@@ -4,11 +4,11 @@ function splitIdentifier(name: string): string[] {
 }
 
 /**
- * Whether `written` looks like a slip of the fingers for `meant`. Far stricter than the compiler, which is happy to
- * turn `setName` into `getName`, `item` into `items` and `line1` into `line2`.
+ * Whether `written` looks like a typing mistake for `meant`. This is much stricter than the compiler, which suggests
+ * `getName` for `setName`, `items` for `item` and `line2` for `line1`.
  */
 export function isTypo(written: string, meant: string, isRealWord: (word: string) => boolean): boolean {
-  // The first letter's case tells a class from its instance.
+  // The first letter must match even in case, because that distinguishes a class from its instance.
   if (written === meant || written[0] !== meant[0] || Math.abs(written.length - meant.length) > 1) return false;
   if (written.toLowerCase() === meant.toLowerCase()) return written.length >= 5;
 
@@ -22,7 +22,10 @@ export function isTypo(written: string, meant: string, isRealWord: (word: string
   return pair !== undefined && more.length === 0 && isMistypedWord(...pair) && !isRealWord(pair[0]);
 }
 
-/** Short words are too close to one another, and the first and last letters carry prefixes, plurals and tenses. */
+/**
+ * Accepts one swapped, dropped or added letter, or one wrong vowel. Short words are excluded, because they are too
+ * alike. So are the first and last letters, which carry prefixes, plurals and tenses.
+ */
 function isMistypedWord(written: string, meant: string): boolean {
   let same = 0;
   while (written[same] === meant[same]) same++;

@@ -9,7 +9,7 @@ const UNKNOWN_NAME = [2304, 2552];
 export function removeUnusedImports(context: FixContext, errors: CompilerError[]): TypeFix[] {
   const { ts } = context;
 
-  // An import also looks unused when its one use is misspelt, and then it is the best clue to what was meant.
+  // An import also looks unused when its only use is misspelt. Keep it, because the spelling fix needs it.
   if (errors.some((error) => UNKNOWN_NAME.includes(error.code))) return [];
 
   const unused = errors.filter((error) => UNUSED.includes(error.code));
@@ -50,7 +50,7 @@ function removeUnusedNames(
   for (const [index, element] of elements.entries()) {
     if (!isUnused(element)) continue;
 
-    // Each name takes one comma with it: the one after it, or at the end of the list the one before.
+    // Remove one comma with each name: the following one, or the preceding one at the end of the list.
     const withComma =
       index < lastUsed
         ? removeText(element.getStart(), elements[index + 1]?.getStart() ?? element.end)
@@ -69,7 +69,9 @@ function removeWholeLine({ source }: FixContext, node: TypeScript.Node): TextEdi
   return isAlone ? removeText(start, node.end + rest[0].length) : undefined;
 }
 
-/** A file with no import or export left is a script, and all its names become global. */
+/**
+ * Whether the file is still a module without its unused imports. If it became a script, all its names would be global.
+ */
 function staysModule({ ts, project, source }: FixContext): boolean {
   if (source.impliedNodeFormat === ts.ModuleKind.ESNext) return true;
 
