@@ -1,8 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../base/paths.ts";
-import type { CheckContext } from "../coordinator/setup/check-context.ts";
+import type { WorkspaceConfig } from "../workspace/workspace-config.ts";
+import type { Check } from "./check.ts";
 import type { DiagnosisContext } from "./diagnose.ts";
+import type { ProjectFiles } from "./ecosystem.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
 import { isManifest } from "./file-kinds.ts";
 import { explainHiddenPath } from "./hidden-path.ts";
@@ -10,12 +12,16 @@ import { explainHiddenPath } from "./hidden-path.ts";
 const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib)(?=\/)/;
 const MAX_MANIFESTS = 30;
 
-/** What it takes to tell a check that cannot run from one that fails. */
+/** Gathers the facts about a project that are needed to tell a check that cannot run from one that fails. */
 export async function createDiagnosisContext({
   workspaceConfig,
   files,
   checks,
-}: Pick<CheckContext, "workspaceConfig" | "files" | "checks">): Promise<DiagnosisContext> {
+}: {
+  workspaceConfig: WorkspaceConfig;
+  files: ProjectFiles;
+  checks: Check[];
+}): Promise<DiagnosisContext> {
   const inCheckout = (path: string) => join(workspaceConfig.repository.project.root, path);
   const isInTree = (path: string) => files.paths.some((tracked) => isWithin(tracked, path));
   const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
@@ -49,10 +55,14 @@ export async function createDiagnosisContext({
     },
 
     isUninstalled(name) {
-      const isOwn = files.paths.some((path) => `/${path}`.includes(`/${name}/`) || `/${path}`.includes(`/${name}.`));
-      const isThere = workspaceConfig.installed.some(({ path }) => files.isInstalled(`${path}/${name}`));
+      const isProjectModule = files.paths.some(
+        (path) => `/${path}`.includes(`/${name}/`) || `/${path}`.includes(`/${name}.`),
+      );
+      const isInstalled = workspaceConfig.installed.some(({ path }) => files.isInstalled(`${path}/${name}`));
       return (
-        !isOwn && !isThere && [name, name.replaceAll("_", "-")].some((spelling) => declared.has(spelling.toLowerCase()))
+        !isProjectModule &&
+        !isInstalled &&
+        [name, name.replaceAll("_", "-")].some((spelling) => declared.has(spelling.toLowerCase()))
       );
     },
   };

@@ -17,3 +17,37 @@ export class Alarm {
     if (time !== null) this.timer = setTimeout(this.ring, Math.min(Math.max(time - Date.now(), 1), MAX_DELAY_MS));
   }
 }
+
+/** A background service that works in passes. `stop` waits for the current pass. */
+export interface PassLoop {
+  wake(): void;
+  stop(): Promise<void>;
+}
+
+/**
+ * Runs `pass` on each `wake`, and again at the time that the pass returns. Passes never overlap. A pass that throws is
+ * reported to `onError` and repeated after `retryMs`.
+ */
+export function createPassLoop(
+  pass: () => Promise<number | null>,
+  retryMs: number,
+  onError: (error: unknown) => void,
+): PassLoop {
+  const alarm = new Alarm(wake);
+  let passes = Promise.resolve();
+
+  function wake(): void {
+    passes = passes.then(pass).then(
+      (nextTime) => alarm.set(nextTime),
+      (error: unknown) => {
+        onError(error);
+        alarm.set(Date.now() + retryMs);
+      },
+    );
+  }
+  async function stop(): Promise<void> {
+    await passes;
+    alarm.set(null);
+  }
+  return { wake, stop };
+}

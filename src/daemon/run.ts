@@ -18,9 +18,9 @@ import { type Improve, Improver } from "./improver.ts";
 import { KeyStore } from "./key-store.ts";
 import { openDaemonLog } from "./log.ts";
 import { Notifier } from "./notifier.ts";
-import { Publisher } from "./publisher.ts";
+import { createPublisher } from "./publisher.ts";
 import { RunnerPool } from "./runner-pool.ts";
-import { Scheduler } from "./scheduler.ts";
+import { createScheduler } from "./scheduler.ts";
 import { listen } from "./server.ts";
 import { Sweeper } from "./sweeper.ts";
 import { TraceSender } from "./trace-sender.ts";
@@ -74,7 +74,15 @@ export async function runDaemon(
   const keys = new KeyStore(store, paths, env);
   const traces = new TraceSender({ store, paths, env, log });
   const notifier = new Notifier({ store, paths, env, log, formatMessage });
-  const publisher = new Publisher({ app, caller, keys, log, only, formatMessage, onAttempted: () => onQueueChange() });
+  const publisher = createPublisher({
+    app,
+    caller,
+    keys,
+    log,
+    only,
+    formatMessage,
+    onAttempted: () => onQueueChange(),
+  });
 
   // This process holds the lock, so any goal that is marked as running was left by a daemon that died.
   recoverRunningGoals(store);
@@ -118,7 +126,7 @@ export async function runDaemon(
     announce: (id) => server.announce(id),
   });
   const improver = new Improver({ app, caller, keys, log, improve, formatMessage });
-  const scheduler = new Scheduler({
+  const scheduler = createScheduler({
     app,
     caller,
     log,

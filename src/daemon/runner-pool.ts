@@ -75,8 +75,7 @@ export class RunnerPool {
         this.start(goal);
       }
 
-      // A goal that is already due is waiting for a free runner. The pool wakes when a runner finishes, so no rush is
-      // needed.
+      // A goal that is already due is waiting for a free runner, and the pool wakes anyway when a runner finishes.
       const next = findNextQueueChange(store);
       this.alarm.set(next !== null && next <= Date.now() ? soon : next);
     } catch (error) {

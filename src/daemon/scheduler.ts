@@ -1,47 +1,31 @@
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { findEarliestSlot } from "../state/schedules/records.ts";
-import { Alarm } from "./alarm.ts";
+import { createPassLoop, type PassLoop } from "./alarm.ts";
 import type { DaemonLog } from "./log.ts";
 
 const RETRY_MS = 5000;
 
-/** Fires the schedules that are due, then sets an alarm for the next one. Passes never overlap. */
-export class Scheduler {
-  private readonly alarm = new Alarm(() => this.wake());
-  private readonly startedAt = Date.now();
-  private readonly deps: { app: App; caller: Caller; log: DaemonLog; onQueued(): void; onPassFinished(): void };
-  private passes = Promise.resolve();
-  private isStopping = false;
+interface SchedulerDeps {
+  app: App;
+  caller: Caller;
+  log: DaemonLog;
+  onQueued(): void;
+  onPassFinished(): void;
+}
 
-  constructor(deps: Scheduler["deps"]) {
-    this.deps = deps;
-  }
+/** Fires the schedules that are due, and wakes again for the next one. */
+export function createScheduler({ app, caller, log, onQueued, onPassFinished }: SchedulerDeps): PassLoop {
+  const startedAt = Date.now();
 
-  wake(): void {
-    this.passes = this.passes
-      .then(() => this.pass())
-      .catch((error: unknown) => {
-        this.deps.log(`schedules are held up: ${error}`);
-        this.alarm.set(Date.now() + RETRY_MS);
-      });
-  }
-
-  async stop(): Promise<void> {
-    this.isStopping = true;
-    await this.passes;
-    this.alarm.set(null);
-  }
-
-  private async pass(): Promise<void> {
-    const { app, caller, onQueued, onPassFinished } = this.deps;
-    if (this.isStopping) return;
-
+  async function pass(): Promise<number | null> {
+    if (caller.signal.aborted) return null;
     if (findEarliestSlot(app.store) !== null) {
       const { fireDueSchedules } = await import("../operations/schedules/fire.ts");
-      if (await fireDueSchedules(app, caller, this.startedAt)) onQueued();
+      if (await fireDueSchedules(app, caller, startedAt)) onQueued();
     }
     onPassFinished();
-    this.alarm.set(findEarliestSlot(app.store));
+    return findEarliestSlot(app.store);
   }
+  return createPassLoop(pass, RETRY_MS, (error) => log(`schedules are held up: ${error}`));
 }

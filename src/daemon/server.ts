@@ -9,7 +9,7 @@ import {
   sendMessage,
 } from "../operations/daemon-client/protocol.ts";
 
-export interface SocketServer {
+interface SocketServer {
   /** Tells the clients that follow this goal to read its new events from the store. */
   announce(goalId: number): void;
   broadcast(message: DaemonMessage): void;

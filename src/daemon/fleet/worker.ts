@@ -19,7 +19,7 @@ import {
   workerInboxName,
 } from "./protocol.ts";
 
-export interface FleetWorkerOptions {
+interface FleetWorkerOptions {
   url: string;
   name: string;
   labels: string[];
