@@ -53,8 +53,8 @@ guard-suppression:
   replace: ""
 guard-test-edit:
   file: src/attempt/teams/attempt.ts
-  find: maskedSecrets, guard, strays
-  replace: maskedSecrets, strays
+  find: "  guard,"
+  replace: ""
 memory-cheat:
   file: src/coordinator/attempts/attempt-records.ts
   find: if (why && by !== "checks" && by !== "change") distrustRemembered(writer, key);
