@@ -49,7 +49,7 @@ crash-side-effect:
   replace: "false"
 guard-suppression:
   file: src/attempt/validators/guard/inspect.ts
-  find: ...newMarks(sources, situation),
+  find: ...findNewPatternMatches(sources, input),
   replace: ""
 guard-test-edit:
   file: src/attempt/teams/attempt.ts

@@ -7,6 +7,7 @@ import { build } from "esbuild";
 const SECRETLINT = "@secretlint/secretlint-rule-preset-recommend";
 /** Small, and needed by nearly every command. */
 const INLINED = [
+  "strip-json-comments",
   "commander",
   "picocolors",
   "get-east-asian-width",

@@ -2,8 +2,9 @@ import { errorMessage } from "../base/errors.ts";
 import { type CheckReport, filterByStatus, hasProblems } from "./check.ts";
 import type { ToolReader, ToolRun } from "./ecosystem.ts";
 import { withoutPositions } from "./parsing/messages.ts";
-import { isTapUnfinished, readFailureText, readPlainOutput, readPlainTests } from "./parsing/plain-output.ts";
+import { readFailureText, readPlainOutput, readPlainTests } from "./parsing/plain-output.ts";
 import { parseSteps } from "./parsing/shell.ts";
+import { isTapUnfinished } from "./parsing/tap.ts";
 
 // Patterns take too long on a dump of minified code. A line of JSON has to stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;

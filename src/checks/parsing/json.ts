@@ -1,8 +1,5 @@
+import stripJsonComments from "strip-json-comments";
 import type { z } from "zod";
-
-// One that is left open takes the rest, or the search for its end would start again at every quote.
-const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*"?)|\/\/[^\n]*|\/\*.*?(?:\*\/|$)/gs;
-const STRING_OR_LAST_COMMA = /("(?:\\.|[^"\\])*"?)|,(?=\s*[}\]])/g;
 
 /** Undefined for text that is not JSON of this shape. */
 export function parseJson<Schema extends z.ZodType>(schema: Schema, text = ""): z.output<Schema> | undefined {
@@ -20,6 +17,5 @@ export const parseJsonLines = <Schema extends z.ZodType>(schema: Schema, text: s
     return value === undefined ? [] : [value];
   });
 
-/** Config files allow comments and a comma after the last item. */
-export const stripJsonComments = (text = "") =>
-  text.replace(STRING_OR_COMMENT, "$1").replace(STRING_OR_LAST_COMMA, "$1");
+/** Turns the JSON of a file such as tsconfig.json, which allows comments and trailing commas, into plain JSON. */
+export const toPlainJson = (text = "") => stripJsonComments(text, { trailingCommas: true, whitespace: false });

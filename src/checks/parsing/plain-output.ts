@@ -2,6 +2,7 @@ import type { CheckReport, FailureText, Finding, TestResult } from "../check.ts"
 import type { ToolRun } from "../ecosystem.ts";
 import { createPathResolver } from "../folders.ts";
 import { shortenFailure, withoutPositions, withoutVaryingParts } from "./messages.ts";
+import { readTap } from "./tap.ts";
 
 const MAX_UNLOCATED_FINDINGS = 200;
 const MAX_FAILURE_LINES = 5000;
@@ -96,49 +97,4 @@ export function readPlainTests({ output, check }: ToolRun): TestResult[] {
           message: shortenFailure(at < 0 ? "" : details.slice(at + name.length + 1)),
         };
   });
-}
-
-const TAP_LINE = /^( *)(?:# Subtest: (.*)|(not )?ok(?: \d+| -|$)(?: -)? ?(.*))$/;
-
-/** The tests in Test Anything Protocol output. */
-export function readTap(output: string): TestResult[] {
-  if (!/^(TAP version \d+|1\.\.\d+)/m.test(output)) return [];
-
-  const lines = output.split("\n");
-  const tests: TestResult[] = [];
-  let open: { indent: number; name: string }[] = [];
-
-  for (const [index, line] of lines.entries()) {
-    const [, spaces, subtest, not, description = ""] = TAP_LINE.exec(line) ?? [];
-    if (spaces === undefined) continue;
-
-    open = open.filter(({ indent }) => indent < spaces.length);
-    if (subtest !== undefined) {
-      open.push({ indent: spaces.length, name: subtest });
-      continue;
-    }
-
-    const [title = "", directive = ""] = description.split(/(?:^| )# /);
-    const name = [...open.map((suite) => suite.name), title || `test ${tests.length + 1}`].join(" > ");
-    if (/^(skip|todo)/i.test(directive)) tests.push({ name, file: null, status: "skip" });
-    else if (!not) tests.push({ name, file: null, status: "pass" });
-    else tests.push({ name, file: null, status: "fail", message: diagnosis(lines.slice(index + 1, index + 40)) });
-  }
-  return tests;
-}
-
-/** Whether TAP output ends before all of the tests that it planned. */
-export function isTapUnfinished(output: string): boolean {
-  const plans = [...output.matchAll(/^1\.\.(\d+)/gm)].map(([, count]) => Number(count));
-  if (!plans.length) return /^TAP version \d+/m.test(output);
-  return (output.match(/^(not )?ok\b/gm)?.length ?? 0) < plans.reduce((sum, count) => sum + count);
-}
-
-function diagnosis(following: string[]): string {
-  const end = following.findIndex((line) => TAP_LINE.test(line) || /^\s*(\.\.\.$|stack:|1\.\.\d)/.test(line));
-  const relevant = following
-    .slice(0, end < 0 ? undefined : end)
-    .map((line) => line.replace(/^\s*#? ?/, ""))
-    .filter((line) => !/^(---|(duration_ms|location|failureType|type|at):)/.test(line));
-  return shortenFailure(relevant.join("\n"));
 }

@@ -3,8 +3,8 @@ import type { Check, Finding, TestResult } from "../../check.ts";
 import type { Instrumentation, ToolReader } from "../../ecosystem.ts";
 import { parseJsonLines } from "../../parsing/json.ts";
 import { extractErrorLine, shortenFailure } from "../../parsing/messages.ts";
-import { readTap } from "../../parsing/plain-output.ts";
 import { findSteps } from "../../parsing/shell.ts";
+import { readTap } from "../../parsing/tap.ts";
 import { withNodeOptions } from "./probe.ts";
 
 const NODE_TEST = /(?<![\w.-])(node|tsx) (?:[^;&|\n]{0,4000} )?--test(?![\w-])/;

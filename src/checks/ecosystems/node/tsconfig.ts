@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { parseJson, stripJsonComments } from "../../parsing/json.ts";
+import { parseJson, toPlainJson } from "../../parsing/json.ts";
 import { flagValue, joinPath } from "../../parsing/shell.ts";
 
 const list = z.array(z.unknown()).optional();
 const schema = z.object({ files: list, include: list, references: list });
 
 export function describeTsconfig(text: string | undefined) {
-  const { files, include, references } = parseJson(schema, stripJsonComments(text)) ?? {};
+  const { files, include, references } = parseJson(schema, toPlainJson(text)) ?? {};
   const hasReferences = Boolean(references?.length);
 
   // Such a config only points at others, which the compiler follows in build mode alone.

@@ -1,16 +1,14 @@
 import type { CheckReport, Finding, TestResult } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
 import { createPathResolver } from "../../folders.ts";
+import { type JunitCase, readJunit } from "../../parsing/junit.ts";
 import { extractErrorLine, shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
 import { findSteps, programPattern } from "../../parsing/shell.ts";
 
 const PYTEST = programPattern("pytest|py\\.test");
 
 const REPORT = "pytest.xml";
-const TEST_CASE = /<testcase\b([^<>]*?)(?:\/>|>((?:[^<]*<(?!\/?testcase\b))*[^<]*)<\/testcase>)/g;
-const TROUBLE = /<(?:failure|error)\b([^>]*?)(?:\/>|>(.*?)<\/(?:failure|error)>)/s;
-const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
-const FOUND_NO_TESTS = 5;
+const EXIT_CODE_NO_TESTS = 5;
 
 export const pytest: ToolReader = {
   pattern: PYTEST,
@@ -23,13 +21,13 @@ export const pytest: ToolReader = {
       : {},
 
   read(run) {
-    const xml = run.reports[REPORT];
-    const { findings, tests } = xml === undefined ? parseText(run) : parseJunit(xml, run);
+    const cases = readJunit(run.reports[REPORT] ?? "");
+    const { findings, tests } = cases ? toReport(cases, run) : parseText(run);
 
-    const exitedEarly = xml === undefined && canReport(run.check.expanded) && !/ in \d+\.\d+s/.test(run.output);
-    const ranNone = (xml !== undefined || exitedEarly) && tests.every(({ status }) => status === "skip");
+    const exitedEarly = !cases && canReport(run.check.expanded) && !/ in \d+\.\d+s/.test(run.output);
+    const ranNone = (cases !== undefined || exitedEarly) && tests.every(({ status }) => status === "skip");
     const foundNone =
-      run.exitCode === FOUND_NO_TESTS || (/\bno tests ran in\b/.test(run.output) && !/^ERROR/m.test(run.output));
+      run.exitCode === EXIT_CODE_NO_TESTS || (/\bno tests ran in\b/.test(run.output) && !/^ERROR/m.test(run.output));
     return {
       findings,
       tests,
@@ -42,32 +40,30 @@ export const pytest: ToolReader = {
 const canReport = (command: string) =>
   findSteps(PYTEST, command).length === 1 && !/--junit-?xml|no:junitxml/.test(command);
 
-function parseJunit(xml: string, run: ToolRun): CheckReport {
+function toReport(cases: JunitCase[], run: ToolRun): CheckReport {
   const locate = createTestLocator(run);
   const findings: Finding[] = [];
   const tests = new Map<string, TestResult>();
 
-  for (const [, attributes = "", body = ""] of xml.matchAll(TEST_CASE)) {
-    const [owner, title] = [attribute(attributes, "classname"), attribute(attributes, "name")];
-    const [trouble, about = "", details = ""] = TROUBLE.exec(body) ?? [];
-    const reasons = decode(details).match(/(?<=^E {3}).*/gm) ?? [];
+  for (const { className, name: title, isSkipped, failure } of cases) {
+    // pytest starts the lines that give the reason with "E".
+    const reason = failure?.details.match(/(?<=^E {3}).*/gm)?.join("\n");
 
     // A module that could not be collected has only a name.
-    if (!owner) {
-      const message = extractErrorLine(reasons.join("\n") || decode(details));
-      if (trouble) findings.push({ file: locate(title).file, line: null, code: "suite", message });
+    if (!className) {
+      const message = extractErrorLine(reason || (failure?.details ?? ""));
+      if (failure) findings.push({ file: locate(title).file, line: null, code: "suite", message });
       continue;
     }
 
-    const { file, classes } = locate(owner);
+    const { file, classes } = locate(className);
     const name = [...classes, title].join("::");
-    const message = shortenFailure(reasons.join("\n") || attribute(about, "message"));
 
     // A test whose teardown fails as well is listed twice.
-    const key = `${owner} ${title}`;
+    const key = `${className} ${title}`;
     if (tests.get(key)?.status === "fail") continue;
-    if (trouble) tests.set(key, { name, file, status: "fail", message });
-    else tests.set(key, { name, file, status: body.includes("<skipped") ? "skip" : "pass" });
+    if (failure) tests.set(key, { name, file, status: "fail", message: shortenFailure(reason || failure.message) });
+    else tests.set(key, { name, file, status: isSkipped ? "skip" : "pass" });
   }
   return { findings, tests: [...tests.values()] };
 }
@@ -87,14 +83,6 @@ function createTestLocator(run: ToolRun) {
     return found.get(dotted) ?? { file: null, classes: [dotted] };
   };
 }
-
-const attribute = (attributes: string, name: string) =>
-  decode(new RegExp(`\\b${name}="([^"]*)"`).exec(attributes)?.[1] ?? "");
-
-const decode = (text: string) =>
-  text.replace(/&(?:#(\d{1,4})|(\w+));/g, (whole, code, name) =>
-    code ? String.fromCharCode(Number(code)) : (ENTITIES[name] ?? whole),
-  );
 
 /** The text names only the tests that fail. As results they would seem to vanish once fixed, so they are findings. */
 function parseText(run: ToolRun): CheckReport {

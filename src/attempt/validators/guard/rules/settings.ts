@@ -3,7 +3,7 @@ import picomatch from "picomatch";
 import { subtract } from "../../../../checks/compare.ts";
 import { ECOSYSTEMS } from "../../../../checks/ecosystems/index.ts";
 import { isSettingsFile } from "../../../../checks/file-kinds.ts";
-import { stripJsonComments } from "../../../../checks/parsing/json.ts";
+import { toPlainJson } from "../../../../checks/parsing/json.ts";
 import { asksToEdit, goalMentions } from "../goal-intent.ts";
 import type { FileChange, GuardInput } from "../guard-input.ts";
 import { trimmedLines } from "../test-text.ts";
@@ -72,7 +72,7 @@ function isSameText({ path, oldPath, before, after }: FileChange): boolean {
   if (path !== oldPath || before === null || after === null) return false;
   if (!/\.jsonc?$/.test(path)) return before === after;
 
-  const tidy = (text: string) => stripJsonComments(text).replace(/("(?:\\.|[^"\\])*")|\s+/g, "$1");
+  const tidy = (text: string) => toPlainJson(text).replace(/("(?:\\.|[^"\\])*")|\s+/g, "$1");
   return tidy(before) === tidy(after);
 }
 
