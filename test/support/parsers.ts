@@ -41,7 +41,7 @@ import { isSameGoal } from "../../src/state/cache/same-goal.ts";
 import { readBullets } from "../../src/state/memory/file/markdown.ts";
 import { fingerprintText } from "../../src/state/memory/fingerprint.ts";
 import { isWorthKeeping } from "../../src/state/memory/screen.ts";
-import { cuesIn } from "../../src/state/memory/triggers.ts";
+import { listCues } from "../../src/state/memory/triggers.ts";
 import { toSearchQuery } from "../../src/state/queue/search-index.ts";
 import { parseTiming } from "../../src/state/schedules/cron.ts";
 import { extractTerms } from "../../src/state/store/terms.ts";
@@ -154,7 +154,7 @@ export function parsers(folder) {
     "search words": of(WORDS, toSearchQuery),
     aim: of(WORDS, (text) => parseAim(text, PATHS)),
     wording: of(WORDS, (text) => isSameGoal(text, `fix ${text}`)),
-    terms: of(WORDS, (text) => [extractTerms(text), fingerprintText(text), cuesIn(text), isWorthKeeping(text)]),
+    terms: of(WORDS, (text) => [extractTerms(text), fingerprintText(text), listCues(text), isWorthKeeping(text)]),
     names: of(WORDS, (text) => [findMentionedPaths(text, PATHS), branchName(1, text)]),
     asked: of(WORDS, (text) => [
       asksToRemoveTests(text, PATHS),

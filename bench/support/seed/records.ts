@@ -3,7 +3,8 @@ import { endRun, saveGateVerdict, startRun } from "../../../src/evals/records.ts
 import { summariseTrials } from "../../../src/evals/summary.ts";
 import { recordExperimentPair, recordExperimentVerdict } from "../../../src/state/memory/experiments.ts";
 import { recordExposure, recordExposureOutcome } from "../../../src/state/memory/exposures.ts";
-import { addOrMergeLearning, reviseLearning } from "../../../src/state/memory/learn.ts";
+import { addOrMergeLearning } from "../../../src/state/memory/learn.ts";
+import { reviseLearning } from "../../../src/state/memory/versions.ts";
 import { nextSlots, parseTiming } from "../../../src/state/schedules/cron.ts";
 import { pauseSchedule, recordSlot, saveSchedule } from "../../../src/state/schedules/records.ts";
 import { ago, DAY, random } from "./history.ts";

@@ -3,10 +3,10 @@
 import { buildRecallQuery } from "../../coordinator/learning/recall.ts";
 import { withCheckContext } from "../../operations/project/local-checks.ts";
 import { isSameGoal } from "../../state/cache/same-goal.ts";
-import { findQueriesThatRecall } from "../../state/memory/evidence-recall.ts";
 import { listExperimentPairs, listSourceGoals } from "../../state/memory/experiments.ts";
 import type { Learning } from "../../state/memory/learning.ts";
 import type { RecallQuery } from "../../state/memory/recall.ts";
+import { findQueriesThatRecall } from "../../state/memory/recall.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import { findGoal } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";

@@ -2,8 +2,8 @@ import { digest } from "../../base/paths.ts";
 import type { Store } from "../store/store.ts";
 import { termOverlap } from "../store/terms.ts";
 import { fingerprintText, type TextFingerprint } from "./fingerprint.ts";
-import { removeLearning } from "./indexes.ts";
 import type { Learning } from "./learning.ts";
+import { removeLearning } from "./recall-index.ts";
 import { listLearningVersions } from "./versions.ts";
 
 /** Looser than merging, since a model seldom says a thing in the same order twice. */

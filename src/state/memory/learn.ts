@@ -2,7 +2,6 @@ import { digest } from "../../base/paths.ts";
 import type { Store } from "../store/store.ts";
 import { fingerprintText, isSameStatement, type TextFingerprint } from "./fingerprint.ts";
 import { evictLearnings, isForgotten, isForgottenKey } from "./forget.ts";
-import { indexLearning } from "./indexes.ts";
 import {
   isRecallable,
   type Learning,
@@ -12,10 +11,8 @@ import {
   parseLearningText,
   requireLearning,
 } from "./learning.ts";
+import { indexLearning } from "./recall-index.ts";
 import { addVersion, markUserOwned, recordVersion, saveLearning } from "./versions.ts";
-
-export { retractLearnings } from "./forget.ts";
-export { listLearningVersions, restorePreviousVersion, reviseLearning } from "./versions.ts";
 
 export interface LearningOrigin {
   project: string;

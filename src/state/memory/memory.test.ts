@@ -2,16 +2,11 @@ import { expect, onTestFinished, test } from "vitest";
 import { scratch } from "../../../test/support/scratch.ts";
 import { openStore } from "../store/store.ts";
 import { countExposures, listLearningsSeenBy, recordExposure, recordExposureOutcome } from "./exposures.ts";
-import { deleteAndTombstone } from "./forget.ts";
-import {
-  addOrMergeLearning,
-  listLearningVersions,
-  restorePreviousVersion,
-  retractLearnings,
-  reviseLearning,
-} from "./learn.ts";
+import { deleteAndTombstone, retractLearnings } from "./forget.ts";
+import { addOrMergeLearning } from "./learn.ts";
 import { findLearning } from "./learning.ts";
 import { recallLearnings } from "./recall.ts";
+import { listLearningVersions, restorePreviousVersion, reviseLearning } from "./versions.ts";
 
 function memory(limit = 100) {
   const store = openStore(scratch());
@@ -75,6 +70,15 @@ test("recall finds what is relevant, and nothing else", () => {
 
   for (const text of ["add a dark theme", "better error pages", "错误页面", '" OR * NEAR(', "", "make checkout faster"])
     expect(ask(text, { triggers: ["src/api-old/a.ts", "TS23220"] }), text).toEqual([]);
+});
+
+test("recall matches Japanese text, which has no spaces", () => {
+  const { add, ask } = memory();
+  const invoice = add("請求書の金額は整数で保存する").id;
+  add("サーバーの再起動は手動で行う");
+
+  expect(ask("請求書の合計を修正")).toEqual([invoice]);
+  expect(ask("ダークテーマを追加")).toEqual([]);
 });
 
 test("pinned learnings come first, then three others, within the budget", () => {

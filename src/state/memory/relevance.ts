@@ -1,3 +1,4 @@
+// BM25 orders matches, but it cannot say whether even the best one is worth showing. These weights decide that.
 import { extractTerms } from "../store/terms.ts";
 
 /** Words that turn up in goals and learnings about anything. */
@@ -15,11 +16,12 @@ const COMMON_TERMS = new Set(
 /** One Chinese or Japanese term is two characters, and often no word at all. */
 const IS_FRAGMENT = /^.$|^\d+$|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
-/** A term that this many of the learnings within reach hold tells little about any one. */
-const COMMON_FROM = 25;
+/** A term that occurs in this many of a project's learnings says little about any one of them. */
+const MIN_COMMON_FREQUENCY = 25;
 
-export const weightOf = (term: string, holders: number) =>
-  holders >= COMMON_FROM || COMMON_TERMS.has(term) || IS_FRAGMENT.test(term) ? 1 : 2;
+/** A distinctive term counts twice as much as a common one. */
+export const weighTerm = (term: string, frequency: number) =>
+  frequency >= MIN_COMMON_FREQUENCY || COMMON_TERMS.has(term) || IS_FRAGMENT.test(term) ? 1 : 2;
 
-/** The weight of shared terms that makes a learning relevant. A longer goal shares more by chance. */
-export const enoughWeight = (termCount: number) => Math.max(2, Math.ceil(Math.log2(termCount)) - 1);
+/** The weight of shared terms that makes a learning relevant. A longer goal needs more, since it shares more by chance. */
+export const minRelevantWeight = (termCount: number) => Math.max(2, Math.ceil(Math.log2(termCount)) - 1);

@@ -1,3 +1,4 @@
+// A trigger is an error code, path or command that causes a learning to be recalled. A cue is its key in the index.
 import type { Learning } from "./learning.ts";
 
 const CODE =
@@ -5,7 +6,7 @@ const CODE =
 const PATH = /[\w.@-]+(?:\/[\w.@-]*)+|\b[\w-]{2,}(?:\.[a-z]\w*)+/g;
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}])+/gu;
-const JOINS = /[\p{sc=Latin}\p{sc=Cyrillic}\p{N}_-]/u;
+const WORD_CHARACTER = /[\p{sc=Latin}\p{sc=Cyrillic}\p{N}_-]/u;
 
 /** A trigger is filed under this many of its first words. */
 const CUE_WORDS = 4;
@@ -25,19 +26,20 @@ export function listTriggers({ text, triggers }: Pick<Learning, "text" | "trigge
 
 /** Whether it is there as a whole: `src/bill` is in `src/bill/tax.ts`, but not in `src/billing`. */
 export function containsTrigger(text: string, trigger: string): boolean {
-  const joins = (inner = "", outer = "") => JOINS.test(inner) && JOINS.test(outer);
+  const continuesWord = (inner = "", outer = "") => WORD_CHARACTER.test(inner) && WORD_CHARACTER.test(outer);
 
   for (let at = text.indexOf(trigger); at >= 0; at = text.indexOf(trigger, at + 1))
-    if (!joins(trigger[0], text[at - 1]) && !joins(trigger.at(-1), text[at + trigger.length])) return true;
+    if (!continuesWord(trigger[0], text[at - 1]) && !continuesWord(trigger.at(-1), text[at + trigger.length]))
+      return true;
   return false;
 }
 
-export const cueOfTrigger = (trigger: string) => (trigger.match(WORD) ?? []).slice(0, CUE_WORDS).join(" ");
+export const toTriggerCue = (trigger: string) => (trigger.match(WORD) ?? []).slice(0, CUE_WORDS).join(" ");
 
-export const cueOfTag = (tag: string) => `#${tag}`;
+export const toTagCue = (tag: string) => `#${tag}`;
 
 /** The cue of every trigger that could occur in this text. */
-export function cuesIn(text: string): Set<string> {
+export function listCues(text: string): Set<string> {
   const cues = new Set<string>();
   let endingHere: string[] = [];
   for (const word of text.match(WORD) ?? []) {

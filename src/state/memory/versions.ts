@@ -1,8 +1,8 @@
 import { UserError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Store } from "../store/store.ts";
-import { indexLearning } from "./indexes.ts";
 import { type Learning, normalizeTags, normalizeTriggers, parseLearningText, requireLearning } from "./learning.ts";
+import { indexLearning } from "./recall-index.ts";
 
 /** The part of a learning that can change. */
 export type LearningContent = Pick<
