@@ -10,6 +10,7 @@ export const MAX_TIMER_MS = 24 * DAY_MS;
 
 /** Shows the largest unit and the one below it, as in `450ms`, `1m1s` and `2d3h`. */
 export function formatDuration(milliseconds: number): string {
+  if (!Number.isFinite(milliseconds)) return "";
   if (milliseconds < 950) return `${Math.round(milliseconds)}ms`;
 
   const rounded = Math.round(milliseconds / 1000) * 1000;
