@@ -4,13 +4,9 @@ import { parseToolArgs } from "../../agent/tools/call.ts";
 import { AGENT_TOOLS } from "../../agent/tools/index.ts";
 import { type ToolContext, ToolError } from "../../agent/tools/tool.ts";
 import { nextStep } from "../../base/next-step.ts";
-import {
-  type AttemptPorts,
-  type AttemptSpec,
-  type Executor,
-  type ExecutorResult,
-  workInWorkspace,
-} from "./executor.ts";
+import type { AttemptPorts } from "../ports.ts";
+import type { AttemptSpec } from "../spec.ts";
+import { type Executor, type ExecutorResult, workInWorkspace } from "./executor.ts";
 import { buildTaskPrompt } from "./task-prompt.ts";
 import { createTeamAgent } from "./team-agent.ts";
 

@@ -6,7 +6,8 @@ import { type Finding, isMet } from "../../checks/check.ts";
 import { explainFailure } from "../../checks/explain.ts";
 import { isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import { type AttemptPorts, type AttemptSpec, getAimedChecks } from "./executor.ts";
+import type { AttemptPorts } from "../ports.ts";
+import { type AttemptSpec, getAimedChecks } from "../spec.ts";
 import { readInstructions } from "./instructions.ts";
 
 const MAX_LISTED_FILES = 40;

@@ -7,7 +7,8 @@ import type { Team } from "../../base/config/teams.ts";
 import { renderPrompt } from "../../base/package-files.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { MAX_TIMER_MS } from "../../base/units.ts";
-import type { AttemptPorts, AttemptSpec } from "./executor.ts";
+import type { AttemptPorts } from "../ports.ts";
+import type { AttemptSpec } from "../spec.ts";
 
 const MAX_DELEGATION_DEPTH = 2;
 

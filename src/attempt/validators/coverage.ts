@@ -6,7 +6,7 @@ import { compareRuns } from "../../checks/compare.ts";
 import { explainInconclusive } from "../../checks/conclusive.ts";
 import { isDependencyFile, isSourceFile } from "../../checks/file-kinds.ts";
 import type { TreeChange, TreeEntry } from "../../workspace/git/repository.ts";
-import type { CheckPorts } from "../executors/executor.ts";
+import type { CheckPorts } from "../ports.ts";
 import { plantErrors } from "./plant-errors.ts";
 
 /** Each group can cost one run of a check. */

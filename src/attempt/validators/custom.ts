@@ -2,7 +2,7 @@ import { errorMessage } from "../../base/errors.ts";
 import { ExtensionError } from "../../base/extensions/load.ts";
 import { withTimeout } from "../../base/timeout.ts";
 import { Workspace } from "../../workspace/workspace.ts";
-import type { AttemptPorts } from "../executors/executor.ts";
+import type { AttemptPorts } from "../ports.ts";
 import type { Validator } from "./validator.ts";
 
 const TIMEOUT_MS = 10 * 60_000;

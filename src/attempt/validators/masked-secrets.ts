@@ -1,5 +1,5 @@
 import { REDACTED } from "../../state/trace/redact.ts";
-import type { AttemptPorts } from "../executors/executor.ts";
+import type { AttemptPorts } from "../ports.ts";
 import type { Validator } from "./validator.ts";
 
 /**

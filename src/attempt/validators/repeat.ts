@@ -1,5 +1,5 @@
 import type { Check, CheckResult } from "../../checks/check.ts";
-import type { CheckPorts } from "../executors/executor.ts";
+import type { CheckPorts } from "../ports.ts";
 
 /**
  * The order of the reruns, after the first failure and pass. It is irregular, so a test that fails on every nth run

@@ -3,9 +3,9 @@ import { renderPrompt } from "../../base/package-files.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { ModelError } from "../../models/model.ts";
 import { Halt, isLimit } from "../../state/queue/ending.ts";
-import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
-import { type AttemptPorts, isModelExecutor } from "../executors/executor.ts";
-import { describeOmissions, type FileDiff, formatFileDiff, readDiff } from "./review/diff.ts";
+import { isModelExecutor } from "../executors/executor.ts";
+import type { AttemptPorts } from "../ports.ts";
+import { describeOmissions, type FileDiff, readDiff } from "./review/diff.ts";
 import { buildAnswerRequest, buildChangeRequests } from "./review/requests.ts";
 import { collectVerdicts, type ReviewVerdict } from "./review/verdicts.ts";
 import type { Candidate, Judgement, Validator } from "./validator.ts";
@@ -16,7 +16,6 @@ const MIN_REQUEST_BYTES = 2000;
  * At three to four bytes a token, this leaves half of the context window for the reviewer's file reads and its reply.
  */
 const REQUEST_BYTES_PER_WINDOW_TOKEN = 1.5;
-const MAX_EXCERPT_LENGTH = 40_000;
 
 /**
  * Has a model review the change in a new conversation. It runs after the checks, so it can reject a result but cannot
@@ -103,21 +102,4 @@ function toJudgement(verdicts: ReviewVerdict[], files: FileDiff[], failingBefore
     notes: [`The reviewer approved${parts}${feedback ? `: ${truncateMiddle(feedback, 400)}` : "."}`],
     notChecked: describeOmissions(files),
   };
-}
-
-/**
- * A diff of limited length, from which a model can draw learnings. Each file gets an equal share, so a large one cannot
- * hide the others.
- */
-export async function readDiffExcerpt(
-  workspaceConfig: Pick<WorkspaceConfig, "repository">,
-  from: string,
-  to: string,
-): Promise<{ text: string }> {
-  const files = (await readDiff(workspaceConfig, from, to)).map(formatFileDiff);
-  const whole = files.join("");
-  if (whole.length <= MAX_EXCERPT_LENGTH) return { text: whole };
-
-  const share = Math.max(300, Math.floor(MAX_EXCERPT_LENGTH / files.length));
-  return { text: truncateMiddle(files.map((file) => truncateMiddle(file, share)).join(""), MAX_EXCERPT_LENGTH + 5000) };
 }

@@ -6,7 +6,7 @@ import { formatPaths } from "../../workspace/git/file-names.ts";
 import { isPlainMode, type Repository, type TreeChange, type TreeEntry } from "../../workspace/git/repository.ts";
 import { findSecretFiles } from "../../workspace/snapshot/secret-files.ts";
 import { MAX_NEW_FILE_BYTES } from "../../workspace/staging/by-products.ts";
-import type { AttemptPorts } from "../executors/executor.ts";
+import type { AttemptPorts } from "../ports.ts";
 import { isEditAllowed } from "./guard/allow-edit.ts";
 import { listRequestedWords } from "./guard/goal-intent.ts";
 import type { Validator } from "./validator.ts";

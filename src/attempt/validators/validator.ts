@@ -1,7 +1,9 @@
 import type { Ending } from "../../state/queue/ending.ts";
 import type { TreeChange } from "../../workspace/git/repository.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
-import type { AttemptSpec, CheckPorts, ExecutorResult } from "../executors/executor.ts";
+import type { ExecutorResult } from "../executors/executor.ts";
+import type { CheckPorts } from "../ports.ts";
+import type { AttemptSpec } from "../spec.ts";
 
 /**
  * Judges the result of an attempt, and changes nothing. Validators run in order, and the first rejection ends the

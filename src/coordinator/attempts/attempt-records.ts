@@ -1,5 +1,5 @@
 // The bookkeeping around an attempt. An attempt that resumes after a crash passes here again, and is counted only once.
-import type { AttemptSpec } from "../../attempt/executors/executor.ts";
+import type { AttemptSpec } from "../../attempt/spec.ts";
 import type { AttemptOutcome } from "../../attempt/teams/attempt.ts";
 import { recordExposureOutcome } from "../../state/memory/exposures.ts";
 import { recordTeamAttempt } from "../../state/trace/team-records.ts";

@@ -1,5 +1,5 @@
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
-import type { AttemptSpec } from "../../attempt/executors/executor.ts";
+import type { AttemptSpec } from "../../attempt/spec.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 

@@ -1,5 +1,7 @@
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
-import { type AttemptPorts, type AttemptSpec, isModelExecutor } from "../../attempt/executors/executor.ts";
+import { isModelExecutor } from "../../attempt/executors/executor.ts";
+import type { AttemptPorts } from "../../attempt/ports.ts";
+import type { AttemptSpec } from "../../attempt/spec.ts";
 import { type AttemptOutcome, findUnfinishedTree, runAttempt, validateWork } from "../../attempt/teams/attempt.ts";
 import { ModelError } from "../../models/model.ts";
 import { Halt } from "../../state/queue/ending.ts";

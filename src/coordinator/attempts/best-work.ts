@@ -1,5 +1,5 @@
 // A goal that stops before it is done still shows the user its best work. This file chooses and saves that work.
-import { getAimedChecks } from "../../attempt/executors/executor.ts";
+import { getAimedChecks } from "../../attempt/spec.ts";
 import { isProgress } from "../../checks/compare.ts";
 import { formatUnfinishedCommitMessage } from "../commit-message.ts";
 import { toCheckRecord } from "../setup/baseline.ts";

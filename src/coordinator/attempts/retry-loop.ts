@@ -10,6 +10,7 @@
 //
 // The loop ends when an attempt is accepted, the attempts are used up, a cap is reached, or the executor gives up.
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
+import type { ExecutorResult } from "../../attempt/executors/executor.ts";
 import { hasFixers } from "../../attempt/executors/fixers/index.ts";
 import type { RejectedAttempt } from "../../attempt/teams/attempt.ts";
 import { formatCount } from "../../base/units.ts";
@@ -31,16 +32,17 @@ export const ALREADY_MET: Ending = {
 /** Runs attempts on a goal or a subtask until one is accepted. Throws a `Halt` if none is. */
 export async function attemptUntilAccepted(run: GoalRun, isAlreadyMet = false): Promise<AcceptedAttempt> {
   let state = skipFixers(loadRetryState(run));
-  let hint: string | undefined;
+  let advice: Advice = {};
 
   while (state.used.attempts < run.goal.spec.limits.attempts) {
     const result = await attemptOnce(run, escalate(run, state), isAlreadyMet);
     if ("accepted" in result) return result;
 
     state = result.state;
-    hint = result.hint;
+    advice = result.advice ?? {};
   }
-  throw new Halt({ status: "failed", reason: "attempts", message: describeFailure(state, hint) });
+  const message = describeFailure(state, advice.hint);
+  throw new Halt({ status: "failed", reason: "attempts", message, nextSteps: advice.nextSteps });
 }
 
 /** Runs the fixers as attempt 0, if any apply. If they solve only a part, attempt 1 starts from their work. */
@@ -56,8 +58,10 @@ export async function tryFixers(run: GoalRun, isAlreadyMet: boolean): Promise<Ac
   return "accepted" in result ? result : undefined;
 }
 
-/** The saved state for the next attempt. After a rejection, `hint` is the executor's advice for the user, if any. */
-type Retry = { state: RetryState; hint?: string };
+type Advice = Pick<ExecutorResult, "hint" | "nextSteps">;
+
+/** The saved state for the next attempt. After a rejection, `advice` is what the executor has to tell the user. */
+type Retry = { state: RetryState; advice?: Advice };
 
 async function attemptOnce(run: GoalRun, state: RetryState, isAlreadyMet: boolean): Promise<AcceptedAttempt | Retry> {
   const outcome = await makeAttempt(run, state, attemptUntilAccepted);
@@ -93,7 +97,7 @@ async function prepareRetry(run: GoalRun, state: RetryState, outcome: RejectedAt
     throw setupProblem(`The result cannot be committed as it is. ${work.notCarried.join("\n")}`);
   if (work.ending === "refused")
     throw new Halt({ status: "failed", reason: "refused", message: `The agent gave up: ${work.report}` });
-  return { state: next, hint: work.hint };
+  return { state: next, advice: work };
 }
 
 function describeFailure({ next, rejected }: RetryState, hint: string | undefined): string {

@@ -1,5 +1,5 @@
 import { askForLearnings } from "../../agent/reflect.ts";
-import { readDiffExcerpt } from "../../attempt/validators/reviewer.ts";
+import { readDiffExcerpt } from "../../attempt/validators/review/excerpt.ts";
 import { errorMessage } from "../../base/errors.ts";
 import { describeFinding } from "../../checks/check.ts";
 import { ModelError } from "../../models/model.ts";
@@ -42,7 +42,7 @@ export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt):
   }
 
   if (!findRejections(readEvents(store, goal.id)).length && !ports.notes().length) return;
-  const diff = (await readDiffExcerpt(workspaceConfig, start, work.tree)).text;
+  const diff = await readDiffExcerpt(workspaceConfig, start, work.tree);
   await runReflector(run, { outcome: `It was accepted. The worker said: ${work.report}`, diff });
 }
 

@@ -1,4 +1,5 @@
-import { type AttemptSpec, isModelExecutor, type SubtaskSpec } from "../../attempt/executors/executor.ts";
+import { isModelExecutor } from "../../attempt/executors/executor.ts";
+import type { AttemptSpec, SubtaskSpec } from "../../attempt/spec.ts";
 import { digest } from "../../base/paths.ts";
 import { isUserOwned } from "../../state/memory/experiments.ts";
 import { recordExposure } from "../../state/memory/exposures.ts";

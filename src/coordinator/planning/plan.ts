@@ -1,6 +1,7 @@
 import type { PlannedSubtask } from "../../agent/tools/submit-plan.ts";
 import type { Subtask } from "../../attempt/checkpoint-table.ts";
-import type { AttemptPorts, AttemptSpec } from "../../attempt/executors/executor.ts";
+import type { AttemptPorts } from "../../attempt/ports.ts";
+import type { AttemptSpec } from "../../attempt/spec.ts";
 import { renderPrompt } from "../../base/package-files.ts";
 import { formatCount } from "../../base/units.ts";
 import { listProblems } from "../../checks/check.ts";

@@ -1,5 +1,6 @@
 import type { Subtask, SubtaskStart } from "../../attempt/checkpoint-table.ts";
-import type { AttemptSpec, ExecutorResult } from "../../attempt/executors/executor.ts";
+import type { ExecutorResult } from "../../attempt/executors/executor.ts";
+import type { AttemptSpec } from "../../attempt/spec.ts";
 import { withFallbackTeams } from "../../attempt/teams/route.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { isMet } from "../../checks/check.ts";

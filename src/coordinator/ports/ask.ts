@@ -107,7 +107,7 @@ export function createAskPort(deps: AskPortDeps): AskModel {
       const fault = { provider, why, retryAfterMs, hasFallback, maxFailedConnections };
       if (write(() => pauseProvider(store, fault, Date.now()))) return undefined;
 
-      if (isUnreachable) throw setupProblem(why);
+      if (isUnreachable) throw setupProblem(why, error.nextSteps);
       throw new ModelError(error.fault, `${provider} has failed more than ${MAX_FAULTS} times in a row. ${why}`);
     }
   }

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { CheckPorts, CheckRunOptions } from "../../attempt/executors/executor.ts";
+import type { CheckPorts, CheckRunOptions } from "../../attempt/ports.ts";
 import type { Environment } from "../../base/config/environment.ts";
 import { packageVersion } from "../../base/package-files.ts";
 import { digest } from "../../base/paths.ts";

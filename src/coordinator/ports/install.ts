@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import type { CheckPorts } from "../../attempt/executors/executor.ts";
+import type { CheckPorts } from "../../attempt/ports.ts";
 import { type Environment, pickVariables, REGISTRY_VARIABLES } from "../../base/config/environment.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { findMissingFileLines } from "../../checks/diagnose.ts";

@@ -1,4 +1,4 @@
-import { getAimedChecks, type SubtaskSpec } from "../../attempt/executors/executor.ts";
+import { getAimedChecks, type SubtaskSpec } from "../../attempt/spec.ts";
 import { type Check, type Finding, listProblems } from "../../checks/check.ts";
 import { createCacheKey } from "../../state/cache/entries.ts";
 import type { CheckContext } from "../setup/check-context.ts";

@@ -1,5 +1,5 @@
 import type { PlannedSubtask } from "../../agent/tools/submit-plan.ts";
-import type { AttemptSpec } from "../../attempt/executors/executor.ts";
+import type { AttemptSpec } from "../../attempt/spec.ts";
 import { renderPrompt } from "../../base/package-files.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { sumRoleSpending } from "../../state/budgets/spending.ts";

@@ -1,4 +1,4 @@
-import { getAimedChecks } from "../../attempt/executors/executor.ts";
+import { getAimedChecks } from "../../attempt/spec.ts";
 import { CHECK_KINDS, type Check, type CheckResult, isMet, listProblems } from "../../checks/check.ts";
 import { explainInconclusive } from "../../checks/conclusive.ts";
 import { setupProblem } from "../../state/queue/ending.ts";

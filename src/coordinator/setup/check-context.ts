@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import type { CheckPorts } from "../../attempt/executors/executor.ts";
+import type { CheckPorts } from "../../attempt/ports.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";

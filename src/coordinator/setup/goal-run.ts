@@ -1,7 +1,8 @@
 import { createAskUserTool } from "../../agent/tools/ask-user.ts";
 import { withCustomTools } from "../../agent/tools/custom.ts";
 import { AGENT_TOOLS } from "../../agent/tools/index.ts";
-import type { AttemptPorts, SubtaskSpec } from "../../attempt/executors/executor.ts";
+import type { AttemptPorts } from "../../attempt/ports.ts";
+import type { SubtaskSpec } from "../../attempt/spec.ts";
 import { rankTeams } from "../../attempt/teams/route.ts";
 import { type Team, withShippedTeams } from "../../base/config/teams.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";

@@ -6,7 +6,7 @@ import { withCustomTools } from "../../agent/tools/custom.ts";
 import { AGENT_TOOLS } from "../../agent/tools/index.ts";
 import { type Tool, type ToolContext, toToolDefinition } from "../../agent/tools/tool.ts";
 import type { CheckpointKey, CheckpointTable } from "../../attempt/checkpoint-table.ts";
-import type { AttemptPorts } from "../../attempt/executors/executor.ts";
+import type { AttemptPorts } from "../../attempt/ports.ts";
 import type { Permissions } from "../../base/config/settings.ts";
 import type { Team } from "../../base/config/teams.ts";
 import { MAX_TIMER_MS } from "../../base/units.ts";

@@ -21,7 +21,7 @@ export interface Ticket {
 
 export type SerializedError =
   | { ending: Ending }
-  | ({ message: string } & Pick<ModelError, "fault" | "retryAfterMs" | "usage">)
+  | ({ message: string } & Pick<ModelError, "fault" | "retryAfterMs" | "usage" | "nextSteps">)
   | { message: string; isExtension: boolean };
 
 export type Packet =
@@ -53,8 +53,8 @@ export function serializeError(error: unknown): SerializedError {
   if (!(error instanceof ModelError))
     return { message: errorMessage(error), isExtension: error instanceof ExtensionError };
 
-  const { message, fault, retryAfterMs, usage } = error;
-  return { message, fault, retryAfterMs, usage };
+  const { message, fault, retryAfterMs, usage, nextSteps } = error;
+  return { message, fault, retryAfterMs, usage, nextSteps };
 }
 
 export function deserializeError(fault: SerializedError): Error {

@@ -1,4 +1,5 @@
-import type { AttemptSpec, ExecutorResult } from "../../attempt/executors/executor.ts";
+import type { ExecutorResult } from "../../attempt/executors/executor.ts";
+import type { AttemptSpec } from "../../attempt/spec.ts";
 import { EXECUTORS } from "../../attempt/teams/attempt.ts";
 import { type ModelChoice, resolveModel } from "../../base/config/model-choice.ts";
 import { loadUserSettings, type Settings } from "../../base/config/settings.ts";

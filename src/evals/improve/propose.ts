@@ -1,6 +1,6 @@
 import { type AskModel, createMeteredModel } from "../../agent/metered-model.ts";
 import { askForLearnings } from "../../agent/reflect.ts";
-import { readDiffExcerpt } from "../../attempt/validators/reviewer.ts";
+import { readDiffExcerpt } from "../../attempt/validators/review/excerpt.ts";
 import type { ModelChoice } from "../../base/config/model-choice.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";
 import { findRejections, summarizeForReflector } from "../../coordinator/learning/goal-summary.ts";
@@ -129,7 +129,7 @@ async function describeGoal(app: App, caller: Caller, goal: Goal): Promise<strin
 
   const known = listTextsLearnedFrom(store, goal.id).slice(0, MAX_KNOWN_LEARNINGS);
   const given = known.length ? `\n\n# Learned from it already\n${known.map((text) => `- ${text}`).join("\n")}` : "";
-  return summarizeForReflector(store, goal, { outcome, diff: diff ? diff.text : "" }) + given;
+  return summarizeForReflector(store, goal, { outcome, diff: diff || "" }) + given;
 }
 
 /** Saves a candidate for this project only, without evicting another learning. Returns its id if it is new. */

@@ -1,5 +1,5 @@
 import { askForLearnings } from "../../agent/reflect.ts";
-import { readDiffExcerpt } from "../../attempt/validators/reviewer.ts";
+import { readDiffExcerpt } from "../../attempt/validators/review/excerpt.ts";
 import { summarizeForReflector } from "../../coordinator/learning/goal-summary.ts";
 import { storeLearnings } from "../../coordinator/learning/learn.ts";
 import { type LearningDraft, MAX_LEARNING_LENGTH } from "../../state/memory/learning.ts";
@@ -26,7 +26,7 @@ export async function learnFromDiscard(app: App, caller: Caller, goal: Goal, why
 
     const { commit } = goal.result ?? {};
     const repository = openGoalRepository(app.paths, caller, goal);
-    const diff = commit ? (await readDiffExcerpt({ repository }, goal.spec.snapshot.commit, commit)).text : "";
+    const diff = commit ? await readDiffExcerpt({ repository }, goal.spec.snapshot.commit, commit) : "";
     const account = summarizeForReflector(store, goal, { diff, outcome: `The user turned the result down: ${why}` });
     const keep = (drafts: LearningDraft[]) => storeLearnings(store, goal, "reflector", redact(drafts), signs);
     await askForLearnings(redact(account), { ask, signal }, keep);

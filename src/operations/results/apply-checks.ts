@@ -1,4 +1,4 @@
-import { getAimedChecks } from "../../attempt/executors/executor.ts";
+import { getAimedChecks } from "../../attempt/spec.ts";
 import { regressionsValidator } from "../../attempt/validators/regressions.ts";
 import { isMet } from "../../checks/check.ts";
 import { isProgress } from "../../checks/compare.ts";

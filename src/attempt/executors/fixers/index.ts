@@ -1,7 +1,9 @@
 import { listProblems } from "../../../checks/check.ts";
 import { isProgress } from "../../../checks/compare.ts";
 import { Workspace } from "../../../workspace/workspace.ts";
-import type { AttemptPorts, AttemptSpec, Executor } from "../executor.ts";
+import type { AttemptPorts } from "../../ports.ts";
+import type { AttemptSpec } from "../../spec.ts";
+import type { Executor } from "../executor.ts";
 import { describeCrash, findFixers } from "./fixer.ts";
 
 /**

@@ -9,7 +9,8 @@ import type { RunOptions } from "../../../workspace/command.ts";
 import { tryStat } from "../../../workspace/sandbox/host-files.ts";
 import type { ProcessResult } from "../../../workspace/sandbox/process.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
-import type { AttemptPorts, ExecutorResult } from "../executor.ts";
+import type { AttemptPorts } from "../../ports.ts";
+import type { ExecutorResult } from "../executor.ts";
 import { copyAgentFiles, getHomeVariables } from "./home.ts";
 
 /** How an agent's run went, according to the agent. */

@@ -8,7 +8,7 @@ import type { Permissions } from "../../../base/config/settings.ts";
 import { truncateMiddle } from "../../../base/text.ts";
 import { withoutWorkspacePath } from "../../../workspace/command.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
-import type { AttemptPorts } from "../executor.ts";
+import type { AttemptPorts } from "../../ports.ts";
 
 export interface AcpContext {
   workspace: Workspace;

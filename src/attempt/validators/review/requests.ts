@@ -1,7 +1,7 @@
 import { outlinePaths } from "../../../agent/tools/list-files.ts";
 import { renderPrompt } from "../../../base/package-files.ts";
 import { truncateMiddle } from "../../../base/text.ts";
-import type { AttemptPorts } from "../../executors/executor.ts";
+import type { AttemptPorts } from "../../ports.ts";
 import type { Candidate } from "../validator.ts";
 import type { FileDiff } from "./diff.ts";
 import { splitIntoParts } from "./parts.ts";

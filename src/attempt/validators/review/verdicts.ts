@@ -5,7 +5,7 @@ import { renderPrompt } from "../../../base/package-files.ts";
 import { digest } from "../../../base/paths.ts";
 import { Halt } from "../../../state/queue/ending.ts";
 import { Workspace } from "../../../workspace/workspace.ts";
-import type { AttemptPorts } from "../../executors/executor.ts";
+import type { AttemptPorts } from "../../ports.ts";
 import type { Candidate } from "../validator.ts";
 import type { ReviewRequest } from "./requests.ts";
 

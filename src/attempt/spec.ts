@@ -1,0 +1,55 @@
+import type { Team } from "../base/config/teams.ts";
+import type { Check } from "../checks/check.ts";
+import type { GoalRequest } from "../state/queue/goal.ts";
+
+/** Everything that describes one attempt. It is plain JSON, so that it can be sent to another machine. */
+export interface AttemptSpec {
+  /** Counts from 1 within the goal or subtask. Attempt 0 is the fixers'. */
+  number: number;
+  /** How often the user has queued the goal again. */
+  round: number;
+  /** Whether a `setup` command installs the dependencies that a change adds. */
+  canInstall: boolean;
+  executor: "agent" | "command" | "fixers" | "custom";
+  team: Team;
+  /** The model to ask instead of the team's. */
+  model?: string;
+  /** The files contain a model's work that no reviewer has approved, perhaps from an earlier attempt. */
+  hasModelWork?: boolean;
+  /** The model that reviews, if it is not the goal's, and the reviewing model's context window from the settings. */
+  reviewer?: { model?: string; contextWindow?: number };
+  /** The change comes from the cache, where an earlier goal stored it. */
+  isReplay?: boolean;
+  /** Set if this attempt is for one subtask of a plan. */
+  part?: SubtaskSpec;
+  /** The goal, in the user's words. */
+  text: string;
+  /** The options that the goal was submitted with. */
+  request: GoalRequest;
+  checks: Check[];
+  /** The git tree that the goal began with. Validators compare the result with this. */
+  start: string;
+  /** The git tree that this attempt begins with. It may hold the work of earlier attempts. */
+  from: string;
+  /** Why the previous attempt was rejected. */
+  feedback: string;
+  /** The learnings from shared memory that apply to this work. */
+  learnings: string[];
+}
+
+/** The part of a goal that one subtask is responsible for. */
+export interface SubtaskSpec {
+  id: string;
+  title: string;
+  instructions: string;
+  /** The checks that decide whether this subtask is done. The goal's checks run later, on all subtasks merged. */
+  checks: Check[];
+  /** The reports of the subtasks that this one depends on. */
+  reports: string[];
+  /** The tree that the subtask started from. */
+  base: string;
+}
+
+/** The checks that this attempt has to make pass. The others must only not get worse. */
+export const getAimedChecks = ({ checks, part }: Pick<AttemptSpec, "checks" | "part">) =>
+  part?.checks ?? checks.filter(({ role }) => role !== "watched");
