@@ -23,6 +23,7 @@ export type Action =
   | "recover"
   | "openPullRequest"
   // On a project or the installation:
+  | "addGoal"
   | "list"
   | "status"
   | "init"

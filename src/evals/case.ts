@@ -4,7 +4,7 @@ import { basename, join, posix, resolve } from "node:path";
 import { UserError } from "../base/errors.ts";
 import { parseBoolean, parseCount } from "../base/parse-units.ts";
 import { type GoalOptions, parseText, parseTexts } from "../operations/goals/options.ts";
-import { parseGoalText } from "../operations/goals/submit.ts";
+import { parseGoalText } from "../operations/goals/text.ts";
 import { readOptionsFile } from "./options-file.ts";
 import { readScenario, type Scenario } from "./scenario/format.ts";
 

@@ -17,6 +17,7 @@ export const COMMANDS: Record<Action, string> = {
   discard: "discard {}",
   recover: "recover {}",
   openPullRequest: "pr {}",
+  addGoal: '"<what to do>"',
   list: "list",
   status: "status",
   init: "init",
@@ -76,7 +77,7 @@ export const withCommands = <Value extends Message>(value: Value) => ({
 
 export type PublicGoal = ReturnType<typeof withCommands<GoalView>>;
 
-const hasNextSteps = (value: unknown): value is Message =>
+export const hasNextSteps = (value: unknown): value is Message =>
   Array.isArray((value as Message | null)?.nextSteps) && typeof (value as Message).message === "string";
 
 /** Serialises a result, and applies `withCommands` to every goal, event and finding in it. */

@@ -92,7 +92,7 @@ test("a daemon that cannot start says why, and a goal is kept for the next one",
 
   const { err, json } = await world.run(["make a file", "-d", ...createsFile("a")]);
 
-  expect(err).toMatch(/did not start.*daemon.log ends with: .*daemon.sock\n.*goal daemon run\nThe work is kept/);
+  expect(err).toMatch(/did not start.*daemon.log ends with: .*daemon.sock\nThe work is kept.*\n.*goal daemon run/);
   rmSync(join(world.state, "daemon.sock"), { recursive: true });
   expectDone(await world.goal("wait", json.id));
 });
@@ -132,12 +132,12 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
 
   expect(await world.goal("logs", 1)).toEqual([]);
   expect(await world.goal("show", 1)).toMatchObject({ status: "done", evidence: "unchecked", changed: false });
-  expect((await world.run(["diff", 1])).err).toContain("went to `goal gc`");
+  expect((await world.run(["diff", 1])).err).toContain("removed by garbage collection");
   await expectOutputs(world, [
-    [["retry", 3], 2, "went to `goal gc`"],
-    [["apply", 1], 1, "went to `goal gc`"],
-    [["pr", 1], 1, "went to `goal gc`"],
-    [["build on it", "--after", 1], 2, "went to `goal gc`"],
+    [["retry", 3], 2, "removed by garbage collection"],
+    [["apply", 1], 1, "removed by garbage collection"],
+    [["pr", 1], 1, "removed by garbage collection"],
+    [["build on it", "--after", 1], 2, "removed by garbage collection"],
   ]);
   await world.goal("apply", 2);
   expect(world.read("b")).toBe("b\n");

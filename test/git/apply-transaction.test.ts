@@ -79,7 +79,7 @@ describe("a killed command", { timeout: 300_000 }, () => {
     await killHalfway(world);
     world.put({ "a.txt": `${world.read("a.txt")}mine\n` });
 
-    await expectOutputs(world, [[["status"], 0, /interrupted.*except in a\.txt.*goal undo 1/]]);
+    await expectOutputs(world, [[["status"], 0, /interrupted.*except in a\.txt.*goal undo 1/s]]);
     await world.goal("undo", 1);
 
     expect(world.read("a.txt")).toBe(`${LINES}mine\n`);

@@ -151,7 +151,7 @@ describe("apply", () => {
       [["apply", 2], 0, "Applied"],
       [["undo", 1], 1, "undo them first"],
       [["gc", "--older-than", "1ms"], 0, "2 goals"],
-      [["undo", 2], 1, "went to `goal gc`"],
+      [["undo", 2], 1, "removed by garbage collection"],
     ]);
     expect(world.read("a")).toBe("2\n");
   });
@@ -216,8 +216,8 @@ test("discard deletes the branch, unless the user has worked on it", async () =>
 
   expect(world.git("branch", "--list", "--format=%(refname:short)", "goal/*")).toBe(`${branch}\n`);
   await expectOutputs(world, [
-    [["apply", 1], 1, /was discarded.*goal diff 1\nNothing was changed/],
-    [["pr", 1], 1, /was discarded.*goal diff 1\nNothing was pushed/],
+    [["apply", 1], 1, /was discarded.*\nNothing was changed.*\n.*goal diff 1/],
+    [["pr", 1], 1, /was discarded.*\nNothing was pushed.*\n.*goal diff 1/],
     [["build on it", "--after", 1], 2, "was discarded. Leave --after out"],
     [["diff", 1], 0, "new file"],
   ]);
@@ -233,8 +233,8 @@ test("a goal that is unfinished, changed nothing, is applied or has lost its pro
   await world.goal("add b", "--run", "touch b");
 
   await expectOutputs(world, [
-    [["apply", 2], 1, "is still queued. Follow it with: goal wait 2"],
-    [["discard", 2], 2, "Stop it first with: goal cancel 2"],
+    [["apply", 2], 1, /is still queued.*goal wait 2/s],
+    [["discard", 2], 2, "To stop it first: goal cancel 2"],
     [["pr", 2], 1, "is queued, not done"],
     [["eval", "capture", 2], 2, "Wait for its end"],
     [["eval", "capture", 3], 2, "changed nothing"],

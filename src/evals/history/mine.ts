@@ -2,7 +2,7 @@ import { UserError } from "../../base/errors.ts";
 import { isTestFile } from "../../checks/file-kinds.ts";
 import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
-import { MAX_GOAL_TEXT_LENGTH } from "../../operations/goals/submit.ts";
+import { MAX_GOAL_TEXT_LENGTH } from "../../operations/goals/text.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import { GitError } from "../../workspace/git/git.ts";
 import { findProject } from "../../workspace/git/project.ts";

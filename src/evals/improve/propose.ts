@@ -9,7 +9,7 @@ import { openModel } from "../../models/open-model.ts";
 import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { resolveSecrets } from "../../operations/goals/goal-config.ts";
-import { openGoalRepository } from "../../operations/views/read.ts";
+import { openGoalRepository } from "../../operations/results/change.ts";
 import { Budget } from "../../state/budgets/budget.ts";
 import { openLedger } from "../../state/budgets/ledger.ts";
 import { sumGoalSpending } from "../../state/budgets/spending.ts";

@@ -7,7 +7,7 @@ import { createApp } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { explainStoreFault } from "../../state/store/faults.ts";
 import { findProject } from "../../workspace/git/project.ts";
-import { formatMessage } from "../next-steps.ts";
+import { formatForAgent } from "./next-steps.ts";
 import { parseArguments, toMcpDefinition } from "./tool.ts";
 import { SERVED_TOOLS } from "./tools.ts";
 import { truncateJson, truncateMessage } from "./truncate.ts";
@@ -41,7 +41,10 @@ async function callTool(
 ): Promise<CallToolResult> {
   const warnings = new Set<string>();
   // It has no `confirm`, because an agent cannot consent for the user.
-  const caller: Caller = { ...who, warn: (text) => warnings.add(`Warning: ${text}`) };
+  const caller: Caller = {
+    ...who,
+    warn: (message, nextSteps) => warnings.add(`Warning: ${formatForAgent(message, nextSteps)}`),
+  };
   const app = createApp(who.env);
   const result = (text: string, isError: boolean): CallToolResult => {
     const texts = warnings.size ? [text, truncateMessage([...warnings].join("\n"))] : [text];
@@ -57,7 +60,7 @@ async function callTool(
     return result(typeof value === "string" ? value : truncateJson(value), false);
   } catch (error) {
     const explained = explainStoreFault(error, app.paths.state);
-    return result(truncateMessage(formatMessage(errorMessage(explained), nextStepsOf(explained))), true);
+    return result(truncateMessage(formatForAgent(errorMessage(explained), nextStepsOf(explained))), true);
   }
 }
 

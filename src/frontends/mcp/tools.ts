@@ -34,8 +34,20 @@ const OPTIONS = {
   timeout: z.string().describe("Running time, such as 90s or 10m"),
 } satisfies Record<AgentOption, z.ZodType>;
 
-function toGoalSummary({ id, text, status, reason, message, evidence, branch, review, createdAt }: GoalView) {
-  return { id, text: truncateMiddle(text, 200), status, reason, message, evidence, branch, review, createdAt };
+function toGoalSummary(goal: GoalView) {
+  const { id, text, status, reason, message, nextSteps, evidence, branch, review, createdAt } = goal;
+  return {
+    id,
+    text: truncateMiddle(text, 200),
+    status,
+    reason,
+    message,
+    nextSteps,
+    evidence,
+    branch,
+    review,
+    createdAt,
+  };
 }
 
 const submitGoalTool = defineServedTool({

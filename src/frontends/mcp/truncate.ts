@@ -2,6 +2,7 @@
 
 import { UserError } from "../../base/errors.ts";
 import { toWellFormed, truncateMiddle } from "../../base/text.ts";
+import { inlineNextSteps } from "./next-steps.ts";
 
 const MAX_RESULT_LENGTH = 30_000;
 const MAX_MESSAGE_LENGTH = 4000;
@@ -15,7 +16,8 @@ export function truncateJson(value: object): string {
   for (;;) {
     const json = JSON.stringify(value, (_, part) => {
       if (typeof part === "string") return truncateMiddle(part, characters);
-      if (!Array.isArray(part) || part.length <= items) return part;
+      if (!Array.isArray(part)) return inlineNextSteps(part);
+      if (part.length <= items) return part;
       return [...part.slice(0, items), `[… ${part.length - items} more left out …]`];
     });
     if (json.length <= MAX_RESULT_LENGTH) return json;

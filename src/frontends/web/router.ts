@@ -13,6 +13,7 @@ import {
   WrongStateError,
 } from "../../base/errors.ts";
 import type { Warn } from "../../base/next-step.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { packageFile } from "../../base/package-files.ts";
 import type { Paths } from "../../base/paths.ts";
 import type { App } from "../../operations/app.ts";
@@ -105,9 +106,9 @@ function requireSameStore(paths: Paths): MiddlewareHandler {
 
   return (_, next) => {
     if (identity() === opened) return next();
-    throw new WrongStateError(
-      "The database has been replaced since the dashboard started. Start it again with `goal ui`.",
-    );
+    throw new WrongStateError("The database has been replaced since the dashboard started.", [
+      nextStep("To start it again", "startDashboard"),
+    ]);
   };
 }
 

@@ -23,9 +23,9 @@ import type { Caller } from "../caller.ts";
 import { requireGoal } from "../goals/lookup.ts";
 import { parseFlag } from "../goals/options.ts";
 import { isApplying } from "../results/apply-transaction.ts";
+import { openGoalRepository } from "../results/change.ts";
 import { findGoalLastCopies } from "../results/recover.ts";
 import { holdsUnreviewedChange } from "../results/review-state.ts";
-import { openGoalRepository } from "../views/read.ts";
 import { takeMaintenanceLock, waitForMaintenanceLock } from "./maintenance-lock.ts";
 
 const DAY_MS = 86_400_000;

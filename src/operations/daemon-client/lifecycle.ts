@@ -2,7 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, existsSync, openSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { loadUserSettings } from "../../base/config/settings.ts";
-import { UserError } from "../../base/errors.ts";
+import { ActionableError, UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { packageFile, packageVersion } from "../../base/package-files.ts";
 import { logFile, makePrivateFolder, type Paths } from "../../base/paths.ts";
 import { openStore } from "../../state/store/store.ts";
@@ -85,14 +86,16 @@ async function connectOrStart(paths: Paths, { env, hostDaemon }: Caller): Promis
     child = spawnDaemon(paths, env);
   }
 
-  throw new Error(`The daemon did not start. ${describeLastLogLine(logFile(paths))}To watch it try: goal daemon run`);
+  throw new ActionableError(`The daemon did not start.${describeLastLogLine(logFile(paths))}`, [
+    nextStep("To watch it try", "runDaemon"),
+  ]);
 }
 
 /** When Node itself gives up, the cause is followed by a stack and Node's version. */
 function describeLastLogLine(log: string): string {
   const lines = existsSync(log) ? readFileSync(log, "utf8").split("\n") : [];
   const last = lines.findLast((line) => /^(?!Node\.js v)[^\s}]/.test(line));
-  return last ? `${log} ends with: ${last.replace(/^error: /, "")}\n` : "";
+  return last ? ` ${log} ends with: ${last.replace(/^error: /, "")}` : "";
 }
 
 function spawnDaemon(paths: Paths, env: NodeJS.ProcessEnv): ChildProcess {

@@ -4,19 +4,28 @@ import { writeFileAtomically } from "../../base/atomic-file.ts";
 import { formatRule, isRuleWritable } from "../../base/config/permission-rule.ts";
 import { loadUserSettings } from "../../base/config/settings.ts";
 import { NotFoundError, UserError, WrongStateError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { makePrivateFolder } from "../../base/paths.ts";
 import { readTextFile } from "../../base/text-file.ts";
 import { type Approval, answerApproval, findApproval } from "../../state/approvals/approvals.ts";
 import { awaitsApproval } from "../../state/queue/goal.ts";
 import { markQueuedAgain } from "../../state/queue/user-actions.ts";
+import type { Store } from "../../state/store/store.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
-import { loadGoalConfig, queueWithKeys } from "./goal-config.ts";
+import { queueWithKeys } from "../daemon-client/handover.ts";
+import { loadGoalConfig } from "./goal-config.ts";
 import { parseId, requireGoal } from "./lookup.ts";
-import { maskKeys, parseGoalText } from "./submit.ts";
+import { maskKeys, parseGoalText } from "./text.ts";
 
 export type ApprovalDecision = { status: "approved"; always?: boolean } | { status: "denied"; message?: string };
+
+export function requireApproval(store: Store, id: string | number): Approval {
+  const approval = findApproval(store, parseId(id));
+  if (!approval) throw new NotFoundError(`There is no approval ${id}.`, [nextStep("To see what needs you", "status")]);
+  return approval;
+}
 
 /** Answers a goal's question and queues it again, to go on from the very call that it asked about. */
 export async function decideApproval(
@@ -26,13 +35,15 @@ export async function decideApproval(
   decision: ApprovalDecision,
 ): Promise<Approval> {
   const { store } = app;
-  const approval = findApproval(store, parseId(id));
-  if (!approval) throw new NotFoundError(`There is no approval ${id}. See what needs you with: goal status`);
+  const approval = requireApproval(store, id);
 
   const goal = requireGoal(app.store, approval.goalId);
-  const closed = () => new WrongStateError(`Approval ${approval.id} is no longer open. See: goal show ${goal.id}`);
+  const closed = () =>
+    new WrongStateError(`Approval ${approval.id} is no longer open.`, [nextStep("To see its goal", "show", goal.id)]);
   if (approval.status === "expired")
-    throw new WrongStateError(`Approval ${approval.id} has expired. To be asked again: goal retry ${goal.id}`);
+    throw new WrongStateError(`Approval ${approval.id} has expired.`, [
+      nextStep("To be asked again", "retry", goal.id),
+    ]);
   if (approval.status !== "pending" || !awaitsApproval(goal)) throw closed();
 
   const message =
@@ -55,14 +66,13 @@ export async function decideApproval(
       throw closed();
   };
   await queueWithKeys(app.paths, caller, spec, () => store.write(queue), { keep: true });
-  return findApproval(store, approval.id) ?? approval;
+  return requireApproval(store, approval.id);
 }
 
 async function saveAllowRules(paths: Paths, { warn }: Caller, { id, rules, why }: Approval): Promise<void> {
-  if (!rules.length)
-    throw new UserError(`No allow rule could cover this, as ${why}. To approve it once: goal approve ${id}`);
-  if (!rules.every(isRuleWritable))
-    throw new UserError(`This call cannot be written as one allow rule. To approve it once: goal approve ${id}`);
+  const approveOnce = [nextStep("To approve it once", "approve", id)];
+  if (!rules.length) throw new UserError(`No allow rule could cover this, as ${why}.`, approveOnce);
+  if (!rules.every(isRuleWritable)) throw new UserError(`This call cannot be written as one allow rule.`, approveOnce);
   const { allow } = (await loadUserSettings(paths)).permissions;
 
   const { setInYaml } = await import("../../base/yaml.ts");

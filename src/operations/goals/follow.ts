@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { type Goal, isActive } from "../../state/queue/goal.ts";
 import { findPullRequest } from "../../state/queue/pull-requests.ts";
@@ -12,8 +13,8 @@ import { readEvents } from "../../state/trace/log.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { DaemonConnection } from "../daemon-client/connection.ts";
+import { subscribeToGoal } from "../daemon-client/handover.ts";
 import { ensureDaemon } from "../daemon-client/lifecycle.ts";
-import { readSecrets } from "./goal-config.ts";
 import { requireGoal } from "./lookup.ts";
 
 /**
@@ -81,24 +82,6 @@ function isOpeningPullRequest(store: Store, goal: Goal): boolean {
   return pullRequest?.status === "pending" && !pullRequest.error && goal.review?.action !== "discarded";
 }
 
-/** Lends the daemon this shell's keys if it has none for the goal, and asks for the goal's news. */
-export async function subscribeToGoal(
-  paths: Paths,
-  caller: Caller,
-  goal: Goal,
-  daemon: DaemonConnection,
-): Promise<DaemonConnection> {
-  await daemon.request({
-    type: "handover",
-    name: goal.spec.handover,
-    secrets: readSecrets(paths, caller, goal.spec),
-    keep: true,
-  });
-  await daemon.request({ type: "follow", goalId: goal.id });
-  await daemon.request({ type: "wake" });
-  return daemon;
-}
-
 /** A daemon that crashed is started again. One that somebody stopped is waited for. */
 async function waitForDaemon(
   paths: Paths,
@@ -106,7 +89,7 @@ async function waitForDaemon(
   goal: Goal,
   hasTimedOut: () => boolean,
 ): Promise<DaemonConnection | null> {
-  warn(`The daemon was stopped. Goal ${goal.id} goes on after: goal daemon start`);
+  warn(`The daemon was stopped.`, [nextStep(`To let goal ${goal.id} go on`, "startDaemon")]);
   for (;;) {
     const daemon = await DaemonConnection.open(paths);
     if (daemon || hasTimedOut()) return daemon;

@@ -5,6 +5,7 @@ import { loadProjectSettings } from "../../base/config/settings.ts";
 import { isTrusted } from "../../base/config/trust.ts";
 import { UserError } from "../../base/errors.ts";
 import { quoteDescription, refuseMisplacedOptions, splitFrontMatter } from "../../base/front-matter.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { packageFile } from "../../base/package-files.ts";
 import { parseChoice } from "../../base/parse-units.ts";
 import type { Paths } from "../../base/paths.ts";
@@ -129,8 +130,8 @@ export async function openGoalFile(paths: Paths, { folder, env, warn }: Caller, 
     isOn ? `\`${name}\`` : [],
   );
   if (skipped.length)
-    warn(
-      `Skipped ${skipped.join(", ")} in ${relative(root, file)}. Give that on the command line, or for a file in goals/ with \`goal trust\`.`,
-    );
+    warn(`Skipped ${skipped.join(", ")} in ${relative(root, file)}. Give that on the command line.`, [
+      nextStep("To allow it for a file in goals/", "trust"),
+    ]);
   return { ...read, options: { ...read.options, network: false, pr: false, mode: isLooser ? undefined : mode } };
 }

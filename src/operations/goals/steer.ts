@@ -1,6 +1,7 @@
 import { extractPermission } from "../../attempt/validators/guard/goal-intent.ts";
 import { listModelChoices } from "../../base/config/environment.ts";
 import { WrongStateError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { hasCheckpoints, readCheckpointsUnder } from "../../state/queue/checkpoints.ts";
 import { type Goal, isActive, isPostponed } from "../../state/queue/goal.ts";
 import { listBlockedFollowers } from "../../state/queue/handovers.ts";
@@ -9,15 +10,18 @@ import { addNote, markCancelled, markQueuedAgain, setPriority } from "../../stat
 import type { Store } from "../../state/store/store.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
+import { queueWithKeys } from "../daemon-client/handover.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
+import { confirmUnsandboxed } from "../project/sandbox-consent.ts";
 import { snapshotProject } from "../project/snapshot.ts";
 import { areReadOnly, requireReadOnly } from "../project/teams.ts";
-import { openGoalRepository } from "../views/read.ts";
-import { confirmUnsandboxed, loadGoalConfig, queueWithKeys } from "./goal-config.ts";
+import { openGoalRepository } from "../results/change.ts";
+import { loadGoalConfig } from "./goal-config.ts";
 import { requireGoal } from "./lookup.ts";
 import { type GoalOptions, parsePriority, pickLimits } from "./options.ts";
-import { maskKeys, parseGoalText, toReviewFields } from "./submit.ts";
+import { toReviewFields } from "./submit.ts";
 import { asSubmitter } from "./submitter.ts";
+import { maskKeys, parseGoalText } from "./text.ts";
 
 export async function cancelGoal(app: App, caller: Caller, id: string): Promise<Goal> {
   const goal = requireGoal(app.store, id);
@@ -41,7 +45,8 @@ export async function retryGoal(
     );
   if ((isActive(goal) && !isPostponed(goal)) || goal.status === "done") throw refusal();
 
-  if (goal.pruned) throw new WrongStateError(`The work of goal ${goal.id} went to \`goal gc\`. Queue it anew.`);
+  if (goal.pruned)
+    throw new WrongStateError(`The work of goal ${goal.id} was removed by garbage collection. Queue it anew.`);
 
   const { store } = app;
   const text = note?.trim() && maskKeys(app.paths, caller, goal.spec, parseGoalText(note));
@@ -96,7 +101,9 @@ function readGoalTeams(store: Store, { id, spec: { request } }: Goal): string[] 
 export function answerGoal(app: App, caller: Caller, id: string, text: string): Promise<Goal> {
   const goal = requireGoal(app.store, id);
   if (goal.reason !== "question" && goal.reason !== "no_progress")
-    throw new WrongStateError(`Goal ${goal.id} has asked nothing. See: goal show ${goal.id}`);
+    throw new WrongStateError(`Goal ${goal.id} has asked nothing.`, [
+      nextStep("To see where it stands", "show", goal.id),
+    ]);
   return retryGoal(app, caller, id, parseGoalText(text), {});
 }
 
@@ -105,10 +112,13 @@ export function noteGoal(app: App, caller: Caller, id: string, text: string): Go
   if (!addNote(app.store, goal.id, maskKeys(app.paths, caller, goal.spec, parseGoalText(text)))) {
     const state =
       requireGoal(app.store, id).status === "done" ? "is done" : "has finished its work, so the note is too late";
-    throw new WrongStateError(`Goal ${goal.id} ${state}. To build on it: goal "<what else>" --after ${goal.id}`);
+    throw new WrongStateError(`Goal ${goal.id} ${state}.`, [
+      nextStep("To build on it", "addGoal", undefined, { after: goal.id }),
+    ]);
   }
   if (goal.spec.request.run) caller.warn(`Goal ${goal.id} runs a command, which reads no notes.`);
-  else if (!isActive(goal)) caller.warn(`The note is read after: goal retry ${goal.id}`);
+  else if (!isActive(goal))
+    caller.warn("The note is read when the goal runs again.", [nextStep("To run it again", "retry", goal.id)]);
   return requireGoal(app.store, id);
 }
 

@@ -1,52 +1,20 @@
 import { UserError } from "../../base/errors.ts";
 import type { Paths } from "../../base/paths.ts";
-import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
-import { readProjectSecrets } from "../../coordinator/setup/project-secrets.ts";
 import { enqueueGoal, findGoalIdByKey } from "../../state/queue/enqueue.ts";
-import { type Goal, type GoalConfig, type GoalRequest, type GoalSpec, isActive } from "../../state/queue/goal.ts";
-import { createEnvRedactor } from "../../state/trace/redact.ts";
+import { type Goal, type GoalRequest, isActive } from "../../state/queue/goal.ts";
 import { findProject } from "../../workspace/git/project.ts";
 import { listRemotes } from "../../workspace/git/remote.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
+import { queueWithKeys, subscribeToGoal } from "../daemon-client/handover.ts";
 import { ensureDaemon } from "../daemon-client/lifecycle.ts";
+import { confirmUnsandboxed } from "../project/sandbox-consent.ts";
 import { snapshotProject } from "../project/snapshot.ts";
-import { subscribeToGoal } from "./follow.ts";
-import { confirmUnsandboxed, loadGoalConfig, queueWithKeys, readSecrets } from "./goal-config.ts";
+import { loadGoalConfig } from "./goal-config.ts";
 import { requireGoal } from "./lookup.ts";
 import { type GoalOptions, pickLimits } from "./options.ts";
-
-export const MAX_GOAL_TEXT_LENGTH = 100_000;
-
-export function parseGoalText(given: string): string {
-  const text = given.replace(/\r\n?/g, "\n").trim();
-  if (!/[\p{L}\p{N}]/u.test(text))
-    throw new UserError('The goal is empty. Say what should be done, as in: goal "fix type errors"');
-  if (text.length > MAX_GOAL_TEXT_LENGTH) {
-    throw new UserError(
-      "The goal is longer than the limit of 100,000 characters. Put the detail in a file of the project, and name that file.",
-    );
-  }
-  return text;
-}
-
-/** What a user types is stored and sent to a model, so a key that was pasted into it is masked first. */
-export function maskKeys(
-  paths: Paths,
-  caller: Caller,
-  spec: GoalConfig & Partial<Pick<GoalSpec, "project" | "request">>,
-  text: string,
-): string {
-  const { project, request, settings } = spec;
-  const others =
-    project && request
-      ? [...readProjectSecrets(project.root), ...findSecretsInGoalCommands({ request, settings })]
-      : [];
-  const masked = createEnvRedactor(readSecrets(paths, caller, spec), others)(text);
-  if (masked !== text) caller.warn("The text holds a key, which was masked.");
-  return masked;
-}
+import { maskKeys, parseGoalText } from "./text.ts";
 
 export const toReviewFields = (review: boolean | undefined): Pick<GoalRequest, "review" | "skipReview"> => ({
   review: review === true,
@@ -132,7 +100,7 @@ function requireUsableParent(project: string, parent: Goal): Goal {
   if (parent.project !== project)
     throw new UserError(`--after: goal ${parent.id} belongs to ${parent.project}. Queue this one there.`);
   if (parent.pruned || parent.review?.action === "discarded") {
-    const fate = parent.pruned ? "went to `goal gc`" : "was discarded";
+    const fate = parent.pruned ? "was removed by garbage collection" : "was discarded";
     throw new UserError(
       `--after: the result of goal ${parent.id} ${fate}. Leave --after out to start from your files.`,
     );

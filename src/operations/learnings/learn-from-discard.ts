@@ -8,7 +8,7 @@ import { createEnvRedactor } from "../../state/trace/redact.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { readSecrets } from "../goals/goal-config.ts";
-import { openGoalRepository } from "../views/read.ts";
+import { openGoalRepository } from "../results/change.ts";
 import { openGoalModel } from "./goal-model.ts";
 
 const REFLECTION_TIMEOUT_MS = 30_000;

@@ -1,5 +1,6 @@
 import { loadProjectSettings } from "../../base/config/settings.ts";
 import { UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { parseChoice, parseCount } from "../../base/parse-units.ts";
 import type { Paths } from "../../base/paths.ts";
 import { formatCount, toIsoTime } from "../../base/units.ts";
@@ -24,7 +25,7 @@ import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { loadGoalConfig } from "../goals/goal-config.ts";
 import { parseId } from "../goals/lookup.ts";
-import { maskKeys } from "../goals/submit.ts";
+import { maskKeys } from "../goals/text.ts";
 
 type Id = string | number;
 
@@ -122,7 +123,9 @@ export function warnIfFull(store: Store, { warn }: Caller, project: string | nul
 export async function editLearning(app: App, caller: Caller, id: Id, given: LearningInput): Promise<LearningView> {
   const learning = lookUpLearning(app.store, id);
   if (Object.values(given).every((value) => value === undefined))
-    throw new UserError(`Give new text, --tag, --trigger, --scope or --team, as in: goal learnings edit ${id} "…"`);
+    throw new UserError("Give new text, --tag, --trigger, --scope or --team.", [
+      nextStep("To change its text", "editLearning", `${id} "<text>"`),
+    ]);
 
   const { project, wording } = await parseLearningInput(app.paths, caller, given);
   const narrowed = wording.scope === "project" && { project: learning.project ?? project };

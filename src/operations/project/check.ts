@@ -15,10 +15,11 @@ import { Repository } from "../../workspace/git/repository.ts";
 import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
-import { confirmUnsandboxed, loadGoalConfig } from "../goals/goal-config.ts";
+import { loadGoalConfig } from "../goals/goal-config.ts";
 import type { GoalOptions } from "../goals/options.ts";
 import { createRequest } from "../goals/submit.ts";
 import { createCandidateFromTree, withCheckContext } from "./local-checks.ts";
+import { confirmUnsandboxed } from "./sandbox-consent.ts";
 import { snapshotProject } from "./snapshot.ts";
 
 export type OwnCheckResult = Awaited<ReturnType<typeof checkOwnChange>>;

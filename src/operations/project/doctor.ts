@@ -6,8 +6,9 @@ import { explainAssumedPrice } from "../../base/config/billing.ts";
 import { listSecretNames } from "../../base/config/environment.ts";
 import { HOW_TO_SET_A_MODEL } from "../../base/config/model-choice.ts";
 import { loadUserSettings } from "../../base/config/settings.ts";
-import { errorMessage } from "../../base/errors.ts";
+import { errorMessage, nextStepsOf } from "../../base/errors.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";
+import { type NextStep, nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { isWithin } from "../../base/paths.ts";
 import { toPrintable } from "../../base/printable.ts";
@@ -36,22 +37,23 @@ export interface Diagnosis {
   /** `warn`: goals can run, with a limit that the message names. */
   status: "ok" | "warn" | "fail";
   message: string;
+  nextSteps: NextStep[];
 }
 
-type Report = (name: string, status: Diagnosis["status"], message: string) => void;
+type Report = (name: string, status: Diagnosis["status"], message: string, nextSteps?: NextStep[]) => void;
 
 const MAX_PROBLEM_LENGTH = 300;
 const MIN_GIT_VERSION = [2, 32] as const;
 const MODEL_TIMEOUT_MS = 5 * 60_000;
 
-const NO_CHECKS = "None found, so results cannot be checked. Name some under `checks`; `goal init` starts the file.";
+const NO_CHECKS = "None found, so results cannot be checked. Name some under `checks` in the project's settings.";
 
 /** Tries everything that a goal needs, for real, and says how to mend what fails. */
 export async function runDoctor(app: App, caller: Caller, show: (diagnosis: Diagnosis) => void) {
   const results: Diagnosis[] = [];
   let redact = createRedactor([]);
-  const report: Report = (name, status, message) => {
-    const diagnosis = { name, status, message: redact(message) };
+  const report: Report = (name, status, message, nextSteps = []) => {
+    const diagnosis = { name, status, message: redact(message), nextSteps };
     results.push(diagnosis);
     show(diagnosis);
   };
@@ -67,7 +69,7 @@ export async function runDoctor(app: App, caller: Caller, show: (diagnosis: Diag
 }
 
 const reportFailure = (name: string, report: Report) => (error: unknown) =>
-  void report(name, "fail", errorMessage(error));
+  void report(name, "fail", errorMessage(error), nextStepsOf(error));
 
 async function diagnoseSettings(
   app: App,
@@ -82,7 +84,8 @@ async function diagnoseSettings(
 
   const mayRun = diagnoseSandbox(config, reportWorkerNeed);
   if (project && mayRun) {
-    const watch: Caller["watch"] = (event) => event.type === "warning" && report("checks", "warn", event.message);
+    const watch: Caller["watch"] = (event) =>
+      event.type === "warning" && report("checks", "warn", event.message, event.nextSteps);
     await withProjectChecks(app, { ...caller, watch }, project, config, async (grounds) => {
       if (fleet) diagnoseLocalOnlyFiles(app.paths, grounds, report);
       await diagnoseChecks(grounds, reportWorkerNeed);
@@ -96,9 +99,12 @@ async function diagnoseSettings(
 
 /** For what a fleet's workers bring themselves, so that its lack here stops no goal. */
 function downgradeFailures(report: Report): Report {
-  return (name, status, message) => {
-    if (status !== "fail") return report(name, status, message);
-    report(name, "warn", `On this machine: ${message} Goals use the workers' own, so run \`goal doctor\` there.`);
+  return (name, status, message, nextSteps = []) => {
+    if (status !== "fail") return report(name, status, message, nextSteps);
+    report(name, "warn", `On this machine: ${message} Goals use the workers' own.`, [
+      ...nextSteps,
+      nextStep("To check a worker, run this on its machine", "doctor"),
+    ]);
   };
 }
 
@@ -110,12 +116,14 @@ async function diagnoseFleet(app: App, url: string, report: Report): Promise<voi
 
   const server = `${formatBrokerAddress(url)} answers`;
   if (!(await readDaemonStatus(app.paths)).running)
-    return report("fleet", "warn", `${server}. To see its workers, start the daemon with: goal daemon start`);
+    return report("fleet", "warn", `${server}, but only a running daemon knows its workers.`, [
+      nextStep("To start the daemon", "startDaemon"),
+    ]);
 
   const workers = listWorkers(app.store).filter(({ draining }) => !draining);
   if (!workers.length) {
-    const advice = "Start one with `goal worker --connect <url>`; daemon.log names any that were refused.";
-    return report("fleet", "warn", `${server}, but no worker is alive, so goals will wait. ${advice}`);
+    const message = `${server}, but no worker is alive, so goals will wait. daemon.log names any that were refused.`;
+    return report("fleet", "warn", message, [nextStep("To start one", "startWorker")]);
   }
 
   const names = workers.map(({ name, labels }) => (labels.length ? `${name} (${labels.join(", ")})` : name));
@@ -169,14 +177,14 @@ function diagnoseSandbox({ settings, env, mayRunUnconfined }: GoalConfig, report
   const sandbox = detectSandbox(settings.sandbox, env.PATH);
   const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
 
-  if (refusal) report("sandbox", "fail", refusal.message);
+  if (refusal) report("sandbox", "fail", refusal.message, refusal.nextSteps);
   else report("sandbox", sandbox.health.status, sandbox.health.text);
   return !refusal;
 }
 
 async function diagnoseChecks(grounds: CheckContext, report: Report): Promise<void> {
   const { checks, start, ports } = grounds;
-  if (!checks.length) report("checks", "warn", NO_CHECKS);
+  if (!checks.length) report("checks", "warn", NO_CHECKS, [nextStep("To create that file", "init")]);
 
   for (const check of checks) {
     const result = await ports.check(check, start);

@@ -14,7 +14,7 @@ const OTHER_SETTINGS = `
 # Ignored files that the checks need.
 # copyFiles: [.env.test]
 
-# Installs dependencies, with the network, instead of borrowing this checkout's. Needs \`goal trust\`.
+# Installs dependencies, with the network, instead of borrowing this checkout's. The project must be trusted.
 # setup: npm ci
 `;
 

@@ -1,5 +1,6 @@
 import { getAimedChecks } from "../../attempt/spec.ts";
 import { regressionsValidator } from "../../attempt/validators/regressions.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { isMet } from "../../checks/check.ts";
 import { isProgress } from "../../checks/compare.ts";
 import { summariseFailure } from "../../checks/explain.ts";
@@ -13,8 +14,9 @@ import { applyRefusal } from "../../workspace/apply/working-tree.ts";
 import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
-import { confirmUnsandboxed, loadGoalConfig } from "../goals/goal-config.ts";
+import { loadGoalConfig } from "../goals/goal-config.ts";
 import { createCandidateFromTree, withCheckContext } from "../project/local-checks.ts";
+import { confirmUnsandboxed } from "../project/sandbox-consent.ts";
 
 /** Refuses a tree, which is the user's files with a goal's change, if the checks say that it is worse than theirs. */
 export async function verifyMergedTree(
@@ -37,13 +39,15 @@ export async function verifyMergedTree(
     ...request.check,
   ]);
 
+  const options = { ...(goal.status !== "done" && { partial: true }), verify: false };
+  const skipChecks = nextStep("To apply it all the same", "apply", goal.id, options);
+
   const problem = await withCheckContext(app, caller, { ...spec, ...circumstances, snapshot, text, watch }, (grounds) =>
     findMergeProblem(grounds, tree, goal, listGoalNotes(app.store, goal.id)),
-  ).catch((error: unknown) => (error instanceof Halt ? error.message : Promise.reject(error)));
-  if (problem)
-    throw applyRefusal(
-      `${problem}\nTo apply it all the same: goal apply ${goal.id}${goal.status === "done" ? "" : " --partial"} --no-verify`,
-    );
+  ).catch((error: unknown) => {
+    throw error instanceof Halt ? applyRefusal(error.message, [...error.nextSteps, skipChecks]) : error;
+  });
+  if (problem) throw applyRefusal(problem, [skipChecks]);
 }
 
 async function findMergeProblem(

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeFileAtomically } from "../../base/atomic-file.ts";
 import { errorMessage, RefusalError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { digest, isWithin, journalFolder, makePrivateFolder } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
@@ -96,7 +97,7 @@ export async function changeFiles(
     const kept = rollBackJournal(app.store, journal, started);
     if (!kept.length) throw explainWriteError(error, journal);
     const cause = saved ? `${saved} was saved while ${intent.command} ran.` : errorMessage(error);
-    throw new RefusalError(`${cause}\n${describePartialRollback(journal, kept)}`);
+    throw new RefusalError(`${cause}\n${describePartialRollback(kept)}`, stepsAfterPartialRollback(journal));
   }
 
   // Freeing thousands of files waits on the disk, so it is done in parallel.
@@ -140,7 +141,7 @@ function recoverJournal(app: App, caller: Caller, name: string): void {
   const { command, goalId, root, steps } = journal;
   if (!existsSync(root)) throw new Error(`its project is no longer at ${root}. Move it back, or delete ${file}.`);
 
-  const interrupted = `\`goal ${command} ${goalId}\` was interrupted`;
+  const interrupted = `The ${command} of goal ${goalId} was interrupted`;
   if (file === written) {
     recordIntent(app.store, journal);
     removeJournal(journal, file);
@@ -149,7 +150,7 @@ function recoverJournal(app: App, caller: Caller, name: string): void {
   }
 
   const kept = rollBackJournal(app.store, journal, file);
-  if (kept.length) caller.warn(`${interrupted}. ${describePartialRollback(journal, kept)}`);
+  if (kept.length) caller.warn(`${interrupted}. ${describePartialRollback(kept)}`, stepsAfterPartialRollback(journal));
   else if (steps.length) caller.warn(`${interrupted}, and is now rolled back. Your files are as they were before it.`);
 }
 
@@ -171,8 +172,13 @@ function rollBackJournal(store: Store, journal: Journal, file: string): string[]
   return kept;
 }
 
-const describePartialRollback = ({ goalId }: ApplyIntent, kept: string[]) =>
-  `It was rolled back, except in ${formatPaths(kept)}, where that could have lost work of yours. Take all of the change with \`goal apply ${goalId}\`, or none of it with \`goal undo ${goalId}\`.`;
+const describePartialRollback = (kept: string[]) =>
+  `It was rolled back, except in ${formatPaths(kept)}, where that could have lost work of yours. `;
+
+const stepsAfterPartialRollback = ({ goalId }: ApplyIntent) => [
+  nextStep("To take all of the change", "apply", goalId),
+  nextStep("To take none of it", "undo", goalId),
+];
 
 function removeJournal({ folder }: Swap, file: string): void {
   rmSync(folder, { recursive: true, force: true });

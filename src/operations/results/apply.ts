@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { UserError, WrongStateError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { type AppliedChange, type Goal, isActive } from "../../state/queue/goal.ts";
 import { recordReview } from "../../state/queue/review.ts";
@@ -13,9 +14,8 @@ import { trustsModes } from "../../workspace/staging/conversion.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { requireGoal } from "../goals/lookup.ts";
-import { explainNoChange, openGoalRepository } from "../views/read.ts";
 import { changeFiles, withApplyLock } from "./apply-transaction.ts";
-import { explainLostChange, requireReadableChange } from "./lost-change.ts";
+import { explainLostChange, explainNoChange, openGoalRepository, requireReadableChange } from "./change.ts";
 
 export interface ApplyResult {
   goal: Goal;
@@ -57,9 +57,9 @@ async function apply(app: App, caller: Caller, goal: Goal, options: ApplyOptions
   requireProject(goal);
   const missing = findUnappliedParent(app.store, goal);
   if (missing)
-    caller.warn(
-      `Goal ${goal.id} builds on goal ${missing}, which is not applied. Take it too with: goal apply ${missing}`,
-    );
+    caller.warn(`Goal ${goal.id} builds on goal ${missing}, which is not applied.`, [
+      nextStep("To take that one too", "apply", missing),
+    ]);
 
   const repository = openGoalRepository(app.paths, caller, goal);
   const change = { from: goal.spec.snapshot.commit, to: commit };
@@ -114,9 +114,9 @@ async function undo(app: App, caller: Caller, goal: Goal): Promise<Omit<ApplyRes
   const found = new Set((await repository.changes(files.tree, to)).map(({ path }) => path));
   const elsewhere = changes.map(({ path }) => path).filter((path) => !found.has(path));
   if (elsewhere.length) {
-    caller.warn(
-      `The change of goal ${id} is not in ${formatPaths(elsewhere)}. If it is stashed or on another branch, run \`goal undo ${id}\` again once it is back.`,
-    );
+    caller.warn(`The change of goal ${id} is not in ${formatPaths(elsewhere)}.`, [
+      nextStep("If it is stashed or on another branch, bring it back first", "undo", id),
+    ]);
   }
   if (!found.size) return { files: [], verified: false };
 
@@ -132,7 +132,7 @@ async function reverseChange({ git }: Repository, { from, to }: AppliedChange): 
 // What a snapshot leaves out matters to the checks of a goal, and is no news here.
 const readFiles = (paths: Paths, { env }: Caller, repository: Repository, changes: TreeChange[]) =>
   readWorkingTree(repository, changes, { env, state: paths.state, warn() {} }).catch((error: unknown) =>
-    Promise.reject(error instanceof UserError ? applyRefusal(error.message) : error),
+    Promise.reject(error instanceof UserError ? applyRefusal(error.message, error.nextSteps) : error),
   );
 
 async function mergeOrRefuse(repository: Repository, change: TreePair, onto: string, advice: string): Promise<string> {
@@ -167,11 +167,13 @@ function findUnappliedParent(store: Store, { afterId }: Goal): number | undefine
 
 function requireResultCommit(goal: Goal, partial: boolean): string {
   const { id, status, result, review } = goal;
-  if (isActive(goal)) throw applyRefusal(`Goal ${id} is still ${status}. Follow it with: goal wait ${id}`);
+  if (isActive(goal)) throw applyRefusal(`Goal ${id} is still ${status}.`, [nextStep("To follow it", "wait", id)]);
   if (!result?.commit) throw applyRefusal(explainNoChange(goal));
   if (review?.action === "discarded")
-    throw applyRefusal(`Goal ${id} was discarded. Its change can still be read with: goal diff ${id}`);
+    throw applyRefusal(`Goal ${id} was discarded.`, [nextStep("To read its change", "diff", id)]);
   if (status !== "done" && !partial)
-    throw applyRefusal(`Goal ${id} is ${status}, not done. To take its best work anyway: goal apply ${id} --partial`);
+    throw applyRefusal(`Goal ${id} is ${status}, not done.`, [
+      nextStep("To take its best work anyway", "apply", id, { partial: true }),
+    ]);
   return result.commit;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { WrongStateError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { evictGoalEntries } from "../../state/cache/maintenance.ts";
 import { retractLearnings } from "../../state/memory/forget.ts";
@@ -15,8 +16,8 @@ import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
 import { requireGoal } from "../goals/lookup.ts";
-import { maskKeys, parseGoalText } from "../goals/submit.ts";
-import { openGoalRepository } from "../views/read.ts";
+import { maskKeys, parseGoalText } from "../goals/text.ts";
+import { openGoalRepository } from "./change.ts";
 import { findGoalLastCopies } from "./recover.ts";
 
 export const canLearnFromDiscard = ({ spec: { request } }: Goal) => request.memory && !request.run;
@@ -25,10 +26,12 @@ export const canLearnFromDiscard = ({ spec: { request } }: Goal) => request.memo
 export async function discardGoal(app: App, caller: Caller, id: string, given: string | undefined): Promise<Goal> {
   const goal = requireGoal(app.store, id);
   if (isActive(goal))
-    throw new WrongStateError(`Goal ${goal.id} is still ${goal.status}. Stop it first with: goal cancel ${goal.id}`);
+    throw new WrongStateError(`Goal ${goal.id} is still ${goal.status}.`, [
+      nextStep("To stop it first", "cancel", goal.id),
+    ]);
   const why = given?.trim() ? maskKeys(app.paths, caller, goal.spec, parseGoalText(given)) : undefined;
   if (goal.applied)
-    caller.warn(`The change of goal ${goal.id} stays in your files. To take it out: goal undo ${goal.id}`);
+    caller.warn(`The change of goal ${goal.id} stays in your files.`, [nextStep("To take it out", "undo", goal.id)]);
 
   const { branch, commit } = goal.result ?? {};
   const kept = branch && commit && (await removeBranch(app.paths, caller, goal, { name: branch, commit }));
@@ -78,7 +81,7 @@ async function warnOfLastCopies(app: App, caller: Caller, goal: Goal): Promise<v
     lost.map(({ saved }) => saved.path),
     5,
   );
-  caller.warn(
-    `Goal ${goal.id} holds the last copy of your uncommitted work in ${names}. It is kept. To get it back: goal recover ${goal.id}`,
-  );
+  caller.warn(`Goal ${goal.id} holds the last copy of your uncommitted work in ${names}. It is kept.`, [
+    nextStep("To get it back", "recover", goal.id),
+  ]);
 }

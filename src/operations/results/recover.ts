@@ -22,7 +22,7 @@ import { findLastCopies, hashWorkingFiles, type UncommittedFile } from "../../wo
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { requireGoal } from "../goals/lookup.ts";
-import { explainNoChange, openGoalRepository } from "../views/read.ts";
+import { explainNoChange, openGoalRepository } from "./change.ts";
 
 /** The user's uncommitted files that only this goal still has. Null if the snapshot itself can no longer be read. */
 export async function findGoalLastCopies(app: App, caller: Caller, goal: Goal): Promise<UncommittedFile[] | null> {

@@ -11,7 +11,7 @@ import { mergeOnto } from "../../workspace/git/merge.ts";
 import { resolveObjects } from "../../workspace/git/objects.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
-import { openGoalRepository } from "../views/read.ts";
+import { openGoalRepository } from "./change.ts";
 
 const BRANCHES = ["refs/heads", "refs/remotes"];
 

@@ -1,28 +1,31 @@
 import { existsSync } from "node:fs";
 import { pickVariables } from "../../base/config/environment.ts";
-import { NotFoundError, UserError, WrongStateError } from "../../base/errors.ts";
-import { parseChoice, parseCount } from "../../base/parse-units.ts";
+import { UserError, WrongStateError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
+import { parseChoice } from "../../base/parse-units.ts";
 import type { Paths } from "../../base/paths.ts";
-import { toIsoTime } from "../../base/units.ts";
 import { enqueueGoal } from "../../state/queue/enqueue.ts";
 import { type Goal, type GoalConfig, isActive } from "../../state/queue/goal.ts";
 import { listScheduleGoals } from "../../state/queue/read.ts";
-import { nextSlots, parseTime, parseTiming } from "../../state/schedules/cron.ts";
+import { nextSlots, parseTiming } from "../../state/schedules/cron.ts";
 import * as records from "../../state/schedules/records.ts";
-import type { Store } from "../../state/store/store.ts";
 import { currentBranch, findProject, type Project } from "../../workspace/git/project.ts";
 import { listRemotes } from "../../workspace/git/remote.ts";
 import { serviceFile } from "../admin/service.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
+import { queueWithKeys } from "../daemon-client/handover.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
-import { confirmUnsandboxed, loadGoalConfig, queueWithKeys, readSecrets } from "../goals/goal-config.ts";
-import { parseId, requireGoal } from "../goals/lookup.ts";
+import { loadGoalConfig, readSecrets } from "../goals/goal-config.ts";
+import { requireGoal } from "../goals/lookup.ts";
 import { type GoalOptions, parseFlag } from "../goals/options.ts";
-import { createRequest, maskKeys, parseGoalText } from "../goals/submit.ts";
+import { createRequest } from "../goals/submit.ts";
 import { submitterVariables } from "../goals/submitter.ts";
+import { maskKeys, parseGoalText } from "../goals/text.ts";
+import { confirmUnsandboxed } from "../project/sandbox-consent.ts";
 import { areReadOnly } from "../project/teams.ts";
 import { asScheduleCreator, buildScheduledGoal, createImprovementSlot } from "./fire.ts";
+import { requireSchedule, type ScheduleView, type SlotView, toScheduleView, toSlotView } from "./read.ts";
 
 export interface NewSchedule {
   expression: string;
@@ -32,41 +35,6 @@ export interface NewSchedule {
   options: GoalOptions;
   file?: string;
   improve?: records.ScheduledImprove;
-}
-
-export type ScheduleView = ReturnType<typeof toScheduleView>;
-
-type SlotView = ReturnType<typeof toSlotView>;
-
-const MAX_PREVIEWED_RUNS = 1000;
-
-export function toScheduleView(schedule: records.Schedule) {
-  const { id, expression, timezone, missed, project, file, nextAt, pausedWhy, template } = schedule;
-  const upcoming = nextAt === null ? [] : [nextAt, ...nextSlots(schedule, nextAt, 2)].map((time) => toIsoTime(time));
-  const { text, branch, improve } = template;
-  return {
-    id,
-    expression,
-    timezone,
-    nextRunAt: upcoming[0] ?? null,
-    upcoming,
-    missed,
-    paused: nextAt === null,
-    pausedWhy,
-    text,
-    project,
-    branch,
-    file,
-    improve: improve ? { suite: improve.suite, maxCostUsd: improve.maxCost, maxTrials: improve.maxTrials } : null,
-  };
-}
-
-const toSlotView = ({ time, ...slot }: records.ScheduleSlot) => ({ dueAt: toIsoTime(time), ...slot });
-
-export function requireSchedule(store: Store, id: string | number): records.Schedule {
-  const schedule = records.listSchedules(store).find((each) => each.id === parseId(id));
-  if (!schedule) throw new NotFoundError(`There is no schedule ${id}. See the ids with: goal cron list`);
-  return schedule;
 }
 
 export async function addSchedule(
@@ -119,7 +87,9 @@ export async function addSchedule(
 
 export function warnAboutReboots(paths: Paths, { env, warn }: Caller): void {
   if (!existsSync(serviceFile(paths, env)))
-    warn("Nothing will start the daemon after a reboot, so runs would be missed. Mend that with: goal daemon install");
+    warn("Nothing will start the daemon after a reboot, so runs would be missed.", [
+      nextStep("To start it at login", "installDaemon"),
+    ]);
 }
 
 async function requireCurrentBranch({ env }: Caller, project: Project): Promise<string | null> {
@@ -184,7 +154,9 @@ export async function runSchedule(app: App, caller: Caller, id: string): Promise
   const queue = () => {
     const [last] = listScheduleGoals(store, schedule.id, 1);
     if (last && isActive(last))
-      throw new WrongStateError(`Its goal ${last.id} is still ${last.status}. Follow it with: goal wait ${last.id}`);
+      throw new WrongStateError(`Its goal ${last.id} is still ${last.status}.`, [
+        nextStep("To follow it", "wait", last.id),
+      ]);
 
     const goalId = enqueueGoal(store, { ...goal, spec });
     records.recordSlot(store, schedule.id, { time: Date.now(), outcome: "ran", message: "by hand", goalId });
@@ -205,25 +177,11 @@ async function runImprovement(app: App, caller: Caller, schedule: records.Schedu
   const queue = () => {
     const slot = createImprovementSlot(store, id, { time: Date.now(), message: "by hand" });
     if (slot.outcome === "skipped")
-      throw new WrongStateError(`Its last run has not ended. See: goal cron history ${id}`);
+      throw new WrongStateError("Its last run has not ended.", [
+        nextStep("To see its runs", "showScheduleHistory", id),
+      ]);
     records.recordSlot(store, id, slot);
     return toSlotView(slot);
   };
   return queueWithKeys(app.paths, caller, config, () => store.write(queue), { keep: true });
-}
-
-export function readScheduleHistory(store: Store, id: string, limit = "50") {
-  const slots = records.listLatestSlots(store, requireSchedule(store, id).id, parseCount(limit));
-  return slots.map(toSlotView);
-}
-
-export function previewSchedule(
-  expression: string,
-  { tz, from, limit }: { tz?: string; from?: string; limit?: string },
-) {
-  const timing = parseTiming(expression, tz);
-  const start = parseFlag("from", from, (given) => parseTime(given, timing.timezone)) ?? Date.now();
-  const count = parseFlag("limit", limit, parseCount) ?? 5;
-  if (count > MAX_PREVIEWED_RUNS) throw new UserError("--limit: the limit is 1,000.");
-  return { timezone: timing.timezone, runs: nextSlots(timing, start, count).map((time) => toIsoTime(time)) };
 }

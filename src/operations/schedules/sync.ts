@@ -1,12 +1,14 @@
 import { join, relative } from "node:path";
 import { isTrusted } from "../../base/config/trust.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { listSchedules, removeSchedule } from "../../state/schedules/records.ts";
 import { findProject } from "../../workspace/git/project.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
 import { listGoalFiles, readGoalFile } from "../goals/goal-file.ts";
-import { addSchedule, type ScheduleView, toScheduleView } from "./manage.ts";
+import { addSchedule } from "./manage.ts";
+import { type ScheduleView, toScheduleView } from "./read.ts";
 
 /** Brings a project's schedules in line with the `schedule:` lines of its goal files. */
 export async function syncSchedules(app: App, caller: Caller) {
@@ -28,7 +30,10 @@ export async function syncSchedules(app: App, caller: Caller) {
     else skipped.push(goal.file);
   }
   if (skipped.length)
-    warn(`Skipped ${skipped.join(", ")}: new or changed. Read it, run \`goal trust\`, and sync again.`);
+    warn(`Skipped ${skipped.join(", ")}: new or changed.`, [
+      nextStep("To allow it, once you have read it", "trust"),
+      nextStep("Then", "syncSchedules"),
+    ]);
 
   const removed = listSchedules(store).filter(
     ({ project, file }) => project === root && file && !scheduled.some((each) => each.file === file),

@@ -1,9 +1,9 @@
 import { NotFoundError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import type { Caller } from "../caller.ts";
-import { explainLostChange } from "../results/lost-change.ts";
-import { openGoalRepository } from "./read.ts";
+import { explainLostChange, openGoalRepository } from "../results/change.ts";
 
 export interface ChangedFile {
   path: string;
@@ -26,8 +26,14 @@ export interface DiffLine {
 
 const MAX_LINE_LENGTH = 2000;
 
-/** The files of a goal's own change. */
-export async function listChangedFiles(paths: Paths, caller: Caller, goal: Goal): Promise<ChangedFile[]> {
+/** The files of a goal's own change, and the lines added and removed in all of them. */
+export async function summariseChange(paths: Paths, caller: Caller, goal: Goal) {
+  const files = await listChangedFiles(paths, caller, goal);
+  const sum = (name: "added" | "removed") => files.reduce((total, file) => total + (file[name] ?? 0), 0);
+  return { files, total: files.length, added: sum("added"), removed: sum("removed") };
+}
+
+async function listChangedFiles(paths: Paths, caller: Caller, goal: Goal): Promise<ChangedFile[]> {
   if (!goal.result?.commit) return [];
 
   const repository = openGoalRepository(paths, caller, goal);
@@ -57,7 +63,9 @@ export async function readDiffLines(
   const patch =
     commit && (await openGoalRepository(paths, caller, goal).patchOf(goal.spec.snapshot.commit, commit, files));
   if (!patch)
-    throw new NotFoundError(`Goal ${goal.id} did not change ${path}. See what it did with: goal diff ${goal.id}`);
+    throw new NotFoundError(`Goal ${goal.id} did not change ${path}.`, [
+      nextStep("To see what it changed", "diff", goal.id),
+    ]);
 
   const lines: DiffLine[] = [];
   let total = 0;

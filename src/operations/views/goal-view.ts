@@ -20,10 +20,9 @@ export function toGoalView(store: Store, goal: Goal) {
   const { knownCostUsd, ...usage } = sumGoalSpending(store, id);
   const { maxCost, timeout, ...limits } = spec.limits;
 
-  const approvals = listApprovals(store, id);
-  const hasLapsed = awaitsApproval(goal) && !approvals.some((approval) => approval.status === "pending");
-  const message = hasLapsed ? "Its request for approval has expired." : goal.message;
-  const nextSteps = hasLapsed ? [nextStep("To go on", "retry", id)] : goal.nextSteps;
+  const hasExpired = awaitsApproval(goal) && !findPendingApproval(store, goal);
+  const message = hasExpired ? "Its request for approval has expired." : goal.message;
+  const nextSteps = hasExpired ? [nextStep("To go on", "retry", id)] : goal.nextSteps;
 
   return {
     id,
@@ -43,7 +42,7 @@ export function toGoalView(store: Store, goal: Goal) {
       each.status === "running" && status !== "running" ? { ...each, status: "queued" as const } : each,
     ),
     checks,
-    approvals,
+    approvals: listApprovals(store, id),
     usage,
     cache,
     team,
@@ -67,4 +66,10 @@ export function toGoalView(store: Store, goal: Goal) {
     startedAt: toIsoTime(goal.startedAt),
     finishedAt: toIsoTime(goal.finishedAt),
   };
+}
+
+/** The approval that a blocked goal is waiting for, unless it has expired. */
+export function findPendingApproval(store: Store, goal: Goal) {
+  if (!awaitsApproval(goal)) return undefined;
+  return listApprovals(store, goal.id).findLast(({ status }) => status === "pending");
 }

@@ -5,10 +5,9 @@ import { listGoals } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
 import { readEvents } from "../../state/trace/log.ts";
 import { findProject } from "../../workspace/git/project.ts";
-import { Repository } from "../../workspace/git/repository.ts";
 import type { Caller } from "../caller.ts";
 import { requireGoal } from "../goals/lookup.ts";
-import { explainLostChange } from "../results/lost-change.ts";
+import { explainLostChange, openGoalRepository } from "../results/change.ts";
 import { toGoalView } from "./goal-view.ts";
 
 export interface GoalListFilter {
@@ -37,12 +36,6 @@ export async function exportGoalTraces(store: Store, id: string) {
   const { encodeTraces, createExportRequest } = await import("../../state/trace/otlp.ts");
   return createExportRequest(encodeTraces(requireGoal(store, id), readGoalEvents(store, id), { content: true }).flat());
 }
-
-export const openGoalRepository = (paths: Paths, { env }: Caller, goal: Goal) =>
-  new Repository(paths, goal.spec.project, env.PATH);
-
-export const explainNoChange = ({ id, pruned }: Goal) =>
-  pruned ? `The work of goal ${id} went to \`goal gc\`.` : `Goal ${id} has no change.`;
 
 /** The goal's own change, without the uncommitted work that it started from. Empty when there is none. */
 export async function readGoalDiff(paths: Paths, caller: Caller, goal: Goal, form: "patch" | "stat"): Promise<Buffer> {

@@ -1,6 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { RefusalError } from "../../base/errors.ts";
+import type { NextStep } from "../../base/next-step.ts";
 import { decodeNames, formatPaths, listParentFolders, nulSeparated, toFsPath } from "../git/file-names.ts";
 import { GitError, userGit } from "../git/git.ts";
 import { readGitPreferences } from "../git/project.ts";
@@ -23,7 +24,8 @@ export interface WorkingTree {
   fingerprints: Map<string, string | null>;
 }
 
-export const applyRefusal = (why: string) => new RefusalError(`${why}\nNothing was changed.`);
+export const applyRefusal = (why: string, nextSteps?: NextStep[]) =>
+  new RefusalError(`${why}\nNothing was changed.`, nextSteps);
 
 /** From what git keeps during an unfinished operation to that operation's command. */
 const OPERATIONS = {

@@ -1,7 +1,8 @@
 import { UserError } from "../../../base/errors.ts";
 import { decodeText } from "../../../base/text-file.ts";
 import { type GoalOptions, parseGoalOptions } from "../../../operations/goals/options.ts";
-import { MAX_GOAL_TEXT_LENGTH, submitGoal } from "../../../operations/goals/submit.ts";
+import { submitGoal } from "../../../operations/goals/submit.ts";
+import { MAX_GOAL_TEXT_LENGTH } from "../../../operations/goals/text.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
 import type { LoggedEvent } from "../../../state/trace/event.ts";

@@ -1,5 +1,5 @@
-import { type ApprovalDecision, decideApproval } from "../../../operations/goals/approve.ts";
-import { type Approval, findApproval } from "../../../state/approvals/approvals.ts";
+import { type ApprovalDecision, decideApproval, requireApproval } from "../../../operations/goals/approve.ts";
+import type { Approval } from "../../../state/approvals/approvals.ts";
 import type { CommandContext } from "../context.ts";
 import { describeApproval, describeRules } from "../render/approval.ts";
 import { askLine } from "../terminal.ts";
@@ -28,20 +28,20 @@ export async function promptForApproval({ app, caller }: CommandContext, approva
     )
   ).toLowerCase();
 
-  const status = findApproval(app.store, approval.id)?.status;
+  const { status } = requireApproval(app.store, approval.id);
   if (status !== "pending") {
     caller.warn(`Approval ${approval.id} ${status === "expired" ? "has expired" : `was ${status}`} in the meantime.`);
     return status !== "expired";
   }
 
-  if (/^y(es)?$/.test(choice)) await decideApproval(app, caller, approval.id, { status: "approved" });
-  else if (always && /^a(lways)?$/.test(choice))
-    await decideApproval(app, caller, approval.id, { status: "approved", always: true });
-  else if (/^no?$/.test(choice))
-    await decideApproval(app, caller, approval.id, {
-      status: "denied",
-      message: await askLine("Why not? The model is told:"),
-    });
-  else return false;
-  return true;
+  const decision = await readDecision(choice, Boolean(always));
+  if (decision) await decideApproval(app, caller, approval.id, decision);
+  return decision !== undefined;
+}
+
+async function readDecision(choice: string, offersAlways: boolean): Promise<ApprovalDecision | undefined> {
+  if (/^y(es)?$/.test(choice)) return { status: "approved" };
+  if (offersAlways && /^a(lways)?$/.test(choice)) return { status: "approved", always: true };
+  if (/^no?$/.test(choice)) return { status: "denied", message: await askLine("Why not? The model is told:") };
+  return undefined;
 }

@@ -1,15 +1,25 @@
 import { UserError } from "../../../base/errors.ts";
-import * as schedules from "../../../operations/schedules/manage.ts";
+import {
+  addSchedule,
+  changeSchedule,
+  resumeSchedule,
+  runSchedule,
+  warnAboutReboots,
+} from "../../../operations/schedules/manage.ts";
+import {
+  listScheduleViews,
+  previewSchedule,
+  readScheduleHistory,
+  requireSchedule,
+  type ScheduleView,
+  warnOfForeignSyntax,
+} from "../../../operations/schedules/read.ts";
 import { syncSchedules } from "../../../operations/schedules/sync.ts";
-import { explainForeignSyntax } from "../../../state/schedules/cron.ts";
-import { listSchedules } from "../../../state/schedules/records.ts";
 import type { CommandContext } from "../context.ts";
 import { renderTable } from "../render/table.ts";
 import { sanitise, truncateLine } from "../terminal.ts";
 import { readGoalArguments } from "./add.ts";
 import { printGoal } from "./goals.ts";
-
-type View = schedules.ScheduleView;
 
 const formatFullTime = (time: string, timeZone: string) =>
   new Date(time).toLocaleString("en-GB", {
@@ -24,7 +34,7 @@ const formatFullTime = (time: string, timeZone: string) =>
     timeZoneName: "short",
   });
 
-export function renderSchedule({ id, expression, timezone, text, branch, upcoming }: View): string {
+export function renderSchedule({ id, expression, timezone, text, branch, upcoming }: ScheduleView): string {
   const title = `Schedule ${id} (${expression}, ${timezone})${branch ? ` on ${branch}` : ""}: ${truncateLine(text, 80)}`;
   return sanitise(
     [
@@ -46,7 +56,7 @@ export async function add(
     throw new UserError('Give a schedule and a goal, as in: goal cron add "0 3 * * *" "fix lint"');
 
   const { text, options, schedule: own } = await readGoalArguments(context, given ?? "", flags);
-  const schedule = await schedules.addSchedule(context.app, context.caller, {
+  const schedule = await addSchedule(context.app, context.caller, {
     expression,
     tz: tz ?? own?.tz,
     missed: missed ?? own?.missed,
@@ -54,17 +64,14 @@ export async function add(
     options,
   });
   await context.print(schedule, () => renderSchedule(schedule));
-  schedules.warnAboutReboots(context.app.paths, context.caller);
+  warnAboutReboots(context.app.paths, context.caller);
 }
 
 export async function list({ app, caller, colours, print }: CommandContext): Promise<void> {
-  const all = listSchedules(app.store).map(schedules.toScheduleView);
-  for (const { id, expression } of all.filter((each) => explainForeignSyntax(each.expression)))
-    caller.warn(
-      `Schedule ${id} (${expression}) may not run when you meant it to. Remove it, and add it in crontab's syntax.`,
-    );
+  const all = listScheduleViews(app.store);
+  warnOfForeignSyntax(caller, all);
 
-  const next = ({ nextRunAt, timezone, pausedWhy }: View) =>
+  const next = ({ nextRunAt, timezone, pausedWhy }: ScheduleView) =>
     nextRunAt ? formatFullTime(nextRunAt, timezone) : `paused${pausedWhy ? `: ${pausedWhy}` : ""}`;
   const rows = all.map((each) => [
     String(each.id),
@@ -81,23 +88,23 @@ export async function list({ app, caller, colours, print }: CommandContext): Pro
 }
 
 export async function remove({ app, caller, print }: CommandContext, id: string): Promise<void> {
-  const schedule = await schedules.changeSchedule(app, id, "remove");
+  const schedule = await changeSchedule(app, id, "remove");
   if (schedule.file) caller.warn(`\`goal cron sync\` will add it again while ${schedule.file} has a schedule.`);
   await print(schedule, () => `Removed schedule ${schedule.id}.`);
 }
 
 export async function pause({ app, print }: CommandContext, id: string): Promise<void> {
-  const schedule = await schedules.changeSchedule(app, id, "pause");
+  const schedule = await changeSchedule(app, id, "pause");
   await print(schedule, () => `Paused schedule ${schedule.id}. To go on: goal cron resume ${schedule.id}`);
 }
 
 export async function resume({ app, caller, print }: CommandContext, id: string): Promise<void> {
-  const schedule = await schedules.resumeSchedule(app, caller, id);
+  const schedule = await resumeSchedule(app, caller, id);
   await print(schedule, () => renderSchedule(schedule));
 }
 
 export async function run(context: CommandContext, id: string): Promise<void> {
-  const queued = await schedules.runSchedule(context.app, context.caller, id);
+  const queued = await runSchedule(context.app, context.caller, id);
   if ("spec" in queued) await printGoal(context, queued);
   else await context.print(queued, () => sanitise(`Queued. See how it ends with: goal cron history ${id}`));
 }
@@ -107,8 +114,8 @@ export async function history(
   id: string,
   { limit }: { limit?: string },
 ): Promise<void> {
-  const slots = schedules.readScheduleHistory(app.store, id, limit);
-  const { timezone } = schedules.requireSchedule(app.store, id);
+  const slots = readScheduleHistory(app.store, id, limit);
+  const { timezone } = requireSchedule(app.store, id);
   const rows = slots.map(({ dueAt, outcome, goalId, message }) => [
     formatFullTime(dueAt, timezone),
     outcome,
@@ -125,7 +132,7 @@ export async function next(
   expression: string,
   flags: Record<string, string>,
 ): Promise<void> {
-  const { runs, timezone } = schedules.previewSchedule(expression, flags);
+  const { runs, timezone } = previewSchedule(expression, flags);
   await print(
     runs,
     () => runs.map((time) => formatFullTime(time, timezone)).join("\n") || "It is never due after that.",
@@ -142,5 +149,5 @@ export async function sync({ app, caller, print }: CommandContext): Promise<void
     result,
     () => lines.join("\n") || (result.skipped.length ? "Nothing was changed." : "No file in goals/ has a schedule."),
   );
-  if (result.schedules.length) schedules.warnAboutReboots(app.paths, caller);
+  if (result.schedules.length) warnAboutReboots(app.paths, caller);
 }

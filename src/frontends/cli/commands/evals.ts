@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { writeFileAtomically } from "../../../base/atomic-file.ts";
 import { UserError } from "../../../base/errors.ts";
 import { parseCount, parseDollars, parseFraction } from "../../../base/parse-units.ts";
 import { formatCount } from "../../../base/units.ts";
+import { readBaseline, saveBaseline } from "../../../evals/baseline.ts";
 import { checkSuite } from "../../../evals/check.ts";
 import { compareRuns } from "../../../evals/compare.ts";
-import { CostCap } from "../../../evals/cost-cap.ts";
-import { DEFAULT_MAX_COST } from "../../../evals/eval-run.ts";
+import { compareVariants } from "../../../evals/compare-variants.ts";
 import { DEFAULT_MARGINS, type GateResult, runGate } from "../../../evals/gate.ts";
 import { listRuns } from "../../../evals/records.ts";
 import { prepareFile, prepareFolder, readResults } from "../../../evals/results-file.ts";
@@ -28,9 +27,12 @@ import {
 } from "../render/evals.ts";
 import { indent, sanitise } from "../terminal.ts";
 
-type Named =
+type TextFlag =
   "repeat" | "concurrency" | "maxCost" | "logs" | "model" | "attempts" | "with" | "save" | "junit" | "markdown";
-type Flags = Partial<Record<Named | "baseline" | "margin" | "costMargin", string>> & { only?: string[]; resume?: true };
+type Flags = Partial<Record<TextFlag | "baseline" | "margin" | "costMargin", string>> & {
+  only?: string[];
+  resume?: true;
+};
 
 const EXIT_CODES = { pass: 0, regression: 1, inconclusive: 3 };
 const INTERRUPTED = "Interrupted. The trials so far are kept; add --resume to go on.";
@@ -53,14 +55,10 @@ function createReportWriter({ caller }: CommandContext, flags: Flags) {
   const [save, junit, markdown] = [flags.save, flags.junit, flags.markdown].map((file) =>
     parseIfGiven(file, (name) => prepareFile(resolve(caller.folder, name))),
   );
-  return (results: EvalResults, judgement?: GateResult) => {
-    // A good baseline must not give way to an outage or a regression.
-    const isSound = !results.reason && !results.faults && judgement?.verdict !== "regression";
-    if (save && results.results.length && (isSound || !existsSync(save)))
-      writeFileAtomically(save, `${JSON.stringify(results, null, 2)}\n`);
-    else if (save) caller.warn(`${save} was not written, as this run is no fit baseline.`);
+  return (results: EvalResults, gateResult?: GateResult) => {
+    if (save) saveBaseline(caller, save, results, gateResult);
     if (junit) writeFileAtomically(junit, toJunit(results));
-    if (markdown) writeFileAtomically(markdown, toMarkdown(results, judgement));
+    if (markdown) writeFileAtomically(markdown, toMarkdown(results, gateResult));
   };
 }
 
@@ -84,16 +82,7 @@ export async function gate(context: CommandContext, name: string | undefined, fl
   };
   const write = createReportWriter(context, flags);
   const suite = await openSuite(context.app.paths, context.caller, name ?? "harness", flags.only);
-
-  const file = flags.baseline ?? join(suite.folder, "baseline.json");
-  const needsBaseline =
-    suite.cases.length && (flags.baseline || existsSync(file) || suite.cases.some((each) => !each.mustPass));
-  if (needsBaseline && !flags.baseline && !existsSync(file)) {
-    throw new UserError(
-      `${suite.name} has no baseline.json. Save a run with \`goal eval run <suite> --save <file>\`, and name it with --baseline.`,
-    );
-  }
-  const baseline = needsBaseline ? readResults(context.app.store, context.caller, file) : undefined;
+  const baseline = readBaseline(context.app.store, context.caller, suite, flags.baseline);
   const result = await interruptible(context.caller, INTERRUPTED, (caller) =>
     runGate(context.app, caller, suite, baseline, options),
   );
@@ -112,28 +101,20 @@ export async function compare(context: CommandContext, words: string[], flags: F
       "Give two saved runs, or a suite and two models or YAML files: goal eval compare tasks <a> <b>",
     );
 
-  const runBoth = async (names: string[]) => {
-    const options = parseRunOptions(context, flags);
-    const suite = await openNonEmptySuite(context.app.paths, context.caller, first, flags.only);
-    const variants = names.map((name) => readVariant(context.caller.folder, name));
-    const cap = new CostCap(options.maxCost ?? DEFAULT_MAX_COST);
-
-    return interruptible(context.caller, INTERRUPTED, async (caller) => {
-      const runs = [];
-      for (const [index, variant] of variants.entries()) {
-        const logs = options.logs && join(options.logs, index ? "b" : "a");
-        runs.push(await runSuite(context.app, caller, suite, { ...options, variant, cap, logs }));
-      }
-      return runs;
-    });
-  };
-  const runs = third
-    ? await runBoth([second, third])
-    : words.map((each) => readResults(context.app.store, context.caller, each));
-
-  const comparison = compareRuns(...(runs as [EvalResults, EvalResults]));
+  const { app, caller } = context;
+  const comparison = third
+    ? await runAndCompare(context, first, [second, third], flags)
+    : compareRuns(readResults(app.store, caller, first), readResults(app.store, caller, second));
   await context.print(comparison, () => renderComparison(comparison, context.colours));
   process.exitCode = comparison.compared ? 0 : EXIT_CODES.inconclusive;
+}
+
+async function runAndCompare(context: CommandContext, suiteName: string, [a, b]: [string, string], flags: Flags) {
+  const { app, caller } = context;
+  const options = parseRunOptions(context, flags);
+  const suite = await openNonEmptySuite(app.paths, caller, suiteName, flags.only);
+  const variants = { a: readVariant(caller.folder, a), b: readVariant(caller.folder, b) };
+  return interruptible(caller, INTERRUPTED, (caller) => compareVariants(app, caller, suite, variants, options));
 }
 
 export async function check(context: CommandContext, name: string, { only }: Flags): Promise<void> {

@@ -1,10 +1,9 @@
 import { followGoal } from "../../../operations/goals/follow.ts";
 import { requireGoal } from "../../../operations/goals/lookup.ts";
-import { toGoalView } from "../../../operations/views/goal-view.ts";
-import * as read from "../../../operations/views/read.ts";
-import { listApprovals } from "../../../state/approvals/approvals.ts";
-import { awaitsApproval, type Goal } from "../../../state/queue/goal.ts";
-import { findPullRequest } from "../../../state/queue/pull-requests.ts";
+import { explainNoChange } from "../../../operations/results/change.ts";
+import { findPendingApproval, toGoalView } from "../../../operations/views/goal-view.ts";
+import { type GoalListFilter, listGoalViews, readGoalDiff } from "../../../operations/views/read.ts";
+import type { Goal } from "../../../state/queue/goal.ts";
 import type { LoggedEvent } from "../../../state/trace/event.ts";
 import type { CommandContext } from "../context.ts";
 import { renderGoal, renderList, renderPatch } from "../render/goal.ts";
@@ -16,7 +15,7 @@ const EXIT_INTERRUPTED = 130;
 export function printGoal({ app, caller, colours, print }: CommandContext, goal: Goal): Promise<void> {
   const view = toGoalView(app.store, goal);
   // The receipt is worth showing even when the project, and with it the diff, is gone.
-  const stat = () => read.readGoalDiff(app.paths, caller, goal, "stat").catch(() => "");
+  const stat = () => readGoalDiff(app.paths, caller, goal, "stat").catch(() => "");
   return print(view, async () => renderGoal(view, colours, String(await stat())));
 }
 
@@ -54,22 +53,20 @@ export async function followToEnd(
 
   if (!context.isJson) console.error();
   await printGoal(context, goal);
-  process.exitCode = EXIT_CODES[findPullRequest(app.store, goal)?.error ? "failed" : goal.status];
+  process.exitCode = EXIT_CODES[toGoalView(app.store, goal).pullRequest?.error ? "failed" : goal.status];
 }
 
+/** Returns true if the goal was waiting for an approval and has now had its answer. */
 async function offerApprovalPrompt(context: CommandContext, goal: Goal): Promise<boolean> {
-  const open =
-    awaitsApproval(goal) && listApprovals(context.app.store, goal.id).findLast(({ status }) => status === "pending");
-  return Boolean(
-    open && context.caller.confirm && (await (await import("./approvals.ts")).promptForApproval(context, open)),
-  );
+  const approval = findPendingApproval(context.app.store, goal);
+  if (!approval || !context.caller.confirm) return false;
+
+  const { promptForApproval } = await import("./approvals.ts");
+  return promptForApproval(context, approval);
 }
 
-export async function list(
-  { app, caller, colours, print }: CommandContext,
-  filter: read.GoalListFilter,
-): Promise<void> {
-  const goals = await read.listGoalViews(app.store, caller, filter);
+export async function list({ app, caller, colours, print }: CommandContext, filter: GoalListFilter): Promise<void> {
+  const goals = await listGoalViews(app.store, caller, filter);
   await print(goals, () => renderList(goals, colours));
 }
 
@@ -79,8 +76,8 @@ export async function diff(
   { stat }: { stat?: boolean },
 ): Promise<void> {
   const goal = requireGoal(app.store, id);
-  const patch = await read.readGoalDiff(app.paths, caller, goal, stat ? "stat" : "patch");
-  if (!patch.length) caller.warn(read.explainNoChange(goal));
+  const patch = await readGoalDiff(app.paths, caller, goal, stat ? "stat" : "patch");
+  if (!patch.length) caller.warn(explainNoChange(goal));
 
   // Piped, the patch keeps its bytes, so that `git apply` takes it.
   await print({ id: goal.id, patch: String(patch) }, () =>

@@ -2,15 +2,18 @@ import { type Diagnosis, runDoctor as examine } from "../../../operations/projec
 import { initProject as writeSettings } from "../../../operations/project/init.ts";
 import { listTeams } from "../../../operations/project/teams.ts";
 import { trustProject } from "../../../operations/project/trust.ts";
+import { formatMessage } from "../../next-steps.ts";
 import type { CommandContext } from "../context.ts";
 import { renderTable } from "../render/table.ts";
 import { indent, sanitise } from "../terminal.ts";
 
 export async function doctor({ app, caller, colours, isJson, print }: CommandContext): Promise<void> {
   const marks = { ok: colours.green("ok  "), warn: colours.yellow("warn"), fail: colours.red("fail") };
-  const show = ({ name, status, message }: Diagnosis) =>
+  const show = ({ name, status, message, nextSteps }: Diagnosis) =>
     isJson ||
-    console.log(`${marks[status]}  ${sanitise(name).padEnd(10)} ${indent(sanitise(message), " ".repeat(17))}`);
+    console.log(
+      `${marks[status]}  ${sanitise(name).padEnd(10)} ${indent(sanitise(formatMessage(message, nextSteps)), " ".repeat(17))}`,
+    );
 
   const report = await examine(app, caller, show);
   await print(report, () =>

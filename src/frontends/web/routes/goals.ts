@@ -7,7 +7,7 @@ import { answerGoal, cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../
 import { submitGoal } from "../../../operations/goals/submit.ts";
 import { type ApplyResult, applyGoal, undoGoal } from "../../../operations/results/apply.ts";
 import { discardGoal } from "../../../operations/results/discard.ts";
-import { listChangedFiles, readDiffLines } from "../../../operations/views/changed-files.ts";
+import { readDiffLines, summariseChange } from "../../../operations/views/changed-files.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
 import { listGoalViews, readGoalDiff } from "../../../operations/views/read.ts";
 import { readGoalSpending, readTimeline } from "../../../operations/views/timeline.ts";
@@ -65,10 +65,8 @@ goalRoutes.get("/:id/diff", async (c) => {
 });
 
 goalRoutes.get("/:id/files", async (c) => {
-  const files = await listChangedFiles(c.var.app.paths, c.var.caller, requestedGoal(c));
-  const sum = (name: "added" | "removed") => files.reduce((total, file) => total + (file[name] ?? 0), 0);
-  const page = await paginate(c, () => files);
-  return c.json({ files: page, total: files.length, added: sum("added"), removed: sum("removed") });
+  const change = await summariseChange(c.var.app.paths, c.var.caller, requestedGoal(c));
+  return c.json({ ...change, files: await paginate(c, () => change.files) });
 });
 
 goalRoutes.get("/:id/lines", async (c) => {

@@ -1,21 +1,12 @@
 import { Hono } from "hono";
-import {
-  changeSchedule,
-  readScheduleHistory,
-  resumeSchedule,
-  runSchedule,
-  toScheduleView,
-} from "../../../operations/schedules/manage.ts";
+import { changeSchedule, resumeSchedule, runSchedule } from "../../../operations/schedules/manage.ts";
+import { listScheduleViews, readScheduleHistory } from "../../../operations/schedules/read.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
-import { listSchedules } from "../../../state/schedules/records.ts";
 import { type ApiEnv, idParam, paginate } from "../request.ts";
 
 export const scheduleRoutes = new Hono<ApiEnv>();
 
-scheduleRoutes.get("/", async (c) => {
-  const page = await paginate(c, () => listSchedules(c.var.app.store));
-  return c.json(page.map(toScheduleView));
-});
+scheduleRoutes.get("/", async (c) => c.json(await paginate(c, () => listScheduleViews(c.var.app.store))));
 
 scheduleRoutes.get("/:id/history", async (c) => {
   const latest = (count: number) => readScheduleHistory(c.var.app.store, idParam(c), String(count));

@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, writeFileSy
 import { dirname, join, resolve } from "node:path";
 import { syncToDisk } from "../../../base/atomic-file.ts";
 import { RefusalError, UserError } from "../../../base/errors.ts";
+import { nextStep } from "../../../base/next-step.ts";
 import type { Paths } from "../../../base/paths.ts";
 import { makePrivateFolder, sweepStampFile } from "../../../base/paths.ts";
 import { isDiskFullError } from "../../../state/store/faults.ts";
@@ -46,9 +47,9 @@ export async function restoreBackup(paths: Paths, caller: Caller, given: string 
 
 async function requireSoundBackup(paths: Paths, caller: Caller, folder: string, force: boolean): Promise<void> {
   if (!isStoreIntact(storeFile(folder)))
-    throw new UserError(
-      `${folder} holds no sound backup that this version can open. Name a folder that \`goal backup\` made.`,
-    );
+    throw new UserError(`${folder} holds no sound backup that this version can open. Name another folder.`, [
+      nextStep("To make a backup", "backup"),
+    ]);
 
   const problems = await findBackupProblems(paths, caller, folder);
   if (!problems.length) return;

@@ -3,16 +3,14 @@ import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import type { Paths } from "../../../base/paths.ts";
 import { projectFolder } from "../../../base/paths.ts";
-import type { Goal } from "../../../state/queue/goal.ts";
-import { readStore, storeFile } from "../../../state/store/store.ts";
+import { type BackedUpGoal, readBackedUpGoals } from "../../../state/queue/backed-up-goals.ts";
+import { storeFile } from "../../../state/store/store.ts";
 import { privateGit } from "../../../workspace/git/git.ts";
 import { writeGitDir } from "../../../workspace/git/git-dir.ts";
 import { isChangeReadable, resolveObjects } from "../../../workspace/git/objects.ts";
 import type { Caller } from "../../caller.ts";
 import { isDamagedObject, listFilesRecursively, listProjectFolders } from "./files.ts";
 import { compareWithManifest, MANIFEST_FILE } from "./manifest.ts";
-
-type StoredGoal = Pick<Goal["spec"], "project" | "snapshot"> & { id: number; result: string | null };
 
 /** What is missing or damaged in a backup whose database is sound. It writes nothing there. */
 export async function findBackupProblems(paths: Paths, caller: Caller, folder: string): Promise<string[]> {
@@ -24,9 +22,11 @@ export async function findBackupProblems(paths: Paths, caller: Caller, folder: s
     .filter(isDamagedObject)
     .map((file) => `${relative(folder, file)} is damaged`);
 
-  const byProject = new Map<string, StoredGoal[]>();
-  for (const goal of readBackupGoals(folder)) {
-    if (!byProject.get(goal.project.root)?.push(goal)) byProject.set(goal.project.root, [goal]);
+  const byProject = new Map<string, BackedUpGoal[]>();
+  for (const goal of readBackedUpGoals(storeFile(folder))) {
+    const goals = byProject.get(goal.project.root) ?? [];
+    goals.push(goal);
+    byProject.set(goal.project.root, goals);
   }
   for (const [root, goals] of byProject) {
     const objects = join(projectFolder({ ...paths, state: folder }, root), "git/objects");
@@ -37,14 +37,7 @@ export async function findBackupProblems(paths: Paths, caller: Caller, folder: s
   return problems;
 }
 
-function readBackupGoals(folder: string): StoredGoal[] {
-  const sql = `SELECT json_object('id', id, 'project', spec -> '$.project', 'snapshot', spec -> '$.snapshot',
-    'result', result ->> '$.commit') FROM goals WHERE NOT pruned`;
-  const rows = readStore(storeFile(folder), (database) => database.prepare<[], string>(sql).pluck().all());
-  return rows.map((row) => JSON.parse(row));
-}
-
-async function findMissingObjects({ env }: Caller, objects: string, goals: StoredGoal[]): Promise<string[]> {
+async function findMissingObjects({ env }: Caller, objects: string, goals: BackedUpGoal[]): Promise<string[]> {
   // The backup has only the objects of a repository, so an empty one borrows them.
   const gitDir = mkdtempSync(join(tmpdir(), "goal-verify-"));
   try {
@@ -54,7 +47,7 @@ async function findMissingObjects({ env }: Caller, objects: string, goals: Store
     const commits = named.filter((commit) => commit !== null);
     const present = new Set(await resolveObjects(git, commits));
 
-    const isWhole = async ({ snapshot: { head, commit }, result }: StoredGoal) => {
+    const isWhole = async ({ snapshot: { head, commit }, result }: BackedUpGoal) => {
       if ([commit, result].some((own) => own && own !== head && !present.has(own))) return false;
       // A backup never held the project's own history, so it is not to blame where that is gone.
       if (head && !present.has(head)) return true;

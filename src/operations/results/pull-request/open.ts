@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { UserError } from "../../../base/errors.ts";
+import { ActionableError, UserError } from "../../../base/errors.ts";
+import { type NextStep, nextStep } from "../../../base/next-step.ts";
 import type { Paths } from "../../../base/paths.ts";
 import { digest } from "../../../base/paths.ts";
 import { formatCount } from "../../../base/units.ts";
@@ -13,8 +14,7 @@ import { chooseRemote, GitRemote } from "../../../workspace/git/remote.ts";
 import type { App } from "../../app.ts";
 import type { Caller } from "../../caller.ts";
 import { requireGoal } from "../../goals/lookup.ts";
-import { explainNoChange, openGoalRepository } from "../../views/read.ts";
-import { requireReadableChange } from "../lost-change.ts";
+import { explainNoChange, openGoalRepository, requireReadableChange } from "../change.ts";
 import { formatPullRequestBody } from "./body.ts";
 import { GitHub, type PullRequestBranches, parseRepositoryName } from "./github.ts";
 import { rebaseResult, type VerifiedCommit } from "./rebase.ts";
@@ -33,7 +33,11 @@ export interface OpenedPullRequest {
   leftOut: string[];
 }
 
-const pushRefusal = (why: string) => new Error(`${why}\nNothing was pushed.`);
+const pushRefusal = (why: string, nextSteps?: NextStep[]) =>
+  new ActionableError(`${why}\nNothing was pushed.`, nextSteps);
+
+const chooseBase = (purpose: string, goal: Goal, base = "<branch>") =>
+  nextStep(purpose, "openPullRequest", goal.id, { base });
 
 /** Pushes a goal's own change as one commit, and opens a pull request for it unless it has one. */
 export async function openPullRequest(
@@ -51,8 +55,7 @@ export async function openPullRequest(
 
   const base =
     options.base ?? findPullRequest(app.store, goal)?.base ?? snapshot.branch ?? (await remote.defaultBranch());
-  if (!base)
-    throw new UserError(`Goal ${goal.id} began on no branch. Name one with: goal pr ${goal.id} --base <branch>`);
+  if (!base) throw new UserError(`Goal ${goal.id} began on no branch.`, [chooseBase("To name one", goal)]);
   const branches = {
     base,
     branch: remoteBranchName(goal.text, await fingerprintChange(app.paths, caller, goal, own, base)),
@@ -76,10 +79,10 @@ export async function openPullRequest(
 
 function requirePublishableResult(goal: Goal): VerifiedCommit {
   const { id, status, result, review, project } = goal;
-  if (status !== "done") throw pushRefusal(`Goal ${id} is ${status}, not done. See: goal show ${id}`);
+  if (status !== "done") throw pushRefusal(`Goal ${id} is ${status}, not done.`, [nextStep("To see why", "show", id)]);
   if (!result?.commit || !result.receipt) throw pushRefusal(explainNoChange(goal));
   if (review?.action === "discarded")
-    throw pushRefusal(`Goal ${id} was discarded. Its change can still be read with: goal diff ${id}`);
+    throw pushRefusal(`Goal ${id} was discarded.`, [nextStep("To read its change", "diff", id)]);
   if (!existsSync(project)) throw pushRefusal(`The project is no longer at ${project}. Move it back.`);
   return { commit: result.commit, receipt: result.receipt };
 }
@@ -115,9 +118,7 @@ async function pushChange(
 
   const tip = await remote.fetchTip(base);
   if (!tip)
-    throw new UserError(
-      `${remote.name} has no branch ${base}. Push it, or name another: goal pr ${goal.id} --base <branch>`,
-    );
+    throw new UserError(`${remote.name} has no branch ${base}. Push it first.`, [chooseBase("To name another", goal)]);
   const fork = snapshot.head && (await remote.forkPoint(snapshot.head, tip));
   if (!fork)
     throw pushRefusal(
@@ -137,8 +138,7 @@ async function pushChange(
   // What the change needs may have reached the remote since, and then its tip will do.
   let verified = await rebaseResult(app, caller, goal, own, fork.commit);
   if ("problem" in verified && tip !== fork.commit) verified = await rebaseResult(app, caller, goal, own, tip);
-  if ("problem" in verified)
-    throw pushRefusal(explainDependency(app.store, goal, { place: target, leftOut, ...verified }));
+  if ("problem" in verified) throw dependencyRefusal(app.store, goal, { target, leftOut, ...verified });
 
   const taken = await remote.fetchTip(branch);
   if (taken && (await repository.treeOf(taken)) !== verified.receipt.tree)
@@ -149,15 +149,11 @@ async function pushChange(
   return { receipt: verified.receipt, leftOut };
 }
 
-function explainDependency(
-  store: Store,
-  goal: Goal,
-  found: { place: string; leftOut: string[]; problem: string },
-): string {
-  const { place: target, leftOut, problem } = found;
+function dependencyRefusal(store: Store, goal: Goal, found: { target: string; leftOut: string[]; problem: string }) {
+  const { target, leftOut, problem } = found;
+  const why = `Goal ${goal.id} depends on ${leftOut.join(" or ")}: on ${target} alone, ${problem.replace(/\.$/, "")}.`;
   const parentBranch = goal.afterId && findPullRequest(store, requireGoal(store, goal.afterId))?.branch;
-  const advice = parentBranch
-    ? `To stack it on the pull request of goal ${goal.afterId}: goal pr ${goal.id} --base ${parentBranch}`
-    : `Get that work onto ${target} and try again, or queue the goal anew without it.`;
-  return `Goal ${goal.id} depends on ${leftOut.join(" or ")}: on ${target} alone, ${problem.replace(/\.$/, "")}.\n${advice}`;
+  if (!parentBranch)
+    return pushRefusal(`${why}\nGet that work onto ${target} and try again, or queue the goal anew without it.`);
+  return pushRefusal(why, [chooseBase(`To stack it on the pull request of goal ${goal.afterId}`, goal, parentBranch)]);
 }

@@ -14,7 +14,7 @@ import { readGitPreferences } from "../../../workspace/git/project.ts";
 import type { App } from "../../app.ts";
 import type { Caller } from "../../caller.ts";
 import { createCandidateFromTree, withCheckContext } from "../../project/local-checks.ts";
-import { openGoalRepository } from "../../views/read.ts";
+import { openGoalRepository } from "../change.ts";
 
 /** One commit, and the evidence for its tree. */
 export interface VerifiedCommit {

@@ -1,4 +1,4 @@
-import type { readScheduleHistory, ScheduleView } from "../../../../operations/schedules/manage.ts";
+import type { readScheduleHistory, ScheduleView } from "../../../../operations/schedules/read.ts";
 import { post, useApi } from "../api.ts";
 import { ActionButton } from "../components/forms.tsx";
 import { Badge } from "../components/indicators.tsx";

@@ -1,8 +1,16 @@
 import { existsSync } from "node:fs";
 import { RefusalError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import { isChangeReadable } from "../../workspace/git/objects.ts";
-import type { Repository } from "../../workspace/git/repository.ts";
+import { Repository } from "../../workspace/git/repository.ts";
+import type { Caller } from "../caller.ts";
+
+export const openGoalRepository = (paths: Paths, { env }: Caller, goal: Goal) =>
+  new Repository(paths, goal.spec.project, env.PATH);
+
+export const explainNoChange = ({ id, pruned }: Goal) =>
+  pruned ? `The work of goal ${id} was removed by garbage collection.` : `Goal ${id} has no change.`;
 
 /** Refuses in plain words if git objects of a goal's change are gone, as they can be for a goal that 0.1 ran. */
 export async function requireReadableChange({ git }: Repository, { id, project, spec, result }: Goal): Promise<void> {

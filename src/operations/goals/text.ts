@@ -1,0 +1,39 @@
+import { UserError } from "../../base/errors.ts";
+import type { Paths } from "../../base/paths.ts";
+import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
+import { readProjectSecrets } from "../../coordinator/setup/project-secrets.ts";
+import type { GoalConfig, GoalSpec } from "../../state/queue/goal.ts";
+import { createEnvRedactor } from "../../state/trace/redact.ts";
+import type { Caller } from "../caller.ts";
+import { readSecrets } from "./goal-config.ts";
+
+export const MAX_GOAL_TEXT_LENGTH = 100_000;
+
+export function parseGoalText(given: string): string {
+  const text = given.replace(/\r\n?/g, "\n").trim();
+  if (!/[\p{L}\p{N}]/u.test(text))
+    throw new UserError('The goal is empty. Say what should be done, such as "fix type errors".');
+  if (text.length > MAX_GOAL_TEXT_LENGTH) {
+    throw new UserError(
+      "The goal is longer than the limit of 100,000 characters. Put the detail in a file of the project, and name that file.",
+    );
+  }
+  return text;
+}
+
+/** What a user types is stored and sent to a model, so a key that was pasted into it is masked first. */
+export function maskKeys(
+  paths: Paths,
+  caller: Caller,
+  spec: GoalConfig & Partial<Pick<GoalSpec, "project" | "request">>,
+  text: string,
+): string {
+  const { project, request, settings } = spec;
+  const others =
+    project && request
+      ? [...readProjectSecrets(project.root), ...findSecretsInGoalCommands({ request, settings })]
+      : [];
+  const masked = createEnvRedactor(readSecrets(paths, caller, spec), others)(text);
+  if (masked !== text) caller.warn("The text holds a key, which was masked.");
+  return masked;
+}

@@ -1,0 +1,37 @@
+import { loadUserSettings } from "../../base/config/settings.ts";
+import { recordTrust } from "../../base/config/trust.ts";
+import type { Paths } from "../../base/paths.ts";
+import { readStartupCache, writeStartupCache } from "../../base/startup-cache.ts";
+import type { GoalConfig } from "../../state/queue/goal.ts";
+import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
+import type { Caller } from "../caller.ts";
+
+const HOUR_MS = 3_600_000;
+
+/** Where there is no sandbox, asks once for each project, while there is still someone to ask. */
+export async function confirmUnsandboxed(
+  paths: Paths,
+  caller: Caller,
+  project: string,
+  config: GoalConfig,
+): Promise<GoalConfig> {
+  const { settings, env, mayRunUnconfined } = config;
+  if (mayRunUnconfined && settings.sandbox !== "require") return config;
+
+  // The daemon probes again before it runs anything, so here a success may stand for the hour.
+  const probe = JSON.stringify([settings.sandbox, env.PATH, Math.floor(Date.now() / HOUR_MS)]);
+  if (readStartupCache(paths.state, "sandbox", probe)) return config;
+
+  const sandbox = detectSandbox(settings.sandbox, env.PATH);
+  if (!sandbox.missingReason) writeStartupCache(paths.state, "sandbox", probe, () => Buffer.from(sandbox.kind));
+
+  const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
+  // A fleet's workers answer for their own sandboxes.
+  if (!refusal || (await loadUserSettings(paths)).fleet) return config;
+
+  const question = `There is no sandbox: ${sandbox.missingReason}. Work happens in a copy, but the model's commands would run with your own rights. Allow that for ${project}?`;
+  if (settings.sandbox === "require" || !(await caller.confirm?.(question))) throw refusal;
+
+  recordTrust(paths, project, {});
+  return { ...config, mayRunUnconfined: true };
+}

@@ -1,0 +1,69 @@
+import { NotFoundError, UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
+import { parseCount } from "../../base/parse-units.ts";
+import { toIsoTime } from "../../base/units.ts";
+import { explainForeignSyntax, nextSlots, parseTime, parseTiming } from "../../state/schedules/cron.ts";
+import { listLatestSlots, listSchedules, type Schedule, type ScheduleSlot } from "../../state/schedules/records.ts";
+import type { Store } from "../../state/store/store.ts";
+import type { Caller } from "../caller.ts";
+import { parseId } from "../goals/lookup.ts";
+import { parseFlag } from "../goals/options.ts";
+
+export type ScheduleView = ReturnType<typeof toScheduleView>;
+
+export type SlotView = ReturnType<typeof toSlotView>;
+
+const MAX_PREVIEWED_RUNS = 1000;
+
+export function toScheduleView(schedule: Schedule) {
+  const { id, expression, timezone, missed, project, file, nextAt, pausedWhy, template } = schedule;
+  const upcoming = nextAt === null ? [] : [nextAt, ...nextSlots(schedule, nextAt, 2)].map((time) => toIsoTime(time));
+  const { text, branch, improve } = template;
+  return {
+    id,
+    expression,
+    timezone,
+    nextRunAt: upcoming[0] ?? null,
+    upcoming,
+    missed,
+    paused: nextAt === null,
+    pausedWhy,
+    text,
+    project,
+    branch,
+    file,
+    improve: improve ? { suite: improve.suite, maxCostUsd: improve.maxCost, maxTrials: improve.maxTrials } : null,
+  };
+}
+
+export const toSlotView = ({ time, ...slot }: ScheduleSlot) => ({ dueAt: toIsoTime(time), ...slot });
+
+export const listScheduleViews = (store: Store) => listSchedules(store).map(toScheduleView);
+
+/** Earlier versions accepted some expressions that are not crontab syntax. Those may run at unexpected times. */
+export function warnOfForeignSyntax({ warn }: Caller, schedules: ScheduleView[]): void {
+  for (const { id, expression } of schedules.filter((each) => explainForeignSyntax(each.expression)))
+    warn(`Schedule ${id} (${expression}) may not run when you meant it to. Remove it, and add it in crontab's syntax.`);
+}
+
+export function requireSchedule(store: Store, id: string | number): Schedule {
+  const schedule = listSchedules(store).find((each) => each.id === parseId(id));
+  if (!schedule) throw new NotFoundError(`There is no schedule ${id}.`, [nextStep("To see the ids", "listSchedules")]);
+  return schedule;
+}
+
+export function readScheduleHistory(store: Store, id: string, limit = "50") {
+  const slots = listLatestSlots(store, requireSchedule(store, id).id, parseCount(limit));
+  return slots.map(toSlotView);
+}
+
+export function previewSchedule(
+  expression: string,
+  { tz, from, limit }: { tz?: string; from?: string; limit?: string },
+) {
+  const timing = parseTiming(expression, tz);
+  const start = parseFlag("from", from, (given) => parseTime(given, timing.timezone)) ?? Date.now();
+  const count = parseFlag("limit", limit, parseCount) ?? 5;
+  if (count > MAX_PREVIEWED_RUNS) throw new UserError("--limit: the limit is 1,000.");
+  return { timezone: timing.timezone, runs: nextSlots(timing, start, count).map((time) => toIsoTime(time)) };
+}
