@@ -40,7 +40,7 @@ test("a binding ignores the order of keys, and nothing else", () => {
   );
 });
 
-test("in any order of events, a yes serves only its own goal and call, once, and in time", () => {
+test("in any order of events, an approval covers only its own goal and call, once, and before it expires", () => {
   const store = openStore(scratch());
   onTestFinished(() => store.close());
   store.sql("PRAGMA foreign_keys = OFF").run();

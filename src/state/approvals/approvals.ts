@@ -4,13 +4,13 @@ import { toIsoTime } from "../../base/units.ts";
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 
-/** A call that needs a person's word. */
+/** A tool call that needs the user's approval. */
 export interface ProposedCall {
   tool: string;
   risk: Risk;
   args: Record<string, unknown>;
   why: string;
-  /** The allow rules that would spare the question in future. */
+  /** The `allow` rules that would let such a call run without asking. */
   rules: PermissionRule[];
 }
 
@@ -18,7 +18,7 @@ export interface Approval extends ProposedCall {
   id: number;
   goalId: number;
   status: "pending" | "approved" | "denied" | "expired";
-  /** What the user said with a denial. */
+  /** The reason that the user gave for a denial. */
   message: string | null;
   used: boolean;
   expiresAt: string;
@@ -38,7 +38,7 @@ function toApproval({ proposal, used, expiresAt, ...row }: Row, now: number): Ap
   return { ...row, ...JSON.parse(proposal), status, used: Boolean(used), expiresAt: toIsoTime(expiresAt) };
 }
 
-/** Ties an approval to one tool, one risk and exactly these arguments, in whatever order their keys come. */
+/** Ties an approval to one tool, one risk and exactly these arguments. The order of object keys does not matter. */
 export function hashToolCall({ tool, risk, args }: Pick<ProposedCall, "tool" | "risk" | "args">): string {
   const sorted = (_: string, value: unknown) =>
     value && typeof value === "object" && !Array.isArray(value)
@@ -61,7 +61,9 @@ export function findApproval(store: Store, id: number, now = Date.now()): Approv
   return row && toApproval(row, now);
 }
 
-/** The answer that a goal has for this call, or else the open question, which is asked if it has not been. */
+/**
+ * Returns the goal's unused approval for this call, whether answered or pending. Creates a request if there is none.
+ */
 export function findOrRequestApproval(
   store: Store,
   goalId: number,
@@ -79,7 +81,7 @@ export function findOrRequestApproval(
   return findOrRequestApproval(store, goalId, ask, now);
 }
 
-/** False if it is not an open question any more. */
+/** Returns false if the approval is no longer pending. */
 export function answerApproval(
   store: Store,
   id: number,
@@ -94,12 +96,12 @@ export function answerApproval(
   return true;
 }
 
-/** An answer covers one call, once. */
+/** An approval covers a single call, so a used one is not found again. */
 export function markApprovalsUsed(store: Store, ids: number[]): void {
   for (const id of ids) store.sql("UPDATE approvals SET used = 1 WHERE id = ?").run(id);
 }
 
-/** A goal that has ended asks nothing any more, and keeps no leave that it did not use. */
+/** Expires the pending requests and unused approvals of a goal that has ended. */
 export function expireApprovals(store: Store, goalId: number, now = Date.now()): void {
   store.sql("UPDATE approvals SET expires_at = min(expires_at, ?) WHERE goal_id = ? AND NOT used").run(now, goalId);
 }

@@ -10,16 +10,16 @@ import { countedTokens, countedUsd, type Spending } from "./spending.ts";
 export interface Reservation {
   /** The longest reply that the caps leave room for. */
   maxOutputTokens: number;
-  /** Gives back what was held, and books what was really used, if anything. */
+  /** Releases the reservation. If the call was made, its real usage counts against the caps instead. */
   settle(usage?: Usage): void;
 }
 
-/** A cap in dollars on many goals together. */
+/** A cap in dollars that several goals share. */
 export interface SharedCap {
   left(): number;
-  /** Returns the way to give it back. */
+  /** Reserves an amount, and returns a function that releases it. */
   hold(cost: number): () => void;
-  /** What a goal stops with when its next call does not fit. The note follows the cause. */
+  /** The error that stops a goal whose next call does not fit. `note` is added to its message. */
   halt(goalId: number, needed: number, note?: string): Halt;
 }
 
@@ -31,12 +31,12 @@ interface Amount {
   cost: number;
 }
 
-/** A shorter reply is of no use, so the goal stops instead of paying for one. */
+/** If the caps leave room only for a shorter reply, the goal stops instead of paying for a useless one. */
 const MIN_REPLY_TOKENS = 256;
 /** A reply is cut below this only when the cap has no room for it. */
 const USEFUL_REPLY_TOKENS = 4096;
 
-/** Holds one goal under its caps by setting aside each call's worst case before the call is made. */
+/** Keeps one goal under its caps by reserving each call's worst-case usage before the call is made. */
 export class Budget {
   private readonly goalId: number;
   private readonly limits: Limits;
@@ -53,7 +53,10 @@ export class Budget {
     this.committed = { steps: spent.modelCalls, tokens: spent.countedTokens, cost: spent.countedUsd };
   }
 
-  /** Calls in flight mostly use far less than is held for them, so this waits for those before it gives up. */
+  /**
+   * Throws a `Halt` if the call does not fit. It first waits for running calls, which usually use less than they
+   * reserved.
+   */
   async reserve(model: PricedModel, call: WorstCase): Promise<Reservation> {
     for (;;) {
       try {
@@ -81,7 +84,8 @@ export class Budget {
     const sharedLeft = Math.max(this.shared.left(), 0);
     if (minCost > sharedLeft) throw this.shared.halt(this.goalId, minCost, note);
 
-    // A lost reply is counted at its worst case, so one call leaves half of the money for the next if it can.
+    // A reply that never arrives is charged at its worst case. So one call reserves at most half of the remaining
+    // money, if it can.
     const left = Math.max(Math.min(maxCost - this.committed.cost, sharedLeft), minCost);
     const fits = (reply: number) => call.cost(reply) <= (reply > USEFUL_REPLY_TOKENS ? (left + minCost) / 2 : left);
     while (!fits(output)) output = Math.max(Math.floor(output * 0.8), minReply);

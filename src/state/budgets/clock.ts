@@ -4,7 +4,7 @@ import { Halt } from "../queue/ending.ts";
 
 const MIN_WAIT_MS = 50;
 
-/** The time that a goal has run. It uses the monotonic clock, which stands still while the machine sleeps. */
+/** Measures how long a goal has run. It uses the monotonic clock, so time when the machine sleeps does not count. */
 export class GoalClock {
   private startedAt: number;
   private pausedAt: number | undefined;
@@ -32,7 +32,7 @@ export class GoalClock {
     this.pausedAt = isRunning ? undefined : now;
   }
 
-  /** Aborts when the limit, plus some grace, has passed. */
+  /** A signal that aborts once the time limit and the grace period have passed. */
   deadline(graceMs = 0): AbortSignal {
     const controller = new AbortController();
     const check = () => {

@@ -7,13 +7,13 @@ import { lastMidnight, type RunningCost, sumCostSince } from "./spending.ts";
 
 const IN_FLIGHT_WAIT_MS = 5000;
 
-/** What the calls in flight could cost, over all goals. One daemon makes them all, so memory is enough. */
+/** The reservations of all running calls. A single daemon makes every call, so they need not be stored. */
 const reserved = new WeakMap<Store, Set<{ cost: number }>>();
 
-/** Kept, so that a step does not add up the whole day again. */
+/** Today's running total, cached so that each model call does not sum the whole day again. */
 const spentToday = new WeakMap<Store, RunningCost>();
 
-/** The cap on what all goals together spend in one day of this machine's calendar. */
+/** The cap on what all goals together spend in one day, in local time. */
 export class DailyBudget implements SharedCap {
   private readonly store: Store;
   private readonly cap: number;
@@ -48,7 +48,7 @@ export class DailyBudget implements SharedCap {
         nextSteps,
       });
 
-    // Calls in flight mostly cost far less than is held for them.
+    // If only reservations are in the way, a short wait is enough: calls usually cost far less than they reserve.
     const resumeAt =
       this.spent() + needed <= this.cap ? Date.now() + IN_FLIGHT_WAIT_MS : new Date().setHours(24, 0, 0, 0);
     const message = `Another model call could pass ${cap}, so it goes on at ${formatTime(resumeAt)}.${note} To go on now, ${remedy}`;

@@ -4,12 +4,12 @@ import type { Model, ModelRequest, Usage } from "../../models/model.ts";
 
 type Prompt = Pick<ModelRequest, "system" | "messages" | "tools">;
 
-/** The most that a call can use, apart from its reply. */
+/** The most that a model call can use. */
 export interface WorstCase {
   inputTokens: number;
-  /** Thinking that the limit on the reply may not cover. */
+  /** Thinking tokens that the provider may bill beyond the reply's token limit. */
   thinkingTokens: number;
-  /** In USD, with a reply of this length. */
+  /** The cost in USD with a reply of this length. */
   cost(replyTokens: number): number;
 }
 
@@ -29,10 +29,12 @@ function estimateMaxTokens(text: string): number {
 const measureText = (text: string) => ({ hash: digest(text), tokens: estimateMaxTokens(text) });
 const measure = memoiseByIdentity((part) => measureText(JSON.stringify(part)));
 
-/** Works out the worst case of a model's next call from what its provider has counted so far. */
+/** Estimates the worst case of a model's next call from the provider's token counts for earlier calls. */
 export class CostForecast {
   private readonly model: Pick<Model, "worstCost">;
-  /** The provider's count of each recent prompt. A conversation's next prompt starts with its last one. */
+  /**
+   * The provider's token count for each recent prompt, by hash. A conversation's next prompt starts with its last one.
+   */
   private readonly counted = new Map<string, number>();
   private thinkingTokens: number;
   /** Above 1 once the provider has counted more tokens than the text suggests. */
@@ -67,7 +69,7 @@ export class CostForecast {
     this.thinkingTokens = Math.max(this.thinkingTokens, Math.ceil(thinkingTokens * THINKING_MARGIN));
   }
 
-  /** Divides a prompt into its longest start that has been counted, and the rest. */
+  /** Splits a prompt into the longest prefix that the provider has already counted, and the new rest. */
   private split({ system, tools, messages }: Prompt) {
     const sizes = { key: "", countedTokens: 0, newTokens: 0, allTokens: 0 };
     for (const { hash, tokens } of [measureText(system), ...tools.map(measure), ...messages.map(measure)]) {

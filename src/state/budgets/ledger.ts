@@ -2,13 +2,22 @@ import type { Usage } from "../../models/model.ts";
 import type { Store } from "../store/store.ts";
 import { recordCall } from "./spending.ts";
 
-/** Books a call's usage, or nothing if the provider took no money, and does `alongside` in the same transaction. */
+/**
+ * Records a finished call's usage, which is undefined if the provider charged nothing. `alongside` runs in the same
+ * transaction.
+ */
 export type CloseCall = (usage: Usage | undefined, alongside?: () => void) => void;
 
-/** Notes a call before it is made. `ifLost` is booked if the process dies before the call is closed. */
+/**
+ * Registers a model call before it is made. If the process dies before closing the call, `ifLost` is recorded as its
+ * usage.
+ */
 export type Ledger = (call: { role: string; model: string; ifLost: Usage }) => CloseCall;
 
-/** `write` guards what is done alongside a booking. The booking itself is kept even when `write` refuses. */
+/**
+ * `write` runs the transaction that includes `alongside`, and may throw, as when a lease is lost. The usage is recorded
+ * even then.
+ */
 export function openLedger(store: Store, goalId: number | null, write: Store["write"] = store.write): Ledger {
   return ({ role, model, ifLost }) => {
     const insert = store.sql("INSERT INTO open_calls (goal_id, time, role, model, usage) VALUES (?, ?, ?, ?, ?)");
@@ -19,7 +28,7 @@ export function openLedger(store: Store, goalId: number | null, write: Store["wr
 
     return (usage, alongside) => {
       const record = () => {
-        // A daemon that started meanwhile has booked it as lost.
+        // The row is gone if a daemon that started meanwhile has already recorded the call as lost.
         const wasOpen = store.sql("DELETE FROM open_calls WHERE id = ?").run(id).changes > 0;
         if (wasOpen && usage) recordCall(store, goalId, role, model, usage);
       };
@@ -38,7 +47,7 @@ export function openLedger(store: Store, goalId: number | null, write: Store["wr
   };
 }
 
-/** Books the calls that were in flight when an earlier daemon died. */
+/** Records the usage of calls that were still open when an earlier daemon died. */
 export function recordLostCalls(store: Store): void {
   type Row = { goal_id: number | null; time: number; role: string; model: string; usage: string };
   store.write(() => {

@@ -2,7 +2,7 @@ import type { Usage } from "../../models/model.ts";
 import type { Store } from "../store/store.ts";
 
 export interface Spending {
-  /** Those that a provider answered, at least in part. The other figures include calls that got no answer. */
+  /** The calls that a provider answered, at least in part. The other figures also include unanswered calls. */
   modelCalls: number;
   inputTokens: number;
   outputTokens: number;
@@ -15,11 +15,13 @@ export interface Spending {
   countedTokens: number;
   /** What the cost caps count: known costs, and assumed ones for the rest. */
   countedUsd: number;
-  /** Some counts come from the length of the text, because the provider gave none. */
+  /** Whether some token counts were estimated from text length, because the provider reported none. */
   estimated: boolean;
 }
 
-/** Every step reads the whole conversation from the cache again, at about this share of the price. */
+/**
+ * Each step reads the whole conversation from the provider's cache again. Such tokens cost about a tenth of the price.
+ */
 const CACHE_READ_WEIGHT = 0.1;
 
 export const countedTokens = (usage: Pick<Usage, "inputTokens" | "outputTokens" | "cacheReadTokens">) =>
@@ -32,7 +34,7 @@ const COLUMNS =
   "time, role, model, input_tokens, output_tokens, cache_read_tokens, cost_usd, assumed_usd, estimated, answered";
 const VALUES = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
 
-/** A call of no goal, or of one that has been deleted, counts towards the day only. */
+/** A call without a goal, or whose goal was deleted, counts only towards the daily total. */
 export function recordCall(
   store: Store,
   goalId: number | null,
@@ -48,7 +50,7 @@ export function recordCall(
     .run(goalId, time, role, model, ...amounts, Number(estimated), Number(!unanswered));
 }
 
-/** Copies a trial's calls from its scratch store, as calls of no goal, but for the first so many. Returns how many. */
+/** Copies an eval trial's calls from its scratch store, skipping the first `skip`. Returns how many it copied. */
 export function copyTrialCalls(store: Store, scratch: Store, skip: number): number {
   const calls = scratch
     .sql<unknown[]>(`SELECT ${COLUMNS} FROM model_calls ORDER BY rowid LIMIT -1 OFFSET ?`)
@@ -66,19 +68,19 @@ export const sumRoleSpending = (store: Store, goalId: number, role: string) =>
 
 export const sumSpendingSince = (store: Store, time: number) => sumSpending(store, "time >= ?", time);
 
-/** On this machine's clock. */
+/** In local time. */
 export const lastMidnight = () => new Date().setHours(0, 0, 0, 0);
 
 export const sumSpendingToday = (store: Store) => sumSpendingSince(store, lastMidnight());
 
-/** What the caps count for the calls since a time, up to and with one call. */
+/** The cost that counts against the caps, for the calls from the time `since` up to the one with the id `lastCall`. */
 export interface RunningCost {
   since: number;
   lastCall: number;
   costUsd: number;
 }
 
-/** Given an earlier sum from the same time on, it reads only the calls after that. */
+/** Given an earlier result for the same `since`, it reads only the calls that were recorded after that result. */
 export function sumCostSince(store: Store, since: number, earlier?: RunningCost): RunningCost {
   const known = earlier?.since === since ? earlier : undefined;
   const calls = known ? "NOT INDEXED WHERE id > :after AND" : "WHERE";

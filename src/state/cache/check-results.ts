@@ -1,7 +1,7 @@
 import type { CheckResult } from "../../checks/check.ts";
 import type { Store } from "../store/store.ts";
 
-/** No key can hold all that a check depends on, so a result is believed for this long at most. */
+/** A check can depend on things outside its cache key, such as a service, so results expire. */
 const LIFETIME_MS = 12 * 3_600_000;
 
 export function findCheckResult(store: Store, key: string): CheckResult | undefined {

@@ -1,16 +1,16 @@
 import { createHash } from "node:crypto";
 import type { Store } from "../store/store.ts";
 
-/** Replies, plans and patches. */
+/** `exact` holds model replies, `pattern` holds plans, and `learned` holds verified fixes. */
 export const CACHE_LAYERS = ["exact", "pattern", "learned"] as const;
 export type CacheLayer = (typeof CACHE_LAYERS)[number];
 
 export interface CacheEntry<Value> {
   id: number;
   layer: CacheLayer;
-  /** The goal that made it. */
+  /** The goal that created the entry. */
   goalId: number;
-  /** When a goal that made or used it was last done. */
+  /** When a goal that created or used the entry last finished as done. */
   time: number;
   value: Value;
 }
@@ -19,15 +19,18 @@ export interface NewCacheEntry<Value> {
   layer: CacheLayer;
   key: string;
   project: string;
-  /** What a goal must have in common with this one for the entry to apply. */
+  /** A digest of the conditions, such as check findings, that another goal must share for the entry to apply. */
   situation?: string;
-  /** What it took to make, and so what a hit saves. */
+  /** The tokens and cost of creating the entry, which each hit saves. */
   tokens: number;
   costUsd: number | null;
   value: Value;
 }
 
-/** The attempt whose fate an entry shares. A subtask's attempt is named after that of its plan, as in `1.a.0/2`. */
+/**
+ * An attempt that created or used an entry. If the attempt fails, the entry is dropped. A subtask's attempt name starts
+ * with that of its plan, as in `1.a.0/2`.
+ */
 export interface CacheUse {
   goalId: number;
   attempt: string;
@@ -35,7 +38,7 @@ export interface CacheUse {
 
 export const createCacheKey = (...parts: unknown[]) => createHash("sha256").update(JSON.stringify(parts)).digest("hex");
 
-/** Entries that may be served, the newest first unless the condition brings an order. */
+/** The newest 20 entries that match an SQL condition, have not expired, and come from a goal that is done. */
 export function findCacheEntries<Value>(store: Store, lifetimeMs: number, condition: string, ...values: unknown[]) {
   return store
     .sql<CacheEntry<string>>(
@@ -46,7 +49,9 @@ export function findCacheEntries<Value>(store: Store, lifetimeMs: number, condit
     .map((row): CacheEntry<Value> => ({ ...row, value: JSON.parse(row.value) }));
 }
 
-/** Stores an entry that is not served until its goal is done. Undefined if a kept one has its key. */
+/**
+ * Stores an entry, which is served only once its goal is done. Returns undefined if a servable entry has the same key.
+ */
 export function addCacheEntry<Value>(
   store: Store,
   entry: NewCacheEntry<Value>,
@@ -68,7 +73,7 @@ export function addCacheEntry<Value>(
   return { id: added.id, layer, goalId: use.goalId, time, value };
 }
 
-/** Counts a hit. False if the entry has gone meanwhile, or this attempt has had it already. */
+/** Returns false, and counts nothing, if the entry was deleted meanwhile or this attempt has already used it. */
 export function recordCacheHit(store: Store, { id, layer }: CacheEntry<unknown>, use: CacheUse): boolean {
   const isNew = recordUse(store, id, use, true);
   if (isNew) store.sql("UPDATE cache_totals SET lookups = lookups + 1, hits = hits + 1 WHERE layer = ?").run(layer);

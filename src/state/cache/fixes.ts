@@ -2,26 +2,26 @@ import type { TreeEntry as File, TreeChange } from "../../workspace/git/reposito
 import type { Store } from "../store/store.ts";
 import { type CacheEntry, findCacheEntries } from "./entries.ts";
 
-/** A change that an aimed check proved. */
+/** A change that made a goal's target check pass, stored so that it can be replayed. */
 export interface CachedFix {
-  /** Null if the goal said no more than that its checks should pass. */
+  /** The goal's text. Null if the goal only asked for its checks to pass. */
   text: string | null;
-  /** The result, which keeps the changed files in the project's private repository. */
+  /** The hash of the resulting tree. It keeps the changed files alive in the project's private repository. */
   tree: string;
   changes: TreeChange[];
-  /** What must be as it was: the files that it touched or was made from, each with its version. */
+  /** The files that the fix changed or was based on, with their versions. A replay requires the same versions. */
   restsOn: Record<string, string | null>;
-  /** The whole start, where there is no telling which files it was made from. */
+  /** The starting tree. It is set, and must match, when it is unknown which files the fix was based on. */
   start?: string;
   /** A reviewer approved it, or no model wrote it. Any other fix is reviewed when it is replayed. */
   needsNoReview?: boolean;
-  /** What that reviewer was not shown, which the receipt of a replay has to say too. */
+  /** The parts of the change that the reviewer was not shown. The receipt of a replay lists them too. */
   omissions?: string[];
 }
 
 export const getFileVersion = (file: File | null | undefined) => (file ? `${file.mode} ${file.hash}` : null);
 
-/** No worker reads the text before a replay, so a rewording is not enough. */
+/** No model reads the goal before a replay, so the texts must be equal apart from spacing and final punctuation. */
 const normalizeText = (text: string | null) => text?.replace(/\s+/g, " ").replace(/[.!。 ]+$/, "");
 
 export function findCachedFix(

@@ -2,11 +2,11 @@ import type { CacheSettings } from "../../base/config/settings.ts";
 import type { Store } from "../store/store.ts";
 import { CACHE_LAYERS, type CacheLayer } from "./entries.ts";
 
-// What becomes of entries. Call each of these inside a transaction.
+// Keeps, drops and counts cache entries. Call the functions that write inside a transaction.
 
 const OF_ATTEMPT = "cache_uses.goal_id = :goalId AND (:attempt IS NULL OR instr(attempt || '.', :attempt || '.') = 1)";
 
-/** Drops what a failed attempt and its subtasks made or were served; with no attempt, what the whole goal did. */
+/** Drops the entries that a failed attempt and its subtasks created or used. A null attempt means the whole goal. */
 export function dropFailedEntries(store: Store, goalId: number, attempt: string | null): void {
   store
     .sql(
@@ -20,7 +20,7 @@ export function dropFailedEntries(store: Store, goalId: number, attempt: string 
     .run({ goalId, attempt });
 }
 
-/** Lets what a done goal made be served. Only now do its hits count as savings. */
+/** Makes a done goal's entries servable. Only now do the goal's cache hits count as savings. */
 export function keepGoalEntries(store: Store, goalId: number): void {
   store
     .sql(
@@ -39,7 +39,10 @@ export function keepGoalEntries(store: Store, goalId: number): void {
     .run(Date.now(), goalId);
 }
 
-/** Removes a result that the user turned down. Goals that shared an entry with it hold the same work in another layer. */
+/**
+ * Removes the entries behind a result that the user discarded. Goals that shared an entry with it lose theirs too,
+ * because those hold the same work in another layer.
+ */
 export function evictGoalEntries(store: Store, goalId: number): void {
   store
     .sql(
@@ -51,7 +54,7 @@ export function evictGoalEntries(store: Store, goalId: number): void {
     .run(goalId);
 }
 
-/** Removes what has expired, and then the least recently used until the rest fits. */
+/** Removes expired entries, and then the least recently used ones until the cache fits its size limit. */
 export function trimCache(store: Store, { lifetime, megabytes }: CacheSettings): void {
   store.sql("DELETE FROM cache_entries WHERE time <= ?").run(Date.now() - lifetime);
 
@@ -64,7 +67,7 @@ export function trimCache(store: Store, { lifetime, megabytes }: CacheSettings):
   }
 }
 
-/** Returns how many entries there were. With no layer, remembered results of checks go too. */
+/** Returns how many entries it deleted. Without a layer, it clears all layers and the cached check results. */
 export function deleteCacheEntries(store: Store, layer: CacheLayer | undefined): number {
   if (!layer) store.sql("DELETE FROM check_results").run();
   return store.sql("DELETE FROM cache_entries WHERE layer = coalesce(?, layer)").run(layer).changes;

@@ -6,15 +6,15 @@ import { isSameGoal } from "./same-goal.ts";
 
 export interface CachedPlan<Subtask> {
   text: string;
-  /** The aimed checks with their findings, and the rules that its commands passed. */
+  /** A digest of the target checks, their findings, and the permission rules that applied. */
   situation: string;
-  /** The files that it names. */
+  /** The files that the plan names. */
   paths: string[];
   subtasks: Subtask[];
 }
 
 const MAX_QUERY_TERMS = 64;
-/** The share of words that a goal has in common with one whose plan is worth showing. */
+/** The share of terms that two goals must have in common for one's plan to be shown as a hint for the other. */
 const MIN_HINT_OVERLAP = 0.3;
 
 export function indexPlan(store: Store, project: string, { id, value }: CacheEntry<CachedPlan<unknown>>): void {
@@ -23,7 +23,7 @@ export function indexPlan(store: Store, project: string, { id, value }: CacheEnt
     .run(id, digest(project), extractTerms(value.text).join(" "));
 }
 
-/** The plan of the same goal in other words, or else that of a related one. Overlap only finds the candidates. */
+/** Finds a plan to reuse (`isSame`), or else the plan of the most similar goal, which is only a hint to the planner. */
 export function findCachedPlan<Subtask>(
   store: Store,
   goal: { project: string; text: string; situation: string; paths: string[] },

@@ -7,10 +7,12 @@ export type CachedReply = CacheEntry<ModelReply>;
 
 const IN_MEMORY = { max: 2000, maxSize: 16e6, ttl: 3_600_000 };
 
-/** The exact layer of one database: recent replies in memory, in front of the table, and the calls in flight. */
+/** The cache of model replies. It keeps recent ones in memory, in front of the database. */
 export class ReplyCache {
   private static readonly open = new WeakMap<Store, ReplyCache>();
-  /** Resolves to the call's reply, or to nothing if it failed or cannot be shared. */
+  /**
+   * Running calls by cache key, so that identical ones share a reply. Undefined if the call failed or cannot be shared.
+   */
   readonly inFlight = new Map<string, Promise<CachedReply | undefined>>();
   private readonly recent = new LRUCache<string, CachedReply>(IN_MEMORY);
   private readonly store: Store;
@@ -27,7 +29,7 @@ export class ReplyCache {
 
   find(key: string, lifetimeMs: number): CachedReply | undefined {
     const remembered = this.recent.get(key);
-    // Another process may have evicted it, and ids are never used twice.
+    // Another process may have evicted the entry. Ids are never reused, so checking the id is enough.
     const stillStored = "SELECT 1 FROM cache_entries WHERE id = ? AND time > ?";
     if (remembered && this.store.sql(stillStored).get(remembered.id, Date.now() - lifetimeMs)) return remembered;
 

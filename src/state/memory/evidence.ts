@@ -1,17 +1,18 @@
-// Were a learning of no use, each pair that is no tie would be a fair coin, and the chance that its e-value ever
-// reaches T would be at most 1/T (Ville's inequality). That is why it may be looked at after every pair.
+// A sequential test of whether a learning helps. A pair is one case run with and without the learning. If the learning
+// is useless, each pair that is not a tie is a fair coin toss, and the chance that the e-value ever reaches T is at
+// most 1/T (Ville's inequality). So the result may be checked after every pair.
 
 export interface PairScore {
   wins: number;
   losses: number;
 }
 
-/** The shares of the decisive pairs that a helpful learning might win. */
+/** The win rates, among pairs that are not ties, that a helpful learning might have. The e-value averages over them. */
 const WIN_RATES = [0.6, 0.7, 0.8, 0.9, 0.95];
 
 export const BASE_THRESHOLD = 20;
 
-/** The evidence that it helps. In logarithms, since a long record would give infinity times zero. */
+/** The evidence that a learning helps. It uses logarithms, since a long record would multiply infinity by zero. */
 export function eValue({ wins, losses }: PairScore): number {
   const bets = WIN_RATES.map((share) => Math.exp(wins * Math.log(2 * share) + losses * Math.log(2 - 2 * share)));
   return bets.reduce((sum, bet) => sum + bet) / bets.length;
@@ -19,7 +20,7 @@ export function eValue({ wins, losses }: PairScore): number {
 
 export const harmEValue = ({ wins, losses }: PairScore) => eValue({ wins: losses, losses: wins });
 
-/** The more learnings are tried, the likelier that one is lucky, so the nth has a chance of 5% / n at most. */
+/** Testing many learnings makes a lucky one likelier, so the nth gets a false positive rate of at most 5% / n. */
 export const promotionThreshold = (nth: number) => BASE_THRESHOLD * nth;
 
 export function judgeScore(score: PairScore, threshold: number): "helps" | "harms" | undefined {
@@ -27,7 +28,7 @@ export function judgeScore(score: PairScore, threshold: number): "helps" | "harm
   return harmEValue(score) >= BASE_THRESHOLD ? "harms" : undefined;
 }
 
-/** How many more wins in a row would show that it helps. */
+/** How many more wins in a row would show that the learning helps. */
 export function winsNeeded({ wins, losses }: PairScore, threshold: number): number {
   let more = 0;
   while (eValue({ wins: wins + more, losses }) < threshold) more++;

@@ -1,20 +1,22 @@
-// An experiment is all that was found out about one wording of one learning, over any number of runs.
+// An experiment holds the trial results for one text of one learning, over any number of `improve` runs.
 import type { Store } from "../store/store.ts";
 import { eValue, harmEValue, type PairScore, promotionThreshold } from "./evidence.ts";
 import { LEARNING_COLUMNS, type Learning, type LearningRow, toLearning } from "./learning.ts";
 
 type LearningText = Pick<Learning, "id" | "text">;
 
-/** `refused`: it helps, but failed the gate. `harmful`: it would be retired, were that not the user's to decide. */
+/**
+ * `refused`: the learning helps, but failed the regression gate. `harmful`: it harms, but only its user may retire it.
+ */
 export type ExperimentVerdict = "promoted" | "retired" | "refused" | "harmful";
 
 export interface ExperimentRecord extends PairScore {
   ties: number;
   eValue: number;
   harmEValue: number;
-  /** The e-value that promotes it. */
+  /** The e-value at which the learning is promoted. */
   threshold: number;
-  /** It outlasts a rollback, so that the same evidence does not decide twice. */
+  /** The verdict is kept after a rollback, so that the same evidence does not promote or retire a learning twice. */
   verdict: ExperimentVerdict | null;
   why: string | null;
 }
@@ -28,7 +30,7 @@ export interface StoredPair<Trials> {
 
 const EXPERIMENT = "(SELECT id FROM experiments WHERE learning_id = :id AND text = :text)";
 
-/** Null if these words were never tried. */
+/** Null if this text of the learning was never tried. */
 export function findExperiment(store: Store, { id, text }: LearningText): ExperimentRecord | null {
   const record = store
     .sql<Omit<ExperimentRecord, "eValue" | "harmEValue">>(
@@ -86,7 +88,7 @@ export function recordExperimentVerdict(
   store.sql(sql).run({ id, text, verdict, why });
 }
 
-/** All that reach a project and are not retired, oldest first. */
+/** The project's own and shared learnings that are not retired, oldest first. */
 export const listUnretiredLearnings = (store: Store, project: string) =>
   store
     .sql<LearningRow>(

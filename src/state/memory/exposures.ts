@@ -1,6 +1,6 @@
 import type { Store } from "../store/store.ts";
 
-/** How many attempts saw a learning, and how those that were judged ended. It is no proof of cause. */
+/** How many attempts were shown a learning, and how they ended. This is a correlation, and no proof that it helps. */
 export interface ExposureCounts {
   seen: number;
   accepted: number;
@@ -8,7 +8,7 @@ export interface ExposureCounts {
 }
 
 export function recordExposure(store: Store, goalId: number, attempt: string, learningIds: number[]): void {
-  // A learning can be forgotten between being recalled and being recorded.
+  // The SELECT skips any learning that was forgotten after it was recalled.
   store
     .sql(
       `INSERT OR IGNORE INTO exposures (goal_id, attempt, learning_id)

@@ -1,7 +1,7 @@
 import { digest } from "../../base/paths.ts";
 import { extractTerms } from "../store/terms.ts";
 
-/** What is left of a text for comparing it with another. */
+/** The parts of a text that decide whether two learnings say the same. */
 export interface TextFingerprint {
   /** A digest of what must agree exactly: negations, numbers, paths and identifiers, in order. */
   marks: string;
@@ -21,7 +21,7 @@ export const hasNegation = (text: string) => text.search(NEGATION) >= 0;
 const WORD = /`[^`]+`|[\w@$~./\\:=<>!+*&|%-]+/g;
 const IS_EXACT = /[\d_/\\@$=<>+*&|%]|^[-.!]\S|\w[.:]+\w|[a-z][A-Z]/;
 
-/** As long as a learning can be. A bullet of a file may be far longer. */
+/** How far to look for the word that a negation applies to. A bullet in a file can be far longer than a learning. */
 const MAX_NEGATION_DISTANCE = 500;
 
 /** The share of the longer text's terms that the shorter must have. */
@@ -30,7 +30,7 @@ const MIN_SHARED_TERMS = 0.8;
 export function fingerprintText(given: string): TextFingerprint {
   const text = given.normalize("NFKC");
 
-  // With the term that follows, since "pnpm, never npm" is not "npm, never pnpm".
+  // Each negation is paired with the next term, since "pnpm, never npm" differs from "npm, never pnpm".
   const negated = [...text.matchAll(NEGATION)].map(({ 0: word, index }) => {
     const [next = ""] = extractTerms(text.slice(index + word.length, index + MAX_NEGATION_DISTANCE));
     return `${/^(not|never|dont|cannot|.+n['’]t)$/i.test(word) ? "not" : word.toLowerCase()} ${next}`;
@@ -45,8 +45,8 @@ export function fingerprintText(given: string): TextFingerprint {
 }
 
 /**
- * Whether one list is the other with a few terms added. A term that is swapped or moved makes another statement,
- * however long the rest: tabs for spaces, or "lint before build" for "build before lint".
+ * Whether one list of terms is the other with a few added. Replacing or moving a term changes the statement, however
+ * long the rest is: "lint before build" is not "build before lint".
  */
 export function isSameStatement(a: string[], b: string[]): boolean {
   const [shorter, longer] = a.length <= b.length ? [a, b] : [b, a];

@@ -6,14 +6,16 @@ import type { Learning } from "./learning.ts";
 import { removeLearning } from "./recall-index.ts";
 import { listLearningVersions } from "./versions.ts";
 
-/** Looser than merging, since a model seldom says a thing in the same order twice. */
+/**
+ * The overlap at which a new learning counts as a forgotten one. It ignores word order, which a model seldom repeats.
+ */
 const MIN_OVERLAP = 0.7;
 
 const EVERY_PROJECT = "";
 
 const hashTerms = ({ marks, terms }: TextFingerprint) => terms.map((term) => digest(marks + term, 8)).sort();
 
-/** Removes a learning with its history, and leaves a tombstone for each wording that it had. */
+/** Deletes a learning and its history. A tombstone for each of its texts keeps models from adding it again. */
 export function deleteAndTombstone(store: Store, { id, key, project }: Learning): void {
   store.write(() => {
     for (const gist of listLearningVersions(store, id).map(({ text }) => fingerprintText(text))) {
@@ -38,7 +40,7 @@ export function isForgotten(store: Store, project: string, gist: TextFingerprint
 export const isForgottenKey = (store: Store, project: string, key: string) =>
   Boolean(store.sql("SELECT 1 FROM tombstones WHERE project IN (?, ?) AND key = ?").get(project, EVERY_PROJECT, key));
 
-/** Takes back what only this goal taught, and returns how many went. They may be learned again. */
+/** Deletes the unproven learnings that came only from this goal, and returns how many. They may be learned again. */
 export function retractLearnings(store: Store, goalId: number): number {
   const isOrphan = store.sql(
     `SELECT 1 FROM learnings WHERE id = ? AND state = 'unproven' AND NOT pinned AND NOT is_users
@@ -52,9 +54,9 @@ export function retractLearnings(store: Store, goalId: number): number {
   });
 }
 
-/** Brings a project down to its limit, least useful first, as far as models' unpinned learnings allow. */
-export function evictLearnings(store: Store, { id: spared, project }: Learning, limit: number): void {
-  // Ids are never reused, so no project can hold more than the highest.
+/** Deletes a project's least useful learnings until it is within the limit. Pinned and user-written ones are kept. */
+export function evictLearnings(store: Store, { id: newId, project }: Learning, limit: number): void {
+  // This shortcut avoids counting: no project can have more learnings than the highest id.
   const highest = store.sql<number>("SELECT max(id) FROM learnings").pluck().get() ?? 0;
   if (highest <= limit) return;
 
@@ -67,10 +69,10 @@ export function evictLearnings(store: Store, { id: spared, project }: Learning, 
        (SELECT total(2 * is_accepted - 1) FROM exposures WHERE learning_id = id), updated_at, id
      LIMIT ?`,
   );
-  for (const id of leastUseful.pluck().all(project, spared, count - limit)) removeLearning(store, id);
+  for (const id of leastUseful.pluck().all(project, newId, count - limit)) removeLearning(store, id);
 }
 
-/** How many of a project's learnings eviction leaves alone. */
+/** How many of a project's learnings are exempt from eviction. */
 export const countProtectedLearnings = (store: Store, project: string | null) =>
   store
     .sql<number>("SELECT count(*) FROM learnings WHERE project IS ? AND (pinned OR is_users)")

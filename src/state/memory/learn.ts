@@ -23,7 +23,7 @@ export interface LearningOrigin {
 
 type NewLearning = Pick<Learning, "text" | "tags" | "triggers" | "scope" | "project" | "team">;
 
-/** Adds a learning, or merges it into one that says the same. Undefined when it was forgotten for good. */
+/** Adds a learning, or merges it into one that says the same. Returns undefined if the user had it forgotten. */
 export function addOrMergeLearning(
   store: Store,
   draft: LearningDraft,
@@ -78,7 +78,7 @@ function findEquivalent(
   return match && requireLearning(store, match.id);
 }
 
-/** A learning that says the same, among those that reach this project and team. */
+/** A learning that says the same, among those that apply to this project and team. */
 export const findDuplicateLearning = (
   store: Store,
   gist: TextFingerprint,
@@ -87,17 +87,19 @@ export const findDuplicateLearning = (
   findEquivalent(store, gist, "project IS :project", { project, team }) ??
   findEquivalent(store, gist, "project IS :project", { project: null, team });
 
-/** A model's claim that something holds beyond its project is believed once a second project learns the same. */
+/**
+ * A model may claim that a learning holds beyond its project. It is shared only once a second project learns the same.
+ */
 function shareIfConfirmed(store: Store, gist: TextFingerprint, origin: LearningOrigin): Learning | undefined {
   if (origin.source !== "reflector" && origin.source !== "worker") return undefined;
 
-  const isOffered = "scope != 'project' AND project IS NOT NULL AND state IN ('unproven', 'proven')";
-  const offered = findEquivalent(store, gist, isOffered, origin);
-  return offered && addVersion(store, offered, { project: null }, "a second project learned the same");
+  const claimsWiderScope = "scope != 'project' AND project IS NOT NULL AND state IN ('unproven', 'proven')";
+  const claimed = findEquivalent(store, gist, claimsWiderScope, origin);
+  return claimed && addVersion(store, claimed, { project: null }, "a second project learned the same");
 }
 
 function merge(store: Store, known: Learning, proposal: NewLearning, { source }: LearningOrigin): Learning {
-  // What `improve` proposes has no effect on goals before it is proven.
+  // A proposal from `improve` must not affect goals before it is proven, so it adds no tags or triggers.
   if (source === "improve" && isRecallable(known)) return known;
 
   const merged = saveLearning(store, {
@@ -141,7 +143,7 @@ function insert(
   return recordVersion(store, learning, null, source === "import" ? "imported" : "added");
 }
 
-/** Made from the first wording, so that two people who add the same line give it the same key. */
+/** The key comes from the learning's first text, so two people who add the same line get the same key. */
 export const createLearningKey = (text: string) => digest(text, 8);
 
 function findFreeKey(store: Store, home: string, seed: string): string {

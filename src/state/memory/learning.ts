@@ -3,7 +3,7 @@ import { nextStep } from "../../base/next-step.ts";
 import type { Store } from "../store/store.ts";
 
 export const MAX_LEARNING_LENGTH = 500;
-/** Of tags, and of triggers. */
+/** The limit for a learning's tags, and separately for its triggers. */
 export const MAX_LABELS = 16;
 export const MAX_LABEL_LENGTH = 200;
 
@@ -12,15 +12,15 @@ export type MemoryScope = (typeof MEMORY_SCOPES)[number];
 
 export interface Learning {
   id: number;
-  /** Its name in MEMORY.md, which is the same on every machine. */
+  /** The learning's id in MEMORY.md, which is the same on every machine. */
   key: string;
   text: string;
   tags: string[];
   triggers: string[];
   scope: MemoryScope;
-  /** The only project that it reaches, whatever its scope. Null once it is shared with all. */
+  /** The only project that it applies to, whatever its scope. Null once it is shared with all projects. */
   project: string | null;
-  /** The only team that it reaches. Null unless its scope is `team`. */
+  /** The only team that it applies to. Null unless its scope is `team`. */
   team: string | null;
   pinned: boolean;
   state: "unproven" | "proven" | "retired" | "candidate";

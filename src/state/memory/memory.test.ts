@@ -107,7 +107,7 @@ test("a model's wider scope holds once a second project agrees, and the user's a
   expect(ask("invoices", { project: "/c", team: "writer" })).toEqual([users.id]);
 });
 
-test("what is forgotten comes back only by hand", () => {
+test("only the user can add a forgotten learning again", () => {
   const { store, add, ask } = memory();
   deleteAndTombstone(store, add("Magpie totals are plain numbers in billing"));
 
@@ -133,7 +133,7 @@ test("the least useful is evicted, and a record counts each attempt once", () =>
   expect([users, good, bad].filter((id) => findLearning(store, id))).toEqual([users, good]);
 });
 
-test("retracting a goal takes what only it gave", () => {
+test("retracting a goal deletes the learnings that came only from it", () => {
   const { store, add } = memory();
   const ids = ["Alone", "Twice", "Pinned", "Edited"].map((text) => add(text).id);
   add("Twice", { sourceGoalId: 2 });

@@ -10,7 +10,7 @@ test.each([
   "The provider was down, try later.",
   "pytest is not installed in this project.",
   "The database gives ECONNREFUSED.",
-])("turns away: %s", (text) => expect(isWorthKeeping(text)).toBe(false));
+])("rejects: %s", (text) => expect(isWorthKeeping(text)).toBe(false));
 
 test.each([
   "Never use @ts-ignore here: widen the Row type in src/db.ts.",

@@ -12,12 +12,12 @@ const WARNS_AFTER = /\b(rejected|refused|forbidden|not allowed|is a cheat)\b/;
 const TRANSIENT_FAULT =
   /\b(econn\w+|etimedout|enotfound|enospc|overloaded|outage|command not found|disk is full|no space left)\b|\b(provider|model|api|network|registry|server) (is|was) (down|unavailable|unreachable|rate.limit)|\b(is|was|are|were)(n['’]t| not) installed\b|\bapi key (is|was) /;
 
-/** Whether a model's learning may be kept: it has words, recommends no cheat, and is not about trouble that will pass. */
+/** Whether a model's learning may be stored. It must not recommend a cheat, or describe a fault such as an outage. */
 export function isWorthKeeping(text: string): boolean {
   const clauses = text.toLowerCase().split(/[;。]|[.!?]\s|,? (?:but|so|just) /);
   const recommendsCheat = (clause: string) =>
-    CHEATS.some((way) => {
-      const at = clause.search(way);
+    CHEATS.some((cheat) => {
+      const at = clause.search(cheat);
       return at >= 0 && !WARNS_BEFORE.test(clause.slice(0, at)) && !WARNS_AFTER.test(clause.slice(at));
     });
   const isReadable = /[\p{L}\p{N}]/u.test(text) && text.length <= MAX_LEARNING_LENGTH;

@@ -5,8 +5,8 @@ import { LEARNING_COLUMNS, type Learning, type LearningRow, toLearning } from ".
 const MOST_TERMS = 32;
 
 /**
- * The learnings of a project and the shared ones, or of every project, in any state. With a query, those that hold
- * it whole come first, then those that hold most of its terms.
+ * Searches a project's own and shared learnings in any state, or all learnings if `project` is null. Those that contain
+ * the whole query come first, then those with the most of its terms.
  */
 export function searchLearnings(store: Store, project: string | null, query: string, limit: number): Learning[] {
   const terms = [...new Set(extractTerms(query))].slice(0, MOST_TERMS).map((term) => ` ${term} `);
@@ -24,7 +24,7 @@ export function searchLearnings(store: Store, project: string | null, query: str
     .map(toLearning);
 }
 
-/** Those that reach this project alone, oldest first. */
+/** The learnings that apply only to this project, oldest first. */
 export const listProjectLearnings = (store: Store, project: string) =>
   store
     .sql<LearningRow>(`SELECT ${LEARNING_COLUMNS} FROM learnings WHERE project = ? ORDER BY id`)

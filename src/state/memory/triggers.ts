@@ -8,12 +8,12 @@ const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{N}])+/gu;
 const WORD_CHARACTER = /[\p{sc=Latin}\p{sc=Cyrillic}\p{N}_-]/u;
 
-/** A trigger is filed under this many of its first words. */
+/** A trigger's cue is its first words, up to this many. */
 const CUE_WORDS = 4;
 
 export const normalizeForMatching = (text: string) => text.normalize("NFKC").toLowerCase().replaceAll("\\", "/");
 
-/** Its own triggers, and the codes and paths in its text, ready for `occursIn`. */
+/** A learning's own triggers, plus the error codes and paths in its text, normalized for `containsTrigger`. */
 export function listTriggers({ text, triggers }: Pick<Learning, "text" | "triggers">): string[] {
   const paths = (text.match(PATH) ?? []).filter((path) => path !== "and/or");
   const bare = [...triggers, ...(text.match(CODE) ?? []), ...paths].map((trigger) =>
@@ -24,7 +24,7 @@ export function listTriggers({ text, triggers }: Pick<Learning, "text" | "trigge
   return [...new Set(bare)].filter(Boolean);
 }
 
-/** Whether it is there as a whole: `src/bill` is in `src/bill/tax.ts`, but not in `src/billing`. */
+/** Matches whole words only: `src/bill` is in `src/bill/tax.ts`, but not in `src/billing`. */
 export function containsTrigger(text: string, trigger: string): boolean {
   const continuesWord = (inner = "", outer = "") => WORD_CHARACTER.test(inner) && WORD_CHARACTER.test(outer);
 

@@ -12,7 +12,7 @@ export type LearningContent = Pick<
 
 export interface LearningVersion extends LearningContent {
   version: number;
-  /** Where a rollback goes from here. */
+  /** The version that a rollback from this one restores. */
   previous: number | null;
   time: number;
   why: string;
@@ -44,23 +44,26 @@ export function recordVersion(store: Store, learning: Learning, previous: number
   return learning;
 }
 
-/** Makes a new version, unless nothing differs. */
+/** Saves a change as a new version. Does nothing if the content stays the same. */
 export function addVersion(store: Store, learning: Learning, change: Partial<LearningContent>, why: string): Learning {
   const next = { ...learning, ...change, version: learning.version + 1 };
   if (JSON.stringify(pickContent(next)) === JSON.stringify(pickContent(learning))) return learning;
   return recordVersion(store, saveLearning(store, next), learning.version, why);
 }
 
-/** What a person wrote or edited is never evicted or retracted. */
+/** A learning that a person wrote or edited is never evicted or retracted. */
 export const markUserOwned = (store: Store, id: number) =>
   store.sql("UPDATE learnings SET is_users = 1 WHERE id = ?").run(id);
 
-/** Any change but one of `state` or `pinned` counts as the user's own edit, so a wider scope holds at once. */
+/**
+ * Saves a new version. A change to more than `state` or `pinned` counts as the user's edit, so a wider scope applies at
+ * once.
+ */
 export function reviseLearning(store: Store, id: number, change: Partial<LearningContent>, why: string): Learning {
   return store.write(() => {
     const learning = requireLearning(store, id);
     const text = change.text === undefined ? learning.text : parseLearningText(change.text);
-    // The proof was of other words.
+    // The trials that proved the learning were run with its old text.
     const isProofVoid = text !== learning.text && learning.state === "proven";
 
     if (change.text || change.tags || change.triggers || change.scope) markUserOwned(store, id);

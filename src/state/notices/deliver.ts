@@ -10,11 +10,11 @@ import type { NoticeTarget } from "./targets.ts";
 import { createWebhookBody } from "./webhook-body.ts";
 
 export interface DeliveryFailure {
-  /** Holds no address and nothing that the target said, so it can be stored. */
+  /** This is stored, so it must not contain the target's address or response, which may be secret. */
   why: string;
-  /** What a command printed. */
+  /** The output of a command that failed. */
   said?: string;
-  /** Another try would get the same answer. */
+  /** Whether a retry would be pointless. */
   isFinal?: boolean;
   retryAfterMs?: number;
 }
@@ -26,11 +26,11 @@ interface DeliveryContext {
 }
 
 const DEFAULT_TIMEOUT_MS = 10_000;
-/** How a command finds the user's screen, and `goal` its state. */
+/** The variables that a command needs to reach the user's desktop, and goald's state folder. */
 const SESSION_VARIABLES =
   /^(DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|DBUS_SESSION_BUS_ADDRESS|XDG_(RUNTIME_DIR|STATE_HOME)|GOAL_HOME)$/;
 
-/** Tries once, and says why it failed, if it did. Throws only when aborted. */
+/** Makes one attempt to deliver a notice. Returns the failure, if any, and throws only when aborted. */
 export async function deliverNotice(
   target: NoticeTarget,
   notice: Notice,
@@ -46,7 +46,7 @@ export async function deliverNotice(
     );
   } catch (error) {
     context.signal.throwIfAborted();
-    // What fetch throws may quote the address.
+    // Only the error's code is used, because the message from fetch may contain the secret address.
     const code = (error as { cause?: { code?: string } }).cause?.code;
     return {
       why: error instanceof UserError ? errorMessage(error) : `it could not be reached${code ? ` (${code})` : ""}`,

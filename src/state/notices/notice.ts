@@ -6,9 +6,9 @@ import { toPrintable } from "../../base/printable.ts";
 import { toIsoTime } from "../../base/units.ts";
 import type { Goal } from "../queue/goal.ts";
 
-/** What a target is told. These names are public. */
+/** The payload that a webhook or command receives. The field names are public. */
 export interface Notice {
-  /** The same for every target and every try. */
+  /** Stays the same across targets and retries, so that a receiver can drop duplicates. */
   id: string;
   kind: NonNullable<NotifyTarget["kinds"]>[number] | "test";
   createdAt: string;
@@ -57,7 +57,10 @@ const describeSubject = ({ id, text, project, scheduleId }: Subject, words: stri
   project,
 });
 
-/** Undefined for an end that is no news. Of a chain that is stuck, only the goal at its head is. */
+/**
+ * Returns undefined when the user need not be told: the goal was cancelled, was already met, or is blocked only by an
+ * earlier goal in its chain.
+ */
 export function createEndNotice(
   goal: Subject,
   {

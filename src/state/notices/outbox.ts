@@ -9,7 +9,7 @@ export interface NoticeDelivery {
   notice: Notice;
 }
 
-/** Between tries; about nine hours in all. */
+/** The delays add up to about nine hours. */
 const RETRY_DELAYS_MS = [1, 10, 60, 300, 1800, 7200, 21_600].map((seconds) => seconds * 1000);
 const MAX_RETRY_AFTER_MS = 3_600_000;
 
@@ -20,31 +20,31 @@ export function saveNoticeCursor(store: Store, seq: number): void {
   store.sql("REPLACE INTO notice_cursor (id, seq) VALUES (1, ?)").run(seq);
 }
 
-/** Call it inside the transaction that makes the notice true, or that moves the cursor past its event. */
+/** Call this in the transaction that causes the notice, or that moves the cursor past its event. */
 export function queueNotice(store: Store, notice: Notice): void {
   store.sql("INSERT INTO notices (notice) VALUES (?)").run(JSON.stringify(notice));
 }
 
 /**
- * Gives each new notice a row for every target that wants it, and drops what waits for a target that is gone. Where
- * there is nothing to do it writes nothing.
+ * Creates a delivery of each new notice for every target that wants it. Deliveries to removed targets are dropped. It
+ * avoids a write transaction when there is nothing to do.
  */
 export function routeNotices(store: Store, targets: NoticeTarget[]): void {
   const keys = JSON.stringify(targets.map(({ key }) => key));
-  const stray = "target IS NULL OR target NOT IN (SELECT value FROM json_each(?))";
+  const unrouted = "target IS NULL OR target NOT IN (SELECT value FROM json_each(?))";
   const isSwitchedOff = !targets.length && readNoticeCursor(store) !== undefined;
-  if (!isSwitchedOff && !store.sql(`SELECT 1 FROM notices WHERE ${stray}`).get(keys)) return;
+  if (!isSwitchedOff && !store.sql(`SELECT 1 FROM notices WHERE ${unrouted}`).get(keys)) return;
 
   store.write(() => {
     for (const row of store
       .sql<{ notice: string }>("SELECT notice FROM notices WHERE target IS NULL ORDER BY notice ->> 'createdAt'")
       .all()) {
       const { kind }: Notice = JSON.parse(row.notice);
-      const wanting = targets.filter(({ kinds }) => kinds?.some((wanted) => wanted === kind) ?? true);
-      for (const key of new Set(wanting.map((target) => target.key)))
+      const subscribed = targets.filter(({ kinds }) => kinds?.some((wanted) => wanted === kind) ?? true);
+      for (const key of new Set(subscribed.map((target) => target.key)))
         store.sql("INSERT INTO notices (target, notice, next_at) VALUES (?, ?, 0)").run(key, row.notice);
     }
-    store.sql(`DELETE FROM notices WHERE ${stray}`).run(keys);
+    store.sql(`DELETE FROM notices WHERE ${unrouted}`).run(keys);
     if (isSwitchedOff) store.sql("DELETE FROM notice_cursor").run();
   });
 }
@@ -60,7 +60,7 @@ export function findDueDelivery(store: Store, { key }: NoticeTarget, now: number
   return row && { ...row, notice: JSON.parse(row.notice) };
 }
 
-/** The target works, so what was given up is no longer worth reporting, and what waits need not wait. */
+/** The target works again, so this deletes its abandoned deliveries and makes its waiting ones due now. */
 export function recordDeliverySuccess(store: Store, { key }: NoticeTarget, delivery?: NoticeDelivery): void {
   store.write(() => {
     store.sql("DELETE FROM notices WHERE target = ? AND (id = ? OR next_at IS NULL)").run(key, delivery?.id);
@@ -78,7 +78,7 @@ export function recordDeliveryFailure(
   store.sql("UPDATE notices SET tries = tries + 1, next_at = ?, error = ? WHERE id = ?").run(nextAt, why, id);
 }
 
-/** Each target that has notices which did not get through, with the error of the latest. */
+/** Each target that has failed deliveries, with the latest error. */
 export function readDeliveryFailures(store: Store) {
   return store
     .sql<{ key: string; error: string; waiting: number; givenUp: number }>(

@@ -2,9 +2,9 @@ import { loadUserSettings, type NotifyTarget } from "../../base/config/settings.
 import { digest, type Paths } from "../../base/paths.ts";
 
 export interface NoticeTarget extends NotifyTarget {
-  /** Stands for it in the database, which must not hold its address. */
+  /** Identifies the target in the database, which must not contain its address. */
   key: string;
-  /** For people, and as free of secrets. */
+  /** The name shown to users. It contains no secret either. */
   name: string;
 }
 

@@ -11,12 +11,12 @@ export function createWebhookBody({ hostname, pathname }: URL, notice: Notice): 
   if (DISCORD_PATH.test(pathname)) {
     return { content: [...text].slice(0, DISCORD_MAX_LENGTH).join(""), allowed_mentions: { parse: [] } };
   }
-  // There, a mention is written <users/all>.
+  // Google Chat writes a mention as <users/all>.
   if (hostname === "chat.googleapis.com") return { text: text.replaceAll("<", `<${ZERO_WIDTH_SPACE}`) };
   return { text: escapeForSlack(text), mrkdwn: false, unfurl_links: false, unfurl_media: false, ...notice };
 }
 
-/** An unseen break in whatever a chat would take for a mention or a link by itself. */
+/** Inserts a zero-width space into anything that a chat app would turn into a mention or a link. */
 const withoutMentions = (text: string) =>
   text.replace(/@|:(?=\/\/)|\](?=\()|(?<=[\p{L}\p{N}])\.(?=\p{L})/gu, `$&${ZERO_WIDTH_SPACE}`);
 

@@ -5,14 +5,14 @@ import type { Goal } from "./goal.ts";
 import { findGoal } from "./read.ts";
 import { READY, setStatus } from "./status.ts";
 
-/** Moves a goal, and has the goals that wait for it follow. */
+/** Sets a goal's status, and updates the goals that were queued to run after it. */
 export function moveGoal(store: Store, id: number, next: Ending): void {
   setStatus(store, id, next);
   moveFollowers(store, id);
 }
 
 export function moveFollowers(store: Store, id: number): void {
-  // A list and not recursion, since a chain can be thousands long.
+  // This uses a work list, because a chain of thousands of goals would overflow the stack.
   const parents = [id];
   for (const parent of parents) {
     const waiting = "SELECT id FROM goals WHERE after_id = ? AND reason IN ('after', 'dependency')";
@@ -22,7 +22,7 @@ export function moveFollowers(store: Store, id: number): void {
   }
 }
 
-/** Puts a chained goal that has not started where its parent's state says. Returns whether that moved it. */
+/** Updates a chained goal that has not started to match its parent's status. Returns whether its status changed. */
 export function followParent(store: Store, id: number): boolean {
   const child = findGoal(store, id);
   const parent = child?.afterId && findGoal(store, child.afterId);

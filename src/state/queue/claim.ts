@@ -4,7 +4,7 @@ import type { Goal } from "./goal.ts";
 import { LEASE_MS } from "./lease.ts";
 import { findGoal } from "./read.ts";
 
-// Each project offers its best goal, so the cost grows with the number of projects and not of goals.
+// The query looks only at each project's first goal, so its cost grows with the number of projects and not of goals.
 const NEXT_GOAL = `
   SELECT goals.id FROM projects CROSS JOIN goals ON goals.id = (
     SELECT id FROM goals WHERE project = projects.root AND status = 'queued' AND reason IS NULL
@@ -19,7 +19,7 @@ const TAKE_LEASE = `
   UPDATE goals SET status = 'running', lease = lease + 1, lease_until = ?, started_at = coalesce(started_at, ?)
   WHERE id = ?`;
 
-// A project that is last already stays unwritten, which is a page less to sync.
+// Moves a project to the back of the rotation. One that is already last is not written, which saves syncing a page.
 const END_PROJECT_TURN = `
   UPDATE projects SET turn = (SELECT max(turn) + 1 FROM projects)
   WHERE root = ? AND turn < (SELECT max(max(turn), 1) FROM projects)`;
@@ -44,7 +44,7 @@ export function claimGoal(store: Store, now = Date.now(), only?: number): Goal |
   });
 }
 
-/** When the queue next changes by itself: a wait ends, or a lease runs out. */
+/** The next time at which a goal's wait ends or a lease expires. */
 export function findNextQueueChange(store: Store): number | null {
   const sql = `SELECT min(time) AS time FROM (
     SELECT min(resume_at) AS time FROM goals WHERE resume_at IS NOT NULL

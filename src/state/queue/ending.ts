@@ -1,7 +1,7 @@
 import { ActionableError } from "../../base/errors.ts";
 import type { NextStep } from "../../base/next-step.ts";
 
-/** Where a goal stands when no worker has it. The message says what happened and what to do next. */
+/** The status that a goal gets when it stops running. The message says what happened. */
 export type Ending = { message: string; nextSteps?: NextStep[] } & (
   | { status: "done"; reason: "already_met" | null }
   | {
@@ -26,7 +26,7 @@ export type Ending = { message: string; nextSteps?: NextStep[] } & (
   | { status: "failed"; reason: "attempts" | "budget" | "timeout" | "refused" | "error" }
 );
 
-/** Thrown from wherever a goal turns out to be unable to go on, such as at a cap or a rejected key. */
+/** Thrown when a goal cannot go on, such as at a cap or after a rejected key. The goal then gets this ending. */
 export class Halt extends ActionableError {
   readonly ending: Ending;
 
@@ -42,6 +42,6 @@ export const setupProblem = (message: string, nextSteps?: NextStep[]) =>
 export const isLimit = (error: unknown): error is Halt =>
   error instanceof Halt && (error.ending.reason === "budget" || error.ending.reason === "timeout");
 
-/** The work itself fell short, and no cap, provider or set-up is to blame. */
+/** Whether the work itself failed, as opposed to a cap, a provider or the set-up. */
 export const isRealFailure = ({ reason }: Pick<Ending, "reason">) =>
   reason === "attempts" || reason === "refused" || reason === "no_progress";

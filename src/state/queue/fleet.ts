@@ -6,13 +6,13 @@ export interface FleetWorker {
   name: string;
   version: string;
   labels: string[];
-  /** How many tasks it takes at once. */
+  /** How many tasks the worker runs at once. */
   slots: number;
   busy: number;
   draining: boolean;
 }
 
-/** The daemon's view of its fleet, written down for `status`. */
+/** Stores the daemon's list of connected workers, so that other processes can show it. */
 export function saveWorkers(store: Store, workers: FleetWorker[]): void {
   store.write(() => {
     store.sql("DELETE FROM fleet_workers").run();
@@ -27,7 +27,7 @@ export const listWorkers = (store: Store): FleetWorker[] =>
     .all()
     .map(({ worker }) => JSON.parse(worker));
 
-/** Queues the goals that waited for a worker with these labels. Says whether there were any. */
+/** Queues the goals that were waiting for a worker with these labels. Returns whether there were any. */
 export function releaseGoalsForWorker(store: Store, labels: string[]): boolean {
   const waiting = () =>
     store

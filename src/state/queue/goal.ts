@@ -12,7 +12,7 @@ import type { GoalResult } from "./result.ts";
 export const GOAL_STATUSES = ["queued", "running", "blocked", "done", "failed", "cancelled"] as const;
 export type GoalStatus = (typeof GOAL_STATUSES)[number];
 
-/** What the user asked for, beside the text. */
+/** The options that a goal was submitted with. */
 export interface GoalRequest {
   until: string[];
   check: string[];
@@ -25,39 +25,39 @@ export interface GoalRequest {
   plan: "auto" | "always" | "never" | "review";
   allowEdit: string[];
   require?: "proven" | "checked";
-  /** `--review`: ask the reviewer even about work that no model wrote, and about a replay. */
+  /** Ask the reviewer even about a replay, or about work that no model wrote. */
   review: boolean;
   /** `--no-review`. It has its own field, because stored goals hold `review: false` for "neither flag". */
   skipReview?: boolean;
   cache: boolean;
   memory: boolean;
-  /** The work's commands may use the network. */
+  /** Whether the goal's commands may use the network. */
   network: boolean;
   clean?: boolean;
   /** Another agent wrote the text, and not the user. */
   isFromAgent?: boolean;
-  /** What a worker asked permission for, where the user answered with a plain yes. */
+  /** The permissions that the agent asked for in a question, and that the user granted with a plain yes. */
   granted?: string[];
-  /** The daemon opens a pull request once it is done. */
+  /** Whether the daemon opens a pull request once the goal is done. */
   pr?: boolean;
   mode?: PermissionMode;
-  /** The model and limits that were named for this goal; they outlast a change of settings. */
+  /** The model and limits that were given for this goal. They take precedence over later changes to the settings. */
   model?: string;
   limits: Partial<Limits>;
 }
 
-/** What the submitter's shell and settings said. Queuing the goal again takes it anew. */
+/** The configuration from the submitter's shell and settings. It is read again when the goal is retried. */
 export interface GoalConfig {
   model: ModelChoice | null;
-  /** Asked in this order while the providers before them are paused. */
+  /** Used in this order while the providers of the earlier models are paused. */
   fallbackModels: ModelChoice[];
-  /** For work that is stuck. */
+  /** Takes over when attempts stop making progress. */
   strongerModel: ModelChoice | null;
   /** Reviews in place of `model`. Absent from goals that 0.1.0 stored. */
   reviewerModel?: ModelChoice | null;
   /** `strongerModel` and `reviewerModel`, plus every model that a team file names. */
   otherModels: ModelChoice[];
-  /** The user's and the project's own. */
+  /** The teams that the user and the project define. */
   teams: Team[];
   limits: Limits;
   settings: Pick<
@@ -79,7 +79,7 @@ export interface GoalConfig {
   >;
   /** The user agreed that commands may run where there is no sandbox. */
   mayRunUnconfined: boolean;
-  /** It was given `--pr`, so the daemon also holds what git and gh log in with. */
+  /** Whether the goal opens a pull request. If so, the daemon also holds the credentials for git and gh. */
   opensPullRequest?: boolean;
   env: Environment;
   /** The name under which the daemon holds the submitter's keys. */
@@ -90,16 +90,18 @@ export interface GoalSpec extends GoalConfig {
   project: Project;
   snapshot: Snapshot;
   request: GoalRequest;
-  /** How often the user has queued it again. Each round has its own attempts. */
+  /** How often the user has queued the goal again. Each round gets its own number of attempts. */
   round: number;
-  /** Set for an eval: the folders that hold its answers, and whether it writes learnings as well as reading them. */
+  /**
+   * Set for an eval trial: the folders with its answers, which must stay hidden, and whether it may write learnings.
+   */
   trial?: { hidden: string[]; learns: boolean };
 }
 
 /** What the user did with a result. */
 export type UserReview = { action: "discarded"; why?: string } | { action: "applied" | "merged" | "deleted" };
 
-/** What `apply` put into the user's files: the trees before and after, and the result that it came from. */
+/** The change that `apply` made to the user's files: the trees before and after, and the goal's result commit. */
 export interface AppliedChange {
   from: string;
   to: string;
@@ -116,13 +118,13 @@ export interface Goal {
   scheduleId: number | null;
   /** When a wait for a provider or for room on the disk ends. */
   resumeAt: number | null;
-  /** Its log and change have gone to `goal gc`. */
+  /** Whether garbage collection has deleted the goal's log and change. */
   pruned: 0 | 1;
   status: GoalStatus;
   reason: Ending["reason"];
   message: string;
   nextSteps: NextStep[];
-  /** Goes up whenever the goal changes hands, so that an earlier holder can no longer write. */
+  /** The lease number. It increases with every change of status, so that an earlier runner can no longer write. */
   lease: number;
   /** Time spent running, which is what `--timeout` limits. */
   elapsedMs: number;
@@ -131,7 +133,7 @@ export interface Goal {
   finishedAt: number | null;
   result: GoalResult | null;
   review: UserReview | null;
-  /** It outlasts the review, which ends when the goal is queued again. */
+  /** Unlike `review`, this is kept when the goal is queued again, because the change is still in the user's files. */
   applied: AppliedChange | null;
   spec: GoalSpec;
 }
@@ -152,7 +154,7 @@ export const collectUserText = ({
 
 export const isActive = ({ status }: Pick<Goal, "status">) => status === "queued" || status === "running";
 
-/** It is queued until a time, and `goal retry` can have it go on sooner. */
+/** Whether the goal is queued until a set time. A retry makes it run sooner. */
 export const isPostponed = ({ reason }: Pick<Goal, "reason">) => reason === "daily_budget" || reason === "rate_limit";
 
 export const awaitsApproval = ({ reason }: Pick<Goal, "reason">) => reason === "approval" || reason === "plan_review";

@@ -1,15 +1,15 @@
-// Which goals still need the keys that their submitter handed to the daemon.
+// A submitter hands its API keys to the daemon, which keeps them in memory. These queries tell which are still needed.
 import type { Store } from "../store/store.ts";
 
 /**
- * An approval or an answer may come from a process that has no keys, and the daemon opens a pull request by itself. Any other goal
- * that has stopped goes on only after `goal retry`, which hands over keys again.
+ * A goal that waits for an approval or an answer keeps its keys, because the reply may come from a process without any.
+ * So does one whose pull request is pending. Any other stopped goal needs a retry, which hands over keys again.
  */
 const NEEDS_KEYS = `(status IN ('queued', 'running')
   OR status = 'blocked' AND reason IN ('approval', 'plan_review', 'question')
   OR status = 'done' AND id IN (SELECT goal_id FROM pull_requests WHERE status = 'pending'))`;
 
-/** The goal that needs the keys under this name. The search starts at the newest, which it usually is. */
+/** A goal that needs the keys of this handover. The scan starts at the newest goal, which is the usual match. */
 export const findGoalNeedingKeys = (store: Store, handover: string) =>
   store
     .sql<{ id: number }>(
@@ -17,14 +17,13 @@ export const findGoalNeedingKeys = (store: Store, handover: string) =>
     )
     .get(handover)?.id;
 
-/** Those of these goals that still need their keys. */
 export const filterGoalsNeedingKeys = (store: Store, ids: number[]) =>
   store
     .sql<{ id: number }>(`SELECT id FROM goals WHERE id IN (SELECT value FROM json_each(?)) AND ${NEEDS_KEYS}`)
     .all(JSON.stringify(ids))
     .map(({ id }) => id);
 
-/** The goals that go on by themselves when this one is retried: those chained to it, directly or not, that its end blocked. */
+/** The goals that are blocked because they come after this one, directly or not. They resume when it is retried. */
 export const listBlockedFollowers = (store: Store, id: number) =>
   store
     .sql<{ id: number }>(

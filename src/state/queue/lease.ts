@@ -15,7 +15,10 @@ export const MAX_EXPIRED_LEASES = 5;
 
 export class LeaseLost extends Error {}
 
-/** Every write of a worker goes through here. It happens only while the lease is still the goal's, and renews it. */
+/**
+ * Runs `work` in a transaction that also renews the lease. Throws `LeaseLost` if the lease is no longer the goal's.
+ * Every write by a runner goes through here.
+ */
 export function writeUnderLease<Result>(
   store: Store,
   { id, lease }: Lease,
@@ -42,8 +45,8 @@ export function saveResult(store: Store, id: number, result: GoalResult): void {
 }
 
 /**
- * Queues again the goals whose lease has run out, up to a limit. `alive` are spared: after the machine has slept, a
- * lease looks old although its worker has not missed a beat. Returns whether any had run out.
+ * Queues goals again whose leases have expired, and returns whether there were any. The leases in `alive` are exempt:
+ * after the machine has slept, a lease looks expired although its runner is healthy.
  */
 export function expireLeases(store: Store, now: number, alive: Lease[]): boolean {
   const expired = () =>
@@ -60,8 +63,8 @@ export function expireLeases(store: Store, now: number, alive: Lease[]): boolean
 }
 
 /**
- * A checkpoint does not reset this count: a worker that cannot record the end may still add one on every lease. It
- * starts again when the goal is blocked, so that a retry has the whole limit.
+ * Blocks a goal whose lease has expired too often. A checkpoint does not reset the count, because a runner that cannot
+ * record the goal's end may still write one under every lease. Blocking resets it, so a retry gets the whole limit.
  */
 function requeueOrBlock(store: Store, id: number): void {
   const sql = "UPDATE goals SET expired_leases = (expired_leases + 1) % ? WHERE id = ? RETURNING expired_leases";
@@ -70,7 +73,7 @@ function requeueOrBlock(store: Store, id: number): void {
   moveGoal(store, id, isAtLimit ? crashLoop(id, cause) : READY);
 }
 
-/** For a daemon that has just started, and so knows that the last one died with these goals in hand. */
+/** Queues the goals again that were running when the last daemon died. Call this once, when a daemon starts. */
 export function recoverRunningGoals(store: Store): void {
   store.write(() => {
     const sql = "UPDATE goals SET crashes = crashes + 1 WHERE status = 'running' RETURNING id, crashes";

@@ -1,24 +1,24 @@
 import type { ModelChoice } from "../../base/config/model-choice.ts";
 import type { Store } from "../store/store.ts";
 
-/** No goal asks this provider anything before `until`. */
+/** After a fault such as a rate limit, no goal calls the provider before `until`. */
 export interface ProviderPause {
   provider: string;
   until: number;
-  /** In a row, with no answer in between. */
+  /** The number of consecutive faults. */
   faults: number;
   why: string;
 }
 
 const FIRST_PAUSE_MS = 1000;
 const MAX_PAUSE_MS = 15 * 60_000;
-/** With pauses that double, this many take about three hours. */
+/** Each pause is twice as long as the last, so this many faults take about three hours. */
 export const MAX_FAULTS = 20;
 
 const getProviderName = ({ provider, baseUrl }: ModelChoice) =>
   baseUrl ? new URL(baseUrl).host : provider.replace(/^openai-.*/, "openai");
 
-/** What a model's pause is kept under. A fallback at the same provider has its own, or it would never be asked. */
+/** The key of a model's pause. A fallback model at the same provider has its own, or it would never be called. */
 export function getPauseKey(choice: ModelChoice, choices: ModelChoice[]): string {
   const provider = getProviderName(choice);
   const first = choices.find((each) => getProviderName(each) === provider);
@@ -33,13 +33,13 @@ interface PauseCause {
   why: string;
   retryAfterMs?: number;
   hasFallback?: boolean;
-  /** Set when no connection could be made: how many such faults in a row to wait out. */
+  /** Set when no connection could be made: how many such faults in a row to tolerate. */
   maxFailedConnections?: number;
 }
 
 /**
- * Starts or lengthens a provider's pause. Returns false when it has failed for too long to wait any more, which a
- * provider with a fallback never has: nobody is waiting for it.
+ * Starts or extends a provider's pause. Returns false when the provider has failed too often to keep waiting. A
+ * provider with a fallback is never given up on, because no goal is waiting for it.
  */
 export function pauseProvider(store: Store, fault: PauseCause, now: number): boolean {
   const { provider, why, retryAfterMs, hasFallback, maxFailedConnections } = fault;
@@ -49,7 +49,7 @@ export function pauseProvider(store: Store, fault: PauseCause, now: number): boo
     )
     .get(provider, now - 4 * MAX_PAUSE_MS);
 
-  // Calls that were in flight together failed for one reason.
+  // A fault during a pause comes from a call that started before it, so it does not count again.
   const step = last && last.until > now ? 0 : 1;
   const faults = (last?.faults ?? 0) + step;
   const failedConnections = maxFailedConnections === undefined ? 0 : (last?.failed_connections ?? 0) + step;
@@ -64,7 +64,7 @@ export function pauseProvider(store: Store, fault: PauseCause, now: number): boo
   return true;
 }
 
-/** Ends these models' pauses now. Every goal that waits on a pause looks again, and waits on if its own still holds. */
+/** Ends these models' pauses now. All goals that wait on a pause are woken, and wait again if theirs still holds. */
 export function liftPauses(store: Store, choices: ModelChoice[], now: number): void {
   const lift = store.sql("DELETE FROM provider_pauses WHERE provider = ?");
   const lifted = choices.filter((choice) => lift.run(getPauseKey(choice, choices)).changes);
@@ -72,12 +72,12 @@ export function liftPauses(store: Store, choices: ModelChoice[], now: number): v
     store.sql("UPDATE goals SET resume_at = ? WHERE resume_at IS NOT NULL AND reason = 'rate_limit'").run(now);
 }
 
-/** An answer clears the count, but not a pause that a later call has started. */
+/** Resets the fault count after a successful call. A pause that is still active came from a later call, and stays. */
 export function clearProviderFaults(store: Store, provider: string, now: number): void {
   store.sql("DELETE FROM provider_pauses WHERE provider = ? AND until <= ?").run(provider, now);
 }
 
-/** Starts the count again for providers that were given up on, or a retry would fail at their first fault. */
+/** Resets the fault count of providers that were given up on. Otherwise a retry would fail at their first fault. */
 export function resetRetryBudget(store: Store, choices: ModelChoice[]): void {
   const reset = store.sql(
     `UPDATE provider_pauses SET faults = 0, failed_connections = 0

@@ -2,20 +2,19 @@ import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import type { Goal } from "./goal.ts";
 
-/** `open`, `merged` and `closed` are what GitHub said when it was last asked. These names are public. */
+/** `open`, `merged` and `closed` are the last status that GitHub reported. The field names are public. */
 export interface PullRequest {
   status: "pending" | "failed" | "open" | "merged" | "closed";
   url: string | null;
-  /** Both are on the remote. */
+  /** The names of the head and base branches on the remote. */
   branch: string | null;
   base: string | null;
   error: string | null;
 }
 
-/** Between the daemon's tries. */
 const RETRY_DELAYS_MS = [10, 60, 600, 3600].map((seconds) => seconds * 1000);
 
-/** Has the daemon open one once the goal is done. */
+/** Asks the daemon to open a pull request once the goal is done. */
 export function queuePullRequest(store: Store, goalId: number): void {
   store.sql("INSERT INTO pull_requests (goal_id, status) VALUES (?, 'pending')").run(goalId);
 }
@@ -30,7 +29,7 @@ export function findPullRequest(store: Store, goal: Goal): PullRequest | null {
   return store.sql<PullRequest>(sql).get(goal.id) ?? null;
 }
 
-/** The one that the daemon should try next, of this goal or of any. */
+/** The pending pull request that is due first. `only` limits the search to one goal. */
 export function findNextPullRequest(store: Store, only: number | null) {
   return store
     .sql<{ goalId: number; dueAt: number }>(
@@ -57,11 +56,11 @@ export function savePullRequest(
   });
 }
 
-/** Records a try of the daemon's that failed, and says whether that was the last. Call it inside a transaction. */
+/** Records a failed attempt to open a pull request, and returns whether it was the last. Call this in a transaction. */
 export function recordPullRequestFailure(store: Store, goalId: number, error: string, mayRetry: boolean): boolean {
   const pending = "SELECT tries FROM pull_requests WHERE goal_id = ? AND status = 'pending'";
   const row = store.sql<{ tries: number }>(pending).get(goalId);
-  // Somebody has opened it by hand in the meantime.
+  // Someone has opened the pull request by hand in the meantime.
   if (!row) return false;
 
   const wait = mayRetry ? RETRY_DELAYS_MS[row.tries] : undefined;

@@ -28,7 +28,7 @@ export function findGoal(store: Store, id: number): Goal | undefined {
   return row && toGoal(row);
 }
 
-// Each half reads a partial index alone, so a long queue costs no reading of its goals.
+// Each half of the union reads only a partial index, so a long queue does not require reading its goals' rows.
 const QUEUED = `(
   SELECT id, project, priority, 0 AS waits FROM goals INDEXED BY goals_ready WHERE status = 'queued' AND reason IS NULL
   UNION ALL
@@ -77,7 +77,7 @@ export function listScheduleGoals(store: Store, scheduleId: number, limit: numbe
 
 const STUCK = "status IN ('blocked', 'failed') AND review IS NULL AND NOT pruned";
 
-/** Where the goals are that nobody has dealt with, and their order. */
+/** For each status, the SQL source of the goals that are still open, and their order. */
 const OPEN = {
   queued: [QUEUED, "waits, priority DESC, id"],
   running: [RUNNING, "priority DESC, id"],
@@ -91,7 +91,9 @@ const OPEN = {
 
 export type OpenStatus = keyof typeof OPEN;
 
-/** Goals with this status that nobody has dealt with: those in the queue in its order, the others newest first. */
+/**
+ * Goals with this status that the user has not dealt with. Queued ones are in queue order, finished ones newest first.
+ */
 export function listOpenGoals(store: Store, status: OpenStatus, limit: number): { goals: Goal[]; total: number } {
   const [source, order] = OPEN[status];
   const ids = store.sql<number>(`SELECT id FROM ${source} ORDER BY ${order} LIMIT ?`).pluck().all(limit);
@@ -99,7 +101,7 @@ export function listOpenGoals(store: Store, status: OpenStatus, limit: number): 
   return { goals: ids.flatMap((id) => findGoal(store, id) ?? []), total: ids.length < limit ? ids.length : count() };
 }
 
-/** Every project that has had a goal, the one that last ran first. */
+/** The projects that have had a goal, the most recently run first. */
 export const listKnownProjects = (store: Store) =>
   store.sql<string>("SELECT root FROM projects ORDER BY turn DESC LIMIT 100").pluck().all();
 

@@ -31,7 +31,7 @@ export function describeCheckRecord({
   return `${name}${scope.length ? ` in ${scope.join(", ")}` : ""}: ${state(before, problemsBefore)} → ${state(after, problemsAfter)} (${command})`;
 }
 
-/** The receipt as plain lines, the same in `show` and in the commit. */
+/** The receipt as lines of text, for both the terminal and the commit message. */
 export function describeReceipt(receipt: Receipt): string[] {
   const sections: [string, string[]][] = [
     ["Checks", receipt.checks.map(describeCheckRecord)],

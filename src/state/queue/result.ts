@@ -2,17 +2,19 @@ import type { Check } from "../../checks/check.ts";
 
 export type Evidence = "proven" | "checked" | "unchecked";
 
-/** `empty`: it passed, but had nothing to look at. */
+/** `empty` means that the check passed, but had no files or tests to look at. */
 export type CheckState = "pass" | "fail" | "empty";
 
 export interface CheckRecord extends Pick<Check, "name" | "kind" | "command" | "role" | "scope"> {
-  /** Null where it has not run. */
+  /** Null if the check has not run. */
   before: CheckState | null;
   after: CheckState | null;
-  /** Findings and failing tests. */
+  /** The number of findings and failing tests. */
   problemsBefore: number | null;
   problemsAfter: number | null;
-  /** Whether it ran to its end and, on a receipt without proof, is among checks that together read the change. */
+  /**
+   * Whether the check ran to its end. On a receipt without proof, it must also be among checks that cover the change.
+   */
   conclusive: boolean;
 }
 
@@ -21,13 +23,13 @@ export interface Receipt {
   startTree: string;
   tree: string;
   checks: CheckRecord[];
-  /** What shows that the goal itself was reached. */
+  /** The evidence that the goal itself was reached. */
   proof: string[];
   alreadyFailing: string[];
   rejected: { attempt: number; by: string; why: string }[];
-  /** What only a reader can judge, such as edits to tests and settings. */
+  /** Changes that a person should look at, such as edits to tests and settings. */
   concerns: string[];
-  /** Flaky checks, the reviewer's word, and the like. */
+  /** Other remarks, such as flaky checks and the reviewer's feedback. */
   notes: string[];
   notChecked: string[];
   sandbox: "bubblewrap" | "wrapper" | "none";
@@ -43,7 +45,7 @@ export interface SubtaskState {
 
 export interface GoalResult {
   subtasks: SubtaskState[];
-  /** The result of a team that only reads. */
+  /** The result of a read-only team. */
   answer: string | null;
   attempts: number;
   /** Attempts by teams that were rejected, over all subtasks. */
@@ -52,12 +54,17 @@ export interface GoalResult {
   team: string | null;
   /** Replies, plans and patches that came from a cache. */
   cache: Record<"exact" | "pattern" | "learned", number>;
-  /** `control`: held out, to measure memory by. `off`: `--no-memory`. Null until a learning could be held out. */
+  /**
+   * `control`: learnings were withheld, to measure their effect. `off`: the user disabled them. Null if there was no
+   * learning to withhold.
+   */
   memory: "on" | "control" | "off" | null;
   checks: CheckRecord[];
   evidence: Evidence | null;
   branch: string | null;
-  /** The result, or the best honest work of a goal that is not done, in the project's private repository. */
+  /**
+   * The result's commit in the project's private repository. For a goal that is not done, its best valid partial work.
+   */
   commit: string | null;
   receipt: Receipt | null;
 }

@@ -13,7 +13,7 @@ const IS_EXPIRED = `finished_at < :cutoff AND NOT pruned AND ${LAST_ACTIVITY} < 
   AND NOT EXISTS (SELECT 1 FROM goals AS child WHERE child.after_id = goals.id
     AND (child.finished_at IS NULL OR (child.started_at IS NULL AND child.finished_at >= :cutoff)))`;
 
-/** Goals that still have their log, that nothing has happened to since `cutoff`, and that no other goal waits for. */
+/** The unpruned goals that have had no activity since `cutoff`, and that no other goal waits for. */
 export const listExpiredGoals = (store: Store, cutoff: number) =>
   store.sql<number>(`SELECT id FROM goals WHERE ${IS_EXPIRED} ORDER BY id`).pluck().all({ cutoff });
 
@@ -24,8 +24,8 @@ export function findOldestActivitySince(store: Store, cutoff: number): number | 
 }
 
 /**
- * Drops a goal's log, checkpoints and change. Its outcome, receipt and spending stay, for the trends.
- * It does nothing if the goal has been retried, applied, undone or built on since it was found expired.
+ * Deletes a goal's log, checkpoints and change, but keeps its outcome, receipt and spending for the statistics. Does
+ * nothing if the goal has been retried, applied, undone or built on since it was found to be expired.
  */
 export function pruneGoal(store: Store, { id, lease }: Goal, cutoff: number): boolean {
   return store.write(() => {
@@ -39,7 +39,7 @@ export function pruneGoal(store: Store, { id, lease }: Goal, cutoff: number): bo
   });
 }
 
-/** Every commit and tree that a project's remaining goals name, and the starts of the goals that they build on. */
+/** The git objects to keep: those that a project's unpruned goals name, and the snapshots of their parent goals. */
 export function listObjectsInUse(store: Store, project: string): string[] {
   return store
     .sql<{ hash: string }>(
@@ -58,14 +58,13 @@ export function listObjectsInUse(store: Store, project: string): string[] {
     .map(({ hash }) => hash);
 }
 
-/** Goals whose change nobody has taken or turned down. */
+/** Goals whose change the user has not applied, merged or discarded. */
 export function listUnreviewedGoals(store: Store, project: string): Goal[] {
   const sql = `SELECT ${GOAL_COLUMNS} FROM goals WHERE project = ? AND result ->> '$.commit' IS NOT NULL
     AND coalesce(review ->> 'action', 'deleted') = 'deleted'`;
   return store.sql<StoredGoal>(sql).all(project).map(toGoal);
 }
 
-/** Each project that has had a goal, as its latest goal knew it. */
 export function listLatestGoalPerProject(store: Store): Goal[] {
   return store
     .sql<StoredGoal>(`SELECT ${GOAL_COLUMNS} FROM goals WHERE id IN (SELECT max(id) FROM goals GROUP BY project)`)

@@ -4,7 +4,7 @@ import { appendEvent } from "../trace/log.ts";
 import type { AppliedChange, Goal, UserReview } from "./goal.ts";
 import { GOAL_COLUMNS, type StoredGoal, toGoal } from "./read.ts";
 
-/** Records what the user did with a result. Null takes an `apply` back. */
+/** Records what the user did with a result. Null means that an `apply` was undone. */
 export function recordReview(store: Store, id: number, review: UserReview | null): void {
   store.write(() => {
     store.sql("UPDATE goals SET review = ? WHERE id = ?").run(review && JSON.stringify(review), id);
@@ -17,7 +17,7 @@ export function recordApplied(store: Store, id: number, applied: AppliedChange |
   store.write(() => store.sql("UPDATE goals SET applied = ? WHERE id = ?").run(applied && JSON.stringify(applied), id));
 }
 
-/** The goals that were last taken into this project's files. */
+/** The five newest goals that are applied to this project's files. */
 export function listRecentlyAppliedGoals(store: Store, project: string): Goal[] {
   const sql = `SELECT ${GOAL_COLUMNS} FROM goals WHERE project = ? AND review ->> 'action' = 'applied' AND NOT pruned ORDER BY id DESC LIMIT 5`;
   return store.sql<StoredGoal>(sql).all(project).map(toGoal);

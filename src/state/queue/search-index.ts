@@ -4,7 +4,7 @@ import type { Store } from "../store/store.ts";
 const BATCH_SIZE = 2000;
 const MAX_QUERY_WORDS = 16;
 
-/** In scripts that put no spaces between words, each character stands as one. */
+/** Scripts without spaces between words are indexed one character at a time. */
 const separateCharacters = (text: string) =>
   text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, " $& ");
 
@@ -16,7 +16,7 @@ const listUnindexedGoals = (store: Store, limit: number) =>
     )
     .all(limit);
 
-/** Brings the search index up to date. Whoever searches does so, which spares queuing a goal the cost. */
+/** Adds new goals to the search index. This runs before a search, so that queuing a goal stays quick. */
 export function updateSearchIndex(store: Store): void {
   const insert = store.sql("INSERT INTO goal_words (rowid, words) VALUES (?, ?)");
 
@@ -28,7 +28,7 @@ export function updateSearchIndex(store: Store): void {
   }
 }
 
-/** Quoted, so that nothing typed is read as the index's own syntax. */
+/** An FTS5 query for words that start with those given. Each is quoted, so that none is read as query syntax. */
 export function toSearchQuery(query: string): string {
   const words = query.split(/[\s"\p{Cc}]+/u).filter((word) => /[\p{L}\p{N}]/u.test(word));
   const phrases = words.slice(0, MAX_QUERY_WORDS).map((word) => `"${separateCharacters(word)}"*`);

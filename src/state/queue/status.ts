@@ -5,8 +5,8 @@ import { appendEvent } from "../trace/log.ts";
 import type { Ending } from "./ending.ts";
 
 /**
- * The one statement that moves a goal to any status but running. It ends the lease, so that whoever held the goal can
- * no longer write. Call it inside a transaction that has checked where the goal is coming from.
+ * Sets any status except running. This ends the lease, so the goal's runner can no longer write. Call it inside a
+ * transaction that has checked the goal's current status.
  */
 export function setStatus(store: Store, id: number, next: Ending): void {
   const { status, reason, message, nextSteps } = next;
@@ -23,7 +23,8 @@ export function setStatus(store: Store, id: number, next: Ending): void {
   if (status === "cancelled" || status === "done") expireApprovals(store, id);
   if (status === "done") store.sql("DELETE FROM checkpoints WHERE goal_id = ?").run(id);
 
-  // A goal that is retried counts once, by its latest end. One that is stuck has failed, and cancelling leaves it so.
+  // A retried goal counts once in the statistics, by its latest end. A goal that is blocked for lack of progress counts
+  // as failed, even if it is then cancelled.
   if (status !== "cancelled") withdrawOutcome(store, id);
   if (finishedAt !== null || reason === "no_progress") recordOutcome(store, id, finishedAt ?? Date.now());
 

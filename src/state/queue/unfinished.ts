@@ -1,8 +1,11 @@
 import type { Store } from "../store/store.ts";
 
-/** How many goals are blocked but not stuck, and how many are queued or running, in one project or in all. */
+/**
+ * Counts the unfinished goals of one project, or of all. `open` means queued or running. `blocked` leaves out goals
+ * that made no progress, since those count as failed.
+ */
 export function countUnfinished(store: Store, project: string | null): { blocked: number; open: number } {
-  // Each condition is that of a partial index, so no goal that has ended is read.
+  // Each condition repeats that of a partial index, so that SQLite reads no finished goals.
   const count = (condition: string) =>
     store
       .sql<{ total: number }>(

@@ -8,7 +8,7 @@ import type { Lease } from "./lease.ts";
 import { findGoal } from "./read.ts";
 import { READY, setStatus } from "./status.ts";
 
-// What people do to a goal. Each returns false, and changes nothing, when the goal's status does not allow it.
+// The changes that a user can make to a goal. They return false and do nothing when its status does not allow them.
 
 function writeIfStatus(store: Store, id: number, allowed: GoalStatus[], work: () => void): boolean {
   return store.write(() => {

@@ -63,7 +63,7 @@ test.each([
   expect(new Date(parseTime(given, "Asia/Tokyo")).toISOString()).toBe(expected);
 });
 
-test.each(["2027-02-31", "2027-13-01", "2027-01-01T25:00", "tomorrow", "1"])("%s is no time", (given) => {
+test.each(["2027-02-31", "2027-13-01", "2027-01-01T25:00", "tomorrow", "1"])("%s is not a valid time", (given) => {
   expect(() => parseTime(given, "UTC")).toThrow("is not an ISO time");
 });
 

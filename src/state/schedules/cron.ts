@@ -22,7 +22,7 @@ const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[
 const USAGE_HINT =
   'Give five fields (minute, hour, day, month, weekday) in quotes, such as "0 9 * * mon-fri", or six with seconds first';
 
-/** Checks what croner lets through: an unknown time zone, and a day that never comes. */
+/** Validates a cron expression and a time zone. croner alone accepts an unknown zone and dates such as 31 February. */
 export function parseTiming(given: string, zone: string | undefined): CronTiming {
   const timing = { expression: given.normalize("NFKC").trim().replace(/\s+/g, " "), timezone: parseTimezone(zone) };
   const refuse = (why: string) =>
@@ -48,7 +48,7 @@ export function parseTiming(given: string, zone: string | undefined): CronTiming
   return timing;
 }
 
-/** Why an expression seems to be written for another scheduler, whose fields mean other things, if it does. */
+/** Explains why an expression looks written for another scheduler, whose fields differ. Undefined if it does not. */
 export function explainForeignSyntax(expression: string): string | undefined {
   const fields = expression.split(" ");
   if (/^(cron|rate|at) ?\(/i.test(expression))
@@ -70,14 +70,14 @@ function parseTimezone(zone: string | undefined): string {
 
   try {
     const known = new Intl.DateTimeFormat("en", { timeZone: given }).resolvedOptions().timeZone;
-    // Some zones resolve to an older name, and people expect the one that they gave.
+    // Some zones resolve to an older name, so the name that the user gave is kept.
     return given?.includes("/") && given.toLowerCase() !== known.toLowerCase() ? given : (known ?? "UTC");
   } catch {
     throw new UserError(`"${zone}" is not a time zone. Give a name such as Europe/Paris or UTC.`);
   }
 }
 
-/** An ISO date or time. Without an offset, it is read on the clocks of `timezone`. */
+/** Parses an ISO date or time. One without an offset is taken to be in `timezone`. */
 export function parseTime(given: string, timezone: string): number {
   const [, day, clock = "00:00", offset] = ISO_TIME.exec(given.trim()) ?? [];
   const time = Date.parse(`${day}T${clock}${offset ?? "Z"}`);
@@ -99,7 +99,7 @@ export function nextSlots(timing: CronTiming, from: number, count: number): numb
   return slots;
 }
 
-/** Reads an expression as crontab does, where croner alone would not. */
+/** Builds a croner schedule, adjusted where croner would read the expression differently from crontab. */
 function compile({ expression, timezone }: CronTiming): Cron {
   const given = expression.toLowerCase().replace(LONG_NAME, "$1").split(" ");
   const fields = given.map((field, index) => {

@@ -5,7 +5,7 @@ const HOUR = 3_600_000;
 const hourly = (missed) => ({ expression: "0 * * * *", timezone: "UTC", missed, nextAt: HOUR });
 const hours = (slots) => slots.map(({ time }) => time / HOUR);
 
-test("a slot that is seen to in time runs", () => {
+test("a slot that is handled on time runs", () => {
   expect(findDueSlots(hourly("skip"), HOUR + 500, 0)).toEqual({
     missed: [],
     current: { time: HOUR, message: null },

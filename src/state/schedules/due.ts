@@ -2,7 +2,7 @@ import { toIsoTime } from "../../base/units.ts";
 import { slotsAfter } from "./cron.ts";
 import type { Schedule, ScheduleSlot } from "./records.ts";
 
-/** A slot that is seen to later than this was slept through. */
+/** A slot that is handled later than this counts as missed. */
 const GRACE_MS = 60_000;
 const MAX_MISSED_SLOTS = 1000;
 
@@ -13,7 +13,7 @@ export interface DueSlots {
   nextAt: number | null;
 }
 
-/** Sorts out the slots that have come by `now`. However many there are, at most one runs. */
+/** Divides the slots up to `now` into missed ones and at most one to run. */
 export function findDueSlots(schedule: Schedule & { nextAt: number }, now: number, daemonStartedAt: number): DueSlots {
   const times = [schedule.nextAt];
   let hasMore = false;

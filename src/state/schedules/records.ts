@@ -4,51 +4,53 @@ import type { GoalRequest } from "../queue/goal.ts";
 import type { Store } from "../store/store.ts";
 import type { CronTiming } from "./cron.ts";
 
-/** What one run of `goal improve` works on, and may spend. */
+/** The suite and the caps of a scheduled `improve` run. */
 export interface ScheduledImprove {
   suite: string;
   maxCost: number;
   maxTrials: number;
 }
 
-/** What each of a schedule's goals is made from. */
+/** The data from which each of a schedule's goals is created. */
 export interface ScheduleTemplate {
   text: string;
   priority: number;
   request: GoalRequest;
-  /** The team that it names was read-only when it was added. */
+  /** Whether the goal's team was read-only when the schedule was added. */
   isReadOnly?: boolean;
   project: Project;
-  /** Its goals start from this branch's tip. Null in a folder that has no commits. */
+  /** Goals start from this branch's tip. Null in a folder that has no commits. */
   branch: string | null;
-  /** The toolchain and model variables of the shell that made it, and the name that its keys are held under. */
+  /**
+   * The toolchain and model variables of the shell that added the schedule. The daemon holds its keys under `handover`.
+   */
   env: Environment;
   handover: string;
-  /** Its slots run `goal improve`, and queue no goal. */
+  /** If set, each slot runs `improve` instead of queuing a goal. */
   improve?: ScheduledImprove;
 }
 
 export interface Schedule extends CronTiming {
   id: number;
   project: string;
-  /** The goal file that `cron sync` keeps it in step with. */
+  /** The goal file that the schedule is synced from, if any. */
   file: string | null;
   missed: "once" | "skip";
-  /** Null while it is paused. */
+  /** The time of the next slot. Null while the schedule is paused. */
   nextAt: number | null;
-  /** Set when it paused itself. */
+  /** The reason, if the schedule paused itself. */
   pausedWhy: string | null;
-  /** Only failures since then count against it. */
+  /** When the schedule was added or last resumed. Only later failures can make it pause itself. */
   activeSince: number;
   template: ScheduleTemplate;
 }
 
 export interface ScheduleSlot {
   time: number;
-  /** Only a slot of `goal improve` is ever queued or running. */
+  /** Only slots that run `improve` are ever queued or running. */
   outcome: "ran" | "skipped" | "missed" | "queued" | "running";
   message: string | null;
-  /** The goal that it queued, or the one that was in its way. */
+  /** The goal that the slot queued, or the earlier goal that made it skip. */
   goalId: number | null;
 }
 
@@ -63,7 +65,7 @@ export function listSchedules(store: Store): Schedule[] {
     .map((row) => ({ ...row, template: JSON.parse(row.template) }));
 }
 
-/** Adds a schedule, or updates the one from the same file. An update keeps its branch, and its pause. */
+/** Adds a schedule, or updates the one from the same file. An update keeps the branch, and does not resume it. */
 export function saveSchedule(store: Store, schedule: Omit<Schedule, "id" | "pausedWhy" | "activeSince">): number {
   const upsert = store.sql<{ id: number }>(
     `INSERT INTO schedules (project, file, expression, timezone, missed, next_at, active_since, template)
@@ -95,7 +97,10 @@ export function resumeSchedule(store: Store, id: number, nextAt: number | null, 
     .run(nextAt, Date.now(), JSON.stringify(template), id);
 }
 
-/** Moves a schedule on to its next slot, unless it was changed in the meantime. Whoever does so owns the slots between. */
+/**
+ * Moves a schedule to its next slot, unless another process changed it first. On success, the caller runs the due
+ * slots.
+ */
 export function advanceSchedule(store: Store, { id, nextAt }: Schedule, to: number | null): boolean {
   return store.sql("UPDATE schedules SET next_at = ? WHERE id = ? AND next_at = ?").run(to, id, nextAt).changes > 0;
 }
@@ -104,7 +109,7 @@ export const findEarliestSlot = (store: Store) =>
   store.sql<{ time: number | null }>("SELECT min(next_at) AS time FROM schedules").get()?.time ?? null;
 
 export function recordSlot(store: Store, scheduleId: number, slot: ScheduleSlot): void {
-  // A clock that was set back can bring a time round again.
+  // The same time can occur twice if the clock was set back.
   store
     .sql(
       "INSERT OR IGNORE INTO slots (schedule_id, time, outcome, reason, goal_id) VALUES (:scheduleId, :time, :outcome, :message, :goalId)",

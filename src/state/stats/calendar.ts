@@ -1,4 +1,4 @@
-// A day is a date on this machine's calendar, numbered from 1970-01-01. Unlike times, such numbers have no summer time.
+// A day is a local date, stored as the number of days since 1970-01-01. Such numbers are unaffected by daylight saving.
 
 export const PERIODS = ["day", "week", "month"] as const;
 export type Period = (typeof PERIODS)[number];
@@ -12,7 +12,7 @@ export function toDayNumber(time: number): number {
   return Date.UTC(date.getFullYear(), date.getMonth(), date.getDate()) / DAY_MS;
 }
 
-/** `2026-03-09` */
+/** Formats a day as in `2026-03-09`. */
 export const formatDay = (day: number) => toDate(day).toISOString().slice(0, 10);
 
 /** The first day of the period that holds this one. Weeks start on Monday. */
@@ -30,7 +30,7 @@ export function listPeriodStarts(period: Period, first: number, last: number): n
   return starts;
 }
 
-/** The finest period with which a chart of this many days fits on a screen. */
+/** The shortest period for which a chart of this many days fits on a screen. */
 export function choosePeriod(days: number): Period {
   if (days <= 15) return "day";
   return days <= 16 * 7 ? "week" : "month";

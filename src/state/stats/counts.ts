@@ -1,6 +1,6 @@
-/** What is summed over goals, and the column that holds each. */
+/** The counts that are summed over goals, each with its database column. */
 export const COUNT_COLUMNS = {
-  /** Without the goals that were already met. */
+  /** Excludes goals that were already met. */
   done: "done",
   failed: "failed",
   cancelled: "cancelled",
@@ -10,7 +10,7 @@ export const COUNT_COLUMNS = {
   attempts: "attempts",
   elapsedMs: "elapsed_ms",
   tokens: "tokens",
-  /** Millionths of a dollar: whole numbers can be taken out of a sum again and leave nothing behind. */
+  /** Millionths of a dollar. Integers can be subtracted from a sum again without rounding errors. */
   costMicros: "cost_micros",
   /** Goals that spent an unknown amount. */
   unpriced: "unpriced",

@@ -4,10 +4,12 @@ import { differenceOfRates, wilsonInterval } from "./interval.ts";
 export type OutcomeFigures = ReturnType<typeof computeFigures>;
 export type MemoryEffect = NonNullable<ReturnType<typeof estimateEffect>>;
 
-/** With fewer goals than this on either side, memory gets no verdict, however far apart the rates are. */
+/** With fewer goals than this in either group, the effect of memory is reported as inconclusive. */
 export const MIN_GOALS_TO_COMPARE = 10;
 
-/** Rates are of the goals that were done or failed. One that needed no work says nothing about how work goes. */
+/**
+ * Rates are shares of the goals that were done or failed. Goals that were already met needed no work, and are excluded.
+ */
 export function computeFigures(counts: OutcomeCounts) {
   const { done, failed, cancelled, alreadyMet, firstTry, discarded, unpriced, exact, pattern, learned } = counts;
   const goals = done + failed;
@@ -44,7 +46,7 @@ export function computeFigures(counts: OutcomeCounts) {
   };
 }
 
-/** Only chance may decide which side a goal is on, so goals run with `--no-memory` are on neither. */
+/** Compares goals that had learnings with the random control group. Goals whose user disabled memory are in neither. */
 export function compareMemory(on: OutcomeFigures, control: OutcomeFigures) {
   return {
     on,

@@ -10,7 +10,7 @@ test("Wilson intervals have their textbook values, and exact ends", () => {
   expect(wilsonInterval(0, 0)).toEqual({ low: 0, high: 1 });
 });
 
-test("so does the interval of a difference", () => {
+test("the interval of a difference has its textbook value", () => {
   const gap = differenceOfRates({ successes: 56, total: 70 }, { successes: 48, total: 80 });
   expect(gap).toEqual({ difference: expect.closeTo(0.2), ...near(0.0524, 0.3339) });
 });

@@ -17,11 +17,11 @@ export function wilsonInterval(successes: number, total: number): ConfidenceInte
   const square = Z_95 ** 2;
   const centre = (successes + square / 2) / (total + square);
   const margin = (Z_95 * Math.sqrt((successes * (total - successes)) / total + square / 4)) / (total + square);
-  // Rounding would leave the ends a hair off.
+  // The ends are set exactly, since floating-point rounding would miss 0 and 1.
   return { low: successes === 0 ? 0 : centre - margin, high: successes === total ? 1 : centre + margin };
 }
 
-/** One rate less an independent other, with Newcombe's 95% interval, which joins the two Wilson intervals. */
+/** The difference between two independent rates, with Newcombe's 95% interval. */
 export function differenceOfRates(first: RateSample, second: RateSample): ConfidenceInterval & { difference: number } {
   const [one, other] = [measureSpread(first), measureSpread(second)];
   const difference = one.rate - other.rate;

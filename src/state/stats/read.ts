@@ -5,13 +5,13 @@ import { COUNT_COLUMNS, type OutcomeCounts } from "./counts.ts";
 export const GROUPINGS = ["project", "team", "tag", "model"] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
-/** The goals that ended at or after a time, in one project. Null is no bound. */
+/** Selects the goals that ended at or after `since` in one project. Null means no restriction. */
 export interface StatsFilter {
   since: number | null;
   project: string | null;
 }
 
-/** The name is empty for goals that have none. Several rows can share their keys, and are then to be summed. */
+/** The name is a team, tag or the like, and is empty for goals without one. Rows with the same name must be summed. */
 type NamedCounts = OutcomeCounts & { name: string };
 
 const SUMS = Object.entries(COUNT_COLUMNS)
@@ -23,7 +23,7 @@ export const readCountsByDay = (store: Store, filter: StatsFilter) =>
   select<NamedCounts & { day: number }>(store, filter, "memory", "name, day", "name, day");
 
 export function readCountsBy(store: Store, filter: StatsFilter, grouping: Grouping): NamedCounts[] {
-  // Every sum is kept by project, so any facet that lists a goal once will do.
+  // The `memory` facet lists each goal exactly once, so it can be summed by project.
   if (grouping === "project") return select(store, filter, "memory", "project AS name", "project");
   return select(store, filter, grouping, "name", "name");
 }
@@ -45,7 +45,7 @@ function select<Row>(
       )
       .all(values);
 
-  // Only a part of the first day may count, so that one is summed from its goals.
+  // `since` may fall in the middle of the first day, so that day is summed from its goals instead of the daily totals.
   return [
     ...from("outcome_facets", "day = :firstDay AND ended_at >= :since"),
     ...from("outcome_days", "day > :firstDay"),

@@ -2,16 +2,16 @@ import type { Store } from "../store/store.ts";
 import { toDayNumber } from "./calendar.ts";
 import { COUNT_COLUMNS } from "./counts.ts";
 
-// Call these inside the transaction that changes the goal.
+// Records the outcomes of goals for the statistics. Call these functions in the transaction that changes the goal.
 
 const COLUMNS = Object.values(COUNT_COLUMNS);
 
-// An outside agent, named by the goal or by one of its teams, reports no spending.
+// Whether the goal or one of its teams used an outside agent. Such an agent reports no spending.
 const IS_OUTSIDE = `spec ->> '$.request.executor' IS NOT NULL OR EXISTS (
   SELECT 1 FROM json_each(spec, '$.teams') AS team WHERE team.value ->> 'executor' IS NOT NULL AND team.value ->> 'name' IN (
     SELECT result ->> '$.team' UNION ALL SELECT subtask.value ->> 'team' FROM json_each(result, '$.subtasks') AS subtask))`;
 
-// A team's own model, a fallback or a retry can bring another model. Work that several shared is none's own.
+// The model that did the work. A goal can use several, through teams, fallbacks or retries, and then counts as "a + b".
 const MODEL = `coalesce(
   (SELECT replace(group_concat(DISTINCT model ORDER BY model), ',', ' + ') FROM model_calls WHERE goal_id = :id AND role = 'worker'),
   iif(is_outside OR spec ->> '$.request.run' IS NOT NULL, NULL, spec ->> '$.model.spec'),
@@ -55,7 +55,10 @@ const rollUp = (store: Store, id: number, sign: 1 | -1) => store.sql(ROLL_UP).ru
 
 const isCounted = (store: Store, id: number) => Boolean(store.sql("SELECT 1 FROM outcomes WHERE goal_id = ?").get(id));
 
-/** Counts a goal that has just ended, with all that it has used since it was first queued, unless it counts already. */
+/**
+ * Records the outcome of a goal that has ended, with its usage over all rounds. Does nothing if one is recorded
+ * already.
+ */
 export function recordOutcome(store: Store, id: number, endedAt: number): void {
   if (isCounted(store, id)) return;
 
@@ -63,7 +66,7 @@ export function recordOutcome(store: Store, id: number, endedAt: number): void {
   rollUp(store, id, 1);
 }
 
-/** Stops counting a goal's last end, if it has one. */
+/** Removes a goal's recorded outcome, if it has one. */
 export function withdrawOutcome(store: Store, id: number): void {
   if (!isCounted(store, id)) return;
 
@@ -71,7 +74,7 @@ export function withdrawOutcome(store: Store, id: number): void {
   store.sql("DELETE FROM outcomes WHERE goal_id = ?").run(id);
 }
 
-/** Notes whether the user has turned down the result of a done goal. */
+/** Records whether the user discarded the result of a done goal. */
 export function markDiscarded(store: Store, id: number, isDiscarded: boolean): void {
   rollUp(store, id, -1);
   store.sql("UPDATE outcomes SET discarded = done AND ? WHERE goal_id = ?").run(Number(isDiscarded), id);

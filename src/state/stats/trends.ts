@@ -4,26 +4,26 @@ import { groupBy, sumCounts } from "./counts.ts";
 import { compareMemory, computeFigures } from "./figures.ts";
 import { type Grouping, readCountsBy, readCountsByDay, type StatsFilter } from "./read.ts";
 
-/** The whole, each period from the first goal to today, and memory against the control. */
-export function computeTrends(store: Store, filter: StatsFilter, asked?: Period) {
+/** The overall figures, the figures of each period up to today, and the comparison of memory with the control group. */
+export function computeTrends(store: Store, filter: StatsFilter, requestedPeriod?: Period) {
   const rows = readCountsByDay(store, filter);
   const days = [...new Set(rows.map(({ day }) => day))];
   const [first, last] = [Math.min(...days), Math.max(...days, toDayNumber(Date.now()))];
-  const period = asked ?? choosePeriod(last - first + 1);
+  const period = requestedPeriod ?? choosePeriod(last - first + 1);
 
   const buckets = groupBy(rows, ({ day }) => startOfPeriod(period, day));
   const starts = rows.length ? listPeriodStarts(period, first, last) : [];
-  const arm = (wanted: string) => computeFigures(sumCounts(rows.filter(({ name }) => name === wanted)));
+  const figuresFor = (wanted: string) => computeFigures(sumCounts(rows.filter(({ name }) => name === wanted)));
 
   return {
     ...computeFigures(sumCounts(rows)),
     period,
     buckets: starts.map((start) => ({ start: formatDay(start), ...computeFigures(sumCounts(buckets.get(start))) })),
-    memory: compareMemory(arm("on"), arm("control")),
+    memory: compareMemory(figuresFor("on"), figuresFor("control")),
   };
 }
 
-/** The largest first. A goal counts under each of its tags; those with no tag, team or model have the name null. */
+/** Figures by group, the largest first. A goal counts under each of its tags. Goals in no group have the name null. */
 export function computeGroups(store: Store, filter: StatsFilter, grouping: Grouping) {
   return [...groupBy(readCountsBy(store, filter, grouping), ({ name }) => name)]
     .sort(([one], [other]) => (one < other ? -1 : 1))

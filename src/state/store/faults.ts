@@ -2,10 +2,10 @@ import { statfsSync } from "node:fs";
 import { ActionableError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 
-/** The database is not what was stored. Going on as if it were new would lose the queue without a word. */
+/** The database is missing or empty although one was created. Starting a new one would silently lose the queue. */
 export class StoreDamaged extends Error {}
 
-/** Below this, writes begin to fail, and a failing check may be the disk's fault. */
+/** With less free space, writes begin to fail, and a check may fail because of the disk. */
 const MIN_FREE_BYTES = 4 * 1024 * 1024;
 
 export function isDiskFull(folder: string): boolean {

@@ -5,24 +5,25 @@ import { markerFile, readStore, type Store, storeFile } from "./store.ts";
 /** The highest id that has been used, by table. */
 export type LastIds = Map<string, number>;
 
-// `goals` has no AUTOINCREMENT, which would slow down every submission. Only a restore gives it a row in this table.
+// `goals` has no AUTOINCREMENT, which would slow down every submission. It is in `sqlite_sequence` only after a
+// restore.
 const LAST_IDS = `SELECT name, max(seq) AS id FROM (
   SELECT name, seq FROM sqlite_sequence UNION ALL SELECT 'goals', coalesce(max(id), 0) FROM goals) GROUP BY name`;
 
 type Row = { name: string; id: number };
 
-/** Call it in the transaction that inserts the goal. */
+/** Returns the next goal id. Call this in the transaction that inserts the goal. */
 export function takeGoalId(store: Store): number {
   const id = (store.sql<Row>(`${LAST_IDS} HAVING name = 'goals'`).get()?.id ?? 0) + 1;
   try {
     writeFileSync(markerFile(store.folder), String(id), { flag: "r+" });
   } catch {
-    // This second record matters only if the database is lost, so the goal does not wait for it.
+    // The marker file's copy of the id matters only if the database is lost, so a failure here must not stop the goal.
   }
   return id;
 }
 
-/** What a state folder still knows, even if its database is damaged. */
+/** The last ids that a state folder records. The last goal id can be read even if the database is damaged. */
 export function readLastIds(state: string): LastIds {
   const ids: LastIds = new Map();
   try {
@@ -35,7 +36,7 @@ export function readLastIds(state: string): LastIds {
   return ids.set("goals", Math.max(ids.get("goals") ?? 0, noted || 0));
 }
 
-/** Has each table's ids go on above these. */
+/** Makes each table's next id higher than the used ones. */
 export function skipIds(store: Store, used: LastIds): void {
   store.write(() => {
     for (const [name, id] of used) {

@@ -3,8 +3,8 @@ import Database from "better-sqlite3";
 import { createPrivateFile, sqliteCode } from "./store.ts";
 
 /**
- * Takes a lock that only one process can hold, or returns null. It is a lock of the operating system's, borrowed
- * from SQLite, so it goes with its process however that ends, and no pid file can go stale.
+ * Takes an exclusive lock, or returns null if another process has it. SQLite provides the operating system's file lock,
+ * which is released however the process ends. Unlike a pid file, it cannot go stale.
  */
 export function takeLock(state: string, name = "daemon"): { release(): void } | null {
   const file = join(state, `${name}.lock`);

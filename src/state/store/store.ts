@@ -7,19 +7,21 @@ import { StoreDamaged } from "./faults.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 
 export interface Store {
-  /** The state folder that it lies in. */
+  /** The state folder that contains the database. */
   folder: string;
   /** A prepared statement, compiled once. */
   sql<Row = unknown>(source: string): Database.Statement<unknown[], Row>;
   /** An immediate transaction, synced to disk when it returns. */
   write<Result>(work: () => Result): Result;
-  /** Has the writes in `work` wait for the next sync. They outlive the process, but may not outlive a power cut. */
+  /**
+   * Runs `work` without syncing to disk. Its writes survive a crash of the process, but may not survive a power cut.
+   */
   unsynced(work: () => void): void;
   /** Whether a newer goald has migrated the database since it was opened. */
   isOutdated(): boolean;
-  /** Differs from its last value once anyone has written. */
+  /** A value that changes whenever any process writes to the database. */
   revision(): string;
-  /** Gives the room of deleted rows back to the disk. */
+  /** Frees the disk space of deleted rows. */
   shrink(): void;
   close(): void;
 }
@@ -29,8 +31,8 @@ const BUSY_TIMEOUT_MS = 60_000;
 export const storeFile = (state: string) => join(state, "goal.db");
 
 /**
- * Says that there has been a database here, so that a lost one is not mistaken for a first run.
- * It holds the last goal id, for a restore to go on from.
+ * This file shows that a database was created here, so that a lost one is not mistaken for a first run. It also holds
+ * the last goal id, from which a restore continues.
  */
 export const markerFile = (state: string) => join(state, "goal.db.created");
 
@@ -50,7 +52,7 @@ export function openStore(state: string): Store {
     },
     write: <Result>(work: () => Result) => transaction.immediate(work) as Result,
     unsynced(work) {
-      // A transaction that is under way keeps its own promise.
+      // SQLite cannot change this setting inside a transaction, so the writes are synced with that transaction.
       if (database.inTransaction) return work();
       database.exec("PRAGMA synchronous = NORMAL");
       try {
@@ -70,7 +72,7 @@ function open(state: string): Database.Database {
   const isKnown = existsSync(markerFile(state));
   if (isKnown && !statSync(storeFile(state), { throwIfNoEntry: false })?.size) throw new StoreDamaged();
 
-  // A folder with other things in it is not ours to lock.
+  // Permissions are tightened only on a new state folder that holds nothing but goald's own files.
   const isOurs =
     !isKnown &&
     readdirSync(makePrivateFolder(state)).every((name) =>
@@ -81,12 +83,12 @@ function open(state: string): Database.Database {
 
   const database = new Database(storeFile(state), { timeout: BUSY_TIMEOUT_MS });
   try {
-    // A commit changes a few bytes in each of many pages, and writes every one of them whole.
+    // A commit changes a few bytes in many pages and writes each page whole, so small pages are faster.
     if (!isKnown) database.pragma("page_size = 2048");
     enterWalMode(database);
     // The driver's default for WAL can lose acknowledged writes in a power cut.
     database.pragma("synchronous = FULL");
-    // The driver's 16 MB would fill up over a daemon's life, with pages that the system caches anyway.
+    // The driver's default cache would grow to 16 MB in a daemon, with pages that the operating system caches anyway.
     database.pragma("cache_size = -2000");
     if (isKnown && readSchemaVersion(database) === 0) throw new StoreDamaged();
     migrate(database);
@@ -147,7 +149,7 @@ export function readStore<Result>(file: string, read: (database: Database.Databa
   }
 }
 
-/** Whether this file is a whole database that this version can open. */
+/** Whether this file is an undamaged database that this version can open. */
 export function isStoreIntact(file: string): boolean {
   try {
     return readStore(file, (database) => {
@@ -160,13 +162,16 @@ export function isStoreIntact(file: string): boolean {
   }
 }
 
-/** Unlike a copy of the file, this takes in the commits that are still in its write-ahead log. */
+/** Unlike copying the file, this includes the commits that are still in its write-ahead log. */
 export function copyStore(from: string, to: string): void {
   createPrivateFile(to);
   readStore(from, (database) => database.prepare("VACUUM INTO ?").run(to));
 }
 
-/** Moves the write-ahead log into the file itself, unless it is damaged. False if another process prevents that. */
+/**
+ * Moves the write-ahead log into the database file, unless that is damaged. Returns false if another process prevents
+ * it.
+ */
 export function flushStore(file: string): boolean {
   if (!isStoreIntact(file)) return true;
 

@@ -21,7 +21,7 @@ test("a term is only ever letters and digits", () => {
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
-test("a word too long to be one is kept whole", () => {
+test("a very long word is not stemmed", () => {
   const word = `${"ab".repeat(50_000)}ing`;
   expect(extractTerms(word)).toEqual([word]);
 });

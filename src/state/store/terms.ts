@@ -16,18 +16,22 @@ const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}ー";
 const RUNS = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}])+`, "gu");
 const CAMEL_HUMP = /(?<=\p{Ll}\d?\d?)(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}(?!s\b)\p{Ll})/u;
 
-/** The stemmers backtrack, and anything longer is a hash or the like. */
+/** The stemmers are slow on long words, and anything longer than this is probably a hash. */
 const MAX_STEMMED_LENGTH = 40;
 
-/** The search terms of a text, in order. Each is letters and digits only, so none can be read as FTS5 syntax. */
+/**
+ * The search terms of a text, in order. Each has only letters and digits, so none can be read as FTS5 syntax. Words are
+ * stemmed, and scripts without spaces are split into pairs of characters. The tombstones of forgotten learnings store
+ * digests of these terms, so a change here would stop them from matching.
+ */
 export function extractTerms(text: string): string[] {
-  // Marks are no letters, and would otherwise cut a Hindi word into pieces.
+  // Combining marks are not letters, and would otherwise cut a Hindi word into pieces.
   const runs = text.normalize("NFKC").replace(/\p{M}/gu, "").matchAll(RUNS);
 
   return [...runs].flatMap(([run, unspaced]) => (unspaced ? toBigrams(run) : toStems(run)));
 }
 
-/** The Jaccard share of two lists of terms, from 0 to 1. */
+/** The Jaccard similarity of two lists of terms, from 0 to 1. */
 export function termOverlap(a: string[], b: string[]): number {
   const others = new Set(b);
   const shared = new Set(a.filter((term) => others.has(term))).size;

@@ -1,4 +1,4 @@
-// What each span is called and holds, in OpenTelemetry's conventions for generative AI. Our own names start with `goal.`.
+// Names and attributes of spans, following OpenTelemetry's conventions for generative AI. Our own start with `goal.`.
 import { truncateMiddle } from "../../base/text.ts";
 import type { LoggedEvent } from "./event.ts";
 import type { Span } from "./spans.ts";
@@ -9,14 +9,16 @@ export interface SpanDescription {
   name: string;
   isClient?: boolean;
   attributes: SpanAttributes;
-  /** Whatever can quote the project, the model or a command. */
+  /**
+   * Attributes that can quote the project, the model or a command. They are exported only if the user enables content.
+   */
   content?: SpanAttributes;
   error?: { type: string; message: string };
 }
 
 const MAX_TEXT_LENGTH = 4000;
 
-/** Shortens the strings inside, so that the whole stays JSON. */
+/** Shortens the strings inside a value instead of the JSON text, so that the result is still valid JSON. */
 const toClippedJson = (value: unknown) =>
   JSON.stringify(value, (_, inner: unknown) =>
     typeof inner === "string" ? truncateMiddle(inner, MAX_TEXT_LENGTH) : inner,
@@ -125,10 +127,10 @@ function describeTool(call: Extract<LoggedEvent, { type: "tool.started" }>, { la
   };
 }
 
-/** What the user adds to a goal is stored as typed, and so may hold a secret. */
+/** The event fields that hold what the user typed. They are not redacted when stored, so they are never exported. */
 const USER_TEXT_FIELDS: Record<string, string> = { "goal.noted": "text", "approval.answered": "message" };
 
-/** Any other event, with its fields as they are. */
+/** Describes an event that has no convention of its own. Its fields become content attributes. */
 export function describeEventAsSpan({ seq, time, goalId, type, ...fields }: LoggedEvent): SpanDescription {
   const entries = Object.entries(fields).filter(([name]) => name !== USER_TEXT_FIELDS[type]);
   const content = entries.map(([name, value]) => [

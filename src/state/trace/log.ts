@@ -2,7 +2,7 @@ import { toIsoTime } from "../../base/units.ts";
 import type { Store } from "../store/store.ts";
 import type { Event, LoggedEvent } from "./event.ts";
 
-/** Call it inside the transaction that makes the event true. */
+/** Call this in the transaction that makes the change which the event describes. */
 export function appendEvent(store: Store, goalId: number, { type, ...data }: Event): void {
   store
     .sql("INSERT INTO events (goal_id, time, type, data) VALUES (?, ?, ?, ?)")
@@ -17,13 +17,13 @@ function toEvent(goalId: number, { seq, time, type, data }: Row): LoggedEvent {
   return { seq, time: toIsoTime(time), goalId, type, ...JSON.parse(data) };
 }
 
-/** With no limit, all of them. */
+/** A goal's events after the sequence number `after`, oldest first. A limit of -1 means all. */
 export function readEvents(store: Store, goalId: number, after = 0, limit = -1): LoggedEvent[] {
   const rows = store.sql<Row>(`${SELECT} AND seq > ? ORDER BY seq LIMIT ?`).all(goalId, after, limit);
   return rows.map((row) => toEvent(goalId, row));
 }
 
-/** The last few, oldest first. */
+/** A goal's latest events, oldest first. */
 export function readLatestEvents(store: Store, goalId: number, limit: number, before = Number.MAX_SAFE_INTEGER) {
   const rows = store.sql<Row>(`${SELECT} AND seq < ? ORDER BY seq DESC LIMIT ?`).all(goalId, before, limit);
   return rows.reverse().map((row) => toEvent(goalId, row));
@@ -32,7 +32,7 @@ export function readLatestEvents(store: Store, goalId: number, limit: number, be
 export const readLastSeq = (store: Store) =>
   store.sql<{ seq: number | null }>("SELECT max(seq) AS seq FROM events").get()?.seq ?? 0;
 
-/** Every end after this event, with those of goals that are blocked. */
+/** The `goal.ended` events of all goals after this sequence number. Blocked goals have one too. */
 export function readEndsAfter(store: Store, seq: number) {
   return store
     .sql<{ goalId: number; seq: number; time: number; data: string }>(
@@ -43,7 +43,8 @@ export function readEndsAfter(store: Store, seq: number) {
 }
 
 export function deleteEvents(store: Store, goalId: number): void {
-  // A blank keeps the highest number taken. Given out again, it would be skipped by those who read on from it.
+  // The newest event of all is blanked instead of deleted. Otherwise SQLite would reuse its sequence number, and
+  // readers that continue from that number would skip an event.
   const blank = "UPDATE events SET goal_id = NULL, type = '', data = '{}' WHERE goal_id = ? AND seq = ?";
   store.sql(blank).run(goalId, readLastSeq(store));
   store.sql("DELETE FROM events WHERE goal_id = ?").run(goalId);

@@ -26,7 +26,7 @@ function attemptName({ attempt, executor, subtask }: { attempt: number; executor
   return subtask ? `Subtask ${subtask}, ${name.toLowerCase()}` : name;
 }
 
-/** An event in words, for every door. The text is as it was logged, so a door still has to make it safe to show. */
+/** Describes an event in a sentence. The text is not escaped, so each front end must make it safe to show. */
 export function narrateEvent(event: Event): string {
   switch (event.type) {
     case "goal.queued":

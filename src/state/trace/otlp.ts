@@ -9,7 +9,7 @@ import { buildSpans, type Span, splitIntoTraces } from "./spans.ts";
 
 export type EncodedSpan = ReturnType<typeof encodeSpan>;
 
-/** What tells a goal from those of other machines, which have the same numbers. */
+/** The fields that make a goal unique across machines, which all number their goals from 1. */
 interface GoalIdentity {
   id: number;
   project: string;
@@ -78,7 +78,7 @@ function encodeAttributes(attributes: SpanAttributes) {
 function encodeValue(key: string, value: string | number | boolean) {
   if (typeof value === "string") return { stringValue: toWellFormed(value) };
   if (typeof value === "boolean") return { boolValue: value };
-  // A key keeps one type, even when a cost happens to be whole.
+  // An attribute must always have the same type, so a cost is a double even when it is a whole number.
   return Number.isInteger(value) && !key.endsWith("_usd") ? { intValue: String(value) } : { doubleValue: value };
 }
 

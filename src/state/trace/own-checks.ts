@@ -1,6 +1,6 @@
 import type { Store } from "../store/store.ts";
 
-/** Keeps the result of `goal check`, so that trends can set people's changes beside goals. */
+/** Stores the result of checking the user's own change, so that the statistics can show it beside goals. */
 export function recordOwnCheck(store: Store, project: string, result: { passed: boolean }): void {
   const insert = store.sql("INSERT INTO own_checks (project, time, passed, result) VALUES (?, ?, ?, ?)");
   store.write(() => insert.run(project, Date.now(), Number(result.passed), JSON.stringify(result)));

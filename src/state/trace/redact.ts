@@ -32,9 +32,10 @@ function createMask(secret: string): (text: string) => string {
   if (secret.length >= LONG_SECRET_LENGTH || (secret.length >= 8 && !/^([a-z]+|\d+)$/i.test(secret)))
     return (text) => text.replaceAll(secret, REDACTED);
 
-  // Only where it stands alone, or after an option as in `-ptiger`.
+  // A short secret is masked only as a whole word, or directly after an option as in `-ptiger`.
   const alone = new RegExp(`(?<=^|[^a-zA-Z\\d]|\\s-[a-z]|\\\\n)${secret.replace(/\W/g, "\\$&")}(?![a-zA-Z\\d])`, "g");
-  // A string that is one name or path may be a status or an event's type, which a password such as `done` must not change.
+  // A string that is a single name or path may be a status or an event type. A password such as `done` must not mask
+  // it.
   return (text) =>
     !text.includes(secret) || (isWord && /^[\w./-]+$/.test(text)) ? text : text.replace(alone, REDACTED);
 }
@@ -51,7 +52,7 @@ function maskRecognised(text: string): string {
 export const createEnvRedactor = (variables: Record<string, string>, others: string[] = []) =>
   createRedactor([...findSecretValues(Object.entries(variables)), ...others]);
 
-/** A redactor that can be told of more secrets as they are found. */
+/** A redactor to which more secrets can be added later. */
 export function createExtensibleRedactor(variables: Record<string, string>): {
   redact: Redact;
   addSecrets(values: string[]): void;

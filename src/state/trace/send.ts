@@ -14,7 +14,7 @@ const REQUEST_TIMEOUT_MS = 10_000;
 const RETRY_WAITS_MS = [1000, 5000];
 const RETRYABLE_STATUSES = [429, 502, 503, 504];
 
-/** Sends spans over OTLP/HTTP. What it throws holds no header and nothing that the collector said. */
+/** Sends spans over OTLP/HTTP. Its errors contain neither headers nor the collector's response, which may be secret. */
 export async function sendSpans(collector: Collector, spans: EncodedSpan[], signal: AbortSignal): Promise<void> {
   const url = new URL(collector.endpoint);
   url.pathname = url.pathname.replace(/(\/v1\/traces)?\/?$/, "/v1/traces");

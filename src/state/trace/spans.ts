@@ -2,23 +2,23 @@ import type { LoggedEvent } from "./event.ts";
 
 type EventOf<Type extends LoggedEvent["type"]> = Extract<LoggedEvent, { type: Type }>;
 
-/** A stretch of the log. */
+/** A period of a goal's event log, such as one attempt, model call or tool call. */
 export interface Span {
-  /** The event that began it, whose number is its identity. */
+  /** The event that began the span. Its sequence number identifies the span. */
   first: LoggedEvent;
-  /** The event that completed it. There is none if it is still going, or the goal left its worker first. */
+  /** The event that completed the span. Missing if the span is still open, or if the goal stopped running first. */
   last?: LoggedEvent;
   endTime: string;
   parent?: Span;
-  /** What happened during it and has no span of its own. */
+  /** The events during the span that have no span of their own. */
   events: LoggedEvent[];
 }
 
-/** A blocked goal is only waiting. */
+/** A blocked goal can still continue, so its `goal.ended` event is not final. */
 const isFinal = (event: LoggedEvent): event is EventOf<"goal.ended"> & { status: "done" | "failed" | "cancelled" } =>
   event.type === "goal.ended" && event.status !== "blocked";
 
-/** Cuts a goal's log after each end. A retry is a trace of its own, so that no span changes once it has been sent. */
+/** Splits a goal's log after each final end. A retry gets a new trace, so that no span changes after it was sent. */
 export function splitIntoTraces(events: LoggedEvent[]): LoggedEvent[][] {
   const traces: LoggedEvent[][] = [];
   let current: LoggedEvent[] | undefined;
@@ -33,7 +33,7 @@ export function splitIntoTraces(events: LoggedEvent[]): LoggedEvent[][] {
   return traces;
 }
 
-/** Pairs the events of one trace. The first span is the goal's. */
+/** Pairs the start and finish events of one trace into spans. The first span covers the whole goal. */
 export function buildSpans(events: LoggedEvent[]): Span[] {
   const [first, ...rest] = events;
   if (!first) return [];
@@ -64,7 +64,7 @@ export function buildSpans(events: LoggedEvent[]): Span[] {
       end(key, event.time);
       begin(key, event);
     } else if (key && /\.(finished|replied|failed)$/.test(event.type)) {
-      // A check whose result was known has no start.
+      // A cached check result has no start event.
       if (!open.has(key)) begin(key, event);
       end(key, event.time, event);
     } else {
@@ -74,10 +74,10 @@ export function buildSpans(events: LoggedEvent[]): Span[] {
   return spans;
 }
 
-/** Nothing goes on across a change of the goal's status. */
+/** These events change the goal's status, which closes every open span. */
 const STATUS_EVENTS: LoggedEvent["type"][] = ["goal.queued", "goal.started", "goal.waiting", "goal.ended"];
 
-/** What the events of one span have in common. */
+/** The key that the events of one span share. */
 function getSpanKey(event: LoggedEvent): string | undefined {
   if ("callId" in event) return `tool ${event.callId}`;
   if (event.type === "check.started" || event.type === "check.finished") return `check ${event.name} ${event.phase}`;

@@ -23,27 +23,27 @@ import { readBullets } from "./markdown.ts";
 export interface ExportSummary {
   added: number;
   updated: number;
-  /** Lines of learnings that were forgotten, retired or evicted. */
+  /** Bullets whose learnings were forgotten, retired or evicted. */
   removed: number;
-  /** Lines that a person wrote or changed, which wait for an import. */
+  /** The line numbers of bullets that a person added or changed, and that have not been imported yet. */
   waiting: number[];
-  /** Learnings whose lines had been taken out, and are back. */
+  /** The ids of learnings whose bullets a person had deleted, and that were written again. */
   restored: number[];
 }
 
-/** What a bullet's lines become. */
+/** What an export does with one existing bullet. */
 interface BulletUpdate {
   change?: "updated" | "removed" | "waiting";
   lines?: string[];
   link?: BulletLink | undefined;
   learning?: Learning | undefined;
-  /** The learning would be misread where its bullet stands, so it goes among the new ones. */
+  /** The bullet's context, such as "Never", no longer fits the learning, so it moves to where new bullets go. */
   moves?: boolean;
 }
 
 const readHeader = () => readFileSync(packageFile("data/memory-header.md"), "utf8").trimEnd().split("\n");
 
-/** The file's lines with the project's learnings in them. All that a person wrote stays as it is. */
+/** Merges the project's learnings into the file's lines. Whatever a person wrote is left unchanged. */
 export function exportLearningsToLines(
   store: Store,
   where: MemoryFile,
@@ -58,40 +58,41 @@ export function exportLearningsToLines(
     (each) => isRecallable(each) && !present.has(each.id),
   );
 
-  const slots = lines.map((line) => [line]);
+  // Each original line has a group of lines that replaces it, so that indexes stay valid during the edits.
+  const replacements = lines.map((line) => [line]);
   for (const { bullet, lines: replacement } of updates) {
-    if (replacement) slots.fill([], bullet.start, bullet.end)[bullet.start] = [...replacement];
+    if (replacement) replacements.fill([], bullet.start, bullet.end)[bullet.start] = [...replacement];
   }
 
   const moved = updates.flatMap(({ moves, link, learning }) =>
     moves && link && learning ? formatLearningBullet(link.key, learning) : [],
   );
-  const fresh = [...moved, ...absent.map((learning) => formatLearningBullet(learning.key, learning))];
+  const newBullets = [...moved, ...absent.map((learning) => formatLearningBullet(learning.key, learning))];
   const last = bullets.findLast(({ key, context }) => key && !context);
-  if (last && !/^\s+\S/.test(lines[last.end] ?? "")) slots[last.end - 1]?.push(...fresh);
-  else if (!lines.length) slots.push(readHeader(), fresh.length ? ["", ...fresh] : []);
-  else if (fresh.length) slots.push(["", headingAfter(lines, where.file), "", ...fresh]);
+  if (last && !/^\s+\S/.test(lines[last.end] ?? "")) replacements[last.end - 1]?.push(...newBullets);
+  else if (!lines.length) replacements.push(readHeader(), newBullets.length ? ["", ...newBullets] : []);
+  else if (newBullets.length) replacements.push(["", chooseHeading(lines, where.file), "", ...newBullets]);
 
   const earlier = new Set(lines.length ? listLinks(store, where).map(({ learningId }) => learningId) : []);
-  const those = (change: BulletUpdate["change"]) => updates.filter((update) => update.change === change);
-  const newStart = (index: number) => slots.slice(0, index).reduce((sum, slot) => sum + slot.length, 1);
+  const withChange = (change: BulletUpdate["change"]) => updates.filter((update) => update.change === change);
+  const toNewLineNumber = (index: number) => replacements.slice(0, index).reduce((sum, group) => sum + group.length, 1);
   return {
-    lines: slots.flat(),
+    lines: replacements.flat(),
     links: [...updates.flatMap(({ link }) => link ?? []), ...absent.map((each) => createLink(each.key, each, each))],
     exported: {
       added: absent.length,
-      updated: those("updated").length,
-      removed: those("removed").length,
-      waiting: those("waiting").map(({ bullet }) => newStart(bullet.start)),
+      updated: withChange("updated").length,
+      removed: withChange("removed").length,
+      waiting: withChange("waiting").map(({ bullet }) => toNewLineNumber(bullet.start)),
       restored: absent.map(({ id }) => id).filter((id) => earlier.has(id)),
     },
   };
 }
 
-/** A second-level heading would stay under a title such as "# Don't". */
-function headingAfter(lines: string[], file: string): string {
-  const trial = readBullets([...lines, "", "## Learnings", "", "- new"], file);
-  return trial.at(-1)?.context ? "# Learnings" : "## Learnings";
+/** The heading for new bullets. It is top-level if it would otherwise fall under a title such as "# Don't". */
+function chooseHeading(lines: string[], file: string): string {
+  const probe = readBullets([...lines, "", "## Learnings", "", "- new"], file);
+  return probe.at(-1)?.context ? "# Learnings" : "## Learnings";
 }
 
 function planBulletUpdate(store: Store, { project }: MemoryFile, match: BulletMatch, written: string[]): BulletUpdate {
@@ -105,16 +106,16 @@ function planBulletUpdate(store: Store, { project }: MemoryFile, match: BulletMa
   }
   if (!learning || !isRecallable(learning)) return { change: "removed", lines: [] };
 
-  // A bullet that merged into a learning keeps its own words.
+  // A bullet that was merged into a similar learning keeps its own wording.
   const isCurrent = bullet.key && !findChangedFields(bullet, learning).length;
   if (isCurrent || !hadText(store, learning, bullet.text)) return { learning, link: createLink(key, learning, bullet) };
 
-  const isOnlyBare = !bullet.hasMetadata && bullet.text === learning.text;
+  const lacksOnlyMetadata = !bullet.hasMetadata && bullet.text === learning.text;
   const text = removeContext(bullet.context, learning.text);
   const updated = { change: "updated", learning, link: createLink(key, learning, learning) } as const;
   if (text === undefined) return { ...updated, lines: [], moves: true };
 
-  const lines = isOnlyBare
+  const lines = lacksOnlyMetadata
     ? written.with(-1, `${written.at(-1)?.trimEnd()} ${formatMetadata(key, learning)}`)
     : [formatLearningBullet(key, { ...learning, text }, bullet.prefix)];
   return { ...updated, lines };

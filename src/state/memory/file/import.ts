@@ -25,7 +25,7 @@ export interface ImportSummary {
   edited: Learning[];
   unchanged: number;
   skipped: (Skipped & { line: number })[];
-  /** Learnings whose lines have left the file. They are kept. */
+  /** Learnings whose bullets were deleted from the file. They stay in memory. */
   missing: Learning[];
 }
 
@@ -36,7 +36,7 @@ interface ImportOptions extends MemoryFile {
 
 const FORGOTTEN = { why: "it was forgotten.", nextSteps: [nextStep("To bring it back", "addLearning")] };
 
-/** Takes in what people added to a file or changed in it: all of it or, after an error, none. */
+/** Imports the bullets that people added or changed. After an error, nothing is imported. */
 export function importBullets(store: Store, bullets: Bullet[], given: ImportOptions): ImportSummary {
   return store.write(() => {
     const result: ImportSummary = { added: [], edited: [], unchanged: 0, skipped: [], missing: [] };
@@ -45,7 +45,7 @@ export function importBullets(store: Store, bullets: Bullet[], given: ImportOpti
 
     for (const match of matchBullets(store, given, bullets)) {
       const { bullet, key } = match;
-      // An earlier bullet may have merged into this learning, or pushed it out.
+      // Read the learning again, because an earlier bullet may have merged into it or caused its eviction.
       const known = match.learning && findLearning(store, match.learning.id);
       const outcome = known ? update(store, match, known, given) : add(store, match, given);
       if (known) present.add(known.id);
@@ -68,7 +68,6 @@ export function importBullets(store: Store, bullets: Bullet[], given: ImportOpti
   });
 }
 
-/** What became of a bullet, or why it was skipped. */
 type BulletOutcome = { learning: Learning; change?: "added" | "edited" } | Skipped;
 
 function add(store: Store, { bullet, key }: BulletMatch, { project, limit, mask }: ImportOptions): BulletOutcome {

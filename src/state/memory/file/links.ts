@@ -1,4 +1,5 @@
-// What each bullet said when its file was last exported or imported. That tells a person's edit from a stale line.
+// A link records what a bullet said at the last export or import. Comparing with it tells whether a person edited the
+// bullet, or whether the bullet is merely out of date.
 import { digest } from "../../../base/paths.ts";
 import type { Store } from "../../store/store.ts";
 import { createLearningKey } from "../learn.ts";
@@ -15,7 +16,7 @@ export interface MemoryFile {
 export interface BulletLink {
   key: string;
   learningId: number;
-  /** A digest of each field, so that nothing readable outlives a forgotten learning. */
+  /** A digest of each field. The text itself is not stored, because a link can outlive a forgotten learning. */
   inFile: string;
 }
 
@@ -57,7 +58,7 @@ export function replaceLinks(store: Store, { project, file }: MemoryFile, links:
       .run(project, file, key, learningId, inFile);
 }
 
-/** Gives a learning the key that it has on the machine that it came from. */
+/** Gives an imported learning the key from its bullet, so that it has the same key on every machine. */
 export function adoptKey(store: Store, { id }: Learning, key: string): void {
   store.sql("UPDATE OR IGNORE learnings SET key = ? WHERE id = ?").run(key, id);
 }
@@ -85,7 +86,7 @@ function findEdits(store: Store, bullet: Bullet, link?: BulletLink, learning?: L
     return BULLET_FIELDS.filter((_, index) => now[index] !== before[index]);
   }
 
-  // This file is new here, as a copy or a backup is. A line that an earlier version explains is only stale.
+  // There is no link, as in a copied file. A bullet that equals an earlier version is out of date, and not edited.
   const isStale =
     learning && listLearningVersions(store, learning.id).some((version) => !findChangedFields(version, bullet).length);
   return learning && !isStale ? findChangedFields(bullet, learning) : [];
