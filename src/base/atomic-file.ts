@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 
 /**
- * Writes a file whole or not at all: a full disk or a crash leaves what was there before. An existing file keeps its
+ * Writes a file completely or not at all, so a full disk or a crash leaves the old content. An existing file keeps its
  * mode, and a symbolic link to it stays a link.
  */
 export function writeFileAtomically(file: string, content: string | Buffer, mode?: number): void {

@@ -10,16 +10,16 @@ export class ActionableError extends Error {
   }
 }
 
-/** Bad usage, input or settings. The message names the cause and the cure, and is shown without a stack. */
+/** Bad usage, input or settings. The message says what is wrong and how to fix it, and is shown without a stack. */
 export class UserError extends ActionableError {}
 
-/** An id that names nothing. */
+/** Nothing has the given id. */
 export class NotFoundError extends UserError {}
 
-/** What was asked for does not go with the state that the thing is in. */
+/** The request does not fit the current state, such as applying a goal that is still running. */
 export class WrongStateError extends UserError {}
 
-/** The request was sound, but carrying it out would do harm. Nothing was changed. */
+/** The request was valid, but carrying it out would do harm. Nothing was changed. */
 export class RefusalError extends ActionableError {}
 
 export const errorMessage = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -3,7 +3,10 @@ import { normalizeName } from "./suggest.ts";
 
 const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 
-/** Parts a Markdown file into the YAML of its front matter, which keeps the file's line numbers, and its body. */
+/**
+ * Splits a Markdown file into its front matter and its body. The YAML is padded so that it keeps the file's line
+ * numbers.
+ */
 export function splitFrontMatter(content: string, file: string): { matter: string; body: string; bodyLine: number } {
   const [whole = "", matter = ""] = FRONT_MATTER.exec(content) ?? [];
   if (!whole && /^\s*---[ \t]*\n/.test(content))
@@ -13,14 +16,15 @@ export function splitFrontMatter(content: string, file: string): { matter: strin
   return { matter: above + matter, body: content.slice(whole.length).trim(), bodyLine: whole.split("\n").length };
 }
 
-/** `---`, and what people and their editors write for it. */
+/** Matches `---`, and the variants that people mistype or their editors substitute. */
 const DELIMITER = /^\s*([-+]{2,}|[-–—]*[–—][-–—]*)\s*(ya?ml)?\s*$/;
 const CODE_FENCE = /^\s*(```|~~~)/;
 const ENTRY = /^\s*["']?([\w-]+(?: \w+)?)["']?\s*[:=]/;
 
 /**
- * Refuses options that stand outside the front matter, where they would be sent to the model as text and have no
- * effect: a block of them beside a `---` line, above all prose or at the very end. `names` are the file's options.
+ * Throws if options stand outside the front matter, where they would have no effect and reach the model as text. It
+ * looks for a block of `key: value` lines between delimiters, above all prose, or at the very end. `names` are the
+ * options that this kind of file can have.
  */
 export function refuseMisplacedOptions(content: string, file: string, names: readonly string[]): void {
   const matterLines = FRONT_MATTER.exec(content)?.[0].trimEnd().split("\n").length ?? 0;
@@ -33,7 +37,7 @@ export function refuseMisplacedOptions(content: string, file: string, names: rea
   let isDelimited = false;
   const endBlock = (isDelimitedBelow: boolean, isLast = false) => {
     const option = block.find(({ key }) => known.has(normalizeName(key)));
-    // "Check: the links work" may well begin a goal, so a bare line counts only if it is spelt like an option.
+    // A goal may begin with "Check: the links work", so an undelimited line counts only if it is spelt like an option.
     const isBare = !hasSeenProse && option && /^[a-z]|-/.test(option.key) && (!matterLines || block.length > 1);
     const isFenced = isDelimited && isDelimitedBelow;
     // No sentence begins with a name such as `max-cost`.
@@ -50,12 +54,12 @@ export function refuseMisplacedOptions(content: string, file: string, names: rea
 
   for (const [index, line] of [...lines.entries()].slice(matterLines)) {
     if (CODE_FENCE.test(line)) isInCode = !isInCode;
-    // Below real front matter, a code block is an example.
+    // A code block below real front matter is an example.
     const isInExample = isInCode && matterLines > 0;
     if (isInExample || /^\s*(#|<!--|```|~~~|$)/.test(line)) continue;
 
     const key = ENTRY.exec(line)?.[1];
-    // A line such as "Add this:" introduces what follows.
+    // A line such as "Add this:" introduces what follows, and is not an option.
     const isLeadIn = !block.length && !isDelimited && /:\s*$/.test(line) && !known.has(normalizeName(key ?? ""));
     if (DELIMITER.test(line)) {
       endBlock(true);
@@ -70,13 +74,16 @@ export function refuseMisplacedOptions(content: string, file: string, names: rea
   endBlock(false, true);
 }
 
-/** An entry at the top level, with the indented lines that continue it. */
+/** Matches a top-level YAML entry, with the indented lines that continue it. */
 const TOP_ENTRY = /^([\w-]+)([ \t]*:)(?=\s)(.*(?:\n+(?:[ \t]|- ).*)*)/gm;
 const QUOTED_OR_BLOCK = /^("([^"\\]|\\.)*"|'([^']|'')*')\s*(#.*)?$|^[|>][-+\d]*\s*(#.*)?\n/s;
 
 const keepLineBreaks = (text: string) => text.replace(/[^\n]/g, "");
 
-/** A description is prose, in which `: `, ` #` and brackets mean nothing. This quotes it, and keeps the line numbers. */
+/**
+ * Quotes the `description` entry, so that `: `, ` #` and brackets in its prose are not read as YAML. Line numbers stay
+ * the same.
+ */
 export const quoteDescription = (matter: string): string =>
   matter.replace(TOP_ENTRY, (entry, key: string, colon: string, value: string) => {
     const prose = value.trim();
@@ -84,7 +91,10 @@ export const quoteDescription = (matter: string): string =>
     return `${key}${colon} ${JSON.stringify(prose.replace(/\s+/g, " "))}${keepLineBreaks(value)}`;
   });
 
-/** Blanks every entry but these, for a format whose other keys belong to other programs and need not be valid YAML. */
+/**
+ * Blanks every entry except the named ones. In a shared format, the other entries are for other programs and may be
+ * invalid YAML.
+ */
 export const keepOnlyKeys = (matter: string, names: readonly string[]): string =>
   matter.replace(TOP_ENTRY, (entry, key: string) =>
     names.some((name) => normalizeName(name) === normalizeName(key)) ? entry : keepLineBreaks(entry),

@@ -1,4 +1,4 @@
-/** Splits `a, b` at the commas that stand outside braces, which a glob such as `*.{js,ts}` needs. */
+/** Splits `a, b` at its commas. Commas inside braces stay, because a glob such as `*.{js,ts}` needs them. */
 export function splitAtCommas(text: string): string[] {
   const items = [""];
   let depth = 0;
@@ -12,9 +12,9 @@ export function splitAtCommas(text: string): string[] {
   return given.length ? given : [text];
 }
 
-/** Names never hold a comma, so one parts them wherever it stands. */
+/** Reads a name, a list of names or comma-separated names. Names never contain a comma, so list items are split too. */
 export const toNameList = (value: unknown): unknown[] =>
   [value].flat().flatMap((item) => (typeof item === "string" ? splitAtCommas(item) : [item]));
 
-/** A path may hold a comma, so the items of a real list stay whole. */
+/** Like `toNameList`, but list items are not split, because a path may contain a comma. */
 export const toPathList = (value: unknown): unknown[] => (Array.isArray(value) ? value : toNameList(value));

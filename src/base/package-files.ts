@@ -3,13 +3,13 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-// In the command's bundle, this is a path already.
+// The command's bundle replaces `import.meta.url` with a plain path.
 const thisFile = import.meta.url.startsWith("file:") ? fileURLToPath(import.meta.url) : import.meta.url;
 const ownPackage = findPackage(dirname(thisFile));
 
 function findPackage(folder: string): { root: string; version: string } {
   const file = join(folder, "package.json");
-  // The one in dist/ only says that the command is CommonJS.
+  // dist/ has a package.json with no version, which only marks the command as CommonJS. It is skipped.
   const { version } = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { version: undefined };
   if (version) return { root: folder, version };
 
@@ -19,7 +19,7 @@ function findPackage(folder: string): { root: string; version: string } {
 
 export const packageFolder = (name: string) => dirname(createRequire(thisFile).resolve(`${name}/package.json`));
 
-/** A file that ships with goald. */
+/** The path of a file that ships with goald. */
 export const packageFile = (...parts: string[]) => join(ownPackage.root, ...parts);
 
 export const packageVersion = (): string => ownPackage.version;

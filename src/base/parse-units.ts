@@ -4,7 +4,7 @@ import { UserError } from "./errors.ts";
 import { normalizeName } from "./suggest.ts";
 import { formatDuration, MAX_TIMER_MS } from "./units.ts";
 
-/** No amount is this long, and the patterns below would take minutes on a page of digits. */
+/** No real value is longer, and the patterns below would take minutes on a page of digits. */
 const MAX_INPUT_LENGTH = 100;
 
 function normalizeInput(value: unknown): string {
@@ -33,13 +33,13 @@ export function parseDuration(value: unknown, maxMs = MAX_TIMER_MS): number {
   return Math.round(total);
 }
 
-/** How long data is kept, in milliseconds. Months are as likely as minutes here, so a lower-case `m` is refused too. */
+/** Parses how long data is kept, in milliseconds. `6m` could well mean months here, so it is refused. */
 export function parseRetention(value: unknown): number {
   refuseAmbiguousMinutes(value, /(\d+(?:\.\d+)?)\s*m(?![a-z])/i);
   return parseDuration(value, Number.MAX_SAFE_INTEGER);
 }
 
-/** Beside hours or seconds, as in `1H30M`, the letter can only mean minutes. */
+/** Throws if the letter M could mean minutes or months. Next to hours or seconds, as in `1H30M`, it means minutes. */
 function refuseAmbiguousMinutes(value: unknown, ambiguous: RegExp): void {
   const text = normalizeInput(value);
   if (!text || /\d\s*[hs]/.test(text)) return;
@@ -54,7 +54,10 @@ function refuseAmbiguousMinutes(value: unknown, ambiguous: RegExp): void {
 
 const EXPONENTS: Record<string, number> = { k: 3, m: 6 };
 
-/** `500.000` is half a million in much of the world, and `1,5` is one and a half. */
+/**
+ * Throws if a separator has two readings: in much of the world `500.000` is half a million, and `1,5` is one and a
+ * half.
+ */
 function refuseAmbiguousSeparator(value: unknown): void {
   const [number] = /(?<![\d.,])([1-9]\d{0,2}(\.\d{3})+|\d+,\d{1,2})(?![\d.,])/.exec(normalizeInput(value)) ?? [];
   if (!number) return;
@@ -92,7 +95,7 @@ export function parsePrice(value: unknown): number {
   return amount;
 }
 
-/** From `5%` or `0.05`. */
+/** Parses `5%` or `0.05` into 0.05. */
 export function parseFraction(value: unknown): number {
   const [, digits, percent] = /^(\d*\.?\d+) ?(%?)$/.exec(normalizeInput(value)) ?? [];
   const share = Number(digits) / (percent ? 100 : 1);

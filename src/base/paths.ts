@@ -34,7 +34,10 @@ export function makePrivateFolder(folder: string): string {
   }
 }
 
-/** Node's `recursive` tries for ever where a parent exists and still takes no folder, as in /proc. */
+/**
+ * Creates a folder and its parents. Node's `recursive` option loops for ever where a parent accepts no folders, as
+ * /proc does.
+ */
 export function makeFolder(folder: string, mode?: number): void {
   if (!existsSync(dirname(folder))) makeFolder(dirname(folder), mode);
   try {
@@ -46,7 +49,7 @@ export function makeFolder(folder: string, mode?: number): void {
 
 export const digest = (text: string, length = 16) => createHash("sha256").update(text).digest("hex").slice(0, length);
 
-/** The folder that holds what is kept for one project: its private repository, caches and trust. */
+/** The folder for one project's state: its private repository, caches and trust record. */
 export const projectFolder = (paths: Paths, project: string) => join(paths.state, "projects", digest(project));
 
 export function socketPath(paths: Paths): string {
@@ -64,10 +67,10 @@ export function socketPath(paths: Paths): string {
 /** Holds the workspaces of running goals. Nothing in it outlasts the daemon. */
 export const workFolder = (paths: Paths) => join(paths.state, "work");
 
-/** Holds what commands need for a while. `goal gc` clears out what a killed one left. */
+/** Holds the temporary files of commands. Garbage collection removes those that a killed command left. */
 export const scratchFolder = (paths: Paths) => join(paths.state, "scratch");
 
-/** Its time of change is when the daemon last freed what is past `retention`. */
+/** This file's modification time is when the daemon last deleted data older than `retention`. */
 export const sweepStampFile = (paths: Paths) => join(paths.state, "swept");
 
 /** Holds a journal for each `apply` or `undo` that is under way, or was killed. */
@@ -75,5 +78,5 @@ export const journalFolder = (paths: Paths) => join(paths.state, "applies");
 
 export const logFile = (paths: Paths) => join(paths.state, "daemon.log");
 
-/** Whether a path is this folder or lies in it. Both are relative, or both absolute. */
+/** Whether a path is this folder or lies inside it. Both must be relative, or both absolute. */
 export const isWithin = (path: string, folder: string) => `${path}/`.startsWith(`${folder}/`);

@@ -10,7 +10,7 @@ export async function removeFolder(folder: string): Promise<void> {
   } catch {
     // Overlays and some toolchains leave folders that their owner may not enter.
     await run("chmod", ["-R", "u+rwX", folder]).catch(() => {});
-    // Unlike Node's, this one gets through folders that are nested past the longest path.
+    // Unlike Node's `rm`, the system's can remove folders that are nested deeper than the maximum path length.
     await run("rm", ["-rf", folder]);
   }
 }

@@ -11,7 +11,8 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 
-// Keeps what is slow to make at every start, such as compiled code, in the state folder. Any of it may be lost.
+// Caches what would slow down every start of the command, such as compiled code and parsed settings. The entries are
+// files in the state folder, and losing one costs only time.
 
 declare const BUILD_ID: string | undefined;
 
@@ -20,7 +21,7 @@ export const buildId = typeof BUILD_ID === "string" ? BUILD_ID : undefined;
 
 const cacheFile = (state: string, name: string) => join(state, "quick-start", name);
 
-/** What was kept under this name, if it was made from the same `origin` and is whole. */
+/** Returns the cached bytes, unless they are missing, damaged or were written for another `version`. */
 export function readStartupCache(state: string, name: string, version: string): Buffer | undefined {
   const bytes = readOwnFile(cacheFile(state, name));
   const header = Buffer.from(`${version}\0`);
@@ -32,14 +33,15 @@ export function readStartupCache(state: string, name: string, version: string): 
 }
 
 export function writeStartupCache(state: string, name: string, version: string, make: () => Buffer): void {
-  // `goal --help` is no reason to make a state folder.
+  // A command such as `--help` should not create the state folder.
   if (!existsSync(join(state, "goal.db"))) return;
 
   const file = cacheFile(state, name);
   const partial = `${file}.${process.pid}`;
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    // V8 would run damaged code, and comparing two copies is quicker than loading a hash function.
+    // The content is stored twice to detect damage, which V8 would not notice. Comparing the copies is quicker than
+    // loading a hash function.
     const content = make();
     writeFileSync(partial, Buffer.concat([Buffer.from(`${version}\0`), content, content]), { mode: 0o600 });
     renameSync(partial, file);

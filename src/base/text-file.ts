@@ -15,7 +15,7 @@ export function readTextFile(file: string): string {
 /** The Encoding Standard's "decode": UTF-8, unless a byte-order mark says otherwise. Invalid bytes become U+FFFD. */
 export const decodeBytes = (bytes: Buffer): string => legacyHookDecode(bytes, "utf-8");
 
-/** Text with `\n` line ends. Bytes that are not text are refused with their line. */
+/** Decodes a file's bytes, and normalises line ends to `\n`. Throws, naming the line, if the bytes are not text. */
 export function decodeText(bytes: Buffer, source: string): string {
   const text = decodeBytes(bytes).replace(/\r\n?/g, "\n");
 

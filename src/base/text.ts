@@ -5,5 +5,5 @@ export function truncateMiddle(text: string, limit: number): string {
   return `${text.slice(0, half)}\n[… ${text.length - 2 * half} characters left out …]\n${text.slice(-half)}`;
 }
 
-/** A cut through an emoji leaves half a surrogate pair, which strict readers of JSON refuse. */
+/** Replaces lone surrogates. Truncating through an emoji leaves one, and strict JSON parsers refuse it. */
 export const toWellFormed = (text: string) => text.replace(/\p{Surrogate}/gu, "\ufffd");

@@ -1,7 +1,7 @@
-/** How long aborted work gets to clean up before it is left behind. */
+/** How long aborted work may take to clean up before the caller stops waiting for it. */
 const CLEAN_UP_MS = 2000;
 
-/** Aborts the work when the time is up or the signal fires, and returns even if the work ignores that. */
+/** Aborts the work when the time is up or the signal fires. It settles even if the work ignores the abort. */
 export function withTimeout<Result>(
   signal: AbortSignal,
   timeoutMs: number,

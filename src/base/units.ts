@@ -20,7 +20,7 @@ export function formatDuration(milliseconds: number): string {
 
 export const formatDollars = (amount: number) => `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
 
-// The first `toLocaleString` of a process takes 10 ms.
+// Adds thousands separators. It avoids `toLocaleString`, whose first call in a process takes 10 ms.
 const groupThousands = (count: number) => String(count).replace(/(?<!\.\d*)\B(?=(\d{3})+\b)/g, ",");
 
 export const formatCost = (costUsd: number | null) => (costUsd === null ? "cost unknown" : formatDollars(costUsd));
@@ -28,21 +28,21 @@ export const formatCost = (costUsd: number | null) => (costUsd === null ? "cost 
 export const formatCount = (count: number, noun: string, plural = `${noun}s`) =>
   `${groupThousands(count)} ${count === 1 ? noun : plural}`;
 
-/** `goal 3`, or `goals 3, 4`. */
+/** Gives "subtask 3" or "subtasks 3, 4". */
 export const formatNounList = (noun: string, items: (string | number)[]) =>
   `${noun}${items.length > 1 ? "s" : ""} ${items.join(", ")}`;
 
-/** A difference between two shares, in percentage points. */
+/** Formats a difference between two fractions as percentage points. */
 export const formatPoints = (share: number) => formatCount(Number((share * 100).toFixed(1)), "point");
 
-/** How every time is written in JSON. */
+/** The format of every time in JSON output. */
 export function toIsoTime(time: number): string;
 export function toIsoTime(time: number | null): string | null;
 export function toIsoTime(time: number | null): string | null {
   return time === null ? null : new Date(time).toISOString();
 }
 
-/** A time on this machine's clock, with the date unless it is today. */
+/** Formats a local time, with the date unless it is today. */
 export function formatTime(time: number): string {
   const date = new Date(time);
   const clock = date.toTimeString().slice(0, 8);

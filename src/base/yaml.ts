@@ -24,7 +24,8 @@ const MAX_ALIASES = 100;
 const MAX_COMMENT_LENGTH = 1000;
 
 export function parseYaml(given: string, file: string): ParsedYaml {
-  // Text pasted from a web page brings no-break spaces and code fences, and editors bring tabs.
+  // Text pasted from a web page can have no-break spaces and code fences, and editors indent with tabs. All are
+  // accepted.
   const text = given.replaceAll("\u00a0", " ").replace(/^```(ya?ml)? *$/gm, "");
   const asWritten = parse(text);
   const { document, lines, source } = asWritten.document.errors.length
@@ -36,7 +37,7 @@ export function parseYaml(given: string, file: string): ParsedYaml {
   if (problem)
     throw error(problem.pos[0], `${problem.message}. Check the indentation, and quote text that holds : # * or {.`);
 
-  // YAML would drop the `!` of `! grep x`, and read `[ -f x ]` as a list, without a word.
+  // Refuse what YAML would silently misread. It drops the `!` of `! grep x`, and reads `[ -f x ]` as a list.
   visit(document, (role, node, outer) => {
     const start = isNode(node) ? (node.range?.[0] ?? 0) : 0;
     const isShellTest = isSeq(node) && /^\[ +(! +)?-[a-zA-Z] /.test(source.slice(start, start + 20));
@@ -51,7 +52,8 @@ export function parseYaml(given: string, file: string): ParsedYaml {
           start,
           'YAML reads ~ alone as nothing. Name a folder such as ~/data, or write "~" for your whole home.',
         );
-      // As a number, 500.000 would be 500 and the version 1.10 would be 1.1. Each setting reads the text itself.
+      // As numbers, 500.000 would become 500 and the version 1.10 would become 1.1. Keep the text for the setting's own
+      // parser.
       if (typeof node.value === "number" && String(node.value) !== node.source) node.value = node.source;
     }
 
@@ -69,7 +71,7 @@ export function parseYaml(given: string, file: string): ParsedYaml {
   }
 }
 
-/** How YAML reads unquoted text otherwise than its author meant, if it does. */
+/** Explains how YAML would misread this unquoted value. Undefined if it reads as its author probably meant. */
 function explainMisreading({ source: value = "", range }: Scalar, text: string, isKey: boolean): string | undefined {
   const [start = 0, end = 0] = range ?? [];
   if (isKey && /^\d/.test(value) && /^\d,$/.test(text.slice(Math.max(0, start - 2), start)))
@@ -78,7 +80,7 @@ function explainMisreading({ source: value = "", range }: Scalar, text: string, 
   const [, gap, comment = ""] = /^([ \t]+)#(.*)/.exec(text.slice(end, end + MAX_COMMENT_LENGTH)) ?? [];
   if (!gap || !value) return undefined;
 
-  // A comment has a space after its #, or stands apart. It does not close a quote that the value opened.
+  // A real comment has a space after its #, or several before it. It also does not close a quote that the value opened.
   const isOpen = (quote: string) => value.split(quote).length % 2 === 0 && comment.includes(quote);
   const isText = /\s/.test(value) ? /^[^\s#]/.test(comment) : /^\p{L}/u.test(value) && /^\d/.test(comment);
   const isAmountOrRule = /^[\d$*@]|^[\w*]+\(.*\)$/.test(value);

@@ -19,8 +19,8 @@ export interface WorkspaceFiles {
 }
 
 /**
- * Stores a workspace's files, less what is ignored or installed. The tree is undefined if nothing was touched.
- * `notCarried` has a message for each change that the tree cannot hold.
+ * Stores a workspace's files as a git tree, without ignored or installed files. The tree is undefined if nothing was
+ * touched. `notCarried` has a message for each change that a tree cannot hold.
  */
 export async function captureFiles(
   files: WorkspaceFiles,
@@ -49,7 +49,7 @@ export async function captureFiles(
 }
 
 async function listTouchedFiles({ git, filterlessEnv }: Checkout): Promise<(IndexedPath & { isDeleted: boolean })[]> {
-  // Filters would only tell git which of the files are unchanged after all, and a failing one would stop it.
+  // Run without filters. They could only rule out files that turn out unchanged, and a failing filter would stop git.
   const fields = await git.list(["diff-files", "-z", "--ignore-submodules"], { env: filterlessEnv });
   return fields.flatMap((field, index) => {
     if (index % 2) return [];
@@ -59,8 +59,8 @@ async function listTouchedFiles({ git, filterlessEnv }: Checkout): Promise<(Inde
 }
 
 /**
- * Git tracks an ignored file only on request. `kept` are those that a command added with `git add --force` or `git mv`,
- * and tracked ones that have moved. `untrack` are those that it took out with `git rm --cached`.
+ * Finds changes to ignored files, which git tracks only on request. `kept` are files added with `git add --force` or
+ * `git mv`, and tracked files that moved. `untrack` are files removed with `git rm --cached`.
  */
 async function findIgnoredChanges(
   files: WorkspaceFiles,
@@ -85,7 +85,9 @@ async function findIgnoredChanges(
   return { kept: unlisted.filter((path) => forced.has(path) || moved.has(path)), untrack };
 }
 
-/** Rules given as --exclude outrank any .gitignore, which a command could have changed. */
+/**
+ * Rules given as --exclude override every .gitignore, so a command cannot get installed files captured by editing one.
+ */
 const installedFlags = ({ config }: WorkspaceFiles) =>
   config.installed.map(({ path }) => `--exclude=/${path.replace(/[\\*?[ ]/g, "\\$&")}`);
 
@@ -96,8 +98,8 @@ const ignoreFlags = (files: WorkspaceFiles) => [
 ];
 
 /**
- * The untracked files, and in the same process the others that these flags ask for. It first deletes the git folder of
- * any repository that a command has made: the files there are work, but git would hide them and obey its settings.
+ * Lists the untracked files, plus those that the `git ls-files` flags ask for. If a command has created a nested
+ * repository, its .git folder is deleted first. Otherwise git would hide the files in it, and obey its settings.
  */
 export async function listWorkspaceFiles(
   files: WorkspaceFiles,

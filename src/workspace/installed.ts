@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { execa } from "execa";
 
-/** Something that checks need and git does not hold: dependencies, a submodule, an ignored file. */
+/** A file or folder that checks need but git does not track: dependencies, a submodule's files, or an ignored file. */
 export interface InstalledPath {
   /** Relative to the project's root. */
   path: string;
@@ -11,7 +11,7 @@ export interface InstalledPath {
   isSubmodule?: boolean;
 }
 
-/** Those of these paths that exist under `root`, less any that lies inside another. */
+/** Finds which of these paths exist under `root`. A path inside another one is left out. */
 export function findInstalled(root: string, paths: string[]): InstalledPath[] {
   const found = [...new Set(paths.map((path) => path.replace(/\/$/, "")))].filter((path) =>
     existsSync(join(root, path)),
@@ -24,7 +24,10 @@ export function findInstalled(root: string, paths: string[]): InstalledPath[] {
     });
 }
 
-/** A real copy, by reflink where the file system has them. Links would let an install wreck the original. */
+/**
+ * Copies the files, with reflinks if the file system has them. With links, an install in the workspace could damage the
+ * original.
+ */
 export async function copyInstalled({ from, isFolder }: InstalledPath, to: string, signal: AbortSignal): Promise<void> {
   mkdirSync(isFolder ? to : dirname(to), { recursive: true });
 

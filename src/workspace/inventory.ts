@@ -4,28 +4,29 @@ import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { removeFolder } from "../base/remove-folder.ts";
 
-/** From each path in a checkout to a mark that it loses once it is touched. */
+/** Maps each path in a checkout to a fingerprint that changes when the path is touched. */
 export type Inventory = Map<string, string>;
 
-// No command can set an inode's change time. A folder's moves with its entries, which have marks of their own.
+// The fingerprint uses the inode's change time, which no command can set. A folder's is left out, because it changes
+// with the folder's entries, and those have their own fingerprints.
 const markOf = (stats: Stats) => `${stats.ino} ${stats.mode} ${stats.isDirectory() ? "" : stats.ctimeMs}`;
 
 const UNTRUSTED = "";
 
-/** An inventory that was true of all that was left in the checkout at a change time. */
+/** An earlier inventory. It still holds for the files in folders that have not changed since `sinceMs`. */
 export interface Earlier {
   inventory: Inventory;
   sinceMs: number;
 }
 
-/** Lists a checkout that nothing has run in. `nowMs` is a change time that the same file system has just given. */
+/** Fingerprints a checkout that no command has run in. `nowMs` is a fresh change time from the same file system. */
 export async function takeInventory(root: string, nowMs: number, earlier?: Earlier): Promise<Inventory> {
   const inventory: Inventory = new Map();
 
   async function list(folder: string): Promise<void> {
     const stats = lstatSync(root + folder);
     inventory.set(folder, markOf(stats));
-    // Git writes a file by making it anew, which moves the folder's time.
+    // Git replaces a file by creating a new one, which updates the folder's change time.
     const known = earlier && stats.ctimeMs < earlier.sinceMs ? earlier.inventory : undefined;
 
     const { files, folders } = await contentsOf(root, folder);
@@ -39,17 +40,17 @@ export async function takeInventory(root: string, nowMs: number, earlier?: Earli
 
 function markOfFile(file: string, nowMs: number): string {
   const stats = lstatSync(file);
-  // Its clock moves in ticks, so a file from this tick could be written again and keep its time.
+  // The file system's clock advances in ticks. A file from the current tick could be written again and keep its time.
   return stats.ctimeMs < nowMs ? markOf(stats) : UNTRUSTED;
 }
 
-/** Removes all that has been added or touched since the inventory was taken, and the folders that this leaves empty. */
+/** Removes everything that was added or touched since the inventory was taken, and then the empty folders. */
 export async function removeTouched(root: string, inventory: Inventory, takenMs: number): Promise<void> {
   const touched: string[] = [];
   const kept: string[] = [];
   const isIntact = (path: string) => inventory.get(path) === markOf(lstatSync(root + path));
 
-  // A default ACL leaves a folder's own mode alone, and changes those of the files that git writes into it.
+  // A default ACL does not show in a folder's own mode, but changes the modes of the files that git writes into it.
   const usualMode = modeOfNewIn(dirname(root));
   const bendsModes = (folder: string) => lstatSync(folder).ctimeMs >= takenMs && modeOfNewIn(folder) !== usualMode;
 
@@ -65,7 +66,7 @@ export async function removeTouched(root: string, inventory: Inventory, takenMs:
   await look("");
   await Promise.all(touched.map((path) => removeFolder(root + path)));
 
-  // Git removes a folder only along with a file of its own, so one that is empty already would outlive its tree.
+  // Git removes a folder only when it deletes a file in it, so an already empty folder would stay for ever.
   for (const folder of kept.reverse()) if (!readdirSync(folder).length) rmdirSync(folder);
 }
 
@@ -83,7 +84,7 @@ async function contentsOf(root: string, folder: string): Promise<{ files: string
   const folders: string[] = [];
 
   for (const entry of await readdir(root + folder, { withFileTypes: true })) {
-    // Once decoded, such a name is that of no file, or of another one.
+    // After decoding, a name that is not UTF-8 refers to no file, or to a different one.
     if (entry.name.includes("\ufffd")) throw new Error(`A name in ${root}${folder} is not UTF-8.`);
     (entry.isDirectory() ? folders : files).push(`${folder}/${entry.name}`);
   }

@@ -5,8 +5,8 @@ import { isWithin } from "../base/paths.ts";
 const MAX_LINKS = 40;
 
 /**
- * Follows a path, links and all, as a command in the workspace would see it. Returns it relative to the project's
- * root, or null when it leads outside. `onHost` says where a link-free relative path really lies.
+ * Resolves a path and its links as a command in the workspace would. Returns it relative to the project's root, or null
+ * if it leads outside. `toHostPath` maps a resolved relative path to its place on the host.
  */
 export function resolveWithin(path: string, roots: string[], toHostPath: (relative: string) => string): string | null {
   const resolved: string[] = [];
@@ -36,7 +36,7 @@ export function resolveWithin(path: string, roots: string[], toHostPath: (relati
   return resolved.join("/");
 }
 
-/** Of the path itself, not of what it links to. Undefined when nothing is there, for whatever reason. */
+/** Like `lstatSync`, but returns undefined on any error. */
 export function tryLstat(file: string | Buffer): Stats | undefined {
   try {
     return lstatSync(file);

@@ -12,38 +12,44 @@ interface Spare {
   expiry: NodeJS.Timeout;
 }
 
-/** A folder with a checkout in `tree` and git's index of it in `index`. */
+/** A request to fill `folder`, with the files in its `tree` and git's index in its `index`. */
 export interface SpareRequest {
-  /** Only a checkout of the same kind may stand in for it. */
+  /** A spare is reused only for a request with the same key. */
   kind: string;
   folder: string;
-  /** Has git write what is missing or differs from the tree that is wanted. */
+  /** Makes git write the files that are missing or differ from the wanted tree. */
   update(): Promise<unknown>;
 }
 
 const MOST_SPARES = 6;
 const LIFETIME_MS = 30 * 60_000;
-/** Fewer files are written as quickly as they are looked over. */
+/** With fewer files, a new checkout is as quick as inspecting an old one. */
 const FEWEST_FILES = 200;
 const TMPFS = 0x01021994;
 
-/** Checkouts kept for the next workspace, so that it writes only the files that were touched or that differ. */
+/**
+ * Keeps the checkouts of finished workspaces, so that the next workspace writes only the files that were touched or
+ * that differ. In a repository of several thousand files, writing checkouts is otherwise most of a goal's overhead.
+ */
 export class Spares {
   private readonly folder: string;
   private readonly kept = new Set<Spare>();
   private removals: Promise<unknown> = Promise.resolve();
 
-  /** Nothing is known of what an earlier daemon left in this folder, so that goes. */
+  /** Removes what an earlier daemon left in the folder, because the inventories of those checkouts are gone. */
   constructor(folder: string) {
     this.folder = folder;
     for (const name of existsSync(folder) ? readdirSync(folder) : []) this.remove(join(folder, name));
   }
 
-  /** Fills a checkout, from a spare if there is one. Returns the way to give it back once nothing runs in it. */
+  /**
+   * Fills a checkout, from a spare if there is one. Returns a function that makes it a spare again, to call once
+   * nothing runs in it.
+   */
   async fill(checkout: SpareRequest): Promise<() => Promise<void>> {
     const inventory = (await this.reuse(checkout)) ?? (await update(checkout));
     return async () => {
-      // A spare that cannot be kept costs only time.
+      // Failing to keep a spare only makes the next checkout slower.
       if (inventory && inventory.size >= FEWEST_FILES) await this.keep(checkout, inventory).catch(() => {});
     };
   }
@@ -69,11 +75,12 @@ export class Spares {
       await removeTouched(tree, spare.inventory, statSync(index).mtimeMs);
 
       const inventory = await update(checkout, { inventory: spare.inventory, sinceMs });
-      // Attributes say how other files are written, and git does not write those again when they change.
+      // Git does not rewrite files when their attributes change, so the spare is valid only if every .gitattributes is
+      // the same.
       const before = attributesOf(spare.inventory);
       if (inventory && before && before === attributesOf(inventory)) return inventory;
     } catch {
-      // Whatever is wrong with a spare, a new checkout does not have it.
+      // After any error, fall back to a new checkout.
     }
 
     await Promise.all([tree, index].map(removeFolder));
@@ -82,10 +89,10 @@ export class Spares {
   }
 
   private async keep({ kind, folder: from }: SpareRequest, inventory: Inventory): Promise<void> {
-    // There, a write through a memory map leaves a file's change time as it was.
+    // On tmpfs, a write through a memory map does not update the file's change time, so the inventory would miss it.
     if (statfsSync(from).type === TMPFS) return;
 
-    // Most of the room that a workspace takes is at its top: copied dependencies, and what was built.
+    // Free disk space now. Most of it is in new top-level entries: copied dependencies and build output.
     const added = readdirSync(join(from, "tree")).filter((name) => !inventory.has(`/${name}`));
     await Promise.all(added.map((name) => removeFolder(join(from, "tree", name))));
 
@@ -108,16 +115,19 @@ export class Spares {
   }
 }
 
-/** Undefined for a checkout that cannot be listed, which works all the same, but makes no spare. */
+/**
+ * Updates the checkout and takes its inventory. Undefined if that fails: the checkout still works, but cannot become a
+ * spare.
+ */
 async function update({ folder, update }: SpareRequest, earlier?: Earlier): Promise<Inventory | undefined> {
   await update();
-  // The index moves on with the work, and the inventory is of the files as they are now.
+  // Commands will change the index, so keep a copy that matches the inventory.
   const firstIndex = join(folder, "first-index");
   copyFileSync(join(folder, "index"), firstIndex);
   return takeInventory(join(folder, "tree"), statSync(firstIndex).ctimeMs, earlier).catch(() => undefined);
 }
 
-/** Undefined if one of them has no mark to go by. */
+/** The fingerprints of all .gitattributes files as one string. Undefined if one of them is untrusted. */
 function attributesOf(inventory: Inventory): string | undefined {
   const found = [...inventory].filter(([path]) => path.endsWith("/.gitattributes"));
   return found.every(([, mark]) => mark) ? JSON.stringify(found.sort()) : undefined;

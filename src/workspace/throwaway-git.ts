@@ -12,7 +12,10 @@ export interface StagedPaths {
   removed: string[];
 }
 
-/** The repository that lets git work for a workspace's commands. goald obeys nothing in it, and reads only its index. */
+/**
+ * The .git folder inside a workspace, which lets commands run `git status` and `git diff`. Commands can change it, so
+ * goald ignores its settings and reads only its index.
+ */
 export class ThrowawayGit {
   /** The submodules whose entries a command has changed or removed. */
   changedSubmodules: string[] = [];
@@ -29,7 +32,7 @@ export class ThrowawayGit {
     this.paths = entries.map(({ path }) => path);
   }
 
-  /** `index` is the workspace's own, and `alternates` are the object folders as commands see them. */
+  /** `index` is the workspace's real index. `alternates` are the object folders, at the paths that commands see. */
   async create(from: { head: string; index: string; alternates: string[]; excludes: string[] }): Promise<void> {
     const { git, root, repository, conversion } = this.checkout;
     const shallow = repository.project.git && join(repository.project.git.folder, "shallow");
@@ -47,7 +50,7 @@ export class ThrowawayGit {
     });
     copyFileSync(from.index, this.index);
 
-    // A borrowed submodule's own git folder is out of reach, and `git add` would stop at it.
+    // A submodule's git folder is not in the workspace, so `git add` would fail on it unless it is marked unchanged.
     if (this.submodules.length) {
       const input = nulSeparated(this.submodules.map(({ path }) => path));
       await git(["update-index", "--assume-unchanged", "-z", "--stdin"], {
@@ -58,7 +61,7 @@ export class ThrowawayGit {
     this.indexVersion = this.readIndexVersion();
   }
 
-  /** What was staged since the last call. */
+  /** Returns what commands have staged since the last call. */
   async takeStaged(): Promise<StagedPaths> {
     const version = this.readIndexVersion();
     const isNew = version && version !== this.indexVersion;
@@ -89,7 +92,10 @@ export class ThrowawayGit {
       .filter((path) => !tryLstat(join(this.checkout.root, path))?.isDirectory());
   }
 
-  /** Empty if a command has put anything but a plain file in the index's place. */
+  /**
+   * A string that changes when the index does. Empty if a command has replaced the index with anything but a regular
+   * file.
+   */
   private readIndexVersion(): string {
     const stats = tryLstat(join(this.checkout.root, ".git"))?.isDirectory() ? tryLstat(this.index) : undefined;
     return stats?.isFile() ? `${stats.ino} ${stats.ctimeMs}` : "";

@@ -5,11 +5,11 @@ import { copyInstalled } from "./installed.ts";
 import type { Workspace } from "./workspace.ts";
 
 /**
- * How a command gets a cache that the checks of later goals trust. Only the user's own code may write to that. Any
- * other gets an overlay that ends with the command, or else a copy that ends with the goal.
+ * How a command gets the toolchain cache. The checks of later goals trust that cache, so only the user's own code may
+ * write to it directly. Other code gets an overlay, or a copy that is removed when the goal ends.
  */
 export function cacheAccess({ config, purpose, tree }: Workspace): "share" | "overlay" | "copy" {
-  // No check reads the cache of work, and without bubblewrap a command can write wherever it likes.
+  // Checks never read the work cache, so it needs no protection. Unconfined commands could write to any cache anyway.
   if (purpose === "work" || !config.sandbox.guarantees.confinesFiles || config.mayFillCache?.(tree)) return "share";
   return config.sandbox.guarantees.hasOverlays ? "overlay" : "copy";
 }
@@ -27,11 +27,11 @@ export async function prepareCacheFolder(workspace: Workspace, signal: AbortSign
   const draft = join(workspace.folder, "cache");
   await copyCache(shared, draft, signal);
   mkdirSync(dirname(own), { recursive: true });
-  // If another check of this goal was quicker, its copy serves.
+  // The rename fails if another check of this goal made its copy first. That copy is then used.
   await rename(draft, own).catch(() => {});
   return own;
 }
 
-/** What could not be copied is built again. */
+/** Copies a cache. A failed copy is not an error, because tools rebuild what is missing. */
 export const copyCache = (from: string, to: string, signal: AbortSignal) =>
   copyInstalled({ path: "", from, isFolder: true }, to, signal).catch(() => signal.throwIfAborted());

@@ -5,15 +5,18 @@ import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Spares } from "./spares.ts";
 import type { Conversion } from "./staging/conversion.ts";
 
-/** What every workspace of one goal is made from. */
+/** What all the workspaces of one goal share. */
 export interface WorkspaceConfig {
   repository: Repository;
   /** The commit that the goal starts from, which commands see as HEAD. */
   start: string;
   sandbox: Sandbox;
-  /** The submitter's toolchain variables. */
+  /** The toolchain variables of the shell that queued the goal. */
   env: Environment;
-  /** More variables for a command, given the project's root and a cache folder as the command sees them. */
+  /**
+   * Returns the variables that the project's ecosystems add for a command. `root` and `cache` are paths as the command
+   * sees them.
+   */
   toolchainEnv(view: {
     root: string;
     cache: string;
@@ -31,18 +34,18 @@ export interface WorkspaceConfig {
   conversion?: Conversion;
   /** Files that git stores encrypted, and that a workspace has in plain text. */
   encrypted?: string[];
-  /** Files that a partial clone has not fetched, and that a workspace lacks as the user's checkout does. */
+  /** Files that a partial clone has not fetched. Workspaces lack them, as the user's checkout does. */
   unfetched?: string[];
   /** Folders that no command may see. */
   hidden: string[];
   /** The `readable` setting: more paths that commands may read. */
   readable: string[];
-  /** The scratch home that `setup` ran with. Each workspace's starts with those files. */
+  /** The scratch home that `setup` ran with. Each workspace's home starts with those files. */
   setupHome?: string;
   /** Whether this tree is the user's own code, whose checks may write to the caches that later goals trust. */
   mayFillCache?(tree: string): boolean;
-  /** Where this goal's workspaces go. */
+  /** The parent folder of this goal's workspaces. */
   folder: string;
-  /** Only the daemon lives long enough to keep any. */
+  /** Checkouts to reuse. Only the daemon has them, because other processes do not live long enough to benefit. */
   spares?: Spares;
 }

@@ -21,18 +21,21 @@ import type { WorkspaceConfig } from "./workspace-config.ts";
 export interface WorkspacePath {
   /** Relative to the project's root, with links resolved. */
   path: string;
-  /** Where it lies on this machine. */
+  /** The absolute path on the host. */
   file: string;
   isInstalled: boolean;
 }
 
-/** Work and checks keep separate toolchain caches, so that work cannot plant results for checks to find. */
+/** Work and checks have separate toolchain caches, so that an agent cannot plant results for the checks to find. */
 export type WorkspacePurpose = "work" | "checks";
 
 /** Git could not write a tree's files. The cause is in the project or its git settings, so trying again does not help. */
 export class CheckoutError extends Error {}
 
-/** A disposable checkout. Its files are in `root`; all that git trusts is outside of that. */
+/**
+ * A disposable checkout. Its files are in `root`. The index and settings that goald relies on are outside `root`, where
+ * commands cannot change them.
+ */
 export class Workspace {
   readonly config: WorkspaceConfig;
   readonly purpose: WorkspacePurpose;
@@ -44,11 +47,13 @@ export class Workspace {
   readonly home: string;
   /** Installed folders that commands see through an overlay; the others are copies. */
   readonly overlaid: InstalledPath[];
-  /** Its files when they were last captured. */
+  /** The git tree of the files when they were last captured. */
   tree = "";
-  /** A message for each change that `tree` could not hold, with the cause and the cure. */
+  /** A message for each change that `tree` could not hold, saying why and what to do. */
   notCarried: string[] = [];
-  /** The same for an earlier workspace of this attempt. Those changes went with it, so they cannot be taken back. */
+  /**
+   * Such messages from an earlier workspace of this attempt. That workspace is gone, so they can no longer be resolved.
+   */
   lostEarlier: string[] = [];
   private readonly checkout: Checkout;
   private readonly submodules: SubmoduleWatcher[] = [];
@@ -69,7 +74,7 @@ export class Workspace {
     this.overlaid = config.installed.filter(({ isFolder }) => config.sandbox.guarantees.hasOverlays && isFolder);
   }
 
-  /** A checkout of this tree, for the caller to remove. */
+  /** Checks out this tree into a new workspace. The caller must remove it. */
   static async open(
     config: WorkspaceConfig,
     tree: string,
@@ -106,7 +111,7 @@ export class Workspace {
     return runInWorkspace(this, command, options);
   }
 
-  /** Null for a path that leads out of the project. */
+  /** Resolves a path as a command would. Null if it leads out of the project. */
   locate(path: string): WorkspacePath | null {
     const resolved = resolveWithin(path, [this.root, this.config.repository.project.root], (part) =>
       this.toHostPath(part),
@@ -119,7 +124,7 @@ export class Workspace {
     };
   }
 
-  /** Stores the files as they are now, less what is ignored or installed, and returns their tree. */
+  /** Stores the current files, without ignored or installed ones, and returns their git tree. */
   async capture(): Promise<string> {
     const { tree = this.tree, notCarried } = await captureFiles(this.asFiles(), await this.throwaway.takeStaged());
     this.tree = tree;
@@ -127,18 +132,18 @@ export class Workspace {
     return tree;
   }
 
-  /** The project's files, sorted, less what is ignored or installed. */
+  /** Lists the project's files in order, without ignored or installed ones. */
   async files(): Promise<string[]> {
     const { tracked, deleted, untracked } = await listWorkspaceFiles(this.asFiles(), "--cached", "--deleted");
     return [...tracked.filter((path) => !deleted.has(path)), ...untracked].sort();
   }
 
-  /** All that commands have added, ignored or not, with a wholly new folder as one entry. */
+  /** Lists everything that commands have added, including ignored files. A wholly new folder is one entry. */
   additions(): Promise<string[]> {
     return this.checkout.git.list(["ls-files", "-z", "--others", "--directory"]);
   }
 
-  /** Where writes to an overlaid folder go. */
+  /** The overlay folders that receive the writes to an installed folder. */
   layer(installed: InstalledPath): { upper: string; work: string } {
     const folder = join(this.folder, "layers", String(this.overlaid.indexOf(installed)));
     return { upper: join(folder, "upper"), work: join(folder, "work") };
@@ -191,7 +196,7 @@ export class Workspace {
 
     for (const installed of config.installed) {
       const to = join(this.root, installed.path);
-      // A tree that puts a link in the way would lead the copy out of the workspace.
+      // Skip a path with a link on the way, because the copy could then be written outside the workspace.
       if (resolveWithin(installed.path, [], (path) => join(this.root, path)) !== installed.path) continue;
 
       if (!this.overlaid.includes(installed)) await copyInstalled(installed, to, signal);
@@ -213,7 +218,7 @@ export class Workspace {
 
     try {
       if (unfetched.length) await this.checkOutWithout(unfetched, tree, signal);
-      // Only bubblewrap ends all that a command started, and keeps commands away from the spares.
+      // Reuse is safe only if no process survives in a checkout, and no command can reach the stored ones.
       else if (spares && sandbox.guarantees.endsAllProcesses && sandbox.guarantees.confinesFiles)
         this.giveBack = await spares.fill({ kind, folder: this.folder, update });
       else await update();

@@ -1,6 +1,9 @@
 import type { ModelChoice } from "./model-choice.ts";
 
-/** What the caps count for a paid model with no known price, in USD per million tokens. Few models cost more. */
+/**
+ * The price that cost limits assume for a paid model whose price is unknown, in USD per million tokens. Few models cost
+ * more.
+ */
 export const ASSUMED_PRICE = { input: 15, output: 75, cacheRead: 1.5 };
 
 const PRIVATE_HOSTS = [
@@ -11,7 +14,7 @@ const PRIVATE_HOSTS = [
   /\.(localhost|local|lan|internal)$/,
 ];
 
-/** Nobody can run these models at home, so a local server that offers one is a gateway. */
+/** These models cannot be self-hosted, so a local server that offers one is a gateway to a paid service. */
 const CLOSED_MODEL = /(^|[/._-])(claude|opus|sonnet|haiku|gemini|grok|gpt-(?!oss)|o\d\b)/i;
 
 /** Whether an address is on this machine or its private network. */
@@ -19,7 +22,7 @@ export const isLocalAddress = (url: string) =>
   URL.canParse(url) && PRIVATE_HOSTS.some((pattern) => pattern.test(new URL(url).hostname));
 
 /**
- * Whether a model with no known price may be taken as free. A local address alone is not enough, because a gateway
+ * Whether a model with no known price can be treated as free. A local address alone is not enough, because a gateway
  * there may forward to a paid model.
  */
 export function isSelfHosted({ provider, id, baseUrl, keyVariable }: ModelChoice): boolean {
@@ -28,7 +31,7 @@ export function isSelfHosted({ provider, id, baseUrl, keyVariable }: ModelChoice
   return baseUrl !== null && isLocalAddress(baseUrl) && keyVariable === null && !CLOSED_MODEL.test(id);
 }
 
-/** For a model that the caps count at the assumed price. */
+/** The warning for a model that cost limits count at `ASSUMED_PRICE`. */
 export const explainAssumedPrice = (spec: string) =>
   `The price of ${spec} is unknown, so the caps count $${ASSUMED_PRICE.input} per million input tokens and ` +
   `$${ASSUMED_PRICE.output} per million output tokens. Set models."${spec}".price to its real price, or to ` +

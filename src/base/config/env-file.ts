@@ -4,8 +4,8 @@ import { UserError } from "../errors.ts";
 const ASSIGNMENT = /^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=[ \t]*("[^"]*"|'[^']*'|`[^`]*`|[^\n#]*)(.*)/;
 
 /**
- * Node's parser passes over a line that it cannot read and cuts a value at `#`, so such lines are refused first.
- * The file holds keys, so no message quotes a value.
+ * Parses the user's env file. Node's parser skips lines that it cannot read and cuts values at `#`, so this refuses
+ * such lines first. The file holds keys, so no error quotes a value.
  */
 export function parseEnvFile(text: string, file: string): NodeJS.ProcessEnv {
   const variables: NodeJS.ProcessEnv = {};

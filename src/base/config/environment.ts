@@ -3,7 +3,9 @@ import type { Settings } from "./settings.ts";
 
 export type Environment = Record<string, string>;
 
-/** What a toolchain needs to find itself. Anything else in a shell may be a secret, so it stays there. */
+/**
+ * The variables that toolchains need to find their files. Any other variable may be a secret, so it is not passed on.
+ */
 const TOOLCHAIN_VARIABLES = new RegExp(
   `^(${[
     "PATH|HOME|USER|LOGNAME|LANG|LANGUAGE|LC_\\w+|TZ|XDG_(CONFIG|DATA|STATE)_HOME",
@@ -17,10 +19,10 @@ const TOOLCHAIN_VARIABLES = new RegExp(
   ].join("|")})$`,
 );
 
-/** How installers reach their registries. These can hold passwords. */
+/** The variables that installers need to reach their registries. These can hold passwords. */
 export const REGISTRY_VARIABLES = /^((https?|no|all)_proxy|npm_config_registry|(pip|uv)_(extra_)?index_url|goproxy)$/i;
 
-/** How git and gh reach a remote. */
+/** The variables that git and gh need to reach a remote. */
 const GIT_REMOTE_VARIABLES =
   /^(GH_\w+|GITHUB_(ENTERPRISE_)?TOKEN|SSH_AUTH_SOCK|GIT_(SSH\w*|ASKPASS|SSL_\w+|CONFIG_\w+)|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|(https?|no|all)_proxy)$/i;
 
@@ -39,7 +41,7 @@ interface SecretNeeds {
   settings: Pick<Settings, "checks" | "setup" | "mcpServers" | "agents">;
 }
 
-/** The variables that hold the models' keys, and those that checks, MCP servers and outside agents ask for by name. */
+/** The names of the models' key variables, and of the variables that checks, MCP servers and outside agents ask for. */
 export function listSecretNames(needs: SecretNeeds): string[] {
   const { settings } = needs;
   const keys = listModelChoices(needs).flatMap((choice) => choice.keyVariable ?? []);
@@ -50,7 +52,10 @@ export function listSecretNames(needs: SecretNeeds): string[] {
   return [...keys, ...servers, ...agents, ...Object.values(settings.checks).flatMap((check) => check.env ?? [])];
 }
 
-/** The part that lives in the daemon's memory only: those variables, and what `setup` and `--pr` need. */
+/**
+ * The variables that are kept only in the daemon's memory: those of `listSecretNames`, plus what `setup` and `--pr`
+ * need.
+ */
 export function secretVariables(env: NodeJS.ProcessEnv, needs: SecretNeeds): Environment {
   const misdirected = listModelChoices(needs).filter((choice) => !isKeyFor(choice, env));
   const names = listSecretNames(needs).filter((name) => !misdirected.some((choice) => choice.keyVariable === name));
@@ -61,7 +66,10 @@ export function secretVariables(env: NodeJS.ProcessEnv, needs: SecretNeeds): Env
   return pickVariables(env, (name) => names.includes(name) || groups.some((group) => group.test(name)));
 }
 
-/** A key goes only to the address that its own environment names, never to one that another shell chose. */
+/**
+ * Whether the key in `env` is meant for this model's address. A key is never sent to an address that another shell
+ * chose.
+ */
 function isKeyFor({ addressVariable, baseUrl }: ModelChoice, env: NodeJS.ProcessEnv): boolean {
   return !addressVariable || (env[addressVariable] || null) === baseUrl;
 }

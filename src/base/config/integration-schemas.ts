@@ -21,7 +21,7 @@ const mcpServer = section({
   ({ command, args, env, url, tokenVariable }) => (url ? !(command || args || env) : command && !tokenVariable),
   "needs either `command`, with any `args` and `env`, or `url`, with any `tokenVariable`.",
 );
-// Two underscores part a server's name from its tool's, so this keeps every tool's full name apart.
+// A tool's full name is mcp__<server>__<tool>. It is only unambiguous if the server's name has no double underscore.
 const serverName = z
   .string()
   .max(24)

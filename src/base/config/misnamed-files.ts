@@ -16,11 +16,11 @@ function findFiles(folder: string, pattern: RegExp): string[] {
   }
 }
 
-/** Files that were plainly meant to be `file`, which is a project's or the user's `config.yaml`. */
+/** Finds files that the user probably meant to be `file`, which is a project's or the user's `config.yaml`. */
 function findLookalikes(file: string): string[] {
   const folder = dirname(file);
   const parent = dirname(folder);
-  // Any folder may be GOAL_HOME, and its neighbours are none of ours.
+  // GOAL_HOME can be any folder, and then the files next to it belong to other programs.
   if (!/^\.?goal$/.test(basename(folder))) return findFiles(folder, /^(config|settings)\.(ya?ml|jsonc?|toml)$/i);
 
   const isInHome = basename(parent) === ".config";
@@ -32,7 +32,10 @@ function findLookalikes(file: string): string[] {
   ];
 }
 
-/** Settings in a file of nearly the right name would have no effect, and may hold the user's limits and deny rules. */
+/**
+ * Throws if settings are in a file with nearly the right name. They would be ignored, including the user's limits and
+ * deny rules.
+ */
 export function refuseMisnamedSettings(file: string): void {
   if (basename(file) !== "config.yaml") return;
 

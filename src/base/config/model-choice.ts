@@ -3,28 +3,28 @@ import type { Settings } from "./settings.ts";
 
 export type ModelApi = "anthropic" | "responses" | "chat";
 
-/** Everything needed to reach a model, but for the key itself. */
+/** Everything needed to reach a model, except the key itself. */
 export interface ModelChoice {
   /** `provider/id` */
   spec: string;
   provider: string;
   id: string;
   api: ModelApi;
-  /** Null for the SDK's own service. */
+  /** Null to use the SDK's default address. */
   baseUrl: string | null;
   /** The variable that holds the key; null for a server that needs none. */
   keyVariable: string | null;
   /** The variable that the address came from, if it can come from one. */
   addressVariable?: string;
-  /** Anthropic wants it with a key that belongs to no single workspace. */
+  /** Anthropic requires this when the key does not belong to a single Anthropic workspace. */
   workspaceId?: string;
   contextWindow?: number;
   maxOutputTokens?: number;
-  /** How hard a reasoning model thinks; left to the provider unless set. */
+  /** The reasoning effort. The provider's default applies if it is not set. */
   effort?: string;
   /** USD per million tokens. */
   price?: { input: number; output: number; cacheRead?: number; cacheWrite?: number };
-  /** How long a stream may be silent. */
+  /** How many milliseconds a stream may be silent before the request is given up. */
   stallTimeout?: number;
 }
 
@@ -73,7 +73,7 @@ function listProviders(settings: ModelSettings, env: NodeJS.ProcessEnv): Map<str
     ["openai", { api: openai.baseUrl ? "chat" : "responses", ...openai }],
     ["openai-chat", { api: "chat", ...openai }],
     ["openai-responses", { api: "responses", ...openai }],
-    // Defined in a module of the user's, so it has no API or address of its own.
+    // A custom model is defined in one of the user's modules, so the API and address here are not used.
     ["custom", { api: "chat", baseUrl: null, keyVariable: null }],
     ["ollama", { api: "chat", baseUrl: "http://127.0.0.1:11434/v1", keyVariable: null }],
     ["openrouter", { api: "chat", baseUrl: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY" }],

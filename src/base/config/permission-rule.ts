@@ -9,7 +9,7 @@ export type Risk = (typeof RISKS)[number];
 export const PERMISSION_MODES = ["read-only", "ask", "default", "auto"] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
 
-/** `tool` or `tool(pattern)`. In both parts `*` stands for anything, and `\*` for a star. */
+/** A rule is written as `tool` or `tool(pattern)`. In both parts `*` matches anything, and `\*` matches a star. */
 export interface PermissionRule {
   tool: string;
   pattern: string | undefined;
@@ -22,7 +22,9 @@ export function parseRule(text: unknown): PermissionRule {
   return { tool, pattern: pattern?.trim() };
 }
 
-/** One rule, or several that commas, semicolons or line breaks part. Inside a rule's parentheses, those part nothing. */
+/**
+ * Parses one or more rules, separated by commas, semicolons or line breaks. Separators inside parentheses are literal.
+ */
 export function parseRules(text: unknown): PermissionRule[] {
   if (typeof text !== "string") return [parseRule(text)];
 
@@ -37,7 +39,7 @@ export function parseRules(text: unknown): PermissionRule[] {
     hasClosed = character === ")";
   }
 
-  // A pattern may hold a lone parenthesis, and then the count above means nothing.
+  // A pattern may hold an unbalanced parenthesis. The split above is then wrong, so the text counts as one rule.
   const rules = items.filter((item) => item.trim());
   if (depth === 0 && rules.length > 1) return rules.map(parseRule);
   if (depth !== 0 && /\)\s*[,;]\s*[\w*-]+\(/.test(text))
@@ -45,7 +47,7 @@ export function parseRules(text: unknown): PermissionRule[] {
   return [parseRule(rules.length === 1 ? rules[0] : text)];
 }
 
-/** Whether a rule reads back as itself. One that is made from a model's command may not. */
+/** Whether the rule still parses as one rule once it is written out. A rule made from a model's command may not. */
 export function isRuleWritable(rule: PermissionRule): boolean {
   try {
     return parseRules(formatRule(rule)).length === 1;
@@ -58,7 +60,9 @@ export const formatRule = ({ tool, pattern }: PermissionRule) => (pattern === un
 
 export const escapeWildcards = (text: string) => text.replace(/[\\*]/g, "\\$&");
 
-/** Takes time in proportion to the text, however many stars there are. */
+/**
+ * Matches text against a pattern with `*` wildcards. It uses no regular expression, so many stars cannot make it slow.
+ */
 export function matchesWildcard(pattern: string, text: string): boolean {
   const pieces = [""];
   for (const [token = "", escaped] of pattern.matchAll(/\\([\\*])|./gs)) {

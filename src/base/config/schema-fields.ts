@@ -9,7 +9,7 @@ import { parseYaml } from "../yaml.ts";
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
-/** A mapping with fixed keys, in any letter case. A key with nothing after it counts as absent. */
+/** A mapping with fixed keys, which may be written in any letter case. A key with no value counts as absent. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   const keys = Object.keys(shape);
   const fold = (value: unknown, context: z.RefinementCtx) => {
@@ -40,7 +40,7 @@ export function parsed<Value>(parse: (value: unknown) => Value) {
   });
 }
 
-// YAML reads the command `true` as a switch, and the tag `2024` as a number.
+// YAML reads the command `true` as a boolean, and the tag `2024` as a number. This turns them back into text.
 export const text = z.preprocess(
   (value) => (typeof value === "boolean" || typeof value === "number" ? String(value) : value),
   z.string("must be text.").trim().min(1, "must not be empty."),

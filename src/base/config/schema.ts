@@ -39,7 +39,7 @@ const check = z.preprocess(
     env: namesOf(variable).optional(),
   }),
 );
-/** `Lint: off` has to meet the detected check, whose name is `lint`. */
+/** Normalises the names of detected checks, so that `Lint: off` turns off the check called `lint`. */
 const checks = named(check).transform((given, context) => {
   const folded: typeof given = {};
   for (const [key, value] of Object.entries(given)) {

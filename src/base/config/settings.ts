@@ -18,7 +18,7 @@ export type Hook = Hooks["beforeTool"][number];
 export type OutsideAgent = NonNullable<SettingsFile["agents"]>[string];
 export type NotifyTarget = NonNullable<SettingsFile["notify"]>[number];
 export type McpServer = NonNullable<SettingsFile["mcpServers"]>[string] & {
-  /** Where a project's server runs. */
+  /** The working directory of a server that a project defines. */
   folder?: string;
 };
 
@@ -65,7 +65,10 @@ const DEFAULTS: Settings = {
 
 export const projectSettingsFile = (project: string) => join(project, ".goal/config.yaml");
 
-/** Spares a daemon that is of another build from overwriting, at every wake, what commands have kept. */
+/**
+ * The settings that this process last read from each file. Without this, a daemon from another build would overwrite
+ * the startup cache of commands every time it wakes.
+ */
 const lastRead = new Map<string, { text: string; json: string }>();
 
 export async function readSettings({ state }: Paths, file: string): Promise<SettingsFile> {
@@ -79,7 +82,7 @@ export async function readSettings({ state }: Paths, file: string): Promise<Sett
   return JSON.parse(json);
 }
 
-/** The parser takes longer to load than a command takes to run, so its result is kept until the text changes. */
+/** Parses settings through the startup cache, because loading the parser takes longer than most commands do. */
 async function settingsAsJson(state: string, file: string, text: string): Promise<string> {
   const name = `${digest(file)}.settings`;
   const version = digest(`${buildId} ${text}`);
@@ -95,7 +98,10 @@ export async function loadUserSettings(paths: Paths): Promise<Settings> {
   return mergeSettings(DEFAULTS, await readSettings(paths, paths.settings), dirname(paths.settings));
 }
 
-/** The user's settings with the project's on top, less what the project is not trusted with. */
+/**
+ * Merges the project's settings over the user's. Settings that need trust are skipped with a warning until they have
+ * it.
+ */
 export async function loadProjectSettings(paths: Paths, project: string, warn: Warn): Promise<Settings> {
   const user = await loadUserSettings(paths);
   const given = await readSettings(paths, projectSettingsFile(project));
@@ -103,7 +109,7 @@ export async function loadProjectSettings(paths: Paths, project: string, warn: W
   checkToolNames(user, paths.settings, hasModules, warn);
   checkToolNames(given, ".goal/config.yaml", hasModules, warn);
 
-  // A project may spend less of the day's money than the user allows, but never more.
+  // A project may lower the user's daily budget, but never raise it.
   const isUsersOwn = (key: string) =>
     USER_ONLY_SETTINGS.includes(key) && !(key === "dailyCost" && (given.dailyCost ?? 0) <= user.dailyCost);
   const own: SettingsFile = Object.fromEntries(Object.entries(given).filter(([key]) => !isUsersOwn(key)));
@@ -114,7 +120,7 @@ export async function loadProjectSettings(paths: Paths, project: string, warn: W
   if (misplaced.length)
     warn(`Skipped ${misplaced.join(", ")} in .goal/config.yaml, as only ${paths.settings} can set that.`);
 
-  // `ask` needs no trust, so it must not stand in for a stricter mode.
+  // A project can set `ask` without trust, so `ask` must not replace the user's stricter mode.
   if (user.permissions.mode === "read-only" && own.permissions?.mode === "ask") own.permissions.mode = "read-only";
 
   const { free, guarded, waiting } = splitAgainstUser(own, user, project);
@@ -139,13 +145,15 @@ function checkToolNames(settings: SettingsFile, file: string, hasModules: boolea
   }
 }
 
-/** The user's server keeps its name, because the user's rules for that name were meant for it. */
+/**
+ * If both define a server of one name, the user's wins, because the user's permission rules were written for that one.
+ */
 function mergeMcpServers(user: Settings, own: SettingsFile, folder: string): Record<string, McpServer> {
   const added = Object.entries(own.mcpServers ?? {}).map(([name, server]) => [name, { ...server, folder }]);
   return { ...Object.fromEntries(added), ...user.mcpServers };
 }
 
-/** `folder` is what the paths of modules are relative to. */
+/** Relative module paths in `overrides` are resolved against `folder`. */
 function mergeSettings(base: Settings, overrides: SettingsFile, folder: string): Settings {
   return {
     ...base,
@@ -156,7 +164,7 @@ function mergeSettings(base: Settings, overrides: SettingsFile, folder: string):
     memory: { ...base.memory, ...overrides.memory },
     checks: { ...base.checks, ...overrides.checks },
     cache: { ...base.cache, ...overrides.cache },
-    // A project cannot put another program behind a name of the user's.
+    // The user's agents win, so that a project cannot put another program behind one of their names.
     agents: { ...overrides.agents, ...base.agents },
     permissions: mergeSection(base.permissions, overrides.permissions),
     modules: [...base.modules, ...(overrides.modules ?? []).map((path) => resolve(folder, path))],
@@ -165,7 +173,7 @@ function mergeSettings(base: Settings, overrides: SettingsFile, folder: string):
   };
 }
 
-/** Lists add up, so that a project cannot drop a rule or hook of the user's. */
+/** Lists are concatenated, so that a project cannot drop one of the user's rules or hooks. */
 function mergeSection<Section extends object>(base: Section, overrides: Partial<Section> = {}): Section {
   const entries = Object.entries(overrides).map(([key, value]) => {
     const earlier = base[key as keyof Section];

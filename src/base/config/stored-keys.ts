@@ -14,7 +14,7 @@ const KEY_COMMAND_TIMEOUT_MS = 20_000;
 
 export const envFile = (paths: Paths) => join(dirname(paths.settings), "env");
 
-/** An environment, over what the user's private env file holds. */
+/** Adds the variables of the user's private env file to `env`. Values in `env` win. */
 export function withEnvFile(paths: Paths, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const file = envFile(paths);
   const stats = statSync(file, { throwIfNoEntry: false });
@@ -31,7 +31,7 @@ export function withEnvFile(paths: Paths, env: NodeJS.ProcessEnv): NodeJS.Proces
   };
 }
 
-/** Runs the user's key commands for those of these variables that have one. */
+/** Runs the user's `keyCommands` for these variables. Variables with no command are left out. */
 export async function runKeyCommands(paths: Paths, names: string[], env: NodeJS.ProcessEnv): Promise<Environment> {
   const { keyCommands = {} } = names.length ? await loadUserSettings(paths) : {};
   const keys: Environment = {};
@@ -39,7 +39,7 @@ export async function runKeyCommands(paths: Paths, names: string[], env: NodeJS.
   for (const [name, command] of Object.entries(keyCommands).filter(([variable]) => names.includes(variable))) {
     const running = promisify(exec)(command, { cwd: "/", env, timeout: KEY_COMMAND_TIMEOUT_MS, killSignal: "SIGKILL" });
     running.child.stdin?.end();
-    // Its output may hold the key, so none of it goes into the message.
+    // The command's output may hold the key, so the error below does not quote it.
     const key = await running.then(
       ({ stdout }) => stdout.trim().split("\n")[0],
       () => undefined,
@@ -53,7 +53,7 @@ export async function runKeyCommands(paths: Paths, names: string[], env: NodeJS.
   return keys;
 }
 
-/** The variables that are held, and of those that are wanted but not held, the ones that a key command gives. */
+/** Adds to `known` each wanted variable that it lacks and that a key command provides. */
 export async function withKeyCommands(
   paths: Paths,
   known: Environment,
@@ -64,7 +64,7 @@ export async function withKeyCommands(
   return { ...known, ...(await runKeyCommands(paths, missing, env)) };
 }
 
-/** Those of these variables that the environment, the env file or a key command gives, in that order. */
+/** Looks each variable up in the environment, then in the env file, then through a key command. */
 export function lookUpVariables(paths: Paths, names: string[], env: NodeJS.ProcessEnv): Promise<Environment> {
   const known = pickVariables(withEnvFile(paths, env), (name) => names.includes(name));
   return withKeyCommands(paths, known, names, env);

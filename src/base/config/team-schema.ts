@@ -23,10 +23,10 @@ const teamOptions = {
 };
 const team = section({ description: text.default(""), ...teamOptions });
 
-/** Markdown: the front matter describes the team, and the body is its role prompt. */
+/** Reads a team's Markdown file. The front matter holds its options, and the body is its role prompt. */
 export function readTeamFile(file: string) {
   const content = readTextFile(file);
-  // It would replace a shipped team of its name, even a read-only one, with a team that may do anything.
+  // An empty file would replace the built-in team of that name, even a read-only one, with a team that may do anything.
   if (!content.trim()) throw new UserError(`${file} is empty. Describe the team in it, or delete it.`);
   const { matter, body: role } = splitFrontMatter(content, file);
   refuseMisplacedOptions(content, file, Object.keys(teamOptions));

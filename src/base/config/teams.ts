@@ -6,7 +6,7 @@ import { packageFile } from "../package-files.ts";
 import type { Paths } from "../paths.ts";
 import { isTrusted, TRUST_STEP } from "./trust.ts";
 
-/** A role: what its worker is told and offered, and how its work is judged. */
+/** A role for an agent: its instructions, its tools, and how its work is judged. */
 export interface Team {
   name: string;
   description: string;
@@ -16,9 +16,9 @@ export interface Team {
   when: string[];
   /** Names of tools, in which `*` stands for anything. */
   tools: string[];
-  /** Its product is an answer, and no file changes. */
+  /** The team produces an answer, and changes no files. */
   readOnly: boolean;
-  /** Beyond those that every result faces. */
+  /** Validators to run in addition to the standard ones. */
   validators: "reviewer"[];
   model?: string;
   executor?: string;
@@ -40,13 +40,13 @@ async function readTeamFolder(folder: string): Promise<Team[]> {
 
 export const loadProjectTeams = (project: string) => readTeamFolder(join(project, ".goal/teams"));
 
-/** An executor runs with the network, so a project has to be trusted to choose one. */
+/** The team settings that need the user's trust. An executor runs with network access, so choosing one does. */
 export const guardedTeamSettings = (teams: Team[]) =>
   Object.fromEntries(
     teams.flatMap(({ name, executor }) => (executor ? [[`.goal/teams/${name}.md`, { executor }]] : [])),
   );
 
-/** The user's teams, then the project's. */
+/** Loads the user's teams, then the project's. */
 export async function loadCustomTeams(paths: Paths, project: string, warn: Warn): Promise<Team[]> {
   const teams = await readTeamFolder(join(dirname(paths.settings), "teams"));
   for (const team of await loadProjectTeams(project)) {
@@ -59,7 +59,7 @@ export async function loadCustomTeams(paths: Paths, project: string, warn: Warn)
 
 let shipped: Promise<Team[]> | undefined;
 
-/** A team of one's own replaces a shipped one of the same name. */
+/** Adds the built-in teams. A custom team replaces a built-in one of the same name. */
 export async function withShippedTeams(own: Team[]): Promise<Team[]> {
   shipped ??= readTeamFolder(packageFile("data/teams"));
   return [...new Map([...(await shipped), ...own].map((team) => [team.name, team])).values()];

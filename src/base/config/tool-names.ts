@@ -3,13 +3,13 @@ import type { Warn } from "../next-step.ts";
 import { findNearestName, normalizeName } from "../suggest.ts";
 import { formatRule, type PermissionRule } from "./permission-rule.ts";
 
-/** What a rule or hook can name without a module or an MCP server. `network` and `agent_tool` exist only for rules. */
+/** The tools that exist without a module or an MCP server. `network` and `agent_tool` exist only as names for rules. */
 export const BUILT_IN_TOOLS = [
   ...["read_file", "list_files", "search", "write_file", "edit_file", "run_command", "fetch_url", "load_skill"],
   ...["ask_user", "remember", "delegate", "submit_plan", "submit_review", "submit_learnings", "network", "agent_tool"],
 ];
 
-/** People copy rules from the settings of other coding agents. */
+/** The names that other coding agents use for these tools. People copy rules from those agents' settings. */
 const OTHER_AGENTS_NAMES = new Map([
   ["Bash", "run_command"],
   ["Shell", "run_command"],
@@ -22,8 +22,8 @@ const OTHER_AGENTS_NAMES = new Map([
 ]);
 
 /**
- * A rule or hook for a tool that does not exist never applies. A misspelt name is refused. Any other unknown name only
- * gets a warning, since a program that runs the daemon can add tools of its own.
+ * Checks a tool name in a rule or hook, which would never apply if the tool does not exist. A misspelt name is an
+ * error. Any other unknown name is only a warning, because a program that embeds the daemon can add its own tools.
  */
 export function checkToolName(name: string, where: string, hasModules: boolean, warn: Warn): void {
   if (BUILT_IN_TOOLS.includes(name) || name.includes("*") || /^mcp__.+__./.test(name)) return;
@@ -39,7 +39,7 @@ export function checkToolName(name: string, where: string, hasModules: boolean, 
     warn(`${where} names "${name}", which is not a built-in tool. To match a command, write "run_command(${name} *)".`);
 }
 
-/** A deny or ask rule whose pattern is written as for another program would let through what it is meant to stop. */
+/** Checks a deny or ask rule for another program's pattern syntax. Such a rule would allow what it is meant to stop. */
 export function checkRestriction(rule: PermissionRule, where: string, warn: Warn): void {
   const { tool, pattern = "" } = rule;
   const named = `${where} has "${formatRule(rule)}"`;
@@ -49,7 +49,7 @@ export function checkRestriction(rule: PermissionRule, where: string, warn: Warn
       `${named}, which would not hold. Write a file's path from the project's root, such as "${tool}(private/*)" for a folder.`,
     );
   }
-  // Scripts and tasks have names with colons, so this may be meant as it stands.
+  // Scripts and tasks can have colons in their names, so this may be intended and is only a warning.
   if (tool === "run_command" && pattern.endsWith(":*") && !/\brun \S+$/.test(pattern))
     warn(
       `${named}, which matches only a command with that colon. For any arguments, write "${tool}(${pattern.slice(0, -2)}*)".`,

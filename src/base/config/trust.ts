@@ -10,11 +10,16 @@ export const TRUST_STEP = nextStep("To allow it, once you have read the file", "
 
 type GuardedSettings = Record<string, unknown>;
 
-/** These serve every project, so no project's file sets them, but for a lower `dailyCost`. */
+/**
+ * These settings apply to every project, so a project's file cannot set them. The one exception is a lower `dailyCost`.
+ */
 export const USER_ONLY_SETTINGS = ["fleet", "retention", "keyCommands", "dailyCost", "traces", "notify", "cache"];
 const NEVER_GUARDED = ["model", "copyFiles", "memory"];
 
-/** Parts a project's settings into what stays inside the sandbox and what runs outside it, widens it or spends more. */
+/**
+ * Splits a project's settings in two. `free` settings apply at once. `guarded` ones need the user's trust, because they
+ * run something outside the sandbox, widen the sandbox or spend more.
+ */
 export function splitByTrust(
   settings: SettingsFile,
   project: string,
@@ -32,7 +37,7 @@ export function splitByTrust(
   free.permissions = { ask, deny, ...(isStrict && { mode }) };
   if (Object.keys(looser).length || (mode && !isStrict)) guarded.permissions = { mode, ...looser };
 
-  // A file that a permission names is one to work on, not one that runs.
+  // Files named in permissions are edited and not run, so their content is not part of the trust.
   const scripts = hashNamedScripts(JSON.stringify({ ...guarded, permissions: undefined }), project);
   if (Object.keys(scripts).length) guarded["their scripts"] = scripts;
 
@@ -49,8 +54,8 @@ export function splitByTrust(
 type UserLimits = Pick<SettingsFile, "concurrency" | "limits" | "permissions" | "sandbox">;
 
 /**
- * The same split, but a value that is no looser than the user's own is free too. `waiting` names the rest.
- * A section stays whole in `guarded`, since that is how `goal trust` records it.
+ * Like `splitByTrust`, but a value that is no looser than the user's own is also free. `waiting` names the settings
+ * that still need trust. A section stays whole in `guarded`, because trust is recorded for whole sections.
  */
 export function splitAgainstUser(own: SettingsFile, user: UserLimits, project: string) {
   const { free, guarded } = splitByTrust(own, project);
@@ -83,7 +88,7 @@ export function splitAgainstUser(own: SettingsFile, user: UserLimits, project: s
   return { free, guarded, waiting: Object.keys(guarded).flatMap((name) => looser[name] ?? name) };
 }
 
-/** A hook or a server is as much its script as its command line, so trust ends when either changes. */
+/** Hashes the project's scripts that the settings name, so that trust ends when a hook's or server's script changes. */
 function hashNamedScripts(text: string, project: string): Record<string, string> {
   const words = text.replace(/\\[nrt]/g, " ").match(/[\w@./-]{1,200}/g) ?? [];
   const paths = words.map((word) => word.replace(`${project}/`, "").replace(/^PWD\//, ""));
@@ -91,7 +96,7 @@ function hashNamedScripts(text: string, project: string): Record<string, string>
   return Object.fromEntries(scripts.map((path) => [path, digest(readFileSync(join(project, path), "latin1"))]));
 }
 
-/** Not any file: a log that a hook writes to would end the trust at every run. */
+/** Only scripts count. If every named file did, a hook that writes to a log would end the trust at every run. */
 function isScript(file: string): boolean {
   const stats = existsSync(file) ? statSync(file) : undefined;
   if (!stats?.isFile()) return false;
@@ -105,13 +110,13 @@ export function recordTrust(paths: Paths, project: string, guarded: GuardedSetti
   writeFileAtomically(trustFile(paths, project), JSON.stringify(guarded), 0o600);
 }
 
-/** Trust lasts until the setting or file changes. */
+/** Whether the user has trusted exactly these values. Trust ends when a setting or script changes. */
 export function isTrusted(paths: Paths, project: string, guarded: GuardedSettings): boolean {
   const trusted = readTrusted(paths, project);
   return Object.entries(guarded).every(([name, value]) => JSON.stringify(trusted[name]) === JSON.stringify(value));
 }
 
-/** A record that a full disk or a power cut has left unreadable grants nothing, and `goal trust` writes it anew. */
+/** A missing or damaged record grants nothing. The user can trust the project again to rewrite it. */
 function readTrusted(paths: Paths, project: string): GuardedSettings {
   try {
     return JSON.parse(readFileSync(trustFile(paths, project), "utf8"));

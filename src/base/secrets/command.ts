@@ -4,12 +4,15 @@ import { findSecretValues } from "./key-values.ts";
 import { findUrlLogins } from "./scan.ts";
 import { classifyName, isEmptyOrReference, isHarmlessValue, isSecretValue, MIN_SECRET_LENGTH } from "./values.ts";
 
-/** One shell word, quoted or not. It is in a lookahead, so that the search goes on inside it, as in `URL="a?token=b"`. */
+/**
+ * Matches one shell word, quoted or not. It is a lookahead, so that the search continues inside the word, as in
+ * `URL="a?token=b"`.
+ */
 const VALUE =
   /(?=(?<written>"(?<double>(?:[^"\\]|\\.)*)"|'(?<single>[^']*)'|(?<bare>(?:[^\s"'`;&|<>()\\]|\\.){1,1000})))/;
 const followedByValue = ({ source }: RegExp) => new RegExp(source + VALUE.source, "g");
 
-/** What stands before a value. Where it has no name, the value is a password. */
+/** The text that comes before a secret value. If a pattern captures no `name`, the value is treated as a password. */
 const PREFIXES = [
   /(?<![\w.-])(?<name>[\w.-]+)=/,
   /(?<![\w-])--?(?!-|no-)(?<name>[\w-]*(?:[Pp]ass(?:word|wd|phrase)?|[Ss]ecret|[Tt]oken|[Kk]ey))[ \t]+(?!-)/,
@@ -26,7 +29,10 @@ const PREFIXES = [
   /"(?<name>[\w-]+)"[ \t]*:[ \t]*(?=")/,
 ].map(followedByValue);
 
-/** A password that is too short or too common to be masked everywhere is returned with the text before it. */
+/**
+ * Returns the strings to mask. A password that is too short or too common to mask everywhere comes with the text before
+ * it.
+ */
 export function findSecretsInCommand(command: string): string[] {
   const logins = findUrlLogins(command).flatMap(({ user, password }) =>
     chooseTextToMask(password, `${user}:${password}`),
@@ -55,7 +61,7 @@ function chooseTextToMask(password: string, inContext: string): string[] {
 export interface GoalCommands {
   request: { until: string[]; check: string[]; run?: string };
   settings?: Pick<Settings, "checks" | "setup">;
-  /** The checks of earlier goals, which `goal apply` runs again. */
+  /** The checks of earlier goals, which run again when a result is applied. */
   watch?: string[];
 }
 

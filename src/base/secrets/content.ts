@@ -1,4 +1,5 @@
-// Judges by its content whether a file holds a credential. A false alarm drops the user's file, so this asks for more than masking does.
+// Decides from its content whether a file holds a credential. A false positive leaves the user's file out of the
+// snapshot, so this needs stronger evidence than masking does.
 
 import { findKeyValues } from "./key-values.ts";
 import { findApiTokens, findUrlLogins } from "./scan.ts";
@@ -14,7 +15,7 @@ import {
 
 /** What a file's path suggests, from the kind most likely to hold a real credential to the least. */
 export type ScannedFileKind =
-  /** Named for what it holds, as `token.txt` is. */
+  /** A file that is named for the secret in it, such as `token.txt`. */
   | "token"
   | "settings"
   /** Such as `local_settings.py` and `wp-config.php`. */
@@ -23,7 +24,7 @@ export type ScannedFileKind =
   /** A test, a fixture or a template, where made-up credentials are usual. */
   | "example";
 
-/** A plain `key` is more often that of a cache or a map. */
+/** A plain `key` does not count, because it is more often a cache key or a map key. */
 const CREDENTIAL_NAME =
   /(password|passwd|passphrase|secret|token|(^|_)(pass|pwd|auth)|(api|access|account|secret|private|client|license|master|signing|encryption)_?key(_data|_base)?)$/;
 const PUBLIC_HOST = /^(?!127\.|(.*\.)?example\.)[\w.-]+\.(?!(test|local|localhost|invalid|example)$)\w+$/;
@@ -34,7 +35,7 @@ const VARIABLE_LINE = /^\s*(#|$|(export )?[A-Z][A-Z\d_]*=)/;
 export function containsCredential(text: string, kind: ScannedFileKind): boolean {
   const isMadeUp = (value: string) =>
     isPlaceholder(value) || (kind !== "settings" && kind !== "token" && looksHandTyped(value));
-  // A private key is long enough to hold any word or run by chance.
+  // A private key is so long that it can contain a placeholder word by chance, so a long random token always counts.
   if (findApiTokens(text).some((token) => !isMadeUp(token) || (token.length > 200 && new Set(token).size > 50)))
     return true;
   if (kind === "example") return false;
@@ -50,7 +51,7 @@ export function containsCredential(text: string, kind: ScannedFileKind): boolean
     return true;
   if (text.match(BEARER_TOKEN)?.some(looksLikeRealPassword)) return true;
 
-  // In an env file under another name, even a weak password is a real one.
+  // This is an env file under another name, so even a weak password in it is real.
   const isEnvFile = text.split("\n").every((line) => VARIABLE_LINE.test(line));
   const isWeakPassword = (name: string, value: string) =>
     isEnvFile && classifyName(name) === "password" && isSecretValue(name, value) && !isPlaceholder(value);
@@ -63,7 +64,7 @@ export function containsCredential(text: string, kind: ScannedFileKind): boolean
   );
 }
 
-/** Certificates and public keys have the same extensions as private keys. */
+/** Whether a PEM file holds only certificates and public keys, which share their file extensions with private keys. */
 export function isPublicPem(text: string): boolean {
   const labels = text.match(/(?<=^-----BEGIN )[A-Z\d ]+/gm) ?? [];
   return labels.length > 0 && labels.every((label) => /CERTIFICATE|PUBLIC KEY|PARAMETERS|CRL/.test(label));

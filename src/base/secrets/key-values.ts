@@ -1,4 +1,4 @@
-// Finds the secrets among variables, and in files that are known to hold some.
+// Finds the secret values among environment variables, and in files that are known to hold secrets.
 import { unescape as decodeUrlPart } from "node:querystring";
 import { parseEnv } from "node:util";
 import { findUrlLogins } from "./scan.ts";
@@ -6,13 +6,16 @@ import { classifyName, isHarmlessValue, isSecretValue, looksLikeToken, MIN_SECRE
 
 export type KeyValue = [name: string, value: string];
 
-/** `name = value` and `name: value`, as JSON, YAML, TOML, INI and shell scripts write them. The search goes on inside quotes. */
+/**
+ * Matches `name = value` and `name: value` in JSON, YAML, TOML, INI and shell scripts. The search continues inside
+ * quotes.
+ */
 const PAIR =
   /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[=:][ \t]*(?:(?="((?:[^"\\\n]|\\.){0,8000})"|'([^'\n]{0,8000})')|((?:(?!;[\w ]{1,30}=)[^\s"']){1,8000}))/g;
 const XML_ELEMENT = /<([\w.-]{1,100})>([^<\n]+)<\//g;
 const NETRC_PASSWORD = /\b(password)[ \t]+([^\s=:]\S*)$/gm;
 const PGPASS_LINE = /^[^:\s]+:(?:\d+|\*):[^:\s]+:[^:\s]+:(.+)$/gm;
-/** A line of a key, or a file that is only a token. */
+/** Matches one line of a private key, or a file that holds only a token. */
 const BARE_TOKEN = /^([\w+/=]{40,}|(?=.*\d)[\w.-]{24,})(?=\r?$)/gm;
 
 /** Node 20.12's parseEnv crashes the process on a value much longer than this. */
@@ -26,7 +29,8 @@ const toKeyValue = ([, name = "", ...values]: string[]): KeyValue => [name, valu
 
 /** The secrets in an env, JSON, YAML, netrc or key file. */
 export function findSecretsInFile(text: string): string[] {
-  // parseEnv reads values with spaces or of several lines. The patterns add other formats, and lines that are commented out.
+  // parseEnv handles values with spaces or line breaks. The patterns add other formats, and lines that are commented
+  // out.
   const start = text.length > MAX_PARSED_LENGTH ? text.slice(0, text.lastIndexOf("\n", MAX_PARSED_LENGTH) + 1) : text;
   const variables = Object.entries(parseEnv(start)).filter(([name]) => /^[\w.-]+$/.test(name)) as KeyValue[];
   const isParsed = ([name, value]: KeyValue) =>
@@ -44,7 +48,8 @@ export function findSecretsInFile(text: string): string[] {
 
 /** The secret values among these settings, in each form in which a program may print them. */
 export function findSecretValues(settings: KeyValue[]): string[] {
-  // In `DB_USER=shop` and `DB_PASSWORD=shop`, the password is the project's name, and is all over its source.
+  // With `DB_USER=shop` and `DB_PASSWORD=shop`, the password is the project's name. Masking it would blank out much of
+  // the source.
   const names = new Set(
     settings.filter(([name, value]) => !classifyName(name) && /^[a-z_-]+$/.test(value)).map(([, value]) => value),
   );
@@ -53,7 +58,7 @@ export function findSecretValues(settings: KeyValue[]): string[] {
     .flatMap(([name, value]) => {
       if (/^[a-z][\w+.:-]{0,30}:\/\/\S+$/i.test(value)) return findSecretsInUrl(name, value);
       if (isSecretValue(name, value)) return listSpellings(value);
-      // A very short password can be told from other text only beside its name.
+      // A very short password would match ordinary text, so it is masked only together with its name.
       const isShort = value.length < MIN_SECRET_LENGTH && classifyName(name) === "password";
       return isShort && !isHarmlessValue(value) ? [`${name}=${value}`] : [];
     })
@@ -70,7 +75,7 @@ function findSecretsInUrl(name: string, url: string): string[] {
   );
   const tokens = url.split(/[/@:?&=]/).filter(looksLikeToken);
 
-  // Whoever knows a webhook's address can post to it.
+  // A webhook's address is itself a secret, because anyone who knows it can post to it.
   const isPrivate = /hook|dsn/i.test(name) || classifyName(name);
   const isRemote = /[/@][\w-]+(\.[\w-]+)*\.[a-z]+(:\d+)?\/./i.test(url);
   return [
@@ -81,7 +86,10 @@ function findSecretsInUrl(name: string, url: string): string[] {
   ];
 }
 
-/** As it is, as JSON and URLs escape it, and line by line, since tools number lines and show only some. */
+/**
+ * The forms in which output may show a value: plain, JSON-escaped, URL-escaped, and line by line, since tools may print
+ * only some lines.
+ */
 function listSpellings(value: string): string[] {
   const lines = value.includes("\n") ? value.split("\n").map((line) => line.trim()) : [];
   const inUrl = new URLSearchParams({ "": value }).toString().slice(1).replaceAll("+", "%20");

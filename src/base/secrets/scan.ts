@@ -2,11 +2,14 @@
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
 import type { SecretLintRuleContext, SecretLintSourceCode } from "@secretlint/types";
 
-/** gcp reads files, and the other two report a whole URL, where `loginsIn` finds the password for every scheme. */
+/**
+ * The gcp rule reads files. The other two report a whole URL, whereas `findUrlLogins` finds just the password, for any
+ * scheme.
+ */
 const UNUSED_RULE = /-(gcp|basicauth|database-connection-string)$/;
 const RULES = rules.filter(({ meta }) => meta.type === "scanner" && !UNUSED_RULE.test(meta.id));
 
-/** Forms that secretlint lacks, or knows only in one exact length. */
+/** Token formats that secretlint lacks, or knows in only one exact length. */
 const OTHER_TOKENS = new RegExp(
   [
     /\bsk-(?=[\w-]{0,80}\d)[\w-]{32,}|\b[sr]k_live_\w{20,}|\bhf_[A-Za-z\d]{34}\b/,
@@ -18,17 +21,17 @@ const OTHER_TOKENS = new RegExp(
     .join("|"),
   "g",
 );
-/** secretlint needs a key's last line too, which output that was cut short lacks. */
+/** secretlint only finds a key that has its END line, which truncated output lacks. */
 const PRIVATE_KEY_BODY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\r?\n(?:[\w-]+: .*\r?\n)*\s*([\w+/=][\w+/=\r\n]{39,})/g;
 const LOGIN = /:\/\/([^\s:/@"'`]{0,200}):([^\s/"'`]{1,200})@([\w.-]*)/g;
 
-/** API tokens, webhook addresses and private keys. */
+/** Finds API tokens, webhook addresses and private keys. */
 export function findApiTokens(text: string): string[] {
-  // Most texts have no word as long as a token, and then need no rule compiled or run.
+  // Most texts have no word as long as a token, so the rules need not be compiled or run.
   if (!/\S{20}/.test(text)) return [];
 
-  // The shortest rules also match code, such as `SG.client.send`.
+  // secretlint's shortest patterns also match code, such as `SG.client.send`.
   const reported = runSecretlint(text).filter((value) => value.length >= 20 && /\d/.test(value));
   const keys = [...text.matchAll(PRIVATE_KEY_BODY)].map(([, body = ""]) => body.trimEnd());
   return [...reported, ...keys, ...(text.match(OTHER_TOKENS) ?? [])];
@@ -39,15 +42,16 @@ export const findUrlLogins = (text: string) =>
   [...text.matchAll(LOGIN)].map(([, user = "", password = "", host = ""]) => ({ user, password, host }));
 
 /**
- * Runs the rules without secretlint's own engine. That is asynchronous, which masking cannot be, and it keeps a
- * profile of every call, which would fill the daemon's memory.
+ * Runs secretlint's rules without its engine. The engine is asynchronous, and masking must be synchronous. It also
+ * keeps a profile of every call, which would fill the daemon's memory.
  */
 function runSecretlint(content: string): string[] {
   const found: string[] = [];
   const context: SecretLintRuleContext = {
     sharedOptions: {},
     createTranslator: () => (messageId, data) => ({ message: "", messageId: String(messageId), data }),
-    // The message's data has the secret itself. The range that the AWS rule reports starts at the variable's name.
+    // The secret is taken from the message's data, because the range that the AWS rule reports includes the variable's
+    // name.
     report: ({ message }) => found.push(String(Object.values(message.data ?? {})[0] ?? "")),
     ignore() {},
   };

@@ -12,7 +12,7 @@ const BOOLEAN_OR_NULL = /^(true|false|yes|no|on|off|none|null|nil|undefined)$/i;
 /** Defaults for development. Masking them would blank out ordinary words all over the source. */
 const COMMON_VALUE =
   /^(dev|development|production|staging|local|localhost|test|testing|debug|default|demo|example|admin|root|user|guest|pass|password|secret|token|string|changeme|postgres|mysql|redis|mongo|docker|redacted|1234(56?)?)$/i;
-/** A variable, a template's field, a nested list or map, or a file's path. */
+/** Matches a value that points elsewhere: a variable, a template field, a nested list or map, or a file path. */
 const REFERENCE =
   /^(\$[A-Z_][A-Z\d_]*|%\w+%|<.*>|[{[](.*[}\]])?|[\w-]+\/[\w./-]+\.[a-z]{1,4})$|^([.~]{1,2}|\/[a-z]+|\/Users)\/|\$[{(]|\{\{|#\{/;
 const PLACEHOLDER = /example|sample|dummy|fake|placeholder|change.?(me|this)|replace|your|redacted|insecure|\.\.\./i;
@@ -27,7 +27,10 @@ export const snakeCase = (name: string) =>
     .replace(/[.-]/g, "_")
     .toLowerCase();
 
-/** What a setting's name says that it holds. People choose passwords, so those can look like any word. */
+/**
+ * What kind of secret a setting's name suggests. The kinds differ because a password, unlike a key, can look like any
+ * word.
+ */
 export function classifyName(given: string): "password" | "key" | undefined {
   const name = snakeCase(given);
   if (DESCRIPTIVE_NAME.test(name)) return undefined;
@@ -35,22 +38,25 @@ export function classifyName(given: string): "password" | "key" | undefined {
   return KEY_NAME.test(name) ? "key" : undefined;
 }
 
-/** It is empty, turns something on or off, or says where the secret is, as `$DB_PASSWORD` does. */
+/** Whether a value is empty, is a boolean, or only says where the secret is, as `$DB_PASSWORD` does. */
 export const isEmptyOrReference = (value: string) =>
   !value.trim() || BOOLEAN_OR_NULL.test(value) || REFERENCE.test(value);
 
 export const isHarmlessValue = (value: string) => isEmptyOrReference(value) || COMMON_VALUE.test(value);
 
-/** It stands where a secret would, as `your-key-here` and `ghp_xxxxxxxx` do. */
+/** Whether a value stands in for a secret, as `your-key-here` and `ghp_xxxxxxxx` do. */
 export const isPlaceholder = (value: string) => PLACEHOLDER.test(value) || new Set(value.slice(-20)).size <= 2;
 
 const mixesLettersAndDigits = (value: string) => /\d/.test(value) && /[a-z]/i.test(value);
 
-/** Long, and without the separators of a path, a host or a sentence. */
+/** Whether a value is long, mixes letters and digits, and lacks the separators of a path, a host or a sentence. */
 export const looksLikeToken = (value: string) =>
   value.length >= 16 && mixesLettersAndDigits(value) && !/[/\s.]/.test(value);
 
-/** Words and numbers between separators, as in `shop-assets-2024` or a model's id. No generated key looks like that. */
+/**
+ * Matches words and numbers joined by separators, such as `shop-assets-2024` or a model id. No generated key looks like
+ * that.
+ */
 const isCompoundName = (value: string) => /^[a-z]+\d?([-_]([a-z]+\d?|\d{1,8}|\d{1,3}[a-z])){2,}$/.test(value);
 
 /** Whether a value is worth masking wherever it appears. `NODE_ENV=production` and `SORT_KEY=name` are not. */
@@ -63,11 +69,11 @@ export function isSecretValue(name: string, value: string): boolean {
   return kind === "password" || (kind === "key" && (value.length >= 12 || !/^([A-Z]?[a-z_-]+|\d{1,5})$/.test(value)));
 }
 
-/** Whether a password is likely real, in a text that is not known to hold secrets. `hunter2` and `password123` are not. */
+/** Whether a password found in an ordinary file is probably real. `hunter2` and `password123` are not. */
 export function looksLikeRealPassword(value: string): boolean {
   if (/[^!-~]/.test(value) || isEmptyOrReference(value) || isPlaceholder(value)) return false;
   if (/passw|secret|test/i.test(value) && !/[a-z\d]{24}/i.test(value)) return false;
-  // A name such as `app-tls-v2` has only short or plain parts.
+  // The last test rules out names such as `app-tls-v2`.
   return (
     value.length >= 10 &&
     mixesLettersAndDigits(value) &&
@@ -75,7 +81,7 @@ export function looksLikeRealPassword(value: string): boolean {
   );
 }
 
-/** It has a run such as `000000` or `abcdef`, which a generated key all but never has. */
+/** Whether a value has a run such as `000000` or `abcdef`, which a generated key almost never has. */
 export function looksHandTyped(value: string): boolean {
   let run = 0;
   for (let at = 1; at < value.length && run < 5; at++) {

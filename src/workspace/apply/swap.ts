@@ -18,7 +18,7 @@ import { tryLstat } from "../locate.ts";
 
 type File = string | Buffer;
 
-/** One file's change. `before` and `after` are marks, or null where there is no file. */
+/** One file's change. `before` and `after` come from `fingerprintFile`, and are null where there is no file. */
 export interface SwapStep {
   path: string;
   before: string | null;
@@ -26,20 +26,21 @@ export interface SwapStep {
 }
 
 /**
- * All that is needed to change the user's files, or to take that back from any point. `folder` is on the same disk. It
- * has the new files under `new`, and keeps the old ones under `old`. Deletions come first among the steps.
+ * A plan for replacing files in the user's working tree, which can be rolled back from any point. `folder` is on the
+ * same disk as `root`. It holds the new files under `new`, and the replaced ones under `old`. Deletions come first in
+ * `steps`.
  */
 export interface Swap {
   root: string;
   folder: string;
   steps: SwapStep[];
-  /** The folder that the user's shell is in. It stays even if it ends up empty. */
+  /** The folder that the user's shell is in. It is not removed even if it ends up empty. */
   currentFolder: string;
 }
 
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 
-/** Differs once a file's content or mode does. Null where there is nothing, or a folder. */
+/** A string that changes when the file's content or mode does. Null for a folder or a missing file. */
 export function fingerprintFile(file: File): string | null {
   const stats = tryLstat(file);
   if (!stats || stats.isDirectory()) return null;
@@ -57,8 +58,8 @@ const stepPaths = ({ root, folder }: Swap, path: string, index: number) => ({
 });
 
 /**
- * Puts the new files in place, each by one rename, so that a file that stays is never missing. Returns a path that was
- * not as expected, and the caller must then roll back.
+ * Puts the new files in place. Each is replaced by one rename, so it is never missing. If a file is not as expected,
+ * this returns its path, and the caller must roll back.
  */
 export function applySwap(swap: Swap): string | undefined {
   const { root, folder, steps } = swap;
@@ -84,15 +85,15 @@ export function applySwap(swap: Swap): string | undefined {
     if (isSameFile) replaced.push({ path, backup, before });
   }
 
-  // An editor that had a file open wrote to the old one, which is now the backup.
+  // An editor that had a file open may have saved to the old inode, which is now the backup.
   const saved = replaced.find(({ backup, before }) => fingerprintFile(backup) !== before);
   if (!saved) for (const { path } of steps.filter(({ after }) => !after)) removeEmptyParents(swap, path);
   return saved?.path;
 }
 
 /**
- * Takes back as much of a swap as was done, and can itself be interrupted and run again. A file that the user has
- * changed since stays as it is. Returns the paths of those.
+ * Undoes as much of a swap as was done. It is safe to interrupt and run again. Files that the user has changed since
+ * are left as they are, and their paths are returned.
  */
 export function rollBackSwap(swap: Swap): string[] {
   const { root, steps } = swap;
@@ -105,13 +106,13 @@ export function rollBackSwap(swap: Swap): string[] {
       if (now === after) unlinkSync(target);
       removeEmptyParents(swap, path);
     } else if (!tryLstat(backup)) {
-      // Without the folder there is nothing to put back. `git clean -x` removes it.
+      // If the swap's folder is gone, as after `git clean -x`, there is no backup to restore.
       if (now === after && !tryLstat(swap.folder)) kept.push(path);
     } else if (now === after && makeRoomFor(root, path)) {
       renameSync(backup, target);
     } else if (!after || !tryLstat(newFile)) {
       kept.push(path);
-      // The user saved both before and after the swap, and only the backup has the first.
+      // The user saved the file both before and after the swap. Only the backup has the first save, so keep it.
       if (fingerprintFile(backup) !== before)
         renameSync(backup, toFsPath(root, `${path.replaceAll("/", "_")}.goal-backup`));
     }
@@ -119,7 +120,7 @@ export function rollBackSwap(swap: Swap): string[] {
   return kept.reverse();
 }
 
-/** Gives a file a second name, or copies it where the disk has no hard links. It never replaces a file. */
+/** Hard-links a file, or copies it if the disk has no hard links. It never replaces an existing file. */
 function linkOrCopy(from: File, to: File): "link" | "copy" {
   // On macOS, a hard link to a symbolic link leads to the link's target.
   if (tryLstat(from)?.isSymbolicLink()) {
@@ -135,7 +136,9 @@ function linkOrCopy(from: File, to: File): "link" | "copy" {
   }
 }
 
-/** Makes a path's folders, and removes empty folders at the path itself. False if a file is in the way of that. */
+/**
+ * Creates a path's parent folders, and removes empty folders at the path itself. Returns false if a file is in the way.
+ */
 function makeRoomFor(root: string, path: string): boolean {
   if (listParentFolders(path).some((parent) => tryLstat(toFsPath(root, parent))?.isDirectory() === false)) return false;
   mkdirSync(toFsPath(root, dirname(path)), { recursive: true });
@@ -154,7 +157,7 @@ function removeEmptyParents({ root, currentFolder }: Swap, path: string): void {
     try {
       if (join(root, parent) !== currentFolder) rmdirSync(toFsPath(root, parent));
     } catch {
-      // It has something in it, or was never made.
+      // The folder is not empty, or was never created.
     }
   }
 }

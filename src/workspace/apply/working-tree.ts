@@ -20,14 +20,17 @@ export interface WorkingTree {
   env: NodeJS.ProcessEnv;
   snapshot: Snapshot;
   tree: string;
-  /** Of the files that may be changed. They were taken before the snapshot, so they show any save that it lacks. */
+  /**
+   * Fingerprints of the files that may be changed. They are taken before the snapshot, so a later save is always
+   * noticed.
+   */
   fingerprints: Map<string, string | null>;
 }
 
 export const applyRefusal = (why: string, nextSteps?: NextStep[]) =>
   new RefusalError(`${why}\nNothing was changed.`, nextSteps);
 
-/** From what git keeps during an unfinished operation to that operation's command. */
+/** Maps the file that git keeps during an unfinished operation to that operation's command. */
 const OPERATIONS = {
   "rebase-merge": "rebase",
   "rebase-apply/applying": "am",
@@ -37,7 +40,7 @@ const OPERATIONS = {
   REVERT_HEAD: "revert",
 };
 
-/** Reads the user's files, in order to make these changes to them. Refuses if the changes could not be kept there. */
+/** Reads the user's files in preparation for these changes. Throws if the changes cannot safely be made there. */
 export async function readWorkingTree(
   repository: Repository,
   changes: TreeChange[],
@@ -55,7 +58,7 @@ export async function readWorkingTree(
     project.git && requireCheckedOut(project.root, absent, env),
   ]);
 
-  // On a disk that ignores case, the new name of a file that only changes its case leads to the old file.
+  // On a case-insensitive disk, a rename that only changes case has two paths that lead to the same file.
   const ignoresCase = conversion.core["core.ignorecase"] === "true" || process.platform === "darwin";
   const leaving = new Map(changes.filter(({ after }) => !after).map(({ path }) => [path.toLowerCase(), path]));
   const isAlias = (path: string) => {
@@ -70,7 +73,10 @@ export async function readWorkingTree(
   return { repository, conversion, env, snapshot, fingerprints, tree: modes };
 }
 
-/** `--abort` would take the change out again without a word, and `--continue` could commit it by accident. */
+/**
+ * Throws during a merge or rebase. Its `--abort` would silently remove the change, and `--continue` could commit it by
+ * accident.
+ */
 async function requireNoOperation(root: string, env: NodeJS.ProcessEnv): Promise<void> {
   const gitDir = await userGit(root, env)(["rev-parse", "--absolute-git-dir"]);
   const [, command] = Object.entries(OPERATIONS).find(([name]) => existsSync(join(gitDir, name))) ?? [];
@@ -93,7 +99,9 @@ async function requireCheckedOut(root: string, absent: string[], env: NodeJS.Pro
   }
 }
 
-/** With `core.fileMode=false` git cannot see modes on disk, so each file is taken to have the one that its change expects. */
+/**
+ * With `core.fileMode=false` git cannot see modes on disk, so this gives each file the mode that its change expects.
+ */
 async function assumeExpectedModes(repository: Repository, changes: TreeChange[], tree: string): Promise<string> {
   const present = new Map((await repository.entries(tree)).map((entry) => [entry.path, entry]));
   const expected = changes.flatMap(({ path, before, after }) => {
@@ -105,8 +113,8 @@ async function assumeExpectedModes(repository: Repository, changes: TreeChange[]
 }
 
 /**
- * Writes the files of the tree `to` that differ into `folder`, as the user's git would write them. Returns the steps
- * that put them in place. Refuses if that would overwrite anything that the working tree's snapshot does not hold.
+ * Writes the files that differ in the tree `to` into `folder`, as the user's git would write them. Returns the steps
+ * that put them in place. Throws if that would overwrite anything that the snapshot does not hold.
  */
 export async function prepareSwap(files: WorkingTree, to: string, folder: string): Promise<SwapStep[]> {
   const { repository, conversion, env, fingerprints } = files;
@@ -149,7 +157,7 @@ export async function writeTreeFiles(
   folder: string,
 ): Promise<void> {
   await repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
-    // In the user's own folder, git would prefer the .gitattributes there to those of the tree.
+    // Git works in `folder`, because in the user's checkout it would prefer the .gitattributes there to the tree's.
     const place = { root: folder, index, env, isOnUsersDisk: true, mayDownload: true };
     const { git } = openCheckout(repository, conversion, place);
     try {
@@ -162,7 +170,7 @@ export async function writeTreeFiles(
   });
 }
 
-/** Some filters leave part of a file out of git, such as a notebook's output. Writing the file anew would lose that. */
+/** Throws if rewriting a file would lose content that its filter keeps out of git, such as a notebook's output. */
 async function requireLossless(checkout: Checkout, tree: string, changes: TreeChange[]): Promise<void> {
   const { git, conversion } = checkout;
   if (Object.keys(conversion.filters).every((name) => name === "lfs")) return;
@@ -186,7 +194,7 @@ async function requireLossless(checkout: Checkout, tree: string, changes: TreeCh
   }
 }
 
-/** Git knows only whether a file is executable. Who may read and write it stays as the user set it. */
+/** Git records only whether a file is executable. This keeps the read and write permissions that the user set. */
 function keepPermissions({ before, after }: TreeChange, old: string | Buffer, newPath: string | Buffer): void {
   const stats = tryLstat(old);
   if (!stats?.isFile() || !after || !isPlainMode(after.mode)) return;
@@ -196,7 +204,10 @@ function keepPermissions({ before, after }: TreeChange, old: string | Buffer, ne
   chmodSync(newPath, before?.mode === after.mode ? stats.mode : changed);
 }
 
-/** Looks at the disk itself: a snapshot leaves out ignored and secret files. The swap notices what was saved since. */
+/**
+ * The changed paths that something else is in the way of. It reads the disk, because a snapshot omits ignored and
+ * secret files.
+ */
 function findObstacles(changes: TreeChange[], { repository, fingerprints }: WorkingTree): string[] {
   const { root } = repository.project;
   const leaving = new Set(changes.filter(({ after }) => !after).map(({ path }) => path));
@@ -207,7 +218,7 @@ function findObstacles(changes: TreeChange[], { repository, fingerprints }: Work
     if (!stats.isDirectory()) return false;
     return readdirSync(toFsPath(root, path), "buffer").every((name) => isFree(`${path}/${decodeNames(name)}`));
   };
-  // A link among its folders would lead the write somewhere else.
+  // A link in place of a parent folder would redirect the write.
   const blocked = [...new Set(changes.flatMap(({ path }) => listParentFolders(path)))].filter(
     (parent) => !leaving.has(parent) && tryLstat(toFsPath(root, parent))?.isDirectory() === false,
   );

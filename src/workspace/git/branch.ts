@@ -18,24 +18,24 @@ function slugify(text: string): string {
 
 export const branchName = (id: number, text: string) => `goal/${[id, slugify(text)].filter(Boolean).join("-")}`;
 
-/** Named for the change and not for its goal, whose id means nothing on another machine. */
+/** A pushed branch is named after the change, because a goal's id means nothing on another machine. */
 export const remoteBranchName = (text: string, fingerprint: string) =>
   `goal/${slugify(text) || "change"}-${fingerprint.slice(0, 8)}`;
 
-/** Whether a ref has either kind of name. */
+/** Whether a ref was named by `branchName` or `remoteBranchName`. */
 export const isGoalBranch = (ref: string) => /\/goal([/-]\d+[^/]*|\/[^/]+-[\da-f]{8})$/.test(ref);
 
-/** Gives the user's repository a commit, with what it needs beyond `known`. */
+/** Copies a commit into the user's repository, with every object that is not reachable from `known`. */
 export async function copyCommit(from: Repository, to: Git, commit: string, known: string | null): Promise<void> {
-  // Not `git fetch`, which also writes FETCH_HEAD, obeys transport settings and refuses shallow history.
+  // `git fetch` would also write FETCH_HEAD, obey transport settings and refuse shallow history.
   const revisions = `${commit}\n${known ? `^${known}\n` : ""}`;
   const pack = await from.git.bytes(["pack-objects", "--revs", "--stdout", "-q"], { input: revisions });
   await to(["unpack-objects", "-q"], { input: pack });
 }
 
 /**
- * Copies a commit into the user's repository as a new branch, and returns the name that it got.
- * No existing branch ever moves, and doing it twice makes one branch.
+ * Copies a commit into the user's repository as a new branch, and returns the branch's name. It never moves an existing
+ * branch. Publishing the same commit twice creates one branch.
  */
 export async function publishBranch(
   repository: Repository,
@@ -53,7 +53,7 @@ export async function publishBranch(
     "refs/heads/goal",
   ]);
   const taken = new Map(lines.split("\n").map((line) => line.split(" ") as [string, string]));
-  // A branch called "goal" leaves no room for a folder of that name.
+  // Git cannot create goal/… while a branch called "goal" exists.
   const stem = taken.has("goal") ? name.replace("/", "-") : name;
 
   for (let copy = 1; ; copy++) {
@@ -66,7 +66,7 @@ export async function publishBranch(
   }
 }
 
-/** Deletes a goal's branch. Returns why not, when that could cost the user something. */
+/** Deletes a goal's branch. If the user could lose work by that, it keeps the branch and returns the reason. */
 export async function deleteBranch(
   project: Project,
   branch: { name: string; commit: string },

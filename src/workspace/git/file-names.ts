@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 
-// A file name is bytes, and need not be UTF-8. Each byte of such a name is kept as one private-use character, so that
-// the name can be stored and compared as a string and still leads back to the same file.
+// A file name is a sequence of bytes, and need not be valid UTF-8. Each invalid byte is decoded as one private-use
+// character. The name can then be handled as a string, and still be encoded back to the same bytes.
 
 const FIRST_ESCAPE = 0xf700;
 const ESCAPE = /([\uf780-\uf7ff])/;
@@ -28,7 +28,7 @@ export function encodeNames(text: string): Buffer {
 /** The input of a git command that was given `-z`. */
 export const nulSeparated = (lines: string[]) => encodeNames(lines.map((line) => `${line}\0`).join(""));
 
-/** What to give `node:fs` for a path that git listed. */
+/** The argument to give `node:fs` for a path that git listed. */
 export function toFsPath(folder: string, path: string): string | Buffer {
   const file = join(folder, path);
   return ESCAPE.test(path) ? encodeNames(file) : file;

@@ -9,7 +9,10 @@ export interface GitDirOptions {
   config?: string;
 }
 
-/** Lays out a git directory by hand: quicker than `git init`, safe in a race, and free of the user's templates. */
+/**
+ * Writes a git directory directly. Unlike `git init`, this is quick, is safe to run concurrently, and ignores the
+ * user's templates.
+ */
 export function writeGitDir(folder: string, { objectFormat, alternates, files, config = "" }: GitDirOptions): void {
   const format = objectFormat === "sha1" ? "0" : `1\n[extensions]\nobjectformat = ${objectFormat}`;
   const contents = {

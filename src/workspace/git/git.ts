@@ -12,12 +12,12 @@ export interface GitOptions {
 export interface Git {
   (args: string[], options?: GitOptions): Promise<string>;
   bytes(args: string[], options?: GitOptions): Promise<Buffer>;
-  /** For commands given `-z`. */
+  /** Splits the output at NUL bytes, for commands given `-z`. */
   list(args: string[], options?: GitOptions): Promise<string[]>;
 }
 
 export class GitError extends Error {
-  /** What git said. */
+  /** Git's own error message. */
   readonly reason: string;
   readonly stdout: string;
 
@@ -36,7 +36,7 @@ export const onGitError =
     throw error;
   };
 
-// Nothing that a repository's settings name may run, prompt, or write beside the command's own job.
+// Stops git from running hooks, monitors or garbage collection, whatever the repository's settings say.
 const SAFE_CONFIG_FLAGS = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=false",
@@ -48,14 +48,14 @@ const SAFE_CONFIG_FLAGS = [
 
 const TIMEOUT_MS = 10 * 60_000;
 
-/** Git in the user's repository, with the user's settings. */
+/** Runs git in the user's repository, with the user's settings. */
 export function userGit(folder: string, env: NodeJS.ProcessEnv): Git {
-  // Inside a git hook, these point at the hook's repository and index.
+  // When goald is called from a git hook, these variables point at the hook's repository and index.
   const redirects = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|PREFIX|NAMESPACE)$/;
   return createGit(folder, Object.fromEntries(Object.entries(env).filter(([name]) => !redirects.test(name))));
 }
 
-/** Git in a repository of goald's own, with nobody's settings. */
+/** Runs git in one of goald's own repositories, ignoring the user's and the system's settings. */
 export function privateGit(
   gitDir: string,
   path: string | undefined,
@@ -85,10 +85,10 @@ function createGit(cwd: string, base: NodeJS.ProcessEnv): Git {
       const fail = (why: string) => reject(new GitError(args[0] ?? "", why, Buffer.concat(out).toString()));
       const abort = () => {
         try {
-          // The whole group, since a filter that hangs would keep the pipes open.
+          // Kill the whole process group, because a hanging filter would keep the pipes open.
           if (child.pid) process.kill(-child.pid, "SIGKILL");
         } catch {
-          // It has just gone.
+          // The process has already exited.
         }
         if (signal?.aborted) reject(signal.reason);
         else fail("it did not finish in time");

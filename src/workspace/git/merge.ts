@@ -8,7 +8,7 @@ export type MergeResult = { tree: string } | { conflicts: string[] };
 const isSame = (a: TreeEntry | null, b: TreeEntry | null) => a?.hash === b?.hash && a?.mode === b?.mode;
 const isPlainFile = (entry: TreeEntry | null): entry is TreeEntry => isPlainMode(entry?.mode);
 
-/** Carries the change from one tree to another over to a third, line by line where both touched a file. */
+/** Applies the change between two trees to a third tree. Files that both sides changed are merged line by line. */
 export async function mergeOnto(
   repository: Repository,
   change: { from: string; to: string },
@@ -32,7 +32,7 @@ export async function mergeOnto(
     else merged.set(path, { path, before: current, after: result });
   }
 
-  // Edits to a file that the change moves go with it.
+  // If the change renames a file that `onto` has edited, merge those edits into the renamed file.
   const renames = conflicts.some(({ after }) => !after) ? await repository.renames(change.from, change.to) : undefined;
   for (const { path, before } of renames ? conflicts : []) {
     const [current, moved] = [present.get(path) ?? null, merged.get(renames?.get(path) ?? "")];
@@ -45,7 +45,7 @@ export async function mergeOnto(
   }
   if (conflicts.length) return { conflicts: conflicts.map(({ path }) => path) };
 
-  // Where a file meets a folder of the same name, git drops one of them without a word.
+  // If a file and a folder get the same name, git silently drops one of them. That counts as a conflict.
   const tree = await repository.patch(onto, [...merged.values()]);
   const dropped = (await repository.changes(onto, tree)).map(({ path }) => path).filter((path) => !merged.has(path));
   return dropped.length ? { conflicts: dropped } : { tree };

@@ -1,12 +1,12 @@
-// The private repository borrows the project's objects, and a re-clone or `git gc` can take those away.
-// This file decides which objects it holds a copy of. They are loose files, so that each can be deleted alone.
+// The private repository reads the project's objects as alternates, and a fresh clone or `git gc` can remove those. So
+// it copies the objects that results need. The copies are loose files, so that each can be deleted on its own.
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Snapshot } from "../snapshot/snapshot.ts";
 import { type Git, GitError } from "./git.ts";
 import { type Repository, SUBMODULE_MODE } from "./repository.ts";
 
-/** A running goal has objects that nothing names yet. */
+/** Newer objects are never pruned, because a running goal has objects that nothing refers to yet. */
 const GRACE_MS = 86_400_000;
 
 const objectsFolder = ({ gitDir }: Repository) => join(gitDir, "objects");
@@ -19,13 +19,16 @@ function listLooseObjects(objects: string): string[] {
     .flatMap((prefix) => readdirSync(join(objects, prefix)).map((rest) => prefix + rest));
 }
 
-/** The hash of each of these names that the repository can resolve. */
+/** Resolves object names to hashes, and leaves out those that do not exist. */
 export async function resolveObjects(git: Git, names: string[]): Promise<string[]> {
   const found = await git(["cat-file", "--batch-check=%(objectname)"], { input: asLines(names) });
   return found.split("\n").filter((line) => /^[\da-f]+$/.test(line));
 }
 
-/** All that a diff of two commits reads: the commits, the trees on the changed paths, and both sides of each file. */
+/**
+ * The objects that a diff of two commits reads: the commits, the trees on the changed paths, and both versions of each
+ * file.
+ */
 async function listDiffObjects(git: Git, from: string, to: string): Promise<string[]> {
   const [roots, changes] = await Promise.all([
     git(["rev-parse", `${from}^{tree}`, `${to}^{tree}`]),
@@ -51,7 +54,10 @@ export async function isChangeReadable(git: Git, from: string, to: string): Prom
   }
 }
 
-/** Copies what is needed to read a goal's result, and the uncommitted work under it, without the project. */
+/**
+ * Copies the objects that keep a goal's result and the user's uncommitted work readable without the project's
+ * repository.
+ */
 export async function copyBorrowedObjects(
   repository: Repository,
   snapshot: Snapshot,
@@ -68,7 +74,7 @@ export async function copyBorrowedObjects(
   }
 }
 
-/** What a snapshot's uncommitted work is measured against. Before the first commit, that is the empty tree. */
+/** The commit that a snapshot's uncommitted work is compared with. Before the first commit, it is the empty tree. */
 export const snapshotBase = async ({ git }: Repository, { head }: Snapshot) => head ?? git(["mktree"]);
 
 async function copyUncommitted(repository: Repository, snapshot: Snapshot): Promise<void> {
@@ -81,7 +87,7 @@ async function copyChange(repository: Repository, from: string, to: string): Pro
   const borrowed = (await listDiffObjects(git, from, to)).filter((hash) => !existsSync(objectFile(objects, hash)));
   if (!borrowed.length) return;
 
-  // Git never writes an object that it can borrow, so they are unpacked in a folder that borrows nothing.
+  // Git does not write an object that an alternate has, so the pack is unpacked into a folder with no alternates.
   const pack = await git.bytes(["pack-objects", "--stdout", "--window=0", "-q"], { input: asLines(borrowed) });
   const incoming = mkdtempSync(join(objects, "tmp_incoming-"));
   try {
@@ -96,8 +102,8 @@ async function copyChange(repository: Repository, from: string, to: string): Pro
 }
 
 /**
- * Deletes the loose objects that are old and that none of these commits and trees holds. A commit does not keep its
- * parent. `git prune` would not do: it deletes every object that the project has packed, and stops at a missing one.
+ * Deletes the old loose objects that none of these commits and trees contains. Parent commits are not kept. `git prune`
+ * cannot do this: it deletes every object that the project has packed, and stops at a missing one.
  */
 export async function pruneObjects(repository: Repository, inUse: string[]): Promise<void> {
   const { git } = repository;
@@ -121,7 +127,7 @@ export async function pruneObjects(repository: Repository, inUse: string[]): Pro
     .map((name) => join(objects, name))
     .filter((path) => basename(path).startsWith("tmp_"));
   for (const path of [...unneeded, ...interrupted]) {
-    // Asked again, since git renews the time of an object that is written a second time.
+    // Check the age again, because git renews an object's time when it is written a second time.
     if (isOld(path)) rmSync(path, { recursive: true, force: true });
   }
 }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository, TreeEntry } from "./repository.ts";
 
-/** The files of a tree whose contents a partial clone has not fetched, as they lie outside its sparse checkout. */
+/** The files that a partial clone has not fetched, because they are outside its sparse checkout. */
 export async function findUnfetchedFiles(repository: Repository, tree: string, entries: readonly TreeEntry[]) {
   const packs = repository.project.git && join(repository.project.git.folder, "objects/pack");
   const isPartial = packs && existsSync(packs) && readdirSync(packs).some((name) => name.endsWith(".promisor"));

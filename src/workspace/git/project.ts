@@ -12,7 +12,7 @@ import { GitError, userGit } from "./git.ts";
 
 export interface Project {
   root: string;
-  /** Null for a folder that is no git repository. */
+  /** Null if the folder is not a git repository. */
   git: { folder: string; objectFormat: string } | null;
 }
 
@@ -24,7 +24,7 @@ export async function findProject(folder: string, env: NodeJS.ProcessEnv): Promi
   try {
     const args = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--show-object-format"];
     const [root = "", gitFolder = "", objectFormat = ""] = (await userGit(folder, env)(args)).split("\n");
-    // A folder that the repository around it ignores is a project of its own.
+    // A folder that its enclosing repository ignores is a project of its own.
     const here = realpathSync(folder);
     const isIgnored =
       here !== realpathSync(root) && (await userGit(folder, env)(["check-ignore", here]).catch(() => ""));
@@ -61,14 +61,14 @@ export async function readGitPreferences(project: Project, env: NodeJS.ProcessEn
   const excludes = files.map((file) =>
     file && existsSync(file) && statSync(file).isFile() ? readFileSync(file, "utf8") : "",
   );
-  // Nothing is committed for a folder that is no repository, so its files are kept as they are.
+  // A folder that is not a git repository is never committed, so its files need no conversion.
   const conversion = project.git
     ? parseConversion([...set].filter(([key]) => key !== "core.excludesfile"))
     : NO_CONVERSION;
   return { author: name && email ? { name, email } : null, excludes: excludes.join("\n"), conversion };
 }
 
-/** A key with no value is a switch that is on. */
+/** In git's config, a key with no value means true. */
 function parseSetting(entry: string): GitSetting {
   const [key = "", ...lines] = entry.split("\n");
   return [key, lines.length ? lines.join("\n") : "true"];

@@ -8,7 +8,7 @@ import type { Repository } from "./repository.ts";
 
 const NETWORK_TIMEOUT_MS = 5 * 60_000;
 
-/** Refuses a project that has none. */
+/** Lists the project's remotes. Throws if it has none. */
 export async function listRemotes(project: Project, env: NodeJS.ProcessEnv): Promise<string[]> {
   if (!project.git) throw new UserError(`${project.root} is no git repository, so it can have no pull request.`);
 
@@ -18,7 +18,7 @@ export async function listRemotes(project: Project, env: NodeJS.ProcessEnv): Pro
   return names.split("\n");
 }
 
-/** The remote that was named, else the one that the branch follows, else origin, else the only one. */
+/** Picks the named remote. Without a name, it picks the branch's upstream remote, then origin, then the only remote. */
 export async function chooseRemote(
   project: Project,
   env: NodeJS.ProcessEnv,
@@ -41,7 +41,7 @@ export class GitRemote {
   private readonly repository: Repository;
   private readonly git: Git;
   private readonly networkOptions: GitOptions;
-  /** What is fetched goes to the private repository, which also sees the user's objects. */
+  /** Makes git use the private repository's object folder, so that a fetch writes nothing to the user's repository. */
   private readonly privateObjects: GitOptions;
 
   constructor(name: string, repository: Repository, { env, signal }: { env: NodeJS.ProcessEnv; signal: AbortSignal }) {
@@ -52,7 +52,7 @@ export class GitRemote {
     this.privateObjects = { env: { GIT_OBJECT_DIRECTORY: join(repository.gitDir, "objects") } };
   }
 
-  /** As it is written in the settings, and as `insteadOf` makes it. */
+  /** The remote's URL as it is configured, and after `insteadOf` rewriting. */
   addresses(): Promise<string[]> {
     const ways = [
       ["config", `remote.${this.name}.url`],
@@ -80,7 +80,7 @@ export class GitRemote {
     return tip;
   }
 
-  /** The latest commit of `head` that `tip` has too, and how many came after it. */
+  /** The last commit that `head` and `tip` share, and how many commits `head` has after it. */
   async forkPoint(head: string, tip: string): Promise<{ commit: string; ahead: number } | undefined> {
     const commit = await this.git(["merge-base", head, tip], this.privateObjects).catch(() => undefined);
     if (!commit) return undefined;
@@ -90,9 +90,9 @@ export class GitRemote {
     };
   }
 
-  /** Never by force. `known` is an ancestor that the user's repository has. */
+  /** Pushes without force. `known` is an ancestor of `commit` that the user's repository has. */
   async push(commit: string, branch: string, known: string): Promise<void> {
-    // Git notes the commit under refs/remotes, so the user's repository must have it.
+    // Git records the pushed commit under refs/remotes, so the user's repository must have it.
     await copyCommit(this.repository, this.git, commit, known);
     // The pre-push hook would upload the content of LFS files, but hooks are off.
     const { git } = this.repository.project;

@@ -27,15 +27,15 @@ export const reverseChange = ({ path, before, after }: TreeChange): TreeChange =
 });
 
 export const SUBMODULE_MODE = "160000";
-/** A file, executable or not, as opposed to a link or a submodule. */
+/** Whether a git mode is that of a regular file, as opposed to a link or a submodule. */
 export const isPlainMode = (mode: string | undefined) => mode?.startsWith("100") === true;
 const MAX_CACHED_TREES = 3;
 const GOAL_IDENTITY = { name: "goal", email: "goal@localhost" };
 
-/** goald's own repository for one project. It reads the project's objects and never writes there. */
+/** goald's private git repository for one project. It reads the project's objects, and never writes to the project. */
 export class Repository {
   readonly project: Project;
-  /** Holds all that is kept for this project. */
+  /** The project's folder in the state folder. */
   readonly folder: string;
   readonly gitDir: string;
   readonly git: Git;
@@ -72,7 +72,7 @@ export class Repository {
     return this.git(["rev-parse", `${commit}^{tree}`]);
   }
 
-  /** `tree` is a hash. A goal asks for its start again and again, so the last few are remembered. */
+  /** Lists a tree's files. `tree` must be a hash, because the last few results are cached by it. */
   async entries(tree: string): Promise<readonly TreeEntry[]> {
     const entries =
       this.entryCache.get(tree) ?? (await this.git.list(["ls-tree", "-r", "-z", tree])).map(parseTreeEntry);
@@ -81,7 +81,7 @@ export class Repository {
     return entries;
   }
 
-  /** The contents of many files through one process, in the order asked. */
+  /** Reads the contents of many files with one git process, in the order given. */
   async read(entries: TreeEntry[]): Promise<Buffer[]> {
     if (!entries.length) return [];
     const stream = await this.git.bytes(["cat-file", "--batch=%(objectsize)"], {
@@ -98,7 +98,7 @@ export class Repository {
     });
   }
 
-  /** The sizes of many files in bytes, in the order asked. */
+  /** The files' sizes in bytes, in the order given. */
   async sizes(entries: TreeEntry[]): Promise<number[]> {
     if (!entries.length) return [];
     const input = entries.map(({ hash }) => `${hash}\n`).join("");
@@ -121,7 +121,7 @@ export class Repository {
     return changes;
   }
 
-  /** From each moved file's old path to its new one. */
+  /** Maps the old path of each renamed file to its new path. */
   async renames(from: string, to: string): Promise<Map<string, string>> {
     const fields = await this.git.list(["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", from, to]);
     return new Map(
@@ -149,7 +149,7 @@ export class Repository {
     ]);
   }
 
-  /** Lends an empty index for building a tree. */
+  /** Runs `work` with a temporary empty index, for building a tree. */
   async withIndex<Result>(work: (env: { GIT_INDEX_FILE: string }) => Promise<Result>): Promise<Result> {
     const index = join(this.gitDir, `index-${randomUUID()}`);
     try {
@@ -159,7 +159,7 @@ export class Repository {
     }
   }
 
-  /** The tree with each of these files as it is `after` its change. */
+  /** Applies the changes to a tree, and returns the new tree's hash. */
   patch(tree: string, changes: TreeChange[]): Promise<string> {
     const input = changes.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.hash}\t${path}`);
     return this.withIndex(async (env) => {

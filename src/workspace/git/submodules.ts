@@ -7,7 +7,7 @@ import { nulSeparated } from "./file-names.ts";
 import { userGit } from "./git.ts";
 import { parseTreeEntry, SUBMODULE_MODE, type TreeEntry } from "./repository.ts";
 
-/** Whether the submodule in this folder is checked out, and holds anything other than this commit. */
+/** Whether the submodule in this folder is checked out at another commit, or has uncommitted changes. */
 export async function differsFromCommit(folder: string, commit: string, env: NodeJS.ProcessEnv): Promise<boolean> {
   if (!existsSync(join(folder, ".git"))) return false;
 
@@ -30,7 +30,9 @@ export async function exportSubmodule(folder: string, commit: string, to: string
   }
 }
 
-/** Notices what commands change in a workspace's submodule, which no commit of the project can hold. */
+/**
+ * Detects changes that commands make inside a workspace's submodule. A commit of the project cannot hold such changes.
+ */
 export class SubmoduleWatcher {
   private readonly submodule: InstalledPath;
   private readonly written: string;
@@ -43,7 +45,7 @@ export class SubmoduleWatcher {
     this.fingerprints = fingerprintFiles(written);
   }
 
-  /** Paths from the project's root. What the submodule's own git ignores is no change. */
+  /** The changed paths, relative to the project's root. Files that the submodule ignores do not count. */
   async changes(projectRoot: string, env: NodeJS.ProcessEnv): Promise<string[]> {
     const now = fingerprintFiles(this.written);
     const touched = [...new Set([...this.fingerprints.keys(), ...now.keys()])].filter(

@@ -1,4 +1,4 @@
-// Looks at the machine's files. A path that cannot be read counts as missing, since a command could not read it either.
+// Reads the host's files. A path that cannot be read counts as missing, because a command could not read it either.
 import { type Dirent, lstatSync, readdirSync, readFileSync, readlinkSync, type Stats, statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 
@@ -25,7 +25,7 @@ export const tryReadDir = (folder: string): Dirent[] =>
 export const tryReadText = (file: string): string =>
   (tryStat(file)?.isFile() && tryRead(() => readFileSync(file, "utf8"))) || "";
 
-/** Like `isWithin`, for absolute paths, of which one may be the root. */
+/** Whether an absolute path is this folder or lies inside it. Unlike `isWithin`, it accepts `/` as the folder. */
 export const containsPath = (folder: string, path: string) =>
   folder === "/" || path === folder || path.startsWith(`${folder}/`);
 
@@ -33,7 +33,7 @@ export const containsPath = (folder: string, path: string) =>
 export const listAncestors = (path: string): string[] =>
   path === "/" ? [] : [dirname(path), ...listAncestors(dirname(path))];
 
-/** Where an absolute path really leads, and every link on the way. Undefined if nothing is there. */
+/** Resolves an absolute path, and lists every symbolic link on the way. Undefined if nothing is there. */
 export function resolveSymlinks(path: string): { real: string; links: Symlink[] } | undefined {
   if (!isAbsolute(path) || !tryStat(path)) return undefined;
 

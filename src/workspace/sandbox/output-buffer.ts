@@ -3,7 +3,7 @@ import { closeSync, openSync, writeSync } from "node:fs";
 export const OUTPUT_END_BYTES = 6000;
 export const MAX_OUTPUT_FILE_BYTES = 32 * 1024 * 1024;
 
-/** Keeps both ends of a stream in memory, and its first 32 MiB in a file, however much arrives. */
+/** Collects output of any size. It keeps both ends in memory, and can also write the first 32 MiB to a file. */
 export class OutputBuffer {
   private head = Buffer.alloc(0);
   private tail = Buffer.alloc(0);
@@ -36,7 +36,7 @@ export class OutputBuffer {
     try {
       if (this.file !== undefined) writeSync(this.file, chunk);
     } catch {
-      // A full disk costs the middle of the output, not the daemon.
+      // On a full disk, stop writing the file and carry on. Only the middle of the output is lost.
       this.closeFile();
     }
   }

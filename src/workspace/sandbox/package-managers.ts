@@ -1,10 +1,10 @@
-// What version managers and package managers keep in places that PATH does not lead to.
+// Lists where version managers and package managers keep the files that PATH does not lead to.
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../base/config/environment.ts";
 import { listAncestors, tryReadDir, tryReadText } from "./host-files.ts";
 
-/** Managers look for these in every folder above the one that they run in, and in the home. */
+/** Version managers look for these files in every parent folder, and in the home. */
 const VERSION_FILES = [
   ...[".tool-versions", ".nvmrc", ".node-version", ".python-version", ".ruby-version", ".java-version", ".go-version"],
   ...["rust-toolchain", "rust-toolchain.toml"],
@@ -18,7 +18,7 @@ export const dataHome = (env: Environment, home: string) => env.XDG_DATA_HOME ??
 
 const configHome = (env: Environment, home: string) => env.XDG_CONFIG_HOME ?? join(home, ".config");
 
-/** mise's shims need these to choose a version. People also set secret variables in them. */
+/** mise's shims need these files to choose a version. People also set secret variables in them. */
 export function miseConfigFiles(env: Environment, home: string, project: string): string[] {
   const folder = env.MISE_CONFIG_DIR ?? join(configHome(env, home), "mise");
   return [
@@ -39,7 +39,10 @@ export function globalNpmConfigFiles(env: Environment, home: string): string[] {
   return prefixes.map((prefix) => join(prefix, "etc/npmrc"));
 }
 
-/** Toolchains, their settings and downloaded packages. Where a manager's folder also holds logins, only parts of it. */
+/**
+ * The paths of toolchains, their settings and downloaded packages. If a manager's folder also holds logins, only its
+ * safe parts are listed.
+ */
 export function managerPaths(env: Environment, home: string, project: string): string[] {
   const data = dataHome(env, home);
   const config = configHome(env, home);
@@ -84,7 +87,7 @@ export function managerPaths(env: Environment, home: string, project: string): s
   ];
 }
 
-/** Versions that are links to an installation elsewhere, as `rustup toolchain link` and `mise link` make. */
+/** Installed versions that are links to another place, as `rustup toolchain link` and `mise link` create. */
 export function linkedVersions(env: Environment, home: string): string[] {
   const inside = (folder: string) => tryReadDir(folder).map(({ name }) => join(folder, name));
   const folders = [
@@ -96,13 +99,13 @@ export function linkedVersions(env: Environment, home: string): string[] {
   return folders.flatMap(inside).filter((version) => lstatSync(version, { throwIfNoEntry: false })?.isSymbolicLink());
 }
 
-/** Caches that their tools cannot use without writing to them, if only a lock. */
+/** Caches that their tools cannot use read-only, because they write at least a lock file. */
 export const writableCaches = (env: Environment, home: string): string[] => [
   ...joinEach(home, ".m2/repository", ".m2/wrapper"),
   ...joinEach(env.GRADLE_USER_HOME ?? join(home, ".gradle"), "caches", "wrapper", "jdks"),
 ];
 
-/** What an installer reads to reach its registry. These can hold passwords, so only `setup` sees them. */
+/** The files that installers read to reach their registries. These can hold passwords, so only `setup` sees them. */
 export function installerConfigFiles(env: Environment): string[] {
   const home = env.HOME ?? "/";
   const files = [

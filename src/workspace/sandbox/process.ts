@@ -11,30 +11,31 @@ export interface ProcessOptions {
   env: Environment;
   timeoutMs: number;
   signal: AbortSignal;
-  /** A file for the whole output. */
+  /** A file that receives the output, up to `MAX_OUTPUT_FILE_BYTES`. */
   spillTo?: string;
   input?: string;
-  /** Keep up to this much of standard output apart, as `stdout`, and leave only standard error in `output`. */
+  /** Return about this many characters of standard output as `stdout`. `output` then holds only standard error. */
   keepStdout?: number;
-  /** Connects standard input and output to a peer, and leaves only standard error in `output`. */
+  /** Streams to connect to standard input and output. `output` then holds only standard error. */
   pipes?: { input: Readable; output: Writable };
 }
 
 export interface ProcessResult {
-  /** Null when it was killed. */
+  /** Null if the process was killed. */
   exitCode: number | null;
   timedOut: boolean;
-  /** Standard output and error together; only both ends when `clipped`. */
+  /** Standard output and error together. If `clipped` is true, the middle is left out. */
   output: string;
   clipped: boolean;
   stdout?: string;
 }
 
-// Descriptor 3 closes when the daemon dies, even by SIGKILL, and the watcher then ends the whole process group.
+// A shell script that runs its arguments next to a watcher. The watcher waits on descriptor 3, which closes when goald
+// dies, even by SIGKILL. It then kills the whole process group.
 export const KILL_WITH_PARENT_SCRIPT = '(read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-';
 const DRAIN_MS = 500;
 
-/** Runs a program in its own process group, which is gone when this returns. Throws only when aborted. */
+/** Runs a program in its own process group, and kills that group before returning. Throws only when aborted. */
 export async function runProcess(command: string[], options: ProcessOptions): Promise<ProcessResult> {
   const { cwd, env, timeoutMs, signal, spillTo, input, keepStdout, pipes } = options;
   const isSplit = keepStdout || pipes;
@@ -105,6 +106,6 @@ export function killProcessGroup(group: number, signal: NodeJS.Signals = "SIGKIL
   try {
     process.kill(group, signal);
   } catch {
-    // It is gone already.
+    // The group has already exited.
   }
 }

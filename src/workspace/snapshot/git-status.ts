@@ -16,7 +16,7 @@ export interface GitStatus {
 
 export interface StatusEntry {
   path: string;
-  /** As HEAD has it. */
+  /** The file's mode and hash in HEAD. */
   stored?: Pick<TreeEntry, "mode" | "hash">;
   /** The mode that git would commit. With `core.fileMode=false` it comes from the index, and not from the disk. */
   mode: string;
@@ -24,7 +24,7 @@ export interface StatusEntry {
 
 const FILTER_TIMEOUT_MS = 10_000;
 
-/** `place` points git at a folder that is no repository. */
+/** `gitEnv` sets GIT_DIR and GIT_WORK_TREE when the project is not a git repository. */
 export async function readGitStatus(git: Git, gitEnv: NodeJS.ProcessEnv, headOnly = false): Promise<GitStatus> {
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty"];
   const command = ["status", ...flags, `--untracked-files=${headOnly ? "no" : "all"}`];
@@ -33,7 +33,8 @@ export async function readGitStatus(git: Git, gitEnv: NodeJS.ProcessEnv, headOnl
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
 
-    // A filter may have failed or stalled. Without filters, git only lists more files as possibly changed.
+    // A filter may have failed or stalled, so try again without filters. Git then only lists more files as possibly
+    // changed.
     const filters = await git.list(["config", "-z", "--name-only", "--get-regexp", "^filter\\."]).catch(() => []);
     const env = { ...gitEnv, ...settingsAsEnv(filters.map((name) => [name, ""])) };
     return parseGitStatus(await git.list(command, { env }));

@@ -15,7 +15,7 @@ const CREDENTIALS_NAME = anyOf(
   /id_(rsa|dsa|ecdsa|ed25519)([-_.].+)?|[\w-]+_(rsa|ed25519)|.+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|keytab)/,
 );
 const SECRET_PATH = /(^|\/)(\.(ssh|aws|gnupg|secrets)\/|\.kube\/config$|\.docker\/config\.json$)/;
-/** Projects also commit such files without secrets in them. Only one that git does not track is suspect. */
+/** Projects also commit such files with no secrets in them, so only untracked ones count as secret. */
 const SECRET_IF_UNTRACKED = /\.tfvars(\.json)?$|(^|[/_-])(passwords?|api[-_]?keys?|credentials)\.txt$/i;
 
 const BACKUP_MARKS = /^#|(~|#| copy|[._-](bak|backup|old|orig|save|swp))+$/gi;
@@ -24,7 +24,7 @@ const PUBLIC_NAME =
   /\.pub$|^(ca|cacert|ca[-_]bundle|(full)?chain|(.+[-_.])?(cert|certificate|public|pub|pubkey))\.(pem|key)$/i;
 const SOURCE_NAME =
   /\.([cm]?[jt]sx?|vue|svelte|astro|pyi?|ipynb|rb|erb|go|rs|java|kts?|scala|swift|dart|php|cs|[ch](pp)?|cc|mm?|exs?|hs|lua|pl|r|sql|html?|s?css|svg|mdx?|rst|adoc|map|snap|lock)$/i;
-/** Code, schemas, translations, workflows and Helm templates are named for the secrets that they deal with. */
+/** Scripts, schemas, translations, workflows and Helm templates can be named after secrets without holding any. */
 const ABOUT_SECRETS =
   /\.(sh|bash|ps1|tf|d\.ts|schema(\.\w+)?)$|(^|\/)(locales?|i18n|translations|\.github\/workflows)\/.*\.(json|ya?ml|properties)$|(^|\/)templates\/.*\.ya?ml$/i;
 const ENV_DECLARATION = /\.(d\.ts|schema(\.\w+)?)$/i;
@@ -45,11 +45,11 @@ export function isSecretFile(path: string): boolean {
   return CREDENTIALS_NAME.test(name) && !SOURCE_NAME.test(name) && !ABOUT_SECRETS.test(path);
 }
 
-/** The same within a goal, which also knows the files that git stores encrypted. */
+/** Like `isSecretFile`, but files that git stores encrypted also count. */
 export const isSecretOrEncrypted = ({ encrypted }: { encrypted?: string[] }, path: string): boolean =>
   isSecretFile(path) || Boolean(encrypted?.includes(path));
 
-/** Those of these untracked files under `root` that may hold secrets, by name or by content. */
+/** Finds the untracked files that may hold secrets, judging by name and by content. */
 export async function findSecretFiles(root: string, paths: string[]): Promise<string[]> {
   if (!paths.length) return [];
   const { containsCredential, isPublicPem } = await import("../../base/secrets/content.ts");
@@ -68,7 +68,10 @@ function classifyFile(path: string): ScannedFileKind {
   return TOKEN_NAME.test(basename(path)) ? "token" : "settings";
 }
 
-/** Empty for anything but a text file that can be read. Git stores a link as its target's name, so none is followed. */
+/**
+ * Reads the start of a text file, or returns "" for anything else. Links are not followed, because git stores only
+ * their target's name.
+ */
 function readStart(file: string | Buffer, buffer: Buffer): string {
   let descriptor: number | undefined;
   try {

@@ -20,7 +20,7 @@ export interface Snapshot {
   head: string | null;
   branch: string | null;
   hasUncommitted: boolean;
-  /** Uncommitted work was left out on purpose, so that in submodules is left out too. */
+  /** The user asked to leave out uncommitted work. That also applies to submodules. */
   isClean?: boolean;
 }
 
@@ -28,7 +28,7 @@ export interface SnapshotOptions {
   env: NodeJS.ProcessEnv;
   /** Leave uncommitted work out. */
   clean?: boolean;
-  /** The state folder, in case it lies inside the project. */
+  /** goald's state folder, which is left out if it lies inside the project. */
   state: string;
   /** Paths to record as they are on disk, even if they are ignored, secret or hidden from `git status`. */
   also?: string[];
@@ -64,7 +64,7 @@ export async function takeSnapshot(repository: Repository, options: SnapshotOpti
   return { commit, head, branch, hasUncommitted: project.git !== null };
 }
 
-/** Undefined when nothing can differ from HEAD. */
+/** Stores the working tree as a git tree. Undefined if nothing can differ from HEAD. */
 async function writeSnapshotTree(repository: Repository, status: GitStatus, options: SnapshotOptions) {
   const { project } = repository;
   const { env, also = [], warn } = options;
@@ -91,7 +91,7 @@ async function writeSnapshotTree(repository: Repository, status: GitStatus, opti
   });
 }
 
-/** With `core.fileMode=false`, only the user's index knows which files they have made executable. */
+/** Copies file modes from the user's index. With `core.fileMode=false`, only that knows which files are executable. */
 async function keepStagedModes({ git, conversion }: Checkout, changed: StatusEntry[]): Promise<void> {
   if (trustsModes(conversion)) return;
 

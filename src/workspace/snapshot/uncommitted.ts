@@ -6,15 +6,15 @@ import { type Repository, SUBMODULE_MODE, type TreeEntry } from "../git/reposito
 import { tryLstat } from "../locate.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-/** A file as the user had it when a goal was queued, and as their last commit had it. */
+/** A file that had uncommitted changes when a goal was queued: its version in the snapshot, and in the last commit. */
 export interface UncommittedFile {
   saved: TreeEntry;
   committed: TreeEntry | null;
 }
 
 /**
- * The uncommitted files of which a snapshot may hold the last copy: the project has them neither in its working tree
- * nor on any branch, tag or stash. A project that cannot be read has none of them.
+ * Finds the uncommitted files whose only copy may be in this snapshot. They are neither in the project's working tree
+ * nor on any branch, tag or stash. If the project cannot be read, every uncommitted file counts.
  */
 export async function findLastCopies(
   repository: Repository,
@@ -24,7 +24,7 @@ export async function findLastCopies(
   if (!snapshot.hasUncommitted) return [];
 
   const changes = await repository.changes(await snapshotBase(repository, snapshot), snapshot.commit);
-  // Content that was only moved, or given another mode, is in the last commit.
+  // Content that was only moved or given another mode is still in the last commit.
   const committed = new Set(changes.map(({ before }) => before?.hash));
   const files = changes.flatMap(({ before, after }) =>
     after && after.mode !== SUBMODULE_MODE && !committed.has(after.hash) ? { saved: after, committed: before } : [],
@@ -51,7 +51,7 @@ async function listObjectsSince(git: Git, head: string | null): Promise<Set<stri
   return new Set((await git(["rev-list", ...flags, ...(head ? [`^${head}`] : [])])).split("\n"));
 }
 
-/** The hash that the user's git would give each of these paths that is a plain file now. */
+/** The hash that the user's git would give each of these files now. Paths that are not regular files are left out. */
 export async function hashWorkingFiles(
   { project: { root } }: Repository,
   paths: string[],
@@ -68,7 +68,7 @@ export async function hashWorkingFiles(
   return new Map(files.map((path, index) => [path, hashes[index]]));
 }
 
-/** Whether the user has only gone on editing: today's file still has every line that the work added. */
+/** Whether the user has just kept editing the file, so that it still has every line that the uncommitted work added. */
 async function isInEditedFile(repository: Repository, { saved, committed }: UncommittedFile): Promise<boolean> {
   const path = toFsPath(repository.project.root, saved.path);
   const stats = tryLstat(path);

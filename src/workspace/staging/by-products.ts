@@ -1,7 +1,7 @@
-/** A larger new file is seldom meant for git, and hosts refuse it. */
+/** A larger untracked file is seldom meant for git, and git hosts refuse it. */
 export const MAX_NEW_FILE_BYTES = 50 * 1024 * 1024;
 
-/** What installers and tools leave behind. It is nobody's work, even in a project that forgot to ignore it. */
+/** Files that installers and tools generate. They never count as a change, even if the project does not ignore them. */
 export const BY_PRODUCTS = [
   ...["node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"],
   ...[".eslintcache", "*.tsbuildinfo", ".DS_Store"],
@@ -10,7 +10,7 @@ export const BY_PRODUCTS = [
 const isByProduct = (path: string) =>
   path.split("/").some((part) => BY_PRODUCTS.includes(part) || BY_PRODUCTS.includes(part.replace(/^.*\./, "*.")));
 
-/** Untracked files, less by-products and virtual environments under any name. */
+/** Filters untracked paths, dropping by-products and Python virtual environments of any name. */
 export function withoutByProducts(paths: string[]): string[] {
   const environments = paths
     .filter((path) => path.endsWith("/pyvenv.cfg"))

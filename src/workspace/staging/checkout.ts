@@ -3,18 +3,21 @@ import type { Project } from "../git/project.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Conversion, type GitFilter, type GitSetting, settingsAsEnv } from "./conversion.ts";
 
-/** These describe the disk that the user's checkout is on, and say nothing about a workspace. */
+/** These settings describe the disk of the user's checkout, so they do not apply to a workspace. */
 const DISK_SETTINGS = ["core.filemode", "core.symlinks", "core.ignorecase", "core.precomposeunicode"];
 
-/** Git on a folder of files, with goald's objects and index, that converts files as the user's git does. */
+/** A folder of files with a git that uses goald's own objects and index, but converts files as the user's git does. */
 export interface Checkout {
   git: Git;
   root: string;
   repository: Repository;
   conversion: Conversion;
-  /** For a command that stores files. Git would otherwise store a file unfiltered when an optional filter fails. */
+  /**
+   * The environment for git commands that store files. Without it, git stores a file unfiltered if an optional filter
+   * fails.
+   */
   strictEnv: NodeJS.ProcessEnv;
-  /** For a command that should run no filter. */
+  /** The environment for git commands that should run no filter. */
   filterlessEnv: NodeJS.ProcessEnv;
 }
 
@@ -23,7 +26,10 @@ interface CheckoutOptions {
   index: string;
   env: NodeJS.ProcessEnv;
   isOnUsersDisk?: boolean;
-  /** Without it, an LFS file that the user has not downloaded stays a pointer, as it is in their checkout. */
+  /**
+   * Whether Git LFS may download files. If not, a file that the user has not downloaded stays a pointer, as in their
+   * checkout.
+   */
   mayDownload?: boolean;
 }
 
@@ -58,15 +64,16 @@ export function openCheckout(
   return { git, root, repository, conversion, strictEnv, filterlessEnv: settingsAsEnv(core) };
 }
 
-/** Git reads `%` in a filter's command, and then a shell reads the rest. */
+/** Quotes a path for a filter's shell command. In a per-file filter, git expands `%` first, so that is doubled. */
 const quoteForFilter = (path: string, isPerFile: boolean) =>
   `'${path.replaceAll("'", "'\\''").replaceAll("%", isPerFile ? "%%" : "%")}'`;
 
 function filterSettings(name: string, { required, ...commands }: GitFilter, { root, git }: Project): GitSetting[] {
   const settings = Object.entries(commands).map(([part, command]): GitSetting => {
     const isPerFile = part !== "process";
-    // A filter runs outside the sandbox, so it runs in the user's checkout, where it cannot load a script that a model
-    // wrote. Git LFS stays by the files: it cuts its input to the size of the file of that name in its folder.
+    // A filter runs outside the sandbox. So it runs in the user's checkout, where it cannot load a script that a model
+    // wrote. Git LFS is the exception: it must run next to the files, because it cuts its input to the size of the file
+    // on disk.
     const enter =
       name === "lfs"
         ? `export GIT_DIR=${quoteForFilter(git?.folder ?? "", isPerFile)}`

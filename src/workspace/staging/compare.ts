@@ -6,9 +6,9 @@ import type { TreeEntry } from "../git/repository.ts";
 import { tryLstat } from "../locate.ts";
 import type { Checkout } from "./checkout.ts";
 
-// Compares files on disk with what the index has for them.
+// Compares files on disk with their versions in the index.
 
-/** A path that may have changed, and what the index has for it. */
+/** A path that may have changed, and its entry in the index. */
 export interface IndexedPath {
   path: string;
   stored?: Pick<TreeEntry, "mode" | "hash">;
@@ -20,17 +20,20 @@ const FILTER_START_MS = 20_000;
 const FILTER_MS_PER_FILE = 200;
 const FILTER_BYTES_PER_MS = 5000;
 
-/** Long enough for large files, and still an end to a filter that waits for a passphrase. */
+/** The time limit for git filters. It allows for large files, but ends a filter that waits for a passphrase. */
 export const filterTimeout = (files: number, bytes = 0) =>
   FILTER_START_MS + files * FILTER_MS_PER_FILE + bytes / FILTER_BYTES_PER_MS;
 
-/** Undefined for what is no plain file, or is too large to compare. */
+/** Undefined if the path is not a regular file, or is too large to compare. */
 export function readComparableFile(folder: string, path: string): Buffer | undefined {
   const stats = tryLstat(toFsPath(folder, path));
   return stats?.isFile() && stats.size <= MAX_COMPARED_BYTES ? readFileSync(toFsPath(folder, path)) : undefined;
 }
 
-/** Lends a folder with these files of the index as git checks them out. One that git cannot write is missing. */
+/**
+ * Checks these files out of the index into a temporary folder, and runs `work` on it. Files that git cannot write are
+ * missing.
+ */
 export async function withCheckedOut<Result>(
   { git, repository }: Checkout,
   paths: string[],
@@ -46,7 +49,7 @@ export async function withCheckedOut<Result>(
   }
 }
 
-/** Those of these files that hold exactly what the index has for them, either as it is stored or as git writes it. */
+/** Finds the files that equal their version in the index, either as it is stored or as git would check it out. */
 export async function findUnchangedFiles(checkout: Checkout, files: IndexedPath[]): Promise<Set<string>> {
   const { root } = checkout;
   const unchanged = new Set<string>();
@@ -69,7 +72,10 @@ function isBlob(bytes: Buffer, hash: string): boolean {
   return hasher.update(`blob ${bytes.length}\0`).update(bytes).digest("hex") === hash;
 }
 
-/** Those of the `added` files that are a `deleted` one under another name, perhaps edited. The index still has those. */
+/**
+ * Finds the `added` files that are a `deleted` file under a new name, possibly edited. The index must still have the
+ * deleted files.
+ */
 export async function findMovedFiles(checkout: Checkout, deleted: string[], added: string[]): Promise<string[]> {
   if (!deleted.length || !added.length) return [];
 
@@ -82,7 +88,7 @@ export async function findMovedFiles(checkout: Checkout, deleted: string[], adde
       const before = readComparableFile(folder, old);
       if (!before) continue;
 
-      // The longer the ending that two paths share, the likelier it is that a folder has moved.
+      // Prefer the file whose path ends most like the old one, because then a whole folder has probably moved.
       const sameName =
         byName.get(basename(old))?.toSorted((a, b) => countSharedSuffix(old, b) - countSharedSuffix(old, a)) ?? [];
       const renamed = before.length
@@ -111,7 +117,7 @@ function countSharedSuffix(first: string, second: string): number {
   return differing < 0 ? a.length : differing;
 }
 
-/** At least half of the old file's lines are still there. */
+/** Whether at least half of the old file's lines are still in the new one. */
 function resembles(before: Buffer, after: Buffer | undefined): boolean {
   if (!after || before.equals(after)) return Boolean(after);
 

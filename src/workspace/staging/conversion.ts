@@ -39,14 +39,14 @@ export function settingsAsEnv(settings: GitSetting[]): NodeJS.ProcessEnv {
   return { GIT_CONFIG_COUNT: String(settings.length), ...Object.fromEntries(variables) };
 }
 
-/** The attributes of a file that has git convert it. */
+/** The git attributes of a file that git converts. */
 export interface GitAttributes {
   filter?: string;
 }
 
 const CONVERTING_ATTRIBUTES = ["filter", "text", "crlf", "eol", "ident", "working-tree-encoding"];
 
-/** Those of these paths that git converts. */
+/** Finds the paths whose attributes make git convert them. */
 export async function findConvertedPaths(
   git: Git,
   paths: string[],
@@ -64,7 +64,10 @@ export async function findConvertedPaths(
   return converted;
 }
 
-/** Whether a filter shows the user something that git does not store, as git-crypt does. Git LFS hides nothing. */
+/**
+ * Whether a filter checks out content that git does not store, as git-crypt does. Git LFS does not count, because it
+ * hides nothing.
+ */
 export function isDecryptingFilter({ filters }: Conversion, name: string | undefined): boolean {
   const { smudge = "cat", process } = (name && name !== "lfs" && filters[name]) || {};
   return Boolean(process) || smudge.trim() !== "cat";

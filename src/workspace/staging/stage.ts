@@ -12,12 +12,12 @@ import {
 } from "./compare.ts";
 import { findConvertedPaths, isDecryptingFilter, trustsModes } from "./conversion.ts";
 
-/** Files that could not be stored as the user's git would store them. The index has them as it had before. */
+/** Files that could not be stored as the user's git would store them. Their index entries are unchanged. */
 export interface StagingProblem {
   paths: string[];
-  /** A filter failed, as opposed to one that is not set up. */
+  /** True if a filter ran and failed. False for other causes, such as a filter that is not set up. */
   isFailure: boolean;
-  /** The cause and the cure. */
+  /** Says what is wrong and how to fix it. */
   message: string;
 }
 
@@ -49,13 +49,13 @@ export async function stageFiles(
   const moved = await findMovedFiles(checkout, leaving, toPaths(present));
   const wasEncrypted = (path: string) => encrypted.includes(path) || moved.includes(path);
 
-  // These go first, since git would still read a deleted .gitattributes from the index.
+  // Stage removals first, because git would still read a deleted .gitattributes from the index.
   await updateIndex(git, { removed, present: [] });
   const converted = await findConvertedPaths(git, toPaths(present));
   const isConverted = ({ path }: IndexedPath) => converted.has(path) || wasEncrypted(path);
   const changed = await withoutUnchanged(checkout, present.filter(isConverted));
 
-  // Without a repository nothing is committed, so no filter is missed.
+  // A project that is not a git repository has no filters, so none can be missing.
   const getFilter: FilterLookup = (path) => (repository.project.git ? converted.get(path)?.filter : undefined);
   const problems = [
     ...findMissingFilters(checkout, toPaths(changed), getFilter),
@@ -91,7 +91,7 @@ async function stageConverted(
   }
 }
 
-/** Git cannot hold a pipe or a socket, or a file behind a link to a folder, so for git such a file is gone. */
+/** Git cannot store a pipe, a socket, or a file behind a link to a folder. Such a path counts as deleted. */
 function createStorableTest(root: string): (path: string) => boolean {
   const known = new Map<string, ReturnType<typeof tryLstat>>();
   const statsAt = (path: string) => {
@@ -104,7 +104,10 @@ function createStorableTest(root: string): (path: string) => boolean {
   };
 }
 
-/** Git ignores a filter that is not set up, and would store a file of a locked git-crypt repository in plain text. */
+/**
+ * Git silently skips a filter that is not set up. In a locked git-crypt repository, it would store the file in plain
+ * text.
+ */
 function findMissingFilters({ conversion }: Checkout, paths: string[], getFilter: FilterLookup): StagingProblem[] {
   const names = [...new Set(paths.flatMap((path) => getFilter(path) ?? []))].filter(
     (name) => !conversion.filters[name],
@@ -119,8 +122,8 @@ function findMissingFilters({ conversion }: Checkout, paths: string[], getFilter
 }
 
 /**
- * The git in a workspace has no filters, so `git checkout` or `git stash` there writes ciphertext or an LFS pointer.
- * An edit on top of that would be filtered a second time.
+ * Finds files that were edited in their stored form. The git inside a workspace has no filters, so `git checkout` or
+ * `git stash` there writes ciphertext or an LFS pointer. Storing an edit of that would filter it a second time.
  */
 async function findAlreadyFiltered(
   checkout: Checkout,
@@ -148,8 +151,8 @@ async function findAlreadyFiltered(
 }
 
 /**
- * The converted files that really changed. Storing an untouched one again can give other bytes: an old CRLF file under
- * `eol=crlf` is normalised, and some encryption differs each time.
+ * Keeps only the converted files that really changed. Storing an untouched file again can give different bytes: git
+ * normalises an old CRLF file under `eol=crlf`, and some encryption differs each time.
  */
 async function withoutUnchanged(checkout: Checkout, files: IndexedPath[]): Promise<IndexedPath[]> {
   const isSameMode = ({ path, stored }: IndexedPath) => {

@@ -9,9 +9,9 @@ export type Mount =
   | { kind: "hide" | "empty"; at: string }
   | { kind: "link"; at: string; target: string }
   | { kind: "read" | "write"; from: string; at: string }
-  /** A writable folder in which other mounts need room. The files of `base` show through it. */
+  /** A writable folder in which other mount points are created. With `base`, it is an overlay on top of those files. */
   | { kind: "scratch"; from: string; at: string; base?: { from: string; work: string } }
-  /** Shown through an overlay, which leaves the sockets in it dead. Any writes end with the command. */
+  /** A host folder shown through a temporary overlay, which makes its sockets unusable. Writes end with the command. */
   | { kind: "mirror"; from: string; at: string; isWritable: boolean }
   /** Writes go to `layer`; `from` never changes. */
   | { kind: "overlay"; from: string; at: string; layer: { upper: string; work: string } };
@@ -21,11 +21,11 @@ export interface BubblewrapOptions {
   /** The shown folders that can be overlaid. */
   overlayable: string[];
   network: boolean;
-  /** The workspace, and what else belongs to this command. */
+  /** The mounts for the workspace and for this command. */
   mounts: Mount[];
 }
 
-/** Gets the scratch folders ready for the mounts, and returns the words to put before a command. */
+/** Creates the mount points in the scratch folders, and returns the bubblewrap arguments to put before a command. */
 export function prepareBubblewrap({ view, overlayable, network, mounts }: BubblewrapOptions): string[] {
   const shown = view.shown.map((at): Mount => {
     const place = { from: at, at };
@@ -42,7 +42,7 @@ export function prepareBubblewrap({ view, overlayable, network, mounts }: Bubble
     ...present,
     ...socketMasks(bound),
   ]);
-  // In a container /etc holds mounts, and so takes no overlay. It is no place for sockets either.
+  // In a container, /etc contains mounts and cannot be overlaid. That is harmless, because it holds no sockets.
   const hasOverlays = !bound.some(({ from, at }) => from === at && at !== "/etc");
 
   const flags = all.flatMap((mount, index) => {
@@ -70,7 +70,7 @@ function socketMasks(bound: { from: string; at: string }[]): Mount[] {
   );
 }
 
-/** Mounts apply in order, so the deeper one goes later and wins. */
+/** bubblewrap applies mounts in order, so a deeper mount must come after its parent. */
 const sortByDepth = (mounts: Mount[]) => mounts.toSorted((a, b) => a.at.length - b.at.length);
 
 function mountFlags(mount: Mount): string[] {
@@ -97,7 +97,10 @@ function mountFlags(mount: Mount): string[] {
   }
 }
 
-/** Clears the way to a mount point. An earlier command may have left a link there, which bubblewrap would follow. */
+/**
+ * Creates a mount point in a scratch folder. It removes any link that an earlier command left on the way, because
+ * bubblewrap would follow it.
+ */
 function prepareMountPoint(scratch: string, path: string, mount: Mount): void {
   const isFile = mount.kind === "read" && !tryStat(mount.from)?.isDirectory();
   const parts = path.split("/");

@@ -15,23 +15,23 @@ import { findToolchains, SYSTEM_FOLDERS } from "./toolchains.ts";
 
 /** Some systems keep these in /run or /var, behind a link. */
 const LINKED_SETTINGS = ["/etc/resolv.conf", "/etc/hosts", "/etc/ssl/certs", "/etc/ssl/ca-bundle.pem"];
-/** They lie among the system's files, but people keep projects in them. */
+/** These are inside the system folders, but people keep projects in them, so they are hidden. */
 const SOURCE_FOLDERS = ["/usr/src", "/usr/local/src"];
-/** Every sandbox has its own. */
+/** bubblewrap mounts these itself. */
 const KERNEL_FOLDERS = ["/dev", "/proc", "/sys"];
 const ENV_FILE = /^\.env(rc)?([-_.].+)?$/;
 
 export interface HostView {
-  /** The real path of the user's home, where commands find a scratch one. Undefined if that cannot be mounted there. */
+  /** The real path of the user's home, where the scratch home is mounted. Undefined if nothing can be mounted there. */
   home: string | undefined;
   project: string;
   /** The real paths of the files and folders that are shown, read-only. */
   shown: string[];
-  /** The links that lead to them. */
+  /** The symbolic links that lead to the shown paths. */
   links: Symlink[];
-  /** Shown folders that take writes and throw them away, where there are overlays. */
+  /** Shown folders that accept writes and discard them afterwards. This needs overlays. */
   writable: string[];
-  /** Real paths that stay out of sight, also inside a shown folder. */
+  /** Real paths that stay hidden, even inside a shown folder. */
   covered: string[];
 }
 
@@ -42,7 +42,7 @@ export interface HostViewOptions {
   venvs: string[];
   /** Absolute paths to show as they are. */
   readable: string[];
-  /** What no setting can show. */
+  /** Paths that stay hidden even if `readable` names them. */
   hidden: string[];
 }
 
@@ -80,23 +80,28 @@ export function createHostView({ env, project, programs, venvs, readable, hidden
   ]);
 }
 
-/** A folder on PATH or PYTHONPATH often belongs to another project, or holds the user's scripts beside their keys. */
+/**
+ * Finds the env files to hide in a toolchain folder. A folder on PATH or PYTHONPATH often belongs to another project,
+ * or holds the user's scripts next to their keys.
+ */
 function findEnvFiles(folder: string): string[] {
   const real = realPath(folder);
-  // These are large, and hold no files of the user's.
+  // These folders are large, and hold none of the user's files.
   if (SYSTEM_FOLDERS.some((system) => containsPath(system, real)) || /^\/(nix|gnu)\/store$/.test(real)) return [];
   return tryReadDir(real).flatMap((entry) =>
     entry.isFile() && ENV_FILE.test(entry.name) ? join(real, entry.name) : [],
   );
 }
 
-/** A folder that holds the scratch home or /tmp cannot be mounted whole, so its entries are. */
+/**
+ * A folder that contains the scratch home or /tmp cannot be mounted whole, so this returns its other entries instead.
+ */
 function splitAroundScratchFolders(path: string, home: string): string[] {
   const real = realPath(path);
   if (KERNEL_FOLDERS.some((folder) => containsPath(folder, real))) return [];
   if (![home, "/tmp", "/var/tmp"].some((folder) => containsPath(real, folder))) return [path];
 
-  // A link among the entries may lead anywhere, and the setting did not name that place.
+  // Skip links that lead out of the folder, because the setting did not name their targets.
   const inside = tryReadDir(real).filter((entry) => containsPath(real, realPath(join(real, entry.name))));
   return inside.flatMap((entry) => {
     const inner = join(path, entry.name);
@@ -104,7 +109,7 @@ function splitAroundScratchFolders(path: string, home: string): string[] {
   });
 }
 
-/** Adds those of these paths that exist, with the links that lead to them. */
+/** Adds the paths that exist to the view, with the links that lead to them. */
 export function addVisiblePaths(view: HostView, paths: string[]): HostView {
   const found = paths
     .flatMap((path) => resolveSymlinks(path) ?? [])
@@ -121,7 +126,7 @@ export function addVisiblePaths(view: HostView, paths: string[]): HostView {
   return { ...more, links: [...links.values()].filter(({ at }) => !isInView(more, at)) };
 }
 
-/** Whether a real path is shown or is the project's. The nearest listed folder above it decides. */
+/** Whether commands can see a real path. Its nearest ancestor that the view lists decides. */
 function isInView({ shown, covered, home, project }: HostView, path: string): boolean {
   for (const folder of [path, ...listAncestors(path)]) {
     if (folder === project || shown.includes(folder)) return true;
@@ -130,7 +135,7 @@ function isInView({ shown, covered, home, project }: HostView, path: string): bo
   return false;
 }
 
-/** The real path of what exists on the machine at `path`, if a command cannot reach it. */
+/** Returns the real path if `path` exists on the host but a command cannot reach it. */
 export function findHiddenTarget(view: HostView, path: string): string | undefined {
   const found = resolveSymlinks(path);
   if (!found || KERNEL_FOLDERS.some((folder) => containsPath(folder, path))) return undefined;
@@ -139,7 +144,7 @@ export function findHiddenTarget(view: HostView, path: string): string | undefin
   const missingLink = links.some(({ at }) => !isInView(view, at) && !view.links.some((link) => link.at === at));
   if (missingLink) return path;
 
-  // The folders above what is mounted exist too.
+  // The parent folders of every mount also exist in the sandbox.
   const mounted = [view.project, view.home ?? "/", "/tmp", "/var/tmp", ...view.shown];
   return isInView(view, real) || mounted.some((at) => containsPath(real, at)) ? undefined : real;
 }

@@ -6,7 +6,7 @@ import { probeBubblewrap } from "./probe.ts";
 
 const PERL = "/usr/bin/perl";
 
-/** Those of these folders that can be overlaid. The kernel refuses some file systems, and folders that hold mounts. */
+/** Returns the folders that can be overlaid. The kernel refuses some file systems, and folders that contain mounts. */
 export function filterOverlayable(folders: string[], path: string | undefined): string[] {
   if (!folders.length) return [];
 
@@ -18,7 +18,7 @@ export function filterOverlayable(folders: string[], path: string | undefined): 
   return [folders.slice(0, half), folders.slice(half)].flatMap((part) => filterOverlayable(part, path));
 }
 
-/** The real paths of the sockets in these folders that the kernel lists, as bound or as mounted there. */
+/** Finds the sockets in these folders, from the kernel's tables of bound sockets and of mounts. */
 export function findSockets(folders: string[]): string[] {
   if (!folders.length) return [];
 
@@ -32,8 +32,9 @@ export function findSockets(folders: string[]): string[] {
 }
 
 /**
- * A prefix that has Landlock keep a command from sockets outside, where mounts cannot. Abstract sockets come with the
- * network. Restricting the others also forbids a sandbox inside the sandbox, so it is only for where overlays are lacking.
+ * A command prefix that uses Landlock to block outside sockets that mounts cannot hide. Abstract sockets are reachable
+ * whenever the network is shared. Socket files are restricted only if there are no overlays, because that restriction
+ * also forbids nested sandboxes.
  */
 export function landlockPrefix({ network, hasOverlays }: { network: boolean; hasOverlays: boolean }): string[] {
   if ((hasOverlays && !network) || !existsSync(PERL)) return [];

@@ -1,11 +1,11 @@
-// Finds what programs need in order to run, starting from PATH, without taking in the user's files around them.
+// Finds the files that the programs on PATH need in order to run, without including the user's own files near them.
 import { closeSync, openSync, readSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Environment } from "../../../base/config/environment.ts";
 import { containsPath, resolveSymlinks, tryRead, tryReadDir, tryReadText, tryStat } from "../host-files.ts";
 import { dataHome, linkedVersions, managerPaths } from "../package-managers.ts";
 
-/** Shown to every command, as far as they exist. */
+/** Every command sees these folders, if they exist. */
 export const SYSTEM_FOLDERS = ["/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
 
 /** Folders that hold the files of many users or programs. */
@@ -14,10 +14,16 @@ const SHARED_FOLDER =
 const SHARED_IN_HOME = [".local/share", ".local/state", ".config", ".cache", "Desktop", "Documents", "Downloads"];
 
 const PROGRAM_FOLDER = /^(s?bin|\.bin|shims|condabin|libexec)$/;
-/** What programs load from beside their `bin`. Other things there, such as `~/.docker/config.json`, are not theirs. */
+/**
+ * The parts of an installation that its programs load. Other files next to `bin`, such as `~/.docker/config.json`, stay
+ * hidden.
+ */
 const INSTALLATION_PARTS = ["bin", "lib", "lib64", "libexec", "include", "share", "pyvenv.cfg"];
 const HOMEBREW_PARTS = ["Cellar", "opt", "Homebrew", "Library", "etc"];
-/** Marks of a folder that is all toolchain: a version manager, conda, Go, a JDK, Maven and Composer's packages. */
+/**
+ * A folder with one of these entries holds only a toolchain: a version manager, conda, Go, a JDK, Maven or Composer's
+ * packages.
+ */
 const WHOLE_INSTALLATION = ["shims", "conda-meta", "pkg/tool", "lib/jvm.cfg", "jre/lib", "bin/m2.conf", "autoload.php"];
 
 const INSTALLATION_VARIABLES = ["VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT"];
@@ -33,13 +39,13 @@ export interface ToolchainSearch {
   /** The real paths of the user's home and of the project. */
   home: string;
   project: string;
-  /** Programs that need not be on PATH. */
+  /** More programs to show, which need not be on PATH. */
   programs: string[];
-  /** The project's own virtual environments, whose interpreters lie elsewhere. */
+  /** The project's own virtual environments. Their interpreters are outside the project. */
   venvs: string[];
 }
 
-/** The files and folders to show. They may be missing, be links, or lie inside each other. */
+/** Returns the files and folders to show. They may be missing, be links, or lie inside each other. */
 export function findToolchains({ env, home, project, programs, venvs }: ToolchainSearch): string[] {
   const finder = new ToolchainFinder(env, home, project);
   const valuesOf = (...names: string[]) => names.flatMap((name) => env[name]?.split(":") ?? []);
@@ -62,7 +68,7 @@ class ToolchainFinder {
   private readonly home: string;
   private readonly project: string;
   private readonly data: string;
-  /** No folder that holds one of these is shown whole. */
+  /** A folder that contains one of these paths is never shown whole. */
   private readonly personal: string[];
 
   constructor(env: Environment, home: string, project: string) {
@@ -85,10 +91,10 @@ class ToolchainFinder {
 
   addPathFolder(folder: string): void {
     const real = this.resolve(folder);
-    // A link in the project could be anyone's.
+    // A link in the project is not trusted, because it could point anywhere.
     if (!real || containsPath(this.project, folder)) return;
 
-    // Of the home, or of another project's root, only the programs are shown.
+    // If the folder is the home or another project's root, only the programs in it are shown.
     const isShownWhole = !this.isPersonal(real) || isSystem(real);
     if (isShownWhole) {
       this.found.add(folder);
@@ -132,12 +138,12 @@ class ToolchainFinder {
     if (!settings) return;
 
     this.addProgram(join(venv, "bin/python"));
-    // An environment that was made with copies has no link to follow.
+    // An environment made with `--copies` has no link to its interpreter, so the path is read from its settings.
     const base = /^home\s*=\s*(.+)/m.exec(settings)?.[1];
     if (base) this.addProgram(join(base.trim(), "python3"));
   }
 
-  /** Takes the real path of a folder that holds a program. */
+  /** Adds the installation that a program belongs to. `folder` is the real path of the program's folder. */
   private addInstallationAround(folder: string): void {
     if (isSystem(folder) || this.installations.has(folder)) return;
     this.installations.add(folder);
@@ -145,7 +151,7 @@ class ToolchainFinder {
     const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
     if (packages) this.found.add(packages);
     else if (PROGRAM_FOLDER.test(basename(folder))) this.addInstallation(dirname(folder), folder);
-    // Applications that are unpacked into these keep their libraries beside the program.
+    // Applications unpacked into these folders keep their libraries next to the program.
     else if (["/opt", this.data].some((parent) => containsPath(parent, folder))) this.addUnlessPersonal(folder);
   }
 
@@ -161,7 +167,7 @@ class ToolchainFinder {
     }
   }
 
-  /** Undefined inside the project, for which the workspace stands in. */
+  /** The real path. Undefined if it is missing or inside the project, where the workspace is mounted instead. */
   private resolve(path: string): string | undefined {
     const real = resolveSymlinks(path)?.real;
     return real && !containsPath(this.project, real) ? real : undefined;

@@ -1,4 +1,4 @@
-// What the sandbox shows of the machine to the commands of one goal.
+// Builds the view of the host that all commands of one goal share.
 import { join, resolve } from "node:path";
 import type { WorkspaceConfig } from "../../workspace-config.ts";
 import { containsPath, realPath, tryReadText, tryStat } from "../host-files.ts";
@@ -11,10 +11,10 @@ interface WorkspaceView {
   overlayable: string[];
 }
 
-/** Git follows no longer chain of borrowed object folders. */
+/** The longest chain of alternate object folders that git follows. */
 const MAX_ALTERNATE_DEPTH = 5;
 
-// Following PATH takes longer than a command does, so it is done once.
+// Searching PATH takes longer than most commands do, so each goal's view is cached.
 const views = new WeakMap<WorkspaceConfig, WorkspaceView>();
 
 export function getWorkspaceView(config: WorkspaceConfig): WorkspaceView {
@@ -23,7 +23,7 @@ export function getWorkspaceView(config: WorkspaceConfig): WorkspaceView {
   return found;
 }
 
-/** The view for one command that needs more: other programs with their installations, or other files. */
+/** Builds an uncached view, for a command that needs more programs or files than the others. */
 export function createWorkspaceView(
   config: WorkspaceConfig,
   more: { programs?: string[]; readable?: string[] },
@@ -36,7 +36,7 @@ export function createWorkspaceView(
     project: root,
     // The fixers run on goald's own Node.
     programs: [process.execPath, ...(more.programs ?? [])],
-    // A model can influence what `setup` leaves, so links in that show nothing.
+    // A model can influence the files that `setup` creates, so links among those must not make host paths visible.
     venvs: config.installed.map(({ from }) => from).filter((from) => !containsPath(realPath(config.folder), from)),
     readable: [
       ...config.readable.map((path) => expandPath(path, env, root)),
@@ -49,7 +49,9 @@ export function createWorkspaceView(
   return { view, overlayable: filterOverlayable(folders, env.PATH) };
 }
 
-/** The history of a linked worktree, or of a clone made with `--reference`, lies outside the project. */
+/**
+ * An object folder and its alternates. In a linked worktree or a `--reference` clone, these are outside the project.
+ */
 function objectFolders(folder: string, depth = 0): string[] {
   const borrowed = depth < MAX_ALTERNATE_DEPTH ? tryReadText(join(folder, "info/alternates")).split("\n") : [];
   const others = borrowed.map((line) => resolve(folder, line)).filter((path) => path.endsWith("/objects"));
