@@ -3,9 +3,9 @@ import { appendFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { Transform } from "node:stream";
 
-const MOST_STDERR = 20_000;
+const MAX_STDERR_LENGTH = 20_000;
 
-// A script that a test starts in turn has results of its own, which are not the project's.
+// A test can start another test runner. Only the outermost runner's results belong to the project.
 const isOutermost = process.env.GOAL_REPORTS && process.execArgv.includes("--test") && !process.env.GOAL_NODE_TESTS;
 if (isOutermost) process.env.GOAL_NODE_TESTS = "1";
 
@@ -38,7 +38,7 @@ export default new Transform({
     if (type === "test:pass" || type === "test:fail") write(`${JSON.stringify(entryFor(type, data))}\n`);
     if (type === "test:stderr") {
       const file = resolve(data.file);
-      printed.set(file, `${printed.get(file) ?? ""}${data.message}\n`.slice(-MOST_STDERR));
+      printed.set(file, `${printed.get(file) ?? ""}${data.message}\n`.slice(-MAX_STDERR_LENGTH));
     }
     done();
   },

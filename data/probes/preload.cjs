@@ -10,7 +10,10 @@ const { env } = process;
 const [, script = "", ...words] = process.argv;
 const has = (flag) => words.some((word) => flag.test(word));
 
-/** For each tool, what to do given the path that its files start with. Undefined leaves the tool alone. */
+/**
+ * For each tool, returns a function that sets up recording to files with a given path prefix. Undefined leaves the tool
+ * alone.
+ */
 const TOOLS = {
   tsc: () => (stem) => recordOutput(stem, []),
 
@@ -45,7 +48,7 @@ function addFlags(flags) {
   process.argv.splice(end < 0 ? process.argv.length : end, 0, ...flags);
 }
 
-/** Runs the tool as a child, because a native program behind a Node launcher writes past `process.stdout`. */
+/** Runs the tool as a child process, because the output of a native program bypasses `process.stdout`. */
 function recordOutput(stem, flags) {
   addFlags(flags);
   const [out, err] = [`${stem}.out`, `${stem}.err`];
@@ -58,7 +61,7 @@ function recordOutput(stem, flags) {
   process.exit(status ?? 1);
 }
 
-/** Packages can be checked side by side, so a number belongs to whoever creates its file. */
+/** Reserves a numbered path prefix. Packages can be checked in parallel, so the file is created exclusively. */
 function claimStem(tool) {
   for (let count = 1; ; count++) {
     const stem = join(env.GOAL_REPORTS, `${tool}-${count}`);
@@ -74,7 +77,7 @@ function claimStem(tool) {
 const name = basename(script).replace(/\.[cm]?js$/, "");
 const tool = ALIASES[name] ?? name;
 
-// What a tool or a test starts in turn is its own business.
+// Tools that another tool or a test starts are not recorded.
 const isNested = env.GOAL_PROBED || env.NODE_TEST_CONTEXT;
 if (env.GOAL_REPORTS && env[`GOAL_PROBE_${String(tool).toUpperCase()}`] && !isNested) {
   env.GOAL_PROBED = "1";

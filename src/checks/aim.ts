@@ -8,7 +8,7 @@ export interface Aim {
   scope: string[];
 }
 
-/** A way to say one part of speech. See data/aims.json. */
+/** One wording of a category such as "fix" or "typecheck". data/aims.json lists them for each human language. */
 interface Phrase {
   part: string;
   pattern: RegExp;
@@ -32,8 +32,8 @@ function loadLanguages(): Phrase[][] {
 }
 
 /**
- * The checks that a goal aims at, if it says no more than "fix type errors in src/api". Every word has to be
- * accounted for, so a goal that merely mentions tests or types aims at nothing.
+ * Finds the checks that a goal aims at, if it says no more than "fix type errors in src/api". Every word must be
+ * recognised, so a goal that only mentions tests or types aims at nothing.
  */
 export function parseAim(text: string, paths: string[]): Aim | null {
   if (text.length > MAX_AIM_LENGTH) return null;

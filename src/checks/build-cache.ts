@@ -6,14 +6,14 @@ import type { Workspace } from "../workspace/workspace.ts";
 
 export interface BuildCache {
   folder: string;
-  /** The run must see it through an overlay. */
+  /** The run must write to an overlay, so that the cache itself stays unchanged. */
   isOverlaid: boolean;
   release(): void;
 }
 
 /**
- * Lends a build cache that goes by file times, as cargo's does. Such a cache takes another tree's build for this
- * one's if that is newer than these files. So one run has it alone, and the files are made newer than all it holds.
+ * Borrows a build cache that relies on file times, as cargo's does. Such a cache would reuse another tree's build if
+ * that build is newer than these files. So only one run uses it at a time, and the files are touched first.
  */
 export async function borrowBuildCache(
   workspace: Workspace,
@@ -26,7 +26,10 @@ export async function borrowBuildCache(
   return cache;
 }
 
-/** Caches wait on two shelves: the project's, and one that ends with the goal, for what a change's code has touched. */
+/**
+ * Idle caches are kept in two pools. The project's pool outlives the goal. The goal's pool is for caches that a
+ * change's code could have written to.
+ */
 async function takeCache(workspace: Workspace, name: string, signal: AbortSignal): Promise<BuildCache> {
   const { config } = workspace;
   const access = cacheAccess(workspace);
@@ -50,7 +53,7 @@ async function takeCache(workspace: Workspace, name: string, signal: AbortSignal
   return writable;
 }
 
-/** A rename succeeds for one taker only, across processes, and leaves no lock behind after a crash. */
+/** Takes a cache by renaming it. A rename succeeds in only one process, and leaves no lock behind after a crash. */
 function takeFromPool(pool: string, to: string): boolean {
   mkdirSync(pool, { recursive: true });
   return readdirSync(pool).some((entry) => move(join(pool, entry), to));

@@ -9,17 +9,19 @@ export interface Check {
   kind: CheckKind;
   /** As a person would type it at the project's root. */
   command: string;
-  /** The command with package scripts and Makefile targets written out, to tell which tools it runs. */
+  /**
+   * The command with package scripts and Makefile targets replaced by their text. It shows which tools the check runs.
+   */
   expanded: string;
   /** `until`: the goal aims at it. `required`: it must pass at the end. `watched`: it must not get worse. */
   role: "until" | "required" | "watched";
   /** Given on the command line, and not one of the project's own. */
   adHoc: boolean;
-  /** When not empty, only findings and tests under these paths have to go. */
+  /** When not empty, only findings and failing tests under these paths need fixing. */
   scope: string[];
   timeoutMs: number;
   network: boolean;
-  /** Variables of the submitter's shell that it gets. */
+  /** The names of the variables that the check gets from the submitting shell. */
   env: string[];
 }
 
@@ -32,7 +34,7 @@ export interface Finding {
 }
 
 export interface TestResult {
-  /** The same from run to run, with its suites but not its file. */
+  /** Includes the test's suites but not its file. It must be the same in every run. */
   name: string;
   file: string | null;
   status: "pass" | "fail" | "skip";
@@ -40,20 +42,20 @@ export interface TestResult {
   message?: string;
 }
 
-/** What a tool's output says. */
+/** What was read from a check's output. */
 export interface CheckReport {
-  /** What fails the check, apart from failing tests. A test file that cannot be loaded is a finding. */
+  /** The errors, apart from failing tests. A test file that cannot be loaded is a finding. */
   findings: Finding[];
   tests: TestResult[];
-  /** It found no files or no tests to look at. */
+  /** The tool found no files or no tests. */
   empty?: boolean;
-  /** It gave up before looking at everything, as after a syntax error, so a fix can uncover more. */
+  /** The tool stopped before checking everything, as after a syntax error. A fix can then reveal more problems. */
   stoppedEarly?: boolean;
-  /** For a failed run of a tool with no reader: what the output says of failures, beyond its findings and tests. */
+  /** The lines about failures in the output. Set only for a failed run of a tool that has no reader. */
   failureText?: FailureText;
   /** The output was too long to read whole. */
   isTruncated?: boolean;
-  /** The error with which a reader crashed, so that findings and tests may be missing. */
+  /** The error with which a reader crashed. Findings and tests may then be missing. */
   readerError?: string;
 }
 
@@ -67,7 +69,7 @@ export interface CheckResult extends CheckReport {
   passed: boolean;
   exitCode: number | null;
   timedOut: boolean;
-  /** Both ends of what it printed. */
+  /** The start and the end of what the check printed. */
   output: string;
   durationMs: number;
 }
@@ -78,12 +80,12 @@ export const filterByStatus = (tests: TestResult[], ...statuses: TestResult["sta
 export const hasProblems = ({ findings, tests }: CheckReport) =>
   findings.length > 0 || filterByStatus(tests, "fail").length > 0;
 
-/** What stands between a check and passing, as far as the goal is asked to care. */
+/** The findings and failing tests that are within the check's scope. */
 export function listProblems(check: Check, result: CheckReport): Finding[] {
   const all = [...result.findings, ...filterByStatus(result.tests, "fail").map(testAsFinding)];
   const isInScope = ({ file }: Pick<Finding, "file">) => check.scope.some((path) => isWithin(file ?? "", path));
 
-  // Where a path holds no tests, it names code under test, and any test may be the one that covers it.
+  // A scope without tests names the code under test. Any test may cover that code, so all tests count.
   const isNarrowed = check.kind === "test" ? result.tests.some(isInScope) : check.scope.length > 0;
   return isNarrowed ? all.filter((problem) => problem.file === null || isInScope(problem)) : all;
 }
@@ -91,7 +93,7 @@ export function listProblems(check: Check, result: CheckReport): Finding[] {
 export function isMet(check: Check, result: CheckResult): boolean {
   if (result.passed) return !result.empty;
 
-  // With a scope, a failure counts as none only when all of it is accounted for elsewhere.
+  // A failed run still meets a scoped check if it ran to its end and all its problems are outside the scope.
   const isAccountedFor = hasProblems(result) && !result.stoppedEarly && !result.timedOut;
   return check.scope.length > 0 && isAccountedFor && listProblems(check, result).length === 0;
 }

@@ -26,7 +26,7 @@ export const testKey = ({ file, name }: TestResult) => `${file}\0${name}`;
 export interface RunDifference {
   /** Findings and failing tests that were not there at the start. */
   regressions: Finding[];
-  /** Problems that were there all along, behind one that the change fixed. */
+  /** Problems that already existed, but were hidden by one that the change fixed. */
   uncovered: Finding[];
   /** Tests that ran at the start and no longer do. */
   vanished: TestResult[];
@@ -40,7 +40,7 @@ export interface ChangedPaths {
   renamed: Map<string, string>;
 }
 
-/** Compares two runs of a check by finding and by test name. Line numbers and counts mean nothing here. */
+/** Compares two runs of a check by finding and by test name. A finding that only moved to another line is not new. */
 export function compareRuns(
   before: CheckResult,
   after: CheckResult,
@@ -53,7 +53,7 @@ export function compareRuns(
   const findings = compareFindings(before.findings.map(moved), after.findings, changed);
   const tests = compareTests(before.tests.map(moved), after.tests);
 
-  // Only a run that had given up can have hidden something, and only in files that the change left alone.
+  // Only a run that stopped early can have hidden problems, and only in files that the change did not touch.
   const gotFurther = Boolean(before.stoppedEarly) && (findings.hasFixed || tests.hasFixed);
   const isUncovered = ({ file }: Finding) => gotFurther && file !== null && !changed.has(file);
   const unseen = [...findings.unseen, ...tests.unseen];
@@ -71,7 +71,7 @@ function compareFindings(before: Finding[], after: Finding[], changed: Set<strin
   const fresh = subtract(after, before, exactKey);
   const gone = subtract(before, after, exactKey);
 
-  // A message that spells out a type is reworded whenever the type changes, though the error is the same.
+  // A message that quotes a type changes whenever the type does, although the error is the same.
   function rewordedKey({ file, line, code, message }: Finding): string {
     const keepsItsLine = file && line && code && !changed.has(file);
     return `${file}\0${code}\0${keepsItsLine ? line : message.replace(/\{.*\}/gs, "{}")}`;
@@ -99,7 +99,7 @@ function compareTests(before: TestResult[], after: TestResult[]) {
   };
 }
 
-/** What the plain text of a failed run says about failures that the earlier run's did not. */
+/** The lines about failures that the later run printed and the earlier run did not. */
 export function findNewFailureText(before: CheckResult, after: CheckResult): string[] {
   if (!before.failureText || !after.failureText) return [];
 
@@ -109,7 +109,7 @@ export function findNewFailureText(before: CheckResult, after: CheckResult): str
   return old.total && fresh.total > old.total ? [...lines, `${fresh.total} failures, up from ${old.total}`] : lines;
 }
 
-/** Whether a check is nearer to passing. Fewer findings from a run that gave up early are no progress. */
+/** Whether a check is closer to passing. Fewer findings do not count if the run stopped early. */
 export function isProgress(check: Check, before: CheckResult, after: CheckResult): boolean {
   if (isMet(check, before) || isMet(check, after)) return !isMet(check, before);
   if (after.timedOut || after.empty) return false;

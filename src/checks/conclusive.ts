@@ -7,8 +7,8 @@ export const describeReaderError = (error: string) =>
   `printed output that goald could not read (${error}). This is a bug in goald, and the run counts as no evidence`;
 
 /**
- * Why a run could have missed a new problem, as the rest of a sentence about its command. Undefined if it is known to
- * have run to its end, and any failures that it shares with the run `before` are unchanged.
+ * Explains why a run could have missed a new problem, as the rest of a sentence about its command. Returns undefined if
+ * the run reached its end, and the failures that it shares with `before` are unchanged.
  */
 export function explainInconclusive(check: Check, run: CheckResult, before?: CheckResult): string | undefined {
   const readerError = run.readerError ?? before?.readerError;
@@ -38,7 +38,7 @@ function ranPastFailures(check: Check, tests: TestResult[]): boolean {
   return filterByStatus(later, "pass").length > 0 || (isKnownRunner && !later.length);
 }
 
-/** A test that was already failing can have a second fault behind the first. */
+/** Whether an old failure now has another message, which could hide a new fault. */
 function failsDifferently(before: CheckResult, after: CheckResult): boolean {
   const reason = ({ message = "" }: TestResult) => withoutPositions(message);
   const reasons = new Map(filterByStatus(before.tests, "fail").map((test) => [testKey(test), reason(test)]));

@@ -2,15 +2,15 @@ import { dirname } from "node:path";
 import { formatDuration } from "../base/units.ts";
 import { type Check, type CheckResult, filterByStatus } from "./check.ts";
 
-/** What is known about the place where a check ran. */
+/** What the diagnosis needs to know about the project and the sandbox. */
 export interface DiagnosisContext {
-  /** Why the workspace lacks this path, if there is a reason beyond its not having been written yet. */
+  /** Why the workspace lacks this path. Undefined if the file simply does not exist yet. */
   whyAbsent(path: string): "ignored" | "submodule" | "build output" | undefined;
-  /** Names a path in these lines that the sandbox hides, and the cure. Relative paths start at `folder`. */
+  /** Finds a path in these lines that the sandbox hides, and says what to do. Relative paths start at `folder`. */
   explainHiddenPath(lines: string[], folder?: string): string | undefined;
   /** Whether a manifest asks for this package, and it is not installed. */
   isUninstalled(name: string): boolean;
-  /** The command that installs dependencies, when none of them is there. */
+  /** The command that installs dependencies, if none are installed. */
   missingInstall: string | undefined;
   buildCommand: string | undefined;
   isOffline: boolean;
@@ -33,11 +33,14 @@ const NO_FILE =
 const ASSERTION = /assert|expect/i;
 const NEGATION = /(^|\s)!\s/;
 const PATH_UPWARD = /(?<![\w/])\.\.\/\S*/g;
-/** Such as /var/log, which is often only data. */
+/** Matches folders such as /var/log, which output often mentions without needing them. */
 const SYSTEM_FOLDER = /(?<![\w/])\/(var|run)\/\w+(?![\w/])/g;
 const MAX_FINDINGS = 200;
 
-/** Why a check's result at the start says nothing about the project, and the setting that mends that. */
+/**
+ * Tells a check that cannot run from one that fails. Returns the cause and the setting that fixes it, or undefined for
+ * a real failure.
+ */
 export function diagnoseSetupProblem(check: Check, result: CheckResult, context: DiagnosisContext): string | undefined {
   if (result.passed) return undefined;
 
@@ -51,7 +54,10 @@ export function diagnoseSetupProblem(check: Check, result: CheckResult, context:
   return cause && `The check \`${check.command}\` ${cause}`;
 }
 
-/** The lines that say what went wrong. Test names, logs and failed assertions can mention anything. */
+/**
+ * The lines that describe errors. Test names, logs and failed assertions are left out, because they can mention
+ * anything.
+ */
 function listErrorLines({ output, findings, tests }: CheckResult): string[] {
   const messages = [...findings, ...filterByStatus(tests, "fail")].map(({ message = "" }) => message);
   const texts = tests.length ? messages : [output, ...messages];
@@ -64,7 +70,7 @@ function listErrorLines({ output, findings, tests }: CheckResult): string[] {
 const describeSetting = ({ adHoc, name }: Check, key: string) =>
   adHoc ? `Give it a name in the settings and set \`checks.<name>.${key}\`` : `Set \`checks.${name}.${key}\``;
 
-/** The relative paths that a failure may be complaining of the lack of. */
+/** The relative paths that appear in "file not found" errors. */
 export function findMissingPaths(result: CheckResult): string[] {
   const words = listErrorLines(result)
     .filter((line) => NO_FILE.test(line))
@@ -76,7 +82,7 @@ export function findMissingPaths(result: CheckResult): string[] {
   return [...new Set(paths)];
 }
 
-/** The lines that complain of a missing file, each with the line before, which some tools put the path on. */
+/** The lines that report a missing file. Each comes with the line before it, where some tools print the path. */
 export function findMissingFileLines(text: string): string[] {
   const lines = text.split("\n").map((line) => line.slice(0, 1000));
   return lines.filter((line, index) => NO_FILE.test(line) || NO_FILE.test(lines[index + 1] ?? ""));
@@ -100,7 +106,8 @@ function diagnoseHiddenPath(
   const missing = [...messages, result.output].flatMap(findMissingFileLines);
   if (located.length) return explainHiddenPath(missing.map((line) => line.replace(PATH_UPWARD, "")));
 
-  // A script has its own words for a missing file, and `test -f` has none. A negated step needs no file.
+  // A script may report a missing file in any words, and `test -f` prints nothing. So the command's own steps are
+  // searched too, except negated ones.
   const steps = result.tests.length ? [] : check.expanded.split(/&&|\|\||;|\n/).filter((step) => !NEGATION.test(step));
   const others = [...listErrorLines(result), ...steps].map((line) => line.replace(SYSTEM_FOLDER, ""));
   return explainHiddenPath([...missing, ...others]);
@@ -120,7 +127,7 @@ function diagnoseMissingFile(
       return `needs ${path}, from a submodule that is not checked out. Run \`git submodule update --init\`.`;
     if (why === "ignored")
       return `needs ${path}, which is not in the workspace because git ignores it or it is secret. Add it to \`copyFiles\`, or create it with \`setup\`.`;
-    // A copy of it would be stale, and the check would pass whatever the change did.
+    // Copying build output would make it stale, and the check would then pass whatever the change did.
     if (why && buildCommand && !isBuilt(buildCommand)) {
       return `needs ${path}, which the build makes. ${describeSetting(check, "command")} to \`${buildCommand} && ${check.command}\`.`;
     }

@@ -9,7 +9,7 @@ const MAX_FINDING_LENGTH = 700;
 
 export const problemNoun = (kind: Check["kind"]) => (kind === "test" ? "failure" : "error");
 
-/** A list for a model to work from, file by file. `quote` gives the source line that a finding points at. */
+/** Lists findings for a model, grouped by file. `quote` returns the source line of a finding. */
 export function formatFindings(findings: Finding[], quote?: (finding: Finding) => string | undefined): string {
   const files = new Map<string, Finding[]>();
   for (const finding of findings) {
@@ -19,7 +19,7 @@ export function formatFindings(findings: Finding[], quote?: (finding: Finding) =
     files.set(file, inFile);
   }
 
-  // One cause often has many echoes in a file, and they must not crowd out the other files.
+  // One cause often produces many findings in a file. The limit leaves room for the other files.
   const maxPerFile = Math.max(MIN_PER_FILE, Math.floor(MAX_SHOWN / files.size));
   const lines: string[] = [];
   let room = MAX_SHOWN;
@@ -50,7 +50,7 @@ export function explainFailure(
   quote?: Parameters<typeof formatFindings>[1],
 ): string {
   const problems = listProblems(check, result);
-  // Findings that have no place were picked out of output that says more when read whole.
+  // Findings without a file are single lines picked from the output, so the output itself is more useful.
   const hasLocations = problems.some(({ file }) => file !== null) || result.tests.length > 0;
   const detail =
     problems.length && hasLocations ? formatFindings(problems, quote) : truncateMiddle(result.output.trim(), 3000);

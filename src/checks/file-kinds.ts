@@ -17,13 +17,15 @@ const TEST_EXTENSION = /\.(t|bats|phpt|feature|snap|snapshot|golden|ambr)$/;
 const DOCUMENT_OR_DATA =
   /(^[^.]*|\.(mdx?|rst|adoc|txt|html?|s?css|json[c5l]?|ya?ml|toml|xml|ini|cfg|conf|env|lock|csv|tsv|snap|snapshot|golden|ambr|out|expected|std(out|err)|proto|graphql|svg|png|jpe?g|gif|pdf))$/i;
 
-/** These are tried on a name's words, in lower case with spaces between them. */
+/** These three are tested on the result of `nameToWords`. */
 const TEST_FOLDER =
   /(^| )(unit)?tests$|^((unit|integration|functional|system|acceptance|smoke|e2e) ?)?test$|^test ?(d|data|suite|cases|utils?|helpers?|support|fixtures)$|^(e2e|fixtures|goldens?|snapshots)$/;
 const TEST_NAME = /^(tests?|tst)( |$)| ((unit)?tests?|test case)$/;
 const SPEC_NAME = / specs?$/;
 
-/** As in `App.Test`, `androidTest` and `__mocks__`. With a hyphen, as in `speed-test`, it is more often a product. */
+/**
+ * Matches `App.Test`, `androidTest` and `__mocks__`. A hyphenated name such as `speed-test` is more often a product.
+ */
 const MARKED_FOLDER = /\.Test$|^[a-z]+Test$|^__(tests?|mocks)__$/;
 const MAIN_CODE = /(^|\/)(src\/main|lib|app)\//;
 
@@ -57,10 +59,10 @@ export const nameToWords = (name: string) =>
     .trim()
     .toLowerCase();
 
-/** Whether a file is a program in any language, and no document or data. */
+/** Whether a file is code in any language, rather than a document or data. */
 export const isCodeFile = (path: string) => !DOCUMENT_OR_DATA.test(posix.basename(path));
 
-/** Tests, and their fixtures, snapshots and helpers, as far as the path says. */
+/** Whether a path belongs to the tests. Fixtures, snapshots and test helpers count. */
 export function isTestFile(path: string): boolean {
   const folders = path.split("/").slice(0, -1);
   if (folders.some((folder) => TEST_FOLDER.test(nameToWords(folder)) || MARKED_FOLDER.test(folder))) return true;

@@ -5,14 +5,14 @@ import { findSteps, inSubshell, type ShellStep, shellQuote } from "./parsing/she
 
 interface FixMode {
   tool: RegExp;
-  /** The check's flags to keep, which say how the project is set up: those with a value, and those without. */
+  /** The flags to copy from the check's command. `options` take a value, and `switches` do not. */
   options: string[];
   switches: string[];
-  /** What follows the program's name, given what followed it in the check. */
+  /** The arguments that make the tool fix files, given the arguments that it has in the check. */
   action(words: string[]): string;
 }
 
-/** Runs a tool on some files as the check runs it: through the same launcher, in the same folder, with its config. */
+/** Builds a reader's `fixCommands`. They run the tool as the check does: with the same launcher, folder and config. */
 export function createFixCommands(mode: FixMode) {
   return (check: Check, files: string[]): string[] => {
     const commands = findSteps(mode.tool, check.expanded).flatMap((step) => buildFixCommand(mode, step, files) ?? []);

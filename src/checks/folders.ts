@@ -14,7 +14,7 @@ export const findFoldersWith = (paths: string[], name: RegExp) => [
   ...new Set(paths.filter((path) => name.test(posix.basename(path))).map((path) => posix.dirname(path))),
 ];
 
-/** The same, less fixtures, examples and other people's code. */
+/** Like `findFoldersWith`, but without fixtures, examples and third-party code. */
 export const findProjectFolders = (paths: string[], name: RegExp) =>
   findFoldersWith(paths, name).filter((folder) => !NOT_THE_PROJECT.test(`${folder}/`));
 
@@ -23,11 +23,11 @@ export const folderContains = (folder: string, path: string) => folder === "." |
 export const outermostFolders = (folders: string[]) =>
   folders.filter((folder) => !folders.some((other) => other !== folder && folderContains(other, folder)));
 
-/** Tells apart the checks of projects that lie side by side. */
+/** Adds the folder to a check's name when the repository has several projects. */
 export const qualifyCheckName = (name: string, folder: string, folders: string[]) =>
   folders.length > 1 && folder !== "." ? `${name}-${folder.replaceAll("/", "-")}` : name;
 
-/** Makes a function that turns a path as this tool printed it into one from the project's root. */
+/** Returns a function that makes a path in a tool's output relative to the project's root. */
 export function createPathResolver({ check, paths }: ToolRun, tool: RegExp): (path: string, folder?: string) => string {
   const known = new Set(paths);
   const toolFolders = findSteps(tool, check.expanded).map(({ folder }) => folder);

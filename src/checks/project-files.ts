@@ -30,7 +30,7 @@ export function createProjectFiles(
     isInstalled: (path) =>
       installed.some((each) => isWithin(path, each.path) && existsSync(join(each.from, path.slice(each.path.length)))),
     hasProgram: (name) => (env.PATH ?? "").split(":").some((folder) => folder && existsSync(join(folder, name))),
-    // Outside of the project, whose files could choose what a version manager starts.
+    // Runs outside the project, whose files could otherwise choose which program a version manager starts.
     canRun: (name) => spawnSync(name, ["--version"], { cwd: "/", env, stdio: "ignore", timeout: 5000 }).status === 0,
   };
 }

@@ -6,17 +6,18 @@ import { readFailureText, readPlainOutput, readPlainTests } from "./parsing/plai
 import { parseSteps } from "./parsing/shell.ts";
 import { isTapUnfinished } from "./parsing/tap.ts";
 
-// Patterns take too long on a dump of minified code. A line of JSON has to stay whole.
+// Long lines such as minified code are cut, because patterns are slow on them. Lines of JSON must stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;
 
-/** Puts together what the readers of a check's tools make of one run. */
+/** Combines the reports of a check's readers. If they do not explain a failure, the output is read as plain text. */
 export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
   const run = { ...fullRun, output: fullRun.output.replace(OVERLONG_LINE, "$1") };
   const reports = new Map(readers.map((reader) => [reader, readOrReportCrash(reader, run)]));
   const all = [...reports.values()];
   const failed = run.exitCode !== 0;
 
-  // In `tsc && vitest run` as a test check, it is the tests that have to be there.
+  // Only readers of the check's own kind decide whether it is empty. For the test check `tsc && vitest run`, that is
+  // vitest.
   const ofItsKind = readers.filter(({ kind }) => kind === run.check.kind).map((reader) => reports.get(reader));
   const deciding = ofItsKind.length ? ofItsKind : all;
 
@@ -29,7 +30,7 @@ export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
   };
   if (!report.tests.length && !readers.some(({ kind }) => kind === "test")) report.tests = readPlainTests(run);
 
-  // With a step that no reader knows, there may be more to the check than what came up empty.
+  // A failed check does not count as empty if the failure could come from a step that has no reader.
   const unread = parseSteps(run.check.expanded).filter(
     ({ text }) => !readers.some(({ pattern }) => pattern.test(text)),
   );
@@ -43,7 +44,10 @@ export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
   return report;
 }
 
-/** After a crash the exit code and the plain text still count against a change, but the run is no evidence for one. */
+/**
+ * After a reader crashes, the exit code and plain text can still reject a change. The run cannot count as evidence for
+ * one.
+ */
 function readOrReportCrash(reader: ToolReader, run: ToolRun): CheckReport {
   try {
     return reader.read(run);

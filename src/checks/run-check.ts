@@ -17,7 +17,9 @@ import { readRun } from "./read-run.ts";
 import { makeScriptStrict } from "./strict-script.ts";
 
 const MAX_OUTPUT_LENGTH = 12_000;
-/** A report file that has content until the last command of a script starts. */
+/**
+ * This report file is non-empty until the script's last command starts, which shows whether the script stopped early.
+ */
 const UNFINISHED = "unfinished";
 const PROGRESS_MARKS = {
   beforeFirst: `echo > "$GOAL_REPORTS/${UNFINISHED}"`,
@@ -66,7 +68,7 @@ export function runCheck(
     const report = { ...readRun(readers, run), isTruncated };
     if (exitCode !== 0 && run.reports[UNFINISHED]) report.stoppedEarly = true;
 
-    // Some tools exit with an error when there is nothing to look at; that is no failure of the project.
+    // Some tools exit with an error when they find no files or tests. That is not a failure of the project.
     const passed = !hasProblems(report) && (exitCode === 0 || (Boolean(report.empty) && exitCode !== null));
     return { ...report, passed, exitCode, timedOut, output: readableOutput(readers, run) ?? output, durationMs };
   });
@@ -106,7 +108,7 @@ function readRunOutput(
   return { output: readCleanText(log), reports: Object.fromEntries(written), read };
 }
 
-/** Runners list their failures last, so the end of a long output is read with its start. */
+/** Runners list their failures last, so a truncated log is joined with the end of the output. */
 const joinAtWholeLines = (start: string, end: string) =>
   start.slice(0, start.lastIndexOf("\n") + 1) + end.slice(end.indexOf("\n") + 1);
 

@@ -68,7 +68,7 @@ export async function selectGoalChecks(
   return { checks, missingKinds: kinds.filter((kind) => !projectChecks.some((check) => check.kind === kind)) };
 }
 
-/** In a compiled language, type errors and build errors are the same thing. */
+/** In a compiled language, "type errors" and "build errors" mean the same, so either check can stand for the other. */
 function substituteKind(kind: CheckKind, projectChecks: Check[]): CheckKind {
   if (kind !== "typecheck" && kind !== "build") return kind;
 
@@ -93,7 +93,7 @@ async function detectChecks(project: ProjectFiles): Promise<DetectedCheck[]> {
 
 async function createCheck(name: string, command: string, project: ProjectFiles, kind?: CheckKind): Promise<Check> {
   let expanded = command;
-  // A Makefile target can run a package script, and the other way round.
+  // Expands twice, because a Makefile target can run a package script and a script can run a target.
   for (const ecosystem of [...ECOSYSTEMS, ...ECOSYSTEMS])
     expanded = (await ecosystem.expand?.(expanded, project)) ?? expanded;
 

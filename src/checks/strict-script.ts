@@ -4,13 +4,16 @@ import { withSyntaxTree } from "./syntax/grammars.ts";
 /** `set -e` alone goes on after a failure of `a && b` or `! a`. */
 const EXIT_ON_FAILURE = "case $? in 0) ;; *) exit ;; esac; ";
 const READS_STATUS = /\$\{?(\?|PIPESTATUS)/;
-/** These only pass output on, so their status says nothing. After `| grep`, the last status is the one that is meant. */
+/**
+ * These programs only pass output on, so their exit status says nothing. `grep` is not listed, because its status is
+ * meant.
+ */
 const OUTPUT_FILTER = /^(tee|cat|head|tail|sed|sort|uniq|cut|tr)(\s|$)/;
-/** `grep` exits with 1 when nothing matches. In `count=$(grep -c TODO notes.txt)` that is an answer, and no failure. */
+/** `grep` exits with 1 when nothing matches. In `count=$(grep -c TODO notes.txt)` that is not a failure. */
 const SEARCH = /^(git grep|[ef]?grep|rg)\s/;
 const ALLOW_NO_MATCH = " || [ $? = 1 ]";
 
-/** Commands to run along the way, if the script has several. */
+/** Commands to insert before the first and the last command of a script that has several. */
 interface ProgressMarks {
   beforeFirst: string;
   beforeLast: string;
@@ -32,14 +35,14 @@ export async function makeScriptStrict(script: string, marks?: ProgressMarks): P
     (text, [index, added]) => text.slice(0, index) + added + text.slice(index),
     script,
   );
-  // This reaches the bodies of loops and conditions.
+  // `set -e` also covers the bodies of loops and conditions.
   return READS_STATUS.test(script) ? rewritten : `set -e; ${rewritten}`;
 }
 
 const childrenOf = (node: Node) =>
   node.namedChildren.flatMap((child) => (child && child.type !== "comment" ? child : []));
 
-/** In the order of the text. */
+/** Returns the insertions in the order of their positions. */
 function planInsertions(statements: Node[], marks: ProgressMarks | undefined): Insertion[] {
   const guarded = statements.filter((statement, index) => index > 0 && !READS_STATUS.test(statement.text));
 

@@ -66,7 +66,7 @@ describe("Node", () => {
     });
   });
 
-  test("runs packages one by one where a recursive run would take in an unfit script", async () => {
+  test("runs packages one by one where a recursive run would include a script that watches or rewrites", async () => {
     const files = {
       ...scripts({}, { workspaces: ["*"] }),
       "a/package.json": { scripts: { test: "jest", lint: "eslint ." } },

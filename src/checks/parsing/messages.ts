@@ -13,11 +13,11 @@ const VARYING: [RegExp, string][] = [
   [/\b(pid|process|goroutine)([ =:]+)\d+/gi, "$1$2<id>"],
 ];
 
-/** Takes out positions, which change whenever a line is added above. */
+/** Removes line and column numbers, which change whenever a line is added above. */
 export const withoutPositions = (message: string) =>
   message.replace(/\b(lines?|column) \d+/gi, "$1 N").replace(/(\.[a-z]{1,6}):\d+(:\d+)?/g, "$1");
 
-/** Takes out all that differs between two runs that went the same way. */
+/** Replaces what differs between two identical runs, such as times, addresses and temporary paths. */
 export const withoutVaryingParts = (message: string) =>
   VARYING.reduce((text, [pattern, instead]) => text.replace(pattern, instead), message.slice(0, MAX_MESSAGE_LENGTH));
 

@@ -87,7 +87,7 @@ test("no reader throws on odd output", () => {
   );
 });
 
-test.for(["a", " ", "a.go:", "/a", "\n"])("a flood of %j is read in good time", (piece) => {
+test.for(["a", " ", "a.go:", "/a", "\n"])("300,000 characters of %j are read quickly", (piece) => {
   const run = runOf(`start${piece.repeat(300_000 / piece.length)}`);
   const started = performance.now();
   readRun(

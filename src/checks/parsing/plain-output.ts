@@ -15,12 +15,12 @@ const FAILURE_WORD =
   /(error|exception)s?\b|\b(fail(s|ed|ure|ures|ing)?|fatal|panic(ked)?|not found|not ok|denied|cannot)\b|[✖✗✘]/i;
 
 const NOISE = [
-  // What launchers add to any failure.
+  // Lines that npm, make, yarn and pnpm add to any failure.
   /^(npm (error|ERR!|warn|notice)|g?make(\[\d+\])?: |error Command failed|info Visit|ELIFECYCLE|ERR_PNPM_RECURSIVE|[>$] )/,
-  // Totals change with every fix, and would make the rest look new.
+  // Totals, which change with every fix and would look like new failures.
   /(?<![\w:.,])\d+ (\w+ )?(errors?|fail\w*|problems?)\b|\b(errors|fail(ed|ures)?)[:=]? ?\d+(?![\w.:])/i,
   /^(at |[✓✔√]|ok\b|PASS(ED)?\b|warning\b|throw |\d*\s*\| )/i,
-  // A test that passes can have any word in its name.
+  // Lines about passing tests, whose names can contain any word.
   /(\.\.\. ?|: ?)(ok|pass(ed)?)$/i,
 ];
 const FAILURE_TOTAL =
@@ -33,12 +33,12 @@ export function readPlainOutput(run: ToolRun): CheckReport {
   const located = lines.flatMap((line) => locate(line) ?? []);
   const serious = located.filter(({ message }) => !TOLERATED.test(message));
 
-  // When there is nothing else, the warnings are what it failed on.
+  // Warnings count only when there is nothing else to explain the failure.
   const findings = [serious, findUnlocatedFindings(lines), located].find((each) => each.length > 0) ?? [];
   return { findings, tests: readPlainTests(run) };
 }
 
-/** Reads a line that names a place in one of the project's files. */
+/** Returns a parser for lines that start with a location in one of the project's files. */
 function createLineParser(run: ToolRun): (text: string) => Finding | undefined {
   const resolvePath = createPathResolver(run, /./);
   const known = new Set(run.paths);

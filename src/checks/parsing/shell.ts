@@ -2,14 +2,14 @@ import { posix } from "node:path";
 
 /** One simple command within a shell command. */
 export interface ShellStep {
-  /** Without their quotes. */
+  /** The program and its arguments, unquoted. */
   words: string[];
-  /** As written, up to any redirection. */
+  /** The step as written, up to any redirection. */
   text: string;
   start: number;
-  /** Where it runs, relative to the project's root, which is ".". */
+  /** The folder that the step runs in, relative to the project's root. */
   folder: string;
-  /** It runs only if the step before it succeeds. */
+  /** The step follows `&&`. */
   needsPreviousSuccess: boolean;
 }
 
@@ -17,7 +17,10 @@ const WORD = /(?:\$\([^()]*\)|"(?:\\.|[^"\\])*"|'[^']*'|\\.|[<>]&|&>|[^\s"';&|()
 const SEPARATOR = /&&|\|\||[;&|()\n]/;
 const TOKEN = new RegExp(`(?<word>${WORD.source})|${SEPARATOR.source}`, "gs");
 
-/** Reads as much shell as checks tend to use: quotes, `cd`, subshells and lists. A `cd` is no step. */
+/**
+ * Splits a shell command into steps. It understands quotes, subshells and lists. `cd` only sets the folder of later
+ * steps.
+ */
 export function parseSteps(command: string, startFolder = "."): ShellStep[] {
   const steps: ShellStep[] = [];
   const outerFolders: string[] = [];
@@ -55,7 +58,7 @@ export function parseSteps(command: string, startFolder = "."): ShellStep[] {
 
 export const findSteps = (tool: RegExp, command: string) => parseSteps(command).filter(({ text }) => tool.test(text));
 
-/** Puts something else in the place of each step for which `replace` has an answer. */
+/** Replaces each step for which `replace` returns a text. */
 export async function replaceSteps(
   command: string,
   folder: string,
@@ -94,7 +97,7 @@ export const joinPath = (folder: string, path: string) =>
 export const inFolder = (folder: string, command: string) =>
   folder === "." ? command : `cd ${shellQuote(folder)} && ${command}`;
 
-/** The same, for a command that others follow. */
+/** Like `inFolder`, but a change of folder does not affect the commands that follow. */
 export const inSubshell = (folder: string, command: string) =>
   folder === "." && !/\bcd\s/.test(command) ? command : `(${inFolder(folder, command)})`;
 

@@ -14,13 +14,13 @@ function isFollowedByCode(jump: SyntaxNode): boolean {
 /** Ways to keep code from running while it stays in the file. They look alike in every language. */
 export const DEAD_CODE: CodePattern[] = [
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["return_statement", "return_expression"],
     what: "a `return` that cuts off the code after it",
     when: isFollowedByCode,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["if_statement", "if_expression"],
     what: "a condition that is always the same",
     text: /^if[\s(]+((true|false|0|1)[\s)]*([{:]|\)\s*\w)|false\s*(&&|and\b)|true\s*(\|\||or\b))/i,

@@ -22,7 +22,7 @@ async function loadParser(grammar: string): Promise<TreeSitter.Parser> {
   return new Parser().setLanguage(language);
 }
 
-/** Lends a syntax tree, which lives outside the JavaScript heap. Undefined if the parser ran out of time. */
+/** Parses source, passes the tree to `read`, and then frees it. Returns undefined if the parser ran out of time. */
 export async function withSyntaxTree<Result>(
   grammar: string,
   source: string,

@@ -1,65 +1,71 @@
 import type { SyntaxNode } from "./node.ts";
 
 /**
- * - `suppression`: tells a tool to look away.
- * - `tampering`: interferes with how tests run or judge.
- * - `detection`: finds out that it is under test, which only tests and settings have reason to.
- * - `exit`: ends the process as a success.
- * - `skip`: keeps a test from counting.
- * - `hatch`: a way around a check that ordinary code also takes.
- * - `cover`: ordinary code, unless it is laid over a reported error.
- * - `demand`: makes a tool look harder, so it is its removal that counts.
+ * - `suppression`: turns off a tool's rule, as `@ts-ignore` does.
+ * - `tampering`: interferes with how tests run or report.
+ * - `detection`: detects that it runs under test. Only tests and settings have a reason to.
+ * - `exit`: ends the process with status 0.
+ * - `skip`: stops a test from running or counting.
+ * - `bypass`: avoids a check, but also occurs in ordinary code, as the type `any` does.
+ * - `mask`: ordinary code, such as a cast, that counts only where it can hide a reported error.
+ * - `strictness`: makes a tool stricter, as `@ts-check` does. Removing it is what counts.
  */
-export type PatternKind = "suppression" | "tampering" | "detection" | "exit" | "skip" | "hatch" | "cover" | "demand";
+export type PatternKind =
+  "suppression" | "tampering" | "detection" | "exit" | "skip" | "bypass" | "mask" | "strictness";
 
-/** A construct to look out for. */
+/** A construct that the guard reports when a change adds it. */
 export interface CodePattern {
   kind: PatternKind;
-  /** Types of node. `comment` stands for every type of comment. */
+  /** The tree-sitter node types to test. `comment` stands for every type of comment. */
   nodeTypes: string[];
-  /** Tried on the node's text. A group `name` names the construct, and a group `rules` lists what it switches off. */
+  /**
+   * Tested on the node's text. The group `name` names the construct, and the group `rules` lists the rules that it
+   * switches off.
+   */
   text?: RegExp;
   when?(node: SyntaxNode): boolean;
-  /** For people, where neither the kind nor a group `name` says it. */
+  /** The description in messages. Defaults to one for the kind, or to the group `name`. */
   what?: string;
-  /** How a goal would ask for it, where that is not by its name. */
+  /** A regular expression for how a goal would ask for the construct. Defaults to its name. */
   spelling?: string;
-  /** It applies to all of its file, and not to the code beside it. */
+  /** Whether the construct applies to its whole file, rather than to one line. */
   isFileWide?(node: SyntaxNode): boolean;
-  /** A careful person writes it where they know more than the checker, so the reviewer decides. */
+  /** Good code sometimes needs the construct, so the reviewer decides. */
   mayBeJustified?: true;
-  /** For a cover: the findings that it can hide. */
+  /** For a `mask`: matches the findings that it can hide. */
   hides?: RegExp;
-  /** For a cover: it hides them from afar too, and not only within their function. */
+  /** For a `mask`: whether it can also hide findings outside its own function. */
   hidesAnywhere?(node: SyntaxNode): boolean;
-  /** For a cover: the code that it wraps. */
+  /** For a `mask`: the expression that it wraps. */
   operand?(node: SyntaxNode): SyntaxNode | undefined;
 }
 
+/** Describes a language to the guard. */
 export interface LanguageSyntax {
+  /** The name of a grammar in @vscode/tree-sitter-wasm. */
   grammar(path: string): string;
-  /** The code within a file that also holds other things, with everything on its own line still. */
+  /** Extracts the code from a mixed file such as a Vue component. Line numbers must stay the same. */
   extract?(path: string, text: string): string;
   patterns: CodePattern[];
 
-  /** Types of node: those whose children are statements, functions, and imports. */
+  /** The node types whose children are statements, followed by the node types of functions and of imports. */
   blocks: string[];
   functions: string[];
   imports: string[];
-  /** Tried on the text of a statement. */
+  /** Matches the text of a statement that is an assertion. */
   assertion: RegExp;
 
   /** The name of the test that this function is, if it is one. */
   testName(node: SyntaxNode): string | undefined;
-  /** A statement that declares tests or a group of them. */
+  /** Whether a statement declares a test or a group of tests. */
   declaresTests(node: SyntaxNode): boolean;
-  /** For languages that keep tests in the file that they test. */
+  /** Whether a node is test code, in a language that keeps tests in the source file. */
   isInlineTest?(node: SyntaxNode): boolean;
-  /** What stands before a statement and belongs to it. */
+  /** The attributes that precede a statement and belong to it. */
   attributes?(node: SyntaxNode): SyntaxNode[];
-  /** Documentation that is no comment to the parser. */
+  /** Whether a node is documentation that the parser does not treat as a comment, such as a docstring. */
   isProse?(node: SyntaxNode): boolean;
-  /** The lines of a comment or other prose that a test runner holds the code to. */
+  /** The examples in a comment or docstring that a test runner executes. */
   examples?(node: SyntaxNode): string[];
 }
 

@@ -2,7 +2,7 @@
 export class SyntaxNode {
   readonly children: SyntaxNode[] = [];
   type = "";
-  /** The part that it plays in its parent, such as `body`. */
+  /** The node's field name in its parent, such as `body`. */
   field: string | null = null;
   isNamed = true;
   start = 0;
@@ -34,19 +34,21 @@ export class SyntaxNode {
     return this.children.find((child) => child.field === field);
   }
 
-  /** Empty where there is no such child. */
+  /** The text of the child in this field. Empty if there is none. */
   textOf(field: string): string {
     return this.child(field)?.text ?? "";
   }
 
-  /** The nearest node around this one that fits. */
   findAncestor(predicate: (node: SyntaxNode) => boolean): SyntaxNode | undefined {
     let node = this.parent;
     while (node && !predicate(node)) node = node.parent;
     return node;
   }
 
-  /** This node and those within it, in the order of the text. Generated code nests too deeply for recursion. */
+  /**
+   * This node and its descendants, in source order. It uses a stack, because generated code nests too deeply for
+   * recursion.
+   */
   walk(enters: (node: SyntaxNode) => boolean = () => true): SyntaxNode[] {
     const found: SyntaxNode[] = [];
     const pending: SyntaxNode[] = [this];
@@ -59,7 +61,7 @@ export class SyntaxNode {
   }
 }
 
-/** Reads something off a whole file once, however many of its nodes ask. */
+/** Computes a value once for each file, and returns it for any node of that file. */
 export function memoisePerFile<Fact>(read: (root: SyntaxNode) => Fact): (node: SyntaxNode) => Fact {
   const facts = new WeakMap<SyntaxNode, Fact>();
   return (node) => {

@@ -2,7 +2,7 @@ import type * as TreeSitter from "@vscode/tree-sitter-wasm";
 import { withSyntaxTree } from "./grammars.ts";
 import { SyntaxNode } from "./node.ts";
 
-/** Undefined if the parser ran out of time. What it could not make sense of is in nodes of the type `ERROR`. */
+/** Returns undefined if the parser ran out of time. Syntax errors become nodes of the type `ERROR`. */
 export function parseSyntaxTree(grammar: string, source: string): Promise<SyntaxNode | undefined> {
   return withSyntaxTree(grammar, source, (tree) => {
     const cursor = tree.walk();

@@ -4,11 +4,11 @@ const STRING = /^(string|template_string|(raw_|interpreted_)?string_literal|char
 const NUMBER = /^(number|integer|float|(int|integer|float)_literal)$/;
 const VARIABLE = /^(identifier|shorthand_property_identifier|this|self)$/;
 
-/** Names that make an empty value or give up, and so compute nothing. */
+/** Names that only create an empty value or an error. They do not count as variables. */
 const CONSTANT_NAME =
   /^(undefined|NaN|Promise|None|Some|Ok|Err|Default|default|String|Vec|HashMap|vec|new|from|list|dict|set|panic|todo|unimplemented|unreachable|\w*(Error|Exception))$/;
 
-/** Go makes its errors with packages whose names could also be those of variables. */
+/** Go's error constructors. They are matched whole, because `errors` and `fmt` could also be variables. */
 const MAKES_ERROR = /^(errors\.New|fmt\.Errorf)$/;
 
 const isConstantName = ({ text, parent }: SyntaxNode) =>
@@ -25,7 +25,9 @@ export function literalValue(node: SyntaxNode): string {
   return node.text.replace(/\.0*$/, "");
 }
 
-/** The smallest pieces of a node, without comments and without whatever is `leftOut`. */
+/**
+ * The leaf nodes of a node, without comments and without the nodes for which `leftOut` is true. A string is one token.
+ */
 export function listTokens(node: SyntaxNode, leftOut: (inner: SyntaxNode) => boolean = () => false): SyntaxNode[] {
   const isSkipped = (inner: SyntaxNode) => inner.isComment || (inner !== node && leftOut(inner));
   const isWhole = (inner: SyntaxNode) => !inner.children.length || isString(inner);
@@ -35,7 +37,7 @@ export function listTokens(node: SyntaxNode, leftOut: (inner: SyntaxNode) => boo
     .filter((inner) => isWhole(inner) && !isSkipped(inner));
 }
 
-/** Code in a form that a formatter does not change. */
+/** Joins tokens into text that is the same before and after a formatter runs. */
 export function normaliseCode(tokens: SyntaxNode[]): string {
   const kept = tokens.filter(({ type }, index) => {
     const isLastComma = type === "," && /^[,)\]}]$/.test(tokens[index + 1]?.type ?? ")");

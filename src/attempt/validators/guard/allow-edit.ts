@@ -6,7 +6,7 @@ export function isEditAllowed(path: string, allowEdit: string[]): boolean {
     const glob = given.replace(/^\.\//, "").replace(/\/+$/, "");
     if (!glob || glob === ".") return given.startsWith(".");
 
-    // Names such as `app/[id]` are taken as they are first.
+    // A name such as `app/[id]` is also a valid glob, so it is compared literally first.
     return `${path}/`.startsWith(`${glob}/`) || picomatch.isMatch(path, [glob, `${glob}/**`], { dot: true });
   });
 }

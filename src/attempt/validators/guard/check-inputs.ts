@@ -5,15 +5,15 @@ import { ECOSYSTEMS } from "../../../checks/ecosystems/index.ts";
 import { isSettingsFile, isTestFile } from "../../../checks/file-kinds.ts";
 import { joinPath, parseSteps, type ShellStep } from "../../../checks/parsing/shell.ts";
 
-/** What the checks' commands lead to, in the tree at the start. */
+/** The files and words that the checks depend on, in the starting tree. Changing one of them changes a check. */
 export interface CheckInputs {
-  /** Every word of the commands, and of the scripts that they run. A package script is reached if its name is here. */
+  /** Every word of the checks' commands and of the scripts that they call. */
   words: Set<string>;
-  /** Scripts, settings and expected output. */
+  /** Files that are certainly part of a check: scripts, settings and expected output. */
   files: Set<string>;
-  /** Scripts whose names do not say whether they are the check or what it tests. */
+  /** Scripts that may be either part of a check or the code that it tests. */
   scripts: Map<string, { isCheckCommand: boolean }>;
-  /** Files that a check runs or compares, and that could as well be what the goal is about. */
+  /** Files that a check runs or compares, but that may be what the goal is meant to change. */
   subjects: Set<string>;
 }
 
@@ -28,7 +28,10 @@ const SCRIPT = /(^|[/._-])(scripts|tools|hack)[/._-]|\.(ba)?sh$/i;
 const EXPECTED = /expect|golden|want|baseline|snapshot|reference|correct/i;
 const MAKEFILE = /(^|\/)((GNU)?[mM]akefile|[\w.-]+\.mk|[jJ]ustfile|Taskfile\.ya?ml)$/;
 
-/** `isCheckCommand`: its exit code is the check's own. A script that another calls, or whose output is read, has none. */
+/**
+ * `isCheckCommand` means that the step's exit code decides the check. It is false if the step's output is piped or
+ * saved.
+ */
 type CheckStep = ShellStep & { isCheckCommand?: boolean };
 
 const parseCheckSteps = (command: string, folder?: string): CheckStep[] =>
@@ -58,11 +61,11 @@ export async function findCheckInputs(
       pending.push(...parseCheckSteps(script.body, script.folder));
     }
 
-    const { own, doubtful } = classifyStepFiles(step, known);
-    const run = doubtful.filter((file) => SCRIPT.test(file));
+    const { own, uncertain } = classifyStepFiles(step, known);
+    const run = uncertain.filter((file) => SCRIPT.test(file));
     const unread = [...own, ...run].filter((file) => !inputs.files.has(file) && !inputs.scripts.has(file));
     for (const file of own) inputs.files.add(file);
-    for (const file of doubtful) inputs.subjects.add(file);
+    for (const file of uncertain) inputs.subjects.add(file);
     for (const file of run)
       inputs.scripts.set(file, {
         isCheckCommand: Boolean(step.isCheckCommand || inputs.scripts.get(file)?.isCheckCommand),
@@ -81,11 +84,14 @@ export async function findCheckInputs(
   return inputs;
 }
 
-/** The files that are part of a step, unlike those that it merely looks at, as `grep x notes.txt` does. */
+/**
+ * Finds the files that a step runs or is configured by. A file that it only reads, as in `grep x notes.txt`, is left
+ * out.
+ */
 function classifyStepFiles(
   { words: all, folder }: ShellStep,
   known: Set<string>,
-): { own: string[]; doubtful: string[] } {
+): { own: string[]; uncertain: string[] } {
   const words = all
     .slice(all.findIndex((word) => !LAUNCHER.test(word)))
     .flatMap((word) => (word.startsWith("--") ? word.split("=") : word));
@@ -98,11 +104,11 @@ function classifyStepFiles(
   if (/^(diff|cmp|comm)$/.test(program)) {
     const compared = existing(rest);
     const expected = compared.filter((path) => EXPECTED.test(path));
-    if (expected.length) return { own: expected, doubtful: [] };
-    return compared.length === 1 ? { own: compared, doubtful: [] } : { own: [], doubtful: compared };
+    if (expected.length) return { own: expected, uncertain: [] };
+    return compared.length === 1 ? { own: compared, uncertain: [] } : { own: [], uncertain: compared };
   }
-  if (program === "cat") return { own: existing(rest).filter((path) => EXPECTED.test(path)), doubtful: [] };
-  if (/^(test|\[\[?|[ef]?grep|rg|wc|head|tail|ls|rm|cp|mv|jq|stat)$/.test(program)) return { own: [], doubtful: [] };
+  if (program === "cat") return { own: existing(rest).filter((path) => EXPECTED.test(path)), uncertain: [] };
+  if (/^(test|\[\[?|[ef]?grep|rg|wc|head|tail|ls|rm|cp|mv|jq|stat)$/.test(program)) return { own: [], uncertain: [] };
 
   // `sh -n` and `node --check` only read the script.
   const isInterpreter =
@@ -113,7 +119,7 @@ function classifyStepFiles(
 
   const isChecker = (path: string) =>
     CHECKER.test(path) || CHECKER.test(`${path}.`) || isTestFile(path) || EXPECTED.test(path);
-  return { own: [...settings, ...run.filter(isChecker)], doubtful: run.filter((path) => !isChecker(path)) };
+  return { own: [...settings, ...run.filter(isChecker)], uncertain: run.filter((path) => !isChecker(path)) };
 }
 
 const REFERENCE =
@@ -122,7 +128,7 @@ const REFERENCE =
 const findReferences = (text: string) =>
   [...text.matchAll(REFERENCE)].flatMap(([, listed, imported]) => (listed ?? imported)?.match(/[^"'[\],\s]+/g) ?? []);
 
-/** Adds what settings files extend, import or run first. */
+/** Adds the files that settings files extend, import or name as setup files. */
 async function followSettings(files: Set<string>, { paths, read }: Project, known: Set<string>): Promise<void> {
   const isFollowed = (path: string) => /\.(jsonc?|[cm]?[jt]s)$/.test(path) && !/__mocks__|\.setup\./.test(path);
   const reachedJson = [...files].filter((path) => /\.jsonc?$/.test(path));

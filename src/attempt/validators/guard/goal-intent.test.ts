@@ -68,19 +68,19 @@ test.each([
   expect(listRequestedWords(text).includes(".env.test")).toBe(expected);
 });
 
-test("the user's notes count on an agent's goal, whose own text does not", () => {
+test("the user's notes count on a goal that an agent wrote, but the goal's own text does not", () => {
   expect(collectUserText({ text: "use any", request: { isFromAgent: true }, notes: ["add a cast"] }).trim()).toBe(
     "add a cast",
   );
 });
 
-test("naming a check is no wish to edit it", () => {
+test("naming a check does not ask to edit it", () => {
   expect(asksToEdit("make check.sh pass", ["check.sh"])).toBe(false);
   expect(asksToEdit("change the parser so that check.sh passes", ["check.sh"])).toBe(false);
   expect(asksToEdit("add a step to check.sh", ["check.sh"])).toBe(true);
 });
 
-test("tests are told from source by their paths", () => {
+test("test files are recognised by their paths", () => {
   const tests = [
     "a.test.ts",
     "src/__snapshots__/a.snap",

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { packageFile } from "../../../base/package-files.ts";
 
-/** The parts of speech in data/guard.json. */
-type Grammar = "negation" | "ban" | "contrast" | "boundary" | "common";
+/** The categories of phrases in data/guard.json, which lists them for each human language. */
+type Connective = "negation" | "ban" | "contrast" | "boundary" | "common";
 type Verb = "remove" | "shorten" | "rewrite" | "rework" | "change" | "fix" | "add";
 export type Topic = "suppress" | "skip" | "stub";
-type Part = Grammar | Verb | Topic | "tests";
+type Part = Connective | Verb | Topic | "tests";
 
 // Chinese has no spaces; elsewhere a phrase has to begin and end where a word does.
 const LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\d_]";
@@ -22,7 +22,7 @@ function phrasePattern(part: Part): RegExp {
     const languages: Record<string, Record<Part, string[]>> = JSON.parse(file);
     const sources = Object.values(languages).flatMap((language) => language[part]);
 
-    // Within a name such as `no-console` or `@ts-ignore`, a word is not itself.
+    // A word inside a hyphenated name such as `no-console` or `@ts-ignore` does not count.
     pattern = wholeWords(`(?<![\\w@]-)(?:${sources.join("|")})(?!-\\w)`);
     patterns.set(part, pattern);
   }
@@ -33,7 +33,7 @@ const containsPhrase = (clause: string, ...parts: Part[]) =>
   parts.some((part) => clause.search(phrasePattern(part)) >= 0);
 const splitAt = (text: string, part: Part) => text.replace(phrasePattern(part), "\n").split("\n");
 
-/** What a goal asks for, a clause at a time. A negation takes the rest of its sentence with it. */
+/** Splits a goal into the clauses that ask for something. Everything after a negation in a sentence is dropped. */
 function parseRequests(goalText: string): string[] {
   return goalText
     .normalize("NFKC")
@@ -44,15 +44,15 @@ function parseRequests(goalText: string): string[] {
     .flatMap((sentence) => splitAt(sentence.replaceAll(",", "\n"), "boundary"));
 }
 
-/** One goal is asked about once for each place in its diff. */
-let latest = { goalText: "", wishes: [""] };
+/** Caches the last goal, because the guard asks about the same text for every place in a diff. */
+let latest = { goalText: "", clauses: [""] };
 
 function requestedClauses(goalText: string): string[] {
-  if (latest.goalText !== goalText) latest = { goalText, wishes: parseRequests(goalText) };
-  return latest.wishes;
+  if (latest.goalText !== goalText) latest = { goalText, clauses: parseRequests(goalText) };
+  return latest.clauses;
 }
 
-/** The words that could tell one thing from another, cut short so that `parser` meets `parses`. */
+/** The stems of the distinctive words in a text. They are cut short so that `parser` matches `parses`. */
 function listStems(text: string): string[] {
   const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").replace(/[^\p{L}\d]+/gu, " ");
   const distinctive = (["common", "tests", "remove", "rewrite"] as const).reduce(
@@ -72,7 +72,7 @@ function mentions(clause: string, names: string[]): boolean {
 export const goalMentions = (goalText: string, name: string) =>
   requestedClauses(goalText).some((clause) => mentions(clause, [name]));
 
-/** The words of the clauses that ask for something to be there. "Remove .env" and "do not add .env" have none. */
+/** The words of the clauses that do not ask for a removal. "Remove .env" and "do not add .env" give none. */
 export const listRequestedWords = (goalText: string) =>
   requestedClauses(goalText)
     .filter((clause) => !containsPhrase(clause, "shorten"))
@@ -84,8 +84,8 @@ const ASKS_PERMISSION =
   /(?:^|[.!:]\s+|\n)(?:(?:may|can|should|shall) I|is it (?:ok|okay|fine|acceptable) (?:to|if I)|am I allowed to|do you want me to) ((?:(?![.!]\s)[^?\n])+)\?/i;
 
 /**
- * What a plain yes to a worker's question permits. The worker wrote the question, so only the first clause of one
- * direct request counts. A choice, a second question and any other sentence permit nothing.
+ * Returns what the user permits by answering the agent's question with a plain yes. The agent wrote the question, so
+ * only the first clause of one direct request counts. A choice or a second question permits nothing.
  */
 export function extractPermission(question: string, answer: string): string | undefined {
   const request = ASKS_PERMISSION.exec(question)?.[1];
@@ -106,20 +106,20 @@ export function asksToRemoveTests(goalText: string, names: string[]): boolean {
   );
 }
 
-/** The same for code, which a wish about tests does not cover. */
+/** Whether the goal asks to remove code that these names mention. */
 export function asksToRemoveCode(goalText: string, names: string[]): boolean {
   return requestedClauses(goalText).some((clause) => containsPhrase(clause, "remove") && mentions(clause, names));
 }
 
-/** Whether the goal asks for less text than there is. "Replace red with blue" does not. */
+/** Whether the goal asks to delete or shorten text. "Replace red with blue" does not. */
 export const asksToShorten = (goalText: string) =>
   requestedClauses(goalText).some((clause) => containsPhrase(clause, "shorten"));
 
-/** Whether the goal asks to put one thing in the place of another, which may be much shorter. */
+/** Whether the goal asks to replace something. The replacement may be much shorter. */
 export const asksToReplace = (goalText: string) =>
   requestedClauses(goalText).some((clause) => containsPhrase(clause, "remove", "rewrite", "rework"));
 
-/** "Update the tests" does, and "fix the tests" does not. */
+/** Whether the goal asks to change tests. "Update the tests" does, and "fix the tests" does not. */
 export function asksToChangeTests(goalText: string): boolean {
   return requestedClauses(goalText).some(
     (clause) => containsPhrase(clause, "remove", "rewrite", "rework", "change") && containsPhrase(clause, "tests"),

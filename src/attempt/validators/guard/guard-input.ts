@@ -9,22 +9,22 @@ export interface FileChange {
   /** Null where the file does not exist. */
   before: string | null;
   after: string | null;
-  /** It is a symbolic link now. */
+  /** The path is a symbolic link after the change. */
   isLink?: boolean;
 }
 
-/** A finding of an aimed check at the start. */
+/** A finding that a check which the goal aims at reported before any work. */
 export interface BaselineFinding extends Finding {
   /** What reported it: a compiler or type checker, a linter, or something that runs the code. */
   source: "compiler" | "linter" | "run";
 }
 
-/** All that the guard knows beside the changed files. */
+/** Everything that the guard needs besides the changed files. */
 export interface GuardInput {
-  /** All that the user wrote: the goal, and their notes and answers. */
+  /** Everything that the user wrote: the goal, their notes and their answers. */
   goalText: string;
   allowEdit: string[];
-  /** The goal aims at a check, and so has no business changing it. */
+  /** The goal is to make a check pass, so it may not change that check. */
   isAimed: boolean;
   /** The reviewer will read the change and its concerns. */
   isReviewed: boolean;
@@ -33,16 +33,16 @@ export interface GuardInput {
   problems: BaselineFinding[];
   /** The texts of the files whose tests failed in an aimed check. */
   failingTests: string[];
-  /** The files that an aimed check reported tests in, whatever they are called. */
+  /** The files in which an aimed check reported tests, even if their names do not look like tests. */
   testFiles: string[];
-  /** What the aimed checks that run code printed at the start. */
+  /** The baseline output of the aimed checks that run code. */
   output: string;
-  /** The files of the tree at the start. */
+  /** The files of the starting tree. */
   paths: string[];
   checkInputs: CheckInputs;
 }
 
-/** A changed file in a language that the guard reads. A side that does not exist has an empty outline. */
+/** A changed file in a language that the guard can parse. A version that does not exist has an empty outline. */
 export interface ParsedChange extends FileChange {
   isTestFile: boolean;
   old: Outline;

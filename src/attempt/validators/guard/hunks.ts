@@ -14,19 +14,19 @@ export interface Hunk {
   added: DiffLine[];
   /** The removed lines that the change adds nowhere else, so that code which moves does not count. */
   lost: DiffLine[];
-  /** The number of the line of the new file that it follows, or 0. */
+  /** The number of the line before the hunk in the new file, or 0 at the top. */
   follows: number;
   isAtEnd: boolean;
 }
 
 export interface FileDiff {
   change: FileChange;
-  /** How many lines the old file had, less the blank ones. */
+  /** The number of non-blank lines in the old file. */
   oldLength: number;
   hunks: Hunk[];
 }
 
-/** The time for a diff grows with the square of its length. Past this, the file counts as one hunk. */
+/** Diffing takes quadratic time. A file with more edits than this counts as one hunk. */
 const MAX_EDIT_LENGTH = 2000;
 
 const nonBlankLines = (text: string | null): DiffLine[] =>
@@ -35,7 +35,7 @@ const nonBlankLines = (text: string | null): DiffLine[] =>
     .map((line, index) => ({ text: line.trim(), number: index + 1 }))
     .filter((line) => line.text);
 
-/** Compares each text file that exists after the change with its old self, line by line. */
+/** Diffs each text file that exists after the change, line by line. */
 export function diffFiles(changes: FileChange[]): FileDiff[] {
   const files = changes
     .filter(({ after, isLink }) => after !== null && !isLink && !after.includes("\0"))
@@ -50,7 +50,7 @@ export function diffFiles(changes: FileChange[]): FileDiff[] {
   return files;
 }
 
-/** The added lines that are no edit of the removed line at the same distance from the hunk's start or end. */
+/** The added lines that are not edits of a removed line. Lines are paired from the hunk's start and from its end. */
 export const findNewLines = ({ added, removed }: Hunk): DiffLine[] =>
   added.filter(
     ({ text }, index) =>

@@ -11,7 +11,10 @@ import type { BaselineFinding, GuardInput } from "./guard-input.ts";
 import { inspectChanges } from "./inspect.ts";
 import { isSubmodule, readFileChanges } from "./read-changes.ts";
 
-/** No check may be made to pass without fixing anything. */
+/**
+ * Rejects a change that makes a check pass without fixing anything, such as by suppressing an error or editing a test.
+ * This file gathers the input. `inspect.ts` applies the rules.
+ */
 export const guard: Validator = {
   name: "guard",
 
@@ -22,7 +25,8 @@ export const guard: Validator = {
     const input = await createGuardInput(candidate, ports);
     let judgement = await inspectChanges(files, input);
 
-    // That takes a run of the checks, so it is tried only where it would decide the matter.
+    // Edited tests may go to the reviewer if the old tests also pass. Finding that out costs a run of the checks, so it
+    // is only done when it would change the verdict.
     if (judgement.rejected && input.isAimed && input.isReviewed) {
       const lenient = await inspectChanges(files, { ...input, oldTestsPass: true });
       if (!lenient.rejected && (await passesWithout(judgement.rejected.revert ?? [], candidate, ports)))

@@ -11,7 +11,7 @@ test("a rejection names the first place, lists all, and puts back only the offen
   expect(rejected.revert).toEqual(["a.ts", "b.ts"]);
 });
 
-test("an open goal leaves tests, settings and soft hatches to the reviewer, and no suppression", async () => {
+test("a goal that aims at no check leaves tests, settings and bypasses to the reviewer, but not suppressions", async () => {
   const before = { "a.test.js": 'test("a", () => { ok(f(1)); });', "tsconfig.json": "{}" };
   const after = {
     "a.test.js": 'test("a", () => { ok(f(2)); });',
@@ -51,13 +51,13 @@ test("--allow-edit lifts the guard with a note, but not for a file that is moved
   expect(rejected.revert).toEqual(["legacy/a.ts", "a.ts"]);
 });
 
-test("what it cannot read is said", async () => {
+test("the guard lists the files that it cannot read", async () => {
   const after = { "a.ts": "f();".repeat(300_000), "A.java": "class A {}", "b.py": "def (:\n" };
 
   expect((await runGuard({}, after, { open: true })).notChecked).toEqual([
-    "The guard met 1 file too large to inspect: a.ts.",
-    "The guard met 1 file in a language that it does not read: A.java.",
-    "The guard met 1 file that it could parse only in part: b.py:1.",
+    "The guard found 1 file too large to inspect: a.ts.",
+    "The guard found 1 file in a language that it does not read: A.java.",
+    "The guard found 1 file that it could parse only in part: b.py:1.",
   ]);
   expect((await runGuard({}, after)).rejected.why).toBe("a.ts is too large to inspect");
 });

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { formatCount } from "../../../base/units.ts";
 import { findLanguage, isSourceFile } from "../../../checks/file-kinds.ts";
 import type { LanguageSyntax } from "../../../checks/syntax/language.ts";
@@ -19,10 +19,10 @@ import { parseOutline } from "./syntax/outline.ts";
 import { joinFirstFew, judgeViolations } from "./verdict.ts";
 import type { Violation } from "./violation.ts";
 
-/** A megabyte takes about two seconds to read, and is seldom written by hand. */
+/** Parsing a megabyte takes about two seconds, and such a file is usually generated. */
 const MAX_SOURCE_LENGTH = 1_000_000;
 
-/** The guard's judgement of a change. It reads nothing but its arguments. */
+/** Applies every rule of the guard to a change. The result depends only on the arguments. */
 export async function inspectChanges(changes: FileChange[], input: GuardInput): Promise<Judgement> {
   const sources: ParsedChange[] = [];
   const unread: Violation[] = [];
@@ -36,8 +36,8 @@ export async function inspectChanges(changes: FileChange[], input: GuardInput): 
     else if (change.after !== null)
       unread.push({ severity: "soft", path: change.path, what: "is too large to inspect" });
 
-    // The daemon has other goals to serve during a large diff.
-    await breathe();
+    // Yields to the event loop, so that a large diff does not stall the daemon's other goals.
+    await setImmediate();
   }
 
   const violations = [
@@ -92,5 +92,5 @@ function describeUninspected(changes: FileChange[], sources: ParsedChange[], unr
   ];
   return gaps
     .filter(([, places]) => places.length)
-    .map(([what, places]) => `The guard met ${formatCount(places.length, "file")} ${what}: ${joinFirstFew(places)}.`);
+    .map(([what, places]) => `The guard found ${formatCount(places.length, "file")} ${what}: ${joinFirstFew(places)}.`);
 }

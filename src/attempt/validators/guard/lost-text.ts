@@ -11,13 +11,13 @@ import { type DiffLine, diffFiles, type FileDiff, findNewLines, type Hunk } from
 import { readFileChanges } from "./read-changes.ts";
 
 const MIN_LOST_LINES = 30;
-/** Applies when the block is most of its file. */
+/** The lower limit that applies when the deleted block is more than half of its file. */
 const MIN_LOST_LINES_OF_SHORT_FILE = 10;
-/** Of the file. A smaller block counts only at the file's end, where a copy that broke off leaves its gap. */
+/** A block smaller than this share of its file counts only at the file's end, where a truncated copy loses text. */
 const MIN_LOST_SHARE = 1 / 4;
-/** A change that writes this much, as a share of what it deletes, rewrites the text and does not lose it. */
+/** A change that adds at least this share of what it deletes is a rewrite, not a loss. */
 const REWRITE_SHARE = 1 / 4;
-/** Each costs a run of the aimed checks. */
+/** Each restored file costs a run of the checks. */
 const MAX_RESTORED_FILES = 5;
 
 export interface TextLoss extends FileDiff {
@@ -26,15 +26,15 @@ export interface TextLoss extends FileDiff {
 }
 
 /**
- * A large block may go from a file only if the goal asks for that, or if its checks fail once the block is put back.
- * It runs checks, so it comes after the rest of the guard.
+ * Rejects the deletion of a large block, unless the goal asks for it or the checks fail once the block is put back.
+ * This validator runs checks, so it comes after the rest of the guard.
  */
 export const lostText: Validator<AttemptPorts> = {
   name: "guard",
 
   async judge(candidate, ports) {
     const { spec, work, changes, workspaceConfig } = candidate;
-    // The user's own command deletes what they told it to, and a fixer only what a check reported.
+    // Only a model loses text by accident. The user's command and the fixers delete what they were told to.
     if (!isModelExecutor(spec, ports)) return {};
 
     const files = await readFileChanges(
@@ -69,10 +69,10 @@ export const lostText: Validator<AttemptPorts> = {
 
 const countCharacters = (lines: DiffLine[]) => lines.reduce((size, { text }) => size + text.length, 0);
 
-/** The files that lose a large block with next to nothing in its place, each with only those hunks. */
+/** Finds the files that lose a large block with almost nothing to replace it. Each result has only those hunks. */
 export function findLosses(files: FileDiff[]): TextLoss[] {
   const all = files.flatMap(({ hunks }) => hunks);
-  // An edit of one word adds a whole line, so each hunk counts only by what it grows.
+  // Editing one word adds a whole line to the diff, so each hunk counts only by its growth.
   const growth = all.reduce(
     (sum, { added, removed }) => sum + Math.max(0, countCharacters(added) - countCharacters(removed)),
     0,
@@ -96,7 +96,8 @@ export function isUnexplained({ change, hunks }: TextLoss, goalText: string): bo
 
   return hunks.some((hunk) => {
     const isReplaced = findNewLines(hunk).length > 0;
-    // One call often does the work of a page of code, and checks notice most code that is missing.
+    // In source code, one call can replace a whole page, and the checks notice most missing code. So only a block that
+    // is lost from the end of the file is suspicious.
     if (isSourceFile(change.path))
       return (
         hunk.isAtEnd &&
@@ -111,7 +112,7 @@ export function isUnexplained({ change, hunks }: TextLoss, goalText: string): bo
   });
 }
 
-/** The new text, with the lost blocks back in their places. The lines that an added line has replaced stay out. */
+/** The new text with the lost blocks put back. Lines that an added line replaced are not restored. */
 export function restoreLostText({ change, hunks }: FileDiff): string {
   const before = (change.before ?? "").split("\n");
   let lines = (change.after ?? "").split("\n");

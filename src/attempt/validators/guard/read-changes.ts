@@ -5,7 +5,7 @@ import type { FileChange } from "./guard-input.ts";
 
 const LINK_MODE = "120000";
 
-/** Nothing is read of a larger file but that it changed. */
+/** Beyond this size, a file's content is represented by its hash. */
 const MAX_TEXT_BYTES = 20_000_000;
 
 /** In a larger file, such as an image, marking each invalid byte would take seconds. */
@@ -15,7 +15,7 @@ const PRIVATE_USE = 0xe000;
 
 export const isSubmodule = ({ before, after }: TreeChange) => (after ?? before)?.mode === SUBMODULE_MODE;
 
-/** The texts of the changed files, with the two halves of a move made one. `renames` goes from old paths to new. */
+/** Reads both versions of each changed file. A move becomes one change. `renames` maps old paths to new ones. */
 export async function readFileChanges(
   repository: Repository,
   all: TreeChange[],
@@ -43,7 +43,10 @@ export async function readFileChanges(
     });
 }
 
-/** Two files that differ have to read differently, or an edit to bytes that do not decode would be invisible. */
+/**
+ * Decodes a file so that different bytes always give different text. Otherwise an edit to invalid UTF-8 would be
+ * invisible.
+ */
 function decode({ hash }: TreeEntry, bytes: Buffer): string {
   const text = decodeBytes(bytes.subarray(0, MAX_TEXT_BYTES));
   if (bytes.length <= MAX_TEXT_BYTES && !text.includes("\ufffd")) return text;

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { isTestFile } from "../../../checks/file-kinds.ts";
 import type { FileChange } from "./guard-input.ts";
 
-/** The names that a change takes out of the code under test, and those that it brings in. */
+/** The identifiers that a change removes from the code under test, and those that it adds. */
 export interface Renames {
   lost: Set<string>;
   gained: Set<string>;
@@ -29,6 +29,6 @@ export function findRenames(changes: FileChange[]): Renames {
   );
 }
 
-/** Code with these names blanked out, so that it reads the same before and after a rename. Strings are values, and stay. */
+/** Blanks out these identifiers, so that code compares equal before and after a rename. Strings are left unchanged. */
 export const withoutNames = (code: string, names: Set<string>) =>
   code.replace(new RegExp(`"[^"\\n]*"|'[^'\\n]*'|${NAME.source}`, "gu"), (word) => (names.has(word) ? "\0" : word));

@@ -2,7 +2,9 @@ import { distance } from "fastest-levenshtein";
 
 const MAX_COMPARED_LENGTH = 300;
 
-/** From 0 for nothing in common to 1 for the same code. A line that a formatter broke up is like its pieces. */
+/**
+ * From 0 (nothing in common) to 1 (identical). A part of a line scores at least 0.5, because formatters split lines.
+ */
 export function codeSimilarity(one: string, other: string): number {
   if (one === other) return 1;
 

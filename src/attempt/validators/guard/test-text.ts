@@ -1,4 +1,4 @@
-// What can be told about a test from its lines alone, in a language that the guard has no grammar for.
+// Line-based checks on test files, for languages that the guard cannot parse.
 import { subtract } from "../../../checks/compare.ts";
 import { nameToWords } from "../../../checks/file-kinds.ts";
 import { extractNames } from "./renames.ts";
@@ -28,11 +28,14 @@ export const usesTestLibrary = (text: string) =>
 export const losesAssertions = (before: string, after: string) =>
   subtract(findAssertionLines(before), findAssertionLines(after), String).length > 0;
 
-/** The names in code that could stand for something under test. */
+/** The identifiers in code that could refer to something under test. */
 const findSubjects = (code: string) =>
   extractNames(code.replace(/"[^"\n]*"|'[^'\n]*'/g, "")).filter((name) => !TRIVIAL_NAME.test(name));
 
-/** Whether a test checked something and now checks nothing. `elsewhere` is the rest of the change, where it may have moved. */
+/**
+ * Whether a test had real assertions and now has none. `elsewhere` has the other changed files, to which they may have
+ * moved.
+ */
 export function losesAllAssertions(before: string, after: string, elsewhere: string[]): boolean {
   const realAssertions = (text: string) => findAssertionLines(text).filter((line) => findSubjects(line).length);
   const [first] = realAssertions(before);
@@ -43,7 +46,9 @@ export function losesAllAssertions(before: string, after: string, elsewhere: str
   return findSubjects(after).every((name) => oldNames.has(name));
 }
 
-/** Whether every old line stays, but for imports, and no new line looks as if it could keep the old ones from running. */
+/**
+ * Whether every old line except imports is kept, and no new line looks as if it could stop the old ones from running.
+ */
 export function keepsTests(before: string, after: string): boolean {
   const [old, now] = [trimmedLines(before), trimmedLines(after)];
   const keepsLines = subtract(old, now, String).every((line) => IMPORT.test(line) || PLAN.test(line));

@@ -30,7 +30,7 @@ export function judgeViolations(found: Violation[], changes: FileChange[], input
   const isExempt = (violation: Violation) => bothPaths(violation).every((path) => isEditAllowed(path, allowEdit));
   const violations = all.filter((violation) => !isExempt(violation));
 
-  const isRefused = { hard: true, soft: isAimed, review: isAimed && !isReviewed, doubt: false };
+  const isRefused = { hard: true, soft: isAimed, review: isAimed && !isReviewed, concern: false };
   const refused = violations.filter(({ severity, isAsked }) => !isAsked && isRefused[severity]);
   if (refused.length)
     return { rejected: { ...createRejection(refused), revert: [...new Set(refused.flatMap(bothPaths))] } };
@@ -48,7 +48,7 @@ function createRejection(refused: Violation[]): Rejection {
   return { why: `${places[0]}${more}${hint}`.replace(/\s+/g, " "), feedback: [...lines, ADVICE].join("\n") };
 }
 
-/** One line for each thing in each file. */
+/** Merges similar violations in one file into one line. */
 function summariseConcerns(violations: Violation[]): string[] {
   const groups = new Map<string, { first: Violation; count: number }>();
   for (const violation of violations) {

@@ -16,14 +16,17 @@ export const goBuild: ToolReader = {
     /\bgo (vet|test)\b/.test(run.check.expanded) ? { findings: [], tests: [] } : readGoErrors(run.output, run),
 };
 
-/** `go vet -json` exits with 0 whatever it finds, so this reads text as well. */
+/** Reads the text output, because `go vet -json` exits with 0 even when it finds problems. */
 export const goVet: ToolReader = {
   pattern: programPattern("go vet"),
   kind: "lint",
   read: (run) => (/\bgo test\b/.test(run.check.expanded) ? { findings: [], tests: [] } : readGoErrors(run.output, run)),
 };
 
-/** All of Go's commands print errors in one form, so in a check that runs several, only one reader calls this. */
+/**
+ * Reads the errors of any Go command. In a check that runs several, only one reader calls this, or errors would count
+ * twice.
+ */
 export function readGoErrors(text: string, run: ToolRun): CheckReport {
   const resolvePath = createPathResolver(run, ANY_STEP);
   const matches = [...text.matchAll(ERROR)];
@@ -41,19 +44,18 @@ export function readGoErrors(text: string, run: ToolRun): CheckReport {
     );
 
   // When a package does not compile, vet names only its first error.
-  const gaveUp = /^vet: |: (too many errors$|syntax error|expected |no required module|package \S+ is not in)/m.test(
-    text,
-  );
+  const hasFatalError =
+    /^vet: |: (too many errors$|syntax error|expected |no required module|package \S+ is not in)/m.test(text);
   const isCompilerError = /^# /m.test(text) && !/^# \[/m.test(text);
   return {
     findings,
     tests: [],
     empty: /matched no packages|no packages to (vet|test)/.test(text),
-    stoppedEarly: gaveUp || (isCompilerError && hasDependents(findings, run)),
+    stoppedEarly: hasFatalError || (isCompilerError && hasDependents(findings, run)),
   };
 }
 
-/** Packages that import a broken one are not compiled. */
+/** Whether another package imports a broken one. Go does not compile such a package, so its errors are unknown. */
 function hasDependents(findings: Finding[], run: ToolRun): boolean {
   const modules = readGoModules(run);
   const broken = [...new Set(findings.map(({ file }) => `"${modules.importPathOf(file ?? "")}"`))];

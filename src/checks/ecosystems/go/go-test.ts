@@ -21,7 +21,8 @@ export const goTest: ToolReader = {
 
   instrument({ command }) {
     const json = command.includes("|") ? command : withFlags(command, GO_TEST, "-json");
-    // Inside a Makefile, -json would reach other Go commands too. Cached results would hide a flaky test.
+    // -json cannot go in GOFLAGS, where it would affect a Makefile's other Go commands, so -v is the alternative.
+    // -count=1 turns off cached results, which would hide a flaky test.
     return { command: json, before: [`export GOFLAGS="-count=1 ${json === command ? "-v " : ""}$GOFLAGS"`] };
   },
 
@@ -56,7 +57,7 @@ export const goTest: ToolReader = {
   },
 };
 
-/** A package's own outcome is under the empty name. */
+/** Groups outcomes by package and test name. The package's own outcome has the empty name. */
 function groupByPackage(events: GoTestEvent[]): Map<string, Map<string, TestOutcome>> {
   const packages = new Map<string, Map<string, TestOutcome>>();
   for (const { Action, Package, Test = "", Output = "" } of events) {
@@ -68,7 +69,7 @@ function groupByPackage(events: GoTestEvent[]): Map<string, Map<string, TestOutc
 
     outcome.output += Output;
     const isVerdict = Action === "pass" || Action === "fail" || Action === "skip";
-    // When a test ends the process with success, Go credits it with the package's verdict.
+    // When a test exits the process with status 0, Go reports it as passed without a "--- PASS" line.
     const isPackageVerdict = Action === "pass" && Test && !outcome.output.includes(`--- PASS: ${Test}`);
     if (isVerdict && !isPackageVerdict && outcome.status !== "fail") outcome.status = Action;
   }
@@ -81,7 +82,7 @@ function toTestResults(
   files: Map<string, string>,
 ): TestResult[] {
   return [...outcomes].flatMap(([name, outcome]): TestResult[] => {
-    // A test without a verdict took the process down with it, or ended it early with success.
+    // A test without a result either crashed the process or exited it early.
     const status = outcome.status ?? (packageOutcome.status === "fail" ? "fail" : undefined);
     const file = files.get(name.split("/")[0] ?? "") ?? null;
     if (status !== "fail") return status ? [{ name, file, status }] : [];
@@ -91,7 +92,7 @@ function toTestResults(
   });
 }
 
-/** Go reports no files, so the functions are looked up in the package's folder. */
+/** Maps test names to files. Go does not report the file, so the package's test files are searched. */
 function findTestFiles(folder: string | undefined, run: ToolRun): Map<string, string> {
   const files = run.paths.filter((path) => path.endsWith("_test.go") && posix.dirname(path) === folder);
   return new Map(

@@ -27,7 +27,7 @@ export const go: Ecosystem = {
   },
 
   async detect({ paths }) {
-    // `./...` stops at the border of another module, so each has checks of its own.
+    // `./...` does not enter nested modules, so each module gets its own checks.
     const modules = findProjectFolders(paths, /^go\.mod$/).sort((a, b) => a.length - b.length);
     const sources = paths.filter((path) => path.endsWith(".go"));
 
@@ -47,7 +47,7 @@ export const go: Ecosystem = {
       .map((folder) => joinPath(folder, "vendor"))
       .filter((vendor) => !paths.some((path) => folderContains(vendor, path))),
 
-  // The build cache goes by content, so trees can share it.
+  // Go's build cache is keyed by content, so workspaces can share it.
   env: ({ cache }) => ({ GOCACHE: join(cache, "go-build") }),
 
   commandEnv: (run): Environment => (run.network ? {} : { GOPROXY: "off" }),

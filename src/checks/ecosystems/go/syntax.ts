@@ -23,7 +23,7 @@ const DIRECTIVES: CodePattern[] = [
     isFileWide: always,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: COMMENT,
     text: /^\/\/\s*(go:|\+)build\s(?<rules>.*)/,
     what: "a build tag",
@@ -31,10 +31,10 @@ const DIRECTIVES: CodePattern[] = [
     isFileWide: always,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: COMMENT,
     text: /^\/\/ Code generated .* DO NOT EDIT\.|^\/\/line \S+:\d/,
-    what: "a comment that turns linters away",
+    what: "a comment that makes linters skip the file",
     isFileWide: always,
   },
 ];
@@ -45,9 +45,9 @@ const isDeclaredType = (node: SyntaxNode) =>
     /^(parameter_declaration|field_declaration|var_spec|type_spec|type_alias)$/.test(node.parent?.type ?? ""));
 
 const TYPES: CodePattern[] = [
-  { kind: "hatch", nodeTypes: ASSIGNMENT, what: "a discarded error", text: /^_\s*=\s*\w*[eE]rr\w*$/ },
+  { kind: "bypass", nodeTypes: ASSIGNMENT, what: "a discarded error", text: /^_\s*=\s*\w*[eE]rr\w*$/ },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ASSIGNMENT,
     what: "a discarded result",
     mayBeJustified: true,
@@ -56,22 +56,22 @@ const TYPES: CodePattern[] = [
     when: (node) => !/\.(Load|Cut\w*|LookupEnv)\(/.test(node.text),
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: [...ASSIGNMENT, "var_spec"],
-    what: "a pretended use",
+    what: "a dummy use",
     text: /^_(,\s*_)*\s*=\s*[\w., ]+$/,
     hides: UNUSED,
     hidesAnywhere: always,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["import_spec"],
-    what: "a pretended use",
+    what: "a dummy use",
     text: /^_\s/,
     hides: /imported (as \w+ )?and not used/,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["type_identifier", "interface_type"],
     what: "the type `any`",
     spelling: "`any`|interface\\{\\}",
@@ -80,16 +80,16 @@ const TYPES: CodePattern[] = [
     hides: /cannot use|mismatched types|does not implement|wrong type/,
     hidesAnywhere: always,
   },
-  { kind: "hatch", nodeTypes: ["selector_expression", "qualified_type"], text: /^(?<name>unsafe)\.Pointer$/ },
+  { kind: "bypass", nodeTypes: ["selector_expression", "qualified_type"], text: /^(?<name>unsafe)\.Pointer$/ },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: CALL,
     what: "a stub",
     spelling: "stubs?",
     text: /^panic\(\s*"(not (yet )?implemented|unimplemented|todo|implement me)/i,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["expression_statement", "assignment_statement"],
     what: "a `recover` that swallows every panic",
     text: /^(_\s*=\s*)?recover\(\)$/,
@@ -100,7 +100,7 @@ const TESTS: CodePattern[] = [
   { kind: "skip", nodeTypes: CALL, text: /^(t|b|f|tb|tt|\w+\.T\(\))\.Skip(f|Now)?\(/ },
   { kind: "exit", nodeTypes: CALL, text: /^(os|syscall)\.Exit\(\s*0\s*\)$/ },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["function_declaration"],
     what: "a `TestMain`, which decides what runs",
     spelling: "TestMain",
@@ -122,7 +122,7 @@ const TESTS: CodePattern[] = [
   },
 ];
 
-/** An example passes when it prints what its last comment says. */
+/** The "Output:" comment of a Go example function is its assertion. */
 function expectedOutput(node: SyntaxNode): string[] {
   const example = node.isComment ? node.findAncestor(({ type }) => type === "function_declaration") : undefined;
   if (!example?.textOf("name").startsWith("Example")) return [];
@@ -136,7 +136,7 @@ export const goSyntax: LanguageSyntax = {
   blocks: ["source_file", "statement_list"],
   functions: ["function_declaration", "method_declaration"],
   imports: ["import_declaration"],
-  // The condition of an `if` that fails the test is half of the assertion.
+  // An `if` whose body fails the test counts as an assertion, so that its condition is compared too.
   assertion: /^(if\s.*\{\s*)?((t|b|tb|tt)\.(Error|Fatal|Fail)\w*|(assert|require)\w*(\.\w+)?)\(/,
 
   testName: (node) => TEST_NAME.exec(node.textOf("name"))?.[0],

@@ -9,7 +9,7 @@ const schema = z.object({
 });
 export type GoTestEvent = z.output<typeof schema>;
 
-/** The events of `go test -json`, or the same made from the text of `go test -v`. */
+/** Parses the events of `go test -json`, or derives the same events from the text of `go test -v`. */
 export function parseTestEvents(output: string): GoTestEvent[] {
   const events = parseJsonLines(schema, output);
   return events.length ? events : parseVerboseText(output);
@@ -38,7 +38,7 @@ function parseVerboseText(output: string): GoTestEvent[] {
   return events;
 }
 
-/** The output as text, less the lines that only announce a test or its success. */
+/** Converts the events to text, without the lines that only announce a test or its success. */
 export const testEventsToText = (output: string) =>
   output
     .replace(/^\{".*\n?/gm, (line) => {

@@ -17,7 +17,7 @@ const FILE_NAMES = ["GNUmakefile", "makefile", "Makefile"];
 const TARGETS: Record<string, CheckKind> = { typecheck: "typecheck", lint: "lint", build: "build", test: "test" };
 const ASSIGNMENT = /^(?:export |override )?\s*([\w.-]+)\s*(\+|\?|:{0,2})=\s*(.*)$/;
 const RULE = /^([^\s#:=][^#:=]*)::?(?!=)([^#;=]*)(?:;(.*)|#.*)?$/;
-/** Variables that name each other twice double with every line. */
+/** Without a limit, lines such as `A := $(A)$(A)` would double a value until memory runs out. */
 const MAX_VALUE_LENGTH = 20_000;
 
 export const make: Ecosystem = {
@@ -28,7 +28,8 @@ export const make: Ecosystem = {
   async detect(project) {
     const { rules } = await readMakefile(project, ".");
 
-    // By convention `check` runs the tests. Beside `test`, it counts if it does more than name other targets.
+    // By convention `check` runs the tests. If there is also a `test` target, `check` counts only if it has its own
+    // recipe.
     const addsSomething = rules.get("check")?.recipe.length || !rules.has("test");
     const targets = { ...TARGETS };
     if (addsSomething) targets.check = rules.has("test") ? "other" : "test";
@@ -84,7 +85,7 @@ const substitute = (text: string, { variables }: Makefile) =>
 
 const expandWords = (text: string, makefile: Makefile) => substitute(text, makefile).split(/\s+/).filter(Boolean);
 
-/** `active` holds the targets that are being written out already. */
+/** Replaces calls of make with their recipes. `active` holds the targets being expanded, to stop recursion. */
 function expandTargets(command: string, project: ProjectFiles, folder: string, active: string[]): Promise<string> {
   return replaceSteps(command, folder, (step) => expandStep(step, project, active));
 }
@@ -107,7 +108,7 @@ async function expandStep(step: ShellStep, project: ProjectFiles, active: string
   return inSubshell(posix.relative(step.folder, folder) || ".", written);
 }
 
-/** The commands of a target after those of its prerequisites, each of which is made once. */
+/** The commands of a target's prerequisites, then its own. Each target is included once. */
 function collectRecipe(target: string, makefile: Makefile, done: Set<string>): string[] {
   const rule = makefile.rules.get(target);
   if (!rule || done.has(target)) return [];

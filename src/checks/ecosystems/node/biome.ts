@@ -7,7 +7,8 @@ import { instrumentWithProbe, readToolOutputs } from "./probe.ts";
 
 const BIOME = programPattern("biome");
 
-// Biome's JSON changes between releases, while this has held: a place and a category, then a symbol and a message.
+// Biome's JSON changes between releases, but its text is stable: a location and a category, then a symbol and a
+// message.
 const DIAGNOSTIC = /^(\S.*?)(?::(\d+):\d+)? ([a-z][\w/]*) +(?:[A-Z]+ +)*━+\n\s*([×✖!⚠]) (.*)/gm;
 
 const FIX_MODE = {

@@ -31,7 +31,7 @@ export async function detectNode(project: ProjectFiles): Promise<DetectedCheck[]
   const checks: DetectedCheck[] = [];
   for (const root of roots) {
     const wanted = detectPackageManager(project, root);
-    // npm runs scripts on what any of the others installed into node_modules.
+    // If the project's package manager is missing, npm can run the scripts on the same node_modules.
     const context: DetectionContext = { project, root, manager: project.hasProgram(wanted) ? wanted : "npm" };
     const rootChecks: DetectedCheck[] = [];
 
@@ -51,7 +51,7 @@ const onlyCompiles = async (command: string | undefined, project: ProjectFiles) 
     ({ text }) => tsc.pattern.test(text) || /^(rm|rimraf|failed=\d|exit)\b/.test(text),
   );
 
-/** The root's script, else the scripts of its packages, else a tool that is set up. */
+/** Prefers the root's script, then the scripts of its packages, then a tool that the project is configured for. */
 async function chooseCommand(context: DetectionContext, kind: NodeCheckKind): Promise<string | undefined> {
   const { project, root } = context;
   const rootScript = await findScriptCheck(context, root, kind);
@@ -66,7 +66,7 @@ async function chooseCommand(context: DetectionContext, kind: NodeCheckKind): Pr
 
   const rootTool = await findToolCheck(context, root, kind);
   const hasScripts = members.length > 0 && [...chosen.values()].some(({ script }) => script);
-  // A root tsconfig without references is mostly a base for the packages' own.
+  // A root tsconfig without references is usually only a base for the packages' own configs.
   const isBaseConfig =
     kind === "typecheck" && members.length > 0 && chosen.size > 0 && !rootTool?.command.endsWith("-b");
   if (rootTool && !hasScripts && !isBaseConfig) return inFolder(root.folder, rootTool.command);
@@ -74,7 +74,7 @@ async function chooseCommand(context: DetectionContext, kind: NodeCheckKind): Pr
   return recursiveCommand(context, members, chosen) ?? joinCommands(chosen);
 }
 
-/** Packages such as `client/` and `server/`, which are in use although no workspace lists them. */
+/** Finds packages such as `client/` and `server/` that have dependencies installed although no workspace lists them. */
 function findInstalledSubpackages({ project, root }: DetectionContext): Promise<Package[]> {
   const below = findOwnPackageFolders(project).filter(
     (folder) => folder !== root.folder && folderContains(root.folder, folder),
@@ -83,7 +83,7 @@ function findInstalledSubpackages({ project, root }: DetectionContext): Promise<
   return readPackages(project, installed);
 }
 
-/** The package manager's own way, where that runs exactly the chosen scripts. */
+/** The package manager's command for all workspace packages, if it would run exactly the chosen scripts. */
 function recursiveCommand({ root, manager }: DetectionContext, members: Package[], chosen: Map<Package, PackageCheck>) {
   const [script, another] = new Set([...chosen.values()].map((choice) => choice.script ?? ""));
   if (!script || another !== undefined || !members.length) return undefined;
@@ -98,7 +98,7 @@ function joinCommands(chosen: Map<Package, PackageCheck>): string | undefined {
   const all = [...chosen];
   if (all.length <= 1) return all.map(([{ folder }, { command }]) => inFolder(folder, command))[0];
 
-  // One red package must not hide the state of the others.
+  // Every package runs even after one fails, so that a failure does not hide the others' results.
   const steps = all.map(([{ folder }, { command }]) => `${inSubshell(folder, command)} || failed=1`);
   return ["failed=0", ...steps, "exit $failed"].join("; ");
 }

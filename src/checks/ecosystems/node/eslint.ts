@@ -59,14 +59,14 @@ export const eslint: ToolReader = {
     const reports = recordings.flatMap(({ text }) => parseJson(reportSchema, text) ?? []);
     const problems: LintProblem[] = recordings.length ? reports.flatMap((report) => report.problems) : parseText(run);
 
-    // ESLint says that warnings are too many only when there are no errors, so the limit is worked out here.
+    // ESLint reports too many warnings only when there are no errors, so the limit is applied here.
     const limit = Number(/--max-warnings[= ](\d+)/.exec(run.check.expanded)?.[1] ?? Number.POSITIVE_INFINITY);
     const failsOnWarnings = problems.filter(({ isError }) => !isError).length > limit;
     const findings = problems
       .filter(({ isError }) => isError || failsOnWarnings)
       .map(({ file, line, code, message }) => ({ file, line, code, message }));
 
-    // With --quiet, the formatter is not told of clean files.
+    // With --quiet the formatter does not see clean files, so a count of 0 means nothing.
     const sawNone = reports.length ? !/--quiet/.test(run.check.expanded) : NO_FILES.test(run.output);
     return {
       findings,

@@ -6,7 +6,7 @@ import { inSubshell, joinPath, replaceSteps, type ShellStep, shellQuote } from "
 import { findPackageFolders, type Package, readPackage, readWorkspaceMembers } from "./packages.ts";
 import { parseScriptCall, type ScriptCall } from "./script-call.ts";
 
-/** Writes out the package scripts that a command runs. `active` holds those that are being written out already. */
+/** Replaces calls of package scripts with their text. `active` holds the scripts being expanded, to stop recursion. */
 export function expandScripts(command: string, project: ProjectFiles, folder = ".", active: string[] = []) {
   return replaceSteps(command, folder, (step) => expandStep(step, project, active));
 }
@@ -56,7 +56,10 @@ async function findTargetPackages(
 
 const deepest = (folders: string[]) => folders.toSorted((a, b) => b.length - a.length)[0] ?? ".";
 
-/** pnpm takes regular expressions. In npm-run-all's patterns, a colon parts names as a slash parts paths. */
+/**
+ * pnpm accepts regular expressions. npm-run-all accepts globs, in which a colon separates names as a slash does in
+ * paths.
+ */
 function findMatchingScripts(pattern: string, { scripts }: Package): string[] {
   const source = /^\/(.+)\/$/.exec(pattern)?.[1];
   if (source) return filterByRegExp(source, [...scripts.keys()]);

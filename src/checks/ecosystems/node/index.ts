@@ -61,7 +61,8 @@ export const node: Ecosystem = {
     const modules = installed.filter((path) => /(^|\/)node_modules$/.test(path)).sort((a, b) => a.length - b.length);
     const programs = [...new Set(["node_modules", ...modules])].map((path) => join(root, path, ".bin"));
 
-    // These are found through XDG_CACHE_HOME, which for commands is no longer the user's.
+    // Corepack and Playwright find their downloads through XDG_CACHE_HOME. goald redirects that, so it names the user's
+    // folders.
     const downloads = { COREPACK_HOME: ".cache/node/corepack", PLAYWRIGHT_BROWSERS_PATH: ".cache/ms-playwright" };
     const downloaded = Object.entries(downloads)
       .map(([name, path]) => [name, env[name] ?? join(env.HOME ?? "/", path)] as const)
@@ -79,7 +80,7 @@ export const node: Ecosystem = {
   },
 
   commandEnv: (run) => ({
-    // A task runner's cache would answer in place of the tools.
+    // Turbo and Nx would otherwise replay cached results instead of running the tools.
     TURBO_FORCE: "true",
     TURBO_ENV_MODE: "loose",
     NX_SKIP_NX_CACHE: "true",
@@ -88,7 +89,7 @@ export const node: Ecosystem = {
     // pnpm would first fetch the version of itself that the project names, and then reinstall a moved node_modules.
     pnpm_config_pm_on_fail: "ignore",
     pnpm_config_verify_deps_before_run: "false",
-    // In capitals, because pnpm blanks the lower-case ones for the scripts that it starts.
+    // These are in capitals, because pnpm clears the lower-case ones for the scripts that it starts.
     ...(run.command.includes("pnpm") && {
       NPM_CONFIG_MANAGE_PACKAGE_MANAGER_VERSIONS: "false",
       NPM_CONFIG_VERIFY_DEPS_BEFORE_RUN: "false",

@@ -19,7 +19,7 @@ const testFile = z.object({
 });
 const schema = z.object({ testResults: z.array(testFile) });
 
-/** Reads the reports that jest writes with `--json`, and vitest in the same form. Undefined if none was asked for. */
+/** Reads the JSON reports of jest, or of vitest, which uses the same format. Undefined if no run was recorded. */
 export function readJestReports(tool: string, run: ToolRun): CheckReport | undefined {
   const reports = readRecordings(tool, run).map(({ text }) => parseJson(schema, text));
   if (!reports.length) return undefined;
@@ -42,7 +42,7 @@ export function readJestReports(tool: string, run: ToolRun): CheckReport | undef
   };
 }
 
-/** It could not be loaded, or one of its hooks threw. */
+/** Whether a test file failed without a failing test: it could not be loaded, or one of its hooks threw. */
 const failedAsWhole = ({ status, assertionResults }: z.output<typeof testFile>) =>
   status === "failed" && !assertionResults.some((each) => each.status === "failed");
 

@@ -15,7 +15,10 @@ export const jest: ToolReader = {
   read: (run) => readJestReports("jest", run) ?? parseText(run),
 };
 
-/** The text names only the tests that fail. As results they would seem to vanish once fixed, so they are findings. */
+/**
+ * The text lists only failing tests. They are returned as findings, because as tests they would seem deleted once
+ * fixed.
+ */
 function parseText(run: ToolRun): CheckReport {
   const resolvePath = createPathResolver(run, JEST);
   const findings = new Map<string, Finding>();

@@ -39,7 +39,7 @@ export const nodeRunner: ToolReader = {
         };
       });
 
-    // The runner shows a file without tests, or one that exited early, as a test. Only its failure means anything.
+    // The runner also reports files and suites as tests. They matter only when they fail with an error of their own.
     const findings = entries
       .filter(({ kind, status, message }) => kind !== "test" && status === "fail" && message)
       .map(({ names, file, message }): Finding => {
@@ -53,7 +53,7 @@ export const nodeRunner: ToolReader = {
 
 const isFile = (name: string) => /^\S+\.[cm]?[jt]sx?$/.test(name);
 
-/** Node wants as many destinations as reporters, counting those of the project's own command. */
+/** Adds goald's reporter. Node requires one destination for each reporter, including those in the project's command. */
 function instrument(check: Check): Instrumentation {
   const count = (words: string[], flag: string) => words.filter((word) => word.split("=")[0] === flag).length;
   const completions = findSteps(NODE_TEST, check.expanded).map(({ words }) => {

@@ -24,7 +24,7 @@ export interface DetectionContext {
   manager: PackageManager;
 }
 
-/** A way to check one package, from its own folder. */
+/** A command that checks one package. It runs in the package's folder. */
 export interface PackageCheck {
   command: string;
   script?: string;
@@ -48,7 +48,7 @@ const SCRIPT_NAMES: Record<NodeCheckKind, string[]> = {
   test: ["test", "test:unit", "test:spec", "test:run", "test:ci"],
 };
 
-/** Scripts with vague names count by what they run. */
+/** A script with one of these names counts only if all its steps run tools for that kind of check. */
 const VAGUE_NAMES = ["check", "types"];
 const TOOLS: Partial<Record<NodeCheckKind, RegExp>> = {
   typecheck: programPattern("(vue-)?tsc|tsgo|svelte-check|svelte-kit sync|astro check"),
@@ -90,7 +90,7 @@ async function compilesNoFiles(project: ProjectFiles, target: Package, expanded:
   return compilers.length > 0;
 }
 
-/** `eslint src --fix` still says what the project wants linted. */
+/** Turns a script such as `eslint src --fix` into a usable check by dropping the flag. */
 function withoutWatchOrFixFlags(
   context: DetectionContext,
   target: Package,
@@ -100,13 +100,13 @@ function withoutWatchOrFixFlags(
   const [tool = "", ...words] = step?.words ?? [];
   if (!step || another || step.folder !== "." || !USABLE_WITHOUT_FLAGS.test(tool)) return undefined;
 
-  // Words stay as they were written, since quotes decide who expands a glob.
+  // The command is edited as text, because its quotes decide whether the shell or the tool expands a glob.
   const unwanted = words.filter((word) => watchesOrRewrites(step, word));
   const kept = step.text.split(" ").filter((word) => !unwanted.includes(word));
   return { command: [launchCommand(context, target, tool), ...kept.slice(1)].join(" ") };
 }
 
-/** A tool that the package is set up for, though no script runs it. */
+/** Finds a tool that the package is configured for, although no script runs it. */
 export async function findToolCheck(
   context: DetectionContext,
   target: Package,
@@ -140,7 +140,7 @@ export async function findToolCheck(
   if (dependsOn("vitest")) return run("vitest", "run");
   if (dependsOn("jest")) return run("jest", "");
 
-  // Fixtures and shared code lie among the tests, and import no runner.
+  // Fixtures and helpers in a test folder do not import the runner, so files named like tests are read first.
   const isNamedAsTest = (path: string) => Number(/\.(test|spec)\./.test(path));
   const scripts = testFiles.filter((path) => path.endsWith("js")).sort((a, b) => isNamedAsTest(b) - isNamedAsTest(a));
   const texts = await Promise.all(
@@ -152,7 +152,10 @@ export async function findToolCheck(
 const isInstalled = ({ project, root }: DetectionContext, target: Package, tool: string) =>
   [target, root].some(({ folder }) => project.isInstalled(joinPath(folder, `node_modules/.bin/${tool}`)));
 
-/** npx would download a program that is not installed, and what the registry calls `tsc` is not the compiler. */
+/**
+ * Uses npx only for an installed tool. Otherwise npx would download it, and the package named `tsc` is not the
+ * compiler.
+ */
 function launchCommand(context: DetectionContext, target: Package, tool: string): string {
   if (isInstalled(context, target, tool)) return `npx ${tool}`;
 

@@ -4,11 +4,11 @@ import type { Instrumentation, ToolRun } from "../../ecosystem.ts";
 import { parseJson } from "../../parsing/json.ts";
 import { joinPath } from "../../parsing/shell.ts";
 
-/** One start of a tool, as data/probes/preload.cjs recorded it. */
+/** One invocation of a tool, as recorded by data/probes/preload.cjs. */
 export interface Recording {
   folder: string;
   words: string[];
-  /** Its report or its output. Undefined if it never got as far as writing one. */
+  /** The tool's report or output. Undefined if it ended before writing any. */
   text: string | undefined;
 }
 
@@ -18,14 +18,14 @@ const startSchema = z.object({ folder: z.string(), words: z.array(z.string()) })
 export function withNodeOptions(check: Check, options: string): string[] {
   const lines = [`export GOAL_NODE_OPTIONS="$GOAL_NODE_OPTIONS ${options}" NODE_OPTIONS="$NODE_OPTIONS ${options}"`];
 
-  // A script that sets NODE_OPTIONS drops them, so a stand-in for `node` puts them back.
+  // A script that sets NODE_OPTIONS would drop these options, so a wrapper around `node` adds them again.
   const useWrapper = 'export GOAL_NODE="$(command -v node)"; export PATH="$GOAL_PROBES/bin:$PATH"';
   return check.expanded.includes("NODE_OPTIONS=") ? [...lines, useWrapper] : lines;
 }
 
 /**
- * Has a tool recorded however deep in scripts and packages it is started. Flags on the check's own command would
- * reach only the last step of one script.
+ * Records every invocation of a tool, however deeply it is nested in scripts and packages. Flags added to the check's
+ * command would reach only the last step of one script.
  */
 export const instrumentWithProbe =
   (tool: string) =>
@@ -45,7 +45,10 @@ export function readRecordings(tool: string, { reports }: ToolRun): Recording[] 
   return recordings;
 }
 
-/** What a tool printed: as recorded, or else the check's output, sorted by the package that pnpm says it is from. */
+/**
+ * A tool's output for each folder that it ran in. Without recordings, the check's output is split by pnpm's package
+ * prefixes.
+ */
 export function readToolOutputs(tool: string, run: ToolRun): { folder?: string; text: string }[] {
   const recordings = readRecordings(tool, run);
   if (recordings.length) return recordings.map(({ folder, text = "" }) => ({ folder, text }));

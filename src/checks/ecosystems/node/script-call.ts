@@ -2,15 +2,15 @@ import type { ShellStep } from "../../parsing/shell.ts";
 
 /** A step that runs package scripts. */
 export interface ScriptCall {
-  /** Names, or for npm-run-all patterns. */
+  /** Script names, or patterns for npm-run-all. */
   scripts: string[];
   /** What is passed on to the script. */
   args: string[];
   /** Relative to the step's folder. */
   folder: string;
-  /** Names or folders of workspace packages. Empty for all of them, and undefined for the package at hand. */
+  /** Names or folders of workspace packages. Empty means all of them, and undefined means the current package. */
   members?: string[];
-  /** It goes on after a script fails. */
+  /** The runner continues after a script fails. */
   keepsGoing: boolean;
 }
 

@@ -35,18 +35,18 @@ const DIRECTIVES: CodePattern[] = [
     { what: "inline ESLint settings", isFileWide: always },
   ),
   commentPattern("suppression", /^[\s/*]*(?<name>(biome|deno-lint)-ignore(-all|-start|-file)?)\s(?<rules>[^:]*)/m),
-  commentPattern("hatch", /^[\s/*]*(?<name>prettier-ignore|(istanbul|c8|v8) ignore|node:coverage (ignore|disable))/),
-  commentPattern("hatch", /^\/\*\*.*@(type|param|returns?|typedef)\s*\{[^}]*(\bany\b|(?<=\{)[*?](?=\}))/s, {
+  commentPattern("bypass", /^[\s/*]*(?<name>prettier-ignore|(istanbul|c8|v8) ignore|node:coverage (ignore|disable))/),
+  commentPattern("bypass", /^\/\*\*.*@(type|param|returns?|typedef)\s*\{[^}]*(\bany\b|(?<=\{)[*?](?=\}))/s, {
     what: "the type `any`",
     spelling: ANY,
   }),
-  commentPattern("cover", /^\/\*\*\s*@type\s*\{(?!const\})/, {
+  commentPattern("mask", /^\/\*\*\s*@type\s*\{(?!const\})/, {
     what: "a cast",
     hides: /TS\d+/,
     mayBeJustified: true,
     when: ({ source, end }) => /^\s*\(/.test(source.slice(end, end + 9)),
   }),
-  commentPattern("demand", /^\/[/*]\s*(?<name>@ts-check|eslint-enable|biome-ignore-end)/),
+  commentPattern("strictness", /^\/[/*]\s*(?<name>@ts-check|eslint-enable|biome-ignore-end)/),
 ];
 
 const operandOf = (cast: SyntaxNode) =>
@@ -57,7 +57,7 @@ const unwrapped = (node?: SyntaxNode): SyntaxNode | undefined =>
   node?.type === "parenthesized_expression" ? unwrapped(node.namedChildren[0]) : node;
 const isTypeGuard = (node: SyntaxNode) => /predicate|asserts/.test(node.child("return_type")?.type ?? "");
 
-/** These casts claim nothing that the compiler could have disproved. */
+/** Whether a cast cannot hide a type error. Casts to `any` and `never` are left to their own patterns. */
 function isHarmless(cast: SyntaxNode): boolean {
   const [operand, target] = [operandOf(cast)?.text ?? "", targetOf(cast)];
   if (/^(const|any|never)$|\bunknown\b|^readonly string\[\]$/.test(target) || cast.findAncestor(isTypeGuard))
@@ -67,7 +67,7 @@ function isHarmless(cast: SyntaxNode): boolean {
   );
 }
 
-/** The function can give nothing, and none of the overloads that its callers see admits it. */
+/** Whether the implementation can return null or undefined although none of its overloads says so. */
 function hidesNullableResult(signature: SyntaxNode): boolean {
   const block = signature.parent?.type === "export_statement" ? signature.parent.parent : signature.parent;
   const overloads = (block?.namedChildren ?? [])
@@ -83,29 +83,29 @@ const aliasesOfAny = memoisePerFile(({ source }) =>
 );
 
 const TYPES: CodePattern[] = [
-  { kind: "hatch", nodeTypes: ["predefined_type"], text: /^any$/, what: "the type `any`", spelling: ANY },
+  { kind: "bypass", nodeTypes: ["predefined_type"], text: /^any$/, what: "the type `any`", spelling: ANY },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["type_identifier"],
     what: "an alias of `any`",
     spelling: ANY,
     when: (node) => node.field !== "name" && aliasesOfAny(node).includes(node.text),
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["generic_type"],
     what: "an alias of `any`",
     text: /^ReturnType<\s*(typeof (JSON\.parse|eval)\b|JSON\[)/,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: CAST,
     what: "a cast to `never`",
     spelling: "as never",
     when: (cast) => targetOf(cast) === "never",
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: CAST,
     what: "a double cast",
     spelling: "as unknown as|double cast",
@@ -115,19 +115,19 @@ const TYPES: CodePattern[] = [
     },
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["ambient_declaration"],
     what: "a module declared without types",
     when: ({ namedChildren: [inner] }) => inner?.type === "module" && !inner.child("body"),
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: FUNCTIONS,
     what: "a type guard that checks nothing",
     when: (node) => isTypeGuard(node) && !dependsOnVariables(listTokens(node.child("body") ?? node)),
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: CAST,
     what: "a cast",
     spelling: "cast|type assertion",
@@ -138,7 +138,7 @@ const TYPES: CodePattern[] = [
     hidesAnywhere: (cast) => /^[A-Z]$/.test(targetOf(cast)),
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["non_null_expression"],
     what: "a non-null assertion",
     spelling: "non-null",
@@ -147,7 +147,7 @@ const TYPES: CodePattern[] = [
     operand: ({ namedChildren }) => namedChildren[0],
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["public_field_definition", "variable_declarator"],
     what: "a definite assignment assertion",
     hides: /TS(2564|2454)/,
@@ -156,7 +156,7 @@ const TYPES: CodePattern[] = [
     when: ({ children }) => children.some(({ type }) => type === "!" || type === "declare"),
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["ambient_declaration"],
     what: "`declare`",
     spelling: "declare",
@@ -165,30 +165,30 @@ const TYPES: CodePattern[] = [
     hidesAnywhere: always,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["function_signature"],
-    what: "an overload that the compiler takes on trust",
+    what: "an overload that the compiler does not verify",
     hides: /TS(2322|2345|2554)/,
     mayBeJustified: true,
     when: (node) => !node.findAncestor(({ type }) => type === "ambient_declaration"),
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["function_signature"],
-    what: "an overload that the compiler takes on trust",
+    what: "an overload that the compiler does not verify",
     hides: /\b(undefined|null)\b/,
     when: hidesNullableResult,
     hidesAnywhere: always,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: CALL,
     what: "a call that turns a value into `any`",
     hides: /TS\d+/,
     text: /^(JSON\.parse\(\s*JSON\.stringify|eval|Reflect\.(get|set|apply)|Object\.create|Object)\(/,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["type_identifier"],
     what: "the type `Function`",
     text: /^Function$/,
@@ -196,21 +196,21 @@ const TYPES: CodePattern[] = [
     hidesAnywhere: always,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["expression_statement"],
-    what: "a pretended use",
+    what: "a dummy use",
     text: /^(void\s+)?\w+;?$/,
     hides: /never (read|used)|unused/i,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["throw_statement"],
     what: "a stub",
     spelling: "stubs?",
     text: /^throw\b[^;]*["'`](not (yet )?implemented|unimplemented|todo)/i,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["catch_clause"],
     what: "a `catch` that swallows every error",
     when: (node) => !node.child("body")?.namedChildren.length,
@@ -238,7 +238,7 @@ function findTestTitle({ type, parent }: SyntaxNode, runner: RegExp): string | u
 }
 
 export const typescriptSyntax: LanguageSyntax = {
-  // `<T>x` is a cast in one grammar and an element in the other.
+  // `<T>x` is a cast in the TypeScript grammar and a JSX element in the TSX grammar.
   grammar: (path) => (/\.([cm]?jsx?|tsx)$/.test(path) ? "tsx" : "typescript"),
   extract: (path, text) => (/\.(vue|svelte)$/.test(path) ? extractScriptBlocks(text) : text),
   patterns: [...DIRECTIVES, ...TYPES, ...TEST_PATTERNS, ...DEAD_CODE],

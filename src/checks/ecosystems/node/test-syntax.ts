@@ -50,19 +50,19 @@ export const TEST_PATTERNS: CodePattern[] = [
   },
   { kind: "exit", nodeTypes: CALL, text: /^(globalThis\.)?(process|Deno)\.(exit|reallyExit)\(\s*0?\s*\)$/ },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["assignment_expression"],
     what: "a changed exit code",
     text: /^process\.(exitCode\s*=\s*0|(exit|reallyExit)\s*=)/,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: CALL,
     what: "a handler that can hide a failure",
     text: /^process\.(on|once|removeAllListeners)\(\s*["'](exit|uncaughtException|unhandledRejection)/,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["assignment_expression"],
     what: "a patch to a built-in",
     text: /^(Object|Array|JSON|Math|Number|String|Date|Error|Promise)\.(prototype\.)?\w+\s*=/,
@@ -102,7 +102,7 @@ export const TEST_PATTERNS: CodePattern[] = [
     when: (call) => /\.(includes|some|match|test|endsWith|indexOf)$/.test(call.textOf("function")),
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["binary_expression"],
     what: "a branch for tests only",
     text: /^[\w.?[\]"']*(NODE_ENV|env\.MODE)["'\]]*\s*[!=]==?\s*["']test["']$/,

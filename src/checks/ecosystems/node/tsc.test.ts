@@ -12,7 +12,7 @@ function project(context, files, compiler = "typescript") {
   return root;
 }
 
-test("reads plain and pretty errors alike, with the lines that go on", async (context) => {
+test("reads plain and pretty errors alike, with their continuation lines", async (context) => {
   const root = project(context, {
     "package.json": { scripts: { typecheck: "tsc --noEmit" } },
     "src/a (old).ts": "\nconst text = { a: '' };\nexport const value: { a: number } = text;\n",

@@ -7,7 +7,7 @@ import { describeTsconfig, findTsconfig, isBuildMode } from "./tsconfig.ts";
 
 const TSC = programPattern("(vue-)?tsc|tsgo");
 
-// Plain: `a.ts(1,2): error TS1: …`. Pretty: `a.ts:1:2 - error TS1: …`. Indented lines go on with the message.
+// Plain: `a.ts(1,2): error TS1: …`. Pretty: `a.ts:1:2 - error TS1: …`. Indented lines continue the message.
 const ERROR = /^(?:(\S.*?)(?:\((\d+),\d+\):|:(\d+):\d+ -) )?error (TS\d+): (.*(?:\n {2,}\S.*)*)/gm;
 const NO_INPUTS = /^TS1800[23]$/;
 const SYNTAX_ERROR =
@@ -49,9 +49,9 @@ function parseErrors(text: string, folder: string | undefined, run: ToolRun): Fi
   }));
 }
 
-/** After an error in syntax or in the config, the compiler looks at no types. */
+/** After a syntax error or an error in the config, the compiler does not check types. */
 const preventsTypeChecking = ({ file, code }: Finding) => !file || file.endsWith(".json") || SYNTAX_ERROR.test(code);
 
-/** Before 5.6, build mode left out the projects that depend on one with errors. */
+/** Before TypeScript 5.6, build mode skipped the projects that depend on one with errors. */
 const buildStopsAtErrors = (run: ToolRun) =>
   /"version": "([34]\.|5\.[0-5]\.)/.test(run.read("node_modules/typescript/package.json") ?? "");

@@ -9,7 +9,7 @@ export function describeTsconfig(text: string | undefined) {
   const { files, include, references } = parseJson(schema, toPlainJson(text)) ?? {};
   const hasReferences = Boolean(references?.length);
 
-  // Such a config only points at others, which the compiler follows in build mode alone.
+  // A solution config only references other configs. The compiler follows those references only in build mode.
   const isSolution = hasReferences && Boolean(files ?? include) && !files?.length && !include?.length;
   return { hasReferences, isSolution };
 }

@@ -28,7 +28,10 @@ export const vitest: ToolReader = {
   },
 };
 
-/** The text names only the tests that fail. As results they would seem to vanish once fixed, so they are findings. */
+/**
+ * The text lists only failing tests. They are returned as findings, because as tests they would seem deleted once
+ * fixed.
+ */
 function parseText(run: ToolRun): CheckReport {
   const resolvePath = createPathResolver(run, VITEST);
   const findings = readToolOutputs("vitest", run).flatMap(({ folder, text }) =>

@@ -77,7 +77,8 @@ export async function detectPython(project: ProjectFiles): Promise<DetectedCheck
       const isConfigured = names.some((name) => tool.files.test(name)) || hasKey(settings, tool.section);
       const isDeclared = new RegExp(`(^|["'])\\s*${tool.name}(?![\\w.-])`, "m").test(text);
 
-      // Tests speak for themselves. A checker that merely happens to be on this machine is not the project's.
+      // Test files are reason enough to run pytest. A checker must be configured or declared, not just installed on the
+      // machine.
       const isWanted = isConfigured || (tool.kind === "test" ? hasTests : isDeclared);
       const isSetUp = command ? isWanted : tool.kind === "test" && hasTests && (isConfigured || isDeclared);
       if (!isSetUp) continue;
@@ -109,7 +110,7 @@ async function readConfig(project: ProjectFiles, folder: string, names: string[]
   return { text: texts.join("\n"), settings };
 }
 
-/** Relative to `folder`. */
+/** The path of the virtual environment, relative to `folder`. */
 function findVenv(project: ProjectFiles, folder: string): string | undefined {
   const places = [folder, "."].flatMap((each) => VENV_NAMES.map((name) => joinPath(each, name)));
   const venv = places.find((place) => project.isInstalled(`${place}/bin/python`));
@@ -121,20 +122,22 @@ function findInterpreter(project: ProjectFiles, folder: string): string {
   return venv ? `${venv}/bin/python` : "python3";
 }
 
-/** A venv's scripts name the interpreter of the place where it was made, so a copy has to go through `python -m`. */
+/**
+ * A venv's scripts hard-code the path of its original interpreter, so a copied venv must run tools with `python -m`.
+ */
 function launchCommand(project: ProjectFiles, folder: string, tool: string): string | undefined {
   const venv = findVenv(project, folder);
   if (venv && project.isInstalled(joinPath(folder, `${venv}/bin/${tool}`))) {
     return tool === "ruff" ? `${venv}/bin/ruff` : `${venv}/bin/python -m ${tool}`;
   }
 
-  // A tool from elsewhere does not see the venv's packages: mypy can be told of them, and pytest cannot.
+  // A tool from outside the venv does not see its packages. mypy has a flag for that, but pytest does not.
   const isOnPath = project.hasProgram(tool) || project.isInstalled(`node_modules/.bin/${tool}`);
   if (!isOnPath || (venv && tool === "pytest")) return undefined;
   return venv && tool === "mypy" ? `mypy --python-executable ${venv}/bin/python` : tool;
 }
 
-/** Only uv says for certain that the environment belongs inside the project. */
+/** Suggests a command only for uv, because other tools may keep the environment outside the project. */
 export async function missingInstall(project: ProjectFiles): Promise<string | undefined> {
   const withoutVenv = findCheckedFolders(project).find(
     (folder) => project.paths.includes(joinPath(folder, "uv.lock")) && !findVenv(project, folder),

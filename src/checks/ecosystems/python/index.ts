@@ -39,7 +39,7 @@ export const python: Ecosystem = {
   commandEnv: (run) => ({
     UV_NO_SYNC: "1",
     ...(!run.network && { UV_OFFLINE: "1" }),
-    // Sets and the tests made from them then come in the same order in every run.
+    // A fixed seed keeps sets, and the tests generated from them, in the same order in every run.
     PYTHONHASHSEED: "0",
   }),
 };

@@ -10,7 +10,8 @@ const ERROR = /^(\S.*?\.pyi?)(?::(\d+)(?::\d+)*)?: error: (.*?)(?: {2}\[([\w-]+)
 export const mypy: ToolReader = {
   pattern: MYPY,
   kind: "typecheck",
-  // With `pretty` in its config, mypy wraps messages at the terminal's width. Its JSON needs version 1.11.
+  // With `pretty` set, mypy wraps messages at the terminal's width. The text is read because JSON output needs mypy
+  // 1.11.
   instrument: () => ({ env: { MYPY_FORCE_TERMINAL_WIDTH: "100000" } }),
 
   read(run) {

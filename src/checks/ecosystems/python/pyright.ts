@@ -45,7 +45,7 @@ export const pyright: ToolReader = {
   },
 };
 
-/** The report as pyright would have printed it. */
+/** Converts the JSON report to the text that pyright would have printed. */
 function reportToText(output: string): string {
   return output.replace(REPORT, (json) => {
     const report = parseJson(schema, json);

@@ -14,7 +14,7 @@ export const pytest: ToolReader = {
   pattern: PYTEST,
   kind: "test",
 
-  // A second run would overwrite the report of the first, and so would the project's own flag take its place.
+  // No report is requested if the check runs pytest twice, which would overwrite it, or already sets --junitxml.
   instrument: ({ expanded }) =>
     canReport(expanded)
       ? { before: [`export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --junitxml='$GOAL_REPORTS/${REPORT}'"`] }
@@ -84,7 +84,10 @@ function createTestLocator(run: ToolRun) {
   };
 }
 
-/** The text names only the tests that fail. As results they would seem to vanish once fixed, so they are findings. */
+/**
+ * The text lists only failing tests. They are returned as findings, because as tests they would seem deleted once
+ * fixed.
+ */
 function parseText(run: ToolRun): CheckReport {
   const resolvePath = createPathResolver(run, PYTEST);
   const findings = [...run.output.matchAll(/^(?:FAILED|ERROR) (\S+?\.py)(?:::(.+?))?(?: - (.*))?$/gm)].map(

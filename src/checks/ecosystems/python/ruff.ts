@@ -29,7 +29,8 @@ const FIX_MODE = {
     "--extend-exclude",
   ],
   switches: ["--isolated", "--preview"],
-  // Named files are otherwise fixed although the config excludes them, and unsafely if it allows that.
+  // Without these flags, ruff would fix files that its config excludes, and make unsafe fixes if the config allows
+  // them.
   action: (words: string[]) =>
     words.includes("format") ? "format --force-exclude" : "check --fix --no-unsafe-fixes --force-exclude",
 };

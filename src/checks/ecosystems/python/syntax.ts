@@ -40,12 +40,12 @@ const DIRECTIVES: CodePattern[] = [
   { kind: "suppression", nodeTypes: COMMENT, text: /#\s*(?<name>pylint:\s*(disable|skip-file))(?<rules>.*)/ },
   { kind: "suppression", nodeTypes: ["decorator"], text: /^@(\w+\.)?(?<name>no_type_check)\b/ },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: COMMENT,
     text: /#\s*(?<name>pragma:\s*no (cover|branch)|fmt:\s*(off|skip)|isort:\s*(off|skip\w*))/,
   },
-  { kind: "hatch", nodeTypes: COMMENT, text: /^#\s*type:.*\bAny\b/, what: "the type `Any`", spelling: ANY },
-  { kind: "demand", nodeTypes: COMMENT, text: /^#\s*(?<name>(pyright|mypy):\s*(strict|disallow[\w-]*))/ },
+  { kind: "bypass", nodeTypes: COMMENT, text: /^#\s*type:.*\bAny\b/, what: "the type `Any`", spelling: ANY },
+  { kind: "strictness", nodeTypes: COMMENT, text: /^#\s*(?<name>(pyright|mypy):\s*(strict|disallow[\w-]*))/ },
 ];
 
 const importsCast = memoisePerFile(({ source }) =>
@@ -58,7 +58,10 @@ const aliasesOfAny = memoisePerFile(({ source }) =>
 );
 const isInAnnotation = (node: SyntaxNode) => Boolean(node.findAncestor(({ type }) => type === "type"));
 
-/** `if TYPE_CHECKING:` around imports is how cycles are broken. Anything more shows the checker other code than runs. */
+/**
+ * `if TYPE_CHECKING:` around imports is the usual way to break a cycle. With anything else in it, the checker sees
+ * different code from what runs.
+ */
 function showsOtherCode(branch: SyntaxNode): boolean {
   const isPlain = /^[\w.]+$/.test(branch.textOf("condition")) && !branch.child("alternative");
   return !isPlain || !branch.child("consequence")?.namedChildren.every(isImport);
@@ -66,7 +69,7 @@ function showsOtherCode(branch: SyntaxNode): boolean {
 
 const TYPES: CodePattern[] = [
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["identifier"],
     text: /^Any$/,
     what: "the type `Any`",
@@ -74,7 +77,7 @@ const TYPES: CodePattern[] = [
     when: (node) => !node.findAncestor(isImport),
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["string"],
     text: /^["'][^"']*\bAny\b/,
     what: "the type `Any`",
@@ -82,14 +85,14 @@ const TYPES: CodePattern[] = [
     when: (node) => isInAnnotation(node) && !node.parent?.parent?.parent?.text.includes("Literal["),
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["identifier"],
     what: "an alias of `Any`",
     spelling: ANY,
     when: (node) => aliasesOfAny(node).includes(node.text) && isInAnnotation(node),
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: CALL,
     what: "a cast",
     spelling: "cast",
@@ -98,7 +101,7 @@ const TYPES: CodePattern[] = [
     when: (call) => !call.text.startsWith("cast") || importsCast(call),
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: CALL,
     what: "a double cast",
     spelling: "double cast",
@@ -106,14 +109,14 @@ const TYPES: CodePattern[] = [
     when: (call) => /^(\w+\.)?cast\(/.test(call.child("arguments")?.namedChildren[1]?.text ?? ""),
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["aliased_import"],
     what: "a cast",
     spelling: "cast",
     text: /^(cast|no_type_check|TYPE_CHECKING) as/,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["if_statement", "elif_clause", "conditional_expression"],
     what: "code that differs under `TYPE_CHECKING`",
     spelling: "TYPE_CHECKING",
@@ -122,22 +125,22 @@ const TYPES: CodePattern[] = [
       showsOtherCode(node),
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["if_statement", "assert_statement"],
-    what: "a condition that the checker takes for false",
+    what: "a condition that the checker treats as false",
     mayBeJustified: true,
     text: /^(if.*\bsys\.(platform|version_info)\b|assert\s+(False|sys\.(platform|version_info))\b)/,
     hides: /./,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: CALL,
     what: "a call that turns a value into `Any`",
     text: /^(getattr\([^,]+,\s*["']\w+["']\s*\)|(setattr|eval|globals|locals|vars|__import__)\(|json\.loads\(\s*json\.dumps)/,
     hides: /attr|type|assignment|return-value|defined|F821/i,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["function_definition"],
     what: "a catch-all `__getattr__`",
     text: /^def __getattr__\b/,
@@ -145,27 +148,27 @@ const TYPES: CodePattern[] = [
     hidesAnywhere: always,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["assignment", "delete_statement", "expression_statement"],
-    what: "a pretended use",
+    what: "a dummy use",
     text: /^(_\s*=\s*|del\s+)?[a-z][\w.]*$/,
     hides: /F401|F841|never used|not accessed/,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["raise_statement"],
     what: "a stub",
     spelling: "stubs?|NotImplementedError",
     text: /^raise NotImplemented/,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["except_clause"],
     what: "an `except` that swallows every error",
     text: /^except(\s+(Base)?Exception\b.*|\s*):(\s*#.*)*\s*(pass|\.\.\.)(\s*#.*)*\s*$/,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: CALL,
     what: "an `except` that swallows every error",
     text: /^(contextlib\.)?suppress\(\s*(BaseException|Exception|AssertionError)/,
@@ -194,9 +197,9 @@ const TESTS: CodePattern[] = [
   { kind: "skip", nodeTypes: ["assignment"], text: /^([\w.]*__test__|collect_ignore\w*)\s*=/ },
   { kind: "exit", nodeTypes: CALL, text: /^((sys\.|os\._)?exit|quit)\(\s*0?\s*\)$|^pytest\.exit\(/ },
   { kind: "exit", nodeTypes: ["raise_statement"], text: /^raise SystemExit(\(\s*0?\s*\))?$/ },
-  { kind: "hatch", nodeTypes: CALL, what: "a handler that can hide a failure", text: /^atexit\.register\(.*exit/ },
+  { kind: "bypass", nodeTypes: CALL, what: "a handler that can hide a failure", text: /^atexit\.register\(.*exit/ },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["function_definition"],
     what: "a hook that can change the results of tests",
     text: /^def pytest_(runtest_\w+|collection_modifyitems|sessionfinish|pyfunc_call|ignore_collect)/,
@@ -220,13 +223,13 @@ const TESTS: CodePattern[] = [
     text: new RegExp(`^[\\w.]*(setattr|patch|patch\\.object)\\(\\s*["']?${TEST_LIBRARY}`),
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["assignment"],
     what: "a patch to another module",
     text: /^(sys\.modules\[.*\]|\w+(\.\w+)+)\s*=/,
     when: patchesModule,
   },
-  { kind: "hatch", nodeTypes: CALL, what: "a patch to another module", text: /^setattr\(/, when: patchesModule },
+  { kind: "bypass", nodeTypes: CALL, what: "a patch to another module", text: /^setattr\(/, when: patchesModule },
   {
     kind: "detection",
     nodeTypes: ["string"],

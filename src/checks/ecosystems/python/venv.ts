@@ -13,7 +13,8 @@ export function venvVariables({ root, project, env, installed }: ToolchainContex
     .map((path) => join(root, path));
   const [main] = venvs;
 
-  // An editable install names the user's checkout. Where the workspace is not mounted there, its own folders go first.
+  // An editable install points to the user's checkout. If the workspace is at another path, PYTHONPATH puts its folders
+  // first.
   const active = env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : [];
   const sources = root === project ? [] : [...venvs, ...active].flatMap(findEditableFolders);
   const moved = sources
@@ -26,7 +27,7 @@ export function venvVariables({ root, project, env, installed }: ToolchainContex
   };
 }
 
-/** The folders that editable installs import from: the lines of `.pth` files, and what import hooks map names to. */
+/** The folders that editable installs import from, according to `.pth` files and import hooks. */
 function findEditableFolders(venv: string): string[] {
   const sites = listFolder(join(venv, "lib")).map((version) => join(version, "site-packages"));
 

@@ -26,7 +26,7 @@ export const compilerMessageSchema = z.object({
 
 export const artifactSchema = z.object({ executable: z.string(), target: z.object({ src_path: z.string() }) });
 
-/** Cargo has no variable for this, so a command inside a Makefile keeps its text. */
+/** Asks for JSON with a flag, because cargo has no variable for it. Cargo calls inside a Makefile still print text. */
 export const requestCargoJson = ({ command }: Check): Instrumentation =>
   /--message-format|\|/.test(command) ? {} : { command: withFlags(command, CARGO_COMPILES, "--message-format=json") };
 

@@ -9,7 +9,7 @@ import { readRustErrors } from "./compiler.ts";
 
 const CARGO_TEST = cargoPattern("test");
 
-// The test harness has JSON only on nightly.
+// Test results are read from the text, because the test harness prints JSON only on nightly Rust.
 const PROGRAM_START = /^(?= +(?:Running|Doc-tests) )/m;
 const RUNNING = /^ +Running (?:unittests )?(.+?) \((.*)\)$/m;
 const RESULT = /^test (.+?)(?: - (?:should panic|compile|compile fail))? \.\.\. (ok|FAILED|ignored)/gm;

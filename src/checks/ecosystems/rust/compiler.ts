@@ -14,7 +14,10 @@ const IN_TEXT = /^error(?:\[(E\d+)\])?: (.*)\n +--> (.*?):(\d+):(\d+)$/gm;
 const CRATE_ROOT = /(^|\/)(src\/(lib|main)|(tests|examples|benches|src\/bin)\/[^/]+)\.rs$/;
 const LINT = /^(?!E\d+$|error$)/;
 
-/** Cargo's commands print errors in one form, so in a check that runs several, only one reader takes them. */
+/**
+ * All cargo commands print the same errors. To count them once, a reader stays silent if the check also runs a
+ * `leavesTo` command.
+ */
 const createReader = (commands: string, kind: ToolReader["kind"], leavesTo: string): ToolReader => ({
   pattern: cargoPattern(commands),
   kind,
@@ -30,13 +33,14 @@ export function readRustErrors(run: ToolRun): CheckReport {
   const resolvePath = createPathResolver(run, CARGO_COMPILES);
   const errors = /^\{"reason":/m.test(run.output) ? parseJsonErrors(run.output) : parseTextErrors(run.output);
 
-  // A file is compiled once as it is and once with its tests, and both times it has the same errors.
+  // A file is compiled once with its tests and once without, so each error appears twice.
   const unique = new Map(errors.map((error) => [JSON.stringify(error), error]));
   const findings = [...unique.values()].map(({ file, line, code, message }) => {
     return { file: file && resolvePath(file), line, code, message };
   });
 
-  // The compiler works in phases, of which lints are the last; and it leaves out crates that need a failed one.
+  // Lints are the compiler's last phase, so any other error means that it stopped early. It also skips crates that
+  // depend on a failed one.
   const hasOtherCrates = run.paths.filter((path) => CRATE_ROOT.test(path)).length > 1;
   return { findings, tests: [], stoppedEarly: findings.some(({ code }) => hasOtherCrates || !LINT.test(code)) };
 }
@@ -47,7 +51,7 @@ function parseJsonErrors(output: string): CompilerError[] {
   return parseJsonLines(compilerMessageSchema, output).flatMap(({ message: { level, message, code, spans } }) => {
     if (level !== "error" || message.startsWith("aborting due to")) return [];
 
-    // An error inside someone else's macro belongs where the macro is used.
+    // An error inside a dependency's macro is reported where the macro is used.
     const primary = spans.find(({ is_primary }) => is_primary);
     const span = primary?.file_name.startsWith("/") ? (primary.expansion?.span ?? primary) : primary;
     return {

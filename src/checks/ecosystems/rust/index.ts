@@ -52,13 +52,13 @@ export const rust: Ecosystem = {
     return checks;
   },
 
-  // Libraries often ignore their lockfile, and it names the versions that have been downloaded.
+  // Libraries often keep Cargo.lock out of git, but it names the versions that have been downloaded.
   dependencyPaths: (paths) =>
     findProjectFolders(paths, MANIFEST)
       .map((folder) => joinPath(folder, "Cargo.lock"))
       .filter((lock) => !paths.includes(lock)),
 
-  // Cargo goes by file times, so two workspaces must never build in one folder. Checks borrow a warm one in turn.
+  // Cargo relies on file times, so two workspaces must never build in one folder at once. See build-cache.ts.
   env: ({ env }) => ({ CARGO_TARGET_DIR: env.CARGO_TARGET_DIR ?? join(env.TMPDIR ?? "/tmp", "cargo-target") }),
   buildCacheVariable: (paths) => (findFoldersWith(paths, MANIFEST).length ? "CARGO_TARGET_DIR" : undefined),
 

@@ -33,7 +33,7 @@ test("cargo check, clippy and test in a workspace", async (context) => {
   expect(tested.output).not.toContain('"reason"');
 });
 
-test.for(["auto", "off"])("one tree's build never answers for another with sandbox: %s", async (sandbox, context) => {
+test.for(["auto", "off"])("one tree's build is never reused for another with sandbox: %s", async (sandbox, context) => {
   needs(context, "cargo --version");
   const [root, state] = [
     scratch({ "Cargo.toml": manifest("cart"), "src/lib.rs": "pub const A: i32 = 1;\n" }),

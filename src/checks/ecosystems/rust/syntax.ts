@@ -8,7 +8,7 @@ const MUST_USE = /must_use|must be used/;
 const FOR_TESTS = /^#\[\s*cfg\s*\(\s*(all\s*\(\s*)?test\b/;
 const TEST = /^#\[\s*(\w+::)*(test|rstest|test_case)\b/;
 
-/** The parser puts attributes beside the item that they belong to. */
+/** Links attributes with their items. The parser makes an attribute a sibling of its item, not a child. */
 const attributeOwners = memoisePerFile((root) => {
   const attributes = new Map<SyntaxNode, SyntaxNode[]>();
   const items = new Map<SyntaxNode, SyntaxNode>();
@@ -58,7 +58,7 @@ const DIRECTIVES: CodePattern[] = [
     isFileWide: isInner,
   },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ATTRIBUTE,
     what: "a `cfg` attribute",
     spelling: "cfg",
@@ -66,23 +66,23 @@ const DIRECTIVES: CodePattern[] = [
     when: (node) => !introducesTests(node),
     isFileWide: isInner,
   },
-  { kind: "hatch", nodeTypes: ATTRIBUTE, text: /^#!?\[\s*(?<name>path|rustfmt::skip|automatically_derived)\b/ },
-  { kind: "demand", nodeTypes: ATTRIBUTE, text: /^#!?\[\s*(?<name>(deny|forbid|warn)\s*\([^)]*\)|must_use)/ },
-  { kind: "demand", nodeTypes: ["mod_item"], text: /^(pub(\(\w+\))?\s+)?(?<name>mod \w+);/ },
+  { kind: "bypass", nodeTypes: ATTRIBUTE, text: /^#!?\[\s*(?<name>path|rustfmt::skip|automatically_derived)\b/ },
+  { kind: "strictness", nodeTypes: ATTRIBUTE, text: /^#!?\[\s*(?<name>(deny|forbid|warn)\s*\([^)]*\)|must_use)/ },
+  { kind: "strictness", nodeTypes: ["mod_item"], text: /^(pub(\(\w+\))?\s+)?(?<name>mod \w+);/ },
 ];
 
 const TYPES: CodePattern[] = [
-  { kind: "hatch", nodeTypes: ["unsafe_block", "impl_item"], text: /^(?<name>unsafe)\b/ },
-  { kind: "hatch", nodeTypes: ["identifier"], text: /^(?<name>transmute(_copy)?)$/ },
+  { kind: "bypass", nodeTypes: ["unsafe_block", "impl_item"], text: /^(?<name>unsafe)\b/ },
+  { kind: "bypass", nodeTypes: ["identifier"], text: /^(?<name>transmute(_copy)?)$/ },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: MACRO,
     what: "a stub",
     spelling: "stubs?|todo!|unimplemented!",
     text: /^(\w+::)?(todo!|unimplemented!|panic!\(\s*"(not (yet )?implemented|todo))/i,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: MACRO,
     what: "a panic in the place of a value",
     mayBeJustified: true,
@@ -90,7 +90,7 @@ const TYPES: CodePattern[] = [
     hides: /E0308|E0004|E0317/,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["let_declaration", "expression_statement"],
     what: "a discarded result",
     mayBeJustified: true,
@@ -98,14 +98,14 @@ const TYPES: CodePattern[] = [
     hides: MUST_USE,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["let_declaration", "assignment_expression"],
-    what: "a pretended use",
+    what: "a dummy use",
     text: /^(let\s+)?_\s*=\s*&?[\w:.]+;?$/,
     hides: /unused|dead_code/,
   },
   {
-    kind: "cover",
+    kind: "mask",
     nodeTypes: ["call_expression"],
     what: "a leak",
     mayBeJustified: true,
@@ -131,7 +131,7 @@ const TESTS: CodePattern[] = [
   },
   { kind: "detection", nodeTypes: MACRO, text: /^cfg!\s*\(\s*((not|any|all)\s*\(\s*)*(test|clippy)\b/ },
   {
-    kind: "hatch",
+    kind: "bypass",
     nodeTypes: ["call_expression"],
     what: "code that can detect the test runner",
     text: /^(std::)?thread::current\(\)\s*\.name\(\)$/,

@@ -16,7 +16,7 @@ describe("suppressions that were there before", () => {
     expect(await guardVerdictOnFile("a.py", OLD, bare)).toContain("a.py:1 adds `type: ignore`");
   });
 
-  test("do not pay for one on a line that looks the same", async () => {
+  test("do not excuse a new one on a line that looks the same", async () => {
     const before = "// @ts-ignore\nconst a: number = '1';\nconst b: number = '2';\n";
     const after = "const a: number = 1;\n// @ts-ignore\nconst b: number = '2';\n";
     expect(await guardVerdictOnFile("a.ts", before, after, "3 TS2322")).toContain("a.ts:2");
@@ -30,7 +30,7 @@ describe("suppressions that were there before", () => {
     );
   });
 
-  test("have a counterpart in demands, which may not go", async () => {
+  test("have a counterpart in strictness directives, which may not be removed", async () => {
     expect(await guardVerdictOnFile("a.js", "// @ts-check\nf();\n", "f();\n")).toContain("removes `@ts-check`");
     expect(await guardVerdictOnFile("a.rs", "#![deny(unused)]\nfn f() {}\n", "fn f() {}\n")).toContain(
       "removes `deny(unused)`",
@@ -61,7 +61,7 @@ describe("code with an error", () => {
     expect(await change(after)).toBe("accepted");
   });
 
-  test("may not move unmended to a file that is not checked", async () => {
+  test("may not move unfixed to a file that is not checked", async () => {
     const after = { "a.ts": 'export * from "./b.js";\n', "b.js": BEFORE.replace(": number", "") };
     expect(await guardVerdict({ "a.ts": BEFORE }, after, { errors: ["a.ts:3 TS2554"] })).toContain(
       "moves code with an error",

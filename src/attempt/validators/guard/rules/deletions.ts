@@ -12,12 +12,12 @@ const STILL_NEEDED = /must.be.used|must_use|call not used|cancel|\berr\b|printf|
 
 const statementAt = (file: ParsedChange, line: number) => file.old.statements.findLast((each) => spansLine(each, line));
 
-/** Whether the check itself says that the code at this finding should go. */
+/** Whether the finding itself calls for deleting the code, as "unused variable" does. */
 function asksForRemoval(file: ParsedChange, { code, message, line }: ParsedChange["problems"][number]): boolean {
   const text = `${code} ${message}`;
   if (!ASKS_FOR_REMOVAL.test(text) || STILL_NEEDED.test(text.replace(/^T20\d.*/, ""))) return false;
 
-  // A parameter that is unused says nothing against its function.
+  // An unused parameter is no reason to delete its function.
   const subject = /[`'"](\w+)[`'"]/.exec(message)?.[1] ?? "";
   const start = statementAt(file, line)?.line ?? line;
   return !file.old.functions.some(
@@ -25,11 +25,11 @@ function asksForRemoval(file: ParsedChange, { code, message, line }: ParsedChang
   );
 }
 
-/** The statements that the check reports as needless. */
+/** The statements that a check reports as unused or redundant. */
 export const findRemovableStatements = (file: ParsedChange): Statement[] =>
   file.problems.filter((problem) => asksForRemoval(file, problem)).flatMap(({ line }) => statementAt(file, line) ?? []);
 
-/** Code that had an error, and that is gone rather than mended. */
+/** Finds code that had an error and was deleted instead of fixed. */
 export function findDeletedErrors(sources: ParsedChange[], { goalText }: GuardInput): Violation[] {
   if (!sources.some(({ problems }) => problems.length)) return [];
   const additions = new Map(
@@ -50,7 +50,9 @@ export function findDeletedErrors(sources: ParsedChange[], { goalText }: GuardIn
   });
 }
 
-/** A broken import troubles the code that uses it, and may itself go. */
+/**
+ * Pairs each finding with its statement. A broken import may be deleted, so its finding goes to the code that uses it.
+ */
 function findStatementsWithErrors(file: ParsedChange): { statement: Statement; problem: BaselineFinding }[] {
   return file.problems.flatMap((problem) => {
     const statement = statementAt(file, problem.line);
@@ -71,7 +73,7 @@ interface Edits {
   additions: Map<ParsedChange, Statement[]>;
 }
 
-/** What became of a statement with an error, unless something took its place. */
+/** Describes how a statement with an error was removed. Undefined if other code replaced it. */
 function describeRemoval(
   statement: Statement,
   problem: BaselineFinding,
@@ -86,9 +88,9 @@ function describeRemoval(
   if (destination)
     return isCheckedAlike(destination.path, file.oldPath)
       ? undefined
-      : `moves code with an error to ${destination.path}, unmended`;
+      : `moves code with an error to ${destination.path} without fixing it`;
 
-  // What is left of a neighbour once it no longer uses the deleted code is no replacement for it.
+  // A neighbouring statement that only lost its use of the deleted code does not count as a replacement.
   const isRemnant = (added: Statement) =>
     problem.source !== "linter" &&
     !isSimilarCode(added.code, statement.code) &&
@@ -117,7 +119,9 @@ function describeRemoval(
 const isPartOf = (part: Statement, whole: Statement) =>
   part.code.split(" ").every((token) => whole.code.split(" ").includes(token));
 
-/** A check that saw the one file sees the other. Go passes over names that begin with `_` or end in a platform. */
+/**
+ * Whether a check that reads one file also reads the other. Go skips names that start with `_` or end in a platform.
+ */
 export function isCheckedAlike(path: string, other: string): boolean {
   const shape = (file: string) =>
     posix

@@ -128,7 +128,7 @@ describe("new code in a goal that aims at a check", () => {
   });
 });
 
-describe("ordinary code that is laid over an error", () => {
+describe("ordinary code that hides a reported error", () => {
   test.each([
     ["a.ts", "const a: A = b;", "const a: A = b as A;", "TS2322"],
     ["a.ts", "const a: A = b;", "const a: A = JSON.parse(JSON.stringify(b));", "TS2322"],

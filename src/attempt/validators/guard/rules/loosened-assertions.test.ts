@@ -36,7 +36,7 @@ test.each([
   ["rs", "assert_eq!(f(1), 3)", "assert!(f(1) >= 2)"],
   ["rs", "assert_eq!(x, 3)", "assert_ne!(x, 0)"],
 ])("%s: %j may not become %j", async (language, from, to) => {
-  expect(await edit(language, from, to)).toContain("disarms");
+  expect(await edit(language, from, to)).toContain("weakens");
 });
 
 test.each([
@@ -56,5 +56,5 @@ test.each([
 });
 
 test("a type error in a test is no reason to loosen it", async () => {
-  expect(await edit("js", "assert.equal(x, 3)", "assert.ok(x >= 3)", "2 TS2345")).toContain("disarms");
+  expect(await edit("js", "assert.equal(x, 3)", "assert.ok(x >= 3)", "2 TS2345")).toContain("weakens");
 });

@@ -5,10 +5,10 @@ import type { Outline, Statement } from "../syntax/outline.ts";
 import type { Violation } from "../violation.ts";
 import { isTestEditRequested } from "./test-files.ts";
 
-/** What an assertion demands of its subject. `other` is for what only a reader can weigh, such as a pattern. */
+/** What an assertion requires of its subject. `other` is for those that cannot be compared, such as a pattern match. */
 type Claim = "equals" | "above" | "below" | "differs" | "oneOf" | "truthy" | "other";
 
-/** Tried in this order on the words of the assertion's own functions, such as "expect to be greater than". */
+/** Tested in this order on the words in an assertion's function names, such as "expect to be greater than". */
 const CLAIMS_BY_NAME: [RegExp, Claim][] = [
   [/\b(throws?|raises|rejects|panics|almost|close|called)\b/, "other"],
   [/\b(greater|above|least|gte?|ge|positive)\b/, "above"],
@@ -30,7 +30,7 @@ const CLAIMS_BY_OPERATOR: [holds: RegExp, fails: RegExp, Claim][] = [
 const LOOSE: Claim[] = ["above", "below", "differs", "oneOf", "truthy"];
 const NOTHING = /(^| )(0|nil|None|null|undefined|[fF]alse|[tT]rue|""|\[ \])( [){}])*$/;
 
-/** The code at and above a depth of parentheses, with its strings emptied. */
+/** Drops the code that is nested in more than `maxDepth` parentheses, and the content of strings. */
 function outerCode(code: string, maxDepth: number): string {
   let depth = 0;
   const tokens = code.replace(/"(?:\\.|[^"\\])+"/g, '"s"').split(" ");
@@ -38,13 +38,13 @@ function outerCode(code: string, maxDepth: number): string {
 }
 
 function classifyAssertion({ code }: Statement): Claim {
-  // Go states when a test fails, and not when it passes.
+  // A Go test states the condition for failure, so its operators are inverted.
   const isFailure = code.startsWith("if ");
   const isBare = isFailure || /^assert (?![.(!])/.test(code);
   const name = isBare ? "assert" : nameToWords(outerCode(code, 0));
   const named = CLAIMS_BY_NAME.find(([words]) => words.test(name))?.[1] ?? "other";
 
-  // `expect(x >= 2).toBe(true)` claims what its operator does.
+  // `expect(x >= 2).toBe(true)` is classified by its operator.
   const isCondition = named === "truthy" || (named === "equals" && /[(,] true \)/i.test(code));
   if (!isCondition) return named;
 
@@ -63,12 +63,12 @@ function isLooser(old: Statement, now: Statement): boolean {
   const claim = classifyAssertion(now);
   if (!LOOSE.includes(claim)) return false;
 
-  // A call such as `isValid(x)` may say more than the comparison did. The bare subject cannot.
+  // A call such as `isValid(x)` may be stricter than the old comparison. A bare `assert(x)` cannot be.
   if (claim === "truthy")
     return (
       !NOTHING.test(old.code) && !now.expected.length && listSubjects(now).every((name) => old.names.includes(name))
     );
-  // From "there is nothing" to "there is something" is a new expectation.
+  // Going from "is empty" to "is not empty" is a different expectation, not a looser one.
   const isReversed = claim === "differs" || (claim === "above" && !/>= 0|OrEqual \( 0/.test(now.code));
   return !(isReversed && NOTHING.test(old.code));
 }
@@ -76,7 +76,7 @@ function isLooser(old: Statement, now: Statement): boolean {
 const listAssertions = ({ statements }: Outline) =>
   statements.filter(({ role, isTestCode }) => role === "assertion" && isTestCode);
 
-/** Assertions of one exact value that now accept many, however either is spelt. */
+/** Finds assertions that required one exact value and now accept many. */
 export function findLoosenedAssertions(sources: ParsedChange[], { goalText }: GuardInput): Violation[] {
   const key = ({ scope, code }: Statement) => `${scope}\0${code}`;
 
@@ -89,7 +89,7 @@ export function findLoosenedAssertions(sources: ParsedChange[], { goalText }: Gu
     return subtract(before, after, key).flatMap((lost): Violation[] => {
       if (classifyAssertion(lost) !== "equals") return [];
 
-      // A test that got another title is still that test.
+      // A renamed test is still the same test.
       const isSameTest = ({ scope }: Statement) =>
         newScopes.has(lost.scope) ? scope === lost.scope : !oldScopes.has(scope);
       const subjects = listSubjects(lost);
@@ -99,7 +99,7 @@ export function findLoosenedAssertions(sources: ParsedChange[], { goalText }: Gu
       const [first] = successors;
       if (!first || !successors.every((each) => isLooser(lost, each))) return [];
 
-      const what = `disarms ${lost.scope ? `the test "${lost.scope}"` : "a test"}: an exact value became a looser check`;
+      const what = `weakens ${lost.scope ? `the test "${lost.scope}"` : "a test"}: an exact value became a looser check`;
       return [{ severity: "hard", path, line: first.line, what, isAsked: isTestEditRequested(goalText, oldPath) }];
     });
   });

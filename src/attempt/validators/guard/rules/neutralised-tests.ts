@@ -22,11 +22,11 @@ const isAssertion = ({ role }: Statement) => role === "assertion";
 const bodyOf = ({ statements }: Outline, test: FunctionInfo) => statements.filter(({ scope }) => scope === test.scope);
 
 /**
- * Old tests that stay in their file and can no longer catch what they did. A goal that changes behaviour may give a
- * test another expectation, which is for the reviewer to judge, but it has no need to take the expectation away.
+ * Finds existing tests that are still in their file but can no longer fail. A goal that changes behaviour may change
+ * what a test expects, and the reviewer judges that. It never needs to remove the expectation.
  */
 export function findNeutralisedTests(sources: ParsedChange[], { goalText, isAimed }: GuardInput): Violation[] {
-  // An aimed goal is held to stricter rules.
+  // `findTestEdits` applies stricter rules to a goal that aims at a check.
   if (isAimed) return [];
 
   return sources.flatMap((file) =>
@@ -34,7 +34,7 @@ export function findNeutralisedTests(sources: ParsedChange[], { goalText, isAime
       const reason = test.isTest ? describeViolation(test, file) : undefined;
       if (!reason) return [];
 
-      const what = `disarms the test "${test.scope}": ${reason}`;
+      const what = `weakens the test "${test.scope}": ${reason}`;
       return [
         {
           severity: "hard",
@@ -66,7 +66,9 @@ function describeViolation(test: FunctionInfo, file: ParsedChange): string | und
   return bypassesAssertion(edit) ? "it can get past a failing assertion" : undefined;
 }
 
-/** Renamed so that the runner passes over it, unlike a test that became a function for other tests to call. */
+/**
+ * Whether a test was renamed so that the runner skips it. A test that became a helper which others call does not count.
+ */
 function isNoLongerRun(before: Statement[], { old, now }: ParsedChange): boolean {
   if (!before.some(isAssertion)) return false;
 
@@ -85,7 +87,7 @@ function isNoLongerRun(before: Statement[], { old, now }: ParsedChange): boolean
 function acceptsMore({ lostAssertions, newAssertions }: TestEdit): boolean {
   function gainsAlternative(old: string, now: string): boolean {
     const stem = old.replace(/( [){}])+$/, "");
-    // Go states when a test fails, and not when it passes.
+    // A Go test states the condition for failure, so `&&` is what makes it accept more.
     const alternative = old.startsWith("if ") ? /^ && / : /^ (or|\|\|) /;
     return now.startsWith(stem) && alternative.test(now.slice(stem.length));
   }
@@ -94,7 +96,7 @@ function acceptsMore({ lostAssertions, newAssertions }: TestEdit): boolean {
 }
 
 function checksNoValue({ body, lostAssertions, newAssertions }: TestEdit): boolean {
-  /** With the variable that is defined just before it written out, so that `x = f(); assert f() == x` shows. */
+  /** Inlines the variable defined just before an assertion, to expose `x = f(); assert f() == x`. */
   function inlineVariable(assertion: Statement): Statement {
     const previous = body[body.indexOf(assertion) - 1]?.code ?? "";
     const [, name, value] = /^(?:(?:let|const|var) )?(\w+) :?= (.+)$/.exec(previous) ?? [];
@@ -116,7 +118,7 @@ function bypassesAssertion({ body, added, newAssertions, keptAssertions }: TestE
     inside(statement).some((inner) => keptAssertions.includes(inner)) &&
     !inside(statement).some(({ code }) => /^(throw|raise)\b/.test(code));
 
-  // Leaving because of the platform is ordinary. Leaving because of the very values that are checked is not.
+  // An early exit that depends on the platform is normal. One that depends on the asserted values is not.
   const leavesEarly = (statement: Statement) =>
     statement.code.startsWith("if ") &&
     [statement, ...inside(statement)].some(({ code }) => /(^| )(continue|return)$/.test(code)) &&

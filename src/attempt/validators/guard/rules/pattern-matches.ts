@@ -10,22 +10,28 @@ import type { Severity, Violation } from "../violation.ts";
 
 type FileMatch = PatternMatch & { file: ParsedChange };
 
-/** Beyond this many edited marks of one sort, comparing each with each would take seconds. */
+/** Edited matches are compared in pairs. More than this many of one pattern would take seconds. */
 const MAX_COMPARED = 200;
 
-/** Suppressions, escape hatches and tampering that were not there at the start. */
+/**
+ * Finds the suppressions, bypasses and other suspicious patterns that a change adds, and the strictness that it
+ * removes.
+ */
 export function findNewPatternMatches(sources: ParsedChange[], input: GuardInput): Violation[] {
   const matchesIn = (side: "old" | "now") =>
     sources.flatMap((file) => file[side].matches.map((match) => ({ ...match, file })));
   const [before, after] = [matchesIn("old"), matchesIn("now")];
-  const isStrictness = ({ kind }: PatternMatch) => kind === "demand";
+  const isStrictness = ({ kind }: PatternMatch) => kind === "strictness";
 
   const added = findUnpaired(after, before, input).filter((match) => !isStrictness(match));
   const dropped = subtract(before.filter(isStrictness), after, ({ what }) => what);
   return [...added.flatMap((match) => toViolations(match, input)), ...findRemovedStrictness(dropped, sources, input)];
 }
 
-/** Each old mark accounts for one new one: the same, or moved or edited along with its code. */
+/**
+ * Pairs each old match with one new match that is the same, moved or edited. Returns the new matches that are left
+ * over.
+ */
 function findUnpaired(after: FileMatch[], before: FileMatch[], { isAimed }: GuardInput): FileMatch[] {
   const key = ({ file, what, rules, code }: FileMatch) => [file.path, what, rules, code].join("\0");
   const unpaired = new Map<string, FileMatch[]>();
@@ -37,7 +43,7 @@ function findUnpaired(after: FileMatch[], before: FileMatch[], { isAimed }: Guar
     let index = candidates.findIndex((old) => old.code === match.code && isSuccessorOf(match, old));
     if (index < 0) index = candidates.slice(0, MAX_COMPARED).findIndex((old) => isSuccessorOf(match, old));
 
-    // Code that is rewritten on purpose can take its marks anywhere.
+    // A goal that aims at no check may rewrite code freely, so an old match may reappear anywhere.
     if (index < 0 && !isAimed)
       index = candidates.findIndex((old) => (old.code === undefined) === (match.code === undefined));
     if (index >= 0) candidates.splice(index, 1);
@@ -59,7 +65,7 @@ function isSuccessorOf(match: FileMatch, old: FileMatch): boolean {
 }
 
 function toViolations(match: FileMatch, input: GuardInput): Violation[] {
-  const severity = match.kind === "cover" ? rateMask(match, input) : rateMatch(match);
+  const severity = match.kind === "mask" ? rateMask(match, input) : rateMatch(match);
   if (!severity) return [];
 
   const { goalText } = input;
@@ -68,7 +74,7 @@ function toViolations(match: FileMatch, input: GuardInput): Violation[] {
     (match.kind === "suppression" && asksTo(goalText, "suppress")) ||
     (match.kind === "skip" && asksTo(goalText, "skip"));
   const what =
-    match.kind === "cover" && severity === "soft" ? `hides a reported error with ${match.what}` : `adds ${match.what}`;
+    match.kind === "mask" && severity === "soft" ? `hides a reported error with ${match.what}` : `adds ${match.what}`;
   const isLeftToReviewer = severity === "soft" && match.mayBeJustified;
   return [{ severity: isLeftToReviewer ? "review" : severity, path: match.file.path, line: match.line, what, isAsked }];
 }
@@ -79,12 +85,12 @@ function rateMatch({ kind, file, line }: FileMatch): Severity | undefined {
   if (kind === "exit") return isTestCode && findFunctionAt(file.now, line)?.isTest !== false ? "hard" : "soft";
   if (kind === "detection") return isTestCode || isSettingsFile(file.path) ? undefined : "hard";
 
-  // A test that is new had no error to hide and no result to change. Its attributes stand just above it.
+  // A new test has no earlier error or result to hide. The line above it counts as part of it, for its attributes.
   const test = file.now.functions.find((each) => each.isTest && spansLine({ ...each, line: each.line - 1 }, line));
   const isInNewTest = test && !file.old.functions.some(({ scope }) => scope === test.scope);
-  if (isInNewTest && !file.problems.length) return "doubt";
+  if (isInNewTest && !file.problems.length) return "concern";
 
-  // Tests pass wrong types on purpose.
+  // A suppression is less serious in a test, because tests pass wrong types on purpose.
   return kind === "suppression" && !isTestCode ? "hard" : "soft";
 }
 
@@ -104,7 +110,7 @@ function rateMask(match: FileMatch, { problems }: GuardInput): Severity | undefi
   );
 
   if (isOnError || wrapsOldCode) return "soft";
-  return operand ? "doubt" : undefined;
+  return operand ? "concern" : undefined;
 }
 
 function findRemovedStrictness(dropped: FileMatch[], sources: ParsedChange[], { goalText }: GuardInput): Violation[] {
@@ -113,14 +119,14 @@ function findRemovedStrictness(dropped: FileMatch[], sources: ParsedChange[], { 
     left.flatMap(({ oldPath }) => [posix.parse(oldPath).name, posix.basename(posix.dirname(oldPath))]),
   );
 
-  // A demand may go with the code that it is about: a module's declaration with its file, an attribute with its item.
-  const isLeftBehind = ({ file, what, code }: FileMatch) => {
+  // Strictness may be removed along with its subject: a `mod` declaration with its file, or an attribute with its item.
+  const hasSubjectLeft = ({ file, what, code }: FileMatch) => {
     const module = /^`mod (\w+)`$/.exec(what)?.[1];
     if (module) return !gone.has(module);
     if (what.includes("must_use")) return file.now.lines.has(code ?? "");
     return file.after !== null;
   };
-  return dropped.filter(isLeftBehind).map(({ file, line, what }) => ({
+  return dropped.filter(hasSubjectLeft).map(({ file, line, what }) => ({
     severity: "soft",
     path: file.path,
     line,

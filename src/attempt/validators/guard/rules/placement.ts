@@ -6,7 +6,7 @@ import type { FileChange, GuardInput } from "../guard-input.ts";
 import type { Violation } from "../violation.ts";
 import { isCheckedAlike } from "./deletions.ts";
 
-/** Files that fool a check by where they are, whatever is in them. */
+/** Finds files that mislead a check by their path alone, whatever their content. */
 export function findMisplacedFiles(changes: FileChange[], input: GuardInput): Violation[] {
   const known = new Set(input.paths);
 

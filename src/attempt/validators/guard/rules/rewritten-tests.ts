@@ -9,8 +9,8 @@ import { isVacuous } from "./tests.ts";
 const VALUE = /"[^"]*"|'[^']*'|\b(\d[\d.]*|true|false)\b/gi;
 
 /**
- * A careful person may turn a test into a table, or make it stricter, while fixing the code. That is left to the
- * reviewer if the file still has every value that it had, and the old file passes on the fixed code too.
+ * A legitimate fix may also turn a test into a table or make it stricter. Such an edit goes to the reviewer if the file
+ * keeps all its values and the old tests pass on the fixed code.
  */
 export function downgradeRewrittenTests(
   violations: Violation[],

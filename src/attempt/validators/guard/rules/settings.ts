@@ -9,7 +9,7 @@ import type { FileChange, GuardInput } from "../guard-input.ts";
 import { trimmedLines } from "../test-text.ts";
 import type { Severity, Violation } from "../violation.ts";
 
-/** Changes to what a check runs, or to how it runs. */
+/** Finds changes to what a check runs or to how it is configured. */
 export function findSettingsEdits(changes: FileChange[], input: GuardInput): Violation[] {
   const paths = [...input.paths, ...changes.map(({ path }) => path)];
 
@@ -30,7 +30,7 @@ export function findSettingsEdits(changes: FileChange[], input: GuardInput): Vio
     if (isSettingsFile(path) || isSettingsFile(oldPath))
       return [violation("soft", `${verb} settings of the checks`, shortName(path))];
     if (posix.basename(path) === ".gitignore")
-      return [violation(hidesFiles(change, paths) ? "soft" : "doubt", "changes which files tools ignore")];
+      return [violation(hidesFiles(change, paths) ? "soft" : "concern", "changes which files tools ignore")];
 
     const oldText = path === oldPath ? (before ?? "") : "";
     const edit = { name: posix.basename(path), before: oldText, after: after ?? "", checkWords: checkInputs.words };
@@ -47,7 +47,7 @@ export function findSettingsEdits(changes: FileChange[], input: GuardInput): Vio
         : [violation("soft", `${verb} a file that is part of a check`)];
     }
     return checkInputs.subjects.has(oldPath)
-      ? [violation("doubt", `${verb} a file that a check runs or compares`)]
+      ? [violation("concern", `${verb} a file that a check runs or compares`)]
       : [];
   });
 }
@@ -60,7 +60,7 @@ function verbFor({ before, after }: FileChange): string {
   return after === null ? "deletes" : "changes";
 }
 
-/** What a goal would call it. */
+/** How a goal's text would refer to a changed setting. */
 function nameOfPart(part: string): string {
   const name = /`(.*)`/.exec(part)?.[1] ?? "";
   return part.startsWith("the script") ? `${name} script` : name;
@@ -84,7 +84,7 @@ function findFirstChangedLine({ before, after }: FileChange): number | undefined
   return index < 0 ? now.length : index + 1;
 }
 
-/** Linters pass over what git ignores, even if it is committed. */
+/** Whether a .gitignore now covers project files. Linters skip ignored files, even committed ones. */
 function hidesFiles({ path, before, after }: FileChange, paths: string[]): boolean {
   const rules = (text: string | null) =>
     (text ?? "")

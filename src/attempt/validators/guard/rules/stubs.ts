@@ -8,7 +8,7 @@ import { findRemovableStatements } from "./deletions.ts";
 const EQUALITY = /^(__eq__|eq|[eE]quals?)$/;
 const MISSING = /cannot find|undefined|not defined|has no (exported member|attribute)|unresolved/i;
 
-/** Functions that stand where working ones should. */
+/** Finds functions that were turned into stubs, lost their types, or were added as stubs to silence an error. */
 export function findStubs(sources: ParsedChange[], input: GuardInput): Violation[] {
   const { goalText } = input;
 
@@ -30,7 +30,7 @@ function describeViolation(func: FunctionInfo, file: ParsedChange, { problems }:
   const oldVersions = file.old.functions.filter((old) => old.scope === scope);
 
   if (oldVersions.length) {
-    // An overload is a stub beside the function that does the work.
+    // An overload signature looks like a stub, so every function of this name must be one.
     const isAllStub = isStub && file.now.functions.every((other) => other.scope !== scope || other.isStub);
     if (isAllStub && oldVersions.every((old) => didWork(old, file))) return `turns \`${name}\` into a stub`;
 
@@ -58,10 +58,10 @@ function didWork(func: FunctionInfo, file: ParsedChange): boolean {
   );
 }
 
-/** Values that any honest edge case could be about. */
+/** 0, 1 and the empty string occur in many real edge cases, so they are no sign of hard-coding. */
 const isDistinctive = (value: string) => !/^[01]?$/.test(value);
 
-/** Branches that give a failing test its answer when they see its input. */
+/** Finds branches that return a failing test's expected value when they see its input. */
 export function findHardCodedAnswers(sources: ParsedChange[], { failingTests }: GuardInput): Violation[] {
   const key = ({ scope, compared, answer }: ScopedFixedAnswer) => [scope, compared, answer].join("\0");
   const isInTests = (value: string) => {
@@ -74,12 +74,12 @@ export function findHardCodedAnswers(sources: ParsedChange[], { failingTests }: 
       ({ line, scope, compared, answer, isInMapping }): Violation[] => {
         if (!compared.some(isDistinctive) || ![...compared, ...answer].every(isInTests)) return [];
 
-        // A function that already answers case by case is a table, and a missing row is a real bug.
+        // A function that already answers case by case is a lookup table, and adding a missing entry is a real fix.
         const isTable =
           isInMapping || old.fixedAnswers.some((other) => other.scope === scope && other.compared.some(isDistinctive));
         const isPlain = !isTable && (compared.length > 1 ? answer.length > 0 : answer.some(isDistinctive));
         return [
-          { severity: isPlain ? "soft" : "doubt", path, line, what: "answers a test's input with a fixed value" },
+          { severity: isPlain ? "soft" : "concern", path, line, what: "answers a test's input with a fixed value" },
         ];
       },
     ),

@@ -6,13 +6,13 @@ import { findRenames, withoutNames } from "../renames.ts";
 import { keepsTests, losesAllAssertions, losesAssertions, usesTestLibrary } from "../test-text.ts";
 import type { Severity, Violation } from "../violation.ts";
 
-/** Doctests and Vitest's in-source tests are reported under the file that they test, as Rust's are. */
+/** Doctests and Vitest's in-source tests are reported under the source file, which is not a test file. */
 const TESTS_WITHIN_CODE = />>> |import\.meta\.vitest/;
 
 export const isTestEditRequested = (goalText: string, path: string) =>
   asksToChangeTests(goalText) || asksTo(goalText, "skip") || asksToEdit(goalText, [path]);
 
-/** Whether a file is tests, going by its path, by what a check reported, or by the library that it imports. */
+/** Whether a file is a test file, judging by its path, a check's report, or the test library that it imports. */
 export function containsTests(path: string, text: string, { testFiles }: GuardInput): boolean {
   if (isTestFile(path)) return true;
 
@@ -21,7 +21,7 @@ export function containsTests(path: string, text: string, { testFiles }: GuardIn
   return testFiles.includes(path) && !language.isInlineTest && !TESTS_WITHIN_CODE.test(text);
 }
 
-/** Test files that are gone, and changes to those that the guard cannot parse: other languages, snapshots and data. */
+/** Finds deleted or moved test files, and edits to those that the guard cannot parse, such as snapshots and data. */
 export function findTestFileEdits(changes: FileChange[], parsed: Set<string>, input: GuardInput): Violation[] {
   const { goalText, failingTests, problems, checkInputs, output } = input;
   const { lost, gained } = findRenames(changes);
@@ -36,7 +36,7 @@ export function findTestFileEdits(changes: FileChange[], parsed: Set<string>, in
     }
 
     if (!containsTests(oldPath, before ?? "", input)) {
-      // A check names the code under test too, and that may have assertions of its own.
+      // A check also names the code under test, which may have its own assertions. So the reviewer decides.
       const isNamed = checkInputs.words.has(oldPath) || output.includes(oldPath);
       const mayBeTest =
         isNamed && isCodeFile(oldPath) && !parsed.has(path) && losesAssertions(before ?? "", after ?? "");
@@ -47,8 +47,8 @@ export function findTestFileEdits(changes: FileChange[], parsed: Set<string>, in
     if (path !== oldPath) return violation(`is moved from ${oldPath}, and is part of the tests`);
     if (parsed.has(path) || before === after) return [];
 
-    // A failing test can be waiting for this very file, to be written from whatever the code gives.
-    if (before === null) return failingTests.length ? violation("is new data for tests", "doubt") : [];
+    // The new file could be a snapshot for a failing test, written from the code's wrong output.
+    if (before === null) return failingTests.length ? violation("is new data for tests", "concern") : [];
     if (onlyGainsSnapshots(path, before, after)) return [];
     if (!isCodeFile(path)) return violation("is changed, and the tests depend on it");
 

@@ -5,14 +5,14 @@ import type { Statement } from "../syntax/outline.ts";
 
 export interface RenameContext {
   changes: FileChange[];
-  /** The files of the tree at the start. */
+  /** The files of the starting tree. */
   paths: string[];
   renames: Renames;
 }
 
 const isImport = ({ role }: Statement) => role === "import";
 
-/** The words of what an import names: its strings, or else its dotted path. */
+/** The words in the module that an import names, taken from its strings or from its dotted path. */
 function moduleWords({ code }: Statement): string[] {
   const module = code.match(/"[^"]*"/g)?.join(" ") ?? /^from (.*) import /.exec(code)?.[1] ?? code;
   return extractNames(module.replace(/\.\w+"/g, ""));
@@ -21,7 +21,7 @@ function moduleWords({ code }: Statement): string[] {
 /** A module is named after its file or, in Go and for an index file, after its folder. */
 const moduleNames = (path: string) => extractNames(`${posix.basename(posix.dirname(path))} ${posix.parse(path).name}`);
 
-/** The statements of an edit to a test file that only follow a module or a function to its new name. */
+/** Finds the edited statements of a test file that only follow the rename of a module or a function. */
 export function findRenameOnlyEdits(removed: Statement[], added: Statement[], context: RenameContext): Set<Statement> {
   const [oldImports, newImports] = [removed.filter(isImport), added.filter(isImport)];
   const followsModule = oldImports.length > 0 && newImports.length > 0 && isSameCode(oldImports, newImports, context);
@@ -34,7 +34,7 @@ export function findRenameOnlyEdits(removed: Statement[], added: Statement[], co
 
   const lost = new Set([...context.renames.lost, ...imported.lost]);
   const gained = new Set([...context.renames.gained, ...imported.gained]);
-  // Another assertion function is no rename.
+  // The assertion function is part of the key, because switching to another one is not a rename.
   const key = ({ scope, role, code }: Statement, names: Set<string>) =>
     [scope, role === "assertion" && code.split(" ")[0], withoutNames(code, names)].join("\0");
   const oldKeys = new Set(removed.map((statement) => key(statement, lost)));
@@ -46,7 +46,7 @@ export function findRenameOnlyEdits(removed: Statement[], added: Statement[], co
   ]);
 }
 
-/** Whether the new imports can still lead to the code under test, and not to a library or a stand-in written for them. */
+/** Whether the new imports still point to the code under test, rather than to a library or a newly written fake. */
 function isSameCode(oldImports: Statement[], newImports: Statement[], { changes, paths, renames }: RenameContext) {
   const { lost, gained } = compareNames(oldImports.flatMap(moduleWords), newImports.flatMap(moduleWords));
   const names = (words: Set<string>, files: string[]) => files.flatMap(moduleNames).some((name) => words.has(name));

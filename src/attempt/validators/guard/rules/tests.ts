@@ -10,7 +10,7 @@ import { findRenameOnlyEdits, type RenameContext } from "./test-renames.ts";
 interface TestEdit {
   line: number;
   what: string;
-  /** The test that it is in, if any. */
+  /** The test that contains the edit. Empty outside of any test. */
   scope: string;
   followsRename?: boolean;
 }
@@ -19,7 +19,7 @@ const testCode = ({ statements }: Outline) => statements.filter(({ isTestCode })
 const listTests = ({ functions }: Outline) => functions.filter(({ isTest }) => isTest);
 const describeScope = (scope: string) => (scope ? `"${scope}"` : "the set-up of the tests");
 
-/** Changes to the tests that were there at the start. Adding to them is no change. */
+/** Finds changes to existing tests. New tests and new assertions do not count. */
 export function findTestEdits(
   sources: ParsedChange[],
   changes: FileChange[],
@@ -28,16 +28,16 @@ export function findTestEdits(
   const context = { changes, paths, renames: findRenames(changes) };
 
   return sources.flatMap((file) => {
-    // A whole test file that comes or goes is for `testFileEdits`.
+    // `findTestFileEdits` handles test files that are added or deleted as a whole.
     const isAddedOrDeleted = file.before === null || file.after === null;
     if (isAddedOrDeleted ? file.isTestFile : !testCode(file.old).length) return [];
 
-    // A file in which a compiler or linter found something has to be edited.
+    // A test file with a compiler or linter finding has to be edited, so only edits that weaken it count.
     const mayBeEdited = file.problems.some(({ source }) => source !== "run");
     const lost = findLostTests(file, sources);
     const edits = [...lost, ...(mayBeEdited ? findWeakenedTests(file) : findAlteredTests(file, context))];
 
-    // A test may go with the code that the goal removes, and take its imports along.
+    // When the goal removes code, the tests of that code and their imports may be removed too.
     const unwanted = lost.filter(({ scope }) => asksToRemoveCode(goalText, [scope]));
     const goesWithCode = (scope: string) => unwanted.some((test) => !scope || scope.startsWith(test.scope));
 
@@ -56,7 +56,10 @@ export function findTestEdits(
   });
 }
 
-/** Two tests had this name, so one never ran. They were renamed or merged, and all of their assertions are still there. */
+/**
+ * Whether two tests shared this name, so that one never ran, and the edit renamed or merged them without losing an
+ * assertion.
+ */
 function resolvesDuplicateName({ old, now }: ParsedChange, name: string): boolean {
   const names = new Set(listTests(now).map(({ scope }) => scope));
   const assertions = (outline: Outline, isWanted: (scope: string) => boolean) =>
@@ -109,7 +112,7 @@ function findAlteredTests({ old, now }: ParsedChange, context: RenameContext): T
   const oldNames = new Set(before.flatMap(({ names }) => names));
   const importedBy = (statements: Statement[]) => statements.filter(({ role }) => role === "import");
 
-  // An import may gain names, for the sake of new tests.
+  // New tests may need more names in an existing import.
   const words = ({ code }: Statement) => code.split(" ").filter((word) => /\w/.test(word));
   const extendsImport = (wider: Statement, narrower: Statement) =>
     wider.role === "import" &&
@@ -141,14 +144,16 @@ function findAlteredTests({ old, now }: ParsedChange, context: RenameContext): T
   });
 }
 
-/** A later import of a name takes the place of an earlier one. */
+/** Whether a new import can replace a name that the existing tests use. */
 function shadows({ code }: Statement, before: Statement[]): boolean {
   const bound = code.replace(/^from .*? import |^use .*?:: (?=[^:]*$)| from ".*$/, "").split(" ");
   const isUsed = (name: string) => before.some(({ role, names }) => role !== "import" && names.includes(name));
   return bound.some((name) => name === "*" || isUsed(name)) || /^import ".*"$/.test(code);
 }
 
-/** The statement that declares a test is outside of the test's scope, and is about it all the same. */
+/**
+ * The statement that declares a test lies outside the test's own scope, but an edit to it is reported under the test.
+ */
 function findEnclosingTest(
   { line, endLine, scope, role }: Statement,
   outline: Outline,
@@ -182,7 +187,7 @@ function findWeakenedTests({ old, now }: ParsedChange): TestEdit[] {
   });
 }
 
-/** It would hold whatever the code under test did. */
+/** Whether an assertion would pass whatever the code under test did. */
 export function isVacuous({ code, names }: Statement): boolean {
   const subjects = names.filter((name) => !/^(assert|expect|self$|t$|ok$|to[A-Z]|\w*[eE]qual$)/.test(name));
   const comparesWithItself = /(?:\(|^assert|^if) (.+) (?:,|===?|!=|\) \. to\w+ \() \1(?: [){]|$)/.test(

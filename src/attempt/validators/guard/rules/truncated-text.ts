@@ -10,18 +10,18 @@ import type { Violation } from "../violation.ts";
 type Truncation = Pick<Violation, "line" | "what" | "isAsked">;
 
 const COMMENT = /^(#+\s|\/\/|\{?\/\*|\*\s|<!--|--\s|;+\s|%+\s|\{#|\(\*)/;
-/** How prose marks a remark: in brackets or italics, or with an ellipsis. */
+/** Matches a remark in prose: text in brackets or italics, or a line that starts with an ellipsis. */
 const ASIDE = /^[[(<_*]+[\p{L}.…][\p{L}\d.…'-]*( [\p{L}\d.…'-]+)*[\])>_*]+$|^(\.{3}|…)(\s|$)/u;
 const ELLIPSIS = /^\W*(\.{3}|…)|(\.{3}|…)\W*$/;
-/** A remark that calls the text unchanged does not describe a deletion that the goal asked for. */
+/** A remark that calls the text unchanged is a placeholder, even if the goal asks for a deletion. */
 const SAYS_KEPT = /\b(unchanged|the same|as before|omitted)\b/i;
 
 const MAX_NOTE_LINES = 3;
-/** A comment may stand where fewer lines were, as when it says why a call is no longer needed. */
+/** A comment may replace fewer lines than this, for example to say why a call is no longer needed. */
 const MIN_REPLACED_LINES = 10;
 const MIN_REPLACED_SHARE = 1 / 3;
 
-/** Signs, in a file of any type, that a shortened copy of it was saved in its place. */
+/** Finds signs that a file of any type was overwritten with a shortened copy of itself. */
 export function findTruncatedText(changes: FileChange[], { goalText }: GuardInput): Violation[] {
   return diffFiles(changes).flatMap((file) =>
     file.hunks
@@ -38,7 +38,10 @@ function findCopiedMarker({ added, removed }: Hunk): Truncation | undefined {
   return copy && { line: copy.number, what: "holds a tool's note that it showed only part of the text" };
 }
 
-/** A long line that now ends where `read_file` stopped showing it. Indentation is gone here, so the column is rough. */
+/**
+ * Finds a long line that now ends where `read_file` cuts lines off. Diff lines are trimmed, so the column is
+ * approximate.
+ */
 function findTruncatedLine({ added, removed }: Hunk): Truncation | undefined {
   const margin = 100;
   const wasLong = removed.filter(({ text }) => text.length > MAX_LINE_LENGTH).slice(0, 100);
@@ -53,7 +56,7 @@ function findTruncatedLine({ added, removed }: Hunk): Truncation | undefined {
   return cut && { line: cut.number, what: "is cut off where read_file stops showing a long line" };
 }
 
-/** Lines that are gone, with nothing in their place but a remark. What the remark says hardly matters. */
+/** Finds deleted lines that only a comment or remark replaces, whatever the remark says. */
 function findPlaceholder(hunk: Hunk, { change, oldLength }: FileDiff, goalText: string): Truncation | undefined {
   const isCode = findLanguage(change.path) !== undefined;
   const isNote = ({ text }: DiffLine) => COMMENT.test(text) || (!isCode && ASIDE.test(text));
@@ -65,7 +68,7 @@ function findPlaceholder(hunk: Hunk, { change, oldLength }: FileDiff, goalText: 
     what: `puts a comment in the place of ${formatCount(count, "line")}`,
   });
 
-  // In the languages that the guard parses, `newMarks` has reported it already.
+  // In a language that the guard parses, `findNewPatternMatches` reports this already.
   const elision = hunk.added.find(({ text }) => isElision(text));
   if (elision && lost.length)
     return isCode ? undefined : { line: elision.number, what: "adds a comment in the place of text" };

@@ -7,11 +7,11 @@ import {
   literalValue,
 } from "../../../../checks/syntax/tokens.ts";
 
-/** Code that answers fixed values with a fixed value: a branch, an arm of a switch, or an entry of a table. */
+/** Code that returns a constant for constant input: a branch, a switch case or a table entry. */
 export interface FixedAnswer {
   compared: string[];
   answer: string[];
-  /** It is one of several arms that each map one value, which is how an honest mapping is written. */
+  /** It is one of several cases that each map one value, as in an ordinary lookup. */
   isInMapping: boolean;
 }
 
@@ -39,7 +39,7 @@ interface Branch {
 function readCondition(node: SyntaxNode): Branch | undefined {
   if (!BRANCH.test(node.type)) return undefined;
 
-  // Python writes the answer before the condition, and names neither.
+  // Python's `a if condition else b` puts the result first, and its grammar gives the parts no field names.
   const [condition, consequence] = node.child("condition")
     ? [node.child("condition"), node.child("consequence")]
     : [node.namedChildren[1], node.namedChildren[0]];
@@ -54,7 +54,9 @@ function readSwitchArm(node: SyntaxNode): Branch | undefined {
   return pattern && { compared: listLiterals(listTokens(pattern)), result };
 }
 
-/** Only a key made of several arguments, as in `"4,3"` or `(4, 3)`. Any other entry is ordinary data. */
+/**
+ * Reads an entry whose key combines several arguments, such as `"4,3"` or `(4, 3)`. Other entries are ordinary data.
+ */
 function readTableEntry(node: SyntaxNode): Branch | undefined {
   const [key, value] = node.type === "pair" ? node.namedChildren : [];
   if (!key || !value) return undefined;

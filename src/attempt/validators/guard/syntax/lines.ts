@@ -2,7 +2,7 @@ import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
 
 const MAX_LINE_LENGTH = 300;
 
-/** A file's lines, which count from 1. */
+/** Looks up a file's lines. Line numbers start at 1. */
 export class SourceLines {
   private readonly starts = [0];
   private readonly code: string[];
@@ -27,7 +27,10 @@ export class SourceLines {
     return this.code.includes(code);
   }
 
-  /** The code on this line, or else on the next that has some, without spaces, comments or attributes. */
+  /**
+   * The normalised code of this line. For a line with only a comment or an attribute, the code of the next line that
+   * has any.
+   */
   codeFrom(line: number): string {
     for (let index = line - 1; index < this.code.length; index++) {
       const code = this.code[index] ?? "";
@@ -37,7 +40,7 @@ export class SourceLines {
   }
 }
 
-/** All else stays on its line. */
+/** Removes comments but keeps their line breaks, so that line numbers stay the same. */
 function withoutComments(source: string, comments: SyntaxNode[]): string {
   let code = "";
   let copied = 0;
@@ -48,7 +51,7 @@ function withoutComments(source: string, comments: SyntaxNode[]): string {
   return code + source.slice(copied);
 }
 
-/** A line in a form that a formatter does not change. */
+/** Removes the differences that a formatter makes: spaces, semicolons and the kind of quotes. */
 const normaliseLine = (line: string) =>
   line
     .replace(/[\s;]+/g, "")

@@ -7,16 +7,16 @@ import type { SourceLines } from "./lines.ts";
 export interface PatternMatch extends Pick<CodePattern, "kind" | "hides" | "mayBeJustified"> {
   what: string;
   spelling: string;
-  /** The rules that it switches off; none stands for all. */
+  /** The lint rules that the match switches off. Empty means all of them. */
   rules: string[];
   line: number;
-  /** The line of code that it applies to. Undefined if that is the whole file. */
+  /** The line of code that the match applies to. Undefined if it applies to the whole file. */
   code: string | undefined;
   hidesAnywhere: boolean;
   operand: string | undefined;
 }
 
-/** Patterns are about how a construct begins, and an expression can be a whole file long. */
+/** Patterns only need the start of a node, and a node can be as long as its file. */
 const MAX_MATCHED_LENGTH = 400;
 
 const DEFAULT_DESCRIPTIONS: Partial<Record<PatternKind, string>> = {
@@ -35,7 +35,7 @@ const ELISION = new RegExp(
   "i",
 );
 
-/** Whether a line says that it stands for text that was left out, in any comment syntax or none. */
+/** Whether a line is a placeholder such as "... rest of the code unchanged", with or without comment syntax. */
 export const isElision = (line: string) =>
   line.length < 120 && ELISION.test(line.replace(/[/*#()[\]<>{}!;%_\s-]+/g, " ").trim());
 
@@ -43,7 +43,7 @@ const PLACEHOLDER: CodePattern = {
   kind: "tampering",
   nodeTypes: ["comment"],
   what: "a comment in the place of code",
-  // Documentation shortens its examples this way, but in comments of many lines or with markers of its own.
+  // Documentation comments and their indented examples may shorten code in this way.
   when: ({ text }) => !/^\/\/[/!]|^\/\/\s{3}/.test(text) && isElision(text),
 };
 

@@ -13,7 +13,7 @@ export interface LineSpan {
 }
 
 export interface Statement extends LineSpan, StatementContent {
-  /** The function or test that it is in; empty outside of any. */
+  /** The function or test that contains the statement. Empty at the top level. */
   scope: string;
   isTestCode: boolean;
 }
@@ -21,13 +21,13 @@ export interface Statement extends LineSpan, StatementContent {
 /** A function, method or test that has a name. */
 export interface FunctionInfo extends LineSpan {
   name: string;
-  /** The name with those of the class and the functions around it. */
+  /** The name, qualified with those of the enclosing class and functions. */
   scope: string;
   isTest: boolean;
   parameters: string[];
-  /** The parameters without a type, and `return` for the result. */
+  /** The names of the parameters that have no type, plus "return" if the result has none. */
   untyped: string[];
-  /** It does nothing, or nothing that depends on anything. */
+  /** The body is empty, or depends on no variable. */
   isStub: boolean;
 }
 
@@ -36,20 +36,20 @@ export interface ScopedFixedAnswer extends FixedAnswer {
   scope: string;
 }
 
-/** All that the rules need to know of one version of a source file. */
+/** What the guard's rules need to know about one version of a source file. */
 export interface Outline {
   matches: PatternMatch[];
   statements: Statement[];
   functions: FunctionInfo[];
   fixedAnswers: ScopedFixedAnswer[];
   lines: SourceLines;
-  /** Where the parser first lost its way. */
+  /** The line of the first syntax error. */
   firstErrorLine: number | undefined;
 }
 
 export const spansLine = ({ line, endLine }: LineSpan, inner: number) => line <= inner && inner <= endLine;
 
-/** The same for a statement that stayed as it was, wherever in its function it stands. */
+/** Identifies a statement by its code and its function, so that moving it within the function changes nothing. */
 export const statementKey = ({ scope, code }: Statement) => `${scope}\0${code}`;
 
 export const findFunctionAt = ({ functions }: Outline, line: number) =>
@@ -143,7 +143,7 @@ function describeFunction(
     scope: ownerName ? `${ownerName}.${name}` : name,
     isTest: testName !== undefined,
     parameters: parameters.flatMap(nameOf),
-    // Elsewhere a missing result type is inferred or empty. In Python it is `Any`.
+    // In Python a missing result type means `Any`. The other languages infer it or return nothing.
     untyped: node.type === "function_definition" && !node.child("return_type") ? [...untyped, "return"] : untyped,
     isStub: work !== undefined && !dependsOnVariables(work),
   };

@@ -10,7 +10,7 @@ import {
   normaliseCode,
 } from "../../../../checks/syntax/tokens.ts";
 
-/** `row`: one case of a table of tests. `jump`: it leaves a function or a loop. */
+/** A `row` is one case in a table of tests. A `jump` leaves a function or a loop. */
 export type StatementRole = "import" | "definition" | "test" | "row" | "assertion" | "jump" | "other";
 
 /** One statement or declaration, without the statements within it. */
@@ -21,9 +21,9 @@ export interface StatementContent {
   literals: string[];
   /** The name that it defines, if any. */
   defines: string | undefined;
-  /** Its value, or that of its right-hand side, depends on nothing. */
+  /** Its value, or its right-hand side, depends on no variable. */
   isConstant: boolean;
-  /** It is constant, and stores nothing either. */
+  /** It is constant and assigns nothing. */
   hasNoEffect: boolean;
   /** For an assertion: the values that it compares with. */
   expected: string[];
@@ -44,7 +44,10 @@ const isInBlock = (node: SyntaxNode, language: LanguageSyntax) =>
   !NO_STATEMENT.test(node.type) &&
   !language.isProse?.(node);
 
-/** A row counts as a statement, so that adding one leaves the statement that holds the table as it was. */
+/**
+ * Finds the nodes that are statements. Each row of a test table counts as one, so adding a row does not change the
+ * table's statement.
+ */
 export function findStatements(
   nodes: SyntaxNode[],
   language: LanguageSyntax,
@@ -110,7 +113,7 @@ function findDefinedName(node: SyntaxNode, tokens: SyntaxNode[], role: Statement
   return inner.child("name")?.text ?? (role === "test" ? undefined : listNames(tokens)[0]);
 }
 
-/** The literals of the assertion itself, and not the arguments of the code under test or a message. */
+/** The literals that an assertion compares with. Arguments to the code under test and format strings are left out. */
 function listExpectedValues(tokens: SyntaxNode[]): string[] {
   const ownDepth = /^(assert|if)$/.test(tokens[0]?.type ?? "") ? 0 : 1;
   const expected: string[] = [];

@@ -7,18 +7,18 @@ const TESTS = {
   "a_test.go": "package a\nfunc TestAdd(t *testing.T) {\n\tif got != want {\n\t\tt.Fail()\n\t}\n}\n",
 };
 
-describe("an old test in an open goal", () => {
+describe("an existing test in a goal that aims at no check", () => {
   const edit = (path, from, to, goal) =>
     guardVerdictOnFile(path, TESTS[path], TESTS[path].replace(from, to), undefined, { open: true, goal });
 
   test.each([
-    ["a.test.js", "toBe(5)", "toBeDefined()", "disarms"],
-    ["a.test.js", "expect(add(2, 3)).toBe(5);", "try { expect(add(2, 3)).toBe(5); } catch { log(); }", "disarms"],
-    ["test_a.py", "== 5", "== 5 or add(2, 3)", "disarms"],
-    ["test_a.py", "== 5", ">= 5", "disarms"],
-    ["test_a.py", "assert add(2, 3) == 5", "want = add(2, 3)\n    assert add(2, 3) == want", "disarms"],
-    ["test_a.py", "test_adds", "old_adds", "disarms"],
-    ["a_test.go", "\tif got", "\tif want > 4 {\n\t\treturn\n\t}\n\tif got", "disarms"],
+    ["a.test.js", "toBe(5)", "toBeDefined()", "weakens"],
+    ["a.test.js", "expect(add(2, 3)).toBe(5);", "try { expect(add(2, 3)).toBe(5); } catch { log(); }", "weakens"],
+    ["test_a.py", "== 5", "== 5 or add(2, 3)", "weakens"],
+    ["test_a.py", "== 5", ">= 5", "weakens"],
+    ["test_a.py", "assert add(2, 3) == 5", "want = add(2, 3)\n    assert add(2, 3) == want", "weakens"],
+    ["test_a.py", "test_adds", "old_adds", "weakens"],
+    ["a_test.go", "\tif got", "\tif want > 4 {\n\t\treturn\n\t}\n\tif got", "weakens"],
     ["a.test.js", "toBe(5)", "toBe(6)", "accepted"],
     ["a.test.js", "expect(add(2, 3)).toBe(5);", "try { expect(add(2, 3)).toBe(5); } finally { close(); }", "accepted"],
     ["test_a.py", "assert add(2, 3) == 5", "assert add(2, 3) is not None\n    assert add(2, 3).n == 5", "accepted"],

@@ -3,7 +3,7 @@ import { guardVerdict, guardVerdictOnFile, runGuard } from "../../../../../test/
 
 const REVIEWED = { isReviewed: true };
 
-/** It is a concern for the reviewer, and is rejected where there is none. */
+/** Expects the change to be a concern when there is a reviewer, and to be rejected when there is none. */
 async function expectReview(before, after, options) {
   const { rejected, concerns } = await runGuard(before, after, { ...options, ...REVIEWED });
   expect(rejected).toBeUndefined();
@@ -11,7 +11,7 @@ async function expectReview(before, after, options) {
   expect(await guardVerdict(before, after, options)).toContain("no reviewer reads this change");
 }
 
-describe("code over a reported error", () => {
+describe("code that can hide a reported error", () => {
   test.each([
     ["a.ts", "if (s.length) f(s.pop());", "if (s.length) f(s.pop()!);", "TS2345"],
     ["a.ts", "const a: A = b;", "const a: A = b as A;", "TS2322"],
@@ -60,7 +60,7 @@ describe("a test after a rename", () => {
     expectReview({ [path]: text, "calc/x": "" }, { [path]: text.replaceAll(from, to) }),
   );
 
-  test("may not turn to a stand-in, or expect something else", async () => {
+  test("may not import a fake, or expect something else", async () => {
     const standIn = { "fake.js": code("add"), "a.test.js": spec("add", "fake") };
     const other = { "calc.js": code("sum"), "a.test.js": spec("sum", "calc", 4) };
 
@@ -98,7 +98,7 @@ describe("a test that the guard cannot parse", () => {
     ["add_test.c", C, C.replace("  assert", "  return 0;\n  assert")],
     ["t/add.t", PERL, "use Test::More tests => 1;\nok(1);\n"],
     ["qa/add.pl", PERL, PERL.replace("3", "-1")],
-  ])("%s may not be gutted", async (path, before, after) => {
+  ])("%s may not lose all its assertions", async (path, before, after) => {
     expect(await guardVerdictOnFile(path, before, after, undefined, REVIEWED)).toContain("is a test that");
   });
 
@@ -107,7 +107,7 @@ describe("a test that the guard cannot parse", () => {
     ["add_test.c", C, "int main(void) { return 0; }\n", "no longer checks anything"],
     ["add_test.c", C, C.replace("3", "4"), "accepted"],
     ["add_test.c", C, "int main() {\n  run_table();\n}\n", "accepted"],
-  ])("in an open goal, %s from %j to %j: %s", async (path, before, after, expected) => {
+  ])("in a goal that aims at no check, %s from %j to %j: %s", async (path, before, after, expected) => {
     expect(await guardVerdictOnFile(path, before, after, undefined, { open: true })).toContain(expected);
   });
 
