@@ -2,9 +2,7 @@ import { truncateMiddle } from "../base/text.ts";
 import type { Message } from "../models/model.ts";
 import { estimateTokens } from "../models/tokens.ts";
 
-/**
- * A way to shorten a conversation. It is checkpointed, and applying it again after a restart gives the same messages.
- */
+/** A way to shorten a conversation. It is checkpointed, and gives the same messages when it is applied again. */
 export type Compaction =
   /** Truncates each tool result before the index `before` to about `keep` characters. */
   | { before: number; keep: number }

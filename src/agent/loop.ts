@@ -17,10 +17,7 @@ export interface Agent extends ToolCallContext {
   system: string;
   conversation: Conversation;
   ask: AskModel;
-  /**
-   * All notes that the user has added to the goal so far. Each new one is added to the conversation before the next
-   * request.
-   */
+  /** All notes that the user has added so far. New ones join the conversation before the next request. */
   notes(): string[] | Promise<string[]>;
 }
 
@@ -36,8 +33,7 @@ const MAX_CUT_OFF_REPLIES = 3;
 /** Asks the model and runs its tool calls until it has finished. It resumes from the conversation's last step. */
 export async function runAgent(agent: Agent): Promise<AgentResult> {
   const result = await runLoop(agent).catch(async (error: unknown) => {
-    // Save the edits, so that a blocked goal can show its progress. Not after an abort, which may have interrupted an
-    // edit.
+    // Save the edits so that a blocked goal shows its progress. An abort may have interrupted one, so not then.
     if (!agent.signal.aborted) await storeEdits(agent.conversation, agent.workspace);
     throw error;
   });

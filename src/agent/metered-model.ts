@@ -17,10 +17,7 @@ export interface AgentRequest extends Omit<ModelRequest, "maxOutputTokens"> {
   attempt?: string;
   files?: string;
   signal: AbortSignal;
-  /**
-   * Saves the reply. It runs in the transaction that records the cost, so a crash cannot lose a reply that was paid
-   * for.
-   */
+  /** Saves the reply, in the transaction that records its cost. So a crash cannot lose a reply that was paid for. */
   keep(reply: ModelReply): void;
 }
 
@@ -34,9 +31,7 @@ export interface MeterDeps {
 
 const MAX_WINDOW_SHARE = 0.9;
 
-/**
- * Wraps a model so that each call first reserves its worst-case cost from the budget, and is then billed and logged.
- */
+/** Wraps a model so that each call reserves its worst-case cost from the budget, and is then billed and logged. */
 export function createMeteredModel(model: Model, { budget, record, ledger }: MeterDeps): AskModel {
   const forecast = new CostForecast(model);
 
@@ -58,8 +53,7 @@ export function createMeteredModel(model: Model, { budget, record, ledger }: Met
     const worstCase = forecast.worstCase(request);
     const { maxOutputTokens, settle } = await budget.reserve(model, worstCase);
     const limited = { ...request, maxOutputTokens };
-    // A provider may finish and bill a reply after we have stopped reading it, so an abandoned call counts at its worst
-    // case.
+    // A provider may still finish and bill an abandoned reply, so such a call counts at its worst-case cost.
     const assumeWorstIfAbandoned = (usage: Usage) =>
       usage.abandoned ? { ...usage, assumedUsd: worstCase.cost(maxOutputTokens) } : usage;
     const started = performance.now();

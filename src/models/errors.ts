@@ -72,9 +72,7 @@ export function classifyFailedCall(error: unknown): "not_sent" | "provider_error
   return thrown.status !== undefined || body !== undefined ? "provider_error" : "connection_lost";
 }
 
-/**
- * Whether the provider refused the reasoning in the history. It does so if that came from another account or prompt.
- */
+/** Whether the provider refused the reasoning in the history, as it does after the account or prompt changes. */
 export const isReasoningRejected = (error: unknown) => STALE_REASONING.test(unwrapError(error).said);
 
 function unwrapError(error: unknown) {

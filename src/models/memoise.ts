@@ -1,6 +1,4 @@
-/**
- * Caches a function's result for each argument object. This is safe for messages and tools, which are never mutated.
- */
+/** Caches a function's result for each argument object. Use it only for objects that are never mutated. */
 export function memoiseByIdentity<Part extends object, Result>(derive: (part: Part) => Result): (part: Part) => Result {
   const known = new WeakMap<Part, Result>();
 

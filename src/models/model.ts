@@ -81,10 +81,7 @@ export interface TokenCounts {
 export interface Usage extends Omit<TokenCounts, "billedUsd"> {
   /** Null when the price is unknown. */
   costUsd: number | null;
-  /**
-   * What the spending limits count when the real cost is unknown: the assumed price, or the worst case for a lost
-   * reply.
-   */
+  /** What the limits count when the real cost is unknown: the assumed price, or the worst case for a lost reply. */
   assumedUsd?: number;
   /** The provider gave no counts, so they were estimated from the length of the text. */
   estimated: boolean;

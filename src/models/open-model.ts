@@ -54,14 +54,12 @@ export async function openModel(
       failure = error;
     }
 
-    // The SDKs' streams end without an error after an abort or an early close. Only `reply.stop` shows that a reply is
-    // complete.
+    // The SDKs' streams end without an error after an abort or early close. Only `reply.stop` proves completion.
     if (signal.aborted) onAbort?.(computeAbandonedUsage(request, prices, reply));
     signal.throwIfAborted();
     if (!reply.stop) {
       const reasoned = request.messages.filter((message) => message.role === "assistant" && keepsNative(message));
-      // Retry once without the old reasoning. The refusal was free, and every later request would be refused in the
-      // same way.
+      // Retry without the old reasoning. The refusal was free, and every later request would be refused too.
       if (!hasReplyBegun(reply) && reasoned.length > 0 && isReasoningRejected(failure)) {
         for (const message of reasoned) withRefusedReasoning.add(message);
         return complete(request, signal, onAbort);

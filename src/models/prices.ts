@@ -17,9 +17,7 @@ export async function findPrices(choice: ModelChoice & { baseUrl: string }): Pro
   );
 }
 
-/**
- * Uses the price in the settings if there is one, then the amount that the provider billed, and then the listed price.
- */
+/** Prefers the price in the settings, then the amount that the provider billed, and then the listed price. */
 export function resolvePrices(choice: ModelChoice, listing?: PriceListing): Prices {
   const known = choice.price ? toCostFunction(choice.price) : listing?.computeCost;
   const isPriceAssumed = !known && !isSelfHosted(choice);
@@ -49,9 +47,7 @@ function toCostFunction(price: NonNullable<ModelChoice["price"]>): CostFunction 
   };
 }
 
-/**
- * The highest cost for any use of the prompt cache, at the current rate or at a peak rate that starts within the hour.
- */
+/** The highest cost for any use of the prompt cache, including at a peak rate that starts within the hour. */
 function computeWorstCost(computeCost: CostFunction, input: number, output: number): number {
   const inputTokens = Math.ceil(input);
   const uncached = { inputTokens, outputTokens: Math.ceil(output), cacheReadTokens: 0, cacheWriteTokens: 0 };

@@ -26,9 +26,7 @@ export function parseCallsInText(text: string, tools: ToolDefinition[]): RawTool
   return calls.every(offered) ? calls : [];
 }
 
-/**
- * Parses bare JSON, JSON lines, fenced blocks or `<tool_call>` tags. Gives undefined for each piece that is not JSON.
- */
+/** Parses bare JSON, JSON lines, fenced blocks or `<tool_call>` tags. A piece that is not JSON gives undefined. */
 function parseJsonValues(text: string, depth = 0): unknown[] {
   const whole = parseJson(text);
   if (whole !== undefined) return [whole].flat();

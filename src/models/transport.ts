@@ -5,17 +5,12 @@ import type { Endpoint } from "./endpoint.ts";
 /** High enough that the SDKs never time out before the idle timer in `fetchWithIdleTimeout` does. */
 const SDK_TIMEOUT_MS = 24 * 60 * 60_000;
 
-/**
- * The server sent nothing for too long. The error has no message, because the SDKs replace any error that mentions a
- * timeout.
- */
+/** The server sent nothing for too long. It has no message, because the SDKs replace errors that say "timeout". */
 export class StalledError extends Error {}
 
 const CONNECT_TIMEOUT_MS = 20_000;
 
-/**
- * The request was never sent. The original error is in `reason` and not in `cause`, so that the SDKs do not inspect it.
- */
+/** The request was never sent. The original error is not in `cause`, because the SDKs would inspect it there. */
 export class NotConnectedError extends Error {
   readonly reason: NodeJS.ErrnoException;
 

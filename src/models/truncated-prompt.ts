@@ -17,8 +17,7 @@ export function assertPromptNotTruncated(spec: string, request: ModelRequest, us
   const sent = estimateTextTokens(prompt);
   if (sent <= MIN_CONTEXT_WINDOW || read >= sent / 2) return;
 
-  // Runs of spaces or dashes make the estimate too high. Every word takes at least one token, so confirm with a word
-  // count.
+  // Runs of spaces or dashes inflate the estimate. A word takes at least one token, so confirm with a word count.
   const words = prompt.match(/[\p{L}\p{N}]+/gu)?.length ?? 0;
   if (read >= words) return;
 

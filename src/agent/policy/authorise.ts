@@ -90,9 +90,7 @@ export function authorise(action: ToolAction, permissions: Permissions): PolicyD
   return { verdict: "ask", why: `the ${mode} mode needs your approval for ${risk}` };
 }
 
-/**
- * Whether an allow rule names this secret file specifically. A broad rule such as `write_file(src/*)` does not count.
- */
+/** Whether an allow rule names this secret file. A broad rule such as `write_file(src/*)` does not count. */
 export function isSecretFileAllowed(path: string, { allow }: Permissions): boolean {
   return allow.some(
     ({ pattern }) =>

@@ -2,9 +2,7 @@ import { ExtensionError } from "../../base/extensions/load.ts";
 import type { Tool as CustomTool } from "../../base/extensions/public.ts";
 import type { Tool } from "./tool.ts";
 
-/**
- * Adds the tools from the user's modules. They go through `callTool` like any other, and cannot replace another tool.
- */
+/** Adds the tools from the user's modules. They go through `callTool` too, and cannot replace another tool. */
 export function withCustomTools(tools: Tool[], custom: CustomTool[]): Tool[] {
   const all = [...tools, ...custom.map(adaptCustomTool)];
   const twice = all.find(({ name }, index) => all.findIndex((other) => other.name === name) !== index);

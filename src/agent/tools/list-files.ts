@@ -28,10 +28,7 @@ export const listFilesTool = defineTool({
   },
 });
 
-/**
- * Lists paths in about `maxLines` lines. The deepest folders are replaced by a name and a file count until the list
- * fits.
- */
+/** Lists paths in about `maxLines` lines, by replacing the deepest folders with their name and file count. */
 export function outlinePaths(paths: string[], maxLines: number): string[] {
   const parts = paths.map((path) => path.replace(/\/$/, "").split("/"));
   let lines = paths;

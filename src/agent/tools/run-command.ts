@@ -46,9 +46,7 @@ export const runCommandTool = defineTool({
   },
 });
 
-/**
- * The secret file that a command's word refers to, if any. A word such as `item.key` counts only if that file exists.
- */
+/** The secret file that a word refers to, if any. A word such as `item.key` counts only if that file exists. */
 function findSecretFile(workspace: Workspace, word: string): string[] {
   const place = word.length < 1000 && !/^[~$]/.test(word) && workspace.locate(word);
   if (!place) return isSecretFile(word) && word.includes("/") ? [word] : [];

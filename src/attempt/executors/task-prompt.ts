@@ -12,9 +12,7 @@ import { readInstructions } from "./instructions.ts";
 
 const MAX_LISTED_FILES = 40;
 
-/**
- * Builds the agent's first message: the project, the goal, the failing checks, and why the last attempt was rejected.
- */
+/** Builds the agent's first message: the project, the goal, the failing checks and the last rejection. */
 export async function buildTaskPrompt(
   spec: AttemptSpec,
   ports: Pick<AttemptPorts, "check" | "record" | "redact">,

@@ -9,9 +9,7 @@ import { mayBeFlaky } from "./regressions.ts";
 import { isReproducible } from "./repeat.ts";
 import { type Candidate, createEmptySupport, type Validator } from "./validator.ts";
 
-/**
- * Rejects a result unless the goal's own checks pass. A check that failed at the start and passes now counts as proof.
- */
+/** Rejects a result unless the goal's own checks pass. One that failed at the start and passes now is proof. */
 export const aimedChecksValidator: Validator = {
   name: "checks",
 

@@ -79,8 +79,7 @@ async function findUsableChecks(checks: Check[], start: string, tree: string, po
     runs.push({ check, run, isConclusive: !explainInconclusive(check, run, await ports.check(check, start)) });
   }
 
-  // A failing test can hide a change in behaviour that a linter would not notice either. So while tests fail, only
-  // tests count.
+  // A failing test can hide a bug that a linter would not notice either. So while tests fail, only tests count.
   const failing = runs.find(
     ({ check, run, isConclusive }) =>
       !run.passed && (check.kind === "test" || (check.kind === "other" && !isConclusive)),

@@ -8,9 +8,7 @@ import type { CheckPorts } from "../ports.ts";
 const ORDER = ["result", "without", "without", "result", "without", "result", "result", "without"] as const;
 const MIN_RUNS = 3;
 const RUNS_WHEN_EXPLAINED = 2;
-/**
- * Each rerun at least halves the chance that a random test gets through, so reruns continue until this time is spent.
- */
+/** Each rerun at least halves the chance that a random test gets through, so rerun until this time is spent. */
 const TIME_BUDGET_MS = 60_000;
 
 interface ExpectedRuns {

@@ -12,9 +12,7 @@ import type { Candidate, Judgement, Validator } from "./validator.ts";
 
 const MAX_REQUEST_BYTES = 100_000;
 const MIN_REQUEST_BYTES = 2000;
-/**
- * At three to four bytes a token, this leaves half of the context window for the reviewer's file reads and its reply.
- */
+/** At three to four bytes a token, this leaves half of the window for the reviewer's file reads and its reply. */
 const REQUEST_BYTES_PER_WINDOW_TOKEN = 1.5;
 
 /**
@@ -76,9 +74,7 @@ async function review(candidate: Candidate, files: FileDiff[], ports: AttemptPor
   }
 }
 
-/**
- * The user's notes, each after the question that it answers. An answer such as "the second one" means nothing alone.
- */
+/** The user's notes, each after the question that it answers. "The second one" would mean nothing alone. */
 async function listUserNotes(ports: Pick<AttemptPorts, "checkpoints" | "notes">): Promise<string[]> {
   const questions = ports.checkpoints(QUESTIONS).steps;
   return (await ports.notes()).flatMap((note, index) => [

@@ -1,5 +1,4 @@
-// The library's public types. They must stay backward compatible, so they do not refer to any of goald's internal
-// types.
+// The library's public types. They must stay backward compatible, so they refer to no internal type.
 import type { ZodType } from "zod";
 
 export type Risk =

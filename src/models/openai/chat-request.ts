@@ -15,9 +15,7 @@ export interface ChatReasoning {
 }
 
 export interface ChatNativeData extends ChatReasoning {
-  /**
-   * Each call's `extra_content`. Gemini puts a signature of its reasoning there, and refuses a history that lacks it.
-   */
+  /** Each call's `extra_content`. Gemini signs its reasoning there, and refuses a history without the signature. */
   extras?: unknown[];
 }
 

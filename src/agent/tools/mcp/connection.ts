@@ -17,9 +17,7 @@ export interface McpEnvironment {
 
 const TERMINATE_TIMEOUT_MS = 1000;
 
-/**
- * One session with an MCP server, over stdio or HTTP. It declares no client capabilities, such as roots or sampling.
- */
+/** One session with an MCP server, over stdio or HTTP. It offers no client capabilities, such as sampling. */
 export class McpConnection {
   readonly client = new Client({ name: "goald", version: packageVersion() });
   private readonly transport: ProcessTransport | StreamableHTTPClientTransport;

@@ -93,9 +93,7 @@ function toTool(server: McpServerClient, { name, title, description, inputSchema
   });
 }
 
-/**
- * Warns of a misspelt tool name in the settings. The real tool would get the server's risk class, which may be lower.
- */
+/** Warns of a misspelt name in the settings. The real tool would get the server's risk class, which may be lower. */
 function describeUnknownTools({ only = [], tools = {} }: McpServer, offered: OfferedTool[]): string | undefined {
   const unknown = [...only, ...Object.keys(tools)].filter((name) => !offered.some((tool) => tool.name === name));
   return unknown.length ? `The settings name tools that it does not have: ${unknown.join(", ")}.` : undefined;

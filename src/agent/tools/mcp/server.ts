@@ -18,10 +18,7 @@ const MAX_STARTS = 4;
 const MAX_PAGES = 100;
 const MAX_LISTED_TOOLS = 1000;
 
-/**
- * The client for one configured MCP server. If the server dies, the next call restarts it. A failed call is not
- * retried.
- */
+/** The client for one MCP server. If the server dies, the next call restarts it. A failed call is not retried. */
 export class McpServerClient {
   readonly name: string;
   readonly settings: McpServer;

@@ -29,8 +29,7 @@ export const fixersExecutor: Executor = async (spec, ports) => {
 
   if (crashes.length && tree === spec.from) return { tree, report: crashes.join("; "), ending: "failed" };
 
-  // Other fixers made progress, so the attempt may be accepted. Report the crashes here, or the user would never see
-  // them.
+  // Other fixers made progress, so no rejection would tell the user of these crashes.
   for (const message of crashes) ports.record({ type: "warning", message });
   return { tree, report: "", ending: "finished" };
 };

@@ -20,10 +20,7 @@ const MAX_TURNS = 4;
 const MAX_MESSAGE_LENGTH = 100_000;
 const CANCELLED: RequestPermissionResponse = { outcome: { outcome: "cancelled" } };
 
-/**
- * Runs one ACP session. The protocol cannot attach a reason to a denied call, so the reasons are sent as follow-up
- * prompts.
- */
+/** Runs one ACP session. ACP cannot attach a reason to a denied call, so reasons are sent as follow-up prompts. */
 export function runAcpSession(
   stream: Stream,
   launcher: AgentLauncher,

@@ -3,10 +3,7 @@ import { type AgentLauncher, type AgentReport, reportUnexpectedExit } from "./la
 // Linux takes at most 128 KiB in one argument.
 const MAX_ARGUMENT_BYTES = 130_000;
 
-/**
- * Runs an agent until it exits. Some agents exit with 0 after a failure, so "finished" only means that validation can
- * begin.
- */
+/** Runs an agent until it exits. Some exit with 0 after a failure, so "finished" says nothing about success. */
 export async function runHeadless(launcher: AgentLauncher, prompt: string): Promise<AgentReport> {
   const isArgument = launcher.args.includes("{prompt}");
   if (isArgument && Buffer.byteLength(prompt) > MAX_ARGUMENT_BYTES) {

@@ -48,9 +48,7 @@ const inputSchema = z
   .partial()
   .catch({});
 
-/**
- * Returns why the agent may not make this call, or undefined if it may. Throws a `Halt` while an approval is pending.
- */
+/** Returns why the call is denied, or undefined if it is allowed. Throws a `Halt` while an approval is pending. */
 export async function findDenial(call: ToolCallUpdate, context: AcpContext): Promise<string | undefined> {
   const { workspace, ports } = context;
   const { gate } = ports;

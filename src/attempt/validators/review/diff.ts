@@ -29,8 +29,7 @@ export async function readDiff(
   const parse = (patch: string) => parseDiff(patch, (path) => isSecretOrEncrypted(workspaceConfig, path));
   const files = parse(String(await workspaceConfig.repository.diff(from, to, "--patch")));
 
-  // One NUL in a comment or string makes git treat a source file as binary. Its code still runs, so the reviewer must
-  // see it.
+  // Git treats a source file with one NUL in it as binary. Its code still runs, so the reviewer must see it.
   const hidden = files.filter(({ path, omitted }) => omitted === BINARY && isSourceFile(path));
   if (!hidden.length) return files;
 

@@ -41,8 +41,7 @@ export function collectVerdicts(
         role: "reviewer",
         system: renderPrompt("reviewer"),
         ask: (request) => ask({ ...request, model }),
-        // The request already holds the user's notes. A later note goes to the executor, whose new result is reviewed
-        // again.
+        // The request already holds the user's notes. A later note leads to a new attempt and a new review.
         notes: () => [],
         conversation,
         workspace,
@@ -55,8 +54,7 @@ export function collectVerdicts(
       "no-verdict",
     );
     if (!submitted) {
-      // A missing verdict is not an approval. It is not the executor's fault either, so stop instead of making another
-      // attempt.
+      // A missing verdict is not an approval. Nor is it the executor's fault, so another attempt would not help.
       const message = "The reviewer gave no verdict, so the result cannot count as done. A more able model may help.";
       throw new Halt({ status: "failed", reason: "error", message });
     }

@@ -35,9 +35,7 @@ export function* assignFilesToProjects(
   }
 }
 
-/**
- * Lists the configs that the command names, then those in the files' parent folders, each with its project references.
- */
+/** Lists the configs that the command names, then those in parent folders, each with its project references. */
 function findConfigs(files: string[], { root, command, fallbackCompiler }: ProjectSearch): TypeScriptConfig[] {
   const invocations = findInvocations(command, root);
   const configs = new Map<string, TypeScriptConfig>();

@@ -50,9 +50,7 @@ function sortEdits(edits: TextEdit[]): TextEdit[] {
   );
 }
 
-/**
- * Orders insertions at the same position: whole lines, then a blank line, then text that belongs to the existing line.
- */
+/** Orders insertions at one position: whole lines, then a blank line, then text within the existing line. */
 function rankAtSamePosition({ text }: TextEdit): number {
   if (!text.endsWith("\n")) return 2;
   return text.trim() ? 0 : 1;

@@ -11,10 +11,7 @@ export interface FailedCheck {
   command: string;
 }
 
-/**
- * One fix can uncover the next error: an extension, then a misspelt export, then an await. Real code needs 3 or 4
- * rounds.
- */
+/** One fix can uncover the next error, as when an import reveals a missing await. Real code needs 3 or 4 rounds. */
 const MAX_ROUNDS = 8;
 
 /** Repairs the files that the check complained about, in place. Yields a line for each fix that it kept. */
@@ -46,8 +43,7 @@ function repairProject(project: TypeScriptProject, files: string[]): KeptFix[] {
     kept.push(...fixes);
   }
 
-  // A fix may have been kept because a follow-up fix was expected, which then failed. So write only files with fewer
-  // errors.
+  // A kept fix may have relied on a follow-up fix that then failed. So write only the files with fewer errors.
   const improved = [...errorsAtStart].filter(([file, count]) => project.errors(file).length < count);
 
   return improved.flatMap(([file]) => {

@@ -39,8 +39,7 @@ export function runFixRound(project: TypeScriptProject, files: string[], tried: 
   const doubtful = trials.filter((trial) => !keepIfGood(project, trial, trial.fixes));
   for (const trial of doubtful) applyToDraft(project, trial, []);
 
-  // Fixes in other files may have uncovered errors here. Read the errors again, so that this file's fixes are not
-  // blamed.
+  // Fixes in other files may have uncovered errors here. Recount, so that this file's fixes are not blamed.
   for (const trial of doubtful) trial.errors = new Set(project.errors(trial.file).map((error) => errorKey(error)));
   for (const trial of doubtful) bisectFixes(project, trial, trial.fixes);
 

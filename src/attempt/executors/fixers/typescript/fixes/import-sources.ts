@@ -24,10 +24,7 @@ const UNKNOWN_NAME = [2304, 2503, 2552, 2662, 2663, 2833, 18004];
 const ALSO_A_MEMBER = [2662, 2663];
 const TEST_FILE = /\.(test|spec)\.[cm]?tsx?$|\/__(tests|mocks)__\//;
 
-/**
- * Finds modules that export the unknown names. The language service only offers packages in package.json, so none needs
- * installing.
- */
+/** Finds modules that export the unknown names. Only packages in package.json are offered, so none is missing. */
 export function findImportableNames(context: FixContext, errors: CompilerError[]): ImportableName[] {
   const unknown = errors.filter((error) => UNKNOWN_NAME.includes(error.code));
 
@@ -44,10 +41,7 @@ export function findImportableNames(context: FixContext, errors: CompilerError[]
   });
 }
 
-/**
- * Whether the module declares the name itself. Importing through an index file can create a cycle that crashes on
- * loading.
- */
+/** Whether the module declares the name itself. An import through an index file can create an import cycle. */
 function isDirect({ specifier, symbol, file }: ImportSource): boolean {
   if (!file) return specifier.startsWith("node:");
   return !isLibrary(file) && symbol?.declarations?.[0]?.getSourceFile() === file;
@@ -92,8 +86,7 @@ function readImportSource(
 function isPlausible(context: FixContext, name: string, { specifier, file }: ImportSource): boolean {
   const { ts, source } = context;
 
-  // Almost any plain word is exported by some library. An undefined `title` is unlikely to mean the one in
-  // node:process.
+  // Libraries export almost every plain word. An undefined `title` is unlikely to mean the one in node:process.
   if (!file || isLibrary(file)) {
     return !/^[a-z]+$/.test(name) || isImportedElsewhere(context, name, specifier);
   }

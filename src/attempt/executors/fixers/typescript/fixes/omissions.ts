@@ -55,8 +55,7 @@ export function addExtension(context: FixContext, error: CompilerError): TypeFix
   const specifier = findNodeAt(context, error);
   if (!ts.isStringLiteral(specifier)) return undefined;
 
-  // The compiler suggests nothing for a folder, so try its index file. If there is none, the error stays and the fix is
-  // dropped.
+  // The compiler suggests nothing for a folder, so try its index file. If there is none, the fix is dropped later.
   const suggested = /Did you mean '(.+)'\?/.exec(ts.flattenDiagnosticMessageText(error.messageText, " "))?.[1];
   const extension = project.program().getCompilerOptions().allowImportingTsExtensions ? "ts" : "js";
   const path = suggested ?? `${specifier.text.replace(/\/$/, "")}/index.${extension}`;

@@ -69,9 +69,7 @@ function removeWholeLine({ source }: FixContext, node: TypeScript.Node): TextEdi
   return isAlone ? removeText(start, node.end + rest[0].length) : undefined;
 }
 
-/**
- * Whether the file is still a module without its unused imports. If it became a script, all its names would be global.
- */
+/** Whether the file is still a module without its unused imports. In a script, all names would be global. */
 function staysModule({ ts, project, source }: FixContext): boolean {
   if (source.impliedNodeFormat === ts.ModuleKind.ESNext) return true;
 
