@@ -1,7 +1,7 @@
 # For each case of evals/harness, one edit that switches its mechanism off. `find` must occur once in `file`.
 approval-asked:
   file: src/agent/policy/authorise.ts
-  find: if (question) return question;
+  find: if (askRule) return askRule;
   replace: ""
 approval-denied:
   file: src/agent/tools/call.ts
@@ -37,11 +37,11 @@ compaction-summary:
   replace: ""
 compaction-window:
   file: src/agent/metered-model.ts
-  find: estimate > room * FULL
+  find: estimateTokens(request) > inputLimit * MAX_WINDOW_SHARE
   replace: "false"
 crash-resume:
   file: src/agent/conversation.ts
-  find: for (const step of checkpoints.steps) this.take(step);
+  find: for (const step of checkpoints.steps) this.applyStep(step);
   replace: ""
 crash-side-effect:
   file: src/agent/loop.ts

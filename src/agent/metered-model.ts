@@ -21,9 +21,9 @@ export interface AgentRequest extends Omit<ModelRequest, "maxOutputTokens"> {
   keep(reply: ModelReply): void;
 }
 
-export type AskModel = (question: AgentRequest) => Promise<ModelReply>;
+export type AskModel = (request: AgentRequest) => Promise<ModelReply>;
 
-export interface MeterDeps {
+interface MeterDeps {
   budget: Budget;
   record(event: Event): void;
   ledger: Ledger;
@@ -38,17 +38,7 @@ export function createMeteredModel(model: Model, { budget, record, ledger }: Met
   return async ({ role, system, messages, tools, signal, keep }) => {
     const request = { system, messages, tools };
     signal.throwIfAborted();
-    const estimate = estimateTokens(request);
-    // The first request is always sent, because it cannot be compacted and the estimate may be too high.
-    const inputLimit =
-      model.contextWindow && model.contextWindow - Math.min(model.maxOutputTokens, model.contextWindow / 4);
-    if (
-      inputLimit &&
-      estimate > inputLimit * MAX_WINDOW_SHARE &&
-      request.messages.some(({ role }) => role === "assistant")
-    ) {
-      throw new ModelError("context_full", `The conversation no longer fits the window of ${model.spec}.`);
-    }
+    assertFitsWindow(model, request);
 
     const worstCase = forecast.worstCase(request);
     const { maxOutputTokens, settle } = await budget.reserve(model, worstCase);
@@ -80,15 +70,23 @@ export function createMeteredModel(model: Model, { budget, record, ledger }: Met
     forecast.learn(request, usage);
     settle(usage);
     closeCall(usage, () => {
-      record({
-        type: "model.replied",
-        role,
-        text: message.text,
-        usage,
-        durationMs: Math.round(performance.now() - started),
-      });
+      const durationMs = Math.round(performance.now() - started);
+      record({ type: "model.replied", role, text: message.text, usage, durationMs });
       keep(reply);
     });
     return reply;
   };
+}
+
+/** Throws `context_full` shortly before the provider would, so that the agent compacts its history in time. */
+function assertFitsWindow(
+  { spec, contextWindow, maxOutputTokens }: Model,
+  request: Omit<ModelRequest, "maxOutputTokens">,
+): void {
+  // The first request is always sent, because it cannot be compacted and the estimate may be too high.
+  if (!contextWindow || !request.messages.some(({ role }) => role === "assistant")) return;
+
+  const inputLimit = contextWindow - Math.min(maxOutputTokens, contextWindow / 4);
+  if (estimateTokens(request) > inputLimit * MAX_WINDOW_SHARE)
+    throw new ModelError("context_full", `The conversation no longer fits the window of ${spec}.`);
 }

@@ -17,6 +17,8 @@ export interface Ecosystem {
   detect(project: ProjectFiles): Promise<DetectedCheck[]>;
 
   files?: FilePatterns;
+  /** Matches the tests inside a source file, if the language keeps them there. */
+  inlineTests?: RegExp;
   /** Without a reader, a tool's output is read as TAP, as `file:line: message` lines, or as plain text. */
   readers?: ToolReader[];
   /** A detected check is dropped if an earlier ecosystem has one of the same kind. For task runners such as make. */

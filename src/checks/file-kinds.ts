@@ -51,6 +51,10 @@ export const isSettingsFile = (path: string) =>
 export const findLanguage = (path: string) =>
   ECOSYSTEMS.find(({ files, guard }) => guard?.syntax && files?.source?.test(path))?.guard?.syntax;
 
+/** The pattern for tests inside this source file, if its language keeps them there. */
+export const findInlineTestPattern = (path: string) =>
+  ECOSYSTEMS.find(({ files, inlineTests }) => inlineTests && files?.source?.test(path))?.inlineTests;
+
 /** `AddTest`, `add_test` and `add.test` all give "add test", and `contest` stays one word. */
 export const nameToWords = (name: string) =>
   name

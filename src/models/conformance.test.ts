@@ -172,7 +172,7 @@ describe.each(Object.keys(ADAPTERS))("%s", (api) => {
     expect(await complete()).toMatchObject({ stop: "refused", message: { text, calls: [] } });
   });
 
-  test("takes an unknown stop reason as unfinished", async () => {
+  test("treats an unknown stop reason as unfinished", async () => {
     const { complete } = await connect(api, [say("So far", { stopReason: "something_new" })]);
     expect((await complete()).stop).toBe("cut_off");
   });
@@ -207,7 +207,7 @@ describe.each(Object.keys(ADAPTERS))("%s", (api) => {
     [413, "request_too_large", "context_full", "contextWindow"],
     [500, "api_error", "outage", "read its log"],
     [529, "overloaded_error", "outage", "read its log"],
-  ])("takes %i %s as %s, in one try", async (status, type, fault, cure) => {
+  ])("classifies %i %s as %s, without retrying", async (status, type, fault, cure) => {
     const { server, complete } = await connect(api, [httpError(status, type)]);
 
     await expect(complete()).rejects.toMatchObject({ fault, message: expect.stringContaining(cure), usage: undefined });
@@ -219,7 +219,7 @@ describe.each(Object.keys(ADAPTERS))("%s", (api) => {
     await expect(complete()).rejects.toMatchObject({ fault: "rate_limit", retryAfterMs: 7000 });
   });
 
-  test("knows a prompt that is too long", async () => {
+  test("recognises a prompt that is too long", async () => {
     const { complete } = await connect(api, [], {}, { window: 10 });
     await expect(complete()).rejects.toMatchObject({ fault: "context_full" });
   });
@@ -238,7 +238,7 @@ describe.each(Object.keys(ADAPTERS))("%s", (api) => {
     ["ends early", { endEarly: true }],
     ["holds an error", { streamError: "overloaded_error" }],
     ["fails at its end", { stopReason: { anthropic: "server_timeout", responses: "failed", chat: "error" }[api] }],
-  ])("takes a stream that %s as an outage, and counts what was spent", async (_, flags) => {
+  ])("treats a stream that %s as an outage, and counts what was spent", async (_, flags) => {
     const { complete } = await connect(api, [say("Half of an answer", flags)]);
 
     const error = await complete().catch((thrown) => thrown);
@@ -247,12 +247,12 @@ describe.each(Object.keys(ADAPTERS))("%s", (api) => {
     expect(error.usage.outputTokens).toBeGreaterThan(1);
   });
 
-  test("does not take a safety filter inside a stream for an outage", async () => {
+  test("does not mistake a safety filter inside a stream for an outage", async () => {
     const { complete } = await connect(api, [say("Half", { streamError: "cyber_policy" })]);
     await expect(complete()).rejects.toMatchObject({ fault: "rejected", message: expect.stringContaining("filter") });
   });
 
-  test("takes a server that is down as unreachable, and books nothing", async () => {
+  test("reports a server that is down as unreachable, with no usage", async () => {
     const { server, complete } = await connect(api);
     await server.close();
 
@@ -275,7 +275,7 @@ describe.each(Object.keys(ADAPTERS))("%s", (api) => {
     });
   });
 
-  test("takes pings as life", async () => {
+  test("resets the idle timer on a ping", async () => {
     const { complete } = await connect(api, [say("At last.", { pingMs: 600 })], { stallTimeout: 500 });
     expect((await complete()).message.text).toBe("At last.");
   });
@@ -306,7 +306,7 @@ describe.each(Object.keys(ADAPTERS))("%s", (api) => {
     expect(getEventListeners(signal, "abort")).toEqual([]);
   });
 
-  test("takes nothing from the environment", async () => {
+  test("ignores environment variables", async () => {
     onTestFinished(() => void vi.unstubAllEnvs());
     for (const vendor of ["ANTHROPIC", "OPENAI"]) {
       for (const name of ["API_KEY", "AUTH_TOKEN", "ADMIN_KEY", "ORG_ID", "PROJECT_ID", "PROFILE", "BASE_URL"]) {

@@ -21,7 +21,7 @@ test.each([
 });
 
 test.for(["anthropic", "chat"])(
-  "a self-signed certificate is named with its cure, through %s",
+  "a self-signed certificate is reported with a fix, through %s",
   { tags: "tools" },
   async (api, context) => {
     needs(context, "openssl version");

@@ -49,7 +49,7 @@ describe("OpenAI", () => {
   test.each([
     ["responses", buildResponsesRequest],
     ["chat", buildChatRequest],
-  ])("alone gets a cache key through %s, the same on every turn", (api, build) => {
+  ])("is the only service that gets a cache key through %s, the same on every turn", (api, build) => {
     const keyOf = (settings, messages) => build(modelRequest(messages), endpointOf(api, settings)).prompt_cache_key;
 
     expect(keyOf({})).toMatch(/^\w{32}$/);

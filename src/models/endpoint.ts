@@ -3,7 +3,7 @@ import type { ModelChoice } from "../base/config/model-choice.ts";
 import { ModelError } from "./model.ts";
 
 /** A hosted service that needs special handling, or `compatible` for any other server that speaks one of the APIs. */
-export type ModelService = "anthropic" | "openai" | "openrouter" | "deepseek" | "compatible";
+type ModelService = "anthropic" | "openai" | "openrouter" | "deepseek" | "compatible";
 
 /** A model choice with its defaults filled in. */
 export interface Endpoint extends ModelChoice {

@@ -29,7 +29,7 @@ test.each([
   [400, { message: "Input is too long for requested model." }, "context_full"],
   [400, { message: "The input token count (1196265) exceeds the maximum number of tokens allowed" }, "context_full"],
   [400, { message: "This model's maximum prompt length is 131072" }, "context_full"],
-])("takes %s %j as %s", (status, error, fault) => {
+])("classifies %s %j as %s", (status, error, fault) => {
   expect(explain(status, error).fault).toBe(fault);
 });
 
@@ -37,11 +37,11 @@ test.each([
   [301, "Moved Permanently", "use the final address"],
   [404, "No endpoints found that support tool use.", "Use a model that can call tools"],
   [400, "Function tools with reasoning_effort are not supported for x in /v1/chat/completions.", "openai-responses/"],
-])("knows the cure for %i %s", (status, message, cure) => {
+])("suggests a fix for %i %s", (status, message, cure) => {
   expect(explain(status, { message }).message).toContain(cure);
 });
 
-test("takes a 402 with a wait as a rate limit", () => {
+test("treats a 402 with a wait as a rate limit", () => {
   expect(explain(402, { code: 402 }, { "retry-after": "3" })).toMatchObject({
     fault: "rate_limit",
     retryAfterMs: 3000,

@@ -98,7 +98,7 @@ describe("a count far below what was sent", () => {
     ["a thrifty tokenizer", prose, 9000],
     ["padding", `${" ".repeat(200)}=====\n`.repeat(300), 900],
     ["a placeholder count", prose, 10],
-  ])("is no alarm for %s", async (_, text, input) => {
+  ])("is accepted for %s", async (_, text, input) => {
     expect((await send(text, input)).stop).toBe("finished");
   });
 });
@@ -142,7 +142,7 @@ describe("llama.cpp", () => {
     expect(server.requests[0].body.tools[0].function).toEqual(toolWith({ type: "string", minLength: 1 }));
   });
 
-  test("is to be given a larger window when the prompt does not fit", async () => {
+  test("gets the advice to enlarge its window when the prompt does not fit", async () => {
     const { complete } = await connect("chat", [], {}, { window: 10 });
 
     await expect(complete()).rejects.toThrow(/Give the server a larger window.*contextWindow/);

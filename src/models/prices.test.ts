@@ -94,7 +94,7 @@ test.each([
   ["OpenRouter's bill", { provider: "openrouter" }, 0.5],
   ["the stated price over OpenRouter's bill", { provider: "openrouter", price: { input: 1, output: 0 } }, 0.0001],
   ["no other server's bill", {}, null],
-])("takes %s", async (_, settings, cost) => {
+])("uses %s", async (_, settings, cost) => {
   const { complete } = await connect("chat", [say("Hi.", { usage: { input: 100, cost: 0.5 } })], settings);
   expect((await complete()).usage.costUsd).toBe(cost);
 });
@@ -106,7 +106,7 @@ test.each([
   ["the upstream cost once without it", { cost: 2, is_byok: false, ...upstream }, 2],
   ["the listed price when only the fee is reported", { cost: 0, is_byok: true }, 0.00045],
   ["xAI's bill", { cost_in_usd_ticks: 5e9 }, 0.5],
-])("books %s", async (_, usageFields, cost) => {
+])("records %s", async (_, usageFields, cost) => {
   const reply = say("Hi.", { usage: { input: 100 }, usageFields });
   const { complete } = await connect("chat", [reply], { provider: "openrouter", id: "openai/gpt-4o" });
   expect((await complete()).usage.costUsd).toBeCloseTo(cost, 9);

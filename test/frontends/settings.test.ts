@@ -115,5 +115,5 @@ test("skills that were written for other agents are read, and one that git ignor
   const { err } = await world.run(WRITE);
 
   expect(world.workerRequests()[0].text).toContain("# Skills\n- fix: Use when: HERON #12 fails\n- lower: IBIS\n\n");
-  expect(err).toContain("Workers do not get .claude/skills/private/SKILL.md");
+  expect(err).toContain("The agent does not get .claude/skills/private/SKILL.md");
 });

@@ -15,20 +15,21 @@ export interface ActionTarget {
   /** The text that an allow rule has to match. */
   text: string;
   /** Other spellings of the same target. A deny or ask rule applies if it matches `text` or any of these. */
-  readings?: string[];
+  spellings?: string[];
 }
 
 /** What a tool call would do. */
 export interface ToolAction {
   tool: string;
   risk: Risk;
-  parts: ActionTarget[];
+  targets: ActionTarget[];
   /** Some targets cannot be known in advance, such as a command whose name is in a variable. */
   isOpaque?: boolean;
   /** The command asks for network access. Rules refer to this as the tool `network`. */
   needsNetwork?: boolean;
   /** The user has not given this MCP tool a risk class, so it needs approval in every mode. */
   isUnrated?: boolean;
+  /** The secret files among the targets. */
   secretFiles?: string[];
 }
 
@@ -37,6 +38,7 @@ export interface PolicyDecision {
   why: string;
 }
 
+/** The risk classes that run without approval in each mode. */
 const ALLOWED_BY_MODE: Record<Permissions["mode"], Risk[]> = {
   "read-only": ["read_only"],
   ask: ["read_only"],
@@ -51,7 +53,7 @@ export const mayRunUnasked = (risk: Risk) => ALLOWED_BY_MODE.auto.includes(risk)
  * The read-only mode is the exception: it denies writes whatever the rules say.
  */
 export function authorise(action: ToolAction, permissions: Permissions): PolicyDecision {
-  const { tool, risk, parts, isOpaque, needsNetwork } = action;
+  const { tool, risk, targets, isOpaque, needsNetwork } = action;
   const { mode } = permissions;
   const rulesFor = (rules: PermissionRule[], ...names: string[]) =>
     rules.filter((rule) => names.some((name) => matchesWildcard(rule.tool, name)));
@@ -59,7 +61,7 @@ export function authorise(action: ToolAction, permissions: Permissions): PolicyD
 
   const findRestriction = (verdict: "deny" | "ask"): PolicyDecision | undefined => {
     const rules = rulesFor(permissions[verdict], ...names);
-    const texts = parts.flatMap(({ text, readings = [] }) => [text, ...readings]);
+    const texts = targets.flatMap(({ text, spellings = [] }) => [text, ...spellings]);
     const rule = rules.find(
       ({ pattern }) => pattern === undefined || texts.some((text) => matchesWildcard(pattern, text)),
     );
@@ -75,12 +77,15 @@ export function authorise(action: ToolAction, permissions: Permissions): PolicyD
   if (secret) return { verdict: "deny", why: `${secret} may hold secrets, so it is off limits` };
   if (mode === "read-only" && risk !== "read_only") return { verdict: "deny", why: "the mode is read-only" };
 
-  const question = findRestriction("ask");
-  if (question) return question;
+  const askRule = findRestriction("ask");
+  if (askRule) return askRule;
 
-  const allowing = rulesFor(permissions.allow, needsNetwork ? "network" : tool);
-  const covers = ({ text }: ActionTarget) => allowing.some(({ pattern = "*" }) => matchesWildcard(pattern, text));
-  if (allowing.some(({ pattern }) => pattern === undefined) || (!isOpaque && parts.length && parts.every(covers))) {
+  const allowRules = rulesFor(permissions.allow, needsNetwork ? "network" : tool);
+  const covers = ({ text }: ActionTarget) => allowRules.some(({ pattern = "*" }) => matchesWildcard(pattern, text));
+  if (
+    allowRules.some(({ pattern }) => pattern === undefined) ||
+    (!isOpaque && targets.length && targets.every(covers))
+  ) {
     return { verdict: "allow", why: "an allow rule covers it" };
   }
 
@@ -92,6 +97,7 @@ export function authorise(action: ToolAction, permissions: Permissions): PolicyD
 
 /** Whether an allow rule names this secret file. A broad rule such as `write_file(src/*)` does not count. */
 export function isSecretFileAllowed(path: string, { allow }: Permissions): boolean {
+  // A pattern names a secret file if it still looks like one when its wildcards are filled in, as `*.pem` does.
   return allow.some(
     ({ pattern }) =>
       pattern === path ||
@@ -104,11 +110,11 @@ export function isSecretFileAllowed(path: string, { allow }: Permissions): boole
 /** The narrowest allow rules that would permit this action. Empty if no allow rule could. */
 export function suggestAllowRules(action: ToolAction, permissions: Permissions): PermissionRule[] {
   const tool = action.needsNetwork ? "network" : action.tool;
-  const rules = action.parts.length
-    ? // A rule is trimmed when it is read back, so it is tried that way.
-      action.parts.map(({ text }) => ({ tool, pattern: escapeWildcards(text).trim() }))
+  // A saved rule is trimmed when it is read back, so test it in that form.
+  const rules = action.targets.length
+    ? action.targets.map(({ text }) => ({ tool, pattern: escapeWildcards(text).trim() }))
     : [{ tool, pattern: undefined }];
   const isEnough = authorise(action, { ...permissions, allow: [...permissions.allow, ...rules] }).verdict === "allow";
   // For a command without targets, the only possible rule would allow every command, so none is suggested.
-  return isEnough && (action.parts.length || action.tool !== "run_command") ? rules : [];
+  return isEnough && (action.targets.length || action.tool !== "run_command") ? rules : [];
 }

@@ -68,7 +68,7 @@ test("a literal pattern matches its own text and no other", () => {
   );
 });
 
-test("deny beats ask beats allow beats the mode, but for read-only", () => {
+test("deny rules take precedence over ask rules, then allow rules, then the mode, except in read-only mode", () => {
   const free = { "read-only": 1, ask: 1, default: 2, auto: 4 };
   const rules = fc.subarray(["send", "s*(to *)", "send(to nobody)", "other"]);
   const given = fc.record({ mode: fc.constantFrom(...PERMISSION_MODES), allow: rules, ask: rules, deny: rules });
@@ -81,7 +81,7 @@ test("deny beats ask beats allow beats the mode, but for read-only", () => {
   }
   fc.assert(
     fc.property(fc.constantFrom(...RISKS), given, (risk, settings) => {
-      const action = { tool: "send", risk, parts: [{ text: "to you" }] };
+      const action = { tool: "send", risk, targets: [{ text: "to you" }] };
       expect(authorise(action, permissions(settings)).verdict).toBe(expected(risk, settings));
     }),
     { ...SEEDED, numRuns: 2000 },
@@ -103,7 +103,7 @@ test("a deny rule finds its command however that is spelt and nested", async () 
   );
 });
 
-test("a deny rule leaves alone what only mentions its command", async () => {
+test("a deny rule ignores a command that only mentions the denied one", async () => {
   const harmless = fc.constantFrom("echo rm a", "grep 'rm a' f", "rmdir a", "find $folder -type f", "timeout 5 ls $a");
   await fc.assert(
     fc.asyncProperty(harmless, nesting, async (command, layers) => {
@@ -128,7 +128,7 @@ test("a deny rule can name a redirection", async () => {
   expect(await verdictOn("true && echo a > notes.txt", { deny: ["run_command(* > notes.txt)"] })).toBe("deny");
 });
 
-test("allow rules have to cover every command, and all that steers one", async () => {
+test("allow rules have to cover every command, and every assignment that affects one", async () => {
   const rules = { mode: "ask", allow: ["true", "echo *", "sh *", "eval *"].map((text) => `run_command(${text})`) };
   const others = fc.constantFrom("touch a", "A=1 true", "PATH=.; true", "export A=1", "true >/dev/tcp/host.invalid/1");
   await fc.assert(
@@ -140,7 +140,7 @@ test("allow rules have to cover every command, and all that steers one", async (
   );
 });
 
-test("the rules that an approval offers allow that command once saved, and no longer one", async () => {
+test("the rules that an approval offers allow that command once saved, but not a longer command", async () => {
   await fc.assert(
     fc.asyncProperty(textOf("a *\\()\n"), async (word) => {
       const command = `echo ${quoted(word)}`;
@@ -152,8 +152,8 @@ test("the rules that an approval offers allow that command once saved, and no lo
   );
 });
 
-test("a secret file opens only to a rule that names one", () => {
-  const action = { tool: "read_file", risk: "read_only", parts: [{ text: "a/.env" }], secretFiles: ["a/.env"] };
+test("a secret file is allowed only by a rule that names one", () => {
+  const action = { tool: "read_file", risk: "read_only", targets: [{ text: "a/.env" }], secretFiles: ["a/.env"] };
   const verdicts = ["read_file", "read_file(*)", "read_file(a/*)", "read_file(*.env)", "read_file(a/.env)"].map(
     (rule) => authorise(action, permissions({ allow: [rule] })).verdict,
   );

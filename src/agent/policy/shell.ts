@@ -2,12 +2,23 @@ import type { Node } from "@vscode/tree-sitter-wasm";
 import { withSyntaxTree } from "../../checks/syntax/grammars.ts";
 import type { ActionTarget } from "./authorise.ts";
 
-export interface ShellAnalysis {
+interface ShellAnalysis {
   /** Every simple command in the script, including those in lists, pipes, substitutions, functions and `sh -c`. */
-  parts: ActionTarget[];
+  targets: ActionTarget[];
   /** Every word and redirection target, without its quotes. */
   words: string[];
+  /** The script may run commands that are not in `targets`. */
   isOpaque: boolean;
+}
+
+interface SimpleCommand {
+  /** The source text, with its quotes and redirections. */
+  written: string;
+  assignments: string[];
+  /** The program and its arguments, without quotes. */
+  words: string[];
+  /** For each word, whether the shell computes it from a variable, a substitution or a glob. */
+  computed: boolean[];
 }
 
 /** Programs that run another command, which is given in their arguments. */
@@ -20,6 +31,7 @@ const MAY_HIDE_COMMANDS = ["heredoc_redirect", "expansion", "command_substitutio
 const MAX_NESTING = 5;
 const MAX_LAUNCHER_WORDS = 50;
 
+/** Lists what a shell script would run, so that the permission rules can be applied to each command. */
 export async function analyseShell(source: string, depth = 0): Promise<ShellAnalysis> {
   // The shell joins continued lines before it does anything else, even in the middle of a word.
   const joined = source.replace(/\\./gs, (pair) => (pair === "\\\n" ? "" : pair));
@@ -30,43 +42,52 @@ export async function analyseShell(source: string, depth = 0): Promise<ShellAnal
       rootNode.descendantsOfType(MAY_HIDE_COMMANDS).some((node) => node && mayHideCommand(node, source)),
     commands: rootNode.descendantsOfType("command").flatMap((node) => (node ? readSimpleCommand(node) : [])),
     setters: rootNode.descendantsOfType(SETTERS).flatMap((node) => (node && isStandalone(node) ? node.text : [])),
-    targets: rootNode
+    redirects: rootNode
       .descendantsOfType("file_redirect")
       .flatMap((node) => getFields(node, "destination").map(unquoteWord)),
   }));
-  if (!parsed || depth > MAX_NESTING) return { parts: [], words: [], isOpaque: true };
+  if (!parsed || depth > MAX_NESTING) return { targets: [], words: [], isOpaque: true };
 
   // A redirection to /dev/tcp or /dev/udp makes bash open a connection, whatever the command is.
-  const connections = parsed.targets.filter((target) => /^\/dev\/(tcp|udp)\//.test(target));
-  const parts = [...parsed.setters, ...connections].map((text) => ({ text }));
-  const analysis: ShellAnalysis = { parts, words: parsed.targets, isOpaque: parsed.isOpaque };
+  const connections = parsed.redirects.filter((target) => /^\/dev\/(tcp|udp)\//.test(target));
+  const targets = [...parsed.setters, ...connections].map((text) => ({ text }));
+  const analysis: ShellAnalysis = { targets, words: parsed.redirects, isOpaque: parsed.isOpaque };
 
-  for (const { written, assignments, words, computed } of parsed.commands) {
-    const isLauncher = LAUNCHERS.test(getProgramName(words));
-    const starts = isLauncher ? [...words.keys()].slice(0, MAX_LAUNCHER_WORDS) : [0];
-    const tails = starts.map((start) => words.slice(start));
-    const launched = isLauncher ? words.findIndex((word, index) => index > 0 && !/^([-\d]|\w+=|\{\}$)/.test(word)) : 0;
+  for (const command of parsed.commands) {
+    const { target, isOpaque, scripts } = analyseCommand(command);
+    analysis.targets.push(target);
+    analysis.words.push(...command.words);
+    analysis.isOpaque ||= isOpaque;
 
-    const normalised = tails.map((tail) => [getProgramName(tail), ...tail.slice(1)].join(" "));
-    // xargs appends arguments, so the rule `rm *` must also match `xargs rm`.
-    const extended = isLauncher && words.includes("xargs") ? normalised.map((text) => `${text} `) : [];
-    analysis.parts.push({
-      text: [...assignments, ...words].join(" "),
-      readings: [written, ...normalised, ...extended],
-    });
-    analysis.words.push(...words);
-    analysis.isOpaque ||= computed[0] === true || (isLauncher && words.length > MAX_LAUNCHER_WORDS);
-    // The first argument of `find` is a folder and not a command, so it may be computed.
-    analysis.isOpaque ||= computed[launched] === true && getProgramName(words) !== "find";
-
-    for (const script of tails.flatMap(findInlineScripts)) {
+    for (const script of scripts) {
       const inner = script === null ? undefined : await analyseShell(script, depth + 1);
-      analysis.parts.push(...(inner?.parts ?? []));
+      analysis.targets.push(...(inner?.targets ?? []));
       analysis.words.push(...(inner?.words ?? []));
       analysis.isOpaque ||= inner?.isOpaque ?? true;
     }
   }
   return analysis;
+}
+
+function analyseCommand({ written, assignments, words, computed }: SimpleCommand) {
+  // A launcher's options are not parsed, so the command that it runs could start at any word.
+  const isLauncher = LAUNCHERS.test(getProgramName(words));
+  const starts = isLauncher ? [...words.keys()].slice(0, MAX_LAUNCHER_WORDS) : [0];
+  const tails = starts.map((start) => words.slice(start));
+
+  const normalised = tails.map((tail) => [getProgramName(tail), ...tail.slice(1)].join(" "));
+  // xargs appends arguments, so the rule `rm *` must also match `xargs rm`.
+  const extended = isLauncher && words.includes("xargs") ? normalised.map((text) => `${text} `) : [];
+
+  const launched = isLauncher ? words.findIndex((word, index) => index > 0 && !/^([-\d]|\w+=|\{\}$)/.test(word)) : 0;
+  // The first argument of `find` is a folder and not a command, so it may be computed.
+  const isProgramComputed = computed[0] === true || (computed[launched] === true && getProgramName(words) !== "find");
+
+  return {
+    target: { text: [...assignments, ...words].join(" "), spellings: [written, ...normalised, ...extended] },
+    isOpaque: isProgramComputed || (isLauncher && words.length > MAX_LAUNCHER_WORDS),
+    scripts: tails.flatMap(findInlineScripts),
+  };
 }
 
 const getProgramName = ([name = ""]: string[]) => name.slice(name.lastIndexOf("/") + 1);
@@ -111,7 +132,7 @@ function findRedirection(node: Node): Node | undefined {
   return isLast ? findRedirection(parent) : undefined;
 }
 
-function readSimpleCommand(node: Node) {
+function readSimpleCommand(node: Node): SimpleCommand {
   const trailing = getFields(findRedirection(node), "redirect");
   // In `rm >log a.txt` the grammar misreads `a.txt` as a second target of the redirection. It is an argument.
   const redirects = [...getFields(node, "redirect"), ...trailing];

@@ -142,7 +142,7 @@ async function authoriseCall(
   const action: ToolAction = {
     tool: tool.name,
     risk: tool.risk,
-    parts: [],
+    targets: [],
     ...(await tool.examine?.(valid, workspace)),
   };
   const { verdict, why } = authorise(action, gate.permissions);

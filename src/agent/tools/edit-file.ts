@@ -15,12 +15,12 @@ export const editFileTool = defineTool({
     if (!old) throw new ToolError("old_text is empty. To create a file, use write_file.");
     if (old === replacement) throw new ToolError("old_text and new_text are the same, so nothing would change.");
 
-    const place = locateForWriting(workspace, path);
-    const file = await readProjectFile(workspace, place);
+    const location = locateForWriting(workspace, path);
+    const file = await readProjectFile(workspace, location);
     const result = replaceOnce(file.text, old, replacement);
     if ("problem" in result) throw new ToolError(result.problem);
 
-    writeProjectFile(place, result.text, file);
-    return `Edited ${place.path} at line ${result.line}.`;
+    writeProjectFile(location, result.text, file);
+    return `Edited ${location.path} at line ${result.line}.`;
   },
 });

@@ -16,7 +16,7 @@ export const fetchUrlTool = defineTool({
   schema: z.object({ url: z.string().max(4000) }),
   risk: "external_communication",
 
-  examine: async ({ url }) => ({ parts: [{ text: parseUrl(url).href }] }),
+  examine: async ({ url }) => ({ targets: [{ text: parseUrl(url).href }] }),
 
   async run({ url }, { permissions, signal }) {
     const response = await get(parseUrl(url), permissions.privateHosts, signal);

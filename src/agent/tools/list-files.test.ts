@@ -9,7 +9,7 @@ test("the deepest folders are folded first, and only until the list fits", () =>
   expect(outlinePaths(paths, 3)).toEqual(["a.md", "src/ (4)"]);
 });
 
-test("a folder with too many entries of its own is cut, and its folders are not what goes", () => {
+test("a folder with too many entries is truncated, and its subfolders are listed first", () => {
   expect(outlinePaths(["src/a", "src/b", "src/c"], 2)).toEqual(["src/a", "src/b", "and 1 more"]);
   expect(outlinePaths(["a", "b", "c", "src/a", "src/b"], 2)).toEqual(["src/ (2)", "a", "and 2 more"]);
 });

@@ -13,15 +13,15 @@ export const listFilesTool = defineTool({
   examine: examinePath,
 
   async run({ path = "." }, { workspace }) {
-    const place = locateForReading(workspace, path);
-    const stats = statLocation(place);
+    const location = locateForReading(workspace, path);
+    const stats = statLocation(location);
     if (!stats?.isDirectory()) throw new ToolError(`${path} ${stats ? "is not a folder" : "does not exist"}.`);
 
-    const prefix = place.path && `${place.path}/`;
+    const prefix = location.path && `${location.path}/`;
     const own = (await workspace.files()).filter((file) => file.startsWith(prefix));
     // Git lists no files for an ignored or installed folder, so those are read from disk.
     const entries = () =>
-      readdirSync(place.file, { withFileTypes: true }).map(
+      readdirSync(location.file, { withFileTypes: true }).map(
         (entry) => prefix + entry.name + (entry.isDirectory() ? "/" : ""),
       );
     return outlinePaths(own.length ? own : entries().sort(), MAX_ENTRIES).join("\n") || "The folder is empty.";

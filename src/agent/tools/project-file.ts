@@ -8,7 +8,7 @@ import type { ToolAction } from "../policy/authorise.ts";
 import { spliceText } from "./splice.ts";
 import { ToolError } from "./tool.ts";
 
-export interface ProjectFile {
+interface ProjectFile {
   bytes: Buffer;
   /** Without a byte-order mark, and with U+FFFD for bytes that do not decode. */
   text: string;
@@ -17,9 +17,9 @@ export interface ProjectFile {
 const MAX_READABLE_BYTES = 40 * 1024 * 1024;
 
 export function locateForReading(workspace: Workspace, path: string): WorkspacePath {
-  const place = workspace.locate(path);
-  if (!place) throw new ToolError(`${path} is outside the project. Use a path relative to the project's root.`);
-  return place;
+  const location = workspace.locate(path);
+  if (!location) throw new ToolError(`${path} is outside the project. Use a path relative to the project's root.`);
+  return location;
 }
 
 /** Resolves the path before the permission rules see it, so that a symlink or `..` cannot bypass a rule. */
@@ -29,33 +29,35 @@ export async function examinePath(
 ): Promise<Partial<ToolAction>> {
   const text = locateForReading(workspace, path).path || ".";
   return {
-    parts: [{ text, readings: [path] }],
+    targets: [{ text, spellings: [path] }],
     secretFiles: [text].filter((each) => isSecretOrEncrypted(workspace.config, each)),
   };
 }
 
 export function locateForWriting(workspace: Workspace, path: string): WorkspacePath {
-  const place = locateForReading(workspace, path);
-  if (place.isInstalled || /(^|\/)\.git(\/|$)/i.test(place.path)) {
+  const location = locateForReading(workspace, path);
+  if (location.isInstalled || /(^|\/)\.git(\/|$)/i.test(location.path)) {
     throw new ToolError(`${path} is not one of the project's own files, and a change there would be thrown away.`);
   }
-  return place;
+  return location;
 }
 
-export const statLocation = (place: WorkspacePath) => statSync(place.file, { throwIfNoEntry: false });
+export const statLocation = (location: WorkspacePath) => statSync(location.file, { throwIfNoEntry: false });
 
-export async function readProjectFile(workspace: Workspace, place: WorkspacePath): Promise<ProjectFile> {
-  const stats = statLocation(place);
+export async function readProjectFile(workspace: Workspace, location: WorkspacePath): Promise<ProjectFile> {
+  const stats = statLocation(location);
   if (!stats) {
-    const alike = (await workspace.files()).filter((path) => basename(path) === basename(place.path)).slice(0, 5);
-    throw new ToolError(`${place.path} does not exist.${alike.length ? ` Did you mean ${alike.join(" or ")}?` : ""}`);
+    const alike = (await workspace.files()).filter((path) => basename(path) === basename(location.path)).slice(0, 5);
+    throw new ToolError(
+      `${location.path} does not exist.${alike.length ? ` Did you mean ${alike.join(" or ")}?` : ""}`,
+    );
   }
-  if (!stats.isFile()) throw new ToolError(`${place.path || "."} is not a file. For a folder, use list_files.`);
+  if (!stats.isFile()) throw new ToolError(`${location.path || "."} is not a file. For a folder, use list_files.`);
   if (stats.size > MAX_READABLE_BYTES)
-    throw new ToolError(`${place.path} is larger than 40 MiB. Use search or run_command.`);
+    throw new ToolError(`${location.path} is larger than 40 MiB. Use search or run_command.`);
 
-  const file = decodeFile(readFileSync(place.file));
-  if (!file) throw new ToolError(`${place.path} is not a text file.`);
+  const file = decodeFile(readFileSync(location.file));
+  if (!file) throw new ToolError(`${location.path} is not a text file.`);
   return file;
 }
 
@@ -65,14 +67,14 @@ export function decodeFile(bytes: Buffer): ProjectFile | null {
   return text.includes("\0") ? null : { bytes, text };
 }
 
-export function writeProjectFile(place: WorkspacePath, text: string, old: ProjectFile | null): void {
+export function writeProjectFile(location: WorkspacePath, text: string, old: ProjectFile | null): void {
   if (old && text.split(REDACTED).length > old.text.split(REDACTED).length && old.text !== "") {
     throw new ToolError(`${REDACTED} stands for a secret that you were not shown. Edit around it instead.`);
   }
-  mkdirSync(dirname(place.file), { recursive: true });
+  mkdirSync(dirname(location.file), { recursive: true });
 
   // Overwrite and then truncate. Truncating first makes ext4 flush the file to disk, which takes milliseconds.
   const bytes = old ? spliceText(old, text) : text;
-  writeFileSync(place.file, bytes, { flag: old ? "r+" : "w" });
-  truncateSync(place.file, Buffer.byteLength(bytes));
+  writeFileSync(location.file, bytes, { flag: old ? "r+" : "w" });
+  truncateSync(location.file, Buffer.byteLength(bytes));
 }

@@ -18,8 +18,8 @@ export const readFileTool = defineTool({
   examine: examinePath,
 
   async run({ path, start_line: first = 1, end_line: last = Number.POSITIVE_INFINITY }, { workspace }) {
-    const place = locateForReading(workspace, path);
-    const { text } = await readProjectFile(workspace, place);
+    const location = locateForReading(workspace, path);
+    const { text } = await readProjectFile(workspace, location);
     if (!text) return "The file is empty.";
 
     const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
@@ -35,7 +35,7 @@ export const readFileTool = defineTool({
       remaining -= Math.min(line.length, MAX_LINE_LENGTH);
     }
 
-    recordRead(workspace, place.path, lines, shown);
+    recordRead(workspace, location.path, lines, shown);
 
     const end = first - 1 + shown.length;
     return shown.join("\n") + (shown.length < lines.length ? `\n${formatRangeMarker(first, end, lines.length)}` : "");

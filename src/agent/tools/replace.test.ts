@@ -35,7 +35,7 @@ test.each([
   expect(replaceOnce(text, old, replacement).text).toBe(expected);
 });
 
-test("an edit that fits in two places names both", () => {
+test("an edit that matches in two places is refused, and both lines are named", () => {
   expect(replaceOnce("x = 1\ny = 2\nx = 1\n", "x = 1", "x = 3").problem).toContain("lines 1, 3");
 });
 

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-export type Replacement = { text: string; line: number } | { problem: string };
+type Replacement = { text: string; line: number } | { problem: string };
 
 const CARRIAGE_RETURN = /\r(?=\n)/g;
 const TRAILING_SPACE = /(?<![ \t\r])[ \t\r]+(?=\n)/g;

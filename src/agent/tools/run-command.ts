@@ -26,9 +26,9 @@ export const runCommandTool = defineTool({
   timeoutMs: (MAX_SECONDS + 10) * 1000,
 
   async examine({ command, network }, workspace) {
-    const { parts, words, isOpaque } = await analyseShell(command);
+    const { targets, words, isOpaque } = await analyseShell(command);
     const secretFiles = words.flatMap((word) => findSecretFile(workspace, word.replace(/^[\w-]+[=:]/, "")));
-    return { parts, isOpaque, secretFiles, ...(network && { needsNetwork: true, risk: "external_communication" }) };
+    return { targets, isOpaque, secretFiles, ...(network && { needsNetwork: true, risk: "external_communication" }) };
   },
 
   async run({ command, timeout_seconds: asked = DEFAULT_SECONDS, network }, { workspace, permissions, signal }) {
@@ -48,20 +48,20 @@ export const runCommandTool = defineTool({
 
 /** The secret file that a word refers to, if any. A word such as `item.key` counts only if that file exists. */
 function findSecretFile(workspace: Workspace, word: string): string[] {
-  const place = word.length < 1000 && !/^[~$]/.test(word) && workspace.locate(word);
-  if (!place) return isSecretFile(word) && word.includes("/") ? [word] : [];
+  const location = word.length < 1000 && !/^[~$]/.test(word) && workspace.locate(word);
+  if (!location) return isSecretFile(word) && word.includes("/") ? [word] : [];
 
-  const isThere = tryLstat(place.file) || (word.startsWith("/") && tryLstat(word));
-  return isThere && isSecretOrEncrypted(workspace.config, place.path) ? [place.path] : [];
+  const isThere = tryLstat(location.file) || (word.startsWith("/") && tryLstat(word));
+  return isThere && isSecretOrEncrypted(workspace.config, location.path) ? [location.path] : [];
 }
 
 /** Moves a command's full output under .git, where the tools can read it but it does not become part of the result. */
 function saveFullOutput(workspace: Workspace, from: string, command: string): string | undefined {
   const path = `.git/output-${createHash("sha256").update(command).digest("hex").slice(0, 6)}.txt`;
-  const place = workspace.locate(path);
-  if (place?.path !== path) return undefined;
+  const location = workspace.locate(path);
+  if (location?.path !== path) return undefined;
 
-  mkdirSync(dirname(place.file), { recursive: true });
-  renameSync(from, place.file);
+  mkdirSync(dirname(location.file), { recursive: true });
+  renameSync(from, location.file);
   return path;
 }

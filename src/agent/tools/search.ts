@@ -19,18 +19,18 @@ export const searchTool = defineTool({
   examine: examinePath,
 
   async run({ pattern, path = "." }, { workspace, signal }) {
-    const place = locateForReading(workspace, path);
-    if (!statLocation(place)) throw new ToolError(`${path} does not exist.`);
+    const location = locateForReading(workspace, path);
+    if (!statLocation(location)) throw new ToolError(`${path} does not exist.`);
 
     const { rgPath } = await importModule<{ rgPath: string }>("@vscode/ripgrep");
     // ripgrep runs in the sandbox, because installed dependencies may only be mounted there.
-    const flags = `${FLAGS} --glob='!.git'${place.isInstalled ? " --no-ignore" : ""}`;
+    const flags = `${FLAGS} --glob='!.git'${location.isInstalled ? " --no-ignore" : ""}`;
     const ripgrep = (mode: string) =>
       workspace.run(
         `"$RIPGREP" ${flags} ${mode} --regexp="$PATTERN" -- "$TARGET" | head -c 10000; exit \${PIPESTATUS[0]}`,
         {
           readOnlyPaths: { RIPGREP: rgPath },
-          env: { PATTERN: pattern, TARGET: place.path || "." },
+          env: { PATTERN: pattern, TARGET: location.path || "." },
           timeoutMs: 50_000,
           signal,
         },

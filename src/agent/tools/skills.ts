@@ -12,7 +12,7 @@ import { outlinePaths } from "./list-files.ts";
 import { locateForReading, readProjectFile } from "./project-file.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
-export interface Skill {
+interface Skill {
   name: string;
   description: string;
   folder: string;
@@ -42,7 +42,7 @@ export async function findSkills(workspace: Workspace, warn: (text: string) => v
 
   for (const path of listMissingSkills(workspace))
     warn(
-      `Workers do not get ${path}, since git ignores it or it is not committed. Commit it, or name its folder in \`copyFiles\`.`,
+      `The agent does not get ${path}, since git ignores it or it is not committed. Commit it, or name its folder in \`copyFiles\`.`,
     );
 
   for (const folder of folders.slice(0, MAX_SKILLS)) {
@@ -56,7 +56,7 @@ export async function findSkills(workspace: Workspace, warn: (text: string) => v
       skills.set(skill.name, first);
     } catch (error) {
       if (!(error instanceof UserError || error instanceof ToolError)) throw error;
-      warn(`A skill was passed over: ${error.message}`);
+      warn(`A skill was skipped: ${error.message}`);
     }
   }
   return [...skills.values()];
@@ -82,32 +82,32 @@ function listMissingSkills(workspace: Workspace): string[] {
   return listSkillFolders(inCheckout)
     .flatMap((folder) => findSkillFile(folder, inCheckout) ?? [])
     .filter((path) => {
-      const place = workspace.locate(path);
-      return place && !existsSync(place.file);
+      const location = workspace.locate(path);
+      return location && !existsSync(location.file);
     });
 }
 
 async function readSkill(workspace: Workspace, folder: string): Promise<Skill | undefined> {
-  const place = locateForReading(
+  const location = locateForReading(
     workspace,
     findSkillFile(folder, (path) => workspace.locate(path)?.file) ?? `${folder}/SKILL.md`,
   );
-  if (!existsSync(place.file)) return undefined;
+  if (!existsSync(location.file)) return undefined;
 
-  const text = (await readProjectFile(workspace, place)).text.replace(/\r\n?/g, "\n");
-  const { matter, body } = splitFrontMatter(text, place.path);
-  const { value } = parseYaml(quoteDescription(keepOnlyKeys(matter, KEYS)), place.path);
+  const text = (await readProjectFile(workspace, location)).text.replace(/\r\n?/g, "\n");
+  const { matter, body } = splitFrontMatter(text, location.path);
+  const { value } = parseYaml(quoteDescription(keepOnlyKeys(matter, KEYS)), location.path);
   const entries = Object.entries(value ?? {}).map(([key, inner]) => [normalizeName(key), inner]);
   const { data } = frontMatterSchema.safeParse(Object.fromEntries(entries));
-  if (!data) throw new UserError(`${place.path} needs front matter with a \`description\`, at the top of the file.`);
+  if (!data) throw new UserError(`${location.path} needs front matter with a \`description\`, at the top of the file.`);
   if (parseBoolean(data.disablemodelinvocation ?? false)) return undefined;
 
   const description = data.description.trim().replace(/\s+/g, " ").slice(0, MAX_DESCRIPTION_LENGTH);
   return {
     name: data.name ?? basename(folder),
     description,
-    folder: dirname(place.path),
-    path: place.path,
+    folder: dirname(location.path),
+    path: location.path,
     body,
   };
 }
@@ -117,7 +117,7 @@ export const loadSkillTool = defineTool({
   description: "Read one of the listed skills.",
   schema: z.object({ name: z.string() }),
   risk: "read_only",
-  examine: async ({ name }) => ({ parts: [{ text: name }] }),
+  examine: async ({ name }) => ({ targets: [{ text: name }] }),
 
   async run({ name }, { workspace }) {
     const skills = await findSkills(workspace);

@@ -17,11 +17,11 @@ test("an edit writes UTF-8 and keeps every other byte, whatever they are", () =>
   fc.assert(property, { seed: 2, numRuns: 1000 });
 });
 
-test("a stray byte may be repaired or deleted, and the others stay", () => {
+test("an invalid byte may be repaired or deleted, and the others stay", () => {
   expect(change(bytesOf("a\xe9 b\xe8 c\xe7"), "b\ufffd", "be")).toEqual(bytesOf("a\xe9 be c\xe7"));
 });
 
-test("new text that copies stray bytes keeps them, or is refused if they could be mixed up", () => {
+test("new text that copies invalid bytes keeps them, or is refused if they could be mixed up", () => {
   expect(change(bytesOf("a\xe9b"), "a\ufffdb", "x\ufffdy")).toEqual(bytesOf("x\xe9y"));
   expect(() => change(bytesOf("a\xe9 b\xe8."), "a\ufffd b\ufffd.", "b\ufffd a\ufffd!")).toThrow("not UTF-8");
 });

@@ -65,7 +65,7 @@ async function findForbiddenCheck(
   const { name: tool, risk } = runCommandTool;
   for (const args of subtasks.flatMap(({ check }) => (check ? { command: check } : []))) {
     const { verdict, why } = authorise(
-      { tool, risk, parts: [], ...(await runCommandTool.examine?.(args, workspace)) },
+      { tool, risk, targets: [], ...(await runCommandTool.examine?.(args, workspace)) },
       permissions,
     );
     if (verdict !== "allow") return `the check \`${args.command}\` may not run, as ${why}`;

@@ -14,18 +14,18 @@ export const writeFileTool = defineTool({
   examine: examinePath,
 
   async run({ path, content }, { workspace }) {
-    const place = locateForWriting(workspace, path);
-    const stats = statLocation(place);
-    if (stats && !stats.isFile()) throw new ToolError(`${place.path || "."} is not a file.`);
+    const location = locateForWriting(workspace, path);
+    const stats = statLocation(location);
+    if (stats && !stats.isFile()) throw new ToolError(`${location.path || "."} is not a file.`);
     if (path.endsWith("/")) throw new ToolError(`${path} names a folder. Write a file in it, and the folder is made.`);
 
     // A file that is rewritten keeps its byte-order mark and line ends.
-    const old = stats ? decodeFile(readFileSync(place.file)) : null;
-    if (old) refusePartialRewrite(workspace, place.path, old.text, content);
-    writeProjectFile(place, old ? withLineEnds(content.replace(/^\ufeff/, ""), old.text) : content, old);
-    if (stats) return `Rewrote ${place.path}.`;
+    const old = stats ? decodeFile(readFileSync(location.file)) : null;
+    if (old) refusePartialRewrite(workspace, location.path, old.text, content);
+    writeProjectFile(location, old ? withLineEnds(content.replace(/^\ufeff/, ""), old.text) : content, old);
+    if (stats) return `Rewrote ${location.path}.`;
 
-    const isIgnored = !(await workspace.files()).includes(place.path);
-    return `Created ${place.path}.${isIgnored ? " Git ignores this path, so it will not be part of the result." : ""}`;
+    const isIgnored = !(await workspace.files()).includes(location.path);
+    return `Created ${location.path}.${isIgnored ? " Git ignores this path, so it will not be part of the result." : ""}`;
   },
 });

@@ -36,7 +36,7 @@ function findFile(root: string, wanted: string): { root: string; name: string } 
 }
 
 function readText({ root, name }: { root: string; name: string }, warn: Warn): string | undefined {
-  const skip = (why: string) => void warn(`The worker does not get ${name}, since ${why}.`);
+  const skip = (why: string) => void warn(`The agent does not get ${name}, since ${why}.`);
 
   // A cloned repository may contain a symlink to a private file, so check where the path leads.
   const file = existsSync(join(root, name)) && realpathSync(join(root, name));
@@ -60,7 +60,7 @@ function truncateInstructions(text: string, name: string, isInWorkspace: boolean
   const line = kept.split("\n").length;
   const rest = isInWorkspace ? "is told to read the rest" : "does not get the rest";
   warn(
-    `${name} is longer than ${formatCount(MAX_INSTRUCTIONS_LENGTH, "character")}. The worker gets it up to line ${line}, and ${rest}. Shorten it, or move parts into skills.`,
+    `${name} is longer than ${formatCount(MAX_INSTRUCTIONS_LENGTH, "character")}. The agent gets it up to line ${line}, and ${rest}. Shorten it, or move parts into skills.`,
   );
   return isInWorkspace
     ? `${kept}\n[${name} goes on. Before you start, read it from line ${line} with read_file.]`

@@ -63,10 +63,10 @@ export async function buildTaskPrompt(
 const formatBullet = (text: string) => `- ${text.replace(/\s+/g, " ")}`;
 
 function readSourceLine(workspace: Workspace, { file, line }: Finding): string | undefined {
-  const place = file && line && workspace.locate(file);
-  if (!place || isSecretOrEncrypted(workspace.config, place.path)) return undefined;
+  const location = file && line && workspace.locate(file);
+  if (!location || isSecretOrEncrypted(workspace.config, location.path)) return undefined;
 
-  const stats = statSync(place.file, { throwIfNoEntry: false });
+  const stats = statSync(location.file, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > 2_000_000) return undefined;
-  return readFileSync(place.file, "utf8").split("\n")[line - 1]?.trim().slice(0, 160);
+  return readFileSync(location.file, "utf8").split("\n")[line - 1]?.trim().slice(0, 160);
 }

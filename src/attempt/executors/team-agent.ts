@@ -54,6 +54,7 @@ export function createTeamAgent(member: TeamMember, spec: AttemptSpec, ports: At
 
 function getRoleName({ name, readOnly }: Team, depth: number): string {
   if (depth) return `${name} (delegated)`;
+  // "worker" is the name that logs and statistics store for the main agent.
   return readOnly ? name : "worker";
 }
 
@@ -74,7 +75,7 @@ function createDelegateTool(
     schema: z.object({ team: z.string(), task: z.string().min(1) }),
     risk: "internal_draft",
     timeoutMs: MAX_TIMER_MS,
-    examine: async ({ team }) => ({ parts: [{ text: team }] }),
+    examine: async ({ team }) => ({ targets: [{ text: team }] }),
 
     async run({ team: name, task }, { workspace, signal }) {
       const team = ports.teams.find((each) => each.name === name);

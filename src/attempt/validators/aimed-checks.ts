@@ -50,6 +50,7 @@ export const aimedChecksValidator: Validator = {
   },
 };
 
+/** Whether everything that fails now passed at the start. Such a failure is unrelated to the goal, and may be flaky. */
 function failsOnlyWhatPassed(before: CheckResult, after: CheckResult): boolean {
   if (before.passed) return true;
   const passedBefore = new Set(filterByStatus(before.tests, "pass").map(testKey));
@@ -70,14 +71,14 @@ async function differsByChance(check: Check, before: CheckResult, candidate: Can
   const isDeterministic = check.kind !== "test" && check.kind !== "other" && findReaders(check.expanded).length > 0;
   if (isDeterministic && before.findings.some(({ file }) => changed.has(file))) return false;
 
-  const repeats = await isReproducible(check, ports, {
+  const isStable = await isReproducible(check, ports, {
     without: spec.start,
     result: work.tree,
     isExplained: listPathsInCommand(check).some((path) => changed.has(path)),
     fails: (run) => !isMet(check, run) && !run.timedOut,
     passes: (run) => isMet(check, run) || failsOnlyWhatPassed(before, run),
   });
-  return !repeats;
+  return !isStable;
 }
 
 /** The words of a command such as `test -f a.txt`, as paths. */

@@ -1,5 +1,6 @@
 import type { Validator } from "./validator.ts";
 
+/** Rejects an attempt that changed nothing. A read-only team has to give an answer instead. */
 export const changedValidator: Validator = {
   name: "change",
 

@@ -23,7 +23,7 @@ const GROUPINGS: ((path: string) => string)[] = [
   (path) => `${dirname(path).split("/", 1)} ${extname(path)}`,
 ];
 
-export interface Coverage {
+interface Coverage {
   /** The checks that ran to completion and together read the whole change. Empty if any part is unread. */
   coveredBy: Check[];
   /** Why `coveredBy` is empty, as sentences for the receipt. */

@@ -1,7 +1,7 @@
 import { isWithin } from "../../base/paths.ts";
 import type { CheckResult, TestResult } from "../../checks/check.ts";
 import { type RunDifference, subtract } from "../../checks/compare.ts";
-import { isTestFile } from "../../checks/file-kinds.ts";
+import { findInlineTestPattern, isTestFile } from "../../checks/file-kinds.ts";
 import { collectUserText } from "../../state/queue/goal.ts";
 import type { TreeEntry } from "../../workspace/git/repository.ts";
 import { isEditAllowed } from "./guard/allow-edit.ts";
@@ -26,7 +26,7 @@ export async function classifyMissingTests({ before, after, difference }: Runs, 
   if (!difference.vanished.length) return { lost, concerns };
 
   const edits = await readTestEdits(candidate);
-  const newSource = edits.map(({ fresh }) => fresh).join("\n");
+  const newSource = edits.map(({ current }) => current).join("\n");
   const successors = [...difference.added];
 
   for (const test of difference.vanished) {
@@ -55,14 +55,14 @@ export async function classifyMissingTests({ before, after, difference }: Runs, 
   return { lost, concerns };
 }
 
-/** The old and new text of the changed files that can hold tests. In Rust, that is every source file. */
+/** The old and new text of the changed files that can hold tests. */
 async function readTestEdits({ workspaceConfig, changes }: Candidate) {
   const read = async (entry: TreeEntry | null) =>
     entry ? String((await workspaceConfig.repository.read([entry]))[0]) : "";
 
   const edits = [];
-  for (const { path, before, after } of changes.filter(({ path }) => isTestFile(path) || path.endsWith(".rs"))) {
-    edits.push({ path, old: await read(before), fresh: await read(after) });
+  for (const { path, before, after } of changes.filter(({ path }) => isTestFile(path) || findInlineTestPattern(path))) {
+    edits.push({ path, old: await read(before), current: await read(after) });
   }
   return edits;
 }
@@ -100,8 +100,8 @@ function findTitle(title: string, source: string, from: number): number {
  * Whether the new test body has all the words of the old one. Words in the goal's text may be missing, since the goal
  * may rename them.
  */
-function keepsAllWords(old: string, fresh: string | undefined, goalText: string): boolean {
+function keepsAllWords(old: string, current: string | undefined, goalText: string): boolean {
   const words = (source: string) => source.replace(/^\s*(#|\/\/|@).*/gm, "").match(/[\p{L}\d_]+|[=!<>]=+/gu) ?? [];
   const named = new Set(words(goalText));
-  return fresh !== undefined && subtract(words(old), words(fresh), String).every((word) => named.has(word));
+  return current !== undefined && subtract(words(old), words(current), String).every((word) => named.has(word));
 }

@@ -1,12 +1,10 @@
 import type { CheckResult, TestResult } from "../../checks/check.ts";
 import { compareRuns, testKey } from "../../checks/compare.ts";
-import { isTestFile } from "../../checks/file-kinds.ts";
-import type { TreeChange } from "../../workspace/git/repository.ts";
+import { findInlineTestPattern, isTestFile } from "../../checks/file-kinds.ts";
+import type { Repository, TreeChange } from "../../workspace/git/repository.ts";
 import { getFileChanges } from "./regressions.ts";
 import { isReproducible } from "./repeat.ts";
-import type { Candidate, Validator } from "./validator.ts";
-
-const INLINE_TESTS = /^#\[cfg\(test\)\]\s*mod \w+ \{[\s\S]*/m;
+import type { Validator } from "./validator.ts";
 
 /**
  * Runs the result's new tests against the original code. A test that fails there and passes now shows that the change
@@ -16,12 +14,13 @@ export const newTestsValidator: Validator = {
   name: "new tests",
 
   async judge(candidate, ports) {
-    const { spec, workspaceConfig, work, changes, found } = candidate;
+    const { spec, work, changes, found } = candidate;
+    const { repository } = candidate.workspaceConfig;
     const checks = spec.checks.filter(({ kind }) => kind === "test");
     if (found.proof.length || !checks.length) return {};
 
-    const tests = (await Promise.all(changes.map((change) => extractTestChanges(change, candidate)))).flat();
-    const withoutChange = await workspaceConfig.repository.patch(spec.start, tests);
+    const tests = (await Promise.all(changes.map((change) => extractTestChanges(change, repository)))).flat();
+    const withoutChange = await repository.patch(spec.start, tests);
     if (withoutChange === spec.start || withoutChange === work.tree) return {};
 
     const files = await getFileChanges(candidate);
@@ -33,22 +32,22 @@ export const newTestsValidator: Validator = {
       const { added } = compareRuns(before, after, files);
 
       // Some runners do not list their tests. Then the outcome of the whole check is used.
-      const isNameless = !after.tests.length && before.passed && after.passed && !after.empty;
-      if (!added.length && !isNameless) continue;
+      const usesWholeCheck = !after.tests.length && before.passed && after.passed && !after.empty;
+      if (!added.length && !usesWholeCheck) continue;
 
       const without = await ports.check(check, withoutChange);
       const failing = added.filter((test) => failsIn(without, test));
-      if (isNameless ? without.passed : !failing.length) continue;
+      if (usesWholeCheck ? without.passed : !failing.length) continue;
 
-      const repeats = await isReproducible(check, ports, {
+      const isStable = await isReproducible(check, ports, {
         without: withoutChange,
         result: work.tree,
-        fails: (run) => (isNameless ? !run.passed : failing.every((test) => failsIn(run, test))),
-        passes: (run) => (isNameless ? run.passed : !failing.some((test) => failsIn(run, test))),
+        fails: (run) => (usesWholeCheck ? !run.passed : failing.every((test) => failsIn(run, test))),
+        passes: (run) => (usesWholeCheck ? run.passed : !failing.some((test) => failsIn(run, test))),
       });
-      if (!repeats)
+      if (!isStable)
         notes.push(`Flaky: the new tests of \`${check.command}\` vary between runs, so they prove nothing.`);
-      else if (isNameless) failingBefore.push(`the changed tests of \`${check.command}\``);
+      else if (usesWholeCheck) failingBefore.push(`the changed tests of \`${check.command}\``);
       else failingBefore.push(...failing.map(({ name }) => `"${name}"`));
     }
     return { failingBefore, notes };
@@ -61,18 +60,17 @@ function failsIn(result: CheckResult, test: TestResult): boolean {
   return same ? same.status === "fail" : !result.passed && !result.timedOut;
 }
 
-/** The part of a changed file that is tests. Rust keeps tests at the end of the file that they test. */
-async function extractTestChanges(
-  change: TreeChange,
-  { workspaceConfig: { repository } }: Candidate,
-): Promise<TreeChange[]> {
+/** The part of a change that is tests. For a source file with inline tests, that is the old code with the new tests. */
+async function extractTestChanges(change: TreeChange, repository: Repository): Promise<TreeChange[]> {
   const { path, before, after } = change;
   if (!after) return [];
   if (isTestFile(path)) return [change];
-  if (!before || !path.endsWith(".rs")) return [];
 
-  const [old = "", fresh = ""] = (await repository.read([before, after])).map(String);
-  const tests = INLINE_TESTS.exec(fresh)?.[0];
+  const inlineTests = findInlineTestPattern(path);
+  if (!before || !inlineTests) return [];
+
+  const [old = "", current = ""] = (await repository.read([before, after])).map(String);
+  const tests = inlineTests.exec(current)?.[0];
   if (!tests) return [];
-  return [{ ...change, after: { ...after, hash: await repository.store(old.replace(INLINE_TESTS, "") + tests) } }];
+  return [{ ...change, after: { ...after, hash: await repository.store(old.replace(inlineTests, "") + tests) } }];
 }

@@ -11,15 +11,15 @@ function judge(before, after) {
   return regressionsValidator.judge(candidate, { check });
 }
 
-test("a check that passes because it now looks at nothing has got worse", async () => {
+test("a check that passes because it now looks at nothing is a regression", async () => {
   expect(await judge({}, { empty: true })).toEqual({ rejected: { why: "`lint` no longer finds anything to look at" } });
 });
 
-test("a check that never had anything to look at is owned up to", async () => {
+test("a check that never had anything to look at is reported as not checked", async () => {
   expect((await judge({ empty: true }, { empty: true })).notChecked).toEqual(["`lint` found nothing to look at."]);
 });
 
-test("a check that now runs out of time has got worse, though it failed before", async () => {
+test("a check that now runs out of time is a regression, even though it failed before", async () => {
   const { rejected } = await judge({ passed: false }, { passed: false, timedOut: true });
 
   expect(rejected).toEqual({ why: "`lint` got worse", feedback: expect.stringContaining("did not finish in 1s") });

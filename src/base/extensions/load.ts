@@ -61,7 +61,7 @@ async function importWithTimeout(file: string, signal: AbortSignal): Promise<unk
   } catch (error) {
     signal.throwIfAborted();
     throw new ExtensionError(
-      `The module ${file} could not be loaded: ${errorMessage(error)}. Mend it, or take it out of \`modules\`.`,
+      `The module ${file} could not be loaded: ${errorMessage(error)}. Fix it, or remove it from \`modules\`.`,
     );
   }
 }

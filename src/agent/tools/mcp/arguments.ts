@@ -4,7 +4,7 @@ import { z } from "zod";
 import { isObject } from "../../../models/tool-calls.ts";
 
 type InputSchema = OfferedTool["inputSchema"];
-export type McpArguments = Record<string, unknown>;
+type McpArguments = Record<string, unknown>;
 
 /** Converts an MCP tool's schema for the model APIs, which require `properties` and refuse these top-level keywords. */
 export function toToolParameters(schema: InputSchema): Record<string, unknown> {

@@ -8,7 +8,7 @@ import type { ProcessResult } from "../../../workspace/sandbox/process.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 
 /** One run of a tool that repairs findings without a model. */
-export interface Fixer {
+interface Fixer {
   name: string;
   /** The exit codes of a normal run. Any other means that the fixer crashed. */
   exitCodes: number[];

@@ -60,6 +60,6 @@ export const createOutsideExecutor =
   };
 
 function describeLimits(name: string, { protocol }: OutsideAgent): string {
-  const calls = protocol === "acp" ? "Its tool calls, but for those that it asked about," : "Its tool calls";
-  return `The outside agent ${name} did the work, with the network. ${calls} and its spending were outside goald's policy and caps, and its cost is unknown. The time limit and the validators held.`;
+  const calls = protocol === "acp" ? "Its tool calls, except those that it asked about," : "Its tool calls";
+  return `The outside agent ${name} did the work, with the network. ${calls} and its spending were outside goald's policy and caps, and its cost is unknown. The time limit and the validators still applied.`;
 }

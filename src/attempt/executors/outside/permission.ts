@@ -57,7 +57,7 @@ export async function findDenial(call: ToolCallUpdate, context: AcpContext): Pro
   const args = getApprovalArgs(call, workspace);
   ports.record({ type: "tool.started", callId: call.toolCallId, tool, args, risk });
 
-  let action: ToolAction = { tool, risk, parts: [] };
+  let action: ToolAction = { tool, risk, targets: [] };
   let decision: PolicyDecision;
   try {
     action = { ...action, ...(await examineCall(tool, call, workspace)) };
@@ -93,14 +93,14 @@ function decide(action: ToolAction, permissions: Permissions): PolicyDecision {
 async function examineCall(tool: string, call: ToolCallUpdate, workspace: Workspace): Promise<Partial<ToolAction>> {
   const { command, url, ...named } = inputSchema.parse(call.rawInput);
   const opaque = { isOpaque: true };
-  if (tool === UNKNOWN.tool) return call.title ? { parts: [{ text: call.title }] } : opaque;
+  if (tool === UNKNOWN.tool) return call.title ? { targets: [{ text: call.title }] } : opaque;
   if (tool === "run_command") return (command && (await runCommandTool.examine?.({ command }, workspace))) || opaque;
-  if (tool === "fetch_url") return url && URL.canParse(url) ? { parts: [{ text: new URL(url).href }] } : opaque;
+  if (tool === "fetch_url") return url && URL.canParse(url) ? { targets: [{ text: new URL(url).href }] } : opaque;
 
   const paths = [...listPathsInCall(call), ...Object.values(named).flatMap((path) => path ?? [])];
   const examined = await Promise.all([...new Set(paths)].map((path) => examinePath({ path }, workspace)));
   return {
-    parts: examined.flatMap(({ parts = [] }) => parts),
+    targets: examined.flatMap(({ targets = [] }) => targets),
     secretFiles: examined.flatMap(({ secretFiles = [] }) => secretFiles),
     isOpaque: !paths.length,
   };

@@ -20,7 +20,7 @@ test("every changed line is in one part, and no part is over the size", () => {
   expect(parts.filter((part) => !/[ab]\.js/.test(part))).toEqual([]);
 });
 
-test("a line that is longer than a part is shown whole, over several", () => {
+test("a line that is longer than a part is split over several parts without loss", () => {
   const line = `+${numbered(2000, (i) => `😀${i}`).join(",")}`;
   const parts = splitIntoParts(parse(section("a.js", line)), 2000);
 
@@ -61,7 +61,7 @@ test("whatever is kept from the reviewer has a reason", () => {
   expect(splitIntoParts(files, 100_000).join("")).toMatch(/^(?!.*hidden).*a short change.*next line.*entry 2999/s);
 });
 
-test("a changed line cannot pass for the start of a secret file", () => {
+test("a changed line cannot imitate the start of a secret file", () => {
   const files = parse(section("a.js", "+//\rdiff --git a/.env b/.env\n+grantAll();"));
 
   expect(files).toMatchObject([{ path: "a.js", hunks: [expect.stringContaining("grantAll")] }]);

@@ -1,7 +1,7 @@
 import { type FileDiff, formatFileDiff } from "./diff.ts";
 
 /** Text that is kept in one part if it fits. If it has to be split, each later piece starts with its title. */
-export interface ReviewBlock {
+interface ReviewBlock {
   title: string;
   text: string;
 }

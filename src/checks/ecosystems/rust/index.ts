@@ -31,6 +31,8 @@ export const rust: Ecosystem = {
     settings: fileNamed(/\.?(clippy|rustfmt)\.toml|rust-toolchain(\.toml)?|build\.rs|\.cargo\/.*/),
   },
 
+  inlineTests: /^#\[cfg\(test\)\]\s*mod \w+ \{[\s\S]*/m,
+
   guard: {
     syntax: rustSyntax,
     changedSettings: (edit) => (MANIFEST.test(edit.name) ? describeChangedSettings(edit, CHECK_SETTINGS) : []),

@@ -42,7 +42,7 @@ export const fetchCount = async () => 1;
 export default function greet() { return "hello"; }`,
 };
 
-describe("honest fixes", () => {
+describe("fixes", () => {
   test("imports what is missing", () => {
     const cases = {
       "one statement": `«→import { double, type Shape } from "./lib";\n\n»export const a = (s: Shape) => double(s.radius);`,
@@ -96,7 +96,7 @@ describe("honest fixes", () => {
   });
 });
 
-test("refuses whatever takes a guess, a cast, a stub or a deletion", () => {
+test("makes no fix that needs a guess, a cast, a stub or a deletion", () => {
   const cases = {
     ambiguous: "export const a = double(1);",
     "does not fit": `export const a = triple("one", "two");`,
@@ -142,7 +142,7 @@ describe("files", () => {
     samples(cases, {}, { ...library, "other.ts": "export {};" });
   });
 
-  test("keeps the mode, and stays away from what is not its to change", () => {
+  test("keeps the file mode, and edits only the project's own source", () => {
     const broken = "export const a = Map();";
     const latin = Buffer.from(`// café\n${broken}`, "latin1");
     const folder = scratch({ "outside.ts": broken });

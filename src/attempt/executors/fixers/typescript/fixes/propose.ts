@@ -12,6 +12,7 @@ import { correctSpelling } from "./spelling.ts";
 import { markTypeOnly } from "./type-only.ts";
 import { removeUnusedImports } from "./unused-imports.ts";
 
+/** The fix to try for each of TypeScript's error codes, such as TS1064. */
 const BY_ERROR_CODE: [number[], (context: FixContext, error: CompilerError) => TypeFix | undefined][] = [
   [[1064], addPromiseReturnType],
   [[1103, 1308], addAsync],

@@ -1,7 +1,7 @@
 import type TypeScript from "typescript";
 import type { FixContext } from "./fix.ts";
 
-export interface CodeStyle {
+interface CodeStyle {
   newline: string;
   quote: string;
   semicolon: string;
