@@ -7,13 +7,13 @@ import type { Caller } from "../../operations/caller.ts";
 import { formatMessage, toPublicJson } from "../next-steps.ts";
 import { type Colours, coloursFor, confirm, sanitise } from "./terminal.ts";
 
-/** What a command has to work with. */
+/** The first argument of every command's handler. */
 export interface CommandContext {
   app: App;
   caller: Caller;
   isJson: boolean;
   colours: Colours;
-  /** Prints the command's one result: the value under --json, else its text. */
+  /** Prints the command's result: `value` with --json, and otherwise what `text` returns. */
   print(value: unknown, text: () => string | Buffer | Promise<string | Buffer>): Promise<void>;
 }
 

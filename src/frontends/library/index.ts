@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Client, Executor, Extensions, Model, Tool, Validator } from "../../base/extensions/public.ts";
+import { createApp } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { decideApproval } from "../../operations/goals/approve.ts";
 import { followGoal } from "../../operations/goals/follow.ts";
@@ -19,9 +20,7 @@ export type {
   Validator,
 } from "../../base/extensions/public.ts";
 
-import { createApp } from "../../operations/app.ts";
-
-// These only give editors the types.
+// The `define…` functions return their argument. They exist so that editors can infer its type.
 export const defineTool = <Args>(tool: Tool<Args>): Tool<Args> => tool;
 export const defineModel = (model: Model): Model => model;
 export const defineValidator = (validator: Validator): Validator => validator;
@@ -29,7 +28,7 @@ export const defineExecutor = (executor: Executor): Executor => executor;
 
 const environment = (home: string | undefined) => ({ ...process.env, ...(home && { GOAL_HOME: resolve(home) }) });
 
-/** Does what the `goal` command does, from a program. `home` stands for GOAL_HOME. */
+/** Returns a client that submits and follows goals from a program. `home` takes the place of GOAL_HOME. */
 export function connect(options: { project?: string; home?: string } = {}): Client {
   const env = environment(options.home);
   const app = createApp(env);
@@ -51,7 +50,7 @@ export function connect(options: { project?: string; home?: string } = {}): Clie
   };
 }
 
-/** Runs the daemon in this process, with these extensions for every goal. It rejects if that home has a daemon. */
+/** Runs the daemon in this process, with these extensions for every goal. Rejects if that home already has a daemon. */
 export async function serve(options: Extensions & { home?: string } = {}): Promise<{ stop(): Promise<void> }> {
   const { home, ...extensions } = options;
   const { runDaemon } = await import("../../daemon/run.ts");

@@ -12,7 +12,7 @@ export interface ServedTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   description: string;
   annotations: ToolAnnotations;
   shape: Shape;
-  /** A value is sent as JSON, cut to size. Text is sent as it is, so the tool keeps it short. */
+  /** An object is sent as truncated JSON. A string is sent unchanged, so the tool must keep it short. */
   run(args: z.infer<z.ZodObject<Shape>>, app: App, caller: Caller): Promise<object | string>;
 }
 
@@ -23,7 +23,7 @@ export function toMcpDefinition({ name, title, description, annotations, shape }
   return { name, title, description, annotations, inputSchema: schema as Tool["inputSchema"] };
 }
 
-/** Names every argument that is wrong, so that one more call can get them all right. */
+/** Validates a call's arguments. The error lists every problem, so that the agent can fix them all in one more call. */
 export function parseArguments({ name: tool, shape }: ServedTool, given: Record<string, unknown>) {
   const names = Object.keys(shape);
   const unknown = Object.keys(given)

@@ -9,7 +9,7 @@ import { GOAL_STATUSES, isActive } from "../../state/queue/goal.ts";
 import { defineServedTool } from "./tool.ts";
 import { readTextPage } from "./truncate.ts";
 
-/** Clients commonly give a call 60 s. */
+/** MCP clients commonly time a call out after 60 seconds. */
 const MAX_WAIT_SECONDS = 50;
 const READ_ONLY = { readOnlyHint: true, openWorldHint: false };
 

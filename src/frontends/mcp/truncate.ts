@@ -1,4 +1,4 @@
-// A result goes into another model's context, so each has a largest size, and every cut says so.
+// A tool result goes into another model's context, so its size is limited. Every cut is marked in the text.
 
 import { UserError } from "../../base/errors.ts";
 import { toWellFormed, truncateMiddle } from "../../base/text.ts";
@@ -9,7 +9,7 @@ const MAX_MESSAGE_LENGTH = 4000;
 
 export const truncateMessage = (text: string) => toWellFormed(truncateMiddle(text, MAX_MESSAGE_LENGTH));
 
-/** JSON that fits: long texts lose their middles first, and long lists their ends only after that. */
+/** Serialises a value within the size limit. Long strings are shortened first, and lists only if that is not enough. */
 export function truncateJson(value: object): string {
   let [characters, items] = [MAX_RESULT_LENGTH, 100];
 
@@ -28,7 +28,7 @@ export function truncateJson(value: object): string {
   }
 }
 
-/** A part of a long text, ending at a line's end where it can, and then how to get the next. */
+/** Returns one page of a long text, cut at a line end if possible, followed by the offset of the next page. */
 export function readTextPage(text: string, offset: number): string {
   if (offset >= text.length) throw new UserError(`offset: there are only ${text.length} characters.`);
   if (text.length - offset <= MAX_RESULT_LENGTH) return toWellFormed(text.slice(offset));

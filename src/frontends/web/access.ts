@@ -4,14 +4,14 @@ import { HTTPException } from "hono/http-exception";
 
 const createSecret = () => randomBytes(32).toString("base64url");
 
-// Digests, since the comparison takes constant time only on values of one length.
+// Secrets are compared by their digests, because `timingSafeEqual` needs values of equal length.
 const digest = (text: string) => createHash("sha256").update(text).digest();
 const isSameSecret = (given: string | undefined, wanted: string) =>
   timingSafeEqual(digest(given ?? ""), digest(wanted));
 
 const forbidden = (message: string) => new HTTPException(403, { message });
 
-/** Who may use one run of the server. */
+/** Creates the secrets for one run of the server, and the middleware that checks each request. */
 export function createAccess(port: number) {
   const token = createSecret();
   const ticket = createSecret();
@@ -19,13 +19,15 @@ export function createAccess(port: number) {
 
   const hosts = ["127.0.0.1", "localhost"].map((name) => new URL(`http://${name}:${port}`).host);
 
-  /** Another site can point its own name at 127.0.0.1, but cannot hide that name. */
+  /**
+   * Stops DNS rebinding. Another site can point its name at 127.0.0.1, but that name still appears in the Host header.
+   */
   const checkHost: MiddlewareHandler = (c, next) => {
     if (!hosts.includes(c.req.header("host") ?? "")) throw forbidden(`The host must be ${hosts.join(" or ")}.`);
     return next();
   };
 
-  /** There is no cookie: a browser would send it to every other port of 127.0.0.1 too. */
+  /** Requires the bearer token. A cookie is not used, because a browser would send it to every port of 127.0.0.1. */
   const checkCaller: MiddlewareHandler = (c, next) => {
     const { host, origin, authorization = "", "sec-fetch-site": site = "none" } = c.req.header();
     if ((origin && origin !== `http://${host}`) || !["same-origin", "none"].includes(site))
@@ -39,7 +41,7 @@ export function createAccess(port: number) {
     return next();
   };
 
-  /** The token for the page that a link opens, if the link has the token or the ticket, which works once. */
+  /** Returns the API token if a link holds either that token or the single-use ticket. */
   function redeemLink(given: string | undefined): string | undefined {
     const isTicket = !isTicketSpent && isSameSecret(given, ticket);
     isTicketSpent ||= isTicket;

@@ -5,12 +5,12 @@ import { UserError } from "../../base/errors.ts";
 import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 
-/** Each request has a caller of its own. */
+/** What the router gives each handler. The caller is created anew for every request. */
 export type ApiEnv = { Variables: { app: App; caller: Caller } };
 
 const MAX_PAGE_SIZE = 1000;
 
-/** No body counts as `{}`. */
+/** Parses and validates the JSON body. An empty body is treated as `{}`. */
 export async function parseBody<Body>(c: Context, schema: z.ZodType<Body>): Promise<Body> {
   const text = await c.req.text();
   let value: unknown;
@@ -42,14 +42,16 @@ export function limitParam(c: Context, defaultLimit = 50): number {
   return limit;
 }
 
-/** One page, by `offset` and `limit`, of a list that is read from its start. */
+/**
+ * Returns the page that the `offset` and `limit` parameters select. `first` reads the first `count` items of the list.
+ */
 export async function paginate<Item>(c: Context, first: (count: number) => Item[] | Promise<Item[]>): Promise<Item[]> {
   const offset = numberParam(c, "offset") ?? 0;
   const end = offset + limitParam(c);
   return (await first(end)).slice(offset, end);
 }
 
-/** The request's caller, standing in this project. */
+/** The request's caller, with `project` as its working directory if one is given. */
 export function callerInProject(c: Context<ApiEnv>, project: string | undefined): Caller {
   if (project === undefined) return c.var.caller;
   if (!isAbsolute(project) || project.includes("\0"))

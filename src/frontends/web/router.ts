@@ -45,10 +45,10 @@ const HEADERS = secureHeaders({
     styleSrc: SELF,
     imgSrc: SELF,
     connectSrc: SELF,
-    // The browser then refuses to make markup of any text.
+    // With Trusted Types, the browser refuses to turn any string into markup.
     requireTrustedTypesFor: ["'script'"],
   },
-  // With no referrer at all, some browsers hide the origin of the page's own requests.
+  // With "no-referrer", some browsers also hide the Origin header of the page's own requests.
   referrerPolicy: "same-origin",
   strictTransportSecurity: false,
   xFrameOptions: "DENY",
@@ -85,7 +85,8 @@ export function createRouter(app: App, caller: Caller, access: Access): Hono<Api
   router.route("/api/schedules", scheduleRoutes);
   router.all("/api/*", refuseUnknownRoute);
 
-  // The page holds no data, so it needs no token, and can say what to do without one. It finds its view by the path.
+  // The page holds no data, so it is served without a token and can explain how to get one. Every other path also gets
+  // the page, which picks its view from the path.
   for (const [name, type] of Object.entries(FILES)) router.get(`/${name}`, (c) => sendFile(c, name, type));
   router.get("*", async (c) => {
     const token = access.tokenFor(c.req.query("token")) ?? "";
@@ -99,7 +100,7 @@ const disableCaching: MiddlewareHandler = (c, next) => {
   return next();
 };
 
-/** `goal restore` moves the open database aside, and a goal that was queued there would never run. */
+/** Refuses requests once `goal restore` has replaced the database. A goal queued in the old file would never run. */
 function requireSameStore(paths: Paths): MiddlewareHandler {
   const identity = () => statSync(storeFile(paths.state), { throwIfNoEntry: false })?.ino;
   const opened = identity();
@@ -112,7 +113,7 @@ function requireSameStore(paths: Paths): MiddlewareHandler {
   };
 }
 
-/** Warnings go in a header, so that a body is just what the command prints. */
+/** Gives each request its own caller. Warnings go in a header, so that the body matches the command's --json output. */
 function withCaller(app: App, server: Caller): MiddlewareHandler<ApiEnv> {
   return async (c, next) => {
     const warnings = new Set<string>();
@@ -140,7 +141,7 @@ function toHttpStatus(error: Error) {
 }
 
 function refuseLargeBody(c: Context): never {
-  // The rest of the body is not read, so the line can carry nothing more.
+  // The rest of the body is left unread, so the connection cannot be reused.
   c.header("Connection", "close");
   throw new HTTPException(413, { message: "The body is larger than the limit of 1 MiB." });
 }

@@ -11,18 +11,18 @@ import { createRouter } from "./router.ts";
 
 export interface Dashboard {
   url: string;
-  /** Works once. It is for a browser's command line, which the machine's other users can read. */
+  /** A link that works once. It is the one passed to the browser, because other users can read a command line. */
   singleUseUrl: string;
-  /** Hangs up, which stops whatever a request has under way. */
+  /** Closes every connection, which also aborts the requests that are under way. */
   close(): void;
 }
 
 const HOST = "127.0.0.1";
 const DEFAULT_PORT = 4625;
 
-/** Serves the page and the API. With no port it takes the usual one, or any if that is taken. */
+/** Serves the page and the API. Without a requested port it uses the default, or any free port if that is taken. */
 export async function serveDashboard(app: App, caller: Caller, requestedPort: number | undefined): Promise<Dashboard> {
-  // Now, so that the first search does not have to.
+  // The index is updated at start-up, so that the first search is quick.
   updateSearchIndex(app.store);
 
   const server = await (requestedPort === undefined
@@ -30,7 +30,7 @@ export async function serveDashboard(app: App, caller: Caller, requestedPort: nu
     : listen(requestedPort));
   const { port } = server.address() as AddressInfo;
   const access = createAccess(port);
-  // Operations that call a model need the real Request and Response.
+  // Hono's replacements for the global Request and Response would break operations that call a model.
   server.on("request", getRequestListener(createRouter(app, caller, access).fetch, { overrideGlobalObjects: false }));
 
   const link = (token: string) => `http://${HOST}:${port}/?token=${token}`;

@@ -39,12 +39,15 @@ export interface GcOptions {
 
 export interface GcResult {
   pruned: number[];
-  /** Old goals that stay. Those in `uncommitted` hold the last copy of the user's work, and the rest are unreviewed. */
+  /**
+   * Old goals that were kept. Those also in `uncommitted` hold the last copy of the user's work. The rest are
+   * unreviewed.
+   */
   kept: number[];
   uncommitted: number[];
 }
 
-/** Frees what old goals hold. However old it is, the only copy of a result or of the user's work is kept. */
+/** Deletes the logs and changes of old goals. The only copy of a result or of the user's work is kept at any age. */
 export async function collectGarbage(
   app: App,
   caller: Caller,
@@ -66,7 +69,10 @@ export async function collectGarbage(
   }
 }
 
-/** The daemon's own gc, or null if another is under way. Shrinking the database would hold up running goals. */
+/**
+ * The daemon's periodic collection. Returns null if other maintenance is under way. It does not shrink the database,
+ * because that would block running goals.
+ */
 export async function collectGarbageInBackground(
   app: App,
   caller: Caller,
@@ -99,7 +105,8 @@ async function pruneGoals(
 ): Promise<GcResult> {
   const result: GcResult = { pruned: [], kept: [], uncommitted: [] };
   for (const id of listExpiredGoals(app.store, cutoff)) {
-    // Most goals need no git, and a long run of them would keep the daemon from renewing its leases.
+    // Most goals need no asynchronous work. Without this yield, a long list would stop the daemon from renewing its
+    // leases.
     await yieldToEventLoop();
     if (caller.signal.aborted) break;
 
@@ -114,7 +121,7 @@ async function pruneGoals(
   return result;
 }
 
-/** A snapshot that cannot be read counts, since the project may be on a disk that is not mounted just now. */
+/** An unreadable snapshot counts as a last copy, because the project may be on a disk that is not mounted. */
 const holdsLastCopy = async (app: App, caller: Caller, goal: Goal) =>
   goal.spec.snapshot.hasUncommitted && (await findGoalLastCopies(app, caller, goal))?.length !== 0;
 
@@ -123,7 +130,7 @@ async function removeLeftovers(app: App, caller: Caller, cutoff: number): Promis
     if (!caller.signal.aborted) await tidyProject(app, caller, latest, cutoff);
   }
 
-  // What an `apply` or `check` that was killed left behind.
+  // Deletes the scratch folders of `apply` and `check` commands that were killed.
   const scratch = scratchFolder(app.paths);
   for (const name of existsSync(scratch) ? readdirSync(scratch) : []) {
     const stats = statSync(join(scratch, name), { throwIfNoEntry: false });
@@ -140,7 +147,8 @@ async function tidyProject(app: App, caller: Caller, latest: Goal, cutoff: numbe
   const isInUse = isActive(latest) || listGoals(store, { project, status: "running", limit: 1 }).length > 0;
   if (!isInUse && latest.createdAt < cutoff) await removeFolder(join(repository.folder, "cache"));
 
-  // Goals from before results had their own copies. One whose base is gone already says so when it is read.
+  // Results of older versions borrow objects from the user's repository, so they get their own copies here. A failure
+  // is ignored, because it is reported when the goal's change is read.
   for (const { spec, result } of listUnreviewedGoals(store, project)) {
     if (!caller.signal.aborted) await copyBorrowedObjects(repository, spec.snapshot, result?.commit).catch(() => {});
   }

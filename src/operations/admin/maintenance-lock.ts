@@ -1,4 +1,5 @@
-// gc, backup and restore run one at a time: gc could delete objects that a database being copied still names.
+// Garbage collection, backup and restore run one at a time. Otherwise the collector could delete git objects that the
+// database being copied still refers to.
 import { setTimeout as delay } from "node:timers/promises";
 import { UserError } from "../../base/errors.ts";
 import type { Paths } from "../../base/paths.ts";

@@ -9,7 +9,7 @@ import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
 
-/** Sends every target a notice from this process, whatever kinds it asks for. */
+/** Sends a test notice from this process to every target, whichever kinds of notice it subscribes to. */
 export async function sendTestNotice(app: App, caller: Caller) {
   const targets = await readNoticeTargets(app.paths);
   if (!targets.length)
@@ -31,7 +31,9 @@ export async function sendTestNotice(app: App, caller: Caller) {
   return { passed: results.every(({ error }) => !error), results };
 }
 
-/** Or the test would pass here, and the daemon's notices fail. */
+/**
+ * Warns about variables that only this shell has. The test would pass with them, but the daemon's notices would fail.
+ */
 async function warnOfShellVariables(paths: Paths, { env, warn }: Caller, targets: NoticeTarget[]): Promise<void> {
   const persistent = { ...withEnvFile(paths, {}), ...(await loadUserSettings(paths)).keyCommands };
   const names = targets.flatMap((target) => target.webhookVariable ?? target.env ?? []);

@@ -29,7 +29,7 @@ export function serviceFile(paths: Paths, env: NodeJS.ProcessEnv): string {
 /** The link that `systemctl enable` would make. */
 const enablingLink = (file: string) => join(dirname(file), "default.target.wants", basename(file));
 
-/** Has the system start the daemon at login, and again if it crashes. It only writes files, and no key goes into them. */
+/** Writes a systemd unit or launchd agent that starts the daemon at login and after a crash. It contains no keys. */
 export function installService(paths: Paths, { env }: Caller) {
   const file = serviceFile(paths, env);
   const service = {
@@ -46,7 +46,7 @@ export function installService(paths: Paths, { env }: Caller) {
   writeFileAtomically(file, isMac ? formatLaunchdAgent(service) : formatSystemdUnit(service));
   if (isMac) return { file, start: `launchctl bootstrap gui/$(id -u) '${file}'` };
 
-  // A link that is there already stays, since a full disk might have no room to make it again.
+  // An existing link is kept, because on a full disk it could not be created again.
   if (!existsSync(enablingLink(file))) {
     rmSync(enablingLink(file), { force: true });
     symlinkSync(file, enablingLink(file));

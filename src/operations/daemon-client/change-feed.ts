@@ -9,19 +9,20 @@ export interface ChangeNotice {
   daemon: DaemonStatus;
 }
 
-/** Changes that come faster than this are told as one. */
+/** Changes within this interval are reported together. */
 const BATCH_MS = 150;
-/** A write shows on the disk before it is committed, so a last look follows this long after. */
+/** A write appears on disk before it is committed, so the store is checked again this long after the last change. */
 const SETTLE_MS = 1500;
 
 /**
- * Tells at once, and then whenever the store has changed or the daemon has come or gone. The daemon announces its own
- * work; what commands write, and a new daemon, show in the state folder. It starts no daemon, and polls nothing.
+ * Calls `onChange` once at the start, and then whenever the store changes or the daemon starts or stops. The daemon
+ * announces its own writes. Other writes, and a new daemon, are seen by watching the state folder. The feed never polls
+ * and never starts a daemon.
  */
 export class ChangeFeed {
   private readonly app: App;
   private readonly caller: Caller;
-  private readonly onChange: (news: ChangeNotice) => void;
+  private readonly onChange: (notice: ChangeNotice) => void;
   private watcher?: FSWatcher;
   private daemon: DaemonConnection | null = null;
   private batchTimer?: NodeJS.Timeout;
@@ -30,7 +31,7 @@ export class ChangeFeed {
   private lastState = "";
   private isClosed = false;
 
-  constructor(app: App, caller: Caller, onChange: (news: ChangeNotice) => void) {
+  constructor(app: App, caller: Caller, onChange: (notice: ChangeNotice) => void) {
     this.app = app;
     this.caller = caller;
     this.onChange = onChange;
@@ -63,7 +64,7 @@ export class ChangeFeed {
     this.settleTimer = setTimeout(() => this.queueCheck(), SETTLE_MS);
   }
 
-  /** One look at a time, so that there is never a second line to the daemon. */
+  /** Checks run one at a time, so that two of them cannot both open a connection to the daemon. */
   private queueCheck(): void {
     this.pendingCheck = this.pendingCheck
       .then(() => this.check())

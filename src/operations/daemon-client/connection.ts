@@ -5,14 +5,14 @@ import { type DaemonMessage, type DaemonRequest, receiveMessages, sendMessage } 
 
 const REPLY_TIMEOUT_MS = 30_000;
 
-/** A command's line to the daemon. */
+/** A client's connection to the daemon's Unix socket. */
 export class DaemonConnection {
   pid = 0;
   version = "";
-  /** It serves one goal, for `--no-daemon`, and goes at that goal's end. */
+  /** True if the daemon runs inside a `--no-daemon` command, and exits when that command's goal ends. */
   isForeground = false;
   isClosed = false;
-  /** The daemon said that it is going, so it has not crashed. */
+  /** True once the daemon has announced that it is stopping. This tells a clean stop from a crash. */
   isStopping = false;
   private replyCount = 0;
   private messageCount = 0;
@@ -38,21 +38,21 @@ export class DaemonConnection {
     });
   }
 
-  /** Null when no daemon is listening. */
+  /** Returns null if no daemon is listening. */
   static async open(paths: Paths): Promise<DaemonConnection | null> {
     const connection = new DaemonConnection(socketPath(paths));
     await connection.waitUntil(() => connection.pid > 0, REPLY_TIMEOUT_MS);
     return connection.isClosed ? null : connection;
   }
 
-  /** Returns once the daemon has acted on the order, or has gone. */
+  /** Resolves once the daemon has handled the request, or the connection has closed. */
   async request(order: DaemonRequest): Promise<void> {
     const before = this.replyCount;
     sendMessage(this.socket, order);
     await this.waitUntil(() => this.replyCount > before, REPLY_TIMEOUT_MS);
   }
 
-  /** Resolves at the next message, or when the daemon has gone. */
+  /** Resolves at the next message, or when the connection closes. */
   nextMessage(): Promise<void> {
     const before = this.messageCount;
     return this.waitUntil(() => this.messageCount > before);

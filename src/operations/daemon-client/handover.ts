@@ -8,8 +8,9 @@ import type { DaemonConnection } from "./connection.ts";
 import { ensureDaemon } from "./lifecycle.ts";
 
 /**
- * Queues a goal by `write`. The keys go first: in the other order, the goal could start on stale ones.
- * `followers` are goals that `write` queues along with it.
+ * Sends the caller's keys to the daemon, calls `write` to queue the work, and wakes the daemon. The keys go first,
+ * because otherwise the goal could start with stale ones. `followers` are other goals that `write` queues. With `keep`,
+ * keys that the daemon already holds are not replaced.
  */
 export async function queueWithKeys<Result>(
   paths: Paths,
@@ -43,7 +44,7 @@ export async function queueWithKeys<Result>(
   }
 }
 
-/** Lends the daemon this shell's keys if it has none for the goal, and asks for the goal's news. */
+/** Subscribes to a goal's events, and gives the daemon the caller's keys if it has none for that goal. */
 export async function subscribeToGoal(
   paths: Paths,
   caller: Caller,

@@ -25,7 +25,7 @@ export async function readDaemonStatus(paths: Paths): Promise<DaemonStatus> {
 }
 
 export async function startDaemon(paths: Paths, caller: Caller): Promise<DaemonStatus> {
-  // What would stop the daemon is better said here than in its log.
+  // Bad settings or a damaged database are reported here, and not only in the daemon's log.
   await loadUserSettings(paths);
   openStore(paths.state).close();
 
@@ -39,22 +39,22 @@ export async function startDaemon(paths: Paths, caller: Caller): Promise<DaemonS
 export async function stopDaemon(paths: Paths): Promise<DaemonStatus> {
   const connection = await DaemonConnection.open(paths);
   await connection?.request({ type: "stop" });
-  // The line closes when the process exits.
+  // The connection closes when the process exits.
   await connection?.closed();
   return { running: false, pid: null };
 }
 
-/** Has a running daemon look at the store. Starts none. */
+/** Tells a running daemon that the store has changed. It does not start one. */
 export async function wakeDaemon(paths: Paths): Promise<void> {
   const connection = await DaemonConnection.open(paths);
   await connection?.request({ type: "wake" });
   connection?.close();
 }
 
-/** Connects to the daemon, starting it if there is none, or only an older one. */
+/** Connects to the daemon. Starts one if none is running, and replaces one of an older version. */
 export async function ensureDaemon(paths: Paths, caller: Caller): Promise<DaemonConnection> {
   const connection = await connectOrStart(paths, caller);
-  // The usual case is spared the milliseconds that loading a locale takes.
+  // Equal versions return early, because `localeCompare` takes milliseconds to load its locale.
   if (connection.isForeground || connection.version === packageVersion()) return connection;
   if (packageVersion().localeCompare(connection.version, "en", { numeric: true }) <= 0) return connection;
 
@@ -63,7 +63,7 @@ export async function ensureDaemon(paths: Paths, caller: Caller): Promise<Daemon
   );
   await connection.request({ type: "stop" });
   await connection.closed();
-  // A lasting daemon is replaced by a lasting one.
+  // A background daemon is replaced by another background daemon, even if the caller could host one itself.
   return connectOrStart(paths, { ...caller, hostDaemon: undefined });
 }
 
@@ -81,7 +81,7 @@ async function connectOrStart(paths: Paths, { env, hostDaemon }: Caller): Promis
     }
     if (child && child.exitCode === null && child.signalCode === null) continue;
 
-    // One that lost the lock has exited; the winner may be starting, or an old daemon still stopping.
+    // The child has exited, usually because another daemon held the lock. That one may be starting, or still stopping.
     if (starts++ === MAX_STARTS) break;
     child = spawnDaemon(paths, env);
   }
@@ -91,7 +91,7 @@ async function connectOrStart(paths: Paths, { env, hostDaemon }: Caller): Promis
   ]);
 }
 
-/** When Node itself gives up, the cause is followed by a stack and Node's version. */
+/** Quotes the last message in the daemon's log. It skips the stack and version that Node prints after a crash. */
 function describeLastLogLine(log: string): string {
   const lines = existsSync(log) ? readFileSync(log, "utf8").split("\n") : [];
   const last = lines.findLast((line) => /^(?!Node\.js v)[^\s}]/.test(line));
@@ -103,7 +103,7 @@ function spawnDaemon(paths: Paths, env: NodeJS.ProcessEnv): ChildProcess {
   const log = openSync(logFile(paths), "a", 0o600);
   const child = spawn(process.execPath, [packageFile("dist/goal.js"), "daemon", "run"], {
     cwd: "/",
-    // NODE_OPTIONS is for the project's programs, and may name files in it.
+    // NODE_OPTIONS is meant for the project's programs, and may refer to files in the project.
     env: { ...env, NODE_OPTIONS: undefined, ...(env.GOAL_HOME && { GOAL_HOME: paths.state }) },
     detached: true,
     stdio: ["ignore", log, log],

@@ -1,15 +1,15 @@
 import type { Socket } from "node:net";
 import type { Environment } from "../../base/config/environment.ts";
 
-/** What a command tells the daemon. Goals themselves travel through the store. */
+/** What a client sends to the daemon. Goals themselves are passed through the store. */
 export type DaemonRequest =
-  /** `keep`: do not replace keys that are held under this name already. */
+  /** Gives the daemon keys under a name. With `keep`, keys that it already holds under that name are not replaced. */
   | { type: "handover"; name: string; secrets: Environment; keep: boolean }
   | { type: "wake" }
   | { type: "follow"; goalId: number | "all" }
   | { type: "stop" };
 
-/** What the daemon tells a command. */
+/** What the daemon sends to a client. `news` means that a followed goal has new events. */
 export type DaemonMessage =
   | { type: "hello"; pid: number; version: string; isForeground?: boolean }
   | { type: "ok" }
@@ -22,7 +22,7 @@ export function sendMessage(socket: Socket, message: DaemonRequest | DaemonMessa
   if (socket.writable) socket.write(`${JSON.stringify(message)}\n`);
 }
 
-/** One JSON value to a line. A peer that sends anything else is cut off. */
+/** Reads one JSON message from each line. A peer that sends anything else is disconnected. */
 export function receiveMessages<Message extends DaemonRequest | DaemonMessage>(
   socket: Socket,
   handle: (message: Message) => void,

@@ -27,7 +27,7 @@ export function requireApproval(store: Store, id: string | number): Approval {
   return approval;
 }
 
-/** Answers a goal's question and queues it again, to go on from the very call that it asked about. */
+/** Records the user's decision and queues the goal again. The goal resumes at the tool call that needed approval. */
 export async function decideApproval(
   app: App,
   caller: Caller,
@@ -52,7 +52,7 @@ export async function decideApproval(
       : undefined;
   if (decision.status === "approved" && decision.always) await saveAllowRules(app.paths, caller, approval);
 
-  // The model stays the one that the conversation is with, also when this shell knows of none.
+  // Settings are read again, but the models stay the same, because the goal resumes its conversation with them.
   const fresh = await loadGoalConfig(app.paths, caller, goal.project, goal.spec.request);
   const { model, fallbackModels, otherModels, strongerModel, reviewerModel, teams, handover, env } = goal.spec;
   const models = { model, fallbackModels, otherModels, strongerModel, reviewerModel };

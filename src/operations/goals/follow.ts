@@ -18,8 +18,8 @@ import { ensureDaemon } from "../daemon-client/lifecycle.ts";
 import { requireGoal } from "./lookup.ts";
 
 /**
- * Shows a goal's events, past and coming, until it is done, failed, blocked or cancelled. With `patienceMs`, it returns
- * the goal as it stands once that time has passed or the caller gives up.
+ * Passes a goal's past and new events to `show` until the goal is done, failed, blocked or cancelled. With `timeoutMs`,
+ * it also returns the goal's current state when that time has passed or the caller aborts.
  */
 export async function followGoal(
   app: App,
@@ -47,7 +47,7 @@ export async function followGoal(
 
   try {
     for (;;) {
-      // The goal is read first, so that the events of its end cannot be missed.
+      // The goal is read before its events, so that its final events cannot be missed.
       const goal = requireGoal(app.store, id);
       const hasEnded = !isActive(goal) && !isOpeningPullRequest(app.store, goal);
       for (const event of readEvents(app.store, goal.id, seen)) {
@@ -56,7 +56,7 @@ export async function followGoal(
       }
       if (hasEnded || hasTimedOut) return goal;
 
-      // The daemon cannot say so, since it has no room for an event.
+      // The daemon cannot report a full disk, because it has no room to write the event.
       const isFull = isDiskFull(app.paths.state);
       if (isFull && !wasFull) caller.warn(`The disk is full. Goal ${goal.id} goes on once there is room.`);
       wasFull = isFull;
@@ -76,13 +76,15 @@ export async function followGoal(
   }
 }
 
-/** The first try at a goal's pull request is worth waiting for. */
+/** Whether the first attempt to open the goal's pull request is still under way. Followers wait for its outcome. */
 function isOpeningPullRequest(store: Store, goal: Goal): boolean {
   const pullRequest = findPullRequest(store, goal);
   return pullRequest?.status === "pending" && !pullRequest.error && goal.review?.action !== "discarded";
 }
 
-/** A daemon that crashed is started again. One that somebody stopped is waited for. */
+/**
+ * Waits for someone to start the daemon again. A follower restarts a daemon that crashed, but not one that was stopped.
+ */
 async function waitForDaemon(
   paths: Paths,
   { warn }: Caller,
@@ -94,7 +96,7 @@ async function waitForDaemon(
     const daemon = await DaemonConnection.open(paths);
     if (daemon || hasTimedOut()) return daemon;
 
-    // Not the database itself, which is away for a moment while a backup is restored.
+    // The marker file is checked and not the database, which is briefly absent during a restore.
     if (!existsSync(markerFile(paths.state)))
       throw new UserError(`The queue in ${paths.state} was deleted, and goal ${goal.id} with it. Queue it anew.`);
     await delay(250);

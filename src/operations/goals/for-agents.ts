@@ -1,4 +1,4 @@
-// What another agent may ask for: work in one project, within all that the user has set.
+// Limits on outside agents that use the MCP server. They work in one project, and cannot loosen the user's settings.
 import { type Limits, loadProjectSettings } from "../../base/config/settings.ts";
 import { loadCustomTeams, withShippedTeams } from "../../base/config/teams.ts";
 import { UserError } from "../../base/errors.ts";
@@ -15,7 +15,7 @@ import { parseId } from "./lookup.ts";
 import { type GoalOptions, parseGoalOptions, pickLimits } from "./options.ts";
 import { submitGoal } from "./submit.ts";
 
-/** An option that is not named here is refused, so a new one is closed to agents until someone opens it. */
+/** The options that an agent may give. Any other is refused, so a new option is unavailable until it is added here. */
 const AGENT_OPTIONS = [
   "priority",
   "plan",
@@ -45,7 +45,7 @@ const USER_ONLY_OPTIONS: Record<string, string[]> = {
   "choose the project": ["project", "folder", "cwd"],
 };
 
-/** Why an agent cannot give this option, if it is one of the user's own. */
+/** Explains why an agent cannot give an option. Returns undefined if the option is not reserved for the user. */
 export function explainUserOnlyOption(name: string): string | undefined {
   const [action] =
     Object.entries(USER_ONLY_OPTIONS).find(([, names]) =>
@@ -73,10 +73,10 @@ export async function submitForAgent(
     throw optionError(refused, explainUserOnlyOption(refused) ?? "an agent cannot give this option.");
 
   const options = parseGoalOptions(given, { errorAt: optionError });
-  // An agent can ask for a review, but only the user can do without one.
+  // An agent can ask for a review, but only the user can turn it off.
   if (options.review === false) options.review = undefined;
   const { root } = await findProject(caller.folder, caller.env);
-  // `submit` reads the settings again, and gives their warnings.
+  // Warnings are dropped here, because `submitGoal` reads the settings again and gives them.
   refuseRaisedCaps(options, (await loadProjectSettings(app.paths, root, () => {})).limits);
   if (options.team) await refuseCustomTeam(app.paths, root, options.team);
   if (options.after) await requireProjectGoal(app.store, caller, options.after);

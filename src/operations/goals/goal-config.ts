@@ -11,7 +11,7 @@ import type { GoalConfig, GoalRequest } from "../../state/queue/goal.ts";
 import type { Caller } from "../caller.ts";
 import { checkTeamChoice } from "../project/teams.ts";
 
-/** Reads the caller's settings and shell. */
+/** Builds the configuration that a goal runs with, from the settings, the team files and the caller's environment. */
 export async function loadGoalConfig(
   paths: Paths,
   caller: Caller,
@@ -63,6 +63,6 @@ export async function loadGoalConfig(
 export const readSecrets = (paths: Paths, { env }: Caller, config: GoalConfig) =>
   secretVariables(withEnvFile(paths, env), config);
 
-/** For work that the caller does itself, and so has no daemon to run the key commands. */
+/** Like `readSecrets`, but also runs the key commands. It is for work done in this process, without the daemon. */
 export const resolveSecrets = (paths: Paths, caller: Caller, config: GoalConfig, wanted = listSecretNames(config)) =>
   withKeyCommands(paths, readSecrets(paths, caller, config), wanted, caller.env);

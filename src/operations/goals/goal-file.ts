@@ -22,7 +22,7 @@ export interface GoalFile {
   text: string;
   options: GoalOptions;
   schedule: { expression?: string; tz?: string; missed?: string };
-  /** What `goal trust` remembers of it, if it asks for anything that needs trust. */
+  /** The digest that `goal trust` records for the file. Null if the file asks for nothing that needs trust. */
   guarded: string | null;
 }
 
@@ -35,7 +35,7 @@ const widensPermissions = ({ network, mode, pr }: GoalOptions) =>
 
 const toText = (value: unknown) => (typeof value === "object" ? JSON.stringify(value) : String(value));
 
-/** Markdown, with the goal's options as YAML front matter. */
+/** Reads a goal file: Markdown, with the goal's options as YAML front matter. */
 export function readGoalFile(file: string): GoalFile {
   const content = readTextFile(file);
   const { matter, body: text, bodyLine } = splitFrontMatter(content, file);
@@ -47,25 +47,26 @@ export function readGoalFile(file: string): GoalFile {
 
   const errorAt = (key: string, problem: string) => yaml.errorAt([key], `${key}: ${problem}`);
   const entries = Object.entries(value).filter(([, inner]) => inner !== null);
-  const own = new Map(
+  const fileOnly = new Map(
     entries
       .filter(([key]) => FILE_ONLY_KEYS.includes(normalizeName(key)))
       .map(([key, inner]) => [normalizeName(key), toText(inner)]),
   );
-  const options = parseGoalOptions(Object.fromEntries(entries.filter(([key]) => !own.has(normalizeName(key)))), {
+  const options = parseGoalOptions(Object.fromEntries(entries.filter(([key]) => !fileOnly.has(normalizeName(key)))), {
     errorAt,
     others: FILE_ONLY_KEYS,
   });
 
-  if (own.has("tz") && own.has("timezone")) throw errorAt("timezone", "`tz` sets the same. Keep one of the two.");
+  if (fileOnly.has("tz") && fileOnly.has("timezone"))
+    throw errorAt("timezone", "`tz` sets the same. Keep one of the two.");
   const schedule = {
-    expression: own.get("schedule"),
-    tz: own.get("tz") ?? own.get("timezone"),
-    missed: own.get("missed"),
+    expression: fileOnly.get("schedule"),
+    tz: fileOnly.get("tz") ?? fileOnly.get("timezone"),
+    missed: fileOnly.get("missed"),
   };
   const checked = (key: string, check: () => unknown) => {
     try {
-      if (own.has(key)) check();
+      if (fileOnly.has(key)) check();
     } catch (error) {
       throw error instanceof UserError ? errorAt(key, error.message) : error;
     }
@@ -83,7 +84,7 @@ export function readGoalFile(file: string): GoalFile {
   };
 }
 
-/** People write `* * * * *` and `@daily` as in a crontab, which YAML does not allow. */
+/** Quotes a schedule such as `* * * * *` or `@daily`. People write these as in a crontab, but YAML rejects them. */
 const quoteSchedule = (matter: string) =>
   matter.replace(/^(schedule[ \t]*:[ \t]+)([*@][^"\n]*?)(?<![ \t])([ \t]+#.*|[ \t]*)$/im, '$1"$2"');
 
@@ -95,7 +96,10 @@ export function listGoalFiles(folder: string): string[] {
     .map((name) => join(folder, name));
 }
 
-/** Finds a goal file by its path, or by its name in the project, among the user's own, or among those that ship. */
+/**
+ * Finds a goal file by path, or by name among the project's, the user's and the built-in files. Options that widen
+ * permissions are dropped from a project's file until it is trusted.
+ */
 export async function openGoalFile(paths: Paths, { folder, env, warn }: Caller, nameOrPath: string): Promise<GoalFile> {
   const { root } = await findProject(folder, env);
   const known = [join(root, "goals"), join(dirname(paths.settings), "goals"), packageFile("goals")].flatMap(

@@ -24,7 +24,7 @@ export function parseText(value: unknown): string {
 
 export const parseTexts = (value: unknown) => [value].flat().map(parseText);
 
-/** Every option of a goal, whichever door it comes through. */
+/** The parser of each goal option. Every front end and goal file uses these. */
 const PARSERS = {
   priority: parsePriority,
   until: parseTexts,
@@ -63,7 +63,7 @@ const NEGATABLE = ["cache", "memory", "review"] as const;
 const toKebabCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 const flagError = (name: string, problem: string) => new UserError(`--${toKebabCase(name)}: ${problem}`);
 
-/** The value of a flag that is no goal option, if it was given. A refusal names the flag. */
+/** Parses a flag that is not a goal option, if it was given. The error names the flag. */
 export function parseFlag<Value>(name: string, given: string | undefined, parse: (given: string) => Value) {
   try {
     return given === undefined ? undefined : parse(given);

@@ -30,7 +30,7 @@ export async function cancelGoal(app: App, caller: Caller, id: string): Promise<
   return requireGoal(app.store, id);
 }
 
-/** Queues a goal again, to go on from its best work with this shell's environment and today's settings. */
+/** Queues a goal again. It continues from its best work, with the caller's environment and the current settings. */
 export async function retryGoal(
   app: App,
   caller: Caller,
@@ -72,7 +72,7 @@ export async function retryGoal(
   const teams = readGoalTeams(app.store, goal);
   if (await areReadOnly(goal.spec.teams, teams)) await requireReadOnly(config.teams, teams, "queue the goal anew");
 
-  // A set-up problem is often mended in the project's own files, and no work rests on the old snapshot yet.
+  // A setup problem is often fixed in the project's own files, so a goal that has done no work yet gets a new snapshot.
   const isUnstarted = goal.reason === "setup" && !goal.afterId && !goal.scheduleId && !hasCheckpoints(store, goal.id);
   const snapshot = isUnstarted
     ? await snapshotProject(app.paths, caller, openGoalRepository(app.paths, caller, goal), request)
@@ -92,7 +92,7 @@ export async function retryGoal(
   return requireGoal(app.store, id);
 }
 
-/** The teams that a goal was routed to, or before that the one that it names. */
+/** The teams that a goal was routed to. Before routing, the team that the user named, if any. */
 function readGoalTeams(store: Store, { id, spec: { request } }: Goal): string[] {
   const routed = readCheckpointsUnder(store, id, "teams")[""]?.at(-1) as string[] | undefined;
   return routed ?? (request.team ? [request.team] : []);

@@ -90,7 +90,10 @@ export async function submitGoal(
   return requireGoal(app.store, await queueWithKeys(app.paths, caller, config, () => enqueueGoal(store, goal)));
 }
 
-/** Whoever submits a key again may do so because the daemon died, so the goal needs one that has its keys. */
+/**
+ * Handles a repeated `key`. The user may be repeating it because the daemon died, so this ensures that a daemon is
+ * running and has the goal's keys.
+ */
 async function resubmit(paths: Paths, caller: Caller, goal: Goal): Promise<Goal> {
   if (isActive(goal)) (await subscribeToGoal(paths, caller, goal, await ensureDaemon(paths, caller))).close();
   return goal;

@@ -7,7 +7,7 @@ import {
 import type { GoalConfig } from "../../state/queue/goal.ts";
 import type { Caller } from "../caller.ts";
 
-/** The variables that give these models, addresses and toolchain again. They hold no key. */
+/** The environment variables that reproduce a goal's models, API addresses and toolchain. They include no keys. */
 export function submitterVariables(config: GoalConfig): Environment {
   const variables: NodeJS.ProcessEnv = { ...config.env, GOAL_MODEL: config.model?.spec };
   for (const { addressVariable, baseUrl, workspaceId } of listModelChoices(config)) {
@@ -17,7 +17,7 @@ export function submitterVariables(config: GoalConfig): Environment {
   return pickVariables(variables, () => true);
 }
 
-/** The caller, with the models and toolchain of the shell that queued a goal in place of its own. */
+/** Returns the caller with the model and toolchain variables of the shell that queued a goal, in place of its own. */
 export function asSubmitter(caller: Caller, config: GoalConfig): Caller {
   // A variable that the submitter left unset has to stay unset.
   const replaced = new Set([

@@ -21,7 +21,7 @@ export function parseGoalText(given: string): string {
   return text;
 }
 
-/** What a user types is stored and sent to a model, so a key that was pasted into it is masked first. */
+/** Masks any key that was pasted into the user's text, because that text is stored and sent to a model. */
 export function maskKeys(
   paths: Paths,
   caller: Caller,

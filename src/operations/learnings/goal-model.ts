@@ -12,7 +12,7 @@ import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { resolveSecrets } from "../goals/goal-config.ts";
 
-/** A goal's model, asked by the command itself once the goal has ended. Calls count against that goal's caps. */
+/** Opens an ended goal's model in this process. Its calls count against that goal's caps. */
 export async function openGoalModel(
   app: App,
   caller: Caller,

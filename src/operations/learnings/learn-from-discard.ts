@@ -13,11 +13,14 @@ import { openGoalModel } from "./goal-model.ts";
 
 const REFLECTION_TIMEOUT_MS = 30_000;
 
-/** Learns from why a result was turned down. With no model to ask, the reason itself is kept. */
+/**
+ * Asks the reflector to learn from the user's reason for a discard. If no model answers, the reason itself is stored.
+ */
 export async function learnFromDiscard(app: App, caller: Caller, goal: Goal, why: string): Promise<void> {
   const { store } = app;
   const redact = createEnvRedactor(readSecrets(app.paths, caller, goal.spec));
-  const signs = goal.result?.checks.filter(({ role }) => role !== "watched").map(({ command }) => command) ?? [];
+  const checkCommands =
+    goal.result?.checks.filter(({ role }) => role !== "watched").map(({ command }) => command) ?? [];
   const signal = AbortSignal.any([caller.signal, AbortSignal.timeout(REFLECTION_TIMEOUT_MS)]);
 
   const askReflector = async () => {
@@ -28,12 +31,13 @@ export async function learnFromDiscard(app: App, caller: Caller, goal: Goal, why
     const repository = openGoalRepository(app.paths, caller, goal);
     const diff = commit ? await readDiffExcerpt({ repository }, goal.spec.snapshot.commit, commit) : "";
     const account = summarizeForReflector(store, goal, { diff, outcome: `The user turned the result down: ${why}` });
-    const keep = (drafts: LearningDraft[]) => storeLearnings(store, goal, "reflector", redact(drafts), signs);
-    await askForLearnings(redact(account), { ask, signal }, keep);
+    const saveDrafts = (drafts: LearningDraft[]) =>
+      storeLearnings(store, goal, "reflector", redact(drafts), checkCommands);
+    await askForLearnings(redact(account), { ask, signal }, saveDrafts);
     return true;
   };
   if (await askReflector().catch(() => false)) return;
 
   const text = `A result for "${goal.text.slice(0, 100)}" was turned down: ${why}`.slice(0, MAX_LEARNING_LENGTH);
-  store.write(() => storeLearnings(store, goal, "reflector", [{ text }], signs));
+  store.write(() => storeLearnings(store, goal, "reflector", [{ text }], checkCommands));
 }

@@ -29,7 +29,7 @@ import { maskKeys } from "../goals/text.ts";
 
 type Id = string | number;
 
-/** What a person can say about a learning. */
+/** The fields of a learning that the user can set. */
 export interface LearningInput {
   text?: string;
   tags?: string[];
@@ -72,13 +72,13 @@ export function showLearning(store: Store, id: Id) {
   return { ...toLearningView(store, learning), history };
 }
 
-/** Checks what a person gave, and masks any key in it. */
+/** Validates the user's input, and masks any key in it. */
 async function parseLearningInput(
   paths: Paths,
   caller: Caller,
-  { text, tags, triggers, team, scope: asked = team && "team" }: LearningInput,
+  { text, tags, triggers, team, scope: givenScope = team && "team" }: LearningInput,
 ) {
-  const scope = asked === undefined ? undefined : parseChoice(asked, MEMORY_SCOPES);
+  const scope = givenScope === undefined ? undefined : parseChoice(givenScope, MEMORY_SCOPES);
   if (team && scope !== "team") throw new UserError(`--team goes with the scope \`team\`, not with \`${scope}\`.`);
   if ([tags, triggers].some((labels = []) => labels.length > MAX_LABELS || labels.some(isTooLong))) {
     throw new UserError(
@@ -89,19 +89,19 @@ async function parseLearningInput(
   const project = await findProjectRoot(caller);
   const config = await loadGoalConfig(paths, caller, project, { limits: {}, team });
   const mask = (value: string) => maskKeys(paths, caller, config, value);
-  const wording = { text: text && mask(text), tags: tags?.map(mask), triggers: triggers?.map(mask), scope, team };
-  return { project, wording, memory: config.settings.memory };
+  const fields = { text: text && mask(text), tags: tags?.map(mask), triggers: triggers?.map(mask), scope, team };
+  return { project, fields, memory: config.settings.memory };
 }
 
 const isTooLong = (label: string) => label.length > MAX_LABEL_LENGTH;
 
 export async function addLearning(app: App, caller: Caller, given: LearningInput & { text: string; pinned?: boolean }) {
-  const { project, wording, memory } = await parseLearningInput(app.paths, caller, given);
-  const { text = "", team = null } = wording;
-  if (wording.scope === "team" && !team) throw new UserError("The scope `team` needs a team. Name one with --team.");
+  const { project, fields, memory } = await parseLearningInput(app.paths, caller, given);
+  const { text = "", team = null } = fields;
+  if (fields.scope === "team" && !team) throw new UserError("The scope `team` needs a team. Name one with --team.");
 
   const origin = { project, team, source: "user", sourceGoalId: null } as const;
-  const learned = addOrMergeLearning(app.store, { ...wording, text }, origin, memory.limit);
+  const learned = addOrMergeLearning(app.store, { ...fields, text }, origin, memory.limit);
   if (!learned) throw new Error("A learning from the user was refused.");
 
   const { learning, isNew } = learned;
@@ -127,9 +127,9 @@ export async function editLearning(app: App, caller: Caller, id: Id, given: Lear
       nextStep("To change its text", "editLearning", `${id} "<text>"`),
     ]);
 
-  const { project, wording } = await parseLearningInput(app.paths, caller, given);
-  const narrowed = wording.scope === "project" && { project: learning.project ?? project };
-  return toLearningView(app.store, reviseLearning(app.store, learning.id, { ...wording, ...narrowed }, "edited"));
+  const { project, fields } = await parseLearningInput(app.paths, caller, given);
+  const narrowed = fields.scope === "project" && { project: learning.project ?? project };
+  return toLearningView(app.store, reviseLearning(app.store, learning.id, { ...fields, ...narrowed }, "edited"));
 }
 
 export async function pinLearning(app: App, caller: Caller, id: Id, pinned: boolean): Promise<LearningView> {

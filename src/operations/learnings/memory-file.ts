@@ -25,12 +25,12 @@ const MAX_BULLETS = 5000;
 async function locateMemoryFile({ folder, env }: Caller, given?: string) {
   const { root: project } = await findProject(folder, env);
   const named = given ? resolve(folder, given) : join(project, "MEMORY.md");
-  // With a slash at its end, the path of a file does not exist.
+  // The trailing slash makes this fail when the parent is a file and not a folder.
   if (!existsSync(join(dirname(named), "/")))
     throw new UserError(`There is no folder ${dirname(named)}. Make it, or name a file elsewhere.`);
 
   const file = existsSync(named) ? realpathSync(named) : join(realpathSync(dirname(named)), basename(named));
-  // The link may have come with a clone.
+  // A cloned repository could link MEMORY.md to any of the user's files.
   if (!given && !file.startsWith(join(project, "/")))
     throw new UserError(`MEMORY.md is a link to ${file}, outside the project. If you mean that file, name it.`);
   return { project, file };

@@ -26,7 +26,7 @@ export type OwnCheckResult = Awaited<ReturnType<typeof checkOwnChange>>;
 
 const MAIN_BRANCHES = ["origin/HEAD", "origin/main", "origin/master", "main", "master"];
 
-/** Judges the user's own change as a goal's would be, with no model. `text` says what the change is meant to do. */
+/** Validates the user's own change in the same way as a goal's, without a model. `text` says what it is meant to do. */
 export async function checkOwnChange(
   app: App,
   caller: Caller,
@@ -35,7 +35,7 @@ export async function checkOwnChange(
 ) {
   const project = await findProject(caller.folder, caller.env);
   const goal = { text: given.text ?? "", request: createRequest(options) };
-  const circumstances = await confirmUnsandboxed(
+  const config = await confirmUnsandboxed(
     app.paths,
     caller,
     project.root,
@@ -48,31 +48,31 @@ export async function checkOwnChange(
   const tree = await repository.treeOf(now.commit);
 
   const spec = {
-    ...circumstances,
+    ...config,
     ...goal,
     project,
     snapshot: { commit: base, head: base, branch: null, hasUncommitted: false },
   };
-  const verdict = await withCheckContext(app, caller, spec, (grounds) => validateChange(grounds, tree, goal));
+  const verdict = await withCheckContext(app, caller, spec, (checkContext) => validateChange(checkContext, tree, goal));
 
   const result = { base, ...verdict };
   if (result.files.length) recordOwnCheck(app.store, project.root, result);
   return result;
 }
 
-/** Unlike an attempt, this goes on after a rejection, so that the author hears of everything at once. */
-async function validateChange(grounds: CheckContext, tree: string, goal: { text: string; request: GoalRequest }) {
-  await takeBaseline(grounds, { stopIfMet: false });
-  const candidate = await createCandidateFromTree(grounds, tree, goal);
+/** Runs every validator, even after a rejection, so that the author sees all problems at once. */
+async function validateChange(checkContext: CheckContext, tree: string, goal: { text: string; request: GoalRequest }) {
+  await takeBaseline(checkContext, { stopIfMet: false });
+  const candidate = await createCandidateFromTree(checkContext, tree, goal);
   const problems: { by: string; why: string; detail: string }[] = [];
 
   for (const { name, judge } of [guard, aimedChecksValidator, regressionsValidator, newTestsValidator]) {
-    const { rejected, ...support } = await judge(candidate, grounds.ports);
+    const { rejected, ...support } = await judge(candidate, checkContext.ports);
     if (rejected) problems.push({ by: name, why: rejected.why, detail: rejected.feedback ?? "" });
     addSupport(candidate.found, support);
   }
 
-  const receipt = await buildReceipt(grounds, tree, candidate.found);
+  const receipt = await buildReceipt(checkContext, tree, candidate.found);
   const passed = problems.length === 0;
   return {
     passed,
@@ -83,7 +83,7 @@ async function validateChange(grounds: CheckContext, tree: string, goal: { text:
   };
 }
 
-/** Where the change began: at the ref that was named, else at HEAD for uncommitted work, else at the main branch. */
+/** Finds the commit to compare with: the named ref, else HEAD if there is uncommitted work, else the main branch. */
 async function findBase({ env }: Caller, project: Project, now: Snapshot, named: string | undefined): Promise<string> {
   const { head } = now;
   if (!head) throw new UserError("There is no commit to compare with. Make one, then check what you change after it.");

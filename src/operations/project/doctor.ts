@@ -34,7 +34,7 @@ import { withProjectChecks } from "./local-checks.ts";
 
 export interface Diagnosis {
   name: string;
-  /** `warn`: goals can run, with a limit that the message names. */
+  /** `warn` means that goals can run, with a limitation that the message describes. */
   status: "ok" | "warn" | "fail";
   message: string;
   nextSteps: NextStep[];
@@ -48,7 +48,7 @@ const MODEL_TIMEOUT_MS = 5 * 60_000;
 
 const NO_CHECKS = "None found, so results cannot be checked. Name some under `checks` in the project's settings.";
 
-/** Tries everything that a goal needs, for real, and says how to mend what fails. */
+/** Tries everything that a goal needs, including the checks and one model call, and says how to fix what fails. */
 export async function runDoctor(app: App, caller: Caller, show: (diagnosis: Diagnosis) => void) {
   const results: Diagnosis[] = [];
   let redact = createRedactor([]);
@@ -86,9 +86,9 @@ async function diagnoseSettings(
   if (project && mayRun) {
     const watch: Caller["watch"] = (event) =>
       event.type === "warning" && report("checks", "warn", event.message, event.nextSteps);
-    await withProjectChecks(app, { ...caller, watch }, project, config, async (grounds) => {
-      if (fleet) diagnoseLocalOnlyFiles(app.paths, grounds, report);
-      await diagnoseChecks(grounds, reportWorkerNeed);
+    await withProjectChecks(app, { ...caller, watch }, project, config, async (checkContext) => {
+      if (fleet) diagnoseLocalOnlyFiles(app.paths, checkContext, report);
+      await diagnoseChecks(checkContext, reportWorkerNeed);
     }).catch(reportFailure("checks", reportWorkerNeed));
   }
 
@@ -97,7 +97,7 @@ async function diagnoseSettings(
   await diagnoseModel(app.paths, caller, config, reportWorkerNeed).catch(reportFailure("model", reportWorkerNeed));
 }
 
-/** For what a fleet's workers bring themselves, so that its lack here stops no goal. */
+/** Turns failures into warnings. Fleet workers have their own sandbox, tools and keys, so a lack here stops no goal. */
 function downgradeFailures(report: Report): Report {
   return (name, status, message, nextSteps = []) => {
     if (status !== "fail") return report(name, status, message, nextSteps);
@@ -108,11 +108,11 @@ function downgradeFailures(report: Report): Report {
   };
 }
 
-/** Only the daemon hears from workers, so without it they are unknown. */
+/** Checks the fleet's broker, and lists the workers. Only a running daemon knows which workers are alive. */
 async function diagnoseFleet(app: App, url: string, report: Report): Promise<void> {
   const { formatBrokerAddress, openBroker } = await import("../../state/queue/broker.ts");
-  const engine = await openBroker(url, () => {});
-  await engine.close();
+  const broker = await openBroker(url, () => {});
+  await broker.close();
 
   const server = `${formatBrokerAddress(url)} answers`;
   if (!(await readDaemonStatus(app.paths)).running)
@@ -131,13 +131,13 @@ async function diagnoseFleet(app: App, url: string, report: Report): Promise<voi
 }
 
 function diagnoseLocalOnlyFiles(paths: Paths, { workspaceConfig }: CheckContext, report: Report): void {
-  // What lies in the state folder was made by `setup`, which workers run too.
+  // Files in the state folder were made by `setup`, which workers also run.
   const state = realpathSync(paths.state);
   const message = describeLocalOnlyFiles(workspaceConfig.installed.filter(({ from }) => !isWithin(from, state)));
   if (message) report("fleet", "warn", message);
 }
 
-/** It does not start them, since that could cost money. */
+/** Checks that each outside agent's program exists. It does not run them, because that could cost money. */
 function diagnoseAgents({ settings, env }: GoalConfig, root: string, report: Report): void {
   for (const [name, { command }] of Object.entries(settings.agents ?? {})) {
     const isPath = command.includes("/");
@@ -182,13 +182,13 @@ function diagnoseSandbox({ settings, env, mayRunUnconfined }: GoalConfig, report
   return !refusal;
 }
 
-async function diagnoseChecks(grounds: CheckContext, report: Report): Promise<void> {
-  const { checks, start, ports } = grounds;
+async function diagnoseChecks(checkContext: CheckContext, report: Report): Promise<void> {
+  const { checks, start, ports } = checkContext;
   if (!checks.length) report("checks", "warn", NO_CHECKS, [nextStep("To create that file", "init")]);
 
   for (const check of checks) {
     const result = await ports.check(check, start);
-    const cause = diagnoseSetupProblem(check, result, await createDiagnosisContext(grounds));
+    const cause = diagnoseSetupProblem(check, result, await createDiagnosisContext(checkContext));
     const took = `in a fresh workspace (${formatDuration(result.durationMs)})`;
 
     if (cause) report(check.name, "fail", cause);
@@ -197,7 +197,10 @@ async function diagnoseChecks(grounds: CheckContext, report: Report): Promise<vo
   }
 }
 
-/** A check that passes in the user's shell may fail here, often for lack of an ignored file, and this says why. */
+/**
+ * Quotes a failed check's first problem. A check that passes in the user's shell can fail here, often because it needs
+ * a git-ignored file.
+ */
 function describeFirstProblem(check: Check, result: CheckResult): string {
   if (result.passed || result.timedOut) return "";
   const [problem] = listProblems(check, result);

@@ -18,7 +18,7 @@ const OTHER_SETTINGS = `
 # setup: npm ci
 `;
 
-/** Writes the project's settings file with the checks that were detected. It replaces only an empty one. */
+/** Writes the project's settings file with the detected checks. An existing file is replaced only if it is empty. */
 export async function initProject(app: App, caller: Caller) {
   const project = await findProject(caller.folder, caller.env);
   const file = projectSettingsFile(project.root);
@@ -31,7 +31,7 @@ export async function initProject(app: App, caller: Caller) {
     caller,
     project,
     { ...config, settings },
-    async (grounds) => grounds.checks,
+    async (checkContext) => checkContext.checks,
   );
   const checks = Object.fromEntries(found.map(({ name, command }) => [name, command]));
   if (statSync(file, { throwIfNoEntry: false })?.size) return { file, created: false, checks };

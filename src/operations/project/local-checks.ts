@@ -15,12 +15,12 @@ import { readSecrets } from "../goals/goal-config.ts";
 import { createRequest } from "../goals/submit.ts";
 import { snapshotProject } from "./snapshot.ts";
 
-/** Lends grounds for judging a change in this process, without the daemon. */
+/** Creates a temporary check context, so that `work` can run checks in this process without the daemon. */
 export async function withCheckContext<Result>(
   app: App,
   caller: Caller,
   spec: CheckContextSpec & GoalConfig & { request: GoalRequest },
-  work: (grounds: CheckContext) => Promise<Result>,
+  work: (checkContext: CheckContext) => Promise<Result>,
 ): Promise<Result> {
   const { paths, store } = app;
   const { signal } = caller;
@@ -46,13 +46,13 @@ export async function withCheckContext<Result>(
   }
 }
 
-/** The same for the project as it is now, with its own checks and nothing cached. */
+/** Like `withCheckContext`, for the project's current files and its own checks, without the cache. */
 export async function withProjectChecks<Result>(
   app: App,
   caller: Caller,
   project: Project,
   config: GoalConfig,
-  work: (grounds: CheckContext) => Promise<Result>,
+  work: (checkContext: CheckContext) => Promise<Result>,
 ): Promise<Result> {
   const snapshot = await snapshotProject(app.paths, caller, new Repository(app.paths, project, caller.env.PATH));
   return withCheckContext(
@@ -63,7 +63,7 @@ export async function withProjectChecks<Result>(
   );
 }
 
-/** A change that no attempt made, in the form that validators take. */
+/** Wraps a tree as a candidate, so that validators can judge a change that no attempt produced. */
 export function createCandidateFromTree(
   { start, checks, ports }: CheckContext,
   tree: string,

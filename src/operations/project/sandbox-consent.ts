@@ -8,7 +8,10 @@ import type { Caller } from "../caller.ts";
 
 const HOUR_MS = 3_600_000;
 
-/** Where there is no sandbox, asks once for each project, while there is still someone to ask. */
+/**
+ * If there is no sandbox, asks the user once per project whether commands may run without one. This happens before
+ * queuing, because nobody may be there to ask when the goal runs.
+ */
 export async function confirmUnsandboxed(
   paths: Paths,
   caller: Caller,
@@ -18,7 +21,7 @@ export async function confirmUnsandboxed(
   const { settings, env, mayRunUnconfined } = config;
   if (mayRunUnconfined && settings.sandbox !== "require") return config;
 
-  // The daemon probes again before it runs anything, so here a success may stand for the hour.
+  // A successful probe is cached for the hour. That is safe, because the daemon probes again before it runs anything.
   const probe = JSON.stringify([settings.sandbox, env.PATH, Math.floor(Date.now() / HOUR_MS)]);
   if (readStartupCache(paths.state, "sandbox", probe)) return config;
 
@@ -26,7 +29,7 @@ export async function confirmUnsandboxed(
   if (!sandbox.missingReason) writeStartupCache(paths.state, "sandbox", probe, () => Buffer.from(sandbox.kind));
 
   const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
-  // A fleet's workers answer for their own sandboxes.
+  // With a fleet, commands run on the workers, which check their own sandboxes.
   if (!refusal || (await loadUserSettings(paths)).fleet) return config;
 
   const question = `There is no sandbox: ${sandbox.missingReason}. Work happens in a copy, but the model's commands would run with your own rights. Allow that for ${project}?`;

@@ -14,7 +14,7 @@ import type { Caller } from "../caller.ts";
 import { loadGoalConfig } from "../goals/goal-config.ts";
 import { snapshotProject } from "./snapshot.ts";
 
-/** The skills that a goal queued now would have. They are read as a worker reads them, from a workspace. */
+/** Lists the skills that a goal queued now would have. They are read from a workspace, as the agent reads them. */
 export async function listSkills(paths: Paths, caller: Caller) {
   const { env, signal, warn } = caller;
   const project = await findProject(caller.folder, env);
@@ -24,7 +24,7 @@ export async function listSkills(paths: Paths, caller: Caller) {
   const config = await loadGoalConfig(paths, caller, project.root, { limits: {} });
   const snapshot = await snapshotProject(paths, caller, new Repository(paths, project, env.PATH));
   const scratch = join(scratchFolder(paths), randomUUID());
-  // No command runs here, so there is no need of a sandbox or of dependencies.
+  // No command runs here, so neither a sandbox nor dependencies are needed.
   const settings = { ...config.settings, sandbox: "off" as const };
 
   try {

@@ -15,12 +15,12 @@ export async function listTeams({ paths, store }: App, { folder, env, warn }: Ca
   });
 }
 
-/** Refuses a team or tag that nobody has, before anything is queued. */
-export async function checkTeamChoice(own: Team[], request: Partial<GoalRequest>): Promise<void> {
+/** Refuses an unknown team or tag, and options that a read-only team cannot use. */
+export async function checkTeamChoice(customTeams: Team[], request: Partial<GoalRequest>): Promise<void> {
   const { team: name, tags = [] } = request;
   if (!name && !tags.length) return;
 
-  const teams = await withShippedTeams(own);
+  const teams = await withShippedTeams(customTeams);
   const team = teams.find((each) => each.name === name);
   if (name && !team)
     throw new UserError(
@@ -38,16 +38,16 @@ export async function checkTeamChoice(own: Team[], request: Partial<GoalRequest>
     throw new UserError(`--tag: no team has the tag "${tags[0]}". ${didYouMean(tags[0], known)}`);
 }
 
-/** Whether some of these teams exist, and none of those can write. */
-export async function areReadOnly(own: Team[], names: string[]): Promise<boolean> {
+/** Whether at least one of the named teams exists, and all that exist are read-only. */
+export async function areReadOnly(customTeams: Team[], names: string[]): Promise<boolean> {
   if (!names.length) return false;
 
-  const named = (await withShippedTeams(own)).filter(({ name }) => names.includes(name));
+  const named = (await withShippedTeams(customTeams)).filter(({ name }) => names.includes(name));
   return named.length > 0 && named.every(({ readOnly }) => readOnly);
 }
 
-/** Work that was given to read-only teams must not pass to one that writes. */
-export async function requireReadOnly(own: Team[], names: string[], otherwise: string): Promise<void> {
-  if (!(await areReadOnly(own, names)))
+/** Refuses to let work that was given to read-only teams pass to a team that can write. */
+export async function requireReadOnly(customTeams: Team[], names: string[], otherwise: string): Promise<void> {
+  if (!(await areReadOnly(customTeams, names)))
     throw new UserError(`The read-only team ${names[0]} is gone or can now write. Put it back, or ${otherwise}.`);
 }

@@ -8,7 +8,10 @@ import { findProject } from "../../workspace/git/project.ts";
 import type { Caller } from "../caller.ts";
 import { listGoalFiles, readGoalFile } from "../goals/goal-file.ts";
 
-/** Allows what the project's settings ask for, until they change, and lets its commands run where there is no sandbox. */
+/**
+ * Trusts the project's current settings, teams and goal files until they change. Its commands may then also run where
+ * there is no sandbox.
+ */
 export async function trustProject(paths: Paths, caller: Caller) {
   const { root: project } = await findProject(caller.folder, caller.env);
   const own = splitByTrust(await readSettings(paths, projectSettingsFile(project)), project);
@@ -34,7 +37,7 @@ function readTrustRequest({ warn }: Caller, project: string, file: string) {
       ? [{ name: relative(project, file), digest: guarded, asks: { schedule: schedule.expression, ...options } }]
       : [];
   } catch (error) {
-    // A project's goals/ folder may hold Markdown of another kind.
+    // A project's goals/ folder may hold Markdown files that are not goals.
     if (!(error instanceof UserError)) throw error;
     warn(`Passed over ${error.message}`);
     return [];

@@ -18,7 +18,9 @@ import { loadGoalConfig } from "../goals/goal-config.ts";
 import { createCandidateFromTree, withCheckContext } from "../project/local-checks.ts";
 import { confirmUnsandboxed } from "../project/sandbox-consent.ts";
 
-/** Refuses a tree, which is the user's files with a goal's change, if the checks say that it is worse than theirs. */
+/**
+ * Runs the checks on `tree`, the user's files with a goal's change merged in. Throws if it is worse than `snapshot`.
+ */
 export async function verifyMergedTree(
   app: App,
   caller: Caller,
@@ -27,7 +29,7 @@ export async function verifyMergedTree(
   tree: string,
 ): Promise<void> {
   const { text, project, spec } = goal;
-  const circumstances = await confirmUnsandboxed(
+  const config = await confirmUnsandboxed(
     app.paths,
     caller,
     project,
@@ -42,8 +44,8 @@ export async function verifyMergedTree(
   const options = { ...(goal.status !== "done" && { partial: true }), verify: false };
   const skipChecks = nextStep("To apply it all the same", "apply", goal.id, options);
 
-  const problem = await withCheckContext(app, caller, { ...spec, ...circumstances, snapshot, text, watch }, (grounds) =>
-    findMergeProblem(grounds, tree, goal, listGoalNotes(app.store, goal.id)),
+  const problem = await withCheckContext(app, caller, { ...spec, ...config, snapshot, text, watch }, (checkContext) =>
+    findMergeProblem(checkContext, tree, goal, listGoalNotes(app.store, goal.id)),
   ).catch((error: unknown) => {
     throw error instanceof Halt ? applyRefusal(error.message, [...error.nextSteps, skipChecks]) : error;
   });
@@ -51,24 +53,24 @@ export async function verifyMergedTree(
 }
 
 async function findMergeProblem(
-  grounds: CheckContext,
+  checkContext: CheckContext,
   tree: string,
   goal: Goal,
   notes: string[],
 ): Promise<string | undefined> {
-  const { start, ports } = grounds;
-  await takeBaseline(grounds, { stopIfMet: false });
+  const { start, ports } = checkContext;
+  await takeBaseline(checkContext, { stopIfMet: false });
   const { problem } = await ports.install(tree);
   if (problem) return problem;
 
   const { rejected } = await regressionsValidator.judge(
-    await createCandidateFromTree(grounds, tree, { text: goal.text, request: goal.spec.request, notes }),
+    await createCandidateFromTree(checkContext, tree, { text: goal.text, request: goal.spec.request, notes }),
     ports,
   );
   if (rejected) return `Together with your files, ${rejected.why}.`;
 
-  // The user's own new errors may keep an aimed check red, but the change must still help.
-  for (const check of goal.status === "done" ? getAimedChecks(grounds) : []) {
+  // The user's own new errors may keep an aimed check failing, but the change must still improve it.
+  for (const check of goal.status === "done" ? getAimedChecks(checkContext) : []) {
     const [before, after] = [await ports.check(check, start), await ports.check(check, tree)];
     if (!isMet(check, after) && !isProgress(check, before, after))
       return `Together with your files, ${summariseFailure(check, after)}.`;

@@ -19,10 +19,11 @@ import { formatPaths } from "../../workspace/git/file-names.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 
-// `apply` and `undo` change many files and then the database. A journal is written first. It is renamed once every file
-// is in place: after a crash, the next command rolls back a journal with the first name and finishes one with the second.
+// `apply` and `undo` change many files and then the database, and must do all of it or none. They first write a journal
+// named `.started`, and rename it to `.written` once every file is in place. After a crash, the next command rolls back
+// a `.started` journal and finishes a `.written` one.
 
-/** What the database says once the files are changed. */
+/** What to record in the database once the files have changed. */
 export interface ApplyIntent {
   command: "apply" | "undo";
   goalId: number;
@@ -42,11 +43,11 @@ const journalFiles = (paths: Paths, name: string) => ({
 const takeApplyLock = (paths: Paths, name: string) =>
   takeLock(makePrivateFolder(join(paths.state, "projects", name)), "apply");
 
-/** Whether an `apply` or `undo` is changing this project's files, or was killed and is not cleared up yet. */
+/** Whether an `apply` or `undo` is changing this project's files, or was killed and has not been recovered yet. */
 export const isApplying = (paths: Paths, root: string) =>
   Object.values(journalFiles(paths, digest(root))).some(existsSync);
 
-/** Runs `work` while no other `apply` or `undo` can touch this project, and none is left unfinished. */
+/** Runs `work` under the project's apply lock, after recovering any interrupted `apply` or `undo`. */
 export async function withApplyLock<Result>(app: App, caller: Caller, root: string, work: () => Promise<Result>) {
   const name = digest(root);
   let lock = takeApplyLock(app.paths, name);
@@ -65,7 +66,10 @@ export async function withApplyLock<Result>(app: App, caller: Caller, root: stri
   }
 }
 
-/** Takes the user's files to the tree `to` and records that: all of it or none. Needs the lock. Returns the paths. */
+/**
+ * Changes the user's files to match the tree `to`, and records `intent`. It does all of that or none. The caller must
+ * hold the apply lock. Returns the changed paths.
+ */
 export async function changeFiles(
   app: App,
   caller: Caller,
@@ -75,7 +79,7 @@ export async function changeFiles(
 ): Promise<string[]> {
   const { root } = files.repository.project;
   const { started, written } = journalFiles(app.paths, digest(root));
-  // Renames work only within one disk, so the folder is in the project.
+  // The temporary folder is inside the project, because a rename cannot cross file systems.
   const folder = join(root, `.goal-apply-${digest(started, 8)}`);
   const journal: Journal = { ...intent, root, folder, steps: [], currentFolder: caller.folder };
   const save = () => writeFileAtomically(started, JSON.stringify(journal), 0o600);
@@ -100,23 +104,23 @@ export async function changeFiles(
     throw new RefusalError(`${cause}\n${describePartialRollback(kept)}`, stepsAfterPartialRollback(journal));
   }
 
-  // Freeing thousands of files waits on the disk, so it is done in parallel.
+  // `removeFolder` deletes in parallel, which matters when the folder holds thousands of files.
   await removeFolder(folder);
   rmSync(written);
   return journal.steps.map(({ path }) => path).sort();
 }
 
-/** Names the user's file or folder in place of the temporary one. */
+/** Turns a permission error into a refusal that names the user's file or folder, and not the temporary one. */
 function explainWriteError(error: unknown, { root, folder }: Swap): unknown {
   const { code, path, dest } = error as NodeJS.ErrnoException & { dest?: string };
-  const own = [dest, path].find((each) => each && isWithin(each, root) && !isWithin(each, folder));
-  if (!/^(EACCES|EPERM|EROFS|EBUSY|EXDEV)$/.test(code ?? "") || !(own || path?.startsWith(folder))) return error;
+  const userPath = [dest, path].find((each) => each && isWithin(each, root) && !isWithin(each, folder));
+  if (!/^(EACCES|EPERM|EROFS|EBUSY|EXDEV)$/.test(code ?? "") || !(userPath || path?.startsWith(folder))) return error;
   return applyRefusal(
-    `${own ?? root} cannot be changed (${code}). See that you may write to its folder, and that it is no mount point.`,
+    `${userPath ?? root} cannot be changed (${code}). See that you may write to its folder, and that it is no mount point.`,
   );
 }
 
-/** Deals with every `apply` and `undo` that was killed. One that is still running is left alone. */
+/** Recovers every `apply` and `undo` that was killed. One that is still running is left alone. */
 export function recoverApplies(app: App, caller: Caller): void {
   const names = readdirSync(journalFolder(app.paths)).flatMap((file) => /^(\w+)\.\w+$/.exec(file)?.[1] ?? []);
   for (const name of names) {
@@ -124,7 +128,7 @@ export function recoverApplies(app: App, caller: Caller): void {
     try {
       if (lock) recoverJournal(app, caller, name);
     } catch (error) {
-      // The command that was asked for may be the cure, such as `goal gc` on a full disk.
+      // This only warns, because the current command may be the fix, such as `goal gc` on a full disk.
       caller.warn(`An interrupted apply or undo is not cleared up yet: ${errorMessage(error)}`);
     } finally {
       lock?.release();
@@ -164,7 +168,7 @@ function recordIntent(store: Store, { command, goalId, applied }: ApplyIntent): 
   });
 }
 
-/** Returns the paths that still hold their part of the change. */
+/** Returns the paths that could not be rolled back safely, and so still hold the change. */
 function rollBackJournal(store: Store, journal: Journal, file: string): string[] {
   const kept = rollBackSwap(journal);
   if (kept.length && journal.command === "apply") recordApplied(store, journal.goalId, journal.applied);

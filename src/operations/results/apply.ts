@@ -20,7 +20,7 @@ import { explainLostChange, explainNoChange, openGoalRepository, requireReadable
 export interface ApplyResult {
   goal: Goal;
   files: string[];
-  /** Whether the checks have seen exactly these files together. */
+  /** Whether the checks passed on exactly the files that the user now has. */
   verified: boolean;
 }
 
@@ -31,7 +31,7 @@ interface TreePair {
 
 export type ApplyOptions = { partial?: boolean; verify: boolean };
 
-/** Merges a goal's own change into today's working tree, once the two have been checked together. */
+/** Merges a goal's own change into the current working tree, after running the checks on the merged result. */
 export const applyGoal = (app: App, caller: Caller, id: string, options: ApplyOptions): Promise<ApplyResult> =>
   withGoalLocked(app, caller, id, (goal) => apply(app, caller, goal, options));
 
@@ -45,7 +45,7 @@ async function withGoalLocked(
   id: string,
   work: (goal: Goal) => Promise<Omit<ApplyResult, "goal">>,
 ) {
-  // The goal is read again, as whoever held the lock may have changed it.
+  // The goal is read again under the lock, because the previous holder may have changed it.
   const done = await withApplyLock(app, caller, requireGoal(app.store, id).project, () =>
     work(requireGoal(app.store, id)),
   );
@@ -63,7 +63,7 @@ async function apply(app: App, caller: Caller, goal: Goal, options: ApplyOptions
 
   const repository = openGoalRepository(app.paths, caller, goal);
   const change = { from: goal.spec.snapshot.commit, to: commit };
-  // What an earlier apply of this goal wrote, such as its best work before a retry, makes way for this result.
+  // An earlier apply of this goal, such as its best work before a retry, is reversed first.
   const earlier = goal.applied && (await reverseChange(repository, goal.applied));
   const changes = await repository.changes(change.from, change.to).catch(explainLostChange(repository, goal));
   const earlierChanges = earlier ? await repository.changes(earlier.from, earlier.to) : [];
@@ -110,7 +110,7 @@ async function undo(app: App, caller: Caller, goal: Goal): Promise<Omit<ApplyRes
   const advice = "If later goals changed those lines, undo them first. Otherwise take the change out by hand.";
   const to = await mergeOrRefuse(repository, change, files.tree, advice);
 
-  // What is not in the files may be in a stash or on another branch, and come back.
+  // A part of the change that is not in the files may be in a stash or on another branch, and could come back.
   const found = new Set((await repository.changes(files.tree, to)).map(({ path }) => path));
   const elsewhere = changes.map(({ path }) => path).filter((path) => !found.has(path));
   if (elsewhere.length) {
@@ -124,12 +124,12 @@ async function undo(app: App, caller: Caller, goal: Goal): Promise<Omit<ApplyRes
   return { files: await changeFiles(app, caller, files, to, intent), verified: false };
 }
 
-/** Undefined if the project's history was rewritten or cloned again, and the old files went with it. */
+/** Returns undefined if the change's git objects are gone, because the history was rewritten or cloned again. */
 async function reverseChange({ git }: Repository, { from, to }: AppliedChange): Promise<TreePair | undefined> {
   return (await isChangeReadable(git, from, to)) ? { from: to, to: from } : undefined;
 }
 
-// What a snapshot leaves out matters to the checks of a goal, and is no news here.
+// Warnings about files that the snapshot leaves out are dropped. They were given when the goal was submitted.
 const readFiles = (paths: Paths, { env }: Caller, repository: Repository, changes: TreeChange[]) =>
   readWorkingTree(repository, changes, { env, state: paths.state, warn() {} }).catch((error: unknown) =>
     Promise.reject(error instanceof UserError ? applyRefusal(error.message, error.nextSteps) : error),
@@ -159,7 +159,7 @@ function requireProject({ project, spec, result }: Goal): void {
   throw applyRefusal(`The project is no longer at ${project}. Move it back${otherWay}.`);
 }
 
-/** The goal that this one builds on, if its change has not been taken. */
+/** The id of the goal that this one builds on, if that goal has a change that nobody has reviewed. */
 function findUnappliedParent(store: Store, { afterId }: Goal): number | undefined {
   const earlier = afterId === null ? undefined : requireGoal(store, String(afterId));
   return earlier?.result?.commit && !earlier.review ? earlier.id : undefined;

@@ -12,7 +12,7 @@ export const openGoalRepository = (paths: Paths, { env }: Caller, goal: Goal) =>
 export const explainNoChange = ({ id, pruned }: Goal) =>
   pruned ? `The work of goal ${id} was removed by garbage collection.` : `Goal ${id} has no change.`;
 
-/** Refuses in plain words if git objects of a goal's change are gone, as they can be for a goal that 0.1 ran. */
+/** Throws a readable error if the git objects of a goal's change are gone. That can happen to goals of version 0.1. */
 export async function requireReadableChange({ git }: Repository, { id, project, spec, result }: Goal): Promise<void> {
   if (!result?.commit || (await isChangeReadable(git, spec.snapshot.commit, result.commit))) return;
 
@@ -24,7 +24,9 @@ export async function requireReadableChange({ git }: Repository, { id, project, 
   );
 }
 
-/** For the `catch` of a git command that reads a goal's change. */
+/**
+ * A `catch` handler for git commands that read a goal's change. It explains missing objects, and rethrows other errors.
+ */
 export const explainLostChange =
   (repository: Repository, goal: Goal) =>
   async (error: unknown): Promise<never> => {

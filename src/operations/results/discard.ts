@@ -22,7 +22,9 @@ import { findGoalLastCopies } from "./recover.ts";
 
 export const canLearnFromDiscard = ({ spec: { request } }: Goal) => request.memory && !request.run;
 
-/** Turns a result down and deletes its branch. The change stays readable, and so does the uncommitted work under it. */
+/**
+ * Rejects a result and deletes its branch. The change, and the uncommitted work that it started from, stay readable.
+ */
 export async function discardGoal(app: App, caller: Caller, id: string, given: string | undefined): Promise<Goal> {
   const goal = requireGoal(app.store, id);
   if (isActive(goal))
@@ -41,13 +43,14 @@ export async function discardGoal(app: App, caller: Caller, id: string, given: s
   const earlier = goal.review?.action === "discarded" ? goal.review : undefined;
   const hasNewReason = why !== undefined && why !== earlier?.why;
   store.write(() => {
-    // Discarding again must not take back the lesson of the first reason. A failure's lessons rest on no result.
+    // A repeated discard must not retract what was learned from the first one's reason. A failed goal's learnings are
+    // kept, because they do not depend on its result.
     if (goal.status === "done" && (!earlier || hasNewReason)) retractLearnings(store, goal.id);
     markCancelled(store, goal.id);
     evictGoalEntries(store, goal.id);
     recordReview(store, goal.id, { action: "discarded", why: why ?? earlier?.why });
   });
-  // It may hold keys for the goal, or for its pull request.
+  // Waking the daemon lets it drop the keys that it holds for the goal or its pull request.
   await wakeDaemon(app.paths);
 
   await warnOfLastCopies(app, caller, goal);
@@ -63,7 +66,8 @@ async function removeBranch(paths: Paths, caller: Caller, goal: Goal, branch: { 
   if (!existsSync(project.root) || !existsSync(project.git?.folder ?? ""))
     return `the project is no longer at ${project.root}`;
 
-  // Git will delete the objects that only the branch holds, and the private repository may be borrowing them.
+  // Git will delete objects that only the branch refers to, so the private repository first copies those that it
+  // borrows.
   await copyBorrowedObjects(openGoalRepository(paths, caller, goal), snapshot, branch.commit).catch(
     (error: unknown) => {
       // Objects that are gone already are no reason to keep the branch.

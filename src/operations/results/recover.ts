@@ -24,9 +24,11 @@ import type { Caller } from "../caller.ts";
 import { requireGoal } from "../goals/lookup.ts";
 import { explainNoChange, openGoalRepository } from "./change.ts";
 
-/** The user's uncommitted files that only this goal still has. Null if the snapshot itself can no longer be read. */
+/**
+ * Finds the user's uncommitted files that now exist only in this goal's snapshot. Null if the snapshot is unreadable.
+ */
 export async function findGoalLastCopies(app: App, caller: Caller, goal: Goal): Promise<UncommittedFile[] | null> {
-  // A chained goal starts from its parent's result. The user's own work is the start of the first in the chain.
+  // A chained goal starts from its parent's result, so the user's own work is in the first goal's snapshot.
   let first = goal;
   while (first.afterId !== null) first = requireGoal(app.store, first.afterId);
 
@@ -36,8 +38,9 @@ export async function findGoalLastCopies(app: App, caller: Caller, goal: Goal): 
 }
 
 /**
- * Writes out the uncommitted files that only this goal still has. A file that has been edited since is not replaced:
- * the old version goes beside it. If the project is gone, they go to a new folder in the caller's own.
+ * Writes out the uncommitted files that exist only in this goal's snapshot. A file that was edited since is not
+ * replaced: the old version is written beside it. If the project is gone, the files go to a new folder in the caller's
+ * working directory.
  */
 export async function recoverUncommitted(app: App, caller: Caller, id: string) {
   const goal = requireGoal(app.store, id);
@@ -71,7 +74,7 @@ export async function recoverUncommitted(app: App, caller: Caller, id: string) {
   }
 }
 
-/** With the user's git where there is one, so that line ends and filters are as in their checkout. */
+/** Uses the project's git config if it has one, so that line ends and filters match the user's checkout. */
 function checkOut(repository: Repository, entries: TreeEntry[], folder: string, env: NodeJS.ProcessEnv): Promise<void> {
   const { project, gitDir } = repository;
   return repository.withIndex(async (index) => {
@@ -90,7 +93,7 @@ function checkOut(repository: Repository, entries: TreeEntry[], folder: string, 
   });
 }
 
-/** Adds the suffix to each part of the path that something else has taken, such as a file where a folder was. */
+/** Appends `suffix` to each part of the path that is taken, such as a folder's name that is now a file's. */
 function findUnusedPath(root: string, path: string, suffix: string): string {
   return path.split("/").reduce((parent, name, index, names) => {
     const isFolder = index < names.length - 1;

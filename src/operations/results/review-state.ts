@@ -17,20 +17,20 @@ const BRANCHES = ["refs/heads", "refs/remotes"];
 
 const listings = new Map<string, Promise<Map<string, string>>>();
 
-/** Whether a goal has a result that nobody has dealt with. What was done with plain git is noticed here, and recorded. */
+/** Whether a goal has a result that nobody has reviewed. A merge or deletion done with git is detected and recorded. */
 export async function awaitsReview(app: App, caller: Caller, goal: Goal): Promise<boolean> {
   if (goal.status !== "done" || !goal.result?.commit || goal.review) return false;
 
   const action = await detectGitReview(app.paths, caller, goal).catch(onGitError(undefined));
-  // `discard` deletes the branch too, and may have had its say meanwhile.
+  // An existing review is kept, because `discard` also deletes the branch and may have run in the meantime.
   const { store } = app;
   if (action) store.write(() => findGoal(store, goal.id)?.review ?? recordReview(store, goal.id, { action }));
   return !action;
 }
 
 /**
- * Whether a goal has a change that the user has neither taken nor turned down. A deleted branch lets a schedule go on,
- * but it is not enough to delete the last copy on: a branch also goes missing by accident.
+ * Whether a goal has a change that the user has neither accepted nor discarded. Unlike `awaitsReview`, this does not
+ * count a deleted branch as a review. Branches are also deleted by accident, and the goal may hold the last copy.
  */
 export async function holdsUnreviewedChange(app: App, caller: Caller, goal: Goal): Promise<boolean> {
   if (!goal.result?.commit) return false;
@@ -50,7 +50,7 @@ async function detectGitReview(
   if (!branch || !commit || !existsSync(goal.project)) return undefined;
 
   const tips = await listBranchTips(caller, goal.project);
-  // Only the user's own branches can take the change in, so the answer stands until one of them moves.
+  // "Not merged" is cached until one of the user's own branches moves, because only those can take the change in.
   const name = `${digest(goal.project)}.unmerged`;
   const origin = digest(JSON.stringify([...tips].filter(([ref]) => !isGoalBranch(ref))));
   const unmerged = () => String(readStartupCache(paths.state, name, origin) ?? "");
@@ -62,13 +62,13 @@ async function detectGitReview(
   }
   if (tips.has(`refs/heads/${branch}`)) return undefined;
 
-  // Deleting a branch leaves its commit behind. A new clone has no such commit, or has it on a remote's branch.
+  // A deleted branch leaves its commit behind. In a new clone, the commit is absent or on a remote-tracking branch.
   if ([...tips].some(([ref, tip]) => tip === commit && ref.endsWith(`/${branch}`))) return undefined;
   const git = userGit(goal.project, { ...caller.env, GIT_NO_LAZY_FETCH: "1" });
   return (await resolveObjects(git, [commit])).length ? "deleted" : undefined;
 }
 
-/** Goals of one project that are asked about at once share a listing. */
+/** Maps each branch to its commit. Calls for one project that are made at the same time share one git command. */
 function listBranchTips({ env }: Caller, project: string): Promise<Map<string, string>> {
   const list = async () => {
     const listed = await userGit(project, env)(["for-each-ref", "--format=%(refname) %(objectname)", ...BRANCHES]);
@@ -76,7 +76,7 @@ function listBranchTips({ env }: Caller, project: string): Promise<Map<string, s
   };
   const tips = listings.get(project) ?? list();
   listings.set(project, tips);
-  // A later question may be about a branch that this listing is too old to hold.
+  // The listing is dropped at once, because a later call may ask about a newer branch.
   queueMicrotask(() => listings.delete(project));
   return tips;
 }

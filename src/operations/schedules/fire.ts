@@ -31,7 +31,7 @@ type SkipReason = Pick<ScheduleSlot, "message" | "goalId">;
 
 const MAX_CONSECUTIVE_FAILURES = 3;
 
-/** Records every slot that has come, and queues the goals of those that may run. Says whether it queued any. */
+/** Records every slot that is due, and queues a goal for each one that may run. Returns whether it queued any. */
 export async function fireDueSchedules(app: App, caller: Caller, daemonStartedAt: number): Promise<boolean> {
   const { store } = app;
   let hasQueued = false;
@@ -62,7 +62,7 @@ export async function fireDueSchedules(app: App, caller: Caller, daemonStartedAt
   return hasQueued;
 }
 
-/** The daemon takes up a queued slot of `goal improve` when it has no other. */
+/** A slot for a `goal improve` schedule. It is queued for the daemon, or skipped if the last run has not ended. */
 export function createImprovementSlot(
   store: Store,
   id: number,
@@ -78,7 +78,7 @@ const toSkipReason = (error: unknown): SkipReason => ({
   goalId: null,
 });
 
-/** The daemon's own environment says nothing about the project, but for where the state is. */
+/** A caller with the environment saved in the schedule. The daemon's own environment is unrelated to the project. */
 export function asScheduleCreator({ signal, warn }: Caller, { project, template }: Schedule): Caller {
   return { folder: project, env: template.env, signal, warn };
 }
@@ -96,7 +96,7 @@ function pauseIfFailing(store: Store, { id, activeSince, project, template }: Sc
   return true;
 }
 
-/** The schedule's last goal, if that keeps it from running. */
+/** Why a slot must be skipped: the schedule's last goal is unfinished, or its result is unreviewed. */
 export async function findSkipReason(app: App, caller: Caller, { id }: Schedule): Promise<SkipReason | undefined> {
   const [last] = listScheduleGoals(app.store, id, 1);
   if (!last) return undefined;
@@ -107,7 +107,7 @@ export async function findSkipReason(app: App, caller: Caller, { id }: Schedule)
   return undefined;
 }
 
-/** A schedule's next goal: on the tip of its branch, under today's settings. */
+/** Builds a schedule's next goal from the tip of its branch and the current settings. */
 export async function buildScheduledGoal(paths: Paths, caller: Caller, { id, template }: Schedule): Promise<NewGoal> {
   const { text, priority, request, project, handover } = template;
   const snapshot = await snapshotBranchTip(paths, caller, template);

@@ -101,9 +101,9 @@ async function requireCurrentBranch({ env }: Caller, project: Project): Promise<
   return branch;
 }
 
-/** The model is pinned, since the key that may have chosen it is not stored. */
+/** The environment that a schedule saves. It pins the model, because the key that selected a default is not saved. */
 const captureShell = ({ env }: Caller, config: GoalConfig) => ({
-  // What the env file gave is left out, so that each run reads that file anew.
+  // Variables from the env file are left out, so that each run reads that file again.
   env: pickVariables(submitterVariables(config), (name) => name === "GOAL_MODEL" || Boolean(env[name])),
   handover: config.handover,
 });
@@ -117,12 +117,14 @@ export async function changeSchedule(app: App, id: string, change: "remove" | "p
   return toScheduleView({ ...schedule, nextAt: null, pausedWhy: null });
 }
 
-/** Goes on from the next slot. From a shell, it takes that shell's model, environment and keys. */
+/**
+ * Resumes from the next slot. When called from a shell, the schedule takes that shell's model, environment and keys.
+ */
 export async function resumeSchedule(app: App, caller: Caller, id: string): Promise<ScheduleView> {
   const schedule = requireSchedule(app.store, id);
   const { project, template: stored } = schedule;
   const offered = caller.isServer ? undefined : await loadGoalConfig(app.paths, caller, project, stored.request);
-  // A shell with no model would leave the schedule without one.
+  // A shell without a model is ignored if the schedule has one, so that the schedule does not lose it.
   const taken = offered?.model || !stored.env.GOAL_MODEL ? offered : undefined;
   const template = { ...stored, ...(taken && captureShell(caller, taken)) };
   const config = taken ?? (await loadScheduleConfig(app.paths, caller, schedule));
@@ -133,7 +135,7 @@ export async function resumeSchedule(app: App, caller: Caller, id: string): Prom
   return toScheduleView(requireSchedule(app.store, id));
 }
 
-/** Today's settings, with the schedule's own model, environment and keys. */
+/** Loads the current settings with the schedule's own model, environment and keys. */
 async function loadScheduleConfig(paths: Paths, caller: Caller, schedule: records.Schedule): Promise<GoalConfig> {
   const { request, handover } = schedule.template;
   return { ...(await loadGoalConfig(paths, asScheduleCreator(caller, schedule), schedule.project, request)), handover };
@@ -148,7 +150,7 @@ export async function runSchedule(app: App, caller: Caller, id: string): Promise
   const goal = await buildScheduledGoal(app.paths, asScheduleCreator(caller, schedule), schedule);
   const keyVariable = goal.spec.model?.keyVariable;
   const bringsKeys = !caller.isServer && (!keyVariable || keyVariable in readSecrets(app.paths, caller, goal.spec));
-  // A shell's keys serve this one goal, and leave the schedule's own alone.
+  // The shell's keys get a separate name, so that they serve this one goal and do not replace the schedule's.
   const spec = bringsKeys ? { ...goal.spec, handover: `${goal.spec.handover}-${Date.now()}` } : goal.spec;
 
   const queue = () => {
@@ -168,7 +170,9 @@ export async function runSchedule(app: App, caller: Caller, id: string): Promise
   );
 }
 
-/** It runs under the schedule's own model, with this shell's keys only if the daemon holds none for it. */
+/**
+ * Queues an `improve` run with the schedule's model. The caller's keys are used only if the daemon holds none for it.
+ */
 async function runImprovement(app: App, caller: Caller, schedule: records.Schedule): Promise<SlotView> {
   const { store } = app;
   const { id } = schedule;

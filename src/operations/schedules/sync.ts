@@ -10,12 +10,12 @@ import { listGoalFiles, readGoalFile } from "../goals/goal-file.ts";
 import { addSchedule } from "./manage.ts";
 import { type ScheduleView, toScheduleView } from "./read.ts";
 
-/** Brings a project's schedules in line with the `schedule:` lines of its goal files. */
+/** Adds, updates and removes a project's schedules to match the `schedule:` lines of its goal files. */
 export async function syncSchedules(app: App, caller: Caller) {
   const { store, paths } = app;
   const { warn } = caller;
   const { root } = await findProject(caller.folder, caller.env);
-  // All are read first, so that one bad file changes nothing.
+  // Every file is read before anything is saved, so that one bad file changes nothing.
   const files = listGoalFiles(join(root, "goals")).map((path) => ({
     file: relative(root, path),
     ...readGoalFile(path),

@@ -13,9 +13,9 @@ export type GoalCard = ReturnType<typeof toGoalCard>;
 
 const MAX_CARD_TEXT_LENGTH = 300;
 
-/** What `overview` gives, cut down to what a list shows and without waiting for git, so that it can be read often. */
+/** The overview for the dashboard. It is read often, so goals are cut down to cards and git is not consulted. */
 export async function readBoard(app: App, caller: Caller) {
-  const { needsYou, running, waiting, ready, failed, ...rest } = await readOverview(app, caller, { asksGit: false });
+  const { needsYou, running, waiting, ready, failed, ...rest } = await readOverview(app, caller, { checkGit: false });
   const cards = (goals: GoalView[]) => goals.map((goal) => toGoalCard(app.store, goal));
 
   return {
@@ -51,7 +51,9 @@ function toGoalCard(store: Store, goal: GoalView) {
   };
 }
 
-/** Takes off the board the results that were merged or deleted with plain git. One at a time, as nobody waits for it. */
+/**
+ * Records the results that were merged or deleted with git. They are checked one at a time, as nobody waits for this.
+ */
 export async function detectGitReviews(app: App, caller: Caller): Promise<void> {
   for (const goal of listOpenGoals(app.store, "done", MAX_LISTED_GOALS).goals) {
     if (!caller.signal.aborted) await awaitsReview(app, caller, goal);

@@ -7,9 +7,9 @@ import { explainLostChange, openGoalRepository } from "../results/change.ts";
 
 export interface ChangedFile {
   path: string;
-  /** Its name before, if it was renamed. */
+  /** The previous path, if the file was renamed. */
   from: string | null;
-  /** Lines. Null for a binary file. */
+  /** Line counts. Null for a binary file. */
   added: number | null;
   removed: number | null;
 }
@@ -17,10 +17,10 @@ export interface ChangedFile {
 export interface DiffLine {
   kind: "hunk" | "added" | "removed" | "same" | "note";
   text: string;
-  /** Its number in the old file and in the new. */
+  /** The line's number in the old file and in the new one. */
   before?: number;
   after?: number;
-  /** How many characters were left off its end. */
+  /** How many characters were cut from the end of the line. */
   cut?: number;
 }
 
@@ -50,7 +50,7 @@ async function listChangedFiles(paths: Paths, caller: Caller, goal: Goal): Promi
   }));
 }
 
-/** A stretch of one file's patch, so that no change is too large to look at. */
+/** Returns one page of a file's patch, so that the dashboard can show a change of any size. */
 export async function readDiffLines(
   paths: Paths,
   caller: Caller,

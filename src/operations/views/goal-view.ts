@@ -11,7 +11,7 @@ import type { Store } from "../../state/store/store.ts";
 
 export type GoalView = ReturnType<typeof toGoalView>;
 
-/** A goal as every door shows it. These names are public. */
+/** A goal as every front end shows it. The field names are public API. */
 export function toGoalView(store: Store, goal: Goal) {
   const { id, text, project, priority, status, reason, elapsedMs, scheduleId, spec } = goal;
   const { evidence, commit, attempts, checks, receipt, answer, subtasks, cache, team, memory } =

@@ -21,7 +21,7 @@ export type Stats = Awaited<ReturnType<typeof readStats>>;
 
 const MAX_SINCE_MS = 36_500 * 86_400_000;
 
-/** How goals have gone. It never starts the daemon. */
+/** Reads statistics about past goals. It never starts the daemon. */
 export async function readStats(store: Store, caller: Caller, options: StatsOptions = {}) {
   const since = options.since === undefined ? null : parseSince(options.since);
   const period = options.period === undefined ? undefined : parseChoice(options.period, PERIODS);
@@ -39,7 +39,7 @@ export async function readStats(store: Store, caller: Caller, options: StatsOpti
   };
 }
 
-/** A duration back from now, or an ISO date or time, which is local unless it names a zone. */
+/** Parses a duration back from now, or an ISO date or time. A time without a zone is local. */
 export function parseSince(given: string): number {
   const text = given.normalize("NFKC").trim().toUpperCase();
   const [, date, clock = "00:00"] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d\S*))?$/.exec(text) ?? [];

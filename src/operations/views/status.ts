@@ -18,8 +18,11 @@ export type Overview = Awaited<ReturnType<typeof readOverview>>;
 export const MAX_LISTED_GOALS = 50;
 const SKIPS_BEFORE_WARNING = 3;
 
-/** All that is open, in every project. It never starts the daemon. Only git knows what was merged by hand. */
-export async function readOverview(app: App, caller: Caller, { asksGit = true } = {}) {
+/**
+ * Reads everything that is open, in every project. It never starts the daemon. With `checkGit`, results that the user
+ * merged or deleted with git are left out.
+ */
+export async function readOverview(app: App, caller: Caller, { checkGit = true } = {}) {
   const { store, paths } = app;
   const now = Date.now();
   const open = (status: OpenStatus) => listOpenGoals(store, status, MAX_LISTED_GOALS);
@@ -32,7 +35,7 @@ export async function readOverview(app: App, caller: Caller, { asksGit = true } 
   };
 
   const results = groups.ready.goals;
-  const isUnreviewed = await Promise.all(results.map((goal) => !asksGit || awaitsReview(app, caller, goal)));
+  const isUnreviewed = await Promise.all(results.map((goal) => !checkGit || awaitsReview(app, caller, goal)));
   const ready = results.filter((_, index) => isUnreviewed[index]);
   groups.ready = { goals: ready, total: groups.ready.total - results.length + ready.length };
 
@@ -75,7 +78,9 @@ async function readScheduleStatus(app: App, caller: Caller, schedule: Schedule) 
   };
 }
 
-/** Why a schedule keeps being skipped. A goal that has been dealt with since is no longer a reason. */
+/**
+ * Explains why a schedule keeps being skipped. A goal that the user has dealt with since no longer counts as a reason.
+ */
 async function findRepeatedSkip(app: App, caller: Caller, schedule: Schedule) {
   const skips = listLatestSlots(app.store, schedule.id, SKIPS_BEFORE_WARNING).filter(
     ({ outcome }) => outcome === "skipped",

@@ -8,7 +8,7 @@ import { requireGoal } from "../goals/lookup.ts";
 export type TimelineEvent = LoggedEvent & { summary: string };
 export type RoleSpending = ReturnType<typeof sumSpendingByRole>[number];
 
-/** A stretch of a goal's log, oldest first: what follows `after`, or else the latest before `before`. */
+/** Returns up to `limit` of a goal's events, oldest first: those after `after`, or else the latest before `before`. */
 export function readTimeline(
   store: Store,
   id: string,

@@ -55,13 +55,13 @@ function printGoalHeader(context: CommandContext, goal: Goal): void {
   console.error(`${bold(`Goal ${goal.id}`)}: ${truncateLine(goal.text, 100)}\n  ${dim(describeLimits(view) + start)}`);
 }
 
-/** A goal from the command line, over that of a goal file if one is named. */
+/** Reads a goal's text and options from the command line. With --file, they are added to those of the goal file. */
 export async function readGoalArguments(
   { app, caller }: CommandContext,
   given: string,
   { file, cache, memory, ...flags }: Record<string, unknown>,
 ) {
-  // These two are true when their flag is absent, which must not outvote the file.
+  // Commander sets `cache` and `memory` to true when no flag is given. That default must not override the goal file.
   const options = parseGoalOptions({ ...flags, cache: cache ? undefined : cache, memory: memory ? undefined : memory });
   const text = given === "-" ? await readStdin() : given;
   if (typeof file !== "string") return { text, options, schedule: undefined };

@@ -19,7 +19,7 @@ export const approve = (context: CommandContext, id: string, { always }: { alway
 export const deny = (context: CommandContext, id: string, message: string | undefined) =>
   decide(context, id, { status: "denied", message });
 
-/** Asks the person who is following a goal. Says whether they answered; if not, the question stays open. */
+/** Asks the user who is following a goal to decide an approval. Returns false if it is left undecided. */
 export async function promptForApproval({ app, caller }: CommandContext, approval: Approval): Promise<boolean> {
   const always = approval.rules.length ? `\n  a  always, in every project: allow ${describeRules(approval)}` : "";
   const choice = (

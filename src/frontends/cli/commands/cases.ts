@@ -59,7 +59,7 @@ export async function mine(context: CommandContext, flags: Flags): Promise<void>
   await context.print(mined, () => sanitise(renderMined(mined, options.out ?? "own")));
 }
 
-/** Only commits whose tests were tried, since the others take no time. */
+/** Prints a line for each commit whose tests were run. The other commits are skipped too quickly to need one. */
 function showProgress({ commit, subject, outcome, why }: MinedCommit, position: number, total: number): void {
   if (outcome !== "kept" && !why) return;
   const verdict = outcome === "kept" ? outcome : REASONS[outcome];
@@ -76,7 +76,7 @@ function renderMined({ folder, lookedAt, kept, passedOver, commits }: MineResult
   ];
   if (kept || passedOver.known) return [...lines, `Run them with: goal eval run ${suite}`].join("\n");
 
-  // Most often the project's dependencies are not installed, which one failure shows.
+  // No case was made. The usual cause is that dependencies are not installed, and one example failure shows that.
   const failure = commits.find(({ why, outcome }) => why && outcome !== "passes_untouched");
   const example = failure ? [`In ${failure.commit.slice(0, 10)}: ${indent(failure.why ?? "", "  ")}`] : [];
   return [...lines, ...example].join("\n");

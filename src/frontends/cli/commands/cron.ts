@@ -55,11 +55,11 @@ export async function add(
   if (given === undefined && !flags.file)
     throw new UserError('Give a schedule and a goal, as in: goal cron add "0 3 * * *" "fix lint"');
 
-  const { text, options, schedule: own } = await readGoalArguments(context, given ?? "", flags);
+  const { text, options, schedule: fromFile } = await readGoalArguments(context, given ?? "", flags);
   const schedule = await addSchedule(context.app, context.caller, {
     expression,
-    tz: tz ?? own?.tz,
-    missed: missed ?? own?.missed,
+    tz: tz ?? fromFile?.tz,
+    missed: missed ?? fromFile?.missed,
     text,
     options,
   });

@@ -29,8 +29,8 @@ export async function restart(context: CommandContext): Promise<void> {
 }
 
 /**
- * The daemon mostly waits, so it should be small. V8 would grow its young generation to 32 MiB, and take as much
- * again to optimise the parsers' WebAssembly, and give back little of either.
+ * V8 flags that keep the idle daemon small. By default V8 grows its young generation to 32 MiB, uses as much again to
+ * optimise the parsers' WebAssembly, and gives little of it back.
  */
 const SMALL_FOOTPRINT = "--semi-space-growth-factor=1 --no-wasm-tier-up --no-wasm-dynamic-tiering";
 
@@ -48,7 +48,8 @@ export async function run({ caller, print }: CommandContext): Promise<void> {
     );
   await (await starting).stopped;
   await print({ running: false, pid: null }, () => "");
-  // Open lines to followers would keep the process alive; closing them by exiting tells them that it is gone.
+  // Open client connections would keep the process alive. Exiting closes them, which tells the clients that it has
+  // gone.
   process.exit(0);
 }
 

@@ -79,7 +79,7 @@ export async function diff(
   const patch = await readGoalDiff(app.paths, caller, goal, stat ? "stat" : "patch");
   if (!patch.length) caller.warn(explainNoChange(goal));
 
-  // Piped, the patch keeps its bytes, so that `git apply` takes it.
+  // When the output is piped, the patch's bytes are written unchanged, so that `git apply` accepts it.
   await print({ id: goal.id, patch: String(patch) }, () =>
     process.stdout.isTTY ? renderPatch(String(patch), colours) : patch,
   );

@@ -25,7 +25,7 @@ export async function improve(context: CommandContext, name: string | undefined,
   if (tz && !expression) throw new UserError("--tz goes with --schedule.");
 
   if (expression !== undefined) {
-    // The daemon stands in another folder.
+    // The schedule stores the suite's absolute path, because the daemon has another working directory.
     const { folder } = await openSuite(context.app.paths, context.caller, suite);
     const improve = { ...limits, suite: suite === "own" ? suite : folder };
     const text = `goal improve ${suite}`;

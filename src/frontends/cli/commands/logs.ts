@@ -30,7 +30,10 @@ export async function logs(
   await print(events, () => (options.follow ? "" : events.map(render).join("\n")));
 }
 
-/** JSON may leave these as they are, but terminals act on them, and some readers end a line at them. */
+/**
+ * Also escapes the control and direction characters that JSON allows. Terminals act on them, and some readers treat
+ * them as line ends.
+ */
 const toJsonLine = (value: unknown) =>
   JSON.stringify(value).replace(
     /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,

@@ -29,7 +29,7 @@ export async function worker(
     });
     await print({ name, running: false }, () => "");
   } finally {
-    // A driver that is still trying to reach its server would keep the process alive.
+    // A database driver that is still trying to reach its server would keep the process alive.
     setTimeout(() => process.exit(), 500).unref();
   }
 }

@@ -17,7 +17,7 @@ export const learningRoutes = new Hono<ApiEnv>();
 
 learningRoutes.get("/", async (c) => {
   const { q: query, project } = c.req.query();
-  // Its one warning is that there are more, which paging is for.
+  // The only warning of `listLearnings` is that there are more results, which is expected when paging.
   const caller = { ...callerInProject(c, project), warn() {} };
   return c.json(
     await paginate(c, (limit) => listLearnings(c.var.app.store, caller, { query, all: project === undefined, limit })),

@@ -29,9 +29,9 @@ overviewRoutes.get("/news", (c) =>
     const feed = new ChangeFeed(
       app,
       caller,
-      (news) => void stream.writeSSE({ data: JSON.stringify(news), retry: 2000 }),
+      (notice) => void stream.writeSSE({ data: JSON.stringify(notice), retry: 2000 }),
     );
-    // A page connects whenever it comes into view, which is when the user may have been at git.
+    // The page connects each time it becomes visible. The user may have merged or deleted a branch while it was hidden.
     detectGitReviews(app, caller).catch((error) => caller.warn(errorMessage(error)));
 
     await new Promise<void>((resolve) => stream.onAbort(resolve));

@@ -12,7 +12,7 @@ import { waitForMaintenanceLock } from "../maintenance-lock.ts";
 import { copyProjects, copySettings, listFilesRecursively, listFolder } from "./files.ts";
 import { type BackupManifest, checksumFile, MANIFEST_FILE, writeManifest } from "./manifest.ts";
 
-/** The database is written first and gets its real name last, so a file of this name marks an unfinished backup. */
+/** The database's name until the backup is complete. A folder that holds this file is an unfinished backup. */
 const PARTIAL_STORE = "goal.db.part";
 const isPartOfBackup = (name: string) =>
   ["projects", "settings"].includes(name) || name.startsWith(MANIFEST_FILE) || name.startsWith(PARTIAL_STORE);
@@ -20,7 +20,9 @@ const isPartOfBackup = (name: string) =>
 export const backupsFolder = ({ state }: Paths) => join(state, "backups");
 export const fileTimestamp = () => new Date().toISOString().replace(/[:.]/g, "-");
 
-/** Copies all that cannot be made again, but for keys. Safe while goals run. A backup that fails leaves nothing. */
+/**
+ * Copies everything that cannot be regenerated, except keys. It is safe while goals run. A failed backup is removed.
+ */
 export async function createBackup(app: App, caller: Caller, given: string | undefined) {
   const { paths, store } = app;
   const folder = given ? resolve(caller.folder, given) : join(backupsFolder(paths), fileTimestamp());
@@ -28,7 +30,8 @@ export async function createBackup(app: App, caller: Caller, given: string | und
   const lock = await waitForMaintenanceLock(app.paths, caller);
   try {
     for (const name of listFolder(backupsFolder(paths))) removeIfUnfinished(join(backupsFolder(paths), name));
-    // A folder that exists may be a mount point or somebody's working folder, which a rename cannot replace.
+    // A new folder is written under another name and then renamed. An existing one is written in place, because it may
+    // be a mount point or a working directory, which a rename cannot replace.
     const draft = existsSync(folder) ? folder : `${folder}.unfinished`;
     prepareFolder(draft, folder);
 
@@ -65,7 +68,7 @@ function prepareFolder(draft: string, folder: string): void {
 }
 
 async function writeBackup(store: Store, paths: Paths, folder: string): Promise<void> {
-  // The database first, so that every tree which it names is there to be copied.
+  // The database is copied first, so that every git object that it refers to exists when the objects are copied.
   const partial = join(folder, PARTIAL_STORE);
   createPrivateFile(partial);
   store.sql("VACUUM INTO ?").run(partial);
@@ -82,7 +85,7 @@ async function writeBackup(store: Store, paths: Paths, folder: string): Promise<
   renameSync(partial, storeFile(folder));
 }
 
-/** Whether a folder holds what a killed backup left, and nothing else. */
+/** Whether a folder holds the remains of an interrupted backup, and nothing else. */
 const isUnfinished = (folder: string) =>
   existsSync(join(folder, PARTIAL_STORE)) && listFolder(folder).every(isPartOfBackup);
 
@@ -90,7 +93,7 @@ function removeIfUnfinished(folder: string): void {
   if (isUnfinished(folder)) rmSync(folder, { recursive: true });
 }
 
-/** The mark goes last, so that a folder which is half cleared is still known to be an unfinished backup. */
+/** Deletes the partial database last, so that a half-cleared folder is still recognised as an unfinished backup. */
 function clearBackupFiles(folder: string): void {
   const names = listFolder(folder).filter((name) => name !== PARTIAL_STORE && isPartOfBackup(name));
   for (const name of [basename(storeFile(folder)), ...names, PARTIAL_STORE])

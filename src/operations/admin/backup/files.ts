@@ -6,7 +6,7 @@ import { inflateSync } from "node:zlib";
 import { makePrivateFolder } from "../../../base/paths.ts";
 import { tryLstat } from "../../../workspace/locate.ts";
 
-/** An eval suite ignores a folder whose name starts like this, and so does a later copy. */
+/** Marks a copy in progress. Eval suites and later copies ignore folders with this prefix. */
 const DRAFT_PREFIX = ".draft-";
 
 export const listFolder = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);
@@ -25,7 +25,7 @@ export const listProjectFolders = (root: string) =>
     .map((name) => join(root, "projects", name))
     .filter((folder) => tryLstat(folder)?.isDirectory());
 
-/** A loose git object is named by the hash of its content. Any other file passes. */
+/** Whether a file is a loose git object whose content does not match the hash in its name. */
 export function isDamagedObject(file: string): boolean {
   const [, prefix, rest] = /\/objects\/([\da-f]{2})\/([\da-f]{38}|[\da-f]{62})$/.exec(file) ?? [];
   if (!prefix || !rest) return false;
@@ -37,20 +37,21 @@ export function isDamagedObject(file: string): boolean {
   }
 }
 
-/** Copies each project's git objects, trust and own eval cases. The rest of its folder can be made again. */
+/** Copies each project's git objects, trust record and own eval cases. The rest of its folder can be regenerated. */
 export function copyProjects(from: string, to: string): void {
   for (const source of listProjectFolders(from)) {
     const target = join(to, "projects", basename(source));
     copyObjects(join(source, "git/objects"), join(target, "git/objects"));
     copyMissing(source, target, ["trust.json"]);
 
-    // Case by case, since a mix of two versions of one would be neither. A case's links are part of it.
+    // Cases are copied whole, so that two versions of one are never mixed. Symbolic links in a case are kept as they
+    // are.
     const cases = listFolder(join(source, "own")).filter((name) => !name.startsWith(DRAFT_PREFIX));
     copyMissing(join(source, "own"), join(target, "own"), cases, { verbatimSymlinks: true });
   }
 }
 
-/** Git objects never change, so one that is there already is replaced only if it is damaged. */
+/** Git objects never change, so an existing object is replaced only if it is damaged. */
 function copyObjects(from: string, to: string): void {
   for (const path of listFilesRecursively(from).filter(
     (each) => !each.includes("tmp_") && !each.includes(DRAFT_PREFIX),
@@ -62,7 +63,7 @@ function copyObjects(from: string, to: string): void {
   }
 }
 
-/** The settings, and the teams and goal files beside them, but not the keys. Gives the files that it wrote. */
+/** Copies the settings, teams and goal files that `to` lacks, but no keys. Returns the files that it wrote. */
 export function copySettings(from: string, to: string): string[] {
   const inFolders = ["teams", "goals"].flatMap((folder) =>
     listFolder(join(from, folder))
@@ -78,7 +79,7 @@ function copyMissing(from: string, to: string, names: string[], links?: CopySync
   return missing.map((name) => join(to, name));
 }
 
-/** Half a copy would count as present, and no later try would mend it. */
+/** Copies through a temporary folder. A partial copy would count as present, so no later run would repair it. */
 function copyAtomically(source: string, target: string, links?: CopySyncOptions): void {
   const drafts = join(dirname(target), `${DRAFT_PREFIX}copy`);
   const draft = join(drafts, basename(target));

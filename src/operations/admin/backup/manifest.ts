@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { writeFileAtomically } from "../../../base/atomic-file.ts";
 import { tryLstat } from "../../../workspace/locate.ts";
 
-/** The SHA-256 of each file in a backup, by its path there. */
+/** The SHA-256 of each file in a backup, by its path within the backup. */
 export type BackupManifest = Record<string, string>;
 
 export const MANIFEST_FILE = "manifest.json";
@@ -21,7 +21,7 @@ export function writeManifest(folder: string, manifest: BackupManifest): void {
   writeFileAtomically(join(folder, MANIFEST_FILE), `${JSON.stringify(manifest, null, 2)}\n`, 0o600);
 }
 
-/** Each file that is not as the manifest lists it. */
+/** Describes each file that is missing or differs from its checksum. */
 export async function compareWithManifest(folder: string): Promise<string[]> {
   let entries: [string, unknown][];
   try {

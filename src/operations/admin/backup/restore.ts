@@ -20,8 +20,8 @@ import { findBackupProblems } from "./verify.ts";
 const MAX_NAMED_PROBLEMS = 5;
 
 /**
- * Puts a backup, or nothing, in the database's place. What was there is kept among the backups.
- * Until one last rename, it only adds files, so a failure or a kill leaves the present state whole.
+ * Replaces the database with a backup's, or with an empty one if `given` is null. The old database is kept among the
+ * backups. Files are only added until one final rename, so a failure or a kill leaves the current state intact.
  */
 export async function restoreBackup(paths: Paths, caller: Caller, given: string | null, { force = false } = {}) {
   const { state } = paths;
@@ -77,17 +77,17 @@ async function replaceState(paths: Paths, caller: Caller, folder: string | null)
       copyProjects(folder, state);
     }
     await skipUsedIds(paths, caller, incoming);
-    // The daemon will clear away the trees that only the old database names.
+    // The git objects are saved with the old database, because the daemon will delete those that only it refers to.
     copyProjects(state, makePrivateFolder(outgoing));
     copyDatabaseFiles(state, outgoing);
 
     const settings = folder ? copySettings(join(folder, "settings"), dirname(paths.settings)) : [];
-    // Old goals may be what the restore is for, so the daemon does not free them as soon as it starts.
+    // Postpones the daemon's next garbage collection, which could delete the old goals that were just restored.
     writeFileSync(sweepStampFile(paths), "", { mode: 0o600 });
 
     const replaced = join(makePrivateFolder(backupsFolder(paths)), `${fileTimestamp()}-replaced`);
     renameSync(outgoing, replaced);
-    // SQLite would replay the old database's log on the new one.
+    // SQLite would otherwise replay the old database's write-ahead log on the new one.
     for (const suffix of ["-wal", "-shm"]) rmSync(storeFile(state) + suffix, { force: true });
     renameSync(storeFile(incoming), storeFile(state));
     syncToDisk(state);
@@ -97,7 +97,7 @@ async function replaceState(paths: Paths, caller: Caller, folder: string | null)
   }
 }
 
-/** Byte for byte, since the database may be damaged. */
+/** Copies the files byte for byte and not through SQLite, because the database may be damaged. */
 function copyDatabaseFiles(state: string, to: string): void {
   if (!flushStore(storeFile(state)))
     throw new RefusalError("Another program is using the database, so nothing was restored. End it, and try again.");
@@ -108,7 +108,7 @@ function copyDatabaseFiles(state: string, to: string): void {
   }
 }
 
-/** Has the incoming database go on after every id that was given out since its backup. */
+/** Makes the restored database skip the ids that were given out after the backup, so that no id is used twice. */
 async function skipUsedIds(paths: Paths, caller: Caller, incoming: string): Promise<void> {
   const used = readLastIds(paths.state);
   for (const project of listProjectFolders(paths.state)) {
@@ -121,11 +121,11 @@ async function skipUsedIds(paths: Paths, caller: Caller, incoming: string): Prom
   } finally {
     store.close();
   }
-  // Only the file itself is moved into place, so nothing may be left in its log.
+  // Only the main file is moved into place, so nothing may remain in its write-ahead log.
   flushStore(storeFile(incoming));
 }
 
-/** When the whole state folder was lost, only the commits that goals made still know their ids. */
+/** Finds the highest goal id in a project's commit messages. They are the only record if the state folder was lost. */
 async function lastIdInCommits(project: string, env: NodeJS.ProcessEnv): Promise<number> {
   const alternates = join(project, "git/objects/info/alternates");
   const [objects] = existsSync(alternates) ? readFileSync(alternates, "utf8").split("\n") : [];

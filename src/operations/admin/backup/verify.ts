@@ -12,11 +12,12 @@ import type { Caller } from "../../caller.ts";
 import { isDamagedObject, listFilesRecursively, listProjectFolders } from "./files.ts";
 import { compareWithManifest, MANIFEST_FILE } from "./manifest.ts";
 
-/** What is missing or damaged in a backup whose database is sound. It writes nothing there. */
+/** Describes what is missing or damaged in a backup whose database is intact. The backup is not modified. */
 export async function findBackupProblems(paths: Paths, caller: Caller, folder: string): Promise<string[]> {
   if (existsSync(join(folder, MANIFEST_FILE))) return compareWithManifest(folder);
 
-  // Backups of 0.1, and the databases that a restore replaced, have no manifest. Their goals say what must be there.
+  // Backups made by version 0.1, and the state that a restore replaced, have no manifest. They are checked against the
+  // commits that their goals refer to.
   const problems = listProjectFolders(folder)
     .flatMap((project) => listFilesRecursively(project).map((path) => join(project, path)))
     .filter(isDamagedObject)
@@ -38,7 +39,7 @@ export async function findBackupProblems(paths: Paths, caller: Caller, folder: s
 }
 
 async function findMissingObjects({ env }: Caller, objects: string, goals: BackedUpGoal[]): Promise<string[]> {
-  // The backup has only the objects of a repository, so an empty one borrows them.
+  // A backup holds only git objects, so they are read through an empty repository that uses them as an alternate.
   const gitDir = mkdtempSync(join(tmpdir(), "goal-verify-"));
   try {
     writeGitDir(gitDir, { objectFormat: goals[0]?.project.git?.objectFormat ?? "sha1", alternates: [objects] });
@@ -49,7 +50,7 @@ async function findMissingObjects({ env }: Caller, objects: string, goals: Backe
 
     const isWhole = async ({ snapshot: { head, commit }, result }: BackedUpGoal) => {
       if ([commit, result].some((own) => own && own !== head && !present.has(own))) return false;
-      // A backup never held the project's own history, so it is not to blame where that is gone.
+      // Backups never include the project's own history, so a missing base commit is not a fault of the backup.
       if (head && !present.has(head)) return true;
 
       const base = head ?? (await git(["mktree"]));

@@ -5,10 +5,10 @@ import type { Goal } from "../../../state/queue/goal.ts";
 import { describeReceipt, EVIDENCE_MEANINGS } from "../../../state/queue/receipt.ts";
 import type { Receipt } from "../../../state/queue/result.ts";
 
-// GitHub takes 65,536 characters in all.
+// GitHub limits a pull request's body to 65,536 characters.
 const MAX_SECTION_LENGTH = 20_000;
 
-/** In a code block, nothing is markup, mentions anyone or closes an issue. */
+/** Text in a code block cannot be read as markup, mention anyone or close an issue. */
 function toCodeBlock(given: string): string {
   const text = truncateMiddle(given, MAX_SECTION_LENGTH).replace(/`{100,}/g, (run) => run.slice(0, 100));
   const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));

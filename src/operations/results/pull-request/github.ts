@@ -14,17 +14,17 @@ export interface PullRequestBranches {
   base: string;
 }
 
-/** gh failed for a reason that may pass, such as an outage. */
+/** gh failed for a reason that may be temporary, such as an outage. */
 export class GhError extends Error {}
 
 const GH_TIMEOUT_MS = 60_000;
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 const EXIT_NOT_LOGGED_IN = 4;
 const EXIT_NOT_FOUND = 127;
-/** These would put more than the answer into gh's output, a token among it. */
+/** These variables add colours or debug lines to gh's output, and debug lines can include a token. */
 const VERBOSE_VARIABLES = /^(GH_FORCE_TTY|CLICOLOR_FORCE|GH_DEBUG|DEBUG)$/;
 
-/** A remote's address as gh's `[HOST/]OWNER/REPO`. */
+/** Converts a remote's URL to gh's `[HOST/]OWNER/REPO` form. */
 export function parseRepositoryName(address: string): string | undefined {
   const form =
     /^(?:[a-z+]+:\/\/(?:[^/]*@)?([\w.-]+)(?::\d+)?\/|(?:[^/@]+@)?([\w.-]+):\/?)([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
@@ -32,7 +32,7 @@ export function parseRepositoryName(address: string): string | undefined {
   const host = inUrl ?? inShortForm;
   if (!host) return undefined;
 
-  // `work` and `github.com-work` are aliases in ssh's settings.
+  // Hosts such as `work` and `github.com-work` are aliases from the user's ssh config.
   if (/^(ssh\.|www\.)?github\.com(-[\w-]+)?$/i.test(host)) return `github.com/${name}`;
   return host.includes(".") ? `${host}/${name}` : name;
 }
@@ -50,14 +50,16 @@ export class GitHub {
     this.repository = repository;
   }
 
-  /** An open one before any other. A fork's branch of the same name is somebody else's. */
+  /**
+   * Finds the branch's pull request, preferring an open one. Those from a fork's branch of the same name are ignored.
+   */
   async find({ branch, base }: PullRequestBranches): Promise<GitHubPullRequest | undefined> {
     const fields = "--json=url,state,isCrossRepository";
     const output = await this.runPrCommand(["list", `--head=${branch}`, `--base=${base}`, "--state=all", fields]);
     const listed: { url: string; state: string; isCrossRepository: boolean }[] = JSON.parse(output);
 
-    const own = listed.filter(({ isCrossRepository }) => !isCrossRepository);
-    const found = own.find(({ state }) => state === "OPEN") ?? own[0];
+    const sameRepository = listed.filter(({ isCrossRepository }) => !isCrossRepository);
+    const found = sameRepository.find(({ state }) => state === "OPEN") ?? sameRepository[0];
     return found && { url: found.url, status: found.state.toLowerCase() as GitHubPullRequest["status"] };
   }
 
@@ -72,7 +74,7 @@ export class GitHub {
       if (!url) throw new GhError("gh pr create printed no address.");
       return { url, status: "open" };
     } catch (error) {
-      // It may be there all the same: the answer was lost, or another process came first.
+      // The pull request may exist anyway, if the response was lost or another process created it first.
       const found = await this.find(wanted).catch(() => undefined);
       if (!found) throw error;
       return found;

@@ -29,7 +29,7 @@ export interface OpenedPullRequest {
   goal: Goal;
   /** False when this change had a pull request already. */
   created: boolean;
-  /** What the goal started from that stays on this machine. */
+  /** Describes the work that the goal started from but that was not pushed, such as uncommitted changes. */
   leftOut: string[];
 }
 
@@ -47,7 +47,7 @@ export async function openPullRequest(
   options: PullRequestOptions,
 ): Promise<OpenedPullRequest> {
   const goal = requireGoal(app.store, id);
-  const own = requirePublishableResult(goal);
+  const original = requirePublishableResult(goal);
   const { project, snapshot } = goal.spec;
   await requireReadableChange(openGoalRepository(app.paths, caller, goal), goal);
   const name = await chooseRemote(project, caller.env, { named: options.remote, branch: snapshot.branch });
@@ -58,17 +58,17 @@ export async function openPullRequest(
   if (!base) throw new UserError(`Goal ${goal.id} began on no branch.`, [chooseBase("To name one", goal)]);
   const branches = {
     base,
-    branch: remoteBranchName(goal.text, await fingerprintChange(app.paths, caller, goal, own, base)),
+    branch: remoteBranchName(goal.text, await fingerprintChange(app.paths, caller, goal, original, base)),
   };
 
-  // Asking first also shows that gh works, before anything is pushed.
+  // Looking for an existing pull request first also proves that gh works before anything is pushed.
   const github = new GitHub(caller, project.root, (await remote.addresses()).map(parseRepositoryName).find(Boolean));
   let pullRequest = await github.find(branches);
   const created = !pullRequest;
   let leftOut: string[] = [];
 
   if (!pullRequest) {
-    const pushed = await pushChange(app, caller, goal, own, remote, branches);
+    const pushed = await pushChange(app, caller, goal, original, remote, branches);
     const words = { title: formatCommitSubject(goal), body: formatPullRequestBody(goal, pushed.receipt) };
     pullRequest = await github.create({ ...branches, ...words, draft: options.draft });
     leftOut = pushed.leftOut;
@@ -87,17 +87,19 @@ function requirePublishableResult(goal: Goal): VerifiedCommit {
   return { commit: result.commit, receipt: result.receipt };
 }
 
-/** The same for the same changed lines, whichever goal or machine made them and wherever in their files they now are. */
+/**
+ * A digest of the changed lines. It ignores line numbers, so the same change from any goal or machine gets one branch.
+ */
 async function fingerprintChange(
   paths: Paths,
   caller: Caller,
   goal: Goal,
-  own: VerifiedCommit,
+  original: VerifiedCommit,
   base: string,
 ): Promise<string> {
   const patch = await openGoalRepository(paths, caller, goal).diff(
     goal.spec.snapshot.commit,
-    own.commit,
+    original.commit,
     "--unified=0",
     "--binary",
   );
@@ -108,7 +110,7 @@ async function pushChange(
   app: App,
   caller: Caller,
   goal: Goal,
-  own: VerifiedCommit,
+  original: VerifiedCommit,
   remote: GitRemote,
   { branch, base }: PullRequestBranches,
 ) {
@@ -125,7 +127,7 @@ async function pushChange(
       `${target} shares no history with the start of goal ${goal.id}. A shallow clone may need more depth.`,
     );
 
-  const merge = await mergeOnto(repository, { from: snapshot.commit, to: own.commit }, tip);
+  const merge = await mergeOnto(repository, { from: snapshot.commit, to: original.commit }, tip);
   const isAddingNothing = "tree" in merge && merge.tree === (await repository.treeOf(tip));
   if (isAddingNothing)
     throw pushRefusal(`The change of goal ${goal.id} adds nothing to ${target}. If it is there already, pull.`);
@@ -135,9 +137,9 @@ async function pushChange(
     ...(fork.ahead ? [`${formatCount(fork.ahead, "commit")} that ${target} lacks`] : []),
     ...(goal.afterId ? [`the change of goal ${goal.afterId}`] : []),
   ];
-  // What the change needs may have reached the remote since, and then its tip will do.
-  let verified = await rebaseResult(app, caller, goal, own, fork.commit);
-  if ("problem" in verified && tip !== fork.commit) verified = await rebaseResult(app, caller, goal, own, tip);
+  // The change may depend on work that has since reached the remote, so the remote's tip is tried second.
+  let verified = await rebaseResult(app, caller, goal, original, fork.commit);
+  if ("problem" in verified && tip !== fork.commit) verified = await rebaseResult(app, caller, goal, original, tip);
   if ("problem" in verified) throw dependencyRefusal(app.store, goal, { target, leftOut, ...verified });
 
   const taken = await remote.fetchTip(branch);

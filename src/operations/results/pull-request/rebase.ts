@@ -24,37 +24,40 @@ export interface VerifiedCommit {
 
 type Problem = { problem: string };
 
-/** Carries a goal's own change over to another commit, and runs the checks on a tree that they have not seen. */
+/** Moves a goal's own change onto another commit. If that gives a new tree, the checks run again on it. */
 export async function rebaseResult(
   app: App,
   caller: Caller,
   goal: Goal,
-  own: VerifiedCommit,
+  original: VerifiedCommit,
   onto: string,
 ): Promise<VerifiedCommit | Problem> {
   const { text, spec } = goal;
   const from = spec.snapshot.commit;
-  if (onto === from) return own;
+  if (onto === from) return original;
 
   const repository = openGoalRepository(app.paths, caller, goal);
-  const merge = await mergeOnto(repository, { from, to: own.commit }, onto);
+  const merge = await mergeOnto(repository, { from, to: original.commit }, onto);
   if ("conflicts" in merge) return { problem: `it conflicts in ${merge.conflicts.slice(0, 10).join(", ")}` };
 
-  // Merging has nothing against moving a file that is not there, and would publish it under its new name.
+  // Git can merge the rename of a file that `onto` lacks. That would publish the user's unpushed file under its new
+  // name.
   const present = new Set((await repository.entries(onto)).map(({ path }) => path));
-  const absent = (await repository.changes(from, own.commit)).find(({ path, before }) => before && !present.has(path));
+  const absent = (await repository.changes(from, original.commit)).find(
+    ({ path, before }) => before && !present.has(path),
+  );
   if (absent) return { problem: `it moves or deletes ${absent.path}, which is not there` };
 
   const snapshot = { ...spec.snapshot, commit: onto, head: onto, hasUncommitted: false, isClean: true };
   const receipt =
-    merge.tree === own.receipt.tree
-      ? own.receipt
-      : await withCheckContext(app, caller, { ...spec, snapshot, text }, (grounds) =>
+    merge.tree === original.receipt.tree
+      ? original.receipt
+      : await withCheckContext(app, caller, { ...spec, snapshot, text }, (checkContext) =>
           verifyRebasedTree(
-            grounds,
+            checkContext,
             merge.tree,
             { text, request: spec.request, notes: listGoalNotes(app.store, goal.id) },
-            own.receipt,
+            original.receipt,
           ),
         ).catch((error: unknown) => (error instanceof Halt ? { problem: error.message } : Promise.reject(error)));
   if ("problem" in receipt) return receipt;
@@ -65,24 +68,24 @@ export async function rebaseResult(
 }
 
 async function verifyRebasedTree(
-  grounds: CheckContext,
+  checkContext: CheckContext,
   tree: string,
   goal: Pick<Candidate["spec"], "text" | "request" | "notes">,
   earlier: Receipt,
 ): Promise<Receipt | Problem> {
-  await takeBaseline(grounds, { stopIfMet: false });
-  const { problem } = await grounds.ports.install(tree);
+  await takeBaseline(checkContext, { stopIfMet: false });
+  const { problem } = await checkContext.ports.install(tree);
   if (problem) return { problem };
 
-  const candidate = await createCandidateFromTree(grounds, tree, goal);
+  const candidate = await createCandidateFromTree(checkContext, tree, goal);
   for (const { judge } of [aimedChecksValidator, regressionsValidator]) {
-    const { rejected, ...support } = await judge(candidate, grounds.ports);
+    const { rejected, ...support } = await judge(candidate, checkContext.ports);
     if (rejected) return { problem: rejected.why };
     addSupport(candidate.found, support);
   }
 
-  // The rest of the earlier receipt may quote the work that is left out.
+  // Only the earlier receipt's concerns are kept. The rest of it may quote work that is not being pushed.
   const notes = ["The change was rebased for this pull request, and the checks ran again on the result."];
   addSupport(candidate.found, { concerns: earlier.concerns, notes });
-  return buildReceipt(grounds, tree, candidate.found);
+  return buildReceipt(checkContext, tree, candidate.found);
 }
