@@ -28,7 +28,7 @@ export const isMetadataLine = (line: string) => line.trim().startsWith("<!--") &
 /** Reads a bullet from its lines. Nested items become a list with semicolons, as in "Never: a; b". */
 export function parseBullet([first = "", ...rest]: string[], createError: (why: string) => Error) {
   const [, prefix = "", firstText = ""] = BULLET.exec(first) ?? [];
-  const restText = rest.map((line, index) => ` ${line}`.replace(BULLET, index ? "; $2" : " $2"));
+  const restText = rest.map((line, index) => ` ${line.trim()}`.replace(BULLET, index ? "; $2" : " $2"));
   const whole = collapseWhitespace(firstText + restText.join(""));
 
   const text = collapseWhitespace(whole.replace(COMMENT, ""));

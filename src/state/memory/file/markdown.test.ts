@@ -22,7 +22,7 @@ test.each([
   ["\t•\ta\n\t•\tb", ["a", "b"]],
   ["Steps\n2. a\n3) b", ["a", "b"]],
   ["<details>\n- a\n\n</details>", ["a"]],
-  ["1. Never:\n  - a\n  - b\n2. c", ["Never: a; b", "c"]],
+  ["1. Never:\n  - a  \n  - b\n2. c", ["Never: a; b", "c"]],
   ["- ```sh fences need a language\n  - b", ["```sh fences need a language", "b"]],
   ["- a\n  - b\n      ```yaml\n      - code\n      ```\n- c", ["a", "b", "c"]],
   ["> - quoted\n\n| a |\n|---|\n| b |\n- c", ["c"]],
