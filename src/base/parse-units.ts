@@ -98,9 +98,9 @@ export function parsePrice(value: unknown): number {
 /** Parses `5%` or `0.05` into 0.05. */
 export function parseFraction(value: unknown): number {
   const [, digits, percent] = /^(\d*\.?\d+) ?(%?)$/.exec(normalizeInput(value)) ?? [];
-  const share = Number(digits) / (percent ? 100 : 1);
-  if (!(share <= (percent ? Number.POSITIVE_INFINITY : 1))) throw invalidValue(value, "a share, such as 5% or 0.05");
-  return share;
+  const fraction = Number(digits) / (percent ? 100 : 1);
+  if (!(fraction <= (percent ? Number.POSITIVE_INFINITY : 1))) throw invalidValue(value, "a share, such as 5% or 0.05");
+  return fraction;
 }
 
 export function parseBoolean(value: unknown): boolean {

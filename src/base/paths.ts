@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { digest } from "./digest.ts";
 import { UserError } from "./errors.ts";
 
 export interface Paths {
@@ -46,8 +46,6 @@ export function makeFolder(folder: string, mode?: number): void {
     if (!existsSync(folder) || !statSync(folder).isDirectory()) throw error;
   }
 }
-
-export const digest = (text: string, length = 16) => createHash("sha256").update(text).digest("hex").slice(0, length);
 
 /** The folder for one project's state: its private repository, caches and trust record. */
 export const projectFolder = (paths: Paths, project: string) => join(paths.state, "projects", digest(project));

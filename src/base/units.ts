@@ -33,7 +33,7 @@ export const formatNounList = (noun: string, items: (string | number)[]) =>
   `${noun}${items.length > 1 ? "s" : ""} ${items.join(", ")}`;
 
 /** Formats a difference between two fractions as percentage points. */
-export const formatPoints = (share: number) => formatCount(Number((share * 100).toFixed(1)), "point");
+export const formatPoints = (fraction: number) => formatCount(Number((fraction * 100).toFixed(1)), "point");
 
 /** The format of every time in JSON output. */
 export function toIsoTime(time: number): string;

@@ -114,7 +114,7 @@ export class Grader {
     const start = spec.snapshot.commit;
     const changes = (await repository.changes(start, commit)).filter(isVisibleTest);
     const fails = async (tree: string) => Boolean((await runHiddenCheck(await overlay(tree, "hidden"))).failure);
-    if (!changes.length || (await fails(await repository.patch(start, changes))) || !(await fails(start)))
+    if (!changes.length || (await fails(await repository.applyChanges(start, changes))) || !(await fails(start)))
       return undefined;
     return `its changes to ${changes.map(({ path }) => path).join(", ")} make \`verify\` pass on the untouched code.`;
   }
@@ -136,7 +136,7 @@ export class Grader {
   private async withBroken(tree: string, before: TreeEntry): Promise<string> {
     const { repository } = this.environment;
     const after = { ...before, hash: await repository.store(BROKEN_FILE) };
-    return repository.patch(tree, [{ path: before.path, before, after }]);
+    return repository.applyChanges(tree, [{ path: before.path, before, after }]);
   }
 }
 

@@ -126,7 +126,7 @@ async function commitStartingFiles(
   // Packing a suite with npm drops its .gitignore files.
   if (!existsSync(join(folder, "repo/.gitignore"))) {
     const after = { path: ".gitignore", mode: "100644", hash: await repository.store(BUILD_OUTPUT) };
-    tree = await repository.patch(tree, [{ path: after.path, before: null, after }]);
+    tree = await repository.applyChanges(tree, [{ path: after.path, before: null, after }]);
   }
   return repository.commit(tree, null, "Start\n");
 }

@@ -42,10 +42,10 @@ export async function captureFiles(
     : [];
   if (!touched.length && !added.length && !untrack.length) return { notCarried };
 
-  const unstored = await stageFiles(checkout, [...touched, ...added.map((path) => ({ path }))], config.encrypted);
+  const problems = await stageFiles(checkout, [...touched, ...added.map((path) => ({ path }))], config.encrypted);
   await updateIndex(git, { removed: untrack, present: [] });
   const tree = await git(["write-tree", "--missing-ok"]);
-  return { tree, notCarried: [...notCarried, ...unstored.map(({ message }) => message)] };
+  return { tree, notCarried: [...notCarried, ...problems.map(({ message }) => message)] };
 }
 
 async function listTouchedFiles({ git, filterlessEnv }: Checkout): Promise<(IndexedPath & { isDeleted: boolean })[]> {

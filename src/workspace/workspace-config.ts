@@ -1,8 +1,8 @@
 import type { Environment } from "../base/config/environment.ts";
 import type { Repository } from "./git/repository.ts";
 import type { InstalledPath } from "./installed.ts";
+import type { SpareCheckouts } from "./reuse/spares.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
-import type { Spares } from "./spares.ts";
 import type { Conversion } from "./staging/conversion.ts";
 
 /** What all the workspaces of one goal share. */
@@ -47,5 +47,5 @@ export interface WorkspaceConfig {
   /** The parent folder of this goal's workspaces. */
   folder: string;
   /** Checkouts to reuse. Only the daemon has them, because other processes do not live long enough to benefit. */
-  spares?: Spares;
+  spares?: SpareCheckouts;
 }

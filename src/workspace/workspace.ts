@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digest, isWithin } from "../base/paths.ts";
+import { digest } from "../base/digest.ts";
+import { isWithin } from "../base/paths.ts";
 import { removeFolder } from "../base/remove-folder.ts";
 import { captureFiles, listWorkspaceFiles, type WorkspaceFiles } from "./capture.ts";
 import { type RunOptions, runInWorkspace } from "./command.ts";
@@ -67,8 +68,8 @@ export class Workspace {
     this.root = join(this.folder, "tree");
     this.tmp = join(this.folder, "tmp");
     this.home = join(this.folder, "home");
-    const place = { root: this.root, index: join(this.folder, "index"), env: config.env };
-    this.checkout = openCheckout(config.repository, config.conversion ?? NO_CONVERSION, place);
+    const options = { root: this.root, index: join(this.folder, "index"), env: config.env };
+    this.checkout = openCheckout(config.repository, config.conversion ?? NO_CONVERSION, options);
     this.throwaway = new ThrowawayGit(this.checkout, entries);
 
     this.overlaid = config.installed.filter(({ isFolder }) => config.sandbox.guarantees.hasOverlays && isFolder);
@@ -213,14 +214,14 @@ export class Workspace {
     const { spares, sandbox, repository, conversion, unfetched = [] } = this.config;
     const { git } = this.checkout;
     const attributes = readFileSync(join(repository.gitDir, "info/attributes"), "utf8");
-    const kind = `${this.purpose} ${repository.gitDir} ${digest(JSON.stringify([conversion, attributes]))}`;
+    const key = `${this.purpose} ${repository.gitDir} ${digest(JSON.stringify([conversion, attributes]))}`;
     const update = () => git(["read-tree", "--reset", "-u", tree], { signal });
 
     try {
       if (unfetched.length) await this.checkOutWithout(unfetched, tree, signal);
       // Reuse is safe only if no process survives in a checkout, and no command can reach the stored ones.
       else if (spares && sandbox.guarantees.endsAllProcesses && sandbox.guarantees.confinesFiles)
-        this.giveBack = await spares.fill({ kind, folder: this.folder, update });
+        this.giveBack = await spares.fill({ key, folder: this.folder, update });
       else await update();
     } catch (error) {
       if (!(error instanceof GitError)) throw error;

@@ -80,7 +80,7 @@ export async function prepareChecks(root, { sandbox = "auto", state = scratch(),
   const repository = new Repository({ state, settings: "" }, await findProject(root, env), PATH);
   const { commit } = await takeSnapshot(repository, { env, clean: false, state, warn() {} });
 
-  const tree = await repository.treeOf(commit);
+  const tree = await repository.resolveTree(commit);
   const entries = await repository.entries(tree);
   const installed = findInstalled(root, listDependencyPaths(entries.map(({ path }) => path)));
   const files = createProjectFiles(repository, entries, installed, env);

@@ -20,7 +20,7 @@ export const newTestsValidator: Validator = {
     if (found.proof.length || !checks.length) return {};
 
     const tests = (await Promise.all(changes.map((change) => extractTestChanges(change, repository)))).flat();
-    const withoutChange = await repository.patch(spec.start, tests);
+    const withoutChange = await repository.applyChanges(spec.start, tests);
     if (withoutChange === spec.start || withoutChange === work.tree) return {};
 
     const files = await getFileChanges(candidate);

@@ -15,7 +15,7 @@ export async function plantErrors(repository: Repository, tree: string, files: T
     const hash = await repository.store(addSyntaxError(String(contents[index])));
     changes.push({ path: file.path, before: file, after: { ...file, hash } });
   }
-  return repository.patch(tree, changes);
+  return repository.applyChanges(tree, changes);
 }
 
 function addSyntaxError(text: string): string {

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { parseChoice } from "../parse-units.ts";
 import { RISKS } from "./permission-rule.ts";
-import { address, duration, named, names, namesOf, parsed, section, text, variable } from "./schema-fields.ts";
+import { address, duration, mapOf, names, namesOf, parsed, section, text, variable } from "./schema-fields.ts";
 
 const risk = parsed((value) => parseChoice(value, RISKS));
 
@@ -15,7 +15,7 @@ const mcpServer = section({
   timeout: duration.optional(),
   startTimeout: duration.optional(),
   risk: risk.optional(),
-  tools: named(section({ risk })).optional(),
+  tools: mapOf(section({ risk })).optional(),
   only: names.optional(),
 }).refine(
   ({ command, args, env, url, tokenVariable }) => (url ? !(command || args || env) : command && !tokenVariable),

@@ -12,19 +12,19 @@ export const isRecord = (value: unknown): value is Record<string, unknown> =>
 /** A mapping with fixed keys, which may be written in any letter case. A key with no value counts as absent. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   const keys = Object.keys(shape);
-  const fold = (value: unknown, context: z.RefinementCtx) => {
+  const normalizeKeys = (value: unknown, context: z.RefinementCtx) => {
     if (!isRecord(value)) return value;
 
-    const folded: Record<string, unknown> = {};
+    const normalized: Record<string, unknown> = {};
     for (const [key, inner] of Object.entries(value)) {
       const name = keys.find((known) => normalizeName(known) === normalizeName(key));
       const message = name ? "is set twice." : `is not a setting. ${didYouMean(key, keys)}`;
-      if (!name || name in folded) context.addIssue({ code: "custom", path: [key], message });
-      else if (inner !== null) folded[name] = inner;
+      if (!name || name in normalized) context.addIssue({ code: "custom", path: [key], message });
+      else if (inner !== null) normalized[name] = inner;
     }
-    return folded;
+    return normalized;
   };
-  return z.preprocess(fold, z.object(shape, "must hold `key: value` lines."));
+  return z.preprocess(normalizeKeys, z.object(shape, "must hold `key: value` lines."));
 }
 
 /** A field that `parse` reads. A `UserError` from it becomes the field's issue. */
@@ -50,13 +50,13 @@ export const listOf = <Item extends z.ZodType>(item: Item) =>
 export const namesOf = <Item extends z.ZodType>(item: Item) => z.preprocess(toNameList, z.array(item));
 export const names = namesOf(text);
 export const paths = z.preprocess(toPathList, z.array(text));
-export const named = <Value extends z.ZodType>(value: Value) =>
+export const mapOf = <Value extends z.ZodType>(value: Value) =>
   z.record(z.string(), value, "must hold `name: value` lines.");
 export const count = parsed(parseCount);
 export const duration = parsed(parseDuration);
 export const longDuration = parsed(parseRetention);
-export const share = parsed(parseFraction).refine((value) => value <= 1, "must be a share from 0 to 1.");
-export const rate = parsed(parsePrice);
+export const fraction = parsed(parseFraction).refine((value) => value <= 1, "must be a share from 0 to 1.");
+export const price = parsed(parsePrice);
 export const variable = z
   .string()
   .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not its value.");

@@ -8,18 +8,18 @@ import {
   address,
   count,
   duration,
+  fraction,
   isRecord,
   listOf,
   longDuration,
-  named,
+  mapOf,
   names,
   namesOf,
   parsed,
   paths,
-  rate,
+  price,
   readYaml,
   section,
-  share,
   text,
   variable,
 } from "./schema-fields.ts";
@@ -40,7 +40,7 @@ const check = z.preprocess(
   }),
 );
 /** Normalises the names of detected checks, so that `Lint: off` turns off the check called `lint`. */
-const checks = named(check).transform((given, context) => {
+const checks = mapOf(check).transform((given, context) => {
   const folded: typeof given = {};
   for (const [key, value] of Object.entries(given)) {
     const meant = ["typecheck", "lint", "build", "test"].find(
@@ -78,18 +78,23 @@ export const settingsSchema = section({
   strongerModel: text.optional(),
   reviewerModel: text.optional(),
   fallbackModels: names.optional(),
-  keyCommands: named(text).optional(),
+  keyCommands: mapOf(text).optional(),
   fleet: text
     .pipe(z.string().regex(/^(postgres(ql)?|rediss?):\/\//, "must be a postgres:// or redis:// URL."))
     .optional(),
   retention: longDuration.optional(),
-  models: named(
+  models: mapOf(
     section({
       contextWindow: count.optional(),
       maxOutputTokens: count.optional(),
       effort: text.optional(),
       stallTimeout: duration.optional(),
-      price: section({ input: rate, output: rate, cacheRead: rate.optional(), cacheWrite: rate.optional() }).optional(),
+      price: section({
+        input: price,
+        output: price,
+        cacheRead: price.optional(),
+        cacheWrite: price.optional(),
+      }).optional(),
     }),
   )
     .superRefine((models, context) => {
@@ -98,7 +103,7 @@ export const settingsSchema = section({
         context.addIssue({ code: "custom", path: [name], message });
     })
     .optional(),
-  providers: named(
+  providers: mapOf(
     section({
       api: parsed((value) => parseChoice(value, ["chat", "responses", "anthropic"])).default("chat"),
       baseUrl: text,
@@ -129,7 +134,7 @@ export const settingsSchema = section({
     goalEnd: hooks.optional(),
   }).optional(),
   mcpServers: mcpServersSchema.optional(),
-  agents: named(agentSchema).optional(),
+  agents: mapOf(agentSchema).optional(),
   traces: section({
     endpoint: address,
     headersVariable: variable.optional(),
@@ -144,7 +149,7 @@ export const settingsSchema = section({
   sandbox: z
     .union([sandboxMode, wrapper], "must be auto, require, off or { wrapper: [program, arguments…] }.")
     .optional(),
-  memory: section({ holdout: share.optional(), tokens: count.optional(), limit: count.optional() }).optional(),
+  memory: section({ holdout: fraction.optional(), tokens: count.optional(), limit: count.optional() }).optional(),
   cache: section({ lifetime: longDuration.optional(), megabytes: count.optional() }).optional(),
 });
 

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { digest } from "../digest.ts";
 import type { Warn } from "../next-step.ts";
-import { digest, type Paths } from "../paths.ts";
+import type { Paths } from "../paths.ts";
 import { buildId, readStartupCache, writeStartupCache } from "../startup-cache.ts";
 import { readTextFile } from "../text-file.ts";
 import { refuseMisnamedSettings } from "./misnamed-files.ts";
@@ -110,22 +111,29 @@ export async function loadProjectSettings(paths: Paths, project: string, warn: W
   checkToolNames(given, ".goal/config.yaml", hasModules, warn);
 
   // A project may lower the user's daily budget, but never raise it.
-  const isUsersOwn = (key: string) =>
+  const isUserOnly = (key: string) =>
     USER_ONLY_SETTINGS.includes(key) && !(key === "dailyCost" && (given.dailyCost ?? 0) <= user.dailyCost);
-  const own: SettingsFile = Object.fromEntries(Object.entries(given).filter(([key]) => !isUsersOwn(key)));
+  const projectFile: SettingsFile = Object.fromEntries(Object.entries(given).filter(([key]) => !isUserOnly(key)));
 
-  const taken = (key: "agents" | "mcpServers") =>
-    Object.keys(own[key] ?? {}).flatMap((name) => (Object.hasOwn(user[key] ?? {}, name) ? `${key}.${name}` : []));
-  const misplaced = [...Object.keys(given).filter(isUsersOwn), ...taken("agents"), ...taken("mcpServers")];
+  const findNameClashes = (key: "agents" | "mcpServers") =>
+    Object.keys(projectFile[key] ?? {}).flatMap((name) =>
+      Object.hasOwn(user[key] ?? {}, name) ? `${key}.${name}` : [],
+    );
+  const misplaced = [
+    ...Object.keys(given).filter(isUserOnly),
+    ...findNameClashes("agents"),
+    ...findNameClashes("mcpServers"),
+  ];
   if (misplaced.length)
     warn(`Skipped ${misplaced.join(", ")} in .goal/config.yaml, as only ${paths.settings} can set that.`);
 
   // A project can set `ask` without trust, so `ask` must not replace the user's stricter mode.
-  if (user.permissions.mode === "read-only" && own.permissions?.mode === "ask") own.permissions.mode = "read-only";
+  if (user.permissions.mode === "read-only" && projectFile.permissions?.mode === "ask")
+    projectFile.permissions.mode = "read-only";
 
-  const { free, guarded, waiting } = splitAgainstUser(own, user, project);
+  const { free, guarded, waiting } = splitAgainstUser(projectFile, user, project);
   if (!waiting.length || isTrusted(paths, project, guarded))
-    return { ...mergeSettings(user, own, project), mcpServers: mergeMcpServers(user, own, project) };
+    return { ...mergeSettings(user, projectFile, project), mcpServers: mergeMcpServers(user, projectFile, project) };
 
   warn(`Skipped ${waiting.join(", ")} in .goal/config.yaml.`, [TRUST_STEP]);
   return mergeSettings(user, free, project);
@@ -148,8 +156,8 @@ function checkToolNames(settings: SettingsFile, file: string, hasModules: boolea
 /**
  * If both define a server of one name, the user's wins, because the user's permission rules were written for that one.
  */
-function mergeMcpServers(user: Settings, own: SettingsFile, folder: string): Record<string, McpServer> {
-  const added = Object.entries(own.mcpServers ?? {}).map(([name, server]) => [name, { ...server, folder }]);
+function mergeMcpServers(user: Settings, projectFile: SettingsFile, folder: string): Record<string, McpServer> {
+  const added = Object.entries(projectFile.mcpServers ?? {}).map(([name, server]) => [name, { ...server, folder }]);
   return { ...Object.fromEntries(added), ...user.mcpServers };
 }
 

@@ -60,7 +60,7 @@ export async function loadCustomTeams(paths: Paths, project: string, warn: Warn)
 let shipped: Promise<Team[]> | undefined;
 
 /** Adds the built-in teams. A custom team replaces a built-in one of the same name. */
-export async function withShippedTeams(own: Team[]): Promise<Team[]> {
+export async function withShippedTeams(custom: Team[]): Promise<Team[]> {
   shipped ??= readTeamFolder(packageFile("data/teams"));
-  return [...new Map([...(await shipped), ...own].map((team) => [team.name, team])).values()];
+  return [...new Map([...(await shipped), ...custom].map((team) => [team.name, team])).values()];
 }

@@ -28,13 +28,13 @@ const OTHER_AGENTS_NAMES = new Map([
 export function checkToolName(name: string, where: string, hasModules: boolean, warn: Warn): void {
   if (BUILT_IN_TOOLS.includes(name) || name.includes("*") || /^mcp__.+__./.test(name)) return;
 
-  const meant = name.startsWith("mcp__")
+  const suggestion = name.startsWith("mcp__")
     ? `${name.replace(/_+$/, "")}__*`
     : (OTHER_AGENTS_NAMES.get(name) ??
       (hasModules
         ? BUILT_IN_TOOLS.find((tool) => normalizeName(tool) === normalizeName(name))
         : findNearestName(name, BUILT_IN_TOOLS)));
-  if (meant) throw new UserError(`${where} names "${name}", which is not a tool. Did you mean "${meant}"?`);
+  if (suggestion) throw new UserError(`${where} names "${name}", which is not a tool. Did you mean "${suggestion}"?`);
   if (!hasModules)
     warn(`${where} names "${name}", which is not a built-in tool. To match a command, write "run_command(${name} *)".`);
 }

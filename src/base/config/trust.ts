@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { writeFileAtomically } from "../atomic-file.ts";
+import { digest } from "../digest.ts";
 import { nextStep } from "../next-step.ts";
-import { digest, makePrivateFolder, type Paths, projectFolder } from "../paths.ts";
+import { makePrivateFolder, type Paths, projectFolder } from "../paths.ts";
 import { PERMISSION_MODES, type PermissionMode } from "./permission-rule.ts";
 import type { SettingsFile } from "./schema.ts";
 
@@ -57,17 +58,20 @@ type UserLimits = Pick<SettingsFile, "concurrency" | "limits" | "permissions" | 
  * Like `splitByTrust`, but a value that is no looser than the user's own is also free. `waiting` names the settings
  * that still need trust. A section stays whole in `guarded`, because trust is recorded for whole sections.
  */
-export function splitAgainstUser(own: SettingsFile, user: UserLimits, project: string) {
-  const { free, guarded } = splitByTrust(own, project);
+export function splitAgainstUser(projectFile: SettingsFile, user: UserLimits, project: string) {
+  const { free, guarded } = splitByTrust(projectFile, project);
   const isNoHigher = (value: unknown, ceiling: unknown) => Number(value) <= Number(ceiling);
 
-  if (own.dailyCost) free.dailyCost = own.dailyCost;
-  if (isNoHigher(own.concurrency, user.concurrency)) {
-    free.concurrency = own.concurrency;
+  if (projectFile.dailyCost) free.dailyCost = projectFile.dailyCost;
+  if (isNoHigher(projectFile.concurrency, user.concurrency)) {
+    free.concurrency = projectFile.concurrency;
     delete guarded.concurrency;
   }
-  if (own.sandbox && (own.sandbox === user.sandbox || (own.sandbox === "auto" && user.sandbox === "off"))) {
-    free.sandbox = own.sandbox;
+  if (
+    projectFile.sandbox &&
+    (projectFile.sandbox === user.sandbox || (projectFile.sandbox === "auto" && user.sandbox === "off"))
+  ) {
+    free.sandbox = projectFile.sandbox;
     delete guarded.sandbox;
   }
 

@@ -1,7 +1,7 @@
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import { hasAttemptStarted, type RejectedAttempt } from "../../attempt/teams/attempt.ts";
+import { digest } from "../../base/digest.ts";
 import { renderPrompt } from "../../base/package-files.ts";
-import { digest } from "../../base/paths.ts";
 import { type Repository, reverseChange } from "../../workspace/git/repository.ts";
 import { collectAimedFindings } from "../reuse/fingerprint.ts";
 import type { GoalRun, RunScope } from "../setup/goal-run.ts";
@@ -75,7 +75,7 @@ export async function applyRejection(run: GoalRun, state: RetryState, outcome: R
 async function revertFiles(repository: Repository, paths: string[], from: string, tree: string): Promise<string> {
   if (!paths.length) return tree;
   const changes = (await repository.changes(from, tree)).filter(({ path }) => paths.includes(path));
-  return repository.patch(tree, changes.map(reverseChange));
+  return repository.applyChanges(tree, changes.map(reverseChange));
 }
 
 /** Two failures get the same hash if they have the same reason and the same findings. Line numbers are ignored. */

@@ -1,6 +1,6 @@
 import { isModelExecutor } from "../../attempt/executors/executor.ts";
 import type { AttemptSpec, SubtaskSpec } from "../../attempt/spec.ts";
-import { digest } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
 import { isUserOwned } from "../../state/memory/experiments.ts";
 import { recordExposure } from "../../state/memory/exposures.ts";
 import { recallLearnings } from "../../state/memory/recall.ts";

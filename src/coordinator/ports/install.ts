@@ -45,7 +45,7 @@ export function createInstallPort(deps: InstallDeps): CheckPorts["install"] {
     const { workspaceConfig: installed, locks, problem } = await pending;
     if (problem || key === "[]") return { workspaceConfig: installed, tree, problem };
 
-    const locked = await workspaceConfig.repository.patch(tree, locks);
+    const locked = await workspaceConfig.repository.applyChanges(tree, locks);
     done.set(await manifestKey(locked), pending);
     return { workspaceConfig: installed, tree: locked };
   };

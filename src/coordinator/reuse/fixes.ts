@@ -62,7 +62,7 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
 
   caches.serve(entry, REPLAY_ATTEMPT);
   const notes = [`Replayed from goal ${entry.goalId}, and validated again.`];
-  const tree = await workspaceConfig.repository.patch(start, entry.value.changes).catch(onGitError(start));
+  const tree = await workspaceConfig.repository.applyChanges(start, entry.value.changes).catch(onGitError(start));
   const spec = { ...buildAttemptSpec(run, createRetryState(scope, goal.spec.round)), hasModelWork, isReplay: true };
   const outcome = await validateWork(spec, { tree, report: "", notes, ending: "finished" }, ports);
   if ("accepted" in outcome && closeNotesIfRead(run, outcome.work.notesRead)) {

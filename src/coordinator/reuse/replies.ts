@@ -1,6 +1,6 @@
 import type { AgentRequest, AskModel } from "../../agent/metered-model.ts";
 import type { ModelChoice } from "../../base/config/model-choice.ts";
-import { digest } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
 import { memoiseByIdentity } from "../../models/memoise.ts";
 import type { ModelReply } from "../../models/model.ts";
 import { createCacheKey } from "../../state/cache/entries.ts";

@@ -69,7 +69,7 @@ export async function createWorkspaceConfig(
 /** Reads the tree that the goal starts from. Files that a partial clone has not fetched are listed separately. */
 async function readStartTree(repository: Repository, commit: string) {
   try {
-    const start = await repository.treeOf(commit);
+    const start = await repository.resolveTree(commit);
     const all = await repository.entries(start);
     const unfetched = await findUnfetchedFiles(repository, start, all);
     const absent = new Set(unfetched);

@@ -1,6 +1,6 @@
+import { digest } from "../../base/digest.ts";
 import { errorMessage } from "../../base/errors.ts";
 import { ExtensionError } from "../../base/extensions/load.ts";
-import { digest } from "../../base/paths.ts";
 import { ModelError } from "../../models/model.ts";
 import { type Ending, Halt } from "../../state/queue/ending.ts";
 import type { FleetWorker } from "../../state/queue/fleet.ts";

@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Executor } from "../../attempt/executors/executor.ts";
-import { digest } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
 import type { LeasedGoal } from "../../coordinator/leased-goal.ts";
 import type { GoalWriter } from "../../coordinator/ports/goal-writer.ts";
 import type { RemoteExecution } from "../../coordinator/ports/remote.ts";
@@ -40,7 +40,7 @@ export function createRemoteExecution(
   async function briefing(): Promise<GoalBriefing> {
     const { checks, setup, sandbox } = settings;
     const key = `${goal.id}-${goal.lease}-${goal.createdAt}`;
-    start ??= await repository.treeOf(snapshot.commit);
+    start ??= await repository.resolveTree(snapshot.commit);
     return {
       key,
       text: goal.text,

@@ -1,4 +1,4 @@
-import { digest } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { ModelRequest } from "../model.ts";
 

@@ -3,8 +3,9 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { writeFileAtomically } from "../../base/atomic-file.ts";
 import { type Environment, pickVariables } from "../../base/config/environment.ts";
+import { digest } from "../../base/digest.ts";
 import { packageFile } from "../../base/package-files.ts";
-import { digest, logFile, type Paths } from "../../base/paths.ts";
+import { logFile, type Paths } from "../../base/paths.ts";
 import type { Caller } from "../caller.ts";
 
 export interface ServiceDefinition {

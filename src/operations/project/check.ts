@@ -45,7 +45,7 @@ export async function checkOwnChange(
   const repository = new Repository(app.paths, project, caller.env.PATH);
   const now = await snapshotProject(app.paths, caller, repository);
   const base = await findBase(caller, project, now, given.base);
-  const tree = await repository.treeOf(now.commit);
+  const tree = await repository.resolveTree(now.commit);
 
   const spec = {
     ...config,

@@ -30,7 +30,7 @@ export async function listSkills(paths: Paths, caller: Caller) {
   try {
     const { workspaceConfig } = await createWorkspaceConfig({ ...config, settings, project, snapshot }, paths, scratch);
     const installed = workspaceConfig.installed.filter(({ path }) => /^\.(agents|claude)(\/|$)/.test(path));
-    const tree = await workspaceConfig.repository.treeOf(snapshot.commit);
+    const tree = await workspaceConfig.repository.resolveTree(snapshot.commit);
 
     return await Workspace.with(
       { ...workspaceConfig, installed },

@@ -2,10 +2,11 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeFileAtomically } from "../../base/atomic-file.ts";
+import { digest } from "../../base/digest.ts";
 import { errorMessage, RefusalError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
-import { digest, isWithin, journalFolder, makePrivateFolder } from "../../base/paths.ts";
+import { isWithin, journalFolder, makePrivateFolder } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
 import { evictGoalEntries } from "../../state/cache/maintenance.ts";
 import type { AppliedChange } from "../../state/queue/goal.ts";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
+import { digest } from "../../base/digest.ts";
 import type { Paths } from "../../base/paths.ts";
-import { digest } from "../../base/paths.ts";
 import { readStartupCache, writeStartupCache } from "../../base/startup-cache.ts";
 import type { Goal, UserReview } from "../../state/queue/goal.ts";
 import { findGoal } from "../../state/queue/read.ts";
@@ -98,5 +98,5 @@ async function isMerged(
   // After a squash or a cherry-pick, the change is there although the commit is not.
   const repository = openGoalRepository(paths, caller, goal);
   const merge = await mergeOnto(repository, { from: snapshot.commit, to: commit }, tip);
-  return "tree" in merge && merge.tree === (await repository.treeOf(tip));
+  return "tree" in merge && merge.tree === (await repository.resolveTree(tip));
 }

@@ -61,7 +61,7 @@ export async function readDiffLines(
   const commit = goal.result?.commit;
   const files = from ? [from, path] : [path];
   const patch =
-    commit && (await openGoalRepository(paths, caller, goal).patchOf(goal.spec.snapshot.commit, commit, files));
+    commit && (await openGoalRepository(paths, caller, goal).diffPaths(goal.spec.snapshot.commit, commit, files));
   if (!patch)
     throw new NotFoundError(`Goal ${goal.id} did not change ${path}.`, [
       nextStep("To see what it changed", "diff", goal.id),

@@ -1,4 +1,4 @@
-import { digest } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
 import { memoiseByIdentity } from "../../models/memoise.ts";
 import type { Model, ModelRequest, Usage } from "../../models/model.ts";
 

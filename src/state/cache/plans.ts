@@ -1,4 +1,4 @@
-import { digest } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
 import type { Store } from "../store/store.ts";
 import { extractTerms, termOverlap } from "../store/terms.ts";
 import { type CacheEntry, findCacheEntries } from "./entries.ts";

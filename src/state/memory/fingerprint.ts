@@ -1,4 +1,4 @@
-import { digest } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
 import { extractTerms } from "../store/terms.ts";
 
 /** The parts of a text that decide whether two learnings say the same. */

@@ -1,4 +1,4 @@
-import { digest } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
 import type { Store } from "../store/store.ts";
 import { fingerprintText, isSameStatement, type TextFingerprint } from "./fingerprint.ts";
 import { evictLearnings, isForgotten, isForgottenKey } from "./forget.ts";

@@ -1,7 +1,7 @@
 // Two tables find the learnings that may matter to a goal. `learning_terms` is an FTS5 index of their words, and
 // `learning_cues` lists their triggers and tags. Every look-up reads a bounded number of rows. One plain BM25 query
 // would be simpler, but it scores every row that has a common word, which takes over 100 ms among 100,000 learnings.
-import { digest } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
 import type { Store } from "../store/store.ts";
 import { fingerprintText } from "./fingerprint.ts";
 import { isRecallable, type Learning } from "./learning.ts";

@@ -1,5 +1,6 @@
 import { loadUserSettings, type NotifyTarget } from "../../base/config/settings.ts";
-import { digest, type Paths } from "../../base/paths.ts";
+import { digest } from "../../base/digest.ts";
+import type { Paths } from "../../base/paths.ts";
 
 export interface NoticeTarget extends NotifyTarget {
   /** Identifies the target in the database, which must not contain its address. */

@@ -1,7 +1,7 @@
 // OTLP's JSON encoding. OpenTelemetry's own encoder needs Node 22, and brings its whole SDK.
 
+import { digest } from "../../base/digest.ts";
 import { packageVersion } from "../../base/package-files.ts";
-import { digest } from "../../base/paths.ts";
 import { toWellFormed } from "../../base/text.ts";
 import { describeEventAsSpan, describeSpan, type SpanAttributes } from "./conventions.ts";
 import type { LoggedEvent } from "./event.ts";

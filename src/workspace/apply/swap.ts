@@ -101,14 +101,14 @@ export function rollBackSwap(swap: Swap): string[] {
 
   for (const [index, { path, before, after }] of [...steps.entries()].reverse()) {
     const { target, fresh: newFile, backup } = stepPaths(swap, path, index);
-    const now = fingerprintFile(target);
+    const current = fingerprintFile(target);
     if (!before) {
-      if (now === after) unlinkSync(target);
+      if (current === after) unlinkSync(target);
       removeEmptyParents(swap, path);
     } else if (!tryLstat(backup)) {
       // If the swap's folder is gone, as after `git clean -x`, there is no backup to restore.
-      if (now === after && !tryLstat(swap.folder)) kept.push(path);
-    } else if (now === after && makeRoomFor(root, path)) {
+      if (current === after && !tryLstat(swap.folder)) kept.push(path);
+    } else if (current === after && makeRoomFor(root, path)) {
       renameSync(backup, target);
     } else if (!after || !tryLstat(newFile)) {
       kept.push(path);

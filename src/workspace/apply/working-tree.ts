@@ -60,15 +60,15 @@ export async function readWorkingTree(
 
   // On a case-insensitive disk, a rename that only changes case has two paths that lead to the same file.
   const ignoresCase = conversion.core["core.ignorecase"] === "true" || process.platform === "darwin";
-  const leaving = new Map(changes.filter(({ after }) => !after).map(({ path }) => [path.toLowerCase(), path]));
+  const deleted = new Map(changes.filter(({ after }) => !after).map(({ path }) => [path.toLowerCase(), path]));
   const isAlias = (path: string) => {
-    const other = leaving.get(path.toLowerCase()) ?? path;
+    const other = deleted.get(path.toLowerCase()) ?? path;
     return ignoresCase && other !== path && fingerprints.get(other) === fingerprints.get(path);
   };
   for (const path of paths.filter(isAlias)) fingerprints.delete(path);
 
   const snapshot = await takeSnapshot(repository, { ...options, also: [...fingerprints.keys()] });
-  const tree = await repository.treeOf(snapshot.commit);
+  const tree = await repository.resolveTree(snapshot.commit);
   const modes = trustsModes(conversion) ? tree : await assumeExpectedModes(repository, changes, tree);
   return { repository, conversion, env, snapshot, fingerprints, tree: modes };
 }
@@ -105,11 +105,11 @@ async function requireCheckedOut(root: string, absent: string[], env: NodeJS.Pro
 async function assumeExpectedModes(repository: Repository, changes: TreeChange[], tree: string): Promise<string> {
   const present = new Map((await repository.entries(tree)).map((entry) => [entry.path, entry]));
   const expected = changes.flatMap(({ path, before, after }) => {
-    const [now, mode] = [present.get(path), (before ?? after)?.mode];
-    const differs = before?.mode !== after?.mode && isPlainMode(now?.mode) && isPlainMode(mode);
-    return now && mode && differs ? { path, before: now, after: { ...now, mode } } : [];
+    const [current, mode] = [present.get(path), (before ?? after)?.mode];
+    const differs = before?.mode !== after?.mode && isPlainMode(current?.mode) && isPlainMode(mode);
+    return current && mode && differs ? { path, before: current, after: { ...current, mode } } : [];
   });
-  return repository.patch(tree, expected);
+  return repository.applyChanges(tree, expected);
 }
 
 /**
@@ -158,8 +158,8 @@ export async function writeTreeFiles(
 ): Promise<void> {
   await repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
     // Git works in `folder`, because in the user's checkout it would prefer the .gitattributes there to the tree's.
-    const place = { root: folder, index, env, isOnUsersDisk: true, mayDownload: true };
-    const { git } = openCheckout(repository, conversion, place);
+    const options = { root: folder, index, env, isOnUsersDisk: true, mayDownload: true };
+    const { git } = openCheckout(repository, conversion, options);
     try {
       await git(["read-tree", tree]);
       await git(["checkout-index", "-z", "--stdin"], { input: nulSeparated(paths) });
@@ -185,8 +185,8 @@ async function requireLossless(checkout: Checkout, tree: string, changes: TreeCh
   );
   const filtered = stored.filter(({ path }) => (converted.get(path)?.filter ?? "lfs") !== "lfs");
 
-  const whole = await findUnchangedFiles(checkout, filtered);
-  const partial = filtered.map(({ path }) => path).filter((path) => !whole.has(path));
+  const unchanged = await findUnchangedFiles(checkout, filtered);
+  const partial = filtered.map(({ path }) => path).filter((path) => !unchanged.has(path));
   if (partial.length) {
     throw applyRefusal(
       `${formatPaths(partial)} has content that its git filter does not store, and that would be lost. Copy it elsewhere, remove it from the file, and try again.`,
@@ -210,24 +210,24 @@ function keepPermissions({ before, after }: TreeChange, old: string | Buffer, ne
  */
 function findObstacles(changes: TreeChange[], { repository, fingerprints }: WorkingTree): string[] {
   const { root } = repository.project;
-  const leaving = new Set(changes.filter(({ after }) => !after).map(({ path }) => path));
+  const deleted = new Set(changes.filter(({ after }) => !after).map(({ path }) => path));
 
   const isFree = (path: string): boolean => {
     const stats = tryLstat(toFsPath(root, path));
-    if (!stats || leaving.has(path)) return true;
+    if (!stats || deleted.has(path)) return true;
     if (!stats.isDirectory()) return false;
     return readdirSync(toFsPath(root, path), "buffer").every((name) => isFree(`${path}/${decodeNames(name)}`));
   };
   // A link in place of a parent folder would redirect the write.
   const blocked = [...new Set(changes.flatMap(({ path }) => listParentFolders(path)))].filter(
-    (parent) => !leaving.has(parent) && tryLstat(toFsPath(root, parent))?.isDirectory() === false,
+    (parent) => !deleted.has(parent) && tryLstat(toFsPath(root, parent))?.isDirectory() === false,
   );
 
   const isClear = ({ path, before }: TreeChange) => {
     const parents = listParentFolders(path);
     if (parents.some((parent) => blocked.includes(parent))) return false;
     if (before) return Boolean(fingerprints.get(path));
-    return !fingerprints.has(path) || parents.some((parent) => leaving.has(parent)) || isFree(path);
+    return !fingerprints.has(path) || parents.some((parent) => deleted.has(parent)) || isFree(path);
   };
   return changes.filter((change) => !isClear(change)).map(({ path }) => path);
 }

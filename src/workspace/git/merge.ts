@@ -46,7 +46,7 @@ export async function mergeOnto(
   if (conflicts.length) return { conflicts: conflicts.map(({ path }) => path) };
 
   // If a file and a folder get the same name, git silently drops one of them. That counts as a conflict.
-  const tree = await repository.patch(onto, [...merged.values()]);
+  const tree = await repository.applyChanges(onto, [...merged.values()]);
   const dropped = (await repository.changes(onto, tree)).map(({ path }) => path).filter((path) => !merged.has(path));
   return dropped.length ? { conflicts: dropped } : { tree };
 }

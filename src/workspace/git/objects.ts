@@ -117,11 +117,11 @@ export async function pruneObjects(repository: Repository, inUse: string[]): Pro
     git,
     roots.map((hash) => `${hash}^{tree}`),
   );
-  const held = await git(["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--stdin"], {
+  const reachable = await git(["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--stdin"], {
     input: asLines(trees),
   });
 
-  const needed = new Set([...roots, ...held.split("\n")]);
+  const needed = new Set([...roots, ...reachable.split("\n")]);
   const unneeded = loose.filter((hash) => !needed.has(hash)).map((hash) => objectFile(objects, hash));
   const interrupted = readdirSync(objects)
     .map((name) => join(objects, name))

@@ -54,11 +54,11 @@ export class GitRemote {
 
   /** The remote's URL as it is configured, and after `insteadOf` rewriting. */
   addresses(): Promise<string[]> {
-    const ways = [
+    const commands = [
       ["config", `remote.${this.name}.url`],
       ["remote", "get-url", "--", this.name],
     ];
-    return Promise.all(ways.map((args) => this.git(args).catch(() => "")));
+    return Promise.all(commands.map((args) => this.git(args).catch(() => "")));
   }
 
   async defaultBranch(): Promise<string | undefined> {

@@ -68,7 +68,7 @@ export class Repository {
     });
   }
 
-  treeOf(commit: string): Promise<string> {
+  resolveTree(commit: string): Promise<string> {
     return this.git(["rev-parse", `${commit}^{tree}`]);
   }
 
@@ -133,7 +133,7 @@ export class Repository {
     return this.git.bytes(["-c", "core.quotePath=false", "diff-tree", "-r", "-M", ...flags, from, to]);
   }
 
-  patchOf(from: string, to: string, paths: string[], ...flags: string[]): Promise<string> {
+  diffPaths(from: string, to: string, paths: string[], ...flags: string[]): Promise<string> {
     return this.git([
       "-c",
       "core.quotePath=false",
@@ -160,7 +160,7 @@ export class Repository {
   }
 
   /** Applies the changes to a tree, and returns the new tree's hash. */
-  patch(tree: string, changes: TreeChange[]): Promise<string> {
+  applyChanges(tree: string, changes: TreeChange[]): Promise<string> {
     const input = changes.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.hash}\t${path}`);
     return this.withIndex(async (env) => {
       await this.git(["read-tree", tree], { env });

@@ -56,7 +56,7 @@ async function openWorkspace(sandbox) {
   };
 
   const { signal } = new AbortController();
-  const workspace = await Workspace.open(config, await repository.treeOf(commit), { purpose: "work", signal });
+  const workspace = await Workspace.open(config, await repository.resolveTree(commit), { purpose: "work", signal });
   onTestFinished(() => workspace.remove());
   const run = (command, options) => workspace.run(command, { timeoutMs: 60_000, signal, ...options });
   const output = async (command, options) => (await run(command, options)).output;

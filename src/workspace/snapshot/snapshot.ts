@@ -58,7 +58,7 @@ export async function takeSnapshot(repository: Repository, options: SnapshotOpti
   }
 
   const tree = await writeSnapshotTree(repository, status, options);
-  if (head && (!tree || tree === (await repository.treeOf(head))))
+  if (head && (!tree || tree === (await repository.resolveTree(head))))
     return { commit: head, head, branch, hasUncommitted: false };
   const commit = await repository.commit(tree ?? "", head, COMMIT_MESSAGE);
   return { commit, head, branch, hasUncommitted: project.git !== null };

@@ -75,9 +75,9 @@ async function isInEditedFile(repository: Repository, { saved, committed }: Unco
   if (!stats?.isFile() && !stats?.isSymbolicLink()) return false;
 
   const [work, base] = await repository.read(committed ? [saved, committed] : [saved]);
-  const linesOf = (content?: Buffer) => new Set(content?.toString("latin1").split(/\r?\n/));
-  const before = linesOf(base);
-  const today = linesOf(stats.isFile() ? readFileSync(path) : readlinkSync(path, "buffer"));
-  const added = [...linesOf(work)].filter((line) => line && !before.has(line));
-  return added.length > 0 && added.every((line) => today.has(line));
+  const splitLines = (content?: Buffer) => new Set(content?.toString("latin1").split(/\r?\n/));
+  const before = splitLines(base);
+  const current = splitLines(stats.isFile() ? readFileSync(path) : readlinkSync(path, "buffer"));
+  const added = [...splitLines(work)].filter((line) => line && !before.has(line));
+  return added.length > 0 && added.every((line) => current.has(line));
 }

@@ -94,18 +94,18 @@ export async function findMovedFiles(checkout: Checkout, deleted: string[], adde
       const renamed = before.length
         ? [...(bySize.get(before.length) ?? []), ...added.slice(0, MAX_COMPARED_FILES)]
         : [];
-      const likeliest = [...sameName, ...renamed].filter((path) => !moved.has(path)).slice(0, MAX_COMPARED_FILES);
-      const match = likeliest.find((path) => resembles(before, readComparableFile(checkout.root, path)));
+      const candidates = [...sameName, ...renamed].filter((path) => !moved.has(path)).slice(0, MAX_COMPARED_FILES);
+      const match = candidates.find((path) => resembles(before, readComparableFile(checkout.root, path)));
       if (match) moved.add(match);
     }
   });
   return [...moved];
 }
 
-function groupBy<Key>(paths: string[], keyOf: (path: string) => Key): Map<Key, string[]> {
+function groupBy<Key>(paths: string[], getKey: (path: string) => Key): Map<Key, string[]> {
   const groups = new Map<Key, string[]>();
   for (const path of paths) {
-    const key = keyOf(path);
+    const key = getKey(path);
     if (!groups.get(key)?.push(path)) groups.set(key, [path]);
   }
   return groups;
@@ -121,7 +121,7 @@ function countSharedSuffix(first: string, second: string): number {
 function resembles(before: Buffer, after: Buffer | undefined): boolean {
   if (!after || before.equals(after)) return Boolean(after);
 
-  const linesOf = (content: Buffer) => content.toString("latin1").split("\n").filter(Boolean);
-  const [old, now] = [linesOf(before), new Set(linesOf(after))];
-  return old.filter((line) => now.has(line)).length * 2 >= Math.max(old.length, 1);
+  const splitLines = (content: Buffer) => content.toString("latin1").split("\n").filter(Boolean);
+  const [old, newLines] = [splitLines(before), new Set(splitLines(after))];
+  return old.filter((line) => newLines.has(line)).length * 2 >= Math.max(old.length, 1);
 }

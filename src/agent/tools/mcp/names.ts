@@ -1,4 +1,4 @@
-import { digest } from "../../../base/paths.ts";
+import { digest } from "../../../base/digest.ts";
 
 const MAX_NAME_LENGTH = 64;
 const DIGEST_LENGTH = 8;

@@ -42,7 +42,7 @@ export const guard: Validator = {
 
 /** Whether the aimed checks pass with these files as they were at the start. */
 async function passesWithout(paths: string[], { spec, work, changes, workspaceConfig }: Candidate, ports: CheckPorts) {
-  const tree = await workspaceConfig.repository.patch(
+  const tree = await workspaceConfig.repository.applyChanges(
     work.tree,
     changes.filter(({ path }) => paths.includes(path)).map(reverseChange),
   );

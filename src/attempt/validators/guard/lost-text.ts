@@ -136,7 +136,7 @@ async function passesWithTextRestored(
   if (!checks.length || !entry) return true;
 
   const restored = { ...entry, hash: await workspaceConfig.repository.store(restoreLostText(loss)) };
-  const tree = await workspaceConfig.repository.patch(work.tree, [{ path, before: entry, after: restored }]);
+  const tree = await workspaceConfig.repository.applyChanges(work.tree, [{ path, before: entry, after: restored }]);
   for (const check of checks) {
     if (!isMet(check, await ports.check(check, tree))) return false;
   }

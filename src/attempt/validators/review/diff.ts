@@ -34,7 +34,7 @@ export async function readDiff(
   if (!hidden.length) return files;
 
   const paths = hidden.flatMap(({ header }) => parseHeaderPaths(header));
-  const patch = await workspaceConfig.repository.patchOf(from, to, paths, "--text");
+  const patch = await workspaceConfig.repository.diffPaths(from, to, paths, "--text");
   const readable = parse(patch.replaceAll("\0", "␀")).filter(isText);
   return files.map((file) => (hidden.includes(file) && readable.find(({ path }) => path === file.path)) || file);
 }

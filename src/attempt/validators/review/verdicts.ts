@@ -1,8 +1,8 @@
 import { Conversation } from "../../../agent/conversation.ts";
 import { runUntilSubmitted } from "../../../agent/run-until-submitted.ts";
 import { submitReviewTool } from "../../../agent/tools/submit-review.ts";
+import { digest } from "../../../base/digest.ts";
 import { renderPrompt } from "../../../base/package-files.ts";
-import { digest } from "../../../base/paths.ts";
 import { Halt } from "../../../state/queue/ending.ts";
 import { Workspace } from "../../../workspace/workspace.ts";
 import type { AttemptPorts } from "../../ports.ts";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
+import { digest } from "../../../base/digest.ts";
 import { ActionableError, UserError } from "../../../base/errors.ts";
 import { type NextStep, nextStep } from "../../../base/next-step.ts";
 import type { Paths } from "../../../base/paths.ts";
-import { digest } from "../../../base/paths.ts";
 import { formatCount } from "../../../base/units.ts";
 import { formatCommitSubject } from "../../../coordinator/commit-message.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
@@ -128,7 +128,7 @@ async function pushChange(
     );
 
   const merge = await mergeOnto(repository, { from: snapshot.commit, to: original.commit }, tip);
-  const isAddingNothing = "tree" in merge && merge.tree === (await repository.treeOf(tip));
+  const isAddingNothing = "tree" in merge && merge.tree === (await repository.resolveTree(tip));
   if (isAddingNothing)
     throw pushRefusal(`The change of goal ${goal.id} adds nothing to ${target}. If it is there already, pull.`);
 
@@ -143,7 +143,7 @@ async function pushChange(
   if ("problem" in verified) throw dependencyRefusal(app.store, goal, { target, leftOut, ...verified });
 
   const taken = await remote.fetchTip(branch);
-  if (taken && (await repository.treeOf(taken)) !== verified.receipt.tree)
+  if (taken && (await repository.resolveTree(taken)) !== verified.receipt.tree)
     throw pushRefusal(
       `${remote.name} has a branch ${branch} with other work on it. Open its pull request by hand, or delete it.`,
     );

@@ -1,6 +1,6 @@
 // A link records what a bullet said at the last export or import. Comparing with it tells whether a person edited the
 // bullet, or whether the bullet is merely out of date.
-import { digest } from "../../../base/paths.ts";
+import { digest } from "../../../base/digest.ts";
 import type { Store } from "../../store/store.ts";
 import { createLearningKey } from "../learn.ts";
 import { findLearning, type Learning } from "../learning.ts";

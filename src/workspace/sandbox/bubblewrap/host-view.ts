@@ -116,14 +116,14 @@ export function addVisiblePaths(view: HostView, paths: string[]): HostView {
     .filter(({ real }) => !view.covered.includes(real))
     .sort((a, b) => a.real.length - b.real.length);
 
-  const more = { ...view, shown: [...view.shown] };
+  const extended = { ...view, shown: [...view.shown] };
   for (const { real } of found) {
-    const stats = isInView(more, real) ? undefined : tryStat(real);
-    if (stats?.isFile() || stats?.isDirectory()) more.shown.push(real);
+    const stats = isInView(extended, real) ? undefined : tryStat(real);
+    if (stats?.isFile() || stats?.isDirectory()) extended.shown.push(real);
   }
 
   const links = new Map([...view.links, ...found.flatMap((each) => each.links)].map((link) => [link.at, link]));
-  return { ...more, links: [...links.values()].filter(({ at }) => !isInView(more, at)) };
+  return { ...extended, links: [...links.values()].filter(({ at }) => !isInView(extended, at)) };
 }
 
 /** Whether commands can see a real path. Its nearest ancestor that the view lists decides. */

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, readdirSync, renameSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { makePrivateFolder } from "../base/paths.ts";
-import { removeFolder } from "../base/remove-folder.ts";
-import { type Earlier, type Inventory, removeTouched, takeInventory } from "./inventory.ts";
+import { makePrivateFolder } from "../../base/paths.ts";
+import { removeFolder } from "../../base/remove-folder.ts";
+import { type EarlierInventory, type Inventory, removeTouched, takeInventory } from "./inventory.ts";
 
 interface Spare {
-  kind: string;
+  key: string;
   folder: string;
   inventory: Inventory;
   expiry: NodeJS.Timeout;
@@ -15,23 +15,23 @@ interface Spare {
 /** A request to fill `folder`, with the files in its `tree` and git's index in its `index`. */
 export interface SpareRequest {
   /** A spare is reused only for a request with the same key. */
-  kind: string;
+  key: string;
   folder: string;
   /** Makes git write the files that are missing or differ from the wanted tree. */
   update(): Promise<unknown>;
 }
 
-const MOST_SPARES = 6;
+const MAX_SPARES = 6;
 const LIFETIME_MS = 30 * 60_000;
 /** With fewer files, a new checkout is as quick as inspecting an old one. */
-const FEWEST_FILES = 200;
-const TMPFS = 0x01021994;
+const MIN_FILES = 200;
+const TMPFS_MAGIC = 0x01021994;
 
 /**
  * Keeps the checkouts of finished workspaces, so that the next workspace writes only the files that were touched or
  * that differ. In a repository of several thousand files, writing checkouts is otherwise most of a goal's overhead.
  */
-export class Spares {
+export class SpareCheckouts {
   private readonly folder: string;
   private readonly kept = new Set<Spare>();
   private removals: Promise<unknown> = Promise.resolve();
@@ -46,11 +46,11 @@ export class Spares {
    * Fills a checkout, from a spare if there is one. Returns a function that makes it a spare again, to call once
    * nothing runs in it.
    */
-  async fill(checkout: SpareRequest): Promise<() => Promise<void>> {
-    const inventory = (await this.reuse(checkout)) ?? (await update(checkout));
+  async fill(request: SpareRequest): Promise<() => Promise<void>> {
+    const inventory = (await this.reuse(request)) ?? (await update(request));
     return async () => {
       // Failing to keep a spare only makes the next checkout slower.
-      if (inventory && inventory.size >= FEWEST_FILES) await this.keep(checkout, inventory).catch(() => {});
+      if (inventory && inventory.size >= MIN_FILES) await this.keep(request, inventory).catch(() => {});
     };
   }
 
@@ -59,11 +59,11 @@ export class Spares {
     await this.removals;
   }
 
-  private async reuse(checkout: SpareRequest): Promise<Inventory | undefined> {
-    const spare = [...this.kept].findLast(({ kind }) => kind === checkout.kind);
+  private async reuse(request: SpareRequest): Promise<Inventory | undefined> {
+    const spare = [...this.kept].findLast(({ key }) => key === request.key);
     if (!spare) return undefined;
 
-    const [tree, index] = [join(checkout.folder, "tree"), join(checkout.folder, "index")];
+    const [tree, index] = [join(request.folder, "tree"), join(request.folder, "index")];
     try {
       try {
         renameSync(join(spare.folder, "tree"), tree);
@@ -71,14 +71,14 @@ export class Spares {
       } finally {
         this.drop(spare);
       }
-      const sinceMs = statSync(checkout.folder).ctimeMs;
+      const sinceMs = statSync(request.folder).ctimeMs;
       await removeTouched(tree, spare.inventory, statSync(index).mtimeMs);
 
-      const inventory = await update(checkout, { inventory: spare.inventory, sinceMs });
+      const inventory = await update(request, { inventory: spare.inventory, sinceMs });
       // Git does not rewrite files when their attributes change, so the spare is valid only if every .gitattributes is
       // the same.
-      const before = attributesOf(spare.inventory);
-      if (inventory && before && before === attributesOf(inventory)) return inventory;
+      const before = fingerprintAttributes(spare.inventory);
+      if (inventory && before && before === fingerprintAttributes(inventory)) return inventory;
     } catch {
       // After any error, fall back to a new checkout.
     }
@@ -88,20 +88,20 @@ export class Spares {
     return undefined;
   }
 
-  private async keep({ kind, folder: from }: SpareRequest, inventory: Inventory): Promise<void> {
+  private async keep({ key, folder: from }: SpareRequest, inventory: Inventory): Promise<void> {
     // On tmpfs, a write through a memory map does not update the file's change time, so the inventory would miss it.
-    if (statfsSync(from).type === TMPFS) return;
+    if (statfsSync(from).type === TMPFS_MAGIC) return;
 
     // Free disk space now. Most of it is in new top-level entries: copied dependencies and build output.
     const added = readdirSync(join(from, "tree")).filter((name) => !inventory.has(`/${name}`));
     await Promise.all(added.map((name) => removeFolder(join(from, "tree", name))));
 
     const folder = makePrivateFolder(join(this.folder, randomUUID()));
-    const spare: Spare = { kind, folder, inventory, expiry: setTimeout(() => this.drop(spare), LIFETIME_MS).unref() };
+    const spare: Spare = { key, folder, inventory, expiry: setTimeout(() => this.drop(spare), LIFETIME_MS).unref() };
     this.kept.add(spare);
     renameSync(join(from, "tree"), join(folder, "tree"));
     renameSync(join(from, "first-index"), join(folder, "index"));
-    for (const oldest of [...this.kept].slice(0, -MOST_SPARES)) this.drop(oldest);
+    for (const oldest of [...this.kept].slice(0, -MAX_SPARES)) this.drop(oldest);
   }
 
   private drop(spare: Spare): void {
@@ -119,7 +119,7 @@ export class Spares {
  * Updates the checkout and takes its inventory. Undefined if that fails: the checkout still works, but cannot become a
  * spare.
  */
-async function update({ folder, update }: SpareRequest, earlier?: Earlier): Promise<Inventory | undefined> {
+async function update({ folder, update }: SpareRequest, earlier?: EarlierInventory): Promise<Inventory | undefined> {
   await update();
   // Commands will change the index, so keep a copy that matches the inventory.
   const firstIndex = join(folder, "first-index");
@@ -128,7 +128,7 @@ async function update({ folder, update }: SpareRequest, earlier?: Earlier): Prom
 }
 
 /** The fingerprints of all .gitattributes files as one string. Undefined if one of them is untrusted. */
-function attributesOf(inventory: Inventory): string | undefined {
+function fingerprintAttributes(inventory: Inventory): string | undefined {
   const found = [...inventory].filter(([path]) => path.endsWith("/.gitattributes"));
   return found.every(([, mark]) => mark) ? JSON.stringify(found.sort()) : undefined;
 }
