@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { cacheAccess, copyCache } from "../workspace/toolchain-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-export interface BuildCache {
+interface BuildCache {
   folder: string;
   /** The run must write to an overlay, so that the cache itself stays unchanged. */
   isOverlaid: boolean;

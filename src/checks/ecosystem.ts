@@ -25,6 +25,8 @@ export interface Ecosystem {
   isFallback?: boolean;
   /** Replaces calls of scripts, such as `npm test`, with their text. Other commands are returned unchanged. */
   expand?(command: string, project: ProjectFiles): Promise<string>;
+  /** How to run only some test files. Without it, an eval case that is mined from history runs the whole test check. */
+  testRunner?: TestRunner;
 
   /** Where dependencies may be installed, given the project's files. Workspaces get these paths from the checkout. */
   dependencyPaths?(paths: string[]): string[];
@@ -113,6 +115,20 @@ export interface Instrumentation {
   before?: string[];
 }
 
+export interface TestRunner {
+  /** Matches the commands that start the runner. */
+  pattern: RegExp;
+  /** Matches the test files that can be passed to the runner, and not their helpers or fixtures. */
+  accepts: RegExp;
+  /** The arguments that make the runner run only these files. Defaults to their paths. */
+  select?(files: TestFile[]): string[];
+}
+
+export interface TestFile {
+  path: string;
+  text: string;
+}
+
 export interface ToolchainContext {
   /** The project's root, as a command sees it. */
   root: string;
@@ -140,7 +156,7 @@ export interface GuardRules {
   listScripts?(project: Pick<ProjectFiles, "paths" | "read">): Promise<NamedScript[]>;
 }
 
-export interface FileEdit {
+interface FileEdit {
   /** The file's name, without its folder. */
   name: string;
   /** Empty for a file that does not exist. */
@@ -157,7 +173,7 @@ export interface MisleadingFile {
   what: string;
 }
 
-export interface NamedScript {
+interface NamedScript {
   body: string;
   folder: string;
   isCalledBy(words: string[]): boolean;

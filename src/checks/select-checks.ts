@@ -31,7 +31,7 @@ export async function listProjectChecks(project: ProjectFiles, configured: Setti
   return checks.sort((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
 }
 
-export interface GoalChecks {
+interface GoalChecks {
   checks: Check[];
   /** Kinds that the goal's text aims at and that the project has no check for. */
   missingKinds: CheckKind[];

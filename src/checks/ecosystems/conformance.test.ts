@@ -131,6 +131,15 @@ describe.for(ECOSYSTEMS.filter(hasSample).map((ecosystem) => [ecosystem.name, ec
       expect(settings.filter(isSettingsFile)).toEqual(settings);
     });
 
+    if (ecosystem.testRunner) {
+      test("has a test runner that matches a check and accepts the sample's tests", async () => {
+        const { pattern, accepts } = ecosystem.testRunner;
+        const checks = await listProjectChecks(project, {});
+        expect(checks.filter(({ expanded }) => pattern.test(expanded))).not.toEqual([]);
+        expect(paths.filter((path) => accepts.test(path))).toEqual(sample.kinds.tests);
+      });
+    }
+
     test("knows where dependencies are, and how to install them", async () => {
       const withoutDependencies = fakeProjectFiles(sample.files, { programs: sample.programs });
       expect(ecosystem.dependencyPaths?.(paths) ?? []).toEqual(sample.dependencyPaths);

@@ -1,49 +1,21 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import type { Check } from "../../checks/check.ts";
+import type { TestFile } from "../../checks/ecosystem.ts";
+import { ECOSYSTEMS } from "../../checks/ecosystems/index.ts";
 import { folderContains } from "../../checks/folders.ts";
-import { parseSteps, programPattern, type ShellStep, shellQuote } from "../../checks/parsing/shell.ts";
+import { parseSteps, type ShellStep, shellQuote } from "../../checks/parsing/shell.ts";
 import { loadGoalConfig } from "../../operations/goals/goal-config.ts";
 import { createRequest } from "../../operations/goals/submit.ts";
 import { withCheckContext } from "../../operations/project/local-checks.ts";
 import type { TreeChange } from "../../workspace/git/repository.ts";
 import type { CaseWriter } from "./case-writer.ts";
 
-export interface TestFile {
-  path: string;
-  text: string;
-}
-
-interface Runner {
-  uses: RegExp;
-  /** Matches the test files that can be passed to the runner, and not their helpers or fixtures. */
-  takes: RegExp;
-  /** The arguments that make the runner run only these files. */
-  select(files: TestFile[]): string[];
-}
-
-const RUNNERS: Runner[] = [
-  { uses: programPattern("pytest"), takes: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/, select: byPath },
-  { uses: programPattern("go test"), takes: /^(?!(.*\/)?testdata\/).*_test\.go$/, select: byGoFunction },
-  {
-    uses: /(?<![\w.-])(vitest|jest|(node|tsx) (.* )?--test)(?![\w.-])/,
-    takes: /([._-](test|spec)|(^|\/)(test(-[^/]*)?|(tests?|__tests__)\/(?!helper|util|setup)[^/]*))\.[cm]?[jt]sx?$/,
-    select: byPath,
-  },
-];
+const TEST_RUNNERS = ECOSYSTEMS.flatMap(({ testRunner }) => testRunner ?? []);
 
 const TAKES_NO_VALUE = /^([^-].*|.*=.*|-[qvxs]+|--(test|run|ci|coverage|verbose)|-race|-short|-cover)$/;
 
-function byPath(files: TestFile[]): string[] {
-  return files.map(({ path }) => (path.startsWith("-") ? `./${path}` : path));
-}
-
-/** `go test` takes packages and not files, so the test functions in the files are selected by name. */
-function byGoFunction(files: TestFile[]): string[] {
-  const names = files.flatMap(({ text }) => text.match(/(?<=^func )(Test(?!Main\b)|Example|Fuzz)[^\s(]*/gm) ?? []);
-  const packages = files.map(({ path }) => posix.dirname(path)).map((folder) => (folder === "." ? "." : `./${folder}`));
-  return [...(names.length ? ["-run", `^(${[...new Set(names)].join("|")})$`] : []), ...new Set(packages)];
-}
+const selectByPath = (files: TestFile[]) => files.map(({ path }) => (path.startsWith("-") ? `./${path}` : path));
 
 /** One command that passes when all of these do. */
 export function joinCommands(commands: string[]): string {
@@ -84,7 +56,7 @@ export async function findTestCommands(
 export function narrowToFiles(checks: Pick<Check, "command" | "expanded">[], files: TestFile[]): string[] {
   const calls = checks.flatMap(findRunnerCalls).sort((a, b) => depthOf(b.step) - depthOf(a.step));
   const callFor = ({ path }: TestFile) =>
-    calls.find(({ runner, step }) => runner.takes.test(path) && folderContains(step.folder, path));
+    calls.find(({ runner, step }) => runner.accepts.test(path) && folderContains(step.folder, path));
 
   const commands = calls.flatMap((call) => {
     const { command, runner, step } = call;
@@ -93,7 +65,7 @@ export function narrowToFiles(checks: Pick<Check, "command" | "expanded">[], fil
       .map(({ path, text }) => ({ path: posix.relative(step.folder, path), text }));
     if (!own.length) return [];
 
-    const text = [...withoutTargets(step, own), ...runner.select(own).map(shellQuote)].join(" ");
+    const text = [...withoutTargets(step, own), ...(runner.select ?? selectByPath)(own).map(shellQuote)].join(" ");
     return command.slice(0, step.start) + text + command.slice(step.start + step.text.length);
   });
   return commands.length ? commands : checks.map(({ command }) => command);
@@ -110,7 +82,7 @@ function findRunnerCalls(check: Pick<Check, "command" | "expanded">) {
   const command = isPlain ? check.expanded : check.command;
 
   const calls = parseSteps(command).flatMap((step) =>
-    RUNNERS.filter(({ uses }) => uses.test(step.text)).map((runner) => ({ command, runner, step })),
+    TEST_RUNNERS.filter(({ pattern }) => pattern.test(step.text)).map((runner) => ({ command, runner, step })),
   );
   return calls.length === 1 ? calls : [];
 }

@@ -4,7 +4,7 @@ import { packageFile } from "../../../base/package-files.ts";
 /** The categories of phrases in data/guard.json, which lists them for each human language. */
 type Connective = "negation" | "ban" | "contrast" | "boundary" | "common";
 type Verb = "remove" | "shorten" | "rewrite" | "rework" | "change" | "fix" | "add";
-export type Topic = "suppress" | "skip" | "stub";
+type Topic = "suppress" | "skip" | "stub";
 type Part = Connective | Verb | Topic | "tests";
 
 // Chinese has no spaces; elsewhere a phrase has to begin and end where a word does.

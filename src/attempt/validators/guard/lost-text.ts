@@ -20,7 +20,7 @@ const REWRITE_SHARE = 1 / 4;
 /** Each restored file costs a run of the checks. */
 const MAX_RESTORED_FILES = 5;
 
-export interface TextLoss extends FileDiff {
+interface TextLoss extends FileDiff {
   /** For people, as in "notes.md loses 500 lines from line 401 on". */
   description: string;
 }

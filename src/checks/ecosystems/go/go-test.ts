@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { Finding, TestResult } from "../../check.ts";
-import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import type { TestRunner, ToolReader, ToolRun } from "../../ecosystem.ts";
 import { shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
 import { programPattern, withFlags } from "../../parsing/shell.ts";
 import { readGoErrors } from "./compiler.ts";
@@ -104,3 +104,17 @@ function describeCrash(folder: string, output: string): Finding {
   const reason = /^(panic|fatal error): .*/m.exec(output)?.[0] ?? "The package failed outside of its tests.";
   return { file: folder, line: null, code: "suite", message: withoutVaryingParts(reason) };
 }
+
+export const goTestRunner: TestRunner = {
+  pattern: GO_TEST,
+  accepts: /^(?!(.*\/)?testdata\/).*_test\.go$/,
+
+  // `go test` takes packages and not files, so the test functions in the files are selected by name.
+  select(files) {
+    const names = files.flatMap(({ text }) => text.match(/(?<=^func )(Test(?!Main\b)|Example|Fuzz)[^\s(]*/gm) ?? []);
+    const packages = files
+      .map(({ path }) => posix.dirname(path))
+      .map((folder) => (folder === "." ? "." : `./${folder}`));
+    return [...(names.length ? ["-run", `^(${[...new Set(names)].join("|")})$`] : []), ...new Set(packages)];
+  },
+};

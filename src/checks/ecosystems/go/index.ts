@@ -4,7 +4,7 @@ import type { DetectedCheck, Ecosystem } from "../../ecosystem.ts";
 import { fileNamed, findProjectFolders, folderContains, qualifyCheckName } from "../../folders.ts";
 import { inFolder, joinPath } from "../../parsing/shell.ts";
 import { goBuild, goVet } from "./compiler.ts";
-import { goTest } from "./go-test.ts";
+import { goTest, goTestRunner } from "./go-test.ts";
 import { goGuard } from "./guard.ts";
 
 const CHECKS: DetectedCheck[] = [
@@ -16,6 +16,7 @@ const CHECKS: DetectedCheck[] = [
 export const go: Ecosystem = {
   name: "go",
   readers: [goBuild, goVet, goTest],
+  testRunner: goTestRunner,
   guard: goGuard,
 
   files: {

@@ -32,6 +32,11 @@ export const node: Ecosystem = {
   files: NODE_FILES,
   guard: nodeGuard,
 
+  testRunner: {
+    pattern: /(?<![\w.-])(vitest|jest|(node|tsx) (.* )?--test)(?![\w.-])/,
+    accepts: /([._-](test|spec)|(^|\/)(test(-[^/]*)?|(tests?|__tests__)\/(?!helper|util|setup)[^/]*))\.[cm]?[jt]sx?$/,
+  },
+
   dependencyPaths(paths) {
     const folders = findPackageFolders(paths);
     const withYarn = folders.filter((folder) => paths.includes(joinPath(folder, "yarn.lock")));

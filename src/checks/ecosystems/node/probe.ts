@@ -5,7 +5,7 @@ import { parseJson } from "../../parsing/json.ts";
 import { joinPath } from "../../parsing/shell.ts";
 
 /** One invocation of a tool, as recorded by data/probes/preload.cjs. */
-export interface Recording {
+interface Recording {
   folder: string;
   words: string[];
   /** The tool's report or output. Undefined if it ended before writing any. */

@@ -1,6 +1,6 @@
 import type { Ecosystem } from "../../ecosystem.ts";
 import { fileNamed } from "../../folders.ts";
-import { joinPath } from "../../parsing/shell.ts";
+import { joinPath, programPattern } from "../../parsing/shell.ts";
 import { detectPython, findPythonFolders, missingInstall } from "./detect.ts";
 import { pythonGuard } from "./guard.ts";
 import { mypy } from "./mypy.ts";
@@ -14,6 +14,7 @@ export const python: Ecosystem = {
   detect: detectPython,
   missingInstall,
   readers: [mypy, pyright, ruff, pytest],
+  testRunner: { pattern: programPattern("pytest"), accepts: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/ },
   guard: pythonGuard,
 
   files: {

@@ -7,7 +7,7 @@ import { SourceLines } from "./lines.ts";
 import { matchPatterns, type PatternMatch } from "./match-patterns.ts";
 import { describeStatement, findStatements, type StatementContent } from "./statements.ts";
 
-export interface LineSpan {
+interface LineSpan {
   line: number;
   endLine: number;
 }

@@ -11,7 +11,7 @@ import {
 } from "../../../../checks/syntax/tokens.ts";
 
 /** A `row` is one case in a table of tests. A `jump` leaves a function or a loop. */
-export type StatementRole = "import" | "definition" | "test" | "row" | "assertion" | "jump" | "other";
+type StatementRole = "import" | "definition" | "test" | "row" | "assertion" | "jump" | "other";
 
 /** One statement or declaration, without the statements within it. */
 export interface StatementContent {
