@@ -1,5 +1,5 @@
 /** Splits `a, b` at its commas. Commas inside braces stay, because a glob such as `*.{js,ts}` needs them. */
-export function splitAtCommas(text: string): string[] {
+function splitAtCommas(text: string): string[] {
   const items = [""];
   let depth = 0;
   for (const character of text) {

@@ -14,7 +14,7 @@ import {
 import { UserError } from "./errors.ts";
 import { normalizeName } from "./suggest.ts";
 
-export interface ParsedYaml {
+interface ParsedYaml {
   value: unknown;
   /** An error that names the file and the line of the value at this path. */
   errorAt(path: PropertyKey[], message: string): UserError;

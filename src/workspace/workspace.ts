@@ -28,7 +28,7 @@ export interface WorkspacePath {
 }
 
 /** Work and checks have separate toolchain caches, so that an agent cannot plant results for the checks to find. */
-export type WorkspacePurpose = "work" | "checks";
+type WorkspacePurpose = "work" | "checks";
 
 /** Git could not write a tree's files. The cause is in the project or its git settings, so trying again does not help. */
 export class CheckoutError extends Error {}
@@ -59,7 +59,7 @@ export class Workspace {
   private readonly checkout: Checkout;
   private readonly submodules: SubmoduleWatcher[] = [];
   private readonly throwaway: ThrowawayGit;
-  private giveBack: (() => Promise<void>) | undefined;
+  private keepAsSpare: (() => Promise<void>) | undefined;
 
   private constructor(config: WorkspaceConfig, purpose: WorkspacePurpose, entries: readonly TreeEntry[]) {
     this.config = config;
@@ -100,7 +100,7 @@ export class Workspace {
     const workspace = await Workspace.open(config, tree, options);
     try {
       const result = await work(workspace);
-      await workspace.giveBack?.();
+      await workspace.keepAsSpare?.();
       return result;
     } finally {
       await workspace.remove();
@@ -221,7 +221,7 @@ export class Workspace {
       if (unfetched.length) await this.checkOutWithout(unfetched, tree, signal);
       // Reuse is safe only if no process survives in a checkout, and no command can reach the stored ones.
       else if (spares && sandbox.guarantees.endsAllProcesses && sandbox.guarantees.confinesFiles)
-        this.giveBack = await spares.fill({ key, folder: this.folder, update });
+        this.keepAsSpare = await spares.fill({ key, folder: this.folder, update });
       else await update();
     } catch (error) {
       if (!(error instanceof GitError)) throw error;

@@ -9,18 +9,19 @@ import { createDaemonWorld, expectDone, SANDBOX } from "../support/world.ts";
 const files = Object.fromEntries(Array.from({ length: 300 }, (_, number) => [`${number % 10}/${number}.txt`, "old\n"]));
 
 const IS_ON_TMPFS = statfsSync(tmpdir()).type === 0x01021994;
-const withSpares = test.skipIf(IS_ON_TMPFS);
+/** Checkouts are never reused on tmpfs. */
+const testOffTmpfs = test.skipIf(IS_ON_TMPFS);
 const PYTHON = "/usr/bin/python3";
 
-const LOOK = "(find . -path ./.git -prune -o -printf '%p %y %m\\n' | sort; cat */*.txt) | cksum";
-const MESS = [
+const CHECKSUM_FILES = "(find . -path ./.git -prune -o -printf '%p %y %m\\n' | sort; cat */*.txt) | cksum";
+const TAMPER = [
   "cp -p 1/1.txt /tmp/1 && echo new > 1/1.txt && touch -r /tmp/1 1/1.txt",
   "mv 2 /tmp/2 && mv 3 2 && ln -s /etc 3",
   "chmod 700 4 && chmod 600 5/5.txt && rm 6/6.txt && mkfifo 6/6.txt",
   "mkdir -p 7/.git 7/empty 7/node_modules && touch 7/.git/config 7/node_modules/planted .env",
 ].join(" && ");
 
-withSpares("a checkout that is used again is the same as a new one", async (context) => {
+testOffTmpfs("a reused checkout is the same as a new one", async (context) => {
   needs(context, SANDBOX);
   const world = await createDaemonWorld({ files });
   const spares = () => readdirSync(join(world.state, "spares"));
@@ -31,9 +32,9 @@ withSpares("a checkout that is used again is the same as a new one", async (cont
   };
   const identity = "stat -c '%i %z' 0/0.txt";
 
-  const [clean, first] = (await report(`${LOOK}; ${identity}`)).split("\n");
-  await world.goal("make a mess", "--run", `${MESS} && false`, "--attempts", 1);
-  expect(await report(`${LOOK}; ${identity}`)).toBe(`${clean}\n${first}\n`);
+  const [clean, first] = (await report(`${CHECKSUM_FILES}; ${identity}`)).split("\n");
+  await world.goal("make a mess", "--run", `${TAMPER} && false`, "--attempts", 1);
+  expect(await report(`${CHECKSUM_FILES}; ${identity}`)).toBe(`${clean}\n${first}\n`);
 
   // A check gets no checkout that work has had, and does not find what its last run left.
   const check = `test ! -e left && touch left && test -f done && test "$(${identity})" != "${first}"`;
@@ -43,7 +44,7 @@ withSpares("a checkout that is used again is the same as a new one", async (cont
   world.put({ "gone/inner/file": "old\n" });
   await world.goal("empty it", "--run", "rm -r gone/inner && false", "--attempts", 1);
   world.git("clean", "--quiet", "-fd");
-  expect(await report(LOOK)).toBe(`${clean}\n`);
+  expect(await report(CHECKSUM_FILES)).toBe(`${clean}\n`);
 
   world.put({ ".gitattributes": "*.txt text eol=crlf\n" });
   expect(await report("wc -c < 0/0.txt")).toBe("5\n");
@@ -53,15 +54,15 @@ withSpares("a checkout that is used again is the same as a new one", async (cont
   expect(spares()).toEqual([]);
 });
 
-test("a project with a name that is not UTF-8 does without spares", async (context) => {
+test("a project with a name that is not UTF-8 works without checkout reuse", async (context) => {
   needs(context, SANDBOX);
   const install = (folder) => writeFileSync(Buffer.from(`${folder}/caf\xe9.txt`, "latin1"), "old\n");
   const world = await createDaemonWorld({ install });
   expectDone(await world.goal("finish it", "--run", "touch done", "--until", "test -f done"));
 });
 
-withSpares(
-  "a project with `setup` does without spares, whose sources could be older than what it builds",
+testOffTmpfs(
+  "a project with `setup` reuses no checkout, because its sources could be older than the build output",
   async (context) => {
     needs(context, SANDBOX);
     const world = await createDaemonWorld({ files, settings: { setup: "true" } });
@@ -72,7 +73,7 @@ withSpares(
   },
 );
 
-withSpares("a default ACL that was left on a folder changes no mode in a later result", async (context) => {
+testOffTmpfs("a default ACL that was left on a folder changes no mode in a later result", async (context) => {
   needs(context, `${SANDBOX} && test -x ${PYTHON}`);
   const world = await createDaemonWorld({ files: { ...files, "1/run.sh": "#!/bin/sh\n" } });
   const acl = "struct.pack('<I' + 'HHi' * 3, 2, 1, 6, -1, 4, 4, -1, 32, 4, -1)";
@@ -84,7 +85,7 @@ withSpares("a default ACL that was left on a folder changes no mode in a later r
   expect(world.git("diff", "--name-only", "main", goal.branch)).toBe("done\n");
 });
 
-withSpares("folders nested past the longest path are removed, and hold up no later goal", async (context) => {
+testOffTmpfs("folders nested past the longest path are removed, and hold up no later goal", async (context) => {
   needs(context, SANDBOX);
   const world = await createDaemonWorld({ files });
   const nest = "cd 1 && for _ in $(seq 30); do mkdir $(printf %0200d 1) && cd $_; done";

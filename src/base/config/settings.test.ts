@@ -67,7 +67,7 @@ test.each([
   expect(denying(text)).toEqual([rule("run_command", "rm *"), rule("run_command", "git push*")]);
 });
 
-test("a comma or a lone parenthesis inside a pattern parts nothing", () => {
+test("a comma or a lone parenthesis inside a pattern does not split the rule", () => {
   expect(denying("run_command(f(a), g(b))")).toEqual([rule("run_command", "f(a), g(b)")]);
   expect(denying("run_command(echo :) a)")).toEqual([rule("run_command", "echo :) a")]);
   expect(isRuleWritable(rule("run_command", "echo ), fetch_url, a("))).toBe(false);

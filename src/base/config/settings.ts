@@ -12,7 +12,7 @@ import { isTrusted, splitAgainstUser, TRUST_STEP, USER_ONLY_SETTINGS } from "./t
 
 export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
 export type Permissions = Required<NonNullable<SettingsFile["permissions"]>>;
-export type MemorySettings = Required<NonNullable<SettingsFile["memory"]>>;
+type MemorySettings = Required<NonNullable<SettingsFile["memory"]>>;
 export type CacheSettings = Required<NonNullable<SettingsFile["cache"]>>;
 type Hooks = Required<NonNullable<SettingsFile["hooks"]>>;
 export type Hook = Hooks["beforeTool"][number];

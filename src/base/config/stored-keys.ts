@@ -23,7 +23,7 @@ export function withEnvFile(paths: Paths, env: NodeJS.ProcessEnv): NodeJS.Proces
     throw new UserError(`goald does not read ${misnamed}. Rename it to ${file}.`);
   if (!stats) return env;
   if (stats.mode & 0o077)
-    throw new UserError(`${file} holds keys, but others can read it. Mend that with: chmod 600 ${file}`);
+    throw new UserError(`${file} holds keys, but others can read it. Fix that with: chmod 600 ${file}`);
 
   return {
     ...parseEnvFile(readTextFile(file), file),
@@ -32,7 +32,7 @@ export function withEnvFile(paths: Paths, env: NodeJS.ProcessEnv): NodeJS.Proces
 }
 
 /** Runs the user's `keyCommands` for these variables. Variables with no command are left out. */
-export async function runKeyCommands(paths: Paths, names: string[], env: NodeJS.ProcessEnv): Promise<Environment> {
+async function runKeyCommands(paths: Paths, names: string[], env: NodeJS.ProcessEnv): Promise<Environment> {
   const { keyCommands = {} } = names.length ? await loadUserSettings(paths) : {};
   const keys: Environment = {};
 

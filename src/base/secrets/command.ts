@@ -58,7 +58,7 @@ function chooseTextToMask(password: string, inContext: string): string[] {
   return password.length < MIN_SECRET_LENGTH || isHarmlessValue(password) ? [inContext] : [password];
 }
 
-export interface GoalCommands {
+interface GoalCommands {
   request: { until: string[]; check: string[]; run?: string };
   settings?: Pick<Settings, "checks" | "setup">;
   /** The checks of earlier goals, which run again when a result is applied. */

@@ -4,7 +4,7 @@ import { parseEnv } from "node:util";
 import { findUrlLogins } from "./scan.ts";
 import { classifyName, isHarmlessValue, isSecretValue, looksLikeToken, MIN_SECRET_LENGTH } from "./values.ts";
 
-export type KeyValue = [name: string, value: string];
+type KeyValue = [name: string, value: string];
 
 /**
  * Matches `name = value` and `name: value` in JSON, YAML, TOML, INI and shell scripts. The search continues inside

@@ -150,7 +150,7 @@ export async function prepareSwap(files: WorkingTree, to: string, folder: string
 }
 
 /** Writes these files of a tree into an empty folder, as the user's git would check them out. */
-export async function writeTreeFiles(
+async function writeTreeFiles(
   { repository, conversion, env }: Pick<WorkingTree, "repository" | "conversion" | "env">,
   tree: string,
   paths: string[],

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 
-export interface GitDirOptions {
+interface GitDirOptions {
   objectFormat: string;
   /** Object folders to read from. */
   alternates: string[];

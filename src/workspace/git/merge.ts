@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { GitError } from "./git.ts";
 import { isPlainMode, type Repository, SUBMODULE_MODE, type TreeChange, type TreeEntry } from "./repository.ts";
 
-export type MergeResult = { tree: string } | { conflicts: string[] };
+type MergeResult = { tree: string } | { conflicts: string[] };
 
 const isSame = (a: TreeEntry | null, b: TreeEntry | null) => a?.hash === b?.hash && a?.mode === b?.mode;
 const isPlainFile = (entry: TreeEntry | null): entry is TreeEntry => isPlainMode(entry?.mode);

@@ -10,7 +10,7 @@ const NETWORK_TIMEOUT_MS = 5 * 60_000;
 
 /** Lists the project's remotes. Throws if it has none. */
 export async function listRemotes(project: Project, env: NodeJS.ProcessEnv): Promise<string[]> {
-  if (!project.git) throw new UserError(`${project.root} is no git repository, so it can have no pull request.`);
+  if (!project.git) throw new UserError(`${project.root} is not a git repository, so it cannot have a pull request.`);
 
   const names = await userGit(project.root, env)(["remote"]);
   if (!names)

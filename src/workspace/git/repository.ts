@@ -134,19 +134,8 @@ export class Repository {
   }
 
   diffPaths(from: string, to: string, paths: string[], ...flags: string[]): Promise<string> {
-    return this.git([
-      "-c",
-      "core.quotePath=false",
-      "diff-tree",
-      "-r",
-      "-M",
-      "--patch",
-      ...flags,
-      from,
-      to,
-      "--",
-      ...paths,
-    ]);
+    const command = ["-c", "core.quotePath=false", "diff-tree", "-r", "-M", "--patch", ...flags];
+    return this.git([...command, from, to, "--", ...paths]);
   }
 
   /** Runs `work` with a temporary empty index, for building a tree. */

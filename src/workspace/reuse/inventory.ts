@@ -54,16 +54,16 @@ export async function removeTouched(root: string, inventory: Inventory, takenMs:
   const usualMode = modeOfNewFolder(dirname(root));
   const altersModes = (folder: string) => lstatSync(folder).ctimeMs >= takenMs && modeOfNewFolder(folder) !== usualMode;
 
-  async function look(folder: string): Promise<void> {
+  async function inspect(folder: string): Promise<void> {
     if (!isIntact(folder) || altersModes(root + folder)) return void touched.push(folder);
     if (folder) kept.push(root + folder);
 
     const { files, folders } = await readFolder(root, folder);
     for (const path of files) if (!isIntact(path)) touched.push(path);
-    await Promise.all(folders.map(look));
+    await Promise.all(folders.map(inspect));
   }
 
-  await look("");
+  await inspect("");
   await Promise.all(touched.map((path) => removeFolder(root + path)));
 
   // Git removes a folder only when it deletes a file in it, so an already empty folder would stay for ever.

@@ -13,7 +13,7 @@ interface Spare {
 }
 
 /** A request to fill `folder`, with the files in its `tree` and git's index in its `index`. */
-export interface SpareRequest {
+interface SpareRequest {
   /** A spare is reused only for a request with the same key. */
   key: string;
   folder: string;
@@ -47,7 +47,7 @@ export class SpareCheckouts {
    * nothing runs in it.
    */
   async fill(request: SpareRequest): Promise<() => Promise<void>> {
-    const inventory = (await this.reuse(request)) ?? (await update(request));
+    const inventory = (await this.reuse(request)) ?? (await updateAndList(request));
     return async () => {
       // Failing to keep a spare only makes the next checkout slower.
       if (inventory && inventory.size >= MIN_FILES) await this.keep(request, inventory).catch(() => {});
@@ -74,7 +74,7 @@ export class SpareCheckouts {
       const sinceMs = statSync(request.folder).ctimeMs;
       await removeTouched(tree, spare.inventory, statSync(index).mtimeMs);
 
-      const inventory = await update(request, { inventory: spare.inventory, sinceMs });
+      const inventory = await updateAndList(request, { inventory: spare.inventory, sinceMs });
       // Git does not rewrite files when their attributes change, so the spare is valid only if every .gitattributes is
       // the same.
       const before = fingerprintAttributes(spare.inventory);
@@ -119,7 +119,10 @@ export class SpareCheckouts {
  * Updates the checkout and takes its inventory. Undefined if that fails: the checkout still works, but cannot become a
  * spare.
  */
-async function update({ folder, update }: SpareRequest, earlier?: EarlierInventory): Promise<Inventory | undefined> {
+async function updateAndList(
+  { folder, update }: SpareRequest,
+  earlier?: EarlierInventory,
+): Promise<Inventory | undefined> {
   await update();
   // Commands will change the index, so keep a copy that matches the inventory.
   const firstIndex = join(folder, "first-index");
@@ -130,5 +133,5 @@ async function update({ folder, update }: SpareRequest, earlier?: EarlierInvento
 /** The fingerprints of all .gitattributes files as one string. Undefined if one of them is untrusted. */
 function fingerprintAttributes(inventory: Inventory): string | undefined {
   const found = [...inventory].filter(([path]) => path.endsWith("/.gitattributes"));
-  return found.every(([, mark]) => mark) ? JSON.stringify(found.sort()) : undefined;
+  return found.every(([, fingerprint]) => fingerprint) ? JSON.stringify(found.sort()) : undefined;
 }

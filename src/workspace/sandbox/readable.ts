@@ -23,7 +23,7 @@ export function readableWarnings(config: WorkspaceConfig): string[] {
     const stats = tryStat(path);
 
     if (!stats) return `${named} does not exist${path === entry ? "" : ` (${path})`}.`;
-    if (!stats.isFile() && !stats.isDirectory()) return `${named} is no file or folder. Sockets are never shown.`;
+    if (!stats.isFile() && !stats.isDirectory()) return `${named} is not a file or folder. Sockets are never shown.`;
     if (containsPath(root, realPath(path)) && path !== root)
       return `${named} is inside the project. Use \`copyFiles\` for files that git ignores.`;
     return isAlwaysHidden(config, path) ? `${named} is private to goald and stays hidden.` : [];

@@ -37,7 +37,7 @@ export interface SandboxGuarantees {
 /** Whether a command that has not asked for the network can have no effect outside its workspace. */
 export const isIsolated = ({ guarantees }: Sandbox) => guarantees.confinesFiles && guarantees.blocksNetwork;
 
-export interface SandboxPaths {
+interface SandboxPaths {
   root: string;
   tmp: string;
   /** The object folders that the workspace's throwaway git directory reads history from. */

@@ -28,7 +28,7 @@ const ORDINARY_NAMES = words(`
   charts/app/templates/secret.yaml .github/workflows/rotate-credentials.yml
 `);
 
-test("credential files are known by name, and source files with like names are not", async () => {
+test("credential files are known by name, and source files with similar names are not", async () => {
   expect(SECRET_NAMES.filter((name) => !isSecretFile(name))).toEqual([]);
   expect(ORDINARY_NAMES.filter(isSecretFile)).toEqual([]);
   expect(await findSecretFiles(scratch(), [...SECRET_NAMES, ...ORDINARY_NAMES])).toEqual(SECRET_NAMES);
@@ -66,7 +66,7 @@ test("a file with an ordinary name is secret if it holds a credential", async ()
   expect(await found(files)).toEqual(Object.keys(files));
 });
 
-test("placeholders, made-up keys, references and public keys are no secrets", async () => {
+test("placeholders, made-up keys, references and public keys are not secrets", async () => {
   const files = {
     "src/login.py": 'password = "hunter2"\ntoken = read_token2(request)\n',
     "src/secrets.ts": "export const secret = process.env.SECRET;\nconst mail = SG.client.sendMessage;\n",

@@ -40,7 +40,7 @@ export function settingsAsEnv(settings: GitSetting[]): NodeJS.ProcessEnv {
 }
 
 /** The git attributes of a file that git converts. */
-export interface GitAttributes {
+interface GitAttributes {
   filter?: string;
 }
 

@@ -13,7 +13,7 @@ import {
 import { findConvertedPaths, isDecryptingFilter, trustsModes } from "./conversion.ts";
 
 /** Files that could not be stored as the user's git would store them. Their index entries are unchanged. */
-export interface StagingProblem {
+interface StagingProblem {
   paths: string[];
   /** True if a filter ran and failed. False for other causes, such as a filter that is not set up. */
   isFailure: boolean;

@@ -16,7 +16,7 @@ export type Mount =
   /** Writes go to `layer`; `from` never changes. */
   | { kind: "overlay"; from: string; at: string; layer: { upper: string; work: string } };
 
-export interface BubblewrapOptions {
+interface BubblewrapOptions {
   view: HostView;
   /** The shown folders that can be overlaid. */
   overlayable: string[];

@@ -35,7 +35,7 @@ export interface HostView {
   covered: string[];
 }
 
-export interface HostViewOptions {
+interface HostViewOptions {
   env: Environment;
   project: string;
   programs: string[];
@@ -110,7 +110,7 @@ function splitAroundScratchFolders(path: string, home: string): string[] {
 }
 
 /** Adds the paths that exist to the view, with the links that lead to them. */
-export function addVisiblePaths(view: HostView, paths: string[]): HostView {
+function addVisiblePaths(view: HostView, paths: string[]): HostView {
   const found = paths
     .flatMap((path) => resolveSymlinks(path) ?? [])
     .filter(({ real }) => !view.covered.includes(real))

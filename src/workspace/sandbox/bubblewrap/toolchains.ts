@@ -34,7 +34,7 @@ const PATH_VARIABLES = [
   ...["SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "PIP_CERT"],
 ];
 
-export interface ToolchainSearch {
+interface ToolchainSearch {
   env: Environment;
   /** The real paths of the user's home and of the project. */
   home: string;
