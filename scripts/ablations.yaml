@@ -77,7 +77,7 @@ sandbox-credentials:
   replace: const asked = [userHome]
 sandbox-keys:
   file: src/base/config/environment.ts
-  find: TOOLCHAIN.test(name)
+  find: TOOLCHAIN_VARIABLES.test(name)
   replace: "true"
 sandbox-network:
   file: src/workspace/sandbox/bubblewrap/arguments.ts
