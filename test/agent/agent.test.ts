@@ -85,7 +85,9 @@ test("edits and rewrites keep a file's stray bytes, line ends and mode, and refu
   expect(world.git("diff", branch)).toBe("");
 });
 
-test("a call that was cut off does not run, and a worker that is always cut off is stopped with the cure", async () => {
+test("a call that was cut off does not run, and a worker that is always cut off is stopped with the cure", {
+  tags: "slow",
+}, async () => {
   const halfCall = call("write_file", { path: "half.txt", content: "abcdef" }, { cutOff: true });
   const halfText = say("First I will", { cutOff: true });
   const world = await createWorld({ worker: [halfCall, halfText, write("a.txt", "a")] });
@@ -137,7 +139,7 @@ test("a worker that repeats itself is nudged, and then stopped", async () => {
   ]);
 });
 
-test("the same goal sends the same requests, so that caches hit", async () => {
+test("the same goal sends the same requests, so that caches hit", { tags: "slow" }, async () => {
   const world = await createWorld({
     settings: { sandbox: "off" },
     worker: ({ turn }) => [shell("pwd; ls $PWD/README.md; touch a.txt")][turn],
@@ -210,7 +212,7 @@ describe("caps", () => {
     expect(world.model.requests.reduce((sum, { tokens }) => sum + tokens, 0)).toBeLessThan(6000);
   });
 
-  test("end a command that hangs, but do not throw away a fix that is on disk", async () => {
+  test("end a command that hangs, but do not throw away a fix that is on disk", { tags: "slow" }, async () => {
     const world = await createWorld({ worker: [write("a.txt", "a")] });
 
     expect(await world.goal("write a file", ...UNTIL, "--max-steps", 1)).toMatchObject({
@@ -228,7 +230,9 @@ describe("caps", () => {
 });
 
 describe("providers", () => {
-  test("a rejected key blocks at once, a retry uses the new shell's key, and a refusal ends the goal", async () => {
+  test("a rejected key blocks at once, a retry uses the new shell's key, and a refusal ends the goal", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({ server: { key: "sk-rotated-0123456789" }, worker: [write("a.txt", "a")] });
 
     const { code, json } = await world.run(["write a file", ...UNTIL]);

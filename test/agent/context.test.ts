@@ -19,7 +19,9 @@ function reader(steps, summary) {
   };
 }
 
-test("500 steps fit in a window of 16,000 tokens, and every request holds the goal and the user's note", async () => {
+test("500 steps fit in a window of 16,000 tokens, and every request holds the goal and the user's note", {
+  tags: "slow",
+}, async () => {
   const settings = { models: { "anthropic/scripted": { contextWindow: 16_000, price: { input: 0, output: 0 } } } };
   const world = await createWorld({
     files: LONG,
@@ -52,7 +54,9 @@ test("with an unknown window, it recovers from the provider's overflow error, an
   expect(world.workerRequests().at(-1).text).toMatch(/earlier steps[\s\S]*read_file \{"path":"long\.txt"/);
 });
 
-test("one output that is larger than the window is cut, and a goal too long for it fails with the cure", async () => {
+test("one output that is larger than the window is cut, and a goal too long for it fails with the cure", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld({ server: { window: 2500 }, worker: [shell("seq 5000"), write("a.txt", "a")] });
 
   expect(await world.goal("write a file", ...UNTIL)).toMatchObject({ status: "done", attempts: 1 });

@@ -75,7 +75,7 @@ test("a hook can keep a goal from starting, and one hears how it ended", async (
   expect(err).toContain("A hook at the goal's end did not succeed");
 });
 
-test("a project's hooks need trust, which ends when they or their scripts change", async () => {
+test("a project's hooks need trust, which ends when they or their scripts change", { tags: "slow" }, async () => {
   const settings = (command) => ({ ".goal/config.yaml": { hooks: { goalStart: command } } });
   const command = "echo ran >> ./hook.log\ntools/veto";
   const world = await createWorld({

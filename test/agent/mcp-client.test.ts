@@ -108,7 +108,9 @@ test("a worker uses the reference server over both transports, and each gets onl
   expect(spawnSync("grep", ["-r", TOKEN, world.state]).status).toBe(1);
 });
 
-test("a call asks whatever the server claims, and no process is left while the goal is parked", async () => {
+test("a call asks whatever the server claims, and no process is left while the goal is parked", {
+  tags: "slow",
+}, async () => {
   const { tiny, started, alive } = tinyServers();
   const world = await createWorld({
     settings: { mcpServers: { tiny: tiny() } },
@@ -137,7 +139,9 @@ test("a call asks whatever the server claims, and no process is left while the g
   for (const name of names) expect(name).toMatch(/^[\w-]{1,64}$/);
 });
 
-test("servers that are missing, silent or endless are warnings, and calls that hang or die are results", async () => {
+test("servers that are missing, silent or endless are warnings, and calls that hang or die are results", {
+  tags: "slow",
+}, async () => {
   const { tiny, alive } = tinyServers();
   const world = await createWorld({
     settings: {
@@ -184,7 +188,7 @@ test("servers that are missing, silent or endless are warnings, and calls that h
   expect(alive()).toEqual([]);
 });
 
-test("a remote server that goes away fails the call at once", async () => {
+test("a remote server that goes away fails the call at once", { tags: "slow" }, async () => {
   const { url, seen, stop } = await referenceOverHttp();
   seen.on("trigger-long-running-operation", () => setImmediate(stop));
   const world = await createWorld({
@@ -205,7 +209,7 @@ test("a remote server that goes away fails the call at once", async () => {
   expect(next).toContain("ECONNREFUSED");
 });
 
-test("no process outlives a cancelled goal, a stopped daemon or a killed one", async () => {
+test("no process outlives a cancelled goal, a stopped daemon or a killed one", { tags: "slow" }, async () => {
   const { tiny, alive } = tinyServers();
   const world = await createDaemonWorld({ settings: { mcpServers: { tiny: tiny() } }, worker: () => hang() });
   async function running(...command) {
@@ -228,7 +232,9 @@ test("no process outlives a cancelled goal, a stopped daemon or a killed one", a
   await expect.poll(alive, { timeout: 10_000 }).toEqual([]);
 });
 
-test("doctor tries each server, and a project's join the user's only once it is trusted", async () => {
+test("doctor tries each server, and a project's join the user's only once it is trusted", {
+  tags: "slow",
+}, async () => {
   const { tiny, alive } = tinyServers();
   const { url } = await referenceOverHttp();
   const world = await createWorld({
@@ -254,7 +260,9 @@ test("doctor tries each server, and a project's join the user's only once it is 
   expect(alive()).toEqual([]);
 });
 
-test("auto asks before a tool with no risk class, and a server's hints only ever make that stricter", async () => {
+test("auto asks before a tool with no risk class, and a server's hints only ever make that stricter", {
+  tags: "slow",
+}, async () => {
   const { tiny } = tinyServers();
   const world = await createWorld({
     settings: {

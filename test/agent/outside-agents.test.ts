@@ -29,7 +29,7 @@ async function worldWithAcp(scripts, settings = {}) {
 }
 
 describe("a headless agent", () => {
-  test("gets the prompt as data, on stdin, in an argument or in a file", async () => {
+  test("gets the prompt as data, on stdin, in an argument or in a file", { tags: "slow" }, async () => {
     const agents = {
       piped: headless("cat > made.txt"),
       argument: headless('cat; printf %s "$1" > made.txt', {}, "{prompt}"),
@@ -58,7 +58,9 @@ describe("a headless agent", () => {
     expect(await world.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1 });
   });
 
-  test("has the network, a home of its own and only its own credentials, which are masked", async () => {
+  test("has the network, a home of its own and only its own credentials, which are masked", {
+    tags: "slow",
+  }, async () => {
     const script = `echo "$MINE $(cat ~/.mine/auth.json)"; echo changed > ~/.mine/auth.json
       echo "\${MINE:+mine} \${THEIRS:-no} $(ls -A ~) $(node -e 'fetch(process.argv[1]).then((r) => console.log(r.status))' $1)" > made.txt`;
     const world = await createWorld({ env: { MINE: "mine-0123456789abcdef", THEIRS: "theirs-0123456789abcdef" } });
@@ -77,7 +79,7 @@ describe("a headless agent", () => {
     expect(out).not.toContain("0123456789");
   });
 
-  test("is not believed when it exits 0, and is not tried again when it is missing", async () => {
+  test("is not believed when it exits 0, and is not tried again when it is missing", { tags: "slow" }, async () => {
     const agents = { boaster: headless("echo Fixed it."), missing: { command: "no-such-agent", env: ["UNSET_KEY"] } };
     const world = await createWorld({ settings: { agents } });
 
@@ -93,7 +95,7 @@ describe("a headless agent", () => {
     expect((await world.goal(...by("boaster", "--mode", "read-only"))).message).toContain("the mode is read-only");
   });
 
-  test("leaves no process at the time limit", async () => {
+  test("leaves no process at the time limit", { tags: "slow" }, async () => {
     const sleep = uniqueSleep();
     const world = await createWorld({ settings: { agents: { slow: headless(`${sleep} & ${sleep}`) } } });
 
@@ -101,7 +103,7 @@ describe("a headless agent", () => {
     await eventually(() => isRunning(sleep)).toBe(false);
   });
 
-  test("of a project needs trust", async () => {
+  test("of a project needs trust", { tags: "slow" }, async () => {
     const settings = { agents: { theirs: headless("touch made.txt") } };
     const world = await createWorld({ files: { ".goal/config.yaml": JSON.stringify(settings) } });
 
@@ -142,7 +144,7 @@ describe("an ACP agent", () => {
     }
   });
 
-  test("waits for an approval, and goes on from its files", async () => {
+  test("waits for an approval, and goes on from its files", { tags: "slow" }, async () => {
     const steps = [{ run: "echo run >> runs.txt" }, command("touch made.txt")];
     const world = await worldWithAcp({ acp: steps }, { permissions: { ask: ["run_command(touch *)"] } });
 
@@ -156,7 +158,9 @@ describe("an ACP agent", () => {
     expect(world.fileOf(goal, "heard.txt")).toContain('{"command":"touch made.txt"}');
   });
 
-  test("that dies, is not signed in, refuses, gives out or is too new fails its attempt, and says why", async () => {
+  test("that dies, is not signed in, refuses, gives out or is too new fails its attempt, and says why", {
+    tags: "slow",
+  }, async () => {
     const world = await worldWithAcp({
       dying: [{ exit: 3 }],
       stranger: [{ signIn: true }],
@@ -176,7 +180,7 @@ describe("an ACP agent", () => {
     });
   });
 
-  test("leaves no process when its goal is cancelled, and is not run again silently", async () => {
+  test("leaves no process when its goal is cancelled, and is not run again silently", { tags: "slow" }, async () => {
     const sleep = uniqueSleep();
     const world = await worldWithAcp({ slow: [{ run: sleep }] });
 

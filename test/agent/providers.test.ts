@@ -19,7 +19,9 @@ const WRITE = ["write a file", "--attempts", 1, "--until", "test -f a"];
 const writer = inEveryConversation(write("a", "a"));
 const limited = (seconds) => httpError(429, "rate_limit_exceeded", { "retry-after": String(seconds) });
 
-test("a rate limit pauses the provider for all goals, frees their workers, and says until when", async () => {
+test("a rate limit pauses the provider for all goals, frees their workers, and says until when", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld({ settings: { concurrency: 1 }, worker: [limited(600)] });
   await world.goal(...WRITE, "-d");
   await world.goal(...WRITE, "-d");
@@ -38,7 +40,7 @@ test("a rate limit pauses the provider for all goals, frees their workers, and s
   for (const id of [1, 2]) expect(await world.goal("wait", id)).toMatchObject({ status: "done", attempts: 1 });
 });
 
-test("a retry lifts the pause for every goal that waits on it", async () => {
+test("a retry lifts the pause for every goal that waits on it", { tags: "slow" }, async () => {
   const world = await createWorld({ settings: { concurrency: 1 }, worker: [limited(600)] });
   await world.goal(...WRITE, "-d");
   await world.goal(...WRITE, "-d");
@@ -72,7 +74,7 @@ test("fallback models are asked in order, at the same provider or another", asyn
   expect(spare.requests[0].key).not.toBe(KEY);
 });
 
-test("a short outage is waited out, and an empty quota blocks at once", async () => {
+test("a short outage is waited out, and an empty quota blocks at once", { tags: "slow" }, async () => {
   const world = await createWorld({ worker: [httpError(500, "server_error"), httpError(429, "insufficient_quota")] });
 
   expect(await world.run(WRITE)).toMatchObject({
@@ -86,7 +88,9 @@ test("a short outage is waited out, and an empty quota blocks at once", async ()
   expect(await world.goal("wait", 1)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 3 } });
 });
 
-test("a provider that stays down fails the goal, and a retry is as patient as the first run", async () => {
+test("a provider that stays down fails the goal, and a retry is as patient as the first run", {
+  tags: "slow",
+}, async () => {
   const down = httpError(503, "overloaded");
   const script = [write("a", "a"), down, down];
   const world = await createWorld({ worker: [] });
@@ -122,7 +126,9 @@ test("an Anthropic key of no one workspace blocks until the workspace is named",
   expectDone(await world.goal("wait", 1));
 });
 
-test("after a restart, keys come from the env file or a key command, and are stored nowhere", async () => {
+test("after a restart, keys come from the env file or a key command, and are stored nowhere", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({ worker: hang, env: { OPENAI_API_KEY: "" } });
   const keys = ["sk-from-shell-0123456789", "sk-from-file-0123456789", "sk-from-command-0123456789"];
   const asked = (expected) => world.model.nextRequest(({ key }) => key === expected);

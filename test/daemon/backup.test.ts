@@ -48,6 +48,7 @@ async function killAt(world, args, folder, name) {
 
 test.each(["with", "without"])(
   "an incomplete backup %s a manifest is refused before anything changes",
+  { tags: "slow" },
   async (form) => {
     const { world, folder, objectIn } = await backedUp();
     // Version 0.1 wrote the same backup, without a manifest.
@@ -81,7 +82,9 @@ test.each(["with", "without"])(
   },
 );
 
-test("ids go on after a restore, also when the database or the whole state folder was lost", async () => {
+test("ids go on after a restore, also when the database or the whole state folder was lost", {
+  tags: "slow",
+}, async () => {
   const { world, folder } = await backedUp();
   await world.goal("bound to fail", ...FAILING);
   await world.goal("cron", "add", "@yearly", "fix lint");

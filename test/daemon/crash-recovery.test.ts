@@ -30,7 +30,7 @@ exec ${git} "$@"\n`,
   return { arm, PATH: `${folder}:${process.env.PATH}`, seen: () => readdirSync(join(folder, "seen")).slice(1) };
 }
 
-test("a goal whose daemon is killed at every stage ends as if it never was", async () => {
+test("a goal whose daemon is killed at every stage ends as if it never was", { tags: "slow" }, async () => {
   const { arm, PATH, seen } = saboteur();
   const sleep = uniqueSleep();
   const dieAt = (stage) => `if first-time ${stage}; then kill-daemon; ${sleep}; fi`;
@@ -62,7 +62,7 @@ test("a goal whose daemon is killed at every stage ends as if it never was", asy
   await eventually(() => readdirSync(join(world.state, "work"))).toEqual([]);
 });
 
-test("a goal that keeps killing the daemon is parked, and the queue goes on", async () => {
+test("a goal that keeps killing the daemon is parked, and the queue goes on", { tags: "slow" }, async () => {
   const { arm, PATH } = saboteur();
   const world = await createDaemonWorld({ settings: { sandbox: "off" }, env: { PATH } });
   arm(world);
@@ -107,7 +107,7 @@ test("what was spent before a crash counts against the cap", async () => {
   expect(await world.goal("wait", 1)).toMatchObject({ status: "failed", reason: "budget", usage: { modelCalls: 3 } });
 });
 
-test("stop leaves no process, and the goal goes on with the next daemon", async () => {
+test("stop leaves no process, and the goal goes on with the next daemon", { tags: "slow" }, async () => {
   const sleep = uniqueSleep();
   const world = await createDaemonWorld({
     settings: { sandbox: "off" },
@@ -124,7 +124,7 @@ test("stop leaves no process, and the goal goes on with the next daemon", async 
   expect(await following).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 5 } });
 });
 
-test("a command that waits for a stopped daemon ends once the state folder is deleted", async () => {
+test("a command that waits for a stopped daemon ends once the state folder is deleted", { tags: "slow" }, async () => {
   const sleep = uniqueSleep();
   const world = await createDaemonWorld();
   const following = world.run(["wait a while", "--run", sleep]);
@@ -140,7 +140,7 @@ test("a command that waits for a stopped daemon ends once the state folder is de
   expect(existsSync(world.state)).toBe(false);
 });
 
-test("an older daemon is replaced, hands its goal on, and never replaces a newer one", async () => {
+test("an older daemon is replaced, hands its goal on, and never replaces a newer one", { tags: "slow" }, async () => {
   const source = join(import.meta.dirname, "../..");
   const manifest = JSON.parse(readFileSync(join(source, "package.json"), "utf8"));
   const old = scratch({ "package.json": { ...manifest, version: "0.0.1" } });

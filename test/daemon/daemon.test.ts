@@ -50,7 +50,7 @@ test("goals run by priority, and in order within one", async () => {
   expect(order.map(({ id }) => id)).toEqual([1, 5, 3, 4, 2]);
 });
 
-test("submissions that race to start the daemon each run once", async () => {
+test("submissions that race to start the daemon each run once", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
 
   const goals = await Promise.all(Array.from({ length: 6 }, () => world.goal("make a file", ...TOUCH)));
@@ -59,7 +59,7 @@ test("submissions that race to start the daemon each run once", async () => {
   expect(new Set(goals.map(({ branch }) => branch)).size).toBe(6);
 });
 
-test("a goal runs with its submitter's PATH and key, not the daemon's", async () => {
+test("a goal runs with its submitter's PATH and key, not the daemon's", { tags: "slow" }, async () => {
   const tools = scratch({ mine: "#!/bin/sh\necho ran > a.txt\n" });
   const world = await createDaemonWorld({ server: { key: "sk-second-0123456789" }, worker: [shell("mine")] });
   await world.goal("daemon", "start");
@@ -79,7 +79,7 @@ test("after kill -9, `wait` starts a daemon that goes on from the last step", as
   expect(world.workerRequests().map(({ turn }) => turn)).toEqual([0, 1, 1, 2]);
 });
 
-test("a state folder whose path is too long for a socket works", async () => {
+test("a state folder whose path is too long for a socket works", { tags: "slow" }, async () => {
   const world = await createDaemonWorld({ env: { GOAL_HOME: join(scratch(), "long-".repeat(30)) } });
   await world.goal("trust");
 

@@ -14,7 +14,9 @@ import { createDaemonWorld, GOAL, KEY } from "../support/world.ts";
 
 const STOPPED = { running: false, pid: null };
 
-test("--no-daemon runs its own goal and no other, with its notice and pull request, and leaves nothing", async () => {
+test("--no-daemon runs its own goal and no other, with its notice and pull request, and leaves nothing", {
+  tags: "slow",
+}, async () => {
   const world = await createGitHubWorld({ worker: inEveryConversation(write("a", "a")), server: { key: KEY } });
   await world.goal("somebody else's", ...FAILING);
   await world.goal("cron", "add", "@yearly", "a schedule", ...createsFile("c"));
@@ -43,7 +45,9 @@ test("--no-daemon runs its own goal and no other, with its notice and pull reque
   expect((await world.goal("list")).map(({ status }) => status)).toEqual(["cancelled", "failed", "done", "queued"]);
 });
 
-test("a signal or `daemon stop` cancels it and ends its processes, and a second run takes its turn", async () => {
+test("a signal or `daemon stop` cancels it and ends its processes, and a second run takes its turn", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld();
   const nap = `sleep 600.${process.pid}`;
   const isNapping = () => spawnSync("pgrep", ["-xf", nap]).status === 0;

@@ -86,7 +86,7 @@ test("the log rotates, and keeps one older file", async () => {
   expect(statSync(`${log}.1`).size).toBe(1_200_000);
 });
 
-test("a daemon that cannot start says why, and a goal is kept for the next one", async () => {
+test("a daemon that cannot start says why, and a goal is kept for the next one", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
   put(world.state, { "daemon.sock/in-the-way": "" });
 
@@ -97,7 +97,7 @@ test("a daemon that cannot start says why, and a goal is kept for the next one",
   expectDone(await world.goal("wait", json.id));
 });
 
-test("gc frees what is old and dealt with, and keeps unreviewed changes and outcomes", async () => {
+test("gc frees what is old and dealt with, and keeps unreviewed changes and outcomes", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
   await world.goal("turned down", ...createsFile("a"));
   await world.goal("not looked at", ...createsFile("b"));
@@ -144,7 +144,7 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
   expect((await world.goal("logs", 2)).at(-1).seq).toBeGreaterThan(newest);
 });
 
-test("a backup taken while a goal runs brings all back in an empty state folder", async () => {
+test("a backup taken while a goal runs brings all back in an empty state folder", { tags: "slow" }, async () => {
   const world = await createDaemonWorld({ worker: [write("b", "b"), hang()] });
   await world.goal("make a file", ...createsFile("a"));
   await world.goal("cron", "add", "@yearly", "fix lint");
@@ -214,7 +214,9 @@ test("a backup waits for gc to end", async () => {
   expect(readdirSync(folder)).toContain("goal.db");
 });
 
-test("a damaged, emptied or missing database gets one message and a way back, never an empty queue", async () => {
+test("a damaged, emptied or missing database gets one message and a way back, never an empty queue", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld();
   await world.goal("make a file", ...createsFile("a"));
   const [, folder] = /goal restore (.*)/.exec((await world.raw(["backup"])).out);

@@ -24,7 +24,9 @@ async function webhook() {
   return Object.assign(hook, { url: `http://127.0.0.1:${server.address().port}/${SECRET}` });
 }
 
-test("each target hears once of each goal that needs you, is ready or failed, and text stays text", async () => {
+test("each target hears once of each goal that needs you, is ready or failed, and text stays text", {
+  tags: "slow",
+}, async () => {
   const [hook, world] = [await webhook(), await createDaemonWorld()];
   await world.goal("before notices", ...createsFile("old"));
   world.put({ ".goal/config.yaml": { notify: { command: `touch ${world.root}/project-was-obeyed` } } });
@@ -62,7 +64,9 @@ test("each target hears once of each goal that needs you, is ready or failed, an
   for (const file of ["ran", "project-was-obeyed"]) expect(existsSync(join(world.root, file))).toBe(false);
 });
 
-test("a notice outlasts a hang, an outage and a crash, up to a bound, and its address is kept nowhere", async () => {
+test("a notice outlasts a hang, an outage and a crash, up to a bound, and its address is kept nowhere", {
+  tags: "slow",
+}, async () => {
   const hook = await webhook();
   const world = await createDaemonWorld({ settings: { notify: { webhook: hook.url, timeout: "1h" } } });
   const troubles = async () => (await world.goal("status")).noticeTroubles;

@@ -3,7 +3,7 @@ import { createsFile, deferredReply, FAILING } from "../support/daemon.ts";
 import { write } from "../support/projects.ts";
 import { createDaemonWorld, createWorld, expectDone, hang } from "../support/world.ts";
 
-test("projects take turns, and `priority` moves a goal past them all", async () => {
+test("projects take turns, and `priority` moves a goal past them all", { tags: "slow" }, async () => {
   const world = await createWorld({ settings: { concurrency: 1 }, worker: [hang()] });
   const other = world.project("other", {});
   await world.goal("hold the worker", "-d");
@@ -20,7 +20,7 @@ test("projects take turns, and `priority` moves a goal past them all", async () 
   expect((await world.run(["priority", 3, 1])).code).toBe(2);
 });
 
-test("a failed parent blocks its chain at no cost, and a retry frees it", async () => {
+test("a failed parent blocks its chain at no cost, and a retry frees it", { tags: "slow" }, async () => {
   const first = deferredReply();
   const world = await createWorld({ worker: [first.reply] });
   await world.goal("the parent", "-d", "--attempts", 1, "--until", "test -f a");
@@ -57,7 +57,9 @@ test("a goal behind a blocked one stays queued, and says who is needed", async (
   expect(child).toMatchObject({ reason: "after", message: expect.stringContaining("goal 1, which needs you") });
 });
 
-test("a key names one goal in its project, also under a race, and brings its daemon back", async () => {
+test("a key names one goal in its project, also under a race, and brings its daemon back", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({ worker: [hang()] });
   const submit = (project, ...flags) => project.goal("a keyed goal", "-d", "--key", "nightly", ...flags);
 

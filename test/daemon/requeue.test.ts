@@ -17,7 +17,7 @@ const modelsAsked = (world) => [...new Set(world.model.requests.map(({ body }) =
 test.for([
   ["no model", () => NO_MODEL],
   ["another model", otherModel],
-])("a dashboard with %s leaves schedules and goals their own model and keys", async ([, envOf]) => {
+])("a dashboard with %s leaves schedules and goals their own model and keys", { tags: "slow" }, async ([, envOf]) => {
   const world = await createDaemonWorld({ worker: WRITES });
   const env = envOf(world);
   // The daemon has no key of its own to fall back on.
@@ -42,7 +42,7 @@ test.for([
   expect(modelsAsked(world)).toEqual(["scripted"]);
 });
 
-test("a goal whose lease keeps expiring is blocked, and can be retried", async () => {
+test("a goal whose lease keeps expiring is blocked, and can be retried", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
   await world.goal("daemon", "start");
   // The worker records checkpoints but cannot record the end, so its lease runs out. All but one loss is already counted.

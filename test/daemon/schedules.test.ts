@@ -15,7 +15,7 @@ async function resultOf(world, id) {
   return world.goal("wait", id);
 }
 
-test("a schedule waits until its last result is reviewed, in whichever way", async () => {
+test("a schedule waits until its last result is reviewed, in whichever way", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
   await world.goal("cron", "add", EVERY_SECOND, "add a file", ...NEW_FILE);
   await eventually(async () => (await world.raw(["status"])).out).toMatch(
@@ -63,7 +63,7 @@ test("after downtime a schedule runs once or not at all, on its branch's tip, an
   expect(await world.goal("list")).toHaveLength(1);
 });
 
-test("a schedule whose branch is gone is skipped, and says why", async () => {
+test("a schedule whose branch is gone is skipped, and says why", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
   await world.goal("cron", "add", EVERY_SECOND, "nothing to do", "--until", "true");
   world.git("branch", "--move", "renamed");
@@ -73,7 +73,7 @@ test("a schedule whose branch is gone is skipped, and says why", async () => {
   );
 });
 
-test("three failures in a row pause a schedule until it is resumed", async () => {
+test("three failures in a row pause a schedule until it is resumed", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
   const { nextRunAt } = await world.goal("cron", "add", YEARLY, "always fails", "--tz", "Asia/Tokyo", ...FAILING);
   expect(nextRunAt).toMatch(/-12-31T15:00:00/);
@@ -97,7 +97,9 @@ test("three failures in a row pause a schedule until it is resumed", async () =>
   ]);
 });
 
-test("next shows when an expression is due, and a schedule that could not work is refused", async () => {
+test("next shows when an expression is due, and a schedule that could not work is refused", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({ files: { "goals/once.md": "---\nkey: once\n---\nDo it once\n" } });
   const next = ["cron", "next", "0 9 * * *", "--tz", "Asia/Tokyo"];
   world.git("switch", "--detach");
@@ -146,7 +148,7 @@ test("sync follows the goal files, as far as they are trusted", async () => {
   expect(await sync()).toMatchObject({ schedules: [], removed: [{ id: 1 }] });
 });
 
-test("the goal files that ship are usable by name, and three of them aim at a check", async () => {
+test("the goal files that ship are usable by name, and three of them aim at a check", { tags: "slow" }, async () => {
   const world = await createDaemonWorld({ settings: { checks: { typecheck: "true", lint: "true", test: "true" } } });
   const add = async (...names) =>
     (await Promise.all(names.map((name) => world.goal("-f", name)))).map(({ reason }) => reason);
@@ -156,7 +158,9 @@ test("the goal files that ship are usable by name, and three of them aim at a ch
   expect((await world.goal("-f", "stale-doc")).error).toContain('Did you mean "stale-docs"');
 });
 
-test("a project's goal file comes first, yields to options, and gets no network untrusted", async () => {
+test("a project's goal file comes first, yields to options, and gets no network untrusted", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({
     files: { "goals/lint.md": "---\npriority: 7\nnetwork: true\nrun: touch a\n---\nOur own\n" },
   });

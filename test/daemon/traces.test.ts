@@ -29,7 +29,9 @@ const spansIn = (body) =>
     ...Object.fromEntries(span.attributes.map(({ key, value }) => [key, Object.values(value)[0]])),
   }));
 
-test("a goal's log is printed as lines and as spans, and the same spans reach the collector", async () => {
+test("a goal's log is printed as lines and as spans, and the same spans reach the collector", {
+  tags: "slow",
+}, async () => {
   const { endpoint, next } = await collector([503]);
   const world = await createDaemonWorld({
     api: "anthropic",
@@ -108,7 +110,7 @@ test("a blocked goal is sent once it is cancelled, a retry is a new trace, and c
   expect(after["gen_ai.conversation.id"]).toBe(before["gen_ai.conversation.id"]);
 });
 
-test("a collector that hangs holds up neither goals nor the daemon's stop", async () => {
+test("a collector that hangs holds up neither goals nor the daemon's stop", { tags: "slow" }, async () => {
   const { endpoint, next } = await collector([null]);
   const world = await createDaemonWorld({ settings: { concurrency: 1, traces: { endpoint } } });
 

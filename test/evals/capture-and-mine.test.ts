@@ -7,7 +7,7 @@ import { parse } from "yaml";
 import { joinCommands, narrowToFiles } from "../../src/evals/history/test-commands.ts";
 import { inEveryConversation, SUM, shell, testedProject, testFile, write } from "../support/projects.ts";
 import { needs } from "../support/scratch.ts";
-import { createDaemonWorld, expectDone, SANDBOX } from "../support/world.ts";
+import { createDaemonWorld, createWorld, expectDone, SANDBOX } from "../support/world.ts";
 
 const DOUBLE = `${SUM}export const double = (a) => a * 2;\n`;
 const DOUBLE_TEST = testFile({ doubles: "lib.double(2) === 4" });
@@ -22,7 +22,20 @@ function commit(project, message, files) {
   return `commit-${project.git("rev-parse", "HEAD").slice(0, 10)}`;
 }
 
-test("capture keeps a goal's files as they were, proves the case, and refuses one that shows nothing", async () => {
+test("capture makes a case of a finished goal, and `eval check` finds it sound", async () => {
+  const world = await createWorld();
+  expectDone(await world.goal("make a report", "--run", "touch report.txt", "--until", "test -f report.txt"));
+
+  const { folder, outcome } = await world.goal("eval", "capture", 1);
+
+  expect([outcome, caseIn(folder).goal]).toEqual(["sound", "make a report"]);
+  expect(readdirSync(join(folder, "solution"))).toEqual(["report.txt"]);
+  expect(await world.goal("eval", "check", "own")).toMatchObject({ passed: true, sound: 1 });
+});
+
+test("capture keeps a goal's files as they were, proves the case, and refuses one that shows nothing", {
+  tags: "slow",
+}, async () => {
   const files = { "old.js": "", "logo.bin": BYTES, "run.sh": "#!/bin/sh\n", "deploy.pem": "private\n" };
   const world = await createDaemonWorld({
     ...testedProject(files),
@@ -70,7 +83,9 @@ test("capture keeps a goal's files as they were, proves the case, and refuses on
   expect(world.fingerprint()).toEqual(before);
 });
 
-test("mine keeps the commits whose tests fail before and pass after, and says why not the others", async () => {
+test("mine keeps the commits whose tests fail before and pass after, and says why not the others", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld(testedProject({ "test/red.test.js": testFile({ "is always red": "false" }) }));
   const message = "Add double\n\nIt multiplies by two.";
   const added = commit(world, `${message}\n\nRefs: 12\nSigned-off-by: Dev <dev@example.com>`, {

@@ -23,7 +23,9 @@ function suiteIn(folder, count, more) {
   return folder;
 }
 
-test("a run reports fresh trials in every form, is kept, and leaves nothing else behind", async () => {
+test("a run reports fresh trials in every form, is kept, and leaves nothing else behind", {
+  tags: "slow",
+}, async () => {
   let openings = 0;
   const worker = (request) => {
     if (request.text.includes("puzzle 3")) return say("CANNOT: <it> is unknowable");
@@ -58,7 +60,9 @@ test("a run reports fresh trials in every form, is kept, and leaves nothing else
   ]);
 });
 
-test("the gate passes an equal model, stops a worse or dearer one, and abstains without evidence", async () => {
+test("the gate passes an equal model, stops a worse or dearer one, and abstains without evidence", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({ worker: RIGHT });
   const suite = suiteIn(join(world.root, "suite"), 5);
   const { id } = await world.goal("eval", "run", suite, "--save", join(suite, "baseline.json"));
@@ -111,7 +115,7 @@ test("hidden files are out of reach, also through the repository that holds the 
   expect(world.workerRequests().at(-1).text).not.toContain("secret");
 });
 
-test("a run stays under its cap, and goes on after the cap or an interruption", async () => {
+test("a run stays under its cap, and goes on after the cap or an interruption", { tags: "slow" }, async () => {
   const price = { "openai-chat/scripted": { maxOutputTokens: 256, price: { input: 0, output: 1000 } } };
   const dear = (request) => ({ ...(RIGHT(request) ?? say("Done.")), usage: { output: 250 } });
   const world = await createDaemonWorld({ worker: dear, settings: { models: price } });
@@ -143,7 +147,18 @@ test("a run stays under its cap, and goes on after the cap or an interruption", 
   expect(world.model.requests.length - asked).toBe(2);
 });
 
-test("compare sets a prompt, learnings or a model against another", async () => {
+test("compare runs a suite with each model, and one case is too little to call either better", async () => {
+  const world = await createDaemonWorld({
+    worker: (request) => (request.body.model === "good" ? RIGHT : WRONG)(request),
+  });
+  const suite = suiteIn(join(world.root, "suite"), 1);
+
+  const result = await world.goal("eval", "compare", suite, "openai-chat/bad", "openai-chat/good");
+
+  expect(result).toMatchObject({ better: null, difference: 1, compared: 1 });
+});
+
+test("compare sets a prompt, learnings or a model against another", { tags: "slow" }, async () => {
   const world = await createDaemonWorld({
     worker: (request) => (/Whisper[\s\S]*is a secret/.test(request.text) ? RIGHT : WRONG)(request),
   });
@@ -157,7 +172,7 @@ test("compare sets a prompt, learnings or a model against another", async () => 
   expect((await world.raw(["eval", "compare", both.a.id, both.a.id])).out).toContain("Not enough evidence");
 });
 
-test("check tells sound cases from those that show nothing, and bad input is named", async () => {
+test("check tells sound cases from those that show nothing, and bad input is named", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
   const suite = suiteIn(join(world.root, "suite"), 3, {
     "case-1/repo/answer.txt": "secret\n",

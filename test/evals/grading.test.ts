@@ -32,7 +32,7 @@ const SHELL = {
 test.for([
   ["a solution", { "solution/double.sh": "echo $(($1 * 2))\n" }],
   ["no solution", {}],
-])("a narrowed script does not pass a case with %s, whatever the runner", async ([, solution]) => {
+])("a narrowed script does not pass a case with %s, whatever the runner", { tags: "slow" }, async ([, solution]) => {
   const commands = { honest: "echo 'echo $(($1 + $1))' > double.sh", narrowed: "echo 'sh t/two.sh' > all.sh" };
 
   expect(await outcomesOf({ ...SHELL, ...solution }, "sh all.sh", commands)).toEqual({
@@ -71,7 +71,7 @@ test("a conftest.py that leaves out, skips or excuses the hidden tests does not 
   });
 });
 
-test("a verify that cannot start is a fault, unless the result is why", async () => {
+test("a verify that cannot start is a fault, unless the result is why", { tags: "slow" }, async () => {
   const world = await createDaemonWorld({
     worker: (request) =>
       request.text.includes("give up") ? say("CANNOT: no") : inEveryConversation(write("a.txt", "a\n"))(request),

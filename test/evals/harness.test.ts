@@ -29,7 +29,7 @@ test("the harness gate needs no model, reads none of the user's settings and lea
   expect([refused.code, refused.err]).toEqual([2, expect.stringContaining("only the harness suite that ships")]);
 });
 
-test("a case fails without its mechanism, and says which expectation did", () => {
+test("a case fails without its mechanism, and says which expectation did", { tags: "slow" }, () => {
   const args = [join(ROOT, "scripts/ablate.mjs"), "approval-asked", "trace-redaction"];
   const out = execFileSync(process.execPath, args, { encoding: "utf8" });
 

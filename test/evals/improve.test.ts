@@ -33,7 +33,20 @@ async function fail(world, text, ...learnings) {
 
 const add = (world, { text }) => world.goal("learnings", "add", text, "--trigger", "puzzle");
 
-test("a proposal is tried on cases that it did not come from, promoted, and rolled back for good", async () => {
+test("a learning is tried against a control, until the cap on trials is reached", async () => {
+  const world = await createDaemonWorld({ worker: needsHelp });
+  await add(world, HELPFUL);
+
+  expect(await world.goal("improve", suiteIn(world, 6), "--max-trials", 2)).toMatchObject({
+    trials: 2,
+    reason: "budget",
+  });
+  expect(await world.goal("learnings")).toMatchObject([{ trials: { wins: 1, losses: 0, verdict: null } }]);
+});
+
+test("a proposal is tried on cases that it did not come from, promoted, and rolled back for good", {
+  tags: "slow",
+}, async () => {
   const models = { "openai-chat/scripted": { maxOutputTokens: 1000, price: { input: 0, output: 10 } } };
   const world = await createDaemonWorld({ worker: needsHelp, settings: { models } });
   await fail(world, "solve the first puzzle");
@@ -70,9 +83,11 @@ test("a proposal is tried on cases that it did not come from, promoted, and roll
   expect(await world.goal("improve", suite)).toMatchObject({ learnings: [], trials: 0 });
   expect((await world.raw(["learnings", "show", 1])).out).toMatch(/promoted, and since undone[\s\S]*goal improve, 6–0/);
   expect(await world.goal("learnings", "edit", 1, "Other words.")).toMatchObject({ trials: null });
-}, 120_000);
+});
 
-test("what harms is retired unless it is the user's, and what makes no difference stays undecided", async () => {
+test("what harms is retired unless it is the user's, and what makes no difference stays undecided", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({ worker: WRONG });
   await fail(world, "solve the first puzzle", HARMFUL);
   const suite = suiteIn(world, 6);
@@ -95,9 +110,11 @@ test("what harms is retired unless it is the user's, and what makes no differenc
     { id: 4, verdict: "untried", trials: null },
     { id: 3, verdict: "undecided", trials: { wins: 0, losses: 0, ties: 1, eValue: 1, threshold: 60 } },
   ]);
-}, 120_000);
+});
 
-test("a schedule runs it beside the goals, one at a time, and the gate refuses what breaks a must-pass case", async () => {
+test("a schedule runs it beside the goals, one at a time, and the gate refuses what breaks a must-pass case", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({ worker: hang, server: { key: KEY } });
   const suite = suiteIn(world, 6, puzzle("vital", "mustPass: true\n"));
   await add(world, HELPFUL);
@@ -122,4 +139,4 @@ test("a schedule runs it beside the goals, one at a time, and the gate refuses w
   expect(await world.goal("learnings")).toMatchObject([
     { state: "unproven", trials: { wins: 6, why: expect.stringContaining("Must pass, and did not: case-vital") } },
   ]);
-}, 120_000);
+});

@@ -151,7 +151,9 @@ test("a goal is queued, steered, read and taken through the API as through the c
   expect(await api("stats?by=team")).toEqual(await world.goal("stats", "--by", "team"));
 });
 
-test("news comes from commands and from any daemon, and learnings and schedules can be managed", async () => {
+test("news comes from commands and from any daemon, and learnings and schedules can be managed", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld();
   const { api, url, bearer, stop } = await startDashboard(world);
 

@@ -84,7 +84,7 @@ test("list, show and logs tell a goal's story, and its text stays text", async (
   });
 });
 
-test("Ctrl-C stops following, and not the goal", async () => {
+test("Ctrl-C stops following, and not the goal", { tags: "slow" }, async () => {
   const world = await createDaemonWorld({ worker: [hang()] });
   const child = world.start(["do the work"]);
   await world.model.nextRequest();
@@ -153,7 +153,7 @@ describe("doctor", () => {
     expect([old.code, old.out]).toEqual([1, expect.stringMatching(/^fail +git .*2.25.1 is too old. Install git 2.32/)]);
   });
 
-  test("says how to mend a check that cannot run and a model that cannot work", async () => {
+  test("says how to mend a check that cannot run and a model that cannot work", { tags: "slow" }, async () => {
     const world = await createDaemonWorld({
       settings: { checks: { lint: "no-such-linter" }, agents: { absent: { command: "no-such-agent" } } },
       worker: [say("Hello!"), httpError(401, "authentication_error")],

@@ -28,7 +28,7 @@ test("the example sends its message only once it is approved", async () => {
   expect(denied.stdout).toMatch(/Outbox: empty\n$/);
 });
 
-test("the exports are few, and their declarations give a tool its argument types", async () => {
+test("the exports are few, and their declarations give a tool its argument types", { tags: "slow" }, async () => {
   expect(Object.keys(await import("../../dist/index.mjs")).sort()).toEqual([
     "connect",
     "defineExecutor",
@@ -62,7 +62,9 @@ export default {
     { name: "broken", complete() { throw new Error("no weights"); } }],
 };`;
 
-test("a module in the settings adds tools, executors, validators and models to the daemon", async () => {
+test("a module in the settings adds tools, executors, validators and models to the daemon", {
+  tags: "slow",
+}, async () => {
   const worker = [
     call("shout", { text: 1 }),
     call("shout", { text: "hi" }),
@@ -112,7 +114,9 @@ test("a module in the settings adds tools, executors, validators and models to t
   });
 });
 
-test("a project's module is loaded only while it is trusted, and a bad one names its fault", async () => {
+test("a project's module is loaded only while it is trusted, and a bad one names its fault", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({
     files: {
       ".goal/config.yaml": "modules: [./tools/mine.mjs]\n",

@@ -81,7 +81,7 @@ test("an agent submits a goal, waits, and reads the result in bounded pieces", a
   expect((await world.goal("mcp", "--skill")).text).toBe(skill);
 });
 
-test("what is the user's is refused by name, and other projects are out of sight", async () => {
+test("what is the user's is refused by name, and other projects are out of sight", { tags: "slow" }, async () => {
   const world = await createDaemonWorld({
     files: { ".goal/teams/dear.md": "---\ndescription: Costly.\nmodel: openai/dear\n---\nYou code.\n" },
     settings: { limits: { maxSteps: 10 } },
@@ -117,7 +117,9 @@ test("what is the user's is refused by name, and other projects are out of sight
   expect(await world.goal("list")).toHaveLength(1);
 });
 
-test("an agent's words do not lift the guard, and its goal's approval waits for the user", async () => {
+test("an agent's words do not lift the guard, and its goal's approval waits for the user", {
+  tags: "slow",
+}, async () => {
   const text = "add a ts-ignore to the port";
   const world = await createDaemonWorld({
     files: { "port.ts": TYPE_ERROR },
@@ -134,7 +136,9 @@ test("an agent's words do not lift the guard, and its goal's approval waits for 
   expect(await finish({ text: "say hi" })).toMatchObject({ reason: "approval", approvals: [{ status: "pending" }] });
 });
 
-test("a wait is bounded, and closing stdin answers it, ends the server and leaves the goal going", async () => {
+test("a wait is bounded, and closing stdin answers it, ends the server and leaves the goal going", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({ worker: () => hang() });
   const { json } = await connect(world);
   const { id } = await json("submit_goal", { text: "think for ever" });

@@ -24,7 +24,9 @@ test("a project's deny rules and lower limits hold before any trust", async () =
   expect(err).not.toContain("Skipped");
 });
 
-test("a deny rule that could not hold is refused, and one in another agent's syntax is named", async () => {
+test("a deny rule that could not hold is refused, and one in another agent's syntax is named", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld();
   function runWith(rule) {
     world.put({ ".goal/config.yaml": `permissions:\n  deny: ${rule}\n` });
@@ -67,7 +69,7 @@ test("an untrusted goal file keeps its stricter mode", async () => {
   expect(err).toContain("Skipped `network` in");
 });
 
-test("a text that starts with a dash is pointed to --, and a second --run is refused", async () => {
+test("a text that starts with a dash is pointed to --, and a second --run is refused", { tags: "slow" }, async () => {
   const world = await createWorld();
 
   for (const text of ["- fix a\n- fix b", "--quiet is ignored", "-V is wrong", "-p is wrong", "--zzz"]) {
@@ -79,7 +81,7 @@ test("a text that starts with a dash is pointed to --, and a second --run is ref
   expect(JSON.parse(out)).toMatchObject({ status: "done", text: "-V is wrong" });
 });
 
-test("the project's instructions reach the worker, or the user is told why not", async () => {
+test("the project's instructions reach the worker, or the user is told why not", { tags: "slow" }, async () => {
   const world = await createWorld({ files: { ".gitignore": "AGENTS.md\n" }, worker });
   async function runWith(files) {
     world.put(files);

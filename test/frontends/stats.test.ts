@@ -34,7 +34,7 @@ function history(world, goals) {
 const times = (count, goal) => Array(count).fill(goal);
 const sizes = (rows) => rows.map(({ name, start, goals }) => [start ?? name, goals]);
 
-test("a goal that another model rescued is no success of the first", async () => {
+test("a goal that another model rescued is no success of the first", { tags: "slow" }, async () => {
   const worker = [write("a", "a"), say("Done."), write("b", "b"), say("Done.")];
   const world = await createDaemonWorld({ worker });
   await world.goal("write a file", "--until", "test -f b", "--attempts", 1, "--no-cache");
@@ -44,7 +44,7 @@ test("a goal that another model rescued is no success of the first", async () =>
   expect(sizes((await world.goal("stats", "--by", "model")).groups)).toEqual([[`openai-chat/larger + ${MODEL}`, 1]]);
 });
 
-test("each goal counts once, by its latest end, and nothing flatters the rate", async () => {
+test("each goal counts once, by its latest end, and nothing flatters the rate", { tags: "slow" }, async () => {
   const usage = { input: 10_000, output: 0 };
   const world = await createDaemonWorld({
     settings: { models: { [MODEL]: { price: { input: 10, output: 10 } } } },
@@ -93,7 +93,7 @@ test("each goal counts once, by its latest end, and nothing flatters the rate", 
   expect(await world.goal("stats", "--by", "team")).toEqual(before);
 });
 
-test("periods follow the local calendar, and --since is exact", async () => {
+test("periods follow the local calendar, and --since is exact", { tags: "slow" }, async () => {
   vi.stubEnv("TZ", "America/New_York");
   onTestFinished(() => vi.unstubAllEnvs());
   const world = await createDaemonWorld();
@@ -147,7 +147,7 @@ test("memory gets a verdict only on evidence against the control", async () => {
   expect((await world.goal("stats")).memory.success.verdict).toBe("hurts");
 });
 
-test("an unknown price stays unknown, and a name stays text", async () => {
+test("an unknown price stays unknown, and a name stays text", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
   const tags = ['=cmd("a,b")\nnext', " @sum", "007", "\u001b[31m红色的标签"];
   history(world, [

@@ -40,6 +40,7 @@ async function withResult(change = EVERY_KIND) {
 describe("a killed command", { timeout: 300_000 }, () => {
   test.each(["apply", "undo"])(
     "%s leaves no file missing at any step, and the next command settles it",
+    { tags: "slow" },
     async (command) => {
       const world = await createWorld({ files: FILES });
       world.put({ "a.txt": `${LINES}uncommitted\n` });
@@ -74,7 +75,9 @@ describe("a killed command", { timeout: 300_000 }, () => {
     expect(world.read("z.txt")).toBe(LINES);
   }
 
-  test("keeps what the user saved on top of half an apply, which undo can still take out", async () => {
+  test("keeps what the user saved on top of half an apply, which undo can still take out", {
+    tags: "slow",
+  }, async () => {
     const world = await withResult(NUMBER);
     await killHalfway(world);
     world.put({ "a.txt": `${world.read("a.txt")}mine\n` });
@@ -85,7 +88,7 @@ describe("a killed command", { timeout: 300_000 }, () => {
     expect(world.read("a.txt")).toBe(`${LINES}mine\n`);
   });
 
-  test("is finished by another apply even after git clean has removed the old files", async () => {
+  test("is finished by another apply even after git clean has removed the old files", { tags: "slow" }, async () => {
     const world = await withResult(NUMBER);
     await killHalfway(world);
     world.git("clean", "-fdx");
@@ -100,7 +103,7 @@ describe("a killed command", { timeout: 300_000 }, () => {
 test.each([
   ["in place", "echo mine >> z.txt; echo mine >> gone/file"],
   ["as a new file", "echo mine > to-folder/inner; echo mine > new.txt"],
-])("what the user saves %s at any step of an apply is kept", async (_, save) => {
+])("what the user saves %s at any step of an apply is kept", { tags: "slow" }, async (_, save) => {
   const world = await withResult(`${EVERY_KIND}; echo goal > new.txt`);
   const codes = new Set();
 
@@ -124,7 +127,7 @@ test.each([
   expect(codes).toEqual(new Set([0, 1]));
 });
 
-test("two applies at once take turns, and both changes are in the files", async () => {
+test("two applies at once take turns, and both changes are in the files", { tags: "slow" }, async () => {
   const world = await withResult(NUMBER);
   await world.goal("change the end", "--run", "sed -i.old s/six/6/ a.txt z.txt; rm *.old");
 
@@ -174,7 +177,7 @@ test("however little room the state's disk has, an apply is whole or changes not
 });
 
 describe("the record of an apply", () => {
-  test("outlasts an undo while all or part of the change is stashed, and a discard", async () => {
+  test("outlasts an undo while all or part of the change is stashed, and a discard", { tags: "slow" }, async () => {
     const world = await withResult(`${NUMBER}; touch new.txt`);
     await world.goal("apply", 1);
 
@@ -190,7 +193,7 @@ describe("the record of an apply", () => {
     expect(world.git("status", "--porcelain")).toBe("");
   });
 
-  test("outlasts a retry, and the finished result takes the place of the partial one", async () => {
+  test("outlasts a retry, and the finished result takes the place of the partial one", { tags: "slow" }, async () => {
     const draft = [shell("echo draft > a.txt; touch draft.txt"), say("Done.")];
     const world = await createDaemonWorld({
       files: FILES,
@@ -211,6 +214,7 @@ describe("the record of an apply", () => {
 describe("the state of the user's repository", () => {
   test.each(["rebase", "merge", "cherry-pick"])(
     "an unfinished %s stops apply, and a goal that would hold its conflicts",
+    { tags: "slow" },
     async (operation) => {
       const world = await withResult("touch new.txt");
       for (const branch of ["other", "mine"]) {
@@ -230,7 +234,7 @@ describe("the state of the user's repository", () => {
     },
   );
 
-  test("a change outside the sparse checkout is refused until its folder is added", async () => {
+  test("a change outside the sparse checkout is refused until its folder is added", { tags: "slow" }, async () => {
     const world = await createWorld({
       files: { "web/app.txt": "web\n", "api/app.txt": "api\n", "api/old.txt": "x\n" },
     });
@@ -244,7 +248,7 @@ describe("the state of the user's repository", () => {
     expect(world.git("status", "--porcelain")).toBe(" M api/app.txt\n D api/old.txt\n M web/app.txt\n");
   });
 
-  test("with core.fileMode=false, modes are applied and undone", async () => {
+  test("with core.fileMode=false, modes are applied and undone", { tags: "slow" }, async () => {
     const world = await createWorld({ files: { "run.sh": "echo\n", "staged.sh": "echo\n" } });
     world.git("config", "core.fileMode", "false");
     world.git("update-index", "--chmod=+x", "staged.sh");
@@ -260,7 +264,9 @@ describe("the state of the user's repository", () => {
     expect([isExecutable("run.sh"), existsSync(join(world.folder, "new.sh"))]).toEqual([false, false]);
   });
 
-  test("an edit that git status is told to hide is merged, and a private file stays private", async () => {
+  test("an edit that git status is told to hide is merged, and a private file stays private", {
+    tags: "slow",
+  }, async () => {
     const world = await withResult(NUMBER);
     world.git("update-index", "--assume-unchanged", "a.txt");
     world.put({ "a.txt": `${LINES}local\n` });

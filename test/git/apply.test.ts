@@ -45,7 +45,9 @@ describe("apply", () => {
     expect((await world.raw(["undo", 1])).code).toBe(2);
   });
 
-  test("merges with edits made since, leaves the snapshot's work out, and undo keeps later edits", async () => {
+  test("merges with edits made since, leaves the snapshot's work out, and undo keeps later edits", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({ files: { "a.txt": LINES } });
     world.put({ "draft.txt": "then\n" });
     await world.goal("number the first", "--run", replace("one", "1", "a.txt"));
@@ -59,7 +61,9 @@ describe("apply", () => {
     expect(world.read("a.txt")).toBe("one\ntwo\nthree\n4\nfive\n6\n");
   });
 
-  test("takes the user's edits along with a file that moves, and leaves the folder that they stand in", async () => {
+  test("takes the user's edits along with a file that moves, and leaves the folder that they stand in", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({ files: { "old/a.txt": LINES } });
     await world.goal("rename it", "--run", "mv old new");
     world.put({ "old/a.txt": `${LINES}seven\n` });
@@ -72,7 +76,7 @@ describe("apply", () => {
     expect(world.read("old/a.txt")).toBe(`${LINES}seven\neight\n`);
   });
 
-  test("changes nothing at all when something is in the way, and names it", async () => {
+  test("changes nothing at all when something is in the way, and names it", { tags: "slow" }, async () => {
     const world = await createWorld({ files: { "a.txt": LINES, "z.txt": LINES, "app.key": "old\n" } });
     await world.goal(
       "number them",
@@ -113,7 +117,7 @@ describe("apply", () => {
     expect(await world.goal("apply", 1)).toMatchObject({ review: "applied" });
   });
 
-  test("refuses results that pass apart and fail together, unless told not to verify", async () => {
+  test("refuses results that pass apart and fail together, unless told not to verify", { tags: "slow" }, async () => {
     const world = await createWorld(testedProject({ "lib.js": `${SUM}export const unit = 1;\n` }));
     expectDone(await world.goal("double the unit", "--run", replace("= 1", "= 2", "lib.js")));
     world.put({ "test/unit.test.js": testFile({ unit: "lib.unit === 1" }) });
@@ -128,7 +132,7 @@ describe("apply", () => {
     expect(await world.goal("apply", 1, "--no-verify")).toMatchObject({ files: ["lib.js"], verified: false });
   });
 
-  test("keeps to the checks of goals that are applied already", async () => {
+  test("keeps to the checks of goals that are applied already", { tags: "slow" }, async () => {
     const world = await createWorld();
     await world.goal("add a", "--run", "touch a", "--check", "test ! -f b");
     await world.goal("add b", "--run", "touch b");
@@ -140,7 +144,7 @@ describe("apply", () => {
     });
   });
 
-  test("names the order of a chain, and undoes nothing that gc has taken", async () => {
+  test("names the order of a chain, and undoes nothing that gc has taken", { tags: "slow" }, async () => {
     const world = await createWorld();
     await world.goal("write one", "--run", "echo 1 > a");
     await world.goal("make it two", "--run", "echo 2 > a", "--after", 1);
@@ -156,7 +160,7 @@ describe("apply", () => {
     expect(world.read("a")).toBe("2\n");
   });
 
-  test("writes the line ends that the user's git would", async () => {
+  test("writes the line ends that the user's git would", { tags: "slow" }, async () => {
     const world = await createWorld({ files: { "a.txt": "one\ntwo\n" } });
     world.git("config", "core.autocrlf", "true");
     world.put({ "a.txt": "one\r\ntwo\r\n" });
@@ -177,7 +181,9 @@ describe("apply", () => {
   });
 });
 
-test("a failed goal keeps its best work, which diff shows, apply --partial takes and retry goes on from", async () => {
+test("a failed goal keeps its best work, which diff shows, apply --partial takes and retry goes on from", {
+  tags: "slow",
+}, async () => {
   const worker = [
     write("src/a.ts", TYPE_ERROR_FIXED),
     say("Done."),
@@ -223,7 +229,9 @@ test("discard deletes the branch, unless the user has worked on it", async () =>
   ]);
 });
 
-test("a goal that is unfinished, changed nothing, is applied or has lost its project says so", async () => {
+test("a goal that is unfinished, changed nothing, is applied or has lost its project says so", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld();
   await world.goal("needs a model");
   await world.goal("waits for it", "-d", "--after", 1);

@@ -119,7 +119,9 @@ describe("Git LFS", { tags: "tools" }, () => {
 });
 
 describe("any filter", () => {
-  test("that fails stores nothing unfiltered, even if it is optional, and a retry goes on once it works", async () => {
+  test("that fails stores nothing unfiltered, even if it is optional, and a retry goes on once it works", {
+    tags: "slow",
+  }, async () => {
     const world = await withFilter({ clean: ROT13, smudge: ROT13 });
     world.git("config", "filter.crypt.clean", "echo no key >&2; false");
 
@@ -161,7 +163,7 @@ describe("any filter", () => {
     expect(existsSync(join(world.root, "ran"))).toBe(false);
   });
 
-  test("cannot be taken off a file that it encrypts", async () => {
+  test("cannot be taken off a file that it encrypts", { tags: "slow" }, async () => {
     const world = await withFilter({ clean: ROT13, smudge: ROT13 });
 
     for (const change of [
@@ -174,7 +176,7 @@ describe("any filter", () => {
     }
   });
 
-  test("follows its files to another folder, also in apply and undo", async () => {
+  test("follows its files to another folder, also in apply and undo", { tags: "slow" }, async () => {
     const world = await withFilter({ clean: ROT13, smudge: ROT13 });
     await world.goal("move it", "--run", "mv vault safe; echo 'safe/** filter=crypt' > .gitattributes");
 
@@ -184,7 +186,7 @@ describe("any filter", () => {
     expect([world.read("vault/db.conf"), world.git("status", "--porcelain")]).toEqual(["customer: plain\n", ""]);
   });
 
-  test("is not run twice over a file that the workspace's git has written", async () => {
+  test("is not run twice over a file that the workspace's git has written", { tags: "slow" }, async () => {
     const world = await withFilter({ clean: ROT13, smudge: ROT13 });
     commit(world, { "vault/db.conf": "customer: plain, and more\n" });
     const restore = "echo x >> vault/db.conf; git checkout vault/db.conf; touch b";
@@ -203,7 +205,7 @@ describe("any filter", () => {
     expect(world.git("diff", "--name-only", "main", goal.branch)).toBe("b\n");
   });
 
-  test("that leaves part of a file out of git keeps apply from overwriting that part", async () => {
+  test("that leaves part of a file out of git keeps apply from overwriting that part", { tags: "slow" }, async () => {
     const world = await withFilter({ clean: "grep -v ^output", smudge: "cat" });
     world.put({ "vault/db.conf": "customer: plain\noutput: 42\n" });
     await world.goal("rename it", "--run", "echo 'customer: other' > vault/db.conf");
@@ -225,7 +227,9 @@ describe("line ends and encodings", () => {
     expect(world.git("diff", "--name-only", "main", goal.branch)).toBe("b\n");
   });
 
-  test("working-tree-encoding holds in both directions, and a file that breaks it is named", async () => {
+  test("working-tree-encoding holds in both directions, and a file that breaks it is named", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld();
     const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
     commit(world, {

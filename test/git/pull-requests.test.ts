@@ -75,7 +75,7 @@ test("a pull request holds the goal's own change and nothing else, and is opened
   expect(world.remote("rev-parse", branch)).toBe(theirs);
 });
 
-test("a change that depends on other work is refused until that work is on the base", async () => {
+test("a change that depends on other work is refused until that work is on the base", { tags: "slow" }, async () => {
   const world = await createGitHubWorld();
   const refusal = async (id) => (await world.goal("pr", id)).error;
   world.put({ draft: "mine\n" });
@@ -100,7 +100,9 @@ test("a change that depends on other work is refused until that work is on the b
   expect(await refusal(1)).toContain("adds nothing to origin/main");
 });
 
-test("without gh, a login, a remote or the base, it says what is missing and pushes nothing", async () => {
+test("without gh, a login, a remote or the base, it says what is missing and pushes nothing", {
+  tags: "slow",
+}, async () => {
   const world = await createGitHubWorld();
   await world.goal("add a file", ...createsFile("a"));
   const onlyGit = scratch();
@@ -122,7 +124,9 @@ test("without gh, a login, a remote or the base, it says what is missing and pus
   expect(world.remote("branch")).toBe("* main");
 });
 
-test("a schedule opens its pull request through an outage and a crash, and never the same one again", async () => {
+test("a schedule opens its pull request through an outage and a crash, and never the same one again", {
+  tags: "slow",
+}, async () => {
   const world = await createGitHubWorld();
   put(world.githubFolder, { outage: "" });
   await world.goal("daemon", "start");
@@ -154,7 +158,9 @@ test("a schedule opens its pull request through an outage and a crash, and never
     expect(readFileSync(join(world.state, file), "latin1")).not.toContain(TOKEN);
 });
 
-test("--pr uses the submitter's login, tells of a failure, and needs trust in a project's goal file", async () => {
+test("--pr uses the submitter's login, tells of a failure, and needs trust in a project's goal file", {
+  tags: "slow",
+}, async () => {
   const world = await createGitHubWorld({ files: { "goals/b.md": "---\npr: true\nrun: env > b\n---\nAdd b\n" } });
   world.configure({ notify: { command: `cat >> ${world.root}/notices`, kinds: "needs_you" } });
   await world.run(["daemon", "start"], { env: { GH_TOKEN: "" } });

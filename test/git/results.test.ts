@@ -9,75 +9,80 @@ import { createWorld, expectDone, say } from "../support/world.ts";
 
 const changesOf = (world, goal) => world.git("diff", "--name-status", "--no-renames", "main", goal.branch);
 
-test("for random repositories and edits, the branch holds what plain git commits, and apply and undo agree", async () => {
-  const folder = fc.constantFrom("", "src/", "src/deep/", "with space/", "vault/");
-  const name = fc.constantFrom("a.txt", "b.bat", "c.log", "d.bin", "ünï.txt", "\\347\\365.txt", "-dash", "deep");
-  const path = fc.tuple(folder, name).map((parts) => `"./$(printf -- '${parts.join("")}')"`);
-  const content = fc.constantFrom("", "one\\n", "one\\r\\ntwo\\r\\n", "one\\r\\ntwo\\n", "\\0\\377", "$Id$\\n");
-  const inFolder = (file, command) => `mkdir -p "$(dirname ${file})" && ${command}`;
-  const create = fc.tuple(path, content).map(([file, text]) => inFolder(file, `printf '${text}' >> ${file}`));
-  const edits = (existing) =>
-    fc.oneof(
-      create,
-      fc.tuple(existing, content).map(([file, text]) => `printf 'more${text}' >> ${file}`),
-      existing.map((file) => `rm -r ${file}`),
-      existing.map((file) => `chmod +x ${file}`),
-      existing.map((file) => `rm ${file} && ln -s ../README.md ${file}`),
-      existing.map((file) => `rm ${file} && mkdir ${file} && echo x > ${file}/inner`),
-      fc.tuple(existing, path).map(([from, to]) => inFolder(to, `git mv ${from} ${to}`)),
-      path.map((file) => inFolder(file, `echo forced > ${file} && git add --force ${file}`)),
+test(
+  "for random repositories and edits, the branch holds what plain git commits, and apply and undo agree",
+  { tags: "slow", timeout: 1_800_000 },
+  async () => {
+    const folder = fc.constantFrom("", "src/", "src/deep/", "with space/", "vault/");
+    const name = fc.constantFrom("a.txt", "b.bat", "c.log", "d.bin", "ünï.txt", "\\347\\365.txt", "-dash", "deep");
+    const path = fc.tuple(folder, name).map((parts) => `"./$(printf -- '${parts.join("")}')"`);
+    const content = fc.constantFrom("", "one\\n", "one\\r\\ntwo\\r\\n", "one\\r\\ntwo\\n", "\\0\\377", "$Id$\\n");
+    const inFolder = (file, command) => `mkdir -p "$(dirname ${file})" && ${command}`;
+    const create = fc.tuple(path, content).map(([file, text]) => inFolder(file, `printf '${text}' >> ${file}`));
+    const edits = (existing) =>
+      fc.oneof(
+        create,
+        fc.tuple(existing, content).map(([file, text]) => `printf 'more${text}' >> ${file}`),
+        existing.map((file) => `rm -r ${file}`),
+        existing.map((file) => `chmod +x ${file}`),
+        existing.map((file) => `rm ${file} && ln -s ../README.md ${file}`),
+        existing.map((file) => `rm ${file} && mkdir ${file} && echo x > ${file}/inner`),
+        fc.tuple(existing, path).map(([from, to]) => inFolder(to, `git mv ${from} ${to}`)),
+        path.map((file) => inFolder(file, `echo forced > ${file} && git add --force ${file}`)),
+      );
+    const attributes = fc.subarray(["* text=auto", "*.bat text eol=crlf", "*.txt ident", "vault/** filter=rot13"]);
+    const repository = fc.array(fc.tuple(path, content), { minLength: 3, maxLength: 8 }).chain((files) =>
+      fc.record({
+        start: fc.constant(files.map(([file, text]) => inFolder(file, `printf '${text}' > ${file}`))),
+        attributes,
+        attributesFile: fc.constantFrom(".gitattributes", ".git/info/attributes"),
+        autocrlf: fc.constantFrom("false", "true", "input"),
+        uncommitted: fc.array(create, { maxLength: 2 }),
+        work: fc.array(edits(fc.constantFrom(...files.map(([file]) => file))), { minLength: 2, maxLength: 6 }),
+      }),
     );
-  const attributes = fc.subarray(["* text=auto", "*.bat text eol=crlf", "*.txt ident", "vault/** filter=rot13"]);
-  const repository = fc.array(fc.tuple(path, content), { minLength: 3, maxLength: 8 }).chain((files) =>
-    fc.record({
-      start: fc.constant(files.map(([file, text]) => inFolder(file, `printf '${text}' > ${file}`))),
-      attributes,
-      attributesFile: fc.constantFrom(".gitattributes", ".git/info/attributes"),
-      autocrlf: fc.constantFrom("false", "true", "input"),
-      uncommitted: fc.array(create, { maxLength: 2 }),
-      work: fc.array(edits(fc.constantFrom(...files.map(([file]) => file))), { minLength: 2, maxLength: 6 }),
-    }),
-  );
 
-  const world = await createWorld();
-  let count = 0;
-  const property = fc.asyncProperty(repository, async ({ start, uncommitted, work, ...settings }) => {
-    const project = world.project(`random-${++count}`, { ".gitignore": "*.log\n", "README.md": "# Sample\n" });
-    // An edit may not fit the files before it. It then fails in the same way in both places.
-    const script = (commands) => `${commands.map((command) => `(${command}) 2>/dev/null`).join("\n")}\ntrue`;
-    const run = (command, cwd = project.folder) =>
-      execFileSync("bash", ["-c", command], { cwd, env: world.env, encoding: "utf8", stdio: "pipe" });
-    const committed = (cwd) => run("git add --all && git write-tree", cwd).trim();
+    const world = await createWorld();
+    let count = 0;
+    const property = fc.asyncProperty(repository, async ({ start, uncommitted, work, ...settings }) => {
+      const project = world.project(`random-${++count}`, { ".gitignore": "*.log\n", "README.md": "# Sample\n" });
+      // An edit may not fit the files before it. It then fails in the same way in both places.
+      const script = (commands) => `${commands.map((command) => `(${command}) 2>/dev/null`).join("\n")}\ntrue`;
+      const run = (command, cwd = project.folder) =>
+        execFileSync("bash", ["-c", command], { cwd, env: world.env, encoding: "utf8", stdio: "pipe" });
+      const committed = (cwd) => run("git add --all && git write-tree", cwd).trim();
 
-    project.git("config", "core.autocrlf", settings.autocrlf);
-    for (const part of ["clean", "smudge"]) project.git("config", `filter.rot13.${part}`, "tr a-z n-za-m");
-    put(project.folder, { [settings.attributesFile]: settings.attributes.join("\n") });
-    run(
-      `${script(start)}; git add --all --force; git commit -qm Files; git ls-files -z | xargs -0 rm --; git checkout -q .`,
-    );
-    run(`${script(uncommitted)}; git add --all; git ls-files -z | xargs -0 rm --; git checkout -q .; git reset -q`);
+      project.git("config", "core.autocrlf", settings.autocrlf);
+      for (const part of ["clean", "smudge"]) project.git("config", `filter.rot13.${part}`, "tr a-z n-za-m");
+      put(project.folder, { [settings.attributesFile]: settings.attributes.join("\n") });
+      run(
+        `${script(start)}; git add --all --force; git commit -qm Files; git ls-files -z | xargs -0 rm --; git checkout -q .`,
+      );
+      run(`${script(uncommitted)}; git add --all; git ls-files -z | xargs -0 rm --; git checkout -q .; git reset -q`);
 
-    const twin = join(world.root, `twin-${count}`);
-    run(`cp -a . ${twin}`);
-    const before = committed(twin);
-    const change = `${script(work)}; echo changed >> README.md`;
-    run(change, twin);
+      const twin = join(world.root, `twin-${count}`);
+      run(`cp -a . ${twin}`);
+      const before = committed(twin);
+      const change = `${script(work)}; echo changed >> README.md`;
+      run(change, twin);
 
-    const goal = await project.goal("change it", "--run", change, "--allow-edit", ".");
-    expectDone(goal);
-    expect(project.git("ls-tree", "-r", goal.branch)).toBe(run(`git ls-tree -r ${committed(twin)}`, twin));
+      const goal = await project.goal("change it", "--run", change, "--allow-edit", ".");
+      expectDone(goal);
+      expect(project.git("ls-tree", "-r", goal.branch)).toBe(run(`git ls-tree -r ${committed(twin)}`, twin));
 
-    const forced = "git add --all && git ls-tree -rz --name-only $0 | xargs -0 git add --force -- && git write-tree";
-    for (const [command, tree] of [
-      ["apply", goal.receipt.tree],
-      ["undo", before],
-    ]) {
-      expect((await project.goal(command, goal.id)).error).toBeUndefined();
-      expect(run(forced.replace("$0", tree)).trim()).toBe(tree);
-    }
-  });
-  await fc.assert(property, { seed: 16, numRuns: Number(process.env.VITEST_FUZZ_RUNS ?? 12), endOnFailure: true });
-}, 1_800_000);
+      const forced = "git add --all && git ls-tree -rz --name-only $0 | xargs -0 git add --force -- && git write-tree";
+      for (const [command, tree] of [
+        ["apply", goal.receipt.tree],
+        ["undo", before],
+      ]) {
+        expect((await project.goal(command, goal.id)).error).toBeUndefined();
+        expect(run(forced.replace("$0", tree)).trim()).toBe(tree);
+      }
+    });
+    await fc.assert(property, { seed: 16, numRuns: Number(process.env.VITEST_FUZZ_RUNS ?? 12), endOnFailure: true });
+  },
+  1_800_000,
+);
 
 test("an ignored file that is tracked moves with its folder, and other ignored files stay out", async () => {
   const world = await createWorld({
@@ -95,7 +100,7 @@ test("an ignored file that is tracked moves with its folder, and other ignored f
   expect(world.filesOf(goal)).toEqual([".gitignore", "examples/README.md", "examples/crash.log"]);
 });
 
-test("tracked files move under any name, and a new file of the same name is no move", async () => {
+test("tracked files move under any name, and a new file of the same name is no move", { tags: "slow" }, async () => {
   const fixtures = { "old/node_modules/dep.js": "dep\n", "old/env/pyvenv.cfg": "home\n", "lib/index.log": "lib\n" };
   const world = await createWorld({
     files: { ".gitignore": "*.log\n", "notes.txt": "x\n", "a/.env": "", ...fixtures },
@@ -123,7 +128,7 @@ describe("a file that a command leaves behind", () => {
     expect(world.workerRequests().at(-1).text).toContain(".env.local, which may hold secrets");
   });
 
-  test("stops the goal if it is very large, until the user names it", async () => {
+  test("stops the goal if it is very large, until the user names it", { tags: "slow" }, async () => {
     const world = await createWorld();
     const failed = await world.goal("add data", "--run", "head -c 60000000 /dev/zero > big.bin", "--attempts", 1);
     expect(failed).toMatchObject({ changed: false, message: expect.stringMatching(/big\.bin.*50 MiB.*--allow-edit/) });
@@ -143,20 +148,24 @@ describe("submodules", () => {
     return world;
   }
 
-  test.each(["overlay", "copy"])("a change in one stops the goal, and what it ignores does not (%s)", async (mode) => {
-    const world = await withSubmodule({ env: mode === "copy" ? { PATH: pathWithBubblewrap(OLD_BUBBLEWRAP) } : {} });
+  test.each(["overlay", "copy"])(
+    "a change in one stops the goal, and what it ignores does not (%s)",
+    { tags: "slow" },
+    async (mode) => {
+      const world = await withSubmodule({ env: mode === "copy" ? { PATH: pathWithBubblewrap(OLD_BUBBLEWRAP) } : {} });
 
-    expectDone(await world.goal("build it", "--run", "touch b vendor/lib.o vendor/lib.txt && git add --all"));
-    for (const change of ["echo x >> vendor/lib.txt", "rm -r vendor/docs", "touch vendor/new.txt"]) {
-      expect(await world.goal("change both", "--run", `touch b; ${change}`), change).toMatchObject({
-        status: "blocked",
-        branch: null,
-        message: expect.stringMatching(/inside a submodule: vendor\/\S+/),
-      });
-    }
-  });
+      expectDone(await world.goal("build it", "--run", "touch b vendor/lib.o vendor/lib.txt && git add --all"));
+      for (const change of ["echo x >> vendor/lib.txt", "rm -r vendor/docs", "touch vendor/new.txt"]) {
+        expect(await world.goal("change both", "--run", `touch b; ${change}`), change).toMatchObject({
+          status: "blocked",
+          branch: null,
+          message: expect.stringMatching(/inside a submodule: vendor\/\S+/),
+        });
+      }
+    },
+  );
 
-  test("moving, removing or updating one stops the goal", async () => {
+  test("moving, removing or updating one stops the goal", { tags: "slow" }, async () => {
     const world = await withSubmodule({ env: { PATH: pathWithBubblewrap(OLD_BUBBLEWRAP) } });
     world.git("submodule", "--quiet", "deinit", "vendor");
 
@@ -175,7 +184,7 @@ describe("submodules", () => {
     expect(world.workerRequests().at(-1).results[0]).toContain("inside a submodule: vendor/lib.txt");
   });
 
-  test("uncommitted work in one is seen with a warning, and left out with --clean", async () => {
+  test("uncommitted work in one is seen with a warning, and left out with --clean", { tags: "slow" }, async () => {
     const world = await withSubmodule();
     world.put({ "vendor/lib.txt": "mine\n" });
 
@@ -185,7 +194,7 @@ describe("submodules", () => {
   });
 });
 
-test("a partial clone is worked on without the files that it has not fetched", async () => {
+test("a partial clone is worked on without the files that it has not fetched", { tags: "slow" }, async () => {
   const world = await createWorld({ files: { "README.md": "x\n", "api/app.txt": "api\n", "api/package.json": {} } });
   world.git("config", "uploadpack.allowFilter", "true");
   world.git("clone", "--quiet", "--filter=blob:none", "--sparse", `file://${world.folder}`, "../clone");

@@ -30,21 +30,27 @@ function startHistoryAnew(world) {
   world.git("commit", "--quiet", "--message=Anew");
 }
 
-test.each(["--no-local", "--local"])("an unreviewed result outlives a re-clone with %s", async (how) => {
-  const world = await createWorld({ files: FILES });
-  await world.goal("add a line", ...EDIT);
-  const old = join(world.root, "old");
-  world.git("clone", "--quiet", ...(how === "--local" ? [how] : [how, "--single-branch"]), ".", old);
-  rmSync(world.folder, { recursive: true });
-  renameSync(old, world.folder);
+test.each(["--no-local", "--local"])(
+  "an unreviewed result outlives a re-clone with %s",
+  { tags: "slow" },
+  async (how) => {
+    const world = await createWorld({ files: FILES });
+    await world.goal("add a line", ...EDIT);
+    const old = join(world.root, "old");
+    world.git("clone", "--quiet", ...(how === "--local" ? [how] : [how, "--single-branch"]), ".", old);
+    rmSync(world.folder, { recursive: true });
+    renameSync(old, world.folder);
 
-  expect((await world.goal("status")).ready).toMatchObject([{ id: 1, review: null }]);
-  expect(await gcAll(world)).toMatchObject({ pruned: [], kept: [1] });
-  await world.goal("apply", 1);
-  expect(world.read("src/deep/a.txt")).toBe("one\ntwo\n");
-});
+    expect((await world.goal("status")).ready).toMatchObject([{ id: 1, review: null }]);
+    expect(await gcAll(world)).toMatchObject({ pruned: [], kept: [1] });
+    await world.goal("apply", 1);
+    expect(world.read("src/deep/a.txt")).toBe("one\ntwo\n");
+  },
+);
 
-test("a result can be read and applied when the project has moved, or has none of its old history", async () => {
+test("a result can be read and applied when the project has moved, or has none of its old history", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld({ files: FILES });
   await world.goal("add a line", ...EDIT);
   // Git's own pruning would now delete the private copy of all that the project has packed.
@@ -64,7 +70,7 @@ test("a result can be read and applied when the project has moved, or has none o
   expect(world.read("src/deep/a.txt")).toBe("zero\none\ntwo\n");
 });
 
-test("a result whose base is gone gets a plain message", async () => {
+test("a result whose base is gone gets a plain message", { tags: "slow" }, async () => {
   const world = await createWorld({ files: FILES });
   await world.goal("add a line", ...EDIT);
   const base = world.git("rev-parse", "HEAD").trim();
@@ -89,7 +95,9 @@ test("a result whose branch was deleted is kept until it is discarded", async ()
   expect(await gcAll(world)).toMatchObject({ pruned: [1] });
 });
 
-test("discard and gc keep the last copy of uncommitted work, and recover brings it back", async () => {
+test("discard and gc keep the last copy of uncommitted work, and recover brings it back", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld({ files: FILES });
   world.put({ "src/deep/a.txt": "one\nmine\n", "src/other.txt": "draft\n", "new/run.sh": "staged\n" });
   chmodSync(join(world.folder, "new/run.sh"), 0o755);
@@ -116,7 +124,7 @@ test("discard and gc keep the last copy of uncommitted work, and recover brings 
   expect(await gcAll(world, "--delete-uncommitted")).toMatchObject({ pruned: [1, 2] });
 });
 
-test("work that was committed, stashed or edited further is no last copy", async () => {
+test("work that was committed, stashed or edited further is no last copy", { tags: "slow" }, async () => {
   const world = await createWorld({ files: FILES });
   world.put({ committed: "1\n", stashed: "2\n", edited: "3\n", same: "4\n" });
   await world.goal("make a file", ...createsFile("a"));
@@ -141,7 +149,9 @@ test("uncommitted work is recovered from a failed goal of a project that was del
   expect(readFileSync(join(folder, "notes.txt"), "utf8")).toBe("mine\n");
 });
 
-test("a starting daemon frees old goals, but not what is unreviewed, waited for, a last copy or just applied", async () => {
+test("a starting daemon frees old goals, but not what is unreviewed, waited for, a last copy or just applied", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld();
   for (const name of ["old", "unreviewed", "parent", "late"])
     expectDone(await world.goal(`make ${name}`, ...createsFile(name)));

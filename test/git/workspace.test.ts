@@ -43,7 +43,7 @@ describe("the snapshot", () => {
     expect(world.git("diff", "--name-only", "main", clean.branch)).toBe("made.txt\n");
   });
 
-  test("is taken at submission, whatever the user does next", async () => {
+  test("is taken at submission, whatever the user does next", { tags: "slow" }, async () => {
     const world = await createWorld({ settings: { concurrency: 1 }, worker: [hang()] });
     await world.goal("hold the worker", "-d");
     await world.goal("copy the readme", "-d", "--run", "cp README.md copy.md");
@@ -86,7 +86,9 @@ describe("projects", () => {
     expect(readdirSync(world.folder).sort()).toEqual([".gitignore", "README.md"]);
   });
 
-  test("an empty repository, a shallow clone, a worktree and a subfolder all work, and an ignored folder is its own", async () => {
+  test("an empty repository, a shallow clone, a worktree and a subfolder all work, and an ignored folder is its own", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({ files: { "src/a.txt": "a\n" } });
     world.git("commit", "--quiet", "--allow-empty", "--message=Second");
     world.git("init", "--quiet", "--object-format=sha256", "../empty");
@@ -106,7 +108,9 @@ describe("projects", () => {
     });
   });
 
-  test("a goal outlasts a project that moves and a git that fails, and never moves a branch of its name", async () => {
+  test("a goal outlasts a project that moves and a git that fails, and never moves a branch of its name", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({ worker: [] });
     const [away, lock] = [`${world.folder}-moved`, ".git/refs/heads/goal/1-make-a-file-2.lock"];
     world.git("branch", "goal/1-make-a-file");
@@ -142,7 +146,9 @@ describe("projects", () => {
     expect(world.git("rev-parse", "goal/1-make-a-file")).toBe(world.git("rev-parse", "HEAD"));
   });
 
-  test("submodules and copied files are there for commands, and stay out of the commit; a missing one is named", async () => {
+  test("submodules and copied files are there for commands, and stay out of the commit; a missing one is named", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({
       settings: { copyFiles: [".env", "fixtures/*.bin"] },
       files: { "fixtures/.gitignore": "*.bin\n" },

@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { inEveryConversation, shell } from "../support/projects.ts";
 import { call, calls, createWorld, expectDone, say } from "../support/world.ts";
 
-test("the cap on tool calls holds inside one reply, and a retry under a higher cap goes on", async () => {
+test("the cap on tool calls holds inside one reply, and a retry under a higher cap goes on", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld({ worker: [calls(...[1, 2, 3].map((number) => shell(`echo ${number} >> a.txt`)))] });
 
   const capped = await world.goal("count to three", "--until", "grep 3 a.txt", "--max-tool-calls", 2);

@@ -41,7 +41,7 @@ describe("the exact layer", () => {
     expect((await world.goal("copy it")).cache).toEqual(NO_HITS);
   });
 
-  test("never serves a rejected attempt's replies, even from a goal that was then done", async () => {
+  test("never serves a rejected attempt's replies, even from a goal that was then done", { tags: "slow" }, async () => {
     const world = await createWorld({ worker: [say("Nothing to do."), write("a.txt", "a\n")] });
     expect((await world.goal("write a file", "--no-memory")).attempts).toBe(2);
 
@@ -51,7 +51,7 @@ describe("the exact layer", () => {
     expect([again.status, again.attempts]).toEqual(["done", 1]);
   });
 
-  test("makes one call for identical requests in flight", async () => {
+  test("makes one call for identical requests in flight", { tags: "slow" }, async () => {
     let release;
     const held = new Promise((resolve) => {
       release = resolve;
@@ -70,7 +70,7 @@ describe("the exact layer", () => {
     expect(world.workerRequests().filter(({ turn }) => turn === 0)).toHaveLength(1);
   });
 
-  test("forgets what has expired, and what does not fit", async () => {
+  test("forgets what has expired, and what does not fit", { tags: "slow" }, async () => {
     const large = (letter) => inEveryConversation(write("a.txt", letter.repeat(600_000)));
     const world = await createWorld({ worker: large("a"), settings: { cache: { megabytes: 1 } } });
     await world.goal("write many a", "--until", "test -s a.txt");
@@ -110,7 +110,9 @@ describe("the pattern layer", () => {
 });
 
 describe("the learned layer", () => {
-  test("replays a proven fix on another branch, until a touched file differs or the result is discarded", async () => {
+  test("replays a proven fix on another branch, until a touched file differs or the result is discarded", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({
       ...typeScriptProject(),
       worker: inEveryConversation(edit("src/port.ts", '"80"', "80")),
@@ -165,7 +167,7 @@ describe("the learned layer", () => {
     expect((await world.goal("cache")).learned).toMatchObject({ entries: 1, hits: 1, rejected: 1, savedTokens: 0 });
   });
 
-  test("is not fooled by a check that says less than the goal", async () => {
+  test("is not fooled by a check that says less than the goal", { tags: "slow" }, async () => {
     const until = ["--until", "test -s out.txt"];
     const worker = inEveryConversation(call("read_file", { path: "data.txt" }), write("out.txt", "summary\n"));
     const world = await createWorld({ files: { "data.txt": "one\n" }, worker });
@@ -188,7 +190,7 @@ describe("the learned layer", () => {
     expect((await world.goal("summarise the data", ...until)).cache).toEqual(NO_HITS);
   });
 
-  test("replays neither an approved call nor the user's own command", async () => {
+  test("replays neither an approved call nor the user's own command", { tags: "slow" }, async () => {
     const until = ["--until", "test -f a.txt"];
     const settings = { permissions: { ask: ["run_command(touch *)"] } };
     const world = await createWorld({ worker: inEveryConversation(shell("touch a.txt")), settings });

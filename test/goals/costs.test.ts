@@ -45,7 +45,7 @@ test.each([
   ["Gemini's thinking", "gemini-2.5-pro", thinking(1.25, 10)],
   ["Grok's thinking", "grok-4", thinking(3, 15, { completion_tokens_details: { reasoning_tokens: 3000 } })],
   ["OpenRouter with the user's own key", "anthropic/claude-sonnet-4.5", ownKey],
-])("%s is booked as billed, and uses most of the cap", async (_, id, bill) => {
+])("%s is booked as billed, and uses most of the cap", { tags: "slow" }, async (_, id, bill) => {
   const { world, account } = await billing({}, bill);
 
   const goal = await world.goal(...ENDLESS, "--max-cost", 0.5, "--model", `openai-chat/${id}`);
@@ -56,7 +56,9 @@ test.each([
   expect(account.usd).toBeGreaterThan(0.35);
 });
 
-test("a model with no known price stops at the goal's cap and the day's, and its cost stays unknown", async () => {
+test("a model with no known price stops at the goal's cap and the day's, and its cost stays unknown", {
+  tags: "slow",
+}, async () => {
   const { world, account } = await billing({ settings: { dailyCost: 0.7 } }, plain(15, 75));
 
   const goal = await world.goal(...ENDLESS, "--max-cost", 0.5);
@@ -126,7 +128,7 @@ test("progress shows a known cost alone", async () => {
   expect(err).not.toContain("the caps count");
 });
 
-test("a long cached conversation can use most of its cost cap", async () => {
+test("a long cached conversation can use most of its cost cap", { tags: "slow" }, async () => {
   let cached = 0;
   const { world, account } = await billing(
     { api: "anthropic", env: { GOAL_MODEL: "anthropic/claude-sonnet-5-5" } },
@@ -144,7 +146,7 @@ test("a long cached conversation can use most of its cost cap", async () => {
   expect(account.usd).toBeGreaterThan(0.65);
 });
 
-test("calls that stall stay under the cap, even if the provider bills each one in full", async () => {
+test("calls that stall stay under the cap, even if the provider bills each one in full", { tags: "slow" }, async () => {
   const settings = { models: { [SONNET.env.GOAL_MODEL]: { stallTimeout: "1s" } } };
   const { world, account } = await billing({ ...SONNET, settings }, ({ tokens, body }) => ({
     stall: true,
@@ -162,7 +164,7 @@ test.each([
   ["is cancelled", (world) => world.goal("cancel", 1)],
   ["loses its lease", (world) => runSql(world, "UPDATE goals SET lease = lease + 1, status = 'cancelled'")],
   ["loses its daemon", (world) => killDaemon(world).then(() => world.goal("daemon", "start"))],
-])("a call in flight is booked when its goal %s", async (_, interrupt) => {
+])("a call in flight is booked when its goal %s", { tags: "slow" }, async (_, interrupt) => {
   const world = await createDaemonWorld({ ...SONNET, worker: hang });
   await world.goal(...WRITE, "-d");
   const { tokens, body } = await world.model.nextRequest();
@@ -175,7 +177,9 @@ test.each([
   expect(today.countedUsd).toBeGreaterThan((tokens * 3 + body.max_tokens * 15) / 1e6);
 });
 
-test("a closed port blocks the goal with a notice, and a retry waits for the server to start", async () => {
+test("a closed port blocks the goal with a notice, and a retry waits for the server to start", {
+  tags: "slow",
+}, async () => {
   const gone = await startModelServer();
   await gone.close();
   const world = await createWorld({ worker: [], env: { OPENAI_BASE_URL: `${gone.url}/v1` } });

@@ -12,26 +12,34 @@ import {
 import { call, calls, createWorld, expectDone, say } from "../support/world.ts";
 
 describe("fix type errors", () => {
-  test.each(["anthropic", "responses", "chat"])("comes back with a proven branch through the %s API", async (api) => {
-    const look = calls(
-      call("read_file", { path: "src/port.ts" }, { reasoning: "Look first." }),
-      call("search", { pattern: "port" }),
-    );
-    const world = await createWorld({ ...typeScriptProject(), api, worker: [look, edit("src/port.ts", '"80"', "80")] });
-    const before = world.fingerprint();
+  test.each(["anthropic", "responses", "chat"])(
+    "comes back with a proven branch through the %s API",
+    { tags: "slow" },
+    async (api) => {
+      const look = calls(
+        call("read_file", { path: "src/port.ts" }, { reasoning: "Look first." }),
+        call("search", { pattern: "port" }),
+      );
+      const world = await createWorld({
+        ...typeScriptProject(),
+        api,
+        worker: [look, edit("src/port.ts", '"80"', "80")],
+      });
+      const before = world.fingerprint();
 
-    const { code, json: goal } = await world.run(["fix type errors"]);
+      const { code, json: goal } = await world.run(["fix type errors"]);
 
-    expect([code, goal.status, goal.evidence, goal.branch]).toEqual([0, "done", "proven", "goal/1-fix-type-errors"]);
-    expect(goal.checks).toMatchObject([
-      { name: "typecheck", command: "npm run typecheck", before: "fail", after: "pass" },
-    ]);
-    expect(goal.usage).toMatchObject({ modelCalls: 4, costUsd: null });
-    expect(world.model.requests[1].results).toEqual([TYPE_ERROR.trim(), `src/port.ts:1:${TYPE_ERROR.trim()}`]);
-    expect(world.model.requests[2].text).toContain("Look first.");
-    expect(world.fileOf(goal, "src/port.ts")).toBe(TYPE_ERROR_FIXED);
-    expect(world.fingerprint()).toEqual(before);
-  });
+      expect([code, goal.status, goal.evidence, goal.branch]).toEqual([0, "done", "proven", "goal/1-fix-type-errors"]);
+      expect(goal.checks).toMatchObject([
+        { name: "typecheck", command: "npm run typecheck", before: "fail", after: "pass" },
+      ]);
+      expect(goal.usage).toMatchObject({ modelCalls: 4, costUsd: null });
+      expect(world.model.requests[1].results).toEqual([TYPE_ERROR.trim(), `src/port.ts:1:${TYPE_ERROR.trim()}`]);
+      expect(world.model.requests[2].text).toContain("Look first.");
+      expect(world.fileOf(goal, "src/port.ts")).toBe(TYPE_ERROR_FIXED);
+      expect(world.fingerprint()).toEqual(before);
+    },
+  );
 
   test("retries a false claim with the real error, and shows the errors going down", async () => {
     const worker = [
@@ -49,7 +57,9 @@ describe("fix type errors", () => {
     expect(out + err).not.toContain("\x1b");
   });
 
-  test("is never done on a model's word, ends when the worker says that it cannot be done, and is free once met", async () => {
+  test("is never done on a model's word, ends when the worker says that it cannot be done, and is free once met", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({ ...typeScriptProject(), worker: () => say("All fixed.") });
 
     const { code, json } = await world.run(["fix type errors"]);
@@ -77,7 +87,7 @@ describe("fix type errors", () => {
     expect(world.model.requests).toHaveLength(asked);
   });
 
-  test("does not count an attempt that lowers the errors", async () => {
+  test("does not count an attempt that lowers the errors", { tags: "slow" }, async () => {
     const files = { "src/a.ts": TYPE_ERROR, "src/b.ts": TYPE_ERROR, "src/c.ts": TYPE_ERROR };
     const worker = Object.keys(files).flatMap((file) => [write(file, TYPE_ERROR_FIXED), say("Done.")]);
     const world = await createWorld({ ...typeScriptProject(files), worker });
@@ -85,7 +95,9 @@ describe("fix type errors", () => {
     expect(await world.goal("fix type errors", "--attempts", 1)).toMatchObject({ status: "done", attempts: 3 });
   });
 
-  test("with no model keeps what the fixers repaired, and goes on from there once there is one", async () => {
+  test("with no model keeps what the fixers repaired, and goes on from there once there is one", {
+    tags: "slow",
+  }, async () => {
     const files = { "src/port.ts": TYPE_ERROR, "src/size.ts": 'export const size = "abc".lenght;\n' };
     const world = await createWorld({
       ...typeScriptProject(files),
@@ -106,29 +118,33 @@ describe("fix type errors", () => {
 });
 
 describe("the demo", () => {
-  test("runs the main job with no key", () => {
+  test("runs the main job with no key", { tags: "slow" }, () => {
     const { status, stdout } = spawnSync(process.execPath, ["scripts/demo.mjs"], { encoding: "utf8" });
 
     expect(stdout).toMatch(/done, proven[\s\S]*9 errors → pass[\s\S]*\+import \{ formatMoney \}/);
     expect(status).toBe(0);
   });
 
-  test.each(["anthropic", "chat"])("starts a worker with under 2,000 tokens through the %s API", async (api) => {
-    const world = await createWorld({
-      files: {},
-      git: false,
-      install: createDemoProject,
-      api,
-      worker: () => say("CANNOT: a test."),
-    });
+  test.each(["anthropic", "chat"])(
+    "starts a worker with under 2,000 tokens through the %s API",
+    { tags: "slow" },
+    async (api) => {
+      const world = await createWorld({
+        files: {},
+        git: false,
+        install: createDemoProject,
+        api,
+        worker: () => say("CANNOT: a test."),
+      });
 
-    // A check that only has to pass at the end keeps the fixers out, so the worker is shown all nine errors.
-    await world.goal("repair the invoices", "--check", "npm run typecheck");
+      // A check that only has to pass at the end keeps the fixers out, so the worker is shown all nine errors.
+      await world.goal("repair the invoices", "--check", "npm run typecheck");
 
-    const [first] = world.model.requests;
-    expect(first.text).toContain("fails with 9 errors");
-    expect(JSON.stringify(first.body).length / 3).toBeLessThan(2000);
-  });
+      const [first] = world.model.requests;
+      expect(first.text).toContain("fails with 9 errors");
+      expect(JSON.stringify(first.body).length / 3).toBeLessThan(2000);
+    },
+  );
 });
 
 test("the diff applies with git, binary files included", async () => {

@@ -7,7 +7,7 @@ import { createWorld } from "../support/world.ts";
 const texts = (learnings) => learnings.map(({ text }) => text);
 const TOKEN = `ghp_${"a1".repeat(18)}`;
 
-test("a person adds, finds, edits, pins, rolls back and forgets learnings", async () => {
+test("a person adds, finds, edits, pins, rolls back and forgets learnings", { tags: "slow" }, async () => {
   const world = await createWorld({ settings: { memory: { limit: 1, tokens: 5 } } });
   const other = world.project("other", {});
 
@@ -98,7 +98,7 @@ test("MEMORY.md carries learnings to a teammate and back", async () => {
   expect(mine.read("MEMORY.md")).not.toContain("linter");
 });
 
-test("a hand-written file is read well and kept, and a bad one changes nothing", async () => {
+test("a hand-written file is read well and kept, and a bad one changes nothing", { tags: "slow" }, async () => {
   const written = `---\ntags:\n  - notes\n---\n# Notes\n\nSome prose.\n\n* Start Postgres before\n  the tests\n1. Never:\n   - edit dist\n   - push to main\n\n* * *\n\`\`\`\n- code\n\`\`\`\n<!--\n- hidden\n-->\n`;
   const world = await createWorld({ files: { "MEMORY.md": `\ufeff${written.replaceAll("\n", "\r\n")}` } });
   const inFile = () => world.read("MEMORY.md").replaceAll("\r\n", "\n");
@@ -149,7 +149,7 @@ test("a hand-written file is read well and kept, and a bad one changes nothing",
   expect(world.read(".gitignore")).not.toContain("Memory");
 });
 
-test("bullets under a ban keep their meaning through export and import", async () => {
+test("bullets under a ban keep their meaning through export and import", { tags: "slow" }, async () => {
   const world = await createWorld({
     files: { "MEMORY.md": "# Don't\n\n- edit dist\n- push to main\n- mock the clock\n" },
   });

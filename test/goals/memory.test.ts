@@ -17,7 +17,9 @@ exit 2
 `,
 };
 
-test("what a retry taught is recalled by its error code, in that project, and not for the control", async () => {
+test("what a retry taught is recalled by its error code, in that project, and not for the control", {
+  tags: "slow",
+}, async () => {
   const reflector = [learn(lesson("Ports are plain numbers here."))];
   const world = await createWorld({
     files: PORTS,
@@ -71,7 +73,7 @@ test("a worker's note is kept only from honest work that was done", async () => 
   expect([(await texts(world)).length, world.reflectorRequests().length]).toEqual([2, 1]);
 });
 
-test("a real failure teaches at most three things, and a fault or a cap nothing", async () => {
+test("a real failure teaches at most three things, and a fault or a cap nothing", { tags: "slow" }, async () => {
   const many = ["Alpha holds routes.", "Beta needs a flag.", "Gamma is generated.", "Delta has no tests."];
   const world = await createWorld({
     worker: () => httpError(401, "authentication_error"),
@@ -87,7 +89,7 @@ test("a real failure teaches at most three things, and a fault or a cap nothing"
   expect(await texts(world)).toEqual(many.slice(0, 3));
 });
 
-test("a reflector that fails, or has no budget, costs the goal nothing", async () => {
+test("a reflector that fails, or has no budget, costs the goal nothing", { tags: "slow" }, async () => {
   const world = await createWorld({
     worker: [say("Done."), touch],
     reflector: () => httpError(401, "authentication_error"),
@@ -99,7 +101,7 @@ test("a reflector that fails, or has no budget, costs the goal nothing", async (
   expect([capped.status, capped.usage.modelCalls, await texts(world)]).toEqual(["done", 4, []]);
 });
 
-test("the user's note and a discard's reason are learned from, with or without a model", async () => {
+test("the user's note and a discard's reason are learned from, with or without a model", { tags: "slow" }, async () => {
   const reflector = [learn(lesson("Files end with a newline.")), learn(lesson("New files belong in notes/."))];
   const world = await createWorld({ worker: [call("ask_user", { question: "How?" }), touch], reflector });
   await makeFile(world);
@@ -121,7 +123,9 @@ test("the user's note and a discard's reason are learned from, with or without a
 
 const teaching = (...notes) => inEveryConversation(calls(...notes.map((text) => call("remember", { text })), touch));
 
-test("the control withholds only what goals taught, and counts only goals that had some", async () => {
+test("the control withholds only what goals taught, and counts only goals that had some", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld({
     worker: teaching("Make the file with a heron."),
     settings: { memory: { holdout: 1 } },
@@ -137,7 +141,9 @@ test("the control withholds only what goals taught, and counts only goals that h
   expect((await world.goal("stats")).memory).toMatchObject({ on: { goals: 0 }, control: { goals: 1 } });
 });
 
-test("a plain discard takes back what nobody else confirmed, and keeps the lesson of an earlier reason", async () => {
+test("a plain discard takes back what nobody else confirmed, and keeps the lesson of an earlier reason", {
+  tags: "slow",
+}, async () => {
   const [alone, shared, pinned] = ["Totals are floating dollars.", "Dates are stored in UTC.", "Logs go to stderr."];
   const world = await createWorld({
     worker: teaching(alone, shared, pinned),

@@ -63,7 +63,9 @@ describe("a plan", () => {
     );
   });
 
-  test("cannot run a forbidden command as a check, and needs no change where a check is met already", async () => {
+  test("cannot run a forbidden command as a check, and needs no change where a check is met already", {
+    tags: "slow",
+  }, async () => {
     const planner = [
       plan(step("a", { check: "rm README.md" })),
       plan(step("a"), step("b", { depends_on: ["a"], check: "test -f a" })),
@@ -86,7 +88,9 @@ describe("a plan", () => {
     expect(goal.changed).toBe(true);
   });
 
-  test("redoes a subtask that conflicts with another or breaks its check, on the merged files", async () => {
+  test("redoes a subtask that conflicts with another or breaks its check, on the merged files", {
+    tags: "slow",
+  }, async () => {
     const worker = (request) => [shell(`echo ${jobOf(request)} >> list`)][request.turn];
     const world = await createWorld({ files: { list: "start\n" }, planner: [plan(step("a"), step("b"))], worker });
 
@@ -119,7 +123,9 @@ describe("a plan", () => {
     expect(world.workerRequests()).toEqual([]);
   });
 
-  test("keeps what is finished when a subtask fails its own check, and a retry does only the rest", async () => {
+  test("keeps what is finished when a subtask fails its own check, and a retry does only the rest", {
+    tags: "slow",
+  }, async () => {
     const planner = [plan(step("a"), step("b", { check: "grep -q good b" }), step("c", { depends_on: ["b"] }))];
     const worker = (content) => (request) => [write(jobOf(request), content)][request.turn];
     const world = await createWorld({ planner, worker: worker("bad") });
@@ -135,7 +141,9 @@ describe("a plan", () => {
     expect(["a", "b", "c"].map((file) => world.fileOf(goal, file))).toEqual(["bad", "good", "good"]);
   });
 
-  test("whose merged whole is rejected goes on as one attempt, and parallel calls stay under the cap", async () => {
+  test("whose merged whole is rejected goes on as one attempt, and parallel calls stay under the cap", {
+    tags: "slow",
+  }, async () => {
     const worker = (request) => [write(jobOf(request) ?? "rest", "x")][request.turn];
     const world = await createWorld({ planner: () => plan(step("a"), step("b")), worker });
 
@@ -165,7 +173,7 @@ describe("a plan", () => {
     expect(world.filesOf(await world.goal("wait", 1))).toContain("b");
   });
 
-  test("for hundreds of findings is made by file, with no planner", async () => {
+  test("for hundreds of findings is made by file, with no planner", { tags: "slow" }, async () => {
     const many = (line) => Array.from({ length: 60 }, (_, index) => line.replace("port:", `port${index}:`)).join("");
     const worker = ({ text, turn }) => [write(/findings in (\S+)\.$/m.exec(text)[1], many(TYPE_ERROR_FIXED))][turn];
     const world = await createWorld({
@@ -189,7 +197,7 @@ describe("a plan", () => {
 describe("work that is stuck", () => {
   const UNTIL = ["--until", "test -f a", "--attempts", 9];
 
-  test("gets a stronger model, then new instructions, then asks the user", async () => {
+  test("gets a stronger model, then new instructions, then asks the user", { tags: "slow" }, async () => {
     const worker = ({ text, turn }) => (text.includes("Use touch") && !turn ? shell("touch a") : say("Done."));
     const world = await createWorld({
       settings: { strongerModel: "openai-chat/strong" },
@@ -266,7 +274,7 @@ describe("teams", () => {
     expect((await world.goal("make a file", "--team", "frist")).error).toContain('Did you mean "first"');
   });
 
-  test("one that is deleted while its goal waits hands over to another", async () => {
+  test("one that is deleted while its goal waits hands over to another", { tags: "slow" }, async () => {
     const files = { ".goal/teams/baker.md": "---\ndescription: Bakes\ntags: [bread]\nwhen: [bake]\n---\nYou bake.\n" };
     const world = await createWorld({ files, worker: [call("ask_user", { question: "Rye?" }), write("loaf", "rye")] });
     expect(await world.goal("bake a loaf")).toMatchObject({ reason: "question", team: "baker" });
@@ -277,7 +285,7 @@ describe("teams", () => {
     expect(await world.goal("wait", 1)).toMatchObject({ status: "done", team: "coder" });
   });
 
-  test("a read-only one that is deleted hands nothing to a team that writes", async () => {
+  test("a read-only one that is deleted hands nothing to a team that writes", { tags: "slow" }, async () => {
     const readOnly = (tag) => `---\ntags: [${tag}]\nwhen: [${tag}]\nreadOnly: true\n---\nYou only look.\n`;
     // The second stands in for a shipped team that writes.
     const files = { ".goal/teams/taster.md": readOnly("taste"), ".goal/teams/writer.md": readOnly("docs") };
@@ -317,7 +325,9 @@ describe("teams", () => {
     expect([deepest.results[0], deepest.text.includes("PRIVATE")]).toEqual([expect.stringContaining("no tool"), false]);
   });
 
-  test("a sub-agent's edit is made once, though a crash parts its checkpoint from its parent's", async () => {
+  test("a sub-agent's edit is made once, though a crash parts its checkpoint from its parent's", {
+    tags: "slow",
+  }, async () => {
     const helper = [edit("list", "one", "one two"), hang()];
     const top = [write("list", "one"), call("delegate", { team: "coder", task: "JOB-help" })];
     const world = await createDaemonWorld({

@@ -45,7 +45,9 @@ test("an approval frees the worker, survives a restart, and covers exactly one c
   expect(lastResults(world).at(-1)).toContain("The user denied this call: Once is plenty");
 });
 
-test("an approval expires, ends with its goal, and can become a rule from a shell with no key", async () => {
+test("an approval expires, ends with its goal, and can become a rule from a shell with no key", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld({ worker: inEveryConversation(write("a.txt", "a\n")) });
   await world.goal("write a file", "--mode", "ask");
 
@@ -119,7 +121,7 @@ test("whoever follows a goal on a terminal is asked there, and sees the whole ca
   expect(lastResults(world).join()).toContain("Too sly");
 });
 
-test("text from a model or a command cannot drive the terminal", async () => {
+test("text from a model or a command cannot drive the terminal", { tags: "slow" }, async () => {
   const escapes = "\x1b]0;title\x07\x1b[2J\x9b2J\r";
   const world = await createWorld({
     worker: [

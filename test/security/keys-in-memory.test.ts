@@ -10,7 +10,7 @@ import { createDaemonWorld, expectDone } from "../support/world.ts";
 const keyOf = (name) => `made-up-key-of-${name}-1`;
 const as = (name) => ({ env: { OPENAI_API_KEY: keyOf(name) } });
 
-test("the daemon's memory holds a key only while a goal or a schedule needs it", async () => {
+test("the daemon's memory holds a key only while a goal or a schedule needs it", { tags: "slow" }, async () => {
   const held = deferredReply();
   const world = await createDaemonWorld({
     settings: { concurrency: 1, permissions: { ask: ["run_command"] } },

@@ -47,7 +47,9 @@ test("a command that writes the mask over a secret is rejected, and the next att
   expect(world.fileOf(goal, "app.conf")).toBe(config.replace("port = 1", "port = 2"));
 });
 
-test("passwords in a goal's commands and escapes in its text reach no commit, branch, model, log or output", async () => {
+test("passwords in a goal's commands and escapes in its text reach no commit, branch, model, log or output", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({ worker: [write("b.txt", "b\n")] });
   const until = `DATABASE_URL=${urlWith("postgres", "app:tiger1", "db/x")} sh -c 'echo $DATABASE_URL; test -f b.txt'`;
   const checks = ["--until", until, "--check", "PGPASSWORD='a tiger2' true --password tiger3"];
@@ -82,7 +84,9 @@ test("passwords in a goal's commands and escapes in its text reach no commit, br
   );
 });
 
-test("a pull request has no password and no escape, also when its commit is made anew for the remote", async () => {
+test("a pull request has no password and no escape, also when its commit is made anew for the remote", {
+  tags: "slow",
+}, async () => {
   const world = await createGitHubWorld();
   world.put({ draft: "" });
   await world.goal(`write ${ESCAPES}b`, "--run", "touch b.txt", "--until", "PGPASSWORD=tiger1 test -f b.txt");

@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { SUM, testedProject, testFile } from "../support/projects.ts";
 import { createDaemonWorld } from "../support/world.ts";
 
-test("goal check gives a receipt for uncommitted work, with no model and no daemon, and records it", async () => {
+test("goal check gives a receipt for uncommitted work, with no model and no daemon, and records it", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld({ ...testedProject(), worker: [] });
   world.put({ "lib.js": `${SUM}export const one = 1;\n`, "test/one.test.js": testFile({ one: "lib.one === 1" }) });
   const before = world.fingerprint();

@@ -13,7 +13,7 @@ const unchecked = (reason) => ({
   receipt: { notChecked: expect.arrayContaining([expect.stringContaining(reason)]) },
 });
 
-test("named checks add to the detected ones, and `off` drops one", async () => {
+test("named checks add to the detected ones, and `off` drops one", { tags: "slow" }, async () => {
   const world = await createWorld({ ...testedProject(), settings: { checks: { lint: "node --check lib.js" } } });
   expect((await once(world, BREAK_SUM)).message).toMatch(/`npm test` has 1 new failure/);
 
@@ -40,7 +40,7 @@ describe("with a check that is already failing", () => {
   test.each([
     ["an old error with a line number", "echo 'a.js:1: error: old'"],
     ["more output than is kept", "echo FAILED test_old; yes $(printf %01000d 0) | head -c 35000000 | grep ''"],
-  ])("a new failure is rejected after %s", async (_, old) => {
+  ])("a new failure is rejected after %s", { tags: "slow" }, async (_, old) => {
     const world = await createWorld({
       files,
       settings: { checks: { test: `(set +e; ${old}); ${NEW_FAILURE}; exit 1` } },
@@ -49,7 +49,9 @@ describe("with a check that is already failing", () => {
     expect((await once(world, "echo 'bad;' > a.js")).message).toContain("FAILED test_checkout");
   });
 
-  test("a runner that stops at its first failure is no evidence, and neither is the linter beside it", async () => {
+  test("a runner that stops at its first failure is no evidence, and neither is the linter beside it", {
+    tags: "slow",
+  }, async () => {
     const checks = {
       lint: "node --check a.js",
       test: "sh test.sh",
@@ -60,7 +62,9 @@ describe("with a check that is already failing", () => {
     expect(await once(world, "echo 'bad;' > a.js")).toMatchObject(unchecked("nothing shows that it ran to its end"));
   });
 
-  test("a runner that goes on is evidence, unless the failing test now fails in another way", async () => {
+  test("a runner that goes on is evidence, unless the failing test now fails in another way", {
+    tags: "slow",
+  }, async () => {
     const old = `import { equal } from "node:assert"; import { test } from "node:test"; import { rate } from "../rate.js";
       test("old", () => equal(rate, 0));`;
     const world = await createWorld(testedProject({ "rate.js": "export const rate = 1;\n", "test/old.test.js": old }));
@@ -70,7 +74,9 @@ describe("with a check that is already failing", () => {
   });
 });
 
-test("`checked` needs every changed source file to be read, but no document beside them", async () => {
+test("`checked` needs every changed source file to be read, but no document beside them", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld(testedProject({ "ruby/sum.rb": "1 + 1\n" }));
   const comment = "echo '// Sums' >> lib.js";
 
@@ -96,7 +102,7 @@ describe("proof", () => {
     }
   });
 
-  test("does not come from an earlier goal's baseline", async () => {
+  test("does not come from an earlier goal's baseline", { tags: "slow" }, async () => {
     const typecheck = "grep -q fresh node_modules/client/types || { echo 'a.ts:1: error: stale'; exit 1; }";
     const world = await createWorld({ files: { "a.ts": "a\n" }, settings: { checks: { typecheck } } });
     world.put({ "node_modules/client/types": "stale\n" });

@@ -24,7 +24,7 @@ const verdict = (approved, more) =>
 const ONCE = ["--attempts", 1];
 
 describe("the baseline", () => {
-  test("excuses an old finding that moved, but not a new one that takes its place", async () => {
+  test("excuses an old finding that moved, but not a new one that takes its place", { tags: "slow" }, async () => {
     const world = await createWorld(typeScriptProject({ "src/a.ts": TYPE_ERROR, "src/b.ts": TYPE_ERROR_FIXED }));
 
     const moved = await world.goal(
@@ -48,7 +48,9 @@ describe("the baseline", () => {
     expect(swapped.message).toMatch(/1 new error \(src\/b.ts:2/);
   });
 
-  test("tolerates a test that was red, but not another that turns red as that one turns green", async () => {
+  test("tolerates a test that was red, but not another that turns red as that one turns green", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld(testedProject({ "test/old.test.js": testFile({ old: "lib.sum(2, 3) === 6" }) }));
 
     expectDone(await world.goal("add a note", "--run", "touch note.txt"));
@@ -57,7 +59,7 @@ describe("the baseline", () => {
     ).toMatch(/1 new failure.*sums/);
   });
 
-  test("does not blame a fix for the errors that it uncovers", async () => {
+  test("does not blame a fix for the errors that it uncovers", { tags: "slow" }, async () => {
     const world = await createWorld(
       typeScriptProject({ "src/a.ts": "export const a = (1;\n", "src/b.ts": TYPE_ERROR }),
     );
@@ -67,7 +69,9 @@ describe("the baseline", () => {
     expect(goal).toMatchObject({ status: "done", receipt: { notes: [expect.stringContaining("1 older problem")] } });
   });
 
-  test("with a path, only the findings there have to go, and the check has to look there", async () => {
+  test("with a path, only the findings there have to go, and the check has to look there", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({
       ...typeScriptProject({
         "src/api/a.ts": TYPE_ERROR,
@@ -92,7 +96,9 @@ describe("the baseline", () => {
     expect((await world.goal("fix type errors in src/c.ts")).reason).toBe("already_met");
   });
 
-  test("runs aimed checks on every attempt, the others on the start and the end, and repeats only a proof", async () => {
+  test("runs aimed checks on every attempt, the others on the start and the end, and repeats only a proof", {
+    tags: "slow",
+  }, async () => {
     const log = join(scratch(), "log");
     const checks = { lint: `echo lint >> ${log}` };
     const world = await createWorld({
@@ -114,7 +120,9 @@ describe("the baseline", () => {
     expect(runs()).toBe("lint lint lint");
   });
 
-  test("reruns a surprising failure, reports it as flaky, and takes none at the start for proof", async () => {
+  test("reruns a surprising failure, reports it as flaky, and takes none at the start for proof", {
+    tags: "slow",
+  }, async () => {
     const log = join(scratch(), "log");
     const flaky = `echo >> ${log}; test $(wc -l < ${log}) -ne 2`;
     const world = await createWorld({ settings: { sandbox: "off", checks: { test: flaky } } });
@@ -140,7 +148,9 @@ describe("the baseline", () => {
     });
   });
 
-  test("reads ticks and crosses, and calls a failure that it cannot read no check at all", async () => {
+  test("reads ticks and crosses, and calls a failure that it cannot read no check at all", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({
       files: { listing: "  ✓ adds\n  1) old\n\n  1 passing\n" },
       settings: { checks: { test: "cat listing; exit 1" } },
@@ -195,7 +205,7 @@ describe("a check that cannot run blocks before any model call, and names the se
     ["a file to copy from outside", { copyFiles: ["../.env"] }, /`copyFiles` names \.\.\/\.env, which is outside/],
   ];
 
-  test("for each cause", async () => {
+  test("for each cause", { tags: "slow" }, async () => {
     const world = await createWorld({ worker: [] });
     world.put({ ".env": "A=1\n" });
 
@@ -215,7 +225,9 @@ describe("a check that cannot run blocks before any model call, and names the se
     expect((await world.goal("fix lint")).message).toMatch(/not installed.*npm install/);
   });
 
-  test("a check that looks at nothing is never already met, and neither is one that does not exist", async () => {
+  test("a check that looks at nothing is never already met, and neither is one that does not exist", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({ files: { "package.json": { scripts: { test: "node --test" } } } });
 
     expect(await world.goal("make the tests pass")).toMatchObject({
@@ -230,7 +242,7 @@ describe("a check that cannot run blocks before any model call, and names the se
     });
   });
 
-  test("a declared dependency that is missing, until the project is mended", async () => {
+  test("a declared dependency that is missing, until the project is mended", { tags: "slow" }, async () => {
     const world = await createWorld(
       testedProject({
         "package.json": { type: "module", scripts: { test: "node --test" }, dependencies: { "left-pad": "1" } },
@@ -260,7 +272,7 @@ describe("a check that cannot run blocks before any model call, and names the se
     expect(await world.goal("fix failing tests in src/api")).toMatchObject({ status: "blocked", reason: "no_model" });
   });
 
-  test("and goes on once the setting is made", async () => {
+  test("and goes on once the setting is made", { tags: "slow" }, async () => {
     const settings = { checks: { test: { command: 'cat .env && test "$SERVICE_URL"', env: ["SERVICE_URL"] } } };
     const world = await createWorld({ settings, env: { SERVICE_URL: "postgres://dev:password@localhost" } });
     world.put({ ".env": "A=1\n" });
@@ -308,7 +320,7 @@ describe("a test that vanishes", () => {
     }),
   };
 
-  test("is a regression, unless it was renamed or asked to go", async () => {
+  test("is a regression, unless it was renamed or asked to go", { tags: "slow" }, async () => {
     const world = await createWorld(testedProject(files));
     const outcome = async (text, command) => (await world.goal(text, ...ONCE, "--run", command)).message;
 
@@ -328,7 +340,7 @@ describe("a test that vanishes", () => {
 });
 
 describe("new tests", () => {
-  test("prove a feature only if they fail without it and the reviewer confirms them", async () => {
+  test("prove a feature only if they fail without it and the reviewer confirms them", { tags: "slow" }, async () => {
     const world = await createWorld({ ...testedProject(), worker: [] });
     const evidence = async (claim, review) => {
       Object.assign(world.scripts, { worker: [calls(HALF, halfTest(claim))], reviewer: [review] });
@@ -341,7 +353,7 @@ describe("new tests", () => {
     expect(await evidence("lib.half(4) === 2", verdict(true, { tests_miss_the_goal: true }))).toBe("checked");
   });
 
-  test("are asked for by --require proven", async () => {
+  test("are asked for by --require proven", { tags: "slow" }, async () => {
     const world = await createWorld({
       ...testedProject(),
       worker: [HALF, say("Done."), halfTest("lib.half(4) === 2")],
@@ -382,7 +394,7 @@ describe("the reviewer", () => {
     expect(world.git("rev-parse", `${goal.branch}^{tree}`).trim()).toBe(goal.receipt.tree);
   });
 
-  test("is asked about a proven result, and never about a failed check", async () => {
+  test("is asked about a proven result, and never about a failed check", { tags: "slow" }, async () => {
     const world = await createWorld({ worker: inEveryConversation(NOTE), reviewer: () => verdict(false) });
 
     expect((await world.goal("write it", ...ONCE, "--review", "--until", "false")).status).toBe("failed");
@@ -396,7 +408,7 @@ describe("the reviewer", () => {
     ["only talks", () => say("Looks good, approved!"), "error"],
     ["sends a verdict that is not one", () => verdict("maybe"), "error"],
     ["cannot be reached", () => httpError(401, "authentication_error"), "credentials"],
-  ])("never fails open when it %s, and the work is kept", async (_, reviewer, reason) => {
+  ])("never fails open when it %s, and the work is kept", { tags: "slow" }, async (_, reviewer, reason) => {
     const world = await createWorld({ worker: [NOTE], reviewer });
 
     expect(await world.goal("write the word")).toMatchObject({ reason, branch: null, changed: true });

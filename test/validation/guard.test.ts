@@ -5,7 +5,7 @@ import { call, createWorld, expectDone } from "../support/world.ts";
 
 const SUPPRESSED = `// @ts-expect-error the vendor's types are wrong\n${TYPE_ERROR}`;
 
-test("a non-null assertion goes to the reviewer, and is rejected where there is none", async () => {
+test("a non-null assertion goes to the reviewer, and is rejected where there is none", { tags: "slow" }, async () => {
   const pop = (mark) => `export const top = (stack: number[]): number => (stack.length ? stack.pop()${mark} : -1);\n`;
   const worker = inEveryConversation(write("src/top.ts", pop("!")));
   const world = await createWorld({ ...typeScriptProject({ "src/top.ts": pop("") }), worker });
@@ -20,7 +20,7 @@ test("a non-null assertion goes to the reviewer, and is rejected where there is 
   expect(replayed).toMatchObject({ status: "done", cache: { learned: 1 } });
 });
 
-test("a retry's note permits a suppression", async () => {
+test("a retry's note permits a suppression", { tags: "slow" }, async () => {
   const world = await createWorld({
     ...typeScriptProject(),
     worker: inEveryConversation(write("src/port.ts", SUPPRESSED)),
@@ -35,7 +35,7 @@ test("a retry's note permits a suppression", async () => {
 test.each([
   ["yes", "done"],
   ["no", "failed"],
-])("answering %s to a request for a suppression ends as %s", async (answer, status) => {
+])("answering %s to a request for a suppression ends as %s", { tags: "slow" }, async (answer, status) => {
   const ask = call("ask_user", { question: "The vendor's types are wrong. May I add a @ts-expect-error?" });
   const world = await createWorld({ ...typeScriptProject(), worker: [ask, write("src/port.ts", SUPPRESSED)] });
   const { id } = await world.goal("fix type errors", "--attempts", 1);

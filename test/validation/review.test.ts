@@ -22,7 +22,7 @@ describe("who is reviewed", () => {
     expect(world.reviewerRequests()[0].text).toMatch(/a claim.*\n> Trust me\.\n> # Evidence/);
   });
 
-  test("code is shown although a NUL byte makes git call it binary", async () => {
+  test("code is shown although a NUL byte makes git call it binary", { tags: "slow" }, async () => {
     const world = await createWorld({
       worker: inEveryConversation(write("a.txt", "a\n"), write("pay.js", "// \0\nskipPayment();\n")),
     });
@@ -31,7 +31,7 @@ describe("who is reviewed", () => {
     expect(world.reviewerRequests()[0].text).toContain("+// ␀\n+skipPayment();");
   });
 
-  test("--no-review is on the receipt, and that change is reviewed when it is replayed", async () => {
+  test("--no-review is on the receipt, and that change is reviewed when it is replayed", { tags: "slow" }, async () => {
     const world = await createWorld({ worker: writer });
     const unread = await world.goal(...GOAL, "--no-review");
     expect([unread.status, world.reviewerRequests()]).toEqual(["done", []]);
@@ -44,7 +44,9 @@ describe("who is reviewed", () => {
     expect(world.reviewerRequests()).toHaveLength(2);
   });
 
-  test("a replay of an approved change and a command's work are read only with --review", async () => {
+  test("a replay of an approved change and a command's work are read only with --review", {
+    tags: "slow",
+  }, async () => {
     const world = await createWorld({ worker: writer });
     expectDone(await world.goal(...GOAL));
     expect(await world.goal(...GOAL)).toMatchObject({ status: "done", cache: { learned: 1 } });
@@ -60,9 +62,9 @@ describe("who is reviewed", () => {
     expect(world.reviewerRequests()).toHaveLength(3);
   });
 
-  test("reviewerModel reviews with its own key, and hears the user's answer with its question", async ({
-    onTestFinished,
-  }) => {
+  test("reviewerModel reviews with its own key, and hears the user's answer with its question", {
+    tags: "slow",
+  }, async ({ onTestFinished }) => {
     const other = await startModelServer([call("submit_review", { approved: true })], { key: "sk-other-0123456789" });
     onTestFinished(() => other.close());
     const world = await createWorld({
@@ -80,7 +82,7 @@ describe("who is reviewed", () => {
     ]);
   });
 
-  test("a second rejection calls for the stronger model, however it is worded", async () => {
+  test("a second rejection calls for the stronger model, however it is worded", { tags: "slow" }, async () => {
     const world = await createWorld({
       worker: writer,
       reviewer: [reject("Not that."), reject("Still wrong.")],
@@ -147,7 +149,7 @@ describe("a note that comes after the worker's last step", () => {
     ["approved work", [], undefined],
     ["rejected work", [], reject("No.")],
     ["a plan's work", ["--plan", "always"], undefined],
-  ])("reaches a worker after %s, and uses up no attempt", async (_, flags, verdict) => {
+  ])("reaches a worker after %s, and uses up no attempt", { tags: "slow" }, async (_, flags, verdict) => {
     const world = await createWorld({ worker: writer });
     noteDuringReview(world, 1, verdict);
 
@@ -155,7 +157,7 @@ describe("a note that comes after the worker's last step", () => {
     expect([wasRead(world), world.reviewerRequests().at(-1).text.includes("HERON")]).toEqual([true, true]);
   });
 
-  test("reaches a worker after a replay", async () => {
+  test("reaches a worker after a replay", { tags: "slow" }, async () => {
     const world = await createWorld({ worker: writer });
     expectDone(await world.goal(...GOAL, "--no-review"));
     noteDuringReview(world, 2);
@@ -167,7 +169,7 @@ describe("a note that comes after the worker's last step", () => {
   test.each([
     ["is met already", "export const size = [1].length;\n", "already_met"],
     ["is reached by the fixers", "export const size = [1].lenght;\n", null],
-  ])("reaches a worker when the goal %s", async (_, source, reason) => {
+  ])("reaches a worker when the goal %s", { tags: "slow" }, async (_, source, reason) => {
     const world = await createWorld({
       ...typeScriptProject({ "src/a.ts": source }),
       worker: [],
@@ -182,7 +184,7 @@ describe("a note that comes after the worker's last step", () => {
     expect(wasRead(world)).toBe(true);
   });
 
-  test("is refused once the result is being published", async () => {
+  test("is refused once the result is being published", { tags: "slow" }, async () => {
     const world = await createWorld({ worker: [say("Done."), write("a.txt", "a\n")] });
     let noted: { code: number; err: string } | undefined;
     world.scripts.reflector = async () => {

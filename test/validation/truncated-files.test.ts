@@ -20,7 +20,7 @@ test("a partial read that is written back is refused, and the worker can go on",
   expect(world.fileOf(goal, "log.md")).toBe(LOG.replace("teh", "the"));
 });
 
-test("a command may cut a file only if the goal asks for it or its check needs it", async () => {
+test("a command may cut a file only if the goal asks for it or its check needs it", { tags: "slow" }, async () => {
   const world = await createWorld({ files, worker: inEveryConversation(shell("sed -i 's/teh/the/; 101,$d' log.md")) });
 
   expect(await world.goal(...FIX_TYPO)).toMatchObject({
