@@ -53,7 +53,7 @@ test("an approval expires, ends with its goal, and can become a rule from a shel
 
   runSql(world, "UPDATE approvals SET expires_at = 1");
   expect(await world.goal("show", 1)).toMatchObject({
-    message: expect.stringMatching(/expired.*goal retry 1/),
+    message: expect.stringMatching(/expired.*goal retry 1/s),
     approvals: [{ status: "expired" }],
   });
   expect((await world.raw(["approve", 1])).err).toContain("has expired");
