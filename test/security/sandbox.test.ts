@@ -89,7 +89,7 @@ describe("where there is no sandbox", () => {
     });
 
     const refused = await world.run(["make a file", "--run", "touch a"]);
-    expect([refused.code, refused.json.error]).toEqual([2, expect.stringMatching(/No permissions.*goal trust/)]);
+    expect([refused.code, refused.json.error]).toEqual([2, expect.stringMatching(/No permissions.*goal trust/s)]);
 
     const other = world.project("other", { ".goal/config.yaml": "sandbox: off\n" });
     const { code, err } = await other.raw(["make a file", "--run", "touch a"]);
