@@ -5,7 +5,8 @@
 // 3. Describe a small project in `ecosystems/<name>/sample.yaml`. `ecosystems/conformance.test.ts` has the format.
 // 4. Run `npx vitest run src/checks/ecosystems/conformance.test.ts`.
 //
-// `ecosystems/go/index.ts` is a short example. `folders.ts` and `parsing/` have helpers.
+// `ecosystems/go/index.ts` is a short example, and `ecosystems/make/sample.yaml` is a short sample. `folders.ts` and
+// `parsing/` have helpers.
 import type { Environment } from "../base/config/environment.ts";
 import type { Check, CheckKind, CheckReport } from "./check.ts";
 import type { LanguageSyntax } from "./syntax/language.ts";
