@@ -247,3 +247,12 @@ describe("providers", () => {
     expect(refused.json).toMatchObject({ status: "failed", reason: "refused", attempts: 1 });
   });
 });
+
+test("a goal whose model never calls a tool says so, and points to the doctor", async () => {
+  const world = await createWorld({ worker: [say("Done.")] });
+
+  const goal = await world.goal("create a.txt", ...UNTIL, "--attempts", "1");
+
+  expect(goal.status).toBe("failed");
+  expect(goal.message).toMatch(/The model made no tool call\.\n.*: goal doctor/);
+});
