@@ -17,7 +17,7 @@ test("a step names the server's own tool if it has one, and otherwise a command 
 test("the steps of a goal inside a result become part of its message", () => {
   const goal = { id: 3, message: "It failed.", nextSteps: [nextStep("To see why", "logs", 3)] };
 
-  expect(JSON.parse(truncateJson([goal]))).toEqual([
+  expect(JSON.parse(truncateJson([goal]))).toMatchObject([
     { id: 3, message: 'It failed.\nTo see why: call read_goal_log with {"id":3}' },
   ]);
 });

@@ -23,9 +23,8 @@ function formatStep(step: NextStep): string {
 export const formatForAgent: FormatMessage = (message, nextSteps = []) =>
   [message, ...nextSteps.map(formatStep)].join("\n");
 
-/** Folds a goal's or an event's next steps into its message. Any other value is returned unchanged. */
+/** Like `withCommands`, but in an agent's terms. A value without next steps is returned unchanged. */
 export function inlineNextSteps(value: unknown): unknown {
   if (!hasNextSteps(value)) return value;
-  const { nextSteps, ...rest } = value;
-  return { ...rest, message: formatForAgent(value.message, nextSteps) };
+  return { ...value, message: formatForAgent(value.message, value.nextSteps), explanation: value.message };
 }

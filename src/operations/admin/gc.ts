@@ -53,13 +53,13 @@ export async function collectGarbage(
   caller: Caller,
   options: GcOptions,
 ): Promise<GcResult & { dryRun: boolean }> {
+  const { paths, store } = app;
   const { dryRun = false } = options;
-  const settings = await loadUserSettings(app.paths);
+  const settings = await loadUserSettings(paths);
   const cutoff = Date.now() - (parseFlag("olderThan", options.olderThan, parseRetention) ?? settings.retention);
   if (dryRun) return { ...(await pruneGoals(app, caller, cutoff, options)), dryRun };
 
-  const { store } = app;
-  const lock = await waitForMaintenanceLock(app.paths, caller);
+  const lock = await waitForMaintenanceLock(paths, caller);
   try {
     const result = await collect(app, caller, cutoff, settings, options);
     store.shrink();
@@ -139,10 +139,10 @@ async function removeLeftovers(app: App, caller: Caller, cutoff: number): Promis
 }
 
 async function tidyProject(app: App, caller: Caller, latest: Goal, cutoff: number): Promise<void> {
-  const { store } = app;
+  const { paths, store } = app;
   const { warn } = caller;
   const { project } = latest;
-  const repository = openGoalRepository(app.paths, caller, latest);
+  const repository = openGoalRepository(paths, caller, latest);
 
   const isInUse = isActive(latest) || listGoals(store, { project, status: "running", limit: 1 }).length > 0;
   if (!isInUse && latest.createdAt < cutoff) await removeFolder(join(repository.folder, "cache"));

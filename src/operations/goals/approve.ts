@@ -34,10 +34,10 @@ export async function decideApproval(
   id: string | number,
   decision: ApprovalDecision,
 ): Promise<Approval> {
-  const { store } = app;
+  const { paths, store } = app;
   const approval = requireApproval(store, id);
 
-  const goal = requireGoal(app.store, approval.goalId);
+  const goal = requireGoal(store, approval.goalId);
   const closed = () =>
     new WrongStateError(`Approval ${approval.id} is no longer open.`, [nextStep("To see its goal", "show", goal.id)]);
   if (approval.status === "expired")
@@ -48,12 +48,12 @@ export async function decideApproval(
 
   const message =
     decision.status === "denied" && decision.message?.trim()
-      ? maskKeys(app.paths, caller, goal.spec, parseGoalText(decision.message))
+      ? maskKeys(paths, caller, goal.spec, parseGoalText(decision.message))
       : undefined;
-  if (decision.status === "approved" && decision.always) await saveAllowRules(app.paths, caller, approval);
+  if (decision.status === "approved" && decision.always) await saveAllowRules(paths, caller, approval);
 
   // Settings are read again, but the models stay the same, because the goal resumes its conversation with them.
-  const fresh = await loadGoalConfig(app.paths, caller, goal.project, goal.spec.request);
+  const fresh = await loadGoalConfig(paths, caller, goal.project, goal.spec.request);
   const { model, fallbackModels, otherModels, strongerModel, reviewerModel, teams, handover, env } = goal.spec;
   const models = { model, fallbackModels, otherModels, strongerModel, reviewerModel };
   const spec = { ...goal.spec, ...fresh, ...models, teams, handover, env };
@@ -65,7 +65,7 @@ export async function decideApproval(
     )
       throw closed();
   };
-  await queueWithKeys(app.paths, caller, spec, () => store.write(queue), { keep: true });
+  await queueWithKeys(paths, caller, spec, () => store.write(queue), { keep: true });
   return requireApproval(store, approval.id);
 }
 

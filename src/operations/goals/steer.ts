@@ -38,18 +38,18 @@ export async function retryGoal(
   note: string | undefined,
   options: GoalOptions,
 ): Promise<Goal> {
-  const goal = requireGoal(app.store, id);
+  const { paths, store } = app;
+  const goal = requireGoal(store, id);
   const refusal = () =>
     new WrongStateError(
-      `Goal ${goal.id} is ${requireGoal(app.store, id).status}. Only a blocked, failed or cancelled goal can be retried, or one that waits for its provider or the daily cap.`,
+      `Goal ${goal.id} is ${requireGoal(store, id).status}. Only a blocked, failed or cancelled goal can be retried, or one that waits for its provider or the daily cap.`,
     );
   if ((isActive(goal) && !isPostponed(goal)) || goal.status === "done") throw refusal();
 
   if (goal.pruned)
     throw new WrongStateError(`The work of goal ${goal.id} was removed by garbage collection. Queue it anew.`);
 
-  const { store } = app;
-  const text = note?.trim() && maskKeys(app.paths, caller, goal.spec, parseGoalText(note));
+  const text = note?.trim() && maskKeys(paths, caller, goal.spec, parseGoalText(note));
   const old = goal.spec.request;
   const granted = text && goal.reason === "question" ? extractPermission(goal.message, text) : undefined;
   const request = {
@@ -63,19 +63,19 @@ export async function retryGoal(
   };
   const shell = caller.isServer ? asSubmitter(caller, goal.spec) : caller;
   const config = await confirmUnsandboxed(
-    app.paths,
+    paths,
     caller,
     goal.project,
-    await loadGoalConfig(app.paths, shell, goal.project, request),
+    await loadGoalConfig(paths, shell, goal.project, request),
   );
   if (caller.isServer && !options.model) config.handover = goal.spec.handover;
-  const teams = readGoalTeams(app.store, goal);
+  const teams = readGoalTeams(store, goal);
   if (await areReadOnly(goal.spec.teams, teams)) await requireReadOnly(config.teams, teams, "queue the goal anew");
 
   // A setup problem is often fixed in the project's own files, so a goal that has done no work yet gets a new snapshot.
   const isUnstarted = goal.reason === "setup" && !goal.afterId && !goal.scheduleId && !hasCheckpoints(store, goal.id);
   const snapshot = isUnstarted
-    ? await snapshotProject(app.paths, caller, openGoalRepository(app.paths, caller, goal), request)
+    ? await snapshotProject(paths, caller, openGoalRepository(paths, caller, goal), request)
     : goal.spec.snapshot;
   const wasOnlyWaiting = goal.reason === "question" || goal.reason === "rate_limit";
   const round = goal.spec.round + (wasOnlyWaiting ? 0 : 1);
@@ -87,9 +87,9 @@ export async function retryGoal(
     if (goal.reason === "rate_limit") liftPauses(store, listModelChoices(spec), Date.now());
     if (goal.reason === "error" || goal.reason === "setup") resetRetryBudget(store, listModelChoices(spec));
   };
-  const followers = listBlockedFollowers(store, goal.id).map((follower) => requireGoal(app.store, follower).spec);
-  await queueWithKeys(app.paths, caller, config, () => store.write(queue), { followers, keep: caller.isServer });
-  return requireGoal(app.store, id);
+  const followers = listBlockedFollowers(store, goal.id).map((follower) => requireGoal(store, follower).spec);
+  await queueWithKeys(paths, caller, config, () => store.write(queue), { followers, keep: caller.isServer });
+  return requireGoal(store, id);
 }
 
 /** The teams that a goal was routed to. Before routing, the team that the user named, if any. */
@@ -118,7 +118,7 @@ export function noteGoal(app: App, caller: Caller, id: string, text: string): Go
   }
   if (goal.spec.request.run) caller.warn(`Goal ${goal.id} runs a command, which reads no notes.`);
   else if (!isActive(goal))
-    caller.warn("The note is read when the goal runs again.", [nextStep("To run it again", "retry", goal.id)]);
+    caller.warn("The note is read after a retry.", [nextStep("To run it again", "retry", goal.id)]);
   return requireGoal(app.store, id);
 }
 

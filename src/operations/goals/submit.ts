@@ -9,9 +9,8 @@ import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { queueWithKeys, subscribeToGoal } from "../daemon-client/handover.ts";
 import { ensureDaemon } from "../daemon-client/lifecycle.ts";
-import { confirmUnsandboxed } from "../project/sandbox-consent.ts";
+import { loadConfirmedConfig } from "../project/sandbox-consent.ts";
 import { snapshotProject } from "../project/snapshot.ts";
-import { loadGoalConfig } from "./goal-config.ts";
 import { requireGoal } from "./lookup.ts";
 import { type GoalOptions, pickLimits } from "./options.ts";
 import { maskKeys, parseGoalText } from "./text.ts";
@@ -63,31 +62,25 @@ export async function submitGoal(
   const request = { ...createRequest(options), ...origin };
   const project = await findProject(caller.folder, env);
   const same = findGoalIdByKey(store, project.root, options.key);
-  if (same) return resubmit(app.paths, caller, requireGoal(app.store, same));
+  if (same) return resubmit(paths, caller, requireGoal(store, same));
 
   if (request.pr) await listRemotes(project, env);
   const parent =
-    options.after === undefined ? undefined : requireUsableParent(project.root, requireGoal(app.store, options.after));
-  const config = await confirmUnsandboxed(
-    app.paths,
-    caller,
-    project.root,
-    await loadGoalConfig(app.paths, caller, project.root, request),
-  );
+    options.after === undefined ? undefined : requireUsableParent(project.root, requireGoal(store, options.after));
+  const config = await loadConfirmedConfig(paths, caller, project.root, request);
   // A chained goal's start is replaced by its parent's result once there is one.
   const snapshot =
-    parent?.spec.snapshot ??
-    (await snapshotProject(app.paths, caller, new Repository(paths, project, env.PATH), request));
+    parent?.spec.snapshot ?? (await snapshotProject(paths, caller, new Repository(paths, project, env.PATH), request));
 
   const spec = { ...config, project, snapshot, request, round: 0 };
   const goal = {
-    text: maskKeys(app.paths, caller, spec, text),
+    text: maskKeys(paths, caller, spec, text),
     priority: options.priority ?? 0,
     key: options.key,
     afterId: parent?.id,
     spec,
   };
-  return requireGoal(app.store, await queueWithKeys(app.paths, caller, config, () => enqueueGoal(store, goal)));
+  return requireGoal(store, await queueWithKeys(paths, caller, config, () => enqueueGoal(store, goal)));
 }
 
 /**

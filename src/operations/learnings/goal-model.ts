@@ -21,8 +21,8 @@ export async function openGoalModel(
 ): Promise<AskModel | undefined> {
   if (!spec.model) return undefined;
 
-  const { store } = app;
-  const secrets = await resolveSecrets(app.paths, caller, spec);
+  const { paths, store } = app;
+  const secrets = await resolveSecrets(paths, caller, spec);
   const redact = createEnvRedactor(secrets);
   const { models } = await loadExtensions(spec.model.provider === "custom" ? spec.settings.modules : [], {}, signal);
   const model = await openModel(spec.model, secrets[spec.model.keyVariable ?? ""], models);

@@ -17,8 +17,8 @@ const REFLECTION_TIMEOUT_MS = 30_000;
  * Asks the reflector to learn from the user's reason for a discard. If no model answers, the reason itself is stored.
  */
 export async function learnFromDiscard(app: App, caller: Caller, goal: Goal, why: string): Promise<void> {
-  const { store } = app;
-  const redact = createEnvRedactor(readSecrets(app.paths, caller, goal.spec));
+  const { paths, store } = app;
+  const redact = createEnvRedactor(readSecrets(paths, caller, goal.spec));
   const checkCommands =
     goal.result?.checks.filter(({ role }) => role !== "watched").map(({ command }) => command) ?? [];
   const signal = AbortSignal.any([caller.signal, AbortSignal.timeout(REFLECTION_TIMEOUT_MS)]);
@@ -28,7 +28,7 @@ export async function learnFromDiscard(app: App, caller: Caller, goal: Goal, why
     if (!ask) return false;
 
     const { commit } = goal.result ?? {};
-    const repository = openGoalRepository(app.paths, caller, goal);
+    const repository = openGoalRepository(paths, caller, goal);
     const diff = commit ? await readDiffExcerpt({ repository }, goal.spec.snapshot.commit, commit) : "";
     const account = summarizeForReflector(store, goal, { diff, outcome: `The user turned the result down: ${why}` });
     const saveDrafts = (drafts: LearningDraft[]) =>

@@ -133,9 +133,9 @@ export async function editLearning(app: App, caller: Caller, id: Id, given: Lear
 }
 
 export async function pinLearning(app: App, caller: Caller, id: Id, pinned: boolean): Promise<LearningView> {
-  const { store, paths } = app;
+  const { paths, store } = app;
   const { warn } = caller;
-  const known = lookUpLearning(app.store, id);
+  const known = lookUpLearning(store, id);
   const project = known.project ?? (await findProjectRoot(caller));
   const { tokens } = (await loadProjectSettings(paths, project, () => {})).memory;
 
@@ -148,7 +148,7 @@ export async function pinLearning(app: App, caller: Caller, id: Id, pinned: bool
         : `Its state is \`${learning.state}\`, so it will not be recalled. Adding its text by hand puts it to use.`,
     );
   }
-  return toLearningView(app.store, learning);
+  return toLearningView(store, learning);
 }
 
 export function forgetLearning(store: Store, id: Id): LearningView {

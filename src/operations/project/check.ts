@@ -15,11 +15,10 @@ import { Repository } from "../../workspace/git/repository.ts";
 import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
-import { loadGoalConfig } from "../goals/goal-config.ts";
 import type { GoalOptions } from "../goals/options.ts";
 import { createRequest } from "../goals/submit.ts";
 import { createCandidateFromTree, withCheckContext } from "./local-checks.ts";
-import { confirmUnsandboxed } from "./sandbox-consent.ts";
+import { loadConfirmedConfig } from "./sandbox-consent.ts";
 import { snapshotProject } from "./snapshot.ts";
 
 export type OwnCheckResult = Awaited<ReturnType<typeof checkOwnChange>>;
@@ -35,12 +34,7 @@ export async function checkOwnChange(
 ) {
   const project = await findProject(caller.folder, caller.env);
   const goal = { text: given.text ?? "", request: createRequest(options) };
-  const config = await confirmUnsandboxed(
-    app.paths,
-    caller,
-    project.root,
-    await loadGoalConfig(app.paths, caller, project.root, goal.request),
-  );
+  const config = await loadConfirmedConfig(app.paths, caller, project.root, goal.request);
 
   const repository = new Repository(app.paths, project, caller.env.PATH);
   const now = await snapshotProject(app.paths, caller, repository);

@@ -24,7 +24,7 @@ export async function withCheckContext<Result>(
 ): Promise<Result> {
   const { paths, store } = app;
   const { signal } = caller;
-  const secrets = readSecrets(app.paths, caller, spec);
+  const secrets = readSecrets(paths, caller, spec);
   const owner = randomUUID();
   const folder = join(scratchFolder(paths), owner);
 

@@ -2,9 +2,10 @@ import { loadUserSettings } from "../../base/config/settings.ts";
 import { recordTrust } from "../../base/config/trust.ts";
 import type { Paths } from "../../base/paths.ts";
 import { readStartupCache, writeStartupCache } from "../../base/startup-cache.ts";
-import type { GoalConfig } from "../../state/queue/goal.ts";
+import type { GoalConfig, GoalRequest } from "../../state/queue/goal.ts";
 import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
 import type { Caller } from "../caller.ts";
+import { loadGoalConfig } from "../goals/goal-config.ts";
 
 const HOUR_MS = 3_600_000;
 
@@ -37,4 +38,9 @@ export async function confirmUnsandboxed(
 
   recordTrust(paths, project, {});
   return { ...config, mayRunUnconfined: true };
+}
+
+/** Loads the configuration for work that will run commands, and gets the user's consent if there is no sandbox. */
+export async function loadConfirmedConfig(paths: Paths, caller: Caller, project: string, request: GoalRequest) {
+  return confirmUnsandboxed(paths, caller, project, await loadGoalConfig(paths, caller, project, request));
 }

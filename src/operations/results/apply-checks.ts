@@ -14,9 +14,8 @@ import { applyRefusal } from "../../workspace/apply/working-tree.ts";
 import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
-import { loadGoalConfig } from "../goals/goal-config.ts";
 import { createCandidateFromTree, withCheckContext } from "../project/local-checks.ts";
-import { confirmUnsandboxed } from "../project/sandbox-consent.ts";
+import { loadConfirmedConfig } from "../project/sandbox-consent.ts";
 
 /**
  * Runs the checks on `tree`, the user's files with a goal's change merged in. Throws if it is worse than `snapshot`.
@@ -29,12 +28,7 @@ export async function verifyMergedTree(
   tree: string,
 ): Promise<void> {
   const { text, project, spec } = goal;
-  const config = await confirmUnsandboxed(
-    app.paths,
-    caller,
-    project,
-    await loadGoalConfig(app.paths, caller, project, spec.request),
-  );
+  const config = await loadConfirmedConfig(app.paths, caller, project, spec.request);
 
   const watch = listRecentlyAppliedGoals(app.store, project).flatMap(({ spec: { request } }) => [
     ...request.until,

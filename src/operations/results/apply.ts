@@ -114,9 +114,10 @@ async function undo(app: App, caller: Caller, goal: Goal): Promise<Omit<ApplyRes
   const found = new Set((await repository.changes(files.tree, to)).map(({ path }) => path));
   const elsewhere = changes.map(({ path }) => path).filter((path) => !found.has(path));
   if (elsewhere.length) {
-    caller.warn(`The change of goal ${id} is not in ${formatPaths(elsewhere)}.`, [
-      nextStep("If it is stashed or on another branch, bring it back first", "undo", id),
-    ]);
+    caller.warn(
+      `The change of goal ${id} is not in ${formatPaths(elsewhere)}. If it is stashed or on another branch, bring it back.`,
+      [nextStep("Then", "undo", id)],
+    );
   }
   if (!found.size) return { files: [], verified: false };
 

@@ -26,20 +26,20 @@ export const canLearnFromDiscard = ({ spec: { request } }: Goal) => request.memo
  * Rejects a result and deletes its branch. The change, and the uncommitted work that it started from, stay readable.
  */
 export async function discardGoal(app: App, caller: Caller, id: string, given: string | undefined): Promise<Goal> {
-  const goal = requireGoal(app.store, id);
+  const { paths, store } = app;
+  const goal = requireGoal(store, id);
   if (isActive(goal))
     throw new WrongStateError(`Goal ${goal.id} is still ${goal.status}.`, [
       nextStep("To stop it first", "cancel", goal.id),
     ]);
-  const why = given?.trim() ? maskKeys(app.paths, caller, goal.spec, parseGoalText(given)) : undefined;
+  const why = given?.trim() ? maskKeys(paths, caller, goal.spec, parseGoalText(given)) : undefined;
   if (goal.applied)
     caller.warn(`The change of goal ${goal.id} stays in your files.`, [nextStep("To take it out", "undo", goal.id)]);
 
   const { branch, commit } = goal.result ?? {};
-  const kept = branch && commit && (await removeBranch(app.paths, caller, goal, { name: branch, commit }));
+  const kept = branch && commit && (await removeBranch(paths, caller, goal, { name: branch, commit }));
   if (kept) caller.warn(`The branch ${branch} was kept, because ${kept}.`);
 
-  const { store } = app;
   const earlier = goal.review?.action === "discarded" ? goal.review : undefined;
   const hasNewReason = why !== undefined && why !== earlier?.why;
   store.write(() => {
@@ -51,13 +51,13 @@ export async function discardGoal(app: App, caller: Caller, id: string, given: s
     recordReview(store, goal.id, { action: "discarded", why: why ?? earlier?.why });
   });
   // Waking the daemon lets it drop the keys that it holds for the goal or its pull request.
-  await wakeDaemon(app.paths);
+  await wakeDaemon(paths);
 
   await warnOfLastCopies(app, caller, goal);
 
   if (hasNewReason && canLearnFromDiscard(goal))
     await (await import("../learnings/learn-from-discard.ts")).learnFromDiscard(app, caller, goal, why);
-  return requireGoal(app.store, id);
+  return requireGoal(store, id);
 }
 
 /** Returns why the branch was kept, if it was. */

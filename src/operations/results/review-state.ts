@@ -19,11 +19,11 @@ const listings = new Map<string, Promise<Map<string, string>>>();
 
 /** Whether a goal has a result that nobody has reviewed. A merge or deletion done with git is detected and recorded. */
 export async function awaitsReview(app: App, caller: Caller, goal: Goal): Promise<boolean> {
+  const { paths, store } = app;
   if (goal.status !== "done" || !goal.result?.commit || goal.review) return false;
 
-  const action = await detectGitReview(app.paths, caller, goal).catch(onGitError(undefined));
+  const action = await detectGitReview(paths, caller, goal).catch(onGitError(undefined));
   // An existing review is kept, because `discard` also deletes the branch and may have run in the meantime.
-  const { store } = app;
   if (action) store.write(() => findGoal(store, goal.id)?.review ?? recordReview(store, goal.id, { action }));
   return !action;
 }

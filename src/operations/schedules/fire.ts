@@ -33,19 +33,19 @@ const MAX_CONSECUTIVE_FAILURES = 3;
 
 /** Records every slot that is due, and queues a goal for each one that may run. Returns whether it queued any. */
 export async function fireDueSchedules(app: App, caller: Caller, daemonStartedAt: number): Promise<boolean> {
-  const { store } = app;
+  const { paths, store } = app;
   let hasQueued = false;
 
   for (const schedule of listSchedules(store)) {
     const { id, nextAt: dueAt } = schedule;
-    if (dueAt === null || pauseIfFailing(app.store, schedule) || dueAt > Date.now()) continue;
+    if (dueAt === null || pauseIfFailing(store, schedule) || dueAt > Date.now()) continue;
 
     const { missed, current, nextAt } = findDueSlots({ ...schedule, nextAt: dueAt }, Date.now(), daemonStartedAt);
     const outcome =
       current &&
       !schedule.template.improve &&
       ((await findSkipReason(app, caller, schedule)) ??
-        (await buildScheduledGoal(app.paths, asScheduleCreator(caller, schedule), schedule).catch(toSkipReason)));
+        (await buildScheduledGoal(paths, asScheduleCreator(caller, schedule), schedule).catch(toSkipReason)));
 
     // One transaction, so that no crash can run a slot twice or lose it.
     store.write(() => {

@@ -22,7 +22,7 @@ import { type GoalOptions, parseFlag } from "../goals/options.ts";
 import { createRequest } from "../goals/submit.ts";
 import { submitterVariables } from "../goals/submitter.ts";
 import { maskKeys, parseGoalText } from "../goals/text.ts";
-import { confirmUnsandboxed } from "../project/sandbox-consent.ts";
+import { loadConfirmedConfig } from "../project/sandbox-consent.ts";
 import { areReadOnly } from "../project/teams.ts";
 import { asScheduleCreator, buildScheduledGoal, createImprovementSlot } from "./fire.ts";
 import { requireSchedule, type ScheduleView, type SlotView, toScheduleView, toSlotView } from "./read.ts";
@@ -54,12 +54,7 @@ export async function addSchedule(
   const branch = improve ? null : await requireCurrentBranch(caller, project);
   const request = createRequest(options);
   if (request.pr) await listRemotes(project, caller.env);
-  const config = await confirmUnsandboxed(
-    app.paths,
-    caller,
-    project.root,
-    await loadGoalConfig(app.paths, caller, project.root, request),
-  );
+  const config = await loadConfirmedConfig(app.paths, caller, project.root, request);
   const template = {
     text: maskKeys(app.paths, caller, { ...config, project, request }, text),
     priority: options.priority ?? 0,
@@ -143,13 +138,13 @@ async function loadScheduleConfig(paths: Paths, caller: Caller, schedule: record
 
 /** Queues a schedule's goal now, as a slot would, even if its last result is unreviewed. */
 export async function runSchedule(app: App, caller: Caller, id: string): Promise<Goal | SlotView> {
-  const { store } = app;
-  const schedule = requireSchedule(app.store, id);
+  const { paths, store } = app;
+  const schedule = requireSchedule(store, id);
   if (schedule.template.improve) return runImprovement(app, caller, schedule);
 
-  const goal = await buildScheduledGoal(app.paths, asScheduleCreator(caller, schedule), schedule);
+  const goal = await buildScheduledGoal(paths, asScheduleCreator(caller, schedule), schedule);
   const keyVariable = goal.spec.model?.keyVariable;
-  const bringsKeys = !caller.isServer && (!keyVariable || keyVariable in readSecrets(app.paths, caller, goal.spec));
+  const bringsKeys = !caller.isServer && (!keyVariable || keyVariable in readSecrets(paths, caller, goal.spec));
   // The shell's keys get a separate name, so that they serve this one goal and do not replace the schedule's.
   const spec = bringsKeys ? { ...goal.spec, handover: `${goal.spec.handover}-${Date.now()}` } : goal.spec;
 
@@ -164,19 +159,16 @@ export async function runSchedule(app: App, caller: Caller, id: string): Promise
     records.recordSlot(store, schedule.id, { time: Date.now(), outcome: "ran", message: "by hand", goalId });
     return goalId;
   };
-  return requireGoal(
-    app.store,
-    await queueWithKeys(app.paths, caller, spec, () => store.write(queue), { keep: !bringsKeys }),
-  );
+  return requireGoal(store, await queueWithKeys(paths, caller, spec, () => store.write(queue), { keep: !bringsKeys }));
 }
 
 /**
  * Queues an `improve` run with the schedule's model. The caller's keys are used only if the daemon holds none for it.
  */
 async function runImprovement(app: App, caller: Caller, schedule: records.Schedule): Promise<SlotView> {
-  const { store } = app;
+  const { paths, store } = app;
   const { id } = schedule;
-  const config = await loadScheduleConfig(app.paths, caller, schedule);
+  const config = await loadScheduleConfig(paths, caller, schedule);
 
   const queue = () => {
     const slot = createImprovementSlot(store, id, { time: Date.now(), message: "by hand" });
@@ -187,5 +179,5 @@ async function runImprovement(app: App, caller: Caller, schedule: records.Schedu
     records.recordSlot(store, id, slot);
     return toSlotView(slot);
   };
-  return queueWithKeys(app.paths, caller, config, () => store.write(queue), { keep: true });
+  return queueWithKeys(paths, caller, config, () => store.write(queue), { keep: true });
 }

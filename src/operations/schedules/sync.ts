@@ -12,7 +12,7 @@ import { type ScheduleView, toScheduleView } from "./read.ts";
 
 /** Adds, updates and removes a project's schedules to match the `schedule:` lines of its goal files. */
 export async function syncSchedules(app: App, caller: Caller) {
-  const { store, paths } = app;
+  const { paths, store } = app;
   const { warn } = caller;
   const { root } = await findProject(caller.folder, caller.env);
   // Every file is read before anything is saved, so that one bad file changes nothing.
@@ -39,6 +39,6 @@ export async function syncSchedules(app: App, caller: Caller) {
     ({ project, file }) => project === root && file && !scheduled.some((each) => each.file === file),
   );
   for (const { id } of removed) removeSchedule(store, id);
-  if (removed.length) await wakeDaemon(app.paths);
+  if (removed.length) await wakeDaemon(paths);
   return { schedules, removed: removed.map(toScheduleView), skipped };
 }

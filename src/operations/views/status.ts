@@ -23,7 +23,7 @@ const SKIPS_BEFORE_WARNING = 3;
  * merged or deleted with git are left out.
  */
 export async function readOverview(app: App, caller: Caller, { checkGit = true } = {}) {
-  const { store, paths } = app;
+  const { paths, store } = app;
   const now = Date.now();
   const open = (status: OpenStatus) => listOpenGoals(store, status, MAX_LISTED_GOALS);
   const groups = {
@@ -45,7 +45,7 @@ export async function readOverview(app: App, caller: Caller, { checkGit = true }
       Value
     >;
 
-  const daemon = await readDaemonStatus(app.paths);
+  const daemon = await readDaemonStatus(paths);
   return {
     daemon,
     workers: daemon.running

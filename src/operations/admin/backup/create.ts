@@ -27,7 +27,7 @@ export async function createBackup(app: App, caller: Caller, given: string | und
   const { paths, store } = app;
   const folder = given ? resolve(caller.folder, given) : join(backupsFolder(paths), fileTimestamp());
 
-  const lock = await waitForMaintenanceLock(app.paths, caller);
+  const lock = await waitForMaintenanceLock(paths, caller);
   try {
     for (const name of listFolder(backupsFolder(paths))) removeIfUnfinished(join(backupsFolder(paths), name));
     // A new folder is written under another name and then renamed. An existing one is written in place, because it may
