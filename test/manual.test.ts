@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import GithubSlugger from "github-slugger";
-import { marked } from "marked";
+import MarkdownIt from "markdown-it";
 import { expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { renderCommandsPage } from "../scripts/commands-page.ts";
@@ -11,6 +11,7 @@ import { settingsSchema } from "../src/base/config/schema.ts";
 import { scratch } from "./support/scratch.ts";
 
 const ROOT = join(import.meta.dirname, "..");
+const markdown = new MarkdownIt();
 
 test("the tutorial's commands print what the page shows", () => {
   const home = scratch({
@@ -38,11 +39,13 @@ test("the tutorial's commands print what the page shows", () => {
 test("every relative link leads to a file, and to a heading in it", () => {
   const pages = findMarkdownFiles(ROOT);
   expect(pages).toContain(join(ROOT, "docs/tutorial.md"));
+  expect(isValidLink(join(ROOT, "README.md"), "docs/tutorial.md#no-such-heading")).toBe(false);
 
   const broken = pages.flatMap((page) =>
-    findTokens(page, ["link", "image"])
-      .filter(({ href }) => !URL.canParse(href) && !isValidLink(page, href))
-      .map(({ href }) => `${relative(ROOT, page)}: ${href}`),
+    readTokens(page)
+      .flatMap((token) => token.attrGet("href") ?? token.attrGet("src") ?? [])
+      .filter((href) => !URL.canParse(href) && !isValidLink(page, href))
+      .map((href) => `${relative(ROOT, page)}: ${href}`),
   );
   expect(broken).toEqual([]);
 });
@@ -68,9 +71,9 @@ test("the settings page describes every setting", () => {
 
 /** Returns each `$` command in the page's `console` blocks, with the output that is shown below it. */
 function readConsoleSteps(page) {
-  return findTokens(join(ROOT, page), ["code"])
-    .filter(({ lang }) => lang === "console")
-    .flatMap(({ text }) => text.split(/^\$ /m).slice(1))
+  return readTokens(join(ROOT, page))
+    .filter(({ info }) => info === "console")
+    .flatMap(({ content }) => content.split(/^\$ /m).slice(1))
     .map((step) => {
       const [command, ...output] = step.split("\n");
       return { command, shown: output.join("\n") };
@@ -105,12 +108,13 @@ function findMarkdownFiles(folder) {
   });
 }
 
-function findTokens(file, types) {
-  const tokens = [];
-  marked.walkTokens(marked.lexer(readFileSync(file, "utf8")), (token) => {
-    if (types.includes(token.type)) tokens.push(token);
+/** Returns a file's block and inline tokens as one list. Each heading's opening token gets the heading's text. */
+function readTokens(file) {
+  const blocks = markdown.parse(readFileSync(file, "utf8"), {});
+  return blocks.flatMap((token, index) => {
+    if (token.type === "heading_open") token.content = blocks[index + 1].content;
+    return token.children ?? token;
   });
-  return tokens;
 }
 
 function isValidLink(page, href) {
@@ -120,18 +124,19 @@ function isValidLink(page, href) {
   if (!anchor) return true;
 
   const slugger = new GithubSlugger();
-  return findTokens(target, ["heading"]).some(({ text }) => slugger.slug(text) === anchor);
+  return readTokens(target).some(({ type, content }) => type === "heading_open" && slugger.slug(content) === anchor);
 }
 
 /** Maps each heading to the names written as code below it. `price.input` counts as both `price` and `input`. */
 function readCodeSpansBySection(page) {
   const sections = new Map();
   let names = [];
-  for (const { type, text } of findTokens(join(ROOT, page), ["heading", "codespan"])) {
-    if (type === "heading") {
+  for (const { type, content } of readTokens(join(ROOT, page))) {
+    if (type === "heading_open") {
       names = [];
-      sections.set(text, names);
-    } else names.push(...text.split("."));
+      sections.set(content, names);
+    }
+    if (type === "code_inline") names.push(...content.split("."));
   }
   return sections;
 }
