@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { UserError } from "../../base/errors.ts";
 import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
+import { toPublicJson } from "../next-steps.ts";
 
 /** What the router gives each handler. The caller is created anew for every request. */
 export type ApiEnv = { Variables: { app: App; caller: Caller } };
@@ -58,3 +59,7 @@ export function callerInProject(c: Context<ApiEnv>, project: string | undefined)
     throw new UserError(`project: ${JSON.stringify(project)} is not a folder's full path, such as /home/me/app.`);
   return { ...c.var.caller, folder: project };
 }
+
+/** Responds with the JSON that the command prints, in which each message is followed by its next steps. */
+export const sendPublicJson = (c: Context, value: unknown) =>
+  c.body(toPublicJson(value), undefined, { "Content-Type": "application/json" });

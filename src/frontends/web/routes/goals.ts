@@ -12,8 +12,16 @@ import { toGoalView } from "../../../operations/views/goal-view.ts";
 import { listGoalViews, readGoalDiff } from "../../../operations/views/read.ts";
 import { readGoalSpending, readTimeline } from "../../../operations/views/timeline.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
-import { withCommands } from "../../next-steps.ts";
-import { type ApiEnv, callerInProject, idParam, limitParam, numberParam, paginate, parseBody } from "../request.ts";
+import {
+  type ApiEnv,
+  callerInProject,
+  idParam,
+  limitParam,
+  numberParam,
+  paginate,
+  parseBody,
+  sendPublicJson,
+} from "../request.ts";
 
 const NEW_GOAL = z.looseObject({ text: z.string(), project: z.string() });
 const TEXT = z.strictObject({ text: z.string() });
@@ -29,9 +37,9 @@ const RETRY = z.strictObject({
 
 const requestedGoal = (c: Context<ApiEnv>) => requireGoal(c.var.app.store, idParam(c));
 
-const sendGoal = (c: Context<ApiEnv>, goal: Goal) => c.json(withCommands(toGoalView(c.var.app.store, goal)));
+const sendGoal = (c: Context<ApiEnv>, goal: Goal) => sendPublicJson(c, toGoalView(c.var.app.store, goal));
 const sendApplyResult = (c: Context<ApiEnv>, { goal, ...rest }: ApplyResult) =>
-  c.json({ ...withCommands(toGoalView(c.var.app.store, goal)), ...rest });
+  sendPublicJson(c, { ...toGoalView(c.var.app.store, goal), ...rest });
 
 const parseOptions = (given: Record<string, unknown>) =>
   parseGoalOptions(given, { errorAt: (name, problem) => new UserError(`${name}: ${problem}`) });
@@ -41,7 +49,7 @@ export const goalRoutes = new Hono<ApiEnv>();
 goalRoutes.get("/", async (c) => {
   const { q: query, status, project } = c.req.query();
   const filter = { query, status, here: project !== undefined, limit: limitParam(c), before: numberParam(c, "before") };
-  return c.json((await listGoalViews(c.var.app.store, callerInProject(c, project), filter)).map(withCommands));
+  return sendPublicJson(c, await listGoalViews(c.var.app.store, callerInProject(c, project), filter));
 });
 
 goalRoutes.post("/", async (c) => {
@@ -56,7 +64,7 @@ goalRoutes.get("/:id/spending", (c) => c.json(readGoalSpending(c.var.app.store, 
 
 goalRoutes.get("/:id/events", (c) => {
   const range = { after: numberParam(c, "after"), before: numberParam(c, "before"), limit: limitParam(c, 200) };
-  return c.json(readTimeline(c.var.app.store, idParam(c), range));
+  return sendPublicJson(c, readTimeline(c.var.app.store, idParam(c), range));
 });
 
 goalRoutes.get("/:id/diff", async (c) => {

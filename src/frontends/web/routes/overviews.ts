@@ -7,11 +7,11 @@ import { ChangeFeed } from "../../../operations/daemon-client/change-feed.ts";
 import { detectGitReviews, readBoard } from "../../../operations/views/board.ts";
 import { readStats } from "../../../operations/views/stats.ts";
 import { readOverview } from "../../../operations/views/status.ts";
-import { type ApiEnv, callerInProject, paginate } from "../request.ts";
+import { type ApiEnv, callerInProject, paginate, sendPublicJson } from "../request.ts";
 
 export const overviewRoutes = new Hono<ApiEnv>();
 
-overviewRoutes.get("/status", async (c) => c.json(await readOverview(c.var.app, c.var.caller)));
+overviewRoutes.get("/status", async (c) => sendPublicJson(c, await readOverview(c.var.app, c.var.caller)));
 overviewRoutes.get("/board", async (c) => c.json(await readBoard(c.var.app, c.var.caller)));
 overviewRoutes.get("/cache", (c) => c.json(readCacheTotals(c.var.app.store)));
 overviewRoutes.get("/evals", async (c) => c.json(await paginate(c, (count) => listRuns(c.var.app.store, count))));

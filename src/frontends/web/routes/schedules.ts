@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { changeSchedule, resumeSchedule, runSchedule } from "../../../operations/schedules/manage.ts";
 import { listScheduleViews, readScheduleHistory } from "../../../operations/schedules/read.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
-import { type ApiEnv, idParam, paginate } from "../request.ts";
+import { type ApiEnv, idParam, paginate, sendPublicJson } from "../request.ts";
 
 export const scheduleRoutes = new Hono<ApiEnv>();
 
@@ -18,5 +18,5 @@ scheduleRoutes.post("/:id/resume", async (c) => c.json(await resumeSchedule(c.va
 
 scheduleRoutes.post("/:id/run", async (c) => {
   const started = await runSchedule(c.var.app, c.var.caller, idParam(c));
-  return c.json("spec" in started ? toGoalView(c.var.app.store, started) : started);
+  return sendPublicJson(c, "spec" in started ? toGoalView(c.var.app.store, started) : started);
 });
