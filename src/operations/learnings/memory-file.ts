@@ -2,6 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { writeFileAtomically } from "../../base/atomic-file.ts";
 import { errorMessage, UserError } from "../../base/errors.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { MAX_TEXT_FILE_BYTES, readTextFile } from "../../base/text-file.ts";
 import type { BulletFields } from "../../state/memory/file/bullet.ts";
 import { exportLearningsToLines } from "../../state/memory/file/export.ts";
@@ -74,7 +75,7 @@ function replaceFile(file: string, lines: string[]): void {
 export async function importLearnings(app: App, caller: Caller, given?: string) {
   const { project, file } = await locateMemoryFile(caller, given);
   if (!existsSync(file))
-    throw new UserError(`There is no ${file}. Start one with: goal learnings export${given ? ` ${given}` : ""}`);
+    throw new UserError(`There is no ${file}.`, [nextStep("To start one", "exportLearnings", given)]);
 
   const { lines, bullets } = readMemoryFile(file);
   if (lines.length && !bullets.length) caller.warn(`${file} has no bullets. Start each learning's line with "- ".`);
