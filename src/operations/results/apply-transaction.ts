@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeFileAtomically } from "../../base/atomic-file.ts";
 import { digest } from "../../base/digest.ts";
-import { errorMessage, RefusalError } from "../../base/errors.ts";
+import { errorMessage, nextStepsOf, RefusalError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { isWithin, journalFolder, makePrivateFolder } from "../../base/paths.ts";
@@ -130,7 +130,7 @@ export function recoverApplies(app: App, caller: Caller): void {
       if (lock) recoverJournal(app, caller, name);
     } catch (error) {
       // This only warns, because the current command may be the fix, such as `goal gc` on a full disk.
-      caller.warn(`An interrupted apply or undo is not cleared up yet: ${errorMessage(error)}`);
+      caller.warn(`An interrupted apply or undo is not cleared up yet: ${errorMessage(error)}`, nextStepsOf(error));
     } finally {
       lock?.release();
     }

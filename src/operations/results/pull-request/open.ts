@@ -17,7 +17,7 @@ import { requireGoal } from "../../goals/lookup.ts";
 import { explainNoChange, openGoalRepository, requireReadableChange } from "../change.ts";
 import { formatPullRequestBody } from "./body.ts";
 import { GitHub, type PullRequestBranches, parseRepositoryName } from "./github.ts";
-import { rebaseResult, type VerifiedCommit } from "./rebase.ts";
+import { type RebaseFailure, rebaseResult, type VerifiedCommit } from "./rebase.ts";
 
 export interface PullRequestOptions {
   draft?: boolean;
@@ -151,11 +151,17 @@ async function pushChange(
   return { receipt: verified.receipt, leftOut };
 }
 
-function dependencyRefusal(store: Store, goal: Goal, found: { target: string; leftOut: string[]; problem: string }) {
-  const { target, leftOut, problem } = found;
+function dependencyRefusal(store: Store, goal: Goal, found: RebaseFailure & { target: string; leftOut: string[] }) {
+  const { target, leftOut, problem, nextSteps = [] } = found;
   const why = `Goal ${goal.id} depends on ${leftOut.join(" or ")}: on ${target} alone, ${problem.replace(/\.$/, "")}.`;
   const parentBranch = goal.afterId && findPullRequest(store, requireGoal(store, goal.afterId))?.branch;
   if (!parentBranch)
-    return pushRefusal(`${why}\nGet that work onto ${target} and try again, or queue the goal anew without it.`);
-  return pushRefusal(why, [chooseBase(`To stack it on the pull request of goal ${goal.afterId}`, goal, parentBranch)]);
+    return pushRefusal(
+      `${why}\nGet that work onto ${target} and try again, or queue the goal anew without it.`,
+      nextSteps,
+    );
+  return pushRefusal(why, [
+    ...nextSteps,
+    chooseBase(`To stack it on the pull request of goal ${goal.afterId}`, goal, parentBranch),
+  ]);
 }

@@ -1,6 +1,7 @@
 import { aimedChecksValidator } from "../../../attempt/validators/aimed-checks.ts";
 import { regressionsValidator } from "../../../attempt/validators/regressions.ts";
 import { addSupport, type Candidate } from "../../../attempt/validators/validator.ts";
+import type { NextStep } from "../../../base/next-step.ts";
 import { formatCommitMessage } from "../../../coordinator/commit-message.ts";
 import { buildReceipt, gradeEvidence } from "../../../coordinator/receipt.ts";
 import { takeBaseline } from "../../../coordinator/setup/baseline.ts";
@@ -22,7 +23,7 @@ export interface VerifiedCommit {
   receipt: Receipt;
 }
 
-type Problem = { problem: string };
+export type RebaseFailure = { problem: string; nextSteps?: NextStep[] };
 
 /** Moves a goal's own change onto another commit. If that gives a new tree, the checks run again on it. */
 export async function rebaseResult(
@@ -31,7 +32,7 @@ export async function rebaseResult(
   goal: Goal,
   original: VerifiedCommit,
   onto: string,
-): Promise<VerifiedCommit | Problem> {
+): Promise<VerifiedCommit | RebaseFailure> {
   const { text, spec } = goal;
   const from = spec.snapshot.commit;
   if (onto === from) return original;
@@ -59,7 +60,9 @@ export async function rebaseResult(
             { text, request: spec.request, notes: listGoalNotes(app.store, goal.id) },
             original.receipt,
           ),
-        ).catch((error: unknown) => (error instanceof Halt ? { problem: error.message } : Promise.reject(error)));
+        ).catch((error: unknown) =>
+          error instanceof Halt ? { problem: error.message, nextSteps: error.nextSteps } : Promise.reject(error),
+        );
   if ("problem" in receipt) return receipt;
 
   const { author } = await readGitPreferences(spec.project, caller.env);
@@ -72,7 +75,7 @@ async function verifyRebasedTree(
   tree: string,
   goal: Pick<Candidate["spec"], "text" | "request" | "notes">,
   earlier: Receipt,
-): Promise<Receipt | Problem> {
+): Promise<Receipt | RebaseFailure> {
   await takeBaseline(checkContext, { stopIfMet: false });
   const { problem } = await checkContext.ports.install(tree);
   if (problem) return { problem };
