@@ -36,7 +36,7 @@ async function hasModel() {
 }
 
 requireCleanTree();
-for (const script of ["setup", "lint", "typecheck", "layers", "test"]) run("npm", "run", script);
+for (const script of ["setup", "lint", "typecheck", "layers", "test:full"]) run("npm", "run", script);
 run(...GOAL, "eval", "gate");
 
 if (!existsSync("evals/tasks/baseline.json")) console.log("\nThe tasks gate is left out: it has no baseline.json.");
