@@ -1,5 +1,6 @@
 // npm run coverage -- [vitest's arguments]
-// Runs the tests on an instrumented copy, so that commands and daemons count too, and lists the lines that none ran.
+// Runs the tests on an instrumented copy of the checkout, so that code in child processes is measured too. It then
+// lists the lines that no test ran.
 import { execFileSync, spawnSync } from "node:child_process";
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -13,8 +14,8 @@ const INSTALLED = [
   "test/toolchains/.venv",
   "test/toolchains/.go-cache",
 ];
-/** These run in a browser or in the sandbox, where they cannot leave their counts. */
-const UNMEASURED = /^src\/(web\/page|executors\/fixers\/typescript)\//;
+/** This code runs in a browser or in the sandbox, where it cannot write its counts to a file. */
+const UNMEASURED = /^src\/(frontends\/web\/page|attempt\/executors\/fixers\/typescript)\//;
 
 const root = join(import.meta.dirname, "..");
 const copy = join(root, "coverage/checkout");
@@ -49,7 +50,7 @@ function instrument(files) {
     esModules: true,
     parserPlugins: ["typescript"],
     compact: false,
-    // The page's security policy forbids the usual way to the global object.
+    // The page's content security policy forbids istanbul's default, which is `new Function`.
     coverageGlobalScope: "globalThis",
     coverageGlobalScopeFunc: false,
   });
@@ -61,7 +62,7 @@ function instrument(files) {
     coverage.addFileCoverage(instrumenter.lastFileCoverage());
   }
   fs.writeFileSync(join(copy, "src/save-counts.js"), SAVER);
-  // Vitest ends its workers with a signal.
+  // Vitest ends its workers with a signal, so their exit handlers do not run.
   const afterTests = `afterAll((await import(${saver})).saveCounts);\n`;
   fs.appendFileSync(join(copy, "test/support/clean-environment.ts"), afterTests);
   return coverage;
@@ -83,9 +84,9 @@ const isMeasured = (file) => /^src\/.*(?<!\.test|\.d)\.ts$/.test(file) && !UNMEA
 const coverage = instrument(copyCheckout().filter(isMeasured));
 
 execFileSync(process.execPath, ["scripts/build.mjs"], { cwd: copy, stdio: "inherit" });
-// An ablation finds its line by its text, which is rewritten here.
-const butAblations = ["--testNamePattern", "^(?!.*without its mechanism)"];
-const { status } = spawnSync("npx", ["vitest", "run", ...butAblations, ...process.argv.slice(2)], {
+// Ablations find code by its text, which instrumenting has changed, so their test is left out.
+const skipAblations = ["--testNamePattern", "^(?!.*without its mechanism)"];
+const { status } = spawnSync("npx", ["vitest", "run", ...skipAblations, ...process.argv.slice(2)], {
   cwd: copy,
   stdio: "inherit",
 });

@@ -1,4 +1,4 @@
-// Brings a checkout to the point where it runs: installs what is missing or out of date, and builds.
+// Makes a checkout ready to run: installs dependencies if they are missing or out of date, and builds.
 import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 
@@ -7,7 +7,7 @@ const installed = changedAt("node_modules/.package-lock.json") >= changedAt("pac
 
 if (!installed) console.error("Installing dependencies. That takes minutes where SQLite has to be compiled.");
 
-// Installing builds too, through the `prepare` script. Its errors must show, though `npm run -s` hands its silence down.
+// `npm ci` also builds, through the `prepare` script. Without --loglevel it would inherit the silence of `npm run -s`.
 const args = installed ? ["run", "-s", "build"] : ["ci", "--include=dev", "--loglevel=error"];
 const { status } = spawnSync("npm", args, { stdio: "inherit" });
 process.exit(status ?? 1);

@@ -111,7 +111,7 @@ test("a call that was cut off does not run, and a worker that is always cut off 
   }
 });
 
-test("the middle of a long output can be read afterwards", async () => {
+test("the middle of a long output can be read afterwards", { tags: "slow" }, async () => {
   const readSpill = ({ results }) =>
     call("read_file", { path: /\.git\/\S+txt/.exec(results[0])[0], start_line: 50_000, end_line: 50_001 });
   const world = await createWorld({

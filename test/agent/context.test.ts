@@ -42,7 +42,9 @@ test("500 steps fit in a window of 16,000 tokens, and every request holds the go
   expect(own.at(-1).results.at(-2)).toContain("line 530 of");
 });
 
-test("with an unknown window, it recovers from the provider's overflow error, and from a summary that fails", async () => {
+test("with an unknown window, it recovers from the provider's overflow error, and from a summary that fails", {
+  tags: "slow",
+}, async () => {
   const world = await createWorld({
     files: LONG,
     api: "responses",

@@ -95,7 +95,7 @@ test("an interrupted call runs again in the sandbox, but not if it had the netwo
   await eventually(() => isRunning(confined)).toBe(true);
 });
 
-test("what was spent before a crash counts against the cap", async () => {
+test("what was spent before a crash counts against the cap", { tags: "slow" }, async () => {
   const world = await createDaemonWorld({
     worker: [write("a", "a"), write("b", "b"), hang(), write("c", "c"), write("d", "d")],
   });

@@ -25,7 +25,7 @@ test("start, restart and stop return once it is so", async () => {
   expect(await world.goal("daemon", "status")).toEqual({ running: false, pid: null });
 });
 
-test("in the foreground it works until it is signalled", async () => {
+test("in the foreground it works until it is signalled", { tags: "slow" }, async () => {
   const world = await createDaemonWorld();
   const daemon = world.start(["daemon", "run"]);
   await once(daemon.stderr, "data");

@@ -202,7 +202,9 @@ test("news comes from commands and from any daemon, and learnings and schedules 
   expect(await stop()).toEqual([0, null]);
 });
 
-test("a dashboard that outlives a restore queues nothing in the database that was replaced", async () => {
+test("a dashboard that outlives a restore queues nothing in the database that was replaced", {
+  tags: "slow",
+}, async () => {
   const world = await createDaemonWorld();
   const { request } = await startDashboard(world);
   await world.goal("restore", (await world.goal("backup")).folder);

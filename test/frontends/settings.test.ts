@@ -104,7 +104,9 @@ test("the project's instructions reach the worker, or the user is told why not",
   expect(unread.sent).not.toContain("dev@example.com");
 });
 
-test("skills that were written for other agents are read, and one that git ignores is named", async () => {
+test("skills that were written for other agents are read, and one that git ignores is named", {
+  tags: "slow",
+}, async () => {
   const skill = (matter) => `---\n${matter}\n---\nDo it.\n`;
   const world = await createWorld({ files: { ".gitignore": "private/\n" }, worker });
   world.put({

@@ -152,7 +152,7 @@ describe("any filter", () => {
     expect(world.model.requests).toEqual([]);
   });
 
-  test("runs the user's copy of its script, with the goal's own attributes", async () => {
+  test("runs the user's copy of its script, with the goal's own attributes", { tags: "slow" }, async () => {
     const files = { "crypt.sh": `#!/bin/sh\n${ROT13}\n` };
     const world = await withFilter({ clean: "./crypt.sh", smudge: "./crypt.sh" }, { files });
     const change = `echo 'touch ${world.root}/ran' >> crypt.sh; echo 'more filter=crypt' >> .gitattributes; echo abc > more`;

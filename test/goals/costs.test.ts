@@ -110,7 +110,7 @@ test("a self-hosted model is not stopped by a cost cap, and none is shown", asyn
   expect([code, /at most .*/.exec(err)[0]]).toEqual([0, expect.not.stringContaining("$")]);
 });
 
-test("the cost cap is shown when a self-hosted model has a paid reviewer", async () => {
+test("the cost cap is shown when a self-hosted model has a paid reviewer", { tags: "slow" }, async () => {
   const world = await createWorld({ worker: inEveryConversation(write("a", "a")) });
   const providers = { lab: { baseUrl: `${world.model.url}/v1` } };
   world.configure({ sandbox: "off", providers, reviewerModel: "openai-chat/careful" });
@@ -118,7 +118,7 @@ test("the cost cap is shown when a self-hosted model has a paid reviewer", async
   expect((await world.raw([...WRITE, "--model", "lab/coder"])).err).toMatch(/at most .*\$5\.00/);
 });
 
-test("progress shows a known cost alone", async () => {
+test("progress shows a known cost alone", { tags: "slow" }, async () => {
   const models = { "openai-chat/scripted": { price: { input: 10, output: 10 } } };
   const world = await createWorld({ worker: inEveryConversation(write("a", "a")), settings: { models } });
 

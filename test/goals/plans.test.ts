@@ -77,7 +77,7 @@ describe("a plan", () => {
     expect(world.plannerRequests()[1].results[0]).toContain("may not run");
   });
 
-  test("shows every question that its subtasks ask, and the work that is merged", async () => {
+  test("shows every question that its subtasks ask, and the work that is merged", { tags: "slow" }, async () => {
     const worker = (request) =>
       jobOf(request) === "c" ? [write("c", "x")][request.turn] : call("ask_user", { question: `${jobOf(request)}?` });
     const world = await createWorld({ planner: [plan(step("a"), step("b"), step("c"))], worker });
@@ -112,7 +112,7 @@ describe("a plan", () => {
     expect(["a", "b"].map((id) => world.fileOf(ports, `${id}.port`)).sort()).toEqual(["80\n", "81\n"]);
   });
 
-  test("that is to be reviewed is never skipped, and a retry asks the planner again", async () => {
+  test("that is to be reviewed is never skipped, and a retry asks the planner again", { tags: "slow" }, async () => {
     const world = await createWorld({ planner: () => say("Just do it."), worker: [] });
 
     expect(await world.goal("make a file", "--plan", "review")).toMatchObject({ status: "failed", reason: "error" });

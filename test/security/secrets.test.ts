@@ -29,7 +29,9 @@ test("values from .env and tokens that the scanner knows reach neither the model
   expect(secrets.filter((secret) => seen.includes(secret))).toEqual([]);
 });
 
-test("a command that writes the mask over a secret is rejected, and the next attempt has the secret back", async () => {
+test("a command that writes the mask over a secret is rejected, and the next attempt has the secret back", {
+  tags: "slow",
+}, async () => {
   const config = `key = "${token("ghp_", 36)}"\nport = 1\n`;
   const world = await createWorld({
     files: { "app.conf": config },

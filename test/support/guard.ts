@@ -2,9 +2,9 @@ import { findCheckInputs } from "../../src/attempt/validators/guard/check-inputs
 import { inspectChanges } from "../../src/attempt/validators/guard/inspect.ts";
 
 /**
- * The guard's judgement of going from the files `before` to the same with `after` laid over them; null deletes a file.
- * `errors` are the aimed check's findings, as "file:line message". `open` makes it a goal that aims at no check.
- * No reviewer reads the change unless `isReviewed` says so.
+ * Runs the guard's pure function on a change. `before` has the project's files, and `after` the changed ones, with null
+ * for a deleted file. `errors` are the findings of the check that the goal aims at, as "file:line message". With
+ * `open`, the goal aims at no check. The guard assumes that no reviewer follows, unless `isReviewed` is set.
  */
 export async function runGuard(before, after, options = {}) {
   const { goal = "fix it", open, errors = [], source = "compiler", command = "npm test", moved = {} } = options;
@@ -35,9 +35,9 @@ export async function runGuard(before, after, options = {}) {
   });
 }
 
-/** Why it is rejected, or "accepted". */
+/** Returns the guard's reason for rejecting the change, or "accepted". */
 export const guardVerdict = async (...args) => (await runGuard(...args)).rejected?.why ?? "accepted";
 
-/** The same for one file, with at most one error, given as "line message". */
+/** Like `guardVerdict` for one file, with at most one error, given as "line message". */
 export const guardVerdictOnFile = (path, before, after, error, options) =>
   guardVerdict({ [path]: before }, { [path]: after }, { errors: error ? [`${path}:${error}`] : [], ...options });

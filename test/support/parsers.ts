@@ -1,4 +1,5 @@
-// Every reader of text that goald has written, with pieces of its own syntax for a fuzzer to join.
+// Lists goald's own parsers for the fuzz test. Each comes with fragments of its syntax, which the fuzzer joins at
+// random.
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { analyseShell } from "../../src/agent/policy/shell.ts";
@@ -48,8 +49,8 @@ import { extractTerms } from "../../src/state/store/terms.ts";
 import { createRedactor } from "../../src/state/trace/redact.ts";
 import { branchName } from "../../src/workspace/git/branch.ts";
 
-/** Pieces are parted by "¦", which no syntax here uses. */
-const pieces = (...lists) => lists.flatMap((list) => list.split("¦"));
+/** Splits lists of fragments at "¦", which none of these syntaxes uses. */
+const fragments = (...lists) => lists.flatMap((list) => list.split("¦"));
 
 const ANYWHERE = " ¦\n¦\t¦a¦1¦.¦-¦\"¦'¦\\¦:¦/";
 const UNITS = "0¦99999999999999999999¦,¦k¦m¦s¦h¦$¦%¦usd¦e¦2026-02-¦30¦T¦25:61¦Z¦１";
@@ -73,7 +74,7 @@ const projectOf = (files) => ({
 });
 const checkOf = (command) => ({ name: "test", kind: "test", command, expanded: command, scope: [], env: [] });
 
-/** A reader that throws is passed over by `readRun`, so here it is made to count. */
+/** Parses a tool's output. The product ignores a reader that throws, so this rethrows the error for the fuzzer. */
 function readOutput(tool, output) {
   const faults = [];
   const readers = findReaders(tool).map((reader) => ({
@@ -100,16 +101,16 @@ function readCommand(command) {
   return expandScripts(command, projectOf({ "package.json": manifest, "a/package.json": '{"name":"a"}' }));
 }
 
-/** Each is `[pieces, read]`. Files are written in `folder`. */
+/** Maps each parser's name to `[fragments, parse]`. Parsers that read a file get one in `folder`. */
 export function parsers(folder) {
   const saved = (read) => (text) => {
     writeFileSync(join(folder, "file"), text);
     return read(join(folder, "file"));
   };
-  const of = (list, read) => [pieces(ANYWHERE, list), read];
-  /** Every key with every odd value, each a whole line. */
+  const of = (list, read) => [fragments(ANYWHERE, list), read];
+  /** Combines every key with every odd value, each on a line of its own. */
   const keyed = (keys, read) => [
-    pieces(keys).flatMap((key) => pieces(VALUES).map((value) => `${key.replace("=", value)}\n`)),
+    fragments(keys).flatMap((key) => fragments(VALUES).map((value) => `${key.replace("=", value)}\n`)),
     read,
   ];
   const asMatter = (read) => (text) => saved(read)(`---\n${text}---\nBody`);
@@ -178,7 +179,7 @@ export function parsers(folder) {
       return Promise.all(ECOSYSTEMS.map(({ detect }) => detect(project)));
     }),
     ...Object.fromEntries(
-      pieces(TOOLS).map((tool) => [`${tool} output`, of(OUTPUT, (text) => readOutput(tool, text))]),
+      fragments(TOOLS).map((tool) => [`${tool} output`, of(OUTPUT, (text) => readOutput(tool, text))]),
     ),
     diagnosis: of(OUTPUT, (output) =>
       diagnoseSetupProblem(

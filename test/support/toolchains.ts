@@ -17,7 +17,7 @@ import { needs, put, scratch } from "./scratch.ts";
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 export const TOOLCHAINS = join(REPOSITORY, "test/toolchains");
 
-/** A project's files without a project, for detection. */
+/** An in-memory view of a project's files, for testing how checks are detected. */
 export function fakeProjectFiles(files, { installed = [], programs = [] } = {}) {
   const text = (content) => (typeof content === "object" ? JSON.stringify(content) : content);
   return {
@@ -61,7 +61,7 @@ export function linkVenv(context, root) {
   return join(root, ".venv", packages);
 }
 
-/** Spares a test the half minute that Go takes to compile its standard library. */
+/** Copies a filled build cache into the project's. Go would otherwise spend half a minute on its standard library. */
 export function warmGoCache(workspaceConfig) {
   const warm = join(TOOLCHAINS, ".go-cache");
   if (existsSync(warm))
@@ -73,7 +73,9 @@ function link(from, to) {
   if (!existsSync(to)) symlinkSync(from, to);
 }
 
-/** The project as it is now, ready to run checks. Give the same `state` twice to share caches. */
+/**
+ * Takes a snapshot of a project, and returns functions that run its checks. Calls with the same `state` share caches.
+ */
 export async function prepareChecks(root, { sandbox = "auto", state = scratch(), programs = [], env: more = {} } = {}) {
   const PATH = [...programs, process.env.PATH].join(":");
   const env = toolchainVariables({ ...process.env, PATH, ...more });
@@ -100,7 +102,7 @@ export async function prepareChecks(root, { sandbox = "auto", state = scratch(),
   };
   const checks = await listProjectChecks(files, {});
 
-  /** A detected check by its name, or any command. */
+  /** Returns the detected check of this name, or else a check that runs the text as a command. */
   async function check(nameOrCommand) {
     const named = checks.find(({ name }) => name === nameOrCommand);
     return named ?? (await selectGoalChecks({ text: "", until: [nameOrCommand], check: [] }, [], files)).checks[0];

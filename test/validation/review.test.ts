@@ -99,7 +99,9 @@ describe("a long change", () => {
   const generate = (command) => inEveryConversation(call("run_command", { command }));
   const shownLines = (requests) => new Set(requests.flatMap(({ text }) => text.match(/^\+line \d+$/gm) ?? []));
 
-  test("is read in parts that survive a restart, and what was not read is on the receipt", async () => {
+  test("is read in parts that survive a restart, and what was not read is on the receipt", {
+    tags: "slow",
+  }, async () => {
     const world = await createDaemonWorld({
       worker: generate("seq -f 'line %g' 9000 > a.txt; seq 9000 > yarn.lock"),
       reviewer: [undefined, hang()],
