@@ -48,3 +48,7 @@ export function formatTime(time: number): string {
   const clock = date.toTimeString().slice(0, 8);
   return date.toDateString() === new Date().toDateString() ? clock : `${date.toDateString().slice(0, 10)} ${clock}`;
 }
+
+/** A fraction as a whole percentage. Only exactly 0 and 1 give 0 and 100: one failure in a thousand is not 100%. */
+export const toPercent = (share: number) =>
+  share > 0 && share < 1 ? Math.min(99, Math.max(1, Math.round(share * 100))) : share * 100;

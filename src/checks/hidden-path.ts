@@ -11,7 +11,7 @@ const PHRASE = /(?:~|\.\.)?\/[^'"`‘’“”:]+/g;
 
 /**
  * Finds a path in these lines that exists on the machine but not in the sandbox. Returns the end of a sentence that
- * names it and the cure. Relative paths start at this `folder` of the project.
+ * names it and says what to do. Relative paths start at this `folder` of the project.
  */
 export function explainHiddenPath(workspaceConfig: WorkspaceConfig, lines: string[], folder = "."): string | undefined {
   const { root } = workspaceConfig.repository.project;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
-import { compareRuns, type RunComparison } from "./compare.ts";
+import { compareEvalRuns, type RunComparison } from "./compare.ts";
 import { CostCap } from "./cost-cap.ts";
 import { DEFAULT_MAX_COST } from "./eval-run.ts";
 import { type EvalRunOptions, runSuite } from "./run.ts";
@@ -20,5 +20,5 @@ export async function compareVariants(
   const run = (variant: Variant, logFolder: string) =>
     runSuite(app, caller, suite, { ...options, variant, cap, logs: options.logs && join(options.logs, logFolder) });
 
-  return compareRuns(await run(a, "a"), await run(b, "b"));
+  return compareEvalRuns(await run(a, "a"), await run(b, "b"));
 }

@@ -1,12 +1,12 @@
 import { chanceOfDrop, meanDrop, pairCases, SIGNIFICANCE } from "./paired.ts";
 import type { EvalResults } from "./run.ts";
 
-export type RunComparison = ReturnType<typeof compareRuns>;
+export type RunComparison = ReturnType<typeof compareEvalRuns>;
 
 /**
  * Compares two runs on the cases that they share. `better` is null unless the difference is statistically significant.
  */
-export function compareRuns(a: EvalResults, b: EvalResults) {
+export function compareEvalRuns(a: EvalResults, b: EvalResults) {
   const { shared, pairs, costRatio } = pairCases(a.results, b.results);
   const swapped = pairs.map(({ before, after }) => ({ before: after, after: before }));
   const [drop, rise] = [chanceOfDrop(pairs), chanceOfDrop(swapped)];

@@ -1,4 +1,4 @@
-import { groupBy } from "../state/stats/counts.ts";
+import { groupBy } from "../base/group-by.ts";
 import { wilsonInterval } from "../state/stats/interval.ts";
 import { isCounted, type Trial } from "./trial.ts";
 

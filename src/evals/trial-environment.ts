@@ -83,7 +83,7 @@ async function buildTrialSpec(
 
   const paths = { ...evalRun.app.paths, settings: variant.settings ?? evalRun.app.paths.settings };
   const user: Caller = { ...evalRun.caller, env: evalRun.env };
-  const { settings, teams, ...circumstances } = await loadGoalConfig(paths, user, project.root, request);
+  const { settings, teams, ...config } = await loadGoalConfig(paths, user, project.root, request);
   const { prompt } = variant;
   const prompted =
     prompt && (await withShippedTeams(teams)).map((team) => (team.readOnly ? team : { ...team, role: prompt }));
@@ -94,7 +94,7 @@ async function buildTrialSpec(
   const hidden = [...evalRun.hidden, ...history].filter((path) => !isWithin(path, project.root));
 
   return {
-    ...circumstances,
+    ...config,
     project,
     request,
     round: 0,

@@ -142,9 +142,19 @@ async function runGoal(
   try {
     for (;;) {
       const announce = () => evalRun.recordSpending?.(store);
-      const around = { store, paths, secrets, signal, cap: evalRun.cap, extensions: {}, log: caller.warn, announce };
       const claimed = claimGoal(store);
-      if (claimed) await coordinate({ goal: claimed, ...around });
+      if (claimed)
+        await coordinate({
+          goal: claimed,
+          store,
+          paths,
+          secrets,
+          signal,
+          cap: evalRun.cap,
+          extensions: {},
+          log: caller.warn,
+          announce,
+        });
       signal.throwIfAborted();
 
       const goal = requireGoal(app.store, id);

@@ -63,13 +63,13 @@ export const formatNextStep = (step: NextStep) => `${step.purpose}: ${formatComm
 export const formatMessage: FormatMessage = (message, nextSteps = []) =>
   [message, ...nextSteps.map(formatNextStep)].join("\n");
 
-interface Message {
+interface HasMessage {
   message: string;
   nextSteps?: NextStep[];
 }
 
 /** In public JSON, `message` includes the commands. `explanation` is the same text without them. */
-export const withCommands = <Value extends Message>(value: Value) => ({
+export const withCommands = <Value extends HasMessage>(value: Value) => ({
   ...value,
   message: formatMessage(value.message, value.nextSteps),
   explanation: value.message,
@@ -77,8 +77,8 @@ export const withCommands = <Value extends Message>(value: Value) => ({
 
 export type PublicGoal = ReturnType<typeof withCommands<GoalView>>;
 
-export const hasNextSteps = (value: unknown): value is Message =>
-  Array.isArray((value as Message | null)?.nextSteps) && typeof (value as Message).message === "string";
+export const hasNextSteps = (value: unknown): value is HasMessage =>
+  Array.isArray((value as HasMessage | null)?.nextSteps) && typeof (value as HasMessage).message === "string";
 
 /** Serialises a result, and applies `withCommands` to every goal, event and finding in it. */
 export const toPublicJson = (result: unknown) =>

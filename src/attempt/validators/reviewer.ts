@@ -5,7 +5,7 @@ import { ModelError } from "../../models/model.ts";
 import { Halt, isLimit } from "../../state/queue/ending.ts";
 import { isModelExecutor } from "../executors/executor.ts";
 import type { AttemptPorts } from "../ports.ts";
-import { describeOmissions, type FileDiff, readDiff } from "./review/diff.ts";
+import { describeOmissions, type FilePatch, readDiff } from "./review/diff.ts";
 import { buildAnswerRequest, buildChangeRequests } from "./review/requests.ts";
 import { collectVerdicts, type ReviewVerdict } from "./review/verdicts.ts";
 import type { Candidate, Judgement, Validator } from "./validator.ts";
@@ -52,7 +52,7 @@ function shouldReview({ spec, found }: Candidate, ports: AttemptPorts): boolean 
 }
 
 /** If a request is too long for the model's context window, the change is split again into smaller parts. */
-async function review(candidate: Candidate, files: FileDiff[], ports: AttemptPorts): Promise<ReviewVerdict[]> {
+async function review(candidate: Candidate, files: FilePatch[], ports: AttemptPorts): Promise<ReviewVerdict[]> {
   const { spec } = candidate;
   const userNotes = await listUserNotes(ports);
   if (spec.team?.readOnly) return collectVerdicts(candidate, [buildAnswerRequest(candidate, userNotes)], ports);
@@ -85,7 +85,7 @@ async function listUserNotes(ports: Pick<AttemptPorts, "checkpoints" | "notes">)
   ]);
 }
 
-function toJudgement(verdicts: ReviewVerdict[], files: FileDiff[], failingBefore: string[]): Judgement {
+function toJudgement(verdicts: ReviewVerdict[], files: FilePatch[], failingBefore: string[]): Judgement {
   const objection = verdicts.find(({ approved }) => !approved);
   if (objection) return { rejected: { why: `the reviewer objected: ${objection.feedback || "no reason was given"}` } };
 

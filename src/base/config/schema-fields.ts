@@ -1,10 +1,10 @@
 // The building blocks of the schemas for settings and team files. They accept what people usually write in YAML.
 import { z } from "zod";
 import { UserError } from "../errors.ts";
-import { toNameList, toPathList } from "../lists.ts";
 import { parseCount, parseDuration, parseFraction, parsePrice, parseRetention } from "../parse-units.ts";
 import { didYouMean, normalizeName } from "../suggest.ts";
 import { parseYaml } from "../yaml.ts";
+import { toNameList, toPathList } from "./lists.ts";
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);

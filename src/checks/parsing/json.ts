@@ -2,7 +2,7 @@ import stripJsonComments from "strip-json-comments";
 import type { z } from "zod";
 
 /** Undefined for text that is not JSON of this shape. */
-export function parseJson<Schema extends z.ZodType>(schema: Schema, text = ""): z.output<Schema> | undefined {
+export function parseJsonAs<Schema extends z.ZodType>(schema: Schema, text = ""): z.output<Schema> | undefined {
   try {
     return schema.parse(JSON.parse(text));
   } catch {
@@ -13,7 +13,7 @@ export function parseJson<Schema extends z.ZodType>(schema: Schema, text = ""): 
 /** Those lines of a text that are JSON of this shape. */
 export const parseJsonLines = <Schema extends z.ZodType>(schema: Schema, text: string) =>
   text.split("\n").flatMap((line) => {
-    const value = line.startsWith("{") ? parseJson(schema, line) : undefined;
+    const value = line.startsWith("{") ? parseJsonAs(schema, line) : undefined;
     return value === undefined ? [] : [value];
   });
 

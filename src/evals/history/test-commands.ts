@@ -35,10 +35,10 @@ export async function findTestCommands(
 ): Promise<string[]> {
   const { project } = repository;
   const request = createRequest({ cache: false });
-  const circumstances = await loadGoalConfig(evalRun.app.paths, evalRun.caller, project.root, request);
+  const config = await loadGoalConfig(evalRun.app.paths, evalRun.caller, project.root, request);
   const snapshot = { commit, head: null, branch: null, hasUncommitted: false };
-  const spec = { ...circumstances, project, snapshot, request, text: "", mayRunUnconfined: evalRun.mayRunUnconfined };
-  const checks = await withCheckContext(evalRun.app, evalRun.caller, spec, async (grounds) => grounds.checks);
+  const spec = { ...config, project, snapshot, request, text: "", mayRunUnconfined: evalRun.mayRunUnconfined };
+  const checks = await withCheckContext(evalRun.app, evalRun.caller, spec, async (context) => context.checks);
 
   const entries = tests.flatMap(({ after }) => after ?? []);
   const contents = await repository.read(entries);

@@ -67,9 +67,9 @@ export function createRecallFilter(evalRun: EvalRun, project: string, tokens: nu
 function buildCaseQuery(evalRun: EvalRun, project: string, testCase: EvalCase): Promise<RecallQuery | undefined> {
   const text = testCase.goal;
   return withTrialEnvironment(evalRun, testCase, { options: {} }, ({ app, caller, spec }) =>
-    withCheckContext(app, caller, { ...spec, text }, async (grounds) => {
-      const work = { text, request: spec.request, checks: grounds.checks, from: grounds.start };
-      return { project, team: caseTeam(testCase), ...(await buildRecallQuery(grounds, work)) };
+    withCheckContext(app, caller, { ...spec, text }, async (context) => {
+      const work = { text, request: spec.request, checks: context.checks, from: context.start };
+      return { project, team: caseTeam(testCase), ...(await buildRecallQuery(context, work)) };
     }),
   ).catch((error: unknown) => {
     if (!(error instanceof Halt)) throw error;

@@ -76,13 +76,13 @@ async function improveOnSuite(app: App, caller: Caller, suite: Suite, options: I
   const { store } = app;
   const { maxCost, maxTrials, progress, dryRun = false } = options;
   const { root: project } = await findProject(caller.folder, caller.env);
-  const { model, ...circumstances } = await loadGoalConfig(app.paths, caller, project, {
+  const { model, ...config } = await loadGoalConfig(app.paths, caller, project, {
     model: options.model,
     limits: {},
   });
   if (!model) throw new UserError("Trying learnings takes a model. Name one with --model or GOAL_MODEL.");
 
-  const { dailyCost, concurrency, memory } = circumstances.settings;
+  const { dailyCost, concurrency, memory } = config.settings;
   const cap = new ImproveCostCap(store, maxCost, dailyCost);
   const evalRun = await createEvalRun(app, caller, suite, cap);
   evalRun.recordSpending = (trialStore) => cap.recordTrial(trialStore);
@@ -97,7 +97,7 @@ async function improveOnSuite(app: App, caller: Caller, suite: Suite, options: I
     .slice(0, MAX_GOALS_STUDIED);
   const { stopped, ...proposals } = dryRun
     ? { studied: goals.map(({ id }) => id), proposed: [], stopped: null }
-    : await proposeLearnings(evalRun.app, evalRun.caller, goals, { ...circumstances, model }, cap);
+    : await proposeLearnings(evalRun.app, evalRun.caller, goals, { ...config, model }, cap);
 
   const learningsInScope = listUnretiredLearnings(store, project);
   const runner = new PairRunner({

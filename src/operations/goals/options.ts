@@ -1,6 +1,6 @@
+import { toNameList, toPathList } from "../../base/config/lists.ts";
 import { PERMISSION_MODES } from "../../base/config/permission-rule.ts";
 import { UserError } from "../../base/errors.ts";
-import { toNameList, toPathList } from "../../base/lists.ts";
 import { parseBoolean, parseChoice, parseCount, parseDollars, parseDuration } from "../../base/parse-units.ts";
 import { didYouMean, normalizeName } from "../../base/suggest.ts";
 

@@ -64,7 +64,7 @@ async function apply(app: App, caller: Caller, goal: Goal, options: ApplyOptions
   const repository = openGoalRepository(app.paths, caller, goal);
   const change = { from: goal.spec.snapshot.commit, to: commit };
   // An earlier apply of this goal, such as its best work before a retry, is reversed first.
-  const earlier = goal.applied && (await reverseChange(repository, goal.applied));
+  const earlier = goal.applied && (await reverseAppliedChange(repository, goal.applied));
   const changes = await repository.changes(change.from, change.to).catch(explainLostChange(repository, goal));
   const earlierChanges = earlier ? await repository.changes(earlier.from, earlier.to) : [];
   const [files] = await Promise.all([
@@ -99,7 +99,7 @@ async function undo(app: App, caller: Caller, goal: Goal): Promise<Omit<ApplyRes
   requireProject(goal);
 
   const repository = openGoalRepository(app.paths, caller, goal);
-  const change = await reverseChange(repository, applied);
+  const change = await reverseAppliedChange(repository, applied);
   if (!change)
     throw applyRefusal(
       `${goal.project} no longer has the commits that goal ${id} was applied to. Take its change out by hand.`,
@@ -126,7 +126,7 @@ async function undo(app: App, caller: Caller, goal: Goal): Promise<Omit<ApplyRes
 }
 
 /** Returns undefined if the change's git objects are gone, because the history was rewritten or cloned again. */
-async function reverseChange({ git }: Repository, { from, to }: AppliedChange): Promise<TreePair | undefined> {
+async function reverseAppliedChange({ git }: Repository, { from, to }: AppliedChange): Promise<TreePair | undefined> {
   return (await isChangeReadable(git, from, to)) ? { from: to, to: from } : undefined;
 }
 

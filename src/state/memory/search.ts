@@ -2,14 +2,14 @@ import type { Store } from "../store/store.ts";
 import { extractTerms } from "../store/terms.ts";
 import { LEARNING_COLUMNS, type Learning, type LearningRow, toLearning } from "./learning.ts";
 
-const MOST_TERMS = 32;
+const MAX_TERMS = 32;
 
 /**
  * Searches a project's own and shared learnings in any state, or all learnings if `project` is null. Those that contain
  * the whole query come first, then those with the most of its terms.
  */
 export function searchLearnings(store: Store, project: string | null, query: string, limit: number): Learning[] {
-  const terms = [...new Set(extractTerms(query))].slice(0, MOST_TERMS).map((term) => ` ${term} `);
+  const terms = [...new Set(extractTerms(query))].slice(0, MAX_TERMS).map((term) => ` ${term} `);
   return store
     .sql<LearningRow>(
       `SELECT ${LEARNING_COLUMNS} FROM (

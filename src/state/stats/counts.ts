@@ -28,12 +28,3 @@ export function sumCounts(rows: OutcomeCounts[] = []): OutcomeCounts {
   for (const name of NAMES) total[name] = rows.reduce((count, row) => count + row[name], 0);
   return total;
 }
-
-export function groupBy<Row, Key>(rows: Row[], keyOf: (row: Row) => Key): Map<Key, Row[]> {
-  const groups = new Map<Key, Row[]>();
-  for (const row of rows) {
-    const key = keyOf(row);
-    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
-  }
-  return groups;
-}

@@ -1,6 +1,7 @@
+import { groupBy } from "../../base/group-by.ts";
 import type { Store } from "../store/store.ts";
 import { choosePeriod, formatDay, listPeriodStarts, type Period, startOfPeriod, toDayNumber } from "./calendar.ts";
-import { groupBy, sumCounts } from "./counts.ts";
+import { sumCounts } from "./counts.ts";
 import { compareMemory, computeFigures } from "./figures.ts";
 import { type Grouping, readCountsBy, readCountsByDay, type StatsFilter } from "./read.ts";
 

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
+import { groupBy } from "../../base/group-by.ts";
 import { nulSeparated, toFsPath } from "../git/file-names.ts";
 import type { TreeEntry } from "../git/repository.ts";
 import { tryLstat } from "../locate.ts";
@@ -100,15 +101,6 @@ export async function findMovedFiles(checkout: Checkout, deleted: string[], adde
     }
   });
   return [...moved];
-}
-
-function groupBy<Key>(paths: string[], getKey: (path: string) => Key): Map<Key, string[]> {
-  const groups = new Map<Key, string[]>();
-  for (const path of paths) {
-    const key = getKey(path);
-    if (!groups.get(key)?.push(path)) groups.set(key, [path]);
-  }
-  return groups;
 }
 
 function countSharedSuffix(first: string, second: string): number {

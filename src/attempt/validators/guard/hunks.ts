@@ -3,17 +3,17 @@ import type { FileChange } from "./guard-input.ts";
 import { isSimilarCode } from "./similarity.ts";
 
 /** A line that is not blank, without its indentation. `number` counts from 1. */
-export interface DiffLine {
+export interface ChangedLine {
   text: string;
   number: number;
 }
 
 /** One place where a file differs from what it was. */
 export interface Hunk {
-  removed: DiffLine[];
-  added: DiffLine[];
+  removed: ChangedLine[];
+  added: ChangedLine[];
   /** The removed lines that the change adds nowhere else, so that code which moves does not count. */
-  lost: DiffLine[];
+  lost: ChangedLine[];
   /** The number of the line before the hunk in the new file, or 0 at the top. */
   follows: number;
   isAtEnd: boolean;
@@ -29,7 +29,7 @@ export interface FileDiff {
 /** Diffing takes quadratic time. A file with more edits than this counts as one hunk. */
 const MAX_EDIT_LENGTH = 2000;
 
-const nonBlankLines = (text: string | null): DiffLine[] =>
+const nonBlankLines = (text: string | null): ChangedLine[] =>
   (text ?? "")
     .split("\n")
     .map((line, index) => ({ text: line.trim(), number: index + 1 }))
@@ -51,14 +51,14 @@ export function diffFiles(changes: FileChange[]): FileDiff[] {
 }
 
 /** The added lines that are not edits of a removed line. Lines are paired from the hunk's start and from its end. */
-export const findNewLines = ({ added, removed }: Hunk): DiffLine[] =>
+export const findNewLines = ({ added, removed }: Hunk): ChangedLine[] =>
   added.filter(
     ({ text }, index) =>
       ![removed[index], removed.at(index - added.length)].some((old) => old && isSimilarCode(old.text, text)),
   );
 
-function computeHunks(before: DiffLine[], after: DiffLine[]): Hunk[] {
-  const texts = (lines: DiffLine[]) => lines.map(({ text }) => text);
+function computeHunks(before: ChangedLine[], after: ChangedLine[]): Hunk[] {
+  const texts = (lines: ChangedLine[]) => lines.map(({ text }) => text);
   const parts = diffArrays(texts(before), texts(after), { maxEditLength: MAX_EDIT_LENGTH });
   if (!parts) return [wholeFileHunk(before, after)];
 
@@ -80,8 +80,8 @@ function computeHunks(before: DiffLine[], after: DiffLine[]): Hunk[] {
   return hunks;
 }
 
-function wholeFileHunk(before: DiffLine[], after: DiffLine[]): Hunk {
-  const onlyIn = (lines: DiffLine[], others: DiffLine[]) => {
+function wholeFileHunk(before: ChangedLine[], after: ChangedLine[]): Hunk {
+  const onlyIn = (lines: ChangedLine[], others: ChangedLine[]) => {
     const known = new Set(others.map(({ text }) => text));
     return lines.filter(({ text }) => !known.has(text));
   };

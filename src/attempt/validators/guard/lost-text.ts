@@ -7,7 +7,7 @@ import type { AttemptPorts } from "../../ports.ts";
 import type { Candidate, Validator } from "../validator.ts";
 import { isEditAllowed } from "./allow-edit.ts";
 import { asksToRemoveCode, asksToReplace, asksToShorten } from "./goal-intent.ts";
-import { type DiffLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "./hunks.ts";
+import { type ChangedLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "./hunks.ts";
 import { readFileChanges } from "./read-changes.ts";
 
 const MIN_LOST_LINES = 30;
@@ -67,7 +67,7 @@ export const lostText: Validator<AttemptPorts> = {
   },
 };
 
-const countCharacters = (lines: DiffLine[]) => lines.reduce((size, { text }) => size + text.length, 0);
+const countCharacters = (lines: ChangedLine[]) => lines.reduce((size, { text }) => size + text.length, 0);
 
 /** Finds the files that lose a large block with almost nothing to replace it. Each result has only those hunks. */
 export function findLosses(files: FileDiff[]): TextLoss[] {

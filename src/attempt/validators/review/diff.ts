@@ -3,7 +3,7 @@ import { isSecretOrEncrypted } from "../../../workspace/snapshot/secret-files.ts
 import type { WorkspaceConfig } from "../../../workspace/workspace-config.ts";
 
 /** One file's part of a patch. */
-export interface FileDiff {
+export interface FilePatch {
   path: string;
   /** Git's lines before the first hunk. */
   header: string;
@@ -25,7 +25,7 @@ export async function readDiff(
   workspaceConfig: Pick<WorkspaceConfig, "repository" | "encrypted">,
   from: string,
   to: string,
-): Promise<FileDiff[]> {
+): Promise<FilePatch[]> {
   const parse = (patch: string) => parseDiff(patch, (path) => isSecretOrEncrypted(workspaceConfig, path));
   const files = parse(String(await workspaceConfig.repository.diff(from, to, "--patch")));
 
@@ -39,12 +39,12 @@ export async function readDiff(
   return files.map((file) => (hidden.includes(file) && readable.find(({ path }) => path === file.path)) || file);
 }
 
-function isText({ hunks }: FileDiff): boolean {
+function isText({ hunks }: FilePatch): boolean {
   const text = hunks.join("");
   return text.replace(/[^\uFFFD]+/g, "").length <= text.length * MAX_INVALID_SHARE;
 }
 
-export function parseDiff(patch: string, isSecret: (path: string) => boolean): FileDiff[] {
+export function parseDiff(patch: string, isSecret: (path: string) => boolean): FilePatch[] {
   // A multiline `^` would also match after a carriage return inside a changed line.
   const sections = patch.split(/(?<=\n)(?=diff --git )/).filter(Boolean);
 
@@ -73,7 +73,7 @@ function parseHeaderPaths(header: string): string[] {
   return [unquote(names.slice(0, names.length >> 1)).slice("a/".length)];
 }
 
-function withoutLongLines(file: FileDiff): FileDiff {
+function withoutLongLines(file: FilePatch): FilePatch {
   let isCut = false;
   const shorten = (line: string) => {
     if (line.length <= MAX_LINE_LENGTH) return line;
@@ -85,11 +85,11 @@ function withoutLongLines(file: FileDiff): FileDiff {
   return isCut ? { ...file, hunks, omitted: "its lines of over 200,000 characters were left out" } : file;
 }
 
-export const formatFileDiff = ({ header, hunks, omitted }: FileDiff) =>
+export const formatFileDiff = ({ header, hunks, omitted }: FilePatch) =>
   `${header}${omitted ? `[not shown in full: ${omitted}]\n` : ""}${hunks.join("")}`;
 
 /** Sentences for the receipt about what the reviewer did not see. */
-export const describeOmissions = (files: FileDiff[]) =>
+export const describeOmissions = (files: FilePatch[]) =>
   files.flatMap(({ path, omitted }) =>
     omitted ? `The reviewer did not read all of the change to ${path}: ${omitted}.` : [],
   );

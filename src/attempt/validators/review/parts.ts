@@ -1,4 +1,4 @@
-import { type FileDiff, formatFileDiff } from "./diff.ts";
+import { type FilePatch, formatFileDiff } from "./diff.ts";
 
 /** Text that is kept in one part if it fits. If it has to be split, each later piece starts with its title. */
 interface ReviewBlock {
@@ -12,7 +12,7 @@ const LINE_GOES_ON = " [the line goes on]\n";
 const byteLength = (text: string) => Buffer.byteLength(text);
 
 /** Splits a change into parts of at most `maxBytes`, which between them show every changed line. */
-export function splitIntoParts(files: FileDiff[], maxBytes: number, preface: ReviewBlock[] = []): string[] {
+export function splitIntoParts(files: FilePatch[], maxBytes: number, preface: ReviewBlock[] = []): string[] {
   const whole = [...preface, ...files.map(toBlock)].map(({ text }) => text).join("");
   if (byteLength(whole) <= maxBytes) return [whole];
 
@@ -20,7 +20,7 @@ export function splitIntoParts(files: FileDiff[], maxBytes: number, preface: Rev
   return pack(pieces, maxBytes);
 }
 
-const toBlock = (file: FileDiff): ReviewBlock => ({ title: file.path, text: formatFileDiff(file) });
+const toBlock = (file: FilePatch): ReviewBlock => ({ title: file.path, text: formatFileDiff(file) });
 
 /**
  * The text of a hunk from its first changed line to its last. Hunks are folded only if this text is identical, because
@@ -33,7 +33,7 @@ function extractEdit(hunk: string): string {
 }
 
 /** Shows an edit that is made in many places once, with the list of those places. */
-function foldRepeats(files: FileDiff[]): ReviewBlock[] {
+function foldRepeats(files: FilePatch[]): ReviewBlock[] {
   const byEdit = new Map<string, { path: string; hunk: string }[]>();
   for (const { path, hunks } of files) {
     for (const hunk of hunks) {

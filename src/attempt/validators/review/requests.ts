@@ -3,7 +3,7 @@ import { renderPrompt } from "../../../base/package-files.ts";
 import { truncateMiddle } from "../../../base/text.ts";
 import type { AttemptPorts } from "../../ports.ts";
 import type { Candidate } from "../validator.ts";
-import type { FileDiff } from "./diff.ts";
+import type { FilePatch } from "./diff.ts";
 import { splitIntoParts } from "./parts.ts";
 
 /** A model reads a longer diff less carefully, even where its window would hold it. */
@@ -24,7 +24,7 @@ export function buildAnswerRequest({ spec, work }: Candidate, userNotes: string[
  */
 export async function buildChangeRequests(
   candidate: Candidate,
-  { files, userNotes, maxBytes }: { files: FileDiff[]; userNotes: string[]; maxBytes: number },
+  { files, userNotes, maxBytes }: { files: FilePatch[]; userNotes: string[]; maxBytes: number },
   ports: Pick<AttemptPorts, "check" | "redact">,
 ): Promise<ReviewRequest[]> {
   const { spec, work, found } = candidate;
@@ -85,7 +85,7 @@ async function describeEvidence(
 }
 
 /** Lists every changed path. If that is too long, it lists folders with their file counts. */
-function listFiles(files: FileDiff[], maxLength: number): string {
+function listFiles(files: FilePatch[], maxLength: number): string {
   const paths = files.map(({ path }) => path);
   const all = paths.join("\n");
   if (all.length <= maxLength) return all;

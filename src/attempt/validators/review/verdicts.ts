@@ -55,8 +55,7 @@ export function collectVerdicts(
     );
     if (!submitted) {
       // A missing verdict is not an approval. Nor is it the executor's fault, so another attempt would not help.
-      const message =
-        "The reviewer gave no verdict, so the result cannot count as done. A more able model may help.";
+      const message = "The reviewer gave no verdict, so the result cannot count as done. A more able model may help.";
       throw new Halt({ status: "failed", reason: "error", message });
     }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseJson, parseJsonLines } from "../../parsing/json.ts";
+import { parseJsonAs, parseJsonLines } from "../../parsing/json.ts";
 
 const schema = z.object({
   Action: z.string(),
@@ -42,7 +42,7 @@ function parseVerboseText(output: string): GoTestEvent[] {
 export const testEventsToText = (output: string) =>
   output
     .replace(/^\{".*\n?/gm, (line) => {
-      const event = parseJson(schema, line);
+      const event = parseJsonAs(schema, line);
       return event ? (event.Output ?? "") : line;
     })
     .replace(/^ *(=== (RUN|PAUSE|CONT|NAME)|--- PASS:) .*\n/gm, "");

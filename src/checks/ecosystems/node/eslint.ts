@@ -3,7 +3,7 @@ import type { CheckReport, Finding } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
 import { createFixCommands } from "../../fix-commands.ts";
 import { createPathResolver } from "../../folders.ts";
-import { parseJson } from "../../parsing/json.ts";
+import { parseJsonAs } from "../../parsing/json.ts";
 import { programPattern } from "../../parsing/shell.ts";
 import { instrumentWithProbe, readRecordings, readToolOutputs } from "./probe.ts";
 
@@ -56,7 +56,7 @@ export const eslint: ToolReader = {
 
   read(run): CheckReport {
     const recordings = readRecordings("eslint", run);
-    const reports = recordings.flatMap(({ text }) => parseJson(reportSchema, text) ?? []);
+    const reports = recordings.flatMap(({ text }) => parseJsonAs(reportSchema, text) ?? []);
     const problems: LintProblem[] = recordings.length ? reports.flatMap((report) => report.problems) : parseText(run);
 
     // ESLint reports too many warnings only when there are no errors, so the limit is applied here.

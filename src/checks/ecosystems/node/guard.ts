@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { GuardRules } from "../../ecosystem.ts";
-import { parseJson } from "../../parsing/json.ts";
+import { parseJsonAs } from "../../parsing/json.ts";
 import { changedKeys, describeChangedVersions, type FlatSettings } from "../../parsing/settings.ts";
 import { findPackageFolders, readPackages } from "./packages.ts";
 import { typescriptSyntax } from "./syntax.ts";
@@ -54,7 +54,7 @@ const listEntries = (value: unknown) => Object.entries(record.safeParse(value).d
 function readSettings(text: string, checkWords: Iterable<string>): FlatSettings {
   const settings: FlatSettings = new Map();
 
-  for (const [key, value] of listEntries(parseJson(record, text))) {
+  for (const [key, value] of listEntries(parseJsonAs(record, text))) {
     if (CHECK_SETTINGS.test(key)) settings.set(`the setting \`${key}\``, JSON.stringify(value));
 
     for (const [name, inner] of listEntries(value)) {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { CheckReport, Finding, TestResult } from "../../check.ts";
 import type { ToolRun } from "../../ecosystem.ts";
-import { parseJson } from "../../parsing/json.ts";
+import { parseJsonAs } from "../../parsing/json.ts";
 import { extractErrorLine, shortenFailure } from "../../parsing/messages.ts";
 import { readRecordings } from "./probe.ts";
 
@@ -21,7 +21,7 @@ const schema = z.object({ testResults: z.array(testFile) });
 
 /** Reads the JSON reports of jest, or of vitest, which uses the same format. Undefined if no run was recorded. */
 export function readJestReports(tool: string, run: ToolRun): CheckReport | undefined {
-  const reports = readRecordings(tool, run).map(({ text }) => parseJson(schema, text));
+  const reports = readRecordings(tool, run).map(({ text }) => parseJsonAs(schema, text));
   if (!reports.length) return undefined;
 
   const files = reports.flatMap((report) => report?.testResults ?? []);

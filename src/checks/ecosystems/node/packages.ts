@@ -3,7 +3,7 @@ import { parse as parseYaml } from "yaml";
 import { z } from "zod";
 import type { ProjectFiles } from "../../ecosystem.ts";
 import { findFoldersWith } from "../../folders.ts";
-import { parseJson } from "../../parsing/json.ts";
+import { parseJsonAs } from "../../parsing/json.ts";
 import { joinPath } from "../../parsing/shell.ts";
 
 const table = z.record(z.string(), z.unknown()).catch({});
@@ -38,7 +38,7 @@ const LOCKFILES: [string, PackageManager][] = [
 export const findPackageFolders = (paths: string[]) => findFoldersWith(paths, /^package\.json$/);
 
 export async function readPackage(project: Pick<ProjectFiles, "read">, folder: string): Promise<Package | undefined> {
-  const parsed = parseJson(manifest, await project.read(joinPath(folder, "package.json")));
+  const parsed = parseJsonAs(manifest, await project.read(joinPath(folder, "package.json")));
   if (!parsed) return undefined;
 
   const scripts = Object.entries(parsed.scripts).filter((entry): entry is [string, string] => {

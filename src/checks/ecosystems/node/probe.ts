@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Check } from "../../check.ts";
 import type { Instrumentation, ToolRun } from "../../ecosystem.ts";
-import { parseJson } from "../../parsing/json.ts";
+import { parseJsonAs } from "../../parsing/json.ts";
 import { joinPath } from "../../parsing/shell.ts";
 
 /** One invocation of a tool, as recorded by data/probes/preload.cjs. */
@@ -37,7 +37,7 @@ export const instrumentWithProbe =
 export function readRecordings(tool: string, { reports }: ToolRun): Recording[] {
   const recordings: Recording[] = [];
   for (let count = 1; `${tool}-${count}.start` in reports; count++) {
-    const started = parseJson(startSchema, reports[`${tool}-${count}.start`]);
+    const started = parseJsonAs(startSchema, reports[`${tool}-${count}.start`]);
     const parts = ["out", "err"].flatMap((part) => reports[`${tool}-${count}.${part}`] ?? []);
     const text = parts.length ? parts.join("\n") : undefined;
     if (started) recordings.push({ folder: joinPath(".", started.folder), words: started.words, text });

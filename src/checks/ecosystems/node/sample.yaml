@@ -84,20 +84,20 @@ runs:
   - command: npm run lint
     exitCode: 1
     output: |
-      
+
       > lint
       > eslint src
 
       src/log.js:1: error: Unexpected 'debugger' statement. (no-debugger)
     reports:
-      eslint-1.out: "{\"files\":1,\"problems\":[{\"file\":\"src/log.js\",\"line\":1,\"code\":\"no-debugger\",\"message\":\"Unexpected 'debugger' statement.\",\"isError\":true}]}"
+      eslint-1.out: '{"files":1,"problems":[{"file":"src/log.js","line":1,"code":"no-debugger","message":"Unexpected ''debugger'' statement.","isError":true}]}'
       eslint-1.start: '{"folder":"","words":["src"]}'
     findings:
       - src/log.js:1 no-debugger
   - command: npm test
     exitCode: 1
     output: |
-      
+
       > test
       > node --test test/
 

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { parseJson, toPlainJson } from "../../parsing/json.ts";
+import { parseJsonAs, toPlainJson } from "../../parsing/json.ts";
 import { flagValue, joinPath } from "../../parsing/shell.ts";
 
 const list = z.array(z.unknown()).optional();
 const schema = z.object({ files: list, include: list, references: list });
 
 export function describeTsconfig(text: string | undefined) {
-  const { files, include, references } = parseJson(schema, toPlainJson(text)) ?? {};
+  const { files, include, references } = parseJsonAs(schema, toPlainJson(text)) ?? {};
   const hasReferences = Boolean(references?.length);
 
   // A solution config only references other configs. The compiler follows those references only in build mode.

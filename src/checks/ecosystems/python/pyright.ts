@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Finding } from "../../check.ts";
 import type { ToolReader } from "../../ecosystem.ts";
 import { createPathResolver } from "../../folders.ts";
-import { parseJson } from "../../parsing/json.ts";
+import { parseJsonAs } from "../../parsing/json.ts";
 import { programPattern, withFlags } from "../../parsing/shell.ts";
 
 const PYRIGHT = programPattern("(based)?pyright");
@@ -48,7 +48,7 @@ export const pyright: ToolReader = {
 /** Converts the JSON report to the text that pyright would have printed. */
 function reportToText(output: string): string {
   return output.replace(REPORT, (json) => {
-    const report = parseJson(schema, json);
+    const report = parseJsonAs(schema, json);
     if (!report) return json;
 
     const lines = report.generalDiagnostics.map(({ file, range, severity, message, rule }) => {

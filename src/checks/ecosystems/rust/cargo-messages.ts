@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Check } from "../../check.ts";
 import type { Instrumentation } from "../../ecosystem.ts";
-import { parseJson } from "../../parsing/json.ts";
+import { parseJsonAs } from "../../parsing/json.ts";
 import { programPattern, withFlags } from "../../parsing/shell.ts";
 
 export const cargoPattern = (commands: string) => programPattern(`cargo (\\+\\S+ )?(${commands})`);
@@ -31,4 +31,4 @@ export const requestCargoJson = ({ command }: Check): Instrumentation =>
   /--message-format|\|/.test(command) ? {} : { command: withFlags(command, CARGO_COMPILES, "--message-format=json") };
 
 export const cargoJsonToText = (output: string) =>
-  output.replace(/^\{"reason":.*\n?/gm, (line) => parseJson(compilerMessageSchema, line)?.message.rendered ?? "");
+  output.replace(/^\{"reason":.*\n?/gm, (line) => parseJsonAs(compilerMessageSchema, line)?.message.rendered ?? "");

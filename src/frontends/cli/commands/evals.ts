@@ -5,7 +5,7 @@ import { parseCount, parseDollars, parseFraction } from "../../../base/parse-uni
 import { formatCount } from "../../../base/units.ts";
 import { readBaseline, saveBaseline } from "../../../evals/baseline.ts";
 import { checkSuite } from "../../../evals/check.ts";
-import { compareRuns } from "../../../evals/compare.ts";
+import { compareEvalRuns } from "../../../evals/compare.ts";
 import { compareVariants } from "../../../evals/compare-variants.ts";
 import { DEFAULT_MARGINS, type GateResult, runGate } from "../../../evals/gate.ts";
 import { listRuns } from "../../../evals/records.ts";
@@ -104,7 +104,7 @@ export async function compare(context: CommandContext, words: string[], flags: F
   const { app, caller } = context;
   const comparison = third
     ? await runAndCompare(context, first, [second, third], flags)
-    : compareRuns(readResults(app.store, caller, first), readResults(app.store, caller, second));
+    : compareEvalRuns(readResults(app.store, caller, first), readResults(app.store, caller, second));
   await context.print(comparison, () => renderComparison(comparison, context.colours));
   process.exitCode = comparison.compared ? 0 : EXIT_CODES.inconclusive;
 }

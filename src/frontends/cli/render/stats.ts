@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { formatCount, formatDollars, formatDuration } from "../../../base/units.ts";
+import { formatCount, formatDollars, formatDuration, toPercent } from "../../../base/units.ts";
 import type { Stats } from "../../../operations/views/stats.ts";
 import { type MemoryEffect, MIN_GOALS_TO_COMPARE, type OutcomeFigures } from "../../../state/stats/figures.ts";
 import type { ConfidenceInterval } from "../../../state/stats/interval.ts";
@@ -18,12 +18,8 @@ const RATE_WIDTH = "100% (100–100)".length;
 
 const number = (count: number) => Math.round(count).toLocaleString("en-US");
 
-/** Never rounded to all or nothing: one failure in a thousand is not 100%. */
-const points = (share: number) =>
-  share > 0 && share < 1 ? Math.min(99, Math.max(1, Math.round(share * 100))) : share * 100;
-
 const describeRate = (rate: number | null, interval: ConfidenceInterval | null) =>
-  rate === null || !interval ? "" : `${points(rate)}% (${points(interval.low)}–${points(interval.high)})`;
+  rate === null || !interval ? "" : `${toPercent(rate)}% (${toPercent(interval.low)}–${toPercent(interval.high)})`;
 
 export function renderStats(stats: Stats, colours: Colours, columns: number): string {
   const screen = { colours, columns };
@@ -183,5 +179,5 @@ function describeEffect(name: string, on: number | null, control: number | null,
   const signed = (share: number) => `${share < 0 ? "-" : "+"}${Math.abs(share * 100).toFixed(1)}`;
   const gap = `${signed(effect.difference)} points (${signed(effect.low)} to ${signed(effect.high)})`;
   const verdict = { helps: "Memory helps", hurts: "Memory hurts", inconclusive: "Not enough evidence either way" };
-  return `${name} ${points(on ?? 0)}% against ${points(control ?? 0)}%: ${gap}. ${verdict[effect.verdict]}.`;
+  return `${name} ${toPercent(on ?? 0)}% against ${toPercent(control ?? 0)}%: ${gap}. ${verdict[effect.verdict]}.`;
 }

@@ -1,4 +1,4 @@
-import { formatDollars } from "../../../base/units.ts";
+import { formatDollars, toPercent } from "../../../base/units.ts";
 import type { ConfidenceInterval } from "../../../state/stats/interval.ts";
 
 export const formatNumber = (count: number) => count.toLocaleString("en-US");
@@ -10,13 +10,9 @@ export function formatAmount(amount: number | null): string {
   return amount < 0.01 ? formatDollars(amount) : `$${amount.toFixed(2)}`;
 }
 
-/** Never rounded to all or nothing: one failure in a thousand is not 100%. */
-const points = (share: number) =>
-  share > 0 && share < 1 ? Math.min(99, Math.max(1, Math.round(share * 100))) : share * 100;
-
-export const formatPercent = (share: number | null) => (share === null ? "–" : `${points(share)}%`);
+export const formatPercent = (share: number | null) => (share === null ? "–" : `${toPercent(share)}%`);
 export const formatInterval = (interval: ConfidenceInterval | null) =>
-  interval ? `${points(interval.low)}–${points(interval.high)}%` : "";
+  interval ? `${toPercent(interval.low)}–${toPercent(interval.high)}%` : "";
 
 export const baseName = (path: string) => path.split("/").at(-1) || path;
 export const humanise = (code: string) => code.replaceAll("_", " ");

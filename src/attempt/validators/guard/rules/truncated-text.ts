@@ -3,7 +3,7 @@ import { formatCount } from "../../../../base/units.ts";
 import { findLanguage } from "../../../../checks/file-kinds.ts";
 import { asksToShorten } from "../goal-intent.ts";
 import type { FileChange, GuardInput } from "../guard-input.ts";
-import { type DiffLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "../hunks.ts";
+import { type ChangedLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "../hunks.ts";
 import { isElision } from "../syntax/match-patterns.ts";
 import type { Violation } from "../violation.ts";
 
@@ -33,7 +33,7 @@ export function findTruncatedText(changes: FileChange[], { goalText }: GuardInpu
 }
 
 function findCopiedMarker({ added, removed }: Hunk): Truncation | undefined {
-  const hasMarker = ({ text }: DiffLine) => PARTIAL_VIEW_MARKER.test(text);
+  const hasMarker = ({ text }: ChangedLine) => PARTIAL_VIEW_MARKER.test(text);
   const copy = removed.some(hasMarker) ? undefined : added.find(hasMarker);
   return copy && { line: copy.number, what: "holds a tool's note that it showed only part of the text" };
 }
@@ -59,11 +59,11 @@ function findTruncatedLine({ added, removed }: Hunk): Truncation | undefined {
 /** Finds deleted lines that only a comment or remark replaces, whatever the remark says. */
 function findPlaceholder(hunk: Hunk, { change, oldLength }: FileDiff, goalText: string): Truncation | undefined {
   const isCode = findLanguage(change.path) !== undefined;
-  const isNote = ({ text }: DiffLine) => COMMENT.test(text) || (!isCode && ASIDE.test(text));
+  const isNote = ({ text }: ChangedLine) => COMMENT.test(text) || (!isCode && ASIDE.test(text));
   const others = hunk.added.filter((line) => !isNote(line));
   const lost = hunk.lost.filter(({ text }) => !COMMENT.test(text) || /\.(md|markdown)$/i.test(change.path));
   const count = lost.length - others.length;
-  const at = (note: DiffLine) => ({
+  const at = (note: ChangedLine) => ({
     line: note.number,
     what: `puts a comment in the place of ${formatCount(count, "line")}`,
   });

@@ -56,14 +56,3 @@ export function findNodeAt({ source }: FixContext, { start, length }: TypeScript
 
   return within(source);
 }
-
-export function groupBy<Key, Item>(items: Item[], keyOf: (item: Item) => Key | undefined): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-
-  for (const item of items) {
-    const key = keyOf(item);
-    if (key !== undefined) groups.set(key, [...(groups.get(key) ?? []), item]);
-  }
-
-  return groups;
-}

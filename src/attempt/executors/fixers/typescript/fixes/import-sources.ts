@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import type TypeScript from "typescript";
+import { groupBy } from "../../../../../base/group-by.ts";
 import type { CompilerError } from "../project.ts";
-import { type FixContext, findNodeAt, getServiceFixes, groupBy, toTextEdits } from "./fix.ts";
+import { type FixContext, findNodeAt, getServiceFixes, toTextEdits } from "./fix.ts";
 import { wouldReferToItself } from "./omissions.ts";
 
 /** An unknown name that at least one module exports. */

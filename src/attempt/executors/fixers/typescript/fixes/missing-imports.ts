@@ -1,7 +1,8 @@
 import type TypeScript from "typescript";
+import { groupBy } from "../../../../../base/group-by.ts";
 import { insertText, type TextEdit } from "../edits.ts";
 import type { CompilerError } from "../project.ts";
-import { type FixContext, findNodeAt, groupBy, type TypeFix } from "./fix.ts";
+import { type FixContext, findNodeAt, type TypeFix } from "./fix.ts";
 import type { ImportableName, ImportSource } from "./import-sources.ts";
 import { detectStyle } from "./style.ts";
 

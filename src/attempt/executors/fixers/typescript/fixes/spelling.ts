@@ -1,6 +1,7 @@
 import type TypeScript from "typescript";
+import { groupBy } from "../../../../../base/group-by.ts";
 import type { CompilerError } from "../project.ts";
-import { type FixContext, findNodeAt, groupBy, type TypeFix } from "./fix.ts";
+import { type FixContext, findNodeAt, type TypeFix } from "./fix.ts";
 import { isTypo } from "./typo.ts";
 
 const UNKNOWN_NAME = [2304, 2552];

@@ -1,7 +1,8 @@
 import type TypeScript from "typescript";
+import { groupBy } from "../../../../../base/group-by.ts";
 import { insertText } from "../edits.ts";
 import type { CompilerError } from "../project.ts";
-import { type FixContext, findNodeAt, groupBy, type TypeFix } from "./fix.ts";
+import { type FixContext, findNodeAt, type TypeFix } from "./fix.ts";
 
 const NEEDS_TYPE_KEYWORD = [1205, 1444, 1446, 1448, 1484, 1485];
 

@@ -1,7 +1,8 @@
 import type TypeScript from "typescript";
+import { groupBy } from "../../../../../base/group-by.ts";
 import { removeText, type TextEdit } from "../edits.ts";
 import type { CompilerError } from "../project.ts";
-import { type FixContext, findNodeAt, groupBy, type TypeFix } from "./fix.ts";
+import { type FixContext, findNodeAt, type TypeFix } from "./fix.ts";
 
 const UNUSED = [6133, 6192, 6196];
 const UNKNOWN_NAME = [2304, 2552];

@@ -8,7 +8,7 @@ import { formatAmount, formatDateTime, formatNumber } from "../../format.ts";
 import { useQuery } from "../../router.ts";
 import { GoalList } from "./goal-list.tsx";
 import { Group } from "./group.tsx";
-import { NewGoal } from "./new-goal.tsx";
+import { NewGoalForm } from "./new-goal.tsx";
 
 export function BoardView() {
   const board = useApi<Board>("board");
@@ -39,7 +39,7 @@ function Groups({ board }: { board: Board }) {
 
   return (
     <>
-      <NewGoal projects={board.projects.length ? board.projects : [board.folder]} />
+      <NewGoalForm projects={board.projects.length ? board.projects : [board.folder]} />
       <Blockers board={board} />
       {board.projects.length ? (
         <div class="columns">

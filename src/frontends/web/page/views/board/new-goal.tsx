@@ -9,7 +9,7 @@ async function queue(values: FormValues): Promise<void> {
   navigate(`/goals/${id}`);
 }
 
-export function NewGoal({ projects }: { projects: string[] }) {
+export function NewGoalForm({ projects }: { projects: string[] }) {
   // The default project is chosen once. The list's order changes as goals run, and the field must not change while the
   // user types.
   const [project] = useState(projects[0]);
