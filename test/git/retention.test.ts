@@ -110,7 +110,7 @@ test("discard and gc keep the last copy of uncommitted work, and recover brings 
   // The second goal's branch still has it.
   expect((await world.raw(["discard", 1])).err).toBe("");
   expect((await world.raw(["discard", 2])).err).toMatch(
-    /last copy of your uncommitted work in new\/run.sh.*goal recover 2/,
+    /last copy of your uncommitted work in new\/run.sh.*\n.*goal recover 2/,
   );
   dropUnreachable(world);
   expect(await gcAll(world)).toMatchObject({ pruned: [], uncommitted: [1, 2] });
