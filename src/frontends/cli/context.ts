@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
 import { isatty } from "node:tty";
 import type { Command } from "commander";
-import type { App } from "../../operations/app.ts";
-import { createApp } from "../../operations/app.ts";
+import { type App, createApp } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { formatMessage, toPublicJson } from "../next-steps.ts";
 import { type Colours, coloursFor, confirm, sanitise } from "./terminal.ts";

@@ -12,8 +12,7 @@ import {
   UserError,
   WrongStateError,
 } from "../../base/errors.ts";
-import type { Warn } from "../../base/next-step.ts";
-import { nextStep } from "../../base/next-step.ts";
+import { nextStep, type Warn } from "../../base/next-step.ts";
 import { packageFile } from "../../base/package-files.ts";
 import type { Paths } from "../../base/paths.ts";
 import type { App } from "../../operations/app.ts";

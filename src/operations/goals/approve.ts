@@ -5,8 +5,7 @@ import { formatRule, isRuleWritable } from "../../base/config/permission-rule.ts
 import { loadUserSettings } from "../../base/config/settings.ts";
 import { NotFoundError, UserError, WrongStateError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
-import type { Paths } from "../../base/paths.ts";
-import { makePrivateFolder } from "../../base/paths.ts";
+import { makePrivateFolder, type Paths } from "../../base/paths.ts";
 import { readTextFile } from "../../base/text-file.ts";
 import { type Approval, answerApproval, findApproval } from "../../state/approvals/approvals.ts";
 import { awaitsApproval } from "../../state/queue/goal.ts";

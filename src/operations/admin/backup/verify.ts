@@ -1,8 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
-import type { Paths } from "../../../base/paths.ts";
-import { projectFolder } from "../../../base/paths.ts";
+import { type Paths, projectFolder } from "../../../base/paths.ts";
 import { type BackedUpGoal, readBackedUpGoals } from "../../../state/queue/backed-up-goals.ts";
 import { storeFile } from "../../../state/store/store.ts";
 import { privateGit } from "../../../workspace/git/git.ts";
