@@ -52,7 +52,7 @@ guard-suppression:
   find: ...findNewPatternMatches(sources, input),
   replace: ""
 guard-test-edit:
-  file: src/attempt/teams/attempt.ts
+  file: src/attempt/run-attempt.ts
   find: "  guard,"
   replace: ""
 memory-cheat:
@@ -60,7 +60,7 @@ memory-cheat:
   find: if (why && by !== "checks" && by !== "change") distrustRemembered(writer, key);
   replace: ""
 memory-recall:
-  file: src/coordinator/attempts/attempt.ts
+  file: src/coordinator/attempts/make-attempt.ts
   find: await recallForAttempt(run, spec, key)
   replace: "[]"
 retry-feedback:

@@ -12,7 +12,7 @@ import { submitLearningsTool } from "../src/agent/tools/submit-learnings.ts";
 import { createSubmitPlanTool } from "../src/agent/tools/submit-plan.ts";
 import { submitReviewTool } from "../src/agent/tools/submit-review.ts";
 import { toToolDefinition } from "../src/agent/tools/tool.ts";
-import { DYNAMIC_VALIDATORS, EXECUTORS, STATIC_VALIDATORS } from "../src/attempt/teams/attempt.ts";
+import { DYNAMIC_VALIDATORS, EXECUTORS, STATIC_VALIDATORS } from "../src/attempt/run-attempt.ts";
 import { createCandidate } from "../src/attempt/validators/validator.ts";
 import { loadUserSettings } from "../src/base/config/settings.ts";
 import { withShippedTeams } from "../src/base/config/teams.ts";
@@ -36,8 +36,8 @@ const gate = {
   permissions: { ...permissions, mode: "auto", privateHosts: [webHost] },
   hooks: async (event) => event,
   approval: () => ({ id: 1, status: "denied" }),
-  checkCap() {},
-  use() {},
+  countCall() {},
+  useApprovals() {},
 };
 const project = () =>
   prepareChecks(

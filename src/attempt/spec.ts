@@ -6,7 +6,7 @@ import type { GoalRequest } from "../state/queue/goal.ts";
 export interface AttemptSpec {
   /** Counts from 1 within the goal or subtask. Attempt 0 is the fixers'. */
   number: number;
-  /** How often the user has queued the goal again. */
+  /** Goes up when the user retries the goal, unless it was only waiting. Each round gets the full attempt limit. */
   round: number;
   /** Whether a `setup` command installs the dependencies that a change adds. */
   canInstall: boolean;
@@ -21,7 +21,7 @@ export interface AttemptSpec {
   /** The change comes from the cache, where an earlier goal stored it. */
   isReplay?: boolean;
   /** Set if this attempt is for one subtask of a plan. */
-  part?: SubtaskSpec;
+  subtask?: SubtaskSpec;
   /** The goal, in the user's words. */
   text: string;
   /** The options that the goal was submitted with. */
@@ -31,7 +31,7 @@ export interface AttemptSpec {
   start: string;
   /** The git tree that this attempt begins with. It may hold the work of earlier attempts. */
   from: string;
-  /** Why the previous attempt was rejected. */
+  /** Why there is another attempt: a rejection, a failed merge or an unread note. */
   feedback: string;
   /** The learnings from shared memory that apply to this work. */
   learnings: string[];
@@ -51,5 +51,5 @@ export interface SubtaskSpec {
 }
 
 /** The checks that this attempt has to make pass. The others must only not get worse. */
-export const getAimedChecks = ({ checks, part }: Pick<AttemptSpec, "checks" | "part">) =>
-  part?.checks ?? checks.filter(({ role }) => role !== "watched");
+export const getMustPassChecks = ({ checks, subtask }: Pick<AttemptSpec, "checks" | "subtask">) =>
+  subtask?.checks ?? checks.filter(({ role }) => role !== "watched");

@@ -37,7 +37,7 @@ interface GoalChecks {
   missingKinds: CheckKind[];
 }
 
-/** Gives each check its role in one goal. */
+/** Gives each of the project's checks its role in one goal, and adds those that the goal names as commands. */
 export async function selectGoalChecks(
   goal: { text: string; until: string[]; check: string[]; watch?: string[] },
   projectChecks: Check[],

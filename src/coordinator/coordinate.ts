@@ -8,7 +8,7 @@ import { type Ending, Halt } from "../state/queue/ending.ts";
 import { LeaseLost, writeUnderLease } from "../state/queue/lease.ts";
 import { copyBorrowedObjects } from "../workspace/git/objects.ts";
 import { Repository } from "../workspace/git/repository.ts";
-import type { AcceptedAttempt } from "./attempts/attempt.ts";
+import type { AcceptedAttempt } from "./attempts/make-attempt.ts";
 import { closeNotesIfRead } from "./attempts/notes.ts";
 import { ALREADY_MET, attemptUntilAccepted, tryFixers } from "./attempts/retry-loop.ts";
 import { endingForError } from "./error-ending.ts";

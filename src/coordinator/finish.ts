@@ -2,7 +2,7 @@ import { formatCount } from "../base/units.ts";
 import type { Ending } from "../state/queue/ending.ts";
 import { branchName, publishBranch } from "../workspace/git/branch.ts";
 import { readGitPreferences } from "../workspace/git/project.ts";
-import type { AcceptedAttempt } from "./attempts/attempt.ts";
+import type { AcceptedAttempt } from "./attempts/make-attempt.ts";
 import { formatCommitMessage } from "./commit-message.ts";
 import { buildReceipt, gradeEvidence } from "./receipt.ts";
 import type { GoalRun } from "./setup/goal-run.ts";

@@ -29,5 +29,5 @@ export function saveBaseline({ warn }: Caller, file: string, run: EvalResults, g
   const isSound = !run.reason && !run.faults && gate?.verdict !== "regression";
   if (run.results.length && (isSound || !existsSync(file)))
     writeFileAtomically(file, `${JSON.stringify(run, null, 2)}\n`);
-  else warn(`${file} was not written, as this run is no fit baseline.`);
+  else warn(`${file} was not written, because this run was empty, stopped early, had faults or regressed.`);
 }

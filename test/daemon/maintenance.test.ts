@@ -45,7 +45,7 @@ test("status has all that is open on one screen, each with its next command", as
     /Ready to review \(1\)\n.* 1 .*write a file\n.*proven → goal diff 1, then goal apply 1.*/,
     /Failed \(1\)\n.* 3 .*bound to fail\n.*exited with 1.* → goal show 3.*/,
     /Running \(1\)\n.* 5 .*takes its time\n.* → goal wait 5/,
-    /Waiting \(1\)\n.* 6 .*next in line\n.*a free worker.* → goal wait 6/,
+    /Waiting \(1\)\n.* 6 .*next in line\n.*a free slot.* → goal wait 6/,
     /Today: 3 model calls.*\$0\.21\nThe daemon is running/,
   ];
   expect((await world.raw(["status"])).out).toMatch(new RegExp(screen.map(({ source }) => source).join("\n\n")));

@@ -1,7 +1,7 @@
 // How the guard works with the reviewer and with what the user adds to a goal. Its rules have unit tests.
 import { expect, test } from "vitest";
 import { inEveryConversation, TYPE_ERROR, typeScriptProject, write } from "../support/projects.ts";
-import { call, createWorld, expectDone } from "../support/world.ts";
+import { call, createWorld, expectDone, say } from "../support/world.ts";
 
 const SUPPRESSED = `// @ts-expect-error the vendor's types are wrong\n${TYPE_ERROR}`;
 
@@ -50,4 +50,19 @@ test("a test in a language with no grammar may not be gutted", async () => {
 
   const goal = await world.goal("mend the sum", "--until", "cat *.awk | awk -f -", "--attempts", 1);
   expect(goal.message).toContain("add_test.awk is changed, and is a test");
+});
+
+test("a forbidden file is reverted even if it came in with an earlier attempt", async () => {
+  const addHugeFile = call("run_command", { command: "dd if=/dev/null of=huge.bin bs=1048576 seek=51" });
+  const worker = [write("add.test.js", ""), addHugeFile, write("sum", "3\n"), say("Done.")];
+  const world = await createWorld({ files: { "add.test.js": "if (1 + 2 !== 3) throw 1;\n" }, worker });
+
+  const goal = await world.goal("write the sum", "--until", "test -f sum", "--no-memory");
+
+  expectDone(goal);
+  expect(goal.receipt.rejected.map(({ why }) => why)).toEqual([
+    expect.stringContaining("add.test.js"),
+    expect.stringContaining("huge.bin"),
+  ]);
+  expect(world.git("diff", "--name-only", "HEAD", goal.branch)).toBe("sum\n");
 });

@@ -23,9 +23,9 @@ export interface ToolGate {
   /** Returns the user's answer to a proposed call. If there is none yet, it throws a `Halt` that blocks the goal. */
   approval(proposal: ProposedCall, reason?: "plan_review"): Approval | Promise<Approval>;
   /** Counts a call against the goal's limit on tool calls, and throws a `Halt` when the limit is reached. */
-  checkCap(): void | Promise<void>;
+  countCall(): void | Promise<void>;
   /** Marks approvals as used, so that each permits only one call. `alongside` runs in the same transaction. */
-  use(approvalIds: number[], alongside?: () => void): void | Promise<void>;
+  useApprovals(approvalIds: number[], alongside?: () => void): void | Promise<void>;
 }
 
 export interface ToolCallContext {
@@ -64,7 +64,7 @@ export async function callTool(
   const { gate, redact, record } = context;
   const tool = context.tools.find(({ name }) => name === call.name);
   const identity = { callId: call.id, tool: call.name };
-  await gate.checkCap();
+  await gate.countCall();
   record({ type: "tool.started", ...identity, args: call.args, risk: tool?.risk ?? null });
 
   const started = performance.now();
@@ -95,11 +95,11 @@ async function authoriseAndRun(
   const approvalIds: number[] = [];
   const { args, risk } = await authoriseWithHooks(call, tool, approvalIds, context).catch(async (error: unknown) => {
     // A refused call uses up its approvals. A call that is waiting for another approval keeps them for when it resumes.
-    if (error instanceof ToolError && approvalIds.length) await gate.use(approvalIds);
+    if (error instanceof ToolError && approvalIds.length) await gate.useApprovals(approvalIds);
     throw error;
   });
   if (approvalIds.length || risk === "external_communication" || tool.reachesOutside?.(workspace))
-    await gate.use(approvalIds, listener.onStart);
+    await gate.useApprovals(approvalIds, listener.onStart);
 
   const { text, failed } = await execute(tool, args, { workspace, permissions: gate.permissions, signal });
   if (!failed) listener.onSuccess?.(args);

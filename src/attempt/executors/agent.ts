@@ -69,6 +69,6 @@ function toReport(result: AgentResult): Omit<ExecutorResult, "tree"> {
         ending: "failed",
       };
     default:
-      return { report: "The worker was stopped, because it kept repeating itself.", ending: "failed" };
+      return { report: "The agent was stopped, because it kept repeating itself.", ending: "failed" };
   }
 }

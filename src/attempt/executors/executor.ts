@@ -1,5 +1,5 @@
 import type { NextStep } from "../../base/next-step.ts";
-import { type Ending, isLimit } from "../../state/queue/ending.ts";
+import { type Ending, isCapHalt } from "../../state/queue/ending.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import type { AttemptPorts } from "../ports.ts";
@@ -10,7 +10,7 @@ import type { AttemptSpec } from "../spec.ts";
  * own work, because the validators do that. It stops when `ports.deadline` aborts.
  *
  * To add one, write a file like command.ts, and add it to `AttemptSpec["executor"]` and to `EXECUTORS` in
- * ../teams/attempt.ts. test/seams.test.ts runs every entry of that table.
+ * ../run-attempt.ts. test/seams.test.ts runs every entry of that table.
  */
 export type Executor = (spec: AttemptSpec, ports: AttemptPorts) => Promise<ExecutorResult>;
 
@@ -56,7 +56,7 @@ export function workInWorkspace(
       const result = await work(workspace);
       return { notCarried: workspace.notCarried, ...result };
     } catch (error) {
-      if (!isLimit(error)) throw error;
+      if (!isCapHalt(error)) throw error;
       return {
         tree: await workspace.capture(),
         notCarried: workspace.notCarried,

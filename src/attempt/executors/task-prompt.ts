@@ -7,7 +7,7 @@ import { explainFailure } from "../../checks/explain.ts";
 import { isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { AttemptPorts } from "../ports.ts";
-import { type AttemptSpec, getAimedChecks } from "../spec.ts";
+import { type AttemptSpec, getMustPassChecks } from "../spec.ts";
 import { readInstructions } from "./instructions.ts";
 
 const MAX_LISTED_FILES = 40;
@@ -19,7 +19,7 @@ export async function buildTaskPrompt(
   workspace: Workspace,
 ): Promise<string> {
   const aimed: string[] = [];
-  for (const check of getAimedChecks(spec)) {
+  for (const check of getMustPassChecks(spec)) {
     const result = await ports.check(check, spec.from);
     const quote = (finding: Finding) => readSourceLine(workspace, finding);
     aimed.push(isMet(check, result) ? `\`${check.command}\` passes now.` : explainFailure(check, result, quote));
@@ -29,7 +29,7 @@ export async function buildTaskPrompt(
   const isAimedAtTests = spec.checks.some(
     ({ role, kind }) => role === "until" && kind !== "typecheck" && kind !== "lint",
   );
-  const { part } = spec;
+  const { subtask } = spec;
   const { allowEdit } = spec.request;
 
   const files = (await workspace.files()).filter((path) => !path.startsWith("."));
@@ -45,16 +45,18 @@ export async function buildTaskPrompt(
     `# Files\n${outlinePaths(files, MAX_LISTED_FILES).join("\n")}`,
     spec.learnings.length > 0 && renderPrompt("learnings", { learnings: spec.learnings.map(formatBullet).join("\n") }),
     `# Goal\n${spec.text}`,
-    part && renderPrompt("subtask", { title: part.title, instructions: part.instructions }),
-    part?.reports.length && `# Done before it\n${part.reports.join("\n")}`,
+    subtask && renderPrompt("subtask", { title: subtask.title, instructions: subtask.instructions }),
+    subtask?.reports.length && `# Done before it\n${subtask.reports.join("\n")}`,
     aimed.length > 0 && `# Must pass\n${aimed.join("\n\n")}`,
     watched.length > 0 && `# Must not get worse\n${watched.join(", ")}`,
     isAimed &&
       renderPrompt(isAimedAtTests ? "keep-tests" : "keep-settings") +
         (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
-    !isAimed && !part && spec.checks.some(({ kind }) => kind === "test") && renderPrompt("add-a-test"),
+    !isAimed && !subtask && spec.checks.some(({ kind }) => kind === "test") && renderPrompt("add-a-test"),
     spec.canInstall && renderPrompt("can-install"),
-    spec.feedback && renderPrompt("rejected", { feedback: spec.feedback }),
+    // Feedback with its own heading is no rejection.
+    spec.feedback &&
+      (spec.feedback.startsWith("# ") ? spec.feedback : renderPrompt("rejected", { feedback: spec.feedback })),
   ];
   return ports.redact(sections.filter(Boolean).join("\n\n"));
 }

@@ -4,7 +4,7 @@ import { findReaders } from "../../checks/ecosystems/index.ts";
 import { summariseFailure } from "../../checks/explain.ts";
 import { joinPath, parseSteps } from "../../checks/parsing/shell.ts";
 import type { CheckPorts } from "../ports.ts";
-import { getAimedChecks } from "../spec.ts";
+import { getMustPassChecks } from "../spec.ts";
 import { mayBeFlaky } from "./regressions.ts";
 import { isReproducible } from "./repeat.ts";
 import { type Candidate, createEmptySupport, type Validator } from "./validator.ts";
@@ -19,7 +19,7 @@ export const aimedChecksValidator: Validator = {
     const failures: string[] = [];
     const fixed = new Map<Check, CheckResult>();
 
-    for (const check of getAimedChecks(spec)) {
+    for (const check of getMustPassChecks(spec)) {
       const before = await ports.check(check, spec.start);
       let after = await ports.check(check, work.tree);
       if (mayBeFlaky(check, after) && failsOnlyWhatPassed(before, after)) {
@@ -64,7 +64,7 @@ function failsOnlyWhatPassed(before: CheckResult, after: CheckResult): boolean {
  */
 async function differsByChance(check: Check, before: CheckResult, candidate: Candidate, ports: CheckPorts) {
   const { spec, work, changes } = candidate;
-  if (spec.part) return false;
+  if (spec.subtask) return false;
 
   const changed = new Set<string | null>(changes.map(({ path }) => path));
   // A known compiler or linter gives the same answer every time.

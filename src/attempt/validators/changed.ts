@@ -11,7 +11,7 @@ export const changedValidator: Validator = {
     }
 
     // A subtask with a check may change nothing, because other subtasks may have done its work. Its check then decides.
-    if (spec.part ? work.tree !== spec.part.base || spec.part.checks.length : changes.length) return {};
+    if (spec.subtask ? work.tree !== spec.subtask.base || spec.subtask.checks.length : changes.length) return {};
 
     if (spec.executor === "fixers" && !isFinished) return { rejected: { why: work.report } };
 

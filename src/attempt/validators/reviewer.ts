@@ -2,7 +2,7 @@ import { QUESTIONS } from "../../agent/tools/ask-user.ts";
 import { renderPrompt } from "../../base/package-files.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { ModelError } from "../../models/model.ts";
-import { Halt, isLimit } from "../../state/queue/ending.ts";
+import { Halt, isCapHalt } from "../../state/queue/ending.ts";
 import { isModelExecutor } from "../executors/executor.ts";
 import type { AttemptPorts } from "../ports.ts";
 import { describeOmissions, type FilePatch, readDiff } from "./review/diff.ts";
@@ -31,7 +31,7 @@ export const reviewerValidator: Validator<AttemptPorts> = {
       const files = await readDiff(workspaceConfig, spec.start, work.tree);
       return toJudgement(await review(candidate, files, ports), files, candidate.found.failingBefore);
     } catch (error) {
-      if (isLimit(error))
+      if (isCapHalt(error))
         return { rejected: { why: "a cap was reached before the review was over", limit: error.ending } };
       if (!(error instanceof Halt) || error.ending.reason !== "no_model") throw error;
       throw new Halt({ ...error.ending, message: `${error.message}\nTo accept the work unread, add --no-review.` });

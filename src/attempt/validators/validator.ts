@@ -9,7 +9,7 @@ import type { AttemptSpec } from "../spec.ts";
  * Judges the result of an attempt, and changes nothing. Validators run in order, and the first rejection ends the
  * attempt. A result is accepted when none rejects it.
  *
- * To add one, write a file like changed.ts, and list it in ../teams/attempt.ts: in `STATIC_VALIDATORS` if it only reads
+ * To add one, write a file like changed.ts, and list it in ../run-attempt.ts: in `STATIC_VALIDATORS` if it only reads
  * the change, or in `DYNAMIC_VALIDATORS` if it runs code. test/seams.test.ts runs every entry of both lists.
  */
 export interface Validator<Ports extends CheckPorts = CheckPorts> {
@@ -58,7 +58,7 @@ export interface Rejection {
   why: string;
   /** Further advice for the next attempt, beyond `why` and the checks' findings. */
   feedback?: string;
-  /** Files to restore to their original state before the next attempt. */
+  /** Files whose changes are undone before the next attempt. */
   revert?: string[];
   /** Set if a spending or time limit stopped the validator before it could decide. */
   limit?: Ending;

@@ -39,7 +39,7 @@ const check = z.preprocess(
     env: namesOf(variable).optional(),
   }),
 );
-/** Normalises the names of detected checks, so that `Lint: off` turns off the check called `lint`. */
+/** Matches the keys to the names of built-in checks in any spelling, so that `Lint: off` turns off the check called `lint`. */
 const checks = mapOf(check).transform((given, context) => {
   const folded: typeof given = {};
   for (const [key, value] of Object.entries(given)) {

@@ -1,6 +1,7 @@
 // The bookkeeping around an attempt. An attempt that resumes after a crash passes here again, and is counted only once.
+
+import type { AttemptOutcome } from "../../attempt/run-attempt.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
-import type { AttemptOutcome } from "../../attempt/teams/attempt.ts";
 import { recordExposureOutcome } from "../../state/memory/exposures.ts";
 import { recordTeamAttempt } from "../../state/trace/team-records.ts";
 import { distrustRemembered } from "../learning/remembered.ts";
@@ -22,7 +23,7 @@ export function recordAttemptStart(writer: GoalWriter, attempt: StartedAttempt):
     if (!begun.steps.includes(key)) begun.add(key);
     writer.updateResult({ attempts: begun.steps.length });
   }
-  if (spec.number > 0 && !spec.part && spec.executor !== "command") writer.updateResult({ team: spec.team.name });
+  if (spec.number > 0 && !spec.subtask && spec.executor !== "command") writer.updateResult({ team: spec.team.name });
   writer.record({ type: "attempt.started", ...describeAttempt(attempt) });
 }
 
@@ -63,5 +64,5 @@ const describeAttempt = ({ spec, isSplit }: StartedAttempt) => ({
   attempt: spec.number,
   executor: isSplit ? "plan" : spec.executor,
   team: spec.team.name,
-  subtask: spec.part?.id,
+  subtask: spec.subtask?.id,
 });

@@ -20,7 +20,7 @@ export function buildAttemptSpec(
     team,
     model: escalations.includes("model") ? strongerModel?.spec : undefined,
     reviewer: { model: reviewerModel?.spec, contextWindow: (reviewerModel ?? model)?.contextWindow },
-    part: scope.subtask,
+    subtask: scope.subtask,
     canInstall: Boolean(settings.setup),
     text: goal.text,
     request,

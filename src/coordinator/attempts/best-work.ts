@@ -1,5 +1,5 @@
 // A goal that stops before it is done still shows the user its best work. This file chooses and saves that work.
-import { getAimedChecks } from "../../attempt/spec.ts";
+import { getMustPassChecks } from "../../attempt/spec.ts";
 import { isProgress } from "../../checks/compare.ts";
 import { formatUnfinishedCommitMessage } from "../commit-message.ts";
 import { toCheckRecord } from "../setup/baseline.ts";
@@ -8,7 +8,7 @@ import type { GoalRun } from "../setup/goal-run.ts";
 /** Whether at least one aimed check is nearer to passing on `tree` than on `other`, and none is further from it. */
 export async function isCloserToGoal({ context, scope }: GoalRun, tree: string, other: string): Promise<boolean> {
   let isCloser = false;
-  for (const check of getAimedChecks({ checks: context.checks, part: scope.subtask })) {
+  for (const check of getMustPassChecks({ checks: context.checks, subtask: scope.subtask })) {
     const [before, after] = [await context.ports.check(check, other), await context.ports.check(check, tree)];
     if (isProgress(check, after, before)) return false;
     isCloser ||= isProgress(check, before, after);

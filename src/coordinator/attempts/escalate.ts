@@ -6,8 +6,8 @@ import type { GoalRun } from "../setup/goal-run.ts";
 /** Cheapest first. */
 const ESCALATIONS: Escalation[] = ["team", "model", "plan"];
 const MAX_PLAN_DEPTH = 2;
-/** These validators word the same failure in the same way each time, so `isStuck` detects their repeats. */
-const EXACT_VALIDATORS = ["checks", "change", "setup"];
+/** A second rejection by one of these is normal while work goes on, so only an identical one escalates. */
+const ESCALATED_ONLY_WHEN_STUCK = ["checks", "change", "setup"];
 
 /** If the work is stuck, applies the next escalation that is available. With none left, blocks the goal for a hint. */
 export function escalate({ goal, scope }: Pick<GoalRun, "goal" | "scope">, state: RetryState): RetryState {
@@ -42,10 +42,11 @@ const applyEscalation = (state: RetryState, escalation: Escalation): RetryState 
 
 /**
  * A validator that objects in prose, such as the reviewer, rarely uses the same words twice. Its second rejection
- * therefore calls for the stronger model. It never blocks the goal, because each objection may be a new one.
+ * therefore calls for the stronger model. Differently worded objections never block the goal, because each may be a
+ * new one.
  */
 function isRejectedAgain({ rejected }: RetryState): boolean {
   const last = rejected.at(-1);
-  if (!last || EXACT_VALIDATORS.includes(last.by)) return false;
+  if (!last || ESCALATED_ONLY_WHEN_STUCK.includes(last.by)) return false;
   return rejected.filter(({ by }) => by === last.by).length > 1;
 }

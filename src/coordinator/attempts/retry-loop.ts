@@ -2,24 +2,26 @@
 //
 // 1. `makeAttempt` runs an executor and then the validators. The first validator that objects rejects the attempt.
 // 2. `applyRejection` computes the next RetryState. It reverts forbidden changes, keeps the other changes as the next
-//    starting point, turns the objection into feedback, and decides whether the attempt counts against the limit.
+//    starting point, turns the objection into feedback, and decides whether the attempt counts against `--attempts`.
 // 3. The state is saved as a checkpoint, so that a restarted daemon resumes at the same attempt.
 // 4. If two attempts in a row failed in the same way, `escalate` switches to another team, a stronger model or the
-//    planner. With none of these left, the goal is blocked until the user gives a hint.
+//    planner. With none of these left, the goal is blocked until the user gives a hint. A second objection from one
+//    validator can also switch the model. Escalating adds no attempts.
 // 5. `buildAttemptSpec` passes the starting tree and the feedback to the next attempt.
 //
-// The loop ends when an attempt is accepted, the attempts are used up, a cap is reached, or the executor gives up.
+// The loop ends when an attempt is accepted, the attempts are used up, a spending or time cap is reached, or the
+// executor gives up.
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import type { ExecutorResult } from "../../attempt/executors/executor.ts";
 import { hasFixers } from "../../attempt/executors/fixers/index.ts";
-import type { RejectedAttempt } from "../../attempt/teams/attempt.ts";
+import type { RejectedAttempt } from "../../attempt/run-attempt.ts";
 import { formatCount } from "../../base/units.ts";
 import { type Ending, Halt, setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
-import { type AcceptedAttempt, makeAttempt } from "./attempt.ts";
 import { buildAttemptSpec } from "./attempt-spec.ts";
 import { saveBestWork } from "./best-work.ts";
 import { escalate } from "./escalate.ts";
+import { type AcceptedAttempt, makeAttempt } from "./make-attempt.ts";
 import { closeNotesIfRead } from "./notes.ts";
 import { applyRejection, continueWithNote, loadRetryState, saveRetryState, skipFixers } from "./retry-state.ts";
 

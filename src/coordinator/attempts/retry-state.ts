@@ -1,9 +1,10 @@
+// Computes and stores the RetryState, which attempt/checkpoint-table.ts defines under the key `progress`.
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
-import { hasAttemptStarted, type RejectedAttempt } from "../../attempt/teams/attempt.ts";
+import { hasAttemptStarted, type RejectedAttempt } from "../../attempt/run-attempt.ts";
 import { digest } from "../../base/digest.ts";
 import { renderPrompt } from "../../base/package-files.ts";
-import { type Repository, reverseChange } from "../../workspace/git/repository.ts";
-import { collectAimedFindings } from "../reuse/fingerprint.ts";
+import { reverseChange } from "../../workspace/git/repository.ts";
+import { collectAimedProblems } from "../reuse/fingerprint.ts";
 import type { GoalRun, RunScope } from "../setup/goal-run.ts";
 import { chooseBetterTree, isCloserToGoal } from "./best-work.ts";
 import { hasUnreadNotes } from "./notes.ts";
@@ -43,18 +44,18 @@ export function continueWithNote(state: RetryState, tree: string): RetryState {
 export async function applyRejection(run: GoalRun, state: RetryState, outcome: RejectedAttempt): Promise<RetryState> {
   const { by, rejected, work } = outcome;
   const { why, feedback, revert = [] } = rejected;
-  const tree = await revertFiles(run.context.workspaceConfig.repository, revert, state.from, work.tree);
+  const tree = await revertFiles(run, revert, state.from, work.tree);
   const isBetter = await isCloserToGoal(run, tree, state.best);
 
-  // Fixers cannot act on feedback, so their work is kept only if it helps and breaks nothing.
+  // Fixers cannot act on feedback, so their work is kept only if it helps and was not rejected for a regression.
   if (state.next === 0)
     return { ...state, next: 1, ...(isBetter && by !== "regressions" && { from: tree, best: tree }) };
 
   const failure = await fingerprintFailure(run, tree, outcome);
-  // An attempt is free if its only fault is that some findings remain, or if a note arrived after its last step.
+  // An attempt is free if the checks rejected it but it beat the best tree, or if a note arrived after its last step.
   const isCleanProgress = isBetter && by === "checks";
   const isFree = isCleanProgress || hasUnreadNotes(run, work.notesRead);
-  // A `--run` command gets no feedback, so escalation cannot help it. Running it on its own output repeats its changes.
+  // A `--run` command has no team, model or plan to escalate to. Running it on its own output repeats its changes.
   const isCommand = Boolean(run.goal.spec.request.run);
   const revertNotice = revert.length ? `These files were put back as they were: ${revert.join(", ")}.` : "";
 
@@ -71,16 +72,23 @@ export async function applyRejection(run: GoalRun, state: RetryState, outcome: R
   };
 }
 
-/** Returns `tree` with the given files as they are in `from`. */
-async function revertFiles(repository: Repository, paths: string[], from: string, tree: string): Promise<string> {
+/**
+ * Undoes this attempt's changes to the given files. A file that this attempt did not change came in with an earlier
+ * one, which another validator rejected first. That file goes back to how it was before any work.
+ */
+async function revertFiles({ context, scope }: GoalRun, paths: string[], from: string, tree: string): Promise<string> {
   if (!paths.length) return tree;
-  const changes = (await repository.changes(from, tree)).filter(({ path }) => paths.includes(path));
-  return repository.applyChanges(tree, changes.map(reverseChange));
+  const { repository } = context.workspaceConfig;
+  const own = await repository.changes(from, tree);
+  const all = await repository.changes(scope.subtask?.base ?? context.start, tree);
+
+  const findChange = (path: string) => [...own, ...all].find((change) => change.path === path) ?? [];
+  return repository.applyChanges(tree, [...new Set(paths)].flatMap(findChange).map(reverseChange));
 }
 
-/** Two failures get the same hash if they have the same reason and the same findings. Line numbers are ignored. */
+/** Two failures get the same hash if they have the same reason and the same findings. Their order and lines are ignored. */
 async function fingerprintFailure(run: GoalRun, tree: string, { rejected, by }: RejectedAttempt): Promise<string> {
-  const findings = by === "checks" ? await collectAimedFindings(run.context, tree, run.scope.subtask) : [];
-  const problems = findings.flatMap(({ problems }) => problems.map(({ file, message }) => [file, message]));
+  const findings = by === "checks" ? await collectAimedProblems(run.context, tree, run.scope.subtask) : [];
+  const problems = findings.flatMap(({ problems }) => problems.map(({ file, message }) => [file, message])).sort();
   return digest(JSON.stringify([rejected.why, problems]));
 }

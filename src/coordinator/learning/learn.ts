@@ -10,8 +10,8 @@ import { type Ending, Halt, isRealFailure } from "../../state/queue/ending.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import type { Store } from "../../state/store/store.ts";
 import { appendEvent, readEvents } from "../../state/trace/log.ts";
-import type { AcceptedAttempt } from "../attempts/attempt.ts";
-import { collectAimedFindings } from "../reuse/fingerprint.ts";
+import type { AcceptedAttempt } from "../attempts/make-attempt.ts";
+import { collectAimedProblems } from "../reuse/fingerprint.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { findRejections, summarizeForReflector } from "./goal-summary.ts";
 import { collectTriggers } from "./recall.ts";
@@ -66,7 +66,7 @@ async function runReflector(run: GoalRun, end: { outcome: string; diff?: string 
   const reflected = ports.checkpoints(`reflected-${goal.spec.round}`);
   if (reflected.steps.length || !goal.spec.model || goal.spec.request.run) return;
 
-  const findings = (await collectAimedFindings(context, start)).flatMap(({ problems }) =>
+  const findings = (await collectAimedProblems(context, start)).flatMap(({ problems }) =>
     problems.slice(0, 4).map(describeFinding),
   );
   const { symptoms } = await collectTriggers(context, start);

@@ -5,7 +5,7 @@ import { isUserOwned } from "../../state/memory/experiments.ts";
 import { recordExposure } from "../../state/memory/exposures.ts";
 import { recallLearnings } from "../../state/memory/recall.ts";
 import type { Goal } from "../../state/queue/goal.ts";
-import { collectAimedFindings, findMentionedPaths } from "../reuse/fingerprint.ts";
+import { collectAimedProblems, findMentionedPaths } from "../reuse/fingerprint.ts";
 import type { CheckContext } from "../setup/check-context.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 
@@ -20,7 +20,7 @@ export async function collectTriggers(
   tree: string,
   subtask?: SubtaskSpec,
 ): Promise<{ symptoms: string[]; paths: string[] }> {
-  const found = await collectAimedFindings(context, tree, subtask);
+  const found = await collectAimedProblems(context, tree, subtask);
   const problems = found.flatMap((each) => each.problems);
   const codes = problems.map(({ code }) => code).filter((code) => !["", "failed", "error"].includes(code));
   return {
@@ -32,10 +32,10 @@ export async function collectTriggers(
 /** Builds the query that finds the learnings for a piece of work. */
 export async function buildRecallQuery(
   context: CheckContext,
-  spec: Pick<AttemptSpec, "text" | "part" | "from" | "request" | "checks">,
+  spec: Pick<AttemptSpec, "text" | "subtask" | "from" | "request" | "checks">,
 ) {
-  const text = [spec.text, spec.part?.title, spec.part?.instructions].filter(Boolean).join("\n");
-  const { symptoms, paths } = await collectTriggers(context, spec.from, spec.part);
+  const text = [spec.text, spec.subtask?.title, spec.subtask?.instructions].filter(Boolean).join("\n");
+  const { symptoms, paths } = await collectTriggers(context, spec.from, spec.subtask);
   const triggers = [...symptoms, ...paths, ...findMentionedPaths(text, context.files.paths).slice(0, MAX_TRIGGERS)];
   const tags = [...spec.request.tags, ...spec.checks.filter(({ role }) => role !== "watched").map(({ kind }) => kind)];
   return { text, tags, triggers };
@@ -72,7 +72,7 @@ export async function recallForAttempt(run: GoalRun, spec: AttemptSpec, attempt:
     if (found.length > fromUser.length) writer.updateResult({ memory: isInControlGroup(goal) ? "control" : "on" });
     if (learnings.length) {
       recordExposure(store, goal.id, attempt, learningIds);
-      ports.record({ type: "memory.recalled", attempt: spec.number, subtask: spec.part?.id, learningIds });
+      ports.record({ type: "memory.recalled", attempt: spec.number, subtask: spec.subtask?.id, learningIds });
     }
     shown.add(texts);
   });

@@ -25,21 +25,21 @@ export async function choosePlan(
   run: GoalRun,
   spec: AttemptSpec,
   ports: AttemptPorts,
-  isStuck: boolean,
+  isReplanning: boolean,
 ): Promise<Subtask[]> {
   if (spec.executor === "fixers" || spec.executor === "command") return [];
   const saved = ports.checkpoints(`plan-${spec.number}`);
   if (saved.steps[0]) return saved.steps[0];
 
   const mode = spec.request.plan;
-  const isFirst = spec.number === 1 && !spec.part && !spec.team.readOnly && mode !== "never";
+  const isFirst = spec.number === 1 && !spec.subtask && !spec.team.readOnly && mode !== "never";
   let plan = isFirst && mode === "auto" ? await splitByFile(spec, ports) : [];
   const isWorthPlanning = mode !== "auto" || (spec.executor === "agent" && isLargeGoal(spec.text));
-  const needsPlanner = isStuck || (isFirst && !plan.length && isWorthPlanning);
+  const needsPlanner = isReplanning || (isFirst && !plan.length && isWorthPlanning);
 
   if (needsPlanner) {
     const ask = (background: string) => askPlanner(run, spec, ports, background);
-    const planned = isStuck
+    const planned = isReplanning
       ? await ask(renderPrompt("stuck", { feedback: spec.feedback }))
       : await planWithCache(run, spec, ask);
     plan = await Promise.all(planned.map((subtask) => toSubtask(subtask, spec.team.name, run.context.files)));

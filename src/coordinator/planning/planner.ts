@@ -43,7 +43,7 @@ export async function askPlanner(
       const { id, status, message } = await requestPlanReview(gate, plan.subtasks);
       if (status === "approved") return plan.subtasks;
       const objection = `The user turned this plan down${message ? `: ${message}` : "."} Submit another.`;
-      await gate.use([id], () => addUserMessage(objection));
+      await gate.useApprovals([id], () => addUserMessage(objection));
     }
   });
 }

@@ -36,14 +36,14 @@ export async function runPlan(
   const statuses = new Map<string, SubtaskState["status"]>();
   function saveStatuses(): void {
     // The goal's result lists only the top-level plan.
-    if (spec.part) return;
+    if (spec.subtask) return;
     const subtasks = plan.map(({ id, title, team, dependsOn }) => {
       const status = statuses.get(id) ?? (findMerge(id) ? "done" : "queued");
       return { id, title, team, dependsOn, status };
     });
     writer.updateResult({ subtasks });
   }
-  function setStatus(id: string, status: SubtaskState["status"]): void {
+  function setSubtaskStatus(id: string, status: SubtaskState["status"]): void {
     statuses.set(id, status);
     saveStatuses();
   }
@@ -63,7 +63,7 @@ export async function runPlan(
     let start = listStarts(id).at(-1) ?? startSubtask(id, "");
 
     while (!findMerge(id)) {
-      setStatus(id, "running");
+      setSubtaskStatus(id, "running");
       const { work } = await solve(createSubtaskRun(run, subtask, { attempt: spec.number, start, reports }));
 
       const merging = lastMerge.then(() => mergeSubtask(subtask, start.base, work));
@@ -74,7 +74,7 @@ export async function runPlan(
         start = startSubtask(id, feedback);
       }
     }
-    setStatus(id, "done");
+    setSubtaskStatus(id, "done");
   }
 
   /** Merges a subtask's work. If it conflicts or fails a check once merged, returns the feedback for doing it again. */
@@ -95,14 +95,14 @@ export async function runPlan(
     const { notes = [], notesRead } = work;
     const report = truncateMiddle(work.report, MAX_REPORT_LENGTH);
     log.add({ merged: subtask.id, tree: result.tree, report, notes, notesRead });
-    if (!spec.part) await saveUnfinishedCommit(run, result.tree);
+    if (!spec.subtask) await saveUnfinishedCommit(run, result.tree);
     return undefined;
   }
 
   saveStatuses();
   const errors = await runGraph(plan, goal.spec.settings.concurrency, (subtask) =>
     runSubtask(subtask).catch((error: unknown) => {
-      if (!ports.deadline.aborted) setStatus(subtask.id, error instanceof Halt ? error.ending.status : "failed");
+      if (!ports.deadline.aborted) setSubtaskStatus(subtask.id, error instanceof Halt ? error.ending.status : "failed");
       throw error;
     }),
   );

@@ -36,13 +36,13 @@ export function createToolGate(store: Store, goal: Goal, { write, redact }: Goal
       return approval;
     },
 
-    use: (ids, alongside) =>
+    useApprovals: (ids, alongside) =>
       write(() => {
         markApprovalsUsed(store, ids);
         alongside?.();
       }),
 
-    checkCap() {
+    countCall() {
       if (calls++ < limits.maxToolCalls) return;
       throw new Halt({
         status: "failed",

@@ -1,6 +1,6 @@
 import { AGENT_TOOLS } from "../../agent/tools/index.ts";
 import { INSTRUCTION_FILES, isInstructionFile } from "../../attempt/executors/instructions.ts";
-import { validateWork } from "../../attempt/teams/attempt.ts";
+import { validateWork } from "../../attempt/run-attempt.ts";
 import { describeOmissions, readDiff } from "../../attempt/validators/review/diff.ts";
 import { parseAim } from "../../checks/aim.ts";
 import { isMet } from "../../checks/check.ts";
@@ -11,8 +11,8 @@ import { Halt } from "../../state/queue/ending.ts";
 import type { LoggedEvent } from "../../state/trace/event.ts";
 import { readEvents } from "../../state/trace/log.ts";
 import { onGitError } from "../../workspace/git/git.ts";
-import { type AcceptedAttempt, hasModelWorked } from "../attempts/attempt.ts";
 import { buildAttemptSpec } from "../attempts/attempt-spec.ts";
+import { type AcceptedAttempt, hasModelWorked } from "../attempts/make-attempt.ts";
 import { closeNotesIfRead } from "../attempts/notes.ts";
 import { createRetryState } from "../attempts/retry-state.ts";
 import type { CheckContext } from "../setup/check-context.ts";

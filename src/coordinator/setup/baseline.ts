@@ -1,4 +1,4 @@
-import { getAimedChecks } from "../../attempt/spec.ts";
+import { getMustPassChecks } from "../../attempt/spec.ts";
 import { CHECK_KINDS, type Check, type CheckResult, isMet, listProblems } from "../../checks/check.ts";
 import { explainInconclusive } from "../../checks/conclusive.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
@@ -26,7 +26,7 @@ export async function takeBaseline(context: CheckContext, { stopIfMet, report }:
     if (problem) throw setupProblem(problem);
   }
 
-  for (const check of getAimedChecks(context)) await take(check);
+  for (const check of getMustPassChecks(context)) await take(check);
   if (stopIfMet) await requireCoverage([...results], context);
 
   const isAimed = checks.some(({ role }) => role === "until");

@@ -56,8 +56,8 @@ export function servePorts(ports: AttemptPorts, connection: () => { signal: Abor
     check: (check: Check, { tree }: { tree: string }) => ports.check(check, tree),
     ask: (question: Omit<AgentRequest, "signal" | "keep">) => ports.ask({ ...question, signal: signal(), keep() {} }),
     approval: (proposal: ProposedCall) => gate.approval(proposal),
-    use: (ids: number[]) => gate.use(ids),
-    checkCap: () => gate.checkCap(),
+    useApprovals: (ids: number[]) => gate.useApprovals(ids),
+    countCall: () => gate.countCall(),
     hooks: (event: HookEvent) => gate.hooks(event, signal()),
 
     checkpoint(key: CheckpointKey, step: unknown) {
@@ -126,14 +126,14 @@ export function createPortsProxy(
 
     gate: {
       permissions,
-      checkCap: () => connection.call("checkCap"),
+      countCall: () => connection.call("countCall"),
       approval: (proposal) => connection.call("approval", proposal),
       hooks: async (event) => (snapshot.hasHooks ? (connection.call("hooks", event) as Promise<typeof event>) : event),
       // The daemon's reply confirms that it has stored the checkpoints sent before, so an approved call cannot run
       // twice.
-      use(ids, alongside) {
+      useApprovals(ids, alongside) {
         alongside?.();
-        return connection.call("use", ids);
+        return connection.call("useApprovals", ids);
       },
     },
   };

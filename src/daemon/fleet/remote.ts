@@ -93,7 +93,7 @@ export function createRemoteExecution(
       const tools = await describeDaemonTools(ports);
 
       const execute = (connection: WorkerConnection, worker: string) => {
-        ports.record({ type: "attempt.placed", attempt: spec.number, subtask: spec.part?.id, worker });
+        ports.record({ type: "attempt.placed", attempt: spec.number, subtask: spec.subtask?.id, worker });
         const { permissions } = ports.gate;
         const hasHooks = settings.hooks.beforeTool.length + settings.hooks.afterTool.length > 0;
         // The checkpoints are read at each start, so that a worker that takes over resumes from the last step.

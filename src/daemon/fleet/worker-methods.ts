@@ -1,6 +1,6 @@
 import type { ExecutorResult } from "../../attempt/executors/executor.ts";
+import { EXECUTORS } from "../../attempt/run-attempt.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
-import { EXECUTORS } from "../../attempt/teams/attempt.ts";
 import { type ModelChoice, resolveModel } from "../../base/config/model-choice.ts";
 import { loadUserSettings, type Settings } from "../../base/config/settings.ts";
 import { lookUpVariables, withEnvFile } from "../../base/config/stored-keys.ts";

@@ -20,7 +20,7 @@ const MAX_TIES = 2;
 export const caseTeam = ({ options }: EvalCase) => options.team ?? "coder";
 
 /** Drops duplicate cases, and cases solved by a command, where no model reads the learning. */
-export const distinctCases = (cases: EvalCase[]) => [
+export const distinctModelCases = (cases: EvalCase[]) => [
   ...new Map(cases.filter(({ options }) => !options.run).map((each) => [each.digest, each])).values(),
 ];
 

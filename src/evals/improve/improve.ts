@@ -22,7 +22,7 @@ import { createEvalRun } from "../eval-run.ts";
 import type { EarlyStop } from "../run.ts";
 import { GET_MORE_CASES, openSuite, type Suite } from "../suite.ts";
 import { findMissingProgram } from "../trial.ts";
-import { casesNotFrom, createRecallFilter, distinctCases } from "./cases.ts";
+import { casesNotFrom, createRecallFilter, distinctModelCases } from "./cases.ts";
 import { ImproveCostCap } from "./cost-cap.ts";
 import { type Experiment, type ExperimentResult, runExperiment } from "./experiment.ts";
 import { PairRunner } from "./pairs.ts";
@@ -58,7 +58,7 @@ const UNTRIED = { wins: 0, losses: 0 };
  */
 export async function improve(app: App, caller: Caller, options: ImproveOptions): Promise<ImproveReport> {
   const suite = await openSuite(app.paths, caller, options.suite);
-  const cases = distinctCases(suite.cases).length;
+  const cases = distinctModelCases(suite.cases).length;
   const minCases = winsNeeded(UNTRIED, BASE_THRESHOLD);
   if (cases < minCases) {
     const message = `${suite.name} has ${formatCount(cases, "case")} for a model, and it takes ${minCases} to decide anything. Nothing was spent.`;
@@ -86,7 +86,7 @@ async function improveOnSuite(app: App, caller: Caller, suite: Suite, options: I
   const cap = new ImproveCostCap(store, maxCost, dailyCost);
   const evalRun = await createEvalRun(app, caller, suite, cap);
   evalRun.recordSpending = (trialStore) => cap.recordTrial(trialStore);
-  const cases = distinctCases(suite.cases).filter((each) => !findMissingProgram(evalRun, each));
+  const cases = distinctModelCases(suite.cases).filter((each) => !findMissingProgram(evalRun, each));
 
   // A goal is studied only if enough other cases exist to promote a learning from it. Otherwise the model call would be
   // wasted.

@@ -64,5 +64,6 @@ function fail(error: unknown): void {
   if (isJson) console.log(JSON.stringify({ error: message }));
   console.error(`${coloursFor(process.stderr).red("error:")} ${sanitise(message)}`);
   if (!isUsage && process.env.GOAL_DEBUG) console.error(error);
+  // 2 means bad usage, and 3 that the work is blocked on the user.
   process.exitCode = isUsage ? 2 : error instanceof Halt ? 3 : 1;
 }

@@ -4,7 +4,7 @@ import { followGoal } from "../../operations/goals/follow.ts";
 import { type AgentOption, requireProjectGoal, submitForAgent } from "../../operations/goals/for-agents.ts";
 import { listLearnings } from "../../operations/learnings/manage.ts";
 import { type GoalView, toGoalView } from "../../operations/views/goal-view.ts";
-import { listGoalViews, readGoalDiff, readGoalEvents } from "../../operations/views/read.ts";
+import { listGoalViews, readGoalDiff, readGoalEvents } from "../../operations/views/goals.ts";
 import { GOAL_STATUSES, isActive } from "../../state/queue/goal.ts";
 import { defineServedTool } from "./tool.ts";
 import { readTextPage } from "./truncate.ts";
@@ -58,7 +58,7 @@ const submitGoalTool = defineServedTool({
     "delivers a verified branch. Caps can be lowered, but not raised above the user's.",
   annotations: { readOnlyHint: false, destructiveHint: false, idempotentHint: false, openWorldHint: true },
   shape: {
-    text: z.string().describe("What to do, in full: the worker sees nothing of your conversation"),
+    text: z.string().describe("What to do, in full: goald's agent sees nothing of your conversation"),
     ...z.object(OPTIONS).partial().shape,
   },
 

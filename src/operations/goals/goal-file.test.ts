@@ -7,7 +7,7 @@ const CLEAN =
   '---\nuntil:\n  - test -f a\nmax-cost: 2\ntimeout: 90m\nschedule: "*/5 * * * *"\n---\nWrite the café note\n';
 
 function read(content) {
-  const { guarded, ...goal } = readGoalFile(join(scratch({ "a.md": content }), "a.md"));
+  const { trustDigest, ...goal } = readGoalFile(join(scratch({ "a.md": content }), "a.md"));
   return goal;
 }
 

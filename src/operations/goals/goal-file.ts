@@ -23,7 +23,7 @@ export interface GoalFile {
   options: GoalOptions;
   schedule: { expression?: string; tz?: string; missed?: string };
   /** The digest that `goal trust` records for the file. Null if the file asks for nothing that needs trust. */
-  guarded: string | null;
+  trustDigest: string | null;
 }
 
 const SCHEDULE_KEYS = ["schedule", "tz", "timezone", "missed"];
@@ -80,7 +80,7 @@ export function readGoalFile(file: string): GoalFile {
     text,
     options,
     schedule,
-    guarded: schedule.expression || widensPermissions(options) ? digest(content) : null,
+    trustDigest: schedule.expression || widensPermissions(options) ? digest(content) : null,
   };
 }
 
@@ -122,7 +122,7 @@ export async function openGoalFile(paths: Paths, { folder, env, warn }: Caller, 
   if (
     !isInProject ||
     !widensPermissions(read.options) ||
-    isTrusted(paths, root, { [relative(root, file)]: read.guarded })
+    isTrusted(paths, root, { [relative(root, file)]: read.trustDigest })
   )
     return read;
 

@@ -2,9 +2,9 @@ import { extractPermission } from "../../attempt/validators/guard/goal-intent.ts
 import { listModelChoices } from "../../base/config/environment.ts";
 import { WrongStateError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
+import { listBlockedFollowers } from "../../state/queue/chains.ts";
 import { hasCheckpoints, readCheckpointsUnder } from "../../state/queue/checkpoints.ts";
 import { type Goal, isActive, isPostponed } from "../../state/queue/goal.ts";
-import { listBlockedFollowers } from "../../state/queue/handovers.ts";
 import { liftPauses, resetRetryBudget } from "../../state/queue/pauses.ts";
 import { addNote, markCancelled, markQueuedAgain, setPriority } from "../../state/queue/user-actions.ts";
 import type { Store } from "../../state/store/store.ts";

@@ -32,9 +32,9 @@ export async function trustProject(paths: Paths, caller: Caller) {
 
 function readTrustRequest({ warn }: Caller, project: string, file: string) {
   try {
-    const { guarded, schedule, options } = readGoalFile(file);
-    return guarded
-      ? [{ name: relative(project, file), digest: guarded, asks: { schedule: schedule.expression, ...options } }]
+    const { trustDigest, schedule, options } = readGoalFile(file);
+    return trustDigest
+      ? [{ name: relative(project, file), digest: trustDigest, asks: { schedule: schedule.expression, ...options } }]
       : [];
   } catch (error) {
     // A project's goals/ folder may hold Markdown files that are not goals.

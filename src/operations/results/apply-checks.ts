@@ -1,4 +1,4 @@
-import { getAimedChecks } from "../../attempt/spec.ts";
+import { getMustPassChecks } from "../../attempt/spec.ts";
 import { regressionsValidator } from "../../attempt/validators/regressions.ts";
 import { nextStep } from "../../base/next-step.ts";
 import { isMet } from "../../checks/check.ts";
@@ -64,7 +64,7 @@ async function findMergeProblem(
   if (rejected) return `Together with your files, ${rejected.why}.`;
 
   // The user's own new errors may keep an aimed check failing, but the change must still improve it.
-  for (const check of goal.status === "done" ? getAimedChecks(checkContext) : []) {
+  for (const check of goal.status === "done" ? getMustPassChecks(checkContext) : []) {
     const [before, after] = [await ports.check(check, start), await ports.check(check, tree)];
     if (!isMet(check, after) && !isProgress(check, before, after))
       return `Together with your files, ${summariseFailure(check, after)}.`;

@@ -41,7 +41,7 @@ export async function fireDueSchedules(app: App, caller: Caller, daemonStartedAt
     if (dueAt === null || pauseIfFailing(store, schedule) || dueAt > Date.now()) continue;
 
     const { missed, current, nextAt } = findDueSlots({ ...schedule, nextAt: dueAt }, Date.now(), daemonStartedAt);
-    const outcome =
+    const goalOrSkipReason =
       current &&
       !schedule.template.improve &&
       ((await findSkipReason(app, caller, schedule)) ??
@@ -52,11 +52,12 @@ export async function fireDueSchedules(app: App, caller: Caller, daemonStartedAt
       if (!advanceSchedule(store, schedule, nextAt)) return;
       for (const slot of missed) recordSlot(store, id, slot);
       if (current && schedule.template.improve) recordSlot(store, id, createImprovementSlot(store, id, current));
-      if (!current || !outcome) return;
+      if (!current || !goalOrSkipReason) return;
 
-      if ("spec" in outcome) recordSlot(store, id, { ...current, outcome: "ran", goalId: enqueueGoal(store, outcome) });
-      else recordSlot(store, id, { ...outcome, time: current.time, outcome: "skipped" });
-      hasQueued ||= "spec" in outcome;
+      if ("spec" in goalOrSkipReason)
+        recordSlot(store, id, { ...current, outcome: "ran", goalId: enqueueGoal(store, goalOrSkipReason) });
+      else recordSlot(store, id, { ...goalOrSkipReason, time: current.time, outcome: "skipped" });
+      hasQueued ||= "spec" in goalOrSkipReason;
     });
   }
   return hasQueued;

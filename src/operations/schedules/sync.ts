@@ -24,8 +24,8 @@ export async function syncSchedules(app: App, caller: Caller) {
 
   const schedules: ScheduleView[] = [];
   const skipped: string[] = [];
-  for (const { schedule, guarded, ...goal } of scheduled) {
-    if (isTrusted(paths, root, { [goal.file]: guarded }))
+  for (const { schedule, trustDigest, ...goal } of scheduled) {
+    if (isTrusted(paths, root, { [goal.file]: trustDigest }))
       schedules.push(await addSchedule(app, caller, { ...goal, ...schedule, expression: schedule.expression ?? "" }));
     else skipped.push(goal.file);
   }

@@ -1,4 +1,5 @@
-// A trigger is an error code, path or command that causes a learning to be recalled. A cue is its key in the index.
+// A trigger is an error code, path or command that causes a learning to be recalled.
+// A cue is the index key of a trigger or a tag.
 import type { Learning } from "./learning.ts";
 
 const CODE =

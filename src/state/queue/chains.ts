@@ -52,3 +52,14 @@ function statusAfterParent({ id, status, reason }: Goal): Ending {
     return { status: "queued", reason: "after", message: `It waits for goal ${id}, which needs you.`, nextSteps };
   return { status: "queued", reason: "after", message: `It waits for goal ${id}.` };
 }
+
+/** The goals that are blocked because they come after this one, directly or not. They resume when it is retried. */
+export const listBlockedFollowers = (store: Store, id: number) =>
+  store
+    .sql<{ id: number }>(
+      `WITH RECURSIVE followers (id) AS (
+         SELECT :id UNION SELECT goals.id FROM goals JOIN followers ON after_id = followers.id WHERE reason = 'dependency')
+       SELECT id FROM followers WHERE id != :id`,
+    )
+    .all({ id })
+    .map((row) => row.id);

@@ -39,7 +39,7 @@ export class Halt extends ActionableError {
 export const setupProblem = (message: string, nextSteps?: NextStep[]) =>
   new Halt({ status: "blocked", reason: "setup", message, nextSteps });
 
-export const isLimit = (error: unknown): error is Halt =>
+export const isCapHalt = (error: unknown): error is Halt =>
   error instanceof Halt && (error.ending.reason === "budget" || error.ending.reason === "timeout");
 
 /** Whether the work itself failed, as opposed to a cap, a provider or the set-up. */

@@ -2,7 +2,7 @@
 import type { Store } from "../store/store.ts";
 
 /**
- * A goal that waits for an approval or an answer keeps its keys, because the reply may come from a process without any.
+ * A goal that waits for an approval or on its own question keeps its keys, because the reply may come from a process without any.
  * So does one whose pull request is pending. Any other stopped goal needs a retry, which hands over keys again.
  */
 const NEEDS_KEYS = `(status IN ('queued', 'running')
@@ -22,14 +22,3 @@ export const filterGoalsNeedingKeys = (store: Store, ids: number[]) =>
     .sql<{ id: number }>(`SELECT id FROM goals WHERE id IN (SELECT value FROM json_each(?)) AND ${NEEDS_KEYS}`)
     .all(JSON.stringify(ids))
     .map(({ id }) => id);
-
-/** The goals that are blocked because they come after this one, directly or not. They resume when it is retried. */
-export const listBlockedFollowers = (store: Store, id: number) =>
-  store
-    .sql<{ id: number }>(
-      `WITH RECURSIVE followers (id) AS (
-         SELECT :id UNION SELECT goals.id FROM goals JOIN followers ON after_id = followers.id WHERE reason = 'dependency')
-       SELECT id FROM followers WHERE id != :id`,
-    )
-    .all({ id })
-    .map((row) => row.id);

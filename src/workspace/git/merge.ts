@@ -15,8 +15,8 @@ export async function mergeOnto(
   onto: string,
 ): Promise<MergeResult> {
   const trees = await repository.git(["rev-parse", ...[change.from, onto, change.to].map((name) => `${name}^{tree}`)]);
-  const [from, target, to = ""] = trees.split("\n");
-  if (from === target) return { tree: to };
+  const [from, ontoTree, to = ""] = trees.split("\n");
+  if (from === ontoTree) return { tree: to };
 
   const present = new Map((await repository.entries(onto)).map((entry) => [entry.path, entry]));
   const changes = await repository.changes(change.from, change.to);

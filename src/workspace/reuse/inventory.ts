@@ -11,7 +11,7 @@ export type Inventory = Map<string, string>;
 // with the folder's entries, and those have their own fingerprints.
 const fingerprint = (stats: Stats) => `${stats.ino} ${stats.mode} ${stats.isDirectory() ? "" : stats.ctimeMs}`;
 
-const UNTRUSTED = "";
+const UNSETTLED = "";
 
 /** An earlier inventory. It still holds for the files in folders that have not changed since `sinceMs`. */
 export interface EarlierInventory {
@@ -41,7 +41,7 @@ export async function takeInventory(root: string, nowMs: number, earlier?: Earli
 function fingerprintIfSettled(file: string, nowMs: number): string {
   const stats = lstatSync(file);
   // The file system's clock advances in ticks. A file from the current tick could be written again and keep its time.
-  return stats.ctimeMs < nowMs ? fingerprint(stats) : UNTRUSTED;
+  return stats.ctimeMs < nowMs ? fingerprint(stats) : UNSETTLED;
 }
 
 /** Removes everything that was added or touched since the inventory was taken, and then the empty folders. */

@@ -76,7 +76,7 @@ export async function findDenial(call: ToolCallUpdate, context: AcpContext): Pro
 
   context.onAsk(shown);
   const answer = await gate.approval({ tool, risk, args, why, rules: suggestAllowRules(action, gate.permissions) });
-  await gate.use([answer.id]);
+  await gate.useApprovals([answer.id]);
   if (answer.status === "approved") return undefined;
   return `The user denied ${shown}${answer.message ? `: ${answer.message}` : "."}`;
 }

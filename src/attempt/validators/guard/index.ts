@@ -4,7 +4,7 @@ import { createProjectFiles } from "../../../checks/project-files.ts";
 import { collectUserText } from "../../../state/queue/goal.ts";
 import { reverseChange } from "../../../workspace/git/repository.ts";
 import type { CheckPorts } from "../../ports.ts";
-import { getAimedChecks } from "../../spec.ts";
+import { getMustPassChecks } from "../../spec.ts";
 import type { Candidate, Validator } from "../validator.ts";
 import { findCheckInputs } from "./check-inputs.ts";
 import type { BaselineFinding, GuardInput } from "./guard-input.ts";
@@ -46,7 +46,7 @@ async function passesWithout(paths: string[], { spec, work, changes, workspaceCo
     work.tree,
     changes.filter(({ path }) => paths.includes(path)).map(reverseChange),
   );
-  for (const check of getAimedChecks({ checks: spec.checks })) {
+  for (const check of getMustPassChecks({ checks: spec.checks })) {
     if (!isMet(check, await ports.check(check, tree))) return false;
   }
   return true;
@@ -65,7 +65,7 @@ async function createGuardInput({ spec, workspaceConfig }: Candidate, ports: Che
   const failingFiles = new Set<string>();
   const outputs: string[] = [];
 
-  for (const check of isAimed ? getAimedChecks({ checks: spec.checks }) : []) {
+  for (const check of isAimed ? getMustPassChecks({ checks: spec.checks }) : []) {
     const { findings, tests, output } = await ports.check(check, spec.start);
     const source = classifyCheck(check);
     for (const finding of findings) problems.push({ ...finding, source });

@@ -7,17 +7,20 @@ import { programPattern, withFlags } from "../../parsing/shell.ts";
 
 const PYRIGHT = programPattern("(based)?pyright");
 
-const diagnostic = z.object({
+const diagnosticSchema = z.object({
   file: z.string(),
   severity: z.string(),
   message: z.string(),
   rule: z.string().optional(),
   range: z.object({ start: z.object({ line: z.number(), character: z.number() }) }).optional(),
 });
-const schema = z.object({ generalDiagnostics: z.array(diagnostic), summary: z.object({ filesAnalyzed: z.number() }) });
+const schema = z.object({
+  generalDiagnostics: z.array(diagnosticSchema),
+  summary: z.object({ filesAnalyzed: z.number() }),
+});
 
 const REPORT = /^\{\n(?:(?![{}]).*\n)*\}/gm;
-const DIAGNOSTIC = /^ {2}(\S.*?):(\d+):\d+ - (error|warning): (.*(?:\n[ \u00a0]{3,}.*)*)/gm;
+const DIAGNOSTIC_LINE = /^ {2}(\S.*?):(\d+):\d+ - (error|warning): (.*(?:\n[ \u00a0]{3,}.*)*)/gm;
 
 export const pyright: ToolReader = {
   pattern: PYRIGHT,
@@ -35,7 +38,7 @@ export const pyright: ToolReader = {
     const text = reportToText(run.output);
     const failsOnWarnings = /--warnings|basedpyright/.test(run.check.expanded);
 
-    const findings = [...text.matchAll(DIAGNOSTIC)]
+    const findings = [...text.matchAll(DIAGNOSTIC_LINE)]
       .filter(([, , , severity]) => severity === "error" || failsOnWarnings)
       .map(([, file = "", line, , whole = ""]): Finding => {
         const [, message = whole, code = "error"] = /^(.*) \((report\w+)\)$/s.exec(whole) ?? [];

@@ -25,14 +25,21 @@ export const cargoTest: ToolReader = {
   read(run) {
     const { findings } = readRustErrors(run);
     const programs = splitByTestProgram(run);
-    const tests = programs.flatMap(({ text, root }) => parseResults(text, root, run));
+    const tests = programs.flatMap(({ text, crateRootFile }) => parseResults(text, crateRootFile, run));
 
     const unfinished = programs.filter(
       ({ text }) => /^running \d+ tests?$/m.test(text) && !/^test result: /m.test(text),
     );
     const crashes = unfinished
       .filter(({ text }) => /^error: test failed/m.test(text))
-      .map(({ root }): Finding => ({ file: root, line: null, code: "suite", message: "The test program crashed." }));
+      .map(
+        ({ crateRootFile }): Finding => ({
+          file: crateRootFile,
+          line: null,
+          code: "suite",
+          message: "The test program crashed.",
+        }),
+      );
 
     const failedFast = run.exitCode !== 0 && !run.check.expanded.includes("--no-fail-fast");
     const ranNone =
@@ -47,25 +54,25 @@ export const cargoTest: ToolReader = {
 };
 
 /** What each test program printed, and the file at the root of its crate. */
-function splitByTestProgram(run: ToolRun): { text: string; root: string | null }[] {
+function splitByTestProgram(run: ToolRun): { text: string; crateRootFile: string | null }[] {
   const resolvePath = createPathResolver(run, CARGO_TEST);
   const artifacts = parseJsonLines(artifactSchema, run.output);
   const roots = new Map(artifacts.map(({ executable, target }) => [posix.basename(executable), target.src_path]));
 
   return run.output.split(PROGRAM_START).map((text) => {
     const [, source, executable = ""] = RUNNING.exec(text) ?? [];
-    return { text, root: roots.get(posix.basename(executable)) ?? (source ? resolvePath(source) : null) };
+    return { text, crateRootFile: roots.get(posix.basename(executable)) ?? (source ? resolvePath(source) : null) };
   });
 }
 
-function parseResults(text: string, root: string | null, run: ToolRun): TestResult[] {
+function parseResults(text: string, crateRootFile: string | null, run: ToolRun): TestResult[] {
   const resolvePath = createPathResolver(run, CARGO_TEST);
   const known = new Set(run.paths);
 
   return [...text.matchAll(RESULT)].map(([, title = "", verdict = ""]) => {
     const [, documented, item] = DOC_TEST.exec(title) ?? [];
     const name = documented ? `${item || "crate"} (example)` : title;
-    const file = documented ? resolvePath(documented) : root && findModuleFile(title, root, known);
+    const file = documented ? resolvePath(documented) : crateRootFile && findModuleFile(title, crateRootFile, known);
 
     const status = STATUSES[verdict] ?? "fail";
     return status === "fail" ? { name, file, status, message: extractFailure(title, text) } : { name, file, status };

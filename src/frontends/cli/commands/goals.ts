@@ -2,7 +2,7 @@ import { followGoal } from "../../../operations/goals/follow.ts";
 import { requireGoal } from "../../../operations/goals/lookup.ts";
 import { explainNoChange } from "../../../operations/results/change.ts";
 import { findPendingApproval, toGoalView } from "../../../operations/views/goal-view.ts";
-import { type GoalListFilter, listGoalViews, readGoalDiff } from "../../../operations/views/read.ts";
+import { type GoalListFilter, listGoalViews, readGoalDiff } from "../../../operations/views/goals.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
 import type { LoggedEvent } from "../../../state/trace/event.ts";
 import type { CommandContext } from "../context.ts";

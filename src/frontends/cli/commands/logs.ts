@@ -1,6 +1,6 @@
 import { UserError } from "../../../base/errors.ts";
 import { followGoal } from "../../../operations/goals/follow.ts";
-import { exportGoalTraces, readGoalEvents } from "../../../operations/views/read.ts";
+import { exportGoalTraces, readGoalEvents } from "../../../operations/views/goals.ts";
 import type { LoggedEvent } from "../../../state/trace/event.ts";
 import type { CommandContext } from "../context.ts";
 import { renderLogLine } from "../render/event.ts";

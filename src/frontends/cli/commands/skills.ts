@@ -2,7 +2,7 @@ import { listSkills } from "../../../operations/project/skills.ts";
 import type { CommandContext } from "../context.ts";
 import { renderTable } from "../render/table.ts";
 
-const NONE = "Workers in this project have no skills. Add one as .agents/skills/<name>/SKILL.md";
+const NONE = "This project has no skills. Add one as .agents/skills/<name>/SKILL.md";
 
 export async function list({ app, caller, colours, print }: CommandContext): Promise<void> {
   const skills = await listSkills(app.paths, caller);

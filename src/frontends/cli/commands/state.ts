@@ -7,8 +7,8 @@ import { renderStatus } from "../render/status.ts";
 import { sanitise } from "../terminal.ts";
 
 export async function status({ app, caller, colours, print }: CommandContext): Promise<void> {
-  const open = await readOverview(app, caller);
-  await print(open, () => renderStatus(open, colours));
+  const overview = await readOverview(app, caller);
+  await print(overview, () => renderStatus(overview, colours));
 }
 
 export async function gc({ app, caller, print }: CommandContext, options: GcOptions): Promise<void> {

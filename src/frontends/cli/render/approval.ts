@@ -1,6 +1,6 @@
 import { formatRule } from "../../../base/config/permission-rule.ts";
+import { escapeInvisible } from "../../../base/escape-invisible.ts";
 import type { Approval } from "../../../state/approvals/approvals.ts";
-import { escapeInvisible } from "../../../state/approvals/escape-invisible.ts";
 
 /** Shows every argument of the tool call in full, because the user approves exactly what they see. */
 export function describeApproval({ id, tool, risk, args, why }: Approval): string {

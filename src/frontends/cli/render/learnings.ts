@@ -9,7 +9,7 @@ import { describeTrials, formatScore } from "./trial-record.ts";
 
 const SOURCES = {
   reflector: "the reflector",
-  worker: "a worker",
+  worker: "an agent",
   user: "you",
   import: "an imported file",
   improve: "goal improve",

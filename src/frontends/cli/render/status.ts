@@ -62,7 +62,7 @@ export function renderStatus(overview: Overview, colours: Colours): string {
   const causesFirst = needsYou.toSorted(
     (a, b) => Number(a.reason === "dependency") - Number(b.reason === "dependency"),
   );
-  const why = (goal: GoalView) => goal.message || `It waits for ${daemon.running ? "a free worker" : "the daemon"}.`;
+  const why = (goal: GoalView) => goal.message || `It waits for ${daemon.running ? "a free slot" : "the daemon"}.`;
 
   const sections = [
     section(colours.yellow("Needs you"), totals.needsYou + troubled.length, "blocked", [

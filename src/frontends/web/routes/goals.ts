@@ -9,7 +9,7 @@ import { type ApplyResult, applyGoal, undoGoal } from "../../../operations/resul
 import { discardGoal } from "../../../operations/results/discard.ts";
 import { readDiffLines, summariseChange } from "../../../operations/views/changed-files.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
-import { listGoalViews, readGoalDiff } from "../../../operations/views/read.ts";
+import { listGoalViews, readGoalDiff } from "../../../operations/views/goals.ts";
 import { readGoalSpending, readTimeline } from "../../../operations/views/timeline.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
 import {

@@ -46,15 +46,15 @@ const readHeader = () => readFileSync(packageFile("data/memory-header.md"), "utf
 /** Merges the project's learnings into the file's lines. Whatever a person wrote is left unchanged. */
 export function exportLearningsToLines(
   store: Store,
-  where: MemoryFile,
+  memoryFile: MemoryFile,
   { lines, bullets }: { lines: string[]; bullets: Bullet[] },
 ): { lines: string[]; links: BulletLink[]; exported: ExportSummary } {
-  const updates = matchBullets(store, where, bullets).map((match) => ({
-    ...planBulletUpdate(store, where, match, lines.slice(match.bullet.start, match.bullet.end)),
+  const updates = matchBullets(store, memoryFile, bullets).map((match) => ({
+    ...planBulletUpdate(store, memoryFile, match, lines.slice(match.bullet.start, match.bullet.end)),
     bullet: match.bullet,
   }));
   const present = new Set(updates.map(({ learning }) => learning?.id));
-  const absent = listProjectLearnings(store, where.project).filter(
+  const absent = listProjectLearnings(store, memoryFile.project).filter(
     (each) => isRecallable(each) && !present.has(each.id),
   );
 
@@ -71,9 +71,9 @@ export function exportLearningsToLines(
   const last = bullets.findLast(({ key, context }) => key && !context);
   if (last && !/^\s+\S/.test(lines[last.end] ?? "")) replacements[last.end - 1]?.push(...newBullets);
   else if (!lines.length) replacements.push(readHeader(), newBullets.length ? ["", ...newBullets] : []);
-  else if (newBullets.length) replacements.push(["", chooseHeading(lines, where.file), "", ...newBullets]);
+  else if (newBullets.length) replacements.push(["", chooseHeading(lines, memoryFile.file), "", ...newBullets]);
 
-  const earlier = new Set(lines.length ? listLinks(store, where).map(({ learningId }) => learningId) : []);
+  const earlier = new Set(lines.length ? listLinks(store, memoryFile).map(({ learningId }) => learningId) : []);
   const withChange = (change: BulletUpdate["change"]) => updates.filter((update) => update.change === change);
   const toNewLineNumber = (index: number) => replacements.slice(0, index).reduce((sum, group) => sum + group.length, 1);
   return {

@@ -13,7 +13,7 @@ const TONES = { proven: "good", unproven: "muted", candidate: "warn", retired: "
 
 const SOURCES = {
   reflector: "The reflector",
-  worker: "A worker",
+  worker: "An agent",
   user: "You",
   import: "An imported file",
   improve: "goal improve",

@@ -22,7 +22,9 @@ export function addImports(context: FixContext, names: ImportableName[]): TypeFi
 
   const wanted = names
     .flatMap(({ name, errors, importSource }) =>
-      importSource ? { ...importSource, name, errors, isTypeOnly: isTypeOnly(context, importSource, errors) } : [],
+      importSource
+        ? { ...importSource, name, errors, isTypeOnly: shouldImportAsType(context, importSource, errors) }
+        : [],
     )
     .sort((first, second) => first.name.localeCompare(second.name, "en"));
   const groups = groupBy(wanted, ({ specifier, isDefault, name }) => (isDefault ? `${specifier} ${name}` : specifier));
@@ -40,7 +42,7 @@ export function addImports(context: FixContext, names: ImportableName[]): TypeFi
   });
 }
 
-function isTypeOnly(context: FixContext, { symbol }: ImportSource, uses: CompilerError[]): boolean {
+function shouldImportAsType(context: FixContext, { symbol }: ImportSource, uses: CompilerError[]): boolean {
   const { ts, project, source } = context;
   const isCustomary = project.program().getCompilerOptions().verbatimModuleSyntax || /^import type /m.test(source.text);
   if (!isCustomary) return false;

@@ -37,11 +37,11 @@ export function Actions({ goal }: { goal: GoalView }) {
       {!isEnded && (
         <DialogButton
           label="Add a note"
-          title="Tell the worker something"
+          title="Tell the agent something"
           submitLabel="Send note"
           submit={act("note", "Noted.")}
         >
-          <Field label="It is read at the worker's next step" name="text" rows={3} required />
+          <Field label="It is read at the agent's next step" name="text" rows={3} required />
         </DialogButton>
       )}
       {!isEnded && <ActionButton label="Cancel goal" act={act("cancel", "Cancelled.")} />}

@@ -1,6 +1,6 @@
 import { formatRule } from "../../../../../base/config/permission-rule.ts";
+import { escapeInvisible } from "../../../../../base/escape-invisible.ts";
 import type { Approval } from "../../../../../state/approvals/approvals.ts";
-import { escapeInvisible } from "../../../../../state/approvals/escape-invisible.ts";
 import { awaitsApproval } from "../../../../../state/queue/goal.ts";
 import { formatCommand, type PublicGoal } from "../../../../next-steps.ts";
 import { needsTerminal } from "../../../next-steps.ts";

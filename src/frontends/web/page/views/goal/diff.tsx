@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
+import { escapeInvisible } from "../../../../../base/escape-invisible.ts";
 import { formatCount } from "../../../../../base/units.ts";
 import type { ChangedFile, DiffLine } from "../../../../../operations/views/changed-files.ts";
 import type { GoalView } from "../../../../../operations/views/goal-view.ts";
-import { escapeInvisible } from "../../../../../state/approvals/escape-invisible.ts";
 import { isActive } from "../../../../../state/queue/goal.ts";
 import { download, get, useLoaded } from "../../api.ts";
 import { Collapsible } from "../../components/layout.tsx";
@@ -68,7 +68,12 @@ function FileList({ id }: { id: number }) {
             </button>
           </p>
           {files.slice(0, PAGE_SIZE).map((file, index) => (
-            <File key={file.path} id={id} file={file} isOpen={linesIn(files.slice(0, index)) < LINES_UNFOLDED} />
+            <FileDiffPanel
+              key={file.path}
+              id={id}
+              file={file}
+              isOpen={linesIn(files.slice(0, index)) < LINES_UNFOLDED}
+            />
           ))}
           <Pager items={files} />
         </>
@@ -77,7 +82,7 @@ function FileList({ id }: { id: number }) {
   );
 }
 
-function File({ id, file, isOpen }: { id: number; file: ChangedFile; isOpen: boolean }) {
+function FileDiffPanel({ id, file, isOpen }: { id: number; file: ChangedFile; isOpen: boolean }) {
   const summary = (
     <>
       <code>{escapeInvisible(file.from ? `${file.from} → ${file.path}` : file.path)}</code>

@@ -1,22 +1,22 @@
-import { isDependencyFile } from "../../checks/file-kinds.ts";
-import { agentExecutor, loadConversation } from "../executors/agent.ts";
-import { commandExecutor } from "../executors/command.ts";
-import { customExecutor } from "../executors/custom.ts";
-import type { Executor, ExecutorResult } from "../executors/executor.ts";
-import { fixersExecutor } from "../executors/fixers/index.ts";
-import type { AttemptPorts } from "../ports.ts";
-import type { AttemptSpec } from "../spec.ts";
-import { aimedChecksValidator } from "../validators/aimed-checks.ts";
-import { changedValidator, completeTreeValidator } from "../validators/changed.ts";
-import { customValidator } from "../validators/custom.ts";
-import { guard } from "../validators/guard/index.ts";
-import { lostText } from "../validators/guard/lost-text.ts";
-import { maskedSecretsValidator } from "../validators/masked-secrets.ts";
-import { newTestsValidator } from "../validators/new-tests.ts";
-import { regressionsValidator } from "../validators/regressions.ts";
-import { requiredEvidenceValidator } from "../validators/required-evidence.ts";
-import { needsReview, reviewerValidator } from "../validators/reviewer.ts";
-import { unwantedFilesValidator } from "../validators/unwanted-files.ts";
+import { isDependencyFile } from "../checks/file-kinds.ts";
+import { agentExecutor, loadConversation } from "./executors/agent.ts";
+import { commandExecutor } from "./executors/command.ts";
+import { customExecutor } from "./executors/custom.ts";
+import type { Executor, ExecutorResult } from "./executors/executor.ts";
+import { fixersExecutor } from "./executors/fixers/index.ts";
+import type { AttemptPorts } from "./ports.ts";
+import type { AttemptSpec } from "./spec.ts";
+import { aimedChecksValidator } from "./validators/aimed-checks.ts";
+import { changedValidator, completeTreeValidator } from "./validators/changed.ts";
+import { customValidator } from "./validators/custom.ts";
+import { guard } from "./validators/guard/index.ts";
+import { lostText } from "./validators/guard/lost-text.ts";
+import { maskedSecretsValidator } from "./validators/masked-secrets.ts";
+import { newTestsValidator } from "./validators/new-tests.ts";
+import { regressionsValidator } from "./validators/regressions.ts";
+import { requiredEvidenceValidator } from "./validators/required-evidence.ts";
+import { needsReview, reviewerValidator } from "./validators/reviewer.ts";
+import { unwantedFilesValidator } from "./validators/unwanted-files.ts";
 import {
   addSupport,
   type Candidate,
@@ -24,7 +24,7 @@ import {
   type Rejection,
   type SupportingEvidence,
   type Validator,
-} from "../validators/validator.ts";
+} from "./validators/validator.ts";
 
 export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
   agent: agentExecutor,
@@ -53,11 +53,15 @@ export const DYNAMIC_VALIDATORS: Validator<AttemptPorts>[] = [
 ];
 
 /** A subtask has to pass only its own checks. A read-only team's answer can only be reviewed. */
-function chooseDynamicValidators({ part, team }: AttemptSpec): Validator<AttemptPorts>[] {
-  if (part) return [aimedChecksValidator];
+function chooseDynamicValidators({ subtask, team }: AttemptSpec): Validator<AttemptPorts>[] {
+  if (subtask) return [aimedChecksValidator];
   return team.readOnly ? [reviewerValidator] : DYNAMIC_VALIDATORS;
 }
 
+/**
+ * `by` is the validator's stored name, or "setup" if dependencies could not be installed. The retry loop treats three
+ * names specially: "checks" (a check that must pass still fails), "regressions" and "change" (nothing was changed).
+ */
 export type RejectedAttempt = { work: ExecutorResult; rejected: Rejection; by: string };
 export type AttemptOutcome = { work: ExecutorResult; accepted: SupportingEvidence } | RejectedAttempt;
 

@@ -1,8 +1,8 @@
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import { isModelExecutor } from "../../attempt/executors/executor.ts";
 import type { AttemptPorts } from "../../attempt/ports.ts";
+import { type AttemptOutcome, findUnfinishedTree, runAttempt, validateWork } from "../../attempt/run-attempt.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
-import { type AttemptOutcome, findUnfinishedTree, runAttempt, validateWork } from "../../attempt/teams/attempt.ts";
 import { ModelError } from "../../models/model.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import type { Receipt } from "../../state/queue/result.ts";
@@ -35,10 +35,10 @@ export async function makeAttempt(run: GoalRun, state: RetryState, solve: SolveS
   requireModel(run, spec);
   spec.learnings = await recallForAttempt(run, spec, key);
 
-  const isStuck = state.planAt === spec.number;
-  const plan = await choosePlan(run, spec, ports, isStuck);
+  const isReplanning = state.planAt === spec.number;
+  const plan = await choosePlan(run, spec, ports, isReplanning);
   // For stuck work, a plan with one step is a new set of instructions and not a split.
-  const isSplit = plan.length > (isStuck ? 1 : 0);
+  const isSplit = plan.length > (isReplanning ? 1 : 0);
   if (plan[0] && !isSplit) spec.feedback += `\n\nTry this instead: ${plan[0].instructions}`;
 
   const attempt = { key, spec, isSplit };
@@ -84,7 +84,7 @@ const needsUser = (error: unknown) =>
 
 /** Lets the user see how far an interrupted attempt got. */
 async function saveUnfinishedWork(run: GoalRun, spec: AttemptSpec, ports: AttemptPorts, best: string): Promise<void> {
-  if (spec.part || ports.deadline.aborted) return;
+  if (spec.subtask || ports.deadline.aborted) return;
   const tree = await findUnfinishedTree(spec, ports);
   if (tree) await saveBestWork(run, await chooseBetterTree(run, best, tree, { hasRegression: false }));
 }
