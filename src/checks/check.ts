@@ -46,6 +46,7 @@ export interface TestResult {
 export interface CheckReport {
   /** The errors, apart from failing tests. A test file that cannot be loaded is a finding. */
   findings: Finding[];
+  /** In the order that they ran. If only skipped tests follow the last failure, the run may have stopped at it. */
   tests: TestResult[];
   /** The tool found no files or no tests. */
   empty?: boolean;

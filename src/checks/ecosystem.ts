@@ -47,7 +47,10 @@ export interface Ecosystem {
 export interface FilePatterns {
   /** Source code, tests included. */
   source?: RegExp;
-  /** The source files that are tests. Without it, goald guesses from words such as "test" in the file's name. */
+  /**
+   * The source files that are tests. Without it, goald guesses from words such as "test" in the file's path. It replaces
+   * that guess for every `source` file, so it must cover all of the language's test frameworks.
+   */
   tests?: RegExp;
   /** Files that declare dependencies. */
   manifests?: RegExp;

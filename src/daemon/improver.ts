@@ -1,5 +1,5 @@
 import { errorMessage, nextStepsOf } from "../base/errors.ts";
-import type { FormatMessage } from "../base/next-step.ts";
+import type { FormatMessage, NextStep } from "../base/next-step.ts";
 import { formatDollars } from "../base/units.ts";
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
@@ -22,7 +22,13 @@ export type Improve = (
   app: App,
   caller: Caller,
   options: ScheduledImprove & { model?: string },
-) => Promise<{ message: string; trials: number; costUsd: number | null; reason: "budget" | "faults" | null }>;
+) => Promise<{
+  message: string;
+  nextSteps: NextStep[];
+  trials: number;
+  costUsd: number | null;
+  reason: "budget" | "faults" | null;
+}>;
 
 type SlotResult = Pick<ScheduleSlot, "outcome" | "message">;
 
@@ -93,14 +99,14 @@ export class Improver {
       const config = await loadGoalConfig(app.paths, scheduleCaller, project, template.request);
       const env = { ...template.env, ...(await keys.resolve({ ...config, handover: template.handover })) };
       const { model } = template.request;
-      const { message, trials, costUsd, reason } = await improve(
+      const { message, nextSteps, trials, costUsd, reason } = await improve(
         app,
         { ...scheduleCaller, env },
         { ...template.improve, model },
       );
 
       const spent = trials ? ` ${trials} trials${costUsd === null ? "" : `, ${formatDollars(costUsd)}`}.` : "";
-      return { outcome: reason === "faults" ? "skipped" : "ran", message: message + spent };
+      return { outcome: reason === "faults" ? "skipped" : "ran", message: formatMessage(message + spent, nextSteps) };
     } catch (error) {
       return signal.aborted
         ? STOPPED

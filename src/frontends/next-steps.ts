@@ -80,6 +80,8 @@ export type PublicGoal = ReturnType<typeof withCommands<GoalView>>;
 export const hasNextSteps = (value: unknown): value is HasMessage =>
   Array.isArray((value as HasMessage | null)?.nextSteps) && typeof (value as HasMessage).message === "string";
 
-/** Serialises a result, and applies `withCommands` to every goal, event and finding in it. */
-export const toPublicJson = (result: unknown) =>
-  JSON.stringify(result, (_, value) => (hasNextSteps(value) ? withCommands(value) : value));
+/** Applies `withCommands` to a value that has next steps, and leaves any other as it is. */
+export const toPublic = <Value>(value: Value): Value => (hasNextSteps(value) ? withCommands(value) : value);
+
+/** Serialises a result, with the commands of every goal, event and finding in it. */
+export const toPublicJson = (result: unknown) => JSON.stringify(result, (_, value) => toPublic(value));

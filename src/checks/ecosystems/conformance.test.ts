@@ -39,7 +39,7 @@ const sampleSchema = z.strictObject({
   installed: strings,
   /** Expected: the command of each detected check, by its name. */
   checks: textsByName,
-  /** Expected: for each pattern in the ecosystem's `files`, the sample's files that it matches. */
+  /** Expected: for each pattern in the ecosystem's `files`, the sample's files that it matches, or `[]`. */
   kinds: z.record(z.string(), strings).default({}),
   /** Expected from `dependencyPaths`, and from `missingInstall` when nothing is installed. */
   dependencyPaths: strings,

@@ -13,6 +13,16 @@ test.for([
   expect(listResults(output)).toEqual(["pass a", "fail b"]);
 });
 
+test("an escaped # is part of a test's name", () => {
+  const output = "1..2\nok 1 - parses \\# comments\nnot ok 2 - parses \\# todo lists # 3 ms\n";
+  expect(listResults(output)).toEqual(["pass parses # comments", "fail parses # todo lists"]);
+});
+
+test("subtests that are indented by two spaces are read", () => {
+  const output = "# Subtest: cart\n  ok 1 - a\n  not ok 2 - b\n  1..2\nnot ok 1 - cart\n1..1\n";
+  expect(listResults(output)).toEqual(["pass cart > a", "fail cart > b", "fail cart"]);
+});
+
 test("a failure's message has the comments after it, but not the summary", () => {
   const [{ message }] = readTap("not ok 1 - adds\n#   got: 3\n1..1\n# duration_ms 12\n");
   expect(message).toBe("got: 3");

@@ -16,6 +16,10 @@ const UNRELATED_COMMENT = /^# (Subtest\b|1\.\.\d|bail out!|test count\()/i;
 /** Diagnostics that differ between two runs with the same failure, or that add nothing to the message. */
 const OMITTED_DIAGNOSTIC = /^(duration_ms|location|failureType|type|at|stack)$/;
 
+/** The parser unescapes `\#`, after which it looks like the start of a comment. A private-use character stands in for it. */
+const ESCAPED_HASH = "\ue000";
+const STRUCTURE_LINE = /^ +(?=(not )?ok\b|1\.\.\d|# Subtest)/gm;
+
 type TapTest = Omit<TestResult, "message"> & { details: string[] };
 
 export function readTap(output: string): TestResult[] {
@@ -26,12 +30,23 @@ export function readTap(output: string): TestResult[] {
   const parser = new Parser();
   const tests: TapTest[] = [];
   collectTests(parser, [], tests);
-  parser.end(output.replace(OTHER_LINE_BREAK, "\n").replace(END_OF_STREAM, "# "));
+  parser.end(normalise(output));
 
   return tests.map(({ details, ...test }) =>
-    test.status === "fail" ? { ...test, message: shortenFailure(details.join("\n")) } : test,
+    test.status === "fail" ? { ...test, message: shortenFailure(restoreHashes(details.join("\n"))) } : test,
   );
 }
+
+function normalise(output: string): string {
+  // The standard indents subtests by four spaces, and the parser ignores those that a runner indents by two.
+  const indented = /^ {2}1\.\.\d/m.test(output) ? output.replace(STRUCTURE_LINE, "$&$&") : output;
+  return indented
+    .replace(OTHER_LINE_BREAK, "\n")
+    .replace(END_OF_STREAM, "# ")
+    .replace(/\\[\\#]/g, (escaped) => (escaped === "\\#" ? ESCAPED_HASH : escaped));
+}
+
+const restoreHashes = (text: string) => text.replaceAll(ESCAPED_HASH, "#");
 
 function collectTests(parser: Tap.Parser, suites: string[], tests: TapTest[]): void {
   // The comments and other lines that follow a result explain it.
@@ -52,7 +67,7 @@ function collectTests(parser: Tap.Parser, suites: string[], tests: TapTest[]): v
     const title = name.split(/(?:^| )# /)[0] || `test ${tests.length + 1}`;
     const status = skip || todo ? "skip" : ok ? "pass" : "fail";
     details = formatDiagnostics(diag);
-    tests.push({ name: [...suites, title].join(" > "), file: null, status, details });
+    tests.push({ name: restoreHashes([...suites, title].join(" > ")), file: null, status, details });
   });
 }
 

@@ -7,7 +7,7 @@ import { followGoal } from "../../operations/goals/follow.ts";
 import { parseGoalOptions } from "../../operations/goals/options.ts";
 import { submitGoal } from "../../operations/goals/submit.ts";
 import { toGoalView } from "../../operations/views/goal-view.ts";
-import { formatMessage, withCommands } from "../next-steps.ts";
+import { formatMessage, toPublic, withCommands } from "../next-steps.ts";
 
 export type {
   Client,
@@ -43,7 +43,7 @@ export function connect(options: { project?: string; home?: string } = {}): Clie
     submit: async (text, given = {}) =>
       withCommands(toGoalView(app.store, await submitGoal(app, caller, text, parseGoalOptions(given)))),
     follow: async (id, onEvent = () => {}) =>
-      withCommands(toGoalView(app.store, await followGoal(app, caller, id, onEvent))),
+      withCommands(toGoalView(app.store, await followGoal(app, caller, id, (event) => onEvent(toPublic(event))))),
     approve: async (id) => void (await decideApproval(app, caller, id, { status: "approved" })),
     deny: async (id, message) => void (await decideApproval(app, caller, id, { status: "denied", message })),
     close: () => app.store.close(),

@@ -21,6 +21,7 @@ import { explainStoreFault } from "../../state/store/faults.ts";
 import { storeFile } from "../../state/store/store.ts";
 import { formatMessage } from "../next-steps.ts";
 import type { Access } from "./access.ts";
+import { formatForDashboard } from "./next-steps.ts";
 import type { ApiEnv } from "./request.ts";
 import { approvalRoutes } from "./routes/approvals.ts";
 import { goalRoutes } from "./routes/goals.ts";
@@ -119,7 +120,7 @@ function withCaller(app: App, server: Caller): MiddlewareHandler<ApiEnv> {
     let isAnswered = false;
     const warn: Warn = (message, nextSteps) => {
       if (isAnswered) server.warn(message, nextSteps);
-      else warnings.add(formatMessage(message.slice(0, MAX_WARNING_LENGTH), nextSteps));
+      else warnings.add(formatForDashboard(message.slice(0, MAX_WARNING_LENGTH), nextSteps));
     };
     c.set("app", app);
     c.set("caller", { ...server, isServer: true, confirm: undefined, signal: c.req.raw.signal, warn });

@@ -30,6 +30,8 @@ test.each([
   ["rename remove to delete", "rename delete to remove"],
   ['print "not the end"', 'print "not end"'],
   ["make the page say thanks", "make the page say"],
+  ["upgrade the database", "update the database"],
+  ["strip the from titles", "strip from titles"],
   ["run git add .", "run git add"],
   ["请求超时", "求超时"],
 ])("“%s” and “%s” are different goals", (a, b) => {

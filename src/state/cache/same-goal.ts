@@ -17,7 +17,8 @@ const OPENING_FILLER = new RegExp(`^(?:${GREETING}[\\s,!，！]*)+`, "iu");
 const FINAL_PUNCTUATION = /(?<![\s.])吧?[.!?。！？]$|吧$/;
 /** Thanks need punctuation before them, or "make the page say thanks" would lose its object. */
 const CLOSING_FILLER = new RegExp(`(?:[,.!?] ¡?|[，。！？])${THANKS}$`, "iu");
-const INNER_FILLER = /(?<= )the (?:file (?=\S+\.\w))?|, пожалуйста,|一下/g;
+/** Before a preposition, "the" is the word itself, as in "strip the from titles". */
+const INNER_FILLER = /(?<= )the (?!(?:from|to|in|with|at|of|and|or) )(?:file (?=\S+\.\w))?|, пожалуйста,|一下/g;
 
 /** A capital may mark a name, as in "Config class needs tests". Before an article or in Cyrillic it starts a verb. */
 const CAPITALIZED_VERB = /^\p{Lu}\p{Ll}+(?= (?:the|an?|all|el|la|los|las|una?) )|^\p{sc=Cyrillic}/u;
@@ -27,7 +28,7 @@ const VERB_SYNONYMS = Object.entries({
   fix: anyOf("fix|repair", "arregla|corrige|soluciona", "исправь|почини", "修复|修正"),
   add: anyOf("add", "añade|agrega", "добавь", "添加|新增"),
   remove: anyOf("remove|delete", "elimina|borra", "удали|убери", "删除|移除|删掉"),
-  update: anyOf("update|upgrade|bump"),
+  update: anyOf("update|bump"),
   show: anyOf("show|display"),
   investigate: anyOf("investigate|look into|figure out|find out", "выясни|разберись"),
 }).map(([verb, synonyms]) => ({ verb, pattern: new RegExp(`^${synonyms} ?`, "iu") }));

@@ -2,6 +2,7 @@ import { UserError } from "../../../base/errors.ts";
 import { followGoal } from "../../../operations/goals/follow.ts";
 import { exportGoalTraces, readGoalEvents } from "../../../operations/views/goals.ts";
 import type { LoggedEvent } from "../../../state/trace/event.ts";
+import { toPublicJson } from "../../next-steps.ts";
 import type { CommandContext } from "../context.ts";
 import { renderLogLine } from "../render/event.ts";
 
@@ -35,7 +36,7 @@ export async function logs(
  * them as line ends.
  */
 const toJsonLine = (value: unknown) =>
-  JSON.stringify(value).replace(
+  toPublicJson(value).replace(
     /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );

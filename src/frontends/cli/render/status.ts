@@ -27,6 +27,11 @@ function nextCommands({ id, reason, nextSteps }: GoalView): string {
   return nextSteps.length && !isAsking ? sanitise(nextSteps.map(formatCommand).join(", then ")) : `goal show ${id}`;
 }
 
+function waitingCommand(goal: GoalView): string {
+  if (goal.nextSteps.length && goal.reason !== "after") return nextCommands(goal);
+  return `goal ${goal.reason === "rate_limit" ? "retry" : "wait"} ${goal.id}`;
+}
+
 function blockedItem(goal: GoalView): Item {
   const open = awaitsApproval(goal) && goal.approvals.findLast(({ status }) => status === "pending");
   if (!open) return item(goal, goal.message, nextCommands(goal));
@@ -86,9 +91,7 @@ export function renderStatus(overview: Overview, colours: Colours): string {
       "Waiting",
       totals.waiting,
       "queued",
-      waiting.map((goal) =>
-        item(goal, why(goal), `goal ${goal.reason === "rate_limit" ? "retry" : "wait"} ${goal.id}`),
-      ),
+      waiting.map((goal) => item(goal, why(goal), waitingCommand(goal))),
     ),
   ].filter(Boolean);
   return [

@@ -13,6 +13,8 @@ test.each([
   ["Never do these. For example:\n- a", ["Never do these. For example: a"]],
   ["**Do not:**\n- a\n\n  ```\n  x\n  ```\n<!-- why -->\n- b", ["Do not: a", "Do not: b"]],
   ["## Notes\nRun this:\n```\n# never\n```\n- a", ["a"]],
+  ["1. a\n   ```sh\nnpm x\n   ```\n2. b", ["a", "b"]],
+  ["- a\n| x |\n- b", ["a", "b"]],
 ])("a bullet keeps the words that it depends on: %j", (file, texts) => {
   expect(readBullets(file.split("\n"), "MEMORY.md").map(({ text }) => text)).toEqual(texts);
 });

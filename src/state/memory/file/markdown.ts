@@ -7,6 +7,8 @@ import { addContext, ENDS_IN_COLON, findContext, type Heading } from "./context.
 const parser = new MarkdownIt({ html: true }).disable(["inline", "reference"]);
 
 const FRONT_MATTER = /^---[ \t]*\n[\w-]+:.*?\n---[ \t]*(?=\n|$)/s;
+/** Its lines all get the indent of its first, or CommonMark would end a block in a list item at an unindented line. */
+const CODE_BLOCK = /^( *)(`{3,}|~{3,})[^`\n]*\n(?:.*\n)*? *\2[`~]* *$/gm;
 const HORIZONTAL_RULE = /^\s*([-*])(\s*\1){2,}\s*$/;
 
 type ListItem = Pick<Bullet, "start" | "end" | "context">;
@@ -38,6 +40,7 @@ function findListItems(lines: string[], errorAt: CreateError): ListItem[] {
   const source = lines
     .map(toCommonMark)
     .join("\n")
+    .replace(CODE_BLOCK, (block, indent) => block.replace(/^ */gm, indent))
     .replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]/g, ""));
   // An unclosed code block or comment runs to the end of the file, and so swallows the horizontal rule added here.
   const tokens = parser.parse(`${source}\n\n***`, {});
@@ -82,6 +85,8 @@ function findListItems(lines: string[], errorAt: CreateError): ListItem[] {
 function toCommonMark(line: string): string {
   const indent = " ".repeat(Math.min(Math.max(measureIndent(line), 0), 3));
   const text = line.trimStart().replaceAll("\r", " ");
+  // A table directly under a bullet is not part of it.
+  if (text.startsWith("|")) return "";
   if (BULLET.test(text) && !HORIZONTAL_RULE.test(text)) return indent + text.replace(BULLET, "- \\$2");
   return indent + text.replace(/^<(?!!--)/, "\\<");
 }

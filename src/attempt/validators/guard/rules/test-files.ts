@@ -61,7 +61,10 @@ export function findTestFileEdits(changes: FileChange[], parsed: Set<string>, in
       keepsTests(before, after) ||
       keepsTests(withoutNames(before, lost), withoutNames(after, gained)) ||
       (hadError && !losesAssertions(before, after));
-    return violation("is changed, and is a test that the guard cannot parse", mayBeLegitimate ? "review" : "soft");
+    return violation(
+      "is changed, and is a test file that the guard can only compare line by line",
+      mayBeLegitimate ? "review" : "soft",
+    );
   });
 }
 
