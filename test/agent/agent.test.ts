@@ -203,7 +203,7 @@ describe("caps", () => {
     expect(usage.costUsd).toBeLessThanOrEqual(0.3);
   });
 
-  test("on tokens hold for a model that reports none and has no price", async () => {
+  test("on tokens hold for a model that reports none and has no price", { tags: "slow" }, async () => {
     const world = await createWorld({ worker: () => ({ ...endless(), noUsage: true }) });
 
     const { reason, usage } = await world.goal("write a file", ...UNTIL, "--max-tokens", 6000);

@@ -141,7 +141,7 @@ describe("doctor", () => {
     expect(code).toBe(0);
   });
 
-  test("warns of what limits goals without stopping them, and fails on an old git", async () => {
+  test("warns of what limits goals without stopping them, and fails on an old git", { tags: "slow" }, async () => {
     const worker = () => call("read_file", { path: "README.md" });
     const world = await createDaemonWorld({ git: false, settings: { sandbox: "off" }, worker });
     const warnings =

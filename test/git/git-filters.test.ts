@@ -196,7 +196,7 @@ describe("any filter", () => {
     expect(message).toContain("A git command wrote vault/db.conf in its stored form");
   });
 
-  test("that gives other bytes each time changes no file that was only touched", async () => {
+  test("that gives other bytes each time changes no file that was only touched", { tags: "slow" }, async () => {
     const world = await withFilter({ clean: "cat; echo salt $$", smudge: "grep -v ^salt" });
     world.put({ "vault/db.conf": "customer: plain\n" });
 
@@ -215,7 +215,7 @@ describe("any filter", () => {
 });
 
 describe("line ends and encodings", () => {
-  test("an old CRLF file under eol=crlf is part of no snapshot and no result", async () => {
+  test("an old CRLF file under eol=crlf is part of no snapshot and no result", { tags: "slow" }, async () => {
     const world = await createWorld({ files: { "old.txt": "one\r\ntwo\r\n", "mixed.txt": "one\r\ntwo\n" } });
     world.put({ ".gitattributes": "*.txt text eol=crlf\n" });
     world.git("add", ".gitattributes");

@@ -137,7 +137,7 @@ test("work that was committed, stashed or edited further is no last copy", { tag
   expect(await gcAll(world)).toMatchObject({ pruned: [1] });
 });
 
-test("uncommitted work is recovered from a failed goal of a project that was deleted", async () => {
+test("uncommitted work is recovered from a failed goal of a project that was deleted", { tags: "slow" }, async () => {
   const world = await createWorld();
   world.put({ "notes.txt": "mine\n" });
   await world.goal("bound to fail", ...FAILING);

@@ -77,7 +77,7 @@ describe("the snapshot", () => {
 });
 
 describe("projects", () => {
-  test("a folder that is no repository gives a diff, and stays no repository", async () => {
+  test("a folder that is no repository gives a diff, and stays no repository", { tags: "slow" }, async () => {
     const world = await createWorld({ git: false });
 
     expect(await world.goal("make a file", ...TOUCH)).toMatchObject({ status: "done", branch: null });

@@ -101,7 +101,7 @@ test("the limits say so when a team's outside agent may do the work", async () =
   expect(err).toContain("an outside agent's spending is not capped");
 });
 
-test("a self-hosted model is not stopped by a cost cap, and none is shown", async () => {
+test("a self-hosted model is not stopped by a cost cap, and none is shown", { tags: "slow" }, async () => {
   const world = await createWorld({ worker: inEveryConversation(write("a", "a")) });
   world.configure({ sandbox: "off", providers: { lab: { baseUrl: `${world.model.url}/v1` } } });
 

@@ -224,7 +224,7 @@ describe("work that is stuck", () => {
     expect(await world.goal("stats")).toMatchObject({ goals: 1, successRate: 1 });
   });
 
-  test("is split when the planner says so", async () => {
+  test("is split when the planner says so", { tags: "slow" }, async () => {
     const worker = (request) => (jobOf(request) && !request.turn ? write(jobOf(request), "x") : say("Done."));
     const world = await createWorld({ planner: [plan(step("a"), step("b"))], worker });
 

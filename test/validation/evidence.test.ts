@@ -257,7 +257,7 @@ describe("a check that cannot run blocks before any model call, and names the se
     expectDone(await world.goal("wait", 1));
   });
 
-  test("but not for what a test merely mentions", async () => {
+  test("but not for what a test merely mentions", { tags: "slow" }, async () => {
     const tests = testFile({
       "retries on ECONNREFUSED": "true",
       "works when .env is missing": "true",

@@ -123,7 +123,7 @@ describe("a long change", () => {
     });
   });
 
-  test("is rejected by any one part, and split further for a model with a small window", async () => {
+  test("is rejected by any one part, and split further for a model with a small window", { tags: "slow" }, async () => {
     const world = await createWorld({
       worker: generate("seq -f 'line %g' 3000 > a.txt"),
       reviewer: ({ text }) => (text.includes("+line 1500\n") ? reject("Line 1500 is wrong.") : undefined),
