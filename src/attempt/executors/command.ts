@@ -10,7 +10,7 @@ const RERUN_WARNING =
 export const commandExecutor: Executor = async (spec, ports) => {
   const { workspaceConfig } = await ports.install(spec.from);
   const signal = ports.deadline;
-  const { network } = spec.request;
+  const { network, run: command = "" } = spec.request;
   const env = { GOAL_FEEDBACK: spec.feedback.replaceAll("\0", "") };
 
   // After a crash the command runs again. Warn the user if the first run could have had effects outside the workspace.
@@ -18,10 +18,11 @@ export const commandExecutor: Executor = async (spec, ports) => {
   const notes = starts.steps.length && (network || !isIsolated(workspaceConfig.sandbox)) ? [RERUN_WARNING] : [];
   for (const text of notes) ports.record({ type: "warning", message: text });
   if (!starts.steps.length) starts.add(true);
+  ports.record({ type: "command.started", command });
 
   return workInWorkspace(workspaceConfig, spec.from, signal, async (workspace) => {
     // The command needs no timeout of its own, because `signal` enforces the goal's time limit.
-    const { exitCode, output } = await workspace.run(spec.request.run ?? "", {
+    const { exitCode, output } = await workspace.run(command, {
       env,
       network,
       timeoutMs: MAX_TIMER_MS,

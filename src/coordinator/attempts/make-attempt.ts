@@ -3,6 +3,7 @@ import { isModelExecutor } from "../../attempt/executors/executor.ts";
 import type { AttemptPorts } from "../../attempt/ports.ts";
 import { type AttemptOutcome, findUnfinishedTree, runAttempt, validateWork } from "../../attempt/run-attempt.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
+import { formatFindings } from "../../checks/explain.ts";
 import { ModelError } from "../../models/model.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import type { Receipt } from "../../state/queue/result.ts";
@@ -12,10 +13,13 @@ import { choosePlan } from "../planning/plan.ts";
 import { runPlan, type SolveSubtask } from "../planning/run-plan.ts";
 import { noModelHalt } from "../ports/ask.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
+import { collectAimedProblems } from "../reuse/fingerprint.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { recordAttemptEnd, recordAttemptStart } from "./attempt-records.ts";
 import { buildAttemptSpec } from "./attempt-spec.ts";
 import { chooseBetterTree, saveBestWork } from "./best-work.ts";
+
+const MAX_PROBLEMS_SHOWN = 3;
 
 /** `earlier` lists the rejections that came before this attempt, for the receipt. */
 export type AcceptedAttempt = Extract<AttemptOutcome, { accepted: unknown }> & { earlier: Receipt["rejected"] };
@@ -32,7 +36,7 @@ export async function makeAttempt(run: GoalRun, state: RetryState, solve: SolveS
   const key = `${run.scope.key}${state.next}`;
   const ports = createAttemptPorts(run, key);
   const spec = buildAttemptSpec(run, state);
-  requireModel(run, spec);
+  await requireModel(run, spec);
   spec.learnings = await recallForAttempt(run, spec, key);
 
   const isReplanning = state.planAt === spec.number;
@@ -69,12 +73,17 @@ function createAttemptPorts({ goal, scope, ports, writer, remote }: GoalRun, key
   };
 }
 
-function requireModel({ goal, ports }: GoalRun, { executor, team, from, start }: AttemptSpec): void {
+async function requireModel(
+  { goal, ports, context }: GoalRun,
+  { executor, team, from, start }: AttemptSpec,
+): Promise<void> {
   if (executor !== "agent" || goal.spec.model || team.model) return;
 
   const need =
     from === start ? "This goal needs a model." : "The fixers repaired some of it, and the rest needs a model.";
-  throw noModelHalt(goal.id, ports.notes().length ? `${need} Only a model can act on your note.` : need);
+  const problems = (await collectAimedProblems(context, from)).flatMap(({ problems }) => problems);
+  const remaining = formatFindings(problems.slice(0, MAX_PROBLEMS_SHOWN));
+  throw noModelHalt(goal.id, ports.notes().length ? `${need} Only a model can act on your note.` : need, remaining);
 }
 
 /** Whether an error leaves the goal waiting for the user, for anything other than a tool call's approval. */

@@ -11,10 +11,12 @@
 //
 // The loop ends when an attempt is accepted, the attempts are used up, a spending or time cap is reached, or the
 // executor gives up.
+
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import type { ExecutorResult } from "../../attempt/executors/executor.ts";
 import { hasFixers } from "../../attempt/executors/fixers/index.ts";
 import type { RejectedAttempt } from "../../attempt/run-attempt.ts";
+import { nextStep } from "../../base/next-step.ts";
 import { formatCount } from "../../base/units.ts";
 import { type Ending, Halt, setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
@@ -31,6 +33,9 @@ export const ALREADY_MET: Ending = {
   message: "Already met, so nothing was changed.",
 };
 
+const TRY_ANOTHER_COMMAND = nextStep("To try another command", "addGoal", undefined, { run: '"<command>"' });
+const GUARD_HINT = "The guard rejected that change, so it was not kept. If you want it, retry with --allow-edit.";
+
 /** Runs attempts on a goal or a subtask until one is accepted. Throws a `Halt` if none is. */
 export async function attemptUntilAccepted(run: GoalRun, isAlreadyMet = false): Promise<AcceptedAttempt> {
   let state = skipFixers(loadRetryState(run));
@@ -44,7 +49,9 @@ export async function attemptUntilAccepted(run: GoalRun, isAlreadyMet = false): 
     advice = result.advice ?? {};
   }
   const message = describeFailure(state, advice.hint);
-  throw new Halt({ status: "failed", reason: "attempts", message, nextSteps: advice.nextSteps });
+  // A retry would run the same command, which reads no hint.
+  const nextSteps = run.goal.spec.request.run ? [TRY_ANOTHER_COMMAND] : advice.nextSteps;
+  throw new Halt({ status: "failed", reason: "attempts", message, nextSteps });
 }
 
 /** Runs the fixers as attempt 0, if any apply. If they solve only a part, attempt 1 starts from their work. */
@@ -102,8 +109,10 @@ async function prepareRetry(run: GoalRun, state: RetryState, outcome: RejectedAt
   return { state: next, advice: work };
 }
 
-function describeFailure({ next, rejected }: RetryState, hint: string | undefined): string {
-  const summary = `Not done after ${formatCount(next - 1, "attempt")}: ${rejected.at(-1)?.why}`;
+function describeFailure({ next, rejected }: RetryState, executorHint: string | undefined): string {
+  const last = rejected.at(-1);
+  const summary = `Not done after ${formatCount(next - 1, "attempt")}: ${last?.why}`;
+  const hint = last?.by === "guard" ? GUARD_HINT : executorHint;
   // Tables print the summary and the hint on one line, so the summary must end with a full stop.
   return hint && !summary.includes(hint) ? `${summary.replace(/\.$/, "")}.\n${hint}` : summary;
 }

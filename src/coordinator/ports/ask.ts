@@ -136,10 +136,10 @@ async function waitForPauseToEnd(pauses: ProviderPause[], signal: AbortSignal): 
   await delay(until - Date.now(), undefined, { signal }).catch(() => signal.throwIfAborted());
 }
 
-export const noModelHalt = (id: number, why: string) =>
+export const noModelHalt = (id: number, why: string, remainingProblems = "") =>
   new Halt({
     status: "blocked",
     reason: "no_model",
-    message: `${why} ${HOW_TO_SET_A_MODEL}.`,
-    nextSteps: [nextStep("Then", "retry", id)],
+    message: `${why} ${HOW_TO_SET_A_MODEL}.${remainingProblems && `\nWhat remains includes:\n${remainingProblems}`}`,
+    nextSteps: [nextStep("Once a model is set", "retry", id)],
   });

@@ -3,6 +3,7 @@ import { formatMessage } from "../next-steps.ts";
 
 /** The actions that the dashboard has a button or a view for. */
 const DASHBOARD_ACTIONS: Action[] = [
+  "addGoal",
   "show",
   "wait",
   "logs",

@@ -22,6 +22,7 @@ export type Event =
   | { type: "goal.noted"; text: string }
   | { type: "warning"; message: string; nextSteps?: NextStep[] }
   | { type: "setup.started"; command: string }
+  | { type: "command.started"; command: string }
   | { type: "check.started"; name: string; command: string; phase: CheckPhase }
   | {
       type: "check.finished";

@@ -47,6 +47,8 @@ export function narrateEvent(event: Event): string {
       return `Warning: ${event.message}`;
     case "setup.started":
       return `Setting up: ${event.command}`;
+    case "command.started":
+      return `Running: ${event.command}`;
     case "check.started":
       return `Checking ${CHECKED[event.phase]}: ${event.command}`;
     case "check.finished": {

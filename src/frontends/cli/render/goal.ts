@@ -64,7 +64,7 @@ function describePullRequest(id: number, { status, url, error }: PullRequest): s
   return `not opened. ${error}\n${status === "pending" ? "The daemon tries again. To do so now" : "To try again"}: goal pr ${id}`;
 }
 
-function nextCommands({ id, status, reason, changed, review }: GoalView): string[] {
+function nextCommands({ id, status, reason, changed, review, nextSteps }: GoalView): string[] {
   if (review) return review === "applied" ? [`To take it out of your files: goal undo ${id}`] : [];
   if (reason === "rate_limit") return [`To ask the provider again now: goal retry ${id}`];
   if (status === "queued" || status === "running") return [`Follow it with: goal wait ${id}`];
@@ -73,9 +73,11 @@ function nextCommands({ id, status, reason, changed, review }: GoalView): string
   const best = changed
     ? [`See the best work so far with \`goal diff ${id}\`, and take it with: goal apply ${id} --partial`]
     : [];
-  return reason === "attempts" || reason === "refused"
-    ? [...best, `See what was tried with: goal logs ${id}`, `To go on: goal retry ${id} ["a hint"]`]
-    : best;
+  if (reason !== "attempts" && reason !== "refused") return best;
+
+  const needsNewGoal = nextSteps.some(({ action }) => action === "addGoal");
+  const retry = needsNewGoal ? [] : [`To go on, with or without a hint: goal retry ${id} "<a hint>"`];
+  return [...best, `See what was tried with: goal logs ${id}`, ...retry];
 }
 
 export function renderList(goals: GoalView[], colours: Colours): string {

@@ -23,6 +23,7 @@ const ACTIVITIES = [
   "goal.waiting",
   "goal.started",
   "setup.started",
+  "command.started",
   "check.started",
   "attempt.started",
   "model.started",

@@ -131,7 +131,8 @@ function defineSteeringCommands(program: Command): void {
       "continue a blocked, failed or cancelled goal",
       "It also ends a wait for a paused provider or the daily cap. The goal uses your current settings, environment " +
         "and keys. It finishes an interrupted attempt, or else continues from its best work with fresh attempts. " +
-        "What it has already spent still counts against its caps.",
+        "What it has already spent still counts against its caps. It keeps the files that it was queued with, unless " +
+        "it was blocked as `setup` before any work. To use your current files, queue a new goal.",
     ),
   ).action(lazy(steer, "retry"));
 }
