@@ -90,6 +90,11 @@ export interface ToolReader {
   kind: CheckKind;
   /** Must not throw, whatever the output is. Paths in the report are relative to the root: see `createPathResolver`. */
   read(run: ToolRun): CheckReport;
+  /**
+   * Globs, from the project's root, of the reports that the tool writes among the project's files. Those that the run
+   * wrote are in `ToolRun.reports`. `listReportFiles` returns them, and `readJunitReports` reads JUnit XML.
+   */
+  reportFiles?: string[];
   /** Asks the tool for structured output, without changing what it checks or how it exits. */
   instrument?(check: Check): Instrumentation;
   /** Turns the structured output that `instrument` asked for back into text for people. */
@@ -103,7 +108,10 @@ export interface ToolRun {
   exitCode: number | null;
   /** Standard output and error together, without colours, and with paths relative to the project's root. */
   output: string;
-  /** The files that the run wrote to `$GOAL_REPORTS`, by name, cleaned in the same way as `output`. */
+  /**
+   * The reports that the run wrote, cleaned in the same way as `output`. A file in `$GOAL_REPORTS` is listed by its
+   * name, and one that matches a reader's `reportFiles` by its path, as in `./build/report.xml`.
+   */
   reports: Record<string, string>;
   /** The files of the tree that was checked. */
   paths: string[];

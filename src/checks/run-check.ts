@@ -14,6 +14,7 @@ import type { ToolReader, ToolRun } from "./ecosystem.ts";
 import { ECOSYSTEMS, findReaders } from "./ecosystems/index.ts";
 import { commandEnv } from "./project-files.ts";
 import { readRun } from "./read-run.ts";
+import { watchReportFiles } from "./report-files.ts";
 import { makeScriptStrict } from "./strict-script.ts";
 
 const MAX_OUTPUT_LENGTH = 12_000;
@@ -46,6 +47,10 @@ export function runCheck(
     }
 
     const { command, env } = await instrumentCommand(check, readers);
+    const listWritten = watchReportFiles(
+      workspace,
+      readers.flatMap(({ reportFiles = [] }) => reportFiles),
+    );
     const started = performance.now();
     const { exitCode, timedOut, output } = await workspace.run(command, {
       timeoutMs: check.timeoutMs,
@@ -60,7 +65,7 @@ export function runCheck(
     const durationMs = Math.round(performance.now() - started);
     for (const cache of caches) cache.release();
 
-    const run = { check, exitCode, paths, ...readRunOutput(workspace, reports, log) };
+    const run = { check, exitCode, paths, ...readRunOutput(workspace, reports, log, listWritten()) };
     const isTruncated = statSync(log).size >= MAX_OUTPUT_FILE_BYTES;
     if (isTruncated)
       run.output = joinAtWholeLines(run.output, stripVTControlCharacters(output).slice(-OUTPUT_END_BYTES));
@@ -92,6 +97,7 @@ function readRunOutput(
   workspace: Workspace,
   reports: string,
   log: string,
+  reportFiles: { path: string; file: string }[],
 ): Pick<ToolRun, "output" | "reports" | "read"> {
   const readCleanText = (file: string) =>
     withoutWorkspacePath(workspace, stripVTControlCharacters(readFileSync(file, "utf8"))).replaceAll("\r\n", "\n");
@@ -100,6 +106,8 @@ function readRunOutput(
   const written = readdirSync(reports, { withFileTypes: true })
     .filter((entry) => entry.isFile() && isReadable(join(reports, entry.name)))
     .map(({ name }) => [name, readCleanText(join(reports, name))]);
+  // A report that is too large is listed as empty, so that its reader does not take the others for the whole run.
+  for (const { path, file } of reportFiles) written.push([`./${path}`, isReadable(file) ? readCleanText(file) : ""]);
 
   const read = (path: string) => {
     const file = workspace.locate(path)?.file;
