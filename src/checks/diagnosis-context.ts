@@ -5,9 +5,9 @@ import type { WorkspaceConfig } from "../workspace/workspace-config.ts";
 import type { Check } from "./check.ts";
 import type { DiagnosisContext } from "./diagnose.ts";
 import type { ProjectFiles } from "./ecosystem.ts";
-import { ECOSYSTEMS } from "./ecosystems/index.ts";
 import { isManifest } from "./file-kinds.ts";
 import { explainHiddenPath } from "./hidden-path.ts";
+import { missingInstall } from "./install.ts";
 
 const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib)(?=\/)/;
 const MAX_MANIFESTS = 30;
@@ -24,7 +24,6 @@ export async function createDiagnosisContext({
 }): Promise<DiagnosisContext> {
   const inCheckout = (path: string) => join(workspaceConfig.repository.project.root, path);
   const isInTree = (path: string) => files.paths.some((tracked) => isWithin(tracked, path));
-  const installs = await Promise.all(ECOSYSTEMS.map((ecosystem) => ecosystem.missingInstall?.(files)));
 
   const manifests = files.paths.filter(isManifest).slice(0, MAX_MANIFESTS);
   const declared = new Set(
@@ -39,7 +38,7 @@ export async function createDiagnosisContext({
   const buildCommand = checks.find(({ kind }) => kind === "build")?.command;
 
   return {
-    missingInstall: installs.find(Boolean),
+    missingInstall: await missingInstall(files),
     buildCommand,
     isOffline: workspaceConfig.sandbox.guarantees.blocksNetwork,
     explainHiddenPath: (lines, folder) => explainHiddenPath(workspaceConfig, lines, folder),

@@ -7,8 +7,10 @@
 //
 // `ecosystems/go/index.ts` is a short example, and `ecosystems/make/sample.yaml` is a short sample. `folders.ts` and
 // `parsing/` have helpers.
+
 import type { Environment } from "../base/config/environment.ts";
 import type { Check, CheckKind, CheckReport } from "./check.ts";
+import type { Installer } from "./install.ts";
 import type { LanguageSyntax } from "./syntax/language.ts";
 
 export interface Ecosystem {
@@ -31,8 +33,8 @@ export interface Ecosystem {
 
   /** Where dependencies may be installed, given the project's files. Workspaces get these paths from the checkout. */
   dependencyPaths?(paths: string[]): string[];
-  /** The command that installs dependencies, if the project declares some and they are not installed. */
-  missingInstall?(project: ProjectFiles): Promise<string | undefined>;
+  /** How to install dependencies that the user lacks, or that a goal adds. */
+  installer?: Installer;
   /** Variables for every command: the project's own tools on PATH, and caches in a place that the sandbox can write. */
   env?(context: ToolchainContext): Environment;
   /** Variables that depend on the command, such as those that stop a tool from downloading when it has no network. */

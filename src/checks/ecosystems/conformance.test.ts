@@ -1,5 +1,6 @@
 // What every ecosystem must do. Each is tested on the `sample.yaml` in its folder, so no toolchain is needed.
 // A sample is a small project and what goald should make of it. `sampleSchema` lists its fields.
+
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -10,6 +11,7 @@ import { guardVerdict } from "../../../test/support/guard.ts";
 import { fakeProjectFiles } from "../../../test/support/toolchains.ts";
 import { hasProblems } from "../check.ts";
 import { isSettingsFile, isSourceFile, isTestFile } from "../file-kinds.ts";
+import { missingInstall } from "../install.ts";
 import { isUsableAsCheck } from "../parsing/shell.ts";
 import { readRun } from "../read-run.ts";
 import { listProjectChecks, selectGoalChecks } from "../select-checks.ts";
@@ -105,7 +107,7 @@ describe.for(ECOSYSTEMS.filter(hasSample).map((ecosystem) => [ecosystem.name, ec
       for (const text of ["", '{["\0', "null"]) {
         const broken = fakeProjectFiles(Object.fromEntries(paths.map((path) => [path, text])), sample);
         await expect(
-          Promise.all([listProjectChecks(broken, {}), ecosystem.missingInstall?.(broken)]),
+          Promise.all([listProjectChecks(broken, {}), missingInstall(broken, [ecosystem])]),
         ).resolves.toBeDefined();
       }
     });
@@ -143,8 +145,8 @@ describe.for(ECOSYSTEMS.filter(hasSample).map((ecosystem) => [ecosystem.name, ec
     test("knows where dependencies are, and how to install them", async () => {
       const withoutDependencies = fakeProjectFiles(sample.files, { programs: sample.programs });
       expect(ecosystem.dependencyPaths?.(paths) ?? []).toEqual(sample.dependencyPaths);
-      expect(await ecosystem.missingInstall?.(withoutDependencies)).toBe(sample.installCommand);
-      expect(await ecosystem.missingInstall?.(project)).toBeUndefined();
+      expect(await missingInstall(withoutDependencies, [ecosystem])).toBe(sample.installCommand);
+      expect(await missingInstall(project, [ecosystem])).toBeUndefined();
     });
 
     test("has its tests and settings protected by the guard", async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { fakeProjectFiles } from "../../../test/support/toolchains.ts";
+import { missingInstall } from "../install.ts";
 import { listProjectChecks } from "../select-checks.ts";
 import { make } from "./make/index.ts";
 import { node } from "./node/index.ts";
@@ -85,8 +86,8 @@ describe("Node", () => {
   test("names the install command only while dependencies are absent", async () => {
     const files = { "web/package.json": { dependencies: { a: "1" } }, "web/yarn.lock": "" };
 
-    expect(await node.missingInstall(fakeProjectFiles(files))).toBe("cd web && yarn install");
-    expect(await node.missingInstall(fakeProjectFiles(files, { installed: ["web/node_modules"] }))).toBeUndefined();
+    expect(await missingInstall(fakeProjectFiles(files))).toBe("cd web && yarn install --frozen-lockfile");
+    expect(await missingInstall(fakeProjectFiles(files, { installed: ["web/node_modules"] }))).toBeUndefined();
   });
 });
 

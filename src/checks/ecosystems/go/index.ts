@@ -6,6 +6,7 @@ import { inFolder, joinPath } from "../../parsing/shell.ts";
 import { goBuild, goVet } from "./compiler.ts";
 import { goTest, goTestRunner } from "./go-test.ts";
 import { goGuard } from "./guard.ts";
+import { goInstaller } from "./install.ts";
 
 const CHECKS: DetectedCheck[] = [
   { name: "typecheck", kind: "typecheck", command: "go build -o /dev/null ./..." },
@@ -15,6 +16,7 @@ const CHECKS: DetectedCheck[] = [
 
 export const go: Ecosystem = {
   name: "go",
+  installer: goInstaller,
   readers: [goBuild, goVet, goTest],
   testRunner: goTestRunner,
   guard: goGuard,

@@ -2,16 +2,17 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../../../base/paths.ts";
 import type { Ecosystem } from "../../ecosystem.ts";
-import { inFolder, joinPath } from "../../parsing/shell.ts";
+import { joinPath } from "../../parsing/shell.ts";
 import { biome } from "./biome.ts";
-import { detectNode, readRootPackages } from "./detect.ts";
+import { detectNode } from "./detect.ts";
 import { eslint } from "./eslint.ts";
 import { expandScripts } from "./expand.ts";
 import { NODE_FILES } from "./files.ts";
 import { nodeGuard } from "./guard.ts";
+import { nodeInstaller } from "./install.ts";
 import { jest } from "./jest.ts";
 import { nodeRunner } from "./node-runner.ts";
-import { detectPackageManager, findPackageFolders, readWorkspaceMembers } from "./packages.ts";
+import { findPackageFolders } from "./packages.ts";
 import { tsc } from "./tsc.ts";
 import { vitest } from "./vitest.ts";
 
@@ -47,20 +48,7 @@ export const node: Ecosystem = {
     return [...new Set([".", ...folders])].map((folder) => joinPath(folder, "node_modules")).concat(untracked);
   },
 
-  async missingInstall(project) {
-    const commands: string[] = [];
-    for (const root of await readRootPackages(project)) {
-      const packages = [root, ...(await readWorkspaceMembers(project, root))];
-      const places = packages.flatMap(({ folder }) => [joinPath(folder, "node_modules"), joinPath(folder, ".pnp.cjs")]);
-      const isThere = places.some((path) => project.isInstalled(path) || project.paths.includes(path));
-      if (isThere || packages.every(({ dependencies }) => !dependencies.length)) continue;
-
-      const manager = detectPackageManager(project, root);
-      const isLocked = manager === "npm" && project.paths.includes(joinPath(root.folder, "package-lock.json"));
-      commands.push(inFolder(root.folder, isLocked ? "npm ci" : `${manager} install`));
-    }
-    return commands.length > 1 ? commands.map((command) => `(${command})`).join(" && ") : commands[0];
-  },
+  installer: nodeInstaller,
 
   env({ root, cache, env, installed }) {
     const modules = installed.filter((path) => /(^|\/)node_modules$/.test(path)).sort((a, b) => a.length - b.length);

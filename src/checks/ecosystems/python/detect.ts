@@ -136,11 +136,3 @@ function launchCommand(project: ProjectFiles, folder: string, tool: string): str
   if (!isOnPath || (venv && tool === "pytest")) return undefined;
   return venv && tool === "mypy" ? `mypy --python-executable ${venv}/bin/python` : tool;
 }
-
-/** Suggests a command only for uv, because other tools may keep the environment outside the project. */
-export async function missingInstall(project: ProjectFiles): Promise<string | undefined> {
-  const withoutVenv = findCheckedFolders(project).find(
-    (folder) => project.paths.includes(joinPath(folder, "uv.lock")) && !findVenv(project, folder),
-  );
-  return withoutVenv && inFolder(withoutVenv, "uv sync");
-}

@@ -1,8 +1,9 @@
 import type { Ecosystem } from "../../ecosystem.ts";
 import { fileNamed } from "../../folders.ts";
 import { joinPath, programPattern } from "../../parsing/shell.ts";
-import { detectPython, findPythonFolders, missingInstall } from "./detect.ts";
+import { detectPython, findPythonFolders } from "./detect.ts";
 import { pythonGuard } from "./guard.ts";
+import { pythonInstaller } from "./install.ts";
 import { mypy } from "./mypy.ts";
 import { pyright } from "./pyright.ts";
 import { pytest } from "./pytest.ts";
@@ -12,7 +13,7 @@ import { VENV_NAMES, venvVariables } from "./venv.ts";
 export const python: Ecosystem = {
   name: "python",
   detect: detectPython,
-  missingInstall,
+  installer: pythonInstaller,
   readers: [mypy, pyright, ruff, pytest],
   testRunner: { pattern: programPattern("pytest"), accepts: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/ },
   guard: pythonGuard,

@@ -47,7 +47,7 @@ dependencyPaths:
   - .venv
   - venv
 
-installCommand: uv sync
+installCommand: uv sync --frozen
 
 rejected:
   - path: pyproject.toml

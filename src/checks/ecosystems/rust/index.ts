@@ -13,6 +13,7 @@ import { describeChangedSettings } from "../../parsing/settings.ts";
 import { inFolder, joinPath } from "../../parsing/shell.ts";
 import { cargoTest } from "./cargo-test.ts";
 import { cargoCheck, clippy } from "./compiler.ts";
+import { cargoInstaller } from "./install.ts";
 import { rustSyntax } from "./syntax.ts";
 
 const MANIFEST = /^Cargo\.toml$/;
@@ -21,6 +22,7 @@ const CHECK_SETTINGS =
 
 export const rust: Ecosystem = {
   name: "rust",
+  installer: cargoInstaller,
   readers: [cargoCheck, clippy, cargoTest],
 
   files: {

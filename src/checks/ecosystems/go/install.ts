@@ -1,0 +1,43 @@
+import { findProjectFolders } from "../../folders.ts";
+import type { Dependency, FolderInstall, Installer } from "../../install.ts";
+import { joinPath } from "../../parsing/shell.ts";
+
+export const goInstaller: Installer = {
+  runtime: "go",
+  missingSign: /GOPROXY=off|toolchain not available/,
+
+  async plan(project) {
+    const installs: FolderInstall[] = [];
+    for (const folder of findProjectFolders(project.paths, /^go\.mod$/)) {
+      // Go reads a vendor folder in place of the downloaded modules.
+      const vendored = joinPath(folder, "vendor/modules.txt");
+      if (project.paths.includes(vendored) || project.isInstalled(vendored)) continue;
+
+      const text = (await project.read(joinPath(folder, "go.mod"))) ?? "";
+      installs.push({
+        folder,
+        command: "go mod download",
+        update: "go mod tidy",
+        add: "go get",
+        declared: listRequired(text),
+        isPresent: !/^require\b/m.test(text) || {
+          probe: "! go list -deps -test ./... 2>&1 | grep -qE 'GOPROXY=off|toolchain not available'",
+        },
+        store: { variable: "GOMODCACHE" },
+        requiredLock: joinPath(folder, "go.sum"),
+      });
+    }
+    return installs;
+  },
+};
+
+/** The modules that the project itself imports. Go adds the indirect ones. */
+function listRequired(goMod: string): Dependency[] {
+  const lines = [...goMod.matchAll(/^require\s*(?:\(([\s\S]*?)^\)|(.*))/gm)].flatMap(([, block, line]) =>
+    (block ?? line ?? "").split("\n"),
+  );
+  return lines.flatMap((line) => {
+    const [, name, version] = /^\s*([^\s/]\S*)\s+(v\S+)/.exec(line) ?? [];
+    return name && !line.includes("// indirect") ? { name, spec: `${name}@${version}` } : [];
+  });
+}

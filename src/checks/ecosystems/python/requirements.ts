@@ -1,0 +1,94 @@
+// Reads what a Python project needs in order to run its tests.
+import { posix } from "node:path";
+import type { ProjectFiles } from "../../ecosystem.ts";
+import type { Dependency } from "../../install.ts";
+import { type FlatSettings, readToml } from "../../parsing/settings.ts";
+import { joinPath } from "../../parsing/shell.ts";
+
+export interface Requirements {
+  /** The settings of pyproject.toml. */
+  settings: FlatSettings;
+  /** The text of setup.py and setup.cfg, whose requirements only a build can list for certain. */
+  setupText: string;
+  /** The extras, dependency groups and requirements files that the tests need. */
+  extras: string[];
+  groups: string[];
+  files: string[];
+  /** The requirements of the project itself and of `extras`. */
+  fromProject: string[];
+  fromGroups: string[];
+  declared: Dependency[];
+}
+
+const MAIN_FILE = /^requirements(\/(base|main|common))?\.txt$/;
+const NAMED_FILE = /^(?:requirements[-_/.](\w+)|(\w+)[-_/]requirements)\.txt$/;
+const SETUP_LIST = /(?:install_requires|tests_require|["']\w+["'])\s*[=:]\s*\[((?:[^\][]|\[[^\]]*\])*)\]/g;
+const CFG_LIST = /^install_requires\s*=(.*(?:\n[ \t]+.*)*)/gm;
+
+/** The names that are meant for tests. A `dev` set is often much larger, so it is used only if there are none. */
+function chooseForTests<Item>(items: Item[], nameOf: (item: Item) => string): Item[] {
+  const forTests = items.filter((item) => /^(tests?|testing)$/.test(nameOf(item)));
+  return forTests.length ? forTests : items.filter((item) => /^dev(elop(ment)?)?$/.test(nameOf(item)));
+}
+
+export async function readRequirements(project: ProjectFiles, folder: string): Promise<Requirements> {
+  const read = async (name: string) => (await project.read(joinPath(folder, name))) ?? "";
+  const settings: FlatSettings = readToml(await read("pyproject.toml")) ?? new Map();
+  const [setupPy, setupCfg] = [await read("setup.py"), await read("setup.cfg")];
+  const namesUnder = (table: string) =>
+    [...settings.keys()].flatMap((key) => (key.startsWith(`${table}.`) ? key.slice(table.length + 1) : []));
+
+  const setupExtras = [
+    ...(/extras_require[\s\S]*/.exec(setupPy)?.[0] ?? "").matchAll(/["'](\w+)["']\s*:/g),
+    ...(/^\[options\.extras_require\][\s\S]*?(?=^\[|$(?![\s\S]))/m.exec(setupCfg)?.[0] ?? "").matchAll(/^(\w+)\s*=/gm),
+  ].map(([, name = ""]) => name);
+  const extras = chooseForTests([...new Set([...namesUnder("project.optional-dependencies"), ...setupExtras])], String);
+  const groups = chooseForTests(namesUnder("dependency-groups"), String);
+
+  const texts = project.paths.filter((path) => path.endsWith(".txt")).map((path) => posix.relative(folder, path));
+  const files = [
+    ...texts.filter((path) => MAIN_FILE.test(path)),
+    ...chooseForTests(texts, (path) => NAMED_FILE.exec(path)?.slice(1).find(Boolean) ?? ""),
+  ];
+
+  const fromProject = [
+    "project.dependencies",
+    ...extras.map((name) => `project.optional-dependencies.${name}`),
+  ].flatMap((key) => readList(settings, key));
+  const fromGroups = groups.flatMap((name) => readList(settings, `dependency-groups.${name}`));
+  const others = [
+    ...["dependency-groups.dev", "tool.uv.dev-dependencies"].flatMap((key) => readList(settings, key)),
+    ...(await Promise.all(files.map(read))).flatMap((text) => text.split("\n")),
+    ...[...setupPy.matchAll(SETUP_LIST)].flatMap(([, list = ""]) => list.match(/(?<=["'])\w[^"']*(?=["'])/g) ?? []),
+    ...[...setupCfg.matchAll(CFG_LIST)].flatMap(([, list = ""]) => list.split("\n")),
+  ];
+  const declared = [...[...fromProject, ...fromGroups, ...others].flatMap(parseRequirement), ...listPoetry(settings)];
+  return { settings, setupText: setupPy + setupCfg, extras, groups, files, fromProject, fromGroups, declared };
+}
+
+/** The strings of a list, with those of the dependency groups that it includes. */
+function readList(settings: FlatSettings, key: string, seen: string[] = []): string[] {
+  const list: unknown = JSON.parse(settings.get(key) ?? "[]");
+  if (!Array.isArray(list) || seen.includes(key)) return [];
+  return list.flatMap((item) =>
+    typeof item === "string"
+      ? item
+      : readList(settings, `dependency-groups.${item?.["include-group"]}`, [...seen, key]),
+  );
+}
+
+function parseRequirement(line: string): Dependency[] {
+  const spec = line.replace(/(^|\s)(#|--hash).*|\\\s*$/g, "").trim();
+  const name = /^(\.\/)?\w[\w./-]*/.exec(spec)?.[0];
+  return name ? [{ name, spec }] : [];
+}
+
+function listPoetry(settings: FlatSettings): Dependency[] {
+  const key =
+    /^tool\.poetry\.(?:group\.[^.]+\.|dev-)?dependencies\.(.+?)(?:\.(version|git|url|path|extras|optional|python|markers|source))?$/;
+  return [...settings].flatMap(([dotted, json]) => {
+    const [, name, field = "version"] = key.exec(dotted) ?? [];
+    const isSource = ["version", "git", "url"].includes(field);
+    return name && name !== "python" && isSource ? { name, spec: `${name}@${json.replaceAll('"', "")}` } : [];
+  });
+}
