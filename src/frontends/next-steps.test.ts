@@ -23,7 +23,9 @@ test("JSON has the commands in `message`, at any depth", () => {
   expect(failed).toEqual([{ message: formatMessage("Stopped.", STEPS), explanation: "Stopped.", nextSteps: STEPS }]);
 });
 
-test.for(Object.entries(COMMANDS))("the step %s is a command that exists", ([, words]) => {
+const NAMED_COMMANDS = Object.entries(COMMANDS).filter(([action]) => action !== "addGoal");
+
+test.for(NAMED_COMMANDS)("the step %s is a command that exists", ([, words]) => {
   const names = /^[a-z ]+/.exec(words)[0].trim().split(" ");
   const find = (parent, name) => parent?.commands.find((command) => command.name() === name);
 

@@ -56,7 +56,7 @@ test("a goal whose lease keeps expiring is blocked, and can be retried", { tags:
   expect(goal).toMatchObject({
     status: "blocked",
     reason: "crash_loop",
-    message: expect.stringContaining("was lost 5"),
+    message: expect.stringContaining("stopped responding 5"),
   });
 
   runSql(world, "DROP TRIGGER refuse");

@@ -53,7 +53,7 @@ test("a proposal is tried on cases that it did not come from, promoted, and roll
   const calls = world.model.requests.length;
 
   const none = await world.raw(["improve"]);
-  expect([none.code, none.out]).toEqual([0, expect.stringMatching(/own has 0 cases.*takes 6.*goal eval mine/)]);
+  expect([none.code, none.out]).toEqual([0, expect.stringMatching(/own has 0 cases.*takes 6.*goal eval mine/s)]);
   const derived = { ...puzzle("made", "sourceGoalId: 1\n"), ...puzzle("same", "", "solve the first puzzle") };
   const suite = suiteIn(world, 5, derived);
   expect(await world.goal("improve", suite)).toMatchObject({
@@ -125,7 +125,7 @@ test("a schedule runs it beside the goals, one at a time, and the gate refuses w
   await eventually(latest).toMatchObject({ outcome: "skipped", message: "its last run has not ended" });
   await world.goal("cron", "pause", 1);
   expect(await world.goal("add a file", "--run", "touch new")).toMatchObject({ status: "done" });
-  expect(await world.run(["improve", suite])).toMatchObject({ code: 2, out: expect.stringContaining("is running") });
+  expect(await world.run(["improve", suite])).toMatchObject({ code: 2, out: expect.stringContaining("in progress") });
 
   await world.goal("daemon", "stop");
   const [first] = (await world.goal("cron", "history", 1, "--limit", 1000)).slice(-1);

@@ -73,6 +73,7 @@ test("list, show and logs tell a goal's story, and its text stays text", async (
     "goal.queued",
     "goal.started",
     "attempt.started",
+    "command.started",
     "attempt.finished",
     "goal.ended",
   ]);

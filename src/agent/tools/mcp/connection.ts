@@ -41,7 +41,7 @@ export class McpConnection {
   explain(error: unknown): string {
     if (this.transport instanceof ProcessTransport && this.transport.exitReason) return this.transport.exitReason;
     if (error instanceof StreamableHTTPError && (error.code === 401 || error.code === 403))
-      return `It refused access (HTTP ${error.code}). See to its \`tokenVariable\`.`;
+      return `It refused access (HTTP ${error.code}). Check its \`tokenVariable\`.`;
     if (!(error instanceof Error)) return String(error);
     return error.cause instanceof Error ? `${error.message}: ${error.cause.message}` : error.message;
   }

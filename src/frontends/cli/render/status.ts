@@ -24,7 +24,8 @@ const item = (goal: GoalView, detail: string, command: string): Item => ({
 /** The commands for a goal's next steps. A question or request may be cut here, so the goal is shown first. */
 function nextCommands({ id, reason, nextSteps }: GoalView): string {
   const isAsking = reason === "question" || reason === "no_progress";
-  return nextSteps.length && !isAsking ? sanitise(nextSteps.map(formatCommand).join(", then ")) : `goal show ${id}`;
+  const steps = nextSteps.filter(({ action }) => action !== "addGoal");
+  return steps.length && !isAsking ? sanitise(steps.map(formatCommand).join(", then ")) : `goal show ${id}`;
 }
 
 function waitingCommand(goal: GoalView): string {

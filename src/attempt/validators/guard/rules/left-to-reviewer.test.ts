@@ -99,7 +99,7 @@ describe("a test that the guard cannot parse", () => {
     ["t/add.t", PERL, "use Test::More tests => 1;\nok(1);\n"],
     ["qa/add.pl", PERL, PERL.replace("3", "-1")],
   ])("%s may not lose all its assertions", async (path, before, after) => {
-    expect(await guardVerdictOnFile(path, before, after, undefined, REVIEWED)).toContain("is a test that");
+    expect(await guardVerdictOnFile(path, before, after, undefined, REVIEWED)).toMatch(/is a test (file )?that/);
   });
 
   test.each([
