@@ -17,6 +17,14 @@ const MAX_SIZE_AFTER_CUT = 0.75;
 
 const countTokens = (messages: Message[]) => estimateTokens({ system: "", tools: [], messages });
 
+/** The size of the replies and tool results before the latest turns. A compaction can always remove them. */
+export function countOldTokens(messages: Message[]): number {
+  const recent = listTurns(messages).at(-KEPT_TURNS) ?? 0;
+  return countTokens(messages.slice(0, recent).filter(({ role }) => role !== "user"));
+}
+
+const listTurns = (messages: Message[]) => messages.flatMap(({ role }, index) => (role === "assistant" ? index : []));
+
 /** Never changes or drops a `pinned` message, and never separates a tool call from its result. */
 export function applyCompaction(messages: Message[], compaction: Compaction, pinned: ReadonlySet<Message>): Message[] {
   const [old, recent] = [messages.slice(0, compaction.before), messages.slice(compaction.before)];
@@ -40,7 +48,7 @@ export function chooseCompaction(
   messages: Message[],
   pinned: ReadonlySet<Message>,
 ): Compaction | { toSummarise: number } | undefined {
-  const turns = messages.flatMap(({ role }, index) => (role === "assistant" ? index : []));
+  const turns = listTurns(messages);
   const recent = turns.at(-KEPT_TURNS) ?? turns[0];
   if (recent === undefined) return undefined;
 

@@ -5,6 +5,8 @@ import type { Budget } from "../state/budgets/budget.ts";
 import { CostForecast } from "../state/budgets/forecast.ts";
 import type { CloseCall, Ledger } from "../state/budgets/ledger.ts";
 import type { Event } from "../state/trace/event.ts";
+import { countOldTokens } from "./compaction.ts";
+import { ReplyLimit } from "./reply-limit.ts";
 
 export interface AgentRequest extends Omit<ModelRequest, "maxOutputTokens"> {
   role: string;
@@ -30,18 +32,24 @@ interface MeterDeps {
 }
 
 const MAX_WINDOW_SHARE = 0.9;
+/** A compaction loses detail and the prompt cache. To avoid a higher price, it must be able to remove this share. */
+const MIN_REMOVABLE_SHARE = 0.25;
 
 /** Wraps a model so that each call reserves its worst-case cost from the budget, and is then billed and logged. */
 export function createMeteredModel(model: Model, { budget, record, ledger }: MeterDeps): AskModel {
   const forecast = new CostForecast(model);
+  const replyLimit = new ReplyLimit(model);
 
-  return async ({ role, system, messages, tools, signal, keep }) => {
-    const request = { system, messages, tools };
+  return async function ask(asked): Promise<ModelReply> {
+    const { role, system, messages, tools, longCache, signal, keep } = asked;
+    const request = { system, messages, tools, ...(longCache && { longCache }) };
     signal.throwIfAborted();
     assertFitsWindow(model, request);
 
     const worstCase = forecast.worstCase(request);
-    const { maxOutputTokens, settle } = await budget.reserve(model, worstCase);
+    assertBelowLongPromptRate(model, request, worstCase.inputTokens);
+    const wanted = { ...model, maxOutputTokens: replyLimit.forPrompt(worstCase.inputTokens) };
+    const { maxOutputTokens, settle } = await budget.reserve(wanted, worstCase);
     const limited = { ...request, maxOutputTokens };
     // A provider may still finish and bill an abandoned reply, so such a call counts at its worst-case cost.
     const assumeWorstIfAbandoned = (usage: Usage) =>
@@ -63,10 +71,18 @@ export function createMeteredModel(model: Model, { budget, record, ledger }: Met
       const usage = used && assumeWorstIfAbandoned(used);
       settle(usage);
       closeCall?.(usage);
-      throw error;
+      if (!replyLimit.lowerAfterError(error, maxOutputTokens)) throw error;
+
+      record({
+        type: "model.failed",
+        model: model.spec,
+        why: `It refused a reply limit of ${maxOutputTokens} tokens.`,
+      });
+      return ask(asked);
     }
 
     const { usage, message } = reply;
+    if (reply.stop === "cut_off") replyLimit.raiseAfterCutOff(maxOutputTokens);
     forecast.learn(request, usage);
     settle(usage);
     closeCall(usage, () => {
@@ -76,6 +92,18 @@ export function createMeteredModel(model: Model, { budget, record, ledger }: Met
     });
     return reply;
   };
+}
+
+/** Throws `context_full` before a prompt is billed at a higher rate, but only if compacting the history would help. */
+function assertBelowLongPromptRate(
+  { spec, longPromptTokens }: Model,
+  request: Omit<ModelRequest, "maxOutputTokens">,
+  inputTokens: number,
+): void {
+  if (!longPromptTokens || inputTokens <= longPromptTokens) return;
+
+  if (countOldTokens(request.messages) > estimateTokens(request) * MIN_REMOVABLE_SHARE)
+    throw new ModelError("context_full", `The conversation has reached the length at which ${spec} costs more.`);
 }
 
 /** Throws `context_full` shortly before the provider would, so that the agent compacts its history in time. */

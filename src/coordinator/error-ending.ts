@@ -32,7 +32,7 @@ export function endingForError({ goal: { id, spec }, paths, signal, log }: Lease
   if (error instanceof ModelError) {
     const details = { message: error.message, nextSteps: stepsToRetry(error) };
     if (error.fault === "credentials") return { status: "blocked", reason: "credentials", ...details };
-    return { status: "failed", reason: "error", ...details };
+    return { status: "failed", reason: error.fault === "flagged" ? "refused" : "error", ...details };
   }
 
   // When a project is moved, its git objects go with it, and any step may be the first to miss them.

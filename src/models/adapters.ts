@@ -1,4 +1,4 @@
-import type { ModelApi } from "../base/config/model-choice.ts";
+import type { ModelApi } from "../base/config/providers.ts";
 import type { ApiAdapter } from "./adapter.ts";
 import type { Endpoint } from "./endpoint.ts";
 

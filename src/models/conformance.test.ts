@@ -249,7 +249,7 @@ describe.each(Object.keys(ADAPTERS))("%s", (api) => {
 
   test("does not mistake a safety filter inside a stream for an outage", async () => {
     const { complete } = await connect(api, [say("Half", { streamError: "cyber_policy" })]);
-    await expect(complete()).rejects.toMatchObject({ fault: "rejected", message: expect.stringContaining("filter") });
+    await expect(complete()).rejects.toMatchObject({ fault: "flagged", message: expect.stringContaining("filter") });
   });
 
   test("reports a server that is down as unreachable, with no usage", async () => {

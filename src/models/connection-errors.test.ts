@@ -15,7 +15,7 @@ test.each([
   ["ENETUNREACH", "models.example", true, "outage", /no network/],
   ["ECONNREFUSED", "localhost", false, "unreachable", /server is running/],
 ])("%s at %s, online: %s, is %s", (code, host, isOnline, fault, message) => {
-  const endpoint = resolveEndpoint(modelChoice("chat", { baseUrl: `https://${host}/v1` }), "key");
+  const endpoint = resolveEndpoint(modelChoice("chat", { baseUrl: `https://${host}/v1` }), { TEST_KEY: "key" });
   const error = toConnectionError(Object.assign(new Error(code), { code }), endpoint, isOnline);
   expect(error).toMatchObject({ fault, message: expect.stringMatching(message) });
 });

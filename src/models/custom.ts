@@ -27,6 +27,7 @@ export function createCustomModel(choice: ModelChoice, custom: CustomModel): Mod
     spec,
     contextWindow: contextWindow ?? null,
     maxOutputTokens: maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
+    highestOutputTokens: maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
 
     async complete(request, signal) {
       const ask = async (limited: AbortSignal) =>

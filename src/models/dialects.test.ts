@@ -13,7 +13,7 @@ import { resolveEndpoint } from "./endpoint.ts";
 import { buildChatRequest } from "./openai/chat-request.ts";
 import { buildResponsesRequest } from "./openai/responses-request.ts";
 
-const endpointOf = (api, settings) => resolveEndpoint(modelChoice(api, settings), "key");
+const endpointOf = (api, settings) => resolveEndpoint(modelChoice(api, settings), { TEST_KEY: "key" });
 const turn = (id) => withToolResults({ role: "assistant", text: "", calls: [{ id, name: "list_files", args: {} }] });
 const marked = (value) => JSON.stringify(value).includes("cache_control");
 
@@ -26,15 +26,6 @@ describe("Anthropic", () => {
 
     expect(marked(body.system)).toBe(true);
     expect(body.messages.map(marked)).toEqual([false, false, true, false, true]);
-  });
-
-  test.each([
-    ["claude-sonnet-5-5", { type: "adaptive" }],
-    ["claude-opus-4-6", { type: "adaptive" }],
-    ["claude-opus-4-5-20251101", undefined],
-  ])("gets the effort for %s, with thinking %j", (id, thinking) => {
-    const body = bodyOf({ id, effort: "high" });
-    expect([body.output_config, body.thinking]).toEqual([{ effort: "high" }, thinking]);
   });
 
   test("says why it refused", async () => {

@@ -3,7 +3,7 @@ import { modelChoice } from "../../test/support/model-server/connect.ts";
 import { resolveEndpoint } from "./endpoint.ts";
 import { toModelError } from "./errors.ts";
 
-const endpoint = resolveEndpoint(modelChoice("chat"), "sk-secret");
+const endpoint = resolveEndpoint(modelChoice("chat"), { TEST_KEY: "sk-secret" });
 const explain = (status, error, headers = {}) =>
   toModelError({ status, error, headers: new Headers(headers) }, endpoint, undefined);
 
@@ -24,7 +24,8 @@ test.each([
   [undefined, { type: "permission_error" }, "credentials"],
   [undefined, { code: "invalid_prompt" }, "rejected"],
   [undefined, { code: "data_residency_mismatch" }, "rejected"],
-  [403, { code: 403, message: "This model requires moderation. Your input was flagged" }, "rejected"],
+  [403, { code: 403, message: "This model requires moderation. Your input was flagged" }, "flagged"],
+  [400, { message: "API key not valid. Please pass a valid API key." }, "credentials"],
   [400, { message: "Provider returned error", metadata: { raw: '{"message":"prompt is too long"}' } }, "context_full"],
   [400, { message: "Input is too long for requested model." }, "context_full"],
   [400, { message: "The input token count (1196265) exceeds the maximum number of tokens allowed" }, "context_full"],

@@ -9,7 +9,7 @@ interface SdkError {
   code?: unknown;
   status?: number;
   headers?: Headers;
-  error?: ErrorBody;
+  error?: ErrorBody | ErrorBody[];
   cause?: SdkError;
 }
 
@@ -38,10 +38,14 @@ const NO_CREDIT = /insufficient_quota|credit.balance|spend.limit|usage.limit|bil
 const TOO_LONG =
   /context.(length|window)|exceed.{0,25}context|(prompt|input) is too long|request.too.large|maximum (model|prompt) length|input token count.{0,20}exceeds/i;
 const NO_TOOL_SUPPORT = /--jinja|--enable-auto-tool-choice|does not support tools|endpoints found that support tool/;
-const NO_TOOLS_THROUGH_CHAT = /tools.{0,100}not supported.{0,100}chat\/completions/;
+const NO_TOOLS_THROUGH_CHAT =
+  /tools.{0,100}not supported.{0,100}chat\/completions|reasoning_effort.{0,30}not support.{0,10}none/;
 const NO_WORKSPACE = /anthropic-workspace-id/;
-const FLAGGED = /\b(bio|cyber|content|misalignment)_policy|was flagged/;
-const STALE_REASONING = /Invalid .?signature.? in .?thinking|encrypted content.{0,200}could not be verified/;
+const FLAGGED = /\b(bio|cyber|content|misalignment)_policy|was flagged|content_filter|content management policy/;
+const STALE_REASONING =
+  /Invalid .?signature.? in .?thinking|encrypted content.{0,200}could not be verified|different Azure OpenAI resource/;
+/** Gemini answers 400 to a bad key. */
+const BAD_KEY = /API.key.(not valid|invalid|expired)|pass a valid API key/i;
 
 /** Converts whatever a call threw into a `ModelError`, whose message gives the cause and a fix. */
 export function toModelError(error: unknown, endpoint: Endpoint, usage: Usage | undefined): ModelError {
@@ -61,7 +65,7 @@ export function toModelError(error: unknown, endpoint: Endpoint, usage: Usage | 
     : `The connection to ${endpoint.spec} at ${new URL(endpoint.baseUrl).host} failed`;
   const fault = answered ? classifyFailure(failure) : "outage";
   const message = `${cause}: ${formatServerMessage(serverMessage, endpoint.key)}. ${suggestFix(fault, failure, endpoint)}`;
-  return new ModelError(fault, message, { retryAfterMs: failure.retryAfterMs, usage });
+  return new ModelError(fault, message, { status: failure.status, retryAfterMs: failure.retryAfterMs, usage });
 }
 
 /** How a failed call ended, which decides what the provider may bill for it. */
@@ -75,11 +79,21 @@ export function classifyFailedCall(error: unknown): "not_sent" | "provider_error
 /** Whether the provider refused the reasoning in the history, as it does after the account or prompt changes. */
 export const isReasoningRejected = (error: unknown) => STALE_REASONING.test(unwrapError(error).said);
 
+/** Whether a Responses server refused to be asked for encrypted reasoning. */
+export function isIncludeRejected(error: unknown): boolean {
+  const { thrown, said } = unwrapError(error);
+  return (
+    (thrown.status === 400 || thrown.status === 422) && /encrypted.content.{0,20}not supported|\binclude\b/i.test(said)
+  );
+}
+
 function unwrapError(error: unknown) {
   let thrown = error as SdkError;
   while (thrown.cause) thrown = thrown.cause;
 
-  const body = thrown.error?.error ?? thrown.error;
+  // Vertex puts the body in a list.
+  const [sent] = [thrown.error].flat();
+  const body = sent?.error ?? sent;
   const message = String(body?.message ?? (thrown.message || thrown.code));
   const raw = body?.metadata?.raw;
   return { thrown, body, said: raw ? `${message}: ${typeof raw === "string" ? raw : JSON.stringify(raw)}` : message };
@@ -91,16 +105,17 @@ function describeStall({ spec, stallTimeout }: Endpoint): string {
 
 function classifyFailure({ status, words, retryAfterMs }: Failure): AnsweredFault {
   if (status === 402) return retryAfterMs === undefined ? "credentials" : "rate_limit";
-  if (FLAGGED.test(words)) return "rejected";
+  if (FLAGGED.test(words)) return "flagged";
+  if (status === 407 || BAD_KEY.test(words)) return "credentials";
   if (status === 401 || status === 403 || NO_CREDIT.test(words) || NO_WORKSPACE.test(words)) return "credentials";
   if (status === 413 || TOO_LONG.test(words)) return "context_full";
   if (status === 429) return "rate_limit";
   if (NO_TOOL_SUPPORT.test(words)) return "rejected";
   if (status !== undefined) return status >= 500 || status === 408 || status === 409 ? "outage" : "rejected";
 
-  if (/rate_limit|slow_down/.test(words)) return "rate_limit";
+  if (/rate_limit|slow_down|throttlingException/.test(words)) return "rate_limit";
   if (/authentication_error|permission_error/.test(words)) return "credentials";
-  return /invalid_|not_found|data_residency/.test(words) ? "rejected" : "outage";
+  return /invalid_|not_found|data_residency|validationException/.test(words) ? "rejected" : "outage";
 }
 
 function suggestFix(fault: AnsweredFault, { status, words }: Failure, endpoint: Endpoint): string {
@@ -110,6 +125,10 @@ function suggestFix(fault: AnsweredFault, { status, words }: Failure, endpoint: 
   switch (fault) {
     case "credentials":
       if (status === 402 || NO_CREDIT.test(words)) return "Add credit to the account, or raise its spending limit.";
+      if (status === 407)
+        return `Check the user name and password in ${endpoint.proxy?.variable ?? "the proxy's address"}.`;
+      if (status === 401 && endpoint.cloud?.name === "vertex")
+        return `Put a new token in ${variable}. Each lasts an hour.`;
       if (NO_WORKSPACE.test(words)) return "Set ANTHROPIC_WORKSPACE_ID, or use a key that is made for one workspace.";
       return endpoint.key ? `Check the key in ${variable}.` : `Set ${variable}.`;
     case "rate_limit":
@@ -119,9 +138,11 @@ function suggestFix(fault: AnsweredFault, { status, words }: Failure, endpoint: 
       return `Set ${settings}.contextWindow to the model's real window, or use a model with a larger one.`;
     case "outage":
       return endpoint.local ? "Check that the server is running, and read its log." : "Try again later.";
+    case "flagged":
+      return "The provider's safety filter stopped it. Use another model for this goal, or set `fallbackModels`.";
     case "rejected":
-      if (FLAGGED.test(words)) return "The provider's safety filter stopped it. Use another model for this goal.";
-      if (NO_TOOLS_THROUGH_CHAT.test(words)) return `Use openai-responses/${endpoint.id}.`;
+      if (NO_TOOLS_THROUGH_CHAT.test(words))
+        return `Use openai-responses/${endpoint.id}, at an address that has the Responses API.`;
       if (NO_TOOL_SUPPORT.test(words)) return "Use a model that can call tools, and turn them on in its server.";
       if (status && status < 400) return "Redirects are not followed: use the final address as the base URL.";
       if (status === 404) return "Check the model's id and the base URL.";

@@ -10,12 +10,17 @@ export interface Model {
   readonly spec: string;
   /** In tokens. Null when unknown. */
   readonly contextWindow: number | null;
+  /** The usual limit on a reply. */
   readonly maxOutputTokens: number;
+  /** The most that the limit is raised to after a reply was cut off. */
+  readonly highestOutputTokens: number;
+  /** A prompt of more tokens is billed at a higher rate. Null if there is no such rate, or the user accepts it. */
+  readonly longPromptTokens: number | null;
   /** True if the price is unknown and may not be zero. Spending limits then use an assumed price. */
   readonly isPriceAssumed: boolean;
   cost(counts: TokenCounts): Pick<Usage, "costUsd" | "assumedUsd">;
   /** The most, in USD, that a call of this size can count against the spending limits. */
-  worstCost(inputTokens: number, outputTokens: number): number;
+  worstCost(inputTokens: number, outputTokens: number, longCache?: boolean): number;
   /**
    * Sends one request, without retrying, and throws a `ModelError` if it fails. If the signal aborts, it reports the
    * usage so far to `onAbort` and throws the signal's reason.
@@ -44,7 +49,12 @@ export interface AssistantMessage {
   text: string;
   calls: ToolCall[];
   /** Data that the provider needs back unchanged, such as reasoning blocks. Only the adapter that wrote it reads it. */
-  native?: { source: string; data: unknown };
+  native?: {
+    source: string;
+    data: unknown;
+    /** The provider's own id for each call whose id was replaced, because other APIs would refuse it. */
+    callIds?: Record<string, string>;
+  };
 }
 
 /** Plain JSON. Each call of an assistant message is answered by the tool messages that directly follow it. */
@@ -62,6 +72,8 @@ export interface ModelRequest {
   messages: Message[];
   tools: ToolDefinition[];
   maxOutputTokens: number;
+  /** Asks Claude to cache the prompt for an hour instead of five minutes, at a higher price. */
+  longCache?: boolean;
 }
 
 /** What the provider counted. */
@@ -74,11 +86,13 @@ export interface TokenCounts {
   thinkingTokens?: number;
   cacheReadTokens: number;
   cacheWriteTokens: number;
+  /** The part of `cacheWriteTokens` that is kept for an hour. */
+  longCacheWriteTokens?: number;
   /** What the provider says that it charged. */
   billedUsd?: number;
 }
 
-export interface Usage extends Omit<TokenCounts, "billedUsd"> {
+export interface Usage extends Omit<TokenCounts, "billedUsd" | "longCacheWriteTokens"> {
   /** Null when the price is unknown. */
   costUsd: number | null;
   /** What the limits count when the real cost is unknown: the assumed price, or the worst case for a lost reply. */
@@ -106,12 +120,16 @@ export type ModelFault =
   /** No connection could be made although the machine has a network: an unknown host, a closed port, a bad certificate. */
   | "unreachable"
   | "context_full"
+  /** The provider's safety filter stopped the request. Another model may take it. */
+  | "flagged"
   /** The provider will never take this request: an unknown model, a bad parameter. */
   | "rejected";
 
 /** A failed model call. The message gives the cause and a fix, and never contains a key. */
 export class ModelError extends ActionableError {
   readonly fault: ModelFault;
+  /** The HTTP status, if the provider answered with one. */
+  readonly status: number | undefined;
   readonly retryAfterMs: number | undefined;
   /** What the call used, if the provider may bill for it. */
   readonly usage: Usage | undefined;
@@ -119,10 +137,11 @@ export class ModelError extends ActionableError {
   constructor(
     fault: ModelFault,
     message: string,
-    details: { retryAfterMs?: number; usage?: Usage; nextSteps?: NextStep[] } = {},
+    details: { status?: number; retryAfterMs?: number; usage?: Usage; nextSteps?: NextStep[] } = {},
   ) {
     super(message, details.nextSteps);
     this.fault = fault;
+    this.status = details.status;
     this.retryAfterMs = details.retryAfterMs;
     this.usage = details.usage;
   }

@@ -1,3 +1,4 @@
+import type { Environment } from "../base/config/environment.ts";
 import type { ModelChoice } from "../base/config/model-choice.ts";
 import { findExtension } from "../base/extensions/load.ts";
 import type { Model as CustomModel } from "../base/extensions/public.ts";
@@ -6,34 +7,66 @@ import { ADAPTERS } from "./adapters.ts";
 import { createCustomModel } from "./custom.ts";
 import { type Endpoint, resolveEndpoint } from "./endpoint.ts";
 import { classifyFailedCall, isReasoningRejected, toModelError } from "./errors.ts";
-import { normaliseRequest } from "./history.ts";
+import { isOpenAiModel } from "./families.ts";
+import { normaliseRequest, withProviderCallIds } from "./history.ts";
 import { withoutLargeBounds } from "./large-bounds.ts";
-import type { AssistantMessage, Message, Model, ModelReply, ModelRequest, Usage } from "./model.ts";
+import {
+  type AssistantMessage,
+  type Message,
+  type Model,
+  ModelError,
+  type ModelReply,
+  type ModelRequest,
+  type Usage,
+} from "./model.ts";
+import { getOutputLimits } from "./output-limits.ts";
 import { findPrices, type Prices } from "./prices.ts";
 import { parseCallsInText, withoutThinking } from "./text-calls.ts";
-import { normaliseCalls } from "./tool-calls.ts";
+import { findReplacedIds, normaliseCalls } from "./tool-calls.ts";
 import { assertPromptNotTruncated } from "./truncated-prompt.ts";
 import { computeAbandonedUsage, computeUsage, createEmptyReply, hasReplyBegun } from "./usage.ts";
 
-/** Reasoning counts towards the output limit. If the limit is too low, the reply is billed but holds only reasoning. */
-const REASONING_OUTPUT_TOKENS = 32_000;
-/** The highest output limit that GPT-4o accepts. */
-const HOSTED_OUTPUT_TOKENS = 16_384;
-const LOCAL_OUTPUT_TOKENS = 8192;
-const TAKES_LONG_REPLIES = /(^|\/)(claude-(?!3)|gpt-[5-9](?!.*chat)|o[1-9]|deepseek-(flash|v4))/;
+/** How a server answers a path that it does not have. */
+const NO_SUCH_PATH = [404, 405, 501];
 
-/** Builds a `Model` without making a request. Throws a `ModelError` if a hosted service has no key. */
-export async function openModel(
-  choice: ModelChoice,
-  key: string | undefined,
-  custom: CustomModel[] = [],
-): Promise<Model> {
+/**
+ * Builds a `Model` without making a request. `secrets` holds its key and any proxy variables. Throws a `ModelError` if
+ * a hosted service has no key.
+ */
+export async function openModel(choice: ModelChoice, secrets: Environment, custom: CustomModel[] = []): Promise<Model> {
   if (choice.provider === "custom" && !choice.baseUrl)
     return createCustomModel(choice, findExtension(custom, "model", choice.id));
 
-  const endpoint = resolveEndpoint(choice, key);
+  const endpoint = resolveEndpoint(choice, secrets);
+  const model = await openEndpoint(endpoint);
+  const { fallbackApi } = choice;
+  return fallbackApi ? withFallbackApi(model, await openEndpoint({ ...endpoint, api: fallbackApi })) : model;
+}
+
+/** Tries `fallback` if the server seems not to have the preferred API, and then keeps to whichever has answered. */
+function withFallbackApi(preferred: Model, fallback: Model): Model {
+  let working: Model | undefined;
+
+  async function completeWith(model: Model, args: Parameters<Model["complete"]>): Promise<ModelReply> {
+    const reply = await model.complete(...args);
+    working ??= model;
+    return reply;
+  }
+
+  return {
+    ...preferred,
+    complete: (...args) =>
+      working?.complete(...args) ??
+      completeWith(preferred, args).catch((error: unknown) => {
+        if (!(error instanceof ModelError) || !NO_SUCH_PATH.includes(error.status ?? 0)) throw error;
+        return completeWith(fallback, args);
+      }),
+  };
+}
+
+async function openEndpoint(endpoint: Endpoint): Promise<Model> {
   const [adapter, prices] = await Promise.all([ADAPTERS[endpoint.api](endpoint), findPrices(endpoint)]);
-  const contextWindow = choice.contextWindow ?? prices.contextWindow;
+  const contextWindow = endpoint.contextWindow ?? prices.contextWindow;
   const withRefusedReasoning = new WeakSet<Message>();
   const keepsNative = (message: AssistantMessage) =>
     message.native?.source === getNativeSource(endpoint) && !withRefusedReasoning.has(message);
@@ -45,11 +78,12 @@ export async function openModel(
   ): Promise<ModelReply> {
     signal.throwIfAborted();
 
-    const simplified = endpoint.service === "compatible" ? withoutLargeBounds(request) : request;
+    const simplified = ["compatible", "gemini"].includes(endpoint.service) ? withoutLargeBounds(request) : request;
+    const sendable = withProviderCallIds(normaliseRequest(simplified, keepsNative));
     const reply = createEmptyReply();
     let failure: unknown = new Error("the stream ended before the reply did");
     try {
-      await withOwnSignal(signal, (own) => adapter(normaliseRequest(simplified, keepsNative), reply, own));
+      await withOwnSignal(signal, (own) => adapter(sendable, reply, own));
     } catch (error) {
       failure = error;
     }
@@ -68,17 +102,11 @@ export async function openModel(
     }
 
     const usage = computeUsage(reply, request, prices);
-    if (endpoint.service === "compatible") assertPromptNotTruncated(choice.spec, request, usage);
+    if (endpoint.service === "compatible") assertPromptNotTruncated(endpoint.spec, request, usage);
     return { message: toAssistantMessage(reply, request, endpoint), stop: reply.stop, usage };
   }
 
-  return {
-    ...prices,
-    spec: choice.spec,
-    contextWindow,
-    maxOutputTokens: choice.maxOutputTokens ?? getDefaultOutputTokens(endpoint, contextWindow),
-    complete,
-  };
+  return { ...prices, ...getOutputLimits(endpoint, contextWindow), spec: endpoint.spec, contextWindow, complete };
 }
 
 /** What a failed call may be billed for. */
@@ -113,12 +141,6 @@ async function withOwnSignal(signal: AbortSignal, run: (own: AbortSignal) => Pro
   await run(controller.signal).finally(() => signal.removeEventListener("abort", abort));
 }
 
-function getDefaultOutputTokens({ id, local }: Endpoint, contextWindow: number | null): number {
-  const hosted = TAKES_LONG_REPLIES.test(id) ? REASONING_OUTPUT_TOKENS : HOSTED_OUTPUT_TOKENS;
-  const usual = local ? LOCAL_OUTPUT_TOKENS : hosted;
-  return contextWindow ? Math.min(usual, Math.ceil(contextWindow / 4)) : usual;
-}
-
 function getNativeSource({ api, spec }: Endpoint): string {
   return `${api}:${spec}`;
 }
@@ -132,10 +154,16 @@ function toAssistantMessage(reply: PartialReply, request: ModelRequest, endpoint
   const mayHoldCalls = mayMix && reply.stop === "finished" && reply.calls.length === 0;
   const recovered = mayHoldCalls ? parseCallsInText(text, request.tools) : [];
 
+  const calls = normaliseCalls([...reply.calls, ...recovered], request.messages, reply.stop === "cut_off");
+  // Messages and OpenAI's models refuse an irregular id even when their own gateway wrote it.
+  const takesOwnIds = endpoint.api !== "anthropic" && !isOpenAiModel(endpoint.id);
+  const callIds = takesOwnIds ? findReplacedIds(reply.calls, calls) : undefined;
+  const native = { source: getNativeSource(endpoint), data: reply.native, ...(callIds && { callIds }) };
+
   return {
     role: "assistant",
     text: recovered.length > 0 ? "" : text,
-    calls: normaliseCalls([...reply.calls, ...recovered], request.messages, reply.stop === "cut_off"),
-    ...(reply.native !== undefined && { native: { source: getNativeSource(endpoint), data: reply.native } }),
+    calls,
+    ...((reply.native !== undefined || callIds) && { native }),
   };
 }

@@ -6,6 +6,8 @@ export type CostFunction = (counts: TokenCounts, at: Date) => number;
 
 export interface PriceListing {
   contextWindow?: number;
+  /** The size of prompt above which a higher rate applies. */
+  longPromptTokens?: number;
   computeCost: CostFunction;
 }
 
@@ -34,7 +36,11 @@ export async function findPriceListing(baseUrl: string, id: string): Promise<Pri
         if (!priced) throw new Error(`The price data lost ${name}.`);
         return priced.total_price;
       };
-      return { contextWindow: found.model.context_window, computeCost };
+      const { input_mtok: inputPrice } = found.model_price;
+      const dearer =
+        typeof inputPrice === "number" ? [] : inputPrice.tiers.filter(({ price }) => price > inputPrice.base);
+      const longPromptTokens = dearer.length > 0 ? Math.min(...dearer.map(({ start }) => start)) : undefined;
+      return { contextWindow: found.model.context_window, longPromptTokens, computeCost };
     }
   }
   return undefined;

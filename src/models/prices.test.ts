@@ -4,7 +4,7 @@ import { say } from "../../test/support/model-server/index.ts";
 import { resolveEndpoint } from "./endpoint.ts";
 import { findPrices } from "./prices.ts";
 
-const pricesOf = (api, settings) => findPrices(resolveEndpoint(modelChoice(api, settings), "key"));
+const pricesOf = (api, settings) => findPrices(resolveEndpoint(modelChoice(api, settings), { TEST_KEY: "key" }));
 const counts = (inputTokens, cacheReadTokens = 0, cacheWriteTokens = 0) => ({
   inputTokens,
   outputTokens: 1000,
@@ -119,4 +119,13 @@ test.each([
 ])("counts thinking once, as %s reports it", async (_, usageFields, outputTokens) => {
   const { complete } = await connect("chat", [say("Hi.", { usage: { input: 100 }, usageFields })]);
   expect((await complete()).usage.outputTokens).toBe(outputTokens);
+});
+
+test.each([
+  ["the list", { id: "claude-sonnet-5-5" }, 4],
+  ["a list that has no rate for it", { id: "anthropic/claude-sonnet-5.5", baseUrl: "https://openrouter.ai/api/v1" }, 4],
+  ["the settings", { price: { input: 3, output: 15 } }, 6],
+])("reserves for the one-hour cache with a price from %s", async (_, settings, perMillion) => {
+  const prices = await pricesOf("chat", settings);
+  expect(prices.worstCost(10_000, 0, true)).toBeCloseTo(perMillion / 100, 9);
 });

@@ -3,10 +3,12 @@ import type { ModelChoice } from "../base/config/model-choice.ts";
 import type { Model } from "./model.ts";
 import { type CostFunction, findPriceListing, type PriceListing } from "./price-list.ts";
 
-export type Prices = Pick<Model, "contextWindow" | "isPriceAssumed" | "cost" | "worstCost">;
+export type Prices = Pick<Model, "contextWindow" | "longPromptTokens" | "isPriceAssumed" | "cost" | "worstCost">;
 
 /** Anthropic and OpenAI both charge this multiple of the input price for a cache write. */
 const CACHE_WRITE_FACTOR = 1.25;
+/** Anthropic charges this multiple for a write to the one-hour cache. */
+const LONG_CACHE_WRITE_FACTOR = 2;
 const HOUR_MS = 60 * 60_000;
 
 export async function findPrices(choice: ModelChoice & { baseUrl: string }): Promise<Prices> {
@@ -21,10 +23,12 @@ export async function findPrices(choice: ModelChoice & { baseUrl: string }): Pro
 export function resolvePrices(choice: ModelChoice, listing?: PriceListing): Prices {
   const known = choice.price ? toCostFunction(choice.price) : listing?.computeCost;
   const isPriceAssumed = !known && !isSelfHosted(choice);
-  const computeCost = known ?? toCostFunction(isPriceAssumed ? ASSUMED_PRICE : { input: 0, output: 0 });
+  const computeCost = withLongCache(known ?? toCostFunction(isPriceAssumed ? ASSUMED_PRICE : { input: 0, output: 0 }));
 
   return {
     contextWindow: listing?.contextWindow ?? null,
+    // A user who sets the window wants all of it, and a price from the settings has one rate.
+    longPromptTokens: choice.contextWindow || choice.price ? null : (listing?.longPromptTokens ?? null),
     isPriceAssumed,
     cost(counts) {
       if (!choice.price && counts.billedUsd !== undefined) return { costUsd: counts.billedUsd };
@@ -33,7 +37,7 @@ export function resolvePrices(choice: ModelChoice, listing?: PriceListing): Pric
       if (known) return { costUsd: amount };
       return isPriceAssumed ? { costUsd: null, assumedUsd: amount } : { costUsd: null };
     },
-    worstCost: (inputTokens, outputTokens) => computeWorstCost(computeCost, inputTokens, outputTokens),
+    worstCost: (input, output, longCache = false) => computeWorstCost(computeCost, input, output, longCache),
   };
 }
 
@@ -47,13 +51,26 @@ function toCostFunction(price: NonNullable<ModelChoice["price"]>): CostFunction 
   };
 }
 
+/** Prices one-hour cache writes from the input price, because the settings and some hosts' lists have no rate for them. */
+function withLongCache(computeCost: CostFunction): CostFunction {
+  return (counts, at) => {
+    const { inputTokens, cacheWriteTokens, longCacheWriteTokens: long } = counts;
+    if (!long) return computeCost(counts, at);
+
+    const perToken =
+      computeCost({ inputTokens, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 }, at) / inputTokens;
+    const asUncached = computeCost({ ...counts, cacheWriteTokens: cacheWriteTokens - long }, at);
+    return asUncached + long * perToken * (LONG_CACHE_WRITE_FACTOR - 1);
+  };
+}
+
 /** The highest cost for any use of the prompt cache, including at a peak rate that starts within the hour. */
-function computeWorstCost(computeCost: CostFunction, input: number, output: number): number {
+function computeWorstCost(computeCost: CostFunction, input: number, output: number, longCache: boolean): number {
   const inputTokens = Math.ceil(input);
   const uncached = { inputTokens, outputTokens: Math.ceil(output), cacheReadTokens: 0, cacheWriteTokens: 0 };
   const cases = [
     uncached,
-    { ...uncached, cacheWriteTokens: inputTokens },
+    { ...uncached, cacheWriteTokens: inputTokens, longCacheWriteTokens: longCache ? inputTokens : 0 },
     { ...uncached, cacheReadTokens: inputTokens },
   ];
   const times = [new Date(), new Date(Date.now() + HOUR_MS)];

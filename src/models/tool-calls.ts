@@ -31,6 +31,12 @@ export function normaliseCalls(rawCalls: RawToolCall[], history: Message[], cutO
   });
 }
 
+/** Maps the id of each repaired call to the id that it came with, if that was replaced for its length or characters. */
+export function findReplacedIds(rawCalls: RawToolCall[], calls: ToolCall[]): Record<string, string> | undefined {
+  const pairs = rawCalls.flatMap(({ id }, index) => (id && !VALID_ID.test(id) ? [[calls[index]?.id, id]] : []));
+  return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+}
+
 /** Ids are numbered and not random, so that the same conversation always produces the same requests. */
 function findFreeId(taken: Set<string>): string {
   let number = taken.size + 1;

@@ -1,6 +1,7 @@
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import type { Endpoint } from "./endpoint.ts";
+import { createProxyAgent } from "./proxy.ts";
 
 /** High enough that the SDKs never time out before the idle timer in `fetchWithIdleTimeout` does. */
 const SDK_TIMEOUT_MS = 24 * 60 * 60_000;
@@ -19,6 +20,9 @@ export class NotConnectedError extends Error {
     this.reason = reason;
   }
 }
+
+/** The code of a `NotConnectedError`'s reason when the proxy answered, but would not forward the request. */
+export const PROXY_REFUSED = "PROXY_REFUSED";
 
 interface ClientOptions {
   apiKey: string;
@@ -55,8 +59,14 @@ export function createIsolatedClient<Client>(endpoint: Endpoint, build: (options
  * Replaces Node's fetch, which gives up after five silent minutes. A local model can need longer for one prompt. The
  * only limit here is the socket's idle timer, which any byte resets, even a ping.
  */
-function fetchWithIdleTimeout(endpoint: Endpoint, url: URL, init: RequestInit): Promise<Response> {
+async function fetchWithIdleTimeout(endpoint: Endpoint, url: URL, init: RequestInit): Promise<Response> {
   const send = url.protocol === "https:" ? httpsRequest : httpRequest;
+  const { proxy } = endpoint;
+  // Destroying a request does not reach a connection that is still waiting for the proxy.
+  const connecting = new AbortController();
+  // No keep-alive for compatible servers: llama.cpp offers it, but closes the connection during the next request.
+  const directAgent = endpoint.service === "compatible" ? false : undefined;
+  const agent = proxy ? await createProxyAgent(proxy, url, connecting.signal) : directAgent;
 
   return new Promise<IncomingMessage>((resolve, reject) => {
     const outgoing = send(url, {
@@ -64,23 +74,41 @@ function fetchWithIdleTimeout(endpoint: Endpoint, url: URL, init: RequestInit): 
       headers: Object.fromEntries(new Headers(init.headers)),
       signal: init.signal ?? undefined,
       timeout: endpoint.stallTimeout,
-      // No keep-alive for compatible servers: llama.cpp offers it, but closes the connection during the next request.
-      agent: endpoint.service === "compatible" ? false : undefined,
+      agent,
     });
 
     let isConnected = false;
-    const giveUp = () => outgoing.destroy(new Error(`no connection within ${CONNECT_TIMEOUT_MS / 1000} s`));
-    const connectTimer = setTimeout(giveUp, CONNECT_TIMEOUT_MS);
+    const giveUp = (reason: Error) => {
+      reject(new NotConnectedError(reason));
+      connecting.abort();
+      outgoing.destroy(reason);
+    };
+    const onAbort = () => giveUp(new Error("it was cancelled"));
+    const onSlow = () => giveUp(new Error(`no connection within ${CONNECT_TIMEOUT_MS / 1000} s`));
+    const connectTimer = setTimeout(onSlow, CONNECT_TIMEOUT_MS);
+    init.signal?.addEventListener("abort", onAbort);
+    const stopWaiting = () => {
+      clearTimeout(connectTimer);
+      init.signal?.removeEventListener("abort", onAbort);
+    };
     const onConnect = () => {
       isConnected = true;
-      clearTimeout(connectTimer);
+      stopWaiting();
     };
     outgoing.on("socket", (socket) => {
-      // A socket from the pool is connected already.
-      if (socket.bytesRead > 0) onConnect();
+      // An abort just as the response ends raises an error on a socket that Node has already returned to the pool.
+      socket.off("error", ignoreError).on("error", ignoreError);
+      // A socket from the pool is connected already, and so is one that goes to a proxy without TLS.
+      if (url.protocol === "https:" ? socket.bytesRead > 0 : !socket.connecting) onConnect();
       else socket.once(url.protocol === "https:" ? "secureConnect" : "connect", onConnect);
     });
-    outgoing.on("close", () => clearTimeout(connectTimer));
+    outgoing.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
+      if (statusCode === 200) return;
+      reject(
+        new NotConnectedError(Object.assign(new Error(`the proxy answered ${statusCode}`), { code: PROXY_REFUSED })),
+      );
+    });
+    outgoing.on("close", stopWaiting);
 
     let incoming: IncomingMessage | undefined;
     outgoing.on("response", (response) => {
@@ -94,6 +122,8 @@ function fetchWithIdleTimeout(endpoint: Endpoint, url: URL, init: RequestInit): 
     outgoing.end(init.body);
   }).then(toResponse);
 }
+
+function ignoreError(): void {}
 
 function toResponse(incoming: IncomingMessage): Response {
   const headers = Object.entries(incoming.headers).map(([name, value]): [string, string] => [name, String(value)]);

@@ -22,7 +22,10 @@ export function computeUsage(reply: PartialReply, request: ModelRequest, prices:
     cacheWriteTokens: Math.min(toCount(reply.counts?.cacheWriteTokens), inputTokens - cacheReadTokens),
   };
 
-  const cost = prices.cost({ ...counts, billedUsd: reply.counts?.billedUsd });
+  // A gateway may not say how long it keeps what it wrote. It is then assumed to have done as it was asked.
+  const longWrites = reply.counts?.longCacheWriteTokens ?? (request.longCache ? counts.cacheWriteTokens : 0);
+  const longCacheWriteTokens = Math.min(toCount(longWrites), counts.cacheWriteTokens);
+  const cost = prices.cost({ ...counts, longCacheWriteTokens, billedUsd: reply.counts?.billedUsd });
   const thinkingTokens = reply.counts?.thinkingTokens;
   return { ...counts, ...(thinkingTokens && { thinkingTokens }), ...cost, estimated: input === 0 || !outputCounted };
 }

@@ -21,6 +21,8 @@ const CLOSED_MODEL = /(^|[/._-])(claude|opus|sonnet|haiku|gemini|grok|gpt-(?!oss
 export const isLocalAddress = (url: string) =>
   URL.canParse(url) && PRIVATE_HOSTS.some((pattern) => pattern.test(new URL(url).hostname));
 
+export const isLoopbackHost = (hostname: string) => /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(hostname);
+
 /**
  * Whether a model with no known price can be treated as free. A local address alone is not enough, because a gateway
  * there may forward to a paid model.

@@ -1,4 +1,5 @@
 import type { ModelChoice } from "./model-choice.ts";
+import { listCredentialVariables, readAddress } from "./providers.ts";
 import type { Settings } from "./settings.ts";
 
 export type Environment = Record<string, string>;
@@ -22,6 +23,9 @@ const TOOLCHAIN_VARIABLES = new RegExp(
 /** The variables that installers need to reach their registries. These can hold passwords. */
 export const REGISTRY_VARIABLES = /^((https?|no|all)_proxy|npm_config_registry|(pip|uv)_(extra_)?index_url|goproxy)$/i;
 
+/** The variables that choose a proxy for model calls. These can hold passwords too. */
+export const PROXY_VARIABLES = /^(https?|no)_proxy$/i;
+
 /** The variables that git and gh need to reach a remote. */
 const GIT_REMOTE_VARIABLES =
   /^(GH_\w+|GITHUB_(ENTERPRISE_)?TOKEN|SSH_AUTH_SOCK|GIT_(SSH\w*|ASKPASS|SSL_\w+|CONFIG_\w+)|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|(https?|no|all)_proxy)$/i;
@@ -44,7 +48,7 @@ interface SecretNeeds {
 /** The names of the models' key variables, and of the variables that checks, MCP servers and outside agents ask for. */
 export function listSecretNames(needs: SecretNeeds): string[] {
   const { settings } = needs;
-  const keys = listModelChoices(needs).flatMap((choice) => choice.keyVariable ?? []);
+  const keys = listModelChoices(needs).flatMap(listCredentialVariables);
   const servers = Object.values(settings.mcpServers ?? {}).flatMap(
     ({ tokenVariable, env = [] }) => tokenVariable ?? env,
   );
@@ -53,13 +57,15 @@ export function listSecretNames(needs: SecretNeeds): string[] {
 }
 
 /**
- * The variables that are kept only in the daemon's memory: those of `listSecretNames`, plus what `setup` and `--pr`
- * need.
+ * The variables that are kept only in the daemon's memory: those of `listSecretNames`, plus what model calls,
+ * `setup` and `--pr` need to reach the network.
  */
 export function secretVariables(env: NodeJS.ProcessEnv, needs: SecretNeeds): Environment {
-  const misdirected = listModelChoices(needs).filter((choice) => !isKeyFor(choice, env));
-  const names = listSecretNames(needs).filter((name) => !misdirected.some((choice) => choice.keyVariable === name));
+  const choices = listModelChoices(needs);
+  const misdirected = choices.filter((choice) => !isKeyFor(choice, env)).flatMap(listCredentialVariables);
+  const names = listSecretNames(needs).filter((name) => !misdirected.includes(name));
   const groups = [
+    ...(choices.length ? [PROXY_VARIABLES] : []),
     ...(needs.settings.setup ? [REGISTRY_VARIABLES] : []),
     ...(needs.opensPullRequest ? [GIT_REMOTE_VARIABLES] : []),
   ];
@@ -71,7 +77,7 @@ export function secretVariables(env: NodeJS.ProcessEnv, needs: SecretNeeds): Env
  * chose.
  */
 function isKeyFor({ addressVariable, baseUrl }: ModelChoice, env: NodeJS.ProcessEnv): boolean {
-  return !addressVariable || (env[addressVariable] || null) === baseUrl;
+  return !addressVariable || readAddress(addressVariable, env) === baseUrl;
 }
 
 export const listModelChoices = ({ model, fallbackModels, otherModels }: Omit<SecretNeeds, "settings">) => [

@@ -6,6 +6,7 @@ import { HOW_TO_SET_A_MODEL, type ModelChoice } from "../../base/config/model-ch
 import type { LoadedExtensions } from "../../base/extensions/load.ts";
 import { nextStep } from "../../base/next-step.ts";
 import { formatTime } from "../../base/units.ts";
+import { getClaudeVersion } from "../../models/families.ts";
 import { ModelError, type ModelReply } from "../../models/model.ts";
 import { openModel } from "../../models/open-model.ts";
 import { Budget, type SharedCap } from "../../state/budgets/budget.ts";
@@ -26,6 +27,7 @@ import type { Store } from "../../state/store/store.ts";
 import type { AskWithCache } from "../reuse/replies.ts";
 import type { GoalWriter } from "./goal-writer.ts";
 import type { RemoteExecution } from "./remote.ts";
+import { watchForSlowCommands } from "./slow-commands.ts";
 
 /** For a longer pause, the goal goes back to the queue and frees its runner. */
 const MAX_WAIT_MS = 4500;
@@ -50,8 +52,8 @@ interface AskPortDeps {
 }
 
 /**
- * Creates the `ask` port, which is the only place that repeats a model call. A rate limit or an outage pauses the
- * provider for all goals. The call then goes to a fallback model, or waits for the pause to end.
+ * Creates the `ask` port, which chooses the model for each call. A rate limit or an outage pauses the provider for all
+ * goals. The call then goes to a fallback model, or waits for the pause to end. A refused call goes to a fallback too.
  */
 export function createAskPort(deps: AskPortDeps): AskModel {
   const { goal, store, secrets, cap, models, askWithCache, remote } = deps;
@@ -64,33 +66,42 @@ export function createAskPort(deps: AskPortDeps): AskModel {
     cap ?? new DailyBudget(store, goal.spec.settings.dailyCost),
   );
   const opened = new Map<ModelChoice, AskModel>();
+  /** Each role and model that had a refusal. The model would refuse the rest of that conversation too. */
+  const refusals = new Set<string>();
+  const hasSlowCommands = watchForSlowCommands(store, goal.id);
+
+  /** Only Claude has a one-hour cache, and only an agent that runs commands waits long between its calls. */
+  const needsLongCache = ({ id, api }: ModelChoice, { tools }: AgentRequest) =>
+    (api === "anthropic" || getClaudeVersion(id) !== undefined) &&
+    tools.some(({ name }) => name === "run_command") &&
+    hasSlowCommands();
 
   function maxConnectionFailures({ spec, baseUrl }: ModelChoice): number {
     const hasAnswered = sumSpendingByRole(store, goal.id).some(({ model, modelCalls }) => model === spec && modelCalls);
     return hasAnswered && !(baseUrl && isLocalAddress(baseUrl)) ? MAX_FAILED_RECONNECTIONS : MAX_FAILED_CONNECTIONS;
   }
 
+  /** Returns undefined if the provider was paused. */
   async function tryOnce(
     choice: ModelChoice,
-    choices: ModelChoice[],
+    { provider, hasFallback }: { provider: string; hasFallback: boolean },
     request: AgentRequest,
   ): Promise<ModelReply | undefined> {
-    const provider = getPauseKey(choice, choices);
-
     // The provider's SDK is loaded at the first call, so a goal that needs no model does not wait for it.
     const call: AskModel = async (asked) => {
       const ask =
         opened.get(choice) ??
-        createMeteredModel(
-          await (remote?.model(choice, models) ?? openModel(choice, secrets[choice.keyVariable ?? ""], models)),
-          { budget, record, ledger: openLedger(store, goal.id, write) },
-        );
+        createMeteredModel(await (remote?.model(choice, models) ?? openModel(choice, secrets, models)), {
+          budget,
+          record,
+          ledger: openLedger(store, goal.id, write),
+        });
       opened.set(choice, ask);
       const keep = (reply: ModelReply) => {
         clearProviderFaults(store, provider, Date.now());
         asked.keep(reply);
       };
-      return ask({ ...asked, keep });
+      return ask({ ...asked, keep, longCache: needsLongCache(choice, asked) });
     };
 
     try {
@@ -102,7 +113,6 @@ export function createAskPort(deps: AskPortDeps): AskModel {
 
       const { message: why, retryAfterMs } = error;
       record({ type: "model.failed", model: choice.spec, why });
-      const hasFallback = choice !== choices.at(-1);
       const maxFailedConnections = isUnreachable ? maxConnectionFailures(choice) : undefined;
       const fault = { provider, why, retryAfterMs, hasFallback, maxFailedConnections };
       if (write(() => pauseProvider(store, fault, Date.now()))) return undefined;
@@ -112,22 +122,52 @@ export function createAskPort(deps: AskPortDeps): AskModel {
     }
   }
 
+  /** Asks the first of `candidates` that is not paused. If it refuses, the others are asked in the same way. */
+  async function askInOrder(candidates: ModelChoice[], all: ModelChoice[], request: AgentRequest): Promise<ModelReply> {
+    const names = candidates.map((choice) => getPauseKey(choice, all));
+    for (;;) {
+      const pauses = listActivePauses(store, Date.now()).filter(({ provider }) => names.includes(provider));
+      const choice = candidates.find((_, index) => !pauses.some(({ provider }) => provider === names[index]));
+      if (!choice) {
+        await waitForPauseToEnd(pauses, request.signal);
+        continue;
+      }
+
+      const others = candidates.filter(({ spec }) => spec !== choice.spec);
+      const passesOn = (reply: ModelReply) => reply.stop === "refused" && others.length > 0;
+      const keep = (reply: ModelReply) => (passesOn(reply) ? undefined : request.keep(reply));
+      const place = { provider: getPauseKey(choice, all), hasFallback: choice !== candidates.at(-1) };
+      const outcome = await tryOnce(choice, place, { ...request, keep }).catch((error: unknown) => {
+        if (error instanceof ModelError && error.fault === "flagged" && others.length > 0) return "flagged" as const;
+        throw error;
+      });
+      if (!outcome) continue;
+      if (outcome !== "flagged" && !passesOn(outcome)) return outcome;
+
+      refusals.add(`${request.role} ${choice.spec}`);
+      record({
+        type: "warning",
+        message: `${choice.spec} refused the ${request.role}'s request, so another model is asked.`,
+      });
+      return askInOrder(others, all, request);
+    }
+  }
+
   return async (request) => {
     const model = otherModels.find(({ spec }) => spec === request.model) ?? goal.spec.model;
     if (!model) throw noModelHalt(goal.id, `The ${request.role} needs a model.`);
 
-    const choices = [model, ...fallbackModels];
-    const names = choices.map((choice) => getPauseKey(choice, choices));
-    for (;;) {
-      const pauses = listActivePauses(store, Date.now()).filter(({ provider }) => names.includes(provider));
-      const choice = choices.find((_, index) => !pauses.some(({ provider }) => provider === names[index]));
-      const reply = choice ? await tryOnce(choice, choices, request) : await waitForPauseToEnd(pauses, request.signal);
-      if (reply) return reply;
-    }
+    const all = [model, ...fallbackModels];
+    const hasRefused = ({ spec }: ModelChoice) => Number(refusals.has(`${request.role} ${spec}`));
+    return askInOrder(
+      all.toSorted((a, b) => hasRefused(a) - hasRefused(b)),
+      all,
+      request,
+    );
   };
 }
 
-async function waitForPauseToEnd(pauses: ProviderPause[], signal: AbortSignal): Promise<undefined> {
+async function waitForPauseToEnd(pauses: ProviderPause[], signal: AbortSignal): Promise<void> {
   const { provider, until, why } = pauses.reduce((a, b) => (b.until < a.until ? b : a));
   if (until - Date.now() > MAX_WAIT_MS) {
     const message = `It goes on at ${formatTime(until)}, when ${provider} is tried again. ${why}`;

@@ -126,7 +126,7 @@ export function createRemoteExecution(
 
     async model(choice, custom) {
       // The daemon uses only the model's limits and prices, so it needs no real key.
-      const model = await openModel(choice, "held-by-the-workers", custom);
+      const model = await openModel(choice, { [choice.keyVariable ?? ""]: "held-by-the-workers" }, custom);
       const complete: Model["complete"] = (asked, signal) =>
         run(signal, (connection) => connection.call("complete", choice, asked), { isOnce: true }).catch(
           (error: unknown) => {

@@ -1,7 +1,9 @@
 import type { ExecutorResult } from "../../attempt/executors/executor.ts";
 import { EXECUTORS } from "../../attempt/run-attempt.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
+import { PROXY_VARIABLES, pickVariables } from "../../base/config/environment.ts";
 import { type ModelChoice, resolveModel } from "../../base/config/model-choice.ts";
+import { listCredentialVariables } from "../../base/config/providers.ts";
 import { loadUserSettings, type Settings } from "../../base/config/settings.ts";
 import { lookUpVariables, withEnvFile } from "../../base/config/stored-keys.ts";
 import { UserError } from "../../base/errors.ts";
@@ -99,7 +101,7 @@ export function createWorkerMethods(
     },
 
     async complete(choice, request) {
-      const mask = async (key: string) => (await prepared)?.addSecrets([key]);
+      const mask = async (keys: string[]) => (await prepared)?.addSecrets(keys);
       const model = models.get(choice.spec) ?? (await openWorkerModel(machine, choice, mask));
       models.set(choice.spec, model);
       return model.complete(request, deadline());
@@ -114,18 +116,21 @@ export function createWorkerMethods(
 async function openWorkerModel(
   machine: WorkerMachine,
   asked: ModelChoice,
-  mask: (key: string) => Promise<void>,
+  mask: (keys: string[]) => Promise<void>,
 ): Promise<Model> {
   const { paths, signal } = machine;
   const env = withEnvFile(paths, machine.env);
   const settings = await loadUserSettings(paths);
   try {
-    const { api, baseUrl, keyVariable, workspaceId } = resolveModel(asked.spec, settings, env);
-    const key = keyVariable ? (await lookUpVariables(paths, [keyVariable], env))[keyVariable] : undefined;
-    if (key) await mask(key);
+    const own = resolveModel(asked.spec, settings, env);
+    const credentials = await lookUpVariables(paths, listCredentialVariables(own), env);
+    await mask(Object.values(credentials));
 
     const { models } = await loadExtensions(settings.modules, {}, signal);
-    return await openModel({ ...asked, api, baseUrl, keyVariable, workspaceId }, key, models);
+    const { contextWindow, maxOutputTokens, effort, price, stallTimeout } = asked;
+    const choice = { ...own, contextWindow, maxOutputTokens, effort, price, stallTimeout };
+    const proxies = pickVariables(env, (name) => PROXY_VARIABLES.test(name));
+    return await openModel(choice, { ...proxies, ...credentials }, models);
   } catch (error) {
     if (!(error instanceof UserError || error instanceof ModelError)) throw error;
     throw new ModelError("credentials", `On the worker: ${error.message}`);

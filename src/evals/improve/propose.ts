@@ -94,7 +94,7 @@ async function openImproverModel(
   const redact = createEnvRedactor(secrets);
 
   const { models } = await loadExtensions(choice.provider === "custom" ? settings.modules : [], {}, signal);
-  const model = await openModel(choice, secrets[choice.keyVariable ?? ""], models);
+  const model = await openModel(choice, secrets, models);
   const metered = createMeteredModel(model, {
     budget: new Budget(NO_GOAL, limits, sumGoalSpending(store, NO_GOAL), cap),
     record() {},

@@ -2,6 +2,8 @@ import { createHash } from "node:crypto";
 import type Anthropic from "@anthropic-ai/sdk";
 import type { Endpoint } from "../endpoint.ts";
 import type { AssistantMessage, Message, ModelRequest, ToolCall } from "../model.ts";
+import { getCacheMark } from "./cache-mark.ts";
+import { buildThinking, takesThinkingBudget } from "./thinking.ts";
 
 type Thinking = Anthropic.ThinkingBlockParam | Anthropic.RedactedThinkingBlockParam;
 type Block = Thinking | Anthropic.TextBlockParam | Anthropic.ToolUseBlockParam | Anthropic.ToolResultBlockParam;
@@ -20,11 +22,10 @@ interface Turn {
   content: Block[];
 }
 
-const CACHED = { type: "ephemeral" } as const;
-const BEFORE_ADAPTIVE_THINKING = /claude-(3|[a-z]+-4(-[0-5])?(-\d{8})?$)/;
-
-export function buildMessagesRequest(request: ModelRequest, { id, effort, workspaceId }: Endpoint) {
-  const { turns, prefix } = buildTurns(request);
+export function buildMessagesRequest(request: ModelRequest, endpoint: Endpoint) {
+  const { id, workspaceId } = endpoint;
+  const { turns, prefix } = buildTurns(request, !takesThinkingBudget(id));
+  const mark = getCacheMark(request);
   const tools = request.tools.map(({ name, description, parameters }) => ({
     name,
     description,
@@ -35,31 +36,43 @@ export function buildMessagesRequest(request: ModelRequest, { id, effort, worksp
     model: id,
     stream: true,
     max_tokens: request.maxOutputTokens,
-    messages: withCacheMarks(turns),
+    messages: withCacheMarks(turns, mark),
+    ...buildThinking(endpoint, request.maxOutputTokens, canThink(turns)),
   };
   // This cache mark also covers the tools, so all conversations in the same role share the cached prefix.
-  if (request.system.trim()) body.system = [{ type: "text", text: request.system, cache_control: CACHED }];
+  if (request.system.trim()) body.system = [{ type: "text", text: request.system, cache_control: mark }];
   if (tools.length > 0) body.tools = tools;
-  if (effort) body.output_config = { effort: effort as Anthropic.OutputConfig["effort"] };
-  if (effort && !BEFORE_ADAPTIVE_THINKING.test(id)) body.thinking = { type: "adaptive" };
   // The SDK moves it to a header.
   if (workspaceId) body.workspace_id = workspaceId;
 
   return { body, prefix };
 }
 
+/** Whether the assistant's current run of tool calls began with thinking, or is yet to begin. */
+function canThink(turns: Turn[]): boolean {
+  const start = turns.findLastIndex(({ role, content }) => role === "user" && content[0]?.type !== "tool_result");
+  const opening = turns[start + 1]?.content[0];
+  return !opening || isThinking(opening);
+}
+
 /**
  * Newer models refuse a thinking block if anything before it has changed. So each reply stores a hash of what preceded
  * it, and blocks whose hash no longer matches, as after a compaction, are left out.
  */
-function buildTurns({ system, tools, messages }: ModelRequest): { turns: Turn[]; prefix: string } {
+function buildTurns(
+  { system, tools, messages }: ModelRequest,
+  checksPrefix: boolean,
+): { turns: Turn[]; prefix: string } {
   const hash = createHash("sha256").update(JSON.stringify([system, tools]));
   const prefix = () => hash.copy().digest("base64url").slice(0, 16);
   const turns: Turn[] = [];
 
   for (const message of messages) {
     const role = message.role === "assistant" ? "assistant" : "user";
-    const content = message.role === "assistant" ? toAssistantBlocks(message, prefix()) : [toUserBlock(message)];
+    const content =
+      message.role === "assistant"
+        ? toAssistantBlocks(message, checksPrefix ? prefix() : null)
+        : [toUserBlock(message)];
     hash.update(JSON.stringify(content));
 
     const previous = turns.at(-1);
@@ -74,9 +87,9 @@ function toUserBlock(message: Exclude<Message, AssistantMessage>): Block {
   return { type: "tool_result", tool_use_id: message.callId, content: message.text, is_error: message.failed };
 }
 
-function toAssistantBlocks(message: AssistantMessage, prefix: string): Block[] {
+function toAssistantBlocks(message: AssistantMessage, prefix: string | null): Block[] {
   const native = message.native?.data as MessagesNativeData | undefined;
-  const parts = native?.prefix === prefix ? native.parts : [];
+  const parts = native && (prefix === null || native.prefix === prefix) ? native.parts : [];
   const calls = message.calls.map(toCallBlock);
 
   const blocks: Block[] = matchesMessage(parts, message)
@@ -113,12 +126,12 @@ function toCallBlock({ id, name, args }: ToolCall): Block {
  * Marks the last two user turns for caching. The last mark writes this prompt to the cache. The other finds the
  * previous request's entry, because a mark looks back only 20 blocks and a turn with many calls has more.
  */
-function withCacheMarks(turns: Turn[]): Anthropic.MessageParam[] {
+function withCacheMarks(turns: Turn[], mark: Anthropic.CacheControlEphemeral): Anthropic.MessageParam[] {
   const marked = turns.filter((turn) => turn.role === "user").slice(-2);
 
   return turns.map((turn) => {
     const last = turn.content.at(-1);
     if (!marked.includes(turn) || (last?.type !== "text" && last?.type !== "tool_result")) return turn;
-    return { ...turn, content: turn.content.with(-1, { ...last, cache_control: CACHED }) };
+    return { ...turn, content: turn.content.with(-1, { ...last, cache_control: mark }) };
   });
 }

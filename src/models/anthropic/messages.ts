@@ -1,26 +1,25 @@
-import Anthropic from "@anthropic-ai/sdk";
+import type Anthropic from "@anthropic-ai/sdk";
 import { type ApiAdapter, type PartialReply, type RawToolCall, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
 import type { TokenCounts } from "../model.ts";
-import { createIsolatedClient } from "../transport.ts";
+import { createMessagesClient } from "./client.ts";
 import { buildMessagesRequest, isThinking, type MessagesNativeData, type MessagesPart } from "./messages-request.ts";
+import { getThinkingBeta } from "./thinking.ts";
 
 /** A block that is still arriving. */
 type Block = Exclude<MessagesPart, { type: "tool_use" }> | { type: "tool_use"; call: RawToolCall };
 
-export function createMessagesAdapter(endpoint: Endpoint): ApiAdapter {
-  const client = createIsolatedClient(
-    endpoint,
-    (options) => new Anthropic({ ...options, streamIdleTimeout: null, openTelemetry: false }),
-  );
+export async function createMessagesAdapter(endpoint: Endpoint): Promise<ApiAdapter> {
+  const client = await createMessagesClient(endpoint);
 
   // This reads raw events, because the SDK's accumulator would turn truncated JSON into a valid-looking object.
   return async (request, reply, signal) => {
     const { body, prefix } = buildMessagesRequest(request, endpoint);
+    const headers = { "anthropic-beta": getThinkingBeta(endpoint.id, body) };
     const blocks = new Map<number, Block | undefined>();
     let reason: string | null = null;
 
-    for await (const event of await client.messages.create(body, { signal })) {
+    for await (const event of await client.messages.create(body, { signal, headers })) {
       switch (event.type) {
         case "message_start":
           reply.counts = updateCounts(reply.counts, event.message.usage);
@@ -93,7 +92,9 @@ function updateCounts(
   const cacheReadTokens = usage.cache_read_input_tokens ?? earlier?.cacheReadTokens ?? 0;
   const cacheWriteTokens = usage.cache_creation_input_tokens ?? earlier?.cacheWriteTokens ?? 0;
   const inputTokens = (usage.input_tokens ?? earlierUncached) + cacheReadTokens + cacheWriteTokens;
-  return { inputTokens, outputTokens: usage.output_tokens, cacheReadTokens, cacheWriteTokens };
+  const byLifetime = "cache_creation" in usage ? usage.cache_creation : undefined;
+  const longCacheWriteTokens = byLifetime?.ephemeral_1h_input_tokens ?? earlier?.longCacheWriteTokens;
+  return { inputTokens, outputTokens: usage.output_tokens, cacheReadTokens, cacheWriteTokens, longCacheWriteTokens };
 }
 
 function toNativeData(blocks: (Block | undefined)[], prefix: string): MessagesNativeData | undefined {

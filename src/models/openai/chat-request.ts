@@ -1,11 +1,15 @@
 import type OpenAI from "openai";
+import { getCacheMark } from "../anthropic/cache-mark.ts";
+import { MIN_THINKING_BUDGET } from "../anthropic/thinking.ts";
 import type { Endpoint } from "../endpoint.ts";
+import { getClaudeVersion, isGemini, isMistral } from "../families.ts";
 import { memoiseByIdentity } from "../memoise.ts";
 import type { AssistantMessage, Message, ModelRequest } from "../model.ts";
 import { getPromptCacheKey } from "./cache-key.ts";
+import { joinContent, toMistralHistory } from "./mistral.ts";
 
 type ChatMessage = OpenAI.ChatCompletionMessageParam;
-type Body = OpenAI.ChatCompletionCreateParamsStreaming & { reasoning?: { effort: string } };
+type Body = OpenAI.ChatCompletionCreateParamsStreaming & { reasoning?: { effort: string } | { enabled: true } };
 
 /** The fields in which different servers send reasoning. It is sent back in the field in which it arrived. */
 export interface ChatReasoning {
@@ -17,6 +21,8 @@ export interface ChatReasoning {
 export interface ChatNativeData extends ChatReasoning {
   /** Each call's `extra_content`. Gemini signs its reasoning there, and refuses a history without the signature. */
   extras?: unknown[];
+  /** Reasoning that came inside `content`, as Mistral sends it. */
+  thinking?: string;
 }
 
 export interface ReasoningDetail {
@@ -31,17 +37,23 @@ export interface ReasoningDetail {
 /** These models are recognised by id and not by host, so that they also work behind a gateway. */
 const OPENAI_REASONING_MODEL = /^(gpt-[5-9]|o\d)/;
 const REFUSES_TOOLS_WHILE_REASONING = /^gpt-(5\.[4-9]|[6-9])/;
+/** Google's documented stand-in for the signature of a call that Gemini did not make. */
+const NO_SIGNATURE = { google: { thought_signature: "skip_thought_signature_validator" } };
 
 export function buildChatRequest(request: ModelRequest, endpoint: Endpoint): Body {
   const { id, service } = endpoint;
   const system: ChatMessage[] = request.system ? [{ role: "system", content: request.system }] : [];
-  const messages = [...system, ...request.messages.map((message) => toChatMessage(message, endpoint))];
+  // OpenRouter adapts the history to each model itself.
+  const isForMistral = service === "mistral" || (service !== "openrouter" && isMistral(id));
+  const history = isForMistral ? toMistralHistory(request.messages) : request.messages;
+  const messages = [...system, ...history.map((message) => toChatMessage(message, endpoint))];
 
   const body: Body = {
     model: id,
     stream: true,
-    stream_options: { include_usage: true },
-    messages: service === "openrouter" && id.includes("anthropic/") ? withCacheMarks(messages) : messages,
+    // Mistral always reports the usage, and refuses fields that it does not know.
+    stream_options: service === "mistral" ? undefined : { include_usage: true },
+    messages: service === "openrouter" && id.includes("anthropic/") ? withCacheMarks(messages, request) : messages,
     prompt_cache_key: getPromptCacheKey(request, endpoint),
   };
 
@@ -59,11 +71,18 @@ export function buildChatRequest(request: ModelRequest, endpoint: Endpoint): Bod
   const effort = endpoint.effort ?? (body.tools && REFUSES_TOOLS_WHILE_REASONING.test(id) ? "none" : undefined);
   if (effort && service === "openrouter") body.reasoning = { effort };
   else if (effort) body.reasoning_effort = effort as OpenAI.ReasoningEffort;
+  else if (service === "openrouter" && needsThinkingEnabled(id, request)) body.reasoning = { enabled: true };
 
   return body;
 }
 
-function toChatMessage(message: Message, { service }: Endpoint): ChatMessage & ChatReasoning {
+/** Claude thinks by default only from version 5. */
+function needsThinkingEnabled(id: string, { maxOutputTokens }: ModelRequest): boolean {
+  const version = getClaudeVersion(id) ?? 0;
+  return version >= 3.7 && version < 5 && maxOutputTokens >= 2 * MIN_THINKING_BUDGET;
+}
+
+function toChatMessage(message: Message, { service, id }: Endpoint): ChatMessage & ChatReasoning {
   switch (message.role) {
     case "user":
       return { role: "user", content: message.text };
@@ -71,14 +90,24 @@ function toChatMessage(message: Message, { service }: Endpoint): ChatMessage & C
       return { role: "tool", tool_call_id: message.callId, content: message.text };
     case "assistant":
       // DeepSeek requires `reasoning_content` on every assistant turn, even one that another model wrote.
-      return service === "deepseek"
-        ? { reasoning_content: "", ...toAssistantMessage(message) }
+      if (service === "deepseek") return { reasoning_content: "", ...toAssistantMessage(message) };
+      return service !== "openrouter" && isGemini(id)
+        ? withSignature(toAssistantMessage(message))
         : toAssistantMessage(message);
   }
 }
 
+/** Gemini refuses a turn whose first call has no signature, as when another model made it. */
+function withSignature(message: ChatMessage): ChatMessage {
+  const [first, ...rest] = (message.role === "assistant" && message.tool_calls) || [];
+  if (!first || ("extra_content" in first && first.extra_content)) return message;
+
+  const signed = { ...first, extra_content: NO_SIGNATURE };
+  return { ...message, role: "assistant", tool_calls: [signed, ...rest] } as ChatMessage;
+}
+
 const toAssistantMessage = memoiseByIdentity((message: AssistantMessage): ChatMessage & ChatReasoning => {
-  const { extras, ...reasoning } = (message.native?.data ?? {}) as ChatNativeData;
+  const { extras, thinking, ...reasoning } = (message.native?.data ?? {}) as ChatNativeData;
   const calls = message.calls.map((call, index) => ({
     id: call.id,
     type: "function" as const,
@@ -89,19 +118,19 @@ const toAssistantMessage = memoiseByIdentity((message: AssistantMessage): ChatMe
   return {
     role: "assistant",
     // Never null, which DeepSeek and some chat templates refuse.
-    content: message.text,
+    content: thinking ? (joinContent(message.text, thinking) as OpenAI.ChatCompletionContentPartText[]) : message.text,
     ...(calls.length > 0 && { tool_calls: calls }),
     ...reasoning,
   };
 });
 
 /** Claude caches only the prefixes that are marked, even through OpenRouter. */
-function withCacheMarks(messages: ChatMessage[]): ChatMessage[] {
+function withCacheMarks(messages: ChatMessage[], request: ModelRequest): ChatMessage[] {
   return messages.map((message, index) => {
     const wanted = message.role === "system" || index === messages.length - 1;
     if (!wanted || message.role === "function" || typeof message.content !== "string") return message;
 
-    const part = { type: "text" as const, text: message.content, cache_control: { type: "ephemeral" } };
+    const part = { type: "text" as const, text: message.content, cache_control: getCacheMark(request) };
     return { ...message, content: [part] };
   });
 }

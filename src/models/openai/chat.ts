@@ -5,6 +5,7 @@ import { parseJson } from "../tool-calls.ts";
 import { buildChatRequest, type ChatNativeData, type ChatReasoning, type ReasoningDetail } from "./chat-request.ts";
 import { createOpenAiClient } from "./client.ts";
 import { readChatCounts } from "./counts.ts";
+import { splitContent } from "./mistral.ts";
 
 /** Looser than the SDK's type, as compatible servers leave out or change each of these. */
 interface CallDelta {
@@ -25,7 +26,7 @@ export function createChatAdapter(endpoint: Endpoint): ApiAdapter {
   // This reads raw chunks, because the SDK's accumulator drops calls that have no index, and most reasoning.
   return async (request, reply, signal) => {
     const openCalls = new Map<number | undefined, Call>();
-    const reasoning: ChatReasoning = {};
+    const reasoning: ChatNativeData = {};
     let refused = false;
 
     for await (const chunk of await client.chat.completions.create(buildChatRequest(request, endpoint), { signal })) {
@@ -33,8 +34,10 @@ export function createChatAdapter(endpoint: Endpoint): ApiAdapter {
 
       const choice = chunk.choices?.[0];
       const delta: OpenAI.ChatCompletionChunk.Choice.Delta & ChatReasoning = choice?.delta ?? {};
-      reply.text += (delta.content ?? "") + (delta.refusal ?? "");
-      reply.reasoning += delta.reasoning_content ?? delta.reasoning ?? "";
+      const { text, thinking } = splitContent(delta.content);
+      reply.text += text + (delta.refusal ?? "");
+      reply.reasoning += delta.reasoning_content ?? delta.reasoning ?? thinking;
+      if (thinking) reasoning.thinking = (reasoning.thinking ?? "") + thinking;
       refused ||= Boolean(delta.refusal);
       extendReasoning(reasoning, delta);
       for (const call of delta.tool_calls ?? []) extendCalls(reply.calls, openCalls, call);
@@ -100,7 +103,7 @@ function extendDetails(details: ReasoningDetail[], piece: ReasoningDetail): void
   if (piece.format) last.format = piece.format;
 }
 
-function toNativeData(reasoning: ChatReasoning, calls: Call[]): ChatNativeData | undefined {
+function toNativeData(reasoning: ChatNativeData, calls: Call[]): ChatNativeData | undefined {
   // `reasoning_details` holds the same text as `reasoning`, so only one of them is kept.
   const { reasoning: _, reasoning_details: details, ...rest } = reasoning;
   const native: ChatNativeData = details
@@ -116,7 +119,8 @@ function isSendable({ type, format = "", signature }: ReasoningDetail): boolean 
 }
 
 function toStopReason(reason: string): PartialReply["stop"] {
-  switch (reason) {
+  // Gemini adds the category, as in "content_filter: PROHIBITED_CONTENT".
+  switch (reason.split(":")[0]) {
     case "stop":
     case "eos":
     case "tool_calls":

@@ -1,20 +1,37 @@
 import type OpenAI from "openai";
 import { type ApiAdapter, type PartialReply, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
+import { isIncludeRejected } from "../errors.ts";
 import { createOpenAiClient } from "./client.ts";
 import { readResponsesCounts } from "./counts.ts";
 import { buildResponsesRequest, getOutputText, type ResponsesPart } from "./responses-request.ts";
 
 type Item = OpenAI.Responses.ResponseOutputItem;
+type Body = OpenAI.Responses.ResponseCreateParamsStreaming;
 
 export function createResponsesAdapter(endpoint: Endpoint): ApiAdapter {
   const client = createOpenAiClient(endpoint);
+
+  // OpenAI returns the encrypted reasoning by default. Azure, and so any gateway, may do it only when asked.
+  let asksForReasoning = endpoint.service !== "openai";
+
+  /** A model that does not reason refuses `include`. The name of an Azure deployment does not say which kind it is. */
+  async function openStream(body: Body, signal: AbortSignal) {
+    if (!asksForReasoning) return client.responses.create(body, { signal });
+    try {
+      return await client.responses.create({ ...body, include: ["reasoning.encrypted_content"] }, { signal });
+    } catch (error) {
+      if (!isIncludeRejected(error)) throw error;
+      asksForReasoning = false;
+      return client.responses.create(body, { signal });
+    }
+  }
 
   return async (request, reply, signal) => {
     const body = buildResponsesRequest(request, endpoint);
     const done: Item[] = [];
 
-    for await (const event of await client.responses.create(body, { signal })) {
+    for await (const event of await openStream(body, signal)) {
       switch (event.type) {
         case "response.output_text.delta":
         case "response.function_call_arguments.delta":

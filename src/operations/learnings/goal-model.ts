@@ -25,7 +25,7 @@ export async function openGoalModel(
   const secrets = await resolveSecrets(paths, caller, spec);
   const redact = createEnvRedactor(secrets);
   const { models } = await loadExtensions(spec.model.provider === "custom" ? spec.settings.modules : [], {}, signal);
-  const model = await openModel(spec.model, secrets[spec.model.keyVariable ?? ""], models);
+  const model = await openModel(spec.model, secrets, models);
 
   return createMeteredModel(model, {
     budget: new Budget(id, spec.limits, sumGoalSpending(store, id), new DailyBudget(store, spec.settings.dailyCost)),

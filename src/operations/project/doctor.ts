@@ -5,6 +5,7 @@ import { toToolDefinition } from "../../agent/tools/tool.ts";
 import { explainAssumedPrice } from "../../base/config/billing.ts";
 import { listSecretNames } from "../../base/config/environment.ts";
 import { HOW_TO_SET_A_MODEL } from "../../base/config/model-choice.ts";
+import { listCredentialVariables } from "../../base/config/providers.ts";
 import { loadUserSettings } from "../../base/config/settings.ts";
 import { errorMessage, nextStepsOf } from "../../base/errors.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";
@@ -230,16 +231,15 @@ async function diagnoseModel(paths: Paths, caller: Caller, config: GoalConfig, r
   const { model: choice } = config;
   if (!choice) return report("model", "warn", `None, so only the fixers and --run can work. ${HOW_TO_SET_A_MODEL}.`);
 
-  const variable = choice.keyVariable ?? "";
-  const key = (await resolveSecrets(paths, caller, config, [variable]))[variable];
+  const secrets = await resolveSecrets(paths, caller, config, listCredentialVariables(choice));
   const { models } = await loadExtensions(config.settings.modules, {}, caller.signal);
-  const model = await openModel(choice, key, models);
+  const model = await openModel(choice, secrets, models);
   const { message, usage } = await model.complete(
     {
       system: "You act only through tools.",
       messages: [{ role: "user", text: "Read the file README.md." }],
       tools: [toToolDefinition(readFileTool)],
-      maxOutputTokens: Math.min(2048, model.maxOutputTokens),
+      maxOutputTokens: Math.min(8192, model.maxOutputTokens),
     },
     AbortSignal.any([caller.signal, AbortSignal.timeout(MODEL_TIMEOUT_MS)]),
   );

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { pickVariables } from "../../base/config/environment.ts";
+import { listKeyVariables } from "../../base/config/providers.ts";
 import { UserError, WrongStateError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import { parseChoice } from "../../base/parse-units.ts";
@@ -143,8 +144,9 @@ export async function runSchedule(app: App, caller: Caller, id: string): Promise
   if (schedule.template.improve) return runImprovement(app, caller, schedule);
 
   const goal = await buildScheduledGoal(paths, asScheduleCreator(caller, schedule), schedule);
-  const keyVariable = goal.spec.model?.keyVariable;
-  const bringsKeys = !caller.isServer && (!keyVariable || keyVariable in readSecrets(paths, caller, goal.spec));
+  const keyVariables = goal.spec.model ? listKeyVariables(goal.spec.model) : [];
+  const secrets = readSecrets(paths, caller, goal.spec);
+  const bringsKeys = !caller.isServer && (!keyVariables.length || keyVariables.some((name) => name in secrets));
   // The shell's keys get a separate name, so that they serve this one goal and do not replace the schedule's.
   const spec = bringsKeys ? { ...goal.spec, handover: `${goal.spec.handover}-${Date.now()}` } : goal.spec;
 

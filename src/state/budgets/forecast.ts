@@ -2,7 +2,7 @@ import { digest } from "../../base/digest.ts";
 import { memoiseByIdentity } from "../../models/memoise.ts";
 import type { Model, ModelRequest, Usage } from "../../models/model.ts";
 
-type Prompt = Pick<ModelRequest, "system" | "messages" | "tools">;
+type Prompt = Pick<ModelRequest, "system" | "messages" | "tools" | "longCache">;
 
 /** The most that a model call can use. */
 export interface WorstCase {
@@ -51,7 +51,8 @@ export class CostForecast {
     const { countedTokens, newTokens } = this.split(prompt);
     const { thinkingTokens, costFactor } = this;
     const inputTokens = countedTokens + Math.ceil(newTokens * this.tokenFactor);
-    const cost = (replyTokens: number) => costFactor * this.model.worstCost(inputTokens, replyTokens + thinkingTokens);
+    const cost = (replyTokens: number) =>
+      costFactor * this.model.worstCost(inputTokens, replyTokens + thinkingTokens, prompt.longCache);
     return { inputTokens, thinkingTokens, cost };
   }
 
@@ -63,7 +64,7 @@ export class CostForecast {
     const [oldest = ""] = this.counted.keys();
     if (this.counted.size > MAX_COUNTED_PROMPTS) this.counted.delete(oldest);
 
-    const listed = this.model.worstCost(inputTokens, outputTokens);
+    const listed = this.model.worstCost(inputTokens, outputTokens, prompt.longCache);
     if (costUsd && listed) this.costFactor = Math.max(this.costFactor, costUsd / listed);
     this.tokenFactor = Math.max(1, inputTokens / allTokens);
     this.thinkingTokens = Math.max(this.thinkingTokens, Math.ceil(thinkingTokens * THINKING_MARGIN));

@@ -1,6 +1,8 @@
 import { digest, objects } from "./dialect.ts";
 
 const ID = /^[\w-]+$/;
+/** These models take a thinking budget, and do not bind thinking to what came before it. */
+const UP_TO_4_5 = /claude-(3|[a-z]+-4(-[0-5])?(?!-?\d\b))/;
 const NAME = /^[\w-]{1,128}$/;
 
 export function blocksOf(message, type?: string) {
@@ -21,7 +23,7 @@ export function signatureOf(thinking: string, body, earlier): string {
 }
 
 export function anthropicViolation(body): string | undefined {
-  return parameters(body) ?? shape(body) ?? pairing(body) ?? thinking(body);
+  return parameters(body) ?? thinkingMode(body) ?? shape(body) ?? pairing(body) ?? thinking(body);
 }
 
 function parameters(body) {
@@ -30,7 +32,6 @@ function parameters(body) {
   const sampling = ["temperature", "top_p", "top_k"].find((name) => name in body);
   if (sampling) return `${sampling}: Extra inputs are not permitted`;
   if (["any", "tool"].includes(body.tool_choice?.type)) return "tool_choice: forced tool use is not supported";
-  if (["enabled", "disabled"].includes(body.thinking?.type)) return "thinking.type: use adaptive with this model";
 
   for (const { name, input_schema: schema } of body.tools ?? []) {
     if (!NAME.test(name)) return `tools.name: String should match pattern '${NAME.source}'`;
@@ -40,8 +41,29 @@ function parameters(body) {
   }
 
   const parts = [body, ...(body.tools ?? []), ...blocksOf({ content: body.system })];
-  const marks = [...parts, ...body.messages.flatMap((m) => blocksOf(m))].filter((part) => part.cache_control).length;
-  if (marks > 4) return `A maximum of 4 blocks with cache_control may be provided. Found ${marks}.`;
+  const marks = [...parts, ...body.messages.flatMap((m) => blocksOf(m))].flatMap((part) => part.cache_control ?? []);
+  if (marks.length > 4) return `A maximum of 4 blocks with cache_control may be provided. Found ${marks.length}.`;
+  if (marks.some(({ ttl }, index) => ttl === "1h" && index > 0 && marks[index - 1].ttl !== "1h")) {
+    return "a ttl='1h' cache_control block must not come after a ttl='5m' cache_control block";
+  }
+}
+
+function thinkingMode({ model, thinking, output_config: config, max_tokens: limit, messages }) {
+  if (!UP_TO_4_5.test(model)) {
+    return ["enabled", "disabled"].includes(thinking?.type) ? "thinking.type: use adaptive with this model" : undefined;
+  }
+  if (limit > 64_000) return `max_tokens: ${limit} > 64000, which is the maximum allowed number of output tokens`;
+  if (thinking?.type === "adaptive") return "adaptive thinking is not supported on this model";
+  if (config?.effort && !model.includes("opus-4-5")) return "This model does not support the effort parameter.";
+  if (thinking?.type !== "enabled") return undefined;
+
+  if (thinking.budget_tokens < 1024) return "thinking.budget_tokens: Input should be greater than or equal to 1024";
+  if (thinking.budget_tokens >= limit) return "`max_tokens` must be greater than `thinking.budget_tokens`";
+  const start = messages.findLastIndex((each) => each.role === "user" && !blocksOf(each, "tool_result").length);
+  const [opening] = blocksOf(messages[start + 1]);
+  if (opening && !isThinking(opening)) {
+    return "When `thinking` is enabled, a final `assistant` message must start with a thinking block";
+  }
 }
 
 function shape({ system, messages }) {
@@ -90,6 +112,7 @@ function thinking(body) {
     const [text, prefix, previous] = signatureOf(block.thinking, body, blocks.slice(0, index)).split(".");
     const signed = block.signature?.split(".") ?? [];
     if (signed[0] !== text) return "Invalid `signature` in `thinking` block";
+    if (UP_TO_4_5.test(body.model)) continue;
 
     // The oldest blocks may be left out, but none between others.
     const isUnbroken = signed[2] === previous || index === blocks.findIndex(isThinking);

@@ -1,5 +1,5 @@
 import { anthropicViolation, blocksBefore, blocksOf, signatureOf } from "./anthropic-rules.ts";
-import { type Answer, type Dialect, halves, invalid, namedEvent, strings } from "./dialect.ts";
+import { type Answer, type Dialect, halves, invalid, namedEvent, objects, strings } from "./dialect.ts";
 
 export function anthropicDialect(): Dialect {
   return {
@@ -25,7 +25,9 @@ export function anthropicDialect(): Dialect {
 function content(answer: Answer, body) {
   const { model } = body;
   const { input, cacheRead, cacheWrite } = answer.usage;
+  const long = objects(body).some(({ ttl }) => ttl === "1h") ? cacheWrite : 0;
   const usage = {
+    cache_creation: { ephemeral_1h_input_tokens: long, ephemeral_5m_input_tokens: cacheWrite - long },
     input_tokens: input - cacheRead - cacheWrite,
     cache_read_input_tokens: cacheRead || null,
     cache_creation_input_tokens: cacheWrite || null,

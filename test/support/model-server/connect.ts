@@ -36,7 +36,7 @@ export async function connect(api, script: Script = [], settings = {}, options =
 
   const baseUrl = api === "anthropic" ? server.url : `${server.url}/v1`;
   const { key, ...choice } = modelChoice(api, { baseUrl, key: "sk-test-key", ...settings });
-  const model = await openModel(choice, key);
+  const model = await openModel(choice, { [choice.keyVariable]: key });
 
   const complete = (messages, overrides, signal = new AbortController().signal) =>
     model.complete(modelRequest(messages, overrides), signal);

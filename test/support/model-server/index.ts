@@ -9,6 +9,7 @@ import { type Dialect, invalid, strings } from "./dialect.ts";
 import { type Reply, say } from "./replies.ts";
 import { EVENT_STREAM, refuse, streamAnswer, toAnswer } from "./respond.ts";
 import { responsesDialect } from "./responses.ts";
+import { cloudViolation, findRoute, type Route } from "./routes.ts";
 
 export { call, calls, hang, httpError, type Reply, say } from "./replies.ts";
 
@@ -28,10 +29,9 @@ interface Options {
   dropsReusedConnections?: boolean;
 }
 
-const PATHS = { "/v1/messages": "anthropic", "/v1/responses": "responses", "/v1/chat/completions": "chat" };
-
 export async function startModelServer(script: Script = [], options: Options = {}) {
   const dialects = { anthropic: anthropicDialect(), responses: responsesDialect(), chat: chatDialect() };
+  const azureDialect = responsesDialect({ needsInclude: true });
   const arrivals = new EventEmitter().setMaxListeners(0);
   // The position in each script is kept here, so that several servers can share one list of replies.
   const used = new WeakMap<Reply[], number>();
@@ -73,30 +73,31 @@ export async function startModelServer(script: Script = [], options: Options = {
 
   async function serve(incoming: IncomingMessage, response: ServerResponse) {
     const raw = await readText(incoming);
-    const api = PATHS[incoming.url?.split("?")[0]];
-    if (!api) return refuse(response, dialects.chat, invalid(`Unknown request URL: ${incoming.url}`, { status: 404 }));
+    const route = findRoute(incoming.url);
+    if (!route)
+      return refuse(response, dialects.chat, invalid(`Unknown request URL: ${incoming.url}`, { status: 404 }));
 
-    const dialect: Dialect = dialects[api];
-    const request = describeRequest(api, dialect, raw, incoming);
+    const dialect: Dialect = route.cloud === "azure" ? azureDialect : dialects[route.api];
+    const request = describeRequest(route, dialect, raw, incoming);
     const number = server.requests.push(request);
     arrivals.emit("request");
 
-    const refusal = refusalOf(request, dialect);
+    const refusal = refusalOf(request, dialect, route.implied && cloudViolation(route, JSON.parse(raw)));
     if (refusal && "event" in refusal) return response.writeHead(200, EVENT_STREAM).end(refusal.event);
     if (refusal) return refuse(response, dialect, refusal);
 
     const reply = (await nextReply(request)) ?? say("Done.");
     if (reply.hang) return;
     if (reply.error) return refuse(response, dialect, reply.error);
-    await streamAnswer(response, dialect, toAnswer(reply, String(number), request.tokens), request.body);
+    await streamAnswer(response, dialect, toAnswer(reply, String(number), request.tokens), request);
   }
 
-  function refusalOf(request: SeenRequest, dialect: Dialect) {
+  function refusalOf(request: SeenRequest, dialect: Dialect, cloudsViolation?: string) {
     if (options.key !== undefined && request.key !== options.key) {
       return { status: 401, type: "authentication_error", message: `Incorrect API key provided: ${request.key}.` };
     }
 
-    const violation = commonViolation(request) ?? dialect.violation(request.body);
+    const violation = cloudsViolation ?? commonViolation(request) ?? dialect.violation(request.body);
     if (violation) {
       const refusal = typeof violation === "string" ? invalid(violation) : violation;
       server.violations.push(refusal.message);
@@ -118,11 +119,18 @@ export async function startModelServer(script: Script = [], options: Options = {
   return server;
 }
 
-function describeRequest(api: string, dialect: Dialect, raw: string, { headers }: IncomingMessage) {
-  const body = JSON.parse(raw);
+function describeRequest(
+  { api, path, cloud, implied }: Route,
+  dialect: Dialect,
+  raw: string,
+  { headers }: IncomingMessage,
+) {
+  const body = { ...JSON.parse(raw), ...implied };
 
   return {
     api,
+    path,
+    cloud,
     body,
     headers,
     key: headers.authorization?.replace(/^Bearer /, ""),

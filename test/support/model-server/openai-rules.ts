@@ -1,5 +1,6 @@
 import { invalid, objects } from "./dialect.ts";
 import type { Refusal } from "./replies.ts";
+import { vendorViolation } from "./vendor-rules.ts";
 
 const NAME = /^[\w-]{1,64}$/;
 const REASONING_MODEL = /^(gpt-[5-9]|o\d)/;
@@ -24,7 +25,7 @@ export function chatViolation(body): string | undefined {
     arrays(tools) ??
     argumentsAreJson(calls) ??
     chatPairing(messages) ??
-    (model.startsWith("deepseek") ? deepSeek(body) : undefined)
+    vendorViolation(body)
   );
 }
 
@@ -72,22 +73,15 @@ function chatPairing(messages) {
   if (open.size > 0) return unanswered;
 }
 
-function deepSeek({ messages, tools, tool_choice = "auto" }) {
-  const turns = messages.filter((message) => message.role === "assistant");
-
-  if (messages.some((message) => message.role === "developer")) return "messages.role: unknown variant `developer`";
-  if (turns.some((turn) => turn.content == null)) return "Invalid assistant message: content must be set";
-  if (tool_choice !== "auto" && tool_choice !== "none") return "Thinking mode does not support this tool_choice";
-  if (tools && turns.some((turn) => typeof turn.reasoning_content !== "string")) {
-    return "The `reasoning_content` in the thinking mode must be passed back to the API.";
-  }
-}
-
 /** `reasoningOf` maps the id of each item that followed reasoning to the id of that reasoning. */
 export function responsesViolation(body, reasoningOf: Map<string, string>): string | Refusal | undefined {
   const tools = body.tools ?? [];
   const calls = body.input.filter((item) => item.type === "function_call");
   if (body.max_output_tokens < 16) return "Invalid 'max_output_tokens': integer below minimum value of 16.";
+  if (calls.some(({ call_id: id }) => id.length > 64) && REASONING_MODEL.test(body.model))
+    return "Invalid 'call_id': string too long.";
+  if (body.include?.length && body.model.startsWith("gpt-4"))
+    return "Encrypted content is not supported with this model.";
 
   return (
     sampling(body, body.reasoning?.effort) ??

@@ -41,6 +41,19 @@ describe("Anthropic Messages", () => {
     ["surrogate", (body) => set(body.messages[2].content[0], { content: "😀".slice(0, 1) })],
   ])("refuses with %s", (words, damage) => expectRefusal("anthropic", "claude", damage, words));
 
+  const thinks = (budget_tokens) => ({ max_tokens: 4000, thinking: { type: "enabled", budget_tokens } });
+  test.each([
+    ["adaptive thinking is not", (body) => set(body, { thinking: { type: "adaptive" } })],
+    ["effort parameter", (body) => set(body, { output_config: { effort: "low" } })],
+    ["equal to 1024", (body) => set(body, thinks(500))],
+    ["must be greater than `thinking", (body) => set(body, thinks(4000))],
+    ["must start with a thinking block", (body) => set(body, thinks(2000)).messages[1].content.shift()],
+    ["maximum allowed", (body) => set(body, { max_tokens: 128_000 })],
+    ["must not come after", (body) => set(body.messages[2].content[0].cache_control, { ttl: "1h" })],
+  ])("refuses for Claude 4.5 with %s", (words, damage) =>
+    expectRefusal("anthropic", "claude-sonnet-4-5", damage, words),
+  );
+
   test("lets the oldest or the newest thinking be left out, but none between", async () => {
     const { server, complete } = await connect("anthropic", ({ turn }) =>
       call("list_files", {}, { reasoning: `${turn}` }),
@@ -82,6 +95,18 @@ describe("Chat Completions", () => {
     ["max_tokens", (body) => set(body, { model: "o3" })],
     ["reasoning_content", (body) => delete body.messages[2].reasoning_content],
   ])("refuses with %s", (words, damage) => expectRefusal("chat", "deepseek-flash", damage, words));
+
+  const rename = (id) => (body) => [
+    set(body.messages[2].tool_calls[0], { id }),
+    set(body.messages[3], { tool_call_id: id }),
+  ];
+  test.each([
+    ["gemini-3.8-flash", "thought_signature", (body) => delete body.messages[2].tool_calls[0].extra_content],
+    ["gpt-4o", "maximum length 40", rename("a".repeat(41))],
+    ["gpt-5.6-terra", "does not support 'none'", (body) => set(body, { model: "gpt-6-astra" })],
+    ["mistral-large", "length of 9", rename("call_1")],
+    ["mistral-large", "after role 'tool'", (body) => body.messages.push({ role: "user", content: "Hurry." })],
+  ])("refuses for %s with %s", (id, words, damage) => expectRefusal("chat", id, damage, words));
 });
 
 test("a script runs in order, ends in Done, and can be replaced", async () => {

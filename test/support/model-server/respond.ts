@@ -1,5 +1,6 @@
 import type { ServerResponse } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
+import { AWS_EVENT_STREAM, toAwsFrame } from "./aws-events.ts";
 import { type Answer, type Dialect, halves } from "./dialect.ts";
 import type { Refusal, Reply } from "./replies.ts";
 
@@ -24,19 +25,26 @@ export function toAnswer(reply: Reply, id: string, inputTokens: number): Answer 
   return { ...reply, id, text: reply.text ?? "", calls, usage };
 }
 
-export async function streamAnswer(response: ServerResponse, dialect: Dialect, answer: Answer, body): Promise<void> {
+export async function streamAnswer(
+  response: ServerResponse,
+  dialect: Dialect,
+  answer: Answer,
+  { body, cloud },
+): Promise<void> {
+  const isBinary = cloud === "bedrock";
+  const encode = (...events: string[]) => (isBinary ? Buffer.concat(events.map(toAwsFrame)) : events.join(""));
   const { content, ending } = dialect.stream(answer, body);
-  response.writeHead(200, EVENT_STREAM);
+  response.writeHead(200, isBinary ? AWS_EVENT_STREAM : EVENT_STREAM);
 
   for (let waited = 0; waited < (answer.pingMs ?? 0) && !response.destroyed; waited += PING_EVERY_MS) {
-    response.write(dialect.ping);
+    response.write(encode(dialect.ping));
     await sleep(PING_EVERY_MS);
   }
-  await new Promise((flushed) => response.write(content.join(""), flushed));
+  await new Promise((flushed) => response.write(encode(...content), flushed));
 
   if (answer.stall) return;
   if (answer.drop) response.destroy();
   else if (answer.endEarly) response.end();
-  else if (answer.streamError) response.end(dialect.streamError(answer.streamError));
-  else response.end(ending.join(""));
+  else if (answer.streamError) response.end(encode(dialect.streamError(answer.streamError)));
+  else response.end(encode(...ending));
 }

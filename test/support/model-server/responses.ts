@@ -1,7 +1,8 @@
 import { type Answer, type Dialect, halves, namedEvent, strings } from "./dialect.ts";
 import { errorBody, responsesViolation } from "./openai-rules.ts";
 
-export function responsesDialect(): Dialect {
+/** Azure returns the encrypted reasoning only if the request asks for it. */
+export function responsesDialect({ needsInclude = false } = {}): Dialect {
   const reasoningOf = new Map<string, string>();
 
   return {
@@ -13,6 +14,7 @@ export function responsesDialect(): Dialect {
 
     stream(answer, body) {
       const output = itemsOf(answer);
+      if (needsInclude && !body.include?.includes("reasoning.encrypted_content")) delete output[0]?.encrypted_content;
       if (output[0]?.type === "reasoning") for (const item of output.slice(1)) reasoningOf.set(item.id, output[0].id);
 
       const response = { id: `resp_${answer.id}`, object: "response", model: body.model };
