@@ -1,10 +1,11 @@
 // Loaded into every Node process of a check. When the process is a tool that goald reads, this records where it
-// runs and has it leave its results in $GOAL_REPORTS. It changes neither what the tool looks at nor how it exits.
+// runs and has it leave its results in $GOAL_REPORTS. It also makes a test runner go on after a failure. It does not change
+// whether the tool passes.
 const { spawnSync } = require("node:child_process");
-const { openSync, writeFileSync } = require("node:fs");
+const { openSync, readFileSync, realpathSync, writeFileSync, writeSync } = require("node:fs");
 const { basename, join } = require("node:path");
 
-const ALIASES = { "vue-tsc": "tsc", tsgo: "tsc", "react-scripts": "jest" };
+const ALIASES = { "vue-tsc": "tsc", tsgo: "tsc", "react-scripts": "jest", _mocha: "mocha" };
 
 const { env } = process;
 const [, script = "", ...words] = process.argv;
@@ -34,14 +35,60 @@ const TOOLS = {
   vitest() {
     if (has(/^(--outputFile|bench$|list$)/)) return undefined;
     const usual = has(/^--reporter/) ? [] : ["--reporter=default"];
-    return (stem) => addFlags([...usual, "--reporter=json", `--outputFile.json=${stem}.out`]);
+    return (stem) => {
+      removeFlags(/^--bail(=|$)/);
+      addFlags([
+        ...usual,
+        ...(vitestHasBail() ? ["--bail=0"] : []),
+        "--reporter=json",
+        `--outputFile.json=${stem}.out`,
+      ]);
+    };
   },
 
   jest() {
     if (has(/^--(outputFile|json|listTests)/) || (script.includes("react-scripts") && words[0] !== "test")) return;
-    return (stem) => addFlags(["--json", `--outputFile=${stem}.out`]);
+    return (stem) => {
+      removeFlags(/^(-b|--bail)(=|$)/);
+      addFlags(["--bail=0", "--json", `--outputFile=${stem}.out`]);
+    };
   },
+
+  // mocha may start itself again to pass flags to Node, so the path prefix is handed on in a variable.
+  mocha: () => (stem) => {
+    env.GOAL_MOCHA_STEM = stem;
+  },
+
+  ava: () => (stem) => {
+    removeFlags(/^--fail-fast(=|$)/);
+    addFlags(["--no-fail-fast"]);
+    copyOutput(stem);
+  },
+
+  tape: () => copyOutput,
 };
+
+/** Versions before 0.31 refuse the flag. */
+function vitestHasBail() {
+  const manifest = realpathSync(script).replace(/(?<=\/vitest\/)[^/]*$/, "package.json");
+  return !/"version": "0\.([12]?\d|30)\./.test(readFileSync(manifest, "utf8"));
+}
+
+/** Also removes a number or a boolean that follows the flag as its value. */
+function removeFlags(flag) {
+  const isValue = (word, index) => /^(\d+|true|false)$/.test(word) && flag.test(process.argv[index - 1] ?? "");
+  process.argv = process.argv.filter((word, index) => !flag.test(word) && !isValue(word, index));
+}
+
+/** Copies standard output to a file, so that it can be read apart from that of other tools and packages. */
+function copyOutput(stem) {
+  const file = openSync(`${stem}.out`, "a");
+  const { write } = process.stdout;
+  process.stdout.write = function (chunk, ...rest) {
+    writeSync(file, chunk);
+    return write.call(this, chunk, ...rest);
+  };
+}
 
 function addFlags(flags) {
   const end = process.argv.indexOf("--");
@@ -75,7 +122,8 @@ function claimStem(tool) {
 }
 
 const name = basename(script).replace(/\.[cm]?js$/, "");
-const tool = ALIASES[name] ?? name;
+// pnpm and Yarn start a program by its real path, which may end in a name such as cli.js.
+const tool = /node_modules\/(mocha|ava|tape)\/(?!node_modules)/.exec(script)?.[1] ?? ALIASES[name] ?? name;
 
 // Tools that another tool or a test starts are not recorded.
 const isNested = env.GOAL_PROBED || env.NODE_TEST_CONTEXT;
@@ -84,4 +132,10 @@ if (env.GOAL_REPORTS && env[`GOAL_PROBE_${String(tool).toUpperCase()}`] && !isNe
   const record = TOOLS[tool]?.();
   const stem = record && claimStem(tool);
   if (stem) record(stem);
+}
+
+if (tool === "mocha" && env.GOAL_MOCHA_STEM) {
+  removeFlags(/^(-b|--bail)(=|$)/);
+  copyOutput(env.GOAL_MOCHA_STEM);
+  require("./mocha.cjs")(script, `${env.GOAL_MOCHA_STEM}.json`, () => delete env.GOAL_MOCHA_STEM);
 }

@@ -46,7 +46,7 @@ export interface TestResult {
 export interface CheckReport {
   /** The errors, apart from failing tests. A test file that cannot be loaded is a finding. */
   findings: Finding[];
-  /** In the order that they ran. If only skipped tests follow the last failure, the run may have stopped at it. */
+  /** In the order that they ran. For a runner that has no reader, the order shows whether it went on after a failure. */
   tests: TestResult[];
   /** The tool found no files or no tests. */
   empty?: boolean;
@@ -80,6 +80,18 @@ export const filterByStatus = (tests: TestResult[], ...statuses: TestResult["sta
 
 export const hasProblems = ({ findings, tests }: CheckReport) =>
   findings.length > 0 || filterByStatus(tests, "fail").length > 0;
+
+/** A runner that stops at a failure lists nothing after it, or lists the rest as skipped. */
+export const passesAfterLastFailure = (tests: TestResult[]) =>
+  tests.findLast(({ status }) => status !== "skip")?.status === "pass";
+
+/** Combines the reports of several runs of one tool. */
+export const mergeReports = (reports: CheckReport[]): CheckReport => ({
+  findings: reports.flatMap(({ findings }) => findings),
+  tests: reports.flatMap(({ tests }) => tests),
+  empty: reports.length > 0 && reports.every(({ empty }) => empty),
+  stoppedEarly: reports.some(({ stoppedEarly }) => stoppedEarly),
+});
 
 /** The findings and failing tests that are within the check's scope. */
 export function listProblems(check: Check, result: CheckReport): Finding[] {

@@ -1,4 +1,4 @@
-import { type Check, type CheckResult, filterByStatus, type TestResult } from "./check.ts";
+import { type Check, type CheckResult, filterByStatus, passesAfterLastFailure, type TestResult } from "./check.ts";
 import { findNewFailureText, testKey } from "./compare.ts";
 import { findReaders } from "./ecosystems/index.ts";
 import { withoutPositions } from "./parsing/messages.ts";
@@ -19,23 +19,19 @@ export function explainInconclusive(check: Check, run: CheckResult, before?: Che
   if (run.isTruncated) return "fails with more output than can be read, which could hide new problems";
 
   const runsCode = check.kind === "test" || check.kind === "other";
-  const isComplete = runsCode ? ranPastFailures(check, run.tests) : run.findings.some(({ file }) => file);
+  const isComplete = runsCode ? ranPastFailures(check, run) : run.findings.some(({ file }) => file);
   if (!isComplete) return "fails, and nothing shows that it ran to its end, which could hide new problems";
 
   if (before && failsDifferently(before, run)) return "fails as at the start, but with other output";
   return undefined;
 }
 
-/** A runner that stops at a failure lists nothing after it, or lists the rest as skipped. */
-function ranPastFailures(check: Check, tests: TestResult[]): boolean {
-  const lastFailure = tests.findLastIndex(({ status }) => status === "fail");
+function ranPastFailures(check: Check, { tests }: CheckResult): boolean {
   // When no test passes, the cause is usually the set-up and not the code.
-  if (lastFailure < 0 || !filterByStatus(tests, "pass").length) return false;
+  if (!filterByStatus(tests, "fail").length || !filterByStatus(tests, "pass").length) return false;
 
-  const later = tests.slice(lastFailure + 1);
-  // The reader of a known runner sets `stoppedEarly` itself.
-  const isKnownRunner = findReaders(check.expanded).some(({ kind }) => kind === "test");
-  return filterByStatus(later, "pass").length > 0 || (isKnownRunner && !later.length);
+  // The reader of a known runner sets `stoppedEarly` itself, so the order of its tests does not matter.
+  return findReaders(check.expanded).some(({ kind }) => kind === "test") || passesAfterLastFailure(tests);
 }
 
 /** Whether an old failure now has another message, which could hide a new fault. */

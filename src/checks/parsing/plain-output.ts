@@ -77,9 +77,9 @@ export function readFailureText(run: ToolRun): FailureText {
   };
 }
 
-const TICKED = /^[ \t]*(?:([✓✔√])|[✗✘✖×]|\d+\)) (?!\d+[: ])(.+?)(?: \([\d.]+ ?m?s\))?$/gm;
+const TICKED = /^[ \t]*(?:([✓✔√])|[✗✘✖×](?: \[fail\]:)?|\d+\)) (?!\d+[: ])(.+?)(?: \([\d.]+ ?m?s\))?$/gm;
 
-/** The tests of a runner that has no reader: TAP, or a list with ticks and crosses as mocha and ava print. */
+/** The tests of a runner that has no reader: TAP, or a list with ticks and crosses as many runners print. */
 export function readPlainTests({ output, check }: ToolRun): TestResult[] {
   const tap = readTap(output);
   if (tap.length || check.kind !== "test" || !/^[ \t]*([✓✔√] |\d+ passing)/m.test(output)) return tap;

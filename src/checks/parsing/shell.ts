@@ -72,6 +72,13 @@ export async function replaceSteps(
   return result;
 }
 
+/** Rewrites the text of each step that runs a tool. */
+export const rewriteSteps = (command: string, tool: RegExp, rewrite: (text: string) => string) =>
+  findSteps(tool, command).reduceRight(
+    (result, { text, start }) => result.slice(0, start) + rewrite(text) + result.slice(start + text.length),
+    command,
+  );
+
 /** Puts flags right after the program, in each step that starts it. */
 export function withFlags(command: string, tool: RegExp, flags: string): string {
   const starts = new RegExp(`^(\\w+=\\S* +)*(\\S*python[\\d.]* -m |uv run |npx )?\\S*?${tool.source}`);

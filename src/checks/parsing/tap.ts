@@ -20,7 +20,15 @@ const OMITTED_DIAGNOSTIC = /^(duration_ms|location|failureType|type|at|stack)$/;
 const ESCAPED_HASH = "\ue000";
 const STRUCTURE_LINE = /^ +(?=(not )?ok\b|1\.\.\d|# Subtest)/gm;
 
-type TapTest = Omit<TestResult, "message"> & { details: string[] };
+/** tape's output starts with the name of a test in a comment. It ends with totals, or with no plan if it crashed. */
+const TAPE_START = /^TAP version 13\n(?:(?!ok |not ok |# ).*\n)*# (?!Subtest\b)/m;
+const TAPE_TOTALS = /^# tests \d+\n# pass {2}\d+$/m;
+
+type TapTest = Omit<TestResult, "message"> & {
+  details: string[];
+  /** The last comment before the result. Results under the same comment share the object. */
+  heading?: { text: string };
+};
 
 export function readTap(output: string): TestResult[] {
   if (!/^(TAP version \d+|1\.\.\d+)/m.test(output)) return [];
@@ -32,9 +40,28 @@ export function readTap(output: string): TestResult[] {
   collectTests(parser, [], tests);
   parser.end(normalise(output));
 
-  return tests.map(({ details, ...test }) =>
+  const isTape = TAPE_START.test(output) && (TAPE_TOTALS.test(output) || !/^1\.\.\d/m.test(output));
+  return (isTape ? groupAssertions(tests) : tests).map(({ details, heading, ...test }) =>
     test.status === "fail" ? { ...test, message: shortenFailure(restoreHashes(details.join("\n"))) } : test,
   );
+}
+
+/** tape prints a result for each assertion. Its text, such as "should be equal", can differ when it fails. */
+function groupAssertions(assertions: TapTest[]): TapTest[] {
+  const groups = new Map<TapTest["heading"], TapTest[]>();
+  for (const assertion of assertions) {
+    const group = groups.get(assertion.heading) ?? [];
+    group.push(assertion);
+    groups.set(assertion.heading, group);
+  }
+
+  return [...groups].map(([heading, group]) => {
+    const failed = group.filter(({ status }) => status === "fail");
+    const status = failed.length ? "fail" : group.some(({ status }) => status === "pass") ? "pass" : "skip";
+    const count = failed.length > 1 ? [`${failed.length} assertions failed.`] : [];
+    const reasons = failed.flatMap(({ name, details }) => [name, ...details.filter((line) => /^\w+: /.test(line))]);
+    return { name: restoreHashes(heading?.text ?? "test"), file: null, status, details: [...count, ...reasons] };
+  });
 }
 
 function normalise(output: string): string {
@@ -55,7 +82,11 @@ function collectTests(parser: Tap.Parser, suites: string[], tests: TapTest[]): v
     if (UNRELATED_COMMENT.test(line)) details = [];
     else details.push(line.replace(/^\s*#? ?/, ""));
   };
-  parser.on("comment", addDetail);
+  let heading: TapTest["heading"];
+  parser.on("comment", (line: string) => {
+    heading = { text: line.replace(/^\s*#\s*/, "").trim() };
+    addDetail(line);
+  });
   parser.on("extra", addDetail);
   parser.on("plan", () => {
     details = [];
@@ -67,7 +98,7 @@ function collectTests(parser: Tap.Parser, suites: string[], tests: TapTest[]): v
     const title = name.split(/(?:^| )# /)[0] || `test ${tests.length + 1}`;
     const status = skip || todo ? "skip" : ok ? "pass" : "fail";
     details = formatDiagnostics(diag);
-    tests.push({ name: restoreHashes([...suites, title].join(" > ")), file: null, status, details });
+    tests.push({ name: restoreHashes([...suites, title].join(" > ")), file: null, status, details, heading });
   });
 }
 

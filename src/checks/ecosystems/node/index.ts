@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isWithin } from "../../../base/paths.ts";
 import type { Ecosystem } from "../../ecosystem.ts";
 import { joinPath } from "../../parsing/shell.ts";
+import { ava } from "./ava.ts";
 import { biome } from "./biome.ts";
 import { detectNode } from "./detect.ts";
 import { eslint } from "./eslint.ts";
@@ -11,8 +12,10 @@ import { NODE_FILES } from "./files.ts";
 import { nodeGuard } from "./guard.ts";
 import { nodeInstaller } from "./install.ts";
 import { jest } from "./jest.ts";
+import { mocha } from "./mocha.ts";
 import { nodeRunner } from "./node-runner.ts";
 import { findPackageFolders } from "./packages.ts";
+import { tape } from "./tape.ts";
 import { tsc } from "./tsc.ts";
 import { vitest } from "./vitest.ts";
 
@@ -29,7 +32,7 @@ export const node: Ecosystem = {
   name: "node",
   detect: detectNode,
   expand: (command, project) => expandScripts(command, project),
-  readers: [tsc, eslint, biome, vitest, jest, nodeRunner],
+  readers: [tsc, eslint, biome, vitest, jest, nodeRunner, mocha, ava, tape],
   files: NODE_FILES,
   guard: nodeGuard,
 

@@ -31,14 +31,13 @@ export function readJestReports(tool: string, run: ToolRun): CheckReport | undef
     .map((file): Finding => ({ file: file.name, line: null, code: "suite", message: extractErrorLine(file.message) }));
 
   const hasUnreadableReport = reports.includes(undefined);
-  const bailed = /--bail\b/.test(run.check.expanded) && run.exitCode !== 0;
   const foundNone = !hasUnreadableReport && files.length === 0 && /No test(s| files) found/.test(run.output);
   const ranNone = tests.every(({ status }) => status === "skip") && run.exitCode === 0;
   return {
     findings,
     tests,
     empty: foundNone || ranNone,
-    stoppedEarly: hasUnreadableReport || bailed || findings.length > 0,
+    stoppedEarly: hasUnreadableReport || findings.length > 0,
   };
 }
 

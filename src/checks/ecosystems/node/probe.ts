@@ -10,6 +10,8 @@ interface Recording {
   words: string[];
   /** The tool's report or output. Undefined if it ended before writing any. */
   text: string | undefined;
+  /** The report of a tool whose output is recorded too. */
+  json: string | undefined;
 }
 
 const startSchema = z.object({ folder: z.string(), words: z.array(z.string()) });
@@ -40,7 +42,13 @@ export function readRecordings(tool: string, { reports }: ToolRun): Recording[] 
     const started = parseJsonAs(startSchema, reports[`${tool}-${count}.start`]);
     const parts = ["out", "err"].flatMap((part) => reports[`${tool}-${count}.${part}`] ?? []);
     const text = parts.length ? parts.join("\n") : undefined;
-    if (started) recordings.push({ folder: joinPath(".", started.folder), words: started.words, text });
+    if (started)
+      recordings.push({
+        folder: joinPath(".", started.folder),
+        words: started.words,
+        text,
+        json: reports[`${tool}-${count}.json`],
+      });
   }
   return recordings;
 }
