@@ -2,7 +2,7 @@
 // runs and has it leave its results in $GOAL_REPORTS. It also makes a test runner go on after a failure. It does not change
 // whether the tool passes.
 const { spawnSync } = require("node:child_process");
-const { openSync, readFileSync, realpathSync, writeFileSync, writeSync } = require("node:fs");
+const { existsSync, openSync, readFileSync, realpathSync, writeFileSync, writeSync } = require("node:fs");
 const { basename, join } = require("node:path");
 
 const ALIASES = { "vue-tsc": "tsc", tsgo: "tsc", "react-scripts": "jest", _mocha: "mocha" };
@@ -71,7 +71,7 @@ const TOOLS = {
 /** Versions before 0.31 refuse the flag. */
 function vitestHasBail() {
   const manifest = realpathSync(script).replace(/(?<=\/vitest\/)[^/]*$/, "package.json");
-  return !/"version": "0\.([12]?\d|30)\./.test(readFileSync(manifest, "utf8"));
+  return !existsSync(manifest) || !/"version": "0\.([12]?\d|30)\./.test(readFileSync(manifest, "utf8"));
 }
 
 /** Also removes a number or a boolean that follows the flag as its value. */

@@ -54,7 +54,7 @@ function toReport({ hasEnded, total, results }: z.output<typeof reportSchema>, {
   return {
     findings,
     tests,
-    empty: tests.every(({ status }) => status === "skip"),
+    empty: (hasEnded || exitCode === 0) && tests.every(({ status }) => status === "skip"),
     stoppedEarly: exitCode !== 0 && isIncomplete,
   };
 }

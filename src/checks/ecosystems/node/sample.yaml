@@ -238,3 +238,59 @@ runs:
       jest-1.start: '{"folder":"","words":["tax"]}'
     tests:
       - fail tax.spec.js rounds
+  - command: mocha tax.spec.js
+    exitCode: 1
+    output: |2
+        1) rounds
+
+        0 passing (3ms)
+        1 failing
+
+        1) rounds:
+           Error: got 3, want 2
+            at Context.<anonymous> (tax.spec.js:2:9)
+    tests:
+      - fail rounds
+  - command: ava
+    exitCode: 1
+    output: |2
+        ✔ adds
+        ✘ [fail]: rounds got 3, want 2
+        ─
+
+        rounds
+
+        got 3, want 2
+
+        ─
+
+        1 test failed
+    tests:
+      - pass adds
+      - fail rounds
+  - command: tape tax.spec.js
+    exitCode: 1
+    output: |
+      TAP version 13
+      # rounds
+      not ok 1 should be strictly equal
+        ---
+          operator: equal
+          expected: 2
+          actual:   3
+        ...
+
+      1..1
+      # tests 1
+      # pass  0
+      # fail  1
+    tests:
+      - fail rounds
+  - command: prettier -c src
+    exitCode: 1
+    output: |
+      Checking formatting...
+      [warn] src/log.js
+      [warn] Code style issues found in the above file. Run Prettier with --write to fix.
+    findings:
+      - src/log.js prettier

@@ -8,13 +8,14 @@ import { mypy } from "./mypy.ts";
 import { pyright } from "./pyright.ts";
 import { pytest } from "./pytest.ts";
 import { ruff } from "./ruff.ts";
+import { unittest } from "./unittest.ts";
 import { VENV_NAMES, venvVariables } from "./venv.ts";
 
 export const python: Ecosystem = {
   name: "python",
   detect: detectPython,
   installer: pythonInstaller,
-  readers: [mypy, pyright, ruff, pytest],
+  readers: [mypy, pyright, ruff, pytest, unittest],
   testRunner: { pattern: programPattern("pytest"), accepts: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/ },
   guard: pythonGuard,
 

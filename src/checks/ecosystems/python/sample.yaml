@@ -146,3 +146,22 @@ runs:
     tests:
       - pass test_shop.py test_adds
       - fail test_shop.py test_total
+  - command: python3 -m unittest
+    exitCode: 1
+    output: |
+      test_total (test_shop.Shop.test_total) ... FAIL
+
+      ======================================================================
+      FAIL: test_total (test_shop.Shop.test_total)
+      ----------------------------------------------------------------------
+      Traceback (most recent call last):
+        File "test_shop.py", line 4, in test_total
+          self.assertEqual(3, 2)
+      AssertionError: 3 != 2
+
+      ----------------------------------------------------------------------
+      Ran 1 test in 0.000s
+
+      FAILED (failures=1)
+    tests:
+      - fail test_shop.py Shop::test_total
