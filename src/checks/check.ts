@@ -23,6 +23,14 @@ export interface Check {
   network: boolean;
   /** The names of the variables that the check gets from the submitting shell. */
   env: string[];
+  /** Paths or globs of the JUnit XML, TAP or SARIF files that the command writes. */
+  report?: string[];
+  /** The checks that run first in the same workspace, in order. Their own dependencies are included. */
+  dependsOn?: Check[];
+  /** The project's builds. They stand in for `dependsOn` if the check misses files without them. */
+  mayNeed?: Check[];
+  /** The caller only asks whether the check passes, so a run that stops at a failure is not continued. */
+  needsVerdictOnly?: boolean;
 }
 
 export interface Finding {
@@ -52,6 +60,14 @@ export interface CheckReport {
   empty?: boolean;
   /** The tool stopped before checking everything, as after a syntax error. A fix can then reveal more problems. */
   stoppedEarly?: boolean;
+  /** A step of the command that shows no sign of having run. */
+  skippedStep?: string;
+  /** A step that failed, and whose output does not show whether it checked everything. */
+  unreadStep?: string;
+  /** Every step is known to have finished, although the check failed. */
+  ranToEnd?: boolean;
+  /** What is wrong with the files of the check's `report` setting, as the rest of a sentence about its command. */
+  reportProblem?: string;
   /** The lines about failures in the output. Set only for a failed run of a tool that has no reader. */
   failureText?: FailureText;
   /** The output was too long to read whole. */

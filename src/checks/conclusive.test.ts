@@ -27,6 +27,23 @@ test.each([
   expect(explainInconclusive(check, read(output)) === undefined).toBe(isConclusive);
 });
 
+test("a known runner's complete run counts in whatever order its tests ended", () => {
+  const tests = ["pass", "fail", "skip"].map((status) => ({ name: status, file: null, status }));
+  const run = { passed: false, findings: [], tests };
+
+  expect(explainInconclusive({ ...check, expanded: "vitest run" }, run)).toBeUndefined();
+  expect(explainInconclusive(check, run)).toContain("does not show whether it checked everything");
+});
+
+test("a run that stopped names the step that it may not have reached", () => {
+  const lint = { ...check, kind: "lint", command: "npm run lint", expanded: "./lint.sh && prettier -c ." };
+  const run = readRun([], { check: lint, exitCode: 1, output: "a.c:1: error: unused", reports: {}, paths: ["a.c"] });
+
+  expect(explainInconclusive(lint, run)).toBe(
+    "fails, and may not have reached its step `prettier -c .`, so a new problem could go unnoticed",
+  );
+});
+
 test.each([
   ["FAILED: 1", "FAILED: 2", 1],
   ["3 passed, 1 failed", "2 passed, 2 failed", 1],

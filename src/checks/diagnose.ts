@@ -1,31 +1,29 @@
 import { dirname } from "node:path";
 import { formatDuration } from "../base/units.ts";
 import { type Check, type CheckResult, filterByStatus } from "./check.ts";
+import { isSourceFile } from "./file-kinds.ts";
+import { MISSING_PART, NO_PROGRAM, NOT_DOWNLOADED } from "./setup-signs.ts";
 
 /** What the diagnosis needs to know about the project and the sandbox. */
 export interface DiagnosisContext {
   /** Why the workspace lacks this path. Undefined if the file simply does not exist yet. */
-  whyAbsent(path: string): "ignored" | "submodule" | "build output" | undefined;
+  whyAbsent(path: string): "ignored" | "submodule" | undefined;
   /** Finds a path in these lines that the sandbox hides, and says what to do. Relative paths start at `folder`. */
   explainHiddenPath(lines: string[], folder?: string): string | undefined;
   /** Whether a manifest asks for this package, and it is not installed. */
   isUninstalled(name: string): boolean;
+  /** The folder, such as `src`, that holds the project's own Python package of this name. */
+  findSourceRoot(module: string): string | undefined;
   /** The command that installs dependencies, if none are installed. */
   missingInstall: string | undefined;
-  buildCommand: string | undefined;
   isOffline: boolean;
 }
 
-const NO_PROGRAM = [
-  /(?:sh|make[^:]*|env): (?:line \d+: |\d+: )?([^\s:]+): (?:command )?not found$/m,
-  /python[\d.]*: No module named '?(pytest|mypy|ruff|pyright)\b/,
-  /no such command: `(\w+)`/,
-  /Missing script: "?([^\s"]+)/,
-];
 const NOT_STARTED = /([^\s:]+): (?:Permission denied|No such file or directory|cannot execute.*)$/m;
 const NO_PACKAGE =
   /(?:Cannot find (?:module|package)|No module named|Failed to resolve import) ['"]((?:@[\w.-]+\/)?\w[\w-]*)/g;
-const NOT_DOWNLOADED = /module lookup disabled by GOPROXY=off|(?:using|--)offline (?:mode|was specified)/;
+const NO_TOP_MODULE = /No module named '(\w+)'/g;
+const NO_METADATA = /No package metadata was found for ([\w.-]+)/;
 const NO_SERVICE =
   /\b(ECONNREFUSED|ENETUNREACH|EAI_AGAIN|ENOTFOUND)\b|connection refused|network is unreachable|could not resolve host|temporary failure in name resolution/i;
 const NO_FILE =
@@ -48,8 +46,10 @@ export function diagnoseSetupProblem(check: Check, result: CheckResult, context:
   const cause = result.timedOut
     ? `did not finish in ${formatDuration(check.timeoutMs)}. ${describeSetting(check, "timeout")}, or make it quicker.`
     : (diagnoseHiddenPath(check, result, context) ??
-      diagnoseMissingFile(check, result, context) ??
+      diagnoseMissingFile(result, context) ??
       diagnoseMissingTool(check, result, errorLines, context) ??
+      diagnoseUninstalledProject(errorLines, context) ??
+      diagnoseMissingPart(result) ??
       diagnoseMissingService(check, errorLines, context));
   return cause && `The check \`${check.command}\` ${cause}`;
 }
@@ -58,13 +58,22 @@ export function diagnoseSetupProblem(check: Check, result: CheckResult, context:
  * The lines that describe errors. Test names, logs and failed assertions are left out, because they can mention
  * anything.
  */
-function listErrorLines({ output, findings, tests }: CheckResult): string[] {
+export function listErrorLines({ output, findings, tests }: CheckResult): string[] {
   const messages = [...findings, ...filterByStatus(tests, "fail")].map(({ message = "" }) => message);
   const texts = tests.length ? messages : [output, ...messages];
   return texts
     .flatMap((text) => text.split("\n"))
     .filter((line) => !ASSERTION.test(line) || NO_FILE.test(line))
     .map((line) => line.slice(0, 1000));
+}
+
+/**
+ * What the check's tools printed. Once tests have run or a source file has an error, only the findings count. The rest
+ * of the output may be a test's log or a harmless warning.
+ */
+function getToolText({ output, findings, tests }: CheckResult): string {
+  const hasRun = tests.length > 0 || findings.some(({ file }) => isSourceFile(file ?? ""));
+  return hasRun ? findings.map(({ message }) => message).join("\n") : output;
 }
 
 const describeSetting = ({ adHoc, name }: Check, key: string) =>
@@ -113,24 +122,13 @@ function diagnoseHiddenPath(
   return explainHiddenPath([...missing, ...others]);
 }
 
-function diagnoseMissingFile(
-  check: Check,
-  result: CheckResult,
-  { whyAbsent, buildCommand }: DiagnosisContext,
-): string | undefined {
-  const isBuilt = (build: string) =>
-    check.kind === "build" || check.command.includes(build) || check.expanded.includes(build);
-
+function diagnoseMissingFile(result: CheckResult, { whyAbsent }: DiagnosisContext): string | undefined {
   for (const path of findMissingPaths(result)) {
     const why = whyAbsent(path);
     if (why === "submodule")
       return `needs ${path}, from a submodule that is not checked out. Run \`git submodule update --init\`.`;
     if (why === "ignored")
       return `needs ${path}, which is not in the workspace because git ignores it or it is secret. Add it to \`copyFiles\`, or create it with \`setup\`.`;
-    // Copying build output would make it stale, and the check would then pass whatever the change did.
-    if (why && buildCommand && !isBuilt(buildCommand)) {
-      return `needs ${path}, which the build makes. ${describeSetting(check, "command")} to \`${buildCommand} && ${check.command}\`.`;
-    }
   }
   return undefined;
 }
@@ -144,9 +142,9 @@ function diagnoseMissingTool(
   const text = errorLines.join("\n");
   // A command from the command line may name a script that the goal is to write.
   const couldNotStart = !check.adHoc && (result.exitCode === 126 || result.exitCode === 127);
-  const patterns = result.tests.length ? [] : [...NO_PROGRAM, ...(couldNotStart ? [NOT_STARTED] : [])];
+  const patterns = [...NO_PROGRAM, ...(couldNotStart ? [NOT_STARTED] : [])];
   const program = patterns
-    .map((pattern) => pattern.exec(result.output)?.[1])
+    .map((pattern) => pattern.exec(result.tests.length ? getToolText(result) : result.output)?.[1])
     .find((name) => name && !(check.adHoc && name.includes("/")));
   const dependency = [...text.matchAll(NO_PACKAGE)].map(([, name = ""]) => name).find(context.isUninstalled);
 
@@ -155,7 +153,7 @@ function diagnoseMissingTool(
   if (missingInstall && (program || dependency || triedToDownload)) {
     return `cannot run, because the project's dependencies are not installed. Run \`${missingInstall}\`, or set \`setup\` to that.`;
   }
-  if (dependency || NOT_DOWNLOADED.test(text)) {
+  if (dependency || NOT_DOWNLOADED.test(getToolText(result))) {
     return `needs ${dependency ? `the dependency ${dependency}` : "a dependency"}, which is not installed. Install it in your checkout, or with \`setup\`.`;
   }
 
@@ -164,6 +162,30 @@ function diagnoseMissingTool(
     ? ""
     : `, change \`checks.${check.name}\`, or drop the check with \`checks.${check.name}: off\``;
   return `needs \`${program}\`, which was not found or cannot be run. Install it, have \`setup\` install it${otherwise}.`;
+}
+
+function diagnoseUninstalledProject(errorLines: string[], { findSourceRoot }: DiagnosisContext): string | undefined {
+  const text = errorLines.join("\n");
+  const remedy = "Install it in the project's virtual environment, for example with `pip install -e .`.";
+
+  for (const [, module = ""] of text.matchAll(NO_TOP_MODULE)) {
+    const folder = findSourceRoot(module);
+    if (folder) return `cannot import the project's own package ${module} from ${folder}/. ${remedy}`;
+  }
+  const name = NO_METADATA.exec(text)?.[1];
+  return name && `needs the package ${name} to be installed. ${remedy}`;
+}
+
+function diagnoseMissingPart(result: CheckResult): string | undefined {
+  const lines = getToolText(result)
+    .split("\n")
+    .map((line) => line.slice(0, 300));
+  for (const { sign, what } of MISSING_PART) {
+    const line = lines.find((each) => sign.test(each));
+    if (line)
+      return `needs ${what}, which is not installed. It says "${line.trim()}". Install it, or have \`setup\` install it.`;
+  }
+  return undefined;
 }
 
 function diagnoseMissingService(

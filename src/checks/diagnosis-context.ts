@@ -3,13 +3,14 @@ import { join } from "node:path";
 import { isWithin } from "../base/paths.ts";
 import type { WorkspaceConfig } from "../workspace/workspace-config.ts";
 import type { Check } from "./check.ts";
+import { isBuildOutput } from "./check-dependencies.ts";
 import type { DiagnosisContext } from "./diagnose.ts";
 import type { ProjectFiles } from "./ecosystem.ts";
 import { isManifest } from "./file-kinds.ts";
 import { explainHiddenPath } from "./hidden-path.ts";
 import { missingInstall } from "./install.ts";
+import { listPackageNames } from "./setup-signs.ts";
 
-const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib)(?=\/)/;
 const MAX_MANIFESTS = 30;
 
 /** Gathers the facts about a project that are needed to tell a check that cannot run from one that fails. */
@@ -28,18 +29,17 @@ export async function createDiagnosisContext({
   const manifests = files.paths.filter(isManifest).slice(0, MAX_MANIFESTS);
   const declared = new Set(
     (await Promise.all(manifests.map(files.read))).flatMap(
-      (text) => text?.toLowerCase().match(/(?<=^|["'])[@\w][\w./-]*/gm) ?? [],
+      (text) => text?.toLowerCase().match(/(?<=^ {0,8}|["'])[@\w][\w./-]*/gm) ?? [],
     ),
   );
   const submodules = [...((await files.read(".gitmodules")) ?? "").matchAll(/^\s*path\s*=\s*(.+)$/gm)].map(
     ([, path = ""]) => path.trim(),
   );
   const isEmpty = (path: string) => !existsSync(inCheckout(path)) || !readdirSync(inCheckout(path)).length;
-  const buildCommand = checks.find(({ kind }) => kind === "build")?.command;
+  const hasBuild = checks.some(({ kind }) => kind === "build");
 
   return {
     missingInstall: await missingInstall(files),
-    buildCommand,
     isOffline: workspaceConfig.sandbox.guarantees.blocksNetwork,
     explainHiddenPath: (lines, folder) => explainHiddenPath(workspaceConfig, lines, folder),
 
@@ -48,8 +48,8 @@ export async function createDiagnosisContext({
       if (/(^|\/)(\.\.|\.git|node_modules)(\/|$)/.test(path) || files.isInstalled(path) || isInTree(path))
         return undefined;
 
-      const output = BUILD_OUTPUT.exec(path);
-      if (output && buildCommand && !isInTree(path.slice(0, output.index + output[0].length))) return "build output";
+      // Copying build output would make it stale, and the check would then pass whatever the change did.
+      if (hasBuild && isBuildOutput(path, files.paths)) return undefined;
       return existsSync(inCheckout(path)) ? "ignored" : undefined;
     },
 
@@ -58,11 +58,14 @@ export async function createDiagnosisContext({
         (path) => `/${path}`.includes(`/${name}/`) || `/${path}`.includes(`/${name}.`),
       );
       const isInstalled = workspaceConfig.installed.some(({ path }) => files.isInstalled(`${path}/${name}`));
-      return (
-        !isProjectModule &&
-        !isInstalled &&
-        [name, name.replaceAll("_", "-")].some((spelling) => declared.has(spelling.toLowerCase()))
-      );
+      return !isProjectModule && !isInstalled && listPackageNames(name).some((each) => declared.has(each));
+    },
+
+    findSourceRoot(module) {
+      const pattern = new RegExp(`^((?:.*/)?src)/${module}(?:/__init__)?\\.py$`);
+      const roots = files.paths.flatMap((path) => pattern.exec(path)?.[1] ?? []);
+      // If src/ is itself a package, then the import is what is wrong.
+      return roots.find((root) => !files.paths.includes(`${root}/__init__.py`));
     },
   };
 }

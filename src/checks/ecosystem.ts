@@ -9,7 +9,7 @@
 // `parsing/` have helpers.
 
 import type { Environment } from "../base/config/environment.ts";
-import type { Check, CheckKind, CheckReport } from "./check.ts";
+import type { Check, CheckKind, CheckReport, TestResult } from "./check.ts";
 import type { Installer } from "./install.ts";
 import type { LanguageSyntax } from "./syntax/language.ts";
 
@@ -99,6 +99,8 @@ export interface ToolReader {
   reportFiles?: string[];
   /** Asks the tool for structured output, without changing what it checks or how it exits. */
   instrument?(check: Check): Instrumentation;
+  /** For a failed run that stopped early: how another run can get past the failure. Undefined if it cannot. */
+  keepGoing?(run: ToolRun, report: CheckReport): Continuation | undefined;
   /** Turns the structured output that `instrument` asked for back into text for people. */
   toPlainText?(output: string): string;
   /** The commands with which the tool makes its own safe fixes in these files. */
@@ -127,6 +129,13 @@ export interface Instrumentation {
   env?: Environment;
   /** Shell lines to run first, for variables that extend others. `$GOAL_PROBES` is the folder data/probes. */
   before?: string[];
+}
+
+/** Changes a check for a further run. That run adds results, and cannot make the check pass. */
+export interface Continuation extends Omit<Instrumentation, "command"> {
+  rewrite?(command: string): string;
+  /** The earlier results to keep, because the further run skips these tests. */
+  skipped?: TestResult[];
 }
 
 export interface TestRunner {

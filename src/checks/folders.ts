@@ -18,6 +18,9 @@ export const findFoldersWith = (paths: string[], name: RegExp) => [
 export const findProjectFolders = (paths: string[], name: RegExp) =>
   findFoldersWith(paths, name).filter((folder) => !NOT_THE_PROJECT.test(`${folder}/`));
 
+/** Whether a file is outside fixtures, examples and third-party code. */
+export const isProjectCode = (path: string) => !NOT_THE_PROJECT.test(path);
+
 export const folderContains = (folder: string, path: string) => folder === "." || isWithin(path, folder);
 
 export const outermostFolders = (folders: string[]) =>

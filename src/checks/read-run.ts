@@ -1,17 +1,25 @@
 import { errorMessage } from "../base/errors.ts";
-import { type CheckReport, filterByStatus, hasProblems } from "./check.ts";
+import { type CheckReport, type Finding, filterByStatus, hasProblems } from "./check.ts";
 import type { ToolReader, ToolRun } from "./ecosystem.ts";
+import { hasReachedLastStep, listFailedSteps, readFailedSteps } from "./keep-going.ts";
 import { withoutPositions } from "./parsing/messages.ts";
 import { readFailureText, readPlainOutput, readPlainTests } from "./parsing/plain-output.ts";
 import { parseSteps } from "./parsing/shell.ts";
 import { isTapUnfinished } from "./parsing/tap.ts";
+import { isOwnReportReader } from "./standard-report.ts";
 
 // Long lines such as minified code are cut, because patterns are slow on them. Lines of JSON must stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;
 
+const LATER_STEP_FAILS: Finding = { file: null, line: null, code: "", message: "Another step of the command fails." };
+
 /** Combines the reports of a check's readers. If they do not explain a failure, the output is read as plain text. */
 export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
-  const run = { ...fullRun, output: fullRun.output.replace(OVERLONG_LINE, "$1") };
+  // Steps that recorded a failure have exited with 0, so that the command would go on. See keep-going.ts.
+  const hasFailedSteps = listFailedSteps(fullRun).length > 0;
+  const ranAllSteps = fullRun.exitCode === 0;
+  const exitCode = hasFailedSteps && ranAllSteps ? 1 : fullRun.exitCode;
+  const run = { ...fullRun, exitCode, output: fullRun.output.replace(OVERLONG_LINE, "$1") };
   const reports = new Map(readers.map((reader) => [reader, readOrReportCrash(reader, run)]));
   const all = [...reports.values()];
   const failed = run.exitCode !== 0;
@@ -21,14 +29,26 @@ export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
   const ofItsKind = readers.filter(({ kind }) => kind === run.check.kind).map((reader) => reports.get(reader));
   const deciding = ofItsKind.length ? ofItsKind : all;
 
-  const stoppedEarly = run.exitCode === null || all.some(({ stoppedEarly }) => stoppedEarly);
+  const { findings: stepFindings, unreadStep } = readFailedSteps(reports, run);
+  if (hasFailedSteps && !ranAllSteps) stepFindings.push(LATER_STEP_FAILS);
+  const skippedStep = ranAllSteps || hasReachedLastStep(run) ? undefined : findSkippedStep(reports, run);
+  const hasGap =
+    Boolean(skippedStep ?? unreadStep) || (hasFailedSteps && !ranAllSteps) || (failed && isTapUnfinished(run.output));
+
+  // A tool that has written a report may exit with 0 whatever it found.
+  const counted = [...reports].filter(([reader]) => failed || isOwnReportReader(reader));
   const report: CheckReport = {
-    findings: failed ? all.flatMap(({ findings }) => findings) : [],
+    findings: [...counted.flatMap(([, { findings }]) => findings), ...stepFindings],
     tests: all.flatMap(({ tests }) => tests),
-    stoppedEarly: stoppedEarly || (failed && (hasSkippedSteps(reports, run) || isTapUnfinished(run.output))),
+    stoppedEarly: run.exitCode === null || hasGap || all.some(({ stoppedEarly }) => stoppedEarly),
+    skippedStep,
+    unreadStep,
+    ranToEnd: hasFailedSteps || all.some(({ ranToEnd }) => ranToEnd),
+    reportProblem: all.find(({ reportProblem }) => reportProblem)?.reportProblem,
     readerError: all.find(({ readerError }) => readerError)?.readerError,
   };
-  if (!report.tests.length && !readers.some(({ kind }) => kind === "test")) report.tests = readPlainTests(run);
+  if (!report.tests.length && !readers.some(({ kind }) => kind === "test") && !run.check.report)
+    report.tests = readPlainTests(run);
 
   // A failed check does not count as empty if the failure could come from a step that has no reader.
   const unread = parseSteps(run.check.expanded).filter(
@@ -56,12 +76,12 @@ function readOrReportCrash(reader: ToolReader, run: ToolRun): CheckReport {
   }
 }
 
-/** Whether a step after `&&` shows no sign of having run. */
-function hasSkippedSteps(reports: Map<ToolReader, CheckReport>, { check }: ToolRun): boolean {
+/** The first step after `&&` that shows no sign of having run. */
+function findSkippedStep(reports: Map<ToolReader, CheckReport>, { check }: ToolRun): string | undefined {
   const steps = parseSteps(check.expanded);
   const withResults = [...reports].filter(([, { findings, tests }]) => findings.length + tests.length > 0);
 
-  return steps.some((step, index) => {
+  return steps.find((step, index) => {
     const isFirstOf = ({ pattern }: ToolReader) => steps.findIndex(({ text }) => pattern.test(text)) === index;
     const hasRun = withResults.some(([reader]) => isFirstOf(reader));
     const followsFailure = withResults.some(
@@ -70,5 +90,5 @@ function hasSkippedSteps(reports: Map<ToolReader, CheckReport>, { check }: ToolR
     return (
       step.needsPreviousSuccess && !hasRun && (followsFailure || !withResults.some(([, report]) => hasProblems(report)))
     );
-  });
+  })?.text;
 }

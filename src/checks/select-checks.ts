@@ -1,6 +1,7 @@
 import type { Settings } from "../base/config/settings.ts";
 import { type Aim, parseAim } from "./aim.ts";
 import { CHECK_KINDS, type Check, type CheckKind } from "./check.ts";
+import { linkChecks, withPossibleBuilds } from "./check-dependencies.ts";
 import type { DetectedCheck, ProjectFiles } from "./ecosystem.ts";
 import { ECOSYSTEMS, findReaders } from "./ecosystems/index.ts";
 
@@ -19,6 +20,7 @@ export async function listProjectChecks(project: ProjectFiles, configured: Setti
       timeout = DEFAULT_TIMEOUT_MS,
       network = false,
       env = [],
+      report,
     } = configured[name] ?? {};
     if (!command || command === "off") continue;
     // A detected command that the settings list under another name runs once, with the options given there.
@@ -26,9 +28,10 @@ export async function listProjectChecks(project: ProjectFiles, configured: Setti
 
     const kind = (known ?? detected.find((check) => check.command === command))?.kind ?? guessKindFromName(name);
     const check = await createCheck(name, command, project, kind);
-    checks.push({ ...check, timeoutMs: timeout, network, env });
+    checks.push({ ...check, timeoutMs: timeout, network, env, ...(report?.length && { report }) });
   }
-  return checks.sort((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
+  checks.sort((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
+  return linkChecks(checks, ({ name }) => configured[name]?.dependsOn);
 }
 
 interface GoalChecks {
@@ -63,7 +66,9 @@ export async function selectGoalChecks(
     if (same) continue;
 
     const name = uniqueName(role === "until" ? role : "check", checks);
-    checks.push({ ...(await createCheck(name, command, project)), role, adHoc: true });
+    checks.push(
+      withPossibleBuilds({ ...(await createCheck(name, command, project)), role, adHoc: true }, projectChecks),
+    );
   }
   return { checks, missingKinds: kinds.filter((kind) => !projectChecks.some((check) => check.kind === kind)) };
 }

@@ -1,6 +1,7 @@
 import { errorMessage, nextStepsOf } from "../base/errors.ts";
 import { ExtensionError } from "../base/extensions/load.ts";
 import { nextStep } from "../base/next-step.ts";
+import { CheckSettingsError } from "../checks/check-dependencies.ts";
 import { ModelError } from "../models/model.ts";
 import { type Ending, Halt, setupProblem } from "../state/queue/ending.ts";
 import { LeaseLost } from "../state/queue/lease.ts";
@@ -26,7 +27,8 @@ export function endingForError({ goal: { id, spec }, paths, signal, log }: Lease
     return setupProblem("It ran out of disk space.", stepsToRetry(error, "Make room, then")).ending;
 
   if (error instanceof LeaseLost) throw error;
-  if (error instanceof ExtensionError) return setupProblem(error.message, stepsToRetry(error)).ending;
+  if (error instanceof ExtensionError || error instanceof CheckSettingsError)
+    return setupProblem(error.message, stepsToRetry(error)).ending;
 
   // A provider's fault does not use up an attempt. A retry resumes at the same step.
   if (error instanceof ModelError) {

@@ -146,7 +146,7 @@ describe("doctor", () => {
     const worker = () => call("read_file", { path: "README.md" });
     const world = await createDaemonWorld({ git: false, settings: { sandbox: "off" }, worker });
     const warnings =
-      /^warn +git .*no branch.\nwarn +sandbox .*own rights.\nwarn +checks .*\n.*goal init\nwarn +model .*price.*\n\nReady/;
+      /^warn +git .*no branch.\nwarn +sandbox .*own rights.\nwarn +checks .*\n.*goal init\nwarn +model .*price.*\n\nGoals can run, but/;
     await expectOutputs(world, [[["doctor"], 0, warnings]]);
 
     const bin = scratch({ git: "#!/bin/sh\necho git version 2.25.1\n" });

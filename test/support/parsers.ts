@@ -185,7 +185,7 @@ export function parsers(folder) {
       diagnoseSetupProblem(
         checkOf("a"),
         { output: output.slice(0, 12_000), findings: [], tests: [] },
-        { whyAbsent() {}, isUninstalled() {}, explainHiddenPath() {} },
+        { whyAbsent() {}, isUninstalled() {}, findSourceRoot() {}, explainHiddenPath() {} },
       ),
     ),
 

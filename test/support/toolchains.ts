@@ -76,7 +76,10 @@ function link(from, to) {
 /**
  * Takes a snapshot of a project, and returns functions that run its checks. Calls with the same `state` share caches.
  */
-export async function prepareChecks(root, { sandbox = "auto", state = scratch(), programs = [], env: more = {} } = {}) {
+export async function prepareChecks(
+  root,
+  { sandbox = "auto", state = scratch(), programs = [], env: more = {}, checks: configured = {} } = {},
+) {
   const PATH = [...programs, process.env.PATH].join(":");
   const env = toolchainVariables({ ...process.env, PATH, ...more });
   const repository = new Repository({ state, settings: "" }, await findProject(root, env), PATH);
@@ -100,7 +103,7 @@ export async function prepareChecks(root, { sandbox = "auto", state = scratch(),
     sandbox: detectSandbox(sandbox, PATH),
     toolchainEnv: toolchainEnv(installed),
   };
-  const checks = await listProjectChecks(files, {});
+  const checks = await listProjectChecks(files, configured);
 
   /** Returns the detected check of this name, or else a check that runs the text as a command. */
   async function check(nameOrCommand) {

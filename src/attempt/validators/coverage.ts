@@ -57,11 +57,11 @@ export async function measureCoverage(
     for (const check of usable) {
       if (!unread.length) break;
 
-      const read = await findGroupsRead(await ports.check(check, part.tree), unread, async (groups) => {
+      const run = await ports.check(check, part.tree);
+      const read = await findGroupsRead(run, unread, async (groups) => {
         const files = groups.flatMap((group) => group.slice(0, MAX_FILES_PER_GROUP));
-        return ports.check(check, await plantErrors(workspaceConfig.repository, part.tree, files), {
-          phase: "coverage",
-        });
+        const broken = await plantErrors(workspaceConfig.repository, part.tree, files);
+        return ports.check({ ...check, needsVerdictOnly: run.passed }, broken, { phase: "coverage" });
       });
       if (read.length) coveredBy.add(check);
       unread = unread.filter((group) => !read.includes(group));
@@ -117,7 +117,7 @@ function groupFiles(code: TreeEntry[]): Group[] {
 
 const isCode = ({ path, mode }: TreeEntry) => isSourceFile(path) || mode === "100755" || /\.(sh|bash|sql)$/.test(path);
 
-async function findGroupsRead(
+export async function findGroupsRead(
   run: CheckResult,
   groups: Group[],
   runBroken: (groups: Group[]) => Promise<CheckResult>,

@@ -30,6 +30,10 @@ const checkCommand = text
     (command) => !/^(on|yes)$/i.test(command),
     "must be a command or `off`. To run the detected check, write {}.",
   );
+const reportPath = text.refine(
+  (path) => !/^[/~!]|(^|\/)\.\.(\/|$)/.test(path),
+  "must be a path or a glob inside the project, such as reports/*.xml.",
+);
 const check = z.preprocess(
   (value) => (isRecord(value) ? value : { command: value === false ? "off" : value }),
   section({
@@ -37,6 +41,8 @@ const check = z.preprocess(
     timeout: duration.optional(),
     network: parsed(parseBoolean).optional(),
     env: namesOf(variable).optional(),
+    report: listOf(reportPath).optional(),
+    dependsOn: names.optional(),
   }),
 );
 /** Matches the keys to the names of built-in checks in any spelling, so that `Lint: off` turns off the check called `lint`. */

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
-import type { CheckReport, TestResult } from "../check.ts";
+import type { CheckReport, Finding, TestResult } from "../check.ts";
 import type { ToolRun } from "../ecosystem.ts";
-import { shortenFailure } from "./messages.ts";
+import { extractErrorLine, shortenFailure } from "./messages.ts";
 
 export interface JunitCase {
   className: string;
@@ -56,12 +56,24 @@ function findCases(element: XmlElement, suites: XmlElement[]): JunitCase[] {
 export function readJunitReports(texts: string[], { paths }: Pick<ToolRun, "paths">): CheckReport {
   const reports = texts.map(readJunit);
   const locate = createFileLocator(paths);
-  const tests = reports.flatMap((cases = []) => cases.map((each) => toTestResult(each, locate(each))));
+  const cases = reports.flatMap((each) => each ?? []);
+  const tests = cases.filter((each) => !isSuiteError(each)).map((each) => toTestResult(each, locate(each)));
+  const findings = cases.filter(isSuiteError).map((each): Finding => {
+    const { name, file, message = "" } = toTestResult(each, locate(each));
+    return { file, line: null, code: "suite", message: `${name}: ${extractErrorLine(message)}` };
+  });
 
-  const isCutOff = reports.includes(undefined);
-  const ranNone = texts.length > 0 && !isCutOff && tests.every(({ status }) => status === "skip");
-  return { findings: [], tests, empty: ranNone, stoppedEarly: isCutOff };
+  const stoppedEarly = reports.includes(undefined) || findings.length > 0;
+  const ranNone = texts.length > 0 && !stoppedEarly && tests.every(({ status }) => status === "skip");
+  return { findings, tests, empty: ranNone, stoppedEarly };
 }
+
+/** Runners report a file or a class that could not be set up as a failing test, which is gone once it is mended. */
+const isSuiteError = ({ name, className, failure }: JunitCase) =>
+  failure !== undefined &&
+  (/^(initializationError|Test suite failed to run|[\w./-]+\.[cm]?[jt]sx?|)$/.test(name) ||
+    failure.message === "collection failure" ||
+    (name === className && /^\w+(\.\w+)+\.[A-Z]\w*Tests?$/.test(name)));
 
 function toTestResult(
   { className, name: title, suites, isSkipped, failure }: JunitCase,

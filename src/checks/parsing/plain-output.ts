@@ -61,7 +61,9 @@ function filterFailureLines(lines: string[]): string[] {
   const relevant = lines
     .map((line) => line.trim())
     .filter((line) => FAILURE_WORD.test(line) && !NOISE.some((noise) => noise.test(line)))
-    .map((line) => withoutVaryingParts(line.replace(/^\d+[).] |(?<=^not ok )\d+/, "").replace(/\s+/g, " ")));
+    .map((line) =>
+      withoutVaryingParts(line.replace(/^\d+[).] |(?<=^not ok )\d+|(?<=^[✖✘] +)\d+:\d+/, "").replace(/\s+/g, " ")),
+    );
   return [...new Set(relevant)];
 }
 

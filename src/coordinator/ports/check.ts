@@ -57,6 +57,10 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
       if (sharedKey && !stored && isCleanPass(result)) saveCheckResult(store, sharedKey, result);
       if (result.readerError && !stored)
         record({ type: "warning", message: `\`${check.command}\` ${describeReaderError(result.readerError)}.` });
+      if (result.reportProblem && phase === "start" && !stored) {
+        const message = `\`${check.command}\` ${result.reportProblem}. See that \`checks.${check.name}.report\` names what it writes.`;
+        record({ type: "warning", message });
+      }
       record(checkFinishedEvent(check, result, phase, Boolean(stored)));
     });
     return result;
@@ -85,9 +89,16 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
 }
 
 const resultKey = (context: unknown, check: Check, tree: string, { phase, repeat }: CheckRunOptions = {}) =>
-  digest(JSON.stringify([context, tree, check.command, phase, repeat]));
+  digest(JSON.stringify([context, tree, describeRun(check), phase, repeat]));
 
-const isCleanPass = ({ passed, empty, readerError }: CheckResult) => passed && !empty && !readerError;
+/** Everything in a check's settings that changes what runs or how it is read. */
+function describeRun({ command, report, dependsOn, mayNeed }: Check): unknown {
+  const commands = (checks?: Check[]) => checks?.map((each) => each.command);
+  return report || dependsOn || mayNeed ? [command, report, commands(dependsOn), commands(mayNeed)] : command;
+}
+
+const isCleanPass = ({ passed, empty, readerError, reportProblem }: CheckResult) =>
+  passed && !empty && !readerError && !reportProblem;
 
 const checkFinishedEvent = (check: Check, result: CheckResult, phase: CheckPhase, cached: boolean): Event => ({
   type: "check.finished",
@@ -102,7 +113,10 @@ const checkFinishedEvent = (check: Check, result: CheckResult, phase: CheckPhase
 });
 
 /** A check that can use the network or the shell's variables may give different results for the same cache key. */
-const isRepeatable = (check: Check) => !check.adHoc && !check.network && !check.env.length;
+const isRepeatable = (check: Check) =>
+  [check, ...(check.dependsOn ?? check.mayNeed ?? [])].every(
+    ({ adHoc, network, env }) => !adHoc && !network && !env.length,
+  );
 
 /** Uses the change times of the tool and dependency folders, because any install or upgrade changes one of them. */
 function fingerprintEnvironment({ repository, sandbox, env, installed, readable }: WorkspaceConfig): unknown {

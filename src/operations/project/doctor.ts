@@ -11,12 +11,7 @@ import { errorMessage, nextStepsOf } from "../../base/errors.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";
 import { type NextStep, nextStep } from "../../base/next-step.ts";
 import { isWithin, type Paths } from "../../base/paths.ts";
-import { toPrintable } from "../../base/printable.ts";
-import { formatCount, formatDuration } from "../../base/units.ts";
-import { type Check, type CheckResult, describeFinding, listProblems } from "../../checks/check.ts";
-import { diagnoseSetupProblem } from "../../checks/diagnose.ts";
-import { createDiagnosisContext } from "../../checks/diagnosis-context.ts";
-import { summariseFailure } from "../../checks/explain.ts";
+import { formatCount } from "../../base/units.ts";
 import type { CheckContext } from "../../coordinator/setup/check-context.ts";
 import { describeLocalOnlyFiles } from "../../coordinator/setup/local-only-files.ts";
 import { openModel } from "../../models/open-model.ts";
@@ -30,6 +25,7 @@ import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { readDaemonStatus } from "../daemon-client/lifecycle.ts";
 import { loadGoalConfig, readSecrets, resolveSecrets } from "../goals/goal-config.ts";
+import { diagnoseChecks } from "./doctor-checks.ts";
 import { withProjectChecks } from "./local-checks.ts";
 
 export interface Diagnosis {
@@ -40,13 +36,10 @@ export interface Diagnosis {
   nextSteps: NextStep[];
 }
 
-type Report = (name: string, status: Diagnosis["status"], message: string, nextSteps?: NextStep[]) => void;
+export type Report = (name: string, status: Diagnosis["status"], message: string, nextSteps?: NextStep[]) => void;
 
-const MAX_PROBLEM_LENGTH = 300;
 const MIN_GIT_VERSION = [2, 32] as const;
 const MODEL_TIMEOUT_MS = 5 * 60_000;
-
-const NO_CHECKS = "None found, so results cannot be checked. Name some under `checks` in the project's settings.";
 
 /** Tries everything that a goal needs, including the checks and one model call, and says how to fix what fails. */
 export async function runDoctor(app: App, caller: Caller, show: (diagnosis: Diagnosis) => void) {
@@ -61,40 +54,47 @@ export async function runDoctor(app: App, caller: Caller, show: (diagnosis: Diag
   const project = await diagnoseGit(caller, report).catch(reportFailure("git", report));
   const root = project?.root ?? caller.folder;
   const config = await loadGoalConfig(app.paths, caller, root, { limits: {} }).catch(reportFailure("settings", report));
+  let hasRunChecks = false;
   if (config) {
     redact = createRedactor(Object.values(readSecrets(app.paths, caller, config)));
-    await diagnoseSettings(app, caller, project, config, report);
+    hasRunChecks = await diagnoseSettings(app, caller, project, config, report);
   }
-  return { passed: results.every(({ status }) => status !== "fail"), results };
+
+  // Goals can run once nothing fails. `ready` also needs checks, each of which was seen to run to its end.
+  const passed = results.every(({ status }) => status !== "fail");
+  return { passed, ready: passed && hasRunChecks, results };
 }
 
 const reportFailure = (name: string, report: Report) => (error: unknown) =>
   void report(name, "fail", errorMessage(error), nextStepsOf(error));
 
+/** Returns whether each check ran to its end. */
 async function diagnoseSettings(
   app: App,
   caller: Caller,
   project: Project | undefined,
   config: GoalConfig,
   report: Report,
-) {
+): Promise<boolean> {
   const { fleet } = await loadUserSettings(app.paths);
   if (fleet) await diagnoseFleet(app, fleet, report).catch(reportFailure("fleet", report));
   const reportWorkerNeed = fleet ? downgradeFailures(report) : report;
 
   const mayRun = diagnoseSandbox(config, reportWorkerNeed);
+  let hasRunChecks = false;
   if (project && mayRun) {
     const watch: Caller["watch"] = (event) =>
       event.type === "warning" && report("checks", "warn", event.message, event.nextSteps);
     await withProjectChecks(app, { ...caller, watch }, project, config, async (checkContext) => {
       if (fleet) diagnoseLocalOnlyFiles(app.paths, checkContext, report);
-      await diagnoseChecks(checkContext, reportWorkerNeed);
+      hasRunChecks = await diagnoseChecks(checkContext, reportWorkerNeed);
     }).catch(reportFailure("checks", reportWorkerNeed));
   }
 
   diagnoseAgents(config, project?.root ?? caller.folder, reportWorkerNeed);
   await diagnoseMcpServers(app.paths, caller, config, report).catch(reportFailure("mcp", report));
   await diagnoseModel(app.paths, caller, config, reportWorkerNeed).catch(reportFailure("model", reportWorkerNeed));
+  return hasRunChecks;
 }
 
 /** Turns failures into warnings. Fleet workers have their own sandbox, tools and keys, so a lack here stops no goal. */
@@ -180,32 +180,6 @@ function diagnoseSandbox({ settings, env, mayRunUnconfined }: GoalConfig, report
   if (refusal) report("sandbox", "fail", refusal.message, refusal.nextSteps);
   else report("sandbox", sandbox.health.status, sandbox.health.text);
   return !refusal;
-}
-
-async function diagnoseChecks(checkContext: CheckContext, report: Report): Promise<void> {
-  const { checks, start, ports } = checkContext;
-  if (!checks.length) report("checks", "warn", NO_CHECKS, [nextStep("To create that file", "init")]);
-
-  for (const check of checks) {
-    const result = await ports.check(check, start);
-    const cause = diagnoseSetupProblem(check, result, await createDiagnosisContext(checkContext));
-    const took = `in a fresh workspace (${formatDuration(result.durationMs)})`;
-
-    if (cause) report(check.name, "fail", cause);
-    else if (result.passed && !result.empty) report(check.name, "ok", `\`${check.command}\` passes ${took}`);
-    else report(check.name, "warn", `${summariseFailure(check, result)} ${took}${describeFirstProblem(check, result)}`);
-  }
-}
-
-/**
- * Quotes a failed check's first problem. A check that passes in the user's shell can fail here, often because it needs
- * a git-ignored file.
- */
-function describeFirstProblem(check: Check, result: CheckResult): string {
-  if (result.passed || result.timedOut) return "";
-  const [problem] = listProblems(check, result);
-  const shown = problem ? describeFinding(problem) : (result.output.trim().split("\n").at(-1) ?? "");
-  return shown && `: ${toPrintable(shown).replace(/\s+/g, " ").trim().slice(0, MAX_PROBLEM_LENGTH)}`;
 }
 
 async function diagnoseMcpServers(paths: Paths, caller: Caller, config: GoalConfig, report: Report): Promise<void> {

@@ -4,6 +4,7 @@ import type { TestRunner, ToolReader, ToolRun } from "../../ecosystem.ts";
 import { shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
 import { programPattern, withFlags } from "../../parsing/shell.ts";
 import { readGoErrors } from "./compiler.ts";
+import { keepGoing } from "./keep-going.ts";
 import { readGoModules } from "./modules.ts";
 import { type GoTestEvent, parseTestEvents, testEventsToText } from "./test-events.ts";
 
@@ -18,6 +19,7 @@ export const goTest: ToolReader = {
   pattern: GO_TEST,
   kind: "test",
   toPlainText: testEventsToText,
+  keepGoing,
 
   instrument({ command }) {
     const json = command.includes("|") ? command : withFlags(command, GO_TEST, "-json");

@@ -15,6 +15,7 @@ import { jest } from "./jest.ts";
 import { mocha } from "./mocha.ts";
 import { nodeRunner } from "./node-runner.ts";
 import { findPackageFolders } from "./packages.ts";
+import { prettier } from "./prettier.ts";
 import { tape } from "./tape.ts";
 import { tsc } from "./tsc.ts";
 import { vitest } from "./vitest.ts";
@@ -32,7 +33,7 @@ export const node: Ecosystem = {
   name: "node",
   detect: detectNode,
   expand: (command, project) => expandScripts(command, project),
-  readers: [tsc, eslint, biome, vitest, jest, nodeRunner, mocha, ava, tape],
+  readers: [tsc, eslint, biome, prettier, vitest, jest, nodeRunner, mocha, ava, tape],
   files: NODE_FILES,
   guard: nodeGuard,
 

@@ -4,6 +4,7 @@ import { createPathResolver } from "../../folders.ts";
 import { type JunitCase, readJunit } from "../../parsing/junit.ts";
 import { extractErrorLine, shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
 import { findSteps, programPattern } from "../../parsing/shell.ts";
+import { keepGoing } from "./keep-going.ts";
 
 const PYTEST = programPattern("pytest|py\\.test");
 
@@ -13,6 +14,7 @@ const EXIT_CODE_NO_TESTS = 5;
 export const pytest: ToolReader = {
   pattern: PYTEST,
   kind: "test",
+  keepGoing,
 
   // No report is requested if the check runs pytest twice, which would overwrite it, or already sets --junitxml.
   instrument: ({ expanded }) =>
@@ -32,7 +34,10 @@ export const pytest: ToolReader = {
       findings,
       tests,
       empty: run.exitCode === 0 ? ranNone : foundNone,
-      stoppedEarly: exitedEarly || /^!+ .*(Interrupted|stopping after|Exit)/m.test(run.output),
+      stoppedEarly:
+        exitedEarly ||
+        findings.some(({ code }) => code === "suite") ||
+        /^!+ .*(Interrupted|stopping after|Exit)/m.test(run.output),
     };
   },
 };

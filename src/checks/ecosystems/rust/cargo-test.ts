@@ -4,6 +4,7 @@ import type { ToolReader, ToolRun } from "../../ecosystem.ts";
 import { createPathResolver } from "../../folders.ts";
 import { parseJsonLines } from "../../parsing/json.ts";
 import { shortenFailure } from "../../parsing/messages.ts";
+import { withFlags } from "../../parsing/shell.ts";
 import { artifactSchema, cargoJsonToText, cargoPattern, requestCargoJson } from "./cargo-messages.ts";
 import { readRustErrors } from "./compiler.ts";
 
@@ -21,6 +22,10 @@ export const cargoTest: ToolReader = {
   kind: "test",
   instrument: requestCargoJson,
   toPlainText: cargoJsonToText,
+  keepGoing: ({ check }, { tests }) =>
+    tests.length && CARGO_TEST.test(check.command) && !check.command.includes("--no-fail-fast")
+      ? { rewrite: (command) => withFlags(command, CARGO_TEST, "--no-fail-fast") }
+      : undefined,
 
   read(run) {
     const { findings } = readRustErrors(run);

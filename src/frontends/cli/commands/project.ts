@@ -16,9 +16,12 @@ export async function doctor({ app, caller, colours, isJson, print }: CommandCon
     );
 
   const report = await examine(app, caller, show);
-  await print(report, () =>
-    report.passed ? "\nReady for goals." : "\nMend what failed, then run `goal doctor` again.",
-  );
+  await print(report, () => {
+    if (!report.passed) return "\nMend what failed, then run `goal doctor` again.";
+    return report.ready
+      ? "\nReady for goals."
+      : "\nGoals can run, but the checks may miss what a change breaks. See the warnings above.";
+  });
   process.exitCode = report.passed ? 0 : 1;
 }
 
