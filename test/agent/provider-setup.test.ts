@@ -4,7 +4,9 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually } from "../support/daemon.ts";
 import { LOOPBACK_ONLY } from "../support/loopback-only.ts";
+import { startTlsProxy } from "../support/model-server/tls-proxy.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
+import { needs } from "../support/scratch.ts";
 import { call, createDaemonWorld, createWorld, expectDone, say } from "../support/world.ts";
 
 const WRITE = ["write a file", "--attempts", 1, "--until", "test -f a"];
@@ -13,8 +15,8 @@ const TOKEN = "made-up-0123456789";
 const writer = inEveryConversation(write("a", "a"));
 
 /** `daemon start` would drop the preloaded guard. The daemon gets none of the variables that a test then submits with. */
-async function startConfinedDaemon(world) {
-  world.start(["daemon", "run"], { env: LOOPBACK_ONLY });
+async function startConfinedDaemon(world, env = {}) {
+  world.start(["daemon", "run"], { env: { ...LOOPBACK_ONLY, ...env } });
   await eventually(async () => (await world.goal("daemon", "status")).running);
 }
 
@@ -48,6 +50,27 @@ test.each([
 
   expect(world.model.requests[0]).toMatchObject({ body: { model }, path: expect.stringContaining(path) });
 });
+
+test.for([
+  ["OPENROUTER_API_KEY", "openrouter.ai", "/api/v1/chat/completions"],
+  ["GEMINI_API_KEY", "generativelanguage.googleapis.com", "/v1beta/openai/chat/completions"],
+  ["DEEPSEEK_API_KEY", "api.deepseek.com", "/chat/completions"],
+])(
+  "%s alone runs a goal, through a proxy that stands in for %s",
+  { tags: "tools" },
+  async ([name, host, path], context) => {
+    needs(context, "openssl version");
+    const world = await createDaemonWorld({ worker: writer, env: NO_MODEL, server: { key: TOKEN } });
+    const proxy = await startTlsProxy(host, world.model.url);
+    await startConfinedDaemon(world, { NODE_EXTRA_CA_CERTS: proxy.certificate });
+
+    const { json: goal } = await world.run(WRITE, { env: { [name]: TOKEN, HTTPS_PROXY: proxy.url } });
+
+    expectDone(goal);
+    expect(goal.usage.costUsd).toBeGreaterThan(0);
+    expect(world.model.requests[0]).toMatchObject({ path, headers: { host } });
+  },
+);
 
 test("the submitting shell's proxy is used, and its password is neither stored nor given to a command", {
   tags: "slow",

@@ -7,6 +7,10 @@ const PATHS = {
   "/v1/responses": "responses",
   "/v1/chat/completions": "chat",
   "/openai/v1/responses": "responses",
+  // OpenRouter, Gemini and DeepSeek.
+  "/api/v1/chat/completions": "chat",
+  "/v1beta/openai/chat/completions": "chat",
+  "/chat/completions": "chat",
 };
 
 export interface Route {
