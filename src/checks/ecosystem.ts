@@ -160,6 +160,10 @@ export interface ToolchainContext {
   /** The user's checkout. In a sandbox it is the same path as `root`. */
   project: string;
   env: Environment;
+  /** The command that is about to run. */
+  command: string;
+  /** The files of the workspace's tree. */
+  paths: string[];
   /** The `dependencyPaths` that exist. */
   installed: string[];
 }

@@ -45,6 +45,7 @@ export async function runInWorkspace(
     project: repository.project.root,
     env: baseEnv,
     command,
+    paths: (await repository.entries(workspace.tree)).map(({ path }) => path),
     network: options.network ?? false,
   });
 

@@ -23,6 +23,7 @@ export interface WorkspaceConfig {
     project: string;
     env: Environment;
     command: string;
+    paths: string[];
     network: boolean;
   }): Environment;
   installed: InstalledPath[];

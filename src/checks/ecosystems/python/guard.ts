@@ -1,5 +1,6 @@
 import type { GuardRules } from "../../ecosystem.ts";
 import { describeChangedSettings, describeChangedVersions } from "../../parsing/settings.ts";
+import { findImportRoots } from "./import-path.ts";
 import { pythonSyntax } from "./syntax.ts";
 
 const CHECK_TOOLS = /mypy|(?:based)?pyright|ruff|pytest(?:-[\w-]+)?|flake8|pylint/;
@@ -34,5 +35,6 @@ export const pythonGuard: GuardRules = {
 };
 
 const isImportRoot = (folder: string, paths: string[]) =>
+  findImportRoots(paths).includes(folder.slice(0, -1)) ||
   /^(src\/)?$/.test(folder) ||
   paths.some((path) => path.startsWith(folder) && PROJECT_ROOT_FILE.test(path.slice(folder.length)));

@@ -3,6 +3,7 @@ import { fileNamed } from "../../folders.ts";
 import { joinPath, programPattern } from "../../parsing/shell.ts";
 import { detectPython, findPythonFolders } from "./detect.ts";
 import { pythonGuard } from "./guard.ts";
+import { importPathVariables } from "./import-path.ts";
 import { pythonInstaller } from "./install.ts";
 import { mypy } from "./mypy.ts";
 import { pyright } from "./pyright.ts";
@@ -37,7 +38,15 @@ export const python: Ecosystem = {
       VENV_NAMES.map((name) => joinPath(folder, name)),
     ),
 
-  env: (view) => ({ ...venvVariables(view), PIP_DISABLE_PIP_VERSION_CHECK: "1", PYRIGHT_PYTHON_IGNORE_WARNINGS: "1" }),
+  env(context) {
+    const venv = venvVariables(context);
+    return {
+      ...venv,
+      ...importPathVariables({ ...context, env: { ...context.env, ...venv } }),
+      PIP_DISABLE_PIP_VERSION_CHECK: "1",
+      PYRIGHT_PYTHON_IGNORE_WARNINGS: "1",
+    };
+  },
 
   commandEnv: (run) => ({
     UV_NO_SYNC: "1",

@@ -105,3 +105,19 @@ test.for(["auto", "off"])("an editable install leads to the workspace with sandb
 
   expect(testOutcomes(await run("test"))).toEqual(["pass tests/test_where.py test_where"]);
 });
+
+test.for([
+  ["src/shop", "auto"],
+  ["src/shop", "off"],
+  ["shop", "auto"],
+])("pytest imports %s and not an installed release, with sandbox: %s", async ([folder, sandbox], context) => {
+  const root = scratch({
+    "pyproject.toml": "",
+    [`${folder}/__init__.py`]: "where = 'workspace'\n",
+    "tests/test_where.py": "import shop\ndef test_where(): assert shop.where == 'workspace'\n",
+  });
+  put(linkVenv(context, root), { "shop/__init__.py": "where = 'release'\n" });
+  const { run } = await prepareChecks(root, { sandbox });
+
+  expect(testOutcomes(await run("pytest"))).toEqual(["pass tests/test_where.py test_where"]);
+});
