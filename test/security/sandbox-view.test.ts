@@ -67,7 +67,13 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
     const personal = [
       ...["notes.txt", ".my.cnf", "lib/mine", "work/other/.env", "work/tool/.env", "Documents/taxes", "go/src/x/.env"],
       ...[".local/share/app/login", ".local/share/uv/credentials/a", ".cargo/credentials.toml", ".docker/config.json"],
-      ...[".m2/settings.xml", ".gradle/gradle.properties", ".config/gh/hosts.yml", ".npmrc"],
+      ...[
+        ".m2/settings.xml",
+        ".gradle/gradle.properties",
+        ".gradle/caches/9.0/groovy-dsl/init.class",
+        ".config/gh/hosts.yml",
+        ".npmrc",
+      ],
     ];
     const needed = [
       ".cargo/registry/a",
@@ -75,6 +81,7 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
       "built/rust/a",
       "headers/a.h",
       ".m2/repository/a",
+      ".gradle/caches/modules-2/a",
       ".config/mise/config.toml",
       "work/.tool-versions",
     ];
@@ -154,6 +161,18 @@ describe.each([true, false])("with overlays: %s", (hasOverlays) => {
     const run = await workspaceIn(home, { hasOverlays });
 
     expect(await run("cat ~/.config/mise/config.toml ~/work/mise.toml")).toBe(settings("").repeat(2));
+  });
+
+  test("Maven's global settings are shown without their login", async () => {
+    const settings = (password) => `<settings><server><password>${password}</password></server></settings>\n`;
+    const home = scratch({
+      "maven/bin/mvn": script(""),
+      "maven/bin/m2.conf": "",
+      "maven/conf/settings.xml": settings("made-up-9"),
+    });
+    const run = await workspaceIn(home, { path: ["~/maven/bin"], hasOverlays });
+
+    expect(await run("cat ~/maven/conf/settings.xml")).toBe(settings(""));
   });
 
   test("npm's global settings are shown without their login", async () => {

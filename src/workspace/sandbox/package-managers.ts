@@ -2,7 +2,7 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Environment } from "../../base/config/environment.ts";
-import { listAncestors, tryReadDir, tryReadText } from "./host-files.ts";
+import { listAncestors, realPath, tryReadDir, tryReadText } from "./host-files.ts";
 
 /** Version managers look for these files in every parent folder, and in the home. */
 const VERSION_FILES = [
@@ -38,6 +38,10 @@ export function globalNpmConfigFiles(env: Environment, home: string): string[] {
   ];
   return prefixes.map((prefix) => join(prefix, "etc/npmrc"));
 }
+
+/** Maven's global settings lie inside its installation, and can hold a repository's login. */
+export const globalMavenConfigFiles = (env: Environment): string[] =>
+  (env.PATH ?? "").split(":").map((folder) => join(realPath(join("/", folder, "mvn")), "../../conf/settings.xml"));
 
 /**
  * The paths of toolchains, their settings and downloaded packages. If a manager's folder also holds logins, only its
@@ -102,7 +106,8 @@ export function linkedVersions(env: Environment, home: string): string[] {
 /** Caches that their tools cannot use read-only, because they write at least a lock file. */
 export const writableCaches = (env: Environment, home: string): string[] => [
   ...joinEach(home, ".m2/repository", ".m2/wrapper"),
-  ...joinEach(env.GRADLE_USER_HOME ?? join(home, ".gradle"), "caches", "wrapper", "jdks"),
+  // Gradle's other caches hold compiled init scripts, with any passwords that those contain.
+  ...joinEach(env.GRADLE_USER_HOME ?? join(home, ".gradle"), "caches/modules-2", "wrapper", "jdks"),
 ];
 
 /** The files that installers read to reach their registries. These can hold passwords, so only `setup` sees them. */

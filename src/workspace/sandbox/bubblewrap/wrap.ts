@@ -5,7 +5,7 @@ import { findSecretsInFile } from "../../../base/secrets/key-values.ts";
 import { tryLstat } from "../../locate.ts";
 import type { Workspace } from "../../workspace.ts";
 import { realPath, tryReadText } from "../host-files.ts";
-import { globalNpmConfigFiles, miseConfigFiles } from "../package-managers.ts";
+import { globalMavenConfigFiles, globalNpmConfigFiles, miseConfigFiles } from "../package-managers.ts";
 import type { SandboxOptions, WrappedCommand } from "../sandbox.ts";
 import { type Mount, prepareBubblewrap } from "./arguments.ts";
 import { findHiddenTarget, type HostView } from "./host-view.ts";
@@ -53,12 +53,16 @@ function toOverlay(workspace: Workspace, { name, from, at }: { name: string; fro
 }
 
 /**
- * mise and npm need their config files, which can also hold secrets. This mounts a copy without the secrets over each.
+ * mise, npm and Maven need their config files, which can also hold secrets. This mounts a copy without the secrets over each.
  * Files in `exempt` stay as they are, because `setup` needs the registry's login.
  */
 function redactedConfigMounts({ config, folder }: Workspace, view: HostView, exempt: string[]): Mount[] {
   const home = view.home ?? "/";
-  const files = [...miseConfigFiles(config.env, home, view.project), ...globalNpmConfigFiles(config.env, home)];
+  const files = [
+    ...miseConfigFiles(config.env, home, view.project),
+    ...globalNpmConfigFiles(config.env, home),
+    ...globalMavenConfigFiles(config.env),
+  ];
   const visible = files.filter((file) => existsSync(file) && !exempt.includes(file) && !findHiddenTarget(view, file));
   return [...new Set(visible.map(realPath))].flatMap((at, index) => {
     const text = tryReadText(at);
