@@ -17,7 +17,7 @@ export interface Ecosystem {
   /** The same as the name of its folder. */
   name: string;
   /** The checks that the project has. Empty for a project of another ecosystem. */
-  detect(project: ProjectFiles): Promise<DetectedCheck[]>;
+  detect(project: ProjectFiles, ci?: CiEvidence): Promise<DetectedCheck[]>;
 
   files?: FilePatterns;
   /** Matches the tests inside a source file, if the language keeps them there. */
@@ -26,6 +26,13 @@ export interface Ecosystem {
   readers?: ToolReader[];
   /** A detected check is dropped if an earlier ecosystem has one of the same kind. For task runners such as make. */
   isFallback?: boolean;
+  /** An earlier ecosystem that can build the same code. Where a folder has both, `ecosystems/detect.ts` chooses one. */
+  rival?: string;
+  /**
+   * Matches the CI steps that use this build tool. With it, a build in a subfolder or beside another language counts
+   * only if it has tests, the tool is installed, and any CI uses the tool.
+   */
+  ciPattern?: RegExp;
   /** Replaces calls of scripts, such as `npm test`, with their text. Other commands are returned unchanged. */
   expand?(command: string, project: ProjectFiles): Promise<string>;
   /** How to run only some test files. Without it, an eval case that is mined from history runs the whole test check. */
@@ -35,6 +42,8 @@ export interface Ecosystem {
   dependencyPaths?(paths: string[]): string[];
   /** How to install dependencies that the user lacks, or that a goal adds. */
   installer?: Installer;
+  /** Variables to add to the user's own, for an environment that a tool keeps for this checkout in another place. */
+  activate?(checkout: string, env: Environment): Environment;
   /** Variables for every command: the project's own tools on PATH, and caches in a place that the sandbox can write. */
   env?(context: ToolchainContext): Environment;
   /** Variables that depend on the command, such as those that stop a tool from downloading when it has no network. */
@@ -75,6 +84,16 @@ export interface ProjectFiles {
   hasProgram(name: string): boolean;
   /** Whether `<name> --version` succeeds. Version managers put stubs on PATH for programs that are not installed. */
   canRun?(name: string): boolean;
+}
+
+/** What the project's CI runs, with package scripts, Makefile targets and shell scripts followed. */
+export interface CiEvidence {
+  /** False if the project has no CI files that goald can read. */
+  exists: boolean;
+  /** Whether the text of any step matches. */
+  mentions(pattern: RegExp): boolean;
+  /** Whether a step does what this command does, perhaps with other flags. */
+  runs(command: string): Promise<boolean>;
 }
 
 export interface DetectedCheck {

@@ -35,6 +35,10 @@ export function createProjectFiles(
   };
 }
 
+/** The user's variables, as they would be with the checkout's own environment activated. */
+export const activateEnvironment = (checkout: string, env: Environment): Environment =>
+  Object.assign({}, env, ...ECOSYSTEMS.map((ecosystem) => ecosystem.activate?.(checkout, env)));
+
 export const listDependencyPaths = (paths: string[]) =>
   ECOSYSTEMS.flatMap((ecosystem) => ecosystem.dependencyPaths?.(paths) ?? []);
 

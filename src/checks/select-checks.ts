@@ -3,7 +3,8 @@ import { type Aim, parseAim } from "./aim.ts";
 import { CHECK_KINDS, type Check, type CheckKind } from "./check.ts";
 import { linkChecks, withPossibleBuilds } from "./check-dependencies.ts";
 import type { DetectedCheck, ProjectFiles } from "./ecosystem.ts";
-import { ECOSYSTEMS, findReaders } from "./ecosystems/index.ts";
+import { chooseChecks, expandCommand } from "./ecosystems/detect.ts";
+import { findReaders } from "./ecosystems/index.ts";
 
 const DEFAULT_TIMEOUT_MS = 10 * 60_000;
 
@@ -85,23 +86,15 @@ function substituteKind(kind: CheckKind, projectChecks: Check[]): CheckKind {
 
 async function detectChecks(project: ProjectFiles): Promise<DetectedCheck[]> {
   const checks: DetectedCheck[] = [];
-  for (const ecosystem of ECOSYSTEMS) {
-    for (const check of await ecosystem.detect(project)) {
-      if (ecosystem.isFallback && checks.some(({ kind }) => kind === check.kind)) continue;
-
-      const isTaken = checks.some(({ name }) => name === check.name);
-      checks.push({ ...check, name: uniqueName(isTaken ? `${ecosystem.name}-${check.name}` : check.name, checks) });
-    }
+  for (const { ecosystem, check } of await chooseChecks(project)) {
+    const isTaken = checks.some(({ name }) => name === check.name);
+    checks.push({ ...check, name: uniqueName(isTaken ? `${ecosystem}-${check.name}` : check.name, checks) });
   }
   return checks;
 }
 
 async function createCheck(name: string, command: string, project: ProjectFiles, kind?: CheckKind): Promise<Check> {
-  let expanded = command;
-  // Expands twice, because a Makefile target can run a package script and a script can run a target.
-  for (const ecosystem of [...ECOSYSTEMS, ...ECOSYSTEMS])
-    expanded = (await ecosystem.expand?.(expanded, project)) ?? expanded;
-
+  const expanded = await expandCommand(command, project);
   const fromTools = findReaders(expanded).at(-1)?.kind ?? "other";
   return {
     name,

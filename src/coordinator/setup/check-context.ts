@@ -7,7 +7,7 @@ import type { Check, CheckResult } from "../../checks/check.ts";
 import { diagnoseSetupProblem } from "../../checks/diagnose.ts";
 import { createDiagnosisContext } from "../../checks/diagnosis-context.ts";
 import type { ProjectFiles } from "../../checks/ecosystem.ts";
-import { createProjectFiles } from "../../checks/project-files.ts";
+import { activateEnvironment, createProjectFiles } from "../../checks/project-files.ts";
 import { listProjectChecks, selectGoalChecks } from "../../checks/select-checks.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRequest } from "../../state/queue/goal.ts";
@@ -70,7 +70,9 @@ const READABLE_IGNORED_WARNING =
 export const detectMovedProject = ({ root }: WorkspaceConfigSpec["project"]) =>
   existsSync(root) ? undefined : setupProblem(`The project is no longer at ${root}. Move it back.`);
 
-export async function createCheckContext(spec: CheckContextSpec, deps: CheckContextDeps): Promise<CheckContext> {
+export async function createCheckContext(given: CheckContextSpec, deps: CheckContextDeps): Promise<CheckContext> {
+  // With `setup`, dependencies come from that command and not from the checkout.
+  const spec = given.settings.setup ? given : { ...given, env: activateEnvironment(given.project.root, given.env) };
   const { project, settings, request } = spec;
   const moved = detectMovedProject(project);
   if (moved) throw moved;

@@ -91,3 +91,13 @@ runs:
     tests:
       - pass cart/cart_test.go TestAdd
       - fail cart/cart_test.go TestTotal
+  - command: golangci-lint run --fix=false ./tax
+    exitCode: 1
+    output: |
+      tax/tax.go:1: : # example.com/shop/tax
+      tax/tax.go:3:16: cannot use "3" (untyped string constant) as int value in variable declaration (typecheck)
+      package tax
+      1 issues:
+      * typecheck: 1
+    findings:
+      - tax/tax.go:3 typecheck

@@ -23,16 +23,18 @@ const MAX_VALUE_LENGTH = 20_000;
 export const make: Ecosystem = {
   name: "make",
   isFallback: true,
+  rival: "cmake",
   expand: (command, project) => expandTargets(command, project, ".", []),
 
-  async detect(project) {
+  async detect(project, ci) {
     const { rules } = await readMakefile(project, ".");
 
     // By convention `check` runs the tests. If there is also a `test` target, `check` counts only if it has its own
-    // recipe.
+    // recipe, or if CI runs it instead.
     const addsSomething = rules.get("check")?.recipe.length || !rules.has("test");
     const targets = { ...TARGETS };
     if (addsSomething) targets.check = rules.has("test") ? "other" : "test";
+    if (rules.has("check") && (await ci?.runs("make check")) && !(await ci?.runs("make test"))) targets.check = "test";
 
     const checks: DetectedCheck[] = [];
     for (const [name, kind] of Object.entries(targets).filter(([name]) => rules.has(name))) {

@@ -1,4 +1,4 @@
-import type { DetectedCheck, ProjectFiles } from "../../ecosystem.ts";
+import type { CiEvidence, DetectedCheck, ProjectFiles } from "../../ecosystem.ts";
 import { findProjectFolders, folderContains, outermostFolders, qualifyCheckName } from "../../folders.ts";
 import { inFolder, inSubshell, joinPath, parseSteps } from "../../parsing/shell.ts";
 import { expandScripts } from "./expand.ts";
@@ -20,7 +20,7 @@ const findOwnPackageFolders = (project: ProjectFiles) => findProjectFolders(proj
 export const readRootPackages = (project: ProjectFiles) =>
   readPackages(project, outermostFolders(findOwnPackageFolders(project)));
 
-export async function detectNode(project: ProjectFiles): Promise<DetectedCheck[]> {
+export async function detectNode(project: ProjectFiles, ci?: CiEvidence): Promise<DetectedCheck[]> {
   const roots = await readRootPackages(project);
   if (!roots.length && project.paths.includes("tsconfig.json")) {
     const { hasReferences } = describeTsconfig(await project.read("tsconfig.json"));
@@ -32,7 +32,7 @@ export async function detectNode(project: ProjectFiles): Promise<DetectedCheck[]
   for (const root of roots) {
     const wanted = detectPackageManager(project, root);
     // If the project's package manager is missing, npm can run the scripts on the same node_modules.
-    const context: DetectionContext = { project, root, manager: project.hasProgram(wanted) ? wanted : "npm" };
+    const context: DetectionContext = { project, root, ci, manager: project.hasProgram(wanted) ? wanted : "npm" };
     const rootChecks: DetectedCheck[] = [];
 
     for (const kind of KINDS) {

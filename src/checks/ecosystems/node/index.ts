@@ -5,6 +5,7 @@ import type { Ecosystem } from "../../ecosystem.ts";
 import { joinPath } from "../../parsing/shell.ts";
 import { ava } from "./ava.ts";
 import { biome } from "./biome.ts";
+import { bunTest } from "./bun.ts";
 import { detectNode } from "./detect.ts";
 import { eslint } from "./eslint.ts";
 import { expandScripts } from "./expand.ts";
@@ -33,7 +34,7 @@ export const node: Ecosystem = {
   name: "node",
   detect: detectNode,
   expand: (command, project) => expandScripts(command, project),
-  readers: [tsc, eslint, biome, prettier, vitest, jest, nodeRunner, mocha, ava, tape],
+  readers: [tsc, eslint, biome, prettier, vitest, jest, bunTest, nodeRunner, mocha, ava, tape],
   files: NODE_FILES,
   guard: nodeGuard,
 

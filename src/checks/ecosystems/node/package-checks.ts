@@ -1,8 +1,9 @@
 import type { CheckKind } from "../../check.ts";
-import type { ProjectFiles } from "../../ecosystem.ts";
+import type { CiEvidence, ProjectFiles } from "../../ecosystem.ts";
 import { folderContains } from "../../folders.ts";
 import {
   findSteps,
+  inFolder,
   isUsableAsCheck,
   joinPath,
   parseSteps,
@@ -22,6 +23,7 @@ export interface DetectionContext {
   /** The workspace's root, where tools are often installed for every package. */
   root: Package;
   manager: PackageManager;
+  ci?: CiEvidence;
 }
 
 /** A command that checks one package. It runs in the package's folder. */
@@ -57,12 +59,13 @@ const TOOLS: Partial<Record<NodeCheckKind, RegExp>> = {
 const USABLE_WITHOUT_FLAGS = programPattern("(vue-)?tsc|tsgo|eslint|biome|vitest|jest|node");
 const MAX_FILES_READ = 10;
 
-/** The package's own script for this kind of check. */
+/** The package's own script for this kind of check. Of several, it is the first that CI runs. */
 export async function findScriptCheck(
   context: DetectionContext,
   target: Package,
   kind: NodeCheckKind,
 ): Promise<PackageCheck | undefined> {
+  const usable: PackageCheck[] = [];
   let fallback: PackageCheck | undefined;
 
   for (const script of [...SCRIPT_NAMES[kind], ...VAGUE_NAMES].filter((name) => target.scripts.has(name))) {
@@ -72,10 +75,13 @@ export async function findScriptCheck(
     if (VAGUE_NAMES.includes(script) && !steps.every(({ text }) => TOOLS[kind]?.test(text))) continue;
     if (kind === "typecheck" && (await compilesNoFiles(context.project, target, expanded))) continue;
 
-    if (isUsableAsCheck(expanded)) return { script, command: runScript(context.manager, script) };
-    fallback ??= withoutWatchOrFixFlags(context, target, expanded);
+    if (isUsableAsCheck(expanded)) usable.push({ script, command: runScript(context.manager, script) });
+    else fallback ??= withoutWatchOrFixFlags(context, target, expanded);
   }
-  return fallback;
+
+  for (const check of usable.length > 1 ? usable : [])
+    if (await context.ci?.runs(inFolder(target.folder, check.command))) return check;
+  return usable[0] ?? fallback;
 }
 
 const runScript = (manager: PackageManager, script: string) =>
@@ -142,11 +148,13 @@ export async function findToolCheck(
 
   // Fixtures and helpers in a test folder do not import the runner, so files named like tests are read first.
   const isNamedAsTest = (path: string) => Number(/\.(test|spec)\./.test(path));
-  const scripts = testFiles.filter((path) => path.endsWith("js")).sort((a, b) => isNamedAsTest(b) - isNamedAsTest(a));
-  const texts = await Promise.all(
-    scripts.slice(0, MAX_FILES_READ).map((path) => project.read(joinPath(target.folder, path))),
-  );
-  return texts.some((text) => /["']node:test["']/.test(text ?? "")) ? { command: "node --test" } : undefined;
+  const scripts = testFiles.toSorted((a, b) => isNamedAsTest(b) - isNamedAsTest(a)).slice(0, MAX_FILES_READ);
+  const texts = await Promise.all(scripts.map((path) => project.read(joinPath(target.folder, path))));
+  const imports = (runner: RegExp) => texts.some((text) => runner.test(text ?? ""));
+  if (imports(/["']bun:test["']/)) return { command: "bun test" };
+  if (scripts.some((path) => path.endsWith("js")) && imports(/["']node:test["']/)) return { command: "node --test" };
+  // Bun's runner also provides `test` and `expect` without an import.
+  return context.manager === "bun" && scripts.some(isNamedAsTest) ? { command: "bun test" } : undefined;
 }
 
 const isInstalled = ({ project, root }: DetectionContext, target: Package, tool: string) =>
@@ -157,7 +165,8 @@ const isInstalled = ({ project, root }: DetectionContext, target: Package, tool:
  * compiler.
  */
 function launchCommand(context: DetectionContext, target: Package, tool: string): string {
-  if (isInstalled(context, target, tool)) return `npx ${tool}`;
+  if (isInstalled(context, target, tool))
+    return `${context.manager === "bun" && !context.project.hasProgram("npx") ? "bun x" : "npx"} ${tool}`;
 
   const isPlugAndPlay = context.project.isInstalled(joinPath(context.root.folder, ".pnp.cjs"));
   return isPlugAndPlay && tool !== "node" ? `yarn run --binaries-only --top-level ${tool}` : shellQuote(tool);

@@ -294,3 +294,39 @@ runs:
       [warn] Code style issues found in the above file. Run Prettier with --write to fix.
     findings:
       - src/log.js prettier
+  - command: bun test
+    exitCode: 1
+    output: |
+      bun test v1.5.0 (9749a871a)
+
+      tax.spec.js:
+      1 | test("rounds", () => {
+      2 |   throw "got 3, want 2";
+                  ^
+      error: got 3, want 2
+            at <anonymous> (tax.spec.js:2:9)
+      (fail) rounds [12.50ms]
+
+      test/cart.test.js:
+      (pass) adds [20.12ms]
+      1 | const { test } = require("node:test");
+      2 | 
+      3 | test("adds", () => {});
+      4 | test("totals", () => {
+      5 |   throw new Error("got 1, want 0");
+                      ^
+      error: got 1, want 0
+            at <anonymous> (test/cart.test.js:5:13)
+            at run (node:async_hooks:145:48)
+            at <anonymous> (node:test:1543:25)
+            at executeTestNode (node:test:1546:45)
+            at <anonymous> (node:test:1692:20)
+      (fail) totals [6.09ms]
+
+       1 pass
+       2 fail
+      Ran 3 tests across 2 files. [549.00ms]
+    tests:
+      - pass test/cart.test.js adds
+      - fail test/cart.test.js totals
+      - fail tax.spec.js rounds

@@ -1,14 +1,15 @@
 import { posix } from "node:path";
 import type { CheckKind } from "../../check.ts";
-import type { DetectedCheck, ProjectFiles } from "../../ecosystem.ts";
+import type { CiEvidence, DetectedCheck, ProjectFiles } from "../../ecosystem.ts";
 import { findProjectFolders, folderContains, outermostFolders, qualifyCheckName } from "../../folders.ts";
 import { type FlatSettings, readIni, readToml } from "../../parsing/settings.ts";
 import { inFolder, joinPath } from "../../parsing/shell.ts";
+import { findTestCommand } from "./test-command.ts";
+import { readTox } from "./tox.ts";
 import { VENV_NAMES } from "./venv.ts";
 
 const PROJECT_FILE =
-  /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|Pipfile|(tox|pytest|\.?mypy)\.ini|\.?(ruff|pytest)\.toml|pyrightconfig\.json)$/;
-const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
+  /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt|Pipfile|(tox|pytest|\.?mypy)\.ini|\.?(ruff|pytest|tox)\.toml|\.flake8|pyrightconfig\.json)$/;
 
 interface PythonTool {
   name: string;
@@ -17,7 +18,7 @@ interface PythonTool {
   files: RegExp;
   /** Matches the dotted keys of its settings in a shared config file. */
   section: RegExp;
-  args(settings: FlatSettings): string;
+  args(settings: FlatSettings, venv: string | undefined): string;
 }
 
 const TOOLS: PythonTool[] = [
@@ -44,13 +45,21 @@ const TOOLS: PythonTool[] = [
       ["fix", "tool.ruff.fix"].some((key) => settings.get(key) === "true") ? "check --no-fix" : "check",
   },
   {
-    name: "pytest",
-    kind: "test",
-    files: /^\.?pytest\.(ini|toml)$/,
-    section: /^(tool[.:])?pytest\b/,
-    args: () => "",
+    name: "flake8",
+    kind: "lint",
+    files: /^\.flake8$/,
+    section: /^(tool\.)?flake8\b/,
+    // flake8 would check the packages in the environment too. A flag replaces the project's setting of the same name.
+    args(settings, venv) {
+      const unused = ["extend-exclude", "exclude"].find(
+        (key) => !hasKey(settings, new RegExp(`flake8\\.${key.replace("-", "[-_]")}$`)),
+      );
+      return venv && unused ? `--${unused} ${venv}` : "";
+    },
   },
 ];
+
+const PYTEST = { name: "pytest", files: /^\.?pytest\.(ini|toml)$/, section: /^(tool[.:])?pytest\b/ };
 
 const hasKey = (settings: FlatSettings, key: RegExp) => [...settings.keys()].some((each) => key.test(each));
 
@@ -62,52 +71,60 @@ function findCheckedFolders({ paths }: ProjectFiles): string[] {
   return folders.filter((folder) => paths.some((path) => path.endsWith(".py") && folderContains(folder, path)));
 }
 
-export async function detectPython(project: ProjectFiles): Promise<DetectedCheck[]> {
+export async function detectPython(project: ProjectFiles, ci?: CiEvidence): Promise<DetectedCheck[]> {
   const folders = findCheckedFolders(project);
   const checks: DetectedCheck[] = [];
 
   for (const folder of folders) {
     const names = project.paths.filter((path) => posix.dirname(path) === folder).map((path) => posix.basename(path));
-    const { text, settings } = await readConfig(project, folder, names);
-    const hasTests = project.paths.some((path) => folderContains(folder, path) && TEST_FILE.test(path));
+    const { texts, settings } = await readConfig(project, folder, names);
+    const isConfigured = ({ files, section }: Pick<PythonTool, "files" | "section">) =>
+      names.some((name) => files.test(name)) || hasKey(settings, section);
+    const isDeclared = ({ name }: Pick<PythonTool, "name">) =>
+      [...texts.values()].some((text) => new RegExp(`(^|["'])\\s*${name}(?![\\w.-])`, "m").test(text));
+    const launch = (tool: string) => launchCommand(project, folder, tool);
+
     const kinds = new Set<CheckKind>();
-
-    for (const tool of TOOLS) {
-      const command = launchCommand(project, folder, tool.name);
-      const isConfigured = names.some((name) => tool.files.test(name)) || hasKey(settings, tool.section);
-      const isDeclared = new RegExp(`(^|["'])\\s*${tool.name}(?![\\w.-])`, "m").test(text);
-
-      // Test files are reason enough to run pytest. A checker must be configured or declared, not just installed on the
-      // machine.
-      const isWanted = isConfigured || (tool.kind === "test" ? hasTests : isDeclared);
-      const isSetUp = command ? isWanted : tool.kind === "test" && hasTests && (isConfigured || isDeclared);
-      if (!isSetUp) continue;
-
-      const name = qualifyCheckName(kinds.has(tool.kind) ? tool.name : tool.kind, folder, folders);
-      const fullCommand =
-        `${command ?? `${findInterpreter(project, folder)} -m ${tool.name}`} ${tool.args(settings)}`.trim();
-      checks.push({ name, kind: tool.kind, command: inFolder(folder, fullCommand) });
-      kinds.add(tool.kind);
+    function add(tool: string, kind: CheckKind, command: string): void {
+      const name = qualifyCheckName(kinds.has(kind) ? tool : kind, folder, folders);
+      checks.push({ name, kind, command: inFolder(folder, command.trim()) });
+      kinds.add(kind);
     }
+
+    // A checker must be configured or declared, not just installed on the machine.
+    for (const tool of TOOLS.filter((each) => launch(each.name) && (isConfigured(each) || isDeclared(each))))
+      add(tool.name, tool.kind, `${launch(tool.name)} ${tool.args(settings, findVenv(project, folder))}`);
+
+    const test = await findTestCommand({
+      project,
+      folder,
+      ci,
+      python: findInterpreter(project, folder),
+      launch: { pytest: launch("pytest"), tox: launch("tox") },
+      configuresPytest: isConfigured(PYTEST),
+      declaresPytest: isDeclared(PYTEST),
+      tox: readTox(texts),
+    });
+    if (test) add("test", "test", test);
   }
   return checks;
 }
 
-/** All the config files of one folder together: their text, and the settings of those in TOML or INI. */
+/** The config files of one folder: the text of each by its name, and the settings of those in TOML or INI together. */
 async function readConfig(project: ProjectFiles, folder: string, names: string[]) {
-  const texts: string[] = [];
+  const texts = new Map<string, string>();
   const settings: FlatSettings = new Map();
 
   for (const name of names.filter((each) => PROJECT_FILE.test(each))) {
     const text = (await project.read(joinPath(folder, name))) ?? "";
-    texts.push(text);
-    if (!/\.(toml|ini|cfg)$/.test(name)) continue;
+    texts.set(name, text);
+    if (!/\.(toml|ini|cfg|flake8)$/.test(name)) continue;
 
     // Broken TOML is read line by line, so that its tools are still detected and can report the error.
     const parsed = name.endsWith(".toml") ? readToml(text) : undefined;
     for (const [key, value] of parsed ?? readIni(text)) settings.set(key, value);
   }
-  return { text: texts.join("\n"), settings };
+  return { texts, settings };
 }
 
 /** The path of the virtual environment, relative to `folder`. */

@@ -5,7 +5,7 @@ import { pythonSyntax } from "./syntax.ts";
 
 const CHECK_TOOLS = /mypy|(?:based)?pyright|ruff|pytest(?:-[\w-]+)?|flake8|pylint/;
 const CHECK_SETTINGS =
-  /^(tool[.:])?(mypy|(based)?pyright|ruff|pytest|coverage|pylint|flake8|tox|ty|pyrefly|poe)\b|^tool$|pytest11/;
+  /^(tool[.:])?(mypy|(based)?pyright|ruff|pytest|coverage|pylint|flake8|tox|testenv|ty|pyrefly|poe)\b|^tool$|pytest11/;
 const HAS_SETTINGS = /^(pyproject\.toml|setup\.cfg)$/;
 const HAS_VERSIONS = /^(pyproject\.toml|setup\.cfg|.*requirements.*\.(txt|in)|(uv|poetry|pdm)\.lock|Pipfile)$/;
 

@@ -2,10 +2,12 @@ import type { Ecosystem } from "../../ecosystem.ts";
 import { fileNamed } from "../../folders.ts";
 import { joinPath, programPattern } from "../../parsing/shell.ts";
 import { detectPython, findPythonFolders } from "./detect.ts";
+import { flake8 } from "./flake8.ts";
 import { pythonGuard } from "./guard.ts";
 import { importPathVariables } from "./import-path.ts";
 import { pythonInstaller } from "./install.ts";
 import { mypy } from "./mypy.ts";
+import { activatePoetry } from "./poetry.ts";
 import { pyright } from "./pyright.ts";
 import { pytest } from "./pytest.ts";
 import { ruff } from "./ruff.ts";
@@ -16,7 +18,7 @@ export const python: Ecosystem = {
   name: "python",
   detect: detectPython,
   installer: pythonInstaller,
-  readers: [mypy, pyright, ruff, pytest, unittest],
+  readers: [mypy, pyright, ruff, flake8, pytest, unittest],
   testRunner: { pattern: programPattern("pytest"), accepts: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/ },
   guard: pythonGuard,
 
@@ -37,6 +39,8 @@ export const python: Ecosystem = {
     [...new Set([".", ...findPythonFolders(paths)])].flatMap((folder) =>
       VENV_NAMES.map((name) => joinPath(folder, name)),
     ),
+
+  activate: activatePoetry,
 
   env(context) {
     const venv = venvVariables(context);

@@ -165,3 +165,9 @@ runs:
       FAILED (failures=1)
     tests:
       - fail test_shop.py Shop::test_total
+  - command: flake8
+    exitCode: 1
+    output: |
+      ./shop.py:1:1: F401 'os' imported but unused
+    findings:
+      - shop.py:1 F401

@@ -1,0 +1,84 @@
+import type { Finding, TestResult } from "../../check.ts";
+import type { ToolReader } from "../../ecosystem.ts";
+import { createPathResolver } from "../../folders.ts";
+import { shortenFailure } from "../../parsing/messages.ts";
+import { programPattern } from "../../parsing/shell.ts";
+
+const BUILD = programPattern("cmake --build");
+const ERRORS = [
+  /^(?<file>[^\s:][^:\n]*):(?<line>\d+):(?:\d+:)? (?:fatal )?error: (?<message>.*)/gm,
+  /^CMake Error at (?<file>[^:\n]+):(?<line>\d+).*\n\s*(?<message>.*)/gm,
+];
+
+export const cmakeBuild: ToolReader = {
+  pattern: BUILD,
+  kind: "build",
+  // A parallel build that stopped at its first error would name other errors in each run.
+  instrument: () => ({ env: { MAKEFLAGS: "-k" } }),
+
+  read(run) {
+    const resolvePath = createPathResolver(run, BUILD);
+    const matches = ERRORS.flatMap((pattern) => [
+      ...run.output
+        .split(/^Test project /m, 1)
+        .join()
+        .matchAll(pattern),
+    ]);
+    // A source that is part of several targets is compiled for each.
+    const unique = new Map(matches.map((match) => [match[0], match.groups ?? {}]));
+    const findings = [...unique.values()].map(
+      ({ file = "", line, message = "" }): Finding => ({
+        file: resolvePath(file),
+        line: Number(line),
+        code: "",
+        message,
+      }),
+    );
+    // Targets that depend on a broken one are not built.
+    return { findings, tests: [], stoppedEarly: findings.length > 0 };
+  },
+};
+
+const RESULT = /^ *\d+\/(\d+) +Test +#\d+: (.+?) \.{2,} *(.*?) +[\d.]+ sec$/gm;
+const END_OF_TEST_OUTPUT = /^( +Start +\d+: |\d+% tests passed)/m;
+const FAILURE_LINE = /fail|error|assert|expect/i;
+
+/** Reads the text, because CTest's JUnit report lists a test whose program is missing as skipped. */
+export const ctest: ToolReader = {
+  pattern: programPattern("ctest"),
+  kind: "test",
+  instrument: () => ({ env: { CTEST_OUTPUT_ON_FAILURE: "1" } }),
+
+  read({ output }) {
+    const results = [...output.matchAll(RESULT)];
+    const tests = results.map((result, index): TestResult => {
+      const [line, , name = "", outcome = ""] = result;
+      if (outcome === "Passed") return { name, file: null, status: "pass" };
+      if (/Skipped|\(Disabled\)/.test(outcome)) return { name, file: null, status: "skip" };
+
+      const [printed = ""] = output
+        .slice(result.index + line.length, results[index + 1]?.index)
+        .split(END_OF_TEST_OUTPUT);
+      return {
+        name,
+        file: null,
+        status: "fail",
+        message: describeFailure(printed) || outcome.replaceAll("*", " ").trim(),
+      };
+    });
+    return {
+      findings: [],
+      // CTest lists disabled tests among the others, and goes on after them.
+      tests: tests.toSorted((a, b) => Number(a.status === "fail") - Number(b.status === "fail")),
+      empty: /^No tests were found/m.test(output),
+      stoppedEarly: results.length < Number(results[0]?.[1] ?? 0),
+    };
+  },
+};
+
+/** One test is often a program with many cases. The count shows a new failure in a program that already failed. */
+function describeFailure(printed: string): string {
+  const lines = printed.split("\n").filter((line) => FAILURE_LINE.test(line) && !/\b(PASS(ED)?|OK|RUN)\b/.test(line));
+  const text = shortenFailure(lines.join("\n") || printed);
+  return lines.length > 1 ? `${text}\n(${lines.length} lines about failures)` : text;
+}

@@ -1,0 +1,73 @@
+// What Maven and Gradle have in common: the languages, the compilers' errors and JUnit's reports.
+import type { CheckReport, Finding } from "../check.ts";
+import type { DetectedCheck, ToolReader, ToolRun } from "../ecosystem.ts";
+import { createPathResolver, folderContains, qualifyCheckName } from "../folders.ts";
+import { readJunitReports } from "../parsing/junit.ts";
+import { listReportFiles } from "../parsing/reports.ts";
+import { inFolder, joinPath } from "../parsing/shell.ts";
+
+export const JVM_SOURCE = /\.(java|kt|groovy|scala)$/;
+const TEST_SOURCE = /(^|\/)tests?\/|Tests?\.\w+$/;
+
+// `[ERROR] A.java:[2,9] text` from Maven, `A.java:2: error: text` from javac, and `e: A.kt:2:9 text` from Kotlin.
+const COMPILER_ERROR =
+  /^(?:(?:\[ERROR\]|e:) (\S[^:\n]*):(?: \(|\[)?(\d+)(?:[,:] ?\d+)?[\])]?:?|(\S[^:\n]*):(\d+): error:) (.*)/gm;
+
+interface BuildTool {
+  program: string;
+  /** The script that a project can carry to pin the tool's version. */
+  wrapper: string;
+  /** The arguments for each kind of check. */
+  build: string;
+  test: string;
+}
+
+export function createJvmChecks(paths: string[], folders: string[], tool: BuildTool): DetectedCheck[] {
+  return folders.flatMap((folder) => {
+    const sources = paths.filter((path) => JVM_SOURCE.test(path) && folderContains(folder, path));
+    const program = paths.includes(joinPath(folder, tool.wrapper)) ? `./${tool.wrapper}` : tool.program;
+    const hasTests = sources.some((path) => TEST_SOURCE.test(path));
+
+    return (["build", "test"] as const)
+      .filter((kind) => (kind === "test" ? hasTests : sources.length > 0))
+      .map((kind) => ({
+        name: qualifyCheckName(kind, folder, folders),
+        kind,
+        command: inFolder(folder, `${program} ${tool[kind]}`),
+      }));
+  });
+}
+
+export function readCompilerErrors(run: ToolRun, tool: ToolReader["pattern"]): CheckReport {
+  const resolvePath = createPathResolver(run, tool);
+  // Maven prints each error twice.
+  const unique = new Map([...run.output.matchAll(COMPILER_ERROR)].map((match) => [match[0], match]));
+  const findings = [...unique.values()].flatMap(([, path, line, javacPath, javacLine, message = ""]): Finding[] => {
+    const file = path ?? javacPath ?? "";
+    return JVM_SOURCE.test(file)
+      ? [{ file: resolvePath(file), line: Number(line ?? javacLine), code: "", message }]
+      : [];
+  });
+  // Tests, and the modules that depend on a broken one, are not compiled.
+  return { findings, tests: [], stoppedEarly: findings.length > 0 };
+}
+
+/** Reads the JUnit reports, which have one file for each class and so do not show the order of the tests. */
+export function readJvmTests(run: ToolRun, tool: ToolReader, signs: { stoppedEarly: boolean; empty: boolean }) {
+  const report = readJunitReports(
+    listReportFiles(run, tool.reportFiles ?? []).map(({ text }) => text),
+    run,
+  );
+  const tests = report.tests.toSorted((a, b) => Number(a.status === "fail") - Number(b.status === "fail"));
+  const hasFailure = tests.at(-1)?.status === "fail";
+  return {
+    ...report,
+    tests,
+    empty: run.exitCode === 0 && (tests.length ? report.empty : signs.empty),
+    stoppedEarly: report.stoppedEarly || (run.exitCode !== 0 && (signs.stoppedEarly || !hasFailure)),
+  };
+}
+
+/** Whether one of the build files that `files` matches has this setting. */
+export const hasSetting = (run: ToolRun, files: RegExp, setting: RegExp) =>
+  run.paths.some((path) => files.test(path) && setting.test(run.read(path) ?? ""));

@@ -1,0 +1,40 @@
+import type { Environment } from "../../../base/config/environment.ts";
+import type { Ecosystem } from "../../ecosystem.ts";
+import { fileNamed, findProjectFolders, outermostFolders } from "../../folders.ts";
+import { createJvmChecks, JVM_SOURCE } from "../jvm.ts";
+import { mavenGuard } from "./guard.ts";
+import { mavenBuild, mavenTest, POM } from "./readers.ts";
+
+export const maven: Ecosystem = {
+  name: "maven",
+  ciPattern: /\bmvn[wd]?\b|maven(?!(Local|Central))/,
+  readers: [mavenBuild, mavenTest],
+  guard: mavenGuard,
+
+  files: {
+    source: JVM_SOURCE,
+    manifests: POM,
+    settings: fileNamed(/mvnw|\.mvn\/.*|junit-platform\.properties|testng\.xml/),
+  },
+
+  detect: async ({ paths }) =>
+    createJvmChecks(paths, outermostFolders(findProjectFolders(paths, POM)), {
+      program: "mvn",
+      wrapper: "mvnw",
+      build: "--batch-mode --fail-at-end test-compile",
+      test: "--batch-mode --fail-at-end test",
+    }),
+
+  env({ paths, env: { HOME } }): Environment {
+    if (!paths.some((path) => POM.test(path))) return {};
+    const options = [
+      // Java takes the home from the system's list of users, which may not be the home that the sandbox provides.
+      ...(HOME && !/\s/.test(HOME) ? [`-Duser.home=${HOME}`] : []),
+      // Maven refuses a downloaded file unless it knows the mirror that the file came from. Mirrors are named in
+      // settings.xml, which the sandbox hides for its passwords. So Maven 3 and 4 are told not to read these records.
+      "-Daether.enhancedLocalRepository.trackingFilename=_goal.repositories",
+      "-Daether.lrm.enhanced.trackingFilename=_goal.repositories",
+    ];
+    return { MAVEN_OPTS: options.join(" ") };
+  },
+};

@@ -1,0 +1,70 @@
+// Reads the commands of tox's default environment. tox itself downloads packages in every fresh workspace, so where it
+// can, goald runs these commands in the project's own environment.
+import { z } from "zod";
+import { parseJsonAs } from "../../parsing/json.ts";
+import { readToml } from "../../parsing/settings.ts";
+import { shellQuote } from "../../parsing/shell.ts";
+
+const TOML_COMMANDS = z.array(z.array(z.unknown()));
+/** Substitutions, conditions such as `py39: …`, ignored failures such as `- cmd`, and installs. */
+const NEEDS_TOX = /[{}]|^[\w,!.-]+: |^[-!]|\bpip install\b/;
+
+export interface ToxSetup {
+  /** As tox's configuration has them. */
+  commands: string[];
+  setsVariables: boolean;
+}
+
+/** `texts` has the config files of one folder by name. Undefined if they give tox no default commands. */
+export function readTox(texts: Map<string, string>): ToxSetup | undefined {
+  const [project, own] = ["pyproject.toml", "tox.toml"].map((name) => readToml(texts.get(name) ?? ""));
+  const embedded = parseJsonAs(z.string(), project?.get("tool.tox.legacy_tox_ini"));
+  const found = [
+    ...[texts.get("tox.ini"), texts.get("setup.cfg"), embedded].map((text) => readIniSetup(text ?? "")),
+    readTomlSetup(project, "tool.tox.env_run_base"),
+    readTomlSetup(own, "env_run_base"),
+  ];
+  return found.find(({ commands }) => commands.length);
+}
+
+function readIniSetup(text: string): ToxSetup {
+  const lines = text.replaceAll("\r", "").replace(/^[ \t]*[#;].*\n/gm, "");
+  const section = /^\s*\[testenv\][ \t]*\n([\s\S]*?)(?=^[ \t]*\[\w|$(?![\s\S]))/m.exec(lines)?.[1] ?? "";
+  const value = /^([ \t]*)commands[ \t]*=(.*(?:\n(?:\1[ \t].*|(?=\n)))*)/m.exec(section)?.[2] ?? "";
+  return {
+    commands: value
+      .replace(/[ \t]*\\\n\s*/g, " ")
+      .split("\n")
+      .flatMap((line) => line.trim() || []),
+    setsVariables: /^\s*(set_?env|change_?dir|commands_pre)\s*=/m.test(section),
+  };
+}
+
+function readTomlSetup(settings: Map<string, string> | undefined, table: string): ToxSetup {
+  const commands = parseJsonAs(TOML_COMMANDS, settings?.get(`${table}.commands`)) ?? [];
+  const keys = [...(settings?.keys() ?? [])].filter((key) => key.startsWith(table));
+  return {
+    // A table among the words stands for the arguments that the user passes to tox.
+    commands: commands.map((words) =>
+      words
+        .flatMap((word) => (typeof word === "string" ? word : (POSITIONAL.safeParse(word).data?.default ?? "{}")))
+        .map((word) => (/^\{.*\}$/.test(word) ? word : shellQuote(word)))
+        .join(" "),
+    ),
+    setsVariables: keys.some((key) => /\.(set_env|change_dir|commands_pre)\b/.test(key)),
+  };
+}
+
+const POSITIONAL = z.object({ replace: z.literal("posargs"), default: z.array(z.string()).default([]) });
+
+/** The commands as one shell command. Undefined if they need tox. */
+export function withoutTox({ commands, setsVariables }: ToxSetup, python: string): string | undefined {
+  const plain = commands.map((command) =>
+    command
+      .replace(/\{(toxinidir|tox_root)\}/g, ".")
+      .replace(/\{posargs(?::([^{}]*))?\}|\[\]/g, "$1")
+      .replace(/^(\{env_?python\}|python3?)(?= )/, () => python)
+      .trim(),
+  );
+  return setsVariables || plain.some((command) => NEEDS_TOX.test(command)) ? undefined : plain.join(" && ");
+}
