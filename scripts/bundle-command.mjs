@@ -1,8 +1,10 @@
 // Builds the `goal` command as CommonJS, which Node starts sooner than modules and which V8 can cache.
 import { randomUUID } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
+
+const root = join(import.meta.dirname, "..");
 
 const SECRETLINT = "@secretlint/secretlint-rule-preset-recommend";
 /** Small, and needed by nearly every command. */
@@ -15,13 +17,13 @@ const INLINED = [
   "ms",
   "pretty-ms",
   "parse-ms",
-  "better-sqlite3",
   SECRETLINT,
+  // npm removes this optional package if its install script fails.
+  ...(existsSync(join(root, "node_modules/better-sqlite3")) ? ["better-sqlite3"] : []),
 ];
 /** Each becomes one file of its own, as it has many or cannot be required. Other packages load as installed. */
 const VENDORED = ["zod", "yaml", "execa", "openai", "@agentclientprotocol/sdk", "diff"];
 
-const root = join(import.meta.dirname, "..");
 const shared = { absWorkingDir: root, bundle: true, platform: "node", target: "node20", logLevel: "warning" };
 const vendorFile = (name) => `vendor/${name.replace("@", "").replace("/", "-")}.js`;
 
@@ -29,6 +31,13 @@ const packages = {
   name: "packages",
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /\/import-module\.ts$/ }, () => ({ path: "./import-module.js", external: true }));
+
+    onResolve({ filter: /\/require-driver\.ts$/ }, ({ path }) => ({ path, namespace: "driver" }));
+    onLoad({ filter: /./, namespace: "driver" }, () => ({
+      contents:
+        'export const requireDriver = (name) => name === "better-sqlite3" ? require("better-sqlite3") : require(name);',
+      resolveDir: root,
+    }));
 
     // better-sqlite3 would search a dozen places for its binary.
     onResolve({ filter: /^bindings$/ }, ({ path }) => ({ path, namespace: "bindings" }));

@@ -3,7 +3,8 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
-import Database from "better-sqlite3";
+
+const { default: Database } = await import(process.versions.napi >= 10 ? "better-sqlite3-13" : "better-sqlite3");
 
 const MODEL = `export default { models: [{ name: "sample", complete({ messages, tools }) {
   const call = (name, args) => ({ calls: [{ name, args }] });

@@ -24,10 +24,10 @@ function requireCleanTree() {
 async function hasModel() {
   const { build } = await import("esbuild");
   const contents = `
-    import { chooseModel } from "./src/config/model-choice.ts";
-    import { findPaths } from "./src/config/paths.ts";
-    import { userSettings } from "./src/config/settings.ts";
-    import { withEnvFile } from "./src/config/stored-keys.ts";
+    import { chooseModel } from "./src/base/config/model-choice.ts";
+    import { findPaths } from "./src/base/paths.ts";
+    import { userSettings } from "./src/base/config/settings.ts";
+    import { withEnvFile } from "./src/base/config/stored-keys.ts";
     const paths = findPaths(process.env);
     console.log(chooseModel(undefined, await userSettings(paths), withEnvFile(paths, process.env)) !== null);`;
   const options = { bundle: true, platform: "node", format: "esm", packages: "external", write: false };

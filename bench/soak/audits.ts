@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
+import { openDatabase } from "../../src/state/store/driver.ts";
 import { fingerprint } from "../../test/support/fingerprint.ts";
 import { KINDS } from "./kinds.ts";
 import { TESTS } from "./projects.ts";
@@ -11,7 +11,7 @@ import { TESTS } from "./projects.ts";
 const TIMEOUT_GRACE_MS = 30_000;
 
 export function query({ state }, sql) {
-  const database = new Database(join(state, "goal.db"), { fileMustExist: true });
+  const database = openDatabase(join(state, "goal.db"), { fileMustExist: true });
   try {
     const statement = database.prepare(sql);
     return statement.reader ? statement.all() : statement.run();

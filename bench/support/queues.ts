@@ -1,12 +1,13 @@
 // Three queues behind one shape. Each syncs every commit, and carries the same spec as JSON.
 import { join } from "node:path";
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import { better, defineQueue } from "plainjob";
 import { moveGoal } from "../../src/state/queue/chains.ts";
 import { claimGoal } from "../../src/state/queue/claim.ts";
 import { enqueueGoal } from "../../src/state/queue/enqueue.ts";
 import type { Goal } from "../../src/state/queue/goal.ts";
 import { saveResult, writeUnderLease } from "../../src/state/queue/lease.ts";
+import { openDatabase } from "../../src/state/store/driver.ts";
 import { openStore } from "../../src/state/store/store.ts";
 
 export interface Queue {
@@ -40,7 +41,7 @@ export function ours(folder: string, { text, spec, result }: Goal): Queue {
 }
 
 export function openPlainjob(folder: string) {
-  const database = new Database(join(folder, "plainjob.db"));
+  const database = openDatabase(join(folder, "plainjob.db"));
   const queue = defineQueue({ connection: better(database), logger: SILENT });
   // It chooses NORMAL for itself, which can lose a commit in a power cut.
   database.pragma("synchronous = FULL");
@@ -62,7 +63,7 @@ export function plainjob(folder: string, { spec }: Goal): Queue {
 }
 
 export function openBare(folder: string) {
-  const database = new Database(join(folder, "bare.db"));
+  const database = openDatabase(join(folder, "bare.db"));
   database.exec(`
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = FULL;

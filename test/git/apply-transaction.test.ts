@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, rmSync, statfsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { openDatabase } from "../../src/state/store/driver.ts";
 import { expectOutputs } from "../support/output.ts";
 import { shell } from "../support/projects.ts";
 import { needs, scratch } from "../support/scratch.ts";
@@ -140,7 +140,7 @@ test("two applies at once take turns, and both changes are in the files", { tags
 test("an apply that cannot be recorded is rolled back", async () => {
   const world = await withResult();
   const before = world.fingerprint();
-  const database = new Database(join(world.state, "goal.db"));
+  const database = openDatabase(join(world.state, "goal.db"));
   database.exec("CREATE TRIGGER fail BEFORE UPDATE OF applied ON goals BEGIN SELECT RAISE(ABORT, 'no room'); END");
   database.close();
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import Database from "better-sqlite3";
-import { createPrivateFile, sqliteCode } from "./store.ts";
+import { openDatabase, sqliteCode } from "./driver.ts";
+import { createPrivateFile } from "./store.ts";
 
 /**
  * Takes an exclusive lock, or returns null if another process has it. SQLite provides the operating system's file lock,
@@ -9,7 +9,7 @@ import { createPrivateFile, sqliteCode } from "./store.ts";
 export function takeLock(state: string, name = "daemon"): { release(): void } | null {
   const file = join(state, `${name}.lock`);
   createPrivateFile(file);
-  const lock = new Database(file, { timeout: 0 });
+  const lock = openDatabase(file, { timeout: 0 });
   try {
     lock.pragma("journal_mode = MEMORY");
     lock.exec("BEGIN IMMEDIATE");

@@ -1,8 +1,9 @@
 import { chmodSync, closeSync, existsSync, openSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
+import type Database from "better-sqlite3";
 import { UserError } from "../../base/errors.ts";
 import { makePrivateFolder } from "../../base/paths.ts";
+import { openDatabase, sqliteCode } from "./driver.ts";
 import { StoreDamaged } from "./faults.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 
@@ -81,7 +82,7 @@ function open(state: string): Database.Database {
   if (isOurs && statSync(state).uid === process.getuid?.()) chmodSync(state, 0o700);
   createPrivateFile(storeFile(state));
 
-  const database = new Database(storeFile(state), { timeout: BUSY_TIMEOUT_MS });
+  const database = openDatabase(storeFile(state), { timeout: BUSY_TIMEOUT_MS });
   try {
     // A commit changes a few bytes in many pages and writes each page whole, so small pages are faster.
     if (!isKnown) database.pragma("page_size = 2048");
@@ -137,11 +138,9 @@ function migrate(database: Database.Database): void {
   upgrade.immediate();
 }
 
-export const sqliteCode = (error: unknown) => (error instanceof Database.SqliteError ? error.code : undefined);
-
 /** Reads a database that is not in use as a store, such as a backup's, without migrating it. */
 export function readStore<Result>(file: string, read: (database: Database.Database) => Result): Result {
-  const database = new Database(file, { readonly: true, fileMustExist: true });
+  const database = openDatabase(file, { readonly: true, fileMustExist: true });
   try {
     return read(database);
   } finally {
@@ -175,7 +174,7 @@ export function copyStore(from: string, to: string): void {
 export function flushStore(file: string): boolean {
   if (!isStoreIntact(file)) return true;
 
-  const database = new Database(file, { timeout: BUSY_TIMEOUT_MS });
+  const database = openDatabase(file, { timeout: BUSY_TIMEOUT_MS });
   try {
     return database.pragma("wal_checkpoint(TRUNCATE)", { simple: true }) === 0;
   } finally {
