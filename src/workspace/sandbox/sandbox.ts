@@ -12,6 +12,8 @@ export interface Sandbox {
   health: { status: "ok" | "warn"; text: string };
   /** Set when nothing at all confines commands. Says why, as in "bubblewrap is not installed". */
   missingReason?: string;
+  /** What the user can do to get a sandbox that is missing. It may end in lines of commands. */
+  remedy?: string;
   /** Where commands find the workspace's folders. */
   paths(workspace: Workspace): SandboxPaths;
   /** Creates `workspace.home` unless it exists, and returns the path at which commands find it. */

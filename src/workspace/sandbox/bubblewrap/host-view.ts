@@ -12,6 +12,7 @@ import {
 } from "../host-files.ts";
 import { writableCaches } from "../package-managers.ts";
 import { findToolchains, SYSTEM_FOLDERS } from "./toolchains.ts";
+import { findWindowsDrives } from "./windows-drives.ts";
 
 /** Some systems keep these in /run or /var, behind a link. */
 const LINKED_SETTINGS = ["/etc/resolv.conf", "/etc/hosts", "/etc/ssl/certs", "/etc/ssl/ca-bundle.pem"];
@@ -46,13 +47,21 @@ interface HostViewOptions {
   hidden: string[];
 }
 
-export function createHostView({ env, project, programs, venvs, readable, hidden }: HostViewOptions): HostView {
+/** Nothing on `drives` is shown as a toolchain. The project and `readable` may still be there. */
+export function createHostView(
+  { env, project, programs, venvs, readable, hidden }: HostViewOptions,
+  drives = findWindowsDrives(),
+): HostView {
   const userHome = realPath(resolve("/", env.HOME ?? "/"));
   const canHoldScratch = tryStat(userHome)?.isDirectory() !== false && !["/", "/tmp", project].includes(userHome);
   const home = canHoldScratch ? userHome : undefined;
 
   const writable = writableCaches(env, userHome);
-  const toolchains = findToolchains({ env, home: userHome, project, programs, venvs });
+  const isOffDrives = (path: string) => !drives.some((drive) => containsPath(drive, realPath(path)));
+  // PATH is filtered before the search too, because listing a folder on a Windows drive is slow.
+  const searched =
+    drives.length && env.PATH ? { ...env, PATH: env.PATH.split(":").filter(isOffDrives).join(":") } : env;
+  const toolchains = findToolchains({ env: searched, home: userHome, project, programs, venvs }).filter(isOffDrives);
   const empty: HostView = {
     home,
     project,
