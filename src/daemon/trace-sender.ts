@@ -61,15 +61,16 @@ export class TraceSender {
     const goal = traces && findGoal(store, goalId);
     if (!traces || !goal) return;
 
-    const [{ encodeTraces }, { sendSpans }] = await Promise.all([
+    const [{ buildTraces }, { sendSpans }] = await Promise.all([
       import("../state/trace/otlp.ts"),
       import("../state/trace/send.ts"),
     ]);
     // Later events are left out, because the goal may have been queued again since it ended.
     const events = readEvents(store, goalId).filter((event) => event.seq <= seq);
-    const spans = encodeTraces(goal, events, { content: traces.content ?? true }).at(-1) ?? [];
+    const spans = buildTraces(goal, events, { content: traces.content ?? true }).at(-1) ?? [];
     const headers = traces.headersVariable ? await this.lookUp(traces.headersVariable) : "";
-    await sendSpans({ endpoint: traces.endpoint, headers }, spans, this.stopping.signal);
+    const { endpoint, protocol = "http/json" } = traces;
+    await sendSpans({ endpoint, protocol, headers }, spans, this.stopping.signal);
   }
 
   private async lookUp(variable: string): Promise<string> {

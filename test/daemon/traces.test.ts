@@ -67,8 +67,8 @@ test("a goal's log is printed as lines and as spans, and the same spans reach th
   expect(named("chat scripted")).toMatchObject({
     parentSpanId: attempt.spanId,
     "gen_ai.provider.name": "anthropic",
-    "gen_ai.usage.input_tokens": "900",
-    "gen_ai.usage.output_tokens": "40",
+    "gen_ai.usage.input_tokens": 900,
+    "gen_ai.usage.output_tokens": 40,
   });
   expect(named("execute_tool write_file")).toMatchObject({
     parentSpanId: attempt.spanId,

@@ -143,6 +143,7 @@ export const settingsSchema = section({
   agents: mapOf(agentSchema).optional(),
   traces: section({
     endpoint: address,
+    protocol: parsed((value) => parseChoice(value, ["http/json", "http/protobuf"])).optional(),
     headersVariable: variable.optional(),
     content: parsed(parseBoolean).optional(),
   }).optional(),

@@ -33,8 +33,8 @@ export const readGoalEvents = (store: Store, id: string) => readEvents(store, re
 
 /** All of a goal's traces, as one OTLP request. */
 export async function exportGoalTraces(store: Store, id: string) {
-  const { encodeTraces, createExportRequest } = await import("../../state/trace/otlp.ts");
-  return createExportRequest(encodeTraces(requireGoal(store, id), readGoalEvents(store, id), { content: true }).flat());
+  const { buildTraces, createExportRequest } = await import("../../state/trace/otlp.ts");
+  return createExportRequest(buildTraces(requireGoal(store, id), readGoalEvents(store, id), { content: true }).flat());
 }
 
 /** The goal's own change, without the uncommitted work that it started from. Empty when there is none. */

@@ -1,49 +1,54 @@
-import { setTimeout as delay } from "node:timers/promises";
-import { withTimeout } from "../../base/timeout.ts";
-import { createExportRequest, type EncodedSpan } from "./otlp.ts";
+import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
+import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
+import type { ReadableSpan } from "@opentelemetry/sdk-trace";
+
+const EXPORTERS = { "http/json": JsonExporter, "http/protobuf": ProtobufExporter };
 
 export interface Collector {
   endpoint: string;
+  protocol: keyof typeof EXPORTERS;
   /** `name=value,name=value`, as in OTEL_EXPORTER_OTLP_HEADERS. */
   headers: string;
 }
 
 // With 8 kB of content in each span, a request stays far below the 4 MB that many collectors take.
 const SPANS_PER_REQUEST = 200;
-const REQUEST_TIMEOUT_MS = 10_000;
-const RETRY_WAITS_MS = [1000, 5000];
-const RETRYABLE_STATUSES = [429, 502, 503, 504];
 
 /** Sends spans over OTLP/HTTP. Its errors contain neither headers nor the collector's response, which may be secret. */
-export async function sendSpans(collector: Collector, spans: EncodedSpan[], signal: AbortSignal): Promise<void> {
+export async function sendSpans(collector: Collector, spans: ReadableSpan[], signal: AbortSignal): Promise<void> {
   const url = new URL(collector.endpoint);
   url.pathname = url.pathname.replace(/(\/v1\/traces)?\/?$/, "/v1/traces");
-  const headers = parseHeaders(collector.headers);
+  // The exporter cannot be aborted, but its sockets can.
+  const httpAgentOptions = { keepAlive: false, signal };
+  const options = { url: url.href, headers: parseHeaders(collector.headers), httpAgentOptions };
+  const exporter = withoutOtelVariables(() => new EXPORTERS[collector.protocol](options));
 
   for (let from = 0; from < spans.length; from += SPANS_PER_REQUEST) {
-    const body = JSON.stringify(createExportRequest(spans.slice(from, from + SPANS_PER_REQUEST)));
-    // A redirect would take the headers to an address that the user never named.
-    await post(url, { method: "POST", headers, body, redirect: "manual" }, signal);
+    const batch = spans.slice(from, from + SPANS_PER_REQUEST);
+    const { error } = await new Promise<{ error?: Error }>((resolve) => exporter.export(batch, resolve));
+    if (error) throw new Error(`${url.host} ${describeFailure(error)}`);
   }
 }
 
-async function post(url: URL, request: RequestInit, signal: AbortSignal): Promise<void> {
-  for (let retries = 0; ; retries++) {
-    const response = await withTimeout(signal, REQUEST_TIMEOUT_MS, new Error("late"), (limited) =>
-      fetch(url, { ...request, signal: limited }),
-    ).catch(() => undefined);
-    await response?.body?.cancel();
-    if (response?.ok) return;
-
-    const wait = RETRY_WAITS_MS[retries];
-    if (!wait || signal.aborted || (response && !RETRYABLE_STATUSES.includes(response.status)))
-      throw new Error(`${url.host} ${response ? `answered HTTP ${response.status}` : "did not answer"}`);
-    await delay(wait, undefined, { signal });
+/** A new exporter reads OTEL_* variables. Their headers can hold the key of another program's collector. */
+function withoutOtelVariables<Result>(create: () => Result): Result {
+  const variables = Object.entries(process.env).filter(([name]) => name.startsWith("OTEL_"));
+  for (const [name] of variables) delete process.env[name];
+  try {
+    return create();
+  } finally {
+    Object.assign(process.env, Object.fromEntries(variables));
   }
 }
 
-function parseHeaders(text: string): Headers {
-  const headers = new Headers({ "content-type": "application/json" });
+function describeFailure({ name, code }: Error & { code?: unknown }): string {
+  if (name !== "OTLPExporterError") return `did not answer${code ? ` (${code})` : ""}`;
+  if (code === 415) return "answered HTTP 415, so it needs the other `traces.protocol`";
+  return code ? `answered HTTP ${code}` : "kept answering that it is unavailable";
+}
+
+function parseHeaders(text: string): Record<string, string> {
+  const headers = new Headers();
   try {
     for (const pair of text.split(",").filter((each) => each.trim())) {
       const [, name = "", value = ""] = /^([^=]+)=(.*)$/.exec(pair) ?? [];
@@ -52,5 +57,5 @@ function parseHeaders(text: string): Headers {
   } catch {
     throw new Error("the variable in `traces.headersVariable` must hold name=value pairs, with commas between them");
   }
-  return headers;
+  return Object.fromEntries(headers);
 }
