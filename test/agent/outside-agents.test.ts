@@ -79,6 +79,18 @@ describe("a headless agent", () => {
     expect(out).not.toContain("0123456789");
   });
 
+  test("gets a subscription's token, and a login that it cannot renew", { tags: "slow" }, async () => {
+    const script = 'test -n "$CLAUDE_CODE_OAUTH_TOKEN" && grep -c \'"refresh_token": ""\' ~/.codex/auth.json; exit 1';
+    const mine = headless(script, { env: ["UNSET_KEY", "CLAUDE_CODE_OAUTH_TOKEN"], files: [".codex/auth.json"] });
+    const env = { CLAUDE_CODE_OAUTH_TOKEN: "mock-0123456789abcdef" };
+    const world = await createWorld({ env, settings: { agents: { mine } } });
+    put(world.env.HOME, { ".codex/auth.json": '{"tokens": {"refresh_token": "once-0123456789abcdef"}}' });
+
+    const { json, err } = await world.run(by("mine", "--attempts", 1));
+    expect(json.message).toMatch(/exited with 1\.\s+1\s+It cannot renew its copy of ~\/.codex\/auth.json/);
+    expect(err).not.toContain("runs without");
+  });
+
   test("is not believed when it exits 0, and is not tried again when it is missing", { tags: "slow" }, async () => {
     const agents = { boaster: headless("echo Fixed it."), missing: { command: "no-such-agent", env: ["UNSET_KEY"] } };
     const world = await createWorld({ settings: { agents } });

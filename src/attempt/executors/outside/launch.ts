@@ -22,6 +22,8 @@ export interface AgentLauncher {
   args: string[];
   /** The project's root as the agent sees it. */
   root: string;
+  /** The files in the agent's home that hold a login which it cannot renew. */
+  logins: string[];
   /** Writes a file outside the project, and returns the path at which the agent finds it. */
   writeTempFile(name: string, text: string): string;
   run(options: Partial<Pick<RunOptions, "args" | "input" | "pipes" | "signal">>): Promise<ProcessResult>;
@@ -49,10 +51,7 @@ export async function createLauncher(
   const scripts = agent.args.filter((arg) => isAbsolute(arg) && tryStat(arg)?.isFile());
 
   // This is only a warning, because people list several ways to sign in and use one.
-  const missing = [
-    ...agent.env.filter((variable) => !agentSecrets[variable]),
-    ...home.missing.map((path) => `~/${path}`),
-  ];
+  const missing = [...(Object.keys(agentSecrets).length ? [] : agent.env), ...home.missing.map((path) => `~/${path}`)];
   if (missing.length)
     record({ type: "warning", message: `The agent ${name} runs without ${missing.join(", ")}: not found.` });
 
@@ -60,6 +59,7 @@ export async function createLauncher(
     name,
     args: agent.args,
     root: agentPaths.root,
+    logins: home.logins,
     shorten: (text) => truncateMiddle(redact(text.trim()), MAX_REPORT_LENGTH),
 
     writeTempFile(file, text) {
@@ -86,7 +86,7 @@ export async function createLauncher(
 }
 
 export function reportUnexpectedExit(
-  { name, shorten }: AgentLauncher,
+  { name, shorten, logins }: AgentLauncher,
   { exitCode, output }: ProcessResult,
 ): AgentReport {
   if (exitCode === COMMAND_NOT_FOUND) {
@@ -95,5 +95,8 @@ export function reportUnexpectedExit(
   }
 
   const how = exitCode === null ? "was killed" : `exited with ${exitCode}`;
-  return { report: `The agent ${name} ${how}.\n${shorten(output)}`.trim(), ending: "failed" };
+  const expired = logins.map(
+    (path) => `It cannot renew its copy of ~/${path}. If that login has expired, run the agent once yourself.`,
+  );
+  return { report: [`The agent ${name} ${how}.`, shorten(output), ...expired].join("\n").trim(), ending: "failed" };
 }
