@@ -4,15 +4,19 @@ import { EventEmitter, once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
+import { serve } from "@hono/node-server";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { createMcpHandler } from "@modelcontextprotocol/server";
 import { createServer as createReference } from "@modelcontextprotocol/server-everything/dist/server/index.js";
 import { expect, onTestFinished, test } from "vitest";
+import { createStatelessServer } from "../support/mcp-stateless-server.mjs";
 import { write } from "../support/projects.ts";
 import { scratch } from "../support/scratch.ts";
 import { call, calls, createDaemonWorld, createWorld, expectDone, hang } from "../support/world.ts";
 
 const REFERENCE = join(import.meta.dirname, "../../node_modules/@modelcontextprotocol/server-everything/dist/index.js");
 const TINY = join(import.meta.dirname, "../support/mcp-server.mjs");
+const STATELESS = join(import.meta.dirname, "../support/mcp-stateless-server.mjs");
 const TOKEN = "token-0123456789abcdef";
 const GOAL = ["make a file", "--until", "test -f made.txt"];
 const MAKE = write("made.txt", "made\n");
@@ -106,6 +110,38 @@ test("a worker uses the reference server over both transports, and each gets onl
   expect(offered.function.parameters.required).toEqual(["message"]);
   expect(sessions.size).toBe(0);
   expect(spawnSync("grep", ["-r", TOKEN, world.state]).status).toBe(1);
+});
+
+test("servers that speak only revision 2026-07-28 are used over both transports", { tags: "slow" }, async () => {
+  const stop = () => http.close().closeAllConnections();
+  const { fetch } = createMcpHandler(() => createStatelessServer(() => setTimeout(stop, 100)), {
+    legacy: "reject",
+    responseMode: "sse",
+  });
+  const http = serve({
+    fetch: (request) => fetch(request),
+    hostname: "127.0.0.1",
+    port: 0,
+    overrideGlobalObjects: false,
+  });
+  onTestFinished(stop);
+  await once(http, "listening");
+
+  const mcpServers = {
+    local: { command: process.execPath, args: [STATELESS], risk: "read_only" },
+    remote: { url: `http://127.0.0.1:${http.address().port}/mcp`, risk: "read_only" },
+  };
+  const counts = ["local", "remote"].map((server) => call(`mcp__${server}__count`, { region: "north" }));
+  const world = await createWorld({
+    settings: { mcpServers },
+    worker: [calls(...counts), call("mcp__remote__hang"), MAKE],
+  });
+
+  expectDone(await world.goal(...GOAL));
+  expect(await warningsOf(world)).toEqual([]);
+  const [local, remote, broken] = await outputsOf(world);
+  expect([local, remote]).toEqual(["2 in north", "2 in north"]);
+  expect(broken).toContain("failed during the call");
 });
 
 test("a call asks whatever the server claims, and no process is left while the goal is parked", {

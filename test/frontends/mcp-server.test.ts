@@ -1,4 +1,6 @@
 import { once } from "node:events";
+import { Client as StatelessClient } from "@modelcontextprotocol/client";
+import { StdioClientTransport as StatelessTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
@@ -28,6 +30,19 @@ async function connect(world) {
   const finish = async (args) => json("wait_for_goal", { id: (await json("submit_goal", args)).id });
   return { client, texts, json, refusal, finish };
 }
+
+test("a client that speaks only revision 2026-07-28 is served", { tags: "slow" }, async () => {
+  const world = await createDaemonWorld({});
+  const versionNegotiation = { mode: { pin: "2026-07-28" } };
+  const client = new StatelessClient({ name: "test", version: "1" }, { versionNegotiation });
+  const args = [GOAL, "mcp", "-C", world.folder];
+  await client.connect(new StatelessTransport({ command: process.execPath, args, env: world.env }));
+  onTestFinished(() => client.close());
+
+  expect(client.getInstructions()).toContain("verified branch");
+  expect((await client.listTools()).tools.map(({ name }) => name)).toContain("submit_goal");
+  expect(await client.callTool({ name: "list_goals" })).toMatchObject({ content: [{ text: "[]" }], isError: false });
+});
 
 test("an agent submits a goal, waits, and reads the result in bounded pieces", async () => {
   const long = Array.from({ length: 3000 }, (_, index) => `line ${index} 🙂\n`).join("");

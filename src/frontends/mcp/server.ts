@@ -1,6 +1,6 @@
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { CallToolRequestSchema, type CallToolResult, ListToolsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { PassThrough } from "node:stream";
+import { type CallToolResult, Server } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { errorMessage, nextStepsOf, UserError } from "../../base/errors.ts";
 import { packageVersion } from "../../base/package-files.ts";
 import { createApp } from "../../operations/app.ts";
@@ -22,16 +22,24 @@ export async function serveMcp(launcher: Caller): Promise<void> {
   const closing = new AbortController();
   process.stdin.once("end", () => closing.abort());
 
-  const server = new Server(
-    { name: "goald", version: packageVersion() },
-    { capabilities: { tools: {} }, instructions: serverInstructions(root) },
-  );
-  server.onerror = (error) => launcher.warn(`MCP: ${error.message}`);
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: SERVED_TOOLS.map(toMcpDefinition) }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) =>
-    callTool({ folder: root, env: launcher.env, signal: AbortSignal.any([signal, closing.signal]) }, params),
-  );
-  await server.connect(new StdioServerTransport());
+  const onerror = (error: Error) => launcher.warn(`MCP: ${error.message}`);
+  function createServer(): Server {
+    const server = new Server(
+      { name: "goald", version: packageVersion() },
+      { capabilities: { tools: {} }, instructions: serverInstructions(root) },
+    );
+    server.onerror = onerror;
+    server.setRequestHandler("tools/list", () => ({ tools: SERVED_TOOLS.map(toMcpDefinition) }));
+    server.setRequestHandler("tools/call", ({ params }, { mcpReq }) =>
+      callTool({ folder: root, env: launcher.env, signal: AbortSignal.any([mcpReq.signal, closing.signal]) }, params),
+    );
+    return server;
+  }
+
+  // The SDK drops unanswered calls when its input ends, so it gets an input that does not end.
+  const input = process.stdin.pipe(new PassThrough(), { end: false });
+  // The client's first message decides which revision of the protocol is spoken.
+  serveStdio(createServer, { transport: new StdioServerTransport(input), onerror });
 }
 
 /** Runs one tool call. An error is returned as a tool result and not as a protocol error, so that the model sees it. */

@@ -1,5 +1,5 @@
-import type { Tool as OfferedTool } from "@modelcontextprotocol/sdk/types.js";
-import { AjvJsonSchemaValidator } from "@modelcontextprotocol/sdk/validation/ajv";
+import type { JsonSchemaType, Tool as OfferedTool } from "@modelcontextprotocol/client";
+import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import { z } from "zod";
 import { isObject } from "../../../models/tool-calls.ts";
 
@@ -48,7 +48,7 @@ export function toArgumentsSchema(schema: InputSchema): z.ZodType<McpArguments> 
 function compile(schema: InputSchema): (args: McpArguments) => string | undefined {
   try {
     // Each schema gets its own validator, because a shared one would confuse two schemas with the same `$id`.
-    const validate = new AjvJsonSchemaValidator().getValidator(withPlainArrays(schema));
+    const validate = new AjvJsonSchemaValidator().getValidator(withPlainArrays(schema) as JsonSchemaType);
     return (args) => validate(args).errorMessage;
   } catch {
     // The schema does not compile, for example because of a non-JavaScript pattern. Leave validation to the server.

@@ -1,8 +1,6 @@
 import { homedir } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport, StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { McpError } from "@modelcontextprotocol/sdk/types.js";
+import { Client, ProtocolError, SdkHttpError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { type Environment, pickVariables } from "../../../base/config/environment.ts";
 import type { McpServer } from "../../../base/config/settings.ts";
 import { packageVersion } from "../../../base/package-files.ts";
@@ -16,32 +14,54 @@ export interface McpEnvironment {
 }
 
 const TERMINATE_TIMEOUT_MS = 1000;
+const STATELESS_REVISION = "2026-07-28";
+/** The HTTP statuses with which a server turns down a revision or a method. */
+const REFUSALS = [400, 404, 405];
 
 /** One session with an MCP server, over stdio or HTTP. It offers no client capabilities, such as sampling. */
 export class McpConnection {
-  readonly client = new Client({ name: "goald", version: packageVersion() });
-  private readonly transport: ProcessTransport | StreamableHTTPClientTransport;
+  client: Client;
+  private transport: ProcessTransport | StreamableHTTPClientTransport;
+  private readonly server: McpServer;
+  private readonly variables: McpEnvironment;
   private closed: Promise<void> | undefined;
   private isProbing = false;
 
   constructor(server: McpServer, variables: McpEnvironment) {
+    this.server = server;
+    this.variables = variables;
     this.transport = createTransport(server, variables);
-    if (server.url) this.client.onerror = () => void this.probe();
+    this.client = this.createClient("legacy");
   }
 
   get isOpen(): boolean {
     return !this.closed && this.client.transport !== undefined;
   }
 
-  open(timeout: number): Promise<void> {
-    return this.client.connect(this.transport, { timeout });
+  /**
+   * Tries the `initialize` handshake first, and revision 2026-07-28 if the server refuses it. The other order would
+   * break the older servers that exit or stay silent when their first request is another one.
+   */
+  async open(timeout: number): Promise<void> {
+    try {
+      await this.client.connect(this.transport, { timeout });
+    } catch (refusal) {
+      if (!(refusal instanceof ProtocolError || (refusal instanceof SdkHttpError && REFUSALS.includes(refusal.status))))
+        throw refusal;
+      await this.transport.close();
+      if (this.closed) throw refusal;
+
+      this.transport = createTransport(this.server, this.variables);
+      this.client = this.createClient({ pin: STATELESS_REVISION });
+      await this.client.connect(this.transport, { timeout }).catch(() => Promise.reject(refusal));
+    }
   }
 
   /** Describes why a request failed. */
   explain(error: unknown): string {
     if (this.transport instanceof ProcessTransport && this.transport.exitReason) return this.transport.exitReason;
-    if (error instanceof StreamableHTTPError && (error.code === 401 || error.code === 403))
-      return `It refused access (HTTP ${error.code}). Check its \`tokenVariable\`.`;
+    if (error instanceof SdkHttpError && (error.status === 401 || error.status === 403))
+      return `It refused access (HTTP ${error.status}). Check its \`tokenVariable\`.`;
     if (!(error instanceof Error)) return String(error);
     return error.cause instanceof Error ? `${error.message}: ${error.cause.message}` : error.message;
   }
@@ -49,6 +69,12 @@ export class McpConnection {
   close(): Promise<void> {
     this.closed ??= this.terminate();
     return this.closed;
+  }
+
+  private createClient(mode: "legacy" | { pin: string }): Client {
+    const client = new Client({ name: "goald", version: packageVersion() }, { versionNegotiation: { mode } });
+    if (this.server.url) client.onerror = () => void this.probe();
+    return client;
   }
 
   private async terminate(): Promise<void> {
@@ -64,9 +90,12 @@ export class McpConnection {
    * session is gone, which fails the request at once.
    */
   private async probe(): Promise<void> {
-    if (this.isProbing || !this.isOpen) return;
+    const era = this.client.getProtocolEra();
+    if (this.isProbing || !this.isOpen || !era) return;
     this.isProbing = true;
-    await this.client.ping().catch((error: unknown) => (error instanceof McpError ? undefined : this.close()));
+    // Revision 2026-07-28 has no ping.
+    const answer = era === "modern" ? this.client.discover() : this.client.ping();
+    await answer.catch((error: unknown) => (error instanceof ProtocolError ? undefined : this.close()));
     this.isProbing = false;
   }
 }

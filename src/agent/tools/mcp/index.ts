@@ -1,4 +1,4 @@
-import type { Tool as OfferedTool } from "@modelcontextprotocol/sdk/types.js";
+import type { Tool as OfferedTool } from "@modelcontextprotocol/client";
 import type { McpServer } from "../../../base/config/settings.ts";
 import { errorMessage } from "../../../base/errors.ts";
 import { truncateMiddle } from "../../../base/text.ts";
@@ -73,7 +73,8 @@ async function startServer(server: McpServerClient, { redact, signal }: StartOpt
   }
 }
 
-function toTool(server: McpServerClient, { name, title, description, inputSchema, annotations }: OfferedTool): Tool {
+function toTool(server: McpServerClient, offered: OfferedTool): Tool {
+  const { name, title, description, inputSchema, annotations } = offered;
   const { risk, isUnrated } = classifyMcpRisk(server.settings, name, annotations);
   return defineTool({
     name: toMcpToolName(server.name, name),
@@ -86,7 +87,7 @@ function toTool(server: McpServerClient, { name, title, description, inputSchema
     timeoutMs: server.settings.timeout,
     reachesOutside: () => true,
     async run(args, { signal }) {
-      const result = await server.call(name, args, signal);
+      const result = await server.call(offered, args, signal);
       if (result.isError) throw new ToolError(formatMcpResult(result));
       return formatMcpResult(result);
     },

@@ -1,9 +1,10 @@
-import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
 
 /** Converts a result to text for the model. Images and other binary content are replaced by a placeholder. */
 export function formatMcpResult({ content, structuredContent, isError }: CallToolResult): string {
   const parts = content.map(formatBlock);
-  if (structuredContent && !content.some(({ type }) => type === "text")) parts.push(JSON.stringify(structuredContent));
+  if (structuredContent !== undefined && !content.some(({ type }) => type === "text"))
+    parts.push(JSON.stringify(structuredContent));
   return parts.join("\n") || (isError ? "The tool failed, and did not say why." : "The tool returned nothing.");
 }
 

@@ -1,4 +1,4 @@
-import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
+import type { ToolAnnotations } from "@modelcontextprotocol/client";
 import type { McpServer } from "../../../base/config/settings.ts";
 import { mayRunUnasked, type Risk } from "../../policy/authorise.ts";
 

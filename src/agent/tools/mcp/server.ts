@@ -1,11 +1,10 @@
 import {
   type CallToolResult,
-  CallToolResultSchema,
-  ListToolsResultSchema,
-  McpError,
   type Tool as OfferedTool,
-} from "@modelcontextprotocol/sdk/types.js";
-import { z } from "zod";
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+} from "@modelcontextprotocol/client";
 import type { McpServer } from "../../../base/config/settings.ts";
 import { errorMessage } from "../../../base/errors.ts";
 import { withTimeout } from "../../../base/timeout.ts";
@@ -46,9 +45,9 @@ export class McpServerClient {
 
       let cursor: string | undefined;
       for (let pages = 0; pages < MAX_PAGES && offered.length < MAX_LISTED_TOOLS; pages++) {
-        // The SDK's `listTools` is not used, because it fails entirely if one tool's output schema does not compile.
+        // The SDK's `listTools` is not used, because it returns nothing of a list that is too long.
         const request = { method: "tools/list", params: { cursor } } as const;
-        const page = await client.request(request, ListToolsResultSchema, toRequestOptions(limited));
+        const page = await client.request(request, toRequestOptions(limited));
         offered.push(...page.tools);
         cursor = page.nextCursor;
         if (!cursor) break;
@@ -59,19 +58,21 @@ export class McpServerClient {
     });
   }
 
-  async call(name: string, args: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+  async call(tool: OfferedTool, args: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
     const connection = await this.connect(signal).catch((error: unknown) => {
       throw new ToolError(
         `The MCP server ${this.name} is not running, so the call was not made. ${this.explain(error)}`,
       );
     });
 
-    const request = { method: "tools/call", params: { name, arguments: args } } as const;
+    // The SDK reads from the definition which arguments also go into HTTP headers. With an output schema, it would
+    // discard the result of a call that has already taken effect.
+    const toolDefinition = { ...tool, outputSchema: undefined };
     return connection.client
-      .request(request, CallToolResultSchema, toRequestOptions(signal))
+      .callTool({ name: tool.name, arguments: args }, { ...toRequestOptions(signal), toolDefinition })
       .catch((error: unknown) => {
-        if (error instanceof McpError && connection.isOpen) throw new ToolError(error.message);
-        if (error instanceof z.core.$ZodError)
+        if (error instanceof ProtocolError && connection.isOpen) throw new ToolError(error.message);
+        if (error instanceof SdkError && error.code === SdkErrorCode.InvalidResult)
           throw new ToolError(
             `The MCP server ${this.name} sent a reply that is no tool result. The call may have taken effect.`,
           );
