@@ -68,7 +68,7 @@ await withScratchProject({ files }, async (machine) => {
   Object.assign(machine.env, model.env);
   writeFiles(machine.project, dependencies);
 
-  const sandbox = detectSandbox("auto", machine.env.PATH);
+  const sandbox = detectSandbox("auto", machine.env.PATH, { state: machine.env.GOAL_HOME, project: machine.project });
   if (sandbox.guarantees.hasOverlays) {
     const row = await measure(machine, 7);
     report({ name: "overlay", ...row, target: (row.beside + ALLOWED_MS) / row.beside });

@@ -37,6 +37,12 @@ await Promise.all([
     splitting: true,
     plugins: [bundleDecoder],
   }),
+  build({
+    ...shared,
+    entryPoints: ["src/workspace/sandbox/runtime/launcher.ts"],
+    outfile: "dist/sandbox-launcher.mjs",
+    format: "esm",
+  }),
   // One file, because only that file is mounted into the sandbox.
   build({ ...shared, entryPoints: ["src/attempt/executors/fixers/typescript/main.ts"], outfile: "dist/fix-types.cjs" }),
   build({

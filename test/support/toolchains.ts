@@ -100,7 +100,7 @@ export async function prepareChecks(
     readable: [],
     mayFillCache: () => true,
     folder: join(state, "workspaces"),
-    sandbox: detectSandbox(sandbox, PATH),
+    sandbox: detectSandbox(sandbox, PATH, { state, project: root }),
     toolchainEnv: toolchainEnv(installed),
   };
   const checks = await listProjectChecks(files, configured);

@@ -65,7 +65,9 @@ const checks = mapOf(check).transform((given, context) => {
 const wrapper = section({
   wrapper: z.array(z.coerce.string(), "must be a list: the program, then its arguments.").min(1),
 });
-const sandboxMode = parsed((value) => parseChoice(value === false ? "off" : value, ["auto", "require", "off"]));
+const sandboxMode = parsed((value) =>
+  parseChoice(value === false ? "off" : value, ["auto", "require", "runtime", "off"]),
+);
 
 const rules = listOf(parsed(parseRules)).transform((lists) => lists.flat());
 const hook = z.preprocess(
@@ -154,7 +156,7 @@ export const settingsSchema = section({
   copyFiles: paths.optional(),
   readable: paths.optional(),
   sandbox: z
-    .union([sandboxMode, wrapper], "must be auto, require, off or { wrapper: [program, arguments…] }.")
+    .union([sandboxMode, wrapper], "must be auto, require, runtime, off or { wrapper: [program, arguments…] }.")
     .optional(),
   memory: section({ holdout: fraction.optional(), tokens: count.optional(), limit: count.optional() }).optional(),
   cache: section({ lifetime: longDuration.optional(), megabytes: count.optional() }).optional(),

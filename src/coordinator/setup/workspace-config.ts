@@ -32,7 +32,7 @@ export async function createWorkspaceConfig(
   spares?: WorkspaceConfig["spares"],
 ): Promise<{ workspaceConfig: WorkspaceConfig; start: string; entries: readonly TreeEntry[]; warnings: string[] }> {
   const { project, snapshot, env } = spec;
-  const sandbox = chooseSandbox(spec);
+  const sandbox = chooseSandbox(spec, paths);
   const repository = new Repository(paths, project, env.PATH);
   const [{ start, entries, unfetched }, { excludes, conversion }] = await Promise.all([
     readStartTree(repository, snapshot.commit),
@@ -101,8 +101,8 @@ export const listPrivatePaths = (paths: Paths) => [
   dirname(socketPath(paths)),
 ];
 
-function chooseSandbox({ settings, env, mayRunUnconfined }: WorkspaceConfigSpec): Sandbox {
-  const sandbox = detectSandbox(settings.sandbox, env.PATH);
+function chooseSandbox({ project, settings, env, mayRunUnconfined }: WorkspaceConfigSpec, { state }: Paths): Sandbox {
+  const sandbox = detectSandbox(settings.sandbox, env.PATH, { state, project: project.root });
   const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
   if (refusal) throw setupProblem(refusal.message, refusal.nextSteps);
   return sandbox;

@@ -98,9 +98,8 @@ export async function runWorker(machine: WorkerMachine, options: FleetWorkerOpti
 
 async function requireSandbox({ paths, env }: WorkerMachine): Promise<void> {
   const { sandbox } = await loadUserSettings(paths);
-  if (!explainSandboxRefusal(detectSandbox(sandbox, env.PATH), sandbox, false)) return;
-
-  throw new UserError(`This machine has no sandbox. Install bubblewrap, or set \`sandbox: off\` in ${paths.settings}.`);
+  const refusal = explainSandboxRefusal(detectSandbox(sandbox, env.PATH), sandbox, false);
+  if (refusal) throw new UserError(`${refusal.message}\nOr set \`sandbox: off\` in ${paths.settings}.`);
 }
 
 /** A broker that is down reports the same error every half second. */

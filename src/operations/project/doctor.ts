@@ -20,6 +20,7 @@ import type { GoalConfig } from "../../state/queue/goal.ts";
 import { createRedactor } from "../../state/trace/redact.ts";
 import { userGit } from "../../workspace/git/git.ts";
 import { findProject, type Project } from "../../workspace/git/project.ts";
+import type { OverlayFolders } from "../../workspace/sandbox/bubblewrap/probe.ts";
 import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
@@ -80,7 +81,8 @@ async function diagnoseSettings(
   if (fleet) await diagnoseFleet(app, fleet, report).catch(reportFailure("fleet", report));
   const reportWorkerNeed = fleet ? downgradeFailures(report) : report;
 
-  const mayRun = diagnoseSandbox(config, reportWorkerNeed);
+  const folders = { state: app.paths.state, project: project?.root ?? caller.folder };
+  const mayRun = diagnoseSandbox(config, folders, reportWorkerNeed);
   let hasRunChecks = false;
   if (project && mayRun) {
     const watch: Caller["watch"] = (event) =>
@@ -173,8 +175,12 @@ async function diagnoseGit({ folder, env }: Caller, report: Report): Promise<Pro
   return project;
 }
 
-function diagnoseSandbox({ settings, env, mayRunUnconfined }: GoalConfig, report: Report): boolean {
-  const sandbox = detectSandbox(settings.sandbox, env.PATH);
+function diagnoseSandbox(
+  { settings, env, mayRunUnconfined }: GoalConfig,
+  folders: OverlayFolders,
+  report: Report,
+): boolean {
+  const sandbox = detectSandbox(settings.sandbox, env.PATH, folders);
   const refusal = explainSandboxRefusal(sandbox, settings.sandbox, mayRunUnconfined);
 
   if (refusal) report("sandbox", "fail", refusal.message, refusal.nextSteps);

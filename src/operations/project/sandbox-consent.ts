@@ -3,7 +3,7 @@ import { recordTrust } from "../../base/config/trust.ts";
 import type { Paths } from "../../base/paths.ts";
 import { readStartupCache, writeStartupCache } from "../../base/startup-cache.ts";
 import type { GoalConfig, GoalRequest } from "../../state/queue/goal.ts";
-import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
+import { detectSandbox, explainSandboxRefusal, isSandboxRequired } from "../../workspace/sandbox/detect.ts";
 import type { Caller } from "../caller.ts";
 import { loadGoalConfig } from "../goals/goal-config.ts";
 
@@ -20,7 +20,7 @@ export async function confirmUnsandboxed(
   config: GoalConfig,
 ): Promise<GoalConfig> {
   const { settings, env, mayRunUnconfined } = config;
-  if (mayRunUnconfined && settings.sandbox !== "require") return config;
+  if (mayRunUnconfined && !isSandboxRequired(settings.sandbox)) return config;
 
   // A successful probe is cached for the hour. That is safe, because the daemon probes again before it runs anything.
   const probe = JSON.stringify([settings.sandbox, env.PATH, Math.floor(Date.now() / HOUR_MS)]);
@@ -33,8 +33,8 @@ export async function confirmUnsandboxed(
   // With a fleet, commands run on the workers, which check their own sandboxes.
   if (!refusal || (await loadUserSettings(paths)).fleet) return config;
 
-  const question = `There is no sandbox: ${sandbox.missingReason}. Work happens in a copy, but the model's commands would run with your own rights. Allow that for ${project}?`;
-  if (settings.sandbox === "require" || !(await caller.confirm?.(question))) throw refusal;
+  const question = `${refusal.message}\nWithout it, work happens in a copy, but the model's commands would run with your own rights. Allow that for ${project}?`;
+  if (isSandboxRequired(settings.sandbox) || !(await caller.confirm?.(question))) throw refusal;
 
   recordTrust(paths, project, {});
   return { ...config, mayRunUnconfined: true };

@@ -10,6 +10,7 @@ export const EVIDENCE_MEANINGS = {
 
 const SANDBOXES = {
   bubblewrap: "bubblewrap",
+  runtime: "Anthropic's sandbox runtime",
   wrapper: "your own wrapper",
   none: "none, so commands could reach your files and the network",
 };

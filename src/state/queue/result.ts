@@ -32,7 +32,7 @@ export interface Receipt {
   /** Other remarks, such as flaky checks and the reviewer's feedback. */
   notes: string[];
   notChecked: string[];
-  sandbox: "bubblewrap" | "wrapper" | "none";
+  sandbox: "bubblewrap" | "runtime" | "wrapper" | "none";
 }
 
 export interface SubtaskState {

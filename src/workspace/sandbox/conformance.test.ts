@@ -15,6 +15,7 @@ import { takeSnapshot } from "../snapshot/snapshot.ts";
 import { Workspace } from "../workspace.ts";
 import { createBubblewrapSandbox } from "./bubblewrap/bubblewrap.ts";
 import { createNoSandbox } from "./none.ts";
+import { createRuntimeSandbox } from "./runtime/runtime.ts";
 import { createWrapperSandbox } from "./wrapper.ts";
 
 const BUBBLEWRAP = "bwrap --ro-bind / / --unshare-all --proc /proc";
@@ -30,6 +31,11 @@ const SANDBOXES = [
     name: "bubblewrap without overlays",
     sandbox: createBubblewrapSandbox({ hasOverlays: false }),
     requires: `${BUBBLEWRAP} true`,
+  },
+  {
+    name: "runtime",
+    sandbox: createRuntimeSandbox(),
+    requires: `${BUBBLEWRAP} true && command -v rg`,
   },
   { name: "wrapper", sandbox: createWrapperSandbox(["env", "WRAPPED=yes"]) },
   { name: "none", sandbox: createNoSandbox("this is a test") },

@@ -5,8 +5,14 @@ import { formatProfileCommands, isStoppedByAppArmor } from "./bubblewrap/apparmo
 import { createBubblewrapSandbox } from "./bubblewrap/bubblewrap.ts";
 import { findOverlayProblem, type OverlayFolders, probeBubblewrap } from "./bubblewrap/probe.ts";
 import { createNoSandbox } from "./none.ts";
+import { createRuntimeSandbox, findRuntimeProblem } from "./runtime/runtime.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { createWrapperSandbox } from "./wrapper.ts";
+
+const INSTALL_RUNTIME = "npm install --global @anthropic-ai/sandbox-runtime";
+
+/** Whether the setting refuses to run commands without a sandbox, even in a trusted project. */
+export const isSandboxRequired = (setting: Settings["sandbox"]) => setting === "require" || setting === "runtime";
 
 /**
  * Picks the sandbox for this setting. It runs bubblewrap, because the kernel often forbids an installed one to work.
@@ -19,9 +25,15 @@ export function detectSandbox(
 ): Sandbox {
   if (setting === "off") return createNoSandbox("the settings say `sandbox: off`");
   if (typeof setting === "object") return createWrapperSandbox(setting.wrapper);
+  if (setting === "runtime" || (setting === "require" && process.platform === "darwin")) return detectRuntime(path);
 
   const { status, error, stderr } = probeBubblewrap([], path);
   if (status === 0) return folders ? chooseOverlays(folders, path) : createBubblewrapSandbox({ hasOverlays: false });
+  if (process.platform === "darwin")
+    return missingSandbox(
+      "bubblewrap does not run on macOS",
+      `To try Anthropic's sandbox runtime, set \`sandbox: runtime\` and install it:\n  ${INSTALL_RUNTIME}`,
+    );
   if (error && (error as NodeJS.ErrnoException).code !== "ETIMEDOUT")
     return missingSandbox("bubblewrap is not installed", "Install bubblewrap, as with `sudo apt install bubblewrap`.");
 
@@ -35,6 +47,14 @@ export function detectSandbox(
         `bubblewrap does not work here (${cause})`,
         "It needs user namespaces, so allow them on this system or in this container.",
       );
+}
+
+function detectRuntime(path: string | undefined): Sandbox {
+  const problem = findRuntimeProblem(path);
+  const needs = process.platform === "linux" ? "Node 22.12 or later, bubblewrap and ripgrep" : "Node 22.12 or later";
+  return problem
+    ? missingSandbox(problem, `It needs ${needs}. Install it beside goald:\n  ${INSTALL_RUNTIME}`)
+    : createRuntimeSandbox();
 }
 
 function chooseOverlays(folders: OverlayFolders, path: string | undefined): Sandbox {
@@ -59,8 +79,8 @@ export function explainSandboxRefusal(
   isTrusted: boolean,
 ): UserError | undefined {
   if (!missingReason || setting === "off") return undefined;
-  if (setting === "require")
-    return new UserError(`The settings require a sandbox (\`sandbox: require\`), and ${missingReason}. ${remedy}`);
+  if (isSandboxRequired(setting))
+    return new UserError(`The settings require a sandbox (\`sandbox: ${setting}\`), and ${missingReason}. ${remedy}`);
   if (isTrusted) return undefined;
   return new UserError(`There is no sandbox: ${missingReason}. ${remedy}`, [
     nextStep("Or, to let this project's commands run with your own rights", "trust"),

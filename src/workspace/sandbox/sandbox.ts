@@ -1,4 +1,4 @@
-// A sandbox decides what the commands of a workspace can reach. There are three: bubblewrap/bubblewrap.ts, wrapper.ts
+// A sandbox decides what the commands of a workspace can reach. There are four: bubblewrap/, runtime/, wrapper.ts
 // and none.ts. `detectSandbox` picks one, and conformance.test.ts holds each to this contract.
 import type { Environment } from "../../base/config/environment.ts";
 import type { Workspace } from "../workspace.ts";
@@ -6,7 +6,7 @@ import type { WorkspaceConfig } from "../workspace-config.ts";
 
 export interface Sandbox {
   /** The name that receipts record. To decide how to behave, read `guarantees` instead. */
-  kind: "bubblewrap" | "wrapper" | "none";
+  kind: "bubblewrap" | "runtime" | "wrapper" | "none";
   guarantees: SandboxGuarantees;
   /** One line for the user about this sandbox, and whether they should improve on it. */
   health: { status: "ok" | "warn"; text: string };

@@ -13,6 +13,7 @@ const EVIDENCE = {
 
 const SANDBOXES = {
   bubblewrap: "bubblewrap",
+  runtime: "Anthropic's sandbox runtime",
   wrapper: "Your own wrapper",
   none: "None, so commands could reach your files and the network",
 };
