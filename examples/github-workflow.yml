@@ -41,7 +41,7 @@ jobs:
           sudo apt-get update -qq
           sudo apt-get install -y -qq bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          npm install --global --install-links "${GOALD_SOURCE:?Set the variable GOALD_SOURCE}"
+          npm install --global --install-links --allow-git=root "${GOALD_SOURCE:?Set the variable GOALD_SOURCE}"
       - run: npm ci
       - name: Run the goal
         env:
@@ -74,7 +74,7 @@ jobs:
           sudo apt-get update -qq
           sudo apt-get install -y -qq bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          npm install --global --install-links "${GOALD_SOURCE:?Set the variable GOALD_SOURCE}"
+          npm install --global --install-links --allow-git=root "${GOALD_SOURCE:?Set the variable GOALD_SOURCE}"
       - run: npm ci
       - name: Compare the suite with its baseline
         env:
