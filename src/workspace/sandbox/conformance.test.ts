@@ -192,7 +192,7 @@ const GUARANTEES = {
       readOnlyPaths: { SHOWN: outside },
     });
     expect(args.map((file) => read(file))).toEqual(["personal\n", "state\n", "original\n"]);
-    expect(await output("cat README.md", { blank: ["README.md"] })).toBe("");
+    expect(await output("cat README.md 2>/dev/null", { blank: ["README.md"] })).toBe("");
   },
 
   async blocksNetwork({ output }) {

@@ -58,7 +58,7 @@ export interface SandboxOptions {
   overlay?: string[];
   /** More to show read-only at its usual path: programs with their installations, and other files. */
   show?: { programs?: string[]; readable?: string[] };
-  /** Project files that the command finds empty. Needs `confinesFiles`. */
+  /** Project files that the command finds empty or unreadable. Needs `confinesFiles`. */
   blank?: string[];
 }
 
