@@ -38,9 +38,13 @@ export interface AttemptPorts extends CheckPorts {
 export interface CheckPorts {
   /**
    * Installs a tree's dependencies. Returns the config for workspaces that use them, and the tree with any lock files
-   * that the install changed.
+   * that the install changed. Throws a `Halt` while a dependency that the tree adds waits for approval.
    */
-  install(tree: string): Promise<{ workspaceConfig: WorkspaceConfig; tree: string; problem?: string }>;
+  install(
+    tree: string,
+  ): Promise<{ workspaceConfig: WorkspaceConfig; tree: string; problem?: string; isReinstalled?: boolean }>;
+  /** Names the packages that the model installed with a command, but that this tree does not declare. */
+  explainUndeclared?(tree: string): Promise<string | undefined>;
   /** Runs a check on a fresh copy of a tree. The result is reused for the same tree, unless `options` say otherwise. */
   check(check: Check, tree: string, options?: CheckRunOptions): Promise<CheckResult>;
 }

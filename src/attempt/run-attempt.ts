@@ -102,26 +102,24 @@ export async function validateWork(
   const objection = await findFirstRejection(STATIC_VALIDATORS, beforeInstall, ports);
   if (objection) return objection;
 
-  const { tree, problem } = await ports.install(work.tree);
+  const { tree, problem, isReinstalled } = await ports.install(work.tree);
   if (problem) return { work, rejected: { why: problem }, by: "setup" };
 
   const manifests = changes.map(({ path }) => path).filter(isDependencyFile);
-  if (manifests.length && !spec.canInstall) {
-    found.notChecked.push(
-      `${manifests.join(", ")} changed, but with no \`setup\` the checks ran on the old dependencies.`,
-    );
+  if (manifests.length && !isReinstalled) {
+    found.notChecked.push(`${manifests.join(", ")} changed, but the checks ran on the old dependencies.`);
   }
 
   const candidate =
     tree === work.tree
       ? beforeInstall
       : { ...(await createCandidate(beforeInstall.spec, { ...work, tree }, ports)), found };
-  return (
-    (await findFirstRejection(chooseDynamicValidators(spec), candidate, ports)) ?? {
-      work: candidate.work,
-      accepted: found,
-    }
-  );
+  const rejection = await findFirstRejection(chooseDynamicValidators(spec), candidate, ports);
+  if (!rejection) return { work: candidate.work, accepted: found };
+
+  const undeclared = ["checks", "regressions"].includes(rejection.by) && (await ports.explainUndeclared?.(tree));
+  if (undeclared) rejection.rejected.why += ` ${undeclared}`;
+  return rejection;
 }
 
 async function buildAttemptCandidate(spec: AttemptSpec, work: ExecutorResult, ports: AttemptPorts): Promise<Candidate> {

@@ -1,4 +1,5 @@
 // How an ecosystem installs a project's dependencies. Each ecosystem's folder has an `install.ts` with an `Installer`.
+import { posix } from "node:path";
 import type { Environment } from "../base/config/environment.ts";
 import type { Ecosystem, ProjectFiles } from "./ecosystem.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
@@ -14,8 +15,19 @@ export interface Installer {
   runtime: string;
   /** Matches files outside `dependencyPaths` that an install generates and checks need. Build output must not match. */
   generated?: RegExp;
-  /** Corrects the absolute paths in an installed folder that was made under `oldRoot`, and is now at `folder`. */
-  relocate?(moved: { folder: string; path: string; oldRoot: string; project: string }): void;
+  /** Corrects the absolute paths in something that was installed without a sandbox, because it is kept elsewhere. */
+  relocate?(moved: MovedInstall): void;
+}
+
+export interface MovedInstall {
+  /** Relative to the project's root. */
+  path: string;
+  /** Where its files are now, and where they will be kept. */
+  folder: string;
+  destination: string;
+  /** The root of the workspace in which it was installed, and that of the user's checkout. */
+  oldRoot: string;
+  project: string;
 }
 
 export interface FolderInstall {
@@ -48,15 +60,16 @@ export interface Install extends FolderInstall {
   installer: Installer;
   /** The `dependencyPaths` that it writes to. */
   paths: string[];
+  locks: RegExp | undefined;
 }
 
 export async function listInstalls(project: ProjectFiles, ecosystems: Ecosystem[] = ECOSYSTEMS): Promise<Install[]> {
   const installs: Install[] = [];
-  for (const { installer, dependencyPaths } of ecosystems) {
+  for (const { installer, dependencyPaths, files } of ecosystems) {
     if (!installer) continue;
     for (const install of await installer.plan(project)) {
       const paths = (dependencyPaths?.(project.paths) ?? []).filter((path) => folderContains(install.folder, path));
-      installs.push({ ...install, installer, paths });
+      installs.push({ ...install, installer, paths, locks: files?.locks });
     }
   }
   return installs;
@@ -81,3 +94,7 @@ export function listAdded(install: Install, before: Install[]): Dependency[] {
   const old = new Set(before.find((each) => isSameInstall(each, install))?.declared.map(({ spec }) => spec));
   return [...new Map(install.declared.filter(({ spec }) => !old.has(spec)).map((each) => [each.spec, each])).values()];
 }
+
+/** Whether one of these changed paths is a lock file of this install. */
+export const hasLockChange = ({ folder, locks }: Install, paths: string[]) =>
+  paths.some((path) => posix.dirname(path) === folder && locks?.test(path));

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Environment } from "../base/config/environment.ts";
+import type { HostRules } from "./network/hosts.ts";
 import { type ProcessOptions, type ProcessResult, runProcess } from "./sandbox/process.ts";
 import type { SandboxOptions } from "./sandbox/sandbox.ts";
 import { cacheAccess, prepareCacheFolder } from "./toolchain-cache.ts";
@@ -9,6 +10,13 @@ export interface RunOptions extends SandboxOptions, Pick<ProcessOptions, "timeou
   /** Passed as "$@", so they need no shell quoting. */
   args?: string[];
   env?: Environment;
+  /** With `network`, limits the command to these hosts and the registries, if the sandbox can do that. */
+  hosts?: HostRules;
+}
+
+export interface RunResult extends ProcessResult {
+  /** Each `host:port` that `hosts` did not allow. */
+  refusedHosts?: string[];
 }
 
 const SHELL = existsSync("/bin/bash") ? "/bin/bash" : "/bin/sh";
@@ -26,19 +34,44 @@ const UNATTENDED_ENV = {
   GIT_CONFIG_NOSYSTEM: "1",
 };
 
-export async function runInWorkspace(
-  workspace: Workspace,
-  command: string,
-  options: RunOptions,
-): Promise<ProcessResult> {
-  const { sandbox, repository, toolchainEnv } = workspace.config;
+export async function runInWorkspace(workspace: Workspace, command: string, options: RunOptions): Promise<RunResult> {
+  const { sandbox, registries } = workspace.config;
+  const { network, hosts } = options;
+  if (!network || !hosts || !sandbox.guarantees.limitsHosts) return runCommand(workspace, command, options);
+
+  const { startHostProxy } = await import("./network/proxy.ts");
+  const rules = {
+    named: [...hosts.named, ...(registries?.hosts.named ?? [])],
+    public: [...hosts.public, ...(registries?.hosts.public ?? [])],
+  };
+  const proxy = await startHostProxy(rules, registries?.variables ?? {});
+  try {
+    const env = { ...options.env, ...proxy.env };
+    const result = await runCommand(workspace, command, { ...options, env, relays: proxy.relays });
+    return { ...result, refusedHosts: [...proxy.refused] };
+  } finally {
+    await proxy.close();
+  }
+}
+
+async function runCommand(workspace: Workspace, command: string, options: RunOptions): Promise<ProcessResult> {
+  const { sandbox, repository, toolchainEnv, stores = {} } = workspace.config;
+  // Later goals use the same stores, so a command may write to them only through an overlay.
+  const [overlaidStores, readOnlyStores] = sandbox.guarantees.hasOverlays ? [stores, {}] : [{}, stores];
+  const cache = await prepareCacheFolder(workspace, options.signal);
   const wrapped = await sandbox.wrap(workspace, {
     ...options,
-    writablePaths: { ...options.writablePaths, XDG_CACHE_HOME: await prepareCacheFolder(workspace, options.signal) },
-    overlay: [...(options.overlay ?? []), ...(cacheAccess(workspace) === "overlay" ? ["XDG_CACHE_HOME"] : [])],
+    network: options.network && !options.relays,
+    readOnlyPaths: { ...readOnlyStores, ...options.readOnlyPaths },
+    writablePaths: { ...overlaidStores, ...options.writablePaths, XDG_CACHE_HOME: cache },
+    overlay: [
+      ...Object.keys(overlaidStores),
+      ...(options.overlay ?? []),
+      ...(cacheAccess(workspace) === "overlay" ? ["XDG_CACHE_HOME"] : []),
+    ],
   });
 
-  const baseEnv = { ...wrapped.env, ...UNATTENDED_ENV };
+  const baseEnv = { ...withInstalledPrograms(wrapped.env), ...UNATTENDED_ENV };
   const toolchain = toolchainEnv({
     root: sandbox.paths(workspace).root,
     cache: wrapped.env.XDG_CACHE_HOME ?? "",
@@ -54,6 +87,10 @@ export async function runInWorkspace(
   const result = await runProcess(argv, { ...options, cwd: workspace.root, env });
   return { ...result, output: withoutWorkspacePath(workspace, result.output) };
 }
+
+/** An install puts a package manager that the project pins into $GOAL_PROGRAMS. */
+export const withInstalledPrograms = (env: Environment): Environment =>
+  env.GOAL_PROGRAMS ? { ...env, PATH: `${env.GOAL_PROGRAMS}/bin:${env.PATH}` } : env;
 
 /** Makes the paths in a text relative, so that it is the same in every workspace and does not name the user's checkout. */
 export function withoutWorkspacePath(workspace: Workspace, text: string): string {

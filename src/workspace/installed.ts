@@ -9,6 +9,8 @@ export interface InstalledPath {
   from: string;
   isFolder: boolean;
   isSubmodule?: boolean;
+  /** A workspace gets a copy even where it could have an overlay. */
+  isCopied?: boolean;
 }
 
 /** Finds which of these paths exist under `root`. A path inside another one is left out. */

@@ -1,6 +1,7 @@
 import type { Environment } from "../base/config/environment.ts";
 import type { Repository } from "./git/repository.ts";
 import type { InstalledPath } from "./installed.ts";
+import type { Registries } from "./network/registries.ts";
 import type { SpareCheckouts } from "./reuse/spares.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Conversion } from "./staging/conversion.ts";
@@ -41,8 +42,12 @@ export interface WorkspaceConfig {
   hidden: string[];
   /** The `readable` setting: more paths that commands may read. */
   readable: string[];
-  /** The scratch home that `setup` ran with. Each workspace's home starts with those files. */
+  /** The scratch home that the install ran with. Each workspace's home starts with those files. */
   setupHome?: string;
+  /** Folders outside the project that the install filled, by the variable in which commands find each. */
+  stores?: Record<string, string>;
+  /** What a command with limited network access may reach, besides its own hosts. */
+  registries?: Registries;
   /** Whether this tree is the user's own code, whose checks may write to the caches that later goals trust. */
   mayFillCache?(tree: string): boolean;
   /** The parent folder of this goal's workspaces. */

@@ -5,14 +5,13 @@ import { digest } from "../base/digest.ts";
 import { isWithin } from "../base/paths.ts";
 import { removeFolder } from "../base/remove-folder.ts";
 import { captureFiles, listWorkspaceFiles, type WorkspaceFiles } from "./capture.ts";
-import { type RunOptions, runInWorkspace } from "./command.ts";
+import { type RunOptions, type RunResult, runInWorkspace } from "./command.ts";
 import { formatPaths, nulSeparated } from "./git/file-names.ts";
 import { GitError } from "./git/git.ts";
 import type { TreeEntry } from "./git/repository.ts";
 import { SubmoduleWatcher } from "./git/submodules.ts";
 import { copyInstalled, type InstalledPath } from "./installed.ts";
 import { resolveWithin, tryLstat } from "./locate.ts";
-import type { ProcessResult } from "./sandbox/process.ts";
 import { BY_PRODUCTS } from "./staging/by-products.ts";
 import { type Checkout, openCheckout } from "./staging/checkout.ts";
 import { NO_CONVERSION } from "./staging/conversion.ts";
@@ -72,7 +71,9 @@ export class Workspace {
     this.checkout = openCheckout(config.repository, config.conversion ?? NO_CONVERSION, options);
     this.throwaway = new ThrowawayGit(this.checkout, entries);
 
-    this.overlaid = config.installed.filter(({ isFolder }) => config.sandbox.guarantees.hasOverlays && isFolder);
+    this.overlaid = config.installed.filter(
+      ({ isFolder, isCopied }) => config.sandbox.guarantees.hasOverlays && isFolder && !isCopied,
+    );
   }
 
   /** Checks out this tree into a new workspace. The caller must remove it. */
@@ -108,7 +109,7 @@ export class Workspace {
   }
 
   /** Runs a shell command at the project's root, in the sandbox if there is one. */
-  run(command: string, options: RunOptions): Promise<ProcessResult> {
+  run(command: string, options: RunOptions): Promise<RunResult> {
     return runInWorkspace(this, command, options);
   }
 

@@ -65,7 +65,7 @@ test("a command gets the network only by approval or rule, and even then cannot 
     files: { "visit.js": "fetch(process.argv[2]).catch(() => {});\n" },
     settings: {
       readable: [checkout],
-      permissions: { mode: "auto", allow: ["run_command", "network(node visit.js */ruled)"] },
+      permissions: { mode: "auto", allow: ["run_command", "network(node visit.js */ruled)"], hosts: [site.host] },
     },
     worker: inEveryConversation(
       calls(visit("offline"), visit("ruled", { network: true }), visit("asked", { network: true })),

@@ -4,7 +4,7 @@ import https from "node:https";
 import type { LookupFunction } from "node:net";
 import { z } from "zod";
 import { truncateMiddle } from "../../base/text.ts";
-import { isPublicAddress } from "../policy/addresses.ts";
+import { isPublicAddress } from "../../workspace/network/addresses.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 const MAX_BODY_LENGTH = 2 * 1024 * 1024;

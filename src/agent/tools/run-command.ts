@@ -2,16 +2,21 @@ import { createHash } from "node:crypto";
 import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
+import type { Permissions } from "../../base/config/settings.ts";
 import { tryLstat } from "../../workspace/locate.ts";
+import { explainRefusedHosts } from "../../workspace/network/hosts.ts";
 import { isIsolated } from "../../workspace/sandbox/sandbox.ts";
 import { isSecretFile, isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { isSecretFileAllowed } from "../policy/authorise.ts";
+import { listInstalledPackages } from "../policy/install-commands.ts";
+import { findCommandHosts } from "../policy/network.ts";
 import { analyseShell } from "../policy/shell.ts";
 import { defineTool, positiveIntegerSchema } from "./tool.ts";
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 1800;
+const INSTALL_NOTE = "The checks get a package only if the project's manifest declares it.";
 
 export const runCommandTool = defineTool({
   name: "run_command",
@@ -36,15 +41,33 @@ export const runCommandTool = defineTool({
     const spillTo = join(workspace.folder, "output");
     // Parsing a command cannot reveal every file that it reads, so the sandbox also shows secret files as empty.
     const blank = workspace.config.secretFiles.filter((path) => !isSecretFileAllowed(path, permissions));
-    const result = await workspace.run(command, { timeoutMs: seconds * 1000, network, blank, spillTo, signal });
+    const access = network && (await grantNetwork(command, workspace, permissions));
+    const result = await workspace.run(command, { timeoutMs: seconds * 1000, ...access, blank, spillTo, signal });
 
     const kept = result.clipped && saveFullOutput(workspace, spillTo, command);
     const ending = result.timedOut
       ? `stopped after ${seconds} seconds`
       : `exit code ${result.exitCode ?? "none: it was killed"}`;
-    return `${result.output.trimEnd()}\n[${ending}${kept ? `; more of the output is in ${kept}` : ""}]`.trimStart();
+    const notes = [
+      ...(result.refusedHosts?.length ? [explainRefusedHosts(result.refusedHosts)] : []),
+      ...(network && listInstalledPackages(command).length ? [INSTALL_NOTE] : []),
+      `${ending}${kept ? `; more of the output is in ${kept}` : ""}`,
+    ];
+    return [result.output.trimEnd(), ...notes.map((note) => `[${note}]`)].join("\n").trimStart();
   },
 });
+
+async function grantNetwork(command: string, { config }: Workspace, permissions: Permissions) {
+  const { targets, isOpaque } = await analyseShell(command);
+  const action = {
+    tool: "run_command",
+    risk: "external_communication",
+    needsNetwork: true,
+    targets,
+    isOpaque,
+  } as const;
+  return { network: true, hosts: findCommandHosts(command, action, permissions), env: config.registries?.addresses };
+}
 
 /** The secret file that a word refers to, if any. A word such as `item.key` counts only if that file exists. */
 function findSecretFile(workspace: Workspace, word: string): string[] {

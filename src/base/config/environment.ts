@@ -21,7 +21,15 @@ const TOOLCHAIN_VARIABLES = new RegExp(
 );
 
 /** The variables that installers need to reach their registries. These can hold passwords. */
-export const REGISTRY_VARIABLES = /^((https?|no|all)_proxy|npm_config_registry|(pip|uv)_(extra_)?index_url|goproxy)$/i;
+export const REGISTRY_VARIABLES = new RegExp(
+  `^(${[
+    "(https?|no|all)_proxy",
+    "p?npm_config_(@[\\w-]+:)?registry|npm_config_userconfig|yarn_(registry|npm_registry_server)|bun_config_registry",
+    "(pip|uv)_((extra_)?index_url|find_links|no_index|config_file)|pip_trusted_host|uv_(default_)?index",
+    "go(no)?(proxy|sumdb)|goinsecure|cargo_registries_\\w+_index",
+  ].join("|")})$`,
+  "i",
+);
 
 /** The variables that choose a proxy for model calls. These can hold passwords too. */
 export const PROXY_VARIABLES = /^(https?|no)_proxy$/i;
@@ -58,17 +66,13 @@ export function listSecretNames(needs: SecretNeeds): string[] {
 
 /**
  * The variables that are kept only in the daemon's memory: those of `listSecretNames`, plus what model calls,
- * `setup` and `--pr` need to reach the network.
+ * installs and `--pr` need to reach the network.
  */
 export function secretVariables(env: NodeJS.ProcessEnv, needs: SecretNeeds): Environment {
   const choices = listModelChoices(needs);
   const misdirected = choices.filter((choice) => !isKeyFor(choice, env)).flatMap(listCredentialVariables);
   const names = listSecretNames(needs).filter((name) => !misdirected.includes(name));
-  const groups = [
-    ...(choices.length ? [PROXY_VARIABLES] : []),
-    ...(needs.settings.setup ? [REGISTRY_VARIABLES] : []),
-    ...(needs.opensPullRequest ? [GIT_REMOTE_VARIABLES] : []),
-  ];
+  const groups = [REGISTRY_VARIABLES, ...(needs.opensPullRequest ? [GIT_REMOTE_VARIABLES] : [])];
   return pickVariables(env, (name) => names.includes(name) || groups.some((group) => group.test(name)));
 }
 

@@ -70,6 +70,12 @@ const sandboxMode = parsed((value) =>
 );
 
 const rules = listOf(parsed(parseRules)).transform((lists) => lists.flat());
+const hosts = namesOf(
+  text.refine(
+    (host) => /^(\*|(\*\.)?[\w.-]+|\[[\da-f:]+\])(:\d+)?$/i.test(host),
+    "must be a host such as example.com, *.example.com or localhost:4873, with no https:// and no path.",
+  ),
+);
 const hook = z.preprocess(
   (value) => (isRecord(value) ? value : { command: value }),
   section({
@@ -132,6 +138,7 @@ export const settingsSchema = section({
     allow: rules.optional(),
     ask: rules.optional(),
     deny: rules.optional(),
+    hosts: hosts.optional(),
     privateHosts: names.optional(),
     approvalLifetime: duration.optional(),
   }).optional(),

@@ -8,6 +8,7 @@ import { PERMISSION_MODES, type PermissionMode } from "./permission-rule.ts";
 import type { SettingsFile } from "./schema.ts";
 
 export const TRUST_STEP = nextStep("To allow it, once you have read the file", "trust");
+export const INSTALL_STEP = nextStep("To let goald install them", "trust");
 
 type GuardedSettings = Record<string, unknown>;
 
@@ -130,3 +131,14 @@ function readTrusted(paths: Paths, project: string): GuardedSettings {
 }
 
 export const wasEverTrusted = (paths: Paths, project: string) => existsSync(trustFile(paths, project));
+
+// Consent to install has a file of its own. A trust that 0.1.0 recorded did not cover installs, and a yes to an install
+// does not let commands run without a sandbox.
+const installConsentFile = (paths: Paths, project: string) => join(projectFolder(paths, project), "may-install");
+
+export function recordInstallConsent(paths: Paths, project: string): void {
+  makePrivateFolder(projectFolder(paths, project));
+  writeFileAtomically(installConsentFile(paths, project), "", 0o600);
+}
+
+export const hasInstallConsent = (paths: Paths, project: string) => existsSync(installConsentFile(paths, project));

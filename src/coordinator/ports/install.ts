@@ -1,86 +1,123 @@
-import { realpathSync } from "node:fs";
+import { normalisePackage } from "../../agent/policy/install-commands.ts";
 import type { CheckPorts } from "../../attempt/ports.ts";
-import { type Environment, pickVariables, REGISTRY_VARIABLES } from "../../base/config/environment.ts";
-import { truncateMiddle } from "../../base/text.ts";
-import { findMissingFileLines } from "../../checks/diagnose.ts";
+import type { ProjectFiles } from "../../checks/ecosystem.ts";
 import { isDependencyFile } from "../../checks/file-kinds.ts";
-import { explainHiddenPath } from "../../checks/hidden-path.ts";
-import { toolchainEnv } from "../../checks/project-files.ts";
-import { makeScriptStrict } from "../../checks/strict-script.ts";
-import type { Event } from "../../state/trace/event.ts";
-import { findInstalled } from "../../workspace/installed.ts";
-import { installerConfigFiles } from "../../workspace/sandbox/package-managers.ts";
-import { Workspace } from "../../workspace/workspace.ts";
-import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
+import {
+  describeInstalls,
+  hasLockChange,
+  type Install,
+  isSameInstall,
+  listAdded,
+  listInstalls,
+} from "../../checks/install.ts";
+import { createProjectFiles } from "../../checks/project-files.ts";
+import { setupProblem } from "../../state/queue/ending.ts";
+import type { DependencyGate } from "../setup/dependency-gate.ts";
+import { describeInstallOffer, findMissing } from "../setup/missing-dependencies.ts";
+import { type InstallResult, type RunInstallDeps, runInstalls, runSetup } from "../setup/run-install.ts";
 
-const TIMEOUT_MS = 30 * 60_000;
-
-interface InstallDeps {
-  workspaceConfig: WorkspaceConfig;
+export interface InstallDeps extends RunInstallDeps {
   start: string;
+  /** The starting tree, with the dependencies of the user's checkout. */
+  files: ProjectFiles;
   setup: string | undefined;
-  secrets: Environment;
-  signal: AbortSignal;
-  record(event: Event): void;
+  /** The user has agreed that goald installs this project's missing dependencies. */
+  mayInstall: boolean;
+  /** Asks for that agreement, if somebody is there to answer. */
+  confirmInstall?(offer: string): Promise<boolean>;
+  /** Without it, the dependencies that a change adds are installed only by `setup`. */
+  dependencyGate?: DependencyGate;
+  /** The trees to check are the user's own work, and not a goal's. */
+  isUsersChange?: boolean;
 }
+
+export interface InstallPort extends Required<Pick<CheckPorts, "install" | "explainUndeclared">> {
+  /** Whether a dependency that a change adds to a manifest can be installed. */
+  canAdd: boolean;
+  /** The installs that are missing and have not run, among those that `wanted` accepts. */
+  findNotInstalled(wanted: (install: Install) => boolean): Promise<Install[]>;
+}
+
+const OTHER_WAYS = "Install them in your checkout, or set `setup` to a command that works.";
 
 /**
- * Creates the `install` port. It runs the `setup` command on the starting tree, and again on any tree whose manifests
- * differ. Workspaces then get the files that the command created.
+ * Installs the starting tree's dependencies, and creates the `install` port. The port installs again for a tree whose
+ * dependencies differ. The `setup` command does both if there is one. Otherwise the ecosystems' commands do.
  */
-export function createInstallPort(deps: InstallDeps): CheckPorts["install"] {
-  const { workspaceConfig, start, setup } = deps;
-  const done = new Map<string, ReturnType<typeof runSetup>>();
+export async function createInstallPort(deps: InstallDeps): Promise<InstallPort> {
+  const { workspaceConfig: bare, start, setup, dependencyGate: gate, signal } = deps;
+  const { repository } = bare;
+  const atStart = setup ? [] : await listInstalls(deps.files);
 
-  const manifestKey = async (tree: string) => {
-    const changes = tree === start ? [] : await workspaceConfig.repository.changes(start, tree);
-    return JSON.stringify(changes.filter(({ path }) => isDependencyFile(path)));
-  };
-  return async (tree) => {
-    if (!setup) return { workspaceConfig, tree };
+  const missing = deps.mayInstall || deps.confirmInstall ? await findMissing(atStart, bare, start, signal) : [];
+  const isAllowed =
+    missing.length > 0 &&
+    (deps.mayInstall || (await deps.confirmInstall?.(describeInstallOffer(missing, bare.sandbox))));
+  const installedAtStart = isAllowed ? missing : [];
 
-    const key = await manifestKey(tree);
-    const pending = done.get(key) ?? runSetup(setup, tree, deps);
-    done.set(key, pending);
-    const { workspaceConfig: installed, locks, problem } = await pending;
-    if (problem || key === "[]") return { workspaceConfig: installed, tree, problem };
+  const first = setup ? await runSetup(setup, start, deps) : isAllowed && (await runInstalls(missing, start, deps));
+  if (first && "problem" in first) throw setupProblem(setup ? first.problem : `${first.problem}\n${OTHER_WAYS}`);
+  const workspaceConfig = first ? first.workspaceConfig : bare;
 
-    const locked = await workspaceConfig.repository.applyChanges(tree, locks);
-    done.set(await manifestKey(locked), pending);
-    return { workspaceConfig: installed, tree: locked };
-  };
-}
+  const listInstallsOf = async (tree: string) =>
+    listInstalls(createProjectFiles(repository, await repository.entries(tree), bare.installed, bare.env));
+  const listChanges = async (tree: string) =>
+    (tree === start ? [] : await repository.changes(start, tree)).filter(({ path }) => isDependencyFile(path));
 
-async function runSetup(command: string, tree: string, { workspaceConfig, secrets, signal, record }: InstallDeps) {
-  record({ type: "setup.started", command });
-  // Other workspaces use the files installed here, so this one stays until the goal's folder is removed.
-  const workspace = await Workspace.open(workspaceConfig, tree, { purpose: "checks", signal });
-  const { exitCode, output } = await workspace.run(await makeScriptStrict(command), {
-    network: true,
-    env: pickVariables(secrets, (name) => REGISTRY_VARIABLES.test(name)),
-    show: { readable: installerConfigFiles(workspaceConfig.env) },
-    timeoutMs: TIMEOUT_MS,
-    signal,
-  });
-  if (exitCode !== 0) {
-    const failure = `The \`setup\` command \`${command}\` failed:\n${truncateMiddle(output.trim(), 1500)}`;
-    const hidden = explainHiddenPath(workspaceConfig, [...findMissingFileLines(output), command]);
-    return { workspaceConfig, locks: [], problem: hidden ? `${failure}\nIt ${hidden}` : failure };
+  /** Undefined if the tree keeps the dependencies of the start. */
+  async function installChanged(tree: string, paths: string[]): Promise<InstallResult | undefined> {
+    if (setup) return runSetup(setup, tree, deps);
+
+    const installs = await listInstallsOf(tree);
+    const changed = installs.filter((install) => listAdded(install, atStart).length || hasLockChange(install, paths));
+    if (!changed.length) return undefined;
+
+    const added = changed.flatMap((install) =>
+      listAdded(install, atStart).map((each) => ({ ...each, add: install.add })),
+    );
+    const wasInstalled = (install: Install) => installedAtStart.some((each) => isSameInstall(each, install));
+    // The user's checkout already has what their own change needs, unless goald had to install the start.
+    const withoutGate = changed.some(wasInstalled) && deps.isUsersChange ? "install" : "skip";
+    const decision = (await gate?.decide(added, describeInstalls(changed, "update"))) ?? withoutGate;
+    if (decision !== "install") return decision === "skip" ? undefined : { problem: decision.denied };
+
+    const wanted = installs.flatMap((install) => {
+      if (changed.includes(install)) return { ...install, command: install.update };
+      return wasInstalled(install) ? install : [];
+    });
+    return runInstalls(wanted, tree, deps);
   }
 
-  const added = (await workspace.additions()).filter(
-    (path) => !workspaceConfig.installed.some((each) => `${each.path}/` === path || each.path === path),
-  );
-  // Links that point out of the workspace are dropped, because they could expose what the sandbox hides.
-  const created = findInstalled(workspace.root, added).filter(({ from }) =>
-    from.startsWith(`${realpathSync(workspace.root)}/`),
-  );
-  const installed = [...workspaceConfig.installed, ...created];
-  const changes = await workspaceConfig.repository.changes(tree, await workspace.capture());
-  const locks = changes.filter(({ path, before }) => before && isDependencyFile(path));
-  const setupHome = workspace.home;
+  const done = new Map<string, Promise<InstallResult | undefined>>();
   return {
-    workspaceConfig: { ...workspaceConfig, installed, setupHome, toolchainEnv: toolchainEnv(installed) },
-    locks,
+    canAdd: Boolean(setup || (gate && atStart.length)),
+
+    async install(tree) {
+      const changes = await listChanges(tree);
+      if (!changes.length) return { workspaceConfig, tree };
+
+      const key = JSON.stringify(changes);
+      const paths = changes.map(({ path }) => path);
+      const pending = done.get(key) ?? installChanged(tree, paths);
+      done.set(key, pending);
+      const result = await pending;
+      if (!result || "problem" in result) return { workspaceConfig, tree, ...result };
+
+      const locked = await repository.applyChanges(tree, result.locks);
+      done.set(JSON.stringify(await listChanges(locked)), pending);
+      return { workspaceConfig: result.workspaceConfig, tree: locked, isReinstalled: true };
+    },
+
+    async explainUndeclared(tree) {
+      const tried = new Set(gate?.listInstalledByCommands());
+      if (!tried.size) return undefined;
+
+      for (const { declared } of await listInstallsOf(tree))
+        for (const { name } of declared) tried.delete(normalisePackage(name));
+      if (!tried.size) return undefined;
+      return `The checks ran without ${[...tried].join(", ")}: a package that a command installs is kept only if the project's manifest declares it.`;
+    },
+
+    findNotInstalled: async (wanted) => (isAllowed ? [] : findMissing(atStart.filter(wanted), bare, start, signal)),
   };
 }

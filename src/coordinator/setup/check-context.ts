@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { listAllowedHosts } from "../../agent/policy/network.ts";
 import type { CheckPorts } from "../../attempt/ports.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
@@ -7,16 +8,19 @@ import type { Check, CheckResult } from "../../checks/check.ts";
 import { diagnoseSetupProblem } from "../../checks/diagnose.ts";
 import { createDiagnosisContext } from "../../checks/diagnosis-context.ts";
 import type { ProjectFiles } from "../../checks/ecosystem.ts";
+import type { Install } from "../../checks/install.ts";
 import { activateEnvironment, createProjectFiles } from "../../checks/project-files.ts";
 import { listProjectChecks, selectGoalChecks } from "../../checks/select-checks.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRequest } from "../../state/queue/goal.ts";
+import { withInstalledPrograms } from "../../workspace/command.ts";
+import { findRegistries } from "../../workspace/network/registries.ts";
 import { readableWarnings } from "../../workspace/sandbox/readable.ts";
 import type { Sandbox } from "../../workspace/sandbox/sandbox.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import { type CheckPortDeps, createCheckPort } from "../ports/check.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
-import { createInstallPort } from "../ports/install.ts";
+import { createInstallPort, type InstallDeps } from "../ports/install.ts";
 import type { RemoteExecution } from "../ports/remote.ts";
 import {
   describeLocalOnlyFiles,
@@ -24,6 +28,7 @@ import {
   findLocalOnlyInstructions,
   requireFleetCompatible,
 } from "./local-only-files.ts";
+import { mayLack, missingDependenciesProblem } from "./missing-dependencies.ts";
 import { readProjectSecrets } from "./project-secrets.ts";
 import { createWorkspaceConfig, type WorkspaceConfigSpec } from "./workspace-config.ts";
 
@@ -40,6 +45,8 @@ export interface CheckContext {
   checks: Check[];
   /** The aimed checks come from the goal's text, and not from `--until`. */
   isAimedByText: boolean;
+  /** A dependency that a change adds to a manifest can be installed for the checks. */
+  canInstall: boolean;
   ports: CheckPorts;
   /** Returns a stored result, and never runs the check. */
   findResult(check: Check, tree: string): CheckResult | undefined;
@@ -54,13 +61,21 @@ export type CheckContextSpec = WorkspaceConfigSpec & {
   watch?: string[];
   /** The goal starts from another goal's result, so its starting tree is not the user's own code. */
   isChained?: boolean;
+  mayInstall?: boolean;
 };
 
 type CheckContextDeps = CheckPortDeps &
   Pick<GoalWriter, "addSecrets"> &
-  Pick<WorkspaceConfig, "folder" | "spares"> & { paths: Paths };
-type PreparedChecks = Pick<CheckContext, "workspaceConfig" | "sandbox" | "files" | "checks" | "diagnose"> &
-  Pick<CheckPorts, "install">;
+  Pick<WorkspaceConfig, "folder" | "spares"> &
+  Pick<InstallDeps, "confirmInstall" | "dependencyGate" | "isUsersChange"> & { paths: Paths };
+type PreparedChecks = Pick<
+  CheckContext,
+  "workspaceConfig" | "sandbox" | "files" | "checks" | "diagnose" | "canInstall"
+> &
+  Pick<CheckPorts, "install" | "explainUndeclared"> & {
+    /** Halts if a check failed on the starting tree because the dependencies are not installed. */
+    requireDependencies?(result: CheckResult): Promise<void>;
+  };
 /** The starting tree, before its dependencies are installed. */
 type StartTree = Omit<Awaited<ReturnType<typeof createWorkspaceConfig>>, "warnings">;
 
@@ -94,7 +109,13 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
   // Only the user's own code may write to the shared tool caches. An eval trial has private caches, so any tree may.
   const mayFillCache = (tree: string) => Boolean(spec.trial) || (tree === start && !spec.isChained);
 
-  const workspaceConfig = { ...opened.workspaceConfig, mayFillCache };
+  const registries = findRegistries({
+    env: spec.env,
+    secrets: deps.secrets,
+    project: project.root,
+    isTrusted: Boolean(spec.mayInstall),
+  });
+  const workspaceConfig = { ...opened.workspaceConfig, mayFillCache, registries };
   const startTree = { workspaceConfig, start, entries: opened.entries };
   const prepared = await (deps.remote
     ? prepareRemote(spec, deps, startTree, deps.remote)
@@ -107,7 +128,16 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
     files: prepared.files,
     checks: prepared.checks,
     isAimedByText: !request.until.length,
-    ports: { install: prepared.install, check },
+    canInstall: prepared.canInstall,
+    ports: {
+      install: prepared.install,
+      explainUndeclared: prepared.explainUndeclared,
+      async check(each, tree, options) {
+        const result = await check(each, tree, options);
+        if (tree === start && !result.passed) await prepared.requireDependencies?.(result);
+        return result;
+      },
+    },
     findResult,
     diagnose: prepared.diagnose,
   };
@@ -132,7 +162,9 @@ async function prepareRemote(
 
   const installed = new Map([[start, { tree: start }]]);
   const install = async (tree: string) => {
-    const result = installed.get(tree) ?? (settings.setup ? await remote.install(tree, signals.change) : { tree });
+    const result =
+      installed.get(tree) ??
+      (settings.setup ? { ...(await remote.install(tree, signals.change)), isReinstalled: true } : { tree });
     installed.set(tree, result);
     return { workspaceConfig, ...result };
   };
@@ -142,6 +174,7 @@ async function prepareRemote(
     files,
     checks,
     install,
+    canInstall: Boolean(settings.setup),
     diagnose: async (check, result) =>
       diagnoseLocalOnlyFile(check, result, localOnly) ?? remote.diagnose(check, result, signals.start),
   };
@@ -155,24 +188,42 @@ async function prepareLocal(
   const { settings, text, request, env } = spec;
   for (const message of readableWarnings(localConfig)) deps.record({ type: "warning", message });
 
-  const install = createInstallPort({
-    secrets: deps.secrets,
+  const { repository, sandbox } = localConfig;
+  const inCheckout = createProjectFiles(repository, entries, localConfig.installed, env);
+  const { install, explainUndeclared, canAdd, findNotInstalled } = await createInstallPort({
     record: deps.record,
     workspaceConfig: localConfig,
     start,
+    files: inCheckout,
     setup: settings.setup,
+    hosts: listAllowedHosts(settings.permissions),
+    mayInstall: Boolean(spec.mayInstall),
+    confirmInstall: deps.confirmInstall,
+    dependencyGate: deps.dependencyGate,
+    isUsersChange: deps.isUsersChange,
     signal: deps.signals.change,
   });
-  const { workspaceConfig, problem } = await install(start);
-  if (problem) throw setupProblem(problem);
+  const { workspaceConfig } = await install(start);
 
-  const files = createProjectFiles(workspaceConfig.repository, entries, workspaceConfig.installed, env);
+  // Without consent to install, a goal still runs if its checks do not need the dependencies.
+  async function requireInstalled(isNeeded: (install: Install) => boolean): Promise<void> {
+    const missing = await findNotInstalled(isNeeded);
+    if (missing.length) throw missingDependenciesProblem(missing, sandbox);
+  }
+
+  const installedEnv = withInstalledPrograms({ ...env, ...workspaceConfig.stores });
+  const files =
+    workspaceConfig === localConfig
+      ? inCheckout
+      : createProjectFiles(repository, entries, workspaceConfig.installed, installedEnv);
   const { checks, missingKinds } = await selectGoalChecks(
     { text, watch: spec.watch, until: request.until, check: request.check },
     await listProjectChecks(files, settings.checks),
     files,
   );
   const [kind] = missingKinds;
+  // Some checks are detected only once their tool is installed.
+  if (kind) await requireInstalled(() => true);
   if (kind)
     throw setupProblem(
       `No ${kind} check was found in this project. Set \`checks.${kind}\` to its command in .goal/config.yaml.`,
@@ -185,6 +236,9 @@ async function prepareLocal(
     files,
     checks,
     install,
+    explainUndeclared,
+    canInstall: canAdd,
+    requireDependencies: (result) => requireInstalled((each) => mayLack(result, each)),
     diagnose: async (check, result) =>
       diagnoseSetupProblem(check, result, await createDiagnosisContext({ workspaceConfig, files, checks })),
   };

@@ -20,6 +20,7 @@ import { createToolGate } from "../ports/tool-gate.ts";
 import { type GoalCaches, openGoalCaches } from "../reuse/caches.ts";
 import { createReplyCache } from "../reuse/replies.ts";
 import { type CheckContext, createCheckContext } from "./check-context.ts";
+import { createDependencyGate } from "./dependency-gate.ts";
 
 /** What a series of attempts works on: the whole goal, or one subtask. */
 export interface RunScope {
@@ -64,6 +65,7 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
 
   const extensions = await loadExtensions(settings.modules, leasedGoal.extensions, deadline);
   const remote = leasedGoal.createRemote?.(leasedGoal, writer);
+  const gate = createToolGate(store, goal, writer);
   const context = await createCheckContext(
     { ...goal.spec, text: goal.text, isChained: goal.afterId !== null },
     {
@@ -73,6 +75,7 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
       spares,
       folder,
       remote,
+      dependencyGate: createDependencyGate({ store, goalId: goal.id, permissions: gate.permissions, ask: gate }),
       record,
       redact,
       addSecrets,
@@ -98,10 +101,9 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
     // A read-only team gives an answer and changes no file, so no check applies.
     context: routed[0]?.readOnly ? { ...context, checks: [] } : context,
     ports: {
-      install: context.ports.install,
-      check: context.ports.check,
+      ...context.ports,
       ask: createAskPort({ goal, store, writer, secrets, cap, remote, askWithCache, models: extensions.models }),
-      gate: createToolGate(store, goal, writer),
+      gate,
       tools: async () => withCustomTools([...builtInTools, ...(await servers.tools())], extensions.tools),
       agents: { settings: settings.agents, secrets, addSecrets },
       extensions,

@@ -146,6 +146,7 @@ export class GoalSetups {
       request,
       env: toolchainVariables(env),
       isChained,
+      mayInstall: briefing.mayInstall,
       mayRunUnconfined: false,
     };
     const signals = { start: signal, change: signal };

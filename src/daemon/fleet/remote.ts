@@ -47,6 +47,7 @@ export function createRemoteExecution(
       request,
       settings: { checks, setup, sandbox },
       start,
+      mayInstall: goal.spec.mayInstall,
       isChained: goal.afterId !== null,
     };
   }

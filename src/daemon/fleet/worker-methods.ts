@@ -29,6 +29,7 @@ export interface GoalBriefing {
   settings: Pick<Settings, "checks" | "setup" | "sandbox">;
   start: string;
   isChained: boolean;
+  mayInstall?: boolean;
 }
 
 /**

@@ -5,7 +5,7 @@ import { parseRule } from "../../base/config/permission-rule.ts";
 import { loadProjectSettings } from "../../base/config/settings.ts";
 import { withEnvFile, withKeyCommands } from "../../base/config/stored-keys.ts";
 import { loadCustomTeams } from "../../base/config/teams.ts";
-import { wasEverTrusted } from "../../base/config/trust.ts";
+import { hasInstallConsent, wasEverTrusted } from "../../base/config/trust.ts";
 import type { Paths } from "../../base/paths.ts";
 import type { GoalConfig, GoalRequest } from "../../state/queue/goal.ts";
 import type { Caller } from "../caller.ts";
@@ -54,6 +54,7 @@ export async function loadGoalConfig(
       cache: all.cache,
     },
     mayRunUnconfined: wasEverTrusted(paths, project),
+    mayInstall: hasInstallConsent(paths, project),
     opensPullRequest: request.pr,
     env: toolchainVariables(env),
     handover: randomUUID(),

@@ -4,6 +4,7 @@ import { type Candidate, createCandidate } from "../../attempt/validators/valida
 import { scratchFolder } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
 import { type CheckContext, type CheckContextSpec, createCheckContext } from "../../coordinator/setup/check-context.ts";
+import { createDependencyGate } from "../../coordinator/setup/dependency-gate.ts";
 import type { GoalConfig, GoalRequest } from "../../state/queue/goal.ts";
 import type { Event } from "../../state/trace/event.ts";
 import { createExtensibleRedactor } from "../../state/trace/redact.ts";
@@ -13,17 +14,26 @@ import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { readSecrets } from "../goals/goal-config.ts";
 import { createRequest } from "../goals/submit.ts";
+import { confirmInstall } from "./install-consent.ts";
 import { snapshotProject } from "./snapshot.ts";
 
 /** Creates a temporary check context, so that `work` can run checks in this process without the daemon. */
 export async function withCheckContext<Result>(
   app: App,
   caller: Caller,
-  spec: CheckContextSpec & GoalConfig & { request: GoalRequest },
+  spec: CheckContextSpec &
+    GoalConfig & {
+      request: GoalRequest;
+      /** The goal whose change is checked. Its approvals decide which added dependencies are installed. */
+      goalId?: number;
+      /** Whether to offer to install missing dependencies. */
+      mayAsk?: boolean;
+    },
   work: (checkContext: CheckContext) => Promise<Result>,
 ): Promise<Result> {
   const { paths, store } = app;
   const { signal } = caller;
+  const { goalId } = spec;
   const secrets = readSecrets(paths, caller, spec);
   const owner = randomUUID();
   const folder = join(scratchFolder(paths), owner);
@@ -37,6 +47,14 @@ export async function withCheckContext<Result>(
       owner,
       mayReuseBaseline: spec.request.cache,
       signals: { start: signal, change: signal },
+      isUsersChange: !goalId,
+      dependencyGate: goalId
+        ? createDependencyGate({ store, goalId, permissions: spec.settings.permissions })
+        : undefined,
+      confirmInstall:
+        spec.mayAsk && caller.confirm
+          ? (offer: string) => confirmInstall(paths, caller, spec.project.root, offer)
+          : undefined,
     };
     const redactor = createExtensibleRedactor(secrets);
     const record = (event: Event) => caller.watch?.(redactor.redact(event));
@@ -58,7 +76,7 @@ export async function withProjectChecks<Result>(
   return withCheckContext(
     app,
     caller,
-    { ...config, project, snapshot, text: "", request: createRequest({ cache: false }) },
+    { ...config, project, snapshot, mayAsk: true, text: "", request: createRequest({ cache: false }) },
     work,
   );
 }

@@ -1,7 +1,7 @@
 import { join, relative } from "node:path";
 import { projectSettingsFile, readSettings } from "../../base/config/settings.ts";
 import { guardedTeamSettings, loadProjectTeams } from "../../base/config/teams.ts";
-import { recordTrust, splitByTrust } from "../../base/config/trust.ts";
+import { recordInstallConsent, recordTrust, splitByTrust } from "../../base/config/trust.ts";
 import { UserError } from "../../base/errors.ts";
 import type { Paths } from "../../base/paths.ts";
 import { findProject } from "../../workspace/git/project.ts";
@@ -9,8 +9,8 @@ import type { Caller } from "../caller.ts";
 import { listGoalFiles, readGoalFile } from "../goals/goal-file.ts";
 
 /**
- * Trusts the project's current settings, teams and goal files until they change. Its commands may then also run where
- * there is no sandbox.
+ * Trusts the project's current settings, teams and goal files until they change. goald may then also install its
+ * dependencies, and run its commands where there is no sandbox.
  */
 export async function trustProject(paths: Paths, caller: Caller) {
   const { root: project } = await findProject(caller.folder, caller.env);
@@ -20,13 +20,14 @@ export async function trustProject(paths: Paths, caller: Caller) {
   const settings = { ...guarded, ...Object.fromEntries(files.map(({ name, asks }) => [name, asks])) };
 
   const asked = Object.entries(settings).map(([name, value]) => `\n  ${name}: ${JSON.stringify(value)}`);
-  const question = `Trust ${project}? Its commands may then run without a sandbox where there is none${asked.length ? `, and these settings take effect:${asked.join("")}\nAllow?` : "."}`;
+  const question = `Trust ${project}? goald may then install its dependencies in a copy, with the network. Its commands may run without a sandbox where there is none${asked.length ? `, and these settings take effect:${asked.join("")}\nAllow?` : "."}`;
   const trusted = (await caller.confirm?.(question)) ?? true;
   if (trusted)
     recordTrust(paths, project, {
       ...guarded,
       ...Object.fromEntries(files.map(({ name, digest }) => [name, digest])),
     });
+  if (trusted) recordInstallConsent(paths, project);
   return { project, trusted, settings };
 }
 

@@ -38,8 +38,11 @@ export async function verifyMergedTree(
   const options = { ...(goal.status !== "done" && { partial: true }), verify: false };
   const skipChecks = nextStep("To apply it all the same", "apply", goal.id, options);
 
-  const problem = await withCheckContext(app, caller, { ...spec, ...config, snapshot, text, watch }, (checkContext) =>
-    findMergeProblem(checkContext, tree, goal, listGoalNotes(app.store, goal.id)),
+  const problem = await withCheckContext(
+    app,
+    caller,
+    { ...spec, ...config, snapshot, text, watch, goalId: goal.id },
+    (checkContext) => findMergeProblem(checkContext, tree, goal, listGoalNotes(app.store, goal.id)),
   ).catch((error: unknown) => {
     throw error instanceof Halt ? applyRefusal(error.message, [...error.nextSteps, skipChecks]) : error;
   });

@@ -89,6 +89,9 @@ async function apply(app: App, caller: Caller, goal: Goal, options: ApplyOptions
   const applied = { ...("tree" in takenOut ? { from, to } : change), commit };
   const written = await changeFiles(app, caller, files, to, { command: "apply", goalId: goal.id, applied });
   warnOfIgnoredModes(caller, files, changes);
+  const { adviseInstall } = await import("./install-advice.ts");
+  const install = await adviseInstall(repository, goal, { from: files.tree, to, paths: written });
+  if (install) caller.warn(install);
   return { files: written, verified: written.length > 0 && (isVerified || mustVerify) };
 }
 

@@ -79,6 +79,8 @@ export interface GoalConfig {
   >;
   /** The user agreed that commands may run where there is no sandbox. */
   mayRunUnconfined: boolean;
+  /** The user agreed that goald installs the project's missing dependencies. Absent from goals that 0.1.0 stored. */
+  mayInstall?: boolean;
   /** Whether the goal opens a pull request. If so, the daemon also holds the credentials for git and gh. */
   opensPullRequest?: boolean;
   env: Environment;

@@ -1,4 +1,5 @@
 // Holds every sandbox to the contract in sandbox.ts, with real processes. To cover a new one, add it to SANDBOXES.
+
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
@@ -6,6 +7,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { startSite } from "../../../test/support/registry.ts";
 import { needs, scratch } from "../../../test/support/scratch.ts";
 import { toolchainVariables } from "../../base/config/environment.ts";
 import { findProject } from "../git/project.ts";
@@ -204,6 +206,14 @@ const GUARANTEES = {
     const connect = `node -e 'net.connect(${server.address().port}, "127.0.0.1").on("error", () => console.log("refused")).pipe(process.stdout)'`;
     expect(await output(connect)).toBe("refused\n");
     expect(await output(connect, { network: true })).toBe(greeting);
+  },
+
+  async limitsHosts({ output }) {
+    const [named, other] = [await startSite(), await startSite()];
+    const visit = ({ url }) => `node -e 'fetch("${url}").then(() => "reached", () => "refused").then(console.log)'`;
+    const options = { network: true, hosts: { named: [named.host], public: [other.host] } };
+    expect(await output(`${visit(named)}; ${visit(other)}`, options)).toBe("reached\nrefused\n");
+    expect(other.visits).toEqual([]);
   },
 
   async endsAllProcesses({ workspace, run }) {

@@ -110,7 +110,7 @@ export const writableCaches = (env: Environment, home: string): string[] => [
   ...joinEach(env.GRADLE_USER_HOME ?? join(home, ".gradle"), "caches/modules-2", "wrapper", "jdks"),
 ];
 
-/** The files that installers read to reach their registries. These can hold passwords, so only `setup` sees them. */
+/** The files that installers read to reach their registries. These can hold passwords, so only installs see them. */
 export function installerConfigFiles(env: Environment): string[] {
   const home = env.HOME ?? "/";
   const files = [
@@ -120,6 +120,12 @@ export function installerConfigFiles(env: Environment): string[] {
     ...joinEach(env.XDG_CONFIG_HOME ?? join(home, ".config"), "pip/pip.conf", "uv/uv.toml", "go/env"),
     ...joinEach(env.XDG_CONFIG_HOME ?? join(home, ".config"), "pnpm/rc", "pnpm/config.yaml", "pnpm/auth.ini"),
     ...joinEach(env.CARGO_HOME ?? join(home, ".cargo"), "config.toml", "config"),
+    ...["/etc/pip.conf", "/etc/uv/uv.toml"],
+    // These variables name a settings file, or folders of packages.
+    ...Object.entries(env)
+      .filter(([name]) => /^(npm_config_userconfig|(pip|uv)_(config_file|find_links|(extra_)?index_url))$/i.test(name))
+      .flatMap(([, value]) => value.split(/[\s,]+/).map((path) => path.replace(/^file:\/\//, "")))
+      .filter((path) => path.startsWith("/")),
   ];
 
   const certificateSetting = /^\s*(?:cafile|cainfo|cert|\w*caFilePath|ssl_verify)[\s=:]+["']?([~/][^"'\r\n]*)/gim;

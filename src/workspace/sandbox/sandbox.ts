@@ -30,6 +30,8 @@ export interface SandboxGuarantees {
   confinesFiles: boolean;
   /** Commands have no network unless their options ask for it. */
   blocksNetwork: boolean;
+  /** A command without the network can be given `relays`, which is how it is limited to certain hosts. */
+  limitsHosts?: boolean;
   /** No process outlives its command, not even one that leaves the process group. */
   endsAllProcesses: boolean;
   /** Commands can write to a folder through an overlay, which leaves the original unchanged. */
@@ -50,6 +52,8 @@ interface SandboxPaths {
 export interface SandboxOptions {
   signal: AbortSignal;
   network?: boolean;
+  /** Needs `limitsHosts`. */
+  relays?: PortRelay[];
   /** Host files and folders that the command may read. It finds each in the environment variable of that name. */
   readOnlyPaths?: Record<string, string>;
   /** Host folders that the command may write to, passed in the same way. */
@@ -60,6 +64,13 @@ export interface SandboxOptions {
   show?: { programs?: string[]; readable?: string[] };
   /** Project files that the command finds empty or unreadable. Needs `confinesFiles`. */
   blank?: string[];
+}
+
+/** A port on the sandbox's own loopback, whose connections lead to a Unix socket on the host. */
+export interface PortRelay {
+  host: string;
+  port: number;
+  socket: string;
 }
 
 export interface WrappedCommand {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { ProjectFiles } from "../../ecosystem.ts";
 import { findProjectFolders, folderContains, outermostFolders } from "../../folders.ts";
-import type { FolderInstall, Installer } from "../../install.ts";
+import type { FolderInstall, Installer, MovedInstall } from "../../install.ts";
 import { joinPath, shellQuote } from "../../parsing/shell.ts";
 import { type Requirements, readRequirements } from "./requirements.ts";
 import { VENV_NAMES } from "./venv.ts";
@@ -143,7 +143,7 @@ function planPip(found: PythonFolder): Commands {
  * Without a sandbox, an environment names the folder in which it was made. Its scripts must name its new place. Its
  * editable installs must name the project, which `venvVariables` redirects to each workspace.
  */
-function relocateVenv({ folder, path, oldRoot, project }: Parameters<NonNullable<Installer["relocate"]>>[0]): void {
+function relocateVenv({ folder, destination, path, oldRoot, project }: MovedInstall): void {
   if (!VENV_NAMES.includes(posix.basename(path))) return;
 
   const list = (inner: string) => (existsSync(inner) ? readdirSync(inner, { withFileTypes: true }) : []);
@@ -153,7 +153,7 @@ function relocateVenv({ folder, path, oldRoot, project }: Parameters<NonNullable
       const bytes = readFileSync(join(parent, name));
       if (!bytes.includes(oldRoot) || bytes.includes(0)) continue;
 
-      const text = String(bytes).replaceAll(join(oldRoot, path), () => folder);
+      const text = String(bytes).replaceAll(join(oldRoot, path), () => destination);
       writeFileSync(
         join(parent, name),
         text.replaceAll(oldRoot, () => project),

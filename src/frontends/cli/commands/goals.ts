@@ -1,5 +1,6 @@
 import { followGoal } from "../../../operations/goals/follow.ts";
 import { requireGoal } from "../../../operations/goals/lookup.ts";
+import { awaitsInstallConsent, confirmInstall } from "../../../operations/project/install-consent.ts";
 import { explainNoChange } from "../../../operations/results/change.ts";
 import { findPendingApproval, toGoalView } from "../../../operations/views/goal-view.ts";
 import { type GoalListFilter, listGoalViews, readGoalDiff } from "../../../operations/views/goals.ts";
@@ -8,6 +9,7 @@ import type { LoggedEvent } from "../../../state/trace/event.ts";
 import type { CommandContext } from "../context.ts";
 import { renderGoal, renderList, renderPatch } from "../render/goal.ts";
 import { Progress } from "../render/progress.ts";
+import { sanitise } from "../terminal.ts";
 
 const EXIT_CODES = { done: 0, queued: 0, running: 0, failed: 1, blocked: 3, cancelled: 4 };
 const EXIT_INTERRUPTED = 130;
@@ -49,7 +51,7 @@ export async function followToEnd(
   };
   let goal: Goal;
   do goal = await followGoal(app, caller, id, show).finally(() => progress.stop());
-  while (await offerApprovalPrompt(context, goal));
+  while ((await offerApprovalPrompt(context, goal)) || (await offerInstall(context, goal)));
 
   if (!context.isJson) console.error();
   await printGoal(context, goal);
@@ -63,6 +65,16 @@ async function offerApprovalPrompt(context: CommandContext, goal: Goal): Promise
 
   const { promptForApproval } = await import("./approvals.ts");
   return promptForApproval(context, approval);
+}
+
+/** Returns true if the goal lacked its dependencies, and has been queued again with consent to install them. */
+async function offerInstall({ app, caller }: CommandContext, goal: Goal): Promise<boolean> {
+  if (!awaitsInstallConsent(goal) || !(await confirmInstall(app.paths, caller, goal.project, sanitise(goal.message))))
+    return false;
+
+  const { retryGoal } = await import("../../../operations/goals/steer.ts");
+  await retryGoal(app, caller, String(goal.id), undefined, {});
+  return true;
 }
 
 export async function list({ app, caller, colours, print }: CommandContext, filter: GoalListFilter): Promise<void> {

@@ -27,7 +27,8 @@ function defineSetupCommands(program: Command): void {
   define(
     "trust",
     "allow what this project's settings ask for",
-    "On a machine with no sandbox, it also lets the project's commands run with your own rights. In a terminal it " +
+    "It also lets goald install the project's missing dependencies, in a copy. " +
+      "On a machine with no sandbox, it lets the project's commands run with your own rights. In a terminal it " +
       "asks first, unless you pass `--json`.",
   ).action(lazy(project, "trust"));
   define("teams", "list the teams and their track records").action(lazy(project, "teams"));

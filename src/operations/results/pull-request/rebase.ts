@@ -53,7 +53,7 @@ export async function rebaseResult(
   const receipt =
     merge.tree === original.receipt.tree
       ? original.receipt
-      : await withCheckContext(app, caller, { ...spec, snapshot, text }, (checkContext) =>
+      : await withCheckContext(app, caller, { ...spec, snapshot, text, goalId: goal.id }, (checkContext) =>
           verifyRebasedTree(
             checkContext,
             merge.tree,

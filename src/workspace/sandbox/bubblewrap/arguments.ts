@@ -23,10 +23,12 @@ interface BubblewrapOptions {
   network: boolean;
   /** The mounts for the workspace and for this command. */
   mounts: Mount[];
+  /** A program that starts the command. Landlock does not restrict its sockets. */
+  launcher?: string[];
 }
 
 /** Creates the mount points in the scratch folders, and returns the bubblewrap arguments to put before a command. */
-export function prepareBubblewrap({ view, overlayable, network, mounts }: BubblewrapOptions): string[] {
+export function prepareBubblewrap({ view, overlayable, network, mounts, launcher = [] }: BubblewrapOptions): string[] {
   const shown = view.shown.map((at): Mount => {
     const place = { from: at, at };
     return overlayable.includes(at)
@@ -58,6 +60,7 @@ export function prepareBubblewrap({ view, overlayable, network, mounts }: Bubble
   return [
     ...["bwrap", ...ISOLATION_FLAGS, ...(network ? ["--share-net"] : []), "--ro-bind-try", "/sys", "/sys"],
     ...[...flags, "--remount-ro", "/", "--chdir", view.project, "--"],
+    ...launcher,
     ...landlockPrefix({ network, hasOverlays }),
   ];
 }

@@ -12,7 +12,7 @@ const NO_OVERLAYS = "bubblewrap without overlays, so dependencies are copied. Ve
 export function createBubblewrapSandbox({ hasOverlays }: { hasOverlays: boolean }): Sandbox {
   return {
     kind: "bubblewrap",
-    guarantees: { confinesFiles: true, blocksNetwork: true, endsAllProcesses: true, hasOverlays },
+    guarantees: { confinesFiles: true, blocksNetwork: true, limitsHosts: true, endsAllProcesses: true, hasOverlays },
     health: hasOverlays
       ? { status: "ok", text: "bubblewrap, with overlays for dependencies" }
       : { status: "warn", text: NO_OVERLAYS },

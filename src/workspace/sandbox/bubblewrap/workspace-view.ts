@@ -36,8 +36,10 @@ export function createWorkspaceView(
     project: root,
     // The fixers run on goald's own Node.
     programs: [process.execPath, ...(more.programs ?? [])],
-    // A model can influence the files that `setup` creates, so links among those must not make host paths visible.
-    venvs: config.installed.map(({ from }) => from).filter((from) => !containsPath(realPath(config.folder), from)),
+    // A model or a package can influence what an install creates, so links among that must not make host paths visible.
+    venvs: config.installed
+      .map(({ from }) => from)
+      .filter((from) => ![config.folder, repository.folder].some((folder) => containsPath(realPath(folder), from))),
     readable: [
       ...config.readable.map((path) => expandPath(path, env, root)),
       ...(more.readable ?? []),

@@ -1,12 +1,14 @@
 // Decides what to mount for one command: the workspace, its scratch folders, and the paths that the command asked for.
+
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { packageFile } from "../../../base/package-files.ts";
 import { findSecretsInFile } from "../../../base/secrets/key-values.ts";
 import { tryLstat } from "../../locate.ts";
 import type { Workspace } from "../../workspace.ts";
 import { realPath, tryReadText } from "../host-files.ts";
 import { globalMavenConfigFiles, globalNpmConfigFiles, miseConfigFiles } from "../package-managers.ts";
-import type { SandboxOptions, WrappedCommand } from "../sandbox.ts";
+import type { PortRelay, SandboxOptions, WrappedCommand } from "../sandbox.ts";
 import { type Mount, prepareBubblewrap } from "./arguments.ts";
 import { findHiddenTarget, type HostView } from "./host-view.ts";
 import { gitObjectMounts, MOUNT_FOLDER } from "./mount-points.ts";
@@ -23,6 +25,7 @@ export async function wrapInBubblewrap(workspace: Workspace, options: SandboxOpt
   const requested = [...toMounts("read", options.readOnlyPaths), ...toMounts("write", options.writablePaths)];
 
   const { view, overlayable } = options.show ? createWorkspaceView(config, options.show) : getWorkspaceView(config);
+  const relay = prepareRelays(options.relays ?? []);
   const mounts: Mount[] = [
     { kind: "scratch", from: workspace.tmp, at: "/tmp" },
     homeMount(workspace),
@@ -30,6 +33,7 @@ export async function wrapInBubblewrap(workspace: Workspace, options: SandboxOpt
     { kind: "write", from: workspace.root, at: root },
     ...gitObjectMounts(config.repository),
     ...requested.map((mount) => (options.overlay?.includes(mount.name) ? toOverlay(workspace, mount) : mount)),
+    ...relay.mounts,
     ...redactedConfigMounts(workspace, view, options.show?.readable ?? []),
     ...blankMounts(workspace, options.blank ?? []),
     ...workspace.overlaid.map((installed): Mount => {
@@ -40,8 +44,29 @@ export async function wrapInBubblewrap(workspace: Workspace, options: SandboxOpt
 
   const pathVariables = Object.fromEntries(requested.map(({ name, at }) => [name, at]));
   return {
-    prefix: prepareBubblewrap({ view, overlayable, network: options.network ?? false, mounts }),
+    prefix: prepareBubblewrap({
+      view,
+      overlayable,
+      network: options.network ?? false,
+      mounts,
+      launcher: relay.launcher,
+    }),
     env: { ...config.env, TMPDIR: "/tmp", HOME: home, ...pathVariables },
+  };
+}
+
+function prepareRelays(relays: PortRelay[]): { mounts: Mount[]; launcher: string[] } {
+  if (!relays.length) return { mounts: [], launcher: [] };
+
+  const script = `${MOUNT_FOLDER}/relay-ports.cjs`;
+  const socketAt = (index: number) => `${MOUNT_FOLDER}/relay-${index}`;
+  const inside = relays.map((relay, index) => ({ ...relay, socket: socketAt(index) }));
+  return {
+    mounts: [
+      { kind: "read", from: packageFile("data/sandbox/relay-ports.cjs"), at: script },
+      ...relays.map(({ socket }, index): Mount => ({ kind: "read", from: socket, at: socketAt(index) })),
+    ],
+    launcher: [process.execPath, "--no-warnings", script, JSON.stringify(inside)],
   };
 }
 

@@ -1,0 +1,85 @@
+// Decides whether the dependencies that a change adds may be installed.
+import { authorise, suggestAllowRules, type ToolAction } from "../../agent/policy/authorise.ts";
+import { listInstalledPackages, normalisePackage } from "../../agent/policy/install-commands.ts";
+import type { ToolGate } from "../../agent/tools/call.ts";
+import type { Permissions } from "../../base/config/settings.ts";
+import type { Dependency } from "../../checks/install.ts";
+import { type Approval, listApprovals } from "../../state/approvals/approvals.ts";
+import type { Store } from "../../state/store/store.ts";
+import { readEvents } from "../../state/trace/log.ts";
+
+/** `add` is the command with which a user would add it, such as `npm install`. */
+export type AddedDependency = Dependency & { add: string };
+
+export interface DependencyGate {
+  /**
+   * `skip` leaves the old dependencies in place. With no `added`, the question is whether a changed lock file is
+   * installed. Throws a `Halt` while an approval is pending.
+   */
+  decide(added: AddedDependency[], command: string): Promise<"install" | "skip" | { denied: string }>;
+  /** The packages that the model's commands have tried to install. */
+  listInstalledByCommands(): string[];
+}
+
+const TOOL = "add_dependency";
+
+interface GateDeps {
+  store: Store;
+  goalId: number;
+  permissions: Permissions;
+  /** Without it, nobody is asked, and only earlier approvals and rules count. */
+  ask?: Pick<ToolGate, "approval" | "useApprovals">;
+}
+
+export function createDependencyGate({ store, goalId, permissions, ask }: GateDeps): DependencyGate {
+  return {
+    async decide(added, command) {
+      const approved = listApprovals(store, goalId).filter(({ status }) => status === "approved");
+      const commands = added.length ? added.map(({ add, name }) => `${add} ${name}`) : [command];
+      const { verdict, why } = authorise(toAction(commands), permissions);
+      if (verdict === "allow") return "install";
+      if (!added.length) return verdict === "ask" && approved.some(({ args }) => args.network) ? "install" : "skip";
+      if (verdict === "deny") return { denied: `Adding ${listSpecs(added)} is not allowed: ${why}.` };
+
+      const names = approved.flatMap(listApprovedPackages);
+      const open = added.filter(({ name }) => !names.includes(normalisePackage(name)));
+      if (!open.length) return "install";
+      if (!ask) return "skip";
+
+      const action = toAction(open.map(({ add, name }) => `${add} ${name}`));
+      const answer = await ask.approval({
+        tool: TOOL,
+        risk: action.risk,
+        args: { packages: open.map(({ spec }) => spec), command },
+        why: `the change needs ${listSpecs(open)}, and installing that uses the network`,
+        rules: suggestAllowRules(action, permissions),
+      });
+      if (answer.status !== "approved")
+        return { denied: `The user denied adding ${listSpecs(open)}${answer.message ? `: ${answer.message}` : "."}` };
+
+      await ask.useApprovals([answer.id]);
+      return "install";
+    },
+
+    listInstalledByCommands: () =>
+      readEvents(store, goalId).flatMap((event) =>
+        event.type === "tool.started" && event.args.network ? listInstalledPackages(String(event.args.command)) : [],
+      ),
+  };
+}
+
+/** The user's rules apply as if the model had run these commands. */
+const toAction = (commands: string[]): ToolAction => ({
+  tool: "run_command",
+  risk: "external_communication",
+  needsNetwork: true,
+  targets: commands.map((text) => ({ text })),
+});
+
+const listSpecs = (dependencies: Dependency[]) => dependencies.map(({ spec }) => spec).join(", ");
+
+/** An approval covers a package for the rest of the goal, so a later attempt may choose another version. */
+function listApprovedPackages({ tool, args }: Approval): string[] {
+  if (tool !== TOOL) return args.network ? listInstalledPackages(String(args.command)) : [];
+  return (args.packages as string[]).map((spec) => normalisePackage(/^@?[\w./-]*/.exec(spec)?.[0] ?? ""));
+}

@@ -1,0 +1,45 @@
+// Finds the installs that the user has not run, and stops a goal that needs one but has no consent.
+
+import { INSTALL_STEP } from "../../base/config/trust.ts";
+import type { CheckResult } from "../../checks/check.ts";
+import { describeInstalls, type Install } from "../../checks/install.ts";
+import { inSubshell } from "../../checks/parsing/shell.ts";
+import { setupProblem } from "../../state/queue/ending.ts";
+import type { Sandbox } from "../../workspace/sandbox/sandbox.ts";
+import { Workspace } from "../../workspace/workspace.ts";
+import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
+
+const PROBE_TIMEOUT_MS = 2 * 60_000;
+
+export async function findMissing(installs: Install[], config: WorkspaceConfig, tree: string, signal: AbortSignal) {
+  const missing = new Set(installs.filter(({ isPresent }) => isPresent === false));
+  const probes = installs.flatMap((install) =>
+    typeof install.isPresent === "object" ? { install, probe: install.isPresent.probe } : [],
+  );
+  if (probes.length) {
+    await Workspace.with(config, tree, { purpose: "checks", signal }, async (workspace) => {
+      for (const { install, probe } of probes) {
+        const result = await workspace.run(inSubshell(install.folder, probe), { timeoutMs: PROBE_TIMEOUT_MS, signal });
+        if (result.exitCode !== 0) missing.add(install);
+      }
+    });
+  }
+  return installs.filter((install) => missing.has(install));
+}
+
+/** Whether a failed check's output suggests that it lacks what this install provides. */
+export function mayLack({ output, findings, tests }: CheckResult, { installer }: Install): boolean {
+  const messages = [...findings, ...tests].map(({ message = "" }) => message);
+  return [output, ...messages].some((text) => installer.missingSign.test(text));
+}
+
+/** Says what the user would agree to. */
+export function describeInstallOffer(missing: Install[], { guarantees }: Sandbox): string {
+  const where = guarantees.limitsHosts
+    ? "in the sandbox, where it reaches only your package registries"
+    : `${guarantees.confinesFiles ? "in the sandbox" : "with your own rights"}, with the whole network`;
+  return `The project's dependencies are not installed. goald can run \`${describeInstalls(missing)}\` on a copy of the project, ${where}. That runs the packages' install scripts, and does not change your checkout.`;
+}
+
+export const missingDependenciesProblem = (missing: Install[], sandbox: Sandbox) =>
+  setupProblem(`${describeInstallOffer(missing, sandbox)} You can also install them yourself.`, [INSTALL_STEP]);
