@@ -65,7 +65,7 @@ describe("missing dependencies", () => {
 
     const check = 'test -f node_modules/by-pnpm && test "$(pnpm --version)" = 9.1.0';
     world.put({ "a.test.js": "" });
-    expect(await world.goal("look", "--run", "true", "--until", check)).toMatchObject({ reason: "already_met" });
+    expect(await world.goal("look around", "--run", "true", "--until", check)).toMatchObject({ reason: "already_met" });
   });
 });
 
@@ -154,6 +154,7 @@ test("an install and a model's command reach the registry, but no other local se
     worker: [calls(shell(visit, { network: true }), shell("npm view two name", { network: true }), write("a", "a"))],
   });
 
+  world.put({ "a.test.js": "" });
   await world.goal("look around", "--network", "--attempts", 1, "--until", "test -f a", "--no-review");
   const [refused, viewed] = lastResults(world);
   expect(refused).toMatch(new RegExp(`refused to connect to ${service.host}.*permissions.hosts`));

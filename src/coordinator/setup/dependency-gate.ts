@@ -35,6 +35,10 @@ export function createDependencyGate({ store, goalId, permissions, ask }: GateDe
   return {
     async decide(added, command) {
       const approved = listApprovals(store, goalId).filter(({ status }) => status === "approved");
+      // An approval that is never used expires with its goal, but `apply` needs it later.
+      const unused = approved.filter(({ tool, used }) => tool === TOOL && !used);
+      if (unused.length) await ask?.useApprovals(unused.map(({ id }) => id));
+
       const commands = added.length ? added.map(({ add, name }) => `${add} ${name}`) : [command];
       const { verdict, why } = authorise(toAction(commands), permissions);
       if (verdict === "allow") return "install";
@@ -54,11 +58,8 @@ export function createDependencyGate({ store, goalId, permissions, ask }: GateDe
         why: `the change needs ${listSpecs(open)}, and installing that uses the network`,
         rules: suggestAllowRules(action, permissions),
       });
-      if (answer.status !== "approved")
-        return { denied: `The user denied adding ${listSpecs(open)}${answer.message ? `: ${answer.message}` : "."}` };
-
-      await ask.useApprovals([answer.id]);
-      return "install";
+      if (answer.status === "approved") return "install";
+      return { denied: `The user denied adding ${listSpecs(open)}${answer.message ? `: ${answer.message}` : "."}` };
     },
 
     listInstalledByCommands: () =>
