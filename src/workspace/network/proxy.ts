@@ -37,6 +37,11 @@ const PROXY_VARIABLES = [
     "CARGO_HTTP_PROXY",
   ],
 ];
+/** Java reads no proxy variables. Maven 3.9 reads Java's properties only when it is told to. */
+const JAVA_PROXY_OPTIONS = [
+  ...["http", "https"].map((scheme) => `-D${scheme}.proxyHost=127.0.0.1 -D${scheme}.proxyPort=${PROXY_PORT}`),
+  "-Daether.connector.http.useSystemProperties=true",
+].join(" ");
 
 /** `userEnv` holds the user's own proxy variables. Allowed connections go on through that proxy. */
 export async function startHostProxy(rules: HostRules, userEnv: Environment): Promise<HostProxy> {
@@ -115,6 +120,7 @@ export async function startHostProxy(rules: HostRules, userEnv: Environment): Pr
     const env = {
       ...Object.fromEntries(PROXY_VARIABLES.map((name) => [name, `http://127.0.0.1:${PROXY_PORT}`])),
       ...{ no_proxy: bypass, NO_PROXY: bypass, npm_config_noproxy: bypass, NODE_USE_ENV_PROXY: "1" },
+      JAVA_TOOL_OPTIONS: JAVA_PROXY_OPTIONS,
     };
     return { relays, env, refused, close };
   } catch (error) {
