@@ -1,4 +1,4 @@
-import { type Environment, listSecretNames, PROXY_VARIABLES, secretVariables } from "../base/config/environment.ts";
+import { type Environment, listSecretNames, REGISTRY_VARIABLES, secretVariables } from "../base/config/environment.ts";
 import { withEnvFile, withKeyCommands } from "../base/config/stored-keys.ts";
 import type { Paths } from "../base/paths.ts";
 import type { GoalConfig } from "../state/queue/goal.ts";
@@ -31,8 +31,8 @@ export class KeyStore {
 
   /** With `keep`, keys that are already held under this name are not replaced. */
   hold({ name, secrets, keep }: { name: string; secrets: Environment; keep: boolean }, sender: object): void {
-    // A shell that has only a proxy must not hide the keys that the daemon could find itself.
-    const hasKeys = Object.keys(secrets).some((variable) => !PROXY_VARIABLES.test(variable));
+    // A shell that has only a proxy or a registry must not hide the keys that the daemon could find itself.
+    const hasKeys = Object.keys(secrets).some((variable) => !REGISTRY_VARIABLES.test(variable));
     if (!keep || (!this.held.has(name) && hasKeys)) this.held.set(name, { secrets, senders: new Set() });
     this.held.get(name)?.senders.add(sender);
   }

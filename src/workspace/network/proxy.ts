@@ -25,7 +25,7 @@ export interface HostProxy {
 const PROXY_PORT = 31280;
 /** A sandboxed process cannot listen on a lower port. */
 const FIRST_UNPRIVILEGED_PORT = 1024;
-const PROXY_VARIABLES = [
+const SANDBOX_PROXY_VARIABLES = [
   ...["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
   // These tools would otherwise ignore the variables above, or prefer a proxy in their settings.
   ...[
@@ -118,7 +118,7 @@ export async function startHostProxy(rules: HostRules, userEnv: Environment): Pr
     const viaProxy = local.filter((each) => !direct.some((other) => other === each)).map(({ host }) => host);
     const bypass = ["localhost", "127.0.0.1", "::1"].filter((host) => !viaProxy.includes(host)).join(",");
     const env = {
-      ...Object.fromEntries(PROXY_VARIABLES.map((name) => [name, `http://127.0.0.1:${PROXY_PORT}`])),
+      ...Object.fromEntries(SANDBOX_PROXY_VARIABLES.map((name) => [name, `http://127.0.0.1:${PROXY_PORT}`])),
       ...{ no_proxy: bypass, NO_PROXY: bypass, npm_config_noproxy: bypass, NODE_USE_ENV_PROXY: "1" },
       JAVA_TOOL_OPTIONS: JAVA_PROXY_OPTIONS,
     };

@@ -2,9 +2,10 @@ import { findProjectFolders } from "../../folders.ts";
 import type { Dependency, FolderInstall, Installer } from "../../install.ts";
 import { joinPath } from "../../parsing/shell.ts";
 
+// Go says "downloading" before it finds that it cannot. The error after that varies.
 export const goInstaller: Installer = {
   runtime: "go",
-  missingSign: /GOPROXY=off|toolchain not available/,
+  missingSign: /^go: downloading |GOPROXY=off/m,
 
   async plan(project) {
     const installs: FolderInstall[] = [];
@@ -21,7 +22,7 @@ export const goInstaller: Installer = {
         add: "go get",
         declared: listRequired(text),
         isPresent: !/^require\b/m.test(text) || {
-          probe: "! go list -deps -test ./... 2>&1 | grep -qE 'GOPROXY=off|toolchain not available'",
+          probe: "! go list -deps -test ./... 2>&1 | grep -qE '^go: downloading |GOPROXY=off'",
         },
         store: { variable: "GOMODCACHE" },
         requiredLock: joinPath(folder, "go.sum"),
