@@ -14,7 +14,7 @@ const OTHER_SETTINGS = `
 # Ignored files that the checks need.
 # copyFiles: [.env.test]
 
-# Installs dependencies, with the network, instead of borrowing this checkout's. The project must be trusted.
+# Replaces the install command that goald chooses, and this checkout's dependencies. The project must be trusted.
 # setup: npm ci
 `;
 
