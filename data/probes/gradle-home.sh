@@ -8,5 +8,5 @@ if [ -d "$goal_from/caches/modules-2" ]; then export GRADLE_RO_DEP_CACHE="$goal_
 for goal_file in "$goal_from"/wrapper/dists/*/*/* "$goal_from"/jdks/*; do
   case "$goal_file" in *.lck | *.lock | *.part | *\*) continue ;; esac
   goal_link="$GRADLE_USER_HOME${goal_file#"$goal_from"}"
-  mkdir -p "${goal_link%/*}" && ln -s "$goal_file" "$goal_link"
+  mkdir -p "${goal_link%/*}" && ln -sfn "$goal_file" "$goal_link"
 done

@@ -1,5 +1,5 @@
 // What Maven and Gradle have in common: the languages, the compilers' errors and JUnit's reports.
-import type { CheckReport, Finding } from "../check.ts";
+import { type CheckReport, type Finding, hasProblems } from "../check.ts";
 import type { DetectedCheck, ToolReader, ToolRun } from "../ecosystem.ts";
 import { createPathResolver, folderContains, qualifyCheckName } from "../folders.ts";
 import { readJunitReports } from "../parsing/junit.ts";
@@ -52,19 +52,17 @@ export function readCompilerErrors(run: ToolRun, tool: ToolReader["pattern"]): C
   return { findings, tests: [], stoppedEarly: findings.length > 0 };
 }
 
-/** Reads the JUnit reports, which have one file for each class and so do not show the order of the tests. */
+/** Reads the JUnit reports. `signs` has what the output says about a run that failed, or that wrote no report. */
 export function readJvmTests(run: ToolRun, tool: ToolReader, signs: { stoppedEarly: boolean; empty: boolean }) {
   const report = readJunitReports(
     listReportFiles(run, tool.reportFiles ?? []).map(({ text }) => text),
     run,
   );
-  const tests = report.tests.toSorted((a, b) => Number(a.status === "fail") - Number(b.status === "fail"));
-  const hasFailure = tests.at(-1)?.status === "fail";
+  const hasFailure = hasProblems(report);
   return {
     ...report,
-    tests,
-    empty: run.exitCode === 0 && (tests.length ? report.empty : signs.empty),
-    stoppedEarly: report.stoppedEarly || (run.exitCode !== 0 && (signs.stoppedEarly || !hasFailure)),
+    empty: run.exitCode === 0 && (report.tests.length ? report.empty : signs.empty),
+    stoppedEarly: report.stoppedEarly || (hasFailure ? signs.stoppedEarly : run.exitCode !== 0),
   };
 }
 

@@ -68,8 +68,7 @@ export const ctest: ToolReader = {
     });
     return {
       findings: [],
-      // CTest lists disabled tests among the others, and goes on after them.
-      tests: tests.toSorted((a, b) => Number(a.status === "fail") - Number(b.status === "fail")),
+      tests,
       empty: /^No tests were found/m.test(output),
       stoppedEarly: results.length < Number(results[0]?.[1] ?? 0),
     };

@@ -1,11 +1,13 @@
 import type { ToolReader } from "../../ecosystem.ts";
 import { fileNamed } from "../../folders.ts";
-import { parseSteps, programPattern, withFlags } from "../../parsing/shell.ts";
+import { programPattern, withFlags } from "../../parsing/shell.ts";
 import { hasSetting, readCompilerErrors, readJvmTests } from "../jvm.ts";
 
 export const POM = fileNamed(/pom\.xml/);
 const MAVEN = programPattern("mvnw?");
 const RUNS_TESTS = /(?![^;&|\n]*(skipTests|test\.skip)(?!=false))[^;&|\n]* (test|package|verify|install)(?![\w:-])/;
+const SKIPPED_MODULE = /\.\. SKIPPED$/m;
+const CRASH = /forked VM terminated|(error|timeout) in the fork/;
 
 export const mavenBuild: ToolReader = {
   pattern: MAVEN,
@@ -19,22 +21,19 @@ export const mavenTest: ToolReader = {
   kind: "test",
   reportFiles: ["**/{surefire,failsafe}-reports/TEST-*.xml"],
 
-  // Maven skips the modules that depend on one with a failing test. The flag that runs them also makes Maven exit with
-  // 0, so it is only used for a second run.
-  instrument({ command }) {
-    const [step, another] = parseSteps(command);
-    if (!step || another || !MAVEN.test(step.text) || !command.endsWith(step.text)) return {};
-    return {
-      command: `${command} || (grep -qs '<module>' pom.xml && ${step.text} -Dmaven.test.failure.ignore; false)`,
-    };
-  },
+  // Maven skips the modules that depend on one with a failing test.
+  keepGoing: ({ output }, { tests }) =>
+    SKIPPED_MODULE.test(output) && tests.some(({ status }) => status === "fail")
+      ? { before: ['export MAVEN_OPTS="$MAVEN_OPTS -Dmaven.test.failure.ignore=true"'] }
+      : undefined,
 
   read(run) {
-    const lastRun = run.output.split("Scanning for projects...").at(-1) ?? "";
+    const { output, check } = run;
     const stoppedEarly =
-      /\.\. SKIPPED$|forked VM terminated|in the fork/m.test(lastRun) || hasSetting(run, POM, /skipAfterFailureCount/);
+      SKIPPED_MODULE.test(output) || CRASH.test(output) || hasSetting(run, POM, /skipAfterFailureCount/);
     // `mvn package` does its job even in a project without tests.
-    const empty = / test(?![\w:-])/.test(run.check.expanded) && !/Tests run: [1-9]/.test(lastRun);
-    return readJvmTests(run, mavenTest, { stoppedEarly, empty: empty && /BUILD SUCCESS/.test(lastRun) });
+    const asksForTests = / test(?![\w:-])/.test(check.expanded);
+    const empty = asksForTests && /BUILD SUCCESS/.test(output) && !/Tests run: [1-9]/.test(output);
+    return readJvmTests(run, mavenTest, { stoppedEarly, empty });
   },
 };
