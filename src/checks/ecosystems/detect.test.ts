@@ -45,8 +45,8 @@ test("CMake's options for tests are turned on, and no others", async () => {
 test.for([
   [{}, PROGRAMS, MAVEN],
   [ci("./gradlew check"), PROGRAMS, GRADLE],
-  [{ ...ci("mvn verify"), gradlew: "" }, [], MAVEN],
-  [{ gradlew: "" }, [], "./gradlew test --continue"],
+  [{ ...ci("mvn verify"), gradlew: "" }, ["java"], MAVEN],
+  [{ gradlew: "" }, ["java"], "./gradlew test --continue"],
   [{ mvnw: "" }, [], "./mvnw --batch-mode --fail-at-end test"],
 ])("Maven beside Gradle, with %j and %j", async ([more, programs, expected]) => {
   const files = { "pom.xml": "", "build.gradle": "", "src/test/java/ATest.java": "" };
@@ -64,7 +64,7 @@ test("a build beside another language counts only if it is in use", async () => 
   expect(await testCommands(files)).toEqual(both);
   expect(await testCommands({ ...files, ...ci("npm test; mvn -f api test") })).toEqual(both);
   expect(await testCommands({ ...files, ...ci("npm test") })).toEqual(["npm test"]);
-  expect(await testCommands(files, ["npm"])).toEqual(["npm test"]);
+  expect(await testCommands({ ...files, "api/mvnw": "" }, ["npm"])).toEqual(["npm test"]);
 });
 
 test("an Android build is not detected", async () => {

@@ -57,7 +57,8 @@ async function findCandidates(ecosystem: Ecosystem, project: ProjectFiles, ci: C
     const isRunInCi = ecosystem.ciPattern
       ? ci.mentions(ecosystem.ciPattern)
       : (await Promise.all(tests.map(({ command }) => ci.runs(command)))).includes(true);
-    const isInstalled = programs.every((program) => program.includes("/") || project.hasProgram(program));
+    // The wrappers of Maven and Gradle need only Java.
+    const isInstalled = programs.every((program) => project.hasProgram(program.startsWith("./") ? "java" : program));
     candidates.push({ ecosystem, folder, checks, hasTests: tests.length > 0, isInstalled, isRunInCi });
   }
   return candidates;

@@ -54,6 +54,7 @@ describe("Node", () => {
     [{ ...using("jest"), "__tests__/a.js": "" }, ["jest"], { test: "npx jest" }],
     [{ ...using("jest"), "a.js": "" }, ["jest"], {}],
     [{ ...using(), "test/fixture.js": "", "test/sum.js": 'import "node:test";' }, [], { test: "node --test" }],
+    [{ ...using(), "sum.test.ts": 'import "bun:test";' }, [], { test: "bun test" }],
     [{ ...using(), "test/sum.js": 'import "mocha";' }, [], {}],
     [scripts({ check: "svelte-check", types: "node generate.js" }), [], { typecheck: "npm run check" }],
   ])("without the usual scripts, takes what %j is set up for", async ([files, programs, expected]) => {
@@ -102,6 +103,14 @@ test("Python has only the tools that the project is set up for", async () => {
     typecheck: ".venv/bin/python -m mypy",
     test: ".venv/bin/python -m pytest",
   });
+});
+
+test("Go has golangci-lint only where it is configured and installed", async () => {
+  const [files, machine] = [{ "go.mod": "", "a.go": "" }, { programs: ["golangci-lint"] }];
+  const configured = { ...files, ".golangci.yml": "" };
+
+  expect(await detected(configured, machine)).toMatchObject({ "golangci-lint": "golangci-lint run --fix=false" });
+  expect(await detected(configured)).toEqual(await detected(files, machine));
 });
 
 test("Rust has a lint check only with clippy", async () => {
