@@ -101,3 +101,20 @@ test("a goal that a safety classifier refuses is finished by the fallback model"
   expect(await world.goal(...WRITE)).toMatchObject({ status: "done", attempts: 1, usage: { modelCalls: 4 } });
   expect(world.workerRequests().map(({ body }) => body.model)).toEqual(["scripted", "spare", "spare"]);
 });
+
+test("a long conversation is shortened before it reaches the model's higher price", { tags: "slow" }, async () => {
+  // Each note is about 20,000 tokens, and this model costs five times as much above 100,000.
+  const notes = [1, 2, 3, 4, 5, 6, 7].map((number) => write(`${number}.txt`, "a few plain words\n".repeat(4200)));
+  const steps = [...notes, write("a", "a")];
+  const world = await createWorld({
+    api: "anthropic",
+    env: { GOAL_MODEL: "anthropic/claude-haiku-5-5" },
+    worker: ({ tools }) => (tools.length > 0 ? steps.shift() : say("Wrote some notes.")),
+  });
+
+  expectDone(await world.goal(...WRITE));
+
+  const longest = Math.max(...world.workerRequests().map(({ tokens }) => tokens));
+  expect(longest).toBeGreaterThan(70_000);
+  expect(longest).toBeLessThanOrEqual(100_000);
+});
