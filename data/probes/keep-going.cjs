@@ -3,6 +3,7 @@
 const { spawnSync } = require("node:child_process");
 const { openSync, writeFileSync } = require("node:fs");
 const { basename, join, relative } = require("node:path");
+const { isMainThread } = require("node:worker_threads");
 
 const { env } = process;
 const [, script = "", ...words] = process.argv;
@@ -22,7 +23,9 @@ function findTool() {
     : undefined;
 }
 
-const tool = env.GOAL_KEEP_GOING_TOOLS && findTool();
+// A worker of another program is no step of the script.
+const isWorker = !isMainThread || env.NODE_TEST_CONTEXT || process.send;
+const tool = env.GOAL_KEEP_GOING_TOOLS && !isWorker && findTool();
 if (tool) {
   // The processes that the tool and its tests start keep their exit codes.
   delete env.GOAL_KEEP_GOING_TOOLS;

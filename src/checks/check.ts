@@ -97,6 +97,19 @@ export const filterByStatus = (tests: TestResult[], ...statuses: TestResult["sta
 export const hasProblems = ({ findings, tests }: CheckReport) =>
   findings.length > 0 || filterByStatus(tests, "fail").length > 0;
 
+/** Stands for a step that failed after the known problems, for a reason that was not read. */
+export const OTHER_STEP_FAILS: Finding = {
+  file: null,
+  line: null,
+  code: "",
+  message: "Another step of the command fails.",
+};
+
+/** Whether a run failed, or would still fail without its known problems, for a reason that was not read. */
+export const hasUnexplainedFailure = (result: CheckResult) =>
+  !result.passed &&
+  (!hasProblems(result) || result.findings.some(({ message }) => message === OTHER_STEP_FAILS.message));
+
 /** A runner that stops at a failure lists nothing after it, or lists the rest as skipped. */
 export const passesAfterLastFailure = (tests: TestResult[]) =>
   tests.findLast(({ status }) => status !== "skip")?.status === "pass";

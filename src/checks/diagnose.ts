@@ -50,6 +50,7 @@ export function diagnoseSetupProblem(check: Check, result: CheckResult, context:
       diagnoseMissingTool(check, result, errorLines, context) ??
       diagnoseUninstalledProject(errorLines, context) ??
       diagnoseMissingPart(result) ??
+      diagnoseDownloadStep(check, result) ??
       diagnoseMissingService(check, errorLines, context));
   return cause && `The check \`${check.command}\` ${cause}`;
 }
@@ -186,6 +187,13 @@ function diagnoseMissingPart(result: CheckResult): string | undefined {
       return `needs ${what}, which is not installed. It says "${line.trim()}". Install it, or have \`setup\` install it.`;
   }
   return undefined;
+}
+
+/** A script may end in a step such as `npx npm audit`. Its tests can still be compared, but it can never pass offline. */
+function diagnoseDownloadStep(check: Check, result: CheckResult): string | undefined {
+  if (check.role === "watched" || check.network || !/^npm (error|ERR!) code ENOTCACHED$/m.test(result.output))
+    return undefined;
+  return `has a step that downloads a package, and checks have no network. ${describeSetting(check, "command")} to a command without that step, or allow it the network.`;
 }
 
 function diagnoseMissingService(

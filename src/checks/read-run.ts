@@ -1,5 +1,5 @@
 import { errorMessage } from "../base/errors.ts";
-import { type CheckReport, type Finding, filterByStatus, hasProblems } from "./check.ts";
+import { type CheckReport, filterByStatus, hasProblems, OTHER_STEP_FAILS } from "./check.ts";
 import type { ToolReader, ToolRun } from "./ecosystem.ts";
 import { hasReachedLastStep, listFailedSteps, readFailedSteps } from "./keep-going.ts";
 import { withoutPositions } from "./parsing/messages.ts";
@@ -10,8 +10,6 @@ import { isOwnReportReader } from "./standard-report.ts";
 
 // Long lines such as minified code are cut, because patterns are slow on them. Lines of JSON must stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;
-
-const LATER_STEP_FAILS: Finding = { file: null, line: null, code: "", message: "Another step of the command fails." };
 
 /** Combines the reports of a check's readers. If they do not explain a failure, the output is read as plain text. */
 export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
@@ -30,7 +28,7 @@ export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
   const deciding = ofItsKind.length ? ofItsKind : all;
 
   const { findings: stepFindings, unreadStep } = readFailedSteps(reports, run);
-  if (hasFailedSteps && !ranAllSteps) stepFindings.push(LATER_STEP_FAILS);
+  if (hasFailedSteps && !ranAllSteps) stepFindings.push(OTHER_STEP_FAILS);
   const skippedStep = ranAllSteps || hasReachedLastStep(run) ? undefined : findSkippedStep(reports, run);
   const hasGap =
     Boolean(skippedStep ?? unreadStep) || (hasFailedSteps && !ranAllSteps) || (failed && isTapUnfinished(run.output));

@@ -52,3 +52,11 @@ test("a program that is missing after the tests have run is a problem of the set
   const findings = [{ file: null, line: null, code: "", message: "sh: 1: tsd: not found" }];
   expect(await diagnose("", { findings, tests: [{ name: "a", file: null, status: "pass" }] })).toContain("needs `tsd`");
 });
+
+test("a step that needs the network blocks only a check that has to pass", () => {
+  const result = { output: "npm error code ENOTCACHED\n", findings: [], ...failing("got 2") };
+  const context = { whyAbsent() {}, explainHiddenPath() {}, isUninstalled() {} };
+
+  expect(diagnoseSetupProblem({ ...check, role: "until" }, result, context)).toContain("downloads a package");
+  expect(diagnoseSetupProblem({ ...check, role: "watched" }, result, context)).toBeUndefined();
+});

@@ -65,7 +65,7 @@ const OUTPUT =
 
 const PATHS = ["a.ts", "a.py", "a.go", "src/a.ts", "package.json", "Makefile"];
 const TOOLS =
-  "tsc¦eslint¦biome¦jest¦vitest¦node --test¦mypy¦pyright¦pytest¦ruff¦go vet¦go test¦cargo clippy¦cargo test¦mocha";
+  "tsc¦eslint¦biome¦jest¦vitest¦node --test¦mypy¦pyright¦pytest¦ruff¦go vet¦go test¦cargo clippy¦cargo test¦mocha¦ava¦tape¦prettier -c¦python -m unittest";
 const projectOf = (files) => ({
   paths: Object.keys(files),
   read: async (path) => files[path],

@@ -59,7 +59,9 @@ describe("with a check that is already failing", () => {
     const runner = "node --check a.js && printf '  ✓ first\\n  1) old\\n'; exit 1";
     const world = await createWorld({ files: { ...files, "test.sh": runner }, settings: { checks } });
 
-    expect(await once(world, "echo 'bad;' > a.js")).toMatchObject(unchecked("nothing shows that it ran to its end"));
+    expect(await once(world, "echo 'bad;' > a.js")).toMatchObject(
+      unchecked("does not show whether it checked everything"),
+    );
   });
 
   test("a runner that goes on is evidence, unless the failing test now fails in another way", {

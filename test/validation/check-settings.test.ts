@@ -57,3 +57,15 @@ test.for([
 
   expect([code, out]).toEqual([1, expect.stringMatching(message)]);
 });
+
+test("fixing a test is no regression when a later step fails as it did before", { tags: "slow" }, async () => {
+  const files = {
+    ".goal/config.yaml": "checks: { test: node --test && false }",
+    "a.test.js": 'require("node:test").test("reads", () => { require("node:assert").ok(require("./a.js")); });',
+    "a.js": "module.exports = false;",
+  };
+  const world = await createWorld({ files });
+
+  const goal = await world.goal("tidy up", "--run", "echo 'module.exports = true;' > a.js", "--attempts", "1");
+  expect(goal).toMatchObject({ status: "done", evidence: "unchecked" });
+});

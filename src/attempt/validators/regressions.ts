@@ -1,5 +1,5 @@
 import { formatCount } from "../../base/units.ts";
-import { type Check, type CheckResult, describeFinding, hasProblems } from "../../checks/check.ts";
+import { type Check, type CheckResult, describeFinding, hasUnexplainedFailure } from "../../checks/check.ts";
 import { type ChangedPaths, compareRuns, findNewFailureText } from "../../checks/compare.ts";
 import { explainInconclusive } from "../../checks/conclusive.ts";
 import { explainFailure, formatFindings, problemNoun } from "../../checks/explain.ts";
@@ -68,8 +68,8 @@ async function judgeCheck(
     return { rejected: { why, feedback: newLines.slice(0, MAX_LINES_SHOWN).join("\n") } };
   }
 
-  const isUnexplained = (result: CheckResult) => !result.passed && !hasProblems(result);
-  if ((before.passed && !after.passed) || after.timedOut || (isUnexplained(after) && !isUnexplained(before))) {
+  const isNewlyUnexplained = hasUnexplainedFailure(after) && !hasUnexplainedFailure(before);
+  if ((before.passed && !after.passed) || after.timedOut || isNewlyUnexplained) {
     return { rejected: { why: `${command} got worse`, feedback: explainFailure(check, after) } };
   }
 

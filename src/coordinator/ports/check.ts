@@ -88,13 +88,14 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
   };
 }
 
+// Another version of goald may name the same tests differently, so its results cannot be compared with new ones.
 const resultKey = (context: unknown, check: Check, tree: string, { phase, repeat }: CheckRunOptions = {}) =>
-  digest(JSON.stringify([context, tree, describeRun(check), phase, repeat]));
+  digest(JSON.stringify([packageVersion(), context, tree, describeRun(check), phase, repeat]));
 
 /** Everything in a check's settings that changes what runs or how it is read. */
 function describeRun({ command, report, dependsOn, mayNeed }: Check): unknown {
   const commands = (checks?: Check[]) => checks?.map((each) => each.command);
-  return report || dependsOn || mayNeed ? [command, report, commands(dependsOn), commands(mayNeed)] : command;
+  return [command, report, commands(dependsOn), commands(mayNeed)];
 }
 
 const isCleanPass = ({ passed, empty, readerError, reportProblem }: CheckResult) =>
@@ -132,5 +133,5 @@ function fingerprintEnvironment({ repository, sandbox, env, installed, readable 
       return null;
     }
   });
-  return [packageVersion(), repository.project.root, sandbox, env, installed, readable, times];
+  return [repository.project.root, sandbox, env, installed, readable, times];
 }

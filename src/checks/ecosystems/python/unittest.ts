@@ -7,7 +7,7 @@ import { findSteps, rewriteSteps } from "../../parsing/shell.ts";
 const UNITTEST = /(?<![\w-])-m ?unittest(?![\w./-])/;
 
 /** `test_add (tests.test_sum.Sum) ... ok`. The first line of a docstring comes before the dots. */
-const STARTED = /(\w+) \(([\w.]+)\)(?:\n.*?)? \.\.\. (skipped )?/g;
+const STARTED = /\b(\w+) \(([\w.]+)\)(?:\n.*?)? \.\.\. (skipped )?/g;
 const FAILURE = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)(.*)/;
 const FAILURE_START = /^={70}\n/m;
 const TOTAL = /^Ran (\d+) tests? in [\d.]+s$/gm;
