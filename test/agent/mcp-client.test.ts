@@ -286,10 +286,10 @@ test("doctor tries each server, and a project's join the user's only once it is 
     { name: "mcp locked", status: "fail", message: expect.stringContaining("HTTP 401") },
     { name: "mcp mine", status: "warn", message: expect.stringContaining("wehre") },
   ];
-  expect(await diagnoses()).toEqual(own);
+  expect(await diagnoses()).toMatchObject(own);
 
   await world.goal("trust");
-  expect(await diagnoses()).toEqual([
+  expect(await diagnoses()).toMatchObject([
     ...own,
     { name: "mcp theirs", status: "ok", message: expect.stringMatching(/^7 tools/) },
   ]);

@@ -151,7 +151,9 @@ function testConformance(sandbox) {
 
   test("a timeout kills the command and its children", async () => {
     const { workspace, run } = await openWorkspace(sandbox);
-    expect(await run(`${startPulse()}; sleep 100`, { timeoutMs: 2000 })).toMatchObject({
+    // The runtime starts a Node process before the command.
+    const timeoutMs = sandbox.kind === "runtime" ? 8000 : 2000;
+    expect(await run(`${startPulse()}; sleep 100`, { timeoutMs })).toMatchObject({
       exitCode: null,
       timedOut: true,
     });
