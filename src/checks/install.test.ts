@@ -26,6 +26,7 @@ test.each([
     { "app.py": "", "requirements.txt": "six", "requirements-dev.txt": "pytest", "docs/requirements.txt": "sphinx" },
   ],
   ["go mod download", { "go.mod": "module a\nrequire example.com/b v1.0.0" }],
+  ["mvn --batch-mode --fail-never test", { "pom.xml": "" }],
   ["cargo fetch", { "Cargo.toml": '[dependencies]\nitoa = "1"' }],
 ])("the install command is `%s`", async (command, files) => {
   expect(await plan(files)).toMatchObject([{ command }]);
@@ -66,6 +67,12 @@ test.each([
   ],
   ["setup.py", "setup()", 'setup(install_requires=["idna[all]>=3", "six"])', "idna[all]>=3 six"],
   ["go.mod", "module a", "module a\nrequire (\n\tx.org/b v1.0.0\n\tx.org/c v1.0.0 // indirect\n)", "x.org/b@v1.0.0"],
+  [
+    "pom.xml",
+    "",
+    `<v>2</v><dependency><groupId>a</groupId><artifactId>b</artifactId><version>\${v}</version></dependency>`,
+    "a:b@2",
+  ],
   ["Cargo.toml", "", '[dev-dependencies]\na = { version = "1", features = ["x"] }\nb = { path = "b" }', "a@1"],
 ])("a change of %s from %j to %j adds %j", async (name, before, after, specs) => {
   const [install] = await plan({ [name]: after, "app.py": "" }).then((all) =>

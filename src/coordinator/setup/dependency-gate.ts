@@ -82,5 +82,5 @@ const listSpecs = (dependencies: Dependency[]) => dependencies.map(({ spec }) =>
 /** An approval covers a package for the rest of the goal, so a later attempt may choose another version. */
 function listApprovedPackages({ tool, args }: Approval): string[] {
   if (tool !== TOOL) return args.network ? listInstalledPackages(String(args.command)) : [];
-  return (args.packages as string[]).map((spec) => normalisePackage(/^@?[\w./-]*/.exec(spec)?.[0] ?? ""));
+  return (args.packages as string[]).map((spec) => normalisePackage(/^@?[\w.:/-]*/.exec(spec)?.[0] ?? ""));
 }

@@ -44,7 +44,7 @@ interface RegistrySources {
 export function findRegistries({ env, secrets, project, isTrusted }: RegistrySources): Registries {
   const variables = pickVariables(secrets, (name) => REGISTRY_VARIABLES.test(name));
   const registries = pickVariables(variables, (name) => !PROXY_VARIABLE.test(name));
-  const read = (files: string[]) => files.map(tryReadText).join("\n").replace(IGNORED_LINE, "");
+  const read = (files: string[]) => files.map(readSettings).join("\n").replace(IGNORED_LINE, "");
   const own = read(installerConfigFiles({ ...env, ...variables }));
   const ofProject = read(PROJECT_FILES.map((name) => join(project, name)));
 
@@ -65,6 +65,13 @@ export function findRegistries({ env, secrets, project, isTrusted }: RegistrySou
   ];
   // proxy.golang.org redirects large modules to this host.
   return { hosts: { named, public: [...findHosts(ofProject), "storage.googleapis.com:443"] }, variables, addresses };
+}
+
+/** An XML file's other addresses are those of its schema, and the examples in its comments. */
+function readSettings(file: string): string {
+  const text = tryReadText(file);
+  if (!file.endsWith(".xml")) return text;
+  return (text.replace(/<!--[\s\S]*?-->/g, "").match(/<url>[^<]*/g) ?? []).join("\n");
 }
 
 const withoutLogins = (text: string) => text.replace(/(?<=:\/\/)[^\s/]*@/g, "");

@@ -120,6 +120,8 @@ export function installerConfigFiles(env: Environment): string[] {
     ...joinEach(env.XDG_CONFIG_HOME ?? join(home, ".config"), "pip/pip.conf", "uv/uv.toml", "go/env"),
     ...joinEach(env.XDG_CONFIG_HOME ?? join(home, ".config"), "pnpm/rc", "pnpm/config.yaml", "pnpm/auth.ini"),
     ...joinEach(env.CARGO_HOME ?? join(home, ".cargo"), "config.toml", "config"),
+    ...joinEach(home, ".m2/settings.xml", ".m2/settings-security.xml"),
+    ...globalMavenConfigFiles(env),
     ...["/etc/pip.conf", "/etc/uv/uv.toml"],
     // These variables name a settings file, or folders of packages.
     ...Object.entries(env)

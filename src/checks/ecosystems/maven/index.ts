@@ -3,6 +3,7 @@ import type { Ecosystem } from "../../ecosystem.ts";
 import { fileNamed, findProjectFolders, outermostFolders } from "../../folders.ts";
 import { createJvmChecks, JVM_SOURCE } from "../jvm.ts";
 import { mavenGuard } from "./guard.ts";
+import { MAVEN_STORE, mavenInstaller } from "./install.ts";
 import { mavenBuild, mavenTest, POM } from "./readers.ts";
 
 export const maven: Ecosystem = {
@@ -10,6 +11,7 @@ export const maven: Ecosystem = {
   ciPattern: /\bmvn[wd]?\b|maven(?!(Local|Central))/,
   readers: [mavenBuild, mavenTest],
   guard: mavenGuard,
+  installer: mavenInstaller,
 
   files: {
     source: JVM_SOURCE,
@@ -25,9 +27,10 @@ export const maven: Ecosystem = {
       test: "--batch-mode --fail-at-end test",
     }),
 
-  env({ paths, env: { HOME } }): Environment {
+  env({ paths, env: { HOME, [MAVEN_STORE]: store } }): Environment {
     if (!paths.some((path) => POM.test(path))) return {};
     const options = [
+      ...(store && !/\s/.test(store) ? [`-Dmaven.repo.local=${store}`] : []),
       // Java takes the home from the system's list of users, which may not be the home that the sandbox provides.
       ...(HOME && !/\s/.test(HOME) ? [`-Duser.home=${HOME}`] : []),
       // Maven refuses a downloaded file unless it knows the mirror that the file came from. Mirrors are named in

@@ -23,7 +23,8 @@ const LEAVE_ACTIVE_ENVIRONMENT = "unset VIRTUAL_ENV CONDA_PREFIX";
 
 export const pythonInstaller: Installer = {
   runtime: "python3",
-  missingSign: /No module named|PackageNotFoundError|import-not-found|: [\w.-]+: (command )?not found|Failed to spawn/,
+  missingSign:
+    /No module named '?[\w-]+(?![\w.-])|PackageNotFoundError|import-not-found|: [\w.-]+: (command )?not found|Failed to spawn/,
   // setuptools-scm and hatch-vcs write this file, and the package imports it.
   generated: /(^|\/)_*version_*\.py$/,
   relocate: relocateVenv,
@@ -80,6 +81,7 @@ function planPoetry(found: PythonFolder): Commands {
     command,
     update: `poetry lock && ${command}`,
     add: "poetry add",
+    activeVariable: "VIRTUAL_ENV",
     before: [
       LEAVE_ACTIVE_ENVIRONMENT,
       "export POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true POETRY_NO_INTERACTION=1",
