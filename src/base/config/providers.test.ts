@@ -89,7 +89,7 @@ describe("a goal's secrets", () => {
 
     expect(secretsFor(model, env)).toEqual(env);
     expect(JSON.stringify(model)).not.toContain("proxy.example");
-    expect(secretsFor(null, env), "installs need it too").toEqual(env);
+    expect(secretsFor(null, env), "installs need it too").toEqual({ ...env, OPENAI_API_KEY: undefined });
   });
 
   test("leave out a token from a shell that names another address", () => {

@@ -8,7 +8,7 @@ export function buildAttemptSpec(
   { goal, context, scope }: Pick<GoalRun, "goal" | "context" | "scope">,
   { next: number, from, feedback, escalations }: RetryState,
 ): AttemptSpec {
-  const { round, model, strongerModel, reviewerModel } = goal.spec;
+  const { round, settings, model, strongerModel, reviewerModel } = goal.spec;
   const team = scope.teams[escalations.includes("team") ? 1 : 0] ?? scope.teams[0];
   if (!team) throw setupProblem(`The team ${goal.spec.request.team} no longer exists.`);
 
@@ -21,7 +21,7 @@ export function buildAttemptSpec(
     model: escalations.includes("model") ? strongerModel?.spec : undefined,
     reviewer: { model: reviewerModel?.spec, contextWindow: (reviewerModel ?? model)?.contextWindow },
     subtask: scope.subtask,
-    canInstall: context.canInstall,
+    canInstall: Boolean(settings.setup),
     text: goal.text,
     request,
     checks: context.checks,

@@ -32,8 +32,6 @@ export interface InstallDeps extends RunInstallDeps {
 }
 
 export interface InstallPort extends Required<Pick<CheckPorts, "install" | "explainUndeclared">> {
-  /** Whether a dependency that a change adds to a manifest can be installed. */
-  canAdd: boolean;
   /** The installs that are missing and have not run, among those that `wanted` accepts. */
   findNotInstalled(wanted: (install: Install) => boolean): Promise<Install[]>;
 }
@@ -90,8 +88,6 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
 
   const done = new Map<string, Promise<InstallResult | undefined>>();
   return {
-    canAdd: Boolean(setup || (gate && atStart.length)),
-
     async install(tree) {
       const changes = await listChanges(tree);
       if (!changes.length) return { workspaceConfig, tree };

@@ -45,8 +45,6 @@ export interface CheckContext {
   checks: Check[];
   /** The aimed checks come from the goal's text, and not from `--until`. */
   isAimedByText: boolean;
-  /** A dependency that a change adds to a manifest can be installed for the checks. */
-  canInstall: boolean;
   ports: CheckPorts;
   /** Returns a stored result, and never runs the check. */
   findResult(check: Check, tree: string): CheckResult | undefined;
@@ -68,10 +66,7 @@ type CheckContextDeps = CheckPortDeps &
   Pick<GoalWriter, "addSecrets"> &
   Pick<WorkspaceConfig, "folder" | "spares"> &
   Pick<InstallDeps, "confirmInstall" | "dependencyGate" | "isUsersChange"> & { paths: Paths };
-type PreparedChecks = Pick<
-  CheckContext,
-  "workspaceConfig" | "sandbox" | "files" | "checks" | "diagnose" | "canInstall"
-> &
+type PreparedChecks = Pick<CheckContext, "workspaceConfig" | "sandbox" | "files" | "checks" | "diagnose"> &
   Pick<CheckPorts, "install" | "explainUndeclared"> & {
     /** Halts if a check failed on the starting tree because the dependencies are not installed. */
     requireDependencies?(result: CheckResult): Promise<void>;
@@ -128,7 +123,6 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
     files: prepared.files,
     checks: prepared.checks,
     isAimedByText: !request.until.length,
-    canInstall: prepared.canInstall,
     ports: {
       install: prepared.install,
       explainUndeclared: prepared.explainUndeclared,
@@ -174,7 +168,6 @@ async function prepareRemote(
     files,
     checks,
     install,
-    canInstall: Boolean(settings.setup),
     diagnose: async (check, result) =>
       diagnoseLocalOnlyFile(check, result, localOnly) ?? remote.diagnose(check, result, signals.start),
   };
@@ -190,7 +183,7 @@ async function prepareLocal(
 
   const { repository, sandbox } = localConfig;
   const inCheckout = createProjectFiles(repository, entries, localConfig.installed, env);
-  const { install, explainUndeclared, canAdd, findNotInstalled } = await createInstallPort({
+  const { install, explainUndeclared, findNotInstalled } = await createInstallPort({
     record: deps.record,
     workspaceConfig: localConfig,
     start,
@@ -237,7 +230,6 @@ async function prepareLocal(
     checks,
     install,
     explainUndeclared,
-    canInstall: canAdd,
     requireDependencies: (result) => requireInstalled((each) => mayLack(result, each)),
     diagnose: async (check, result) =>
       diagnoseSetupProblem(check, result, await createDiagnosisContext({ workspaceConfig, files, checks })),

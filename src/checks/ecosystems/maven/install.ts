@@ -29,7 +29,11 @@ export const mavenInstaller: Installer = {
         update: command,
         add: "mvn dependency:get",
         before: [`mvn() { command mvn "$@" > ${log} 2>&1 || { cat ${log}; return 1; }; }`],
-        after: [`if grep -E '^.{0,12}ERROR.*(${NOT_DOWNLOADED})' ${log}; then exit 1; fi`],
+        after: [
+          `if grep -E '^.{0,12}ERROR.*(${NOT_DOWNLOADED})' ${log}; then exit 1; fi`,
+          // These records name the mirror, and the checks cannot see the settings that define it.
+          `find "$${MAVEN_STORE}" -name '_*.repositories' -delete`,
+        ],
         declared,
         // Without `mvn` there is only the wrapper, which the checks would have to download Maven for.
         isPresent: !project.hasProgram("mvn") || {
