@@ -55,7 +55,8 @@ describe("missing dependencies", () => {
     expectDone(await world.goal("write it", "--run", "touch answer", "--until", "test -f answer"));
   });
 
-  test("are installed by the pinned package manager, which the checks use too", SLOW, async () => {
+  test("are installed by the pinned package manager, which the checks use too", TOOLS, async (context) => {
+    needs(context, SANDBOX);
     const source = '#!/bin/sh\n[ "$1" = install ] && mkdir node_modules && touch node_modules/by-pnpm || echo 9.1.0\n';
     const world = await npmWorld({
       manifest: { packageManager: "pnpm@9.1.0", scripts: {} },
@@ -63,7 +64,8 @@ describe("missing dependencies", () => {
     });
     await world.goal("trust");
 
-    const check = 'test -f node_modules/by-pnpm && test "$(pnpm --version)" = 9.1.0';
+    put(world.env.HOME, { ".npmrc": "fund=false\n" });
+    const check = 'test ! -e ~/.npmrc && test -f node_modules/by-pnpm && test "$(pnpm --version)" = 9.1.0';
     world.put({ "a.test.js": "" });
     expect(await world.goal("look around", "--run", "true", "--until", check)).toMatchObject({ reason: "already_met" });
   });

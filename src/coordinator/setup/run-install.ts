@@ -1,7 +1,8 @@
 // Runs an install in a workspace of its own: either the `setup` command, or the ecosystems' own commands.
+
 import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync, symlinkSync } from "node:fs";
-import { basename, join } from "node:path";
+import { existsSync, mkdirSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { basename, join, relative } from "node:path";
 import { truncateMiddle } from "../../base/text.ts";
 import { findMissingFileLines } from "../../checks/diagnose.ts";
 import { isDependencyFile } from "../../checks/file-kinds.ts";
@@ -14,6 +15,7 @@ import type { Event } from "../../state/trace/event.ts";
 import type { TreeChange } from "../../workspace/git/repository.ts";
 import { findInstalled, type InstalledPath } from "../../workspace/installed.ts";
 import { explainRefusedHosts, findHosts } from "../../workspace/network/hosts.ts";
+import { realPath, tryStat } from "../../workspace/sandbox/host-files.ts";
 import { installerConfigFiles } from "../../workspace/sandbox/package-managers.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
@@ -131,15 +133,17 @@ async function runScript(
 ): Promise<string | undefined> {
   record({ type: "setup.started", command });
   const env = config.registries?.variables ?? {};
+  const readable = installerConfigFiles({ ...config.env, ...env });
   const { exitCode, timedOut, output, refusedHosts } = await workspace.run(script, {
     network: true,
     hosts: { named: hosts, public: [] },
     env,
     writablePaths: stores,
-    show: { readable: installerConfigFiles({ ...config.env, ...env }) },
+    show: { readable },
     timeoutMs: TIMEOUT_MS,
     signal,
   });
+  removeMountPoints(workspace, readable);
   if (exitCode === 0) return undefined;
 
   const hidden = explainHiddenPath(config, [...findMissingFileLines(output), command]);
@@ -149,6 +153,16 @@ async function runScript(
     ...(refusedHosts?.length ? [explainRefusedHosts(refusedHosts)] : []),
     ...(hidden ? [`It ${hidden}`] : []),
   ].join("\n");
+}
+
+/** Each file that the sandbox showed in the home leaves an empty file there. Maven refuses an empty settings.xml. */
+function removeMountPoints({ home, config }: Workspace, shown: string[]): void {
+  for (const path of shown) {
+    const inHome = relative(realPath(config.env.HOME ?? "/"), realPath(path));
+    const file = join(realPath(home), inHome);
+    const stats = inHome.startsWith("..") || realPath(file) !== file ? undefined : tryStat(file);
+    if (stats?.isFile() && !stats.size) rmSync(file);
+  }
 }
 
 /** Links that point out of the workspace are dropped, because they could expose what the sandbox hides. */
