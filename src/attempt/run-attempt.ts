@@ -98,22 +98,24 @@ export async function validateWork(
   ports: AttemptPorts,
 ): Promise<AttemptOutcome> {
   const beforeInstall = await buildAttemptCandidate(spec, work, ports);
-  const { changes, found } = beforeInstall;
   const objection = await findFirstRejection(STATIC_VALIDATORS, beforeInstall, ports);
   if (objection) return objection;
 
   const { tree, problem, isReinstalled } = await ports.install(work.tree);
   if (problem) return { work, rejected: { why: problem }, by: "setup" };
 
+  // An install runs the packages' scripts, and what those change in the manifests has not been judged yet.
+  const candidate =
+    tree === work.tree ? beforeInstall : await createCandidate(beforeInstall.spec, { ...work, tree }, ports);
+  const laterObjection = tree !== work.tree && (await findFirstRejection(STATIC_VALIDATORS, candidate, ports));
+  if (laterObjection) return laterObjection;
+
+  const { changes, found } = candidate;
   const manifests = changes.map(({ path }) => path).filter(isDependencyFile);
   if (manifests.length && !isReinstalled) {
     found.notChecked.push(`${manifests.join(", ")} changed, but the checks ran on the old dependencies.`);
   }
 
-  const candidate =
-    tree === work.tree
-      ? beforeInstall
-      : { ...(await createCandidate(beforeInstall.spec, { ...work, tree }, ports)), found };
   const rejection = await findFirstRejection(chooseDynamicValidators(spec), candidate, ports);
   if (!rejection) return { work: candidate.work, accepted: found };
 

@@ -48,9 +48,10 @@ function ranPastFailures(check: Check, { tests, findings, ranToEnd }: CheckResul
   // When no test passes, the cause is usually the set-up and not the code.
   if (!filterByStatus(tests, "pass").length) return false;
 
-  // The reader of a known runner sets `stoppedEarly` itself, so the order of its tests does not matter.
-  const isKnownRunner = !check.report && findReaders(check.expanded).some(({ kind }) => kind === "test");
-  return isKnownRunner || passesAfterLastFailure(tests);
+  // The reader of a known runner sets `stoppedEarly` itself, so the order of its tests does not matter. A `report`
+  // replaces that reader, and such runners can stop after a whole file or module, which no report shows.
+  const isKnownRunner = findReaders(check.expanded).some(({ kind }) => kind === "test");
+  return isKnownRunner ? !check.report : passesAfterLastFailure(tests);
 }
 
 /** Whether an old failure now has another message, which could hide a new fault. */

@@ -84,6 +84,8 @@ export interface ProjectFiles {
   hasProgram(name: string): boolean;
   /** Whether `<name> --version` succeeds. Version managers put stubs on PATH for programs that are not installed. */
   canRun?(name: string): boolean;
+  /** The toolchain variables that checks run with. */
+  env?: Environment;
 }
 
 /** What the project's CI runs, with package scripts, Makefile targets and shell scripts followed. */

@@ -22,6 +22,7 @@ export function createProjectFiles(
     entry && new TextDecoder().decode((await repository.read([entry]))[0]);
   return {
     paths: [...byPath.keys()],
+    env,
     read(path) {
       const text = texts.get(path) ?? load(byPath.get(path));
       texts.set(path, text);

@@ -138,8 +138,11 @@ async function runCommand(
   const skipped = [...continuations.values()].flatMap((each) => each.skipped ?? []);
   if (skipped.length) report.tests = [...skipped, ...subtract(report.tests, skipped, testKey)];
 
+  // A tool with a `report` may exit with 0 whatever it found, so only a whole report shows that it passed.
+  const lacksReport = Boolean(check.report && report.stoppedEarly);
   // Some tools exit with an error when they find no files or tests. That is not a failure of the project.
-  const passed = !hasProblems(report) && (exitCode === 0 || (Boolean(report.empty) && exitCode !== null));
+  const passed =
+    !hasProblems(report) && !lacksReport && (exitCode === 0 || (Boolean(report.empty) && exitCode !== null));
   return {
     check: original,
     result: { ...report, passed, exitCode, timedOut, output: readableOutput(readers, run) ?? output, durationMs },

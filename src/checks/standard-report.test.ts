@@ -94,9 +94,22 @@ test.for(["auto", "off"])("only the reports that this run wrote are read, with s
   const result = await run("test");
   expect(testOutcomes(result)).toEqual(RED_OUTCOMES);
   expect(result).toMatchObject({ exitCode: 0, passed: false });
-  expect(await run("idle")).toMatchObject({ tests: [], reportProblem: "wrote no report at out/stale.xml" });
+  expect(await run("idle")).toMatchObject({
+    passed: false,
+    tests: [],
+    reportProblem: "wrote no report at out/stale.xml",
+  });
 });
 
 test.for(["/tmp/a.xml", "../a.xml"])("the setting refuses %s", (path) => {
   expect(() => parseSettings(`checks: { test: { report: ${path} } }`, "config.yaml")).toThrow("inside the project");
+});
+
+test("a known runner's failing report is no evidence, because the runner may have stopped after a file", () => {
+  const tests = ["fail", "pass"].map((status) => ({ name: status, file: null, status }));
+  const explain = (expanded) =>
+    explainInconclusive({ kind: "test", expanded, report: ["out"] }, { tests, findings: [] });
+
+  expect(explain("./run")).toBeUndefined();
+  expect(explain("jest --bail")).toContain("does not show whether it checked everything");
 });

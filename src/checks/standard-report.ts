@@ -40,7 +40,7 @@ function readReports(globs: string[], run: ToolRun): CheckReport {
     : files.length
       ? undefined
       : `wrote no report at ${globs.join(", ")}`;
-  const state = { reportProblem, stoppedEarly: stoppedEarly || (Boolean(reportProblem) && run.exitCode !== 0) };
+  const state = { reportProblem, stoppedEarly: stoppedEarly || Boolean(reportProblem) };
 
   // A linter's report lists only problems. As tests, they would seem deleted once they are fixed.
   const runsTests = run.check.kind === "test" || run.check.kind === "other";

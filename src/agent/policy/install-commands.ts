@@ -9,6 +9,14 @@ const OPTION_WITH_VALUE =
 /** Python treats `-`, `_` and letter case as the same in a name. */
 export const normalisePackage = (name: string) => name.toLowerCase().replaceAll("_", "-");
 
+/** Whether a shell command installs or updates dependencies, with or without naming any. */
+export const isInstallCommand = (command: string) =>
+  parseSteps(command).some(
+    ({ words }) =>
+      words.some((word) => MANAGER.test(word)) &&
+      words.some((word) => VERB.test(word) || /^(ci|update|upgrade|up|lock|sync|tidy|fix|dedupe)$/.test(word)),
+  );
+
 /** The names of the packages that a shell command installs. */
 export function listInstalledPackages(command: string): string[] {
   return parseSteps(command).flatMap(({ words }) => {

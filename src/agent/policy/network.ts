@@ -17,7 +17,7 @@ export function findCommandHosts(command: string, action: ToolAction, permission
     public: [
       // The user has read an approved command. A rule covers commands that nobody has read.
       ...(wasApproved ? findHosts(command) : []),
-      ...rules.flatMap(({ pattern }) => (pattern === undefined ? "*" : findHosts(pattern))),
+      ...rules.flatMap(({ pattern }) => (pattern === undefined || pattern === "*" ? "*" : findHosts(pattern))),
     ],
   };
 }

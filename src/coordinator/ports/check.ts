@@ -58,7 +58,7 @@ export function createCheckPort(deps: CheckPortDeps, start: string, install: Che
       if (result.readerError && !stored)
         record({ type: "warning", message: `\`${check.command}\` ${describeReaderError(result.readerError)}.` });
       if (result.reportProblem && phase === "start" && !stored) {
-        const message = `\`${check.command}\` ${result.reportProblem}. See that \`checks.${check.name}.report\` names what it writes.`;
+        const message = `\`${check.command}\` ${result.reportProblem}. Make sure that \`checks.${check.name}.report\` names what it writes.`;
         record({ type: "warning", message });
       }
       record(checkFinishedEvent(check, result, phase, Boolean(stored)));

@@ -36,6 +36,10 @@ export interface InstallPort extends Required<Pick<CheckPorts, "install" | "expl
   findNotInstalled(wanted: (install: Install) => boolean): Promise<Install[]>;
 }
 
+/** A new store, such as Go's module cache, replaces the user's in every check, so it must serve every folder. */
+const sharesStore = ({ store }: Install, others: Install[]) =>
+  store !== undefined && others.some((other) => other.store?.variable === store.variable);
+
 const OTHER_WAYS = "Install them in your checkout, or set `setup` to a command that works.";
 
 /**
@@ -51,9 +55,13 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
   const isAllowed =
     missing.length > 0 &&
     (deps.mayInstall || (await deps.confirmInstall?.(describeInstallOffer(missing, bare.sandbox))));
-  const installedAtStart = isAllowed ? missing : [];
+  const installedAtStart = isAllowed
+    ? atStart.filter((each) => missing.includes(each) || sharesStore(each, missing))
+    : [];
 
-  const first = setup ? await runSetup(setup, start, deps) : isAllowed && (await runInstalls(missing, start, deps));
+  const first = setup
+    ? await runSetup(setup, start, deps)
+    : isAllowed && (await runInstalls(installedAtStart, start, deps));
   if (first && "problem" in first) throw setupProblem(setup ? first.problem : `${first.problem}\n${OTHER_WAYS}`);
   const workspaceConfig = first ? first.workspaceConfig : bare;
 
@@ -81,7 +89,7 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
 
     const wanted = installs.flatMap((install) => {
       if (changed.includes(install)) return { ...install, command: install.update };
-      return wasInstalled(install) ? install : [];
+      return wasInstalled(install) || sharesStore(install, changed) ? install : [];
     });
     return runInstalls(wanted, tree, deps);
   }

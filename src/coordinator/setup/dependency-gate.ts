@@ -1,6 +1,6 @@
 // Decides whether the dependencies that a change adds may be installed.
 import { authorise, suggestAllowRules, type ToolAction } from "../../agent/policy/authorise.ts";
-import { listInstalledPackages, normalisePackage } from "../../agent/policy/install-commands.ts";
+import { isInstallCommand, listInstalledPackages, normalisePackage } from "../../agent/policy/install-commands.ts";
 import type { ToolGate } from "../../agent/tools/call.ts";
 import type { Permissions } from "../../base/config/settings.ts";
 import type { Dependency } from "../../checks/install.ts";
@@ -39,18 +39,22 @@ export function createDependencyGate({ store, goalId, permissions, ask }: GateDe
       const unused = approved.filter(({ tool, used }) => tool === TOOL && !used);
       if (unused.length) await ask?.useApprovals(unused.map(({ id }) => id));
 
-      const commands = added.length ? added.map(({ add, name }) => `${add} ${name}`) : [command];
+      const commands = added.length ? added.map(toAddCommand) : [command];
       const { verdict, why } = authorise(toAction(commands), permissions);
       if (verdict === "allow") return "install";
-      if (!added.length) return verdict === "ask" && approved.some(({ args }) => args.network) ? "install" : "skip";
+      if (!added.length) return verdict === "ask" && approved.some(approvesInstall) ? "install" : "skip";
       if (verdict === "deny") return { denied: `Adding ${listSpecs(added)} is not allowed: ${why}.` };
 
       const names = approved.flatMap(listApprovedPackages);
-      const open = added.filter(({ name }) => !names.includes(normalisePackage(name)));
+      const open = added.filter((each) =>
+        hasOwnSource(each)
+          ? !approved.some((approval) => namesSource(approval, each))
+          : !names.includes(normalisePackage(each.name)),
+      );
       if (!open.length) return "install";
       if (!ask) return "skip";
 
-      const action = toAction(open.map(({ add, name }) => `${add} ${name}`));
+      const action = toAction(open.map(toAddCommand));
       const answer = await ask.approval({
         tool: TOOL,
         risk: action.risk,
@@ -67,6 +71,21 @@ export function createDependencyGate({ store, goalId, permissions, ask }: GateDe
         event.type === "tool.started" && event.args.network ? listInstalledPackages(String(event.args.command)) : [],
       ),
   };
+}
+
+/** Whether it comes from a URL, a path or an alias, and so is not the registry's package of that name. */
+const hasOwnSource = ({ name, spec }: Dependency) => /[:/]/.test(spec.replace(name, "").replace(/^:/, ""));
+
+const toAddCommand = (each: AddedDependency) => `${each.add} ${hasOwnSource(each) ? each.spec : each.name}`;
+
+const approvesInstall = ({ tool, args }: Approval) =>
+  tool === TOOL || Boolean(args.network && isInstallCommand(String(args.command)));
+
+/** A manifest may record a source in other words than the command, such as `file:` before a path. */
+function namesSource({ tool, args }: Approval, { name, spec }: Dependency): boolean {
+  if (tool === TOOL) return (args.packages as string[]).includes(spec);
+  const source = spec.replace(name, "").replace(/^\s*@\s*(file:)?/, "");
+  return Boolean(args.network) && String(args.command).includes(source);
 }
 
 /** The user's rules apply as if the model had run these commands. */

@@ -107,5 +107,8 @@ describe("registries", () => {
     const project = { ".npmrc": "registry=http://localhost:5432/\n" };
     const access = (isTrusted) => findAccess(find({ project, isTrusted }).hosts, { host: "localhost", port: 5432 });
     expect([access(false), access(true)]).toEqual(["public", "any"]);
+
+    const other = find({ project: { ".npmrc": "anything=http://localhost:5432/\n" }, isTrusted: true });
+    expect(findAccess(other.hosts, { host: "localhost", port: 5432 })).toBe("public");
   });
 });

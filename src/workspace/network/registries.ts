@@ -24,6 +24,7 @@ const PUBLIC_REGISTRIES = [
 const PROJECT_FILES = [".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "uv.toml", ".cargo/config.toml"];
 /** A proxy is used to reach hosts. It is not a host to reach. */
 const PROXY_VARIABLE = /^(https?|no|all)_proxy$/i;
+const REGISTRY_LINE = /^[^=:\n]*(:?registry|index|url)[\w-]*"?\s*[=: ].*/gim;
 const IGNORED_LINE = /^\s*([#;]|[\w-]*(?<!go)proxy\b).*/gim;
 
 /** The settings that name each tool's main registry, by the variable that overrides them. */
@@ -61,7 +62,9 @@ export function findRegistries({ env, secrets, project, isTrusted }: RegistrySou
   const named = [
     ...PUBLIC_REGISTRIES,
     ...goHosts.map((host) => `${host}:443`),
-    ...findHosts([...Object.values(registries), own, isTrusted ? ofProject : ""].join("\n")),
+    ...findHosts(
+      [...Object.values(registries), own, ...(isTrusted ? (ofProject.match(REGISTRY_LINE) ?? []) : [])].join("\n"),
+    ),
   ];
   // proxy.golang.org redirects large modules to this host.
   return { hosts: { named, public: [...findHosts(ofProject), "storage.googleapis.com:443"] }, variables, addresses };

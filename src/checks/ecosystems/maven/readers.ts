@@ -1,4 +1,4 @@
-import type { ToolReader } from "../../ecosystem.ts";
+import type { ToolReader, ToolRun } from "../../ecosystem.ts";
 import { fileNamed } from "../../folders.ts";
 import { programPattern, withFlags } from "../../parsing/shell.ts";
 import { hasSetting, readCompilerErrors, readJvmTests } from "../jvm.ts";
@@ -8,6 +8,12 @@ const MAVEN = programPattern("mvnw?");
 const RUNS_TESTS = /(?![^;&|\n]*(skipTests|test\.skip)(?!=false))[^;&|\n]* (test|package|verify|install)(?![\w:-])/;
 const SKIPPED_MODULE = /\.\. SKIPPED$/m;
 const CRASH = /forked VM terminated|(error|timeout) in the fork/;
+
+/** A failure stops later modules and integration tests. With `--quiet`, the output does not name what was skipped. */
+function mayHaveSkipped({ exitCode, output, paths, check }: ToolRun): boolean {
+  const hasMoreToRun = paths.filter((path) => POM.test(path)).length > 1 || / (verify|install)\b/.test(check.expanded);
+  return SKIPPED_MODULE.test(output) || (exitCode !== 0 && hasMoreToRun);
+}
 
 export const mavenBuild: ToolReader = {
   pattern: MAVEN,
@@ -21,16 +27,14 @@ export const mavenTest: ToolReader = {
   kind: "test",
   reportFiles: ["**/{surefire,failsafe}-reports/TEST-*.xml"],
 
-  // Maven skips the modules that depend on one with a failing test.
-  keepGoing: ({ output }, { tests }) =>
-    SKIPPED_MODULE.test(output) && tests.some(({ status }) => status === "fail")
+  keepGoing: (run, { tests }) =>
+    mayHaveSkipped(run) && tests.some(({ status }) => status === "fail")
       ? { before: ['export MAVEN_OPTS="$MAVEN_OPTS -Dmaven.test.failure.ignore=true"'] }
       : undefined,
 
   read(run) {
     const { output, check } = run;
-    const stoppedEarly =
-      SKIPPED_MODULE.test(output) || CRASH.test(output) || hasSetting(run, POM, /skipAfterFailureCount/);
+    const stoppedEarly = mayHaveSkipped(run) || CRASH.test(output) || hasSetting(run, POM, /skipAfterFailureCount/);
     // `mvn package` does its job even in a project without tests.
     const asksForTests = / test(?![\w:-])/.test(check.expanded);
     const empty = asksForTests && /BUILD SUCCESS/.test(output) && !/Tests run: [1-9]/.test(output);

@@ -39,12 +39,17 @@ export const pythonInstaller: Installer = {
       const venv = VENV_NAMES.find((name) => hasVenv(folder, name));
       const found = { ...(await readRequirements(project, folder)), project, folder, venv };
       const commands = choosePlanner(found)(found);
-      const isPresent = Boolean(venv) || VENV_NAMES.some((name) => hasVenv(".", name)) || commands.isPresent;
+      const hasOwnVenv = Boolean(venv) || VENV_NAMES.some((name) => hasVenv(".", name));
+      const isPresent = hasOwnVenv || commands.isPresent || hasActiveEnvironment(project);
       installs.push({ ...commands, folder, declared: found.declared, isPresent });
     }
     return installs;
   },
 };
+
+/** A user who works in an activated environment has the dependencies there. Conda's base is active by default. */
+const hasActiveEnvironment = ({ env }: ProjectFiles) =>
+  Boolean(env?.VIRTUAL_ENV || env?.CONDA_PREFIX?.includes("/envs/"));
 
 function choosePlanner({ project, folder, settings }: PythonFolder) {
   const has = (name: string) => project.paths.includes(joinPath(folder, name));
