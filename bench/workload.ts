@@ -6,7 +6,7 @@ import { withScratchProject, writeFiles } from "./support/scratch-project.ts";
 const ROUNDS = 10;
 const WORDINGS = ["update the guide in", "please update the guide in", "Update the guide in the file"];
 
-// A worker reads the file that its goal names and then writes it. The planner gives one subtask.
+// The agent reads the file that its goal names and then writes it. The planner gives one subtask.
 const model = `async ({ messages, tools }) => {
   const call = (name, args) => ({ calls: [{ name, args }] });
   const offers = (name) => tools.some((tool) => tool.name === name);
@@ -14,7 +14,7 @@ const model = `async ({ messages, tools }) => {
   if (offers("submit_review")) return call("submit_review", { approved: true });
   if (messages.length === 1) return call("read_file", { path });
   if (offers("submit_plan")) return call("submit_plan", { subtasks: [{ id: "a", title: "Write", instructions: "Write " + path }] });
-  return messages.length === 3 ? call("write_file", { path, content: "good\\n" }) : { text: "Done." };
+  return messages.length === 3 ? call("write_file", { path, content: "good\\n" + "bad\\n".repeat(199) }) : { text: "Done." };
 }`;
 
 const names = ["guide", "notes", ...[0, 1, 2].map((n) => `broken-${n}`)];
@@ -32,7 +32,7 @@ const goalsOf = (round) => [
 
 const measure = (flags) =>
   withScratchProject({ files, model }, async ({ goal, project, git }) => {
-    const total = { done: 0, modelCalls: 0, tokens: 0 };
+    const total = { modelCalls: 0, tokens: 0 };
     for (let round = 0; round < ROUNDS; round++) {
       // The project moves on every other round.
       if (round % 2 === 0) {
@@ -41,8 +41,8 @@ const measure = (flags) =>
         git("commit", "-qm", "Move on");
       }
       for (const args of goalsOf(round)) {
-        const { status, usage } = await goal(...args, ...flags);
-        total.done += Number(status === "done");
+        const { status, message, usage } = await goal(...args, ...flags);
+        if (status !== "done") throw new Error(`"${args[0]}" is ${status}: ${message}`);
         total.modelCalls += usage.modelCalls;
         total.tokens += usage.inputTokens + usage.outputTokens;
       }

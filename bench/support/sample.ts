@@ -8,7 +8,7 @@ const model = `async ({ messages }) =>
 /** A goal that the command has queued and the daemon has done, for its real spec and result. */
 export const sampleGoal = () =>
   withScratchProject({ model }, async ({ goal, home }) => {
-    const { id, status } = await goal("write the file", "--until", "test -f a");
+    const { id, status } = await goal("write the file", "--until", "test -f a", "--no-review");
     if (status !== "done") throw new Error(`The sample goal is ${status}.`);
 
     const store = openStore(home);
