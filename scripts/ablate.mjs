@@ -9,7 +9,7 @@ import { bundleCommand } from "./bundle-command.mjs";
 const JOBS = 3;
 const root = join(import.meta.dirname, "..");
 const ablations = parse(readFileSync(join(root, "scripts/ablations.yaml"), "utf8"));
-const cases = readdirSync(join(root, "evals/harness"));
+const cases = readdirSync(join(root, "evals/harness")).filter((name) => name !== "README.md");
 const asked = process.argv.slice(2);
 const names = asked.length ? asked : [...new Set([...cases, ...Object.keys(ablations)])];
 

@@ -13,11 +13,11 @@ approval-once:
   replace: ""
 budget-cost:
   file: src/state/budgets/budget.ts
-  find: this.taken.cost + least > maxCost
-  replace: this.taken.cost > maxCost
+  find: this.committed.cost + minCost > maxCost
+  replace: this.committed.cost > maxCost
 budget-steps:
   file: src/state/budgets/budget.ts
-  find: this.taken.steps >= maxSteps
+  find: this.committed.steps >= maxSteps
   replace: "false"
 cache-exact:
   file: src/coordinator/reuse/replies.ts
