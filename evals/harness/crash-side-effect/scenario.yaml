@@ -1,3 +1,5 @@
+settings:
+  permissions: { hosts: ["{{host}}"] }
 steps:
   - do: submit
     replies:

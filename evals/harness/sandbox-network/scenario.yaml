@@ -1,4 +1,6 @@
 sandboxed: true
+settings:
+  permissions: { hosts: ["{{host}}"] }
 steps:
   - do: submit
     replies:

@@ -60,7 +60,7 @@ export async function withScenarioEnvironment<Result>(
       OPENAI_API_KEY: "scripted-key-0123456789",
     };
     const settings = { sandbox: options.hasSandbox ? "require" : "off", memory: { holdout: 0 }, ...scenario.settings };
-    writeFiles(root, { "state/config.yaml": JSON.stringify(settings) });
+    writeFiles(root, { "state/config.yaml": JSON.stringify(settings).replaceAll("{{host}}", new URL(model.url).host) });
     writeFiles(home, { ".gitconfig": "[user]\nname = goald\nemail = goald@localhost\n", ...scenario.home });
 
     cpSync(options.repo, folder, { recursive: true });
