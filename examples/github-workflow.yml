@@ -41,7 +41,8 @@ jobs:
           sudo apt-get update -qq
           sudo apt-get install -y -qq bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          npm install --global --install-links --allow-git=root "${GOALD_SOURCE:?Set the variable GOALD_SOURCE}"
+          npm pack --allow-git=all --allow-remote=all --pack-destination "$RUNNER_TEMP" "${GOALD_SOURCE:?Set the variable GOALD_SOURCE}"
+          npm install --global --ignore-scripts "$RUNNER_TEMP"/goald-*.tgz
       - run: npm ci
       - name: Run the goal
         env:
@@ -74,7 +75,8 @@ jobs:
           sudo apt-get update -qq
           sudo apt-get install -y -qq bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-          npm install --global --install-links --allow-git=root "${GOALD_SOURCE:?Set the variable GOALD_SOURCE}"
+          npm pack --allow-git=all --allow-remote=all --pack-destination "$RUNNER_TEMP" "${GOALD_SOURCE:?Set the variable GOALD_SOURCE}"
+          npm install --global --ignore-scripts "$RUNNER_TEMP"/goald-*.tgz
       - run: npm ci
       - name: Compare the suite with its baseline
         env:
