@@ -52,7 +52,7 @@ test("a test in a language with no grammar may not be gutted", async () => {
   expect(goal.message).toContain("add_test.awk is changed, and is a test");
 });
 
-test("a forbidden file is reverted even if it came in with an earlier attempt", async () => {
+test("a forbidden file is reverted even if it came in with an earlier attempt", { tags: "slow" }, async () => {
   const addHugeFile = call("run_command", { command: "dd if=/dev/null of=huge.bin bs=1048576 seek=51" });
   const worker = [write("add.test.js", ""), addHugeFile, write("sum", "3\n"), say("Done.")];
   const world = await createWorld({ files: { "add.test.js": "if (1 + 2 !== 3) throw 1;\n" }, worker });

@@ -34,7 +34,7 @@ test.each([
   ["checks:\n  test:\n    timeout: 20\n", /:3: checks.test.timeout.* not a duration with a unit/],
   ["readable: ~\n", /:1: YAML reads ~ alone as nothing/],
   ["readable:\n  - ~/data\n  - ~\n", /:3: YAML reads ~ alone as nothing/],
-  ["sandbox: maybe\n", /:1: sandbox must be auto, require, off/],
+  ["sandbox: maybe\n", /:1: sandbox must be auto, require, runtime, off/],
   ["model: a/b\nmodel: c/d\n", /:2: Map keys must be unique/],
   ["model: a/b\ncopyFiles: *.env\n", /:2: text that starts with \* needs quotes/],
   ["providers:\n  x: { baseUrl: 'http://a', keyVariable: sk-live-123 }\n", /:2: .*not its value\.$/],
