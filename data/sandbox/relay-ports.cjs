@@ -6,6 +6,10 @@ const { constants } = require("node:os");
 
 const [relays, program, ...args] = process.argv.slice(2);
 
+// Node opens its stderr when a socket first closes, and makes it non-blocking. The command shares that file, and its
+// writes would then fail whenever the reader is slow. Opened now, it is made blocking again when the command starts.
+process.stderr.write("");
+
 function listen({ host, port, socket }) {
   const server = createServer({ allowHalfOpen: true }, (client) => {
     const outside = connect({ path: socket, allowHalfOpen: true }).on("error", () => client.destroy());
