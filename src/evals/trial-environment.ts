@@ -50,7 +50,7 @@ export async function withTrialEnvironment<Result>(
   try {
     // The workspace is mounted over `root`. It gets that checkout's dependencies, and hides its other files.
     const root = testCase.project ?? join(testCase.folder, "repo");
-    if (!existsSync(root)) throw setupProblem(`Its \`project\`, ${root}, is gone. Mend the path in case.yaml.`);
+    if (!existsSync(root)) throw setupProblem(`Its \`project\`, ${root}, is gone. Correct the path in case.yaml.`);
     const repository = new Repository(paths, { root: realpathSync(root), git: null }, evalRun.env.PATH);
     const spec = await buildTrialSpec(evalRun, testCase, variant, repository);
 

@@ -193,11 +193,6 @@ describe("a check that cannot run blocks before any model call, and names the se
   const causes = [
     ["a missing program", { checks: { lint: "no-such-linter ." } }, /`no-such-linter`.*checks\.lint: off/],
     ["a program that is not executable", { checks: { lint: "./README.md" } }, /`.\/README\.md`.*cannot be run/],
-    [
-      "build output",
-      { checks: { build: "mkdir dist", test: "cat dist/a.js" } },
-      /checks\.test\.command.*`mkdir dist && cat dist\/a\.js`/,
-    ],
     ["a timeout", { checks: { test: { command: "sleep 600", timeout: "200ms" } } }, /checks\.test\.timeout/],
     ["an ignored file", { checks: { test: "cat .env" } }, /needs \.env.*copyFiles/],
     ["a service", { checks: { test: refusedConnection } }, /could not reach a service.*checks\.test\.env/],

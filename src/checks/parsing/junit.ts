@@ -68,7 +68,7 @@ export function readJunitReports(texts: string[], { paths }: Pick<ToolRun, "path
   return { findings, tests, empty: ranNone, stoppedEarly };
 }
 
-/** Runners report a file or a class that could not be set up as a failing test, which is gone once it is mended. */
+/** Runners report a file or a class that could not be set up as a failing test, which is gone once it is fixed. */
 const isSuiteError = ({ name, className, failure }: JunitCase) =>
   failure !== undefined &&
   (/^(initializationError|Test suite failed to run|[\w./-]+\.[cm]?[jt]sx?|)$/.test(name) ||

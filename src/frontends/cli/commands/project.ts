@@ -17,7 +17,7 @@ export async function doctor({ app, caller, colours, isJson, print }: CommandCon
 
   const report = await examine(app, caller, show);
   await print(report, () => {
-    if (!report.passed) return "\nMend what failed, then run `goal doctor` again.";
+    if (!report.passed) return "\nFix what failed, then run `goal doctor` again.";
     return report.ready
       ? "\nReady for goals."
       : "\nGoals can run, but the checks may miss what a change breaks. See the warnings above.";
