@@ -35,8 +35,8 @@ function parse(text: string, folder: string, run: ToolRun): CheckReport {
 
   // A hook can have any title, so the totals tell whether every failure is a hook's.
   const onlyHooksFailed = /^ *\d+ hooks? failed/m.test(text) && !/^ *\d+ tests? failed/m.test(text);
-  const isTest = ({ name, status }: TestResult) =>
-    status !== "fail" || !(onlyHooksFailed || HOOK.test(name) || NOT_A_TEST.test(name));
+  const isTest = ({ name, status, message }: TestResult) =>
+    status !== "fail" || !(onlyHooksFailed || HOOK.test(name) || NOT_A_TEST.test(name) || isCrash(name, message));
 
   const locate = createTitleParser(folder, run);
   const resolvePath = createPathResolver(run, AVA);
@@ -67,6 +67,12 @@ function parse(text: string, folder: string, run: ToolRun): CheckReport {
     empty: /Couldn.t find any/.test(text) || (hasEnded && !filterByStatus(tests, "pass", "fail").length),
     stoppedEarly: run.exitCode !== 0 && (!hasEnded || mayFailFast || findings.length > 0),
   };
+}
+
+/** In TAP, an uncaught exception is a failure whose title is the error's own name and message. */
+function isCrash(title: string, diagnostics = ""): boolean {
+  const errorName = /^name: (.+)$/m.exec(diagnostics)?.[1];
+  return errorName !== undefined && (title.startsWith(`${errorName}: `) || title.startsWith(`${errorName} [`));
 }
 
 /** AVA lists each result, then a rule, then each failure under its title. */
