@@ -108,7 +108,6 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
     env: spec.env,
     secrets: deps.secrets,
     project: project.root,
-    isTrusted: Boolean(spec.mayInstall),
   });
   const workspaceConfig = { ...opened.workspaceConfig, mayFillCache, registries };
   const startTree = { workspaceConfig, start, entries: opened.entries };

@@ -86,8 +86,8 @@ describe("the proxy", () => {
 });
 
 describe("registries", () => {
-  const find = ({ home = {}, project = {}, secrets = {}, isTrusted = false }) =>
-    findRegistries({ env: { HOME: scratch(home) }, project: scratch(project), secrets, isTrusted });
+  const find = ({ home = {}, project = {}, secrets = {} }) =>
+    findRegistries({ env: { HOME: scratch(home) }, project: scratch(project), secrets });
 
   test("come from settings and variables, but not from comments or proxies", () => {
     const { hosts, addresses } = find({
@@ -103,12 +103,8 @@ describe("registries", () => {
     expect(addresses).toEqual({ npm_config_registry: "http://localhost:4873/", GOPROXY: "https://go.test,direct" });
   });
 
-  test("in a project's files may be private only once the project is trusted", () => {
-    const project = { ".npmrc": "registry=http://localhost:5432/\n" };
-    const access = (isTrusted) => findAccess(find({ project, isTrusted }).hosts, { host: "localhost", port: 5432 });
-    expect([access(false), access(true)]).toEqual(["public", "any"]);
-
-    const other = find({ project: { ".npmrc": "anything=http://localhost:5432/\n" }, isTrusted: true });
-    expect(findAccess(other.hosts, { host: "localhost", port: 5432 })).toBe("public");
+  test("in a project's files are reached only at public addresses", () => {
+    const { hosts } = find({ project: { ".npmrc": "registry=http://localhost:5432/\n" } });
+    expect(findAccess(hosts, { host: "localhost", port: 5432 })).toBe("public");
   });
 });

@@ -24,7 +24,6 @@ const PUBLIC_REGISTRIES = [
 const PROJECT_FILES = [".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "uv.toml", ".cargo/config.toml"];
 /** A proxy is used to reach hosts. It is not a host to reach. */
 const PROXY_VARIABLE = /^(https?|no|all)_proxy$/i;
-const REGISTRY_LINE = /^[^=:\n]*(:?registry|index|url)[\w-]*"?\s*[=: ].*/gim;
 const IGNORED_LINE = /^\s*([#;]|[\w-]*(?<!go)proxy\b).*/gim;
 
 /** The settings that name each tool's main registry, by the variable that overrides them. */
@@ -38,11 +37,9 @@ interface RegistrySources {
   env: Environment;
   secrets: Environment;
   project: string;
-  /** Whether the project's own files may name a private host. */
-  isTrusted: boolean;
 }
 
-export function findRegistries({ env, secrets, project, isTrusted }: RegistrySources): Registries {
+export function findRegistries({ env, secrets, project }: RegistrySources): Registries {
   const variables = pickVariables(secrets, (name) => REGISTRY_VARIABLES.test(name));
   const registries = pickVariables(variables, (name) => !PROXY_VARIABLE.test(name));
   const read = (files: string[]) => files.map(readSettings).join("\n").replace(IGNORED_LINE, "");
@@ -62,11 +59,10 @@ export function findRegistries({ env, secrets, project, isTrusted }: RegistrySou
   const named = [
     ...PUBLIC_REGISTRIES,
     ...goHosts.map((host) => `${host}:443`),
-    ...findHosts(
-      [...Object.values(registries), own, ...(isTrusted ? (ofProject.match(REGISTRY_LINE) ?? []) : [])].join("\n"),
-    ),
+    ...findHosts([...Object.values(registries), own].join("\n")),
   ];
-  // proxy.golang.org redirects large modules to this host.
+  // A pull can change the project's files, so they may name only public hosts. proxy.golang.org redirects large
+  // modules to storage.googleapis.com.
   return { hosts: { named, public: [...findHosts(ofProject), "storage.googleapis.com:443"] }, variables, addresses };
 }
 
