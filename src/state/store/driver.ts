@@ -28,11 +28,11 @@ export function loadDriver(nodeApiVersion: number, load: (name: string) => unkno
     }
   }
 
-  const cure =
+  const advice =
     nodeApiVersion >= 10
       ? "Install goald again with this version of Node, and without --omit=optional. " +
         "On Linux with a glibc before 2.34, also pass --allow-scripts=better-sqlite3 and not --ignore-scripts."
       : "Install goald again with Node 22.14 or later, which needs no compiler. " +
         "To stay on this version, install a C++ compiler, make and Python, and install goald without --ignore-scripts.";
-  throw new UserError([`goald cannot load SQLite on Node ${process.versions.node}.`, ...causes, cure].join("\n"));
+  throw new UserError([`goald cannot load SQLite on Node ${process.versions.node}.`, ...causes, advice].join("\n"));
 }
