@@ -6,8 +6,10 @@ const { constants } = require("node:os");
 
 const [relays, program, ...args] = process.argv.slice(2);
 
-// Node opens its stderr when a socket first closes, and makes it non-blocking. The command shares that file, and its
-// writes would then fail whenever the reader is slow. Opened now, it is made blocking again when the command starts.
+// Node opens its stdout and stderr when it first pipes or closes a socket, and makes them non-blocking. The command
+// shares those files, and its writes would then fail whenever the reader is slow. Opened now, they are made blocking
+// again when the command starts.
+process.stdout.write("");
 process.stderr.write("");
 
 function listen({ host, port, socket }) {

@@ -19,11 +19,11 @@ async function findFreePort() {
   return port;
 }
 
-test.runIf(existsSync("/proc/self/fdinfo"))("the relay leaves a command's stderr blocking", async () => {
+test.runIf(existsSync("/proc/self/fdinfo")).each([1, 2])("the relay leaves a command's fd %i blocking", async (fd) => {
   const port = await findFreePort();
   const relays = JSON.stringify([{ host: "127.0.0.1", port, socket: "no-such-socket" }]);
-  // The inner Node would change its own stderr too, so a shell keeps that file away from it and passes it on as fd 3.
-  const inner = ["sh", "-c", '"$0" -e "$1" "$2" 3>&2 2>/dev/null', process.execPath, COMMAND, port];
+  // The inner Node would change its own stderr too, so a shell keeps that file away from it. The tested file is fd 3.
+  const inner = ["sh", "-c", `"$0" -e "$1" "$2" 3>&${fd} 2>/dev/null`, process.execPath, COMMAND, port];
 
   const { stdout } = spawnSync(process.execPath, [packageFile("data/sandbox/relay-ports.cjs"), relays, ...inner]);
 
