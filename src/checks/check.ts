@@ -48,6 +48,8 @@ export interface TestResult {
   status: "pass" | "fail" | "skip";
   /** Why it failed. */
   message?: string;
+  /** Set for a failing test that may be a whole program. It has cases of its own, and may have stopped at the first. */
+  failureText?: FailureText;
 }
 
 /** What was read from a check's output. */

@@ -1,6 +1,7 @@
 import {
   type Check,
   type CheckResult,
+  type FailureText,
   type Finding,
   filterByStatus,
   isMet,
@@ -8,6 +9,7 @@ import {
   type TestResult,
   testAsFinding,
 } from "./check.ts";
+import { shortenFailure } from "./parsing/messages.ts";
 
 /** The items of `after` that `before` does not have, counting duplicates. */
 export function subtract<Item>(after: Item[], before: Item[], key: (item: Item) => string): Item[] {
@@ -91,7 +93,9 @@ function compareTests(before: TestResult[], after: TestResult[]) {
   // A test that moved to another file under the same name is neither gone nor new.
   const nameOf = ({ name }: TestResult) => name;
   return {
-    broken: newFailures.filter((test) => known.has(testKey(test))).map(testAsFinding),
+    broken: [...newFailures.filter((test) => known.has(testKey(test))), ...findWorsePrograms(before, after)].map(
+      testAsFinding,
+    ),
     unseen: newFailures.filter((test) => !known.has(testKey(test))).map(testAsFinding),
     vanished: subtract(gone, fresh, nameOf),
     added: filterByStatus(subtract(fresh, gone, nameOf), "pass"),
@@ -99,8 +103,27 @@ function compareTests(before: TestResult[], after: TestResult[]) {
   };
 }
 
+/** The test programs that failed before and now have more failures. Their messages name only the new ones. */
+function findWorsePrograms(before: TestResult[], after: TestResult[]): TestResult[] {
+  const earlier = new Map(before.map((test) => [testKey(test), test.failureText]));
+
+  return after.flatMap((test) => {
+    const [old, fresh] = [earlier.get(testKey(test)), test.failureText];
+    if (!old || !fresh) return [];
+
+    // A program that stops at a failure shows the next one after a fix. So a failure that replaces another is not
+    // counted, unless the program's total rose or it no longer gets as far as its total.
+    const keepsOldFailures = old.lines.every((line) => fresh.lines.includes(line));
+    const isWorse = keepsOldFailures || (old.total > 0 && (fresh.total > old.total || !fresh.total));
+    const lines = findNewFailureText({ failureText: old }, test);
+    return isWorse && lines.length ? { ...test, message: shortenFailure(lines.join("\n")) } : [];
+  });
+}
+
+type WithFailureText = { failureText?: FailureText };
+
 /** The lines about failures that the later run printed and the earlier run did not. */
-export function findNewFailureText(before: CheckResult, after: CheckResult): string[] {
+export function findNewFailureText(before: WithFailureText, after: WithFailureText): string[] {
   if (!before.failureText || !after.failureText) return [];
 
   const [old, fresh] = [before.failureText, after.failureText];

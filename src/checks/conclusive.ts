@@ -22,6 +22,9 @@ export function explainInconclusive(check: Check, run: CheckResult, before?: Che
   if (run.timedOut || run.stoppedEarly) return `${describeStop(run)}, ${CONSEQUENCE}`;
   if (run.isTruncated) return `fails with more output than can be read, ${CONSEQUENCE}`;
 
+  const program = run.tests.find(({ failureText }) => failureText);
+  if (program) return `fails in "${program.name}", which may have stopped before its other cases, ${CONSEQUENCE}`;
+
   const runsCode = check.kind === "test" || check.kind === "other";
   const isComplete = runsCode
     ? ranPastFailures(check, run)

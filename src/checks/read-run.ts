@@ -1,23 +1,35 @@
 import { errorMessage } from "../base/errors.ts";
-import { type CheckReport, filterByStatus, hasProblems, OTHER_STEP_FAILS } from "./check.ts";
+import { type CheckReport, type Finding, filterByStatus, hasProblems, OTHER_STEP_FAILS } from "./check.ts";
 import type { ToolReader, ToolRun } from "./ecosystem.ts";
 import { hasReachedLastStep, listFailedSteps, readFailedSteps } from "./keep-going.ts";
 import { withoutPositions } from "./parsing/messages.ts";
 import { readFailureText, readPlainOutput, readPlainTests } from "./parsing/plain-output.ts";
 import { parseSteps } from "./parsing/shell.ts";
+import { countsFailures } from "./parsing/summary.ts";
 import { isTapUnfinished } from "./parsing/tap.ts";
 import { isOwnReportReader } from "./standard-report.ts";
 
 // Long lines such as minified code are cut, because patterns are slow on them. Lines of JSON must stay whole.
 const OVERLONG_LINE = /^(?!\{")(.{2000}).+/gm;
 
+const COUNTS_FAILURES: Finding = {
+  file: null,
+  line: null,
+  code: "",
+  message: "The command exits with 0, but its output counts failed tests.",
+};
+
 /** Combines the reports of a check's readers. If they do not explain a failure, the output is read as plain text. */
 export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
   // Steps that recorded a failure have exited with 0, so that the command would go on. See keep-going.ts.
   const hasFailedSteps = listFailedSteps(fullRun).length > 0;
   const ranAllSteps = fullRun.exitCode === 0;
-  const exitCode = hasFailedSteps && ranAllSteps ? 1 : fullRun.exitCode;
-  const run = { ...fullRun, exitCode, output: fullRun.output.replace(OVERLONG_LINE, "$1") };
+  const output = fullRun.output.replace(OVERLONG_LINE, "$1");
+  const hasPlainTests = !readers.some(({ kind }) => kind === "test") && !fullRun.check.report;
+  // Many hand-written test programs print how many tests failed, and then exit with 0.
+  const hidesFailure = ranAllSteps && hasPlainTests && fullRun.check.kind === "test" && countsFailures(output);
+  const exitCode = (hasFailedSteps && ranAllSteps) || hidesFailure ? 1 : fullRun.exitCode;
+  const run = { ...fullRun, exitCode, output };
   const reports = new Map(readers.map((reader) => [reader, readOrReportCrash(reader, run)]));
   const all = [...reports.values()];
   const failed = run.exitCode !== 0;
@@ -45,8 +57,7 @@ export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
     reportProblem: all.find(({ reportProblem }) => reportProblem)?.reportProblem,
     readerError: all.find(({ readerError }) => readerError)?.readerError,
   };
-  if (!report.tests.length && !readers.some(({ kind }) => kind === "test") && !run.check.report)
-    report.tests = readPlainTests(run);
+  if (!report.tests.length && hasPlainTests) report.tests = readPlainTests(run);
 
   // A failed check does not count as empty if the failure could come from a step that has no reader.
   const unread = parseSteps(run.check.expanded).filter(
@@ -57,6 +68,7 @@ export function readRun(readers: ToolReader[], fullRun: ToolRun): CheckReport {
   report.empty = isEmpty && !mayFailElsewhere && !hasProblems(report) && !filterByStatus(report.tests, "pass").length;
 
   if (failed && !report.empty && !hasProblems(report)) report.findings = readPlainOutput(run).findings;
+  if (hidesFailure && !hasProblems(report)) report.findings = [COUNTS_FAILURES];
   if (failed && !readers.length) report.failureText = readFailureText(run);
   report.findings = report.findings.map((finding) => ({ ...finding, message: withoutPositions(finding.message) }));
   return report;

@@ -64,6 +64,20 @@ describe("with a check that is already failing", () => {
     );
   });
 
+  test("other tests do not vouch for a file that the stopped runner reads too", { tags: "slow" }, async () => {
+    const checks = {
+      test: "node --check a.js && node old.js",
+      "test-syntax": "node --check a.js && node --check b.js",
+    };
+    const world = await createWorld({
+      files: { ...files, "b.js": "good;\n", "old.js": "console.log('FAILED old'); process.exit(1);\n" },
+      settings: { checks },
+    });
+
+    expect(await once(world, "echo 'bad;' > a.js")).toMatchObject(unchecked("its failures could hide a new one"));
+    expect((await once(world, "echo 'bad;' > b.js")).evidence).toBe("checked");
+  });
+
   test("a runner that goes on is evidence, unless the failing test now fails in another way", {
     tags: "slow",
   }, async () => {

@@ -37,7 +37,7 @@ export async function measureCoverage(
   { checks, start, tree }: { checks: Check[]; start: string; tree: string },
   ports: CheckPorts,
 ): Promise<Coverage> {
-  const { usable, gaps } = await findUsableChecks(checks, start, tree, ports);
+  const { usable, incomplete, gaps } = await findUsableChecks(checks, start, tree, ports);
   if (!usable.length) return { coveredBy: [], gaps };
 
   const { workspaceConfig } = await ports.install(start);
@@ -53,25 +53,35 @@ export async function measureCoverage(
 
   const coveredBy = new Set<Check>();
   for (const part of parts) {
-    let unread = part.groups;
-    for (const check of usable) {
-      if (!unread.length) break;
-
+    const findReadBy = async (check: Check, candidates: Group[]) => {
       const run = await ports.check(check, part.tree);
-      const read = await findGroupsRead(run, unread, async (groups) => {
+      return findGroupsRead(run, candidates, async (groups) => {
         const files = groups.flatMap((group) => group.slice(0, MAX_FILES_PER_GROUP));
         const broken = await plantErrors(workspaceConfig.repository, part.tree, files);
         return ports.check({ ...check, needsVerdictOnly: run.passed }, broken, { phase: "coverage" });
       });
+    };
+
+    let unread = part.groups;
+    for (const check of usable) {
+      if (!unread.length) break;
+
+      const read = await findReadBy(check, unread);
       if (read.length) coveredBy.add(check);
       unread = unread.filter((group) => !read.includes(group));
     }
     if (unread.length) return { coveredBy: [], gaps: [describeUnread(unread.flat()), ...gaps] };
+
+    // The tests that an old failure hides may be the only ones that would notice a break in the files that they read.
+    for (const check of incomplete) {
+      if (!(await findReadBy(check, [part.groups.flat()])).length) continue;
+      return { coveredBy: [], gaps: [`\`${check.command}\` reads the change, and its failures could hide a new one.`] };
+    }
   }
   return { coveredBy: [...coveredBy], gaps: [] };
 }
 
-/** The checks that could count as evidence. The quickest come first. */
+/** The checks that could count as evidence, quickest first, and the failing test checks that could hide a problem. */
 async function findUsableChecks(checks: Check[], start: string, tree: string, ports: CheckPorts) {
   const runs = [];
   for (const check of checks) {
@@ -90,7 +100,14 @@ async function findUsableChecks(checks: Check[], start: string, tree: string, po
     failing && usable.length < conclusive.length
       ? [`While \`${failing.check.command}\` fails, only tests count as having checked the change.`]
       : [];
-  return { usable: usable.sort((a, b) => a.run.durationMs - b.run.durationMs).map(({ check }) => check), gaps };
+  const incomplete = runs.filter(
+    ({ check, run, isConclusive }) => check.kind === "test" && !run.passed && !isConclusive,
+  );
+  return {
+    usable: usable.sort((a, b) => a.run.durationMs - b.run.durationMs).map(({ check }) => check),
+    incomplete: incomplete.map(({ check }) => check),
+    gaps,
+  };
 }
 
 /**

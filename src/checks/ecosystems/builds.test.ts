@@ -22,7 +22,7 @@ test("CTest gives tests by name, and the compiler gives findings", REAL_TOOL, as
     "pass null adds_zero",
     "skip null later",
   ]);
-  expect(explainInconclusive(await check("test"), result, await run("test"))).toBeUndefined();
+  expect(explainInconclusive(await check("test"), result)).toContain('fails in "adds", which may have stopped');
 
   const broken = await (await prepareChecks(scratch({ ...files, "add.c": "int add() { return a; }\n" }))).run("test");
   expect(findingLocations(broken)).toEqual(["add.c:1 "]);

@@ -2,6 +2,7 @@ import type { CheckReport, FailureText, Finding, TestResult } from "../check.ts"
 import type { ToolRun } from "../ecosystem.ts";
 import { createPathResolver } from "../folders.ts";
 import { shortenFailure, withoutPositions, withoutVaryingParts } from "./messages.ts";
+import { readFailureCount } from "./summary.ts";
 import { readTap } from "./tap.ts";
 
 const MAX_UNLOCATED_FINDINGS = 200;
@@ -19,9 +20,9 @@ const NOISE = [
   /^(npm (error|ERR!|warn|notice)|g?make(\[\d+\])?: |error Command failed|info Visit|ELIFECYCLE|ERR_PNPM_RECURSIVE|[>$] )/,
   // Totals, which change with every fix and would look like new failures.
   /(?<![\w:.,])\d+ (\w+ )?(errors?|fail\w*|problems?)\b|\b(errors|fail(ed|ures)?)[:=]? ?\d+(?![\w.:])/i,
-  /^(at |[✓✔√]|ok\b|PASS(ED)?\b|warning\b|throw |\d*\s*\| )/i,
+  /^(at |[✓✔√]|ok\b|PASS(ED)?\b|\[ *(pass(ed)?|ok|run) *\]|warning\b|throw |\d*\s*\| )/i,
   // Lines about passing tests, whose names can contain any word.
-  /(\.\.\. ?|: ?)(ok|pass(ed)?)$/i,
+  /(\.\.\. ?|: ?|- )(ok|pass(ed)?)$/i,
 ];
 const FAILURE_TOTAL =
   /(?:^|[,;(] ?)(\d+) (?:tests? )?(?:errors?|fail\w*)\b(?![:=] ?\d)|\b(?:errors|failed|failures)[:=] ?(\d+)(?![\w.:])/gi;
@@ -61,8 +62,9 @@ function filterFailureLines(lines: string[]): string[] {
   const relevant = lines
     .map((line) => line.trim())
     .filter((line) => FAILURE_WORD.test(line) && !NOISE.some((noise) => noise.test(line)))
+    .filter((line) => readFailureCount(line) === undefined)
     .map((line) =>
-      withoutVaryingParts(line.replace(/^\d+[).] |(?<=^not ok )\d+|(?<=^[✖✘] +)\d+:\d+/, "").replace(/\s+/g, " ")),
+      withoutVaryingParts(line.replace(/^\d+[).]? |(?<=^not ok )\d+|(?<=^[✖✘] +)\d+:\d+/, "").replace(/\s+/g, " ")),
     );
   return [...new Set(relevant)];
 }
@@ -72,10 +74,14 @@ export function readFailureText(run: ToolRun): FailureText {
   const failing = run.output.split("\n").filter((line) => FAILURE_WORD.test(line));
   const locate = createLineParser(run);
   const lines = filterFailureLines(failing.filter((line) => !locate(line))).map(withoutPositions);
-  const totals = failing.flatMap((line) => [...line.trim().matchAll(FAILURE_TOTAL)]);
+  const totals = failing.flatMap(
+    (line) =>
+      readFailureCount(line) ??
+      [...line.trim().matchAll(FAILURE_TOTAL)].map(([, before, after]) => Number(before ?? after)),
+  );
   return {
     lines: lines.slice(0, MAX_FAILURE_LINES),
-    total: totals.reduce((sum, [, before, after]) => sum + Number(before ?? after), 0),
+    total: totals.reduce((sum, total) => sum + total, 0),
   };
 }
 

@@ -2,6 +2,7 @@ import type { Finding, TestResult } from "../../check.ts";
 import type { ToolReader } from "../../ecosystem.ts";
 import { createPathResolver } from "../../folders.ts";
 import { shortenFailure } from "../../parsing/messages.ts";
+import { readFailureText } from "../../parsing/plain-output.ts";
 import { programPattern } from "../../parsing/shell.ts";
 
 const BUILD = programPattern("cmake --build");
@@ -42,6 +43,8 @@ export const cmakeBuild: ToolReader = {
 const RESULT = /^ *\d+\/(\d+) +Test +#\d+: (.+?) \.{2,} *(.*?) +[\d.]+ sec$/gm;
 const END_OF_TEST_OUTPUT = /^( +Start +\d+: |\d+% tests passed)/m;
 const FAILURE_LINE = /fail|error|assert|expect/i;
+/** GoogleTest, Catch2 and doctest can register each case as a test, and then say that they ran just one. */
+const ONE_CASE = /^\[=+\] 1 test from 1 test \w+ ran|^(\[doctest\] )?test cases: +1 \|/m;
 
 /** Reads the text, because CTest's JUnit report lists a test whose program is missing as skipped. */
 export const ctest: ToolReader = {
@@ -49,7 +52,8 @@ export const ctest: ToolReader = {
   kind: "test",
   instrument: () => ({ env: { CTEST_OUTPUT_ON_FAILURE: "1" } }),
 
-  read({ output }) {
+  read(run) {
+    const { output } = run;
     const results = [...output.matchAll(RESULT)];
     const tests = results.map((result, index): TestResult => {
       const [line, , name = "", outcome = ""] = result;
@@ -59,12 +63,12 @@ export const ctest: ToolReader = {
       const [printed = ""] = output
         .slice(result.index + line.length, results[index + 1]?.index)
         .split(END_OF_TEST_OUTPUT);
-      return {
-        name,
-        file: null,
-        status: "fail",
-        message: describeFailure(printed) || outcome.replaceAll("*", " ").trim(),
-      };
+      const verdict = outcome.replaceAll("*", " ").trim();
+      // A crash is a failure of its own. With no paths, the lines that name a file are kept too.
+      const crash = /Exception|Timeout/.test(verdict) ? `\nError: ${verdict}` : "";
+      const text = printed + crash;
+      const failureText = ONE_CASE.test(printed) ? undefined : readFailureText({ ...run, output: text, paths: [] });
+      return { name, file: null, status: "fail", message: describeFailure(text) || verdict, failureText };
     });
     return {
       findings: [],
@@ -77,7 +81,9 @@ export const ctest: ToolReader = {
 
 /** One test is often a program with many cases. The count shows a new failure in a program that already failed. */
 function describeFailure(printed: string): string {
-  const lines = printed.split("\n").filter((line) => FAILURE_LINE.test(line) && !/\b(PASS(ED)?|OK|RUN)\b/.test(line));
+  const lines = printed
+    .split("\n")
+    .filter((line) => FAILURE_LINE.test(line) && !/\b(PASS(ED)?|OK|RUN)\b|^\[pass\]/.test(line));
   const text = shortenFailure(lines.join("\n") || printed);
   return lines.length > 1 ? `${text}\n(${lines.length} lines about failures)` : text;
 }
