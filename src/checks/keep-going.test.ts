@@ -104,6 +104,13 @@ const PYTESTS = "def test_a(): assert False\ndef test_b(): pass\n";
 test.for([
   ["-x in the command", ".venv/bin/python -m pytest -xq", {}, false],
   ["-x in the settings", ".venv/bin/python -m pytest", { "pytest.ini": "[pytest]\naddopts = -x\n" }, false],
+  ["-x in a Makefile", "make test", { Makefile: "RUN = .venv/bin/python -m pytest\ntest:\n\t@$(RUN) -x\n" }, false],
+  [
+    "a failing linter in a recipe",
+    "make test",
+    { "a.py": "import os\n", Makefile: "test:\n\truff check\n\t.venv/bin/python -m pytest\n" },
+    false,
+  ],
   ["a failing linter", "ruff check && .venv/bin/python -m pytest -x", { "a.py": "import os\n" }, false],
   ["a file that cannot be imported", ".venv/bin/python -m pytest", { "test_0.py": "import nothing\n" }, true],
 ])("pytest gets past %s", { tags: "tools" }, async ([, command, files, stoppedEarly], context) => {
@@ -113,6 +120,25 @@ test.for([
 
   expect(testOutcomes(result)).toEqual(["fail test_sum.py test_a", "pass test_sum.py test_b"]);
   expect(result).toMatchObject({ passed: false, stoppedEarly });
+});
+
+test("make gets past a failing test program, but not past a failing set-up", { tags: "tools" }, async (context) => {
+  needs(context, "make --version");
+  const Makefile = `test:
+\t@cp fail.sh test_a; cp fail.sh test_b; cp fail.sh test_c; chmod +x test_?
+\t./test_a
+\t./test_b
+\tfalse
+\t./test_c
+`;
+  const result = await run(scratch({ Makefile, "fail.sh": '#!/bin/sh\necho "FAILED $0"; exit 1\n' }));
+
+  expect(result.findings.map(({ message }) => message)).toEqual([
+    "FAILED ./test_a",
+    "FAILED ./test_b",
+    "Another step of the command fails.",
+  ]);
+  expect(result.gap).toContain("could go unnoticed");
 });
 
 const GO_TESTS = `package shop
@@ -140,6 +166,21 @@ test("go test gets past panics and -failfast", { tags: "tools" }, async (context
     ...["pass TestLast", "pass TestParallel", "pass TestRows/b"],
   ]);
   expect(result).toMatchObject({ passed: false, stoppedEarly: false });
+});
+
+test("go test gets past -failfast in a Makefile", { tags: "tools" }, async (context) => {
+  needs(context, "go version && make --version");
+  const checks = await prepareChecks(
+    scratch({
+      "go.mod": "module shop\n\ngo 1.21\n",
+      "a_test.go":
+        'package shop\nimport "testing"\nfunc TestA(t *testing.T) { t.Fail() }\nfunc TestB(t *testing.T) { t.Fail() }\n',
+      Makefile: "GO ?= go\ntest:\n\t$(GO) test -failfast ./...\n",
+    }),
+  );
+  warmGoCache(checks.workspaceConfig);
+
+  expect(testOutcomes(await checks.run("make test"))).toEqual(["fail a_test.go TestA", "fail a_test.go TestB"]);
 });
 
 test("cargo test gets past a test program that fails", { tags: "tools" }, async (context) => {

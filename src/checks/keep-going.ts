@@ -1,5 +1,8 @@
 // Takes a command such as `eslint . && mocha` past a step that fails. In a second run, each known tool records its
 // failure in $GOAL_REPORTS and exits with 0. If the command then exits with 0, it has reached its end.
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { posix } from "node:path";
+import type { Workspace } from "../workspace/workspace.ts";
 import {
   type Check,
   type CheckReport,
@@ -10,6 +13,7 @@ import {
 } from "./check.ts";
 import type { Continuation, ToolReader, ToolRun } from "./ecosystem.ts";
 import { findReaders } from "./ecosystems/index.ts";
+import { FILE_NAMES, rewriteRecipes } from "./ecosystems/make/makefile.ts";
 import { withNodeOptions } from "./ecosystems/node/probe.ts";
 import { readPlainOutput, readPlainTests } from "./parsing/plain-output.ts";
 import { parseSteps, programPattern, type ShellStep, shellQuote } from "./parsing/shell.ts";
@@ -28,6 +32,10 @@ const TEST_SCRIPT = "(^|[/._-])(tests?|specs?)([/._-]|$)";
 const CONTROL_FLOW = /(^|[\s;(])(if|while|until|for|case|!|\{)\s|\|\||\$\?|`|<</;
 
 const isKnownTool = ({ text }: ShellStep) => findReaders(text).length > 0;
+/** A compiled program that is named like a test, or that a recipe has just built. A script may be set-up instead. */
+const isTestProgram = ({ words: [program = ""] }: ShellStep) =>
+  /\/(\$@|([\w-]*[_-])?tests?([_-][\w-]*)?)$/.test(program);
+const onlyJudges = (step: ShellStep) => isKnownTool(step) || isTestProgram(step);
 const isNodeTool = ({ text, words }: ShellStep) =>
   NODE_TOOL.test(text) || (words.includes("node") && new RegExp(TEST_SCRIPT).test(words.at(-1) ?? ""));
 
@@ -42,7 +50,7 @@ export function planContinuations(readers: ToolReader[], run: ToolRun, report: C
   }
 
   const earlierSteps = parseSteps(run.check.expanded).slice(0, -1);
-  if (report.skippedStep && earlierSteps.some((step) => isKnownTool(step) || isNodeTool(step)))
+  if (report.skippedStep && earlierSteps.some((step) => onlyJudges(step) || isNodeTool(step)))
     continuations.set("steps", continueSteps(run.check));
   return continuations;
 }
@@ -56,17 +64,40 @@ const continueSteps = (check: Check): Continuation => ({
   env: { GOAL_KEEP_GOING_TOOLS: NODE_TOOLS, GOAL_KEEP_GOING_SCRIPTS: TEST_SCRIPT },
 });
 
-/** Rewrites the steps of a check's own command that run a known tool, so that each records its failure and succeeds. */
-export function deferFailures(command: string): string {
+/**
+ * Rewrites the steps that run a known tool or a test program, so that each records its failure and succeeds. `id` keeps
+ * the records of several commands apart.
+ */
+export function deferFailures(command: string, id = "shell"): string {
   if (CONTROL_FLOW.test(command)) return command;
 
   return parseSteps(command)
-    .filter(isKnownTool)
+    .filter(onlyJudges)
     .reduceRight((result, { text, start }, index) => {
-      const stem = `"$GOAL_REPORTS"/step-shell-${index}`;
+      // With braces, the variable means the same to make as to the shell.
+      const stem = `"\${GOAL_REPORTS}"/step-${id}-${index}`;
       const step = `{ ${text} >${stem}.out 2>${stem}.err || printf %s ${shellQuote(text)} >${stem}.failed; cat ${stem}.out; cat ${stem}.err >&2; }`;
       return result.slice(0, start) + step + result.slice(start + text.length);
     }, command);
+}
+
+export const applyRewrites = (command: string, continuations: Continuations) =>
+  [...continuations.values()].reduce((text, each) => each.rewrite?.(text) ?? text, command);
+
+/** Changes the recipes of the workspace's Makefiles in the same way as a check's own command. */
+export function continueInMakefiles(workspace: Workspace, paths: string[], continuations: Continuations): void {
+  for (const [index, path] of paths.entries()) {
+    const found = FILE_NAMES.includes(posix.basename(path)) && workspace.locate(path);
+    if (!found || found.isInstalled || !statSync(found.file, { throwIfNoEntry: false })?.isFile()) continue;
+
+    // Latin-1 keeps every byte as it is.
+    const text = readFileSync(found.file, "latin1");
+    const changed = rewriteRecipes(text, (command, position) => {
+      const rewritten = applyRewrites(command, continuations);
+      return continuations.has("steps") ? deferFailures(rewritten, `make-${index}-${position}`) : rewritten;
+    });
+    if (changed !== text) writeFileSync(found.file, changed, "latin1");
+  }
 }
 
 const LAST_STEP = "last-step";

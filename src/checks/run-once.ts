@@ -14,7 +14,14 @@ import { type Check, type CheckResult, hasProblems } from "./check.ts";
 import { subtract, testKey } from "./compare.ts";
 import type { Instrumentation, ToolReader, ToolRun } from "./ecosystem.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
-import { type Continuations, deferFailures, markLastStep, planContinuations } from "./keep-going.ts";
+import {
+  applyRewrites,
+  type Continuations,
+  continueInMakefiles,
+  deferFailures,
+  markLastStep,
+  planContinuations,
+} from "./keep-going.ts";
 import { parseSteps } from "./parsing/shell.ts";
 import { commandEnv } from "./project-files.ts";
 import { readRun } from "./read-run.ts";
@@ -100,6 +107,7 @@ async function runCommand(
   const { workspace, paths, caches, secrets, signal } = place;
   const readers = findCheckReaders(original);
   const check = rewriteCheck(original, continuations);
+  if (continuations.size && check.expanded !== check.command) continueInMakefiles(workspace, paths, continuations);
 
   // A dependency has run in this workspace too, and its reports must not be read again.
   const log = join(workspace.folder, "output");
@@ -151,9 +159,9 @@ async function runCommand(
   };
 }
 
-/** Only the check's own command can be rewritten. A flag inside a script or a Makefile still applies. */
+/** `expanded` keeps the flags of scripts and Makefiles, because a rewrite may not have reached them. */
 function rewriteCheck(check: Check, continuations: Continuations): Check {
-  const command = [...continuations.values()].reduce((text, each) => each.rewrite?.(text) ?? text, check.command);
+  const command = applyRewrites(check.command, continuations);
   return { ...check, command, expanded: check.expanded === check.command ? command : check.expanded };
 }
 

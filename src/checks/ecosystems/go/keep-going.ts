@@ -11,7 +11,7 @@ export const keepGoing: ToolReader["keepGoing"] = (run, { tests }) => {
   const culprits = [...new Set(panicked.map((test) => findCulprit(test, tests).name))]
     .filter((name) => isReportedEverywhere(name, tests, run))
     .sort();
-  const failsFast = run.check.command.search(FAIL_FAST) >= 0;
+  const failsFast = run.check.expanded.search(FAIL_FAST) >= 0;
   if (!culprits.length && !failsFast) return undefined;
 
   const patterns = culprits.map((name) =>

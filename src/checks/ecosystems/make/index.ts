@@ -2,23 +2,9 @@ import { posix } from "node:path";
 import type { CheckKind } from "../../check.ts";
 import type { DetectedCheck, Ecosystem, ProjectFiles } from "../../ecosystem.ts";
 import { flagValue, inSubshell, isUsableAsCheck, joinPath, replaceSteps, type ShellStep } from "../../parsing/shell.ts";
+import { FILE_NAMES, type Makefile, parseMakefile, substitute } from "./makefile.ts";
 
-interface Rule {
-  prerequisites: string[];
-  recipe: string[];
-}
-
-interface Makefile {
-  rules: Map<string, Rule>;
-  variables: Map<string, string>;
-}
-
-const FILE_NAMES = ["GNUmakefile", "makefile", "Makefile"];
 const TARGETS: Record<string, CheckKind> = { typecheck: "typecheck", lint: "lint", build: "build", test: "test" };
-const ASSIGNMENT = /^(?:export |override )?\s*([\w.-]+)\s*(\+|\?|:{0,2})=\s*(.*)$/;
-const RULE = /^([^\s#:=][^#:=]*)::?(?!=)([^#;=]*)(?:;(.*)|#.*)?$/;
-/** Without a limit, lines such as `A := $(A)$(A)` would double a value until memory runs out. */
-const MAX_VALUE_LENGTH = 20_000;
 
 export const make: Ecosystem = {
   name: "make",
@@ -45,47 +31,13 @@ export const make: Ecosystem = {
   },
 };
 
-/** Reads plain rules and variables. Conditions, includes and functions are left to make. */
 async function readMakefile(project: ProjectFiles, folder: string, name?: string): Promise<Makefile> {
   const file = (name ? [name] : FILE_NAMES)
     .map((each) => joinPath(folder, each))
     .find((path) => project.paths.includes(path));
   const text = (file && (await project.read(file))) ?? "";
-
-  const makefile: Makefile = { rules: new Map(), variables: new Map([["MAKE", "make"]]) };
-  let current: Rule[] = [];
-  for (const line of joinContinuedLines(text).split("\n")) {
-    const [, variable, operator, value = ""] = ASSIGNMENT.exec(line) ?? [];
-    const [, targets, prerequisites = "", inline] = RULE.exec(line) ?? [];
-
-    if (line.startsWith("\t")) {
-      for (const rule of current) rule.recipe.push(line);
-    } else if (variable) {
-      const before = makefile.variables.get(variable);
-      const added = substitute(value.replace(/(?<!\s)\s*#.*/, ""), makefile).slice(0, MAX_VALUE_LENGTH);
-      if (operator === "+") makefile.variables.set(variable, `${before ?? ""} ${added}`);
-      else if (operator !== "?" || before === undefined) makefile.variables.set(variable, added);
-    } else if (targets) {
-      current = expandWords(targets, makefile).map((target) => ensureRule(target, makefile));
-      for (const rule of current) rule.prerequisites.push(...expandWords(prerequisites, makefile));
-      if (inline) for (const rule of current) rule.recipe.push(inline);
-    }
-  }
-  return makefile;
+  return parseMakefile(text);
 }
-
-const joinContinuedLines = (text: string) => text.replaceAll("\r", "").replace(/(?:(?<!\s)\s+)?\\\n\s*/g, " ");
-
-function ensureRule(target: string, { rules }: Makefile): Rule {
-  const rule = rules.get(target) ?? { prerequisites: [], recipe: [] };
-  rules.set(target, rule);
-  return rule;
-}
-
-const substitute = (text: string, { variables }: Makefile) =>
-  text.replace(/\$\$|\$[({]([\w.-]+)[)}]/g, (whole, name) => (name ? (variables.get(name) ?? whole) : whole));
-
-const expandWords = (text: string, makefile: Makefile) => substitute(text, makefile).split(/\s+/).filter(Boolean);
 
 /** Replaces calls of make with their recipes. `active` holds the targets being expanded, to stop recursion. */
 function expandTargets(command: string, project: ProjectFiles, folder: string, active: string[]): Promise<string> {

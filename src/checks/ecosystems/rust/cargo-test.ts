@@ -23,7 +23,7 @@ export const cargoTest: ToolReader = {
   instrument: requestCargoJson,
   toPlainText: cargoJsonToText,
   keepGoing: ({ check }, { tests }) =>
-    tests.length && CARGO_TEST.test(check.command) && !check.command.includes("--no-fail-fast")
+    tests.length && !check.expanded.includes("--no-fail-fast")
       ? { rewrite: (command) => withFlags(command, CARGO_TEST, "--no-fail-fast") }
       : undefined,
 
