@@ -28,6 +28,10 @@ export const MISSING_PART: { sign: RegExp; what: string }[] = [
     sign: /error: unrecognized arguments: .*--(cov|numprocesses|timeout|benchmark|asyncio|mypy|reruns)|Missing required plugins|Error importing plugin|ESLint couldn't find the (plugin|config) "[^.]|Preset [\w@/-]+ not found|Test environment [\w@/-]+ cannot be found|MISSING DEPENDENCY/,
   },
   {
+    what: "the output of a package's install script",
+    sign: /Could not locate the bindings file|Cannot find module '[^']+\.node'|No native build was found|Could not find Chrom(e|ium)|Cypress binary is missing|Electron failed to install/,
+  },
+  {
     what: "a library",
     sign: /^ +Could NOT find \w+|Could not find a package configuration file|No CMAKE_\w+_COMPILER could be found|not found in the pkg-config search path|error while loading shared libraries|Could not find gem |Bundler::GemNotFound/,
   },

@@ -50,6 +50,18 @@ describe("missing dependencies", () => {
     expect(await installs((await world.goal(...FIX)).id)).toBe(1);
   });
 
+  test("are installed although a package's script fails, but not if the project's own does", SLOW, async () => {
+    const world = await npmWorld({ packages: { one: { scripts: { postinstall: "exit 3" } } } });
+    await world.goal("trust");
+
+    const goal = await world.goal(...FIX);
+    expect(goal).toMatchObject({ status: "done", evidence: "proven" });
+    expect(JSON.stringify(await world.goal("logs", goal.id))).toContain("The install script failed for one.");
+
+    world.put({ "package.json": { scripts: { test: "node --test", prepare: "exit 3" }, dependencies: { two: "1" } } });
+    expect(await world.goal(...FIX)).toMatchObject({ reason: "setup", message: expect.stringContaining("exit 3") });
+  });
+
   test("do not stop a goal whose checks run without them", async () => {
     const world = await createWorld({ files: { "package.json": { dependencies: { one: "1" } } } });
     expectDone(await world.goal("write it", "--run", "touch answer", "--until", "test -f answer"));

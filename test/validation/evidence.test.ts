@@ -245,7 +245,7 @@ describe("a check that cannot run blocks before any model call, and names the se
       }),
     );
     world.put({ "node_modules/other/index.js": "" });
-    expect((await world.goal("add a note", "--run", "touch a")).message).toContain("the dependency left-pad");
+    expect((await world.goal("add a note", "--run", "touch a")).message).toMatch(/not installed.*npm install/);
 
     world.put({ "lib.js": SUM });
     await world.goal("retry", 1);

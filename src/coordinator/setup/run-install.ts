@@ -29,6 +29,8 @@ import {
 } from "./kept-installs.ts";
 
 const TIMEOUT_MS = 30 * 60_000;
+/** An install that succeeds can print such a line for the user. */
+const WARNING = /(?<=^goald warning: ).+/gm;
 
 export interface RunInstallDeps {
   /** The config before any install. */
@@ -65,7 +67,9 @@ export async function runInstalls(installs: Install[], tree: string, deps: RunIn
   const { workspaceConfig: config, signal } = deps;
   const command = describeInstalls(installs);
   const script = ["set -e", ...installs.map(toScript)].join("\n");
-  const keptFolder = config.mayFillCache?.(tree) ? await findKeptFolder(config, tree, installs, script) : undefined;
+  // An install script that failed may work once the user allows its host.
+  const recipe = [script, ...deps.hosts].join("\n");
+  const keptFolder = config.mayFillCache?.(tree) ? await findKeptFolder(config, tree, installs, recipe) : undefined;
   const kept = keptFolder && readInstall(keptFolder);
   if (kept) return { workspaceConfig: withOutput(config, kept), locks: [] };
 
@@ -144,13 +148,18 @@ async function runScript(
     signal,
   });
   removeMountPoints(workspace, readable);
-  if (exitCode === 0) return undefined;
+  const refused = refusedHosts?.length ? [explainRefusedHosts(refusedHosts)] : [];
+  if (exitCode === 0) {
+    for (const warning of output.match(WARNING) ?? [])
+      record({ type: "warning", message: [warning, ...refused].join(" ") });
+    return undefined;
+  }
 
   const hidden = explainHiddenPath(config, [...findMissingFileLines(output), command]);
   return [
     timedOut ? "did not finish in 30 minutes:" : "failed:",
     truncateMiddle(output.trim(), 1500),
-    ...(refusedHosts?.length ? [explainRefusedHosts(refusedHosts)] : []),
+    ...refused,
     ...(hidden ? [`It ${hidden}`] : []),
   ].join("\n");
 }

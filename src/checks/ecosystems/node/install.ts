@@ -2,6 +2,7 @@ import type { ProjectFiles } from "../../ecosystem.ts";
 import type { Dependency, FolderInstall, Installer } from "../../install.ts";
 import { joinPath } from "../../parsing/shell.ts";
 import { readRootPackages } from "./detect.ts";
+import { TOLERATE_FAILED_SCRIPTS } from "./install-scripts.ts";
 import { detectPackageManager, type Package, readWorkspaceMembers } from "./packages.ts";
 
 interface Manager {
@@ -66,6 +67,8 @@ export const nodeInstaller: Installer = {
   runtime: "node",
   missingSign:
     /(Cannot find (module|package)|Failed to resolve import) ['"][@\w]|: [\w.-]+: (command )?not found|ENOTCACHED|node_modules (missing|state file)|running an install|Network access disabled/,
+  // Yarn runs no script without its lock file, which a project need not commit.
+  generated: /(^|\/)(yarn\.lock|\.pnp\.[\w.]+|\.yarn\/(cache\/|unplugged\/|install-state\.gz)?)$/,
 
   async plan(project) {
     const installs: FolderInstall[] = [];
@@ -77,7 +80,6 @@ export const nodeInstaller: Installer = {
 async function planRoot(project: ProjectFiles, root: Package): Promise<FolderInstall> {
   const packages = [root, ...(await readWorkspaceMembers(project, root))];
   const declared = packages.flatMap(listDependencies);
-  const places = packages.flatMap(({ folder }) => [joinPath(folder, "node_modules"), joinPath(folder, ".pnp.cjs")]);
 
   const program = detectPackageManager(project, root);
   const pinned = /^\w+@(\d+\.\d+\.\d+(?:-[\w.]+)?)(?:\+|$)/.exec(root.manifest.packageManager)?.[1];
@@ -104,11 +106,30 @@ async function planRoot(project: ProjectFiles, root: Package): Promise<FolderIns
     before: [
       ...(manager.variables ? [`export ${manager.variables}`] : []),
       ...(version ? [fetchManager(program, manager.package, version)] : []),
+      ...TOLERATE_FAILED_SCRIPTS.before,
     ],
+    after: TOLERATE_FAILED_SCRIPTS.after,
     declared,
-    isPresent: !declared.length || places.some((path) => project.isInstalled(path) || project.paths.includes(path)),
+    isPresent: hasDependencies(project, root, packages),
     ...(version && { store: { variable: "GOAL_PROGRAMS" } }),
   };
+}
+
+/** A node_modules folder may hold only a tool's cache, or be older than the manifest. So each package is looked for. */
+function hasDependencies(project: ProjectFiles, root: Package, packages: Package[]): boolean {
+  const exists = (path: string) => project.isInstalled(path) || project.paths.includes(path);
+  if (exists(joinPath(root.folder, ".pnp.cjs"))) return true;
+
+  // Optional packages may be for another system, and a workspace's own packages are in the tree.
+  const isRequired = (name: string, { manifest }: Package) =>
+    !(name in manifest.optionalDependencies) && !packages.some((each) => each.name === name);
+  const isInstalled = (name: string, { folder }: Package) =>
+    [folder, root.folder]
+      .map((each) => joinPath(each, `node_modules/${name}`))
+      .some((path) => exists(path) || exists(`${path}/package.json`));
+  return packages.every((each) =>
+    each.dependencies.every((name) => !isRequired(name, each) || isInstalled(name, each)),
+  );
 }
 
 /** Installs a package manager unless that version is on PATH. Later commands find it, as $GOAL_PROGRAMS/bin is on PATH. */
@@ -118,6 +139,6 @@ const fetchManager = (program: string, name: string, version: string) =>
 
 function listDependencies({ manifest }: Package): Dependency[] {
   return [manifest.dependencies, manifest.devDependencies, manifest.optionalDependencies]
-    .flatMap((table) => Object.entries(table ?? {}))
+    .flatMap((table) => Object.entries(table))
     .map(([name, range]) => ({ name, spec: `${name}@${range}` }));
 }

@@ -14,6 +14,7 @@ const manifest = z.looseObject({
   scripts: table,
   dependencies: table,
   devDependencies: table,
+  optionalDependencies: table,
   workspaces: z.union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)]).catch([]),
 });
 

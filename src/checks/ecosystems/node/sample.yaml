@@ -36,6 +36,7 @@ files:
 
 installed:
   - node_modules/.bin/tsc
+  - node_modules/typescript
 
 checks:
   typecheck: npx tsc --noEmit
