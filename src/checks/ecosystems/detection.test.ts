@@ -88,7 +88,27 @@ describe("Node", () => {
     const files = { "web/package.json": { dependencies: { a: "1" } }, "web/yarn.lock": "" };
 
     expect(await missingInstall(fakeProjectFiles(files))).toBe("cd web && yarn install --frozen-lockfile");
-    expect(await missingInstall(fakeProjectFiles(files, { installed: ["web/node_modules"] }))).toBeUndefined();
+    expect(await missingInstall(fakeProjectFiles(files, { installed: ["web/node_modules/a"] }))).toBeUndefined();
+  });
+
+  test.for([
+    [["node_modules/.cache"], "npm install"],
+    [["node_modules/a"], "npm install"],
+    [["node_modules/a", "node_modules/b"], undefined],
+    [["node_modules/a", "app/node_modules/b"], undefined],
+    [[".pnp.cjs"], undefined],
+  ])("with %j, the missing install is %s", async ([installed, command]) => {
+    const files = {
+      "package.json": { workspaces: ["app"], dependencies: { a: "1", app: "*" }, optionalDependencies: { c: "1" } },
+      "app/package.json": { name: "app", devDependencies: { b: "1" } },
+    };
+    expect(await missingInstall(fakeProjectFiles(files, { installed }))).toBe(command);
+  });
+
+  test.for(["aud --production", "npx npm@'>=10.2' audit"])("prefers a test script without `%s`", async (posttest) => {
+    const withAudit = { test: "tape", posttest };
+    expect(await detected(scripts({ ...withAudit, "tests-only": "tape" }))).toEqual({ test: "npm run tests-only" });
+    expect(await detected(scripts(withAudit))).toEqual({ test: "npm test" });
   });
 });
 

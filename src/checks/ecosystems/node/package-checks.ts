@@ -47,7 +47,7 @@ const SCRIPT_NAMES: Record<NodeCheckKind, string[]> = {
   ],
   lint: ["lint", "lint:check", "lint:ci", "test:lint", "eslint"],
   build: ["build"],
-  test: ["test", "test:unit", "test:spec", "test:run", "test:ci"],
+  test: ["test", "test:unit", "test:spec", "test:run", "test:ci", "tests-only"],
 };
 
 /** A script with one of these names counts only if all its steps run tools for that kind of check. */
@@ -57,6 +57,8 @@ const TOOLS: Partial<Record<NodeCheckKind, RegExp>> = {
   lint: programPattern("eslint|biome|oxlint|prettier"),
 };
 const USABLE_WITHOUT_FLAGS = programPattern("(vue-)?tsc|tsgo|eslint|biome|vitest|jest|node");
+/** An audit asks the registry, so a script with one cannot pass in a check. */
+const AUDIT = /^(npx )?(aud|audit-ci|(npm|pnpm|yarn)(@.*)? (npm )?audit)( |$)/;
 const MAX_FILES_READ = 10;
 
 /** The package's own script for this kind of check. Of several, it is the first that CI runs. */
@@ -75,8 +77,10 @@ export async function findScriptCheck(
     if (VAGUE_NAMES.includes(script) && !steps.every(({ text }) => TOOLS[kind]?.test(text))) continue;
     if (kind === "typecheck" && (await compilesNoFiles(context.project, target, expanded))) continue;
 
-    if (isUsableAsCheck(expanded)) usable.push({ script, command: runScript(context.manager, script) });
-    else fallback ??= withoutWatchOrFixFlags(context, target, expanded);
+    const check = { script, command: runScript(context.manager, script) };
+    if (!isUsableAsCheck(expanded)) fallback ??= withoutWatchOrFixFlags(context, target, expanded);
+    else if (steps.some(({ text }) => AUDIT.test(text))) fallback ??= check;
+    else usable.push(check);
   }
 
   for (const check of usable.length > 1 ? usable : [])
