@@ -70,7 +70,7 @@ const TOOLS = {
 
 /** Versions before 0.31 refuse the flag. */
 function vitestHasBail() {
-  const manifest = realpathSync(script).replace(/(?<=\/vitest\/)[^/]*$/, "package.json");
+  const manifest = realpathSync(script).replace(/(?<=\/node_modules\/vitest\/).*$/, "package.json");
   return !existsSync(manifest) || !/"version": "0\.([12]?\d|30)\./.test(readFileSync(manifest, "utf8"));
 }
 
@@ -123,7 +123,7 @@ function claimStem(tool) {
 
 const name = basename(script).replace(/\.[cm]?js$/, "");
 // pnpm and Yarn start a program by its real path, which may end in a name such as cli.js.
-const tool = /node_modules\/(mocha|ava|tape)\/(?!node_modules)/.exec(script)?.[1] ?? ALIASES[name] ?? name;
+const tool = /node_modules\/(mocha|ava|tape|vitest)\/(?!node_modules)/.exec(script)?.[1] ?? ALIASES[name] ?? name;
 
 // Tools that another tool or a test starts are not recorded.
 const isNested = env.GOAL_PROBED || env.NODE_TEST_CONTEXT;

@@ -14,6 +14,7 @@ import { type Check, type CheckResult, hasProblems } from "./check.ts";
 import { subtract, testKey } from "./compare.ts";
 import type { Instrumentation, ToolReader, ToolRun } from "./ecosystem.ts";
 import { ECOSYSTEMS } from "./ecosystems/index.ts";
+import { findWrappedRunners, listPossibleRunners } from "./ecosystems/node/wrapped-runners.ts";
 import {
   applyRewrites,
   type Continuations,
@@ -116,7 +117,8 @@ async function runCommand(
   rmSync(log, { force: true });
   mkdirSync(reports);
 
-  const { command, env } = await instrumentCommand(check, readers, continuations);
+  const possible = listPossibleRunners(check, readers, paths);
+  const { command, env } = await instrumentCommand(check, [...readers, ...possible], continuations);
   const listWritten = watchReportFiles(
     workspace,
     readers.flatMap(({ reportFiles = [] }) => reportFiles),
@@ -138,7 +140,13 @@ async function runCommand(
   const isTruncated = statSync(log).size >= MAX_OUTPUT_FILE_BYTES;
   if (isTruncated) run.output = joinAtWholeLines(run.output, stripVTControlCharacters(output).slice(-OUTPUT_END_BYTES));
 
-  const report = { ...readRun(readers, run), isTruncated };
+  const wrapped = findWrappedRunners(possible, run);
+  const report = { ...readRun([...readers, ...wrapped], run), isTruncated };
+  // Whatever started the runner may have had more to do after it.
+  if (wrapped.length && exitCode !== 0) {
+    report.stoppedEarly = true;
+    report.unreadStep ??= check.command;
+  }
   if (exitCode !== 0 && run.reports[UNFINISHED]) {
     report.stoppedEarly = true;
     report.skippedStep ??= parseSteps(check.command).at(-1)?.text;

@@ -23,6 +23,12 @@ test.for([
   ["node's runner", "node --test", NODE_TEST, []],
   ["node's runner with a reporter of its own", "node --test --test-reporter=dot", NODE_TEST, []],
   ["jest under the script's own NODE_OPTIONS", "NODE_OPTIONS=--no-warnings jest", ASSERT, ["jest"]],
+  [
+    "vitest by its path",
+    "node node_modules/vitest/dist/cli.js --globals",
+    'import assert from "node:assert";',
+    ["vitest"],
+  ],
   ["vitest amid other steps", "true && vitest --globals && true", 'import assert from "node:assert";', ["vitest"]],
 ])(
   "%s gives tests by name, and a file that cannot load as a finding",
@@ -64,6 +70,21 @@ test("a failing compiler before a runner without tests is a failure, and not an 
 
   expect(findingLocations(result)).toEqual(["a.ts:1 TS2322"]);
   expect(result).toMatchObject({ empty: false, passed: false });
+});
+
+test("a runner that another program starts gives tests by name", { tags: "tools" }, async (context) => {
+  const files = { "a.test.js": suite(ASSERT), "check.sh": "jest" };
+  const result = await (await prepareChecks(project(context, "sh check.sh", files, ["jest"]))).run("test");
+
+  expect(testOutcomes(result)).toEqual(EXPECTED);
+  expect(result).toMatchObject({ passed: false, unreadStep: "npm test" });
+});
+
+test("a runner that is expected to fail does not fail the check", { tags: "tools" }, async (context) => {
+  const files = { "a.test.js": suite(ASSERT), "check.sh": "! mocha a.test.js > /dev/null" };
+  const result = await (await prepareChecks(project(context, "sh check.sh", files, ["mocha"]))).run("test");
+
+  expect(result).toMatchObject({ passed: true, tests: [] });
 });
 
 const BAILING = `${ASSERT}

@@ -6,7 +6,7 @@ import { programPattern } from "../../parsing/shell.ts";
 import { readJestReports } from "./jest-report.ts";
 import { instrumentWithProbe, readToolOutputs } from "./probe.ts";
 
-const VITEST = programPattern("vitest");
+const VITEST = programPattern("vitest|node_modules/vitest/[\\w/-]+");
 
 const FAILURE = /^ FAIL +(?:\|[^|]*\| +)?(\S+)(?: > (.*)| \[.*\])$/gm;
 const UNHANDLED = /⎯ (?:Unhandled Rejection|Uncaught Exception|Unhandled Error) ⎯+\n(.+)/g;
