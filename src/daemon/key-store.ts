@@ -1,4 +1,11 @@
-import { type Environment, listSecretNames, REGISTRY_VARIABLES, secretVariables } from "../base/config/environment.ts";
+import {
+  type Environment,
+  type KeyAddresses,
+  listKeyAddresses,
+  listSecretNames,
+  REGISTRY_VARIABLES,
+  secretVariables,
+} from "../base/config/environment.ts";
 import { withEnvFile, withKeyCommands } from "../base/config/stored-keys.ts";
 import type { Paths } from "../base/paths.ts";
 import type { GoalConfig } from "../state/queue/goal.ts";
@@ -8,6 +15,8 @@ import type { Store } from "../state/store/store.ts";
 
 interface Handover {
   secrets: Environment;
+  /** Where these keys were meant to go. */
+  addresses?: KeyAddresses;
   /** The connections that sent these keys and may not have stored their goal or schedule yet. */
   senders: Set<object>;
   /** The goal that needs these keys, once it has been looked up. */
@@ -30,10 +39,11 @@ export class KeyStore {
   }
 
   /** With `keep`, keys that are already held under this name are not replaced. */
-  hold({ name, secrets, keep }: { name: string; secrets: Environment; keep: boolean }, sender: object): void {
+  hold(request: { name: string; keep: boolean } & Pick<Handover, "secrets" | "addresses">, sender: object): void {
+    const { name, secrets, addresses, keep } = request;
     // A shell that has only a proxy or a registry must not hide the keys that the daemon could find itself.
     const hasKeys = Object.keys(secrets).some((variable) => !REGISTRY_VARIABLES.test(variable));
-    if (!keep || (!this.held.has(name) && hasKeys)) this.held.set(name, { secrets, senders: new Set() });
+    if (!keep || (!this.held.has(name) && hasKeys)) this.held.set(name, { secrets, addresses, senders: new Set() });
     this.held.get(name)?.senders.add(sender);
   }
 
@@ -46,10 +56,16 @@ export class KeyStore {
     return hadSent;
   }
 
-  /** Returns the submitter's keys. After a restart, it uses those in the daemon's environment and the env file. */
+  /**
+   * Returns the submitter's keys. It uses those in the daemon's environment and the env file after a restart, and when
+   * a model's address has changed since, as a schedule's does when the env file is edited.
+   */
   async resolve(spec: GoalConfig): Promise<Environment> {
-    const secrets =
-      this.held.get(spec.handover)?.secrets ?? secretVariables(withEnvFile(this.paths, this.daemonEnv), spec);
+    const { secrets: held, addresses = {} } = this.held.get(spec.handover) ?? {};
+    const hasMoved = Object.entries(listKeyAddresses(spec)).some(
+      ([variable, address]) => variable in addresses && addresses[variable] !== address,
+    );
+    const secrets = held && !hasMoved ? held : secretVariables(withEnvFile(this.paths, this.daemonEnv), spec);
     return withKeyCommands(this.paths, secrets, listSecretNames(spec), { ...this.daemonEnv, ...spec.env });
   }
 

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MAX_EXPIRED_LEASES } from "../../src/state/queue/lease.ts";
 import { createsFile, runSql } from "../support/daemon.ts";
@@ -62,4 +64,20 @@ test("a goal whose lease keeps expiring is blocked, and can be retried", { tags:
   runSql(world, "DROP TRIGGER refuse");
   await world.goal("retry", goal.id);
   expectDone(await world.goal("wait", goal.id));
+});
+
+test("a schedule does not send its old key to a new address in the env file", { tags: "slow" }, async () => {
+  const world = await createDaemonWorld({ worker: WRITES, env: NO_MODEL });
+  const saveEnvFile = (url, key) => {
+    const lines = ["GOAL_MODEL=openai-chat/scripted", `OPENAI_BASE_URL=${url}/v1`, `OPENAI_API_KEY=${key}`];
+    writeFileSync(join(world.state, "env"), lines.join("\n"), { mode: 0o600 });
+  };
+  saveEnvFile(`${world.model.url}/old`, "sk-for-the-old-address");
+  await world.goal("cron", "add", "0 3 1 1 *", "write a note", "--plan", "never");
+  saveEnvFile(world.model.url, "sk-for-the-new-address");
+
+  const { api } = await startDashboard(world, ["--no-open"]);
+  await api("schedules/1/run", {});
+
+  expect((await world.model.nextRequest()).key).toBe("sk-for-the-new-address");
 });

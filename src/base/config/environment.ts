@@ -89,3 +89,13 @@ export const listModelChoices = ({ model, fallbackModels, otherModels }: Omit<Se
   ...fallbackModels,
   ...otherModels,
 ];
+
+/** The base URL that each address variable gave the models that need a key. Null is the service's own address. */
+export type KeyAddresses = Record<string, string | null>;
+
+export const listKeyAddresses = (needs: Omit<SecretNeeds, "settings">): KeyAddresses =>
+  Object.fromEntries(
+    listModelChoices(needs).flatMap(({ addressVariable, baseUrl, keyVariable }) =>
+      addressVariable && keyVariable ? [[addressVariable, baseUrl]] : [],
+    ),
+  );

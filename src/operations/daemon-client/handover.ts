@@ -1,3 +1,4 @@
+import { listKeyAddresses } from "../../base/config/environment.ts";
 import { nextStepsOf } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
@@ -6,6 +7,15 @@ import type { Caller } from "../caller.ts";
 import { readSecrets } from "../goals/goal-config.ts";
 import type { DaemonConnection } from "./connection.ts";
 import { ensureDaemon } from "./lifecycle.ts";
+import type { DaemonRequest } from "./protocol.ts";
+
+const createHandover = (paths: Paths, caller: Caller, config: GoalConfig, keep: boolean): DaemonRequest => ({
+  type: "handover",
+  name: config.handover,
+  secrets: readSecrets(paths, caller, config),
+  addresses: listKeyAddresses(config),
+  keep,
+});
 
 /**
  * Sends the caller's keys to the daemon, calls `write` to queue the work, and wakes the daemon. The keys go first,
@@ -19,7 +29,7 @@ export async function queueWithKeys<Result>(
   write: () => Result,
   { keep = false, followers = [] }: { keep?: boolean; followers?: GoalConfig[] } = {},
 ): Promise<Result> {
-  const secrets = readSecrets(paths, caller, config);
+  const handover = createHandover(paths, caller, config, keep);
   const warnOfDelay = (error: Error) =>
     caller.warn(`${error.message}\nThe work is kept, and runs once a daemon does.`, nextStepsOf(error));
 
@@ -31,11 +41,8 @@ export async function queueWithKeys<Result>(
     );
 
   try {
-    await daemon?.request({ type: "handover", name: config.handover, secrets, keep }).catch(warnOfDelay);
-    for (const each of followers)
-      await daemon
-        ?.request({ type: "handover", name: each.handover, secrets: readSecrets(paths, caller, each), keep: true })
-        .catch(warnOfDelay);
+    await daemon?.request(handover).catch(warnOfDelay);
+    for (const each of followers) await daemon?.request(createHandover(paths, caller, each, true)).catch(warnOfDelay);
     const result = write();
     await daemon?.request({ type: "wake" }).catch(warnOfDelay);
     return result;
@@ -51,12 +58,7 @@ export async function subscribeToGoal(
   goal: Goal,
   daemon: DaemonConnection,
 ): Promise<DaemonConnection> {
-  await daemon.request({
-    type: "handover",
-    name: goal.spec.handover,
-    secrets: readSecrets(paths, caller, goal.spec),
-    keep: true,
-  });
+  await daemon.request(createHandover(paths, caller, goal.spec, true));
   await daemon.request({ type: "follow", goalId: goal.id });
   await daemon.request({ type: "wake" });
   return daemon;
