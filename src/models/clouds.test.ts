@@ -30,8 +30,8 @@ async function connectTo(spec, secrets, script = []) {
     ANTHROPIC_VERTEX_PROJECT_ID: "lab",
   });
   const model = await openModel(choice, secrets);
-  const complete = (messages?) =>
-    model.complete(modelRequest(messages, { maxOutputTokens: 8000 }), AbortSignal.timeout(60_000));
+  const complete = (messages?, overrides = {}) =>
+    model.complete(modelRequest(messages, { maxOutputTokens: 8000, ...overrides }), AbortSignal.timeout(60_000));
   return { server, complete };
 }
 
@@ -81,6 +81,7 @@ describe("a cloud's own errors", () => {
   test.each([
     [BEDROCK, failure(400, { message: "Input is too long for requested model." }), "context_full", /too long/],
     [BEDROCK, failure(403, { message: "The security token is expired" }), "credentials", /AWS_SECRET_ACCESS_KEY/],
+    [BEDROCK, failure(403, { message: "Expected x-amz-security-token:session" }), "credentials", /token:\[key\]/],
     [BEDROCK, say("So", { streamError: "throttlingException" }), "rate_limit", /Wait/],
     [VERTEX, failure(401, [{ error: { code: 401, message: "Bad token" } }]), "credentials", /Bad token.*an hour/],
     ["azure/mine", httpError(400, "content_filter"), "flagged", /fallbackModels/],
@@ -99,4 +100,36 @@ test("an Azure deployment that does not reason is asked for its reasoning only o
 
   expect(server.requests.map(({ body }) => Boolean(body.include))).toEqual([true, false, false]);
   expect(server.violations.splice(0)).toEqual([expect.stringContaining("Encrypted content")]);
+});
+
+test.each([
+  ["global.anthropic.claude-opus-4-6-v1", true],
+  ["arn:aws:bedrock:eu-west-1:1:application-inference-profile/abc", true],
+  ["global.anthropic.claude-sonnet-5-5", false],
+])("Bedrock's %s gets the older version of the API: %s", async (id, isOlder) => {
+  const { server, complete } = await connectTo(`bedrock/${id}`, SIGNED);
+  await complete();
+  expect(server.requests[0].body.anthropic_version === "bedrock-2023-05-31").toBe(isOlder);
+});
+
+test("a model that refuses the one-hour cache uses the usual one from then on, at its price", async () => {
+  const message = "system.0.cache_control.ttl: Extra inputs are not permitted";
+  const usage = { input: 10_000, cacheWrite: 10_000, output: 1 };
+  const script = [{ error: { status: 400, body: { message } } }, say("Done.", { usage })];
+  const { server, complete } = await connectTo("bedrock/global.anthropic.claude-opus-4-6-v1", SIGNED, script);
+
+  const reply = await complete(undefined, { longCache: true });
+  await complete(undefined, { longCache: true });
+
+  expect(server.requests.map(({ body }) => body.system[0].cache_control.ttl)).toEqual(["1h", undefined, undefined]);
+  expect(reply.usage.costUsd).toBeCloseTo(0.0625, 3);
+});
+
+test.each([
+  [undefined, { ANTHROPIC_API_KEY: "key", ANTHROPIC_AUTH_TOKEN: "token" }, "key"],
+  ["https://gateway.example", { ANTHROPIC_API_KEY: "key", ANTHROPIC_AUTH_TOKEN: "token" }, "token"],
+  ["https://gateway.example", { ANTHROPIC_API_KEY: "key" }, "key"],
+])("with ANTHROPIC_BASE_URL=%s and %j, the %s is sent", (ANTHROPIC_BASE_URL, secrets, sent) => {
+  const choice = resolveModel("anthropic/claude-sonnet-5-5", SETTINGS, { ANTHROPIC_BASE_URL });
+  expect(resolveEndpoint(choice, secrets).key).toBe(sent);
 });

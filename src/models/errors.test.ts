@@ -25,6 +25,8 @@ test.each([
   [undefined, { code: "invalid_prompt" }, "rejected"],
   [undefined, { code: "data_residency_mismatch" }, "rejected"],
   [403, { code: 403, message: "This model requires moderation. Your input was flagged" }, "flagged"],
+  [400, { type: "invalid_request_error", message: "Output blocked by content filtering policy" }, "flagged"],
+  [400, { message: "Content Exists Risk" }, "flagged"],
   [400, { message: "API key not valid. Please pass a valid API key." }, "credentials"],
   [400, { message: "Provider returned error", metadata: { raw: '{"message":"prompt is too long"}' } }, "context_full"],
   [400, { message: "Input is too long for requested model." }, "context_full"],
@@ -40,6 +42,11 @@ test.each([
   [400, "Function tools with reasoning_effort are not supported for x in /v1/chat/completions.", "openai-responses/"],
 ])("suggests a fix for %i %s", (status, message, cure) => {
   expect(explain(status, { message }).message).toContain(cure);
+});
+
+test("quotes a message that is an object", () => {
+  const detail = [{ loc: ["body", "reasoning_effort"], msg: "Extra inputs are not permitted" }];
+  expect(explain(422, { message: { detail } }).message).toMatch(/reasoning_effort.*Extra inputs/);
 });
 
 test("treats a 402 with a wait as a rate limit", () => {

@@ -41,7 +41,8 @@ const NO_TOOL_SUPPORT = /--jinja|--enable-auto-tool-choice|does not support tool
 const NO_TOOLS_THROUGH_CHAT =
   /tools.{0,100}not supported.{0,100}chat\/completions|reasoning_effort.{0,30}not support.{0,10}none/;
 const NO_WORKSPACE = /anthropic-workspace-id/;
-const FLAGGED = /\b(bio|cyber|content|misalignment)_policy|was flagged|content_filter|content management policy/;
+const FLAGGED =
+  /\b(bio|cyber|content|misalignment)_policy|was flagged|content.filter|content management policy|Content Exists Risk/;
 const STALE_REASONING =
   /Invalid .?signature.? in .?thinking|encrypted content.{0,200}could not be verified|different Azure OpenAI resource/;
 /** Gemini answers 400 to a bad key. */
@@ -64,7 +65,7 @@ export function toModelError(error: unknown, endpoint: Endpoint, usage: Usage | 
     ? `${endpoint.spec} answered ${failure.status ?? "with an error"}`
     : `The connection to ${endpoint.spec} at ${new URL(endpoint.baseUrl).host} failed`;
   const fault = answered ? classifyFailure(failure) : "outage";
-  const message = `${cause}: ${formatServerMessage(serverMessage, endpoint.key)}. ${suggestFix(fault, failure, endpoint)}`;
+  const message = `${cause}: ${formatServerMessage(serverMessage, endpoint)}. ${suggestFix(fault, failure, endpoint)}`;
   return new ModelError(fault, message, { status: failure.status, retryAfterMs: failure.retryAfterMs, usage });
 }
 
@@ -78,6 +79,9 @@ export function classifyFailedCall(error: unknown): "not_sent" | "provider_error
 
 /** Whether the provider refused the reasoning in the history, as it does after the account or prompt changes. */
 export const isReasoningRejected = (error: unknown) => STALE_REASONING.test(unwrapError(error).said);
+
+/** Whether the server refused the one-hour cache, as Bedrock does for some models. */
+export const isLongCacheRejected = (error: unknown) => /\bttl\b/i.test(unwrapError(error).said);
 
 /** Whether a Responses server refused to be asked for encrypted reasoning. */
 export function isIncludeRejected(error: unknown): boolean {
@@ -94,10 +98,13 @@ function unwrapError(error: unknown) {
   // Vertex puts the body in a list.
   const [sent] = [thrown.error].flat();
   const body = sent?.error ?? sent;
-  const message = String(body?.message ?? (thrown.message || thrown.code));
+  const message = toText(body?.message ?? (thrown.message || thrown.code));
   const raw = body?.metadata?.raw;
-  return { thrown, body, said: raw ? `${message}: ${typeof raw === "string" ? raw : JSON.stringify(raw)}` : message };
+  return { thrown, body, said: raw ? `${message}: ${toText(raw)}` : message };
 }
+
+/** Mistral's message can be an object that lists the invalid fields. */
+const toText = (value: unknown) => (typeof value === "object" ? JSON.stringify(value) : String(value));
 
 function describeStall({ spec, stallTimeout }: Endpoint): string {
   return `${spec} sent nothing for ${stallTimeout / 1000} s. If it is only slow, raise models."${spec}".stallTimeout.`;
@@ -160,9 +167,10 @@ function parseRetryAfter(headers: Headers | undefined): number | undefined {
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 
-/** Masks the key, which some servers echo, and shortens the text, which from a proxy can be a whole HTML page. */
-function formatServerMessage(serverMessage: string, key: string | undefined): string {
-  const masked = key ? serverMessage.replaceAll(key, "[key]") : serverMessage;
+/** Masks credentials, which some servers echo, and shortens the text, which from a proxy can be a whole HTML page. */
+function formatServerMessage(serverMessage: string, { key, awsKeys }: Endpoint): string {
+  let masked = serverMessage;
+  for (const secret of [awsKeys?.awsSessionToken, key]) if (secret) masked = masked.replaceAll(secret, "[key]");
   const line = masked.replace(/\s+/g, " ").slice(0, 400);
   return line.trim().replace(/\.$/, "");
 }

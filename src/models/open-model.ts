@@ -6,7 +6,7 @@ import type { PartialReply } from "./adapter.ts";
 import { ADAPTERS } from "./adapters.ts";
 import { createCustomModel } from "./custom.ts";
 import { type Endpoint, resolveEndpoint } from "./endpoint.ts";
-import { classifyFailedCall, isReasoningRejected, toModelError } from "./errors.ts";
+import { classifyFailedCall, isLongCacheRejected, isReasoningRejected, toModelError } from "./errors.ts";
 import { isOpenAiModel } from "./families.ts";
 import { normaliseRequest, withProviderCallIds } from "./history.ts";
 import { withoutLargeBounds } from "./large-bounds.ts";
@@ -70,14 +70,16 @@ async function openEndpoint(endpoint: Endpoint): Promise<Model> {
   const withRefusedReasoning = new WeakSet<Message>();
   const keepsNative = (message: AssistantMessage) =>
     message.native?.source === getNativeSource(endpoint) && !withRefusedReasoning.has(message);
+  let hasLongCache = true;
 
   async function complete(
-    request: ModelRequest,
+    asked: ModelRequest,
     signal: AbortSignal,
     onAbort?: (usage: Usage) => void,
   ): Promise<ModelReply> {
     signal.throwIfAborted();
 
+    const request = hasLongCache ? asked : { ...asked, longCache: false };
     const simplified = ["compatible", "gemini"].includes(endpoint.service) ? withoutLargeBounds(request) : request;
     const sendable = withProviderCallIds(normaliseRequest(simplified, keepsNative));
     const reply = createEmptyReply();
@@ -96,6 +98,10 @@ async function openEndpoint(endpoint: Endpoint): Promise<Model> {
       // Retry without the old reasoning. The refusal was free, and every later request would be refused too.
       if (!hasReplyBegun(reply) && reasoned.length > 0 && isReasoningRejected(failure)) {
         for (const message of reasoned) withRefusedReasoning.add(message);
+        return complete(request, signal, onAbort);
+      }
+      if (!hasReplyBegun(reply) && request.longCache && isLongCacheRejected(failure)) {
+        hasLongCache = false;
         return complete(request, signal, onAbort);
       }
       throw toModelError(failure, endpoint, getFailedCallUsage(failure, reply, request, prices));

@@ -19,6 +19,17 @@ test("knows the price and window of a hosted model", async () => {
   expect(prices.cost(counts(10_000, 6000, 3000)).costUsd).toBeCloseTo((1000 + 600 + 3750 + 5000) / 1e6, 9);
 });
 
+test.each([
+  [{ id: "claude-haiku-4-5", cloud: { name: "vertex", region: "global" } }, 1],
+  [{ id: "claude-haiku-4-5", cloud: { name: "vertex", region: "us-east5" } }, 1.1],
+  [{ id: "gpt-5.6-terra" }, 2],
+  [{ id: "gpt-5.6-terra", baseUrl: "https://eu.api.openai.com/v1" }, 2.2],
+  [{ id: "gpt-5.6-terra", baseUrl: "https://eu.api.openai.com/v1", price: { input: 3, output: 9 } }, 3],
+])("a region's surcharge is added only to a listed price: %j costs %d", async (settings, perMillion) => {
+  const prices = await pricesOf("chat", settings);
+  expect(prices.cost({ ...counts(1000), outputTokens: 0 }).costUsd).toBeCloseTo(perMillion / 1000, 9);
+});
+
 const LOOPBACK = "http://127.0.0.1:1/v1";
 
 test.each([

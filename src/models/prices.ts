@@ -9,15 +9,22 @@ export type Prices = Pick<Model, "contextWindow" | "longPromptTokens" | "isPrice
 const CACHE_WRITE_FACTOR = 1.25;
 /** Anthropic charges this multiple for a write to the one-hour cache. */
 const LONG_CACHE_WRITE_FACTOR = 2;
+/** Vertex and OpenAI charge this multiple for their newer models at an address that keeps data in one region. */
+const REGIONAL_FACTOR = 1.1;
 const HOUR_MS = 60 * 60_000;
 
 export async function findPrices(choice: ModelChoice & { baseUrl: string }): Promise<Prices> {
   // Ollama's models share their names with hosted ones, but not their prices or windows.
-  return resolvePrices(
-    choice,
-    choice.provider === "ollama" ? undefined : await findPriceListing(choice.baseUrl, choice.id),
-  );
+  const listing = choice.provider === "ollama" ? undefined : await findPriceListing(choice.baseUrl, choice.id);
+  if (!listing || !isRegional(choice)) return resolvePrices(choice, listing);
+
+  const computeCost: CostFunction = (counts, at) => listing.computeCost(counts, at) * REGIONAL_FACTOR;
+  return resolvePrices(choice, { ...listing, computeCost });
 }
+
+/** Bedrock is left out, because its ids name the region and the price list has those. */
+const isRegional = ({ cloud, baseUrl }: ModelChoice & { baseUrl: string }) =>
+  cloud?.name === "vertex" ? cloud.region !== "global" : new URL(baseUrl).hostname.endsWith(".api.openai.com");
 
 /** Prefers the price in the settings, then the amount that the provider billed, and then the listed price. */
 export function resolvePrices(choice: ModelChoice, listing?: PriceListing): Prices {

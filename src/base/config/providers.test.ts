@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { secretVariables } from "./environment.ts";
+import { pickVariables, secretVariables } from "./environment.ts";
 import { chooseModel, resolveModel } from "./model-choice.ts";
 import { toProviderVariables } from "./providers.ts";
 
@@ -62,6 +62,15 @@ test.each(["", "/", "/openai/v1/", "/openai/deployments/mine/chat/completions?ap
   },
 );
 
+test.each(["https://openai-prod.openai.azure.com", "https://openai.corp.example/team", "http://openai"])(
+  "the host of the Azure endpoint %s is kept",
+  (AZURE_OPENAI_ENDPOINT) => {
+    const choice = resolve("azure/mine", { AZURE_OPENAI_ENDPOINT });
+    expect(choice.baseUrl).toBe(`${AZURE_OPENAI_ENDPOINT}/openai/v1`);
+    expect(resolve("azure/mine", toProviderVariables(choice))).toEqual(choice);
+  },
+);
+
 test.each([
   ["azure/mine", {}, "AZURE_OPENAI_ENDPOINT"],
   ["vertex/claude-sonnet-5-5", {}, "ANTHROPIC_VERTEX_PROJECT_ID"],
@@ -79,7 +88,12 @@ test.each([
   ["anthropic/claude", { ANTHROPIC_AUTH_TOKEN: "token", ANTHROPIC_BASE_URL: "https://gateway.example" }],
 ])("a schedule can resolve %s again without the shell that made it", (spec, env) => {
   const choice = resolve(spec, env);
-  expect(resolve(spec, toProviderVariables(choice))).toEqual(choice);
+  expect(
+    resolve(
+      spec,
+      pickVariables(toProviderVariables(choice), (name) => name in env),
+    ),
+  ).toEqual(choice);
 });
 
 describe("a goal's secrets", () => {

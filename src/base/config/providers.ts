@@ -12,8 +12,8 @@ export interface Provider {
   baseUrl: string | null;
   /** The variable that holds the key; null for a server that needs none. */
   keyVariable: string | null;
-  /** Variables whose key serves if `keyVariable` is not set. */
-  otherKeyVariables?: string[];
+  /** Every variable that may hold the key, if there are several. The first that is set is used. */
+  keyVariables?: string[];
   /** The variable that the address came from, if it can come from one. */
   addressVariable?: string;
   /** Anthropic requires this when the key does not belong to a single Anthropic workspace. */
@@ -26,16 +26,7 @@ type Env = NodeJS.ProcessEnv;
 const keyed = (baseUrl: string, keyVariable: string): Provider => ({ api: "chat", baseUrl, keyVariable });
 
 export const BUILT_IN_PROVIDERS = new Map<string, (env: Env, id: string) => Provider>([
-  [
-    "anthropic",
-    (env) => ({
-      api: "anthropic",
-      ...addressFrom("ANTHROPIC_BASE_URL", env),
-      keyVariable: "ANTHROPIC_API_KEY",
-      otherKeyVariables: ["ANTHROPIC_AUTH_TOKEN"],
-      workspaceId: env.ANTHROPIC_WORKSPACE_ID?.trim() || undefined,
-    }),
-  ],
+  ["anthropic", describeAnthropic],
   ["openai", (env, id) => ({ ...chooseOpenAiApi(env.OPENAI_BASE_URL, id), ...describeOpenAi(env) })],
   ["openai-chat", (env) => ({ api: "chat", ...describeOpenAi(env) })],
   ["openai-responses", (env) => ({ api: "responses", ...describeOpenAi(env) })],
@@ -48,7 +39,7 @@ export const BUILT_IN_PROVIDERS = new Map<string, (env: Env, id: string) => Prov
     "gemini",
     () => ({
       ...keyed("https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
-      otherKeyVariables: ["GOOGLE_API_KEY"],
+      keyVariables: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
     }),
   ],
   ["mistral", () => keyed("https://api.mistral.ai/v1", "MISTRAL_API_KEY")],
@@ -67,7 +58,7 @@ export function readAddress(variable: string, env: Env): string | null {
   const value = env[variable] || null;
   if (variable === "OLLAMA_HOST") return toOllamaUrl(value ?? "");
   if (variable === "AZURE_OPENAI_ENDPOINT")
-    return value && `${value.trim().replace(/\/*(\/openai\b.*)?$/, "")}/openai/v1`;
+    return value && `${value.trim().replace(/(?<![:/])\/*(\/openai(\/.*)?)?$/, "")}/openai/v1`;
   return value;
 }
 
@@ -80,6 +71,19 @@ function toOllamaUrl(value: string): string {
   // The server reads the same variable, where these addresses mean "listen everywhere".
   const target = !host || host === "0.0.0.0" ? "127.0.0.1" : host === "[::]" ? "[::1]" : host;
   return `${scheme ?? "http://"}${target}${port}${path.replace(/(\/v1)?\/*$/, "")}/v1`;
+}
+
+function describeAnthropic(env: Env): Provider {
+  const address = addressFrom("ANTHROPIC_BASE_URL", env);
+  const keyVariables = ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"];
+  return {
+    api: "anthropic",
+    ...address,
+    keyVariable: "ANTHROPIC_API_KEY",
+    // A user who has both set the token for the gateway, which must not see their key for Anthropic.
+    keyVariables: address.baseUrl ? keyVariables.toReversed() : keyVariables,
+    workspaceId: env.ANTHROPIC_WORKSPACE_ID?.trim() || undefined,
+  };
 }
 
 const describeOpenAi = (env: Env) => ({ ...addressFrom("OPENAI_BASE_URL", env), keyVariable: "OPENAI_API_KEY" });
@@ -112,7 +116,7 @@ function describeBedrock(env: Env): Provider {
     api: "anthropic",
     ...addressFrom("ANTHROPIC_BEDROCK_BASE_URL", env),
     keyVariable: "AWS_BEARER_TOKEN_BEDROCK",
-    otherKeyVariables: ["AWS_SECRET_ACCESS_KEY"],
+    keyVariables: ["AWS_BEARER_TOKEN_BEDROCK", "AWS_SECRET_ACCESS_KEY"],
     cloud: { name: "bedrock", region: readRegion(["AWS_REGION", "AWS_DEFAULT_REGION"], env) ?? "us-east-1" },
   };
 }
@@ -137,19 +141,26 @@ function readRegion(variables: string[], env: Env): string | undefined {
   return region;
 }
 
-/** The variables that describe this provider again. One that is undefined has to be unset. */
+/**
+ * The variables that describe this provider again. One that is undefined has to be unset. A value with two names gets
+ * both, because a schedule keeps only the names that its shell had.
+ */
 export function toProviderVariables({ addressVariable, baseUrl, workspaceId, cloud }: Provider): Env {
   return {
     ...(addressVariable && { [addressVariable]: baseUrl ?? undefined }),
     ...(addressVariable === "ANTHROPIC_BASE_URL" && { ANTHROPIC_WORKSPACE_ID: workspaceId }),
-    ...(cloud?.name === "bedrock" && { AWS_REGION: cloud.region }),
-    ...(cloud?.name === "vertex" && { CLOUD_ML_REGION: cloud.region, ANTHROPIC_VERTEX_PROJECT_ID: cloud.project }),
+    ...(cloud?.name === "bedrock" && { AWS_REGION: cloud.region, AWS_DEFAULT_REGION: cloud.region }),
+    ...(cloud?.name === "vertex" && {
+      CLOUD_ML_REGION: cloud.region,
+      ANTHROPIC_VERTEX_PROJECT_ID: cloud.project,
+      GOOGLE_CLOUD_PROJECT: cloud.project,
+    }),
   };
 }
 
 /** The variables that may hold the provider's key. The first that is set is used. */
-export const listKeyVariables = ({ keyVariable, otherKeyVariables = [] }: Provider) =>
-  keyVariable ? [keyVariable, ...otherKeyVariables] : [];
+export const listKeyVariables = ({ keyVariable, keyVariables }: Provider) =>
+  keyVariables ?? (keyVariable ? [keyVariable] : []);
 
 /** The key variables, and those that an AWS secret key needs beside it. */
 export const listCredentialVariables = (provider: Provider) => [

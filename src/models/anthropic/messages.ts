@@ -1,6 +1,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { type ApiAdapter, type PartialReply, type RawToolCall, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
+import { getClaudeVersion } from "../families.ts";
 import type { TokenCounts } from "../model.ts";
 import { createMessagesClient } from "./client.ts";
 import { buildMessagesRequest, isThinking, type MessagesNativeData, type MessagesPart } from "./messages-request.ts";
@@ -15,7 +16,7 @@ export async function createMessagesAdapter(endpoint: Endpoint): Promise<ApiAdap
   // This reads raw events, because the SDK's accumulator would turn truncated JSON into a valid-looking object.
   return async (request, reply, signal) => {
     const { body, prefix } = buildMessagesRequest(request, endpoint);
-    const headers = { "anthropic-beta": getThinkingBeta(endpoint.id, body) };
+    const headers = { ...getVersionHeader(endpoint), "anthropic-beta": getThinkingBeta(endpoint.id, body) };
     const blocks = new Map<number, Block | undefined>();
     let reason: string | null = null;
 
@@ -43,6 +44,12 @@ export async function createMessagesAdapter(endpoint: Endpoint): Promise<ApiAdap
       }
     }
   };
+}
+
+/** Bedrock takes the SDK's own version of the API only from Claude 4.7 on. An ARN may not say which model it is. */
+function getVersionHeader({ cloud, id }: Endpoint) {
+  const isOlder = cloud?.name === "bedrock" && (getClaudeVersion(id) ?? 0) < 4.7;
+  return isOlder ? { "anthropic-version": "bedrock-2023-05-31" } : {};
 }
 
 function startBlock(block: Anthropic.ContentBlock, reply: PartialReply): Block | undefined {

@@ -18,7 +18,7 @@ export interface Route {
   path: string;
   cloud?: "azure" | "bedrock" | "vertex";
   /** The fields that the path stands for. */
-  implied?: object;
+  implied?: { model: string; stream?: true };
 }
 
 /** `target` is a whole URL if the client takes this server for a proxy. */
@@ -33,10 +33,13 @@ export function findRoute(target = "/"): Route | undefined {
   if (vertex) return { api: "anthropic", path, cloud: "vertex", implied: { model: decodeURIComponent(vertex) } };
 }
 
-export function cloudViolation({ implied }: Route, sent): string | undefined {
+export function cloudViolation({ cloud, implied }: Route, sent): string | undefined {
   if (!implied) return undefined;
 
   if (!sent.anthropic_version) return "anthropic_version: Field required";
+  const isOlder = cloud === "bedrock" && !/claude-[a-z]+-(4-[7-9]\b|[5-9])/.test(implied.model);
+  if (isOlder && sent.anthropic_version !== "bedrock-2023-05-31")
+    return `Invalid API version: ${sent.anthropic_version}`;
   const extra = [...Object.keys(implied), "workspace_id"].find((name) => name in sent);
   if (extra) return `${extra}: Extra inputs are not permitted`;
 }
