@@ -71,7 +71,7 @@ export function createMeteredModel(model: Model, { budget, record, ledger }: Met
       const usage = used && assumeWorstIfAbandoned(used);
       settle(usage);
       closeCall?.(usage);
-      if (!replyLimit.lowerAfterError(error, maxOutputTokens)) throw error;
+      if (!replyLimit.lowerAfterError(error, maxOutputTokens, worstCase.inputTokens)) throw error;
 
       record({
         type: "model.failed",

@@ -32,15 +32,17 @@ export class ReplyLimit {
   }
 
   /** Returns true if the error may be due to the limit that was sent, which is then lowered for good. */
-  lowerAfterError(error: unknown, sent: number): boolean {
+  lowerAfterError(error: unknown, sent: number, inputTokens: number): boolean {
     if (!(error instanceof ModelError) || error.usage) return false;
 
     const { fault, message } = error;
     const usual = this.model.maxOutputTokens;
     // OpenRouter reports a limit that the account cannot afford as a lack of credit.
     const isNamed = (fault === "rejected" || fault === "credentials" ? NAMES_THE_LIMIT : OVER_RATE_LIMIT).test(message);
+    // vLLM and OpenRouter count the limit against the window. No compaction helps while it is larger than the prompt.
+    const fillsWindow = fault === "context_full" && sent > inputTokens && message.includes(String(sent));
     const isSuspect = sent > usual && (fault === "rejected" || fault === "context_full");
-    if (!isSuspect && !(isNamed && sent > MIN_LOWERED_TOKENS)) return false;
+    if (!isSuspect && !((isNamed || fillsWindow) && sent > MIN_LOWERED_TOKENS)) return false;
 
     const floor = sent > usual ? usual : MIN_LOWERED_TOKENS;
     this.highest = Math.min(this.highest, Math.max(Math.floor(sent / 2), floor));

@@ -97,6 +97,18 @@ describe("the limit on a reply", () => {
     expect(sent("max_tokens")).toEqual([64_000, 32_000, 16_000, 16_000, 16_000]);
   });
 
+  test("is lowered if it fills a server's small window, but not if the prompt does", async () => {
+    const { ask, sent } = await setUp(({ body: { max_tokens: limit }, tokens }) => {
+      const message = `This model's maximum context length is 32768 tokens. You requested ${limit} output tokens.`;
+      return limit + tokens > 32_768 ? httpError(400, "BadRequestError", {}, message) : say("Done.");
+    });
+
+    await ask({ system: "abc ".repeat(2000) });
+    await expect(ask({ system: "abc ".repeat(20_000) })).rejects.toMatchObject({ fault: "context_full" });
+
+    expect(sent("max_tokens")).toEqual([64_000, 32_000, 16_000, 16_000]);
+  });
+
   test("goes back if a raised one is refused in any words", async () => {
     const { ask, sent } = await setUp([CUT, httpError(422, "bad")], ["unknown"]);
     await askThrice(ask);
