@@ -26,10 +26,10 @@ async function hasModel() {
   const contents = `
     import { chooseModel } from "./src/base/config/model-choice.ts";
     import { findPaths } from "./src/base/paths.ts";
-    import { userSettings } from "./src/base/config/settings.ts";
+    import { loadUserSettings } from "./src/base/config/settings.ts";
     import { withEnvFile } from "./src/base/config/stored-keys.ts";
     const paths = findPaths(process.env);
-    console.log(chooseModel(undefined, await userSettings(paths), withEnvFile(paths, process.env)) !== null);`;
+    console.log(chooseModel(undefined, await loadUserSettings(paths), withEnvFile(paths, process.env)) !== null);`;
   const options = { bundle: true, platform: "node", format: "esm", packages: "external", write: false };
   const [{ text: input }] = (await build({ ...options, stdin: { contents, resolveDir: process.cwd() } })).outputFiles;
   return JSON.parse(execFileSync(process.execPath, ["--input-type=module"], { input, encoding: "utf8" }));
