@@ -44,8 +44,6 @@ export interface FolderInstall {
   declared: Dependency[];
   /** Whether the user has the dependencies. If files cannot tell, `probe` is a command that fails offline without them. */
   isPresent: boolean | { probe: string };
-  /** A variable that, if it is set, names an environment outside the project in which the user has the dependencies. */
-  activeVariable?: string;
   /** For a tool that installs outside the project: the variable that names its folder, and the user's files to link there. */
   store?: { variable: string; links?(env: Environment): string[] };
   /** A lock file that belongs in the result even if it is new, because the project does not build without it. */

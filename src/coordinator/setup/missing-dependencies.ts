@@ -11,8 +11,7 @@ import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 
 const PROBE_TIMEOUT_MS = 2 * 60_000;
 
-export async function findMissing(all: Install[], config: WorkspaceConfig, tree: string, signal: AbortSignal) {
-  const installs = all.filter(({ activeVariable = "" }) => !config.env[activeVariable]);
+export async function findMissing(installs: Install[], config: WorkspaceConfig, tree: string, signal: AbortSignal) {
   const missing = new Set(installs.filter(({ isPresent }) => isPresent === false));
   const probes = installs.flatMap((install) =>
     typeof install.isPresent === "object" ? { install, probe: install.isPresent.probe } : [],

@@ -5,6 +5,7 @@ import { findProjectFolders, folderContains, outermostFolders } from "../../fold
 import type { FolderInstall, Installer, MovedInstall } from "../../install.ts";
 import { joinPath, shellQuote } from "../../parsing/shell.ts";
 import { type Requirements, readRequirements } from "./requirements.ts";
+import { needsPytest, PYTEST_FILE } from "./test-command.ts";
 import { VENV_NAMES } from "./venv.ts";
 
 type Commands = Omit<FolderInstall, "folder" | "declared">;
@@ -17,7 +18,9 @@ interface PythonFolder extends Requirements {
 }
 
 const MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|requirements[\w.-]*\.txt)$/;
-const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
+/** Commands, plugins and a version file that the build writes exist only once the project itself is installed. */
+const NEEDS_OWN_INSTALL =
+  /^(project\.(scripts|entry-points)\.|tool\.(setuptools_scm\.(write_to|version_file)|hatch\.build\.hooks\.))/;
 /** An installer would otherwise write to the environment that is active in the user's shell. */
 const LEAVE_ACTIVE_ENVIRONMENT = "unset VIRTUAL_ENV CONDA_PREFIX";
 
@@ -38,7 +41,7 @@ export const pythonInstaller: Installer = {
       const hasVenv = (place: string, name: string) => project.isInstalled(joinPath(place, `${name}/bin/python`));
       const venv = VENV_NAMES.find((name) => hasVenv(folder, name));
       const found = { ...(await readRequirements(project, folder)), project, folder, venv };
-      const commands = choosePlanner(found)(found);
+      const commands = await choosePlanner(found)(found);
       const hasOwnVenv = Boolean(venv) || VENV_NAMES.some((name) => hasVenv(".", name));
       const isPresent = hasOwnVenv || commands.isPresent || hasActiveEnvironment(project);
       installs.push({ ...commands, folder, declared: found.declared, isPresent });
@@ -86,7 +89,6 @@ function planPoetry(found: PythonFolder): Commands {
     command,
     update: `poetry lock && ${command}`,
     add: "poetry add",
-    activeVariable: "VIRTUAL_ENV",
     before: [
       LEAVE_ACTIVE_ENVIRONMENT,
       "export POETRY_VIRTUALENVS_CREATE=true POETRY_VIRTUALENVS_IN_PROJECT=true POETRY_NO_INTERACTION=1",
@@ -107,28 +109,30 @@ function fetchManager({ project, settings }: PythonFolder, name: string, version
   ];
 }
 
-function planPip(found: PythonFolder): Commands {
-  const { project, folder, settings, setupText, extras, files, fromProject, fromGroups, declared } = found;
+async function planPip(found: PythonFolder): Promise<Commands> {
+  const { project, folder, settings, setupText, extras, files, fromProject, forTests, declared } = found;
   const { venv = ".venv" } = found;
   const python = `${venv}/bin/python`;
 
-  const hasBuild = [...settings.keys()].some((key) => key.startsWith("build-system."));
-  const isPackage = hasBuild || project.paths.includes(joinPath(folder, "setup.py"));
+  const hasSetting = (key: RegExp) => [...settings.keys()].some((each) => key.test(each));
+  const isPackage = hasSetting(/^build-system\./) || project.paths.includes(joinPath(folder, "setup.py"));
   const own = isPackage ? ["-e", extras.length ? `.[${extras.join(",")}]` : "."] : fromProject;
-  const listed = [...files.flatMap((file) => ["-r", file]), ...fromGroups];
+  const listed = [...files.flatMap((file) => ["-r", file]), ...forTests];
 
   // A project that does not declare its test runner relies on the machine's, so its environment sees those packages.
   const declaresPytest = declared.some(({ name }) => /^pytest\b/.test(name));
-  const hasTests = project.paths.some((path) => folderContains(folder, path) && TEST_FILE.test(path));
-  const isForPytest = project.hasProgram("pytest") || [...settings.keys()].some((key) => key.startsWith("tool.pytest"));
-  const runner = !found.venv && !declaresPytest && hasTests && isForPytest ? ["pytest"] : [];
+  const tests = project.paths.filter((path) => folderContains(folder, path) && PYTEST_FILE.test(path));
+  const hasPytest = project.hasProgram("pytest");
+  const isForPytest = hasPytest || hasSetting(/^tool\.pytest\b/) || (await needsPytest(project, tests));
+  const runner = !found.venv && !declaresPytest && tests.length && isForPytest ? ["pytest"] : [];
 
   const quote = (words: string[]) => words.map(shellQuote).join(" ");
   const install = `${python} -m pip install ${quote([...own, ...listed, ...runner])}`;
   const create = `python3 -m venv${declaresPytest ? "" : " --system-site-packages"} ${venv}`;
   const command = found.venv ? install : `${create} && ${install}`;
 
-  const known = [...fromProject, ...listed];
+  const ownName = isPackage && hasSetting(NEEDS_OWN_INSTALL) && settings.get("project.name")?.replaceAll('"', "");
+  const known = [...fromProject, ...listed, ...(ownName ? [ownName] : []), ...(hasPytest ? [] : runner)];
   const probe = `python3 -m pip install --dry-run --no-index --quiet ${quote(known)}`;
   const launcher = `${venv}/bin/pytest`;
   return {
@@ -142,7 +146,7 @@ function planPip(found: PythonFolder): Commands {
       () =>
         `[ -e ${launcher} ] || { printf '#!/bin/sh\\nexec "\${0%%/*}/python" -m pytest "$@"\\n' > ${launcher} && chmod +x ${launcher}; }`,
     ),
-    isPresent: /install_requires|extras_require/.test(setupText) ? false : !known.length || { probe },
+    isPresent: /install_requires|extras_require|entry_points/.test(setupText) ? false : !known.length || { probe },
   };
 }
 

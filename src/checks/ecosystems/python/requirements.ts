@@ -4,6 +4,7 @@ import type { ProjectFiles } from "../../ecosystem.ts";
 import type { Dependency } from "../../install.ts";
 import { type FlatSettings, readToml } from "../../parsing/settings.ts";
 import { joinPath } from "../../parsing/shell.ts";
+import { readTox, TOX_FILES } from "./tox.ts";
 
 export interface Requirements {
   /** The settings of pyproject.toml. */
@@ -16,7 +17,8 @@ export interface Requirements {
   files: string[];
   /** The requirements of the project itself and of `extras`. */
   fromProject: string[];
-  fromGroups: string[];
+  /** The requirements of `groups`, or those of tox. */
+  forTests: string[];
   declared: Dependency[];
 }
 
@@ -46,24 +48,30 @@ export async function readRequirements(project: ProjectFiles, folder: string): P
   const groups = chooseForTests(namesUnder("dependency-groups"), String);
 
   const texts = project.paths.filter((path) => path.endsWith(".txt")).map((path) => posix.relative(folder, path));
-  const files = [
-    ...texts.filter((path) => MAIN_FILE.test(path)),
-    ...chooseForTests(texts, (path) => NAMED_FILE.exec(path)?.slice(1).find(Boolean) ?? ""),
-  ];
+  const named = chooseForTests(texts, (path) => NAMED_FILE.exec(path)?.slice(1).find(Boolean) ?? "");
+
+  // Some projects list what their tests need only for tox.
+  const toxTexts = new Map(await Promise.all(TOX_FILES.map(async (name) => [name, await read(name)] as const)));
+  const toxDeps = [...extras, ...groups, ...named].length ? [] : (readTox(toxTexts)?.deps ?? []);
+  const toxFiles = texts.filter((path) => toxDeps.some((dep) => dep.replace(/^-r\s*/, "") === path));
+  const files = [...new Set([...texts.filter((path) => MAIN_FILE.test(path)), ...named, ...toxFiles])];
 
   const fromProject = [
     "project.dependencies",
     ...extras.map((name) => `project.optional-dependencies.${name}`),
   ].flatMap((key) => readList(settings, key));
-  const fromGroups = groups.flatMap((name) => readList(settings, `dependency-groups.${name}`));
+  const forTests = [
+    ...groups.flatMap((name) => readList(settings, `dependency-groups.${name}`)),
+    ...toxDeps.filter((dep) => !dep.startsWith("-r")),
+  ];
   const others = [
     ...["dependency-groups.dev", "tool.uv.dev-dependencies"].flatMap((key) => readList(settings, key)),
     ...(await Promise.all(files.map(read))).flatMap((text) => text.split("\n")),
     ...[...setupPy.matchAll(SETUP_LIST)].flatMap(([, list = ""]) => list.match(/(?<=["'])\w[^"']*(?=["'])/g) ?? []),
     ...[...setupCfg.matchAll(CFG_LIST)].flatMap(([, list = ""]) => list.split("\n")),
   ];
-  const declared = [...[...fromProject, ...fromGroups, ...others].flatMap(parseRequirement), ...listPoetry(settings)];
-  return { settings, setupText: setupPy + setupCfg, extras, groups, files, fromProject, fromGroups, declared };
+  const declared = [...[...fromProject, ...forTests, ...others].flatMap(parseRequirement), ...listPoetry(settings)];
+  return { settings, setupText: setupPy + setupCfg, extras, groups, files, fromProject, forTests, declared };
 }
 
 /** The strings of a list, with those of the dependency groups that it includes. */

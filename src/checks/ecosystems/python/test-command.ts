@@ -5,7 +5,7 @@ import { folderContains } from "../../folders.ts";
 import { joinPath, programPattern, shellQuote } from "../../parsing/shell.ts";
 import { type ToxSetup, withoutTox } from "./tox.ts";
 
-const PYTEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
+export const PYTEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 /** In the order of preference. unittest's own pattern comes first. */
 const UNITTEST_FILES: [pattern: RegExp, flag: string][] = [
   [/(^|\/)test\w*\.py$/, ""],
@@ -14,6 +14,7 @@ const UNITTEST_FILES: [pattern: RegExp, flag: string][] = [
 ];
 const MAX_FILES_READ = 10;
 
+const PYTEST_ONLY = /^(import pytest|from pytest |(async )?def test_)/m;
 const PYTEST = programPattern("pytest|py\\.test");
 const UNITTEST = /-m ?unittest\b/;
 
@@ -58,6 +59,12 @@ export async function findTestCommand(setup: TestSetup): Promise<string | undefi
   return unittest ?? fromTox ?? (tox && launch.tox && `${launch.tox} -e py`);
 }
 
+/** Whether the first of these test files hold something that unittest cannot run. */
+export async function needsPytest(project: ProjectFiles, tests: string[]): Promise<boolean> {
+  const texts = await Promise.all(tests.slice(0, MAX_FILES_READ).map((path) => project.read(path)));
+  return texts.some((text) => PYTEST_ONLY.test(text ?? ""));
+}
+
 async function findUnittestCommand({ project, folder, python }: TestSetup, files: string[]) {
   // Django's tests need its own runner.
   if (files.includes("manage.py")) return undefined;
@@ -67,7 +74,7 @@ async function findUnittestCommand({ project, folder, python }: TestSetup, files
     const texts = await Promise.all(named.slice(0, MAX_FILES_READ).map((path) => project.read(joinPath(folder, path))));
     if (!texts.some((text) => /^class \w+\(.*TestCase\b/m.test(text ?? ""))) continue;
     // unittest would pass without running pytest's plain functions.
-    if (texts.some((text) => /^(import pytest|from pytest |def test_)/m.test(text ?? ""))) return undefined;
+    if (texts.some((text) => PYTEST_ONLY.test(text ?? ""))) return undefined;
 
     const start = findStartFolder(named, files);
     return `${python} -m unittest discover${start === "." ? "" : ` -s ${shellQuote(start)}`}${flag}`;

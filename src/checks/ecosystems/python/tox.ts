@@ -1,10 +1,13 @@
-// Reads the commands of tox's default environment. tox itself downloads packages in every fresh workspace, so where it
-// can, goald runs these commands in the project's own environment.
+// Reads tox's default environment. tox itself downloads packages in every fresh workspace, so where it can, goald runs
+// that environment's commands in the project's own environment.
 import { z } from "zod";
 import { parseJsonAs } from "../../parsing/json.ts";
 import { readToml } from "../../parsing/settings.ts";
 import { shellQuote } from "../../parsing/shell.ts";
 
+export const TOX_FILES = ["tox.ini", "tox.toml", "setup.cfg", "pyproject.toml"];
+
+const TOML_LIST = z.array(z.unknown());
 const TOML_COMMANDS = z.array(z.array(z.unknown()));
 /** Substitutions, conditions such as `py39: …`, ignored failures such as `- cmd`, and installs. */
 const NEEDS_TOX = /[{}]|^[\w,!.-]+: |^[-!]|\bpip install\b/;
@@ -13,6 +16,8 @@ export interface ToxSetup {
   /** As tox's configuration has them. */
   commands: string[];
   setsVariables: boolean;
+  /** Its requirements and `-r` lines, without those that only some environments have. */
+  deps: string[];
 }
 
 /** `texts` has the config files of one folder by name. Undefined if they give tox no default commands. */
@@ -30,12 +35,14 @@ export function readTox(texts: Map<string, string>): ToxSetup | undefined {
 function readIniSetup(text: string): ToxSetup {
   const lines = text.replaceAll("\r", "").replace(/^[ \t]*[#;].*\n/gm, "");
   const section = /^\s*\[testenv\][ \t]*\n([\s\S]*?)(?=^[ \t]*\[\w|$(?![\s\S]))/m.exec(lines)?.[1] ?? "";
-  const value = /^([ \t]*)commands[ \t]*=(.*(?:\n(?:\1[ \t].*|(?=\n)))*)/m.exec(section)?.[2] ?? "";
-  return {
-    commands: value
+  const list = (key: string) =>
+    (new RegExp(`^([ \\t]*)${key}[ \\t]*=(.*(?:\\n(?:\\1[ \\t].*|(?=\\n)))*)`, "m").exec(section)?.[2] ?? "")
       .replace(/[ \t]*\\\n\s*/g, " ")
       .split("\n")
-      .flatMap((line) => line.trim() || []),
+      .flatMap((line) => line.trim() || []);
+  return {
+    commands: list("commands"),
+    deps: keepPlainDeps(list("deps")),
     setsVariables: /^\s*(set_?env|change_?dir|commands_pre)\s*=/m.test(section),
   };
 }
@@ -51,9 +58,15 @@ function readTomlSetup(settings: Map<string, string> | undefined, table: string)
         .map((word) => (/^\{.*\}$/.test(word) ? word : shellQuote(word)))
         .join(" "),
     ),
+    deps: keepPlainDeps(parseJsonAs(TOML_LIST, settings?.get(`${table}.deps`)) ?? []),
     setsVariables: keys.some((key) => /\.(set_env|change_dir|commands_pre)\b/.test(key)),
   };
 }
+
+const keepPlainDeps = (deps: unknown[]) =>
+  deps
+    .flatMap((dep) => (typeof dep === "string" ? dep.replace(/\{(toxinidir|tox_root)\}\/|\s+#.*/g, "") : []))
+    .filter((dep) => /^(-r|\w)[^{}:]*$/.test(dep));
 
 const POSITIONAL = z.object({ replace: z.literal("posargs"), default: z.array(z.string()).default([]) });
 
