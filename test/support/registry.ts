@@ -30,7 +30,8 @@ export function startNpmRegistry(packages) {
   return startSite((path, url) => {
     for (const { name, manifest, archive } of built) {
       const versions = { [manifest.version]: { ...manifest, dist: { tarball: `${url}/${name}.tgz` } } };
-      if (path === `/${name}`) return JSON.stringify({ name, "dist-tags": { latest: manifest.version }, versions });
+      if (decodeURIComponent(path) === `/${name}`)
+        return JSON.stringify({ name, "dist-tags": { latest: manifest.version }, versions });
       if (path === `/${name}.tgz`) return archive;
     }
     return undefined;

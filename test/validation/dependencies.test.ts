@@ -62,6 +62,21 @@ describe("missing dependencies", () => {
     expect(await world.goal(...FIX)).toMatchObject({ reason: "setup", message: expect.stringContaining("exit 3") });
   });
 
+  test("include the files that Yarn generates when there is no lock file", SLOW, async () => {
+    const source =
+      '#!/bin/sh\n[ "$1" = install ] && mkdir .yarn && touch yarn.lock .pnp.cjs .yarn/state || echo 4.5.0\n';
+    const world = await npmWorld({
+      manifest: { packageManager: "yarn@4.5.0", scripts: {} },
+      packages: { "@yarnpkg/cli-dist": { version: "4.5.0", bin: { yarn: "index.js" }, source } },
+    });
+    await world.goal("trust");
+
+    world.put({ "a.test.js": "" });
+    const goal = await world.goal("write it", "--run", "touch answer", "--until", "ls answer yarn.lock .pnp.cjs .yarn");
+    expectDone(goal);
+    expect(world.filesOf(goal).filter((path) => /yarn|pnp/.test(path))).toEqual([]);
+  });
+
   test("do not stop a goal whose checks run without them", async () => {
     const world = await createWorld({ files: { "package.json": { dependencies: { one: "1" } } } });
     expectDone(await world.goal("write it", "--run", "touch answer", "--until", "test -f answer"));

@@ -83,10 +83,11 @@ export async function runInstalls(installs: Install[], tree: string, deps: RunIn
     const failure = await runScript(workspace, { command, script, stores }, deps);
     if (failure) return { problem: `Installing the dependencies with \`${command}\` ${failure}` };
 
-    const locks = await findLockChanges(workspace, tree, installs);
+    // Looking for changed locks stages the new files, after which git would not list them as additions.
     const generated = (await workspace.additions()).filter((path) =>
       installs.some(({ installer }) => installer.generated?.test(path)),
     );
+    const locks = await findLockChanges(workspace, tree, installs);
     const created = findCreated(workspace, [...paths, ...generated]);
     collectInstall(draft, created, workspace.home);
 
