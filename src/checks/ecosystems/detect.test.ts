@@ -37,6 +37,7 @@ describe("CMake beside a Makefile", () => {
 
 test("CMake's options for tests are turned on, and no others", async () => {
   const options = ["A_BUILD_TESTS", "$" + "{PROJECT_NAME}_TESTING", "A_DISABLE_TESTS", "A_FUZZ_TESTS", "USE_LATEST"];
+  options.push("A_WITHOUT_TESTS", "A_DONT_BUILD_TESTS", "EXCLUDE_TESTS");
   const list = `project(a)\n${options.map((name) => `option(${name} "Build (some) tests" OFF)\n`).join("")}include(CTest)`;
   const [command] = await testCommands({ "CMakeLists.txt": list });
   expect(command.match(/-D\S+/g)).toEqual(["-DA_BUILD_TESTS=ON", "-Da_TESTING=ON"]);

@@ -7,8 +7,9 @@ import { CMAKE_FILE, type CmakeCommand, readCommands } from "./lists.ts";
 import { cmakeBuild, ctest } from "./readers.ts";
 
 const ADDS_TESTS = /^(enable_testing|add_test|\w+_discover_tests)$/;
-const TEST_OPTION =
-  /^(?!.*(DISABLE|SKIP|(^|_)NO_|FUZZ|PERF|BENCH|INTEGRATION|INSTALL|SYSTEM))\w*(?<![a-z])(UNIT)?TEST(S|ING)?$/i;
+/** An option such as `SHOP_WITHOUT_TESTS` turns the tests off. */
+const NEGATIVE_OPTION = /DISABLE|SKIP|WITHOUT|EXCLUDE|OMIT|(^|_)(NO|NOT|DONT)_/i;
+const TEST_OPTION = /^(?!.*(FUZZ|PERF|BENCH|INTEGRATION|INSTALL|SYSTEM))\w*(?<![a-z])(UNIT)?TEST(S|ING)?$/i;
 
 export const cmake: Ecosystem = {
   name: "cmake",
@@ -61,6 +62,6 @@ function listTestSwitches(commands: CmakeCommand[]): string[] {
   const switches = commands
     .filter(({ name, args }) => /^(cmake_dependent_)?option$/.test(name) && !/^(ON|TRUE|YES|1)$/i.test(args[2] ?? ""))
     .map(({ args: [option = ""] }) => option.replace(/\$\{PROJECT_NAME\}/, projectName))
-    .filter((option) => TEST_OPTION.test(option));
+    .filter((option) => TEST_OPTION.test(option) && !NEGATIVE_OPTION.test(option));
   return [...new Set(switches)].map((option) => `-D${option}=ON`);
 }
