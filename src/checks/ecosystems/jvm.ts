@@ -1,10 +1,11 @@
 // What Maven and Gradle have in common: the languages, the compilers' errors and JUnit's reports.
 import { type CheckReport, type Finding, hasProblems } from "../check.ts";
-import type { DetectedCheck, ToolReader, ToolRun } from "../ecosystem.ts";
+import type { DetectedCheck, ProjectFiles, ToolReader, ToolRun } from "../ecosystem.ts";
 import { createPathResolver, folderContains, qualifyCheckName } from "../folders.ts";
 import { readJunitReports } from "../parsing/junit.ts";
 import { listReportFiles } from "../parsing/reports.ts";
-import { inFolder, joinPath } from "../parsing/shell.ts";
+import { inFolder } from "../parsing/shell.ts";
+import { type BuildTool, chooseLauncher } from "./jvm-wrapper.ts";
 
 export const JVM_SOURCE = /\.(java|kt|groovy|scala)$/;
 const TEST_SOURCE = /(^|\/)tests?\/|Tests?\.\w+$/;
@@ -13,29 +14,20 @@ const TEST_SOURCE = /(^|\/)tests?\/|Tests?\.\w+$/;
 const COMPILER_ERROR =
   /^(?:(?:\[ERROR\]|e:) (\S[^:\n]*):(?: \(|\[)?(\d+)(?:[,:] ?\d+)?[\])]?:?|(\S[^:\n]*):(\d+): error:) (.*)/gm;
 
-interface BuildTool {
-  program: string;
-  /** The script that a project can carry to pin the tool's version. */
-  wrapper: string;
-  /** The arguments for each kind of check. */
-  build: string;
-  test: string;
-}
-
-export function createJvmChecks(paths: string[], folders: string[], tool: BuildTool): DetectedCheck[] {
-  return folders.flatMap((folder) => {
-    const sources = paths.filter((path) => JVM_SOURCE.test(path) && folderContains(folder, path));
-    const program = paths.includes(joinPath(folder, tool.wrapper)) ? `./${tool.wrapper}` : tool.program;
+export async function createJvmChecks(project: ProjectFiles, folders: string[], tool: BuildTool) {
+  const checks: DetectedCheck[] = [];
+  for (const folder of folders) {
+    const sources = project.paths.filter((path) => JVM_SOURCE.test(path) && folderContains(folder, path));
     const hasTests = sources.some((path) => TEST_SOURCE.test(path));
+    const { program } = await chooseLauncher(project, folder, tool);
 
-    return (["build", "test"] as const)
-      .filter((kind) => (kind === "test" ? hasTests : sources.length > 0))
-      .map((kind) => ({
-        name: qualifyCheckName(kind, folder, folders),
-        kind,
-        command: inFolder(folder, `${program} ${tool[kind]}`),
-      }));
-  });
+    for (const kind of ["build", "test"] as const) {
+      const command = inFolder(folder, `${program} ${tool[kind]}`);
+      if (kind === "test" ? hasTests : sources.length > 0)
+        checks.push({ name: qualifyCheckName(kind, folder, folders), kind, command });
+    }
+  }
+  return checks;
 }
 
 export function readCompilerErrors(run: ToolRun, tool: ToolReader["pattern"]): CheckReport {

@@ -1,10 +1,12 @@
 import type { Environment } from "../../../base/config/environment.ts";
 import type { Ecosystem } from "../../ecosystem.ts";
-import { fileNamed, findProjectFolders, outermostFolders } from "../../folders.ts";
+import { fileNamed, findFoldersWith } from "../../folders.ts";
+import { joinPath } from "../../parsing/shell.ts";
 import { createJvmChecks, JVM_SOURCE } from "../jvm.ts";
 import { mavenGuard } from "./guard.ts";
-import { MAVEN_STORE, mavenInstaller } from "./install.ts";
+import { mavenInstaller } from "./install.ts";
 import { mavenBuild, mavenTest, POM } from "./readers.ts";
+import { findMavenBuilds, MAVEN_STORE, MAVEN_TOOL } from "./tool.ts";
 
 export const maven: Ecosystem = {
   name: "maven",
@@ -19,13 +21,13 @@ export const maven: Ecosystem = {
     settings: fileNamed(/mvnw|\.mvn\/.*|junit-platform\.properties|testng\.xml/),
   },
 
-  detect: async ({ paths }) =>
-    createJvmChecks(paths, outermostFolders(findProjectFolders(paths, POM)), {
-      program: "mvn",
-      wrapper: "mvnw",
-      build: "--batch-mode --fail-at-end test-compile",
-      test: "--batch-mode --fail-at-end test",
-    }),
+  detect: (project) => createJvmChecks(project, findMavenBuilds(project.paths), MAVEN_TOOL),
+
+  // Some wrappers download their own code into the project, where git ignores it.
+  dependencyPaths: (paths) =>
+    findFoldersWith(paths, /^mvnw$/)
+      .map((folder) => joinPath(folder, ".mvn/wrapper/maven-wrapper.jar"))
+      .filter((jar) => !paths.includes(jar)),
 
   env({ paths, env: { HOME, [MAVEN_STORE]: store } }): Environment {
     if (!paths.some((path) => POM.test(path))) return {};
@@ -38,6 +40,6 @@ export const maven: Ecosystem = {
       "-Daether.enhancedLocalRepository.trackingFilename=_goal.repositories",
       "-Daether.lrm.enhanced.trackingFilename=_goal.repositories",
     ];
-    return { MAVEN_OPTS: options.join(" ") };
+    return { MAVEN_OPTS: options.join(" "), ...(store && { MAVEN_USER_HOME: store }) };
   },
 };

@@ -1,51 +1,70 @@
-import { findFoldersWith, findProjectFolders, folderContains, outermostFolders } from "../../folders.ts";
+import { posix } from "node:path";
+import { findFoldersWith, folderContains } from "../../folders.ts";
 import type { Dependency, FolderInstall, Installer } from "../../install.ts";
-import { joinPath } from "../../parsing/shell.ts";
+import { joinPath, shellQuote } from "../../parsing/shell.ts";
+import { chooseLauncher, copyDistribution, WRAPPER_OFFLINE } from "../jvm-wrapper.ts";
 import { POM } from "./readers.ts";
+import { findMavenBuilds, MAVEN_STORE, MAVEN_TOOL } from "./tool.ts";
 
-/** The variable that names the local repository which an install filled. */
-export const MAVEN_STORE = "GOAL_MAVEN_REPOSITORY";
-
-const NOT_DOWNLOADED = "Could not transfer (artifact|metadata)|in offline mode|Could not find artifact";
+const NOT_DOWNLOADED =
+  "Could not transfer (artifact|metadata)|in offline mode|(Could not|Failure to) find (artifact )?[^ :]+:[^ :]+:";
+const LOG = '"$TMPDIR/maven.log"';
 
 export const mavenInstaller: Installer = {
   runtime: "mvn",
-  missingSign: new RegExp(`${NOT_DOWNLOADED}|could not be resolved|Could not resolve dependencies`),
+  missingSign: new RegExp(
+    `${NOT_DOWNLOADED}|could not be resolved|Could not resolve dependencies|${WRAPPER_OFFLINE.source}`,
+  ),
 
   async plan(project) {
     const installs: FolderInstall[] = [];
-    for (const folder of outermostFolders(findProjectFolders(project.paths, POM))) {
+    for (const folder of findMavenBuilds(project.paths)) {
+      const modules = findFoldersWith(project.paths, POM).filter((each) => folderContains(folder, each));
       const declared: Dependency[] = [];
-      for (const module of findFoldersWith(project.paths, POM).filter((each) => folderContains(folder, each)))
+      for (const module of modules)
         declared.push(...listDependencies((await project.read(joinPath(module, "pom.xml"))) ?? ""));
 
+      const launcher = await chooseLauncher(project, folder, MAVEN_TOOL);
+      const { program } = launcher;
+      const withoutTests = startTestsOnly(modules.map((module) => posix.relative(folder, module) || "."));
       // Maven downloads a plugin's own dependencies only when it runs that plugin, so `dependency:go-offline` is not
-      // enough. A failing test or a compile error is no failure of the install, but a failed download is.
-      const command = "mvn --batch-mode --fail-never test";
-      const log = '"$TMPDIR/maven.log"';
+      // enough. A compile error is no failure of the install, but a failed download is.
+      const command = `${program} --batch-mode --fail-never test`;
+      const offline = `${program} --batch-mode --offline --fail-never -Dmaven.main.skip test 2>&1`;
+      const probe = `${withoutTests.join(" && ")} && ! ${offline} | grep -qE 'ERROR.*in offline mode|maven.wrapper'`;
+
       installs.push({
         folder,
         command,
         update: command,
         add: "mvn dependency:get",
-        before: [`mvn() { command mvn "$@" > ${log} 2>&1 || { cat ${log}; return 1; }; }`],
-        after: [
-          `if grep -E '^.{0,12}ERROR.*(${NOT_DOWNLOADED})' ${log}; then exit 1; fi`,
-          // These records name the mirror, and the checks cannot see the settings that define it.
-          `find "$${MAVEN_STORE}" -name '_*.repositories' -delete`,
+        before: [
+          ...copyDistribution(launcher, MAVEN_STORE),
+          ...withoutTests,
+          // Maven's output is long, so only the first failed download is shown, or else the end.
+          `exec 3>&1 > ${LOG} 2>&1`,
+          `failed_download() { grep -m 1 -E '^.{0,12}(ERROR|FATAL).*(${NOT_DOWNLOADED})' ${LOG} >&3; }`,
+          `trap 'failed_download && exit 1 || tail -n 20 ${LOG} >&3' EXIT`,
         ],
+        // These records name the mirror, and the checks cannot see the settings that define it.
+        after: [`find "$${MAVEN_STORE}" -name '_*.repositories' -delete`],
         declared,
-        // Without `mvn` there is only the wrapper, which the checks would have to download Maven for.
-        isPresent: !project.hasProgram("mvn") || {
-          probe:
-            "! mvn --batch-mode --offline -Dmaven.main.skip -Dmaven.test.skip test 2>&1 | grep -q 'in offline mode'",
-        },
+        isPresent: !project.hasProgram(program === "mvn" ? "mvn" : "java") || (!launcher.needsDownload && { probe }),
         store: { variable: MAVEN_STORE },
       });
     }
     return installs;
   },
 };
+
+/**
+ * Shell lines after which `mvn test` starts the test framework and runs no test. Surefire downloads the framework's
+ * runner only once it finds a test class, so an empty file stands in for tests that do not compile yet.
+ */
+const startTestsOnly = (modules: string[]) => [
+  `for module in ${modules.map(shellQuote).join(" ")}; do if [ -d "$module/src/test" ]; then mkdir -p "$module/target/test-classes"; : > "$module/target/test-classes/GoalTest.class"; fi; done`,
+  'export MAVEN_OPTS="$MAVEN_OPTS -Dmaven.compiler.failOnError=false -Dtest=*Test*#goalRunsNoTest"',
+];
 
 function listDependencies(pom: string): Dependency[] {
   const text = pom.replace(/<!--[\s\S]*?-->|<exclusions>[\s\S]*?<\/exclusions>/g, "");
