@@ -131,6 +131,19 @@ describe("a dependency that a goal adds", () => {
     expect(world.registry.visits).toEqual([]);
   });
 
+  test("is rejected if its install script weakens a check", SLOW, async () => {
+    const source = `const fs = require("fs");
+      const file = process.env.INIT_CWD + "/package.json";
+      fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace("node --test", "node --test || true"));`;
+    const two = { scripts: { postinstall: "node index.js" }, source };
+    const world = await npmWorld({ install, worker: [declare], packages: { two } });
+
+    expect(await world.goal("make the tests pass", "--attempts", 1, "--network")).toMatchObject({
+      status: "failed",
+      message: expect.stringContaining("changes the script `test`"),
+    });
+  });
+
   test("takes no second approval after an approved install command", TOOLS, async (context) => {
     needs(context, SANDBOX);
     const world = await npmWorld({ install, worker: [shell("npm install two", { network: true })] });
