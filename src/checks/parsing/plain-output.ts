@@ -14,6 +14,8 @@ const LOCATED =
 const TOLERATED = /^(warning|warn|note|info|hint|help)\b/i;
 const FAILURE_WORD =
   /(error|exception)s?\b|\b(fail(s|ed|ure|ures|ing)?|fatal|panic(ked)?|not found|not ok|denied|cannot)\b|[✖✗✘]/i;
+/** make prints the commands that it runs, with flags such as `-Werror`. */
+const FLAG = /(?<!\S)--?[a-z]\S*/gi;
 
 const NOISE = [
   // Lines that npm, make, yarn and pnpm add to any failure.
@@ -61,7 +63,7 @@ function findUnlocatedFindings(lines: string[]): Finding[] {
 function filterFailureLines(lines: string[]): string[] {
   const relevant = lines
     .map((line) => line.trim())
-    .filter((line) => FAILURE_WORD.test(line) && !NOISE.some((noise) => noise.test(line)))
+    .filter((line) => FAILURE_WORD.test(line.replace(FLAG, "")) && !NOISE.some((noise) => noise.test(line)))
     .filter((line) => readFailureCount(line) === undefined)
     .map((line) =>
       withoutVaryingParts(line.replace(/^\d+[).]? |(?<=^not ok )\d+|(?<=^[✖✘] +)\d+:\d+/, "").replace(/\s+/g, " ")),

@@ -34,7 +34,9 @@ test("a test program that counts failures has failed, although it exits with 0",
 
 test("only the new failure of such a program is a regression, wherever its lines have moved", () => {
   const before = read("10 a() == 1 - FAIL\n11 b() == 2 - OK\nTests failed: 1");
-  const after = read("20 a() == 1 - FAIL\n21 b() == 2 - FAIL\n22 c() == ParseError - OK\nTests failed: 2");
+  const after = read(
+    "cc -Werror -o tests b.c\n20 a() == 1 - FAIL\n21 b() == 2 - FAIL\n22 c() == ParseError - OK\nTests failed: 2",
+  );
 
   expect(compareRuns(before, after, { changed: new Set(), renamed: new Map() }).regressions).toMatchObject([
     { message: "b() == 2 - FAIL" },

@@ -15,6 +15,13 @@ const regressions = (before, after) =>
 
 const OLD = "sums.c:4: adds failed";
 
+test("a test that lacks its required output is read, although its outcome takes two lines", () => {
+  const run = failWith(OLD, "***Failed  Required regular expression not found. Regex=[, Fail 0\n]");
+
+  expect(run.tests).toMatchObject([{ name: "sums", status: "fail", message: OLD }, { status: "pass" }]);
+  expect(run.stoppedEarly).toBe(false);
+});
+
 test("a new failing case in a program that already failed is a regression", () => {
   expect(regressions(failWith(OLD), failWith("sums.c:5: adds failed\nsums.c:9: rounds failed"))).toEqual([
     "sums: sums.c: rounds failed",

@@ -40,7 +40,8 @@ export const cmakeBuild: ToolReader = {
   },
 };
 
-const RESULT = /^ *\d+\/(\d+) +Test +#\d+: (.+?) \.{2,} *(.*?) +[\d.]+ sec$/gm;
+/** When a test's output lacks its `PASS_REGULAR_EXPRESSION`, the outcome lists the patterns on several lines. */
+const RESULT = /^ *\d+\/(\d+) +Test +#\d+: (.+?) \.{2,} *(.*?)(?: Regex=\[(?:.*\n){1,50}?\])? +[\d.]+ sec$/gm;
 const END_OF_TEST_OUTPUT = /^( +Start +\d+: |\d+% tests passed)/m;
 const FAILURE_LINE = /fail|error|assert|expect/i;
 /** GoogleTest, Catch2 and doctest can register each case as a test, and then say that they ran just one. */
@@ -65,8 +66,8 @@ export const ctest: ToolReader = {
         .split(END_OF_TEST_OUTPUT);
       const verdict = outcome.replaceAll("*", " ").trim();
       // A crash is a failure of its own. With no paths, the lines that name a file are kept too.
-      const crash = /Exception|Timeout/.test(verdict) ? `\nError: ${verdict}` : "";
-      const text = printed + crash;
+      const crash = /Exception|Timeout/.test(verdict) ? `Error: ${verdict}\n` : "";
+      const text = crash + printed;
       const failureText = ONE_CASE.test(printed) ? undefined : readFailureText({ ...run, output: text, paths: [] });
       return { name, file: null, status: "fail", message: describeFailure(text) || verdict, failureText };
     });
