@@ -27,6 +27,7 @@ test.for([
   ["go: go.mod requires go >= 1.99.0 (running go 1.26.8; GOTOOLCHAIN=local)", "another version of its toolchain"],
   ["error: toolchain '1.60.0-x86_64-unknown-linux-gnu' is not installed", "another version of its toolchain"],
   ["pytest: error: unrecognized arguments: --cov=shop", "needs a plugin"],
+  ["PluginValidationError: Plugin 'flake8' for hook 'pytest_collect_file'", "another version of a plugin"],
   ["  Could NOT find ZLIB (missing: ZLIB_LIBRARY ZLIB_INCLUDE_DIR)", "needs a library"],
   ["make: valgrind: No such file or directory\nmake: *** [Makefile:2: test] Error 127", "needs `valgrind`"],
   ["ModuleNotFoundError: No module named 'yaml'", "needs the dependency yaml"],
@@ -41,6 +42,7 @@ const located = { findings: [{ file: "a.c", line: 1, code: "", message: "expecte
 
 test.for([
   ["a module that the goal may have to write", "No module named 'shop.tax'", {}],
+  ["a wrong hook in the project", "PluginValidationError: Plugin '/shop/conftest.py' for hook 'pytest_configure'", {}],
   ["an optional library", "-- Could NOT find Doxygen (missing: DOXYGEN_EXECUTABLE)", {}],
   ["a test's own words", "not in offline mode", failing("not in offline mode")],
   ["a warning beside a compiler's error", "[WARNING] Cannot access central in offline mode", located],

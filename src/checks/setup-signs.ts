@@ -27,6 +27,7 @@ export const MISSING_PART: { sign: RegExp; what: string }[] = [
     what: "a plugin",
     sign: /error: unrecognized arguments: .*--(cov|numprocesses|timeout|benchmark|asyncio|mypy|reruns)|Missing required plugins|Error importing plugin|ESLint couldn't find the (plugin|config) "[^.]|Preset [\w@/-]+ not found|Test environment [\w@/-]+ cannot be found|MISSING DEPENDENCY/,
   },
+  { what: "another version of a plugin", sign: /PluginValidationError: Plugin '[\w.-]+' for hook/ },
   {
     what: "the output of a package's install script",
     sign: /Could not locate the bindings file|Cannot find module '[^']+\.node'|No native build was found|Could not find Chrom(e|ium)|Cypress binary is missing|Electron failed to install/,

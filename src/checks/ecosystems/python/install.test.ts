@@ -49,8 +49,21 @@ describe("the packages of tox's default environment", () => {
     expect(probed(await plan({ "pyproject.toml": pyproject }))).toBe("pytest");
   });
 
+  const dev = { "requirements-dev.txt": "pytest-flake8\npytz==2024.1\nmypy\nsphinx\n" };
+  const plain = "[testenv]\ncommands = pytest\ndeps =\n  pytest\n  tz: pytz\n  py{27,35}: mock\n";
+
+  test("replace a dev file, apart from its checkers and what tox installs conditionally", async () => {
+    expect(probed(await plan({ "tox.ini": plain, ...dev }))).toBe("pytest pytz==2024.1 mypy");
+  });
+
+  test.each(["  {[other]deps}", "extras = yaml"])("give way to a dev file if tox also has %j", async (line) => {
+    expect(probed(await plan({ "tox.ini": plain + line, ...dev }))).toBe("-r requirements-dev.txt");
+  });
+
   test("give way to a list for tests", async () => {
-    expect(probed(await plan({ "tox.ini": tox, "requirements-test.txt": "pytest" }))).toBe("-r requirements-test.txt");
+    expect(probed(await plan({ "tox.ini": plain, "requirements-test.txt": "pytest" }))).toBe(
+      "-r requirements-test.txt",
+    );
   });
 });
 

@@ -26,11 +26,16 @@ const MAIN_FILE = /^requirements(\/(base|main|common))?\.txt$/;
 const NAMED_FILE = /^(?:requirements[-_/.](\w+)|(\w+)[-_/]requirements)\.txt$/;
 const SETUP_LIST = /(?:install_requires|tests_require|["']\w+["'])\s*[=:]\s*\[((?:[^\][]|\[[^\]]*\])*)\]/g;
 const CFG_LIST = /^install_requires\s*=(.*(?:\n[ \t]+.*)*)/gm;
+const DEV_NAME = /^dev(elop(ment)?)?$/;
+/** The type checkers and linters that goald detects, with their plugins and stubs. */
+const CHECKER = /^(mypy|pyright|ruff|flake8|types)\b/;
+
+const nameOfFile = (path: string) => NAMED_FILE.exec(path)?.slice(1).find(Boolean) ?? "";
 
 /** The names that are meant for tests. A `dev` set is often much larger, so it is used only if there are none. */
 function chooseForTests<Item>(items: Item[], nameOf: (item: Item) => string): Item[] {
   const forTests = items.filter((item) => /^(tests?|testing)$/.test(nameOf(item)));
-  return forTests.length ? forTests : items.filter((item) => /^dev(elop(ment)?)?$/.test(nameOf(item)));
+  return forTests.length ? forTests : items.filter((item) => DEV_NAME.test(nameOf(item)));
 }
 
 export async function readRequirements(project: ProjectFiles, folder: string): Promise<Requirements> {
@@ -48,22 +53,15 @@ export async function readRequirements(project: ProjectFiles, folder: string): P
   const groups = chooseForTests(namesUnder("dependency-groups"), String);
 
   const texts = project.paths.filter((path) => path.endsWith(".txt")).map((path) => posix.relative(folder, path));
-  const named = chooseForTests(texts, (path) => NAMED_FILE.exec(path)?.slice(1).find(Boolean) ?? "");
-
-  // Some projects list what their tests need only for tox.
-  const toxTexts = new Map(await Promise.all(TOX_FILES.map(async (name) => [name, await read(name)] as const)));
-  const toxDeps = [...extras, ...groups, ...named].length ? [] : (readTox(toxTexts)?.deps ?? []);
-  const toxFiles = texts.filter((path) => toxDeps.some((dep) => dep.replace(/^-r\s*/, "") === path));
-  const files = [...new Set([...texts.filter((path) => MAIN_FILE.test(path)), ...named, ...toxFiles])];
+  const named = chooseForTests(texts, nameOfFile);
+  const listed = extras.length || groups.length ? { files: named, specs: [] } : await preferTox(read, texts, named);
+  const files = [...new Set([...texts.filter((path) => MAIN_FILE.test(path)), ...listed.files])];
 
   const fromProject = [
     "project.dependencies",
     ...extras.map((name) => `project.optional-dependencies.${name}`),
   ].flatMap((key) => readList(settings, key));
-  const forTests = [
-    ...groups.flatMap((name) => readList(settings, `dependency-groups.${name}`)),
-    ...toxDeps.filter((dep) => !dep.startsWith("-r")),
-  ];
+  const forTests = [...groups.flatMap((name) => readList(settings, `dependency-groups.${name}`)), ...listed.specs];
   const others = [
     ...["dependency-groups.dev", "tool.uv.dev-dependencies"].flatMap((key) => readList(settings, key)),
     ...(await Promise.all(files.map(read))).flatMap((text) => text.split("\n")),
@@ -72,6 +70,28 @@ export async function readRequirements(project: ProjectFiles, folder: string): P
   ];
   const declared = [...[...fromProject, ...forTests, ...others].flatMap(parseRequirement), ...listPoetry(settings)];
   return { settings, setupText: setupPy + setupCfg, extras, groups, files, fromProject, forTests, declared };
+}
+
+/**
+ * tox lists what the tests really run with. A `dev` file also has tools that nobody has tried together lately, and one
+ * outdated plugin among them stops pytest. So tox's list replaces the `chosen` files, unless those are meant for tests.
+ */
+async function preferTox(read: (name: string) => Promise<string>, texts: string[], chosen: string[]) {
+  const deps = readTox(
+    new Map(await Promise.all(TOX_FILES.map(async (name) => [name, await read(name)] as const))),
+  )?.deps;
+  if (!deps || !chosen.every((path) => deps.isComplete && DEV_NAME.test(nameOfFile(path))))
+    return { files: chosen, specs: [] };
+
+  // Tests are often skipped without a conditional package. The `dev` file shows which of them a developer needs.
+  const conditional = deps.conditional.flatMap(parseRequirement).map(({ name }) => name.toLowerCase());
+  const fromDev = (await Promise.all(chosen.map(read)))
+    .flatMap((text) => text.split("\n").flatMap(parseRequirement))
+    .filter(({ name }) => CHECKER.test(name) || conditional.includes(name.toLowerCase()));
+  return {
+    files: texts.filter((path) => deps.always.some((line) => line.replace(/^-r\s*/, "") === path)),
+    specs: [...new Set([...deps.always.filter((line) => !line.startsWith("-r")), ...fromDev.map(({ spec }) => spec)])],
+  };
 }
 
 /** The strings of a list, with those of the dependency groups that it includes. */

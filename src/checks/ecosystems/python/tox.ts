@@ -16,8 +16,16 @@ export interface ToxSetup {
   /** As tox's configuration has them. */
   commands: string[];
   setsVariables: boolean;
-  /** Its requirements and `-r` lines, without those that only some environments have. */
-  deps: string[];
+  deps: ToxDeps;
+}
+
+interface ToxDeps {
+  /** Requirements and `-r` lines. */
+  always: string[];
+  /** The requirements after a condition such as `py39:`. */
+  conditional: string[];
+  /** False if tox also installs something that is in neither list, such as an extra. */
+  isComplete: boolean;
 }
 
 /** `texts` has the config files of one folder by name. Undefined if they give tox no default commands. */
@@ -42,7 +50,7 @@ function readIniSetup(text: string): ToxSetup {
       .flatMap((line) => line.trim() || []);
   return {
     commands: list("commands"),
-    deps: keepPlainDeps(list("deps")),
+    deps: sortDeps(list("deps"), /^\s*(extras|dependency_groups|commands_pre)\s*=/m.test(section)),
     setsVariables: /^\s*(set_?env|change_?dir|commands_pre)\s*=/m.test(section),
   };
 }
@@ -58,15 +66,23 @@ function readTomlSetup(settings: Map<string, string> | undefined, table: string)
         .map((word) => (/^\{.*\}$/.test(word) ? word : shellQuote(word)))
         .join(" "),
     ),
-    deps: keepPlainDeps(parseJsonAs(TOML_LIST, settings?.get(`${table}.deps`)) ?? []),
+    deps: sortDeps(
+      parseJsonAs(TOML_LIST, settings?.get(`${table}.deps`)) ?? [],
+      keys.some((key) => /\.(extras|dependency_groups|commands_pre)$/.test(key)),
+    ),
     setsVariables: keys.some((key) => /\.(set_env|change_dir|commands_pre)\b/.test(key)),
   };
 }
 
-const keepPlainDeps = (deps: unknown[]) =>
-  deps
-    .flatMap((dep) => (typeof dep === "string" ? dep.replace(/\{(toxinidir|tox_root)\}\/|\s+#.*/g, "") : []))
-    .filter((dep) => /^(-r|\w)[^{}:]*$/.test(dep));
+function sortDeps(entries: unknown[], hasOtherSources: boolean): ToxDeps {
+  const lines = entries.map((entry) =>
+    typeof entry === "string" ? entry.replace(/\{(toxinidir|tox_root)\}\/|\s+#.*/g, "") : "{}",
+  );
+  const always = lines.filter((line) => /^(-r|\w)[^{}:]*$/.test(line));
+  const conditional = lines.flatMap((line) => /^[\w,!.{}-]+: +(\w.*)/.exec(line)?.[1] ?? []);
+  const isComplete = !hasOtherSources && always.length > 0 && always.length + conditional.length === lines.length;
+  return { always, conditional, isComplete };
+}
 
 const POSITIONAL = z.object({ replace: z.literal("posargs"), default: z.array(z.string()).default([]) });
 
