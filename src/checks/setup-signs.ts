@@ -24,6 +24,10 @@ export const MISSING_PART: { sign: RegExp; what: string }[] = [
     sign: /toolchain '[^']+' is not installed|is not installed for the toolchain|requires (go >=|rustc) \d|toolchain not available|pyenv: version .* is not installed|No version is set for|JAVA_HOME.* (is not (set|defined)|invalid directory)|invalid (target|source) release|release version \d+ not supported|NODE_MODULE_VERSION/,
   },
   {
+    what: "another version of Java or Maven",
+    sign: /class file has wrong version|Unsupported class file major version|by a more recent version of the Java Runtime|(Source|Target) option [\d.]+ is no longer supported|module jdk\.compiler does not (export|"opens)|Cannot find a Java installation|Detected (JDK|Maven) [Vv]ersion.* not in the allowed range|requires Maven version \d/,
+  },
+  {
     what: "a plugin",
     sign: /error: unrecognized arguments: .*--(cov|numprocesses|timeout|benchmark|asyncio|mypy|reruns)|Missing required plugins|Error importing plugin|ESLint couldn't find the (plugin|config) "[^.]|Preset [\w@/-]+ not found|Test environment [\w@/-]+ cannot be found|MISSING DEPENDENCY/,
   },

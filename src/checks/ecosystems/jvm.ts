@@ -11,8 +11,9 @@ export const JVM_SOURCE = /\.(java|kt|groovy|scala)$/;
 const TEST_SOURCE = /(^|\/)tests?\/|Tests?\.\w+$/;
 
 // `[ERROR] A.java:[2,9] text` from Maven, `A.java:2: error: text` from javac, and `e: A.kt:2:9 text` from Kotlin.
+// For a class that another version of Java compiled, the cause is two lines further down.
 const COMPILER_ERROR =
-  /^(?:(?:\[ERROR\]|e:) (\S[^:\n]*):(?: \(|\[)?(\d+)(?:[,:] ?\d+)?[\])]?:?|(\S[^:\n]*):(\d+): error:) (.*)/gm;
+  /^(?:(?:\[ERROR\]|e:) (\S[^:\n]*):(?: \(|\[)?(\d+)(?:[,:] ?\d+)?[\])]?:?|(\S[^:\n]*):(\d+): error:) (.*(?:\n.*\n.*class file has wrong version.*)?)/gm;
 
 export async function createJvmChecks(project: ProjectFiles, folders: string[], tool: BuildTool) {
   const checks: DetectedCheck[] = [];
@@ -37,7 +38,14 @@ export function readCompilerErrors(run: ToolRun, tool: ToolReader["pattern"]): C
   const findings = [...unique.values()].flatMap(([, path, line, javacPath, javacLine, message = ""]): Finding[] => {
     const file = path ?? javacPath ?? "";
     return JVM_SOURCE.test(file)
-      ? [{ file: resolvePath(file), line: Number(line ?? javacLine), code: "", message }]
+      ? [
+          {
+            file: resolvePath(file),
+            line: Number(line ?? javacLine),
+            code: "",
+            message: message.replace(/\n.*\n(\[ERROR\])?\s*/, ": "),
+          },
+        ]
       : [];
   });
   // Tests, and the modules that depend on a broken one, are not compiled.
