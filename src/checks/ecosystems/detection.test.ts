@@ -105,7 +105,7 @@ describe("Node", () => {
     expect(await missingInstall(fakeProjectFiles(files, { installed }))).toBe(command);
   });
 
-  test.for(["aud --production", "npx npm@'>=10.2' audit"])("prefers a test script without `%s`", async (posttest) => {
+  test.for(["pnpm dlx audit-ci", "npx npm@'>=10.2' audit"])("prefers a test script without `%s`", async (posttest) => {
     const withAudit = { test: "tape", posttest };
     expect(await detected(scripts({ ...withAudit, "tests-only": "tape" }))).toEqual({ test: "npm run tests-only" });
     expect(await detected(scripts(withAudit))).toEqual({ test: "npm test" });

@@ -57,8 +57,8 @@ const TOOLS: Partial<Record<NodeCheckKind, RegExp>> = {
   lint: programPattern("eslint|biome|oxlint|prettier"),
 };
 const USABLE_WITHOUT_FLAGS = programPattern("(vue-)?tsc|tsgo|eslint|biome|vitest|jest|node");
-/** An audit asks the registry, so a script with one cannot pass in a check. */
-const AUDIT = /^(npx )?(aud|audit-ci|(npm|pnpm|yarn)(@.*)? (npm )?audit)( |$)/;
+/** A step such as `npx npm@10 audit` downloads its program, which a check cannot do. */
+const DOWNLOAD = /^(npx (-\S+ )*@?[^\s@]+@|(pnpm|yarn) dlx )/;
 const MAX_FILES_READ = 10;
 
 /** The package's own script for this kind of check. Of several, it is the first that CI runs. */
@@ -79,7 +79,7 @@ export async function findScriptCheck(
 
     const check = { script, command: runScript(context.manager, script) };
     if (!isUsableAsCheck(expanded)) fallback ??= withoutWatchOrFixFlags(context, target, expanded);
-    else if (steps.some(({ text }) => AUDIT.test(text))) fallback ??= check;
+    else if (steps.some(({ text }) => DOWNLOAD.test(text))) fallback ??= check;
     else usable.push(check);
   }
 
