@@ -96,5 +96,6 @@ function findModuleFile(name: string, root: string, known: Set<string>): string 
 function extractFailure(title: string, text: string): string {
   const [, after = ""] = text.split(`---- ${title} stdout ----\n`);
   const [printed = ""] = after.split(/^(?:---- |failures:$|note: run with |stack backtrace:)/m);
-  return shortenFailure(printed.replace(/^.*?thread '[^\n]*?panicked at/s, "panicked at"));
+  // Summaries show only a message's first line, so the reason joins the place of the panic.
+  return shortenFailure(printed.replace(/^.*?thread '[^\n]*?(panicked at [^\n]*)\n/s, "$1 "));
 }

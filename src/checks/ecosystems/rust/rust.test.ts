@@ -28,7 +28,9 @@ test("cargo check, clippy and test in a workspace", async (context) => {
     "pass cart/src/total.rs total::adds",
     "skip cart/src/total.rs total::later",
   ]);
-  expect(tested.tests.find(({ status }) => status === "fail").message).toMatch(/left: 1\s+right: 2/);
+  expect(tested.tests.find(({ status }) => status === "fail").message).toMatch(
+    /^panicked at \S+ assertion .*\s+left: 1\s+right: 2/,
+  );
   expect(tested.stoppedEarly).toBe(true);
   expect(tested.output).not.toContain('"reason"');
 });
