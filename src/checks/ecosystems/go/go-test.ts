@@ -4,15 +4,18 @@ import type { TestRunner, ToolReader, ToolRun } from "../../ecosystem.ts";
 import { shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
 import { programPattern, withFlags } from "../../parsing/shell.ts";
 import { readGoErrors } from "./compiler.ts";
-import { keepGoing } from "./keep-going.ts";
+import { EXITED, keepGoing } from "./keep-going.ts";
 import { readGoModules } from "./modules.ts";
 import { type GoTestEvent, parseTestEvents, testEventsToText } from "./test-events.ts";
 
 const GO_TEST = programPattern("go test");
+const NO_OUTPUT = "A subtest or the process failed.";
 
 interface TestOutcome {
   status?: TestResult["status"];
   output: string;
+  /** A parallel test that is waiting for its turn. */
+  isPaused?: boolean;
 }
 
 export const goTest: ToolReader = {
@@ -54,6 +57,9 @@ export const goTest: ToolReader = {
         findings.push(describeCrash(folder ?? importPath, text));
     }
 
+    // Summaries quote the first failure, and a parent says nothing about why its subtest failed.
+    tests.sort((a, b) => Number(a.message === NO_OUTPUT) - Number(b.message === NO_OUTPUT));
+
     const ranNone = run.exitCode === 0 && tests.every(({ status }) => status === "skip");
     return { findings, tests, empty: build.empty || ranNone, stoppedEarly: stoppedEarly || findings.length > 0 };
   },
@@ -70,6 +76,7 @@ function groupByPackage(events: GoTestEvent[]): Map<string, Map<string, TestOutc
     packages.set(Package, outcomes.set(Test, outcome));
 
     outcome.output += Output;
+    if (Action === "pause" || Action === "cont") outcome.isPaused = Action === "pause";
     const isVerdict = Action === "pass" || Action === "fail" || Action === "skip";
     // When a test exits the process with status 0, Go reports it as passed without a "--- PASS" line.
     const isPackageVerdict = Action === "pass" && Test && !outcome.output.includes(`--- PASS: ${Test}`);
@@ -83,6 +90,7 @@ function toTestResults(
   packageOutcome: TestOutcome,
   files: Map<string, string>,
 ): TestResult[] {
+  const exited = findTestThatExited(outcomes);
   return [...outcomes].flatMap(([name, outcome]): TestResult[] => {
     // A test without a result either crashed the process or exited it early.
     const status = outcome.status ?? (packageOutcome.status === "fail" ? "fail" : undefined);
@@ -90,8 +98,19 @@ function toTestResults(
     if (status !== "fail") return status ? [{ name, file, status }] : [];
 
     const printed = outcome.output.replace(/^ *(=== |--- |FAIL\b).*\n/gm, "").replace(/\ngoroutine \d+ .*/s, "");
-    return [{ name, file, status, message: shortenFailure(printed) || "A subtest or the process failed." }];
+    // The cause of a crash comes first, because a long message is cut.
+    const cause = name === exited ? `${EXITED}\n` : (/^panic: .*\n/m.exec(printed)?.[0] ?? "");
+    const message = shortenFailure(cause + printed.replace(cause, ""));
+    return [{ name, file, status, message: message || NO_OUTPUT }];
   });
+}
+
+/** `log.Fatal` or a stack overflow ends the process without naming a test. It is known if only one was running. */
+function findTestThatExited(outcomes: Map<string, TestOutcome>): string | undefined {
+  const running = [...outcomes].flatMap(([name, { status, isPaused }]) => (status || isPaused ? [] : name));
+  const last = running.at(-1);
+  const isAlone = running.every((name) => `${last}/`.startsWith(`${name}/`));
+  return isAlone && ![...outcomes.values()].some(({ output }) => /^panic: /m.test(output)) ? last : undefined;
 }
 
 /** Maps test names to files. Go does not report the file, so the package's test files are searched. */

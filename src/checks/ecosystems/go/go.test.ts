@@ -42,10 +42,37 @@ test("go build, vet and test", async (context) => {
     "pass api/cart/cart_test.go TestAdd",
     "skip api/cart/cart_test.go TestLater",
   ]);
-  expect(tested.tests.at(-1).message).toContain("got 1, want 0");
+  expect(tested.tests.find(({ status }) => status === "fail").message).toContain("got 1, want 0");
   expect(new Set(tested.findings.map(({ file }) => file))).toEqual(new Set(["api/tax/tax.go"]));
   expect(tested.output).not.toContain('"Action"');
 
   expect(await run("make test")).toMatchObject({ tests: tested.tests, findings: [] });
   expect(findingLocations(await run("lint"))).toContain("api/cart/cart.go:4 ");
+});
+
+const CRASHES = `package shop
+
+import ("log"; "runtime/debug"; "testing")
+
+func deeper(n int) int { return deeper(n+1) + 1 }
+
+func TestParallel(t *testing.T) { t.Parallel() }
+func TestFatal(t *testing.T) { log.Fatal("no database") }
+func TestOverflow(t *testing.T) { debug.SetMaxStack(1 << 20); deeper(0) }
+func TestLast(t *testing.T) {}
+`;
+
+test("go test gets past log.Fatal and a stack overflow", async (context) => {
+  needs(context, "go version");
+  const { run, workspaceConfig } = await prepareChecks(scratch({ "go.mod": MODULE, "a_test.go": CRASHES }));
+  warmGoCache(workspaceConfig);
+
+  const tested = await run("test");
+  expect(testOutcomes(tested)).toEqual([
+    "fail a_test.go TestFatal",
+    "fail a_test.go TestOverflow",
+    "pass a_test.go TestLast",
+    "pass a_test.go TestParallel",
+  ]);
+  expect(tested).toMatchObject({ passed: false, stoppedEarly: false });
 });

@@ -3,12 +3,14 @@ import type { ToolReader, ToolRun } from "../../ecosystem.ts";
 import { shellQuote } from "../../parsing/shell.ts";
 
 const FAIL_FAST = / --?failfast(=true)?(?= |$)/g;
-const PANIC = /^panic: (?!test timed out)/m;
+const PANIC = /^panic: (?!test timed out)/;
+/** Starts the message of a test that ended the process without a panic. */
+export const EXITED = "The process exited during this test.";
 
-/** A panic ends the tests of its package. The next run skips each test that panicked, and keeps its failure. */
+/** A crash ends the tests of its package. The next run skips each test that crashed, and keeps its failure. */
 export const keepGoing: ToolReader["keepGoing"] = (run, { tests }) => {
-  const panicked = filterByStatus(tests, "fail").filter(({ message = "" }) => PANIC.test(message));
-  const culprits = [...new Set(panicked.map((test) => findCulprit(test, tests).name))]
+  const crashed = tests.filter(({ message = "" }) => PANIC.test(message) || message.startsWith(EXITED));
+  const culprits = [...new Set(crashed.map((test) => findCulprit(test, tests).name))]
     .filter((name) => isReportedEverywhere(name, tests, run))
     .sort();
   const failsFast = run.check.expanded.search(FAIL_FAST) >= 0;
@@ -35,7 +37,7 @@ function findCulprit(test: TestResult, tests: TestResult[]): TestResult {
   const inner = filterByStatus(tests, "fail").filter(
     ({ name, file }) => file === test.file && name.startsWith(`${test.name}/`),
   );
-  return inner.at(-1) ?? test;
+  return inner.findLast(({ name }) => !inner.some((each) => each.name.startsWith(`${name}/`))) ?? test;
 }
 
 /** -skip applies to every package. A test of the same name in another package must not be skipped before it has run. */
