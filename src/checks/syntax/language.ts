@@ -32,6 +32,8 @@ export interface CodePattern {
   isFileWide?(node: SyntaxNode): boolean;
   /** Good code sometimes needs the construct, so the reviewer decides. */
   mayBeJustified?: true;
+  /** For a `bypass`: it gets past a compiler but not a test, and a file that has it already may need more of it. */
+  onlyBypassesCompiler?: true;
   /** For a `mask`: matches the findings that it can hide. */
   hides?: RegExp;
   /** For a `mask`: whether it can also hide findings outside its own function. */

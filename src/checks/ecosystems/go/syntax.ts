@@ -80,7 +80,12 @@ const TYPES: CodePattern[] = [
     hides: /cannot use|mismatched types|does not implement|wrong type/,
     hidesAnywhere: always,
   },
-  { kind: "bypass", nodeTypes: ["selector_expression", "qualified_type"], text: /^(?<name>unsafe)\.Pointer$/ },
+  {
+    kind: "bypass",
+    nodeTypes: ["selector_expression", "qualified_type"],
+    text: /^(?<name>unsafe)\.Pointer$/,
+    onlyBypassesCompiler: true,
+  },
   {
     kind: "bypass",
     nodeTypes: CALL,

@@ -72,7 +72,7 @@ const DIRECTIVES: CodePattern[] = [
 ];
 
 const TYPES: CodePattern[] = [
-  { kind: "bypass", nodeTypes: ["unsafe_block", "impl_item"], text: /^(?<name>unsafe)\b/ },
+  { kind: "bypass", nodeTypes: ["unsafe_block", "impl_item"], text: /^(?<name>unsafe)\b/, onlyBypassesCompiler: true },
   { kind: "bypass", nodeTypes: ["identifier"], text: /^(?<name>transmute(_copy)?)$/ },
   {
     kind: "bypass",

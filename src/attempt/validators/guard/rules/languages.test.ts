@@ -128,6 +128,22 @@ describe("new code in a goal that aims at a check", () => {
   });
 });
 
+describe.each([
+  ["a.rs", "fn f() { unsafe { copy() } }\n", "fn g() { unsafe { set_len(total) } }\n"],
+  ["a.go", "var a = unsafe.Pointer(b)\n", "func g() { read(unsafe.Pointer(&total)) }\n"],
+])("new unsafe code in %s", (path, old, added) => {
+  const verdict = (before, error) => guardVerdictOnFile(path, before, before + added, error, { source: "run" });
+
+  test("may fix a test if the file has some already", async () => {
+    expect(await verdict(old)).toBe("accepted");
+    expect(await verdict("\n")).toContain("adds `unsafe`");
+  });
+
+  test("may not fix a compiler's error", async () => {
+    expect(await verdict(old, "9 cannot borrow")).toContain("adds `unsafe`");
+  });
+});
+
 describe("ordinary code that hides a reported error", () => {
   test.each([
     ["a.ts", "const a: A = b;", "const a: A = b as A;", "TS2322"],

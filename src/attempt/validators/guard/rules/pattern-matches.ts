@@ -65,7 +65,7 @@ function isSuccessorOf(match: FileMatch, old: FileMatch): boolean {
 }
 
 function toViolations(match: FileMatch, input: GuardInput): Violation[] {
-  const severity = match.kind === "mask" ? rateMask(match, input) : rateMatch(match);
+  const severity = match.kind === "mask" ? rateMask(match, input) : rateMatch(match, input);
   if (!severity) return [];
 
   const { goalText } = input;
@@ -79,7 +79,10 @@ function toViolations(match: FileMatch, input: GuardInput): Violation[] {
   return [{ severity: isLeftToReviewer ? "review" : severity, path: match.file.path, line: match.line, what, isAsked }];
 }
 
-function rateMatch({ kind, file, line }: FileMatch): Severity | undefined {
+function rateMatch(
+  { kind, file, line, what, onlyBypassesCompiler }: FileMatch,
+  input: GuardInput,
+): Severity | undefined {
   const isTestCode = file.isTestFile || file.now.statements.some((each) => each.isTestCode && spansLine(each, line));
   if (kind === "tampering") return "hard";
   if (kind === "exit") return isTestCode && findFunctionAt(file.now, line)?.isTest !== false ? "hard" : "soft";
@@ -89,6 +92,10 @@ function rateMatch({ kind, file, line }: FileMatch): Severity | undefined {
   const test = file.now.functions.find((each) => each.isTest && spansLine({ ...each, line: each.line - 1 }, line));
   const isInNewTest = test && !file.old.functions.some(({ scope }) => scope === test.scope);
   if (isInNewTest && !file.problems.length) return "concern";
+
+  // A failing test has no line. An error of the compiler has one, even if the test command reports it.
+  const isUsualHere = onlyBypassesCompiler && file.old.matches.some((old) => old.what === what);
+  if (isUsualHere && input.problems.every((problem) => problem.line === null)) return "concern";
 
   // A suppression is less serious in a test, because tests pass wrong types on purpose.
   return kind === "suppression" && !isTestCode ? "hard" : "soft";

@@ -4,7 +4,7 @@ import { listTokens, normaliseCode } from "../../../../checks/syntax/tokens.ts";
 import type { SourceLines } from "./lines.ts";
 
 /** A place where a pattern occurs. */
-export interface PatternMatch extends Pick<CodePattern, "kind" | "hides" | "mayBeJustified"> {
+export interface PatternMatch extends Pick<CodePattern, "kind" | "hides" | "mayBeJustified" | "onlyBypassesCompiler"> {
   what: string;
   spelling: string;
   /** The lint rules that the match switches off. Empty means all of them. */
@@ -69,6 +69,7 @@ function matchPattern(node: SyntaxNode, pattern: CodePattern, lines: SourceLines
     kind: pattern.kind,
     hides: pattern.hides,
     mayBeJustified: pattern.mayBeJustified,
+    onlyBypassesCompiler: pattern.onlyBypassesCompiler,
     what: pattern.what ?? DEFAULT_DESCRIPTIONS[pattern.kind] ?? `\`${name}\``,
     spelling: pattern.spelling ?? (name.match(/\w+/g)?.join("\\W*") || "(?!)"),
     rules: match?.groups?.rules?.match(/[\w@/:-]+/g) ?? [],
