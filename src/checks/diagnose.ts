@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { formatDuration } from "../base/units.ts";
-import { type Check, type CheckResult, filterByStatus } from "./check.ts";
+import { type Check, type CheckResult, filterByStatus, OTHER_STEP_FAILS } from "./check.ts";
 import { isSourceFile } from "./file-kinds.ts";
 import { MISSING_PART, NO_PROGRAM, NOT_DOWNLOADED } from "./setup-signs.ts";
 
@@ -34,14 +34,17 @@ const PATH_UPWARD = /(?<![\w/])\.\.\/\S*/g;
 /** Matches folders such as /var/log, which output often mentions without needing them. */
 const SYSTEM_FOLDER = /(?<![\w/])\/(var|run)\/\w+(?![\w/])/g;
 const MAX_FINDINGS = 200;
+const LAST_STEP_LINES = 20;
 
 /**
  * Tells a check that cannot run from one that fails. Returns the cause and the setting that fixes it, or undefined for
  * a real failure.
  */
-export function diagnoseSetupProblem(check: Check, result: CheckResult, context: DiagnosisContext): string | undefined {
-  if (result.passed) return undefined;
+export function diagnoseSetupProblem(check: Check, run: CheckResult, context: DiagnosisContext): string | undefined {
+  if (run.passed) return undefined;
 
+  // The tests of a watched check can be compared even if a later step cannot run.
+  const result = check.role === "watched" ? run : withLastStepOutput(run);
   const errorLines = listErrorLines(result);
   const cause = result.timedOut
     ? `did not finish in ${formatDuration(check.timeoutMs)}. ${describeSetting(check, "timeout")}, or make it quicker.`
@@ -53,6 +56,15 @@ export function diagnoseSetupProblem(check: Check, result: CheckResult, context:
       diagnoseDownloadStep(check, result) ??
       diagnoseMissingService(check, errorLines, context));
   return cause && `The check \`${check.command}\` ${cause}`;
+}
+
+/** A step that fails after a failing test has no findings of its own. What it printed is at the end of the output. */
+function withLastStepOutput(result: CheckResult): CheckResult {
+  const message = result.output.trimEnd().split("\n").slice(-LAST_STEP_LINES).join("\n");
+  const findings = result.findings.map((each) =>
+    each.message === OTHER_STEP_FAILS.message ? { ...each, message } : each,
+  );
+  return { ...result, findings };
 }
 
 /**

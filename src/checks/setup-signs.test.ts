@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { fakeProjectFiles } from "../../test/support/toolchains.ts";
+import { OTHER_STEP_FAILS } from "./check.ts";
 import { diagnoseSetupProblem } from "./diagnose.ts";
 import { createDiagnosisContext } from "./diagnosis-context.ts";
 
@@ -29,6 +30,7 @@ test.for([
   ["pytest: error: unrecognized arguments: --cov=shop", "needs a plugin"],
   ["PluginValidationError: Plugin 'flake8' for hook 'pytest_collect_file'", "another version of a plugin"],
   ["  Could NOT find ZLIB (missing: ZLIB_LIBRARY ZLIB_INCLUDE_DIR)", "needs a library"],
+  ["Error: Could not locate the bindings file. Tried:", "a package's install script"],
   ["make: valgrind: No such file or directory\nmake: *** [Makefile:2: test] Error 127", "needs `valgrind`"],
   ["ModuleNotFoundError: No module named 'yaml'", "needs the dependency yaml"],
   ["ModuleNotFoundError: No module named 'shop'", "own package shop from src/"],
@@ -53,6 +55,13 @@ test.for([
 test("a program that is missing after the tests have run is a problem of the set-up", async () => {
   const findings = [{ file: null, line: null, code: "", message: "sh: 1: tsd: not found" }];
   expect(await diagnose("", { findings, tests: [{ name: "a", file: null, status: "pass" }] })).toContain("needs `tsd`");
+});
+
+test("a later step that cannot run is noticed behind a failing test", async () => {
+  const behindRed = { ...failing("got 2"), findings: [OTHER_STEP_FAILS] };
+
+  expect(await diagnose("1 failed\nsh: 1: flow: not found\n", behindRed)).toContain("needs `flow`");
+  expect(await diagnose("1 failed\nThe bundle is too large\n", behindRed)).toBeUndefined();
 });
 
 test("a step that needs the network blocks only a check that has to pass", () => {
