@@ -17,6 +17,8 @@ export interface Check {
   role: "until" | "required" | "watched";
   /** Given on the command line, and not one of the project's own. */
   adHoc: boolean;
+  /** Left out of a goal that does not ask for it. See `DetectedCheck`. */
+  isOnRequest?: boolean;
   /** When not empty, only findings and failing tests under these paths need fixing. */
   scope: string[];
   timeoutMs: number;

@@ -104,6 +104,8 @@ export interface DetectedCheck {
   kind: CheckKind;
   /** Runs at the project's root. It must not watch or rewrite files. */
   command: string;
+  /** The project does not use this tool, so the check runs only for a goal that asks for it. */
+  isOnRequest?: boolean;
 }
 
 /** Reads the output of one tool: a compiler, a linter or a test runner. */

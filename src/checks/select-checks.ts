@@ -29,6 +29,7 @@ export async function listProjectChecks(project: ProjectFiles, configured: Setti
 
     const kind = (known ?? detected.find((check) => check.command === command))?.kind ?? guessKindFromName(name);
     const check = await createCheck(name, command, project, kind);
+    if (known?.isOnRequest && !(name in configured)) check.isOnRequest = true;
     checks.push({ ...check, timeoutMs: timeout, network, env, ...(report?.length && { report }) });
   }
   checks.sort((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
@@ -52,9 +53,10 @@ export async function selectGoalChecks(
   const kinds = aim.kinds.map((kind) =>
     projectChecks.some((check) => check.kind === kind) ? kind : substituteKind(kind, projectChecks),
   );
-  const checks = projectChecks.map(
-    (check): Check => (kinds.includes(check.kind) ? { ...check, role: "until", scope: aim.scope } : { ...check }),
-  );
+  const checks = projectChecks.flatMap((check): Check | [] => {
+    if (kinds.includes(check.kind)) return { ...check, role: "until", scope: aim.scope };
+    return check.isOnRequest ? [] : { ...check };
+  });
 
   const given = [
     ...goal.until.map((command) => [command, "until"] as const),

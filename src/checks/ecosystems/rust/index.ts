@@ -40,17 +40,25 @@ export const rust: Ecosystem = {
     changedSettings: (edit) => (MANIFEST.test(edit.name) ? describeChangedSettings(edit, CHECK_SETTINGS) : []),
   },
 
-  async detect(project) {
+  async detect(project, ci) {
     const folders = outermostFolders(findProjectFolders(project.paths, MANIFEST));
     const checks: DetectedCheck[] = [];
 
     for (const folder of folders) {
       const targets = (await needsNightlyForBenches(project, folder)) ? "" : " --all-targets";
-      const add = (kind: DetectedCheck["kind"], command: string) =>
-        checks.push({ name: qualifyCheckName(kind, folder, folders), kind, command: inFolder(folder, command) });
+      const add = (kind: DetectedCheck["kind"], command: string, options?: Partial<DetectedCheck>) =>
+        checks.push({
+          name: qualifyCheckName(kind, folder, folders),
+          kind,
+          command: inFolder(folder, command),
+          ...options,
+        });
 
       add("typecheck", `cargo check --workspace${targets} --keep-going`);
-      if (hasClippy(project)) add("lint", `cargo clippy --workspace${targets} --keep-going -- -D warnings`);
+      if (hasClippy(project)) {
+        const isOnRequest = !ci?.mentions(/\bclippy\b/) && !(await configuresClippy(project, folder));
+        add("lint", `cargo clippy --workspace${targets} --keep-going -- -D warnings`, { isOnRequest });
+      }
       add("test", "cargo test --workspace --no-fail-fast");
     }
     return checks;
@@ -72,6 +80,11 @@ export const rust: Ecosystem = {
 /** rustup puts a `cargo-clippy` on PATH whether or not the toolchain has it. */
 const hasClippy = (project: ProjectFiles) =>
   project.hasProgram("cargo-clippy") && project.canRun?.("cargo-clippy") !== false;
+
+async function configuresClippy(project: ProjectFiles, folder: string): Promise<boolean> {
+  const manifest = (await project.read(joinPath(folder, "Cargo.toml"))) ?? "";
+  return /\bclippy\b/.test(manifest) || findFoldersWith(project.paths, /^\.?clippy\.toml$/).length > 0;
+}
 
 async function needsNightlyForBenches(project: ProjectFiles, folder: string): Promise<boolean> {
   const benches = project.paths.filter((path) => folderContains(folder, path) && /(^|\/)benches\/.*\.rs$/.test(path));
