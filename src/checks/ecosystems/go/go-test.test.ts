@@ -44,3 +44,11 @@ test("a failure that has a reason is listed before its parent", () => {
   const { tests } = readCrash(["fail", "TestPay"], ["output", "TestPay/card", "got 1\n"], ["fail", "TestPay/card"]);
   expect(tests.map(({ name }) => name)).toEqual(["TestPay/card", "TestPay"]);
 });
+
+test.each([
+  "\n        \tError Trace:\t/shop/pay_test.go:9\n        \tError:      \tNot equal\n",
+  "\n        error:\n          Not equal\n",
+])("the reason that an assertion library gives is on the first line: %j", (printed) => {
+  const { tests } = readCrash(["output", "TestPay", `    pay_test.go:9: ${printed}`], ["fail", "TestPay"]);
+  expect(tests[0].message).toBe("pay_test.go:9: Not equal");
+});

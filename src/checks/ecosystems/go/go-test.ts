@@ -9,6 +9,8 @@ import { readGoModules } from "./modules.ts";
 import { type GoTestEvent, parseTestEvents, testEventsToText } from "./test-events.ts";
 
 const GO_TEST = programPattern("go test");
+/** Assertion libraries such as testify put headings between the place of a failure and its reason. */
+const BEFORE_REASON = /(?<=\.go:\d{1,9}:) \n\s*(Error Trace:.{0,2000}?\sError:\s+|error:\s+)?/s;
 const NO_OUTPUT = "A subtest or the process failed.";
 
 interface TestOutcome {
@@ -100,7 +102,7 @@ function toTestResults(
     const printed = outcome.output.replace(/^ *(=== |--- |FAIL\b).*\n/gm, "").replace(/\ngoroutine \d+ .*/s, "");
     // The cause of a crash comes first, because a long message is cut.
     const cause = name === exited ? `${EXITED}\n` : (/^panic: .*\n/m.exec(printed)?.[0] ?? "");
-    const message = shortenFailure(cause + printed.replace(cause, ""));
+    const message = shortenFailure(cause + printed.replace(cause, "").replace(BEFORE_REASON, " "));
     return [{ name, file, status, message: message || NO_OUTPUT }];
   });
 }
