@@ -49,6 +49,7 @@ const TOOLS = {
   jest() {
     if (has(/^--(outputFile|json|listTests)/) || (script.includes("react-scripts") && words[0] !== "test")) return;
     return (stem) => {
+      restoreArgumentsAfterStart();
       removeFlags(/^(-b|--bail)(=|$)/);
       addFlags(["--bail=0", "--json", `--outputFile=${stem}.out`]);
     };
@@ -72,6 +73,16 @@ const TOOLS = {
 function vitestHasBail() {
   const manifest = realpathSync(script).replace(/(?<=\/node_modules\/vitest\/).*$/, "package.json");
   return !existsSync(manifest) || !/"version": "0\.([12]?\d|30)\./.test(readFileSync(manifest, "utf8"));
+}
+
+/** Jest reads its flags as it starts. It may then run tests in this process, and those may parse `process.argv` too. */
+function restoreArgumentsAfterStart() {
+  const original = [...process.argv];
+  const timer = setInterval(() => {
+    if (!process.mainModule) return;
+    process.argv = original;
+    clearInterval(timer);
+  }, 1).unref();
 }
 
 /** Also removes a number or a boolean that follows the flag as its value. */

@@ -87,6 +87,13 @@ test("a runner that is expected to fail does not fail the check", { tags: "tools
   expect(result).toMatchObject({ passed: true, tests: [] });
 });
 
+test("tests in Jest's own process do not see goald's flags", { tags: "tools" }, async (context) => {
+  const files = { "a.test.js": 'test("parses", () => expect(process.argv.slice(2)).toEqual(["-i"]));' };
+  const result = await (await prepareChecks(project(context, "jest -i", files, ["jest"]))).run("test");
+
+  expect(testOutcomes(result)).toEqual(["pass a.test.js parses"]);
+});
+
 const BAILING = `${ASSERT}
 describe("math", () => {
   it("divides", () => assert.equal(6 / 2, 4));
