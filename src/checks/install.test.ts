@@ -10,6 +10,10 @@ const python = (pyproject, files) => ({ "pyproject.toml": pyproject, "app.py": "
 test.each([
   ["npm ci", node({ "package-lock.json": "" })],
   ["npm install", node({})],
+  [
+    "npm install --legacy-peer-deps",
+    node({ ".github/workflows/ci.yml": "jobs: { test: { steps: [{ run: npm i --legacy-peer-deps }] } }" }),
+  ],
   ["pnpm install --frozen-lockfile", node({ "pnpm-lock.yaml": "" })],
   ["yarn install --frozen-lockfile", node({ "yarn.lock": "# yarn lockfile v1" })],
   ["yarn install --immutable", node({ "yarn.lock": "__metadata:\n  version: 8" })],

@@ -88,7 +88,7 @@ export const node: Ecosystem = {
     pnpm_config_pm_on_fail: "ignore",
     pnpm_config_verify_deps_before_run: "false",
     // These are in capitals, because pnpm clears the lower-case ones for the scripts that it starts.
-    ...(run.command.includes("pnpm") && {
+    ...(/\bpnpm\b/.test(run.command) && {
       NPM_CONFIG_MANAGE_PACKAGE_MANAGER_VERSIONS: "false",
       NPM_CONFIG_VERIFY_DEPS_BEFORE_RUN: "false",
     }),

@@ -1,6 +1,7 @@
 import type { ProjectFiles } from "../../ecosystem.ts";
 import type { Dependency, FolderInstall, Installer } from "../../install.ts";
 import { joinPath } from "../../parsing/shell.ts";
+import { readCiEvidence } from "../ci.ts";
 import { readRootPackages } from "./detect.ts";
 import { TOLERATE_FAILED_SCRIPTS } from "./install-scripts.ts";
 import { detectPackageManager, type Package, readWorkspaceMembers } from "./packages.ts";
@@ -58,6 +59,7 @@ const MANAGERS = {
   },
 } satisfies Record<string, Manager>;
 
+const IGNORES_PEER_CONFLICTS = /\bnpm (ci|i|install)\b.* --legacy-peer-deps\b/;
 /** The newest major version of pnpm that reads each older `lockfileVersion`. */
 const PNPM_FOR_LOCK: Record<string, string> = { 5: "7", 6: "8" };
 /** The version to fetch if the project pins none and the user has none. */
@@ -98,11 +100,15 @@ async function planRoot(project: ProjectFiles, root: Package): Promise<FolderIns
     version = PNPM_FOR_LOCK[format ?? ""] ?? DEFAULT_VERSIONS[name];
   }
 
+  // npm refuses peer dependencies that conflict. A project that has such a conflict shows in its CI how it gets past it.
+  const ci = program === "npm" ? await readCiEvidence(project, async (command) => command) : undefined;
+  const flags = ci?.mentions(IGNORES_PEER_CONFLICTS) ? " --legacy-peer-deps" : "";
+
   return {
     folder: root.folder,
-    command: lock ? manager.locked : manager.unlocked,
-    update: manager.unlocked,
-    add: manager.add,
+    command: (lock ? manager.locked : manager.unlocked) + flags,
+    update: manager.unlocked + flags,
+    add: manager.add + flags,
     before: [
       ...(manager.variables ? [`export ${manager.variables}`] : []),
       ...(version ? [fetchManager(program, manager.package, version)] : []),
