@@ -7,6 +7,7 @@ import type { Checkpoints } from "../state/queue/checkpoints.ts";
 import type { Receipt } from "../state/queue/result.ts";
 import type { ExecutorResult } from "./executors/executor.ts";
 import type { ReviewVerdict } from "./validators/review/verdicts.ts";
+import type { SupportingEvidence } from "./validators/validator.ts";
 
 /** Every checkpoint key, with the type of one entry in its list. */
 export interface CheckpointTable {
@@ -31,6 +32,8 @@ export interface CheckpointTable {
   "notes-closed": number;
   /** By round: the reflector has run. */
   [key: `reflected-${number}`]: true;
+  /** For a goal with a number: each attempt that improved it. */
+  kept: { work: ExecutorResult; accepted: SupportingEvidence };
   /** By tree: the commit that holds the result. */
   [key: `commit-${string}`]: string;
 
@@ -85,6 +88,9 @@ export interface RetryState {
   escalations: Escalation[];
   /** The number of the attempt that the planner is to rewrite or split. */
   planAt?: number;
+  /** For a goal with a number: a line about each attempt so far, and how many notes the last rejected one had read. */
+  tried?: string[];
+  notesRead?: number;
 }
 
 export interface Subtask {

@@ -53,9 +53,9 @@ export interface CheckRunOptions {
   /** Runs the check again, and replaces the stored result. */
   again?: boolean;
   /** Asks for an extra run with this purpose. Its result is stored separately from the ordinary one. */
-  phase?: Extract<CheckPhase, "confirm" | "repeat" | "canary" | "coverage">;
+  phase?: Exclude<CheckPhase, "start" | "change">;
   /** Distinguishes several runs with the same phase and tree. */
-  repeat?: number;
+  repeat?: number | string;
 }
 
 interface OutsideAgents {

@@ -12,10 +12,14 @@ import { customValidator } from "./validators/custom.ts";
 import { guard } from "./validators/guard/index.ts";
 import { lostText } from "./validators/guard/lost-text.ts";
 import { maskedSecretsValidator } from "./validators/masked-secrets.ts";
+import { metricValidator } from "./validators/metric/index.ts";
+import { movedExpectationsValidator } from "./validators/moved-expectations.ts";
 import { newTestsValidator } from "./validators/new-tests.ts";
+import { probesValidator } from "./validators/probes/index.ts";
 import { regressionsValidator } from "./validators/regressions.ts";
 import { requiredEvidenceValidator } from "./validators/required-evidence.ts";
 import { needsReview, reviewerValidator } from "./validators/reviewer.ts";
+import { runningCodeValidator } from "./validators/running-code.ts";
 import { unwantedFilesValidator } from "./validators/unwanted-files.ts";
 import {
   addSupport,
@@ -47,7 +51,11 @@ export const DYNAMIC_VALIDATORS: Validator<AttemptPorts>[] = [
   lostText,
   regressionsValidator,
   customValidator,
+  movedExpectationsValidator,
+  metricValidator,
   newTestsValidator,
+  runningCodeValidator,
+  probesValidator,
   reviewerValidator,
   requiredEvidenceValidator,
 ];
@@ -59,8 +67,9 @@ function chooseDynamicValidators({ subtask, team }: AttemptSpec): Validator<Atte
 }
 
 /**
- * `by` is the validator's stored name, or "setup" if dependencies could not be installed. The retry loop treats three
- * names specially: "checks" (a check that must pass still fails), "regressions" and "change" (nothing was changed).
+ * `by` is the validator's stored name, or "setup" if dependencies could not be installed. The retry loop treats four
+ * names specially: "checks" (a check that must pass still fails), "regressions", "change" (nothing was changed) and
+ * "metric" (the goal's number did not improve).
  */
 export type RejectedAttempt = { work: ExecutorResult; rejected: Rejection; by: string };
 export type AttemptOutcome = { work: ExecutorResult; accepted: SupportingEvidence } | RejectedAttempt;

@@ -1,6 +1,6 @@
 import type { Team } from "../base/config/teams.ts";
 import type { Check } from "../checks/check.ts";
-import type { GoalRequest } from "../state/queue/goal.ts";
+import type { GoalRequest, MetricRequest } from "../state/queue/goal.ts";
 
 /** Everything that describes one attempt. It is plain JSON, so that it can be sent to another machine. */
 export interface AttemptSpec {
@@ -27,6 +27,10 @@ export interface AttemptSpec {
   /** The options that the goal was submitted with. */
   request: GoalRequest;
   checks: Check[];
+  /** Set for a goal with a number. */
+  metric?: MetricSpec;
+  /** How long the probes may take, if the settings say. */
+  probeBudgetMs?: number;
   /** The git tree that the goal began with. Validators compare the result with this. */
   start: string;
   /** The git tree that this attempt begins with. It may hold the work of earlier attempts. */
@@ -35,6 +39,17 @@ export interface AttemptSpec {
   feedback: string;
   /** The learnings from shared memory that apply to this work. */
   learnings: string[];
+}
+
+export interface MetricSpec extends MetricRequest {
+  /** Runs `command`. */
+  check: Check;
+  /** The number at the start. */
+  before: number;
+  /** The tree with the best number so far, which this attempt has to beat. */
+  best: string;
+  /** What the earlier attempts did, and how each ended. */
+  tried: string[];
 }
 
 /** The part of a goal that one subtask is responsible for. */

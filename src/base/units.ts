@@ -52,3 +52,6 @@ export function formatTime(time: number): string {
 /** A fraction as a whole percentage. Only exactly 0 and 1 give 0 and 100: one failure in a thousand is not 100%. */
 export const toPercent = (share: number) =>
   share > 0 && share < 1 ? Math.min(99, Math.max(1, Math.round(share * 100))) : share * 100;
+
+/** Keeps whole numbers whole, and rounds others to six digits. */
+export const formatNumber = (value: number) => String(Number.isInteger(value) ? value : Number(value.toPrecision(6)));

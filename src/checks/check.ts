@@ -33,6 +33,8 @@ export interface Check {
   mayNeed?: Check[];
   /** The caller only asks whether the check passes, so a run that stops at a failure is not continued. */
   needsVerdictOnly?: boolean;
+  /** The command prints a goal's number. It runs as written, because structured output would change what it prints. */
+  isMeasurement?: boolean;
 }
 
 export interface Finding {
@@ -93,6 +95,8 @@ export interface CheckResult extends CheckReport {
   /** The start and the end of what the check printed. */
   output: string;
   durationMs: number;
+  /** How often each counter ran, if the source had any. See syntax/counter.ts. */
+  counts?: Record<number, number>;
 }
 
 export const filterByStatus = (tests: TestResult[], ...statuses: TestResult["status"][]) =>

@@ -1,13 +1,12 @@
 import { truncateMiddle } from "../base/text.ts";
 import { formatCount, formatDuration } from "../base/units.ts";
 import { type Check, type CheckResult, describeFinding, type Finding, listProblems } from "./check.ts";
+import { problemNoun } from "./problem-noun.ts";
 
 const MAX_SHOWN = 24;
 const MIN_PER_FILE = 3;
 const MAX_FILES = 30;
 const MAX_FINDING_LENGTH = 700;
-
-export const problemNoun = (kind: Check["kind"]) => (kind === "test" ? "failure" : "error");
 
 /** Lists findings for a model, grouped by file. `quote` returns the source line of a finding. */
 export function formatFindings(findings: Finding[], quote?: (finding: Finding) => string | undefined): string {

@@ -29,6 +29,7 @@ import { readRun } from "./read-run.ts";
 import { watchReportFiles } from "./report-files.ts";
 import { findCheckReaders } from "./standard-report.ts";
 import { makeScriptStrict } from "./strict-script.ts";
+import { parseCounts } from "./syntax/counter.ts";
 
 export const MAX_OUTPUT_LENGTH = 12_000;
 /**
@@ -159,9 +160,18 @@ async function runCommand(
   // Some tools exit with an error when they find no files or tests. That is not a failure of the project.
   const passed =
     !hasProblems(report) && !lacksReport && (exitCode === 0 || (Boolean(report.empty) && exitCode !== null));
+  const counted = run.reports.counts ? { counts: parseCounts(run.reports.counts) } : {};
   return {
     check: original,
-    result: { ...report, passed, exitCode, timedOut, output: readableOutput(readers, run) ?? output, durationMs },
+    result: {
+      ...report,
+      ...counted,
+      passed,
+      exitCode,
+      timedOut,
+      output: readableOutput(readers, run) ?? output,
+      durationMs,
+    },
     paths,
     continuations: planContinuations(readers, run, report),
   };

@@ -76,6 +76,14 @@ export async function selectGoalChecks(
   return { checks, missingKinds: kinds.filter((kind) => !projectChecks.some((check) => check.kind === kind)) };
 }
 
+/** The check that prints a goal's number. If the project has a check with the same command, its options apply. */
+export async function createMeasuringCheck(command: string, checks: Check[], project: ProjectFiles): Promise<Check> {
+  const check =
+    checks.find((each) => each.command === command) ??
+    withPossibleBuilds(await createCheck("metric", command, project), checks);
+  return { ...check, name: "metric", kind: "other", role: "watched", adHoc: true, isMeasurement: true };
+}
+
 /** In a compiled language, "type errors" and "build errors" mean the same, so either check can stand for the other. */
 function substituteKind(kind: CheckKind, projectChecks: Check[]): CheckKind {
   if (kind !== "typecheck" && kind !== "build") return kind;

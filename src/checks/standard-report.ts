@@ -11,7 +11,8 @@ import { isTapUnfinished, readTap } from "./parsing/tap.ts";
 const MAY_WRITE_REPORT = /^(?!(mkdir|rm|rimraf|cp|export|echo) )/;
 
 /** The readers of a check. Its own reports replace the built-in readers of its kind, which would list everything twice. */
-export function findCheckReaders({ expanded, kind, report }: Check): ToolReader[] {
+export function findCheckReaders({ expanded, kind, report, isMeasurement }: Check): ToolReader[] {
+  if (isMeasurement) return [];
   const builtIn = findReaders(expanded);
   if (!report) return builtIn;
 

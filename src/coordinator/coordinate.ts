@@ -8,6 +8,7 @@ import { type Ending, Halt } from "../state/queue/ending.ts";
 import { LeaseLost, writeUnderLease } from "../state/queue/lease.ts";
 import { copyBorrowedObjects } from "../workspace/git/objects.ts";
 import { Repository } from "../workspace/git/repository.ts";
+import { measureStart, settleForBest } from "./attempts/improve-number.ts";
 import type { AcceptedAttempt } from "./attempts/make-attempt.ts";
 import { closeNotesIfRead } from "./attempts/notes.ts";
 import { ALREADY_MET, attemptUntilAccepted, tryFixers } from "./attempts/retry-loop.ts";
@@ -25,7 +26,8 @@ import { type GoalRun, prepareGoalRun } from "./setup/goal-run.ts";
 /** Tries the ways to reach a goal, cheapest first. Any step may throw a `Halt`, which ends the goal early. */
 async function pursueGoal(run: GoalRun): Promise<Ending> {
   // 1. Baseline: run the checks before any work.
-  const isAlreadyMet = await recordBaseline(run, { stopIfMet: true });
+  const areChecksMet = await recordBaseline(run, { stopIfMet: !run.metric });
+  const isAlreadyMet = run.metric ? await measureStart(run) : areChecksMet;
 
   // 2. Already met? Then there is nothing to do, unless the user has added a note that asks for more.
   if (isAlreadyMet) {
@@ -43,7 +45,7 @@ async function pursueGoal(run: GoalRun): Promise<Ending> {
       // 4. Run the fixers, which need no model.
       (await tryFixers(run, isAlreadyMet)) ??
       // 5. Plan if need be, then execute, validate and retry with feedback. Subtasks are merged and validated as a whole.
-      (await attemptUntilAccepted(run, isAlreadyMet));
+      (await attemptUntilAccepted(run, isAlreadyMet).catch((error: unknown) => settleForBest(run, error)));
   } catch (error) {
     if (error instanceof Halt) await learnFromFailure(run, error.ending);
     throw error;

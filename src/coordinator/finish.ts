@@ -1,10 +1,11 @@
 import { formatCount } from "../base/units.ts";
 import type { Ending } from "../state/queue/ending.ts";
+import { gradeEvidence } from "../state/queue/receipt.ts";
 import { branchName, publishBranch } from "../workspace/git/branch.ts";
 import { readGitPreferences } from "../workspace/git/project.ts";
 import type { AcceptedAttempt } from "./attempts/make-attempt.ts";
 import { formatCommitMessage } from "./commit-message.ts";
-import { buildReceipt, gradeEvidence } from "./receipt.ts";
+import { buildReceipt } from "./receipt.ts";
 import type { GoalRun } from "./setup/goal-run.ts";
 
 /** Commits accepted work with its receipt, and leaves the branch in the user's repository. */

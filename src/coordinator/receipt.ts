@@ -2,14 +2,9 @@ import { measureCoverage } from "../attempt/validators/coverage.ts";
 import type { SupportingEvidence } from "../attempt/validators/validator.ts";
 import { formatCount } from "../base/units.ts";
 import { describeFinding, listProblems } from "../checks/check.ts";
-import type { Evidence, Receipt } from "../state/queue/result.ts";
+import type { Receipt } from "../state/queue/result.ts";
 import { toCheckRecord } from "./setup/baseline.ts";
 import type { CheckContext } from "./setup/check-context.ts";
-
-export function gradeEvidence({ proof, checks }: Receipt): Evidence {
-  if (proof.length) return "proven";
-  return checks.some(({ conclusive }) => conclusive) ? "checked" : "unchecked";
-}
 
 export async function buildReceipt(
   context: CheckContext,
@@ -37,19 +32,19 @@ export async function buildReceipt(
     );
   }
 
-  const { failingBefore, notes, ...rest } = support;
-  const unconfirmed =
-    failingBefore.length && !rest.proof.length
-      ? [
-          `Failing without the change, but not confirmed as a test of the goal: ${failingBefore.slice(0, 10).join(", ")}.`,
-        ]
-      : [];
+  const { failingBefore, unconfirmed, notes, facts, ...rest } = support;
+  const names = failingBefore.slice(0, 10).join(", ");
+  const weaker = [
+    ...(names ? [`Failing without the change, but not confirmed as a test of the goal: ${names}.`] : []),
+    ...unconfirmed.map((text) => `${text} Nobody confirmed that they test the goal.`),
+  ];
   return {
     startTree: start,
     tree,
     checks,
     ...rest,
-    notes: [...notes, ...unconfirmed],
+    ...facts,
+    notes: rest.proof.length ? notes : [...notes, ...weaker],
     notChecked: [...rest.notChecked, ...(coverage?.gaps ?? [])],
     alreadyFailing,
     rejected,

@@ -2,15 +2,17 @@ import { readFileSync, statSync } from "node:fs";
 import { outlinePaths } from "../../agent/tools/list-files.ts";
 import { findSkills } from "../../agent/tools/skills.ts";
 import { renderPrompt } from "../../base/package-files.ts";
+import { formatNumber } from "../../base/units.ts";
 import { type Finding, isMet } from "../../checks/check.ts";
 import { explainFailure } from "../../checks/explain.ts";
 import { isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { AttemptPorts } from "../ports.ts";
-import { type AttemptSpec, getMustPassChecks } from "../spec.ts";
+import { type AttemptSpec, getMustPassChecks, type MetricSpec } from "../spec.ts";
 import { readInstructions } from "./instructions.ts";
 
 const MAX_LISTED_FILES = 40;
+const MAX_ATTEMPTS_SHOWN = 20;
 
 /** Builds the agent's first message: the project, the goal, the failing checks and the last rejection. */
 export async function buildTaskPrompt(
@@ -29,7 +31,7 @@ export async function buildTaskPrompt(
   const isAimedAtTests = spec.checks.some(
     ({ role, kind }) => role === "until" && kind !== "typecheck" && kind !== "lint",
   );
-  const { subtask } = spec;
+  const { subtask, metric } = spec;
   const { allowEdit } = spec.request;
 
   const files = (await workspace.files()).filter((path) => !path.startsWith("."));
@@ -48,17 +50,24 @@ export async function buildTaskPrompt(
     subtask && renderPrompt("subtask", { title: subtask.title, instructions: subtask.instructions }),
     subtask?.reports.length && `# Done before it\n${subtask.reports.join("\n")}`,
     aimed.length > 0 && `# Must pass\n${aimed.join("\n\n")}`,
+    metric && describeMetric(metric),
     watched.length > 0 && `# Must not get worse\n${watched.join(", ")}`,
-    isAimed &&
-      renderPrompt(isAimedAtTests ? "keep-tests" : "keep-settings") +
+    (isAimed || metric) &&
+      renderPrompt(isAimedAtTests || metric ? "keep-tests" : "keep-settings") +
         (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
-    !isAimed && !subtask && spec.checks.some(({ kind }) => kind === "test") && renderPrompt("add-a-test"),
+    !isAimed && !metric && !subtask && spec.checks.some(({ kind }) => kind === "test") && renderPrompt("add-a-test"),
     spec.canInstall && renderPrompt("can-install"),
     // Feedback with its own heading is no rejection.
     spec.feedback &&
       (spec.feedback.startsWith("# ") ? spec.feedback : renderPrompt("rejected", { feedback: spec.feedback })),
   ];
   return ports.redact(sections.filter(Boolean).join("\n\n"));
+}
+
+function describeMetric({ direction, command, before, target, tried }: MetricSpec): string {
+  const aim = target === undefined ? "" : ` The target is ${target}.`;
+  const task = renderPrompt("metric", { direction, command, before: formatNumber(before), target: aim });
+  return [task, ...tried.slice(-MAX_ATTEMPTS_SHOWN).map(formatBullet)].join("\n");
 }
 
 /** Puts a learning on one line, so that its text cannot imitate a section of the prompt. */

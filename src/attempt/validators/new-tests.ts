@@ -1,7 +1,6 @@
 import type { CheckResult, TestResult } from "../../checks/check.ts";
 import { compareRuns, testKey } from "../../checks/compare.ts";
-import { findInlineTestPattern, isTestFile } from "../../checks/file-kinds.ts";
-import type { Repository, TreeChange } from "../../workspace/git/repository.ts";
+import { mixTrees } from "./probes/test-trees.ts";
 import { getFileChanges } from "./regressions.ts";
 import { isReproducible } from "./repeat.ts";
 import type { Validator } from "./validator.ts";
@@ -14,13 +13,12 @@ export const newTestsValidator: Validator = {
   name: "new tests",
 
   async judge(candidate, ports) {
-    const { spec, work, changes, found } = candidate;
+    const { spec, work, found } = candidate;
     const { repository } = candidate.workspaceConfig;
     const checks = spec.checks.filter(({ kind }) => kind === "test");
     if (found.proof.length || !checks.length) return {};
 
-    const tests = (await Promise.all(changes.map((change) => extractTestChanges(change, repository)))).flat();
-    const withoutChange = await repository.applyChanges(spec.start, tests);
+    const withoutChange = await mixTrees(repository, { code: spec.start, tests: work.tree });
     if (withoutChange === spec.start || withoutChange === work.tree) return {};
 
     const files = await getFileChanges(candidate);
@@ -35,7 +33,7 @@ export const newTestsValidator: Validator = {
       const usesWholeCheck = !after.tests.length && before.passed && after.passed && !after.empty;
       if (!added.length && !usesWholeCheck) continue;
 
-      const without = await ports.check(check, withoutChange);
+      const without = await ports.check(check, withoutChange, { phase: "reverted" });
       const failing = added.filter((test) => failsIn(without, test));
       if (usesWholeCheck ? without.passed : !failing.length) continue;
 
@@ -58,19 +56,4 @@ export const newTestsValidator: Validator = {
 function failsIn(result: CheckResult, test: TestResult): boolean {
   const same = result.tests.find((other) => testKey(other) === testKey(test));
   return same ? same.status === "fail" : !result.passed && !result.timedOut;
-}
-
-/** The part of a change that is tests. For a source file with inline tests, that is the old code with the new tests. */
-async function extractTestChanges(change: TreeChange, repository: Repository): Promise<TreeChange[]> {
-  const { path, before, after } = change;
-  if (!after) return [];
-  if (isTestFile(path)) return [change];
-
-  const inlineTests = findInlineTestPattern(path);
-  if (!before || !inlineTests) return [];
-
-  const [old = "", current = ""] = (await repository.read([before, after])).map(String);
-  const tests = inlineTests.exec(current)?.[0];
-  if (!tests) return [];
-  return [{ ...change, after: { ...after, hash: await repository.store(old.replace(inlineTests, "") + tests) } }];
 }

@@ -2,7 +2,8 @@ import { formatCount } from "../../base/units.ts";
 import { type Check, type CheckResult, describeFinding, hasUnexplainedFailure } from "../../checks/check.ts";
 import { type ChangedPaths, compareRuns, findNewFailureText } from "../../checks/compare.ts";
 import { explainInconclusive } from "../../checks/conclusive.ts";
-import { explainFailure, formatFindings, problemNoun } from "../../checks/explain.ts";
+import { explainFailure, formatFindings } from "../../checks/explain.ts";
+import { problemNoun } from "../../checks/problem-noun.ts";
 import { classifyMissingTests } from "./missing-tests.ts";
 import { addSupport, type Candidate, createEmptySupport, type Judgement, type Validator } from "./validator.ts";
 

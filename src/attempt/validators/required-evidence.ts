@@ -8,7 +8,7 @@ export const requiredEvidenceValidator: Validator = {
   async judge({ spec, work, found }, ports) {
     const level = spec.request.require;
     if (!level || found.proof.length) return {};
-    if (level === "proven" && spec.request.skipReview && found.failingBefore.length)
+    if (level === "proven" && spec.request.skipReview && found.failingBefore.length + found.unconfirmed.length)
       return {
         rejected: {
           why: "--require asks for proof, and with --no-review nobody confirms that the new tests test the goal",

@@ -8,7 +8,7 @@ import type { AttemptPorts } from "../ports.ts";
 import { describeOmissions, type FilePatch, readDiff } from "./review/diff.ts";
 import { buildAnswerRequest, buildChangeRequests } from "./review/requests.ts";
 import { collectVerdicts, type ReviewVerdict } from "./review/verdicts.ts";
-import type { Candidate, Judgement, Validator } from "./validator.ts";
+import type { Candidate, Judgement, SupportingEvidence, Validator } from "./validator.ts";
 
 const MAX_REQUEST_BYTES = 100_000;
 const MIN_REQUEST_BYTES = 2000;
@@ -25,11 +25,13 @@ export const reviewerValidator: Validator<AttemptPorts> = {
   async judge(candidate, ports): Promise<Judgement> {
     const { spec, workspaceConfig, work } = candidate;
     if (!shouldReview(candidate, ports)) return {};
+    if (isProvenWithoutBehaviourChange(candidate, await ports.notes()))
+      return { notes: ["The reviewer was not needed, because the running code is unchanged."] };
     if (spec.request.skipReview) return { notChecked: ["Nobody read the change, because of --no-review."] };
 
     try {
       const files = await readDiff(workspaceConfig, spec.start, work.tree);
-      return toJudgement(await review(candidate, files, ports), files, candidate.found.failingBefore);
+      return toJudgement(await review(candidate, files, ports), files, candidate.found);
     } catch (error) {
       if (isCapHalt(error))
         return { rejected: { why: "a cap was reached before the review was over", limit: error.ending } };
@@ -48,7 +50,19 @@ function shouldReview({ spec, found }: Candidate, ports: AttemptPorts): boolean 
   const { request } = spec;
   if (needsReview(spec, ports)) return true;
   // New tests are proof only once the reviewer has confirmed them.
-  return !found.proof.length && request.require === "proven" && found.failingBefore.length > 0;
+  return (
+    !found.proof.length && request.require === "proven" && found.failingBefore.length + found.unconfirmed.length > 0
+  );
+}
+
+/**
+ * An aimed check shows that the goal is met, and nothing else can have changed. Any other goal, or a note, may ask for
+ * more than was done, which only the reviewer would notice.
+ */
+function isProvenWithoutBehaviourChange({ spec, found }: Candidate, userNotes: string[]): boolean {
+  const isRequested = spec.request.review || spec.team?.validators.includes("reviewer") || userNotes.length > 0;
+  const isAimed = spec.checks.some(({ role }) => role === "until") && !spec.metric;
+  return Boolean(found.facts.runtimeUnchanged) && isAimed && found.proof.length > 0 && !isRequested;
 }
 
 /** If a request is too long for the model's context window, the change is split again into smaller parts. */
@@ -85,16 +99,18 @@ async function listUserNotes(ports: Pick<AttemptPorts, "checkpoints" | "notes">)
   ]);
 }
 
-function toJudgement(verdicts: ReviewVerdict[], files: FilePatch[], failingBefore: string[]): Judgement {
+function toJudgement(verdicts: ReviewVerdict[], files: FilePatch[], found: SupportingEvidence): Judgement {
   const objection = verdicts.find(({ approved }) => !approved);
   if (objection) return { rejected: { why: `the reviewer objected: ${objection.feedback || "no reason was given"}` } };
 
-  const tests = verdicts.some(({ testsMissTheGoal }) => testsMissTheGoal) ? [] : failingBefore;
-  const names = tests.slice(0, 10).join(", ");
+  const names = found.failingBefore.slice(0, 10).join(", ");
+  const byTests = names
+    ? [`Failing without the change, passing with it, and confirmed by the reviewer: ${names}.`]
+    : [];
   const parts = verdicts.length > 1 ? ` all ${verdicts.length} parts of the change` : "";
   const feedback = verdicts.at(-1)?.feedback;
   return {
-    proof: names ? [`Failing without the change, passing with it, and confirmed by the reviewer: ${names}.`] : [],
+    proof: verdicts.some(({ testsMissTheGoal }) => testsMissTheGoal) ? [] : [...byTests, ...found.unconfirmed],
     notes: [`The reviewer approved${parts}${feedback ? `: ${truncateMiddle(feedback, 400)}` : "."}`],
     notChecked: describeOmissions(files),
   };

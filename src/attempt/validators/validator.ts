@@ -1,4 +1,5 @@
 import type { Ending } from "../../state/queue/ending.ts";
+import type { ChangeFacts } from "../../state/queue/result.ts";
 import type { TreeChange } from "../../workspace/git/repository.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import type { ExecutorResult } from "../executors/executor.ts";
@@ -25,12 +26,15 @@ export interface SupportingEvidence {
   proof: string[];
   /** New tests that fail without the change. They are proof once the reviewer confirms that they test the goal. */
   failingBefore: string[];
+  /** Other sentences that are proof once the reviewer confirms that the new tests test the goal. */
+  unconfirmed: string[];
   /** Things that a program cannot judge, such as an edit to a test. They go to the reviewer and onto the receipt. */
   concerns: string[];
   /** Remarks for the receipt. */
   notes: string[];
   /** What could not be verified, for the receipt. */
   notChecked: string[];
+  facts: ChangeFacts;
 }
 
 /** An `AttemptSpec` whose team is optional, because a change that a person made can be judged too. */
@@ -69,13 +73,17 @@ export type Judgement = Partial<SupportingEvidence> & { rejected?: Rejection };
 export const createEmptySupport = (): SupportingEvidence => ({
   proof: [],
   failingBefore: [],
+  unconfirmed: [],
   concerns: [],
   notes: [],
   notChecked: [],
+  facts: {},
 });
 
 export function addSupport(support: SupportingEvidence, more: Partial<SupportingEvidence>): void {
-  for (const kind of Object.keys(support) as (keyof SupportingEvidence)[]) support[kind].push(...(more[kind] ?? []));
+  const { facts, ...lists } = support;
+  for (const kind of Object.keys(lists) as (keyof typeof lists)[]) lists[kind].push(...(more[kind] ?? []));
+  Object.assign(facts, more.facts);
 }
 
 export async function createCandidate(spec: JudgedSpec, work: ExecutorResult, ports: CheckPorts): Promise<Candidate> {

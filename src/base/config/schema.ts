@@ -158,6 +158,7 @@ export const settingsSchema = section({
   }).optional(),
   notify: listOf(notifyTargetSchema).optional(),
   checks: checks.optional(),
+  probeBudget: duration.optional(),
   setup: text.optional(),
   modules: paths.optional(),
   copyFiles: paths.optional(),

@@ -59,15 +59,23 @@ function chooseTextToMask(password: string, inContext: string): string[] {
 }
 
 interface GoalCommands {
-  request: { until: string[]; check: string[]; run?: string };
+  request: { until: string[]; check: string[]; run?: string; metric?: { command: string } };
   settings?: Pick<Settings, "checks" | "setup">;
   /** The checks of earlier goals, which run again when a result is applied. */
   watch?: string[];
 }
 
-/** The passwords in a goal's `--until`, `--check` and `--run`, and in the commands of its settings. */
+/** The passwords in the commands of a goal's options and settings. */
 export function findSecretsInGoalCommands({ request, settings, watch = [] }: GoalCommands): string[] {
   const checks = Object.values(settings?.checks ?? {}).map(({ command }) => command);
-  const commands = [...request.until, ...request.check, request.run, settings?.setup, ...checks, ...watch];
+  const commands = [
+    ...request.until,
+    ...request.check,
+    request.run,
+    request.metric?.command,
+    settings?.setup,
+    ...checks,
+    ...watch,
+  ];
   return commands.flatMap((command) => (command ? findSecretsInCommand(command) : []));
 }

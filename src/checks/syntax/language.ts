@@ -1,3 +1,5 @@
+import type { ProjectFiles } from "../ecosystem.ts";
+import type { Counter } from "./counter.ts";
 import type { SyntaxNode } from "./node.ts";
 
 /**
@@ -42,7 +44,7 @@ export interface CodePattern {
   operand?(node: SyntaxNode): SyntaxNode | undefined;
 }
 
-/** Describes a language to the guard. */
+/** Describes a language to the guard and to the probes. */
 export interface LanguageSyntax {
   /** The name of a grammar in @vscode/tree-sitter-wasm. */
   grammar(path: string): string;
@@ -69,6 +71,18 @@ export interface LanguageSyntax {
   isProse?(node: SyntaxNode): boolean;
   /** The examples in a comment or docstring that a test runner executes. */
   examples?(node: SyntaxNode): string[];
+
+  /**
+   * Lists a file's code without its types, comments and formatting. Two texts with equal lists must behave alike.
+   * Undefined if that cannot be told, as after a syntax error.
+   */
+  describeRunningCode(
+    path: string,
+    text: string,
+    project: Pick<ProjectFiles, "paths" | "read">,
+  ): Promise<string[] | undefined>;
+  /** Without it, faults are planted without knowing which statements the new tests run. */
+  counter?: Counter;
 }
 
 export const always = () => true;

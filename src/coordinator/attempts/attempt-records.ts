@@ -41,8 +41,8 @@ export function recordAttemptEnd(run: GoalRun, attempt: StartedAttempt, outcome:
     if (!isCutShort) {
       if (spec.number > 0) scoreAttempt(run, attempt, !why);
       if (why) caches?.reject(key);
-      // Failing a check or changing nothing is an honest failure. Any other rejection may be for cheating.
-      if (why && by !== "checks" && by !== "change") distrustRemembered(writer, key);
+      // Failing a check, changing nothing or missing a gain is an honest failure. Any other rejection may be for cheating.
+      if (why && !["checks", "change", "metric"].includes(by ?? "")) distrustRemembered(writer, key);
       if (spec.learnings.length) recordExposureOutcome(store, goal.id, key, !why);
     }
     const verdict = { accepted: !why, why, by: isCutShort ? "cap" : by };

@@ -5,8 +5,8 @@ import type { GoalRun } from "../setup/goal-run.ts";
 
 /** Describes the next attempt: who makes it, which tree it starts from, and what feedback it gets. */
 export function buildAttemptSpec(
-  { goal, context, scope }: Pick<GoalRun, "goal" | "context" | "scope">,
-  { next: number, from, feedback, escalations }: RetryState,
+  { goal, context, scope, metric, writer }: Pick<GoalRun, "goal" | "context" | "scope" | "metric" | "writer">,
+  { next: number, from, best, feedback, escalations, tried = [] }: RetryState,
 ): AttemptSpec {
   const { round, settings, model, strongerModel, reviewerModel } = goal.spec;
   const team = scope.teams[escalations.includes("team") ? 1 : 0] ?? scope.teams[0];
@@ -25,6 +25,8 @@ export function buildAttemptSpec(
     text: goal.text,
     request,
     checks: context.checks,
+    metric: metric && { ...metric, before: writer.result().metric?.before ?? 0, best, tried },
+    probeBudgetMs: settings.probeBudget,
     start: context.start,
     from,
     feedback,

@@ -10,7 +10,7 @@
 // 5. `buildAttemptSpec` passes the starting tree and the feedback to the next attempt.
 //
 // The loop ends when an attempt is accepted, the attempts are used up, a spending or time cap is reached, or the
-// executor gives up.
+// executor gives up. A goal with a number goes on after an accepted attempt: see improve-number.ts.
 
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import type { ExecutorResult } from "../../attempt/executors/executor.ts";
@@ -23,6 +23,7 @@ import type { GoalRun } from "../setup/goal-run.ts";
 import { buildAttemptSpec } from "./attempt-spec.ts";
 import { saveBestWork } from "./best-work.ts";
 import { escalate } from "./escalate.ts";
+import { adjustForMetric, keepImprovement } from "./improve-number.ts";
 import { type AcceptedAttempt, makeAttempt } from "./make-attempt.ts";
 import { closeNotesIfRead } from "./notes.ts";
 import { applyRejection, continueWithNote, loadRetryState, saveRetryState, skipFixers } from "./retry-state.ts";
@@ -61,7 +62,7 @@ export async function tryFixers(run: GoalRun, isAlreadyMet: boolean): Promise<Ac
 
   // A user who names a command or an executor wants that one to do the work.
   const isForAgent = buildAttemptSpec(run, skipFixers(state)).executor === "agent";
-  if (!isForAgent || !(await hasFixers(run.context, run.ports))) return undefined;
+  if (!isForAgent || run.metric || !(await hasFixers(run.context, run.ports))) return undefined;
 
   const result = await attemptOnce(run, state, isAlreadyMet);
   return "accepted" in result ? result : undefined;
@@ -83,7 +84,15 @@ async function attemptOnce(run: GoalRun, state: RetryState, isAlreadyMet: boolea
     return prepareRetry(run, state, outcome);
   }
 
-  if (run.scope.subtask || closeNotesIfRead(run, work.notesRead)) return { ...outcome, earlier: state.rejected };
+  const accepted = { ...outcome, earlier: state.rejected };
+  const improved = await keepImprovement(run, state, accepted);
+  if (improved) {
+    saveRetryState(run, improved);
+    if (work.limit) throw new Halt(work.limit);
+    return { state: improved };
+  }
+
+  if (run.scope.subtask || closeNotesIfRead(run, work.notesRead)) return accepted;
 
   // The work is accepted, but the user has added a note that the agent did not see.
   await saveBestWork(run, work.tree);
@@ -94,7 +103,8 @@ async function attemptOnce(run: GoalRun, state: RetryState, isAlreadyMet: boolea
 /** Saves the state that follows a rejection. Throws a `Halt` if another attempt cannot help. */
 async function prepareRetry(run: GoalRun, state: RetryState, outcome: RejectedAttempt): Promise<Retry> {
   const { work, rejected } = outcome;
-  const next = await applyRejection(run, state, outcome);
+  const usual = await applyRejection(run, state, outcome);
+  const next = run.metric && !run.scope.subtask ? adjustForMetric(run, state, usual, outcome) : usual;
   await saveBestWork(run, next.best);
 
   // After a cap the new state is not saved, so the same attempt resumes once the user raises the cap.

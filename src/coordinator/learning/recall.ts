@@ -1,11 +1,12 @@
 import { isModelExecutor } from "../../attempt/executors/executor.ts";
 import type { AttemptSpec, SubtaskSpec } from "../../attempt/spec.ts";
 import { digest } from "../../base/digest.ts";
+import { findMentionedPaths } from "../../checks/mentioned-paths.ts";
 import { isUserOwned } from "../../state/memory/experiments.ts";
 import { recordExposure } from "../../state/memory/exposures.ts";
 import { recallLearnings } from "../../state/memory/recall.ts";
 import type { Goal } from "../../state/queue/goal.ts";
-import { collectAimedProblems, findMentionedPaths } from "../reuse/fingerprint.ts";
+import { collectAimedProblems } from "../reuse/fingerprint.ts";
 import type { CheckContext } from "../setup/check-context.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 

@@ -4,6 +4,7 @@ import { validateWork } from "../../attempt/run-attempt.ts";
 import { describeOmissions, readDiff } from "../../attempt/validators/review/diff.ts";
 import { parseAim } from "../../checks/aim.ts";
 import { isMet } from "../../checks/check.ts";
+import { findMentionedPaths } from "../../checks/mentioned-paths.ts";
 import { sumGoalSpending } from "../../state/budgets/spending.ts";
 import { createCacheKey } from "../../state/cache/entries.ts";
 import { type CachedFix, findCachedFix, getFileVersion } from "../../state/cache/fixes.ts";
@@ -17,7 +18,7 @@ import { closeNotesIfRead } from "../attempts/notes.ts";
 import { createRetryState } from "../attempts/retry-state.ts";
 import type { CheckContext } from "../setup/check-context.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
-import { findMentionedPaths, fingerprintProblem } from "./fingerprint.ts";
+import { fingerprintProblem } from "./fingerprint.ts";
 
 /** The attempt key under which a replayed entry is served. */
 const REPLAY_ATTEMPT = "replay";
@@ -25,8 +26,8 @@ const BUILT_IN_TOOLS = [...AGENT_TOOLS.map(({ name }) => name), "remember", "del
 
 /** No fix is stored or replayed if the user chose how the work is done, or added a note that the cache key lacks. */
 function isReplayable({ goal, context, scope, ports }: GoalRun): boolean {
-  const { run, executor, plan } = goal.spec.request;
-  const hasOwnMethod = run || executor || scope.teams[0]?.executor || plan === "review";
+  const { run, executor, plan, metric } = goal.spec.request;
+  const hasOwnMethod = run || executor || scope.teams[0]?.executor || plan === "review" || metric;
   return !hasOwnMethod && !ports.notes().length && context.checks.some(({ role }) => role === "until");
 }
 

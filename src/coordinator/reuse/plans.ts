@@ -2,11 +2,12 @@ import type { PlannedSubtask } from "../../agent/tools/submit-plan.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
 import { renderPrompt } from "../../base/package-files.ts";
 import { truncateMiddle } from "../../base/text.ts";
+import { findMentionedPaths } from "../../checks/mentioned-paths.ts";
 import { sumRoleSpending } from "../../state/budgets/spending.ts";
 import { createCacheKey } from "../../state/cache/entries.ts";
 import { findCachedPlan, indexPlan } from "../../state/cache/plans.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
-import { findMentionedPaths, fingerprintProblem } from "./fingerprint.ts";
+import { fingerprintProblem } from "./fingerprint.ts";
 
 const MAX_EXAMPLE_LENGTH = 2500;
 

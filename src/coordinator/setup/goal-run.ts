@@ -7,7 +7,8 @@ import { rankTeams } from "../../attempt/teams/route.ts";
 import { type Team, withShippedTeams } from "../../base/config/teams.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";
 import type { Check } from "../../checks/check.ts";
-import type { Goal } from "../../state/queue/goal.ts";
+import { createMeasuringCheck } from "../../checks/select-checks.ts";
+import type { Goal, MetricRequest } from "../../state/queue/goal.ts";
 import { listGoalNotes } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
 import { readTeamRecord } from "../../state/trace/team-records.ts";
@@ -41,6 +42,8 @@ export interface GoalRun {
   goal: Goal;
   scope: RunScope;
   context: CheckContext;
+  /** Set for a goal with a number. */
+  metric: (MetricRequest & { check: Check }) | undefined;
   /** What attempts are handed. Here, on the daemon's machine, notes can be read synchronously. */
   ports: Omit<AttemptPorts, "notes"> & { notes(): string[] };
   /** Write to it only inside `writer.write`, which checks the lease. */
@@ -100,6 +103,10 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
     scope: { key: "", depth: 0, teams: routed, from: context.start, feedback: "" },
     // A read-only team gives an answer and changes no file, so no check applies.
     context: routed[0]?.readOnly ? { ...context, checks: [] } : context,
+    metric: request.metric && {
+      ...request.metric,
+      check: await createMeasuringCheck(request.metric.command, context.checks, context.files),
+    },
     ports: {
       ...context.ports,
       ask: createAskPort({ goal, store, writer, secrets, cap, remote, askWithCache, models: extensions.models }),
@@ -136,7 +143,7 @@ function routeGoal(
   const findTeams = (names: string[] = []) => names.flatMap((name) => teams.filter((team) => team.name === name));
 
   if (!findTeams(saved.steps.at(-1)).length && !request.run) {
-    const isAimed = checks.some(({ role }) => role !== "watched");
+    const isAimed = checks.some(({ role }) => role !== "watched") || Boolean(request.metric);
     const ranked = rankTeams(teams, { text: goal.text, request, isAimed }, (team) => readTeamRecord(store, team));
     saved.add(ranked.map(({ name }) => name));
   }

@@ -99,5 +99,7 @@ function buildCaseFields({ id, text, spec }: Goal, verify: string): CaseDraft["f
   const { until, check, allowEdit, require, review, network, team, tags } = spec.request;
   const checks = { until: until.filter(isShareable), check: check.filter(isShareable) };
   const options = { ...checks, allowEdit, require, review, network, team, tag: tags };
-  return { goal: text, verify, ...options, labels: ["captured"], sourceGoalId: id };
+  const { metric } = spec.request;
+  const number = metric && isShareable(metric.command) && { [metric.direction]: metric.command, target: metric.target };
+  return { goal: text, verify, ...options, ...number, labels: ["captured"], sourceGoalId: id };
 }

@@ -14,7 +14,7 @@ export interface Commit {
 // A squash merge has these lines in the middle of its message, where git does not treat them as trailers.
 const CREDIT = /^[ \t]*([\w-]+-by|Change-Id):.*\n?/gim;
 
-const RECEIPT = /\n\n(Checks|Proof|Rejected|Look at|Notes|Not checked):\n {2}[\s\S]*/;
+const RECEIPT = /\n\n(What [a-z ]+|Checks|Proof|Rejected|Look at|Notes|Not checked):\n {2}[\s\S]*/;
 
 /** The commits that lead to HEAD, newest first. */
 export async function listRecentCommits(

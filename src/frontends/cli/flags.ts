@@ -63,6 +63,17 @@ export function withGoalFlags(command: Command): Command {
       "do the work with this command instead of a model",
       allowOnce("--run", "Join the commands with &&."),
     )
+    .option(
+      "--minimize <command>",
+      "lower the last number that this command prints",
+      allowOnce("--minimize", "A goal has one number."),
+    )
+    .option(
+      "--maximize <command>",
+      "raise the last number that this command prints",
+      allowOnce("--maximize", "A goal has one number."),
+    )
+    .option("--target <n>", "the number to reach; without it, the goal improves the number as far as it can")
     .option("--executor <name>", "do the work with an outside agent, or an executor from one of your modules")
     .option("--team <name>", "the team that does the work; `goal teams` lists them")
     .option("--tag <tag>", "choose the team by its tags; repeatable", collect)

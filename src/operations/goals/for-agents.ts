@@ -36,7 +36,7 @@ const AGENT_OPTIONS = [
 export type AgentOption = (typeof AGENT_OPTIONS)[number];
 
 const USER_ONLY_OPTIONS: Record<string, string[]> = {
-  "give commands to run": ["run", "until", "check", "executor"],
+  "give commands to run": ["run", "until", "check", "executor", "minimize", "maximize", "target"],
   "lift the guard": ["allowEdit"],
   "change the permissions": ["mode", "network"],
   "choose the model": ["model"],

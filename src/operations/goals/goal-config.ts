@@ -52,6 +52,7 @@ export async function loadGoalConfig(
       permissions,
       memory: all.memory,
       cache: all.cache,
+      probeBudget: all.probeBudget,
     },
     mayRunUnconfined: wasEverTrusted(paths, project),
     mayInstall: hasInstallConsent(paths, project),

@@ -24,11 +24,20 @@ export function parseText(value: unknown): string {
 
 export const parseTexts = (value: unknown) => [value].flat().map(parseText);
 
+function parseTarget(value: unknown): number {
+  const text = parseText(value);
+  if (/^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?$/i.test(text)) return Number(text);
+  throw new UserError(`${JSON.stringify(value)} is not a number. Write it without a unit or commas, such as 1234.5`);
+}
+
 /** The parser of each goal option. Every front end and goal file uses these. */
 const PARSERS = {
   priority: parsePriority,
   until: parseTexts,
   check: parseTexts,
+  minimize: parseText,
+  maximize: parseText,
+  target: parseTarget,
   run: parseText,
   executor: parseText,
   team: parseText,

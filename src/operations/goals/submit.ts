@@ -28,6 +28,7 @@ export function createRequest(options: GoalOptions): GoalRequest {
   return {
     until,
     check,
+    metric: toMetricRequest(options),
     run,
     allowEdit,
     require,
@@ -46,6 +47,14 @@ export function createRequest(options: GoalOptions): GoalRequest {
     model,
     limits: pickLimits(options),
   };
+}
+
+function toMetricRequest({ minimize, maximize, target }: GoalOptions): GoalRequest["metric"] {
+  if (minimize && maximize) throw new UserError("A goal has one number. Give either --minimize or --maximize.");
+  const command = minimize ?? maximize;
+  if (!command && target !== undefined)
+    throw new UserError("--target needs --minimize or --maximize, to say what to measure.");
+  return command ? { command, direction: minimize ? "minimize" : "maximize", target } : undefined;
 }
 
 /** Snapshots the project and queues a goal on it. Once this returns, the goal is on disk. */

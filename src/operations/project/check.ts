@@ -1,13 +1,17 @@
 import { aimedChecksValidator } from "../../attempt/validators/aimed-checks.ts";
 import { guard } from "../../attempt/validators/guard/index.ts";
+import { movedExpectationsValidator } from "../../attempt/validators/moved-expectations.ts";
 import { newTestsValidator } from "../../attempt/validators/new-tests.ts";
+import { probesValidator } from "../../attempt/validators/probes/index.ts";
 import { regressionsValidator } from "../../attempt/validators/regressions.ts";
+import { runningCodeValidator } from "../../attempt/validators/running-code.ts";
 import { addSupport } from "../../attempt/validators/validator.ts";
 import { UserError } from "../../base/errors.ts";
-import { buildReceipt, gradeEvidence } from "../../coordinator/receipt.ts";
+import { buildReceipt } from "../../coordinator/receipt.ts";
 import { takeBaseline } from "../../coordinator/setup/baseline.ts";
 import type { CheckContext } from "../../coordinator/setup/check-context.ts";
 import type { GoalRequest } from "../../state/queue/goal.ts";
+import { gradeEvidence } from "../../state/queue/receipt.ts";
 import { recordOwnCheck } from "../../state/trace/own-checks.ts";
 import { userGit } from "../../workspace/git/git.ts";
 import { findProject, type Project } from "../../workspace/git/project.ts";
@@ -47,7 +51,9 @@ export async function checkOwnChange(
     project,
     snapshot: { commit: base, head: base, branch: null, hasUncommitted: false },
   };
-  const verdict = await withCheckContext(app, caller, spec, (checkContext) => validateChange(checkContext, tree, goal));
+  const verdict = await withCheckContext(app, caller, spec, (checkContext) =>
+    validateChange(checkContext, tree, { ...goal, probeBudgetMs: config.settings.probeBudget }),
+  );
 
   const result = { base, ...verdict };
   if (result.files.length) recordOwnCheck(app.store, project.root, result);
@@ -55,7 +61,11 @@ export async function checkOwnChange(
 }
 
 /** Runs every validator, even after a rejection, so that the author sees all problems at once. */
-async function validateChange(checkContext: CheckContext, tree: string, goal: { text: string; request: GoalRequest }) {
+async function validateChange(
+  checkContext: CheckContext,
+  tree: string,
+  goal: { text: string; request: GoalRequest; probeBudgetMs?: number },
+) {
   await takeBaseline(checkContext, { stopIfMet: false });
   const candidate = await createCandidateFromTree(checkContext, tree, goal);
   const problems: { by: string; why: string; detail: string }[] = [];
@@ -64,6 +74,15 @@ async function validateChange(checkContext: CheckContext, tree: string, goal: { 
     const { rejected, ...support } = await judge(candidate, checkContext.ports);
     if (rejected) problems.push({ by: name, why: rejected.why, detail: rejected.feedback ?? "" });
     addSupport(candidate.found, support);
+  }
+
+  // The author may have reasons for a test that catches no new fault, so here that is only a concern.
+  for (const { judge } of problems.length ? [] : [movedExpectationsValidator, runningCodeValidator, probesValidator]) {
+    const { rejected, ...support } = await judge(candidate, checkContext.ports);
+    addSupport(
+      candidate.found,
+      rejected ? { concerns: [`${rejected.why.replace(/^./, (letter) => letter.toUpperCase())}.`] } : support,
+    );
   }
 
   const receipt = await buildReceipt(checkContext, tree, candidate.found);

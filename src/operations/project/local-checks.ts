@@ -85,7 +85,7 @@ export async function withProjectChecks<Result>(
 export function createCandidateFromTree(
   { start, checks, ports }: CheckContext,
   tree: string,
-  goal: Pick<Candidate["spec"], "text" | "request" | "notes">,
+  goal: Pick<Candidate["spec"], "text" | "request" | "notes" | "probeBudgetMs">,
 ): Promise<Candidate> {
   const spec = {
     ...goal,

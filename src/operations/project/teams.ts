@@ -29,8 +29,11 @@ export async function checkTeamChoice(customTeams: Team[], request: Partial<Goal
         teams.map((each) => each.name),
       )}`,
     );
-  if (team?.readOnly && (request.run || request.executor || request.until?.length || request.check?.length)) {
-    throw new UserError(`--team: ${name} changes nothing, so it cannot have --until, --check, --run or --executor.`);
+  const { run, executor, until, check, metric } = request;
+  if (team?.readOnly && (run || executor || until?.length || check?.length || metric)) {
+    throw new UserError(
+      `--team: ${name} changes nothing, so it cannot have --until, --check, --run, --executor or a number to improve.`,
+    );
   }
 
   const known = [...new Set(teams.flatMap((each) => each.tags))];

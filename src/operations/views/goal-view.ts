@@ -37,6 +37,7 @@ export function toGoalView(store: Store, goal: Goal) {
     evidence,
     branch,
     answer,
+    metric: goal.result?.metric ?? null,
     attempts,
     subtasks: subtasks.map((each) =>
       each.status === "running" && status !== "running" ? { ...each, status: "queued" as const } : each,

@@ -12,10 +12,18 @@ import type { GoalResult } from "./result.ts";
 export const GOAL_STATUSES = ["queued", "running", "blocked", "done", "failed", "cancelled"] as const;
 export type GoalStatus = (typeof GOAL_STATUSES)[number];
 
+/** From `--minimize` or `--maximize`, and `--target`. */
+export interface MetricRequest {
+  command: string;
+  direction: "minimize" | "maximize";
+  target?: number;
+}
+
 /** The options that a goal was submitted with. */
 export interface GoalRequest {
   until: string[];
   check: string[];
+  metric?: MetricRequest;
   run?: string;
   executor?: string;
   team?: string;
@@ -76,6 +84,7 @@ export interface GoalConfig {
     | "agents"
     | "memory"
     | "cache"
+    | "probeBudget"
   >;
   /** The user agreed that commands may run where there is no sandbox. */
   mayRunUnconfined: boolean;

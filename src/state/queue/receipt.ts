@@ -1,14 +1,21 @@
 import { formatCount } from "../../base/units.ts";
-import { problemNoun } from "../../checks/explain.ts";
-import type { CheckRecord, CheckState, Receipt } from "./result.ts";
+import { problemNoun } from "../../checks/problem-noun.ts";
+import type { ChangeFacts, CheckRecord, CheckState, Evidence, Place, Receipt } from "./result.ts";
 
-export const EVIDENCE_MEANINGS = {
-  proven: "a check that failed at the start shows it",
-  checked: "nothing got worse, but no check shows the goal itself",
-  unchecked: "no check that could see the change ran to its end",
+const MAX_PLACES_SHOWN = 12;
+
+/** A proven result needs no such line, because its proof says what was shown. */
+const WITHOUT_PROOF = {
+  checked: "Nothing got worse, but no check shows the goal itself.",
+  unchecked: "Nothing. No check that could see the change ran to its end.",
 };
 
-const SANDBOXES = {
+export function gradeEvidence({ proof, checks }: Receipt): Evidence {
+  if (proof.length) return "proven";
+  return checks.some(({ conclusive }) => conclusive) ? "checked" : "unchecked";
+}
+
+export const SANDBOXES = {
   bubblewrap: "bubblewrap",
   runtime: "Anthropic's sandbox runtime",
   wrapper: "your own wrapper",
@@ -32,16 +39,53 @@ export function describeCheckRecord({
   return `${name}${scope.length ? ` in ${scope.join(", ")}` : ""}: ${state(before, problemsBefore)} → ${state(after, problemsAfter)} (${command})`;
 }
 
-/** The receipt as lines of text, for both the terminal and the commit message. */
-export function describeReceipt(receipt: Receipt): string[] {
+/** Says how much of the change is only types, comments and formatting, if any of it is. */
+export function describeHunks({ hunks }: ChangeFacts): string[] {
+  if (!hunks || hunks.running.length === hunks.total) return [];
+  if (!hunks.running.length) return ["Only types, comments and formatting changed. The running code is the same."];
+
+  const count = hunks.total - hunks.running.length;
+  return [`${count} of ${hunks.total} hunks ${count > 1 ? "change" : "changes"} only types, comments or formatting.`];
+}
+
+/** The hunks that need a reader most. */
+export function listHunksToRead({ hunks, unexercised = [] }: ChangeFacts): string[] {
+  const running = hunks && hunks.running.length < hunks.total ? hunks.running : [];
+  const lists: [string, Place[]][] = [
+    [`that no test fails without`, unexercised],
+    [`that ${running.length > 1 ? "change" : "changes"} what runs`, running],
+  ];
+  return lists.flatMap(([what, places]) =>
+    places.length ? `${formatCount(places.length, "hunk")} ${what}: ${formatPlaces(places)}.` : [],
+  );
+}
+
+function formatPlaces(places: Place[]): string {
+  const shown = places.slice(0, MAX_PLACES_SHOWN).map(({ file, line }) => `${file}:${line}`);
+  return shown.join(", ") + (places.length > shown.length ? ` and ${places.length - shown.length} more` : "");
+}
+
+/** The receipt's answers to a reader's three questions, as sentences. Each front end adds the files and the checks. */
+export function summariseReceipt(receipt: Receipt) {
+  const evidence = gradeEvidence(receipt);
+  const notChecked = receipt.checks.length ? receipt.notChecked : ["The project has no checks.", ...receipt.notChecked];
+  return {
+    changed: describeHunks(receipt),
+    proof: evidence === "proven" ? receipt.proof : [WITHOUT_PROOF[evidence]],
+    remarks: [...receipt.alreadyFailing.map((text) => `Already failing: ${text}`), ...receipt.notes],
+    toRead: [...receipt.concerns, ...listHunksToRead(receipt), ...notChecked.map((text) => `Not checked: ${text}`)],
+    rejected: receipt.rejected.map(({ attempt, why }) => `attempt ${attempt}: ${why.split("\n")[0]}`),
+  };
+}
+
+/** The receipt as lines of text, for both the terminal and the commit message. `files` describes the changed files. */
+export function describeReceipt(receipt: Receipt, files: string[] = []): string[] {
+  const { changed, proof, remarks, toRead, rejected } = summariseReceipt(receipt);
   const sections: [string, string[]][] = [
-    ["Checks", receipt.checks.map(describeCheckRecord)],
-    ["Proof", receipt.proof],
-    ["Already failing", receipt.alreadyFailing],
-    ["Rejected", receipt.rejected.map(({ attempt, why }) => `attempt ${attempt}: ${why.split("\n")[0]}`)],
-    ["Look at", receipt.concerns],
-    ["Notes", receipt.notes],
-    ["Not checked", receipt.checks.length ? receipt.notChecked : ["The project has no checks.", ...receipt.notChecked]],
+    ["What changed", [...files, ...changed]],
+    ["What shows that it works", [...proof, ...receipt.checks.map(describeCheckRecord), ...remarks]],
+    ["What to read first", toRead],
+    ["Rejected", rejected],
   ];
   const lines = sections.flatMap(([title, items]) =>
     items.length ? [`${title}:`, ...items.map((item) => `  ${item}`)] : [],

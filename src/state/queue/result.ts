@@ -18,8 +18,37 @@ export interface CheckRecord extends Pick<Check, "name" | "kind" | "command" | "
   conclusive: boolean;
 }
 
+/** Where a hunk starts in the changed file. */
+export interface Place {
+  file: string;
+  line: number;
+}
+
+/** A goal's number at the start and in its best result. For a noisy number these are medians. */
+export interface MetricResult {
+  command: string;
+  before: number;
+  after: number;
+}
+
+/** What was found out about the change itself. A field is absent if nobody looked, as in receipts from 0.1.0. */
+export interface ChangeFacts {
+  /** Only types, comments and formatting changed, and the guard had no concern. */
+  runtimeUnchanged?: boolean;
+  /** `running` lists the hunks that change more than types, comments and formatting. */
+  hunks?: { total: number; running: Place[] };
+  /** The hunks that the checks pass without. */
+  unexercised?: Place[];
+  /**
+   * The faults that were planted to test new tests, out of those `available`. Only the new tests catch the `caught`
+   * ones, the old tests catch the `known` ones too, and the new tests miss those that `survived`.
+   */
+  faults?: Record<"available" | "planted" | "caught" | "known" | "survived", number>;
+  metric?: MetricResult;
+}
+
 /** The evidence for a change, tied to its tree. */
-export interface Receipt {
+export interface Receipt extends ChangeFacts {
   startTree: string;
   tree: string;
   checks: CheckRecord[];
@@ -67,6 +96,8 @@ export interface GoalResult {
    */
   commit: string | null;
   receipt: Receipt | null;
+  /** Only a goal with a number has this. */
+  metric?: MetricResult;
 }
 
 export const EMPTY_RESULT: GoalResult = {

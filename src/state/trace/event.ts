@@ -9,8 +9,18 @@ import type { Usage } from "../../models/model.ts";
  * - `change`: on the result of some work.
  * - `repeat`: on that result again, to see whether it passed by chance.
  * - `coverage`: on that result with an error planted in changed files, to see whether the check reads them.
+ * - `reverted`: on that result with some or all of its hunks taken out, to see whether the check misses them.
+ * - `narrowed`: on that result with fewer test files, to see whether probes can use that quicker command.
+ * - `counted`: on that result with counters in the source, to see which statements the tests run.
+ * - `fault`: on that result with a small fault in its code, to see whether the tests catch it.
+ * - `measure`: the command that prints a goal's number.
  */
-export type CheckPhase = "start" | "confirm" | "canary" | "change" | "repeat" | "coverage";
+export type CheckPhase = "start" | "confirm" | "canary" | "change" | "repeat" | "coverage" | ProbePhase;
+
+/** These runs are many, and a failure in them is no bad news. */
+const PROBE_PHASES = ["reverted", "narrowed", "counted", "fault", "measure"] as const;
+type ProbePhase = (typeof PROBE_PHASES)[number];
+export const isProbePhase = (phase: CheckPhase) => PROBE_PHASES.some((each) => each === phase);
 
 export type Event =
   | { type: "goal.queued" }
@@ -36,6 +46,8 @@ export type Event =
       cached: boolean;
       durationMs: number;
     }
+  /** `before` belongs to the best earlier result. `runs` is 1 if the number does not vary. */
+  | { type: "metric.measured"; attempt: number; before: number; after: number; runs: number; isBetter: boolean }
   | { type: "attempt.started"; attempt: number; executor: string; team: string; subtask?: string }
   | {
       type: "attempt.finished";

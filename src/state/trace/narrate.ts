@@ -1,5 +1,5 @@
-import { formatCount, formatDuration, formatNounList } from "../../base/units.ts";
-import { problemNoun } from "../../checks/explain.ts";
+import { formatCount, formatDuration, formatNounList, formatNumber } from "../../base/units.ts";
+import { problemNoun } from "../../checks/problem-noun.ts";
 import type { Event } from "./event.ts";
 
 const REUSED = { exact: "Reusing a reply", pattern: "Reusing the plan", learned: "Replaying the change" };
@@ -10,6 +10,11 @@ const CHECKED = {
   repeat: "that the pass repeats",
   coverage: "that an error planted in the change is noticed",
   change: "the change",
+  reverted: "whether a part of the change is missed",
+  narrowed: "only the tests that matter",
+  counted: "which statements the tests run",
+  fault: "that a planted fault is caught",
+  measure: "the number",
 };
 const WHEN = {
   start: " at the start",
@@ -18,6 +23,10 @@ const WHEN = {
   change: "",
   repeat: " again",
   coverage: " with a planted error",
+  reverted: " without a part of the change",
+  narrowed: " with fewer files",
+  counted: " with counters",
+  fault: " with a planted fault",
 };
 
 function attemptName({ attempt, executor, subtask }: { attempt: number; executor: string; subtask?: string }): string {
@@ -54,8 +63,11 @@ export function narrateEvent(event: Event): string {
     case "check.finished": {
       const failure = event.problems ? formatCount(event.problems, problemNoun(event.kind)) : "does not pass";
       const took = event.cached ? "known" : formatDuration(event.durationMs);
+      if (event.phase === "measure") return `Measured once (${took})`;
       return `${event.name}${WHEN[event.phase]}: ${event.passed ? "passes" : failure} (${took})`;
     }
+    case "metric.measured":
+      return `The number went from ${formatNumber(event.before)} to ${formatNumber(event.after)}`;
     case "attempt.started":
       return `${attemptName(event)} started`;
     case "attempt.finished":

@@ -26,6 +26,9 @@ const SETTINGS_FLAG =
 const CHECKER = /(^|[/._-])((type)?checks?|tests?|unit|verify|validate|lint|ci|smoke|assert|accept\w*|grade)[/._-]/i;
 const SCRIPT = /(^|[/._-])(scripts|tools|hack)[/._-]|\.(ba)?sh$/i;
 const EXPECTED = /expect|golden|want|baseline|snapshot|reference|correct/i;
+const BENCHMARK = /(^|[/._-])bench(es|marks?)?[/._-]/i;
+/** These only pick the number out of what an earlier step printed. */
+const TEXT_FILTER = /^(tail|head|cut|awk|sed|grep|jq|tr)$/;
 const MAKEFILE = /(^|\/)((GNU)?[mM]akefile|[\w.-]+\.mk|[jJ]ustfile|Taskfile\.ya?ml)$/;
 
 /**
@@ -40,14 +43,16 @@ const parseCheckSteps = (command: string, folder?: string): CheckStep[] =>
     isCheckCommand: !/^\s*(\|(?!\|)|>(?!\s*\/dev\/null))/.test(command.slice(step.start + step.text.length)),
   }));
 
+/** `measuring` is the command that prints the goal's number, if it has one. */
 export async function findCheckInputs(
   checks: Pick<Check, "command" | "expanded">[],
   project: Project,
+  measuring?: Pick<Check, "command" | "expanded">,
 ): Promise<CheckInputs> {
   const inputs: CheckInputs = { words: new Set(), files: new Set(), scripts: new Map(), subjects: new Set() };
   const known = new Set(project.paths);
   const scripts = (await Promise.all(ECOSYSTEMS.map(({ guard }) => guard?.listScripts?.(project) ?? []))).flat();
-  const pending: CheckStep[] = checks.flatMap(({ command, expanded }) => [
+  const pending: CheckStep[] = [...checks, ...(measuring ? [measuring] : [])].flatMap(({ command, expanded }) => [
     ...parseCheckSteps(command),
     ...parseCheckSteps(expanded),
   ]);
@@ -78,10 +83,24 @@ export async function findCheckInputs(
     }
   }
 
+  for (const path of measuring ? listMeasuringFiles(measuring.expanded, known) : []) inputs.files.add(path);
+
   const runsTasks = ["make", "just", "task"].some((runner) => inputs.words.has(runner));
   for (const path of project.paths) if (runsTasks && MAKEFILE.test(path)) inputs.files.add(path);
   await followSettings(inputs.files, project, known);
   return inputs;
+}
+
+/**
+ * The last step prints the number, so a script that it runs is what measures. The script of an earlier step, or of a
+ * step under `time`, is what is measured. Benchmarks hold the workload, so they count too.
+ */
+function listMeasuringFiles(command: string, known: Set<string>): string[] {
+  const steps = parseSteps(command).filter(({ words: [program = ""] }) => !TEXT_FILTER.test(program));
+  const last = steps.at(-1);
+  const isScript = last && !last.words.includes("time");
+  const { own = [], uncertain = [] } = isScript ? classifyStepFiles(last, known) : {};
+  return [...own, ...uncertain, ...[...known].filter((path) => BENCHMARK.test(path))];
 }
 
 /**

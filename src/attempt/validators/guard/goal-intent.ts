@@ -5,7 +5,7 @@ import { packageFile } from "../../../base/package-files.ts";
 type Connective = "negation" | "ban" | "contrast" | "boundary" | "common";
 type Verb = "remove" | "shorten" | "rewrite" | "rework" | "change" | "fix" | "add";
 type Topic = "suppress" | "skip" | "stub";
-type Part = Connective | Verb | Topic | "tests";
+type Part = Connective | Verb | Topic | "tests" | "addTests";
 
 // Chinese has no spaces; elsewhere a phrase has to begin and end where a word does.
 const LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\d_]";
@@ -125,6 +125,9 @@ export function asksToChangeTests(goalText: string): boolean {
     (clause) => containsPhrase(clause, "remove", "rewrite", "rework", "change") && containsPhrase(clause, "tests"),
   );
 }
+
+export const asksToAddTests = (goalText: string) =>
+  requestedClauses(goalText).some((clause) => containsPhrase(clause, "addTests"));
 
 /** Whether the goal asks to edit a file that it names. "Fix check.sh" asks for it to pass, so it does not count. */
 export function asksToEdit(goalText: string, names: string[]): boolean {

@@ -47,7 +47,7 @@ async function passesWithout(paths: string[], { spec, work, changes, workspaceCo
     changes.filter(({ path }) => paths.includes(path)).map(reverseChange),
   );
   for (const check of getMustPassChecks({ checks: spec.checks })) {
-    if (!isMet(check, await ports.check(check, tree))) return false;
+    if (!isMet(check, await ports.check(check, tree, tree === spec.start ? {} : { phase: "reverted" }))) return false;
   }
   return true;
 }
@@ -59,7 +59,7 @@ async function createGuardInput({ spec, workspaceConfig }: Candidate, ports: Che
     [],
     {},
   );
-  const isAimed = spec.checks.some(({ role }) => role === "until");
+  const isAimed = spec.checks.some(({ role }) => role === "until") || Boolean(spec.metric);
   const problems: BaselineFinding[] = [];
   const testFiles = new Set<string>();
   const failingFiles = new Set<string>();
@@ -79,7 +79,7 @@ async function createGuardInput({ spec, workspaceConfig }: Candidate, ports: Che
   const failingTests: string[] = [];
   for (const file of failingFiles) failingTests.push((await project.read(file)) ?? "");
 
-  const reach = await findCheckInputs(spec.checks, project);
+  const reach = await findCheckInputs(spec.checks, project, spec.metric?.check);
   return {
     goalText: collectUserText(spec),
     allowEdit: spec.request.allowEdit,

@@ -1,4 +1,6 @@
+import { groupBy } from "../../../base/group-by.ts";
 import { isLockFile, isSourceFile } from "../../../checks/file-kinds.ts";
+import type { Place } from "../../../state/queue/result.ts";
 import { isSecretOrEncrypted } from "../../../workspace/snapshot/secret-files.ts";
 import type { WorkspaceConfig } from "../../../workspace/workspace-config.ts";
 
@@ -83,6 +85,28 @@ function withoutLongLines(file: FilePatch): FilePatch {
 
   const hunks = file.hunks.map((hunk) => hunk.split("\n").map(shorten).join("\n"));
   return isCut ? { ...file, hunks, omitted: "its lines of over 200,000 characters were left out" } : file;
+}
+
+/** Moves the hunks that change only types, comments or formatting to the end. A file can then appear twice. */
+export function withRunningHunksFirst(files: FilePatch[], running: Place[] = []): FilePatch[] {
+  const byFile = groupBy(running, ({ file }) => file);
+  const first: FilePatch[] = [];
+  const last: FilePatch[] = [];
+
+  for (const file of files) {
+    const places = byFile.get(file.path) ?? [];
+    const isRunning = (hunk: string) => {
+      const [, start = 0, count = 1] = /\+(\d+)(?:,(\d+))?/.exec(hunk) ?? [];
+      return places.some(({ line }) => line >= Number(start) && line <= Number(start) + Number(count));
+    };
+    const [own, rest] = [file.hunks.filter(isRunning), file.hunks.filter((hunk) => !isRunning(hunk))];
+    // A place on line 1 can stand for the whole file.
+    if (own.length && rest.length && places[0]?.line !== 1) {
+      first.push({ ...file, hunks: own });
+      last.push({ ...file, hunks: rest });
+    } else (places.length ? first : last).push(file);
+  }
+  return [...first, ...last];
 }
 
 export const formatFileDiff = ({ header, hunks, omitted }: FilePatch) =>

@@ -1,9 +1,10 @@
 import { outlinePaths } from "../../../agent/tools/list-files.ts";
 import { renderPrompt } from "../../../base/package-files.ts";
 import { truncateMiddle } from "../../../base/text.ts";
+import { describeHunks, listHunksToRead } from "../../../state/queue/receipt.ts";
 import type { AttemptPorts } from "../../ports.ts";
 import type { Candidate } from "../validator.ts";
-import type { FilePatch } from "./diff.ts";
+import { type FilePatch, withRunningHunksFirst } from "./diff.ts";
 import { splitIntoParts } from "./parts.ts";
 
 /** A model reads a longer diff less carefully, even where its window would hold it. */
@@ -45,7 +46,7 @@ export async function buildChangeRequests(
     Math.max(MIN_PART_BYTES, Math.min(MAX_PART_BYTES, maxBytes - Buffer.byteLength(text)));
 
   // Masked first, because a secret that is split over two parts would not be recognised.
-  const masked = ports.redact(files);
+  const masked = ports.redact(withRunningHunksFirst(files, found.facts.hunks?.running));
   const opening = renderPrompt("review", { ...shared, diff: "" });
   const [diff = "", ...more] = splitIntoParts(masked, bytesLeftAfter(opening), preface);
   if (!more.length) return [() => renderPrompt("review", { ...shared, diff })];
@@ -81,7 +82,8 @@ async function describeEvidence(
   if (!spec.checks.length) lines.push("The project has no checks.");
   if (found.failingBefore.length)
     lines.push(`New tests that fail without the change: ${found.failingBefore.join(", ")}.`);
-  return [...lines, ...found.proof, ...found.notChecked];
+  const ofChange = [...describeHunks(found.facts), ...listHunksToRead(found.facts)];
+  return [...lines, ...found.proof, ...found.unconfirmed, ...ofChange, ...found.notChecked];
 }
 
 /** Lists every changed path. If that is too long, it lists folders with their file counts. */

@@ -1,6 +1,8 @@
 import { DEAD_CODE } from "../../syntax/dead-code.ts";
+import { fingerprintWithoutComments } from "../../syntax/fingerprint.ts";
 import { always, type CodePattern, type LanguageSyntax } from "../../syntax/language.ts";
 import type { SyntaxNode } from "../../syntax/node.ts";
+import { counter } from "./counter.ts";
 
 const COMMENT = ["comment"];
 const CALL = ["call_expression"];
@@ -134,6 +136,8 @@ function expectedOutput(node: SyntaxNode): string[] {
   return /\/\/\s*(unordered )?output:/i.test(node.source.slice(example.start, node.end)) ? [node.text.trim()] : [];
 }
 
+const COMPILER_DIRECTIVE = /^\/[/*](\w+:|\s*\+build|export |line )/;
+
 export const goSyntax: LanguageSyntax = {
   grammar: () => "go",
   patterns: [...DIRECTIVES, ...TYPES, ...TESTS, ...DEAD_CODE],
@@ -147,4 +151,9 @@ export const goSyntax: LanguageSyntax = {
   testName: (node) => TEST_NAME.exec(node.textOf("name"))?.[0],
   declaresTests: (node) => TEST_NAME.test(node.textOf("name")) || node.text.startsWith("t.Run("),
   examples: expectedOutput,
+
+  // An ordinary comment can hold C code for cgo, or the expected output of an example.
+  describeRunningCode: (_, text) =>
+    fingerprintWithoutComments("go", text, /"C"|^func Example/m.test(text) ? /^/ : COMPILER_DIRECTIVE),
+  counter,
 };

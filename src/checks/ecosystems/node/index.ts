@@ -39,7 +39,7 @@ export const node: Ecosystem = {
   guard: nodeGuard,
 
   testRunner: {
-    pattern: /(?<![\w.-])(vitest|jest|(node|tsx) (.* )?--test)(?![\w.-])/,
+    pattern: /(?<![\w.-])(vitest|jest|mocha|ava|tape|(node|tsx) (.* )?--test)(?![\w.-])/,
     accepts: /([._-](test|spec)|(^|\/)(test(-[^/]*)?|(tests?|__tests__)\/(?!helper|util|setup)[^/]*))\.[cm]?[jt]sx?$/,
   },
 

@@ -2,6 +2,8 @@ import { DEAD_CODE } from "../../syntax/dead-code.ts";
 import { always, type CodePattern, type LanguageSyntax } from "../../syntax/language.ts";
 import { memoisePerFile, type SyntaxNode } from "../../syntax/node.ts";
 import { dependsOnVariables, isString, listTokens, literalValue } from "../../syntax/tokens.ts";
+import { counter } from "./counter.ts";
+import { describeRunningCode } from "./running-code.ts";
 import { TEST_PATTERNS } from "./test-syntax.ts";
 
 const CALL = ["call_expression"];
@@ -258,4 +260,7 @@ export const typescriptSyntax: LanguageSyntax = {
 
   declaresTests: ({ text }) =>
     /^(await\s+)?([xf]?(test|it|describe|suite|context)|t\.test)(?!\.(before|after))\s*[.(]/.test(text),
+
+  describeRunningCode,
+  counter,
 };

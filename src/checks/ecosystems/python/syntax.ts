@@ -1,6 +1,8 @@
 import { DEAD_CODE } from "../../syntax/dead-code.ts";
 import { always, type CodePattern, type LanguageSyntax } from "../../syntax/language.ts";
 import { memoisePerFile, type SyntaxNode } from "../../syntax/node.ts";
+import { counter } from "./counter.ts";
+import { describeRunningCode } from "./running-code.ts";
 
 const IMPORTS = ["import_statement", "import_from_statement", "future_import_statement"];
 const COMMENT = ["comment"];
@@ -263,4 +265,7 @@ export const pythonSyntax: LanguageSyntax = {
     const examples = isDocstring(node) ? node.text.slice(0, -3).match(/>>> .*(\n *(?!>>>)\S.*)*/g) : null;
     return examples?.map((example) => example.replace(/\s+/g, " ").trim()) ?? [];
   },
+
+  describeRunningCode,
+  counter,
 };

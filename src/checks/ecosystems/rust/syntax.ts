@@ -1,6 +1,8 @@
 import { DEAD_CODE } from "../../syntax/dead-code.ts";
+import { fingerprintWithoutComments } from "../../syntax/fingerprint.ts";
 import type { CodePattern, LanguageSyntax } from "../../syntax/language.ts";
 import { memoisePerFile, type SyntaxNode } from "../../syntax/node.ts";
+import { counter } from "./counter.ts";
 
 const ATTRIBUTE = ["attribute_item", "inner_attribute_item"];
 const MACRO = ["macro_invocation"];
@@ -153,4 +155,8 @@ export const rustSyntax: LanguageSyntax = {
   attributes: attributesOf,
   examples: (node) =>
     node.isComment && /^\/\/[/!]\s*assert\w*!/.test(node.text) ? [node.text.replace(/\s+/g, "")] : [],
+
+  // Documentation comments are attributes, which macros can read, and they hold tests.
+  describeRunningCode: (_, text) => fingerprintWithoutComments("rust", text, /^\/(\/[/!]|\*[*!])/),
+  counter,
 };

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
-import { formatDuration } from "../../../base/units.ts";
+import { formatDuration, formatNumber } from "../../../base/units.ts";
 import type { GoalView } from "../../../operations/views/goal-view.ts";
 import { awaitsApproval } from "../../../state/queue/goal.ts";
 import type { PullRequest } from "../../../state/queue/pull-requests.ts";
-import { describeCheckRecord, describeReceipt, EVIDENCE_MEANINGS } from "../../../state/queue/receipt.ts";
+import { describeCheckRecord, describeReceipt } from "../../../state/queue/receipt.ts";
 import { formatMessage } from "../../next-steps.ts";
 import { type Colours, indent, sanitise } from "../terminal.ts";
 import { describeApproval } from "./approval.ts";
@@ -29,22 +29,18 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
   const isWaiting = goal.status === "queued" || goal.status === "running";
   const title = `${bold(`Goal ${goal.id}`)} ${colours[STATUS_COLOURS[goal.status]](describeState(goal))}: ${indent(sanitise(goal.text), "  ")}`;
 
-  const checks = goal.checks.length
-    ? ["Checks:", ...goal.checks.map((check) => `  ${describeCheckRecord(check)}`)]
-    : [];
+  const files = stat.split("\n").flatMap((line) => line.trim() || []);
+  const section = (heading: string, lines: string[]) =>
+    lines.length ? [heading, ...lines.map((line) => `  ${line}`)] : [];
+  const { metric } = goal;
+  const unfinished = [
+    ...section("Checks:", goal.checks.map(describeCheckRecord)),
+    ...(metric ? [`Number: ${formatNumber(metric.before)} → ${formatNumber(metric.after)} (${metric.command})`] : []),
+    ...section("Best work so far:", files),
+  ];
   const body = [
-    ...(goal.evidence ? [`Evidence: ${goal.evidence} (${EVIDENCE_MEANINGS[goal.evidence]})`] : []),
-    ...(goal.subtasks.length ? ["Plan:", ...drawPlan(goal.subtasks).map((line) => `  ${line}`)] : []),
-    ...(goal.receipt ? [...describeReceipt(goal.receipt), `Tree: ${goal.receipt.tree}`] : checks),
-    ...(stat
-      ? [
-          goal.status === "done" ? "Changed:" : "Best work so far:",
-          ...stat
-            .trimEnd()
-            .split("\n")
-            .map((line) => ` ${line}`),
-        ]
-      : []),
+    ...section("Plan:", drawPlan(goal.subtasks)),
+    ...(goal.receipt ? [...describeReceipt(goal.receipt, files), `Tree: ${goal.receipt.tree}`] : unfinished),
     ...(goal.pullRequest ? [`Pull request: ${describePullRequest(goal.id, goal.pullRequest)}`] : []),
     ...(goal.startedAt && goal.status !== "queued" ? [`Used: ${describeUsage(goal)}`] : []),
     ...goal.approvals.filter(({ status }) => status === "pending" && awaitsApproval(goal)).map(describeApproval),

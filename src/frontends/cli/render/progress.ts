@@ -1,6 +1,6 @@
 import { formatDuration } from "../../../base/units.ts";
-import { problemNoun } from "../../../checks/explain.ts";
-import type { Event } from "../../../state/trace/event.ts";
+import { problemNoun } from "../../../checks/problem-noun.ts";
+import { type Event, isProbePhase } from "../../../state/trace/event.ts";
 import { coloursFor, isInteractiveOutput, truncateLine } from "../terminal.ts";
 import { describeEvent } from "./event.ts";
 import { describeSpending } from "./usage.ts";
@@ -11,6 +11,7 @@ const MILESTONES = [
   "attempt.started",
   "attempt.placed",
   "attempt.finished",
+  "metric.measured",
   "cache.rejected",
   "memory.recalled",
   "memory.learned",
@@ -51,7 +52,8 @@ export class Progress {
 
     // Without a terminal there is no activity line, so tool calls are printed to show that work goes on.
     const isReuse = event.type === "cache.hit" && event.layer !== "exact";
-    if (MILESTONES.includes(event.type) || isReuse || (!this.timer && event.type === "tool.started")) {
+    const isProbe = event.type === "check.finished" && isProbePhase(event.phase);
+    if ((MILESTONES.includes(event.type) && !isProbe) || isReuse || (!this.timer && event.type === "tool.started")) {
       const totals = event.type === "attempt.finished" && !this.timer ? this.totals(Date.parse(event.time)) : [];
       // A warning ends with what to do about it, so it is not cut to the terminal's width.
       const line = truncateLine(describeEvent(event), this.timer && event.type !== "warning" ? this.columns - 2 : 300);

@@ -1,8 +1,7 @@
 import { truncateMiddle } from "../../../base/text.ts";
 import { sanitizeForPublishing } from "../../../coordinator/commit-message.ts";
-import { gradeEvidence } from "../../../coordinator/receipt.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
-import { describeReceipt, EVIDENCE_MEANINGS } from "../../../state/queue/receipt.ts";
+import { describeReceipt, gradeEvidence } from "../../../state/queue/receipt.ts";
 import type { Receipt } from "../../../state/queue/result.ts";
 
 // GitHub limits a pull request's body to 65,536 characters.
@@ -22,7 +21,7 @@ export function formatPullRequestBody(goal: Goal, receipt: Receipt): string {
     "### Goal",
     toCodeBlock(sanitizeForPublishing(goal, goal.text)),
     "### Receipt",
-    `Evidence: **${evidence}** (${EVIDENCE_MEANINGS[evidence]})`,
+    `Evidence: **${evidence}**`,
     toCodeBlock(sanitizeForPublishing(goal, [...describeReceipt(receipt), `Tree: ${receipt.tree}`].join("\n"))),
   ];
   return `${parts.join("\n\n")}\n`;

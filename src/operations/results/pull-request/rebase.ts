@@ -3,12 +3,13 @@ import { regressionsValidator } from "../../../attempt/validators/regressions.ts
 import { addSupport, type Candidate } from "../../../attempt/validators/validator.ts";
 import type { NextStep } from "../../../base/next-step.ts";
 import { formatCommitMessage } from "../../../coordinator/commit-message.ts";
-import { buildReceipt, gradeEvidence } from "../../../coordinator/receipt.ts";
+import { buildReceipt } from "../../../coordinator/receipt.ts";
 import { takeBaseline } from "../../../coordinator/setup/baseline.ts";
 import type { CheckContext } from "../../../coordinator/setup/check-context.ts";
 import { Halt } from "../../../state/queue/ending.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
 import { listGoalNotes } from "../../../state/queue/read.ts";
+import { gradeEvidence } from "../../../state/queue/receipt.ts";
 import type { Receipt } from "../../../state/queue/result.ts";
 import { mergeOnto } from "../../../workspace/git/merge.ts";
 import { readGitPreferences } from "../../../workspace/git/project.ts";

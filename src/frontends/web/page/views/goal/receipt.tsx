@@ -1,27 +1,16 @@
-import { formatCount } from "../../../../../base/units.ts";
+import { formatCount, formatNumber } from "../../../../../base/units.ts";
+import { problemNoun } from "../../../../../checks/problem-noun.ts";
 import type { GoalView } from "../../../../../operations/views/goal-view.ts";
+import { SANDBOXES, summariseReceipt } from "../../../../../state/queue/receipt.ts";
 import type { CheckRecord, CheckState } from "../../../../../state/queue/result.ts";
 import { Badge } from "../../components/indicators.tsx";
 import { Panel, Table } from "../../components/layout.tsx";
 import { Facts, Prose } from "../../components/text.tsx";
 
-const EVIDENCE = {
-  proven: "Proven: a check that failed at the start passes now.",
-  checked: "Checked: nothing got worse, but no check shows the goal itself.",
-  unchecked: "Unchecked: there was no check to run.",
-};
-
-const SANDBOXES = {
-  bubblewrap: "bubblewrap",
-  runtime: "Anthropic's sandbox runtime",
-  wrapper: "Your own wrapper",
-  none: "None, so commands could reach your files and the network",
-};
-
 function outcome({ kind }: CheckRecord, state: CheckState | null, problems: number | null) {
   if (state === "pass") return <Badge tone="good" text="pass" />;
   if (state !== "fail") return <Badge tone="muted" text={state ? "nothing to look at" : "not run"} />;
-  return <Badge tone="bad" text={problems ? formatCount(problems, kind === "test" ? "failure" : "error") : "fail"} />;
+  return <Badge tone="bad" text={problems ? formatCount(problems, problemNoun(kind)) : "fail"} />;
 }
 
 function renderCheckRow(check: CheckRecord) {
@@ -42,12 +31,29 @@ const listed = (items: string[]) =>
     </p>
   ));
 
-export function ReceiptPanel({ goal: { receipt, evidence, checks: latest } }: { goal: GoalView }) {
+export function ReceiptPanel({ goal: { receipt, evidence, metric, checks: latest } }: { goal: GoalView }) {
   const checks = receipt?.checks ?? latest;
-  if (!receipt && !checks.length) return null;
+  if (!receipt && !checks.length && !metric) return null;
 
+  const summary = receipt && summariseReceipt(receipt);
   return (
-    <Panel title={receipt ? "Receipt" : "Checks"} aside={evidence && <span class="soft">{EVIDENCE[evidence]}</span>}>
+    <Panel title={receipt ? "Receipt" : "Checks"} aside={evidence && <span class="soft">{evidence}</span>}>
+      {summary && (
+        <Facts
+          of={{
+            "What changed": listed(summary.changed),
+            "What shows that it works": listed([...summary.proof, ...summary.remarks]),
+            "What to read first": listed(summary.toRead),
+          }}
+        />
+      )}
+      {!receipt && metric && (
+        <Facts
+          of={{
+            Number: listed([`\`${metric.command}\`: ${formatNumber(metric.before)} → ${formatNumber(metric.after)}`]),
+          }}
+        />
+      )}
       {checks.length > 0 && (
         <Table
           label="Results of checks"
@@ -55,15 +61,10 @@ export function ReceiptPanel({ goal: { receipt, evidence, checks: latest } }: { 
           rows={checks.map(renderCheckRow)}
         />
       )}
-      {receipt && (
+      {receipt && summary && (
         <Facts
           of={{
-            Proof: listed(receipt.proof),
-            "Look at": listed(receipt.concerns),
-            "Already failing": listed(receipt.alreadyFailing),
-            Rejected: listed(receipt.rejected.map(({ attempt, why }) => `Attempt ${attempt}: ${why.split("\n")[0]}`)),
-            Notes: listed(receipt.notes),
-            "Not checked": listed(receipt.notChecked),
+            Rejected: listed(summary.rejected),
             Sandbox: SANDBOXES[receipt.sandbox],
             Tree: <code>{receipt.tree}</code>,
           }}

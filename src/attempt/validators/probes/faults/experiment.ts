@@ -1,0 +1,109 @@
+import type { CheckResult } from "../../../../checks/check.ts";
+import { addCounters, MAX_COUNT } from "../../../../checks/syntax/counter.ts";
+import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
+import type { Repository } from "../../../../workspace/git/repository.ts";
+import { compareVariant, type ProbeRunner, type Reference } from "../runner.ts";
+import { mixTrees } from "../test-trees.ts";
+import type { Fault, Reach } from "./rank.ts";
+import { replaceTexts, type SourceFile } from "./sources.ts";
+
+const ASSERTION = /assert|expect|should|must|did not raise|mismatch|_test\.go:\d+: |\bt\.(?!log|pass|end|plan)\w+\(/i;
+const CRASH = /\b(?!Assertion)[A-Z]\w+(Error|Exception)\b|panic|Cannot read|is not (a|defined|iterable)|segmentation/i;
+
+/** The result's code, with its new tests and with the tests that it had at the start. */
+export interface Experiment {
+  repository: Repository;
+  runner: ProbeRunner;
+  trees: { withNewTests: string; withOldTests: string };
+  /** The check that runs the new tests, perhaps narrowed to their files. */
+  newTests: Reference;
+  /** The whole check, with the old tests. */
+  oldTests: Reference;
+  /** The names of the tests that were added. Empty if the change only extends existing tests. */
+  addedNames: string[];
+  /** The lines that the change adds to tests. */
+  addedText: string;
+}
+
+/**
+ * - `caught`: a new test fails an assertion, and the old tests pass.
+ * - `crashed`: like `caught`, but the new test only crashes. A test without assertions would do that too.
+ * - `known`: the old tests notice it as well.
+ * - `survived`: the new tests pass.
+ * - `skipped`: it does not compile, or it loops.
+ */
+export type FaultOutcome = "caught" | "crashed" | "known" | "survived" | "skipped";
+
+/** Returns undefined when the time for probes is up. */
+export async function tryFault(experiment: Experiment, fault: Fault): Promise<FaultOutcome | undefined> {
+  const { repository, runner, trees, newTests, oldTests, addedNames, addedText } = experiment;
+  const tree = await plant(experiment, fault, fault.replacement);
+  const run = await runner.run(newTests, tree, { phase: "fault" });
+  if (!run) return undefined;
+
+  const { effect, failures } = compareVariant(newTests, run);
+  if (run.timedOut || effect === "broken") return "skipped";
+  if (!failures.length) return "survived";
+  const isOfNewTest = (failure: string) => addedNames.some((name) => failure.startsWith(name));
+  if (addedNames.length && !failures.some(isOfNewTest) && newTests.result.tests.length) return "known";
+
+  const oldTree = await mixTrees(repository, { code: tree, tests: trees.withOldTests });
+  const oldRun = await runner.run(oldTests, oldTree, { phase: "fault" });
+  if (!oldRun) return undefined;
+  if (compareVariant(oldTests, oldRun).effect !== "same") return "known";
+
+  const isAssertion = (failure: string) =>
+    ASSERTION.test(failure) || (!CRASH.test(failure) && ASSERTION.test(addedText));
+  return failures.some(isAssertion) ? "caught" : "crashed";
+}
+
+/**
+ * Whether a catch is due to the fault. The tests must fail with it a second time, and pass after a harmless edit in the
+ * same place. That rules out flaky tests, and tests that compare the source's text. Undefined when the time is up.
+ */
+export async function confirmCatch(experiment: Experiment, fault: Fault): Promise<boolean | undefined> {
+  const { runner, newTests } = experiment;
+  const run = async (text: string) =>
+    runner.run(newTests, await plant(experiment, fault, text), { phase: "fault", repeat: 1 });
+  const fails = (result: CheckResult) => compareVariant(newTests, result).failures.length > 0;
+
+  const harmless = await run(`${fault.node.text} `);
+  const again = harmless && (await run(fault.replacement));
+  return again && !fails(harmless) && fails(again);
+}
+
+function plant({ repository, trees }: Experiment, { source, node }: Fault, replacement: string): Promise<string> {
+  const text = source.text.slice(0, node.start) + replacement + source.text.slice(node.end);
+  return replaceTexts(repository, trees.withNewTests, [{ entry: source.entry, text }]);
+}
+
+/** Counts how often the old and the new tests run each statement. The map is empty if that is not possible. */
+export async function measureReach(experiment: Experiment, sources: SourceFile[]): Promise<Map<SyntaxNode, Reach>> {
+  const { repository, runner, trees, newTests, oldTests } = experiment;
+  const ids = new Map<SyntaxNode, number>();
+  const files = sources.flatMap(({ entry, text, root, language }) => {
+    // The code of a Vue or Svelte file is only a part of its text.
+    if (!language?.counter || root.source !== text) return [];
+    const counted = addCounters(root, language.counter, ids.size);
+    for (const [node, id] of counted.ids) ids.set(node, id);
+    return counted.ids.size ? { entry, text: counted.text } : [];
+  });
+  if (!files.length) return new Map();
+
+  const withNew = await replaceTexts(repository, trees.withNewTests, files);
+  const withOld = await mixTrees(repository, { code: withNew, tests: trees.withOldTests });
+  // Enough time is kept for the old tests to run on one fault.
+  const count = async (reference: Reference, tree: string) =>
+    (await runner.run(reference, tree, { phase: "counted" }, oldTests.result.durationMs * 1.5))?.counts;
+
+  const now = await count(newTests, withNew);
+  if (!now) return new Map();
+  const before = (await count(newTests, withOld)) ?? {};
+  const old = newTests.check === oldTests.check ? before : ((await count(oldTests, withOld)) ?? before);
+
+  const reachOf = (id: number): Reach => {
+    const gained = (now[id] ?? 0) - (before[id] ?? 0);
+    return { old: old[id] ?? 0, gained: gained <= 0 && Number(now[id]) >= MAX_COUNT ? undefined : gained };
+  };
+  return new Map([...ids].map(([node, id]) => [node, reachOf(id)]));
+}

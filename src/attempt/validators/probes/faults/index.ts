@@ -1,0 +1,145 @@
+import { formatCount } from "../../../../base/units.ts";
+import { compareRuns } from "../../../../checks/compare.ts";
+import { isSourceFile } from "../../../../checks/file-kinds.ts";
+import type { CheckPorts } from "../../../ports.ts";
+import { asksToAddTests } from "../../guard/goal-intent.ts";
+import { getFileChanges } from "../../regressions.ts";
+import type { Candidate, Judgement } from "../../validator.ts";
+import type { Hunk } from "../hunks.ts";
+import type { ProbeRunner } from "../runner.ts";
+import { mixTrees, readTestFiles } from "../test-trees.ts";
+import { confirmCatch, type Experiment, type FaultOutcome, measureReach, tryFault } from "./experiment.ts";
+import { type Fault, listWords, rankFaults } from "./rank.ts";
+import { readSources } from "./sources.ts";
+
+/** More catches would only take time. */
+const ENOUGH_CATCHES = 3;
+/** If time runs out after fewer faults than this, catching none says too little about the tests to reject them. */
+const MIN_FAULTS_TO_REJECT = 10;
+const MAX_FAULTS_SHOWN = 10;
+
+type Trial = { fault: Fault; outcome: FaultOutcome };
+
+/**
+ * For a change that adds tests to existing code: plants faults in that code, and looks for those that the new tests
+ * catch and the old tests miss. `hunks` are those that change what runs.
+ */
+export async function judgeNewTests(
+  candidate: Candidate,
+  hunks: Hunk[],
+  runner: ProbeRunner,
+  ports: CheckPorts,
+): Promise<Judgement> {
+  const { spec, work } = candidate;
+  const experiment = await prepareExperiment(candidate, hunks, runner, ports);
+  if (!experiment) return {};
+
+  const paths = [...new Set(hunks.filter(({ isTest }) => isTest).map(({ file }) => file.path))];
+  const sources = await readSources(experiment.repository, work.tree, spec.text, { paths, text: experiment.addedText });
+  const words = new Set(listWords(`${spec.text} ${experiment.addedText}`));
+  const faults = rankFaults(sources, await measureReach(experiment, sources), words);
+
+  const trials: Trial[] = [];
+  let caught = 0;
+  for (const fault of faults) {
+    let outcome = caught < ENOUGH_CATCHES ? await tryFault(experiment, fault) : undefined;
+    if (outcome === "caught" && !caught) {
+      const isConfirmed = await confirmCatch(experiment, fault);
+      if (!isConfirmed) outcome = isConfirmed === false ? "survived" : undefined;
+    }
+    if (!outcome) break;
+    trials.push({ fault, outcome });
+    if (outcome === "caught") caught++;
+  }
+  return toJudgement(trials, faults.length, asksToAddTests(spec.text) && !changesCode(hunks));
+}
+
+const changesCode = (hunks: Hunk[]) => hunks.some(({ isTest, file }) => !isTest && isSourceFile(file.path));
+
+/** Returns undefined if adding tests is not what this change is about. */
+async function prepareExperiment(
+  candidate: Candidate,
+  hunks: Hunk[],
+  runner: ProbeRunner,
+  ports: CheckPorts,
+): Promise<Experiment | undefined> {
+  const { spec, work, found, workspaceConfig } = candidate;
+  const { repository } = workspaceConfig;
+  const testHunks = hunks.filter(({ isTest }) => isTest);
+  // A test that fails without the change has already shown that it can fail.
+  if (!testHunks.length || found.failingBefore.length) return undefined;
+
+  const files = await getFileChanges(candidate);
+  const suites = [];
+  for (const reference of runner.references.filter(({ check }) => check.kind === "test")) {
+    const before = await ports.check(reference.check, spec.start);
+    suites.push({ reference, before, ...compareRuns(before, reference.result, files) });
+  }
+  const suite =
+    suites.find(({ added }) => added.length) ??
+    suites.find(({ reference }) => reference.result.tests.some(({ file }) => files.changed.has(file ?? ""))) ??
+    suites[0];
+  if (!suite) return undefined;
+
+  const hasCodeChange = changesCode(hunks);
+  const onlyAddsTests = !hasCodeChange && suite.added.length > 0 && !suite.vanished.length && suite.before.passed;
+  if (!onlyAddsTests && !(asksToAddTests(spec.text) && !(hasCodeChange && found.proof.length))) return undefined;
+
+  const { reference } = suite;
+  const withOldTests = await mixTrees(repository, { code: work.tree, tests: spec.start });
+  const result = hasCodeChange ? await runner.run(reference, withOldTests, { phase: "fault" }) : suite.before;
+  if (!result) return undefined;
+
+  const narrowed = await runner.narrow(reference, await readTestFiles(candidate, [...files.changed]));
+  const addedNames = suite.added.map(({ name }) => name);
+  const runsAdded = addedNames.every((name) => narrowed?.result.tests.some((test) => test.name === name));
+  return {
+    repository,
+    runner,
+    trees: { withNewTests: work.tree, withOldTests },
+    newTests: (runsAdded && narrowed) || reference,
+    oldTests: { check: reference.check, result },
+    addedNames,
+    addedText: testHunks.map(({ lines, file }) => lines?.added.join("") ?? file.texts?.after ?? "").join("\n"),
+  };
+}
+
+/** `isWholeGoal`: the goal asks for tests and nothing else changed. Otherwise the reviewer has to confirm the proof. */
+function toJudgement(trials: Trial[], available: number, isWholeGoal: boolean): Judgement {
+  const having = (outcome: FaultOutcome) =>
+    trials.filter((trial) => trial.outcome === outcome).map(({ fault }) => fault);
+  const [caught, survived, known] = [having("caught"), having("survived"), having("known")];
+  const planted = trials.length - having("skipped").length;
+  const facts = {
+    faults: { available, planted, caught: caught.length, known: known.length, survived: survived.length },
+  };
+  const tried = formatCount(planted, "planted fault");
+
+  if (caught[0]) {
+    const text = `Of ${tried}, the new tests catch ${caught.length} that the old tests miss, such as ${describeFault(caught[0])}.`;
+    return isWholeGoal ? { facts, proof: [text] } : { facts, unconfirmed: [text] };
+  }
+  if (having("crashed").length)
+    return { facts, concerns: [`Of ${tried}, the new tests noticed some by crashing, but none by an assertion.`] };
+  if (!available || (trials.length === available && !planted))
+    return { notChecked: ["No fault could be planted in the code, so the new tests may be unable to fail."] };
+  if (trials.length < available && planted < MIN_FAULTS_TO_REJECT)
+    return {
+      facts,
+      notChecked: [`The time for probes ran out after ${tried}, so the new tests may be unable to fail.`],
+    };
+
+  const missed = survived.slice(0, MAX_FAULTS_SHOWN).map((fault) => `- ${describeFault(fault)}`);
+  const feedback = [
+    ...(missed.length ? ["The new tests still pass with each of these faults:", ...missed] : []),
+    ...(known.length ? [`The old tests already catch ${formatCount(known.length, "other fault")}.`] : []),
+    "Assert on behaviour that no existing test checks.",
+  ].join("\n");
+  return { rejected: { why: `of ${tried}, the new tests catch none that the old tests miss`, feedback } };
+}
+
+function describeFault({ source, line, node, replacement }: Fault): string {
+  const quote = (code: string) => `\`${code.replace(/\s+/g, " ").replace(/^(.{70}).{10,}$/u, "$1…")}\``;
+  const change = /^(;|pass)$/.test(replacement) ? "removed" : `changed to ${quote(replacement)}`;
+  return `${source.entry.path}:${line} with ${quote(node.text)} ${change}`;
+}

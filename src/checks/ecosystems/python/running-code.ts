@@ -1,0 +1,123 @@
+// Python keeps annotations at run time. This file erases only those that nothing is likely to read, and that cannot fail
+// when they are evaluated.
+import { fingerprintSyntax, parseWithoutErrors } from "../../syntax/fingerprint.ts";
+import type { LanguageSyntax } from "../../syntax/language.ts";
+import type { SyntaxNode } from "../../syntax/node.ts";
+
+const DIRECTIVE = /^#!|coding[:=]/;
+const TYPING_MODULE = /^(typing|collections\.abc)$/;
+const TYPE_CHECKING = /^(\w+\.)?TYPE_CHECKING$/;
+const READS_ANNOTATIONS = /\b(get_type_hints|get_annotations|__annotations__|getfullargspec)\b|\bsignature\(/;
+/** Any other decorator may read annotations, as those of FastAPI, pydantic and `singledispatch` do. */
+const PLAIN_DECORATOR =
+  /^@(\w+\.)?(staticmethod|classmethod|(cached_)?property|setter|abstractmethod|override|final|(async)?contextmanager|wraps|(lru_)?cache)\b/;
+const BUILTIN_TYPE =
+  /^(int|float|complex|bool|str|bytes|bytearray|list|tuple|dict|set|frozenset|range|slice|type|object|(Base)?Exception)$/;
+
+export const describeRunningCode: LanguageSyntax["describeRunningCode"] = async (path, text) => {
+  if (path.endsWith(".pyi")) return [];
+  const root = await parseWithoutErrors("python", text);
+  if (!root) return undefined;
+
+  const typingImports = root.namedChildren.filter(isTypingImport);
+  const lazy = root.namedChildren.filter(({ text }) => /^from __future__ import annotations\s*(#.*)?$/.test(text));
+  const annotations = root.walk().filter((node) => node.type === "type" && findOwner(node));
+  const erased = new Set(READS_ANNOTATIONS.test(text) ? [] : findUnread(annotations, root, lazy.length > 0));
+  const hasKeptAnnotations = erased.size < annotations.length;
+
+  const isErased = (node: SyntaxNode) =>
+    erased.has(node) ||
+    typingImports.includes(node) ||
+    (!hasKeptAnnotations && lazy.includes(node)) ||
+    isTypeCheckingBlock(node) ||
+    // The `:` or `->` before an annotation.
+    (/^(:|->)$/.test(node.type) && erased.has(nextSibling(node) ?? node));
+  const parts = fingerprintSyntax(withPlainParameters(root, erased), {
+    directive: DIRECTIVE,
+    isScript: true,
+    isErased,
+  });
+
+  // An import from `typing` counts only if the remaining code uses its name.
+  const used = new Set(parts);
+  const imports = typingImports.flatMap((statement) =>
+    listImported(statement)
+      .filter((each) => used.has(nameOf(each)))
+      .map((each) => `${statement.textOf("module_name")}.${each.text}`),
+  );
+  return [...parts, ...imports.sort()];
+};
+
+const nextSibling = (node: SyntaxNode) => node.parent?.children[node.parent.children.indexOf(node) + 1];
+const listImported = (statement: SyntaxNode) => statement.children.filter(({ field }) => field === "name");
+const nameOf = (imported: SyntaxNode) => imported.textOf("alias") || (imported.text.split(".")[0] ?? "");
+
+function isTypingImport(statement: SyntaxNode): boolean {
+  const imported = listImported(statement);
+  if (statement.type === "import_from_statement")
+    return TYPING_MODULE.test(statement.textOf("module_name")) && imported.length > 0;
+  return statement.type === "import_statement" && imported.every((each) => /^typing\b/.test(each.text));
+}
+
+const isTypeCheckingBlock = (node: SyntaxNode) =>
+  node.type === "if_statement" && TYPE_CHECKING.test(node.textOf("condition")) && !node.child("alternative");
+
+/** The function or assignment that a whole annotation belongs to. */
+function findOwner({ parent }: SyntaxNode): SyntaxNode | undefined {
+  if (/^typed_(default_)?parameter$/.test(parent?.type ?? "")) return parent?.parent?.parent;
+  return /^(function_definition|assignment)$/.test(parent?.type ?? "") ? parent : undefined;
+}
+
+function findUnread(annotations: SyntaxNode[], root: SyntaxNode, isLazy: boolean): SyntaxNode[] {
+  const passed = root.walk().filter(({ parent }) => /^(argument_list|keyword_argument)$/.test(parent?.type ?? ""));
+  const passedNames = new Set(passed.map((node) => node.textOf("attribute") || node.text));
+  const boundAt = listModuleNames(root);
+
+  return annotations.filter((annotation) => {
+    const owner = findOwner(annotation) ?? root;
+    const scope = owner.findAncestor(({ type }) => /^(function|class)_definition$/.test(type));
+    const isSafe = isLazy || canEvaluate(annotation, boundAt);
+
+    // A class's annotations define the fields of a dataclass or a model. A local variable's are never evaluated.
+    if (owner.type === "assignment")
+      return Boolean(owner.child("right")) && (scope ? scope.type === "function_definition" : isSafe);
+
+    const subject = owner.textOf("name") === "__init__" && scope ? scope : owner;
+    return isSafe && !passedNames.has(subject.textOf("name")) && ![owner, subject].some(hasUnknownDecorator);
+  });
+}
+
+const hasUnknownDecorator = ({ parent }: SyntaxNode) =>
+  parent?.children.some(({ type, text }) => type === "decorator" && !PLAIN_DECORATOR.test(text));
+
+/** Maps each name that the module always defines to the offset from which it exists. */
+function listModuleNames(root: SyntaxNode): Map<string, number> {
+  const entries = root.namedChildren.flatMap((statement) => {
+    const inner = statement.child("definition") ?? statement;
+    const names = /^import/.test(inner.type)
+      ? listImported(inner).map(nameOf)
+      : [inner.textOf("name") || (inner.namedChildren[0]?.textOf("left") ?? "")];
+    return names.map((name) => [name, statement.end] as const);
+  });
+  return new Map(entries.reverse());
+}
+
+/** A type checker accepts a name that is defined later, or only for it. Python then fails when it loads the module. */
+function canEvaluate(annotation: SyntaxNode, boundAt: Map<string, number>): boolean {
+  return annotation.walk().every(({ type, text, field, start, parent }) => {
+    if (type === "identifier" && field !== "attribute")
+      return BUILTIN_TYPE.test(text) || (boundAt.get(text) ?? Number.POSITIVE_INFINITY) <= start;
+    const isStringInUnion = type === "string" && /^(binary_operator|union_type)$/.test(parent?.type ?? "");
+    return type !== "call" && !isStringInUnion;
+  });
+}
+
+/** Gives `a: int` and `a: int = 1` the syntax of `a` and `a = 1`, where the annotation is erased. */
+function withPlainParameters(root: SyntaxNode, erased: Set<SyntaxNode>): SyntaxNode {
+  for (const { parent: parameter } of erased) {
+    if (parameter?.type === "typed_default_parameter") parameter.type = "default_parameter";
+    const siblings = parameter?.type === "typed_parameter" ? parameter.parent?.children : undefined;
+    if (parameter?.children[0]) siblings?.splice(siblings.indexOf(parameter), 1, parameter.children[0]);
+  }
+  return root;
+}

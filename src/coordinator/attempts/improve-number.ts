@@ -1,0 +1,107 @@
+// A goal with a number does not end at its first accepted attempt. Each attempt that improves the number is kept, and
+// the next one starts from it. The goal ends at its target, or with its best result when attempts or a cap run out.
+import type { RetryState } from "../../attempt/checkpoint-table.ts";
+import type { RejectedAttempt } from "../../attempt/run-attempt.ts";
+import { getMustPassChecks } from "../../attempt/spec.ts";
+import { measure, reachesTarget } from "../../attempt/validators/metric/index.ts";
+import { median } from "../../attempt/validators/metric/statistics.ts";
+import { formatNumber } from "../../base/units.ts";
+import { isMet } from "../../checks/check.ts";
+import { Halt, setupProblem } from "../../state/queue/ending.ts";
+import type { GoalRun } from "../setup/goal-run.ts";
+import { saveBestWork } from "./best-work.ts";
+import type { AcceptedAttempt } from "./make-attempt.ts";
+import { closeNotesIfRead } from "./notes.ts";
+
+/** One lucky run of a noisy command must not show that the target is already reached. */
+const RUNS_TO_MEET_TARGET = 3;
+const MAX_REPORT_LENGTH = 400;
+
+/** Measures the start, and returns whether the goal is already met. Halts if the command gives no number. */
+export async function measureStart({ metric, context, writer, ports }: GoalRun): Promise<boolean> {
+  if (!metric) return false;
+
+  const values: number[] = [];
+  while (values.length < RUNS_TO_MEET_TARGET && values.every((value) => reachesTarget(metric, value))) {
+    const value = await measure(metric, context.start, String(values.length), ports);
+    if (typeof value === "string")
+      throw setupProblem(
+        `--${metric.direction} needs a command that ends with a number. \`${metric.command}\` ${value}`,
+      );
+    values.push(value);
+  }
+  if (!writer.result().metric) {
+    const before = median(values);
+    writer.updateResult({ metric: { command: metric.command, before, after: before } });
+  }
+
+  for (const check of getMustPassChecks(context)) {
+    if (!isMet(check, await ports.check(check, context.start))) return false;
+  }
+  return values.every((value) => reachesTarget(metric, value));
+}
+
+/** Stores an attempt that improved the number. Returns the state for the next one, or undefined at the target. */
+export async function keepImprovement(
+  run: GoalRun,
+  state: RetryState,
+  attempt: AcceptedAttempt,
+): Promise<RetryState | undefined> {
+  const { metric, writer, ports } = run;
+  const { work, accepted } = attempt;
+  const measured = accepted.facts.metric;
+  if (!metric || !measured) return undefined;
+
+  await saveBestWork(run, work.tree);
+  writer.updateResult({ metric: measured });
+  if (reachesTarget(metric, measured.after)) return undefined;
+
+  ports.checkpoints("kept").add({ work, accepted });
+  const tried = remember(state, `was kept, at ${formatNumber(measured.after)}`, work.report);
+  return { ...state, next: state.next + 1, from: work.tree, best: work.tree, feedback: "", failure: "", tried };
+}
+
+/** Adjusts the state after a rejection. Only a measured gain is best work, and a change without one is undone. */
+export function adjustForMetric(run: GoalRun, state: RetryState, next: RetryState, outcome: RejectedAttempt) {
+  const { request, limits } = run.goal.spec;
+  const { by, rejected, work } = outcome;
+  const isUndone = by === "metric";
+  // A command that changes nothing more has done all that it can.
+  const isExhausted = Boolean(request.run) && work.tree === state.from;
+  const verdict = `${isUndone ? "was undone" : "was rejected"}, because ${rejected.why.split("\n")[0]}`;
+  return {
+    ...next,
+    ...(isUndone && { from: state.best, feedback: "" }),
+    ...(isExhausted && { used: { ...next.used, attempts: limits.attempts } }),
+    best: state.best,
+    isStuck: false,
+    notesRead: work.notesRead,
+    tried: remember(state, verdict, work.report),
+  };
+}
+
+function remember({ tried = [], next }: RetryState, verdict: string, report: string): string[] {
+  const summary = report.replace(/\s+/g, " ").trim().slice(0, MAX_REPORT_LENGTH);
+  return [...tried, `Attempt ${next} ${verdict}.${summary && ` Its summary: ${summary}`}`];
+}
+
+/** Turns the end of the attempts into the goal's best result. Rethrows the error if that does not meet the goal. */
+export function settleForBest(run: GoalRun, error: unknown): AcceptedAttempt {
+  const kept = run.ports.checkpoints("kept").steps.at(-1);
+  const measured = kept?.accepted.facts.metric;
+  const isOver = error instanceof Halt && error.ending.status === "failed" && error.ending.reason !== "error";
+  if (!isOver || !kept || !measured) throw error;
+
+  const { reason, message } = error.ending;
+  const target = run.metric?.target;
+  if (target !== undefined) {
+    const missed = `\`${measured.command}\` went from ${formatNumber(measured.before)} to ${formatNumber(measured.after)}, but the target is ${target}.`;
+    throw new Halt({ ...error.ending, message: `${missed}\n${message}` });
+  }
+
+  const state = run.ports.checkpoints("progress").steps.at(-1);
+  if (!closeNotesIfRead(run, Math.max(kept.work.notesRead ?? 0, state?.notesRead ?? 0))) throw error;
+  const stop = reason === "attempts" ? [] : [`It stopped looking for further gains. ${message.split("\n")[0]}`];
+  const accepted = { ...kept.accepted, notes: [...kept.accepted.notes, ...stop] };
+  return { work: kept.work, accepted, earlier: state?.rejected ?? [] };
+}
