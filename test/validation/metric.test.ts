@@ -106,7 +106,7 @@ test("a command that prints no number blocks the goal before any model call", as
   const world = await createWorld({ files: SIZED, worker: shrinking(1) });
   expect(await world.goal("shrink it", "--maximize", "echo fine")).toMatchObject({
     reason: "setup",
-    message: "--maximize needs a command that ends with a number. `echo fine` printed no number. It printed:\nfine",
+    explanation: "--maximize needs a command that ends with a number. `echo fine` printed no number. It printed:\nfine",
   });
   expect(world.model.requests).toEqual([]);
 });

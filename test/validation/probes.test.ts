@@ -69,7 +69,7 @@ describe("hunks that no check misses", () => {
 
   test("are found in any language, and within the budget that the settings give", async () => {
     const world = await createWorld({ files: { "a.txt": "old\n", "b.txt": "old\n" } });
-    const args = ["renew", "--until", "grep -q new a.txt", "--run", "echo new | tee a.txt > b.txt"];
+    const args = ["renew it", "--until", "grep -q new a.txt", "--run", "echo new | tee a.txt > b.txt"];
     expect((await world.goal(...args)).receipt.unexercised).toEqual([{ file: "b.txt", line: 1 }]);
 
     world.configure({ probeBudget: "1ms" });

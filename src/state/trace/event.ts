@@ -15,12 +15,21 @@ import type { Usage } from "../../models/model.ts";
  * - `fault`: on that result with a small fault in its code, to see whether the tests catch it.
  * - `measure`: the command that prints a goal's number.
  */
-export type CheckPhase = "start" | "confirm" | "canary" | "change" | "repeat" | "coverage" | ProbePhase;
+export type CheckPhase =
+  | "start"
+  | "confirm"
+  | "canary"
+  | "change"
+  | "repeat"
+  | "coverage"
+  | "reverted"
+  | "narrowed"
+  | "counted"
+  | "fault"
+  | "measure";
 
-/** These runs are many, and a failure in them is no bad news. */
-const PROBE_PHASES = ["reverted", "narrowed", "counted", "fault", "measure"] as const;
-type ProbePhase = (typeof PROBE_PHASES)[number];
-export const isProbePhase = (phase: CheckPhase) => PROBE_PHASES.some((each) => each === phase);
+/** Whether a run only tests the evidence. Such a run is often meant to fail, so it is not shown as news. */
+export const isExtraRun = (phase: CheckPhase) => phase !== "start" && phase !== "change";
 
 export type Event =
   | { type: "goal.queued" }

@@ -1,6 +1,6 @@
 import { formatDuration } from "../../../base/units.ts";
 import { problemNoun } from "../../../checks/problem-noun.ts";
-import { type Event, isProbePhase } from "../../../state/trace/event.ts";
+import { type Event, isExtraRun } from "../../../state/trace/event.ts";
 import { coloursFor, isInteractiveOutput, truncateLine } from "../terminal.ts";
 import { describeEvent } from "./event.ts";
 import { describeSpending } from "./usage.ts";
@@ -52,8 +52,8 @@ export class Progress {
 
     // Without a terminal there is no activity line, so tool calls are printed to show that work goes on.
     const isReuse = event.type === "cache.hit" && event.layer !== "exact";
-    const isProbe = event.type === "check.finished" && isProbePhase(event.phase);
-    if ((MILESTONES.includes(event.type) && !isProbe) || isReuse || (!this.timer && event.type === "tool.started")) {
+    const isExtra = event.type === "check.finished" && isExtraRun(event.phase);
+    if ((MILESTONES.includes(event.type) && !isExtra) || isReuse || (!this.timer && event.type === "tool.started")) {
       const totals = event.type === "attempt.finished" && !this.timer ? this.totals(Date.parse(event.time)) : [];
       // A warning ends with what to do about it, so it is not cut to the terminal's width.
       const line = truncateLine(describeEvent(event), this.timer && event.type !== "warning" ? this.columns - 2 : 300);

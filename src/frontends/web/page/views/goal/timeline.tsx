@@ -1,7 +1,7 @@
 import { formatDuration } from "../../../../../base/units.ts";
 import type { GoalView } from "../../../../../operations/views/goal-view.ts";
 import type { TimelineEvent } from "../../../../../operations/views/timeline.ts";
-import { isProbePhase } from "../../../../../state/trace/event.ts";
+import { isExtraRun } from "../../../../../state/trace/event.ts";
 import { get, useLoaded } from "../../api.ts";
 import { TONES, type Tone } from "../../components/indicators.tsx";
 import { Collapsible, Panel } from "../../components/layout.tsx";
@@ -59,7 +59,7 @@ function toneOf({ event, result }: TimelineItem): Tone {
     case "attempt.finished":
       return event.accepted ? "good" : "bad";
     case "check.finished":
-      if (event.phase === "canary" || event.phase === "coverage" || isProbePhase(event.phase)) return "muted";
+      if (isExtraRun(event.phase)) return "muted";
       return event.passed ? "good" : "bad";
     case "approval.requested":
     case "model.failed":
