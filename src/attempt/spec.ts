@@ -46,8 +46,8 @@ export interface MetricSpec extends MetricRequest {
   check: Check;
   /** The number at the start. */
   before: number;
-  /** The tree with the best number so far, which this attempt has to beat. */
-  best: string;
+  /** The work with the best number so far, which this attempt has to beat. Undefined if that is the start. */
+  best?: { tree: string; notesRead?: number };
   /** What the earlier attempts did, and how each ended. */
   tried: string[];
 }

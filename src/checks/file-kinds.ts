@@ -66,6 +66,10 @@ export const nameToWords = (name: string) =>
 /** Whether a file is code in any language, rather than a document or data. */
 export const isCodeFile = (path: string) => !DOCUMENT_OR_DATA.test(posix.basename(path));
 
+/** Whether a file is prose for people. */
+export const isDocument = (path: string) =>
+  /\.(mdx?|rst|adoc)$|(^|\/)(readme|change(s|log)|history|news)(\.txt)?$/i.test(path);
+
 /** Whether a path belongs to the tests. Fixtures, snapshots and test helpers count. */
 export function isTestFile(path: string): boolean {
   const folders = path.split("/").slice(0, -1);

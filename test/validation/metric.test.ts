@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { inEveryConversation, testedProject, write } from "../support/projects.ts";
-import { createWorld, say } from "../support/world.ts";
+import { inEveryConversation, SUM, testedProject, testFile, write } from "../support/projects.ts";
+import { call, createWorld, say } from "../support/world.ts";
 
 const SLOW = { tags: "slow" };
 const SIZED = { "bundle.txt": "x".repeat(100), "size.sh": 'echo "1 file: $(wc -c < bundle.txt) bytes"\n' };
@@ -74,7 +74,7 @@ test("what measures cannot be edited, but what it measures can", SLOW, async () 
   const edit = (file, command) =>
     world.goal("improve it", "--minimize", command, "--run", `echo 'console.log(1);' > ${file}`, "--attempts", 1);
 
-  expect((await edit("measure.js", "node measure.js | tail -1")).message).toContain("part of a check");
+  expect((await edit("measure.js", "node measure.js | sort -n | tail -1")).message).toContain("part of a check");
   expect((await edit("make.js", "node make.js | wc -c")).metric).toMatchObject({ before: 5, after: 2 });
 });
 
@@ -94,6 +94,32 @@ test(
     expect(goal.receipt.proof[0]).toMatch(/, as medians of 5 runs each, which is beyond its noise\.$/);
   },
 );
+
+test("progress on a check that must pass is free only once, and is kept", SLOW, async () => {
+  const failing = { "test/more.test.js": testFile({ one: "lib.one", two: "lib.two" }) };
+  const world = await createWorld({
+    ...testedProject(failing),
+    worker: inEveryConversation(write("lib.js", `${SUM}export const one = 1;\n`)),
+  });
+  const goal = await world.goal("grow it", "--maximize", "wc -c < lib.js", "--until", "npm test", "--attempts", 1);
+  expect(goal).toMatchObject({ reason: "attempts", attempts: 2, changed: true });
+});
+
+test("an interrupted attempt leaves the gain in place, and an answer's work is kept without a gain", SLOW, async () => {
+  const replies = [
+    ...[write("bundle.txt", "x"), say("Done.")],
+    ...[write("log.txt", "Smaller.\n"), call("ask_user", { question: "Keep a log?" }), say("Done.")],
+  ];
+  const world = await createWorld({ files: SIZED, worker: replies });
+  const { id, reason } = await world.goal(...MINIMIZE, "--attempts", 1);
+  expect(reason).toBe("question");
+  expect((await world.raw(["diff", id])).out).not.toContain("log.txt");
+
+  await world.goal("answer", id, "Keep it.");
+  const goal = await world.goal("wait", id);
+  expect(goal).toMatchObject({ evidence: "proven", metric: { after: 1 } });
+  expect(world.filesOf(goal)).toContain("log.txt");
+});
 
 test("a schedule keeps the number and its target", SLOW, async () => {
   const world = await createWorld({ files: SIZED, worker: shrinking(70) });

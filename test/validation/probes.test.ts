@@ -153,7 +153,7 @@ describe("new tests for existing code", () => {
     ["repeat an old test", testFile({ again: "lib.sum(1, 1) === 2" })],
     [
       "compare the source's text",
-      `import { readFileSync } from "node:fs";\n${testFile({ same: `readFileSync("lib.js", "utf8") === ${JSON.stringify(CLAMP)}` })}`,
+      `import { readFileSync } from "node:fs";\n${testFile({ same: `readFileSync("lib.js", "utf8") .includes("if (n > high) return high;\\n  return n;")` })}`,
     ],
   ])("are rejected if they %s", SLOW, async (_, text) => {
     const world = await adding(text);
@@ -163,7 +163,7 @@ describe("new tests for existing code", () => {
   test("are not proven by crashes, and a fault that loops is skipped", SLOW, async () => {
     const lib = `${SUM}export function last(list) {\n  let at = 0;\n  while (at < 1) at += 1;\n  return list[at].name;\n}\n`;
     const text =
-      'import { test } from "node:test";\nimport { last } from "../lib.js";\ntest("runs", () => void last([{}, {}]));\n';
+      'import { test } from "node:test";\nimport { last } from "../lib.js";\ntest("should run as expected", () => void last([{}, {}]));\n';
     const { evidence, receipt } = await (await adding(text, lib)).goal("add tests for last");
     expect(evidence).toBe("checked");
     expect(receipt.concerns).toEqual([expect.stringContaining("by crashing, but none by an assertion")]);
@@ -175,6 +175,12 @@ describe("new tests for existing code", () => {
     world.scripts.reviewer = [call("submit_review", { approved: true, feedback: "", tests_miss_the_goal: true })];
     expect((await world.goal("make clamp safer")).evidence).toBe("checked");
     expect((await world.goal("guard clamp against regressions")).evidence).toBe("proven");
+  });
+
+  test("are not expected of a goal that only edits tests", SLOW, async () => {
+    const world = await createWorld(testedProject({ "lib.js": CLAMP }));
+    const edit = ["--run", "sed -i.bak 's/sum(2, 3)/sum(3, 2)/' test/sum.test.js; rm test/*.bak"];
+    expect(await world.goal("improve the test's speed", ...edit)).toMatchObject({ evidence: "checked" });
   });
 
   test("`goal check` reports tests that catch nothing, and still passes", SLOW, async () => {

@@ -1,7 +1,14 @@
 import { posix } from "node:path";
-import { type Check, type CheckResult, filterByStatus, isMet } from "../../checks/check.ts";
+import { type Check, type CheckResult, filterByStatus, isMet, type TestResult } from "../../checks/check.ts";
 import { testKey } from "../../checks/compare.ts";
-import { isCodeFile, isDependencyFile, isSettingsFile, isSourceFile, isTestFile } from "../../checks/file-kinds.ts";
+import {
+  isCodeFile,
+  isDependencyFile,
+  isDocument,
+  isSettingsFile,
+  isSourceFile,
+  isTestFile,
+} from "../../checks/file-kinds.ts";
 import { collectUserText } from "../../state/queue/goal.ts";
 import { onGitError } from "../../workspace/git/git.ts";
 import type { Repository, TreeChange } from "../../workspace/git/repository.ts";
@@ -20,6 +27,7 @@ const MAX_DATA_FILES = 20;
  * named like tests. This also finds data that is kept elsewhere, by who refers to it.
  */
 export const movedExpectationsValidator: Validator = {
+  // Its rejections are of the same kind as the guard's, and get the same advice.
   name: "guard",
 
   async judge(candidate, ports) {
@@ -37,11 +45,14 @@ export const movedExpectationsValidator: Validator = {
       if (!ofTests.length) continue;
 
       const tree = await repository.applyChanges(spec.start, ofTests);
-      if (!isMet(check, await ports.check(check, tree, tree === work.tree ? {} : { phase: "reverted" }))) continue;
-      if (data.length && (await passesWithoutCode(check, before, tree, repository, ports))) continue;
+      const run = await ports.check(check, tree, tree === work.tree ? {} : { phase: "reverted" });
+      const fixed = findPassing(filterByStatus(before.tests, "fail"), run);
+      if (!fixed.length && !isMet(check, run)) continue;
+      if (data.length && (await passesWithoutCode(check, fixed, tree, repository, ports))) continue;
 
       const names = joinFirstFew(ofTests.map(({ path }) => path));
-      const finding = `\`${check.command}\` passes with only the change to ${names}, so the tests were made to fit the code`;
+      const subject = isMet(check, run) ? `\`${check.command}\`` : `The test "${fixed[0]?.name}"`;
+      const finding = `${subject} passes with only the change to ${names}, so the tests were made to fit the code`;
       const revert = data.map(({ path }) => path).filter((path) => !isPermitted(path, candidate));
       if (check.role === "until" && revert.length)
         return { rejected: { why: finding, feedback: "Fix the code, and leave the tests' data as it is.", revert } };
@@ -53,8 +64,10 @@ export const movedExpectationsValidator: Validator = {
 
 /** The data files that a test refers to, and that no other code refers to by name or by folder. */
 async function findTestData(repository: Repository, tree: string, changes: TreeChange[]): Promise<TreeChange[]> {
+  // A file without an extension is more often a script.
   const isData = ({ path }: TreeChange) =>
-    !isCodeFile(path) && !isTestFile(path) && !isSettingsFile(path) && !isDependencyFile(path);
+    posix.extname(path) &&
+    ![isCodeFile, isDocument, isTestFile, isSettingsFile, isDependencyFile].some((is) => is(path));
 
   async function listMentions(...texts: string[]): Promise<string[]> {
     const command = ["grep", "-lIzF", ...texts.flatMap((text) => ["-e", text]), tree];
@@ -75,7 +88,7 @@ async function findTestData(repository: Repository, tree: string, changes: TreeC
 /** If the fixed tests pass with the project's code deleted, they test the data itself, and changing it is the fix. */
 async function passesWithoutCode(
   check: Check,
-  before: CheckResult,
+  fixed: TestResult[],
   tree: string,
   repository: Repository,
   ports: CheckPorts,
@@ -88,9 +101,12 @@ async function passesWithoutCode(
     code.map((entry) => ({ path: entry.path, before: entry, after: null })),
   );
   const run = await ports.check(check, bare, { phase: "reverted" });
+  return run.passed || (fixed.length > 0 && findPassing(fixed, run).length === fixed.length);
+}
+
+function findPassing(tests: TestResult[], run: CheckResult): TestResult[] {
   const passing = new Set(filterByStatus(run.tests, "pass").map(testKey));
-  const fixed = filterByStatus(before.tests, "fail");
-  return run.passed || (fixed.length > 0 && fixed.every((test) => passing.has(testKey(test))));
+  return tests.filter((test) => passing.has(testKey(test)));
 }
 
 function isPermitted(path: string, { spec }: Candidate): boolean {

@@ -40,7 +40,11 @@ async function findInertHunks(file: ChangedFile, hunks: Hunk[], project: Project
     allowance.length -= text.length;
     // Yields to the event loop, so that a large change does not stall the daemon's other goals.
     await setImmediate();
-    const parts = allowance.length < 0 ? undefined : await describe?.(file.path, text, project);
+    if (allowance.length < 0) return undefined;
+    // Deeply nested code overflows the compiler's stack.
+    const parts = await describe?.(file.path, text, project).catch((error: unknown) =>
+      error instanceof RangeError ? undefined : Promise.reject(error),
+    );
     return parts && JSON.stringify(parts);
   }
 

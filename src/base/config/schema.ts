@@ -1,6 +1,6 @@
 // The schema of config.yaml. settings.ts imports it lazily, because zod and yaml are slow to load.
 import { z } from "zod";
-import { parseBoolean, parseChoice, parseDollars } from "../parse-units.ts";
+import { parseBoolean, parseChoice, parseDollars, parseDuration } from "../parse-units.ts";
 import { normalizeName } from "../suggest.ts";
 import { agentSchema, mcpServersSchema, notifyTargetSchema } from "./integration-schemas.ts";
 import { PERMISSION_MODES, parseRules } from "./permission-rule.ts";
@@ -158,7 +158,7 @@ export const settingsSchema = section({
   }).optional(),
   notify: listOf(notifyTargetSchema).optional(),
   checks: checks.optional(),
-  probeBudget: duration.optional(),
+  probeBudget: parsed((value) => (/^(off|false|0)$/i.test(String(value)) ? 0 : parseDuration(value))).optional(),
   setup: text.optional(),
   modules: paths.optional(),
   copyFiles: paths.optional(),

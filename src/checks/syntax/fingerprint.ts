@@ -34,7 +34,7 @@ export function fingerprintSyntax(root: SyntaxNode, { isErased, directive, isScr
     else if (node.isNamed && VERBATIM.test(node.type)) parts.push(isScript ? withOneQuote(node.text) : node.text);
     else if (!node.children.length && node.parent) parts.push(node.text);
     else if (isScript && isOnlyGrouping(node)) pending.push(...node.children.slice(1, -1).reverse());
-    else pending.push("</>", ...node.children.toReversed(), `<${node.type}>`);
+    else for (const part of ["</>", ...node.children.toReversed(), `<${node.type}>`]) pending.push(part);
   }
   return parts;
 }
@@ -44,7 +44,8 @@ const withOneQuote = (text: string) => text.replace(/^(\w*)'([^'"]*)'$/, '$1"$2"
 /** A formatter adds a comma after a list's last item. In `x[a,]`, `(a,)` and `[,]` it has a meaning. */
 function isOptionalComma(node: SyntaxNode): boolean {
   if (node.type !== "," || /subscript|tuple|token_tree/.test(node.parent?.type ?? "")) return false;
-  const siblings = node.parent?.children.filter(({ isComment }) => !isComment) ?? [];
+  // Only the end of the list is looked at, because a list can have many thousands of items.
+  const siblings = node.parent?.children.slice(-5).filter(({ isComment }) => !isComment) ?? [];
   return siblings.at(-2) === node && CLOSING.test(siblings.at(-1)?.type ?? "") && Boolean(siblings.at(-3)?.isNamed);
 }
 

@@ -64,6 +64,13 @@ test.each([
   ["a.py", "x = a[b]\ny = 1\n", "x = a[b,]\ny = 1\n"],
   ["a.py", 'x = "a\\n b"\n', 'x = "a\\n  b"\n'],
   ["a.py", 'def f():\n  "Help."\n', 'def f():\n  "Other help."\n'],
+  ["a.py", "from q import Queue\ndef f(a): pass\n", "from q import Queue\ndef f(a: Queue[int]): pass\n"],
+  ["a.py", "import sys\ndef f(a): pass\n", "import sys\ndef f(a: sys._version_info): pass\n"],
+  ["a.py", "@checked\nclass A:\n  def f(self, a: str): pass\n", "@checked\nclass A:\n  def f(self, a: int): pass\n"],
+  ["a.py", "def f(a: str): pass\nAgent(tools=[f])\n", "def f(a: int): pass\nAgent(tools=[f])\n"],
+  ["a.py", `${FUTURE}def f(a: A[U, Needs(admin)]): pass\n`, `${FUTURE}def f(a: A[U, Needs(anyone)]): pass\n`],
+  ["a.py", "from typing import Any\nx = f'{Any}'\n", "x = f'{Any}'\n"],
+  ["a.py", "x = 1\n", "if TYPE_CHECKING:\n  import b\nx = 1\n"],
   ["a.go", "package a\n", "//go:build ignore\n\npackage a\n"],
   ["a.rs", "fn f() { g() }", "fn f() { g(); }"],
   ["a.rs", "/// Help.\nfn f() {}", "/// Other help.\nfn f() {}"],
@@ -73,6 +80,11 @@ test.each([
 
 test.each([
   ["verbatimModuleSyntax", "export let a;", 'import { b } from "./b";\nexport let a: typeof b;'],
+  [
+    "erasableSyntaxOnly",
+    'import type { A } from "./a";\nexport let a: A;',
+    'import { A } from "./a";\nexport let a: A;',
+  ],
   ["emitDecoratorMetadata", "export type Id = string;", "export type Id = number;"],
 ])("with %s, more of the types count", async (option, before, after) => {
   expect(await isSame("a.ts", before, after)).toBe(true);

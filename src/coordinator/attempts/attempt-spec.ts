@@ -2,11 +2,12 @@ import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
+import { findKept } from "./best-work.ts";
 
 /** Describes the next attempt: who makes it, which tree it starts from, and what feedback it gets. */
 export function buildAttemptSpec(
   { goal, context, scope, metric, writer }: Pick<GoalRun, "goal" | "context" | "scope" | "metric" | "writer">,
-  { next: number, from, best, feedback, escalations, tried = [] }: RetryState,
+  { next: number, from, feedback, escalations, tried = [] }: RetryState,
 ): AttemptSpec {
   const { round, settings, model, strongerModel, reviewerModel } = goal.spec;
   const team = scope.teams[escalations.includes("team") ? 1 : 0] ?? scope.teams[0];
@@ -25,7 +26,12 @@ export function buildAttemptSpec(
     text: goal.text,
     request,
     checks: context.checks,
-    metric: metric && { ...metric, before: writer.result().metric?.before ?? 0, best, tried },
+    metric: metric && {
+      ...metric,
+      before: writer.result().metric?.before ?? 0,
+      best: findKept({ writer })?.work,
+      tried,
+    },
     probeBudgetMs: settings.probeBudget,
     start: context.start,
     from,

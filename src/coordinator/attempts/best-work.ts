@@ -51,3 +51,6 @@ export async function saveUnfinishedCommit({ goal, context, writer }: GoalRun, t
       : await context.workspaceConfig.repository.commit(tree, goal.spec.snapshot.commit, message);
   writer.updateResult({ commit });
 }
+
+/** For a goal with a number: the last attempt that improved it. */
+export const findKept = ({ writer }: Pick<GoalRun, "writer">) => writer.checkpoints("kept").steps.at(-1);

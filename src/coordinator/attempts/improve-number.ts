@@ -4,14 +4,15 @@ import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import type { RejectedAttempt } from "../../attempt/run-attempt.ts";
 import { getMustPassChecks } from "../../attempt/spec.ts";
 import { measure, reachesTarget } from "../../attempt/validators/metric/index.ts";
+import { NoNumberError } from "../../attempt/validators/metric/number.ts";
 import { median } from "../../attempt/validators/metric/statistics.ts";
 import { formatNumber } from "../../base/units.ts";
 import { isMet } from "../../checks/check.ts";
 import { Halt, setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
-import { saveBestWork } from "./best-work.ts";
+import { findKept, saveBestWork } from "./best-work.ts";
 import type { AcceptedAttempt } from "./make-attempt.ts";
-import { closeNotesIfRead } from "./notes.ts";
+import { closeNotesIfRead, hasUnreadNotes } from "./notes.ts";
 
 /** One lucky run of a noisy command must not show that the target is already reached. */
 const RUNS_TO_MEET_TARGET = 3;
@@ -23,12 +24,14 @@ export async function measureStart({ metric, context, writer, ports }: GoalRun):
 
   const values: number[] = [];
   while (values.length < RUNS_TO_MEET_TARGET && values.every((value) => reachesTarget(metric, value))) {
-    const value = await measure(metric, context.start, String(values.length), ports);
-    if (typeof value === "string")
+    try {
+      values.push(await measure(metric, context.start, String(values.length), ports));
+    } catch (error) {
+      if (!(error instanceof NoNumberError)) throw error;
       throw setupProblem(
-        `--${metric.direction} needs a command that ends with a number. \`${metric.command}\` ${value}`,
+        `--${metric.direction} needs a command that ends with a number. \`${metric.command}\` ${error.message}`,
       );
-    values.push(value);
+    }
   }
   if (!writer.result().metric) {
     const before = median(values);
@@ -53,19 +56,25 @@ export async function keepImprovement(
   if (!metric || !measured) return undefined;
 
   await saveBestWork(run, work.tree);
-  writer.updateResult({ metric: measured });
+  writer.write(() => {
+    writer.updateResult({ metric: measured });
+    ports.checkpoints("kept").add({ work, accepted });
+  });
   if (reachesTarget(metric, measured.after)) return undefined;
 
-  ports.checkpoints("kept").add({ work, accepted });
   const tried = remember(state, `was kept, at ${formatNumber(measured.after)}`, work.report);
   return { ...state, next: state.next + 1, from: work.tree, best: work.tree, feedback: "", failure: "", tried };
 }
 
-/** Adjusts the state after a rejection. Only a measured gain is best work, and a change without one is undone. */
+/**
+ * Adjusts the state after a rejection. A change without a gain is undone, and is never the best work. The exception is
+ * progress on checks that the goal also has to make pass, which come before any gain.
+ */
 export function adjustForMetric(run: GoalRun, state: RetryState, next: RetryState, outcome: RejectedAttempt) {
   const { request, limits } = run.goal.spec;
   const { by, rejected, work } = outcome;
   const isUndone = by === "metric";
+  const isWorkingOnChecks = by === "checks" && !findKept(run);
   // A command that changes nothing more has done all that it can.
   const isExhausted = Boolean(request.run) && work.tree === state.from;
   const verdict = `${isUndone ? "was undone" : "was rejected"}, because ${rejected.why.split("\n")[0]}`;
@@ -73,8 +82,7 @@ export function adjustForMetric(run: GoalRun, state: RetryState, next: RetryStat
     ...next,
     ...(isUndone && { from: state.best, feedback: "" }),
     ...(isExhausted && { used: { ...next.used, attempts: limits.attempts } }),
-    best: state.best,
-    isStuck: false,
+    ...(!isWorkingOnChecks && { best: state.best, isStuck: false }),
     notesRead: work.notesRead,
     tried: remember(state, verdict, work.report),
   };
@@ -87,21 +95,26 @@ function remember({ tried = [], next }: RetryState, verdict: string, report: str
 
 /** Turns the end of the attempts into the goal's best result. Rethrows the error if that does not meet the goal. */
 export function settleForBest(run: GoalRun, error: unknown): AcceptedAttempt {
-  const kept = run.ports.checkpoints("kept").steps.at(-1);
+  const kept = findKept(run);
   const measured = kept?.accepted.facts.metric;
   const isOver = error instanceof Halt && error.ending.status === "failed" && error.ending.reason !== "error";
   if (!isOver || !kept || !measured) throw error;
 
   const { reason, message } = error.ending;
-  const target = run.metric?.target;
-  if (target !== undefined) {
-    const missed = `\`${measured.command}\` went from ${formatNumber(measured.before)} to ${formatNumber(measured.after)}, but the target is ${target}.`;
+  const { metric } = run;
+  if (metric?.target !== undefined && !reachesTarget(metric, measured.after)) {
+    const missed = `\`${measured.command}\` went from ${formatNumber(measured.before)} to ${formatNumber(measured.after)}, but the target is ${metric.target}.`;
     throw new Halt({ ...error.ending, message: `${missed}\n${message}` });
   }
 
   const state = run.ports.checkpoints("progress").steps.at(-1);
   if (!closeNotesIfRead(run, Math.max(kept.work.notesRead ?? 0, state?.notesRead ?? 0))) throw error;
   const stop = reason === "attempts" ? [] : [`It stopped looking for further gains. ${message.split("\n")[0]}`];
-  const accepted = { ...kept.accepted, notes: [...kept.accepted.notes, ...stop] };
+  const hasLaterNote = hasUnreadNotes(run, kept.work.notesRead);
+  const unmet = hasLaterNote
+    ? ["This result is from before your last note. The attempts after that were not kept."]
+    : [];
+  const { notes, concerns } = kept.accepted;
+  const accepted = { ...kept.accepted, notes: [...notes, ...stop], concerns: [...concerns, ...unmet] };
   return { work: kept.work, accepted, earlier: state?.rejected ?? [] };
 }

@@ -93,7 +93,8 @@ const needsUser = (error: unknown) =>
 
 /** Lets the user see how far an interrupted attempt got. */
 async function saveUnfinishedWork(run: GoalRun, spec: AttemptSpec, ports: AttemptPorts, best: string): Promise<void> {
-  if (spec.subtask || ports.deadline.aborted) return;
+  // Work that has not been measured must not replace a measured gain.
+  if (spec.subtask || spec.metric?.best || ports.deadline.aborted) return;
   const tree = await findUnfinishedTree(spec, ports);
   if (tree) await saveBestWork(run, await chooseBetterTree(run, best, tree, { hasRegression: false }));
 }

@@ -69,11 +69,16 @@ function formatPlaces(places: Place[]): string {
 export function summariseReceipt(receipt: Receipt) {
   const evidence = gradeEvidence(receipt);
   const notChecked = receipt.checks.length ? receipt.notChecked : ["The project has no checks.", ...receipt.notChecked];
+  // Where no check reads the change, listing each hunk as unexercised would add nothing.
   return {
     changed: describeHunks(receipt),
     proof: evidence === "proven" ? receipt.proof : [WITHOUT_PROOF[evidence]],
     remarks: [...receipt.alreadyFailing.map((text) => `Already failing: ${text}`), ...receipt.notes],
-    toRead: [...receipt.concerns, ...listHunksToRead(receipt), ...notChecked.map((text) => `Not checked: ${text}`)],
+    toRead: [
+      ...receipt.concerns,
+      ...listHunksToRead(evidence === "unchecked" ? { hunks: receipt.hunks } : receipt),
+      ...notChecked.map((text) => `Not checked: ${text}`),
+    ],
     rejected: receipt.rejected.map(({ attempt, why }) => `attempt ${attempt}: ${why.split("\n")[0]}`),
   };
 }

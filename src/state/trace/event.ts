@@ -55,7 +55,7 @@ export type Event =
       cached: boolean;
       durationMs: number;
     }
-  /** `before` belongs to the best earlier result. `runs` is 1 if the number does not vary. */
+  /** `before` belongs to the start, or to the best earlier result if this one did not beat it. `runs` is 1 if the number does not vary. */
   | { type: "metric.measured"; attempt: number; before: number; after: number; runs: number; isBetter: boolean }
   | { type: "attempt.started"; attempt: number; executor: string; team: string; subtask?: string }
   | {

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import type { Check } from "../../../checks/check.ts";
 import type { ProjectFiles } from "../../../checks/ecosystem.ts";
 import { ECOSYSTEMS } from "../../../checks/ecosystems/index.ts";
-import { isSettingsFile, isTestFile } from "../../../checks/file-kinds.ts";
+import { isCodeFile, isSettingsFile, isTestFile } from "../../../checks/file-kinds.ts";
+import { findMentionedPaths } from "../../../checks/mentioned-paths.ts";
 import { joinPath, parseSteps, type ShellStep } from "../../../checks/parsing/shell.ts";
 
 /** The files and words that the checks depend on, in the starting tree. Changing one of them changes a check. */
@@ -26,9 +27,9 @@ const SETTINGS_FLAG =
 const CHECKER = /(^|[/._-])((type)?checks?|tests?|unit|verify|validate|lint|ci|smoke|assert|accept\w*|grade)[/._-]/i;
 const SCRIPT = /(^|[/._-])(scripts|tools|hack)[/._-]|\.(ba)?sh$/i;
 const EXPECTED = /expect|golden|want|baseline|snapshot|reference|correct/i;
-const BENCHMARK = /(^|[/._-])bench(es|marks?)?[/._-]/i;
-/** These only pick the number out of what an earlier step printed. */
-const TEXT_FILTER = /^(tail|head|cut|awk|sed|grep|jq|tr)$/;
+const BENCHMARK = /(?<!work)bench/i;
+/** These make the number themselves, so what ran before them is what they measure. */
+const MEASURES = /(^|[\s/])(time|wc|du|stat|ls|size|grep -\w*c\w*)(\s|$)/;
 const MAKEFILE = /(^|\/)((GNU)?[mM]akefile|[\w.-]+\.mk|[jJ]ustfile|Taskfile\.ya?ml)$/;
 
 /**
@@ -83,7 +84,7 @@ export async function findCheckInputs(
     }
   }
 
-  for (const path of measuring ? listMeasuringFiles(measuring.expanded, known) : []) inputs.files.add(path);
+  if (measuring) await addMeasuringFiles(inputs, measuring.expanded, project, known);
 
   const runsTasks = ["make", "just", "task"].some((runner) => inputs.words.has(runner));
   for (const path of project.paths) if (runsTasks && MAKEFILE.test(path)) inputs.files.add(path);
@@ -92,15 +93,17 @@ export async function findCheckInputs(
 }
 
 /**
- * The last step prints the number, so a script that it runs is what measures. The script of an earlier step, or of a
- * step under `time`, is what is measured. Benchmarks hold the workload, so they count too.
+ * Adds the files that decide a goal's number: the last script that the command runs, unless a tool such as `wc` measures
+ * that script, and all benchmarks. Data that the script names may be its workload or the thing to improve.
  */
-function listMeasuringFiles(command: string, known: Set<string>): string[] {
-  const steps = parseSteps(command).filter(({ words: [program = ""] }) => !TEXT_FILTER.test(program));
-  const last = steps.at(-1);
-  const isScript = last && !last.words.includes("time");
-  const { own = [], uncertain = [] } = isScript ? classifyStepFiles(last, known) : {};
-  return [...own, ...uncertain, ...[...known].filter((path) => BENCHMARK.test(path))];
+async function addMeasuringFiles(inputs: CheckInputs, command: string, project: Project, known: Set<string>) {
+  const listRun = (step: ShellStep) => Object.values(classifyStepFiles(step, known)).flat();
+  const last = parseSteps(command).findLast((step) => MEASURES.test(step.text) || listRun(step).length > 0);
+  const scripts = last && !MEASURES.test(last.text) ? listRun(last) : [];
+  for (const path of [...scripts, ...project.paths.filter((each) => BENCHMARK.test(each))]) inputs.files.add(path);
+
+  const text = (await Promise.all(scripts.map((path) => project.read(path)))).join("\n");
+  for (const path of findMentionedPaths(text, project.paths)) if (!isCodeFile(path)) inputs.subjects.add(path);
 }
 
 /**

@@ -129,6 +129,15 @@ export function asksToChangeTests(goalText: string): boolean {
 export const asksToAddTests = (goalText: string) =>
   requestedClauses(goalText).some((clause) => containsPhrase(clause, "addTests"));
 
+/** "Add tests for parse and fix the crash" asks for more than tests. */
+export const asksOnlyForTests = (goalText: string) =>
+  asksToAddTests(goalText) &&
+  !requestedClauses(goalText).some(
+    (clause) =>
+      !containsPhrase(clause, "addTests") &&
+      containsPhrase(clause, "fix", "remove", "rewrite", "rework", "change", "add"),
+  );
+
 /** Whether the goal asks to edit a file that it names. "Fix check.sh" asks for it to pass, so it does not count. */
 export function asksToEdit(goalText: string, names: string[]): boolean {
   const name = wholeWords(names.map(escapeRegExp).join("|"));

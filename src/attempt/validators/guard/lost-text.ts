@@ -7,7 +7,7 @@ import type { AttemptPorts } from "../../ports.ts";
 import type { Candidate, Validator } from "../validator.ts";
 import { isEditAllowed } from "./allow-edit.ts";
 import { asksToRemoveCode, asksToReplace, asksToShorten } from "./goal-intent.ts";
-import { type ChangedLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "./hunks.ts";
+import { type ChangedLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "./line-diff.ts";
 import { readFileChanges } from "./read-changes.ts";
 
 const MIN_LOST_LINES = 30;

@@ -19,10 +19,10 @@ test.each([
 });
 
 test("a run without a usable number says why", () => {
-  expect(read("ok")).toBe("printed no number. It printed:\nok");
-  expect(read("0,52")).toContain('ended with "0,52"');
-  expect(read("version 1.2.3")).toContain('ended with "1.2.3"');
-  expect(read("Error\n  at bench.js:3:14", 1)).toContain("failed with exit code 1");
+  expect(() => read("ok")).toThrow("printed no number. It printed:\nok");
+  expect(() => read("0,52")).toThrow('ended with "0,52"');
+  expect(() => read("version 1.2.3")).toThrow('ended with "1.2.3"');
+  expect(() => read("Error\n  at bench.js:3:14", 1)).toThrow("failed with exit code 1");
   expect(read("0\n", 1)).toBe(0);
 });
 

@@ -7,17 +7,22 @@ const NUMBER = /((?<![\w.])-)?(\d+([.,_]\d+)*|(?<![\w.])\.\d+)(e[+-]?\d+)?/gi;
 const WITH_THOUSANDS = /^-?[1-9]\d{0,2}([,_]\d{3})+(\.\d+)?$/;
 const MAX_OUTPUT_SHOWN = 400;
 
-/** Returns the last number that a command printed, or the rest of a sentence that says why there is none. */
-export function readNumber(run: Pick<CheckResult, "output" | "exitCode" | "timedOut">): number | string {
-  if (run.timedOut) return "ran out of time";
+/** The message is the rest of a sentence about the command. */
+export class NoNumberError extends Error {}
+
+/** Returns the last number that a command printed. */
+export function readNumber(run: Pick<CheckResult, "output" | "exitCode" | "timedOut">): number {
+  if (run.timedOut) throw new NoNumberError("ran out of time");
 
   const output = stripVTControlCharacters(run.output).trim();
   const written = output.match(NUMBER)?.at(-1);
   const shown = output ? `. It printed:\n${truncateMiddle(output, MAX_OUTPUT_SHOWN)}` : "";
   // `grep -c` fails when its count is 0. After any other failure, the last number is probably a line of a stack trace.
-  if (run.exitCode !== 0 && output !== written) return `failed with exit code ${run.exitCode}${shown}`;
-  if (!written) return `printed no number${shown}`;
+  if (run.exitCode !== 0 && output !== written)
+    throw new NoNumberError(`failed with exit code ${run.exitCode}${shown}`);
+  if (!written) throw new NoNumberError(`printed no number${shown}`);
 
   const value = Number(WITH_THOUSANDS.test(written) ? written.replace(/[,_]/g, "") : written);
-  return Number.isFinite(value) ? value : `ended with "${written}", which is not a number such as 1234.5`;
+  if (!Number.isFinite(value)) throw new NoNumberError(`ended with "${written}", which is not a number such as 1234.5`);
+  return value;
 }

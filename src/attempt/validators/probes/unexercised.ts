@@ -1,6 +1,6 @@
 import { formatCount } from "../../../base/units.ts";
 import { filterByStatus, isMet } from "../../../checks/check.ts";
-import { isDependencyFile } from "../../../checks/file-kinds.ts";
+import { isDependencyFile, isDocument } from "../../../checks/file-kinds.ts";
 import type { CheckPorts } from "../../ports.ts";
 import type { Candidate, Judgement } from "../validator.ts";
 import { type Effect, findRemovable } from "./bisect.ts";
@@ -20,7 +20,7 @@ export async function findUnexercised(
 ): Promise<Judgement> {
   const { work, workspaceConfig } = candidate;
   // Without a manifest's hunk the dependencies would have to be installed again.
-  const probed = hunks.filter(({ isTest, file }) => !isTest && !isDependencyFile(file.path));
+  const probed = hunks.filter(({ isTest, file }) => !isTest && !isDependencyFile(file.path) && !isDocument(file.path));
   const relevant = runner.references
     .filter(({ check }) => check.kind === "test" || check.kind === "other" || check.role !== "watched")
     .sort((a, b) => a.result.durationMs - b.result.durationMs);

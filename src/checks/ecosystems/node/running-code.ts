@@ -6,6 +6,9 @@ import type { LanguageSyntax } from "../../syntax/language.ts";
 
 const DIRECTIVE = /@jsx|[@#]__[A-Z_]+__|\bwebpack[A-Z]|@vite|-environment\b|sourceMappingURL/;
 const TYPESCRIPT_FILE = /\.([cm]?ts|tsx)$/;
+/** With these options an import that looks unused may stay, or the code is run by Node, which keeps every import. */
+const KEEPS_IMPORTS =
+  "verbatimModuleSyntax|preserveValueImports|importsNotUsedAsValues|jsxFactory|erasableSyntaxOnly|allowImportingTsExtensions";
 const TSCONFIG = /(^|\/)tsconfig[^/]*\.json$/;
 
 /** TypeScript is compared by the JavaScript that its compiler emits. */
@@ -46,7 +49,7 @@ interface Emitted {
 
 function emit(path: string, text: string, settings: string): Emitted | undefined {
   const ts: typeof TypeScript = createRequire(import.meta.url)("typescript");
-  const isOn = (options: string) => new RegExp(`"(${options})"\\s*:\\s*(true|"preserve")`).test(settings);
+  const isOn = (options: string) => new RegExp(`"(${options})"\\s*:\\s*(true|"(?!remove))`).test(settings);
   const hasMetadata = isOn("emitDecoratorMetadata");
   const inlined: string[] = [];
   let isModule = false;
@@ -63,7 +66,7 @@ function emit(path: string, text: string, settings: string): Emitted | undefined
       target: ts.ScriptTarget.ESNext,
       module: ts.ModuleKind.Preserve,
       jsx: ts.JsxEmit.Preserve,
-      verbatimModuleSyntax: isOn("verbatimModuleSyntax|preserveValueImports|importsNotUsedAsValues"),
+      verbatimModuleSyntax: isOn(KEEPS_IMPORTS),
       experimentalDecorators: true,
       emitDecoratorMetadata: true,
     },

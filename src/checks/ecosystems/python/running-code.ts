@@ -10,7 +10,8 @@ const TYPE_CHECKING = /^(\w+\.)?TYPE_CHECKING$/;
 const READS_ANNOTATIONS = /\b(get_type_hints|get_annotations|__annotations__|getfullargspec)\b|\bsignature\(/;
 /** Any other decorator may read annotations, as those of FastAPI, pydantic and `singledispatch` do. */
 const PLAIN_DECORATOR =
-  /^@(\w+\.)?(staticmethod|classmethod|(cached_)?property|setter|abstractmethod|override|final|(async)?contextmanager|wraps|(lru_)?cache)\b/;
+  /^@(\w+\.)?(staticmethod|classmethod|(cached_)?property|setter|abstractmethod|override|final|(async)?contextmanager|wraps|(lru_)?cache|dataclass|total_ordering)\b/;
+const HOLDS_VALUES = /^(argument_list|keyword_argument|list|tuple|set|pair)$/;
 const BUILTIN_TYPE =
   /^(int|float|complex|bool|str|bytes|bytearray|list|tuple|dict|set|frozenset|range|slice|type|object|(Base)?Exception)$/;
 
@@ -20,16 +21,19 @@ export const describeRunningCode: LanguageSyntax["describeRunningCode"] = async 
   if (!root) return undefined;
 
   const typingImports = root.namedChildren.filter(isTypingImport);
+  const typingNames = new Set(typingImports.flatMap(listImported).map(nameOf));
   const lazy = root.namedChildren.filter(({ text }) => /^from __future__ import annotations\s*(#.*)?$/.test(text));
   const annotations = root.walk().filter((node) => node.type === "type" && findOwner(node));
-  const erased = new Set(READS_ANNOTATIONS.test(text) ? [] : findUnread(annotations, root, lazy.length > 0));
+  const erased = new Set(
+    READS_ANNOTATIONS.test(text) ? [] : findUnread(annotations, root, lazy.length > 0 ? undefined : typingNames),
+  );
   const hasKeptAnnotations = erased.size < annotations.length;
 
   const isErased = (node: SyntaxNode) =>
     erased.has(node) ||
     typingImports.includes(node) ||
     (!hasKeptAnnotations && lazy.includes(node)) ||
-    isTypeCheckingBlock(node) ||
+    (isTypeCheckingBlock(node) && typingNames.has(node.textOf("condition").split(".")[0] ?? "")) ||
     // The `:` or `->` before an annotation.
     (/^(:|->)$/.test(node.type) && erased.has(nextSibling(node) ?? node));
   const parts = fingerprintSyntax(withPlainParameters(root, erased), {
@@ -39,7 +43,7 @@ export const describeRunningCode: LanguageSyntax["describeRunningCode"] = async 
   });
 
   // An import from `typing` counts only if the remaining code uses its name.
-  const used = new Set(parts);
+  const used = new Set(parts.join(" ").match(/\w+/g));
   const imports = typingImports.flatMap((statement) =>
     listImported(statement)
       .filter((each) => used.has(nameOf(each)))
@@ -68,22 +72,25 @@ function findOwner({ parent }: SyntaxNode): SyntaxNode | undefined {
   return /^(function_definition|assignment)$/.test(parent?.type ?? "") ? parent : undefined;
 }
 
-function findUnread(annotations: SyntaxNode[], root: SyntaxNode, isLazy: boolean): SyntaxNode[] {
-  const passed = root.walk().filter(({ parent }) => /^(argument_list|keyword_argument)$/.test(parent?.type ?? ""));
+/** `typingNames` are the names imported from `typing`. It is undefined if annotations are not evaluated at load. */
+function findUnread(annotations: SyntaxNode[], root: SyntaxNode, typingNames: Set<string> | undefined): SyntaxNode[] {
+  const passed = root.walk().filter(({ parent }) => HOLDS_VALUES.test(parent?.type ?? ""));
   const passedNames = new Set(passed.map((node) => node.textOf("attribute") || node.text));
   const boundAt = listModuleNames(root);
 
   return annotations.filter((annotation) => {
     const owner = findOwner(annotation) ?? root;
     const scope = owner.findAncestor(({ type }) => /^(function|class)_definition$/.test(type));
-    const isSafe = isLazy || canEvaluate(annotation, boundAt);
+    // A call, as in `Annotated[User, Depends(admin)]`, is only written for something that reads it.
+    if (annotation.walk().some(({ type }) => type === "call")) return false;
+    const isSafe = !typingNames || canEvaluate(annotation, boundAt, typingNames);
 
     // A class's annotations define the fields of a dataclass or a model. A local variable's are never evaluated.
     if (owner.type === "assignment")
       return Boolean(owner.child("right")) && (scope ? scope.type === "function_definition" : isSafe);
 
-    const subject = owner.textOf("name") === "__init__" && scope ? scope : owner;
-    return isSafe && !passedNames.has(subject.textOf("name")) && ![owner, subject].some(hasUnknownDecorator);
+    const subjects = scope?.type === "class_definition" ? [owner, scope] : [owner];
+    return isSafe && !subjects.some((each) => passedNames.has(each.textOf("name")) || hasUnknownDecorator(each));
   });
 }
 
@@ -102,13 +109,19 @@ function listModuleNames(root: SyntaxNode): Map<string, number> {
   return new Map(entries.reverse());
 }
 
-/** A type checker accepts a name that is defined later, or only for it. Python then fails when it loads the module. */
-function canEvaluate(annotation: SyntaxNode, boundAt: Map<string, number>): boolean {
+/**
+ * A type checker accepts some annotations on which Python fails when it loads the module: a name that is defined later,
+ * a private name that only a stub has, a class that is generic only in a stub, and a string in a union.
+ */
+function canEvaluate(annotation: SyntaxNode, boundAt: Map<string, number>, typingNames: Set<string>): boolean {
+  const isStandard = (name = "") => BUILTIN_TYPE.test(name) || typingNames.has(name);
+
   return annotation.walk().every(({ type, text, field, start, parent }) => {
-    if (type === "identifier" && field !== "attribute")
-      return BUILTIN_TYPE.test(text) || (boundAt.get(text) ?? Number.POSITIVE_INFINITY) <= start;
-    const isStringInUnion = type === "string" && /^(binary_operator|union_type)$/.test(parent?.type ?? "");
-    return type !== "call" && !isStringInUnion;
+    if (type === "subscript" || type === "generic_type") return isStandard(/^\w+/.exec(text)?.[0]);
+    if (type === "string") return !/^(binary_operator|union_type)$/.test(parent?.type ?? "");
+    if (type !== "identifier") return true;
+    if (field === "attribute") return !text.startsWith("_");
+    return BUILTIN_TYPE.test(text) || (boundAt.get(text) ?? Number.POSITIVE_INFINITY) <= start;
   });
 }
 

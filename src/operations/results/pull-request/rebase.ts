@@ -90,6 +90,8 @@ async function verifyRebasedTree(
 
   // Only the earlier receipt's concerns are kept. The rest of it may quote work that is not being pushed.
   const notes = ["The change was rebased for this pull request, and the checks ran again on the result."];
+  if (earlier.proof.length && !candidate.found.proof.length)
+    notes.push("It was proven before the rebase, by tests or measurements that were not repeated.");
   addSupport(candidate.found, { concerns: earlier.concerns, notes });
   return buildReceipt(checkContext, tree, candidate.found);
 }

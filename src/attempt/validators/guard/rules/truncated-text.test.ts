@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { guardVerdict, runGuard } from "../../../../../test/support/guard.ts";
-import { diffFiles } from "../hunks.ts";
+import { diffFiles } from "../line-diff.ts";
 import { findLosses, isUnexplained, restoreLostText } from "../lost-text.ts";
 import { readFileChanges } from "../read-changes.ts";
 

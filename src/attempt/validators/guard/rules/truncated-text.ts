@@ -3,7 +3,7 @@ import { formatCount } from "../../../../base/units.ts";
 import { findLanguage } from "../../../../checks/file-kinds.ts";
 import { asksToShorten } from "../goal-intent.ts";
 import type { FileChange, GuardInput } from "../guard-input.ts";
-import { type ChangedLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "../hunks.ts";
+import { type ChangedLine, diffFiles, type FileDiff, findNewLines, type Hunk } from "../line-diff.ts";
 import { isElision } from "../syntax/match-patterns.ts";
 import type { Violation } from "../violation.ts";
 

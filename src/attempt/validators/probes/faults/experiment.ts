@@ -1,14 +1,13 @@
-import type { CheckResult } from "../../../../checks/check.ts";
+import { type CheckResult, filterByStatus } from "../../../../checks/check.ts";
 import { addCounters, MAX_COUNT } from "../../../../checks/syntax/counter.ts";
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
+import { listTokens } from "../../../../checks/syntax/tokens.ts";
 import type { Repository } from "../../../../workspace/git/repository.ts";
 import { compareVariant, type ProbeRunner, type Reference } from "../runner.ts";
 import { mixTrees } from "../test-trees.ts";
+import { isFailedAssertion } from "./assertions.ts";
 import type { Fault, Reach } from "./rank.ts";
 import { replaceTexts, type SourceFile } from "./sources.ts";
-
-const ASSERTION = /assert|expect|should|must|did not raise|mismatch|_test\.go:\d+: |\bt\.(?!log|pass|end|plan)\w+\(/i;
-const CRASH = /\b(?!Assertion)[A-Z]\w+(Error|Exception)\b|panic|Cannot read|is not (a|defined|iterable)|segmentation/i;
 
 /** The result's code, with its new tests and with the tests that it had at the start. */
 export interface Experiment {
@@ -52,9 +51,8 @@ export async function tryFault(experiment: Experiment, fault: Fault): Promise<Fa
   if (!oldRun) return undefined;
   if (compareVariant(oldTests, oldRun).effect !== "same") return "known";
 
-  const isAssertion = (failure: string) =>
-    ASSERTION.test(failure) || (!CRASH.test(failure) && ASSERTION.test(addedText));
-  return failures.some(isAssertion) ? "caught" : "crashed";
+  const messages = run.tests.length ? filterByStatus(run.tests, "fail").map(({ message = "" }) => message) : failures;
+  return messages.some((message) => isFailedAssertion(message, addedText)) ? "caught" : "crashed";
 }
 
 /**
@@ -67,7 +65,9 @@ export async function confirmCatch(experiment: Experiment, fault: Fault): Promis
     runner.run(newTests, await plant(experiment, fault, text), { phase: "fault", repeat: 1 });
   const fails = (result: CheckResult) => compareVariant(newTests, result).failures.length > 0;
 
-  const harmless = await run(`${fault.node.text} `);
+  const { text, start, end } = fault.node;
+  const firstTokenLength = (listTokens(fault.node)[0]?.end ?? end) - start;
+  const harmless = await run(`${text.slice(0, firstTokenLength)} ${text.slice(firstTokenLength)}`);
   const again = harmless && (await run(fault.replacement));
   return again && !fails(harmless) && fails(again);
 }

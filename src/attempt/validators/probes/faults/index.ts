@@ -2,12 +2,13 @@ import { formatCount } from "../../../../base/units.ts";
 import { compareRuns } from "../../../../checks/compare.ts";
 import { isSourceFile } from "../../../../checks/file-kinds.ts";
 import type { CheckPorts } from "../../../ports.ts";
-import { asksToAddTests } from "../../guard/goal-intent.ts";
+import { asksOnlyForTests, asksToAddTests } from "../../guard/goal-intent.ts";
 import { getFileChanges } from "../../regressions.ts";
 import type { Candidate, Judgement } from "../../validator.ts";
 import type { Hunk } from "../hunks.ts";
 import type { ProbeRunner } from "../runner.ts";
 import { mixTrees, readTestFiles } from "../test-trees.ts";
+import { countAssertions } from "./assertions.ts";
 import { confirmCatch, type Experiment, type FaultOutcome, measureReach, tryFault } from "./experiment.ts";
 import { type Fault, listWords, rankFaults } from "./rank.ts";
 import { readSources } from "./sources.ts";
@@ -17,6 +18,7 @@ const ENOUGH_CATCHES = 3;
 /** If time runs out after fewer faults than this, catching none says too little about the tests to reject them. */
 const MIN_FAULTS_TO_REJECT = 10;
 const MAX_FAULTS_SHOWN = 10;
+const MAX_QUOTED_LENGTH = 100;
 
 type Trial = { fault: Fault; outcome: FaultOutcome };
 
@@ -34,8 +36,17 @@ export async function judgeNewTests(
   const experiment = await prepareExperiment(candidate, hunks, runner, ports);
   if (!experiment) return {};
 
+  const { command, network, env } = experiment.oldTests.check;
+  if (network || env.length)
+    return {
+      notChecked: [`No faults were planted, because \`${command}\` can reach services that faulty code could harm.`],
+    };
+
   const paths = [...new Set(hunks.filter(({ isTest }) => isTest).map(({ file }) => file.path))];
-  const sources = await readSources(experiment.repository, work.tree, spec.text, { paths, text: experiment.addedText });
+  const sources = await readSources(candidate.workspaceConfig, work.tree, spec.text, {
+    paths,
+    text: experiment.addedText,
+  });
   const words = new Set(listWords(`${spec.text} ${experiment.addedText}`));
   const faults = rankFaults(sources, await measureReach(experiment, sources), words);
 
@@ -51,7 +62,7 @@ export async function judgeNewTests(
     trials.push({ fault, outcome });
     if (outcome === "caught") caught++;
   }
-  return toJudgement(trials, faults.length, asksToAddTests(spec.text) && !changesCode(hunks));
+  return toJudgement(trials, faults.length, asksOnlyForTests(spec.text) && !changesCode(hunks));
 }
 
 const changesCode = (hunks: Hunk[]) => hunks.some(({ isTest, file }) => !isTest && isSourceFile(file.path));
@@ -83,7 +94,12 @@ async function prepareExperiment(
 
   const hasCodeChange = changesCode(hunks);
   const onlyAddsTests = !hasCodeChange && suite.added.length > 0 && !suite.vanished.length && suite.before.passed;
-  if (!onlyAddsTests && !(asksToAddTests(spec.text) && !(hasCodeChange && found.proof.length))) return undefined;
+  const addedText = testHunks.map(({ lines, file }) => lines?.added.join("") ?? file.texts?.after ?? "").join("\n");
+  const removedText = testHunks.flatMap(({ lines }) => lines?.removed ?? []).join("");
+  const addsAnything =
+    suite.added.length > 0 || !removedText || countAssertions(addedText) > countAssertions(removedText);
+  const isAsked = asksToAddTests(spec.text) && addsAnything && !(hasCodeChange && found.proof.length);
+  if (!onlyAddsTests && !isAsked) return undefined;
 
   const { reference } = suite;
   const withOldTests = await mixTrees(repository, { code: work.tree, tests: spec.start });
@@ -100,7 +116,7 @@ async function prepareExperiment(
     newTests: (runsAdded && narrowed) || reference,
     oldTests: { check: reference.check, result },
     addedNames,
-    addedText: testHunks.map(({ lines, file }) => lines?.added.join("") ?? file.texts?.after ?? "").join("\n"),
+    addedText,
   };
 }
 
@@ -139,7 +155,11 @@ function toJudgement(trials: Trial[], available: number, isWholeGoal: boolean): 
 }
 
 function describeFault({ source, line, node, replacement }: Fault): string {
-  const quote = (code: string) => `\`${code.replace(/\s+/g, " ").replace(/^(.{70}).{10,}$/u, "$1…")}\``;
-  const change = /^(;|pass)$/.test(replacement) ? "removed" : `changed to ${quote(replacement)}`;
+  // Long code is left out and not cut, because half of a secret would not be recognised and masked.
+  const quote = (code: string) => (code.length > MAX_QUOTED_LENGTH ? "some code" : `\`${code.replace(/\s+/g, " ")}\``);
+  const isRemoved = /^(;|pass)$/.test(replacement);
+  const change = isRemoved
+    ? "removed"
+    : `changed${replacement.length > MAX_QUOTED_LENGTH ? "" : ` to ${quote(replacement)}`}`;
   return `${source.entry.path}:${line} with ${quote(node.text)} ${change}`;
 }

@@ -5,6 +5,8 @@ import type { LanguageSyntax } from "../../../../checks/syntax/language.ts";
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
 import { parseSyntaxTree } from "../../../../checks/syntax/parse.ts";
 import { isPlainMode, type Repository, type TreeEntry } from "../../../../workspace/git/repository.ts";
+import { isSecretOrEncrypted } from "../../../../workspace/snapshot/secret-files.ts";
+import type { WorkspaceConfig } from "../../../../workspace/workspace-config.ts";
 
 /** Parsing this much takes about two seconds. */
 const MAX_TOTAL_BYTES = 800_000;
@@ -36,14 +38,15 @@ const familyOf = (path: string) => findLanguage(path) ?? findGrammar(path);
  * the changed test files and the text of their new lines.
  */
 export async function readSources(
-  repository: Repository,
+  workspaceConfig: WorkspaceConfig,
   tree: string,
   goalText: string,
   tests: { paths: string[]; text: string },
 ): Promise<SourceFile[]> {
-  const all = (await repository.entries(tree)).filter(
-    ({ path, mode }) => isPlainMode(mode) && findGrammar(path) && !isTestFile(path) && !isSettingsFile(path),
-  );
+  const { repository } = workspaceConfig;
+  const all = (await repository.entries(tree))
+    .filter(({ path, mode }) => isPlainMode(mode) && findGrammar(path) && !isTestFile(path) && !isSettingsFile(path))
+    .filter(({ path }) => !isSecretOrEncrypted(workspaceConfig, path));
   const named = new Set(
     findMentionedPaths(
       goalText,
