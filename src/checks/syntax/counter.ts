@@ -3,7 +3,7 @@
 import type { SyntaxNode } from "./node.ts";
 
 /** A process stops recording a counter after this many passes, so that a loop stays fast. */
-export const MAX_COUNT = 30;
+export const MAX_COUNT = 500;
 export const MAX_COUNTERS = 20_000;
 
 export interface Insertion {

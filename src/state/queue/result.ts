@@ -41,7 +41,7 @@ export interface ChangeFacts {
   unexercised?: Place[];
   /**
    * The faults that were planted to test new tests, out of those `available`. Only the new tests catch the `caught`
-   * ones, the old tests catch the `known` ones too, and the new tests miss those that `survived`.
+   * ones, the old tests catch the `known` ones, and the rest `survived` or only caused a crash.
    */
   faults?: Record<"available" | "planted" | "caught" | "known" | "survived", number>;
   metric?: MetricResult;

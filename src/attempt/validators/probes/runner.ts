@@ -1,4 +1,4 @@
-import { type Check, type CheckResult, type Finding, isMet } from "../../../checks/check.ts";
+import { type Check, type CheckResult, type Finding, filterByStatus, isMet } from "../../../checks/check.ts";
 import { compareRuns, findNewFailureText, testKey } from "../../../checks/compare.ts";
 import type { TestFile } from "../../../checks/ecosystem.ts";
 import { narrowCheck } from "../../../checks/narrow.ts";
@@ -59,17 +59,20 @@ export async function createProbeRunner({ spec, work }: Candidate, ports: CheckP
 
 /** How a run on a variant differs from the reference. `failures` are the tests, or lines of output, that newly fail. */
 export function compareVariant({ check, result: usual }: Reference, run: CheckResult) {
-  const { regressions, vanished } = compareRuns(usual, run, NO_FILE_CHANGES);
+  const { regressions } = compareRuns(usual, run, NO_FILE_CHANGES);
+  // Tests are counted and not matched by name, because a name can hold the time of the run.
+  const count = ({ tests }: CheckResult) => filterByStatus(tests, "pass", "fail").length;
+  const hasFewerTests = count(run) < count(usual);
   const known = new Set(usual.tests.map(({ name }) => name));
   // Some runners report a file that cannot be loaded as a failing test, under a new name.
   const isOfTest = ({ code, message }: Finding) =>
-    code === "failed" && (!vanished.length || [...known].some((name) => message.startsWith(name)));
+    code === "failed" && (!hasFewerTests || [...known].some((name) => message.startsWith(name)));
   const failures = regressions.filter(isOfTest).map(({ message }) => message);
   const outcome = (effect: Effect) => ({ effect, failures });
 
   if (failures.length || run.timedOut) return outcome("different");
-  if (regressions.length || (vanished.length && !run.passed)) return outcome("broken");
-  if (usual.tests.length) return outcome(vanished.length ? "different" : "same");
+  if (regressions.length || (hasFewerTests && !run.passed)) return outcome("broken");
+  if (usual.tests.length) return outcome(hasFewerTests ? "different" : "same");
 
   const isWorse = (usual.passed && !run.passed) || (isMet(check, usual) && !isMet(check, run));
   const hasNewText = findNewFailureText(usual, run).length > 0;

@@ -22,11 +22,12 @@ export const counter: Counter = {
       text: `
 function ${name}(id = 0) {
   const all = Object(globalThis);
-  const counts = all.goalCounts || (all.goalCounts = {});
-  counts[id] = (counts[id] || 0) + 1;
+  const state = all.goalCounts || (all.goalCounts = {});
+  state[id] = (state[id] || 0) + 1;
+  if (state[id] > ${MAX_COUNT}) return;
   try {
-    if (counts[id] <= ${MAX_COUNT})
-      all.process.getBuiltinModule("fs").appendFileSync(all.process.env.GOAL_REPORTS + "/counts", id + "\\n");
+    const fs = state.fs || (state.fs = all.process.getBuiltinModule("fs"));
+    fs.writeSync(state.file || (state.file = fs.openSync(all.process.env.GOAL_REPORTS + "/counts", "a")), id + "\\n");
   } catch {}
 }
 `,

@@ -17,11 +17,12 @@ export const counter: Counter = {
   declare: (root, name) => [
     {
       at: root.namedChildren.find((node) => !isDocstring(node) && node.type !== "future_import_statement")?.start ?? 0,
-      text: `def ${name}(id, counts={}, folder=__import__("os").environ.get("GOAL_REPORTS"), open=open):
-    counts[id] = counts.get(id, 0) + 1
-    if folder and counts[id] <= ${MAX_COUNT}:
-        with open(folder + "/counts", "a") as file:
-            file.write("%d\\n" % id)
+      text: `def ${name}(id, state={}, os=__import__("os"), folder=__import__("os").environ.get("GOAL_REPORTS")):
+    state[id] = state.get(id, 0) + 1
+    if folder and state[id] <= ${MAX_COUNT}:
+        if "file" not in state:
+            state["file"] = os.open(folder + "/counts", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        os.write(state["file"], b"%d\\n" % id)
 `,
     },
   ],

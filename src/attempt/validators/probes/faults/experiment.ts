@@ -27,11 +27,12 @@ export interface Experiment {
 /**
  * - `caught`: a new test fails an assertion, and the old tests pass.
  * - `crashed`: like `caught`, but the new test only crashes. A test without assertions would do that too.
- * - `known`: the old tests notice it as well.
+ * - `shared`: a new test fails an assertion, and an old test fails too.
+ * - `known`: the old tests notice it, and the new ones do not or only crash.
  * - `survived`: the new tests pass.
  * - `skipped`: it does not compile, or it loops.
  */
-export type FaultOutcome = "caught" | "crashed" | "known" | "survived" | "skipped";
+export type FaultOutcome = "caught" | "crashed" | "shared" | "known" | "survived" | "skipped";
 
 /** Returns undefined when the time for probes is up. */
 export async function tryFault(experiment: Experiment, fault: Fault): Promise<FaultOutcome | undefined> {
@@ -43,16 +44,23 @@ export async function tryFault(experiment: Experiment, fault: Fault): Promise<Fa
   const { effect, failures } = compareVariant(newTests, run);
   if (run.timedOut || effect === "broken") return "skipped";
   if (!failures.length) return "survived";
-  const isOfNewTest = (failure: string) => addedNames.some((name) => failure.startsWith(name));
-  if (addedNames.length && !failures.some(isOfNewTest) && newTests.result.tests.length) return "known";
+
+  const failing = filterByStatus(run.tests, "fail").filter(({ name }) =>
+    failures.some((text) => text.startsWith(name)),
+  );
+  const ofNew = failing.filter(({ name }) => !addedNames.length || addedNames.includes(name));
+  const messages = failing.length ? ofNew.map(({ message = "" }) => message) : failures;
+  const isAsserted = messages.some((message) => isFailedAssertion(message, addedText));
+  const withOld = isAsserted ? "shared" : "known";
+  // Go also fails the parent of a new subtest.
+  const isParent = (name: string) => ofNew.some((test) => test.name.startsWith(name));
+  if (failing.some(({ name }) => !isParent(name))) return withOld;
 
   const oldTree = await mixTrees(repository, { code: tree, tests: trees.withOldTests });
   const oldRun = await runner.run(oldTests, oldTree, { phase: "fault" });
   if (!oldRun) return undefined;
-  if (compareVariant(oldTests, oldRun).effect !== "same") return "known";
-
-  const messages = run.tests.length ? filterByStatus(run.tests, "fail").map(({ message = "" }) => message) : failures;
-  return messages.some((message) => isFailedAssertion(message, addedText)) ? "caught" : "crashed";
+  if (compareVariant(oldTests, oldRun).effect !== "same") return withOld;
+  return isAsserted ? "caught" : "crashed";
 }
 
 /**
@@ -102,8 +110,8 @@ export async function measureReach(experiment: Experiment, sources: SourceFile[]
   const old = newTests.check === oldTests.check ? before : ((await count(oldTests, withOld)) ?? before);
 
   const reachOf = (id: number): Reach => {
-    const gained = (now[id] ?? 0) - (before[id] ?? 0);
-    return { old: old[id] ?? 0, gained: gained <= 0 && Number(now[id]) >= MAX_COUNT ? undefined : gained };
+    const gained = Math.max(0, (now[id] ?? 0) - (before[id] ?? 0));
+    return { old: old[id] ?? 0, gained: !gained && Number(now[id]) >= MAX_COUNT ? undefined : gained };
   };
   return new Map([...ids].map(([node, id]) => [node, reachOf(id)]));
 }

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { formatCount } from "../../../../base/units.ts";
 import { compareRuns } from "../../../../checks/compare.ts";
 import { isSourceFile } from "../../../../checks/file-kinds.ts";
@@ -17,6 +18,7 @@ import { readSources } from "./sources.ts";
 const ENOUGH_CATCHES = 3;
 /** If time runs out after fewer faults than this, catching none says too little about the tests to reject them. */
 const MIN_FAULTS_TO_REJECT = 10;
+const MAX_CONCURRENCY = 4;
 const MAX_FAULTS_SHOWN = 10;
 const MAX_QUOTED_LENGTH = 100;
 
@@ -50,19 +52,41 @@ export async function judgeNewTests(
   const words = new Set(listWords(`${spec.text} ${experiment.addedText}`));
   const faults = rankFaults(sources, await measureReach(experiment, sources), words);
 
-  const trials: Trial[] = [];
-  let caught = 0;
-  for (const fault of faults) {
-    let outcome = caught < ENOUGH_CATCHES ? await tryFault(experiment, fault) : undefined;
-    if (outcome === "caught" && !caught) {
-      const isConfirmed = await confirmCatch(experiment, fault);
-      if (!isConfirmed) outcome = isConfirmed === false ? "survived" : undefined;
-    }
-    if (!outcome) break;
-    trials.push({ fault, outcome });
-    if (outcome === "caught") caught++;
-  }
+  // Only bubblewrap keeps the ports and files of two runs apart. A compiler already uses every core.
+  const isInterpreted = sources.every(({ grammar }) => /python|script|tsx|ruby|php/.test(grammar));
+  const isIsolated = candidate.workspaceConfig.sandbox.kind === "bubblewrap";
+  const trials = await search(experiment, faults, isInterpreted && isIsolated ? availableParallelism() : 1);
   return toJudgement(trials, faults.length, asksOnlyForTests(spec.text) && !changesCode(hunks));
+}
+
+/** Tries the faults in order, several at once, until enough are caught or the time is up. */
+async function search(experiment: Experiment, faults: Fault[], concurrency: number): Promise<Trial[]> {
+  const trials: Trial[] = [];
+  const countCaught = () => trials.filter(({ outcome }) => outcome === "caught").length;
+  const remaining = faults.values();
+  let isOver = false;
+
+  async function tryRemaining(): Promise<void> {
+    for (const fault of remaining) {
+      let outcome = isOver ? undefined : await tryFault(experiment, fault);
+      if (outcome === "caught" && !countCaught()) {
+        const isConfirmed = await confirmCatch(experiment, fault);
+        if (!isConfirmed) outcome = isConfirmed === false ? "survived" : undefined;
+      }
+      if (!outcome || countCaught() >= ENOUGH_CATCHES) return;
+      trials.push({ fault, outcome });
+      if (countCaught() >= ENOUGH_CATCHES) return;
+    }
+  }
+  // After an error, the runs under way must end before their workspaces are removed.
+  const lanes = Array.from({ length: Math.min(concurrency, MAX_CONCURRENCY) }, () =>
+    tryRemaining().finally(() => {
+      isOver = true;
+    }),
+  );
+  await Promise.allSettled(lanes);
+  await Promise.all(lanes);
+  return trials.sort((a, b) => faults.indexOf(a.fault) - faults.indexOf(b.fault));
 }
 
 const changesCode = (hunks: Hunk[]) => hunks.some(({ isTest, file }) => !isTest && isSourceFile(file.path));
@@ -124,7 +148,7 @@ async function prepareExperiment(
 function toJudgement(trials: Trial[], available: number, isWholeGoal: boolean): Judgement {
   const having = (outcome: FaultOutcome) =>
     trials.filter((trial) => trial.outcome === outcome).map(({ fault }) => fault);
-  const [caught, survived, known] = [having("caught"), having("survived"), having("known")];
+  const [caught, survived, known] = [having("caught"), having("survived"), [...having("shared"), ...having("known")]];
   const planted = trials.length - having("skipped").length;
   const facts = {
     faults: { available, planted, caught: caught.length, known: known.length, survived: survived.length },
@@ -144,6 +168,11 @@ function toJudgement(trials: Trial[], available: number, isWholeGoal: boolean): 
       facts,
       notChecked: [`The time for probes ran out after ${tried}, so the new tests may be unable to fail.`],
     };
+
+  if (trials.length < available && having("shared").length) {
+    const gap = `The new tests can fail, but the time for probes ran out after ${tried}, before one was found that only they catch.`;
+    return { facts, notChecked: [gap] };
+  }
 
   const missed = survived.slice(0, MAX_FAULTS_SHOWN).map((fault) => `- ${describeFault(fault)}`);
   const feedback = [

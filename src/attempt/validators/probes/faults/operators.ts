@@ -8,6 +8,8 @@ export interface Mutation {
   replacement: string;
   /** The code whose tests would notice the fault. For a branch that is never taken, that is the branch. */
   witness: SyntaxNode;
+  /** The fault matters only for some of the inputs that reach it, as with `<` for `<=`. */
+  isSubtle: boolean;
 }
 
 const OPERATOR_SWAPS: Record<string, string> = {
@@ -31,9 +33,17 @@ export function listMutations(root: SyntaxNode, grammar: string, isSkipped: (nod
     .filter((node) => node.isNamed && isCode(node))
     .flatMap((node) => [
       ...forceCondition(node, grammar),
-      ...listReplacements(node, grammar).map((replacement) => ({ node, replacement, witness: node })),
+      ...listReplacements(node, grammar).map((replacement) => ({
+        node,
+        replacement,
+        witness: node,
+        isSubtle: isSubtle(node),
+      })),
     ]);
 }
+
+const isSubtle = ({ type, children: [, operator] }: SyntaxNode) =>
+  !type.endsWith("_statement") && !/^[=!]==?$|^[-+*/]=?$/.test(operator?.text ?? "");
 
 /** The condition is kept in the code, because some compilers refuse a variable that is no longer used. */
 function forceCondition(conditional: SyntaxNode, grammar: string): Mutation[] {
@@ -48,8 +58,8 @@ function forceCondition(conditional: SyntaxNode, grammar: string): Mutation[] {
   const isEnclosed = /^(parenthesized_expression|condition_clause)$/.test(node.type);
   const force = (tail: string) => (isEnclosed ? `(${node.text} ${tail})` : `(${node.text}) ${tail}`);
   return [
-    { node, replacement: force(never), witness },
-    { node, replacement: force(always), witness: findOtherPath(conditional) },
+    { node, replacement: force(never), witness, isSubtle: false },
+    { node, replacement: force(always), witness: findOtherPath(conditional), isSubtle: false },
   ];
 }
 

@@ -1,6 +1,5 @@
 // There is time for a few dozen faults, and a project has thousands. This file puts those first that the new tests are
 // most likely to catch and the old tests to miss.
-import { MAX_COUNT } from "../../../../checks/syntax/counter.ts";
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
 import { listMutations, type Mutation } from "./operators.ts";
 import type { SourceFile } from "./sources.ts";
@@ -18,43 +17,59 @@ export interface Reach {
   gained: number | undefined;
 }
 
-const UNREACHED = 1000;
+// A fault's cost is roughly the base-2 logarithm of the number of such faults that must be tried to find a catch.
+const COSTS = {
+  /** The old tests run the statement too, and so catch most faults in it. Subtle faults have a better chance. */
+  runByOldTests: 2,
+  obvious: 1.5,
+  /** No count is known, as for a constant. */
+  uncounted: 9,
+  unreached: 1000,
+  /** Faults in one statement tend to share their fate, so each further one costs more. */
+  repeat: 0.7,
+  /** The goal or the new tests name the function, or use a word from the statement. */
+  named: -1.5,
+  quoted: -0.5,
+};
 
 /** Best first. `words` are those of the goal and of the new tests. `reach` is empty if statements could not be counted. */
 export function rankFaults(sources: SourceFile[], reach: Map<SyntaxNode, Reach>, words: Set<string>): Fault[] {
   const findCounted = (node: SyntaxNode) => (reach.has(node) ? node : node.findAncestor((each) => reach.has(each)));
-  const earlier = new Map<SyntaxNode | number, number>();
+  const reachedTexts = new Set([...reach].flatMap(([node, { gained }]) => (gained === 0 ? [] : node.source)));
 
   const costed = sources.flatMap((source, fileRank) => {
     const { root, grammar, language } = source;
     const isSkipped = (node: SyntaxNode) => Boolean(language?.isProse?.(node) || isTestCode(node, source));
     const lineAt = createLineCounter(source.text);
+    const earlier = new Map<SyntaxNode | number, number>();
 
-    return listMutations(root, grammar, isSkipped).map((mutation) => {
+    const mutations = listMutations(root, grammar, isSkipped).sort((a, b) => Number(b.isSubtle) - Number(a.isSubtle));
+    return mutations.map((mutation) => {
       const { node, witness } = mutation;
       const line = lineAt(node.start);
       const counted = findCounted(witness);
-      // Faults in one statement tend to share their fate, so each further one comes later.
-      const place = counted ?? fileRank * 1e6 + line;
-      const repeats = earlier.get(place) ?? 0;
-      earlier.set(place, repeats + 1);
+      const repeats = earlier.get(counted ?? line) ?? 0;
+      earlier.set(counted ?? line, repeats + 1);
 
       const owner = node.findAncestor((each) => /function|method|declarator/.test(each.type) && !!each.child("name"));
-      const isNamed = words.has(owner?.textOf("name") ?? "");
-      const isQuoted = listWords(witness.text.slice(0, 200)).some((word) => words.has(word));
       const cost =
-        reachCost(counted && reach.get(counted)) + repeats * 0.7 - (isNamed ? 1.5 : 0) - (isQuoted ? 0.5 : 0);
-      return { fault: { ...mutation, source, line }, cost: cost + (reach.size ? 0 : fileRank) };
+        reachCost(counted && reach.get(counted), mutation) +
+        // Without counts, the only guide is how near the file is to the tests.
+        (reachedTexts.has(source.text) ? 0 : fileRank + (reach.size ? COSTS.uncounted : 0)) +
+        repeats * COSTS.repeat +
+        (words.has(owner?.textOf("name") ?? "") ? COSTS.named : 0) +
+        (listWords(witness.text.slice(0, 200)).some((word) => words.has(word)) ? COSTS.quoted : 0);
+      return { fault: { ...mutation, source, line }, cost };
     });
   });
   return costed.sort((a, b) => a.cost - b.cost).map(({ fault }) => fault);
 }
 
-function reachCost(reach: Reach | undefined): number {
-  const frequent = 4 + Math.log2(MAX_COUNT);
-  if (!reach || reach.gained === undefined) return frequent + 1;
-  if (reach.gained <= 0) return UNREACHED;
-  return reach.old ? 3 + Math.log2(reach.old) : 0;
+function reachCost(reach: Reach | undefined, { isSubtle }: Mutation): number {
+  if (reach?.gained === undefined) return COSTS.uncounted + (reach && !isSubtle ? COSTS.obvious : 0);
+  if (!reach.gained) return COSTS.unreached;
+  if (!reach.old) return 0;
+  return COSTS.runByOldTests + Math.log2(1 + reach.old / reach.gained) + (isSubtle ? 0 : COSTS.obvious);
 }
 
 const isTestCode = (node: SyntaxNode, { language }: SourceFile) =>
