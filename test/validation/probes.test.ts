@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { projectFolder } from "../../src/base/paths.ts";
 import { inEveryConversation, SUM, testedProject, testFile, typeScriptProject, write } from "../support/projects.ts";
 import { needs } from "../support/scratch.ts";
-import { linkVenv } from "../support/toolchains.ts";
+import { linkVenv, warmGoCache } from "../support/toolchains.ts";
 import { call, calls, createWorld, expectDone } from "../support/world.ts";
 
 const ONCE = ["--attempts", 1];
@@ -62,9 +63,11 @@ describe("hunks that no check misses", () => {
       }),
     });
     const { out, err } = await world.raw(["make the tests pass"]);
-    expect(out).toContain("What to read first:\n    1 hunk that no test fails without: lib.js:11.\n");
+    expect(out).toContain(
+      "What to read first:\n    1 hunk that no test fails without, so unrelated or untested: lib.js:11.\n",
+    );
     expect(err.slice(err.indexOf("Attempt 1 started"))).not.toContain("failure (");
-    expect(world.reviewerRequests()[0].text).toContain("no test fails without: lib.js:11");
+    expect(world.reviewerRequests()[0].text).toContain("no test fails without, so unrelated or untested: lib.js:11");
   });
 
   test("are found in any language, and within the budget that the settings give", async () => {
@@ -75,7 +78,7 @@ describe("hunks that no check misses", () => {
     world.configure({ probeBudget: "1ms" });
     expect((await world.goal(...args)).receipt).toMatchObject({
       unexercised: [],
-      notChecked: ["The time for probes ran out before 2 of 2 hunks had been tried against the checks."],
+      notChecked: ["`probeBudget` ran out before 2 of 2 hunks had been tried against the checks."],
     });
   });
 
@@ -95,6 +98,18 @@ describe("hunks that no check misses", () => {
     const narrowed = "node --test test/sum.test.js";
     expect(runs.map(({ command }) => command)).toEqual([narrowed, narrowed, "npm test"]);
   });
+});
+
+test("an assertion that is added to an old test proves a fix", SLOW, async () => {
+  const old = testFile({ sums: "lib.sum(2, 3) === 5" });
+  const world = await createWorld({
+    ...testedProject(),
+    worker: writing({
+      "lib.js": SUM.replace("(a, b)", "(a, b = 0)"),
+      "test/sum.test.js": old.replace("5);\n", "5);\n  assert.ok(lib.sum(2) === 2);\n"),
+    }),
+  });
+  expect((await world.goal("let sum take one number")).receipt.proof).toEqual([expect.stringContaining('"sums"')]);
 });
 
 describe("a test that passes through its data", () => {
@@ -138,15 +153,19 @@ describe("new tests for existing code", () => {
     const world = await adding(REAL);
     const goal = await world.goal("add tests for clamp");
     expect(goal).toMatchObject({ evidence: "proven", receipt: { faults: { caught: 3 } } });
-    expect(goal.receipt.proof[0]).toMatch(/the new tests catch 3 that the old tests miss, such as lib.js:[34] with/);
+    expect(goal.receipt.proof[0]).toMatch(
+      /the new tests catch 3 that the old tests miss, such as lib.js:[34] in clamp, with/,
+    );
     expect(world.fileOf(goal, "lib.js")).toBe(CLAMP);
   });
 
   test("are rejected if they assert nothing, and the next attempt sees what survived", SLOW, async () => {
     const world = await adding(testFile({ clamps: "lib.clamp(9, 5) || true" }));
     const goal = await world.goal("add tests for clamp", "--attempts", 2);
-    expect(goal.message).toMatch(/of \d planted faults, the new tests catch none that the old tests miss/);
-    expect(world.workerRequests().at(-1).text).toContain("- lib.js:3 with `return high;` changed to `return;`");
+    expect(goal.message).toMatch(/given \d planted faults, and the new tests catch none that the old tests miss/);
+    expect(world.workerRequests().at(-1).text).toContain(
+      "- lib.js:3 in clamp, with `return high;` changed to `return;`",
+    );
   });
 
   test.each([
@@ -244,6 +263,7 @@ describe("new tests for existing code", () => {
         settings: { checks: { lint: "off", typecheck: "off" }, probeBudget: "2min" },
         worker: writing(added),
       });
+      if (name === "Go") warmGoCache({ repository: { folder: projectFolder({ state: world.state }, world.folder) } });
       const goal = await world.goal("add a test");
       expect(goal.evidence, JSON.stringify(goal)).toBe("proven");
 
@@ -251,7 +271,7 @@ describe("new tests for existing code", () => {
       const counted = events.filter(({ type, phase }) => type === "check.finished" && phase === "counted");
       expect(counted.map(({ passed }) => passed)).not.toContain(false);
       expect(counted.length).toBeGreaterThan(1);
-      expect(goal.receipt.proof[0]).toMatch(/such as \S+ with `(n < 0|7|return 7)`/);
+      expect(goal.receipt.proof[0]).toMatch(/such as \S+ in [sS]ign, with `(n < 0|7|return 7)`/);
     },
   );
 });

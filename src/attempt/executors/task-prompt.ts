@@ -9,6 +9,7 @@ import { isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { AttemptPorts } from "../ports.ts";
 import { type AttemptSpec, getMustPassChecks, type MetricSpec } from "../spec.ts";
+import { asksOnlyForTests } from "../validators/guard/goal-intent.ts";
 import { readInstructions } from "./instructions.ts";
 
 const MAX_LISTED_FILES = 40;
@@ -55,7 +56,11 @@ export async function buildTaskPrompt(
     (isAimed || metric) &&
       renderPrompt(isAimedAtTests || metric ? "keep-tests" : "keep-settings") +
         (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
-    !isAimed && !metric && !subtask && spec.checks.some(({ kind }) => kind === "test") && renderPrompt("add-a-test"),
+    !isAimed &&
+      !metric &&
+      !subtask &&
+      spec.checks.some(({ kind }) => kind === "test") &&
+      renderPrompt(asksOnlyForTests(spec.text) ? "tests-must-fail" : "add-a-test"),
     spec.canInstall && renderPrompt("can-install"),
     // Feedback with its own heading is no rejection.
     spec.feedback &&

@@ -1,5 +1,6 @@
-import type { CheckResult, TestResult } from "../../checks/check.ts";
+import { type CheckResult, filterByStatus, type TestResult } from "../../checks/check.ts";
 import { compareRuns, testKey } from "../../checks/compare.ts";
+import { listHunks } from "./probes/hunks.ts";
 import { mixTrees } from "./probes/test-trees.ts";
 import { getFileChanges } from "./regressions.ts";
 import { isReproducible } from "./repeat.ts";
@@ -22,6 +23,9 @@ export const newTestsValidator: Validator = {
     if (withoutChange === spec.start || withoutChange === work.tree) return {};
 
     const files = await getFileChanges(candidate);
+    // New rows in a table, or new assertions, extend a test under its old name.
+    const testHunks = (await listHunks(candidate)).filter(({ isTest }) => isTest);
+    const extendsTests = testHunks.some(({ lines }) => lines) && testHunks.every(({ lines }) => !lines?.removed.length);
     const failingBefore: string[] = [];
     const notes: string[] = [];
     for (const check of checks) {
@@ -31,10 +35,11 @@ export const newTestsValidator: Validator = {
 
       // Some runners do not list their tests. Then the outcome of the whole check is used.
       const usesWholeCheck = !after.tests.length && before.passed && after.passed && !after.empty;
-      if (!added.length && !usesWholeCheck) continue;
+      if (!added.length && !usesWholeCheck && !(extendsTests && after.tests.length)) continue;
 
       const without = await ports.check(check, withoutChange, { phase: "reverted" });
-      const failing = added.filter((test) => failsIn(without, test));
+      const failingNew = added.filter((test) => failsIn(without, test));
+      const failing = failingNew.length || !extendsTests ? failingNew : listExtended(before, without, after);
       if (usesWholeCheck ? without.passed : !failing.length) continue;
 
       const isStable = await isReproducible(check, ports, {
@@ -51,6 +56,12 @@ export const newTestsValidator: Validator = {
     return { failingBefore, notes };
   },
 };
+
+/** The tests that passed at the start and pass now, but whose new version fails on the old code. */
+function listExtended(before: CheckResult, without: CheckResult, after: CheckResult): TestResult[] {
+  const passing = [before, after].map(({ tests }) => new Set(filterByStatus(tests, "pass").map(testKey)));
+  return filterByStatus(without.tests, "fail").filter((test) => passing.every((keys) => keys.has(testKey(test))));
+}
 
 /** Whether the test failed or could not run, for example because it imports something that the change adds. */
 function failsIn(result: CheckResult, test: TestResult): boolean {

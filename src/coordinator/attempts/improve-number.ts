@@ -109,7 +109,10 @@ export function settleForBest(run: GoalRun, error: unknown): AcceptedAttempt {
 
   const state = run.ports.checkpoints("progress").steps.at(-1);
   if (!closeNotesIfRead(run, Math.max(kept.work.notesRead ?? 0, state?.notesRead ?? 0))) throw error;
-  const stop = reason === "attempts" ? [] : [`It stopped looking for further gains. ${message.split("\n")[0]}`];
+  const stop =
+    reason === "attempts" || reason === "refused"
+      ? []
+      : [`It stopped looking for further gains. ${message.split("\n")[0]}`];
   const hasLaterNote = hasUnreadNotes(run, kept.work.notesRead);
   const unmet = hasLaterNote
     ? ["This result is from before your last note. The attempts after that were not kept."]

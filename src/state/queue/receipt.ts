@@ -50,9 +50,10 @@ export function describeHunks({ hunks }: ChangeFacts): string[] {
 
 /** The hunks that need a reader most. */
 export function listHunksToRead({ hunks, unexercised = [] }: ChangeFacts): string[] {
-  const running = hunks && hunks.running.length < hunks.total ? hunks.running : [];
+  const running =
+    hunks && hunks.running.length < hunks.total && hunks.running.length > unexercised.length ? hunks.running : [];
   const lists: [string, Place[]][] = [
-    [`that no test fails without`, unexercised],
+    ["that no test fails without, so unrelated or untested", unexercised],
     [`that ${running.length > 1 ? "change" : "changes"} what runs`, running],
   ];
   return lists.flatMap(([what, places]) =>

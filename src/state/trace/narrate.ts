@@ -67,7 +67,7 @@ export function narrateEvent(event: Event): string {
       return `${event.name}${WHEN[event.phase]}: ${event.passed ? "passes" : failure} (${took})`;
     }
     case "metric.measured":
-      return `The number went from ${formatNumber(event.before)} to ${formatNumber(event.after)}`;
+      return `It measures ${formatNumber(event.after)}, against ${formatNumber(event.before)} ${event.isBetter ? "at the start" : "before this attempt"}`;
     case "attempt.started":
       return `${attemptName(event)} started`;
     case "attempt.finished":

@@ -17,7 +17,8 @@ export const probesValidator: Validator = {
     const runner = await createProbeRunner(candidate, ports);
 
     const ofTests = await judgeNewTests(candidate, hunks, runner, ports);
-    if (ofTests.rejected) return ofTests;
+    // What misses the hunks of a goal with a number is that number, and not a test.
+    if (ofTests.rejected || candidate.spec.metric) return ofTests;
 
     const ofHunks = await findUnexercised(candidate, hunks, runner, ports);
     return {

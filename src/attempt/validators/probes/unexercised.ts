@@ -39,7 +39,7 @@ export async function findUnexercised(
   const second = await findRemovable(first.removable, tryWith(relevant, 0));
 
   const untried = first.untried.length + second.untried.length;
-  const gap = `The time for probes ran out before ${untried} of ${formatCount(probed.length, "hunk")} had been tried against the checks.`;
+  const gap = `\`probeBudget\` ran out before ${untried} of ${formatCount(probed.length, "hunk")} had been tried against the checks.`;
   return { facts: { unexercised: second.removable.map(toPlace) }, notChecked: untried ? [gap] : [] };
 }
 

@@ -22,6 +22,8 @@ export interface Experiment {
   addedNames: string[];
   /** The lines that the change adds to tests. */
   addedText: string;
+  /** The whole check runs for one fault at a time, because two slow runs could both miss the end of the budget. */
+  oldTestsQueue: Promise<unknown>;
 }
 
 /**
@@ -29,10 +31,11 @@ export interface Experiment {
  * - `crashed`: like `caught`, but the new test only crashes. A test without assertions would do that too.
  * - `shared`: a new test fails an assertion, and an old test fails too.
  * - `known`: the old tests notice it, and the new ones do not or only crash.
+ * - `undecided`: a new test fails an assertion, and there was no time to run the old tests.
  * - `survived`: the new tests pass.
  * - `skipped`: it does not compile, or it loops.
  */
-export type FaultOutcome = "caught" | "crashed" | "shared" | "known" | "survived" | "skipped";
+export type FaultOutcome = "caught" | "crashed" | "shared" | "known" | "undecided" | "survived" | "skipped";
 
 /** Returns undefined when the time for probes is up. */
 export async function tryFault(experiment: Experiment, fault: Fault): Promise<FaultOutcome | undefined> {
@@ -57,8 +60,10 @@ export async function tryFault(experiment: Experiment, fault: Fault): Promise<Fa
   if (failing.some(({ name }) => !isParent(name))) return withOld;
 
   const oldTree = await mixTrees(repository, { code: tree, tests: trees.withOldTests });
-  const oldRun = await runner.run(oldTests, oldTree, { phase: "fault" });
-  if (!oldRun) return undefined;
+  const running = experiment.oldTestsQueue.then(() => runner.run(oldTests, oldTree, { phase: "fault" }));
+  experiment.oldTestsQueue = running;
+  const oldRun = await running;
+  if (!oldRun) return isAsserted ? "undecided" : undefined;
   if (compareVariant(oldTests, oldRun).effect !== "same") return withOld;
   return isAsserted ? "caught" : "crashed";
 }
@@ -100,14 +105,14 @@ export async function measureReach(experiment: Experiment, sources: SourceFile[]
 
   const withNew = await replaceTexts(repository, trees.withNewTests, files);
   const withOld = await mixTrees(repository, { code: withNew, tests: trees.withOldTests });
-  // Enough time is kept for the old tests to run on one fault.
-  const count = async (reference: Reference, tree: string) =>
-    (await runner.run(reference, tree, { phase: "counted" }, oldTests.result.durationMs * 1.5))?.counts;
+  // Enough time is kept for the old tests to run on one fault. Counting the whole suite helps less, so it keeps more.
+  const count = async (reference: Reference, tree: string, oldRunsKept = 1.2) =>
+    (await runner.run(reference, tree, { phase: "counted" }, oldTests.result.durationMs * oldRunsKept))?.counts;
 
   const now = await count(newTests, withNew);
   if (!now) return new Map();
   const before = (await count(newTests, withOld)) ?? {};
-  const old = newTests.check === oldTests.check ? before : ((await count(oldTests, withOld)) ?? before);
+  const old = newTests.check === oldTests.check ? before : ((await count(oldTests, withOld, 4)) ?? before);
 
   const reachOf = (id: number): Reach => {
     const gained = Math.max(0, (now[id] ?? 0) - (before[id] ?? 0));

@@ -11,7 +11,7 @@ import type { ProbeRunner } from "../runner.ts";
 import { mixTrees, readTestFiles } from "../test-trees.ts";
 import { countAssertions } from "./assertions.ts";
 import { confirmCatch, type Experiment, type FaultOutcome, measureReach, tryFault } from "./experiment.ts";
-import { type Fault, listWords, rankFaults } from "./rank.ts";
+import { type Fault, rankFaults } from "./rank.ts";
 import { readSources } from "./sources.ts";
 
 /** More catches would only take time. */
@@ -49,8 +49,10 @@ export async function judgeNewTests(
     paths,
     text: experiment.addedText,
   });
-  const words = new Set(listWords(`${spec.text} ${experiment.addedText}`));
-  const faults = rankFaults(sources, await measureReach(experiment, sources), words);
+  const faults = rankFaults(sources, await measureReach(experiment, sources), {
+    goal: spec.text,
+    tests: experiment.addedText,
+  });
 
   // Only bubblewrap keeps the ports and files of two runs apart. A compiler already uses every core.
   const isInterpreted = sources.every(({ grammar }) => /python|script|tsx|ruby|php/.test(grammar));
@@ -75,7 +77,7 @@ async function search(experiment: Experiment, faults: Fault[], concurrency: numb
       }
       if (!outcome || countCaught() >= ENOUGH_CATCHES) return;
       trials.push({ fault, outcome });
-      if (countCaught() >= ENOUGH_CATCHES) return;
+      if (countCaught() >= ENOUGH_CATCHES || outcome === "undecided") return;
     }
   }
   // After an error, the runs under way must end before their workspaces are removed.
@@ -140,6 +142,7 @@ async function prepareExperiment(
     newTests: (runsAdded && narrowed) || reference,
     oldTests: { check: reference.check, result },
     addedNames,
+    oldTestsQueue: Promise.resolve(),
     addedText,
   };
 }
@@ -163,32 +166,36 @@ function toJudgement(trials: Trial[], available: number, isWholeGoal: boolean): 
     return { facts, concerns: [`Of ${tried}, the new tests noticed some by crashing, but none by an assertion.`] };
   if (!available || (trials.length === available && !planted))
     return { notChecked: ["No fault could be planted in the code, so the new tests may be unable to fail."] };
+  if (having("undecided").length || (trials.length < available && having("shared").length)) {
+    const gap = `The new tests can fail, but \`probeBudget\` ran out after ${tried}, before one was found that only they catch.`;
+    return { facts, notChecked: [gap] };
+  }
   if (trials.length < available && planted < MIN_FAULTS_TO_REJECT)
     return {
       facts,
-      notChecked: [`The time for probes ran out after ${tried}, so the new tests may be unable to fail.`],
+      notChecked: [`\`probeBudget\` ran out after ${tried}, so the new tests may be unable to fail.`],
     };
 
-  if (trials.length < available && having("shared").length) {
-    const gap = `The new tests can fail, but the time for probes ran out after ${tried}, before one was found that only they catch.`;
-    return { facts, notChecked: [gap] };
-  }
-
-  const missed = survived.slice(0, MAX_FAULTS_SHOWN).map((fault) => `- ${describeFault(fault)}`);
+  const named = survived.filter(({ isInNamedFunction }) => isInNamedFunction);
+  const missed = (named.length ? named : survived)
+    .slice(0, MAX_FAULTS_SHOWN)
+    .map((fault) => `- ${describeFault(fault)}`);
   const feedback = [
     ...(missed.length ? ["The new tests still pass with each of these faults:", ...missed] : []),
     ...(known.length ? [`The old tests already catch ${formatCount(known.length, "other fault")}.`] : []),
-    "Assert on behaviour that no existing test checks.",
+    "Assert on behaviour that the goal asks about, and that no existing test checks.",
   ].join("\n");
-  return { rejected: { why: `of ${tried}, the new tests catch none that the old tests miss`, feedback } };
+  return {
+    rejected: { why: `the code was given ${tried}, and the new tests catch none that the old tests miss`, feedback },
+  };
 }
 
-function describeFault({ source, line, node, replacement }: Fault): string {
+function describeFault({ source, line, owner, node, replacement }: Fault): string {
   // Long code is left out and not cut, because half of a secret would not be recognised and masked.
   const quote = (code: string) => (code.length > MAX_QUOTED_LENGTH ? "some code" : `\`${code.replace(/\s+/g, " ")}\``);
   const isRemoved = /^(;|pass)$/.test(replacement);
   const change = isRemoved
     ? "removed"
     : `changed${replacement.length > MAX_QUOTED_LENGTH ? "" : ` to ${quote(replacement)}`}`;
-  return `${source.entry.path}:${line} with ${quote(node.text)} ${change}`;
+  return `${source.entry.path}:${line}${owner && ` in ${owner},`} with ${quote(node.text)} ${change}`;
 }

@@ -7,6 +7,9 @@ import type { SourceFile } from "./sources.ts";
 export interface Fault extends Mutation {
   source: SourceFile;
   line: number;
+  /** The name of the function that the fault is in. */
+  owner: string;
+  isInNamedFunction: boolean;
 }
 
 /** How often a statement ran. */
@@ -27,13 +30,20 @@ const COSTS = {
   unreached: 1000,
   /** Faults in one statement tend to share their fate, so each further one costs more. */
   repeat: 0.7,
-  /** The goal or the new tests name the function, or use a word from the statement. */
+  /** The goal names the function, and the new tests use it. */
+  requested: -4,
+  /** The new tests name the function, or use a word from the statement. */
   named: -1.5,
   quoted: -0.5,
 };
 
-/** Best first. `words` are those of the goal and of the new tests. `reach` is empty if statements could not be counted. */
-export function rankFaults(sources: SourceFile[], reach: Map<SyntaxNode, Reach>, words: Set<string>): Fault[] {
+/** Best first. `reach` is empty if statements could not be counted. */
+export function rankFaults(
+  sources: SourceFile[],
+  reach: Map<SyntaxNode, Reach>,
+  texts: { goal: string; tests: string },
+): Fault[] {
+  const [goalWords, words] = [new Set(listWords(texts.goal)), new Set(listWords(texts.tests))];
   const findCounted = (node: SyntaxNode) => (reach.has(node) ? node : node.findAncestor((each) => reach.has(each)));
   const reachedTexts = new Set([...reach].flatMap(([node, { gained }]) => (gained === 0 ? [] : node.source)));
 
@@ -51,15 +61,19 @@ export function rankFaults(sources: SourceFile[], reach: Map<SyntaxNode, Reach>,
       const repeats = earlier.get(counted ?? line) ?? 0;
       earlier.set(counted ?? line, repeats + 1);
 
-      const owner = node.findAncestor((each) => /function|method|declarator/.test(each.type) && !!each.child("name"));
+      const isFunction = (each: SyntaxNode) =>
+        /function|method/.test(each.type) || each.child("value")?.type === "arrow_function";
+      const owner = node.findAncestor((each) => isFunction(each) && Boolean(each.child("name")))?.textOf("name") ?? "";
+      const isInNamedFunction = goalWords.has(owner) && words.has(owner);
       const cost =
         reachCost(counted && reach.get(counted), mutation) +
         // Without counts, the only guide is how near the file is to the tests.
         (reachedTexts.has(source.text) ? 0 : fileRank + (reach.size ? COSTS.uncounted : 0)) +
         repeats * COSTS.repeat +
-        (words.has(owner?.textOf("name") ?? "") ? COSTS.named : 0) +
+        (isInNamedFunction ? COSTS.requested : 0) +
+        (words.has(owner) ? COSTS.named : 0) +
         (listWords(witness.text.slice(0, 200)).some((word) => words.has(word)) ? COSTS.quoted : 0);
-      return { fault: { ...mutation, source, line }, cost };
+      return { fault: { ...mutation, source, line, owner, isInNamedFunction }, cost };
     });
   });
   return costed.sort((a, b) => a.cost - b.cost).map(({ fault }) => fault);
@@ -75,7 +89,7 @@ function reachCost(reach: Reach | undefined, { isSubtle }: Mutation): number {
 const isTestCode = (node: SyntaxNode, { language }: SourceFile) =>
   node.type.endsWith("_item") && language?.isInlineTest?.(node);
 
-export const listWords = (text: string): string[] => text.match(/[\p{L}_]\w{2,}/gu) ?? [];
+const listWords = (text: string): string[] => text.match(/[\p{L}_]\w{2,}/gu) ?? [];
 
 function createLineCounter(text: string): (offset: number) => number {
   const ends = [...text.matchAll(/\n/g)].map(({ index }) => index);
