@@ -85,6 +85,14 @@ const aliasesOfAny = memoisePerFile(({ source }) =>
 );
 
 const TYPES: CodePattern[] = [
+  // It is how code asks the compiler to check that every case is handled. Without a concern, no reviewer would see it go.
+  {
+    kind: "strictness",
+    nodeTypes: ["predefined_type"],
+    text: /^never$/,
+    what: "the type `never`",
+    mayBeJustified: true,
+  },
   { kind: "bypass", nodeTypes: ["predefined_type"], text: /^any$/, what: "the type `any`", spelling: ANY },
   {
     kind: "bypass",

@@ -133,8 +133,8 @@ function findRemovedStrictness(dropped: FileMatch[], sources: ParsedChange[], { 
     if (what.includes("must_use")) return file.now.lines.has(code ?? "");
     return file.after !== null;
   };
-  return dropped.filter(hasSubjectLeft).map(({ file, line, what }) => ({
-    severity: "soft",
+  return dropped.filter(hasSubjectLeft).map(({ file, line, what, mayBeJustified }) => ({
+    severity: mayBeJustified ? "concern" : "soft",
     path: file.path,
     line,
     what: `removes ${what}, so that less is checked`,
