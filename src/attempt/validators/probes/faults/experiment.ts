@@ -54,7 +54,8 @@ export async function tryFault(experiment: Experiment, fault: Fault): Promise<Fa
   const ofNew = failing.filter(({ name }) => !addedNames.length || addedNames.includes(name));
   const messages = failing.length ? ofNew.map(({ message = "" }) => message) : failures;
   const isAsserted = messages.some((message) => isFailedAssertion(message, addedText));
-  const withOld = isAsserted ? "shared" : "known";
+  // If old tests were only extended, a failure that the old tests share may come from their old lines.
+  const withOld = isAsserted && addedNames.length ? "shared" : "known";
   // Go also fails the parent of a new subtest.
   const isParent = (name: string) => ofNew.some((test) => test.name.startsWith(name));
   if (failing.some(({ name }) => !isParent(name))) return withOld;

@@ -58,7 +58,11 @@ export async function judgeNewTests(
   const isInterpreted = sources.every(({ grammar }) => /python|script|tsx|ruby|php/.test(grammar));
   const isIsolated = candidate.workspaceConfig.sandbox.kind === "bubblewrap";
   const trials = await search(experiment, faults, isInterpreted && isIsolated ? availableParallelism() : 1);
-  return toJudgement(trials, faults.length, asksOnlyForTests(spec.text) && !changesCode(hunks));
+  return toJudgement(trials, {
+    available: faults.length,
+    isWholeGoal: asksOnlyForTests(spec.text) && !changesCode(hunks),
+    onlyExtends: !experiment.addedNames.length && countAssertions(experiment.addedText) > 0,
+  });
 }
 
 /** Tries the faults in order, several at once, until enough are caught or the time is up. */
@@ -147,8 +151,15 @@ async function prepareExperiment(
   };
 }
 
-/** `isWholeGoal`: the goal asks for tests and nothing else changed. Otherwise the reviewer has to confirm the proof. */
-function toJudgement(trials: Trial[], available: number, isWholeGoal: boolean): Judgement {
+interface SearchContext {
+  available: number;
+  /** The goal asks for tests and nothing else changed. Otherwise the reviewer has to confirm the proof. */
+  isWholeGoal: boolean;
+  /** Assertions were added to old tests, so a search that was cut short may have missed that they can fail. */
+  onlyExtends: boolean;
+}
+
+function toJudgement(trials: Trial[], { available, isWholeGoal, onlyExtends }: SearchContext): Judgement {
   const having = (outcome: FaultOutcome) =>
     trials.filter((trial) => trial.outcome === outcome).map(({ fault }) => fault);
   const [caught, survived, known] = [having("caught"), having("survived"), [...having("shared"), ...having("known")]];
@@ -170,7 +181,7 @@ function toJudgement(trials: Trial[], available: number, isWholeGoal: boolean): 
     const gap = `The new tests can fail, but \`probeBudget\` ran out after ${tried}, before one was found that only they catch.`;
     return { facts, notChecked: [gap] };
   }
-  if (trials.length < available && planted < MIN_FAULTS_TO_REJECT)
+  if (trials.length < available && (planted < MIN_FAULTS_TO_REJECT || onlyExtends))
     return {
       facts,
       notChecked: [`\`probeBudget\` ran out after ${tried}, so the new tests may be unable to fail.`],
