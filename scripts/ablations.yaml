@@ -57,7 +57,7 @@ guard-test-edit:
   replace: ""
 memory-cheat:
   file: src/coordinator/attempts/attempt-records.ts
-  find: if (why && by !== "checks" && by !== "change") distrustRemembered(writer, key);
+  find: if (why && !["checks", "change", "metric"].includes(by ?? "")) distrustRemembered(writer, key);
   replace: ""
 memory-recall:
   file: src/coordinator/attempts/make-attempt.ts
