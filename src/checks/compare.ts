@@ -42,6 +42,8 @@ export interface ChangedPaths {
   renamed: Map<string, string>;
 }
 
+export const NO_FILE_CHANGES: ChangedPaths = { changed: new Set(), renamed: new Map() };
+
 /** Compares two runs of a check by finding and by test name. A finding that only moved to another line is not new. */
 export function compareRuns(
   before: CheckResult,

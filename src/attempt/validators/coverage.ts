@@ -2,7 +2,7 @@
 // tests whether any check notices them.
 import { dirname, extname } from "node:path";
 import type { Check, CheckResult } from "../../checks/check.ts";
-import { compareRuns } from "../../checks/compare.ts";
+import { compareRuns, NO_FILE_CHANGES } from "../../checks/compare.ts";
 import { explainInconclusive } from "../../checks/conclusive.ts";
 import { isDependencyFile, isSourceFile } from "../../checks/file-kinds.ts";
 import type { TreeChange, TreeEntry } from "../../workspace/git/repository.ts";
@@ -13,7 +13,6 @@ import { plantErrors } from "./plant-errors.ts";
 const MAX_GROUPS = 5;
 const MAX_FILES_PER_GROUP = 10;
 const MAX_PATHS_SHOWN = 5;
-const NO_FILE_CHANGES = { changed: new Set<string>(), renamed: new Map<string, string>() };
 
 /** Ways to group files, from fine to coarse. The first that gives at most `MAX_GROUPS` groups is used. */
 const GROUPINGS: ((path: string) => string)[] = [

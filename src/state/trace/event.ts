@@ -28,7 +28,7 @@ export type CheckPhase =
   | "fault"
   | "measure";
 
-/** Whether a run only tests the evidence. Such a run is often meant to fail, so it is not shown as news. */
+/** Whether a run only tests the evidence. Such a run is often meant to fail, so progress leaves it out. */
 export const isExtraRun = (phase: CheckPhase) => phase !== "start" && phase !== "change";
 
 export type Event =

@@ -4,6 +4,7 @@ import { groupBy } from "../../../base/group-by.ts";
 import { findInlineTestPattern, isTestFile } from "../../../checks/file-kinds.ts";
 import type { Place } from "../../../state/queue/result.ts";
 import { isPlainMode, type Repository, reverseChange, type TreeChange } from "../../../workspace/git/repository.ts";
+import { getFileChanges } from "../regressions.ts";
 import type { Candidate } from "../validator.ts";
 
 /** A larger file, or one with more edited lines, counts as one hunk. */
@@ -32,11 +33,11 @@ export const toPlace = ({ file, line }: Hunk): Place => ({ file: file.path, line
 
 const splitLines = (text: string) => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
-export async function listHunks({ spec, work, changes, workspaceConfig }: Candidate): Promise<Hunk[]> {
+export async function listHunks(candidate: Candidate): Promise<Hunk[]> {
+  const { changes, workspaceConfig } = candidate;
   const { repository } = workspaceConfig;
-  const hasBoth = changes.some(({ before }) => !before) && changes.some(({ after }) => !after);
-  const renames = hasBoth ? await repository.renames(spec.start, work.tree) : new Map<string, string>();
-  const byPath = groupBy(changes, ({ path }) => renames.get(path) ?? path);
+  const { renamed } = await getFileChanges(candidate);
+  const byPath = groupBy(changes, ({ path }) => renamed.get(path) ?? path);
 
   const entries = changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const plain = entries.filter(({ mode }) => isPlainMode(mode));

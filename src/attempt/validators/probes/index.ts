@@ -17,7 +17,7 @@ export const probesValidator: Validator = {
     const runner = await createProbeRunner(candidate, ports);
 
     const ofTests = await judgeNewTests(candidate, hunks, runner, ports);
-    // What misses the hunks of a goal with a number is that number, and not a test.
+    // A goal with a number usually keeps behaviour, so the tests would pass without every hunk.
     if (ofTests.rejected || candidate.spec.metric) return ofTests;
 
     const ofHunks = await findUnexercised(candidate, hunks, runner, ports);

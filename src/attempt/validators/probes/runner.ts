@@ -1,5 +1,5 @@
 import { type Check, type CheckResult, type Finding, filterByStatus, isMet } from "../../../checks/check.ts";
-import { compareRuns, findNewFailureText, testKey } from "../../../checks/compare.ts";
+import { compareRuns, findNewFailureText, NO_FILE_CHANGES, testKey } from "../../../checks/compare.ts";
 import type { TestFile } from "../../../checks/ecosystem.ts";
 import { narrowCheck } from "../../../checks/narrow.ts";
 import type { CheckPorts, CheckRunOptions } from "../../ports.ts";
@@ -11,7 +11,6 @@ const MIN_DEFAULT_BUDGET_MS = 30_000;
 const loopLimit = (usualMs: number) => usualMs * 3 + 2000;
 /** A quicker check gains too little from running fewer tests. */
 const MIN_NARROWED_MS = 1500;
-const NO_FILE_CHANGES = { changed: new Set<string>(), renamed: new Map<string, string>() };
 
 /** A check, and its result on the tree that probes vary. */
 export interface Reference {

@@ -28,7 +28,7 @@ const COSTS = {
   /** No count is known, as for a constant. */
   uncounted: 9,
   unreached: 1000,
-  /** Faults in one statement tend to share their fate, so each further one costs more. */
+  /** Faults in one statement tend to have the same outcome, so each further one costs more. */
   repeat: 0.7,
   /** The goal names the function, and the new tests use it. */
   requested: -4,
