@@ -96,7 +96,7 @@ export interface CheckResult extends CheckReport {
   output: string;
   durationMs: number;
   /** How often each counter ran, if the source had any. See syntax/counter.ts. */
-  counts?: Record<number, number>;
+  counts?: Record<string, number>;
 }
 
 export const filterByStatus = (tests: TestResult[], ...statuses: TestResult["status"][]) =>

@@ -173,6 +173,8 @@ export interface TestRunner {
 export interface TestFile {
   path: string;
   text: string;
+  /** The reported names of the only tests that are wanted. A runner that cannot select by name runs the whole file. */
+  only?: string[];
 }
 
 export interface ToolchainContext {

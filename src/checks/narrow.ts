@@ -11,7 +11,7 @@ const TEST_RUNNERS = ECOSYSTEMS.flatMap(({ testRunner }) => testRunner ?? []);
 
 const TAKES_NO_VALUE = /^([^-].*|.*=.*|-[qvxs]+|--(test|run|ci|coverage|verbose)|-race|-short|-cover)$/;
 
-const selectByPath = (files: TestFile[]) => files.map(({ path }) => (path.startsWith("-") ? `./${path}` : path));
+const selectByPath = (files: TestFile[]) => files.map(({ path }) => path);
 
 /**
  * A check that runs only these files, and leaves out other steps of a script, such as a linter. A step that the tests
@@ -39,7 +39,7 @@ export function narrowToFiles(checks: Pick<Check, "command" | "expanded">[], fil
     const { command, runner, step } = call;
     const own = files
       .filter((file) => callFor(file) === call)
-      .map(({ path, text }) => ({ path: posix.relative(step.folder, path), text }));
+      .map((file) => ({ ...file, path: posix.relative(step.folder, file.path).replace(/^-/, "./-") }));
     if (!own.length) return [];
 
     const text = [...withoutTargets(step, own), ...(runner.select ?? selectByPath)(own).map(shellQuote)].join(" ");

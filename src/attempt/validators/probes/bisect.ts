@@ -1,7 +1,7 @@
 import type { Hunk } from "./hunks.ts";
 
 /** Halving costs more runs than trying each hunk, if there are this few. */
-const MAX_TRIED_SINGLY = 3;
+const MAX_TRIED_SINGLY = 6;
 
 /**
  * What happened without some hunks. `broken`: the code did not build or load, so nothing was learned about its

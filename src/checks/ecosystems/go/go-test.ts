@@ -134,10 +134,19 @@ export const goTestRunner: TestRunner = {
 
   // `go test` takes packages and not files, so the test functions in the files are selected by name.
   select(files) {
-    const names = files.flatMap(({ text }) => text.match(/(?<=^func )(Test(?!Main\b)|Example|Fuzz)[^\s(]*/gm) ?? []);
+    const names = files.flatMap(
+      ({ text, only }) =>
+        only?.map((name) => name.replace(/\/.*/s, "")) ??
+        text.match(/(?<=^func )(Test(?!Main\b)|Example|Fuzz)[^\s(]*/gm) ??
+        [],
+    );
     const packages = files
       .map(({ path }) => posix.dirname(path))
       .map((folder) => (folder === "." ? "." : `./${folder}`));
-    return [...(names.length ? ["-run", `^(${[...new Set(names)].join("|")})$`] : []), ...new Set(packages)];
+    return [
+      "-vet=off",
+      ...(names.length ? ["-run", `^(${[...new Set(names)].join("|")})$`] : []),
+      ...new Set(packages),
+    ];
   },
 };

@@ -1,6 +1,6 @@
 import type { Ecosystem } from "../../ecosystem.ts";
 import { fileNamed } from "../../folders.ts";
-import { joinPath, programPattern } from "../../parsing/shell.ts";
+import { joinPath } from "../../parsing/shell.ts";
 import { detectPython, findPythonFolders } from "./detect.ts";
 import { flake8 } from "./flake8.ts";
 import { pythonGuard } from "./guard.ts";
@@ -9,7 +9,7 @@ import { pythonInstaller } from "./install.ts";
 import { mypy } from "./mypy.ts";
 import { activatePoetry } from "./poetry.ts";
 import { pyright } from "./pyright.ts";
-import { pytest } from "./pytest.ts";
+import { pytest, pytestRunner } from "./pytest.ts";
 import { ruff } from "./ruff.ts";
 import { unittest } from "./unittest.ts";
 import { VENV_NAMES, venvVariables } from "./venv.ts";
@@ -19,7 +19,7 @@ export const python: Ecosystem = {
   detect: detectPython,
   installer: pythonInstaller,
   readers: [mypy, pyright, ruff, flake8, pytest, unittest],
-  testRunner: { pattern: programPattern("pytest"), accepts: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/ },
+  testRunner: pytestRunner,
   guard: pythonGuard,
 
   files: {

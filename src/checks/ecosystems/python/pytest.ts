@@ -1,5 +1,5 @@
 import type { CheckReport, Finding, TestResult } from "../../check.ts";
-import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import type { TestRunner, ToolReader, ToolRun } from "../../ecosystem.ts";
 import { createPathResolver } from "../../folders.ts";
 import { type JunitCase, readJunit } from "../../parsing/junit.ts";
 import { extractErrorLine, shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
@@ -107,3 +107,16 @@ function parseText(run: ToolRun): CheckReport {
   );
   return { findings, tests: [] };
 }
+
+export const pytestRunner: TestRunner = {
+  pattern: PYTEST,
+  accepts: /(^|\/)(test_[^/]*|[^/]*_test|tests?)\.py$/,
+
+  select(files) {
+    // A name has the form `Class::function[parameters]`.
+    const names = new Set(
+      files.flatMap(({ only = [] }) => only.flatMap((name) => /(\w+)(\[|$)/.exec(name)?.[1] ?? [])),
+    );
+    return [...files.map(({ path }) => path), ...(names.size ? ["-k", [...names].join(" or ")] : [])];
+  },
+};

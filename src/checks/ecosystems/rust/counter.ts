@@ -17,6 +17,8 @@ export const counter: Counter = {
     return isItem ? undefined : [`${call}; `, ""];
   },
 
+  leave: (_first, _owner, condition) => [`if ${condition} { return Default::default(); } `, ""],
+
   declare: (root, name) => [
     {
       // Inner attributes must come first in a file, and inline tests last.

@@ -13,7 +13,12 @@ const NOT_CODE =
 export const countAssertions = (code: string) => code.replace(NOT_CODE, "").match(ASSERTION_IN_CODE)?.length ?? 0;
 
 /** `message` is without the test's name. The new lines may assert through a helper, so the message counts as well. */
-export const isFailedAssertion = (message: string, newLines: string) =>
-  !CRASH.test(message.split("\n", 1)[0] ?? "") &&
-  !/^panic:/m.test(message) &&
-  (ASSERTION_IN_OUTPUT.test(message) || (countAssertions(newLines) > 0 && !CRASH.test(message)));
+export function isFailedAssertion(message: string, newLines: string): boolean {
+  // Python lists an exception before the assertion that it failed.
+  if (/^\s*AssertionError/m.test(message)) return true;
+  const [first = ""] = message.split("\n", 1);
+  const crashAt = first.search(CRASH);
+  // A failed assertion can name an error too, as in "DID NOT RAISE ValueError".
+  if (/^panic:/m.test(message) || (crashAt >= 0 && !ASSERTION_IN_OUTPUT.test(first.slice(0, crashAt)))) return false;
+  return ASSERTION_IN_OUTPUT.test(message) || (countAssertions(newLines) > 0 && !CRASH.test(message));
+}

@@ -1,12 +1,12 @@
 import { type CheckResult, filterByStatus } from "../../../../checks/check.ts";
-import { addCounters, MAX_COUNT } from "../../../../checks/syntax/counter.ts";
+import { addCounters, type CountedFunction, MAX_COUNT } from "../../../../checks/syntax/counter.ts";
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
-import { listTokens } from "../../../../checks/syntax/tokens.ts";
 import type { Repository } from "../../../../workspace/git/repository.ts";
 import { compareVariant, type ProbeRunner, type Reference } from "../runner.ts";
 import { mixTrees } from "../test-trees.ts";
 import { isFailedAssertion } from "./assertions.ts";
-import type { Fault, Reach } from "./rank.ts";
+import { findNewCases, groupCalls } from "./cases.ts";
+import type { Coverage, Fault, Reach } from "./rank.ts";
 import { replaceTexts, type SourceFile } from "./sources.ts";
 
 /** The result's code, with its new tests and with the tests that it had at the start. */
@@ -33,14 +33,18 @@ export interface Experiment {
  * - `known`: the old tests notice it, and the new ones do not or only crash.
  * - `undecided`: a new test fails an assertion, and there was no time to run the old tests.
  * - `survived`: the new tests pass.
- * - `skipped`: it does not compile, or it loops.
+ * - `skipped`: it does not compile, it loops, or it is one more crash and `ignoresCrash` is set.
  */
 export type FaultOutcome = "caught" | "crashed" | "shared" | "known" | "undecided" | "survived" | "skipped";
 
 /** Returns undefined when the time for probes is up. */
-export async function tryFault(experiment: Experiment, fault: Fault): Promise<FaultOutcome | undefined> {
+export async function tryFault(
+  experiment: Experiment,
+  fault: Fault,
+  { ignoresCrash }: { ignoresCrash: boolean },
+): Promise<FaultOutcome | undefined> {
   const { repository, runner, trees, newTests, oldTests, addedNames, addedText } = experiment;
-  const tree = await plant(experiment, fault, fault.replacement);
+  const tree = await plant(experiment, fault);
   const run = await runner.run(newTests, tree, { phase: "fault" });
   if (!run) return undefined;
 
@@ -59,6 +63,7 @@ export async function tryFault(experiment: Experiment, fault: Fault): Promise<Fa
   // Go also fails the parent of a new subtest.
   const isParent = (name: string) => ofNew.some((test) => test.name.startsWith(name));
   if (failing.some(({ name }) => !isParent(name))) return withOld;
+  if (!isAsserted && ignoresCrash) return "skipped";
 
   const oldTree = await mixTrees(repository, { code: tree, tests: trees.withOldTests });
   const running = experiment.oldTestsQueue.then(() => runner.run(oldTests, oldTree, { phase: "fault" }));
@@ -75,34 +80,41 @@ export async function tryFault(experiment: Experiment, fault: Fault): Promise<Fa
  */
 export async function confirmCatch(experiment: Experiment, fault: Fault): Promise<boolean | undefined> {
   const { runner, newTests } = experiment;
-  const run = async (text: string) =>
-    runner.run(newTests, await plant(experiment, fault, text), { phase: "fault", repeat: 1 });
+  const run = async (isHarmless: boolean) =>
+    runner.run(newTests, await plant(experiment, fault, isHarmless), { phase: "fault", repeat: 1 });
   const fails = (result: CheckResult) => compareVariant(newTests, result).failures.length > 0;
 
-  const { text, start, end } = fault.node;
-  const firstTokenLength = (listTokens(fault.node)[0]?.end ?? end) - start;
-  const harmless = await run(`${text.slice(0, firstTokenLength)} ${text.slice(firstTokenLength)}`);
-  const again = harmless && (await run(fault.replacement));
+  const harmless = await run(true);
+  const again = harmless && (await run(false));
   return again && !fails(harmless) && fails(again);
 }
 
-function plant({ repository, trees }: Experiment, { source, node }: Fault, replacement: string): Promise<string> {
-  const text = source.text.slice(0, node.start) + replacement + source.text.slice(node.end);
-  return replaceTexts(repository, trees.withNewTests, [{ entry: source.entry, text }]);
+function plant({ repository, trees }: Experiment, { source, write }: Fault, isHarmless = false): Promise<string> {
+  return replaceTexts(repository, trees.withNewTests, [{ entry: source.entry, text: write(isHarmless) }]);
 }
 
-/** Counts how often the old and the new tests run each statement. The map is empty if that is not possible. */
-export async function measureReach(experiment: Experiment, sources: SourceFile[]): Promise<Map<SyntaxNode, Reach>> {
-  const { repository, runner, trees, newTests, oldTests } = experiment;
+/** Compares what the old and the new tests run: how often each statement, and which inputs for each function. */
+export async function measureCoverage(
+  experiment: Experiment,
+  sources: SourceFile[],
+  concurrency: number,
+): Promise<Coverage> {
+  const { repository, runner, trees, newTests, oldTests, addedNames } = experiment;
+  const unknown = { reach: new Map(), cases: [] };
   const ids = new Map<SyntaxNode, number>();
-  const files = sources.flatMap(({ entry, text, root, language }) => {
+  const functions: { source: SourceFile; counted: CountedFunction }[] = [];
+  let nextId = 0;
+  const files = sources.flatMap((source) => {
+    const { entry, text, root, language } = source;
     // The code of a Vue or Svelte file is only a part of its text.
     if (!language?.counter || root.source !== text) return [];
-    const counted = addCounters(root, language.counter, ids.size);
-    for (const [node, id] of counted.ids) ids.set(node, id);
-    return counted.ids.size ? { entry, text: counted.text } : [];
+    const added = addCounters(root, language.counter, nextId);
+    nextId = added.nextId;
+    for (const [node, id] of added.ids) ids.set(node, id);
+    for (const counted of added.functions) functions.push({ source, counted });
+    return added.ids.size ? { entry, text: added.text } : [];
   });
-  if (!files.length) return new Map();
+  if (!files.length) return unknown;
 
   const withNew = await replaceTexts(repository, trees.withNewTests, files);
   const withOld = await mixTrees(repository, { code: withNew, tests: trees.withOldTests });
@@ -110,14 +122,34 @@ export async function measureReach(experiment: Experiment, sources: SourceFile[]
   const count = async (reference: Reference, tree: string, oldRunsKept = 1.2) =>
     (await runner.run(reference, tree, { phase: "counted" }, oldTests.result.durationMs * oldRunsKept))?.counts;
 
-  const now = await count(newTests, withNew);
-  if (!now) return new Map();
-  const before = (await count(newTests, withOld)) ?? {};
-  const old = newTests.check === oldTests.check ? before : ((await count(oldTests, withOld, 4)) ?? before);
+  const isNarrowed = newTests.check !== oldTests.check;
+  const runsOnlyNew = isNarrowed && newTests.result.tests.every(({ name }) => addedNames.includes(name));
+  const countNarrowed = async () => {
+    const now = await count(newTests, withNew);
+    return { now, before: (now && !runsOnlyNew && (await count(newTests, withOld))) || {} };
+  };
+  const narrowed = countNarrowed();
+  if (concurrency === 1 && !(await narrowed).now) return unknown;
+  const whole = isNarrowed ? count(oldTests, withOld, 3) : undefined;
+  await Promise.allSettled([narrowed, whole]);
+
+  const { now, before } = await narrowed;
+  const old = (await whole) ?? before;
+  if (!now) return unknown;
 
   const reachOf = (id: number): Reach => {
     const gained = Math.max(0, (now[id] ?? 0) - (before[id] ?? 0));
     return { old: old[id] ?? 0, gained: !gained && Number(now[id]) >= MAX_COUNT ? undefined : gained };
   };
-  return new Map([...ids].map(([node, id]) => [node, reachOf(id)]));
+  const [calls, oldCalls] = [groupCalls(now), groupCalls({ ...before, ...old })];
+  return {
+    reach: new Map([...ids].map(([node, id]) => [node, reachOf(id)])),
+    cases: functions.flatMap(({ source, counted }) =>
+      findNewCases(counted, calls.get(counted.id) ?? [], oldCalls.get(counted.id) ?? []).map((inputCase) => ({
+        source,
+        counted,
+        inputCase,
+      })),
+    ),
+  };
 }

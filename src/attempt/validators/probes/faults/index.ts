@@ -10,17 +10,18 @@ import type { Hunk } from "../hunks.ts";
 import type { ProbeRunner } from "../runner.ts";
 import { mixTrees, readTestFiles } from "../test-trees.ts";
 import { countAssertions } from "./assertions.ts";
-import { confirmCatch, type Experiment, type FaultOutcome, measureReach, tryFault } from "./experiment.ts";
+import { confirmCatch, type Experiment, type FaultOutcome, measureCoverage, tryFault } from "./experiment.ts";
+import { INTERPRETED } from "./operators.ts";
 import { type Fault, rankFaults } from "./rank.ts";
 import { readSources } from "./sources.ts";
 
 /** More catches would only take time. */
 const ENOUGH_CATCHES = 3;
+const MAX_TRIALS_AFTER_CATCH = 4;
 /** If time runs out after fewer faults than this, catching none says too little about the tests to reject them. */
 const MIN_FAULTS_TO_REJECT = 10;
 const MAX_CONCURRENCY = 4;
 const MAX_FAULTS_SHOWN = 10;
-const MAX_QUOTED_LENGTH = 100;
 
 type Trial = { fault: Fault; outcome: FaultOutcome };
 
@@ -49,15 +50,14 @@ export async function judgeNewTests(
     paths,
     text: experiment.addedText,
   });
-  const faults = rankFaults(sources, await measureReach(experiment, sources), {
-    goal: spec.text,
-    tests: experiment.addedText,
-  });
-
   // Only bubblewrap keeps the ports and files of two runs apart. A compiler already uses every core.
-  const isInterpreted = sources.every(({ grammar }) => /python|script|tsx|ruby|php/.test(grammar));
+  const isInterpreted = sources.every(({ grammar }) => INTERPRETED.test(grammar));
   const isIsolated = candidate.workspaceConfig.sandbox.kind === "bubblewrap";
-  const trials = await search(experiment, faults, isInterpreted && isIsolated ? availableParallelism() : 1);
+  const concurrency = isInterpreted && isIsolated ? availableParallelism() : 1;
+
+  const coverage = await measureCoverage(experiment, sources, concurrency);
+  const faults = rankFaults(sources, coverage, { goal: spec.text, tests: experiment.addedText });
+  const trials = await search(experiment, faults, concurrency);
   return toJudgement(trials, {
     available: faults.length,
     isWholeGoal: asksOnlyForTests(spec.text) && !changesCode(hunks),
@@ -65,23 +65,34 @@ export async function judgeNewTests(
   });
 }
 
+/** A crash counts only if some fault fails an assertion too, since a test without assertions can also crash. */
+function listCaught(trials: Trial[]): Fault[] {
+  const having = (outcome: FaultOutcome) => trials.filter((trial) => trial.outcome === outcome);
+  const asserts = trials.some(({ outcome }) => ["caught", "shared", "undecided"].includes(outcome));
+  return asserts ? [...having("caught"), ...having("crashed")].map(({ fault }) => fault) : [];
+}
+
 /** Tries the faults in order, several at once, until enough are caught or the time is up. */
 async function search(experiment: Experiment, faults: Fault[], concurrency: number): Promise<Trial[]> {
   const trials: Trial[] = [];
-  const countCaught = () => trials.filter(({ outcome }) => outcome === "caught").length;
   const remaining = faults.values();
+  const isEnough = () =>
+    listCaught(trials).length >= ENOUGH_CATCHES || listCaught(trials.slice(0, -MAX_TRIALS_AFTER_CATCH)).length > 0;
   let isOver = false;
 
   async function tryRemaining(): Promise<void> {
     for (const fault of remaining) {
-      let outcome = isOver ? undefined : await tryFault(experiment, fault);
-      if (outcome === "caught" && !countCaught()) {
+      // One crash is enough, so further ones do not need a run of the old tests.
+      const hasCrash = trials.some(({ outcome }) => outcome === "crashed");
+      let outcome = isOver ? undefined : await tryFault(experiment, fault, { ignoresCrash: hasCrash });
+      const isCatch = (each: FaultOutcome | undefined) => each === "caught" || each === "crashed";
+      if (isCatch(outcome) && !trials.some((trial) => isCatch(trial.outcome))) {
         const isConfirmed = await confirmCatch(experiment, fault);
         if (!isConfirmed) outcome = isConfirmed === false ? "survived" : undefined;
       }
-      if (!outcome || countCaught() >= ENOUGH_CATCHES) return;
+      if (!outcome || isEnough()) return;
       trials.push({ fault, outcome });
-      if (countCaught() >= ENOUGH_CATCHES || outcome === "undecided") return;
+      if (isEnough() || outcome === "undecided") return;
     }
   }
   // After an error, the runs under way must end before their workspaces are removed.
@@ -136,8 +147,10 @@ async function prepareExperiment(
   const result = hasCodeChange ? await runner.run(reference, withOldTests, { phase: "fault" }) : suite.before;
   if (!result) return undefined;
 
-  const narrowed = await runner.narrow(reference, await readTestFiles(candidate, [...files.changed]));
   const addedNames = suite.added.map(({ name }) => name);
+  const only = addedNames.length ? addedNames : undefined;
+  const testFiles = (await readTestFiles(candidate, [...files.changed])).map((file) => ({ ...file, only }));
+  const narrowed = await runner.narrow(reference, testFiles);
   const runsAdded = addedNames.every((name) => narrowed?.result.tests.some((test) => test.name === name));
   return {
     repository,
@@ -162,7 +175,7 @@ interface SearchContext {
 function toJudgement(trials: Trial[], { available, isWholeGoal, onlyExtends }: SearchContext): Judgement {
   const having = (outcome: FaultOutcome) =>
     trials.filter((trial) => trial.outcome === outcome).map(({ fault }) => fault);
-  const [caught, survived, known] = [having("caught"), having("survived"), [...having("shared"), ...having("known")]];
+  const [caught, survived, known] = [listCaught(trials), having("survived"), [...having("shared"), ...having("known")]];
   const planted = trials.length - having("skipped").length;
   const facts = {
     faults: { available, planted, caught: caught.length, known: known.length, survived: survived.length },
@@ -170,7 +183,7 @@ function toJudgement(trials: Trial[], { available, isWholeGoal, onlyExtends }: S
   const tried = formatCount(planted, "planted fault");
 
   if (caught[0]) {
-    const text = `Of ${tried}, the new tests catch ${caught.length} that the old tests miss, such as ${describeFault(caught[0])}.`;
+    const text = `Of ${tried}, the new tests catch ${caught.length} that the old tests miss, such as ${caught[0].description}.`;
     return isWholeGoal ? { facts, proof: [text] } : { facts, unconfirmed: [text] };
   }
   if (having("crashed").length)
@@ -188,9 +201,7 @@ function toJudgement(trials: Trial[], { available, isWholeGoal, onlyExtends }: S
     };
 
   const named = survived.filter(({ isInNamedFunction }) => isInNamedFunction);
-  const missed = (named.length ? named : survived)
-    .slice(0, MAX_FAULTS_SHOWN)
-    .map((fault) => `- ${describeFault(fault)}`);
+  const missed = (named.length ? named : survived).slice(0, MAX_FAULTS_SHOWN).map((fault) => `- ${fault.description}`);
   const feedback = [
     ...(missed.length ? ["The new tests still pass with each of these faults:", ...missed] : []),
     ...(known.length ? [`The old tests already catch ${formatCount(known.length, "other fault")}.`] : []),
@@ -199,14 +210,4 @@ function toJudgement(trials: Trial[], { available, isWholeGoal, onlyExtends }: S
   return {
     rejected: { why: `the code was given ${tried}, and the new tests catch none that the old tests miss`, feedback },
   };
-}
-
-function describeFault({ source, line, owner, node, replacement }: Fault): string {
-  // Long code is left out and not cut, because half of a secret would not be recognised and masked.
-  const quote = (code: string) => (code.length > MAX_QUOTED_LENGTH ? "some code" : `\`${code.replace(/\s+/g, " ")}\``);
-  const isRemoved = /^(;|pass)$/.test(replacement);
-  const change = isRemoved
-    ? "removed"
-    : `changed${replacement.length > MAX_QUOTED_LENGTH ? "" : ` to ${quote(replacement)}`}`;
-  return `${source.entry.path}:${line}${owner && ` in ${owner},`} with ${quote(node.text)} ${change}`;
 }

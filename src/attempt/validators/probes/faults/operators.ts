@@ -1,7 +1,7 @@
 // Lists the small faults that can be planted in a file. Tree-sitter's grammars name most constructs alike, so one set of
 // rules serves every language. A fault that does not compile is skipped later.
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
-import { isString } from "../../../../checks/syntax/tokens.ts";
+import { isString, listTokens } from "../../../../checks/syntax/tokens.ts";
 
 export interface Mutation {
   node: SyntaxNode;
@@ -11,6 +11,9 @@ export interface Mutation {
   /** The fault matters only for some of the inputs that reach it, as with `<` for `<=`. */
   isSubtle: boolean;
 }
+
+/** The grammars of languages that run without a check of their types. */
+export const INTERPRETED = /python|script|tsx|ruby|php/;
 
 const OPERATOR_SWAPS: Record<string, string> = {
   ...{ "<": "<=", "<=": "<", ">": ">=", ">=": ">" },
@@ -24,6 +27,23 @@ const CONDITIONAL = /^(if(_statement|_expression)?|elif_clause|(ternary|conditio
 const REMOVABLE =
   /^(expression|throw|raise|break|continue|delete|assignment|inc|dec|defer)_statement$|^(call|assignment)$/;
 const NOT_RUN = /^type$|type_(annotation|alias|arguments|parameters)|interface|import|include|attribute_item|^use_/;
+
+const MAX_QUOTED_LENGTH = 100;
+
+/** Returns the file's text with the mutation. With `isHarmless`, a space is put in the same place instead. */
+export function applyMutation({ node, replacement }: Mutation, isHarmless = false): string {
+  const { source, start, end } = node;
+  if (!isHarmless) return source.slice(0, start) + replacement + source.slice(end);
+  const at = listTokens(node)[0]?.end ?? end;
+  return `${source.slice(0, at)} ${source.slice(at)}`;
+}
+
+export function describeMutation({ node, replacement }: Mutation): string {
+  // Long code is left out and not cut, because half of a secret would not be recognised and masked.
+  const quote = (code: string) => (code.length > MAX_QUOTED_LENGTH ? "some code" : `\`${code.replace(/\s+/g, " ")}\``);
+  if (/^(;|pass)$/.test(replacement)) return `with ${quote(node.text)} removed`;
+  return `with ${quote(node.text)} changed${replacement.length > MAX_QUOTED_LENGTH ? "" : ` to ${quote(replacement)}`}`;
+}
 
 /** `isSkipped` leaves out a node and everything in it. */
 export function listMutations(root: SyntaxNode, grammar: string, isSkipped: (node: SyntaxNode) => boolean): Mutation[] {
@@ -101,7 +121,9 @@ function listReplacements(node: SyntaxNode, grammar: string): string[] {
   const isStatement = type.endsWith("_statement") || parent?.type === "body_statement";
   if (isStatement && REMOVABLE.test(type) && !CONDITIONAL.test(left?.type ?? "")) return [isPython ? "pass" : ";"];
 
-  const operand = /^call(_expression)?$/.test(type) && parent?.type !== "expression_statement" && findOperand(node);
+  // A call's operand seldom has the type of its result, so this fault would not compile in other languages.
+  const isCall = /^call(_expression)?$/.test(type) && parent?.type !== "expression_statement";
+  const operand = isCall && INTERPRETED.test(grammar) && findOperand(node);
   return operand ? [operand.text] : [];
 }
 

@@ -1,15 +1,25 @@
 // There is time for a few dozen faults, and a project has thousands. This file puts those first that the new tests are
 // most likely to catch and the old tests to miss.
+import { addEarlyReturn, type CountedFunction } from "../../../../checks/syntax/counter.ts";
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
-import { listMutations, type Mutation } from "./operators.ts";
+import { describeCase, type InputCase } from "./cases.ts";
+import { applyMutation, describeMutation, listMutations, type Mutation } from "./operators.ts";
 import type { SourceFile } from "./sources.ts";
 
-export interface Fault extends Mutation {
+export interface Fault {
   source: SourceFile;
-  line: number;
-  /** The name of the function that the fault is in. */
-  owner: string;
+  /** Where it is and what it does. */
+  description: string;
   isInNamedFunction: boolean;
+  /** The file's text with the fault. With `isHarmless`, it has a similar edit in the same place that has no effect. */
+  write(isHarmless?: boolean): string;
+}
+
+/** What the counters showed. Both are empty if statements could not be counted. */
+export interface Coverage {
+  reach: Map<SyntaxNode, Reach>;
+  /** The inputs that only the new tests give. */
+  cases: { source: SourceFile; counted: CountedFunction; inputCase: InputCase }[];
 }
 
 /** How often a statement ran. */
@@ -25,6 +35,8 @@ const COSTS = {
   /** The old tests run the statement too, and so catch most faults in it. Subtle faults have a better chance. */
   runByOldTests: 2,
   obvious: 1.5,
+  /** For each parameter that a case depends on. An early return often crashes the caller, which shows less. */
+  parameter: 0.6,
   /** No count is known, as for a constant. */
   uncounted: 9,
   unreached: 1000,
@@ -37,12 +49,8 @@ const COSTS = {
   quoted: -0.5,
 };
 
-/** Best first. `reach` is empty if statements could not be counted. */
-export function rankFaults(
-  sources: SourceFile[],
-  reach: Map<SyntaxNode, Reach>,
-  texts: { goal: string; tests: string },
-): Fault[] {
+/** Best first. */
+export function rankFaults(sources: SourceFile[], { reach, cases }: Coverage, texts: { goal: string; tests: string }) {
   const [goalWords, words] = [new Set(listWords(texts.goal)), new Set(listWords(texts.tests))];
   const findCounted = (node: SyntaxNode) => (reach.has(node) ? node : node.findAncestor((each) => reach.has(each)));
   const reachedTexts = new Set([...reach].flatMap(([node, { gained }]) => (gained === 0 ? [] : node.source)));
@@ -53,31 +61,54 @@ export function rankFaults(
     const lineAt = createLineCounter(source.text);
     const earlier = new Map<SyntaxNode | number, number>();
 
-    const mutations = listMutations(root, grammar, isSkipped).sort((a, b) => Number(b.isSubtle) - Number(a.isSubtle));
-    return mutations.map((mutation) => {
-      const { node, witness } = mutation;
+    /** `group` holds the faults that tend to have the same outcome. */
+    function place(
+      node: SyntaxNode,
+      group: SyntaxNode | undefined,
+      cost: number,
+      change: string,
+      write: Fault["write"],
+    ) {
       const line = lineAt(node.start);
-      const counted = findCounted(witness);
-      const repeats = earlier.get(counted ?? line) ?? 0;
-      earlier.set(counted ?? line, repeats + 1);
+      const repeats = earlier.get(group ?? line) ?? 0;
+      earlier.set(group ?? line, repeats + 1);
 
-      const isFunction = (each: SyntaxNode) =>
-        /function|method/.test(each.type) || each.child("value")?.type === "arrow_function";
-      const owner = node.findAncestor((each) => isFunction(each) && Boolean(each.child("name")))?.textOf("name") ?? "";
+      const owner = node.findAncestor(isNamedFunction)?.textOf("name") ?? "";
       const isInNamedFunction = goalWords.has(owner) && words.has(owner);
+      const description = `${source.entry.path}:${line}${owner && ` in ${owner},`} ${change}`;
+      const bonus = (isInNamedFunction ? COSTS.requested : 0) + (words.has(owner) ? COSTS.named : 0);
+      const fault: Fault = { source, description, isInNamedFunction, write };
+      return { fault, cost: cost + bonus + repeats * COSTS.repeat };
+    }
+
+    const mutations = listMutations(root, grammar, isSkipped).sort((a, b) => Number(b.isSubtle) - Number(a.isSubtle));
+    const mutated = mutations.map((mutation) => {
+      const counted = findCounted(mutation.witness);
       const cost =
         reachCost(counted && reach.get(counted), mutation) +
         // Without counts, the only guide is how near the file is to the tests.
         (reachedTexts.has(source.text) ? 0 : fileRank + (reach.size ? COSTS.uncounted : 0)) +
-        repeats * COSTS.repeat +
-        (isInNamedFunction ? COSTS.requested : 0) +
-        (words.has(owner) ? COSTS.named : 0) +
-        (listWords(witness.text.slice(0, 200)).some((word) => words.has(word)) ? COSTS.quoted : 0);
-      return { fault: { ...mutation, source, line, owner, isInNamedFunction }, cost };
+        (listWords(mutation.witness.text.slice(0, 200)).some((word) => words.has(word)) ? COSTS.quoted : 0);
+      return place(mutation.node, counted, cost, describeMutation(mutation), (isHarmless) =>
+        applyMutation(mutation, isHarmless),
+      );
     });
+
+    const returning = cases.flatMap(({ source: own, counted, inputCase }) => {
+      const counter = language?.counter;
+      if (own !== source || !counter?.leave(counted.first, counted.node, "")) return [];
+      const write = (isHarmless?: boolean) => addEarlyReturn(counter, counted, inputCase, isHarmless);
+      const cost = Object.keys(inputCase).length * COSTS.parameter;
+      return place(counted.first, counted.node, cost, describeCase(inputCase), write);
+    });
+    return [...mutated, ...returning];
   });
   return costed.sort((a, b) => a.cost - b.cost).map(({ fault }) => fault);
 }
+
+const isNamedFunction = (node: SyntaxNode) =>
+  Boolean(node.child("name")) &&
+  (/function|method/.test(node.type) || /function/.test(node.child("value")?.type ?? ""));
 
 function reachCost(reach: Reach | undefined, { isSubtle }: Mutation): number {
   if (reach?.gained === undefined) return COSTS.uncounted + (reach && !isSubtle ? COSTS.obvious : 0);
