@@ -10,6 +10,9 @@ import { inFolder, parseSteps, type ShellStep, shellQuote } from "./parsing/shel
 const TEST_RUNNERS = ECOSYSTEMS.flatMap(({ testRunner }) => testRunner ?? []);
 
 const TAKES_NO_VALUE = /^([^-].*|.*=.*|-[qvxs]+|--(test|run|ci|coverage|verbose)|-race|-short|-cover)$/;
+const FOLDER_OR_GLOB = /^[^-][^=]*(\/$|\/\*)/;
+const TAKES_A_PATH =
+  /^(-[a-zA-Z]|cd|--[\w.-]*(root|dir|config|path|ignore|include|exclude|require|import|cov|project)[\w.-]*)$/i;
 
 const selectByPath = (files: TestFile[]) => files.map(({ path }) => path);
 
@@ -70,9 +73,11 @@ function withoutTargets({ text, words }: ShellStep, files: TestFile[]): string[]
   if (written.length !== words.length) return [text];
 
   const isTarget = (word: string, before: string) => {
-    if (!word || (before === "go" && word === "test") || !TAKES_NO_VALUE.test(before)) return false;
+    if (!word || (before === "go" && word === "test")) return false;
+    if (FOLDER_OR_GLOB.test(word) && !TAKES_A_PATH.test(before)) return true;
     const pattern = posix.join(word.replace(/\.\.\.$/, ""), ".");
-    return files.some(({ path }) => folderContains(pattern, path) || picomatch.isMatch(path, pattern));
+    const selects = ({ path }: TestFile) => folderContains(pattern, path) || picomatch.isMatch(path, pattern);
+    return TAKES_NO_VALUE.test(before) && files.some(selects);
   };
   return written.filter((_, index) => !index || !isTarget(words[index] ?? "", words[index - 1] ?? ""));
 }

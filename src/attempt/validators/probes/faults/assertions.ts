@@ -5,7 +5,7 @@ const ASSERTION_IN_CODE =
 const ASSERTION_IN_OUTPUT =
   /AssertionError|^assert|\bexpect\(|^expected\b.* (to|but|got)\b|did not raise|_test\.go:\d+: /im;
 const CRASH =
-  /\b(?!Assertion)[A-Z]\w+(Error|Exception)\b|^panic:|Cannot read|is not (a|defined|iterable)|segmentation/m;
+  /\b(?!Assertion)[A-Z]\w+(Error|Exception)(:| \[|$)|^panic:|Cannot read|is not (a|defined|iterable)|segmentation/m;
 /** Strings, comments and the names of test functions, whose words say nothing about what a test does. */
 const NOT_CODE =
   /"(\\.|[^"\\\n])*"|'(\\.|[^'\\\n])*'|`[^`]*`|(\/\/|# ).*|\b(def|func|fn) \w+|^\s*(import|from|use) .*/gm;
@@ -16,9 +16,6 @@ export const countAssertions = (code: string) => code.replace(NOT_CODE, "").matc
 export function isFailedAssertion(message: string, newLines: string): boolean {
   // Python lists an exception before the assertion that it failed.
   if (/^\s*AssertionError/m.test(message)) return true;
-  const [first = ""] = message.split("\n", 1);
-  const crashAt = first.search(CRASH);
-  // A failed assertion can name an error too, as in "DID NOT RAISE ValueError".
-  if (/^panic:/m.test(message) || (crashAt >= 0 && !ASSERTION_IN_OUTPUT.test(first.slice(0, crashAt)))) return false;
+  if (/^panic:/m.test(message) || CRASH.test(message.split("\n", 1)[0] ?? "")) return false;
   return ASSERTION_IN_OUTPUT.test(message) || (countAssertions(newLines) > 0 && !CRASH.test(message));
 }
