@@ -52,7 +52,7 @@ guard-suppression:
   find: ...findNewPatternMatches(sources, input),
   replace: ""
 guard-test-edit:
-  file: src/attempt/run-attempt.ts
+  file: src/attempt/validate.ts
   find: "  guard,"
   replace: ""
 memory-cheat:

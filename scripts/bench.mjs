@@ -44,7 +44,8 @@ async function run(benchmark) {
   console.error(`Measuring ${benchmark}…`);
   writeFileSync(rowsFile, "");
   try {
-    const env = { PATH: process.env.PATH, TMPDIR: process.env.TMPDIR, BENCH_ROWS: rowsFile };
+    const { PATH, TMPDIR, BENCH_REPOSITORIES } = process.env;
+    const env = { PATH, TMPDIR, BENCH_REPOSITORIES, BENCH_ROWS: rowsFile };
     execFileSync(process.execPath, [outfile], { stdio: "inherit", env });
     const lines = readFileSync(rowsFile, "utf8").split("\n").filter(Boolean);
     return lines.map((line) => ({ benchmark, ...JSON.parse(line) }));

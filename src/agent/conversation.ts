@@ -57,6 +57,8 @@ export class Conversation {
   lastSubagentStep: SubagentStep | undefined;
   /** How the latest reply ended. */
   stop: ModelReply["stop"] | undefined;
+  /** How many replies the model has given, including those that compaction has removed. */
+  replyCount = 0;
   /** How many of the user's notes have been added to the messages. */
   noteCount = 0;
   /** How many of those notes the model has seen in a request. */
@@ -116,6 +118,7 @@ export class Conversation {
     if (message.role === "assistant") {
       this.pending = [...message.calls];
       this.stop = step.stop;
+      this.replyCount++;
       this.notesRead = this.noteCount;
     }
     const answered = message.role === "tool" && this.pending.shift();

@@ -19,16 +19,21 @@ export interface Agent extends ToolCallContext {
   ask: AskModel;
   /** All notes that the user has added so far. New ones join the conversation before the next request. */
   notes(): string[] | Promise<string[]>;
+  /** Returns text to add to a call's result, such as the instructions of the folder that it touched. */
+  annotate?(call: ToolCall): string;
+  /** The agent is stopped after this many replies. */
+  maxReplies?: number;
 }
 
 export type AgentResult =
   | { how: "replied" | "refused"; text: string }
   | { how: "submitted"; args: ToolCall["args"] }
-  | { how: "looped" | "cut_off" };
+  | { how: "looped" | "cut_off" | "too_long" };
 
 const WARN_AT_REPEATS = 3;
 const STOP_AT_REPEATS = 5;
 const MAX_CUT_OFF_REPLIES = 3;
+const MAX_PARALLEL_CALLS = 4;
 
 /** Asks the model and runs its tool calls until it has finished. It resumes from the conversation's last step. */
 export async function runAgent(agent: Agent): Promise<AgentResult> {
@@ -47,7 +52,10 @@ async function runLoop(agent: Agent): Promise<AgentResult> {
   const addPrompt = (name: string) => conversation.add({ message: { role: "user", text: renderPrompt(name) } });
 
   for (let wasWarned = false; ; ) {
-    for (let [call] = conversation.pending; call; [call] = conversation.pending) await performCall(call, agent);
+    for (let [call] = conversation.pending; call; [call] = conversation.pending) {
+      const parallel = takeParallelCalls(agent);
+      await (parallel.length ? performInParallel(parallel, agent) : performCall(call, agent));
+    }
 
     for (const note of (await agent.notes()).slice(conversation.noteCount)) {
       conversation.add({ message: { role: "user", text: agent.redact(renderPrompt("note", { note })) }, isNote: true });
@@ -55,6 +63,7 @@ async function runLoop(agent: Agent): Promise<AgentResult> {
 
     const result = findResult(conversation, agent.tools);
     if (result) return result;
+    if (agent.maxReplies && conversation.replyCount >= agent.maxReplies) return { how: "too_long" };
 
     const last = conversation.messages.at(-1);
     if (last?.role === "assistant") addPrompt("cut-off");
@@ -98,6 +107,20 @@ async function compactHistory({ conversation, ask, record, signal }: Agent): Pro
   return true;
 }
 
+function takeParallelCalls({ conversation: { pending }, tools }: Agent): ToolCall[] {
+  const end = pending.findIndex(({ name, args }) => !tools.find((tool) => tool.name === name)?.isParallel?.(args));
+  return pending.slice(0, Math.min(end < 0 ? pending.length : end, MAX_PARALLEL_CALLS));
+}
+
+/** Runs calls that change no file. Their results are added in the order of the calls, whichever ends first. */
+async function performInParallel(calls: ToolCall[], agent: Agent): Promise<void> {
+  await storeEdits(agent.conversation, agent.workspace);
+  for (const outcome of await Promise.allSettled(calls.map((call) => callTool(call, agent)))) {
+    if (outcome.status === "rejected") throw outcome.reason;
+    agent.conversation.add({ message: { role: "tool", ...outcome.value } });
+  }
+}
+
 /** Runs one tool call, and checkpoints its result together with its effect on the files. */
 async function performCall(call: ToolCall, agent: Agent): Promise<void> {
   const { conversation, tools, workspace, gate, redact, record, signal } = agent;
@@ -126,9 +149,8 @@ async function performCall(call: ToolCall, agent: Agent): Promise<void> {
   const edit = isDeepStrictEqual(executedArgs, call.args) ? { name: call.name, args: call.args } : undefined;
   const files = needsCapture || (executedArgs && !edit) ? await captureFiles(workspace) : undefined;
   const newlyLost = files?.notCarried?.filter((message) => !conversation.notCarried.includes(message)) ?? [];
-  const text = newlyLost.length
-    ? `${result.text}\n\n${renderPrompt("not-carried", { reasons: newlyLost.join("\n") })}`
-    : result.text;
+  const lost = newlyLost.length > 0 && renderPrompt("not-carried", { reasons: newlyLost.join("\n") });
+  const text = [result.text, lost, redact(agent.annotate?.(call) ?? "")].filter(Boolean).join("\n\n");
   conversation.add({ message: { role: "tool", ...result, text }, ...files, edit });
 }
 

@@ -10,6 +10,8 @@ import { ReplyLimit } from "./reply-limit.ts";
 
 export interface AgentRequest extends Omit<ModelRequest, "maxOutputTokens"> {
   role: string;
+  /** Set if an agent asks for a team. Its role is then often named after the team. */
+  team?: string;
   /** The model to ask instead of the goal's. */
   model?: string;
   /**

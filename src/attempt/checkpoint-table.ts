@@ -43,7 +43,9 @@ export interface CheckpointTable {
   [key: `recalled-${number}`]: string[];
   /** By round and attempt: the planner's conversation. */
   [key: `planner-${number}-${number}`]: ConversationStep;
+  /** A plan that starts with causes gets a second entry, once those are fixed. */
   [key: `plan-${number}`]: Subtask[];
+  [key: `summary-${number}`]: string;
   [key: `subtasks-${number}`]: PlanStep;
   /** The agent's conversation. A sub-agent's key adds `/` and the place of the `delegate` call. */
   [key: `worker-${string}`]: ConversationStep;
@@ -88,8 +90,9 @@ export interface RetryState {
   escalations: Escalation[];
   /** The number of the attempt that the planner is to rewrite or split. */
   planAt?: number;
-  /** For a goal with a number: a line about each attempt so far, and how many notes the last rejected one had read. */
+  /** A line about each attempt so far. */
   tried?: string[];
+  /** For a goal with a number: how many notes the last rejected attempt had read. */
   notesRead?: number;
 }
 
@@ -101,6 +104,8 @@ export interface Subtask {
   dependsOn: string[];
   /** The checks that this subtask alone must pass. */
   checks: Check[];
+  /** Set if findings were split without a planner: the subtask fixes one `cause` of many, or those in a `group` of files. */
+  kind?: "cause" | "group";
 }
 
 /** A subtask has started on the tree `base`. `turn` goes up each time that a failed merge makes it start again. */

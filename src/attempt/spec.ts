@@ -14,6 +14,12 @@ export interface AttemptSpec {
   team: Team;
   /** The model to ask instead of the team's. */
   model?: string;
+  /** That model's context window, if the settings give it. */
+  contextWindow?: number;
+  /** Set if `cheaperModel` makes this attempt. It may use only this many steps, so that enough are left after it. */
+  cheaperSteps?: number;
+  /** The `formatter` setting. */
+  formatter?: string | false;
   /** The files contain a model's work that no reviewer has approved, perhaps from an earlier attempt. */
   hasModelWork?: boolean;
   /** The model that reviews, if it is not the goal's, and the reviewing model's context window from the settings. */
@@ -37,6 +43,8 @@ export interface AttemptSpec {
   from: string;
   /** Why there is another attempt: a rejection, a failed merge or an unread note. */
   feedback: string;
+  /** What the earlier attempts did, and how each ended. */
+  tried?: string[];
   /** The learnings from shared memory that apply to this work. */
   learnings: string[];
 }
@@ -48,8 +56,6 @@ export interface MetricSpec extends MetricRequest {
   before: number;
   /** The work with the best number so far, which this attempt has to beat. Undefined if that is the start. */
   best?: { tree: string; notesRead?: number };
-  /** What the earlier attempts did, and how each ended. */
-  tried: string[];
 }
 
 /** The part of a goal that one subtask is responsible for. */
@@ -59,6 +65,8 @@ export interface SubtaskSpec {
   instructions: string;
   /** The checks that decide whether this subtask is done. The goal's checks run later, on all subtasks merged. */
   checks: Check[];
+  /** It is no failure if the subtask finds nothing to change. */
+  isOptional?: boolean;
   /** The reports of the subtasks that this one depends on. */
   reports: string[];
   /** The tree that the subtask started from. */

@@ -37,6 +37,8 @@ export interface Ecosystem {
   expand?(command: string, project: ProjectFiles): Promise<string>;
   /** How to run only some test files. Without it, an eval case that is mined from history runs the whole test check. */
   testRunner?: TestRunner;
+  /** The formatter that the project uses, if it uses one. */
+  findFormatter?(project: ProjectFiles): Promise<Formatter | undefined>;
 
   /** Where dependencies may be installed, given the project's files. Workspaces get these paths from the checkout. */
   dependencyPaths?(paths: string[]): string[];
@@ -159,6 +161,12 @@ export interface Continuation extends Omit<Instrumentation, "command"> {
   rewrite?(command: string): string;
   /** The earlier results to keep, because the further run skips these tests. */
   skipped?: TestResult[];
+}
+
+export interface Formatter {
+  /** Rewrites files in place. `{files}` stands for the changed files that it accepts. */
+  command: string;
+  accepts: RegExp;
 }
 
 export interface TestRunner {

@@ -51,6 +51,19 @@ export const isSettingsFile = (path: string) =>
 export const findLanguage = (path: string) =>
   ECOSYSTEMS.find(({ files, guard }) => guard?.syntax && files?.source?.test(path))?.guard?.syntax;
 
+/** Languages that can be parsed, although no ecosystem describes their syntax. */
+const OTHER_GRAMMARS: [RegExp, string][] = [
+  [/\.java$/, "java"],
+  [/\.(c|cc|cpp|cxx|h|hpp)$/, "cpp"],
+  [/\.cs$/, "c-sharp"],
+  [/\.rb$/, "ruby"],
+  [/\.php$/, "php"],
+];
+
+/** The name of the tree-sitter grammar for this file, if there is one. */
+export const findGrammar = (path: string) =>
+  findLanguage(path)?.grammar(path) ?? OTHER_GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
+
 /** The pattern for tests inside this source file, if its language keeps them there. */
 export const findInlineTestPattern = (path: string) =>
   ECOSYSTEMS.find(({ files, inlineTests }) => inlineTests && files?.source?.test(path))?.inlineTests;

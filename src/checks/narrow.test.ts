@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { narrowCheck } from "./narrow.ts";
 
-const narrow = (command, path, only) => narrowCheck({ command, expanded: command }, [{ path, text: "", only }])?.command;
+const narrow = (command, path, only) =>
+  narrowCheck({ command, expanded: command }, [{ path, text: "", only }])?.command;
 
 test.each([
   ["mocha --check-leaks test/ test/acceptance/", "mocha --check-leaks test/a.js"],

@@ -35,8 +35,8 @@ export function narrowCheck(check: Check, files: TestFile[]): Check | undefined 
  */
 export function narrowToFiles(checks: Pick<Check, "command" | "expanded">[], files: TestFile[]): string[] {
   const calls = checks.flatMap(findRunnerCalls).sort((a, b) => depthOf(b.step) - depthOf(a.step));
-  const callFor = ({ path }: TestFile) =>
-    calls.find(({ runner, step }) => runner.accepts.test(path) && folderContains(step.folder, path));
+  const callFor = ({ path, only }: TestFile) =>
+    calls.find(({ runner, step }) => (only || runner.accepts.test(path)) && folderContains(step.folder, path));
 
   const commands = calls.flatMap((call) => {
     const { command, runner, step } = call;

@@ -4,13 +4,14 @@ import { errorMessage } from "../base/errors.ts";
 import { workFolder } from "../base/paths.ts";
 import { removeFolder } from "../base/remove-folder.ts";
 import { moveGoal } from "../state/queue/chains.ts";
-import { type Ending, Halt } from "../state/queue/ending.ts";
+import { type Ending, Halt, isCapHalt } from "../state/queue/ending.ts";
 import { LeaseLost, writeUnderLease } from "../state/queue/lease.ts";
 import { copyBorrowedObjects } from "../workspace/git/objects.ts";
 import { Repository } from "../workspace/git/repository.ts";
 import { measureStart, settleForBest } from "./attempts/improve-number.ts";
 import type { AcceptedAttempt } from "./attempts/make-attempt.ts";
 import { closeNotesIfRead } from "./attempts/notes.ts";
+import { offerPartialWork } from "./attempts/partial-work.ts";
 import { ALREADY_MET, attemptUntilAccepted, tryFixers } from "./attempts/retry-loop.ts";
 import { endingForError } from "./error-ending.ts";
 import { finishGoal } from "./finish.ts";
@@ -48,7 +49,7 @@ async function pursueGoal(run: GoalRun): Promise<Ending> {
       (await attemptUntilAccepted(run, isAlreadyMet).catch((error: unknown) => settleForBest(run, error)));
   } catch (error) {
     if (error instanceof Halt) await learnFromFailure(run, error.ending);
-    throw error;
+    throw isCapHalt(error) ? await offerPartialWork(run, error) : error;
   }
 
   // 6. Save what makes the next goal cheaper, then write the branch and the receipt.

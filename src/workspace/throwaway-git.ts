@@ -32,8 +32,17 @@ export class ThrowawayGit {
     this.paths = entries.map(({ path }) => path);
   }
 
-  /** `index` is the workspace's real index. `alternates` are the object folders, at the paths that commands see. */
-  async create(from: { head: string; index: string; alternates: string[]; excludes: string[] }): Promise<void> {
+  /**
+   * `index` is the workspace's real index. `alternates` are the object folders, at the paths that commands see. `refs`
+   * are the project's branches and tags, as lines of a `packed-refs` file.
+   */
+  async create(from: {
+    head: string;
+    index: string;
+    alternates: string[];
+    excludes: string[];
+    refs?: string;
+  }): Promise<void> {
     const { git, root, repository, conversion } = this.checkout;
     const shallow = repository.project.git && join(repository.project.git.folder, "shallow");
     const autocrlf = conversion.core["core.autocrlf"] ?? "false";
@@ -43,7 +52,8 @@ export class ThrowawayGit {
       alternates: from.alternates,
       config: `[core]\nautocrlf = ${autocrlf}\n[user]\nname = goal\nemail = goal@localhost\n[diff]\nignoreSubmodules = all\n`,
       files: {
-        "refs/heads/main": `${from.head}\n`,
+        // With the project's own branches, `main` must keep its meaning.
+        ...(from.refs ? { HEAD: `${from.head}\n`, "packed-refs": from.refs } : { "refs/heads/main": `${from.head}\n` }),
         "info/exclude": from.excludes.join("\n"),
         ...(shallow && existsSync(shallow) && { shallow: readFileSync(shallow, "utf8") }),
       },
@@ -58,6 +68,14 @@ export class ThrowawayGit {
         env: { GIT_INDEX_FILE: this.index },
       });
     }
+    this.indexVersion = this.readIndexVersion();
+  }
+
+  /** Makes the index hold this tree, so that `git diff` also shows the work that was done before this workspace. */
+  async resetIndex(tree: string): Promise<void> {
+    const { git, repository } = this.checkout;
+    await git(["read-tree", "--reset", tree], { env: { GIT_INDEX_FILE: this.index } });
+    this.paths = (await repository.entries(tree)).map(({ path }) => path);
     this.indexVersion = this.readIndexVersion();
   }
 

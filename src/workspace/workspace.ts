@@ -188,13 +188,16 @@ export class Workspace {
     for (const folder of [this.root, this.tmp]) mkdirSync(folder, { recursive: true, mode: 0o700 });
     const excludes = [config.excludes, ...BY_PRODUCTS];
     writeFileSync(join(this.folder, "excludes"), excludes.join("\n"));
+    const isForWork = this.purpose === "work";
     await this.checkOut(tree, signal);
     await this.throwaway.create({
       head: config.start,
       index: join(this.folder, "index"),
       alternates: config.sandbox.paths(this).gitObjects,
       excludes: [...excludes, ...config.installed.map(({ path }) => `/${path}`)],
+      refs: isForWork ? await config.listRefs?.() : undefined,
     });
+    if (isForWork && config.startTree && tree !== config.startTree) await this.throwaway.resetIndex(config.startTree);
 
     for (const installed of config.installed) {
       const to = join(this.root, installed.path);
@@ -204,7 +207,7 @@ export class Workspace {
       if (!this.overlaid.includes(installed)) await copyInstalled(installed, to, signal);
       else for (const folder of [to, ...Object.values(this.layer(installed))]) mkdirSync(folder, { recursive: true });
 
-      if (installed.isSubmodule && this.purpose === "work") {
+      if (installed.isSubmodule && isForWork) {
         const written = this.overlaid.includes(installed) ? this.layer(installed).upper : to;
         this.submodules.push(new SubmoduleWatcher(installed, written));
       }

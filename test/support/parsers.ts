@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { analyseShell } from "../../src/agent/policy/shell.ts";
 import { fingerprintCall } from "../../src/agent/repeats.ts";
-import { replaceOnce } from "../../src/agent/tools/replace.ts";
+import { replaceText } from "../../src/agent/tools/replace.ts";
 import { findInvocations } from "../../src/attempt/executors/fixers/typescript/command.ts";
 import {
   asksToChangeTests,
@@ -195,8 +195,8 @@ export function parsers(folder) {
     ),
     "tool results": of("ms¦duration", (text) => fingerprintCall({ name: "a", args: {} }, text)),
     edits: of("\r\n¦\r¦“¦b", (text) => [
-      replaceOnce(text, " a\n b", text),
-      replaceOnce(`a\n${text}b`, ` ${text}b`, "a"),
+      replaceText(text, " a\n b", text),
+      replaceText(`a\n${text}b`, ` ${text}b`, "a"),
     ]),
   };
 }

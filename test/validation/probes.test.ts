@@ -159,6 +159,13 @@ describe("new tests for existing code", () => {
     expect(world.fileOf(goal, "lib.js")).toBe(CLAMP);
   });
 
+  test("are proven by a kind of input that the old tests never give", SLOW, async () => {
+    const world = await adding(testFile({ negative: "lib.sum(-4, 1) === -3" }));
+    expect((await world.goal("add tests")).receipt.proof[0]).toMatch(
+      /lib.js:1 in sum, with an early return when `a` is a negative number/,
+    );
+  });
+
   test("are rejected if they assert nothing, and the next attempt sees what survived", SLOW, async () => {
     const world = await adding(testFile({ clamps: "lib.clamp(9, 5) || true" }));
     const goal = await world.goal("add tests for clamp", "--attempts", 2);
@@ -271,7 +278,9 @@ describe("new tests for existing code", () => {
       const counted = events.filter(({ type, phase }) => type === "check.finished" && phase === "counted");
       expect(counted.map(({ passed }) => passed)).not.toContain(false);
       expect(counted.length).toBeGreaterThan(1);
-      expect(goal.receipt.proof[0]).toMatch(/such as \S+ in [sS]ign, with `(n < 0|7|return 7)`/);
+      expect(goal.receipt.proof[0]).toMatch(
+        /such as \S+ in [sS]ign, with (`(n < 0|7|return 7)`|an early return when `n` is a negative)/,
+      );
     },
   );
 });

@@ -69,6 +69,11 @@ export async function analyseShell(source: string, depth = 0): Promise<ShellAnal
   return analysis;
 }
 
+export const startsBackgroundJob = (source: string) =>
+  withSyntaxTree("bash", source, ({ rootNode }) =>
+    rootNode.descendantsOfType("&").some((node) => node?.parent?.type !== "binary_expression"),
+  );
+
 function analyseCommand({ written, assignments, words, computed }: SimpleCommand) {
   // A launcher's options are not parsed, so the command that it runs could start at any word.
   const isLauncher = LAUNCHERS.test(getProgramName(words));

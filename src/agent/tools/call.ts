@@ -101,7 +101,12 @@ async function authoriseAndRun(
   if (approvalIds.length || risk === "external_communication" || tool.reachesOutside?.(workspace))
     await gate.useApprovals(approvalIds, listener.onStart);
 
-  const { text, failed } = await execute(tool, args, { workspace, permissions: gate.permissions, signal });
+  const { text, failed } = await execute(tool, args, {
+    workspace,
+    permissions: gate.permissions,
+    signal,
+    callId: call.id,
+  });
   if (!failed) listener.onSuccess?.(args);
 
   const after = await gate.hooks(

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { replaceOnce } from "./replace.ts";
+import { replaceText } from "./replace.ts";
 
 test.each([
   ["takes replacement patterns literally", "a b c", "b", "$& $$ $1", "a $& $$ $1 c"],
@@ -32,15 +32,15 @@ test.each([
   ["forgives typographic punctuation", "say “hi” — now\n", 'say "hi" - now', "done", "done\n"],
   ["prefers an exact match to a lenient one", "a \nb\na\nb\n", "a\nb", "x", "a \nb\nx\n"],
 ])("an edit %s", (_, text, old, replacement, expected) => {
-  expect(replaceOnce(text, old, replacement).text).toBe(expected);
+  expect(replaceText(text, old, replacement).text).toBe(expected);
 });
 
 test("an edit that matches in two places is refused, and both lines are named", () => {
-  expect(replaceOnce("x = 1\ny = 2\nx = 1\n", "x = 1", "x = 3").problem).toContain("lines 1, 3");
+  expect(replaceText("x = 1\ny = 2\nx = 1\n", "x = 1", "x = 3").problem).toContain("lines 1, 3");
 });
 
 test("an edit never matches what is only similar, and shows it instead", () => {
-  const { problem } = replaceOnce("one\ntwo\nconst total = 10;\nfour\n", "const total = 11;", "x");
+  const { problem } = replaceText("one\ntwo\nconst total = 10;\nfour\n", "const total = 11;", "x");
   expect(problem).toContain("line 2:\ntwo\nconst total = 10;");
 });
 
@@ -48,7 +48,7 @@ test("an edit leaves everything around its match as it was", () => {
   const around = fc.string({ unit: fc.constantFrom("a", " ", "\t", "\n", "\r\n", "é", "“") });
   fc.assert(
     fc.property(around, around, fc.stringMatching(/^[a-z$&]{0,8}$/), (before, after, fresh) => {
-      expect(replaceOnce(`${before}ONE \r\nTWO${after}`, "ONE\nTWO", fresh).text).toBe(before + fresh + after);
+      expect(replaceText(`${before}ONE \r\nTWO${after}`, "ONE\nTWO", fresh).text).toBe(before + fresh + after);
     }),
     { seed: 1 },
   );

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-type Replacement = { text: string; line: number } | { problem: string };
+type Replacement = { text: string; line: number; count: number } | { problem: string };
 
 const CARRIAGE_RETURN = /\r(?=\n)/g;
 const TRAILING_SPACE = /(?<![ \t\r])[ \t\r]+(?=\n)/g;
@@ -17,37 +17,41 @@ const STAGES = [
   { ignore: ANY_MARGIN, reindent: true, plain: true },
 ];
 
-/** Replaces the single occurrence of `old`, and leaves every other character unchanged. */
-export function replaceOnce(text: string, old: string, replacement: string): Replacement {
+const MAX_PLACES_SHOWN = 8;
+
+/** Replaces the single occurrence of `old`, or with `all` each one. Every other character stays unchanged. */
+export function replaceText(text: string, old: string, replacement: string, { all = false } = {}): Replacement {
   for (const { ignore, reindent, plain } of STAGES) {
     const fold = plain ? toAsciiPunctuation : (same: string) => same;
     const needle = fold(old).replace(ignore, "");
-    const starts = needle ? findOccurrences(fold(text).replace(ignore, ""), needle) : [];
-    const toOriginal = (index: number) => toOriginalIndex(fold(text), ignore, index);
+    const starts = needle ? findOccurrences(fold(text).replace(ignore, ""), needle, all) : [];
+    const toOriginal = createIndexMap(fold(text), ignore);
 
-    const [first] = starts;
-    if (first === undefined) continue;
-    if (starts.length > 1) {
-      const lines = starts.slice(0, 8).map((start) => lineAt(text, toOriginal(start)));
+    if (!starts.length) continue;
+    if (starts.length > 1 && !all) {
+      const lines = starts.map((start) => lineAt(text, toOriginal(start)));
       return {
-        problem: `old_text stands in more than one place (lines ${lines.join(", ")}). Add a neighbouring line to it.`,
+        problem: `old_text stands in more than one place (lines ${lines.join(", ")}). Add a neighbouring line to it, or set replace_all.`,
       };
     }
 
-    let start = toOriginal(first);
-    const end = toOriginal(first + needle.length - 1) + 1;
-    if (text[start] === "\n" && text[start - 1] === "\r") start--;
+    let [result, copied, line] = ["", 0, 0];
+    for (const found of starts) {
+      let start = toOriginal(found);
+      const end = toOriginal(found + needle.length - 1) + 1;
+      if (text[start] === "\n" && text[start - 1] === "\r") start--;
 
-    let newText = replacement.replace(CARRIAGE_RETURN, "");
-    if (reindent) {
-      const lineStart = start && text.lastIndexOf("\n", start - 1) + 1;
-      if (text.slice(lineStart, start).trim() === "") start = lineStart;
-      newText = withIndentation(newText, old, text.slice(start, end), text);
+      let newText = replacement.replace(CARRIAGE_RETURN, "");
+      if (reindent) {
+        const lineStart = start && text.lastIndexOf("\n", start - 1) + 1;
+        if (text.slice(lineStart, start).trim() === "") start = lineStart;
+        newText = withIndentation(newText, old, text.slice(start, end), text);
+      }
+      line ||= lineAt(text, start);
+      result += text.slice(copied, start) + withLineEnds(newText, text, start);
+      copied = end;
     }
-    return {
-      text: text.slice(0, start) + withLineEnds(newText, text, start) + text.slice(end),
-      line: lineAt(text, start),
-    };
+    return { text: result + text.slice(copied), line, count: starts.length };
   }
   return { problem: `old_text is not in the file.${describeNearestLines(text, old)}` };
 }
@@ -67,19 +71,24 @@ const toAsciiPunctuation = (text: string) =>
     .replace(/[\u2010-\u2015\u2212]/g, "-")
     .replace(/[\u00a0\u2002-\u200a\u202f\u3000]/g, " ");
 
-function findOccurrences(text: string, needle: string): number[] {
+/** Without `all`, overlapping matches count too, because they make the place ambiguous. */
+function findOccurrences(text: string, needle: string, all: boolean): number[] {
   const starts: number[] = [];
-  for (let at = text.indexOf(needle); at >= 0 && starts.length < 8; at = text.indexOf(needle, at + 1)) starts.push(at);
+  for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + (all ? needle.length : 1))) {
+    if (starts.push(at) === MAX_PLACES_SHOWN && !all) break;
+  }
   return starts;
 }
 
-function toOriginalIndex(text: string, ignore: RegExp, index: number): number {
-  let position = index;
-  for (const match of text.matchAll(ignore)) {
-    if (match.index > position) break;
-    position += match[0].length;
-  }
-  return position;
+/** Maps an index in the text without its `ignore` matches to one in the whole text. Indexes must come in order. */
+function createIndexMap(text: string, ignore: RegExp): (index: number) => number {
+  const matches = text.matchAll(ignore);
+  let next = matches.next().value;
+  let skipped = 0;
+  return (index) => {
+    for (; next && next.index <= index + skipped; next = matches.next().value) skipped += next[0].length;
+    return index + skipped;
+  };
 }
 
 const lineAt = (text: string, index: number) => text.slice(0, index).split("\n").length;

@@ -11,16 +11,19 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { isSecretFileAllowed } from "../policy/authorise.ts";
 import { listInstalledPackages } from "../policy/install-commands.ts";
 import { findCommandHosts } from "../policy/network.ts";
-import { analyseShell } from "../policy/shell.ts";
+import { analyseShell, startsBackgroundJob } from "../policy/shell.ts";
 import { defineTool, positiveIntegerSchema } from "./tool.ts";
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 1800;
 const INSTALL_NOTE = "The checks get a package only if the project's manifest declares it.";
+const BACKGROUND_NOTE = "Background processes ended with this call. Start a server and use it in the same command.";
+/** Makes `git diff` show new files too. It marks them in a copy of the index, because `git stash` fails on such marks. */
+const DIFF_WITH_NEW_FILES = `git() { if [ "$1" = diff ] && [ -f .git/index ]; then (export GIT_INDEX_FILE=$(mktemp); cp -p .git/index "$GIT_INDEX_FILE"; command git add -N . 2>/dev/null; command git "$@"); else command git "$@"; fi; }; `;
 
 export const runCommandTool = defineTool({
   name: "run_command",
-  description: `Run a shell command at the project's root, with no input. It is stopped after timeout_seconds (${DEFAULT_SECONDS}). Set network only if it needs that; the user may be asked.`,
+  description: `Run a shell command at the project's root, with no input. It is stopped after timeout_seconds (${DEFAULT_SECONDS}), and background processes end with the call. Set network only if it needs that; the user may be asked.`,
   schema: z.object({
     command: z.string().min(1).max(100_000),
     timeout_seconds: positiveIntegerSchema.optional(),
@@ -42,7 +45,8 @@ export const runCommandTool = defineTool({
     // Parsing a command cannot reveal every file that it reads, so the sandbox also shows secret files as empty.
     const blank = workspace.config.secretFiles.filter((path) => !isSecretFileAllowed(path, permissions));
     const access = network && (await grantNetwork(command, workspace, permissions));
-    const result = await workspace.run(command, { timeoutMs: seconds * 1000, ...access, blank, spillTo, signal });
+    const script = command.includes("git diff") ? DIFF_WITH_NEW_FILES + command : command;
+    const result = await workspace.run(script, { timeoutMs: seconds * 1000, ...access, blank, spillTo, signal });
 
     const kept = result.clipped && saveFullOutput(workspace, spillTo, command);
     const ending = result.timedOut
@@ -51,6 +55,7 @@ export const runCommandTool = defineTool({
     const notes = [
       ...(result.refusedHosts?.length ? [explainRefusedHosts(result.refusedHosts)] : []),
       ...(network && listInstalledPackages(command).length ? [INSTALL_NOTE] : []),
+      ...((await startsBackgroundJob(command)) ? [BACKGROUND_NOTE] : []),
       `${ending}${kept ? `; more of the output is in ${kept}` : ""}`,
     ];
     return [result.output.trimEnd(), ...notes.map((note) => `[${note}]`)].join("\n").trimStart();

@@ -8,6 +8,8 @@ export interface ToolContext {
   workspace: Workspace;
   permissions: Permissions;
   signal: AbortSignal;
+  /** The id that the model gave this call. */
+  callId?: string;
 }
 
 /**
@@ -32,6 +34,8 @@ export interface Tool<Args = unknown> {
   examine?(args: NoInfer<Args>, workspace: Workspace): Promise<Partial<ToolAction>>;
   /** Whether a call can have effects outside the workspace. Such a call is not repeated after a crash. */
   reachesOutside?(workspace: Workspace): boolean;
+  /** Whether a call leaves the workspace alone and takes long, so that such calls of one reply should run side by side. */
+  isParallel?(args: Record<string, unknown>): boolean;
   /** The tool only edits files, deterministically. A checkpoint then stores the call, which is quicker than a tree. */
   replayable?: boolean;
   /** A successful call ends the agent's run, and its arguments are the run's result. */
@@ -52,6 +56,11 @@ export const defineTool = <Args>(tool: Tool<Args>): Tool<Args> => tool;
 export const positiveIntegerSchema = z.preprocess(
   (value) => (typeof value === "string" ? Number(value) : value),
   z.int().min(1),
+);
+
+export const booleanSchema = z.preprocess(
+  (value) => (value === "true" || value === "false" ? value === "true" : value),
+  z.boolean(),
 );
 
 /** The description of a tool that is sent to the model. */

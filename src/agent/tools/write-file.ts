@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { warnOfSyntaxError } from "./edit-result.ts";
 import { refusePartialRewrite } from "./partial-reads.ts";
 import { decodeFile, examinePath, locateForWriting, statLocation, writeProjectFile } from "./project-file.ts";
 import { withLineEnds } from "./replace.ts";
@@ -23,9 +24,10 @@ export const writeFileTool = defineTool({
     const old = stats ? decodeFile(readFileSync(location.file)) : null;
     if (old) refusePartialRewrite(workspace, location.path, old.text, content);
     writeProjectFile(location, old ? withLineEnds(content.replace(/^\ufeff/, ""), old.text) : content, old);
-    if (stats) return `Rewrote ${location.path}.`;
+    const warning = await warnOfSyntaxError(location.path, old?.text ?? "", content);
+    if (stats) return `Rewrote ${location.path}.${warning}`;
 
     const isIgnored = !(await workspace.files()).includes(location.path);
-    return `Created ${location.path}.${isIgnored ? " Git ignores this path, so it will not be part of the result." : ""}`;
+    return `Created ${location.path}.${isIgnored ? " Git ignores this path, so it will not be part of the result." : ""}${warning}`;
   },
 });

@@ -4,12 +4,17 @@ import { parseToolArgs } from "../../agent/tools/call.ts";
 import { AGENT_TOOLS } from "../../agent/tools/index.ts";
 import { type ToolContext, ToolError } from "../../agent/tools/tool.ts";
 import { nextStep } from "../../base/next-step.ts";
+import { truncateMiddle } from "../../base/text.ts";
+import type { Message } from "../../models/model.ts";
 import type { AttemptPorts } from "../ports.ts";
 import type { AttemptSpec } from "../spec.ts";
+import { buildTaskPrompt } from "./brief/index.ts";
 import { type Executor, type ExecutorResult, workInWorkspace } from "./executor.ts";
-import { buildTaskPrompt } from "./task-prompt.ts";
+import { createRunChecksTool } from "./run-checks.ts";
 import { createTeamAgent } from "./team-agent.ts";
 
+const MAX_COMMANDS_KEPT = 5;
+const MAX_COMMAND_LENGTH = 4000;
 const NO_TOOL_CALL_HINT = {
   hint: "The model made no tool call.",
   nextSteps: [nextStep("To see whether it can call tools", "doctor")],
@@ -30,21 +35,21 @@ export const agentExecutor: Executor = async (spec, ports) => {
     if (!conversation.messages.length)
       conversation.add({ message: { role: "user", text: await buildTaskPrompt(spec, ports, workspace) } });
 
-    const tools = await ports.tools();
+    const hasChecks = !spec.team.readOnly && (spec.subtask ?? spec).checks.length > 0;
+    const tools = [...(await ports.tools()), ...(hasChecks ? [createRunChecksTool(spec, ports)] : [])];
     const agent = createTeamAgent({ team: spec.team, tools, conversation, workspace, signal }, spec, ports);
     const report = toReport(await runAgent(agent));
-    const work = {
-      tree: (!spec.team.readOnly && conversation.tree) || spec.from,
-      notCarried: conversation.notCarried,
-      ...report,
-    };
+    const commands = spec.team.readOnly ? describeCommands(conversation.messages) : undefined;
+    const work = { ...report, tree: conversation.tree || spec.from, notCarried: conversation.notCarried, commands };
     const hasCalledTool = conversation.messages.some(({ role }) => role === "tool");
 
     // A rejection only names the failing check. The hint adds why the agent stopped early.
     if (work.ending === "failed") return { ...work, hint: work.report };
     return hasCalledTool ? work : { ...work, ...NO_TOOL_CALL_HINT };
   });
-  return { ...result, notesRead: conversation.notesRead };
+  // A read-only team's workspace is thrown away, with whatever its commands wrote.
+  const dropped = spec.team.readOnly && { tree: spec.from, notCarried: [] };
+  return { ...result, ...dropped, notesRead: conversation.notesRead };
 };
 
 async function replayEdits(edits: ReplayableCall[], context: ToolContext): Promise<void> {
@@ -55,6 +60,17 @@ async function replayEdits(edits: ReplayableCall[], context: ToolContext): Promi
       if (!(error instanceof ToolError)) throw error;
     });
   }
+}
+
+function describeCommands(messages: Message[]): string[] {
+  const calls = messages.flatMap((message) => (message.role === "assistant" ? message.calls : []));
+  return calls
+    .filter(({ name }) => name === "run_command")
+    .slice(-MAX_COMMANDS_KEPT)
+    .map(({ id, args }) => {
+      const output = messages.findLast((message) => message.role === "tool" && message.callId === id)?.text ?? "";
+      return truncateMiddle(`$ ${args.command}\n${output}`, MAX_COMMAND_LENGTH);
+    });
 }
 
 function toReport(result: AgentResult): Omit<ExecutorResult, "tree"> {
@@ -68,6 +84,8 @@ function toReport(result: AgentResult): Omit<ExecutorResult, "tree"> {
         report: "The model's replies kept being cut off. Raise `maxOutputTokens` for it in the settings.",
         ending: "failed",
       };
+    case "too_long":
+      return { report: "The agent was stopped, because it had used its share of the steps.", ending: "failed" };
     default:
       return { report: "The agent was stopped, because it kept repeating itself.", ending: "failed" };
   }

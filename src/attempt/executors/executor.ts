@@ -25,6 +25,8 @@ export interface ExecutorResult {
   hint?: string;
   /** What the user can do about `hint`. */
   nextSteps?: NextStep[];
+  /** The last commands that an answer rests on, with their output. The reviewer cannot run them itself. */
+  commands?: string[];
   /** Remarks for the receipt on how the change was made. */
   notes?: string[];
   /** A message for each change that git could not store in `tree`. Any of these gets the attempt rejected. */

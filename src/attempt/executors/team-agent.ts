@@ -7,10 +7,14 @@ import type { Team } from "../../base/config/teams.ts";
 import { renderPrompt } from "../../base/package-files.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { MAX_TIMER_MS } from "../../base/units.ts";
+import type { ToolCall } from "../../models/model.ts";
+import { Workspace } from "../../workspace/workspace.ts";
 import type { AttemptPorts } from "../ports.ts";
 import type { AttemptSpec } from "../spec.ts";
+import { readFolderInstructions } from "./brief/instructions.ts";
 
 const MAX_DELEGATION_DEPTH = 2;
+const MAX_COMMAND_WORDS = 50;
 
 type ConversationKey = `worker-${string}`;
 
@@ -31,8 +35,9 @@ export function createTeamAgent(member: TeamMember, spec: AttemptSpec, ports: At
   const mayUse = (name: string) => team.tools.some((pattern) => matchesWildcard(pattern, name));
   // There is no way to tell whether a remote tool reads or writes, so a read-only team has to list it by name.
   const isListed = (name: string) => team.tools.some((pattern) => pattern !== "*" && matchesWildcard(pattern, name));
+  // Commands count as reading, because such a team's workspace is thrown away.
   const onlyReads = ({ name, risk }: Tool) =>
-    risk === "read_only" || (risk === "external_communication" && isListed(name));
+    risk === "read_only" || name === "run_command" || (risk === "external_communication" && isListed(name));
   const tools = member.tools.filter((tool) => mayUse(tool.name) && (!team.readOnly || onlyReads(tool)));
   const mayDelegate = depth < MAX_DELEGATION_DEPTH && mayUse("delegate");
   const parent = { conversation, tools, checkpointKey, depth };
@@ -40,7 +45,7 @@ export function createTeamAgent(member: TeamMember, spec: AttemptSpec, ports: At
   return {
     role: getRoleName(team, depth),
     system: renderPrompt(team.readOnly ? "reader" : "worker", { role: team.role }),
-    ask: (request) => ask({ ...request, model: spec.model ?? team.model }),
+    ask: (request) => ask({ ...request, team: team.name, model: chooseModel(spec, team) }),
     tools: mayDelegate ? [...tools, createDelegateTool(parent, spec, ports)] : tools,
     conversation,
     workspace,
@@ -49,7 +54,25 @@ export function createTeamAgent(member: TeamMember, spec: AttemptSpec, ports: At
     notes,
     record,
     redact,
+    annotate: (call) =>
+      readFolderInstructions(workspace, listPathsOfCall(call), {
+        isShown: (heading) =>
+          conversation.messages.some(({ role, text }) => role !== "assistant" && text.includes(heading)),
+        warn: (message) => record({ type: "warning", message }),
+      }),
+    maxReplies: spec.cheaperSteps,
   };
+}
+
+/** A team's own model gives way to `strongerModel`, but not to `cheaperModel`. */
+const chooseModel = ({ model, cheaperSteps }: AttemptSpec, team: Team) =>
+  cheaperSteps ? (team.model ?? model) : (model ?? team.model);
+
+function listPathsOfCall({ name, args }: ToolCall): string[] {
+  const words = name === "run_command" ? String(args.command).match(/[\p{L}\d_./@-]{1,200}/gu) : [args.path];
+  return (words ?? [])
+    .slice(0, MAX_COMMAND_WORDS)
+    .filter((word): word is string => typeof word === "string" && /^[^\0]{1,1000}$/.test(word));
 }
 
 function getRoleName({ name, readOnly }: Team, depth: number): string {
@@ -59,8 +82,8 @@ function getRoleName({ name, readOnly }: Team, depth: number): string {
 }
 
 /**
- * The `delegate` tool runs a sub-agent. It shares the parent's workspace, budget and rules, and gets no tool that the
- * parent lacks.
+ * The `delegate` tool runs a sub-agent. It shares the parent's budget and rules, and gets no tool that the parent lacks.
+ * It works in the parent's workspace. A read-only team gets a copy instead, so several of those can run at once.
  */
 function createDelegateTool(
   parent: { conversation: Conversation; tools: Tool[]; checkpointKey: ConversationKey; depth: number },
@@ -68,27 +91,43 @@ function createDelegateTool(
   ports: AttemptPorts,
 ): Tool {
   const names = ports.teams.map(({ name }) => name);
+  const readers = ports.teams.filter(({ readOnly }) => readOnly).map(({ name }) => name);
 
   return defineTool({
     name: "delegate",
-    description: `Have a helper with a fresh context do a task in your files, and get its report. Teams: ${names.join(", ")}.`,
+    description: `Have a helper with a fresh context do a task in your files, and get its report. Teams: ${names.join(", ")}.${readers.length ? ` Tasks for ${readers.join(" or ")} in one reply run side by side.` : ""}`,
     schema: z.object({ team: z.string(), task: z.string().min(1) }),
     risk: "internal_draft",
     timeoutMs: MAX_TIMER_MS,
     examine: async ({ team }) => ({ targets: [{ text: team }] }),
 
-    async run({ team: name, task }, { workspace, signal }) {
+    isParallel: ({ team }) => readers.includes(String(team)),
+
+    async run({ team: name, task }, { workspace, signal, callId }) {
       const team = ports.teams.find((each) => each.name === name);
       if (!team) throw new ToolError(`There is no team "${name}". ${didYouMean(name, names)}`);
 
-      const checkpointKey = `${parent.checkpointKey}/${parent.conversation.resultCount}` as const;
-      const conversation = loadSubagentConversation(parent.conversation, checkpointKey, ports);
+      const { resultCount, pending } = parent.conversation;
+      const checkpointKey =
+        `${parent.checkpointKey}/${resultCount + pending.findIndex(({ id }) => id === callId)}` as const;
+      const conversation = team.readOnly
+        ? new Conversation(ports.checkpoints(checkpointKey))
+        : loadSubagentConversation(parent.conversation, checkpointKey, ports);
       if (!conversation.messages.length)
         conversation.add({ message: { role: "user", text: renderPrompt("delegated", { goal: spec.text, task }) } });
 
       const subagent = { checkpointKey, depth: parent.depth + 1 };
-      const member = { team, tools: parent.tools, conversation, workspace, signal, subagent };
-      const result = await runAgent(createTeamAgent(member, spec, ports));
+      const tools = parent.tools.filter((tool) => !team.readOnly || tool.name !== "run_checks");
+      const runIn = (own: Workspace) =>
+        runAgent(createTeamAgent({ team, tools, conversation, workspace: own, signal, subagent }, spec, ports));
+      const result = team.readOnly
+        ? await Workspace.with(
+            workspace.config,
+            conversation.tree ?? workspace.tree,
+            { purpose: "work", signal },
+            runIn,
+          )
+        : await runIn(workspace);
       if (result.how !== "replied")
         throw new ToolError("The helper stopped without a report. Some of its changes may be in the files.");
       return result.text || "The helper finished without a word.";

@@ -11,7 +11,8 @@ export const changedValidator: Validator = {
     }
 
     // A subtask with a check may change nothing, because other subtasks may have done its work. Its check then decides.
-    if (spec.subtask ? work.tree !== spec.subtask.base || spec.subtask.checks.length : changes.length) return {};
+    const { subtask } = spec;
+    if (subtask ? work.tree !== subtask.base || subtask.checks.length || subtask.isOptional : changes.length) return {};
 
     if (spec.executor === "fixers" && !isFinished) return { rejected: { why: work.report } };
 

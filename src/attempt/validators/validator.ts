@@ -10,7 +10,7 @@ import type { AttemptSpec } from "../spec.ts";
  * Judges the result of an attempt, and changes nothing. Validators run in order, and the first rejection ends the
  * attempt. A result is accepted when none rejects it.
  *
- * To add one, write a file like changed.ts, and list it in ../run-attempt.ts: in `STATIC_VALIDATORS` if it only reads
+ * To add one, write a file like changed.ts, and list it in ../validate.ts: in `STATIC_VALIDATORS` if it only reads
  * the change, or in `DYNAMIC_VALIDATORS` if it runs code. test/seams.test.ts runs every entry of both lists.
  */
 export interface Validator<Ports extends CheckPorts = CheckPorts> {

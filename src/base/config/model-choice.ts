@@ -12,6 +12,8 @@ export interface ModelChoice extends Provider {
   maxOutputTokens?: number;
   /** The reasoning effort. The provider's default applies if it is not set. */
   effort?: string;
+  /** Replaces `effort` in the calls of these roles. */
+  effortByRole?: Record<string, string | undefined>;
   /** USD per million tokens. */
   price?: { input: number; output: number; cacheRead?: number; cacheWrite?: number };
   /** How many milliseconds a stream may be silent before the request is given up. */
@@ -53,7 +55,17 @@ export function resolveModel(spec: string, settings: ModelSettings, env: NodeJS.
       `The address of ${provider}${source} must start with http:// or https:// and hold no password.`,
     );
   }
-  return { spec, provider, id, ...found, ...settings.models[spec] };
+  const { effort: given, ...options } = settings.models[spec] ?? {};
+  const { default: effort, ...effortByRole } = typeof given === "object" ? given : { default: given };
+  return {
+    spec,
+    provider,
+    id,
+    ...found,
+    ...options,
+    ...(effort && { effort }),
+    ...(Object.keys(effortByRole).length > 0 && { effortByRole }),
+  };
 }
 
 function findProvider(name: string, id: string, { providers }: ModelSettings, env: NodeJS.ProcessEnv): Provider {

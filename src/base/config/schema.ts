@@ -86,9 +86,23 @@ const hook = z.preprocess(
 );
 const hooks = listOf(hook);
 
+const effortByRole = section({
+  default: text.optional(),
+  worker: text.optional(),
+  planner: text.optional(),
+  reviewer: text.optional(),
+  reflector: text.optional(),
+  summariser: text.optional(),
+});
+const effort = z.union(
+  [text, effortByRole],
+  "must be a word such as high, or give one for any of default, worker, planner, reviewer, reflector and summariser.",
+);
+
 export const settingsSchema = section({
   concurrency: count.optional(),
   model: text.optional(),
+  cheaperModel: text.optional(),
   strongerModel: text.optional(),
   reviewerModel: text.optional(),
   fallbackModels: names.optional(),
@@ -101,7 +115,7 @@ export const settingsSchema = section({
     section({
       contextWindow: count.optional(),
       maxOutputTokens: count.optional(),
-      effort: text.optional(),
+      effort: effort.optional(),
       stallTimeout: duration.optional(),
       price: section({
         input: price,
@@ -159,6 +173,12 @@ export const settingsSchema = section({
   notify: listOf(notifyTargetSchema).optional(),
   checks: checks.optional(),
   probeBudget: parsed((value) => (/^(off|false|0)$/i.test(String(value)) ? 0 : parseDuration(value))).optional(),
+  formatter: z
+    .preprocess(
+      (value) => (/^(off|false)$/i.test(String(value)) ? false : value),
+      z.union([z.literal(false), text], "must be a command, or off."),
+    )
+    .optional(),
   setup: text.optional(),
   modules: paths.optional(),
   copyFiles: paths.optional(),

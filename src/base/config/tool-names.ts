@@ -6,7 +6,17 @@ import { formatRule, type PermissionRule } from "./permission-rule.ts";
 /** The tools that exist without a module or an MCP server. `network` and `agent_tool` exist only as names for rules. */
 export const BUILT_IN_TOOLS = [
   ...["read_file", "list_files", "search", "write_file", "edit_file", "run_command", "fetch_url", "load_skill"],
-  ...["ask_user", "remember", "delegate", "submit_plan", "submit_review", "submit_learnings", "network", "agent_tool"],
+  ...[
+    "run_checks",
+    "ask_user",
+    "remember",
+    "delegate",
+    "submit_plan",
+    "submit_review",
+    "submit_learnings",
+    "network",
+    "agent_tool",
+  ],
 ];
 
 /** The names that other coding agents use for these tools. People copy rules from those agents' settings. */

@@ -16,7 +16,7 @@ type GuardedSettings = Record<string, unknown>;
  * These settings apply to every project, so a project's file cannot set them. The one exception is a lower `dailyCost`.
  */
 export const USER_ONLY_SETTINGS = ["fleet", "retention", "keyCommands", "dailyCost", "traces", "notify", "cache"];
-const NEVER_GUARDED = ["model", "copyFiles", "memory", "probeBudget"];
+const NEVER_GUARDED = ["model", "copyFiles", "memory", "probeBudget", "formatter"];
 
 /**
  * Splits a project's settings in two. `free` settings apply at once. `guarded` ones need the user's trust, because they

@@ -1,8 +1,9 @@
 // The bookkeeping around an attempt. An attempt that resumes after a crash passes here again, and is counted only once.
 
-import type { AttemptOutcome } from "../../attempt/run-attempt.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
+import type { AttemptOutcome } from "../../attempt/validate.ts";
 import { recordExposureOutcome } from "../../state/memory/exposures.ts";
+import { RUNGS, type Rung } from "../../state/queue/result.ts";
 import { recordTeamAttempt } from "../../state/trace/team-records.ts";
 import { distrustRemembered } from "../learning/remembered.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
@@ -24,7 +25,15 @@ export function recordAttemptStart(writer: GoalWriter, attempt: StartedAttempt):
     writer.updateResult({ attempts: begun.steps.length });
   }
   if (spec.number > 0 && !spec.subtask && spec.executor !== "command") writer.updateResult({ team: spec.team.name });
-  writer.record({ type: "attempt.started", ...describeAttempt(attempt) });
+  const [rung, highest = "replay"] = [findRung(spec), writer.result().rung];
+  if (!isSplit && RUNGS.indexOf(rung) > RUNGS.indexOf(highest)) writer.updateResult({ rung });
+  writer.record({ type: "attempt.started", ...describeAttempt(attempt), model: isSplit ? undefined : spec.model });
+}
+
+function findRung({ executor, model, cheaperSteps }: AttemptSpec): Rung {
+  if (executor !== "agent") return executor === "custom" ? "executor" : executor;
+  if (cheaperSteps) return "cheaperModel";
+  return model ? "strongerModel" : "model";
 }
 
 /** Applies the verdict to the team's record, the caches and memory, and logs it, in one transaction. */
@@ -54,8 +63,9 @@ function scoreAttempt({ store, writer }: GoalRun, { key, spec, isSplit }: Starte
   const scored = writer.checkpoints("attempts-scored");
   if (scored.steps.includes(key)) return;
 
-  // No team is responsible for a plan or for the user's command.
-  if (!isSplit && spec.executor !== "command") recordTeamAttempt(store, spec.team.name, isAccepted);
+  // No team is responsible for a plan, for the user's command or for `cheaperModel`.
+  if (!isSplit && spec.executor !== "command" && !spec.cheaperSteps)
+    recordTeamAttempt(store, spec.team.name, isAccepted);
   if (!isAccepted) writer.updateResult({ rejections: writer.result().rejections + 1 });
   scored.add(key);
 }

@@ -1,25 +1,37 @@
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
-import type { AttemptSpec } from "../../attempt/spec.ts";
+import { type AttemptSpec, getMustPassChecks } from "../../attempt/spec.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { findKept } from "./best-work.ts";
+
+const CHEAPER_SHARE_OF_STEPS = 0.2;
 
 /** Describes the next attempt: who makes it, which tree it starts from, and what feedback it gets. */
 export function buildAttemptSpec(
   { goal, context, scope, metric, writer }: Pick<GoalRun, "goal" | "context" | "scope" | "metric" | "writer">,
   { next: number, from, feedback, escalations, tried = [] }: RetryState,
 ): AttemptSpec {
-  const { round, settings, model, strongerModel, reviewerModel } = goal.spec;
+  const { round, settings, limits, model, cheaperModel, strongerModel, reviewerModel, otherModels } = goal.spec;
   const team = scope.teams[escalations.includes("team") ? 1 : 0] ?? scope.teams[0];
   if (!team) throw setupProblem(`The team ${goal.spec.request.team} no longer exists.`);
 
   const request = { ...goal.spec.request, executor: goal.spec.request.executor ?? team.executor };
+  const executor = chooseExecutor(number, request);
+  // Only an aimed check is a strong enough judge of a weaker model's work.
+  const isAimed =
+    !metric &&
+    getMustPassChecks({ checks: context.checks, subtask: scope.subtask }).some(({ role }) => role === "until");
+  const isCheaper = number === 1 && executor === "agent" && isAimed && cheaperModel && !team.model;
+  const chosen = isCheaper ? cheaperModel : escalations.includes("model") ? strongerModel : undefined;
   return {
     number,
     round,
-    executor: chooseExecutor(number, request),
+    executor,
     team,
-    model: escalations.includes("model") ? strongerModel?.spec : undefined,
+    model: chosen?.spec,
+    contextWindow: (chosen ?? otherModels.find(({ spec }) => spec === team.model) ?? model)?.contextWindow,
+    cheaperSteps: isCheaper ? Math.ceil(limits.maxSteps * CHEAPER_SHARE_OF_STEPS) : undefined,
+    formatter: settings.formatter,
     reviewer: { model: reviewerModel?.spec, contextWindow: (reviewerModel ?? model)?.contextWindow },
     subtask: scope.subtask,
     canInstall: Boolean(settings.setup),
@@ -30,12 +42,12 @@ export function buildAttemptSpec(
       ...metric,
       before: writer.result().metric?.before ?? 0,
       best: findKept({ writer })?.work,
-      tried,
     },
     probeBudgetMs: settings.probeBudget,
     start: context.start,
     from,
     feedback,
+    tried,
     learnings: [],
   };
 }

@@ -1,8 +1,8 @@
 // A goal with a number does not end at its first accepted attempt. Each attempt that improves the number is kept, and
 // the next one starts from it. The goal ends at its target, or with its best result when attempts or a cap run out.
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
-import type { RejectedAttempt } from "../../attempt/run-attempt.ts";
 import { getMustPassChecks } from "../../attempt/spec.ts";
+import type { RejectedAttempt } from "../../attempt/validate.ts";
 import { measure, reachesTarget } from "../../attempt/validators/metric/index.ts";
 import { NoNumberError } from "../../attempt/validators/metric/number.ts";
 import { median } from "../../attempt/validators/metric/statistics.ts";
@@ -13,10 +13,10 @@ import type { GoalRun } from "../setup/goal-run.ts";
 import { findKept, saveBestWork } from "./best-work.ts";
 import type { AcceptedAttempt } from "./make-attempt.ts";
 import { closeNotesIfRead, hasUnreadNotes } from "./notes.ts";
+import { addTried } from "./retry-state.ts";
 
 /** One lucky run of a noisy command must not show that the target is already reached. */
 const RUNS_TO_MEET_TARGET = 3;
-const MAX_REPORT_LENGTH = 400;
 
 /** Measures the start, and returns whether the goal is already met. Halts if the command gives no number. */
 export async function measureStart({ metric, context, writer, ports }: GoalRun): Promise<boolean> {
@@ -62,7 +62,7 @@ export async function keepImprovement(
   });
   if (reachesTarget(metric, measured.after)) return undefined;
 
-  const tried = remember(state, `was kept, at ${formatNumber(measured.after)}`, work.report);
+  const tried = addTried(state, `was kept, at ${formatNumber(measured.after)}`, work.report);
   return { ...state, next: state.next + 1, from: work.tree, best: work.tree, feedback: "", failure: "", tried };
 }
 
@@ -84,13 +84,8 @@ export function adjustForMetric(run: GoalRun, state: RetryState, next: RetryStat
     ...(isExhausted && { used: { ...next.used, attempts: limits.attempts } }),
     ...(!isWorkingOnChecks && { best: state.best, isStuck: false }),
     notesRead: work.notesRead,
-    tried: remember(state, verdict, work.report),
+    tried: addTried(state, verdict, work.report),
   };
-}
-
-function remember({ tried = [], next }: RetryState, verdict: string, report: string): string[] {
-  const summary = report.replace(/\s+/g, " ").trim().slice(0, MAX_REPORT_LENGTH);
-  return [...tried, `Attempt ${next} ${verdict}.${summary && ` Its summary: ${summary}`}`];
 }
 
 /** Turns the end of the attempts into the goal's best result. Rethrows the error if that does not meet the goal. */

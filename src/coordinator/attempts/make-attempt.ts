@@ -1,8 +1,9 @@
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import { isModelExecutor } from "../../attempt/executors/executor.ts";
 import type { AttemptPorts } from "../../attempt/ports.ts";
-import { type AttemptOutcome, findUnfinishedTree, runAttempt, validateWork } from "../../attempt/run-attempt.ts";
+import { findUnfinishedTree, runAttempt } from "../../attempt/run-attempt.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
+import { type AttemptOutcome, validateWork } from "../../attempt/validate.ts";
 import { formatFindings } from "../../checks/explain.ts";
 import { ModelError } from "../../models/model.ts";
 import { Halt } from "../../state/queue/ending.ts";

@@ -15,7 +15,7 @@
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import type { ExecutorResult } from "../../attempt/executors/executor.ts";
 import { hasFixers } from "../../attempt/executors/fixers/index.ts";
-import type { RejectedAttempt } from "../../attempt/run-attempt.ts";
+import type { RejectedAttempt } from "../../attempt/validate.ts";
 import { nextStep } from "../../base/next-step.ts";
 import { formatCount } from "../../base/units.ts";
 import { type Ending, Halt, setupProblem } from "../../state/queue/ending.ts";
@@ -26,7 +26,14 @@ import { escalate } from "./escalate.ts";
 import { adjustForMetric, keepImprovement } from "./improve-number.ts";
 import { type AcceptedAttempt, makeAttempt } from "./make-attempt.ts";
 import { closeNotesIfRead } from "./notes.ts";
-import { applyRejection, continueWithNote, loadRetryState, saveRetryState, skipFixers } from "./retry-state.ts";
+import {
+  applyRejection,
+  continueWithNote,
+  loadRetryState,
+  saveRetryState,
+  skipFixers,
+  wasCheaper,
+} from "./retry-state.ts";
 
 export const ALREADY_MET: Ending = {
   status: "done",
@@ -114,7 +121,7 @@ async function prepareRetry(run: GoalRun, state: RetryState, outcome: RejectedAt
 
   if (work.notCarried?.length)
     throw setupProblem(`The result cannot be committed as it is. ${work.notCarried.join("\n")}`);
-  if (work.ending === "refused")
+  if (work.ending === "refused" && !wasCheaper(run, state))
     throw new Halt({ status: "failed", reason: "refused", message: `The agent gave up: ${work.report}` });
   return { state: next, advice: work };
 }

@@ -1,13 +1,18 @@
 // Computes and stores the RetryState, which attempt/checkpoint-table.ts defines under the key `progress`.
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
-import { hasAttemptStarted, type RejectedAttempt } from "../../attempt/run-attempt.ts";
+import { hasAttemptStarted } from "../../attempt/run-attempt.ts";
+import type { RejectedAttempt } from "../../attempt/validate.ts";
 import { digest } from "../../base/digest.ts";
 import { renderPrompt } from "../../base/package-files.ts";
 import { reverseChange } from "../../workspace/git/repository.ts";
 import { collectAimedProblems } from "../reuse/fingerprint.ts";
 import type { GoalRun, RunScope } from "../setup/goal-run.ts";
+import { buildAttemptSpec } from "./attempt-spec.ts";
 import { chooseBetterTree, isCloserToGoal } from "./best-work.ts";
 import { hasUnreadNotes } from "./notes.ts";
+
+const MAX_SUMMARY_LENGTH = 800;
+const MAX_REASON_LENGTH = 300;
 
 export function createRetryState({ from, feedback }: RunScope, round: number): RetryState {
   const used = { round, attempts: 0 };
@@ -32,12 +37,22 @@ export function saveRetryState({ ports }: Pick<GoalRun, "ports">, state: RetrySt
   return state;
 }
 
+/** Whether `cheaperModel` made this attempt. In a plan, each subtask has an attempt by that model instead. */
+export const wasCheaper = (run: GoalRun, state: RetryState) =>
+  Boolean(buildAttemptSpec(run, state).cheaperSteps) && !run.ports.checkpoints(`plan-${state.next}`).steps[0]?.length;
+
 export const skipFixers = (state: RetryState): RetryState => ({ ...state, next: Math.max(state.next, 1) });
 
 /** Passes accepted work to one more attempt, which sees the user's new note. The accepted attempt is not counted. */
 export function continueWithNote(state: RetryState, tree: string): RetryState {
   const feedback = renderPrompt("unread-note");
   return { ...state, next: state.next + 1, from: tree, best: tree, feedback, failure: "", isStuck: false };
+}
+
+/** Adds a line about the attempt that has just ended to those that later attempts are shown. */
+export function addTried({ tried = [], next }: RetryState, verdict: string, report: string): string[] {
+  const summary = report.replace(/\s+/g, " ").trim().slice(0, MAX_SUMMARY_LENGTH);
+  return [...tried, `Attempt ${next} ${verdict}.${summary && ` Its summary: ${summary}`}`];
 }
 
 /** Decides what is kept of a rejected attempt, whether it counts against the limit, and what the next one is told. */
@@ -51,10 +66,12 @@ export async function applyRejection(run: GoalRun, state: RetryState, outcome: R
   if (state.next === 0)
     return { ...state, next: 1, ...(isBetter && by !== "regressions" && { from: tree, best: tree }) };
 
-  const failure = await fingerprintFailure(run, tree, outcome);
+  // The goal's own model always gets its attempts, and is not stuck if it fails as `cheaperModel` did.
+  const isCheaper = wasCheaper(run, state);
+  const failure = isCheaper ? "cheaper" : await fingerprintFailure(run, tree, outcome);
   // An attempt is free if the checks rejected it but it beat the best tree, or if a note arrived after its last step.
   const isCleanProgress = isBetter && by === "checks";
-  const isFree = isCleanProgress || hasUnreadNotes(run, work.notesRead);
+  const isFree = isCleanProgress || isCheaper || hasUnreadNotes(run, work.notesRead);
   // A `--run` command has no team, model or plan to escalate to. Running it on its own output repeats its changes.
   const isCommand = Boolean(run.goal.spec.request.run);
   const revertNotice = revert.length ? `These files were put back as they were: ${revert.join(", ")}.` : "";
@@ -67,6 +84,11 @@ export async function applyRejection(run: GoalRun, state: RetryState, outcome: R
     best: await chooseBetterTree(run, state.best, tree, { hasRegression: by === "regressions" || by === "setup" }),
     feedback: [why, feedback, revertNotice].filter(Boolean).join("\n"),
     rejected: [...state.rejected, { attempt: state.next, by, why }],
+    tried: addTried(
+      state,
+      `was rejected, because ${why.replace(/\.?(\n.*)?$/s, "").slice(0, MAX_REASON_LENGTH)}`,
+      work.report,
+    ),
     failure,
     isStuck: failure === state.failure && !isFree && !isCommand,
   };

@@ -2,7 +2,7 @@ import { Conversation } from "../../agent/conversation.ts";
 import { runUntilSubmitted } from "../../agent/run-until-submitted.ts";
 import type { ToolGate } from "../../agent/tools/call.ts";
 import { createSubmitPlanTool, type PlannedSubtask } from "../../agent/tools/submit-plan.ts";
-import { buildTaskPrompt } from "../../attempt/executors/task-prompt.ts";
+import { buildTaskPrompt } from "../../attempt/executors/brief/index.ts";
 import type { AttemptPorts } from "../../attempt/ports.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
 import { renderPrompt } from "../../base/package-files.ts";
@@ -17,7 +17,9 @@ export async function askPlanner(
   ports: AttemptPorts,
   background: string,
 ): Promise<PlannedSubtask[]> {
-  const { ask, gate, teams, notes, record, redact, deadline: signal } = ports;
+  // A goal that asks for an answer must not change files through a subtask.
+  const teams = ports.teams.filter(({ readOnly }) => readOnly || !spec.team.readOnly);
+  const { ask, gate, notes, record, redact, deadline: signal } = ports;
   const conversation = new Conversation(ports.checkpoints(`planner-${spec.round}-${spec.number}`));
   const addUserMessage = (text: string) => conversation.add({ message: { role: "user", text } });
   const teamList = teams.map(({ name, description }) => `- ${name}: ${description}`).join("\n");

@@ -12,20 +12,24 @@ import { saveBestWork, saveUnfinishedCommit } from "../attempts/best-work.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { runGraph } from "./graph.ts";
 import { chooseErrorToReport } from "./plan-errors.ts";
+import { splitRemainingFindings } from "./split-findings.ts";
+import { summariseReports } from "./summarise-reports.ts";
 
 /** Runs attempts on one subtask until one is accepted. */
 export type SolveSubtask = (run: GoalRun) => Promise<{ work: ExecutorResult }>;
 
 const MAX_REPORT_LENGTH = 1200;
+const MAX_ANSWER_LENGTH = 8000;
 
 /** Runs a plan's subtasks in parallel as they become ready, merges their work one at a time, and returns the result. */
 export async function runPlan(
   run: GoalRun,
   spec: AttemptSpec,
-  plan: Subtask[],
+  subtasks: Subtask[],
   solve: SolveSubtask,
 ): Promise<ExecutorResult> {
   const { goal, context, ports, writer } = run;
+  const plan = [...subtasks];
   const log = ports.checkpoints(`subtasks-${spec.number}`);
   const listStarts = (id: string) => log.steps.filter((step) => "began" in step).filter(({ began }) => began === id);
   const listMerges = () => log.steps.filter((step) => "merged" in step);
@@ -37,11 +41,11 @@ export async function runPlan(
   function saveStatuses(): void {
     // The goal's result lists only the top-level plan.
     if (spec.subtask) return;
-    const subtasks = plan.map(({ id, title, team, dependsOn }) => {
+    const states = plan.map(({ id, title, team, dependsOn }) => {
       const status = statuses.get(id) ?? (findMerge(id) ? "done" : "queued");
       return { id, title, team, dependsOn, status };
     });
-    writer.updateResult({ subtasks });
+    writer.updateResult({ subtasks: states });
   }
   function setSubtaskStatus(id: string, status: SubtaskState["status"]): void {
     statuses.set(id, status);
@@ -86,35 +90,46 @@ export async function runPlan(
     // A subtask may replace the work that it depends on. It must not break a subtask that ran beside it.
     const ancestors = findAncestors(subtask, plan);
     const siblings = plan.filter((other) => findMerge(other.id) && !ancestors.has(other.id));
-    for (const check of [subtask, ...siblings].flatMap(({ checks }) => checks)) {
+    // Fixing types in one group often reveals errors in another. Those are cheaper to fix at the end than by redoing it.
+    for (const check of subtask.kind ? [] : [subtask, ...siblings].flatMap(({ checks }) => checks)) {
       const after = await ports.check(check, result.tree);
       if (!isMet(check, after))
         return `Together with the others' work, your earlier changes failed, and they are gone. ${explainFailure(check, after)}`;
     }
 
     const { notes = [], notesRead } = work;
-    const report = truncateMiddle(work.report, MAX_REPORT_LENGTH);
+    const report = truncateMiddle(work.report, spec.team.readOnly ? MAX_ANSWER_LENGTH : MAX_REPORT_LENGTH);
     log.add({ merged: subtask.id, tree: result.tree, report, notes, notesRead });
     if (!spec.subtask) await saveUnfinishedCommit(run, result.tree);
     return undefined;
   }
 
-  saveStatuses();
-  const errors = await runGraph(plan, goal.spec.settings.concurrency, (subtask) =>
-    runSubtask(subtask).catch((error: unknown) => {
-      if (!ports.deadline.aborted) setSubtaskStatus(subtask.id, error instanceof Halt ? error.ending.status : "failed");
-      throw error;
-    }),
-  );
-  const merges = listMerges();
-  if (errors.size) {
+  async function runSubtasks(): Promise<void> {
+    saveStatuses();
+    const errors = await runGraph(plan, goal.spec.settings.concurrency, (subtask) =>
+      runSubtask(subtask).catch((error: unknown) => {
+        if (!ports.deadline.aborted)
+          setSubtaskStatus(subtask.id, error instanceof Halt ? error.ending.status : "failed");
+        throw error;
+      }),
+    );
+    if (!errors.size) return;
     if (!ports.deadline.aborted && mergedTree() !== spec.from) await saveBestWork(run, mergedTree());
-    throw chooseErrorToReport(plan, errors, merges.length);
+    throw chooseErrorToReport(plan, errors, listMerges().length);
   }
 
+  await runSubtasks();
+  if (plan.every(({ kind }) => kind === "cause")) {
+    const groups = await splitRemainingFindings(spec, ports, mergedTree(), plan);
+    ports.checkpoints(`plan-${spec.number}`).add(groups);
+    plan.push(...groups);
+    await runSubtasks();
+  }
+
+  const merges = listMerges();
   return {
     tree: mergedTree(),
-    report: plan.map(formatReport).join("\n"),
+    report: await summariseReports(run, spec, plan.map(formatReport)),
     notes: [...new Set(merges.flatMap(({ notes }) => notes))],
     notesRead: Math.max(0, ...merges.map(({ notesRead = 0 }) => notesRead)),
     ending: "finished",
@@ -131,19 +146,27 @@ function findAncestors({ dependsOn }: Subtask, plan: Subtask[]): Set<string> {
 /** Narrows a run to one subtask, which has its own team, checks and checkpoints. */
 function createSubtaskRun(
   run: GoalRun,
-  { id, title, instructions, checks, team: teamName }: Subtask,
+  { id, title, instructions, checks, kind, team: teamName }: Subtask,
   { attempt, start, reports }: { attempt: number; start: SubtaskStart; reports: string[] },
 ): GoalRun {
   const { scope: parent, ports, writer } = run;
   const { base, turn, feedback } = start;
-  const team = ports.teams.find(({ name }) => name === teamName);
+  const team = ports.teams.find(({ name, readOnly }) => name === teamName && (readOnly || !parent.teams[0]?.readOnly));
   const scope = {
     key: `${parent.key}${attempt}.${id}.${turn}/`,
     depth: parent.depth + 1,
     teams: team ? withFallbackTeams(team, ports.teams) : parent.teams,
     from: base,
     feedback,
-    subtask: { id: parent.subtask ? `${parent.subtask.id}.${id}` : id, title, instructions, checks, reports, base },
+    subtask: {
+      id: parent.subtask ? `${parent.subtask.id}.${id}` : id,
+      title,
+      instructions,
+      checks,
+      isOptional: kind === "cause",
+      reports,
+      base,
+    },
   };
   return { ...run, scope, ports: { ...ports, checkpoints: writer.checkpointsUnder(scope.key) } };
 }

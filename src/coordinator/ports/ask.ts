@@ -65,7 +65,7 @@ export function createAskPort(deps: AskPortDeps): AskModel {
     sumGoalSpending(store, goal.id),
     cap ?? new DailyBudget(store, goal.spec.settings.dailyCost),
   );
-  const opened = new Map<ModelChoice, AskModel>();
+  const opened = new Map<string, AskModel>();
   /** Each role and model that had a refusal. The model would refuse the rest of that conversation too. */
   const refusals = new Set<string>();
   const hasSlowCommands = watchForSlowCommands(store, goal.id);
@@ -89,14 +89,15 @@ export function createAskPort(deps: AskPortDeps): AskModel {
   ): Promise<ModelReply | undefined> {
     // The provider's SDK is loaded at the first call, so a goal that needs no model does not wait for it.
     const call: AskModel = async (asked) => {
+      const key = `${choice.spec} ${choice.effort}`;
       const ask =
-        opened.get(choice) ??
+        opened.get(key) ??
         createMeteredModel(await (remote?.model(choice, models) ?? openModel(choice, secrets, models)), {
           budget,
           record,
           ledger: openLedger(store, goal.id, write),
         });
-      opened.set(choice, ask);
+      opened.set(key, ask);
       const keep = (reply: ModelReply) => {
         clearProviderFaults(store, provider, Date.now());
         asked.keep(reply);
@@ -157,7 +158,7 @@ export function createAskPort(deps: AskPortDeps): AskModel {
     const model = otherModels.find(({ spec }) => spec === request.model) ?? goal.spec.model;
     if (!model) throw noModelHalt(goal.id, `The ${request.role} needs a model.`);
 
-    const all = [model, ...fallbackModels];
+    const all = [model, ...fallbackModels].map((choice) => withRoleEffort(choice, request));
     const hasRefused = ({ spec }: ModelChoice) => Number(refusals.has(`${request.role} ${spec}`));
     return askInOrder(
       all.toSorted((a, b) => hasRefused(a) - hasRefused(b)),
@@ -165,6 +166,11 @@ export function createAskPort(deps: AskPortDeps): AskModel {
       request,
     );
   };
+}
+
+function withRoleEffort(choice: ModelChoice, { role, team }: AgentRequest): ModelChoice {
+  const effort = choice.effortByRole?.[team ? "worker" : role];
+  return effort ? { ...choice, effort } : choice;
 }
 
 async function waitForPauseToEnd(pauses: ProviderPause[], signal: AbortSignal): Promise<void> {

@@ -1,6 +1,6 @@
 import { AGENT_TOOLS } from "../../agent/tools/index.ts";
-import { INSTRUCTION_FILES, isInstructionFile } from "../../attempt/executors/instructions.ts";
-import { validateWork } from "../../attempt/run-attempt.ts";
+import { INSTRUCTION_FILES, isInstructionFile } from "../../attempt/executors/brief/instructions.ts";
+import { validateWork } from "../../attempt/validate.ts";
 import { describeOmissions, readDiff } from "../../attempt/validators/review/diff.ts";
 import { parseAim } from "../../checks/aim.ts";
 import { isMet } from "../../checks/check.ts";
@@ -22,7 +22,14 @@ import { fingerprintProblem } from "./fingerprint.ts";
 
 /** The attempt key under which a replayed entry is served. */
 const REPLAY_ATTEMPT = "replay";
-const BUILT_IN_TOOLS = [...AGENT_TOOLS.map(({ name }) => name), "remember", "delegate", "submit_plan", "submit_review"];
+const BUILT_IN_TOOLS = [
+  ...AGENT_TOOLS.map(({ name }) => name),
+  "run_checks",
+  "remember",
+  "delegate",
+  "submit_plan",
+  "submit_review",
+];
 
 /** No fix is stored or replayed if the user chose how the work is done, or added a note that the cache key lacks. */
 function isReplayable({ goal, context, scope, ports }: GoalRun): boolean {
@@ -67,6 +74,7 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
   const spec = { ...buildAttemptSpec(run, createRetryState(scope, goal.spec.round)), hasModelWork, isReplay: true };
   const outcome = await validateWork(spec, { tree, report: "", notes, ending: "finished" }, ports);
   if ("accepted" in outcome && closeNotesIfRead(run, outcome.work.notesRead)) {
+    writer.updateResult({ rung: "replay" });
     const notChecked = [...new Set([...outcome.accepted.notChecked, ...(entry.value.omissions ?? [])])];
     return { ...outcome, accepted: { ...outcome.accepted, notChecked }, earlier: [] };
   }

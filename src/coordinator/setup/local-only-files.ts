@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { isInstructionFile } from "../../attempt/executors/instructions.ts";
+import { isInstructionFile } from "../../attempt/executors/brief/instructions.ts";
 import { isWithin } from "../../base/paths.ts";
 import type { Check, CheckResult } from "../../checks/check.ts";
 import { findMissingPaths } from "../../checks/diagnose.ts";

@@ -8,7 +8,7 @@ import { setupProblem } from "../../state/queue/ending.ts";
 import type { GoalSpec } from "../../state/queue/goal.ts";
 import { GitError, userGit } from "../../workspace/git/git.ts";
 import { findUnfetchedFiles } from "../../workspace/git/partial-clone.ts";
-import { readGitPreferences } from "../../workspace/git/project.ts";
+import { listRefs, readGitPreferences } from "../../workspace/git/project.ts";
 import { Repository, type TreeEntry } from "../../workspace/git/repository.ts";
 import { findInstalled, type InstalledPath } from "../../workspace/installed.ts";
 import { detectSandbox, explainSandboxRefusal } from "../../workspace/sandbox/detect.ts";
@@ -43,9 +43,16 @@ export async function createWorkspaceConfig(
   const installed = await findInstalledInCheckout(spec, entries, submodules);
   const encrypted = await findEncryptedFiles(repository, conversion, start, env);
   const hidden = [...new Set([...listPrivatePaths(paths), ...(spec.trial?.hidden ?? [])])];
+  let refs: Promise<string> | undefined;
   const workspaceConfig = {
     repository,
     start: snapshot.commit,
+    startTree: start,
+    listRefs() {
+      // A later commit could hold the answer to an eval's case.
+      refs ??= spec.trial ? Promise.resolve("") : listRefs(project, env);
+      return refs;
+    },
     sandbox,
     env,
     installed,

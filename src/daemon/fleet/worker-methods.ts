@@ -103,8 +103,9 @@ export function createWorkerMethods(
 
     async complete(choice, request) {
       const mask = async (keys: string[]) => (await prepared)?.addSecrets(keys);
-      const model = models.get(choice.spec) ?? (await openWorkerModel(machine, choice, mask));
-      models.set(choice.spec, model);
+      const key = `${choice.spec} ${choice.effort}`;
+      const model = models.get(key) ?? (await openWorkerModel(machine, choice, mask));
+      models.set(key, model);
       return model.complete(request, deadline());
     },
   };

@@ -53,8 +53,9 @@ export async function decideApproval(
 
   // Settings are read again, but the models stay the same, because the goal resumes its conversation with them.
   const fresh = await loadGoalConfig(paths, caller, goal.project, goal.spec.request);
-  const { model, fallbackModels, otherModels, strongerModel, reviewerModel, teams, handover, env } = goal.spec;
-  const models = { model, fallbackModels, otherModels, strongerModel, reviewerModel };
+  const { model, fallbackModels, otherModels, cheaperModel, strongerModel, reviewerModel, teams, handover, env } =
+    goal.spec;
+  const models = { model, fallbackModels, otherModels, cheaperModel, strongerModel, reviewerModel };
   const spec = { ...goal.spec, ...fresh, ...models, teams, handover, env };
 
   const queue = () => {

@@ -27,12 +27,15 @@ export async function loadGoalConfig(
   const teams = await loadCustomTeams(paths, project, caller.warn);
   await checkTeamChoice(teams, request);
   const describe = (spec: string) => resolveModel(spec, all, env);
+  // A model that the user names for one goal does all of its work.
+  const cheaperModel = request.model ? undefined : all.cheaperModel;
   return {
     teams,
+    cheaperModel: cheaperModel ? describe(cheaperModel) : null,
     strongerModel: all.strongerModel ? describe(all.strongerModel) : null,
     reviewerModel: all.reviewerModel ? describe(all.reviewerModel) : null,
-    otherModels: [all.strongerModel, all.reviewerModel, ...teams.map(({ model }) => model)].flatMap((spec) =>
-      spec ? describe(spec) : [],
+    otherModels: [cheaperModel, all.strongerModel, all.reviewerModel, ...teams.map(({ model }) => model)].flatMap(
+      (spec) => (spec ? describe(spec) : []),
     ),
     model: chooseModel(request.model, all, env),
     fallbackModels: all.fallbackModels.map(describe),
@@ -53,6 +56,7 @@ export async function loadGoalConfig(
       memory: all.memory,
       cache: all.cache,
       probeBudget: all.probeBudget,
+      formatter: all.formatter,
     },
     mayRunUnconfined: wasEverTrusted(paths, project),
     mayInstall: hasInstallConsent(paths, project),

@@ -59,11 +59,13 @@ export interface GoalConfig {
   model: ModelChoice | null;
   /** Used in this order while the providers of the earlier models are paused. */
   fallbackModels: ModelChoice[];
+  /** Makes the first attempt at an aimed goal. Absent from goals that 0.1.0 stored. */
+  cheaperModel?: ModelChoice | null;
   /** Takes over when attempts stop making progress. */
   strongerModel: ModelChoice | null;
   /** Reviews in place of `model`. Absent from goals that 0.1.0 stored. */
   reviewerModel?: ModelChoice | null;
-  /** `strongerModel` and `reviewerModel`, plus every model that a team file names. */
+  /** `cheaperModel`, `strongerModel` and `reviewerModel`, plus every model that a team file names. */
   otherModels: ModelChoice[];
   /** The teams that the user and the project define. */
   teams: Team[];
@@ -85,6 +87,7 @@ export interface GoalConfig {
     | "memory"
     | "cache"
     | "probeBudget"
+    | "formatter"
   >;
   /** The user agreed that commands may run where there is no sandbox. */
   mayRunUnconfined: boolean;

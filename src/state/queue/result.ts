@@ -72,6 +72,10 @@ export interface SubtaskState {
   status: "queued" | "running" | "blocked" | "done" | "failed" | "cancelled";
 }
 
+/** The ways to do a goal's work, in the order in which they are tried. The last two replace all the others. */
+export const RUNGS = ["replay", "fixers", "cheaperModel", "model", "strongerModel", "executor", "command"] as const;
+export type Rung = (typeof RUNGS)[number];
+
 export interface GoalResult {
   subtasks: SubtaskState[];
   /** The result of a read-only team. */
@@ -81,6 +85,8 @@ export interface GoalResult {
   rejections: number;
   /** The team of the latest attempt on the goal itself. Null where no team was needed, or a command did the work. */
   team: string | null;
+  /** The highest rung that has worked on the goal. Absent if none has, and in results from 0.1.0. */
+  rung?: Rung;
   /** Replies, plans and patches that came from a cache. */
   cache: Record<"exact" | "pattern" | "learned", number>;
   /**

@@ -2,7 +2,7 @@ import type { Store } from "../store/store.ts";
 import { toDayNumber } from "./calendar.ts";
 import { COUNT_COLUMNS, type OutcomeCounts } from "./counts.ts";
 
-export const GROUPINGS = ["project", "team", "tag", "model"] as const;
+export const GROUPINGS = ["project", "team", "tag", "model", "rung"] as const;
 export type Grouping = (typeof GROUPINGS)[number];
 
 /** Selects the goals that ended at or after `since` in one project. Null means no restriction. */

@@ -19,13 +19,14 @@ const MODEL = `coalesce(
 
 const RECORD = `
   INSERT INTO outcomes (
-    goal_id, ended_at, day, project, memory, team, model, tags,
+    goal_id, ended_at, day, project, memory, team, model, rung, tags,
     done, failed, cancelled, already_met, first_try, discarded,
     attempts, elapsed_ms, tokens, cost_micros, unpriced, exact, pattern, learned)
   SELECT id, :endedAt, :day, project,
     coalesce(result ->> '$.memory', ''),
     coalesce(result ->> '$.team', ''),
     ${MODEL},
+    coalesce(result ->> '$.rung', ''),
     (SELECT json_group_array(DISTINCT value) FROM json_each(spec, '$.request.tags')),
     status = 'done' AND NOT was_met, status = 'failed' OR reason IS 'no_progress', status = 'cancelled', was_met,
     status = 'done' AND NOT was_met AND coalesce(result ->> '$.rejections', 0) = 0, 0,

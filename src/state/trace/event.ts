@@ -57,7 +57,8 @@ export type Event =
     }
   /** `before` belongs to the start, or to the best earlier result if this one did not beat it. `runs` is 1 if the number does not vary. */
   | { type: "metric.measured"; attempt: number; before: number; after: number; runs: number; isBetter: boolean }
-  | { type: "attempt.started"; attempt: number; executor: string; team: string; subtask?: string }
+  /** `model` is set if `cheaperModel` or `strongerModel` makes the attempt. */
+  | { type: "attempt.started"; attempt: number; executor: string; team: string; subtask?: string; model?: string }
   | {
       type: "attempt.finished";
       attempt: number;

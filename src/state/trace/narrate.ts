@@ -69,7 +69,7 @@ export function narrateEvent(event: Event): string {
     case "metric.measured":
       return `It measures ${formatNumber(event.after)}, against ${formatNumber(event.before)} ${event.isBetter ? "at the start" : "before this attempt"}`;
     case "attempt.started":
-      return `${attemptName(event)} started`;
+      return `${attemptName(event)} started${event.model ? ` with ${event.model}` : ""}`;
     case "attempt.finished":
       if (event.accepted) return `${attemptName(event)} accepted`;
       return `${attemptName(event)} ${event.attempt ? "rejected" : "were not enough"}: ${event.why}`;

@@ -8,7 +8,7 @@ import {
   NO_CONVERSION,
   parseConversion,
 } from "../staging/conversion.ts";
-import { GitError, userGit } from "./git.ts";
+import { GitError, onGitError, userGit } from "./git.ts";
 
 export interface Project {
   root: string;
@@ -78,4 +78,11 @@ function parseSetting(entry: string): GitSetting {
 export async function currentBranch({ root }: Project, env: NodeJS.ProcessEnv): Promise<string | undefined> {
   const head = await userGit(root, env)(["symbolic-ref", "--quiet", "HEAD"]).catch(() => "");
   return /^refs\/heads\/(.*)/.exec(head)?.[1];
+}
+
+/** Lists the branches and tags in the format of `packed-refs`. The branches of goals are left out. */
+export async function listRefs({ root, git }: Project, env: NodeJS.ProcessEnv): Promise<string> {
+  const list = ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags"];
+  const text = git ? await userGit(root, env)(list).catch(onGitError("")) : "";
+  return text && `${text}\n`.replace(/^\w+ refs\/(heads|remotes\/[^/]+)\/goal\/.*\n/gm, "");
 }

@@ -1,8 +1,8 @@
 import type { OutsideAgent } from "../../../base/config/settings.ts";
 import { renderPrompt } from "../../../base/package-files.ts";
 import { Halt } from "../../../state/queue/ending.ts";
+import { buildTaskPrompt } from "../brief/index.ts";
 import { type Executor, workInWorkspace } from "../executor.ts";
-import { buildTaskPrompt } from "../task-prompt.ts";
 import { runHeadless } from "./headless.ts";
 import { createLauncher } from "./launch.ts";
 

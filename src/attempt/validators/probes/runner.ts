@@ -10,7 +10,7 @@ const MIN_DEFAULT_BUDGET_MS = 30_000;
 /** A run that takes this much longer than usual is taken to be in an endless loop. */
 const loopLimit = (usualMs: number) => usualMs * 3 + 2000;
 /** A quicker check gains too little from running fewer tests. */
-const MIN_NARROWED_MS = 1500;
+const MIN_NARROWED_MS = 800;
 
 /** A check, and its result on the tree that probes vary. */
 export interface Reference {

@@ -16,7 +16,14 @@ const MAX_SECTION_LENGTH = 8000;
 export type ReviewRequest = (findings: string[]) => string;
 
 export function buildAnswerRequest({ spec, work }: Candidate, userNotes: string[]): ReviewRequest {
-  return () => renderPrompt("review-answer", { goal: formatGoalWithNotes(spec.text, userNotes), answer: work.report });
+  const request = renderPrompt("review-answer", {
+    goal: formatGoalWithNotes(spec.text, userNotes),
+    answer: work.report,
+  });
+  return () =>
+    work.commands?.length
+      ? `${request}\n\n# Commands that were run for it\n${quote(work.commands.join("\n"))}`
+      : request;
 }
 
 /**

@@ -21,14 +21,15 @@ export const counter: Counter = {
   leave: ({ parent }, owner, condition) =>
     parent === owner ? [`(${condition} ? Object().none : `, ")"] : [`if (${condition}) return Object().none; `, ""],
 
-  // The function is valid as JavaScript and as strict TypeScript, in any module format.
+  // The function is valid as JavaScript and as strict TypeScript, in any module format. It adds no global
+  // variable, because some test runners fail a test for that.
   declare: (root, name) => [
     {
       at: root.source.length,
       text: `
 function ${name}(id = 0, values = Object([])) {
-  const all = Object(globalThis);
-  const state = all.goalCounts || (all.goalCounts = {});
+  const host = Object(Object(globalThis).process);
+  const state = host.goalCounts || (host.goalCounts = {});
   let key = String(id);
   try {
     for (let at = 0; at < values.length; at++) {
@@ -46,8 +47,8 @@ function ${name}(id = 0, values = Object([])) {
     }
     state[key] = (state[key] || 0) + 1;
     if (state[key] > (values.length ? 1 : ${MAX_COUNT})) return key;
-    const fs = state.fs || (state.fs = all.process.getBuiltinModule("fs"));
-    fs.writeSync(state.file || (state.file = fs.openSync(all.process.env.GOAL_REPORTS + "/counts", "a")), key + "\\n");
+    const fs = state.fs || (state.fs = host.getBuiltinModule("fs"));
+    fs.writeSync(state.file || (state.file = fs.openSync(host.env.GOAL_REPORTS + "/counts", "a")), key + "\\n");
   } catch {}
   return key;
 }

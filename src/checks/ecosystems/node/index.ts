@@ -10,6 +10,7 @@ import { detectNode } from "./detect.ts";
 import { eslint } from "./eslint.ts";
 import { expandScripts } from "./expand.ts";
 import { NODE_FILES } from "./files.ts";
+import { findNodeFormatter } from "./formatter.ts";
 import { nodeGuard } from "./guard.ts";
 import { nodeInstaller } from "./install.ts";
 import { jest } from "./jest.ts";
@@ -54,6 +55,7 @@ export const node: Ecosystem = {
   },
 
   installer: nodeInstaller,
+  findFormatter: findNodeFormatter,
 
   env({ root, cache, env, installed }) {
     const modules = installed.filter((path) => /(^|\/)node_modules$/.test(path)).sort((a, b) => a.length - b.length);

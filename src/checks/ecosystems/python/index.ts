@@ -14,6 +14,15 @@ import { ruff } from "./ruff.ts";
 import { unittest } from "./unittest.ts";
 import { VENV_NAMES, venvVariables } from "./venv.ts";
 
+const FORMATTER_SETTINGS = [
+  "pyproject.toml",
+  "ruff.toml",
+  ".ruff.toml",
+  ".pre-commit-config.yaml",
+  "tox.ini",
+  "Makefile",
+];
+
 export const python: Ecosystem = {
   name: "python",
   detect: detectPython,
@@ -39,6 +48,15 @@ export const python: Ecosystem = {
     [...new Set([".", ...findPythonFolders(paths)])].flatMap((folder) =>
       VENV_NAMES.map((name) => joinPath(folder, name)),
     ),
+
+  async findFormatter({ read }) {
+    const settings = (await Promise.all(FORMATTER_SETTINGS.map(read))).join("\n");
+    const accepts = /\.pyi?$/;
+    if (/\[tool\.black\]|\bid: black\b|\bblack (\.|--)/.test(settings)) return { command: "black {files}", accepts };
+    return /\bruff\b|^\[(format|lint)\]/m.test(settings)
+      ? { command: "ruff format --force-exclude {files}", accepts }
+      : undefined;
+  },
 
   activate: activatePoetry,
 

@@ -24,6 +24,8 @@ export const rust: Ecosystem = {
   name: "rust",
   installer: cargoInstaller,
   readers: [cargoCheck, clippy, cargoTest],
+  findFormatter: async ({ hasProgram }) =>
+    hasProgram("cargo-fmt") ? { command: "cargo fmt --all", accepts: /\.rs$/ } : undefined,
 
   files: {
     source: /\.rs$/,

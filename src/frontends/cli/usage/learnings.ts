@@ -14,7 +14,7 @@ export function defineLearningCommands(program: Command): void {
     .option("--since <duration or date>", "count only goals that ended since then, such as 30d or 2026-03-09T14:30")
     .option("--here", "count only this project's goals")
     .option("--period <period>", "day, week or month (default: days up to 15 days, weeks up to 16 weeks, then months)")
-    .option("--by <grouping>", "show a row for each project, team, tag or model instead of each period")
+    .option("--by <grouping>", "show a row for each project, team, tag, model or rung instead of each period")
     .option("--csv", "print the rows as CSV")
     .action(lazy(() => import("../commands/stats.ts"), "stats"));
 

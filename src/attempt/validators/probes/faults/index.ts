@@ -147,18 +147,24 @@ async function prepareExperiment(
   const result = hasCodeChange ? await runner.run(reference, withOldTests, { phase: "fault" }) : suite.before;
   if (!result) return undefined;
 
-  const addedNames = suite.added.map(({ name }) => name);
-  const only = addedNames.length ? addedNames : undefined;
-  const testFiles = (await readTestFiles(candidate, [...files.changed])).map((file) => ({ ...file, only }));
+  const testFiles = (await readTestFiles(candidate, [...files.changed])).map((file) => {
+    const only = suite.added.filter((test) => test.file === file.path).map(({ name }) => name);
+    return only.length ? { ...file, only } : file;
+  });
   const narrowed = await runner.narrow(reference, testFiles);
-  const runsAdded = addedNames.every((name) => narrowed?.result.tests.some((test) => test.name === name));
+  // A narrowed run can lack some added tests, such as those that another file inherits.
+  const names = suite.added.map(({ name }) => name);
+  const narrowedNames = names.filter((name) => narrowed?.result.tests.some((test) => test.name === name));
+  const isNarrowed = narrowed && (narrowedNames.length > 0 || !names.length);
+  // The first run of a goal often fills a build cache, so its time says little about the next.
+  const durationMs = Math.min(result.durationMs, reference.result.durationMs);
   return {
     repository,
     runner,
     trees: { withNewTests: work.tree, withOldTests },
-    newTests: (runsAdded && narrowed) || reference,
-    oldTests: { check: reference.check, result },
-    addedNames,
+    newTests: isNarrowed ? narrowed : reference,
+    oldTests: { check: reference.check, result: { ...result, durationMs } },
+    addedNames: isNarrowed ? narrowedNames : names,
     oldTestsQueue: Promise.resolve(),
     addedText,
   };

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { findLanguage, isSettingsFile, isTestFile } from "../../../../checks/file-kinds.ts";
+import { findGrammar, findLanguage, isSettingsFile, isTestFile } from "../../../../checks/file-kinds.ts";
 import { findMentionedPaths } from "../../../../checks/mentioned-paths.ts";
 import type { LanguageSyntax } from "../../../../checks/syntax/language.ts";
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
@@ -12,15 +12,6 @@ import type { WorkspaceConfig } from "../../../../workspace/workspace-config.ts"
 const MAX_TOTAL_BYTES = 800_000;
 const MAX_FILES = 80;
 
-/** Faults can also be planted in these languages, although the guard does not read them. */
-const OTHER_GRAMMARS: [RegExp, string][] = [
-  [/\.java$/, "java"],
-  [/\.(c|cc|cpp|cxx|h|hpp)$/, "cpp"],
-  [/\.cs$/, "c-sharp"],
-  [/\.rb$/, "ruby"],
-  [/\.php$/, "php"],
-];
-
 export interface SourceFile {
   entry: TreeEntry;
   text: string;
@@ -29,8 +20,6 @@ export interface SourceFile {
   root: SyntaxNode;
 }
 
-const findGrammar = (path: string) =>
-  findLanguage(path)?.grammar(path) ?? OTHER_GRAMMARS.find(([pattern]) => pattern.test(path))?.[1];
 const familyOf = (path: string) => findLanguage(path) ?? findGrammar(path);
 
 /**

@@ -1,9 +1,11 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { join, relative } from "node:path";
-import { isWithin } from "../../base/paths.ts";
-import { decodeBytes, MAX_TEXT_FILE_BYTES } from "../../base/text-file.ts";
-import { formatCount } from "../../base/units.ts";
-import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
+import { basename, join, relative } from "node:path";
+import { isWithin } from "../../../base/paths.ts";
+import { decodeBytes, MAX_TEXT_FILE_BYTES } from "../../../base/text-file.ts";
+import { formatCount } from "../../../base/units.ts";
+import { tryLstat } from "../../../workspace/locate.ts";
+import { isSecretFile } from "../../../workspace/snapshot/secret-files.ts";
+import type { Workspace } from "../../../workspace/workspace.ts";
 
 /** The first of these files that is not empty is used. Their names match in any letter case. */
 export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
@@ -12,27 +14,48 @@ export const INSTRUCTION_FILES = ["AGENTS.md", "CLAUDE.md"];
 const MAX_INSTRUCTIONS_LENGTH = 40_000;
 
 export const isInstructionFile = (path: string) =>
-  INSTRUCTION_FILES.some((name) => name.toLowerCase() === path.toLowerCase());
+  INSTRUCTION_FILES.some((name) => name.toLowerCase() === basename(path).toLowerCase());
 
 type Warn = (text: string) => void;
 
 /**
- * Reads the project's instructions for the agent, and warns of anything that has to be left out. A file that git
- * ignores is not in the workspace, so it is read from the user's checkout.
+ * Reads the instructions for the agent in the project's root or in one folder, and warns of anything that has to be left
+ * out. A file that git ignores is not in the workspace, so it is read from the user's checkout.
  */
-export function readInstructions(roots: { workspace: string; checkout: string }, warn: Warn): string {
+export function readInstructions(workspace: Workspace, warn: Warn, folder = ""): string {
   for (const wanted of INSTRUCTION_FILES) {
-    const found = findFile(roots.workspace, wanted) ?? findFile(roots.checkout, wanted);
+    const found =
+      findFile(workspace.root, folder, wanted) ?? findFile(workspace.config.repository.project.root, folder, wanted);
     const text = found && readText(found, warn);
-    if (found && text) return truncateInstructions(text, found.name, found.root === roots.workspace, warn);
+    if (found && text) return truncateInstructions(text, found.name, found.root === workspace.root, warn);
   }
   return "";
 }
 
-function findFile(root: string, wanted: string): { root: string; name: string } | undefined {
-  const names = existsSync(root) ? readdirSync(root).sort() : [];
+/** Returns the instructions of the folders that hold these paths, outermost first, apart from those already shown. */
+export function readFolderInstructions(
+  workspace: Workspace,
+  paths: string[],
+  { isShown, warn }: { isShown(heading: string): boolean; warn: Warn },
+): string {
+  const folders = paths.flatMap((path) => {
+    const location = workspace.locate(path);
+    const parts = location && !location.isInstalled ? location.path.split("/").filter(Boolean) : [];
+    return parts.map((_, index) => parts.slice(0, index + 1).join("/"));
+  });
+  return [...new Set(folders)]
+    .flatMap((folder) => {
+      const heading = `# The project's instructions for ${folder}/\n`;
+      const text = !isShown(heading) && readInstructions(workspace, warn, folder);
+      return text ? heading + text : [];
+    })
+    .join("\n\n");
+}
+
+function findFile(root: string, folder: string, wanted: string): { root: string; name: string } | undefined {
+  const names = tryLstat(join(root, folder, "/"))?.isDirectory() ? readdirSync(join(root, folder)).sort() : [];
   const name = names.find((each) => each.toLowerCase() === wanted.toLowerCase());
-  return name && !lstatSync(join(root, name)).isDirectory() ? { root, name } : undefined;
+  return name && !lstatSync(join(root, folder, name)).isDirectory() ? { root, name: join(folder, name) } : undefined;
 }
 
 function readText({ root, name }: { root: string; name: string }, warn: Warn): string | undefined {

@@ -1,0 +1,89 @@
+// Puts parts of the project's files into a message, so that the model need not spend a step on reading them.
+import { readFileSync, statSync } from "node:fs";
+import { authorise } from "../../../agent/policy/authorise.ts";
+import { CUT_LINE_MARKER } from "../../../agent/tools/partial-reads.ts";
+import { decodeFile } from "../../../agent/tools/project-file.ts";
+import type { Permissions } from "../../../base/config/settings.ts";
+import { groupBy } from "../../../base/group-by.ts";
+import { truncateMiddle } from "../../../base/text.ts";
+import { formatCount } from "../../../base/units.ts";
+import { describeFinding, type Finding } from "../../../checks/check.ts";
+import { isSecretOrEncrypted } from "../../../workspace/snapshot/secret-files.ts";
+import type { Workspace } from "../../../workspace/workspace.ts";
+
+const MAX_FILE_BYTES = 2_000_000;
+const MAX_LINE_LENGTH = 300;
+const MAX_FINDING_LENGTH = 2000;
+const MAX_OTHER_FILES = 30;
+const CONTEXT_LINES = 5;
+/** A file this short is shown whole. */
+const SHORT_FILE_LINES = 60;
+
+/** Returns a file's lines. Undefined if it is not text, or if `read_file` could not read it without approval. */
+export type ReadLines = (path: string) => string[] | undefined;
+
+export function mayRead({ config }: Workspace, permissions: Permissions, path: string): boolean {
+  const action = { tool: "read_file", risk: "read_only" as const, targets: [{ text: path }] };
+  return !isSecretOrEncrypted(config, path) && authorise(action, permissions).verdict === "allow";
+}
+
+export const createLineReader =
+  (workspace: Workspace, permissions: Permissions): ReadLines =>
+  (path) => {
+    const location = workspace.locate(path);
+    const stats = location && statSync(location.file, { throwIfNoEntry: false });
+    if (!location || !stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
+    if (!mayRead(workspace, permissions, location.path)) return undefined;
+    return decodeFile(readFileSync(location.file))
+      ?.text.replace(/\r?\n$/, "")
+      .split(/\r?\n/);
+  };
+
+/** Lists findings file by file, each file's with the source around them, in about `maxLength` characters. */
+export function formatWithSource(findings: Finding[], readLines: ReadLines, maxLength: number): string {
+  const sections: string[] = [];
+  const left: string[] = [];
+  let room = maxLength;
+
+  for (const [file, own] of groupBy(findings, (finding) => finding.file ?? "")) {
+    const lines = (room > 0 && own.some(({ line }) => line) && readLines(file)) || [];
+    let shown = room > 0 ? own : [];
+    let text = formatFile(shown, lines);
+    while (text.length > room && shown.length > 1) {
+      shown = shown.slice(0, Math.floor(shown.length * 0.7));
+      text = formatFile(shown, lines);
+    }
+    if (text) sections.push(text);
+    room = shown.length < own.length ? 0 : room - text.length;
+    if (shown.length < own.length) left.push(`- ${own.length - shown.length} more${file && ` in ${file}`}`);
+  }
+  const others = left.length - MAX_OTHER_FILES;
+  return [
+    ...sections,
+    ...left.slice(0, MAX_OTHER_FILES),
+    ...(others > 0 ? [`- more in ${formatCount(others, "other file")}`] : []),
+  ].join("\n");
+}
+
+function formatFile(findings: Finding[], lines: string[]): string {
+  const reach = lines.length <= SHORT_FILE_LINES ? SHORT_FILE_LINES : CONTEXT_LINES;
+  const ranges: { first: number; last: number }[] = [];
+  for (const line of findings.flatMap((each) => each.line ?? []).sort((a, b) => a - b)) {
+    const [first, last] = [Math.max(1, line - reach), Math.min(lines.length, line + reach)];
+    const previous = ranges.at(-1);
+    if (previous && first <= previous.last + CONTEXT_LINES) previous.last = last;
+    else if (first <= last) ranges.push({ first, last });
+  }
+
+  // The lines are not numbered, because models copy the numbers into their edits.
+  const excerpts = ranges.map(({ first, last }) => {
+    const text = lines
+      .slice(first - 1, last)
+      .map((line) => (line.length > MAX_LINE_LENGTH ? line.slice(0, MAX_LINE_LENGTH) + CUT_LINE_MARKER : line));
+    return `Lines ${first} to ${last} of ${lines.length}:\n\`\`\`\n${text.join("\n")}\n\`\`\``;
+  });
+  return [
+    ...findings.map((each) => `- ${truncateMiddle(describeFinding(each), MAX_FINDING_LENGTH)}`),
+    ...excerpts,
+  ].join("\n");
+}
