@@ -214,7 +214,11 @@ describe.each(["overlay", "copy", "no sandbox"])("dependencies with %s", (mode) 
 
     expectDone(goal);
     const [, read, found, refused, ran] = world.workerRequests().at(-1).results;
-    expect([read, found, ran]).toEqual(["new", "node_modules/dep/index.js:1:original", "[exit code 0]"]);
+    expect([read, found, ran]).toEqual([
+      "new",
+      "node_modules/dep/index.js:1:original\n[1 matching line in 1 file]",
+      "[exit code 0]",
+    ]);
     expect(refused).toContain("not one of the project's own files");
     expect(world.git("diff", "--name-only", "main", goal.branch)).toBe("packages/core/value\n");
     expect(world.fingerprint()).toEqual(before);

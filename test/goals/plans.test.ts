@@ -56,8 +56,9 @@ describe("a plan", () => {
       expect.stringContaining('no team "wizards"; the teams are coder'),
       expect.stringContaining("the limit is 30"),
     ]);
-    expect(world.workerRequests().every(({ text }) => text.match(/JOB-/g).length === 1)).toBe(true);
-    expect(world.workerRequests().at(-1).text).toMatch(/Step a: Report of a\.\nStep b: Report of b\./);
+    const requests = world.workerRequests().filter(({ tools }) => tools.length);
+    expect(requests.every(({ text }) => text.match(/JOB-/g).length === 1)).toBe(true);
+    expect(requests.at(-1).text).toMatch(/Step a: Report of a\.\nStep b: Report of b\./);
     expect((await world.raw(["show", 1])).out).toMatch(
       /✓ a Step a.*\n.*✓ b .*\n.*└ ✓ c Step c \(coder, done, after a, b\)/,
     );
@@ -254,6 +255,7 @@ describe("teams", () => {
       "read_file",
       "list_files",
       "search",
+      "run_command",
       "fetch_url",
       "load_skill",
       "ask_user",

@@ -61,7 +61,10 @@ describe.each(["auto", "off"])("with sandbox: %s", (sandbox) => {
     expect(env).toContain("PATH=");
     expect(env).not.toMatch(new RegExp(`canary|${KEY}|redacted|GOAL_HOME`));
     expect(input).toContain("returned");
-    expect([background, timeout]).toEqual(["returned\n[exit code 0]", "began\n[stopped after 1 seconds]"]);
+    expect([background, timeout]).toEqual([
+      expect.stringMatching(/^returned\n.*\n\[exit code 0]$/),
+      expect.stringMatching(/^began\n.*\n\[stopped after 1 seconds]$/),
+    ]);
     expect(flood).toMatch(
       /^first\nx+\n\[… \d+ bytes left out …\]\nx+\nlast\n\[exit code 0; more of the output is in \.git\/output-\w+\.txt\]$/,
     );

@@ -140,13 +140,11 @@ export const goTestRunner: TestRunner = {
         text.match(/(?<=^func )(Test(?!Main\b)|Example|Fuzz)[^\s(]*/gm) ??
         [],
     );
+    // Probes choose tests by name. They run faulty code, which vet could refuse.
+    const flags = files.some(({ only }) => only) ? ["-vet=off"] : [];
     const packages = files
       .map(({ path }) => posix.dirname(path))
       .map((folder) => (folder === "." ? "." : `./${folder}`));
-    return [
-      "-vet=off",
-      ...(names.length ? ["-run", `^(${[...new Set(names)].join("|")})$`] : []),
-      ...new Set(packages),
-    ];
+    return [...flags, ...(names.length ? ["-run", `^(${[...new Set(names)].join("|")})$`] : []), ...new Set(packages)];
   },
 };
