@@ -5,6 +5,7 @@ import { truncateMiddle } from "../../../base/text.ts";
 import { formatCount, formatNumber } from "../../../base/units.ts";
 import { type Finding, isMet, listProblems } from "../../../checks/check.ts";
 import { explainFailure } from "../../../checks/explain.ts";
+import { isSourceFile, isTestFile } from "../../../checks/file-kinds.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import type { AttemptPorts } from "../../ports.ts";
 import { type AttemptSpec, getMustPassChecks, type MetricSpec } from "../../spec.ts";
@@ -129,7 +130,9 @@ async function listLikelyFiles(
   const scoreLine = (line: string) =>
     [...weights].reduce((sum, [term, weight]) => sum + (line.includes(term) ? weight : 0), 0);
 
-  return files.slice(0, MAX_LIKELY_FILES).flatMap((path) => {
+  // A change usually needs a test too, and tests rank low.
+  const test = files.filter((path) => isTestFile(path) && isSourceFile(path)).slice(0, 1);
+  return [...new Set([...files.slice(0, MAX_LIKELY_FILES), ...test])].flatMap((path) => {
     const lines = readLines(path);
     if (!lines) return [];
     const scored =

@@ -21,10 +21,23 @@ const RIPGREP_FLAGS =
   "--no-config --only-matching --ignore-case --fixed-strings --heading --null --max-count=30 --max-filesize=500K";
 const MAX_OUTPUT_BYTES = 50_000_000;
 
-// BM25's usual two parameters, and then the weights that `npm run bench -- likely-files` was used to choose.
-const SATURATION = 1.2;
-const LENGTH_EFFECT = 0.4;
-const WEIGHTS = { name: 1.5, folder: 0.5, history: 0.5, changes: 0.25, test: 0.6, notSource: 0.45 };
+// These were chosen with `npm run bench -- likely-files`.
+const WEIGHTS = {
+  /** BM25's two parameters. */
+  saturation: 1.2,
+  length: 0.4,
+  /** A term is the whole of the file's name, a part of it, or a part of its folder's path. */
+  wholeName: 2.5,
+  name: 1.5,
+  folder: 1.5,
+  /** A term is in the message of a commit that changed the file. */
+  history: 0.5,
+  /** The file changes often, or has changed lately. */
+  changes: 0.25,
+  recent: 0.3,
+  test: 0.35,
+  notSource: 0.25,
+};
 
 export interface SearchedProject {
   /** A checkout that has these files. */
@@ -48,13 +61,13 @@ export async function rankFiles(text: string, project: SearchedProject, signal?:
     rarity(counts.filter((own) => own[term]).length, Math.max(paths.length, counts.length)),
   );
 
-  const history = new Map<string, { changes: number; counts: number[] }>();
-  for (const { subject, files } of commits) {
+  const history = new Map<string, { changes: number; age: number; counts: number[] }>();
+  for (const [age, { subject, files }] of commits.entries()) {
     const matches = terms.map((term) => subject.includes(term));
     for (const file of files) {
-      const own = history.get(file) ?? { changes: 0, counts: terms.map(() => 0) };
+      const own = history.get(file) ?? { changes: 0, age, counts: terms.map(() => 0) };
       const counts = own.counts.map((count, term) => count + (matches[term] ? 1 / Math.sqrt(files.length) : 0));
-      history.set(file, { changes: own.changes + 1, counts });
+      history.set(file, { ...own, changes: own.changes + 1, counts });
     }
   }
   const inCommits = terms.map((term) =>
@@ -65,17 +78,22 @@ export async function rankFiles(text: string, project: SearchedProject, signal?:
     const [own, past] = [contents.get(path), history.get(path)];
     const cut = path.lastIndexOf("/");
     const [folder, name] = [path.slice(0, cut + 1).toLowerCase(), path.slice(cut + 1).toLowerCase()];
-    const saturate = (count = 0, length = 1) => (count * (SATURATION + 1)) / (count + SATURATION * length);
+    const saturate = (count = 0, length = 1) =>
+      (count * (WEIGHTS.saturation + 1)) / (count + WEIGHTS.saturation * length);
 
     let sum = 0;
     for (const [index, term] of terms.entries()) {
-      const inText = saturate(own?.[index], 1 - LENGTH_EFFECT + LENGTH_EFFECT * relativeLength);
-      const inPath = name.includes(term) ? WEIGHTS.name : folder.includes(term) ? WEIGHTS.folder : 0;
+      const inText = saturate(own?.[index], 1 - WEIGHTS.length + WEIGHTS.length * relativeLength);
+      const inName =
+        name.startsWith(term) && /^\w{0,3}\./.test(name.slice(term.length)) ? WEIGHTS.wholeName : WEIGHTS.name;
+      const inPath = name.includes(term) ? inName : folder.includes(term) ? WEIGHTS.folder : 0;
       sum +=
         (inText + inPath) * Number(weights[index]) +
         WEIGHTS.history * saturate(past?.counts[index]) * Number(inCommits[index]);
     }
-    return sum * (1 + WEIGHTS.changes * Math.log1p(past?.changes ?? 0));
+    return past
+      ? sum * (1 + WEIGHTS.changes * Math.log1p(past.changes) + WEIGHTS.recent / Math.sqrt(1 + past.age))
+      : sum;
   }
   const best = (all: { path: string; score: number }[]) =>
     all
