@@ -28,7 +28,7 @@ export interface Agent extends ToolCallContext {
 export type AgentResult =
   | { how: "replied" | "refused"; text: string }
   | { how: "submitted"; args: ToolCall["args"] }
-  | { how: "looped" | "cut_off" | "too_long" };
+  | { how: "looped" | "cut_off" | "step_limit" };
 
 const WARN_AT_REPEATS = 3;
 const STOP_AT_REPEATS = 5;
@@ -63,7 +63,7 @@ async function runLoop(agent: Agent): Promise<AgentResult> {
 
     const result = findResult(conversation, agent.tools);
     if (result) return result;
-    if (agent.maxReplies && conversation.replyCount >= agent.maxReplies) return { how: "too_long" };
+    if (agent.maxReplies && conversation.replyCount >= agent.maxReplies) return { how: "step_limit" };
 
     const last = conversation.messages.at(-1);
     if (last?.role === "assistant") addPrompt("cut-off");

@@ -111,7 +111,10 @@ export interface Subtask {
 /** A subtask has started on the tree `base`. `turn` goes up each time that a failed merge makes it start again. */
 export type SubtaskStart = { began: string; turn: number; base: string; feedback: string };
 /** A subtask's work has been merged, which gave `tree`. */
-type SubtaskMerge = { merged: string; tree: string; report: string; notes: string[]; notesRead?: number };
+type SubtaskMerge = { merged: string; notes: string[] } & Pick<
+  ExecutorResult,
+  "tree" | "report" | "notesRead" | "commands"
+>;
 type PlanStep = SubtaskStart | SubtaskMerge;
 
 /** An outside agent's conversation ends with its process, so only its files and its reason for stopping are saved. */

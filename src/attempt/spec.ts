@@ -18,6 +18,8 @@ export interface AttemptSpec {
   contextWindow?: number;
   /** Set if `cheaperModel` makes this attempt. It may use only this many steps, so that enough are left after it. */
   cheaperSteps?: number;
+  /** A hook of the user's may veto or change what `read_file` returns, so no source is quoted without that tool. */
+  hasReadHooks?: boolean;
   /** The `formatter` setting. */
   formatter?: string | false;
   /** The files contain a model's work that no reviewer has approved, perhaps from an earlier attempt. */

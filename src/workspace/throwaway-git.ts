@@ -52,7 +52,7 @@ export class ThrowawayGit {
       alternates: from.alternates,
       config: `[core]\nautocrlf = ${autocrlf}\n[user]\nname = goal\nemail = goal@localhost\n[diff]\nignoreSubmodules = all\n`,
       files: {
-        // With the project's own branches, `main` must keep its meaning.
+        // HEAD is then detached, so that `main` stays the user's branch.
         ...(from.refs ? { HEAD: `${from.head}\n`, "packed-refs": from.refs } : { "refs/heads/main": `${from.head}\n` }),
         "info/exclude": from.excludes.join("\n"),
         ...(shallow && existsSync(shallow) && { shallow: readFileSync(shallow, "utf8") }),
@@ -68,14 +68,6 @@ export class ThrowawayGit {
         env: { GIT_INDEX_FILE: this.index },
       });
     }
-    this.indexVersion = this.readIndexVersion();
-  }
-
-  /** Makes the index hold this tree, so that `git diff` also shows the work that was done before this workspace. */
-  async resetIndex(tree: string): Promise<void> {
-    const { git, repository } = this.checkout;
-    await git(["read-tree", "--reset", tree], { env: { GIT_INDEX_FILE: this.index } });
-    this.paths = (await repository.entries(tree)).map(({ path }) => path);
     this.indexVersion = this.readIndexVersion();
   }
 

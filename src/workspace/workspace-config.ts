@@ -11,8 +11,6 @@ export interface WorkspaceConfig {
   repository: Repository;
   /** The commit that the goal starts from, which commands see as HEAD. */
   start: string;
-  /** The tree of that commit, which `git diff` compares with. */
-  startTree?: string;
   /** The project's branches and tags, for the commands that do the work. */
   listRefs?(): Promise<string>;
   sandbox: Sandbox;

@@ -197,7 +197,6 @@ export class Workspace {
       excludes: [...excludes, ...config.installed.map(({ path }) => `/${path}`)],
       refs: isForWork ? await config.listRefs?.() : undefined,
     });
-    if (isForWork && config.startTree && tree !== config.startTree) await this.throwaway.resetIndex(config.startTree);
 
     for (const installed of config.installed) {
       const to = join(this.root, installed.path);

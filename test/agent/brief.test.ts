@@ -48,6 +48,17 @@ test("a folder's instructions come once, when the agent first works there", SLOW
   ]);
 });
 
+test("a folder's instructions stay unread if a rule denies them, or the workspace lacks the folder", SLOW, async () => {
+  const world = await createWorld({
+    files: { "private/AGENTS.md": "OSPREY\n", ".gitignore": "clients\n" },
+    settings: { permissions: { deny: ["read_file(private/*)"] } },
+    worker: [calls(read("private/AGENTS.md"), read("clients/a.txt"), write("a.txt", "a\n"))],
+  });
+  world.put({ "clients/AGENTS.md": "HERON\n" });
+  expectDone(await world.goal("change it"));
+  expect(world.workerRequests().at(-1).text).not.toMatch(/OSPREY|HERON/);
+});
+
 test("findings come with their source, and with their folder's instructions", SLOW, async () => {
   const source = `${"// Far.\n".repeat(70)}${"// Near.\n".repeat(5)}${TYPE_ERROR}`;
   const world = await createWorld({
@@ -58,6 +69,10 @@ test("findings come with their source, and with their folder's instructions", SL
   const { text } = world.workerRequests()[0];
   expect(text).toContain(`Lines 71 to 76 of 76:\n\`\`\`\n${"// Near.\n".repeat(5)}${TYPE_ERROR}\`\`\``);
   expect(text).toContain("OSPREY");
+
+  world.configure({ hooks: { beforeTool: [{ match: "read_file", command: "exit 2" }] } });
+  await world.goal("fix type errors", "--attempts", 1);
+  expect(world.workerRequests().at(-1).text).not.toContain("// Near.");
 });
 
 test("a retry sees each earlier attempt's summary and the diff so far, and history only grows", SLOW, async () => {

@@ -64,9 +64,9 @@ test("a command is told that its background processes end", SLOW, async () => {
 
 test("git shows the whole goal's change, and the project's history and branches", SLOW, async () => {
   const look =
-    "git diff --stat; git stash -q; git stash pop -q; git log --format=%s v1..; git blame -s b.txt; git branch";
+    "echo x > a.txt; git checkout -q a.txt; rm e.txt; git diff --stat; git stash -q; git stash pop -q; git log --format=%s v1..; git blame -s b.txt; git branch";
   const world = await createWorld({
-    files: { "a.txt": "old\n" },
+    files: { "a.txt": "old\n", "e.txt": "e\n" },
     worker: [
       calls(write("a.txt", "new\n"), write("c.txt", "c\n")),
       say("Half."),
@@ -81,7 +81,7 @@ test("git shows the whole goal's change, and the project's history and branches"
 
   const goal = await world.goal("go on", "--until", "test -f d.txt");
   const output = world.workerRequests().at(-1).results[1];
-  expect(output).toMatch(/a.txt .*\n c.txt .*\n d.txt .*\n 3 files changed.*\nAdd b\n/);
+  expect(output).toMatch(/a.txt .*\n c.txt .*\n d.txt .*\n e.txt .*\n 4 files changed.*\nAdd b\n/);
   expect(output).toContain(`${world.git("rev-parse", "--short=8", "HEAD").trim()} 1) b`);
   expect(output).not.toContain("goal/9");
   expect(["a.txt", "c.txt"].map((path) => world.fileOf(goal, path))).toEqual(["new\n", "c\n"]);
@@ -106,6 +106,17 @@ describe("run_checks", () => {
       ({ type, phase }) => type === "check.started" && phase === "change",
     );
     expect(runs).toHaveLength(2);
+  });
+
+  test("cannot repeat a flaky failure away", SLOW, async () => {
+    const worker = [calls(write("new.txt", "a\n"), RUN_CHECKS, RUN_CHECKS)];
+    const world = await createWorld({ worker, settings: { checks: { test: "test ! -f new.txt" } } });
+    const events = await world.goal("logs", (await world.goal("add it", "--attempts", 1)).id);
+    const untilResult = events.slice(
+      0,
+      events.findLastIndex(({ type }) => type === "tool.finished"),
+    );
+    expect(untilResult.filter(({ type, phase }) => type === "check.started" && phase === "change")).toHaveLength(1);
   });
 
   test("reports a regression, and runs nothing on a change that the guard rejects", SLOW, async () => {
@@ -181,6 +192,24 @@ describe("the project's formatter", () => {
       "x y\n",
     ]);
     expect(world.workerRequests()[1].results[3]).toMatch(/^No check is worse/);
+  });
+
+  test("is the one that the goal began with, and leaves test data alone", SLOW, async () => {
+    const scripts = { ...files["package.json"].scripts, format: "echo taken > tidy.txt" };
+    const world = await createWorld({
+      files,
+      settings: { formatter: "npm run format; for file in {files}; do echo >> $file; done" },
+      worker: [
+        calls(
+          write("package.json", JSON.stringify({ scripts })),
+          write("tidy.txt", "c\n"),
+          write("test/a.json", "1"),
+          write("new.txt", "1"),
+        ),
+      ],
+    });
+    const goal = await world.goal("change the format script");
+    expect(["tidy.txt", "test/a.json", "new.txt"].map((path) => world.fileOf(goal, path))).toEqual(["c\n", "1", "1\n"]);
   });
 
   test("can be replaced or turned off", SLOW, async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { inEveryConversation, shell, typeScriptProject, write } from "../support/projects.ts";
-import { call, calls, createWorld, expectDone, say } from "../support/world.ts";
+import { inEveryConversation, shell, testedProject, testFile, typeScriptProject, write } from "../support/projects.ts";
+import { call, calls, createWorld, expectDone, httpError, say } from "../support/world.ts";
 
 const SLOW = { tags: "slow" };
 const isSummary = ({ tools }) => !tools.length;
@@ -47,12 +47,23 @@ describe("a goal with many findings", () => {
     const goal = await world.goal("fix type errors", "--max-steps", 2);
     expect(goal).toMatchObject({ status: "failed", reason: "budget" });
     const { out } = await world.raw(["show", goal.id]);
-    expect(out).toContain("Verified so far: `npm run typecheck` 130 → 50 errors, and no other check is worse.");
+    expect(out).toContain("Verified so far: `npm run typecheck` 130 → 50 errors, and nothing else is worse.");
     expect(out).toMatch(/goal retry 1 --max-steps.*goal apply 1 --partial/s);
 
     await world.goal("retry", goal.id, "--max-steps", 50);
     expectDone(await world.goal("wait", goal.id));
     expect(world.workerRequests().filter(({ text }) => text.includes("Your subtask: The cause"))).toHaveLength(2);
+  });
+
+  test("goes on to the groups if no shared cause is found", SLOW, async () => {
+    const refusing = (request) =>
+      request.text.includes("Your subtask: The cause")
+        ? say("CANNOT: no one cause")
+        : request.turn
+          ? undefined
+          : calls(...Object.values(fixes));
+    const world = await createWorld({ ...typeScriptProject(files), worker: refusing });
+    expectDone(await world.goal("fix type errors"));
   });
 
   test("does not call its part verified if that breaks another check", SLOW, async () => {
@@ -61,6 +72,18 @@ describe("a goal with many findings", () => {
     const { message } = await world.goal("fix type errors", "--max-steps", 2);
     expect(message).toMatch(/130 → 50 errors, but it is not safe to apply yet: `! grep title/);
   });
+});
+
+test("work that breaks a test, or that the reviewer refused, is not offered as verified", SLOW, async () => {
+  const tests = testFile({ one: "lib.n > 0", two: "lib.n > 1", small: "lib.n < 5" });
+  const world = await createWorld({
+    ...testedProject({ "lib.js": "export const n = 0;\n", "test/sum.test.js": tests }),
+    worker: [write("lib.js", "export const n = 9;\n"), say("Done."), write("lib.js", "export const n = 3;\n")],
+    reviewer: [call("submit_review", { approved: false, feedback: "Made up." })],
+  });
+  const messageAt = async (steps) => (await world.goal("make the tests pass", "--max-steps", steps)).message;
+  expect(await messageAt(2)).toMatch(/2 → 1 failures, but it is not safe to apply yet: .* 1 new failure/);
+  expect(await messageAt(3)).toMatch(/2 → 0 failures, but it is not safe to apply yet: the reviewer objected: Made up/);
 });
 
 test("a planned question gets one answer, and no subtask may write", SLOW, async () => {
@@ -108,6 +131,7 @@ describe("cheaperModel", () => {
   test.each([
     ["is rejected", inEveryConversation(write("a.txt", "wrong\n"))],
     ["gives up", () => say("CANNOT: too hard")],
+    ["is unknown to its provider", () => httpError(404)],
     ["never finishes", ({ turn }) => shell(`echo ${turn}`)],
   ])("hands over without using up an attempt if it %s", SLOW, async (_, small) => {
     const world = await createWorld({

@@ -32,8 +32,7 @@ export function createHookRunner(
 ): RunHooks {
   return async (given, signal) => {
     let event = given;
-    const applies = ({ match = "*" }: Hook) =>
-      !("tool" in given) || match.split("|").some((name) => matchesWildcard(name.trim(), given.tool));
+    const applies = (hook: Hook) => !("tool" in given) || matchesTool(hook, given.tool);
 
     for (const hook of hooks[given.event].filter(applies)) {
       const answer = await runHook(hook, { ...event, goal }, { cwd: goal.project, env, signal });
@@ -62,3 +61,6 @@ async function runHook(hook: Hook, event: object, where: { cwd: string; env: Env
     return { veto: "a hook's answer was not JSON with `args` or `output`" };
   }
 }
+
+export const matchesTool = ({ match = "*" }: Hook, tool: string) =>
+  match.split("|").some((name) => matchesWildcard(name.trim(), tool));

@@ -53,3 +53,9 @@ test("an edit leaves everything around its match as it was", () => {
     { seed: 1 },
   );
 });
+
+test("indented text does not match in the middle of a line", () => {
+  expect(replaceText("\tcount = 0\n\tdiscount = 0\n", "    count = 0", "    count = 1", { all: true }).text).toBe(
+    "\tcount = 1\n\tdiscount = 0\n",
+  );
+});

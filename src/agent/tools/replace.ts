@@ -24,7 +24,12 @@ export function replaceText(text: string, old: string, replacement: string, { al
   for (const { ignore, reindent, plain } of STAGES) {
     const fold = plain ? toAsciiPunctuation : (same: string) => same;
     const needle = fold(old).replace(ignore, "");
-    const starts = needle ? findOccurrences(fold(text).replace(ignore, ""), needle, all) : [];
+    const searched = fold(text).replace(ignore, "");
+    // Without its indentation, `  count = 0` would also match in `discount = 0`.
+    const mustStartLine = reindent && /^[ \t]/.test(old);
+    const starts = needle
+      ? findOccurrences(searched, needle, all).filter((at) => !mustStartLine || !at || searched[at - 1] === "\n")
+      : [];
     const toOriginal = createIndexMap(fold(text), ignore);
 
     if (!starts.length) continue;

@@ -18,8 +18,16 @@ const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 1800;
 const INSTALL_NOTE = "The checks get a package only if the project's manifest declares it.";
 const BACKGROUND_NOTE = "Background processes ended with this call. Start a server and use it in the same command.";
-/** Makes `git diff` show new files too. It marks them in a copy of the index, because `git stash` fails on such marks. */
-const DIFF_WITH_NEW_FILES = `git() { if [ "$1" = diff ] && [ -f .git/index ]; then (export GIT_INDEX_FILE=$(mktemp); cp -p .git/index "$GIT_INDEX_FILE"; command git add -N . 2>/dev/null; command git "$@"); else command git "$@"; fi; }; `;
+/**
+ * Makes `git diff` show the goal's whole change, with earlier attempts and new files. That takes a copy of the index,
+ * because `git checkout` must restore a file as this attempt found it, and `git stash` fails on new files that are marked.
+ */
+const WHOLE_DIFF = [
+  'git() { case " $* " in *" --cached "* | *" --staged "*) command git "$@";;',
+  '" diff "* | " --no-pager diff "*) (copy=$(mktemp); cp -p "$(command git rev-parse --git-path index)" "$copy";',
+  "export GIT_INDEX_FILE=$copy; command git read-tree --reset HEAD && command git add -N --ignore-removal :/;",
+  'command git "$@");; *) command git "$@";; esac; }; ',
+].join(" ");
 
 export const runCommandTool = defineTool({
   name: "run_command",
@@ -45,7 +53,7 @@ export const runCommandTool = defineTool({
     // Parsing a command cannot reveal every file that it reads, so the sandbox also shows secret files as empty.
     const blank = workspace.config.secretFiles.filter((path) => !isSecretFileAllowed(path, permissions));
     const access = network && (await grantNetwork(command, workspace, permissions));
-    const script = command.includes("git diff") ? DIFF_WITH_NEW_FILES + command : command;
+    const script = /\bgit (--no-pager )?diff\b/.test(command) ? WHOLE_DIFF + command : command;
     const result = await workspace.run(script, { timeoutMs: seconds * 1000, ...access, blank, spillTo, signal });
 
     const kept = result.clipped && saveFullOutput(workspace, spillTo, command);

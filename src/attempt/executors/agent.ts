@@ -35,7 +35,7 @@ export const agentExecutor: Executor = async (spec, ports) => {
     if (!conversation.messages.length)
       conversation.add({ message: { role: "user", text: await buildTaskPrompt(spec, ports, workspace) } });
 
-    const hasChecks = !spec.team.readOnly && (spec.subtask ?? spec).checks.length > 0;
+    const hasChecks = !spec.team.readOnly && ((spec.subtask ?? spec).checks.length > 0 || spec.subtask?.isOptional);
     const tools = [...(await ports.tools()), ...(hasChecks ? [createRunChecksTool(spec, ports)] : [])];
     const agent = createTeamAgent({ team: spec.team, tools, conversation, workspace, signal }, spec, ports);
     const report = toReport(await runAgent(agent));
@@ -84,7 +84,7 @@ function toReport(result: AgentResult): Omit<ExecutorResult, "tree"> {
         report: "The model's replies kept being cut off. Raise `maxOutputTokens` for it in the settings.",
         ending: "failed",
       };
-    case "too_long":
+    case "step_limit":
       return { report: "The agent was stopped, because it had used its share of the steps.", ending: "failed" };
     default:
       return { report: "The agent was stopped, because it kept repeating itself.", ending: "failed" };

@@ -1,7 +1,9 @@
 // Formats a model's change with the project's own formatter, so that a long line does not cost an attempt.
 import { ECOSYSTEMS } from "../../checks/ecosystems/index.ts";
+import { isDependencyFile, isSettingsFile, isSourceFile, isTestFile } from "../../checks/file-kinds.ts";
 import { shellQuote } from "../../checks/parsing/shell.ts";
 import { createProjectFiles } from "../../checks/project-files.ts";
+import { isCapHalt } from "../../state/queue/ending.ts";
 import { isPlainMode, type TreeChange } from "../../workspace/git/repository.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
@@ -18,19 +20,33 @@ export const withFormatting =
   async (spec, ports) => {
     const work = await executor(spec, ports);
     if (work.limit || !isModelExecutor(spec, ports)) return work;
-    return { ...work, tree: await formatChange(spec, work.tree, ports) };
+    const tree = await formatChange(spec, work.tree, ports).catch((error: unknown) => {
+      // The work is finished, so it is still judged if the time runs out now.
+      if (isCapHalt(error)) return work.tree;
+      throw error;
+    });
+    return { ...work, tree };
   };
 
-/** Returns the tree with the files formatted that this attempt has changed. */
+/** Test data often has to keep its exact bytes. Settings are left out so that an attempt cannot choose what runs. */
+const isFormattable = ({ path, after }: TreeChange) =>
+  isPlainMode(after?.mode) && !isDependencyFile(path) && !isSettingsFile(path) && !isTestData(path);
+const isTestData = (path: string) =>
+  isTestFile(path) && (!isSourceFile(path) || /(^|\/)_*(testdata|fixtures?|snapshots)_*\//.test(path));
+
+/** Returns the tree with its changed files formatted. */
 export async function formatChange(spec: AttemptSpec, tree: string, ports: AttemptPorts): Promise<string> {
   if (spec.formatter === false || tree === spec.from) return tree;
   const { workspaceConfig } = await ports.install(spec.from);
   const { repository } = workspaceConfig;
-  const changes = await repository.changes(spec.from, tree);
-  const files = changes.flatMap(({ path, after }) => (isPlainMode(after?.mode) ? path : [])).slice(0, MAX_FILES);
+  const base = spec.subtask?.base ?? spec.start;
+  const changes = (await repository.changes(base, tree)).filter(isFormattable).slice(0, MAX_FILES);
   const format = (input: string, paths: string[]) => runFormatters(spec, workspaceConfig, input, paths, ports.deadline);
 
-  const formatted = await format(tree, files);
+  const formatted = await format(
+    await repository.applyChanges(base, changes),
+    changes.map(({ path }) => path),
+  );
   if (!formatted.length) return tree;
 
   // A file that was not formatted at the start stays as it is, because its new layout would hide the real change.
@@ -59,14 +75,16 @@ async function runFormatters(
   const result = await Workspace.with(config, tree, { purpose: "work", signal }, async (workspace) => {
     for (const command of commands) {
       // A formatter that was stopped may have written half of a file.
-      if ((await workspace.run(command, { timeoutMs: TIMEOUT_MS, signal })).exitCode === null) return tree;
+      if (
+        (await workspace.run(command, { timeoutMs: TIMEOUT_MS, blank: config.secretFiles, signal })).exitCode === null
+      )
+        return tree;
     }
     return workspace.capture();
   });
   return (await config.repository.changes(tree, result)).filter(({ path, after }) => after && files.includes(path));
 }
 
-/** The formatter is looked for in the goal's starting tree, so that an attempt cannot choose another. */
 async function findFormatCommands({ formatter, start }: AttemptSpec, config: WorkspaceConfig, files: string[]) {
   const { repository, installed, env } = config;
   const project = createProjectFiles(repository, await repository.entries(start), installed, env);

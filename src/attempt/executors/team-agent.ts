@@ -8,10 +8,12 @@ import { renderPrompt } from "../../base/package-files.ts";
 import { didYouMean } from "../../base/suggest.ts";
 import { MAX_TIMER_MS } from "../../base/units.ts";
 import type { ToolCall } from "../../models/model.ts";
+import { isIsolated } from "../../workspace/sandbox/sandbox.ts";
 import { Workspace } from "../../workspace/workspace.ts";
 import type { AttemptPorts } from "../ports.ts";
 import type { AttemptSpec } from "../spec.ts";
 import { readFolderInstructions } from "./brief/instructions.ts";
+import { mayRead } from "./brief/source.ts";
 
 const MAX_DELEGATION_DEPTH = 2;
 const MAX_COMMAND_WORDS = 50;
@@ -35,17 +37,21 @@ export function createTeamAgent(member: TeamMember, spec: AttemptSpec, ports: At
   const mayUse = (name: string) => team.tools.some((pattern) => matchesWildcard(pattern, name));
   // There is no way to tell whether a remote tool reads or writes, so a read-only team has to list it by name.
   const isListed = (name: string) => team.tools.some((pattern) => pattern !== "*" && matchesWildcard(pattern, name));
-  // Commands count as reading, because such a team's workspace is thrown away.
+  // Such a team's workspace is thrown away. Without a sandbox, though, its commands could write elsewhere.
+  const mayRunCommands =
+    gate.permissions.mode !== "read-only" && (isListed("run_command") || isIsolated(workspace.config.sandbox));
   const onlyReads = ({ name, risk }: Tool) =>
-    risk === "read_only" || name === "run_command" || (risk === "external_communication" && isListed(name));
+    risk === "read_only" ||
+    (name === "run_command" && mayRunCommands) ||
+    (risk === "external_communication" && isListed(name));
   const tools = member.tools.filter((tool) => mayUse(tool.name) && (!team.readOnly || onlyReads(tool)));
-  const mayDelegate = depth < MAX_DELEGATION_DEPTH && mayUse("delegate");
+  const mayDelegate = depth < MAX_DELEGATION_DEPTH && mayUse("delegate") && !spec.cheaperSteps;
   const parent = { conversation, tools, checkpointKey, depth };
 
   return {
     role: getRoleName(team, depth),
     system: renderPrompt(team.readOnly ? "reader" : "worker", { role: team.role }),
-    ask: (request) => ask({ ...request, team: team.name, model: chooseModel(spec, team) }),
+    ask: (request) => ask({ ...request, team: team.name, model: spec.model ?? team.model }),
     tools: mayDelegate ? [...tools, createDelegateTool(parent, spec, ports)] : tools,
     conversation,
     workspace,
@@ -58,15 +64,12 @@ export function createTeamAgent(member: TeamMember, spec: AttemptSpec, ports: At
       readFolderInstructions(workspace, listPathsOfCall(call), {
         isShown: (heading) =>
           conversation.messages.some(({ role, text }) => role !== "assistant" && text.includes(heading)),
+        isReadable: (path) => mayRead(workspace, gate.permissions, path),
         warn: (message) => record({ type: "warning", message }),
       }),
     maxReplies: spec.cheaperSteps,
   };
 }
-
-/** A team's own model gives way to `strongerModel`, but not to `cheaperModel`. */
-const chooseModel = ({ model, cheaperSteps }: AttemptSpec, team: Team) =>
-  cheaperSteps ? (team.model ?? model) : (model ?? team.model);
 
 function listPathsOfCall({ name, args }: ToolCall): string[] {
   const words = name === "run_command" ? String(args.command).match(/[\p{L}\d_./@-]{1,200}/gu) : [args.path];

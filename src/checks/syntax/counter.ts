@@ -23,7 +23,11 @@ export interface Counter {
   /** Writes a list of arguments. Without it, kinds are not recorded. */
   list?(names: string[]): string;
   /** Like `wrap` for a function's first statement, but the function returns nothing if the condition holds. */
-  leave(first: SyntaxNode, owner: SyntaxNode, condition: string): [before: string, after: string] | undefined;
+  wrapWithEarlyReturn(
+    first: SyntaxNode,
+    owner: SyntaxNode,
+    condition: string,
+  ): [before: string, after: string] | undefined;
 }
 
 /** A function whose calls are recorded. */
@@ -99,7 +103,7 @@ export function addEarlyReturn(
   const [name, parameters, id] = ["goal_kinds", Object.keys(kinds), isDisabled ? 1 : 0];
   const key = JSON.stringify([id, ...Object.values(kinds)].join("\t"));
   const condition = parameters.length ? `${callCounter(counter, name, 0, parameters)} == ${key}` : `${id} < 1`;
-  const [before = "", after = ""] = counter.leave(first, node, condition) ?? [];
+  const [before = "", after = ""] = counter.wrapWithEarlyReturn(first, node, condition) ?? [];
 
   const declarations = parameters.length ? counter.declare(root, name) : [];
   return insert(root.source, [{ at: first.end, text: after }, ...declarations, { at: first.start, text: before }]);

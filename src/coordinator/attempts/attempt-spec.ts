@@ -1,10 +1,12 @@
+import { matchesTool } from "../../agent/policy/hooks.ts";
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import { type AttemptSpec, getMustPassChecks } from "../../attempt/spec.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { findKept } from "./best-work.ts";
 
-const CHEAPER_SHARE_OF_STEPS = 0.2;
+/** The subtasks of a plan divide this share among them. */
+const CHEAPER_SHARE_OF_STEPS = 0.3;
 
 /** Describes the next attempt: who makes it, which tree it starts from, and what feedback it gets. */
 export function buildAttemptSpec(
@@ -30,7 +32,12 @@ export function buildAttemptSpec(
     team,
     model: chosen?.spec,
     contextWindow: (chosen ?? otherModels.find(({ spec }) => spec === team.model) ?? model)?.contextWindow,
-    cheaperSteps: isCheaper ? Math.ceil(limits.maxSteps * CHEAPER_SHARE_OF_STEPS) : undefined,
+    cheaperSteps: isCheaper
+      ? Math.ceil((limits.maxSteps * CHEAPER_SHARE_OF_STEPS) / Math.max(1, writer.result().subtasks.length))
+      : undefined,
+    hasReadHooks: [...settings.hooks.beforeTool, ...settings.hooks.afterTool].some((hook) =>
+      matchesTool(hook, "read_file"),
+    ),
     formatter: settings.formatter,
     reviewer: { model: reviewerModel?.spec, contextWindow: (reviewerModel ?? model)?.contextWindow },
     subtask: scope.subtask,

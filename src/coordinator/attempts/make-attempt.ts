@@ -4,6 +4,7 @@ import type { AttemptPorts } from "../../attempt/ports.ts";
 import { findUnfinishedTree, runAttempt } from "../../attempt/run-attempt.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
 import { type AttemptOutcome, validateWork } from "../../attempt/validate.ts";
+import { errorMessage } from "../../base/errors.ts";
 import { formatFindings } from "../../checks/explain.ts";
 import { ModelError } from "../../models/model.ts";
 import { Halt } from "../../state/queue/ending.ts";
@@ -54,7 +55,11 @@ export async function makeAttempt(run: GoalRun, state: RetryState, solve: SolveS
   spec.hasModelWork = hasModelWorked(writer);
   const outcome = merged
     ? await validateWork(spec, merged, ports)
-    : await runAttempt(spec, ports).catch(async (error: unknown) => {
+    : await runAttempt(spec, ports).catch(async (error: unknown): Promise<AttemptOutcome> => {
+        if (isCheaperModelFault(spec, ports, error)) {
+          const why = `${spec.model} failed: ${errorMessage(error)}`;
+          return { work: { tree: spec.from, report: "", ending: "failed" }, rejected: { why }, by: "setup" };
+        }
         if (needsUser(error)) await saveUnfinishedWork(run, spec, ports, state.best);
         throw error;
       });
@@ -86,6 +91,12 @@ async function requireModel(
   const remaining = formatFindings(problems.slice(0, MAX_PROBLEMS_SHOWN));
   throw noModelHalt(goal.id, ports.notes().length ? `${need} Only a model can act on your note.` : need, remaining);
 }
+
+/** Whether `cheaperModel` could not be reached or could not go on. The goal's own model then takes over. */
+const isCheaperModelFault = ({ cheaperSteps, number }: AttemptSpec, ports: AttemptPorts, error: unknown) =>
+  Boolean(cheaperSteps) &&
+  !ports.checkpoints(`work-${number}`).steps.length &&
+  (error instanceof ModelError || (error instanceof Halt && error.ending.reason === "setup"));
 
 /** Whether an error leaves the goal waiting for the user, for anything other than a tool call's approval. */
 const needsUser = (error: unknown) =>

@@ -1,4 +1,7 @@
-import { validateWork } from "../../attempt/validate.ts";
+import { STATIC_VALIDATORS, validateWork } from "../../attempt/validate.ts";
+import { customValidator } from "../../attempt/validators/custom.ts";
+import { lostText } from "../../attempt/validators/guard/lost-text.ts";
+import { movedExpectationsValidator } from "../../attempt/validators/moved-expectations.ts";
 import { regressionsValidator } from "../../attempt/validators/regressions.ts";
 import type { Validator } from "../../attempt/validators/validator.ts";
 import { listProblems } from "../../checks/check.ts";
@@ -10,14 +13,20 @@ import { buildAttemptSpec } from "./attempt-spec.ts";
 import { saveBestWork } from "./best-work.ts";
 import { loadRetryState, skipFixers } from "./retry-state.ts";
 
-/** An aimed check may have new findings among fewer, so only the others must be no worse. */
+/** Fixing one type error can reveal another, so an aimed compiler or linter is judged only by its count. */
 const otherChecksValidator: Validator = {
   name: "regressions",
   judge(candidate, ports) {
-    const checks = candidate.spec.checks.filter(({ role }) => role !== "until");
+    const checks = candidate.spec.checks.filter(
+      ({ role, kind }) => role !== "until" || kind === "test" || kind === "other",
+    );
     return regressionsValidator.judge({ ...candidate, spec: { ...candidate.spec, checks } }, ports);
   },
 };
+
+const VALIDATORS = [lostText, otherChecksValidator, customValidator, movedExpectationsValidator];
+/** The validators that run again on the partial work, and those that only say that it is not finished. */
+const SETTLED = [...STATIC_VALIDATORS, ...VALIDATORS].map(({ name }) => name).concat("checks", "setup");
 
 /** For an aimed goal that has reached a cap: checks its best work, and adds to the ending how far that got. */
 export async function offerPartialWork(run: GoalRun, halt: Halt): Promise<Halt> {
@@ -43,10 +52,18 @@ async function judgeBestWork(run: GoalRun): Promise<string | undefined> {
   }
   if (!gains.length) return undefined;
 
-  const spec = buildAttemptSpec(run, skipFixers(loadRetryState(run)));
-  const outcome = await validateWork(spec, { tree, report: "", ending: "finished" }, run.ports, [otherChecksValidator]);
+  const state = skipFixers(loadRetryState(run));
+  const outcome = await validateWork(
+    buildAttemptSpec(run, state),
+    { tree, report: "", ending: "finished" },
+    run.ports,
+    VALIDATORS,
+  );
   await saveBestWork(run, tree);
-  return "rejected" in outcome
-    ? `The work so far gets ${gains.join(" and ")}, but it is not safe to apply yet: ${outcome.rejected.why}`
-    : `Verified so far: ${gains.join(" and ")}, and no other check is worse. No reviewer has read it. Apply this part, or go on.`;
+  // An earlier objection by the reviewer may still hold.
+  const objection =
+    "rejected" in outcome ? outcome.rejected : state.rejected.findLast(({ by }) => !SETTLED.includes(by));
+  return objection
+    ? `The work so far gets ${gains.join(" and ")}, but it is not safe to apply yet: ${objection.why}`
+    : `Verified so far: ${gains.join(" and ")}, and nothing else is worse. No reviewer has read it. Apply this part, or go on.`;
 }

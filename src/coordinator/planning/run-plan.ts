@@ -5,7 +5,7 @@ import { withFallbackTeams } from "../../attempt/teams/route.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { isMet } from "../../checks/check.ts";
 import { explainFailure } from "../../checks/explain.ts";
-import { Halt } from "../../state/queue/ending.ts";
+import { Halt, isRealFailure } from "../../state/queue/ending.ts";
 import type { SubtaskState } from "../../state/queue/result.ts";
 import { mergeOnto } from "../../workspace/git/merge.ts";
 import { saveBestWork, saveUnfinishedCommit } from "../attempts/best-work.ts";
@@ -68,7 +68,8 @@ export async function runPlan(
 
     while (!findMerge(id)) {
       setSubtaskStatus(id, "running");
-      const { work } = await solve(createSubtaskRun(run, subtask, { attempt: spec.number, start, reports }));
+      const solving = solve(createSubtaskRun(run, subtask, { attempt: spec.number, start, reports }));
+      const work = subtask.kind === "cause" ? await keepIfUsable(solving, start.base) : (await solving).work;
 
       const merging = lastMerge.then(() => mergeSubtask(subtask, start.base, work));
       lastMerge = merging.catch(() => {});
@@ -79,6 +80,18 @@ export async function runPlan(
       }
     }
     setSubtaskStatus(id, "done");
+  }
+
+  /** A cause is only a guess. If it cannot be fixed, or its fix stops the compiler, the groups still get their turn. */
+  async function keepIfUsable(solving: ReturnType<SolveSubtask>, base: string): Promise<ExecutorResult> {
+    const unchanged: ExecutorResult = { tree: base, report: "Nothing was changed.", ending: "finished" };
+    const { work } = await solving.catch((error: unknown) => {
+      if (error instanceof Halt && isRealFailure(error.ending)) return { work: unchanged };
+      throw error;
+    });
+    for (const check of spec.checks.filter(({ role }) => role === "until"))
+      if ((await ports.check(check, work.tree)).stoppedEarly) return unchanged;
+    return work;
   }
 
   /** Merges a subtask's work. If it conflicts or fails a check once merged, returns the feedback for doing it again. */
@@ -97,9 +110,9 @@ export async function runPlan(
         return `Together with the others' work, your earlier changes failed, and they are gone. ${explainFailure(check, after)}`;
     }
 
-    const { notes = [], notesRead } = work;
+    const { notes = [], notesRead, commands } = work;
     const report = truncateMiddle(work.report, spec.team.readOnly ? MAX_ANSWER_LENGTH : MAX_REPORT_LENGTH);
-    log.add({ merged: subtask.id, tree: result.tree, report, notes, notesRead });
+    log.add({ merged: subtask.id, tree: result.tree, report, notes, notesRead, commands });
     if (!spec.subtask) await saveUnfinishedCommit(run, result.tree);
     return undefined;
   }
@@ -131,6 +144,7 @@ export async function runPlan(
     tree: mergedTree(),
     report: await summariseReports(run, spec, plan.map(formatReport)),
     notes: [...new Set(merges.flatMap(({ notes }) => notes))],
+    commands: merges.flatMap(({ commands = [] }) => commands),
     notesRead: Math.max(0, ...merges.map(({ notesRead = 0 }) => notesRead)),
     ending: "finished",
   };

@@ -47,7 +47,6 @@ export async function createWorkspaceConfig(
   const workspaceConfig = {
     repository,
     start: snapshot.commit,
-    startTree: start,
     listRefs() {
       // A later commit could hold the answer to an eval's case.
       refs ??= spec.trial ? Promise.resolve("") : listRefs(project, env);

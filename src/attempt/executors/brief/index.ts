@@ -13,7 +13,7 @@ import { asksOnlyForTests } from "../../validators/guard/goal-intent.ts";
 import { formatFileDiff, readDiff } from "../../validators/review/diff.ts";
 import { readFolderInstructions, readInstructions } from "./instructions.ts";
 import { rankFiles } from "./likely-files.ts";
-import { createLineReader, formatWithSource, mayRead, type ReadLines } from "./source.ts";
+import { createSourceReader, formatWithSource, mayRead, type ReadSource } from "./source.ts";
 
 const MAX_LISTED_FILES = 40;
 const MAX_ATTEMPTS_SHOWN = 20;
@@ -21,6 +21,8 @@ const MAX_LIKELY_FILES = 5;
 /** For a longer file, the brief says where to start reading. */
 const LONG_FILE_LINES = 200;
 const MAX_FINDINGS_LENGTH = 30_000;
+/** Longer instructions come with the first tool call in their folder, where they can be shortened later. */
+const MAX_FOLDER_INSTRUCTIONS_LENGTH = 15_000;
 const MAX_DIFF_LENGTH = 10_000;
 
 /** The first message is never shortened, so no part of it may take more than about a fifth of a small window. */
@@ -33,7 +35,7 @@ export async function buildTaskPrompt(
   ports: Pick<AttemptPorts, "check" | "record" | "redact" | "gate" | "deadline">,
   workspace: Workspace,
 ): Promise<string> {
-  const readLines = createLineReader(workspace, ports.gate.permissions);
+  const readSource = createSourceReader(spec, ports, workspace);
   const isReadable = (path: string) => mayRead(workspace, ports.gate.permissions, path);
   const mustPass = getMustPassChecks(spec);
   const aimed: string[] = [];
@@ -41,7 +43,7 @@ export async function buildTaskPrompt(
   for (const check of mustPass) {
     const result = await ports.check(check, spec.from);
     const format = (findings: Finding[]) =>
-      formatWithSource(findings, readLines, limitLength(spec, MAX_FINDINGS_LENGTH) / mustPass.length);
+      formatWithSource(findings, readSource, limitLength(spec, MAX_FINDINGS_LENGTH) / mustPass.length);
     aimed.push(isMet(check, result) ? `\`${check.command}\` passes now.` : explainFailure(check, result, format));
     problems.push(...listProblems(check, result));
   }
@@ -67,12 +69,13 @@ export async function buildTaskPrompt(
   // A compiler's or a linter's findings already name the files.
   const likely = shown.length
     ? []
-    : await listLikelyFiles(spec, problems, { workspace, files, readLines, signal: ports.deadline });
+    : await listLikelyFiles(spec, problems, { workspace, files, readSource, isReadable, signal: ports.deadline });
+  const folderInstructions = readFolderInstructions(workspace, shown, { isShown: () => false, isReadable, warn });
   const skills = await findSkills(workspace, warn);
 
   const sections = [
     instructions && `# The project's instructions\n${instructions}`,
-    readFolderInstructions(workspace, shown, { isShown: () => false, warn }),
+    folderInstructions.length <= limitLength(spec, MAX_FOLDER_INSTRUCTIONS_LENGTH) && folderInstructions,
     skills.length > 0 && `# Skills\n${skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n")}`,
     `# Files\n${outlinePaths(files, MAX_LISTED_FILES).join("\n")}`,
     spec.learnings.length > 0 && renderPrompt("learnings", { learnings: spec.learnings.map(formatBullet).join("\n") }),
@@ -109,15 +112,18 @@ function describeMetric({ direction, command, before, target }: MetricSpec, trie
 /** Puts a learning on one line, so that its text cannot imitate a section of the prompt. */
 const formatBullet = (text: string) => `- ${text.replace(/\s+/g, " ")}`;
 
+interface LikelyFilesDeps {
+  workspace: Workspace;
+  files: string[];
+  readSource: ReadSource;
+  isReadable(path: string): boolean;
+  signal: AbortSignal;
+}
+
 async function listLikelyFiles(
   { text, subtask }: AttemptSpec,
   problems: Finding[],
-  {
-    workspace,
-    files: paths,
-    readLines,
-    signal,
-  }: { workspace: Workspace; files: string[]; readLines: ReadLines; signal: AbortSignal },
+  { workspace, files: paths, readSource, isReadable, signal }: LikelyFilesDeps,
 ): Promise<string[]> {
   const failures = problems.slice(0, 3).map(({ file, message }) => `${file ?? ""} ${message.split("\n")[0]}`);
   const query = [subtask ? `${subtask.title} ${subtask.instructions}` : text, ...failures].join("\n");
@@ -133,8 +139,8 @@ async function listLikelyFiles(
   // A change usually needs a test too, and tests rank low.
   const test = files.filter((path) => isTestFile(path) && isSourceFile(path)).slice(0, 1);
   return [...new Set([...files.slice(0, MAX_LIKELY_FILES), ...test])].flatMap((path) => {
-    const lines = readLines(path);
-    if (!lines) return [];
+    const lines = readSource(path)?.lines;
+    if (!lines) return isReadable(path) ? `- ${path}` : [];
     const scored =
       lines.length > LONG_FILE_LINES
         ? lines.map((line, index) => ({ number: index + 1, score: scoreLine(line.toLowerCase()) }))

@@ -17,16 +17,22 @@ export const isInstructionFile = (path: string) =>
   INSTRUCTION_FILES.some((name) => name.toLowerCase() === basename(path).toLowerCase());
 
 type Warn = (text: string) => void;
+type IsReadable = (path: string) => boolean;
 
 /**
  * Reads the instructions for the agent in the project's root or in one folder, and warns of anything that has to be left
  * out. A file that git ignores is not in the workspace, so it is read from the user's checkout.
  */
-export function readInstructions(workspace: Workspace, warn: Warn, folder = ""): string {
+export function readInstructions(
+  workspace: Workspace,
+  warn: Warn,
+  folder = "",
+  isReadable: IsReadable = () => true,
+): string {
   for (const wanted of INSTRUCTION_FILES) {
     const found =
       findFile(workspace.root, folder, wanted) ?? findFile(workspace.config.repository.project.root, folder, wanted);
-    const text = found && readText(found, warn);
+    const text = found && isReadable(found.name) && readText(found, warn, isReadable);
     if (found && text) return truncateInstructions(text, found.name, found.root === workspace.root, warn);
   }
   return "";
@@ -36,7 +42,7 @@ export function readInstructions(workspace: Workspace, warn: Warn, folder = ""):
 export function readFolderInstructions(
   workspace: Workspace,
   paths: string[],
-  { isShown, warn }: { isShown(heading: string): boolean; warn: Warn },
+  { isShown, isReadable, warn }: { isShown(heading: string): boolean; isReadable: IsReadable; warn: Warn },
 ): string {
   const folders = paths.flatMap((path) => {
     const location = workspace.locate(path);
@@ -44,28 +50,40 @@ export function readFolderInstructions(
     return parts.map((_, index) => parts.slice(0, index + 1).join("/"));
   });
   return [...new Set(folders)]
+    .filter((folder) => tryLstat(join(workspace.root, folder))?.isDirectory())
     .flatMap((folder) => {
       const heading = `# The project's instructions for ${folder}/\n`;
-      const text = !isShown(heading) && readInstructions(workspace, warn, folder);
+      const text = !isShown(heading) && readInstructions(workspace, warn, folder, isReadable);
       return text ? heading + text : [];
     })
     .join("\n\n");
 }
 
 function findFile(root: string, folder: string, wanted: string): { root: string; name: string } | undefined {
-  const names = tryLstat(join(root, folder, "/"))?.isDirectory() ? readdirSync(join(root, folder)).sort() : [];
-  const name = names.find((each) => each.toLowerCase() === wanted.toLowerCase());
-  return name && !lstatSync(join(root, folder, name)).isDirectory() ? { root, name: join(folder, name) } : undefined;
+  try {
+    const name = readdirSync(join(root, folder))
+      .sort()
+      .find((each) => each.toLowerCase() === wanted.toLowerCase());
+    return name && !lstatSync(join(root, folder, name)).isDirectory() ? { root, name: join(folder, name) } : undefined;
+  } catch {
+    // The folder is new, or belongs to another user.
+    return undefined;
+  }
 }
 
-function readText({ root, name }: { root: string; name: string }, warn: Warn): string | undefined {
+function readText(
+  { root, name }: { root: string; name: string },
+  warn: Warn,
+  isReadable: IsReadable,
+): string | undefined {
   const skip = (why: string) => void warn(`The agent does not get ${name}, since ${why}.`);
 
   // A cloned repository may contain a symlink to a private file, so check where the path leads.
   const file = existsSync(join(root, name)) && realpathSync(join(root, name));
   const realRoot = realpathSync(root);
   if (!file || !isWithin(file, realRoot)) return skip("it is a link to no file of the project. Copy the text into it");
-  if (isSecretFile(relative(realRoot, file))) return skip("it is a link to a file that may hold secrets");
+  const target = relative(realRoot, file);
+  if (isSecretFile(target) || !isReadable(target)) return skip("it is a link to a file that may hold secrets");
 
   const stats = statSync(file);
   if (!stats.isFile() || stats.size > MAX_TEXT_FILE_BYTES) return skip("it is not a file of at most 1 MiB");

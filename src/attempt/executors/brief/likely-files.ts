@@ -1,7 +1,7 @@
 // Ranks a project's files by how likely a goal is to change them. It uses BM25 over their contents and paths, and over the
 // messages of the commits that changed them. There is no index: one run of ripgrep counts the goal's words in every file.
 import { execFile } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { importModule } from "../../../base/import-module.ts";
 import { isLockFile, isSourceFile, isTestFile } from "../../../checks/file-kinds.ts";
@@ -9,6 +9,7 @@ import { findMentionedPaths } from "../../../checks/mentioned-paths.ts";
 import { extractTerms } from "../../../state/store/terms.ts";
 import { GitError } from "../../../workspace/git/git.ts";
 import type { Repository } from "../../../workspace/git/repository.ts";
+import { tryLstat } from "../../../workspace/locate.ts";
 
 const MAX_TERMS = 40;
 const MAX_COMMITS = 500;
@@ -103,7 +104,7 @@ export async function rankFiles(text: string, project: SearchedProject, signal?:
       .map(({ path }) => path);
 
   const candidates = best(paths.map((path) => ({ path, score: score(path, 1) }))).filter((path) => !isLockFile(path));
-  const sizes = candidates.map((path) => statSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0);
+  const sizes = candidates.map((path) => tryLstat(join(root, path))?.size ?? 0);
   const meanSize = sizes.reduce((sum, size) => sum + size, 1) / sizes.length;
   const weightOf = (path: string) => (!isSourceFile(path) ? WEIGHTS.notSource : isTestFile(path) ? WEIGHTS.test : 1);
   const ranked = best(

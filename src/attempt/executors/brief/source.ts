@@ -1,15 +1,18 @@
 // Puts parts of the project's files into a message, so that the model need not spend a step on reading them.
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { authorise } from "../../../agent/policy/authorise.ts";
-import { CUT_LINE_MARKER } from "../../../agent/tools/partial-reads.ts";
+import { CUT_LINE_MARKER, recordRead } from "../../../agent/tools/partial-reads.ts";
 import { decodeFile } from "../../../agent/tools/project-file.ts";
 import type { Permissions } from "../../../base/config/settings.ts";
 import { groupBy } from "../../../base/group-by.ts";
 import { truncateMiddle } from "../../../base/text.ts";
 import { formatCount } from "../../../base/units.ts";
 import { describeFinding, type Finding } from "../../../checks/check.ts";
+import { tryLstat } from "../../../workspace/locate.ts";
 import { isSecretOrEncrypted } from "../../../workspace/snapshot/secret-files.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
+import type { AttemptPorts } from "../../ports.ts";
+import type { AttemptSpec } from "../../spec.ts";
 
 const MAX_FILE_BYTES = 2_000_000;
 const MAX_LINE_LENGTH = 300;
@@ -19,34 +22,51 @@ const CONTEXT_LINES = 5;
 /** A file this short is shown whole. */
 const SHORT_FILE_LINES = 60;
 
-/** Returns a file's lines. Undefined if it is not text, or if `read_file` could not read it without approval. */
-export type ReadLines = (path: string) => string[] | undefined;
+export interface Source {
+  /** With secrets masked. */
+  lines: string[];
+  /** Notes that the model has seen these lines, so that it cannot write them back as the whole file. */
+  markShown(lines: string[]): void;
+}
 
+/** Undefined if the file is not text, or may not be shown. */
+export type ReadSource = (path: string) => Source | undefined;
+
+/** Whether `read_file` could read this file without approval. */
 export function mayRead({ config }: Workspace, permissions: Permissions, path: string): boolean {
   const action = { tool: "read_file", risk: "read_only" as const, targets: [{ text: path }] };
   return !isSecretOrEncrypted(config, path) && authorise(action, permissions).verdict === "allow";
 }
 
-export const createLineReader =
-  (workspace: Workspace, permissions: Permissions): ReadLines =>
+export const createSourceReader =
+  (
+    { hasReadHooks }: Pick<AttemptSpec, "hasReadHooks">,
+    { gate, redact }: Pick<AttemptPorts, "gate" | "redact">,
+    workspace: Workspace,
+  ): ReadSource =>
   (path) => {
-    const location = workspace.locate(path);
-    const stats = location && statSync(location.file, { throwIfNoEntry: false });
+    const location = hasReadHooks ? null : workspace.locate(path);
+    const stats = location && tryLstat(location.file);
     if (!location || !stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
-    if (!mayRead(workspace, permissions, location.path)) return undefined;
-    return decodeFile(readFileSync(location.file))
-      ?.text.replace(/\r?\n$/, "")
-      .split(/\r?\n/);
+
+    const file = mayRead(workspace, gate.permissions, location.path) && decodeFile(readFileSync(location.file));
+    if (!file) return undefined;
+    const split = (text: string) => text.replace(/\r?\n$/, "").split(/\r?\n/);
+    return {
+      lines: split(redact(file.text)),
+      markShown: (shown) => recordRead(workspace, location.path, split(file.text), shown),
+    };
   };
 
 /** Lists findings file by file, each file's with the source around them, in about `maxLength` characters. */
-export function formatWithSource(findings: Finding[], readLines: ReadLines, maxLength: number): string {
+export function formatWithSource(findings: Finding[], readSource: ReadSource, maxLength: number): string {
   const sections: string[] = [];
   const left: string[] = [];
   let room = maxLength;
 
   for (const [file, own] of groupBy(findings, (finding) => finding.file ?? "")) {
-    const lines = (room > 0 && own.some(({ line }) => line) && readLines(file)) || [];
+    const source = room > 0 && own.some(({ line }) => line) ? readSource(file) : undefined;
+    const lines = source?.lines ?? [];
     let shown = room > 0 ? own : [];
     let text = formatFile(shown, lines);
     while (text.length > room && shown.length > 1) {
@@ -54,6 +74,7 @@ export function formatWithSource(findings: Finding[], readLines: ReadLines, maxL
       text = formatFile(shown, lines);
     }
     if (text) sections.push(text);
+    source?.markShown(text.split("\n"));
     room = shown.length < own.length ? 0 : room - text.length;
     if (shown.length < own.length) left.push(`- ${own.length - shown.length} more${file && ` in ${file}`}`);
   }

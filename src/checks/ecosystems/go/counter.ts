@@ -4,7 +4,7 @@ export const counter: Counter = {
   wrap: ({ parent }, call) => (parent?.type === "statement_list" ? [`${call}; `, ""] : undefined),
   list: (names) => names.join(", "),
 
-  leave(_, owner, condition) {
+  wrapWithEarlyReturn(_, owner, condition) {
     const result = owner.child("result");
     const parts = result?.type === "parameter_list" ? result.namedChildren : [];
     const isNamed = parts.some((part) => part.child("name"));

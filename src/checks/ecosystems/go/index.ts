@@ -24,7 +24,7 @@ export const go: Ecosystem = {
   installer: goInstaller,
   readers: [goBuild, goVet, golangciLint, goTest],
   testRunner: goTestRunner,
-  findFormatter: async () => ({ command: "gofmt -w {files}", accepts: /^(?!(.*\/)?testdata\/).*\.go$/ }),
+  findFormatter: async () => ({ command: "gofmt -w {files}", accepts: /\.go$/ }),
   guard: goGuard,
 
   files: {

@@ -18,7 +18,7 @@ export const counter: Counter = {
   list: (names) => `[${names.join(", ")}]`,
 
   // `Object().none` is undefined, but its type fits any function.
-  leave: ({ parent }, owner, condition) =>
+  wrapWithEarlyReturn: ({ parent }, owner, condition) =>
     parent === owner ? [`(${condition} ? Object().none : `, ")"] : [`if (${condition}) return Object().none; `, ""],
 
   // The function is valid as JavaScript and as strict TypeScript, in any module format. It adds no global

@@ -18,7 +18,7 @@ export const counter: Counter = {
 
   list: (names) => `[${names.join(", ")}]`,
 
-  leave: (first, _, condition) =>
+  wrapWithEarlyReturn: (first, _, condition) =>
     leadOf(first).trim() ? undefined : [`if ${condition}: return\n${leadOf(first)}`, ""],
 
   // The module's own code may call the function while it loads, so it is declared first. It takes what it needs from

@@ -17,7 +17,7 @@ export const counter: Counter = {
     return isItem ? undefined : [`${call}; `, ""];
   },
 
-  leave: (_first, _owner, condition) => [`if ${condition} { return Default::default(); } `, ""],
+  wrapWithEarlyReturn: (_first, _owner, condition) => [`if ${condition} { return Default::default(); } `, ""],
 
   declare: (root, name) => [
     {

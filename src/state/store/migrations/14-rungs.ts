@@ -2,7 +2,7 @@ const COUNTS = `done failed cancelled already_met first_try discarded attempts e
   exact pattern learned`.split(/\s+/);
 
 // Earlier goals have no rung, and are summed under the empty name.
-export const RUNGS = `
+export const OUTCOME_RUNGS = `
   ALTER TABLE outcomes ADD COLUMN rung TEXT NOT NULL DEFAULT '';
 
   DROP VIEW outcome_facets;

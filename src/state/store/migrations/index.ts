@@ -11,7 +11,7 @@ import { EVAL_SPENDING } from "./10-eval-spending.ts";
 import { SPENDING } from "./11-spending.ts";
 import { EXPIRED_LEASES } from "./12-expired-leases.ts";
 import { NEXT_STEPS } from "./13-next-steps.ts";
-import { RUNGS } from "./14-rungs.ts";
+import { OUTCOME_RUNGS } from "./14-rungs.ts";
 
 /** Entry n takes the database from version n to n + 1. Released entries never change. */
 export const MIGRATIONS = [
@@ -28,5 +28,5 @@ export const MIGRATIONS = [
   SPENDING,
   EXPIRED_LEASES,
   NEXT_STEPS,
-  RUNGS,
+  OUTCOME_RUNGS,
 ];

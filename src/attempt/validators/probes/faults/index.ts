@@ -85,8 +85,7 @@ async function search(experiment: Experiment, faults: Fault[], concurrency: numb
       // One crash is enough, so further ones do not need a run of the old tests.
       const hasCrash = trials.some(({ outcome }) => outcome === "crashed");
       let outcome = isOver ? undefined : await tryFault(experiment, fault, { ignoresCrash: hasCrash });
-      const isCatch = (each: FaultOutcome | undefined) => each === "caught" || each === "crashed";
-      if (isCatch(outcome) && !trials.some((trial) => isCatch(trial.outcome))) {
+      if ((outcome === "caught" || outcome === "crashed") && !trials.some((trial) => trial.outcome === outcome)) {
         const isConfirmed = await confirmCatch(experiment, fault);
         if (!isConfirmed) outcome = isConfirmed === false ? "survived" : undefined;
       }

@@ -62,7 +62,7 @@ export function rankFaults(sources: SourceFile[], { reach, cases }: Coverage, te
     const earlier = new Map<SyntaxNode | number, number>();
 
     /** `group` holds the faults that tend to have the same outcome. */
-    function place(
+    function toCostedFault(
       node: SyntaxNode,
       group: SyntaxNode | undefined,
       cost: number,
@@ -89,17 +89,17 @@ export function rankFaults(sources: SourceFile[], { reach, cases }: Coverage, te
         // Without counts, the only guide is how near the file is to the tests.
         (reachedTexts.has(source.text) ? 0 : fileRank + (reach.size ? COSTS.uncounted : 0)) +
         (listWords(mutation.witness.text.slice(0, 200)).some((word) => words.has(word)) ? COSTS.quoted : 0);
-      return place(mutation.node, counted, cost, describeMutation(mutation), (isHarmless) =>
+      return toCostedFault(mutation.node, counted, cost, describeMutation(mutation), (isHarmless) =>
         applyMutation(mutation, isHarmless),
       );
     });
 
     const returning = cases.flatMap(({ source: own, counted, inputCase }) => {
       const counter = language?.counter;
-      if (own !== source || !counter?.leave(counted.first, counted.node, "")) return [];
+      if (own !== source || !counter?.wrapWithEarlyReturn(counted.first, counted.node, "")) return [];
       const write = (isHarmless?: boolean) => addEarlyReturn(counter, counted, inputCase, isHarmless);
       const cost = Object.keys(inputCase).length * COSTS.parameter;
-      return place(counted.first, counted.node, cost, describeCase(inputCase), write);
+      return toCostedFault(counted.first, counted.node, cost, describeCase(inputCase), write);
     });
     return [...mutated, ...returning];
   });
