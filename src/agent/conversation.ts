@@ -19,6 +19,8 @@ interface MessageStep extends FileState {
   message: Message;
   stop?: ModelReply["stop"];
   isNote?: true;
+  /** Set for a tool result to which instructions or a warning were added. */
+  isAnnotated?: true;
 }
 
 /** A sub-agent's step that changed the files, with its checkpoint key and its index under that key. */
@@ -57,6 +59,8 @@ export class Conversation {
   lastSubagentStep: SubagentStep | undefined;
   /** How the latest reply ended. */
   stop: ModelReply["stop"] | undefined;
+  /** Whether a result for the latest reply has failed or is annotated. */
+  needsAttention = false;
   /** How many replies the model has given, including those that compaction has removed. */
   replyCount = 0;
   /** How many of the user's notes have been added to the messages. */
@@ -119,8 +123,10 @@ export class Conversation {
       this.pending = [...message.calls];
       this.stop = step.stop;
       this.replyCount++;
+      this.needsAttention = false;
       this.notesRead = this.noteCount;
     }
+    if (message.role === "tool" && (message.failed || step.isAnnotated)) this.needsAttention = true;
     const answered = message.role === "tool" && this.pending.shift();
     if (answered) this.fingerprints.push(fingerprintCall(answered, message.text));
   }

@@ -151,7 +151,12 @@ async function performCall(call: ToolCall, agent: Agent): Promise<void> {
   const newlyLost = files?.notCarried?.filter((message) => !conversation.notCarried.includes(message)) ?? [];
   const lost = newlyLost.length > 0 && renderPrompt("not-carried", { reasons: newlyLost.join("\n") });
   const text = [result.text, lost, redact(agent.annotate?.(call) ?? "")].filter(Boolean).join("\n\n");
-  conversation.add({ message: { role: "tool", ...result, text }, ...files, edit });
+  conversation.add({
+    message: { role: "tool", ...result, text },
+    ...files,
+    edit,
+    ...(text !== result.text && { isAnnotated: true }),
+  });
 }
 
 /** Checkpoints the files as a tree, so that the edits so far no longer have to be replayed after a restart. */
@@ -185,6 +190,10 @@ function findResult(conversation: Conversation, tools: Tool[]): AgentResult | un
     );
   });
   if (submission) return { how: "submitted", args: submission.args };
+
+  const lastCall = reply?.role === "assistant" && !conversation.needsAttention ? reply.calls.at(-1) : undefined;
+  const text = lastCall && tools.find(({ name }) => name === lastCall.name)?.readLastMessage?.(lastCall.args);
+  if (text) return { how: "replied", text };
 
   if (conversation.repeatCount < STOP_AT_REPEATS) return undefined;
   // A cut-off call has no arguments, so several of them look like a repeat even though the model is not looping.

@@ -71,6 +71,15 @@ export class ThrowawayGit {
     this.indexVersion = this.readIndexVersion();
   }
 
+  /** Makes git leave these files alone. An agent's commands see secret files as empty, which would break `git stash`. */
+  async skip(paths: string[]): Promise<void> {
+    const tracked = paths.filter((path) => this.paths.includes(path));
+    if (!tracked.length) return;
+    const options = { input: nulSeparated(tracked), env: { GIT_INDEX_FILE: this.index } };
+    await this.checkout.git(["update-index", "--skip-worktree", "-z", "--stdin"], options);
+    this.indexVersion = this.readIndexVersion();
+  }
+
   /** Returns what commands have staged since the last call. */
   async takeStaged(): Promise<StagedPaths> {
     const version = this.readIndexVersion();

@@ -197,6 +197,7 @@ export class Workspace {
       excludes: [...excludes, ...config.installed.map(({ path }) => `/${path}`)],
       refs: isForWork ? await config.listRefs?.() : undefined,
     });
+    if (isForWork) await this.throwaway.skip(config.secretFiles);
 
     for (const installed of config.installed) {
       const to = join(this.root, installed.path);

@@ -66,7 +66,7 @@ test("git shows the whole goal's change, and the project's history and branches"
   const look =
     "echo x > a.txt; git checkout -q a.txt; rm e.txt; git diff --stat; git stash -q; git stash pop -q; git log --format=%s v1..; git blame -s b.txt; git branch";
   const world = await createWorld({
-    files: { "a.txt": "old\n", "e.txt": "e\n" },
+    files: { "a.txt": "old\n", "e.txt": "e\n", ".npmrc": "save-exact=true\n" },
     worker: [
       calls(write("a.txt", "new\n"), write("c.txt", "c\n")),
       say("Half."),
@@ -106,6 +106,23 @@ describe("run_checks", () => {
       ({ type, phase }) => type === "check.started" && phase === "change",
     );
     expect(runs).toHaveLength(2);
+  });
+
+  test("with a summary ends the attempt, unless a check or another call of that reply has failed", SLOW, async () => {
+    const finish = call("run_checks", { summary: "Mended the sum." });
+    const worker = [
+      calls(edit("lib.js", "-", "*"), finish),
+      calls(edit("lib.js", "*", "+"), edit("lib.js", "missing", "x"), finish),
+      calls(write("docs/sum.md", "Sums.\n"), finish),
+      finish,
+    ];
+    const world = await createWorld({
+      ...testedProject({ "lib.js": BROKEN, "docs/AGENTS.md": "Be brief.\n" }),
+      worker,
+    });
+    expect(await world.goal("make the tests pass")).toMatchObject({ evidence: "proven", attempts: 1 });
+    expect(world.workerRequests()).toHaveLength(4);
+    expect(world.reviewerRequests()[0].text).toContain("Mended the sum.");
   });
 
   test("cannot repeat a flaky failure away", SLOW, async () => {
@@ -191,7 +208,7 @@ describe("the project's formatter", () => {
       "a  b\n",
       "x y\n",
     ]);
-    expect(world.workerRequests()[1].results[3]).toMatch(/^No check is worse/);
+    expect(world.workerRequests()[1].results[3]).toMatch(/^`npm run lint` passes.*formatter: new.txt, tidy.txt/s);
   });
 
   test("is the one that the goal began with, and leaves test data alone", SLOW, async () => {

@@ -38,6 +38,8 @@ describe("a goal with many findings", () => {
     expect(briefOf("The cause")).toContain("declared at src/user.ts:1");
     expect(briefOf("30").match(/^- src\/[ac].ts:\d+ TS2322/gm)).toHaveLength(30);
     expect(briefOf("30")).toContain(files["src/c.ts"]);
+    expect(briefOf("30")).not.toContain("TS7006");
+    expect(world.plannerRequests()).toEqual([]);
     const finished = (await world.goal("logs", goal.id)).findLast(({ type }) => type === "attempt.finished");
     expect(finished.report).toBe("All typed.");
   });

@@ -1,15 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { killDaemon, runSql } from "../support/daemon.ts";
 import { expectOutputs } from "../support/output.ts";
-import {
-  edit,
-  inEveryConversation,
-  shell,
-  TYPE_ERROR,
-  TYPE_ERROR_FIXED,
-  typeScriptProject,
-  write,
-} from "../support/projects.ts";
+import { edit, inEveryConversation, shell, write } from "../support/projects.ts";
 import { put } from "../support/scratch.ts";
 import { call, calls, createDaemonWorld, createWorld, expectDone, hang, httpError, say } from "../support/world.ts";
 
@@ -172,26 +164,6 @@ describe("a plan", () => {
 
     await world.goal("approve", 2);
     expect(world.filesOf(await world.goal("wait", 1))).toContain("b");
-  });
-
-  test("for hundreds of findings is made by file, with no planner", { tags: "slow" }, async () => {
-    const many = (line) => Array.from({ length: 60 }, (_, index) => line.replace("port:", `port${index}:`)).join("");
-    const worker = ({ text, turn }) => [write(/findings in (\S+)\.$/m.exec(text)[1], many(TYPE_ERROR_FIXED))][turn];
-    const world = await createWorld({
-      ...typeScriptProject({ "src/a.ts": many(TYPE_ERROR), "src/b.ts": many(TYPE_ERROR) }),
-      worker,
-    });
-
-    const goal = await world.goal("fix type errors");
-
-    expect(goal).toMatchObject({
-      evidence: "proven",
-      subtasks: [{ title: "60 findings in src/a.ts" }, { status: "done" }],
-    });
-    expect(world.plannerRequests()).toEqual([]);
-    expect(world.workerRequests().some(({ text }) => text.includes("src/a.ts:1") && text.includes("src/b.ts:1"))).toBe(
-      false,
-    );
   });
 });
 

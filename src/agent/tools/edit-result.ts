@@ -2,8 +2,8 @@
 import { structuredPatch } from "diff";
 import { findNewSyntaxError } from "../../checks/syntax/errors.ts";
 
-const MAX_LINES_SHOWN = 16;
-const MAX_LINE_LENGTH = 200;
+const MAX_LINES_SHOWN = 6;
+const MAX_LINE_LENGTH = 160;
 const MAX_EDIT_LENGTH = 2000;
 
 /** Shows each changed place as it is now. A single place is shown with the line before and after it. */

@@ -31,7 +31,7 @@ const WHOLE_DIFF = [
 
 export const runCommandTool = defineTool({
   name: "run_command",
-  description: `Run a shell command at the project's root, with no input. It is stopped after timeout_seconds (${DEFAULT_SECONDS}), and background processes end with the call. Set network only if it needs that; the user may be asked.`,
+  description: `Run a shell command at the project's root, with no input. It is stopped after timeout_seconds (${DEFAULT_SECONDS}), and background processes end with the call. Output beyond 12 KB is cut. Set network only if it needs that; the user may be asked.`,
   schema: z.object({
     command: z.string().min(1).max(100_000),
     timeout_seconds: positiveIntegerSchema.optional(),

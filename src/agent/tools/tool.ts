@@ -40,6 +40,11 @@ export interface Tool<Args = unknown> {
   replayable?: boolean;
   /** A successful call ends the agent's run, and its arguments are the run's result. */
   submits?: boolean;
+  /**
+   * The agent's last message, if the call has one. It ends the run when it is the last call of a reply, and no result of
+   * that reply needs the model's attention.
+   */
+  readLastMessage?(args: Record<string, unknown>): string | undefined;
   /** The default is one minute. */
   timeoutMs?: number;
   /** A JSON Schema to show the model instead of the one that is derived from `schema`. */

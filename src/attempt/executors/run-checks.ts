@@ -1,13 +1,13 @@
 import { z } from "zod";
-import { defineTool, type Tool } from "../../agent/tools/tool.ts";
-import { MAX_TIMER_MS } from "../../base/units.ts";
-import { type Check, type CheckResult, isMet, listProblems } from "../../checks/check.ts";
+import { defineTool, type Tool, ToolError } from "../../agent/tools/tool.ts";
+import { formatCount, MAX_TIMER_MS } from "../../base/units.ts";
+import { type Finding, isMet, listProblems } from "../../checks/check.ts";
+import { compareRuns, NO_FILE_CHANGES } from "../../checks/compare.ts";
 import { explainFailure } from "../../checks/explain.ts";
 import type { AttemptPorts } from "../ports.ts";
 import { type AttemptSpec, getMustPassChecks } from "../spec.ts";
 import { validateWork } from "../validate.ts";
 import { regressionsValidator } from "../validators/regressions.ts";
-import type { Judgement, Rejection, Validator } from "../validators/validator.ts";
 import { limitLength } from "./brief/index.ts";
 import { createSourceReader, formatWithSource, type ReadSource } from "./brief/source.ts";
 import { formatChange } from "./format.ts";
@@ -22,87 +22,72 @@ export const createRunChecksTool = (spec: AttemptSpec, ports: AttemptPorts): Too
   defineTool({
     name: "run_checks",
     description:
-      "Run the goal's checks on your files, as they will be judged, and get what is left to fix. It can follow your edits in the same reply.",
-    schema: z.object({}),
+      "Run the goal's checks on your files, as they will be judged. Call it after your last edits, in the same reply, with your final summary: if all is well, that ends your work.",
+    schema: z.object({ summary: z.string().optional() }),
     // The checks would run on these files anyway, so the user need not be asked.
     risk: "read_only",
     timeoutMs: MAX_TIMER_MS,
+    readLastMessage: ({ summary }) => (typeof summary === "string" ? summary.trim() : undefined),
 
-    async run(_, { workspace }) {
+    async run({ summary }, { workspace }) {
       const own = await workspace.capture();
       const tree = await formatChange(spec, own, ports);
-      const readSource = createSourceReader(spec, ports, workspace);
-      const { repository } = workspace.config;
+      const formatted = (await workspace.config.repository.changes(own, tree)).map(({ path }) => path);
+      const readOwn = createSourceReader(spec, ports, workspace);
       // The findings in a file that was formatted have other line numbers than the agent's copy.
-      const formatted = tree === own ? [] : (await repository.changes(own, tree)).map(({ path }) => path);
-      const lines: string[] = [];
+      const readSource: ReadSource = (path) => (formatted.includes(path) ? undefined : readOwn(path));
 
-      // A rerun replaces the stored result, so the agent could otherwise repeat a flaky failure away.
-      const withoutReruns: AttemptPorts = { ...ports, check: (check, checked) => ports.check(check, checked) };
-      const checks: Validator = {
-        name: "checks",
-        async judge(candidate): Promise<Judgement> {
-          lines.push(
-            ...(await describeChecks(spec, candidate.work.tree, ports, (path) =>
-              formatted.includes(path) ? undefined : readSource(path),
-            )),
-          );
-          return spec.subtask ? {} : regressionsValidator.judge(candidate, withoutReruns);
-        },
-      };
-      // The static validators come first, as always, because a check runs the agent's code.
-      const outcome = await validateWork(
-        spec,
-        { tree, report: "", ending: "finished", notCarried: workspace.notCarried },
-        ports,
-        [checks],
-      );
-      if ("rejected" in outcome && outcome.by === "change")
-        lines.push(...(await describeChecks(spec, tree, ports, readSource)), "Nothing has been changed yet.");
-      else if ("rejected" in outcome) lines.push(describeRejection(outcome.rejected));
-      else if (!spec.subtask)
-        lines.push(
-          `No check is worse than at the start: ${spec.checks.map(({ command }) => `\`${command}\``).join(", ")}.`,
-        );
-      if (formatted.length)
-        lines.push(`The checks saw these files after the project's formatter: ${formatted.join(", ")}.`);
-      return lines.join("\n\n");
+      const { problems, passes } = await judgeTree(spec, { tree, notCarried: workspace.notCarried }, ports, readSource);
+      const remarks = formatted.length
+        ? [`The checks saw these files after the project's formatter: ${formatted.join(", ")}.`]
+        : [];
+      const text = [...passes, ...problems, ...remarks].join("\n\n");
+      if (summary && problems.length) throw new ToolError(text);
+      return text;
     },
   });
 
-const describeRejection = ({ why, feedback }: Rejection) =>
-  `This would be rejected: ${why}${feedback ? `\n${feedback}` : ""}`;
-
-async function describeChecks(
+async function judgeTree(
   spec: AttemptSpec,
-  tree: string,
+  files: { tree: string; notCarried: string[] },
   ports: AttemptPorts,
   readSource: ReadSource,
-): Promise<string[]> {
-  const lines: string[] = [];
-  // A subtask that fixes a cause has no check of its own, but needs to see its effect.
-  for (const check of getMustPassChecks(spec.subtask?.isOptional ? { checks: spec.checks } : spec)) {
-    const [before, after] = [
-      await ports.check(check, spec.subtask?.base ?? spec.start),
-      await ports.check(check, tree),
-    ];
-    lines.push(describeCheck(check, before, after, spec, readSource));
-  }
-  return lines;
-}
-
-function describeCheck(
-  check: Check,
-  before: CheckResult,
-  after: CheckResult,
-  spec: AttemptSpec,
-  readSource: ReadSource,
-): string {
-  if (isMet(check, after))
-    return `\`${check.command}\` ${after.passed ? "passes" : "finds nothing more in your part"}.`;
-  const count = listProblems(check, before).length;
-  const failure = explainFailure(check, after, (findings) =>
-    formatWithSource(findings, readSource, limitLength(spec, MAX_FINDINGS_LENGTH)),
+) {
+  // A rerun replaces the stored result, so the agent could otherwise repeat a flaky failure away.
+  const withoutReruns: AttemptPorts = { ...ports, check: (check, tree) => ports.check(check, tree) };
+  // The static validators come first, as always, because a check runs the agent's code.
+  const outcome = await validateWork(
+    spec,
+    { ...files, report: "", ending: "finished" },
+    withoutReruns,
+    spec.subtask ? [] : [regressionsValidator],
   );
-  return count ? `${failure}\nAt the start it had ${count}.` : failure;
+  const { by = "", rejected = undefined } = "rejected" in outcome ? outcome : {};
+  const rejection =
+    rejected && [`This would be rejected: ${rejected.why}`, rejected.feedback].filter(Boolean).join("\n");
+  if (rejection && by !== "regressions" && by !== "change") return { problems: [rejection], passes: [] };
+
+  const problems: string[] = [];
+  const passes: string[] = [];
+  const format = (findings: Finding[]) =>
+    formatWithSource(findings, readSource, limitLength(spec, MAX_FINDINGS_LENGTH));
+  // A subtask that fixes a cause has no check of its own, but needs to see its effect.
+  const mustPass = getMustPassChecks(spec.subtask?.isOptional ? { checks: spec.checks } : spec);
+
+  for (const check of rejection || spec.subtask ? mustPass : spec.checks) {
+    const before = await ports.check(check, spec.subtask?.base ?? spec.start);
+    const after = await ports.check(check, outcome.work.tree);
+    const { added } = compareRuns(before, after, NO_FILE_CHANGES);
+    const [count, newTests] = [
+      listProblems(check, before).length,
+      added.length ? ` ${formatCount(added.length, "new test")} passed.` : "",
+    ];
+
+    if (isMet(check, after))
+      passes.push(`\`${check.command}\` ${after.passed ? "passes" : "finds nothing more in your part"}.${newTests}`);
+    else if (!mustPass.includes(check)) passes.push(`\`${check.command}\` is no worse than at the start.${newTests}`);
+    else problems.push(explainFailure(check, after, format) + (count ? `\nAt the start it had ${count}.` : ""));
+  }
+  if (rejection) problems.push(by === "change" ? "Nothing has been changed yet." : rejection);
+  return { problems, passes };
 }

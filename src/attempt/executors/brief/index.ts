@@ -1,11 +1,12 @@
+import { posix } from "node:path";
 import { outlinePaths } from "../../../agent/tools/list-files.ts";
 import { findSkills } from "../../../agent/tools/skills.ts";
 import { renderPrompt } from "../../../base/package-files.ts";
 import { truncateMiddle } from "../../../base/text.ts";
 import { formatCount, formatNumber } from "../../../base/units.ts";
 import { type Finding, isMet, listProblems } from "../../../checks/check.ts";
-import { explainFailure } from "../../../checks/explain.ts";
-import { isSourceFile, isTestFile } from "../../../checks/file-kinds.ts";
+import { explainFailure, summariseFailure } from "../../../checks/explain.ts";
+import { isSourceFile, isTestFile, nameToWords } from "../../../checks/file-kinds.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import type { AttemptPorts } from "../../ports.ts";
 import { type AttemptSpec, getMustPassChecks, type MetricSpec } from "../../spec.ts";
@@ -47,7 +48,13 @@ export async function buildTaskPrompt(
     aimed.push(isMet(check, result) ? `\`${check.command}\` passes now.` : explainFailure(check, result, format));
     problems.push(...listProblems(check, result));
   }
-  const watched = spec.checks.filter(({ role }) => role === "watched").map(({ command }) => `\`${command}\``);
+  const watched: string[] = [];
+  for (const check of spec.checks.filter(({ role }) => role === "watched")) {
+    const result = await ports.check(check, spec.start);
+    watched.push(
+      result.passed ? `\`${check.command}\`` : `${summariseFailure(check, result)} already, which you need not fix`,
+    );
+  }
   const isAimed = spec.checks.some(({ role }) => role === "until");
   const isAimedAtTests = spec.checks.some(
     ({ role, kind }) => role === "until" && kind !== "typecheck" && kind !== "lint",
@@ -85,7 +92,7 @@ export async function buildTaskPrompt(
     subtask?.reports.length && `# Done before it\n${subtask.reports.join("\n")}`,
     aimed.length > 0 && `# Must pass\n${aimed.join("\n\n")}`,
     metric && describeMetric(metric, spec.tried),
-    watched.length > 0 && `# Must not get worse\n${watched.join(", ")}`,
+    watched.length > 0 && `# Must not get worse\n${watched.join("\n")}`,
     (isAimed || metric) &&
       renderPrompt(isAimedAtTests || metric ? "keep-tests" : "keep-settings") +
         (allowEdit.length ? ` You may change ${allowEdit.join(", ")}.` : ""),
@@ -137,7 +144,13 @@ async function listLikelyFiles(
     [...weights].reduce((sum, [term, weight]) => sum + (line.includes(term) ? weight : 0), 0);
 
   // A change usually needs a test too, and tests rank low.
-  const test = files.filter((path) => isTestFile(path) && isSourceFile(path)).slice(0, 1);
+  const tests = files.filter((path) => isTestFile(path) && isSourceFile(path));
+  const paired = tests.find((path) =>
+    nameToWords(posix.parse(path).name)
+      .split(" ")
+      .includes(posix.parse(files[0] ?? "").name.toLowerCase()),
+  );
+  const test = [paired ?? [], tests.slice(0, 2)].flat().slice(0, 2);
   return [...new Set([...files.slice(0, MAX_LIKELY_FILES), ...test])].flatMap((path) => {
     const lines = readSource(path)?.lines;
     if (!lines) return isReadable(path) ? `- ${path}` : [];

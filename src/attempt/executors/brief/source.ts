@@ -21,6 +21,7 @@ const MAX_OTHER_FILES = 30;
 const CONTEXT_LINES = 5;
 /** A file this short is shown whole. */
 const SHORT_FILE_LINES = 60;
+const WHOLE_FILE_SHARE = 0.3;
 
 export interface Source {
   /** With secrets masked. */
@@ -68,10 +69,10 @@ export function formatWithSource(findings: Finding[], readSource: ReadSource, ma
     const source = room > 0 && own.some(({ line }) => line) ? readSource(file) : undefined;
     const lines = source?.lines ?? [];
     let shown = room > 0 ? own : [];
-    let text = formatFile(shown, lines);
+    let text = formatFile(shown, lines, room);
     while (text.length > room && shown.length > 1) {
       shown = shown.slice(0, Math.floor(shown.length * 0.7));
-      text = formatFile(shown, lines);
+      text = formatFile(shown, lines, room);
     }
     if (text) sections.push(text);
     source?.markShown(text.split("\n"));
@@ -86,7 +87,7 @@ export function formatWithSource(findings: Finding[], readSource: ReadSource, ma
   ].join("\n");
 }
 
-function formatFile(findings: Finding[], lines: string[]): string {
+function formatFile(findings: Finding[], lines: string[], room: number): string {
   const reach = lines.length <= SHORT_FILE_LINES ? SHORT_FILE_LINES : CONTEXT_LINES;
   const ranges: { first: number; last: number }[] = [];
   for (const line of findings.flatMap((each) => each.line ?? []).sort((a, b) => a - b)) {
@@ -95,6 +96,11 @@ function formatFile(findings: Finding[], lines: string[]): string {
     if (previous && first <= previous.last + CONTEXT_LINES) previous.last = last;
     else if (first <= last) ranges.push({ first, last });
   }
+
+  // A model that sees much of a file usually goes on to read the rest.
+  const covered = ranges.reduce((sum, { first, last }) => sum + last - first + 1, 0);
+  if (covered > lines.length * WHOLE_FILE_SHARE && lines.join("").length < room * 0.7)
+    ranges.splice(0, ranges.length, { first: 1, last: lines.length });
 
   // The lines are not numbered, because models copy the numbers into their edits.
   const excerpts = ranges.map(({ first, last }) => {
