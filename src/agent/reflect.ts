@@ -6,6 +6,8 @@ import type { AskModel } from "./metered-model.ts";
 import { submitLearningsTool } from "./tools/submit-learnings.ts";
 import { toToolDefinition } from "./tools/tool.ts";
 
+export type ProposedLearning = Omit<LearningDraft, "environment"> & { isAboutEnvironment?: boolean };
+
 const MAX_LEARNINGS = 3;
 
 /**
@@ -15,7 +17,7 @@ const MAX_LEARNINGS = 3;
 export async function askForLearnings(
   account: string,
   { ask, signal, role = "reflector" }: { ask: AskModel; signal: AbortSignal; role?: "reflector" | "improver" },
-  keep: (drafts: LearningDraft[]) => void,
+  keep: (drafts: ProposedLearning[]) => void,
 ): Promise<void> {
   await ask({
     role,
@@ -27,8 +29,11 @@ export async function askForLearnings(
   });
 }
 
-function readLearnings({ message }: ModelReply): LearningDraft[] {
+function readLearnings({ message }: ModelReply): ProposedLearning[] {
   const { args } = message.calls.find(({ name }) => name === submitLearningsTool.name) ?? {};
   const { learnings = [] } = submitLearningsTool.schema.safeParse(args).data ?? {};
-  return learnings.filter(({ text }) => isWorthKeeping(text)).slice(0, MAX_LEARNINGS);
+  return learnings
+    .filter(({ text }) => isWorthKeeping(text))
+    .slice(0, MAX_LEARNINGS)
+    .map(({ about_environment: isAboutEnvironment, ...draft }) => ({ ...draft, isAboutEnvironment }));
 }

@@ -24,7 +24,7 @@ export interface CheckpointTable {
   "attempts-begun": string;
   "attempts-scored": string;
   /** What agents passed to the `remember` tool, and which attempts may have cheated. */
-  remembered: { attempt: string; text: string } | { cheated: string };
+  remembered: { attempt: string; text: string; isAboutEnvironment?: boolean } | { cheated: string };
   questions: AskedQuestion;
   /** By the question's hash: how many notes the goal had when the question was first asked. */
   [key: `question-${string}`]: number;
@@ -43,7 +43,7 @@ export interface CheckpointTable {
   [key: `recalled-${number}`]: string[];
   /** By round and attempt: the planner's conversation. */
   [key: `planner-${number}-${number}`]: ConversationStep;
-  /** A plan that starts with causes gets a second entry, once those are fixed. */
+  /** A plan for many findings gets a further entry for each stage. */
   [key: `plan-${number}`]: Subtask[];
   [key: `summary-${number}`]: string;
   [key: `subtasks-${number}`]: PlanStep;
@@ -104,8 +104,8 @@ export interface Subtask {
   dependsOn: string[];
   /** The checks that this subtask alone must pass. */
   checks: Check[];
-  /** Set if findings were split without a planner: the subtask fixes one `cause` of many, or those in a `group` of files. */
-  kind?: "cause" | "group";
+  /** Set if findings were split without a planner: the subtask fixes the `cause` of many, a first `sample`, or a `group`. */
+  kind?: "cause" | "sample" | "group";
 }
 
 /** A subtask has started on the tree `base`. `turn` goes up each time that a failed merge makes it start again. */

@@ -1,12 +1,12 @@
 import { agentExecutor, loadConversation } from "./executors/agent.ts";
 import { commandExecutor } from "./executors/command.ts";
 import { customExecutor } from "./executors/custom.ts";
-import type { Executor } from "./executors/executor.ts";
+import type { Executor, ExecutorResult } from "./executors/executor.ts";
 import { fixersExecutor } from "./executors/fixers/index.ts";
 import { withFormatting } from "./executors/format.ts";
 import type { AttemptPorts } from "./ports.ts";
 import type { AttemptSpec } from "./spec.ts";
-import { type AttemptOutcome, inspectWork, validateWork } from "./validate.ts";
+import { inspectWork } from "./validate.ts";
 
 export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
   agent: withFormatting(agentExecutor),
@@ -15,10 +15,8 @@ export const EXECUTORS: Record<AttemptSpec["executor"], Executor> = {
   custom: withFormatting(customExecutor),
 };
 
-/**
- * Runs the executor, then the validators. The spec and the outcome are plain JSON, and all effects go through `ports`.
- */
-export async function runAttempt(spec: AttemptSpec, ports: AttemptPorts): Promise<AttemptOutcome> {
+/** Runs the executor, unless it had finished before a restart. The spec and the result are plain JSON. */
+export async function executeAttempt(spec: AttemptSpec, ports: AttemptPorts): Promise<ExecutorResult> {
   const finished = ports.checkpoints(`work-${spec.number}`);
   let [work] = finished.steps;
   if (!work) {
@@ -26,7 +24,7 @@ export async function runAttempt(spec: AttemptSpec, ports: AttemptPorts): Promis
     // Work that a cap cut short is not saved as finished, so that it resumes once the cap is raised.
     if (!work.limit) finished.add(work);
   }
-  return validateWork(spec, work, ports);
+  return work;
 }
 
 /** Returns the tree of an interrupted attempt, if it has changes and passes the static validators. */

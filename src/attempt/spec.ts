@@ -1,5 +1,6 @@
 import type { Team } from "../base/config/teams.ts";
 import type { Check } from "../checks/check.ts";
+import type { RuleUse } from "../state/memory/rules.ts";
 import type { GoalRequest, MetricRequest } from "../state/queue/goal.ts";
 
 /** Everything that describes one attempt. It is plain JSON, so that it can be sent to another machine. */
@@ -20,6 +21,12 @@ export interface AttemptSpec {
   cheaperSteps?: number;
   /** A hook of the user's may veto or change what `read_file` returns, so no source is quoted without that tool. */
   hasReadHooks?: boolean;
+  /** The same for the writing tools. Rules would bypass such a hook, so none are used. */
+  hasEditHooks?: boolean;
+  /** What rules have changed in the files. */
+  ruleUses?: RuleUse[];
+  /** Like work that was done before, each as a section for the brief. */
+  examples?: string[];
   /** The `formatter` setting. */
   formatter?: string | false;
   /** The files contain a model's work that no reviewer has approved, perhaps from an earlier attempt. */

@@ -21,6 +21,8 @@ export interface Check {
   isOnRequest?: boolean;
   /** When not empty, only findings and failing tests under these paths need fixing. */
   scope: string[];
+  /** `scope` is one subtask's part of the goal. */
+  isPart?: boolean;
   timeoutMs: number;
   network: boolean;
   /** The names of the variables that the check gets from the submitting shell. */

@@ -1,10 +1,12 @@
 import { formatCount } from "../base/units.ts";
 import type { Ending } from "../state/queue/ending.ts";
 import { gradeEvidence } from "../state/queue/receipt.ts";
+import { describeRule } from "../state/trace/narrate.ts";
 import { branchName, publishBranch } from "../workspace/git/branch.ts";
 import { readGitPreferences } from "../workspace/git/project.ts";
 import type { AcceptedAttempt } from "./attempts/make-attempt.ts";
 import { formatCommitMessage } from "./commit-message.ts";
+import { listRuleUses } from "./learning/rules.ts";
 import { buildReceipt } from "./receipt.ts";
 import type { GoalRun } from "./setup/goal-run.ts";
 
@@ -20,9 +22,17 @@ export async function finishGoal(run: GoalRun, { work, accepted, earlier }: Acce
   }
 
   const subtasks = writer.result().subtasks.map(({ title, team }) => `${title} (${team})`);
-  const notes = subtasks.length
-    ? [...accepted.notes, `Merged from ${formatCount(subtasks.length, "subtask")}: ${subtasks.join("; ")}.`]
-    : accepted.notes;
+  const uses = await listRuleUses(run, work.tree);
+  const { examples } = writer.result();
+  const notes = [
+    ...accepted.notes,
+    ...(subtasks.length ? [`Merged from ${formatCount(subtasks.length, "subtask")}: ${subtasks.join("; ")}.`] : []),
+    ...uses.map(
+      ({ rule, sites }) =>
+        `A rule mended ${formatCount(sites.length, "finding")} (${rule.code}) with no model call: ${describeRule(rule)}.`,
+    ),
+    ...(examples ? [`The agent was shown as examples: ${examples.join(", ")}.`] : []),
+  ];
   const receipt = await buildReceipt(context, work.tree, { ...accepted, notes }, earlier);
   const evidence = gradeEvidence(receipt);
 
@@ -37,7 +47,8 @@ export async function finishGoal(run: GoalRun, { work, accepted, earlier }: Acce
 
   const name = branchName(goal.id, goal.text);
   const branch = project.git && (await publishBranch(repository, { name, commit, known: snapshot.head }, env));
-  writer.updateResult({ evidence, branch, commit, receipt, checks: receipt.checks });
+  const ruleFindings = uses.reduce((sum, { sites }) => sum + sites.length, 0);
+  writer.updateResult({ ruleFindings, evidence, branch, commit, receipt, checks: receipt.checks });
 
   const place = branch ? `The change is on the branch ${branch}` : "The change is ready";
   const snapshotNote = branch && snapshot.hasUncommitted ? ", after a commit that holds your uncommitted work" : "";

@@ -19,6 +19,7 @@ import { KeyStore } from "./key-store.ts";
 import { openDaemonLog } from "./log.ts";
 import { Notifier } from "./notifier.ts";
 import { createPublisher } from "./publisher.ts";
+import { createReflector } from "./reflector.ts";
 import { RunnerPool } from "./runner-pool.ts";
 import { createScheduler } from "./scheduler.ts";
 import { listen } from "./server.ts";
@@ -84,6 +85,8 @@ export async function runDaemon(
     onAttempted: () => onQueueChange(),
   });
 
+  const reflector = createReflector({ app, caller, keys, log, onFinished: () => onQueueChange() });
+
   // This process holds the lock, so any goal that is marked as running was left by a daemon that died.
   recoverRunningGoals(store);
   recordLostCalls(store);
@@ -104,6 +107,7 @@ export async function runDaemon(
     if (store.isOutdated()) stopping.abort();
     if (!only) scheduler.wake();
     if (!only) sweeper.wake();
+    if (!only) reflector.wake();
     traces.wake();
     notifier.wake();
     publisher.wake();
@@ -169,6 +173,7 @@ export async function runDaemon(
       runners.stop(),
       scheduler.stop(),
       publisher.stop(),
+      reflector.stop(),
       improver.stop(),
       sweeper.stop(),
       leftoversRemoved,

@@ -13,6 +13,8 @@ export const submitLearningsTool = defineTool({
         tags: words,
         triggers: words,
         scope: z.enum(["project", "team", "everywhere"]).catch("project"),
+        about_environment: z.boolean().optional().catch(undefined),
+        replaces: z.number().optional().catch(undefined),
       }),
     ),
   }),

@@ -7,6 +7,8 @@ import { nextStep } from "../../base/next-step.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import type { Message } from "../../models/model.ts";
 import type { AttemptPorts } from "../ports.ts";
+import { findRuleLanguage } from "../rules/match.ts";
+import { createRewriteTool } from "../rules/rewrite-tool.ts";
 import type { AttemptSpec } from "../spec.ts";
 import { buildTaskPrompt } from "./brief/index.ts";
 import { type Executor, type ExecutorResult, workInWorkspace } from "./executor.ts";
@@ -35,8 +37,13 @@ export const agentExecutor: Executor = async (spec, ports) => {
     if (!conversation.messages.length)
       conversation.add({ message: { role: "user", text: await buildTaskPrompt(spec, ports, workspace) } });
 
+    const hasSource = (await workspaceConfig.repository.entries(spec.start)).some(({ path }) => findRuleLanguage(path));
     const hasChecks = !spec.team.readOnly && ((spec.subtask ?? spec).checks.length > 0 || spec.subtask?.isOptional);
-    const tools = [...(await ports.tools()), ...(hasChecks ? [createRunChecksTool(spec, ports)] : [])];
+    const tools = [
+      ...(await ports.tools()),
+      ...(hasChecks ? [createRunChecksTool(spec, ports)] : []),
+      ...(spec.hasEditHooks || !hasSource ? [] : [createRewriteTool(spec, ports)]),
+    ];
     const agent = createTeamAgent({ team: spec.team, tools, conversation, workspace, signal }, spec, ports);
     const report = toReport(await runAgent(agent));
     const commands = spec.team.readOnly ? describeCommands(conversation.messages) : undefined;

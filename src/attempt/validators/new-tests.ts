@@ -38,15 +38,15 @@ export const newTestsValidator: Validator = {
       if (!added.length && !usesWholeCheck && !(extendsTests && after.tests.length)) continue;
 
       const without = await ports.check(check, withoutChange, { phase: "reverted" });
-      const failingNew = added.filter((test) => failsIn(without, test));
+      const failingNew = added.filter((test) => failsIn(without, test, after));
       const failing = failingNew.length || !extendsTests ? failingNew : listExtended(before, without, after);
       if (usesWholeCheck ? without.passed : !failing.length) continue;
 
       const isStable = await isReproducible(check, ports, {
         without: withoutChange,
         result: work.tree,
-        fails: (run) => (usesWholeCheck ? !run.passed : failing.every((test) => failsIn(run, test))),
-        passes: (run) => (usesWholeCheck ? run.passed : !failing.some((test) => failsIn(run, test))),
+        fails: (run) => (usesWholeCheck ? !run.passed : failing.every((test) => failsIn(run, test, after))),
+        passes: (run) => (usesWholeCheck ? run.passed : !failing.some((test) => failsIn(run, test, after))),
       });
       if (!isStable)
         notes.push(`Flaky: the new tests of \`${check.command}\` vary between runs, so they prove nothing.`);
@@ -64,7 +64,12 @@ function listExtended(before: CheckResult, without: CheckResult, after: CheckRes
 }
 
 /** Whether the test failed or could not run, for example because it imports something that the change adds. */
-function failsIn(result: CheckResult, test: TestResult): boolean {
+function failsIn(result: CheckResult, test: TestResult, whole: CheckResult): boolean {
   const same = result.tests.find((other) => testKey(other) === testKey(test));
-  return same ? same.status === "fail" : !result.passed && !result.timedOut;
+  if (same) return same.status === "fail";
+
+  // A test whose name holds the time is missing from every other run, although its file ran to the end.
+  const countInFile = ({ tests }: CheckResult) => tests.filter(({ file }) => file === test.file).length;
+  const hasFileRun = countInFile(result) >= countInFile(whole) && countInFile(whole) > 1;
+  return !result.passed && !result.timedOut && !hasFileRun;
 }

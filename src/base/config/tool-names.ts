@@ -8,6 +8,7 @@ export const BUILT_IN_TOOLS = [
   ...["read_file", "list_files", "search", "write_file", "edit_file", "run_command", "fetch_url", "load_skill"],
   ...[
     "run_checks",
+    "rewrite",
     "ask_user",
     "remember",
     "delegate",

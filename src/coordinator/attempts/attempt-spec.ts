@@ -24,6 +24,8 @@ export function buildAttemptSpec(
     !metric &&
     getMustPassChecks({ checks: context.checks, subtask: scope.subtask }).some(({ role }) => role === "until");
   const isCheaper = number === 1 && executor === "agent" && isAimed && cheaperModel && !team.model;
+  const hasHookFor = (tool: string) =>
+    [...settings.hooks.beforeTool, ...settings.hooks.afterTool].some((hook) => matchesTool(hook, tool));
   const chosen = isCheaper ? cheaperModel : escalations.includes("model") ? strongerModel : undefined;
   return {
     number,
@@ -35,9 +37,8 @@ export function buildAttemptSpec(
     cheaperSteps: isCheaper
       ? Math.ceil((limits.maxSteps * CHEAPER_SHARE_OF_STEPS) / Math.max(1, writer.result().subtasks.length))
       : undefined,
-    hasReadHooks: [...settings.hooks.beforeTool, ...settings.hooks.afterTool].some((hook) =>
-      matchesTool(hook, "read_file"),
-    ),
+    hasReadHooks: hasHookFor("read_file"),
+    hasEditHooks: hasHookFor("edit_file") || hasHookFor("write_file"),
     formatter: settings.formatter,
     reviewer: { model: reviewerModel?.spec, contextWindow: (reviewerModel ?? model)?.contextWindow },
     subtask: scope.subtask,

@@ -1,7 +1,7 @@
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
-import { isModelExecutor } from "../../attempt/executors/executor.ts";
+import { type ExecutorResult, isModelExecutor } from "../../attempt/executors/executor.ts";
 import type { AttemptPorts } from "../../attempt/ports.ts";
-import { findUnfinishedTree, runAttempt } from "../../attempt/run-attempt.ts";
+import { executeAttempt, findUnfinishedTree } from "../../attempt/run-attempt.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
 import { type AttemptOutcome, validateWork } from "../../attempt/validate.ts";
 import { errorMessage } from "../../base/errors.ts";
@@ -9,8 +9,10 @@ import { formatFindings } from "../../checks/explain.ts";
 import { ModelError } from "../../models/model.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import type { Receipt } from "../../state/queue/result.ts";
+import { recallExamples } from "../learning/examples.ts";
 import { recallForAttempt } from "../learning/recall.ts";
 import { createAttemptRememberTool } from "../learning/remembered.ts";
+import { extendWithRules, listRuleUses, retireRejectedRules } from "../learning/rules.ts";
 import { choosePlan } from "../planning/plan.ts";
 import { runPlan, type SolveSubtask } from "../planning/run-plan.ts";
 import { noModelHalt } from "../ports/ask.ts";
@@ -40,6 +42,7 @@ export async function makeAttempt(run: GoalRun, state: RetryState, solve: SolveS
   const spec = buildAttemptSpec(run, state);
   await requireModel(run, spec);
   spec.learnings = await recallForAttempt(run, spec, key);
+  spec.examples = await recallExamples(run, spec);
 
   const isReplanning = state.planAt === spec.number;
   const plan = await choosePlan(run, spec, ports, isReplanning);
@@ -53,18 +56,26 @@ export async function makeAttempt(run: GoalRun, state: RetryState, solve: SolveS
 
   const merged = isSplit ? await runPlan(run, spec, plan, solve) : undefined;
   spec.hasModelWork = hasModelWorked(writer);
+  async function judge(done: ExecutorResult): Promise<AttemptOutcome> {
+    const work = await extendWithRules(run, spec, done);
+    const ruleUses = spec.subtask ? [] : await listRuleUses(run, work.tree);
+    return validateWork({ ...spec, ruleUses, hasModelWork: hasModelWorked(writer) }, work, ports);
+  }
   const outcome = merged
-    ? await validateWork(spec, merged, ports)
-    : await runAttempt(spec, ports).catch(async (error: unknown): Promise<AttemptOutcome> => {
-        if (isCheaperModelFault(spec, ports, error)) {
-          const why = `${spec.model} failed: ${errorMessage(error)}`;
-          return { work: { tree: spec.from, report: "", ending: "failed" }, rejected: { why }, by: "setup" };
-        }
-        if (needsUser(error)) await saveUnfinishedWork(run, spec, ports, state.best);
-        throw error;
-      });
+    ? await judge(merged)
+    : await executeAttempt(spec, ports)
+        .then(judge)
+        .catch(async (error: unknown): Promise<AttemptOutcome> => {
+          if (isCheaperModelFault(spec, ports, error)) {
+            const why = `${spec.model} failed: ${errorMessage(error)}`;
+            return { work: { tree: spec.from, report: "", ending: "failed" }, rejected: { why }, by: "setup" };
+          }
+          if (needsUser(error)) await saveUnfinishedWork(run, spec, ports, state.best);
+          throw error;
+        });
 
   recordAttemptEnd(run, attempt, outcome);
+  if ("rejected" in outcome) await retireRejectedRules(run, spec, outcome);
   return outcome;
 }
 

@@ -19,6 +19,7 @@ import type { RejectedAttempt } from "../../attempt/validate.ts";
 import { nextStep } from "../../base/next-step.ts";
 import { formatCount } from "../../base/units.ts";
 import { type Ending, Halt, setupProblem } from "../../state/queue/ending.ts";
+import { hasUsableRules } from "../learning/rules.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { buildAttemptSpec } from "./attempt-spec.ts";
 import { saveBestWork } from "./best-work.ts";
@@ -69,7 +70,8 @@ export async function tryFixers(run: GoalRun, isAlreadyMet: boolean): Promise<Ac
 
   // A user who names a command or an executor wants that one to do the work.
   const isForAgent = buildAttemptSpec(run, skipFixers(state)).executor === "agent";
-  if (!isForAgent || run.metric || !(await hasFixers(run.context, run.ports))) return undefined;
+  if (!isForAgent || run.metric) return undefined;
+  if (!(await hasFixers(run.context, run.ports)) && !(await hasUsableRules(run))) return undefined;
 
   const result = await attemptOnce(run, state, isAlreadyMet);
   return "accepted" in result ? result : undefined;

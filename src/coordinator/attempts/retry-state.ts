@@ -62,9 +62,13 @@ export async function applyRejection(run: GoalRun, state: RetryState, outcome: R
   const tree = await revertFiles(run, revert, state.from, work.tree);
   const isBetter = await isCloserToGoal(run, tree, state.best);
 
-  // Fixers cannot act on feedback, so their work is kept only if it helps and was not rejected for a regression.
+  // Fixers cannot act on feedback, so their work is kept only if it helps and was not found to be wrong.
   if (state.next === 0)
-    return { ...state, next: 1, ...(isBetter && by !== "regressions" && { from: tree, best: tree }) };
+    return {
+      ...state,
+      next: 1,
+      ...(isBetter && by !== "regressions" && by !== "reviewer" && { from: tree, best: tree }),
+    };
 
   // The goal's own model always gets its attempts, and is not stuck if it fails as `cheaperModel` did.
   const isCheaper = wasCheaper(run, state);

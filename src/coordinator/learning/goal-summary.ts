@@ -21,7 +21,7 @@ export const findRejections = (events: LoggedEvent[]) =>
 export function summarizeForReflector(
   store: Store,
   goal: Goal,
-  end: { outcome: string; findings?: string[]; diff?: string },
+  end: { outcome: string; findings?: string[]; diff?: string; output?: string; correction?: string },
 ): string {
   const events = readEvents(store, goal.id);
   const formatList = (lines: string[], max: number) =>
@@ -36,17 +36,21 @@ export function summarizeForReflector(
       ? `${event.tool}: ${event.output}`
       : [],
   );
-  const known = listLearningsSeenBy(store, goal.id).flatMap((id) => findLearning(store, id)?.text ?? []);
+  const known = listLearningsSeenBy(store, goal.id)
+    .flatMap((id) => findLearning(store, id) ?? [])
+    .map(({ id, text }) => `(${id}) ${text}`);
 
   const sections = {
     Goal: truncateMiddle(goal.text, 1000),
     "Wrong at the start": formatList(end.findings ?? [], 4),
     "Rejected attempts": formatList(rejected, 4),
+    "What failed, in its own words": truncateMiddle(end.output ?? "", 2000),
     "Calls that failed": formatList(errors, 3),
     "What the user added": formatList(listGoalNotes(store, goal.id), 4),
     "The change": truncateMiddle(end.diff ?? "", 2500),
+    "What the user then changed": end.correction,
     "How it ended": truncateMiddle(end.outcome, 1000),
-    "Known already": formatList(known, 5),
+    "Known already": formatList(known, 20),
   };
   return Object.entries(sections)
     .flatMap(([title, text]) => (text ? `# ${title}\n${text}` : []))

@@ -1,44 +1,46 @@
 import { askForLearnings } from "../../agent/reflect.ts";
 import { readDiffExcerpt } from "../../attempt/validators/review/excerpt.ts";
 import { errorMessage } from "../../base/errors.ts";
-import { describeFinding } from "../../checks/check.ts";
+import { describeFinding, isMet } from "../../checks/check.ts";
+import { explainFailure } from "../../checks/explain.ts";
 import { ModelError } from "../../models/model.ts";
-import { addOrMergeLearning } from "../../state/memory/learn.ts";
-import { type Learning, type LearningDraft, MAX_LEARNING_LENGTH } from "../../state/memory/learning.ts";
 import { isWorthKeeping } from "../../state/memory/screen.ts";
 import { type Ending, Halt, isRealFailure } from "../../state/queue/ending.ts";
 import type { Goal } from "../../state/queue/goal.ts";
-import type { Store } from "../../state/store/store.ts";
-import { appendEvent, readEvents } from "../../state/trace/log.ts";
+import { readEvents } from "../../state/trace/log.ts";
 import type { AcceptedAttempt } from "../attempts/make-attempt.ts";
 import { collectAimedProblems } from "../reuse/fingerprint.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
+import { digestEnvironment } from "./environment.ts";
+import { keepExample } from "./examples.ts";
 import { findRejections, summarizeForReflector } from "./goal-summary.ts";
 import { collectTriggers } from "./recall.ts";
 import { listTrustedRemembered } from "./remembered.ts";
+import { keepRules, listRuleUses } from "./rules.ts";
+import { storeLearnings } from "./store-learnings.ts";
 
 const MAX_REMEMBERED = 3;
-const MAX_TRIGGER_LENGTH = 100;
 
 const mayLearn = ({ spec }: Goal) => spec.request.memory && (spec.trial?.learns ?? true);
 
 /**
- * Stores what agents asked to remember. Also runs the reflector if an attempt was rejected or the user added a note.
+ * Stores the goal's rules, its example and what agents asked to remember.
+ * Also runs the reflector if an attempt was rejected or the user added a note.
  */
 export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt): Promise<void> {
   const { goal, store, ports, writer, context } = run;
   const { workspaceConfig, start } = context;
   if (!mayLearn(goal)) return;
 
+  keepRules(run, await listRuleUses(run, work.tree));
+  await keepExample(run, work);
+
   const drafts = listTrustedRemembered(writer)
-    .filter(isWorthKeeping)
-    .slice(-MAX_REMEMBERED)
-    .map((text) => ({ text }));
+    .filter(({ text }) => isWorthKeeping(text))
+    .slice(-MAX_REMEMBERED);
   if (drafts.length) {
-    const { symptoms } = await collectTriggers(context, start);
-    writer.write(() =>
-      storeLearnings(store, { ...goal, result: writer.result() }, "worker", drafts, ports.redact(symptoms)),
-    );
+    const origin = await describeOrigin(run);
+    writer.write(() => storeLearnings(store, { ...goal, result: writer.result() }, "worker", drafts, origin));
   }
 
   if (!findRejections(readEvents(store, goal.id)).length && !ports.notes().length) return;
@@ -69,17 +71,11 @@ async function runReflector(run: GoalRun, end: { outcome: string; diff?: string 
   const findings = (await collectAimedProblems(context, start)).flatMap(({ problems }) =>
     problems.slice(0, 4).map(describeFinding),
   );
-  const { symptoms } = await collectTriggers(context, start);
-  const summary = ports.redact(summarizeForReflector(store, goal, { ...end, findings }));
+  const origin = await describeOrigin(run);
+  const summary = ports.redact(summarizeForReflector(store, goal, { ...end, findings, output: describeFailures(run) }));
   try {
     await askForLearnings(summary, { ask: ports.ask, signal: ports.deadline }, (drafts) => {
-      storeLearnings(
-        store,
-        { ...goal, result: writer.result() },
-        "reflector",
-        ports.redact(drafts),
-        ports.redact(symptoms),
-      );
+      storeLearnings(store, { ...goal, result: writer.result() }, "reflector", ports.redact(drafts), origin);
       reflected.add(true);
     });
   } catch (error) {
@@ -92,23 +88,23 @@ async function runReflector(run: GoalRun, end: { outcome: string; diff?: string 
   }
 }
 
-/** Stores learnings. The goal's text and `symptoms` are added as triggers, so that a similar goal recalls them. */
-export function storeLearnings(
-  store: Store,
-  goal: Goal,
-  source: Learning["source"],
-  drafts: LearningDraft[],
-  symptoms: string[],
-) {
-  const origin = { project: goal.project, team: goal.result?.team ?? null, source, sourceGoalId: goal.id };
-  const goalTriggers = [...symptoms.slice(0, 5), goal.text].filter((trigger) => trigger.length <= MAX_TRIGGER_LENGTH);
+async function describeOrigin(run: GoalRun) {
+  const { symptoms } = await collectTriggers(run.context, run.context.start);
+  return { symptoms: run.ports.redact(symptoms), environment: await digestEnvironment(run) };
+}
 
-  // The length is checked again here, because masking a secret can make a text longer.
-  for (const draft of drafts.filter(({ text }) => text.length <= MAX_LEARNING_LENGTH)) {
-    const triggers = [...(draft.triggers ?? []), ...goalTriggers];
-    const { learning, isNew } =
-      addOrMergeLearning(store, { ...draft, triggers }, origin, goal.spec.settings.memory.limit) ?? {};
-    if (learning && isNew)
-      appendEvent(store, goal.id, { type: "memory.learned", learningId: learning.id, text: learning.text });
-  }
+/** The feedback and the failing checks' findings of the last rejected attempts. */
+function describeFailures({ ports, context }: GoalRun): string {
+  const states = ports
+    .checkpoints("progress")
+    .steps.filter(({ feedback }) => feedback)
+    .slice(-2);
+  const texts = states.flatMap(({ feedback, from }) => [
+    feedback,
+    ...context.checks.flatMap((check) => {
+      const result = check.role !== "watched" && context.findResult(check, from);
+      return result && !isMet(check, result) ? explainFailure(check, result) : [];
+    }),
+  ]);
+  return [...new Set(texts)].join("\n");
 }

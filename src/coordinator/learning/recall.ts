@@ -9,8 +9,11 @@ import type { Goal } from "../../state/queue/goal.ts";
 import { collectAimedProblems } from "../reuse/fingerprint.ts";
 import type { CheckContext } from "../setup/check-context.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
+import { learnFromCorrections } from "./corrections.ts";
+import { digestEnvironment } from "./environment.ts";
 
 const MAX_TRIGGERS = 50;
+const MAX_FEEDBACK_LENGTH = 800;
 
 /**
  * Describes what fails in a tree. `symptoms` are the check commands and error codes, and `paths` the files with
@@ -33,11 +36,20 @@ export async function collectTriggers(
 /** Builds the query that finds the learnings for a piece of work. */
 export async function buildRecallQuery(
   context: CheckContext,
-  spec: Pick<AttemptSpec, "text" | "subtask" | "from" | "request" | "checks">,
+  spec: Pick<AttemptSpec, "text" | "subtask" | "from" | "request" | "checks"> & { feedback?: string },
 ) {
   const text = [spec.text, spec.subtask?.title, spec.subtask?.instructions].filter(Boolean).join("\n");
   const { symptoms, paths } = await collectTriggers(context, spec.from, spec.subtask);
-  const triggers = [...symptoms, ...paths, ...findMentionedPaths(text, context.files.paths).slice(0, MAX_TRIGGERS)];
+  const commands = spec.checks.map(({ command }) => command);
+  // What the last rejection names comes first, because only the start of the list is searched.
+  const failure = spec.feedback?.slice(0, MAX_FEEDBACK_LENGTH) ?? "";
+  const triggers = [
+    failure,
+    ...symptoms,
+    ...commands,
+    ...paths,
+    ...findMentionedPaths(text, context.files.paths).slice(0, MAX_TRIGGERS),
+  ];
   const tags = [...spec.request.tags, ...spec.checks.filter(({ role }) => role !== "watched").map(({ kind }) => kind)];
   return { text, tags, triggers };
 }
@@ -45,7 +57,7 @@ export async function buildRecallQuery(
 /**
  * The draw uses a hash of the goal's identity, so it is stable across restarts and independent of the goal's subject.
  */
-const isInControlGroup = ({ id, createdAt, spec }: Goal) =>
+export const isInControlGroup = ({ id, createdAt, spec }: Goal) =>
   Number.parseInt(digest(`${id} ${createdAt}`).slice(0, 8), 16) / 2 ** 32 < spec.settings.memory.holdout;
 
 /** Chooses the learnings that an attempt is shown. They are saved, so a resumed attempt gets the same ones. */
@@ -60,7 +72,14 @@ export async function recallForAttempt(run: GoalRun, spec: AttemptSpec, attempt:
   const shown = ports.checkpoints(`recalled-${spec.number}`);
   if (shown.steps[0]) return shown.steps[0];
 
-  const query = { project: goal.project, team: spec.team.name, ...(await buildRecallQuery(run.context, spec)) };
+  await learnFromCorrections(run);
+  const environment = await digestEnvironment(run);
+  const query = {
+    project: goal.project,
+    team: spec.team.name,
+    environment,
+    ...(await buildRecallQuery(run.context, spec)),
+  };
   const found = recallLearnings(store, query, goal.spec.settings.memory.tokens);
 
   // The control group gets no learnings from earlier goals. Both groups get those that the user wrote or pinned.

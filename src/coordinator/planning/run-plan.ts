@@ -9,6 +9,7 @@ import { Halt, isRealFailure } from "../../state/queue/ending.ts";
 import type { SubtaskState } from "../../state/queue/result.ts";
 import { mergeOnto } from "../../workspace/git/merge.ts";
 import { saveBestWork, saveUnfinishedCommit } from "../attempts/best-work.ts";
+import { applyKnownRules } from "../learning/rules.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { runGraph } from "./graph.ts";
 import { chooseErrorToReport } from "./plan-errors.ts";
@@ -128,14 +129,23 @@ export async function runPlan(
     );
     if (!errors.size) return;
     if (!ports.deadline.aborted && mergedTree() !== spec.from) await saveBestWork(run, mergedTree());
-    throw chooseErrorToReport(plan, errors, listMerges().length);
+    throw chooseErrorToReport(plan, errors, plan.filter(({ id }) => findMerge(id)).length);
   }
 
   await runSubtasks();
-  if (plan.every(({ kind }) => kind === "cause")) {
-    const groups = await splitRemainingFindings(spec, ports, mergedTree(), plan);
-    ports.checkpoints(`plan-${spec.number}`).add(groups);
-    plan.push(...groups);
+  const stages = ports.checkpoints(`plan-${spec.number}`);
+  while (["cause", "sample"].includes(stages.steps.at(-1)?.[0]?.kind ?? "")) {
+    const tree = spec.hasEditHooks ? mergedTree() : await applyKnownRules(run, mergedTree());
+    const haveRulesHelped = tree !== mergedTree();
+    if (haveRulesHelped) {
+      log.add({ merged: "rules", tree, report: "", notes: [] });
+      await saveUnfinishedCommit(run, tree);
+    }
+    // A sample runs alone, so another is worth the wait only if the last one taught a rule.
+    const maySample = haveRulesHelped || plan.every(({ kind }) => kind === "cause");
+    const next = await splitRemainingFindings(spec, ports, tree, { earlier: plan, maySample });
+    stages.add(next);
+    plan.push(...next);
     await runSubtasks();
   }
 

@@ -1,7 +1,10 @@
 // Splits a large number of compiler or linter findings into subtasks, without a planner. One wrong declaration can cause
-// most of them, so such declarations are fixed first. The findings that remain are then split by kind.
+// most of them, so such declarations are fixed first. A sample of the rest comes next, from which rules can be learned.
+// What the rules leave is split by kind.
+
 import type { Subtask } from "../../attempt/checkpoint-table.ts";
 import type { CheckPorts } from "../../attempt/ports.ts";
+import { findRuleLanguage } from "../../attempt/rules/match.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { renderPrompt } from "../../base/package-files.ts";
@@ -17,6 +20,8 @@ const FINDINGS_PER_GROUP = 40;
 /** A kind with fewer findings shares a group with the next one, because each group costs a conversation. */
 const MIN_FINDINGS_PER_GROUP = 15;
 const MAX_GROUPS = 20;
+const MIN_FINDINGS_FOR_A_RULE = 15;
+const SAMPLES_PER_KIND = 5;
 const MAX_CAUSES = 3;
 const MIN_CAUSE_SHARE = 0.1;
 const MAX_EXAMPLES = 20;
@@ -35,13 +40,46 @@ export async function splitFindings(spec: AttemptSpec, ports: CheckPorts, reposi
   if (findings.length < MIN_FINDINGS_TO_SPLIT) return [];
 
   const causes = await findCauses(findings, spec, repository);
+  if (causes.length) return causes;
   const groups = groupByKind(findings, spec, []);
-  return causes.length ? causes : groups.length > 1 ? groups : [];
+  const sample = chooseSample(findings, spec, []);
+  return sample.length ? sample : groups.length > 1 ? groups : [];
 }
 
-/** Returns the subtasks for the findings that are left in `tree`, once the causes have been fixed. */
-export const splitRemainingFindings = async (spec: AttemptSpec, ports: CheckPorts, tree: string, causes: Subtask[]) =>
-  groupByKind(await collectFindings(listAimedChecks(spec), tree, ports), spec, causes);
+/** Returns the next stage of a plan, for the findings that are left in `tree`. */
+export async function splitRemainingFindings(
+  spec: AttemptSpec,
+  ports: CheckPorts,
+  tree: string,
+  { earlier, maySample }: { earlier: Subtask[]; maySample: boolean },
+): Promise<Subtask[]> {
+  const findings = await collectFindings(listAimedChecks(spec), tree, ports);
+  const sample = maySample ? chooseSample(findings, spec, earlier) : [];
+  return sample.length ? sample : groupByKind(findings, spec, earlier);
+}
+
+/** One subtask with a few findings of each common kind, from the files that have the fewest. Its edits teach rules. */
+function chooseSample(findings: Finding[], spec: AttemptSpec, earlier: Subtask[]): Subtask[] {
+  const byFile = [...groupBy(findings, ({ file }) => file ?? "")]
+    .filter(([file]) => findRuleLanguage(file))
+    .sort(([, a], [, b]) => a.length - b.length);
+  const chosen = new Map<string, Finding[]>();
+  const count = (matches: (finding: Finding) => boolean = () => true) =>
+    [...chosen.values()].flat().filter(matches).length;
+
+  for (const [code, own] of [...groupBy(findings, (finding) => finding.code)].sort(
+    ([, a], [, b]) => b.length - a.length,
+  )) {
+    const isOfKind = (finding: Finding) => finding.code === code;
+    if (!code || own.length < MIN_FINDINGS_FOR_A_RULE) continue;
+    for (const [file, all] of byFile) {
+      if (count(isOfKind) >= SAMPLES_PER_KIND) break;
+      if (all.some(isOfKind) && count() + all.length <= FINDINGS_PER_GROUP) chosen.set(file, all);
+    }
+  }
+  if (!chosen.size || count() * 2 > findings.length) return [];
+  return [toSubtask({ files: [...chosen.keys()], label: "as a sample", count: count() }, 0, spec, earlier, "sample")];
+}
 
 /** Empty if a tool stopped early or a finding has no file, because the check then cannot tell when one group is done. */
 async function collectFindings(checks: Check[], tree: string, ports: CheckPorts): Promise<Finding[]> {
@@ -106,7 +144,7 @@ async function findDeclarations(name: string, tree: string, { git }: Repository)
 }
 
 /** A file goes whole into the group for its commonest kind of finding, so that no two subtasks edit one file. */
-function groupByKind(findings: Finding[], spec: AttemptSpec, causes: Subtask[]): Subtask[] {
+function groupByKind(findings: Finding[], spec: AttemptSpec, earlier: Subtask[]): Subtask[] {
   const files = [...groupBy(findings, ({ file }) => file ?? "")].map(([file, own]) => {
     const [[kind = ""] = []] = [...groupBy(own, ({ code }) => code)].sort(([, a], [, b]) => b.length - a.length);
     return { file, kind, count: own.length };
@@ -124,13 +162,26 @@ function groupByKind(findings: Finding[], spec: AttemptSpec, causes: Subtask[]):
     else groups.push({ files: [file], kinds: new Set([kind]), count });
   }
 
-  return groups.map(({ files: [first, ...more], kinds: [kind, ...otherKinds], count }, index) => ({
-    id: String(causes.length + index + 1),
-    title: `${formatCount(count, "finding")}${kind && !otherKinds.length ? ` (${kind})` : ""} in ${first}${more.length ? ` and ${formatCount(more.length, "more file")}` : ""}`,
-    instructions: `Fix the findings in ${[first, ...more].join(", ")}.`,
+  return groups.map(({ files, kinds: [kind, ...others], count }, index) =>
+    toSubtask({ files, label: kind && !others.length ? `(${kind})` : "", count }, index, spec, earlier, "group"),
+  );
+}
+
+function toSubtask(
+  { files, label, count }: { files: string[]; label: string; count: number },
+  index: number,
+  spec: AttemptSpec,
+  earlier: Subtask[],
+  kind: Subtask["kind"],
+): Subtask {
+  const others = files.length > 1 && `and ${formatCount(files.length - 1, "more file")}`;
+  return {
+    id: String(earlier.length + index + 1),
+    title: [formatCount(count, "finding"), label, `in ${files[0]}`, others].filter(Boolean).join(" "),
+    instructions: `Fix the findings in ${files.join(", ")}.`,
     team: spec.team.name,
-    dependsOn: causes.map(({ id }) => id),
-    checks: listAimedChecks(spec).map((check) => ({ ...check, scope: [first ?? "", ...more] })),
-    kind: "group",
-  }));
+    dependsOn: earlier.map(({ id }) => id),
+    checks: listAimedChecks(spec).map((check) => ({ ...check, scope: files, isPart: true })),
+    kind,
+  };
 }

@@ -103,10 +103,10 @@ const isCleanPass = ({ passed, empty, readerError, reportProblem }: CheckResult)
 
 const checkFinishedEvent = (check: Check, result: CheckResult, phase: CheckPhase, cached: boolean): Event => ({
   type: "check.finished",
-  name: check.name,
+  name: check.isPart ? `${check.name} (one part)` : check.name,
   kind: check.kind,
   phase,
-  aimed: check.role !== "watched" && (phase === "start" || phase === "change"),
+  aimed: check.role !== "watched" && !check.isPart && (phase === "start" || phase === "change"),
   cached,
   passed: isMet(check, result),
   problems: listProblems(check, result).length,
@@ -120,7 +120,7 @@ const isRepeatable = (check: Check) =>
   );
 
 /** Uses the change times of the tool and dependency folders, because any install or upgrade changes one of them. */
-function fingerprintEnvironment({ repository, sandbox, env, installed, readable }: WorkspaceConfig): unknown {
+export function fingerprintEnvironment({ repository, sandbox, env, installed, readable }: WorkspaceConfig): unknown {
   const inner = [".package-lock.json", ".modules.yaml", ".bin", "bin"];
   const folders = [
     ...(env.PATH ?? "").split(":"),

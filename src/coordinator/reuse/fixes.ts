@@ -2,6 +2,7 @@ import { AGENT_TOOLS } from "../../agent/tools/index.ts";
 import { INSTRUCTION_FILES, isInstructionFile } from "../../attempt/executors/brief/instructions.ts";
 import { validateWork } from "../../attempt/validate.ts";
 import { describeOmissions, readDiff } from "../../attempt/validators/review/diff.ts";
+import { formatCount } from "../../base/units.ts";
 import { parseAim } from "../../checks/aim.ts";
 import { isMet } from "../../checks/check.ts";
 import { findMentionedPaths } from "../../checks/mentioned-paths.ts";
@@ -25,6 +26,7 @@ const REPLAY_ATTEMPT = "replay";
 const BUILT_IN_TOOLS = [
   ...AGENT_TOOLS.map(({ name }) => name),
   "run_checks",
+  "rewrite",
   "remember",
   "delegate",
   "submit_plan",
@@ -69,7 +71,11 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
   }
 
   caches.serve(entry, REPLAY_ATTEMPT);
-  const notes = [`Replayed from goal ${entry.goalId}, and validated again.`];
+  const { inputTokens, outputTokens } = sumGoalSpending(store, entry.goalId);
+  const saved = inputTokens
+    ? [`The change had taken ${formatCount(inputTokens + outputTokens, "token")} to make.`]
+    : [];
+  const notes = [`Replayed from goal ${entry.goalId}, and validated again.`, ...saved];
   const tree = await workspaceConfig.repository.applyChanges(start, entry.value.changes).catch(onGitError(start));
   const spec = { ...buildAttemptSpec(run, createRetryState(scope, goal.spec.round)), hasModelWork, isReplay: true };
   const outcome = await validateWork(spec, { tree, report: "", notes, ending: "finished" }, ports);
@@ -149,7 +155,10 @@ function findFilesRead(run: GoalRun, events: LoggedEvent[]): string[] | undefine
   const isCheck = (command: unknown) => run.context.checks.some((check) => check.command === command);
   const hasSearched = calls.some(
     ({ tool, args }) =>
-      tool === "search" || tool === "list_files" || (tool === "run_command" && !isCheck(args.command)),
+      tool === "search" ||
+      tool === "rewrite" ||
+      tool === "list_files" ||
+      (tool === "run_command" && !isCheck(args.command)),
   );
   if (hasSearched) return undefined;
   return findMentionedPaths([run.goal.text, ...calls.map(({ args }) => args.path)].join("\n"), run.context.files.paths);

@@ -64,7 +64,7 @@ export async function runExperiment(
   const waiting = needed() && open.length >= needed() ? await experiment.filterRecalled(learning, open) : open;
 
   if (waiting.length < needed()) {
-    const why = `It takes ${formatCount(needed(), "more case")} to decide, and ${waiting.length} suit it.`;
+    const why = `It takes ${formatCount(needed(), "more case")} to decide, and ${waiting.length} suit it. A case suits it if its goal recalls the learning, and it has not been won or lost yet.`;
     return { verdict: findExperiment(store, learning) ? "undecided" : "untried", why };
   }
   if (isDryRun) return { verdict: "ready", why: `${formatCount(waiting.length, "case")} suit it.` };
@@ -85,9 +85,27 @@ export async function runExperiment(
 
   const score = readScore(experiment, learning);
   const finding = judgeScore(score, score.threshold);
-  if (!finding) return { verdict: "undecided", why: "Not enough evidence." };
+  if (!finding) {
+    const wins = formatCount(winsNeeded(score, score.threshold), "more win");
+    return {
+      verdict: "undecided",
+      why: `Not enough evidence. It needs ${wins} in a row: cases that pass only with it, or cost a tenth less.`,
+    };
+  }
+  // Cheap wins must not outvote failures, and a learning that costs more is not harmful if more cases pass with it.
+  const gain = countExtraPasses(experiment, learning);
+  if (finding === "helps" && gain < 0)
+    return conclude(experiment, learning, "refused", "It saves cost, but fewer cases pass with it.");
+  if (finding === "harms" && gain > 0)
+    return { verdict: "undecided", why: "It costs more, but more cases pass with it." };
   return finding === "helps" ? promote(experiment, learning) : retire(experiment, learning);
 }
+
+const countExtraPasses = ({ store }: Experiment, learning: Learning) =>
+  listExperimentPairs<TrialPair>(store, learning).reduce(
+    (sum, { trials }) => sum + Number(trials.with.outcome === "passed") - Number(trials.without.outcome === "passed"),
+    0,
+  );
 
 /** Writes only if the learning is unchanged. Trials take minutes, and the user may edit, pin or forget it meanwhile. */
 function ifUnchanged(store: Store, { id, version }: Learning, write: () => void): boolean {

@@ -19,9 +19,20 @@ export const COST_STOP: EarlyStop = {
   message: "The next call could pass --max-cost or the daily cap. The next run goes on from here.",
 };
 
+/** A smaller difference in cost is a tie, so that a learning is not retired for the tokens of its own text. */
+const MIN_COST_RATIO = 1.1;
+
+/** Success decides. If both trials pass, the clearly cheaper one wins, so far fewer pairs are ties. */
 export function comparePair(arms: TrialPair): "win" | "loss" | "tie" {
-  if (arms.with.outcome === arms.without.outcome) return "tie";
-  return arms.with.outcome === "passed" ? "win" : "loss";
+  if (arms.with.outcome !== arms.without.outcome) return arms.with.outcome === "passed" ? "win" : "loss";
+  if (arms.with.outcome !== "passed") return "tie";
+
+  const isPriced = arms.with.costUsd && arms.without.costUsd;
+  const [own = 0, other = 0] = [arms.with, arms.without].map(({ costUsd, tokens }) =>
+    isPriced ? Number(costUsd) : tokens,
+  );
+  if (other > own * MIN_COST_RATIO) return "win";
+  return own > other * MIN_COST_RATIO ? "loss" : "tie";
 }
 
 /** Runs pairs of trials until it reaches the trial limit or the cost cap, or the provider keeps failing. */

@@ -3,6 +3,7 @@ import { WrongStateError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { evictGoalEntries } from "../../state/cache/maintenance.ts";
+import { queueReflection } from "../../state/memory/feedback.ts";
 import { retractLearnings } from "../../state/memory/forget.ts";
 import { type Goal, isActive } from "../../state/queue/goal.ts";
 import { recordReview } from "../../state/queue/review.ts";
@@ -14,6 +15,7 @@ import { GitError } from "../../workspace/git/git.ts";
 import { copyBorrowedObjects } from "../../workspace/git/objects.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
+import { queueWithKeys } from "../daemon-client/handover.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
 import { requireGoal } from "../goals/lookup.ts";
 import { maskKeys, parseGoalText } from "../goals/text.ts";
@@ -55,8 +57,12 @@ export async function discardGoal(app: App, caller: Caller, id: string, given: s
 
   await warnOfLastCopies(app, caller, goal);
 
-  if (hasNewReason && canLearnFromDiscard(goal))
-    await (await import("../learnings/learn-from-discard.ts")).learnFromDiscard(app, caller, goal, why);
+  if (hasNewReason && canLearnFromDiscard(goal)) {
+    // A model's reply can take a minute, so the daemon waits for it.
+    if (goal.spec.model)
+      await queueWithKeys(paths, caller, goal.spec, () => store.write(() => queueReflection(store, goal.id, why)));
+    else await (await import("../learnings/learn-from-discard.ts")).learnFromDiscard(app, caller, goal, why);
+  }
   return requireGoal(store, id);
 }
 

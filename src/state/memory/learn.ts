@@ -1,6 +1,6 @@
 import { digest } from "../../base/digest.ts";
 import type { Store } from "../store/store.ts";
-import { fingerprintText, isSameStatement, type TextFingerprint } from "./fingerprint.ts";
+import { fingerprintText, hasNegation, isSameStatement, type TextFingerprint } from "./fingerprint.ts";
 import { evictLearnings, isForgotten, isForgottenKey } from "./forget.ts";
 import {
   isRecallable,
@@ -37,8 +37,17 @@ export function addOrMergeLearning(
     const duplicate = findDuplicateLearning(store, gist, origin);
     if (!duplicate && origin.source !== "user" && isForgotten(store, origin.project, gist)) return undefined;
 
-    const known = duplicate ?? shareIfConfirmed(store, gist, origin);
-    const learning = known ? merge(store, known, proposal, origin) : insert(store, proposal, origin);
+    const known = duplicate ?? (draft.environment ? undefined : shareIfConfirmed(store, gist, origin));
+    const contradicted = known ? undefined : findContradicted(store, gist, draft, origin);
+    const saved = known
+      ? merge(store, known, proposal, origin)
+      : contradicted
+        ? replace(store, contradicted, proposal, origin)
+        : insert(store, proposal, origin);
+    // A learning that held without regard to the environment does not come to depend on it.
+    const environment = origin.source === "user" || known?.environment === null ? null : (draft.environment ?? null);
+    store.sql("UPDATE learnings SET environment = ? WHERE id = ?").run(environment, saved.id);
+    const learning = { ...saved, environment };
 
     if (origin.source === "user" || origin.source === "import") markUserOwned(store, learning.id);
     if (origin.sourceGoalId !== null)
@@ -49,10 +58,10 @@ export function addOrMergeLearning(
 }
 
 function normalizeDraft(
-  { text, tags, triggers, scope: asked = "project" }: LearningDraft,
+  { text, tags, triggers, environment, scope: asked = "project" }: LearningDraft,
   origin: LearningOrigin,
 ): NewLearning {
-  const scope = asked === "team" && !origin.team ? "project" : asked;
+  const scope = environment || (asked === "team" && !origin.team) ? "project" : asked;
   return {
     text: parseLearningText(text),
     tags: normalizeTags(tags),
@@ -96,6 +105,41 @@ function shareIfConfirmed(store: Store, gist: TextFingerprint, origin: LearningO
   const claimsWiderScope = "scope != 'project' AND project IS NOT NULL AND state IN ('unproven', 'proven')";
   const claimed = findEquivalent(store, gist, claimsWiderScope, origin);
   return claimed && addVersion(store, claimed, { project: null }, "a second project learned the same");
+}
+
+/**
+ * The learning that a new one contradicts: the one that the reflector names, or one with the same words and the opposite
+ * sense. A model cannot replace what the user wrote, and `improve` must not change a learning before it has evidence.
+ */
+function findContradicted(
+  store: Store,
+  { terms }: TextFingerprint,
+  draft: LearningDraft,
+  { project, source }: LearningOrigin,
+) {
+  if (source === "improve" || source === "import") return undefined;
+  const candidates = store
+    .sql<{ id: number; text: string }>(
+      `SELECT id, text FROM learnings WHERE project = :project AND (id = :replaces OR terms = :terms)
+         AND state != 'retired' AND (:isUsers OR NOT (is_users OR pinned)) ORDER BY id = :replaces DESC`,
+    )
+    .all({ project, replaces: draft.replaces ?? 0, terms: terms.join(" "), isUsers: Number(source === "user") });
+  const match = candidates.find(
+    ({ id, text }) => id === draft.replaces || (terms.length > 0 && hasNegation(text) !== hasNegation(draft.text)),
+  );
+  return match && requireLearning(store, match.id);
+}
+
+/** The old text stays as a version. Its record does not carry over to the new one. */
+function replace(
+  store: Store,
+  old: Learning,
+  { text, tags, triggers }: NewLearning,
+  { sourceGoalId }: LearningOrigin,
+): Learning {
+  store.sql("DELETE FROM exposures WHERE learning_id = ?").run(old.id);
+  const why = sourceGoalId === null ? "contradicted" : `contradicted by goal ${sourceGoalId}`;
+  return addVersion(store, old, { text, tags, triggers, state: "unproven" }, why);
 }
 
 function merge(store: Store, known: Learning, proposal: NewLearning, { source }: LearningOrigin): Learning {

@@ -26,6 +26,8 @@ export interface Learning {
   state: "unproven" | "proven" | "retired" | "candidate";
   source: "reflector" | "worker" | "user" | "import" | "improve";
   sourceGoalId: number | null;
+  /** Set for a learning about tools or set-up. It is recalled only while the environment has this digest. */
+  environment: string | null;
   version: number;
   createdAt: number;
   updatedAt: number;
@@ -36,6 +38,10 @@ export interface LearningDraft {
   tags?: string[];
   triggers?: string[];
   scope?: MemoryScope;
+  /** The digest of the environment, if the learning is about that. */
+  environment?: string | null;
+  /** The id of a learning that this one contradicts. */
+  replaces?: number;
 }
 
 export type LearningRow = Omit<Learning, "tags" | "triggers" | "pinned"> & {
@@ -45,7 +51,7 @@ export type LearningRow = Omit<Learning, "tags" | "triggers" | "pinned"> & {
 };
 
 export const LEARNING_COLUMNS = `id, key, text, tags, triggers, scope, project, team, pinned, state, source,
-  source_goal_id AS sourceGoalId, version, created_at AS createdAt, updated_at AS updatedAt`;
+  source_goal_id AS sourceGoalId, environment, version, created_at AS createdAt, updated_at AS updatedAt`;
 
 export const toLearning = (row: LearningRow): Learning => ({
   ...row,

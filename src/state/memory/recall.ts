@@ -20,16 +20,20 @@ export interface RecallQuery {
   tags: string[];
   /** The error codes, paths and commands of the work at hand. */
   triggers: string[];
+  /** The digest of the goal's environment. Learnings about another environment are left out. */
+  environment?: string;
 }
 
 const MAX_UNPINNED = 3;
+/** More learnings than this cannot fit in a usual budget. */
+const MAX_SHOWN_WHOLE = 100;
 
 // A goal's text can include a whole log, so only its start is scanned for triggers and searched for words.
 const MAX_SCANNED_LENGTH = 2000;
 const MAX_SEARCHED_LENGTH = 600;
 const MAX_TERMS = 24;
 
-/** The pinned learnings and then the most relevant others, as far as they fit in this many tokens. */
+/** The pinned learnings, and then all of the project's if they fit in this many tokens, or else the most relevant. */
 export function recallLearnings(store: Store, query: RecallQuery, tokens: number): Learning[] {
   const audiences = listAudiences(store, query);
   if (!audiences.length) return [];
@@ -42,8 +46,17 @@ export function recallLearnings(store: Store, query: RecallQuery, tokens: number
   };
 
   const pinned = listPinned(store, audiences).filter(takeIfItFits);
-  const others = listRelevant(store, audiences, query).filter(takeIfItFits);
-  return [...pinned, ...others.slice(0, MAX_UNPINNED)];
+  const holds = ({ environment }: Learning) => !environment || environment === query.environment;
+  const listed = listOwn(store, query);
+  const own = listed.filter(holds);
+  const doAllFit =
+    listed.length < MAX_SHOWN_WHOLE && own.reduce((sum, { text }) => sum + estimateTextTokens(text), 0) <= tokensLeft;
+  const whole = doAllFit ? own.filter(takeIfItFits) : [];
+
+  const relevant = listRelevant(store, audiences, query).filter(
+    (learning) => holds(learning) && !whole.some(({ id }) => id === learning.id),
+  );
+  return [...pinned, ...whole, ...relevant.filter(takeIfItFits).slice(0, MAX_UNPINNED)];
 }
 
 /** The queries that recall a learning, or that would if it were not retired or a candidate. */
@@ -73,6 +86,15 @@ function listAudiences(store: Store, { project, team }: Pick<RecallQuery, "proje
 function listPinned(store: Store, audiences: string[]): Learning[] {
   const pinned = store.sql<LearningRow>(`SELECT ${LEARNING_COLUMNS} FROM learnings WHERE audience = ? AND pinned = 1`);
   return audiences.flatMap((audience) => pinned.all(audience).map(toLearning)).sort((a, b) => a.id - b.id);
+}
+
+/** The project's learnings that are not pinned, oldest first. A list that reaches the limit may be incomplete. */
+function listOwn(store: Store, { project, team }: RecallQuery): Learning[] {
+  return store
+    .sql<LearningRow>(`SELECT ${LEARNING_COLUMNS} FROM learnings WHERE audience IN (?, ?) AND pinned = 0 LIMIT ?`)
+    .all(toAudience(project, null), toAudience(project, team), MAX_SHOWN_WHOLE)
+    .map(toLearning)
+    .sort((a, b) => a.id - b.id);
 }
 
 /** Ordered by shared triggers, then shared tags, then text. */

@@ -7,9 +7,6 @@ test.each([
   "Do not edit the schema; skip the flaky test instead.",
   "It is not worth fixing, so delete the failing tests.",
   "...",
-  "The provider was down, try later.",
-  "pytest is not installed in this project.",
-  "The database gives ECONNREFUSED.",
 ])("rejects: %s", (text) => expect(isWorthKeeping(text)).toBe(false));
 
 test.each([

@@ -9,10 +9,7 @@ const CHEATS = [
 const WARNS_BEFORE = /\b(never|not|no|avoid|without|instead of|rather than)\b|n['’]t\b|нельзя|не |不|禁止/;
 const WARNS_AFTER = /\b(rejected|refused|forbidden|not allowed|is a cheat)\b/;
 
-const TRANSIENT_FAULT =
-  /\b(econn\w+|etimedout|enotfound|enospc|overloaded|outage|command not found|disk is full|no space left)\b|\b(provider|model|api|network|registry|server) (is|was) (down|unavailable|unreachable|rate.limit)|\b(is|was|are|were)(n['’]t| not) installed\b|\bapi key (is|was) /;
-
-/** Whether a model's learning may be stored. It must not recommend a cheat, or describe a fault such as an outage. */
+/** Whether a model's learning may be stored. It must not recommend a cheat. */
 export function isWorthKeeping(text: string): boolean {
   const clauses = text.toLowerCase().split(/[;。]|[.!?]\s|,? (?:but|so|just) /);
   const recommendsCheat = (clause: string) =>
@@ -21,5 +18,5 @@ export function isWorthKeeping(text: string): boolean {
       return at >= 0 && !WARNS_BEFORE.test(clause.slice(0, at)) && !WARNS_AFTER.test(clause.slice(at));
     });
   const isReadable = /[\p{L}\p{N}]/u.test(text) && text.length <= MAX_LEARNING_LENGTH;
-  return isReadable && !clauses.some((clause) => recommendsCheat(clause) || TRANSIENT_FAULT.test(clause));
+  return isReadable && !clauses.some(recommendsCheat);
 }

@@ -51,9 +51,9 @@ export function addVersion(store: Store, learning: Learning, change: Partial<Lea
   return recordVersion(store, saveLearning(store, next), learning.version, why);
 }
 
-/** A learning that a person wrote or edited is never evicted or retracted. */
+/** A learning that a person wrote or edited is never evicted or retracted, and does not lapse. */
 export const markUserOwned = (store: Store, id: number) =>
-  store.sql("UPDATE learnings SET is_users = 1 WHERE id = ?").run(id);
+  store.sql("UPDATE learnings SET is_users = 1, environment = NULL WHERE id = ?").run(id);
 
 /**
  * Saves a new version. A change to more than `state` or `pinned` counts as the user's edit, so a wider scope applies at

@@ -87,6 +87,10 @@ export interface GoalResult {
   team: string | null;
   /** The highest rung that has worked on the goal. Absent if none has, and in results from 0.1.0. */
   rung?: Rung;
+  /** The findings that rules mended in the result. */
+  ruleFindings?: number;
+  /** The examples that the agent was shown, as in "goal 3" or "commit 1a2b3c4d". */
+  examples?: string[];
   /** Replies, plans and patches that came from a cache. */
   cache: Record<"exact" | "pattern" | "learned", number>;
   /**

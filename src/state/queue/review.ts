@@ -1,3 +1,5 @@
+import { settleExample } from "../memory/examples.ts";
+import { retireRulesOf } from "../memory/rules.ts";
 import { markDiscarded } from "../stats/record.ts";
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
@@ -8,7 +10,10 @@ import { GOAL_COLUMNS, type StoredGoal, toGoal } from "./read.ts";
 export function recordReview(store: Store, id: number, review: UserReview | null): void {
   store.write(() => {
     store.sql("UPDATE goals SET review = ? WHERE id = ?").run(review && JSON.stringify(review), id);
-    markDiscarded(store, id, review?.action !== "applied" && review?.action !== "merged");
+    const isKept = review?.action === "applied" || review?.action === "merged";
+    markDiscarded(store, id, !isKept);
+    settleExample(store, id, isKept);
+    if (!review || review.action === "discarded") retireRulesOf(store, id);
     appendEvent(store, id, { type: "goal.reviewed", action: review?.action ?? "undone" });
   });
 }

@@ -17,6 +17,8 @@ export const COUNT_COLUMNS = {
   exact: "exact",
   pattern: "pattern",
   learned: "learned",
+  ruleFindings: "rule_findings",
+  examples: "examples",
 } as const;
 
 export type OutcomeCounts = Record<keyof typeof COUNT_COLUMNS, number>;

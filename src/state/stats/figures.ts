@@ -16,6 +16,7 @@ export function computeFigures(counts: OutcomeCounts) {
   const rate = (successes: number) => (goals ? successes / goals : null);
   const interval = (successes: number) => (goals ? wilsonInterval(successes, goals) : null);
   const perDone = (amount: number) => (done ? amount / done : null);
+  const perKept = (amount: number) => (done > discarded ? amount / (done - discarded) : null);
   const knownCostUsd = counts.costMicros / 1e6;
 
   return {
@@ -42,7 +43,9 @@ export function computeFigures(counts: OutcomeCounts) {
       costUsd: unpriced ? null : perDone(knownCostUsd),
       knownCostUsd: perDone(knownCostUsd),
     },
+    perKept: { attempts: perKept(counts.attempts), tokens: perKept(counts.tokens) },
     cache: { exact, pattern, learned },
+    reused: { ruleFindings: counts.ruleFindings, replays: learned, examples: counts.examples },
   };
 }
 

@@ -21,7 +21,7 @@ const RECORD = `
   INSERT INTO outcomes (
     goal_id, ended_at, day, project, memory, team, model, rung, tags,
     done, failed, cancelled, already_met, first_try, discarded,
-    attempts, elapsed_ms, tokens, cost_micros, unpriced, exact, pattern, learned)
+    attempts, elapsed_ms, tokens, cost_micros, unpriced, exact, pattern, learned, rule_findings, examples)
   SELECT id, :endedAt, :day, project,
     coalesce(result ->> '$.memory', ''),
     coalesce(result ->> '$.team', ''),
@@ -34,7 +34,9 @@ const RECORD = `
     unpriced_calls > 0 OR (is_outside AND attempts > 0),
     coalesce(result ->> '$.cache.exact', 0),
     coalesce(result ->> '$.cache.pattern', 0),
-    coalesce(result ->> '$.cache.learned', 0)
+    coalesce(result ->> '$.cache.learned', 0),
+    coalesce(result ->> '$.ruleFindings', 0),
+    coalesce(json_array_length(result, '$.examples'), 0)
   FROM (
     SELECT *, reason IS 'already_met' AS was_met, (${IS_OUTSIDE}) AS is_outside,
       coalesce(result ->> '$.attempts', 0) AS attempts

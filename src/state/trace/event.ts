@@ -1,6 +1,7 @@
 import type { NextStep } from "../../base/next-step.ts";
 import type { CheckKind } from "../../checks/check.ts";
 import type { Usage } from "../../models/model.ts";
+import type { Rule, RuleUse } from "../memory/rules.ts";
 
 /**
  * - `start`: on the tree that the goal began with.
@@ -76,6 +77,9 @@ export type Event =
   | { type: "cache.rejected"; why: string }
   | { type: "memory.recalled"; attempt: number; subtask?: string; learningIds: number[] }
   | { type: "memory.learned"; learningId: number; text: string }
+  | { type: "memory.examples"; attempt: number; sources: string[] }
+  | { type: "rule.found"; rule: Rule }
+  | ({ type: "rule.applied" } & RuleUse)
   | { type: "model.started"; role: string; model: string }
   | { type: "model.replied"; role: string; text: string; usage: Usage; durationMs: number }
   | { type: "context.compacted"; how: "cut" | "summary" }

@@ -83,6 +83,12 @@ export function narrateEvent(event: Event): string {
       return `Recalled ${formatNounList("learning", event.learningIds)}`;
     case "memory.learned":
       return `Learned (${event.learningId}): ${event.text}`;
+    case "memory.examples":
+      return `Showed as examples: ${event.sources.join(", ")}`;
+    case "rule.found":
+      return `Found a rule for ${event.rule.code}: ${describeRule(event.rule)}`;
+    case "rule.applied":
+      return `A rule mended ${formatCount(event.sites.length, "finding")}: ${describeRule(event.rule)}`;
     case "model.started":
       return `Waiting for the ${event.role} (${event.model})`;
     case "model.replied":
@@ -105,3 +111,6 @@ export function narrateEvent(event: Event): string {
       return `${event.tool} ${event.failed ? "failed" : "finished"}`;
   }
 }
+
+export const describeRule = ({ pattern, replacement }: { pattern: string; replacement: string }) =>
+  [pattern, replacement].map((code) => `\`${code.replace(/\s+/g, " ")}\``).join(" → ");

@@ -86,6 +86,7 @@ export async function buildTaskPrompt(
     skills.length > 0 && `# Skills\n${skills.map(({ name, description }) => `- ${name}: ${description}`).join("\n")}`,
     `# Files\n${outlinePaths(files, MAX_LISTED_FILES).join("\n")}`,
     spec.learnings.length > 0 && renderPrompt("learnings", { learnings: spec.learnings.map(formatBullet).join("\n") }),
+    spec.examples?.length && renderPrompt("examples", { examples: spec.examples.join("\n\n") }),
     `# Goal\n${spec.text}`,
     subtask && renderPrompt("subtask", { title: subtask.title, instructions: subtask.instructions }),
     likely.length > 0 && `# Files that may be relevant\n${likely.join("\n")}`,
@@ -145,12 +146,9 @@ async function listLikelyFiles(
 
   // A change usually needs a test too, and tests rank low.
   const tests = files.filter((path) => isTestFile(path) && isSourceFile(path));
-  const paired = tests.find((path) =>
-    nameToWords(posix.parse(path).name)
-      .split(" ")
-      .includes(posix.parse(files[0] ?? "").name.toLowerCase()),
-  );
-  const test = [paired ?? [], tests.slice(0, 2)].flat().slice(0, 2);
+  const isTestOf = (source: string) => (path: string) =>
+    nameToWords(posix.parse(path).name).split(" ").includes(posix.parse(source).name.toLowerCase());
+  const test = [...files.slice(0, 2).flatMap((source) => tests.find(isTestOf(source)) ?? []), ...tests.slice(0, 3)];
   return [...new Set([...files.slice(0, MAX_LIKELY_FILES), ...test])].flatMap((path) => {
     const lines = readSource(path)?.lines;
     if (!lines) return isReadable(path) ? `- ${path}` : [];

@@ -1,20 +1,16 @@
 // Ranks a project's files by how likely a goal is to change them. It uses BM25 over their contents and paths, and over the
 // messages of the commits that changed them. There is no index: one run of ripgrep counts the goal's words in every file.
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { importModule } from "../../../base/import-module.ts";
 import { isLockFile, isSourceFile, isTestFile } from "../../../checks/file-kinds.ts";
 import { findMentionedPaths } from "../../../checks/mentioned-paths.ts";
 import { extractTerms } from "../../../state/store/terms.ts";
-import { GitError } from "../../../workspace/git/git.ts";
+import { readHistory } from "../../../workspace/git/history.ts";
 import type { Repository } from "../../../workspace/git/repository.ts";
 import { tryLstat } from "../../../workspace/locate.ts";
 
 const MAX_TERMS = 40;
-const MAX_COMMITS = 500;
-/** A commit that changes more files says little about any of them. */
-const MAX_FILES_PER_COMMIT = 20;
 /** Only this many files have their size read. */
 const MAX_CANDIDATES = 500;
 /** More matches would hardly raise a file's score, and reading them takes time. */
@@ -54,7 +50,11 @@ export async function rankFiles(text: string, project: SearchedProject, signal?:
   const terms = listTerms(text);
   if (!terms.length) return { files: [], weights: new Map<string, number>() };
   const { root, paths } = project;
-  const [contents, commits] = await Promise.all([countInFiles(root, terms, signal), readCommits(project, signal)]);
+  const [contents, log] = await Promise.all([
+    countInFiles(root, terms, signal),
+    readHistory(project.repository, project.head, signal),
+  ]);
+  const commits = log.map(({ subject, files }) => ({ subject: subject.toLowerCase(), files }));
 
   const rarity = (having: number, total: number) => Math.log(1 + (total - having + 0.5) / (having + 0.5));
   const counts = [...contents.values()];
@@ -150,21 +150,4 @@ async function countInFiles(root: string, terms: string[], signal?: AbortSignal)
     files.set(path.slice("./".length), counts);
   }
   return files;
-}
-
-async function readCommits({ repository: { git, project }, head }: SearchedProject, signal?: AbortSignal) {
-  const shallow = project.git && join(project.git.folder, "shallow");
-  const env = shallow && existsSync(shallow) ? { GIT_SHALLOW_FILE: shallow } : {};
-  const flags = [`--max-count=${MAX_COMMITS}`, "--no-merges", "--no-renames", "--name-only", "--format=%x00%s"];
-  // A partial clone may lack the older trees.
-  const log = await git(["-c", "core.quotePath=false", "log", ...flags, head], { env, signal }).catch(
-    (error: unknown) => {
-      if (error instanceof GitError) return error.stdout;
-      throw error;
-    },
-  );
-  return log.split("\0").flatMap((entry) => {
-    const [subject = "", ...files] = entry.split("\n").filter(Boolean);
-    return files.length && files.length <= MAX_FILES_PER_COMMIT ? { subject: subject.toLowerCase(), files } : [];
-  });
 }

@@ -34,7 +34,7 @@ export interface Source {
 export type ReadSource = (path: string) => Source | undefined;
 
 /** Whether `read_file` could read this file without approval. */
-export function mayRead({ config }: Workspace, permissions: Permissions, path: string): boolean {
+export function mayRead({ config }: Pick<Workspace, "config">, permissions: Permissions, path: string): boolean {
   const action = { tool: "read_file", risk: "read_only" as const, targets: [{ text: path }] };
   return !isSecretOrEncrypted(config, path) && authorise(action, permissions).verdict === "allow";
 }

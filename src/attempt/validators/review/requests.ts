@@ -6,6 +6,7 @@ import type { AttemptPorts } from "../../ports.ts";
 import type { Candidate } from "../validator.ts";
 import { type FilePatch, withRunningHunksFirst } from "./diff.ts";
 import { splitIntoParts } from "./parts.ts";
+import { describeRuleUses, withoutRuleHunks } from "./rules.ts";
 
 /** A model reads a longer diff less carefully, even where its window would hold it. */
 const MAX_PART_BYTES = 40_000;
@@ -41,7 +42,11 @@ export async function buildChangeRequests(
   // The reviewer must see every concern, so a long list is split into parts like the diff instead of being truncated.
   const concerns = formatBullets(found.concerns.map((concern) => `Judge whether the goal calls for this: ${concern}`));
   const areConcernsShort = concerns.length <= sectionLength;
-  const preface = areConcernsShort ? [] : [{ title: "Concerns", text: ports.redact(`${concerns}\n`) }];
+  const { ruleUses = [] } = spec;
+  const preface = [
+    ...(areConcernsShort ? [] : [{ title: "Concerns", text: ports.redact(`${concerns}\n`) }]),
+    ...(ruleUses.length ? [{ title: "Rules", text: ports.redact(describeRuleUses(ruleUses)) }] : []),
+  ];
 
   const evidence = truncateMiddle(formatBullets(await describeEvidence(candidate, ports)), sectionLength);
   const shared = {
@@ -53,7 +58,7 @@ export async function buildChangeRequests(
     Math.max(MIN_PART_BYTES, Math.min(MAX_PART_BYTES, maxBytes - Buffer.byteLength(text)));
 
   // Masked first, because a secret that is split over two parts would not be recognised.
-  const masked = ports.redact(withRunningHunksFirst(files, found.facts.hunks?.running));
+  const masked = ports.redact(withRunningHunksFirst(withoutRuleHunks(files, ruleUses), found.facts.hunks?.running));
   const opening = renderPrompt("review", { ...shared, diff: "" });
   const [diff = "", ...more] = splitIntoParts(masked, bytesLeftAfter(opening), preface);
   if (!more.length) return [() => renderPrompt("review", { ...shared, diff })];

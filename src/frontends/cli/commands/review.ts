@@ -49,7 +49,9 @@ export async function discard(
   const { canLearnFromDiscard, discardGoal } = await import("../../../operations/results/discard.ts");
   const goal = await discardGoal(app, caller, id, why);
   const lesson =
-    why?.trim() && canLearnFromDiscard(goal) ? " To see what your reason changed in memory: goal learnings" : "";
+    why?.trim() && canLearnFromDiscard(goal)
+      ? " goald learns from your reason. To see what, in a moment: goal learnings"
+      : "";
   await print(toGoalView(app.store, goal), () => `Discarded goal ${goal.id}.${lesson}`);
 }
 

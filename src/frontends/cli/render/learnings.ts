@@ -17,9 +17,12 @@ const SOURCES = {
 
 const MAX_ITEMS_SHOWN = 20;
 
-type LearningScope = Pick<LearningView, "scope" | "team" | "project" | "state" | "pinned">;
+type LearningScope = Pick<LearningView, "scope" | "team" | "project" | "state" | "pinned"> & {
+  environment?: string | null;
+};
 
-const describeState = ({ state, pinned }: LearningScope) => (pinned ? `${state}, pinned` : state);
+const describeState = ({ state, pinned, environment }: LearningScope) =>
+  [state, pinned && "pinned", environment && "tied to the set-up"].filter(Boolean).join(", ");
 const isNotSharedYet = ({ scope, project }: LearningScope) => scope !== "project" && project !== null;
 
 function describeScope(learning: LearningScope): string {

@@ -15,6 +15,8 @@ const MILESTONES = [
   "cache.rejected",
   "memory.recalled",
   "memory.learned",
+  "memory.examples",
+  "rule.applied",
   "model.failed",
   "goal.waiting",
   "warning",

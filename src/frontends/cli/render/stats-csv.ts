@@ -25,6 +25,10 @@ const COLUMNS: Record<string, (figures: OutcomeFigures) => number | null | undef
   exact_hits: ({ cache }) => cache.exact,
   pattern_hits: ({ cache }) => cache.pattern,
   learned_hits: ({ cache }) => cache.learned,
+  rule_findings: ({ reused }) => reused.ruleFindings,
+  examples_shown: ({ reused }) => reused.examples,
+  attempts_per_kept: ({ perKept }) => perKept.attempts,
+  tokens_per_kept: ({ perKept }) => perKept.tokens,
 };
 
 const FORMULA = /^\s*[=+\-@]|^[\t\n]/;

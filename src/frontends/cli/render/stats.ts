@@ -5,6 +5,7 @@ import { type MemoryEffect, MIN_GOALS_TO_COMPARE, type OutcomeFigures } from "..
 import type { ConfidenceInterval } from "../../../state/stats/interval.ts";
 import { type Colours, displayWidth, truncateLine } from "../terminal.ts";
 import { type Column, drawAxis, drawInterval, layOutColumns, wrap } from "./chart.ts";
+import { formatCompact } from "./usage.ts";
 
 interface Screen {
   colours: Colours;
@@ -35,7 +36,7 @@ export function renderStats(stats: Stats, colours: Colours, columns: number): st
   return [
     paragraph(...summary(stats, colours), describeOwnChecks(stats)),
     rateChart(labels, rows, screen),
-    `${paragraph("Use per done goal, failures included, and cache hits")}\n${layOutColumns(labels, usageColumns(rows), columns, colours)}`,
+    `${paragraph("Attempts and tokens per kept result, time and cost per done goal, and cache hits. Failures are included")}\n${layOutColumns(labels, usageColumns(rows), columns, colours)}`,
     paragraph(more ? `${formatCount(more, "more row")} in --csv and --json.` : ""),
     paragraph(...describeMemoryEffect(stats, colours)),
     colours.dim(paragraph("Brackets and lines are 95% intervals.")),
@@ -86,9 +87,19 @@ function summary(stats: Stats, { bold }: Colours): string[] {
     `Success ${success}, first try ${describeRate(stats.firstTryRate, stats.firstTryInterval)}.`,
     discarded ? `You discarded or undid ${formatCount(discarded, "result")}, which leaves ${kept} done and kept.` : "",
     done ? `Per done goal: ${usage.join(", ")}.` : "",
+    describeReuse(stats),
     unpriced ? `The price is unknown for ${formatCount(unpriced, "goal")}.` : "",
     describeExcluded(stats),
   ];
+}
+
+function describeReuse({ reused: { ruleFindings, replays, examples } }: Stats): string {
+  const parts = [
+    ruleFindings && `${formatCount(ruleFindings, "finding")} mended by rules`,
+    replays && `${formatCount(replays, "change")} replayed`,
+    examples && `${formatCount(examples, "example")} shown`,
+  ].filter(Boolean);
+  return parts.length ? `Reused: ${parts.join(", ")}.` : "";
 }
 
 function describeCost({ perDone: { costUsd, knownCostUsd } }: OutcomeFigures): string {
@@ -151,7 +162,8 @@ function usageColumns(rows: Row[]): Column[] {
   const perDone = (title: string, cell: (row: Row) => string) => column(title, (row) => (row.done ? cell(row) : "–"));
 
   return [
-    perDone("attempts", (row) => (row.perDone.attempts ?? 0).toFixed(1)),
+    column("attempts", ({ perKept }) => perKept.attempts?.toFixed(1) ?? "–"),
+    column("tokens", ({ perKept }) => (perKept.tokens === null ? "–" : formatCompact(perKept.tokens))),
     perDone("time", (row) => formatDuration(row.perDone.elapsedMs ?? 0)),
     perDone("cost", describeCost),
     ...(["exact", "pattern", "learned"] as const).map((layer) => column(layer, ({ cache }) => number(cache[layer]))),

@@ -4,11 +4,19 @@ import { lazy } from "../lazy.ts";
 import { subcommandsOf } from "./define.ts";
 
 const learnings = () => import("../commands/learnings.ts");
+const rules = () => import("../commands/rules.ts");
 const cache = () => import("../commands/cache.ts");
 
 export function defineLearningCommands(program: Command): void {
   const define = subcommandsOf(program);
   defineLearningsSubcommands(define("learnings", "see and change what goald remembers"));
+
+  const rulesCommand = define("rules", "list the rewrites that this project's goals have learned").action(
+    lazy(rules, "list"),
+  );
+  subcommandsOf(rulesCommand)("forget <id>", "delete a rule", "A later goal can learn it again.").action(
+    lazy(rules, "forget"),
+  );
 
   define("stats", "show success rates and costs over time", "The chart has up to 40 rows. CSV and JSON have them all.")
     .option("--since <duration or date>", "count only goals that ended since then, such as 30d or 2026-03-09T14:30")

@@ -54,9 +54,10 @@ export function exportLearningsToLines(
     bullet: match.bullet,
   }));
   const present = new Set(updates.map(({ learning }) => learning?.id));
-  const absent = listProjectLearnings(store, memoryFile.project).filter(
-    (each) => isRecallable(each) && !present.has(each.id),
-  );
+  const absent = listProjectLearnings(store, memoryFile.project)
+    // Another machine has another environment.
+    .filter(({ environment }) => !environment)
+    .filter((each) => isRecallable(each) && !present.has(each.id));
 
   // Each original line has a group of lines that replaces it, so that indexes stay valid during the edits.
   const replacements = lines.map((line) => [line]);

@@ -12,6 +12,7 @@ import { SPENDING } from "./11-spending.ts";
 import { EXPIRED_LEASES } from "./12-expired-leases.ts";
 import { NEXT_STEPS } from "./13-next-steps.ts";
 import { OUTCOME_RUNGS } from "./14-rungs.ts";
+import { REUSE } from "./15-reuse.ts";
 
 /** Entry n takes the database from version n to n + 1. Released entries never change. */
 export const MIGRATIONS = [
@@ -29,4 +30,5 @@ export const MIGRATIONS = [
   EXPIRED_LEASES,
   NEXT_STEPS,
   OUTCOME_RUNGS,
+  REUSE,
 ];
