@@ -19,8 +19,8 @@ interface MessageStep extends FileState {
   message: Message;
   stop?: ModelReply["stop"];
   isNote?: true;
-  /** Set for a tool result to which instructions or a warning were added. */
-  isAnnotated?: true;
+  /** Set for a tool result that only says that all went as the model expected. */
+  isRoutine?: true;
 }
 
 /** A sub-agent's step that changed the files, with its checkpoint key and its index under that key. */
@@ -59,7 +59,7 @@ export class Conversation {
   lastSubagentStep: SubagentStep | undefined;
   /** How the latest reply ended. */
   stop: ModelReply["stop"] | undefined;
-  /** Whether a result for the latest reply has failed or is annotated. */
+  /** Whether a result for the latest reply is more than routine. */
   needsAttention = false;
   /** How many replies the model has given, including those that compaction has removed. */
   replyCount = 0;
@@ -126,7 +126,7 @@ export class Conversation {
       this.needsAttention = false;
       this.notesRead = this.noteCount;
     }
-    if (message.role === "tool" && (message.failed || step.isAnnotated)) this.needsAttention = true;
+    if (message.role === "tool" && !step.isRoutine) this.needsAttention = true;
     const answered = message.role === "tool" && this.pending.shift();
     if (answered) this.fingerprints.push(fingerprintCall(answered, message.text));
   }

@@ -151,11 +151,13 @@ async function performCall(call: ToolCall, agent: Agent): Promise<void> {
   const newlyLost = files?.notCarried?.filter((message) => !conversation.notCarried.includes(message)) ?? [];
   const lost = newlyLost.length > 0 && renderPrompt("not-carried", { reasons: newlyLost.join("\n") });
   const text = [result.text, lost, redact(agent.annotate?.(call) ?? "")].filter(Boolean).join("\n\n");
+  const isRoutine =
+    (!result.failed && text === result.text && (tool?.replayable || tool?.isRoutine?.(text))) || undefined;
   conversation.add({
     message: { role: "tool", ...result, text },
     ...files,
     edit,
-    ...(text !== result.text && { isAnnotated: true }),
+    ...(isRoutine && { isRoutine }),
   });
 }
 

@@ -25,7 +25,7 @@ export interface AttemptSpec {
   hasEditHooks?: boolean;
   /** What rules have changed in the files. */
   ruleUses?: RuleUse[];
-  /** Like work that was done before, each as a section for the brief. */
+  /** Similar work that was done before, each as a section for the brief. */
   examples?: string[];
   /** The `formatter` setting. */
   formatter?: string | false;

@@ -114,14 +114,15 @@ describe("run_checks", () => {
       calls(edit("lib.js", "-", "*"), finish),
       calls(edit("lib.js", "*", "+"), edit("lib.js", "missing", "x"), finish),
       calls(write("docs/sum.md", "Sums.\n"), finish),
-      finish,
+      calls(shell("false"), finish),
+      calls(shell("true"), finish),
     ];
     const world = await createWorld({
       ...testedProject({ "lib.js": BROKEN, "docs/AGENTS.md": "Be brief.\n" }),
       worker,
     });
     expect(await world.goal("make the tests pass")).toMatchObject({ evidence: "proven", attempts: 1 });
-    expect(world.workerRequests()).toHaveLength(4);
+    expect(world.workerRequests()).toHaveLength(5);
     expect(world.reviewerRequests()[0].text).toContain("Mended the sum.");
   });
 

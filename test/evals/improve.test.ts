@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { eventually } from "../support/daemon.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
 import { put } from "../support/scratch.ts";
-import { createDaemonWorld, hang, httpError, KEY, learn } from "../support/world.ts";
+import { call, createDaemonWorld, hang, httpError, KEY, learn } from "../support/world.ts";
 
 const answers = (text) => inEveryConversation(write("answer.txt", text));
 const [RIGHT, WRONG] = [answers("secret\n"), answers("guess\n")];
@@ -107,8 +107,19 @@ test("what harms is retired unless it is the user's, and what makes no differenc
   await add(world, { text: "The sky is blue." });
   await world.goal("learnings", "add", "Releases go out on Tuesdays.");
   expect((await world.goal("improve", suite)).learnings).toMatchObject([
-    { id: 4, verdict: "untried", trials: null },
-    { id: 3, verdict: "undecided", trials: { wins: 0, losses: 0, ties: 1, eValue: 1, threshold: 60 } },
+    { id: 4, verdict: "undecided", why: expect.stringContaining("more wins in a row") },
+    { id: 3, verdict: "undecided", trials: { wins: 0, losses: 0, ties: 1, eValue: 1, threshold: 80 } },
+  ]);
+});
+
+test("a learning that only saves cost is promoted", { tags: "slow" }, async () => {
+  const world = await createDaemonWorld({ worker: RIGHT });
+  const lesson = { text: "There is no need to look around." };
+  await add(world, lesson);
+  const wander = (request) => (request.turn ? RIGHT({ ...request, turn: request.turn - 1 }) : call("list_files", {}));
+  world.scripts.worker = (request) => (knows(request, lesson) ? RIGHT : wander)(request);
+  expect((await world.goal("improve", suiteIn(world, 6))).learnings).toMatchObject([
+    { verdict: "promoted", trials: { wins: 6 } },
   ]);
 });
 

@@ -129,7 +129,10 @@ describe("the learned layer", () => {
       usage: { modelCalls: 0 },
       cache: { learned: 1 },
     });
-    expect(replayed.receipt.notes).toEqual(["Replayed from goal 1, and validated again."]);
+    expect(replayed.receipt.notes).toEqual([
+      "Replayed from goal 1, and validated again.",
+      expect.stringMatching(/had taken [\d,]+ tokens to make/),
+    ]);
     expect([world.fileOf(replayed, "src/port.ts"), world.filesOf(replayed)]).toEqual([
       TYPE_ERROR_FIXED,
       expect.arrayContaining(["src/host.ts"]),

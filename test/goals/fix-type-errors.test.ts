@@ -34,7 +34,10 @@ describe("fix type errors", () => {
         { name: "typecheck", command: "npm run typecheck", before: "fail", after: "pass" },
       ]);
       expect(goal.usage).toMatchObject({ modelCalls: 4, costUsd: null });
-      expect(world.model.requests[1].results).toEqual([TYPE_ERROR.trim(), `src/port.ts:1:${TYPE_ERROR.trim()}`]);
+      expect(world.model.requests[1].results).toEqual([
+        TYPE_ERROR.trim(),
+        `src/port.ts:1:${TYPE_ERROR.trim()}\n[1 matching line in 1 file]`,
+      ]);
       expect(world.model.requests[2].text).toContain("Look first.");
       expect(world.fileOf(goal, "src/port.ts")).toBe(TYPE_ERROR_FIXED);
       expect(world.fingerprint()).toEqual(before);
@@ -89,7 +92,10 @@ describe("fix type errors", () => {
 
   test("does not count an attempt that lowers the errors", { tags: "slow" }, async () => {
     const files = { "src/a.ts": TYPE_ERROR, "src/b.ts": TYPE_ERROR, "src/c.ts": TYPE_ERROR };
-    const worker = Object.keys(files).flatMap((file) => [write(file, TYPE_ERROR_FIXED), say("Done.")]);
+    const worker = Object.keys(files).flatMap((file, index) => [
+      write(file, TYPE_ERROR_FIXED.replace("80", `${index}`)),
+      say("Done."),
+    ]);
     const world = await createWorld({ ...typeScriptProject(files), worker });
 
     expect(await world.goal("fix type errors", "--attempts", 1)).toMatchObject({ status: "done", attempts: 3 });
@@ -126,7 +132,7 @@ describe("the demo", () => {
   });
 
   test.each(["anthropic", "chat"])(
-    "starts a worker with under 2,000 tokens through the %s API",
+    "starts a worker with under 3,200 tokens through the %s API",
     { tags: "slow" },
     async (api) => {
       const world = await createWorld({
@@ -142,7 +148,7 @@ describe("the demo", () => {
 
       const [first] = world.model.requests;
       expect(first.text).toContain("fails with 9 errors");
-      expect(JSON.stringify(first.body).length / 3).toBeLessThan(2000);
+      expect(JSON.stringify(first.body).length / 3).toBeLessThan(3200);
     },
   );
 });

@@ -26,7 +26,7 @@ async function teach(world, ...learnings) {
 }
 
 describe("examples", () => {
-  test("of like goals are shown, kept results first, until they are undone", SLOW, async () => {
+  test("of similar goals are shown, kept results first, until they are undone", SLOW, async () => {
     const world = await createWorld({ worker: [] });
     const kept = await run(world, "add a --quiet flag to the command line", "KESTREL");
     await run(world, "add a --loud flag to the command line", "OSPREY");
@@ -37,8 +37,10 @@ describe("examples", () => {
       /> Summary: Wrote it.\n> Files: flags.txt\n> Commands that worked: wc -l flags.txt\n.*KESTREL.*OSPREY/s,
     );
     expect(like.receipt.notes).toContain("The agent was shown as examples: goal 1, goal 2.");
-    expect((await run(world, "translate the licence")).brief).not.toContain("# Like work");
-    expect((await run(world, "add a flag to the command line", "x", "--no-memory")).brief).not.toContain("# Like work");
+    expect((await run(world, "translate the licence")).brief).not.toContain("# Similar work");
+    expect((await run(world, "add a flag to the command line", "x", "--no-memory")).brief).not.toContain(
+      "# Similar work",
+    );
 
     await world.goal("undo", kept.id);
     expect((await run(world, "add a --quiet flag to the command line now")).brief).not.toContain("+KESTREL");
@@ -46,15 +48,20 @@ describe("examples", () => {
 
   test("come from the project's commits at first, and the control gets none", SLOW, async () => {
     const world = await createWorld({ worker: [] });
+    world.put({ "flags.txt": "removed-password\n" });
+    world.git("add", ".");
+    world.git("commit", "-m", "Start");
     world.put({ "flags.txt": "HERON\n" });
     world.git("add", ".");
     world.git("commit", "-m", "Add a --colour flag to the command line");
-    expect((await run(world, "add a --quiet flag to the command line")).brief).toContain("> +HERON");
+    const { brief } = await run(world, "add a --quiet flag to the command line");
+    expect(brief).toContain("> +HERON");
+    expect(brief).not.toContain("removed-password");
 
     world.configure({ memory: { holdout: 1 } });
     expect(await run(world, "add a --loud flag to the command line")).toMatchObject({
       memory: "control",
-      brief: expect.not.stringContaining("# Like work"),
+      brief: expect.not.stringContaining("# Similar work"),
     });
   });
 });
@@ -78,7 +85,7 @@ describe("learnings", () => {
     expectDone(await world.goal("mow the lawn"));
     const [first, , retry] = world.workerRequests().slice(seen);
     expect([first, retry].map(({ text }) => text.match(/OSPREY|HERON/g))).toEqual([null, ["HERON"]]);
-    expect(world.reflectorRequests()[0].text).toMatch(/in its own words\n.*XY123 wrong/s);
+    expect(world.reflectorRequests()[0].text).toMatch(/of the failing checks\n.*XY123 wrong/s);
   });
 
   test("about the environment lapse when the settings or a manifest change", SLOW, async () => {

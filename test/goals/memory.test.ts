@@ -110,15 +110,18 @@ test("the user's note and a discard's reason are learned from, with or without a
   expect(world.reflectorRequests()[0].text).toContain("end it with a newline");
   expect(await texts(world)).toEqual(["Files end with a newline."]);
 
-  const discarded = await world.goal("discard", 1, "it belongs in notes/");
+  await world.goal("discard", 1, "it belongs in notes/");
+  await expect.poll(() => texts(world), { timeout: 20_000 }).toEqual(["New files belong in notes/."]);
   expect(world.reflectorRequests()[1].text).toContain("turned the result down: it belongs in notes/");
-  expect([discarded.usage.modelCalls, await texts(world)]).toEqual([6, ["New files belong in notes/."]]);
+  expect((await world.goal("show", 1)).usage.modelCalls).toBe(6);
 
   world.scripts.worker = inEveryConversation(touch);
   world.scripts.reflector = () => httpError(401, "authentication_error");
   await world.goal("discard", (await makeFile(world)).id, "too short");
   expect(world.workerRequests().at(-1).text).toContain("New files belong in notes/.");
-  expect(await texts(world)).toContain('A result for "make the file" was turned down: too short');
+  await expect
+    .poll(() => texts(world), { timeout: 20_000 })
+    .toContain('A result for "make the file" was turned down: too short');
 });
 
 const teaching = (...notes) => inEveryConversation(calls(...notes.map((text) => call("remember", { text })), touch));

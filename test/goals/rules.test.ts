@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { edit, inEveryConversation, typeScriptProject, write } from "../support/projects.ts";
-import { call, calls, createWorld, expectDone } from "../support/world.ts";
+import { call, calls, createWorld, expectDone, say } from "../support/world.ts";
 
 const SLOW = { tags: "slow" };
 const API = "export const load = (options: { id: number }) => options.id;\n";
@@ -71,6 +71,18 @@ describe("a rule", () => {
     expect(await world.goal("rules")).toMatchObject([{ state: "retired" }]);
   });
 
+  test("is not kept from an edit that the reviewer rejected", SLOW, async () => {
+    const reviewer = [call("submit_review", { approved: false, feedback: "No." })];
+    const [wrong, right] = ["{ id: 0 * key }", "{ id: key }"].map(
+      (argument) => (n) =>
+        write(`src/use${n}.ts`, caller(n).replace(/load\(.*\)/, `load(${argument.replace("key", `key${n}`)})`)),
+    );
+    const worker = [calls(wrong(1), wrong(2)), say("Done."), calls(right(1), right(2))];
+    const world = await createWorld({ ...project(2), worker, reviewer });
+    expectDone(await world.goal("fix type errors"));
+    expect((await world.goal("rules")).map(({ replacement }) => replacement)).toEqual(["load({ id: $A })"]);
+  });
+
   test("does most of a large job, after a sample", SLOW, async () => {
     const worker = ({ text, turn }) =>
       turn
@@ -111,6 +123,19 @@ describe("the rewrite tool", () => {
     ]);
     expect(world.fileOf(goal, "src/fine.ts")).toBe(fine);
     expect(await world.goal("rules")).toMatchObject([{ code: "TS2345", record: { findings: 3 } }]);
+  });
+
+  test("hides nothing from the reviewer that the agent did afterwards", SLOW, async () => {
+    const worker = [
+      calls(
+        rewrite("load($A)", "load({ id: $A })"),
+        edit("src/use4.ts", "load({ id: key4 })", "load({ id: key4 + 1 })"),
+      ),
+    ];
+    const world = await createWorld({ ...project(4), worker });
+    const goal = await world.goal("fix type errors");
+    expect(world.reviewerRequests()[0].text).toContain("+export const get = (key4: number) => load({ id: key4 + 1 });");
+    expect(goal.receipt.notes.join()).toContain("A rule mended 3 findings");
   });
 
   test("changes every match in an open goal", SLOW, async () => {

@@ -12,6 +12,7 @@ export const createRememberTool = (keep: (note: { text: string; isAboutEnvironme
       about_environment: booleanSchema.optional(),
     }),
     risk: "internal_draft",
+    isRoutine: () => true,
 
     async run({ text, about_environment: isAboutEnvironment }) {
       keep({ text, isAboutEnvironment });

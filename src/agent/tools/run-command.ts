@@ -38,6 +38,7 @@ export const runCommandTool = defineTool({
     network: z.boolean().optional(),
   }),
   risk: "internal_draft",
+  isRoutine: (result) => result.endsWith("[exit code 0]"),
   reachesOutside: ({ config }) => !isIsolated(config.sandbox),
   timeoutMs: (MAX_SECONDS + 10) * 1000,
 

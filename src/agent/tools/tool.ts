@@ -41,10 +41,12 @@ export interface Tool<Args = unknown> {
   /** A successful call ends the agent's run, and its arguments are the run's result. */
   submits?: boolean;
   /**
-   * The agent's last message, if the call has one. It ends the run when it is the last call of a reply, and no result of
-   * that reply needs the model's attention.
+   * The agent's last message, if the call has one. It ends the run when it is the last call of a reply, and every result
+   * of that reply is routine.
    */
   readLastMessage?(args: Record<string, unknown>): string | undefined;
+  /** Whether a result tells the model nothing that it must read. That of a `replayable` tool never does. */
+  isRoutine?(result: string): boolean;
   /** The default is one minute. */
   timeoutMs?: number;
   /** A JSON Schema to show the model instead of the one that is derived from `schema`. */

@@ -27,6 +27,7 @@ export const createRunChecksTool = (spec: AttemptSpec, ports: AttemptPorts): Too
     // The checks would run on these files anyway, so the user need not be asked.
     risk: "read_only",
     timeoutMs: MAX_TIMER_MS,
+    isRoutine: () => true,
     readLastMessage: ({ summary }) => (typeof summary === "string" ? summary.trim() : undefined),
 
     async run({ summary }, { workspace }) {
@@ -86,7 +87,10 @@ async function judgeTree(
     if (isMet(check, after))
       passes.push(`\`${check.command}\` ${after.passed ? "passes" : "finds nothing more in your part"}.${newTests}`);
     else if (!mustPass.includes(check)) passes.push(`\`${check.command}\` is no worse than at the start.${newTests}`);
-    else problems.push(explainFailure(check, after, format) + (count ? `\nAt the start it had ${count}.` : ""));
+    else
+      (spec.subtask?.isOptional ? passes : problems).push(
+        explainFailure(check, after, format) + (count ? `\nAt the start it had ${count}.` : ""),
+      );
   }
   if (rejection) problems.push(by === "change" ? "Nothing has been changed yet." : rejection);
   return { problems, passes };

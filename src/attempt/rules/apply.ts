@@ -1,5 +1,7 @@
 // Applies rules to the findings of the aimed checks, and keeps only the edits that the checks confirm.
+
 import { isUtf8 } from "node:buffer";
+import { setImmediate } from "node:timers/promises";
 import { authorise } from "../../agent/policy/authorise.ts";
 import type { Permissions } from "../../base/config/settings.ts";
 import { groupBy } from "../../base/group-by.ts";
@@ -16,6 +18,7 @@ import { parseOutline } from "../validators/guard/syntax/outline.ts";
 import { replaceTexts } from "../validators/probes/faults/sources.ts";
 import {
   applyEdits,
+  areRulesAvailable,
   type Edit,
   findEdits,
   findRuleLanguage,
@@ -55,7 +58,8 @@ export async function listLocatedFindings(
   let findings: Finding[] = [];
   for (const check of listAimedChecks(spec))
     findings = findings.concat(listProblems(check, await ports.check(check, tree)));
-  return findings.filter(({ file, line, code }) => file && line && code && findRuleLanguage(file));
+  const located = findings.filter(({ file, line, code }) => file && line && code && findRuleLanguage(file));
+  return located.length && areRulesAvailable() ? located : [];
 }
 
 /** Reads those of the files that are text, and that `edit_file` could change without approval. */
@@ -131,6 +135,8 @@ async function findSites(context: RuleContext, rules: Rule[], tree: string): Pro
   const sites: Site[] = [];
 
   for (const file of await readEditableFiles(context, tree, new Set(byFile.keys()))) {
+    // Parsing many files must not stall the daemon's other goals.
+    await setImmediate();
     const { path } = file.entry;
     const language = findRuleLanguage(path) ?? "";
     const root = parseSource(language, file.text);

@@ -169,20 +169,11 @@ function toCandidate(cluster: Sample[], files: ParsedFile[]) {
       notStrings,
       example,
     };
-    if (!tryFindEdits(rule, file).some((edit) => edit.start === start && edit.end === end)) continue;
+    if (!findEdits(rule, file.root, file.before).some((edit) => edit.start === start && edit.end === end)) continue;
     const { agreed, total } = replay(rule, files);
     return agreed.length >= total * MIN_AGREEMENT ? { rule, agreed, isNamed, isGuess, level } : undefined;
   }
   return undefined;
-}
-
-function tryFindEdits(rule: Rule, { root, before }: ParsedFile) {
-  try {
-    return findEdits(rule, root, before);
-  } catch {
-    // The pattern does not parse in this context.
-    return [];
-  }
 }
 
 /** Applies a rule to the findings that were mended. `agreed` has a key for each time that it gives the real edit. */
@@ -194,7 +185,7 @@ function replay(rule: Rule, files: ParsedFile[]): { agreed: string[]; total: num
     const lines = file.findings.before.flatMap(({ code, line }) =>
       code === rule.code && line && fixedLines.has(line) ? line : [],
     );
-    return selectAtLines(tryFindEdits(rule, file), lines).map(({ edit, line }, index, all) => {
+    return selectAtLines(findEdits(rule, file.root, file.before), lines).map(({ edit, line }, index, all) => {
       const real = file.changed.get(identify(edit.node))?.now.text() ?? "";
       const place = index - all.findIndex((other) => other.line === line);
       return withoutLayout(real) === withoutLayout(edit.text) ? `${file.path} ${rule.code} ${line} ${place}` : "";

@@ -33,15 +33,27 @@ export const findRuleLanguage = (path: string) => LANGUAGES.find(([pattern]) => 
 
 let library: typeof AstGrep | undefined;
 
-export function parseSource(language: string, source: string): Node {
-  if (!library) {
-    const require = createRequire(import.meta.url);
-    library = require("@ast-grep/napi") as typeof AstGrep;
-    const others = ["python", "go", "rust"].map((name) => [name, require(`@ast-grep/lang-${name}`)]);
-    library.registerDynamicLanguage(Object.fromEntries(others));
-  }
-  return library.parse(language, source).root();
+function loadLibrary(): typeof AstGrep {
+  if (library) return library;
+  const require = createRequire(import.meta.url);
+  const loaded: typeof AstGrep = require("@ast-grep/napi");
+  loaded.registerDynamicLanguage(
+    Object.fromEntries(["python", "go", "rust"].map((name) => [name, require(`@ast-grep/lang-${name}`)])),
+  );
+  library = loaded;
+  return library;
 }
+
+/** False on a platform for which ast-grep has no binary. Goals then run without rules. */
+export function areRulesAvailable(): boolean {
+  try {
+    return Boolean(loadLibrary());
+  } catch {
+    return false;
+  }
+}
+
+export const parseSource = (language: string, source: string): Node => loadLibrary().parse(language, source).root();
 
 export function locate(node: Node) {
   const { start, end } = node.range();
@@ -54,15 +66,23 @@ export const indentAt = (source: string, index: number) =>
 /** Code without what a formatter may add or remove. */
 export const withoutLayout = (code: string) => code.replace(/\s+/g, "").replace(/,(?=[)\]}])|;(?=\}|$)/g, "");
 
-/** Every match of a rewrite, in order. Throws if the pattern is not valid code. */
+/** Empty if the pattern is not one piece of valid code. */
+export function findMatches({ pattern, within }: Rewrite, root: Node): Node[] {
+  try {
+    return root.findAll({
+      rule: within ? { kind: within.kind, pattern: { context: within.context, selector: within.kind } } : { pattern },
+    });
+  } catch {
+    return [];
+  }
+}
+
+/** Every match of a rewrite that can be replaced without loss, in order. */
 export function findEdits(rewrite: Rewrite, root: Node, source: string): Edit[] {
-  const { pattern, replacement, within, notStrings = [] } = rewrite;
-  const rule = within
-    ? { kind: within.kind, pattern: { context: within.context, selector: within.kind } }
-    : { pattern };
+  const { pattern, replacement, notStrings = [] } = rewrite;
   const lineEnd = source.includes("\r\n") ? "\r\n" : "\n";
 
-  return root.findAll({ rule }).flatMap((node) => {
+  return findMatches(rewrite, root).flatMap((node) => {
     const place = locate(node);
     const fill = (template: string) =>
       template

@@ -1,6 +1,13 @@
 import { readFileSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
-import { decodeFile, locateForReading, locateForWriting, writeProjectFile } from "../../agent/tools/project-file.ts";
+import {
+  decodeFile,
+  examinePath,
+  locateForReading,
+  locateForWriting,
+  writeProjectFile,
+} from "../../agent/tools/project-file.ts";
 import { withLineEnds } from "../../agent/tools/replace.ts";
 import { defineTool, type Tool, ToolError } from "../../agent/tools/tool.ts";
 import { groupBy } from "../../base/group-by.ts";
@@ -15,6 +22,7 @@ import { addsEscapeHatch, applyRules, listLocatedFindings, type RuleContext, rea
 import {
   applyEdits,
   findEdits,
+  findMatches,
   findRuleLanguage,
   parseSource,
   type Rewrite,
@@ -24,7 +32,7 @@ import {
 
 const MAX_FILES = 5000;
 
-type Rewritten = { path: string; text: string; count: number };
+type Rewritten = { path: string; text: string; count: number; skipped?: number };
 
 /** The `rewrite` tool. In a goal with findings it makes a rule, which changes only the places of those findings. */
 export const createRewriteTool = (spec: AttemptSpec, ports: AttemptPorts): Tool =>
@@ -39,6 +47,7 @@ export const createRewriteTool = (spec: AttemptSpec, ports: AttemptPorts): Tool 
     }),
     risk: "internal_draft",
     timeoutMs: MAX_TIMER_MS,
+    examine: examinePath,
 
     async run({ pattern, replacement, path = "." }, { workspace, permissions }) {
       const defined = new Set<string>(pattern.match(VARIABLE));
@@ -67,7 +76,7 @@ export const createRewriteTool = (spec: AttemptSpec, ports: AttemptPorts): Tool 
         throw new ToolError(
           findings.length
             ? "Nothing was changed: it matches at no finding, makes a check worse, or adds a cast or a suppression."
-            : "Nothing matches it.",
+            : "Nothing matches it. A pattern must be one whole expression or statement.",
         );
 
       for (const { path, text } of rewritten) {
@@ -76,10 +85,15 @@ export const createRewriteTool = (spec: AttemptSpec, ports: AttemptPorts): Tool 
         writeProjectFile(location, withLineEnds(text.replace(/^\ufeff/, ""), old?.text ?? ""), old);
       }
       const total = rewritten.reduce((sum, { count }) => sum + count, 0);
-      return `Changed ${formatCount(total, "place")} in ${formatPaths(
-        rewritten.map((file) => file.path),
-        20,
-      )}.`;
+      const listFiles = (key: "count" | "skipped") =>
+        formatPaths(
+          rewritten.flatMap((file) => (file[key] ? file.path : [])),
+          20,
+        );
+      const skipped =
+        listFiles("skipped") &&
+        ` Matches that are nested or hold more, such as a comment, are left in ${listFiles("skipped")}.`;
+      return `Changed ${formatCount(total, "place")}${total ? ` in ${listFiles("count")}` : ""}.${skipped}`;
     },
   });
 
@@ -141,15 +155,18 @@ async function rewriteEverywhere(
   for (const { entry, text: before } of await readEditableFiles(context, tree, new Set(paths))) {
     if (!words.every((word) => before.includes(word))) continue;
     const language = findRuleLanguage(entry.path) ?? "";
-    const edits = withoutOverlaps(findEdits(toRewrite(change, language), parseSource(language, before), before));
-    if (!edits.length) continue;
+    await setImmediate();
+    const [rewrite, root] = [toRewrite(change, language), parseSource(language, before)];
+    const { length: matches } = findMatches(rewrite, root);
+    if (!matches) continue;
+    const edits = withoutOverlaps(findEdits(rewrite, root, before));
 
     const text = applyEdits(before, edits);
     if (await addsEscapeHatch(entry.path, before, text))
       throw new ToolError(
         "Nothing was changed: a rewrite may not add a cast, a suppression or a default that hides an error.",
       );
-    rewritten.push({ path: entry.path, text, count: edits.length });
+    rewritten.push({ path: entry.path, text, count: edits.length, skipped: matches - edits.length });
   }
   return rewritten;
 }

@@ -1,4 +1,5 @@
 // What the user changed between `goal apply` and their commit shows what the result got wrong.
+
 import { askForLearnings } from "../../agent/reflect.ts";
 import { mayRead } from "../../attempt/executors/brief/source.ts";
 import { formatFileDiff, readDiff } from "../../attempt/validators/review/diff.ts";
@@ -8,6 +9,7 @@ import { markCorrectionStudied, wasCorrectionStudied } from "../../state/memory/
 import { Halt } from "../../state/queue/ending.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import { listRecentlyAppliedGoals } from "../../state/queue/review.ts";
+import { readEvents } from "../../state/trace/log.ts";
 import { onGitError } from "../../workspace/git/git.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { summarizeForReflector } from "./goal-summary.ts";
@@ -47,7 +49,7 @@ export async function learnFromCorrections(run: GoalRun): Promise<void> {
 
 /** The user's edits to a result's files, up to the first commit of them. Undefined while there is no such commit. */
 async function findCorrection(
-  { goal, context, ports }: GoalRun,
+  { goal, store, context, ports }: GoalRun,
   { id, applied, spec }: Goal,
   all: Goal[],
 ): Promise<string | undefined> {
@@ -56,14 +58,26 @@ async function findCorrection(
   const [since, head] = [spec.snapshot.head, goal.spec.snapshot.head];
   if (!applied || !since || !head) return "";
 
+  const findAppliedAt = (goalId: number) =>
+    readEvents(store, goalId).findLast(({ type }) => type === "goal.reviewed")?.time ?? "";
+  const appliedAt = findAppliedAt(id);
   // A file that another result changed too would show that result as the user's edit.
   const listPaths = async ({ applied: change }: Pick<Goal, "applied">) =>
     change ? (await repository.changes(change.from, change.to)).map(({ path }) => path) : [];
-  const others = new Set((await Promise.all(all.filter((other) => other.id > id).map(listPaths))).flat());
+  const others = new Set(
+    (await Promise.all(all.filter((other) => findAppliedAt(other.id) > appliedAt).map(listPaths))).flat(),
+  );
   const paths = (await listPaths({ applied })).filter((path) => !others.has(path)).slice(0, MAX_FILES);
   if (!paths.length) return "";
 
-  const commits = await repository.git(["rev-list", "--reverse", `${since}..${head}`, "--", ...paths]);
+  const commits = await repository.git([
+    "rev-list",
+    "--reverse",
+    `--max-age=${Math.floor(Date.parse(appliedAt) / 1000)}`,
+    `${since}..${head}`,
+    "--",
+    ...paths,
+  ]);
   for (const commit of commits.split("\n").filter(Boolean)) {
     // A commit may hold only what the files were before the result was applied.
     if (!(await repository.diffPaths(applied.from, commit, paths))) continue;

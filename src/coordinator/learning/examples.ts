@@ -1,4 +1,4 @@
-// Every done goal is kept as an example, with no model call. A like goal is shown the nearest ones, or like commits.
+// Every done goal is kept as an example, with no model call. A similar goal is shown the nearest ones, or similar commits.
 import { mayRead } from "../../attempt/executors/brief/source.ts";
 import { type ExecutorResult, isModelExecutor } from "../../attempt/executors/executor.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
@@ -43,6 +43,19 @@ async function readDiffs({ context }: GoalRun, from: string, to: string): Promis
   };
 }
 
+/** A line that has left the project may be a secret that was removed, so only lines that it still has are shown. */
+async function readCommit(run: GoalRun, hash: string): Promise<Pick<Example, "files" | "diffs">> {
+  const { files, diffs } = await readDiffs(run, `${hash}^`, hash);
+  const { paths, read } = run.context.files;
+  const current = [];
+  for (const { path, text } of diffs) {
+    const present = new Set((await read(path))?.split("\n"));
+    const lines = text.split("\n").filter((line) => /^[ +]/.test(line) && present.has(line.slice(1)));
+    if (lines.some((line) => line.startsWith("+"))) current.push({ path, text: lines.join("\n") });
+  }
+  return { files: files.filter((path) => paths.includes(path)), diffs: current };
+}
+
 /** Secrets are masked before anything is cut, because half of one would not be recognised. */
 export async function keepExample(run: GoalRun, { tree, report }: ExecutorResult): Promise<void> {
   const { goal, store, writer, context } = run;
@@ -77,7 +90,7 @@ export async function recallExamples(run: GoalRun, spec: AttemptSpec): Promise<s
     return [];
 
   const room = (settings.memory.tokens - estimateTextTokens(spec.learnings.join(""))) * CHARACTERS_PER_TOKEN;
-  const found = await findLikeWork(run, Math.min(MAX_SHOWN, Math.floor(room / MIN_EXAMPLE_LENGTH)));
+  const found = await findSimilarWork(run, Math.min(MAX_SHOWN, Math.floor(room / MIN_EXAMPLE_LENGTH)));
   if (!found.length) return [];
   writer.updateResult({ memory: isInControlGroup(goal) ? "control" : "on" });
   if (isInControlGroup(goal)) return [];
@@ -92,7 +105,7 @@ export async function recallExamples(run: GoalRun, spec: AttemptSpec): Promise<s
 }
 
 /** Results that the user kept come first, then other results, and then the project's own commits. */
-async function findLikeWork(run: GoalRun, count: number): Promise<{ source: string; example: Example }[]> {
+async function findSimilarWork(run: GoalRun, count: number): Promise<{ source: string; example: Example }[]> {
   const { goal, store, context, ports } = run;
   if (count < 1) return [];
   const terms = await listTerms(run);
@@ -110,7 +123,7 @@ async function findLikeWork(run: GoalRun, count: number): Promise<{ source: stri
   for (const item of nearest.sort((a, b) => rank(a) - rank(b)).slice(0, count)) {
     const example =
       "hash" in item
-        ? { text: item.subject, summary: "", commands: [], ...(await readDiffs(run, `${item.hash}^`, item.hash)) }
+        ? { text: item.subject, summary: "", commands: [], ...(await readCommit(run, item.hash)) }
         : findExample(store, item.goalId);
     if (example?.files.length)
       found.push({ source: "hash" in item ? `commit ${item.hash.slice(0, 8)}` : `goal ${item.goalId}`, example });

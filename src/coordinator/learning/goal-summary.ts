@@ -44,7 +44,7 @@ export function summarizeForReflector(
     Goal: truncateMiddle(goal.text, 1000),
     "Wrong at the start": formatList(end.findings ?? [], 4),
     "Rejected attempts": formatList(rejected, 4),
-    "What failed, in its own words": truncateMiddle(end.output ?? "", 2000),
+    "Output of the failing checks": truncateMiddle(end.output ?? "", 2000),
     "Calls that failed": formatList(errors, 3),
     "What the user added": formatList(listGoalNotes(store, goal.id), 4),
     "The change": truncateMiddle(end.diff ?? "", 2500),

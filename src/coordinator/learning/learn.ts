@@ -16,7 +16,7 @@ import { keepExample } from "./examples.ts";
 import { findRejections, summarizeForReflector } from "./goal-summary.ts";
 import { collectTriggers } from "./recall.ts";
 import { listTrustedRemembered } from "./remembered.ts";
-import { keepRules, listRuleUses } from "./rules.ts";
+import { keepRules } from "./rules.ts";
 import { storeLearnings } from "./store-learnings.ts";
 
 const MAX_REMEMBERED = 3;
@@ -32,7 +32,7 @@ export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt):
   const { workspaceConfig, start } = context;
   if (!mayLearn(goal)) return;
 
-  keepRules(run, await listRuleUses(run, work.tree));
+  await keepRules(run, work.tree);
   await keepExample(run, work);
 
   const drafts = listTrustedRemembered(writer)

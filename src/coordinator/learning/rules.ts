@@ -1,5 +1,6 @@
 // A fix that repeats becomes a rule, which mends the other findings of its kind without a model. A goal's own rules are
 // in its log. They are stored for the project once it is done.
+
 import { type ExecutorResult, isModelExecutor } from "../../attempt/executors/executor.ts";
 import {
   addsEscapeHatch,
@@ -15,6 +16,7 @@ import { inspectWork, type RejectedAttempt } from "../../attempt/validate.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { getRuleKey, listRules, type Rule, type RuleSite, type RuleUse, saveRule } from "../../state/memory/rules.ts";
 import { readEvents } from "../../state/trace/log.ts";
+import { REDACTED } from "../../state/trace/redact.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 
 /** More edits would only repeat what these teach. */
@@ -29,18 +31,27 @@ const toContext = ({ context, ports, scope }: GoalRun): RuleContext => ({
 });
 
 /** The project's rules and then the goal's own, without those that are retired. */
-function listKnownRules({ goal, store }: GoalRun): { rules: Rule[]; retired: Set<string> } {
-  const stored = goal.spec.request.memory ? listRules(store, goal.project) : [];
-  const retired = new Set(stored.filter(({ state }) => state === "retired").map(getRuleKey));
-  const own = readEvents(store, goal.id).flatMap((event) => ("rule" in event ? event.rule : []));
-  const all = [...stored.map(({ id, state, sourceGoalId, createdAt, record, ...rule }) => rule), ...own];
+function listKnownRules({ goal, store }: GoalRun): { rules: Rule[]; stored: Rule[]; retired: Set<string> } {
+  const all = goal.spec.request.memory ? listRules(store, goal.project) : [];
+  const events = readEvents(store, goal.id);
+  const retired = new Set(
+    [
+      ...all.filter(({ state }) => state === "retired"),
+      ...events.flatMap((event) => (event.type === "rule.retired" ? event.rule : [])),
+    ].map(getRuleKey),
+  );
+  const stored = all.map(({ id, state, sourceGoalId, createdAt, record, ...rule }) => rule);
+  const own = events.flatMap((event) => ("rule" in event ? event.rule : []));
+  const byKey = new Map([...stored, ...own].map((rule) => [getRuleKey(rule), rule]));
   return {
-    rules: [...new Map(all.map((rule) => [getRuleKey(rule), rule]))].flatMap(([key, rule]) =>
-      retired.has(key) ? [] : rule,
-    ),
+    rules: [...byKey].flatMap(([key, rule]) => (retired.has(key) || isMasked(rule) ? [] : rule)),
+    stored,
     retired,
   };
 }
+
+/** The log masks secrets, and a rule must not write the mask into code. */
+const isMasked = ({ pattern, replacement }: Rule) => (pattern + replacement).includes(REDACTED);
 
 /** A rule's work is a model's work, so it needs a reviewer. */
 const canReview = ({ goal: { spec } }: GoalRun) => Boolean(spec.request.skipReview || spec.reviewerModel || spec.model);
@@ -64,7 +75,8 @@ export async function extendWithRules(run: GoalRun, spec: AttemptSpec, work: Exe
   const objection = await inspectWork(spec, work, ports);
   if (objection && objection.by !== "change") return work;
 
-  if (isByModel && work.tree !== spec.from) await learnRules(run, work.tree);
+  const found = isByModel && work.tree !== spec.from ? await findRules(run, work.tree, listKnownRules(run).rules) : [];
+  for (const rule of found) ports.record({ type: "rule.found", rule });
   const tree = await applyKnownRules(run, work.tree);
   return tree === work.tree ? work : { ...work, tree };
 }
@@ -86,7 +98,8 @@ export async function applyKnownRules(run: GoalRun, from: string): Promise<strin
   return tree;
 }
 
-async function learnRules(run: GoalRun, tree: string): Promise<void> {
+/** The new rules in the edits that lead to this tree. */
+async function findRules(run: GoalRun, tree: string, known: Rule[]): Promise<Rule[]> {
   const context = toContext(run);
   // What the fixers did needs no rule.
   const base =
@@ -110,11 +123,11 @@ async function learnRules(run: GoalRun, tree: string): Promise<void> {
     return texts.has(path) ? { path, before: text, after: texts.get(path) ?? "", findings } : [];
   });
 
-  const { rules, retired } = listKnownRules(run);
-  for (const rule of inferRules(files, rules)) {
-    if (!retired.has(getRuleKey(rule)) && !(await isEscapeHatch(rule, files)))
-      run.ports.record({ type: "rule.found", rule });
-  }
+  const { retired } = listKnownRules(run);
+  const rules: Rule[] = [];
+  for (const rule of inferRules(files, known))
+    if (!retired.has(getRuleKey(rule)) && !(await isEscapeHatch(rule, files))) rules.push(rule);
+  return rules;
 }
 
 /** Tries the rule on its first match in the files that taught it. */
@@ -139,16 +152,17 @@ export async function listRuleUses(run: GoalRun, tree: string): Promise<RuleUse[
     paths,
   );
   const texts = new Map(files.map(({ entry, text }) => [entry.path, withoutLayout(text)]));
+  const rewritten = new Set(applied.flatMap(({ sites }) => sites.map(({ file, before }) => `${file}\0${before}`)));
+  // A line that another rule has changed since still counts.
+  const isInTree = ({ file, after }: RuleSite) =>
+    texts.get(file)?.includes(withoutLayout(after)) || rewritten.has(`${file}\0${after}`);
+
   return [...groupBy(applied, ({ rule }) => getRuleKey(rule)).values()].flatMap(([first, ...more]) => {
     // An attempt that resumes applies its rules again, so each line counts only in its latest event.
     const byLine = new Map(
       [first, ...more].flatMap((use) => [...groupBy(use?.sites ?? [], ({ file, line }) => `${file}:${line}`)]),
     );
-    // A later edit may have changed the line again, so a site counts unless its old text is back.
-    const isUndone = ({ file, before, after }: RuleSite) =>
-      !texts.has(file) ||
-      (!texts.get(file)?.includes(withoutLayout(after)) && texts.get(file)?.includes(withoutLayout(before)));
-    const sites = [...byLine.values()].flat().filter((site) => !isUndone(site));
+    const sites = [...byLine.values()].flat().filter(isInTree);
     return first && sites.length ? { rule: first.rule, sites } : [];
   });
 }
@@ -160,26 +174,32 @@ export async function retireRejectedRules(
   { by, rejected, work }: RejectedAttempt,
 ): Promise<void> {
   const { goal, store, writer } = run;
-  if (
-    spec.subtask ||
-    rejected.limit ||
-    !goal.spec.request.memory ||
-    !["reviewer", "custom", "guard", "regressions"].includes(by)
-  )
-    return;
+  if (spec.subtask || rejected.limit || !["reviewer", "custom", "guard", "regressions"].includes(by)) return;
   // A rule's own edits have passed the guard and the checks. Only with no model at work can those two be its fault.
   if (spec.executor !== "fixers" && (by === "guard" || by === "regressions")) return;
-  for (const { rule } of await listRuleUses(run, work.tree))
-    writer.write(() => saveRule(store, goal, rule, { state: "retired", findings: 0 }));
+  const used = (await listRuleUses(run, work.tree)).map(({ rule }) => rule);
+  writer.write(() => {
+    for (const rule of used) {
+      run.ports.record({ type: "rule.retired", rule });
+      if (goal.spec.request.memory) saveRule(store, goal, rule, { state: "retired", findings: 0 });
+    }
+  });
 }
 
-/** Stores the rules that a done goal found or used. */
-export function keepRules({ goal, store, writer }: GoalRun, uses: RuleUse[]): void {
-  const found = readEvents(store, goal.id).flatMap((event) =>
-    event.type === "rule.found" ? { rule: event.rule, sites: [] } : [],
-  );
+/** Stores the rules that made a done goal's change, and those that its other edits teach. */
+export async function keepRules(run: GoalRun, tree: string): Promise<void> {
+  const { goal, store, writer } = run;
+  const uses = await listRuleUses(run, tree);
+  // What an earlier attempt taught may have been rejected since, so only the accepted change counts.
+  const hasFound = readEvents(store, goal.id).some(({ type }) => type === "rule.found");
+  const found = hasFound
+    ? await findRules(run, tree, [...listKnownRules(run).stored, ...uses.map(({ rule }) => rule)])
+    : [];
+
+  const all = writer
+    .redact([...found.map((rule) => ({ rule, sites: [] })), ...uses])
+    .filter(({ rule }) => !isMasked(rule));
   writer.write(() => {
-    for (const { rule, sites } of [...found, ...uses])
-      saveRule(store, goal, rule, { state: "active", findings: sites.length });
+    for (const { rule, sites } of all) saveRule(store, goal, rule, { state: "active", findings: sites.length });
   });
 }

@@ -1,6 +1,6 @@
 import type { Store } from "../store/store.ts";
 
-/** What is kept of a done goal, to show to a like one. */
+/** What is kept of a done goal, to show to a similar one. */
 export interface Example {
   text: string;
   summary: string;

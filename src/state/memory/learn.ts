@@ -38,14 +38,19 @@ export function addOrMergeLearning(
     if (!duplicate && origin.source !== "user" && isForgotten(store, origin.project, gist)) return undefined;
 
     const known = duplicate ?? (draft.environment ? undefined : shareIfConfirmed(store, gist, origin));
-    const contradicted = known ? undefined : findContradicted(store, gist, draft, origin);
+    const contradicted = findContradicted(store, gist, draft, origin);
+    if (known && contradicted && contradicted.id !== known.id)
+      addVersion(store, contradicted, { state: "retired" }, `contradicted by learning ${known.id}`);
     const saved = known
       ? merge(store, known, proposal, origin)
       : contradicted
         ? replace(store, contradicted, proposal, origin)
         : insert(store, proposal, origin);
     // A learning that held without regard to the environment does not come to depend on it.
-    const environment = origin.source === "user" || known?.environment === null ? null : (draft.environment ?? null);
+    const environment =
+      origin.source === "user" || known?.environment === null
+        ? null
+        : (draft.environment ?? known?.environment ?? null);
     store.sql("UPDATE learnings SET environment = ? WHERE id = ?").run(environment, saved.id);
     const learning = { ...saved, environment };
 
@@ -130,14 +135,15 @@ function findContradicted(
   return match && requireLearning(store, match.id);
 }
 
-/** The old text stays as a version. Its record does not carry over to the new one. */
+/** The old text stays as a version. Its record and its sources do not carry over to the new one. */
 function replace(
   store: Store,
   old: Learning,
   { text, tags, triggers }: NewLearning,
   { sourceGoalId }: LearningOrigin,
 ): Learning {
-  store.sql("DELETE FROM exposures WHERE learning_id = ?").run(old.id);
+  for (const table of ["exposures", "learning_givers"])
+    store.sql(`DELETE FROM ${table} WHERE learning_id = ?`).run(old.id);
   const why = sourceGoalId === null ? "contradicted" : `contradicted by goal ${sourceGoalId}`;
   return addVersion(store, old, { text, tags, triggers, state: "unproven" }, why);
 }

@@ -8,6 +8,11 @@ import { findLearning } from "./learning.ts";
 import { recallLearnings } from "./recall.ts";
 import { listLearningVersions, restorePreviousVersion, reviseLearning } from "./versions.ts";
 
+/** These fill the budget, so that recall has to choose. They match no query. */
+function addFillers(add) {
+  for (const word of ["alpha", "beta", "gamma", "delta", "kappa", "omega"]) add(`${word} `.repeat(80));
+}
+
 function memory(limit = 100) {
   const store = openStore(scratch());
   onTestFinished(() => store.close());
@@ -44,7 +49,9 @@ test.each([
 ])("merged is %s for “%s” and “%s”", (isMerged, first, second) => {
   const { add } = memory();
   const [a, b] = [add(first, { tags: ["a"] }), add(second, { tags: ["B"] })];
-  expect([b.id === a.id, b.text, b.tags]).toEqual(isMerged ? [true, first, ["a", "b"]] : [false, second, ["b"]]);
+  expect([b.id === a.id && b.version === 1, b.text, b.tags]).toEqual(
+    isMerged ? [true, first, ["a", "b"]] : [false, second, ["b"]],
+  );
 });
 
 test("recall finds what is relevant, and nothing else", () => {
@@ -58,6 +65,8 @@ test("recall finds what is relevant, and nothing else", () => {
     add("类型错误通常来自金额字段"),
     add("Миграции лежат рядом со схемой"),
   ].map(({ id }) => id);
+  expect(ask("paint the fence")).toHaveLength(7);
+  addFillers(add);
 
   expect(ask("fix type errors")).toEqual([types]);
   expect(ask("add the dayjs dependency")).toEqual([pnpm]);
@@ -76,6 +85,7 @@ test("recall matches Japanese text, which has no spaces", () => {
   const { add, ask } = memory();
   const invoice = add("請求書の金額は整数で保存する").id;
   add("サーバーの再起動は手動で行う");
+  addFillers(add);
 
   expect(ask("請求書の合計を修正")).toEqual([invoice]);
   expect(ask("ダークテーマを追加")).toEqual([]);
@@ -88,6 +98,7 @@ test("pinned learnings come first, then three others, within the budget", () => 
   reviseLearning(store, ids[0], { state: "proven" }, "won");
   reviseLearning(store, ids[5], { state: "retired" }, "lost");
   add("Invoices are plum", { source: "improve" });
+  addFillers(add);
 
   expect(ask("invoices")).toEqual([pin, ids[0], ids[4], ids[3]]);
   expect(ask("invoices", {}, 6)).toEqual([pin, ids[0]]);
@@ -149,6 +160,7 @@ test("retracting a goal deletes the learnings that came only from it", () => {
 test("each rollback goes one version further back", () => {
   const { store, add, ask } = memory();
   const { id } = add("Invoices are red", { source: "improve" });
+  addFillers(add);
   reviseLearning(store, id, { state: "proven" }, "won");
   expect(reviseLearning(store, id, { text: "Receipts are red" }, "edited").state).toBe("unproven");
 

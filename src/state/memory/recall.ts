@@ -46,15 +46,15 @@ export function recallLearnings(store: Store, query: RecallQuery, tokens: number
   };
 
   const pinned = listPinned(store, audiences).filter(takeIfItFits);
-  const holds = ({ environment }: Learning) => !environment || environment === query.environment;
+  const fitsEnvironment = ({ environment }: Learning) => !environment || environment === query.environment;
   const listed = listOwn(store, query);
-  const own = listed.filter(holds);
+  const own = listed.filter(fitsEnvironment);
   const doAllFit =
     listed.length < MAX_SHOWN_WHOLE && own.reduce((sum, { text }) => sum + estimateTextTokens(text), 0) <= tokensLeft;
   const whole = doAllFit ? own.filter(takeIfItFits) : [];
 
   const relevant = listRelevant(store, audiences, query).filter(
-    (learning) => holds(learning) && !whole.some(({ id }) => id === learning.id),
+    (learning) => fitsEnvironment(learning) && !whole.some(({ id }) => id === learning.id),
   );
   return [...pinned, ...whole, ...relevant.filter(takeIfItFits).slice(0, MAX_UNPINNED)];
 }

@@ -13,7 +13,7 @@ export function recordReview(store: Store, id: number, review: UserReview | null
     const isKept = review?.action === "applied" || review?.action === "merged";
     markDiscarded(store, id, !isKept);
     settleExample(store, id, isKept);
-    if (!review || review.action === "discarded") retireRulesOf(store, id);
+    if (!isKept) retireRulesOf(store, id);
     appendEvent(store, id, { type: "goal.reviewed", action: review?.action ?? "undone" });
   });
 }

@@ -78,7 +78,7 @@ export type Event =
   | { type: "memory.recalled"; attempt: number; subtask?: string; learningIds: number[] }
   | { type: "memory.learned"; learningId: number; text: string }
   | { type: "memory.examples"; attempt: number; sources: string[] }
-  | { type: "rule.found"; rule: Rule }
+  | { type: "rule.found" | "rule.retired"; rule: Rule }
   | ({ type: "rule.applied" } & RuleUse)
   | { type: "model.started"; role: string; model: string }
   | { type: "model.replied"; role: string; text: string; usage: Usage; durationMs: number }

@@ -87,6 +87,8 @@ export function narrateEvent(event: Event): string {
       return `Showed as examples: ${event.sources.join(", ")}`;
     case "rule.found":
       return `Found a rule for ${event.rule.code}: ${describeRule(event.rule)}`;
+    case "rule.retired":
+      return `Retired a rule, because its work was rejected: ${describeRule(event.rule)}`;
     case "rule.applied":
       return `A rule mended ${formatCount(event.sites.length, "finding")}: ${describeRule(event.rule)}`;
     case "model.started":

@@ -1,8 +1,7 @@
 // A rule can change a thousand places in the same way. The reviewer reads it once, with a line for each place.
 import { groupBy } from "../../../base/group-by.ts";
 import { formatCount } from "../../../base/units.ts";
-import { subtract } from "../../../checks/compare.ts";
-import type { RuleUse } from "../../../state/memory/rules.ts";
+import type { RuleSite, RuleUse } from "../../../state/memory/rules.ts";
 import { describeRule } from "../../../state/trace/narrate.ts";
 import type { FilePatch } from "./diff.ts";
 
@@ -19,7 +18,7 @@ export function describeRuleUses(uses: RuleUse[]): string {
     .join("");
 }
 
-/** Leaves out each hunk whose every changed line is one that `describeRuleUses` accounts for. */
+/** Leaves out each hunk that is exactly the work of the sites that `describeRuleUses` lists. */
 export function withoutRuleHunks(files: FilePatch[], uses: RuleUse[]): FilePatch[] {
   const byFile = groupBy(
     uses.flatMap(({ sites }) => sites.slice(SITES_IN_DIFF)),
@@ -27,17 +26,22 @@ export function withoutRuleHunks(files: FilePatch[], uses: RuleUse[]): FilePatch
   );
   return files.flatMap((file) => {
     const sites = byFile.get(file.path) ?? [];
-    const marked = sites.flatMap(({ before, after }) => [
-      ...before.split("\n").map((line) => `-${line}`),
-      ...after.split("\n").map((line) => `+${line}`),
-    ]);
-    const listChanged = (hunk: string) => hunk.split("\n").filter((line) => /^[-+]/.test(line));
-    // The whole file is compared at once, so that a copy of a rule's line elsewhere cannot pass as its work.
-    const unexplained = new Set(subtract(file.hunks.flatMap(listChanged), marked, String));
-    const hunks = sites.length
-      ? file.hunks.filter((hunk) => listChanged(hunk).some((line) => unexplained.has(line)))
-      : file.hunks;
+    const hunks = file.hunks.filter((hunk) => !isWorkOf(sites, hunk));
     const hasPlainHeader = !/^(old mode|rename|new file|deleted file)/m.test(file.header);
-    return hunks.length || !sites.length || !hasPlainHeader ? { ...file, hunks } : [];
+    return hunks.length || !file.hunks.length || !hasPlainHeader ? { ...file, hunks } : [];
   });
+}
+
+/** Whether the hunk's old lines become its new ones when the sites within it are applied. */
+function isWorkOf(sites: RuleSite[], hunk: string): boolean {
+  const [header = "", ...lines] = hunk.split("\n");
+  const [, start = 0, count = 1] = /\+(\d+)(?:,(\d+))?/.exec(header) ?? [];
+  const side = (mark: string) =>
+    `\n${lines.flatMap((line) => (line[0] === " " || line[0] === mark ? line.slice(1) : [])).join("\n")}\n`;
+  const within = sites.filter(({ line }) => line >= Number(start) && line < Number(start) + Number(count));
+  const result = within.reduce(
+    (text, { before, after }) => text.replace(`\n${before}\n`, () => `\n${after}\n`),
+    side("-"),
+  );
+  return within.length > 0 && result === side("+");
 }

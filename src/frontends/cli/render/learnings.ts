@@ -22,7 +22,7 @@ type LearningScope = Pick<LearningView, "scope" | "team" | "project" | "state" |
 };
 
 const describeState = ({ state, pinned, environment }: LearningScope) =>
-  [state, pinned && "pinned", environment && "tied to the set-up"].filter(Boolean).join(", ");
+  [state, pinned && "pinned", environment && "until the set-up changes"].filter(Boolean).join(", ");
 const isNotSharedYet = ({ scope, project }: LearningScope) => scope !== "project" && project !== null;
 
 function describeScope(learning: LearningScope): string {
