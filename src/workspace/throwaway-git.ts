@@ -22,6 +22,7 @@ export class ThrowawayGit {
   private readonly checkout: Checkout;
   private readonly index: string;
   private readonly submodules: TreeEntry[];
+  private readonly skipped = new Set<string>();
   private paths: string[];
   private indexVersion = "";
 
@@ -73,11 +74,12 @@ export class ThrowawayGit {
 
   /** Makes git leave these files alone. An agent's commands see secret files as empty, which would break `git stash`. */
   async skip(paths: string[]): Promise<void> {
-    const tracked = paths.filter((path) => this.paths.includes(path));
-    if (!tracked.length) return;
+    const tracked = paths.filter((path) => !this.skipped.has(path) && this.paths.includes(path));
+    if (!tracked.length || !this.readIndexVersion()) return;
+    for (const path of tracked) this.skipped.add(path);
     const options = { input: nulSeparated(tracked), env: { GIT_INDEX_FILE: this.index } };
-    await this.checkout.git(["update-index", "--skip-worktree", "-z", "--stdin"], options);
-    this.indexVersion = this.readIndexVersion();
+    // An earlier command may have damaged this index. That affects only its own git commands.
+    await this.checkout.git(["update-index", "--skip-worktree", "-z", "--stdin"], options).catch(() => undefined);
   }
 
   /** Returns what commands have staged since the last call. */

@@ -109,7 +109,8 @@ export class Workspace {
   }
 
   /** Runs a shell command at the project's root, in the sandbox if there is one. */
-  run(command: string, options: RunOptions): Promise<RunResult> {
+  async run(command: string, options: RunOptions): Promise<RunResult> {
+    if (options.blank && this.config.sandbox.guarantees.confinesFiles) await this.throwaway.skip(options.blank);
     return runInWorkspace(this, command, options);
   }
 
@@ -197,7 +198,6 @@ export class Workspace {
       excludes: [...excludes, ...config.installed.map(({ path }) => `/${path}`)],
       refs: isForWork ? await config.listRefs?.() : undefined,
     });
-    if (isForWork) await this.throwaway.skip(config.secretFiles);
 
     for (const installed of config.installed) {
       const to = join(this.root, installed.path);

@@ -132,8 +132,9 @@ test("goals wait for a worker with their label, and then behave as they do local
   const bothAsked = deferredReply();
   let asked = 0;
   world.scripts.planner = [call("submit_plan", { subtasks })];
-  world.scripts.worker = async ({ turn, text }) => {
-    if (turn) return undefined;
+  world.scripts.worker = async ({ turn, text, tools }) => {
+    // The request without tools asks for a summary of the subtasks' reports.
+    if (turn || !tools.length) return undefined;
     if (++asked === 2) bothAsked.resolve();
     await bothAsked.reply;
     return write(/Write (\w\.txt) now/.exec(text)[1], "x\n");
