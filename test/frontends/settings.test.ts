@@ -11,7 +11,7 @@ const WRITE = ["write b", "--until", "test -f b.txt", "--no-cache"];
 const worker = inEveryConversation(write("b.txt", "b\n"));
 
 test("a project's deny rules and lower limits hold before any trust", async () => {
-  const settings = "limits:\n  maxCost: 0.10\npermissions:\n  deny: run_command(rm *), run_command(git push*)\n";
+  const settings = "limits:\n  maxCost: 0.25\npermissions:\n  deny: run_command(rm *), run_command(git push*)\n";
   const world = await createWorld({
     files: { "a.txt": "a\n", ".goal/config.yaml": settings },
     worker: inEveryConversation(shell("rm a.txt"), write("b.txt", "b\n")),
@@ -20,7 +20,7 @@ test("a project's deny rules and lower limits hold before any trust", async () =
   const { json, err } = await world.run(WRITE);
 
   expect(world.filesOf(json)).toContain("a.txt");
-  expect(json.limits.maxCostUsd).toBe(0.1);
+  expect(json.limits.maxCostUsd).toBe(0.25);
   expect(err).not.toContain("Skipped");
 });
 
