@@ -10,6 +10,8 @@ on:
         description: What to do
         default: fix type errors
   pull_request:
+    # Only these files can change how goals do on the suite.
+    paths: [evals/**, .goal/**, goals/**, .agents/**, AGENTS.md]
 
 permissions:
   contents: read
@@ -48,7 +50,17 @@ jobs:
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
           TEXT: ${{ inputs.goal || 'fix type errors' }}
+        # With --json, the reason for a failure is in that file, so the next step shows it.
         run: exec goal add --no-daemon --clean --max-cost 2 --timeout 30m --json -- "$TEXT" > "$RUNNER_TEMP/goal.json"
+      - name: Show the outcome
+        if: ${{ !cancelled() }}
+        run: |
+          [ -s "$RUNNER_TEMP/goal.json" ] || exit 0
+          if id=$(jq --exit-status .id "$RUNNER_TEMP/goal.json"); then
+            goal show "$id"
+          else
+            jq --raw-output .error "$RUNNER_TEMP/goal.json"
+          fi | sed 's/^/| /'
       - name: Open a pull request if anything changed
         env:
           GH_TOKEN: ${{ github.token }}
@@ -59,8 +71,10 @@ jobs:
           fi
 
   gate:
-    # A fork's pull request gets no secrets.
-    if: github.event_name == 'pull_request' && github.event.pull_request.head.repo.full_name == github.repository
+    # The gate is off until you have a baseline and set this variable. Forks and Dependabot get no secrets.
+    if: >-
+      github.event_name == 'pull_request' && vars.GOALD_GATE == 'true' &&
+      github.event.pull_request.head.repo.full_name == github.repository && github.actor != 'dependabot[bot]'
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
@@ -81,7 +95,12 @@ jobs:
       - name: Compare the suite with its baseline
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}
-        run: goal eval gate ./evals --repeat 3 --max-cost 5 --junit "$RUNNER_TEMP/evals.xml" --markdown "$RUNNER_TEMP/evals.md"
+        # Exit code 3 means that the gate could not decide, as in a provider's outage. That is not the pull request's fault.
+        run: |
+          status=0
+          goal eval gate ./evals --repeat 3 --max-cost 5 --junit "$RUNNER_TEMP/evals.xml" --markdown "$RUNNER_TEMP/evals.md" || status=$?
+          if [ "$status" -ne 3 ]; then exit "$status"; fi
+          echo "::warning::The gate could not decide. The log says why."
       - name: Show the results
         if: ${{ !cancelled() }}
         run: if [ -f "$RUNNER_TEMP/evals.md" ]; then cat "$RUNNER_TEMP/evals.md" >> "$GITHUB_STEP_SUMMARY"; fi
@@ -90,3 +109,4 @@ jobs:
         with:
           name: evals
           path: ${{ runner.temp }}/evals.xml
+          if-no-files-found: ignore

@@ -18,7 +18,7 @@ import { createCandidate } from "../src/attempt/validators/validator.ts";
 import { loadUserSettings } from "../src/base/config/settings.ts";
 import { withShippedTeams } from "../src/base/config/teams.ts";
 import { BUILT_IN_TOOLS } from "../src/base/config/tool-names.ts";
-import { createRequest } from "../src/operations/goals/submit.ts";
+import { createRequest } from "../src/operations/goals/request.ts";
 import { createRedactor } from "../src/state/trace/redact.ts";
 import { Workspace } from "../src/workspace/workspace.ts";
 import { scratch } from "./support/scratch.ts";

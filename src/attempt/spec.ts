@@ -1,7 +1,7 @@
 import type { Team } from "../base/config/teams.ts";
 import type { Check } from "../checks/check.ts";
 import type { RuleUse } from "../state/memory/rules.ts";
-import type { GoalRequest, MetricRequest } from "../state/queue/goal.ts";
+import type { GoalRequest, MetricRequest, Revision } from "../state/queue/goal.ts";
 
 /** Everything that describes one attempt. It is plain JSON, so that it can be sent to another machine. */
 export interface AttemptSpec {
@@ -39,6 +39,11 @@ export interface AttemptSpec {
   subtask?: SubtaskSpec;
   /** The goal, in the user's words. */
   text: string;
+  /** Prompt sections on the goals that came before this one, for the worker and the reviewer. */
+  background?: string;
+  revision?: Pick<Revision, "kind" | "tree" | "conflicts"> & { hasFeedback: boolean };
+  /** A few subjects from the project's log, to show its style. */
+  commitSubjects?: string[];
   /** The options that the goal was submitted with. */
   request: GoalRequest;
   checks: Check[];

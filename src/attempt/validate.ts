@@ -4,6 +4,7 @@ import type { AttemptPorts } from "./ports.ts";
 import type { AttemptSpec } from "./spec.ts";
 import { aimedChecksValidator } from "./validators/aimed-checks.ts";
 import { changedValidator, completeTreeValidator } from "./validators/changed.ts";
+import { conflictMarkersValidator } from "./validators/conflict-markers.ts";
 import { customValidator } from "./validators/custom.ts";
 import { guard } from "./validators/guard/index.ts";
 import { lostText } from "./validators/guard/lost-text.ts";
@@ -30,6 +31,7 @@ import {
 // validators may run it, so they come after all static ones have passed.
 export const STATIC_VALIDATORS: Validator<AttemptPorts>[] = [
   changedValidator,
+  conflictMarkersValidator,
   maskedSecretsValidator,
   guard,
   unwantedFilesValidator,

@@ -7,3 +7,12 @@ export function truncateMiddle(text: string, limit: number): string {
 
 /** Replaces lone surrogates. Truncating through an emoji leaves one, and strict JSON parsers refuse it. */
 export const toWellFormed = (text: string) => text.replace(/\p{Surrogate}/gu, "\ufffd");
+
+/** Quotes a text in a prompt, so that it cannot imitate one of the prompt's sections. */
+export const quoteLines = (text: string) => text.replace(/^/gm, "> ");
+
+/** Breaks long lines at spaces. Indented lines are left alone, because they are usually code. */
+export function wrapLines(text: string, width: number): string {
+  const piece = new RegExp(`(?=.{${width + 1}})(.{1,${width}}|\\S+) +`, "gy");
+  return text.replace(/^\S.*/gm, (line) => line.replace(piece, "$1\n"));
+}

@@ -1,27 +1,64 @@
 // The text about a goal that is published in git and on GitHub.
 import { toPrintable } from "../base/printable.ts";
 import { findSecretsInGoalCommands } from "../base/secrets/command.ts";
-import type { Goal } from "../state/queue/goal.ts";
-import { describeReceipt } from "../state/queue/receipt.ts";
-import type { Evidence, Receipt } from "../state/queue/result.ts";
+import { wrapLines } from "../base/text.ts";
+import { type Goal, getTaskText } from "../state/queue/goal.ts";
+import { describeReceipt, gradeEvidence } from "../state/queue/receipt.ts";
+import type { Receipt } from "../state/queue/result.ts";
 import { createRedactor } from "../state/trace/redact.ts";
+import { listSummaries } from "./setup/background.ts";
+import { chooseSubject, splitSummary } from "./subject.ts";
+
+/** The words that describe a change. */
+export interface Description {
+  subject: string;
+  /** The model's account of the cause and the fix. */
+  body: string;
+}
+
+const BODY_WIDTH = 72;
 
 /** Masks the passwords in the goal's commands, and removes terminal control characters. */
 export const sanitizeForPublishing = ({ spec }: Pick<Goal, "spec">, text: string) =>
   createRedactor(findSecretsInGoalCommands(spec))(toPrintable(text));
 
-/** Secrets are masked before the line is shortened, because half a secret would not be recognised. */
-export function formatCommitSubject(goal: Goal): string {
-  const [line = ""] = sanitizeForPublishing(goal, goal.text).trim().replaceAll("\t", " ").split("\n");
-  return [...line].length > 72 ? `${[...line].slice(0, 71).join("")}…` : line;
+/** A host closes an issue when a merged commit says "fixes #12". Only the user may ask for that. */
+export const withoutClosingKeywords = (text: string) =>
+  text.replace(
+    /\b((?:clos|fix|resolv|implement)\w*:?\s+)(?=(?:[\w.-]+\/[\w.-]+)?#\d|https?:\S+\/issues\/)/gi,
+    "$1issue ",
+  );
+
+/** Describes a goal's change together with that of the goals that it stands for. */
+export function describeWholeChange(goal: Goal): Description {
+  const text = sanitizeForPublishing(goal, getTaskText(goal));
+  const subject = goal.spec.revision?.originalTitle ?? goal.result?.title ?? chooseSubject(text);
+  const [first = "", ...later] = listSummaries(goal);
+  return { subject, body: [splitSummary(first).body, ...later].filter(Boolean).join("\n\n") };
 }
 
-export function formatCommitMessage(goal: Goal, receipt: Receipt, evidence: Evidence): string {
-  const subject = formatCommitSubject(goal);
-  const text = sanitizeForPublishing(goal, goal.text).trim();
-  const body = subject === text ? [] : [text];
-  const trailers = `Goal: ${goal.id}\nEvidence: ${evidence}\nTree: ${receipt.tree}`;
-  return `${[subject, ...body, sanitizeForPublishing(goal, describeReceipt(receipt).join("\n")), trailers].join("\n\n")}\n`;
+/** A follow-up is a further commit on a pull request, which need not repeat the goal. */
+export function formatCommitMessage(
+  goal: Goal,
+  { subject, body }: Description,
+  receipt: Receipt,
+  { isFollowUp = false } = {},
+): string {
+  const { issue } = goal.spec.request;
+  const text = getTaskText(goal).trim();
+  const paragraphs = [
+    subject,
+    wrapLines(withoutClosingKeywords(body), BODY_WIDTH),
+    !issue && !isFollowUp && !subject.toLowerCase().includes(text.toLowerCase()) && `Asked for: ${text}`,
+    describeReceipt(receipt).join("\n"),
+  ];
+  const trailers = [
+    ...(issue ? [`Issue: ${issue.url}`] : []),
+    `Goal: ${goal.id}`,
+    `Evidence: ${gradeEvidence(receipt)}`,
+    `Tree: ${receipt.tree}`,
+  ];
+  return `${sanitizeForPublishing(goal, paragraphs.filter(Boolean).join("\n\n"))}\n\n${trailers.join("\n")}\n`;
 }
 
 /** The commit message for the best work of a goal that is not done. */

@@ -1,4 +1,5 @@
 // Takes one goal from its lease to its ending. `pursueGoal` is the flow, and `coordinate` wraps it in set-up and clean-up.
+
 import { join } from "node:path";
 import { errorMessage } from "../base/errors.ts";
 import { workFolder } from "../base/paths.ts";
@@ -6,12 +7,14 @@ import { removeFolder } from "../base/remove-folder.ts";
 import { moveGoal } from "../state/queue/chains.ts";
 import { type Ending, Halt, isCapHalt } from "../state/queue/ending.ts";
 import { LeaseLost, writeUnderLease } from "../state/queue/lease.ts";
+import { markEarlierVersionsRevised } from "../state/queue/revisions.ts";
 import { copyBorrowedObjects } from "../workspace/git/objects.ts";
 import { Repository } from "../workspace/git/repository.ts";
 import { measureStart, settleForBest } from "./attempts/improve-number.ts";
 import type { AcceptedAttempt } from "./attempts/make-attempt.ts";
 import { closeNotesIfRead } from "./attempts/notes.ts";
 import { offerPartialWork } from "./attempts/partial-work.ts";
+import { verifyRefresh } from "./attempts/refresh.ts";
 import { ALREADY_MET, attemptUntilAccepted, tryFixers } from "./attempts/retry-loop.ts";
 import { endingForError } from "./error-ending.ts";
 import { finishGoal } from "./finish.ts";
@@ -26,19 +29,20 @@ import { type GoalRun, prepareGoalRun } from "./setup/goal-run.ts";
 
 /** Tries the ways to reach a goal, cheapest first. Any step may throw a `Halt`, which ends the goal early. */
 async function pursueGoal(run: GoalRun): Promise<Ending> {
+  const { revision } = run.goal.spec;
+
   // 1. Baseline: run the checks before any work.
   const areChecksMet = await recordBaseline(run, { stopIfMet: !run.metric });
-  const isAlreadyMet = run.metric ? await measureStart(run) : areChecksMet;
+  const isMet = run.metric ? await measureStart(run) : areChecksMet;
 
-  // 2. Already met? Then there is nothing to do, unless the user has added a note that asks for more.
-  if (isAlreadyMet) {
-    if (closeNotesIfRead(run, 0)) return ALREADY_MET;
-    await recordBaseline(run, { stopIfMet: false });
-  }
+  // 2. Already met? Then there is nothing to do, unless a note or a pull request asks for more.
+  const isAlreadyMet = isMet && (!revision || (revision.kind === "refresh" && !revision.branchTip));
+  if (isAlreadyMet && closeNotesIfRead(run, 0)) return ALREADY_MET;
+  if (isMet) await recordBaseline(run, { stopIfMet: false });
 
-  // 3. Replay a fix that was verified for the same findings.
-  const replayed = await replayVerifiedFix(run);
-  if (replayed) return finishGoal(run, replayed);
+  // 3. Take a result that was moved onto newer files, or replay a fix that was verified for the same findings.
+  const reused = (await verifyRefresh(run)) ?? (await replayVerifiedFix(run));
+  if (reused) return finishGoal(run, reused);
 
   let accepted: AcceptedAttempt;
   try {
@@ -75,6 +79,7 @@ export async function coordinate(leasedGoal: LeasedGoal): Promise<void> {
     writeUnderLease(store, goal, writer.clock.elapsedMs, () => {
       settleCaches(store, goal, ending);
       moveGoal(store, goal.id, writer.redact(ending));
+      if (ending.status === "done") markEarlierVersionsRevised(store, goal);
     });
   } catch (error) {
     // A goal whose lease is lost was cancelled or claimed again, so this run has nothing more to write.

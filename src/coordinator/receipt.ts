@@ -51,3 +51,7 @@ export async function buildReceipt(
     sandbox,
   };
 }
+
+/** goald runs no git hook, because a hook would run the model's code outside the sandbox. */
+export const describeSkippedHooks = (hooks: string[]) =>
+  hooks.length ? [`The project's commit hooks were not run: ${hooks.join(", ")}.`] : [];

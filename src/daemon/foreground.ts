@@ -6,7 +6,7 @@ import { DaemonConnection } from "../operations/daemon-client/connection.ts";
 import { wakeDaemon } from "../operations/daemon-client/lifecycle.ts";
 import { requireGoal } from "../operations/goals/lookup.ts";
 import type { GoalOptions } from "../operations/goals/options.ts";
-import { submitGoal } from "../operations/goals/submit.ts";
+import { type GoalOrigin, submitGoal } from "../operations/goals/submit.ts";
 import { type Goal, isActive } from "../state/queue/goal.ts";
 import { dropPullRequest } from "../state/queue/pull-requests.ts";
 import { markCancelled } from "../state/queue/user-actions.ts";
@@ -33,7 +33,10 @@ export class ForegroundRun {
     this.caller = Object.assign(caller, { hostDaemon: () => this.host() });
   }
 
-  async submit(text: string, options: GoalOptions): Promise<Goal> {
+  async submit(text: string, options: GoalOptions, origin: GoalOrigin): Promise<Goal> {
+    if (options.untilMerged)
+      throw new UserError("--until-merged needs a daemon that stays. Leave out --no-daemon, or use --pr.");
+
     const { app, caller } = this;
     const parent = options.after === undefined ? undefined : requireGoal(app.store, options.after);
     if (parent && parent.status !== "done")
@@ -44,7 +47,7 @@ export class ForegroundRun {
     if (running && !running.isForeground)
       caller.warn(`A daemon is running already (process ${running.pid}), so it runs the goal, and stays.`);
 
-    this.goalId = (await submitGoal(app, caller, text, options)).id;
+    this.goalId = (await submitGoal(app, caller, text, options, origin)).id;
     if (this.isCancelled) await this.cancel();
     return requireGoal(app.store, this.goalId);
   }

@@ -4,17 +4,22 @@ import {
   listKeyAddresses,
   listSecretNames,
   REGISTRY_VARIABLES,
+  remoteVariables,
   secretVariables,
 } from "../base/config/environment.ts";
 import { withEnvFile, withKeyCommands } from "../base/config/stored-keys.ts";
 import type { Paths } from "../base/paths.ts";
+import type { DaemonRequest } from "../operations/daemon-client/protocol.ts";
 import type { GoalConfig } from "../state/queue/goal.ts";
-import { filterGoalsNeedingKeys, findGoalNeedingKeys } from "../state/queue/handovers.ts";
+import { filterGoalsNeedingHandover, findGoalNeedingHandover } from "../state/queue/handovers.ts";
 import { listSchedules } from "../state/schedules/records.ts";
 import type { Store } from "../state/store/store.ts";
 
 interface Handover {
-  secrets: Environment;
+  /** Undefined if the submitter had no keys, or if only `remote` is still needed. */
+  secrets?: Environment;
+  /** The credentials for git and gh. */
+  remote: Environment;
   /** Where these keys were meant to go. */
   addresses?: KeyAddresses;
   /** The connections that sent these keys and may not have stored their goal or schedule yet. */
@@ -39,12 +44,14 @@ export class KeyStore {
   }
 
   /** With `keep`, keys that are already held under this name are not replaced. */
-  hold(request: { name: string; keep: boolean } & Pick<Handover, "secrets" | "addresses">, sender: object): void {
-    const { name, secrets, addresses, keep } = request;
+  hold(request: Extract<DaemonRequest, { type: "handover" }>, sender: object): void {
+    const { name, secrets, remote, addresses, keep } = request;
+    const held: Handover = (keep && this.held.get(name)) || { remote, senders: new Set<object>() };
     // A shell that has only a proxy or a registry must not hide the keys that the daemon could find itself.
     const hasKeys = Object.keys(secrets).some((variable) => !REGISTRY_VARIABLES.test(variable));
-    if (!keep || (!this.held.has(name) && hasKeys)) this.held.set(name, { secrets, addresses, senders: new Set() });
-    this.held.get(name)?.senders.add(sender);
+    const keys = !keep || (hasKeys && !held.secrets) ? { secrets, addresses } : {};
+    this.held.set(name, { ...held, ...keys, remote: { ...remote, ...held.remote } });
+    held.senders.add(sender);
   }
 
   /**
@@ -69,6 +76,11 @@ export class KeyStore {
     return withKeyCommands(this.paths, secrets, listSecretNames(spec), { ...this.daemonEnv, ...spec.env });
   }
 
+  /** Returns the submitter's credentials for git and gh. After a restart, it uses the daemon's own and the env file. */
+  resolveRemote(handover: string): Environment {
+    return this.held.get(handover)?.remote ?? remoteVariables(withEnvFile(this.paths, this.daemonEnv));
+  }
+
   /** Forgets all keys that no goal or schedule in the store needs any more. */
   forgetUnneeded(): void {
     const { held, store } = this;
@@ -80,11 +92,16 @@ export class KeyStore {
     // A goal has one handover, so the keys sent with a retry replace the older ones.
     const current = new Map<number, string>();
     for (const [name, handover] of candidates) {
-      handover.goalId ??= findGoalNeedingKeys(store, name);
+      handover.goalId ??= findGoalNeedingHandover(store, name);
       if (handover.goalId !== undefined) current.set(handover.goalId, name);
     }
 
-    const needed = new Set(filterGoalsNeedingKeys(store, [...current.keys()]).map((id) => current.get(id)));
-    for (const [name] of candidates) if (!needed.has(name)) held.delete(name);
+    const needed = new Map(
+      filterGoalsNeedingHandover(store, [...current.keys()]).map(({ id, needsKeys }) => [current.get(id), needsKeys]),
+    );
+    for (const [name, handover] of candidates) {
+      if (!needed.has(name)) held.delete(name);
+      else if (!needed.get(name)) handover.secrets = undefined;
+    }
   }
 }

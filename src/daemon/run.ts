@@ -82,7 +82,10 @@ export async function runDaemon(
     log,
     only,
     formatMessage,
-    onAttempted: () => onQueueChange(),
+    onAttempted() {
+      runners.wake();
+      onQueueChange();
+    },
   });
 
   const reflector = createReflector({ app, caller, keys, log, onFinished: () => onQueueChange() });
@@ -133,6 +136,7 @@ export async function runDaemon(
   const scheduler = createScheduler({
     app,
     caller,
+    keys,
     log,
     onQueued: () => runners.wake(),
     onPassFinished() {

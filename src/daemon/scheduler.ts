@@ -2,6 +2,7 @@ import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { findEarliestSlot } from "../state/schedules/records.ts";
 import { createPassLoop, type PassLoop } from "./alarm.ts";
+import type { KeyStore } from "./key-store.ts";
 import type { DaemonLog } from "./log.ts";
 
 const RETRY_MS = 5000;
@@ -9,20 +10,24 @@ const RETRY_MS = 5000;
 interface SchedulerDeps {
   app: App;
   caller: Caller;
+  keys: KeyStore;
   log: DaemonLog;
   onQueued(): void;
   onPassFinished(): void;
 }
 
 /** Fires the schedules that are due, and wakes again for the next one. */
-export function createScheduler({ app, caller, log, onQueued, onPassFinished }: SchedulerDeps): PassLoop {
+export function createScheduler({ app, caller, keys, log, onQueued, onPassFinished }: SchedulerDeps): PassLoop {
   const startedAt = Date.now();
 
   async function pass(): Promise<number | null> {
     if (caller.signal.aborted) return null;
     if (findEarliestSlot(app.store) !== null) {
       const { fireDueSchedules } = await import("../operations/schedules/fire.ts");
-      if (await fireDueSchedules(app, caller, startedAt)) onQueued();
+      if (
+        await fireDueSchedules(app, caller, { startedAt, getRemoteLogin: (handover) => keys.resolveRemote(handover) })
+      )
+        onQueued();
     }
     onPassFinished();
     return findEarliestSlot(app.store);

@@ -8,7 +8,7 @@ import { isTestFile } from "../checks/file-kinds.ts";
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { loadGoalConfig } from "../operations/goals/goal-config.ts";
-import { createRequest } from "../operations/goals/submit.ts";
+import { createRequest } from "../operations/goals/request.ts";
 import { setupProblem } from "../state/queue/ending.ts";
 import type { GoalSpec } from "../state/queue/goal.ts";
 import { openStore } from "../state/store/store.ts";

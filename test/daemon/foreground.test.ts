@@ -1,16 +1,13 @@
-import { execFile, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { createsFile, eventually, FAILING, runSql } from "../support/daemon.ts";
 import { createGitHubWorld } from "../support/github.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
-import { put } from "../support/scratch.ts";
-import { createDaemonWorld, GOAL, KEY } from "../support/world.ts";
+import { createDaemonWorld, KEY } from "../support/world.ts";
 
 const STOPPED = { running: false, pid: null };
 
@@ -79,24 +76,4 @@ test("a signal or `daemon stop` cancels it and ends its processes, and a second 
   const beside = await world.run(["add another", "--no-daemon", ...createsFile("b")]);
   expect(beside).toMatchObject({ code: 0, err: expect.stringContaining("running already") });
   expect(await world.goal("daemon", "status")).toEqual(running);
-});
-
-test("the example workflow's goal files one pull request for one change, night after night", async () => {
-  const world = await createGitHubWorld({ worker: inEveryConversation(write("a", "a")) });
-  const { jobs } = parse(readFileSync(join(import.meta.dirname, "../../examples/github-workflow.yml"), "utf8"));
-  const script = jobs.goal.steps.find(({ name }) => name === "Run the goal").run;
-  put(world.githubFolder, { "bin/goal": `#!/bin/sh\nexec "${process.execPath}" "${GOAL}" "$@"\n` });
-
-  for (const night of [1, 2]) {
-    const folder = join(world.root, `runner-${night}`);
-    const env = { ...world.env, GOAL_HOME: `${folder}-state`, RUNNER_TEMP: world.root, TEXT: "write a file" };
-    put(env.GOAL_HOME, { "config.yaml": readFileSync(join(world.state, "config.yaml")) });
-    world.git("clone", "--depth=1", "--no-local", world.git("config", "remote.origin.url").trim(), folder);
-    await promisify(execFile)("bash", ["-ec", script], { cwd: folder, env });
-
-    const { id, changed } = JSON.parse(readFileSync(join(world.root, "goal.json"), "utf8"));
-    expect(changed).toBe(true);
-    expect((await world.run(["pr", id], { cwd: folder, env })).json).toMatchObject({ created: night === 1 });
-  }
-  expect(world.pulls()).toHaveLength(1);
 });

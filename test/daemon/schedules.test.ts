@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createsFile, eventually, FAILING, runSql } from "../support/daemon.ts";
+import { addRemote } from "../support/github.ts";
 import { expectOutputs } from "../support/output.ts";
 import { inEveryConversation, write } from "../support/projects.ts";
 import { createDaemonWorld, expectDone, KEY } from "../support/world.ts";
@@ -169,4 +170,60 @@ test("a project's goal file comes first, yields to options, and gets no network 
 
   expect(json).toMatchObject({ status: "done", text: "Our own", priority: 3 });
   expect(err).toContain("Skipped `network`");
+});
+
+test("a schedule starts from the upstream if its branch is only behind, and leaves the user's refs alone", {
+  tags: "slow",
+}, async () => {
+  const world = addRemote(await createDaemonWorld(), "https://git.example/acme/site.git");
+  await world.goal("cron", "add", "@yearly", "add a file", ...createsFile("a"));
+  const run = async () => world.filesOf(await world.goal("wait", (await world.goal("cron", "run", 1)).id));
+  const lastMessage = async () => (await world.goal("cron", "history", 1))[0].message;
+  const start = world.git("rev-parse", "main", "origin/main");
+
+  world.pushAsTeammate("main", { theirs: "" });
+  expect(await run()).toContain("theirs");
+  expect(await lastMessage()).toContain("from origin/main");
+  expect(world.git("rev-parse", "main", "origin/main")).toBe(start);
+  world.git("fsck", "--connectivity-only");
+
+  world.git("commit", "--allow-empty", "--message=Mine");
+  expect(await run()).not.toContain("theirs");
+  expect(await lastMessage()).toContain("diverged");
+
+  world.git("remote", "set-url", "origin", join(world.root, "gone"));
+  expect(await run()).toContain("a");
+  expect(await lastMessage()).toContain("could not be fetched");
+});
+
+test("a schedule whose check does not exist is refused, and an edit changes only what it names", {
+  tags: "slow",
+}, async () => {
+  const world = await createDaemonWorld();
+  await expectOutputs(world, [
+    [["cron", "add", "@daily", "fix lint"], 2, /No lint check was found/],
+    [["cron", "add", "@daily", "do it", "--until", "no-such-program --check"], 2, /no-such-program/],
+    [["cron", "add", "@daily", "add a", ...createsFile("a"), "--until", "test -f a", "--max-cost", 1], 0, /Schedule 1/],
+    [["cron", "edit", 1], 2, /Say what to change/],
+    [["cron", "edit", 1, "--check", "no-such-program"], 2, /no-such-program/],
+    [["cron", "edit", 1, "--expression", "0 0 31 2 *"], 2, /never/],
+  ]);
+
+  const edited = await world.goal(
+    "cron",
+    "edit",
+    1,
+    "--expression",
+    "@yearly",
+    "--text",
+    "add the file a",
+    "--attempts",
+    2,
+  );
+  expect(edited).toMatchObject({ id: 1, expression: "@yearly", nextRunAt: expect.stringContaining("-01-01T") });
+  expect(await world.goal("wait", (await world.goal("cron", "run", 1)).id)).toMatchObject({
+    text: "add the file a",
+    evidence: "proven",
+    limits: { attempts: 2, maxCostUsd: 1 },
+  });
 });

@@ -87,15 +87,15 @@ test("passwords in a goal's commands and escapes in its text reach no commit, br
 });
 
 test("a pull request has no password and no escape, also when its commit is made anew for the remote", {
-  tags: "slow",
-}, async () => {
-  const world = await createGitHubWorld();
+  tags: "tools",
+}, async (context) => {
+  const world = await createGitHubWorld(context);
   world.put({ draft: "" });
   await world.goal(`write ${ESCAPES}b`, "--run", "touch b.txt", "--until", "PGPASSWORD=tiger1 test -f b.txt");
 
   const { json } = await world.run(["pr", 1]);
 
-  const [{ title, body }] = world.pulls();
+  const [{ title, body }] = world.github.pulls;
   const message = world.remote("log", "-1", "--format=%B", json.pullRequest.branch);
   expect([title, json.pullRequest.branch]).toEqual(["write b", expect.stringMatching(/^goal\/write-b-/)]);
   for (const text of [body, message]) {

@@ -34,9 +34,9 @@ import { readOptionsFile } from "../../src/evals/options-file.ts";
 import { parseScenario } from "../../src/evals/scenario/format.ts";
 import { sanitise, truncateLine } from "../../src/frontends/cli/terminal.ts";
 import { parseCallsInText, withoutThinking } from "../../src/models/text-calls.ts";
+import { parseRemoteAddress } from "../../src/operations/github/repository.ts";
 import { readGoalFile } from "../../src/operations/goals/goal-file.ts";
 import { texts } from "../../src/operations/goals/options.ts";
-import { parseRepositoryName } from "../../src/operations/results/pull-request/github.ts";
 import { parseSince } from "../../src/operations/views/stats.ts";
 import { isSameGoal } from "../../src/state/cache/same-goal.ts";
 import { readBullets } from "../../src/state/memory/file/markdown.ts";
@@ -124,7 +124,7 @@ export function parsers(folder) {
     share: of(UNITS, parseFraction),
     since: of(UNITS, parseSince),
     model: of("openai¦constructor", (text) => resolveModel(text, { providers: {}, models: {} }, {})),
-    remote: of("git@¦ssh://¦github.com¦.git¦@", parseRepositoryName),
+    remote: of("git@¦ssh://¦github.com¦.git¦@", parseRemoteAddress),
     rule: of("(¦)¦*", (text) => [matchesWildcard(text, text), parseRule(text)]),
     cron: of("* ¦* * * * ¦*/¦0¦,¦L¦W¦#¦?¦mon¦@daily¦31 ", (text) => parseTiming(text, "UTC")),
 

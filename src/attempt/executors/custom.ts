@@ -20,7 +20,9 @@ export const customExecutor: Executor = async (spec, ports) => {
   const { workspaceConfig } = await ports.install(spec.from);
   const { deadline } = ports;
   const notes = await ports.notes();
-  const feedback = [spec.feedback, ...notes.map((note) => renderPrompt("note", { note }))].filter(Boolean).join("\n");
+  const feedback = [spec.background, spec.feedback, ...notes.map((note) => renderPrompt("note", { note }))]
+    .filter(Boolean)
+    .join("\n");
 
   return workInWorkspace(workspaceConfig, spec.from, deadline, async (workspace) => {
     const run = async (signal: AbortSignal) =>

@@ -12,7 +12,11 @@ export const changedValidator: Validator = {
 
     // A subtask with a check may change nothing, because other subtasks may have done its work. Its check then decides.
     const { subtask } = spec;
-    if (subtask ? work.tree !== subtask.base || subtask.checks.length || subtask.isOptional : changes.length) return {};
+    const isUnrevised = spec.revision?.kind === "change" && work.tree === spec.revision.tree;
+    const isChanged = subtask
+      ? work.tree !== subtask.base || subtask.checks.length || subtask.isOptional
+      : changes.length && !isUnrevised;
+    if (isChanged) return {};
 
     if (spec.executor === "fixers" && !isFinished) return { rejected: { why: work.report } };
 

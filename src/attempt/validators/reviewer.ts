@@ -60,7 +60,8 @@ function shouldReview({ spec, found }: Candidate, ports: AttemptPorts): boolean 
  * more than was done, which only the reviewer would notice.
  */
 function isProvenWithoutBehaviourChange({ spec, found }: Candidate, userNotes: string[]): boolean {
-  const isRequested = spec.request.review || spec.team?.validators.includes("reviewer") || userNotes.length > 0;
+  const isRequested =
+    spec.request.review || spec.team?.validators.includes("reviewer") || userNotes.length > 0 || spec.revision;
   const isAimed = spec.checks.some(({ role }) => role === "until") && !spec.metric;
   return Boolean(found.facts.runtimeUnchanged) && isAimed && found.proof.length > 0 && !isRequested;
 }
@@ -103,15 +104,18 @@ function toJudgement(verdicts: ReviewVerdict[], files: FilePatch[], found: Suppo
   const objection = verdicts.find(({ approved }) => !approved);
   if (objection) return { rejected: { why: `the reviewer objected: ${objection.feedback || "no reason was given"}` } };
 
-  const names = found.failingBefore.slice(0, 10).join(", ");
-  const byTests = names
-    ? [`Failing without the change, passing with it, and confirmed by the reviewer: ${names}.`]
-    : [];
   const parts = verdicts.length > 1 ? ` all ${verdicts.length} parts of the change` : "";
   const feedback = verdicts.at(-1)?.feedback;
   return {
-    proof: verdicts.some(({ testsMissTheGoal }) => testsMissTheGoal) ? [] : [...byTests, ...found.unconfirmed],
+    proof: verdicts.some(({ testsMissTheGoal }) => testsMissTheGoal) ? [] : listProofToConfirm(found),
     notes: [`The reviewer approved${parts}${feedback ? `: ${truncateMiddle(feedback, 400)}` : "."}`],
     notChecked: describeOmissions(files),
   };
+}
+
+/** The sentences that become proof once the reviewer confirms that the new tests test the goal. */
+export function listProofToConfirm({ failingBefore, unconfirmed }: SupportingEvidence): string[] {
+  const names = failingBefore.slice(0, 10).join(", ");
+  const byTests = `Failing without the change, passing with it, and confirmed by the reviewer: ${names}.`;
+  return [...(names ? [byTests] : []), ...unconfirmed];
 }

@@ -34,9 +34,9 @@ export const REGISTRY_VARIABLES = new RegExp(
 /** The variables that choose a proxy for model calls. These can hold passwords too. */
 export const PROXY_VARIABLES = /^(https?|no)_proxy$/i;
 
-/** The variables that git and gh need to reach a remote. */
+/** The variables that git and gh need to reach a remote and to sign a commit. */
 const GIT_REMOTE_VARIABLES =
-  /^(GH_\w+|GITHUB_(ENTERPRISE_)?TOKEN|SSH_AUTH_SOCK|GIT_(SSH\w*|ASKPASS|SSL_\w+|CONFIG_\w+)|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|(https?|no|all)_proxy)$/i;
+  /^(GH_\w+|GITHUB_(ENTERPRISE_)?TOKEN|SSH_AUTH_SOCK|GNUPGHOME|GIT_(SSH\w*|ASKPASS|SSL_\w+|CONFIG_\w+)|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|(https?|no|all)_proxy)$/i;
 
 export const pickVariables = (env: NodeJS.ProcessEnv, wanted: (name: string) => boolean): Environment =>
   Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value && wanted(name) ? [[name, value]] : [])));
@@ -45,8 +45,11 @@ export const pickVariables = (env: NodeJS.ProcessEnv, wanted: (name: string) => 
 export const toolchainVariables = (env: NodeJS.ProcessEnv) =>
   pickVariables(env, (name) => TOOLCHAIN_VARIABLES.test(name));
 
+/** These are kept only in the daemon's memory, and are given only to git and gh. */
+export const remoteVariables = (env: NodeJS.ProcessEnv) =>
+  pickVariables(env, (name) => GIT_REMOTE_VARIABLES.test(name));
+
 interface SecretNeeds {
-  opensPullRequest?: boolean;
   model: ModelChoice | null;
   fallbackModels: ModelChoice[];
   otherModels: ModelChoice[];
@@ -65,15 +68,14 @@ export function listSecretNames(needs: SecretNeeds): string[] {
 }
 
 /**
- * The variables that are kept only in the daemon's memory: those of `listSecretNames`, plus what model calls,
- * installs and `--pr` need to reach the network.
+ * The variables that are kept only in the daemon's memory: those of `listSecretNames`, plus what model calls
+ * and installs need to reach the network.
  */
 export function secretVariables(env: NodeJS.ProcessEnv, needs: SecretNeeds): Environment {
   const choices = listModelChoices(needs);
   const misdirected = choices.filter((choice) => !isKeyFor(choice, env)).flatMap(listCredentialVariables);
   const names = listSecretNames(needs).filter((name) => !misdirected.includes(name));
-  const groups = [REGISTRY_VARIABLES, ...(needs.opensPullRequest ? [GIT_REMOTE_VARIABLES] : [])];
-  return pickVariables(env, (name) => names.includes(name) || groups.some((group) => group.test(name)));
+  return pickVariables(env, (name) => names.includes(name) || REGISTRY_VARIABLES.test(name));
 }
 
 /**

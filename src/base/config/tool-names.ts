@@ -11,6 +11,7 @@ export const BUILT_IN_TOOLS = [
     "rewrite",
     "ask_user",
     "remember",
+    "suggest_goal",
     "delegate",
     "submit_plan",
     "submit_review",

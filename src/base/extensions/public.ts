@@ -85,6 +85,10 @@ export interface Extensions {
 export interface Goal {
   id: number;
   text: string;
+  /** The commit's subject and the model's last message. They are claims, and no evidence. */
+  title: string | null;
+  summary: string | null;
+  suggestions: string[];
   status: "queued" | "running" | "blocked" | "done" | "failed" | "cancelled";
   reason: string | null;
   message: string;

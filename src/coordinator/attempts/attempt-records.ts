@@ -1,13 +1,17 @@
 // The bookkeeping around an attempt. An attempt that resumes after a crash passes here again, and is counted only once.
 
+import type { ExecutorResult } from "../../attempt/executors/executor.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
 import type { AttemptOutcome } from "../../attempt/validate.ts";
+import { truncateMiddle } from "../../base/text.ts";
 import { recordExposureOutcome } from "../../state/memory/exposures.ts";
 import { RUNGS, type Rung } from "../../state/queue/result.ts";
 import { recordTeamAttempt } from "../../state/trace/team-records.ts";
 import { distrustRemembered } from "../learning/remembered.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
+
+const MAX_SUMMARY_LENGTH = 10_000;
 
 interface StartedAttempt {
   /** Identifies the attempt among those of the goal and all of its subtasks. */
@@ -57,6 +61,11 @@ export function recordAttemptEnd(run: GoalRun, attempt: StartedAttempt, outcome:
     const verdict = { accepted: !why, why, by: isCutShort ? "cap" : by };
     writer.record({ type: "attempt.finished", ...describeAttempt(attempt), ...verdict, report: outcome.work.report });
   });
+}
+
+/** Stores a model's last message. The report of work that failed is goald's own text, so it is left out. */
+export function saveSummary(writer: GoalWriter, { report, ending }: ExecutorResult): void {
+  if (report && ending !== "failed") writer.updateResult({ summary: truncateMiddle(report, MAX_SUMMARY_LENGTH) });
 }
 
 function scoreAttempt({ store, writer }: GoalRun, { key, spec, isSplit }: StartedAttempt, isAccepted: boolean): void {

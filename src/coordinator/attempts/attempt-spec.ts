@@ -2,6 +2,7 @@ import { matchesTool } from "../../agent/policy/hooks.ts";
 import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import { type AttemptSpec, getMustPassChecks } from "../../attempt/spec.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
+import { getTaskText } from "../../state/queue/goal.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { findKept } from "./best-work.ts";
 
@@ -10,10 +11,11 @@ const CHEAPER_SHARE_OF_STEPS = 0.3;
 
 /** Describes the next attempt: who makes it, which tree it starts from, and what feedback it gets. */
 export function buildAttemptSpec(
-  { goal, context, scope, metric, writer }: Pick<GoalRun, "goal" | "context" | "scope" | "metric" | "writer">,
+  { goal, background, context, scope, metric, writer }: GoalRun,
   { next: number, from, feedback, escalations, tried = [] }: RetryState,
 ): AttemptSpec {
-  const { round, settings, limits, model, cheaperModel, strongerModel, reviewerModel, otherModels } = goal.spec;
+  const { round, revision, settings, limits, model, cheaperModel, strongerModel, reviewerModel, otherModels } =
+    goal.spec;
   const team = scope.teams[escalations.includes("team") ? 1 : 0] ?? scope.teams[0];
   if (!team) throw setupProblem(`The team ${goal.spec.request.team} no longer exists.`);
 
@@ -22,6 +24,7 @@ export function buildAttemptSpec(
   // Only an aimed check is a strong enough judge of a weaker model's work.
   const isAimed =
     !metric &&
+    !revision &&
     getMustPassChecks({ checks: context.checks, subtask: scope.subtask }).some(({ role }) => role === "until");
   const isCheaper = number === 1 && executor === "agent" && isAimed && cheaperModel && !team.model;
   const hasHookFor = (tool: string) =>
@@ -43,7 +46,14 @@ export function buildAttemptSpec(
     reviewer: { model: reviewerModel?.spec, contextWindow: (reviewerModel ?? model)?.contextWindow },
     subtask: scope.subtask,
     canInstall: Boolean(settings.setup),
-    text: goal.text,
+    text: getTaskText(goal),
+    background,
+    revision: revision && {
+      kind: revision.kind,
+      tree: revision.tree,
+      conflicts: revision.conflicts,
+      hasFeedback: Boolean(revision.feedback),
+    },
     request,
     checks: context.checks,
     metric: metric && {

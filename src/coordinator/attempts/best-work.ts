@@ -46,7 +46,7 @@ export async function saveBestWork(run: GoalRun, best: string): Promise<void> {
 export async function saveUnfinishedCommit({ goal, context, writer }: GoalRun, tree: string): Promise<void> {
   const message = writer.redact(formatUnfinishedCommitMessage(goal));
   const commit =
-    tree === context.start
+    tree === context.start || tree === goal.spec.revision?.tree
       ? null
       : await context.workspaceConfig.repository.commit(tree, goal.spec.snapshot.commit, message);
   writer.updateResult({ commit });

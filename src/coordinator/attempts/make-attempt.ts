@@ -19,7 +19,8 @@ import { noModelHalt } from "../ports/ask.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
 import { collectAimedProblems } from "../reuse/fingerprint.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
-import { recordAttemptEnd, recordAttemptStart } from "./attempt-records.ts";
+import { chooseExampleSubjects, readProjectSubjects } from "../subject.ts";
+import { recordAttemptEnd, recordAttemptStart, saveSummary } from "./attempt-records.ts";
 import { buildAttemptSpec } from "./attempt-spec.ts";
 import { chooseBetterTree, saveBestWork } from "./best-work.ts";
 
@@ -43,6 +44,8 @@ export async function makeAttempt(run: GoalRun, state: RetryState, solve: SolveS
   await requireModel(run, spec);
   spec.learnings = await recallForAttempt(run, spec, key);
   spec.examples = await recallExamples(run, spec);
+  if (isModelExecutor(spec, ports) && !spec.subtask && !spec.team.readOnly)
+    spec.commitSubjects = chooseExampleSubjects(await readProjectSubjects(run));
 
   const isReplanning = state.planAt === spec.number;
   const plan = await choosePlan(run, spec, ports, isReplanning);
@@ -75,6 +78,7 @@ export async function makeAttempt(run: GoalRun, state: RetryState, solve: SolveS
         });
 
   recordAttemptEnd(run, attempt, outcome);
+  if (isModelExecutor(spec, ports) && !spec.subtask && !spec.team.readOnly) saveSummary(writer, outcome.work);
   if ("rejected" in outcome) await retireRejectedRules(run, spec, outcome);
   return outcome;
 }

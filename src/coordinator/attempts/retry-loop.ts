@@ -70,7 +70,7 @@ export async function tryFixers(run: GoalRun, isAlreadyMet: boolean): Promise<Ac
 
   // A user who names a command or an executor wants that one to do the work.
   const isForAgent = buildAttemptSpec(run, skipFixers(state)).executor === "agent";
-  if (!isForAgent || run.metric) return undefined;
+  if (!isForAgent || run.metric || run.goal.spec.revision) return undefined;
   if (!(await hasFixers(run.context, run.ports)) && !(await hasUsableRules(run))) return undefined;
 
   const result = await attemptOnce(run, state, isAlreadyMet);

@@ -106,7 +106,7 @@ async function revertFiles({ context, scope }: GoalRun, paths: string[], from: s
   if (!paths.length) return tree;
   const { repository } = context.workspaceConfig;
   const own = await repository.changes(from, tree);
-  const all = await repository.changes(scope.subtask?.base ?? context.start, tree);
+  const all = await repository.changes(scope.subtask?.base ?? scope.from, tree);
 
   const findChange = (path: string) => [...own, ...all].find((change) => change.path === path) ?? [];
   return repository.applyChanges(tree, [...new Set(paths)].flatMap(findChange).map(reverseChange));

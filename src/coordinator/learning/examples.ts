@@ -1,4 +1,5 @@
 // Every done goal is kept as an example, with no model call. A similar goal is shown the nearest ones, or similar commits.
+
 import { mayRead } from "../../attempt/executors/brief/source.ts";
 import { type ExecutorResult, isModelExecutor } from "../../attempt/executors/executor.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
@@ -8,6 +9,7 @@ import { isLockFile } from "../../checks/file-kinds.ts";
 import { estimateTextTokens } from "../../models/tokens.ts";
 import { type Example, findExample, listExamples, saveExample } from "../../state/memory/examples.ts";
 import { findNearest } from "../../state/memory/nearest.ts";
+import { getTaskText } from "../../state/queue/goal.ts";
 import { extractTerms } from "../../state/store/terms.ts";
 import { readEvents } from "../../state/trace/log.ts";
 import { formatPaths } from "../../workspace/git/file-names.ts";
@@ -29,7 +31,7 @@ const CHARACTERS_PER_TOKEN = 3;
 async function listTerms({ goal, context }: GoalRun): Promise<string[]> {
   const { symptoms } = await collectTriggers(context, context.start);
   const codes = symptoms.filter((symptom) => !context.checks.some(({ command }) => command === symptom));
-  return extractTerms([goal.text.slice(0, 1000), ...codes.slice(0, 5)].join(" "));
+  return extractTerms([getTaskText(goal).slice(0, 1000), ...codes.slice(0, 5)].join(" "));
 }
 
 async function readDiffs({ context }: GoalRun, from: string, to: string): Promise<Pick<Example, "files" | "diffs">> {
@@ -72,7 +74,7 @@ export async function keepExample(run: GoalRun, { tree, report }: ExecutorResult
   });
   const { files, diffs } = writer.redact(await readDiffs(run, context.start, tree));
   const example = {
-    text: truncateMiddle(writer.redact(goal.text), MAX_TEXT_LENGTH),
+    text: truncateMiddle(writer.redact(getTaskText(goal)), MAX_TEXT_LENGTH),
     summary: truncateMiddle(report, MAX_TEXT_LENGTH),
     commands: [...new Set(commands)].slice(-MAX_COMMANDS),
     files,
@@ -86,7 +88,14 @@ export async function keepExample(run: GoalRun, { tree, report }: ExecutorResult
 export async function recallExamples(run: GoalRun, spec: AttemptSpec): Promise<string[]> {
   const { goal, ports, writer, context } = run;
   const { request, settings, trial } = goal.spec;
-  if (!request.memory || trial?.learns === false || !isModelExecutor(spec, ports) || spec.subtask || spec.team.readOnly)
+  if (
+    !request.memory ||
+    trial?.learns === false ||
+    !isModelExecutor(spec, ports) ||
+    spec.subtask ||
+    spec.revision ||
+    spec.team.readOnly
+  )
     return [];
 
   const room = (settings.memory.tokens - estimateTextTokens(spec.learnings.join(""))) * CHARACTERS_PER_TOKEN;

@@ -1,7 +1,7 @@
 import { truncateMiddle } from "../../base/text.ts";
 import { listLearningsSeenBy } from "../../state/memory/exposures.ts";
 import { findLearning } from "../../state/memory/learning.ts";
-import type { Goal } from "../../state/queue/goal.ts";
+import { type Goal, getTaskText } from "../../state/queue/goal.ts";
 import { listGoalNotes } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
 import type { LoggedEvent } from "../../state/trace/event.ts";
@@ -41,7 +41,7 @@ export function summarizeForReflector(
     .map(({ id, text }) => `(${id}) ${text}`);
 
   const sections = {
-    Goal: truncateMiddle(goal.text, 1000),
+    Goal: truncateMiddle(getTaskText(goal), 1000),
     "Wrong at the start": formatList(end.findings ?? [], 4),
     "Rejected attempts": formatList(rejected, 4),
     "Output of the failing checks": truncateMiddle(end.output ?? "", 2000),

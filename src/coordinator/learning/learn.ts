@@ -7,6 +7,7 @@ import { ModelError } from "../../models/model.ts";
 import { isWorthKeeping } from "../../state/memory/screen.ts";
 import { type Ending, Halt, isRealFailure } from "../../state/queue/ending.ts";
 import type { Goal } from "../../state/queue/goal.ts";
+import { listGoalNotes } from "../../state/queue/read.ts";
 import { readEvents } from "../../state/trace/log.ts";
 import type { AcceptedAttempt } from "../attempts/make-attempt.ts";
 import { collectAimedProblems } from "../reuse/fingerprint.ts";
@@ -43,9 +44,18 @@ export async function learnFromSuccess(run: GoalRun, { work }: AcceptedAttempt):
     writer.write(() => storeLearnings(store, { ...goal, result: writer.result() }, "worker", drafts, origin));
   }
 
-  if (!findRejections(readEvents(store, goal.id)).length && !ports.notes().length) return;
-  const diff = await readDiffExcerpt(workspaceConfig, start, work.tree);
-  await runReflector(run, { outcome: `It was accepted. The worker said: ${work.report}`, diff });
+  // A revision also has the notes of the goal that it revises, and those were learned from then.
+  const inherited = goal.spec.revision && goal.revisesId ? listGoalNotes(store, goal.revisesId).length : 0;
+  const hasNewNote = ports.notes().length > inherited;
+  if (!findRejections(readEvents(store, goal.id)).length && !hasNewNote) return;
+
+  const { revision } = goal.spec;
+  const diff = await readDiffExcerpt(workspaceConfig, revision?.tree ?? start, work.tree);
+  const cause =
+    revision && hasNewNote
+      ? "The user saw a first result, and asked for this revision in their last addition. Learn what they want in general. "
+      : "";
+  await runReflector(run, { outcome: `${cause}It was accepted. The worker said: ${work.report}`, diff });
 }
 
 export async function learnFromFailure(run: GoalRun, ending: Ending): Promise<void> {

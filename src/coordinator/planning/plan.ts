@@ -28,7 +28,8 @@ export async function choosePlan(
   if (saved.steps[0]) return saved.steps.flat();
 
   const mode = spec.request.plan;
-  const isFirst = spec.number === 1 && !spec.subtask && mode !== "never" && !(spec.team.readOnly && mode === "auto");
+  const isSmall = mode === "auto" && (spec.team.readOnly || spec.revision);
+  const isFirst = spec.number === 1 && !spec.subtask && mode !== "never" && !isSmall;
   let plan = isFirst && mode === "auto" ? await splitFindings(spec, ports, run.context.workspaceConfig.repository) : [];
   const isWorthPlanning = mode !== "auto" || (spec.executor === "agent" && isLargeGoal(spec.text));
   const needsPlanner = isReplanning || (isFirst && !plan.length && isWorthPlanning);

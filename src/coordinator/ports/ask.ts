@@ -12,7 +12,7 @@ import { openModel } from "../../models/open-model.ts";
 import { Budget, type SharedCap } from "../../state/budgets/budget.ts";
 import { DailyBudget } from "../../state/budgets/daily.ts";
 import { openLedger } from "../../state/budgets/ledger.ts";
-import { sumGoalSpending, sumSpendingByRole } from "../../state/budgets/spending.ts";
+import { sumSpendingByRole, sumSpendingOfGoals } from "../../state/budgets/spending.ts";
 import { Halt, setupProblem } from "../../state/queue/ending.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import {
@@ -23,6 +23,7 @@ import {
   type ProviderPause,
   pauseProvider,
 } from "../../state/queue/pauses.ts";
+import { listGoalsSharingCaps } from "../../state/queue/revisions.ts";
 import type { Store } from "../../state/store/store.ts";
 import type { AskWithCache } from "../reuse/replies.ts";
 import type { GoalWriter } from "./goal-writer.ts";
@@ -62,7 +63,7 @@ export function createAskPort(deps: AskPortDeps): AskModel {
   const budget = new Budget(
     goal.id,
     limits,
-    sumGoalSpending(store, goal.id),
+    sumSpendingOfGoals(store, [goal, ...listGoalsSharingCaps(store, goal)]),
     cap ?? new DailyBudget(store, goal.spec.settings.dailyCost),
   );
   const opened = new Map<string, AskModel>();

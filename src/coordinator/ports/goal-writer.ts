@@ -4,6 +4,7 @@ import { GoalClock } from "../../state/budgets/clock.ts";
 import { openCheckpoints } from "../../state/queue/checkpoints.ts";
 import { HEARTBEAT_MS, saveResult, writeUnderLease } from "../../state/queue/lease.ts";
 import { EMPTY_RESULT, type GoalResult } from "../../state/queue/result.ts";
+import { listGoalsSharingCaps } from "../../state/queue/revisions.ts";
 import { isDiskFull } from "../../state/store/faults.ts";
 import type { Event } from "../../state/trace/event.ts";
 import { appendEvent } from "../../state/trace/log.ts";
@@ -30,7 +31,8 @@ export interface GoalWriter {
 }
 
 export function openGoalWriter({ goal, store, paths, secrets, announce }: LeasedGoal): GoalWriter {
-  const clock = new GoalClock(goal, goal.spec.limits.timeout);
+  const usedMs = listGoalsSharingCaps(store, goal).reduce((sum, { elapsedMs }) => sum + elapsedMs, 0);
+  const clock = new GoalClock(goal, goal.spec.limits.timeout, usedMs);
   const { redact, addSecrets } = createExtensibleRedactor(secrets);
   addSecrets(findSecretsInGoalCommands(goal.spec));
   let result = goal.result ?? EMPTY_RESULT;

@@ -10,6 +10,7 @@ import {
 } from "../../state/approvals/approvals.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import type { Goal } from "../../state/queue/goal.ts";
+import { listGoalsSharingCaps } from "../../state/queue/revisions.ts";
 import type { Store } from "../../state/store/store.ts";
 import { countEvents } from "../../state/trace/log.ts";
 import { createGoalHooks } from "../goal-hooks.ts";
@@ -19,7 +20,10 @@ import type { GoalWriter } from "./goal-writer.ts";
 export function createToolGate(store: Store, goal: Goal, { write, redact }: GoalWriter): ToolGate {
   const { settings, limits } = goal.spec;
   const { permissions } = settings;
-  let calls = countEvents(store, goal.id, "tool.finished");
+  let calls = [goal, ...listGoalsSharingCaps(store, goal)].reduce(
+    (sum, { id }) => sum + countEvents(store, id, "tool.finished"),
+    0,
+  );
 
   return {
     permissions,

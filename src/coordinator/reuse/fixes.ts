@@ -10,6 +10,7 @@ import { sumGoalSpending } from "../../state/budgets/spending.ts";
 import { createCacheKey } from "../../state/cache/entries.ts";
 import { type CachedFix, findCachedFix, getFileVersion } from "../../state/cache/fixes.ts";
 import { Halt } from "../../state/queue/ending.ts";
+import { findGoal } from "../../state/queue/read.ts";
 import type { LoggedEvent } from "../../state/trace/event.ts";
 import { readEvents } from "../../state/trace/log.ts";
 import { onGitError } from "../../workspace/git/git.ts";
@@ -28,6 +29,7 @@ const BUILT_IN_TOOLS = [
   "run_checks",
   "rewrite",
   "remember",
+  "suggest_goal",
   "delegate",
   "submit_plan",
   "submit_review",
@@ -36,7 +38,7 @@ const BUILT_IN_TOOLS = [
 /** No fix is stored or replayed if the user chose how the work is done, or added a note that the cache key lacks. */
 function isReplayable({ goal, context, scope, ports }: GoalRun): boolean {
   const { run, executor, plan, metric } = goal.spec.request;
-  const hasOwnMethod = run || executor || scope.teams[0]?.executor || plan === "review" || metric;
+  const hasOwnMethod = run || executor || scope.teams[0]?.executor || plan === "review" || metric || goal.spec.revision;
   return !hasOwnMethod && !ports.notes().length && context.checks.some(({ role }) => role === "until");
 }
 
@@ -80,7 +82,7 @@ export async function replayVerifiedFix(run: GoalRun): Promise<AcceptedAttempt |
   const spec = { ...buildAttemptSpec(run, createRetryState(scope, goal.spec.round)), hasModelWork, isReplay: true };
   const outcome = await validateWork(spec, { tree, report: "", notes, ending: "finished" }, ports);
   if ("accepted" in outcome && closeNotesIfRead(run, outcome.work.notesRead)) {
-    writer.updateResult({ rung: "replay" });
+    writer.updateResult({ rung: "replay", summary: findGoal(store, entry.goalId)?.result?.summary });
     const notChecked = [...new Set([...outcome.accepted.notChecked, ...(entry.value.omissions ?? [])])];
     return { ...outcome, accepted: { ...outcome.accepted, notChecked }, earlier: [] };
   }

@@ -19,7 +19,8 @@ export async function planWithCache(
 ): Promise<PlannedSubtask[]> {
   const { goal, caches, store, ports, writer } = run;
   const { files } = run.context;
-  if (!caches) return askPlanner("");
+  // A text such as "now fix that" means something else after each goal.
+  if (!caches || spec.background) return askPlanner("");
 
   const { project, text } = goal;
   const attempt = String(spec.number);

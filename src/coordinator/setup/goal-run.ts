@@ -1,6 +1,7 @@
 import { createAskUserTool } from "../../agent/tools/ask-user.ts";
 import { withCustomTools } from "../../agent/tools/custom.ts";
 import { AGENT_TOOLS } from "../../agent/tools/index.ts";
+import { createSuggestGoalTool } from "../../agent/tools/suggest-goal.ts";
 import type { AttemptPorts } from "../../attempt/ports.ts";
 import type { SubtaskSpec } from "../../attempt/spec.ts";
 import { rankTeams } from "../../attempt/teams/route.ts";
@@ -8,7 +9,7 @@ import { type Team, withShippedTeams } from "../../base/config/teams.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";
 import type { Check } from "../../checks/check.ts";
 import { createMeasuringCheck } from "../../checks/select-checks.ts";
-import type { Goal, MetricRequest } from "../../state/queue/goal.ts";
+import { type Goal, getTaskText, isChained, type MetricRequest } from "../../state/queue/goal.ts";
 import { listGoalNotes } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
 import { readTeamRecord } from "../../state/trace/team-records.ts";
@@ -20,6 +21,7 @@ import type { RemoteExecution } from "../ports/remote.ts";
 import { createToolGate } from "../ports/tool-gate.ts";
 import { type GoalCaches, openGoalCaches } from "../reuse/caches.ts";
 import { createReplyCache } from "../reuse/replies.ts";
+import { describeBackground } from "./background.ts";
 import { type CheckContext, createCheckContext } from "./check-context.ts";
 import { createDependencyGate } from "./dependency-gate.ts";
 
@@ -41,6 +43,8 @@ export interface RunScope {
 export interface GoalRun {
   goal: Goal;
   scope: RunScope;
+  /** What earlier goals and a pull request add to the goal's text. */
+  background: string | undefined;
   context: CheckContext;
   /** Set for a goal with a number. */
   metric: (MetricRequest & { check: Check }) | undefined;
@@ -70,7 +74,7 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
   const remote = leasedGoal.createRemote?.(leasedGoal, writer);
   const gate = createToolGate(store, goal, writer);
   const context = await createCheckContext(
-    { ...goal.spec, text: goal.text, isChained: goal.afterId !== null },
+    { ...goal.spec, text: getTaskText(goal), isChained: isChained(goal) },
     {
       store,
       paths,
@@ -94,13 +98,19 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
 
   const notes = () => listGoalNotes(store, goal.id);
   const servers = openMcpServers(goal, secrets, writer, deadline);
-  const builtInTools = [...AGENT_TOOLS, createAskUserTool({ goalId: goal.id, notes, checkpoints })];
+  const listSuggestions = () => writer.result().suggestions ?? [];
+  const suggestGoalTool = createSuggestGoalTool({
+    list: listSuggestions,
+    add: (text) => writer.updateResult({ suggestions: [...new Set([...listSuggestions(), redact(text)])] }),
+  });
+  const builtInTools = [...AGENT_TOOLS, createAskUserTool({ goalId: goal.id, notes, checkpoints }), suggestGoalTool];
   const caches = openGoalCaches(store, goal, writer);
   const askWithCache = createReplyCache({ goal, store, writer, caches }, context.start);
 
   return {
     goal,
-    scope: { key: "", depth: 0, teams: routed, from: context.start, feedback: "" },
+    scope: { key: "", depth: 0, teams: routed, from: goal.spec.revision?.tree ?? context.start, feedback: "" },
+    background: describeBackground(store, goal),
     // A read-only team gives an answer and changes no file, so no check applies.
     context: routed[0]?.readOnly ? { ...context, checks: [] } : context,
     metric: request.metric && {
@@ -144,7 +154,9 @@ function routeGoal(
 
   if (!findTeams(saved.steps.at(-1)).length && !request.run) {
     const isAimed = checks.some(({ role }) => role !== "watched") || Boolean(request.metric);
-    const ranked = rankTeams(teams, { text: goal.text, request, isAimed }, (team) => readTeamRecord(store, team));
+    const ranked = rankTeams(teams, { text: getTaskText(goal), request, isAimed }, (team) =>
+      readTeamRecord(store, team),
+    );
     saved.add(ranked.map(({ name }) => name));
   }
   return findTeams(saved.steps.at(-1) ?? ["coder"]);

@@ -9,6 +9,7 @@ import { openModel } from "../../models/open-model.ts";
 import { computeAbandonedUsage } from "../../models/usage.ts";
 import { readCheckpointsUnder } from "../../state/queue/checkpoints.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
+import { getTaskText, isChained } from "../../state/queue/goal.ts";
 import type { Event } from "../../state/trace/event.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import { ConnectionClosed, type RpcMethods } from "./connection.ts";
@@ -43,12 +44,12 @@ export function createRemoteExecution(
     start ??= await repository.resolveTree(snapshot.commit);
     return {
       key,
-      text: goal.text,
+      text: getTaskText(goal),
       request,
       settings: { checks, setup, sandbox },
       start,
       mayInstall: goal.spec.mayInstall,
-      isChained: goal.afterId !== null,
+      isChained: isChained(goal),
     };
   }
 

@@ -1,6 +1,6 @@
 import { narrowToFiles } from "../../checks/narrow.ts";
 import { loadGoalConfig } from "../../operations/goals/goal-config.ts";
-import { createRequest } from "../../operations/goals/submit.ts";
+import { createRequest } from "../../operations/goals/request.ts";
 import { withCheckContext } from "../../operations/project/local-checks.ts";
 import type { TreeChange } from "../../workspace/git/repository.ts";
 import type { CaseWriter } from "./case-writer.ts";

@@ -47,13 +47,17 @@ export function withRetryFlags(command: Command): Command {
 }
 
 /** The flags that `goal add` and `goal cron add` share. */
-export function withGoalFlags(command: Command): Command {
-  command
-    .option(
+export const withGoalFlags = (command: Command) =>
+  withGoalOptionFlags(
+    command.option(
       "-f, --file <path or name>",
       "a goal file, such as type-errors or goals/mine.md; options override it, and a text is appended to it",
       allowOnce("--file", "Queue one goal for each file."),
-    )
+    ),
+  );
+
+export function withGoalOptionFlags(command: Command): Command {
+  command
     .option(
       "-p, --priority <n>",
       "a whole number, or low (-10), normal (0), high (10) or urgent (20); higher runs first",
@@ -85,7 +89,14 @@ export function withGoalFlags(command: Command): Command {
     )
     .option("--require <level>", "the weakest evidence to accept: proven or checked")
     .option("--no-memory", "neither recall nor write learnings")
-    .option("--pr", "open a pull request once the goal is done")
     .option("--clean", "start from HEAD, leaving out uncommitted work");
-  return withRetryFlags(withCheckFlags(command));
+  return withRetryFlags(withCheckFlags(withPullRequestFlags(command)));
 }
+
+export const withFollowFlags = (command: Command) =>
+  command
+    .option("--until-merged", "revise the pull request after failed checks, review comments and conflicts")
+    .option("--rounds <n>", "how many such revisions to make before asking you (default: 2)");
+
+export const withPullRequestFlags = (command: Command) =>
+  withFollowFlags(command.option("--pr", "open a pull request once the goal is done"));

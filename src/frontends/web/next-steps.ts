@@ -10,6 +10,9 @@ const DASHBOARD_ACTIONS: Action[] = [
   "diff",
   "retry",
   "answer",
+  "note",
+  "revise",
+  "refresh",
   "cancel",
   "approve",
   "deny",
@@ -26,9 +29,9 @@ const DASHBOARD_ACTIONS: Action[] = [
   "forgetLearning",
 ];
 
-/** The dashboard cannot turn the review off, so a step that does so needs the terminal too. */
+/** The dashboard cannot turn the review off or name a branch, so a step that does so needs the terminal too. */
 export const needsTerminal = ({ action, options }: NextStep) =>
-  !DASHBOARD_ACTIONS.includes(action) || options?.review === false;
+  !DASHBOARD_ACTIONS.includes(action) || options?.review === false || options?.base !== undefined;
 
 /** A message, followed by commands for only those steps that the dashboard cannot take. */
 export const formatForDashboard: FormatMessage = (message, nextSteps = []) =>

@@ -1,11 +1,12 @@
-import { listKeyAddresses } from "../../base/config/environment.ts";
+import { listKeyAddresses, remoteVariables } from "../../base/config/environment.ts";
+import { withEnvFile } from "../../base/config/stored-keys.ts";
 import { nextStepsOf } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import type { Goal, GoalConfig } from "../../state/queue/goal.ts";
 import type { Caller } from "../caller.ts";
 import { readSecrets } from "../goals/goal-config.ts";
-import type { DaemonConnection } from "./connection.ts";
+import { DaemonConnection } from "./connection.ts";
 import { ensureDaemon } from "./lifecycle.ts";
 import type { DaemonRequest } from "./protocol.ts";
 
@@ -13,6 +14,7 @@ const createHandover = (paths: Paths, caller: Caller, config: GoalConfig, keep: 
   type: "handover",
   name: config.handover,
   secrets: readSecrets(paths, caller, config),
+  remote: remoteVariables(withEnvFile(paths, caller.env)),
   addresses: listKeyAddresses(config),
   keep,
 });
@@ -49,6 +51,14 @@ export async function queueWithKeys<Result>(
   } finally {
     daemon?.close();
   }
+}
+
+/** Gives a running daemon the caller's credentials for a goal, unless it has some. It does not start a daemon. */
+export async function offerKeys(paths: Paths, caller: Caller, config: GoalConfig): Promise<void> {
+  const daemon = await DaemonConnection.open(paths);
+  await daemon?.request(createHandover(paths, caller, config, true));
+  await daemon?.request({ type: "wake" });
+  daemon?.close();
 }
 
 /** Subscribes to a goal's events, and gives the daemon the caller's keys if it has none for that goal. */

@@ -4,7 +4,14 @@ import type { Environment, KeyAddresses } from "../../base/config/environment.ts
 /** What a client sends to the daemon. Goals themselves are passed through the store. */
 export type DaemonRequest =
   /** Gives the daemon keys under a name. With `keep`, keys that it already holds under that name are not replaced. */
-  | { type: "handover"; name: string; secrets: Environment; addresses: KeyAddresses; keep: boolean }
+  | {
+      type: "handover";
+      name: string;
+      secrets: Environment;
+      remote: Environment;
+      addresses: KeyAddresses;
+      keep: boolean;
+    }
   | { type: "wake" }
   | { type: "follow"; goalId: number | "all" }
   | { type: "stop" };

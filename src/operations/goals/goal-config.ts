@@ -60,7 +60,6 @@ export async function loadGoalConfig(
     },
     mayRunUnconfined: wasEverTrusted(paths, project),
     mayInstall: hasInstallConsent(paths, project),
-    opensPullRequest: request.pr,
     env: toolchainVariables(env),
     handover: randomUUID(),
   };

@@ -30,8 +30,8 @@ const SCHEDULE_KEYS = ["schedule", "tz", "timezone", "missed"];
 const FILE_ONLY_KEYS = ["description", ...SCHEDULE_KEYS];
 const MARKDOWN = /\.(md|markdown)$/i;
 
-const widensPermissions = ({ network, mode, pr }: GoalOptions) =>
-  network || pr || (mode !== undefined && mode !== "read-only");
+const widensPermissions = ({ network, mode, pr, untilMerged }: GoalOptions) =>
+  network || pr || untilMerged || (mode !== undefined && mode !== "read-only");
 
 const toText = (value: unknown) => (typeof value === "object" ? JSON.stringify(value) : String(value));
 
@@ -127,15 +127,18 @@ export async function openGoalFile(paths: Paths, { folder, env, warn }: Caller, 
     return read;
 
   // A mode that is no looser than that of the settings needs no trust.
-  const { network, pr, mode } = read.options;
+  const { network, pr, untilMerged, mode } = read.options;
   const { permissions } = await loadProjectSettings(paths, root, () => {});
   const isLooser = mode !== undefined && PERMISSION_MODES.indexOf(mode) > PERMISSION_MODES.indexOf(permissions.mode);
-  const skipped = Object.entries({ network, mode: isLooser, pr }).flatMap(([name, isOn]) =>
-    isOn ? `\`${name}\`` : [],
+  const skipped = Object.entries({ network, mode: isLooser, pr, "until-merged": untilMerged }).flatMap(
+    ([name, isOn]) => (isOn ? `\`${name}\`` : []),
   );
   if (skipped.length)
     warn(`Skipped ${skipped.join(", ")} in ${relative(root, file)}. Give that on the command line.`, [
       nextStep("To allow it for a file in goals/", "trust"),
     ]);
-  return { ...read, options: { ...read.options, network: false, pr: false, mode: isLooser ? undefined : mode } };
+  return {
+    ...read,
+    options: { ...read.options, network: false, pr: false, untilMerged: false, mode: isLooser ? undefined : mode },
+  };
 }

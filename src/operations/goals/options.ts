@@ -60,6 +60,8 @@ const PARSERS = {
   review: parseBoolean,
   clean: parseBoolean,
   pr: parseBoolean,
+  untilMerged: parseBoolean,
+  rounds: parseCount,
   cache: parseBoolean,
   memory: parseBoolean,
 };

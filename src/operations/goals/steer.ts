@@ -19,7 +19,7 @@ import { openGoalRepository } from "../results/change.ts";
 import { loadGoalConfig } from "./goal-config.ts";
 import { requireGoal } from "./lookup.ts";
 import { type GoalOptions, parsePriority, pickLimits } from "./options.ts";
-import { toReviewFields } from "./submit.ts";
+import { toReviewFields } from "./request.ts";
 import { asSubmitter } from "./submitter.ts";
 import { maskKeys, parseGoalText } from "./text.ts";
 
@@ -73,7 +73,12 @@ export async function retryGoal(
   if (await areReadOnly(goal.spec.teams, teams)) await requireReadOnly(config.teams, teams, "queue the goal anew");
 
   // A setup problem is often fixed in the project's own files, so a goal that has done no work yet gets a new snapshot.
-  const isUnstarted = goal.reason === "setup" && !goal.afterId && !goal.scheduleId && !hasCheckpoints(store, goal.id);
+  const isUnstarted =
+    goal.reason === "setup" &&
+    !goal.afterId &&
+    !goal.scheduleId &&
+    !goal.spec.revision &&
+    !hasCheckpoints(store, goal.id);
   const snapshot = isUnstarted
     ? await snapshotProject(paths, caller, openGoalRepository(paths, caller, goal), request)
     : goal.spec.snapshot;
@@ -112,9 +117,7 @@ export function noteGoal(app: App, caller: Caller, id: string, text: string): Go
   if (!addNote(app.store, goal.id, maskKeys(app.paths, caller, goal.spec, parseGoalText(text)))) {
     const state =
       requireGoal(app.store, id).status === "done" ? "is done" : "has finished its work, so the note is too late";
-    throw new WrongStateError(`Goal ${goal.id} ${state}.`, [
-      nextStep("To build on it", "addGoal", undefined, { after: goal.id }),
-    ]);
+    throw new WrongStateError(`Goal ${goal.id} ${state}.`, [nextStep("To change its result", "revise", goal.id)]);
   }
   if (goal.spec.request.run) caller.warn(`Goal ${goal.id} runs a command, which reads no notes.`);
   else if (!isActive(goal))

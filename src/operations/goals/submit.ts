@@ -2,6 +2,7 @@ import { UserError } from "../../base/errors.ts";
 import type { Paths } from "../../base/paths.ts";
 import { enqueueGoal, findGoalIdByKey } from "../../state/queue/enqueue.ts";
 import { type Goal, type GoalRequest, isActive } from "../../state/queue/goal.ts";
+import { findLatestRevision } from "../../state/queue/revisions.ts";
 import { findProject } from "../../workspace/git/project.ts";
 import { listRemotes } from "../../workspace/git/remote.ts";
 import { Repository } from "../../workspace/git/repository.ts";
@@ -12,50 +13,12 @@ import { ensureDaemon } from "../daemon-client/lifecycle.ts";
 import { loadConfirmedConfig } from "../project/sandbox-consent.ts";
 import { snapshotProject } from "../project/snapshot.ts";
 import { requireGoal } from "./lookup.ts";
-import { type GoalOptions, pickLimits } from "./options.ts";
+import type { GoalOptions } from "./options.ts";
+import { createRequest } from "./request.ts";
 import { maskKeys, parseGoalText } from "./text.ts";
 
-export const toReviewFields = (review: boolean | undefined): Pick<GoalRequest, "review" | "skipReview"> => ({
-  review: review === true,
-  skipReview: review === false || undefined,
-});
-
-export function createRequest(options: GoalOptions): GoalRequest {
-  if (options.run && options.executor)
-    throw new UserError("--run and --executor both say what does the work. Give one of them.");
-
-  const { until = [], check = [], allowEdit = [], network = false, cache = true, run, model, require } = options;
-  return {
-    until,
-    check,
-    metric: toMetricRequest(options),
-    run,
-    allowEdit,
-    require,
-    ...toReviewFields(options.review),
-    cache,
-    memory: options.memory ?? true,
-    network,
-    clean: options.clean,
-    pr: options.pr,
-    mode: options.mode,
-    executor: options.executor,
-    team: options.team,
-    label: options.label,
-    tags: options.tag ?? [],
-    plan: options.plan ?? "auto",
-    model,
-    limits: pickLimits(options),
-  };
-}
-
-function toMetricRequest({ minimize, maximize, target }: GoalOptions): GoalRequest["metric"] {
-  if (minimize && maximize) throw new UserError("A goal has one number. Give either --minimize or --maximize.");
-  const command = minimize ?? maximize;
-  if (!command && target !== undefined)
-    throw new UserError("--target needs --minimize or --maximize, to say what to measure.");
-  return command ? { command, direction: minimize ? "minimize" : "maximize", target } : undefined;
-}
+/** Where a goal's text comes from, if not from the user. `notes` then holds what the user added. */
+export type GoalOrigin = Pick<GoalRequest, "isFromAgent" | "issue"> & { notes?: string[]; revisesId?: number };
 
 /** Snapshots the project and queues a goal on it. Once this returns, the goal is on disk. */
 export async function submitGoal(
@@ -63,7 +26,7 @@ export async function submitGoal(
   caller: Caller,
   given: string,
   options: GoalOptions,
-  origin: Pick<GoalRequest, "isFromAgent"> = {},
+  { notes = [], revisesId, ...origin }: GoalOrigin = {},
 ): Promise<Goal> {
   const { paths, store } = app;
   const { env } = caller;
@@ -74,8 +37,8 @@ export async function submitGoal(
   if (same) return resubmit(paths, caller, requireGoal(store, same));
 
   if (request.pr) await listRemotes(project, env);
-  const parent =
-    options.after === undefined ? undefined : requireUsableParent(project.root, requireGoal(store, options.after));
+  const named = options.after === undefined ? undefined : requireGoal(store, options.after);
+  const parent = named && requireUsableParent(project.root, (!revisesId && findLatestRevision(store, named)) || named);
   const config = await loadConfirmedConfig(paths, caller, project.root, request);
   // A chained goal's start is replaced by its parent's result once there is one.
   const snapshot =
@@ -87,6 +50,8 @@ export async function submitGoal(
     priority: options.priority ?? 0,
     key: options.key,
     afterId: parent?.id,
+    revisesId,
+    notes: notes.map((note) => maskKeys(paths, caller, spec, parseGoalText(note))),
     spec,
   };
   return requireGoal(store, await queueWithKeys(paths, caller, config, () => enqueueGoal(store, goal)));

@@ -20,7 +20,7 @@ import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import type { GoalOptions } from "../goals/options.ts";
-import { createRequest } from "../goals/submit.ts";
+import { createRequest } from "../goals/request.ts";
 import { createCandidateFromTree, withCheckContext } from "./local-checks.ts";
 import { loadConfirmedConfig } from "./sandbox-consent.ts";
 import { snapshotProject } from "./snapshot.ts";

@@ -10,5 +10,5 @@ export async function confirmInstall(paths: Paths, caller: Caller, project: stri
   return isAllowed;
 }
 
-export const awaitsInstallConsent = ({ reason, nextSteps }: Goal) =>
+export const awaitsInstallConsent = ({ reason, nextSteps }: Pick<Goal, "reason" | "nextSteps">) =>
   reason === "setup" && nextSteps.some(({ purpose }) => purpose === INSTALL_STEP.purpose);

@@ -13,7 +13,7 @@ import { Repository } from "../../workspace/git/repository.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { readSecrets } from "../goals/goal-config.ts";
-import { createRequest } from "../goals/submit.ts";
+import { createRequest } from "../goals/request.ts";
 import { confirmInstall } from "./install-consent.ts";
 import { snapshotProject } from "./snapshot.ts";
 

@@ -7,7 +7,7 @@ import { summariseFailure } from "../../checks/explain.ts";
 import { takeBaseline } from "../../coordinator/setup/baseline.ts";
 import type { CheckContext } from "../../coordinator/setup/check-context.ts";
 import { Halt } from "../../state/queue/ending.ts";
-import type { Goal } from "../../state/queue/goal.ts";
+import { type Goal, getTaskText } from "../../state/queue/goal.ts";
 import { listGoalNotes } from "../../state/queue/read.ts";
 import { listRecentlyAppliedGoals } from "../../state/queue/review.ts";
 import { applyRefusal } from "../../workspace/apply/working-tree.ts";
@@ -27,7 +27,8 @@ export async function verifyMergedTree(
   snapshot: Snapshot,
   tree: string,
 ): Promise<void> {
-  const { text, project, spec } = goal;
+  const { project, spec } = goal;
+  const text = getTaskText(goal);
   const config = await loadConfirmedConfig(app.paths, caller, project, spec.request);
 
   const watch = listRecentlyAppliedGoals(app.store, project).flatMap(({ spec: { request } }) => [
@@ -46,7 +47,8 @@ export async function verifyMergedTree(
   ).catch((error: unknown) => {
     throw error instanceof Halt ? applyRefusal(error.message, [...error.nextSteps, skipChecks]) : error;
   });
-  if (problem) throw applyRefusal(problem, [skipChecks]);
+  const refresh = goal.status === "done" ? [nextStep("To have it adapted to your files", "refresh", goal.id)] : [];
+  if (problem) throw applyRefusal(problem, [...refresh, skipChecks]);
 }
 
 async function findMergeProblem(
@@ -61,7 +63,7 @@ async function findMergeProblem(
   if (problem) return problem;
 
   const { rejected } = await regressionsValidator.judge(
-    await createCandidateFromTree(checkContext, tree, { text: goal.text, request: goal.spec.request, notes }),
+    await createCandidateFromTree(checkContext, tree, { text: getTaskText(goal), request: goal.spec.request, notes }),
     ports,
   );
   if (rejected) return `Together with your files, ${rejected.why}.`;

@@ -1,6 +1,5 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { writeFileAtomically } from "../../base/atomic-file.ts";
 import { digest } from "../../base/digest.ts";
 import { errorMessage, nextStepsOf, RefusalError } from "../../base/errors.ts";
@@ -11,7 +10,7 @@ import { evictGoalEntries } from "../../state/cache/maintenance.ts";
 import type { AppliedChange } from "../../state/queue/goal.ts";
 import { findGoal } from "../../state/queue/read.ts";
 import { recordApplied, recordReview } from "../../state/queue/review.ts";
-import { takeLock } from "../../state/store/lock.ts";
+import { takeLock, waitForLock } from "../../state/store/lock.ts";
 import type { Store } from "../../state/store/store.ts";
 import { applySwap, rollBackSwap, type Swap } from "../../workspace/apply/swap.ts";
 import { applyRefusal, prepareSwap, type WorkingTree } from "../../workspace/apply/working-tree.ts";
@@ -33,15 +32,12 @@ export interface ApplyIntent {
 
 type Journal = ApplyIntent & Swap;
 
-const LOCK_RETRY_MS = 50;
-
 const journalFiles = (paths: Paths, name: string) => ({
   started: join(journalFolder(paths), `${name}.started`),
   written: join(journalFolder(paths), `${name}.written`),
 });
 
-const takeApplyLock = (paths: Paths, name: string) =>
-  takeLock(makePrivateFolder(join(paths.state, "projects", name)), "apply");
+const lockFolder = (paths: Paths, name: string) => makePrivateFolder(join(paths.state, "projects", name));
 
 /** Whether an `apply` or `undo` is changing this project's files, or was killed and has not been recovered yet. */
 export const isApplying = (paths: Paths, root: string) =>
@@ -50,13 +46,9 @@ export const isApplying = (paths: Paths, root: string) =>
 /** Runs `work` under the project's apply lock, after recovering any interrupted `apply` or `undo`. */
 export async function withApplyLock<Result>(app: App, caller: Caller, root: string, work: () => Promise<Result>) {
   const name = digest(root);
-  let lock = takeApplyLock(app.paths, name);
-  if (!lock) caller.warn("Another apply or undo is changing this project. Waiting for its end.");
-  while (!lock) {
-    await sleep(LOCK_RETRY_MS);
-    caller.signal.throwIfAborted();
-    lock = takeApplyLock(app.paths, name);
-  }
+  const lock = await waitForLock(lockFolder(app.paths, name), "apply", caller.signal, () =>
+    caller.warn("Another apply or undo is changing this project. Waiting for its end."),
+  );
 
   try {
     recoverJournal(app, caller, name);
@@ -124,7 +116,7 @@ function explainWriteError(error: unknown, { root, folder }: Swap): unknown {
 export function recoverApplies(app: App, caller: Caller): void {
   const names = readdirSync(journalFolder(app.paths)).flatMap((file) => /^(\w+)\.\w+$/.exec(file)?.[1] ?? []);
   for (const name of names) {
-    const lock = takeApplyLock(app.paths, name);
+    const lock = takeLock(lockFolder(app.paths, name), "apply");
     try {
       if (lock) recoverJournal(app, caller, name);
     } catch (error) {

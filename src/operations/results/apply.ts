@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { UserError, WrongStateError } from "../../base/errors.ts";
-import { nextStep } from "../../base/next-step.ts";
+import { type NextStep, nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { type AppliedChange, type Goal, isActive } from "../../state/queue/goal.ts";
 import { recordReview } from "../../state/queue/review.ts";
-import type { Store } from "../../state/store/store.ts";
+import { findLatestRevision, followRefreshes, listVersions } from "../../state/queue/revisions.ts";
 import { applyRefusal, readWorkingTree, type WorkingTree } from "../../workspace/apply/working-tree.ts";
 import { formatPaths } from "../../workspace/git/file-names.ts";
-import { mergeOnto } from "../../workspace/git/merge.ts";
+import { onGitError } from "../../workspace/git/git.ts";
+import { mergeOnto, type TreePair } from "../../workspace/git/merge.ts";
 import { isChangeReadable } from "../../workspace/git/objects.ts";
 import type { Repository, TreeChange } from "../../workspace/git/repository.ts";
 import { trustsModes } from "../../workspace/staging/conversion.ts";
@@ -15,18 +16,20 @@ import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { requireGoal } from "../goals/lookup.ts";
 import { changeFiles, withApplyLock } from "./apply-transaction.ts";
-import { explainLostChange, explainNoChange, openGoalRepository, requireReadableChange } from "./change.ts";
+import {
+  explainLostChange,
+  explainNoChange,
+  findChangeToMerge,
+  findUnappliedParent,
+  openGoalRepository,
+  requireReadableChange,
+} from "./change.ts";
 
 export interface ApplyResult {
   goal: Goal;
   files: string[];
   /** Whether the checks passed on exactly the files that the user now has. */
   verified: boolean;
-}
-
-interface TreePair {
-  from: string;
-  to: string;
 }
 
 export type ApplyOptions = { partial?: boolean; verify: boolean };
@@ -45,11 +48,15 @@ async function withGoalLocked(
   id: string,
   work: (goal: Goal) => Promise<Omit<ApplyResult, "goal">>,
 ) {
-  // The goal is read again under the lock, because the previous holder may have changed it.
-  const done = await withApplyLock(app, caller, requireGoal(app.store, id).project, () =>
-    work(requireGoal(app.store, id)),
-  );
-  return { ...done, goal: requireGoal(app.store, id) };
+  const findGoal = () => {
+    const named = requireGoal(app.store, id);
+    return named.applied ? named : followRefreshes(app.store, named);
+  };
+  return withApplyLock(app, caller, findGoal().project, async () => {
+    // The goal is read again under the lock, because the previous holder may have changed it.
+    const goal = findGoal();
+    return { ...(await work(goal)), goal: requireGoal(app.store, goal.id) };
+  });
 }
 
 async function apply(app: App, caller: Caller, goal: Goal, options: ApplyOptions): Promise<Omit<ApplyResult, "goal">> {
@@ -61,12 +68,25 @@ async function apply(app: App, caller: Caller, goal: Goal, options: ApplyOptions
       nextStep("To take that one too", "apply", missing),
     ]);
 
+  const latest = findLatestRevision(app.store, goal);
+  if (latest)
+    caller.warn(`Goal ${goal.id} was revised by goal ${latest.id}.`, [
+      nextStep("To take the revision", "apply", latest.id),
+    ]);
+
   const repository = openGoalRepository(app.paths, caller, goal);
-  const change = { from: goal.spec.snapshot.commit, to: commit };
   // An earlier apply of this goal, such as its best work before a retry, is reversed first.
   const earlier = goal.applied && (await reverseAppliedChange(repository, goal.applied));
-  const changes = await repository.changes(change.from, change.to).catch(explainLostChange(repository, goal));
-  const earlierChanges = earlier ? await repository.changes(earlier.from, earlier.to) : [];
+  const changes = await repository
+    .changes(goal.spec.snapshot.commit, commit)
+    .catch(explainLostChange(repository, goal));
+  // A revision may also take back a part of what another version changed.
+  const applies = listVersions(app.store, goal).flatMap(({ id, applied, pruned }) =>
+    applied && !pruned && (earlier || id !== goal.id) ? applied : [],
+  );
+  const earlierChanges = (
+    await Promise.all(applies.map(({ from, to }) => repository.changes(to, from).catch(onGitError([]))))
+  ).flat();
   const [files] = await Promise.all([
     readFiles(app.paths, caller, repository, [...changes, ...earlierChanges]),
     requireReadableChange(repository, goal),
@@ -74,8 +94,8 @@ async function apply(app: App, caller: Caller, goal: Goal, options: ApplyOptions
 
   const takenOut = earlier ? await mergeOnto(repository, earlier, files.tree) : files;
   const from = "tree" in takenOut ? takenOut.tree : files.tree;
-  const advice = missing ? `Apply goal ${missing} first.` : "Queue the goal again on today's files, or merge by hand.";
-  const to = await mergeOrRefuse(repository, change, from, advice);
+  const change = await findChangeToMerge(app.store, repository, goal, { commit, onto: from });
+  const to = await mergeOrRefuse(repository, change, from, ...adviseOnConflict(goal, missing));
   if (to === files.tree && from === to) {
     if (!goal.review) recordReview(app.store, goal.id, { action: goal.applied ? "applied" : "merged" });
     return { files: [], verified: false };
@@ -139,10 +159,25 @@ const readFiles = (paths: Paths, { env }: Caller, repository: Repository, change
     Promise.reject(error instanceof UserError ? applyRefusal(error.message, error.nextSteps) : error),
   );
 
-async function mergeOrRefuse(repository: Repository, change: TreePair, onto: string, advice: string): Promise<string> {
+function adviseOnConflict({ id, status }: Goal, unappliedParent: number | undefined): [string, NextStep[]?] {
+  if (unappliedParent) return [`Apply goal ${unappliedParent} first.`];
+  if (status !== "done") return ["Queue the goal again on today's files, or merge by hand."];
+  return ["", [nextStep("To move it onto your files and resolve that", "refresh", id)]];
+}
+
+async function mergeOrRefuse(
+  repository: Repository,
+  change: TreePair,
+  onto: string,
+  advice: string,
+  nextSteps?: NextStep[],
+): Promise<string> {
   const merge = await mergeOnto(repository, change, onto);
   if ("tree" in merge) return merge.tree;
-  throw applyRefusal(`The change conflicts with yours in ${formatPaths(merge.conflicts)}. ${advice}`);
+  throw applyRefusal(
+    `The change conflicts with yours in ${formatPaths(merge.conflicts)}. ${advice}`.trimEnd(),
+    nextSteps,
+  );
 }
 
 function warnOfIgnoredModes({ warn }: Caller, { conversion }: WorkingTree, changes: TreeChange[]): void {
@@ -161,12 +196,6 @@ function requireProject({ project, spec, result }: Goal): void {
   const otherWay =
     result?.branch && gitFolder && existsSync(gitFolder) ? `, or merge ${result.branch} from ${gitFolder}` : "";
   throw applyRefusal(`The project is no longer at ${project}. Move it back${otherWay}.`);
-}
-
-/** The id of the goal that this one builds on, if that goal has a change that nobody has reviewed. */
-function findUnappliedParent(store: Store, { afterId }: Goal): number | undefined {
-  const earlier = afterId === null ? undefined : requireGoal(store, String(afterId));
-  return earlier?.result?.commit && !earlier.review ? earlier.id : undefined;
 }
 
 function requireResultCommit(goal: Goal, partial: boolean): string {

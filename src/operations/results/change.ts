@@ -2,6 +2,10 @@ import { existsSync } from "node:fs";
 import { RefusalError } from "../../base/errors.ts";
 import type { Paths } from "../../base/paths.ts";
 import type { Goal } from "../../state/queue/goal.ts";
+import { findGoal } from "../../state/queue/read.ts";
+import { listVersions } from "../../state/queue/revisions.ts";
+import type { Store } from "../../state/store/store.ts";
+import type { TreePair } from "../../workspace/git/merge.ts";
 import { isChangeReadable } from "../../workspace/git/objects.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import type { Caller } from "../caller.ts";
@@ -33,3 +37,36 @@ export const explainLostChange =
     await requireReadableChange(repository, goal);
     throw error;
   };
+
+/** The id of the goal that this one builds on, if that goal has a change that nobody has reviewed. */
+export function findUnappliedParent(store: Store, { afterId }: Goal): number | undefined {
+  const parent = afterId && findGoal(store, afterId);
+  const versions = parent ? listVersions(store, parent) : [];
+  if (versions.some(({ applied }) => applied)) return undefined;
+  return versions.findLast(
+    ({ id, status, result, review }) => (id === afterId || status === "done") && result?.commit && !review,
+  )?.id;
+}
+
+/**
+ * What has to be merged into the tree `onto` to give it a goal's result. If another version of the change was applied,
+ * that is only the difference between the two, except in files that the user has since put back.
+ */
+export async function findChangeToMerge(
+  store: Store,
+  repository: Repository,
+  goal: Goal,
+  { commit, onto }: { commit: string; onto: string },
+): Promise<TreePair> {
+  const start = goal.spec.snapshot.commit;
+  const other = listVersions(store, goal).findLast(
+    ({ id, applied, review, result, spec }) =>
+      id !== goal.id && (applied || review?.action === "merged") && result?.commit && spec.snapshot.commit === start,
+  );
+  const taken = other?.applied?.commit ?? other?.result?.commit;
+  if (!taken) return { from: start, to: commit };
+
+  const differing = new Set((await repository.changes(start, onto)).map(({ path }) => path));
+  const present = (await repository.changes(start, taken)).filter(({ path }) => differing.has(path));
+  return { from: await repository.applyChanges(start, present), to: commit };
+}

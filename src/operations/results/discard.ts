@@ -6,7 +6,9 @@ import { evictGoalEntries } from "../../state/cache/maintenance.ts";
 import { queueReflection } from "../../state/memory/feedback.ts";
 import { retractLearnings } from "../../state/memory/forget.ts";
 import { type Goal, isActive } from "../../state/queue/goal.ts";
-import { recordReview } from "../../state/queue/review.ts";
+import { findPushedVersion } from "../../state/queue/pull-requests.ts";
+import { recordReview, reopenReview } from "../../state/queue/review.ts";
+import { findLatestRevision } from "../../state/queue/revisions.ts";
 import { markCancelled } from "../../state/queue/user-actions.ts";
 import { isDiskFullError } from "../../state/store/faults.ts";
 import { deleteBranch } from "../../workspace/git/branch.ts";
@@ -52,6 +54,7 @@ export async function discardGoal(app: App, caller: Caller, id: string, given: s
     evictGoalEntries(store, goal.id);
     recordReview(store, goal.id, { action: "discarded", why: why ?? earlier?.why });
   });
+  await discardOrRestoreEarlier(app, caller, goal);
   // Waking the daemon lets it drop the keys that it holds for the goal or its pull request.
   await wakeDaemon(paths);
 
@@ -64,6 +67,26 @@ export async function discardGoal(app: App, caller: Caller, id: string, given: s
     else await (await import("../learnings/learn-from-discard.ts")).learnFromDiscard(app, caller, goal, why);
   }
   return requireGoal(store, id);
+}
+
+/**
+ * A refresh is the earlier change itself, and a pushed revision has replaced it, so the earlier goal goes with them. After
+ * any other revision, the earlier result is ready for review again.
+ */
+async function discardOrRestoreEarlier(app: App, caller: Caller, goal: Goal): Promise<void> {
+  const { store } = app;
+  const earlier = goal.originalId && goal.revisesId ? requireGoal(store, goal.revisesId) : undefined;
+  if (earlier?.review?.action !== "revised" || findLatestRevision(store, earlier)) return;
+
+  const pushedId = findPushedVersion(store, goal)?.goalId ?? 0;
+  if (pushedId >= goal.id || (goal.spec.revision?.kind === "refresh" && !pushedId)) {
+    await discardGoal(app, caller, String(earlier.id), undefined);
+    return;
+  }
+  store.write(() => reopenReview(store, earlier.id));
+  caller.warn(`Goal ${earlier.id}, which it revised, is ready for review again.`, [
+    nextStep("To reject that one too", "discard", earlier.id),
+  ]);
 }
 
 /** Returns why the branch was kept, if it was. */

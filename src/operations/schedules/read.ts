@@ -3,7 +3,13 @@ import { nextStep } from "../../base/next-step.ts";
 import { parseCount } from "../../base/parse-units.ts";
 import { toIsoTime } from "../../base/units.ts";
 import { explainForeignSyntax, nextSlots, parseTime, parseTiming } from "../../state/schedules/cron.ts";
-import { listLatestSlots, listSchedules, type Schedule, type ScheduleSlot } from "../../state/schedules/records.ts";
+import {
+  describeTemplate,
+  listLatestSlots,
+  listSchedules,
+  type Schedule,
+  type ScheduleSlot,
+} from "../../state/schedules/records.ts";
 import type { Store } from "../../state/store/store.ts";
 import type { Caller } from "../caller.ts";
 import { parseId } from "../goals/lookup.ts";
@@ -18,7 +24,7 @@ const MAX_PREVIEWED_RUNS = 1000;
 export function toScheduleView(schedule: Schedule) {
   const { id, expression, timezone, missed, project, file, nextAt, pausedWhy, template } = schedule;
   const upcoming = nextAt === null ? [] : [nextAt, ...nextSlots(schedule, nextAt, 2)].map((time) => toIsoTime(time));
-  const { text, branch, improve } = template;
+  const { branch, improve, issues = null } = template;
   return {
     id,
     expression,
@@ -28,7 +34,8 @@ export function toScheduleView(schedule: Schedule) {
     missed,
     paused: nextAt === null,
     pausedWhy,
-    text,
+    text: describeTemplate(template),
+    issues,
     project,
     branch,
     file,

@@ -7,7 +7,7 @@ import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
 import { listGoalFiles, readGoalFile } from "../goals/goal-file.ts";
-import { addSchedule } from "./manage.ts";
+import { addSchedule } from "./define.ts";
 import { type ScheduleView, toScheduleView } from "./read.ts";
 
 /** Adds, updates and removes a project's schedules to match the `schedule:` lines of its goal files. */

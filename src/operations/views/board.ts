@@ -15,7 +15,9 @@ const MAX_CARD_TEXT_LENGTH = 300;
 
 /** The overview for the dashboard. It is read often, so goals are cut down to cards and git is not consulted. */
 export async function readBoard(app: App, caller: Caller) {
-  const { needsYou, running, waiting, ready, failed, ...rest } = await readOverview(app, caller, { checkGit: false });
+  const { needsYou, running, waiting, ready, answered, failed, ...rest } = await readOverview(app, caller, {
+    checkGit: false,
+  });
   const cards = (goals: GoalView[]) => goals.map((goal) => toGoalCard(app.store, goal));
 
   return {
@@ -24,6 +26,7 @@ export async function readBoard(app: App, caller: Caller) {
     running: cards(running),
     waiting: cards(waiting),
     ready: cards(ready),
+    answered: cards(answered),
     failed: cards(failed),
     folder: caller.folder,
     projects: listKnownProjects(app.store),
@@ -47,6 +50,9 @@ function toGoalCard(store: Store, goal: GoalView) {
     createdAt,
     finishedAt,
     text: goal.text.slice(0, MAX_CARD_TEXT_LENGTH),
+    title: goal.title,
+    pullRequest: goal.pullRequest,
+    summary: (goal.answer ?? goal.summary)?.slice(0, MAX_CARD_TEXT_LENGTH) ?? null,
     message: (latest ? narrateEvent(latest) : goal.message).slice(0, MAX_CARD_TEXT_LENGTH),
   };
 }

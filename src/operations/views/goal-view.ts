@@ -5,8 +5,9 @@ import { toIsoTime } from "../../base/units.ts";
 import { listApprovals } from "../../state/approvals/approvals.ts";
 import { sumGoalSpending } from "../../state/budgets/spending.ts";
 import { awaitsApproval, type Goal } from "../../state/queue/goal.ts";
-import { findPullRequest } from "../../state/queue/pull-requests.ts";
+import { findPullRequest, listWaysToAnswer, type PullRequest } from "../../state/queue/pull-requests.ts";
 import { EMPTY_RESULT } from "../../state/queue/result.ts";
+import { findLatestRevision, listSuggestions } from "../../state/queue/revisions.ts";
 import type { Store } from "../../state/store/store.ts";
 
 export type GoalView = ReturnType<typeof toGoalView>;
@@ -21,12 +22,22 @@ export function toGoalView(store: Store, goal: Goal) {
   const { maxCost, timeout, ...limits } = spec.limits;
 
   const hasExpired = awaitsApproval(goal) && !findPendingApproval(store, goal);
-  const message = hasExpired ? "Its request for approval has expired." : goal.message;
-  const nextSteps = hasExpired ? [nextStep("To go on", "retry", id)] : goal.nextSteps;
+  const pullRequest = findPullRequest(store, goal);
+  const question = pullRequest?.goalId === id && pullRequest.status === "open" && pullRequest.following?.question;
+  const { message, nextSteps } =
+    (hasExpired && {
+      message: "Its request for approval has expired.",
+      nextSteps: [nextStep("To go on", "retry", id)],
+    }) ||
+    (question && { message: question, nextSteps: listWaysToAnswer(id) }) ||
+    goal;
 
   return {
     id,
     text,
+    title: goal.result?.title ?? null,
+    summary: goal.result?.summary ?? null,
+    suggestions: listSuggestions(store, goal),
     project,
     priority,
     scheduleId,
@@ -55,11 +66,14 @@ export function toGoalView(store: Store, goal: Goal) {
     ),
     limits: { ...limits, maxCostUsd: maxCost, timeoutMs: timeout },
     review: goal.review?.action ?? null,
-    pullRequest: findPullRequest(store, goal),
+    pullRequest: pullRequest && toPullRequestView(pullRequest),
     changed: commit !== null,
     uncommittedStart: spec.snapshot.hasUncommitted,
     key: goal.key,
     after: goal.afterId,
+    revises: goal.revisesId,
+    revisedBy: (goal.review && findLatestRevision(store, goal)?.id) ?? null,
+    issue: spec.request.issue?.url ?? null,
     resumeAt: toIsoTime(goal.resumeAt),
     receipt,
     elapsedMs,
@@ -68,6 +82,16 @@ export function toGoalView(store: Store, goal: Goal) {
     finishedAt: toIsoTime(goal.finishedAt),
   };
 }
+
+const toPullRequestView = ({ status, url, branch, base, error, goalId, following }: PullRequest) => ({
+  status,
+  url,
+  branch,
+  base,
+  error,
+  goalId,
+  untilMerged: following && { roundsLeft: following.roundsLeft, needsYou: following.question !== null },
+});
 
 /** The approval that a blocked goal is waiting for, unless it has expired. */
 export function findPendingApproval(store: Store, goal: Goal) {

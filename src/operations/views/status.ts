@@ -2,8 +2,9 @@ import { toIsoTime } from "../../base/units.ts";
 import { sumSpendingToday } from "../../state/budgets/spending.ts";
 import { listWorkers } from "../../state/queue/fleet.ts";
 import { listActivePauses } from "../../state/queue/pauses.ts";
-import { listOpenGoals, type OpenStatus } from "../../state/queue/read.ts";
-import { listLatestSlots, listSchedules, type Schedule } from "../../state/schedules/records.ts";
+import { listAskingPullRequests } from "../../state/queue/pull-requests.ts";
+import { findGoal, listAnsweredGoals, listOpenGoals, type OpenStatus } from "../../state/queue/read.ts";
+import { describeTemplate, listLatestSlots, listSchedules, type Schedule } from "../../state/schedules/records.ts";
 import { isDiskFull } from "../../state/store/faults.ts";
 import { listFailingTargets } from "../admin/notify.ts";
 import type { App } from "../app.ts";
@@ -17,6 +18,8 @@ export type Overview = Awaited<ReturnType<typeof readOverview>>;
 
 export const MAX_LISTED_GOALS = 50;
 const SKIPS_BEFORE_WARNING = 3;
+/** An answer has nothing to apply, so it leaves the overview by itself. */
+const ANSWERS_LISTED_MS = 7 * 86_400_000;
 
 /**
  * Reads everything that is open, in every project. It never starts the daemon. With `checkGit`, results that the user
@@ -29,14 +32,18 @@ export async function readOverview(app: App, caller: Caller, { checkGit = true }
   const groups = {
     needsYou: open("blocked"),
     ready: open("done"),
+    answered: listAnsweredGoals(store, now - ANSWERS_LISTED_MS, MAX_LISTED_GOALS),
     failed: open("failed"),
     running: open("running"),
     waiting: open("queued"),
   };
 
+  const asking = listAskingPullRequests(store).flatMap((id) => findGoal(store, id) ?? []);
+  groups.needsYou = { goals: [...asking, ...groups.needsYou.goals], total: asking.length + groups.needsYou.total };
+
   const results = groups.ready.goals;
   const isUnreviewed = await Promise.all(results.map((goal) => !checkGit || awaitsReview(app, caller, goal)));
-  const ready = results.filter((_, index) => isUnreviewed[index]);
+  const ready = results.filter(({ id }, index) => isUnreviewed[index] && !asking.some((goal) => goal.id === id));
   groups.ready = { goals: ready, total: groups.ready.total - results.length + ready.length };
 
   const mapGroups = <Value>(take: (group: typeof groups.ready) => Value) =>
@@ -71,7 +78,7 @@ async function readScheduleStatus(app: App, caller: Caller, schedule: Schedule) 
   const skipping = skip && `skipped ${SKIPS_BEFORE_WARNING} times in a row: ${skip.message}`;
   return {
     id,
-    text: template.text,
+    text: describeTemplate(template),
     nextRunAt: toIsoTime(nextAt),
     message: (pausedWhy && `paused, as ${pausedWhy}`) || skipping || null,
     goalId: skip?.goalId ?? null,

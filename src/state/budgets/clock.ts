@@ -12,9 +12,10 @@ export class GoalClock {
   private readonly halt: Halt;
   private readonly timers: NodeJS.Timeout[] = [];
 
-  constructor(goal: { id: number; elapsedMs: number }, limitMs: number) {
+  /** `usedMs` is the part of the limit that other goals have used. */
+  constructor(goal: { id: number; elapsedMs: number }, limitMs: number, usedMs = 0) {
     this.startedAt = performance.now() - goal.elapsedMs;
-    this.limitMs = limitMs;
+    this.limitMs = limitMs - usedMs;
 
     const message = `The time limit of ${formatDuration(limitMs)} ran out.`;
     const nextSteps = [nextStep("To go on", "retry", goal.id, { timeout: formatDuration(limitMs * 2) })];

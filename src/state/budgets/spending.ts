@@ -63,6 +63,9 @@ export function copyTrialCalls(store: Store, scratch: Store, skip: number): numb
 
 export const sumGoalSpending = (store: Store, goalId: number) => sumSpending(store, "goal_id = ?", goalId);
 
+export const sumSpendingOfGoals = (store: Store, goals: { id: number }[]) =>
+  sumSpending(store, "goal_id IN (SELECT value FROM json_each(?))", JSON.stringify(goals.map(({ id }) => id)));
+
 export const sumRoleSpending = (store: Store, goalId: number, role: string) =>
   sumSpending(store, "goal_id = ? AND role = ?", goalId, role);
 

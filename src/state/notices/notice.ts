@@ -62,7 +62,7 @@ const describeSubject = ({ id, text, project, scheduleId }: Subject, words: stri
  * earlier goal in its chain.
  */
 export function createEndNotice(
-  goal: Subject,
+  goal: Subject & Pick<Goal, "result">,
   {
     status,
     reason,
@@ -76,23 +76,26 @@ export function createEndNotice(
 
   const steps = nextSteps?.length ? nextSteps : [nextStep("See", "show", goal.id)];
   const createdAt = toIsoTime(time);
+  const words = status === "blocked" ? undefined : (goal.result?.answer ?? goal.result?.summary);
   return createNotice({
-    ...describeSubject(goal, end.words),
+    ...describeSubject({ ...goal, text: (status === "done" && goal.result?.title) || goal.text }, end.words),
     kind: end.kind,
     reason,
     createdAt,
-    message,
+    message: [truncate(message, MAX_MESSAGE_LENGTH / (words ? 2 : 1)), words && `In the model's words:\n${words}`]
+      .filter(Boolean)
+      .join("\n\n"),
     nextSteps: steps,
   });
 }
 
-export const createPullRequestNotice = (goal: Subject, why: string) =>
+export const createPullRequestNotice = (goal: Subject, message: string, nextSteps: NextStep[]) =>
   createNotice({
-    ...describeSubject(goal, "has no pull request"),
+    ...describeSubject(goal, "needs you for its pull request"),
     kind: "needs_you",
     reason: "pull_request",
-    message: why,
-    nextSteps: [nextStep("To try again", "openPullRequest", goal.id)],
+    message,
+    nextSteps,
   });
 
 export const createSchedulePausedNotice = ({ id, project, text }: Omit<Subject, "scheduleId">, why: string) =>

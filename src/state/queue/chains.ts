@@ -26,7 +26,8 @@ export function moveFollowers(store: Store, id: number): void {
 export function followParent(store: Store, id: number): boolean {
   const child = findGoal(store, id);
   const parent = child?.afterId && findGoal(store, child.afterId);
-  if (!child || !parent || child.startedAt) return false;
+  // A revision keeps the snapshot of the goal that it revises.
+  if (!child || !parent || child.startedAt || child.spec.revision) return false;
 
   const next = statusAfterParent(parent);
   if (next === READY) {

@@ -9,6 +9,9 @@ export type NewGoal = Pick<Goal, "text" | "priority" | "spec"> & {
   key?: string;
   afterId?: number;
   scheduleId?: number;
+  revisesId?: number;
+  originalId?: number;
+  notes?: string[];
 };
 
 export function findGoalIdByKey(store: Store, project: string, key: string | undefined): number | undefined {
@@ -16,8 +19,12 @@ export function findGoalIdByKey(store: Store, project: string, key: string | und
   return store.sql<{ id: number }>("SELECT id FROM goals WHERE project = ? AND key = ?").get(project, key)?.id;
 }
 
+export const wasIssueQueued = (store: Store, url: string) =>
+  store.sql("SELECT 1 FROM queued_issues WHERE url = ?").get(url) !== undefined;
+
 /** Returns the new goal's id, or that of the project's goal with the same key. */
-export function enqueueGoal(store: Store, { text, priority, spec, key, afterId, scheduleId }: NewGoal): number {
+export function enqueueGoal(store: Store, goal: NewGoal): number {
+  const { text, priority, spec, key, afterId, scheduleId, revisesId, originalId, notes = [] } = goal;
   const project = spec.project.root;
 
   return store.write(() => {
@@ -28,13 +35,29 @@ export function enqueueGoal(store: Store, { text, priority, spec, key, afterId, 
     const id = takeGoalId(store);
     store
       .sql(
-        `INSERT INTO goals (id, project, text, priority, key, after_id, schedule_id, spec, created_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+        `INSERT INTO goals
+           (id, project, text, priority, key, after_id, schedule_id, revises_id, original_id, notes, spec, created_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       )
-      .run(id, project, text, priority, key, afterId, scheduleId, JSON.stringify(spec), Date.now());
+      .run(
+        id,
+        project,
+        text,
+        priority,
+        key,
+        afterId,
+        scheduleId,
+        revisesId,
+        originalId,
+        JSON.stringify(notes),
+        JSON.stringify(spec),
+        Date.now(),
+      );
 
     appendEvent(store, id, { type: "goal.queued" });
-    if (spec.opensPullRequest) queuePullRequest(store, id);
+    if (spec.request.pr) queuePullRequest(store, id);
+    if (spec.request.issue)
+      store.sql("INSERT OR IGNORE INTO queued_issues (url) VALUES (?)").run(spec.request.issue.url);
     if (afterId) followParent(store, id);
     return id;
   });

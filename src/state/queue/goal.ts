@@ -48,6 +48,10 @@ export interface GoalRequest {
   granted?: string[];
   /** Whether the daemon opens a pull request once the goal is done. */
   pr?: boolean;
+  /** From `--until-merged`: how many revisions the daemon may make for the pull request by itself. */
+  rounds?: number;
+  /** The issue that the text comes from. `reference` has the form `owner/name#12`. */
+  issue?: { url: string; reference: string };
   mode?: PermissionMode;
   /** The model and limits that were given for this goal. They take precedence over later changes to the settings. */
   model?: string;
@@ -93,8 +97,6 @@ export interface GoalConfig {
   mayRunUnconfined: boolean;
   /** The user agreed that goald installs the project's missing dependencies. Absent from goals that 0.1.0 stored. */
   mayInstall?: boolean;
-  /** Whether the goal opens a pull request. If so, the daemon also holds the credentials for git and gh. */
-  opensPullRequest?: boolean;
   env: Environment;
   /** The name under which the daemon holds the submitter's keys. */
   handover: string;
@@ -110,10 +112,40 @@ export interface GoalSpec extends GoalConfig {
    * Set for an eval trial: the folders with its answers, which must stay hidden, and whether it may write learnings.
    */
   trial?: { hidden: string[]; learns: boolean };
+  revision?: Revision;
 }
 
-/** What the user did with a result. */
-export type UserReview = { action: "discarded"; why?: string } | { action: "applied" | "merged" | "deleted" };
+/**
+ * What a goal takes over from the result that it revises. It is judged from its own snapshot, so its diff and its receipt
+ * cover the earlier work too. What the user asked for in each revision is among its notes.
+ */
+export interface Revision {
+  /**
+   * - `change`: the files have to change.
+   * - `comments`: a reply to the comments in `feedback` may be enough.
+   * - `refresh`: the earlier work was only moved, and needs a model only if that broke it.
+   */
+  kind: "change" | "comments" | "refresh";
+  /** The text and the title of the first goal. */
+  originalText: string;
+  originalTitle: string | null;
+  /** The summaries or answers of the earlier goals, oldest first. */
+  summaries: string[];
+  /** The snapshot's tree with the earlier work merged in. */
+  tree: string;
+  /** The files in which that merge conflicted. Text files hold conflict markers. */
+  conflicts: string[];
+  /** Failed checks and review comments from the pull request. Other people wrote this, so it permits nothing. */
+  feedback?: string;
+  /** The commit of the pull request's branch that `tree` includes. */
+  branchTip?: string;
+  /** Set if the daemon queued this revision. It then shares the caps of that goal. */
+  capsOfGoalId?: number;
+}
+
+/** What became of a result. `closed` means that its pull request was closed without a merge. */
+export type UserReview =
+  { action: "discarded"; why?: string } | { action: "applied" | "merged" | "deleted" | "revised" | "closed" };
 
 /** The change that `apply` made to the user's files: the trees before and after, and the goal's result commit. */
 export interface AppliedChange {
@@ -129,6 +161,9 @@ export interface Goal {
   priority: number;
   key: string | null;
   afterId: number | null;
+  revisesId: number | null;
+  /** For a revision: the first of the goals that it stands for. */
+  originalId: number | null;
   scheduleId: number | null;
   /** When a wait for a provider or for room on the disk ends. */
   resumeAt: number | null;
@@ -152,9 +187,16 @@ export interface Goal {
   spec: GoalSpec;
 }
 
+/** What the whole result has to achieve. A revision's own text only says what to change. */
+export const getTaskText = ({ text, spec }: Pick<Goal, "text" | "spec">) => spec.revision?.originalText ?? text;
+
+/** Whether the goal's snapshot holds more than the user's own code: another goal's result, or a pull request's commits. */
+export const isChained = ({ afterId, spec }: Pick<Goal, "afterId" | "spec">) =>
+  afterId !== null || Boolean(spec.revision?.branchTip);
+
 /**
- * The text that the guard takes as permission, as in "remove the old tests". An agent's goal gives none. Notes and
- * answers always count, because an agent cannot add any.
+ * The text that the guard takes as permission, as in "remove the old tests". The text of an agent or of an issue gives
+ * none. Notes and answers always count, because only the user can add them.
  */
 export const collectUserText = ({
   text,
@@ -164,7 +206,7 @@ export const collectUserText = ({
   text: string;
   request: GoalRequest;
   notes?: string[];
-}) => [request.isFromAgent ? "" : text, ...notes, ...(request.granted ?? [])].join("\n");
+}) => [request.isFromAgent || request.issue ? "" : text, ...notes, ...(request.granted ?? [])].join("\n");
 
 export const isActive = ({ status }: Pick<Goal, "status">) => status === "queued" || status === "running";
 

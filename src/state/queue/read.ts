@@ -3,6 +3,7 @@ import type { Goal, GoalStatus } from "./goal.ts";
 import { toSearchQuery, updateSearchIndex } from "./search-index.ts";
 
 export const GOAL_COLUMNS = `id, project, text, priority, key, after_id AS afterId, schedule_id AS scheduleId,
+  revises_id AS revisesId, original_id AS originalId,
   resume_at AS resumeAt, pruned, status, reason, message, next_steps AS nextSteps, lease, elapsed_ms AS elapsedMs,
   created_at AS createdAt, started_at AS startedAt, finished_at AS finishedAt, result, review, applied, spec`;
 
@@ -75,6 +76,13 @@ export function listScheduleGoals(store: Store, scheduleId: number, limit: numbe
     .map(toGoal);
 }
 
+/** A schedule's goals that may be unfinished or unreviewed, themselves or through a revision. */
+export function listUnsettledScheduleGoals(store: Store, scheduleId: number): Goal[] {
+  const sql = `SELECT ${GOAL_COLUMNS} FROM goals WHERE schedule_id = ? AND status NOT IN ('failed', 'cancelled')
+    AND NOT pruned AND coalesce(review ->> 'action', 'revised') = 'revised'`;
+  return store.sql<StoredGoal>(sql).all(scheduleId).map(toGoal);
+}
+
 const STUCK = "status IN ('blocked', 'failed') AND review IS NULL AND NOT pruned";
 
 /** For each status, the SQL source of the goals that are still open, and their order. */
@@ -99,6 +107,15 @@ export function listOpenGoals(store: Store, status: OpenStatus, limit: number): 
   const ids = store.sql<number>(`SELECT id FROM ${source} ORDER BY ${order} LIMIT ?`).pluck().all(limit);
   const count = () => store.sql<number>(`SELECT count(*) FROM ${source}`).pluck().get() ?? 0;
   return { goals: ids.flatMap((id) => findGoal(store, id) ?? []), total: ids.length < limit ? ids.length : count() };
+}
+
+/** Goals that have ended with an answer since this time, and that the user has not dealt with. Newest first. */
+export function listAnsweredGoals(store: Store, since: number, limit: number): { goals: Goal[]; total: number } {
+  const sql = `SELECT id FROM goals INDEXED BY goals_answered
+    WHERE status = 'done' AND review IS NULL AND result ->> '$.answer' IS NOT NULL AND finished_at >= ?
+    ORDER BY finished_at DESC`;
+  const ids = store.sql<number>(sql).pluck().all(since);
+  return { goals: ids.slice(0, limit).flatMap((id) => findGoal(store, id) ?? []), total: ids.length };
 }
 
 /** The projects that have had a goal, the most recently run first. */

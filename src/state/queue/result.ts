@@ -80,6 +80,12 @@ export interface GoalResult {
   subtasks: SubtaskState[];
   /** The result of a read-only team. */
   answer: string | null;
+  /** The subject of the result's commit. This and the next two are absent from results that 0.1.0 stored. */
+  title?: string;
+  /** The last message of the model that did the work. It is a claim, and no evidence. */
+  summary?: string;
+  /** Other work that the model noticed. */
+  suggestions?: string[];
   attempts: number;
   /** Attempts by teams that were rejected, over all subtasks. */
   rejections: number;

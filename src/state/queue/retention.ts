@@ -8,10 +8,13 @@ const LAST_ACTIVITY = `max(finished_at, coalesce(
   (SELECT max(time) FROM events
    WHERE goal_id = goals.id AND type = 'goal.reviewed' AND data ->> 'action' IN ('applied', 'discarded', 'undone')), 0))`;
 
-// A child that was cancelled before it started takes its parent's result when it is retried.
+// A child that was cancelled before it started takes its parent's result when it is retried. The revisions of an open pull
+// request are pushed as changes to the result that is on its branch.
 const IS_EXPIRED = `finished_at < :cutoff AND NOT pruned AND ${LAST_ACTIVITY} < :cutoff
   AND NOT EXISTS (SELECT 1 FROM goals AS child WHERE child.after_id = goals.id
-    AND (child.finished_at IS NULL OR (child.started_at IS NULL AND child.finished_at >= :cutoff)))`;
+    AND (child.finished_at IS NULL OR (child.started_at IS NULL AND child.finished_at >= :cutoff)))
+  AND NOT EXISTS (SELECT 1 FROM pull_requests WHERE goal_id = goals.id AND pull_requests.status = 'open'
+    AND review ->> 'action' IS NOT 'discarded')`;
 
 /** The unpruned goals that have had no activity since `cutoff`, and that no other goal waits for. */
 export const listExpiredGoals = (store: Store, cutoff: number) =>
@@ -48,7 +51,7 @@ export function listObjectsInUse(store: Store, project: string): string[] {
            SELECT after_id, spec -> '$.snapshot' FROM kept
            UNION SELECT goals.after_id, spec -> '$.snapshot' FROM starts JOIN goals ON goals.id = starts.after_id),
          documents (json) AS (
-           SELECT json_array(result -> '$.commit', json(applied)) FROM kept
+           SELECT json_array(result -> '$.commit', json(applied), spec -> '$.revision') FROM kept
            UNION ALL SELECT snapshot FROM starts
            UNION ALL SELECT value FROM checkpoints WHERE goal_id IN (SELECT id FROM kept))
        SELECT DISTINCT atom AS hash FROM documents, json_tree(documents.json)

@@ -10,12 +10,21 @@ import { GOAL_COLUMNS, type StoredGoal, toGoal } from "./read.ts";
 export function recordReview(store: Store, id: number, review: UserReview | null): void {
   store.write(() => {
     store.sql("UPDATE goals SET review = ? WHERE id = ?").run(review && JSON.stringify(review), id);
-    const isKept = review?.action === "applied" || review?.action === "merged";
-    markDiscarded(store, id, !isKept);
-    settleExample(store, id, isKept);
-    if (!isKept) retireRulesOf(store, id);
+    // A revised result is kept or not together with its revision.
+    if (review?.action !== "revised") {
+      const isKept = review?.action === "applied" || review?.action === "merged";
+      markDiscarded(store, id, !isKept);
+      settleExample(store, id, isKept);
+      if (!isKept) retireRulesOf(store, id);
+    }
     appendEvent(store, id, { type: "goal.reviewed", action: review?.action ?? "undone" });
   });
+}
+
+/** Puts a result back among those to review, because its revision was discarded or its pull request reopened. */
+export function reopenReview(store: Store, id: number): void {
+  store.sql("UPDATE goals SET review = NULL WHERE id = ?").run(id);
+  markDiscarded(store, id, false);
 }
 
 export function recordApplied(store: Store, id: number, applied: AppliedChange | null): void {

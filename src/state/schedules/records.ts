@@ -28,6 +28,8 @@ export interface ScheduleTemplate {
   handover: string;
   /** If set, each slot runs `improve` instead of queuing a goal. */
   improve?: ScheduledImprove;
+  /** If set, each slot queues the issues with this label, and `text` is a note for each of them or empty. */
+  issues?: { label: string; maxOpen: number };
 }
 
 export interface Schedule extends CronTiming {
@@ -80,6 +82,20 @@ export function saveSchedule(store: Store, schedule: Omit<Schedule, "id" | "paus
     () => upsert.get({ ...schedule, now: Date.now(), template: JSON.stringify(schedule.template) })?.id ?? 0,
   );
 }
+
+export function updateSchedule(store: Store, { id, expression, timezone, missed, nextAt, template }: Schedule): void {
+  store
+    .sql(
+      `UPDATE schedules SET expression = :expression, timezone = :timezone, missed = :missed, template = :template,
+         next_at = iif(next_at IS NULL OR (expression, timezone) = (:expression, :timezone), next_at, :nextAt)
+       WHERE id = :id`,
+    )
+    .run({ id, expression, timezone, missed, nextAt, template: JSON.stringify(template) });
+}
+
+/** What a schedule does, in a line. */
+export const describeTemplate = ({ text, issues }: ScheduleTemplate) =>
+  issues ? `Issues labelled "${issues.label}"${text && `: ${text}`}` : text;
 
 export function removeSchedule(store: Store, id: number): void {
   store.sql("DELETE FROM schedules WHERE id = ?").run(id);

@@ -19,6 +19,9 @@ export const COUNT_COLUMNS = {
   learned: "learned",
   ruleFindings: "rule_findings",
   examples: "examples",
+  /** Pull requests that were merged, and that were closed without a merge. */
+  merged: "merged",
+  closed: "closed",
 } as const;
 
 export type OutcomeCounts = Record<keyof typeof COUNT_COLUMNS, number>;

@@ -44,6 +44,7 @@ export function computeFigures(counts: OutcomeCounts) {
       knownCostUsd: perDone(knownCostUsd),
     },
     perKept: { attempts: perKept(counts.attempts), tokens: perKept(counts.tokens) },
+    pullRequests: { merged: counts.merged, closed: counts.closed },
     cache: { exact, pattern, learned },
     reused: { ruleFindings: counts.ruleFindings, replays: learned, examples: counts.examples },
   };

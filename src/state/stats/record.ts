@@ -41,6 +41,8 @@ const RECORD = `
     SELECT *, reason IS 'already_met' AS was_met, (${IS_OUTSIDE}) AS is_outside,
       coalesce(result ->> '$.attempts', 0) AS attempts
     FROM goals WHERE id = :id
+      -- A refresh that needed no attempt is no new work, and would only raise the rates.
+      AND NOT (spec ->> '$.revision.kind' IS 'refresh' AND attempts = 0)
   ), (
     SELECT total(input_tokens + output_tokens) AS tokens, total(cost_usd) AS cost,
       count(*) - count(cost_usd) AS unpriced_calls
@@ -81,5 +83,16 @@ export function withdrawOutcome(store: Store, id: number): void {
 export function markDiscarded(store: Store, id: number, isDiscarded: boolean): void {
   rollUp(store, id, -1);
   store.sql("UPDATE outcomes SET discarded = done AND ? WHERE goal_id = ?").run(Number(isDiscarded), id);
+  rollUp(store, id, 1);
+}
+
+/** Records how a goal's pull request ended. Null means that it was reopened. */
+export function markPullRequestEnd(store: Store, goalId: number, end: "merged" | "closed" | null): void {
+  // A pull request counts once, under the first goal of its change.
+  const id = store.sql<number>("SELECT coalesce(original_id, id) FROM goals WHERE id = ?").pluck().get(goalId) ?? 0;
+  rollUp(store, id, -1);
+  store
+    .sql("UPDATE outcomes SET merged = :end IS 'merged', closed = :end IS 'closed' WHERE goal_id = :id")
+    .run({ end, id });
   rollUp(store, id, 1);
 }

@@ -1,6 +1,9 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { openDatabase, sqliteCode } from "./driver.ts";
 import { createPrivateFile } from "./store.ts";
+
+const RETRY_MS = 50;
 
 /**
  * Takes an exclusive lock, or returns null if another process has it. SQLite provides the operating system's file lock,
@@ -19,4 +22,16 @@ export function takeLock(state: string, name = "daemon"): { release(): void } | 
     if (sqliteCode(error) === "SQLITE_BUSY") return null;
     throw error;
   }
+}
+
+/** Takes a lock once its holder has released it. `onWait` is called if that is not at once. */
+export async function waitForLock(folder: string, name: string, signal: AbortSignal, onWait?: () => void) {
+  let lock = takeLock(folder, name);
+  if (!lock) onWait?.();
+  while (!lock) {
+    await sleep(RETRY_MS);
+    signal.throwIfAborted();
+    lock = takeLock(folder, name);
+  }
+  return lock;
 }

@@ -2,6 +2,7 @@ import type { NextStep } from "../../base/next-step.ts";
 import type { CheckKind } from "../../checks/check.ts";
 import type { Usage } from "../../models/model.ts";
 import type { Rule, RuleUse } from "../memory/rules.ts";
+import type { UserReview } from "../queue/goal.ts";
 
 /**
  * - `start`: on the tree that the goal began with.
@@ -36,7 +37,7 @@ export type Event =
   | { type: "goal.queued" }
   | { type: "goal.started" }
   | { type: "goal.ended"; status: string; reason: string | null; message: string; nextSteps?: NextStep[] }
-  | { type: "goal.reviewed"; action: "applied" | "undone" | "discarded" | "merged" | "deleted" }
+  | { type: "goal.reviewed"; action: UserReview["action"] | "undone" }
   | { type: "goal.published"; url: string }
   | { type: "goal.waiting"; reason: string; message: string; nextSteps?: NextStep[] }
   | { type: "goal.noted"; text: string }

@@ -1,5 +1,6 @@
 import { toPrintable } from "../../base/printable.ts";
 import { type Git, userGit } from "./git.ts";
+import { resolveObjects } from "./objects.ts";
 import type { Project } from "./project.ts";
 import type { Repository } from "./repository.ts";
 
@@ -25,10 +26,16 @@ export const remoteBranchName = (text: string, fingerprint: string) =>
 /** Whether a ref was named by `branchName` or `remoteBranchName`. */
 export const isGoalBranch = (ref: string) => /\/goal([/-]\d+[^/]*|\/[^/]+-[\da-f]{8})$/.test(ref);
 
-/** Copies a commit into the user's repository, with every object that is not reachable from `known`. */
+/** Copies a commit into the user's repository, with every object that it lacks. `known` is an ancestor that it may have. */
 export async function copyCommit(from: Repository, to: Git, commit: string, known: string | null): Promise<void> {
+  // A commit that goald fetched for itself is not in the user's repository, but its older ancestors are.
+  const present =
+    known &&
+    ((await resolveObjects(to, [known], { GIT_NO_LAZY_FETCH: "1" })).length
+      ? `^${known}`
+      : await to(["for-each-ref", "--format=^%(objectname)", "refs/heads", "refs/remotes"]));
   // `git fetch` would also write FETCH_HEAD, obey transport settings and refuse shallow history.
-  const revisions = `${commit}\n${known ? `^${known}\n` : ""}`;
+  const revisions = `${commit}\n${present ? `${present}\n` : ""}`;
   const pack = await from.git.bytes(["pack-objects", "--revs", "--stdout", "-q"], { input: revisions });
   await to(["unpack-objects", "-q"], { input: pack });
 }

@@ -7,6 +7,8 @@ export interface GitOptions {
   env?: NodeJS.ProcessEnv;
   timeoutMs?: number;
   signal?: AbortSignal;
+  /** Receives what a command that succeeded wrote to standard error. */
+  onMessages?(text: string): void;
 }
 
 export interface Git {
@@ -19,12 +21,13 @@ export interface Git {
 export class GitError extends Error {
   /** Git's own error message. */
   readonly reason: string;
-  readonly stdout: string;
+  /** What git had printed to standard output. */
+  readonly output: Buffer;
 
-  constructor(command: string, reason: string, stdout: string) {
+  constructor(command: string, reason: string, output: Buffer) {
     super(`git ${command} failed: ${reason}`);
     this.reason = reason;
-    this.stdout = stdout;
+    this.output = output;
   }
 }
 
@@ -74,7 +77,7 @@ export function privateGit(
 }
 
 function createGit(cwd: string, base: NodeJS.ProcessEnv): Git {
-  const bytes = (args: string[], { input, env, signal, timeoutMs = TIMEOUT_MS }: GitOptions = {}) =>
+  const bytes = (args: string[], { input, env, signal, onMessages, timeoutMs = TIMEOUT_MS }: GitOptions = {}) =>
     new Promise<Buffer>((resolve, reject) => {
       signal?.throwIfAborted();
       const child = spawn("git", [...SAFE_CONFIG_FLAGS, "-C", cwd, ...args], {
@@ -82,7 +85,7 @@ function createGit(cwd: string, base: NodeJS.ProcessEnv): Git {
         detached: true,
       });
       const [out, errors]: [Buffer[], Buffer[]] = [[], []];
-      const fail = (why: string) => reject(new GitError(args[0] ?? "", why, Buffer.concat(out).toString()));
+      const fail = (why: string) => reject(new GitError(args[0] ?? "", why, Buffer.concat(out)));
       const abort = () => {
         try {
           // Kill the whole process group, because a hanging filter would keep the pipes open.
@@ -106,8 +109,10 @@ function createGit(cwd: string, base: NodeJS.ProcessEnv): Git {
       child.on("close", (code) => {
         clearTimeout(timer);
         signal?.removeEventListener("abort", abort);
-        if (code === 0) resolve(Buffer.concat(out));
-        else fail(Buffer.concat(errors).toString().trim());
+        const messages = Buffer.concat(errors).toString().trim();
+        if (code !== 0) return fail(messages);
+        onMessages?.(messages);
+        resolve(Buffer.concat(out));
       });
     });
 

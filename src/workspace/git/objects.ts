@@ -20,8 +20,8 @@ function listLooseObjects(objects: string): string[] {
 }
 
 /** Resolves object names to hashes, and leaves out those that do not exist. */
-export async function resolveObjects(git: Git, names: string[]): Promise<string[]> {
-  const found = await git(["cat-file", "--batch-check=%(objectname)"], { input: asLines(names) });
+export async function resolveObjects(git: Git, names: string[], env?: NodeJS.ProcessEnv): Promise<string[]> {
+  const found = await git(["cat-file", "--batch-check=%(objectname)"], { input: asLines(names), env });
   return found.split("\n").filter((line) => /^[\da-f]+$/.test(line));
 }
 

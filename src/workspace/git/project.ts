@@ -42,15 +42,23 @@ export interface GitPreferences {
   /** Ignore rules that are not in the tree: `core.excludesFile` and `.git/info/exclude`. */
   excludes: string;
   conversion: Conversion;
+  /** The names of the hooks that `git commit` would run to check a commit. */
+  commitHooks: string[];
 }
 
 export async function readGitPreferences(project: Project, env: NodeJS.ProcessEnv): Promise<GitPreferences> {
-  const args = ["config", "-z", "--get-regexp", `^(user\\.(name|email)|core\\.excludesfile|${CONVERSION_SETTINGS})$`];
+  const args = [
+    "config",
+    "-z",
+    "--get-regexp",
+    `^(user\\.(name|email)|core\\.(excludesfile|hookspath)|${CONVERSION_SETTINGS})$`,
+  ];
   // Git exits with 1 when none of them is set.
   const entries = await userGit(project.root, env)
     .list(args)
     .catch(() => []);
-  const set = new Map(entries.map(parseSetting));
+  // The last entry is goald's own setting, which turns hooks off.
+  const set = new Map(entries.slice(0, -1).map(parseSetting));
   const [name, email] = [set.get("user.name"), set.get("user.email")];
 
   const home = env.HOME ?? "/";
@@ -63,9 +71,20 @@ export async function readGitPreferences(project: Project, env: NodeJS.ProcessEn
   );
   // A folder that is not a git repository is never committed, so its files need no conversion.
   const conversion = project.git
-    ? parseConversion([...set].filter(([key]) => key !== "core.excludesfile"))
+    ? parseConversion([...set].filter(([key]) => key !== "core.excludesfile" && key !== "core.hookspath"))
     : NO_CONVERSION;
-  return { author: name && email ? { name, email } : null, excludes: excludes.join("\n"), conversion };
+
+  const hooks = set.get("core.hookspath")?.replace(/^~/, home) ?? (project.git && join(project.git.folder, "hooks"));
+  const isInstalled = (hook: string) =>
+    hooks &&
+    project.git &&
+    (statSync(resolve(project.root, hooks, hook), { throwIfNoEntry: false })?.mode ?? 0) & 0o111;
+  return {
+    author: name && email ? { name, email } : null,
+    excludes: excludes.join("\n"),
+    conversion,
+    commitHooks: ["pre-commit", "commit-msg"].filter(isInstalled),
+  };
 }
 
 /** In git's config, a key with no value means true. */

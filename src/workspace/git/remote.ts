@@ -1,36 +1,37 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../base/errors.ts";
+import { RefusalError, UserError } from "../../base/errors.ts";
 import { copyCommit } from "./branch.ts";
-import { type Git, type GitOptions, userGit } from "./git.ts";
-import type { Project } from "./project.ts";
-import type { Repository } from "./repository.ts";
+import { type Git, GitError, type GitOptions, userGit } from "./git.ts";
+import { type Project, readGitPreferences } from "./project.ts";
+import { GOAL_IDENTITY, type Repository } from "./repository.ts";
 
 const NETWORK_TIMEOUT_MS = 5 * 60_000;
 
 /** Lists the project's remotes. Throws if it has none. */
 export async function listRemotes(project: Project, env: NodeJS.ProcessEnv): Promise<string[]> {
-  if (!project.git) throw new UserError(`${project.root} is not a git repository, so it cannot have a pull request.`);
+  if (!project.git) throw new UserError(`${project.root} is not a git repository, so it has no remote.`);
 
   const names = await userGit(project.root, env)(["remote"]);
   if (!names)
-    throw new UserError("A pull request needs a remote, and there is none. Add one with: git remote add origin <url>");
+    throw new UserError("This needs a remote, and the project has none. Add one with: git remote add origin <url>");
   return names.split("\n");
 }
 
-/** Picks the named remote. Without a name, it picks the branch's upstream remote, then origin, then the only remote. */
-export async function chooseRemote(
-  project: Project,
-  env: NodeJS.ProcessEnv,
+/** Opens the named remote. Without a name, it picks the branch's upstream remote, then origin, then the only remote. */
+export async function openRemote(
+  repository: Repository,
+  caller: { env: NodeJS.ProcessEnv; signal: AbortSignal },
   { named, branch }: { named?: string; branch: string | null },
-): Promise<string> {
+): Promise<GitRemote> {
+  const [{ project }, { env }] = [repository, caller];
   const names = await listRemotes(project, env);
   const git = userGit(project.root, env);
   const followed = branch && (await git(["config", `branch.${branch}.remote`]).catch(() => ""));
   const only = names.length === 1 ? names[0] : undefined;
   const wanted = named === undefined ? [followed, "origin", only] : [named];
   const name = wanted.find((each) => each && names.includes(each));
-  if (name) return name;
+  if (name) return new GitRemote(name, repository, caller);
 
   throw new UserError(`There is no remote "${named ?? "origin"}". Give one of these as --remote: ${names.join(", ")}.`);
 }
@@ -40,6 +41,7 @@ export class GitRemote {
   readonly name: string;
   private readonly repository: Repository;
   private readonly git: Git;
+  private readonly env: NodeJS.ProcessEnv;
   private readonly networkOptions: GitOptions;
   /** Makes git use the private repository's object folder, so that a fetch writes nothing to the user's repository. */
   private readonly privateObjects: GitOptions;
@@ -47,6 +49,7 @@ export class GitRemote {
   constructor(name: string, repository: Repository, { env, signal }: { env: NodeJS.ProcessEnv; signal: AbortSignal }) {
     this.name = name;
     this.repository = repository;
+    this.env = env;
     this.git = userGit(repository.project.root, env);
     this.networkOptions = { signal, timeoutMs: NETWORK_TIMEOUT_MS };
     this.privateObjects = { env: { GIT_OBJECT_DIRECTORY: join(repository.gitDir, "objects") } };
@@ -90,8 +93,38 @@ export class GitRemote {
     };
   }
 
-  /** Pushes without force. `known` is an ancestor of `commit` that the user's repository has. */
-  async push(commit: string, branch: string, known: string): Promise<void> {
+  /** Makes a commit that is to be pushed. It is the user's, and is signed if their git signs commits. */
+  async commit(tree: string, parents: string[], message: string): Promise<string> {
+    const { name, email } = (await readGitPreferences(this.repository.project, this.env)).author ?? GOAL_IDENTITY;
+    const isSigned = (await this.git(["config", "--type=bool", "commit.gpgSign"]).catch(() => "")) === "true";
+    const identity = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    };
+
+    const args = [
+      "commit-tree",
+      ...(isSigned ? ["--gpg-sign"] : []),
+      ...parents.flatMap((parent) => ["-p", parent]),
+      tree,
+    ];
+    const options = {
+      ...this.networkOptions,
+      input: message.replaceAll("\0", ""),
+      env: { ...this.privateObjects.env, ...identity },
+    };
+    return this.git(args, options).catch((error: unknown) => {
+      if (!isSigned || !(error instanceof GitError)) throw error;
+      throw new RefusalError(
+        `Your git signs commits, and could not sign this one. Unlock your key, and try again. Git says: ${error.reason}`,
+      );
+    });
+  }
+
+  /** Pushes without force, and returns the remote's messages. `known` is an ancestor of `commit`. */
+  async push(commit: string, branch: string, known: string): Promise<string> {
     // Git records the pushed commit under refs/remotes, so the user's repository must have it.
     await copyCommit(this.repository, this.git, commit, known);
     // The pre-push hook would upload the content of LFS files, but hooks are off.
@@ -103,6 +136,13 @@ export class GitRemote {
     if (usesLfs) await this.git(["lfs", "push", this.name, commit], this.networkOptions);
 
     const flags = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"];
-    await this.git(["push", ...flags, "--", this.name, `${commit}:refs/heads/${branch}`], this.networkOptions);
+    let messages = "";
+    await this.git(["push", ...flags, "--", this.name, `${commit}:refs/heads/${branch}`], {
+      ...this.networkOptions,
+      onMessages(text) {
+        messages = text;
+      },
+    });
+    return messages;
   }
 }

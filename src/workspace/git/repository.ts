@@ -30,7 +30,7 @@ export const SUBMODULE_MODE = "160000";
 /** Whether a git mode is that of a regular file, as opposed to a link or a submodule. */
 export const isPlainMode = (mode: string | undefined) => mode?.startsWith("100") === true;
 const MAX_CACHED_TREES = 3;
-const GOAL_IDENTITY = { name: "goal", email: "goal@localhost" };
+export const GOAL_IDENTITY = { name: "goal", email: "goal@localhost" };
 
 /** goald's private git repository for one project. It reads the project's objects, and never writes to the project. */
 export class Repository {

@@ -7,6 +7,7 @@ import { formatCount, formatNumber } from "../../../base/units.ts";
 import { type Finding, isMet, listProblems } from "../../../checks/check.ts";
 import { explainFailure, summariseFailure } from "../../../checks/explain.ts";
 import { isSourceFile, isTestFile, nameToWords } from "../../../checks/file-kinds.ts";
+import type { TreePair } from "../../../workspace/git/merge.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import type { AttemptPorts } from "../../ports.ts";
 import { type AttemptSpec, getMustPassChecks, type MetricSpec } from "../../spec.ts";
@@ -87,7 +88,11 @@ export async function buildTaskPrompt(
     `# Files\n${outlinePaths(files, MAX_LISTED_FILES).join("\n")}`,
     spec.learnings.length > 0 && renderPrompt("learnings", { learnings: spec.learnings.map(formatBullet).join("\n") }),
     spec.examples?.length && renderPrompt("examples", { examples: spec.examples.join("\n\n") }),
+    spec.commitSubjects?.length &&
+      renderPrompt("subjects", { subjects: spec.commitSubjects.map(formatBullet).join("\n") }),
     `# Goal\n${spec.text}`,
+    spec.background,
+    !subtask && (await describeRevision(spec, workspace, isReadable)),
     subtask && renderPrompt("subtask", { title: subtask.title, instructions: subtask.instructions }),
     likely.length > 0 && `# Files that may be relevant\n${likely.join("\n")}`,
     subtask?.reports.length && `# Done before it\n${subtask.reports.join("\n")}`,
@@ -170,11 +175,34 @@ async function describeEarlierAttempts(
   { config }: Workspace,
   isReadable: (path: string) => boolean,
 ): Promise<string> {
-  const { tried = [], subtask, start, from } = spec;
+  const { tried = [], subtask, revision, start, from } = spec;
   if (!tried.length) return "";
 
-  const files = (await readDiff(config, subtask?.base ?? start, from)).filter(({ path }) => isReadable(path));
-  const diff = truncateMiddle(files.map(formatFileDiff).join(""), limitLength(spec, MAX_DIFF_LENGTH));
+  const diff = await formatDiff(spec, config, { from: subtask?.base ?? revision?.tree ?? start, to: from }, isReadable);
   const attempts = ["# Earlier attempts", ...tried.slice(-MAX_ATTEMPTS_SHOWN).map(formatBullet)].join("\n");
-  return diff ? `${attempts}\n\nThese changes of theirs are in the files:\n${diff.trimEnd()}` : attempts;
+  return diff ? `${attempts}\n\nThese changes of theirs are in the files:\n${diff}` : attempts;
+}
+
+async function describeRevision(spec: AttemptSpec, { config }: Workspace, isReadable: (path: string) => boolean) {
+  if (!spec.revision || spec.team.readOnly) return "";
+  const { kind, tree, conflicts, hasFeedback } = spec.revision;
+
+  const request = hasFeedback ? "the feedback" : "the user's last addition";
+  const diff = await formatDiff(spec, config, { from: spec.start, to: tree }, isReadable);
+  const sections = [
+    `# The earlier change\n${diff}`,
+    conflicts.length > 0 && renderPrompt("conflicts", { files: conflicts.map(formatBullet).join("\n") }),
+    renderPrompt("revise", { task: kind === "refresh" ? "a conflict or a failing check" : request }),
+  ];
+  return sections.filter(Boolean).join("\n\n");
+}
+
+async function formatDiff(
+  spec: AttemptSpec,
+  config: Workspace["config"],
+  { from, to }: TreePair,
+  isReadable: (path: string) => boolean,
+): Promise<string> {
+  const files = (await readDiff(config, from, to)).filter(({ path }) => isReadable(path));
+  return truncateMiddle(files.map(formatFileDiff).join(""), limitLength(spec, MAX_DIFF_LENGTH)).trimEnd();
 }

@@ -1,6 +1,6 @@
 import { outlinePaths } from "../../../agent/tools/list-files.ts";
 import { renderPrompt } from "../../../base/package-files.ts";
-import { truncateMiddle } from "../../../base/text.ts";
+import { quoteLines, truncateMiddle } from "../../../base/text.ts";
 import { describeHunks, listHunksToRead } from "../../../state/queue/receipt.ts";
 import type { AttemptPorts } from "../../ports.ts";
 import type { Candidate } from "../validator.ts";
@@ -18,12 +18,12 @@ export type ReviewRequest = (findings: string[]) => string;
 
 export function buildAnswerRequest({ spec, work }: Candidate, userNotes: string[]): ReviewRequest {
   const request = renderPrompt("review-answer", {
-    goal: formatGoalWithNotes(spec.text, userNotes),
+    goal: describeGoal(spec, userNotes),
     answer: work.report,
   });
   return () =>
     work.commands?.length
-      ? `${request}\n\n# Commands that were run for it\n${quote(work.commands.join("\n"))}`
+      ? `${request}\n\n# Commands that were run for it\n${quoteLines(work.commands.join("\n"))}`
       : request;
 }
 
@@ -50,9 +50,9 @@ export async function buildChangeRequests(
 
   const evidence = truncateMiddle(formatBullets(await describeEvidence(candidate, ports)), sectionLength);
   const shared = {
-    goal: formatGoalWithNotes(spec.text, userNotes),
+    goal: describeGoal(spec, userNotes),
     evidence: areConcernsShort ? `${evidence}\n${concerns}`.trim() : evidence,
-    summary: quote(truncateMiddle(work.report, sectionLength) || "There is none."),
+    summary: quoteLines(truncateMiddle(work.report, sectionLength) || "There is none."),
   };
   const bytesLeftAfter = (text: string) =>
     Math.max(MIN_PART_BYTES, Math.min(MAX_PART_BYTES, maxBytes - Buffer.byteLength(text)));
@@ -77,10 +77,8 @@ export async function buildChangeRequests(
 
 const formatBullets = (lines: string[]) => lines.map((line) => `- ${line}`).join("\n");
 
-/** Quotes the executor's report, so that its text cannot imitate a section of the prompt. */
-const quote = (text: string) => text.replace(/^/gm, "> ");
-
-const formatGoalWithNotes = (text: string, userNotes: string[]) => [text, ...userNotes].join("\n\n");
+const describeGoal = ({ text, background }: Candidate["spec"], userNotes: string[]) =>
+  [text, ...userNotes, ...(background ? [background] : [])].join("\n\n");
 
 async function describeEvidence(
   { spec, work, found }: Candidate,

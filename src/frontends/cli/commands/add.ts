@@ -1,7 +1,7 @@
 import { UserError } from "../../../base/errors.ts";
 import { decodeText } from "../../../base/text-file.ts";
 import { type GoalOptions, parseGoalOptions } from "../../../operations/goals/options.ts";
-import { submitGoal } from "../../../operations/goals/submit.ts";
+import { type GoalOrigin, submitGoal } from "../../../operations/goals/submit.ts";
 import { MAX_GOAL_TEXT_LENGTH } from "../../../operations/goals/text.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
@@ -16,19 +16,36 @@ import { followToEnd, printGoal, wait } from "./goals.ts";
 export async function add(
   context: CommandContext,
   given: string,
-  { detach, daemon, ...flags }: Record<string, unknown>,
+  { detach, daemon, issue, suggestion, ...flags }: Record<string, unknown>,
 ): Promise<void> {
-  const { text, options } = await readGoalArguments(context, given, flags);
-  if (daemon === false) return runInForeground(context, text, options);
+  const { app, caller } = context;
+  const { text: typed, options } = await readGoalArguments(context, given, flags);
+  if (typeof suggestion === "string") {
+    if (typed) throw new UserError("--suggestion gives the goal's text. Leave out your own.");
+    const { submitSuggestion } = await import("../../../operations/goals/suggestions.ts");
+    return followOrPrint(context, await submitSuggestion(app, caller, suggestion, options), Boolean(detach));
+  }
 
-  const goal = await submitGoal(context.app, context.caller, text, options);
-  if (detach) return printGoal(context, goal);
+  const { text, origin } =
+    typeof issue === "string"
+      ? await (await import("../../../operations/goals/from-issue.ts")).readIssueGoal(app, caller, issue, typed)
+      : { text: typed, origin: {} };
+  if (daemon === false) return runInForeground(context, text, options, origin);
+  await followOrPrint(context, await submitGoal(app, caller, text, options, origin), Boolean(detach));
+}
 
+export async function followOrPrint(context: CommandContext, goal: Goal, isDetached = false): Promise<void> {
+  if (isDetached) return printGoal(context, goal);
   printGoalHeader(context, goal);
   await wait(context, goal.id);
 }
 
-async function runInForeground(context: CommandContext, text: string, options: GoalOptions): Promise<void> {
+async function runInForeground(
+  context: CommandContext,
+  text: string,
+  options: GoalOptions,
+  origin: GoalOrigin,
+): Promise<void> {
   const { ForegroundRun } = await import("../../../daemon/foreground.ts");
   const foreground = new ForegroundRun(context.app, context.caller, formatMessage);
   const cancel = () => void foreground.cancel().catch((error: Error) => context.caller.warn(error.message));
@@ -40,7 +57,7 @@ async function runInForeground(context: CommandContext, text: string, options: G
     if (foreground.waitsForTomorrow(event)) cancel();
   };
   try {
-    const goal = await foreground.submit(text, options);
+    const goal = await foreground.submit(text, options, origin);
     printGoalHeader(context, goal);
     await followToEnd(context, goal.id, { show, stop: () => progress.stop() });
   } finally {
@@ -51,7 +68,11 @@ async function runInForeground(context: CommandContext, text: string, options: G
 function printGoalHeader(context: CommandContext, goal: Goal): void {
   const { bold, dim } = coloursFor(process.stderr);
   const view = toGoalView(context.app.store, goal);
-  const start = view.uncommittedStart ? " · starts from your uncommitted work" : "";
+  const start = view.revises
+    ? ` · starts from the result of goal ${view.revises}`
+    : view.uncommittedStart
+      ? " · starts from your uncommitted work"
+      : "";
   console.error(`${bold(`Goal ${goal.id}`)}: ${truncateLine(goal.text, 100)}\n  ${dim(describeLimits(view) + start)}`);
 }
 
@@ -63,7 +84,7 @@ export async function readGoalArguments(
 ) {
   // Commander sets `cache` and `memory` to true when no flag is given. That default must not override the goal file.
   const options = parseGoalOptions({ ...flags, cache: cache ? undefined : cache, memory: memory ? undefined : memory });
-  const text = given === "-" ? await readStdin() : given;
+  const text = await readGoalText(given);
   if (typeof file !== "string") return { text, options, schedule: undefined };
 
   const { openGoalFile } = await import("../../../operations/goals/goal-file.ts");
@@ -71,7 +92,10 @@ export async function readGoalArguments(
   return { text: `${read.text}\n\n${text}`, options: { ...read.options, ...options }, schedule: read.schedule };
 }
 
-async function readStdin(): Promise<string> {
+/** `-` stands for standard input. */
+export async function readGoalText(given: string): Promise<string> {
+  if (given !== "-") return given;
+
   let bytes = Buffer.alloc(0);
   for await (const chunk of process.stdin) {
     bytes = Buffer.concat([bytes, chunk]);

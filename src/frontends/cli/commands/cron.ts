@@ -1,11 +1,6 @@
 import { UserError } from "../../../base/errors.ts";
-import {
-  addSchedule,
-  changeSchedule,
-  resumeSchedule,
-  runSchedule,
-  warnAboutReboots,
-} from "../../../operations/schedules/manage.ts";
+import { addSchedule, editSchedule, warnAboutReboots } from "../../../operations/schedules/define.ts";
+import { changeSchedule, resumeSchedule, runSchedule } from "../../../operations/schedules/manage.ts";
 import {
   listScheduleViews,
   previewSchedule,
@@ -50,9 +45,9 @@ export async function add(
   context: CommandContext,
   expression: string,
   given: string | undefined,
-  { tz, missed, ...flags }: Record<string, string>,
+  { tz, missed, issues, maxOpen, ...flags }: Record<string, string>,
 ): Promise<void> {
-  if (given === undefined && !flags.file)
+  if (given === undefined && !flags.file && issues === undefined)
     throw new UserError('Give a schedule and a goal, as in: goal cron add "0 3 * * *" "fix lint"');
 
   const { text, options, schedule: fromFile } = await readGoalArguments(context, given ?? "", flags);
@@ -62,9 +57,29 @@ export async function add(
     missed: missed ?? fromFile?.missed,
     text,
     options,
+    issues,
+    maxOpen,
   });
   await context.print(schedule, () => renderSchedule(schedule));
   warnAboutReboots(context.app.paths, context.caller);
+}
+
+export async function edit(
+  context: CommandContext,
+  id: string,
+  { expression, text, tz, missed, issues, maxOpen, ...flags }: Record<string, string>,
+): Promise<void> {
+  const { options } = await readGoalArguments(context, "", flags);
+  const schedule = await editSchedule(context.app, context.caller, id, {
+    expression,
+    text,
+    tz,
+    missed,
+    issues,
+    maxOpen,
+    options,
+  });
+  await context.print(schedule, () => renderSchedule(schedule));
 }
 
 export async function list({ app, caller, colours, print }: CommandContext): Promise<void> {
@@ -106,7 +121,12 @@ export async function resume({ app, caller, print }: CommandContext, id: string)
 export async function run(context: CommandContext, id: string): Promise<void> {
   const queued = await runSchedule(context.app, context.caller, id);
   if ("spec" in queued) await printGoal(context, queued);
-  else await context.print(queued, () => sanitise(`Queued. See how it ends with: goal cron history ${id}`));
+  else
+    await context.print(queued, () =>
+      queued.outcome === "ran" && !queued.goalId
+        ? "Nothing was queued: no issue is new, or the schedule has as many open goals as it may."
+        : sanitise(`Queued. See how it ends with: goal cron history ${id}`),
+    );
 }
 
 export async function history(

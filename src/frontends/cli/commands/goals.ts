@@ -55,7 +55,8 @@ export async function followToEnd(
 
   if (!context.isJson) console.error();
   await printGoal(context, goal);
-  process.exitCode = EXIT_CODES[toGoalView(app.store, goal).pullRequest?.error ? "failed" : goal.status];
+  const { pullRequest } = toGoalView(app.store, goal);
+  process.exitCode = EXIT_CODES[pullRequest?.error && !pullRequest.branch ? "failed" : goal.status];
 }
 
 /** Returns true if the goal was waiting for an approval and has now had its answer. */

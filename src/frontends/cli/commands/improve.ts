@@ -3,7 +3,7 @@ import { parseCount, parseDollars } from "../../../base/parse-units.ts";
 import { improve as runImprove } from "../../../evals/improve/improve.ts";
 import { openSuite } from "../../../evals/suite.ts";
 import { parseFlag } from "../../../operations/goals/options.ts";
-import { addSchedule, warnAboutReboots } from "../../../operations/schedules/manage.ts";
+import { addSchedule, warnAboutReboots } from "../../../operations/schedules/define.ts";
 import type { CommandContext } from "../context.ts";
 import { interruptible } from "../interruptible.ts";
 import { renderImprovement } from "../render/improve.ts";

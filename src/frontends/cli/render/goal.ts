@@ -1,8 +1,7 @@
 import { basename } from "node:path";
-import { formatDuration, formatNumber } from "../../../base/units.ts";
+import { formatCount, formatDuration, formatNumber } from "../../../base/units.ts";
 import type { GoalView } from "../../../operations/views/goal-view.ts";
 import { awaitsApproval } from "../../../state/queue/goal.ts";
-import type { PullRequest } from "../../../state/queue/pull-requests.ts";
 import { describeCheckRecord, describeReceipt } from "../../../state/queue/receipt.ts";
 import { formatMessage } from "../../next-steps.ts";
 import { type Colours, indent, sanitise } from "../terminal.ts";
@@ -39,9 +38,20 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
     ...section("Best work so far:", files),
   ];
   const body = [
+    ...(goal.revises ? [`Revises: goal ${goal.revises}`] : []),
+    ...(goal.issue ? [`Issue: ${goal.issue}`] : []),
+    ...(goal.title && goal.title !== goal.text && !goal.summary?.startsWith(goal.title)
+      ? [`Title: ${goal.title}`]
+      : []),
+    // Each line is marked, so that the model's text cannot pass for a part of the receipt.
+    ...section("In the model's words:", goal.summary?.split(/\r?\n/).map((line) => `│ ${line}`.trimEnd()) ?? []),
     ...section("Plan:", drawPlan(goal.subtasks)),
     ...(goal.receipt ? [...describeReceipt(goal.receipt, files), `Tree: ${goal.receipt.tree}`] : unfinished),
     ...(goal.pullRequest ? [`Pull request: ${describePullRequest(goal.id, goal.pullRequest)}`] : []),
+    ...section(
+      "Suggested next:",
+      goal.suggestions.flatMap((text, index) => [text, `  → goal --suggestion ${goal.id}.${index + 1}`]),
+    ),
     ...(goal.startedAt && goal.status !== "queued" ? [`Used: ${describeUsage(goal)}`] : []),
     ...goal.approvals.filter(({ status }) => status === "pending" && awaitsApproval(goal)).map(describeApproval),
     ...(isWaiting ? [`Limits: ${describeLimits(goal)}${goal.priority ? ` · priority ${goal.priority}` : ""}`] : []),
@@ -50,21 +60,49 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
     goal.answer ?? (!goal.review && formatMessage(goal.message, goal.nextSteps)),
     ...nextCommands(goal),
   ].flatMap((line) => (line ? sanitise(line) : []));
-  const labelled = body.map((line) => `  ${indent(sanitise(line), "      ").replace(/^[A-Z][\w ]+:/, dim)}`);
+  const labelled = body.map((line) => `  ${indent(sanitise(line), "      ").replace(/^[A-Z][\w ']+:/, dim)}`);
   return [title, ...labelled, "", ...next].join("\n").trimEnd();
 }
 
-function describePullRequest(id: number, { status, url, error }: PullRequest): string {
-  if (url) return status === "open" ? url : `${url} (${status})`;
-  if (!error) return "the daemon is about to open it";
-  return `not opened. ${error}\n${status === "pending" ? "The daemon tries again. To do so now" : "To try again"}: goal pr ${id}`;
+type PullRequestView = NonNullable<GoalView["pullRequest"]>;
+
+export function describeFollowing({ untilMerged }: PullRequestView): string | undefined {
+  if (!untilMerged || untilMerged.needsYou) return undefined;
+  return `goald follows it until it is merged, with ${formatCount(untilMerged.roundsLeft, "round")} of revisions left.`;
 }
 
-function nextCommands({ id, status, reason, changed, review, nextSteps }: GoalView): string[] {
+function describePullRequest(id: number, pullRequest: PullRequestView): string {
+  const { status, url, branch, error, goalId } = pullRequest;
+  if (!branch) {
+    if (!error) return "the daemon is about to push this goal";
+    return `not pushed. ${error}\n${status === "pending" ? "The daemon tries again. To do so now" : "To try again"}: goal pr ${id}`;
+  }
+  const state =
+    status === "pushed"
+      ? `for you to open, from the branch ${branch}${url ? `: ${url}` : ""}`
+      : `${url}${status === "open" ? "" : ` (${status})`}`;
+  const lines = [
+    state,
+    goalId < id && `This revision is not in it. To push it: goal pr ${id}`,
+    describeFollowing(pullRequest),
+    error && `The daemon could not look at it. ${error}`,
+  ];
+  return lines.filter(Boolean).join("\n");
+}
+
+function nextCommands({ id, status, reason, changed, review, revisedBy, nextSteps }: GoalView): string[] {
+  if (review === "revised" && revisedBy)
+    return [`Goal ${revisedBy} stands for this one. See it with: goal show ${revisedBy}`];
   if (review) return review === "applied" ? [`To take it out of your files: goal undo ${id}`] : [];
   if (reason === "rate_limit") return [`To ask the provider again now: goal retry ${id}`];
   if (status === "queued" || status === "running") return [`Follow it with: goal wait ${id}`];
-  if (status === "done") return changed ? [`See it with \`goal diff ${id}\`, and take it with: goal apply ${id}`] : [];
+  if (status === "done")
+    return changed
+      ? [
+          `See it with \`goal diff ${id}\`, and take it with: goal apply ${id}`,
+          `To have it changed: goal revise ${id} "<what to change>"`,
+        ]
+      : [];
 
   const best = changed
     ? [`See the best work so far with \`goal diff ${id}\`, and take it with: goal apply ${id} --partial`]

@@ -73,6 +73,7 @@ function emptyState(stats: Stats): string[] {
 
 function summary(stats: Stats, { bold }: Colours): string[] {
   const { goals, done, failed, discarded, unpriced, perDone } = stats;
+  const { merged, closed } = stats.pullRequests;
   const success = describeRate(stats.successRate, stats.successInterval);
   const kept = describeRate(stats.keptRate, stats.keptInterval);
   const usage = [
@@ -85,7 +86,10 @@ function summary(stats: Stats, { bold }: Colours): string[] {
   return [
     bold(`${formatCount(goals, "goal")}${describeScope(stats)}: ${number(done)} done, ${number(failed)} failed`),
     `Success ${success}, first try ${describeRate(stats.firstTryRate, stats.firstTryInterval)}.`,
-    discarded ? `You discarded or undid ${formatCount(discarded, "result")}, which leaves ${kept} done and kept.` : "",
+    discarded
+      ? `You discarded, undid or closed ${formatCount(discarded, "result")}, which leaves ${kept} done and kept.`
+      : "",
+    merged + closed ? `Pull requests: ${number(merged)} merged, ${number(closed)} closed without a merge.` : "",
     done ? `Per done goal: ${usage.join(", ")}.` : "",
     describeReuse(stats),
     unpriced ? `The price is unknown for ${formatCount(unpriced, "goal")}.` : "",

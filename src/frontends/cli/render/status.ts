@@ -8,15 +8,19 @@ import { type Colours, sanitise, truncateLine } from "../terminal.ts";
 import { describeSpending, describeUsage } from "./usage.ts";
 
 const MAX_ITEMS_SHOWN = 5;
+const MAX_QUOTE_LENGTH = 300;
 
 interface Item {
   title: string;
+  /** The model's own words. */
+  quote?: string;
   detail: string;
   command: string;
 }
 
 const item = (goal: GoalView, detail: string, command: string): Item => ({
-  title: `Goal ${goal.id} in ${basename(goal.project)}: ${goal.text}`,
+  title: `Goal ${goal.id} in ${basename(goal.project)}: ${goal.title ?? goal.text}`,
+  quote: goal.status === "done" || goal.status === "failed" ? (goal.answer ?? goal.summary ?? undefined) : undefined,
   detail,
   command,
 });
@@ -34,6 +38,9 @@ function waitingCommand(goal: GoalView): string {
 }
 
 function blockedItem(goal: GoalView): Item {
+  if (goal.status === "done")
+    return { ...item(goal, goal.message, goal.nextSteps.map(formatCommand).join(" or ")), quote: undefined };
+
   const open = awaitsApproval(goal) && goal.approvals.findLast(({ status }) => status === "pending");
   if (!open) return item(goal, goal.message, nextCommands(goal));
 
@@ -49,15 +56,22 @@ function blockedItem(goal: GoalView): Item {
 }
 
 function readyItem(goal: GoalView): Item {
-  const { id, evidence, pullRequest } = goal;
-  if (pullRequest?.error) return item(goal, `no pull request: ${pullRequest.error}`, `goal pr ${id}`);
-  if (pullRequest?.url)
-    return item(goal, evidence ?? "", `${sanitise(pullRequest.url)}, then pull or goal discard ${id}`);
-  return item(goal, evidence ?? "", `goal diff ${id}, then goal apply ${id} or goal discard ${id}`);
+  const { id, evidence, pullRequest, suggestions } = goal;
+  const detail = `${evidence}${suggestions.length ? `, with ${formatCount(suggestions.length, "suggestion")} in goal show ${id}` : ""}`;
+  if (pullRequest?.error)
+    return item(
+      goal,
+      `${pullRequest.branch ? "its pull request is not followed" : "not pushed"}: ${pullRequest.error}`,
+      `goal pr ${id}`,
+    );
+  if (pullRequest && pullRequest.goalId < id)
+    return item(goal, `${detail}, not in the pull request`, `goal diff ${id}, then goal pr ${id}`);
+  if (pullRequest?.url) return item(goal, detail, `${sanitise(pullRequest.url)}, or goal discard ${id}`);
+  return item(goal, detail, `goal diff ${id}, then goal apply ${id} or goal discard ${id}`);
 }
 
 export function renderStatus(overview: Overview, colours: Colours): string {
-  const { needsYou, ready, failed, running, waiting, totals, schedules, daemon } = overview;
+  const { needsYou, ready, answered, failed, running, waiting, totals, schedules, daemon } = overview;
   const troubled = schedules
     .filter((each) => each.message)
     .map(({ id, text, message: detail, nextRunAt, goalId }) => ({
@@ -76,6 +90,12 @@ export function renderStatus(overview: Overview, colours: Colours): string {
       ...causesFirst.map(blockedItem),
     ]),
     section(colours.green("Ready to review"), totals.ready, "done", ready.map(readyItem)),
+    section(
+      colours.green("Answered"),
+      totals.answered,
+      "done",
+      answered.map((goal) => item(goal, "to read all of it", `goal show ${goal.id}`)),
+    ),
     section(
       colours.red("Failed"),
       totals.failed,
@@ -104,8 +124,9 @@ export function renderStatus(overview: Overview, colours: Colours): string {
     const columns = process.stdout.columns ?? 120;
     const lines = items
       .slice(0, MAX_ITEMS_SHOWN)
-      .flatMap(({ title, detail, command }) => [
+      .flatMap(({ title, quote, detail, command }) => [
         `  ${truncateLine(title, columns - 2)}`,
+        ...(quote ? [`    The model says: ${truncateLine(quote.replace(/\s+/g, " "), MAX_QUOTE_LENGTH)}`] : []),
         `    ${colours.dim(truncateLine(detail, Math.max(20, columns - command.length - 8)))} → ${command}`,
       ]);
     if (total > MAX_ITEMS_SHOWN) lines.push(`  and ${total - MAX_ITEMS_SHOWN} more → goal list --status ${status}`);

@@ -13,6 +13,7 @@ Examples:
   goal "format it" --run "npx prettier -w ."   use a command instead of a model
   goal cron add "0 3 * * *" "fix lint"         run a goal every night at 03:00
   goal status                                  see what is waiting for you
+  goal revise 12 "keep the old name"           change the result of goal 12
   goal apply 12                                merge goal 12 into your files
 
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 blocked on you, 4 cancelled.`;
@@ -42,6 +43,17 @@ function defineAddCommand(program: Command): void {
       new Option("--no-daemon", "run the goal in this process and leave nothing running, as in CI").conflicts("detach"),
     )
     .option("--after <id>", "wait until that goal is done, and start from its result")
+    .option(
+      "--issue <number or url>",
+      "take the text from a GitHub issue, which its pull request then closes; a text is added as a note",
+    )
+    .addOption(
+      new Option("--suggestion <id.n>", "take the text from a goal's suggestion, such as 12.1").conflicts([
+        "issue",
+        "file",
+        "daemon",
+      ]),
+    )
     .option("--key <text>", "if this project already has a goal with this key, return it instead of queuing another")
     .addHelpText("after", EXAMPLES);
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { withGoalFlags } from "../flags.ts";
+import { withGoalFlags, withGoalOptionFlags } from "../flags.ts";
 import { lazy } from "../lazy.ts";
 import { subcommandsOf } from "./define.ts";
 
@@ -8,17 +8,35 @@ const cron = () => import("../commands/cron.ts");
 export const withTimeZoneFlag = (command: Command) =>
   command.option("--tz <zone>", "the schedule's time zone, such as Europe/Paris (default: this machine's)");
 
+const withScheduleFlags = (command: Command) =>
+  withTimeZoneFlag(command)
+    .option("--missed <policy>", "what to do about runs missed during downtime: once or skip (default: once)")
+    .option("--issues <label>", "queue each open GitHub issue with this label, once; a text is added to each as a note")
+    .option("--max-open <n>", "with --issues, how many goals may be unfinished or unreviewed at once (default: 3)");
+
 export function defineScheduleCommands(program: Command): void {
   const define = subcommandsOf(subcommandsOf(program)("cron", "repeat a goal on a schedule"));
 
   const add = define(
     "add <expression> [text]",
     "add a schedule",
-    'Put the cron expression in quotes, as in `"0 9 * * mon-fri"`. Each run starts from the tip of the current branch.',
+    'Put the cron expression in quotes, as in `"0 9 * * mon-fri"`. Each run starts from the tip of the current branch, or ' +
+      "from its upstream if the branch is only behind that. A goal whose check cannot run is refused.",
   );
-  withTimeZoneFlag(withGoalFlags(add))
-    .option("--missed <policy>", "what to do about runs missed during downtime: once or skip (default: once)")
-    .action(lazy(cron, "add"));
+  withScheduleFlags(withGoalFlags(add)).action(lazy(cron, "add"));
+  const edit = define(
+    "edit <id>",
+    "change a schedule",
+    "Each option replaces the one that the schedule has, and the others stay. With `--model`, the schedule also takes " +
+      "this shell's environment and keys.",
+  )
+    .option("--expression <expression>", "when it runs")
+    .option("--text <text>", "what it does");
+  withScheduleFlags(withGoalOptionFlags(edit))
+    .option("--no-pr", "stop opening pull requests")
+    .option("--no-until-merged", "stop revising new pull requests")
+    .option("--no-network", "take back --network")
+    .action(lazy(cron, "edit"));
   define("list", "list the schedules of all projects").action(lazy(cron, "list"));
   define("history <id>", "show what happened each time that a schedule was due")
     .option("--limit <n>", "how many entries to show (default: 50)")

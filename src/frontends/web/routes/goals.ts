@@ -5,8 +5,10 @@ import { requireGoal } from "../../../operations/goals/lookup.ts";
 import { parseGoalOptions } from "../../../operations/goals/options.ts";
 import { answerGoal, cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../../operations/goals/steer.ts";
 import { submitGoal } from "../../../operations/goals/submit.ts";
+import { submitSuggestion } from "../../../operations/goals/suggestions.ts";
 import { type ApplyResult, applyGoal, undoGoal } from "../../../operations/results/apply.ts";
 import { discardGoal } from "../../../operations/results/discard.ts";
+import { refreshGoal, reviseGoal } from "../../../operations/results/revise.ts";
 import { readDiffLines, summariseChange } from "../../../operations/views/changed-files.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
 import { listGoalViews, readGoalDiff } from "../../../operations/views/goals.ts";
@@ -30,10 +32,10 @@ const APPLY = z.strictObject({ partial: z.boolean().optional(), verify: z.boolea
 const DISCARD = z.strictObject({ why: z.string().optional() });
 
 const RETRY_OPTIONS = "model mode allowEdit attempts maxSteps maxToolCalls maxTokens maxCost timeout".split(" ");
-const RETRY = z.strictObject({
-  ...Object.fromEntries(RETRY_OPTIONS.map((name) => [name, z.unknown().optional()])),
-  note: z.string().optional(),
-});
+const RETRY_FIELDS = Object.fromEntries(RETRY_OPTIONS.map((name) => [name, z.unknown().optional()]));
+const RETRY = z.strictObject({ ...RETRY_FIELDS, note: z.string().optional() });
+const REVISE = z.strictObject({ ...RETRY_FIELDS, text: z.string() });
+const REFRESH = z.strictObject({ base: z.string().optional() });
 
 const requestedGoal = (c: Context<ApiEnv>) => requireGoal(c.var.app.store, idParam(c));
 
@@ -116,4 +118,21 @@ goalRoutes.post("/:id/undo", async (c) => sendApplyResult(c, await undoGoal(c.va
 goalRoutes.post("/:id/discard", async (c) => {
   const { why } = await parseBody(c, DISCARD);
   return sendGoal(c, await discardGoal(c.var.app, c.var.caller, idParam(c), why));
+});
+
+goalRoutes.post("/:id/revise", async (c) => {
+  const { text, ...options } = await parseBody(c, REVISE);
+  c.status(201);
+  return sendGoal(c, await reviseGoal(c.var.app, c.var.caller, idParam(c), text, parseOptions(options)));
+});
+
+goalRoutes.post("/:id/refresh", async (c) => {
+  const { base } = await parseBody(c, REFRESH);
+  c.status(201);
+  return sendGoal(c, await refreshGoal(c.var.app, c.var.caller, idParam(c), { base }));
+});
+
+goalRoutes.post("/:id/suggestions/:number", async (c) => {
+  c.status(201);
+  return sendGoal(c, await submitSuggestion(c.var.app, c.var.caller, `${idParam(c)}.${c.req.param("number")}`, {}));
 });

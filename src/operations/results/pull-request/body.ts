@@ -1,11 +1,12 @@
-import { truncateMiddle } from "../../../base/text.ts";
+import { truncateMiddle, wrapLines } from "../../../base/text.ts";
 import { sanitizeForPublishing } from "../../../coordinator/commit-message.ts";
-import type { Goal } from "../../../state/queue/goal.ts";
+import { type Goal, getTaskText } from "../../../state/queue/goal.ts";
 import { describeReceipt, gradeEvidence } from "../../../state/queue/receipt.ts";
 import type { Receipt } from "../../../state/queue/result.ts";
 
 // GitHub limits a pull request's body to 65,536 characters.
 const MAX_SECTION_LENGTH = 20_000;
+const SUMMARY_WIDTH = 90;
 
 /** Text in a code block cannot be read as markup, mention anyone or close an issue. */
 function toCodeBlock(given: string): string {
@@ -15,14 +16,24 @@ function toCodeBlock(given: string): string {
   return `${fence}text\n${text}\n${fence}`;
 }
 
-export function formatPullRequestBody(goal: Goal, receipt: Receipt): string {
-  const evidence = gradeEvidence(receipt);
-  const parts = [
-    "### Goal",
-    toCodeBlock(sanitizeForPublishing(goal, goal.text)),
+function formatEvidence(goal: Goal, summary: string, receipt: Receipt): string[] {
+  const quote = (text: string) => toCodeBlock(sanitizeForPublishing(goal, text));
+  return [
+    ...(summary ? ["### Summary, in the model's words", quote(wrapLines(summary, SUMMARY_WIDTH))] : []),
     "### Receipt",
-    `Evidence: **${evidence}**`,
-    toCodeBlock(sanitizeForPublishing(goal, [...describeReceipt(receipt), `Tree: ${receipt.tree}`].join("\n"))),
+    `Evidence: **${gradeEvidence(receipt)}**`,
+    quote([...describeReceipt(receipt), `Tree: ${receipt.tree}`].join("\n")),
   ];
-  return `${parts.join("\n\n")}\n`;
 }
+
+export function formatPullRequestBody(goal: Goal, summary: string, receipt: Receipt): string {
+  const { issue } = goal.spec.request;
+  const task = issue
+    ? [`Closes ${issue.reference}`]
+    : ["### Goal", toCodeBlock(sanitizeForPublishing(goal, getTaskText(goal)))];
+  return `${[...task, ...formatEvidence(goal, summary, receipt)].join("\n\n")}\n`;
+}
+
+/** The comment that follows a revision. `opening` says what was pushed. */
+export const formatReply = (goal: Goal, opening: string, summary: string, receipt: Receipt) =>
+  `${[opening, ...formatEvidence(goal, summary, receipt)].join("\n\n")}\n`;

@@ -1,167 +1,250 @@
-import { existsSync } from "node:fs";
 import { digest } from "../../../base/digest.ts";
-import { ActionableError, UserError } from "../../../base/errors.ts";
-import { type NextStep, nextStep } from "../../../base/next-step.ts";
-import type { Paths } from "../../../base/paths.ts";
-import { formatCount } from "../../../base/units.ts";
-import { formatCommitSubject } from "../../../coordinator/commit-message.ts";
-import type { Goal } from "../../../state/queue/goal.ts";
-import { findPullRequest, savePullRequest } from "../../../state/queue/pull-requests.ts";
+import { UserError } from "../../../base/errors.ts";
+import { nextStep } from "../../../base/next-step.ts";
+import { makePrivateFolder, projectFolder } from "../../../base/paths.ts";
+import { describeWholeChange, sanitizeForPublishing } from "../../../coordinator/commit-message.ts";
+import { type Goal, getTaskText } from "../../../state/queue/goal.ts";
+import {
+  type Following,
+  findPushedVersion,
+  type PushedPullRequest,
+  savePullRequest,
+  settlePullRequest,
+  takesRevisions,
+} from "../../../state/queue/pull-requests.ts";
+import { followRefreshes, isLocalRefresh, listVersions } from "../../../state/queue/revisions.ts";
+import { waitForLock } from "../../../state/store/lock.ts";
 import type { Store } from "../../../state/store/store.ts";
 import { remoteBranchName } from "../../../workspace/git/branch.ts";
-import { mergeOnto } from "../../../workspace/git/merge.ts";
-import { chooseRemote, GitRemote } from "../../../workspace/git/remote.ts";
+import { type GitRemote, openRemote } from "../../../workspace/git/remote.ts";
+import type { Repository } from "../../../workspace/git/repository.ts";
 import type { App } from "../../app.ts";
 import type { Caller } from "../../caller.ts";
+import { GitHub } from "../../github/client.ts";
+import { commentOnce, createPull, findPull, getPullStatus, type PullBranches } from "../../github/pulls.ts";
+import { findHostedRepository, GITHUB_HOST, type HostedRepository } from "../../github/repository.ts";
 import { requireGoal } from "../../goals/lookup.ts";
-import { explainNoChange, openGoalRepository, requireReadableChange } from "../change.ts";
+import { openGoalRepository, requireReadableChange } from "../change.ts";
 import { formatPullRequestBody } from "./body.ts";
-import { GitHub, type PullRequestBranches, parseRepositoryName } from "./github.ts";
-import { type RebaseFailure, rebaseResult, type VerifiedCommit } from "./rebase.ts";
+import { type PublishableGoal, pushRefusal, requirePublishable } from "./publishable.ts";
+import { chooseBase, pushChange } from "./push-change.ts";
+import { isReplyOnly, pushRevision } from "./push-revision.ts";
 
 export interface PullRequestOptions {
   draft?: boolean;
   base?: string;
   remote?: string;
+  title?: string;
+  /** From `--until-merged`: how many more revisions the daemon may make. */
+  rounds?: number;
 }
 
 export interface OpenedPullRequest {
+  /** The goal that is on the branch. */
   goal: Goal;
-  /** False when this change had a pull request already. */
   created: boolean;
+  /** Whether a revision was added to the branch. */
+  updated: boolean;
   /** Describes the work that the goal started from but that was not pushed, such as uncommitted changes. */
   leftOut: string[];
+  /** Why the user has to open the pull request, if they do. */
+  whyNotOpened?: string;
 }
 
-const pushRefusal = (why: string, nextSteps?: NextStep[]) =>
-  new ActionableError(`${why}\nNothing was pushed.`, nextSteps);
+/** Where a change goes. `github` is undefined if goald can only push there. */
+interface Destination {
+  remote: GitRemote;
+  hosted: HostedRepository | undefined;
+  github: GitHub | undefined;
+  whyNotOpened: string | undefined;
+}
 
-const chooseBase = (purpose: string, goal: Goal, base = "<branch>") =>
-  nextStep(purpose, "openPullRequest", goal.id, { base });
+const MAX_TITLE_LENGTH = 256;
 
-/** Pushes a goal's own change as one commit, and opens a pull request for it unless it has one. */
+/** Pushes a goal's change and opens a pull request for it. A revision is added to the pull request that it has. */
 export async function openPullRequest(
   app: App,
   caller: Caller,
   id: string | number,
   options: PullRequestOptions,
 ): Promise<OpenedPullRequest> {
-  const goal = requireGoal(app.store, id);
-  const original = requirePublishableResult(goal);
-  const { project, snapshot } = goal.spec;
-  await requireReadableChange(openGoalRepository(app.paths, caller, goal), goal);
-  const name = await chooseRemote(project, caller.env, { named: options.remote, branch: snapshot.branch });
-  const remote = new GitRemote(name, openGoalRepository(app.paths, caller, goal), caller);
+  const { title } = options;
+  if (title !== undefined && (!title.trim() || title.includes("\n") || title.length > MAX_TITLE_LENGTH))
+    throw new UserError(`--title: give one line of at most ${MAX_TITLE_LENGTH} characters.`);
 
-  const base =
-    options.base ?? findPullRequest(app.store, goal)?.base ?? snapshot.branch ?? (await remote.defaultBranch());
-  if (!base) throw new UserError(`Goal ${goal.id} began on no branch.`, [chooseBase("To name one", goal)]);
-  const branches = {
-    base,
-    branch: remoteBranchName(goal.text, await fingerprintChange(app.paths, caller, goal, original, base)),
-  };
-
-  // Looking for an existing pull request first also proves that gh works before anything is pushed.
-  const github = new GitHub(caller, project.root, (await remote.addresses()).map(parseRepositoryName).find(Boolean));
-  let pullRequest = await github.find(branches);
-  const created = !pullRequest;
-  let leftOut: string[] = [];
-
-  if (!pullRequest) {
-    const pushed = await pushChange(app, caller, goal, original, remote, branches);
-    const words = { title: formatCommitSubject(goal), body: formatPullRequestBody(goal, pushed.receipt) };
-    pullRequest = await github.create({ ...branches, ...words, draft: options.draft });
-    leftOut = pushed.leftOut;
+  // The user and the daemon may both try at once, and each would post a reply.
+  const folder = makePrivateFolder(projectFolder(app.paths, requireGoal(app.store, id).project));
+  const lock = await waitForLock(folder, "pull-request", caller.signal);
+  try {
+    return await publish(
+      app,
+      caller,
+      requirePublishable(chooseVersion(app.store, requireGoal(app.store, id))),
+      options,
+    );
+  } finally {
+    lock.release();
   }
-  savePullRequest(app.store, goal.id, { ...pullRequest, ...branches });
-  return { goal, created, leftOut };
 }
 
-function requirePublishableResult(goal: Goal): VerifiedCommit {
-  const { id, status, result, review, project } = goal;
-  if (status !== "done") throw pushRefusal(`Goal ${id} is ${status}, not done.`, [nextStep("To see why", "show", id)]);
-  if (!result?.commit || !result.receipt) throw pushRefusal(explainNoChange(goal));
-  if (review?.action === "discarded")
-    throw pushRefusal(`Goal ${id} was discarded.`, [nextStep("To read its change", "diff", id)]);
-  if (!existsSync(project)) throw pushRefusal(`The project is no longer at ${project}. Move it back.`);
-  return { commit: result.commit, receipt: result.receipt };
+/** The pushed goal stands in for an older one, and for a copy of itself that was only moved onto the user's files. */
+function chooseVersion(store: Store, named: Goal): Goal {
+  const goal = followRefreshes(store, named);
+  const pushed = findPushedVersion(store, goal);
+  if (!pushed || goal.status !== "done" || goal.review?.action === "discarded") return goal;
+
+  const isNewer = listVersions(store, goal).some(
+    (each) => each.id > pushed.goalId && each.id <= goal.id && each.status === "done" && !isLocalRefresh(each),
+  );
+  return isNewer || (goal.id > pushed.goalId && !takesRevisions(pushed)) ? goal : requireGoal(store, pushed.goalId);
+}
+
+async function publish(
+  app: App,
+  caller: Caller,
+  goal: PublishableGoal,
+  options: PullRequestOptions,
+): Promise<OpenedPullRequest> {
+  const { store } = app;
+  const repository = openGoalRepository(app.paths, caller, goal);
+  await requireReadableChange(repository, goal);
+
+  const last = findPushedVersion(store, goal);
+  const named = options.remote ?? last?.remote ?? undefined;
+  const destination = await findDestination(
+    caller,
+    await openRemote(repository, caller, { named, branch: goal.spec.snapshot.branch }),
+  );
+  const { remote, github } = destination;
+  const base = options.base ?? last?.base ?? goal.spec.snapshot.branch ?? (await remote.defaultBranch());
+  if (!base) throw new UserError(`Goal ${goal.id} began on no branch.`, [chooseBase("To name one", goal)]);
+
+  const pushed = last?.base === base && (last.remote ?? remote.name) === remote.name ? last : undefined;
+  if (pushed && pushed.goalId < goal.id) {
+    const updated = await update(app, caller, goal, { ...destination, pushed }, options);
+    if (updated) return updated;
+  }
+
+  const own = pushed?.goalId === goal.id ? pushed : undefined;
+  const branch = own?.branch ?? remoteBranchName(getTaskText(goal), await fingerprintChange(repository, goal, base));
+  const rounds = options.rounds ?? (own?.status === "open" ? undefined : goal.spec.request.rounds);
+  if (rounds && !github) caller.warn("Only a pull request on GitHub can be followed, so --until-merged has no effect.");
+
+  const whole = describeWholeChange(goal);
+  const description = { ...whole, subject: options.title ?? whole.subject };
+  const title = sanitizeForPublishing(goal, description.subject);
+  // Looking for an existing pull request first also proves that gh works before anything is pushed.
+  let pull = github && (await findPull(github, branch));
+  const isNew = !pull && own?.status !== "pushed";
+  const { receipt, leftOut, messages } = isNew
+    ? await pushChange(app, caller, goal, { remote, branch, base, description, mayConflict: Boolean(rounds && github) })
+    : { receipt: goal.result.receipt, leftOut: [], messages: "" };
+
+  const created = Boolean(github && !pull);
+  if (pull && options.title) await github?.send("PATCH", `pulls/${pull.number}`, { title });
+  if (github && !pull) {
+    const body = formatPullRequestBody(goal, description.body, receipt);
+    pull = await createPull(github, { branch, base, title, body, draft: options.draft });
+  }
+
+  const place = { remote: remote.name, branch, base };
+  if (pull)
+    savePullRequest(store, goal, {
+      ...place,
+      status: getPullStatus(pull),
+      url: pull.html_url,
+      following: follow(own, rounds),
+    });
+  else if (!own)
+    savePullRequest(store, goal, {
+      ...place,
+      status: "pushed",
+      url: findPageToOpen(destination, place, messages),
+      following: null,
+    });
+  return {
+    goal: requireGoal(store, goal.id),
+    created,
+    updated: false,
+    leftOut,
+    whyNotOpened: destination.whyNotOpened,
+  };
+}
+
+/** Adds a revision to the branch of `pushed`. Returns undefined if that pull request has ended, so a new one is needed. */
+async function update(
+  app: App,
+  caller: Caller,
+  goal: PublishableGoal,
+  { remote, github, whyNotOpened, pushed }: Destination & { pushed: PushedPullRequest },
+  options: PullRequestOptions,
+): Promise<OpenedPullRequest | undefined> {
+  const { store } = app;
+  const pull = github && (await findPull(github, pushed.branch));
+  const status = pull ? getPullStatus(pull) : pushed.status;
+  if (status === "merged" || status === "closed") {
+    settlePullRequest(store, requireGoal(store, pushed.goalId), status);
+    // Nobody has asked for a second pull request.
+    if (caller.isServer && goal.spec.revision?.capsOfGoalId)
+      throw pushRefusal(`The pull request was ${status} before goal ${goal.id} could be added to it.`, [
+        nextStep("To read its change", "diff", goal.id),
+      ]);
+    return undefined;
+  }
+
+  const reply = await pushRevision(app, caller, goal, { remote, pullRequest: pushed });
+  if (github && pull) {
+    if (options.title)
+      await github.send("PATCH", `pulls/${pull.number}`, { title: sanitizeForPublishing(goal, options.title) });
+    await commentOnce(github, pull.number, digest(`${goal.id} ${goal.createdAt}`), reply);
+  }
+
+  // The row is read again, because the daemon may have changed it during the push.
+  const current = findPushedVersion(store, goal);
+  const following = follow(current, options.rounds ?? (current?.following ? undefined : goal.spec.request.rounds));
+  // A round that changed nothing is not counted. The goal's caps still limit how many there are.
+  const roundsLeft = (following?.roundsLeft ?? 0) + Number(isReplyOnly(goal));
+  savePullRequest(store, goal, {
+    ...pushed,
+    ...(pull && { status, url: pull.html_url }),
+    following: pull && following ? { ...following, roundsLeft, question: null } : null,
+  });
+  return { goal: requireGoal(store, goal.id), created: false, updated: true, leftOut: [], whyNotOpened };
+}
+
+/** Starts following a pull request, or gives one that is followed a new number of rounds. */
+function follow(pushed: PushedPullRequest | undefined, rounds: number | undefined): Following | null {
+  const current = pushed?.following ?? null;
+  return rounds ? { handled: current?.handled ?? [], asked: [], question: null, roundsLeft: rounds } : current;
+}
+
+async function findDestination(caller: Caller, remote: GitRemote): Promise<Destination> {
+  const hosted = await findHostedRepository(caller, remote);
+  const github = hosted && new GitHub(caller, hosted);
+  const whyNotOpened = github ? await github.explainUnavailable() : `${remote.name} is not on GitHub.`;
+  return { remote, hosted, github: whyNotOpened ? undefined : github, whyNotOpened };
+}
+
+/** Most hosts answer the push of a new branch with the address at which to open a pull request. */
+function findPageToOpen({ hosted }: Destination, { branch, base }: PullBranches, messages: string): string | null {
+  const offered = /^remote:\s+(https?:\/\/\S+)/m.exec(messages)?.[1] ?? null;
+  if (!hosted) return offered;
+
+  const page = `https://${hosted.host}/${hosted.name}`;
+  const encode = (name: string) => encodeURIComponent(name).replaceAll("%2F", "/");
+  return hosted.host === GITHUB_HOST
+    ? `${page}/compare/${encode(base)}...${encode(branch)}?expand=1`
+    : (offered ?? page);
 }
 
 /**
  * A digest of the changed lines. It ignores line numbers, so the same change from any goal or machine gets one branch.
  */
 async function fingerprintChange(
-  paths: Paths,
-  caller: Caller,
-  goal: Goal,
-  original: VerifiedCommit,
+  repository: Repository,
+  { spec, result }: PublishableGoal,
   base: string,
 ): Promise<string> {
-  const patch = await openGoalRepository(paths, caller, goal).diff(
-    goal.spec.snapshot.commit,
-    original.commit,
-    "--unified=0",
-    "--binary",
-  );
+  const patch = await repository.diff(spec.snapshot.commit, result.commit, "--unified=0", "--binary");
   return digest(`${base}\n${patch.toString("latin1").replace(/^(index|@@) .*\n/gm, "")}`);
-}
-
-async function pushChange(
-  app: App,
-  caller: Caller,
-  goal: Goal,
-  original: VerifiedCommit,
-  remote: GitRemote,
-  { branch, base }: PullRequestBranches,
-) {
-  const repository = openGoalRepository(app.paths, caller, goal);
-  const { snapshot } = goal.spec;
-  const target = `${remote.name}/${base}`;
-
-  const tip = await remote.fetchTip(base);
-  if (!tip)
-    throw new UserError(`${remote.name} has no branch ${base}. Push it first.`, [chooseBase("To name another", goal)]);
-  const fork = snapshot.head && (await remote.forkPoint(snapshot.head, tip));
-  if (!fork)
-    throw pushRefusal(
-      `${target} shares no history with the start of goal ${goal.id}. A shallow clone may need more depth.`,
-    );
-
-  const merge = await mergeOnto(repository, { from: snapshot.commit, to: original.commit }, tip);
-  const isAddingNothing = "tree" in merge && merge.tree === (await repository.resolveTree(tip));
-  if (isAddingNothing)
-    throw pushRefusal(`The change of goal ${goal.id} adds nothing to ${target}. If it is there already, pull.`);
-
-  const leftOut = [
-    ...(snapshot.hasUncommitted ? ["your uncommitted work"] : []),
-    ...(fork.ahead ? [`${formatCount(fork.ahead, "commit")} that ${target} lacks`] : []),
-    ...(goal.afterId ? [`the change of goal ${goal.afterId}`] : []),
-  ];
-  // The change may depend on work that has since reached the remote, so the remote's tip is tried second.
-  let verified = await rebaseResult(app, caller, goal, original, fork.commit);
-  if ("problem" in verified && tip !== fork.commit) verified = await rebaseResult(app, caller, goal, original, tip);
-  if ("problem" in verified) throw dependencyRefusal(app.store, goal, { target, leftOut, ...verified });
-
-  const taken = await remote.fetchTip(branch);
-  if (taken && (await repository.resolveTree(taken)) !== verified.receipt.tree)
-    throw pushRefusal(
-      `${remote.name} has a branch ${branch} with other work on it. Open its pull request by hand, or delete it.`,
-    );
-  if (!taken) await remote.push(verified.commit, branch, fork.commit);
-  return { receipt: verified.receipt, leftOut };
-}
-
-function dependencyRefusal(store: Store, goal: Goal, found: RebaseFailure & { target: string; leftOut: string[] }) {
-  const { target, leftOut, problem, nextSteps = [] } = found;
-  const why = `Goal ${goal.id} depends on ${leftOut.join(" or ")}: on ${target} alone, ${problem.replace(/\.$/, "")}.`;
-  const parentBranch = goal.afterId && findPullRequest(store, requireGoal(store, goal.afterId))?.branch;
-  if (!parentBranch)
-    return pushRefusal(
-      `${why}\nGet that work onto ${target} and try again, or queue the goal anew without it.`,
-      nextSteps,
-    );
-  return pushRefusal(why, [
-    ...nextSteps,
-    chooseBase(`To stack it on the pull request of goal ${goal.afterId}`, goal, parentBranch),
-  ]);
 }

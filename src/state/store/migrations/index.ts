@@ -13,6 +13,7 @@ import { EXPIRED_LEASES } from "./12-expired-leases.ts";
 import { NEXT_STEPS } from "./13-next-steps.ts";
 import { OUTCOME_RUNGS } from "./14-rungs.ts";
 import { REUSE } from "./15-reuse.ts";
+import { REVISIONS } from "./16-revisions.ts";
 
 /** Entry n takes the database from version n to n + 1. Released entries never change. */
 export const MIGRATIONS = [
@@ -31,4 +32,5 @@ export const MIGRATIONS = [
   NEXT_STEPS,
   OUTCOME_RUNGS,
   REUSE,
+  REVISIONS,
 ];

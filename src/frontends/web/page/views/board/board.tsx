@@ -46,6 +46,7 @@ function Groups({ board }: { board: Board }) {
           <div class="stack">
             <Group title="Needs you" status="blocked" empty="Nothing is waiting for you." {...group("needsYou")} />
             <Group title="Ready" status="done" empty="No results to review." {...group("ready")} />
+            {board.totals.answered > 0 && <Group title="Answered" status="done" empty="" {...group("answered")} />}
             <Group title="Failed" status="failed" empty="No failures to look at." {...group("failed")} />
           </div>
           <div class="stack">

@@ -11,9 +11,10 @@ export function GoalRow({ goal, isGrouped }: { goal: GoalCard; isGrouped?: boole
     <li>
       <div>
         <a class="title" href={`/goals/${id}`}>
-          {firstLine(text)}
+          {goal.title ?? firstLine(text)}
         </a>
-        {isGrouped && status !== "done" && message && (
+        {isGrouped && status === "done" && goal.summary && <p class="detail">The model says: {goal.summary}</p>}
+        {isGrouped && (status !== "done" || goal.pullRequest?.untilMerged?.needsYou) && message && (
           <p class="detail">
             <Prose text={message} />
           </p>

@@ -4,6 +4,7 @@ import { isActive, isPostponed } from "../../../../../state/queue/goal.ts";
 import { post } from "../../api.ts";
 import { ActionButton, Checkbox, DialogButton, Field, type FormValues } from "../../components/forms.tsx";
 import { showToast } from "../../components/toasts.tsx";
+import { queueAndOpen } from "./words.tsx";
 
 const CAP_LABELS = {
   maxSteps: "Cap on model calls",
@@ -20,6 +21,7 @@ export function Actions({ goal }: { goal: GoalView }) {
   const isEnded = !isActive(goal) && status !== "blocked";
   const mayRetry = isPostponed(goal) || (!isActive(goal) && !isDone && !isAsking);
   const mayApply = changed && !isActive(goal) && !isAsking && !review;
+  const mayRevise = isDone && (changed || goal.answer) && review !== "discarded" && !goal.revisedBy;
 
   // A goal that stopped at a cap suggests a higher one.
   const { maxCost, ...otherCaps } = goal.nextSteps.find(({ action }) => action === "retry")?.options ?? {};
@@ -54,6 +56,29 @@ export function Actions({ goal }: { goal: GoalView }) {
         >
           <p>Its branch is deleted, and the diff stays readable.</p>
           <Field label="Why? Later goals can learn from it (optional)" name="why" rows={2} />
+        </DialogButton>
+      )}
+      {mayRevise && (
+        <DialogButton
+          label="Revise"
+          title="Have this result changed"
+          submitLabel="Queue revision"
+          submit={(values) => queueAndOpen(`goals/${id}/revise`, values)}
+        >
+          <Field label="What should change?" name="text" rows={3} required />
+        </DialogButton>
+      )}
+      {mayApply && isDone && (
+        <DialogButton
+          label="Refresh"
+          title="Move it onto today's files"
+          submitLabel="Queue refresh"
+          submit={() => queueAndOpen(`goals/${id}/refresh`)}
+        >
+          <p>
+            The change is merged with your files as they are now, and verified again. A model is needed only if that
+            fails.
+          </p>
         </DialogButton>
       )}
       {mayApply && (

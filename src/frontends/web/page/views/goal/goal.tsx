@@ -15,6 +15,7 @@ import { PlanGraph } from "./plan.tsx";
 import { ReceiptPanel } from "./receipt.tsx";
 import { SpendingPanel } from "./spending.tsx";
 import { Timeline } from "./timeline.tsx";
+import { SuggestionsPanel, SummaryPanel } from "./words.tsx";
 
 export function GoalPage({ id, tab }: { id: string; tab: string | undefined }) {
   const loading = useApi<PublicGoal>(`goals/${id}`);
@@ -45,7 +46,7 @@ function Heading({ goal }: { goal: GoalView }) {
   return (
     <div class="page-heading">
       <div>
-        <h1>{firstLine(goal.text)}</h1>
+        <h1>{goal.title ?? firstLine(goal.text)}</h1>
         <div class="standing">
           <span role="status">
             <GoalBadge goal={goal} />
@@ -72,7 +73,7 @@ function Overview({ goal }: { goal: GoalView }) {
   return (
     <div class="columns wide">
       <div class="stack">
-        {firstLine(goal.text) !== goal.text && (
+        {(goal.title ?? firstLine(goal.text)) !== goal.text && (
           <Panel title="The goal in full">
             <LongText text={goal.text} />
           </Panel>
@@ -82,7 +83,9 @@ function Overview({ goal }: { goal: GoalView }) {
             <LongText text={goal.answer} />
           </Panel>
         )}
+        <SummaryPanel goal={goal} />
         <ReceiptPanel goal={goal} />
+        <SuggestionsPanel goal={goal} />
         <PlanGraph subtasks={goal.subtasks} />
         <Timeline goal={goal} />
       </div>
@@ -96,6 +99,9 @@ function Overview({ goal }: { goal: GoalView }) {
               "Pull request": goal.pullRequest && <PullRequest {...goal.pullRequest} />,
               Start: goal.uncommittedStart && "Includes uncommitted work",
               After: goal.after && <a href={`/goals/${goal.after}`}>Goal {goal.after}</a>,
+              Revises: goal.revises && <a href={`/goals/${goal.revises}`}>Goal {goal.revises}</a>,
+              "Revised by": goal.revisedBy && <a href={`/goals/${goal.revisedBy}`}>Goal {goal.revisedBy}</a>,
+              Issue: goal.issue?.startsWith("https://") && <a href={goal.issue}>{goal.issue}</a>,
               Schedule: goal.scheduleId && <a href="/schedules">Schedule {goal.scheduleId}</a>,
               Model: goal.model,
               Team: goal.team,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseRepositoryName } from "./github.ts";
+import { parseRemoteAddress } from "./repository.ts";
 
 test.each([
   ["https://github.com/acme/site.js.git", "github.com/acme/site.js"],
@@ -8,9 +8,11 @@ test.each([
   ["ssh://git@ssh.github.com:443/acme/site.git", "github.com/acme/site"],
   ["git@github.com-work:acme/site", "github.com/acme/site"],
   ["git@git.example.com:acme/site", "git.example.com/acme/site"],
-  ["work:acme/site", "acme/site"],
+  ["work:acme/site", "work/acme/site"],
+  ["https://git.example.com/group/team/site.git", "git.example.com/group/team/site"],
   ["/srv/site.git", undefined],
   ["file:///srv/site.git", undefined],
 ])("the remote %s is the repository %s", (address, name) => {
-  expect(parseRepositoryName(address)).toBe(name);
+  const found = parseRemoteAddress(address);
+  expect(found && `${found.host}/${found.name}`).toBe(name);
 });
