@@ -42,7 +42,7 @@ test("status has all that is open on one screen, each with its next command", as
 
   const screen = [
     /Needs you \(1\)\n.* 4 .*comes after it\n.*which failed.* → goal show 3/,
-    /Ready to review \(1\)\n.* 1 .*write a file\n.*proven → goal diff 1, then goal apply 1.*/,
+    /Ready to review \(1\)\n.* 1 .*write a file\n.*The model says: Done.\n.*proven → goal diff 1, then goal apply 1.*/,
     /Failed \(1\)\n.* 3 .*bound to fail\n.*exited with 1.* → goal show 3.*/,
     /Running \(1\)\n.* 5 .*takes its time\n.* → goal wait 5/,
     /Waiting \(1\)\n.* 6 .*next in line\n.*a free slot.* → goal wait 6/,

@@ -52,7 +52,7 @@ const ACTIONS = {
   submit({ store, goals }, { project, priority, key, isChained, index }) {
     const siblings = goals.filter((goal) => goal.project === project);
     const parent = isChained ? among(siblings, index) : undefined;
-    const spec = { project: { root: project }, snapshot: { commit: "start" } };
+    const spec = { project: { root: project }, snapshot: { commit: "start" }, request: {} };
     const id = enqueueGoal(store, { text: "a goal", priority, key, afterId: parent?.id, spec });
 
     const same = key && siblings.find((goal) => goal.key === key);

@@ -99,8 +99,8 @@ function nextCommands({ id, status, reason, changed, review, revisedBy, nextStep
   if (status === "done")
     return changed
       ? [
-          `See it with \`goal diff ${id}\`, and take it with: goal apply ${id}`,
           `To have it changed: goal revise ${id} "<what to change>"`,
+          `See it with \`goal diff ${id}\`, and take it with: goal apply ${id}`,
         ]
       : [];
 
