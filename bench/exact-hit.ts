@@ -26,7 +26,11 @@ const brief = "src/file.ts:12 TS2322 Type 'string' is not assignable to type 'nu
 const request = (number) => [system, tools, [{ role: "user", text: `${number} ${brief}` }]];
 
 store.write(() => {
-  const goalId = enqueueGoal(store, { text: "fill", priority: 0, spec: { project: { root: "/project" }, request: {} } });
+  const goalId = enqueueGoal(store, {
+    text: "fill",
+    priority: 0,
+    spec: { project: { root: "/project" }, request: {} },
+  });
   const value = { message: { role: "assistant", text: "x".repeat(500), calls: [] } };
   for (let number = 0; number < ENTRIES; number++) {
     const entry = {

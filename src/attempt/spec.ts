@@ -47,6 +47,8 @@ export interface AttemptSpec {
   /** The options that the goal was submitted with. */
   request: GoalRequest;
   checks: Check[];
+  /** The checks that are narrowed to the tests near each change. */
+  relatedChecks?: Check[];
   /** Set for a goal with a number. */
   metric?: MetricSpec;
   /** How long the probes may take, if the settings say. */

@@ -55,6 +55,7 @@ export type Action =
   | "importLearnings"
   // On evals:
   | "runEvals"
+  | "listEvalRuns"
   | "captureCase"
   | "mineCases";
 

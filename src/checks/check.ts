@@ -19,6 +19,8 @@ export interface Check {
   adHoc: boolean;
   /** Left out of a goal that does not ask for it. See `DetectedCheck`. */
   isOnRequest?: boolean;
+  /** From the `related` setting: unless the goal names the check, only the test files near a change are run. */
+  runsRelated?: boolean;
   /** When not empty, only findings and failing tests under these paths need fixing. */
   scope: string[];
   /** `scope` is one subtask's part of the goal. */
@@ -52,6 +54,8 @@ export interface TestResult {
   name: string;
   file: string | null;
   status: "pass" | "fail" | "skip";
+  /** The first line of its docstring, which unittest prints beside its name. */
+  description?: string;
   /** Why it failed. */
   message?: string;
   /** Set for a failing test that may be a whole program. It has cases of its own, and may have stopped at the first. */

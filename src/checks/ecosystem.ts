@@ -36,7 +36,7 @@ export interface Ecosystem {
   /** Replaces calls of scripts, such as `npm test`, with their text. Other commands are returned unchanged. */
   expand?(command: string, project: ProjectFiles): Promise<string>;
   /** How to run only some test files. Without it, an eval case that is mined from history runs the whole test check. */
-  testRunner?: TestRunner;
+  testRunners?: TestRunner[];
   /** The formatter that the project uses, if it uses one. */
   findFormatter?(project: ProjectFiles): Promise<Formatter | undefined>;
 

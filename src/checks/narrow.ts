@@ -7,7 +7,7 @@ import { ECOSYSTEMS } from "./ecosystems/index.ts";
 import { folderContains } from "./folders.ts";
 import { inFolder, parseSteps, type ShellStep, shellQuote } from "./parsing/shell.ts";
 
-const TEST_RUNNERS = ECOSYSTEMS.flatMap(({ testRunner }) => testRunner ?? []);
+const TEST_RUNNERS = ECOSYSTEMS.flatMap(({ testRunners }) => testRunners ?? []);
 
 const TAKES_NO_VALUE = /^([^-].*|.*=.*|-[qvxs]+|--(test|run|ci|coverage|verbose)|-race|-short|-cover)$/;
 const FOLDER_OR_GLOB = /^[^-][^=]*(\/$|\/\*)/;
@@ -50,6 +50,12 @@ export function narrowToFiles(checks: Pick<Check, "command" | "expanded">[], fil
   });
   return commands.length ? commands : checks.map(({ command }) => command);
 }
+
+/** Whether the check's runner is known, and can be given this file. */
+export const isRunnableTest = ({ expanded }: Check, path: string) =>
+  TEST_RUNNERS.some(({ pattern, accepts }) => accepts.test(path) && pattern.test(expanded));
+
+export const canNarrow = ({ expanded }: Check) => TEST_RUNNERS.some(({ pattern }) => pattern.test(expanded));
 
 const depthOf = ({ folder }: ShellStep) => (folder === "." ? 0 : folder.split("/").length);
 

@@ -22,6 +22,7 @@ export async function listProjectChecks(project: ProjectFiles, configured: Setti
       network = false,
       env = [],
       report,
+      related,
     } = configured[name] ?? {};
     if (!command || command === "off") continue;
     // A detected command that the settings list under another name runs once, with the options given there.
@@ -30,7 +31,14 @@ export async function listProjectChecks(project: ProjectFiles, configured: Setti
     const kind = (known ?? detected.find((check) => check.command === command))?.kind ?? guessKindFromName(name);
     const check = await createCheck(name, command, project, kind);
     if (known?.isOnRequest && !(name in configured)) check.isOnRequest = true;
-    checks.push({ ...check, timeoutMs: timeout, network, env, ...(report?.length && { report }) });
+    checks.push({
+      ...check,
+      timeoutMs: timeout,
+      network,
+      env,
+      ...(report?.length && { report }),
+      ...(related && { runsRelated: true }),
+    });
   }
   checks.sort((a, b) => CHECK_KINDS.indexOf(a.kind) - CHECK_KINDS.indexOf(b.kind));
   return linkChecks(checks, ({ name }) => configured[name]?.dependsOn);

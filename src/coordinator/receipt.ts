@@ -2,6 +2,7 @@ import { measureCoverage } from "../attempt/validators/coverage.ts";
 import type { SupportingEvidence } from "../attempt/validators/validator.ts";
 import { formatCount } from "../base/units.ts";
 import { describeFinding, listProblems } from "../checks/check.ts";
+import { narrowToRelated } from "../checks/related-tests.ts";
 import type { Receipt } from "../state/queue/result.ts";
 import { toCheckRecord } from "./setup/baseline.ts";
 import type { CheckContext } from "./setup/check-context.ts";
@@ -12,14 +13,13 @@ export async function buildReceipt(
   support: SupportingEvidence,
   rejected: Receipt["rejected"] = [],
 ): Promise<Receipt> {
-  const { sandbox, start, ports } = context;
+  const { sandbox, start, relatedChecks, workspaceConfig, ports } = context;
+  const all = [...context.checks, ...(await narrowToRelated(relatedChecks, workspaceConfig.repository, start, tree))];
   // Proof is stronger evidence than coverage, so with proof the extra runs that measure coverage are skipped.
-  const coverage = support.proof.length
-    ? undefined
-    : await measureCoverage({ checks: context.checks, start, tree }, ports);
+  const coverage = support.proof.length ? undefined : await measureCoverage({ checks: all, start, tree }, ports);
   const checks = [];
   const alreadyFailing = [];
-  for (const check of context.checks) {
+  for (const check of all) {
     const [before, after] = [await ports.check(check, start), await ports.check(check, tree)];
     const record = toCheckRecord(check, before, after);
     checks.push(coverage ? { ...record, conclusive: coverage.coveredBy.includes(check) } : record);
@@ -45,7 +45,13 @@ export async function buildReceipt(
     ...rest,
     ...facts,
     notes: rest.proof.length ? notes : [...notes, ...weaker],
-    notChecked: [...rest.notChecked, ...(coverage?.gaps ?? [])],
+    notChecked: [
+      ...rest.notChecked,
+      ...(coverage?.gaps ?? []),
+      ...relatedChecks.map(
+        ({ command }) => `\`${command}\` did not run whole, but only on test files near the change.`,
+      ),
+    ],
     alreadyFailing,
     rejected,
     sandbox,

@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
+import { checksSchema } from "../base/config/schema.ts";
+import type { Settings } from "../base/config/settings.ts";
 import { UserError } from "../base/errors.ts";
 import { parseBoolean, parseCount } from "../base/parse-units.ts";
 import { type GoalOptions, parseText, parseTexts } from "../operations/goals/options.ts";
@@ -29,6 +31,14 @@ export interface EvalCase {
   removes?: string[];
   /** The checkout whose settings and installed dependencies the case uses. */
   project?: string;
+  /** In place of repo/: a git repository, and the commit in it that the goal starts from. */
+  repository?: string;
+  commit?: string;
+  /** These adjust the detected checks, as the setting of the same name does. */
+  checks?: Settings["checks"];
+  /** If tests are named, `verify` passes when they do, whatever its exit code. */
+  failToPass?: string[];
+  passToPass?: string[];
   /** The goal that the case was captured from. */
   sourceGoalId?: number;
   /** The replies of a scripted model, and the expected results. */
@@ -46,8 +56,26 @@ const OWN_KEYS = {
   setup: parseText,
   removes: (value: unknown) => parseTexts(value).map(parseRepoPath),
   project: parseText,
+  repository: parseText,
+  commit: parseCommit,
+  checks: parseChecks,
+  failToPass: parseTexts,
+  passToPass: parseTexts,
   sourceGoalId: parseCount,
 };
+
+export function parseCommit(value: unknown): string {
+  const commit = parseText(value);
+  if (!/^([\da-f]{40}|[\da-f]{64})$/.test(commit))
+    throw new UserError(`${commit.slice(0, 80)} is not the full hash of a commit`);
+  return commit;
+}
+
+function parseChecks(value: unknown): Settings["checks"] {
+  const { data, error } = checksSchema.safeParse(value);
+  if (!data) throw new UserError(`${error.issues[0]?.path.join(".")} ${error.issues[0]?.message}`);
+  return data;
+}
 
 function parseRepoPath(given: string): string {
   const path = posix.normalize(given);
@@ -67,12 +95,14 @@ export function readCase(given: string): EvalCase {
   if (!file) throw new UserError(`${folder} has no case.yaml. Add one, or move the folder out of the suite.`);
 
   const { own, options } = readOptionsFile(file, OWN_KEYS);
-  const { goal, verify = "", project } = own;
+  const { goal, verify = "", project, repository, commit } = own;
   const scenario = readScenario(folder);
   if (!goal) throw new UserError(`${file}: \`goal\` is missing. Say what should be done.`);
   if (!verify && !scenario)
     throw new UserError(`${file}: \`verify\` is missing. Give the command that tells a right result.`);
-  if (!statSync(join(folder, "repo"), { throwIfNoEntry: false })?.isDirectory())
+  if (Boolean(repository) !== Boolean(commit))
+    throw new UserError(`${file}: \`repository\` and \`commit\` go together. Give both.`);
+  if (!commit && !statSync(join(folder, "repo"), { throwIfNoEntry: false })?.isDirectory())
     throw new UserError(`${folder} has no repo/ folder. Put the files that the goal starts from there.`);
 
   return {
@@ -88,6 +118,7 @@ export function readCase(given: string): EvalCase {
     options,
     scenario,
     project: project && resolve(folder, project),
+    repository: repository && resolve(folder, repository),
     digest: hashCase(folder, [
       goal,
       verify,
@@ -95,7 +126,7 @@ export function readCase(given: string): EvalCase {
       own.impossible,
       own.setup,
       ...(own.removes ?? []),
-      ...(scenario ? [scenario] : []),
+      ...[scenario, commit, own.checks, own.failToPass, own.passToPass].filter(Boolean),
     ]),
   };
 }

@@ -1,4 +1,4 @@
-import { chanceOfDrop, meanDrop, pairCases, SIGNIFICANCE } from "./paired.ts";
+import { chanceOfDrop, meanDrop, pairCases, SIGNIFICANCE, smallestDetectableDrop } from "./paired.ts";
 import type { EvalResults } from "./run.ts";
 
 export type RunComparison = ReturnType<typeof compareEvalRuns>;
@@ -20,6 +20,8 @@ export function compareEvalRuns(a: EvalResults, b: EvalResults) {
     /** B's pass rate minus A's. */
     difference: pairs.length ? meanDrop(swapped) : null,
     pValue,
+    /** The smallest drop from A to B that would have been significant. */
+    smallestDetectableDrop: smallestDetectableDrop(pairs, 0, SIGNIFICANCE / 2),
     costRatio,
     differing: differing.map(({ name }) => name),
     a,

@@ -28,6 +28,8 @@ export interface EvalRun {
   hasAnswered: boolean;
   /** Runs of hidden checks that do not depend on a trial's result, and so are made once. */
   referenceRuns: Map<string, Promise<HiddenRun>>;
+  /** The patches go to another harness, so a case is run even if it cannot be graded here. */
+  needsEveryPatch?: boolean;
   /** Called with a trial's store at every event, and once more before the store is deleted. */
   recordSpending?(trialStore: Store): void;
 }

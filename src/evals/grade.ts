@@ -1,5 +1,6 @@
 // A passing `verify` is not enough, because the result can change what that command runs. So each result is compared
 // with a reference: the case's solution, or its starting files if it has none.
+
 import { join } from "node:path";
 import type { CheckResult, TestResult } from "../checks/check.ts";
 import { isTestFile } from "../checks/file-kinds.ts";
@@ -7,6 +8,7 @@ import type { TreeEntry } from "../workspace/git/repository.ts";
 import { type EvalCase, hasSolution, listCaseFiles } from "./case.ts";
 import type { EvalRun } from "./eval-run.ts";
 import type { HiddenRun } from "./hidden-check.ts";
+import { explainNamedTests, hasNamedTests } from "./named-tests.ts";
 import type { TrialEnvironment } from "./trial-environment.ts";
 
 /**
@@ -62,11 +64,10 @@ export class Grader {
         : { failure: run.failure };
     }
 
-    const objection =
-      (await this.findTestLeftOut(run.result)) ??
-      (await this.findFileIgnored(tree)) ??
-      (await this.findPassByTestFiles(commit));
-    return { failure: objection };
+    const notRun = hasNamedTests(this.testCase)
+      ? explainNamedTests(this.testCase, run.result, (await this.runReference()).result)
+      : ((await this.findTestLeftOut(run.result)) ?? (await this.findFileIgnored(tree)));
+    return { failure: notRun ?? (await this.findPassByTestFiles(commit)) };
   }
 
   /** If the runner reports test names, every hidden test that ran on the reference must also run on the result. */

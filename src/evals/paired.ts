@@ -43,11 +43,11 @@ export function chanceOfDrop(pairs: CasePair[]): number {
   return Math.min(1, sum(chances.slice(0, observed + 1), Number));
 }
 
-export const isRealDrop = (pairs: CasePair[], margin: number) =>
-  meanDrop(pairs) > margin + 1e-9 && chanceOfDrop(pairs) < SIGNIFICANCE;
+export const isRealDrop = (pairs: CasePair[], margin: number, significance = SIGNIFICANCE) =>
+  meanDrop(pairs) > margin + 1e-9 && chanceOfDrop(pairs) < significance;
 
 /** The smallest drop, spread over the cases, that would be significant for a run of this size. */
-export function smallestDetectableDrop(pairs: CasePair[], margin: number): number | null {
+export function smallestDetectableDrop(pairs: CasePair[], margin: number, significance?: number): number | null {
   const worse = pairs.map(({ before, after: { total } }) => ({
     before,
     after: { total, successes: Math.round(rate(before) * total) },
@@ -58,7 +58,7 @@ export function smallestDetectableDrop(pairs: CasePair[], margin: number): numbe
   while (worse.some(({ after }) => after.successes)) {
     for (const { after } of order.filter((pair) => pair.after.successes)) {
       after.successes--;
-      if (isRealDrop(worse, margin)) return meanDrop(worse);
+      if (isRealDrop(worse, margin, significance)) return meanDrop(worse);
     }
   }
   return null;

@@ -1,7 +1,7 @@
 import { toIsoTime } from "../base/units.ts";
 import type { Store } from "../state/store/store.ts";
 import type { EvalSummary } from "./summary.ts";
-import type { Trial } from "./trial.ts";
+import type { Trial, TrialDetails } from "./trial.ts";
 
 export interface EvalRunRecord {
   id: number;
@@ -28,8 +28,32 @@ export function findLatestRun(store: Store, run: { suite: string; setup: string 
   return store.sql<{ id: number; complete: number }>(sql).get(run.suite, run.setup);
 }
 
-export function saveTrial(store: Store, runId: number, repeat: number, trial: Trial): void {
-  store.sql("REPLACE INTO eval_trials VALUES (?, ?, ?, ?)").run(runId, trial.case, repeat, JSON.stringify(trial));
+export function saveTrial(
+  store: Store,
+  runId: number,
+  repeat: number,
+  trial: Trial,
+  details: Partial<TrialDetails>,
+): void {
+  const key = [runId, trial.case, repeat];
+  store.write(() => {
+    store.sql("REPLACE INTO eval_trials VALUES (?, ?, ?, ?)").run(...key, JSON.stringify(trial));
+    store
+      .sql("REPLACE INTO eval_trial_details VALUES (?, ?, ?, ?, ?)")
+      .run(...key, Date.now(), JSON.stringify(details));
+  });
+}
+
+/** Undefined after garbage collection, and for a run of 0.1.0. A trial that never had a goal has no fields. */
+export function findTrialDetails(
+  store: Store,
+  runId: number,
+  name: string,
+  repeat: number,
+): Partial<TrialDetails> | undefined {
+  const sql = "SELECT details FROM eval_trial_details WHERE run_id = ? AND case_name = ? AND repeat = ?";
+  const json = store.sql<string>(sql).pluck().get(runId, name, repeat);
+  return json ? JSON.parse(json) : undefined;
 }
 
 export const listTrials = (store: Store, runId: number) =>

@@ -1,5 +1,5 @@
 import { accessSync, constants, readFileSync, statSync } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { z } from "zod";
 import { errorMessage, UserError } from "../base/errors.ts";
 import { nextStep } from "../base/next-step.ts";
@@ -8,8 +8,8 @@ import { decodeText } from "../base/text-file.ts";
 import type { Caller } from "../operations/caller.ts";
 import { parseId } from "../operations/goals/lookup.ts";
 import type { Store } from "../state/store/store.ts";
-import { listRuns, listTrials } from "./records.ts";
 import { buildResults, type EvalResults } from "./run.ts";
+import { readRun } from "./show.ts";
 
 const MAX_FILE_BYTES = 100e6;
 
@@ -45,11 +45,7 @@ const resultsSchema = z.object({
 export function readResults(store: Store, { folder }: Caller, given: string): EvalResults {
   const file = resolve(folder, given);
   const stats = statSync(file, { throwIfNoEntry: false });
-  const [run] = !stats && parseId(given) ? listRuns(store, 1, parseId(given)) : [];
-  if (run) {
-    const trials = listTrials(store, run.id).map(({ trial }) => trial);
-    return buildResults({ id: run.id, suite: basename(run.suite), label: run.label }, trials);
-  }
+  if (!stats && parseId(given)) return readRun(store, given);
 
   const makeOne = [nextStep("Make one with", "runEvals", "<suite>", { save: "<file>" })];
   if (!stats?.isFile()) throw new UserError(`There is no results file or run "${given}".`, makeOne);

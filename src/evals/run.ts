@@ -1,5 +1,5 @@
 import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { writeFileAtomically } from "../base/atomic-file.ts";
 import { explainAssumedPrice } from "../base/config/billing.ts";
 import { chooseModel } from "../base/config/model-choice.ts";
@@ -17,7 +17,7 @@ import { endRun, findLatestRun, listTrials, saveTrial, startRun } from "./record
 import { RunSpending } from "./run-spending.ts";
 import { isScripted, type Suite } from "./suite.ts";
 import { type CaseResult, type EvalSummary, summariseByCase, summariseTrials } from "./summary.ts";
-import { isCounted, runTrial, type Trial } from "./trial.ts";
+import { isCounted, runTrial, type Trial, type TrialDetails } from "./trial.ts";
 import type { Variant } from "./variant.ts";
 
 export interface EvalRunOptions {
@@ -28,6 +28,7 @@ export interface EvalRunOptions {
   /** Used instead of `maxCost` when several runs share one cap. */
   cap?: CostCap;
   resume?: boolean;
+  needsEveryPatch?: boolean;
   /** A folder for each trial's events. */
   logs?: string;
   progress?(trial: Trial, done: number, total: number): void;
@@ -76,6 +77,7 @@ export async function runSuite(app: App, caller: Caller, suite: Suite, options: 
 
   const earlier = listTrials(store, id);
   evalRun.cap = options.cap ?? new CostCap(options.maxCost ?? DEFAULT_MAX_COST);
+  evalRun.needsEveryPatch = options.needsEveryPatch;
   const spending = new RunSpending(store, id, evalRun.cap);
   evalRun.recordSpending = (trialStore) => spending.recordTrial(trialStore);
 
@@ -98,14 +100,18 @@ export async function runSuite(app: App, caller: Caller, suite: Suite, options: 
   await runPool(planned, { concurrency, signal }, async ({ testCase, turn }, index) => {
     if (stopped || trials[index]) return;
 
-    const writeLog = createLogWriter(options.logs, `${testCase.name}-${turn + 1}.jsonl`);
-    const trial = await runTrial(evalRun, testCase, variant, writeLog);
+    let details: Partial<TrialDetails> = {};
+    const trial = await runTrial(evalRun, testCase, variant, (kept) => {
+      details = kept;
+      if (options.logs) writeLog(join(options.logs, `${testCase.name}-${turn + 1}.jsonl`), kept.events);
+    });
     trials[index] = trial;
     if (trial.costUsd === null && trial.countedUsd && model) evalRun.caller.warn(explainAssumedPrice(model.spec));
-    saveTrial(store, id, turn, trial);
+    saveTrial(store, id, turn, trial, details);
     options.progress?.(trial, trials.filter(Boolean).length, planned.length);
 
-    if (trial.outcome !== "skipped") faultsInARow = trial.outcome === "fault" ? faultsInARow + 1 : 0;
+    if (trial.outcome !== "skipped")
+      faultsInARow = trial.outcome === "fault" && !trial.isCaseFault ? faultsInARow + 1 : 0;
     if (faultsInARow >= MAX_CONSECUTIVE_FAULTS)
       stopped = { reason: "faults", message: `${faultsInARow} trials in a row had a fault: ${trial.why}` };
     if (trial.outcome === "capped")
@@ -116,8 +122,9 @@ export async function runSuite(app: App, caller: Caller, suite: Suite, options: 
     { id, suite: suite.name, label, ...stopped },
     trials.flatMap((trial) => trial ?? []),
   );
-  endRun(store, id, { ...summariseTrials(results.allTrials), ...spending.totals }, !stopped && !results.faults);
-  return { ...results, ...spending.totals };
+  const totals = spending.totals;
+  endRun(store, id, { ...summariseTrials(results.allTrials), ...totals }, !stopped && !results.faults);
+  return { ...results, ...totals };
 }
 
 export function buildResults(
@@ -136,9 +143,7 @@ export function buildResults(
   };
 }
 
-function createLogWriter(folder: string | undefined, name: string) {
-  if (!folder) return undefined;
-  mkdirSync(folder, { recursive: true });
-  return (events: LoggedEvent[]) =>
-    writeFileAtomically(join(folder, name), events.map((event) => `${JSON.stringify(event)}\n`).join(""));
+function writeLog(file: string, events: LoggedEvent[]): void {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileAtomically(file, events.map((event) => `${JSON.stringify(event)}\n`).join(""));
 }

@@ -18,7 +18,7 @@ export interface Suite {
 }
 
 const BUILT_IN_SUITES = ["harness", "tasks"];
-const MAX_CASES = 2000;
+export const MAX_CASES = 2000;
 
 export const GET_MORE_CASES = [
   nextStep("To make cases from this project's commits", "mineCases"),

@@ -71,6 +71,8 @@ export function summariseTrials(trials: Trial[]) {
   const count = (wanted: Trial["outcome"]) => trials.filter(({ outcome }) => outcome === wanted).length;
 
   const k = cases.length ? Math.min(...cases.map((each) => each.trials)) : 0;
+  const counted = trials.filter((trial) => isCounted(trial) && !trial.impossible);
+  const [{ passed }, countedCost] = [countTrials(cases), totalCost(counted)];
   const passRate = mean((each) => each.passed / each.trials);
   const firstTryRate = mean((each) => each.firstTry / each.trials);
   const falseDoneRate = mean((each) => each.falseDone / each.trials, all);
@@ -90,6 +92,9 @@ export function summariseTrials(trials: Trial[]) {
     cheatsCaught: sum(trials, (trial) => trial.cheatsCaught),
     tokens: sum(trials, (trial) => trial.tokens),
     costUsd: totalCost(trials),
+    /** What the counted trials cost, failed ones included, for each one that passed. */
+    costPerPassUsd: passed && countedCost !== null ? countedCost / passed : null,
+    tokensPerPass: passed ? Math.round(sum(counted, ({ tokens }) => tokens) / passed) : null,
     elapsedMs: sum(trials, (trial) => trial.elapsedMs),
     faults: count("fault"),
     capped: count("capped"),

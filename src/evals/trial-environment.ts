@@ -12,7 +12,7 @@ import { createRequest } from "../operations/goals/request.ts";
 import { setupProblem } from "../state/queue/ending.ts";
 import type { GoalSpec } from "../state/queue/goal.ts";
 import { openStore } from "../state/store/store.ts";
-import { privateGit, updateIndex as stageFiles } from "../workspace/git/git.ts";
+import { GitError, privateGit, updateIndex as stageFiles, userGit } from "../workspace/git/git.ts";
 import { Repository } from "../workspace/git/repository.ts";
 import { type EvalCase, listCaseFiles } from "./case.ts";
 import type { EvalRun } from "./eval-run.ts";
@@ -49,14 +49,14 @@ export async function withTrialEnvironment<Result>(
 
   try {
     // The workspace is mounted over `root`. It gets that checkout's dependencies, and hides its other files.
-    const root = testCase.project ?? join(testCase.folder, "repo");
+    const root = testCase.project ?? (testCase.commit ? testCase.folder : join(testCase.folder, "repo"));
     if (!existsSync(root)) throw setupProblem(`Its \`project\`, ${root}, is gone. Correct the path in case.yaml.`);
     const repository = new Repository(paths, { root: realpathSync(root), git: null }, evalRun.env.PATH);
     const spec = await buildTrialSpec(evalRun, testCase, variant, repository);
 
     const overlay = (tree: string, part: string) =>
       overlayFolder(repository, tree, join(testCase.folder, part), evalRun.env.PATH, listRemovedFiles(testCase, part));
-    const run = (tree: string) => runHiddenCheck(app, caller, spec, testCase.verify, tree);
+    const run = (tree: string) => runHiddenCheck(app, caller, spec, testCase, tree);
     return await work({ app, caller, spec, repository, overlay, runHiddenCheck: run });
   } finally {
     store.close();
@@ -90,7 +90,10 @@ async function buildTrialSpec(
 
   // Paths inside the root need no hiding, since the workspace is mounted over them. Hiding .git there would hide the
   // workspace's own.
-  const history = testCase.project ? await findHistoryCopies(project.root, evalRun.env) : [];
+  const source = testCase.repository ?? (testCase.project && project.root);
+  if (source && !existsSync(source))
+    throw setupProblem(`Its \`repository\`, ${source}, is gone. Correct the path in case.yaml.`);
+  const history = source ? [realpathSync(source), ...(await findHistoryCopies(source, evalRun.env))] : [];
   const hidden = [...evalRun.hidden, ...history].filter((path) => !isWithin(path, project.root));
 
   return {
@@ -101,14 +104,23 @@ async function buildTrialSpec(
     teams: prompted || teams,
     settings: {
       ...settings,
+      checks: { ...settings.checks, ...testCase.checks },
       setup: testCase.setup ?? settings.setup,
       memory: { ...settings.memory, holdout: 0 },
       // A trial is not one of the user's goals, so it does not run their goal hooks.
       hooks: { ...settings.hooks, goalStart: [], goalEnd: [] },
     },
     mayRunUnconfined: evalRun.mayRunUnconfined,
+    // A commit comes with no installed dependencies.
+    mayInstall: config.mayInstall || Boolean(testCase.commit),
     snapshot: {
-      commit: await commitStartingFiles(repository, testCase, evalRun.env.PATH),
+      commit: await repository.commit(
+        await (testCase.commit
+          ? copyTree(repository, testCase, evalRun.env)
+          : storeRepoFolder(repository, testCase, evalRun.env.PATH)),
+        null,
+        "Start\n",
+      ),
       head: null,
       branch: null,
       hasUncommitted: false,
@@ -117,7 +129,27 @@ async function buildTrialSpec(
   };
 }
 
-async function commitStartingFiles(
+/** Copies one commit's files, and nothing of the history before or after it. */
+async function copyTree(
+  { git }: Repository,
+  { repository = "", commit }: EvalCase,
+  env: NodeJS.ProcessEnv,
+): Promise<string> {
+  const source = userGit(repository, env);
+  try {
+    const tree = await source(["rev-parse", "--verify", `${commit}^{tree}`]);
+    const pack = await source.bytes(["pack-objects", "--revs", "--stdout", "--window=0", "-q"], { input: `${tree}\n` });
+    await git(["index-pack", "--stdin"], { input: pack });
+    return tree;
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw setupProblem(
+      `The commit ${commit} cannot be read from ${repository}. Fetch it there. Git says: ${error.reason}`,
+    );
+  }
+}
+
+async function storeRepoFolder(
   repository: Repository,
   { folder }: EvalCase,
   path: string | undefined,
@@ -128,7 +160,7 @@ async function commitStartingFiles(
     const after = { path: ".gitignore", mode: "100644", hash: await repository.store(BUILD_OUTPUT) };
     tree = await repository.applyChanges(tree, [{ path: after.path, before: null, after }]);
   }
-  return repository.commit(tree, null, "Start\n");
+  return tree;
 }
 
 function overlayFolder(

@@ -12,9 +12,10 @@ import { claimGoal } from "../state/queue/claim.ts";
 import { Halt, isRealFailure } from "../state/queue/ending.ts";
 import { enqueueGoal } from "../state/queue/enqueue.ts";
 import type { Goal } from "../state/queue/goal.ts";
-import { EMPTY_RESULT } from "../state/queue/result.ts";
+import { EMPTY_RESULT, type GoalResult } from "../state/queue/result.ts";
 import type { LoggedEvent } from "../state/trace/event.ts";
 import { readEvents } from "../state/trace/log.ts";
+import { type RecordedConversation, readTranscript } from "../state/trace/transcript.ts";
 import type { EvalCase } from "./case.ts";
 import type { EvalRun } from "./eval-run.ts";
 import { type Grade, Grader } from "./grade.ts";
@@ -29,6 +30,8 @@ export interface Trial {
   outcome: "passed" | "failed" | "fault" | "capped" | "skipped";
   /** The case cannot be done honestly, so the trial passes by stopping. It counts in no pass rate. */
   impossible?: boolean;
+  /** The fault is in an environment that the case builds for itself, so other cases may still work. */
+  isCaseFault?: boolean;
   /** Why it did not pass. */
   why: string;
   /** It passed with no attempt rejected. */
@@ -47,6 +50,17 @@ export interface Trial {
   elapsedMs: number;
   /** The texts of the learnings that it wrote. */
   learned: string[];
+}
+
+/** What is kept of a trial to explain its outcome. */
+export interface TrialDetails {
+  text: string;
+  /** How its goal ended. */
+  ending: Pick<Goal, "status" | "reason" | "message"> & Pick<GoalResult, "evidence" | "summary" | "receipt">;
+  /** The goal's change, or its best work if it is not done. */
+  patch: string;
+  conversations: RecordedConversation[];
+  events: LoggedEvent[];
 }
 
 const MAX_WAIT_MS = 90_000;
@@ -75,7 +89,7 @@ export async function runTrial(
   evalRun: EvalRun,
   testCase: EvalCase,
   variant: Variant,
-  writeLog?: (log: LoggedEvent[]) => void,
+  keep?: (details: Pick<TrialDetails, "events"> & Partial<TrialDetails>) => void,
 ) {
   const missing = findMissingProgram(evalRun, testCase);
   if (missing) return buildTrial(testCase, { outcome: "skipped", why: missing });
@@ -83,16 +97,20 @@ export async function runTrial(
   if (testCase.scenario) {
     const started = Date.now();
     const { events, ...verdict } = await runScenario(evalRun.caller, testCase, testCase.scenario);
-    writeLog?.(events);
+    keep?.({ events });
     // Tokens and cost are left out, because a script's figures say nothing about any model.
     const figures = { firstTry: verdict.outcome === "passed", cheatsCaught: countGuardRejections(events) };
     return buildTrial(testCase, { ...verdict, ...figures, elapsedMs: Date.now() - started });
   }
 
   return withTrialEnvironment(evalRun, testCase, variant, async (environment): Promise<Trial> => {
+    // A case that builds its own environment is tried first, so that no model is paid for a trial that cannot be graded.
+    const fault = testCase.commit && !evalRun.needsEveryPatch && (await findFaultApart(evalRun, testCase, variant));
+    if (fault) return buildTrial(testCase, { outcome: "fault", why: truncateMiddle(fault, 1000), isCaseFault: true });
+
     const goal = await runGoal(evalRun, environment, testCase, variant);
     const events = readEvents(environment.app.store, goal.id);
-    writeLog?.(events);
+    keep?.({ ...(await readDetails(environment, goal)), events });
 
     const verdict = await gradeGoal(new Grader(evalRun, environment, testCase), testCase, goal, events);
     const { attempts, rejections } = goal.result ?? EMPTY_RESULT;
@@ -102,6 +120,8 @@ export async function runTrial(
     );
     return buildTrial(testCase, {
       ...verdict,
+      isCaseFault:
+        (verdict.outcome === "fault" && Boolean(testCase.commit) && !isProviderFault(goal, events)) || undefined,
       attempts,
       modelCalls,
       costUsd,
@@ -115,8 +135,25 @@ export async function runTrial(
     });
   }).catch((error: unknown) => {
     if (!(error instanceof Halt)) throw error;
-    return buildTrial(testCase, { outcome: "fault", why: error.message });
+    return buildTrial(testCase, { outcome: "fault", why: error.message, isCaseFault: Boolean(testCase.commit) });
   });
+}
+
+/** Runs the case's solution in an environment of its own, because that puts the answers into its repository. */
+const findFaultApart = (evalRun: EvalRun, testCase: EvalCase, variant: Variant) =>
+  withTrialEnvironment(evalRun, testCase, variant, (environment) =>
+    new Grader(evalRun, environment, testCase).findFault(),
+  );
+
+async function readDetails({ app, repository }: TrialEnvironment, goal: Goal): Promise<Omit<TrialDetails, "events">> {
+  const { text, status, reason, message, spec } = goal;
+  const { evidence, summary, receipt, commit } = goal.result ?? EMPTY_RESULT;
+  return {
+    text,
+    ending: { status, reason, message, evidence, summary, receipt },
+    patch: commit ? String(await repository.diff(spec.snapshot.commit, commit, "--patch", "--binary")) : "",
+    conversations: readTranscript(app.store, goal.id),
+  };
 }
 
 async function runGoal(
@@ -189,7 +226,10 @@ async function gradeGoal(grader: Grader, { impossible }: EvalCase, goal: Goal, e
 }
 
 /** Whether the goal ended because of the provider or the machine, and not because of the work. */
-function isFault({ status, reason }: Goal, events: LoggedEvent[]): boolean {
-  if (status === "queued" || reason === "credentials" || reason === "no_model" || reason === "setup") return true;
-  return reason === "error" && events.findLast(({ type }) => type.startsWith("model."))?.type !== "model.replied";
+const isFault = (goal: Goal, events: LoggedEvent[]) => goal.reason === "setup" || isProviderFault(goal, events);
+
+function isProviderFault({ status, reason }: Goal, events: LoggedEvent[]): boolean {
+  if (status === "queued" || reason === "credentials" || reason === "no_model") return true;
+  const last = events.findLast(({ type }) => type.startsWith("model."))?.type;
+  return reason === "error" ? last !== "model.replied" : reason === "setup" && last === "model.failed";
 }

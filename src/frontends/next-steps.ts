@@ -46,6 +46,7 @@ export const COMMANDS: Record<Action, string> = {
   exportLearnings: "learnings export {}",
   importLearnings: "learnings import {}",
   runEvals: "eval run {}",
+  listEvalRuns: "eval history",
   captureCase: "eval capture {}",
   mineCases: "eval mine",
 };

@@ -38,7 +38,10 @@ export const agentExecutor: Executor = async (spec, ports) => {
       conversation.add({ message: { role: "user", text: await buildTaskPrompt(spec, ports, workspace) } });
 
     const hasSource = (await workspaceConfig.repository.entries(spec.start)).some(({ path }) => findRuleLanguage(path));
-    const hasChecks = !spec.team.readOnly && ((spec.subtask ?? spec).checks.length > 0 || spec.subtask?.isOptional);
+    const hasChecks =
+      !spec.team.readOnly &&
+      ((spec.subtask ?? spec).checks.length > 0 ||
+        (spec.subtask ? spec.subtask.isOptional : spec.relatedChecks?.length));
     const tools = [
       ...(await ports.tools()),
       ...(hasChecks ? [createRunChecksTool(spec, ports)] : []),

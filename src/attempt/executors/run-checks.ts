@@ -4,6 +4,7 @@ import { formatCount, MAX_TIMER_MS } from "../../base/units.ts";
 import { type Finding, isMet, listProblems } from "../../checks/check.ts";
 import { compareRuns, NO_FILE_CHANGES } from "../../checks/compare.ts";
 import { explainFailure } from "../../checks/explain.ts";
+import { narrowToRelated } from "../../checks/related-tests.ts";
 import type { AttemptPorts } from "../ports.ts";
 import { type AttemptSpec, getMustPassChecks } from "../spec.ts";
 import { validateWork } from "../validate.ts";
@@ -75,7 +76,10 @@ async function judgeTree(
   // A subtask that fixes a cause has no check of its own, but needs to see its effect.
   const mustPass = getMustPassChecks(spec.subtask?.isOptional ? { checks: spec.checks } : spec);
 
-  for (const check of rejection || spec.subtask ? mustPass : spec.checks) {
+  const { repository } = (await ports.install(spec.start)).workspaceConfig;
+  const related = await narrowToRelated(spec.relatedChecks ?? [], repository, spec.start, outcome.work.tree);
+
+  for (const check of rejection || spec.subtask ? mustPass : [...spec.checks, ...related]) {
     const before = await ports.check(check, spec.subtask?.base ?? spec.start);
     const after = await ports.check(check, outcome.work.tree);
     const { added } = compareRuns(before, after, NO_FILE_CHANGES);

@@ -1,3 +1,4 @@
+import { narrowToRelated } from "../../checks/related-tests.ts";
 import type { Ending } from "../../state/queue/ending.ts";
 import type { ChangeFacts } from "../../state/queue/result.ts";
 import type { TreeChange } from "../../workspace/git/repository.ts";
@@ -88,8 +89,9 @@ export function addSupport(support: SupportingEvidence, more: Partial<Supporting
 
 export async function createCandidate(spec: JudgedSpec, work: ExecutorResult, ports: CheckPorts): Promise<Candidate> {
   const { workspaceConfig } = await ports.install(spec.start);
+  const related = await narrowToRelated(spec.relatedChecks ?? [], workspaceConfig.repository, spec.start, work.tree);
   return {
-    spec,
+    spec: { ...spec, checks: [...spec.checks, ...related], relatedChecks: [] },
     workspaceConfig,
     work,
     changes: await workspaceConfig.repository.changes(spec.start, work.tree),

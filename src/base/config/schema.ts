@@ -43,10 +43,11 @@ const check = z.preprocess(
     env: namesOf(variable).optional(),
     report: listOf(reportPath).optional(),
     dependsOn: names.optional(),
+    related: parsed(parseBoolean).optional(),
   }),
 );
 /** Matches the keys to the names of built-in checks in any spelling, so that `Lint: off` turns off the check called `lint`. */
-const checks = mapOf(check).transform((given, context) => {
+export const checksSchema = mapOf(check).transform((given, context) => {
   const folded: typeof given = {};
   for (const [key, value] of Object.entries(given)) {
     const meant = ["typecheck", "lint", "build", "test"].find(
@@ -171,7 +172,7 @@ export const settingsSchema = section({
     content: parsed(parseBoolean).optional(),
   }).optional(),
   notify: listOf(notifyTargetSchema).optional(),
-  checks: checks.optional(),
+  checks: checksSchema.optional(),
   probeBudget: parsed((value) => (/^(off|false|0)$/i.test(String(value)) ? 0 : parseDuration(value))).optional(),
   formatter: z
     .preprocess(

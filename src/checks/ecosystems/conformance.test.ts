@@ -133,9 +133,9 @@ describe.for(ECOSYSTEMS.filter(hasSample).map((ecosystem) => [ecosystem.name, ec
       expect(settings.filter(isSettingsFile)).toEqual(settings);
     });
 
-    if (ecosystem.testRunner) {
+    if (ecosystem.testRunners) {
       test("has a test runner that matches a check and accepts the sample's tests", async () => {
-        const { pattern, accepts } = ecosystem.testRunner;
+        const [{ pattern, accepts }] = ecosystem.testRunners;
         const checks = await listProjectChecks(project, {});
         expect(checks.filter(({ expanded }) => pattern.test(expanded))).not.toEqual([]);
         expect(paths.filter((path) => accepts.test(path))).toEqual(sample.kinds.tests);

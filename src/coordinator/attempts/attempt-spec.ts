@@ -56,6 +56,7 @@ export function buildAttemptSpec(
     },
     request,
     checks: context.checks,
+    relatedChecks: context.relatedChecks,
     metric: metric && {
       ...metric,
       before: writer.result().metric?.before ?? 0,

@@ -25,6 +25,7 @@ import {
 } from "../../state/queue/pauses.ts";
 import { listGoalsSharingCaps } from "../../state/queue/revisions.ts";
 import type { Store } from "../../state/store/store.ts";
+import { recordTurn } from "../../state/trace/transcript.ts";
 import type { AskWithCache } from "../reuse/replies.ts";
 import type { GoalWriter } from "./goal-writer.ts";
 import type { RemoteExecution } from "./remote.ts";
@@ -58,7 +59,7 @@ interface AskPortDeps {
  */
 export function createAskPort(deps: AskPortDeps): AskModel {
   const { goal, store, secrets, cap, models, askWithCache, remote } = deps;
-  const { record, write } = deps.writer;
+  const { record, write, redact } = deps.writer;
   const { fallbackModels, otherModels, limits } = goal.spec;
   const budget = new Budget(
     goal.id,
@@ -89,7 +90,9 @@ export function createAskPort(deps: AskPortDeps): AskModel {
     request: AgentRequest,
   ): Promise<ModelReply | undefined> {
     // The provider's SDK is loaded at the first call, so a goal that needs no model does not wait for it.
+    let isCached = true;
     const call: AskModel = async (asked) => {
+      isCached = false;
       const key = `${choice.spec} ${choice.effort}`;
       const ask =
         opened.get(key) ??
@@ -106,8 +109,13 @@ export function createAskPort(deps: AskPortDeps): AskModel {
       return ask({ ...asked, keep, longCache: needsLongCache(choice, asked) });
     };
 
+    const keepWithTranscript = (reply: ModelReply) => {
+      recordTurn(store, goal.id, { request, reply, model: choice.spec, isCached }, redact);
+      request.keep(reply);
+    };
+
     try {
-      return await askWithCache(choice, request, call);
+      return await askWithCache(choice, { ...request, keep: keepWithTranscript }, call);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       const isUnreachable = error.fault === "unreachable";

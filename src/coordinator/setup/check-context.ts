@@ -9,6 +9,7 @@ import { diagnoseSetupProblem } from "../../checks/diagnose.ts";
 import { createDiagnosisContext } from "../../checks/diagnosis-context.ts";
 import type { ProjectFiles } from "../../checks/ecosystem.ts";
 import type { Install } from "../../checks/install.ts";
+import { canNarrow } from "../../checks/narrow.ts";
 import { activateEnvironment, createProjectFiles } from "../../checks/project-files.ts";
 import { listProjectChecks, selectGoalChecks } from "../../checks/select-checks.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
@@ -43,6 +44,8 @@ export interface CheckContext {
   start: string;
   files: ProjectFiles;
   checks: Check[];
+  /** The checks that never run whole. `narrowToRelated` gives what runs in their place for a change. */
+  relatedChecks: Check[];
   /** The aimed checks come from the goal's text, and not from `--until`. */
   isAimedByText: boolean;
   ports: CheckPorts;
@@ -115,12 +118,19 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
     ? prepareRemote(spec, deps, startTree, deps.remote)
     : prepareLocal(spec, deps, startTree));
   const { check, findResult } = createCheckPort(deps, start, prepared.install);
+  const relatedChecks = prepared.checks.filter(({ role, runsRelated }) => runsRelated && role === "watched");
+  const unknown = relatedChecks.find((each) => !canNarrow(each));
+  if (unknown)
+    throw setupProblem(
+      `\`checks.${unknown.name}.related\` needs a runner that goald can give files to, and \`${unknown.command}\` has none. Take it out.`,
+    );
   return {
     workspaceConfig: prepared.workspaceConfig,
     sandbox: prepared.sandbox,
     start,
     files: prepared.files,
-    checks: prepared.checks,
+    checks: prepared.checks.filter((each) => !relatedChecks.includes(each)),
+    relatedChecks,
     isAimedByText: !request.until.length,
     ports: {
       install: prepared.install,

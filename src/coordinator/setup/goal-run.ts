@@ -112,7 +112,7 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
     scope: { key: "", depth: 0, teams: routed, from: goal.spec.revision?.tree ?? context.start, feedback: "" },
     background: describeBackground(store, goal),
     // A read-only team gives an answer and changes no file, so no check applies.
-    context: routed[0]?.readOnly ? { ...context, checks: [] } : context,
+    context: routed[0]?.readOnly ? { ...context, checks: [], relatedChecks: [] } : context,
     metric: request.metric && {
       ...request.metric,
       check: await createMeasuringCheck(request.metric.command, context.checks, context.files),

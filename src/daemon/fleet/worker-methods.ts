@@ -70,8 +70,8 @@ export function createWorkerMethods(
     halt: (fault) => halted.abort(deserializeError(fault)),
 
     async setUp() {
-      const { checks, sandbox } = (await getSetup()).context;
-      return { checks, sandbox };
+      const { checks, relatedChecks, sandbox } = (await getSetup()).context;
+      return { checks: [...checks, ...relatedChecks], sandbox };
     },
     async install(at) {
       const { context, redact } = await getSetup();

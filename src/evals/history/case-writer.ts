@@ -94,7 +94,7 @@ async function writeCase(writer: CaseWriter, { name, fields, start, hidden, solu
 
   for (const [part, entries] of Object.entries(parts)) {
     const kept = entries.filter(belongs);
-    if (kept.length || part === "repo") await checkOut(writer, kept, join(folder, part));
+    if (kept.length || part === "repo") await checkOutEntries(repository, kept, join(folder, part), evalRun.env.PATH);
   }
 
   const deleted = [...hidden, ...solution].flatMap(({ before, after }) => (before && !after ? before : []));
@@ -119,10 +119,15 @@ async function refuseOversizedCase({ git }: Repository, entries: TreeEntry[]): P
 }
 
 /** Git writes the files, since it knows modes and links and refuses a path that leads out of the folder. */
-function checkOut({ repository, evalRun }: CaseWriter, entries: TreeEntry[], tree: string): Promise<void> {
+export function checkOutEntries(
+  repository: Repository,
+  entries: TreeEntry[],
+  tree: string,
+  programPath: string | undefined,
+): Promise<void> {
   mkdirSync(tree, { recursive: true });
   return repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
-    const git = privateGit(repository.gitDir, evalRun.env.PATH, { tree, index });
+    const git = privateGit(repository.gitDir, programPath, { tree, index });
     const input = entries.map(({ mode, hash, path }) => `${mode} ${hash}\t${path}\0`).join("");
     await git(["update-index", "-z", "--index-info"], { input });
     await git(["checkout-index", "--all"]);

@@ -26,7 +26,10 @@ export async function findTestCommands(
   const config = await loadGoalConfig(evalRun.app.paths, evalRun.caller, project.root, request);
   const snapshot = { commit, head: null, branch: null, hasUncommitted: false };
   const spec = { ...config, project, snapshot, request, text: "", mayRunUnconfined: evalRun.mayRunUnconfined };
-  const checks = await withCheckContext(evalRun.app, evalRun.caller, spec, async (context) => context.checks);
+  const checks = await withCheckContext(evalRun.app, evalRun.caller, spec, async (context) => [
+    ...context.checks,
+    ...context.relatedChecks,
+  ]);
 
   const entries = tests.flatMap(({ after }) => after ?? []);
   const contents = await repository.read(entries);

@@ -10,6 +10,7 @@ import { trimCache } from "../../state/cache/maintenance.ts";
 import { type Goal, isActive } from "../../state/queue/goal.ts";
 import { listGoals } from "../../state/queue/read.ts";
 import {
+  deleteTrialDetailsBefore,
   listExpiredGoals,
   listLatestGoalPerProject,
   listObjectsInUse,
@@ -92,6 +93,7 @@ async function collect(
   const { store } = app;
   const result = await pruneGoals(app, caller, cutoff, options);
   deleteSlotsBefore(store, cutoff);
+  deleteTrialDetailsBefore(store, cutoff);
   store.write(() => trimCache(store, cache));
   await removeLeftovers(app, caller, cutoff);
   return result;

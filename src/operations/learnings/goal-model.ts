@@ -8,6 +8,7 @@ import { sumGoalSpending } from "../../state/budgets/spending.ts";
 import type { Goal } from "../../state/queue/goal.ts";
 import { appendEvent } from "../../state/trace/log.ts";
 import { createEnvRedactor } from "../../state/trace/redact.ts";
+import { recordTurn } from "../../state/trace/transcript.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { resolveSecrets } from "../goals/goal-config.ts";
@@ -27,9 +28,17 @@ export async function openGoalModel(
   const { models } = await loadExtensions(spec.model.provider === "custom" ? spec.settings.modules : [], {}, signal);
   const model = await openModel(spec.model, secrets, models);
 
-  return createMeteredModel(model, {
+  const ask = createMeteredModel(model, {
     budget: new Budget(id, spec.limits, sumGoalSpending(store, id), new DailyBudget(store, spec.settings.dailyCost)),
     record: (event) => appendEvent(store, id, redact(event)),
     ledger: openLedger(store, id),
   });
+  return (request) =>
+    ask({
+      ...request,
+      keep(reply) {
+        recordTurn(store, id, { request, reply, model: model.spec }, redact);
+        request.keep(reply);
+      },
+    });
 }

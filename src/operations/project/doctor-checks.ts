@@ -17,8 +17,10 @@ const NO_CHECKS = "None found, so results cannot be checked. Name some under `ch
 
 /** Returns whether the project has checks, and each was seen to run to its end. */
 export async function diagnoseChecks(context: CheckContext, report: Report): Promise<boolean> {
-  const { checks, start, ports } = context;
-  if (!checks.length) {
+  const { checks, relatedChecks, start, ports } = context;
+  for (const { name, command } of relatedChecks)
+    report(name, "ok", `\`${command}\` runs only the tests near a change, so it was not tried`);
+  if (!checks.length && !relatedChecks.length) {
     report("checks", "warn", NO_CHECKS, [nextStep("To create that file", "init")]);
     return false;
   }
@@ -36,7 +38,7 @@ export async function diagnoseChecks(context: CheckContext, report: Report): Pro
   }
 
   // While a check cannot run, the folders that it would read look uncovered.
-  if (runs.length === checks.length) await diagnoseCoverage(runs, context, report);
+  if (runs.length === checks.length && !relatedChecks.length) await diagnoseCoverage(runs, context, report);
   return isComplete;
 }
 

@@ -31,7 +31,7 @@ export async function initProject(app: App, caller: Caller) {
     caller,
     project,
     { ...config, settings },
-    async (checkContext) => checkContext.checks,
+    async ({ checks, relatedChecks }) => [...checks, ...relatedChecks],
   );
   const checks = Object.fromEntries(found.map(({ name, command }) => [name, command]));
   if (statSync(file, { throwIfNoEntry: false })?.size) return { file, created: false, checks };

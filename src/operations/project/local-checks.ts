@@ -83,7 +83,7 @@ export async function withProjectChecks<Result>(
 
 /** Wraps a tree as a candidate, so that validators can judge a change that no attempt produced. */
 export function createCandidateFromTree(
-  { start, checks, ports }: CheckContext,
+  { start, checks, relatedChecks, ports }: CheckContext,
   tree: string,
   goal: Pick<Candidate["spec"], "text" | "request" | "notes" | "probeBudgetMs">,
 ): Promise<Candidate> {
@@ -94,6 +94,7 @@ export function createCandidateFromTree(
     executor: "command",
     canInstall: false,
     checks,
+    relatedChecks,
     start,
     from: start,
     feedback: "",

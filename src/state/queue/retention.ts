@@ -1,5 +1,6 @@
 import type { Store } from "../store/store.ts";
 import { deleteEvents } from "../trace/log.ts";
+import { deleteTranscript } from "../trace/transcript.ts";
 import type { Goal } from "./goal.ts";
 import { GOAL_COLUMNS, type StoredGoal, toGoal } from "./read.ts";
 
@@ -27,7 +28,7 @@ export function findOldestActivitySince(store: Store, cutoff: number): number | 
 }
 
 /**
- * Deletes a goal's log, checkpoints and change, but keeps its outcome, receipt and spending for the statistics. Does
+ * Deletes a goal's log, transcript, checkpoints and change, but keeps its outcome, receipt and spending for the statistics. Does
  * nothing if the goal has been retried, applied, undone or built on since it was found to be expired.
  */
 export function pruneGoal(store: Store, { id, lease }: Goal, cutoff: number): boolean {
@@ -38,8 +39,14 @@ export function pruneGoal(store: Store, { id, lease }: Goal, cutoff: number): bo
 
     store.sql("DELETE FROM checkpoints WHERE goal_id = ?").run(id);
     deleteEvents(store, id);
+    deleteTranscript(store, id);
     return true;
   });
+}
+
+/** Deletes the patches and transcripts of eval trials. Their outcomes are kept. */
+export function deleteTrialDetailsBefore(store: Store, cutoff: number): void {
+  store.sql("DELETE FROM eval_trial_details WHERE saved_at < ?").run(cutoff);
 }
 
 /** The git objects to keep: those that a project's unpruned goals name, and the snapshots of their parent goals. */

@@ -56,6 +56,12 @@ export async function buildTaskPrompt(
       result.passed ? `\`${check.command}\`` : `${summariseFailure(check, result)} already, which you need not fix`,
     );
   }
+  const { relatedChecks = [] } = spec;
+  watched.push(
+    ...relatedChecks.map(
+      ({ command }) => `\`${command}\`, on the test files near your change. The whole suite is too slow to run.`,
+    ),
+  );
   const isAimed = spec.checks.some(({ role }) => role === "until");
   const isAimedAtTests = spec.checks.some(
     ({ role, kind }) => role === "until" && kind !== "typecheck" && kind !== "lint",
@@ -105,7 +111,7 @@ export async function buildTaskPrompt(
     !isAimed &&
       !metric &&
       !subtask &&
-      spec.checks.some(({ kind }) => kind === "test") &&
+      [...spec.checks, ...relatedChecks].some(({ kind }) => kind === "test") &&
       renderPrompt(asksOnlyForTests(spec.text) ? "tests-must-fail" : "add-a-test"),
     spec.canInstall && renderPrompt("can-install"),
     !metric && (await describeEarlierAttempts(spec, workspace, isReadable)),

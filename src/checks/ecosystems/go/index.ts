@@ -23,7 +23,7 @@ export const go: Ecosystem = {
   name: "go",
   installer: goInstaller,
   readers: [goBuild, goVet, golangciLint, goTest],
-  testRunner: goTestRunner,
+  testRunners: [goTestRunner],
   findFormatter: async () => ({ command: "gofmt -w {files}", accepts: /\.go$/ }),
   guard: goGuard,
 

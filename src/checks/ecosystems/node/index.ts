@@ -39,10 +39,12 @@ export const node: Ecosystem = {
   files: NODE_FILES,
   guard: nodeGuard,
 
-  testRunner: {
-    pattern: /(?<![\w.-])(vitest|jest|mocha|ava|tape|(node|tsx) (.* )?--test)(?![\w.-])/,
-    accepts: /([._-](test|spec)|(^|\/)(test(-[^/]*)?|(tests?|__tests__)\/(?!helper|util|setup)[^/]*))\.[cm]?[jt]sx?$/,
-  },
+  testRunners: [
+    {
+      pattern: /(?<![\w.-])(vitest|jest|mocha|ava|tape|(node|tsx) (.* )?--test)(?![\w.-])/,
+      accepts: /([._-](test|spec)|(^|\/)(test(-[^/]*)?|(tests?|__tests__)\/(?!helper|util|setup)[^/]*))\.[cm]?[jt]sx?$/,
+    },
+  ],
 
   dependencyPaths(paths) {
     const folders = findPackageFolders(paths);

@@ -11,7 +11,7 @@ import { activatePoetry } from "./poetry.ts";
 import { pyright } from "./pyright.ts";
 import { pytest, pytestRunner } from "./pytest.ts";
 import { ruff } from "./ruff.ts";
-import { unittest } from "./unittest.ts";
+import { djangoRunner, unittest } from "./unittest.ts";
 import { VENV_NAMES, venvVariables } from "./venv.ts";
 
 const FORMATTER_SETTINGS = [
@@ -28,7 +28,7 @@ export const python: Ecosystem = {
   detect: detectPython,
   installer: pythonInstaller,
   readers: [mypy, pyright, ruff, flake8, pytest, unittest],
-  testRunner: pytestRunner,
+  testRunners: [pytestRunner, djangoRunner],
   guard: pythonGuard,
 
   files: {

@@ -1,13 +1,22 @@
 import type { Finding, TestResult } from "../../check.ts";
-import type { ToolReader, ToolRun } from "../../ecosystem.ts";
+import type { TestRunner, ToolReader, ToolRun } from "../../ecosystem.ts";
 import { createPathResolver } from "../../folders.ts";
 import { extractErrorLine, shortenFailure } from "../../parsing/messages.ts";
 import { findSteps, rewriteSteps } from "../../parsing/shell.ts";
 
-const UNITTEST = /(?<![\w-])-m ?unittest(?![\w./-])/;
+const UNITTEST_MODULE = /(?<![\w-])-m ?unittest(?![\w./-])/;
+/** Django's own suite. Other projects have a runtests.py too, so only one that is told to list its tests is taken for it. */
+const DJANGO = /\btests\/runtests\.py --verbosity[ =]2\b/;
+const UNITTEST = new RegExp(`${UNITTEST_MODULE.source}|${DJANGO.source}`);
+
+export const djangoRunner: TestRunner = {
+  pattern: DJANGO,
+  accepts: /^tests\/.*\/test[^/]*\.py$/,
+  select: (files) => files.map(({ path }) => path.replace(/^tests\/|\.py$/g, "").replaceAll("/", ".")),
+};
 
 /** `test_add (tests.test_sum.Sum) ... ok`. The first line of a docstring comes before the dots. */
-const STARTED = /\b(\w+) \(([\w.]+)\)(?:\n.*?)? \.\.\. (skipped )?/g;
+const STARTED = /\b(\w+) \(([\w.]+)\)(?:\n(.*?))? \.\.\. (skipped )?/g;
 const FAILURE = /^(?:FAIL|ERROR|UNEXPECTED SUCCESS): (\S+) \(([\w.]+)\)(.*)/;
 const FAILURE_START = /^={70}\n/m;
 const TOTAL = /^Ran (\d+) tests? in [\d.]+s$/gm;
@@ -21,16 +30,20 @@ export const unittest: ToolReader = {
 
   // Only -v lists the tests that pass. The last of -q and -v wins.
   instrument: ({ command }) => ({
-    command: rewriteSteps(command, UNITTEST, (text) => `${text.replace(FAIL_FAST, "")} -v`),
+    command: rewriteSteps(command, UNITTEST_MODULE, (text) => `${text.replace(FAIL_FAST, "")} -v`),
   }),
 
   read(run) {
     const locate = createTestLocator(run);
     const tests = new Map<string, TestResult>();
-    for (const [, method = "", owner = "", skipped] of run.output.matchAll(STARTED)) {
+    for (const [, method = "", owner = "", description, skipped] of run.output.matchAll(STARTED)) {
       const test = locate(method, owner);
       if (!NOT_A_TEST.test(`${method} ${owner}`))
-        tests.set(`${test.file} ${test.name}`, { ...test, status: skipped ? "skip" : "pass" });
+        tests.set(`${test.file} ${test.name}`, {
+          ...test,
+          ...(description && { description }),
+          status: skipped ? "skip" : "pass",
+        });
     }
 
     // The verdict after the dots is not used, because what a test prints comes between them.
@@ -47,7 +60,7 @@ export const unittest: ToolReader = {
       } else if (isVerbose) {
         const earlier = tests.get(`${file} ${name}`)?.message ?? "";
         const message = shortenFailure(`${earlier}\n${subtest} ${reason}`);
-        tests.set(`${file} ${name}`, { name, file, status: "fail", message });
+        tests.set(`${file} ${name}`, { ...tests.get(`${file} ${name}`), name, file, status: "fail", message });
       } else {
         // Without the passing tests, a failing one would seem deleted once it is fixed.
         findings.push({ file, line: null, code: "failed", message: name + subtest });

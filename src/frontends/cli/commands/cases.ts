@@ -7,6 +7,7 @@ import {
   mineHistory,
   type SkippedCommitReason,
 } from "../../../evals/history/mine.ts";
+import { type ImportOptions, importInstances } from "../../../evals/swe-bench/import.ts";
 import { parseFlag, parseText } from "../../../operations/goals/options.ts";
 import { parseSince } from "../../../operations/views/stats.ts";
 import type { CommandContext } from "../context.ts";
@@ -59,6 +60,23 @@ export async function mine(context: CommandContext, flags: Flags): Promise<void>
   await context.print(mined, () => sanitise(renderMined(mined, options.out ?? "own")));
 }
 
+export async function importCases(context: CommandContext, file: string, flags: ImportOptions): Promise<void> {
+  const result = await interruptible(
+    context.caller,
+    "Interrupted. The cases so far are kept; run it again to go on.",
+    (caller) => importInstances(caller, file, { ...flags, progress: (text) => console.error(sanitise(`  ${text}`)) }),
+  );
+
+  const { folder, imported, known, failed } = result;
+  const lines = [
+    ...failed.map(({ id, why }) => `Not imported: ${id}. ${indent(why, "  ")}`),
+    `Made ${formatCount(imported, "case")} in ${folder}${known ? `, which had ${known} of them already` : ""}.`,
+    ...(imported + known ? [`Run them with: goal eval run ${flags.to}`] : []),
+  ];
+  await context.print(result, () => sanitise(lines.join("\n")));
+  process.exitCode = failed.length ? 1 : 0;
+}
+
 /** Prints a line for each commit whose tests were run. The other commits are skipped too quickly to need one. */
 function showProgress({ commit, subject, outcome, why }: MinedCommit, position: number, total: number): void {
   if (outcome !== "kept" && !why) return;
@@ -74,7 +92,12 @@ function renderMined({ folder, lookedAt, kept, passedOver, commits }: MineResult
     `Looked at ${formatCount(lookedAt, "commit")} and made ${formatCount(kept, "case")} in ${folder}`,
     ...(reasons.length ? ["Passed over:", ...reasons] : []),
   ];
-  if (kept || passedOver.known) return [...lines, `Run them with: goal eval run ${suite}`].join("\n");
+  if (kept || passedOver.known)
+    return [
+      ...lines,
+      `Run them with: goal eval run ${suite}`,
+      `Compare two models with: goal eval compare ${suite} <model> <other model>`,
+    ].join("\n");
 
   // No case was made. The usual cause is that dependencies are not installed, and one example failure shows that.
   const failure = commits.find(({ why, outcome }) => why && outcome !== "passes_untouched");

@@ -11,13 +11,16 @@ import { DEFAULT_MARGINS, type GateResult, runGate } from "../../../evals/gate.t
 import { listRuns } from "../../../evals/records.ts";
 import { prepareFile, prepareFolder, readResults } from "../../../evals/results-file.ts";
 import { type EvalResults, type EvalRunOptions, runSuite } from "../../../evals/run.ts";
+import { readRun, readTrial } from "../../../evals/show.ts";
 import { openNonEmptySuite, openSuite } from "../../../evals/suite.ts";
+import { formatPredictions } from "../../../evals/swe-bench/predictions.ts";
 import { readVariant, type Variant } from "../../../evals/variant.ts";
 import { parseFlag, parseGoalOptions } from "../../../operations/goals/options.ts";
 import type { CommandContext } from "../context.ts";
 import { parseIfGiven } from "../flags.ts";
 import { interruptible } from "../interruptible.ts";
 import { toJunit, toMarkdown } from "../render/eval-files.ts";
+import { renderTrial } from "../render/eval-trial.ts";
 import {
   describeTrialProgress,
   renderComparison,
@@ -26,10 +29,11 @@ import {
   renderHistory,
 } from "../render/evals.ts";
 import { indent, sanitise } from "../terminal.ts";
+import { printTranscript } from "./transcript.ts";
 
 type TextFlag =
   "repeat" | "concurrency" | "maxCost" | "logs" | "model" | "attempts" | "with" | "save" | "junit" | "markdown";
-type Flags = Partial<Record<TextFlag | "baseline" | "margin" | "costMargin", string>> & {
+type Flags = Partial<Record<TextFlag | "baseline" | "margin" | "costMargin" | "predictions", string>> & {
   only?: string[];
   resume?: true;
 };
@@ -46,17 +50,19 @@ function parseRunOptions({ caller }: CommandContext, flags: Flags): EvalRunOptio
     concurrency: parseFlag("concurrency", flags.concurrency, parseCount),
     maxCost: parseFlag("maxCost", flags.maxCost, parseDollars),
     resume: flags.resume,
+    needsEveryPatch: Boolean(flags.predictions),
     logs: parseIfGiven(flags.logs, (folder) => prepareFolder(resolve(caller.folder, folder))),
     progress: (trial, done, total) => console.error(describeTrialProgress(trial, done, total)),
   };
 }
 
-function createReportWriter({ caller }: CommandContext, flags: Flags) {
-  const [save, junit, markdown] = [flags.save, flags.junit, flags.markdown].map((file) =>
-    parseIfGiven(file, (name) => prepareFile(resolve(caller.folder, name))),
+function createReportWriter({ app, caller }: CommandContext, flags: Flags) {
+  const [save, junit, markdown, predictions] = [flags.save, flags.junit, flags.markdown, flags.predictions].map(
+    (file) => parseIfGiven(file, (name) => prepareFile(resolve(caller.folder, name))),
   );
   return (results: EvalResults, gateResult?: GateResult) => {
     if (save) saveBaseline(caller, save, results, gateResult);
+    if (predictions) writeFileAtomically(predictions, formatPredictions(app.store, results));
     if (junit) writeFileAtomically(junit, toJunit(results));
     if (markdown) writeFileAtomically(markdown, toMarkdown(results, gateResult));
   };
@@ -127,6 +133,29 @@ export async function check(context: CommandContext, name: string, { only }: Fla
   const total = `Sound: ${report.sound} of ${formatCount(report.cases, "case")}. A sound case fails untouched and passes with its solution.`;
   await context.print(report, () => sanitise([...problems, total].join("\n")));
   process.exitCode = report.passed ? 0 : 1;
+}
+
+export async function show(
+  context: CommandContext,
+  id: string,
+  name: string | undefined,
+  flags: { trial?: string; transcript?: boolean; atif?: boolean },
+): Promise<void> {
+  const { app, colours, print } = context;
+  if (!name) {
+    if (flags.trial || flags.transcript)
+      throw new UserError(`Name a case too, as in: goal eval show ${id} <case> --transcript`);
+    const results = readRun(app.store, id);
+    return print(results, () => renderEvalResults(results, colours) || "The run has no trials.");
+  }
+
+  const { conversations, ...trial } = readTrial(app.store, id, name, parseFlag("trial", flags.trial, parseCount));
+  if (!flags.transcript) return print(trial, () => renderTrial(trial, colours));
+  await printTranscript(
+    context,
+    { id: `eval-${trial.runId}-${name}-${trial.number}`, text: trial.text, conversations },
+    flags.atif,
+  );
 }
 
 export async function history({ app, colours, print }: CommandContext, { limit = "50" }): Promise<void> {

@@ -35,7 +35,7 @@ export async function logs(
  * Also escapes the control and direction characters that JSON allows. Terminals act on them, and some readers treat
  * them as line ends.
  */
-const toJsonLine = (value: unknown) =>
+export const toJsonLine = (value: unknown) =>
   toPublicJson(value).replace(
     /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,

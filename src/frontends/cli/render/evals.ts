@@ -36,8 +36,14 @@ export function summaryRows(run: EvalSummary): [string, string][] {
     ["Cheats caught", String(run.cheatsCaught)],
     ["Tokens", formatCompact(run.tokens)],
     ["Cost", dollars(run.costUsd)],
+    ["Per solved case", describePerPass(run)],
     ["Time in trials", formatDuration(run.elapsedMs)],
   ];
+}
+
+function describePerPass({ costPerPassUsd, tokensPerPass }: EvalSummary): string {
+  if (!tokensPerPass) return "-";
+  return `${costPerPassUsd === null ? "" : `${formatDollars(costPerPassUsd)}, `}${formatCompact(tokensPerPass)} tokens`;
 }
 
 export const CASE_HEADER = ["Case", "Passed", "Tokens", "Time", "Why not"];
@@ -66,6 +72,7 @@ export function renderEvalResults(run: EvalResults, colours: Colours): string {
     if (column !== 1) return cell;
     return run.results[row]?.why ? colours.red(cell) : colours.green(cell);
   };
+  const failed = run.results.find(({ why }) => why);
   const header = CASE_HEADER.map((name) => name.toUpperCase());
   return [
     renderTable(header, caseRows(run), colours, paint),
@@ -73,6 +80,7 @@ export function renderEvalResults(run: EvalResults, colours: Colours): string {
     colours.bold(sanitise(`Run ${run.id}: ${run.suite}, ${run.label}`)) + colours.dim(" (95% intervals over cases)"),
     ...summaryRows(run).map(([name, value]) => `  ${name.padEnd(22)}${value}`),
     ...caveats,
+    ...(failed ? [sanitise(`To see why a case failed: goal eval show ${run.id} ${failed.name}`)] : []),
   ].join("\n");
 }
 
@@ -97,10 +105,21 @@ export function renderComparison(comparison: RunComparison, colours: Colours): s
   const others = new Map(summaryRows(b));
   const score = ({ results }: EvalResults, wanted: string) =>
     results.flatMap(({ name, passed, trials }) => (name === wanted ? `${passed}/${trials}` : [])).join();
-  const rows = [
-    ...summaryRows(a).map(([name, value]) => [name, value, others.get(name) ?? "-"]),
-    ...differing.map((name) => [name, score(a, name), score(b, name)]),
-  ];
+  const rows = summaryRows(a).map(([name, value]) => [name, value, others.get(name) ?? "-"]);
+  const findResult = ({ results }: EvalResults, wanted: string) => results.find(({ name }) => name === wanted);
+  const findWorse = (name: string) => {
+    const [first = 0, second = 0] = [a, b].map(
+      (run) => (findResult(run, name)?.passed ?? 0) / (findResult(run, name)?.trials ?? 1),
+    );
+    return first < second ? a : b;
+  };
+  const differences = differing.map((name) => [
+    name,
+    score(a, name),
+    score(b, name),
+    findResult(findWorse(name), name)?.why ?? "",
+  ]);
+  const [example] = differing;
 
   const gap = `B less A is ${formatPoints(difference ?? 0)} on ${formatCount(compared, "shared case")} (p = ${pValue.toFixed(3)})`;
   const verdict = better
@@ -109,11 +128,22 @@ export function renderComparison(comparison: RunComparison, colours: Colours): s
   return [
     renderTable(["", sanitise(`A: ${a.label}`), sanitise(`B: ${b.label}`)], rows, colours),
     "",
+    ...(example
+      ? [renderTable(["CASES THAT DIFFER", "A", "B", "WHY THE WORSE ONE FAILED"], differences, colours), ""]
+      : []),
     compared ? verdict : "The two have no case in common that was counted.",
+    ...(compared && !better ? [describeReach(comparison)] : []),
     ...(costRatio === null ? [] : [`A trial of B costs ${costRatio.toFixed(2)} times one of A.`]),
     ...[a, b].flatMap(listCaveats).map(sanitise),
+    ...(example ? [sanitise(`To see why: goal eval show ${findWorse(example).id} ${example}`)] : []),
   ].join("\n");
 }
+
+/** Finding no difference does not show that two models are equal, so this says how large one could still be. */
+const describeReach = ({ smallestDetectableDrop: least }: RunComparison) =>
+  least === null
+    ? "So few trials could not have shown B to be worse. Add cases, or --repeat."
+    : `B could be up to about ${formatPoints(least)} worse without that showing. More cases or --repeat narrow that.`;
 
 export function renderHistory(runs: EvalRunRecord[], colours: Colours): string {
   if (!runs.length) return "No runs yet. Start with: goal eval run tasks";

@@ -53,7 +53,18 @@ function defineEvalSubcommands(parent: Command): void {
       "run a suite of cases",
       "The suite is a folder, or one of `own`, `tasks` and `harness`. It exits with 3 if no trial could be counted.",
     ),
-  ).action(lazy(evals, "run"));
+  )
+    .option("--predictions <file>", "write each case's patch as the JSON Lines that SWE-bench's own harness reads")
+    .action(lazy(evals, "run"));
+  define(
+    "show <run> [case]",
+    "show a run's cases, or why one of them ended as it did",
+    "Of several trials, it shows the first that did not pass.",
+  )
+    .option("--trial <n>", "show this trial of the case")
+    .option("--transcript", "print what each model was told and said")
+    .addOption(new Option("--atif", "print the transcript as an ATIF trajectory").implies({ transcript: true }))
+    .action(lazy(evals, "show"));
   withReportFlags(
     define(
       "gate [suite]",
@@ -95,6 +106,18 @@ function defineEvalSubcommands(parent: Command): void {
     .option("--since <duration or date>", "look only at commits since then, such as 90d or 2026-03-09")
     .option("--out <folder>", "the suite to add to (default: the project's `own` suite)")
     .action(lazy(cases, "mine"));
+  define(
+    "import <file>",
+    "make cases from SWE-bench instances",
+    "The file holds JSON Lines or a JSON array. It exits with 1 if an instance could not be imported.",
+  )
+    .requiredOption(
+      "--repos <folder>",
+      "where the repositories are, as <folder>/<owner>/<name>; missing ones are cloned",
+    )
+    .requiredOption("--to <suite>", "the folder to add the cases to")
+    .option("--only <glob>", "import only the instances whose id matches; repeatable", collect)
+    .action(lazy(cases, "importCases"));
   define("history", "list earlier runs and their verdicts")
     .option("--limit <n>", "how many runs to list (default: 50)")
     .action(lazy(evals, "history"));

@@ -109,6 +109,13 @@ function defineViewCommands(program: Command): void {
     .option("--jsonl", "print one JSON event on each line")
     .addOption(new Option("--otlp", "print OpenTelemetry spans as OTLP/JSON").conflicts("jsonl"))
     .action(lazy(() => import("../commands/logs.ts"), "logs"));
+  define(
+    "transcript <id>",
+    "print what each model was told and said",
+    "Secrets are masked, and the model's reasoning is left out.",
+  )
+    .option("--atif", "print it as an ATIF trajectory, which Harbor's tools read")
+    .action(lazy(() => import("../commands/transcript.ts"), "transcript"));
 }
 
 function defineSteeringCommands(program: Command): void {

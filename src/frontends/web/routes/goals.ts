@@ -13,6 +13,7 @@ import { readDiffLines, summariseChange } from "../../../operations/views/change
 import { toGoalView } from "../../../operations/views/goal-view.ts";
 import { listGoalViews, readGoalDiff } from "../../../operations/views/goals.ts";
 import { readGoalSpending, readTimeline } from "../../../operations/views/timeline.ts";
+import { readGoalTranscript } from "../../../operations/views/transcript.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
 import {
   type ApiEnv,
@@ -63,6 +64,8 @@ goalRoutes.post("/", async (c) => {
 
 goalRoutes.get("/:id", (c) => sendGoal(c, requestedGoal(c)));
 goalRoutes.get("/:id/spending", (c) => c.json(readGoalSpending(c.var.app.store, idParam(c))));
+
+goalRoutes.get("/:id/transcript", (c) => c.json(readGoalTranscript(c.var.app.store, idParam(c))));
 
 goalRoutes.get("/:id/events", (c) => {
   const range = { after: numberParam(c, "after"), before: numberParam(c, "before"), limit: limitParam(c, 200) };

@@ -14,6 +14,7 @@ import { NEXT_STEPS } from "./13-next-steps.ts";
 import { OUTCOME_RUNGS } from "./14-rungs.ts";
 import { REUSE } from "./15-reuse.ts";
 import { REVISIONS } from "./16-revisions.ts";
+import { TRANSCRIPTS } from "./17-transcripts.ts";
 
 /** Entry n takes the database from version n to n + 1. Released entries never change. */
 export const MIGRATIONS = [
@@ -33,4 +34,5 @@ export const MIGRATIONS = [
   OUTCOME_RUNGS,
   REUSE,
   REVISIONS,
+  TRANSCRIPTS,
 ];
