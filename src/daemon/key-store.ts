@@ -26,6 +26,8 @@ interface Handover {
   senders: Set<object>;
   /** The goal that needs these keys, once it has been looked up. */
   goalId?: number;
+  /** A schedule's goals share its keys, so no single goal stands for them. */
+  isShared?: boolean;
 }
 
 /**
@@ -45,12 +47,12 @@ export class KeyStore {
 
   /** With `keep`, keys that are already held under this name are not replaced. */
   hold(request: Extract<DaemonRequest, { type: "handover" }>, sender: object): void {
-    const { name, secrets, remote, addresses, keep } = request;
+    const { name, secrets, remote, addresses, keep, replacesRemote } = request;
     const held: Handover = (keep && this.held.get(name)) || { remote, senders: new Set<object>() };
     // A shell that has only a proxy or a registry must not hide the keys that the daemon could find itself.
     const hasKeys = Object.keys(secrets).some((variable) => !REGISTRY_VARIABLES.test(variable));
     const keys = !keep || (hasKeys && !held.secrets) ? { secrets, addresses } : {};
-    this.held.set(name, { ...held, ...keys, remote: { ...remote, ...held.remote } });
+    this.held.set(name, { ...held, ...keys, remote: replacesRemote ? remote : { ...remote, ...held.remote } });
     held.senders.add(sender);
   }
 
@@ -87,12 +89,13 @@ export class KeyStore {
     if (!held.size) return;
 
     const scheduled = new Set(listSchedules(store).map(({ template }) => template.handover));
+    for (const [name, handover] of held) handover.isShared ||= scheduled.has(name);
     const candidates = [...held].filter(([name, { senders }]) => !senders.size && !scheduled.has(name));
 
     // A goal has one handover, so the keys sent with a retry replace the older ones.
     const current = new Map<number, string>();
     for (const [name, handover] of candidates) {
-      handover.goalId ??= findGoalNeedingHandover(store, name);
+      if (handover.isShared || handover.goalId === undefined) handover.goalId = findGoalNeedingHandover(store, name);
       if (handover.goalId !== undefined) current.set(handover.goalId, name);
     }
 

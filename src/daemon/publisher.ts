@@ -81,7 +81,7 @@ async function poll(goal: Goal, deps: PublisherDeps): Promise<void> {
   const { openPullOnGitHub, pollPullRequest } = await import("../operations/results/pull-request/poll.ts");
   const pushed = pullRequests.findPushedVersion(store, goal);
   // A later version has gone to another branch, and that one is followed.
-  if (pushed?.goalId !== goal.id) return pullRequests.stopPolling(store, goal.id);
+  if (pushed?.goalId !== goal.id) return pullRequests.forgetPullRequest(store, goal.id);
 
   const secrets = keys.resolveRemote(goal.spec.handover);
   const caller = asSubmitter(deps.caller, goal, secrets);

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createsFile, eventually, killDaemon, runSql } from "../support/daemon.ts";
+import { createsFile, deferredReply, eventually, killDaemon, runSql } from "../support/daemon.ts";
 import { createGitHubWorld, RATE_LIMIT } from "../support/github.ts";
 import { expectOutputs } from "../support/output.ts";
 import { write } from "../support/projects.ts";
@@ -226,4 +226,65 @@ test("an issue gives a goal its text but no permission, and a schedule bounds it
   expect(await runAndList()).toHaveLength(2);
   await world.goal("discard", 3);
   expect(await runAndList()).toEqual(["Third", "Second", "First"]);
+});
+
+test("a refresh keeps a person's merge of the base, and a rewritten branch gets no merge commit", {
+  tags: "tools",
+}, async (context) => {
+  const lines = (first, last) => ({ f: `${first}\n2\n3\n4\n5\n${last}\n` });
+  const world = await createGitHubWorld(context, { files: lines(1, 6) });
+  const { branch } = (await world.goal("spell one", "--run", "sed -i s/1/one/ f", "--pr")).pullRequest;
+  await world.goal("revise", 1, "add b", ...createsFile("b"));
+
+  // A person merges the base by hand, resolves its conflict, and mends another line.
+  const base = world.pushAsTeammate("main", lines("ONE", 6));
+  const edited = world.pushAsTeammate(branch, lines("one, ONE", "six"));
+  const merge = world.remote("commit-tree", `${edited}^{tree}`, "-p", edited, "-p", base, "-m", "Merge");
+  world.remote("update-ref", `refs/heads/${branch}`, merge);
+  await world.goal("revise", 2, "add c", ...createsFile("c"));
+  world.pushAsTeammate("main", { teammate: "t\n" });
+  expectDone(await world.goal("refresh", 3, "--base", "main"));
+  expect(world.remote("show", `${branch}:f`, `${branch}:c`, `${branch}:teammate`)).toBe(
+    "one, ONE\n2\n3\n4\n5\nsix\nc\nt",
+  );
+
+  world.remote("update-ref", `refs/heads/${branch}`, merge);
+  const { pullRequest } = await world.goal("revise", 4, "add d", ...createsFile("d"));
+  expect([pullRequest.error, world.remote("rev-parse", branch)]).toEqual([expect.stringContaining("rewritten"), merge]);
+});
+
+test("a conflict in an image is left to the user, and a discard stops a round", { tags: "tools" }, async (context) => {
+  const { reply, resolve } = deferredReply();
+  const world = await createGitHubWorld(context, { files: { logo: "\0old" }, worker: () => reply });
+  const { branch } = (await world.goal("add a file", ...createsFile("a"), "--until-merged")).pullRequest;
+  world.pushAsTeammate(branch, { logo: "\0branch" });
+  world.pushAsTeammate("main", { logo: "\0main" });
+  await world.poll();
+  await expectOutputs(world, [[["show", 1], 0, /in logo, which cannot be merged as text/]]);
+
+  const tip = world.pushAsTeammate(branch, { logo: "\0main" });
+  world.github.addComment("comment", "maintainer", "Add b");
+  await world.poll();
+  await world.model.nextRequest();
+  await world.goal("discard", 1);
+  resolve(write("b", "b"));
+  expect(await world.goal("wait", 2)).toMatchObject({ status: "cancelled" });
+  expect(world.remote("rev-parse", branch)).toBe(tip);
+});
+
+test("`goal pr` gives the daemon a new login, and a merge settles a refreshed copy too", {
+  tags: "tools",
+}, async (context) => {
+  const world = await createGitHubWorld(context);
+  await world.goal("add a file", ...createsFile("a"), "--pr");
+  world.github.token = "renewed";
+  await world.poll();
+  expect((await world.goal("show", 1)).pullRequest.error).toContain("not logged in");
+  await world.run(["pr", 1], { env: { GH_TOKEN: "renewed" } });
+  world.put({ mine: "" });
+  await world.goal("refresh", 1);
+
+  Object.assign(world.github.pulls[0], { state: "closed", merged_at: new Date().toISOString() });
+  await world.poll();
+  expect(await world.goal("show", 2)).toMatchObject({ review: "merged" });
 });

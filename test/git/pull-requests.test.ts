@@ -279,3 +279,25 @@ test("a conflict with the base is refused, and a refresh onto the base resolves 
   expect(world.remote("rev-parse", `${pullRequest.branch}^`)).toBe(theirs);
   world.git("fsck", "--connectivity-only");
 });
+
+test("a pushed branch that is gone has ended, and a refresh after an apply is not filed in part", {
+  tags: "slow",
+}, async () => {
+  const world = addRemote(await createWorld(), "https://git.example/acme/site.git");
+  const push = async (id) => (await world.run(["pr", id], pathWithoutGh())).json;
+  await world.goal("add a file", ...createsFile("a"), "--max-cost", 0.5);
+  const { branch } = (await push(1)).pullRequest;
+  await world.goal("revise", 1, "add b", ...createsFile("b"));
+  world.remote("branch", "-D", branch);
+  expect(world.remote("diff", "--name-only", "main", (await push(2)).pullRequest.branch)).toBe("a\nb");
+
+  world.git("merge", "--quiet", (await world.goal("show", 2)).branch);
+  expect(await world.goal("revise", 2, "add c", ...createsFile("c"))).toMatchObject({
+    after: 2,
+    limits: { maxCostUsd: 0.5 },
+  });
+  await world.goal("apply", 3);
+  await world.goal("revise", 3, "add d", ...createsFile("d"));
+  await world.goal("refresh", 4);
+  expect((await push(5)).error).toContain("holds only what was added to goal 3");
+});

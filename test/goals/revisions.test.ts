@@ -67,6 +67,7 @@ test(
     await expectOutputs(world, [
       [["revise", 1, "again"], 2, /revised by goal 4[\s\S]*goal revise 4/],
       [["revise", 2, "again"], 2, /failed, not done[\s\S]*goal retry 2/],
+      [["retry", 3], 2, /Goal 4 has taken the place of goal 3/],
       [["revise", 4, " "], 2, /Say what to change/],
       [["refresh", 5], 2, /builds on goal 4/],
       [["discard", 4], 0, /Goal 1, which it revised, is ready/],
@@ -116,8 +117,8 @@ test("a conflict goes to a worker with both sides, and no marker may stay", SLOW
   expect(world.workerRequests()[0].text).toMatch(
     /<{7} current\n 6\n\+\|{7} base\n\+six\n\+={7}\n\+SIX[\s\S]*- lines\n- new\n- old\n/,
   );
-  await world.goal("apply", 2);
-  expect(world.read("lines")).toContain("SIX (6)");
+  expect(world.fileOf(refreshed, "lines")).toContain("SIX (6)");
+  await expectOutputs(world, [[["discard", 2], 0, /Goal 1, which it revised, is ready/]]);
 });
 
 test("a clean merge that breaks a check goes to a worker", SLOW, async () => {

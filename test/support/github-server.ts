@@ -16,6 +16,7 @@ export async function startGitHubServer(socket, bare) {
   let nextId = 100;
 
   const github = {
+    token: TOKEN,
     pulls: [],
     issues: [],
     /** Each has `kind`: `review`, `line` or `comment`. */
@@ -49,7 +50,12 @@ export async function startGitHubServer(socket, bare) {
     addCheckRun(sha, conclusion, log) {
       const run = { id: nextId++, name: "build", head_sha: sha, app: { slug: "github-actions" }, conclusion, log };
       const status = conclusion ? "completed" : "in_progress";
-      github.checkRuns.push({ ...run, status, output: { title: null, summary: null, text: null } });
+      github.checkRuns.push({
+        ...run,
+        status,
+        completed_at: conclusion && new Date().toISOString(),
+        output: { title: null, summary: null, text: null },
+      });
     },
     close: () => new Promise((closed) => server.close(closed).closeAllConnections()),
   };
@@ -141,7 +147,7 @@ export async function startGitHubServer(socket, bare) {
     if (url.host === "logs.example") return { text: github.checkRuns.find(({ id }) => `/${id}` === url.pathname).log };
     const name = `${request.method} ${url.pathname.replace("/repos/acme/site", "")}`;
     github.requests.push(name);
-    if (request.headers.authorization !== `token ${TOKEN}`)
+    if (request.headers.authorization !== `token ${github.token}`)
       return { status: 401, json: { message: "Bad credentials" } };
 
     const override = typeof github.override === "function" ? github.override(name) : github.override;

@@ -12,6 +12,7 @@ export const conflictMarkersValidator: Validator = {
     const files = changes.flatMap(({ after }) => after ?? []);
     const contents = await workspaceConfig.repository.read(files);
     const unresolved = files.filter((_, index) => hasConflictMarkers(String(contents[index]))).map(({ path }) => path);
-    return unresolved.length ? { rejected: { why: `conflict markers are left in ${formatPaths(unresolved)}` } } : {};
+    if (unresolved.length) return { rejected: { why: `conflict markers are left in ${formatPaths(unresolved)}` } };
+    return { concerns: [`The earlier work conflicted with newer changes in ${formatPaths(spec.revision.conflicts)}.`] };
   },
 };

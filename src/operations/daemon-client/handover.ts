@@ -10,7 +10,12 @@ import { DaemonConnection } from "./connection.ts";
 import { ensureDaemon } from "./lifecycle.ts";
 import type { DaemonRequest } from "./protocol.ts";
 
-const createHandover = (paths: Paths, caller: Caller, config: GoalConfig, keep: boolean): DaemonRequest => ({
+const createHandover = (
+  paths: Paths,
+  caller: Caller,
+  config: GoalConfig,
+  keep: boolean,
+): Extract<DaemonRequest, { type: "handover" }> => ({
   type: "handover",
   name: config.handover,
   secrets: readSecrets(paths, caller, config),
@@ -53,10 +58,15 @@ export async function queueWithKeys<Result>(
   }
 }
 
-/** Gives a running daemon the caller's credentials for a goal, unless it has some. It does not start a daemon. */
-export async function offerKeys(paths: Paths, caller: Caller, config: GoalConfig): Promise<void> {
-  const daemon = await DaemonConnection.open(paths);
-  await daemon?.request(createHandover(paths, caller, config, true));
+/** Gives the daemon the login with which the caller has just reached a goal's pull request, so that it can poll that. */
+export async function handOverLogin(
+  paths: Paths,
+  caller: Caller,
+  config: GoalConfig,
+  { startsDaemon }: { startsDaemon: boolean },
+): Promise<void> {
+  const daemon = await (startsDaemon ? ensureDaemon(paths, caller) : DaemonConnection.open(paths));
+  await daemon?.request({ ...createHandover(paths, caller, config, true), replacesRemote: true });
   await daemon?.request({ type: "wake" });
   daemon?.close();
 }

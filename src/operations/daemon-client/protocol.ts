@@ -11,6 +11,8 @@ export type DaemonRequest =
       remote: Environment;
       addresses: KeyAddresses;
       keep: boolean;
+      /** Replaces the login to the remote even with `keep`. */
+      replacesRemote?: boolean;
     }
   | { type: "wake" }
   | { type: "follow"; goalId: number | "all" }

@@ -52,18 +52,27 @@ function toMetricRequest({ minimize, maximize, target }: GoalOptions): GoalReque
   return command ? { command, direction: minimize ? "minimize" : "maximize", target } : undefined;
 }
 
-/** Returns a request in which `given` replaces the options that it names. */
-export function updateRequest(request: GoalRequest, given: GoalOptions): GoalRequest {
-  const { metric, tags, limits, review, skipReview, rounds, run, executor, granted, isFromAgent, issue, ...same } =
-    request;
-  const stored: GoalOptions = {
+/** The options that would give this request. */
+export function toGoalOptions(request: GoalRequest): GoalOptions {
+  const { metric, tags, limits, review, skipReview, rounds, granted, isFromAgent, issue, ...same } = request;
+  return {
     ...same,
     ...limits,
-    ...(!given.run && !given.executor && { run, executor }),
-    ...(metric && !given.minimize && !given.maximize && { [metric.direction]: metric.command, target: metric.target }),
-    ...(rounds && given.pr !== false && { untilMerged: true, rounds }),
+    ...(metric && { [metric.direction]: metric.command, target: metric.target }),
+    ...(rounds && { untilMerged: true, rounds }),
     tag: tags,
     review: skipReview ? false : review || undefined,
   };
-  return { ...createRequest({ ...stored, ...given }), granted, isFromAgent, issue };
+}
+
+/** Returns a request in which `given` replaces the options that it names, and those that exclude them. */
+export function updateRequest(request: GoalRequest, given: GoalOptions): GoalRequest {
+  const { granted, isFromAgent, issue } = request;
+  const kept = {
+    ...request,
+    ...((given.run || given.executor) && { run: undefined, executor: undefined }),
+    ...((given.minimize || given.maximize) && { metric: undefined }),
+    ...(given.pr === false && { rounds: undefined }),
+  };
+  return { ...createRequest({ ...toGoalOptions(kept), ...given }), granted, isFromAgent, issue };
 }

@@ -6,6 +6,7 @@ import { listBlockedFollowers } from "../../state/queue/chains.ts";
 import { hasCheckpoints, readCheckpointsUnder } from "../../state/queue/checkpoints.ts";
 import { type Goal, isActive, isPostponed } from "../../state/queue/goal.ts";
 import { liftPauses, resetRetryBudget } from "../../state/queue/pauses.ts";
+import { listVersions } from "../../state/queue/revisions.ts";
 import { addNote, markCancelled, markQueuedAgain, setPriority } from "../../state/queue/user-actions.ts";
 import type { Store } from "../../state/store/store.ts";
 import type { App } from "../app.ts";
@@ -48,6 +49,18 @@ export async function retryGoal(
 
   if (goal.pruned)
     throw new WrongStateError(`The work of goal ${goal.id} was removed by garbage collection. Queue it anew.`);
+
+  // A change has one line of versions. This goal's work would replace that of the other.
+  const other = listVersions(store, goal).findLast(
+    (each) =>
+      each.id > (goal.revisesId ?? Infinity) &&
+      each.id !== goal.id &&
+      (isActive(each) || each.status === "blocked" || (each.status === "done" && each.review?.action !== "discarded")),
+  );
+  if (other)
+    throw new WrongStateError(`Goal ${other.id} has taken the place of goal ${goal.id}, and is ${other.status}.`, [
+      nextStep("To ask that one for the change", other.status === "done" ? "revise" : "note", other.id),
+    ]);
 
   const text = note?.trim() && maskKeys(paths, caller, goal.spec, parseGoalText(note));
   const old = goal.spec.request;

@@ -9,7 +9,13 @@ import type { GoalOptions } from "./options.ts";
 import { submitGoal } from "./submit.ts";
 
 /** Queues a suggestion, named as in `12.1`, in its goal's project. Doing so again returns the same goal. */
-export function submitSuggestion(app: App, caller: Caller, name: string, options: GoalOptions): Promise<Goal> {
+export function submitSuggestion(
+  app: App,
+  caller: Caller,
+  name: string,
+  options: GoalOptions,
+  note = "",
+): Promise<Goal> {
   const [, id, number = "1"] = /^#?(\d+)(?:\.(\d+))?$/.exec(name.trim()) ?? [];
   if (!id)
     throw new UserError(`"${name}" names no suggestion. Write the goal's id and the suggestion's number, as in 12.1.`);
@@ -19,5 +25,7 @@ export function submitSuggestion(app: App, caller: Caller, name: string, options
   if (!text)
     throw new NotFoundError(`Goal ${goal.id} has no suggestion ${number}.`, [nextStep("To see them", "show", goal.id)]);
   const key = `suggestion ${goal.originalId ?? goal.id}.${Number(number)}`;
-  return submitGoal(app, { ...caller, folder: goal.project }, text, { key, ...options });
+  // A model wrote the text, perhaps after reading a stranger's, so only the user's own note can permit things.
+  const origin = { isFromAgent: true, notes: note.trim() ? [note] : [] };
+  return submitGoal(app, { ...caller, folder: goal.project }, text, { key, ...options }, origin);
 }

@@ -5,7 +5,7 @@ import type { Goal } from "../../state/queue/goal.ts";
 import { findGoal } from "../../state/queue/read.ts";
 import { listVersions } from "../../state/queue/revisions.ts";
 import type { Store } from "../../state/store/store.ts";
-import type { TreePair } from "../../workspace/git/merge.ts";
+import { mergeCleanFiles, type TreePair } from "../../workspace/git/merge.ts";
 import { isChangeReadable } from "../../workspace/git/objects.ts";
 import { Repository } from "../../workspace/git/repository.ts";
 import type { Caller } from "../caller.ts";
@@ -60,12 +60,12 @@ export async function findChangeToMerge(
 ): Promise<TreePair> {
   const start = goal.spec.snapshot.commit;
   const other = listVersions(store, goal).findLast(
-    ({ id, applied, review, result, spec }) =>
-      id !== goal.id && (applied || review?.action === "merged") && result?.commit && spec.snapshot.commit === start,
+    ({ id, applied, review, result }) => id !== goal.id && (applied || review?.action === "merged") && result?.commit,
   );
-  const taken = other?.applied?.commit ?? other?.result?.commit;
-  if (!taken) return { from: start, to: commit };
+  const to = other?.applied?.commit ?? other?.result?.commit;
+  if (!other || !to) return { from: start, to: commit };
 
+  const { tree: taken } = await mergeCleanFiles(repository, { from: other.spec.snapshot.commit, to }, start);
   const differing = new Set((await repository.changes(start, onto)).map(({ path }) => path));
   const present = (await repository.changes(start, taken)).filter(({ path }) => differing.has(path));
   return { from: await repository.applyChanges(start, present), to: commit };

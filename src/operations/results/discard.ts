@@ -6,11 +6,12 @@ import { evictGoalEntries } from "../../state/cache/maintenance.ts";
 import { queueReflection } from "../../state/memory/feedback.ts";
 import { retractLearnings } from "../../state/memory/forget.ts";
 import { type Goal, isActive } from "../../state/queue/goal.ts";
-import { findPushedVersion } from "../../state/queue/pull-requests.ts";
+import { dropPullRequest, findPushedVersion, saveFollowing } from "../../state/queue/pull-requests.ts";
 import { recordReview, reopenReview } from "../../state/queue/review.ts";
-import { findLatestRevision } from "../../state/queue/revisions.ts";
+import { findLatestRevision, listVersions } from "../../state/queue/revisions.ts";
 import { markCancelled } from "../../state/queue/user-actions.ts";
 import { isDiskFullError } from "../../state/store/faults.ts";
+import type { Store } from "../../state/store/store.ts";
 import { deleteBranch } from "../../workspace/git/branch.ts";
 import { formatPaths } from "../../workspace/git/file-names.ts";
 import { GitError } from "../../workspace/git/git.ts";
@@ -51,10 +52,14 @@ export async function discardGoal(app: App, caller: Caller, id: string, given: s
     // kept, because they do not depend on its result.
     if (goal.status === "done" && (!earlier || hasNewReason)) retractLearnings(store, goal.id);
     markCancelled(store, goal.id);
+    stopRounds(store, goal);
     evictGoalEntries(store, goal.id);
     recordReview(store, goal.id, { action: "discarded", why: why ?? earlier?.why });
   });
   await discardOrRestoreEarlier(app, caller, goal);
+  const later = findLatestRevision(store, goal);
+  if (later)
+    caller.warn(`Goal ${later.id} revised it, and stays.`, [nextStep("To reject that one too", "discard", later.id)]);
   // Waking the daemon lets it drop the keys that it holds for the goal or its pull request.
   await wakeDaemon(paths);
 
@@ -69,8 +74,20 @@ export async function discardGoal(app: App, caller: Caller, id: string, given: s
   return requireGoal(store, id);
 }
 
+/** Once the user rejects what is on a pull request, the daemon neither revises it nor pushes to it. */
+function stopRounds(store: Store, goal: Goal): void {
+  const pushed = findPushedVersion(store, goal);
+  if (!pushed || pushed.goalId < goal.id) return;
+
+  saveFollowing(store, pushed.goalId, null);
+  for (const { id } of listVersions(store, goal).filter(({ spec }) => spec.revision?.capsOfGoalId)) {
+    markCancelled(store, id);
+    dropPullRequest(store, id);
+  }
+}
+
 /**
- * A refresh is the earlier change itself, and a pushed revision has replaced it, so the earlier goal goes with them. After
+ * A refresh that needed no model is the earlier change itself, and a pushed revision has replaced it, so the earlier goal goes with them. After
  * any other revision, the earlier result is ready for review again.
  */
 async function discardOrRestoreEarlier(app: App, caller: Caller, goal: Goal): Promise<void> {
@@ -79,7 +96,8 @@ async function discardOrRestoreEarlier(app: App, caller: Caller, goal: Goal): Pr
   if (earlier?.review?.action !== "revised" || findLatestRevision(store, earlier)) return;
 
   const pushedId = findPushedVersion(store, goal)?.goalId ?? 0;
-  if (pushedId >= goal.id || (goal.spec.revision?.kind === "refresh" && !pushedId)) {
+  if (pushedId >= goal.id || (goal.spec.revision?.kind === "refresh" && !goal.result?.attempts && !pushedId)) {
+    caller.warn(`Goal ${earlier.id}, which it stands for, is discarded with it.`);
     await discardGoal(app, caller, String(earlier.id), undefined);
     return;
   }

@@ -10,6 +10,7 @@ import type { Caller } from "../caller.ts";
 import { queueWithKeys } from "../daemon-client/handover.ts";
 import { requireGoal } from "../goals/lookup.ts";
 import type { GoalOptions } from "../goals/options.ts";
+import { toGoalOptions } from "../goals/request.ts";
 import { submitGoal } from "../goals/submit.ts";
 import { asSubmitter } from "../goals/submitter.ts";
 import { maskKeys, parseGoalText } from "../goals/text.ts";
@@ -34,16 +35,10 @@ export async function reviseGoal(
   // Merged work is part of the project, so what follows it is a change of its own.
   const pushed = findPushedVersion(app.store, goal);
   if (goal.review?.action === "merged" || (pushed?.goalId === goal.id && pushed.status === "merged")) {
-    const { until, check, pr, rounds, model } = goal.spec.request;
-    const inherited = { check: [...until, ...check], pr, model, ...(rounds && { untilMerged: true, rounds }) };
-    const inProject = { ...caller, folder: goal.project };
-    return submitGoal(
-      app,
-      inProject,
-      text,
-      { ...inherited, ...options, after: String(goal.id) },
-      { revisesId: goal.id },
-    );
+    const { until, check, ...request } = inheritRequest(goal, options);
+    const inherited = toGoalOptions({ ...request, metric: undefined, until: [], check: [...until, ...check] });
+    const after = { ...inherited, priority: options.priority ?? goal.priority, after: String(goal.id) };
+    return submitGoal(app, { ...caller, folder: goal.project }, text, after, { revisesId: goal.id });
   }
 
   const { snapshot, revision } = goal.spec;

@@ -21,11 +21,16 @@ export type RevisionPlan = RevisionStart &
 export function buildRevision(
   store: Store,
   earlier: Goal,
-  { text, note, snapshot, ...plan }: RevisionPlan,
+  { text, note, snapshot, kind, tree, conflicts, branchTip, feedback, capsOfGoalId }: RevisionPlan,
   { config, request }: { config: GoalConfig; request: GoalRequest },
 ): NewGoal {
   const revision: Revision = {
-    ...plan,
+    kind,
+    tree,
+    conflicts,
+    branchTip,
+    feedback,
+    capsOfGoalId,
     originalText: getTaskText(earlier),
     originalTitle: earlier.spec.revision?.originalTitle ?? earlier.result?.title ?? null,
     summaries: listSummaries(earlier),

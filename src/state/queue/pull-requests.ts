@@ -6,7 +6,7 @@ import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import type { Goal } from "./goal.ts";
 import { recordReview, reopenReview } from "./review.ts";
-import { listVersions, toVersionParameters, VERSION_IDS, type Version } from "./revisions.ts";
+import { isLocalRefresh, listVersions, toVersionParameters, VERSION_IDS, type Version } from "./revisions.ts";
 
 /** The state of `--until-merged`. */
 export interface Following {
@@ -117,19 +117,25 @@ export function settlePullRequest(store: Store, goal: Version, end: "merged" | "
       .sql("UPDATE pull_requests SET status = ?, error = NULL, following = NULL WHERE goal_id = ?")
       .run(end, goal.id);
     markPullRequestEnd(store, goal.id, end);
-    for (const { id, status, review } of listVersions(store, goal)) {
+    const versions = listVersions(store, goal);
+    // A later copy that was only moved onto the user's files is the same change.
+    const firstNewer =
+      versions.find((each) => each.id > goal.id && each.status === "done" && !isLocalRefresh(each))?.id ?? Infinity;
+    for (const { id, status, review } of versions) {
       // What the user did by hand stands. People often delete the local branch of a change that is pushed.
       const isSettled = review && ["applied", "discarded", "merged", end].includes(review.action);
-      if (id <= goal.id && status === "done" && !isSettled) recordReview(store, id, { action: end });
+      if (id < firstNewer && status === "done" && !isSettled) recordReview(store, id, { action: end });
     }
   });
 }
 
-export function saveFollowing(store: Store, goalId: number, following: Following): void {
-  store.sql("UPDATE pull_requests SET following = ? WHERE goal_id = ?").run(JSON.stringify(following), goalId);
+export function saveFollowing(store: Store, goalId: number, following: Following | null): void {
+  store
+    .sql("UPDATE pull_requests SET following = ? WHERE goal_id = ?")
+    .run(following && JSON.stringify(following), goalId);
 }
 
-/** Sets the time of the next poll. The delay doubles with each poll that finds nothing going on. */
+/** Sets the time of the next poll. The delay doubles with each poll that starts no round. */
 export function recordPoll(store: Store, goalId: number, { isActive = false, error = null as string | null }): void {
   store
     .sql(
@@ -147,7 +153,7 @@ export function recordPoll(store: Store, goalId: number, { isActive = false, err
     });
 }
 
-export function stopPolling(store: Store, goalId: number): void {
+export function forgetPullRequest(store: Store, goalId: number): void {
   store.sql("DELETE FROM pull_requests WHERE goal_id = ?").run(goalId);
 }
 
@@ -183,7 +189,7 @@ export const listAskingPullRequests = (store: Store) =>
     .sql<number>(
       `SELECT goal_id FROM pull_requests CROSS JOIN goals ON goals.id = goal_id
        WHERE pull_requests.status = 'open' AND following ->> 'question' IS NOT NULL
-         AND coalesce(review ->> 'action', '') NOT IN ('discarded', 'revised')`,
+         AND review ->> 'action' IS NOT 'discarded'`,
     )
     .pluck()
     .all();

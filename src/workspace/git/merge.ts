@@ -29,17 +29,18 @@ const isPlainFile = (entry: TreeEntry | null): entry is TreeEntry => isPlainMode
 
 /** Applies the change between two trees to a third tree. Files that both sides changed are merged line by line. */
 export async function mergeOnto(repository: Repository, change: TreePair, onto: string): Promise<MergeResult> {
-  const { tree, conflicts } = await mergeCleanFiles(repository, change, onto);
+  const { tree, conflicts } = await mergeCleanFiles(repository, change, onto, { refusesSubmodules: true });
   return conflicts.length ? { conflicts: conflicts.map(({ path }) => path) } : { tree };
 }
 
 /**
  * Like `mergeOnto`, but always gives a tree. A text file that conflicts holds both sides between markers. Of a file that
  * one side deleted, the other side's version is kept. Any other conflicting file stays as it is in `onto`.
+ * `lost` names the files in which the tree does not show the change's side.
  */
 export async function mergeWithMarkers(repository: Repository, change: TreePair, onto: string) {
   const { tree, conflicts } = await mergeCleanFiles(repository, change, onto);
-  if (!conflicts.length) return { tree, conflicts: [] };
+  if (!conflicts.length) return { tree, conflicts: [], lost: [] };
 
   const entries = await repository.entries(tree);
   const empty = await repository.store("");
@@ -53,7 +54,9 @@ export async function mergeWithMarkers(repository: Repository, change: TreePair,
     const result = current ? await mergeFile(repository, current, base, after, { withMarkers: true }) : after;
     if (result) marked.push({ path, before: current ?? null, after: result });
   }
-  return { tree: await repository.applyChanges(tree, marked), conflicts: conflicts.map(({ path }) => path) };
+  const paths = conflicts.map(({ path }) => path);
+  const lost = paths.filter((path) => !marked.some((each) => each.path === path));
+  return { tree: await repository.applyChanges(tree, marked), conflicts: paths, lost };
 }
 
 /** Merges the files that do not conflict, and leaves the others as they are in `onto`. */
@@ -61,6 +64,7 @@ export async function mergeCleanFiles(
   repository: Repository,
   change: TreePair,
   onto: string,
+  { refusesSubmodules = false } = {},
 ): Promise<{ tree: string; conflicts: TreeChange[] }> {
   const trees = await repository.git(["rev-parse", ...[change.from, onto, change.to].map((name) => `${name}^{tree}`)]);
   const [from, ontoTree, to = ""] = trees.split("\n");
@@ -76,7 +80,8 @@ export async function mergeCleanFiles(
     if (isSame(current, after)) continue;
 
     const result = isSame(current, before) ? after : await mergeFile(repository, current, before, after);
-    if (result === undefined || (current ?? after)?.mode === SUBMODULE_MODE) conflicts.push({ path, before, after });
+    if (result === undefined || (refusesSubmodules && (current ?? after)?.mode === SUBMODULE_MODE))
+      conflicts.push({ path, before, after });
     else merged.set(path, { path, before: current, after: result });
   }
 

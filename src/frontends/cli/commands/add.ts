@@ -21,9 +21,8 @@ export async function add(
   const { app, caller } = context;
   const { text: typed, options } = await readGoalArguments(context, given, flags);
   if (typeof suggestion === "string") {
-    if (typed) throw new UserError("--suggestion gives the goal's text. Leave out your own.");
     const { submitSuggestion } = await import("../../../operations/goals/suggestions.ts");
-    return followOrPrint(context, await submitSuggestion(app, caller, suggestion, options), Boolean(detach));
+    return followOrPrint(context, await submitSuggestion(app, caller, suggestion, options, typed), Boolean(detach));
   }
 
   const { text, origin } =

@@ -1,4 +1,4 @@
-import { offerKeys, queueWithKeys } from "../../../operations/daemon-client/handover.ts";
+import { handOverLogin } from "../../../operations/daemon-client/handover.ts";
 import { parseGoalOptions } from "../../../operations/goals/options.ts";
 import { chooseRounds } from "../../../operations/goals/request.ts";
 import {
@@ -27,8 +27,7 @@ export async function pr(
   const view = toGoalView(app.store, goal);
 
   // Only a pull request that is to be revised is worth starting a daemon for.
-  if (view.pullRequest?.untilMerged) await queueWithKeys(app.paths, caller, goal.spec, () => {}, { keep: true });
-  else await offerKeys(app.paths, caller, goal.spec);
+  await handOverLogin(app.paths, caller, goal.spec, { startsDaemon: Boolean(view.pullRequest?.untilMerged) });
   await print({ ...view, created, updated, leftOut }, () =>
     sanitise(describe(view, opened).filter(Boolean).join("\n")),
   );

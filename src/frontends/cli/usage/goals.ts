@@ -48,11 +48,10 @@ function defineAddCommand(program: Command): void {
       "take the text from a GitHub issue, which its pull request then closes; a text is added as a note",
     )
     .addOption(
-      new Option("--suggestion <id.n>", "take the text from a goal's suggestion, such as 12.1").conflicts([
-        "issue",
-        "file",
-        "daemon",
-      ]),
+      new Option(
+        "--suggestion <id.n>",
+        "take the text from a goal's suggestion, such as 12.1; a text is added as a note",
+      ).conflicts(["issue", "file", "daemon"]),
     )
     .option("--key <text>", "if this project already has a goal with this key, return it instead of queuing another")
     .addHelpText("after", EXAMPLES);

@@ -17,6 +17,7 @@ interface CheckRun {
   name: string;
   status: string;
   conclusion: string | null;
+  completed_at: string | null;
   app: { slug?: string } | null;
   output: Record<"title" | "summary" | "text", string | null>;
 }
@@ -25,6 +26,7 @@ interface CommitStatus {
   context: string;
   state: string;
   description: string | null;
+  updated_at: string;
 }
 
 /** A comment on the conversation, on a line, or the text of a review. */
@@ -42,10 +44,12 @@ interface Comment {
 const MAX_LOG_LENGTH = 6000;
 const MAX_COMMENT_LENGTH = 4000;
 const MAX_LOGS = 3;
+/** A check that waits for a person, or for a runner that is gone, may never end. */
+const MAX_WAIT_FOR_CHECKS_MS = 3_600_000;
 const QUOTED_HUNK_LINES = 4;
 
-/** The checks that failed on the pull request's last commit, and whether any are still running. */
-export async function readChecks(github: GitHub, { head }: Pull): Promise<{ failed: Feedback[]; isRunning: boolean }> {
+/** The checks that failed on the pull request's last commit, and whether to wait for others that have not ended. */
+export async function readChecks(github: GitHub, { head }: Pull): Promise<{ failed: Feedback[]; isWaiting: boolean }> {
   const runs = await github.list<CheckRun>(`commits/${head.sha}/check-runs`, {}, "check_runs");
   const statuses = await github.list<CommitStatus>(`commits/${head.sha}/status`, {}, "statuses");
   const toFeedback = (name: string, readDetails: () => Promise<string>) => ({
@@ -55,6 +59,9 @@ export async function readChecks(github: GitHub, { head }: Pull): Promise<{ fail
 
   const failedRuns = runs.filter(({ conclusion }) => conclusion === "failure" || conclusion === "timed_out");
   const failedStatuses = statuses.filter(({ state }) => state === "failure" || state === "error");
+  const isRunning =
+    runs.some(({ status }) => status !== "completed") || statuses.some(({ state }) => state === "pending");
+  const failedAt = [...failedRuns.map((run) => run.completed_at), ...failedStatuses.map((status) => status.updated_at)];
   return {
     failed: [
       ...failedRuns.map((run, index) =>
@@ -62,7 +69,7 @@ export async function readChecks(github: GitHub, { head }: Pull): Promise<{ fail
       ),
       ...failedStatuses.map(({ context, description }) => toFeedback(context, async () => description ?? "")),
     ],
-    isRunning: runs.some(({ status }) => status === "queued" || status === "in_progress"),
+    isWaiting: isRunning && !failedAt.some((time) => Date.parse(time ?? "") < Date.now() - MAX_WAIT_FOR_CHECKS_MS),
   };
 }
 

@@ -28,7 +28,7 @@ import { openGoalRepository, requireReadableChange } from "../change.ts";
 import { formatPullRequestBody } from "./body.ts";
 import { type PublishableGoal, pushRefusal, requirePublishable } from "./publishable.ts";
 import { chooseBase, pushChange } from "./push-change.ts";
-import { isReplyOnly, pushRevision } from "./push-revision.ts";
+import { forgetIfBranchIsGone, isReplyOnly, pushRevision } from "./push-revision.ts";
 
 export interface PullRequestOptions {
   draft?: boolean;
@@ -191,6 +191,8 @@ async function update(
       ]);
     return undefined;
   }
+
+  if (!pull && (await forgetIfBranchIsGone(store, remote, pushed))) return undefined;
 
   const reply = await pushRevision(app, caller, goal, { remote, pullRequest: pushed });
   if (github && pull) {

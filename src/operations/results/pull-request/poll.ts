@@ -50,7 +50,7 @@ export function openPullOnGitHub(caller: Caller, { url }: PushedPullRequest) {
   return { github: new GitHub(caller, item.repository), number: item.number };
 }
 
-/** `goal` is the one on the branch. Returns whether something is going on, so that the next poll should come soon. */
+/** `goal` is the one on the branch. Returns whether a round was due, so that the next poll should come soon. */
 export async function pollPullRequest(
   app: App,
   caller: Caller,
@@ -80,13 +80,13 @@ export async function pollPullRequest(
     conflict: pull.mergeable === false && isNew(conflict) ? conflict : undefined,
   };
   // Rounds are few, so one round should see every check that fails.
-  if (checks.isRunning && !comments.length && !problems.conflict) return true;
+  if (checks.isWaiting && !comments.length && !problems.conflict) return false;
 
   const keys = [...problems.failed, ...comments].map(({ key }) => key).concat(problems.conflict ?? []);
   const handled = [...following.handled, ...ignored];
   const hasRound = keys.length > 0 && following.roundsLeft > 0;
   const revision = hasRound && (await planRound(app, caller, goal, { pushed, pull, problems }));
-  if (hasRound && !revision) return true;
+  if (hasRound && !revision) return false;
 
   store.write(() => {
     // The user may have pushed, revised or discarded the goal while GitHub was answering.
@@ -105,7 +105,7 @@ export async function pollPullRequest(
       });
     } else saveFollowing(store, goal.id, askIfNeeded(store, goal, { ...following, handled }, keys, problems));
   });
-  return hasRound || pull.mergeable === null;
+  return hasRound;
 }
 
 /** Whether a later version is under way, or is done and waits to be pushed. */
@@ -154,7 +154,7 @@ async function planRound(
   // CI usually tests the merge with the base, so a failure may show only with the base's new commits.
   const takesNewBase = Boolean(conflict) || failed.length > 0;
   const branch = { repository, remote, pushed: { ...pushed, base: pull.base.ref }, baseTip, takesNewBase };
-  const { others, ...start } = await startFromBranch(app, branch);
+  const start = await startFromBranch(app, branch);
   if (start.branchTip !== pull.head.sha) return undefined;
 
   const texts: string[] = [];

@@ -1,14 +1,17 @@
 // Pushes a change to a new branch, as one commit that holds nothing of the user's unpushed work.
+
 import { UserError } from "../../../base/errors.ts";
 import { nextStep } from "../../../base/next-step.ts";
 import { formatCount } from "../../../base/units.ts";
 import { type Description, formatCommitMessage } from "../../../coordinator/commit-message.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
 import { findPullRequest } from "../../../state/queue/pull-requests.ts";
+import { isLocalRefresh, listVersions } from "../../../state/queue/revisions.ts";
 import type { Store } from "../../../state/store/store.ts";
 import { formatPaths } from "../../../workspace/git/file-names.ts";
 import { mergeOnto } from "../../../workspace/git/merge.ts";
 import type { GitRemote } from "../../../workspace/git/remote.ts";
+import type { Repository } from "../../../workspace/git/repository.ts";
 import type { App } from "../../app.ts";
 import type { Caller } from "../../caller.ts";
 import type { PullBranches } from "../../github/pulls.ts";
@@ -61,6 +64,8 @@ export async function pushChange(
       [refreshOnto(base, goal)],
     );
 
+  await requireEarlierWork(app.store, repository, goal, { tip, target });
+
   const leftOut = [
     ...(goal.spec.snapshot.hasUncommitted ? ["your uncommitted work"] : []),
     ...(fork.ahead ? [`${formatCount(fork.ahead, "commit")} that ${target} lacks`] : []),
@@ -84,6 +89,25 @@ export async function pushChange(
 
   const commit = await remote.commit(receipt.tree, [parent], formatCommitMessage(goal, description, receipt));
   return { receipt, leftOut, messages: await remote.push(commit, branch, fork.commit) };
+}
+
+/** A refresh after an apply leaves only the later work in the change, because the rest is in the user's files. */
+async function requireEarlierWork(
+  store: Store,
+  repository: Repository,
+  goal: Goal,
+  { tip, target }: { tip: string; target: string },
+) {
+  const versions = listVersions(store, goal).filter(({ id, status }) => id <= goal.id && status === "done");
+  const refreshId = versions.findLast(isLocalRefresh)?.id ?? 0;
+  const applied = versions.findLast(({ id, applied }) => id < refreshId && applied);
+  if (!applied?.result?.commit) return;
+
+  const merge = await mergeOnto(repository, { from: applied.spec.snapshot.commit, to: applied.result.commit }, tip);
+  if ("tree" in merge && merge.tree !== (await repository.resolveTree(tip)))
+    throw pushRefusal(
+      `Goal ${goal.id} holds only what was added to goal ${applied.id}, which you have applied and ${target} lacks. Apply this goal too and commit both, or push that work first.`,
+    );
 }
 
 function dependencyRefusal(store: Store, goal: Goal, found: RebaseFailure & { target: string; leftOut: string[] }) {

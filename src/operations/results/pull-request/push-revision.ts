@@ -2,7 +2,8 @@
 import { formatCommitMessage } from "../../../coordinator/commit-message.ts";
 import { splitSummary } from "../../../coordinator/subject.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
-import type { PushedPullRequest } from "../../../state/queue/pull-requests.ts";
+import { forgetPullRequest, type PushedPullRequest } from "../../../state/queue/pull-requests.ts";
+import type { Store } from "../../../state/store/store.ts";
 import type { GitRemote } from "../../../workspace/git/remote.ts";
 import type { App } from "../../app.ts";
 import type { Caller } from "../../caller.ts";
@@ -13,11 +14,22 @@ import { type PublishableGoal, pushRefusal, refreshOnto } from "./publishable.ts
 import { rebaseResult } from "./rebase.ts";
 
 /** The commit that a revision changes. Undefined if it was moved onto the user's files, which may hold unpushed work. */
-function findRevisedCommit({ spec }: Goal, pushed: Goal): string | undefined {
+export function findRevisedCommit({ spec }: Goal, pushed: Goal): string | undefined {
   const hasSameStart =
     spec.snapshot.commit === pushed.spec.snapshot.commit &&
     spec.revision?.branchTip === pushed.spec.revision?.branchTip;
   return hasSameStart ? (pushed.result?.commit ?? undefined) : spec.revision?.branchTip;
+}
+
+/** Without GitHub, a deleted branch is the only sign that its pull request has ended. Returns whether it is gone. */
+export async function forgetIfBranchIsGone(
+  store: Store,
+  remote: GitRemote,
+  pushed: PushedPullRequest,
+): Promise<boolean> {
+  const isGone = pushed.status === "pushed" && !(await remote.fetchTip(pushed.branch));
+  if (isGone) forgetPullRequest(store, pushed.goalId);
+  return isGone;
 }
 
 /** Whether a revision only answered comments. */
@@ -54,6 +66,11 @@ export async function pushRevision(
     revision?.branchTip && snapshot.head && (await remote.forkPoint(snapshot.head, tip))?.ahead
       ? snapshot.head
       : undefined;
+  // On a branch that was reset or rewritten since, such a merge would not hold the base's changes.
+  if (newBase && (from !== revision?.branchTip || (await remote.forkPoint(from, tip))?.ahead !== 0))
+    throw pushRefusal(`Someone has rewritten ${branch} since goal ${goal.id} started from it.`, [
+      refreshOnto(base, goal),
+    ]);
   const isRefresh = revision?.kind === "refresh";
   const summary = isRefresh && !goal.result.attempts ? "" : (goal.result.summary ?? "");
 

@@ -1,8 +1,10 @@
 // Finds where a revision starts if it is to go onto a remote's branch, and not onto the user's files.
+
 import { RefusalError } from "../../../base/errors.ts";
 import { nextStep } from "../../../base/next-step.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
 import { findPushedVersion, type PushedPullRequest, takesRevisions } from "../../../state/queue/pull-requests.ts";
+import { formatPaths } from "../../../workspace/git/file-names.ts";
 import { mergeCleanFiles, mergeWithMarkers, type TreePair } from "../../../workspace/git/merge.ts";
 import { type GitRemote, openRemote } from "../../../workspace/git/remote.ts";
 import type { Repository } from "../../../workspace/git/repository.ts";
@@ -14,6 +16,7 @@ import { openGoalRepository } from "../change.ts";
 import type { RevisionStart } from "../revision.ts";
 import { getOwnChange, type PublishableGoal, requirePublishable } from "./publishable.ts";
 import { fetchBase } from "./push-change.ts";
+import { findRevisedCommit, forgetIfBranchIsGone } from "./push-revision.ts";
 import { mergeForPublishing } from "./rebase.ts";
 
 const OTHERS_MESSAGE = "Changes that people pushed to the pull request\n\nThis is not the goal's change.\n";
@@ -37,23 +40,41 @@ export async function moveOntoRemote(app: App, caller: Caller, given: Goal, base
   });
   const { tip, fork } = await fetchBase(remote, goal, base);
 
-  if (!pushed || !takesRevisions(pushed) || pushed.base !== base) {
+  if (
+    !pushed ||
+    pushed.base !== base ||
+    !takesRevisions(pushed) ||
+    (await forgetIfBranchIsGone(app.store, remote, pushed))
+  ) {
     const change = await findPublicChange(repository, goal, fork.commit);
     return { snapshot: toSnapshot(tip, tip, base), ...(await mergeWithMarkers(repository, change, tip)) };
   }
 
-  const { others, ...start } = await startFromBranch(app, {
-    repository,
-    remote,
-    pushed,
-    baseTip: tip,
-    takesNewBase: true,
-  });
+  const start = await startFromBranch(app, { repository, remote, pushed, baseTip: tip, takesNewBase: true });
   if (pushed.goalId === goal.id) return start;
 
-  const own = await mergeWithMarkers(repository, await findPublicChange(repository, goal, fork.commit), tip);
-  const { tree, conflicts } = await mergeWithMarkers(repository, others, own.tree);
-  return { ...start, tree, conflicts: [...new Set([...own.conflicts, ...conflicts])] };
+  const pending = await findUnpushedChange(
+    repository,
+    goal,
+    requirePublishable(requireGoal(app.store, pushed.goalId)),
+    fork.commit,
+  );
+  const { tree, conflicts } = await mergeWithMarkers(repository, pending, start.tree);
+  return { ...start, tree, conflicts: [...new Set([...start.conflicts, ...conflicts])] };
+}
+
+/** What a revision adds to the version that is on the branch. */
+async function findUnpushedChange(
+  repository: Repository,
+  goal: PublishableGoal,
+  pushed: PublishableGoal,
+  fork: string,
+): Promise<TreePair> {
+  const from = goal.spec.revision?.branchTip && findRevisedCommit(goal, pushed);
+  if (from) return { from, to: goal.result.commit };
+
+  const { to } = await findPublicChange(repository, goal, fork);
+  return { from: (await mergeCleanFiles(repository, getOwnChange(pushed), fork)).tree, to };
 }
 
 /** A goal's change without the unpushed work that it started from. Conflict markers would otherwise quote that work. */
@@ -78,12 +99,12 @@ interface PullRequestBranch {
 
 /**
  * Starts from a pull request's branch as it is now. What people have pushed to it goes into the snapshot where it can, so
- * that the validators do not judge it as the goal's change. `others` is that part.
+ * that the validators do not judge it as the goal's change.
  */
 export async function startFromBranch(
   app: App,
   { repository, remote, pushed, baseTip, takesNewBase }: PullRequestBranch,
-): Promise<RevisionStart & { others: TreePair }> {
+): Promise<RevisionStart> {
   const branchTip = await remote.fetchTip(pushed.branch);
   const fork = branchTip && (await remote.forkPoint(branchTip, baseTip))?.commit;
   if (!branchTip || !fork)
@@ -104,6 +125,11 @@ export async function startFromBranch(
     withOthers === (await repository.resolveTree(head))
       ? head
       : await repository.commit(withOthers, head, OTHERS_MESSAGE);
-  const merged = await mergeWithMarkers(repository, { from: fork, to: branchTip }, head);
-  return { snapshot: toSnapshot(commit, head, pushed.base), ...merged, branchTip, others };
+  const { lost, ...merged } = await mergeWithMarkers(repository, { from: fork, to: branchTip }, head);
+  // A model could not see the branch's side of these, and a person may have pushed it.
+  if (lost.length)
+    throw new RefusalError(
+      `${pushed.branch} conflicts with ${pushed.base} in ${formatPaths(lost)}, which cannot be merged as text. Merge ${pushed.base} into it by hand.`,
+    );
+  return { snapshot: toSnapshot(commit, head, pushed.base), ...merged, branchTip };
 }
