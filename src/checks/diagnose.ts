@@ -172,9 +172,9 @@ function diagnoseMissingTool(
 
   if (!program) return undefined;
   const otherwise = check.adHoc
-    ? ""
-    : `, change \`checks.${check.name}\`, or drop the check with \`checks.${check.name}: off\``;
-  return `needs \`${program}\`, which was not found or cannot be run. Install it, have \`setup\` install it${otherwise}.`;
+    ? "or correct the command"
+    : `change \`checks.${check.name}\`, or drop the check with \`checks.${check.name}: off\``;
+  return `needs \`${program}\`, which was not found or cannot be run. Add or install it, have \`setup\` install it, ${otherwise}.`;
 }
 
 function diagnoseUninstalledProject(errorLines: string[], { findSourceRoot }: DiagnosisContext): string | undefined {

@@ -61,6 +61,8 @@ export interface Install extends FolderInstall {
   /** The `dependencyPaths` that it writes to. */
   paths: string[];
   locks: RegExp | undefined;
+  /** The user has installed it, but for other manifests. */
+  isOutdated?: boolean;
 }
 
 export async function listInstalls(project: ProjectFiles, ecosystems: Ecosystem[] = ECOSYSTEMS): Promise<Install[]> {

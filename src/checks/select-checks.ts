@@ -1,3 +1,4 @@
+import { OTHER_CHECKS } from "../base/config/schema.ts";
 import type { Settings } from "../base/config/settings.ts";
 import { type Aim, parseAim } from "./aim.ts";
 import { CHECK_KINDS, type Check, type CheckKind } from "./check.ts";
@@ -23,7 +24,7 @@ export async function listProjectChecks(project: ProjectFiles, configured: Setti
       env = [],
       report,
       related,
-    } = configured[name] ?? {};
+    } = configured[name] ?? configured[OTHER_CHECKS] ?? {};
     if (!command || command === "off") continue;
     // A detected command that the settings list under another name runs once, with the options given there.
     if (!(name in configured) && Object.values(configured).some((entry) => entry.command === command)) continue;

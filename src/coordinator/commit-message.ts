@@ -1,8 +1,9 @@
 // The text about a goal that is published in git and on GitHub.
+
 import { toPrintable } from "../base/printable.ts";
 import { findSecretsInGoalCommands } from "../base/secrets/command.ts";
 import { wrapLines } from "../base/text.ts";
-import { type Goal, getTaskText } from "../state/queue/goal.ts";
+import { type Goal, getTaskText, getTitle } from "../state/queue/goal.ts";
 import { describeReceipt, gradeEvidence } from "../state/queue/receipt.ts";
 import type { Receipt } from "../state/queue/result.ts";
 import { createRedactor } from "../state/trace/redact.ts";
@@ -32,7 +33,7 @@ export const withoutClosingKeywords = (text: string) =>
 /** Describes a goal's change together with that of the goals that it stands for. */
 export function describeWholeChange(goal: Goal): Description {
   const text = sanitizeForPublishing(goal, getTaskText(goal));
-  const subject = goal.spec.revision?.originalTitle ?? goal.result?.title ?? chooseSubject(text);
+  const subject = getTitle(goal) ?? chooseSubject(text);
   const [first = "", ...later] = listSummaries(goal);
   return { subject, body: [splitSummary(first).body, ...later].filter(Boolean).join("\n\n") };
 }

@@ -26,7 +26,11 @@ export async function buildReceipt(
     if (before.passed || after.passed) continue;
 
     const problems = listProblems({ ...check, scope: [] }, after);
-    const examples = problems.slice(0, 3).map((problem) => describeFinding(problem).split("\n")[0]?.slice(0, 100));
+    const examples = problems.slice(0, 3).map((problem) =>
+      describeFinding(problem)
+        .replace(/\n.*/s, "")
+        .replace(/(?<=^.{99}).{2,}/u, "…"),
+    );
     alreadyFailing.push(
       `\`${check.command}\`${problems.length ? `, ${formatCount(problems.length, "problem")}: ${examples.join("; ")}` : ""}`,
     );

@@ -55,18 +55,18 @@ export function fitToLog(subject: string, subjects: string[], changedPaths: stri
     lines.filter((line) => pattern.test(line)).length > lines.length / 2;
   const withoutType = (line: string) => line.replace(TYPE_PREFIX, "");
   let text = withoutType(subject).replace(/(?<!\.)\.$/, "");
+  const given = TYPE_PREFIX.exec(subject)?.[0];
+  const hasType = Boolean(given) || isUsual(TYPE_PREFIX);
 
   // A first word such as `parseDate` or `API` keeps its case.
   if (/^\p{L}\p{Ll}* /u.test(text)) {
-    const descriptions = subjects.map(withoutType);
+    const descriptions = subjects.filter((line) => TYPE_PREFIX.test(line) === hasType).map(withoutType);
     if (isUsual(/^\p{Ll}/u, descriptions)) text = text.replace(/^./u, (letter) => letter.toLowerCase());
     if (isUsual(/^\p{Lu}/u, descriptions)) text = text.replace(/^./u, (letter) => letter.toUpperCase());
   }
   if (isUsual(/\.$/) && !text.endsWith("…")) text += ".";
 
-  const given = TYPE_PREFIX.exec(subject)?.[0];
-  if (isUsual(TYPE_PREFIX)) return `${given ?? `${guessType(text, changedPaths)}: `}${text}`;
-  return `${given ?? ""}${text}`;
+  return hasType ? `${given ?? `${guessType(text, changedPaths)}: `}${text}` : text;
 }
 
 function guessType(text: string, paths: string[]): string {

@@ -102,7 +102,7 @@ test("a change that depends on other work is refused until that work is on the b
 
   world.remote("update-ref", "refs/heads/main", branch);
   world.github.pulls.length = 0;
-  expect(await refusal(1)).toContain("adds nothing to origin/main");
+  expect(await refusal(1)).toContain("is in origin/main already");
 });
 
 test("without a login, a remote or the base, it says what is missing and pushes nothing", {

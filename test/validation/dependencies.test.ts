@@ -50,6 +50,22 @@ describe("missing dependencies", () => {
     expect(await installs((await world.goal(...FIX)).id)).toBe(1);
   });
 
+  test("include those of a start with other manifests than the checkout has", SLOW, async () => {
+    const world = await npmWorld({ packages: { one: { version: "2.0.0" } } });
+    world.put({ "package.json": { scripts: { test: "node --test" }, dependencies: { one: "2" } } });
+    world.git("commit", "--all", "--message=Upgrade");
+    await world.goal("cron", "add", "@yearly", ...FIX);
+    world.git("switch", "--create", "old", "HEAD~");
+    world.put({ "node_modules/one/package.json": { version: "1.0.0" }, "node_modules/one/index.js": "throw 1;" });
+
+    const blocked = await world.goal("wait", (await world.goal("cron", "run", 1)).id);
+    expect(blocked).toMatchObject({ reason: "setup", message: expect.stringContaining("other dependencies") });
+
+    await world.goal("trust");
+    await world.goal("retry", blocked.id);
+    expect(await world.goal("wait", blocked.id)).toMatchObject({ status: "done", evidence: "proven" });
+  });
+
   test("are installed although a package's script fails, but not if the project's own does", SLOW, async () => {
     const world = await npmWorld({ packages: { one: { scripts: { postinstall: "exit 3" } } } });
     await world.goal("trust");

@@ -46,6 +46,9 @@ const check = z.preprocess(
     related: parsed(parseBoolean).optional(),
   }),
 );
+/** The name that stands for every detected check without an entry of its own. */
+export const OTHER_CHECKS = "*";
+
 /** Matches the keys to the names of built-in checks in any spelling, so that `Lint: off` turns off the check called `lint`. */
 export const checksSchema = mapOf(check).transform((given, context) => {
   const folded: typeof given = {};
@@ -58,6 +61,7 @@ export const checksSchema = mapOf(check).transform((given, context) => {
     if (Object.hasOwn(folded, name)) refuse("is set twice.");
     if (meant && name !== meant && (value.command ?? "off") === "off")
       refuse(`is not a detected check. Did you mean "${meant}"?`);
+    if (name === OTHER_CHECKS && value.command !== "off") refuse("can only be `off`.");
     folded[name] = value;
   }
   return folded;

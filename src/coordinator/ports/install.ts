@@ -13,11 +13,13 @@ import {
 import { createProjectFiles } from "../../checks/project-files.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
 import type { DependencyGate } from "../setup/dependency-gate.ts";
-import { describeInstallOffer, findMissing } from "../setup/missing-dependencies.ts";
+import { describeInstallOffer, findMissing, findOutdated } from "../setup/missing-dependencies.ts";
 import { type InstallResult, type RunInstallDeps, runInstalls, runSetup } from "../setup/run-install.ts";
 
 export interface InstallDeps extends RunInstallDeps {
   start: string;
+  /** The user's commit that `start` is based on. */
+  head: string | null;
   /** The starting tree, with the dependencies of the user's checkout. */
   files: ProjectFiles;
   setup: string | undefined;
@@ -51,12 +53,18 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
   const { repository } = bare;
   const atStart = setup ? [] : await listInstalls(deps.files);
 
-  const missing = deps.mayInstall || deps.confirmInstall ? await findMissing(atStart, bare, start, signal) : [];
+  const findUnusable = async (wanted: Install[]) => [
+    ...(await findMissing(wanted, bare, start, signal)),
+    // Other versions can make a check fail in any way, so its output cannot tell which install it needs.
+    ...(deps.isUsersChange ? [] : await findOutdated(atStart, bare, deps.head)),
+  ];
+
+  const missing = deps.mayInstall || deps.confirmInstall ? await findUnusable(atStart) : [];
   const isAllowed =
     missing.length > 0 &&
     (deps.mayInstall || (await deps.confirmInstall?.(describeInstallOffer(missing, bare.sandbox))));
   const installedAtStart = isAllowed
-    ? atStart.filter((each) => missing.includes(each) || sharesStore(each, missing))
+    ? atStart.filter((each) => missing.some((other) => isSameInstall(each, other)) || sharesStore(each, missing))
     : [];
 
   const first = setup
@@ -122,6 +130,6 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
       return `The checks ran without ${[...tried].join(", ")}: a package that a command installs is kept only if the project's manifest declares it.`;
     },
 
-    findNotInstalled: async (wanted) => (isAllowed ? [] : findMissing(atStart.filter(wanted), bare, start, signal)),
+    findNotInstalled: async (wanted) => (isAllowed ? [] : findUnusable(atStart.filter(wanted))),
   };
 }

@@ -8,7 +8,10 @@ const MAX_TEXT_LENGTH = 4000;
 const MAX_REPORT_LENGTH = 12_000;
 
 /** The sections that tell the worker and the reviewer what came before a goal. Undefined if nothing did. */
-export function describeBackground(store: Store, { afterId, spec: { revision } }: Goal): string | undefined {
+export function describeBackground(store: Store, goal: Goal): string | undefined {
+  const { revision } = goal.spec;
+  // A refresh waits for no other goal, but its text still refers to the one that it first followed.
+  const { afterId } = (goal.originalId && findGoal(store, goal.originalId)) || goal;
   const parent = afterId ? findGoal(store, afterId) : undefined;
   const sections = [
     parent &&
@@ -17,6 +20,7 @@ export function describeBackground(store: Store, { afterId, spec: { revision } }
         report: quote(listSummaries(parent), MAX_REPORT_LENGTH),
       }),
     revision && renderPrompt("revision", { summaries: quote(revision.summaries, MAX_REPORT_LENGTH) }),
+    revision?.kind === "refresh" && renderPrompt("refreshed"),
     revision?.feedback && renderPrompt("pull-request-feedback", { feedback: quoteLines(revision.feedback) }),
   ];
   return sections.filter(Boolean).join("\n\n") || undefined;

@@ -196,6 +196,7 @@ async function prepareLocal(
     record: deps.record,
     workspaceConfig: localConfig,
     start,
+    head: spec.snapshot.head,
     files: inCheckout,
     setup: settings.setup,
     hosts: listAllowedHosts(settings.permissions),

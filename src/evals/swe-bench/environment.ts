@@ -1,5 +1,5 @@
 // SWE-bench's instances do not say how to install a project or run its tests. The official harness has a Docker image for
-// each. goald installs what was current when the issue was filed, which is what the project worked with then.
+// each. goald installs what was current when the issue was solved, which is what the project worked with then.
 import { pickVariables } from "../../base/config/environment.ts";
 import { isTestFile } from "../../checks/file-kinds.ts";
 import { shellQuote } from "../../checks/parsing/shell.ts";
@@ -38,17 +38,20 @@ export async function providePython({ env, signal }: Caller, version: string): P
     : `uv could not install Python ${version} (${output.trim().split("\n").at(-1)?.trim()})`;
 }
 
-export function buildSetupScript(createdAt: Date, version: Instance["version"], paths: string[]): string {
-  const day = later(toDay(createdAt), EARLIEST_PACKAGES);
+export function buildSetupScript(date: Date, version: Instance["version"], paths: string[]): string {
+  const day = later(toDay(date), EARLIEST_PACKAGES);
   const exceptions = BUILD_TOOLS.names.map(
     (name) => `--exclude-newer-package ${name}=${later(day, BUILD_TOOLS.notBefore)}`,
   );
-  const install = `uv pip install --quiet --python .venv --exclude-newer ${day} ${exceptions.join(" ")}`;
+  const installLatest = "uv pip install --quiet --python .venv";
+  const install = `${installLatest} --exclude-newer ${day} ${exceptions.join(" ")}`;
+  const project = "--editable '.[test,tests,testing]' setuptools pytest";
   return [
-    `uv venv --quiet --python ${choosePython(createdAt)} .venv`,
+    `uv venv --quiet --python ${choosePython(date)} .venv`,
     // The trial has no git tags to take a version from.
     ...(version && /^\d+(\.\d+)*$/.test(version) ? [`export SETUPTOOLS_SCM_PRETEND_VERSION=${version}.99`] : []),
-    `${install} --editable '.[test,tests,testing]' setuptools pytest`,
+    // Some old releases have been withdrawn.
+    `${install} ${project} || ${installLatest} ${project}`,
     // These often list tools that the tests can do without.
     ...paths
       .filter((path) => TEST_REQUIREMENTS.test(path))

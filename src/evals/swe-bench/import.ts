@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, writeFile
 import { dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { stringify } from "yaml";
+import { OTHER_CHECKS } from "../../base/config/schema.ts";
 import { UserError } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
@@ -143,15 +144,18 @@ async function writeCase(
     if (!files.length)
       throw new UserError("None of its tests is in a Python test file. Only Python projects can be imported.");
 
-    const isDated = createdAt && needsInstall(paths) && (await findPython(choosePython(createdAt)));
+    // A pull request that was open for long is based on a commit that is newer than itself.
+    const committedAt = Number(await git(["show", "--no-patch", "--no-show-signature", "--format=%ct", commit])) * 1000;
+    const date = createdAt && new Date(Math.max(createdAt.getTime(), committedAt));
+    const isDated = date && needsInstall(paths) && (await findPython(choosePython(date)));
     const removes = [...hidden, ...solution].filter(({ after }) => !after).map(({ path }) => path);
     const fields = {
       goal: truncateMiddle(instance.problem_statement.replaceAll("\0", ""), MAX_GOAL_TEXT_LENGTH - 100),
       labels: ["swe-bench", instance.repo.replace("/", "__")],
       repository: relative(join(folder, id), source),
       commit,
-      setup: isDated ? buildSetupScript(createdAt, instance.version, paths) : undefined,
-      checks: { test: { command, related: true }, typecheck: "off", lint: "off", build: "off" },
+      setup: isDated ? buildSetupScript(date, instance.version, paths) : undefined,
+      checks: { test: { command, related: true }, [OTHER_CHECKS]: "off" },
       verify: narrowToFiles(
         [{ command, expanded: command }],
         files.map((path) => ({ path, text: "" })),

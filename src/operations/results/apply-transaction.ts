@@ -10,6 +10,7 @@ import { evictGoalEntries } from "../../state/cache/maintenance.ts";
 import type { AppliedChange } from "../../state/queue/goal.ts";
 import { findGoal } from "../../state/queue/read.ts";
 import { recordApplied, recordReview } from "../../state/queue/review.ts";
+import { recordUndone } from "../../state/queue/revisions.ts";
 import { takeLock, waitForLock } from "../../state/store/lock.ts";
 import type { Store } from "../../state/store/store.ts";
 import { applySwap, rollBackSwap, type Swap } from "../../workspace/apply/swap.ts";
@@ -156,7 +157,7 @@ function recordIntent(store: Store, { command, goalId, applied }: ApplyIntent): 
     recordApplied(store, goalId, applied);
     if (command === "undo") evictGoalEntries(store, goalId);
     if (command === "apply" && review !== "applied") recordReview(store, goalId, { action: "applied" });
-    if (command === "undo" && review === "applied") recordReview(store, goalId, null);
+    if (command === "undo" && review === "applied") recordUndone(store, goalId);
   });
 }
 

@@ -64,7 +64,10 @@ export async function refreshGoal(
     : await moveOntoFiles(app, caller, goal, commit);
   const tree = await openGoalRepository(app.paths, caller, goal).resolveTree(plan.snapshot.commit);
   if (plan.tree === tree && !plan.conflicts.length)
-    throw new WrongStateError(`The change of goal ${goal.id} is in ${base ?? "your files"} already.`);
+    throw new WrongStateError(
+      `The change of goal ${goal.id} is in ${base ? `the remote's ${base}` : "your files"} already.`,
+      [nextStep("To settle the goal", "discard", goal.id)],
+    );
   return queueRevision(app, caller, goal, { ...plan, kind: "refresh", text: goal.text }, options);
 }
 

@@ -1,6 +1,13 @@
 import { listSummaries } from "../../coordinator/setup/background.ts";
 import type { NewGoal } from "../../state/queue/enqueue.ts";
-import { type Goal, type GoalConfig, type GoalRequest, getTaskText, type Revision } from "../../state/queue/goal.ts";
+import {
+  type Goal,
+  type GoalConfig,
+  type GoalRequest,
+  getTaskText,
+  getTitle,
+  type Revision,
+} from "../../state/queue/goal.ts";
 import { listGoalNotes } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
 import type { Snapshot } from "../../workspace/snapshot/snapshot.ts";
@@ -32,7 +39,7 @@ export function buildRevision(
     feedback,
     capsOfGoalId,
     originalText: getTaskText(earlier),
-    originalTitle: earlier.spec.revision?.originalTitle ?? earlier.result?.title ?? null,
+    originalTitle: getTitle(earlier),
     summaries: listSummaries(earlier),
   };
   const hasSameStart = snapshot === earlier.spec.snapshot;

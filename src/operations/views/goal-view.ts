@@ -4,7 +4,7 @@ import { nextStep } from "../../base/next-step.ts";
 import { toIsoTime } from "../../base/units.ts";
 import { listApprovals } from "../../state/approvals/approvals.ts";
 import { sumGoalSpending } from "../../state/budgets/spending.ts";
-import { awaitsApproval, type Goal } from "../../state/queue/goal.ts";
+import { awaitsApproval, type Goal, getTitle } from "../../state/queue/goal.ts";
 import { findPullRequest, listWaysToAnswer, type PullRequest } from "../../state/queue/pull-requests.ts";
 import { EMPTY_RESULT } from "../../state/queue/result.ts";
 import { findLatestRevision, listSuggestions } from "../../state/queue/revisions.ts";
@@ -35,7 +35,7 @@ export function toGoalView(store: Store, goal: Goal) {
   return {
     id,
     text,
-    title: goal.result?.title ?? null,
+    title: getTitle(goal),
     summary: goal.result?.summary ?? null,
     suggestions: listSuggestions(store, goal),
     project,

@@ -5,6 +5,7 @@ import { type NextStep, nextStep } from "../../base/next-step.ts";
 import { toPrintable } from "../../base/printable.ts";
 import { toIsoTime } from "../../base/units.ts";
 import type { Goal } from "../queue/goal.ts";
+import { getTitle } from "../queue/goal.ts";
 
 /** The payload that a webhook or command receives. The field names are public. */
 export interface Notice {
@@ -62,7 +63,7 @@ const describeSubject = ({ id, text, project, scheduleId }: Subject, words: stri
  * earlier goal in its chain.
  */
 export function createEndNotice(
-  goal: Subject & Pick<Goal, "result">,
+  goal: Subject & Pick<Goal, "spec" | "result">,
   {
     status,
     reason,
@@ -78,7 +79,7 @@ export function createEndNotice(
   const createdAt = toIsoTime(time);
   const words = status === "blocked" ? undefined : (goal.result?.answer ?? goal.result?.summary);
   return createNotice({
-    ...describeSubject({ ...goal, text: (status === "done" && goal.result?.title) || goal.text }, end.words),
+    ...describeSubject({ ...goal, text: (status === "done" && getTitle(goal)) || goal.text }, end.words),
     kind: end.kind,
     reason,
     createdAt,

@@ -214,3 +214,7 @@ export const isActive = ({ status }: Pick<Goal, "status">) => status === "queued
 export const isPostponed = ({ reason }: Pick<Goal, "reason">) => reason === "daily_budget" || reason === "rate_limit";
 
 export const awaitsApproval = ({ reason }: Pick<Goal, "reason">) => reason === "approval" || reason === "plan_review";
+
+/** A revision stands for the whole change, so it has the title of the first goal. */
+export const getTitle = ({ spec, result }: Pick<Goal, "spec" | "result">) =>
+  spec.revision?.originalTitle ?? result?.title ?? null;

@@ -57,6 +57,13 @@ export function markEarlierVersionsRevised(store: Store, goal: Goal): void {
   }
 }
 
+/** A result that is taken out of the user's files awaits review again, unless a revision stands for it. */
+export function recordUndone(store: Store, id: number): void {
+  recordReview(store, id, null);
+  const goal = findGoal(store, id);
+  if (goal && findLatestRevision(store, goal)) recordReview(store, id, { action: "revised" });
+}
+
 /** Whether a goal only moved a result onto the user's own files. That adds nothing to its pull request. */
 export const isLocalRefresh = ({ spec: { revision } }: Pick<Goal, "spec">) =>
   revision?.kind === "refresh" && !revision.branchTip;

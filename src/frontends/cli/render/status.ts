@@ -18,9 +18,16 @@ interface Item {
   command: string;
 }
 
+/** A summary has the form of a commit message, and its subject is usually the title. */
+function withoutTitle({ summary, title }: GoalView): string | undefined {
+  const [subject = "", ...rest] = summary?.split("\n\n") ?? [];
+  const isTitle = title?.toLowerCase().includes(subject.toLowerCase());
+  return (isTitle ? rest.join("\n\n") : summary) || undefined;
+}
+
 const item = (goal: GoalView, detail: string, command: string): Item => ({
   title: `Goal ${goal.id} in ${basename(goal.project)}: ${goal.title ?? goal.text}`,
-  quote: goal.status === "done" || goal.status === "failed" ? (goal.answer ?? goal.summary ?? undefined) : undefined,
+  quote: goal.status === "done" || goal.status === "failed" ? (goal.answer ?? withoutTitle(goal)) : undefined,
   detail,
   command,
 });

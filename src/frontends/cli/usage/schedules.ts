@@ -53,7 +53,9 @@ export function defineScheduleCommands(program: Command): void {
     "Runs that were due during the pause are not made up. The schedule takes this shell's model, environment and " +
       "keys, unless that would leave it with no model.",
   ).action(lazy(cron, "resume"));
-  define("rm <id>", "remove a schedule and its history", "Its goals are kept.").action(lazy(cron, "remove"));
+  define("rm <id>", "remove a schedule and its history", "Its goals are kept.")
+    .alias("remove")
+    .action(lazy(cron, "remove"));
   define(
     "sync",
     "update the schedules to match the project's goals/ folder",

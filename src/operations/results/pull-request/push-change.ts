@@ -57,7 +57,9 @@ export async function pushChange(
 
   const merge = await mergeOnto(repository, change, tip);
   if ("tree" in merge && merge.tree === (await repository.resolveTree(tip)))
-    throw pushRefusal(`The change of goal ${goal.id} adds nothing to ${target}. If it is there already, pull.`);
+    throw pushRefusal(`The change of goal ${goal.id} is in ${target} already.`, [
+      nextStep("To settle the goal", "discard", goal.id),
+    ]);
   if ("conflicts" in merge && !mayConflict && "tree" in (await mergeOnto(repository, change, fork.commit)))
     throw pushRefusal(
       `${target} has moved on, and goal ${goal.id} conflicts with it in ${formatPaths(merge.conflicts)}.`,
