@@ -88,8 +88,6 @@ class Goald(BaseInstalledAgent):
             printf %s "$GOAL_TEXT" | {LAUNCHER} add - --no-daemon --network --no-memory --json {flags} \\
                 > {logs}/goal.json 2> {logs}/progress.txt || status=$?
             case $status in {ENDED_EXIT_CODES}) ;; *) cat {logs}/goal.json; exit $status ;; esac
-            {LAUNCHER} transcript 1 --atif > {logs}/trajectory.json
-            {LAUNCHER} transcript 1 > {logs}/transcript.txt
             cat {logs}/goal.json
         """
         env = {"GOAL_HOME": STATE}
@@ -97,8 +95,14 @@ class Goald(BaseInstalledAgent):
 
         goal = json.loads(result.stdout.strip().splitlines()[-1])
         record_usage(context, goal)
+        # A task with several steps has a goal for each.
+        commands = [
+            f"{LAUNCHER} transcript {goal['id']} --atif > {logs}/trajectory.json",
+            f"{LAUNCHER} transcript {goal['id']} > {logs}/transcript.txt",
+        ]
         if goal["changed"]:
-            await self.exec_as_agent(environment, f"{LAUNCHER} apply 1 --partial --no-verify", env=env, cwd=folder)
+            commands.append(f"{LAUNCHER} apply {goal['id']} --partial --no-verify")
+        await self.exec_as_agent(environment, " && ".join(commands), env=env, cwd=folder)
         if goal["reason"] in FAULT_REASONS:
             raise RuntimeError(f"goald stopped ({goal['reason']}): {goal['explanation']}")
 

@@ -34,6 +34,8 @@ export interface EvalCase {
   /** In place of repo/: a git repository, and the commit in it that the goal starts from. */
   repository?: string;
   commit?: string;
+  /** Files or folders elsewhere that hold the answer, and are hidden from trials. */
+  hide?: string[];
   /** These adjust the detected checks, as the setting of the same name does. */
   checks?: Settings["checks"];
   /** If tests are named, `verify` passes when they do, whatever its exit code. */
@@ -58,6 +60,7 @@ const OWN_KEYS = {
   project: parseText,
   repository: parseText,
   commit: parseCommit,
+  hide: parseTexts,
   checks: parseChecks,
   failToPass: parseTexts,
   passToPass: parseTexts,
@@ -119,6 +122,7 @@ export function readCase(given: string): EvalCase {
     scenario,
     project: project && resolve(folder, project),
     repository: repository && resolve(folder, repository),
+    hide: own.hide?.map((path) => resolve(folder, path)),
     digest: hashCase(folder, [
       goal,
       verify,

@@ -5,6 +5,7 @@ import { projectFolder } from "../base/paths.ts";
 import { truncateMiddle } from "../base/text.ts";
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
+import { withCheckContext } from "../operations/project/local-checks.ts";
 import { Halt } from "../state/queue/ending.ts";
 import { type EvalCase, hasSolution } from "./case.ts";
 import { createEvalRun, type EvalRun } from "./eval-run.ts";
@@ -48,6 +49,20 @@ export async function checkCase(evalRun: EvalRun, testCase: EvalCase, rounds = 1
     return first;
   }).catch((error: unknown) => (error instanceof Halt ? unsound("setup", error.message) : Promise.reject(error)));
   return { name, ...finding };
+}
+
+/** A goal runs the project's whole checks, and `verify` only some tests. Says why one of those checks cannot run, if so. */
+export function findBrokenCheck(evalRun: EvalRun, testCase: EvalCase): Promise<string | undefined> {
+  return withTrialEnvironment(evalRun, testCase, { options: {} }, ({ app, caller, spec }) =>
+    withCheckContext(app, caller, { ...spec, text: "" }, async ({ checks, ports, start, diagnose }) => {
+      for (const check of checks) {
+        const result = await ports.check(check, start);
+        const problem = !result.passed && (await diagnose(check, result));
+        if (problem) return problem;
+      }
+      return undefined;
+    }),
+  ).catch((error: unknown) => (error instanceof Halt ? error.message : Promise.reject(error)));
 }
 
 async function verifyStartAndSolution(

@@ -48,11 +48,24 @@ export class Grader {
   /** Tells whether the case itself is broken on this machine. A goal that is not done must not be blamed for that. */
   async findFault(): Promise<string | undefined> {
     const { failure, missingRequirement } = await this.runReference();
-    return hasSolution(this.testCase) ? failure && `Even with the case's solution, ${failure}` : missingRequirement;
+    const fault = hasSolution(this.testCase)
+      ? failure && `Even with the case's solution, ${failure}`
+      : missingRequirement;
+    return fault ?? (await this.findPassAtStart());
+  }
+
+  /** The named tests were chosen in another environment. In this one, they may pass with no change at all. */
+  private async findPassAtStart(): Promise<string | undefined> {
+    if (!hasNamedTests(this.testCase)) return undefined;
+    const { spec, overlay, runHiddenCheck } = this.environment;
+    const { failure } = await this.share("start", async () =>
+      runHiddenCheck(await overlay(spec.snapshot.commit, "hidden")),
+    );
+    return failure ? undefined : "Its named tests pass on the untouched files here, so the case shows nothing.";
   }
 
   async grade(commit: string): Promise<Grade> {
-    const fault = hasSolution(this.testCase) && (await this.findFault());
+    const fault = await (hasSolution(this.testCase) ? this.findFault() : this.findPassAtStart());
     if (fault) return { fault };
 
     const tree = await this.environment.overlay(commit, "hidden");
@@ -120,15 +133,18 @@ export class Grader {
     return `its changes to ${changes.map(({ path }) => path).join(", ")} make \`verify\` pass on the untouched code.`;
   }
 
-  /** Runs the hidden check on the reference, optionally with one file broken. All trials of the case share the run. */
+  /** Runs the hidden check on the reference, optionally with one file broken. */
   private runReference(broken?: TreeEntry): Promise<HiddenRun> {
     const { spec, overlay, runHiddenCheck } = this.environment;
-    const key = JSON.stringify([this.testCase.folder, broken?.path]);
-    const run = async () => {
+    return this.share(`reference ${broken?.path ?? ""}`, async () => {
       const tree = await overlay(await overlay(spec.snapshot.commit, "solution"), "hidden");
       return runHiddenCheck(broken ? await this.withBroken(tree, broken) : tree);
-    };
+    });
+  }
 
+  /** All trials of the case share a run that does not depend on their results. */
+  private share(name: string, run: () => Promise<HiddenRun>): Promise<HiddenRun> {
+    const key = JSON.stringify([this.testCase.folder, name]);
     const running = this.referenceRuns.get(key) ?? run();
     this.referenceRuns.set(key, running);
     return running;

@@ -94,7 +94,8 @@ async function buildTrialSpec(
   if (source && !existsSync(source))
     throw setupProblem(`Its \`repository\`, ${source}, is gone. Correct the path in case.yaml.`);
   const history = source ? [realpathSync(source), ...(await findHistoryCopies(source, evalRun.env))] : [];
-  const hidden = [...evalRun.hidden, ...history].filter((path) => !isWithin(path, project.root));
+  const answers = (testCase.hide ?? []).flatMap((path) => (existsSync(path) ? realpathSync(path) : []));
+  const hidden = [...evalRun.hidden, ...history, ...answers].filter((path) => !isWithin(path, project.root));
 
   return {
     ...config,

@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { isUtf8 } from "node:buffer";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { truncateMiddle } from "../base/text.ts";
@@ -151,9 +152,28 @@ async function readDetails({ app, repository }: TrialEnvironment, goal: Goal): P
   return {
     text,
     ending: { status, reason, message, evidence, summary, receipt },
-    patch: commit ? String(await repository.diff(spec.snapshot.commit, commit, "--patch", "--binary")) : "",
+    patch: commit ? await readPatch(repository, spec.snapshot.commit, commit) : "",
     conversations: readTranscript(app.store, goal.id),
   };
+}
+
+/** JSON holds only Unicode text, so a patch with other bytes is written in git's binary form. */
+async function readPatch(repository: TrialEnvironment["repository"], from: string, to: string): Promise<string> {
+  const patch = await repository.diff(from, to, "--patch", "--binary");
+  if (isUtf8(patch)) return String(patch);
+
+  const attributes = join(repository.folder, "all-binary");
+  writeFileSync(attributes, "* -diff\n");
+  const binary = await repository.git([
+    "-c",
+    `core.attributesFile=${attributes}`,
+    "diff-tree",
+    "-r",
+    "--binary",
+    from,
+    to,
+  ]);
+  return `${binary.trimEnd()}\n\n`;
 }
 
 async function runGoal(

@@ -88,7 +88,8 @@ test("a trial is blind, is scored by its named tests, and can be explained", { t
     return world.goal("eval", "run", "../suite", "--attempts", 1, "--predictions", "predictions.jsonl");
   };
 
-  expect(await runWith(call("run_command", { command: look }), write("calc.py", FIXED))).toMatchObject({
+  const writeLatin1 = call("run_command", { command: "printf '# caf\\351\\n' > notes.txt" });
+  expect(await runWith(call("run_command", { command: look }), writeLatin1, write("calc.py", FIXED))).toMatchObject({
     passed: 1,
     trials: 1,
   });
@@ -99,12 +100,13 @@ test("a trial is blind, is scored by its named tests, and can be explained", { t
   put(world.root, { "model.patch": prediction.model_patch });
   repo.git("apply", join(world.root, "model.patch"));
   expect(readFileSync(join(repo.folder, "calc.py"), "utf8")).toBe(FIXED);
+  expect(readFileSync(join(repo.folder, "notes.txt"), "latin1")).toBe("# café\n");
 
   const skipsOdd = "import pytest\n\n\ndef half(n):\n    return pytest.skip() if n % 2 else n // 2\n";
   expect(await runWith(write("calc.py", skipsOdd))).toMatchObject({ passed: 0, falseDone: 1 });
-  // The tests near the change stop this one, so it has no prediction.
+  // The tests near the change stop this one, and the official harness is left to judge it.
   expect(await runWith(write("calc.py", "def half(n):\n    return 1.5\n"))).toMatchObject({ passed: 0, falseDone: 0 });
-  expect(JSON.parse(world.read("predictions.jsonl")).model_patch).toBe("");
+  expect(JSON.parse(world.read("predictions.jsonl")).model_patch).toContain("+    return 1.5");
 
   await expectOutputs(world, [
     [["eval", "show", 2], 0, /acme__calc-1 +0\/1[\s\S]*goal eval show 2 acme__calc-1/],
@@ -127,13 +129,17 @@ test("an environment that cannot be built is a fault that costs nothing, and doe
   const { world, instance, importArgs } = await createInstance({
     worker: inEveryConversation(write("calc.py", FIXED)),
   });
-  await world.raw(importArgs(...[1, 2, 3, 4].map((number) => ({ ...instance, instance_id: `calc-${number}` }))));
+  const passing = { ...instance, instance_id: "calc-5", FAIL_TO_PASS: ["test_calc.py::test_even"] };
+  await world.raw(
+    importArgs(...[1, 2, 3, 4].map((number) => ({ ...instance, instance_id: `calc-${number}` })), passing),
+  );
   for (const name of ["calc-1", "calc-2", "calc-3"]) {
     const file = `suite/${name}/case.yaml`;
     put(world.root, { [file]: `setup: echo no compiler; false\n${readFileSync(join(world.root, file), "utf8")}` });
   }
 
   const run = await world.goal("eval", "run", "../suite", "--concurrency", 1);
-  expect(run).toMatchObject({ faults: 3, trials: 1, passed: 1, reason: null });
+  expect(run).toMatchObject({ faults: 4, trials: 1, passed: 1, reason: null });
+  expect(run.allTrials[4].why).toContain("pass on the untouched files");
   expect([run.allTrials[0].why, world.workerRequests().length]).toEqual([expect.stringContaining("no compiler"), 2]);
 });

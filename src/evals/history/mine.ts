@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { UserError } from "../../base/errors.ts";
 import { isTestFile } from "../../checks/file-kinds.ts";
 import type { App } from "../../operations/app.ts";
@@ -6,7 +7,8 @@ import { MAX_GOAL_TEXT_LENGTH } from "../../operations/goals/text.ts";
 import { Halt } from "../../state/queue/ending.ts";
 import { GitError } from "../../workspace/git/git.ts";
 import { findProject } from "../../workspace/git/project.ts";
-import type { CaseCheck } from "../check.ts";
+import { readCase } from "../case.ts";
+import { type CaseCheck, findBrokenCheck } from "../check.ts";
 import { addCase, type CaseWriter, hasCase, openCaseWriter } from "./case-writer.ts";
 import { type Commit, listRecentCommits } from "./commits.ts";
 import { findTestCommands, joinCommands } from "./test-commands.ts";
@@ -73,6 +75,11 @@ export async function mineHistory(app: App, caller: Caller, options: MineOptions
     mined.lookedAt = mined.commits.push(result);
     progress?.(result, mined.lookedAt, history.length);
   }
+
+  // The cause would be the same in every case, so one is tried.
+  const first = mined.commits.find(({ outcome }) => outcome === "kept")?.name;
+  const problem = first && (await findBrokenCheck(writer.evalRun, readCase(join(writer.folder, first))));
+  if (problem) caller.warn(`Until this is mended, each trial will be a fault. ${problem}`);
   return mined;
 }
 

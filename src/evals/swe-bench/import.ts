@@ -40,7 +40,8 @@ const CLONE_TIMEOUT_MS = 60 * 60_000;
 /** Makes a case of each instance. One that cannot be imported is reported, and does not stop the others. */
 export async function importInstances(caller: Caller, file: string, options: ImportOptions): Promise<ImportResult> {
   const isWanted = picomatch(options.only ?? "*");
-  const instances = readInstances(resolve(caller.folder, file)).filter(({ instance_id }) => isWanted(instance_id));
+  const instancesFile = resolve(caller.folder, file);
+  const instances = readInstances(instancesFile).filter(({ instance_id }) => isWanted(instance_id));
   if (!instances.length) throw new UserError(`--only: no instance in ${file} has such an id.`);
   if (instances.length > MAX_CASES)
     throw new UserError(`${file} has more than a suite's limit of ${MAX_CASES} cases. Choose some with --only.`);
@@ -64,7 +65,12 @@ export async function importInstances(caller: Caller, file: string, options: Imp
     try {
       if (existsSync(join(folder, id))) result.known++;
       else {
-        await writeCase(caller, instance, { folder, source: await openRepository(instance.repo), findPython });
+        await writeCase(caller, instance, {
+          folder,
+          instancesFile,
+          source: await openRepository(instance.repo),
+          findPython,
+        });
         result.imported++;
       }
     } catch (error) {
@@ -104,10 +110,19 @@ async function findOrClone(
   return realpathSync(path);
 }
 
+interface CaseOrigin {
+  /** The suite. */
+  folder: string;
+  instancesFile: string;
+  /** The instance's repository. */
+  source: string;
+  findPython(version: string): Promise<boolean>;
+}
+
 async function writeCase(
   caller: Caller,
   instance: Instance,
-  { folder, source, findPython }: { folder: string; source: string; findPython(version: string): Promise<boolean> },
+  { folder, instancesFile, source, findPython }: CaseOrigin,
 ): Promise<void> {
   const { instance_id: id, base_commit: base, created_at: createdAt } = instance;
   if (isWithin(source, join(folder, id)))
@@ -146,14 +161,15 @@ async function writeCase(
 
     // A pull request that was open for long is based on a commit that is newer than itself.
     const committedAt = Number(await git(["show", "--no-patch", "--no-show-signature", "--format=%ct", commit])) * 1000;
-    const date = createdAt && new Date(Math.max(createdAt.getTime(), committedAt));
-    const isDated = date && needsInstall(paths) && (await findPython(choosePython(date)));
+    const date = new Date(Math.max(createdAt?.getTime() ?? 0, committedAt));
+    const isDated = needsInstall(paths) && (await findPython(choosePython(date)));
     const removes = [...hidden, ...solution].filter(({ after }) => !after).map(({ path }) => path);
     const fields = {
       goal: truncateMiddle(instance.problem_statement.replaceAll("\0", ""), MAX_GOAL_TEXT_LENGTH - 100),
       labels: ["swe-bench", instance.repo.replace("/", "__")],
       repository: relative(join(folder, id), source),
       commit,
+      hide: relative(join(folder, id), instancesFile),
       setup: isDated ? buildSetupScript(date, instance.version, paths) : undefined,
       checks: { test: { command, related: true }, [OTHER_CHECKS]: "off" },
       verify: narrowToFiles(

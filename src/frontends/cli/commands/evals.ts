@@ -62,7 +62,7 @@ function createReportWriter({ app, caller }: CommandContext, flags: Flags) {
   );
   return (results: EvalResults, gateResult?: GateResult) => {
     if (save) saveBaseline(caller, save, results, gateResult);
-    if (predictions) writeFileAtomically(predictions, formatPredictions(app.store, results));
+    if (predictions) writeFileAtomically(predictions, formatPredictions(app.store, results, caller.warn));
     if (junit) writeFileAtomically(junit, toJunit(results));
     if (markdown) writeFileAtomically(markdown, toMarkdown(results, gateResult));
   };
@@ -146,7 +146,7 @@ export async function show(
     if (flags.trial || flags.transcript)
       throw new UserError(`Name a case too, as in: goal eval show ${id} <case> --transcript`);
     const results = readRun(app.store, id);
-    return print(results, () => renderEvalResults(results, colours) || "The run has no trials.");
+    return print(results, () => renderEvalResults(results, colours) || "No trial of this run was counted.");
   }
 
   const { conversations, ...trial } = readTrial(app.store, id, name, parseFlag("trial", flags.trial, parseCount));

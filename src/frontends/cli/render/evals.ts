@@ -121,12 +121,12 @@ export function renderComparison(comparison: RunComparison, colours: Colours): s
   ]);
   const [example] = differing;
 
-  const gap = `B less A is ${formatPoints(difference ?? 0)} on ${formatCount(compared, "shared case")} (p = ${pValue.toFixed(3)})`;
+  const gap = `B's pass rate is ${formatPoints(Math.abs(difference ?? 0))} ${(difference ?? 0) < 0 ? "lower" : "higher"} on ${formatCount(compared, "shared case")} (p = ${pValue.toFixed(3)})`;
   const verdict = better
     ? `${better.toUpperCase()} is better: ${gap}.`
     : `Not enough evidence that they differ: ${gap}.`;
   return [
-    renderTable(["", sanitise(`A: ${a.label}`), sanitise(`B: ${b.label}`)], rows, colours),
+    renderTable(["", sanitise(`A: ${a.label} (run ${a.id})`), sanitise(`B: ${b.label} (run ${b.id})`)], rows, colours),
     "",
     ...(example
       ? [renderTable(["CASES THAT DIFFER", "A", "B", "WHY THE WORSE ONE FAILED"], differences, colours), ""]
@@ -134,7 +134,7 @@ export function renderComparison(comparison: RunComparison, colours: Colours): s
     compared ? verdict : "The two have no case in common that was counted.",
     ...(compared && !better ? [describeReach(comparison)] : []),
     ...(costRatio === null ? [] : [`A trial of B costs ${costRatio.toFixed(2)} times one of A.`]),
-    ...[a, b].flatMap(listCaveats).map(sanitise),
+    ...new Set([a, b].flatMap(listCaveats).map(sanitise)),
     ...(example ? [sanitise(`To see why: goal eval show ${findWorse(example).id} ${example}`)] : []),
   ].join("\n");
 }
@@ -142,7 +142,7 @@ export function renderComparison(comparison: RunComparison, colours: Colours): s
 /** Finding no difference does not show that two models are equal, so this says how large one could still be. */
 const describeReach = ({ smallestDetectableDrop: least }: RunComparison) =>
   least === null
-    ? "So few trials could not have shown B to be worse. Add cases, or --repeat."
+    ? "With so few trials, even the largest difference could be chance. Add cases, or --repeat."
     : `B could be up to about ${formatPoints(least)} worse without that showing. More cases or --repeat narrow that.`;
 
 export function renderHistory(runs: EvalRunRecord[], colours: Colours): string {
