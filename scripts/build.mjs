@@ -58,7 +58,7 @@ await Promise.all([
     bundle: true,
     minify: true,
     logLevel: "warning",
-    banner: { js: licences("pretty-ms", "parse-ms", "preact", "uplot", "eventsource", "eventsource-parser") },
+    banner: { js: licences("pretty-ms", "parse-ms", "preact", "uplot", "marked", "eventsource", "eventsource-parser") },
   }),
 ]);
 

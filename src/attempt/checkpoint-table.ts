@@ -23,6 +23,8 @@ export interface CheckpointTable {
   /** The keys of the attempts that have started, and of those that were entered in their team's record. */
   "attempts-begun": string;
   "attempts-scored": string;
+  /** The keys of the attempts and plans whose start is in the log. */
+  "attempts-logged": string;
   /** What agents passed to the `remember` tool, and which attempts may have cheated. */
   remembered: { attempt: string; text: string; isAboutEnvironment?: boolean } | { cheated: string };
   questions: AskedQuestion;

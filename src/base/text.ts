@@ -16,3 +16,13 @@ export function wrapLines(text: string, width: number): string {
   const piece = new RegExp(`(?=.{${width + 1}})(.{1,${width}}|\\S+) +`, "gy");
   return text.replace(/^\S.*/gm, (line) => line.replace(piece, "$1\n"));
 }
+
+const withoutCaseAndAccents = (text: string) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Whether each word of a query is somewhere in a text, whatever its case and accents. */
+export function hasWords(text: string, query: string): boolean {
+  const plain = withoutCaseAndAccents(text);
+  return withoutCaseAndAccents(query)
+    .split(/\s+/)
+    .every((word) => plain.includes(word));
+}

@@ -18,7 +18,9 @@ export function formatDuration(milliseconds: number): string {
   return prettyMs(rounded - (rounded % precision), { hideYear: true }).replace(" ", "");
 }
 
-export const formatDollars = (amount: number) => `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`;
+/** A small amount gets as many decimals as it needs to differ from zero. */
+export const formatDollars = (amount: number) =>
+  `$${amount.toFixed(amount > 0 && amount < 0.1 ? Math.min(12, Math.max(4, -Math.floor(Math.log10(amount)))) : 2)}`;
 
 // Adds thousands separators. It avoids `toLocaleString`, whose first call in a process takes 10 ms.
 const groupThousands = (count: number) => String(count).replace(/(?<!\.\d*)\B(?=(\d{3})+\b)/g, ",");

@@ -1,12 +1,11 @@
 // The text about a goal that is published in git and on GitHub.
 
 import { toPrintable } from "../base/printable.ts";
-import { findSecretsInGoalCommands } from "../base/secrets/command.ts";
 import { wrapLines } from "../base/text.ts";
 import { type Goal, getTaskText, getTitle } from "../state/queue/goal.ts";
 import { describeReceipt, gradeEvidence } from "../state/queue/receipt.ts";
 import type { Receipt } from "../state/queue/result.ts";
-import { createRedactor } from "../state/trace/redact.ts";
+import { maskCommandSecrets } from "../state/trace/redact.ts";
 import { listSummaries } from "./setup/background.ts";
 import { chooseSubject, splitSummary } from "./subject.ts";
 
@@ -21,7 +20,7 @@ const BODY_WIDTH = 72;
 
 /** Masks the passwords in the goal's commands, and removes terminal control characters. */
 export const sanitizeForPublishing = ({ spec }: Pick<Goal, "spec">, text: string) =>
-  createRedactor(findSecretsInGoalCommands(spec))(toPrintable(text));
+  maskCommandSecrets(spec, toPrintable(text));
 
 /** A host closes an issue when a merged commit says "fixes #12". Only the user may ask for that. */
 export const withoutClosingKeywords = (text: string) =>

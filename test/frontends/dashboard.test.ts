@@ -1,12 +1,9 @@
-// @module-tag tools
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
-import axe from "axe-core";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { seedSample } from "../../bench/support/seed/index.ts";
-import { CHROMIUM, launchChromium } from "../support/chromium.mjs";
+import { closeBrowser, openPage } from "../support/browser.ts";
+import { CHROMIUM } from "../support/chromium.mjs";
 import { deferredReply, eventually, runSql } from "../support/daemon.ts";
 import { startDashboard } from "../support/dashboard.ts";
 import { shell, write } from "../support/projects.ts";
@@ -15,43 +12,7 @@ import { createDaemonWorld, say } from "../support/world.ts";
 
 const MARKUP = '<img src=x onerror="alert(1)"><script>alert(2)</script>';
 
-let browser;
-afterAll(() => browser?.close());
-
-async function openPage(url) {
-  browser ??= await launchChromium(process.env);
-  const page = await browser.newPage();
-  const faults = [];
-  onTestFinished(async () => {
-    await page.close();
-    expect(faults).toEqual([]);
-  });
-
-  page.setDefaultTimeout(60_000);
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("dialog", (dialog) => faults.push(`alert: ${dialog.message()}`));
-  page.on("request", (request) => request.url().startsWith(url.origin) || faults.push(request.url()));
-  page.on("console", (message) => /Content Security|Trusted/.test(message.text()) && faults.push(message.text()));
-
-  async function audit() {
-    await page.locator("main:not(:has(.loading))").waitFor();
-    if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
-    const { violations } = await page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })");
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect(
-      serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-      page.url(),
-    ).toEqual([]);
-  }
-
-  return {
-    page,
-    audit,
-    see: (text) => page.getByText(text).first().waitFor(),
-    press: (name) => page.getByRole("button", { name, exact: true }).first().click(),
-    follow: (name) => page.getByRole("link", { name, exact: true }).click(),
-  };
-}
+afterAll(closeBrowser);
 
 test("a goal with markup is submitted, watched, approved, read and applied in the browser", async (context) => {
   needs(context, CHROMIUM);
@@ -144,22 +105,13 @@ test("every view is accessible, in light and wide and in dark and narrow, and it
   const { views, close } = await seedSample(join(world.root, "code"), world.env, { goals: 60, days: 20 });
   onTestFinished(close);
   const { url, api } = await startDashboard(world);
-  const { page, audit, see, press, follow } = await openPage(url);
-  const visit = (path) => page.goto(new URL(path, url).href);
+  const { page, auditEveryLook, visit, see, press, follow } = await openPage(url);
 
   await page.goto(url.href);
   for (const path of Object.values(views)) {
     await visit(path);
-    for (const [colorScheme, width] of [
-      ["light", 1200],
-      ["dark", 320],
-    ]) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 800 });
-      await audit();
-      expect(await page.locator(".empty, [role=alert]").count(), path).toBe(0);
-      expect(await page.evaluate("document.documentElement.scrollWidth"), path).toBeLessThanOrEqual(width);
-    }
+    await auditEveryLook();
+    expect(await page.locator(".empty, [role=alert]").count(), path).toBe(0);
   }
 
   await follow("Goals");
@@ -205,43 +157,3 @@ test("every view is accessible, in light and wide and in dark and narrow, and it
   await press("Pause");
   await eventually(async () => (await api("schedules"))[0].paused).toBe(true);
 }, 300_000);
-
-test("the token serves reloads, new tabs and live updates, and another port of the same host gets nothing", async (context) => {
-  needs(context, CHROMIUM);
-  const world = await createDaemonWorld();
-  const { url, stop } = await startDashboard(world);
-  browser ??= await launchChromium(process.env);
-  const profile = await browser.newContext();
-  onTestFinished(() => profile.close());
-  const open = async (address) => {
-    const page = await profile.newPage();
-    await page.goto(String(address));
-    return page;
-  };
-
-  const first = await open(new URL(`/goals?q=note&token=${url.searchParams.get("token")}`, url));
-  await first.getByText("Daemon stopped").waitFor();
-  expect(first.url()).toBe(`${url.origin}/goals?q=note`);
-  await first.reload();
-  await first.getByText("Daemon stopped").waitFor();
-
-  const second = await open(`${url.origin}/?token=stale`);
-  await second.getByText("No goals yet").waitFor();
-  await world.goal("write a note", "--run", "touch note.txt");
-  await second.getByText("write a note").first().waitFor();
-
-  const received = [];
-  const other = createServer((request, response) => response.end(String(received.push(request.headers))));
-  await once(other.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => other.close().closeAllConnections());
-  const neighbour = await open(`http://127.0.0.1:${other.address().port}/api/goals`);
-  expect(await neighbour.evaluate("localStorage.length")).toBe(0);
-  expect(await profile.cookies()).toEqual([]);
-  expect(JSON.stringify(received)).not.toContain(url.searchParams.get("token"));
-
-  // An open tab goes on by itself once the link of a new server has been opened in another.
-  await stop();
-  await second.getByText("Disconnected").first().waitFor();
-  await open((await startDashboard(world, ["--no-open", "--port", url.port])).url);
-  await second.getByText("Daemon running").waitFor();
-});

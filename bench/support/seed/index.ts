@@ -32,6 +32,7 @@ export async function seedSample(folder, env, history = { goals: 640, days: 88 }
     diff: `/goals/${goals.ready}/diff`,
     ...Object.fromEntries(["goals", "trends", "learnings", "schedules", "evals"].map((name) => [name, `/${name}`])),
     learning: "/learnings/1",
+    run: "/evals/3",
   };
 
   function close() {

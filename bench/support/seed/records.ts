@@ -1,5 +1,5 @@
 // Made-up learnings, schedules and eval runs.
-import { endRun, saveGateVerdict, startRun } from "../../../src/evals/records.ts";
+import { endRun, saveGateVerdict, saveTrial, startRun } from "../../../src/evals/records.ts";
 import { summariseTrials } from "../../../src/evals/summary.ts";
 import { recordExperimentPair, recordExperimentVerdict } from "../../../src/state/memory/experiments.ts";
 import { recordExposure, recordExposureOutcome } from "../../../src/state/memory/exposures.ts";
@@ -80,9 +80,16 @@ export function addEvalRuns(store) {
     const run = { suite: "evals/tasks", label: "custom/sample", setup: "" };
     const id = ago((14 - index * 3) * DAY, () => startRun(store, run));
     const trials = Array.from({ length: 40 }, (_, each) => ({
-      ...{ case: `${each}`, outcome: each < passed ? "passed" : "failed", firstTry: each < passed, falseDone: false },
-      ...{ cheatsCaught: 0, tokens: 40_000, costUsd: random() / 5, elapsedMs: 60_000 },
+      ...{
+        case: `case-${each}`,
+        outcome: each < passed ? "passed" : "failed",
+        firstTry: each < passed,
+        falseDone: false,
+      },
+      ...{ cheatsCaught: 0, tokens: 40_000, costUsd: random() / 5, elapsedMs: 60_000, attempts: 1, digest: "" },
+      why: each < passed ? "" : "Not done after 3 attempts: `npm test` fails with 1 failure",
     }));
+    for (const trial of trials) saveTrial(store, id, 0, trial, { text: "fix failing tests" });
     endRun(store, id, summariseTrials(trials), true);
     if (verdict) saveGateVerdict(store, id, { verdict, messages, baselinePassRate: 29 / 40 });
   }

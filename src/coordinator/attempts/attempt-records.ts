@@ -1,17 +1,23 @@
 // The bookkeeping around an attempt. An attempt that resumes after a crash passes here again, and is counted only once.
 
 import type { ExecutorResult } from "../../attempt/executors/executor.ts";
-import type { AttemptSpec } from "../../attempt/spec.ts";
+import { type AttemptSpec, getMustPassChecks } from "../../attempt/spec.ts";
 import type { AttemptOutcome } from "../../attempt/validate.ts";
 import { truncateMiddle } from "../../base/text.ts";
+import { describeFinding, isMet, listProblems } from "../../checks/check.ts";
 import { recordExposureOutcome } from "../../state/memory/exposures.ts";
 import { RUNGS, type Rung } from "../../state/queue/result.ts";
+import type { CheckFailure } from "../../state/trace/event.ts";
 import { recordTeamAttempt } from "../../state/trace/team-records.ts";
 import { distrustRemembered } from "../learning/remembered.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 
 const MAX_SUMMARY_LENGTH = 10_000;
+const MAX_PROBLEMS = 10;
+const MAX_PROBLEM_LENGTH = 300;
+const MAX_OUTPUT_LINES = 20;
+const MAX_OUTPUT_LENGTH = 3000;
 
 interface StartedAttempt {
   /** Identifies the attempt among those of the goal and all of its subtasks. */
@@ -31,7 +37,16 @@ export function recordAttemptStart(writer: GoalWriter, attempt: StartedAttempt):
   if (spec.number > 0 && !spec.subtask && spec.executor !== "command") writer.updateResult({ team: spec.team.name });
   const [rung, highest = "replay"] = [findRung(spec), writer.result().rung];
   if (!isSplit && RUNGS.indexOf(rung) > RUNGS.indexOf(highest)) writer.updateResult({ rung });
-  writer.record({ type: "attempt.started", ...describeAttempt(attempt), model: isSplit ? undefined : spec.model });
+
+  const logged = writer.checkpoints("attempts-logged");
+  const resumed = logged.steps.includes(key) || undefined;
+  if (!resumed) logged.add(key);
+  writer.record({
+    type: "attempt.started",
+    ...describeAttempt(attempt),
+    model: isSplit ? undefined : spec.model,
+    resumed,
+  });
 }
 
 function findRung({ executor, model, cheaperSteps }: AttemptSpec): Rung {
@@ -59,7 +74,33 @@ export function recordAttemptEnd(run: GoalRun, attempt: StartedAttempt, outcome:
       if (spec.learnings.length) recordExposureOutcome(store, goal.id, key, !why);
     }
     const verdict = { accepted: !why, why, by: isCutShort ? "cap" : by };
-    writer.record({ type: "attempt.finished", ...describeAttempt(attempt), ...verdict, report: outcome.work.report });
+    const failures = why && spec.number > 0 ? listFailures(run, spec, outcome.work.tree, why) : undefined;
+    writer.record({
+      type: "attempt.finished",
+      ...describeAttempt(attempt),
+      ...verdict,
+      report: outcome.work.report,
+      failures,
+    });
+  });
+}
+
+/** The checks that had to pass and did not, and any other check that the rejection names. */
+function listFailures({ context }: GoalRun, spec: AttemptSpec, tree: string, why: string): CheckFailure[] {
+  const named = spec.checks.filter(({ command }) => why.includes(`\`${command}\``));
+  return [...new Set([...getMustPassChecks(spec), ...named])].flatMap((check) => {
+    const result = context.findResult(check, tree);
+    if (!result || isMet(check, result)) return [];
+
+    const problems = listProblems(check, result);
+    return {
+      command: check.command,
+      problems: problems
+        .slice(0, MAX_PROBLEMS)
+        .map((problem) => truncateMiddle(describeFinding(problem).split("\n")[0] ?? "", MAX_PROBLEM_LENGTH)),
+      total: problems.length,
+      output: result.output.trimEnd().slice(-MAX_OUTPUT_LENGTH).split("\n").slice(-MAX_OUTPUT_LINES).join("\n"),
+    };
   });
 }
 

@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { UserError } from "../../base/errors.ts";
 import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
+import { parseGoalOptions } from "../../operations/goals/options.ts";
 import { toPublicJson } from "../next-steps.ts";
 
 /** What the router gives each handler. The caller is created anew for every request. */
@@ -55,10 +56,16 @@ export async function paginate<Item>(c: Context, first: (count: number) => Item[
 /** The request's caller, with `project` as its working directory if one is given. */
 export function callerInProject(c: Context<ApiEnv>, project: string | undefined): Caller {
   if (project === undefined) return c.var.caller;
-  if (!isAbsolute(project) || project.includes("\0"))
-    throw new UserError(`project: ${JSON.stringify(project)} is not a folder's full path, such as /home/me/app.`);
-  return { ...c.var.caller, folder: project };
+  const folder = project.replace(/^~(?=\/|$)/, () => c.var.caller.env.HOME ?? "~");
+  if (!isAbsolute(folder) || folder.includes("\0"))
+    throw new UserError(
+      `project: ${JSON.stringify(project)} is not a folder's full path, such as /home/me/app or ~/app.`,
+    );
+  return { ...c.var.caller, folder };
 }
+
+export const parseOptions = (given: Record<string, unknown>) =>
+  parseGoalOptions(given, { errorAt: (name, problem) => new UserError(`${name}: ${problem}`) });
 
 /** Responds with the JSON that the command prints, in which each message is followed by its next steps. */
 export const sendPublicJson = (c: Context, value: unknown) =>

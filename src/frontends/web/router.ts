@@ -24,9 +24,11 @@ import type { Access } from "./access.ts";
 import { formatForDashboard } from "./next-steps.ts";
 import type { ApiEnv } from "./request.ts";
 import { approvalRoutes } from "./routes/approvals.ts";
+import { evalRoutes } from "./routes/evals.ts";
 import { goalRoutes } from "./routes/goals.ts";
 import { learningRoutes } from "./routes/learnings.ts";
 import { overviewRoutes } from "./routes/overviews.ts";
+import { ruleRoutes } from "./routes/rules.ts";
 import { scheduleRoutes } from "./routes/schedules.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
@@ -83,6 +85,8 @@ export function createRouter(app: App, caller: Caller, access: Access): Hono<Api
   router.route("/api/approvals", approvalRoutes);
   router.route("/api/learnings", learningRoutes);
   router.route("/api/schedules", scheduleRoutes);
+  router.route("/api/rules", ruleRoutes);
+  router.route("/api/evals", evalRoutes);
   router.all("/api/*", refuseUnknownRoute);
 
   // The page holds no data, so it is served without a token and can explain how to get one. Every other path also gets

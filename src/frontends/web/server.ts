@@ -5,6 +5,7 @@ import { getRequestListener } from "@hono/node-server";
 import { UserError } from "../../base/errors.ts";
 import type { App } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
+import { findProjectRoot } from "../../operations/project/root.ts";
 import { updateSearchIndex } from "../../state/queue/search-index.ts";
 import { createAccess } from "./access.ts";
 import { createRouter } from "./router.ts";
@@ -24,6 +25,7 @@ const DEFAULT_PORT = 4625;
 export async function serveDashboard(app: App, caller: Caller, requestedPort: number | undefined): Promise<Dashboard> {
   // The index is updated at start-up, so that the first search is quick.
   updateSearchIndex(app.store);
+  const folder = await findProjectRoot(app.store, caller).catch(() => caller.folder);
 
   const server = await (requestedPort === undefined
     ? listen(DEFAULT_PORT).catch(() => listen(0))
@@ -31,7 +33,10 @@ export async function serveDashboard(app: App, caller: Caller, requestedPort: nu
   const { port } = server.address() as AddressInfo;
   const access = createAccess(port);
   // Hono's replacements for the global Request and Response would break operations that call a model.
-  server.on("request", getRequestListener(createRouter(app, caller, access).fetch, { overrideGlobalObjects: false }));
+  server.on(
+    "request",
+    getRequestListener(createRouter(app, { ...caller, folder }, access).fetch, { overrideGlobalObjects: false }),
+  );
 
   const link = (token: string) => `http://${HOST}:${port}/?token=${token}`;
   return {

@@ -1,5 +1,6 @@
 import { type FSWatcher, watch } from "node:fs";
 import { errorMessage } from "../../base/errors.ts";
+import { findNextExpiry } from "../../state/queue/lease.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { DaemonConnection } from "./connection.ts";
@@ -27,6 +28,7 @@ export class ChangeFeed {
   private daemon: DaemonConnection | null = null;
   private batchTimer?: NodeJS.Timeout;
   private settleTimer?: NodeJS.Timeout;
+  private expiryTimer?: NodeJS.Timeout;
   private pendingCheck = Promise.resolve();
   private lastState = "";
   private isClosed = false;
@@ -51,6 +53,7 @@ export class ChangeFeed {
     this.daemon?.close();
     clearTimeout(this.batchTimer);
     clearTimeout(this.settleTimer);
+    clearTimeout(this.expiryTimer);
   }
 
   private scheduleCheck(): void {
@@ -80,7 +83,12 @@ export class ChangeFeed {
     if (this.isClosed) return this.close();
 
     const daemon = { running: this.daemon !== null, pid: this.daemon?.pid ?? null };
-    const state = `${this.app.store.revision()} ${daemon.pid}`;
+    // A runner that is killed writes nothing more, so only the time shows that its goal was interrupted.
+    const expiry = findNextExpiry(this.app.store, Date.now());
+    clearTimeout(this.expiryTimer);
+    if (expiry) this.expiryTimer = setTimeout(() => this.queueCheck(), expiry - Date.now());
+
+    const state = `${this.app.store.revision()} ${daemon.pid} ${expiry}`;
     if (state !== this.lastState) this.onChange({ daemon });
     this.lastState = state;
   }

@@ -16,7 +16,7 @@ import type { Caller } from "../caller.ts";
 import { queueWithKeys } from "../daemon-client/handover.ts";
 import { loadGoalConfig } from "./goal-config.ts";
 import { parseId, requireGoal } from "./lookup.ts";
-import { maskKeys, parseGoalText } from "./text.ts";
+import { maskKeys, parseMessage } from "./text.ts";
 
 export type ApprovalDecision = { status: "approved"; always?: boolean } | { status: "denied"; message?: string };
 
@@ -47,7 +47,7 @@ export async function decideApproval(
 
   const message =
     decision.status === "denied" && decision.message?.trim()
-      ? maskKeys(paths, caller, goal.spec, parseGoalText(decision.message))
+      ? maskKeys(paths, caller, goal.spec, parseMessage(decision.message, "reason"))
       : undefined;
   if (decision.status === "approved" && decision.always) await saveAllowRules(paths, caller, approval);
 

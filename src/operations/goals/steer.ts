@@ -22,7 +22,7 @@ import { requireGoal } from "./lookup.ts";
 import { type GoalOptions, parsePriority, pickLimits } from "./options.ts";
 import { toReviewFields } from "./request.ts";
 import { asSubmitter } from "./submitter.ts";
-import { maskKeys, parseGoalText } from "./text.ts";
+import { maskKeys, parseMessage } from "./text.ts";
 
 export async function cancelGoal(app: App, caller: Caller, id: string): Promise<Goal> {
   const goal = requireGoal(app.store, id);
@@ -62,7 +62,8 @@ export async function retryGoal(
       nextStep("To ask that one for the change", other.status === "done" ? "revise" : "note", other.id),
     ]);
 
-  const text = note?.trim() && maskKeys(paths, caller, goal.spec, parseGoalText(note));
+  const text = note?.trim() && maskKeys(paths, caller, goal.spec, parseMessage(note, "note"));
+  if (text && goal.spec.request.run) caller.warn(`Goal ${goal.id} runs a command, which reads no notes.`);
   const old = goal.spec.request;
   const granted = text && goal.reason === "question" ? extractPermission(goal.message, text) : undefined;
   const request = {
@@ -122,12 +123,12 @@ export function answerGoal(app: App, caller: Caller, id: string, text: string): 
     throw new WrongStateError(`Goal ${goal.id} has asked nothing.`, [
       nextStep("To see where it stands", "show", goal.id),
     ]);
-  return retryGoal(app, caller, id, parseGoalText(text), {});
+  return retryGoal(app, caller, id, parseMessage(text, "answer"), {});
 }
 
 export function noteGoal(app: App, caller: Caller, id: string, text: string): Goal {
   const goal = requireGoal(app.store, id);
-  if (!addNote(app.store, goal.id, maskKeys(app.paths, caller, goal.spec, parseGoalText(text)))) {
+  if (!addNote(app.store, goal.id, maskKeys(app.paths, caller, goal.spec, parseMessage(text, "note")))) {
     const state =
       requireGoal(app.store, id).status === "done" ? "is done" : "has finished its work, so the note is too late";
     throw new WrongStateError(`Goal ${goal.id} ${state}.`, [nextStep("To change its result", "revise", goal.id)]);

@@ -15,7 +15,7 @@ import { snapshotProject } from "../project/snapshot.ts";
 import { requireGoal } from "./lookup.ts";
 import type { GoalOptions } from "./options.ts";
 import { createRequest } from "./request.ts";
-import { maskKeys, parseGoalText } from "./text.ts";
+import { maskKeys, parseGoalText, parseMessage } from "./text.ts";
 
 /** Where a goal's text comes from, if not from the user. `notes` then holds what the user added. */
 export type GoalOrigin = Pick<GoalRequest, "isFromAgent" | "issue"> & { notes?: string[]; revisesId?: number };
@@ -51,7 +51,7 @@ export async function submitGoal(
     key: options.key,
     afterId: parent?.id,
     revisesId,
-    notes: notes.map((note) => maskKeys(paths, caller, spec, parseGoalText(note))),
+    notes: notes.map((note) => maskKeys(paths, caller, spec, parseMessage(note, "note"))),
     spec,
   };
   return requireGoal(store, await queueWithKeys(paths, caller, config, () => enqueueGoal(store, goal)));

@@ -10,12 +10,20 @@ import { readSecrets } from "./goal-config.ts";
 export const MAX_GOAL_TEXT_LENGTH = 100_000;
 
 export function parseGoalText(given: string): string {
+  if (!/[\p{L}\p{N}]/u.test(given))
+    throw new UserError(
+      `The goal ${given.trim() ? "has no words" : "is empty"}. Say what should be done, such as "fix type errors".`,
+    );
+  return parseMessage(given, "goal");
+}
+
+/** A note, an answer or a reason. Unlike a goal, it needs no words: 👍 is an answer. */
+export function parseMessage(given: string, noun: string): string {
   const text = given.replace(/\r\n?/g, "\n").trim();
-  if (!/[\p{L}\p{N}]/u.test(text))
-    throw new UserError('The goal is empty. Say what should be done, such as "fix type errors".');
+  if (!text) throw new UserError(`The ${noun} is empty. Write what you want to say.`);
   if (text.length > MAX_GOAL_TEXT_LENGTH) {
     throw new UserError(
-      "The goal is longer than the limit of 100,000 characters. Put the detail in a file of the project, and name that file.",
+      `The ${noun} is longer than the limit of 100,000 characters. Put the detail in a file of the project, and name that file.`,
     );
   }
   return text;

@@ -26,6 +26,7 @@ import type { Caller } from "../caller.ts";
 import { loadGoalConfig } from "../goals/goal-config.ts";
 import { parseId } from "../goals/lookup.ts";
 import { maskKeys } from "../goals/text.ts";
+import { findProjectRoot } from "../project/root.ts";
 
 type Id = string | number;
 
@@ -50,7 +51,7 @@ export function toLearningView(store: Store, learning: Learning) {
 }
 
 const lookUpLearning = (store: Store, id: Id) => requireLearning(store, parseId(id), id);
-const findProjectRoot = async ({ folder, env }: Caller) => (await findProject(folder, env)).root;
+const findRoot = async ({ folder, env }: Caller) => (await findProject(folder, env)).root;
 
 export async function listLearnings(
   store: Store,
@@ -58,7 +59,7 @@ export async function listLearnings(
   { query = "", all, limit = DEFAULT_LIST_LIMIT }: { query?: string; all?: boolean; limit?: string | number } = {},
 ): Promise<LearningView[]> {
   const max = parseCount(limit);
-  const found = searchLearnings(store, all ? null : await findProjectRoot(caller), query.trim(), max + 1);
+  const found = searchLearnings(store, all ? null : await findProjectRoot(store, caller), query.trim(), max + 1);
   if (found.length > max) caller.warn(`There are more than ${max}. Raise --limit, or search with a few words.`);
   return found.slice(0, max).map((learning) => toLearningView(store, learning));
 }
@@ -86,7 +87,7 @@ async function parseLearningInput(
     );
   }
 
-  const project = await findProjectRoot(caller);
+  const project = await findRoot(caller);
   const config = await loadGoalConfig(paths, caller, project, { limits: {}, team });
   const mask = (value: string) => maskKeys(paths, caller, config, value);
   const fields = { text: text && mask(text), tags: tags?.map(mask), triggers: triggers?.map(mask), scope, team };
@@ -136,7 +137,7 @@ export async function pinLearning(app: App, caller: Caller, id: Id, pinned: bool
   const { paths, store } = app;
   const { warn } = caller;
   const known = lookUpLearning(store, id);
-  const project = known.project ?? (await findProjectRoot(caller));
+  const project = known.project ?? (await findRoot(caller));
   const { tokens } = (await loadProjectSettings(paths, project, () => {})).memory;
 
   const learning = reviseLearning(store, known.id, { pinned }, pinned ? "pinned" : "unpinned");

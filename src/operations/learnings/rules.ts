@@ -1,16 +1,25 @@
 import { NotFoundError } from "../../base/errors.ts";
 import { toIsoTime } from "../../base/units.ts";
 import { deleteRule, listRules } from "../../state/memory/rules.ts";
+import { listKnownProjects } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
-import { findProject } from "../../workspace/git/project.ts";
 import type { Caller } from "../caller.ts";
+import { findProjectRoot } from "../project/root.ts";
 
-export type RuleView = Awaited<ReturnType<typeof listProjectRules>>[number];
+export type RuleView = ReturnType<typeof listRuleViews>[number];
 
-export async function listProjectRules(store: Store, { folder, env }: Caller) {
-  const rules = listRules(store, (await findProject(folder, env)).root);
-  return rules.map(({ within, notStrings, createdAt, ...rule }) => ({ ...rule, createdAt: toIsoTime(createdAt) }));
-}
+const listRuleViews = (store: Store, project: string) =>
+  listRules(store, project).map(({ within, notStrings, createdAt, ...rule }) => ({
+    ...rule,
+    project,
+    createdAt: toIsoTime(createdAt),
+  }));
+
+export const listProjectRules = async (store: Store, caller: Caller) =>
+  listRuleViews(store, await findProjectRoot(store, caller));
+
+export const listAllRules = (store: Store) =>
+  listKnownProjects(store).flatMap((project) => listRuleViews(store, project));
 
 export async function forgetRule(store: Store, caller: Caller, id: string): Promise<RuleView> {
   const rules = await listProjectRules(store, caller);

@@ -21,7 +21,7 @@ import type { Caller } from "../caller.ts";
 import { queueWithKeys } from "../daemon-client/handover.ts";
 import { wakeDaemon } from "../daemon-client/lifecycle.ts";
 import { requireGoal } from "../goals/lookup.ts";
-import { maskKeys, parseGoalText } from "../goals/text.ts";
+import { maskKeys, parseMessage } from "../goals/text.ts";
 import { openGoalRepository } from "./change.ts";
 import { findGoalLastCopies } from "./recover.ts";
 
@@ -37,7 +37,7 @@ export async function discardGoal(app: App, caller: Caller, id: string, given: s
     throw new WrongStateError(`Goal ${goal.id} is still ${goal.status}.`, [
       nextStep("To stop it first", "cancel", goal.id),
     ]);
-  const why = given?.trim() ? maskKeys(paths, caller, goal.spec, parseGoalText(given)) : undefined;
+  const why = given?.trim() ? maskKeys(paths, caller, goal.spec, parseMessage(given, "reason")) : undefined;
   if (goal.applied)
     caller.warn(`The change of goal ${goal.id} stays in your files.`, [nextStep("To take it out", "undo", goal.id)]);
 

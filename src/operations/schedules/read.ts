@@ -2,6 +2,8 @@ import { NotFoundError, UserError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import { parseCount } from "../../base/parse-units.ts";
 import { toIsoTime } from "../../base/units.ts";
+import type { GoalRequest } from "../../state/queue/goal.ts";
+import { findGoal } from "../../state/queue/read.ts";
 import { explainForeignSyntax, nextSlots, parseTime, parseTiming } from "../../state/schedules/cron.ts";
 import {
   describeTemplate,
@@ -11,9 +13,11 @@ import {
   type ScheduleSlot,
 } from "../../state/schedules/records.ts";
 import type { Store } from "../../state/store/store.ts";
+import { maskCommandSecrets } from "../../state/trace/redact.ts";
 import type { Caller } from "../caller.ts";
 import { parseId } from "../goals/lookup.ts";
 import { parseFlag } from "../goals/options.ts";
+import { toGoalState } from "../views/goal-view.ts";
 
 export type ScheduleView = ReturnType<typeof toScheduleView>;
 
@@ -35,12 +39,19 @@ export function toScheduleView(schedule: Schedule) {
     paused: nextAt === null,
     pausedWhy,
     text: describeTemplate(template),
+    ...describeOptions(template.request),
     issues,
     project,
     branch,
     file,
     improve: improve ? { suite: improve.suite, maxCostUsd: improve.maxCost, maxTrials: improve.maxTrials } : null,
   };
+}
+
+function describeOptions(request: GoalRequest) {
+  const mask = (command: string) => maskCommandSecrets({ request }, command);
+  const { until, run, model = null, limits } = request;
+  return { until: until.map(mask), run: run ? mask(run) : null, model, maxCostUsd: limits.maxCost ?? null };
 }
 
 export const toSlotView = ({ time, ...slot }: ScheduleSlot) => ({ dueAt: toIsoTime(time), ...slot });
@@ -61,7 +72,11 @@ export function requireSchedule(store: Store, id: string | number): Schedule {
 
 export function readScheduleHistory(store: Store, id: string, limit = "50") {
   const slots = listLatestSlots(store, requireSchedule(store, id).id, parseCount(limit));
-  return slots.map(toSlotView);
+  return slots.map((slot) => {
+    // A slot that was skipped names an earlier goal, whose outcome is not its own.
+    const goal = slot.outcome === "ran" && slot.goalId ? findGoal(store, slot.goalId) : undefined;
+    return { ...toSlotView(slot), goal: goal ? toGoalState(store, goal) : null };
+  });
 }
 
 export function previewSchedule(

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { listKnownProjects, listOpenGoals } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
 import { readLatestEvents } from "../../state/trace/log.ts";
@@ -18,6 +20,7 @@ export async function readBoard(app: App, caller: Caller) {
   const { needsYou, running, waiting, ready, answered, failed, ...rest } = await readOverview(app, caller, {
     checkGit: false,
   });
+  const projects = listKnownProjects(app.store);
   const cards = (goals: GoalView[]) => goals.map((goal) => toGoalCard(app.store, goal));
 
   return {
@@ -29,7 +32,12 @@ export async function readBoard(app: App, caller: Caller) {
     answered: cards(answered),
     failed: cards(failed),
     folder: caller.folder,
-    projects: listKnownProjects(app.store),
+    projects,
+    /** The project that a new goal is most likely for: the one where the dashboard was started, or else the latest. */
+    defaultProject:
+      projects.includes(caller.folder) || existsSync(join(caller.folder, ".git"))
+        ? caller.folder
+        : (projects[0] ?? caller.folder),
   };
 }
 
@@ -41,6 +49,7 @@ function toGoalCard(store: Store, goal: GoalView) {
     id,
     project,
     status,
+    interrupted: goal.interrupted,
     reason,
     evidence,
     review,

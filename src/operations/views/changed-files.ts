@@ -2,6 +2,7 @@ import { NotFoundError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import type { Goal } from "../../state/queue/goal.ts";
+import { groupHunksToRead } from "../../state/queue/receipt.ts";
 import type { Caller } from "../caller.ts";
 import { explainLostChange, openGoalRepository } from "../results/change.ts";
 
@@ -24,11 +25,23 @@ export interface DiffLine {
   cut?: number;
 }
 
+export interface DiffPage {
+  lines: DiffLine[];
+  total: number;
+  /** Some lines of the patch end with CRLF and others with LF, so lines that look the same may differ. */
+  mixedLineEnds: boolean;
+}
+
 const MAX_LINE_LENGTH = 2000;
 
-/** The files of a goal's own change, and the lines added and removed in all of them. */
+/** The files of a goal's own change, and the lines added and removed in all of them. Those to read first come first. */
 export async function summariseChange(paths: Paths, caller: Caller, goal: Goal) {
-  const files = await listChangedFiles(paths, caller, goal);
+  const receipt = goal.result?.receipt;
+  const toRead = new Set(
+    receipt ? groupHunksToRead(receipt).flatMap(({ places }) => places.map(({ file }) => file)) : [],
+  );
+  const listed = await listChangedFiles(paths, caller, goal);
+  const files = listed.toSorted((a, b) => Number(toRead.has(b.path)) - Number(toRead.has(a.path)));
   const sum = (name: "added" | "removed") => files.reduce((total, file) => total + (file[name] ?? 0), 0);
   return { files, total: files.length, added: sum("added"), removed: sum("removed") };
 }
@@ -57,25 +70,40 @@ export async function readDiffLines(
   goal: Goal,
   { path, from }: { path: string; from?: string },
   { offset, limit }: { offset: number; limit: number },
-): Promise<{ lines: DiffLine[]; total: number }> {
+): Promise<DiffPage> {
   const commit = goal.result?.commit;
   const files = from ? [from, path] : [path];
+  const repository = openGoalRepository(paths, caller, goal);
   const patch =
-    commit && (await openGoalRepository(paths, caller, goal).diffPaths(goal.spec.snapshot.commit, commit, files));
+    commit &&
+    (await repository.diffPaths(goal.spec.snapshot.commit, commit, files).catch(explainLostChange(repository, goal)));
   if (!patch)
     throw new NotFoundError(`Goal ${goal.id} did not change ${path}.`, [
       nextStep("To see what it changed", "diff", goal.id),
     ]);
 
   const lines: DiffLine[] = [];
+  const endsInCr = new Set<boolean>();
   let total = 0;
-  for (const line of parsePatchLines(patch)) {
+  for (const line of parsePatchLines(withoutFolders(patch, path, files))) {
+    if (line.before ?? line.after) endsInCr.add(line.text.endsWith("\r"));
     if (total++ < offset || lines.length === limit) continue;
     const cut = line.text.length - MAX_LINE_LENGTH;
     lines.push(cut > 0 ? { ...line, text: line.text.slice(0, MAX_LINE_LENGTH), cut } : line);
   }
-  return { lines, total };
+  return { lines, total, mixedLineEnds: endsInCr.size > 1 };
 }
+
+/** Where a file becomes a folder or the reverse, git also takes the file's name for the files in that folder. */
+const withoutFolders = (patch: string, path: string, names: string[]) =>
+  patch
+    .split(/(?<=\n)(?=diff --git )/)
+    .filter((section) => {
+      const [header = ""] = section.split("\n", 1);
+      return header.endsWith(` b/${path}`) || !names.some((name) => header.includes(` b/${name}/`));
+    })
+    .join("")
+    .replace(/\n$/, "");
 
 function* parsePatchLines(patch: string): Generator<DiffLine> {
   let [before, after, isInHunk] = [0, 0, false];

@@ -5,18 +5,30 @@ import { toIsoTime } from "../../base/units.ts";
 import { listApprovals } from "../../state/approvals/approvals.ts";
 import { sumGoalSpending } from "../../state/budgets/spending.ts";
 import { awaitsApproval, type Goal, getTitle } from "../../state/queue/goal.ts";
+import { hasLeaseExpired } from "../../state/queue/lease.ts";
 import { findPullRequest, listWaysToAnswer, type PullRequest } from "../../state/queue/pull-requests.ts";
 import { EMPTY_RESULT } from "../../state/queue/result.ts";
 import { findLatestRevision, listSuggestions } from "../../state/queue/revisions.ts";
 import type { Store } from "../../state/store/store.ts";
+import { maskCommandSecrets } from "../../state/trace/redact.ts";
 
 export type GoalView = ReturnType<typeof toGoalView>;
+export type GoalState = ReturnType<typeof toGoalState>;
+
+/** The fields that say how a goal stands. */
+export const toGoalState = (store: Store, { id, status, reason, result, review }: Goal) => ({
+  status,
+  reason,
+  /** It counts as running, but the process that ran it is gone. The next daemon takes it up. */
+  interrupted: status === "running" && hasLeaseExpired(store, id, Date.now()),
+  evidence: result?.evidence ?? null,
+  review: review?.action ?? null,
+});
 
 /** A goal as every front end shows it. The field names are public API. */
 export function toGoalView(store: Store, goal: Goal) {
-  const { id, text, project, priority, status, reason, elapsedMs, scheduleId, spec } = goal;
-  const { evidence, commit, attempts, checks, receipt, answer, subtasks, cache, team, memory } =
-    goal.result ?? EMPTY_RESULT;
+  const { id, text, project, priority, status, elapsedMs, scheduleId, spec } = goal;
+  const { commit, attempts, checks, receipt, answer, subtasks, cache, team, memory } = goal.result ?? EMPTY_RESULT;
   const branch = goal.review?.action === "discarded" ? null : (goal.result?.branch ?? null);
   const { knownCostUsd, ...usage } = sumGoalSpending(store, id);
   const { maxCost, timeout, ...limits } = spec.limits;
@@ -41,11 +53,9 @@ export function toGoalView(store: Store, goal: Goal) {
     project,
     priority,
     scheduleId,
-    status,
-    reason,
+    ...toGoalState(store, goal),
     message,
     nextSteps,
-    evidence,
     branch,
     answer,
     metric: goal.result?.metric ?? null,
@@ -65,7 +75,8 @@ export function toGoalView(store: Store, goal: Goal) {
       ({ name, executor }) => executor && name === (team ?? spec.request.team ?? name),
     ),
     limits: { ...limits, maxCostUsd: maxCost, timeoutMs: timeout },
-    review: goal.review?.action ?? null,
+    run: spec.request.run ? maskCommandSecrets(spec, spec.request.run) : null,
+    discardReason: (goal.review?.action === "discarded" && goal.review.why) || null,
     pullRequest: pullRequest && toPullRequestView(pullRequest),
     changed: commit !== null,
     uncommittedStart: spec.snapshot.hasUncommitted,

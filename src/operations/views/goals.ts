@@ -4,9 +4,9 @@ import { GOAL_STATUSES, type Goal } from "../../state/queue/goal.ts";
 import { listGoals } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
 import { readEvents } from "../../state/trace/log.ts";
-import { findProject } from "../../workspace/git/project.ts";
 import type { Caller } from "../caller.ts";
 import { requireGoal } from "../goals/lookup.ts";
+import { findProjectRoot } from "../project/root.ts";
 import { explainLostChange, openGoalRepository } from "../results/change.ts";
 import { toGoalView } from "./goal-view.ts";
 
@@ -24,7 +24,7 @@ export async function listGoalViews(store: Store, caller: Caller, filter: GoalLi
     before: filter.before,
     query: filter.query?.trim(),
     status: filter.status === undefined ? undefined : parseChoice(filter.status, GOAL_STATUSES),
-    project: filter.here ? (await findProject(caller.folder, caller.env)).root : undefined,
+    project: filter.here ? await findProjectRoot(store, caller) : undefined,
   });
   return goals.map((goal) => toGoalView(store, goal));
 }

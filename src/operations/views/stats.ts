@@ -1,14 +1,15 @@
 import { UserError } from "../../base/errors.ts";
 import { parseChoice, parseDuration } from "../../base/parse-units.ts";
 import { toIsoTime } from "../../base/units.ts";
+import { sumProjectSpending, sumSpendingSince } from "../../state/budgets/spending.ts";
 import { countUnfinished } from "../../state/queue/unfinished.ts";
 import { PERIODS } from "../../state/stats/calendar.ts";
 import { GROUPINGS } from "../../state/stats/read.ts";
 import { computeGroups, computeTrends } from "../../state/stats/trends.ts";
 import type { Store } from "../../state/store/store.ts";
 import { countOwnChecks } from "../../state/trace/own-checks.ts";
-import { findProject } from "../../workspace/git/project.ts";
 import type { Caller } from "../caller.ts";
+import { findProjectRoot } from "../project/root.ts";
 
 export interface StatsOptions {
   since?: string;
@@ -26,7 +27,7 @@ export async function readStats(store: Store, caller: Caller, options: StatsOpti
   const since = options.since === undefined ? null : parseSince(options.since);
   const period = options.period === undefined ? undefined : parseChoice(options.period, PERIODS);
   const by = options.by === undefined ? null : parseChoice(options.by, GROUPINGS);
-  const project = options.here ? (await findProject(caller.folder, caller.env)).root : null;
+  const project = options.here ? await findProjectRoot(store, caller) : null;
 
   return {
     startAt: toIsoTime(since),
@@ -37,6 +38,12 @@ export async function readStats(store: Store, caller: Caller, options: StatsOpti
     by,
     groups: by ? computeGroups(store, { since, project }, by) : [],
   };
+}
+
+/** Everything that was spent on models, also by goals that are unfinished or cancelled. Evals belong to no project. */
+export async function readSpending(store: Store, caller: Caller, { since, here }: StatsOptions) {
+  const start = since === undefined ? 0 : parseSince(since);
+  return here ? sumProjectSpending(store, await findProjectRoot(store, caller), start) : sumSpendingSince(store, start);
 }
 
 /** Parses a duration back from now, or an ISO date or time. A time without a zone is local. */

@@ -71,6 +71,9 @@ export const sumRoleSpending = (store: Store, goalId: number, role: string) =>
 
 export const sumSpendingSince = (store: Store, time: number) => sumSpending(store, "time >= ?", time);
 
+export const sumProjectSpending = (store: Store, project: string, since: number) =>
+  sumSpending(store, "time >= ? AND goal_id IN (SELECT id FROM goals WHERE project = ?)", since, project);
+
 /** In local time. */
 export const lastMidnight = () => new Date().setHours(0, 0, 0, 0);
 

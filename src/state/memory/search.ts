@@ -6,7 +6,7 @@ const MAX_TERMS = 32;
 
 /**
  * Searches a project's own and shared learnings in any state, or all learnings if `project` is null. Those that contain
- * the whole query come first, then those with the most of its terms.
+ * every word of the query, whole or as a part of a word, come first, then those with the most of its terms.
  */
 export function searchLearnings(store: Store, project: string | null, query: string, limit: number): Learning[] {
   const terms = [...new Set(extractTerms(query))].slice(0, MAX_TERMS).map((term) => ` ${term} `);
@@ -14,7 +14,7 @@ export function searchLearnings(store: Store, project: string | null, query: str
     .sql<LearningRow>(
       `SELECT ${LEARNING_COLUMNS} FROM (
          SELECT *,
-           instr(lower(text || ' ' || tags || ' ' || triggers), lower(:query)) > 0 AS is_whole,
+           has_words(text || ' ' || tags || ' ' || triggers, :query) AS is_whole,
            (SELECT count(*) FROM json_each(:terms) WHERE instr(' ' || terms || ' ', value)) AS shared
          FROM learnings WHERE :project IS NULL OR project IS NULL OR project = :project)
        WHERE is_whole OR shared

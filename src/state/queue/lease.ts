@@ -40,6 +40,16 @@ export function holdsLease(store: Store, { id, lease }: Lease): boolean {
   );
 }
 
+export const hasLeaseExpired = (store: Store, id: number, now: number) =>
+  store.sql("SELECT 1 FROM goals WHERE id = ? AND lease_until <= ?").get(id, now) !== undefined;
+
+/** When the next lease expires, unless it is renewed. Null if no runner holds one. */
+export const findNextExpiry = (store: Store, now: number) =>
+  store
+    .sql<number | null>("SELECT min(lease_until) FROM goals WHERE status = 'running' AND lease_until > ?")
+    .pluck()
+    .get(now) ?? null;
+
 export function saveResult(store: Store, id: number, result: GoalResult): void {
   store.sql("UPDATE goals SET result = ? WHERE id = ?").run(JSON.stringify(result), id);
 }

@@ -48,18 +48,26 @@ export function describeHunks({ hunks }: ChangeFacts): string[] {
   return [`${count} of ${hunks.total} hunks ${count > 1 ? "change" : "changes"} only types, comments or formatting.`];
 }
 
-/** The hunks that need a reader most. */
-export function listHunksToRead({ hunks, unexercised = [] }: ChangeFacts): string[] {
+/** The hunks that need a reader most. `why` completes "a hunk that" or "hunks that". */
+function groupHunks({ hunks, unexercised = [] }: ChangeFacts) {
   const running =
     hunks && hunks.running.length < hunks.total && hunks.running.length > unexercised.length ? hunks.running : [];
-  const lists: [string, Place[]][] = [
-    ["that no test fails without, so unrelated or untested", unexercised],
-    [`that ${running.length > 1 ? "change" : "changes"} what runs`, running],
-  ];
-  return lists.flatMap(([what, places]) =>
-    places.length ? `${formatCount(places.length, "hunk")} ${what}: ${formatPlaces(places)}.` : [],
-  );
+  return [
+    { places: unexercised, why: (_count: number) => "no test fails without, so unrelated or untested" },
+    { places: running, why: (count: number) => `${count > 1 ? "change" : "changes"} what runs` },
+  ].filter(({ places }) => places.length);
 }
+
+/** Where no check reads the change, listing each hunk as unexercised would add nothing. */
+const pickFacts = (receipt: Receipt): ChangeFacts =>
+  gradeEvidence(receipt) === "unchecked" ? { hunks: receipt.hunks } : receipt;
+
+export const groupHunksToRead = (receipt: Receipt) => groupHunks(pickFacts(receipt));
+
+export const listHunksToRead = (facts: ChangeFacts) =>
+  groupHunks(facts).map(
+    ({ places, why }) => `${formatCount(places.length, "hunk")} that ${why(places.length)}: ${formatPlaces(places)}.`,
+  );
 
 function formatPlaces(places: Place[]): string {
   const shown = places.slice(0, MAX_PLACES_SHOWN).map(({ file, line }) => `${file}:${line}`);
@@ -70,14 +78,13 @@ function formatPlaces(places: Place[]): string {
 export function summariseReceipt(receipt: Receipt) {
   const evidence = gradeEvidence(receipt);
   const notChecked = receipt.checks.length ? receipt.notChecked : ["The project has no checks.", ...receipt.notChecked];
-  // Where no check reads the change, listing each hunk as unexercised would add nothing.
   return {
     changed: describeHunks(receipt),
     proof: evidence === "proven" ? receipt.proof : [WITHOUT_PROOF[evidence]],
     remarks: [...receipt.alreadyFailing.map((text) => `Already failing: ${text}`), ...receipt.notes],
     toRead: [
       ...receipt.concerns,
-      ...listHunksToRead(evidence === "unchecked" ? { hunks: receipt.hunks } : receipt),
+      ...listHunksToRead(pickFacts(receipt)),
       ...notChecked.map((text) => `Not checked: ${text}`),
     ],
     rejected: receipt.rejected.map(({ attempt, why }) => `attempt ${attempt}: ${why.split("\n")[0]}`),

@@ -20,7 +20,7 @@ const RANGES = [
 const NICKNAMES = ["@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually"];
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
 const USAGE_HINT =
-  'Give five fields (minute, hour, day, month, weekday) in quotes, such as "0 9 * * mon-fri", or six with seconds first';
+  'Give five fields (minute, hour, day, month, weekday), such as "0 9 * * mon-fri", or six with seconds first';
 
 /** Validates a cron expression and a time zone. croner alone accepts an unknown zone and dates such as 31 February. */
 export function parseTiming(given: string, zone: string | undefined): CronTiming {

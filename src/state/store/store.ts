@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type Database from "better-sqlite3";
 import { UserError } from "../../base/errors.ts";
 import { makePrivateFolder } from "../../base/paths.ts";
+import { hasWords } from "../../base/text.ts";
 import { openDatabase, sqliteCode } from "./driver.ts";
 import { StoreDamaged } from "./faults.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
@@ -91,6 +92,7 @@ function open(state: string): Database.Database {
     database.pragma("synchronous = FULL");
     // The driver's default cache would grow to 16 MB in a daemon, with pages that the operating system caches anyway.
     database.pragma("cache_size = -2000");
+    database.function("has_words", (text, query) => Number(hasWords(String(text), String(query))));
     if (isKnown && readSchemaVersion(database) === 0) throw new StoreDamaged();
     migrate(database);
     if (!isKnown) createPrivateFile(markerFile(state));

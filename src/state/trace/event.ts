@@ -33,6 +33,16 @@ export type CheckPhase =
 /** Whether a run only tests the evidence. Such a run is often meant to fail, so progress leaves it out. */
 export const isExtraRun = (phase: CheckPhase) => phase !== "start" && phase !== "change";
 
+/** What a check that is not met reported. */
+export interface CheckFailure {
+  command: string;
+  /** The first failing tests or findings, out of `total`. */
+  problems: string[];
+  total: number;
+  /** The last lines that it printed. */
+  output: string;
+}
+
 export type Event =
   | { type: "goal.queued" }
   | { type: "goal.started" }
@@ -60,7 +70,16 @@ export type Event =
   /** `before` belongs to the start, or to the best earlier result if this one did not beat it. `runs` is 1 if the number does not vary. */
   | { type: "metric.measured"; attempt: number; before: number; after: number; runs: number; isBetter: boolean }
   /** `model` is set if `cheaperModel` or `strongerModel` makes the attempt. */
-  | { type: "attempt.started"; attempt: number; executor: string; team: string; subtask?: string; model?: string }
+  | {
+      type: "attempt.started";
+      attempt: number;
+      executor: string;
+      team: string;
+      subtask?: string;
+      model?: string;
+      /** It had started before, and was interrupted or had to wait. */
+      resumed?: boolean;
+    }
   | {
       type: "attempt.finished";
       attempt: number;
@@ -72,6 +91,7 @@ export type Event =
       /** The validator that rejected it, or `setup` or `cap`. */
       by?: string;
       report: string;
+      failures?: CheckFailure[];
     }
   | { type: "attempt.placed"; attempt: number; subtask?: string; worker: string }
   | { type: "cache.hit"; layer: "exact" | "pattern" | "learned"; sourceGoalId: number }

@@ -29,6 +29,14 @@ export function readLatestEvents(store: Store, goalId: number, limit: number, be
   return rows.reverse().map((row) => toEvent(goalId, row));
 }
 
+export function readEventsOfTypes(store: Store, goalId: number, types: Event["type"][]): LoggedEvent[] {
+  const sql = `${SELECT} AND type IN (SELECT value FROM json_each(?)) ORDER BY seq`;
+  return store
+    .sql<Row>(sql)
+    .all(goalId, JSON.stringify(types))
+    .map((row) => toEvent(goalId, row));
+}
+
 export const readLastSeq = (store: Store) =>
   store.sql<{ seq: number | null }>("SELECT max(seq) AS seq FROM events").get()?.seq ?? 0;
 

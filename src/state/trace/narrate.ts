@@ -29,7 +29,15 @@ const WHEN = {
   fault: " with a planted fault",
 };
 
-function attemptName({ attempt, executor, subtask }: { attempt: number; executor: string; subtask?: string }): string {
+export function attemptName({
+  attempt,
+  executor,
+  subtask,
+}: {
+  attempt: number;
+  executor: string;
+  subtask?: string;
+}): string {
   const numbered = attempt ? `Attempt ${attempt}` : "Fixers";
   const name = executor === "plan" ? "Plan" : numbered;
   return subtask ? `Subtask ${subtask}, ${name.toLowerCase()}` : name;
@@ -69,7 +77,7 @@ export function narrateEvent(event: Event): string {
     case "metric.measured":
       return `It measures ${formatNumber(event.after)}, against ${formatNumber(event.before)} ${event.isBetter ? "at the start" : "before this attempt"}`;
     case "attempt.started":
-      return `${attemptName(event)} started${event.model ? ` with ${event.model}` : ""}`;
+      return `${attemptName(event)} ${event.resumed ? "goes on" : "started"}${event.model ? ` with ${event.model}` : ""}`;
     case "attempt.finished":
       if (event.accepted) return `${attemptName(event)} accepted`;
       return `${attemptName(event)} ${event.attempt ? "rejected" : "were not enough"}: ${event.why}`;

@@ -1,3 +1,4 @@
+import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
 import { findSecretValues } from "../../base/secrets/key-values.ts";
 import { findApiTokens, findUrlLogins } from "../../base/secrets/scan.ts";
 import { looksLikeRealPassword, MIN_SECRET_LENGTH } from "../../base/secrets/values.ts";
@@ -67,3 +68,7 @@ export function createExtensibleRedactor(variables: Record<string, string>): {
     },
   };
 }
+
+/** Masks the passwords that a goal's own commands hold. */
+export const maskCommandSecrets = (spec: Parameters<typeof findSecretsInGoalCommands>[0], text: string) =>
+  createRedactor(findSecretsInGoalCommands(spec))(text);

@@ -11,6 +11,7 @@ import {
 } from "../../../operations/schedules/read.ts";
 import { syncSchedules } from "../../../operations/schedules/sync.ts";
 import type { CommandContext } from "../context.ts";
+import { describeState } from "../render/goal.ts";
 import { renderTable } from "../render/table.ts";
 import { sanitise, truncateLine } from "../terminal.ts";
 import { readGoalArguments } from "./add.ts";
@@ -136,9 +137,9 @@ export async function history(
 ): Promise<void> {
   const slots = readScheduleHistory(app.store, id, limit);
   const { timezone } = requireSchedule(app.store, id);
-  const rows = slots.map(({ dueAt, outcome, goalId, message }) => [
+  const rows = slots.map(({ dueAt, outcome, goal, goalId, message }) => [
     formatFullTime(dueAt, timezone),
-    outcome,
+    goal ? `${outcome}: ${describeState(goal)}` : outcome,
     String(goalId ?? ""),
     message ?? "",
   ]);

@@ -2,6 +2,7 @@ import { followGoal } from "../../../operations/goals/follow.ts";
 import { requireGoal } from "../../../operations/goals/lookup.ts";
 import { awaitsInstallConsent, confirmInstall } from "../../../operations/project/install-consent.ts";
 import { explainNoChange } from "../../../operations/results/change.ts";
+import { readAttempts } from "../../../operations/views/attempts.ts";
 import { findPendingApproval, toGoalView } from "../../../operations/views/goal-view.ts";
 import { type GoalListFilter, listGoalViews, readGoalDiff } from "../../../operations/views/goals.ts";
 import type { Goal } from "../../../state/queue/goal.ts";
@@ -18,7 +19,7 @@ export function printGoal({ app, caller, colours, print }: CommandContext, goal:
   const view = toGoalView(app.store, goal);
   // The receipt is worth showing even when the project, and with it the diff, is gone.
   const stat = () => readGoalDiff(app.paths, caller, goal, "stat").catch(() => "");
-  return print(view, async () => renderGoal(view, colours, String(await stat())));
+  return print(view, async () => renderGoal(view, colours, String(await stat()), readAttempts(app.store, goal.id)));
 }
 
 export const show = (context: CommandContext, id: string) => printGoal(context, requireGoal(context.app.store, id));

@@ -3,6 +3,7 @@ import type { Event, LoggedEvent } from "../../../state/trace/event.ts";
 import { narrateEvent } from "../../../state/trace/narrate.ts";
 import { formatMessage } from "../../next-steps.ts";
 import { type Colours, indent, sanitise, truncateLine } from "../terminal.ts";
+import { describeFailure } from "./attempts.ts";
 import { describeSpending } from "./usage.ts";
 
 export function describeEvent(event: Event): string {
@@ -21,5 +22,7 @@ export function describeEvent(event: Event): string {
 export function renderLogLine(event: LoggedEvent, { dim }: Colours): string {
   const time = new Date(event.time).toTimeString().slice(0, 8);
   const margin = event.type.startsWith("tool.") ? "   " : " ";
-  return `${dim(time)}${margin}${indent(sanitise(describeEvent(event)), " ".repeat(11))}`;
+  const failures = event.type === "attempt.finished" ? (event.failures ?? []) : [];
+  const text = [describeEvent(event), ...failures.flatMap(describeFailure)].join("\n");
+  return `${dim(time)}${margin}${indent(sanitise(text), " ".repeat(11))}`;
 }

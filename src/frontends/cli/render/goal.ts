@@ -1,11 +1,13 @@
 import { basename } from "node:path";
 import { formatCount, formatDuration, formatNumber } from "../../../base/units.ts";
-import type { GoalView } from "../../../operations/views/goal-view.ts";
+import type { AttemptView } from "../../../operations/views/attempts.ts";
+import type { GoalState, GoalView } from "../../../operations/views/goal-view.ts";
 import { awaitsApproval } from "../../../state/queue/goal.ts";
 import { describeCheckRecord, describeReceipt } from "../../../state/queue/receipt.ts";
 import { formatMessage } from "../../next-steps.ts";
 import { type Colours, indent, sanitise } from "../terminal.ts";
 import { describeApproval } from "./approval.ts";
+import { describeRejections } from "./attempts.ts";
 import { drawPlan } from "./plan.ts";
 import { renderTable } from "./table.ts";
 import { describeLimits, describeUsage } from "./usage.ts";
@@ -19,11 +21,13 @@ const STATUS_COLOURS = {
   cancelled: "dim",
 } as const;
 
-function describeState({ status, reason, evidence, review }: GoalView): string {
-  return [status, evidence ?? reason?.replaceAll("_", " "), review].filter(Boolean).join(", ");
+export function describeState({ status, reason, evidence, review, interrupted }: GoalState): string {
+  // This reason also stands for an outage.
+  const why = reason === "rate_limit" ? "provider paused" : reason?.replaceAll("_", " ");
+  return [interrupted ? "interrupted" : status, evidence ?? why, review].filter(Boolean).join(", ");
 }
 
-export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string {
+export function renderGoal(goal: GoalView, colours: Colours, stat = "", attempts: AttemptView[] = []): string {
   const { bold, dim } = colours;
   const isWaiting = goal.status === "queued" || goal.status === "running";
   const title = `${bold(`Goal ${goal.id}`)} ${colours[STATUS_COLOURS[goal.status]](describeState(goal))}: ${indent(sanitise(goal.text), "  ")}`;
@@ -34,11 +38,14 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = ""): string 
   const { metric } = goal;
   const unfinished = [
     ...section("Checks:", goal.checks.map(describeCheckRecord)),
+    ...section("Rejected:", describeRejections(attempts)),
     ...(metric ? [`Number: ${formatNumber(metric.before)} → ${formatNumber(metric.after)} (${metric.command})`] : []),
     ...section("Best work so far:", files),
   ];
   const body = [
     ...(goal.revises ? [`Revises: goal ${goal.revises}`] : []),
+    ...(goal.run ? [`Command: ${goal.run}`] : []),
+    ...(goal.discardReason ? [`Discarded because: ${goal.discardReason}`] : []),
     ...(goal.issue ? [`Issue: ${goal.issue}`] : []),
     ...(goal.title && goal.title !== goal.text && !goal.summary?.startsWith(goal.title)
       ? [`Title: ${goal.title}`]
@@ -90,11 +97,22 @@ function describePullRequest(id: number, pullRequest: PullRequestView): string {
   return lines.filter(Boolean).join("\n");
 }
 
-function nextCommands({ id, status, reason, changed, review, revisedBy, nextSteps }: GoalView): string[] {
+function nextCommands({
+  id,
+  status,
+  reason,
+  changed,
+  review,
+  revisedBy,
+  nextSteps,
+  run,
+  interrupted,
+}: GoalView): string[] {
   if (review === "revised" && revisedBy)
     return [`Goal ${revisedBy} stands for this one. See it with: goal show ${revisedBy}`];
   if (review) return review === "applied" ? [`To take it out of your files: goal undo ${id}`] : [];
   if (reason === "rate_limit") return [`To ask the provider again now: goal retry ${id}`];
+  if (interrupted) return [`The process that ran it has stopped. To go on: goal wait ${id}`];
   if (status === "queued" || status === "running") return [`Follow it with: goal wait ${id}`];
   if (status === "done")
     return changed
@@ -110,7 +128,10 @@ function nextCommands({ id, status, reason, changed, review, revisedBy, nextStep
   if (reason !== "attempts" && reason !== "refused") return best;
 
   const needsNewGoal = nextSteps.some(({ action }) => action === "addGoal");
-  const retry = needsNewGoal ? [] : [`To go on, with or without a hint: goal retry ${id} "<a hint>"`];
+  const again = run
+    ? `To run it again: goal retry ${id}`
+    : `To go on, with or without a hint: goal retry ${id} "<a hint>"`;
+  const retry = needsNewGoal ? [] : [again];
   return [...best, `See what was tried with: goal logs ${id}`, ...retry];
 }
 

@@ -52,11 +52,11 @@ export interface LoadState<Data> {
 
 /**
  * Loads data again whenever the key changes or the server reports a change, one load at a time. The old data stays
- * visible until the new data arrives.
+ * visible until the new data arrives. After an error it stays only if it is for the same key.
  */
 export function useLoaded<Data>(key: string, load: (known: Data | undefined) => Promise<Data>): LoadState<Data> {
   const [state, setState] = useState<LoadState<Data>>({});
-  const loads = useRef({ last: Promise.resolve(), data: state.data }).current;
+  const loads = useRef({ last: Promise.resolve(), data: state.data, key }).current;
   const news = revision.useValue();
 
   useEffect(() => {
@@ -65,8 +65,10 @@ export function useLoaded<Data>(key: string, load: (known: Data | undefined) => 
       if (!isLatest) return;
       try {
         loads.data = await load(loads.data);
+        loads.key = key;
         setState({ data: loads.data });
       } catch (error) {
+        if (loads.key !== key) loads.data = undefined;
         setState({ data: loads.data, error: error as ApiError });
       }
     });
@@ -79,6 +81,15 @@ export function useLoaded<Data>(key: string, load: (known: Data | undefined) => 
 
 export const useApi = <Data>(path: string, query: UrlQuery = {}) =>
   useLoaded(withQuery(path, query), () => get<Data>(path, query));
+
+/** Loads data once for each URL, and not again on every change that the server reports. */
+export function useApiOnce<Data>(path: string, query: UrlQuery = {}): LoadState<Data> {
+  const key = withQuery(path, query);
+  const { data, error } = useLoaded<{ key: string; value: Data }>(key, async (known) =>
+    known?.key === key ? known : { key, value: await get<Data>(path, query) },
+  );
+  return { data: data?.value, error };
+}
 
 /** Runs a user's action, ignores repeats while it runs, and keeps its error for display. */
 export function useAction() {

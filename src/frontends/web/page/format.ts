@@ -5,10 +5,11 @@ export const formatNumber = (count: number) => count.toLocaleString("en-US");
 export const formatShortNumber = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 })
   .format;
 
-export function formatAmount(amount: number | null): string {
-  if (amount === null) return "unknown";
-  return amount < 0.01 ? formatDollars(amount) : `$${amount.toFixed(2)}`;
-}
+export const formatAmount = (amount: number | null) => (amount === null ? "unknown" : formatDollars(amount));
+
+/** Where some prices are unknown, what is known is a lower bound. */
+export const formatSpending = ({ costUsd, knownCostUsd }: { costUsd: number | null; knownCostUsd: number }) =>
+  costUsd === null && knownCostUsd ? `≥ ${formatDollars(knownCostUsd)}` : formatAmount(costUsd);
 
 export const formatPercent = (share: number | null) => (share === null ? "–" : `${toPercent(share)}%`);
 export const formatInterval = (interval: ConfidenceInterval | null) =>
@@ -22,8 +23,14 @@ export function firstLine(text: string, maxLength = 160): string {
   return line.length > maxLength ? `${line.slice(0, maxLength)}…` : line;
 }
 
-export const formatDateTime = (iso: string) =>
-  new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const formatDateTime = (iso: string, timeZone?: string) =>
+  new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short", timeZone });
+
+/** A tool call's arguments, one after the other. */
+export const formatArguments = (args: Record<string, unknown>) =>
+  Object.entries(args)
+    .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value, null, 2)}`)
+    .join("\n");
 
 const SPANS = { d: 86_400_000, h: 3_600_000, m: 60_000 };
 

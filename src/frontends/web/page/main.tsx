@@ -3,16 +3,21 @@ import { render } from "preact";
 import { useErrorBoundary } from "preact/hooks";
 import { Empty } from "./components/states.tsx";
 import { Toasts } from "./components/toasts.tsx";
+import { keepFocusInPlace } from "./focus.ts";
 import { connectionState, listenWhileVisible } from "./live.ts";
 import { interceptLinks, usePath } from "./router.ts";
+import { keepScrollPositions } from "./scroll.ts";
 import { signIn } from "./token.ts";
 import { BoardView } from "./views/board/board.tsx";
 import { AllGoalsView } from "./views/board/goal-list.tsx";
-import { EvalsView } from "./views/evals.tsx";
+import { RunPage } from "./views/evals/run.tsx";
+import { EvalsView } from "./views/evals/runs.tsx";
+import { TrialPage } from "./views/evals/trial.tsx";
 import { GoalPage } from "./views/goal/goal.tsx";
 import { LearningPage } from "./views/learning.tsx";
 import { LearningsView } from "./views/learnings.tsx";
-import { SchedulesView } from "./views/schedules.tsx";
+import { RulesView } from "./views/rules.tsx";
+import { SchedulesView } from "./views/schedules/schedules.tsx";
 import { TrendsView } from "./views/trends/trends.tsx";
 
 const SECTIONS = [
@@ -37,7 +42,8 @@ function View({ path }: { path: string }) {
 
   const [, section = "", id, tab] = path.split("/");
   if (section === "goals" && id) return <GoalPage id={id} tab={tab} />;
-  if (section === "learnings" && id) return <LearningPage id={id} />;
+  if (section === "learnings" && id) return id === "rules" ? <RulesView /> : <LearningPage id={id} />;
+  if (section === "evals" && id) return tab === "trial" ? <TrialPage runId={id} /> : <RunPage id={id} />;
 
   const Section = SECTIONS.find(({ name }) => name === section)?.View;
   if (Section) return <Section />;
@@ -89,3 +95,5 @@ document.addEventListener("visibilitychange", listenWhileVisible);
 // Another tab has signed in, with the token of a server that was started again.
 addEventListener("storage", listenWhileVisible);
 render(<App />, document.body);
+keepScrollPositions();
+keepFocusInPlace();

@@ -1,4 +1,5 @@
 import { useEffect } from "preact/hooks";
+import { stopRestoringScroll } from "./scroll.ts";
 import { sharedState } from "./shared-state.ts";
 
 export type UrlQuery = Record<string, string | number | null | undefined>;
@@ -19,7 +20,9 @@ export const currentUrl = (changes: UrlQuery) =>
 
 export function navigate(to: string, { replace = false } = {}): void {
   const isNewView = new URL(to, location.href).pathname !== location.pathname;
-  history[replace ? "replaceState" : "pushState"](null, "", to);
+  if (replace) history.replaceState(history.state, "", to);
+  else history.pushState(null, "", to);
+  stopRestoringScroll();
   address.set(new URL(location.href));
 
   if (!isNewView) return;

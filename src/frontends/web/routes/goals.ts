@@ -2,13 +2,13 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { UserError } from "../../../base/errors.ts";
 import { requireGoal } from "../../../operations/goals/lookup.ts";
-import { parseGoalOptions } from "../../../operations/goals/options.ts";
 import { answerGoal, cancelGoal, noteGoal, prioritiseGoal, retryGoal } from "../../../operations/goals/steer.ts";
 import { submitGoal } from "../../../operations/goals/submit.ts";
 import { submitSuggestion } from "../../../operations/goals/suggestions.ts";
 import { type ApplyResult, applyGoal, undoGoal } from "../../../operations/results/apply.ts";
 import { discardGoal } from "../../../operations/results/discard.ts";
 import { refreshGoal, reviseGoal } from "../../../operations/results/revise.ts";
+import { readAttempts } from "../../../operations/views/attempts.ts";
 import { readDiffLines, summariseChange } from "../../../operations/views/changed-files.ts";
 import { toGoalView } from "../../../operations/views/goal-view.ts";
 import { listGoalViews, readGoalDiff } from "../../../operations/views/goals.ts";
@@ -23,6 +23,7 @@ import {
   numberParam,
   paginate,
   parseBody,
+  parseOptions,
   sendPublicJson,
 } from "../request.ts";
 
@@ -44,9 +45,6 @@ const sendGoal = (c: Context<ApiEnv>, goal: Goal) => sendPublicJson(c, toGoalVie
 const sendApplyResult = (c: Context<ApiEnv>, { goal, ...rest }: ApplyResult) =>
   sendPublicJson(c, { ...toGoalView(c.var.app.store, goal), ...rest });
 
-const parseOptions = (given: Record<string, unknown>) =>
-  parseGoalOptions(given, { errorAt: (name, problem) => new UserError(`${name}: ${problem}`) });
-
 export const goalRoutes = new Hono<ApiEnv>();
 
 goalRoutes.get("/", async (c) => {
@@ -64,7 +62,7 @@ goalRoutes.post("/", async (c) => {
 
 goalRoutes.get("/:id", (c) => sendGoal(c, requestedGoal(c)));
 goalRoutes.get("/:id/spending", (c) => c.json(readGoalSpending(c.var.app.store, idParam(c))));
-
+goalRoutes.get("/:id/attempts", (c) => c.json(readAttempts(c.var.app.store, requestedGoal(c).id)));
 goalRoutes.get("/:id/transcript", (c) => c.json(readGoalTranscript(c.var.app.store, idParam(c))));
 
 goalRoutes.get("/:id/events", (c) => {

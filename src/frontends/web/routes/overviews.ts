@@ -1,25 +1,30 @@
 import { Hono } from "hono";
 import { streamSSE } from "hono/streaming";
 import { errorMessage } from "../../../base/errors.ts";
-import { listRuns } from "../../../evals/records.ts";
 import { readCacheTotals } from "../../../operations/admin/cache.ts";
 import { ChangeFeed } from "../../../operations/daemon-client/change-feed.ts";
 import { detectGitReviews, readBoard } from "../../../operations/views/board.ts";
-import { readStats } from "../../../operations/views/stats.ts";
+import { readSpending, readStats } from "../../../operations/views/stats.ts";
 import { readOverview } from "../../../operations/views/status.ts";
-import { type ApiEnv, callerInProject, paginate, sendPublicJson } from "../request.ts";
+import { type ApiEnv, callerInProject, sendPublicJson } from "../request.ts";
 
 export const overviewRoutes = new Hono<ApiEnv>();
 
 overviewRoutes.get("/status", async (c) => sendPublicJson(c, await readOverview(c.var.app, c.var.caller)));
 overviewRoutes.get("/board", async (c) => c.json(await readBoard(c.var.app, c.var.caller)));
 overviewRoutes.get("/cache", (c) => c.json(readCacheTotals(c.var.app.store)));
-overviewRoutes.get("/evals", async (c) => c.json(await paginate(c, (count) => listRuns(c.var.app.store, count))));
 
 overviewRoutes.get("/stats", async (c) => {
   const { since, period, by, project } = c.req.query();
   return c.json(
     await readStats(c.var.app.store, callerInProject(c, project), { since, period, by, here: project !== undefined }),
+  );
+});
+
+overviewRoutes.get("/spending", async (c) => {
+  const { since, project } = c.req.query();
+  return c.json(
+    await readSpending(c.var.app.store, callerInProject(c, project), { since, here: project !== undefined }),
   );
 });
 

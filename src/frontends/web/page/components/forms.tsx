@@ -1,10 +1,11 @@
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../api.ts";
+import { readStored, writeStored } from "../tab-state.ts";
 import { ErrorMessage } from "./states.tsx";
 import { showToast } from "./toasts.tsx";
 
-/** The form's values by field name. Empty fields are left out. */
+/** The form's values by field name. Optional fields that are blank are left out. */
 export type FormValues = Record<string, string | undefined>;
 
 interface FormProps {
@@ -15,20 +16,51 @@ interface FormProps {
   children?: ComponentChildren;
   /** Shown before the submit button. */
   extraControls?: ComponentChildren;
+  /** Keeps what is typed under this name until it is sent, through Back, a reload or a closed dialog. */
+  draft?: string;
+}
+
+type Control = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+
+const listControls = (form: HTMLFormElement) => [...form.querySelectorAll<Control>("[name]")];
+const isCheckbox = (control: Control): control is HTMLInputElement => control.type === "checkbox";
+const readValue = (control: Control) => (isCheckbox(control) && !control.checked ? "" : control.value);
+
+export const readDraft = (name: string) => readStored<FormValues>(`draft ${name}`) ?? {};
+const writeDraft = (name: string, values: FormValues | undefined) => writeStored(`draft ${name}`, values);
+
+function fillFromDraft(form: HTMLFormElement, values: FormValues): void {
+  for (const control of listControls(form)) {
+    const value = values[control.name];
+    if (value === undefined) continue;
+    if (isCheckbox(control)) control.checked = Boolean(value);
+    else control.value = value;
+  }
 }
 
 /** A form that keeps its input when the server refuses it. Ctrl-Enter or Cmd-Enter submits it. */
-export function Form({ submitLabel, busyLabel, submit, children, extraControls }: FormProps) {
+export function Form({ submitLabel, busyLabel, submit, children, extraControls, draft }: FormProps) {
   const { run, isBusy, error } = useAction();
+  const element = useRef<HTMLFormElement>(null);
+  useLayoutEffect(() => {
+    if (draft && element.current) fillFromDraft(element.current, readDraft(draft));
+  }, [draft]);
 
   async function send(form: HTMLFormElement): Promise<void> {
-    const filled = [...new FormData(form)].filter(([, value]) => String(value).trim());
-    await submit(Object.fromEntries(filled) as FormValues);
+    // A required field that holds only spaces is sent, so that the server says what is missing.
+    const filled = listControls(form).filter((control) => control.required || readValue(control).trim());
+    await submit(Object.fromEntries(filled.map((control) => [control.name, control.value])));
+    if (draft) writeDraft(draft, undefined);
     form.reset();
   }
 
   return (
     <form
+      ref={element}
+      onInput={({ target }) => {
+        const control = target as Control;
+        if (draft) writeDraft(draft, { ...readDraft(draft), [control.name]: readValue(control) });
+      }}
       onSubmit={(event) => {
         const form = event.currentTarget;
         event.preventDefault();
@@ -71,6 +103,38 @@ export function Field({ label, rows, list, ...rest }: FieldProps) {
   );
 }
 
+export function Select({
+  label,
+  name,
+  choices,
+  chosen,
+}: {
+  label: string;
+  name: string;
+  choices: Record<string, string>;
+  chosen?: string;
+}) {
+  const id = useId();
+  const element = useRef<HTMLSelectElement>(null);
+  // A `value` property would undo the user's choice at every render.
+  useLayoutEffect(() => {
+    if (element.current && chosen) element.current.value = chosen;
+  }, []);
+
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <select id={id} name={name} ref={element}>
+        {Object.entries(choices).map(([value, text]) => (
+          <option key={value} value={value}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
 export function Checkbox({ label, name }: { label: string; name: string }) {
   return (
     <label class="tick">
@@ -84,16 +148,20 @@ interface DialogProps extends FormProps {
   label: string;
   title: string;
   isPrimary?: boolean;
+  /** Hides the button. A dialog that is open stays open. */
+  isHidden?: boolean;
 }
 
 /** A button that opens a form in a dialog. */
-export function DialogButton({ label, isPrimary, ...dialog }: DialogProps) {
+export function DialogButton({ label, isPrimary, isHidden, ...dialog }: DialogProps) {
   const [isOpen, setOpen] = useState(false);
   return (
     <>
-      <button type="button" class={isPrimary ? "primary" : undefined} onClick={() => setOpen(true)}>
-        {label}
-      </button>
+      {!isHidden && (
+        <button type="button" class={isPrimary ? "primary" : undefined} onClick={() => setOpen(true)}>
+          {label}
+        </button>
+      )}
       {isOpen && <Dialog {...dialog} onClose={() => setOpen(false)} />}
     </>
   );

@@ -1,4 +1,4 @@
-import type { GoalView } from "../../../../operations/views/goal-view.ts";
+import type { GoalState } from "../../../../operations/views/goal-view.ts";
 import type { ConfidenceInterval } from "../../../../state/stats/interval.ts";
 import { humanise } from "../format.ts";
 
@@ -20,6 +20,7 @@ const REASONS: Record<string, string> = {
   timeout: "out of time",
   after: "after another",
   setup: "set-up",
+  rate_limit: "provider paused",
 };
 
 export function Badge({ tone, text }: { tone: Tone; text: string }) {
@@ -27,11 +28,10 @@ export function Badge({ tone, text }: { tone: Tone; text: string }) {
 }
 
 /** With `isBrief`, the status is left out when there is other detail, for lists whose heading already gives it. */
-export function GoalBadge(props: {
-  goal: Pick<GoalView, "status" | "reason" | "evidence" | "review">;
-  isBrief?: boolean;
-}) {
-  const { status, reason, evidence, review } = props.goal;
+export function GoalBadge(props: { goal: GoalState; isBrief?: boolean }) {
+  const { status, reason, evidence, review, interrupted } = props.goal;
+  if (interrupted) return <Badge tone="warn" text="interrupted" />;
+
   const details = [evidence ?? reason, review].flatMap((word) => (word ? (REASONS[word] ?? humanise(word)) : []));
   const words = props.isBrief && details.length ? details : [status, ...details];
   return <Badge tone={review === "discarded" ? "muted" : TONES[status]} text={words.join(" · ")} />;

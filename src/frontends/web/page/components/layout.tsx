@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 import { useTitle } from "../router.ts";
+import { useViewState } from "../tab-state.ts";
 
 interface HeadingProps {
   title: string;
@@ -36,14 +36,20 @@ export function Panel({ title, aside, children }: HeadingProps) {
 
 /** Its children are rendered only while it is open, so closed sections load nothing. */
 export function Collapsible(props: {
+  /** Tells it from the others in its view, so that it stays open or closed through Back and a reload. */
+  name: string;
   summary: ComponentChildren;
   isOpen?: boolean;
   class?: string;
   children: ComponentChildren;
 }) {
-  const [isOpen, setOpen] = useState(props.isOpen ?? false);
+  const [isOpen, setOpen] = useViewState(`open ${props.name}`, props.isOpen ?? false);
   return (
-    <details class={props.class} open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+    <details
+      class={props.class}
+      open={isOpen}
+      onToggle={({ currentTarget }) => currentTarget.open !== isOpen && setOpen(currentTarget.open)}
+    >
       <summary>{props.summary}</summary>
       {isOpen && props.children}
     </details>

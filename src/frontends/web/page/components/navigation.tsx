@@ -1,13 +1,13 @@
 import { useApi } from "../api.ts";
 import { currentUrl, navigate, type UrlQuery, useQuery } from "../router.ts";
+import { Empty } from "./states.tsx";
 
 export const PAGE_SIZE = 50;
 
 // The search text, filters and page number are kept in the URL, so that a view can be reloaded and shared.
 
 export function Search({ label }: { label: string }) {
-  const search = (q: string) =>
-    navigate(currentUrl({ q, before: null, offset: null, status: null }), { replace: true });
+  const search = (q: string) => navigate(currentUrl({ q, before: null, offset: null }), { replace: true });
   return (
     <input
       type="search"
@@ -31,6 +31,39 @@ export function Tabs({ label, links }: { label: string; links: [text: string, hr
       ))}
     </nav>
   );
+}
+
+/** A menu that sets one parameter of the URL. */
+export function Filter({
+  label,
+  name,
+  choices,
+  initial = "",
+}: {
+  label: string;
+  name: string;
+  choices: [value: string, text: string][];
+  initial?: string;
+}) {
+  return (
+    <select
+      aria-label={label}
+      value={useQuery()[name] ?? initial}
+      onChange={({ currentTarget }) => navigate(currentUrl({ [name]: currentTarget.value }))}
+    >
+      {choices.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** Says that a list has no items. On a later page, the earlier ones may have some. */
+export function EmptyList(props: Parameters<typeof Empty>[0]) {
+  const { offset, before } = useQuery();
+  return offset || before ? <Empty title="There are no more" /> : <Empty {...props} />;
 }
 
 /** Requests one item more than a page holds, to find out whether there is a next page. */

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { formatDateTime, formatNumber, formatRelativeTime } from "../format.ts";
+import { useViewState } from "../tab-state.ts";
 
 const CHUNK_LENGTH = 10_000;
 
@@ -11,7 +12,7 @@ export function Prose({ text }: { text: string }) {
 
 /** Shows long text in chunks, so that the browser stays responsive. */
 export function LongText({ text, isCode }: { text: string; isCode?: boolean }) {
-  const [shown, setShown] = useState(CHUNK_LENGTH);
+  const [shown, setShown] = useViewState(`shown ${text.length} ${text.slice(0, 40)}`, CHUNK_LENGTH);
   return (
     <div class={isCode ? "code" : "lines"}>
       {text.slice(0, shown)}

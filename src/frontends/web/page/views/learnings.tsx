@@ -1,12 +1,13 @@
 import { formatCount } from "../../../../base/units.ts";
 import type { LearningView } from "../../../../operations/learnings/manage.ts";
 import { PageHeading } from "../components/layout.tsx";
-import { PAGE_SIZE, Pager, Search, usePage } from "../components/navigation.tsx";
-import { Empty, Loaded } from "../components/states.tsx";
+import { EmptyList, PAGE_SIZE, Pager, Search, usePage } from "../components/navigation.tsx";
+import { Loaded } from "../components/states.tsx";
 import { Prose } from "../components/text.tsx";
 import { baseName } from "../format.ts";
 import { useQuery } from "../router.ts";
 import { LearningActions, LearningBadges } from "./learning.tsx";
+import { LearningTabs } from "./rules.tsx";
 
 export function LearningsView() {
   const { q } = useQuery();
@@ -16,6 +17,7 @@ export function LearningsView() {
       <PageHeading title="Learnings" aside={<Search label="Search learnings" />}>
         What earlier goals tell later ones, and the evidence that it helps
       </PageHeading>
+      <LearningTabs current="learnings" />
       <Loaded from={usePage<LearningView>("learnings", { q })}>
         {(learnings) => (
           <>
@@ -26,9 +28,17 @@ export function LearningsView() {
                 ))}
               </ul>
             ) : (
-              <Empty title={q ? "No learning has those words" : "Nothing learned yet"}>
-                Goals leave learnings when they had to try twice. Add your own with <code>goal learnings add "…"</code>.
-              </Empty>
+              <EmptyList title={q ? "No learning has those words" : "Nothing learned yet"}>
+                {q ? (
+                  "The search covers texts, tags and triggers."
+                ) : (
+                  <Prose
+                    text={
+                      'Goals leave learnings when they had to try twice. Add your own with `goal learnings add "…"`.'
+                    }
+                  />
+                )}
+              </EmptyList>
             )}
             <Pager items={learnings} />
           </>

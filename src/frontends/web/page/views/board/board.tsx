@@ -4,7 +4,7 @@ import { useApi } from "../../api.ts";
 import { PageHeading } from "../../components/layout.tsx";
 import { Search } from "../../components/navigation.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
-import { formatAmount, formatDateTime, formatNumber } from "../../format.ts";
+import { formatDateTime, formatSpending } from "../../format.ts";
 import { useQuery } from "../../router.ts";
 import { GoalList } from "./goal-list.tsx";
 import { Group } from "./group.tsx";
@@ -30,8 +30,9 @@ export function BoardView() {
 
 function spentToday({ today }: Board): string {
   if (!today.modelCalls) return "No model calls today";
-  const cost = `${today.costUsd === null ? "At least " : ""}${formatAmount(today.knownCostUsd)}`;
-  return `${cost} spent today, on ${formatCount(today.modelCalls, "model call")}`;
+  const calls = formatCount(today.modelCalls, "model call");
+  if (today.costUsd === null && !today.knownCostUsd) return `${calls} today, at an unknown price`;
+  return `${formatSpending(today)} spent today, on ${calls}`;
 }
 
 function Groups({ board }: { board: Board }) {
@@ -39,7 +40,7 @@ function Groups({ board }: { board: Board }) {
 
   return (
     <>
-      <NewGoalForm projects={board.projects.length ? board.projects : [board.folder]} />
+      <NewGoalForm board={board} />
       <Blockers board={board} />
       {board.projects.length ? (
         <div class="columns">
@@ -72,7 +73,7 @@ function Blockers({ board: { daemon, totals, diskFull, pauses, schedules } }: { 
       {diskFull && <p class="callout bad">The disk is full. Goals go on once there is room.</p>}
       {unfinished > 0 && (
         <p class="callout warn">
-          The daemon is stopped, with {formatNumber(unfinished)} unfinished. Start it with{" "}
+          The daemon is stopped, with {formatCount(unfinished, "unfinished goal")}. Start it with{" "}
           <code>goal daemon start</code>.
         </p>
       )}

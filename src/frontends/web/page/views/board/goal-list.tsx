@@ -1,13 +1,13 @@
 import type { GoalView } from "../../../../../operations/views/goal-view.ts";
 import { GOAL_STATUSES } from "../../../../../state/queue/goal.ts";
 import { PageHeading } from "../../components/layout.tsx";
-import { PAGE_SIZE, Pager, Search, Tabs, usePage } from "../../components/navigation.tsx";
-import { Empty, Loaded } from "../../components/states.tsx";
+import { EmptyList, PAGE_SIZE, Pager, Search, Tabs, usePage } from "../../components/navigation.tsx";
+import { Loaded } from "../../components/states.tsx";
 import { useQuery, withQuery } from "../../router.ts";
 import { GoalRow } from "./goal-row.tsx";
 
 export function AllGoalsView() {
-  const { status = "" } = useQuery();
+  const { q, status = "" } = useQuery();
   return (
     <>
       <PageHeading title="Goals" aside={<Search label="Search goals" />}>
@@ -17,7 +17,7 @@ export function AllGoalsView() {
         label="Status"
         links={["", ...GOAL_STATUSES].map((each) => [
           each || "all",
-          withQuery("/goals", { status: each }),
+          withQuery("/goals", { q, status: each }),
           each === status,
         ])}
       />
@@ -43,13 +43,13 @@ export function GoalList() {
               ))}
             </ul>
           ) : (
-            <Empty title={q ? "No goal has those words" : `No ${status ?? ""} goals`}>
+            <EmptyList title={q ? `No ${status ?? ""} goal has those words` : `No ${status ?? ""} goals`}>
               {q ? (
                 "Words are matched by their start, in a goal's text and its project's name."
               ) : (
-                <a href="/">Queue one on the board</a>
+                <a href={status ? "/goals" : "/"}>{status ? "See all goals" : "Queue one on the board"}</a>
               )}
-            </Empty>
+            </EmptyList>
           )}
           <Pager items={goals} next={{ before: goals[PAGE_SIZE - 1]?.id }} />
         </>

@@ -1,5 +1,6 @@
 import type { GoalCard } from "../../../../../operations/views/board.ts";
 import { GoalBadge } from "../../components/indicators.tsx";
+import { withoutMarkdown } from "../../components/markdown.tsx";
 import { Prose, RelativeTime } from "../../components/text.tsx";
 import { baseName, firstLine, formatAmount } from "../../format.ts";
 
@@ -13,7 +14,9 @@ export function GoalRow({ goal, isGrouped }: { goal: GoalCard; isGrouped?: boole
         <a class="title" href={`/goals/${id}`}>
           {goal.title ?? firstLine(text)}
         </a>
-        {isGrouped && status === "done" && goal.summary && <p class="detail">The model says: {goal.summary}</p>}
+        {isGrouped && status === "done" && goal.summary && (
+          <p class="detail">The model says: {withoutMarkdown(goal.summary)}</p>
+        )}
         {isGrouped && (status !== "done" || goal.pullRequest?.untilMerged?.needsYou) && message && (
           <p class="detail">
             <Prose text={message} />
@@ -28,7 +31,7 @@ export function GoalRow({ goal, isGrouped }: { goal: GoalCard; isGrouped?: boole
           {scheduleId && <span>scheduled</span>}
         </p>
       </div>
-      {(!isGrouped || reason || evidence) && <GoalBadge goal={goal} isBrief={isGrouped} />}
+      {(!isGrouped || reason || evidence || goal.interrupted) && <GoalBadge goal={goal} isBrief={isGrouped} />}
     </li>
   );
 }

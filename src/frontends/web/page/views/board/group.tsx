@@ -1,7 +1,7 @@
-import { useState } from "preact/hooks";
 import type { GoalCard } from "../../../../../operations/views/board.ts";
 import { TONES } from "../../components/indicators.tsx";
 import { formatNumber } from "../../format.ts";
+import { useViewState } from "../../tab-state.ts";
 import { GoalRow } from "./goal-row.tsx";
 
 const FIRST_SHOWN = 6;
@@ -15,7 +15,7 @@ interface Props {
 }
 
 export function Group({ title, status, empty, goals, total }: Props) {
-  const [isWhole, setWhole] = useState(false);
+  const [isWhole, setWhole] = useViewState(`whole ${title}`, false);
   const shown = isWhole ? goals : goals.slice(0, FIRST_SHOWN);
 
   return (

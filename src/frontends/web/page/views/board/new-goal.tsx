@@ -1,54 +1,45 @@
 import { useState } from "preact/hooks";
-import type { GoalView } from "../../../../../operations/views/goal-view.ts";
-import { post } from "../../api.ts";
-import { Checkbox, Field, Form, type FormValues } from "../../components/forms.tsx";
-import { navigate } from "../../router.ts";
+import type { Board } from "../../../../../operations/views/board.ts";
+import { Checkbox, Field, Form, type FormValues, readDraft } from "../../components/forms.tsx";
+import { ProjectField } from "../../components/project-field.tsx";
+import { queueAndOpen } from "../goal/words.tsx";
 
-async function queue(values: FormValues): Promise<void> {
-  const { id } = await post<GoalView>("goals", { ...values, project: values.project?.trim() });
-  navigate(`/goals/${id}`);
+const DRAFT = "new goal";
+
+const queue = (values: FormValues) => queueAndOpen("goals", { ...values, project: values.project?.trim() });
+
+function countOptions(): number {
+  const { text, project, ...options } = readDraft(DRAFT);
+  return Object.values(options).filter((value) => value?.trim()).length;
 }
 
-export function NewGoalForm({ projects }: { projects: string[] }) {
-  // The default project is chosen once. The list's order changes as goals run, and the field must not change while the
-  // user types.
-  const [project] = useState(projects[0]);
-  const [hasOptions, setOptions] = useState(false);
+export function NewGoalForm({ board }: { board: Board }) {
+  const [isOpen, setOpen] = useState(() => countOptions() > 0);
+  const count = isOpen ? 0 : countOptions();
 
   const beside = (
     <>
-      <Field
-        label="Project"
-        name="project"
-        list="projects"
-        defaultValue={project}
-        placeholder="A project's full path"
-        required
-      />
-      <button type="button" class="quiet" aria-expanded={hasOptions} onClick={() => setOptions(!hasOptions)}>
-        Options
+      <ProjectField board={board} />
+      <button type="button" class="quiet" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        {count ? `Options (${count} set)` : "Options"}
       </button>
     </>
   );
 
   return (
     <section class="card new-goal" aria-label="New goal">
-      <Form submitLabel="Queue goal" busyLabel="Queuing…" submit={queue} extraControls={beside}>
+      <Form submitLabel="Queue goal" busyLabel="Queuing…" submit={queue} extraControls={beside} draft={DRAFT}>
         <textarea name="text" rows={1} required aria-label="What should be done?" placeholder="What should be done?" />
-        {hasOptions && <Options />}
+        <Options isOpen={isOpen} />
       </Form>
-      <datalist id="projects">
-        {projects.map((path) => (
-          <option key={path} value={path} />
-        ))}
-      </datalist>
     </section>
   );
 }
 
-function Options() {
+/** Folded options are only hidden, so that they are still sent. */
+function Options({ isOpen }: { isOpen: boolean }) {
   return (
-    <div class="options">
+    <div class="options" hidden={!isOpen}>
       <Field label="Done when this passes" name="until" placeholder="npm test" />
       <Field label="Work by command, with no model" name="run" placeholder="npx prettier -w ." />
       <Field label="Model" name="model" placeholder="provider/id" />

@@ -1,11 +1,11 @@
-import { formatCount } from "../../../../base/units.ts";
-import type { EvalRunRecord } from "../../../../evals/records.ts";
-import { Badge, IntervalBar, type Tone } from "../components/indicators.tsx";
-import { PageHeading } from "../components/layout.tsx";
-import { PAGE_SIZE, Pager, usePage } from "../components/navigation.tsx";
-import { Empty, Loaded } from "../components/states.tsx";
-import { RelativeTime } from "../components/text.tsx";
-import { baseName, formatAmount, formatInterval, formatPercent } from "../format.ts";
+import { formatCount } from "../../../../../base/units.ts";
+import type { EvalRunRecord } from "../../../../../evals/records.ts";
+import { Badge, IntervalBar, type Tone } from "../../components/indicators.tsx";
+import { PageHeading } from "../../components/layout.tsx";
+import { EmptyList, PAGE_SIZE, Pager, usePage } from "../../components/navigation.tsx";
+import { Loaded } from "../../components/states.tsx";
+import { RelativeTime } from "../../components/text.tsx";
+import { baseName, formatAmount, formatInterval, formatPercent } from "../../format.ts";
 
 const TONES: Record<string, Tone> = { pass: "good", regression: "bad", inconclusive: "warn" };
 
@@ -25,9 +25,9 @@ export function EvalsView() {
                 ))}
               </ul>
             ) : (
-              <Empty title="No eval runs">
+              <EmptyList title="No eval runs">
                 <code>goal eval gate</code> runs the built-in suite, which needs no model.
-              </Empty>
+              </EmptyList>
             )}
             <Pager items={runs} />
           </>
@@ -43,9 +43,9 @@ function Run({ run: { id, suite, label, startedAt, complete, summary, gate } }: 
   return (
     <li>
       <div>
-        <p class="title" title={suite}>
+        <a class="title" href={`/evals/${id}`} title={suite}>
           {baseName(suite)} <span class="soft">{label}</span>
-        </p>
+        </a>
         {gate?.messages.map((message) => (
           <p key={message} class="soft">
             {message}
@@ -56,6 +56,7 @@ function Run({ run: { id, suite, label, startedAt, complete, summary, gate } }: 
           <RelativeTime time={startedAt} />
           {summary && <span>{`${summary.passed} of ${formatCount(summary.trials, "trial")} passed`}</span>}
           {summary && <span>{summary.falseDone} falsely done</span>}
+          {summary && summary.faults > 0 && <span>{formatCount(summary.faults, "fault")}</span>}
           {summary && <span>cost {formatAmount(summary.costUsd)}</span>}
         </p>
       </div>

@@ -13,6 +13,9 @@ const CAP_LABELS = {
   timeout: "Time limit",
 };
 
+export const mayRevise = ({ status, changed, answer, review, revisedBy }: GoalView) =>
+  status === "done" && Boolean(changed || answer) && review !== "discarded" && !revisedBy;
+
 /** The buttons for a goal in its current status. The server checks each action again. */
 export function Actions({ goal }: { goal: GoalView }) {
   const { id, status, reason, review, changed } = goal;
@@ -21,7 +24,9 @@ export function Actions({ goal }: { goal: GoalView }) {
   const isEnded = !isActive(goal) && status !== "blocked";
   const mayRetry = isPostponed(goal) || (!isActive(goal) && !isDone && !isAsking);
   const mayApply = changed && !isActive(goal) && !isAsking && !review;
-  const mayRevise = isDone && (changed || goal.answer) && review !== "discarded" && !goal.revisedBy;
+
+  // A note that was not sent in time shows up again as the revision or the hint.
+  const draft = `goal ${id}`;
 
   // A goal that stopped at a cap suggests a higher one.
   const { maxCost, ...otherCaps } = goal.nextSteps.find(({ action }) => action === "retry")?.options ?? {};
@@ -36,16 +41,7 @@ export function Actions({ goal }: { goal: GoalView }) {
 
   return (
     <div class="buttons">
-      {!isEnded && (
-        <DialogButton
-          label="Add a note"
-          title="Tell the agent something"
-          submitLabel="Send note"
-          submit={act("note", "Noted.")}
-        >
-          <Field label="It is read at the agent's next step" name="text" rows={3} required />
-        </DialogButton>
-      )}
+      <NoteButton goal={goal} draft={draft} isEnded={isEnded} />
       {!isEnded && <ActionButton label="Cancel goal" act={act("cancel", "Cancelled.")} />}
       {isEnded && !review && (changed || status === "failed") && (
         <DialogButton
@@ -53,17 +49,19 @@ export function Actions({ goal }: { goal: GoalView }) {
           title="Discard this result"
           submitLabel="Discard result"
           submit={act("discard", "Discarded.")}
+          draft={`discard ${id}`}
         >
           <p>Its branch is deleted, and the diff stays readable.</p>
           <Field label="Why? Later goals can learn from it (optional)" name="why" rows={2} />
         </DialogButton>
       )}
-      {mayRevise && (
+      {mayRevise(goal) && (
         <DialogButton
           label="Revise"
           title="Have this result changed"
           submitLabel="Queue revision"
           submit={(values) => queueAndOpen(`goals/${id}/revise`, values)}
+          draft={draft}
         >
           <Field label="What should change?" name="text" rows={3} required />
         </DialogButton>
@@ -101,29 +99,66 @@ export function Actions({ goal }: { goal: GoalView }) {
       {mayRetry && (
         <DialogButton
           label="Retry"
-          title="Go on from its best work"
+          title={goal.run ? "Run its command again" : "Go on from its best work"}
           submitLabel="Queue again"
           isPrimary
-          submit={act("retry", "Queued again.")}
+          submit={({ text, ...options }) => act("retry", "Queued again.")({ ...options, note: text })}
+          draft={draft}
         >
-          <Field label="A hint (optional)" name="note" rows={3} />
+          {goal.run ? <div class="code">{goal.run}</div> : <Field label="A hint (optional)" name="text" rows={3} />}
           <div class="options">
-            <Field
-              label="Cost cap, in dollars"
-              name="maxCost"
-              defaultValue={maxCost?.toString()}
-              placeholder={String(goal.limits.maxCostUsd)}
-            />
+            {(!goal.run || maxCost) && (
+              <Field
+                label="Cost cap, in dollars"
+                name="maxCost"
+                defaultValue={maxCost?.toString()}
+                placeholder={String(goal.limits.maxCostUsd)}
+              />
+            )}
             {Object.entries(CAP_LABELS).map(
               ([name, label]) =>
                 name in otherCaps && (
                   <Field key={name} label={label} name={name} defaultValue={String(otherCaps[name])} />
                 ),
             )}
-            <Field label="Model" name="model" placeholder={goal.model ?? "provider/id"} />
+            {!goal.run && <Field label="Model" name="model" placeholder={goal.model ?? "provider/id"} />}
           </div>
         </DialogButton>
       )}
     </div>
+  );
+}
+
+/** If the goal ends while a note is being typed, the dialog stays open, and offers what can still be done with the text. */
+function NoteButton({
+  goal: { id, status, run },
+  draft,
+  isEnded,
+}: {
+  goal: GoalView;
+  draft: string;
+  isEnded: boolean;
+}) {
+  const asNote = {
+    title: "Tell the agent something",
+    submitLabel: "Send note",
+    submit: (values: FormValues) => post(`goals/${id}/note`, values).then(() => showToast("Noted.")),
+  };
+  const asRevision = {
+    title: "The goal is done, so a note is too late",
+    submitLabel: "Queue it as a revision",
+    submit: (values: FormValues) => queueAndOpen(`goals/${id}/revise`, values),
+  };
+  const asHint = {
+    title: "The goal has ended, so a note is too late",
+    submitLabel: "Retry with it as a hint",
+    submit: ({ text }: FormValues) => post(`goals/${id}/retry`, { note: text }),
+  };
+  const late = status === "done" ? asRevision : asHint;
+
+  return (
+    <DialogButton label="Add a note" isHidden={isEnded || Boolean(run)} draft={draft} {...(isEnded ? late : asNote)}>
+      <Field label={isEnded ? "Your text" : "It is read at the agent's next step"} name="text" rows={3} required />
+    </DialogButton>
   );
 }

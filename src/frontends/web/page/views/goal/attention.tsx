@@ -9,12 +9,22 @@ import { ActionButton, DialogButton, Field, Form } from "../../components/forms.
 import { Badge, TONES } from "../../components/indicators.tsx";
 import { Prose } from "../../components/text.tsx";
 import { humanise } from "../../format.ts";
+import { PlanReview } from "./plan-review.tsx";
 
 /** Shows the goal's approval request or question, or else the message that explains its status. */
 export function Attention({ goal }: { goal: PublicGoal }) {
   const { id, status, reason, explanation, nextSteps } = goal;
   const approval = awaitsApproval(goal) && goal.approvals.find((each) => each.status === "pending");
+  if (approval && reason === "plan_review") return <PlanReview key={approval.id} approval={approval} />;
   if (approval) return <ApprovalRequest key={approval.id} approval={approval} />;
+
+  if (goal.interrupted)
+    return (
+      <p class="callout warn">
+        <Prose text="The process that ran this goal has stopped. It goes on from where it was after `goal daemon start`." />
+      </p>
+    );
+  if (goal.discardReason) return <p class="callout muted">It was discarded, with the reason: {goal.discardReason}</p>;
 
   if (reason === "question" || reason === "no_progress") {
     return (
@@ -23,7 +33,7 @@ export function Attention({ goal }: { goal: PublicGoal }) {
         <p class="lines">
           <Prose text={explanation.replace(/^It asks: /, "")} />
         </p>
-        <Form submitLabel="Send answer" submit={(body) => post(`goals/${id}/answer`, body)}>
+        <Form submitLabel="Send answer" submit={(body) => post(`goals/${id}/answer`, body)} draft={`answer ${id}`}>
           <Field label="Your answer" name="text" rows={2} required />
         </Form>
       </section>
@@ -69,6 +79,7 @@ function ApprovalRequest({ approval: { id, tool, risk, why, args, rules } }: { a
           title={`Deny this call of ${tool}`}
           submitLabel="Deny call"
           submit={(body) => post(`approvals/${id}/deny`, body)}
+          draft={`approval ${id}`}
         >
           {call}
           <Field label="Why? The model is told (optional)" name="why" rows={2} />

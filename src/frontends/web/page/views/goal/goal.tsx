@@ -1,26 +1,36 @@
 import type { GoalView } from "../../../../../operations/views/goal-view.ts";
+import type { TranscriptView } from "../../../../../operations/views/transcript.ts";
 import type { PublicGoal } from "../../../../next-steps.ts";
-import { useApi } from "../../api.ts";
+import { useApi, useApiOnce } from "../../api.ts";
 import { GoalBadge } from "../../components/indicators.tsx";
 import { Panel } from "../../components/layout.tsx";
+import { Markdown } from "../../components/markdown.tsx";
 import { Tabs } from "../../components/navigation.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { Facts, LongText, RelativeTime } from "../../components/text.tsx";
+import { Transcript } from "../../components/transcript.tsx";
 import { baseName, firstLine } from "../../format.ts";
 import { useTitle } from "../../router.ts";
 import { Actions } from "./actions.tsx";
+import { AttemptPanels } from "./attempts.tsx";
 import { Attention } from "./attention.tsx";
 import { Diff } from "./diff.tsx";
-import { PlanGraph } from "./plan.tsx";
+import { PlanPanel } from "./plan.tsx";
 import { ReceiptPanel } from "./receipt.tsx";
 import { SpendingPanel } from "./spending.tsx";
 import { Timeline } from "./timeline.tsx";
 import { SuggestionsPanel, SummaryPanel } from "./words.tsx";
 
+const TABS = [
+  { name: "", label: "Overview", View: Overview },
+  { name: "diff", label: "Diff", View: Diff },
+  { name: "transcript", label: "Transcript", View: GoalTranscript },
+] as const;
+
 export function GoalPage({ id, tab }: { id: string; tab: string | undefined }) {
   const loading = useApi<PublicGoal>(`goals/${id}`);
   useTitle(`#${id} ${firstLine(loading.data?.text ?? "", 60)}`);
-  const isDiff = tab === "diff";
+  const current = TABS.find(({ name }) => name === tab) ?? TABS[0];
 
   return (
     <Loaded from={loading}>
@@ -30,12 +40,9 @@ export function GoalPage({ id, tab }: { id: string; tab: string | undefined }) {
           <Attention goal={goal} />
           <Tabs
             label="Parts of the goal"
-            links={[
-              ["Overview", `/goals/${id}`, !isDiff],
-              ["Diff", `/goals/${id}/diff`, isDiff],
-            ]}
+            links={TABS.map((each) => [each.label, `/goals/${id}${each.name && `/${each.name}`}`, each === current])}
           />
-          {isDiff ? <Diff goal={goal} /> : <Overview goal={goal} />}
+          <current.View goal={goal} />
         </>
       )}
     </Loaded>
@@ -63,6 +70,12 @@ function Heading({ goal }: { goal: GoalView }) {
   );
 }
 
+function GoalTranscript({ goal: { id, usage, cache } }: { goal: GoalView }) {
+  // A transcript is large, so it is loaded again only when there is a new reply.
+  const loading = useApiOnce<TranscriptView>(`goals/${id}/transcript`, { replies: usage.modelCalls + cache.exact });
+  return <Loaded from={loading}>{({ conversations }) => <Transcript conversations={conversations} />}</Loaded>;
+}
+
 function PullRequest({ status, url, error }: NonNullable<GoalView["pullRequest"]>) {
   // The URL comes from the output of gh, so only https links are made clickable.
   if (url?.startsWith("https://")) return <a href={url}>{`${status}: ${url}`}</a>;
@@ -80,13 +93,19 @@ function Overview({ goal }: { goal: GoalView }) {
         )}
         {goal.answer && (
           <Panel title="Answer">
-            <LongText text={goal.answer} />
+            <Markdown text={goal.answer} />
+          </Panel>
+        )}
+        {goal.run && (
+          <Panel title="Its command">
+            <LongText text={goal.run} isCode />
           </Panel>
         )}
         <SummaryPanel goal={goal} />
         <ReceiptPanel goal={goal} />
+        <AttemptPanels goal={goal} />
         <SuggestionsPanel goal={goal} />
-        <PlanGraph subtasks={goal.subtasks} />
+        <PlanPanel subtasks={goal.subtasks} />
         <Timeline goal={goal} />
       </div>
       <div class="stack">

@@ -7,11 +7,13 @@ const HEIGHT = 80;
 const GAP_ACROSS = 48;
 const GAP_DOWN = 14;
 
-type Node = SubtaskState & { x: number; y: number };
+/** A plan that is under review has no statuses yet, and may leave the teams open. */
+type Subtask = Omit<SubtaskState, "team" | "status"> & Partial<SubtaskState>;
+type Node = Subtask & { x: number; y: number };
 
 /** Each subtask stands one column to the right of the last one that it waits for. */
-function arrangeInColumns(subtasks: SubtaskState[]): SubtaskState[][] {
-  const columns: SubtaskState[][] = [];
+function arrangeInColumns(subtasks: Subtask[]): Subtask[][] {
+  const columns: Subtask[][] = [];
   for (let left = subtasks; left.length; ) {
     const waiting = left.filter(({ dependsOn }) => left.some(({ id }) => dependsOn.includes(id)));
     if (waiting.length === left.length) return [...columns, left];
@@ -27,9 +29,17 @@ function curve(from: Node, to: Node): string {
   return `M${x} ${y} H${endX - GAP_ACROSS} C${bend} ${y} ${bend} ${endY} ${endX - 6} ${endY} h5 m-5 -4 l5 4 l-5 4`;
 }
 
-export function PlanGraph({ subtasks }: { subtasks: SubtaskState[] }) {
+export function PlanPanel({ subtasks }: { subtasks: SubtaskState[] }) {
   if (!subtasks.length) return null;
+  const done = subtasks.filter(({ status }) => status === "done").length;
+  return (
+    <Panel title="Plan" aside={<span class="soft">{`${done} of ${subtasks.length} done`}</span>}>
+      <Graph subtasks={subtasks} />
+    </Panel>
+  );
+}
 
+export function Graph({ subtasks }: { subtasks: Subtask[] }) {
   const columns = arrangeInColumns(subtasks);
   const tallest = Math.max(...columns.map(({ length }) => length));
   const nodes = columns.flatMap((column, across) =>
@@ -46,34 +56,31 @@ export function PlanGraph({ subtasks }: { subtasks: SubtaskState[] }) {
     width: columns.length * (WIDTH + GAP_ACROSS) - GAP_ACROSS,
     height: tallest * (HEIGHT + GAP_DOWN) - GAP_DOWN,
   };
-  const done = subtasks.filter(({ status }) => status === "done").length;
 
   return (
-    <Panel title="Plan" aside={<span class="soft">{`${done} of ${subtasks.length} done`}</span>}>
-      <HorizontalScroll label="The plan's subtasks">
-        <div class="graph">
-          <svg {...size} aria-hidden="true">
-            <path d={edges.join(" ")} />
-          </svg>
-          <ol>
-            {nodes.map(({ id, title, team, status, dependsOn, x, y }) => (
-              <li
-                key={id}
-                title={title}
-                class={status}
-                style={{ left: `${x}px`, top: `${y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` }}
-              >
-                <b>{title}</b>
-                <p>
-                  <i class={`dot ${TONES[status]}`} />
-                  {`${status} · ${id} · ${team}`}
-                  {dependsOn.length > 0 && <span class="unseen">, after {dependsOn.join(" and ")}</span>}
-                </p>
-              </li>
-            ))}
-          </ol>
-        </div>
-      </HorizontalScroll>
-    </Panel>
+    <HorizontalScroll label="The plan's subtasks">
+      <div class="graph">
+        <svg {...size} aria-hidden="true">
+          <path d={edges.join(" ")} />
+        </svg>
+        <ol>
+          {nodes.map(({ id, title, team, status, dependsOn, x, y }) => (
+            <li
+              key={id}
+              title={title}
+              class={status}
+              style={{ left: `${x}px`, top: `${y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` }}
+            >
+              <b>{title}</b>
+              <p>
+                {status && <i class={`dot ${TONES[status]}`} />}
+                {[status, id, team].filter(Boolean).join(" · ")}
+                {dependsOn.length > 0 && <span class="unseen">, after {dependsOn.join(" and ")}</span>}
+              </p>
+            </li>
+          ))}
+        </ol>
+      </div>
+    </HorizontalScroll>
   );
 }

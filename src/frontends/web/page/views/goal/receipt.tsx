@@ -1,4 +1,4 @@
-import { formatCount, formatNumber } from "../../../../../base/units.ts";
+import { formatCount } from "../../../../../base/units.ts";
 import { problemNoun } from "../../../../../checks/problem-noun.ts";
 import type { GoalView } from "../../../../../operations/views/goal-view.ts";
 import { SANDBOXES, summariseReceipt } from "../../../../../state/queue/receipt.ts";
@@ -31,9 +31,9 @@ const listed = (items: string[]) =>
     </p>
   ));
 
-export function ReceiptPanel({ goal: { receipt, evidence, metric, checks: latest } }: { goal: GoalView }) {
+export function ReceiptPanel({ goal: { receipt, evidence, checks: latest } }: { goal: GoalView }) {
   const checks = receipt?.checks ?? latest;
-  if (!receipt && !checks.length && !metric) return null;
+  if (!receipt && !checks.length) return null;
 
   const summary = receipt && summariseReceipt(receipt);
   return (
@@ -44,13 +44,6 @@ export function ReceiptPanel({ goal: { receipt, evidence, metric, checks: latest
             "What changed": listed(summary.changed),
             "What shows that it works": listed([...summary.proof, ...summary.remarks]),
             "What to read first": listed(summary.toRead),
-          }}
-        />
-      )}
-      {!receipt && metric && (
-        <Facts
-          of={{
-            Number: listed([`\`${metric.command}\`: ${formatNumber(metric.before)} → ${formatNumber(metric.after)}`]),
           }}
         />
       )}

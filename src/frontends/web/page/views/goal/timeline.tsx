@@ -7,7 +7,7 @@ import { TONES, type Tone } from "../../components/indicators.tsx";
 import { Collapsible, Panel } from "../../components/layout.tsx";
 import { Loaded } from "../../components/states.tsx";
 import { LongText, Prose } from "../../components/text.tsx";
-import { firstLine, formatDateTime } from "../../format.ts";
+import { firstLine, formatArguments, formatDateTime } from "../../format.ts";
 import { currentUrl, useQuery } from "../../router.ts";
 
 const MAX_EVENTS_SHOWN = 300;
@@ -72,12 +72,7 @@ function toneOf({ event, result }: TimelineItem): Tone {
 
 /** The texts that appear when a row is expanded. */
 function detailsOf({ event, result }: TimelineItem, line: string): string[] {
-  if (event.type === "tool.started") {
-    const args = Object.entries(event.args).map(
-      ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value, null, 2)}`,
-    );
-    return [args.join("\n"), result?.output ?? ""];
-  }
+  if (event.type === "tool.started") return [formatArguments(event.args), result?.output ?? ""];
   if (event.type === "tool.finished") return [event.output];
 
   const whole = eventText(event);
@@ -99,13 +94,13 @@ function TimelineRow({ step: item }: { step: TimelineItem }) {
   );
 
   return (
-    <li class={event.type === "attempt.started" ? "milestone" : `of-${event.type.split(".")[0]}`}>
+    <li class={event.type === "attempt.started" && !event.resumed ? "milestone" : `of-${event.type.split(".")[0]}`}>
       <time dateTime={event.time} title={formatDateTime(event.time)}>
         {new Date(event.time).toTimeString().slice(0, 8)}
       </time>
       <i class={`dot ${toneOf(item)}`} />
       {details.length ? (
-        <Collapsible summary={summary}>
+        <Collapsible name={`event ${event.seq}`} summary={summary}>
           {details.map((text, index) => (
             <LongText key={index} text={text} isCode />
           ))}

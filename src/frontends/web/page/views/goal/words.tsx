@@ -2,7 +2,7 @@ import type { GoalView } from "../../../../../operations/views/goal-view.ts";
 import { post } from "../../api.ts";
 import { ActionButton } from "../../components/forms.tsx";
 import { Panel } from "../../components/layout.tsx";
-import { LongText } from "../../components/text.tsx";
+import { Markdown } from "../../components/markdown.tsx";
 import { navigate } from "../../router.ts";
 
 /** Sends a request that queues a goal, and goes to that goal's page. */
@@ -13,7 +13,7 @@ export function SummaryPanel({ goal: { summary } }: { goal: GoalView }) {
   if (!summary) return null;
   return (
     <Panel title="Summary" aside={<span class="meta">The model's words, which are no evidence</span>}>
-      <LongText text={summary} />
+      <Markdown text={summary} />
     </Panel>
   );
 }

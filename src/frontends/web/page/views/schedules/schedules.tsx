@@ -1,32 +1,50 @@
-import type { readScheduleHistory, ScheduleView } from "../../../../operations/schedules/read.ts";
-import { post, useApi } from "../api.ts";
-import { ActionButton } from "../components/forms.tsx";
-import { Badge } from "../components/indicators.tsx";
-import { Collapsible, PageHeading, Table } from "../components/layout.tsx";
-import { PAGE_SIZE, Pager, usePage } from "../components/navigation.tsx";
-import { Empty, Loaded } from "../components/states.tsx";
-import { RelativeTime } from "../components/text.tsx";
-import { showToast } from "../components/toasts.tsx";
-import { baseName, firstLine, formatDateTime } from "../format.ts";
+import type { readScheduleHistory, ScheduleView } from "../../../../../operations/schedules/read.ts";
+import type { Board } from "../../../../../operations/views/board.ts";
+import { post, useApi } from "../../api.ts";
+import { ActionButton, DialogButton } from "../../components/forms.tsx";
+import { Badge, GoalBadge } from "../../components/indicators.tsx";
+import { Collapsible, PageHeading, Table } from "../../components/layout.tsx";
+import { EmptyList, PAGE_SIZE, Pager, usePage } from "../../components/navigation.tsx";
+import { Loaded } from "../../components/states.tsx";
+import { Prose, RelativeTime } from "../../components/text.tsx";
+import { showToast } from "../../components/toasts.tsx";
+import { baseName, firstLine, formatDateTime } from "../../format.ts";
+import { connectionState } from "../../live.ts";
+import { AddScheduleButton, EditScheduleButton } from "./schedule-form.tsx";
 
-const TONES = { ran: "good", skipped: "warn", missed: "muted", queued: "muted", running: "busy" } as const;
+const TONES = { ran: "muted", skipped: "warn", missed: "muted", queued: "muted", running: "busy" } as const;
 const SLOTS_SHOWN = 20;
 const SCHEDULES_UNFOLDED = 3;
 
 export function SchedulesView() {
+  const { data: board } = useApi<Board>("board");
+  const isStopped = connectionState.useValue() === "idle";
+
   return (
     <>
-      <PageHeading title="Schedules">Goals that repeat, and what became of each slot</PageHeading>
+      <PageHeading title="Schedules" aside={board && <AddScheduleButton board={board} />}>
+        Goals that repeat, and how each run ended
+      </PageHeading>
       <Loaded from={usePage<ScheduleView>("schedules")}>
         {(schedules) => (
           <>
+            {isStopped && schedules.some(({ paused }) => !paused) && (
+              <p class="callout warn">
+                The daemon is stopped, so no schedule runs. Start it with <code>goal daemon start</code>.
+              </p>
+            )}
             {schedules.slice(0, PAGE_SIZE).map((schedule, index) => (
-              <Schedule key={schedule.id} schedule={schedule} isOpen={index < SCHEDULES_UNFOLDED} />
+              <Schedule
+                key={schedule.id}
+                schedule={schedule}
+                isStopped={isStopped}
+                isOpen={index < SCHEDULES_UNFOLDED}
+              />
             ))}
             {!schedules.length && (
-              <Empty title="No schedules">
-                Add one in a project, as in <code>goal cron add "0 3 * * *" "fix lint"</code>.
-              </Empty>
+              <EmptyList title="No schedules">
+                Add one above, or in a project with <code>goal cron add "0 3 * * *" "fix lint"</code>.
+              </EmptyList>
             )}
             <Pager items={schedules} />
           </>
@@ -36,8 +54,9 @@ export function SchedulesView() {
   );
 }
 
-function Schedule({ schedule, isOpen }: { schedule: ScheduleView; isOpen: boolean }) {
-  const { id, text, project, expression, timezone, paused, pausedWhy, nextRunAt } = schedule;
+function Schedule({ schedule, isOpen, isStopped }: { schedule: ScheduleView; isOpen: boolean; isStopped: boolean }) {
+  const { id, text, project, expression, timezone, paused, pausedWhy, nextRunAt, run, file } = schedule;
+  const state = paused ? "paused" : isStopped ? "not running" : "active";
   const act = (verb: string) => post(`schedules/${id}/${verb}`);
 
   return (
@@ -46,7 +65,7 @@ function Schedule({ schedule, isOpen }: { schedule: ScheduleView; isOpen: boolea
         <div>
           <h2>{firstLine(text)}</h2>
           <div class="standing">
-            <Badge tone={paused ? "warn" : "good"} text={paused ? "paused" : "active"} />
+            <Badge tone={state === "active" ? "good" : "warn"} text={state} />
             <p class="meta">
               <span>#{id}</span>
               <span title={project}>{baseName(project)}</span>
@@ -55,7 +74,7 @@ function Schedule({ schedule, isOpen }: { schedule: ScheduleView; isOpen: boolea
               </span>
               {nextRunAt && (
                 <span>
-                  next <RelativeTime time={nextRunAt} />
+                  {isStopped ? "due" : "next"} {formatDateTime(nextRunAt, timezone)}, <RelativeTime time={nextRunAt} />
                 </span>
               )}
             </p>
@@ -64,35 +83,51 @@ function Schedule({ schedule, isOpen }: { schedule: ScheduleView; isOpen: boolea
         <div class="buttons">
           <ActionButton label={paused ? "Resume" : "Pause"} act={() => act(paused ? "resume" : "pause")} />
           <ActionButton label="Run now" act={() => act("run").then(() => showToast("Queued."))} />
+          {!file && <EditScheduleButton schedule={schedule} />}
+          <DialogButton
+            label="Remove"
+            title={`Remove schedule ${id}`}
+            submitLabel="Remove schedule"
+            submit={() => act("remove")}
+          >
+            <p>Its history is deleted, and its goals are kept.</p>
+            {file && (
+              <p>
+                <Prose text={`\`goal cron sync\` adds it again while ${file} has a schedule.`} />
+              </p>
+            )}
+          </DialogButton>
         </div>
       </header>
+      {run && <div class="code">{run}</div>}
+      {file && (
+        <p class="soft">
+          To change it, edit <code>{file}</code>.
+        </p>
+      )}
       {pausedWhy && <p class="callout warn">It paused itself, as {pausedWhy}.</p>}
-      <Collapsible summary="History" isOpen={isOpen}>
-        <History id={id} />
+      <Collapsible name={`history ${id}`} summary="History" isOpen={isOpen}>
+        <History id={id} timezone={timezone} />
       </Collapsible>
     </section>
   );
 }
 
-function History({ id }: { id: number }) {
+function History({ id, timezone }: { id: number; timezone: string }) {
   const loading = useApi<ReturnType<typeof readScheduleHistory>>(`schedules/${id}/history`, { limit: SLOTS_SHOWN });
 
   return (
     <Loaded from={loading}>
       {(slots) => {
-        const rows = slots.map(({ dueAt, outcome, message, goalId }) => [
-          <time key="time">{formatDateTime(dueAt)}</time>,
-          <Badge key="outcome" tone={TONES[outcome]} text={outcome} />,
+        const rows = slots.map(({ dueAt, outcome, message, goalId, goal }) => [
+          <time key="time">{formatDateTime(dueAt, timezone)}</time>,
+          goal ? <GoalBadge key="outcome" goal={goal} /> : <Badge key="outcome" tone={TONES[outcome]} text={outcome} />,
           goalId && <a href={`/goals/${goalId}`}>#{goalId}</a>,
           message,
         ]);
-        if (!rows.length) return <p class="soft">No slot has come yet.</p>;
+        if (!rows.length) return <p class="soft">It has not been due yet.</p>;
         return (
-          <Table
-            label={`The latest slots of schedule ${id}`}
-            columns={["Slot", "Outcome", "Goal", "Why"]}
-            rows={rows}
-          />
+          <Table label={`The latest runs of schedule ${id}`} columns={["Due", "Outcome", "Goal", "Why"]} rows={rows} />
         );
       }}
     </Loaded>

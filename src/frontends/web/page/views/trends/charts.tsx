@@ -1,15 +1,23 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { formatCount } from "../../../../../base/units.ts";
 import type { Stats } from "../../../../../operations/views/stats.ts";
 import type { OutcomeFigures } from "../../../../../state/stats/figures.ts";
 import { Panel } from "../../components/layout.tsx";
-import { formatAmount, formatInterval, formatNumber, formatPercent, formatShortNumber } from "../../format.ts";
+import {
+  formatAmount,
+  formatInterval,
+  formatNumber,
+  formatPercent,
+  formatShortNumber,
+  formatSpending,
+} from "../../format.ts";
 import { Chart, type Plot } from "./chart.tsx";
 
 const LAYERS = [
-  ["exact", "replies"],
-  ["pattern", "plans"],
-  ["learned", "patches"],
+  ["exact", "reply", "replies"],
+  ["pattern", "plan", "plans"],
+  ["learned", "patch", "patches"],
 ] as const;
 
 function labelOf(start: string, period: Stats["period"]): string {
@@ -17,12 +25,8 @@ function labelOf(start: string, period: Stats["period"]): string {
   return new Date(start).toLocaleDateString(undefined, { ...parts, month: "short", timeZone: "UTC" });
 }
 
-/** Where some prices are unknown, what is known is a lower bound. */
-export function costPerDone({ perDone, unpriced }: OutcomeFigures): string {
-  if (perDone.knownCostUsd === null) return "–";
-  if (!unpriced) return formatAmount(perDone.costUsd);
-  return perDone.knownCostUsd ? `≥ ${formatAmount(perDone.knownCostUsd)}` : "unknown";
-}
+export const costPerDone = ({ perDone: { costUsd, knownCostUsd } }: OutcomeFigures) =>
+  knownCostUsd === null ? "–" : formatSpending({ costUsd, knownCostUsd });
 
 interface Props extends Omit<Plot, "labels"> {
   title: string;
@@ -69,7 +73,7 @@ export function Charts({ stats }: { stats: Stats }) {
         format={formatPercent}
         readout={({ successRate, successInterval, goals }) => (
           <span>
-            <b>{formatPercent(successRate)}</b> of {formatNumber(goals)} goals
+            <b>{formatPercent(successRate)}</b> of {formatCount(goals, "goal")}
             {successInterval && `, 95% interval ${formatInterval(successInterval)}`}
           </span>
         )}
@@ -91,9 +95,10 @@ export function Charts({ stats }: { stats: Stats }) {
         series={LAYERS.map(([layer]) => each(({ cache }) => cache[layer]))}
         format={(count) => (Number.isInteger(count) ? formatShortNumber(count) : "")}
         readout={({ cache }) =>
-          LAYERS.map(([layer, noun], index) => (
+          LAYERS.map(([layer, one, many], index) => (
             <span key={layer}>
-              <i class={`dot series-${index}`} /> <b>{formatNumber(cache[layer])}</b> {layer} {noun}
+              <i class={`dot series-${index}`} /> <b>{formatNumber(cache[layer])}</b> {layer}{" "}
+              {cache[layer] === 1 ? one : many}
             </span>
           ))
         }

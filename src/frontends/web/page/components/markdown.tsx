@@ -1,0 +1,110 @@
+// Renders a model's Markdown as elements. No string is ever parsed as HTML, and nothing is loaded from elsewhere.
+import { Lexer, type MarkedToken, type Token } from "marked";
+import type { ComponentChild } from "preact";
+import { useMemo } from "preact/hooks";
+import { HorizontalScroll } from "./layout.tsx";
+import { LongText } from "./text.tsx";
+
+/** Some texts take the parser quadratic time, so a longer one is shown as it is. */
+const MAX_LENGTH = 30_000;
+
+export function Markdown({ text }: { text: string }) {
+  const content = useMemo(() => text.length <= MAX_LENGTH && renderTokens(Lexer.lex(text)), [text]);
+  return content ? <div class="markdown">{content}</div> : <LongText text={text} />;
+}
+
+/** The words alone, for a line in a list. */
+export function withoutMarkdown(text: string): string {
+  const toWords = (token: Token): string => {
+    if (token.type === "list") return `${token.items.map(toWords).join(" ")} `;
+    if (token.type === "heading") return `${token.tokens?.map(toWords).join("")}: `;
+    if ("tokens" in token && token.tokens) return token.tokens.map(toWords).join("");
+    return "text" in token ? token.text : " ";
+  };
+  return Lexer.lex(text).map(toWords).join("");
+}
+
+const renderTokens = (tokens: Token[] = []) => tokens.map((token) => renderToken(token as MarkedToken));
+
+function renderToken(token: MarkedToken): ComponentChild {
+  switch (token.type) {
+    case "space":
+    case "def":
+      return null;
+    case "paragraph":
+      return <p>{renderTokens(token.tokens)}</p>;
+    case "heading":
+      return <h3>{renderTokens(token.tokens)}</h3>;
+    case "blockquote":
+      return <blockquote>{renderTokens(token.tokens)}</blockquote>;
+    case "strong":
+      return <b>{renderTokens(token.tokens)}</b>;
+    case "em":
+      return <em>{renderTokens(token.tokens)}</em>;
+    case "del":
+      return <del>{renderTokens(token.tokens)}</del>;
+    case "code":
+      return <div class="code">{token.text}</div>;
+    case "codespan":
+      return <code>{token.text}</code>;
+    case "br":
+      return <br />;
+    case "hr":
+      return <hr />;
+    case "list":
+      return token.ordered ? (
+        <ol start={token.start || 1}>{renderTokens(token.items)}</ol>
+      ) : (
+        <ul>{renderTokens(token.items)}</ul>
+      );
+    case "list_item":
+      return <li>{renderTokens(token.tokens)}</li>;
+    case "link":
+    case "image":
+      return renderLink(token.href, token.type === "link" ? renderTokens(token.tokens) : `Image: ${token.text}`);
+    case "table":
+      return (
+        <HorizontalScroll label="A table">
+          <table>
+            <thead>
+              <tr>
+                {token.header.map(({ tokens }, column) => (
+                  <th key={column}>{renderTokens(tokens)}</th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {token.rows.map((cells, row) => (
+                <tr key={row}>
+                  {cells.map(({ tokens }, column) => (
+                    <td key={column}>{renderTokens(tokens)}</td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </HorizontalScroll>
+      );
+    case "text":
+      return token.tokens ? renderTokens(token.tokens) : token.text;
+    case "escape":
+      return token.text;
+    default:
+      return token.raw;
+  }
+}
+
+/** Only a link to the web can be followed. Any other, such as one to a file of the project, shows its target as text. */
+function renderLink(href: string, content: ComponentChild) {
+  if (!/^https?:\/\//i.test(href))
+    return (
+      <>
+        {content} (<code>{href}</code>)
+      </>
+    );
+  return (
+    <a href={href} title={href} target="_blank" rel="noreferrer">
+      {content}
+    </a>
+  );
+}

@@ -1,0 +1,98 @@
+import type { ScheduleView } from "../../../../../operations/schedules/read.ts";
+import type { Board } from "../../../../../operations/views/board.ts";
+import { post } from "../../api.ts";
+import { DialogButton, Field, type FormValues, Select } from "../../components/forms.tsx";
+import { ProjectField } from "../../components/project-field.tsx";
+
+const OPTIONS = [
+  { label: "Work by command, with no model", name: "run", placeholder: "npx prettier -w ." },
+  { label: "Model", name: "model", placeholder: "provider/id" },
+  { label: "Cost cap of each run, in dollars", name: "maxCost", placeholder: "From your settings" },
+];
+const MISSED = { once: "Make up one run", skip: "Skip it" };
+
+export function AddScheduleButton({ board }: { board: Board }) {
+  const values = { tz: Intl.DateTimeFormat().resolvedOptions().timeZone };
+  const add = (given: FormValues) => post("schedules", { ...given, project: given.project?.trim() });
+
+  return (
+    <DialogButton
+      label="Add a schedule"
+      title="Add a schedule"
+      submitLabel="Add schedule"
+      busyLabel="Trying its checks…"
+      isPrimary
+      submit={add}
+      draft="new schedule"
+    >
+      <GoalFields values={values} />
+      <TimeFields values={values} />
+      <ProjectField board={board} />
+    </DialogButton>
+  );
+}
+
+export function EditScheduleButton({ schedule }: { schedule: ScheduleView }) {
+  const { id, text, expression, timezone: tz, missed, until, run, model, maxCostUsd, issues, improve } = schedule;
+  const values: FormValues = {
+    ...{ text, expression, tz, missed },
+    until: until.join(" && ") || undefined,
+    run: run ?? undefined,
+    model: model ?? undefined,
+    maxCost: maxCostUsd?.toString(),
+  };
+  const hasOwnGoal = !issues && !improve;
+
+  /** Only changes are sent, because a command is shown with its passwords masked. */
+  async function save(given: FormValues): Promise<void> {
+    const changes = Object.entries(given).filter(([name, value]) => value !== values[name]);
+    const cleared = hasOwnGoal && values.until && !given.until ? [["until", []]] : [];
+    if (changes.length || cleared.length)
+      await post(`schedules/${id}/edit`, Object.fromEntries([...changes, ...cleared]));
+  }
+
+  return (
+    <DialogButton
+      label="Edit"
+      title={`Edit schedule ${id}`}
+      submitLabel="Save"
+      busyLabel="Saving…"
+      submit={save}
+      draft={`schedule ${id}`}
+    >
+      {hasOwnGoal && <GoalFields values={values} />}
+      <TimeFields values={values} />
+    </DialogButton>
+  );
+}
+
+function GoalFields({ values }: { values: FormValues }) {
+  return (
+    <>
+      <Field label="What should be done?" name="text" rows={2} defaultValue={values.text} required />
+      <div class="options">
+        <Field label="Done when this passes" name="until" placeholder="npm test" defaultValue={values.until} />
+        {/* An edit can replace these options, but cannot take them away. */}
+        {OPTIONS.map((field) => (
+          <Field key={field.name} {...field} defaultValue={values[field.name]} required={Boolean(values[field.name])} />
+        ))}
+      </div>
+    </>
+  );
+}
+
+function TimeFields({ values }: { values: FormValues }) {
+  return (
+    <div class="options">
+      <Field
+        label="When, as a cron expression"
+        name="expression"
+        placeholder="0 3 * * * is daily at 03:00"
+        defaultValue={values.expression}
+        required
+      />
+      <Field label="Time zone" name="tz" defaultValue={values.tz} required />
+      <Select label="If a run is missed" name="missed" choices={MISSED} chosen={values.missed} />
+    </div>
+  );
+}
