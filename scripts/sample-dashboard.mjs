@@ -41,7 +41,7 @@ const { seedSample } = await import("../bench/.seed.mjs");
 const root = realpathSync(mkdtempSync(join(tmpdir(), "sample-")));
 const env = { PATH: process.env.PATH, HOME: root, GOAL_HOME: join(root, "state") };
 const sample = await seedSample(root, env);
-const command = ["dist/goal.js", "ui", "--port=0", "--no-open", "--json"];
+const command = ["dist/goal.js", "-C", root, "ui", "--port=0", "--no-open", "--json"];
 const server = spawn(process.execPath, command, { env, stdio: ["ignore", "pipe", "inherit"] });
 
 try {

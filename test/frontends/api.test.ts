@@ -113,6 +113,7 @@ test("a goal is queued, steered, read and taken through the API as through the c
   expect(await api("goals/1/lines?path=a+b.txt&offset=3001")).toEqual({
     lines: [{ kind: "added", text: "3000", after: 3000 }],
     total: 3002,
+    mixedLineEnds: false,
   });
   expect((await api("goals/1/lines?path=wide.txt")).lines[2].cut).toBe(3000);
   expect((await request("goals/1/lines?path=.gitignore")).status).toBe(404);

@@ -1,3 +1,4 @@
+// @module-tag tools
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";

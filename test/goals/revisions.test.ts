@@ -20,7 +20,7 @@ test("a revision knows the earlier work, must change it, stands for both and is 
 
   world.scripts.worker = [say("It is there."), write("b.txt", "bye\n"), say("Add a farewell")];
   const revision = await world.goal("revise", 1, "say goodbye too");
-  expect(revision).toMatchObject({ status: "done", revises: 1, attempts: 2, title: "Add a farewell" });
+  expect(revision).toMatchObject({ status: "done", revises: 1, attempts: 2, title: "Add a greeting" });
   expect(world.workerRequests()[2].text).toMatch(/add a greeting[\s\S]*MISSING[\s\S]*\+hi[\s\S]*say goodbye too/);
   expect(world.reviewerRequests().at(-1).text).toMatch(/add a greeting[\s\S]*say goodbye too[\s\S]*\+hi[\s\S]*\+bye/);
   expect(world.git("log", "--format=%s", `main..${revision.branch}`)).toBe("Add a greeting\n");

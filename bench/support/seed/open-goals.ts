@@ -102,7 +102,17 @@ export function addOpenGoals(store, [shop, billing, docs]) {
     "Make the tax tests pass in every time zone",
     stopped("failed", "attempts", failure),
   );
-  const ready = run(190, shop, "Stop totals from drifting by a cent", done(shop, "proven", { subtasks: plan() }));
+  const summary = "Prices were summed as floats. They are now summed as cents, and rounded once.";
+  const ready = run(
+    190,
+    shop,
+    "Stop totals from drifting by a cent",
+    done(shop, "proven", { subtasks: plan(), summary }),
+  );
+  run(130, billing, "Where do we round tax?", {
+    result: { answer: "In **two** places: `taxFor` rounds each line, and `printInvoice` rounds the total again." },
+    ending: { status: "done", reason: null, message: "It has an answer, which the reviewer approved." },
+  });
 
   const asked = "It asks: Should /v1/orders redirect to /v2, or answer 410?";
   const question = run(95, shop, "Remove the v1 order endpoints", stopped("blocked", "question", asked));
@@ -119,5 +129,7 @@ export function addOpenGoals(store, [shop, billing, docs]) {
     enqueueGoal(store, { text: "Document the refund API", priority: 0, spec: docs.spec });
     enqueueGoal(store, { text: "Fix lint", priority: 0, spec: shop.spec });
   });
+  // No runner renews these leases, and without one the goals would show as interrupted.
+  store.sql("UPDATE goals SET lease_until = ? WHERE status = 'running'").run(Date.now() + DAY);
   return { ready, failed, question, approval, running };
 }

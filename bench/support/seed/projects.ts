@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { loadGoalConfig } from "../../../src/operations/goals/goal-config.ts";
-import { createRequest } from "../../../src/operations/goals/submit.ts";
+import { createRequest } from "../../../src/operations/goals/request.ts";
 import { findProject } from "../../../src/workspace/git/project.ts";
 import { writeFiles } from "../scratch-project.ts";
 

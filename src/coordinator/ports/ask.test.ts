@@ -29,7 +29,7 @@ async function setUp(script, ids = ["claude-sonnet-5-5"], settings = {}) {
   const port = createAskPort({
     goal: { id, spec: { model, fallbackModels, otherModels: [], limits, settings: { dailyCost: 25 } } },
     store,
-    writer: { record, write: store.write },
+    writer: { record, write: store.write, redact: (value) => value },
     secrets: {},
     askWithCache: (_, request, ask) => ask(request),
   });

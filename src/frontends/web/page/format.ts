@@ -5,11 +5,14 @@ export const formatNumber = (count: number) => count.toLocaleString("en-US");
 export const formatShortNumber = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 })
   .format;
 
-export const formatAmount = (amount: number | null) => (amount === null ? "unknown" : formatDollars(amount));
+export function formatAmount(amount: number | null): string {
+  if (amount === null) return "unknown";
+  return amount < 0.01 ? formatDollars(amount) : `$${amount.toFixed(2)}`;
+}
 
 /** Where some prices are unknown, what is known is a lower bound. */
 export const formatSpending = ({ costUsd, knownCostUsd }: { costUsd: number | null; knownCostUsd: number }) =>
-  costUsd === null && knownCostUsd ? `≥ ${formatDollars(knownCostUsd)}` : formatAmount(costUsd);
+  costUsd === null && knownCostUsd ? `≥ ${formatAmount(knownCostUsd)}` : formatAmount(costUsd);
 
 export const formatPercent = (share: number | null) => (share === null ? "–" : `${toPercent(share)}%`);
 export const formatInterval = (interval: ConfidenceInterval | null) =>
