@@ -35,6 +35,8 @@ export function listChangedCases(store: Store, id: string, earlierId: string) {
     after.passed * before.trials - before.passed * after.trials;
   return {
     compared: shared.length,
+    /** The cases that were edited between the runs, or that count in only one of them. */
+    leftOut: new Set([...earlier.results, ...run.results].map(({ name }) => name)).size - shared.length,
     isSignificant: compareEvalRuns(earlier, run).better !== null,
     worse: shared.filter((each) => gain(each) < 0),
     better: shared.filter((each) => gain(each) > 0),

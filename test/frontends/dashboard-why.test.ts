@@ -146,9 +146,14 @@ test("a diff marks the hunks to read first and changed line ends, and its commen
   await page.reload();
   await see("1 comment");
   await auditEveryLook();
-  await press("Queue revision");
+  await press("Revise");
+  await see("together with your 1 comment");
+  await page.getByLabel("What should change?").fill("Do less");
+  await page.keyboard.press("Control+Enter");
   await page.waitForURL("**/goals/2");
-  expect((await api("goals/2")).text).toBe("Leave this alone\nThis is about line 1 of z.js:\n> exports.z = 2;");
+  expect((await api("goals/2")).text).toBe(
+    "Do less\n\nLeave this alone\nThis is about line 1 of z.js:\n> exports.z = 2;",
+  );
 });
 
 test("a goal's number is shown for each attempt, and rules can be read and forgotten", async (context) => {
@@ -196,7 +201,7 @@ test("schedules are added, edited and removed, and show how each run ended", asy
   await press("Add a schedule");
   await page.getByLabel("What should be done?").fill("write a note");
   await page.getByLabel("Done when").fill("test -f note");
-  await page.getByLabel("Work by command").fill("touch other");
+  await page.getByLabel("Work by command").fill("touch other\nPGPASSWORD=s3cr3t-pass true");
   await page.getByLabel("When, as").fill("0 3 31 2 *");
   await page.getByLabel("Time zone").fill("Asia/Tokyo");
   await press("Add schedule");
@@ -213,13 +218,25 @@ test("schedules are added, edited and removed, and show how each run ended", asy
     .waitFor();
   expect((await world.raw(["cron", "history", 1])).out).toContain("ran: failed");
 
+  // A masked password is never stored, and an edit that was abandoned is not saved with the next one.
+  await press("Edit");
+  await page.getByLabel("Work by command").pressSequentially("x");
+  await press("Save");
+  await see("only stands for a password");
+  await press("Close");
   await press("Edit");
   await page.getByLabel("Done when").fill("");
   await page.getByLabel("Cost cap").fill("2");
   await page.getByLabel("If a run is missed").selectOption("skip");
   await press("Save");
   await eventually(() => api("schedules")).toMatchObject([
-    { until: [], run: "touch other", maxCostUsd: 2, missed: "skip", timezone: "Asia/Tokyo" },
+    {
+      until: [],
+      run: "touch other\nPGPASSWORD=[redacted] true",
+      maxCostUsd: 2,
+      missed: "skip",
+      timezone: "Asia/Tokyo",
+    },
   ]);
   await press("Edit");
   expect(await page.getByLabel("If a run is missed").inputValue()).toBe("skip");

@@ -51,8 +51,6 @@ export function toLearningView(store: Store, learning: Learning) {
 }
 
 const lookUpLearning = (store: Store, id: Id) => requireLearning(store, parseId(id), id);
-const findRoot = async ({ folder, env }: Caller) => (await findProject(folder, env)).root;
-
 export async function listLearnings(
   store: Store,
   caller: Caller,
@@ -87,7 +85,7 @@ async function parseLearningInput(
     );
   }
 
-  const project = await findRoot(caller);
+  const project = (await findProject(caller.folder, caller.env)).root;
   const config = await loadGoalConfig(paths, caller, project, { limits: {}, team });
   const mask = (value: string) => maskKeys(paths, caller, config, value);
   const fields = { text: text && mask(text), tags: tags?.map(mask), triggers: triggers?.map(mask), scope, team };
@@ -137,7 +135,7 @@ export async function pinLearning(app: App, caller: Caller, id: Id, pinned: bool
   const { paths, store } = app;
   const { warn } = caller;
   const known = lookUpLearning(store, id);
-  const project = known.project ?? (await findRoot(caller));
+  const project = known.project ?? (await findProject(caller.folder, caller.env)).root;
   const { tokens } = (await loadProjectSettings(paths, project, () => {})).memory;
 
   const learning = reviseLearning(store, known.id, { pinned }, pinned ? "pinned" : "unpinned");

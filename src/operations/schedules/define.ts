@@ -9,6 +9,7 @@ import { didYouMean } from "../../base/suggest.ts";
 import type { GoalConfig } from "../../state/queue/goal.ts";
 import { nextSlots, parseTiming } from "../../state/schedules/cron.ts";
 import * as records from "../../state/schedules/records.ts";
+import { REDACTED } from "../../state/trace/redact.ts";
 import { currentBranch, findProject, type Project } from "../../workspace/git/project.ts";
 import { listRemotes } from "../../workspace/git/remote.ts";
 import { serviceFile } from "../admin/service.ts";
@@ -143,6 +144,9 @@ export async function editSchedule(
     throw new UserError('Say what to change, such as --expression "0 4 * * *", --text "fix lint" or --max-cost 2.');
   if (changesGoal && stored.improve)
     throw new UserError(`Schedule ${schedule.id} runs \`improve\`, so only its times can change.`);
+
+  if ([options.run, ...(options.until ?? [])].some((command) => command?.includes(REDACTED)))
+    throw new UserError(`The command holds ${REDACTED}, which only stands for a password. Write the password again.`);
 
   const timing = parseTiming(changes.expression ?? schedule.expression, changes.tz ?? schedule.timezone);
   const missed = parseMissed(changes.missed) ?? schedule.missed;

@@ -14,6 +14,8 @@ export type Board = Awaited<ReturnType<typeof readBoard>>;
 export type GoalCard = ReturnType<typeof toGoalCard>;
 
 const MAX_CARD_TEXT_LENGTH = 300;
+/** More than a card shows, so that a link or an emphasis is not cut where the user would see it. */
+const MAX_MARKDOWN_LENGTH = 1000;
 
 /** The overview for the dashboard. It is read often, so goals are cut down to cards and git is not consulted. */
 export async function readBoard(app: App, caller: Caller) {
@@ -43,7 +45,7 @@ export async function readBoard(app: App, caller: Caller) {
 
 function toGoalCard(store: Store, goal: GoalView) {
   const { id, project, status, reason, evidence, review, priority, scheduleId, usage, createdAt, finishedAt } = goal;
-  const [latest] = status === "running" ? readLatestEvents(store, id, 1) : [];
+  const [latest] = status === "running" && !goal.interrupted ? readLatestEvents(store, id, 1) : [];
 
   return {
     id,
@@ -61,7 +63,7 @@ function toGoalCard(store: Store, goal: GoalView) {
     text: goal.text.slice(0, MAX_CARD_TEXT_LENGTH),
     title: goal.title,
     pullRequest: goal.pullRequest,
-    summary: (goal.answer ?? goal.summary)?.slice(0, MAX_CARD_TEXT_LENGTH) ?? null,
+    summary: (goal.answer ?? goal.summary)?.slice(0, MAX_MARKDOWN_LENGTH) ?? null,
     message: (latest ? narrateEvent(latest) : goal.message).slice(0, MAX_CARD_TEXT_LENGTH),
   };
 }

@@ -14,9 +14,10 @@ export const describeFailure = ({ command, problems, total, output }: CheckFailu
 
 /** Says why each of the latest attempts was rejected. A failure that a later attempt repeats is shown only there. */
 export function describeRejections(attempts: AttemptView[]): string[] {
-  const rejected = attempts.filter(({ accepted }) => !accepted).slice(-MAX_ATTEMPTS_SHOWN);
+  const all = attempts.filter(({ accepted }) => !accepted);
+  const rejected = all.slice(-MAX_ATTEMPTS_SHOWN);
   const detailed = rejected.findLast(({ failures }) => failures.length);
-  return rejected.flatMap((attempt) => [
+  const lines = rejected.flatMap((attempt) => [
     `${attempt.name}: ${attempt.why.split("\n")[0]}`,
     ...attempt.failures
       .flatMap((failure, index) => {
@@ -25,4 +26,7 @@ export function describeRejections(attempts: AttemptView[]): string[] {
       })
       .map((line) => `  ${line}`),
   ]);
+  return all.length > rejected.length
+    ? [`${all.length - rejected.length} earlier, which the log has`, ...lines]
+    : lines;
 }

@@ -3,7 +3,8 @@ import type { ToolCall } from "../../../models/model.ts";
 import type { RecordedConversation, Turn } from "../../../state/trace/transcript.ts";
 import { type Colours, sanitise } from "../terminal.ts";
 
-const NO_CONVERSATION = "There is no transcript. No model of goald's was asked, or an older version did the work.";
+const NO_CONVERSATION =
+  "There is no transcript. No model has answered. A command, the fixers and an outside agent leave none.";
 
 export function renderTranscript(conversations: RecordedConversation[], colours: Colours): string {
   return (

@@ -29,6 +29,13 @@ const readValue = (control: Control) => (isCheckbox(control) && !control.checked
 export const readDraft = (name: string) => readStored<FormValues>(`draft ${name}`) ?? {};
 const writeDraft = (name: string, values: FormValues | undefined) => writeStored(`draft ${name}`, values);
 
+/** The server names a field by its key, which the user has never seen. */
+function withLabel(form: HTMLFormElement, message: string): string {
+  const field = listControls(form).find(({ name }) => message.startsWith(`${name}: `));
+  const label = field?.labels?.[0]?.textContent;
+  return field && label ? label + message.slice(field.name.length) : message;
+}
+
 function fillFromDraft(form: HTMLFormElement, values: FormValues): void {
   for (const control of listControls(form)) {
     const value = values[control.name];
@@ -49,7 +56,9 @@ export function Form({ submitLabel, busyLabel, submit, children, extraControls, 
   async function send(form: HTMLFormElement): Promise<void> {
     // A required field that holds only spaces is sent, so that the server says what is missing.
     const filled = listControls(form).filter((control) => control.required || readValue(control).trim());
-    await submit(Object.fromEntries(filled.map((control) => [control.name, control.value])));
+    await submit(Object.fromEntries(filled.map((control) => [control.name, control.value]))).catch((error: Error) => {
+      throw new Error(withLabel(form, error.message));
+    });
     if (draft) writeDraft(draft, undefined);
     form.reset();
   }

@@ -16,13 +16,17 @@ export function Markdown({ text }: { text: string }) {
 /** The words alone, for a line in a list. */
 export function withoutMarkdown(text: string): string {
   const toWords = (token: Token): string => {
-    if (token.type === "list") return `${token.items.map(toWords).join(" ")} `;
+    if (token.type === "list") return ` ${token.items.map(toWords).join(" ")} `;
     if (token.type === "heading") return `${token.tokens?.map(toWords).join("")}: `;
     if ("tokens" in token && token.tokens) return token.tokens.map(toWords).join("");
-    return "text" in token ? token.text : " ";
+    return "text" in token ? decodeEntities(token.text) : " ";
   };
   return Lexer.lex(text).map(toWords).join("");
 }
+
+/** The entities with which a writer escapes Markdown. The lexer leaves them to the browser's HTML parser. */
+const ENTITIES: Record<string, string> = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"', "&nbsp;": "\u00a0" };
+const decodeEntities = (text: string) => text.replace(/&\w+;/g, (entity) => ENTITIES[entity] ?? entity);
 
 const renderTokens = (tokens: Token[] = []) => tokens.map((token) => renderToken(token as MarkedToken));
 
@@ -60,8 +64,9 @@ function renderToken(token: MarkedToken): ComponentChild {
     case "list_item":
       return <li>{renderTokens(token.tokens)}</li>;
     case "link":
+      return token.href === `mailto:${token.text}` ? token.text : renderLink(token.href, renderTokens(token.tokens));
     case "image":
-      return renderLink(token.href, token.type === "link" ? renderTokens(token.tokens) : `Image: ${token.text}`);
+      return renderLink(token.href, `Image: ${token.text}`);
     case "table":
       return (
         <HorizontalScroll label="A table">
@@ -86,7 +91,7 @@ function renderToken(token: MarkedToken): ComponentChild {
         </HorizontalScroll>
       );
     case "text":
-      return token.tokens ? renderTokens(token.tokens) : token.text;
+      return token.tokens ? renderTokens(token.tokens) : decodeEntities(token.text);
     case "escape":
       return token.text;
     default:

@@ -7,7 +7,11 @@ import { LongText } from "./text.tsx";
 
 export function Transcript({ conversations }: { conversations: RecordedConversation[] }) {
   if (!conversations.length)
-    return <Empty title="No transcript">No model of goald's has answered, or an older version did the work.</Empty>;
+    return (
+      <Empty title="No transcript">
+        No model has answered. A command, the fixers and an outside agent leave no transcript.
+      </Empty>
+    );
 
   return (
     <>

@@ -49,13 +49,7 @@ export function LearningActions({ learning: { id, text, tags, triggers, pinned }
 
   return (
     <div class="buttons">
-      <DialogButton
-        label="Edit"
-        title={`Edit learning ${id}`}
-        submitLabel="Save"
-        submit={edit}
-        draft={`learning ${id}`}
-      >
+      <DialogButton label="Edit" title={`Edit learning ${id}`} submitLabel="Save" submit={edit}>
         <Field label="Text" name="text" rows={3} defaultValue={text} required />
         <Field label="Tags, with commas between" name="tags" defaultValue={tags.join(", ")} />
         <Field label="Triggers, one on each line" name="triggers" rows={2} defaultValue={triggers.join("\n")} />

@@ -124,13 +124,18 @@ function Changes({ id, since }: { id: number; since: string }) {
 
   return (
     <Loaded from={useApi<ChangedCases>(`evals/${id}/changes`, { since })}>
-      {({ compared, isSignificant, worse, better }) => (
+      {({ compared, leftOut, isSignificant, worse, better }) => (
         <>
           <p>
             {`The two runs share ${formatCount(compared, "case")}: ${worse.length} got worse here, and ${better.length} got better. `}
             {worse.length !== better.length &&
               (isSignificant ? "That is unlikely to be chance." : "That could be chance.")}
           </p>
+          {leftOut > 0 && (
+            <p class="soft">
+              This leaves out {formatCount(leftOut, "case")}, edited in between or counted in only one run.
+            </p>
+          )}
           <CaseGroup title="Got worse" runId={id} rows={toRows(worse, "bad")} />
           <CaseGroup title="Got better" runId={id} rows={toRows(better, "good")} />
         </>

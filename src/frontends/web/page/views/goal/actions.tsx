@@ -4,6 +4,7 @@ import { isActive, isPostponed } from "../../../../../state/queue/goal.ts";
 import { post } from "../../api.ts";
 import { ActionButton, Checkbox, DialogButton, Field, type FormValues } from "../../components/forms.tsx";
 import { showToast } from "../../components/toasts.tsx";
+import { CommentReminder, queueRevision } from "./comments.tsx";
 import { queueAndOpen } from "./words.tsx";
 
 const CAP_LABELS = {
@@ -25,7 +26,7 @@ export function Actions({ goal }: { goal: GoalView }) {
   const mayRetry = isPostponed(goal) || (!isActive(goal) && !isDone && !isAsking);
   const mayApply = changed && !isActive(goal) && !isAsking && !review;
 
-  // A note that was not sent in time shows up again as the revision or the hint.
+  // A note or an answer that was not sent in time shows up again as the revision or the hint.
   const draft = `goal ${id}`;
 
   // A goal that stopped at a cap suggests a higher one.
@@ -60,10 +61,11 @@ export function Actions({ goal }: { goal: GoalView }) {
           label="Revise"
           title="Have this result changed"
           submitLabel="Queue revision"
-          submit={(values) => queueAndOpen(`goals/${id}/revise`, values)}
+          submit={({ text }) => queueRevision(id, text)}
           draft={draft}
         >
           <Field label="What should change?" name="text" rows={3} required />
+          <CommentReminder id={id} />
         </DialogButton>
       )}
       {mayApply && isDone && (

@@ -33,7 +33,7 @@ export function Attention({ goal }: { goal: PublicGoal }) {
         <p class="lines">
           <Prose text={explanation.replace(/^It asks: /, "")} />
         </p>
-        <Form submitLabel="Send answer" submit={(body) => post(`goals/${id}/answer`, body)} draft={`answer ${id}`}>
+        <Form submitLabel="Send answer" submit={(body) => post(`goals/${id}/answer`, body)} draft={`goal ${id}`}>
           <Field label="Your answer" name="text" rows={2} required />
         </Form>
       </section>

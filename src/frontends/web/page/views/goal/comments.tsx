@@ -3,8 +3,9 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { formatCount } from "../../../../../base/units.ts";
 import type { DiffLine } from "../../../../../operations/views/changed-files.ts";
 import { ActionButton } from "../../components/forms.tsx";
+import { showToast } from "../../components/toasts.tsx";
 import { firstLine } from "../../format.ts";
-import { useViewState } from "../../tab-state.ts";
+import { readStored, useStoredState, writeStored } from "../../tab-state.ts";
 import { queueAndOpen } from "./words.tsx";
 
 export type Comments = ReturnType<typeof useComments>;
@@ -12,8 +13,23 @@ export type Comments = ReturnType<typeof useComments>;
 export const describePlace = (path: string, { before, after }: DiffLine) =>
   after === undefined ? `removed line ${before} of ${path}` : `line ${after} of ${path}`;
 
-export function useComments() {
-  const [all, setAll] = useViewState<Record<string, { code: string; text: string }>>("comments", {});
+type CommentsByPlace = Record<string, { code: string; text: string }>;
+
+const getKey = (id: number) => `comments ${id}`;
+const listWritten = (id: number) =>
+  Object.entries(readStored<CommentsByPlace>(getKey(id)) ?? {}).filter(([, { text }]) => text.trim());
+
+/** Queues a revision that asks for `request` and for what the comments say. */
+export async function queueRevision(id: number, request = ""): Promise<void> {
+  const comments = listWritten(id).map(
+    ([place, { code, text }]) => `${text.trim()}\nThis is about ${place}:\n> ${code}`,
+  );
+  await queueAndOpen(`goals/${id}/revise`, { text: [request, ...comments].join("\n\n") });
+  writeStored(getKey(id), undefined);
+}
+
+export function useComments(id: number) {
+  const [all, setAll] = useStoredState<CommentsByPlace>(getKey(id), {});
   const justOpened = useRef("");
 
   return {
@@ -25,7 +41,7 @@ export function useComments() {
     },
     write: (place: string, text: string) => setAll({ ...all, [place]: { code: all[place]?.code ?? "", text } }),
     remove: (place: string) => setAll(Object.fromEntries(Object.entries(all).filter(([each]) => each !== place))),
-    clear: () => setAll({}),
+    send: () => queueRevision(id).catch(({ message }: Error) => showToast(message, "warning")),
   };
 }
 
@@ -47,6 +63,9 @@ export function CommentField({ place, comments }: { place: string; comments: Com
         placeholder="What should change here?"
         value={comments.all[place]?.text}
         onInput={({ currentTarget }) => comments.write(place, currentTarget.value)}
+        onKeyDown={({ key, ctrlKey, metaKey, repeat }) =>
+          key === "Enter" && (ctrlKey || metaKey) && !repeat && comments.send()
+        }
       />
       <button type="button" class="quiet" onClick={() => comments.remove(place)}>
         Remove
@@ -55,21 +74,19 @@ export function CommentField({ place, comments }: { place: string; comments: Com
   );
 }
 
-export function CommentBar({ id, comments }: { id: number; comments: Comments }) {
-  const written = Object.entries(comments.all).filter(([, { text }]) => text.trim());
-  if (!written.length) return <p class="soft">To have a line changed, click its number and write a comment.</p>;
+export function CommentBar({ id }: { id: number }) {
+  const { length } = listWritten(id);
+  if (!length) return <p class="soft">To have a line changed, click its number and write a comment.</p>;
 
-  const text = written
-    .map(([place, { code, text }]) => `${text.trim()}\nThis is about ${place}:\n> ${code}`)
-    .join("\n\n");
   return (
     <div class="card spread comment-bar">
-      <span>{formatCount(written.length, "comment")}</span>
-      <ActionButton
-        label="Queue revision"
-        isPrimary
-        act={() => queueAndOpen(`goals/${id}/revise`, { text }).then(comments.clear)}
-      />
+      <span>{formatCount(length, "comment")}</span>
+      <ActionButton label="Queue revision" isPrimary act={() => queueRevision(id)} />
     </div>
   );
+}
+
+export function CommentReminder({ id }: { id: number }) {
+  const { length } = listWritten(id);
+  return length ? <p>This is sent together with your {formatCount(length, "comment")} on the diff.</p> : null;
 }

@@ -41,7 +41,7 @@ function LineCounts({ added, removed }: Pick<ChangedFile, "added" | "removed">) 
 
 function FileList({ goal }: { goal: GoalView }) {
   const { id, receipt } = goal;
-  const comments = useComments();
+  const comments = useComments(id);
   const remarks = (receipt ? groupHunksToRead(receipt) : []).flatMap(({ places, why }) =>
     places.map((place) => ({ ...place, text: `Read first: a hunk that ${why(1)}` })),
   );
@@ -75,7 +75,7 @@ function FileList({ goal }: { goal: GoalView }) {
             />
           ))}
           <Pager items={files} />
-          {mayRevise(goal) && <CommentBar id={id} comments={comments} />}
+          {mayRevise(goal) && <CommentBar id={id} />}
         </>
       )}
     </Loaded>

@@ -57,7 +57,6 @@ export function ReceiptPanel({ goal: { receipt, evidence, checks: latest } }: { 
       {receipt && summary && (
         <Facts
           of={{
-            Rejected: listed(summary.rejected),
             Sandbox: SANDBOXES[receipt.sandbox],
             Tree: <code>{receipt.tree}</code>,
           }}

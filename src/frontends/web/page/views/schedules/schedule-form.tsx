@@ -5,7 +5,7 @@ import { DialogButton, Field, type FormValues, Select } from "../../components/f
 import { ProjectField } from "../../components/project-field.tsx";
 
 const OPTIONS = [
-  { label: "Work by command, with no model", name: "run", placeholder: "npx prettier -w ." },
+  { label: "Work by command, with no model", name: "run", rows: 1, placeholder: "npx prettier -w ." },
   { label: "Model", name: "model", placeholder: "provider/id" },
   { label: "Cost cap of each run, in dollars", name: "maxCost", placeholder: "From your settings" },
 ];
@@ -36,7 +36,7 @@ export function EditScheduleButton({ schedule }: { schedule: ScheduleView }) {
   const { id, text, expression, timezone: tz, missed, until, run, model, maxCostUsd, issues, improve } = schedule;
   const values: FormValues = {
     ...{ text, expression, tz, missed },
-    until: until.join(" && ") || undefined,
+    until: until.length === 1 ? until[0] : undefined,
     run: run ?? undefined,
     model: model ?? undefined,
     maxCost: maxCostUsd?.toString(),
@@ -52,27 +52,31 @@ export function EditScheduleButton({ schedule }: { schedule: ScheduleView }) {
   }
 
   return (
-    <DialogButton
-      label="Edit"
-      title={`Edit schedule ${id}`}
-      submitLabel="Save"
-      busyLabel="Saving…"
-      submit={save}
-      draft={`schedule ${id}`}
-    >
-      {hasOwnGoal && <GoalFields values={values} />}
+    <DialogButton label="Edit" title={`Edit schedule ${id}`} submitLabel="Save" busyLabel="Saving…" submit={save}>
+      {hasOwnGoal && <GoalFields values={values} hasOneCheck={until.length < 2} />}
       <TimeFields values={values} />
+      <p class="soft">
+        <code>goal cron edit</code> has more options. To take away a command, a model or a cap, add the schedule anew.
+      </p>
     </DialogButton>
   );
 }
 
-function GoalFields({ values }: { values: FormValues }) {
+/** A command gets a text area, because a one-line field would drop its line breaks. */
+function GoalFields({ values, hasOneCheck = true }: { values: FormValues; hasOneCheck?: boolean }) {
   return (
     <>
       <Field label="What should be done?" name="text" rows={2} defaultValue={values.text} required />
       <div class="options">
-        <Field label="Done when this passes" name="until" placeholder="npm test" defaultValue={values.until} />
-        {/* An edit can replace these options, but cannot take them away. */}
+        {hasOneCheck && (
+          <Field
+            label="Done when this passes"
+            name="until"
+            rows={1}
+            placeholder="npm test"
+            defaultValue={values.until}
+          />
+        )}
         {OPTIONS.map((field) => (
           <Field key={field.name} {...field} defaultValue={values[field.name]} required={Boolean(values[field.name])} />
         ))}

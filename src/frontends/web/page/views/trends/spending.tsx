@@ -26,6 +26,8 @@ export function TotalSpending({ filter }: { filter: UrlQuery }) {
           {formatCount(spending.modelCalls, "model call")}.{" "}
           <span class="soft">
             This includes {filter.project ? "" : "evals, and "}goals that are unfinished or cancelled.
+            {spending.costUsd === null &&
+              ' Some prices are unknown. You can give them under "models" in your settings.'}
           </span>
         </p>
       )}

@@ -76,7 +76,7 @@ function Figures({ stats, filter }: { stats: Stats; filter: UrlQuery }) {
     [
       "Done",
       formatNumber(stats.done),
-      `${formatNumber(stats.failed)} failed, ${formatNumber(stats.discarded)} discarded`,
+      `${formatNumber(stats.failed)} failed or stuck, ${formatNumber(stats.discarded)} discarded`,
     ],
     ["Right first try", formatPercent(stats.firstTryRate), `95% interval ${formatInterval(stats.firstTryInterval)}`],
     [
