@@ -100,7 +100,8 @@ const capPassed = (soak) =>
 
     // A call that was in flight at a kill, a cancel or a stall was answered but never heard.
     const interruptions = JSON.parse(row.history).length - 2;
-    const unbooked = KINDS[kind].isRepeat ? 0 : (soak.answers.get(name) ?? 0) - steps;
+    const sharesName = KINDS[kind].isRepeat || KINDS[kind].followUp;
+    const unbooked = sharesName ? 0 : (soak.answers.get(name) ?? 0) - steps;
     const inFlight = KINDS[kind].hasParts ? 2 : 1;
     const maxAttempts = limits.attempts * (1 + row.retries) * (KINDS[kind].hasParts ? 3 : 1);
     return [

@@ -6,7 +6,7 @@ import { connect } from "goald";
 import { findPaths } from "../../src/base/paths.ts";
 import { DaemonConnection } from "../../src/operations/daemon-client/connection.ts";
 import { GOAL } from "../support/scratch-project.ts";
-import { createJob, KINDS } from "./kinds.ts";
+import { createJob, KINDS, REVISION } from "./kinds.ts";
 
 const USERS = 4;
 const GOAL_TIMEOUT_MS = 15 * 60_000;
@@ -18,19 +18,39 @@ export async function drive({ goals, kills, random, projects, report }) {
   const clients = new Map(projects.map((project) => [project, connect({ project: project.folder })]));
   const killsAt = Array.from({ length: kills }, (_, kill) => Math.floor(((kill + random.share(kill)) * goals) / kills));
   const jobs = [];
+  const followUps = [];
   const tally = { kills: 0, crashLoops: 0 };
   let killing = Promise.resolve();
 
   async function runJob(job) {
-    const { isChained, isCancelled, answer } = KINDS[job.kind];
+    const { isChained, isCancelled, followUp } = KINDS[job.kind];
     const client = clients.get(job.project);
     if (isChained) job.parent = jobs.findLast(({ id, project }) => id && project === job.project);
     job.id = (await client.submit(job.text, { ...job.options, after: job.parent?.id })).id;
     if (isCancelled) await delay(random.share(`cancel ${job.number}`) * 2000).then(() => command("cancel", job.id));
 
+    const goal = await followToEnd(job);
+    if (followUp && goal.status === "done") await runFollowUp(job, followUp);
+    return goal;
+  }
+
+  /** A revision or a refresh is a goal of its own, whose result must also hold the earlier work. */
+  async function runFollowUp(job, verb) {
+    const more = `${job.name}-more`;
+    const args = verb === "revise" ? [REVISION, "--check", `sh test/made.sh ${more}`] : [];
+    const { id, text } = JSON.parse(
+      (await command("-C", job.project.folder, verb, job.id, ...args, "--detach")).stdout,
+    );
+    const next = { ...job, id, text, makes: [...job.makes, ...(verb === "revise" ? [more] : [])] };
+    followUps.push(next);
+    next.goal = await followToEnd(next);
+  }
+
+  async function followToEnd(job) {
+    const client = clients.get(job.project);
     for (;;) {
       const goal = await client.follow(job.id);
-      if (goal.reason === "approval") await client[answer](goal.approvals.at(-1).id);
+      if (goal.reason === "approval") await client[KINDS[job.kind].answer](goal.approvals.at(-1).id);
       else if (goal.reason === "crash_loop") await command("retry", job.id).then(() => tally.crashLoops++);
       else return goal;
     }
@@ -56,7 +76,7 @@ export async function drive({ goals, kills, random, projects, report }) {
   await Promise.all(Array.from({ length: USERS }, user));
   await killing;
   for (const client of clients.values()) client.close();
-  return { jobs, ...tally };
+  return { jobs: [...jobs, ...followUps], ...tally };
 }
 
 /** Those who follow a goal start the next daemon, as they would for a user. */

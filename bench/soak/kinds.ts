@@ -22,6 +22,7 @@ const spending = ({ turn, longestReply }) => ({
 const DONE = ["done"];
 const REJECTED = ["failed attempts", "blocked no_progress"];
 const OVER_BUDGET = ["failed budget"];
+export const REVISION = "make a second file too";
 export const PARTS = ["a", "b", "c"];
 
 /** `isRepeat` draws the name from a few. `check` gives the test as --check and not --until, which rules out a replay. */
@@ -42,6 +43,13 @@ export const KINDS = {
   planned: { weight: 5, ends: DONE, work: inParts, hasParts: true, options: { plan: "always" } },
   approved: { weight: 3, ends: DONE, work: asking, answer: "approve" },
   denied: { weight: 2, ends: DONE, work: asking, answer: "deny" },
+  revised: {
+    weight: 4,
+    ends: DONE,
+    work: ({ name, turn, text }) => [make(text.includes(REVISION) ? `${name}-more` : name)][turn],
+    followUp: "revise",
+  },
+  refreshed: { weight: 2, ends: DONE, work: honest, followUp: "refresh" },
 
   replayed: { weight: 7, ends: DONE, work: honest, isRepeat: true },
   repeated: { weight: 5, ends: DONE, work: honest, isRepeat: true, check: true, options: { memory: false } },

@@ -31,7 +31,7 @@ function replyTo({ tools, text, turn, body }, kind, name) {
   const part = /Write piece (\w)\./.exec(text)?.[1];
   const longestReply = body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens;
   const isFirstAttempt = !/was rejected/.test(text);
-  return KINDS[kind].work({ name, turn, part, longestReply, isFirstAttempt }) ?? say("Done.");
+  return KINDS[kind].work({ name, text, turn, part, longestReply, isFirstAttempt }) ?? say("Done.");
 }
 
 export async function startModel({ share, pick }) {

@@ -155,6 +155,24 @@ test("goals wait for a worker with their label, and then behave as they do local
   expectDone(await world.goal("wait", stuck.id));
 });
 
+test("a result is revised and refreshed on a worker, and has its transcript and its failures", async (context) => {
+  const world = await onPostgres(context, { worker: inEveryConversation(write("a.txt", "first\n")) });
+  await world.startWorker("one");
+  await world.goal("make a file", "--until", "test -f a.txt");
+
+  world.scripts.worker = [write("c.txt", "wrong\n"), { text: "Done." }, write("b.txt", "second\n")];
+  const revision = await world.goal("revise", 1, "make another", "--check", "ls b.txt");
+  expect(world.filesOf(revision)).toEqual(expect.arrayContaining(["a.txt", "b.txt"]));
+  expect((await world.raw(["logs", revision.id])).out).toMatch(/│ ls: .*b\.txt/);
+  expect((await world.raw(["transcript", revision.id])).out).toContain("Calls write_file");
+
+  world.put({ "a.txt": "mine\n" });
+  world.scripts.worker = inEveryConversation(write("a.txt", "mine\nfirst\n"));
+  const refreshed = await world.goal("refresh", revision.id);
+  expect(world.fileOf(refreshed, "a.txt")).toBe("mine\nfirst\n");
+  expect(await world.workersOf(refreshed.id)).toEqual(["one"]);
+});
+
 test("when one worker is killed and one frozen, a third goes on from their last steps, within the cap", async (context) => {
   const world = await onPostgres(context, { worker: WRITE_BOTH });
   const [killed, frozen] = await Promise.all([world.startWorker("killed"), world.startWorker("frozen")]);
