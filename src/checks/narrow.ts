@@ -7,6 +7,9 @@ import { ECOSYSTEMS } from "./ecosystems/index.ts";
 import { folderContains } from "./folders.ts";
 import { inFolder, parseSteps, type ShellStep, shellQuote } from "./parsing/shell.ts";
 
+/** A quicker check gains too little from running fewer tests. */
+export const MIN_NARROWED_MS = 800;
+
 const TEST_RUNNERS = ECOSYSTEMS.flatMap(({ testRunners }) => testRunners ?? []);
 
 const TAKES_NO_VALUE = /^([^-].*|.*=.*|-[qvxs]+|--(test|run|ci|coverage|verbose)|-race|-short|-cover)$/;

@@ -34,3 +34,32 @@ test("with `related`, a check runs only the test files near the change, and the 
   world.configure({ checks: { test: { command: "./run-tests", related: true } } });
   await expectOutputs(world, [[["add a", "--run", "touch a"], 3, "`checks.test.related` needs a runner"]]);
 });
+
+test("the reruns that prove a fix take only the fixed tests, unless those behave differently alone", {
+  tags: "slow",
+}, async () => {
+  const slow = 'import test from "node:test";\ntest("slow", () => new Promise((done) => setTimeout(done, 2000)));\n';
+  const world = await createWorld({
+    files: {
+      "src/price.mjs": "export const value = 1;\n",
+      "test/price.test.mjs": testOf("price", 2),
+      "test/slow.test.mjs": slow,
+    },
+  });
+  async function listReruns(check) {
+    const goal = await world.goal("raise the price", "--run", "sed -i s/1/2/ src/price.mjs", "--until", check);
+    expect(goal.evidence).toBe("proven");
+    const events = await world.goal("logs", goal.id);
+    return new Set(
+      events.filter(({ type, phase }) => type === "check.started" && phase === "confirm").map(({ command }) => command),
+    );
+  }
+
+  expect([...(await listReruns("node --test"))]).toEqual(["node --test test/price.test.mjs"]);
+
+  // Without the step before it, the test passes at the start too.
+  world.put({
+    "test/price.test.mjs": `import fs from "node:fs";\n${testOf("price", 'fs.existsSync("strict") ? 2 : value')}`,
+  });
+  expect([...(await listReruns("touch strict && node --test"))]).toEqual(["touch strict && node --test"]);
+});

@@ -6,7 +6,7 @@ import { joinPath, parseSteps } from "../../checks/parsing/shell.ts";
 import type { CheckPorts } from "../ports.ts";
 import { getMustPassChecks } from "../spec.ts";
 import { mayBeFlaky } from "./regressions.ts";
-import { isReproducible } from "./repeat.ts";
+import { isReproducible, narrowToFixedTests } from "./repeat.ts";
 import { type Candidate, createEmptySupport, type Validator } from "./validator.ts";
 
 /** Rejects a result unless the goal's own checks pass. One that failed at the start and passes now is proof. */
@@ -71,7 +71,7 @@ async function differsByChance(check: Check, before: CheckResult, candidate: Can
   const isDeterministic = check.kind !== "test" && check.kind !== "other" && findReaders(check.expanded).length > 0;
   if (isDeterministic && before.findings.some(({ file }) => changed.has(file))) return false;
 
-  const isStable = await isReproducible(check, ports, {
+  const isStable = await isReproducible(await narrowToFixedTests(check, candidate, ports), ports, {
     without: spec.start,
     result: work.tree,
     isExplained: listPathsInCommand(check).some((path) => changed.has(path)),

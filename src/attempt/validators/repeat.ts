@@ -1,5 +1,9 @@
-import type { Check, CheckResult } from "../../checks/check.ts";
+import { type Check, type CheckResult, filterByStatus } from "../../checks/check.ts";
+import { testKey } from "../../checks/compare.ts";
+import { MIN_NARROWED_MS, narrowCheck } from "../../checks/narrow.ts";
 import type { CheckPorts } from "../ports.ts";
+import { readTestFiles } from "./probes/test-trees.ts";
+import type { Candidate } from "./validator.ts";
 
 /**
  * The order of the reruns, after the first failure and pass. It is irregular, so a test that fails on every nth run
@@ -10,6 +14,8 @@ const MIN_RUNS = 3;
 const RUNS_WHEN_EXPLAINED = 2;
 /** Each rerun at least halves the chance that a random test gets through, so rerun until this time is spent. */
 const TIME_BUDGET_MS = 60_000;
+/** Fewer files cost two more runs, which only pays if each run is this much shorter. */
+const MAX_NARROWED_SHARE = 0.75;
 
 interface ExpectedRuns {
   /** The trees without the change and with it. */
@@ -34,4 +40,35 @@ export async function isReproducible(check: Check, ports: CheckPorts, expected: 
     spentMs += run.durationMs;
   }
   return true;
+}
+
+/**
+ * The check to rerun in place of one that has gone from failing to passing. If it failed only for some tests, their files
+ * are enough, provided that those tests end in the same way without the others.
+ */
+export async function narrowToFixedTests(check: Check, candidate: Candidate, ports: CheckPorts): Promise<Check> {
+  const { spec, work } = candidate;
+  const before = await ports.check(check, spec.start);
+  const after = await ports.check(check, work.tree);
+  const failing = filterByStatus(before.tests, "fail");
+  if (!failing.length || before.findings.length || after.durationMs < MIN_NARROWED_MS) return check;
+
+  const narrowed = narrowCheck(
+    check,
+    await readTestFiles(
+      candidate,
+      failing.flatMap(({ file }) => file ?? []),
+    ),
+  );
+  if (!narrowed) return check;
+
+  const haveStatus = (status: "pass" | "fail", { tests }: CheckResult) => {
+    const keys = new Set(filterByStatus(tests, status).map(testKey));
+    return failing.every((test) => keys.has(testKey(test)));
+  };
+  // These two runs do not count as reruns. A random test would otherwise get a second chance with the whole check.
+  const result = await ports.check(narrowed, work.tree, { phase: "narrowed" });
+  if (!result.passed || !haveStatus("pass", result) || result.durationMs > after.durationMs * MAX_NARROWED_SHARE)
+    return check;
+  return haveStatus("fail", await ports.check(narrowed, spec.start, { phase: "narrowed" })) ? narrowed : check;
 }

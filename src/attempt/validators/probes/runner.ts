@@ -1,7 +1,7 @@
 import { type Check, type CheckResult, type Finding, filterByStatus, isMet } from "../../../checks/check.ts";
 import { compareRuns, findNewFailureText, NO_FILE_CHANGES, testKey } from "../../../checks/compare.ts";
 import type { TestFile } from "../../../checks/ecosystem.ts";
-import { narrowCheck } from "../../../checks/narrow.ts";
+import { MIN_NARROWED_MS, narrowCheck } from "../../../checks/narrow.ts";
 import type { CheckPorts, CheckRunOptions } from "../../ports.ts";
 import type { Candidate } from "../validator.ts";
 import type { Effect } from "./bisect.ts";
@@ -9,8 +9,6 @@ import type { Effect } from "./bisect.ts";
 const MIN_DEFAULT_BUDGET_MS = 30_000;
 /** A run that takes this much longer than usual is taken to be in an endless loop. */
 const loopLimit = (usualMs: number) => usualMs * 3 + 2000;
-/** A quicker check gains too little from running fewer tests. */
-const MIN_NARROWED_MS = 800;
 
 /** A check, and its result on the tree that probes vary. */
 export interface Reference {
