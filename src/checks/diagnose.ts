@@ -174,7 +174,7 @@ function diagnoseMissingTool(
   const otherwise = check.adHoc
     ? "or correct the command"
     : `change \`checks.${check.name}\`, or drop the check with \`checks.${check.name}: off\``;
-  return `needs \`${program}\`, which was not found or cannot be run. Add or install it, have \`setup\` install it, ${otherwise}.`;
+  return `needs \`${program}\`, which was not found or cannot be run. Install it, have \`setup\` install it, ${otherwise}.`;
 }
 
 function diagnoseUninstalledProject(errorLines: string[], { findSourceRoot }: DiagnosisContext): string | undefined {

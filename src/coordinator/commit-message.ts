@@ -45,7 +45,7 @@ export function formatCommitMessage(
   { isFollowUp = false } = {},
 ): string {
   const { issue } = goal.spec.request;
-  const text = getTaskText(goal).trim();
+  const text = sanitizeForPublishing(goal, getTaskText(goal)).trim();
   const paragraphs = [
     subject,
     wrapLines(withoutClosingKeywords(body), BODY_WIDTH),

@@ -87,10 +87,10 @@ test("ids go on after a restore, also when the database or the whole state folde
 }, async () => {
   const { world, folder } = await backedUp();
   await world.goal("bound to fail", ...FAILING);
-  await world.goal("cron", "add", "@yearly", "fix lint");
+  await world.goal("cron", "add", "@yearly", "tidy up");
   await world.goal("restore", folder);
   expect(await world.goal("bound to fail", ...FAILING)).toMatchObject({ id: 3 });
-  expect(await world.goal("cron", "add", "@yearly", "fix lint")).toMatchObject({ id: 2 });
+  expect(await world.goal("cron", "add", "@yearly", "tidy up")).toMatchObject({ id: 2 });
 
   await world.goal("daemon", "stop");
   writeFileSync(join(world.state, "goal.db"), "not a database");

@@ -12,9 +12,12 @@ import { createDaemonWorld, KEY } from "../support/world.ts";
 const STOPPED = { running: false, pid: null };
 
 test("--no-daemon runs its own goal and no other, with its notice and pull request, and leaves nothing", {
-  tags: "slow",
-}, async () => {
-  const world = await createGitHubWorld({ worker: inEveryConversation(write("a", "a")), server: { key: KEY } });
+  tags: "tools",
+}, async (context) => {
+  const world = await createGitHubWorld(context, {
+    worker: inEveryConversation(write("a", "a")),
+    server: { key: KEY },
+  });
   await world.goal("somebody else's", ...FAILING);
   await world.goal("cron", "add", "@yearly", "a schedule", ...createsFile("c"));
   await world.goal("daemon", "stop");

@@ -67,7 +67,7 @@ test("install writes a unit that systemd accepts, with no key in it", { tags: "t
   expect(verified.stderr).not.toContain(basename(file));
   expect(readFileSync(file, "utf8")).not.toContain(KEY);
   expect(realpathSync(join(dirname(file), "default.target.wants", basename(file)))).toBe(file);
-  expect((await world.run(["cron", "add", "@yearly", "fix lint"])).err).not.toContain("reboot");
+  expect((await world.run(["cron", "add", "@yearly", "tidy up"])).err).not.toContain("reboot");
 
   await world.goal("daemon", "uninstall");
   expect(readdirSync(dirname(file), { recursive: true })).toEqual(["default.target.wants"]);
@@ -147,7 +147,7 @@ test("gc frees what is old and dealt with, and keeps unreviewed changes and outc
 test("a backup taken while a goal runs brings all back in an empty state folder", { tags: "slow" }, async () => {
   const world = await createDaemonWorld({ worker: [write("b", "b"), hang()] });
   await world.goal("make a file", ...createsFile("a"));
-  await world.goal("cron", "add", "@yearly", "fix lint");
+  await world.goal("cron", "add", "@yearly", "tidy up");
   world.put({ uncommitted: "mine" });
   await world.goal("write a file", "-d", "--until", "test -f b");
   await world.model.nextRequest(({ turn }) => turn === 1);

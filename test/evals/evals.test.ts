@@ -197,7 +197,7 @@ test("check tells sound cases from those that show nothing, and bad input is nam
     [["eval", "gate", suite], 2, /has no baseline.json.*--baseline/],
     [["eval", "gate", suite, "--baseline", "README.md"], 2, "does not hold the results"],
     [["eval", "gate", suite, "--margin", 5], 2, '--margin: "5" is not a share'],
-    [["eval", "compare", 1, 9], 2, 'no results file or run "9"'],
+    [["eval", "compare", 1, 9], 2, "There is no eval run 9"],
     [["eval", "compare", 1], 2, "Give two saved runs"],
     [["eval", "run", "nowhere"], 2, 'no suite "nowhere"'],
     [["eval", "run", "own"], 2, "goal eval capture"],

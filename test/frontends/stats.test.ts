@@ -85,7 +85,7 @@ test("each goal counts once, by its latest end, and nothing flatters the rate", 
   expect(await world.goal("stats")).toMatchObject({ done: 3, discarded: 2, keptRate: 0.25 });
   await world.goal("apply", 2);
   const { out } = await world.raw(["stats"]);
-  expect(out).toContain("You discarded or undid 1 result, which leaves 50% (15–85) done and kept.");
+  expect(out).toContain("You discarded, undid or closed 1 result, which leaves 50% (15–85) done and kept.");
   expect(out).toContain("Not in the rates: 1 already met, 1 cancelled, 1 blocked.");
 
   const before = await world.goal("stats", "--by", "team");

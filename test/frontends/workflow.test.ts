@@ -54,7 +54,7 @@ test("it files one pull request for one change, night after night, and shows why
 
   for (const [text, why] of [
     ["fix lint", /No lint check was found/],
-    ["?", /The goal is empty/],
+    ["?", /The goal has no words/],
   ]) {
     const runner = startRunner(`failing-${text.length}`, text);
     expect((await runStep("goal", "Run the goal", runner)).code).toBeGreaterThan(0);

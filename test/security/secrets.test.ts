@@ -64,7 +64,7 @@ test("passwords in a goal's commands and escapes in its text reach no commit, br
   const goal = await world.goal("show", 1);
   expect(goal.branch).toBe("goal/1-write-b");
   const message = world.git("log", "-1", "--format=%B", goal.branch);
-  expect(message).toMatch(/^write b\n\nWhat shows that it works:\n.*app:\[redacted\]@db/s);
+  expect(message).toMatch(/^write b\n\nAll: Done.\n\nWhat shows that it works:\n.*app:\[redacted\]@db/s);
 
   const later = [
     ["logs", 1, "--json"],

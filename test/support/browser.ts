@@ -4,7 +4,11 @@ import { launchChromium } from "./chromium.mjs";
 
 let browser;
 
-export const closeBrowser = () => browser?.close();
+/** Test files share this module, so the next file starts another. */
+export async function closeBrowser() {
+  await browser?.close();
+  browser = undefined;
+}
 
 /** Opens a browser profile of its own, until the test ends. */
 export async function openProfile() {

@@ -194,6 +194,6 @@ describe("a note that comes after the worker's last step", () => {
     };
 
     expectDone(await world.goal(...GOAL));
-    expect(noted).toMatchObject({ code: 2, err: expect.stringContaining("--after 1") });
+    expect(noted).toMatchObject({ code: 2, err: expect.stringContaining("goal revise 1") });
   });
 });
