@@ -28,6 +28,8 @@ function replyTo({ tools, text, turn, body }, kind, name) {
   if (tools.includes("submit_learnings"))
     return call("submit_learnings", { learnings: [{ text: "Files in out/ hold one line each.", tags: ["out"] }] });
 
+  if (!tools.length) return say("Make the files");
+
   const part = /Write piece (\w)\./.exec(text)?.[1];
   const longestReply = body.max_tokens ?? body.max_completion_tokens ?? body.max_output_tokens;
   const isFirstAttempt = !/was rejected/.test(text);
@@ -41,8 +43,10 @@ export async function startModel({ share, pick }) {
   const asked = new Map();
 
   const server = await startModelServer((request) => {
-    const [, name, kind] = /file of job ((\w+)-\d+)/.exec(request.text);
-    const reply = replyTo(request, kind, name);
+    // Examples of other goals can come before the goal's own heading.
+    const ownText = request.text.slice(Math.max(0, request.text.indexOf("# Goal\n")));
+    const [, name, kind] = /file of job ((\w+)-\d+)/.exec(ownText);
+    const reply = replyTo({ ...request, text: ownText }, kind, name);
     asked.set(name, (asked.get(name) ?? 0) + 1);
 
     const label = `${name} ${asked.get(name)}`;

@@ -190,3 +190,20 @@ test("an answer is in the status, reaches the goal after it, and can be revised"
   });
   expect((await world.goal("status")).answered.map(({ id }) => id)).toEqual([3]);
 });
+
+test("undoing each version of a change leaves only the latest to review", { tags: "slow" }, async () => {
+  const world = await createWorld({
+    worker: [write("a.txt", "a\n"), say("Done."), write("b.txt", "b\n"), say("Done.")],
+  });
+  await world.goal("add a file");
+  await world.goal("apply", 1);
+  await world.goal("revise", 1, "add another");
+  for (const args of [
+    ["apply", 2],
+    ["undo", 2],
+    ["undo", 1],
+  ])
+    expect((await world.run(args)).code).toBe(0);
+
+  expect((await world.goal("status")).ready.map(({ id }) => id)).toEqual([2]);
+});
