@@ -9,7 +9,7 @@ import { deferredReply, eventually, runSql } from "../support/daemon.ts";
 import { startDashboard } from "../support/dashboard.ts";
 import { shell, write } from "../support/projects.ts";
 import { needs, put } from "../support/scratch.ts";
-import { createDaemonWorld, say } from "../support/world.ts";
+import { call, createDaemonWorld, httpError, say } from "../support/world.ts";
 
 afterAll(closeBrowser);
 
@@ -308,4 +308,25 @@ test("a goal whose daemon was killed is shown as interrupted", async (context) =
   process.kill((await world.goal("daemon", "status")).pid, "SIGKILL");
   await see("The process that ran this goal has stopped");
   expect((await world.raw(["show", 1])).out).toContain("Goal 1 interrupted");
+});
+
+test("a result shows its summary, is refreshed, and queues a suggestion, whose outage is no rate limit", async (context) => {
+  const suggestion = call("suggest_goal", { text: "document the note" });
+  const world = await createDaemonWorld({
+    worker: [suggestion, write("note.txt", "hello\n"), say("Add a note\n\nIt was **missing**.")],
+  });
+  await world.goal("write a note");
+  const { page, see, press, auditEveryLook } = await openDashboard(context, world, "/goals/1");
+  await page.locator(".markdown b").getByText("missing").waitFor();
+  await auditEveryLook();
+
+  world.put({ "other.txt": "newer\n" });
+  await press("Refresh");
+  await press("Queue refresh");
+  await see("Moved from goal 1 onto newer files");
+
+  world.scripts.worker = () => httpError(500, "api_error", { "retry-after": "600" });
+  await press("Queue");
+  await page.getByRole("heading", { name: "document the note" }).waitFor();
+  await see("queued · provider paused");
 });
