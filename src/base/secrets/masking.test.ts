@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { privateKey, randomText, slackWebhook, token, urlWith } from "../../../test/support/fake-secrets.ts";
-import { createRedactor } from "../../state/trace/redact.ts";
+import { createEnvRedactor, createRedactor } from "../../state/trace/redact.ts";
 import { findSecretsInCommand } from "./command.ts";
 import { findSecretsInFile } from "./key-values.ts";
 
@@ -118,4 +118,9 @@ test.each([
   `git diff --quiet ${randomText(40)} && curl https://acme.io/health`,
 ])("%s holds no password", (command) => {
   expect(findSecretsInCommand(command)).toEqual([]);
+});
+
+test.each(["dummy", "EMPTY", "ollama", "not-needed"])("the placeholder key %s is not masked", (key) => {
+  const text = `replace ${key} with a value`;
+  expect(createEnvRedactor({ OPENAI_API_KEY: key })(text)).toBe(text);
 });

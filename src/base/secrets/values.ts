@@ -9,9 +9,12 @@ const DESCRIPTIVE_NAME =
   /_(id|name|user|username|file|path|dir|url|uri|host|port|type|method|mode|provider|algorithm|header|prefix|length|ttl|timeout|expiry|in|enabled|ref|arn|alg|storage|strategy|scopes?|domain|limit|size)$|(^|_)(max|min|num)_(\w+_)?tokens?$/;
 
 const BOOLEAN_OR_NULL = /^(true|false|yes|no|on|off|none|null|nil|undefined)$/i;
-/** Defaults for development. Masking them would blank out ordinary words all over the source. */
+/**
+ * Defaults for development, and the keys that people give to a local model server that needs none. Masking them would
+ * blank out ordinary words all over the source.
+ */
 const COMMON_VALUE =
-  /^(dev|development|production|staging|local|localhost|test|testing|debug|default|demo|example|admin|root|user|guest|pass|password|secret|token|string|changeme|postgres|mysql|redis|mongo|docker|redacted|1234(56?)?)$/i;
+  /^(dev|development|production|staging|local|localhost|test|testing|debug|default|demo|example|admin|root|user|guest|pass|password|secret|token|string|changeme|postgres|mysql|redis|mongo|docker|redacted|1234(56?)?|dummy|empty|fake|placeholder|unused|not.needed|ollama|lm.studio)$/i;
 /** Matches a value that points elsewhere: a variable, a template field, a nested list or map, or a file path. */
 const REFERENCE =
   /^(\$[A-Z_][A-Z\d_]*|%\w+%|<.*>|[{[](.*[}\]])?|[\w-]+\/[\w./-]+\.[a-z]{1,4})$|^([.~]{1,2}|\/[a-z]+|\/Users)\/|\$[{(]|\{\{|#\{/;
