@@ -8,6 +8,7 @@ import type { Store } from "../state/store/store.ts";
 import type { SpareCheckouts } from "../workspace/reuse/spares.ts";
 import type { GoalWriter } from "./ports/goal-writer.ts";
 import type { RemoteExecution } from "./ports/remote.ts";
+import type { DependencyGate } from "./setup/dependency-gate.ts";
 
 /** A goal that the daemon has claimed from the queue, with what the coordinator needs to run it. */
 export interface LeasedGoal {
@@ -19,7 +20,7 @@ export interface LeasedGoal {
   /** The extensions of a program that runs the daemon through the library. */
   extensions: Extensions;
   /** Set when attempts and checks must run on the fleet's workers. */
-  createRemote?(leasedGoal: LeasedGoal, writer: GoalWriter): RemoteExecution;
+  createRemote?(leasedGoal: LeasedGoal, writer: GoalWriter, dependencyGate: DependencyGate): RemoteExecution;
   spares?: SpareCheckouts;
   /** A spending cap that replaces the daily cap, as in an eval run. */
   cap?: SharedCap;

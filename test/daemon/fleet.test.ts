@@ -9,9 +9,10 @@ import { listWorkers } from "../../src/state/queue/fleet.ts";
 import { deferredReply, eventually, killDaemon } from "../support/daemon.ts";
 import { createFleetWorld, watchOutput } from "../support/fleet.ts";
 import { freePort, POSTGRES, startPostgres } from "../support/postgres.ts";
-import { inEveryConversation, shell, write } from "../support/projects.ts";
+import { edit, inEveryConversation, shell, write } from "../support/projects.ts";
+import { startNpmRegistry } from "../support/registry.ts";
 import { needs, put, scratch } from "../support/scratch.ts";
-import { call, createDaemonWorld, expectDone, GOAL, hang, KEY, SANDBOX } from "../support/world.ts";
+import { call, calls, createDaemonWorld, expectDone, GOAL, hang, KEY, SANDBOX } from "../support/world.ts";
 
 const BOTH = ["--until", "test -f a.txt -a -f b.txt"];
 const WRITE_BOTH = inEveryConversation(write("a.txt", "a\n"), write("b.txt", "b\n"));
@@ -171,6 +172,68 @@ test("a result is revised and refreshed on a worker, and has its transcript and 
   const refreshed = await world.goal("refresh", revision.id);
   expect(world.fileOf(refreshed, "a.txt")).toBe("mine\nfirst\n");
   expect(await world.workersOf(refreshed.id)).toEqual(["one"]);
+});
+
+test("installs, rules, run_checks, rewrite, the formatter and probes work on a worker", async (context) => {
+  // The package `finder` is the project's linter. It reports each call of `old`.
+  const source = `for (const file of fs.readdirSync("src"))
+    fs.readFileSync("src/" + file, "utf8").split("\\n").forEach((text, line) => {
+      if (!text.includes("old(")) return;
+      console.log("src/" + file + "(" + (line + 1) + ",1): error TS6387: old is deprecated.");
+      process.exitCode = 1;
+    });`;
+  const registry = await startNpmRegistry({ finder: { source: `const fs = require("fs");${source}` }, pad: {} });
+  const callers = (...ids) => Object.fromEntries(ids.map((n) => [`src/use${n}.js`, `exports.n = () => old(${n});\n`]));
+  const manifest = { scripts: { test: "node --test" }, dependencies: { finder: "1" } };
+  const world = await onPostgres(context, {
+    files: { "package.json": manifest, "a.test.js": 'require("node:test")("loads", () => {});\n', ...callers(1, 2, 3) },
+    settings: {
+      checks: { typecheck: "node -e \"require('finder')\" # tsc" },
+      formatter: "sed -i 's/ *$//' {files}",
+    },
+    worker: inEveryConversation(
+      call("rewrite", { pattern: "old($A)", replacement: "fresh($A)" }),
+      call("run_checks", { summary: "Call fresh" }),
+    ),
+  });
+  await world.startWorker("one", { env: { npm_config_registry: registry.url } });
+
+  const blocked = await world.goal("fix type errors");
+  expect(blocked).toMatchObject({ reason: "setup", message: expect.stringContaining("`npm install`") });
+  await world.goal("trust");
+  await world.goal("retry", blocked.id);
+  const mended = await world.goal("wait", blocked.id);
+  expect(mended).toMatchObject({ evidence: "proven", summary: "Call fresh" });
+  expect(world.fileOf(mended, "src/use3.js")).toContain("fresh(3)");
+  expect(world.workerRequests()).toHaveLength(2);
+
+  // The rule that `rewrite` made needs no model the next time.
+  await world.goal("apply", mended.id);
+  world.put(callers(4));
+  const byRule = await world.goal("fix type errors");
+  expect([world.fileOf(byRule, "src/use4.js"), world.workerRequests().length]).toEqual([
+    "exports.n = () => fresh(4);\n",
+    2,
+  ]);
+
+  const newTest = 'require("node:test")("pads", () => require("node:assert").equal(require("./src/pad.js"), "pad"));\n';
+  world.scripts.worker = inEveryConversation(
+    calls(
+      write("package.json", JSON.stringify({ ...manifest, dependencies: { finder: "1", pad: "1" } })),
+      write("src/pad.js", 'module.exports = require("pad");   \n'),
+      write("pad.test.js", newTest),
+      edit("src/use1.js", "fresh(1)", "fresh(100)"),
+      call("run_checks", { summary: "Add padding" }),
+    ),
+  );
+  const asking = await world.goal("add padding");
+  expect(asking.approvals).toMatchObject([{ tool: "add_dependency", args: { packages: ["pad@1"] } }]);
+  await world.goal("approve", asking.approvals[0].id);
+  const padded = await world.goal("wait", asking.id);
+  expect(padded).toMatchObject({ evidence: "proven", attempts: 1, receipt: { notChecked: [] } });
+  expect(world.fileOf(padded, "src/pad.js")).toBe('module.exports = require("pad");\n');
+  expect(padded.receipt.unexercised).toContainEqual({ file: "src/use1.js", line: 1 });
+  expect(JSON.stringify(await world.events(padded.id, "setup.started"))).toContain("npm install");
 });
 
 test("when one worker is killed and one frozen, a third goes on from their last steps, within the cap", async (context) => {

@@ -21,11 +21,11 @@ export async function createFleetWorld(url, { settings, ...options }) {
   onTestFinished(() => void store.close());
 
   /** Starts `goal worker`. Resolves once the worker has joined the fleet, or has exited. */
-  async function startWorker(name, { slots = 1, flags = [], command = GOAL } = {}) {
+  async function startWorker(name, { slots = 1, flags = [], command = GOAL, env } = {}) {
     const home = scratch();
     const own = { HOME: home, GOAL_HOME: home, OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${world.model.url}/v1` };
     const args = [command, "worker", "--connect", url, "--name", name, "--concurrency", String(slots), ...flags];
-    const child = spawn(process.execPath, args, { cwd: home, env: { ...process.env, ...own } });
+    const child = spawn(process.execPath, args, { cwd: home, env: { ...process.env, ...own, ...env } });
     const closed = once(child, "close");
     onTestFinished(() => child.kill("SIGKILL") && closed);
 

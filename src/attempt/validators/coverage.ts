@@ -45,8 +45,7 @@ export async function measureCoverage(
   if (!parts.length) {
     // Errors cannot be planted in a manifest, because the install would fail. A changed manifest counts as read if
     // `setup` installed from it.
-    const wasInstalled = (await ports.install(tree)).workspaceConfig !== workspaceConfig;
-    if (wasInstalled) return { coveredBy: usable, gaps: [] };
+    if ((await ports.install(tree)).isReinstalled) return { coveredBy: usable, gaps: [] };
     return { coveredBy: [], gaps: changes.length ? [describeUnread(changes)] : [] };
   }
 

@@ -12,6 +12,7 @@ import {
 } from "../../checks/install.ts";
 import { createProjectFiles } from "../../checks/project-files.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
+import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import type { DependencyGate } from "../setup/dependency-gate.ts";
 import { describeInstallOffer, findMissing, findOutdated } from "../setup/missing-dependencies.ts";
 import { type InstallResult, type RunInstallDeps, runInstalls, runSetup } from "../setup/run-install.ts";
@@ -33,7 +34,7 @@ export interface InstallDeps extends RunInstallDeps {
   isUsersChange?: boolean;
 }
 
-export interface InstallPort extends Required<Pick<CheckPorts, "install" | "explainUndeclared">> {
+export interface InstallPort extends Pick<CheckPorts, "install"> {
   /** The installs that are missing and have not run, among those that `wanted` accepts. */
   findNotInstalled(wanted: (install: Install) => boolean): Promise<Install[]>;
 }
@@ -41,6 +42,9 @@ export interface InstallPort extends Required<Pick<CheckPorts, "install" | "expl
 /** A new store, such as Go's module cache, replaces the user's in every check, so it must serve every folder. */
 const sharesStore = ({ store }: Install, others: Install[]) =>
   store !== undefined && others.some((other) => other.store?.variable === store.variable);
+
+const listInstallsOf = async ({ repository, installed, env }: WorkspaceConfig, tree: string) =>
+  listInstalls(createProjectFiles(repository, await repository.entries(tree), installed, env));
 
 const OTHER_WAYS = "Install them in your checkout, or set `setup` to a command that works.";
 
@@ -73,8 +77,6 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
   if (first && "problem" in first) throw setupProblem(setup ? first.problem : `${first.problem}\n${OTHER_WAYS}`);
   const workspaceConfig = first ? first.workspaceConfig : bare;
 
-  const listInstallsOf = async (tree: string) =>
-    listInstalls(createProjectFiles(repository, await repository.entries(tree), bare.installed, bare.env));
   const listChanges = async (tree: string) =>
     (tree === start ? [] : await repository.changes(start, tree)).filter(({ path }) => isDependencyFile(path));
 
@@ -82,7 +84,7 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
   async function installChanged(tree: string, paths: string[]): Promise<InstallResult | undefined> {
     if (setup) return runSetup(setup, tree, deps);
 
-    const installs = await listInstallsOf(tree);
+    const installs = await listInstallsOf(bare, tree);
     const changed = installs.filter((install) => listAdded(install, atStart).length || hasLockChange(install, paths));
     if (!changed.length) return undefined;
 
@@ -112,6 +114,8 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
       const paths = changes.map(({ path }) => path);
       const pending = done.get(key) ?? installChanged(tree, paths);
       done.set(key, pending);
+      // On a worker, the task that started the install may have ended, and the next one has to start it again.
+      pending.catch(() => done.delete(key));
       const result = await pending;
       if (!result || "problem" in result) return { workspaceConfig, tree, ...result };
 
@@ -120,16 +124,17 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
       return { workspaceConfig: result.workspaceConfig, tree: locked, isReinstalled: true };
     },
 
-    async explainUndeclared(tree) {
-      const tried = new Set(gate?.listInstalledByCommands());
-      if (!tried.size) return undefined;
-
-      for (const { declared } of await listInstallsOf(tree))
-        for (const { name } of declared) tried.delete(normalisePackage(name));
-      if (!tried.size) return undefined;
-      return `The checks ran without ${[...tried].join(", ")}: a package that a command installs is kept only if the project's manifest declares it.`;
-    },
-
     findNotInstalled: async (wanted) => (isAllowed ? [] : findUnusable(atStart.filter(wanted))),
   };
+}
+
+/** Names the packages that the model installed with a command, but that this tree does not declare. */
+export async function explainUndeclared(config: WorkspaceConfig, gate: DependencyGate | undefined, tree: string) {
+  const tried = new Set(gate?.listInstalledByCommands());
+  if (!tried.size) return undefined;
+
+  for (const { declared } of await listInstallsOf(config, tree))
+    for (const { name } of declared) tried.delete(normalisePackage(name));
+  if (!tried.size) return undefined;
+  return `The checks ran without ${[...tried].join(", ")}: a package that a command installs is kept only if the project's manifest declares it.`;
 }

@@ -11,10 +11,16 @@ export interface RemoteSetup {
   sandbox: Sandbox["kind"];
 }
 
+export interface RemoteInstall {
+  tree: string;
+  problem?: string;
+  isReinstalled?: boolean;
+}
+
 /** Runs a goal's commands and model calls on the fleet's workers. The daemon supplies the implementation. */
 export interface RemoteExecution {
   setUp(signal: AbortSignal): Promise<RemoteSetup>;
-  install(tree: string, signal: AbortSignal): Promise<{ tree: string; problem?: string }>;
+  install(tree: string, signal: AbortSignal): Promise<RemoteInstall>;
   check(check: Check, tree: string, signal: AbortSignal): Promise<CheckResult>;
   diagnose(check: Check, result: CheckResult, signal: AbortSignal): Promise<string | undefined>;
   /** `scope` is the prefix of the attempt's checkpoint keys. */

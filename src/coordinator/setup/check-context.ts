@@ -8,6 +8,7 @@ import type { Check, CheckResult } from "../../checks/check.ts";
 import { diagnoseSetupProblem } from "../../checks/diagnose.ts";
 import { createDiagnosisContext } from "../../checks/diagnosis-context.ts";
 import type { ProjectFiles } from "../../checks/ecosystem.ts";
+import { isDependencyFile } from "../../checks/file-kinds.ts";
 import type { Install } from "../../checks/install.ts";
 import { canNarrow } from "../../checks/narrow.ts";
 import { activateEnvironment, createProjectFiles } from "../../checks/project-files.ts";
@@ -21,8 +22,8 @@ import type { Sandbox } from "../../workspace/sandbox/sandbox.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import { type CheckPortDeps, createCheckPort } from "../ports/check.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
-import { createInstallPort, type InstallDeps } from "../ports/install.ts";
-import type { RemoteExecution } from "../ports/remote.ts";
+import { createInstallPort, explainUndeclared, type InstallDeps } from "../ports/install.ts";
+import type { RemoteExecution, RemoteInstall } from "../ports/remote.ts";
 import {
   describeLocalOnlyFiles,
   diagnoseLocalOnlyFile,
@@ -53,6 +54,8 @@ export interface CheckContext {
   findResult(check: Check, tree: string): CheckResult | undefined;
   /** For a check that fails at the start: explains why it cannot run at all. Undefined for an ordinary failure. */
   diagnose(check: Check, result: CheckResult): Promise<string | undefined>;
+  /** Halts if a check failed on the starting tree because the dependencies are not installed. */
+  requireDependencies?(result: CheckResult): Promise<void>;
 }
 
 export type CheckContextSpec = WorkspaceConfigSpec & {
@@ -69,11 +72,11 @@ type CheckContextDeps = CheckPortDeps &
   Pick<GoalWriter, "addSecrets"> &
   Pick<WorkspaceConfig, "folder" | "spares"> &
   Pick<InstallDeps, "confirmInstall" | "dependencyGate" | "isUsersChange"> & { paths: Paths };
-type PreparedChecks = Pick<CheckContext, "workspaceConfig" | "sandbox" | "files" | "checks" | "diagnose"> &
-  Pick<CheckPorts, "install" | "explainUndeclared"> & {
-    /** Halts if a check failed on the starting tree because the dependencies are not installed. */
-    requireDependencies?(result: CheckResult): Promise<void>;
-  };
+type PreparedChecks = Pick<
+  CheckContext,
+  "workspaceConfig" | "sandbox" | "files" | "checks" | "diagnose" | "requireDependencies"
+> &
+  Pick<CheckPorts, "install">;
 /** The starting tree, before its dependencies are installed. */
 type StartTree = Omit<Awaited<ReturnType<typeof createWorkspaceConfig>>, "warnings">;
 
@@ -134,7 +137,7 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
     isAimedByText: !request.until.length,
     ports: {
       install: prepared.install,
-      explainUndeclared: prepared.explainUndeclared,
+      explainUndeclared: (tree) => explainUndeclared(workspaceConfig, deps.dependencyGate, tree),
       async check(each, tree, options) {
         const result = await check(each, tree, options);
         if (tree === start && !result.passed) await prepared.requireDependencies?.(result);
@@ -143,6 +146,7 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
     },
     findResult,
     diagnose: prepared.diagnose,
+    requireDependencies: prepared.requireDependencies,
   };
 }
 
@@ -163,11 +167,13 @@ async function prepareRemote(
   const { checks, sandbox } = await remote.setUp(signals.start);
   const workspaceConfig = { ...localConfig, installed: [] };
 
-  const installed = new Map([[start, { tree: start }]]);
+  const changesDependencies = async (tree: string) =>
+    (await localConfig.repository.changes(start, tree)).some(({ path }) => isDependencyFile(path));
+  const installed = new Map<string, RemoteInstall>([[start, { tree: start }]]);
   const install = async (tree: string) => {
     const result =
       installed.get(tree) ??
-      (settings.setup ? { ...(await remote.install(tree, signals.change)), isReinstalled: true } : { tree });
+      ((await changesDependencies(tree)) ? await remote.install(tree, signals.change) : { tree });
     installed.set(tree, result);
     return { workspaceConfig, ...result };
   };
@@ -192,7 +198,7 @@ async function prepareLocal(
 
   const { repository, sandbox } = localConfig;
   const inCheckout = createProjectFiles(repository, entries, localConfig.installed, env);
-  const { install, explainUndeclared, findNotInstalled } = await createInstallPort({
+  const { install, findNotInstalled } = await createInstallPort({
     record: deps.record,
     workspaceConfig: localConfig,
     start,
@@ -239,7 +245,6 @@ async function prepareLocal(
     files,
     checks,
     install,
-    explainUndeclared,
     requireDependencies: (result) => requireInstalled((each) => mayLack(result, each)),
     diagnose: async (check, result) =>
       diagnoseSetupProblem(check, result, await createDiagnosisContext({ workspaceConfig, files, checks })),

@@ -71,8 +71,9 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
   const deadline = AbortSignal.any([signal, clock.deadline()]);
 
   const extensions = await loadExtensions(settings.modules, leasedGoal.extensions, deadline);
-  const remote = leasedGoal.createRemote?.(leasedGoal, writer);
   const gate = createToolGate(store, goal, writer);
+  const dependencyGate = createDependencyGate({ store, goalId: goal.id, permissions: gate.permissions, ask: gate });
+  const remote = leasedGoal.createRemote?.(leasedGoal, writer, dependencyGate);
   const context = await createCheckContext(
     { ...goal.spec, text: getTaskText(goal), isChained: isChained(goal) },
     {
@@ -82,7 +83,7 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
       spares,
       folder,
       remote,
-      dependencyGate: createDependencyGate({ store, goalId: goal.id, permissions: gate.permissions, ask: gate }),
+      dependencyGate,
       record,
       redact,
       addSecrets,

@@ -13,7 +13,7 @@ import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 
 const MAX_PATHS_NAMED = 5;
 const EXPLANATION =
-  "Submodules, ignored files, `copyFiles` and installed dependencies do not travel. Have `setup` make what is needed, or take `fleet` out of the settings.";
+  "Submodules, ignored files, `copyFiles` and installed dependencies do not travel. Workers install a trusted project's dependencies. Have `setup` make anything else that is needed, or take `fleet` out of the settings.";
 
 /** Finds instruction files, such as AGENTS.md, that are in the checkout but not in the tree. */
 export function findLocalOnlyInstructions(

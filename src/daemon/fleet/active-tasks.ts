@@ -83,8 +83,7 @@ export class ActiveTasks {
       methods: createWorkerMethods(
         machine,
         () => connection,
-        (briefing) =>
-          setups.use(repository, briefing, connection.signal, (event) => connection.notify("record", event)),
+        (briefing) => setups.use(repository, briefing, connection.signal),
       ),
     });
     this.connections.set(connectionId, connection);

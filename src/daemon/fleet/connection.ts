@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { deserializeError, type Packet, serializeError } from "./protocol.ts";
 import type { TreeTransfer } from "./tree-transfer.ts";
 
@@ -15,6 +16,12 @@ interface ConnectionDeps {
 
 /** The task has passed to another worker, or is no longer wanted. */
 export class ConnectionClosed extends Error {}
+
+const calling = new AsyncLocalStorage<unknown>();
+
+/** The connection whose call is being served, if any. */
+export const getCallingConnection = <PeerMethods extends RpcMethods>() =>
+  calling.getStore() as TaskConnection<PeerMethods> | undefined;
 
 /**
  * Two-way remote procedure calls between the daemon and the worker that holds one task. Each packet is handled once and
@@ -98,7 +105,7 @@ export class TaskConnection<PeerMethods extends RpcMethods> {
     if (method === "pack") return trees.receivePart(String(args[0]), Boolean(args[1]));
     const run = async () => {
       if (!Object.hasOwn(methods, method)) throw new Error(`The other end asked for "${method}", which is unknown.`);
-      return methods[method]?.(...args);
+      return calling.run(this, () => methods[method]?.(...args));
     };
     if (id === undefined) return void (await run());
 

@@ -19,7 +19,7 @@ export interface TaskRequest<Result> {
   /** If its worker is lost, the task fails and is not offered to another worker. */
   isOnce?: boolean;
   /** The methods that the task's worker may call on the daemon. */
-  methods(connection: () => WorkerConnection): RpcMethods;
+  methods: RpcMethods;
   /** Starts the task on the worker that took it. */
   start(connection: WorkerConnection, workerName: string): Promise<Result>;
 }
@@ -88,9 +88,9 @@ export class TaskDispatcher {
       return;
     }
 
-    const connection: WorkerConnection = new TaskConnection({
+    const connection = new TaskConnection<WorkerMethods>({
       trees: new TreeTransfer(task.request.repository, trees),
-      methods: task.request.methods(() => connection),
+      methods: task.request.methods,
       sendPacket: (seq, packet) => this.messenger.send(worker.id, { type: "packet", connectionId, seq, packet }),
     });
     task.connectionIds.add(connectionId);

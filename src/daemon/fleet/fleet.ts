@@ -39,6 +39,6 @@ export class Fleet {
     if (!hub) return undefined;
 
     const { createRemoteExecution } = await import("./remote.ts");
-    return (leasedGoal, writer) => createRemoteExecution(hub, leasedGoal, writer);
+    return (...args) => createRemoteExecution(hub, ...args);
   }
 }

@@ -11,10 +11,12 @@ import { withEnvFile, withKeyCommands } from "../../base/config/stored-keys.ts";
 import { makePrivateFolder, type Paths, scratchFolder } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
 import { type CheckContext, createCheckContext } from "../../coordinator/setup/check-context.ts";
+import type { DependencyGate } from "../../coordinator/setup/dependency-gate.ts";
 import type { Store } from "../../state/store/store.ts";
-import type { Event } from "../../state/trace/event.ts";
 import { createExtensibleRedactor } from "../../state/trace/redact.ts";
 import { Repository } from "../../workspace/git/repository.ts";
+import { getCallingConnection } from "./connection.ts";
+import type { SetupMethods } from "./ports.ts";
 import { deserializeError, serializeError } from "./protocol.ts";
 import type { GoalBriefing } from "./worker-methods.ts";
 
@@ -40,6 +42,15 @@ interface SetupEntry {
 const IDLE_MS = 2 * 60_000;
 const MAX_IDLE_SETUPS = 8;
 const MAX_KNOWN_TREES = 5;
+
+/** A set-up outlives the task that created it, so it reaches the daemon through the task that is using it. */
+const toDaemon = getCallingConnection<SetupMethods>;
+
+const dependencyGate: DependencyGate = {
+  decide: async (added, command) => (await toDaemon()?.call("decideDependencies", added, command)) ?? "skip",
+  // The daemon has the goal's log, and explains undeclared packages itself.
+  listInstalledByCommands: () => [],
+};
 
 /**
  * A worker's copies of projects, and the goals that it has set up. A set-up is kept for a while, so that the goal's
@@ -68,9 +79,9 @@ export class GoalSetups {
   }
 
   /** Returns a goal's set-up, creating it if needed, and keeps it at least until `signal` fires. */
-  use(repository: Repository, briefing: GoalBriefing, signal: AbortSignal, record: (event: Event) => void) {
+  use(repository: Repository, briefing: GoalBriefing, signal: AbortSignal) {
     const { key } = briefing;
-    const entry = this.entries.get(key) ?? this.open(repository, briefing, record);
+    const entry = this.entries.get(key) ?? this.open(repository, briefing);
     this.entries.set(key, entry);
     entry.users++;
     clearTimeout(entry.idle);
@@ -101,10 +112,10 @@ export class GoalSetups {
     writeFileSync(join(repository.folder, "trees"), trees.slice(-MAX_KNOWN_TREES).join("\n"));
   }
 
-  private open(repository: Repository, briefing: GoalBriefing, record: (event: Event) => void): SetupEntry {
+  private open(repository: Repository, briefing: GoalBriefing): SetupEntry {
     const controller = new AbortController();
     const folder = join(this.folder, briefing.key.replace(/[^\w-]/g, ""));
-    const prepared = this.prepare(repository, briefing, { folder, record, signal: controller.signal });
+    const prepared = this.prepare(repository, briefing, folder, controller.signal);
     return { controller, folder, users: 0, prepared };
   }
 
@@ -121,7 +132,8 @@ export class GoalSetups {
   private async prepare(
     repository: Repository,
     { start, text, request, key: owner, isChained, ...briefing }: GoalBriefing,
-    { folder, record, signal }: { folder: string; record(event: Event): void; signal: AbortSignal },
+    folder: string,
+    signal: AbortSignal,
   ): Promise<GoalSetup> {
     const { paths, store } = this.machine;
     const env = withEnvFile(paths, this.machine.env);
@@ -157,7 +169,8 @@ export class GoalSetups {
         secrets,
         folder,
         owner,
-        record,
+        record: (event) => toDaemon()?.notify("record", redact(event)),
+        dependencyGate,
         redact,
         addSecrets,
         signals,

@@ -6,20 +6,24 @@ import { withCustomTools } from "../../agent/tools/custom.ts";
 import { AGENT_TOOLS } from "../../agent/tools/index.ts";
 import { type Tool, type ToolContext, toToolDefinition } from "../../agent/tools/tool.ts";
 import type { CheckpointKey, CheckpointTable } from "../../attempt/checkpoint-table.ts";
-import type { AttemptPorts } from "../../attempt/ports.ts";
+import type { AttemptPorts, CheckRunOptions } from "../../attempt/ports.ts";
 import type { Permissions } from "../../base/config/settings.ts";
 import type { Team } from "../../base/config/teams.ts";
 import { MAX_TIMER_MS } from "../../base/units.ts";
 import type { Check } from "../../checks/check.ts";
+import type { DependencyGate } from "../../coordinator/setup/dependency-gate.ts";
 import type { ToolCall } from "../../models/model.ts";
 import type { ProposedCall } from "../../state/approvals/approvals.ts";
 import type { Checkpoints } from "../../state/queue/checkpoints.ts";
 import type { Event } from "../../state/trace/event.ts";
-import type { TaskConnection } from "./connection.ts";
+import { getCallingConnection, type TaskConnection } from "./connection.ts";
 
 // Carries an attempt's ports over a connection. The daemon calls `servePorts`, and the worker `createPortsProxy`.
 
-export type DaemonMethods = ReturnType<typeof servePorts>;
+/** What a worker may call during any task, because any task may have to install dependencies. */
+export type SetupMethods = { record(event: Event): void; decideDependencies: DependencyGate["decide"] };
+
+export type DaemonMethods = SetupMethods & ReturnType<typeof servePorts>;
 
 /** The data that is sent with an attempt, so that the worker can read it without calling the daemon. */
 export interface PortsSnapshot {
@@ -45,15 +49,15 @@ export async function describeDaemonTools(ports: AttemptPorts) {
   }));
 }
 
-export function servePorts(ports: AttemptPorts, connection: () => { signal: AbortSignal }) {
+export function servePorts(ports: AttemptPorts) {
   const { gate } = ports;
-  const signal = () => AbortSignal.any([ports.deadline, connection().signal]);
+  const signal = () => AbortSignal.any([ports.deadline, getCallingConnection()?.signal ?? ports.deadline]);
   const opened = new Map<string, Checkpoints<unknown>>();
 
   return {
-    record: (event: Event) => ports.record(event),
     notes: () => ports.notes(),
-    check: (check: Check, { tree }: { tree: string }) => ports.check(check, tree),
+    check: (check: Check, { tree, ...options }: CheckRunOptions & { tree: string }) =>
+      ports.check(check, tree, options),
     ask: (question: Omit<AgentRequest, "signal" | "keep">) => ports.ask({ ...question, signal: signal(), keep() {} }),
     approval: (proposal: ProposedCall) => gate.approval(proposal),
     useApprovals: (ids: number[]) => gate.useApprovals(ids),
@@ -104,7 +108,7 @@ export function createPortsProxy(
     teams,
     tools: async () => withCustomTools([...AGENT_TOOLS, ...daemonTools], own.extensions.tools),
     notes: () => connection.call("notes"),
-    check: (check, tree) => connection.call("check", check, { tree }),
+    check: (check, tree, options) => connection.call("check", check, { tree, ...options }),
     record: (event) => connection.notify("record", own.redact(event)),
 
     async ask({ signal, keep, ...question }) {

@@ -1,37 +1,31 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import type { Executor } from "../../attempt/executors/executor.ts";
 import { digest } from "../../base/digest.ts";
 import type { LeasedGoal } from "../../coordinator/leased-goal.ts";
 import type { GoalWriter } from "../../coordinator/ports/goal-writer.ts";
 import type { RemoteExecution } from "../../coordinator/ports/remote.ts";
+import type { DependencyGate } from "../../coordinator/setup/dependency-gate.ts";
 import { type Model, ModelError, type ModelRequest } from "../../models/model.ts";
 import { openModel } from "../../models/open-model.ts";
 import { computeAbandonedUsage } from "../../models/usage.ts";
 import { readCheckpointsUnder } from "../../state/queue/checkpoints.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
 import { getTaskText, isChained } from "../../state/queue/goal.ts";
-import type { Event } from "../../state/trace/event.ts";
 import { Repository } from "../../workspace/git/repository.ts";
-import { ConnectionClosed, type RpcMethods } from "./connection.ts";
+import { ConnectionClosed, getCallingConnection } from "./connection.ts";
 import type { TaskRequest, WorkerConnection } from "./dispatcher.ts";
 import type { FleetHub } from "./hub.ts";
-import { describeDaemonTools, servePorts } from "./ports.ts";
+import { describeDaemonTools, type SetupMethods, servePorts } from "./ports.ts";
 import { serializeError } from "./protocol.ts";
-import type { GoalBriefing } from "./worker-methods.ts";
+import type { GoalBriefing, WorkerMethods } from "./worker-methods.ts";
 
 /** When the goal's time runs out, a worker has this long to send back the work that it has on disk. */
 const HANDOVER_GRACE_MS = 30_000;
-
-/**
- * The connection of the attempt whose call the daemon is serving. The checks and model calls of that attempt run on its
- * own worker, because waiting for another free slot could deadlock.
- */
-const currentConnection = new AsyncLocalStorage<WorkerConnection>();
 
 export function createRemoteExecution(
   hub: FleetHub,
   { goal, store, paths, signal: stop }: LeasedGoal,
   writer: GoalWriter,
+  dependencyGate: DependencyGate,
 ): RemoteExecution {
   const { project, snapshot, settings, request, env } = goal.spec;
   if (project.git?.objectFormat === "sha256") throw setupProblem("A fleet cannot take a SHA-256 repository.");
@@ -39,14 +33,14 @@ export function createRemoteExecution(
 
   let start: string | undefined;
   async function briefing(): Promise<GoalBriefing> {
-    const { checks, setup, sandbox } = settings;
+    const { checks, setup, sandbox, permissions } = settings;
     const key = `${goal.id}-${goal.lease}-${goal.createdAt}`;
     start ??= await repository.resolveTree(snapshot.commit);
     return {
       key,
       text: getTaskText(goal),
       request,
-      settings: { checks, setup, sandbox },
+      settings: { checks, setup, sandbox, permissions },
       start,
       mayInstall: goal.spec.mayInstall,
       isChained: isChained(goal),
@@ -60,12 +54,15 @@ export function createRemoteExecution(
     writer.clock.setRunning(tasks.held > 0 || tasks.waiting === 0);
   };
 
+  const methods: SetupMethods = { record: writer.record, decideDependencies: dependencyGate.decide };
+
   async function run<Result>(
     signal: AbortSignal,
     work: TaskRequest<Result>["start"],
     overrides: Partial<TaskRequest<Result>> = {},
   ) {
-    const current = currentConnection.getStore();
+    // The checks and model calls of an attempt run on its own worker, because waiting for another slot could deadlock.
+    const current = getCallingConnection<WorkerMethods>();
     if (current) return work(current, "");
 
     count("waiting", 1);
@@ -75,7 +72,7 @@ export function createRemoteExecution(
       project: digest(project.root),
       repository,
       signal,
-      methods: () => ({ record: (event: Event) => writer.record(event) }),
+      methods,
       async start(connection, workerName) {
         count("held", 1);
         connection.signal.addEventListener("abort", () => count("held", -1));
@@ -114,9 +111,7 @@ export function createRemoteExecution(
         return work;
       };
       const signal = AbortSignal.any([stop, writer.clock.deadline(HANDOVER_GRACE_MS)]);
-      return run(signal, execute, {
-        methods: (connection) => bindToConnection(servePorts(ports, connection), connection),
-      });
+      return run(signal, execute, { methods: { ...methods, ...servePorts(ports) } });
     };
 
   return {
@@ -140,19 +135,11 @@ export function createRemoteExecution(
   };
 }
 
-/** Wraps each method so that it runs with `currentConnection` set. */
-function bindToConnection(methods: RpcMethods, connection: () => WorkerConnection): RpcMethods {
-  const wrapped: RpcMethods = {};
-  for (const [name, method] of Object.entries(methods))
-    wrapped[name] = (...args) => currentConnection.run(connection(), method, ...args);
-  return wrapped;
-}
-
 /** The provider may have answered the lost worker, so the call is charged at its worst-case cost. */
 function lostCallError(model: Model, request: ModelRequest): ModelError {
   const usage = { ...computeAbandonedUsage(request, model), unanswered: false };
   // `outage` makes the daemon repeat the call. Within an attempt it must not, because the next worker repeats it.
-  return new ModelError(currentConnection.getStore() ? "rejected" : "outage", "The worker was lost during a call.", {
+  return new ModelError(getCallingConnection() ? "rejected" : "outage", "The worker was lost during a call.", {
     usage,
   });
 }

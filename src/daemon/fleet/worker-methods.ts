@@ -10,7 +10,7 @@ import { UserError } from "../../base/errors.ts";
 import { loadExtensions } from "../../base/extensions/load.ts";
 import type { Check, CheckResult } from "../../checks/check.ts";
 import { runCheck } from "../../checks/run-check.ts";
-import type { RemoteSetup } from "../../coordinator/ports/remote.ts";
+import type { RemoteInstall, RemoteSetup } from "../../coordinator/ports/remote.ts";
 import { type Model, ModelError, type ModelReply, type ModelRequest } from "../../models/model.ts";
 import { openModel } from "../../models/open-model.ts";
 import { setupProblem } from "../../state/queue/ending.ts";
@@ -26,7 +26,7 @@ export interface GoalBriefing {
   key: string;
   text: string;
   request: GoalRequest;
-  settings: Pick<Settings, "checks" | "setup" | "sandbox">;
+  settings: Pick<Settings, "checks" | "setup" | "sandbox" | "permissions">;
   start: string;
   isChained: boolean;
   mayInstall?: boolean;
@@ -40,7 +40,7 @@ export type WorkerMethods = {
   /** The goal's time is up, so the worker must stop and return the work that it has on disk. */
   halt(fault: SerializedError): void;
   setUp(): Promise<RemoteSetup>;
-  install(at: { tree: string }): Promise<{ tree: string; problem?: string }>;
+  install(at: { tree: string }): Promise<RemoteInstall>;
   check(check: Check, at: { tree: string }): Promise<CheckResult>;
   diagnose(check: Check, result: CheckResult): Promise<string | undefined>;
   execute(spec: AttemptSpec, snapshot: PortsSnapshot): Promise<ExecutorResult>;
@@ -75,14 +75,16 @@ export function createWorkerMethods(
     },
     async install(at) {
       const { context, redact } = await getSetup();
-      const { tree, problem } = await context.ports.install(at.tree);
-      return { tree, problem: redact(problem) };
+      const { tree, problem, isReinstalled } = await context.ports.install(at.tree);
+      return { tree, problem: redact(problem), isReinstalled };
     },
     async check(check, { tree }) {
       const { context, secrets, redact } = await getSetup();
       const { workspaceConfig, problem } = await context.ports.install(tree);
       if (problem) throw setupProblem(redact(problem));
-      return redact(await runCheck(check, { workspaceConfig, tree, secrets, signal: deadline() }));
+      const result = await runCheck(check, { workspaceConfig, tree, secrets, signal: deadline() });
+      if (tree === context.start && !result.passed) await context.requireDependencies?.(result);
+      return redact(result);
     },
     diagnose: async (check, result) => (await getSetup()).context.diagnose(check, result),
 
