@@ -2,26 +2,16 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { openDatabase } from "../../src/state/store/driver.ts";
 import { fingerprint } from "../../test/support/fingerprint.ts";
+import { query } from "./database.ts";
+import { FEATURE_AUDITS, label } from "./feature-audits.ts";
 import { KINDS } from "./kinds.ts";
-import { TESTS } from "./projects.ts";
+import { PRIVATE_TEXT, TESTS } from "./projects.ts";
 
 /** A goal at its time limit still has to be stopped and recorded, on a busy machine. */
 const TIMEOUT_GRACE_MS = 30_000;
 
-export function query({ state }, sql) {
-  const database = openDatabase(join(state, "goal.db"), { fileMustExist: true });
-  try {
-    const statement = database.prepare(sql);
-    return statement.reader ? statement.all() : statement.run();
-  } finally {
-    database.close();
-  }
-}
-
 const describeEnd = ({ status, reason }) => [status, reason].filter(Boolean).join(" ");
-const label = ({ id, name }) => `goal ${id} (${name})`;
 
 /** Runs `inspect` on each job that has a row, and names the goal in what it finds. */
 function eachGoal(soak, inspect) {
@@ -130,13 +120,32 @@ function processLeft({ root }) {
 }
 
 const workspaceLeft = ({ root, state }) =>
-  [join(state, "work"), join(root, "tmp")].flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+  [...["work", "scratch", "applies"].map((name) => join(state, name)), join(root, "tmp")]
+    .filter(existsSync)
+    .flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
+
+/** No key may be in a file, and GitHub may get neither a key nor the user's uncommitted work. */
+function secretLeaked({ root, secrets, github: { server, git } }) {
+  const patterns = secrets.flatMap((secret) => ["-e", secret]);
+  const files = spawnSync("grep", ["-rlF", "--devices=skip", ...patterns, root], { encoding: "utf8" }).stdout;
+  const published = JSON.stringify([server.pulls, server.comments]) + git("log", "--all", "--patch");
+  return [
+    ...files.split("\n").flatMap((file) => (file ? `${file} holds a key` : [])),
+    ...[...secrets, PRIVATE_TEXT].filter((text) => published.includes(text)).map((text) => `GitHub has "${text}"`),
+  ];
+}
+
+/** Any push makes git note the remote's branch. */
+const PUSHED_BRANCH = /^\/\.git\/(logs\/)?refs\/remotes\/origin\/goal\//;
 
 const checkoutChanged = ({ projects }) =>
   projects.flatMap(({ folder, atStart }) => {
     const now = fingerprint(folder);
-    const changed = Object.keys({ ...atStart, ...now }).filter((path) => atStart[path] !== now[path]);
+    const changed = Object.keys({ ...atStart, ...now }).filter(
+      (path) => atStart[path] !== now[path] && !PUSHED_BRANCH.test(path),
+    );
     const { status, stderr } = spawnSync("git", ["fsck", "--no-dangling"], { cwd: folder, encoding: "utf8" });
+    changed.push(...readdirSync(folder).flatMap((name) => (name.startsWith(".goal-") ? `/${name}` : [])));
     return [...changed.map((path) => folder + path), ...(status === 0 ? [] : [stderr])];
   });
 
@@ -156,6 +165,8 @@ function databaseDamaged(soak) {
 }
 
 export const AUDITS = {
+  ...FEATURE_AUDITS,
+  secretLeaked,
   lost,
   finishedTwice,
   falselyDone,

@@ -1,54 +1,66 @@
-// A few users who queue goals and follow them, and something that keeps killing their daemon.
-import { execFile } from "node:child_process";
+// Users who queue goals and deal with their results, and something that keeps killing their daemon.
 import { setTimeout as delay } from "node:timers/promises";
-import { promisify } from "node:util";
 import { connect } from "goald";
 import { findPaths } from "../../src/base/paths.ts";
-import { DaemonConnection } from "../../src/operations/daemon-client/connection.ts";
-import { GOAL } from "../support/scratch-project.ts";
+import { ensureDaemon } from "../../src/operations/daemon-client/lifecycle.ts";
+import { applyAndUndo } from "./applies.ts";
+import { command, TIMEOUT_MS, waitFor } from "./commands.ts";
+import { openState } from "./database.ts";
 import { createJob, KINDS, REVISION } from "./kinds.ts";
+import { reviewPullRequest } from "./pull-requests.ts";
 
-const USERS = 4;
-const GOAL_TIMEOUT_MS = 15 * 60_000;
+/** Enough that the daemon has other work while the provider is paused. */
+const USERS = 16;
+/** Each follower starts a daemon after each kill, which is costly. So most users come back when their goal has ended. */
+const FOLLOWED_SHARE = 0.05;
 
-export const command = (...args) => promisify(execFile)(process.execPath, [GOAL, ...args.map(String), "--json"]);
+export const createTally = () => ({ ended: 0, kills: 0, applyKills: 0, undoKills: 0, recoveryKills: 0, crashLoops: 0 });
 
 /** Returns each job with the `id` that it got, and the `goal` as it was last seen or else the `error`. */
-export async function drive({ goals, kills, random, projects, report }) {
-  const clients = new Map(projects.map((project) => [project, connect({ project: project.folder })]));
-  const killsAt = Array.from({ length: kills }, (_, kill) => Math.floor(((kill + random.share(kill)) * goals) / kills));
+export async function drive({ goals, kills, random, projects, github, state, tally }) {
+  await command("daemon", "start");
+  const database = openState(state);
+  const readGoal = database.prepare("SELECT status, started_at AS startedAt FROM goals WHERE id = ?");
+  // The kills are spread unevenly. Some come in bursts, and a slow step gets through in the longer gaps.
+  const killsAt = Array.from({ length: kills }, (_, kill) => Math.floor(random.share(kill) * goals));
   const jobs = [];
   const followUps = [];
-  const tally = { kills: 0, crashLoops: 0 };
   let killing = Promise.resolve();
 
-  async function runJob(job) {
-    const { isChained, isCancelled, followUp } = KINDS[job.kind];
-    const client = clients.get(job.project);
+  async function runJob(job, client) {
+    const { isChained, isCancelled, isApplied, followUp } = KINDS[job.kind];
+    await job.project.ready;
     if (isChained) job.parent = jobs.findLast(({ id, project }) => id && project === job.project);
     job.id = (await client.submit(job.text, { ...job.options, after: job.parent?.id })).id;
-    if (isCancelled) await delay(random.share(`cancel ${job.number}`) * 2000).then(() => command("cancel", job.id));
+    if (isCancelled) await cancel(job);
 
-    const goal = await followToEnd(job);
-    if (followUp && goal.status === "done") await runFollowUp(job, followUp);
-    return goal;
+    job.goal = await followToEnd(job, client);
+    if (job.goal.status !== "done") return;
+
+    /** A revision or a refresh is a goal of its own, whose result must also hold the earlier work. */
+    async function followRound({ id, text }) {
+      const { number, kind, name, project, options } = job;
+      const makes = [...job.makes, ...(followUp === "refresh" ? [] : [`${name}-more`])];
+      const next = { number, kind, name, project, options, id, text, makes, original: job };
+      followUps.push(next);
+      next.goal = await followToEnd(next, client);
+    }
+    if (isApplied) await applyAndUndo(job, { database, random, tally });
+    else if (job.options.pr) await reviewPullRequest(job, { database, github, random, followRound });
+    else if (followUp) await followRound(await queueFollowUp(job, followUp));
   }
 
-  /** A revision or a refresh is a goal of its own, whose result must also hold the earlier work. */
-  async function runFollowUp(job, verb) {
-    const more = `${job.name}-more`;
-    const args = verb === "revise" ? [REVISION, "--check", `sh test/made.sh ${more}`] : [];
-    const { id, text } = JSON.parse(
-      (await command("-C", job.project.folder, verb, job.id, ...args, "--detach")).stdout,
-    );
-    const next = { ...job, id, text, makes: [...job.makes, ...(verb === "revise" ? [more] : [])] };
-    followUps.push(next);
-    next.goal = await followToEnd(next);
+  /** Most goals are cancelled while they run, and the rest while they are queued. */
+  async function cancel({ id, number }) {
+    const share = random.share(`cancel ${number}`);
+    if (share > 0.2) await waitFor("its start", () => readGoal.get(id).startedAt).then(() => delay(share * 500));
+    await command("cancel", id);
   }
 
-  async function followToEnd(job) {
-    const client = clients.get(job.project);
+  async function followToEnd(job, client) {
+    const isFollowed = random.share(`followed ${job.number}`) < FOLLOWED_SHARE;
     for (;;) {
+      if (!isFollowed) await waitFor("its end", () => !/queued|running/.test(readGoal.get(job.id).status));
       const goal = await client.follow(job.id);
       if (goal.reason === "approval") await client[KINDS[job.kind].answer](goal.approvals.at(-1).id);
       else if (goal.reason === "crash_loop") await command("retry", job.id).then(() => tally.crashLoops++);
@@ -63,28 +75,32 @@ export async function drive({ goals, kills, random, projects, report }) {
       for (const _ of killsAt.filter((number) => number === job.number))
         killing = killing.then(() => kill(random.share(`moment ${tally.kills}`) * 1500)).then(() => tally.kills++);
 
-      const hung = delay(GOAL_TIMEOUT_MS, undefined, { ref: false }).then(() => ({ error: "it never ended" }));
-      const seen = runJob(job).then(
-        (goal) => ({ goal }),
-        (error) => ({ error: error.stack }),
-      );
-      Object.assign(job, await Promise.race([seen, hung]));
-      report(tally);
+      const client = connect({ project: job.project.folder });
+      const hung = delay(TIMEOUT_MS, "it never ended", { ref: false });
+      job.error = await Promise.race([runJob(job, client).catch((error) => error.stack), hung]);
+      if (job.error) console.log(`goal ${job.id} (${job.name}): ${job.error}`);
+      client.close();
+      tally.ended++;
     }
   }
 
   await Promise.all(Array.from({ length: USERS }, user));
   await killing;
-  for (const client of clients.values()) client.close();
-  return { jobs: [...jobs, ...followUps], ...tally };
+  database.close();
+  return [...jobs, ...followUps];
 }
 
-/** Those who follow a goal start the next daemon, as they would for a user. */
-async function kill(afterMs) {
-  await delay(afterMs);
-  let daemon = await DaemonConnection.open(findPaths(process.env));
-  while (!daemon) daemon = await command("daemon", "start").then(() => DaemonConnection.open(findPaths(process.env)));
+async function queueFollowUp({ id, name, project }, verb) {
+  const args = verb === "revise" ? [REVISION, "--check", `sh test/made.sh ${name}-more`] : [];
+  return JSON.parse((await command("-C", project.folder, verb, id, ...args, "--detach")).stdout);
+}
 
+/** The next daemon is started at once, in a race with the users' own commands. */
+async function kill(afterMs) {
+  const findDaemon = () => ensureDaemon(findPaths(process.env), { env: process.env, warn: console.log });
+  await delay(afterMs);
+  const daemon = await findDaemon();
   process.kill(daemon.pid, "SIGKILL");
   await daemon.closed();
+  (await findDaemon()).close();
 }

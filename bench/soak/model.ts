@@ -43,6 +43,9 @@ export async function startModel({ share, pick }) {
   const asked = new Map();
 
   const server = await startModelServer((request) => {
+    // Only the number of requests is used, and a long run's would fill the memory.
+    server.requests[server.requests.length - 1] = undefined;
+
     // Examples of other goals can come before the goal's own heading.
     const ownText = request.text.slice(Math.max(0, request.text.indexOf("# Goal\n")));
     const [, name, kind] = /file of job ((\w+)-\d+)/.exec(ownText);
