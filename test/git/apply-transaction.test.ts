@@ -63,6 +63,7 @@ describe("a killed command", { timeout: 300_000 }, () => {
         ({ review } = await world.goal("show", 1));
         expect(world.fingerprint(), `step ${step}`).toEqual(states[review]);
         expect(readdirSync(world.folder).filter((name) => name.startsWith(".goal"))).toEqual([]);
+        expect(readdirSync(join(world.state, "applies")), `step ${step}`).toEqual([]);
         seen.add(review);
       }
       expect(seen).toEqual(new Set([null, "applied"]));

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { writeFileAtomically } from "../../base/atomic-file.ts";
+import { removeUnfinishedWrites, writeFileAtomically } from "../../base/atomic-file.ts";
 import { digest } from "../../base/digest.ts";
 import { errorMessage, nextStepsOf, RefusalError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
@@ -115,8 +115,8 @@ function explainWriteError(error: unknown, { root, folder }: Swap): unknown {
 
 /** Recovers every `apply` and `undo` that was killed. One that is still running is left alone. */
 export function recoverApplies(app: App, caller: Caller): void {
-  const names = readdirSync(journalFolder(app.paths)).flatMap((file) => /^(\w+)\.\w+$/.exec(file)?.[1] ?? []);
-  for (const name of names) {
+  const names = readdirSync(journalFolder(app.paths)).flatMap((file) => /^(\w+)\./.exec(file)?.[1] ?? []);
+  for (const name of new Set(names)) {
     const lock = takeLock(lockFolder(app.paths, name), "apply");
     try {
       if (lock) recoverJournal(app, caller, name);
@@ -131,6 +131,7 @@ export function recoverApplies(app: App, caller: Caller): void {
 
 function recoverJournal(app: App, caller: Caller, name: string): void {
   const { started, written } = journalFiles(app.paths, name);
+  removeUnfinishedWrites(started);
   const file = [written, started].find(existsSync);
   if (!file) return;
 
