@@ -1,6 +1,6 @@
 import { OTHER_CHECKS } from "../base/config/schema.ts";
 import type { Settings } from "../base/config/settings.ts";
-import { type Aim, parseAim } from "./aim.ts";
+import { parseAim } from "./aim.ts";
 import { CHECK_KINDS, type Check, type CheckKind } from "./check.ts";
 import { linkChecks, withPossibleBuilds } from "./check-dependencies.ts";
 import type { DetectedCheck, ProjectFiles } from "./ecosystem.ts";
@@ -57,8 +57,7 @@ export async function selectGoalChecks(
   projectChecks: Check[],
   project: ProjectFiles,
 ): Promise<GoalChecks> {
-  const inText = goal.until.length ? null : parseAim(goal.text, project.paths);
-  const aim: Aim = inText ?? { kinds: [], scope: [] };
+  const aim = (!goal.until.length && parseAim(goal.text, project.paths)) || { kinds: [], scope: [] };
   const kinds = aim.kinds.map((kind) =>
     projectChecks.some((check) => check.kind === kind) ? kind : substituteKind(kind, projectChecks),
   );
@@ -73,8 +72,11 @@ export async function selectGoalChecks(
     ...(goal.watch ?? []).map((command) => [command, "watched"] as const),
   ];
   for (const [command, role] of given) {
-    const same = checks.find((check) => check.command === command);
+    const same = checks.findLast((check) => check.command === command);
     if (same?.role === "watched") same.role = role;
+    // A check that the text narrows to some paths would not hold the rest of the project to `--check`.
+    if (same?.scope.length && role === "required")
+      checks.push({ ...same, name: uniqueName("check", checks), role, scope: [], adHoc: true });
     if (same) continue;
 
     const name = uniqueName(role === "until" ? role : "check", checks);
