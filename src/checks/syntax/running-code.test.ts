@@ -90,3 +90,14 @@ test.each([
   expect(await isSame("a.ts", before, after)).toBe(true);
   expect(await isSame("a.ts", before, after, JSON.stringify({ compilerOptions: { [option]: true } }))).toBe(false);
 });
+
+test.each([
+  ["./tsconfig.base.json", true],
+  [["../tsconfig.json", "./tsconfig.base.json"], true],
+  ["@acme/config/tsconfig.json", false],
+  [["./tsconfig.base.json", "./config/base.json"], false],
+])("with the base config %j, dropping an unused import is known to be harmless: %s", async (base, isHarmless) => {
+  const [before, after] = ['import { b } from "./b";\nexport let a;', "export let a;"];
+
+  expect(await isSame("a.ts", before, after, JSON.stringify({ extends: base }))).toBe(isHarmless);
+});

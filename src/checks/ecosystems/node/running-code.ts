@@ -9,6 +9,8 @@ const TYPESCRIPT_FILE = /\.([cm]?ts|tsx)$/;
 /** With these options an import that looks unused may stay, or the code is run by Node, which keeps every import. */
 const KEEPS_IMPORTS =
   "verbatimModuleSyntax|preserveValueImports|importsNotUsedAsValues|jsxFactory|erasableSyntaxOnly|allowImportingTsExtensions";
+/** A base config whose options are unknown, because it is in a package or `TSCONFIG` does not match its name. */
+const UNREAD_BASE = /"extends"\s*:\s*(\[(\s*"[^"]*"\s*,)*\s*)?"(?!\.[^"]*\/tsconfig[^/"]*")/;
 const TSCONFIG = /(^|\/)tsconfig[^/]*\.json$/;
 
 /** TypeScript is compared by the JavaScript that its compiler emits. */
@@ -66,7 +68,7 @@ function emit(path: string, text: string, settings: string): Emitted | undefined
       target: ts.ScriptTarget.ESNext,
       module: ts.ModuleKind.Preserve,
       jsx: ts.JsxEmit.Preserve,
-      verbatimModuleSyntax: isOn(KEEPS_IMPORTS),
+      verbatimModuleSyntax: isOn(KEEPS_IMPORTS) || UNREAD_BASE.test(settings),
       experimentalDecorators: true,
       emitDecoratorMetadata: true,
     },
