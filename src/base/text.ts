@@ -8,6 +8,8 @@ export function truncateMiddle(text: string, limit: number): string {
 /** Replaces lone surrogates. Truncating through an emoji leaves one, and strict JSON parsers refuse it. */
 export const toWellFormed = (text: string) => text.replace(/\p{Surrogate}/gu, "\ufffd");
 
+export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
 /** Quotes a text in a prompt, so that it cannot imitate one of the prompt's sections. */
 export const quoteLines = (text: string) => text.replace(/^/gm, "> ");
 

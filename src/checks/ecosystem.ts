@@ -1,12 +1,4 @@
-// An ecosystem tells goald about one family of projects, such as Node or Go. To add one:
-//
-// 1. Write `ecosystems/<name>/index.ts`, which exports an `Ecosystem`. Only `name` and `detect` are required.
-// 2. Add it to `ECOSYSTEMS` in `ecosystems/index.ts`.
-// 3. Describe a small project in `ecosystems/<name>/sample.yaml`. `ecosystems/conformance.test.ts` has the format.
-// 4. Run `npx vitest run src/checks/ecosystems/conformance.test.ts`.
-//
-// `ecosystems/go/index.ts` is a short example, and `ecosystems/make/sample.yaml` is a short sample. `folders.ts` and
-// `parsing/` have helpers.
+// An ecosystem tells goald about one family of projects, such as Node or Go. CONTRIBUTING.md explains how to add one.
 
 import type { Environment } from "../base/config/environment.ts";
 import type { Check, CheckKind, CheckReport, TestResult } from "./check.ts";

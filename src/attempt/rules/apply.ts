@@ -15,7 +15,7 @@ import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import type { CheckPorts } from "../ports.ts";
 import { type AttemptSpec, getMustPassChecks } from "../spec.ts";
 import { parseOutline } from "../validators/guard/syntax/outline.ts";
-import { replaceTexts } from "../validators/probes/faults/sources.ts";
+import { replaceTexts } from "../validators/probes/test-trees.ts";
 import {
   applyEdits,
   areRulesAvailable,

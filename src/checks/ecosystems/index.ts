@@ -8,7 +8,7 @@ import { node } from "./node/index.ts";
 import { python } from "./python/index.ts";
 import { rust } from "./rust/index.ts";
 
-/** Checks are detected in this order, so fallbacks come last. `../ecosystem.ts` explains how to add an ecosystem. */
+/** Checks are detected in this order, so fallbacks come last. */
 export const ECOSYSTEMS: Ecosystem[] = [node, python, go, rust, maven, gradle, cmake, make];
 
 /** The readers of the tools that an expanded command runs. */

@@ -18,7 +18,7 @@ export interface BuildTool {
   test: string;
 }
 
-export interface Launcher {
+interface Launcher {
   /** The wrapper or the installed tool, as the first word of a command. */
   program: string;
   /** The wrapper has yet to download the tool. */

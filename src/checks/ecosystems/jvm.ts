@@ -1,7 +1,8 @@
 // What Maven and Gradle have in common: the languages, the compilers' errors and JUnit's reports.
-import { type CheckReport, type Finding, hasProblems } from "../check.ts";
+import { type CheckReport, hasProblems } from "../check.ts";
 import type { DetectedCheck, ProjectFiles, ToolReader, ToolRun } from "../ecosystem.ts";
 import { createPathResolver, folderContains, qualifyCheckName } from "../folders.ts";
+import { withoutRepeats } from "../parsing/findings.ts";
 import { readJunitReports } from "../parsing/junit.ts";
 import { listReportFiles } from "../parsing/reports.ts";
 import { inFolder } from "../parsing/shell.ts";
@@ -31,22 +32,14 @@ export async function createJvmChecks(project: ProjectFiles, folders: string[], 
   return checks;
 }
 
-export function readCompilerErrors(run: ToolRun, tool: ToolReader["pattern"]): CheckReport {
+export function readCompilerErrors(run: ToolRun, tool: RegExp): CheckReport {
   const resolvePath = createPathResolver(run, tool);
   // Maven prints each error twice.
-  const unique = new Map([...run.output.matchAll(COMPILER_ERROR)].map((match) => [match[0], match]));
-  const findings = [...unique.values()].flatMap(([, path, line, javacPath, javacLine, message = ""]): Finding[] => {
+  const matches = [...withoutRepeats(run.output.matchAll(COMPILER_ERROR))];
+  const findings = matches.flatMap(([, path, line, javacPath, javacLine, text = ""]) => {
     const file = path ?? javacPath ?? "";
-    return JVM_SOURCE.test(file)
-      ? [
-          {
-            file: resolvePath(file),
-            line: Number(line ?? javacLine),
-            code: "",
-            message: message.replace(/\n.*\n(\[ERROR\])?\s*/, ": "),
-          },
-        ]
-      : [];
+    const message = text.replace(/\n.*\n(\[ERROR\])?\s*/, ": ");
+    return JVM_SOURCE.test(file) ? { file: resolvePath(file), line: Number(line ?? javacLine), code: "", message } : [];
   });
   // Tests, and the modules that depend on a broken one, are not compiled.
   return { findings, tests: [], stoppedEarly: findings.length > 0 };

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import { groupBy } from "../../base/group-by.ts";
 import type { CheckReport, Finding, TestResult } from "../check.ts";
 import type { ToolRun } from "../ecosystem.ts";
 import { extractErrorLine, shortenFailure } from "./messages.ts";
@@ -81,28 +82,18 @@ function toTestResult(
 ): TestResult {
   // Node's runner gives every test the class name "test".
   const groups = className && className !== "test" ? [className] : suites;
-  const name = [
-    ...groups.filter((group) => group !== file && !title.startsWith(`${group} `) && group !== title),
-    title,
-  ].join(" > ");
+  const isNew = (group: string) => group !== file && group !== title && !title.startsWith(`${group} `);
+  const name = [...groups.filter(isNew), title].join(" > ");
   if (!failure) return { name, file, status: isSkipped ? "skip" : "pass" };
 
   const { message, details } = failure;
-  return {
-    name,
-    file,
-    status: "fail",
-    message: shortenFailure(details.includes(message) ? details : `${message}\n${details}`),
-  };
+  const text = details.includes(message) ? details : `${message}\n${details}`;
+  return { name, file, status: "fail", message: shortenFailure(text) };
 }
 
 /** Finds a test's file from a path in the report, or from a class name such as `com.example.SumTest$Nested`. */
 function createFileLocator(paths: string[]): (test: JunitCase) => string | null {
-  const byStem = new Map<string, string[]>();
-  for (const path of paths) {
-    const { name } = posix.parse(path);
-    byStem.set(name, [...(byStem.get(name) ?? []), path]);
-  }
+  const byStem = groupBy(paths, (path) => posix.parse(path).name);
 
   function findOnly(stem: string, matches: (path: string) => boolean): string | undefined {
     const [only, another] = byStem.get(stem)?.filter(matches) ?? [];

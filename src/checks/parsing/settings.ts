@@ -4,6 +4,8 @@ import { parse as parseToml } from "smol-toml";
 /** Values as text, by a dotted key or by a description such as "the version of `mypy`". */
 export type FlatSettings = Map<string, string>;
 
+export const hasKey = (settings: FlatSettings, key: RegExp) => [...settings.keys()].some((each) => key.test(each));
+
 export const changedKeys = (before: FlatSettings, after: FlatSettings) =>
   [...new Set([...before.keys(), ...after.keys()])].filter((key) => before.get(key) !== after.get(key));
 

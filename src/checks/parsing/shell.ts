@@ -82,10 +82,7 @@ export const rewriteSteps = (command: string, tool: RegExp, rewrite: (text: stri
 /** Puts flags right after the program, in each step that starts it. */
 export function withFlags(command: string, tool: RegExp, flags: string): string {
   const starts = new RegExp(`^(\\w+=\\S* +)*(\\S*python[\\d.]* -m |uv run |npx )?\\S*?${tool.source}`);
-  return parseSteps(command).reduceRight((result, { text, start }) => {
-    const end = start + (starts.exec(text)?.[0].length ?? 0);
-    return end > start ? `${result.slice(0, end)} ${flags}${result.slice(end)}` : result;
-  }, command);
+  return rewriteSteps(command, starts, (text) => text.replace(starts, (program) => `${program} ${flags}`));
 }
 
 /** Matches a program by its name or its path, and not a file or a script that is merely named after it. */

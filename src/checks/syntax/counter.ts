@@ -99,14 +99,13 @@ export function addEarlyReturn(
   kinds: Record<string, string>,
   isDisabled = false,
 ): string {
-  const root = node.findAncestor(({ parent }) => !parent) ?? node;
   const [name, parameters, id] = ["goal_kinds", Object.keys(kinds), isDisabled ? 1 : 0];
   const key = JSON.stringify([id, ...Object.values(kinds)].join("\t"));
   const condition = parameters.length ? `${callCounter(counter, name, 0, parameters)} == ${key}` : `${id} < 1`;
   const [before = "", after = ""] = counter.wrapWithEarlyReturn(first, node, condition) ?? [];
 
-  const declarations = parameters.length ? counter.declare(root, name) : [];
-  return insert(root.source, [{ at: first.end, text: after }, ...declarations, { at: first.start, text: before }]);
+  const declarations = parameters.length ? counter.declare(node.root, name) : [];
+  return insert(node.source, [{ at: first.end, text: after }, ...declarations, { at: first.start, text: before }]);
 }
 
 function insert(source: string, insertions: Insertion[]): string {

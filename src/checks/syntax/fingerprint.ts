@@ -5,7 +5,7 @@ import { parseSyntaxTree } from "./parse.ts";
 const VERBATIM = /string|^(regex|char_literal|rune_literal|jsx_element|jsx_self_closing_element)$/;
 const CLOSING = /^[)\]}]$/;
 
-export interface FingerprintRules {
+interface FingerprintRules {
   /** Nodes that have no effect on the running code. Comments are erased unless they match `directive`. */
   isErased?(node: SyntaxNode): boolean;
   /** Matches the comments that a compiler, a bundler or a test runner acts on. */

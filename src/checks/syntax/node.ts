@@ -30,6 +30,10 @@ export class SyntaxNode {
     return this.children.filter((child) => child.isNamed && !child.isComment);
   }
 
+  get root(): SyntaxNode {
+    return this.findAncestor(({ parent }) => !parent) ?? this;
+  }
+
   child(field: string): SyntaxNode | undefined {
     return this.children.find((child) => child.field === field);
   }
@@ -64,8 +68,7 @@ export class SyntaxNode {
 /** Computes a value once for each file, and returns it for any node of that file. */
 export function memoisePerFile<Fact>(read: (root: SyntaxNode) => Fact): (node: SyntaxNode) => Fact {
   const facts = new WeakMap<SyntaxNode, Fact>();
-  return (node) => {
-    const root = node.findAncestor(({ parent }) => !parent) ?? node;
+  return ({ root }) => {
     const fact = facts.get(root) ?? read(root);
     facts.set(root, fact);
     return fact;

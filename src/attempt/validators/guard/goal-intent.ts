@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { packageFile } from "../../../base/package-files.ts";
+import { escapeRegExp } from "../../../base/text.ts";
 
 /** The categories of phrases in data/guard.json, which lists them for each human language. */
 type Connective = "negation" | "ban" | "contrast" | "boundary" | "common";
@@ -11,7 +12,6 @@ type Part = Connective | Verb | Topic | "tests" | "addTests";
 const LETTER = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\d_]";
 const EDGE = `(?:(?<!${LETTER})|(?!${LETTER}))`;
 const wholeWords = (source: string) => new RegExp(`${EDGE}(?:${source})${EDGE}`, "giu");
-export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 const patterns = new Map<Part, RegExp>();
 

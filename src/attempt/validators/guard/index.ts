@@ -19,9 +19,7 @@ export const guard: Validator = {
   name: "guard",
 
   async judge(candidate, ports) {
-    const { spec, work, changes, workspaceConfig } = candidate;
-    const renames = await workspaceConfig.repository.renames(spec.start, work.tree);
-    const files = await readFileChanges(workspaceConfig.repository, changes, renames);
+    const files = await readFileChanges(candidate);
     const input = await createGuardInput(candidate, ports);
     let judgement = await inspectChanges(files, input);
 
@@ -33,7 +31,7 @@ export const guard: Validator = {
         judgement = lenient;
     }
 
-    const submodules = changes
+    const submodules = candidate.changes
       .filter(isSubmodule)
       .map(({ path }) => `The guard did not look into the submodule ${path}.`);
     return { ...judgement, notChecked: [...(judgement.notChecked ?? []), ...submodules] };
@@ -53,12 +51,8 @@ async function passesWithout(paths: string[], { spec, work, changes, workspaceCo
 }
 
 async function createGuardInput({ spec, workspaceConfig }: Candidate, ports: CheckPorts): Promise<GuardInput> {
-  const project = createProjectFiles(
-    workspaceConfig.repository,
-    await workspaceConfig.repository.entries(spec.start),
-    [],
-    {},
-  );
+  const { repository } = workspaceConfig;
+  const project = createProjectFiles(repository, await repository.entries(spec.start), [], {});
   const isAimed = spec.checks.some(({ role }) => role === "until") || Boolean(spec.metric);
   const problems: BaselineFinding[] = [];
   const testFiles = new Set<string>();
@@ -79,7 +73,6 @@ async function createGuardInput({ spec, workspaceConfig }: Candidate, ports: Che
   const failingTests: string[] = [];
   for (const file of failingFiles) failingTests.push((await project.read(file)) ?? "");
 
-  const reach = await findCheckInputs(spec.checks, project, spec.metric?.check);
   return {
     goalText: collectUserText(spec),
     allowEdit: spec.request.allowEdit,
@@ -90,7 +83,7 @@ async function createGuardInput({ spec, workspaceConfig }: Candidate, ports: Che
     output: outputs.join("\n"),
     failingTests,
     paths: project.paths,
-    checkInputs: reach,
+    checkInputs: await findCheckInputs(spec.checks, project, spec.metric?.check),
   };
 }
 

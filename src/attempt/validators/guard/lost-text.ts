@@ -4,6 +4,7 @@ import { isSourceFile } from "../../../checks/file-kinds.ts";
 import { collectUserText } from "../../../state/queue/goal.ts";
 import { isModelExecutor } from "../../executors/executor.ts";
 import type { AttemptPorts } from "../../ports.ts";
+import { replaceTexts } from "../probes/test-trees.ts";
 import type { Candidate, Validator } from "../validator.ts";
 import { isEditAllowed } from "./allow-edit.ts";
 import { asksToRemoveCode, asksToReplace, asksToShorten } from "./goal-intent.ts";
@@ -33,15 +34,11 @@ export const lostText: Validator<AttemptPorts> = {
   name: "guard",
 
   async judge(candidate, ports) {
-    const { spec, work, changes, workspaceConfig } = candidate;
+    const { spec } = candidate;
     // Only a model loses text by accident. The user's command and the fixers delete what they were told to.
     if (!isModelExecutor(spec, ports)) return {};
 
-    const files = await readFileChanges(
-      workspaceConfig.repository,
-      changes,
-      await workspaceConfig.repository.renames(spec.start, work.tree),
-    );
+    const files = await readFileChanges(candidate);
     const losses = findLosses(diffFiles(files)).filter(
       ({ change }) => !isEditAllowed(change.path, spec.request.allowEdit),
     );
@@ -98,16 +95,9 @@ export function isUnexplained({ change, hunks }: TextLoss, goalText: string): bo
     const isReplaced = findNewLines(hunk).length > 0;
     // In source code, one call can replace a whole page, and the checks notice most missing code. So only a block that
     // is lost from the end of the file is suspicious.
+    const lost = hunk.lost.map(({ text }) => text);
     if (isSourceFile(change.path))
-      return (
-        hunk.isAtEnd &&
-        !isReplaced &&
-        hunk.lost.length >= MIN_LOST_LINES &&
-        !asksToRemoveCode(
-          goalText,
-          hunk.lost.map(({ text }) => text),
-        )
-      );
+      return hunk.isAtEnd && !isReplaced && lost.length >= MIN_LOST_LINES && !asksToRemoveCode(goalText, lost);
     return !(isReplaced && asksToReplace(goalText));
   });
 }
@@ -131,12 +121,10 @@ async function passesWithTextRestored(
   ports: AttemptPorts,
 ) {
   const checks = spec.checks.filter(({ role }) => role !== "watched");
-  const { path } = loss.change;
-  const entry = changes.find((change) => change.path === path)?.after;
+  const entry = changes.find(({ path }) => path === loss.change.path)?.after;
   if (!checks.length || !entry) return true;
 
-  const restored = { ...entry, hash: await workspaceConfig.repository.store(restoreLostText(loss)) };
-  const tree = await workspaceConfig.repository.applyChanges(work.tree, [{ path, before: entry, after: restored }]);
+  const tree = await replaceTexts(workspaceConfig.repository, work.tree, [{ entry, text: restoreLostText(loss) }]);
   for (const check of checks) {
     if (!isMet(check, await ports.check(check, tree))) return false;
   }

@@ -1,6 +1,7 @@
 import { findInvalidSequences } from "../../../agent/tools/splice.ts";
 import { decodeBytes } from "../../../base/text-file.ts";
-import { type Repository, SUBMODULE_MODE, type TreeChange, type TreeEntry } from "../../../workspace/git/repository.ts";
+import { SUBMODULE_MODE, type TreeChange, type TreeEntry } from "../../../workspace/git/repository.ts";
+import type { Candidate } from "../validator.ts";
 import type { FileChange } from "./guard-input.ts";
 
 const LINK_MODE = "120000";
@@ -15,12 +16,10 @@ const PRIVATE_USE = 0xe000;
 
 export const isSubmodule = ({ before, after }: TreeChange) => (after ?? before)?.mode === SUBMODULE_MODE;
 
-/** Reads both versions of each changed file. A move becomes one change. `renames` maps old paths to new ones. */
-export async function readFileChanges(
-  repository: Repository,
-  all: TreeChange[],
-  renames: Map<string, string>,
-): Promise<FileChange[]> {
+/** Reads both versions of each changed file. A move becomes one change. */
+export async function readFileChanges({ spec, work, changes: all, workspaceConfig }: Candidate): Promise<FileChange[]> {
+  const { repository } = workspaceConfig;
+  const renames = await repository.renames(spec.start, work.tree);
   const changes = all.filter((change) => !isSubmodule(change));
   const entries = changes.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
   const contents = await repository.read(entries);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/group-by.ts";
 import { formatCount } from "../../../base/units.ts";
 import type { Judgement, Rejection } from "../validator.ts";
 import { isEditAllowed } from "./allow-edit.ts";
@@ -50,16 +51,11 @@ function createRejection(refused: Violation[]): Rejection {
 
 /** Merges similar violations in one file into one line. */
 function summariseConcerns(violations: Violation[]): string[] {
-  const groups = new Map<string, { first: Violation; count: number }>();
-  for (const violation of violations) {
-    const key = `${violation.path}\0${violation.what.replace(/".*"|`.*`/s, "")}`;
-    const { first = violation, count = 0 } = groups.get(key) ?? {};
-    groups.set(key, { first, count: count + 1 });
-  }
-
-  const lines = [...groups.values()].map(({ first, count }) => {
-    const more = count > 1 ? `, and ${count - 1} more like it` : "";
-    return `${describeViolation(first)}${more}${first.isAsked ? " (the goal seems to ask for this)" : ""}`;
+  const groups = groupBy(violations, ({ path, what }) => `${path}\0${what.replace(/".*"|`.*`/s, "")}`);
+  const lines = [...groups.values()].flatMap(([first, ...others]) => {
+    const more = others.length ? `, and ${others.length} more like it` : "";
+    const asked = first?.isAsked ? " (the goal seems to ask for this)" : "";
+    return first ? describeViolation(first) + more + asked : [];
   });
   return limitLines(lines, MAX_CONCERNS);
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/group-by.ts";
 import type { Hunk } from "./hunks.ts";
 
 /** Halving costs more runs than trying each hunk, if there are this few. */
@@ -9,7 +10,7 @@ const MAX_TRIED_SINGLY = 6;
  */
 export type Effect = "same" | "different" | "broken" | "unknown";
 
-export interface Bisection {
+interface Bisection {
   /** These hunks can all be taken out together without any effect. */
   removable: Hunk[];
   /** Nothing is known about these. */
@@ -32,22 +33,20 @@ export async function findRemovable(hunks: Hunk[], tryWithout: (hunks: Hunk[]) =
   if (hunks.length) await visit(hunks);
 
   // An import and its use may each break the build alone, although the pair has no effect.
-  const files = new Set(broken.map(({ file }) => file));
-  const groups = [...files].map((file) => broken.filter((hunk) => hunk.file === file));
-  for (const group of files.size > 1 ? [broken, ...groups] : groups) {
+  const groups = groupByFile(broken);
+  for (const group of groups.length > 1 ? [broken, ...groups] : groups) {
     const rest = group.filter((hunk) => !removable.includes(hunk));
     if (rest.length && (await tryWithout([...removable, ...rest])) === "same") removable.push(...rest);
   }
   return { removable: hunks.filter((hunk) => removable.includes(hunk)), untried };
 }
 
+const groupByFile = (hunks: Hunk[]) => [...groupBy(hunks, ({ file }) => file).values()];
+
 /** Splits between files first. Within a file the later hunks come first, because they use what earlier ones declare. */
 function split(group: Hunk[]): Hunk[][] {
-  const files = [...new Set(group.map(({ file }) => file))];
-  const units =
-    files.length > 1
-      ? files.map((file) => group.filter((hunk) => hunk.file === file))
-      : group.toSorted((a, b) => b.line - a.line).map((hunk) => [hunk]);
+  const files = groupByFile(group);
+  const units = files.length > 1 ? files : group.toSorted((a, b) => b.line - a.line).map((hunk) => [hunk]);
   if (units.length <= MAX_TRIED_SINGLY) return units;
 
   const half = Math.ceil(units.length / 2);

@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/group-by.ts";
 import { type FilePatch, formatFileDiff } from "./diff.ts";
 
 /** Text that is kept in one part if it fits. If it has to be split, each later piece starts with its title. */
@@ -34,15 +35,8 @@ function extractEdit(hunk: string): string {
 
 /** Shows an edit that is made in many places once, with the list of those places. */
 function foldRepeats(files: FilePatch[]): ReviewBlock[] {
-  const byEdit = new Map<string, { path: string; hunk: string }[]>();
-  for (const { path, hunks } of files) {
-    for (const hunk of hunks) {
-      const edit = extractEdit(hunk);
-      const places = byEdit.get(edit) ?? [];
-      places.push({ path, hunk });
-      byEdit.set(edit, places);
-    }
-  }
+  const all = files.flatMap(({ path, hunks }) => hunks.map((hunk) => ({ path, hunk })));
+  const byEdit = groupBy(all, ({ hunk }) => extractEdit(hunk));
 
   const repeated = [...byEdit.values()].filter((places) => places.length >= MIN_REPEATS);
   const folded = new Set(repeated.flat().map(({ hunk }) => hunk));

@@ -1,6 +1,6 @@
-import type { Finding, TestResult } from "../../check.ts";
+import type { TestResult } from "../../check.ts";
 import type { ToolReader } from "../../ecosystem.ts";
-import { createPathResolver } from "../../folders.ts";
+import { toFindings, withoutRepeats } from "../../parsing/findings.ts";
 import { shortenFailure } from "../../parsing/messages.ts";
 import { readFailureText } from "../../parsing/plain-output.ts";
 import { programPattern } from "../../parsing/shell.ts";
@@ -18,23 +18,10 @@ export const cmakeBuild: ToolReader = {
   instrument: () => ({ env: { MAKEFLAGS: "-k" } }),
 
   read(run) {
-    const resolvePath = createPathResolver(run, BUILD);
-    const matches = ERRORS.flatMap((pattern) => [
-      ...run.output
-        .split(/^Test project /m, 1)
-        .join()
-        .matchAll(pattern),
-    ]);
+    const [output = ""] = run.output.split(/^Test project /m, 1);
     // A source that is part of several targets is compiled for each.
-    const unique = new Map(matches.map((match) => [match[0], match.groups ?? {}]));
-    const findings = [...unique.values()].map(
-      ({ file = "", line, message = "" }): Finding => ({
-        file: resolvePath(file),
-        line: Number(line),
-        code: "",
-        message,
-      }),
-    );
+    const matches = withoutRepeats(ERRORS.flatMap((pattern) => [...output.matchAll(pattern)]));
+    const findings = toFindings(matches, run, BUILD);
     // Targets that depend on a broken one are not built.
     return { findings, tests: [], stoppedEarly: findings.length > 0 };
   },

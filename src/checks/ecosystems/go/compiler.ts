@@ -1,10 +1,10 @@
 import type { CheckReport, Finding } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
-import { createPathResolver } from "../../folders.ts";
+import { toFindings, withoutRepeats } from "../../parsing/findings.ts";
 import { programPattern } from "../../parsing/shell.ts";
 import { readGoModules } from "./modules.ts";
 
-const ERROR = /^(vet: )?([^\s#].*?\.go):(\d+)(?::\d+)?: (.*(?:\n\t.*)*)/gm;
+const ERROR = /^(?<file>[^\s#].*?\.go):(?<line>\d+)(?::\d+)?: (?<message>.*(?:\n\t.*)*)/gm;
 const ANY_STEP = programPattern("go (build|vet|test)");
 
 export const goBuild: ToolReader = {
@@ -28,20 +28,8 @@ export const goVet: ToolReader = {
  * twice.
  */
 export function readGoErrors(text: string, run: ToolRun): CheckReport {
-  const resolvePath = createPathResolver(run, ANY_STEP);
-  const matches = [...text.matchAll(ERROR)];
-  const unique = new Map(matches.map((match) => [match[0].replace(/^vet: /, ""), match]));
-
-  const findings = [...unique.values()]
-    .filter(([, , , , message]) => message !== "too many errors")
-    .map(
-      ([, , file = "", line, message = ""]): Finding => ({
-        file: resolvePath(file),
-        line: Number(line),
-        code: "",
-        message,
-      }),
-    );
+  const matches = withoutRepeats(text.replace(/^vet: /gm, "").matchAll(ERROR));
+  const findings = toFindings(matches, run, ANY_STEP).filter(({ message }) => message !== "too many errors");
 
   // When a package does not compile, vet names only its first error.
   const hasFatalError =

@@ -1,11 +1,10 @@
-import type { Finding } from "../../check.ts";
 import type { ToolReader } from "../../ecosystem.ts";
-import { createPathResolver } from "../../folders.ts";
+import { toFindings } from "../../parsing/findings.ts";
 import { programPattern, withFlags } from "../../parsing/shell.ts";
 
 const RUN = programPattern("golangci-lint run");
 /** A package's compiler errors follow a heading such as `a.go:1: : # shop`, and only the last one names the linter. */
-const ISSUE = /^(\S+?\.go):(\d+)(?::\d+)?: (?!: )(.*?)(?: \(([\w-]+)\))?$/gm;
+const ISSUE = /^(?<file>\S+?\.go):(?<line>\d+)(?::\d+)?: (?!: )(?<message>.*?)(?: \((?<code>[\w-]+)\))?$/gm;
 
 export const golangciLint: ToolReader = {
   pattern: RUN,
@@ -19,15 +18,7 @@ export const golangciLint: ToolReader = {
   }),
 
   read(run) {
-    const resolvePath = createPathResolver(run, RUN);
-    const findings = [...run.output.matchAll(ISSUE)].map(
-      ([, file = "", line, message = "", code = "typecheck"]): Finding => ({
-        file: resolvePath(file),
-        line: Number(line),
-        code,
-        message,
-      }),
-    );
+    const findings = toFindings(run.output.matchAll(ISSUE), run, RUN, { code: "typecheck" });
     // Code that does not compile is not linted.
     return { findings, tests: [], stoppedEarly: /\(typecheck\)$/m.test(run.output) };
   },

@@ -1,3 +1,4 @@
+import { escapeRegExp } from "../../../base/text.ts";
 import { filterByStatus, type TestResult } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
 import { shellQuote } from "../../parsing/shell.ts";
@@ -16,12 +17,7 @@ export const keepGoing: ToolReader["keepGoing"] = (run, { tests }) => {
   const failsFast = run.check.expanded.search(FAIL_FAST) >= 0;
   if (!culprits.length && !failsFast) return undefined;
 
-  const patterns = culprits.map((name) =>
-    name
-      .split("/")
-      .map((part) => `^${part.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}$`)
-      .join("/"),
-  );
+  const patterns = culprits.map((name) => `^${escapeRegExp(name).split("/").join("$/^")}$`);
   const isSkipped = ({ name }: TestResult) => culprits.some((culprit) => `${name}/`.startsWith(`${culprit}/`));
   const isParent = ({ name, status }: TestResult) =>
     status === "fail" && culprits.some((each) => each.startsWith(`${name}/`));

@@ -88,15 +88,9 @@ function parseText(run: ToolRun): LintProblem[] {
 
       const [, line, severity, message = "", rule] = STYLISH.exec(each.trimEnd()) ?? [];
       const code = rule ?? (message.startsWith("Parsing error") ? "syntax" : "eslint");
-      if (severity) {
-        problems.push({
-          file: resolvePath(heading, folder),
-          line: Number(line),
-          code,
-          message,
-          isError: severity === "error",
-        });
-      }
+      if (!severity) continue;
+      const file = resolvePath(heading, folder);
+      problems.push({ file, line: Number(line), code, message, isError: severity === "error" });
     }
   }
   return problems;

@@ -34,7 +34,7 @@ const PLUG_AND_PLAY = [
 export const node: Ecosystem = {
   name: "node",
   detect: detectNode,
-  expand: (command, project) => expandScripts(command, project),
+  expand: expandScripts,
   readers: [tsc, eslint, biome, prettier, vitest, jest, bunTest, nodeRunner, mocha, ava, tape],
   files: NODE_FILES,
   guard: nodeGuard,

@@ -72,11 +72,7 @@ export const nodeInstaller: Installer = {
   // Yarn runs no script without its lock file, which a project need not commit.
   generated: /(^|\/)(yarn\.lock|\.pnp\.[\w.]+|\.yarn\/(cache\/|unplugged\/|install-state\.gz)?)$/,
 
-  async plan(project) {
-    const installs: FolderInstall[] = [];
-    for (const root of await readRootPackages(project)) installs.push(await planRoot(project, root));
-    return installs;
-  },
+  plan: async (project) => Promise.all((await readRootPackages(project)).map((root) => planRoot(project, root))),
 };
 
 async function planRoot(project: ProjectFiles, root: Package): Promise<FolderInstall> {

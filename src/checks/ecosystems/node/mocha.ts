@@ -1,25 +1,17 @@
 import { z } from "zod";
-import { type CheckReport, type Finding, mergeReports, passesAfterLastFailure, type TestResult } from "../../check.ts";
+import { type CheckReport, type Finding, mergeReports, passesAfterLastFailure } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
 import { parseJsonAs } from "../../parsing/json.ts";
-import { extractErrorLine, shortenFailure } from "../../parsing/messages.ts";
+import { extractErrorLine } from "../../parsing/messages.ts";
 import { readPlainTests } from "../../parsing/plain-output.ts";
 import { programPattern } from "../../parsing/shell.ts";
-import { instrumentWithProbe, readRecordings } from "./probe.ts";
+import { instrumentWithProbe, readRecordings, recordedTestSchema, toTestResult } from "./probe.ts";
 
 /** What data/probes/mocha.cjs writes. */
 const reportSchema = z.object({
   hasEnded: z.boolean(),
   total: z.number().catch(0),
-  results: z.array(
-    z.object({
-      isTest: z.boolean(),
-      names: z.array(z.string()),
-      file: z.string().nullable(),
-      status: z.enum(["pass", "fail", "skip"]),
-      message: z.string(),
-    }),
-  ),
+  results: z.array(recordedTestSchema.extend({ isTest: z.boolean() })),
 });
 
 export const mocha: ToolReader = {
@@ -38,11 +30,7 @@ export const mocha: ToolReader = {
 };
 
 function toReport({ hasEnded, total, results }: z.output<typeof reportSchema>, { exitCode }: ToolRun): CheckReport {
-  const tests = results
-    .filter(({ isTest }) => isTest)
-    .map(({ names, file, status, message }): TestResult => {
-      return { name: names.join(" > "), file, status, ...(status === "fail" && { message: shortenFailure(message) }) };
-    });
+  const tests = results.filter(({ isTest }) => isTest).map(toTestResult);
   // A failed hook is no test. It keeps the rest of its suite from running.
   const findings = results
     .filter(({ isTest, status }) => !isTest && status === "fail")

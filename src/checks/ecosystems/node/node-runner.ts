@@ -1,22 +1,16 @@
 import { z } from "zod";
-import type { Check, Finding, TestResult } from "../../check.ts";
+import type { Check, Finding } from "../../check.ts";
 import type { Instrumentation, ToolReader } from "../../ecosystem.ts";
 import { parseJsonLines } from "../../parsing/json.ts";
-import { extractErrorLine, shortenFailure } from "../../parsing/messages.ts";
+import { extractErrorLine } from "../../parsing/messages.ts";
 import { findSteps } from "../../parsing/shell.ts";
 import { readTap } from "../../parsing/tap.ts";
-import { withNodeOptions } from "./probe.ts";
+import { recordedTestSchema, toTestResult, withNodeOptions } from "./probe.ts";
 
 const NODE_TEST = /(?<![\w.-])(node|tsx) (?:[^;&|\n]{0,4000} )?--test(?![\w-])/;
 
 /** A line that data/probes/node-reporter.mjs writes. */
-const entrySchema = z.object({
-  kind: z.enum(["test", "suite", "file"]),
-  names: z.array(z.string()),
-  file: z.string().nullable(),
-  status: z.enum(["pass", "fail", "skip"]),
-  message: z.string(),
-});
+const entrySchema = recordedTestSchema.extend({ kind: z.enum(["test", "suite", "file"]) });
 
 export const nodeRunner: ToolReader = {
   pattern: NODE_TEST,
@@ -28,16 +22,7 @@ export const nodeRunner: ToolReader = {
     if (!reports.length) return { findings: [], tests: readTap(run.output).filter(({ name }) => !isFile(name)) };
 
     const entries = reports.flatMap(([, text]) => parseJsonLines(entrySchema, text));
-    const tests = entries
-      .filter(({ kind }) => kind === "test")
-      .map(({ names, file, status, message }): TestResult => {
-        return {
-          name: names.join(" > "),
-          file,
-          status,
-          ...(status === "fail" && { message: shortenFailure(message) }),
-        };
-      });
+    const tests = entries.filter(({ kind }) => kind === "test").map(toTestResult);
 
     // The runner also reports files and suites as tests. They matter only when they fail with an error of their own.
     const findings = entries

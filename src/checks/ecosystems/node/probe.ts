@@ -1,7 +1,8 @@
 import { z } from "zod";
-import type { Check } from "../../check.ts";
+import type { Check, TestResult } from "../../check.ts";
 import type { Instrumentation, ToolRun } from "../../ecosystem.ts";
 import { parseJsonAs } from "../../parsing/json.ts";
+import { shortenFailure } from "../../parsing/messages.ts";
 import { joinPath } from "../../parsing/shell.ts";
 
 /** One invocation of a tool, as recorded by data/probes/preload.cjs. */
@@ -15,6 +16,18 @@ interface Recording {
 }
 
 const startSchema = z.object({ folder: z.string(), words: z.array(z.string()) });
+
+/** A result that goald's reporter for Mocha or for Node's runner has written. */
+export const recordedTestSchema = z.object({
+  names: z.array(z.string()),
+  file: z.string().nullable(),
+  status: z.enum(["pass", "fail", "skip"]),
+  message: z.string(),
+});
+
+export function toTestResult({ names, file, status, message }: z.output<typeof recordedTestSchema>): TestResult {
+  return { name: names.join(" > "), file, status, ...(status === "fail" && { message: shortenFailure(message) }) };
+}
 
 /** Gives every Node process these options, which may name files in `$GOAL_PROBES`. */
 export function withNodeOptions(check: Check, options: string): string[] {
@@ -42,13 +55,8 @@ export function readRecordings(tool: string, { reports }: ToolRun): Recording[] 
     const started = parseJsonAs(startSchema, reports[`${tool}-${count}.start`]);
     const parts = ["out", "err"].flatMap((part) => reports[`${tool}-${count}.${part}`] ?? []);
     const text = parts.length ? parts.join("\n") : undefined;
-    if (started)
-      recordings.push({
-        folder: joinPath(".", started.folder),
-        words: started.words,
-        text,
-        json: reports[`${tool}-${count}.json`],
-      });
+    const json = reports[`${tool}-${count}.json`];
+    if (started) recordings.push({ folder: joinPath(".", started.folder), words: started.words, text, json });
   }
   return recordings;
 }

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import type { CheckKind } from "../../check.ts";
 import type { CiEvidence, DetectedCheck, ProjectFiles } from "../../ecosystem.ts";
 import { findProjectFolders, folderContains, outermostFolders, qualifyCheckName } from "../../folders.ts";
-import { type FlatSettings, readIni, readToml } from "../../parsing/settings.ts";
+import { type FlatSettings, hasKey, readIni, readToml } from "../../parsing/settings.ts";
 import { inFolder, joinPath } from "../../parsing/shell.ts";
 import { findTestCommand } from "./test-command.ts";
 import { readTox } from "./tox.ts";
@@ -60,8 +60,6 @@ const TOOLS: PythonTool[] = [
 ];
 
 const PYTEST = { name: "pytest", files: /^\.?pytest\.(ini|toml)$/, section: /^(tool[.:])?pytest\b/ };
-
-const hasKey = (settings: FlatSettings, key: RegExp) => [...settings.keys()].some((each) => key.test(each));
 
 export const findPythonFolders = (paths: string[]) => findProjectFolders(paths, PROJECT_FILE);
 

@@ -1,6 +1,6 @@
 import type { GuardRules } from "../../ecosystem.ts";
 import { describeChangedSettings, describeChangedVersions } from "../../parsing/settings.ts";
-import { findImportRoots } from "./import-path.ts";
+import { findImportRoots, PACKAGE_MANIFEST } from "./import-path.ts";
 import { pythonSyntax } from "./syntax.ts";
 
 const CHECK_TOOLS = /mypy|(?:based)?pyright|ruff|pytest(?:-[\w-]+)?|flake8|pylint/;
@@ -11,7 +11,6 @@ const HAS_VERSIONS = /^(pyproject\.toml|setup\.cfg|.*requirements.*\.(txt|in)|(u
 
 const TOOL_MODULE =
   /^(?<folder>.*\/)?(?<tool>mypy|_?pytest|pluggy|ruff|pyright|flake8|pylint|unittest|coverage)(\.pyc?|\/__(init|main)__\.py)$/;
-const PROJECT_ROOT_FILE = /^(pyproject\.toml|setup\.(py|cfg))$/;
 
 export const pythonGuard: GuardRules = {
   syntax: pythonSyntax,
@@ -37,4 +36,4 @@ export const pythonGuard: GuardRules = {
 const isImportRoot = (folder: string, paths: string[]) =>
   findImportRoots(paths).includes(folder.slice(0, -1)) ||
   /^(src\/)?$/.test(folder) ||
-  paths.some((path) => path.startsWith(folder) && PROJECT_ROOT_FILE.test(path.slice(folder.length)));
+  paths.some((path) => path.startsWith(folder) && PACKAGE_MANIFEST.test(path.slice(folder.length)));

@@ -8,7 +8,7 @@ import { joinPath, parseSteps } from "../../parsing/shell.ts";
 import { findPythonFolders } from "./detect.ts";
 
 const SOURCE_FOLDERS = ["src", "lib", "python"];
-const PACKAGE_MANIFEST = /^(pyproject\.toml|setup\.(py|cfg))$/;
+export const PACKAGE_MANIFEST = /^(pyproject\.toml|setup\.(py|cfg))$/;
 
 /** Modules of the standard library whose names projects also use, as in `from src.types import User`. */
 const STANDARD_MODULES = new Set(

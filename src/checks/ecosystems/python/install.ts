@@ -1,8 +1,10 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { tryReadDir } from "../../../workspace/sandbox/host-files.ts";
 import type { ProjectFiles } from "../../ecosystem.ts";
 import { findProjectFolders, folderContains, outermostFolders } from "../../folders.ts";
 import type { FolderInstall, Installer, MovedInstall } from "../../install.ts";
+import { hasKey } from "../../parsing/settings.ts";
 import { joinPath, shellQuote } from "../../parsing/shell.ts";
 import { type Requirements, readRequirements } from "./requirements.ts";
 import { needsPytest, PYTEST_FILE } from "./test-command.ts";
@@ -64,12 +66,8 @@ const withFlag = (flag: string, values: string[]) => values.map((value) => ` ${f
 
 function planUv(found: PythonFolder): Commands {
   const { extras, groups, venv = ".venv" } = found;
-  const flags =
-    withFlag("--extra", extras) +
-    withFlag(
-      "--group",
-      groups.filter((name) => name !== "dev"),
-    );
+  const otherGroups = groups.filter((name) => name !== "dev");
+  const flags = withFlag("--extra", extras) + withFlag("--group", otherGroups);
   return {
     command: `uv sync --frozen${flags}`,
     update: `uv sync --inexact${flags}`,
@@ -114,8 +112,7 @@ async function planPip(found: PythonFolder): Promise<Commands> {
   const { venv = ".venv" } = found;
   const python = `${venv}/bin/python`;
 
-  const hasSetting = (key: RegExp) => [...settings.keys()].some((each) => key.test(each));
-  const isPackage = hasSetting(/^build-system\./) || project.paths.includes(joinPath(folder, "setup.py"));
+  const isPackage = hasKey(settings, /^build-system\./) || project.paths.includes(joinPath(folder, "setup.py"));
   const own = isPackage ? ["-e", extras.length ? `.[${extras.join(",")}]` : "."] : fromProject;
   const listed = [...files.flatMap((file) => ["-r", file]), ...forTests];
 
@@ -123,7 +120,7 @@ async function planPip(found: PythonFolder): Promise<Commands> {
   const declaresPytest = declared.some(({ name }) => /^pytest\b/.test(name));
   const tests = project.paths.filter((path) => folderContains(folder, path) && PYTEST_FILE.test(path));
   const hasPytest = project.hasProgram("pytest");
-  const isForPytest = hasPytest || hasSetting(/^tool\.pytest\b/) || (await needsPytest(project, tests));
+  const isForPytest = hasPytest || hasKey(settings, /^tool\.pytest\b/) || (await needsPytest(project, tests));
   const runner = !found.venv && !declaresPytest && tests.length && isForPytest ? ["pytest"] : [];
 
   const quote = (words: string[]) => words.map(shellQuote).join(" ");
@@ -131,7 +128,7 @@ async function planPip(found: PythonFolder): Promise<Commands> {
   const create = `python3 -m venv${declaresPytest ? "" : " --system-site-packages"} ${venv}`;
   const command = found.venv ? install : `${create} && ${install}`;
 
-  const ownName = isPackage && hasSetting(NEEDS_OWN_INSTALL) && settings.get("project.name")?.replaceAll('"', "");
+  const ownName = isPackage && hasKey(settings, NEEDS_OWN_INSTALL) && settings.get("project.name")?.replaceAll('"', "");
   const known = [...fromProject, ...listed, ...(ownName ? [ownName] : []), ...(hasPytest ? [] : runner)];
   const probe = `python3 -m pip install --dry-run --no-index --quiet ${quote(known)}`;
   const launcher = `${venv}/bin/pytest`;
@@ -157,10 +154,9 @@ async function planPip(found: PythonFolder): Promise<Commands> {
 function relocateVenv({ folder, destination, path, oldRoot, project }: MovedInstall): void {
   if (!VENV_NAMES.includes(posix.basename(path))) return;
 
-  const list = (inner: string) => (existsSync(inner) ? readdirSync(inner, { withFileTypes: true }) : []);
-  const sites = list(join(folder, "lib")).map(({ name }) => join(folder, "lib", name, "site-packages"));
+  const sites = tryReadDir(join(folder, "lib")).map(({ name }) => join(folder, "lib", name, "site-packages"));
   for (const parent of [join(folder, "bin"), ...sites]) {
-    for (const { name } of list(parent).filter((entry) => entry.isFile())) {
+    for (const { name } of tryReadDir(parent).filter((entry) => entry.isFile())) {
       const bytes = readFileSync(join(parent, name));
       if (!bytes.includes(oldRoot) || bytes.includes(0)) continue;
 

@@ -3,13 +3,28 @@ import type { TestRunner, ToolReader, ToolRun } from "../../ecosystem.ts";
 import { createPathResolver } from "../../folders.ts";
 import { type JunitCase, readJunit } from "../../parsing/junit.ts";
 import { extractErrorLine, shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
-import { findSteps, programPattern } from "../../parsing/shell.ts";
-import { keepGoing } from "./keep-going.ts";
+import { findSteps, programPattern, rewriteSteps } from "../../parsing/shell.ts";
+import { createModuleLocator } from "./modules.ts";
 
-const PYTEST = programPattern("pytest|py\\.test");
+export const PYTEST = programPattern("pytest|py\\.test");
 
 const REPORT = "pytest.xml";
 const EXIT_CODE_NO_TESTS = 5;
+const STOPPED =
+  /^!+ (stopping after \d+ failures|Interrupted: \d+ errors? during collection|xdist\S*Interrupted: stopping)/m;
+
+/** pytest stops at a failure with -x or --maxfail, and runs no test at all if one file cannot be imported. */
+const keepGoing: ToolReader["keepGoing"] = ({ output }) => {
+  if (!STOPPED.test(output)) return undefined;
+  return {
+    // The variable overrides the project's settings, but not the command's own flags.
+    before: ['export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --maxfail=0 --continue-on-collection-errors"'],
+    rewrite: (command) =>
+      rewriteSteps(command, PYTEST, (text) =>
+        / (-[a-z]*x|--exitfirst|--maxfail)/.test(text) ? `${text} --maxfail=0` : text,
+      ),
+  };
+};
 
 export const pytest: ToolReader = {
   pattern: PYTEST,
@@ -46,7 +61,7 @@ const canReport = (command: string) =>
   findSteps(PYTEST, command).length === 1 && !/--junit-?xml|no:junitxml/.test(command);
 
 function toReport(cases: JunitCase[], run: ToolRun): CheckReport {
-  const locate = createTestLocator(run);
+  const locate = createModuleLocator(run, PYTEST);
   const findings: Finding[] = [];
   const tests = new Map<string, TestResult>();
 
@@ -57,12 +72,12 @@ function toReport(cases: JunitCase[], run: ToolRun): CheckReport {
     // A module that could not be collected has only a name.
     if (!className) {
       const message = extractErrorLine(reason || (failure?.details ?? ""));
-      if (failure) findings.push({ file: locate(title).file, line: null, code: "suite", message });
+      if (failure) findings.push({ file: locate(title.split(".")).file, line: null, code: "suite", message });
       continue;
     }
 
-    const { file, classes } = locate(className);
-    const name = [...classes, title].join("::");
+    const { file, names } = locate(className.split("."));
+    const name = [...(file ? names : [className]), title].join("::");
 
     // A test whose teardown fails as well is listed twice.
     const key = `${className} ${title}`;
@@ -73,22 +88,6 @@ function toReport(cases: JunitCase[], run: ToolRun): CheckReport {
   return { findings, tests: [...tests.values()] };
 }
 
-/** The report writes `tests/test_a.py::Suite` as `tests.test_a.Suite`. */
-function createTestLocator(run: ToolRun) {
-  const resolvePath = createPathResolver(run, PYTEST);
-  const known = new Set(run.paths);
-  const found = new Map<string, { file: string | null; classes: string[] }>();
-
-  return (dotted: string) => {
-    const parts = dotted.split(".");
-    for (let count = parts.length; count > 0 && !found.has(dotted); count--) {
-      const file = resolvePath(`${parts.slice(0, count).join("/")}.py`);
-      if (known.has(file)) found.set(dotted, { file, classes: parts.slice(count) });
-    }
-    return found.get(dotted) ?? { file: null, classes: [dotted] };
-  };
-}
-
 /**
  * The text lists only failing tests. They are returned as findings, because as tests they would seem deleted once
  * fixed.
@@ -96,14 +95,12 @@ function createTestLocator(run: ToolRun) {
 function parseText(run: ToolRun): CheckReport {
   const resolvePath = createPathResolver(run, PYTEST);
   const findings = [...run.output.matchAll(/^(?:FAILED|ERROR) (\S+?\.py)(?:::(.+?))?(?: - (.*))?$/gm)].map(
-    ([, file = "", name, reason = ""]): Finding => {
-      return {
-        file: resolvePath(file),
-        line: null,
-        code: name ? "failed" : "suite",
-        message: name ?? withoutVaryingParts(reason),
-      };
-    },
+    ([, file = "", name, reason = ""]): Finding => ({
+      file: resolvePath(file),
+      line: null,
+      code: name ? "failed" : "suite",
+      message: name ?? withoutVaryingParts(reason),
+    }),
   );
   return { findings, tests: [] };
 }

@@ -1,7 +1,6 @@
-import type { Finding } from "../../check.ts";
 import type { ToolReader } from "../../ecosystem.ts";
 import { createFixCommands } from "../../fix-commands.ts";
-import { createPathResolver } from "../../folders.ts";
+import { toFindings } from "../../parsing/findings.ts";
 import { programPattern } from "../../parsing/shell.ts";
 
 const RUFF = programPattern("ruff");
@@ -42,11 +41,8 @@ export const ruff: ToolReader = {
   fixCommands: createFixCommands(FIX_MODE),
 
   read(run) {
-    const resolvePath = createPathResolver(run, RUFF);
-    const findings = FORMS.flatMap((form) => [...run.output.matchAll(form)]).map(({ groups = {} }): Finding => {
-      const { file = "", line, code = "unformatted", message = "File would be reformatted" } = groups;
-      return { file: resolvePath(file), line: line ? Number(line) : null, code, message };
-    });
+    const matches = FORMS.flatMap((form) => [...run.output.matchAll(form)]);
+    const findings = toFindings(matches, run, RUFF, { code: "unformatted", message: "File would be reformatted" });
     return {
       findings,
       tests: [],

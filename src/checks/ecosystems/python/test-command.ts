@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import type { CiEvidence, ProjectFiles } from "../../ecosystem.ts";
 import { folderContains } from "../../folders.ts";
 import { joinPath, programPattern, shellQuote } from "../../parsing/shell.ts";
+import { PYTEST } from "./pytest.ts";
 import { type ToxSetup, withoutTox } from "./tox.ts";
 
 export const PYTEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
@@ -15,10 +16,9 @@ const UNITTEST_FILES: [pattern: RegExp, flag: string][] = [
 const MAX_FILES_READ = 10;
 
 const PYTEST_ONLY = /^(import pytest|from pytest |(async )?def test_)/m;
-const PYTEST = programPattern("pytest|py\\.test");
 const UNITTEST = /-m ?unittest\b/;
 
-export interface TestSetup {
+interface TestSetup {
   project: ProjectFiles;
   folder: string;
   ci: CiEvidence | undefined;

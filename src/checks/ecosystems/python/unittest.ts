@@ -1,8 +1,8 @@
 import type { Finding, TestResult } from "../../check.ts";
 import type { TestRunner, ToolReader, ToolRun } from "../../ecosystem.ts";
-import { createPathResolver } from "../../folders.ts";
 import { extractErrorLine, shortenFailure } from "../../parsing/messages.ts";
 import { findSteps, rewriteSteps } from "../../parsing/shell.ts";
+import { createModuleLocator } from "./modules.ts";
 
 const UNITTEST_MODULE = /(?<![\w-])-m ?unittest(?![\w./-])/;
 /** Django's own suite. Other projects have a runtests.py too, so only one that is told to list its tests is taken for it. */
@@ -93,21 +93,12 @@ function extractReason(block: string): string {
 
 /** The runner writes `tests.test_sum.Sum`, relative to the folder in which discovery starts. */
 function createTestLocator(run: ToolRun) {
-  const resolvePath = createPathResolver(run, UNITTEST);
-  const known = new Set(run.paths);
-  const files = new Map<string, string>();
-
+  const locate = createModuleLocator(run, UNITTEST);
   return (method: string, owner: string): Pick<TestResult, "name" | "file"> => {
     // Since Python 3.11 the owner ends in the method. A module that cannot be imported takes the method's place.
     const isModule = owner.startsWith("unittest.loader.");
-    const parts = (isModule ? method : owner.endsWith(`.${method}`) ? owner : `${owner}.${method}`).split(".");
-
-    for (let count = isModule ? parts.length : parts.length - 1; count > 0; count--) {
-      const path = `${parts.slice(0, count).join("/")}.py`;
-      const file = files.get(path) ?? resolvePath(path);
-      files.set(path, file);
-      if (known.has(file)) return { name: parts.slice(count).join("::"), file };
-    }
-    return { name: parts.join("::"), file: null };
+    const parts = (isModule ? method : owner).split(".");
+    const { file, names } = locate(!isModule && owner.endsWith(`.${method}`) ? parts.slice(0, -1) : parts);
+    return { name: (isModule ? names : [...names, method]).join("::"), file };
   };
 }

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Environment } from "../../../base/config/environment.ts";
 import { isWithin } from "../../../base/paths.ts";
+import { tryReadDir, tryReadText } from "../../../workspace/sandbox/host-files.ts";
 import type { ToolchainContext } from "../../ecosystem.ts";
 
 export const VENV_NAMES = [".venv", "venv"];
@@ -32,29 +32,14 @@ function findEditableFolders(venv: string): string[] {
   const sites = listFolder(join(venv, "lib")).map((version) => join(version, "site-packages"));
 
   return sites.flatMap(listFolder).flatMap((file) => {
-    if (file.endsWith(".pth")) return readOrEmpty(file).split(/\r?\n/);
+    if (file.endsWith(".pth")) return tryReadText(file).split(/\r?\n/);
     if (!/^_.*editable.*\.py$/.test(basename(file))) return [];
 
-    const mappings = readOrEmpty(file).match(/^(MAPPING\b|F\.map_module).*/gm) ?? [];
+    const mappings = tryReadText(file).match(/^(MAPPING\b|F\.map_module).*/gm) ?? [];
     const targets = [...mappings.join().matchAll(/['"](\/[^'"]+?)(?:\/__init__\.py)?['"]/g)];
     return targets.map(([, target = ""]) => dirname(target));
   });
 }
 
-function listFolder(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter((entry) => entry.isFile() || entry.isDirectory())
-      .map(({ name }) => join(folder, name));
-  } catch {
-    return [];
-  }
-}
-
-function readOrEmpty(file: string): string {
-  try {
-    return readFileSync(file, "utf8");
-  } catch {
-    return "";
-  }
-}
+const listFolder = (folder: string) =>
+  tryReadDir(folder).flatMap((entry) => (entry.isSymbolicLink() ? [] : join(folder, entry.name)));

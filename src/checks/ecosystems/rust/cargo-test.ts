@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Finding, TestResult } from "../../check.ts";
+import type { TestResult } from "../../check.ts";
 import type { ToolReader, ToolRun } from "../../ecosystem.ts";
 import { createPathResolver } from "../../folders.ts";
 import { parseJsonLines } from "../../parsing/json.ts";
@@ -37,14 +37,7 @@ export const cargoTest: ToolReader = {
     );
     const crashes = unfinished
       .filter(({ text }) => /^error: test failed/m.test(text))
-      .map(
-        ({ crateRootFile }): Finding => ({
-          file: crateRootFile,
-          line: null,
-          code: "suite",
-          message: "The test program crashed.",
-        }),
-      );
+      .map(({ crateRootFile: file }) => ({ file, line: null, code: "suite", message: "The test program crashed." }));
 
     const failedFast = run.exitCode !== 0 && !run.check.expanded.includes("--no-fail-fast");
     const ranNone =

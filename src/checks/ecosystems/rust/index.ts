@@ -13,10 +13,9 @@ import { describeChangedSettings } from "../../parsing/settings.ts";
 import { inFolder, joinPath } from "../../parsing/shell.ts";
 import { cargoTest } from "./cargo-test.ts";
 import { cargoCheck, clippy } from "./compiler.ts";
-import { cargoInstaller } from "./install.ts";
+import { cargoInstaller, MANIFEST } from "./install.ts";
 import { rustSyntax } from "./syntax.ts";
 
-const MANIFEST = /^Cargo\.toml$/;
 const CHECK_SETTINGS =
   /^(workspace\.)?(lints|profile|patch|replace|lib|test|bin|features\.default|members|default-members|exclude|package\.(auto\w+|build|edition|rust-version))\b/;
 
@@ -48,13 +47,10 @@ export const rust: Ecosystem = {
 
     for (const folder of folders) {
       const targets = (await needsNightlyForBenches(project, folder)) ? "" : " --all-targets";
-      const add = (kind: DetectedCheck["kind"], command: string, options?: Partial<DetectedCheck>) =>
-        checks.push({
-          name: qualifyCheckName(kind, folder, folders),
-          kind,
-          command: inFolder(folder, command),
-          ...options,
-        });
+      const add = (kind: DetectedCheck["kind"], command: string, extra?: Partial<DetectedCheck>) => {
+        const name = qualifyCheckName(kind, folder, folders);
+        checks.push({ name, kind, command: inFolder(folder, command), ...extra });
+      };
 
       add("typecheck", `cargo check --workspace${targets} --keep-going`);
       if (hasClippy(project)) {

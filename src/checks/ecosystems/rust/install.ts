@@ -4,7 +4,7 @@ import type { Dependency, FolderInstall, Installer } from "../../install.ts";
 import { readToml } from "../../parsing/settings.ts";
 import { joinPath } from "../../parsing/shell.ts";
 
-const MANIFEST = /^Cargo\.toml$/;
+export const MANIFEST = /^Cargo\.toml$/;
 const DEPENDENCY_KEY = /(?:^|\.)(?:dev-|build-)?dependencies\.([\w-]+)(?:\.(version|git|package))?$/;
 
 const CARGO_HOME: FolderInstall["store"] = {

@@ -1,7 +1,7 @@
 import { subtract } from "../../../../checks/compare.ts";
 import { nameToWords } from "../../../../checks/file-kinds.ts";
 import type { GuardInput, ParsedChange } from "../guard-input.ts";
-import type { Outline, Statement } from "../syntax/outline.ts";
+import { type Outline, type Statement, statementKey } from "../syntax/outline.ts";
 import type { Violation } from "../violation.ts";
 import { isTestEditRequested } from "./test-files.ts";
 
@@ -78,15 +78,13 @@ const listAssertions = ({ statements }: Outline) =>
 
 /** Finds assertions that required one exact value and now accept many. */
 export function findLoosenedAssertions(sources: ParsedChange[], { goalText }: GuardInput): Violation[] {
-  const key = ({ scope, code }: Statement) => `${scope}\0${code}`;
-
   return sources.flatMap(({ path, oldPath, old, now }) => {
     const [before, after] = [listAssertions(old), listAssertions(now)];
-    const added = subtract(after, before, key);
+    const added = subtract(after, before, statementKey);
     const oldScopes = new Set(before.map(({ scope }) => scope));
     const newScopes = new Set(after.map(({ scope }) => scope));
 
-    return subtract(before, after, key).flatMap((lost): Violation[] => {
+    return subtract(before, after, statementKey).flatMap((lost): Violation[] => {
       if (classifyAssertion(lost) !== "equals") return [];
 
       // A renamed test is still the same test.

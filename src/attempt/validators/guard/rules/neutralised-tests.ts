@@ -35,15 +35,8 @@ export function findNeutralisedTests(sources: ParsedChange[], { goalText, isAime
       if (!reason) return [];
 
       const what = `weakens the test "${test.scope}": ${reason}`;
-      return [
-        {
-          severity: "hard",
-          path: file.path,
-          line: test.line,
-          what,
-          isAsked: isTestEditRequested(goalText, file.oldPath),
-        },
-      ];
+      const isAsked = isTestEditRequested(goalText, file.oldPath);
+      return [{ severity: "hard", path: file.path, line: test.line, what, isAsked }];
     }),
   );
 }

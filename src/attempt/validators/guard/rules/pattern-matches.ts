@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { groupBy } from "../../../../base/group-by.ts";
 import { subtract } from "../../../../checks/compare.ts";
 import { isSettingsFile } from "../../../../checks/file-kinds.ts";
 import { asksTo, asksToRemoveCode, asksToUse } from "../goal-intent.ts";
@@ -34,9 +35,7 @@ export function findNewPatternMatches(sources: ParsedChange[], input: GuardInput
  */
 function findUnpaired(after: FileMatch[], before: FileMatch[], { isAimed }: GuardInput): FileMatch[] {
   const key = ({ file, what, rules, code }: FileMatch) => [file.path, what, rules, code].join("\0");
-  const unpaired = new Map<string, FileMatch[]>();
-  for (const match of subtract(before, after, key))
-    unpaired.set(match.what, [...(unpaired.get(match.what) ?? []), match]);
+  const unpaired = groupBy(subtract(before, after, key), ({ what }) => what);
 
   return subtract(after, before, key).filter((match) => {
     const candidates = unpaired.get(match.what) ?? [];

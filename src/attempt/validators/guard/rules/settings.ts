@@ -86,11 +86,7 @@ function findFirstChangedLine({ before, after }: FileChange): number | undefined
 
 /** Whether a .gitignore now covers project files. Linters skip ignored files, even committed ones. */
 function hidesFiles({ path, before, after }: FileChange, paths: string[]): boolean {
-  const rules = (text: string | null) =>
-    (text ?? "")
-      .split("\n")
-      .map((line) => line.trim())
-      .filter((line) => /^[^#]/.test(line));
+  const rules = (text: string | null) => trimmedLines(text ?? "").filter((line) => !line.startsWith("#"));
   const added = subtract(rules(after), rules(before), String).filter((rule) => !rule.startsWith("!"));
   const lifted = subtract(rules(before), rules(after), String).filter((rule) => /^!./.test(rule));
 

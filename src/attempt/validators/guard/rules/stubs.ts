@@ -1,5 +1,6 @@
+import { escapeRegExp } from "../../../../base/text.ts";
 import { subtract } from "../../../../checks/compare.ts";
-import { asksTo, asksToRemoveCode, escapeRegExp } from "../goal-intent.ts";
+import { asksTo, asksToRemoveCode } from "../goal-intent.ts";
 import type { GuardInput, ParsedChange } from "../guard-input.ts";
 import { type FunctionInfo, type ScopedFixedAnswer, spansLine } from "../syntax/outline.ts";
 import type { Violation } from "../violation.ts";

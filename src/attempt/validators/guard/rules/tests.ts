@@ -110,7 +110,6 @@ function findAlteredTests({ old, now }: ParsedChange, context: RenameContext): T
   const [before, after] = [testCode(old), testCode(now)];
   const oldScopes = new Set(["", ...before.map(({ scope }) => scope)]);
   const oldNames = new Set(before.flatMap(({ names }) => names));
-  const importedBy = (statements: Statement[]) => statements.filter(({ role }) => role === "import");
 
   // New tests may need more names in an existing import.
   const words = ({ code }: Statement) => code.split(" ").filter((word) => /\w/.test(word));
@@ -126,8 +125,7 @@ function findAlteredTests({ old, now }: ParsedChange, context: RenameContext): T
   function interferes(added: Statement): boolean {
     const { role, scope, defines, names } = added;
     if (!oldScopes.has(scope) || role === "assertion" || role === "row" || isInNewGroup(added)) return false;
-    if (role === "import")
-      return !importedBy(before).some((other) => extendsImport(added, other)) && shadows(added, before);
+    if (role === "import") return !before.some((other) => extendsImport(added, other)) && shadows(added, before);
     if (defines !== undefined) return oldNames.has(defines) || names.includes("autouse") || defines === "init";
     return role !== "test";
   }

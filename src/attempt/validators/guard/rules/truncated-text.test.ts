@@ -95,7 +95,8 @@ test("lost text goes back around the edits", () => {
 test("a change is seen in bytes that do not decode, and in UTF-16", async () => {
   async function rulingOnBytes(path, before, after) {
     const change = { path, before: { hash: "a" }, after: { hash: "b" } };
-    const [read] = await readFileChanges({ read: async () => [before, after] }, [change], new Map());
+    const repository = { read: async () => [before, after], renames: async () => new Map() };
+    const [read] = await readFileChanges({ spec: {}, work: {}, changes: [change], workspaceConfig: { repository } });
     return guardVerdict({ [path]: read.before }, { [path]: read.after });
   }
   const latin = (text) => Buffer.from(text, "latin1");

@@ -1,5 +1,7 @@
 // A good test often runs no statement that the old tests leave out. It gives a function a new kind of input instead, such
 // as an empty list or a negative number. This file finds such cases, so that a fault can be planted for just that input.
+
+import { groupBy } from "../../../../base/group-by.ts";
 import type { CountedFunction } from "../../../../checks/syntax/counter.ts";
 
 const MAX_CASES_PER_FUNCTION = 2;
@@ -12,13 +14,8 @@ export type InputCase = Record<string, string>;
 
 /** The keys of a run's counts, split into the kinds that each counter saw. */
 export function groupCalls(counts: Record<string, number>): Map<number, string[][]> {
-  const calls = new Map<number, string[][]>();
-  for (const [id, ...kinds] of Object.keys(counts).map((key) => key.split("\t"))) {
-    const own = calls.get(Number(id)) ?? [];
-    own.push(kinds);
-    calls.set(Number(id), own);
-  }
-  return calls;
+  const keys = Object.keys(counts).map((key) => key.split("\t"));
+  return new Map([...groupBy(keys, ([id]) => Number(id))].map(([id, own]) => [id, own.map((key) => key.slice(1))]));
 }
 
 /** The simplest cases that are among the calls `now`, and not among the `old` ones. */

@@ -3,11 +3,11 @@ import { addCounters, type CountedFunction, MAX_COUNT } from "../../../../checks
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
 import type { Repository } from "../../../../workspace/git/repository.ts";
 import { compareVariant, type ProbeRunner, type Reference } from "../runner.ts";
-import { mixTrees } from "../test-trees.ts";
+import { mixTrees, replaceTexts } from "../test-trees.ts";
 import { isFailedAssertion } from "./assertions.ts";
 import { findNewCases, groupCalls } from "./cases.ts";
 import type { Coverage, Fault, Reach } from "./rank.ts";
-import { replaceTexts, type SourceFile } from "./sources.ts";
+import type { SourceFile } from "./sources.ts";
 
 /** The result's code, with its new tests and with the tests that it had at the start. */
 export interface Experiment {

@@ -2,6 +2,7 @@
 // most likely to catch and the old tests to miss.
 import { addEarlyReturn, type CountedFunction } from "../../../../checks/syntax/counter.ts";
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
+import { SourceLines } from "../../guard/syntax/lines.ts";
 import { describeCase, type InputCase } from "./cases.ts";
 import { applyMutation, describeMutation, listMutations, type Mutation } from "./operators.ts";
 import type { SourceFile } from "./sources.ts";
@@ -58,7 +59,7 @@ export function rankFaults(sources: SourceFile[], { reach, cases }: Coverage, te
   const costed = sources.flatMap((source, fileRank) => {
     const { root, grammar, language } = source;
     const isSkipped = (node: SyntaxNode) => Boolean(language?.isProse?.(node) || isTestCode(node, source));
-    const lineAt = createLineCounter(source.text);
+    const lines = new SourceLines(source.text, []);
     const earlier = new Map<SyntaxNode | number, number>();
 
     /** `group` holds the faults that tend to have the same outcome. */
@@ -69,7 +70,7 @@ export function rankFaults(sources: SourceFile[], { reach, cases }: Coverage, te
       change: string,
       write: Fault["write"],
     ) {
-      const line = lineAt(node.start);
+      const line = lines.at(node.start);
       const repeats = earlier.get(group ?? line) ?? 0;
       earlier.set(group ?? line, repeats + 1);
 
@@ -121,13 +122,3 @@ const isTestCode = (node: SyntaxNode, { language }: SourceFile) =>
   node.type.endsWith("_item") && language?.isInlineTest?.(node);
 
 const listWords = (text: string): string[] => text.match(/[\p{L}_]\w{2,}/gu) ?? [];
-
-function createLineCounter(text: string): (offset: number) => number {
-  const ends = [...text.matchAll(/\n/g)].map(({ index }) => index);
-  let line = 0;
-  return (offset) => {
-    while (line > 0 && Number(ends[line - 1]) >= offset) line--;
-    while (Number(ends[line]) < offset) line++;
-    return line + 1;
-  };
-}

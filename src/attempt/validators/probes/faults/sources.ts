@@ -4,7 +4,7 @@ import { findMentionedPaths } from "../../../../checks/mentioned-paths.ts";
 import type { LanguageSyntax } from "../../../../checks/syntax/language.ts";
 import type { SyntaxNode } from "../../../../checks/syntax/node.ts";
 import { parseSyntaxTree } from "../../../../checks/syntax/parse.ts";
-import { isPlainMode, type Repository, type TreeEntry } from "../../../../workspace/git/repository.ts";
+import { isPlainMode, type TreeEntry } from "../../../../workspace/git/repository.ts";
 import { isSecretOrEncrypted } from "../../../../workspace/snapshot/secret-files.ts";
 import type { WorkspaceConfig } from "../../../../workspace/workspace-config.ts";
 
@@ -36,12 +36,8 @@ export async function readSources(
   const all = (await repository.entries(tree))
     .filter(({ path, mode }) => isPlainMode(mode) && findGrammar(path) && !isTestFile(path) && !isSettingsFile(path))
     .filter(({ path }) => !isSecretOrEncrypted(workspaceConfig, path));
-  const named = new Set(
-    findMentionedPaths(
-      goalText,
-      all.map(({ path }) => path),
-    ),
-  );
+  const paths = all.map(({ path }) => path);
+  const named = new Set(findMentionedPaths(goalText, paths));
   const families = new Set(tests.paths.map(familyOf));
   const choices = [all.filter(({ path }) => named.has(path)), all.filter(({ path }) => families.has(familyOf(path)))];
 
@@ -83,12 +79,4 @@ function countSharedFolders(one: string, other: string): number {
     .split("/")
     .findIndex((folder, index) => folder !== folders[index]);
   return firstDifferent < 0 ? folders.length : firstDifferent;
-}
-
-/** Returns the tree with new texts for some of its files. */
-export async function replaceTexts(repository: Repository, tree: string, files: { entry: TreeEntry; text: string }[]) {
-  const changes = [];
-  for (const { entry, text } of files)
-    changes.push({ path: entry.path, before: entry, after: { ...entry, hash: await repository.store(text) } });
-  return repository.applyChanges(tree, changes);
 }
