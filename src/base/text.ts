@@ -28,3 +28,6 @@ export function hasWords(text: string, query: string): boolean {
     .split(/\s+/)
     .every((word) => plain.includes(word));
 }
+
+/** Removes the user name and password from each URL in a text. */
+export const withoutLogins = (text: string) => text.replace(/(?<=:\/\/)[^\s/]*@/g, "");

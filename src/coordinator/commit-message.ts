@@ -2,11 +2,10 @@
 
 import { toPrintable } from "../base/printable.ts";
 import { wrapLines } from "../base/text.ts";
-import { type Goal, getTaskText, getTitle } from "../state/queue/goal.ts";
+import { describesWholeChange, type Goal, getTaskText, getTitle } from "../state/queue/goal.ts";
 import { describeReceipt, gradeEvidence } from "../state/queue/receipt.ts";
 import type { Receipt } from "../state/queue/result.ts";
 import { maskCommandSecrets } from "../state/trace/redact.ts";
-import { listSummaries } from "./setup/background.ts";
 import { chooseSubject, splitSummary } from "./subject.ts";
 
 /** The words that describe a change. */
@@ -33,8 +32,14 @@ export const withoutClosingKeywords = (text: string) =>
 export function describeWholeChange(goal: Goal): Description {
   const text = sanitizeForPublishing(goal, getTaskText(goal));
   const subject = getTitle(goal) ?? chooseSubject(text);
-  const [first = "", ...later] = listSummaries(goal);
-  return { subject, body: [splitSummary(first).body, ...later].filter(Boolean).join("\n\n") };
+  const { revision } = goal.spec;
+  const own = splitSummary(goal.result?.summary ?? "");
+  if (!revision) return { subject, body: own.body };
+
+  // A reply such as "Done." must not replace an account of the change.
+  const isComplete =
+    own.subject && own.body && describesWholeChange({ ...revision, hasFeedback: Boolean(revision.feedback) });
+  return { subject, body: isComplete ? own.body : revision.earlierBody || own.body };
 }
 
 /** A follow-up is a further commit on a pull request, which need not repeat the goal. */

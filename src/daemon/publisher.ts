@@ -1,6 +1,7 @@
 import type { Environment } from "../base/config/environment.ts";
 import { errorMessage, nextStepsOf } from "../base/errors.ts";
 import { type FormatMessage, nextStep } from "../base/next-step.ts";
+import { withoutLogins } from "../base/text.ts";
 import type { App } from "../operations/app.ts";
 import type { Caller } from "../operations/caller.ts";
 import { requireGoal } from "../operations/goals/lookup.ts";
@@ -119,8 +120,7 @@ async function explainFailure(error: unknown, secrets: Environment, { formatMess
   const { GitHubError } = await import("../operations/github/client.ts");
   const message = formatMessage(errorMessage(error), nextStepsOf(error));
   return {
-    // A remote's address can hold a password.
-    why: createEnvRedactor(secrets)(message).replace(/(?<=:\/\/)[^\s/]+@/g, ""),
+    why: withoutLogins(createEnvRedactor(secrets)(message)),
     isTemporary:
       error instanceof GitError ||
       (error instanceof GitHubError && (Boolean(error.retryAt) || (error.status ?? 500) >= 500)),

@@ -23,7 +23,7 @@ export function createReflector({ app, caller, keys, log, onFinished }: Reflecto
   async function pass(): Promise<null> {
     for (let next = findPendingReflection(store); next && !caller.signal.aborted; next = findPendingReflection(store)) {
       const { goalId, why } = next;
-      const goal = requireGoal(store, String(goalId));
+      const goal = requireGoal(store, goalId);
       const { learnFromDiscard } = await import("../operations/learnings/learn-from-discard.ts");
       // Without a key no model answers, and the reason itself is kept.
       const env = { ...goal.spec.env, ...(await keys.resolve(goal.spec).catch(() => ({}))) };

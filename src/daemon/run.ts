@@ -24,7 +24,7 @@ import { RunnerPool } from "./runner-pool.ts";
 import { createScheduler } from "./scheduler.ts";
 import { listen } from "./server.ts";
 import { Sweeper } from "./sweeper.ts";
-import { TraceSender } from "./trace-sender.ts";
+import { createTraceSender } from "./trace-sender.ts";
 
 export interface Daemon {
   stop(): void;
@@ -73,7 +73,7 @@ export async function runDaemon(
 
   const { store } = app;
   const keys = new KeyStore(store, paths, env);
-  const traces = new TraceSender({ store, paths, env, log });
+  const traces = createTraceSender({ store, paths, env, log });
   const notifier = new Notifier({ store, paths, env, log, formatMessage });
   const publisher = createPublisher({
     app,
@@ -108,12 +108,8 @@ export async function runDaemon(
     forgetKeys();
     server.broadcast({ type: "news" });
     if (store.isOutdated()) stopping.abort();
-    if (!only) scheduler.wake();
-    if (!only) sweeper.wake();
-    if (!only) reflector.wake();
-    traces.wake();
-    notifier.wake();
-    publisher.wake();
+    if (!only) for (const service of [scheduler, sweeper, reflector]) service.wake();
+    for (const service of [traces, notifier, publisher]) service.wake();
   };
   const fleet = new Fleet({ store, log, wake: () => runners.wake() });
   await fleet.connectTo(settings.fleet);
@@ -173,15 +169,8 @@ export async function runDaemon(
 
   const stopped = stopRequested.then(async () => {
     server.broadcast({ type: "stopping" });
-    await Promise.all([
-      runners.stop(),
-      scheduler.stop(),
-      publisher.stop(),
-      reflector.stop(),
-      improver.stop(),
-      sweeper.stop(),
-      leftoversRemoved,
-    ]);
+    const services = [runners, scheduler, publisher, reflector, improver, sweeper];
+    await Promise.all([...services.map((service) => service.stop()), leftoversRemoved]);
     await Promise.all([
       traces.stop(),
       notifier.stop(NOTICE_TIMEOUT_MS[only ? "single" : "lasting"]),

@@ -24,10 +24,8 @@ export function createScheduler({ app, caller, keys, log, onQueued, onPassFinish
     if (caller.signal.aborted) return null;
     if (findEarliestSlot(app.store) !== null) {
       const { fireDueSchedules } = await import("../operations/schedules/fire.ts");
-      if (
-        await fireDueSchedules(app, caller, { startedAt, getRemoteLogin: (handover) => keys.resolveRemote(handover) })
-      )
-        onQueued();
+      const getRemoteLogin = (handover: string) => keys.resolveRemote(handover);
+      if (await fireDueSchedules(app, caller, { startedAt, getRemoteLogin })) onQueued();
     }
     onPassFinished();
     return findEarliestSlot(app.store);

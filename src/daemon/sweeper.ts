@@ -56,11 +56,8 @@ export class Sweeper {
     // A new state folder has nothing to remove.
     if (last === undefined) return this.wakeAt(startedAt + interval);
 
-    const swept = await (await import("../operations/admin/gc.ts")).collectGarbageInBackground(
-      this.app,
-      this.caller,
-      settings,
-    );
+    const { collectGarbageInBackground } = await import("../operations/admin/gc.ts");
+    const swept = await collectGarbageInBackground(this.app, this.caller, settings);
     if (!swept) return this.wakeAt(startedAt + interval);
     if (swept.pruned.length) warn(`removed the logs and changes of goals past retention: ${swept.pruned.join(", ")}`);
 

@@ -4,6 +4,7 @@ import type { Paths } from "../base/paths.ts";
 import { findGoal } from "../state/queue/read.ts";
 import type { Store } from "../state/store/store.ts";
 import { readEndsAfter, readEvents, readLastSeq } from "../state/trace/log.ts";
+import { createPassLoop, type PassLoop } from "./alarm.ts";
 import type { DaemonLog } from "./log.ts";
 
 interface TraceSenderDeps {
@@ -15,68 +16,47 @@ interface TraceSenderDeps {
 
 /** How long a stopping daemon waits for the trace collector. */
 const STOP_TIMEOUT_MS = 1500;
+const RETRY_MS = 20_000;
 
 /** Sends the traces of goals that have ended, one at a time. It works from the event log, so no goal waits for it. */
-export class TraceSender {
-  private readonly deps: TraceSenderDeps;
-  private readonly stopping = new AbortController();
-  private sending = Promise.resolve();
-  private seen: number;
+export function createTraceSender({ store, paths, env, log }: TraceSenderDeps): PassLoop {
+  const stopping = new AbortController();
+  let seen = readLastSeq(store);
 
-  constructor(deps: TraceSenderDeps) {
-    this.deps = deps;
-    this.seen = readLastSeq(deps.store);
-  }
-
-  wake(): void {
-    this.sending = this.sending
-      .then(() => this.catchUp())
-      .catch((error: unknown) => this.deps.log(`traces were not sent: ${error}`));
-  }
-
-  async stop(): Promise<void> {
-    const timer = setTimeout(() => this.stopping.abort(), STOP_TIMEOUT_MS);
-    await this.sending;
-    clearTimeout(timer);
-    this.stopping.abort();
-  }
-
-  private async catchUp(): Promise<void> {
-    const { store, log } = this.deps;
-    if (this.stopping.signal.aborted) return;
+  async function pass(): Promise<null> {
+    if (stopping.signal.aborted) return null;
 
     const newest = readLastSeq(store);
-    const ends = readEndsAfter(store, this.seen).filter(({ seq, status }) => seq <= newest && status !== "blocked");
-    this.seen = newest;
-    for (const end of ends) {
-      await this.send(end).catch((error: Error) =>
-        log(`the trace of goal ${end.goalId} was not sent: ${error.message}`),
-      );
-    }
+    const ends = readEndsAfter(store, seen).filter(({ seq, status }) => seq <= newest && status !== "blocked");
+    seen = newest;
+    for (const end of ends)
+      await send(end).catch((error: Error) => log(`the trace of goal ${end.goalId} was not sent: ${error.message}`));
+    return null;
   }
 
-  private async send({ goalId, seq }: { goalId: number; seq: number }): Promise<void> {
-    const { store, paths } = this.deps;
+  async function send({ goalId, seq }: { goalId: number; seq: number }): Promise<void> {
     const { traces } = await loadUserSettings(paths);
     const goal = traces && findGoal(store, goalId);
     if (!traces || !goal) return;
 
-    const [{ buildTraces }, { sendSpans }] = await Promise.all([
-      import("../state/trace/otlp.ts"),
-      import("../state/trace/send.ts"),
-    ]);
+    const { buildTraces } = await import("../state/trace/otlp.ts");
+    const { sendSpans } = await import("../state/trace/send.ts");
     // Later events are left out, because the goal may have been queued again since it ended.
     const events = readEvents(store, goalId).filter((event) => event.seq <= seq);
     const spans = buildTraces(goal, events, { content: traces.content ?? true }).at(-1) ?? [];
-    const headers = traces.headersVariable ? await this.lookUp(traces.headersVariable) : "";
-    const { endpoint, protocol = "http/json" } = traces;
-    await sendSpans({ endpoint, protocol, headers }, spans, this.stopping.signal);
+    const { endpoint, protocol = "http/json", headersVariable: variable } = traces;
+    const headers = variable && (await lookUpVariables(paths, [variable], env))[variable];
+    if (variable && !headers)
+      throw new Error(`${variable} is set neither in the daemon's environment nor in the env file`);
+    await sendSpans({ endpoint, protocol, headers: headers ?? "" }, spans, stopping.signal);
   }
 
-  private async lookUp(variable: string): Promise<string> {
-    const { paths, env } = this.deps;
-    const value = (await lookUpVariables(paths, [variable], env))[variable];
-    if (!value) throw new Error(`${variable} is set neither in the daemon's environment nor in the env file`);
-    return value;
+  const loop = createPassLoop(pass, RETRY_MS, (error) => log(`traces were not sent: ${error}`));
+  async function stop(): Promise<void> {
+    const timer = setTimeout(() => stopping.abort(), STOP_TIMEOUT_MS);
+    await loop.stop();
+    clearTimeout(timer);
+    stopping.abort();
   }
+  return { wake: loop.wake, stop };
 }

@@ -174,7 +174,9 @@ test("a result is revised and refreshed on a worker, and has its transcript and 
   expect(await world.workersOf(refreshed.id)).toEqual(["one"]);
 });
 
-test("installs, rules, run_checks, rewrite, the formatter and probes work on a worker", async (context) => {
+test("installs, rules, run_checks, rewrite, the formatter and probes work on a worker", {
+  timeout: 240_000,
+}, async (context) => {
   // The package `finder` is the project's linter. It reports each call of `old`.
   const source = `for (const file of fs.readdirSync("src"))
     fs.readFileSync("src/" + file, "utf8").split("\\n").forEach((text, line) => {

@@ -227,3 +227,18 @@ test("a schedule whose check does not exist is refused, and an edit changes only
     limits: { attempts: 2, maxCostUsd: 1 },
   });
 });
+
+test("a schedule keeps its key when a shell without one discards its result", { tags: "slow" }, async () => {
+  const world = await createDaemonWorld({ worker: inEveryConversation(write("a.txt", "a\n")), server: { key: KEY } });
+  const withoutKey = { env: { OPENAI_API_KEY: "" } };
+  await world.raw(["daemon", "start"], withoutKey);
+  await world.goal("cron", "add", "@yearly", "write a file");
+  const runWithoutKey = async () => {
+    const { json } = await world.run(["cron", "run", 1], withoutKey);
+    return (await world.run(["wait", json.id], withoutKey)).json;
+  };
+
+  const first = await runWithoutKey();
+  expect((await world.raw(["discard", first.id, "not that file"], withoutKey)).code).toBe(0);
+  expectDone(await runWithoutKey());
+});

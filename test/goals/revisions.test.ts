@@ -18,12 +18,13 @@ test("a revision knows the earlier work, must change it, stands for both and is 
   });
   await world.goal("add a greeting");
 
-  world.scripts.worker = [say("It is there."), write("b.txt", "bye\n"), say("Add a farewell")];
+  world.scripts.worker = [say("It is there."), write("b.txt", "bye\n"), say("Add a farewell\n\nIt says hi and BYE.")];
   const revision = await world.goal("revise", 1, "say goodbye too");
   expect(revision).toMatchObject({ status: "done", revises: 1, attempts: 2, title: "Add a greeting" });
   expect(world.workerRequests()[2].text).toMatch(/add a greeting[\s\S]*MISSING[\s\S]*\+hi[\s\S]*say goodbye too/);
   expect(world.reviewerRequests().at(-1).text).toMatch(/add a greeting[\s\S]*say goodbye too[\s\S]*\+hi[\s\S]*\+bye/);
   expect(world.git("log", "--format=%s", `main..${revision.branch}`)).toBe("Add a greeting\n");
+  expect(world.git("log", "-1", "--format=%b", revision.branch)).toMatch(/^It says hi and BYE.\n\nWhat/);
   expect(world.reflectorRequests()[0].text).toMatch(/say goodbye too[\s\S]*asked for this revision/);
 
   expect(await readyIds(world)).toEqual([2]);
@@ -164,14 +165,20 @@ test("the model's last message is shown apart from the evidence, and makes a com
   ]);
 });
 
-test("a suggestion is queued only when asked for, and only once", SLOW, async () => {
-  const world = await createWorld({ worker: [call("suggest_goal", { text: "add b" }), write("a", "a"), say("Add a")] });
+test("a suggestion is queued only when asked for and only once, and is then no longer offered", SLOW, async () => {
+  const suggestions = ["add b", "add c", "add d"].map((text) => call("suggest_goal", { text }));
+  const world = await createWorld({ worker: [...suggestions, write("a", "a"), say("Add a\n\nIt was MISSING.")] });
   await world.goal("add a");
   expect(await world.goal("list")).toHaveLength(1);
 
   for (const _ of [1, 2])
     expect(await world.goal("--suggestion", "1.1", ...createsFile("b"))).toMatchObject({ id: 2, text: "add b" });
-  await expectOutputs(world, [[["--suggestion", "1.2"], 2, /Goal 1 has no suggestion 2/]]);
+  const revision = await world.goal("revise", 1, "Please add c.", ...createsFile("c"));
+  expect(world.git("log", "-1", "--format=%b", revision.branch)).toMatch(/^It was MISSING/);
+  await expectOutputs(world, [
+    [["show", revision.id], 0, /Suggested next:\n +add d\n +→ goal --suggestion 3.3\n/],
+    [["--suggestion", "1.4"], 2, /Goal 1 has no suggestion 4/],
+  ]);
 });
 
 test("an answer is in the status, reaches the goal after it, and can be revised", SLOW, async () => {

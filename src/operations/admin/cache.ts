@@ -1,9 +1,9 @@
 import { parseChoice } from "../../base/parse-units.ts";
 import { CACHE_LAYERS } from "../../state/cache/entries.ts";
-import { deleteCacheEntries, readLayerTotals } from "../../state/cache/maintenance.ts";
+import { deleteCacheEntries } from "../../state/cache/maintenance.ts";
 import type { Store } from "../../state/store/store.ts";
 
-export const readCacheTotals = (store: Store) => readLayerTotals(store);
+export { readCacheTotals } from "../../state/cache/maintenance.ts";
 
 export function clearCache(store: Store, name: string | undefined): { cleared: number } {
   const layer = name === undefined ? undefined : parseChoice(name, CACHE_LAYERS);

@@ -25,12 +25,11 @@ export class DaemonConnection {
       this.notify();
     });
     receiveMessages<DaemonMessage>(this.socket, (message) => {
-      if (message.type === "hello")
-        Object.assign(this, {
-          pid: message.pid,
-          version: message.version,
-          isForeground: message.isForeground ?? false,
-        });
+      if (message.type === "hello") {
+        this.pid = message.pid;
+        this.version = message.version;
+        this.isForeground = Boolean(message.isForeground);
+      }
       if (message.type === "stopping") this.isStopping = true;
       if (message.type === "ok") this.replyCount++;
       this.messageCount++;

@@ -29,7 +29,7 @@ const DEFAULT_WAIT_MS = 60_000;
 const RESERVED_REQUESTS = 100;
 const EXIT_NOT_FOUND = 127;
 const NOT_LOGGED_IN = "gh is not logged in. Run `gh auth login`, or set GH_TOKEN.";
-export const NOT_INSTALLED =
+const NOT_INSTALLED =
   "gh, GitHub's command, is not installed. Get it from https://cli.github.com, then run `gh auth login`.";
 /** These variables add colours or debug lines to gh's output, and debug lines can include a token. */
 const VERBOSE_VARIABLES = /^(GH_FORCE_TTY|CLICOLOR_FORCE|GH_DEBUG|DEBUG)$/;

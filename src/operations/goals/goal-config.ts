@@ -7,7 +7,7 @@ import { withEnvFile, withKeyCommands } from "../../base/config/stored-keys.ts";
 import { loadCustomTeams } from "../../base/config/teams.ts";
 import { hasInstallConsent, wasEverTrusted } from "../../base/config/trust.ts";
 import type { Paths } from "../../base/paths.ts";
-import type { GoalConfig, GoalRequest } from "../../state/queue/goal.ts";
+import { GOAL_SETTINGS, type GoalConfig, type GoalRequest } from "../../state/queue/goal.ts";
 import type { Caller } from "../caller.ts";
 import { checkTeamChoice } from "../project/teams.ts";
 
@@ -20,7 +20,7 @@ export async function loadGoalConfig(
 ): Promise<GoalConfig> {
   const env = withEnvFile(paths, caller.env);
   const all = await loadProjectSettings(paths, project, caller.warn);
-  const { checks, setup, copyFiles, sandbox, hooks, modules, mcpServers, agents, concurrency, dailyCost } = all;
+  const settings = Object.fromEntries(GOAL_SETTINGS.map((name) => [name, all[name]])) as GoalConfig["settings"];
   const allow = [...all.permissions.allow, ...(request.network ? [parseRule("network")] : [])];
   const permissions = { ...all.permissions, allow, mode: request.mode ?? all.permissions.mode };
 
@@ -40,24 +40,7 @@ export async function loadGoalConfig(
     model: chooseModel(request.model, all, env),
     fallbackModels: all.fallbackModels.map(describe),
     limits: { ...all.limits, ...request.limits },
-    settings: {
-      checks,
-      setup,
-      copyFiles,
-      readable: all.readable,
-      sandbox,
-      hooks,
-      modules,
-      mcpServers,
-      agents,
-      concurrency,
-      dailyCost,
-      permissions,
-      memory: all.memory,
-      cache: all.cache,
-      probeBudget: all.probeBudget,
-      formatter: all.formatter,
-    },
+    settings: { ...settings, permissions },
     mayRunUnconfined: wasEverTrusted(paths, project),
     mayInstall: hasInstallConsent(paths, project),
     env: toolchainVariables(env),

@@ -4,7 +4,7 @@ import { WrongStateError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import { listBlockedFollowers } from "../../state/queue/chains.ts";
 import { hasCheckpoints, readCheckpointsUnder } from "../../state/queue/checkpoints.ts";
-import { type Goal, isActive, isPostponed } from "../../state/queue/goal.ts";
+import { type Goal, isActive, isPostponed, isUnfinished } from "../../state/queue/goal.ts";
 import { liftPauses, resetRetryBudget } from "../../state/queue/pauses.ts";
 import { listVersions } from "../../state/queue/revisions.ts";
 import { addNote, markCancelled, markQueuedAgain, setPriority } from "../../state/queue/user-actions.ts";
@@ -55,7 +55,7 @@ export async function retryGoal(
     (each) =>
       each.id > (goal.revisesId ?? Infinity) &&
       each.id !== goal.id &&
-      (isActive(each) || each.status === "blocked" || (each.status === "done" && each.review?.action !== "discarded")),
+      (isUnfinished(each) || (each.status === "done" && each.review?.action !== "discarded")),
   );
   if (other)
     throw new WrongStateError(`Goal ${other.id} has taken the place of goal ${goal.id}, and is ${other.status}.`, [

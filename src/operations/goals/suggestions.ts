@@ -1,7 +1,7 @@
 import { NotFoundError, UserError } from "../../base/errors.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Goal } from "../../state/queue/goal.ts";
-import { listSuggestions } from "../../state/queue/revisions.ts";
+import { listSuggestions } from "../../state/queue/suggestions.ts";
 import type { App } from "../app.ts";
 import type { Caller } from "../caller.ts";
 import { requireGoal } from "./lookup.ts";
@@ -21,10 +21,10 @@ export function submitSuggestion(
     throw new UserError(`"${name}" names no suggestion. Write the goal's id and the suggestion's number, as in 12.1.`);
 
   const goal = requireGoal(app.store, id);
-  const text = listSuggestions(app.store, goal)[Number(number) - 1];
-  if (!text)
+  const suggestion = listSuggestions(app.store, goal)[Number(number) - 1];
+  if (!suggestion)
     throw new NotFoundError(`Goal ${goal.id} has no suggestion ${number}.`, [nextStep("To see them", "show", goal.id)]);
-  const key = `suggestion ${goal.originalId ?? goal.id}.${Number(number)}`;
+  const { text, key } = suggestion;
   // A model wrote the text, perhaps after reading a stranger's, so only the user's own note can permit things.
   const origin = { isFromAgent: true, notes: note.trim() ? [note] : [] };
   return submitGoal(app, { ...caller, folder: goal.project }, text, { key, ...options }, origin);

@@ -22,13 +22,8 @@ export async function checkTeamChoice(customTeams: Team[], request: Partial<Goal
 
   const teams = await withShippedTeams(customTeams);
   const team = teams.find((each) => each.name === name);
-  if (name && !team)
-    throw new UserError(
-      `--team: there is no team "${name}". ${didYouMean(
-        name,
-        teams.map((each) => each.name),
-      )}`,
-    );
+  const names = teams.map((each) => each.name);
+  if (name && !team) throw new UserError(`--team: there is no team "${name}". ${didYouMean(name, names)}`);
   const { run, executor, until, check, metric } = request;
   if (team?.readOnly && (run || executor || until?.length || check?.length || metric)) {
     throw new UserError(

@@ -67,8 +67,9 @@ export async function discardGoal(app: App, caller: Caller, id: string, given: s
 
   if (hasNewReason && canLearnFromDiscard(goal)) {
     // A model's reply can take a minute, so the daemon waits for it.
-    if (goal.spec.model)
-      await queueWithKeys(paths, caller, goal.spec, () => store.write(() => queueReflection(store, goal.id, why)));
+    const queue = () => store.write(() => queueReflection(store, goal.id, why));
+    // A schedule's goals share its keys, which this caller must not replace.
+    if (goal.spec.model) await queueWithKeys(paths, caller, goal.spec, queue, { keep: true });
     else await (await import("../learnings/learn-from-discard.ts")).learnFromDiscard(app, caller, goal, why);
   }
   return requireGoal(store, id);
@@ -87,8 +88,8 @@ function stopRounds(store: Store, goal: Goal): void {
 }
 
 /**
- * A refresh that needed no model is the earlier change itself, and a pushed revision has replaced it, so the earlier goal goes with them. After
- * any other revision, the earlier result is ready for review again.
+ * The earlier goal is discarded too if this one only moved it, or has replaced it on a pull request. After any other
+ * revision, the earlier result is ready for review again.
  */
 async function discardOrRestoreEarlier(app: App, caller: Caller, goal: Goal): Promise<void> {
   const { store } = app;
@@ -128,11 +129,8 @@ async function warnOfLastCopies(app: App, caller: Caller, goal: Goal): Promise<v
   const lost = goal.pruned ? [] : ((await findGoalLastCopies(app, caller, goal)) ?? []);
   if (!lost.length) return;
 
-  const names = formatPaths(
-    lost.map(({ saved }) => saved.path),
-    5,
-  );
-  caller.warn(`Goal ${goal.id} holds the last copy of your uncommitted work in ${names}. It is kept.`, [
+  const paths = lost.map(({ saved }) => saved.path);
+  caller.warn(`Goal ${goal.id} holds the last copy of your uncommitted work in ${formatPaths(paths, 5)}. It is kept.`, [
     nextStep("To get it back", "recover", goal.id),
   ]);
 }

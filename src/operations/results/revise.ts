@@ -1,7 +1,7 @@
 import { UserError, WrongStateError } from "../../base/errors.ts";
 import { type NextStep, nextStep } from "../../base/next-step.ts";
 import { enqueueGoal } from "../../state/queue/enqueue.ts";
-import { type Goal, isActive } from "../../state/queue/goal.ts";
+import { type Goal, isActive, isUnfinished } from "../../state/queue/goal.ts";
 import { findPushedVersion, takesRevisions } from "../../state/queue/pull-requests.ts";
 import { findLatestRevision, followRefreshes, listVersions } from "../../state/queue/revisions.ts";
 import { mergeWithMarkers } from "../../workspace/git/merge.ts";
@@ -104,7 +104,7 @@ async function requireRevisable(app: App, caller: Caller, id: string): Promise<G
       nextStep("To go on from that one", "revise", latest.id),
       nextStep("To go back to this one", "discard", latest.id),
     );
-  const unfinished = listVersions(store, goal).find((each) => isActive(each) || each.status === "blocked");
+  const unfinished = listVersions(store, goal).find(isUnfinished);
   if (unfinished)
     throw refuse(
       `is being revised by goal ${unfinished.id}, which is ${unfinished.status}`,

@@ -1,3 +1,4 @@
+import { describeWholeChange } from "../../coordinator/commit-message.ts";
 import { listSummaries } from "../../coordinator/setup/background.ts";
 import type { NewGoal } from "../../state/queue/enqueue.ts";
 import {
@@ -41,6 +42,7 @@ export function buildRevision(
     originalText: getTaskText(earlier),
     originalTitle: getTitle(earlier),
     summaries: listSummaries(earlier),
+    earlierBody: describeWholeChange(earlier).body,
   };
   const hasSameStart = snapshot === earlier.spec.snapshot;
   return {

@@ -4,7 +4,7 @@ import { formatNounList } from "../../base/units.ts";
 import { createSchedulePausedNotice } from "../../state/notices/notice.ts";
 import { queueNotice } from "../../state/notices/outbox.ts";
 import { enqueueGoal, type NewGoal, wasIssueQueued } from "../../state/queue/enqueue.ts";
-import { isActive } from "../../state/queue/goal.ts";
+import { isUnfinished } from "../../state/queue/goal.ts";
 import { listScheduleGoals, listUnsettledScheduleGoals } from "../../state/queue/read.ts";
 import { listVersions } from "../../state/queue/revisions.ts";
 import { findDueSlots } from "../../state/schedules/due.ts";
@@ -113,10 +113,7 @@ export function createImprovementSlot(
   return { time, outcome: "queued", message, goalId: null };
 }
 
-const toSkipReason = (error: unknown): SkipReason => ({
-  message: errorMessage(error),
-  goalId: null,
-});
+const toSkipReason = (error: unknown): SkipReason => ({ message: errorMessage(error), goalId: null });
 
 /** A caller with the environment saved in the schedule. The daemon's own environment is unrelated to the project. */
 export function asScheduleCreator(
@@ -146,10 +143,9 @@ async function listOpenWork(app: App, caller: Caller, { id, template }: Schedule
   const open: SkipReason[] = [];
   for (const first of template.issues ? listUnsettledScheduleGoals(store, id) : listScheduleGoals(store, id, 1)) {
     for (const goal of listVersions(store, first).reverse()) {
-      const isUnfinished = isActive(goal) || goal.status === "blocked";
-      if (!isUnfinished && !(await awaitsReview(app, caller, goal))) continue;
+      if (!isUnfinished(goal) && !(await awaitsReview(app, caller, goal))) continue;
 
-      const message = isUnfinished
+      const message = isUnfinished(goal)
         ? `goal ${goal.id} is still ${goal.status}`
         : `the result of goal ${goal.id} is unreviewed`;
       open.push({ goalId: goal.id, message });

@@ -1,5 +1,6 @@
 import { errorMessage, UserError } from "../../base/errors.ts";
 import type { Paths } from "../../base/paths.ts";
+import { withoutLogins } from "../../base/text.ts";
 import type { ScheduleTemplate } from "../../state/schedules/records.ts";
 import { userGit } from "../../workspace/git/git.ts";
 import { currentBranch } from "../../workspace/git/project.ts";
@@ -51,10 +52,7 @@ export async function findScheduleStart(
     return at(local, `from your own ${branch}, which has diverged from ${target}`);
   } catch (error) {
     caller.signal.throwIfAborted();
-    // A remote's address can hold a password.
-    const [why] = errorMessage(error)
-      .replace(/(?<=:\/\/)[^\s/]+@/g, "")
-      .split("\n");
+    const [why] = withoutLogins(errorMessage(error)).split("\n");
     return at(local, `from your own ${branch}, as ${target} could not be fetched (${why})`);
   }
 }

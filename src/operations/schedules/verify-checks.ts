@@ -29,15 +29,8 @@ export async function verifyScheduleChecks(
 
   const { snapshot } = await findScheduleStart(app.paths, caller, template);
   const files = await new Repository(app.paths, project, caller.env.PATH).entries(snapshot.commit);
-  if (
-    !request.until.length &&
-    !request.check.length &&
-    !parseAim(
-      text,
-      files.map(({ path }) => path),
-    )
-  )
-    return;
+  const paths = files.map(({ path }) => path);
+  if (!request.until.length && !request.check.length && !parseAim(text, paths)) return;
 
   const timeout = AbortSignal.timeout(MAX_WAIT_MS);
   const hurried = { ...caller, signal: AbortSignal.any([caller.signal, timeout]) };

@@ -8,7 +8,8 @@ import { awaitsApproval, type Goal, getTitle } from "../../state/queue/goal.ts";
 import { hasLeaseExpired } from "../../state/queue/lease.ts";
 import { findPullRequest, listWaysToAnswer, type PullRequest } from "../../state/queue/pull-requests.ts";
 import { EMPTY_RESULT } from "../../state/queue/result.ts";
-import { findLatestRevision, listSuggestions } from "../../state/queue/revisions.ts";
+import { findLatestRevision } from "../../state/queue/revisions.ts";
+import { listSuggestions } from "../../state/queue/suggestions.ts";
 import type { Store } from "../../state/store/store.ts";
 import { maskCommandSecrets } from "../../state/trace/redact.ts";
 
@@ -33,6 +34,7 @@ export function toGoalView(store: Store, goal: Goal) {
   const { knownCostUsd, ...usage } = sumGoalSpending(store, id);
   const { maxCost, timeout, ...limits } = spec.limits;
 
+  const suggestions = listSuggestions(store, goal);
   const hasExpired = awaitsApproval(goal) && !findPendingApproval(store, goal);
   const pullRequest = findPullRequest(store, goal);
   const question = pullRequest?.goalId === id && pullRequest.status === "open" && pullRequest.following?.question;
@@ -49,7 +51,8 @@ export function toGoalView(store: Store, goal: Goal) {
     text,
     title: getTitle(goal),
     summary: goal.result?.summary ?? null,
-    suggestions: listSuggestions(store, goal),
+    suggestions: suggestions.map(({ text }) => text),
+    openSuggestions: suggestions.filter(({ isOpen }) => isOpen).map(({ number, text }) => ({ number, text })),
     project,
     priority,
     scheduleId,

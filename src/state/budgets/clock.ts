@@ -1,5 +1,5 @@
 import { nextStep } from "../../base/next-step.ts";
-import { formatDuration } from "../../base/units.ts";
+import { formatDuration, MAX_TIMER_MS } from "../../base/units.ts";
 import { Halt } from "../queue/ending.ts";
 
 const MIN_WAIT_MS = 50;
@@ -39,7 +39,7 @@ export class GoalClock {
     const check = () => {
       const leftMs = this.limitMs + graceMs - this.elapsedMs;
       if (leftMs <= 0) controller.abort(this.halt);
-      else this.timers.push(setTimeout(check, Math.min(Math.max(leftMs, MIN_WAIT_MS), 2 ** 31 - 1)));
+      else this.timers.push(setTimeout(check, Math.min(Math.max(leftMs, MIN_WAIT_MS), MAX_TIMER_MS)));
     };
     check();
     return controller.signal;

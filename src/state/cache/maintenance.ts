@@ -85,7 +85,7 @@ export interface LayerTotals {
   savedCostUsd: number | null;
 }
 
-export function readLayerTotals(store: Store): Record<CacheLayer, LayerTotals> {
+export function readCacheTotals(store: Store): Record<CacheLayer, LayerTotals> {
   const read = store.sql<LayerTotals>(
     `SELECT (SELECT count(*) FROM cache_entries WHERE layer = cache_totals.layer AND is_kept) AS entries, bytes, lookups,
        hits, rejected, saved_tokens AS savedTokens, iif(unpriced, NULL, saved_cost) AS savedCostUsd

@@ -1,7 +1,7 @@
 // An experiment holds the trial results for one text of one learning, over any number of `improve` runs.
 import type { Store } from "../store/store.ts";
 import { eValue, harmEValue, type PairScore, promotionThreshold } from "./evidence.ts";
-import { LEARNING_COLUMNS, type Learning, type LearningRow, toLearning } from "./learning.ts";
+import { type Learning, selectLearnings } from "./learning.ts";
 
 type LearningText = Pick<Learning, "id" | "text">;
 
@@ -90,12 +90,11 @@ export function recordExperimentVerdict(
 
 /** The project's own and shared learnings that are not retired, oldest first. */
 export const listUnretiredLearnings = (store: Store, project: string) =>
-  store
-    .sql<LearningRow>(
-      `SELECT ${LEARNING_COLUMNS} FROM learnings WHERE (project = ? OR project IS NULL) AND state != 'retired' ORDER BY id`,
-    )
-    .all(project)
-    .map(toLearning);
+  selectLearnings(
+    store,
+    "learnings WHERE (project = ? OR project IS NULL) AND state != 'retired' ORDER BY id",
+    project,
+  );
 
 export const listSourceGoals = (store: Store, id: number) =>
   store.sql<number>("SELECT goal_id FROM learning_givers WHERE learning_id = ?").pluck().all(id);

@@ -44,26 +44,29 @@ export interface LearningDraft {
   replaces?: number;
 }
 
-export type LearningRow = Omit<Learning, "tags" | "triggers" | "pinned"> & {
+type LearningRow = Omit<Learning, "tags" | "triggers" | "pinned"> & {
   tags: string;
   triggers: string;
   pinned: number;
 };
 
-export const LEARNING_COLUMNS = `id, key, text, tags, triggers, scope, project, team, pinned, state, source,
+const COLUMNS = `id, key, text, tags, triggers, scope, project, team, pinned, state, source,
   source_goal_id AS sourceGoalId, environment, version, created_at AS createdAt, updated_at AS updatedAt`;
 
-export const toLearning = (row: LearningRow): Learning => ({
-  ...row,
-  tags: JSON.parse(row.tags),
-  triggers: JSON.parse(row.triggers),
-  pinned: row.pinned === 1,
-});
+/** `source` is the SQL after `FROM`. */
+export const selectLearnings = (store: Store, source: string, ...values: unknown[]): Learning[] =>
+  store
+    .sql<LearningRow>(`SELECT ${COLUMNS} FROM ${source}`)
+    .all(...values)
+    .map((row) => ({
+      ...row,
+      tags: JSON.parse(row.tags),
+      triggers: JSON.parse(row.triggers),
+      pinned: row.pinned === 1,
+    }));
 
-export function findLearning(store: Store, id: number): Learning | undefined {
-  const row = store.sql<LearningRow>(`SELECT ${LEARNING_COLUMNS} FROM learnings WHERE id = ?`).get(id);
-  return row && toLearning(row);
-}
+export const findLearning = (store: Store, id: number): Learning | undefined =>
+  selectLearnings(store, "learnings WHERE id = ?", id)[0];
 
 export function requireLearning(store: Store, id: number, asGiven: string | number = id): Learning {
   const learning = findLearning(store, id);

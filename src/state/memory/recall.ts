@@ -1,14 +1,7 @@
 import { estimateTextTokens } from "../../models/tokens.ts";
 import type { Store } from "../store/store.ts";
 import { extractTerms } from "../store/terms.ts";
-import {
-  findLearning,
-  isRecallable,
-  LEARNING_COLUMNS,
-  type Learning,
-  type LearningRow,
-  toLearning,
-} from "./learning.ts";
+import { findLearning, isRecallable, type Learning, selectLearnings } from "./learning.ts";
 import { findByCues, findByTerms, indexLearning, toAudience } from "./recall-index.ts";
 import { minRelevantWeight, weighTerm } from "./relevance.ts";
 import { containsTrigger, listCues, listTriggers, normalizeForMatching, toTagCue } from "./triggers.ts";
@@ -84,17 +77,15 @@ function listAudiences(store: Store, { project, team }: Pick<RecallQuery, "proje
 
 /** Oldest first, so that a new pin does not change the start of a prompt. */
 function listPinned(store: Store, audiences: string[]): Learning[] {
-  const pinned = store.sql<LearningRow>(`SELECT ${LEARNING_COLUMNS} FROM learnings WHERE audience = ? AND pinned = 1`);
-  return audiences.flatMap((audience) => pinned.all(audience).map(toLearning)).sort((a, b) => a.id - b.id);
+  const select = (audience: string) => selectLearnings(store, "learnings WHERE audience = ? AND pinned = 1", audience);
+  return audiences.flatMap(select).sort((a, b) => a.id - b.id);
 }
 
 /** The project's learnings that are not pinned, oldest first. A list that reaches the limit may be incomplete. */
 function listOwn(store: Store, { project, team }: RecallQuery): Learning[] {
-  return store
-    .sql<LearningRow>(`SELECT ${LEARNING_COLUMNS} FROM learnings WHERE audience IN (?, ?) AND pinned = 0 LIMIT ?`)
-    .all(toAudience(project, null), toAudience(project, team), MAX_SHOWN_WHOLE)
-    .map(toLearning)
-    .sort((a, b) => a.id - b.id);
+  const source = "learnings WHERE audience IN (?, ?) AND pinned = 0 LIMIT ?";
+  const audiences = [toAudience(project, null), toAudience(project, team)];
+  return selectLearnings(store, source, ...audiences, MAX_SHOWN_WHOLE).sort((a, b) => a.id - b.id);
 }
 
 /** Ordered by shared triggers, then shared tags, then text. */
@@ -109,15 +100,16 @@ function listRelevant(store: Store, audiences: string[], query: RecallQuery): Le
   const cues = [...listCues(scanned), ...tags.map(toTagCue)];
   const { ids, ranks, frequencies } = findByTerms(store, audiences, [...terms]);
   const found = new Set([...ids, ...audiences.flatMap((audience) => findByCues(store, audience, cues))]);
-  const rows = store
-    .sql<LearningRow & { terms: string }>(
-      `SELECT ${LEARNING_COLUMNS}, terms FROM learnings WHERE id IN (SELECT value FROM json_each(?))`,
-    )
-    .all(JSON.stringify([...found]));
+  const source = "learnings WHERE id IN (SELECT value FROM json_each(?))";
+  const readTerms = store.sql<string>("SELECT terms FROM learnings WHERE id = ?").pluck();
 
-  const matches = rows.map(({ terms: own, ...row }) => {
-    const learning = toLearning(row);
-    const shared = new Set(own.split(" ").filter((term) => terms.has(term)));
+  const matches = selectLearnings(store, source, JSON.stringify([...found])).map((learning) => {
+    const shared = new Set(
+      readTerms
+        .get(learning.id)
+        ?.split(" ")
+        .filter((term) => terms.has(term)),
+    );
     return {
       learning,
       triggers: listTriggers(learning).filter((trigger) => containsTrigger(scanned, trigger)).length,

@@ -1,6 +1,6 @@
 import type { Store } from "../store/store.ts";
 import { extractTerms } from "../store/terms.ts";
-import { LEARNING_COLUMNS, type Learning, type LearningRow, toLearning } from "./learning.ts";
+import { type Learning, selectLearnings } from "./learning.ts";
 
 const MAX_TERMS = 32;
 
@@ -10,23 +10,16 @@ const MAX_TERMS = 32;
  */
 export function searchLearnings(store: Store, project: string | null, query: string, limit: number): Learning[] {
   const terms = [...new Set(extractTerms(query))].slice(0, MAX_TERMS).map((term) => ` ${term} `);
-  return store
-    .sql<LearningRow>(
-      `SELECT ${LEARNING_COLUMNS} FROM (
-         SELECT *,
-           has_words(text || ' ' || tags || ' ' || triggers, :query) AS is_whole,
-           (SELECT count(*) FROM json_each(:terms) WHERE instr(' ' || terms || ' ', value)) AS shared
-         FROM learnings WHERE :project IS NULL OR project IS NULL OR project = :project)
-       WHERE is_whole OR shared
-       ORDER BY is_whole DESC, shared DESC, pinned DESC, id DESC LIMIT :limit`,
-    )
-    .all({ project, query, limit, terms: JSON.stringify(terms) })
-    .map(toLearning);
+  const source = `(
+      SELECT *,
+        has_words(text || ' ' || tags || ' ' || triggers, :query) AS is_whole,
+        (SELECT count(*) FROM json_each(:terms) WHERE instr(' ' || terms || ' ', value)) AS shared
+      FROM learnings WHERE :project IS NULL OR project IS NULL OR project = :project)
+    WHERE is_whole OR shared
+    ORDER BY is_whole DESC, shared DESC, pinned DESC, id DESC LIMIT :limit`;
+  return selectLearnings(store, source, { project, query, limit, terms: JSON.stringify(terms) });
 }
 
 /** The learnings that apply only to this project, oldest first. */
 export const listProjectLearnings = (store: Store, project: string) =>
-  store
-    .sql<LearningRow>(`SELECT ${LEARNING_COLUMNS} FROM learnings WHERE project = ? ORDER BY id`)
-    .all(project)
-    .map(toLearning);
+  selectLearnings(store, "learnings WHERE project = ? ORDER BY id", project);

@@ -4,8 +4,8 @@ import type { NotifyTarget } from "../../base/config/settings.ts";
 import { type NextStep, nextStep } from "../../base/next-step.ts";
 import { toPrintable } from "../../base/printable.ts";
 import { toIsoTime } from "../../base/units.ts";
-import type { Goal } from "../queue/goal.ts";
-import { getTitle } from "../queue/goal.ts";
+import { type Goal, getTitle } from "../queue/goal.ts";
+import type { Event } from "../trace/event.ts";
 
 /** The payload that a webhook or command receives. The field names are public. */
 export interface Notice {
@@ -23,6 +23,7 @@ export interface Notice {
   reason: string | null;
 }
 
+type GoalEnd = Omit<Extract<Event, { type: "goal.ended" }>, "type"> & { time: number };
 type Subject = Pick<Goal, "id" | "text" | "project" | "scheduleId">;
 
 const MAX_TITLE_LENGTH = 200;
@@ -64,13 +65,7 @@ const describeSubject = ({ id, text, project, scheduleId }: Subject, words: stri
  */
 export function createEndNotice(
   goal: Subject & Pick<Goal, "spec" | "result">,
-  {
-    status,
-    reason,
-    message,
-    nextSteps,
-    time,
-  }: { status: string; reason: string | null; message: string; nextSteps?: NextStep[]; time: number },
+  { status, reason, message, nextSteps, time }: GoalEnd,
 ): Notice | undefined {
   const end = ENDS[status];
   if (!end || reason === "already_met" || reason === "dependency") return undefined;

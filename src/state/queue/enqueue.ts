@@ -1,4 +1,4 @@
-import { takeGoalId } from "../store/ids.ts";
+import { NEXT_GOAL_ID } from "../store/ids.ts";
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
 import { followParent } from "./chains.ts";
@@ -13,6 +13,10 @@ export type NewGoal = Pick<Goal, "text" | "priority" | "spec"> & {
   originalId?: number;
   notes?: string[];
 };
+
+const INSERT = `
+  INSERT INTO goals (id, project, text, priority, key, after_id, schedule_id, revises_id, original_id, notes, spec, created_at)
+  VALUES (${NEXT_GOAL_ID}, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
 
 export function findGoalIdByKey(store: Store, project: string, key: string | undefined): number | undefined {
   if (key === undefined) return undefined;
@@ -32,27 +36,11 @@ export function enqueueGoal(store: Store, goal: NewGoal): number {
     if (same) return same;
 
     store.sql("INSERT OR IGNORE INTO projects (root) VALUES (?)").run(project);
-    const id = takeGoalId(store);
-    store
-      .sql(
-        `INSERT INTO goals
-           (id, project, text, priority, key, after_id, schedule_id, revises_id, original_id, notes, spec, created_at)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      )
-      .run(
-        id,
-        project,
-        text,
-        priority,
-        key,
-        afterId,
-        scheduleId,
-        revisesId,
-        originalId,
-        JSON.stringify(notes),
-        JSON.stringify(spec),
-        Date.now(),
-      );
+    const insert = store.sql(INSERT);
+    const links = [afterId, scheduleId, revisesId, originalId];
+    const documents = [JSON.stringify(notes), JSON.stringify(spec)];
+    const id = Number(insert.run(project, text, priority, key, ...links, ...documents, Date.now()).lastInsertRowid);
+    store.noteGoalId(id);
 
     appendEvent(store, id, { type: "goal.queued" });
     if (spec.request.pr) queuePullRequest(store, id);

@@ -58,6 +58,26 @@ export interface GoalRequest {
   limits: Partial<Limits>;
 }
 
+/** The settings that are stored with a goal. */
+export const GOAL_SETTINGS = [
+  "checks",
+  "setup",
+  "copyFiles",
+  "readable",
+  "sandbox",
+  "permissions",
+  "hooks",
+  "dailyCost",
+  "concurrency",
+  "modules",
+  "mcpServers",
+  "agents",
+  "memory",
+  "cache",
+  "probeBudget",
+  "formatter",
+] as const;
+
 /** The configuration from the submitter's shell and settings. It is read again when the goal is retried. */
 export interface GoalConfig {
   model: ModelChoice | null;
@@ -74,25 +94,7 @@ export interface GoalConfig {
   /** The teams that the user and the project define. */
   teams: Team[];
   limits: Limits;
-  settings: Pick<
-    Settings,
-    | "checks"
-    | "setup"
-    | "copyFiles"
-    | "readable"
-    | "sandbox"
-    | "permissions"
-    | "hooks"
-    | "dailyCost"
-    | "concurrency"
-    | "modules"
-    | "mcpServers"
-    | "agents"
-    | "memory"
-    | "cache"
-    | "probeBudget"
-    | "formatter"
-  >;
+  settings: Pick<Settings, (typeof GOAL_SETTINGS)[number]>;
   /** The user agreed that commands may run where there is no sandbox. */
   mayRunUnconfined: boolean;
   /** The user agreed that goald installs the project's missing dependencies. Absent from goals that 0.1.0 stored. */
@@ -131,6 +133,8 @@ export interface Revision {
   originalTitle: string | null;
   /** The summaries or answers of the earlier goals, oldest first. */
   summaries: string[];
+  /** The commit body of the earlier goal. It is kept unless this revision describes the whole change anew. */
+  earlierBody: string;
   /** The snapshot's tree with the earlier work merged in. */
   tree: string;
   /** The files in which that merge conflicted. Text files hold conflict markers. */
@@ -210,10 +214,16 @@ export const collectUserText = ({
 
 export const isActive = ({ status }: Pick<Goal, "status">) => status === "queued" || status === "running";
 
+export const isUnfinished = (goal: Pick<Goal, "status">) => isActive(goal) || goal.status === "blocked";
+
 /** Whether the goal is queued until a set time. A retry makes it run sooner. */
 export const isPostponed = ({ reason }: Pick<Goal, "reason">) => reason === "daily_budget" || reason === "rate_limit";
 
 export const awaitsApproval = ({ reason }: Pick<Goal, "reason">) => reason === "approval" || reason === "plan_review";
+
+/** The summary of a revision that the user asked for covers the whole change. Any other covers only that revision. */
+export const describesWholeChange = ({ kind, hasFeedback }: Pick<Revision, "kind"> & { hasFeedback: boolean }) =>
+  kind === "change" && !hasFeedback;
 
 /** A revision stands for the whole change, so it has the title of the first goal. */
 export const getTitle = ({ spec, result }: Pick<Goal, "spec" | "result">) =>

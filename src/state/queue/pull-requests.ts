@@ -140,17 +140,10 @@ export function recordPoll(store: Store, goalId: number, { isActive = false, err
   store
     .sql(
       `UPDATE pull_requests SET error = :error, tries = iif(:isActive, 0, min(tries + 1, 10)),
-         next_at = :now + min(:first << iif(:isActive, 0, tries + 1), :max)
+         next_at = :now + min(${FIRST_POLL_DELAY_MS} << iif(:isActive, 0, tries + 1), ${MAX_POLL_DELAY_MS})
        WHERE goal_id = :goalId AND status = 'open'`,
     )
-    .run({
-      goalId,
-      error,
-      isActive: Number(isActive),
-      now: Date.now(),
-      first: FIRST_POLL_DELAY_MS,
-      max: MAX_POLL_DELAY_MS,
-    });
+    .run({ goalId, error, isActive: Number(isActive), now: Date.now() });
 }
 
 export function forgetPullRequest(store: Store, goalId: number): void {

@@ -2,12 +2,12 @@ import type { Store } from "../store/store.ts";
 import type { Goal, GoalStatus } from "./goal.ts";
 import { toSearchQuery, updateSearchIndex } from "./search-index.ts";
 
-export const GOAL_COLUMNS = `id, project, text, priority, key, after_id AS afterId, schedule_id AS scheduleId,
+const COLUMNS = `id, project, text, priority, key, after_id AS afterId, schedule_id AS scheduleId,
   revises_id AS revisesId, original_id AS originalId,
   resume_at AS resumeAt, pruned, status, reason, message, next_steps AS nextSteps, lease, elapsed_ms AS elapsedMs,
   created_at AS createdAt, started_at AS startedAt, finished_at AS finishedAt, result, review, applied, spec`;
 
-export type StoredGoal = Omit<Goal, "nextSteps" | "result" | "review" | "applied" | "spec"> & {
+type StoredGoal = Omit<Goal, "nextSteps" | "result" | "review" | "applied" | "spec"> & {
   nextSteps: string | null;
   result: string | null;
   review: string | null;
@@ -15,7 +15,7 @@ export type StoredGoal = Omit<Goal, "nextSteps" | "result" | "review" | "applied
   spec: string;
 };
 
-export const toGoal = (row: StoredGoal): Goal => ({
+const toGoal = (row: StoredGoal): Goal => ({
   ...row,
   nextSteps: JSON.parse(row.nextSteps ?? "[]"),
   result: JSON.parse(row.result ?? "null"),
@@ -24,10 +24,14 @@ export const toGoal = (row: StoredGoal): Goal => ({
   spec: JSON.parse(row.spec),
 });
 
-export function findGoal(store: Store, id: number): Goal | undefined {
-  const row = store.sql<StoredGoal>(`SELECT ${GOAL_COLUMNS} FROM goals WHERE id = ?`).get(id);
-  return row && toGoal(row);
-}
+/** `condition` is the SQL after `WHERE`. */
+export const selectGoals = (store: Store, condition: string, ...values: unknown[]): Goal[] =>
+  store
+    .sql<StoredGoal>(`SELECT ${COLUMNS} FROM goals WHERE ${condition}`)
+    .all(...values)
+    .map(toGoal);
+
+export const findGoal = (store: Store, id: number): Goal | undefined => selectGoals(store, "id = ?", id)[0];
 
 // Each half of the union reads only a partial index, so a long queue does not require reading its goals' rows.
 const QUEUED = `(
@@ -61,26 +65,18 @@ export function listGoals(store: Store, filter: GoalFilter): Goal[] {
   else if (status === "running") ids = `SELECT id FROM ${RUNNING} AND id < :before AND ${wanted}`;
   else if (status) ids += " AND status NOT IN ('queued', 'running') AND status = :status";
 
-  return store
-    .sql<StoredGoal>(
-      `SELECT ${GOAL_COLUMNS} FROM goals WHERE id IN (${ids} ORDER BY 1 DESC LIMIT :limit) ORDER BY id DESC`,
-    )
-    .all({ limit, before: BigInt(before), status, project, words: toSearchQuery(query ?? "") })
-    .map(toGoal);
+  const values = { limit, before: BigInt(before), status, project, words: toSearchQuery(query ?? "") };
+  return selectGoals(store, `id IN (${ids} ORDER BY 1 DESC LIMIT :limit) ORDER BY id DESC`, values);
 }
 
-export function listScheduleGoals(store: Store, scheduleId: number, limit: number): Goal[] {
-  return store
-    .sql<StoredGoal>(`SELECT ${GOAL_COLUMNS} FROM goals WHERE schedule_id = ? ORDER BY id DESC LIMIT ?`)
-    .all(scheduleId, limit)
-    .map(toGoal);
-}
+export const listScheduleGoals = (store: Store, scheduleId: number, limit: number) =>
+  selectGoals(store, "schedule_id = ? ORDER BY id DESC LIMIT ?", scheduleId, limit);
 
 /** A schedule's goals that may be unfinished or unreviewed, themselves or through a revision. */
 export function listUnsettledScheduleGoals(store: Store, scheduleId: number): Goal[] {
-  const sql = `SELECT ${GOAL_COLUMNS} FROM goals WHERE schedule_id = ? AND status NOT IN ('failed', 'cancelled')
+  const condition = `schedule_id = ? AND status NOT IN ('failed', 'cancelled')
     AND NOT pruned AND coalesce(review ->> 'action', 'revised') = 'revised'`;
-  return store.sql<StoredGoal>(sql).all(scheduleId).map(toGoal);
+  return selectGoals(store, condition, scheduleId);
 }
 
 const STUCK = "status IN ('blocked', 'failed') AND review IS NULL AND NOT pruned";

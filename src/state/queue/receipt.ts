@@ -22,16 +22,8 @@ export const SANDBOXES = {
   none: "none, so commands could reach your files and the network",
 };
 
-export function describeCheckRecord({
-  name,
-  kind,
-  command,
-  scope,
-  before,
-  after,
-  problemsBefore,
-  problemsAfter,
-}: CheckRecord): string {
+export function describeCheckRecord(record: CheckRecord): string {
+  const { name, kind, command, scope, before, after, problemsBefore, problemsAfter } = record;
   const state = (result: CheckState | null, problems: number | null) => {
     if (result === "fail") return problems ? formatCount(problems, problemNoun(kind)) : "fail";
     return result === "empty" ? "nothing to look at" : (result ?? "not run");

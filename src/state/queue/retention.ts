@@ -2,7 +2,7 @@ import type { Store } from "../store/store.ts";
 import { deleteEvents } from "../trace/log.ts";
 import { deleteTranscript } from "../trace/transcript.ts";
 import type { Goal } from "./goal.ts";
-import { GOAL_COLUMNS, type StoredGoal, toGoal } from "./read.ts";
+import { selectGoals } from "./read.ts";
 
 /** When a goal ended, or was last applied or discarded. An old result that is applied today must still be undoable. */
 const LAST_ACTIVITY = `max(finished_at, coalesce(
@@ -70,14 +70,10 @@ export function listObjectsInUse(store: Store, project: string): string[] {
 
 /** Goals whose change the user has not applied, merged or discarded. */
 export function listUnreviewedGoals(store: Store, project: string): Goal[] {
-  const sql = `SELECT ${GOAL_COLUMNS} FROM goals WHERE project = ? AND result ->> '$.commit' IS NOT NULL
+  const condition = `project = ? AND result ->> '$.commit' IS NOT NULL
     AND coalesce(review ->> 'action', 'deleted') = 'deleted'`;
-  return store.sql<StoredGoal>(sql).all(project).map(toGoal);
+  return selectGoals(store, condition, project);
 }
 
-export function listLatestGoalPerProject(store: Store): Goal[] {
-  return store
-    .sql<StoredGoal>(`SELECT ${GOAL_COLUMNS} FROM goals WHERE id IN (SELECT max(id) FROM goals GROUP BY project)`)
-    .all()
-    .map(toGoal);
-}
+export const listLatestGoalPerProject = (store: Store) =>
+  selectGoals(store, "id IN (SELECT max(id) FROM goals GROUP BY project)");

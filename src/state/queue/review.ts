@@ -3,8 +3,8 @@ import { retireRulesOf } from "../memory/rules.ts";
 import { markDiscarded } from "../stats/record.ts";
 import type { Store } from "../store/store.ts";
 import { appendEvent } from "../trace/log.ts";
-import type { AppliedChange, Goal, UserReview } from "./goal.ts";
-import { GOAL_COLUMNS, type StoredGoal, toGoal } from "./read.ts";
+import type { AppliedChange, UserReview } from "./goal.ts";
+import { selectGoals } from "./read.ts";
 
 /** Records what the user did with a result. Null means that an `apply` was undone. */
 export function recordReview(store: Store, id: number, review: UserReview | null): void {
@@ -32,7 +32,9 @@ export function recordApplied(store: Store, id: number, applied: AppliedChange |
 }
 
 /** The five newest goals that are applied to this project's files. */
-export function listRecentlyAppliedGoals(store: Store, project: string): Goal[] {
-  const sql = `SELECT ${GOAL_COLUMNS} FROM goals WHERE project = ? AND review ->> 'action' = 'applied' AND NOT pruned ORDER BY id DESC LIMIT 5`;
-  return store.sql<StoredGoal>(sql).all(project).map(toGoal);
-}
+export const listRecentlyAppliedGoals = (store: Store, project: string) =>
+  selectGoals(
+    store,
+    "project = ? AND review ->> 'action' = 'applied' AND NOT pruned ORDER BY id DESC LIMIT 5",
+    project,
+  );

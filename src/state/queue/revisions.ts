@@ -1,7 +1,7 @@
 // A goal and its revisions are versions of one change. They share the id of the first goal.
 import type { Store } from "../store/store.ts";
 import type { Goal } from "./goal.ts";
-import { findGoal, GOAL_COLUMNS, type StoredGoal, toGoal } from "./read.ts";
+import { findGoal, selectGoals } from "./read.ts";
 import { recordReview } from "./review.ts";
 
 export type Version = Pick<Goal, "id" | "originalId">;
@@ -13,20 +13,13 @@ export const toVersionParameters = ({ id, originalId }: Version) => ({ original:
 
 /** The first goal and all of its revisions, oldest first. */
 export const listVersions = (store: Store, goal: Version): Goal[] =>
-  store
-    .sql<StoredGoal>(`SELECT ${GOAL_COLUMNS} FROM goals WHERE id IN (${VERSION_IDS}) ORDER BY id`)
-    .all(toVersionParameters(goal))
-    .map(toGoal);
+  selectGoals(store, `id IN (${VERSION_IDS}) ORDER BY id`, toVersionParameters(goal));
 
 /** The newest revision that is done and stands for this goal. */
 export function findLatestRevision(store: Store, goal: Version): Goal | undefined {
-  const sql = `SELECT max(id) FROM goals WHERE original_id = :original AND id > :id AND status = 'done'
-    AND reason IS NULL AND review ->> 'action' IS NOT 'discarded'`;
-  const id = store
-    .sql<number | null>(sql)
-    .pluck()
-    .get({ ...toVersionParameters(goal), id: goal.id });
-  return id ? findGoal(store, id) : undefined;
+  const condition = `original_id = :original AND id > :id AND status = 'done'
+    AND reason IS NULL AND review ->> 'action' IS NOT 'discarded' ORDER BY id DESC LIMIT 1`;
+  return selectGoals(store, condition, { ...toVersionParameters(goal), id: goal.id })[0];
 }
 
 /** A refresh is the same change on newer files, so it answers to the id of the goal that was refreshed. */
@@ -67,9 +60,3 @@ export function recordUndone(store: Store, id: number): void {
 /** Whether a goal only moved a result onto the user's own files. That adds nothing to its pull request. */
 export const isLocalRefresh = ({ spec: { revision } }: Pick<Goal, "spec">) =>
   revision?.kind === "refresh" && !revision.branchTip;
-
-/** A revision stands for the goals before it, so it also has their suggestions. */
-export function listSuggestions(store: Store, goal: Goal): string[] {
-  const versions = goal.originalId ? listVersions(store, goal).filter(({ id }) => id <= goal.id) : [goal];
-  return [...new Set(versions.flatMap(({ result }) => result?.suggestions ?? []))];
-}

@@ -12,7 +12,8 @@ import { READY, setStatus } from "./status.ts";
 
 function writeIfStatus(store: Store, id: number, allowed: GoalStatus[], work: () => void): boolean {
   return store.write(() => {
-    const isAllowed = allowed.some((status) => status === findGoal(store, id)?.status);
+    const goal = findGoal(store, id);
+    const isAllowed = goal !== undefined && allowed.includes(goal.status);
     if (isAllowed) work();
     return isAllowed;
   });
@@ -43,8 +44,7 @@ export function setPriority(store: Store, id: number, priority: number): boolean
 }
 
 /** The leases under which a goal took no more notes. */
-const closedLeases = (store: Store, id: number) =>
-  openCheckpoints<number>(store, id, "notes-closed", store.write.bind(store));
+const closedLeases = (store: Store, id: number) => openCheckpoints<number>(store, id, "notes-closed", store.write);
 
 /** Refuses notes for as long as this lease lasts. If the goal is interrupted or fails after all, it takes them again. */
 export function closeNotes(store: Store, { id, lease }: Lease): void {

@@ -32,16 +32,11 @@ export function findDueSlots(schedule: Schedule & { nextAt: number }, now: numbe
   const rest = hasMore ? `, and stands for every slot up to ${toIsoTime(now)}` : "";
 
   const isOnTime = !hasMore && latest >= daemonStartedAt && now - latest <= GRACE_MS;
-  if (isOnTime) return { missed: missed.slice(0, -1), current: { time: latest, message: null }, nextAt };
+  const earlier = missed.slice(0, -1);
+  if (isOnTime) return { missed: earlier, current: { time: latest, message: null }, nextAt };
+
+  const late = { time: latest, message: why(latest) + rest };
   if (schedule.missed === "once")
-    return {
-      missed: missed.slice(0, -1),
-      current: { time: latest, message: `late, as ${why(latest)}${rest}` },
-      nextAt,
-    };
-  return {
-    missed: [...missed.slice(0, -1), { time: latest, outcome: "missed", message: why(latest) + rest, goalId: null }],
-    current: null,
-    nextAt,
-  };
+    return { missed: earlier, current: { ...late, message: `late, as ${late.message}` }, nextAt };
+  return { missed: [...earlier, { ...late, outcome: "missed", goalId: null }], current: null, nextAt };
 }

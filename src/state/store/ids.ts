@@ -1,5 +1,5 @@
 // An id is never given out twice, even after a restore: goal ids name branches and appear in commits.
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { markerFile, readStore, type Store, storeFile } from "./store.ts";
 
 /** The highest id that has been used, by table. */
@@ -12,16 +12,8 @@ const LAST_IDS = `SELECT name, max(seq) AS id FROM (
 
 type Row = { name: string; id: number };
 
-/** Returns the next goal id. Call this in the transaction that inserts the goal. */
-export function takeGoalId(store: Store): number {
-  const id = (store.sql<Row>(`${LAST_IDS} HAVING name = 'goals'`).get()?.id ?? 0) + 1;
-  try {
-    writeFileSync(markerFile(store.folder), String(id), { flag: "r+" });
-  } catch {
-    // The marker file's copy of the id matters only if the database is lost, so a failure here must not stop the goal.
-  }
-  return id;
-}
+export const NEXT_GOAL_ID = `1 + max(
+  coalesce((SELECT max(id) FROM goals), 0), coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'goals'), 0))`;
 
 /** The last ids that a state folder records. The last goal id can be read even if the database is damaged. */
 export function readLastIds(state: string): LastIds {

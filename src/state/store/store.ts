@@ -1,4 +1,4 @@
-import { chmodSync, closeSync, existsSync, openSync, readdirSync, statSync } from "node:fs";
+import { chmodSync, closeSync, existsSync, openSync, readdirSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import type Database from "better-sqlite3";
 import { UserError } from "../../base/errors.ts";
@@ -9,8 +9,6 @@ import { StoreDamaged } from "./faults.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 
 export interface Store {
-  /** The state folder that contains the database. */
-  folder: string;
   /** A prepared statement, compiled once. */
   sql<Row = unknown>(source: string): Database.Statement<unknown[], Row>;
   /** An immediate transaction, synced to disk when it returns. */
@@ -19,6 +17,8 @@ export interface Store {
    * Runs `work` without syncing to disk. Its writes survive a crash of the process, but may not survive a power cut.
    */
   unsynced(work: () => void): void;
+  /** Copies the id of a new goal to the marker file. */
+  noteGoalId(id: number): void;
   /** Whether a newer goald has migrated the database since it was opened. */
   isOutdated(): boolean;
   /** A value that changes whenever any process writes to the database. */
@@ -44,9 +44,9 @@ export function openStore(state: string): Store {
   const database = open(state);
   const statements = new Map<string, Database.Statement>();
   const transaction = database.transaction((work: () => unknown) => work());
+  let marker: number | undefined;
 
   return {
-    folder: state,
     sql<Row>(source: string) {
       const statement = statements.get(source) ?? database.prepare(source);
       statements.set(source, statement);
@@ -63,10 +63,22 @@ export function openStore(state: string): Store {
         database.exec("PRAGMA synchronous = FULL");
       }
     },
+    noteGoalId(id) {
+      try {
+        marker ??= openSync(markerFile(state), "r+");
+        writeSync(marker, String(id), 0);
+      } catch {
+        // The copy matters only if the database is lost, so a failure here must not stop the goal.
+      }
+    },
     isOutdated: () => readSchemaVersion(database) > MIGRATIONS.length,
     revision: () => String(database.prepare("SELECT *, total_changes() FROM pragma_data_version").raw().get()),
     shrink: () => void database.exec("VACUUM; PRAGMA wal_checkpoint(PASSIVE)"),
-    close: () => void database.close(),
+    close() {
+      if (marker !== undefined) closeSync(marker);
+      marker = undefined;
+      database.close();
+    },
   };
 }
 
@@ -90,6 +102,8 @@ function open(state: string): Database.Database {
     enterWalMode(database);
     // The driver's default for WAL can lose acknowledged writes in a power cut.
     database.pragma("synchronous = FULL");
+    // SQLite counts this in pages. With pages of half the usual size, it would sync a checkpoint twice as often.
+    database.pragma("wal_autocheckpoint = 2000");
     // The driver's default cache would grow to 16 MB in a daemon, with pages that the operating system caches anyway.
     database.pragma("cache_size = -2000");
     database.function("has_words", (text, query) => Number(hasWords(String(text), String(query))));

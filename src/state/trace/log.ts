@@ -59,9 +59,5 @@ export function deleteEvents(store: Store, goalId: number): void {
 }
 
 export function countEvents(store: Store, goalId: number, type: Event["type"]): number {
-  return (
-    store
-      .sql<{ total: number }>("SELECT count(*) AS total FROM events WHERE goal_id = ? AND type = ?")
-      .get(goalId, type)?.total ?? 0
-  );
+  return store.sql<number>("SELECT count(*) FROM events WHERE goal_id = ? AND type = ?").pluck().get(goalId, type) ?? 0;
 }

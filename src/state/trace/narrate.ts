@@ -2,6 +2,8 @@ import { formatCount, formatDuration, formatNounList, formatNumber } from "../..
 import { problemNoun } from "../../checks/problem-noun.ts";
 import type { Event } from "./event.ts";
 
+type AttemptEvent = { attempt: number; executor: string; subtask?: string };
+
 const REUSED = { exact: "Reusing a reply", pattern: "Reusing the plan", learned: "Replaying the change" };
 const CHECKED = {
   start: "the start",
@@ -29,15 +31,7 @@ const WHEN = {
   fault: " with a planted fault",
 };
 
-export function attemptName({
-  attempt,
-  executor,
-  subtask,
-}: {
-  attempt: number;
-  executor: string;
-  subtask?: string;
-}): string {
+export function attemptName({ attempt, executor, subtask }: AttemptEvent): string {
   const numbered = attempt ? `Attempt ${attempt}` : "Fixers";
   const name = executor === "plan" ? "Plan" : numbered;
   return subtask ? `Subtask ${subtask}, ${name.toLowerCase()}` : name;

@@ -15,10 +15,6 @@ export function recordTeamAttempt(store: Store, team: string, isAccepted: boolea
 }
 
 export function readTeamRecord(store: Store, team: string): TeamRecord {
-  return (
-    store.sql<TeamRecord>("SELECT attempts, accepted FROM team_records WHERE team = ?").get(team) ?? {
-      attempts: 0,
-      accepted: 0,
-    }
-  );
+  const sql = "SELECT attempts, accepted FROM team_records WHERE team = ?";
+  return store.sql<TeamRecord>(sql).get(team) ?? { attempts: 0, accepted: 0 };
 }

@@ -37,12 +37,7 @@ type Request = Pick<ModelRequest, "system" | "messages" | "tools"> & { role: str
 export function recordTurn(
   store: Store,
   goalId: number,
-  {
-    request,
-    reply,
-    model,
-    isCached = false,
-  }: { request: Request; reply: ModelReply; model: string; isCached?: boolean },
+  { request, reply, model, isCached }: { request: Request; reply: ModelReply; model: string; isCached?: boolean },
   redact: Redact,
 ): void {
   const { role, team, attempt = null, system, messages, tools } = request;

@@ -48,8 +48,7 @@ export const isLoopback = (host: string) => host === "localhost" || host === "::
 export const findUrls = (text: string): URL[] =>
   (text.match(/https?:\/\/[^\s"'`,;|<>()\\]+/gi) ?? []).flatMap((url) => (URL.canParse(url) ? new URL(url) : []));
 
-export const toHostEntry = ({ hostname, port, protocol }: URL) =>
-  `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
+const toHostEntry = ({ hostname, port, protocol }: URL) => `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
 
 /** The hosts of the web addresses in a text. A wildcard in an address names no host. */
 export const findHosts = (text: string) =>

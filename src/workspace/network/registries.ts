@@ -1,6 +1,8 @@
 // Finds the registries of the user's package managers, in their variables and settings files.
+
 import { join } from "node:path";
 import { type Environment, pickVariables, REGISTRY_VARIABLES } from "../../base/config/environment.ts";
+import { withoutLogins } from "../../base/text.ts";
 import { tryReadText } from "../sandbox/host-files.ts";
 import { installerConfigFiles } from "../sandbox/package-managers.ts";
 import { findHosts, findUrls, type HostRules } from "./hosts.ts";
@@ -72,5 +74,3 @@ function readSettings(file: string): string {
   if (!file.endsWith(".xml")) return text;
   return (text.replace(/<!--[\s\S]*?-->/g, "").match(/<url>[^<]*/g) ?? []).join("\n");
 }
-
-const withoutLogins = (text: string) => text.replace(/(?<=:\/\/)[^\s/]*@/g, "");

@@ -7,6 +7,7 @@ import { formatCount, formatNumber } from "../../../base/units.ts";
 import { type Finding, isMet, listProblems } from "../../../checks/check.ts";
 import { explainFailure, summariseFailure } from "../../../checks/explain.ts";
 import { isSourceFile, isTestFile, nameToWords } from "../../../checks/file-kinds.ts";
+import { describesWholeChange } from "../../../state/queue/goal.ts";
 import type { TreePair } from "../../../workspace/git/merge.ts";
 import type { Workspace } from "../../../workspace/workspace.ts";
 import type { AttemptPorts } from "../../ports.ts";
@@ -194,11 +195,14 @@ async function describeRevision(spec: AttemptSpec, { config }: Workspace, isRead
   const { kind, tree, conflicts, hasFeedback } = spec.revision;
 
   const request = hasFeedback ? "the feedback" : "the user's last addition";
+  const summary = describesWholeChange(spec.revision)
+    ? renderPrompt("revise-summary")
+    : "Your summary describes only this revision.";
   const diff = await formatDiff(spec, config, { from: spec.start, to: tree }, isReadable);
   const sections = [
     `# The earlier change\n${diff}`,
     conflicts.length > 0 && renderPrompt("conflicts", { files: conflicts.map(formatBullet).join("\n") }),
-    renderPrompt("revise", { task: kind === "refresh" ? "a conflict or a failing check" : request }),
+    renderPrompt("revise", { task: kind === "refresh" ? "a conflict or a failing check" : request, summary }),
   ];
   return sections.filter(Boolean).join("\n\n");
 }

@@ -57,7 +57,7 @@ export function renderGoal(goal: GoalView, colours: Colours, stat = "", attempts
     ...(goal.pullRequest ? [`Pull request: ${describePullRequest(goal.id, goal.pullRequest)}`] : []),
     ...section(
       "Suggested next:",
-      goal.suggestions.flatMap((text, index) => [text, `  → goal --suggestion ${goal.id}.${index + 1}`]),
+      goal.openSuggestions.flatMap(({ number, text }) => [text, `  → goal --suggestion ${goal.id}.${number}`]),
     ),
     ...(goal.startedAt && goal.status !== "queued" ? [`Used: ${describeUsage(goal)}`] : []),
     ...goal.approvals.filter(({ status }) => status === "pending" && awaitsApproval(goal)).map(describeApproval),

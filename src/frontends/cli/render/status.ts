@@ -63,7 +63,7 @@ function blockedItem(goal: GoalView): Item {
 }
 
 function readyItem(goal: GoalView): Item {
-  const { id, evidence, pullRequest, suggestions } = goal;
+  const { id, evidence, pullRequest, openSuggestions: suggestions } = goal;
   const detail = `${evidence}${suggestions.length ? `, with ${formatCount(suggestions.length, "suggestion")} in goal show ${id}` : ""}`;
   if (pullRequest?.error)
     return item(

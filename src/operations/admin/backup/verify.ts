@@ -1,6 +1,7 @@
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
+import { groupBy } from "../../../base/group-by.ts";
 import { type Paths, projectFolder } from "../../../base/paths.ts";
 import { type BackedUpGoal, readBackedUpGoals } from "../../../state/queue/backed-up-goals.ts";
 import { storeFile } from "../../../state/store/store.ts";
@@ -22,13 +23,7 @@ export async function findBackupProblems(paths: Paths, caller: Caller, folder: s
     .filter(isDamagedObject)
     .map((file) => `${relative(folder, file)} is damaged`);
 
-  const byProject = new Map<string, BackedUpGoal[]>();
-  for (const goal of readBackedUpGoals(storeFile(folder))) {
-    const goals = byProject.get(goal.project.root) ?? [];
-    goals.push(goal);
-    byProject.set(goal.project.root, goals);
-  }
-  for (const [root, goals] of byProject) {
+  for (const [root, goals] of groupBy(readBackedUpGoals(storeFile(folder)), ({ project }) => project.root)) {
     const objects = join(projectFolder({ ...paths, state: folder }, root), "git/objects");
     if (existsSync(join(objects, "info/alternates")))
       problems.push(...(await findMissingObjects(caller, objects, goals)));

@@ -76,12 +76,8 @@ export async function openPullRequest(
   const folder = makePrivateFolder(projectFolder(app.paths, requireGoal(app.store, id).project));
   const lock = await waitForLock(folder, "pull-request", caller.signal);
   try {
-    return await publish(
-      app,
-      caller,
-      requirePublishable(chooseVersion(app.store, requireGoal(app.store, id))),
-      options,
-    );
+    const goal = requirePublishable(chooseVersion(app.store, requireGoal(app.store, id)));
+    return await publish(app, caller, goal, options);
   } finally {
     lock.release();
   }
@@ -115,7 +111,7 @@ async function publish(
     caller,
     await openRemote(repository, caller, { named, branch: goal.spec.snapshot.branch }),
   );
-  const { remote, github } = destination;
+  const { remote, github, whyNotOpened } = destination;
   const base = options.base ?? last?.base ?? goal.spec.snapshot.branch ?? (await remote.defaultBranch());
   if (!base) throw new UserError(`Goal ${goal.id} began on no branch.`, [chooseBase("To name one", goal)]);
 
@@ -148,27 +144,11 @@ async function publish(
   }
 
   const place = { remote: remote.name, branch, base };
+  const url = pull?.html_url ?? findPageToOpen(destination, place, messages);
   if (pull)
-    savePullRequest(store, goal, {
-      ...place,
-      status: getPullStatus(pull),
-      url: pull.html_url,
-      following: follow(own, rounds),
-    });
-  else if (!own)
-    savePullRequest(store, goal, {
-      ...place,
-      status: "pushed",
-      url: findPageToOpen(destination, place, messages),
-      following: null,
-    });
-  return {
-    goal: requireGoal(store, goal.id),
-    created,
-    updated: false,
-    leftOut,
-    whyNotOpened: destination.whyNotOpened,
-  };
+    savePullRequest(store, goal, { ...place, url, status: getPullStatus(pull), following: follow(own, rounds) });
+  else if (!own) savePullRequest(store, goal, { ...place, url, status: "pushed", following: null });
+  return { goal: requireGoal(store, goal.id), created, updated: false, leftOut, whyNotOpened };
 }
 
 /** Adds a revision to the branch of `pushed`. Returns undefined if that pull request has ended, so a new one is needed. */

@@ -7,7 +7,7 @@ import { formatCount } from "../../../base/units.ts";
 import { createPullRequestNotice } from "../../../state/notices/notice.ts";
 import { queueNotice } from "../../../state/notices/outbox.ts";
 import { enqueueGoal, type NewGoal } from "../../../state/queue/enqueue.ts";
-import { type Goal, isActive } from "../../../state/queue/goal.ts";
+import { type Goal, isUnfinished } from "../../../state/queue/goal.ts";
 import {
   type Following,
   findPushedVersion,
@@ -113,9 +113,7 @@ const isBeingRevised = (store: Store, goal: Goal) =>
   listVersions(store, goal).some(
     (each) =>
       each.id > goal.id &&
-      (isActive(each) ||
-        each.status === "blocked" ||
-        (each.status === "done" && each.result?.commit && !each.review && !isLocalRefresh(each))),
+      (isUnfinished(each) || (each.status === "done" && each.result?.commit && !each.review && !isLocalRefresh(each))),
   );
 
 function describeProblems({ failed, comments, conflict }: Problems): string {

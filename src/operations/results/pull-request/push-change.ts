@@ -37,18 +37,14 @@ export async function fetchBase(remote: GitRemote, goal: Goal, base: string) {
   return { tip, fork };
 }
 
+type PushOptions = PullBranches & { remote: GitRemote; description: Description; mayConflict: boolean };
+
 /** With `mayConflict`, a change that conflicts with the base's tip is pushed all the same. */
 export async function pushChange(
   app: App,
   caller: Caller,
   goal: PublishableGoal,
-  {
-    remote,
-    branch,
-    base,
-    description,
-    mayConflict,
-  }: PullBranches & { remote: GitRemote; description: Description; mayConflict: boolean },
+  { remote, branch, base, description, mayConflict }: PushOptions,
 ) {
   const repository = openGoalRepository(app.paths, caller, goal);
   const change = getOwnChange(goal);

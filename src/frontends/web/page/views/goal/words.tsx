@@ -18,15 +18,15 @@ export function SummaryPanel({ goal: { summary } }: { goal: GoalView }) {
   );
 }
 
-export function SuggestionsPanel({ goal: { id, suggestions } }: { goal: GoalView }) {
-  if (!suggestions.length) return null;
+export function SuggestionsPanel({ goal: { id, openSuggestions } }: { goal: GoalView }) {
+  if (!openSuggestions.length) return null;
   return (
     <Panel title="Other work that the model noticed">
       <ul class="suggestions">
-        {suggestions.map((text, index) => (
+        {openSuggestions.map(({ number, text }) => (
           <li key={text}>
             <span>{text}</span>
-            <ActionButton label="Queue" act={() => queueAndOpen(`goals/${id}/suggestions/${index + 1}`)} />
+            <ActionButton label="Queue" act={() => queueAndOpen(`goals/${id}/suggestions/${number}`)} />
           </li>
         ))}
       </ul>
