@@ -123,7 +123,7 @@ async function performInParallel(calls: ToolCall[], agent: Agent): Promise<void>
 
 /** Runs one tool call, and checkpoints its result together with its effect on the files. */
 async function performCall(call: ToolCall, agent: Agent): Promise<void> {
-  const { conversation, tools, workspace, gate, redact, record, signal } = agent;
+  const { conversation, tools, workspace, redact } = agent;
   const tool = tools.find(({ name }) => name === call.name);
   const needsCapture = tool !== undefined && tool.risk !== "read_only" && !tool.replayable;
 
@@ -143,7 +143,7 @@ async function performCall(call: ToolCall, agent: Agent): Promise<void> {
       if (tool?.replayable) executedArgs = args;
     },
   };
-  const result = await callTool(call, { tools, workspace, gate, redact, record, signal }, listener);
+  const result = await callTool(call, agent, listener);
 
   // If a hook rewrote the arguments, they may hold a secret. The checkpoint then stores the files instead of the call.
   const edit = isDeepStrictEqual(executedArgs, call.args) ? { name: call.name, args: call.args } : undefined;
@@ -151,14 +151,8 @@ async function performCall(call: ToolCall, agent: Agent): Promise<void> {
   const newlyLost = files?.notCarried?.filter((message) => !conversation.notCarried.includes(message)) ?? [];
   const lost = newlyLost.length > 0 && renderPrompt("not-carried", { reasons: newlyLost.join("\n") });
   const text = [result.text, lost, redact(agent.annotate?.(call) ?? "")].filter(Boolean).join("\n\n");
-  const isRoutine =
-    (!result.failed && text === result.text && (tool?.replayable || tool?.isRoutine?.(text))) || undefined;
-  conversation.add({
-    message: { role: "tool", ...result, text },
-    ...files,
-    edit,
-    ...(isRoutine && { isRoutine }),
-  });
+  const isRoutine = !result.failed && text === result.text && (tool?.replayable || tool?.isRoutine?.(text));
+  conversation.add({ message: { role: "tool", ...result, text }, ...files, edit, ...(isRoutine && { isRoutine }) });
 }
 
 /** Checkpoints the files as a tree, so that the edits so far no longer have to be replayed after a restart. */

@@ -1,22 +1,15 @@
-import { createHash } from "node:crypto";
 import type { ToolCall } from "../models/model.ts";
+import { createCacheKey } from "../state/cache/entries.ts";
 
 const MAX_CYCLE_LENGTH = 4;
+const TIMES = /(?<!\d)\d+(\.\d+)? ?m?s\b|duration\S* [\d.]+|\d\d:\d\d:\d\d/g;
 
 /**
  * A hash of a call and its result, ignoring durations and times. Rerunning tests between different edits does not count
  * as a loop, because the edits have different hashes.
  */
 export const fingerprintCall = (call: ToolCall, result: string) =>
-  createHash("sha1")
-    .update(
-      JSON.stringify([
-        call.name,
-        call.args,
-        result.replace(/(?<!\d)\d+(\.\d+)? ?m?s\b|duration\S* [\d.]+|\d\d:\d\d:\d\d/g, ""),
-      ]),
-    )
-    .digest("base64");
+  createCacheKey(call.name, call.args, result.replace(TIMES, ""));
 
 /** How many times in a row the latest call, or short cycle of calls, has been made. */
 export function countRepeats(fingerprints: string[]): number {

@@ -1,7 +1,7 @@
 // A message says what happened. What the user can do about it travels beside the message as a list of next steps, and
 // each front end presents those in its own way: the terminal prints commands, and the dashboard shows buttons.
 //
-//   throw new NotFound(`There is no goal ${id}.`, [nextStep("To see the ids", "list")]);
+//   throw new NotFoundError(`There is no goal ${id}.`, [nextStep("To see the ids", "list")]);
 //   warn("The daemon is not running.", [nextStep("To start it", "startDaemon")]);
 //   return { status: "failed", reason: "budget", message, nextSteps: [nextStep("To go on", "retry", id, { maxCost: 2 })] };
 

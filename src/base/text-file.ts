@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { UserError } from "./errors.ts";
+import { lineAt } from "./text.ts";
 
 export const MAX_TEXT_FILE_BYTES = 1024 * 1024;
 
@@ -20,9 +21,7 @@ export function decodeText(bytes: Buffer, source: string): string {
   const text = decodeBytes(bytes).replace(/\r\n?/g, "\n");
 
   const damaged = text.search(/[\0\ufffd]/);
-  if (damaged >= 0) {
-    const line = text.slice(0, damaged).split("\n").length;
-    throw new UserError(`${source}:${line}: this is not UTF-8 text. Save it as UTF-8.`);
-  }
+  if (damaged >= 0)
+    throw new UserError(`${source}:${lineAt(text, damaged)}: this is not UTF-8 text. Save it as UTF-8.`);
   return text;
 }

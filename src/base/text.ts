@@ -1,9 +1,40 @@
+// Text is often cut before its secrets are masked, and half of a secret would not be recognised. So a cut also drops
+// what it leaves of a word.
+const LAST_WORD = /(?<=[\s"'`])(?:(?!["'`])[!-~]){1,200}$/;
+const FIRST_WORD = /^(?:(?!["'`])[!-~]){1,200}(?=[\s"'`])/;
+
+/** Shortens text to at most `limit` characters, and then adds `marker`. */
+export const truncateEnd = (text: string, limit: number, marker = "") =>
+  text.length <= limit ? text : text.slice(0, limit).replace(LAST_WORD, "") + marker;
+
+/** Joins the two ends of a text whose middle is missing. `missing` counts that middle in the given unit. */
+export function joinEnds(head: string, tail: string, missing: number, unit: "characters" | "bytes"): string {
+  const [start, end] = [head.replace(LAST_WORD, ""), tail.replace(FIRST_WORD, "")];
+  const dropped = head.length - start.length + tail.length - end.length;
+  return `${start}\n[… ${missing + dropped} ${unit} left out …]\n${end}`;
+}
+
 /** Shortens text to about `limit` characters, keeping both ends. */
 export function truncateMiddle(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const half = limit >> 1;
-  return `${text.slice(0, half)}\n[… ${text.length - 2 * half} characters left out …]\n${text.slice(-half)}`;
+  return joinEnds(text.slice(0, half), text.slice(-half), text.length - 2 * half, "characters");
 }
+
+/** The number of the line that a position is on, counting from 1. */
+export const lineAt = (text: string, position: number) => text.slice(0, position).split("\n").length;
+
+/** Replaces the text from `start` up to `end`. */
+export interface TextEdit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** `edits` must be sorted, and must not overlap. */
+export const applyEdits = (source: string, edits: TextEdit[]) =>
+  edits.map(({ start, text }, index) => source.slice(edits[index - 1]?.end ?? 0, start) + text).join("") +
+  source.slice(edits.at(-1)?.end ?? 0);
 
 /** Replaces lone surrogates. Truncating through an emoji leaves one, and strict JSON parsers refuse it. */
 export const toWellFormed = (text: string) => text.replace(/\p{Surrogate}/gu, "\ufffd");

@@ -1,6 +1,6 @@
+import { isRecord, parseJson } from "../base/json.ts";
 import type { RawToolCall } from "./adapter.ts";
 import type { ToolDefinition } from "./model.ts";
-import { isObject, parseJson } from "./tool-calls.ts";
 
 /** Allows a code fence inside a tag, but stops on a model that repeats the opening tag until it is cut off. */
 const MAX_WRAPPER_DEPTH = 3;
@@ -39,8 +39,8 @@ function parseJsonValues(text: string, depth = 0): unknown[] {
 }
 
 function toCall(value: unknown): RawToolCall | undefined {
-  if (!isObject(value)) return undefined;
-  if (isObject(value.function)) return toCall(value.function);
+  if (!isRecord(value)) return undefined;
+  if (isRecord(value.function)) return toCall(value.function);
 
   const args = value.arguments ?? value.parameters;
   // An object with a description is a tool's definition, which the model has echoed from the prompt.

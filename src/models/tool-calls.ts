@@ -1,3 +1,4 @@
+import { isRecord, parseJson } from "../base/json.ts";
 import type { RawToolCall } from "./adapter.ts";
 import type { Message, ToolCall } from "./model.ts";
 
@@ -50,17 +51,5 @@ function parseArguments(json: string): Record<string, unknown> | undefined {
   const parsed = parseJson(json);
   // Small models sometimes encode the arguments twice.
   const value = typeof parsed === "string" ? parseJson(parsed) : parsed;
-  return isObject(value) ? value : undefined;
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return isRecord(value) ? value : undefined;
 }

@@ -52,6 +52,48 @@ test("a search gives totals, context and files", async () => {
   expect(results[2]).toBe("b.txt (3000)\na.txt (2)\n[3,002 matching lines in 2 files]");
 });
 
+test("a rule on a folder also holds for a call on the whole project", SLOW, async () => {
+  const rules = (folder) => ["search", "list_files", "rewrite"].map((tool) => `${tool}(${folder}/*)`);
+  const world = await createWorld({
+    files: { "a.js": "hit(1);\n", "denied/b.js": "hit(1);\n", "asked/c.js": "hit(1);\n" },
+    settings: { permissions: { deny: rules("denied"), ask: rules("asked") } },
+    worker: [
+      calls(
+        call("search", { pattern: "hit" }),
+        call("list_files", {}),
+        call("rewrite", { pattern: "hit($A)", replacement: "miss($A)" }),
+      ),
+    ],
+  });
+  expectDone(await world.goal("do it"));
+  const [found, listed, rewritten] = world.workerRequests()[1].results;
+  expect(found).toBe("a.js:1:hit(1);\n[1 matching line in 1 file]");
+  expect(listed.split("\n").filter((path) => path.endsWith(".js"))).toEqual(["a.js"]);
+  expect(rewritten).toBe("Changed 1 place in a.js.");
+});
+
+test("no tool shows the half of a secret that is left where it cuts its output", SLOW, async () => {
+  const secret = "q7Zr2Lp9Xw4Tn8Vb3Km6";
+  const cutAt = (column) => `${"a ".repeat(column / 2 - 5)}${secret} hit\n`;
+  const { results } = await resultsOf(
+    {
+      ".env": `API_TOKEN=${secret}\n`,
+      "read.txt": cutAt(2000),
+      "search.txt": cutAt(200),
+      "edit.txt": `${cutAt(160)}old\n`,
+      "output.txt": `${cutAt(6000)}${"a ".repeat(500)}${secret}${" a".repeat(2995)}`,
+    },
+    call("read_file", { path: "read.txt" }),
+    call("search", { pattern: "hit", path: "search.txt" }),
+    edit("edit.txt", "old", "new"),
+    shell("cat output.txt"),
+  );
+  for (const result of results.slice(0, 4)) {
+    expect(result).toContain("a a a");
+    expect(result).not.toMatch(/q7Zr|3Km6/);
+  }
+});
+
 test("a command is told that its background processes end", SLOW, async () => {
   const { results } = await resultsOf(
     undefined,

@@ -8,8 +8,6 @@ import {
 import type { Permissions } from "../../base/config/settings.ts";
 import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
 
-export type { Risk };
-
 /** Something that a call acts on: a path, a URL, or one simple command of a shell script. */
 export interface ActionTarget {
   /** The text that an allow rule has to match. */

@@ -4,6 +4,7 @@ import { matchesWildcard } from "../../base/config/permission-rule.ts";
 import type { Hook, Settings } from "../../base/config/settings.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { formatDuration } from "../../base/units.ts";
+import { parseJsonAs } from "../../checks/parsing/json.ts";
 import { runProcess } from "../../workspace/sandbox/process.ts";
 
 export type HookEvent =
@@ -55,11 +56,7 @@ async function runHook(hook: Hook, event: object, where: { cwd: string; env: Env
   if (exitCode === VETO_EXIT_CODE) return { veto: printed || "a hook vetoed it" };
   if (exitCode !== 0) return { veto: `a hook failed${printed && `: ${printed}`}` };
   if (!stdout.trimStart().startsWith("{")) return {};
-  try {
-    return answerSchema.parse(JSON.parse(stdout));
-  } catch {
-    return { veto: "a hook's answer was not JSON with `args` or `output`" };
-  }
+  return parseJsonAs(answerSchema, stdout) ?? { veto: "a hook's answer was not JSON with `args` or `output`" };
 }
 
 export const matchesTool = ({ match = "*" }: Hook, tool: string) =>

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { z } from "zod";
+import { digest } from "../../base/digest.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Checkpoints } from "../../state/queue/checkpoints.ts";
 import { Halt } from "../../state/queue/ending.ts";
@@ -31,7 +31,7 @@ export const createAskUserTool = ({ goalId, notes, checkpoints }: AskUserDeps) =
     async run({ question }) {
       // The call runs again when the goal resumes. This checkpoint holds the number of notes at the first run, so a
       // higher number means that the user has answered.
-      const asked = checkpoints(`question-${createHash("sha256").update(question).digest("hex")}`);
+      const asked = checkpoints(`question-${digest(question, 64)}`);
       if (!asked.steps.length) {
         checkpoints(QUESTIONS).add({ question, notesBefore: notes().length });
         asked.add(notes().length);

@@ -1,5 +1,7 @@
 // What the writing tools tell the model, so that it does not have to read the file again.
+
 import { structuredPatch } from "diff";
+import { truncateEnd } from "../../base/text.ts";
 import { findNewSyntaxError } from "../../checks/syntax/errors.ts";
 
 const MAX_LINES_SHOWN = 6;
@@ -12,7 +14,7 @@ export function showChangedLines(before: string, after: string, count: number): 
   const lines = (structuredPatch("", "", before, after, "", "", options)?.hunks ?? []).flatMap((hunk) =>
     hunk.lines
       .filter((line) => /^[ +]/.test(line))
-      .map((line, index) => `${hunk.newStart + index}: ${line.slice(1, MAX_LINE_LENGTH).trimEnd()}`),
+      .map((line, index) => `${hunk.newStart + index}: ${truncateEnd(line.slice(1), MAX_LINE_LENGTH).trimEnd()}`),
   );
   const half = MAX_LINES_SHOWN / 2;
   return (lines.length > MAX_LINES_SHOWN ? [...lines.slice(0, half), "…", ...lines.slice(-half)] : lines).join("\n");
@@ -22,6 +24,6 @@ export function showChangedLines(before: string, after: string, count: number): 
 export async function warnOfSyntaxError(path: string, before: string, after: string): Promise<string> {
   const line = await findNewSyntaxError(path, before, after);
   if (!line) return "";
-  const text = after.split("\n")[line - 1]?.trim().slice(0, MAX_LINE_LENGTH);
+  const text = truncateEnd(after.split("\n")[line - 1]?.trim() ?? "", MAX_LINE_LENGTH);
   return `\nThe file is saved, but it now seems to have a syntax error at or after line ${line}: ${text}`;
 }

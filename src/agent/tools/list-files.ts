@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { z } from "zod";
-import { examinePath, locateForReading, statLocation } from "./project-file.ts";
+import { createFileFilter, examinePath, locateForReading, statLocation } from "./project-file.ts";
 import { defineTool, ToolError } from "./tool.ts";
 
 const MAX_ENTRIES = 200;
@@ -12,7 +12,7 @@ export const listFilesTool = defineTool({
   risk: "read_only",
   examine: examinePath,
 
-  async run({ path = "." }, { workspace }) {
+  async run({ path = "." }, { workspace, permissions }) {
     const location = locateForReading(workspace, path);
     const stats = statLocation(location);
     if (!stats?.isDirectory()) throw new ToolError(`${path} ${stats ? "is not a folder" : "does not exist"}.`);
@@ -24,7 +24,9 @@ export const listFilesTool = defineTool({
       readdirSync(location.file, { withFileTypes: true }).map(
         (entry) => prefix + entry.name + (entry.isDirectory() ? "/" : ""),
       );
-    return outlinePaths(own.length ? own : entries().sort(), MAX_ENTRIES).join("\n") || "The folder is empty.";
+    const isPermitted = createFileFilter("list_files", path, workspace, permissions);
+    const paths = (own.length ? own : entries().sort()).filter(isPermitted);
+    return outlinePaths(paths, MAX_ENTRIES).join("\n") || "The folder is empty.";
   },
 });
 

@@ -1,10 +1,11 @@
 import { mkdirSync, readFileSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import type { Permissions } from "../../base/config/settings.ts";
 import { decodeBytes } from "../../base/text-file.ts";
 import { REDACTED } from "../../state/trace/redact.ts";
 import { isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
 import type { Workspace, WorkspacePath } from "../../workspace/workspace.ts";
-import type { ToolAction } from "../policy/authorise.ts";
+import { authorise, type ToolAction } from "../policy/authorise.ts";
 import { spliceText } from "./splice.ts";
 import { ToolError } from "./tool.ts";
 
@@ -32,6 +33,16 @@ export async function examinePath(
     targets: [{ text, spellings: [path] }],
     secretFiles: [text].filter((each) => isSecretOrEncrypted(workspace.config, each)),
   };
+}
+
+/**
+ * Tests whether a call on `path` may cover a file below it. The rules have seen only `path`, so without this a rule such
+ * as `search(private/*)` would not hold for a search of the whole project.
+ */
+export function createFileFilter(tool: string, path: string, workspace: Workspace, permissions: Permissions) {
+  const decide = (text: string) => authorise({ tool, risk: "read_only", targets: [{ text }] }, permissions).verdict;
+  const permitted = ["allow", decide(path), decide(locateForReading(workspace, path).path || ".")];
+  return (file: string) => permitted.includes(decide(file));
 }
 
 export function locateForWriting(workspace: Workspace, path: string): WorkspacePath {

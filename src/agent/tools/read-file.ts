@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { truncateEnd } from "../../base/text.ts";
 import { CUT_LINE_MARKER, formatRangeMarker, MAX_LINE_LENGTH, recordRead } from "./partial-reads.ts";
 import { examinePath, locateForReading, readProjectFile } from "./project-file.ts";
 import { defineTool, positiveIntegerSchema, ToolError } from "./tool.ts";
@@ -31,7 +32,7 @@ export const readFileTool = defineTool({
     let remaining = MAX_CHARACTERS;
     for (const line of lines.slice(first - 1, Math.min(last, first - 1 + MAX_LINES))) {
       if (remaining < 0) break;
-      shown.push(line.length > MAX_LINE_LENGTH ? line.slice(0, MAX_LINE_LENGTH) + CUT_LINE_MARKER : line);
+      shown.push(truncateEnd(line, MAX_LINE_LENGTH, CUT_LINE_MARKER));
       remaining -= Math.min(line.length, MAX_LINE_LENGTH);
     }
 

@@ -1,4 +1,5 @@
 import { distance } from "fastest-levenshtein";
+import { lineAt, truncateEnd } from "../../base/text.ts";
 
 type Replacement = { text: string; line: number; count: number } | { problem: string };
 
@@ -96,7 +97,6 @@ function createIndexMap(text: string, ignore: RegExp): (index: number) => number
   };
 }
 
-const lineAt = (text: string, index: number) => text.slice(0, index).split("\n").length;
 const getIndent = (line: string) => /^[ \t]*/.exec(line)?.[0] ?? "";
 
 /** One level of indentation in this text: a tab, or the commonest step from a line to the next. */
@@ -145,6 +145,6 @@ function describeNearestLines(text: string, old: string): string {
   const scores = lines.map((line) => distance(line.trim().slice(0, 200), longest));
   const best = scores.indexOf(scores.reduce((a, b) => Math.min(a, b)));
   const from = Math.max(0, best - wanted.indexOf(longest) - 1);
-  const shown = lines.slice(from, from + Math.min(wanted.length, 20) + 2).map((line) => line.slice(0, 300));
+  const shown = lines.slice(from, from + Math.min(wanted.length, 20) + 2).map((line) => truncateEnd(line, 300));
   return ` The nearest text starts at line ${from + 1}:\n${shown.join("\n")}`;
 }

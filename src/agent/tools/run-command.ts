@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, renameSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import type { Permissions } from "../../base/config/settings.ts";
+import { digest } from "../../base/digest.ts";
 import { tryLstat } from "../../workspace/locate.ts";
 import { explainRefusedHosts } from "../../workspace/network/hosts.ts";
 import { isIsolated } from "../../workspace/sandbox/sandbox.ts";
@@ -16,6 +16,7 @@ import { defineTool, positiveIntegerSchema } from "./tool.ts";
 
 const DEFAULT_SECONDS = 120;
 const MAX_SECONDS = 1800;
+const WITH_NETWORK = { needsNetwork: true, risk: "external_communication" } as const;
 const INSTALL_NOTE = "The checks get a package only if the project's manifest declares it.";
 const BACKGROUND_NOTE = "Background processes ended with this call. Start a server and use it in the same command.";
 /**
@@ -45,7 +46,7 @@ export const runCommandTool = defineTool({
   async examine({ command, network }, workspace) {
     const { targets, words, isOpaque } = await analyseShell(command);
     const secretFiles = words.flatMap((word) => findSecretFile(workspace, word.replace(/^[\w-]+[=:]/, "")));
-    return { targets, isOpaque, secretFiles, ...(network && { needsNetwork: true, risk: "external_communication" }) };
+    return { targets, isOpaque, secretFiles, ...(network && WITH_NETWORK) };
   },
 
   async run({ command, timeout_seconds: asked = DEFAULT_SECONDS, network }, { workspace, permissions, signal }) {
@@ -73,13 +74,7 @@ export const runCommandTool = defineTool({
 
 async function grantNetwork(command: string, { config }: Workspace, permissions: Permissions) {
   const { targets, isOpaque } = await analyseShell(command);
-  const action = {
-    tool: "run_command",
-    risk: "external_communication",
-    needsNetwork: true,
-    targets,
-    isOpaque,
-  } as const;
+  const action = { tool: "run_command", ...WITH_NETWORK, targets, isOpaque };
   return { network: true, hosts: findCommandHosts(command, action, permissions), env: config.registries?.addresses };
 }
 
@@ -94,7 +89,7 @@ function findSecretFile(workspace: Workspace, word: string): string[] {
 
 /** Moves a command's full output under .git, where the tools can read it but it does not become part of the result. */
 function saveFullOutput(workspace: Workspace, from: string, command: string): string | undefined {
-  const path = `.git/output-${createHash("sha256").update(command).digest("hex").slice(0, 6)}.txt`;
+  const path = `.git/output-${digest(command, 6)}.txt`;
   const location = workspace.locate(path);
   if (location?.path !== path) return undefined;
 

@@ -3,9 +3,11 @@ import { join } from "node:path";
 import { z } from "zod";
 import { groupBy } from "../../base/group-by.ts";
 import { importModule } from "../../base/import-module.ts";
+import { truncateEnd } from "../../base/text.ts";
 import { formatCount } from "../../base/units.ts";
 import { isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
-import { examinePath, locateForReading, statLocation } from "./project-file.ts";
+import { CUT_LINE_MARKER } from "./partial-reads.ts";
+import { createFileFilter, examinePath, locateForReading, statLocation } from "./project-file.ts";
 import { booleanSchema, defineTool, ToolError } from "./tool.ts";
 
 const MAX_MATCHES = 60;
@@ -13,10 +15,11 @@ const MAX_FILES = 100;
 const MAX_OTHER_FILES = 15;
 const MAX_CONTEXT = 20;
 const MAX_LENGTH = 12_000;
+const MAX_LINE_LENGTH = 200;
 /** Matches beyond this much output are not counted. */
 const MAX_OUTPUT_BYTES = 8_000_000;
 const FLAGS =
-  "--no-config --null --line-number --with-filename --hidden --smart-case --sort=path --max-columns=200 --max-columns-preview";
+  "--no-config --null --line-number --with-filename --hidden --smart-case --sort=path --max-columns=800 --max-columns-preview";
 const ONE_LINE = "A pattern cannot span lines. Search for one of them.";
 const NO_PLAIN_MATCH =
   "Nothing matches it as plain text, and it is no valid regular expression. Look-around and backreferences are not supported.";
@@ -42,7 +45,7 @@ export const searchTool = defineTool({
   risk: "read_only",
   examine: examinePath,
 
-  async run({ pattern, path = ".", context = 0, files_only: isFilesOnly }, { workspace, signal }) {
+  async run({ pattern, path = ".", context = 0, files_only: isFilesOnly }, { workspace, permissions, signal }) {
     const location = locateForReading(workspace, path);
     if (!statLocation(location)) throw new ToolError(`${path} does not exist.`);
 
@@ -75,11 +78,12 @@ export const searchTool = defineTool({
         file,
         number: Number(number),
         isMatch: mark === ":",
-        text,
+        text: truncateEnd(text, MAX_LINE_LENGTH, CUT_LINE_MARKER),
       }),
     );
+    const isPermitted = createFileFilter("search", path, workspace, permissions);
     const lines = [...groupBy(found, ({ file }) => file)].flatMap(([file, own]) =>
-      isSecretOrEncrypted(workspace.config, file) ? [] : own,
+      isSecretOrEncrypted(workspace.config, file) || !isPermitted(file) ? [] : own,
     );
     if (!lines.length && result.exitCode === 2) {
       // ripgrep's own message recommends `--multiline`, which the model cannot pass.

@@ -88,10 +88,8 @@ function listMissingSkills(workspace: Workspace): string[] {
 }
 
 async function readSkill(workspace: Workspace, folder: string): Promise<Skill | undefined> {
-  const location = locateForReading(
-    workspace,
-    findSkillFile(folder, (path) => workspace.locate(path)?.file) ?? `${folder}/SKILL.md`,
-  );
+  const file = findSkillFile(folder, (path) => workspace.locate(path)?.file) ?? `${folder}/SKILL.md`;
+  const location = locateForReading(workspace, file);
   if (!existsSync(location.file)) return undefined;
 
   const text = (await readProjectFile(workspace, location)).text.replace(/\r\n?/g, "\n");

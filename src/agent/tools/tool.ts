@@ -1,8 +1,9 @@
 import { z } from "zod";
+import type { Risk } from "../../base/config/permission-rule.ts";
 import type { Permissions } from "../../base/config/settings.ts";
 import type { ToolDefinition } from "../../models/model.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
-import type { Risk, ToolAction } from "../policy/authorise.ts";
+import type { ToolAction } from "../policy/authorise.ts";
 
 export interface ToolContext {
   workspace: Workspace;

@@ -22,13 +22,8 @@ export const commandExecutor: Executor = async (spec, ports) => {
 
   return workInWorkspace(workspaceConfig, spec.from, signal, async (workspace) => {
     // The command needs no timeout of its own, because `signal` enforces the goal's time limit.
-    const { exitCode, output } = await workspace.run(command, {
-      env,
-      network,
-      timeoutMs: MAX_TIMER_MS,
-      signal,
-    });
-    const printed = truncateMiddle(output.trim(), 2000);
+    const { exitCode, output } = await workspace.run(command, { env, network, timeoutMs: MAX_TIMER_MS, signal });
+    const printed = truncateMiddle(ports.redact(output.trim()), 2000);
     const tree = await workspace.capture();
     if (exitCode === 0) return { tree, report: printed, notes, ending: "finished" };
 

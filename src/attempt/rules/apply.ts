@@ -5,6 +5,7 @@ import { setImmediate } from "node:timers/promises";
 import { authorise } from "../../agent/policy/authorise.ts";
 import type { Permissions } from "../../base/config/settings.ts";
 import { groupBy } from "../../base/group-by.ts";
+import { applyEdits } from "../../base/text.ts";
 import { type Check, type Finding, listProblems } from "../../checks/check.ts";
 import { compareRuns, subtract } from "../../checks/compare.ts";
 import { findLanguage } from "../../checks/file-kinds.ts";
@@ -17,7 +18,6 @@ import { type AttemptSpec, getMustPassChecks } from "../spec.ts";
 import { parseOutline } from "../validators/guard/syntax/outline.ts";
 import { replaceTexts } from "../validators/probes/test-trees.ts";
 import {
-  applyEdits,
   areRulesAvailable,
   type Edit,
   findEdits,
@@ -31,7 +31,7 @@ const MAX_FILE_BYTES = 500_000;
 /** Each round runs the checks once. */
 const MAX_ROUNDS = 8;
 
-export interface TextFile {
+interface TextFile {
   entry: TreeEntry;
   text: string;
 }
@@ -48,7 +48,7 @@ export interface RuleContext {
   isWanted?(file: string): boolean;
 }
 
-export const listAimedChecks = (spec: Scope) => getMustPassChecks(spec).filter(({ role }) => role === "until");
+const isAimed = ({ role }: Check) => role === "until";
 
 /** The findings that a rule could be bound to: those with a code and a place. */
 export async function listLocatedFindings(
@@ -56,7 +56,7 @@ export async function listLocatedFindings(
   tree: string,
 ): Promise<Finding[]> {
   let findings: Finding[] = [];
-  for (const check of listAimedChecks(spec))
+  for (const check of getMustPassChecks(spec).filter(isAimed))
     findings = findings.concat(listProblems(check, await ports.check(check, tree)));
   const located = findings.filter(({ file, line, code }) => file && line && code && findRuleLanguage(file));
   return located.length && areRulesAvailable() ? located : [];
@@ -193,7 +193,6 @@ async function findCulprits(
     (placed.get(file ?? "") ?? [])
       .filter(({ first, last }) => line && first <= line && line <= last)
       .map(({ site }) => site);
-  const isAimed = ({ role }: Check) => role === "until";
 
   for (const check of [...spec.checks.filter(isAimed), ...spec.checks.filter((each) => !isAimed(each))]) {
     const [before, after] = [await ports.check(check, from), await ports.check(check, to)];

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { applyEdits } from "../../base/text.ts";
 import { inferRules } from "./infer.ts";
-import { applyEdits, findEdits, parseSource, selectAtLines } from "./match.ts";
+import { findEdits, parseSource, selectAtLines } from "./match.ts";
 
 /** Each pair is one file, with a finding on the line that has `//!` or `#!`. */
 function infer(path, pairs, known = []) {

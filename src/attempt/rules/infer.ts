@@ -19,7 +19,7 @@ import {
 } from "./match.ts";
 import { type ChangedNode, diffTrees, identify, type Template, toTemplate } from "./tree-diff.ts";
 
-export interface MendedFile {
+interface MendedFile {
   path: string;
   before: string;
   after: string;

@@ -1,20 +1,19 @@
 // Finds where a rule applies in a file, with ast-grep.
+
 import { createRequire } from "node:module";
 import type * as AstGrep from "@ast-grep/napi";
 import { groupBy } from "../../base/group-by.ts";
+import type { TextEdit } from "../../base/text.ts";
 import type { Rule } from "../../state/memory/rules.ts";
 
 export type Node = AstGrep.SgNode;
 export type Rewrite = Pick<Rule, "language" | "pattern" | "replacement" | "within" | "notStrings">;
 
 /** One replacement in a file. Lines count from 1. */
-export interface Edit {
+export interface Edit extends TextEdit {
   node: Node;
-  start: number;
-  end: number;
   firstLine: number;
   lastLine: number;
-  text: string;
 }
 
 /** Only languages that the guard reads, because it has to vouch for a rule. */
@@ -115,7 +114,7 @@ export function selectAtLines(edits: Edit[], lines: number[]): { edit: Edit; lin
 }
 
 /** Drops each edit that overlaps an earlier one, and sorts the rest. */
-export function withoutOverlaps<Item extends Pick<Edit, "start" | "end">>(edits: Item[]): Item[] {
+export function withoutOverlaps<Item extends TextEdit>(edits: Item[]): Item[] {
   let end = 0;
   return edits
     .toSorted((a, b) => a.start - b.start || b.end - a.end)
@@ -125,8 +124,3 @@ export function withoutOverlaps<Item extends Pick<Edit, "start" | "end">>(edits:
       return isFree;
     });
 }
-
-/** `edits` must be sorted, and must not overlap. */
-export const applyEdits = (source: string, edits: Pick<Edit, "start" | "end" | "text">[]) =>
-  edits.map(({ start, text }, index) => source.slice(edits[index - 1]?.end ?? 0, start) + text).join("") +
-  source.slice(edits.at(-1)?.end ?? 0);

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { z } from "zod";
 import {
+  createFileFilter,
   decodeFile,
   examinePath,
   locateForReading,
@@ -12,6 +13,7 @@ import { withLineEnds } from "../../agent/tools/replace.ts";
 import { defineTool, type Tool, ToolError } from "../../agent/tools/tool.ts";
 import { groupBy } from "../../base/group-by.ts";
 import { isWithin } from "../../base/paths.ts";
+import { applyEdits } from "../../base/text.ts";
 import { formatCount, MAX_TIMER_MS } from "../../base/units.ts";
 import type { Finding } from "../../checks/check.ts";
 import { formatPaths } from "../../workspace/git/file-names.ts";
@@ -20,7 +22,6 @@ import type { AttemptSpec } from "../spec.ts";
 import { inspectWork } from "../validate.ts";
 import { addsEscapeHatch, applyRules, listLocatedFindings, type RuleContext, readEditableFiles } from "./apply.ts";
 import {
-  applyEdits,
   findEdits,
   findMatches,
   findRuleLanguage,
@@ -59,19 +60,15 @@ export const createRewriteTool = (spec: AttemptSpec, ports: AttemptPorts): Tool 
       const objection = await inspectWork(spec, { tree, report: "", ending: "finished" }, ports);
       if (objection && objection.by !== "change") throw new ToolError(`First mend this: ${objection.rejected.why}`);
 
-      // The call itself has been allowed, so only rules about particular files still apply.
-      const context: RuleContext = { spec, ports, config, permissions: { ...permissions, mode: "default" } };
       const folder = locateForReading(workspace, path).path;
-      const isWanted = (file: string | null) => !folder || isWithin(file ?? "", folder);
+      const isPermitted = createFileFilter("rewrite", path, workspace, permissions);
+      const isWanted = (file: string) => (!folder || isWithin(file, folder)) && isPermitted(file);
+      // The call itself has been allowed, so only rules about particular files still apply.
+      const context: RuleContext = { spec, ports, config, permissions: { ...permissions, mode: "default" }, isWanted };
       const findings = await listLocatedFindings(context, tree);
       const rewritten = findings.length
-        ? await rewriteFindings(
-            context,
-            { pattern, replacement },
-            { tree, findings: findings.filter(({ file }) => isWanted(file)), isWanted },
-            ports,
-          )
-        : await rewriteEverywhere(context, { pattern, replacement }, tree, isWanted);
+        ? await rewriteFindings(context, { pattern, replacement }, tree, findings, ports)
+        : await rewriteEverywhere(context, { pattern, replacement }, tree);
       if (!rewritten.length)
         throw new ToolError(
           findings.length
@@ -111,7 +108,8 @@ function toRewrite(change: Change, language: string): Rewrite {
 async function rewriteFindings(
   context: RuleContext,
   change: Change,
-  { tree, findings, isWanted }: { tree: string; findings: Finding[]; isWanted(file: string): boolean },
+  tree: string,
+  findings: Finding[],
   { record }: Pick<AttemptPorts, "record">,
 ): Promise<Rewritten[]> {
   const kinds = groupBy(findings, ({ file, code }) => `${findRuleLanguage(file ?? "")} ${code}`);
@@ -124,7 +122,7 @@ async function rewriteFindings(
         }
       : [],
   );
-  const result = await applyRules({ ...context, isWanted }, rules, tree);
+  const result = await applyRules(context, rules, tree);
   for (const { rule, sites } of result.uses) {
     const example = { before: sites[0]?.before.trim() ?? "", after: sites[0]?.after.trim() ?? "" };
     record({ type: "rule.applied", rule: { ...rule, example }, sites });
@@ -138,15 +136,10 @@ async function rewriteFindings(
   return files.map(({ entry: { path }, text }) => ({ path, text, count: byFile.get(path)?.length ?? 0 }));
 }
 
-async function rewriteEverywhere(
-  context: RuleContext,
-  change: Change,
-  tree: string,
-  isWanted: (file: string) => boolean,
-): Promise<Rewritten[]> {
+async function rewriteEverywhere(context: RuleContext, change: Change, tree: string): Promise<Rewritten[]> {
   const paths = (await context.config.repository.entries(tree))
     .map(({ path }) => path)
-    .filter((path) => isWanted(path) && findRuleLanguage(path));
+    .filter((path) => context.isWanted?.(path) && findRuleLanguage(path));
   if (paths.length > MAX_FILES)
     throw new ToolError(`That is more than ${formatCount(MAX_FILES, "file")}. Give a narrower path.`);
 

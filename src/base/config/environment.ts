@@ -53,7 +53,7 @@ interface SecretNeeds {
   model: ModelChoice | null;
   fallbackModels: ModelChoice[];
   otherModels: ModelChoice[];
-  settings: Pick<Settings, "checks" | "setup" | "mcpServers" | "agents">;
+  settings: Pick<Settings, "checks" | "mcpServers" | "agents">;
 }
 
 /** The names of the models' key variables, and of the variables that checks, MCP servers and outside agents ask for. */

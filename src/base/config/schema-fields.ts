@@ -1,13 +1,12 @@
 // The building blocks of the schemas for settings and team files. They accept what people usually write in YAML.
+
 import { z } from "zod";
 import { UserError } from "../errors.ts";
+import { isRecord } from "../json.ts";
 import { parseCount, parseDuration, parseFraction, parsePrice, parseRetention } from "../parse-units.ts";
 import { didYouMean, normalizeName } from "../suggest.ts";
 import { parseYaml } from "../yaml.ts";
 import { toNameList, toPathList } from "./lists.ts";
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** A mapping with fixed keys, which may be written in any letter case. A key with no value counts as absent. */
 export function section<Shape extends z.ZodRawShape>(shape: Shape) {

@@ -1,5 +1,7 @@
 // The schema of config.yaml. settings.ts imports it lazily, because zod and yaml are slow to load.
+
 import { z } from "zod";
+import { isRecord } from "../json.ts";
 import { parseBoolean, parseChoice, parseDollars, parseDuration } from "../parse-units.ts";
 import { normalizeName } from "../suggest.ts";
 import { agentSchema, mcpServersSchema, notifyTargetSchema } from "./integration-schemas.ts";
@@ -9,7 +11,6 @@ import {
   count,
   duration,
   fraction,
-  isRecord,
   listOf,
   longDuration,
   mapOf,

@@ -6,8 +6,7 @@ import { UserError } from "../errors.ts";
 import type { Paths } from "../paths.ts";
 import { readTextFile } from "../text-file.ts";
 import { parseEnvFile } from "./env-file.ts";
-import type { Environment } from "./environment.ts";
-import { pickVariables } from "./environment.ts";
+import { type Environment, pickVariables } from "./environment.ts";
 import { loadUserSettings } from "./settings.ts";
 
 const KEY_COMMAND_TIMEOUT_MS = 20_000;
@@ -31,12 +30,18 @@ export function withEnvFile(paths: Paths, env: NodeJS.ProcessEnv): NodeJS.Proces
   };
 }
 
-/** Runs the user's `keyCommands` for these variables. Variables with no command are left out. */
-async function runKeyCommands(paths: Paths, names: string[], env: NodeJS.ProcessEnv): Promise<Environment> {
-  const { keyCommands = {} } = names.length ? await loadUserSettings(paths) : {};
-  const keys: Environment = {};
+/** Adds to `known` each wanted variable that it lacks and that one of the user's `keyCommands` provides. */
+export async function withKeyCommands(
+  paths: Paths,
+  known: Environment,
+  wanted: string[],
+  env: NodeJS.ProcessEnv,
+): Promise<Environment> {
+  const missing = wanted.filter((name) => !known[name]);
+  const { keyCommands = {} } = missing.length ? await loadUserSettings(paths) : {};
+  const keys = { ...known };
 
-  for (const [name, command] of Object.entries(keyCommands).filter(([variable]) => names.includes(variable))) {
+  for (const [name, command] of Object.entries(keyCommands).filter(([variable]) => missing.includes(variable))) {
     const running = promisify(exec)(command, { cwd: "/", env, timeout: KEY_COMMAND_TIMEOUT_MS, killSignal: "SIGKILL" });
     running.child.stdin?.end();
     // The command's output may hold the key, so the error below does not quote it.
@@ -51,17 +56,6 @@ async function runKeyCommands(paths: Paths, names: string[], env: NodeJS.Process
     keys[name] = key;
   }
   return keys;
-}
-
-/** Adds to `known` each wanted variable that it lacks and that a key command provides. */
-export async function withKeyCommands(
-  paths: Paths,
-  known: Environment,
-  wanted: string[],
-  env: NodeJS.ProcessEnv,
-): Promise<Environment> {
-  const missing = wanted.filter((name) => !known[name]);
-  return { ...known, ...(await runKeyCommands(paths, missing, env)) };
 }
 
 /** Looks each variable up in the environment, then in the env file, then through a key command. */

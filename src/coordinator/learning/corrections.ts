@@ -1,4 +1,4 @@
-// What the user changed between `goal apply` and their commit shows what the result got wrong.
+// What the user changed between applying a result and committing it shows what the result got wrong.
 
 import { askForLearnings } from "../../agent/reflect.ts";
 import { mayRead } from "../../attempt/executors/brief/source.ts";

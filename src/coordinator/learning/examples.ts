@@ -4,7 +4,7 @@ import { mayRead } from "../../attempt/executors/brief/source.ts";
 import { type ExecutorResult, isModelExecutor } from "../../attempt/executors/executor.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
 import { readDiff } from "../../attempt/validators/review/diff.ts";
-import { truncateMiddle } from "../../base/text.ts";
+import { quoteLines, truncateMiddle } from "../../base/text.ts";
 import { isLockFile } from "../../checks/file-kinds.ts";
 import { estimateTextTokens } from "../../models/tokens.ts";
 import { type Example, findExample, listExamples, saveExample } from "../../state/memory/examples.ts";
@@ -16,7 +16,7 @@ import { formatPaths } from "../../workspace/git/file-names.ts";
 import { onGitError } from "../../workspace/git/git.ts";
 import { readHistory } from "../../workspace/git/history.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
-import { collectTriggers, isInControlGroup } from "./recall.ts";
+import { collectTriggers, isInControlGroup, mayLearn } from "./recall.ts";
 
 const MAX_SHOWN = 2;
 const MAX_FILES = 20;
@@ -87,15 +87,8 @@ export async function keepExample(run: GoalRun, { tree, report }: ExecutorResult
 /** Chooses the examples for an attempt's brief. They get what its learnings leave of the memory budget. */
 export async function recallExamples(run: GoalRun, spec: AttemptSpec): Promise<string[]> {
   const { goal, ports, writer, context } = run;
-  const { request, settings, trial } = goal.spec;
-  if (
-    !request.memory ||
-    trial?.learns === false ||
-    !isModelExecutor(spec, ports) ||
-    spec.subtask ||
-    spec.revision ||
-    spec.team.readOnly
-  )
+  const { settings } = goal.spec;
+  if (!mayLearn(goal) || !isModelExecutor(spec, ports) || spec.subtask || spec.revision || spec.team.readOnly)
     return [];
 
   const room = (settings.memory.tokens - estimateTextTokens(spec.learnings.join(""))) * CHARACTERS_PER_TOKEN;
@@ -149,5 +142,5 @@ function formatExample({ text, summary, files, commands, diffs }: Example, isSho
     commands.length > 0 && `Commands that worked: ${commands.join("; ")}`,
     ...diffs.filter(({ path }) => isShown(path)).map(({ path, text }) => `--- ${path}\n${text.trimEnd()}`),
   ];
-  return lines.filter(Boolean).join("\n").replace(/^/gm, "> ");
+  return quoteLines(lines.filter(Boolean).join("\n"));
 }

@@ -6,7 +6,6 @@ import { explainFailure } from "../../checks/explain.ts";
 import { ModelError } from "../../models/model.ts";
 import { isWorthKeeping } from "../../state/memory/screen.ts";
 import { type Ending, Halt, isRealFailure } from "../../state/queue/ending.ts";
-import type { Goal } from "../../state/queue/goal.ts";
 import { listGoalNotes } from "../../state/queue/read.ts";
 import { readEvents } from "../../state/trace/log.ts";
 import type { AcceptedAttempt } from "../attempts/make-attempt.ts";
@@ -15,14 +14,12 @@ import type { GoalRun } from "../setup/goal-run.ts";
 import { digestEnvironment } from "./environment.ts";
 import { keepExample } from "./examples.ts";
 import { findRejections, summarizeForReflector } from "./goal-summary.ts";
-import { collectTriggers } from "./recall.ts";
+import { collectTriggers, mayLearn } from "./recall.ts";
 import { listTrustedRemembered } from "./remembered.ts";
 import { keepRules } from "./rules.ts";
 import { storeLearnings } from "./store-learnings.ts";
 
 const MAX_REMEMBERED = 3;
-
-const mayLearn = ({ spec }: Goal) => spec.request.memory && (spec.trial?.learns ?? true);
 
 /**
  * Stores the goal's rules, its example and what agents asked to remember.

@@ -15,6 +15,8 @@ import { digestEnvironment } from "./environment.ts";
 const MAX_TRIGGERS = 50;
 const MAX_FEEDBACK_LENGTH = 800;
 
+export const mayLearn = ({ spec }: Goal) => spec.request.memory && (spec.trial?.learns ?? true);
+
 /**
  * Describes what fails in a tree. `symptoms` are the check commands and error codes, and `paths` the files with
  * findings.
@@ -58,7 +60,7 @@ export async function buildRecallQuery(
  * The draw uses a hash of the goal's identity, so it is stable across restarts and independent of the goal's subject.
  */
 export const isInControlGroup = ({ id, createdAt, spec }: Goal) =>
-  Number.parseInt(digest(`${id} ${createdAt}`).slice(0, 8), 16) / 2 ** 32 < spec.settings.memory.holdout;
+  Number.parseInt(digest(`${id} ${createdAt}`, 8), 16) / 2 ** 32 < spec.settings.memory.holdout;
 
 /** Chooses the learnings that an attempt is shown. They are saved, so a resumed attempt gets the same ones. */
 export async function recallForAttempt(run: GoalRun, spec: AttemptSpec, attempt: string): Promise<string[]> {

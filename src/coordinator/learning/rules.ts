@@ -10,10 +10,11 @@ import {
   readEditableFiles,
 } from "../../attempt/rules/apply.ts";
 import { inferRules } from "../../attempt/rules/infer.ts";
-import { applyEdits, findEdits, findRuleLanguage, parseSource, withoutLayout } from "../../attempt/rules/match.ts";
+import { findEdits, findRuleLanguage, parseSource, withoutLayout } from "../../attempt/rules/match.ts";
 import type { AttemptSpec } from "../../attempt/spec.ts";
 import { inspectWork, type RejectedAttempt } from "../../attempt/validate.ts";
 import { groupBy } from "../../base/group-by.ts";
+import { applyEdits } from "../../base/text.ts";
 import { getRuleKey, listRules, type Rule, type RuleSite, type RuleUse, saveRule } from "../../state/memory/rules.ts";
 import { readEvents } from "../../state/trace/log.ts";
 import { REDACTED } from "../../state/trace/redact.ts";

@@ -1,7 +1,7 @@
-import { AGENT_TOOLS } from "../../agent/tools/index.ts";
 import { INSTRUCTION_FILES, isInstructionFile } from "../../attempt/executors/brief/instructions.ts";
 import { validateWork } from "../../attempt/validate.ts";
 import { describeOmissions, readDiff } from "../../attempt/validators/review/diff.ts";
+import { BUILT_IN_TOOLS } from "../../base/config/tool-names.ts";
 import { formatCount } from "../../base/units.ts";
 import { parseAim } from "../../checks/aim.ts";
 import { isMet } from "../../checks/check.ts";
@@ -24,16 +24,6 @@ import { fingerprintProblem } from "./fingerprint.ts";
 
 /** The attempt key under which a replayed entry is served. */
 const REPLAY_ATTEMPT = "replay";
-const BUILT_IN_TOOLS = [
-  ...AGENT_TOOLS.map(({ name }) => name),
-  "run_checks",
-  "rewrite",
-  "remember",
-  "suggest_goal",
-  "delegate",
-  "submit_plan",
-  "submit_review",
-];
 
 /** No fix is stored or replayed if the user chose how the work is done, or added a note that the cache key lacks. */
 function isReplayable({ goal, context, scope, ports }: GoalRun): boolean {

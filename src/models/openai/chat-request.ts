@@ -61,12 +61,7 @@ export function buildChatRequest(request: ModelRequest, endpoint: Endpoint): Bod
   if (service === "openai" || OPENAI_REASONING_MODEL.test(id)) body.max_completion_tokens = request.maxOutputTokens;
   else body.max_tokens = request.maxOutputTokens;
 
-  if (request.tools.length > 0) {
-    body.tools = request.tools.map(({ name, description, parameters }) => ({
-      type: "function",
-      function: { name, description, parameters },
-    }));
-  }
+  if (request.tools.length > 0) body.tools = request.tools.map((tool) => ({ type: "function", function: tool }));
 
   const effort = endpoint.effort ?? (body.tools && REFUSES_TOOLS_WHILE_REASONING.test(id) ? "none" : undefined);
   if (effort && service === "openrouter") body.reasoning = { effort };

@@ -1,7 +1,7 @@
 import type OpenAI from "openai";
+import { parseJson } from "../../base/json.ts";
 import { type ApiAdapter, type PartialReply, type RawToolCall, StreamFailure } from "../adapter.ts";
 import type { Endpoint } from "../endpoint.ts";
-import { parseJson } from "../tool-calls.ts";
 import { buildChatRequest, type ChatNativeData, type ChatReasoning, type ReasoningDetail } from "./chat-request.ts";
 import { createOpenAiClient } from "./client.ts";
 import { readChatCounts } from "./counts.ts";

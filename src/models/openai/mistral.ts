@@ -4,7 +4,7 @@ import { renameCalls } from "../history.ts";
 import type { Message } from "../model.ts";
 
 /** Mistral's reasoning models send `content` as a list of these, and take it back in the same form. */
-export type ContentPart = { type: "text"; text: string } | { type: "thinking"; thinking: string | ContentPart[] };
+type ContentPart = { type: "text"; text: string } | { type: "thinking"; thinking: string | ContentPart[] };
 
 const VALID_ID = /^[a-z\d]{9}$/i;
 const ACKNOWLEDGEMENT: Message = { role: "assistant", text: "(no reply)", calls: [] };

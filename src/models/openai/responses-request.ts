@@ -27,15 +27,8 @@ export function buildResponsesRequest(request: ModelRequest, endpoint: Endpoint)
   };
 
   // Without `strict: false`, the API makes optional arguments mandatory.
-  if (request.tools.length > 0) {
-    body.tools = request.tools.map(({ name, description, parameters }) => ({
-      type: "function",
-      name,
-      description,
-      parameters,
-      strict: false,
-    }));
-  }
+  if (request.tools.length > 0)
+    body.tools = request.tools.map((tool) => ({ type: "function", ...tool, strict: false }));
   if (endpoint.effort) body.reasoning = { effort: endpoint.effort as OpenAI.ReasoningEffort };
   return body;
 }

@@ -1,4 +1,5 @@
 import { closeSync, openSync, writeSync } from "node:fs";
+import { joinEnds } from "../../base/text.ts";
 
 export const OUTPUT_END_BYTES = 6000;
 export const MAX_OUTPUT_FILE_BYTES = 32 * 1024 * 1024;
@@ -29,7 +30,7 @@ export class OutputBuffer {
     this.closeFile();
     const missing = this.size - this.head.length - this.tail.length;
     if (!missing) return { output: Buffer.concat([this.head, this.tail]).toString(), clipped: false };
-    return { output: `${this.head}\n[… ${missing} bytes left out …]\n${this.tail}`, clipped: true };
+    return { output: joinEnds(String(this.head), String(this.tail), missing, "bytes"), clipped: true };
   }
 
   private spill(chunk: Buffer): void {

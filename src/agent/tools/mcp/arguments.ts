@@ -1,7 +1,7 @@
 import type { JsonSchemaType, Tool as OfferedTool } from "@modelcontextprotocol/client";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import { z } from "zod";
-import { isObject } from "../../../models/tool-calls.ts";
+import { isRecord } from "../../../base/json.ts";
 
 type InputSchema = OfferedTool["inputSchema"];
 type McpArguments = Record<string, unknown>;
@@ -19,10 +19,10 @@ export function toToolParameters(schema: InputSchema): Record<string, unknown> {
  */
 function withPlainArrays(schema: InputSchema): InputSchema {
   const plain = (_: string, value: unknown) => {
-    if (!isObject(value) || ![value.type].flat().includes("array")) return value;
+    if (!isRecord(value) || ![value.type].flat().includes("array")) return value;
 
     const { prefixItems, items, additionalItems, ...rest } = value;
-    const members = [prefixItems, items, additionalItems].flat().filter(isObject);
+    const members = [prefixItems, items, additionalItems].flat().filter(isRecord);
     return { ...rest, items: members.length > 1 ? { anyOf: members } : (members[0] ?? {}) };
   };
   return JSON.parse(JSON.stringify(schema, plain));

@@ -1,6 +1,7 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/client";
+import type { Risk } from "../../../base/config/permission-rule.ts";
 import type { McpServer } from "../../../base/config/settings.ts";
-import { mayRunUnasked, type Risk } from "../../policy/authorise.ts";
+import { mayRunUnasked } from "../../policy/authorise.ts";
 
 /**
  * Chooses the risk class of an MCP tool. A class that the user set for the tool itself always applies. The server's

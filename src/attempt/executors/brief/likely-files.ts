@@ -36,7 +36,7 @@ const WEIGHTS = {
   notSource: 0.25,
 };
 
-export interface SearchedProject {
+interface SearchedProject {
   /** A checkout that has these files. */
   root: string;
   paths: string[];

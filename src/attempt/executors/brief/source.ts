@@ -5,7 +5,7 @@ import { CUT_LINE_MARKER, recordRead } from "../../../agent/tools/partial-reads.
 import { decodeFile } from "../../../agent/tools/project-file.ts";
 import type { Permissions } from "../../../base/config/settings.ts";
 import { groupBy } from "../../../base/group-by.ts";
-import { truncateMiddle } from "../../../base/text.ts";
+import { truncateEnd, truncateMiddle } from "../../../base/text.ts";
 import { formatCount } from "../../../base/units.ts";
 import { describeFinding, type Finding } from "../../../checks/check.ts";
 import { tryLstat } from "../../../workspace/locate.ts";
@@ -23,7 +23,7 @@ const CONTEXT_LINES = 5;
 const SHORT_FILE_LINES = 60;
 const WHOLE_FILE_SHARE = 0.3;
 
-export interface Source {
+interface Source {
   /** With secrets masked. */
   lines: string[];
   /** Notes that the model has seen these lines, so that it cannot write them back as the whole file. */
@@ -104,9 +104,7 @@ function formatFile(findings: Finding[], lines: string[], room: number): string 
 
   // The lines are not numbered, because models copy the numbers into their edits.
   const excerpts = ranges.map(({ first, last }) => {
-    const text = lines
-      .slice(first - 1, last)
-      .map((line) => (line.length > MAX_LINE_LENGTH ? line.slice(0, MAX_LINE_LENGTH) + CUT_LINE_MARKER : line));
+    const text = lines.slice(first - 1, last).map((line) => truncateEnd(line, MAX_LINE_LENGTH, CUT_LINE_MARKER));
     return `Lines ${first} to ${last} of ${lines.length}:\n\`\`\`\n${text.join("\n")}\n\`\`\``;
   });
   return [

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { packageFile, packageFolder } from "../../../base/package-files.ts";
+import { truncateEnd } from "../../../base/text.ts";
 import type { Check, Finding } from "../../../checks/check.ts";
 import { findReaders } from "../../../checks/ecosystems/index.ts";
 import type { RunOptions } from "../../../workspace/command.ts";
@@ -66,5 +67,5 @@ export function describeCrash(
   const lines = output.trim().split("\n");
   const cause = lines.find((line) => /^(FATAL )?\w*error\b.*:/i.test(line)) ?? lines.at(-1);
   const how = exitCode === null ? "was killed" : `crashed with exit code ${exitCode}`;
-  return cause ? `${name} ${how}: ${cause.slice(0, 300)}` : `${name} ${how}`;
+  return cause ? `${name} ${how}: ${truncateEnd(cause, 300)}` : `${name} ${how}`;
 }

@@ -71,10 +71,7 @@ export async function createLauncher(
       workspace.run('exec "$@"', {
         ...streams,
         args: [agent.command, ...args],
-        env: {
-          ...agentSecrets,
-          ...getHomeVariables(agentHome, config.env),
-        },
+        env: { ...agentSecrets, ...getHomeVariables(agentHome, config.env) },
         show: { programs: [agent.command, ...scripts], readable: scripts },
         blank: config.secretFiles.filter((path) => !isSecretFileAllowed(path, gate.permissions)),
         network: true,

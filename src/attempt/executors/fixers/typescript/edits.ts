@@ -1,9 +1,4 @@
-/** Replaces the text from `start` up to `end`. */
-export interface TextEdit {
-  start: number;
-  end: number;
-  text: string;
-}
+import type { TextEdit } from "../../../../base/text.ts";
 
 export function insertText(position: number, text: string): TextEdit {
   return { start: position, end: position, text };
@@ -15,18 +10,6 @@ export function removeText(start: number, end: number): TextEdit {
 
 export function editsOverlap(first: TextEdit, second: TextEdit): boolean {
   return first.start < second.end && second.start < first.end;
-}
-
-export function applyEdits(original: string, edits: TextEdit[]): string {
-  let result = "";
-  let copied = 0;
-
-  for (const edit of sortEdits(edits)) {
-    result += original.slice(copied, edit.start) + edit.text;
-    copied = edit.end;
-  }
-
-  return result + original.slice(copied);
 }
 
 /** Maps a position in the edited text back to the original. `written` is true if an edit inserted the text at it. */
@@ -43,7 +26,7 @@ export function findOriginalPosition(position: number, edits: TextEdit[]): { pos
 }
 
 /** Sorts edits and drops duplicates. Two fixes may need the same edit, such as one `async` for two awaits. */
-function sortEdits(edits: TextEdit[]): TextEdit[] {
+export function sortEdits(edits: TextEdit[]): TextEdit[] {
   const distinct = new Map(edits.map((edit) => [`${edit.start} ${edit.end} ${edit.text}`, edit]));
   return [...distinct.values()].sort(
     (a, b) => a.start - b.start || a.end - b.end || rankAtSamePosition(a) - rankAtSamePosition(b),

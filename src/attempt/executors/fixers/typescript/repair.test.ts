@@ -12,8 +12,8 @@ const OPTIONS = { strict: true, target: "es2022", lib: ["es2022"], types: [], mo
 const config = (options = {}, rest = {}) => ({ compilerOptions: { ...OPTIONS, ...options }, ...rest });
 const read = (root, file) => readFileSync(join(root, file), "utf8");
 
-function run(root, files, command = "tsc") {
-  return [...repairTypeErrors(root, { findings: files.map((file) => ({ file })), command }, COMPILER)];
+function run(root, files, command = "tsc", compiler = COMPILER) {
+  repairTypeErrors(root, { findings: files.map((file) => ({ file })), command }, compiler);
 }
 
 /** In a sample, «old→new» marks the one thing that should change. Without a mark, nothing should. */
@@ -153,9 +153,9 @@ describe("files", () => {
     symlinkSync("../outside.ts", join(root, "link.ts"));
     chmodSync(join(root, "a.ts"), 0o750);
 
-    const lines = run(root, ["a.ts", "latin.ts", "link.ts", "../outside.ts", "node_modules/b/index.ts", "gone.ts"]);
+    run(root, ["a.ts", "latin.ts", "link.ts", "../outside.ts", "node_modules/b/index.ts", "gone.ts"]);
 
-    expect(lines).toEqual(["a.ts:1 Add missing 'new'"]);
+    expect(read(root, "a.ts")).toBe("export const a = new Map();");
     expect(statSync(join(root, "a.ts")).mode & 0o777).toBe(0o750);
     expect(readFileSync(join(root, "latin.ts"))).toEqual(latin);
     for (const file of ["../outside.ts", "unnamed.ts", "node_modules/b/index.ts"]) {
@@ -176,7 +176,9 @@ describe("finding the project", () => {
     const build = config({ noImplicitOverride: true }, { include: ["../a.ts"] });
     const root = scratch({ "tsconfig.json": config(), "conf/tsconfig.build.json": build, "a.ts": subclass });
 
-    expect(run(root, ["a.ts"], command)).toEqual(["a.ts:2 Add 'override' modifier"]);
+    run(root, ["a.ts"], command);
+
+    expect(read(root, "a.ts")).toContain("override b()");
   });
 
   test.each(["tsc -b", "turbo run typecheck"])("gives each package its own config under %s", (command) => {
@@ -189,26 +191,28 @@ describe("finding the project", () => {
       "app/index.ts": `${subclass}\nimport { width } from "../core"; width.inchse;`,
     });
 
-    expect(run(root, ["app/index.ts", "core/index.ts"], command).sort()).toEqual([
-      "app/index.ts:3 Change spelling of 'inchse' to 'inches'",
-      "core/index.ts:2 Add 'override' modifier",
-    ]);
+    run(root, ["app/index.ts", "core/index.ts"], command);
+
+    expect(read(root, "app/index.ts")).toBe(`${subclass}\nimport { width } from "../core"; width.inches;`);
+    expect(read(root, "core/index.ts")).toContain("override b()");
   });
 
   test("prefers the project's own compiler", () => {
     const own = `module.exports = require(${JSON.stringify(COMPILER)});`;
     const root = scratch({ "tsconfig.json": config(), "a.ts": "Map();", "node_modules/typescript/index.js": own });
 
-    expect([
-      ...repairTypeErrors(root, { findings: [{ file: "a.ts" }], command: "tsc" }, join(root, "absent")),
-    ]).toHaveLength(1);
+    run(root, ["a.ts"], "tsc", join(root, "absent"));
+
+    expect(read(root, "a.ts")).toBe("new Map();");
   });
 
   test("falls back when the project's compiler has no language service", () => {
     const own = `exports.version = "7.0.0";`;
     const root = scratch({ "tsconfig.json": config(), "a.ts": "Map();", "node_modules/typescript/index.js": own });
 
-    expect(run(root, ["a.ts"])).toHaveLength(1);
+    run(root, ["a.ts"]);
+
+    expect(read(root, "a.ts")).toBe("new Map();");
   });
 });
 
@@ -224,10 +228,9 @@ test("the bundled program repairs the whole demo", () => {
 
   const findings = [...check().matchAll(/^(.+)\(\d+,\d+\)/gm)].map(([, file]) => ({ file }));
   put(tools, { "check.json": { findings, command: "tsc" } });
-  const { status, stdout } = node(outfile, COMPILER, join(tools, "check.json"));
+  const { status } = node(outfile, COMPILER, join(tools, "check.json"));
 
   expect(findings).toHaveLength(9);
   expect(status).toBe(0);
-  expect(stdout).toContain("src/invoice.ts:17 Change spelling of 'quantiy' to 'quantity'\n");
   expect(check()).toBe("");
 });

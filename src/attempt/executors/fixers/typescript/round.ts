@@ -1,14 +1,8 @@
-import { applyEdits, findOriginalPosition } from "./edits.ts";
-import { type FixEffect, shouldKeepFixes } from "./fix-effect.ts";
+import { applyEdits } from "../../../../base/text.ts";
+import { findOriginalPosition, sortEdits } from "./edits.ts";
 import type { TypeFix } from "./fixes/fix.ts";
 import { findFixes, proposeCompatibleFixes } from "./fixes/propose.ts";
 import type { CompilerError, TypeScriptProject } from "./project.ts";
-
-export interface KeptFix {
-  file: string;
-  line: number;
-  description: string;
-}
 
 /** A file at the start of a round, and the fixes proposed for it. All positions refer to `text`. */
 interface FileTrial {
@@ -29,9 +23,9 @@ const EQUIVALENT_CODES: Record<number, number> = { 2552: 2304, 2833: 2503 };
 
 /**
  * Tries all proposed fixes, and leaves the good ones in the project's drafts. `tried` holds the file states that
- * earlier rounds have already handled.
+ * earlier rounds have already handled. Returns whether any fix was kept.
  */
-export function runFixRound(project: TypeScriptProject, files: string[], tried: Set<string>): KeptFix[] {
+export function runFixRound(project: TypeScriptProject, files: string[], tried: Set<string>): boolean {
   const trials = files.flatMap((file) => prepareTrial(project, file, tried) ?? []);
 
   // Most fixes are right, so try all files at once, which builds the program only once.
@@ -43,9 +37,7 @@ export function runFixRound(project: TypeScriptProject, files: string[], tried: 
   for (const trial of doubtful) trial.errors = new Set(project.errors(trial.file).map((error) => errorKey(error)));
   for (const trial of doubtful) bisectFixes(project, trial, trial.fixes);
 
-  return trials.flatMap(({ file, text, kept }) =>
-    kept.map(({ errors, description }) => ({ file, description, line: lineAt(text, errors[0]?.start ?? 0) })),
-  );
+  return trials.some(({ kept }) => kept.length > 0);
 }
 
 function prepareTrial(project: TypeScriptProject, file: string, tried: Set<string>): FileTrial | undefined {
@@ -78,9 +70,17 @@ function bisectFixes(project: TypeScriptProject, trial: FileTrial, fixes: TypeFi
 
 function applyToDraft(project: TypeScriptProject, trial: FileTrial, fixes: TypeFix[]): void {
   const edits = [...trial.kept, ...fixes].flatMap((fix) => fix.edits);
-  project.draft(trial.file, applyEdits(trial.text, edits));
+  project.draft(trial.file, applyEdits(trial.text, sortEdits(edits)));
 }
 
+/**
+ * A fix must remove the error that it was for, and the text that it wrote must be free of errors.
+ *
+ * An unresolved name has the type `any`, which hides every mistake in how it is used. So a fix that gives a name its
+ * real type may uncover errors further on. Those that the next round can fix are no objection. The rest must be fewer
+ * than the errors that went away: if a name fits nowhere it is used, it is probably the wrong name. Only a fix tried
+ * alone gets this allowance, so that a wrong one cannot hide among right ones.
+ */
 function keepIfGood(project: TypeScriptProject, trial: FileTrial, fixes: TypeFix[]): boolean {
   const edits = [...trial.kept, ...fixes].flatMap((fix) => fix.edits);
   const after = project.errors(trial.file).map((error) => {
@@ -90,16 +90,15 @@ function keepIfGood(project: TypeScriptProject, trial: FileTrial, fixes: TypeFix
 
   const remaining = new Set(after.map((each) => each.identity));
   const fresh = after.filter((each) => !trial.errors.has(each.identity));
-  const elsewhere = fresh.filter((each) => !each.written).map((each) => each.error);
-  const fixable = new Set(findFixes(project, trial.file, elsewhere).flatMap((fix) => fix.errors));
+  const hasMissed = fixes.some(({ errors }) => errors.some((error) => remaining.has(errorKey(error))));
+  if (hasMissed || fresh.some(({ written }) => written)) return false;
 
-  const outcome: FixEffect = {
-    gone: [...trial.errors].filter((each) => !remaining.has(each)).length,
-    missed: fixes.flatMap((fix) => fix.errors).filter((error) => remaining.has(errorKey(error))).length,
-    caused: fresh.length - elsewhere.length,
-    uncovered: elsewhere.filter((error) => !fixable.has(error)).length,
-  };
-  if (!shouldKeepFixes(outcome, fixes)) return false;
+  const elsewhere = fresh.map(({ error }) => error);
+  const fixable = new Set(findFixes(project, trial.file, elsewhere).flatMap((fix) => fix.errors));
+  const uncovered = elsewhere.filter((error) => !fixable.has(error)).length;
+  const gone = [...trial.errors].filter((each) => !remaining.has(each)).length;
+  const mayUncover = fixes.length === 1 && fixes[0]?.revealsType;
+  if (uncovered >= gone || (uncovered > 0 && !mayUncover)) return false;
 
   trial.kept.push(...fixes);
   trial.errors = remaining;
@@ -109,8 +108,4 @@ function keepIfGood(project: TypeScriptProject, trial: FileTrial, fixes: TypeFix
 /** Identifies an error by code and position. The message is left out, because it changes as types become known. */
 function errorKey({ code, start }: CompilerError, position = start): string {
   return `${EQUIVALENT_CODES[code] ?? code} at ${position}`;
-}
-
-function lineAt(text: string, position: number): number {
-  return text.slice(0, position).split("\n").length;
 }

@@ -39,11 +39,11 @@ function findCopiedMarker({ added, removed }: Hunk): Truncation | undefined {
 }
 
 /**
- * Finds a long line that now ends where `read_file` cuts lines off. Diff lines are trimmed, so the column is
- * approximate.
+ * Finds a long line that now ends where `read_file` cuts lines off. Diff lines are trimmed, and the cut drops
+ * part of a word, so the column is approximate.
  */
 function findTruncatedLine({ added, removed }: Hunk): Truncation | undefined {
-  const margin = 100;
+  const margin = 250;
   const wasLong = removed.filter(({ text }) => text.length > MAX_LINE_LENGTH).slice(0, 100);
   const endsAtLimit = (text: string, old: string) =>
     old.slice(MAX_LINE_LENGTH - 2 * margin, MAX_LINE_LENGTH).includes(text.slice(-margin)) &&

@@ -1,5 +1,6 @@
 import type TypeScript from "typescript";
-import { insertText, type TextEdit } from "../edits.ts";
+import type { TextEdit } from "../../../../../base/text.ts";
+import { insertText } from "../edits.ts";
 import type { CompilerError } from "../project.ts";
 import { type FixContext, findNodeAt, getServiceFixes, type TypeFix, toTextEdits } from "./fix.ts";
 
@@ -8,7 +9,7 @@ const DID_YOU_FORGET_AWAIT = 2773;
 
 export function addAwait(context: FixContext, error: CompilerError): TypeFix | undefined {
   const edits = awaitInitializer(context, error) ?? awaitAsAdvised(context, error);
-  return edits.length > 0 ? { description: "Add 'await'", errors: [error], edits, revealsType: true } : undefined;
+  return edits.length > 0 ? { errors: [error], edits, revealsType: true } : undefined;
 }
 
 /** Handles `const user: User = load()`, for which the language service has no fix. */
@@ -57,7 +58,7 @@ export function addAsync(context: FixContext, error: CompilerError): TypeFix | u
   if (position === undefined || !(promises || isAlwaysAwaited(context, owner))) return undefined;
 
   const edits = [insertText(position, "async "), ...(owner.type && !promises ? wrapInPromise(owner.type) : [])];
-  return { description: "Add 'async' to the containing function", errors: [error], edits, revealsType: true };
+  return { errors: [error], edits, revealsType: true };
 }
 
 function findAsyncPosition({ ts }: FixContext, owner: TypeScript.SignatureDeclaration): number | undefined {
@@ -93,7 +94,7 @@ export function addPromiseReturnType(context: FixContext, error: CompilerError):
   const type = context.ts.findAncestor(findNodeAt(context, error), context.ts.isFunctionLike)?.type;
   if (!type || context.checker.getTypeFromTypeNode(type).getProperty("then")) return undefined;
 
-  return { description: "Wrap the return type in Promise", errors: [error], edits: wrapInPromise(type) };
+  return { errors: [error], edits: wrapInPromise(type) };
 }
 
 function wrapInPromise(type: TypeScript.TypeNode): TextEdit[] {

@@ -1,10 +1,9 @@
 import type TypeScript from "typescript";
+import type { TextEdit } from "../../../../../base/text.ts";
 import type { Compiler } from "../compiler.ts";
-import type { TextEdit } from "../edits.ts";
 import type { CompilerError, TypeScriptProject } from "../project.ts";
 
 export interface TypeFix {
-  description: string;
   /** The errors that it must remove. */
   errors: CompilerError[];
   edits: TextEdit[];

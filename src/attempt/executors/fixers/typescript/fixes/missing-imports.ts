@@ -1,6 +1,7 @@
 import type TypeScript from "typescript";
 import { groupBy } from "../../../../../base/group-by.ts";
-import { insertText, type TextEdit } from "../edits.ts";
+import type { TextEdit } from "../../../../../base/text.ts";
+import { insertText } from "../edits.ts";
 import type { CompilerError } from "../project.ts";
 import { type FixContext, findNodeAt, type TypeFix } from "./fix.ts";
 import type { ImportableName, ImportSource } from "./import-sources.ts";
@@ -34,8 +35,7 @@ export function addImports(context: FixContext, names: ImportableName[]): TypeFi
     if (!first) return [];
 
     return {
-      description: `Add import of ${group.map(({ name }) => name).join(", ")} from "${first.specifier}"`,
-      errors: group.flatMap(({ errors }) => errors).sort((one, other) => one.start - other.start),
+      errors: group.flatMap(({ errors }) => errors),
       edits: extendExistingImport(context, first, group) ?? addImportStatement(context, first, group),
       revealsType: true,
     };

@@ -7,7 +7,7 @@ import { detectStyle } from "./style.ts";
 
 export function addOverride(context: FixContext, error: CompilerError): TypeFix | undefined {
   const [action] = getServiceFixes(context, error, ["fixOverrideModifier"]);
-  return action && { description: "Add 'override' modifier", errors: [error], edits: toTextEdits(action) };
+  return action && { errors: [error], edits: toTextEdits(action) };
 }
 
 export function addNew(context: FixContext, error: CompilerError): TypeFix | undefined {
@@ -16,12 +16,7 @@ export function addNew(context: FixContext, error: CompilerError): TypeFix | und
   // In `new pick()()`, the `new` would go to the wrong call.
   if (!context.ts.isCallExpression(call) || !/^[\w$.]+$/.test(call.expression.getText())) return undefined;
 
-  return {
-    description: "Add missing 'new'",
-    errors: [error],
-    edits: [insertText(error.start, "new ")],
-    revealsType: true,
-  };
+  return { errors: [error], edits: [insertText(error.start, "new ")], revealsType: true };
 }
 
 export function addThis(context: FixContext, error: CompilerError): TypeFix | undefined {
@@ -32,8 +27,7 @@ export function addThis(context: FixContext, error: CompilerError): TypeFix | un
   const owner = action && /[\w$]+\./.exec(toTextEdits(action)[0]?.text ?? "")?.[0];
   if (!owner) return undefined;
 
-  const description = `Add '${owner}' to '${name.getText()}'`;
-  return { description, errors: [error], edits: [insertText(error.start, owner)], revealsType: true };
+  return { errors: [error], edits: [insertText(error.start, owner)], revealsType: true };
 }
 
 /**
@@ -61,7 +55,7 @@ export function addExtension(context: FixContext, error: CompilerError): TypeFix
   const path = suggested ?? `${specifier.text.replace(/\/$/, "")}/index.${extension}`;
 
   const edits = [{ start: error.start + 1, end: specifier.end - 1, text: path }];
-  return { description: `Import "${path}" by its full name`, errors: [error], edits, revealsType: true };
+  return { errors: [error], edits, revealsType: true };
 }
 
 export function useBrackets(context: FixContext, error: CompilerError): TypeFix | undefined {
@@ -73,9 +67,5 @@ export function useBrackets(context: FixContext, error: CompilerError): TypeFix 
 
   const { quote } = detectStyle(context);
   const text = `[${quote}${access.name.text}${quote}]`;
-  return {
-    description: `Use ${text} for an index signature`,
-    errors: [error],
-    edits: [{ start, end: access.end, text }],
-  };
+  return { errors: [error], edits: [{ start, end: access.end, text }] };
 }

@@ -44,7 +44,7 @@ function correctName(
   const text = ts.isShorthandPropertyAssignment(node.parent) ? `${meant}: ${written}` : meant;
   const edits = [{ start: error.start, end: node.end, text }];
 
-  return [{ description: `Change spelling of '${written}' to '${meant}'`, errors: [error], edits, revealsType: true }];
+  return [{ errors: [error], edits, revealsType: true }];
 }
 
 function listNamesInScope({ ts, checker }: FixContext, node: TypeScript.Node): TypeScript.Symbol[] {

@@ -1,14 +1,8 @@
 import type TypeScript from "typescript";
 import type { FixContext } from "./fix.ts";
 
-interface CodeStyle {
-  newline: string;
-  quote: string;
-  semicolon: string;
-}
-
 /** Detects the file's line endings, quotes and semicolons. If it has no example, the project's other files decide. */
-export function detectStyle({ ts, project, source }: FixContext): CodeStyle {
+export function detectStyle({ ts, project, source }: FixContext) {
   const others = project.program().getSourceFiles();
   const examples = [source, ...others.filter((file) => !file.isDeclarationFile)];
 

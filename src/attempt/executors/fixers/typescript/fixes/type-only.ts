@@ -34,5 +34,5 @@ function markDeclaration(
 
   const positions = isWhole ? [clause.getStart()] : errors.map((error) => error.start);
   const edits = positions.map((position) => insertText(position, "type "));
-  return { description: `Use a type-only ${isImport ? "import" : "export"}`, errors, edits };
+  return { errors, edits };
 }

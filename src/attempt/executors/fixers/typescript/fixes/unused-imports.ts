@@ -1,6 +1,7 @@
 import type TypeScript from "typescript";
 import { groupBy } from "../../../../../base/group-by.ts";
-import { removeText, type TextEdit } from "../edits.ts";
+import type { TextEdit } from "../../../../../base/text.ts";
+import { removeText } from "../edits.ts";
 import type { CompilerError } from "../project.ts";
 import { type FixContext, findNodeAt, type TypeFix } from "./fix.ts";
 
@@ -21,11 +22,7 @@ export function removeUnusedImports(context: FixContext, errors: CompilerError[]
     const losesComment = edits.some(({ start, end }) => /\/\/|\/\*/.test(context.source.text.slice(start, end)));
     if (edits.length === 0 || losesComment) return [];
 
-    return {
-      description: `Remove unused import from ${declaration.moduleSpecifier.getText()}`,
-      errors: flagged,
-      edits,
-    };
+    return { errors: flagged, edits };
   });
 }
 
