@@ -47,7 +47,20 @@ export interface CheckPorts {
   explainUndeclared?(tree: string): Promise<string | undefined>;
   /** Runs a check on a fresh copy of a tree. The result is reused for the same tree, unless `options` say otherwise. */
   check(check: Check, tree: string, options?: CheckRunOptions): Promise<CheckResult>;
+  /** See `withRunsAhead`. Absent where checks cannot safely run side by side. */
+  runAhead?<Result>(runs: PlannedRun[], work: () => Promise<Result>): Promise<Result>;
 }
+
+export type PlannedRun = Parameters<CheckPorts["check"]>;
+
+export const planRuns = (checks: Check[], tree: string) => checks.map((check): PlannedRun => [check, tree]);
+
+/**
+ * Runs `work`, and meanwhile uses spare processor cores for the runs that it will probably ask for, in order. `work`
+ * behaves as it would alone, but waits less. A run that is unfinished when `work` ends is stopped.
+ */
+export const withRunsAhead = <Result>(ports: CheckPorts, runs: PlannedRun[], work: () => Promise<Result>) =>
+  ports.runAhead?.(runs, work) ?? work();
 
 export interface CheckRunOptions {
   /** Runs the check again, and replaces the stored result. */

@@ -1,7 +1,7 @@
 import { isDependencyFile } from "../checks/file-kinds.ts";
 import type { ExecutorResult } from "./executors/executor.ts";
-import type { AttemptPorts } from "./ports.ts";
-import type { AttemptSpec } from "./spec.ts";
+import { type AttemptPorts, planRuns, withRunsAhead } from "./ports.ts";
+import { type AttemptSpec, getMustPassChecks } from "./spec.ts";
 import { aimedChecksValidator } from "./validators/aimed-checks.ts";
 import { changedValidator, completeTreeValidator } from "./validators/changed.ts";
 import { conflictMarkersValidator } from "./validators/conflict-markers.ts";
@@ -91,13 +91,21 @@ export async function validateWork(
     found.notChecked.push(`${manifests.join(", ")} changed, but the checks ran on the old dependencies.`);
   }
 
-  const rejection = await findFirstRejection(dynamic, candidate, ports);
+  const rejection = await withRunsAhead(ports, planRuns(listJudgingChecks(candidate), tree), () =>
+    findFirstRejection(dynamic, candidate, ports),
+  );
   if (!rejection) return { work: candidate.work, accepted: found };
 
   const undeclared = ["checks", "regressions"].includes(rejection.by) && (await ports.explainUndeclared?.(tree));
   if (undeclared) rejection.rejected.why += ` ${undeclared}`;
   return rejection;
 }
+
+/** The checks that will run on a result, in the order in which the validators ask for them. */
+const listJudgingChecks = ({ spec }: Candidate) => [
+  ...getMustPassChecks(spec),
+  ...spec.checks.filter(({ role }) => role === "watched" && !spec.subtask),
+];
 
 /** Runs only the validators that read the change, and returns the first rejection. */
 export const inspectWork = async (spec: AttemptSpec, work: ExecutorResult, ports: AttemptPorts) =>

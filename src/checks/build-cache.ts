@@ -3,6 +3,11 @@ import { lutimesSync, mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { cacheAccess, copyCache } from "../workspace/toolchain-cache.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { ECOSYSTEMS } from "./ecosystems/index.ts";
+
+/** The variables that name a project's build caches. */
+export const listBuildCaches = (paths: string[]) =>
+  ECOSYSTEMS.flatMap((ecosystem) => ecosystem.buildCacheVariable?.(paths) ?? []);
 
 interface BuildCache {
   folder: string;

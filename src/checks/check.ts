@@ -21,6 +21,8 @@ export interface Check {
   isOnRequest?: boolean;
   /** From the `related` setting: unless the goal names the check, only the test files near a change are run. */
   runsRelated?: boolean;
+  /** The work begins without waiting for this check's baseline, which will probably pass. */
+  isBaselineDeferred?: boolean;
   /** When not empty, only findings and failing tests under these paths need fixing. */
   scope: string[];
   /** `scope` is one subtask's part of the goal. */

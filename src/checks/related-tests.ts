@@ -19,38 +19,40 @@ export async function narrowToRelated(
   start: string,
   tree: string,
 ): Promise<Check[]> {
-  if (!checks.length) return [];
+  const narrowed: Check[] = [];
+  for (const check of checks) {
+    const { existing, added } = await findRelatedTests(check, repository, start, tree);
+    for (const [name, paths] of Object.entries({ [check.name]: existing, [`${check.name}-new`]: added })) {
+      const files = paths.map((path) => ({ path, text: "" }));
+      const only = files.length > 0 && narrowCheck(check, files);
+      if (only) narrowed.push({ ...only, name });
+    }
+  }
+  return narrowed;
+}
+
+/** The test files that a change adds, and the existing ones that it edits or that are nearest to its source files. */
+export async function findRelatedTests(check: Check, repository: Repository, start: string, tree: string) {
   const changes = await repository.changes(start, tree);
   const deleted = new Set(changes.filter(({ after }) => !after).map(({ path }) => path));
   const sources = changes
     .filter(({ path, before }) => before && isSourceFile(path) && !isTestFile(path))
     .slice(0, MAX_CHANGED_SOURCES);
 
-  const narrowed: Check[] = [];
-  for (const check of checks) {
-    const isTest = (path: string) => isTestFile(path) && isRunnableTest(check, path) && !deleted.has(path);
-    const tests = (await repository.entries(start)).map(({ path }) => path).filter(isTest);
-    const ranked = await Promise.all(sources.map(({ path }) => findNearestTests(repository, start, path, tests)));
-    // Every source file gets its nearest test before any gets a second.
-    const nearest = Array.from({ length: MAX_TESTS_PER_SOURCE }, (_, place) =>
-      ranked.flatMap((paths) => paths[place] ?? []),
-    ).flat();
+  const isTest = (path: string) => isTestFile(path) && isRunnableTest(check, path) && !deleted.has(path);
+  const tests = (await repository.entries(start)).map(({ path }) => path).filter(isTest);
+  const ranked = await Promise.all(sources.map(({ path }) => findNearestTests(repository, start, path, tests)));
+  // Every source file gets its nearest test before any gets a second.
+  const nearest = Array.from({ length: MAX_TESTS_PER_SOURCE }, (_, place) =>
+    ranked.flatMap((paths) => paths[place] ?? []),
+  ).flat();
 
-    const changed = changes.filter(({ path }) => isTest(path));
-    const groups = {
-      [check.name]: [
-        ...changed.filter(({ before }) => before).map(({ path }) => path),
-        ...[...new Set(nearest)].slice(0, MAX_TESTS),
-      ],
-      [`${check.name}-new`]: changed.filter(({ before }) => !before).map(({ path }) => path),
-    };
-    for (const [name, paths] of Object.entries(groups)) {
-      const files = [...new Set(paths)].sort().map((path) => ({ path, text: "" }));
-      const only = files.length > 0 && narrowCheck(check, files);
-      if (only) narrowed.push({ ...only, name });
-    }
-  }
-  return narrowed;
+  const changed = changes.filter(({ path }) => isTest(path));
+  const edited = changed.filter(({ before }) => before).map(({ path }) => path);
+  return {
+    existing: [...new Set([...edited, ...[...new Set(nearest)].slice(0, MAX_TESTS)])].sort(),
+    added: changed.filter(({ before }) => !before).map(({ path }) => path),
+  };
 }
 
 /** Ranks the tests that are named after a source file or that import it. Among equals, the nearer folder comes first. */

@@ -9,11 +9,10 @@ import { withoutWorkspacePath } from "../workspace/command.ts";
 import { MAX_OUTPUT_FILE_BYTES, OUTPUT_END_BYTES } from "../workspace/sandbox/output-buffer.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import type { WorkspaceConfig } from "../workspace/workspace-config.ts";
-import { borrowBuildCache } from "./build-cache.ts";
+import { borrowBuildCache, listBuildCaches } from "./build-cache.ts";
 import { type Check, type CheckResult, hasProblems } from "./check.ts";
 import { subtract, testKey } from "./compare.ts";
 import type { Instrumentation, ToolReader, ToolRun } from "./ecosystem.ts";
-import { ECOSYSTEMS } from "./ecosystems/index.ts";
 import { findWrappedRunners, listPossibleRunners } from "./ecosystems/node/wrapped-runners.ts";
 import {
   applyRewrites,
@@ -66,7 +65,7 @@ export function runOnce(check: Check, place: RunPlace, continuations?: Continuat
   return Workspace.with(workspaceConfig, tree, { purpose: "checks", signal }, async (workspace) => {
     const paths = (await workspaceConfig.repository.entries(tree)).map(({ path }) => path).sort();
     const caches: NamedCache[] = [];
-    for (const name of ECOSYSTEMS.flatMap((ecosystem) => ecosystem.buildCacheVariable?.(paths) ?? [])) {
+    for (const name of listBuildCaches(paths)) {
       caches.push({ name, ...(await borrowBuildCache(workspace, { name, paths, signal })) });
     }
 

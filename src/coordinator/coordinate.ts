@@ -25,6 +25,7 @@ import { type GoalWriter, openGoalWriter } from "./ports/goal-writer.ts";
 import { settleCaches } from "./reuse/caches.ts";
 import { cacheVerifiedFix, replayVerifiedFix } from "./reuse/fixes.ts";
 import { takeBaseline } from "./setup/baseline.ts";
+import { withDeferredBaselines } from "./setup/deferred-baseline.ts";
 import { type GoalRun, prepareGoalRun } from "./setup/goal-run.ts";
 
 /** Tries the ways to reach a goal, cheapest first. Any step may throw a `Halt`, which ends the goal early. */
@@ -92,7 +93,7 @@ export async function coordinate(leasedGoal: LeasedGoal): Promise<void> {
 async function runGoal(leasedGoal: LeasedGoal, writer: GoalWriter, folder: string): Promise<Ending> {
   await runStartHooks(leasedGoal.goal, writer, leasedGoal.signal);
   const run = await prepareGoalRun(leasedGoal, writer, folder);
-  return pursueGoal(run).finally(run.close);
+  return withDeferredBaselines(run.context, () => pursueGoal(run)).finally(run.close);
 }
 
 function recordBaseline({ context, writer }: GoalRun, { stopIfMet }: { stopIfMet: boolean }): Promise<boolean> {

@@ -5,7 +5,7 @@ import type { Paths } from "../base/paths.ts";
 import type { SharedCap } from "../state/budgets/budget.ts";
 import type { Goal } from "../state/queue/goal.ts";
 import type { Store } from "../state/store/store.ts";
-import type { SpareCheckouts } from "../workspace/reuse/spares.ts";
+import type { SpareFolders } from "../workspace/reuse/spares.ts";
 import type { GoalWriter } from "./ports/goal-writer.ts";
 import type { RemoteExecution } from "./ports/remote.ts";
 import type { DependencyGate } from "./setup/dependency-gate.ts";
@@ -21,7 +21,7 @@ export interface LeasedGoal {
   extensions: Extensions;
   /** Set when attempts and checks must run on the fleet's workers. */
   createRemote?(leasedGoal: LeasedGoal, writer: GoalWriter, dependencyGate: DependencyGate): RemoteExecution;
-  spares?: SpareCheckouts;
+  spares?: SpareFolders;
   /** A spending cap that replaces the daily cap, as in an eval run. */
   cap?: SharedCap;
   /** Fires when the goal is cancelled or the daemon stops. */

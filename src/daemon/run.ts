@@ -12,7 +12,7 @@ import type { Caller } from "../operations/caller.ts";
 import { recordLostCalls } from "../state/budgets/ledger.ts";
 import { recoverRunningGoals } from "../state/queue/lease.ts";
 import { takeLock } from "../state/store/lock.ts";
-import { SpareCheckouts } from "../workspace/reuse/spares.ts";
+import { SpareFolders } from "../workspace/reuse/spares.ts";
 import { Fleet } from "./fleet/fleet.ts";
 import { type Improve, Improver } from "./improver.ts";
 import { KeyStore } from "./key-store.ts";
@@ -95,7 +95,7 @@ export async function runDaemon(
   recordLostCalls(store);
   const leftovers = existsSync(workFolder(paths)) ? readdirSync(workFolder(paths)) : [];
   const leftoversRemoved = Promise.allSettled(leftovers.map((name) => removeFolder(join(workFolder(paths), name))));
-  const spares = new SpareCheckouts(join(paths.state, "spares"));
+  const spares = new SpareFolders(join(paths.state, "spares"));
 
   const forgetKeys = () => {
     try {

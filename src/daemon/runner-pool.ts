@@ -10,7 +10,7 @@ import { expireLeases, HEARTBEAT_MS, holdsLease, writeUnderLease } from "../stat
 import { findGoal } from "../state/queue/read.ts";
 import { isDiskFull } from "../state/store/faults.ts";
 import type { Store } from "../state/store/store.ts";
-import type { SpareCheckouts } from "../workspace/reuse/spares.ts";
+import type { SpareFolders } from "../workspace/reuse/spares.ts";
 import { Alarm } from "./alarm.ts";
 import type { Fleet } from "./fleet/fleet.ts";
 import type { KeyStore } from "./key-store.ts";
@@ -27,7 +27,7 @@ interface RunnerPoolDeps {
   paths: Paths;
   keys: KeyStore;
   fleet: Fleet;
-  spares: SpareCheckouts;
+  spares: SpareFolders;
   extensions: Extensions;
   log: DaemonLog;
   formatMessage: FormatMessage;

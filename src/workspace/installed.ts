@@ -30,10 +30,16 @@ export function findInstalled(root: string, paths: string[]): InstalledPath[] {
  * Copies the files, with reflinks if the file system has them. With links, an install in the workspace could damage the
  * original.
  */
-export async function copyInstalled({ from, isFolder }: InstalledPath, to: string, signal: AbortSignal): Promise<void> {
+export async function copyInstalled(
+  { from, isFolder }: InstalledPath,
+  to: string,
+  signal: AbortSignal,
+  { onlyMissing = false } = {},
+): Promise<void> {
   mkdirSync(isFolder ? to : dirname(to), { recursive: true });
 
+  const paths = [isFolder ? `${from}/.` : from, to];
   const copy = (...flags: string[]) =>
-    execa("cp", [...flags, isFolder ? `${from}/.` : from, to], { cancelSignal: signal });
-  await copy("-RPp", process.platform === "darwin" ? "-c" : "--reflink=auto").catch(() => copy("-RPp"));
+    execa("cp", [onlyMissing ? "-RPpu" : "-RPp", ...flags, ...paths], { cancelSignal: signal });
+  await copy(process.platform === "darwin" ? "-c" : "--reflink=auto").catch(() => copy());
 }

@@ -2,7 +2,7 @@ import type { Environment } from "../base/config/environment.ts";
 import type { Repository } from "./git/repository.ts";
 import type { InstalledPath } from "./installed.ts";
 import type { Registries } from "./network/registries.ts";
-import type { SpareCheckouts } from "./reuse/spares.ts";
+import type { SpareFolders } from "./reuse/spares.ts";
 import type { Sandbox } from "./sandbox/sandbox.ts";
 import type { Conversion } from "./staging/conversion.ts";
 
@@ -54,6 +54,8 @@ export interface WorkspaceConfig {
   mayFillCache?(tree: string): boolean;
   /** The parent folder of this goal's workspaces. */
   folder: string;
-  /** Checkouts to reuse. Only the daemon has them, because other processes do not live long enough to benefit. */
-  spares?: SpareCheckouts;
+  /** A reused checkout keeps its old file times, so make would wrongly treat copied build output as up to date. */
+  needsNewCheckouts?: boolean;
+  /** Folders to reuse. Only the daemon has them, because other processes do not live long enough to benefit. */
+  spares?: SpareFolders;
 }

@@ -12,6 +12,8 @@ import type { TreeEntry } from "./git/repository.ts";
 import { SubmoduleWatcher } from "./git/submodules.ts";
 import { copyInstalled, type InstalledPath } from "./installed.ts";
 import { resolveWithin, tryLstat } from "./locate.ts";
+import { listEntries } from "./reuse/inventory.ts";
+import { MIN_FILES } from "./reuse/spares.ts";
 import { BY_PRODUCTS } from "./staging/by-products.ts";
 import { type Checkout, openCheckout } from "./staging/checkout.ts";
 import { NO_CONVERSION } from "./staging/conversion.ts";
@@ -58,7 +60,8 @@ export class Workspace {
   private readonly checkout: Checkout;
   private readonly submodules: SubmoduleWatcher[] = [];
   private readonly throwaway: ThrowawayGit;
-  private keepAsSpare: (() => Promise<void>) | undefined;
+  /** Each makes a folder a spare. Dependencies come before the checkout that holds them. */
+  private readonly keepers: (() => Promise<void>)[] = [];
 
   private constructor(config: WorkspaceConfig, purpose: WorkspacePurpose, entries: readonly TreeEntry[]) {
     this.config = config;
@@ -101,7 +104,7 @@ export class Workspace {
     const workspace = await Workspace.open(config, tree, options);
     try {
       const result = await work(workspace);
-      await workspace.keepAsSpare?.();
+      for (const keepAsSpare of workspace.keepers) await keepAsSpare();
       return result;
     } finally {
       await workspace.remove();
@@ -204,7 +207,7 @@ export class Workspace {
       // Skip a path with a link on the way, because the copy could then be written outside the workspace.
       if (resolveWithin(installed.path, [], (path) => join(this.root, path)) !== installed.path) continue;
 
-      if (!this.overlaid.includes(installed)) await copyInstalled(installed, to, signal);
+      if (!this.overlaid.includes(installed)) await this.copy(installed, to, signal);
       else for (const folder of [to, ...Object.values(this.layer(installed))]) mkdirSync(folder, { recursive: true });
 
       if (installed.isSubmodule && isForWork) {
@@ -214,8 +217,29 @@ export class Workspace {
     }
   }
 
+  /** Reuse is safe only if no process survives in a workspace, and no command can reach the stored folders. */
+  private get spares(): WorkspaceConfig["spares"] {
+    const { spares, sandbox } = this.config;
+    return sandbox.guarantees.endsAllProcesses && sandbox.guarantees.confinesFiles ? spares : undefined;
+  }
+
+  private async copy(installed: InstalledPath, root: string, signal: AbortSignal): Promise<void> {
+    const { spares, folder: workspace } = this;
+    // If the tree has files of its own there, they must not reach a spare.
+    const isReusable = spares && installed.isFolder && !installed.isSubmodule && !tryLstat(root);
+    const original = isReusable && (await listEntries(installed.from).catch(() => undefined));
+    if (!original || original.size < MIN_FILES) return copyInstalled(installed, root, signal);
+
+    // The key changes with any file of the original.
+    const key = `${this.purpose} ${installed.from} ${digest([...original].join("\0"))}`;
+    const update = () => copyInstalled(installed, root, signal, { onlyMissing: true });
+    mkdirSync(root, { recursive: true });
+    this.keepers.unshift(await spares.fill({ key, root, workspace, update }));
+  }
+
   private async checkOut(tree: string, signal: AbortSignal): Promise<void> {
-    const { spares, sandbox, repository, conversion, unfetched = [] } = this.config;
+    const { repository, conversion, unfetched = [], needsNewCheckouts } = this.config;
+    const { spares, root, folder: workspace } = this;
     const { git } = this.checkout;
     const attributes = readFileSync(join(repository.gitDir, "info/attributes"), "utf8");
     const key = `${this.purpose} ${repository.gitDir} ${digest(JSON.stringify([conversion, attributes]))}`;
@@ -223,9 +247,8 @@ export class Workspace {
 
     try {
       if (unfetched.length) await this.checkOutWithout(unfetched, tree, signal);
-      // Reuse is safe only if no process survives in a checkout, and no command can reach the stored ones.
-      else if (spares && sandbox.guarantees.endsAllProcesses && sandbox.guarantees.confinesFiles)
-        this.keepAsSpare = await spares.fill({ key, folder: this.folder, update });
+      else if (spares && !needsNewCheckouts && (await repository.entries(tree)).length >= MIN_FILES)
+        this.keepers.push(await spares.fill({ key, tree, root, index: join(workspace, "index"), workspace, update }));
       else await update();
     } catch (error) {
       if (!(error instanceof GitError)) throw error;

@@ -3,7 +3,8 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, statfsSync, writeFileSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { needs } from "../support/scratch.ts";
+import { OLD_BUBBLEWRAP, pathWithBubblewrap } from "../support/processes.ts";
+import { needs, put } from "../support/scratch.ts";
 import { createDaemonWorld, expectDone, SANDBOX } from "../support/world.ts";
 
 const files = Object.fromEntries(Array.from({ length: 300 }, (_, number) => [`${number % 10}/${number}.txt`, "old\n"]));
@@ -52,6 +53,40 @@ testOffTmpfs("a reused checkout is the same as a new one", async (context) => {
   expect(spares()).not.toEqual([]);
   await world.goal("daemon", "stop");
   expect(spares()).toEqual([]);
+});
+
+testOffTmpfs("without overlays, a reused copy of the dependencies is the same as a new one", async (context) => {
+  needs(context, SANDBOX);
+  const world = await createDaemonWorld({
+    files: { ".gitignore": "node_modules/\n", "package.json": "{}\n" },
+    install: (folder) => put(join(folder, "node_modules"), files),
+    env: { PATH: pathWithBubblewrap(OLD_BUBBLEWRAP) },
+  });
+  const inDependencies = async (command) => {
+    const goal = await world.goal("look around", "--run", `echo "$(cd node_modules && ${command})" > report`);
+    expectDone(goal);
+    return world.fileOf(goal, "report");
+  };
+  const look = `${CHECKSUM_FILES}; stat -c '%i %z' 0/0.txt`;
+
+  const clean = await inDependencies(look);
+  await inDependencies(TAMPER);
+  expect(await inDependencies(look)).toBe(clean);
+
+  // The user's own install reaches the next workspace.
+  world.put({ "node_modules/0/0.txt": "new\n" });
+  expect(await inDependencies("cat 0/0.txt")).toBe("new\n");
+
+  // A link in its place is not followed.
+  await world.goal(
+    "make a mess",
+    "--run",
+    'rm -r node_modules && ln -s "$PWD/node_modules" . && false',
+    "--attempts",
+    1,
+  );
+  expect(world.read("node_modules/0/0.txt")).toBe("new\n");
+  expect(await inDependencies("cat 0/0.txt")).toBe("new\n");
 });
 
 test("a project with a name that is not UTF-8 works without checkout reuse", async (context) => {

@@ -43,10 +43,10 @@ export async function formatChange(spec: AttemptSpec, tree: string, ports: Attem
   const changes = (await repository.changes(base, tree)).filter(isFormattable).slice(0, MAX_FILES);
   const format = (input: string, paths: string[]) => runFormatters(spec, workspaceConfig, input, paths, ports.deadline);
 
-  const formatted = await format(
-    await repository.applyChanges(base, changes),
-    changes.map(({ path }) => path),
-  );
+  const paths = changes.map(({ path }) => path);
+  if (!(await findFormatCommands(spec, workspaceConfig, paths)).length) return tree;
+
+  const formatted = await format(await repository.applyChanges(base, changes), paths);
   if (!formatted.length) return tree;
 
   // A file that was not formatted at the start stays as it is, because its new layout would hide the real change.

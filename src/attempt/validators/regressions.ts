@@ -1,10 +1,18 @@
 import { formatCount } from "../../base/units.ts";
-import { type Check, type CheckResult, describeFinding, hasUnexplainedFailure } from "../../checks/check.ts";
+import {
+  type Check,
+  type CheckResult,
+  describeFinding,
+  type Finding,
+  hasUnexplainedFailure,
+  testAsFinding,
+} from "../../checks/check.ts";
 import { type ChangedPaths, compareRuns, findNewFailureText } from "../../checks/compare.ts";
 import { explainInconclusive } from "../../checks/conclusive.ts";
 import { explainFailure, formatFindings } from "../../checks/explain.ts";
 import { problemNoun } from "../../checks/problem-noun.ts";
 import { classifyMissingTests } from "./missing-tests.ts";
+import { findBrokenNearestTests } from "./nearest-tests.ts";
 import { addSupport, type Candidate, createEmptySupport, type Judgement, type Validator } from "./validator.ts";
 
 const MAX_LINES_SHOWN = 20;
@@ -20,6 +28,9 @@ export const regressionsValidator: Validator = {
 
     for (const check of spec.checks) {
       const before = await ports.check(check, spec.start);
+      const broken = await findBrokenNearestTests(check, before, candidate, ports);
+      if (broken.length) return rejectNewProblems(check, broken.map(testAsFinding));
+
       const after = await ports.check(check, work.tree);
       let judgement = await judgeCheck(check, before, after, files, candidate);
 
@@ -45,6 +56,12 @@ export async function getFileChanges({ workspaceConfig, spec, work, changes }: C
   return { changed: new Set(changes.map(({ path }) => path)), renamed };
 }
 
+function rejectNewProblems({ command, kind }: Check, problems: Finding[]): Judgement {
+  const example = problems.map(describeFinding)[0]?.split("\n")[0]?.slice(0, 200);
+  const why = `\`${command}\` has ${formatCount(problems.length, `new ${problemNoun(kind)}`)} (${example})`;
+  return { rejected: { why, feedback: formatFindings(problems) } };
+}
+
 async function judgeCheck(
   check: Check,
   before: CheckResult,
@@ -56,11 +73,7 @@ async function judgeCheck(
   const { regressions: added, uncovered } = difference;
   const command = `\`${check.command}\``;
 
-  if (added[0] && !after.passed) {
-    const example = describeFinding(added[0]).split("\n")[0]?.slice(0, 200);
-    const why = `${command} has ${formatCount(added.length, `new ${problemNoun(check.kind)}`)} (${example})`;
-    return { rejected: { why, feedback: formatFindings(added) } };
-  }
+  if (added.length && !after.passed) return rejectNewProblems(check, added);
 
   // Compare the plain output only if no tests are listed. Otherwise a new line may just be the log of a passing test.
   const newLines = after.tests.length || uncovered.length ? [] : findNewFailureText(before, after);

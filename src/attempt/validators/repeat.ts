@@ -1,7 +1,7 @@
 import { type Check, type CheckResult, filterByStatus } from "../../checks/check.ts";
 import { testKey } from "../../checks/compare.ts";
 import { MIN_NARROWED_MS, narrowCheck } from "../../checks/narrow.ts";
-import type { CheckPorts } from "../ports.ts";
+import { type CheckPorts, type PlannedRun, withRunsAhead } from "../ports.ts";
 import { readTestFiles } from "./probes/test-trees.ts";
 import type { Candidate } from "./validator.ts";
 
@@ -30,16 +30,24 @@ interface ExpectedRuns {
 /** Whether a check keeps failing without a change and passing with it. */
 export async function isReproducible(check: Check, ports: CheckPorts, expected: ExpectedRuns): Promise<boolean> {
   const order = expected.isExplained ? ORDER.slice(0, RUNS_WHEN_EXPLAINED) : ORDER;
+  const runs = order.map(
+    (side, repeat): PlannedRun => [check, expected[side], { phase: side === "result" ? "repeat" : "confirm", repeat }],
+  );
   let spentMs = 0;
 
-  for (const [repeat, side] of order.entries()) {
-    if (repeat >= MIN_RUNS && spentMs > TIME_BUDGET_MS) break;
+  const areAsExpected = (batch: PlannedRun[]) =>
+    withRunsAhead(ports, batch, async () => {
+      for (const planned of batch) {
+        const run = await ports.check(...planned);
+        if (!(planned[2]?.phase === "repeat" ? expected.passes(run) : expected.fails(run))) return false;
+        spentMs += run.durationMs;
+      }
+      return true;
+    });
 
-    const run = await ports.check(check, expected[side], { phase: side === "result" ? "repeat" : "confirm", repeat });
-    if (!(side === "result" ? expected.passes(run) : expected.fails(run))) return false;
-    spentMs += run.durationMs;
-  }
-  return true;
+  if (!(await areAsExpected(runs.slice(0, MIN_RUNS)))) return false;
+  const affordable = Math.ceil((MIN_RUNS * TIME_BUDGET_MS) / spentMs);
+  return areAsExpected(runs.slice(MIN_RUNS, affordable));
 }
 
 /**
@@ -67,8 +75,12 @@ export async function narrowToFixedTests(check: Check, candidate: Candidate, por
     return failing.every((test) => keys.has(testKey(test)));
   };
   // These two runs do not count as reruns. A random test would otherwise get a second chance with the whole check.
-  const result = await ports.check(narrowed, work.tree, { phase: "narrowed" });
-  if (!result.passed || !haveStatus("pass", result) || result.durationMs > after.durationMs * MAX_NARROWED_SHARE)
-    return check;
-  return haveStatus("fail", await ports.check(narrowed, spec.start, { phase: "narrowed" })) ? narrowed : check;
+  const onResult: PlannedRun = [narrowed, work.tree, { phase: "narrowed" }];
+  const onStart: PlannedRun = [narrowed, spec.start, { phase: "narrowed" }];
+  return withRunsAhead(ports, [onResult, onStart], async () => {
+    const result = await ports.check(...onResult);
+    const isQuicker = result.durationMs <= after.durationMs * MAX_NARROWED_SHARE;
+    if (!result.passed || !haveStatus("pass", result) || !isQuicker) return check;
+    return haveStatus("fail", await ports.check(...onStart)) ? narrowed : check;
+  });
 }

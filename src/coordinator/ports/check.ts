@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { CheckPorts, CheckRunOptions } from "../../attempt/ports.ts";
+import type { CheckPorts, CheckRunOptions, PlannedRun } from "../../attempt/ports.ts";
 import type { Environment } from "../../base/config/environment.ts";
 import { digest } from "../../base/digest.ts";
 import { packageVersion } from "../../base/package-files.ts";
@@ -9,10 +9,11 @@ import { describeReaderError } from "../../checks/conclusive.ts";
 import { runCheck } from "../../checks/run-check.ts";
 import { findCheckResult, saveCheckResult } from "../../state/cache/check-results.ts";
 import type { Store } from "../../state/store/store.ts";
-import type { CheckPhase, Event } from "../../state/trace/event.ts";
+import type { CheckPhase } from "../../state/trace/event.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import type { GoalWriter } from "./goal-writer.ts";
 import type { RemoteExecution } from "./remote.ts";
+import { occupySlot, withSpareSlots } from "./run-slots.ts";
 
 export interface CheckPortDeps extends Pick<GoalWriter, "write" | "record" | "redact"> {
   store: Store;
@@ -27,64 +28,95 @@ export interface CheckPortDeps extends Pick<GoalWriter, "write" | "record" | "re
   remote?: RemoteExecution;
 }
 
+interface CheckPortSpec extends Pick<CheckPorts, "install"> {
+  start: string;
+  /** How many checks may run at once, if some are started early. */
+  slots: number;
+}
+
+/** Stands for the tree in the key of a check's latest baseline. */
+const ANY_TREE = "any";
+
 /** Creates the `check` port, which runs a check on a tree, stores the result and logs it. */
-export function createCheckPort(deps: CheckPortDeps, start: string, install: CheckPorts["install"]) {
+export function createCheckPort(deps: CheckPortDeps, { start, install, slots }: CheckPortSpec) {
   const { store, secrets, record, owner, remote } = deps;
   const seen = new Map<string, CheckResult>();
+  const running = new Map<string, Promise<CheckResult>>();
 
-  async function getResult(check: Check, tree: string, options: CheckRunOptions = {}): Promise<CheckResult> {
-    const ownKey = resultKey(owner, check, tree, options);
-    const remembered = seen.get(ownKey);
+  async function getResult(check: Check, tree: string, options: CheckRunOptions = {}, stop?: AbortSignal) {
+    const key = resultKey(owner, check, tree, options);
+    // A run that was started early may be stopped, so its error is not this caller's.
+    while (running.has(key)) await running.get(key)?.catch(() => {});
+    const remembered = seen.get(key);
     if (remembered && !options.again) return remembered;
 
+    const result = occupySlot(() => findOrRun(key, [check, tree, options], stop)).finally(() => running.delete(key));
+    running.set(key, result);
+    return result;
+  }
+
+  async function findOrRun(ownKey: string, [check, tree, options = {}]: PlannedRun, stop?: AbortSignal) {
     const { workspaceConfig } = await install(tree);
     const phase = options.phase ?? (tree === start ? "start" : "change");
-    const sharedKey =
-      isRepeatable(check) && !remote
-        ? resultKey(fingerprintEnvironment(workspaceConfig), check, tree, options)
-        : undefined;
+    const environment = isRepeatable(check) && !remote ? fingerprintEnvironment(workspaceConfig) : undefined;
+    const sharedKey = environment && resultKey(environment, check, tree, options);
     // No cache key covers everything that a check depends on, so a shared result may be stale. A stale result must not
     // prove a goal, meet it or excuse a failure. Therefore only passes are shared, and only for watched checks.
     const mayShare = deps.mayReuseBaseline && phase === "start" && check.role === "watched";
     const findShared = () => (mayShare && sharedKey ? findCheckResult(store, sharedKey) : undefined);
 
     const stored = options.again ? undefined : (findCheckResult(store, ownKey) ?? findShared());
-    const result = stored ?? (await run(check, workspaceConfig, tree, phase));
+    const { repeat } = options;
+    if (!stored) record({ type: "check.started", name: check.name, command: check.command, phase, repeat });
+    const result = stored ?? (await run(check, { workspaceConfig, tree, phase, stop }));
     seen.set(ownKey, result);
 
     deps.write(() => {
       saveCheckResult(store, ownKey, result);
       if (sharedKey && !stored && isCleanPass(result)) saveCheckResult(store, sharedKey, result);
+      if (environment && !stored && phase === "start")
+        saveCheckResult(store, resultKey(environment, check, ANY_TREE), { ...result, findings: [], tests: [] });
       if (result.readerError && !stored)
         record({ type: "warning", message: `\`${check.command}\` ${describeReaderError(result.readerError)}.` });
       if (result.reportProblem && phase === "start" && !stored) {
         const message = `\`${check.command}\` ${result.reportProblem}. Make sure that \`checks.${check.name}.report\` names what it writes.`;
         record({ type: "warning", message });
       }
-      record(checkFinishedEvent(check, result, phase, Boolean(stored)));
+      record({ ...checkFinishedEvent(check, result, phase, Boolean(stored)), repeat });
     });
     return result;
   }
 
   async function run(
     check: Check,
-    workspaceConfig: WorkspaceConfig,
-    tree: string,
-    phase: CheckPhase,
+    at: { workspaceConfig: WorkspaceConfig; tree: string; phase: CheckPhase; stop?: AbortSignal },
   ): Promise<CheckResult> {
-    record({ type: "check.started", name: check.name, command: check.command, phase });
-
-    const isBeforeWork = phase === "start" || phase === "canary";
-    const signal = isBeforeWork ? deps.signals.start : deps.signals.change;
-    const running = remote
-      ? remote.check(check, tree, signal)
-      : runCheck(check, { workspaceConfig, tree, secrets, signal });
-    return deps.redact(await running);
+    const { workspaceConfig, tree, phase, stop } = at;
+    const deadline = phase === "start" || phase === "canary" ? deps.signals.start : deps.signals.change;
+    const signal = stop ? AbortSignal.any([deadline, stop]) : deadline;
+    return deps.redact(
+      await (remote ? remote.check(check, tree, signal) : runCheck(check, { workspaceConfig, tree, secrets, signal })),
+    );
   }
 
+  const runAhead: CheckPorts["runAhead"] = (runs, work) => {
+    const tasks = runs
+      .filter(([check]) => !usesNetwork(check))
+      .map(([check, tree, options]) => async (stop: AbortSignal) => {
+        if (!running.has(resultKey(owner, check, tree, options))) await getResult(check, tree, options, stop);
+      });
+    return withSpareSlots(slots, tasks, work);
+  };
+
   return {
-    check: getResult,
+    check: (...[check, tree, options]: PlannedRun) => getResult(check, tree, options),
+    runAhead: slots > 1 ? runAhead : undefined,
     findResult: (check: Check, tree: string) => findCheckResult(store, resultKey(owner, check, tree)),
+    /** The check's latest baseline in this environment, on any tree. It has no findings or tests. */
+    findLatestBaseline: (check: Check, config: WorkspaceConfig) =>
+      deps.mayReuseBaseline
+        ? findCheckResult(store, resultKey(fingerprintEnvironment(config), check, ANY_TREE))
+        : undefined,
   };
 }
 
@@ -101,8 +133,8 @@ function describeRun({ command, report, dependsOn, mayNeed }: Check): unknown {
 const isCleanPass = ({ passed, empty, readerError, reportProblem }: CheckResult) =>
   passed && !empty && !readerError && !reportProblem;
 
-const checkFinishedEvent = (check: Check, result: CheckResult, phase: CheckPhase, cached: boolean): Event => ({
-  type: "check.finished",
+const checkFinishedEvent = (check: Check, result: CheckResult, phase: CheckPhase, cached: boolean) => ({
+  type: "check.finished" as const,
   name: check.isPart ? `${check.name} (one part)` : check.name,
   kind: check.kind,
   phase,
@@ -113,14 +145,17 @@ const checkFinishedEvent = (check: Check, result: CheckResult, phase: CheckPhase
   durationMs: result.durationMs,
 });
 
+const withDependencies = (check: Check) => [check, ...(check.dependsOn ?? check.mayNeed ?? [])];
+
+/** Two such checks could use the same port or database, so they never run side by side. */
+const usesNetwork = (check: Check) => withDependencies(check).some(({ network }) => network);
+
 /** A check that can use the network or the shell's variables may give different results for the same cache key. */
 const isRepeatable = (check: Check) =>
-  [check, ...(check.dependsOn ?? check.mayNeed ?? [])].every(
-    ({ adHoc, network, env }) => !adHoc && !network && !env.length,
-  );
+  withDependencies(check).every(({ adHoc, network, env }) => !adHoc && !network && !env.length);
 
 /** Uses the change times of the tool and dependency folders, because any install or upgrade changes one of them. */
-export function fingerprintEnvironment({ repository, sandbox, env, installed, readable }: WorkspaceConfig): unknown {
+export function fingerprintEnvironment({ repository, sandbox, env, installed, readable }: WorkspaceConfig): unknown[] {
   const inner = [".package-lock.json", ".modules.yaml", ".bin", "bin"];
   const folders = [
     ...(env.PATH ?? "").split(":"),

@@ -57,11 +57,12 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
   const { repository } = bare;
   const atStart = setup ? [] : await listInstalls(deps.files);
 
-  const findUnusable = async (wanted: Install[]) => [
-    ...(await findMissing(wanted, bare, start, signal)),
+  let outdated: Install[] | undefined;
+  async function findUnusable(wanted: Install[]): Promise<Install[]> {
     // Other versions can make a check fail in any way, so its output cannot tell which install it needs.
-    ...(deps.isUsersChange ? [] : await findOutdated(atStart, bare, deps.head)),
-  ];
+    outdated ??= deps.isUsersChange ? [] : await findOutdated(atStart, bare, deps.head);
+    return [...(await findMissing(wanted, bare, start, signal)), ...outdated];
+  }
 
   const missing = deps.mayInstall || deps.confirmInstall ? await findUnusable(atStart) : [];
   const isAllowed =
@@ -78,7 +79,7 @@ export async function createInstallPort(deps: InstallDeps): Promise<InstallPort>
   const workspaceConfig = first ? first.workspaceConfig : bare;
 
   const listChanges = async (tree: string) =>
-    (tree === start ? [] : await repository.changes(start, tree)).filter(({ path }) => isDependencyFile(path));
+    (await repository.changes(start, tree)).filter(({ path }) => isDependencyFile(path));
 
   /** Undefined if the tree keeps the dependencies of the start. */
   async function installChanged(tree: string, paths: string[]): Promise<InstallResult | undefined> {

@@ -1,3 +1,4 @@
+import { planRuns, withRunsAhead } from "../../attempt/ports.ts";
 import { getMustPassChecks } from "../../attempt/spec.ts";
 import { CHECK_KINDS, type Check, type CheckResult, isMet, listProblems } from "../../checks/check.ts";
 import { explainInconclusive } from "../../checks/conclusive.ts";
@@ -13,7 +14,15 @@ interface BaselineOptions {
 }
 
 /** Runs the checks before any work, and returns whether the goal is already met. Halts if a check cannot run. */
-export async function takeBaseline(context: CheckContext, { stopIfMet, report }: BaselineOptions): Promise<boolean> {
+export function takeBaseline(context: CheckContext, options: BaselineOptions): Promise<boolean> {
+  const runs = planRuns([...getMustPassChecks(context), ...listAwaitedChecks(context)], context.start);
+  return withRunsAhead(context.ports, runs, () => collectBaseline(context, options));
+}
+
+const listAwaitedChecks = ({ checks }: CheckContext) =>
+  checks.filter(({ role, isBaselineDeferred }) => role === "watched" && !isBaselineDeferred);
+
+async function collectBaseline(context: CheckContext, { stopIfMet, report }: BaselineOptions): Promise<boolean> {
   const { checks, start, ports } = context;
   const results = new Map<Check, CheckResult>();
 
@@ -36,7 +45,7 @@ export async function takeBaseline(context: CheckContext, { stopIfMet, report }:
     return true;
   }
 
-  for (const check of checks.filter(({ role }) => role === "watched")) await take(check);
+  for (const check of listAwaitedChecks(context)) await take(check);
   return isAlreadyMet;
 }
 

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { listAllowedHosts } from "../../agent/policy/network.ts";
 import type { CheckPorts } from "../../attempt/ports.ts";
 import { nextStep } from "../../base/next-step.ts";
 import type { Paths } from "../../base/paths.ts";
 import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
+import { listBuildCaches } from "../../checks/build-cache.ts";
 import type { Check, CheckResult } from "../../checks/check.ts";
 import { diagnoseSetupProblem } from "../../checks/diagnose.ts";
 import { createDiagnosisContext } from "../../checks/diagnosis-context.ts";
@@ -18,7 +20,7 @@ import type { GoalRequest } from "../../state/queue/goal.ts";
 import { withInstalledPrograms } from "../../workspace/command.ts";
 import { findRegistries } from "../../workspace/network/registries.ts";
 import { readableWarnings } from "../../workspace/sandbox/readable.ts";
-import type { Sandbox } from "../../workspace/sandbox/sandbox.ts";
+import { isIsolated, type Sandbox } from "../../workspace/sandbox/sandbox.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 import { type CheckPortDeps, createCheckPort } from "../ports/check.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
@@ -52,6 +54,8 @@ export interface CheckContext {
   ports: CheckPorts;
   /** Returns a stored result, and never runs the check. */
   findResult(check: Check, tree: string): CheckResult | undefined;
+  /** How the check last did before a goal's work, on any tree. Undefined if that is unknown or may not be used. */
+  findLatestBaseline(check: Check): Pick<CheckResult, "passed" | "durationMs"> | undefined;
   /** For a check that fails at the start: explains why it cannot run at all. Undefined for an ordinary failure. */
   diagnose(check: Check, result: CheckResult): Promise<string | undefined>;
   /** Halts if a check failed on the starting tree because the dependencies are not installed. */
@@ -120,7 +124,11 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
   const prepared = await (deps.remote
     ? prepareRemote(spec, deps, startTree, deps.remote)
     : prepareLocal(spec, deps, startTree));
-  const { check, findResult } = createCheckPort(deps, start, prepared.install);
+  const { check, runAhead, findResult, findLatestBaseline } = createCheckPort(deps, {
+    start,
+    install: prepared.install,
+    slots: deps.remote || !mayRunSideBySide(prepared) ? 1 : Math.min(settings.concurrency, availableParallelism()),
+  });
   const relatedChecks = prepared.checks.filter(({ role, runsRelated }) => runsRelated && role === "watched");
   const unknown = relatedChecks.find((each) => !canNarrow(each));
   if (unknown)
@@ -138,6 +146,7 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
     ports: {
       install: prepared.install,
       explainUndeclared: (tree) => explainUndeclared(workspaceConfig, deps.dependencyGate, tree),
+      runAhead,
       async check(each, tree, options) {
         const result = await check(each, tree, options);
         if (tree === start && !result.passed) await prepared.requireDependencies?.(result);
@@ -145,10 +154,15 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
       },
     },
     findResult,
+    findLatestBaseline: (each) => findLatestBaseline(each, prepared.workspaceConfig),
     diagnose: prepared.diagnose,
     requireDependencies: prepared.requireDependencies,
   };
 }
+
+/** Without isolation, two checks could share a port or a file. A build cache serves only one run at a time. */
+const mayRunSideBySide = ({ workspaceConfig, files }: PreparedChecks) =>
+  isIsolated(workspaceConfig.sandbox) && !listBuildCaches(files.paths).length;
 
 async function prepareRemote(
   { settings, env }: CheckContextSpec,

@@ -23,6 +23,7 @@ import { type GoalCaches, openGoalCaches } from "../reuse/caches.ts";
 import { createReplyCache } from "../reuse/replies.ts";
 import { describeBackground } from "./background.ts";
 import { type CheckContext, createCheckContext } from "./check-context.ts";
+import { deferBaselines } from "./deferred-baseline.ts";
 import { createDependencyGate } from "./dependency-gate.ts";
 
 /** What a series of attempts works on: the whole goal, or one subtask. */
@@ -74,7 +75,7 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
   const gate = createToolGate(store, goal, writer);
   const dependencyGate = createDependencyGate({ store, goalId: goal.id, permissions: gate.permissions, ask: gate });
   const remote = leasedGoal.createRemote?.(leasedGoal, writer, dependencyGate);
-  const context = await createCheckContext(
+  const whole = await createCheckContext(
     { ...goal.spec, text: getTaskText(goal), isChained: isChained(goal) },
     {
       store,
@@ -94,6 +95,8 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
       signals: { start: deadline, change: AbortSignal.any([signal, clock.deadline(VALIDATION_GRACE_MS)]) },
     },
   );
+  // Nothing may run beside a measurement.
+  const context = request.metric ? whole : deferBaselines(whole);
   const teams = await withShippedTeams(goal.spec.teams);
   const routed = routeGoal({ goal, store, writer }, teams, context.checks);
 

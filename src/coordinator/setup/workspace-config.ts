@@ -66,8 +66,8 @@ export async function createWorkspaceConfig(
     hidden,
     readable: spec.settings.readable ?? [],
     folder,
-    // A reused checkout keeps its old file times, so make would wrongly treat copied build output as up to date.
-    spares: spec.settings.copyFiles.length || spec.settings.setup ? undefined : spares,
+    needsNewCheckouts: Boolean(spec.settings.copyFiles.length || spec.settings.setup),
+    spares,
   };
   return { workspaceConfig, start, entries, warnings };
 }

@@ -54,9 +54,11 @@ export type Event =
   | { type: "warning"; message: string; nextSteps?: NextStep[] }
   | { type: "setup.started"; command: string }
   | { type: "command.started"; command: string }
-  | { type: "check.started"; name: string; command: string; phase: CheckPhase }
+  /** `repeat` tells apart the runs of one check and phase, which may overlap. */
+  | { type: "check.started"; name: string; command: string; phase: CheckPhase; repeat?: number | string }
   | {
       type: "check.finished";
+      repeat?: number | string;
       name: string;
       kind: CheckKind;
       phase: CheckPhase;

@@ -80,6 +80,7 @@ const STATUS_EVENTS: LoggedEvent["type"][] = ["goal.queued", "goal.started", "go
 /** The key that the events of one span share. */
 function getSpanKey(event: LoggedEvent): string | undefined {
   if ("callId" in event) return `tool ${event.callId}`;
-  if (event.type === "check.started" || event.type === "check.finished") return `check ${event.name} ${event.phase}`;
+  if (event.type === "check.started" || event.type === "check.finished")
+    return `check ${event.name} ${event.phase} ${event.repeat}`;
   return /^(attempt|model)(?=\.)/.exec(event.type)?.[0];
 }

@@ -40,6 +40,7 @@ export class Repository {
   readonly gitDir: string;
   readonly git: Git;
   private readonly entryCache = new Map<string, readonly TreeEntry[]>();
+  private readonly changeCache = new Map<string, readonly TreeChange[]>();
 
   constructor(paths: Paths, project: Project, path: string | undefined) {
     this.project = project;
@@ -109,7 +110,17 @@ export class Repository {
     return this.git(["hash-object", "-w", "--stdin", "--no-filters"], { input: content });
   }
 
+  /** Lists the files that differ. `from` and `to` must be hashes, because the last few results are cached by them. */
   async changes(from: string, to: string): Promise<TreeChange[]> {
+    const key = `${from} ${to}`;
+    const changes = this.changeCache.get(key) ?? (await this.compare(from, to));
+    if (this.changeCache.size > MAX_CACHED_TREES) this.changeCache.clear();
+    this.changeCache.set(key, changes);
+    return [...changes];
+  }
+
+  private async compare(from: string, to: string): Promise<TreeChange[]> {
+    if (from === to) return [];
     const fields = await this.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to]);
     const changes: TreeChange[] = [];
     for (let index = 0; index < fields.length; index += 2) {

@@ -1,92 +1,78 @@
+import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { lstatSync, mkdirSync, readdirSync, rmdirSync, type Stats } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { lstatSync, mkdirSync, rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { promisify } from "node:util";
 import { removeFolder } from "../../base/remove-folder.ts";
 
-/** Maps each path in a checkout to a fingerprint that changes when the path is touched. */
-export type Inventory = Map<string, string>;
+/** One line for each entry under a folder, which changes when the entry is touched. */
+export type Inventory = Set<string>;
 
-// The fingerprint uses the inode's change time, which no command can set. A folder's is left out, because it changes
-// with the folder's entries, and those have their own fingerprints.
-const fingerprint = (stats: Stats) => `${stats.ino} ${stats.mode} ${stats.isDirectory() ? "" : stats.ctimeMs}`;
+/** The type, inode, mode, change time and path. No command can set a change time. */
+const LINE_FORMAT = "%y %i %m %C@ /%P\\0";
+/** The clock of a common file system advances at least this often. */
+const MAX_TICK_MS = 20;
 
-const UNSETTLED = "";
+const find = (root: string, ...expression: string[]) =>
+  promisify(execFile)("find", [root, ...expression], { maxBuffer: 256 * 1024 * 1024 });
 
-/** An earlier inventory. It still holds for the files in folders that have not changed since `sinceMs`. */
-export interface EarlierInventory {
-  inventory: Inventory;
-  sinceMs: number;
+export const getPath = (line: string) => line.slice(line.indexOf("/"));
+
+/** Lists a folder with GNU find, which is several times quicker than Node and leaves the daemon's thread free. */
+export async function listEntries(root: string): Promise<Inventory> {
+  const { stdout } = await find(root, "-printf", LINE_FORMAT);
+  // After decoding, a name that is not UTF-8 refers to no file, or to a different one.
+  if (stdout.includes("\ufffd")) throw new Error(`A name in ${root} is not UTF-8.`);
+  return new Set(stdout.split("\0").slice(0, -1));
 }
 
-/** Fingerprints a checkout that no command has run in. `nowMs` is a fresh change time from the same file system. */
-export async function takeInventory(root: string, nowMs: number, earlier?: EarlierInventory): Promise<Inventory> {
-  const inventory: Inventory = new Map();
+/** Lists a folder that no command has run in, so that any later write shows as a difference. */
+export async function takeInventory(root: string): Promise<Inventory> {
+  const readClock = () => probeNewFolder(dirname(root)).ctimeNs;
+  const before = readClock();
+  const inventory = await listEntries(root);
 
-  async function list(folder: string): Promise<void> {
-    const stats = lstatSync(root + folder);
-    inventory.set(folder, fingerprint(stats));
-    // Git replaces a file by creating a new one, which updates the folder's change time.
-    const known = earlier && stats.ctimeMs < earlier.sinceMs ? earlier.inventory : undefined;
-
-    const { files, folders } = await readFolder(root, folder);
-    for (const path of files) inventory.set(path, known?.get(path) ?? fingerprintIfSettled(root + path, nowMs));
-    await Promise.all(folders.map(list));
+  // A file from the clock's current tick could be written again and keep its time.
+  for (let waitedMs = 0; readClock() <= before; waitedMs++) {
+    if (waitedMs > MAX_TICK_MS) throw new Error(`The times of files in ${root} are too coarse.`);
+    await setTimeout(1);
   }
-
-  await list("");
   return inventory;
 }
 
-function fingerprintIfSettled(file: string, nowMs: number): string {
-  const stats = lstatSync(file);
-  // The file system's clock advances in ticks. A file from the current tick could be written again and keep its time.
-  return stats.ctimeMs < nowMs ? fingerprint(stats) : UNSETTLED;
-}
-
-/** Removes everything that was added or touched since the inventory was taken, and then the empty folders. */
-export async function removeTouched(root: string, inventory: Inventory, takenMs: number): Promise<void> {
+/** Removes everything that was added or touched since the inventory was taken. Returns whether nothing is missing now. */
+export async function removeTouched(root: string, inventory: Inventory): Promise<boolean> {
+  const now = await listEntries(root);
+  const lost = new Set([...inventory].filter((line) => !now.has(line)).map(withoutFolderTime));
+  const usualMode = probeNewFolder(dirname(root)).mode;
   const touched: string[] = [];
-  const kept: string[] = [];
-  const isIntact = (path: string) => inventory.get(path) === fingerprint(lstatSync(root + path));
 
-  // A default ACL does not show in a folder's own mode, but changes the modes of the files that git writes into it.
-  const usualMode = modeOfNewFolder(dirname(root));
-  const altersModes = (folder: string) => lstatSync(folder).ctimeMs >= takenMs && modeOfNewFolder(folder) !== usualMode;
+  // find lists a folder just before its entries.
+  for (const line of now) {
+    const path = getPath(line);
+    if (inventory.has(line) || (touched.length && path.startsWith(`${touched.at(-1)}/`))) continue;
 
-  async function inspect(folder: string): Promise<void> {
-    if (!isIntact(folder) || altersModes(root + folder)) return void touched.push(folder);
-    if (folder) kept.push(root + folder);
-
-    const { files, folders } = await readFolder(root, folder);
-    for (const path of files) if (!isIntact(path)) touched.push(path);
-    await Promise.all(folders.map(inspect));
+    // A default ACL does not show in a folder's own mode, but changes the modes of the files that are written into it.
+    const identity = withoutFolderTime(line);
+    if (lost.has(identity) && probeNewFolder(root + path).mode === usualMode) lost.delete(identity);
+    else if (path === "/") throw new Error(`${root} was replaced or altered.`);
+    else touched.push(path);
   }
-
-  await inspect("");
   await Promise.all(touched.map((path) => removeFolder(root + path)));
 
   // Git removes a folder only when it deletes a file in it, so an already empty folder would stay for ever.
-  for (const folder of kept.reverse()) if (!readdirSync(folder).length) rmdirSync(folder);
+  if (lost.size) await find(root, "-mindepth", "1", "-type", "d", "-empty", "-delete");
+  return !lost.size;
 }
 
-function modeOfNewFolder(folder: string): number {
-  const probe = join(folder, randomUUID());
+/** A folder's time changes with its entries, and those have their own lines. */
+const withoutFolderTime = (line: string) => line.replace(/^(d \d+ \d+) \S+/, "$1");
+
+function probeNewFolder(parent: string) {
+  const probe = join(parent, randomUUID());
   mkdirSync(probe);
-  const { mode } = lstatSync(probe);
+  const stats = lstatSync(probe, { bigint: true });
   rmdirSync(probe);
-  return mode;
-}
-
-/** A link counts as a file. */
-async function readFolder(root: string, folder: string): Promise<{ files: string[]; folders: string[] }> {
-  const files: string[] = [];
-  const folders: string[] = [];
-
-  for (const entry of await readdir(root + folder, { withFileTypes: true })) {
-    // After decoding, a name that is not UTF-8 refers to no file, or to a different one.
-    if (entry.name.includes("\ufffd")) throw new Error(`A name in ${root}${folder} is not UTF-8.`);
-    (entry.isDirectory() ? folders : files).push(`${folder}/${entry.name}`);
-  }
-  return { files, folders };
+  return stats;
 }

@@ -1,56 +1,78 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, existsSync, readdirSync, renameSync, statfsSync, statSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  statfsSync,
+  statSync,
+} from "node:fs";
 import { join } from "node:path";
 import { makePrivateFolder } from "../../base/paths.ts";
 import { removeFolder } from "../../base/remove-folder.ts";
-import { type EarlierInventory, type Inventory, removeTouched, takeInventory } from "./inventory.ts";
+import { getPath, type Inventory, removeTouched, takeInventory } from "./inventory.ts";
 
-interface Spare {
+/** A request to fill the empty folder `root`, with a checkout or with a copy of dependencies. */
+interface SpareRequest {
+  /** A spare is reused only for a request with the same key. */
   key: string;
+  /** The git tree of a checkout. A spare of another tree is updated. */
+  tree?: string;
+  root: string;
+  /** The git index that describes a checkout. It is kept and restored with the files. */
+  index?: string;
+  /** The workspace's own folder. */
+  workspace: string;
+  /** Writes the files that are missing or differ from the wanted ones. */
+  update(): Promise<unknown>;
+}
+
+interface Spare extends Pick<SpareRequest, "key" | "tree" | "workspace"> {
   folder: string;
   inventory: Inventory;
   expiry: NodeJS.Timeout;
 }
 
-/** A request to fill `folder`, with the files in its `tree` and git's index in its `index`. */
-interface SpareRequest {
-  /** A spare is reused only for a request with the same key. */
-  key: string;
-  folder: string;
-  /** Makes git write the files that are missing or differ from the wanted tree. */
-  update(): Promise<unknown>;
-}
-
-const MAX_SPARES = 6;
+/** Only the spares of this many workspaces are kept. */
+const MAX_WORKSPACES = 6;
 const LIFETIME_MS = 30 * 60_000;
-/** With fewer files, a new checkout is as quick as inspecting an old one. */
-const MIN_FILES = 200;
+/** With fewer files, writing them anew is as quick as inspecting the old ones. */
+export const MIN_FILES = 200;
+const MIN_FREE_BYTES = 2 * 1024 ** 3;
 const TMPFS_MAGIC = 0x01021994;
 
 /**
- * Keeps the checkouts of finished workspaces, so that the next workspace writes only the files that were touched or
- * that differ. In a repository of several thousand files, writing checkouts is otherwise most of a goal's overhead.
+ * Keeps the checkouts and copied dependencies of finished workspaces, so that the next workspace writes only the files
+ * that were touched or that differ. With several thousand files, writing them is otherwise most of a goal's overhead.
  */
-export class SpareCheckouts {
+export class SpareFolders {
   private readonly folder: string;
   private readonly kept = new Set<Spare>();
   private removals: Promise<unknown> = Promise.resolve();
 
-  /** Removes what an earlier daemon left in the folder, because the inventories of those checkouts are gone. */
+  /** Removes what an earlier daemon left in the folder, because the inventories of those spares are gone. */
   constructor(folder: string) {
     this.folder = folder;
     for (const name of existsSync(folder) ? readdirSync(folder) : []) this.remove(join(folder, name));
   }
 
-  /**
-   * Fills a checkout, from a spare if there is one. Returns a function that makes it a spare again, to call once
-   * nothing runs in it.
-   */
+  /** Fills a folder, from a spare if there is one. Returns a function that makes it a spare, once nothing runs in it. */
   async fill(request: SpareRequest): Promise<() => Promise<void>> {
+    const { root, index } = request;
     const inventory = (await this.reuse(request)) ?? (await updateAndList(request));
+    // Commands will change the index, so keep a copy that matches the inventory.
+    if (index) copyFileSync(index, `${index}-first`);
+    const realRoot = realpathSync(root);
+
     return async () => {
-      // Failing to keep a spare only makes the next checkout slower.
-      if (inventory && inventory.size >= MIN_FILES) await this.keep(request, inventory).catch(() => {});
+      try {
+        // A command may have replaced a folder on the way with a link that leads out of the workspace.
+        if (inventory && realpathSync(root) === realRoot) await this.keep(request, inventory);
+      } catch {
+        // Failing to keep a spare only makes the next workspace slower.
+      }
     };
   }
 
@@ -60,48 +82,52 @@ export class SpareCheckouts {
   }
 
   private async reuse(request: SpareRequest): Promise<Inventory | undefined> {
-    const spare = [...this.kept].findLast(({ key }) => key === request.key);
+    const { key, tree, root, index } = request;
+    const matching = [...this.kept].filter((spare) => spare.key === key);
+    const spare = matching.findLast((each) => each.tree === tree) ?? matching.at(-1);
     if (!spare) return undefined;
 
-    const [tree, index] = [join(request.folder, "tree"), join(request.folder, "index")];
+    const { mode } = statSync(root);
     try {
       try {
-        renameSync(join(spare.folder, "tree"), tree);
-        renameSync(join(spare.folder, "index"), index);
+        renameSync(join(spare.folder, "files"), root);
+        if (index) renameSync(join(spare.folder, "index"), index);
       } finally {
         this.drop(spare);
       }
-      const sinceMs = statSync(request.folder).ctimeMs;
-      await removeTouched(tree, spare.inventory, statSync(index).mtimeMs);
+      if ((await removeTouched(root, spare.inventory)) && spare.tree === tree) return spare.inventory;
 
-      const inventory = await updateAndList(request, { inventory: spare.inventory, sinceMs });
-      // Git does not rewrite files when their attributes change, so the spare is valid only if every .gitattributes is
-      // the same.
-      const before = fingerprintAttributes(spare.inventory);
-      if (inventory && before && before === fingerprintAttributes(inventory)) return inventory;
+      const inventory = await updateAndList(request);
+      // Git does not rewrite files when their attributes change, so every .gitattributes must be the same.
+      if (inventory && listAttributes(inventory) === listAttributes(spare.inventory)) return inventory;
     } catch {
-      // After any error, fall back to a new checkout.
+      // After any error, start again with an empty folder.
     }
 
-    await Promise.all([tree, index].map(removeFolder));
-    makePrivateFolder(tree);
+    for (const path of index ? [root, index] : [root]) await removeFolder(path);
+    mkdirSync(root, { mode });
     return undefined;
   }
 
-  private async keep({ key, folder: from }: SpareRequest, inventory: Inventory): Promise<void> {
+  private async keep({ key, tree, root, index, workspace }: SpareRequest, inventory: Inventory): Promise<void> {
+    const { type, bavail, bsize } = statfsSync(root);
     // On tmpfs, a write through a memory map does not update the file's change time, so the inventory would miss it.
-    if (statfsSync(from).type === TMPFS_MAGIC) return;
+    if (type === TMPFS_MAGIC || bavail * bsize < MIN_FREE_BYTES) return;
 
-    // Free disk space now. Most of it is in new top-level entries: copied dependencies and build output.
-    const added = readdirSync(join(from, "tree")).filter((name) => !inventory.has(`/${name}`));
-    await Promise.all(added.map((name) => removeFolder(join(from, "tree", name))));
+    // Free disk space now. Most of it is in new top-level entries, such as build output.
+    const known = new Set([...inventory].map(getPath));
+    const added = readdirSync(root).filter((name) => !known.has(`/${name}`));
+    await Promise.all(added.map((name) => removeFolder(join(root, name))));
 
     const folder = makePrivateFolder(join(this.folder, randomUUID()));
-    const spare: Spare = { key, folder, inventory, expiry: setTimeout(() => this.drop(spare), LIFETIME_MS).unref() };
+    const expiry = setTimeout(() => this.drop(spare), LIFETIME_MS).unref();
+    const spare: Spare = { key, tree, workspace, folder, inventory, expiry };
     this.kept.add(spare);
-    renameSync(join(from, "tree"), join(folder, "tree"));
-    renameSync(join(from, "first-index"), join(folder, "index"));
-    for (const oldest of [...this.kept].slice(0, -MAX_SPARES)) this.drop(oldest);
+    renameSync(root, join(folder, "files"));
+    if (index) renameSync(`${index}-first`, join(folder, "index"));
+
+    const newest = [...new Set([...this.kept].map((each) => each.workspace))].slice(-MAX_WORKSPACES);
+    for (const each of this.kept) if (!newest.includes(each.workspace)) this.drop(each);
   }
 
   private drop(spare: Spare): void {
@@ -115,23 +141,14 @@ export class SpareCheckouts {
   }
 }
 
-/**
- * Updates the checkout and takes its inventory. Undefined if that fails: the checkout still works, but cannot become a
- * spare.
- */
-async function updateAndList(
-  { folder, update }: SpareRequest,
-  earlier?: EarlierInventory,
-): Promise<Inventory | undefined> {
+/** Updates the folder and takes its inventory. Without an inventory the folder still works, but cannot become a spare. */
+async function updateAndList({ root, update }: SpareRequest): Promise<Inventory | undefined> {
   await update();
-  // Commands will change the index, so keep a copy that matches the inventory.
-  const firstIndex = join(folder, "first-index");
-  copyFileSync(join(folder, "index"), firstIndex);
-  return takeInventory(join(folder, "tree"), statSync(firstIndex).ctimeMs, earlier).catch(() => undefined);
+  return takeInventory(root).catch(() => undefined);
 }
 
-/** The fingerprints of all .gitattributes files as one string. Undefined if one of them is untrusted. */
-function fingerprintAttributes(inventory: Inventory): string | undefined {
-  const found = [...inventory].filter(([path]) => path.endsWith("/.gitattributes"));
-  return found.every(([, fingerprint]) => fingerprint) ? JSON.stringify(found.sort()) : undefined;
-}
+const listAttributes = (inventory: Inventory) =>
+  [...inventory]
+    .filter((line) => line.endsWith("/.gitattributes"))
+    .sort()
+    .join("\0");

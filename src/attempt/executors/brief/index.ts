@@ -52,9 +52,11 @@ export async function buildTaskPrompt(
   }
   const watched: string[] = [];
   for (const check of spec.checks.filter(({ role }) => role === "watched")) {
-    const result = await ports.check(check, spec.start);
+    const result = !check.isBaselineDeferred && (await ports.check(check, spec.start));
     watched.push(
-      result.passed ? `\`${check.command}\`` : `${summariseFailure(check, result)} already, which you need not fix`,
+      !result || result.passed
+        ? `\`${check.command}\``
+        : `${summariseFailure(check, result)} already, which you need not fix`,
     );
   }
   const { relatedChecks = [] } = spec;
