@@ -1,8 +1,8 @@
 // Builds the `goal` command as CommonJS, which Node starts sooner than modules and which V8 can cache.
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { build } from "esbuild";
+import { basename, join } from "node:path";
+import { build, transform } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
 
@@ -73,13 +73,31 @@ function collectLicences(results) {
 }
 
 /** ASCII is read three times as fast. esbuild escapes strings, but not regular expressions. */
-function escapeToAscii(file) {
-  const source = readFileSync(file, "utf8");
+function escapeToAscii(source) {
   const risky = /(?<!\\)\\\P{ASCII}.*|String\.raw`[^`]*\P{ASCII}.*/u.exec(source);
   if (risky) throw new Error(`Write this character as a \\u escape: ${risky[0]}`);
 
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  writeFileSync(file, source.replace(/[\u0080-\uffff]/g, escaped));
+  return source.replace(/[\u0080-\uffff]/g, escaped);
+}
+
+/**
+ * Joins the chunks into one object of CommonJS functions, which launch.ts runs on demand. In an ordinary bundle, every
+ * function of every module is at the top level, and V8 sets all of them up at each start.
+ */
+async function joinChunks(chunks) {
+  const toEntry = async ({ path, text }) => {
+    // esbuild would define a getter for each export, which is slow. No module reassigns what it exports.
+    const source = text.replace(
+      /^export (\{[^}]*\});$/m,
+      (_, names) => `module.exports = ${names.replace(/(\S+) as ([\w$]+)/g, "$2: $1")};`,
+    );
+    // The extension makes a default import of a package work as it does in Node.
+    const options = { format: "cjs", sourcefile: "chunk.mjs", supported: { "dynamic-import": false } };
+    const { code } = await transform(source, { ...options, minifyWhitespace: true, lineLimit: 200 });
+    return `"./${basename(path)}"(require, module, __filename) { "use strict";\n${code}},\n`;
+  };
+  return `({\n${(await Promise.all(chunks.map(toEntry))).join("")}})`;
 }
 
 /** `plugins` may change the source on its way in. */
@@ -89,11 +107,15 @@ export async function bundleCommand(folder, plugins = []) {
 
   const define = { BUILD_ID: JSON.stringify(randomUUID()) };
   const results = await Promise.all([
-    bundle("src/frontends/cli/main.ts", "command.js", {
+    build({
+      ...shared,
+      metafile: true,
+      entryPoints: ["src/frontends/cli/main.ts"],
+      outdir: folder,
+      write: false,
+      format: "esm",
+      splitting: true,
       plugins: [...plugins, packages],
-      supported: { "dynamic-import": false },
-      banner: { js: '(function (require, __filename) { "use strict";' },
-      footer: { js: "})" },
       define: { ...define, "import.meta.url": "__filename" },
     }),
     bundle("src/frontends/cli/launch.ts", "goal.js", { define }),
@@ -103,7 +125,7 @@ export async function bundleCommand(folder, plugins = []) {
     ),
   ]);
 
-  escapeToAscii(join(folder, "command.js"));
+  writeFileSync(join(folder, "command.js"), escapeToAscii(await joinChunks(results[0].outputFiles)));
   writeFileSync(join(folder, "package.json"), '{ "type": "commonjs" }\n');
   writeFileSync(join(folder, "LICENSES.md"), collectLicences(results));
 }

@@ -17,7 +17,7 @@ const command = /^(?:--)?([a-z]{2,20})$/.exec(process.argv[2] ?? "")?.[1] ?? "ad
 const origin = `${buildId} ${process.version} ${process.arch}`;
 
 const cachedData = readStartupCache(state, `${command}.code`, origin);
-// The build writes the bundle as ASCII, wrapped in one function.
+// The build writes the bundle as ASCII.
 const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 
 // The cache is saved at exit, when V8 has compiled every function that this subcommand calls.
@@ -26,9 +26,23 @@ if (!cachedData || script.cachedDataRejected) {
     if (code === 0) writeStartupCache(state, `${command}.code`, origin, () => script.createCachedData());
   });
 }
-script.runInThisContext()(requireLazily, filename);
 
-function requireLazily(name: string): unknown {
-  if (!SELDOM_USED.includes(name)) return require(name);
-  return new Proxy({}, { get: (_, key) => require(name)[key], getPrototypeOf: () => require(name) });
+type Chunk = (require: typeof load, module: { exports?: unknown }, filename: string) => void;
+const chunks: Record<string, Chunk> = script.runInThisContext();
+const loaded = new Map<string, { exports?: unknown }>();
+load("./main.js");
+
+/** The bundle's `require`. A name is one of its chunks, a package or a module of Node. */
+function load(name: string): unknown {
+  if (SELDOM_USED.includes(name))
+    return new Proxy({}, { get: (_, key) => require(name)[key], getPrototypeOf: () => require(name) });
+
+  const chunk = chunks[name];
+  if (!chunk) return require(name);
+  if (!loaded.has(name)) {
+    const module = {};
+    chunk(load, module, filename);
+    loaded.set(name, module);
+  }
+  return loaded.get(name)?.exports;
 }

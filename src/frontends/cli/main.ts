@@ -33,7 +33,8 @@ run().finally(() => process.off("beforeExit", failIfUnfinished));
 
 async function run(): Promise<void> {
   try {
-    refuseDashedText(defineCommands(program), process.argv.slice(2));
+    const args = process.argv.slice(2);
+    refuseDashedText(defineCommands(program, args), args);
     await program.parseAsync();
   } catch (error) {
     if (!(error instanceof CommanderError) || error.exitCode !== 0) return fail(error);

@@ -14,10 +14,13 @@ export const coloursFor = (stream: NodeJS.WriteStream): Colours => picocolors.cr
  * Removes escape sequences and control characters, so that text from goals, models and commands cannot control the
  * terminal.
  */
-export const sanitise = (text: string) =>
-  stripVTControlCharacters(text)
+export function sanitise(text: string): string {
+  // The patterns below take a millisecond to compile, and most text is plain.
+  if (!/[^\n -~\u00a0-\u2027]/.test(text)) return text;
+  return stripVTControlCharacters(text)
     .replace(/\r(?=\n)/g, "")
     .replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+}
 
 let segmenter: Intl.Segmenter | undefined;
 
