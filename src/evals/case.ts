@@ -67,7 +67,7 @@ const OWN_KEYS = {
   sourceGoalId: parseCount,
 };
 
-export function parseCommit(value: unknown): string {
+function parseCommit(value: unknown): string {
   const commit = parseText(value);
   if (!/^([\da-f]{40}|[\da-f]{64})$/.test(commit))
     throw new UserError(`${commit.slice(0, 80)} is not the full hash of a commit`);

@@ -108,11 +108,14 @@ export async function checkSuite(app: App, caller: Caller, suite: Suite, progres
   });
 
   const count = (wanted: CaseCheck["outcome"]) => results.filter(({ outcome }) => outcome === wanted).length;
-  const counts = {
-    sound: count("sound"),
-    unsound: count("unsound"),
-    unsolved: count("unsolved"),
-    skipped: count("skipped"),
+  const [sound, unsound, unsolved, skipped] = [count("sound"), count("unsound"), count("unsolved"), count("skipped")];
+  return {
+    passed: !unsound && sound + unsolved > 0,
+    cases: results.length,
+    sound,
+    unsound,
+    unsolved,
+    skipped,
+    results,
   };
-  return { passed: !counts.unsound && counts.sound + counts.unsolved > 0, cases: results.length, ...counts, results };
 }

@@ -42,17 +42,8 @@ export async function createEvalRun(
   suite: Suite,
   cap = new CostCap(DEFAULT_MAX_COST),
 ): Promise<EvalRun> {
-  if (isScripted(suite))
-    return {
-      app,
-      caller,
-      env: caller.env,
-      cap,
-      hidden: [],
-      mayRunUnconfined: false,
-      hasAnswered: false,
-      referenceRuns: new Map(),
-    };
+  const shared = { app, cap, hasAnswered: false, referenceRuns: new Map() };
+  if (isScripted(suite)) return { ...shared, caller, env: caller.env, hidden: [], mayRunUnconfined: false };
 
   const { paths } = app;
   const env = withEnvFile(paths, caller.env);
@@ -73,13 +64,10 @@ export async function createEvalRun(
   const suiteRepository = suite.cases.length ? (await findProject(suite.folder, env)).git?.folder : undefined;
   const linkedCases = suite.cases.map(({ folder }) => folder).filter((folder) => dirname(folder) !== suite.folder);
   return {
-    app,
+    ...shared,
     caller: { ...caller, warn },
     env: { ...env, PATH: `${env.PATH}:${join(packageFolder("typescript"), "bin")}` },
-    cap,
     hidden: [suite.folder, ...linkedCases, ...(suiteRepository ? [suiteRepository] : []), ...listPrivatePaths(paths)],
     mayRunUnconfined,
-    hasAnswered: false,
-    referenceRuns: new Map(),
   };
 }

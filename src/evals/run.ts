@@ -65,7 +65,8 @@ export async function runSuite(app: App, caller: Caller, suite: Suite, options: 
   const { variant, repeat = 1 } = options;
   if (repeat > MAX_REPEATS) throw new UserError(`--repeat: the limit is ${MAX_REPEATS}.`);
 
-  const evalRun = await createEvalRun(app, caller, suite);
+  const cap = options.cap ?? new CostCap(options.maxCost ?? DEFAULT_MAX_COST);
+  const evalRun = await createEvalRun(app, caller, suite, cap);
   const paths = { ...app.paths, settings: variant.settings ?? app.paths.settings };
   const settings = isScripted(suite) ? undefined : await loadUserSettings(paths);
   const model = settings && chooseModel(variant.options.model, settings, evalRun.env);
@@ -76,9 +77,8 @@ export async function runSuite(app: App, caller: Caller, suite: Suite, options: 
   const id = latest && (!latest.complete || options.cap) ? latest.id : startRun(store, run);
 
   const earlier = listTrials(store, id);
-  evalRun.cap = options.cap ?? new CostCap(options.maxCost ?? DEFAULT_MAX_COST);
   evalRun.needsEveryPatch = options.needsEveryPatch;
-  const spending = new RunSpending(store, id, evalRun.cap);
+  const spending = new RunSpending(store, id, cap);
   evalRun.recordSpending = (trialStore) => spending.recordTrial(trialStore);
 
   // Every case runs once before any runs twice, so that a run that stops early still covers the suite.

@@ -12,7 +12,7 @@ import { createRequest } from "../operations/goals/request.ts";
 import { setupProblem } from "../state/queue/ending.ts";
 import type { GoalSpec } from "../state/queue/goal.ts";
 import { openStore } from "../state/store/store.ts";
-import { GitError, privateGit, updateIndex as stageFiles, userGit } from "../workspace/git/git.ts";
+import { GitError, privateGit, updateIndex, userGit } from "../workspace/git/git.ts";
 import { Repository } from "../workspace/git/repository.ts";
 import { type EvalCase, listCaseFiles } from "./case.ts";
 import type { EvalRun } from "./eval-run.ts";
@@ -97,6 +97,11 @@ async function buildTrialSpec(
   const answers = (testCase.hide ?? []).flatMap((path) => (existsSync(path) ? realpathSync(path) : []));
   const hidden = [...evalRun.hidden, ...history, ...answers].filter((path) => !isWithin(path, project.root));
 
+  const tree = testCase.commit
+    ? await copyTree(repository, testCase, evalRun.env)
+    : await storeRepoFolder(repository, testCase, evalRun.env.PATH);
+  const commit = await repository.commit(tree, null, "Start\n");
+
   return {
     ...config,
     project,
@@ -114,18 +119,7 @@ async function buildTrialSpec(
     mayRunUnconfined: evalRun.mayRunUnconfined,
     // A commit comes with no installed dependencies.
     mayInstall: config.mayInstall || Boolean(testCase.commit),
-    snapshot: {
-      commit: await repository.commit(
-        await (testCase.commit
-          ? copyTree(repository, testCase, evalRun.env)
-          : storeRepoFolder(repository, testCase, evalRun.env.PATH)),
-        null,
-        "Start\n",
-      ),
-      head: null,
-      branch: null,
-      hasUncommitted: false,
-    },
+    snapshot: { commit, head: null, branch: null, hasUncommitted: false },
     trial: { hidden, learns },
   };
 }
@@ -175,7 +169,7 @@ function overlayFolder(
   return repository.withIndex(async ({ GIT_INDEX_FILE: index }) => {
     const git = privateGit(repository.gitDir, path, { tree: present.length ? folder : repository.folder, index });
     await git(["read-tree", tree]);
-    await stageFiles(git, { removed, present });
+    await updateIndex(git, { removed, present });
     return git(["write-tree"]);
   });
 }

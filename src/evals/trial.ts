@@ -110,15 +110,13 @@ export async function runTrial(
     if (fault) return buildTrial(testCase, { outcome: "fault", why: truncateMiddle(fault, 1000), isCaseFault: true });
 
     const goal = await runGoal(evalRun, environment, testCase, variant);
-    const events = readEvents(environment.app.store, goal.id);
+    const { store } = environment.app;
+    const events = readEvents(store, goal.id);
     keep?.({ ...(await readDetails(environment, goal)), events });
 
     const verdict = await gradeGoal(new Grader(evalRun, environment, testCase), testCase, goal, events);
     const { attempts, rejections } = goal.result ?? EMPTY_RESULT;
-    const { modelCalls, inputTokens, outputTokens, costUsd, countedUsd } = sumGoalSpending(
-      environment.app.store,
-      goal.id,
-    );
+    const { modelCalls, inputTokens, outputTokens, costUsd, countedUsd } = sumGoalSpending(store, goal.id);
     return buildTrial(testCase, {
       ...verdict,
       isCaseFault:
@@ -164,15 +162,8 @@ async function readPatch(repository: TrialEnvironment["repository"], from: strin
 
   const attributes = join(repository.folder, "all-binary");
   writeFileSync(attributes, "* -diff\n");
-  const binary = await repository.git([
-    "-c",
-    `core.attributesFile=${attributes}`,
-    "diff-tree",
-    "-r",
-    "--binary",
-    from,
-    to,
-  ]);
+  const allBinary = ["-c", `core.attributesFile=${attributes}`];
+  const binary = await repository.git([...allBinary, "diff-tree", "-r", "--binary", from, to]);
   return `${binary.trimEnd()}\n\n`;
 }
 

@@ -226,6 +226,14 @@ test("a schedule whose check does not exist is refused, and an edit changes only
     evidence: "proven",
     limits: { attempts: 2, maxCostUsd: 1 },
   });
+
+  await expectOutputs(world, [[["cron", "edit", 1, "--unset", "text"], 2, /--unset: .*max-cost/]]);
+  expect(await world.goal("cron", "edit", 1, "--model", "ollama/small")).toMatchObject({ model: "ollama/small" });
+  const cleared = await world.goal("cron", "edit", 1, "--unset", "model", "--unset", "max-cost");
+  expect(cleared).toMatchObject({ model: null, maxCostUsd: null, until: ["test -f a"] });
+  const next = await world.goal("cron", "run", 1);
+  expect(next.model).not.toBe("ollama/small");
+  expect(next.limits).toMatchObject({ attempts: 2, maxCostUsd: 5 });
 });
 
 test("a schedule keeps its key when a shell without one discards its result", { tags: "slow" }, async () => {

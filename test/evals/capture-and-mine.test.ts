@@ -128,6 +128,23 @@ test("mine keeps the commits whose tests fail before and pass after, and says wh
   expect((await world.raw(["eval", "mine"], plainFolder)).err).toContain("no git repository");
 });
 
+test("mine makes a case of a goal's own commit, without its receipt", { tags: "slow" }, async () => {
+  const world = await createDaemonWorld({
+    ...testedProject(),
+    worker: [write("lib.js", DOUBLE), write("test/double.test.js", DOUBLE_TEST)],
+  });
+  const goal = await world.goal("Add double");
+  expectDone(goal);
+  world.git("merge", "--quiet", "--ff-only", goal.branch);
+
+  const { folder, commits } = await world.goal("eval", "mine", "--commits", 1);
+
+  const made = caseIn(join(folder, commits[0].name));
+  expect(made.sourceGoalId).toBe(goal.id);
+  expect(made.goal).toMatch(/^Add double/);
+  expect(made.goal).not.toMatch(/double\.test|npm|Sandbox/);
+});
+
 test("mine passes over a commit whose tests give another answer the second time", async () => {
   const answers = [500, 200, 200];
   const server = createServer((_, response) => response.writeHead(answers.shift()).end()).listen(0, "127.0.0.1");

@@ -240,7 +240,10 @@ test("schedules are added, edited and removed, and show how each run ended", asy
   ]);
   await press("Edit");
   expect(await page.getByLabel("If a run is missed").inputValue()).toBe("skip");
-  await press("Close");
+  await page.getByLabel("Work by command").fill("");
+  await page.getByLabel("Cost cap").fill("");
+  await press("Save");
+  await eventually(() => api("schedules")).toMatchObject([{ run: null, maxCostUsd: null, missed: "skip" }]);
 
   await world.goal("daemon", "stop");
   await see("not running");

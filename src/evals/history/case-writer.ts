@@ -62,11 +62,8 @@ export const hasCase = ({ folder }: CaseWriter, name: string) => existsSync(join
  */
 export async function addCase(writer: CaseWriter, draft: CaseDraft, rounds = 1): Promise<CaseCheck> {
   const { evalRun, repository } = writer;
-  // The draft is one level deeper than a case, so that a run of the suite does not pick it up.
-  const draftFolder = mkdtempSync(join(writer.folder, ".draft-"));
-  const folder = join(draftFolder, draft.name);
-
-  try {
+  return withDraftFolder(writer.folder, async (draftFolder) => {
+    const folder = join(draftFolder, draft.name);
     await writeCase(writer, draft, folder);
     const check = await checkCase(evalRun, { ...readCase(folder), project: repository.project.root }, rounds);
     evalRun.caller.signal.throwIfAborted();
@@ -74,9 +71,13 @@ export async function addCase(writer: CaseWriter, draft: CaseDraft, rounds = 1):
     if (check.outcome !== "unsound" && !hasCase(writer, draft.name))
       renameSync(folder, join(writer.folder, draft.name));
     return check;
-  } finally {
-    await removeFolder(draftFolder);
-  }
+  });
+}
+
+/** Gives `work` a temporary folder inside `parent`. A run of a suite does not pick up the cases in such a folder. */
+export function withDraftFolder<Result>(parent: string, work: (folder: string) => Promise<Result>): Promise<Result> {
+  const folder = mkdtempSync(join(parent, ".draft-"));
+  return work(folder).finally(() => removeFolder(folder));
 }
 
 async function writeCase(writer: CaseWriter, { name, fields, start, hidden, solution }: CaseDraft, folder: string) {

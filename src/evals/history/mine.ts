@@ -118,7 +118,7 @@ async function mineCommit(writer: CaseWriter, { hash, parents, message, goalId }
     allowEdit,
     description: `From commit ${hash}`,
     labels: ["mined"],
-    sourceGoal: goalId,
+    sourceGoalId: goalId,
   };
   const { flaw, why } = await addCase(writer, { name, fields, start, hidden, solution }, ROUNDS);
   return flaw ? { outcome: flaw, why } : { outcome: "kept", name };

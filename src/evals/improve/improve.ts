@@ -76,10 +76,7 @@ async function improveOnSuite(app: App, caller: Caller, suite: Suite, options: I
   const { store } = app;
   const { maxCost, maxTrials, progress, dryRun = false } = options;
   const { root: project } = await findProject(caller.folder, caller.env);
-  const { model, ...config } = await loadGoalConfig(app.paths, caller, project, {
-    model: options.model,
-    limits: {},
-  });
+  const { model, ...config } = await loadGoalConfig(app.paths, caller, project, { model: options.model, limits: {} });
   if (!model) throw new UserError("Trying learnings takes a model. Name one with --model or GOAL_MODEL.");
 
   const { dailyCost, concurrency, memory } = config.settings;

@@ -2,8 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, realpathSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { removeFolder } from "../../base/remove-folder.ts";
-import type { App } from "../../operations/app.ts";
-import { createApp } from "../../operations/app.ts";
+import { type App, createApp } from "../../operations/app.ts";
 import type { Caller } from "../../operations/caller.ts";
 import { stopDaemon } from "../../operations/daemon-client/lifecycle.ts";
 import { userGit } from "../../workspace/git/git.ts";
@@ -13,8 +12,8 @@ import { ScriptedModel } from "./model.ts";
 
 /** A temporary home, project, state folder, model and daemon, so that a scenario uses nothing of the user's. */
 export interface ScenarioEnvironment {
-  /** Its folder is the temporary project. */
   app: App;
+  /** Its folder is the temporary project. */
   caller: Caller;
   home: string;
   model: ScriptedModel;

@@ -7,7 +7,7 @@ import { readTextFile } from "../../base/text-file.ts";
 import { parseYaml } from "../../base/yaml.ts";
 import { parseGoalOptions } from "../../operations/goals/options.ts";
 
-export const ROLES = ["worker", "planner", "reviewer", "reflector", "summariser"] as const;
+const ROLES = ["worker", "planner", "reviewer", "reflector", "summariser"] as const;
 
 const mapping = z.record(z.string(), z.unknown());
 const texts = z.array(z.string()).default([]);

@@ -1,11 +1,10 @@
-import { existsSync, mkdirSync, mkdtempSync, realpathSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
 import { stringify } from "yaml";
 import { OTHER_CHECKS } from "../../base/config/schema.ts";
 import { UserError } from "../../base/errors.ts";
 import { isWithin } from "../../base/paths.ts";
-import { removeFolder } from "../../base/remove-folder.ts";
 import { truncateMiddle } from "../../base/text.ts";
 import { narrowToFiles } from "../../checks/narrow.ts";
 import type { Caller } from "../../operations/caller.ts";
@@ -13,7 +12,7 @@ import { MAX_GOAL_TEXT_LENGTH } from "../../operations/goals/text.ts";
 import { GitError, userGit } from "../../workspace/git/git.ts";
 import { Repository, type TreeChange } from "../../workspace/git/repository.ts";
 import { readCase } from "../case.ts";
-import { checkOutEntries } from "../history/case-writer.ts";
+import { checkOutEntries, withDraftFolder } from "../history/case-writer.ts";
 import { prepareFolder } from "../results-file.ts";
 import { MAX_CASES } from "../suite.ts";
 import { buildSetupScript, choosePython, chooseTestRun, needsInstall, providePython } from "./environment.ts";
@@ -65,12 +64,8 @@ export async function importInstances(caller: Caller, file: string, options: Imp
     try {
       if (existsSync(join(folder, id))) result.known++;
       else {
-        await writeCase(caller, instance, {
-          folder,
-          instancesFile,
-          source: await openRepository(instance.repo),
-          findPython,
-        });
+        const source = await openRepository(instance.repo);
+        await writeCase(caller, instance, { folder, instancesFile, source, findPython });
         result.imported++;
       }
     } catch (error) {
@@ -96,16 +91,11 @@ async function findOrClone(
   if (!existsSync(path)) {
     progress?.(`Cloning ${name} into ${path}`);
     // An interrupted clone must not be taken for a whole one.
-    const draft = mkdtempSync(join(prepareFolder(dirname(path)), ".clone-"));
-    try {
-      await userGit(draft, env)(["clone", "--quiet", "--no-checkout", `https://github.com/${name}.git`, "."], {
-        signal,
-        timeoutMs: CLONE_TIMEOUT_MS,
-      });
+    await withDraftFolder(prepareFolder(dirname(path)), async (draft) => {
+      const clone = ["clone", "--quiet", "--no-checkout", `https://github.com/${name}.git`, "."];
+      await userGit(draft, env)(clone, { signal, timeoutMs: CLONE_TIMEOUT_MS });
       renameSync(draft, path);
-    } finally {
-      await removeFolder(draft);
-    }
+    });
   }
   return realpathSync(path);
 }
@@ -132,9 +122,7 @@ async function writeCase(
     throw new UserError(`${source} lacks the commit ${base}. Fetch it there, or delete the folder to have it cloned.`);
   });
 
-  // The draft is one level deeper than a case, so that a run of the suite does not pick it up.
-  const draft = mkdtempSync(join(folder, ".draft-"));
-  try {
+  await withDraftFolder(folder, async (draft) => {
     const [gitFolder = "", objectFormat = ""] = (
       await git(["rev-parse", "--path-format=absolute", "--git-common-dir", "--show-object-format"])
     ).split("\n");
@@ -147,15 +135,11 @@ async function writeCase(
     const solution = await applyPatch(repository, commit, instance.patch ?? "", "patch");
     const paths = (await repository.entries(commit)).map(({ path }) => path);
 
-    const [failToPass, passToPass] = [instance.FAIL_TO_PASS, instance.PASS_TO_PASS].map((names) =>
-      names.filter(isTestName),
-    );
-    if (!failToPass?.length) throw new UserError("FAIL_TO_PASS names no test, so nothing would tell a right result.");
-    const { command, files } = chooseTestRun(
-      [...failToPass, ...(passToPass ?? [])],
-      paths,
-      hidden.map(({ path }) => path),
-    );
+    const failToPass = instance.FAIL_TO_PASS.filter(isTestName);
+    const passToPass = instance.PASS_TO_PASS.filter(isTestName);
+    if (!failToPass.length) throw new UserError("FAIL_TO_PASS names no test, so nothing would tell a right result.");
+    const patched = hidden.map(({ path }) => path);
+    const { command, files } = chooseTestRun([...failToPass, ...passToPass], paths, patched);
     if (!files.length)
       throw new UserError("None of its tests is in a Python test file. Only Python projects can be imported.");
 
@@ -193,9 +177,7 @@ async function writeCase(
     writeFileSync(join(caseFolder, "case.yaml"), stringify(fields, { lineWidth: 0 }));
     readCase(caseFolder);
     renameSync(caseFolder, join(folder, id));
-  } finally {
-    await removeFolder(draft);
-  }
+  });
 }
 
 /** The data sets were made by reading logs, and list a few pieces of a progress bar, such as `[100%]`, as tests. */

@@ -2,17 +2,10 @@ import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { UserError } from "../../base/errors.ts";
 import { decodeBytes } from "../../base/text-file.ts";
+import { parseJson } from "../../models/tool-calls.ts";
 
 const MAX_FILE_BYTES = 500 * 1024 * 1024;
 const NAME = "\\w[\\w.-]*";
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** The published data sets hold these lists as JSON inside a string. */
 const testNames = z.preprocess(

@@ -48,7 +48,7 @@ export function createAccess(port: number) {
     return isTicket || isSameSecret(given, token) ? token : undefined;
   }
 
-  return { token, ticket, checkHost, checkCaller, tokenFor: redeemLink };
+  return { token, ticket, checkHost, checkCaller, redeemLink };
 }
 
 export type Access = ReturnType<typeof createAccess>;

@@ -93,7 +93,7 @@ export function createRouter(app: App, caller: Caller, access: Access): Hono<Api
   // the page, which picks its view from the path.
   for (const [name, type] of Object.entries(FILES)) router.get(`/${name}`, (c) => sendFile(c, name, type));
   router.get("*", async (c) => {
-    const token = access.tokenFor(c.req.query("token")) ?? "";
+    const token = access.redeemLink(c.req.query("token")) ?? "";
     return c.html((await readPageFile("index.html")).replace("{token}", token));
   });
   return router.all("*", refuseUnknownRoute);

@@ -28,11 +28,15 @@ export async function submitGoal(
   options: GoalOptions,
   { notes = [], revisesId, ...origin }: GoalOrigin = {},
 ): Promise<Goal> {
-  const { paths, store } = app;
+  const { paths } = app;
   const { env } = caller;
   const text = parseGoalText(given);
   const request = { ...createRequest(options), ...origin };
-  const project = await findProject(caller.folder, env);
+  // The database is opened while git runs.
+  const [project, store] = await Promise.all([
+    findProject(caller.folder, env),
+    Promise.resolve().then(() => app.store),
+  ]);
   const same = findGoalIdByKey(store, project.root, options.key);
   if (same) return resubmit(paths, caller, requireGoal(store, same));
 

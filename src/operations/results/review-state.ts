@@ -49,9 +49,9 @@ async function detectGitReview(
   const { snapshot } = goal.spec;
   if (!branch || !commit || !existsSync(goal.project)) return undefined;
 
-  const tips = await listBranchTips(caller, goal.project);
+  // The first digest takes milliseconds, so it is made while git runs.
+  const [tips, name] = await Promise.all([listBranchTips(caller, goal.project), `${digest(goal.project)}.unmerged`]);
   // "Not merged" is cached until one of the user's own branches moves, because only those can take the change in.
-  const name = `${digest(goal.project)}.unmerged`;
   const origin = digest(JSON.stringify([...tips].filter(([ref]) => !isGoalBranch(ref))));
   const unmerged = () => String(readStartupCache(paths.state, name, origin) ?? "");
 

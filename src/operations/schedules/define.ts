@@ -40,6 +40,25 @@ export interface NewSchedule {
 }
 
 const DEFAULT_MAX_OPEN = 3;
+const UNSETTABLE = [
+  "until",
+  "check",
+  "run",
+  "executor",
+  "model",
+  "attempts",
+  "max-steps",
+  "max-tool-calls",
+  "max-tokens",
+  "max-cost",
+  "timeout",
+];
+
+/** Options that are present but undefined, so that they replace the stored ones. */
+function parseUnset(names: string[]): GoalOptions {
+  const known = names.map((name) => parseFlag("unset", name, (given) => parseChoice(given, UNSETTABLE)) ?? "");
+  return Object.fromEntries(known.map((name) => [name.replace(/-(.)/g, (_, first) => first.toUpperCase()), undefined]));
+}
 
 const parseMissed = (missed: string | undefined) =>
   parseFlag("missed", missed, (given) => parseChoice(given, ["once", "skip"]));
@@ -125,19 +144,21 @@ export async function editSchedule(
   app: App,
   caller: Caller,
   id: string,
-  changes: Partial<Omit<NewSchedule, "file" | "improve">>,
+  changes: Partial<Omit<NewSchedule, "file" | "improve">> & { unset?: string[] },
 ): Promise<ScheduleView> {
   const { paths, store } = app;
   const schedule = requireSchedule(store, id);
   const { project, file, template: stored } = schedule;
-  const { options = {}, ...others } = changes;
+  const { options: set, unset = [], ...others } = changes;
+  const options = { ...parseUnset(unset), ...set };
+  const changesModel = "model" in options;
   if (file)
     throw new WrongStateError(`Schedule ${schedule.id} comes from ${file}. Edit that file.`, [
       nextStep("Then", "trust"),
       nextStep("And", "syncSchedules"),
     ]);
 
-  const changesGoal = [...Object.values(options), others.text, others.issues, others.maxOpen].some(
+  const changesGoal = [...Object.keys(options), others.text, others.issues, others.maxOpen].some(
     (value) => value !== undefined,
   );
   if (!changesGoal && !Object.values(others).some(Boolean))
@@ -152,7 +173,7 @@ export async function editSchedule(
   const missed = parseMissed(changes.missed) ?? schedule.missed;
   const request = updateRequest(stored.request, options);
   // A new model needs this shell's address and key. Otherwise the schedule keeps its own.
-  const shell = options.model ? caller : asScheduleCreator(caller, schedule, remoteVariables(caller.env));
+  const shell = changesModel ? caller : asScheduleCreator(caller, schedule, remoteVariables(caller.env));
   const config = await loadGoalConfig(paths, shell, project, request);
   const issues = parseIssues(changes, stored.issues);
   const given = changes.text ?? stored.text;
@@ -166,13 +187,13 @@ export async function editSchedule(
     request,
     issues,
     ...(options.team && { isReadOnly: await areReadOnly(config.teams, [options.team]) }),
-    ...(options.model && captureShell(caller, config)),
+    ...(changesModel && captureShell(caller, config)),
   };
   if (changesGoal) await verifyTemplate(app, shell, template, config);
 
   const [nextAt = null] = nextSlots(timing, Date.now(), 1);
   const save = () => records.updateSchedule(store, { ...schedule, ...timing, missed, nextAt, template });
-  await queueWithKeys(paths, caller, { ...config, handover: template.handover }, save, { keep: !options.model });
+  await queueWithKeys(paths, caller, { ...config, handover: template.handover }, save, { keep: !changesModel });
   return toScheduleView(requireSchedule(store, id));
 }
 

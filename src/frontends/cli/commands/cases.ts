@@ -17,6 +17,8 @@ import { indent, sanitise, truncateLine } from "../terminal.ts";
 
 type Flags = Partial<Record<"verify" | "out" | "limit" | "commits" | "since", string>>;
 
+const INTERRUPTED = "Interrupted. The cases so far are kept; run it again to go on.";
+
 const REASONS: Record<SkippedCommitReason, string> = {
   known: "a case already",
   merge: "a merge",
@@ -52,19 +54,13 @@ export async function mine(context: CommandContext, flags: Flags): Promise<void>
     out: parseFlag("out", flags.out, parseText),
     progress: showProgress,
   };
-  const mined = await interruptible(
-    context.caller,
-    "Interrupted. The cases so far are kept; run it again to go on.",
-    (caller) => mineHistory(context.app, caller, options),
-  );
+  const mined = await interruptible(context.caller, INTERRUPTED, (caller) => mineHistory(context.app, caller, options));
   await context.print(mined, () => sanitise(renderMined(mined, options.out ?? "own")));
 }
 
 export async function importCases(context: CommandContext, file: string, flags: ImportOptions): Promise<void> {
-  const result = await interruptible(
-    context.caller,
-    "Interrupted. The cases so far are kept; run it again to go on.",
-    (caller) => importInstances(caller, file, { ...flags, progress: (text) => console.error(sanitise(`  ${text}`)) }),
+  const result = await interruptible(context.caller, INTERRUPTED, (caller) =>
+    importInstances(caller, file, { ...flags, progress: (text) => console.error(sanitise(`  ${text}`)) }),
   );
 
   const { folder, imported, known, failed } = result;

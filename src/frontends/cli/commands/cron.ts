@@ -68,7 +68,7 @@ export async function add(
 export async function edit(
   context: CommandContext,
   id: string,
-  { expression, text, tz, missed, issues, maxOpen, ...flags }: Record<string, string>,
+  { expression, text, tz, missed, issues, maxOpen, unset, ...flags }: Record<string, string> & { unset?: string[] },
 ): Promise<void> {
   const { options } = await readGoalArguments(context, "", flags);
   const schedule = await editSchedule(context.app, context.caller, id, {
@@ -78,6 +78,7 @@ export async function edit(
     missed,
     issues,
     maxOpen,
+    unset,
     options,
   });
   await context.print(schedule, () => renderSchedule(schedule));

@@ -158,7 +158,7 @@ export async function show(
   );
 }
 
-export async function history({ app, colours, print }: CommandContext, { limit = "50" }): Promise<void> {
-  const runs = listRuns(app.store, parseCount(limit));
+export async function history({ app, colours, print }: CommandContext, flags: { limit?: string }): Promise<void> {
+  const runs = listRuns(app.store, parseFlag("limit", flags.limit, parseCount) ?? 50);
   await print(runs, () => renderHistory(runs, colours));
 }

@@ -1,6 +1,6 @@
 import { UserError } from "../../../base/errors.ts";
 import { parseCount, parseDollars } from "../../../base/parse-units.ts";
-import { improve as runImprove } from "../../../evals/improve/improve.ts";
+import { improve } from "../../../evals/improve/improve.ts";
 import { openSuite } from "../../../evals/suite.ts";
 import { parseFlag } from "../../../operations/goals/options.ts";
 import { addSchedule, warnAboutReboots } from "../../../operations/schedules/define.ts";
@@ -14,7 +14,7 @@ type Flags = Partial<Record<"maxCost" | "maxTrials" | "model" | "schedule" | "tz
 
 const INTERRUPTED = "Interrupted. The evidence so far is kept, and the next run goes on from it.";
 
-export async function improve(context: CommandContext, name: string | undefined, flags: Flags): Promise<void> {
+export async function run(context: CommandContext, name: string | undefined, flags: Flags): Promise<void> {
   const { model, dryRun, schedule: expression, tz } = flags;
   const limits = {
     maxCost: parseFlag("maxCost", flags.maxCost, parseDollars) ?? 2,
@@ -27,14 +27,12 @@ export async function improve(context: CommandContext, name: string | undefined,
   if (expression !== undefined) {
     // The schedule stores the suite's absolute path, because the daemon has another working directory.
     const { folder } = await openSuite(context.app.paths, context.caller, suite);
-    const improve = { ...limits, suite: suite === "own" ? suite : folder };
-    const text = `goal improve ${suite}`;
     const schedule = await addSchedule(context.app, context.caller, {
       expression,
       tz,
-      text,
+      text: `goal improve ${suite}`,
       options: { model },
-      improve,
+      improve: { ...limits, suite: suite === "own" ? suite : folder },
     });
     await context.print(schedule, () => renderSchedule(schedule));
     return warnAboutReboots(context.app.paths, context.caller);
@@ -43,7 +41,7 @@ export async function improve(context: CommandContext, name: string | undefined,
   const progress = (id: number, testCase: string, outcome: string) =>
     console.error(sanitise(`  learning ${id} on ${testCase}: ${outcome}`));
   const report = await interruptible(context.caller, INTERRUPTED, (caller) =>
-    runImprove(context.app, caller, { ...limits, suite, model, dryRun, progress }),
+    improve(context.app, caller, { ...limits, suite, model, dryRun, progress }),
   );
   await context.print(report, () => renderImprovement(report, dryRun === true));
   process.exitCode = report.reason === "faults" ? 3 : 0;

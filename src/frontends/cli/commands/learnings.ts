@@ -60,15 +60,15 @@ export async function edit(
   await print(learning, () => describeLearningChange("Edited", learning));
 }
 
-export async function pin({ app, caller, print }: CommandContext, id: string): Promise<void> {
-  const learning = await learnings.pinLearning(app, caller, id, true);
-  await print(learning, () => describeLearningChange("Pinned", learning));
-}
+const setPinned =
+  (isPinned: boolean) =>
+  async ({ app, caller, print }: CommandContext, id: string) => {
+    const learning = await learnings.pinLearning(app, caller, id, isPinned);
+    await print(learning, () => describeLearningChange(isPinned ? "Pinned" : "Unpinned", learning));
+  };
 
-export async function unpin({ app, caller, print }: CommandContext, id: string): Promise<void> {
-  const learning = await learnings.pinLearning(app, caller, id, false);
-  await print(learning, () => describeLearningChange("Unpinned", learning));
-}
+export const pin = setPinned(true);
+export const unpin = setPinned(false);
 
 export async function rollBack({ app, print }: CommandContext, id: string): Promise<void> {
   const learning = learnings.rollBackLearning(app.store, id);

@@ -1,5 +1,5 @@
-import { type Diagnosis, runDoctor as examine } from "../../../operations/project/doctor.ts";
-import { initProject as writeSettings } from "../../../operations/project/init.ts";
+import { type Diagnosis, runDoctor } from "../../../operations/project/doctor.ts";
+import { initProject } from "../../../operations/project/init.ts";
 import { listTeams } from "../../../operations/project/teams.ts";
 import { trustProject } from "../../../operations/project/trust.ts";
 import { formatMessage } from "../../next-steps.ts";
@@ -15,7 +15,7 @@ export async function doctor({ app, caller, colours, isJson, print }: CommandCon
       `${marks[status]}  ${sanitise(name).padEnd(10)} ${indent(sanitise(formatMessage(message, nextSteps)), " ".repeat(17))}`,
     );
 
-  const report = await examine(app, caller, show);
+  const report = await runDoctor(app, caller, show);
   await print(report, () => {
     if (!report.passed) return "\nFix what failed, then run `goal doctor` again.";
     return report.ready
@@ -26,7 +26,7 @@ export async function doctor({ app, caller, colours, isJson, print }: CommandCon
 }
 
 export async function init({ app, caller, print }: CommandContext): Promise<void> {
-  const result = await writeSettings(app, caller);
+  const result = await initProject(app, caller);
   const checks = Object.entries(result.checks).map(([name, command]) => `  ${name}: ${command}`);
   const lines = [
     result.created ? `Wrote ${result.file}.` : `${result.file} exists, and was left as it is.`,

@@ -16,9 +16,6 @@ export async function revise(
 }
 
 export async function refresh(context: CommandContext, id: string, { detach, base, ...flags }: Flags): Promise<void> {
-  await followOrPrint(
-    context,
-    await refreshGoal(context.app, context.caller, id, { ...parseGoalOptions(flags), base }),
-    detach,
-  );
+  const goal = await refreshGoal(context.app, context.caller, id, { ...parseGoalOptions(flags), base });
+  await followOrPrint(context, goal, detach);
 }

@@ -1,18 +1,14 @@
 import { UserError } from "../../../base/errors.ts";
 import { formatCount, formatNounList } from "../../../base/units.ts";
-import type { GcOptions, GcResult } from "../../../operations/admin/gc.ts";
-import { readOverview } from "../../../operations/views/status.ts";
+import { createBackup } from "../../../operations/admin/backup/create.ts";
+import { restoreBackup } from "../../../operations/admin/backup/restore.ts";
+import { collectGarbage, type GcOptions, type GcResult } from "../../../operations/admin/gc.ts";
+import { recoverUncommitted } from "../../../operations/results/recover.ts";
 import type { CommandContext } from "../context.ts";
-import { renderStatus } from "../render/status.ts";
 import { sanitise } from "../terminal.ts";
 
-export async function status({ app, caller, colours, print }: CommandContext): Promise<void> {
-  const overview = await readOverview(app, caller);
-  await print(overview, () => renderStatus(overview, colours));
-}
-
 export async function gc({ app, caller, print }: CommandContext, options: GcOptions): Promise<void> {
-  const result = await (await import("../../../operations/admin/gc.ts")).collectGarbage(app, caller, options);
+  const result = await collectGarbage(app, caller, options);
   await print(result, () => describeGc(result, result.dryRun));
 }
 
@@ -36,7 +32,7 @@ function describeGc({ pruned, kept, uncommitted }: GcResult, isDryRun: boolean):
 }
 
 export async function recover({ app, caller, print }: CommandContext, id: string): Promise<void> {
-  const result = await (await import("../../../operations/results/recover.ts")).recoverUncommitted(app, caller, id);
+  const result = await recoverUncommitted(app, caller, id);
   const lines = result.files.map(({ path, writtenTo }) =>
     path === writtenTo ? `  ${path}` : `  ${writtenTo} (you have another ${path} now)`,
   );
@@ -48,7 +44,7 @@ export async function recover({ app, caller, print }: CommandContext, id: string
 }
 
 export async function backup({ app, caller, print }: CommandContext, folder: string | undefined): Promise<void> {
-  const result = await (await import("../../../operations/admin/backup/create.ts")).createBackup(app, caller, folder);
+  const result = await createBackup(app, caller, folder);
   await print(result, () => sanitise(`Backed up. To go back to this state: goal restore ${result.folder}`));
 }
 
@@ -60,12 +56,7 @@ export async function restore(
   if (empty === (folder !== undefined))
     throw new UserError("Name a folder that `goal backup` made, or give --empty to start afresh.");
 
-  const result = await (await import("../../../operations/admin/backup/restore.ts")).restoreBackup(
-    app.paths,
-    caller,
-    folder ?? null,
-    { force },
-  );
+  const result = await restoreBackup(app.paths, caller, folder ?? null, { force });
   const what = result.restored ? `Restored ${result.restored}` : "Started afresh";
   const lines = [
     `${what}. The database that was here is in ${result.replaced}.`,

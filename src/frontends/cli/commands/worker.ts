@@ -3,6 +3,7 @@ import { loadUserSettings } from "../../../base/config/settings.ts";
 import { UserError } from "../../../base/errors.ts";
 import { parseCount } from "../../../base/parse-units.ts";
 import { runWorker } from "../../../daemon/fleet/worker.ts";
+import { parseFlag } from "../../../operations/goals/options.ts";
 import type { CommandContext } from "../context.ts";
 import { sanitise } from "../terminal.ts";
 
@@ -24,7 +25,7 @@ export async function worker(
       name,
       drain: drain.signal,
       labels: [...new Set(flags.label?.map((label) => label.trim().toLowerCase()))],
-      slots: parseCount(flags.concurrency ?? settings.concurrency),
+      slots: parseFlag("concurrency", flags.concurrency, parseCount) ?? settings.concurrency,
       log: (text) => console.error(sanitise(`${new Date().toISOString()} ${text}`)),
     });
     await print({ name, running: false }, () => "");

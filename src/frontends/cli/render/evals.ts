@@ -1,7 +1,8 @@
 import { basename } from "node:path";
-import { formatCount, formatDollars, formatDuration, formatPoints } from "../../../base/units.ts";
+import { formatCount, formatDollars, formatDuration, formatPoints, toPercent } from "../../../base/units.ts";
 import type { RunComparison } from "../../../evals/compare.ts";
 import type { GateResult } from "../../../evals/gate.ts";
+import { pairCases } from "../../../evals/paired.ts";
 import type { EvalRunRecord } from "../../../evals/records.ts";
 import type { EvalResults } from "../../../evals/run.ts";
 import type { EvalSummary } from "../../../evals/summary.ts";
@@ -12,9 +13,9 @@ import { type Colours, sanitise, truncateLine } from "../terminal.ts";
 import { renderTable } from "./table.ts";
 import { formatCompact } from "./usage.ts";
 
-const percent = (share: number | null) => (share === null ? "-" : `${Math.round(share * 100)}%`);
+const percent = (share: number | null) => (share === null ? "-" : `${toPercent(share)}%`);
 const formatRate = (share: number | null, { low, high }: ConfidenceInterval) =>
-  `${percent(share)} (${Math.round(low * 100)}–${percent(high)})`;
+  `${percent(share)} (${toPercent(low)}–${percent(high)})`;
 const dollars = (cost: number | null) => (cost === null ? "unknown" : formatDollars(cost));
 
 export const describeTrialProgress = (trial: Trial, done: number, total: number) =>
@@ -103,23 +104,15 @@ export function renderGateResult(gateResult: GateResult, { bold, green, red, yel
 export function renderComparison(comparison: RunComparison, colours: Colours): string {
   const { a, b, better, compared, difference, pValue, costRatio, differing } = comparison;
   const others = new Map(summaryRows(b));
-  const score = ({ results }: EvalResults, wanted: string) =>
-    results.flatMap(({ name, passed, trials }) => (name === wanted ? `${passed}/${trials}` : [])).join();
   const rows = summaryRows(a).map(([name, value]) => [name, value, others.get(name) ?? "-"]);
-  const findResult = ({ results }: EvalResults, wanted: string) => results.find(({ name }) => name === wanted);
-  const findWorse = (name: string) => {
-    const [first = 0, second = 0] = [a, b].map(
-      (run) => (findResult(run, name)?.passed ?? 0) / (findResult(run, name)?.trials ?? 1),
-    );
-    return first < second ? a : b;
-  };
-  const differences = differing.map((name) => [
-    name,
-    score(a, name),
-    score(b, name),
-    findResult(findWorse(name), name)?.why ?? "",
-  ]);
-  const [example] = differing;
+  const differences = pairCases(a.results, b.results)
+    .shared.filter(({ name }) => differing.includes(name))
+    .map(({ name, before, after }) => {
+      const isWorseInA = before.passed / before.trials < after.passed / after.trials;
+      const scores = [before, after].map(({ passed, trials }) => `${passed}/${trials}`);
+      return { name, worseRun: isWorseInA ? a : b, row: [name, ...scores, (isWorseInA ? before : after).why] };
+    });
+  const [example] = differences;
 
   const gap = `B's pass rate is ${formatPoints(Math.abs(difference ?? 0))} ${(difference ?? 0) < 0 ? "lower" : "higher"} on ${formatCount(compared, "shared case")} (p = ${pValue.toFixed(3)})`;
   const verdict = better
@@ -129,13 +122,20 @@ export function renderComparison(comparison: RunComparison, colours: Colours): s
     renderTable(["", sanitise(`A: ${a.label} (run ${a.id})`), sanitise(`B: ${b.label} (run ${b.id})`)], rows, colours),
     "",
     ...(example
-      ? [renderTable(["CASES THAT DIFFER", "A", "B", "WHY THE WORSE ONE FAILED"], differences, colours), ""]
+      ? [
+          renderTable(
+            ["CASES THAT DIFFER", "A", "B", "WHY THE WORSE ONE FAILED"],
+            differences.map(({ row }) => row),
+            colours,
+          ),
+          "",
+        ]
       : []),
     compared ? verdict : "The two have no case in common that was counted.",
     ...(compared && !better ? [describeReach(comparison)] : []),
     ...(costRatio === null ? [] : [`A trial of B costs ${costRatio.toFixed(2)} times one of A.`]),
     ...new Set([a, b].flatMap(listCaveats).map(sanitise)),
-    ...(example ? [sanitise(`To see why: goal eval show ${findWorse(example).id} ${example}`)] : []),
+    ...(example ? [sanitise(`To see why: goal eval show ${example.worseRun.id} ${example.name}`)] : []),
   ].join("\n");
 }
 

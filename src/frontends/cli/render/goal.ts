@@ -27,7 +27,7 @@ export function describeState({ status, reason, evidence, review, interrupted }:
   return [interrupted ? "interrupted" : status, evidence ?? why, review].filter(Boolean).join(", ");
 }
 
-export function renderGoal(goal: GoalView, colours: Colours, stat = "", attempts: AttemptView[] = []): string {
+export function renderGoal(goal: GoalView, colours: Colours, stat: string, attempts: AttemptView[]): string {
   const { bold, dim } = colours;
   const isWaiting = goal.status === "queued" || goal.status === "running";
   const title = `${bold(`Goal ${goal.id}`)} ${colours[STATUS_COLOURS[goal.status]](describeState(goal))}: ${indent(sanitise(goal.text), "  ")}`;
@@ -97,17 +97,8 @@ function describePullRequest(id: number, pullRequest: PullRequestView): string {
   return lines.filter(Boolean).join("\n");
 }
 
-function nextCommands({
-  id,
-  status,
-  reason,
-  changed,
-  review,
-  revisedBy,
-  nextSteps,
-  run,
-  interrupted,
-}: GoalView): string[] {
+function nextCommands(goal: GoalView): string[] {
+  const { id, status, reason, changed, review, revisedBy, nextSteps, run, interrupted } = goal;
   if (review === "revised" && revisedBy)
     return [`Goal ${revisedBy} stands for this one. See it with: goal show ${revisedBy}`];
   if (review) return review === "applied" ? [`To take it out of your files: goal undo ${id}`] : [];

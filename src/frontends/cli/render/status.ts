@@ -53,13 +53,8 @@ function blockedItem(goal: GoalView): Item {
 
   // This line may cut the tool call short, so the user is told to read it in full before approving.
   const commands = `goal show ${goal.id}, then goal approve ${open.id} or goal deny ${open.id}`;
-  return item(
-    goal,
-    `${open.tool} ${Object.values(open.args)
-      .map((value) => JSON.stringify(value))
-      .join(" ")}`,
-    commands,
-  );
+  const values = Object.values(open.args).map((value) => JSON.stringify(value));
+  return item(goal, `${open.tool} ${values.join(" ")}`, commands);
 }
 
 function readyItem(goal: GoalView): Item {

@@ -15,17 +15,10 @@ export function renderTranscript(conversations: RecordedConversation[], colours:
 function renderConversation({ role, attempt, system, tools, turns }: RecordedConversation, colours: Colours): string {
   const { bold, cyan, dim, green } = colours;
   // Every line of a message is indented, so that its text cannot pass for a heading.
-  const block = (heading: string, text: string) =>
-    [
-      heading,
-      ...(text
-        ? [
-            sanitise(text)
-              .trimEnd()
-              .replace(/^(?=.)/gm, "    "),
-          ]
-        : []),
-    ].join("\n");
+  const block = (heading: string, text: string) => {
+    const body = sanitise(text).trimEnd();
+    return body ? `${heading}\n${body.replace(/^(?=.)/gm, "    ")}` : heading;
+  };
   const calls = turns.flatMap((turn) => turn.calls);
   const findToolName = (callId: string) => sanitise(calls.find(({ id }) => id === callId)?.name ?? "a tool");
 

@@ -22,7 +22,7 @@ export function defineEvalCommands(program: Command): void {
     .option("--model <provider/id>", "the model that proposes learnings and runs the trials")
     .option("--dry-run", "show what would be read and tried, without calling a model")
     .addOption(new Option("--schedule <expression>", 'run it on a schedule, such as "@weekly"').conflicts("dryRun"));
-  withTimeZoneFlag(improve).action(lazy(() => import("../commands/improve.ts"), "improve"));
+  withTimeZoneFlag(improve).action(lazy(() => import("../commands/improve.ts"), "run"));
 }
 
 const withOnlyFlag = (command: Command) =>

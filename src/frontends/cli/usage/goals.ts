@@ -87,7 +87,7 @@ function defineViewCommands(program: Command): void {
     "status",
     "show what needs you, is ready or is running",
     "It covers all of your projects, and includes today's spending. It never starts the daemon.",
-  ).action(lazy(() => import("../commands/state.ts"), "status"));
+  ).action(lazy(() => import("../commands/status.ts"), "status"));
   define("ui", "open the dashboard in a browser", "It serves the dashboard and the HTTP API until you stop it.")
     .option("--port <n>", "the port on 127.0.0.1; 0 picks a free one (default: 4625, or a free one if that is taken)")
     .option("--no-open", "print the link without opening a browser")

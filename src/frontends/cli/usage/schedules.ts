@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { withGoalFlags, withGoalOptionFlags } from "../flags.ts";
+import { collect, withGoalFlags, withGoalOptionFlags } from "../flags.ts";
 import { lazy } from "../lazy.ts";
 import { subcommandsOf } from "./define.ts";
 
@@ -27,11 +27,16 @@ export function defineScheduleCommands(program: Command): void {
   const edit = define(
     "edit <id>",
     "change a schedule",
-    "Each option replaces the one that the schedule has, and the others stay. With `--model`, the schedule also takes " +
-      "this shell's environment and keys.",
+    "Each option replaces the one that the schedule has, and the others stay. If the model changes, the schedule " +
+      "also takes this shell's environment and keys.",
   )
     .option("--expression <expression>", "when it runs")
-    .option("--text <text>", "what it does");
+    .option("--text <text>", "what it does")
+    .option(
+      "--unset <option>",
+      "take away until, check, run, executor, model or a cap such as max-cost; repeatable",
+      collect,
+    );
   withScheduleFlags(withGoalOptionFlags(edit))
     .option("--no-pr", "stop opening pull requests")
     .option("--no-until-merged", "stop revising new pull requests")

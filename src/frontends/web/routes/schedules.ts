@@ -16,7 +16,7 @@ import {
 
 const TIMING = { expression: z.string(), tz: z.string().optional(), missed: z.string().optional() };
 const NEW_SCHEDULE = z.looseObject({ ...TIMING, text: z.string(), project: z.string() });
-const CHANGES = z.looseObject({ ...TIMING, text: z.string() }).partial();
+const CHANGES = z.looseObject({ ...TIMING, text: z.string(), unset: z.string().array() }).partial();
 
 export const scheduleRoutes = new Hono<ApiEnv>();
 
@@ -37,8 +37,8 @@ scheduleRoutes.post("/", async (c) => {
 });
 
 scheduleRoutes.post("/:id/edit", async (c) => {
-  const { expression, tz, missed, text, ...options } = await parseBody(c, CHANGES);
-  const changes = { expression, tz, missed, text, options: parseOptions(options) };
+  const { expression, tz, missed, text, unset, ...options } = await parseBody(c, CHANGES);
+  const changes = { expression, tz, missed, text, unset, options: parseOptions(options) };
   return c.json(await editSchedule(c.var.app, c.var.caller, idParam(c), changes));
 });
 

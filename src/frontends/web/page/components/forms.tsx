@@ -3,7 +3,7 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useAction } from "../api.ts";
 import { readStored, writeStored } from "../tab-state.ts";
 import { ErrorMessage } from "./states.tsx";
-import { showToast } from "./toasts.tsx";
+import { showError } from "./toasts.tsx";
 
 /** The form's values by field name. Optional fields that are blank are left out. */
 export type FormValues = Record<string, string | undefined>;
@@ -112,17 +112,8 @@ export function Field({ label, rows, list, ...rest }: FieldProps) {
   );
 }
 
-export function Select({
-  label,
-  name,
-  choices,
-  chosen,
-}: {
-  label: string;
-  name: string;
-  choices: Record<string, string>;
-  chosen?: string;
-}) {
+export function Select(props: { label: string; name: string; choices: Record<string, string>; chosen?: string }) {
+  const { label, name, choices, chosen } = props;
   const id = useId();
   const element = useRef<HTMLSelectElement>(null);
   // A `value` property would undo the user's choice at every render.
@@ -183,9 +174,7 @@ function Dialog({ title, onClose, submit, ...form }: FormProps & { title: string
 
   // If the dialog was closed during the request, the error is shown as a toast.
   const send = (values: FormValues) =>
-    submit(values).then(close, (error: Error) =>
-      dialog.current?.open ? Promise.reject(error) : showToast(error.message, "warning"),
-    );
+    submit(values).then(close, (error: Error) => (dialog.current?.open ? Promise.reject(error) : showError(error)));
   const closeButton = (
     <button type="button" onClick={close}>
       Close
@@ -201,20 +190,13 @@ function Dialog({ title, onClose, submit, ...form }: FormProps & { title: string
 }
 
 /** A button that acts at once. */
-export function ActionButton({
-  label,
-  isPrimary,
-  act,
-}: {
-  label: string;
-  isPrimary?: boolean;
-  act(): Promise<unknown>;
-}) {
+export function ActionButton(props: { label: string; isPrimary?: boolean; act(): Promise<unknown> }) {
+  const { label, isPrimary, act } = props;
   const { run, isBusy } = useAction();
 
   function onClick({ detail: clicks }: MouseEvent): void {
     // Ignore the second click of a double click: the first may have changed what the button does.
-    if (clicks < 2) void run(() => act().catch(({ message }: Error) => showToast(message, "warning")));
+    if (clicks < 2) void run(() => act().catch(showError));
   }
   return (
     <button type="button" class={isPrimary ? "primary" : undefined} aria-busy={isBusy} onClick={onClick}>

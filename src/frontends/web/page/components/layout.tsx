@@ -66,22 +66,23 @@ export function HorizontalScroll({ label, children }: { label: string; children:
   );
 }
 
-export function Table({ label, columns, rows }: { label: string; columns: string[]; rows: ComponentChildren[][] }) {
+export function Table(props: { label: string; columns: ComponentChildren[]; rows: ComponentChildren[][] }) {
+  const { label, columns, rows } = props;
   return (
     <HorizontalScroll label={label}>
       <table>
         <thead>
           <tr>
-            {columns.map((name) => (
-              <th key={name}>{name}</th>
+            {columns.map((name, column) => (
+              <th key={column}>{name}</th>
             ))}
           </tr>
         </thead>
         <tbody>
           {rows.map((cells, row) => (
             <tr key={row}>
-              {columns.map((name, column) => (
-                <td key={name}>{cells[column]}</td>
+              {columns.map((_, column) => (
+                <td key={column}>{cells[column]}</td>
               ))}
             </tr>
           ))}

@@ -1,8 +1,8 @@
 // Renders a model's Markdown as elements. No string is ever parsed as HTML, and nothing is loaded from elsewhere.
-import { Lexer, type MarkedToken, type Token } from "marked";
+import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
-import { HorizontalScroll } from "./layout.tsx";
+import { Table } from "./layout.tsx";
 import { LongText } from "./text.tsx";
 
 /** Some texts take the parser quadratic time, so a longer one is shown as it is. */
@@ -29,6 +29,7 @@ const ENTITIES: Record<string, string> = { "&lt;": "<", "&gt;": ">", "&amp;": "&
 const decodeEntities = (text: string) => text.replace(/&\w+;/g, (entity) => ENTITIES[entity] ?? entity);
 
 const renderTokens = (tokens: Token[] = []) => tokens.map((token) => renderToken(token as MarkedToken));
+const renderCells = (cells: Tokens.TableCell[]) => cells.map(({ tokens }) => renderTokens(tokens));
 
 function renderToken(token: MarkedToken): ComponentChild {
   switch (token.type) {
@@ -68,28 +69,7 @@ function renderToken(token: MarkedToken): ComponentChild {
     case "image":
       return renderLink(token.href, `Image: ${token.text}`);
     case "table":
-      return (
-        <HorizontalScroll label="A table">
-          <table>
-            <thead>
-              <tr>
-                {token.header.map(({ tokens }, column) => (
-                  <th key={column}>{renderTokens(tokens)}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {token.rows.map((cells, row) => (
-                <tr key={row}>
-                  {cells.map(({ tokens }, column) => (
-                    <td key={column}>{renderTokens(tokens)}</td>
-                  ))}
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </HorizontalScroll>
-      );
+      return <Table label="A table" columns={renderCells(token.header)} rows={token.rows.map(renderCells)} />;
     case "text":
       return token.tokens ? renderTokens(token.tokens) : decodeEntities(token.text);
     case "escape":

@@ -1,6 +1,7 @@
+import type { ComponentChildren } from "preact";
 import { useApi } from "../api.ts";
 import { currentUrl, navigate, type UrlQuery, useQuery } from "../router.ts";
-import { Empty } from "./states.tsx";
+import { Empty, Loaded } from "./states.tsx";
 
 export const PAGE_SIZE = 50;
 
@@ -34,17 +35,13 @@ export function Tabs({ label, links }: { label: string; links: [text: string, hr
 }
 
 /** A menu that sets one parameter of the URL. */
-export function Filter({
-  label,
-  name,
-  choices,
-  initial = "",
-}: {
+export function Filter(props: {
   label: string;
   name: string;
   choices: [value: string, text: string][];
   initial?: string;
 }) {
+  const { label, name, choices, initial = "" } = props;
   return (
     <select
       aria-label={label}
@@ -60,16 +57,34 @@ export function Filter({
   );
 }
 
-/** Says that a list has no items. On a later page, the earlier ones may have some. */
-export function EmptyList(props: Parameters<typeof Empty>[0]) {
-  const { offset, before } = useQuery();
-  return offset || before ? <Empty title="There are no more" /> : <Empty {...props} />;
+interface PagedListProps<Item> {
+  path: string;
+  query?: UrlQuery;
+  /** Shown if the first page has no items. */
+  empty: ComponentChildren;
+  /** The query parameters of the page that follows this item. */
+  after?(last: Item): UrlQuery;
+  children(items: Item[]): ComponentChildren;
 }
 
-/** Requests one item more than a page holds, to find out whether there is a next page. */
-export function usePage<Item>(path: string, query: UrlQuery = {}) {
+/** Loads one page of a list. It requests one item more than a page holds, to find out whether there is a next page. */
+export function PagedList<Item>({ path, query, empty, after, children }: PagedListProps<Item>) {
   const { offset, before } = useQuery();
-  return useApi<Item[]>(path, { ...query, offset, before, limit: PAGE_SIZE + 1 });
+  const none = offset || before ? <Empty title="There are no more" /> : empty;
+
+  return (
+    <Loaded from={useApi<Item[]>(path, { ...query, offset, before, limit: PAGE_SIZE + 1 })}>
+      {(items) => {
+        const last = items[PAGE_SIZE - 1];
+        return (
+          <>
+            {items.length ? children(items.slice(0, PAGE_SIZE)) : none}
+            <Pager items={items} next={last ? after?.(last) : undefined} />
+          </>
+        );
+      }}
+    </Loaded>
+  );
 }
 
 /** `next` holds the query parameters of the next page. By default, that is a higher offset. */

@@ -17,6 +17,8 @@ export function showToast(text: string, kind: Toast["kind"] = "news"): void {
   if (kind === "news") setTimeout(() => dismiss(text), SHOWN_MS);
 }
 
+export const showError = ({ message }: Error) => showToast(message, "warning");
+
 export function Toasts() {
   return (
     <aside class="notices" aria-label="Notices" aria-live="polite">

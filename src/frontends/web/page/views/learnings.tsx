@@ -1,8 +1,8 @@
 import { formatCount } from "../../../../base/units.ts";
 import type { LearningView } from "../../../../operations/learnings/manage.ts";
 import { PageHeading } from "../components/layout.tsx";
-import { EmptyList, PAGE_SIZE, Pager, Search, usePage } from "../components/navigation.tsx";
-import { Loaded } from "../components/states.tsx";
+import { PagedList, Search } from "../components/navigation.tsx";
+import { Empty } from "../components/states.tsx";
 import { Prose } from "../components/text.tsx";
 import { baseName } from "../format.ts";
 import { useQuery } from "../router.ts";
@@ -11,6 +11,13 @@ import { LearningTabs } from "./rules.tsx";
 
 export function LearningsView() {
   const { q } = useQuery();
+  const empty = q ? (
+    <Empty title="No learning has those words">The search covers texts, tags and triggers.</Empty>
+  ) : (
+    <Empty title="Nothing learned yet">
+      Goals leave learnings when they had to try twice. Add your own with <code>goal learnings add "…"</code>.
+    </Empty>
+  );
 
   return (
     <>
@@ -18,32 +25,15 @@ export function LearningsView() {
         What earlier goals tell later ones, and the evidence that it helps
       </PageHeading>
       <LearningTabs current="learnings" />
-      <Loaded from={usePage<LearningView>("learnings", { q })}>
+      <PagedList<LearningView> path="learnings" query={{ q }} empty={empty}>
         {(learnings) => (
-          <>
-            {learnings.length ? (
-              <ul class="card rows with-buttons">
-                {learnings.slice(0, PAGE_SIZE).map((learning) => (
-                  <Row key={learning.id} learning={learning} />
-                ))}
-              </ul>
-            ) : (
-              <EmptyList title={q ? "No learning has those words" : "Nothing learned yet"}>
-                {q ? (
-                  "The search covers texts, tags and triggers."
-                ) : (
-                  <Prose
-                    text={
-                      'Goals leave learnings when they had to try twice. Add your own with `goal learnings add "…"`.'
-                    }
-                  />
-                )}
-              </EmptyList>
-            )}
-            <Pager items={learnings} />
-          </>
+          <ul class="card rows with-buttons">
+            {learnings.map((learning) => (
+              <Row key={learning.id} learning={learning} />
+            ))}
+          </ul>
         )}
-      </Loaded>
+      </PagedList>
     </>
   );
 }

@@ -4,8 +4,8 @@ import { post } from "../api.ts";
 import { DialogButton } from "../components/forms.tsx";
 import { Badge } from "../components/indicators.tsx";
 import { PageHeading, Panel } from "../components/layout.tsx";
-import { EmptyList, PAGE_SIZE, Pager, Tabs, usePage } from "../components/navigation.tsx";
-import { Loaded } from "../components/states.tsx";
+import { PagedList, Tabs } from "../components/navigation.tsx";
+import { Empty } from "../components/states.tsx";
 import { Facts } from "../components/text.tsx";
 import { baseName } from "../format.ts";
 
@@ -22,25 +22,14 @@ export function LearningTabs({ current }: { current: "learnings" | "rules" }) {
 }
 
 export function RulesView() {
+  const empty = <Empty title="No rules yet">A fix becomes a rule when it repeats for the same kind of finding.</Empty>;
   return (
     <>
       <PageHeading title="Rules">Rewrites that mend a kind of finding with no model call</PageHeading>
       <LearningTabs current="rules" />
-      <Loaded from={usePage<RuleView>("rules")}>
-        {(rules) => (
-          <>
-            {rules.slice(0, PAGE_SIZE).map((rule) => (
-              <Rule key={rule.id} rule={rule} />
-            ))}
-            {!rules.length && (
-              <EmptyList title="No rules yet">
-                A fix becomes a rule when it repeats for the same kind of finding.
-              </EmptyList>
-            )}
-            <Pager items={rules} />
-          </>
-        )}
-      </Loaded>
+      <PagedList<RuleView> path="rules" empty={empty}>
+        {(rules) => rules.map((rule) => <Rule key={rule.id} rule={rule} />)}
+      </PagedList>
     </>
   );
 }

@@ -2,37 +2,33 @@ import { formatCount } from "../../../../../base/units.ts";
 import type { EvalRunRecord } from "../../../../../evals/records.ts";
 import { Badge, IntervalBar, type Tone } from "../../components/indicators.tsx";
 import { PageHeading } from "../../components/layout.tsx";
-import { EmptyList, PAGE_SIZE, Pager, usePage } from "../../components/navigation.tsx";
-import { Loaded } from "../../components/states.tsx";
+import { PagedList } from "../../components/navigation.tsx";
+import { Empty } from "../../components/states.tsx";
 import { RelativeTime } from "../../components/text.tsx";
 import { baseName, formatAmount, formatInterval, formatPercent } from "../../format.ts";
 
 const TONES: Record<string, Tone> = { pass: "good", regression: "bad", inconclusive: "warn" };
 
 export function EvalsView() {
+  const empty = (
+    <Empty title="No eval runs">
+      <code>goal eval gate</code> runs the built-in suite, which needs no model.
+    </Empty>
+  );
   return (
     <>
       <PageHeading title="Evals">
         Each run's pass rate with its 95% interval. The upright mark is the baseline.
       </PageHeading>
-      <Loaded from={usePage<EvalRunRecord>("evals")}>
+      <PagedList<EvalRunRecord> path="evals" empty={empty}>
         {(runs) => (
-          <>
-            {runs.length ? (
-              <ul class="card rows runs">
-                {runs.slice(0, PAGE_SIZE).map((run) => (
-                  <Run key={run.id} run={run} />
-                ))}
-              </ul>
-            ) : (
-              <EmptyList title="No eval runs">
-                <code>goal eval gate</code> runs the built-in suite, which needs no model.
-              </EmptyList>
-            )}
-            <Pager items={runs} />
-          </>
+          <ul class="card rows runs">
+            {runs.map((run) => (
+              <Run key={run.id} run={run} />
+            ))}
+          </ul>
         )}
-      </Loaded>
+      </PagedList>
     </>
   );
 }

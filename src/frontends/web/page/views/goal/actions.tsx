@@ -132,15 +132,8 @@ export function Actions({ goal }: { goal: GoalView }) {
 }
 
 /** If the goal ends while a note is being typed, the dialog stays open, and offers what can still be done with the text. */
-function NoteButton({
-  goal: { id, status, run },
-  draft,
-  isEnded,
-}: {
-  goal: GoalView;
-  draft: string;
-  isEnded: boolean;
-}) {
+function NoteButton({ goal, draft, isEnded }: { goal: GoalView; draft: string; isEnded: boolean }) {
+  const { id, status, run } = goal;
   const asNote = {
     title: "Tell the agent something",
     submitLabel: "Send note",

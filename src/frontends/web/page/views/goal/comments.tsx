@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { formatCount } from "../../../../../base/units.ts";
 import type { DiffLine } from "../../../../../operations/views/changed-files.ts";
 import { ActionButton } from "../../components/forms.tsx";
-import { showToast } from "../../components/toasts.tsx";
+import { showError } from "../../components/toasts.tsx";
 import { firstLine } from "../../format.ts";
 import { readStored, useStoredState, writeStored } from "../../tab-state.ts";
 import { queueAndOpen } from "./words.tsx";
@@ -41,7 +41,7 @@ export function useComments(id: number) {
     },
     write: (place: string, text: string) => setAll({ ...all, [place]: { code: all[place]?.code ?? "", text } }),
     remove: (place: string) => setAll(Object.fromEntries(Object.entries(all).filter(([each]) => each !== place))),
-    send: () => queueRevision(id).catch(({ message }: Error) => showToast(message, "warning")),
+    send: () => queueRevision(id).catch(showError),
   };
 }
 

@@ -9,7 +9,7 @@ import { Badge } from "../../components/indicators.tsx";
 import { Collapsible } from "../../components/layout.tsx";
 import { PAGE_SIZE, Pager } from "../../components/navigation.tsx";
 import { Empty, Loaded } from "../../components/states.tsx";
-import { showToast } from "../../components/toasts.tsx";
+import { showError } from "../../components/toasts.tsx";
 import { formatNumber } from "../../format.ts";
 import { useQuery } from "../../router.ts";
 import { mayRevise } from "./actions.tsx";
@@ -49,8 +49,7 @@ function FileList({ goal }: { goal: GoalView }) {
   const loading = useApiOnce<Files>(`goals/${id}/files`, { offset: useQuery().offset, limit: PAGE_SIZE + 1 });
   const linesIn = (files: ChangedFile[]) =>
     files.reduce((sum, { added, removed }) => sum + Math.min(LINES_AT_ONCE, 20 + (added ?? 0) + (removed ?? 0)), 0);
-  const save = () =>
-    download(`goals/${id}/diff`, `goal-${id}.patch`).catch(({ message }: Error) => showToast(message, "warning"));
+  const save = () => download(`goals/${id}/diff`, `goal-${id}.patch`).catch(showError);
 
   return (
     <Loaded from={loading}>

@@ -54,7 +54,7 @@ export function ReceiptPanel({ goal: { receipt, evidence, checks: latest } }: { 
           rows={checks.map(renderCheckRow)}
         />
       )}
-      {receipt && summary && (
+      {receipt && (
         <Facts
           of={{
             Sandbox: SANDBOXES[receipt.sandbox],

@@ -82,7 +82,7 @@ function detailsOf({ event, result }: TimelineItem, line: string): string[] {
 const eventText = (event: TimelineEvent) =>
   event.type === "model.replied" && event.text.trim() ? event.text.trim() : event.summary;
 
-function TimelineRow({ step: item }: { step: TimelineItem }) {
+function TimelineRow({ item }: { item: TimelineItem }) {
   const { event, result } = item;
   const line = firstLine(eventText(event), 200);
   const details = detailsOf(item, line).filter(Boolean);
@@ -124,7 +124,7 @@ export function Timeline({ goal }: { goal: GoalView }) {
             {!events.length && <p class="soft">{before ? "Nothing came before." : "Its log was cleared away."}</p>}
             <ol class="timeline">
               {groupEvents(events).map((item) => (
-                <TimelineRow key={item.event.seq} step={item} />
+                <TimelineRow key={item.event.seq} item={item} />
               ))}
             </ol>
           </>

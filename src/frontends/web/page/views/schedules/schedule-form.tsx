@@ -5,6 +5,7 @@ import { DialogButton, Field, type FormValues, Select } from "../../components/f
 import { ProjectField } from "../../components/project-field.tsx";
 
 const OPTIONS = [
+  { label: "Done when this passes", name: "until", rows: 1, placeholder: "npm test" },
   { label: "Work by command, with no model", name: "run", rows: 1, placeholder: "npx prettier -w ." },
   { label: "Model", name: "model", placeholder: "provider/id" },
   { label: "Cost cap of each run, in dollars", name: "maxCost", placeholder: "From your settings" },
@@ -46,9 +47,8 @@ export function EditScheduleButton({ schedule }: { schedule: ScheduleView }) {
   /** Only changes are sent, because a command is shown with its passwords masked. */
   async function save(given: FormValues): Promise<void> {
     const changes = Object.entries(given).filter(([name, value]) => value !== values[name]);
-    const cleared = hasOwnGoal && values.until && !given.until ? [["until", []]] : [];
-    if (changes.length || cleared.length)
-      await post(`schedules/${id}/edit`, Object.fromEntries([...changes, ...cleared]));
+    const unset = hasOwnGoal ? Object.keys(values).filter((name) => values[name] && !given[name]) : [];
+    if (changes.length || unset.length) await post(`schedules/${id}/edit`, { ...Object.fromEntries(changes), unset });
   }
 
   return (
@@ -56,7 +56,7 @@ export function EditScheduleButton({ schedule }: { schedule: ScheduleView }) {
       {hasOwnGoal && <GoalFields values={values} hasOneCheck={until.length < 2} />}
       <TimeFields values={values} />
       <p class="soft">
-        <code>goal cron edit</code> has more options. To take away a command, a model or a cap, add the schedule anew.
+        <code>goal cron edit</code> has more options.
       </p>
     </DialogButton>
   );
@@ -68,17 +68,8 @@ function GoalFields({ values, hasOneCheck = true }: { values: FormValues; hasOne
     <>
       <Field label="What should be done?" name="text" rows={2} defaultValue={values.text} required />
       <div class="options">
-        {hasOneCheck && (
-          <Field
-            label="Done when this passes"
-            name="until"
-            rows={1}
-            placeholder="npm test"
-            defaultValue={values.until}
-          />
-        )}
-        {OPTIONS.map((field) => (
-          <Field key={field.name} {...field} defaultValue={values[field.name]} required={Boolean(values[field.name])} />
+        {OPTIONS.filter(({ name }) => hasOneCheck || name !== "until").map((field) => (
+          <Field key={field.name} {...field} defaultValue={values[field.name]} />
         ))}
       </div>
     </>

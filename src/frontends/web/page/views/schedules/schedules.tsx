@@ -4,8 +4,8 @@ import { post, useApi } from "../../api.ts";
 import { ActionButton, DialogButton } from "../../components/forms.tsx";
 import { Badge, GoalBadge } from "../../components/indicators.tsx";
 import { Collapsible, PageHeading, Table } from "../../components/layout.tsx";
-import { EmptyList, PAGE_SIZE, Pager, usePage } from "../../components/navigation.tsx";
-import { Loaded } from "../../components/states.tsx";
+import { PagedList } from "../../components/navigation.tsx";
+import { Empty, Loaded } from "../../components/states.tsx";
 import { Prose, RelativeTime } from "../../components/text.tsx";
 import { showToast } from "../../components/toasts.tsx";
 import { baseName, firstLine, formatDateTime } from "../../format.ts";
@@ -19,13 +19,18 @@ const SCHEDULES_UNFOLDED = 3;
 export function SchedulesView() {
   const { data: board } = useApi<Board>("board");
   const isStopped = connectionState.useValue() === "idle";
+  const empty = (
+    <Empty title="No schedules">
+      Add one above, or in a project with <code>goal cron add "0 3 * * *" "fix lint"</code>.
+    </Empty>
+  );
 
   return (
     <>
       <PageHeading title="Schedules" aside={board && <AddScheduleButton board={board} />}>
         Goals that repeat, and how each run ended
       </PageHeading>
-      <Loaded from={usePage<ScheduleView>("schedules")}>
+      <PagedList<ScheduleView> path="schedules" empty={empty}>
         {(schedules) => (
           <>
             {isStopped && schedules.some(({ paused }) => !paused) && (
@@ -33,7 +38,7 @@ export function SchedulesView() {
                 The daemon is stopped, so no schedule runs. Start it with <code>goal daemon start</code>.
               </p>
             )}
-            {schedules.slice(0, PAGE_SIZE).map((schedule, index) => (
+            {schedules.map((schedule, index) => (
               <Schedule
                 key={schedule.id}
                 schedule={schedule}
@@ -41,15 +46,9 @@ export function SchedulesView() {
                 isOpen={index < SCHEDULES_UNFOLDED}
               />
             ))}
-            {!schedules.length && (
-              <EmptyList title="No schedules">
-                Add one above, or in a project with <code>goal cron add "0 3 * * *" "fix lint"</code>.
-              </EmptyList>
-            )}
-            <Pager items={schedules} />
           </>
         )}
-      </Loaded>
+      </PagedList>
     </>
   );
 }
