@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { z } from "zod";
 import { UserError } from "../../base/errors.ts";
+import { parseJson } from "../../base/json.ts";
 import { decodeBytes } from "../../base/text-file.ts";
-import { parseJson } from "../../models/tool-calls.ts";
 
 const MAX_FILE_BYTES = 500 * 1024 * 1024;
 const NAME = "\\w[\\w.-]*";
