@@ -62,3 +62,10 @@ export function hasWords(text: string, query: string): boolean {
 
 /** Removes the user name and password from each URL in a text. */
 export const withoutLogins = (text: string) => text.replace(/(?<=:\/\/)[^\s/]*@/g, "");
+
+/** The lines of a text that a pattern matches. The others are never held together, because a log may have millions. */
+export function filterLines(text: string, pattern: RegExp): string[] {
+  const found: string[] = [];
+  for (const [line] of text.matchAll(/[^\n]+/g)) if (pattern.test(line)) found.push(line);
+  return found;
+}

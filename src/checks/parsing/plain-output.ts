@@ -1,3 +1,4 @@
+import { filterLines } from "../../base/text.ts";
 import type { CheckReport, FailureText, Finding, TestResult } from "../check.ts";
 import type { ToolRun } from "../ecosystem.ts";
 import { createPathResolver } from "../folders.ts";
@@ -31,13 +32,12 @@ const FAILURE_TOTAL =
 
 /** Reads the output of a failed command that no reader could explain. */
 export function readPlainOutput(run: ToolRun): CheckReport {
-  const lines = run.output.split("\n");
   const locate = createLineParser(run);
-  const located = lines.flatMap((line) => locate(line) ?? []);
+  const located = filterLines(run.output, LOCATED).flatMap((line) => locate(line) ?? []);
   const serious = located.filter(({ message }) => !TOLERATED.test(message));
 
   // Warnings count only when there is nothing else to explain the failure.
-  const findings = [serious, findUnlocatedFindings(lines), located].find((each) => each.length > 0) ?? [];
+  const findings = [serious, findUnlocatedFindings(run.output), located].find((each) => each.length > 0) ?? [];
   return { findings, tests: readPlainTests(run) };
 }
 
@@ -54,8 +54,8 @@ function createLineParser(run: ToolRun): (text: string) => Finding | undefined {
   };
 }
 
-function findUnlocatedFindings(lines: string[]): Finding[] {
-  return filterFailureLines(lines)
+function findUnlocatedFindings(output: string): Finding[] {
+  return filterFailureLines(filterLines(output, FAILURE_WORD))
     .slice(0, MAX_UNLOCATED_FINDINGS)
     .map((message) => ({ file: null, line: null, code: "", message }));
 }
@@ -73,7 +73,7 @@ function filterFailureLines(lines: string[]): string[] {
 
 /** Reads all of the output, so that a comparison of two runs does not depend on which lines became findings. */
 export function readFailureText(run: ToolRun): FailureText {
-  const failing = run.output.split("\n").filter((line) => FAILURE_WORD.test(line));
+  const failing = filterLines(run.output, FAILURE_WORD);
   const locate = createLineParser(run);
   const lines = filterFailureLines(failing.filter((line) => !locate(line))).map(withoutPositions);
   const totals = failing.flatMap(

@@ -1,4 +1,5 @@
 // Reads the line of counts that a test program prints at its end, such as "Pass 12, Fail 1" or "7 Tests 1 Failures".
+import { filterLines } from "../../base/text.ts";
 
 const WORDS =
   /\b(tests?|cases?|checks?|assertions?|total|run|of|out|ok|pass(e[sd])?|fail(s|ed|ures?)?|errors?|skipped|ignored)\b/gi;
@@ -15,4 +16,4 @@ export function readFailureCount(line: string): number | undefined {
   return count ? Number(count[1]) : undefined;
 }
 
-export const countsFailures = (output: string) => output.split("\n").some(readFailureCount);
+export const countsFailures = (output: string) => filterLines(output, /fail/i).some(readFailureCount);

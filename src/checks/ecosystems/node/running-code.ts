@@ -52,7 +52,7 @@ interface Emitted {
 function emit(path: string, text: string, settings: string): Emitted | undefined {
   const ts: typeof TypeScript = createRequire(import.meta.url)("typescript");
   const isOn = (options: string) => new RegExp(`"(${options})"\\s*:\\s*(true|"(?!remove))`).test(settings);
-  const hasMetadata = isOn("emitDecoratorMetadata");
+  const hasMetadata = isOn("emitDecoratorMetadata") || UNREAD_BASE.test(settings);
   const inlined: string[] = [];
   let isModule = false;
 
