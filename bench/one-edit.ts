@@ -8,7 +8,7 @@ import { median, report } from "./support/report.ts";
 import { withScratchProject, writeFiles } from "./support/scratch-project.ts";
 
 const CHECK = "node check.js";
-const ALLOWED_MS = 1000;
+const ALLOWED_MS = { overlay: 400, copy: 1000 };
 
 const many = (count, file) => Object.fromEntries(Array.from({ length: count }, (_, number) => file(number)));
 const files = {
@@ -71,8 +71,9 @@ await withScratchProject({ files }, async (machine) => {
   const sandbox = detectSandbox("auto", machine.env.PATH, { state: machine.env.GOAL_HOME, project: machine.project });
   if (sandbox.guarantees.hasOverlays) {
     const row = await measure(machine, 7);
-    report({ name: "overlay", ...row, target: (row.beside + ALLOWED_MS) / row.beside });
+    report({ name: "overlay", ...row, target: (row.beside + ALLOWED_MS.overlay) / row.beside });
     refuseOverlays(machine);
   } else console.error("There is no overlay here, so only the copy is measured.");
-  report({ name: "copy", ...(await measure(machine, 3)) });
+  const row = await measure(machine, 7);
+  report({ name: "copy", ...row, target: (row.beside + ALLOWED_MS.copy) / row.beside });
 });

@@ -14,7 +14,8 @@ export async function runCheck(check: Check, place: RunPlace): Promise<CheckResu
   const result = check.needsVerdictOnly ? first.result : await runPastFailures(first, place);
 
   const extraMs = result === first.result ? 0 : performance.now() - started - result.durationMs;
-  return { ...result, durationMs: Math.round(result.durationMs + extraMs) };
+  // V8 keeps a whole log in memory for as long as any part of it is in use, such as a test's name. A clone has no such parts.
+  return structuredClone({ ...result, durationMs: Math.round(result.durationMs + extraMs) });
 }
 
 /** Tests often import the build's output, which git ignores. If a run misses files, it is tried again after the build. */

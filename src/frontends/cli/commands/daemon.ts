@@ -32,7 +32,8 @@ export async function restart(context: CommandContext): Promise<void> {
  * V8 flags that keep the idle daemon small. By default V8 grows its young generation to 32 MiB, uses as much again to
  * optimise the parsers' WebAssembly, and gives little of it back.
  */
-const SMALL_FOOTPRINT = "--semi-space-growth-factor=1 --heap-growing-percent=20 --no-wasm-tier-up --no-wasm-dynamic-tiering";
+const SMALL_FOOTPRINT =
+  "--semi-space-growth-factor=1 --heap-growing-percent=20 --no-wasm-tier-up --no-wasm-dynamic-tiering";
 
 export async function run({ caller, print }: CommandContext): Promise<void> {
   setFlagsFromString(SMALL_FOOTPRINT);
