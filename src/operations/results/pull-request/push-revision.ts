@@ -1,7 +1,7 @@
 // Pushes a revision as one more commit on a pull request's branch. Whatever people have pushed there is kept.
 import { formatCommitMessage } from "../../../coordinator/commit-message.ts";
 import { splitSummary } from "../../../coordinator/subject.ts";
-import type { Goal } from "../../../state/queue/goal.ts";
+import { describesWholeChange, type Goal } from "../../../state/queue/goal.ts";
 import { forgetPullRequest, type PushedPullRequest } from "../../../state/queue/pull-requests.ts";
 import type { Store } from "../../../state/store/store.ts";
 import type { GitRemote } from "../../../workspace/git/remote.ts";
@@ -77,7 +77,9 @@ export async function pushRevision(
   let commit = tip;
   if (newBase || receipt.tree !== (await openGoalRepository(app.paths, caller, goal).resolveTree(tip))) {
     const own = isRefresh && newBase ? `Merge branch '${base}' into ${branch}` : goal.result.title;
-    const description = { subject: own ?? "Revise the change", body: splitSummary(summary).body };
+    // This commit holds only the revision, so an account of the whole change goes into the reply alone.
+    const isWhole = revision && describesWholeChange({ ...revision, hasFeedback: Boolean(revision.feedback) });
+    const description = { subject: own ?? "Revise the change", body: isWhole ? "" : splitSummary(summary).body };
     const message = formatCommitMessage(goal, description, receipt, { isFollowUp: true });
     commit = await remote.commit(receipt.tree, newBase ? [tip, newBase] : [tip], message);
     await remote.push(commit, branch, tip);
