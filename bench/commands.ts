@@ -51,8 +51,8 @@ const compare = (files: Record<string, string>, commands: Command[]) =>
 const submit = ["-d", "write the file", "--until", "test -f a"];
 
 await compare(few, [
-  { name: "goal -d", args: submit, target: 3 },
-  { name: "goal status", args: ["status"], target: 3 },
+  { name: "goal -d", args: submit, target: 2.5 },
+  { name: "goal status", args: ["status"], target: 2.2 },
   { name: "goal --help", args: ["--help"], target: 2 },
 ]);
 await compare({ ...few, ...Object.fromEntries(many) }, [

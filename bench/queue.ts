@@ -47,7 +47,7 @@ try {
 
   for (const [name, work, target] of [
     ["enqueue", "add", 1],
-    ["claim + complete", "take", 1.3],
+    ["claim + complete", "take", 0.9],
   ] as const) {
     const [own, peer, limit, crowded] = measure(queues, work);
     const compare = (name: string, one: typeof own, other: typeof own, against: string, target?: number) => {

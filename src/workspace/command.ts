@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Environment } from "../base/config/environment.ts";
+import { escapeRegExp } from "../base/text.ts";
 import type { HostRules } from "./network/hosts.ts";
 import { type ProcessOptions, type ProcessResult, runProcess } from "./sandbox/process.ts";
 import type { SandboxOptions } from "./sandbox/sandbox.ts";
@@ -94,7 +95,7 @@ export const withInstalledPrograms = (env: Environment): Environment =>
 
 /** Makes the paths in a text relative, so that it is the same in every workspace and does not name the user's checkout. */
 export function withoutWorkspacePath(workspace: Workspace, text: string): string {
-  const escapedRoot = workspace.config.sandbox.paths(workspace).root.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const escapedRoot = escapeRegExp(workspace.config.sandbox.paths(workspace).root);
   // The root must match at the start of a path, because a project at /app can have a folder src/app.
   const rootPrefix = new RegExp(`(?:file://|(?<![\\w.-])|(?<=\\\\[nt]))${escapedRoot}/`, "g");
   return text.replace(rootPrefix, "").replaceAll(workspace.root, ".");
