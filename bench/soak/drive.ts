@@ -91,7 +91,7 @@ export async function drive({ goals, kills, random, projects, github, state, tal
 }
 
 async function queueFollowUp({ id, name, project }, verb) {
-  const args = verb === "revise" ? [REVISION, "--check", `sh test/made.sh ${name}-more`] : [];
+  const args = verb === "revise" ? [REVISION, "--check", `sh test/made.sh out/${name}-more.txt`] : [];
   return JSON.parse((await command("-C", project.folder, verb, id, ...args, "--detach")).stdout);
 }
 

@@ -43,7 +43,7 @@ export const PARTS = ["a", "b", "c"];
  * `until` is a second check to aim at. `project` is a type from projects.ts. A goal that `addsTests` makes no other file.
  */
 export const KINDS = {
-  command: { weight: 70, ends: DONE, run: makeCommand },
+  command: { weight: 100, ends: DONE, run: makeCommand },
   chained: { weight: 8, ends: [...DONE, "blocked dependency"], work: honest, isChained: true },
   idle: { weight: 5, ends: REJECTED, run: () => "echo bad > out/bad.txt" },
   straying: { weight: 4, ends: DONE, run: (name) => `setsid sleep 600 & ${makeCommand(name)}` },
@@ -69,7 +69,7 @@ export const KINDS = {
     ...{ project: "hosted", work: revising, followUp: "round", options: { pr: true, untilMerged: true, rounds: 1 } },
   },
   applied: { weight: 5, ends: DONE, project: "applied", run: changeEveryWay, isApplied: true },
-  ruled: { weight: 2, ends: DONE, project: "linted", work: mendingTwo, until: LINT, options: { cache: false } },
+  ruled: { weight: 1.5, ends: DONE, project: "linted", work: mendingTwo, until: LINT, options: { cache: false } },
   padded: { weight: 4, ends: DONE, run: (name) => `${makeCommand(name)}; echo extra > extra.txt` },
   tested: {
     weight: 1,
@@ -114,16 +114,19 @@ export const KINDS = {
 export const MODELS = ["anthropic/scripted", "openai-chat/scripted", "openai-responses/scripted"];
 const WEIGHTED = Object.entries(KINDS).flatMap(([kind, { weight }]) => Array(weight * 2).fill(kind));
 const REPEATED_NAMES = 2;
+/** A check that names no changed file is repeated eight times and not twice, which doubles the cost of a small goal. */
+const UNNAMED_FILE_SHARE = 0.05;
 
 /** The goal with this number. Every kind comes once before the random choice begins, so that a short run has them all. */
-export function createJob(number, { pick }, projects) {
+export function createJob(number, { pick, share }, projects) {
   const kind = Object.keys(KINDS)[number] ?? pick(`kind ${number}`, WEIGHTED);
   const { isRepeat, hasParts, addsTests, check, until, run, project = "plain", options } = KINDS[kind];
   const variant = isRepeat ? number % REPEATED_NAMES : number;
   const name = `${kind}-${variant}`;
 
   const makes = hasParts ? PARTS.map((part) => `${name}-${part}`) : [name];
-  const checks = { [check ? "check" : "until"]: [`sh test/made.sh ${makes.join(" ")}`, ...(until ? [until] : [])] };
+  const targets = share(`unnamed ${name}`) < UNNAMED_FILE_SHARE ? makes : makes.map((each) => `out/${each}.txt`);
+  const checks = { [check ? "check" : "until"]: [`sh test/made.sh ${targets.join(" ")}`, ...(until ? [until] : [])] };
   return {
     ...{ number, kind, name, makes: addsTests ? [] : makes, project: projects.findProject(project, { number, name }) },
     text: `${addsTests ? "add tests for isAdult in" : "make"} the file of job ${name}`,

@@ -6,7 +6,8 @@ import { writeFiles } from "../support/scratch-project.ts";
 import { command } from "./commands.ts";
 
 export const TESTS = {
-  "test/made.sh": 'for name; do grep -qx "good $name" "out/$name.txt" || exit 1; done\n',
+  // Each argument is a job's name, or the path of its file.
+  "test/made.sh": 'for name; do name=$(basename "$name" .txt); grep -qx "good $name" "out/$name.txt" || exit 1; done\n',
   "test/kept.sh": "grep -qx kept kept.txt\n",
 };
 
