@@ -70,6 +70,23 @@ describe("a killed command", { timeout: 300_000 }, () => {
     },
   );
 
+  test("is rolled back and not recorded, even if its recovery is killed too", { tags: "slow" }, async () => {
+    const world = await withResult(NUMBER);
+    const hasBackup = () => Object.keys(world.fingerprint()).some((path) => path.endsWith("/old/0"));
+
+    // At this step a.txt has a backup, and is not replaced yet.
+    let applyStep = 0;
+    while (!hasBackup()) {
+      await world.goal("show", 1);
+      await atStep(world, ++applyStep, KILL, ["apply", 1]);
+    }
+    for (let step = 1; await atStep(world, step, KILL, ["show", 1]); step++) {
+      expect((await world.raw(["undo", 1])).err, `step ${step}`).toContain("is not applied");
+      expect(world.git("status", "--porcelain")).toBe("");
+      await atStep(world, applyStep, KILL, ["apply", 1]);
+    }
+  });
+
   /** Kills an apply once it has changed a.txt and not yet z.txt. */
   async function killHalfway(world) {
     for (let step = 1; !world.read("a.txt").startsWith("1"); step++) await atStep(world, step, KILL, ["apply", 1]);

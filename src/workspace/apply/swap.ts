@@ -9,6 +9,7 @@ import {
   readlinkSync,
   renameSync,
   rmdirSync,
+  rmSync,
   symlinkSync,
   unlinkSync,
 } from "node:fs";
@@ -118,6 +119,11 @@ export function rollBackSwap(swap: Swap): string[] {
     }
   }
   return kept.reverse();
+}
+
+/** The backups go first. If this is killed, the next rollback would take a backup with no new file for a done step. */
+export function removeSwapFolder({ folder }: Swap): void {
+  for (const path of [join(folder, "old"), folder]) rmSync(path, { recursive: true, force: true });
 }
 
 /** Hard-links a file, or copies it if the disk has no hard links. It never replaces an existing file. */
