@@ -21,8 +21,7 @@ export async function drive({ goals, kills, random, projects, github, state, tal
   await command("daemon", "start");
   const database = openState(state);
   const readGoal = database.prepare("SELECT status, started_at AS startedAt FROM goals WHERE id = ?");
-  // The kills are spread unevenly. Some come in bursts, and a slow step gets through in the longer gaps.
-  const killsAt = Array.from({ length: kills }, (_, kill) => Math.floor(random.share(kill) * goals));
+  const plannedKills = planKills(kills, goals, random);
   const jobs = [];
   const followUps = [];
   let killing = Promise.resolve();
@@ -72,8 +71,8 @@ export async function drive({ goals, kills, random, projects, github, state, tal
     while (jobs.length < goals) {
       const job = createJob(jobs.length, random, projects);
       jobs.push(job);
-      for (const _ of killsAt.filter((number) => number === job.number))
-        killing = killing.then(() => kill(random.share(`moment ${tally.kills}`) * 1500)).then(() => tally.kills++);
+      for (const { afterMs } of plannedKills.filter(({ number }) => number === job.number))
+        killing = killing.then(() => kill(afterMs)).then(() => tally.kills++);
 
       const client = connect({ project: job.project.folder });
       const hung = delay(TIMEOUT_MS, "it never ended", { ref: false });
@@ -93,6 +92,20 @@ export async function drive({ goals, kills, random, projects, github, state, tal
 async function queueFollowUp({ id, name, project }, verb) {
   const args = verb === "revise" ? [REVISION, "--check", `sh test/made.sh out/${name}-more.txt`] : [];
   return JSON.parse((await command("-C", project.folder, verb, id, ...args, "--detach")).stdout);
+}
+
+/**
+ * Kills come in bursts of one to four, each at the submission of a random goal. The later ones of a burst hit a daemon
+ * that is still resuming goals, and the gaps let a slow step get through.
+ */
+function planKills(kills, goals, { share, pick }) {
+  const planned = [];
+  while (planned.length < kills) {
+    const number = Math.floor(share(`kill ${planned.length}`) * goals);
+    for (const maxMs of [1500, 500, 500, 500].slice(0, pick(`burst ${planned.length}`, [1, 2, 3, 4])))
+      planned.push({ number, afterMs: share(`moment ${planned.length}`) * maxMs });
+  }
+  return planned.slice(0, kills);
 }
 
 /** The next daemon is started at once, in a race with the users' own commands. */
