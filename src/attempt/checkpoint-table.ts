@@ -81,6 +81,8 @@ export interface RetryState {
   from: string;
   /** The best tree so far. The user sees it if the goal gets no further. */
   best: string;
+  /** The latest tree that became `best` although it made a check worse. */
+  regressedBest?: string;
   /** What the next attempt is told about the last rejection. */
   feedback: string;
   rejected: Receipt["rejected"];

@@ -47,6 +47,8 @@ export interface CheckPorts {
   explainUndeclared?(tree: string): Promise<string | undefined>;
   /** Runs a check on a fresh copy of a tree. The result is reused for the same tree, unless `options` say otherwise. */
   check(check: Check, tree: string, options?: CheckRunOptions): Promise<CheckResult>;
+  /** Returns a stored result, and never runs the check. Absent on a fleet's worker. */
+  findResult?(check: Check, tree: string): CheckResult | undefined;
   /** See `withRunsAhead`. Absent where checks cannot safely run side by side. */
   runAhead?<Result>(runs: PlannedRun[], work: () => Promise<Result>): Promise<Result>;
 }

@@ -39,7 +39,8 @@ export async function copyInstalled(
   mkdirSync(isFolder ? to : dirname(to), { recursive: true });
 
   const paths = [isFolder ? `${from}/.` : from, to];
-  const copy = (...flags: string[]) =>
-    execa("cp", [onlyMissing ? "-RPpu" : "-RPp", ...flags, ...paths], { cancelSignal: signal });
-  await copy(process.platform === "darwin" ? "-c" : "--reflink=auto").catch(() => copy());
+  const copy = (...flags: string[]) => execa("cp", ["-RPp", ...flags, ...paths], { cancelSignal: signal });
+  const quickFlags = [process.platform === "darwin" ? "-c" : "--reflink=auto", ...(onlyMissing ? ["--update"] : [])];
+  // The second try copies everything, because the first may have left half of a file.
+  await copy(...quickFlags).catch(() => copy());
 }

@@ -9,6 +9,7 @@ import type { AttemptPorts } from "../ports.ts";
 import { type AttemptSpec, getMustPassChecks } from "../spec.ts";
 import { validateWork } from "../validate.ts";
 import { regressionsValidator } from "../validators/regressions.ts";
+import type { Validator } from "../validators/validator.ts";
 import { limitLength } from "./brief/index.ts";
 import { createSourceReader, formatWithSource, type ReadSource } from "./brief/source.ts";
 import { formatChange } from "./format.ts";
@@ -49,6 +50,15 @@ export const createRunChecksTool = (spec: AttemptSpec, ports: AttemptPorts): Too
     },
   });
 
+/** These results are always reported. Checks that are unfinished when the validators end would have to start again. */
+const awaitAimedChecks: Validator = {
+  name: "checks",
+  async judge({ spec, work }, ports) {
+    for (const check of getMustPassChecks(spec)) await ports.check(check, work.tree);
+    return {};
+  },
+};
+
 async function judgeTree(
   spec: AttemptSpec,
   files: { tree: string; notCarried: string[] },
@@ -62,7 +72,7 @@ async function judgeTree(
     spec,
     { ...files, report: "", ending: "finished" },
     withoutReruns,
-    spec.subtask ? [] : [regressionsValidator],
+    spec.subtask ? [awaitAimedChecks] : [awaitAimedChecks, regressionsValidator],
   );
   const { by = "", rejected = undefined } = "rejected" in outcome ? outcome : {};
   const rejection =

@@ -19,22 +19,21 @@ export async function findBrokenNearestTests(
   candidate: Candidate,
   ports: CheckPorts,
 ): Promise<TestResult[]> {
-  const nearest = await narrowToNearestTests(check, baseline, candidate);
+  const { spec, work } = candidate;
+  const nearest = !ports.findResult?.(check, work.tree) && (await narrowToNearestTests(check, baseline, candidate));
   if (!nearest) return [];
 
-  const { spec, work } = candidate;
-  const listFailing = async (options?: { again: true }) =>
-    filterByStatus((await ports.check(nearest, work.tree, options)).tests, "fail");
-
-  let broken = keepCommon(await listFailing(), filterByStatus(baseline.tests, "pass"));
+  const run = (tree: string, again = false) => ports.check(nearest, tree, { phase: "narrowed", again });
+  let broken = keepOnly("pass", baseline, filterByStatus((await run(work.tree)).tests, "fail"));
   // A test may fail only because the others did not run before it, or by chance.
-  if (broken.length)
-    broken = keepCommon(broken, filterByStatus((await ports.check(nearest, spec.start)).tests, "pass"));
-  return broken.length ? keepCommon(broken, await listFailing({ again: true })) : [];
+  if (broken.length) broken = keepOnly("pass", await run(spec.start), broken);
+  return broken.length ? keepOnly("fail", await run(work.tree, true), broken) : [];
 }
 
-function keepCommon(tests: TestResult[], others: TestResult[]): TestResult[] {
-  const keys = new Set(others.map(testKey));
+/** The tests that had this status in a run. Where several share a name, all of them must have had it. */
+function keepOnly(status: TestResult["status"], run: CheckResult, tests: TestResult[]): TestResult[] {
+  const keys = new Set(filterByStatus(run.tests, status).map(testKey));
+  for (const test of run.tests) if (test.status !== status) keys.delete(testKey(test));
   return tests.filter((test) => keys.has(testKey(test)));
 }
 

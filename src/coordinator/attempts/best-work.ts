@@ -1,4 +1,5 @@
 // A goal that stops before it is done still shows the user its best work. This file chooses and saves that work.
+import type { RetryState } from "../../attempt/checkpoint-table.ts";
 import { getMustPassChecks } from "../../attempt/spec.ts";
 import { isProgress } from "../../checks/compare.ts";
 import { formatUnfinishedCommitMessage } from "../commit-message.ts";
@@ -19,13 +20,11 @@ export async function isCloserToGoal({ context, scope }: GoalRun, tree: string, 
 /** Prefers the newer `tree`, unless `best` is closer to the goal, or `tree` has a regression and `best` has none. */
 export async function chooseBetterTree(
   run: GoalRun,
-  best: string,
+  { best, regressedBest }: RetryState,
   tree: string,
   { hasRegression }: { hasRegression: boolean },
 ): Promise<string> {
-  const { start, checks, findResult } = run.context;
-  const isBestSound =
-    best !== start && checks.every((check) => check.role !== "watched" || findResult(check, best)?.passed !== false);
+  const isBestSound = best !== run.context.start && best !== regressedBest;
   return (hasRegression && isBestSound) || (await isCloserToGoal(run, best, tree)) ? best : tree;
 }
 

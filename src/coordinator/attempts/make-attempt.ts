@@ -73,7 +73,7 @@ export async function makeAttempt(run: GoalRun, state: RetryState, solve: SolveS
             const why = `${spec.model} failed: ${errorMessage(error)}`;
             return { work: { tree: spec.from, report: "", ending: "failed" }, rejected: { why }, by: "setup" };
           }
-          if (needsUser(error)) await saveUnfinishedWork(run, spec, ports, state.best);
+          if (needsUser(error)) await saveUnfinishedWork(run, spec, ports, state);
           throw error;
         });
 
@@ -119,9 +119,14 @@ const needsUser = (error: unknown) =>
   (error instanceof Halt && error.ending.status !== "queued" && error.ending.reason !== "approval");
 
 /** Lets the user see how far an interrupted attempt got. */
-async function saveUnfinishedWork(run: GoalRun, spec: AttemptSpec, ports: AttemptPorts, best: string): Promise<void> {
+async function saveUnfinishedWork(
+  run: GoalRun,
+  spec: AttemptSpec,
+  ports: AttemptPorts,
+  state: RetryState,
+): Promise<void> {
   // Work that has not been measured must not replace a measured gain.
   if (spec.subtask || spec.metric?.best || ports.deadline.aborted) return;
   const tree = await findUnfinishedTree(spec, ports);
-  if (tree) await saveBestWork(run, await chooseBetterTree(run, best, tree, { hasRegression: false }));
+  if (tree) await saveBestWork(run, await chooseBetterTree(run, state, tree, { hasRegression: false }));
 }

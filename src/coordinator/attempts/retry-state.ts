@@ -80,12 +80,14 @@ export async function applyRejection(run: GoalRun, state: RetryState, outcome: R
   const isCommand = Boolean(run.goal.spec.request.run);
   const revertNotice = revert.length ? `These files were put back as they were: ${revert.join(", ")}.` : "";
 
+  const best = await chooseBetterTree(run, state, tree, { hasRegression: by === "regressions" || by === "setup" });
   return {
     ...state,
     next: state.next + 1,
     used: { round: state.used.round, attempts: state.used.attempts + (isFree ? 0 : 1) },
     from: isCommand && !isCleanProgress ? state.from : tree,
-    best: await chooseBetterTree(run, state.best, tree, { hasRegression: by === "regressions" || by === "setup" }),
+    best,
+    regressedBest: best === tree && by === "regressions" ? tree : state.regressedBest,
     feedback: [why, feedback, revertNotice].filter(Boolean).join("\n"),
     rejected: [...state.rejected, { attempt: state.next, by, why }],
     tried: addTried(

@@ -11,6 +11,7 @@ import { findCheckResult, saveCheckResult } from "../../state/cache/check-result
 import type { Store } from "../../state/store/store.ts";
 import type { CheckPhase } from "../../state/trace/event.ts";
 import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
+import { FairTimeouts } from "./fair-timeouts.ts";
 import type { GoalWriter } from "./goal-writer.ts";
 import type { RemoteExecution } from "./remote.ts";
 import { occupySlot, withSpareSlots } from "./run-slots.ts";
@@ -42,6 +43,7 @@ export function createCheckPort(deps: CheckPortDeps, { start, install, slots }: 
   const { store, secrets, record, owner, remote } = deps;
   const seen = new Map<string, CheckResult>();
   const running = new Map<string, Promise<CheckResult>>();
+  const timeouts = new FairTimeouts();
 
   async function getResult(check: Check, tree: string, options: CheckRunOptions = {}, stop?: AbortSignal) {
     const key = resultKey(owner, check, tree, options);
@@ -92,18 +94,22 @@ export function createCheckPort(deps: CheckPortDeps, { start, install, slots }: 
     at: { workspaceConfig: WorkspaceConfig; tree: string; phase: CheckPhase; stop?: AbortSignal },
   ): Promise<CheckResult> {
     const { workspaceConfig, tree, phase, stop } = at;
-    const deadline = phase === "start" || phase === "canary" ? deps.signals.start : deps.signals.change;
+    const isBeforeWork = (phase === "start" && !check.isBaselineDeferred) || phase === "canary";
+    const deadline = isBeforeWork ? deps.signals.start : deps.signals.change;
     const signal = stop ? AbortSignal.any([deadline, stop]) : deadline;
-    return deps.redact(
-      await (remote ? remote.check(check, tree, signal) : runCheck(check, { workspaceConfig, tree, secrets, signal })),
-    );
+    const begin = () =>
+      remote ? remote.check(check, tree, signal) : runCheck(check, { workspaceConfig, tree, secrets, signal });
+    // A probe's run is expected to time out now and then.
+    const isDecisive = slots > 1 && (phase === "start" || phase === "change");
+    return deps.redact(await (isDecisive ? timeouts.run(begin) : begin()));
   }
 
   const runAhead: CheckPorts["runAhead"] = (runs, work) => {
     const tasks = runs
       .filter(([check]) => !usesNetwork(check))
       .map(([check, tree, options]) => async (stop: AbortSignal) => {
-        if (!running.has(resultKey(owner, check, tree, options))) await getResult(check, tree, options, stop);
+        if (!timeouts.hasTimedOut && !running.has(resultKey(owner, check, tree, options)))
+          await getResult(check, tree, options, stop);
       });
     return withSpareSlots(slots, tasks, work);
   };

@@ -147,6 +147,7 @@ export async function createCheckContext(given: CheckContextSpec, deps: CheckCon
       install: prepared.install,
       explainUndeclared: (tree) => explainUndeclared(workspaceConfig, deps.dependencyGate, tree),
       runAhead,
+      findResult,
       async check(each, tree, options) {
         const result = await check(each, tree, options);
         if (tree === start && !result.passed) await prepared.requireDependencies?.(result);

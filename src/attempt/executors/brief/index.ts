@@ -52,7 +52,8 @@ export async function buildTaskPrompt(
   }
   const watched: string[] = [];
   for (const check of spec.checks.filter(({ role }) => role === "watched")) {
-    const result = !check.isBaselineDeferred && (await ports.check(check, spec.start));
+    const isDeferred = check.isBaselineDeferred && spec.number === 1;
+    const result = !isDeferred && (await ports.check(check, spec.start));
     watched.push(
       !result || result.passed
         ? `\`${check.command}\``
