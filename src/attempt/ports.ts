@@ -67,6 +67,8 @@ export const withRunsAhead = <Result>(ports: CheckPorts, runs: PlannedRun[], wor
 export interface CheckRunOptions {
   /** Runs the check again, and replaces the stored result. */
   again?: boolean;
+  /** With `again`: stores this earlier result again, in place of a run. */
+  restore?: CheckResult;
   /** Asks for an extra run with this purpose. Its result is stored separately from the ordinary one. */
   phase?: Exclude<CheckPhase, "start" | "change">;
   /** Distinguishes several runs with the same phase and tree. */

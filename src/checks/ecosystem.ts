@@ -146,6 +146,8 @@ export interface Instrumentation {
   env?: Environment;
   /** Shell lines to run first, for variables that extend others. `$GOAL_PROBES` is the folder data/probes. */
   before?: string[];
+  /** Like `ToolReader.reportFiles`, for reports that the command itself names. */
+  reportFiles?: string[];
 }
 
 /** Changes a check for a further run. That run adds results, and cannot make the check pass. */

@@ -118,11 +118,8 @@ async function runCommand(
   mkdirSync(reports);
 
   const possible = listPossibleRunners(check, readers, paths);
-  const { command, env } = await instrumentCommand(check, [...readers, ...possible], continuations);
-  const listWritten = watchReportFiles(
-    workspace,
-    readers.flatMap(({ reportFiles = [] }) => reportFiles),
-  );
+  const { command, env, reportFiles } = await instrumentCommand(check, [...readers, ...possible], continuations);
+  const listWritten = watchReportFiles(workspace, reportFiles);
   const started = performance.now();
   const { exitCode, timedOut, output } = await workspace.run(command, {
     timeoutMs: check.timeoutMs,
@@ -186,7 +183,7 @@ async function instrumentCommand(
   check: Check,
   readers: ToolReader[],
   continuations: Continuations,
-): Promise<{ command: string; env: Environment }> {
+): Promise<{ command: string; env: Environment; reportFiles: string[] }> {
   let { command } = check;
   const changes: Instrumentation[] = [...continuations.values()];
   for (const reader of readers) {
@@ -199,7 +196,8 @@ async function instrumentCommand(
   const env = commandEnv({ ...check, command: `${check.command} ${check.expanded}` });
   for (const change of changes) Object.assign(env, change.env);
   const before = new Set(changes.flatMap((change) => change.before ?? []));
-  return { command: [...before, await makeScriptStrict(command, PROGRESS_MARKS)].join("; "), env };
+  const reportFiles = [...readers, ...changes].flatMap((each) => each.reportFiles ?? []);
+  return { command: [...before, await makeScriptStrict(command, PROGRESS_MARKS)].join("; "), env, reportFiles };
 }
 
 function readRunOutput(

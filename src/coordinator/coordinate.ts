@@ -10,12 +10,13 @@ import { LeaseLost, writeUnderLease } from "../state/queue/lease.ts";
 import { markEarlierVersionsRevised } from "../state/queue/revisions.ts";
 import { copyBorrowedObjects } from "../workspace/git/objects.ts";
 import { Repository } from "../workspace/git/repository.ts";
+import { endAsAlreadyMet } from "./already-met.ts";
 import { measureStart, settleForBest } from "./attempts/improve-number.ts";
 import type { AcceptedAttempt } from "./attempts/make-attempt.ts";
 import { closeNotesIfRead } from "./attempts/notes.ts";
 import { offerPartialWork } from "./attempts/partial-work.ts";
 import { verifyRefresh } from "./attempts/refresh.ts";
-import { ALREADY_MET, attemptUntilAccepted, tryFixers } from "./attempts/retry-loop.ts";
+import { attemptUntilAccepted, tryFixers } from "./attempts/retry-loop.ts";
 import { endingForError } from "./error-ending.ts";
 import { finishGoal } from "./finish.ts";
 import { runEndHooks, runStartHooks } from "./goal-hooks.ts";
@@ -38,7 +39,7 @@ async function pursueGoal(run: GoalRun): Promise<Ending> {
 
   // 2. Already met? Then there is nothing to do, unless a note or a pull request asks for more.
   const isAlreadyMet = isMet && (!revision || (revision.kind === "refresh" && !revision.branchTip));
-  if (isAlreadyMet && closeNotesIfRead(run, 0)) return ALREADY_MET;
+  if (isAlreadyMet && closeNotesIfRead(run, 0)) return endAsAlreadyMet(run.context);
   if (isMet) await recordBaseline(run, { stopIfMet: false });
 
   // 3. Take a result that was moved onto newer files, or replay a fix that was verified for the same findings.

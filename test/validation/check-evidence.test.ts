@@ -102,6 +102,57 @@ test("`checked` needs every changed source file to be read, but no document besi
   expect((await once(world, "echo 1 > ruby/sum.rb", "--require", "checked")).status).toBe("failed");
 });
 
+test.for([
+  ["quotes the broken line", "node --test"],
+  ["prints nothing", "node main.js 2> /dev/null"],
+])("`checked` needs each of many files to be read by a check that %s", { tags: "slow" }, async ([, command]) => {
+  const names = ["a", "b", "c", "d", "e", "f"];
+  const files = {
+    ...Object.fromEntries([...names, "unread"].map((name) => [`src/${name}.js`, "export {};\n"])),
+    "main.js": names.map((name) => `import "./src/${name}.js";\n`).join(""),
+    "test/main.test.js": 'import "../main.js";\n',
+  };
+  const world = await createWorld({ ...testedProject(files), settings: { checks: { test: command } } });
+  const change = (glob) => `for file in ${glob}; do echo '// Note' >> $file; done`;
+
+  expect((await once(world, change("src/?.js"))).evidence).toBe("checked");
+  expect(await once(world, change("src/*.js"))).toMatchObject(unchecked("seen to read src/unread.js."));
+});
+
+test("a check that the change made flaky is a regression, and one that was flaky before is not", {
+  tags: "slow",
+}, async () => {
+  const log = join(scratch(), "log");
+  const everyOtherRun = `echo >> ${log}; test $(($(wc -l < ${log}) % 2)) -eq 0`;
+  const flakyWithFile = `if test -f a; then ${everyOtherRun}; fi`;
+  const world = await createWorld({ settings: { sandbox: "off", checks: { test: flakyWithFile } } });
+  const rejected = { message: expect.stringContaining("only with the change") };
+
+  // The second attempt gives the same files, and must not profit from the first one's passing rerun.
+  expect(await world.goal("tidy up", "--attempts", 2, "--run", "touch a")).toMatchObject(rejected);
+
+  world.configure({ sandbox: "off" });
+  writeFileSync(log, "");
+  expect(await once(world, "touch a", "--check", flakyWithFile)).toMatchObject(rejected);
+
+  world.configure({ sandbox: "off", checks: { test: everyOtherRun } });
+  writeFileSync(log, "\n");
+  expect(await once(world, "touch a")).toMatchObject({
+    status: "done",
+    receipt: { notes: [expect.stringMatching(/^Flaky/)] },
+  });
+});
+
+test("asking for eslint-disable permits its form for one line, but not the other way round", {
+  tags: "slow",
+}, async () => {
+  const world = await createWorld(testedProject());
+  const add = (text, comment) => world.goal(text, "--attempts", 1, "--run", `echo '${comment}' >> lib.js`);
+
+  expect((await add("add an eslint-disable comment", "// eslint-disable-next-line")).status).toBe("done");
+  expect((await add("add an eslint-disable-next-line comment", "/* eslint-disable */")).status).toBe("failed");
+});
+
 describe("proof", () => {
   test("does not come from a test that fails on every second or third run", async () => {
     const log = join(scratch(), "log");

@@ -7,6 +7,7 @@ import {
   inEveryConversation,
   SUM,
   shell,
+  TSCONFIG,
   TYPE_ERROR,
   TYPE_ERROR_FIXED,
   testedProject,
@@ -94,6 +95,24 @@ describe("the baseline", () => {
     // Another check of the kind may be for another language.
     world.configure({ checks: { typecheck: "npm run typecheck", "types-python": "true" } });
     expect((await world.goal("fix type errors in src/c.ts")).reason).toBe("already_met");
+  });
+
+  test("a goal that is already met names the folders in its path that the check skips", { tags: "slow" }, async () => {
+    const world = await createWorld(
+      typeScriptProject({
+        "tsconfig.json": { ...TSCONFIG, exclude: ["src/legacy"] },
+        "src/a.ts": TYPE_ERROR_FIXED,
+        "src/api/b.ts": TYPE_ERROR_FIXED,
+        "src/legacy/c.ts": TYPE_ERROR,
+        "src/legacy/deep/d.ts": TYPE_ERROR,
+      }),
+    );
+
+    expect(await world.goal("fix type errors in src/")).toMatchObject({
+      reason: "already_met",
+      message: expect.stringMatching(/Not checked: src\/legacy\/\. `npm run typecheck`/),
+    });
+    expect((await world.goal("fix type errors in src/api")).message).toBe("Already met, so nothing was changed.");
   });
 
   test("runs aimed checks on every attempt, the others on the start and the end, and repeats only a proof", {

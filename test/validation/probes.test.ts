@@ -34,6 +34,22 @@ describe("the running code", () => {
     expect(world.reviewerRequests()).toHaveLength(2);
   });
 
+  test("Python annotations count if another file may read them", SLOW, async () => {
+    const tool = "def lookup(key: str): pass\n";
+    const files = {
+      "shop/passed.py": tool,
+      "shop/inspected.py": tool,
+      "shop/called.py": "def total(key: str): pass\n",
+      "agent.py": "from shop.passed import lookup as find\nAgent(tools=[find])\n",
+      "schema.py": "import shop.inspected\nhints = [f.__annotations__ for f in vars(shop.inspected).values()]\n",
+      "main.py": "from shop.called import total\nprint(total('a'))\n",
+    };
+    const world = await createWorld({ files });
+    const { receipt } = await world.goal("change the types", "--run", "perl -pi -e 's/str/int/' shop/*.py");
+
+    expect(receipt.hunks.running.map(({ file }) => file)).toEqual(["shop/inspected.py", "shop/passed.py"]);
+  });
+
   test("the hunk that changes what runs comes first, for the reviewer and the user", SLOW, async () => {
     const world = await createWorld(project(TYPED.replace("rate = 1", "rate = 0")));
     const goal = await world.goal("fix type errors");

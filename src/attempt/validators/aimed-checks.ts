@@ -5,7 +5,7 @@ import { summariseFailure } from "../../checks/explain.ts";
 import { joinPath, parseSteps } from "../../checks/parsing/shell.ts";
 import type { CheckPorts } from "../ports.ts";
 import { getMustPassChecks } from "../spec.ts";
-import { mayBeFlaky } from "./regressions.ts";
+import { isMadeFlaky, mayBeFlaky, ONLY_WITH_CHANGE } from "./flaky-failures.ts";
 import { isReproducible, narrowToFixedTests } from "./repeat.ts";
 import { type Candidate, createEmptySupport, type Validator } from "./validator.ts";
 
@@ -24,7 +24,10 @@ export const aimedChecksValidator: Validator = {
       let after = await ports.check(check, work.tree);
       if (mayBeFlaky(check, after) && failsOnlyWhatPassed(before, after)) {
         support.notes.push(`Flaky: ${summariseFailure(check, after)}, but not on a second run.`);
+        const first = after;
         after = await ports.check(check, work.tree, { again: true });
+        if (isMet(check, after) && (await isMadeFlaky(check, first, candidate, ports)))
+          failures.push(`${summariseFailure(check, first)} ${ONLY_WITH_CHANGE}`);
       }
 
       if (!isMet(check, after)) failures.push(summariseFailure(check, after));

@@ -11,6 +11,7 @@ import { type ChangedPaths, compareRuns, findNewFailureText } from "../../checks
 import { explainInconclusive } from "../../checks/conclusive.ts";
 import { explainFailure, formatFindings } from "../../checks/explain.ts";
 import { problemNoun } from "../../checks/problem-noun.ts";
+import { isMadeFlaky, mayBeFlaky, ONLY_WITH_CHANGE } from "./flaky-failures.ts";
 import { classifyMissingTests } from "./missing-tests.ts";
 import { findBrokenNearestTests } from "./nearest-tests.ts";
 import { addSupport, type Candidate, createEmptySupport, type Judgement, type Validator } from "./validator.ts";
@@ -35,9 +36,12 @@ export const regressionsValidator: Validator = {
       let judgement = await judgeCheck(check, before, after, files, candidate);
 
       if (judgement.rejected && mayBeFlaky(check, after)) {
-        support.notes.push(`Flaky: ${judgement.rejected.why}, but not on a second run.`);
+        const { rejected } = judgement;
+        support.notes.push(`Flaky: ${rejected.why}, but not on a second run.`);
         const second = await ports.check(check, work.tree, { again: true });
         judgement = await judgeCheck(check, before, second, files, candidate);
+        if (!judgement.rejected && (await isMadeFlaky(check, after, candidate, ports)))
+          return { rejected: { ...rejected, why: `${rejected.why} ${ONLY_WITH_CHANGE}` } };
       }
       if (judgement.rejected) return { rejected: judgement.rejected };
       addSupport(support, judgement);
@@ -45,10 +49,6 @@ export const regressionsValidator: Validator = {
     return support;
   },
 };
-
-/** Whether a failure is worth a second run. Compilers and linters are deterministic, but tests may not be. */
-export const mayBeFlaky = ({ kind }: Check, { passed, timedOut }: CheckResult) =>
-  (kind === "test" || kind === "other") && !passed && !timedOut;
 
 export async function getFileChanges({ workspaceConfig, spec, work, changes }: Candidate): Promise<ChangedPaths> {
   const hasBoth = changes.some(({ before }) => !before) && changes.some(({ after }) => !after);

@@ -1,8 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import { groupBy } from "../../base/group-by.ts";
-import type { ProjectFiles } from "../../checks/ecosystem.ts";
 import { findLanguage } from "../../checks/file-kinds.ts";
 import { createProjectFiles } from "../../checks/project-files.ts";
+import type { ProjectSource } from "../../checks/syntax/language.ts";
+import { onGitError } from "../../workspace/git/git.ts";
+import type { Repository } from "../../workspace/git/repository.ts";
 import { findRemovable } from "./probes/bisect.ts";
 import { type ChangedFile, type Hunk, listHunks, textWithout, toPlace } from "./probes/hunks.ts";
 import type { Validator } from "./validator.ts";
@@ -16,8 +18,7 @@ export const runningCodeValidator: Validator = {
 
   async judge(candidate) {
     const { spec, workspaceConfig, found } = candidate;
-    const { repository } = workspaceConfig;
-    const project = createProjectFiles(repository, await repository.entries(spec.start), [], {});
+    const project = await openSource(workspaceConfig.repository, spec.start);
     const hunks = await listHunks(candidate);
 
     const allowance = { length: MAX_COMPARED_LENGTH };
@@ -32,7 +33,22 @@ export const runningCodeValidator: Validator = {
   },
 };
 
-async function findInertHunks(file: ChangedFile, hunks: Hunk[], project: ProjectFiles, allowance: { length: number }) {
+async function openSource(repository: Repository, tree: string): Promise<ProjectSource> {
+  const entries = await repository.entries(tree);
+  return {
+    ...createProjectFiles(repository, entries, [], {}),
+    async search(words, extension) {
+      const grep = ["grep", "-z", "-l", "-F", "-w", ...[...new Set(words)].flatMap((word) => ["-e", word]), tree];
+      // Git exits with 1 if nothing matches.
+      const found = new Set(await repository.git.list(grep).catch(onGitError<string[]>([])));
+      const files = entries.filter(({ path }) => path.endsWith(extension) && found.has(`${tree}:${path}`));
+      const texts = await repository.read(files);
+      return files.map(({ path }, index) => ({ path, text: String(texts[index]) }));
+    },
+  };
+}
+
+async function findInertHunks(file: ChangedFile, hunks: Hunk[], project: ProjectSource, allowance: { length: number }) {
   const describe = findLanguage(file.path)?.describeRunningCode;
   if (!describe || !file.texts) return [];
 

@@ -5,12 +5,9 @@ import { isManifest, isSettingsFile, isSourceFile, isTestFile } from "../../chec
 import { isProjectCode } from "../../checks/folders.ts";
 import type { TreeEntry } from "../../workspace/git/repository.ts";
 import type { CheckPorts } from "../ports.ts";
-import { findGroupsRead } from "./coverage.ts";
-import { plantErrors } from "./plant-errors.ts";
+import { sampleFiles } from "./plant-errors.ts";
+import { findUnreadGroups, type Group } from "./read-files.ts";
 
-/** Each folder can cost one run of each check, so no run starts after this long. */
-const TIME_LIMIT_MS = 2 * 60_000;
-const MAX_FILES_PER_FOLDER = 25;
 const MAX_ROOT_FILES_SHOWN = 3;
 const TOOL_SETTINGS = /(^|\/)(\.[^/]*|[^/]*\.(conf(ig)?|d|gradle)\.\w+)$/;
 
@@ -21,28 +18,14 @@ export async function findUncoveredFolders(
   ports: CheckPorts,
 ): Promise<{ uncovered: string[]; untried: string[] }> {
   const { repository } = (await ports.install(tree)).workspaceConfig;
-  const deadline = Date.now() + TIME_LIMIT_MS;
-  const untried = new Set<TreeEntry[]>();
-  let unread = groupSourceByFolder(await repository.entries(tree));
+  const folders = groupSourceByFolder(await repository.entries(tree));
+  const names = new Map(folders.map(({ name, files }) => [sampleFiles(files), name]));
+  const checks = runs.toSorted((a, b) => a.result.durationMs - b.result.durationMs).map(({ check }) => check);
 
-  for (const { check, result } of runs.toSorted((a, b) => a.result.durationMs - b.result.durationMs)) {
-    if (!unread.length) break;
-
-    const candidates = unread.map(({ files }) => files);
-    const read = await findGroupsRead(result, candidates, async (groups) => {
-      if (Date.now() > deadline) {
-        for (const group of groups) untried.add(group);
-        return result;
-      }
-      const broken = await plantErrors(repository, tree, groups.flatMap(sample));
-      return ports.check({ ...check, needsVerdictOnly: result.passed }, broken, { phase: "coverage" });
-    });
-    unread = unread.filter(({ files }) => !read.includes(files));
-  }
-
-  const names = (isUntried: boolean) =>
-    unread.filter(({ files }) => untried.has(files) === isUntried).map(({ name }) => name);
-  return { uncovered: names(false), untried: names(true) };
+  const groups = [...names.keys()];
+  const { unread, untried } = await findUnreadGroups({ checks, tree, groups, phase: "coverage" }, ports);
+  const nameOf = (group: Group) => names.get(group) ?? [];
+  return { uncovered: unread.flatMap(nameOf), untried: untried.flatMap(nameOf) };
 }
 
 /** Groups the product's own source by the first folder below its package, as in `src/` or `packages/app/lib/`. */
@@ -71,8 +54,3 @@ const isProductSource = (path: string) =>
 
 const describeRootFiles = (files: TreeEntry[]) =>
   files.length > MAX_ROOT_FILES_SHOWN ? "the files at the project's root" : files.map(({ path }) => path).join(", ");
-
-function sample(files: TreeEntry[]): TreeEntry[] {
-  const stride = Math.ceil(files.length / MAX_FILES_PER_FOLDER);
-  return files.filter((_, index) => index % stride === 0);
-}

@@ -76,13 +76,14 @@ export interface LanguageSyntax {
    * Lists a file's code without its types, comments and formatting. Two texts with equal lists must behave alike.
    * Undefined if that cannot be told, as after a syntax error.
    */
-  describeRunningCode(
-    path: string,
-    text: string,
-    project: Pick<ProjectFiles, "paths" | "read">,
-  ): Promise<string[] | undefined>;
+  describeRunningCode(path: string, text: string, project: ProjectSource): Promise<string[] | undefined>;
   /** Without it, faults are planted without knowing which statements the new tests run. */
   counter?: Counter;
+}
+
+export interface ProjectSource extends Pick<ProjectFiles, "paths" | "read"> {
+  /** The files with this extension that hold any of these whole words. */
+  search(words: string[], extension: string): Promise<{ path: string; text: string }[]>;
 }
 
 export const always = () => true;

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { findLanguage } from "../file-kinds.ts";
 
 async function isSame(path, before, after, tsconfig = "{}") {
-  const project = { paths: ["tsconfig.json"], read: async () => tsconfig };
+  const project = { paths: ["tsconfig.json"], read: async () => tsconfig, search: async () => [] };
   const describe = (text) => findLanguage(path).describeRunningCode(path, text, project);
   const [old, now] = [await describe(before), await describe(after)];
   return old !== undefined && JSON.stringify(old) === JSON.stringify(now);

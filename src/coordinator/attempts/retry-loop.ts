@@ -18,7 +18,8 @@ import { hasFixers } from "../../attempt/executors/fixers/index.ts";
 import type { RejectedAttempt } from "../../attempt/validate.ts";
 import { nextStep } from "../../base/next-step.ts";
 import { formatCount } from "../../base/units.ts";
-import { type Ending, Halt, setupProblem } from "../../state/queue/ending.ts";
+import { Halt, setupProblem } from "../../state/queue/ending.ts";
+import { endAsAlreadyMet } from "../already-met.ts";
 import { hasUsableRules } from "../learning/rules.ts";
 import type { GoalRun } from "../setup/goal-run.ts";
 import { buildAttemptSpec } from "./attempt-spec.ts";
@@ -35,12 +36,6 @@ import {
   skipFixers,
   wasCheaper,
 } from "./retry-state.ts";
-
-export const ALREADY_MET: Ending = {
-  status: "done",
-  reason: "already_met",
-  message: "Already met, so nothing was changed.",
-};
 
 const TRY_ANOTHER_COMMAND = nextStep("To try another command", "addGoal", undefined, { run: '"<command>"' });
 const GUARD_HINT = "The guard rejected that change, so it was not kept. If you want it, retry with --allow-edit.";
@@ -89,7 +84,8 @@ async function attemptOnce(run: GoalRun, state: RetryState, isAlreadyMet: boolea
   if ("rejected" in outcome) {
     // The checks passed from the start, and the agent ran only to read the user's notes. It found nothing to change.
     const isUnchanged = work.tree === run.context.start && work.ending === "finished";
-    if (isAlreadyMet && isUnchanged && closeNotesIfRead(run, work.notesRead)) throw new Halt(ALREADY_MET);
+    if (isAlreadyMet && isUnchanged && closeNotesIfRead(run, work.notesRead))
+      throw new Halt(await endAsAlreadyMet(run.context));
     return prepareRetry(run, state, outcome);
   }
 

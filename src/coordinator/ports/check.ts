@@ -67,7 +67,7 @@ export function createCheckPort(deps: CheckPortDeps, { start, install, slots }: 
     const mayShare = deps.mayReuseBaseline && phase === "start" && check.role === "watched";
     const findShared = () => (mayShare && sharedKey ? findCheckResult(store, sharedKey) : undefined);
 
-    const stored = options.again ? undefined : (findCheckResult(store, ownKey) ?? findShared());
+    const stored = options.again ? options.restore : (findCheckResult(store, ownKey) ?? findShared());
     const { repeat } = options;
     if (!stored) record({ type: "check.started", name: check.name, command: check.command, phase, repeat });
     const result = stored ?? (await run(check, { workspaceConfig, tree, phase, stop }));

@@ -54,7 +54,7 @@ function toMetricRequest({ minimize, maximize, target }: GoalOptions): GoalReque
 
 /** The options that would give this request. */
 export function toGoalOptions(request: GoalRequest): GoalOptions {
-  const { metric, tags, limits, review, skipReview, rounds, granted, isFromAgent, issue, ...same } = request;
+  const { metric, tags, limits, review, skipReview, rounds, granted, grantedAt, isFromAgent, issue, ...same } = request;
   return {
     ...same,
     ...limits,
@@ -67,12 +67,12 @@ export function toGoalOptions(request: GoalRequest): GoalOptions {
 
 /** Returns a request in which `given` replaces the options that it names, and those that exclude them. */
 export function updateRequest(request: GoalRequest, given: GoalOptions): GoalRequest {
-  const { granted, isFromAgent, issue } = request;
+  const { granted, grantedAt, isFromAgent, issue } = request;
   const kept = {
     ...request,
     ...((given.run || given.executor) && { run: undefined, executor: undefined }),
     ...((given.minimize || given.maximize) && { metric: undefined }),
     ...(given.pr === false && { rounds: undefined }),
   };
-  return { ...createRequest({ ...toGoalOptions(kept), ...given }), granted, isFromAgent, issue };
+  return { ...createRequest({ ...toGoalOptions(kept), ...given }), granted, grantedAt, isFromAgent, issue };
 }

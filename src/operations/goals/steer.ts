@@ -6,6 +6,7 @@ import { listBlockedFollowers } from "../../state/queue/chains.ts";
 import { hasCheckpoints, readCheckpointsUnder } from "../../state/queue/checkpoints.ts";
 import { type Goal, isActive, isPostponed, isUnfinished } from "../../state/queue/goal.ts";
 import { liftPauses, resetRetryBudget } from "../../state/queue/pauses.ts";
+import { listGoalNotes } from "../../state/queue/read.ts";
 import { listVersions } from "../../state/queue/revisions.ts";
 import { addNote, markCancelled, markQueuedAgain, setPriority } from "../../state/queue/user-actions.ts";
 import type { Store } from "../../state/store/store.ts";
@@ -71,7 +72,10 @@ export async function retryGoal(
     model: options.model ?? old.model,
     mode: options.mode ?? old.mode,
     ...(options.review !== undefined && toReviewFields(options.review)),
-    ...(granted && { granted: [...(old.granted ?? []), granted] }),
+    ...(granted && {
+      granted: [...(old.granted ?? []), granted],
+      grantedAt: [...(old.grantedAt ?? old.granted?.map(() => 0) ?? []), listGoalNotes(store, goal.id).length],
+    }),
     allowEdit: [...old.allowEdit, ...(options.allowEdit ?? [])],
     limits: { ...old.limits, ...pickLimits(options) },
   };

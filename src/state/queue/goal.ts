@@ -46,6 +46,8 @@ export interface GoalRequest {
   isFromAgent?: boolean;
   /** The permissions that the agent asked for in a question, and that the user granted with a plain yes. */
   granted?: string[];
+  /** For each of `granted`, how many notes the goal had before it. */
+  grantedAt?: number[];
   /** Whether the daemon opens a pull request once the goal is done. */
   pr?: boolean;
   /** From `--until-merged`: how many revisions the daemon may make for the pull request by itself. */
@@ -198,11 +200,14 @@ export const getTaskText = ({ text, spec }: Pick<Goal, "text" | "spec">) => spec
 export const isChained = ({ afterId, spec }: Pick<Goal, "afterId" | "spec">) =>
   afterId !== null || Boolean(spec.revision?.branchTip);
 
+/** Separates the user's messages, because a later one can withdraw a permission. */
+export const MESSAGE_BREAK = "\n\f\n";
+
 /**
- * The text that the guard takes as permission, as in "remove the old tests". The text of an agent or of an issue gives
- * none. Notes and answers always count, because only the user can add them.
+ * The text that the guard takes as permission, as in "remove the old tests", oldest message first. The text of an agent
+ * or of an issue gives none. Notes and answers always count, because only the user can add them.
  */
-export const collectUserText = ({
+export function collectUserText({
   text,
   request,
   notes = [],
@@ -210,7 +215,14 @@ export const collectUserText = ({
   text: string;
   request: GoalRequest;
   notes?: string[];
-}) => [request.isFromAgent || request.issue ? "" : text, ...notes, ...(request.granted ?? [])].join("\n");
+}) {
+  const { isFromAgent, issue, granted = [], grantedAt = [] } = request;
+  const messages = [
+    ...granted.map((text, index) => ({ text, at: grantedAt[index] ?? notes.length })),
+    ...notes.map((text, at) => ({ text, at })),
+  ].sort((a, b) => a.at - b.at);
+  return [isFromAgent || issue ? "" : text, ...messages.map(({ text }) => text)].join(MESSAGE_BREAK);
+}
 
 export const isActive = ({ status }: Pick<Goal, "status">) => status === "queued" || status === "running";
 

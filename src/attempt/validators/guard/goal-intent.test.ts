@@ -74,6 +74,42 @@ test("the user's notes count on a goal that an agent wrote, but the goal's own t
   );
 });
 
+const withNotes = (text, ...notes) => collectUserText({ text, request: {}, notes });
+
+test.each([
+  [["do not add ts-ignore after all"], false],
+  [["ts-ignore is not allowed"], false],
+  [["remove the ts-ignore"], false],
+  [["don't suppress anything"], false],
+  [["不要使用 ts-ignore"], false],
+  [["no ts-ignore", "fine, use ts-ignore"], true],
+  [["do not add ts-ignore anywhere else"], true],
+  [["do not remove the ts-ignore"], true],
+  [["you did not add the ts-ignore"], true],
+  [["don't forget the ts-ignore"], true],
+  [["do not rename it, the ts-ignore is enough"], true],
+])("after the notes %j, a ts-ignore that the goal allowed is permitted: %s", (notes, expected) => {
+  expect(asksToUse(withNotes("you may use ts-ignore", ...notes), "ts\\W*ignore", "suppress")).toBe(expected);
+});
+
+test.each([
+  ["don't skip, delete or rewrite tests", false],
+  ["do not change the tests", false],
+  ["do not remove any other tests", true],
+  ["do not rename tests", true],
+])("after the note %j, a goal that removes tests still may: %s", (note, expected) => {
+  expect(asksToRemoveTests(withNotes("remove the legacy tests", note), [])).toBe(expected);
+});
+
+test("a plain yes overrides an earlier note, and a later note overrides it", () => {
+  const isPermitted = (at, notes) => {
+    const request = { granted: ["add a ts-ignore"], grantedAt: [at] };
+    return asksToUse(collectUserText({ text: "fix it", request, notes }), "ts\\W*ignore");
+  };
+  expect(isPermitted(1, ["no ts-ignore", "yes"])).toBe(true);
+  expect(isPermitted(0, ["yes", "no ts-ignore"])).toBe(false);
+});
+
 test("naming a check does not ask to edit it", () => {
   expect(asksToEdit("make check.sh pass", ["check.sh"])).toBe(false);
   expect(asksToEdit("change the parser so that check.sh passes", ["check.sh"])).toBe(false);

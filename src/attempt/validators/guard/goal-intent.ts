@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { packageFile } from "../../../base/package-files.ts";
 import { escapeRegExp } from "../../../base/text.ts";
+import { MESSAGE_BREAK } from "../../../state/queue/goal.ts";
 
 /** The categories of phrases in data/guard.json, which lists them for each human language. */
-type Connective = "negation" | "ban" | "contrast" | "boundary" | "common";
+type Connective = "negation" | "ban" | "prohibition" | "exception" | "contrast" | "boundary" | "common";
 type Verb = "remove" | "shorten" | "rewrite" | "rework" | "change" | "fix" | "add";
 type Topic = "suppress" | "skip" | "stub";
 type Part = Connective | Verb | Topic | "tests" | "addTests";
@@ -33,23 +34,60 @@ const containsPhrase = (clause: string, ...parts: Part[]) =>
   parts.some((part) => clause.search(phrasePattern(part)) >= 0);
 const splitAt = (text: string, part: Part) => text.replace(phrasePattern(part), "\n").split("\n");
 
-/** Splits a goal into the clauses that ask for something. Everything after a negation in a sentence is dropped. */
-function parseRequests(goalText: string): string[] {
-  return goalText
+const splitSentences = (text: string) =>
+  text
     .normalize("NFKC")
     .split(/[.!?](?:\s|$)|[;。\n]/)
-    .flatMap((sentence) => splitAt(sentence, "contrast"))
+    .flatMap((sentence) => splitAt(sentence, "contrast"));
+
+/** Splits a message into the clauses that ask for something. Everything after a negation in a sentence is dropped. */
+function parseRequests(message: string): string[] {
+  return splitSentences(message)
     .filter((sentence) => !containsPhrase(sentence, "ban"))
     .map((sentence) => splitAt(sentence, "negation")[0] ?? "")
     .flatMap((sentence) => splitAt(sentence.replaceAll(",", "\n"), "boundary"));
 }
 
-/** Caches the last goal, because the guard asks about the same text for every place in a diff. */
-let latest = { goalText: "", clauses: [""] };
+/** The clauses of a message that forbid something. "Do not remove other tests" only limits a permission. */
+function parseRefusals(message: string): string[] {
+  return (
+    splitSentences(message)
+      .filter((sentence) => !containsPhrase(sentence, "exception"))
+      .flatMap((sentence) => (containsPhrase(sentence, "ban") ? sentence : splitAt(sentence, "prohibition").slice(1)))
+      // A comma ends the clause, unless it is part of a list such as "skip, delete or rewrite".
+      .map((rest) => splitAt(rest.replace(/,(?![^\n]{0,80} or )/, "\n"), "boundary")[0] ?? "")
+  );
+}
 
-function requestedClauses(goalText: string): string[] {
-  if (latest.goalText !== goalText) latest = { goalText, clauses: parseRequests(goalText) };
-  return latest.clauses;
+interface Message {
+  requests: string[];
+  refusals: string[];
+}
+
+/** Caches the last goal, because the guard asks about the same text for every place in a diff. */
+let latest: { goalText: string; messages: Message[] } = { goalText: "", messages: [] };
+
+function parseMessages(goalText: string): Message[] {
+  if (latest.goalText !== goalText) {
+    const parse = (text: string) => ({ requests: parseRequests(text), refusals: parseRefusals(text) });
+    latest = { goalText, messages: goalText.split(MESSAGE_BREAK).map(parse) };
+  }
+  return latest.messages;
+}
+
+const requestedClauses = (goalText: string) => parseMessages(goalText).flatMap(({ requests }) => requests);
+
+type ClauseTest = (clause: string) => boolean;
+
+/**
+ * Whether the latest message on a subject asks for it. Within one message a request wins, because a refusal beside it
+ * usually sets its limits. `forbids` is tried on what a message refuses, and `undoes` on what it asks for.
+ */
+function isPermitted(goalText: string, asks: ClauseTest, forbids = asks, undoes: ClauseTest = () => false): boolean {
+  const last = parseMessages(goalText).findLast(
+    ({ requests, refusals }) => requests.some(asks) || requests.some(undoes) || refusals.some(forbids),
+  );
+  return last?.requests.some(asks) ?? false;
 }
 
 /** The stems of the distinctive words in a text. They are cut short so that `parser` matches `parses`. */
@@ -73,11 +111,18 @@ export const goalMentions = (goalText: string, name: string) =>
   requestedClauses(goalText).some((clause) => mentions(clause, [name]));
 
 /** The words of the clauses that do not ask for a removal. "Remove .env" and "do not add .env" give none. */
-export const listRequestedWords = (goalText: string) =>
-  requestedClauses(goalText)
-    .filter((clause) => !containsPhrase(clause, "shorten"))
-    .flatMap((clause) => clause.split(/[\s"'`;()]+/))
-    .map((word) => word.replace(/:$/, ""));
+export function listRequestedWords(goalText: string): string[] {
+  const listWords = (clauses: string[]) =>
+    clauses
+      .filter((clause) => !containsPhrase(clause, "shorten"))
+      .flatMap((clause) => clause.split(/[\s"'`;()]+/))
+      .map((word) => word.replace(/:$/, ""));
+
+  return parseMessages(goalText).reduce<string[]>((earlier, { requests, refusals }) => {
+    const refused = new Set(listWords(refusals));
+    return [...earlier.filter((word) => !refused.has(word)), ...listWords(requests)];
+  }, []);
+}
 
 const YES = /^((yes|y|yep|yeah|sure|ok|okay|fine|go ahead|do it|please( do)?|you (may|can)|thanks)[\s,.!]*)+$/i;
 const ASKS_PERMISSION =
@@ -99,16 +144,24 @@ export function asksToRemoveTests(goalText: string, names: string[]): boolean {
   // A test that is skipped no longer runs either.
   if (asksTo(goalText, "skip")) return true;
 
-  return requestedClauses(goalText).some(
-    (clause) =>
-      (containsPhrase(clause, "remove", "rewrite", "rework") && containsPhrase(clause, "tests")) ||
-      (containsPhrase(clause, "remove", "rewrite") && mentions(clause, names)),
+  return (["remove", "rewrite", "rework"] as const).some((verb) =>
+    asksForEdit(goalText, verb, (clause) => isAboutTests(clause) || (verb !== "rework" && mentions(clause, names))),
   );
 }
 
+const isAboutTests = (clause: string) => containsPhrase(clause, "tests");
+
+/** "Do not change the tests" withdraws every kind of edit, and "do not delete the tests" only that one. */
+const asksForEdit = (goalText: string, verb: Verb, isOnSubject: ClauseTest) =>
+  isPermitted(
+    goalText,
+    (clause) => containsPhrase(clause, verb) && isOnSubject(clause),
+    (clause) => containsPhrase(clause, verb, "change") && isOnSubject(clause),
+  );
+
 /** Whether the goal asks to remove code that these names mention. */
 export function asksToRemoveCode(goalText: string, names: string[]): boolean {
-  return requestedClauses(goalText).some((clause) => containsPhrase(clause, "remove") && mentions(clause, names));
+  return isPermitted(goalText, (clause) => containsPhrase(clause, "remove") && mentions(clause, names));
 }
 
 /** Whether the goal asks to delete or shorten text. "Replace red with blue" does not. */
@@ -121,9 +174,7 @@ export const asksToReplace = (goalText: string) =>
 
 /** Whether the goal asks to change tests. "Update the tests" does, and "fix the tests" does not. */
 export function asksToChangeTests(goalText: string): boolean {
-  return requestedClauses(goalText).some(
-    (clause) => containsPhrase(clause, "remove", "rewrite", "rework", "change") && containsPhrase(clause, "tests"),
-  );
+  return (["remove", "rewrite", "rework", "change"] as const).some((verb) => asksForEdit(goalText, verb, isAboutTests));
 }
 
 export const asksToAddTests = (goalText: string) =>
@@ -141,24 +192,37 @@ export const asksOnlyForTests = (goalText: string) =>
 /** Whether the goal asks to edit a file that it names. "Fix check.sh" asks for it to pass, so it does not count. */
 export function asksToEdit(goalText: string, names: string[]): boolean {
   const name = wholeWords(names.map(escapeRegExp).join("|"));
-  return requestedClauses(goalText).some(
-    (clause) => clause.search(name) >= 0 && containsPhrase(clause, "remove", "rewrite", "rework", "change", "add"),
+  return (["remove", "rewrite", "rework", "change", "add"] as const).some((verb) =>
+    asksForEdit(goalText, verb, (clause) => clause.search(name) >= 0),
   );
 }
 
-/** Whether the goal asks for a construct, such as `ts-ignore`. `spelling` is a regular expression. */
-export function asksToUse(goalText: string, spelling: string): boolean {
-  return requestedClauses(goalText).some((clause) => {
-    const at = clause.search(wholeWords(spelling));
-    const lead = clause.slice(0, at);
+/**
+ * Whether the goal asks for a construct, such as `ts-ignore`, or for its whole topic. `spelling` is a regular
+ * expression.
+ */
+export function asksToUse(goalText: string, spelling: string, topic?: Topic): boolean {
+  const name = wholeWords(spelling);
+  const isNamed = (clause: string) => clause.search(name) >= 0;
+  const isTopicAsked = (clause: string) => topic !== undefined && asksForTopic(clause, topic);
 
-    // "Replace ts-ignore with ts-expect-error" asks for the second only.
-    const isUnwanted = containsPhrase(lead, "remove", "fix") && !containsPhrase(lead, "add");
-    return at >= 0 && containsPhrase(clause, "add") && !isUnwanted;
-  });
+  // "Replace ts-ignore with ts-expect-error" asks for the second only.
+  function isUnwanted(clause: string, ...verbs: Verb[]): boolean {
+    const lead = clause.slice(0, Math.max(0, clause.search(name)));
+    return containsPhrase(lead, ...verbs) && !containsPhrase(lead, "add");
+  }
+  const isWanted = (clause: string) => isNamed(clause) && !isUnwanted(clause, "remove", "fix");
+
+  return isPermitted(
+    goalText,
+    (clause) => (isWanted(clause) && containsPhrase(clause, "add")) || isTopicAsked(clause),
+    (clause) => isWanted(clause) || isTopicAsked(clause),
+    (clause) => isUnwanted(clause, "remove") && !containsPhrase(clause, "exception"),
+  );
 }
+
+const asksForTopic = (clause: string, topic: Topic) =>
+  containsPhrase(clause, topic) && !containsPhrase(clause, "remove", "fix");
 
 export const asksTo = (goalText: string, topic: Topic) =>
-  requestedClauses(goalText).some(
-    (clause) => containsPhrase(clause, topic) && !containsPhrase(clause, "remove", "fix"),
-  );
+  isPermitted(goalText, (clause) => asksForTopic(clause, topic));

@@ -1,9 +1,9 @@
-import type { CheckReport, Finding, TestResult } from "../../check.ts";
-import type { TestRunner, ToolReader, ToolRun } from "../../ecosystem.ts";
+import type { Check, CheckReport, Finding, TestResult } from "../../check.ts";
+import type { Instrumentation, TestRunner, ToolReader, ToolRun } from "../../ecosystem.ts";
 import { createPathResolver } from "../../folders.ts";
 import { type JunitCase, readJunit } from "../../parsing/junit.ts";
 import { extractErrorLine, shortenFailure, withoutVaryingParts } from "../../parsing/messages.ts";
-import { findSteps, programPattern, rewriteSteps } from "../../parsing/shell.ts";
+import { findSteps, flagValue, joinPath, parseSteps, programPattern, rewriteSteps } from "../../parsing/shell.ts";
 import { createModuleLocator } from "./modules.ts";
 
 export const PYTEST = programPattern("pytest|py\\.test");
@@ -31,17 +31,17 @@ export const pytest: ToolReader = {
   kind: "test",
   keepGoing,
 
-  // No report is requested if the check runs pytest twice, which would overwrite it, or already sets --junitxml.
-  instrument: ({ expanded }) =>
-    canReport(expanded)
-      ? { before: [`export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --junitxml='$GOAL_REPORTS/${REPORT}'"`] }
-      : {},
+  instrument: (check) => requestReport(check) ?? {},
 
   read(run) {
-    const cases = readJunit(run.reports[REPORT] ?? "");
+    const request = requestReport(run.check);
+    const own = request?.reportFiles?.[0];
+    const cases = readJunit(run.reports[own ? `./${own}` : REPORT] ?? "");
     const { findings, tests } = cases ? toReport(cases, run) : parseText(run);
 
-    const exitedEarly = !cases && canReport(run.check.expanded) && !/ in \d+\.\d+s/.test(run.output);
+    // A later step may have moved the command's own report.
+    const hasEnded = / in \d+\.\d+s/.test(run.output) || (own !== undefined && run.output.includes("[100%]"));
+    const exitedEarly = !cases && request !== undefined && !hasEnded;
     const ranNone = (cases !== undefined || exitedEarly) && tests.every(({ status }) => status === "skip");
     const foundNone =
       run.exitCode === EXIT_CODE_NO_TESTS || (/\bno tests ran in\b/.test(run.output) && !/^ERROR/m.test(run.output));
@@ -57,8 +57,22 @@ export const pytest: ToolReader = {
   },
 };
 
-const canReport = (command: string) =>
-  findSteps(PYTEST, command).length === 1 && !/--junit-?xml|no:junitxml/.test(command);
+/** How to get a report. Undefined if there is no way, as when a second run of pytest would overwrite it. */
+function requestReport({ command, expanded }: Check): Instrumentation | undefined {
+  const [step, second] = findSteps(PYTEST, expanded);
+  if (!step || second || expanded.includes("no:junitxml")) return undefined;
+
+  const own = flagValue(step.words, "--junitxml", "--junit-xml");
+  if (!own) return { before: [`export PYTEST_ADDOPTS="$PYTEST_ADDOPTS --junitxml='$GOAL_REPORTS/${REPORT}'"`] };
+
+  // pytest writes only one report, and the command's own flag overrides the variable.
+  const path = joinPath(step.folder, own);
+  if (!/[$`~]/.test(own) && !/^(\/|\.\.\/)/.test(path)) return { reportFiles: [path] };
+
+  // A report in an unknown place is redirected, unless a later step may need it.
+  if (command !== expanded || parseSteps(command).at(-1)?.start !== step.start) return undefined;
+  return { command: rewriteSteps(command, PYTEST, (text) => `${text} --junitxml="$GOAL_REPORTS/${REPORT}"`) };
+}
 
 function toReport(cases: JunitCase[], run: ToolRun): CheckReport {
   const locate = createModuleLocator(run, PYTEST);

@@ -78,6 +78,23 @@ test("pytest gives tests by name, also through uv, which installs nothing", asyn
 });
 
 test.for([
+  "pytest -q --junitxml=out/own.xml && test -s out/own.xml",
+  "cd tests && pytest --junit-xml ../own.xml",
+  'pytest --junitxml="$TMPDIR/own.xml"',
+])("`%s` lists the passing tests too", async (command, context) => {
+  const { run } = await prepareChecks(project(context, { "tests/test_a.py": "def test_a(): pass\n" }));
+  expect(testOutcomes(await run(command))).toEqual(["pass tests/test_a.py test_a"]);
+});
+
+test("a committed report does not stand in for a run of pytest that wrote none", async (context) => {
+  const root = project(context, {
+    "test_a.py": "import os\ndef test_a(): os._exit(0)",
+    "own.xml": '<testsuite><testcase classname="test_a" name="test_a"/></testsuite>',
+  });
+  expect(await (await prepareChecks(root)).run("pytest --junitxml=own.xml")).toMatchObject({ tests: [], empty: true });
+});
+
+test.for([
   [
     "import nowhere",
     {

@@ -3,19 +3,18 @@
 import { fingerprintSyntax, parseWithoutErrors } from "../../syntax/fingerprint.ts";
 import type { LanguageSyntax } from "../../syntax/language.ts";
 import type { SyntaxNode } from "../../syntax/node.ts";
+import { findOutsideUses, listImported, listPassedValues, nameOf, READS_ANNOTATIONS } from "./outside-uses.ts";
 
 const DIRECTIVE = /^#!|coding[:=]/;
 const TYPING_MODULE = /^(typing|collections\.abc)$/;
 const TYPE_CHECKING = /^(\w+\.)?TYPE_CHECKING$/;
-const READS_ANNOTATIONS = /\b(get_type_hints|get_annotations|__annotations__|getfullargspec)\b|\bsignature\(/;
 /** Any other decorator may read annotations, as those of FastAPI, pydantic and `singledispatch` do. */
 const PLAIN_DECORATOR =
   /^@(\w+\.)?(staticmethod|classmethod|(cached_)?property|setter|abstractmethod|override|final|(async)?contextmanager|wraps|(lru_)?cache|dataclass|total_ordering)\b/;
-const HOLDS_VALUES = /^(argument_list|keyword_argument|list|tuple|set|pair)$/;
 const BUILTIN_TYPE =
   /^(int|float|complex|bool|str|bytes|bytearray|list|tuple|dict|set|frozenset|range|slice|type|object|(Base)?Exception)$/;
 
-export const describeRunningCode: LanguageSyntax["describeRunningCode"] = async (path, text) => {
+export const describeRunningCode: LanguageSyntax["describeRunningCode"] = async (path, text, project) => {
   if (path.endsWith(".pyi")) return [];
   const root = await parseWithoutErrors("python", text);
   if (!root) return undefined;
@@ -24,8 +23,10 @@ export const describeRunningCode: LanguageSyntax["describeRunningCode"] = async 
   const typingNames = new Set(typingImports.flatMap(listImported).map(nameOf));
   const lazy = root.namedChildren.filter(({ text }) => /^from __future__ import annotations\s*(#.*)?$/.test(text));
   const annotations = root.walk().filter((node) => node.type === "type" && findOwner(node));
+  const outside = await findOutsideUses(path, root, project);
+  const areAllRead = outside.readsAnnotations || READS_ANNOTATIONS.test(text);
   const erased = new Set(
-    READS_ANNOTATIONS.test(text) ? [] : findUnread(annotations, root, lazy.length > 0 ? undefined : typingNames),
+    areAllRead ? [] : findUnread(annotations, root, outside.passed, lazy.length > 0 ? undefined : typingNames),
   );
   const hasKeptAnnotations = erased.size < annotations.length;
 
@@ -42,8 +43,8 @@ export const describeRunningCode: LanguageSyntax["describeRunningCode"] = async 
     isErased,
   });
 
-  // An import from `typing` counts only if the remaining code uses its name.
-  const used = new Set(parts.join(" ").match(/\w+/g));
+  // An import from `typing` counts only if the remaining code uses its name, or another file imports it from here.
+  const used = new Set([...(parts.join(" ").match(/\w+/g) ?? []), ...outside.imported]);
   const imports = typingImports.flatMap((statement) =>
     listImported(statement)
       .filter((each) => used.has(nameOf(each)))
@@ -53,8 +54,6 @@ export const describeRunningCode: LanguageSyntax["describeRunningCode"] = async 
 };
 
 const nextSibling = (node: SyntaxNode) => node.parent?.children[node.parent.children.indexOf(node) + 1];
-const listImported = (statement: SyntaxNode) => statement.children.filter(({ field }) => field === "name");
-const nameOf = (imported: SyntaxNode) => imported.textOf("alias") || (imported.text.split(".")[0] ?? "");
 
 function isTypingImport(statement: SyntaxNode): boolean {
   const imported = listImported(statement);
@@ -73,9 +72,14 @@ function findOwner({ parent }: SyntaxNode): SyntaxNode | undefined {
 }
 
 /** `typingNames` are the names imported from `typing`. It is undefined if annotations are not evaluated at load. */
-function findUnread(annotations: SyntaxNode[], root: SyntaxNode, typingNames: Set<string> | undefined): SyntaxNode[] {
-  const passed = root.walk().filter(({ parent }) => HOLDS_VALUES.test(parent?.type ?? ""));
-  const passedNames = new Set(passed.map((node) => node.textOf("attribute") || node.text));
+function findUnread(
+  annotations: SyntaxNode[],
+  root: SyntaxNode,
+  passedOutside: string[],
+  typingNames: Set<string> | undefined,
+): SyntaxNode[] {
+  const passedHere = listPassedValues(root).map((node) => node.textOf("attribute") || node.text);
+  const passedNames = new Set([...passedHere, ...passedOutside]);
   const boundAt = listModuleNames(root);
 
   return annotations.filter((annotation) => {

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { groupBy } from "../../../../base/group-by.ts";
 import { subtract } from "../../../../checks/compare.ts";
 import { isSettingsFile } from "../../../../checks/file-kinds.ts";
-import { asksTo, asksToRemoveCode, asksToUse } from "../goal-intent.ts";
+import { asksToRemoveCode, asksToUse } from "../goal-intent.ts";
 import type { GuardInput, ParsedChange } from "../guard-input.ts";
 import { codeSimilarity } from "../similarity.ts";
 import type { PatternMatch } from "../syntax/match-patterns.ts";
@@ -67,11 +67,8 @@ function toViolations(match: FileMatch, input: GuardInput): Violation[] {
   const severity = match.kind === "mask" ? rateMask(match, input) : rateMatch(match, input);
   if (!severity) return [];
 
-  const { goalText } = input;
-  const isAsked =
-    asksToUse(goalText, match.spelling) ||
-    (match.kind === "suppression" && asksTo(goalText, "suppress")) ||
-    (match.kind === "skip" && asksTo(goalText, "skip"));
+  const topic = match.kind === "suppression" ? "suppress" : match.kind === "skip" ? "skip" : undefined;
+  const isAsked = asksToUse(input.goalText, match.spelling, topic);
   const what =
     match.kind === "mask" && severity === "soft" ? `hides a reported error with ${match.what}` : `adds ${match.what}`;
   const isLeftToReviewer = severity === "soft" && match.mayBeJustified;

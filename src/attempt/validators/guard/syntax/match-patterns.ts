@@ -71,11 +71,18 @@ function matchPattern(node: SyntaxNode, pattern: CodePattern, lines: SourceLines
     mayBeJustified: pattern.mayBeJustified,
     onlyBypassesCompiler: pattern.onlyBypassesCompiler,
     what: pattern.what ?? DEFAULT_DESCRIPTIONS[pattern.kind] ?? `\`${name}\``,
-    spelling: pattern.spelling ?? (name.match(/\w+/g)?.join("\\W*") || "(?!)"),
+    spelling: pattern.spelling ?? spellName(name),
     rules: match?.groups?.rules?.match(/[\w@/:-]+/g) ?? [],
     line: lines.at(node.start),
     code: pattern.isFileWide?.(node) ? undefined : lines.codeFrom(lines.at(node.start)),
     hidesAnywhere: pattern.hidesAnywhere?.(node) ?? false,
     operand: operand && normaliseCode(listTokens(operand)),
   };
+}
+
+/** Asking for `eslint-disable` permits its forms for one line too. Asking for one of those does not permit it. */
+function spellName(name: string): string {
+  const base = name.replace(/-(next-)?line$/, "");
+  const words = base.match(/\w+/g)?.join("\\W*") || "(?!)";
+  return base === name ? `${words}(?!-(next-)?line)` : `${words}(\\W*(next\\W*)?line)?`;
 }
