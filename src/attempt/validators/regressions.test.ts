@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { regressionsValidator } from "./regressions.ts";
 
-const LINT = { name: "lint", kind: "lint", command: "lint", scope: [], timeoutMs: 1000 };
+const LINT = { name: "lint", kind: "lint", command: "lint", expanded: "lint", scope: [], timeoutMs: 1000 };
 
 /** Judges two runs of a check. Each passes with no findings unless its argument says otherwise. */
 function judge(before, after) {
