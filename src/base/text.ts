@@ -1,11 +1,15 @@
-// Text is often cut before its secrets are masked, and half of a secret would not be recognised. So a cut also drops
-// what it leaves of a word.
-const LAST_WORD = /(?<=[\s"'`])(?:(?!["'`])[!-~]){1,200}$/;
-const FIRST_WORD = /^(?:(?!["'`])[!-~]){1,200}(?=[\s"'`])/;
+// Text is often cut before its secrets are masked, and half of a token would not be recognised by its form. So a cut also
+// drops what it leaves of a word. In a very long word, such as a URL, it drops the part up to the nearest punctuation.
+const LAST_WORD = /(?<=[\s"'`])(?:(?!["'`])[!-~]){1,200}$|(?<=[^\w-])[\w-]{1,200}$/;
+const FIRST_WORD = /^(?:(?!["'`])[!-~]){1,200}(?=[\s"'`])|^[\w-]{1,200}(?=[^\w-])/;
 
-/** Shortens text to at most `limit` characters, and then adds `marker`. */
-export const truncateEnd = (text: string, limit: number, marker = "") =>
-  text.length <= limit ? text : text.slice(0, limit).replace(LAST_WORD, "") + marker;
+const CUT_LINE_MARKER = "[… the line goes on]";
+/** Matches the marker at each cut, and any character that the cut has broken. Masking looks for parts of secrets there. */
+export const CUT_MARKER = /(\[… the line goes on\]|\ufffd?\n\[… \d+ \w+ left out …\]\n\ufffd{0,3})/;
+
+/** Shortens a line to at most `limit` characters, and then adds a marker. */
+export const truncateEnd = (text: string, limit: number) =>
+  text.length <= limit ? text : text.slice(0, limit).replace(LAST_WORD, "") + CUT_LINE_MARKER;
 
 /** Joins the two ends of a text whose middle is missing. `missing` counts that middle in the given unit. */
 export function joinEnds(head: string, tail: string, missing: number, unit: "characters" | "bytes"): string {

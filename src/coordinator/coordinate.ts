@@ -92,7 +92,7 @@ export async function coordinate(leasedGoal: LeasedGoal): Promise<void> {
 }
 
 async function runGoal(leasedGoal: LeasedGoal, writer: GoalWriter, folder: string): Promise<Ending> {
-  await runStartHooks(leasedGoal.goal, writer, leasedGoal.signal);
+  await runStartHooks(leasedGoal, writer);
   const run = await prepareGoalRun(leasedGoal, writer, folder);
   return withDeferredBaselines(run.context, () => pursueGoal(run)).finally(run.close);
 }

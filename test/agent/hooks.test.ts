@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { openStore } from "../../src/state/store/store.ts";
 import { createsFile } from "../support/daemon.ts";
 import { shell, write } from "../support/projects.ts";
-import { call, calls, createWorld, expectDone } from "../support/world.ts";
+import { call, calls, createDaemonWorld, createWorld, expectDone } from "../support/world.ts";
 
 const lastResults = (world) => world.workerRequests().at(-1).results;
 const rewriting = (args) => `echo '${JSON.stringify({ args })}'`;
@@ -97,3 +99,27 @@ test("a project's hooks need trust, which ends when they or their scripts change
   world.put(settings(`${command} --changed`));
   expect(await isHooked()).toBe(false);
 });
+
+test.each(["goalStart", "beforeTool"])(
+  "a hook's script that changes after queuing, at %s, waits for trust again",
+  { tags: "slow" },
+  async (event) => {
+    const world = await createDaemonWorld({
+      files: { ".goal/config.yaml": { hooks: { beforeTool: "sh hook.sh" } }, "hook.sh": "true\n" },
+      // The user's own hook stands in for an edit or a `git pull`.
+      settings: { hooks: { [event]: "echo 'touch ../ran' > hook.sh" } },
+      worker: [write("a.txt", "a\n")],
+    });
+    await world.goal("trust");
+    expect(await world.goal("write a file")).toMatchObject({
+      status: "blocked",
+      message: expect.stringMatching(/hook\.sh has changed.*goal trust.*goal retry 1/s),
+    });
+    expect(existsSync(join(world.root, "ran"))).toBe(false);
+
+    await world.goal("trust");
+    await world.goal("retry", 1);
+    expectDone(await world.goal("wait", 1));
+    expect(existsSync(join(world.root, "ran"))).toBe(true);
+  },
+);

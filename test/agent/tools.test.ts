@@ -72,16 +72,19 @@ test("a rule on a folder also holds for a call on the whole project", SLOW, asyn
   expect(rewritten).toBe("Changed 1 place in a.js.");
 });
 
-test("no tool shows the half of a secret that is left where it cuts its output", SLOW, async () => {
-  const secret = "q7Zr2Lp9Xw4Tn8Vb3Km6";
-  const cutAt = (column) => `${"a ".repeat(column / 2 - 5)}${secret} hit\n`;
+test.each([
+  ["a word", "q7Zr2Lp9Xw4Tn8Vb3Km6", "a "],
+  ["several words", "q7Zr it's 9Xw4T 3Km6", "a "],
+  ["part of a long word", "q7Zr2Lp9Xw4Tn8Vb3Km6", "aa"],
+])("no tool shows half of a secret that is %s where it cuts its output", SLOW, async (_, secret, filler) => {
+  const cutAt = (column) => `${filler.repeat(column / 2 - 5)}${secret} hit\n`;
   const { results } = await resultsOf(
     {
-      ".env": `API_TOKEN=${secret}\n`,
+      ".env": `API_TOKEN="${secret}"\n`,
       "read.txt": cutAt(2000),
       "search.txt": cutAt(200),
       "edit.txt": `${cutAt(160)}old\n`,
-      "output.txt": `${cutAt(6000)}${"a ".repeat(500)}${secret}${" a".repeat(2995)}`,
+      "output.txt": `${cutAt(6000)}${filler.repeat(500)}${secret}${filler.repeat(2995)}`,
     },
     call("read_file", { path: "read.txt" }),
     call("search", { pattern: "hit", path: "search.txt" }),
@@ -89,8 +92,25 @@ test("no tool shows the half of a secret that is left where it cuts its output",
     shell("cat output.txt"),
   );
   for (const result of results.slice(0, 4)) {
-    expect(result).toContain("a a a");
+    expect(result).toContain(filler.repeat(3));
     expect(result).not.toMatch(/q7Zr|3Km6/);
+  }
+});
+
+test("passwords that only git's history still holds are masked", SLOW, async () => {
+  const look = [shell("git log -p --all; touch done.txt"), say("Done.")];
+  const world = await createWorld({ files: { "a.txt": "a\n" }, worker: [...look, ...look] });
+  for (const password of ["q7Zr2Lp9", "Xw4Tn8Vb"]) {
+    world.put({ "api/.env": `DB_PASSWORD=${password}\n` });
+    world.git("add", "--force", "api");
+    world.git("commit", "--message=Add settings");
+    world.git("rm", "-r", "api");
+    world.git("commit", "--message=Remove settings");
+
+    expectDone(await world.goal(`read the log ${world.git("rev-list", "--count", "HEAD")}`));
+    const [log] = world.workerRequests().at(-1).results;
+    expect(log).toContain("DB_PASSWORD=[redacted]");
+    expect(log).not.toMatch(/q7Zr|Xw4T/);
   }
 });
 

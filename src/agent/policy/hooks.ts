@@ -25,17 +25,22 @@ const MAX_ANSWER_BYTES = 4 * 1024 * 1024;
 
 const answerSchema = z.object({ args: z.record(z.string(), z.unknown()).optional(), output: z.string().optional() });
 
-/** Hooks are the user's own commands, so they run in the project's folder and outside the sandbox. */
+/**
+ * Hooks are the user's own commands, so they run in the project's folder and outside the sandbox. `requireTrust` is
+ * called before each one, and throws if it may not run.
+ */
 export function createHookRunner(
   hooks: Settings["hooks"],
   goal: { id: number; text: string; project: string },
   env: Environment,
+  requireTrust: () => void,
 ): RunHooks {
   return async (given, signal) => {
     let event = given;
     const applies = (hook: Hook) => !("tool" in given) || matchesTool(hook, given.tool);
 
     for (const hook of hooks[given.event].filter(applies)) {
+      requireTrust();
       const answer = await runHook(hook, { ...event, goal }, { cwd: goal.project, env, signal });
       if ("veto" in answer) return answer;
       if (event.event === "beforeTool" && answer.args) event = { ...event, args: answer.args };

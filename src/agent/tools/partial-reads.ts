@@ -3,14 +3,13 @@ import type { Workspace } from "../../workspace/workspace.ts";
 import { ToolError } from "./tool.ts";
 
 export const MAX_LINE_LENGTH = 2000;
-export const CUT_LINE_MARKER = "[… the line goes on]";
 
 export const formatRangeMarker = (first: number, last: number, total: number) =>
   `[lines ${first} to ${last} of ${total}]`;
 
 /**
- * Matches the markers that tell the model that it sees only part of a text: the two above, and that of
- * `truncateMiddle`.
+ * Matches the markers that tell the model that it sees only part of a text: the one above, and those of
+ * `truncateEnd` and `truncateMiddle`.
  */
 export const PARTIAL_VIEW_MARKER = /\[(lines \d+ to \d+ of \d+|… the line goes on|… \d+ \w+ left out …)\]$/;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { truncateEnd } from "../../base/text.ts";
-import { CUT_LINE_MARKER, formatRangeMarker, MAX_LINE_LENGTH, recordRead } from "./partial-reads.ts";
+import { formatRangeMarker, MAX_LINE_LENGTH, recordRead } from "./partial-reads.ts";
 import { examinePath, locateForReading, readProjectFile } from "./project-file.ts";
 import { defineTool, positiveIntegerSchema, ToolError } from "./tool.ts";
 
@@ -32,7 +32,7 @@ export const readFileTool = defineTool({
     let remaining = MAX_CHARACTERS;
     for (const line of lines.slice(first - 1, Math.min(last, first - 1 + MAX_LINES))) {
       if (remaining < 0) break;
-      shown.push(truncateEnd(line, MAX_LINE_LENGTH, CUT_LINE_MARKER));
+      shown.push(truncateEnd(line, MAX_LINE_LENGTH));
       remaining -= Math.min(line.length, MAX_LINE_LENGTH);
     }
 

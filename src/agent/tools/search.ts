@@ -6,7 +6,6 @@ import { importModule } from "../../base/import-module.ts";
 import { truncateEnd } from "../../base/text.ts";
 import { formatCount } from "../../base/units.ts";
 import { isSecretOrEncrypted } from "../../workspace/snapshot/secret-files.ts";
-import { CUT_LINE_MARKER } from "./partial-reads.ts";
 import { createFileFilter, examinePath, locateForReading, statLocation } from "./project-file.ts";
 import { booleanSchema, defineTool, ToolError } from "./tool.ts";
 
@@ -78,7 +77,7 @@ export const searchTool = defineTool({
         file,
         number: Number(number),
         isMatch: mark === ":",
-        text: truncateEnd(text, MAX_LINE_LENGTH, CUT_LINE_MARKER),
+        text: truncateEnd(text, MAX_LINE_LENGTH),
       }),
     );
     const isPermitted = createFileFilter("search", path, workspace, permissions);

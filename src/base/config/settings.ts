@@ -8,7 +8,14 @@ import { readTextFile } from "../text-file.ts";
 import { refuseMisnamedSettings } from "./misnamed-files.ts";
 import type { SettingsFile } from "./schema.ts";
 import { checkRestriction, checkToolName } from "./tool-names.ts";
-import { isTrusted, splitAgainstUser, TRUST_STEP, USER_ONLY_SETTINGS } from "./trust.ts";
+import {
+  describePrograms,
+  isTrusted,
+  type ProjectPrograms,
+  splitAgainstUser,
+  TRUST_STEP,
+  USER_ONLY_SETTINGS,
+} from "./trust.ts";
 
 export type Limits = Required<NonNullable<SettingsFile["limits"]>>;
 export type Permissions = Required<NonNullable<SettingsFile["permissions"]>>;
@@ -44,6 +51,8 @@ export type Settings = SettingsFile &
     hooks: Hooks;
     memory: MemorySettings;
     cache: CacheSettings;
+    /** Lets a queued goal check that the scripts of these programs are still trusted. */
+    projectPrograms?: ProjectPrograms;
   };
 
 const DEFAULTS: Settings = {
@@ -141,7 +150,11 @@ export async function loadProjectSettings(paths: Paths, project: string, warn: W
 
   const { free, guarded, waiting } = splitAgainstUser(projectFile, user, project);
   if (!waiting.length || isTrusted(paths, project, guarded))
-    return { ...mergeSettings(user, projectFile, project), mcpServers: mergeMcpServers(user, projectFile, project) };
+    return {
+      ...mergeSettings(user, projectFile, project),
+      mcpServers: mergeMcpServers(user, projectFile, project),
+      projectPrograms: describePrograms(projectFile, project),
+    };
 
   warn(`Skipped ${waiting.join(", ")} in .goal/config.yaml.`, [TRUST_STEP]);
   return mergeSettings(user, free, project);

@@ -16,6 +16,7 @@ type GuardedSettings = Record<string, unknown>;
  * These settings apply to every project, so a project's file cannot set them. The one exception is a lower `dailyCost`.
  */
 export const USER_ONLY_SETTINGS = ["fleet", "retention", "keyCommands", "dailyCost", "traces", "notify", "cache"];
+const SCRIPTS_KEY = "their scripts";
 const NEVER_GUARDED = ["model", "copyFiles", "memory", "probeBudget", "formatter"];
 
 /**
@@ -41,7 +42,7 @@ export function splitByTrust(
 
   // Files named in permissions are edited and not run, so their content is not part of the trust.
   const scripts = hashNamedScripts(JSON.stringify({ ...guarded, permissions: undefined }), project);
-  if (Object.keys(scripts).length) guarded["their scripts"] = scripts;
+  if (Object.keys(scripts).length) guarded[SCRIPTS_KEY] = scripts;
 
   free.checks = {};
   for (const [name, check] of Object.entries(checks)) {
@@ -119,6 +120,24 @@ export function recordTrust(paths: Paths, project: string, guarded: GuardedSetti
 export function isTrusted(paths: Paths, project: string, guarded: GuardedSettings): boolean {
   const trusted = readTrusted(paths, project);
   return Object.entries(guarded).every(([name, value]) => JSON.stringify(trusted[name]) === JSON.stringify(value));
+}
+
+/** The settings of a project that name programs to run outside the sandbox, as JSON. */
+export interface ProjectPrograms {
+  project: string;
+  json: string;
+}
+
+export function describePrograms(settings: SettingsFile, project: string): ProjectPrograms | undefined {
+  const programs = [settings.hooks, settings.mcpServers, settings.modules].filter(Boolean);
+  return programs.length ? { project, json: JSON.stringify(programs) } : undefined;
+}
+
+/** The scripts that these settings name, and that are not as the user last trusted them. */
+export function findUntrustedScripts(paths: Paths, { project, json }: ProjectPrograms): string[] {
+  const trusted = new Map(Object.entries(readTrusted(paths, project)[SCRIPTS_KEY] ?? {}));
+  const current = Object.entries(hashNamedScripts(json, project));
+  return current.filter(([path, hash]) => trusted.get(path) !== hash).map(([path]) => path);
 }
 
 /** A missing or damaged record grants nothing. The user can trust the project again to rewrite it. */

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { privateKey, randomText, slackWebhook, token, urlWith } from "../../../test/support/fake-secrets.ts";
 import { createEnvRedactor, createRedactor } from "../../state/trace/redact.ts";
+import { truncateEnd, truncateMiddle } from "../text.ts";
 import { findSecretsInCommand } from "./command.ts";
 import { findSecretsInFile } from "./key-values.ts";
 
@@ -123,4 +124,13 @@ test.each([
 test.each(["dummy", "EMPTY", "ollama", "not-needed"])("the placeholder key %s is not masked", (key) => {
   const text = `replace ${key} with a value`;
   expect(createEnvRedactor({ OPENAI_API_KEY: key })(text)).toBe(text);
+});
+
+test("a cut leaves no part of a token or a private key that is known only by its form", () => {
+  const redact = createRedactor([]);
+  const link = `${"a/".repeat(200)}?t=${token("ghp_", 36)}`;
+  expect(redact(truncateEnd(link, 430))).not.toContain("ghp_");
+  const key = privateKey();
+  const lastLine = key.trim().split("\n").at(-3) ?? "";
+  expect(redact(truncateMiddle(`${"a ".repeat(500)}${key}`, 400))).not.toContain(lastLine);
 });

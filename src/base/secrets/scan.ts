@@ -24,6 +24,8 @@ const OTHER_TOKENS = new RegExp(
 /** secretlint only finds a key that has its END line, which truncated output lacks. */
 const PRIVATE_KEY_BODY =
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\r?\n(?:[\w-]+: .*\r?\n)*\s*([\w+/=][\w+/=\r\n]{39,})/g;
+/** The end of a private key whose BEGIN line was cut out of the output. */
+const PRIVATE_KEY_END = /(?<= left out …\]\n)[\w+/=\r\n]{40,}(?=\n-----END [A-Z ]{0,20}PRIVATE KEY)/g;
 const LOGIN = /:\/\/([^\s:/@"'`]{0,200}):([^\s/"'`]{1,200})@([\w.-]*)/g;
 
 /** Finds API tokens, webhook addresses and private keys. */
@@ -34,7 +36,7 @@ export function findApiTokens(text: string): string[] {
   // secretlint's shortest patterns also match code, such as `SG.client.send`.
   const reported = runSecretlint(text).filter((value) => value.length >= 20 && /\d/.test(value));
   const keys = [...text.matchAll(PRIVATE_KEY_BODY)].map(([, body = ""]) => body.trimEnd());
-  return [...reported, ...keys, ...(text.match(OTHER_TOKENS) ?? [])];
+  return [...reported, ...keys, ...(text.match(PRIVATE_KEY_END) ?? []), ...(text.match(OTHER_TOKENS) ?? [])];
 }
 
 /** The logins in URLs, as in `postgres://user:password@host`. */

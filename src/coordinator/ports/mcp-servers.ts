@@ -1,11 +1,11 @@
 import type { StartedMcpServer } from "../../agent/tools/mcp/index.ts";
 import type { Tool } from "../../agent/tools/tool.ts";
-import type { Environment } from "../../base/config/environment.ts";
-import type { Goal } from "../../state/queue/goal.ts";
+import { requireTrustedScripts } from "../goal-hooks.ts";
+import type { LeasedGoal } from "../leased-goal.ts";
 import type { GoalWriter } from "./goal-writer.ts";
 
 /** A goal's MCP servers. They start when an agent first asks for its tools, and stop when the goal's run ends. */
-export function openMcpServers(goal: Goal, secrets: Environment, writer: GoalWriter, signal: AbortSignal) {
+export function openMcpServers({ goal, secrets, paths }: LeasedGoal, writer: GoalWriter, signal: AbortSignal) {
   const { record, redact, addSecrets } = writer;
   const { env, settings } = goal.spec;
   const { mcpServers = {} } = settings;
@@ -14,6 +14,7 @@ export function openMcpServers(goal: Goal, secrets: Environment, writer: GoalWri
 
   async function start(): Promise<Tool[]> {
     if (!Object.keys(mcpServers).length) return [];
+    requireTrustedScripts(goal, paths);
     // A server's token is masked even if the name of its variable does not look secret.
     addSecrets(Object.values(mcpServers).flatMap(({ tokenVariable = "" }) => secrets[tokenVariable] ?? []));
 

@@ -9,15 +9,14 @@ import {
   markApprovalsUsed,
 } from "../../state/approvals/approvals.ts";
 import { Halt } from "../../state/queue/ending.ts";
-import type { Goal } from "../../state/queue/goal.ts";
 import { listGoalsSharingCaps } from "../../state/queue/revisions.ts";
-import type { Store } from "../../state/store/store.ts";
 import { countEvents } from "../../state/trace/log.ts";
 import { createGoalHooks } from "../goal-hooks.ts";
+import type { LeasedGoal } from "../leased-goal.ts";
 import type { GoalWriter } from "./goal-writer.ts";
 
 /** Creates the `gate` port, which holds a goal's permission rules, hooks, approvals and cap on tool calls. */
-export function createToolGate(store: Store, goal: Goal, { write, redact }: GoalWriter): ToolGate {
+export function createToolGate({ store, goal, paths }: LeasedGoal, { write, redact }: GoalWriter): ToolGate {
   const { settings, limits } = goal.spec;
   const { permissions } = settings;
   let calls = [goal, ...listGoalsSharingCaps(store, goal)].reduce(
@@ -27,7 +26,7 @@ export function createToolGate(store: Store, goal: Goal, { write, redact }: Goal
 
   return {
     permissions,
-    hooks: createGoalHooks(goal),
+    hooks: createGoalHooks(goal, paths),
 
     approval(proposal, reason) {
       const request = {

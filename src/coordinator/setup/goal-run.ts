@@ -13,6 +13,7 @@ import { type Goal, getTaskText, isChained, type MetricRequest } from "../../sta
 import { listGoalNotes } from "../../state/queue/read.ts";
 import type { Store } from "../../state/store/store.ts";
 import { readTeamRecord } from "../../state/trace/team-records.ts";
+import { requireTrustedScripts } from "../goal-hooks.ts";
 import type { LeasedGoal } from "../leased-goal.ts";
 import { createAskPort } from "../ports/ask.ts";
 import type { GoalWriter } from "../ports/goal-writer.ts";
@@ -25,6 +26,7 @@ import { describeBackground } from "./background.ts";
 import { type CheckContext, createCheckContext } from "./check-context.ts";
 import { deferBaselines } from "./deferred-baseline.ts";
 import { createDependencyGate } from "./dependency-gate.ts";
+import { readHistorySecrets } from "./project-secrets.ts";
 
 /** What a series of attempts works on: the whole goal, or one subtask. */
 export interface RunScope {
@@ -58,6 +60,8 @@ export interface GoalRun {
   caches: GoalCaches | undefined;
   /** Undefined without a fleet. */
   remote: RemoteExecution | undefined;
+  /** Masks the secrets in git's history from now on. A goal that makes no attempt need not wait for that. */
+  maskHistory(): Promise<void>;
   /** Stops the goal's MCP servers. */
   close(): Promise<void>;
 }
@@ -71,8 +75,9 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
   const { record, redact, addSecrets, checkpoints, clock } = writer;
   const deadline = AbortSignal.any([signal, clock.deadline()]);
 
+  requireTrustedScripts(goal, paths);
   const extensions = await loadExtensions(settings.modules, leasedGoal.extensions, deadline);
-  const gate = createToolGate(store, goal, writer);
+  const gate = createToolGate(leasedGoal, writer);
   const dependencyGate = createDependencyGate({ store, goalId: goal.id, permissions: gate.permissions, ask: gate });
   const remote = leasedGoal.createRemote?.(leasedGoal, writer, dependencyGate);
   const whole = await createCheckContext(
@@ -101,7 +106,7 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
   const routed = routeGoal({ goal, store, writer }, teams, context.checks);
 
   const notes = () => listGoalNotes(store, goal.id);
-  const servers = openMcpServers(goal, secrets, writer, deadline);
+  const servers = openMcpServers(leasedGoal, writer, deadline);
   const listSuggestions = () => writer.result().suggestions ?? [];
   const suggestGoalTool = createSuggestGoalTool({
     list: listSuggestions,
@@ -110,6 +115,7 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
   const builtInTools = [...AGENT_TOOLS, createAskUserTool({ goalId: goal.id, notes, checkpoints }), suggestGoalTool];
   const caches = openGoalCaches(store, goal, writer);
   const askWithCache = createReplyCache({ goal, store, writer, caches }, context.start);
+  let historyMasked: Promise<void> | undefined;
 
   return {
     goal,
@@ -139,6 +145,10 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
     writer,
     caches,
     remote,
+    maskHistory() {
+      historyMasked ??= readHistorySecrets(context.workspaceConfig, deadline).then(addSecrets);
+      return historyMasked;
+    },
     close: servers.close,
   };
 }

@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { findSecretsInFile } from "../../base/secrets/key-values.ts";
 import { tryLstat } from "../../workspace/locate.ts";
 import { isSecretFile } from "../../workspace/snapshot/secret-files.ts";
+import { listSecretFileVersions } from "../../workspace/snapshot/secret-history.ts";
+import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 
 const MAX_FILE_BYTES = 100_000;
 const MAX_FILES = 200;
@@ -26,4 +28,16 @@ export function readProjectSecrets(root: string, secretFiles: string[] = []): st
       return [];
     }
   });
+}
+
+/** Reads the secret values in every committed version of a secret file, which a command such as `git log -p` prints. */
+export async function readHistorySecrets(config: WorkspaceConfig, signal: AbortSignal): Promise<string[]> {
+  const { repository, start } = config;
+  const branchesAndTags = (await config.listRefs?.())?.match(/^\w+/gm) ?? [];
+  const versions = await listSecretFileVersions(repository, [start, ...branchesAndTags], signal);
+
+  // A file that a partial clone has not fetched has no size, so it is left out too.
+  const sizes = await repository.sizes(versions);
+  const contents = await repository.read(versions.filter((_, index) => Number(sizes[index]) <= MAX_FILE_BYTES));
+  return [...new Set(contents.flatMap((content) => (content.includes(0) ? [] : findSecretsInFile(String(content)))))];
 }

@@ -78,6 +78,7 @@ export const GOAL_SETTINGS = [
   "cache",
   "probeBudget",
   "formatter",
+  "projectPrograms",
 ] as const;
 
 /** The configuration from the submitter's shell and settings. It is read again when the goal is retried. */

@@ -2,6 +2,7 @@ import { findSecretsInGoalCommands } from "../../base/secrets/command.ts";
 import { findSecretValues } from "../../base/secrets/key-values.ts";
 import { findApiTokens, findUrlLogins } from "../../base/secrets/scan.ts";
 import { looksLikeRealPassword, MIN_SECRET_LENGTH } from "../../base/secrets/values.ts";
+import { CUT_MARKER } from "../../base/text.ts";
 
 export const REDACTED = "[redacted]";
 
@@ -13,9 +14,8 @@ const LONG_SECRET_LENGTH = 12;
 
 /** Masks the given secrets, and any that can be recognised by their form. */
 export function createRedactor(secrets: string[]): Redact {
-  const masks = longestFirst(secrets)
-    .filter((secret) => secret.length >= MIN_SECRET_LENGTH)
-    .map(createMask);
+  const known = longestFirst(secrets).filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  const masks = [(text: string) => maskAtCuts(text, known), ...known.map(createMask)];
 
   const redact = (value: unknown): unknown => {
     if (typeof value === "string") return maskRecognised(masks.reduce((text, mask) => mask(text), value));
@@ -27,6 +27,31 @@ export function createRedactor(secrets: string[]): Redact {
 }
 
 const longestFirst = (texts: string[]) => [...new Set(texts)].sort((a, b) => b.length - a.length);
+
+/** Masks the start of a secret just before a cut, and the end of one just after it. */
+function maskAtCuts(text: string, secrets: string[]): string {
+  if (!text.includes("[… ")) return text;
+  const longest = (measure: (secret: string) => number) =>
+    secrets.reduce((length, secret) => Math.max(length, measure(secret)), 0);
+
+  // The markers are at the odd positions.
+  return text
+    .split(CUT_MARKER)
+    .map((piece, index, { length }) => {
+      if (index % 2) return piece;
+      const start = index > 0 ? longest((secret) => measureOverlap(secret, piece)) : 0;
+      const end = index < length - 1 ? longest((secret) => measureOverlap(piece, secret)) : 0;
+      return (start ? REDACTED : "") + piece.slice(start, piece.length - end) + (end ? REDACTED : "");
+    })
+    .join("");
+}
+
+/** The length of the longest end of `left` that `right` starts with, or 0 if that is too short to mask. */
+function measureOverlap(left: string, right: string): number {
+  for (let length = Math.min(left.length, right.length); length >= MIN_SECRET_LENGTH; length--)
+    if (left[left.length - length] === right[0] && left.endsWith(right.slice(0, length))) return length;
+  return 0;
+}
 
 function createMask(secret: string): (text: string) => string {
   const isWord = /^[a-z]+$/i.test(secret);
@@ -58,12 +83,12 @@ export function createExtensibleRedactor(variables: Record<string, string>): {
   redact: Redact;
   addSecrets(values: string[]): void;
 } {
-  const added: string[] = [];
+  let added: string[] = [];
   let mask = createEnvRedactor(variables);
   return {
     redact: (value) => mask(value),
     addSecrets(values) {
-      added.push(...values);
+      added = added.concat(values);
       mask = createEnvRedactor(variables, added);
     },
   };

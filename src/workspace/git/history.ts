@@ -14,7 +14,7 @@ export interface Commit {
   files: string[];
 }
 
-function shallowVariables({ git }: Repository["project"]) {
+export function shallowVariables({ git }: Repository["project"]) {
   const shallow = git && join(git.folder, "shallow");
   return shallow && existsSync(shallow) ? { GIT_SHALLOW_FILE: shallow } : {};
 }

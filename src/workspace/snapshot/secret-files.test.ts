@@ -98,3 +98,14 @@ test("links, pipes, folders and missing files are judged by name alone", async (
   execFileSync("mkfifo", [join(root, "pipe")]);
   expect(await findSecretFiles(root, ["link", "pipe", "folder", "gone", "gone.pem"])).toEqual(["gone.pem"]);
 });
+
+test("a credential is found anywhere in a large file", async () => {
+  const filler = (bytes: number) => "a: 1234\n".repeat(bytes / 8);
+  const password = `password: ${randomText(14)}\n`;
+  const files = {
+    "end.yaml": filler(400_000) + password,
+    "across-two-reads.yaml": filler(128 * 1024 - 8) + password + filler(800),
+    "bundle.pem": pem("CERTIFICATE", randomText(64)).repeat(2000) + privateKey(),
+  };
+  expect(await found({ ...files, "plain.yaml": filler(400_000) })).toEqual(Object.keys(files));
+});

@@ -32,8 +32,9 @@ const SETTINGS_CODE_NAME = /(config|settings|secrets?|credentials|keys)(\.\w+)?\
 const TOKEN_NAME = /(token|secret|password|key|cookie)s?(\.txt)?$/i;
 const TEST_PATH = /(^|[/._-])(tests?|specs?|fixtures?|testdata|mocks?|examples?|samples?)[/._-]/i;
 
-/** Credentials are in small files, or near the top of large ones. */
-const MAX_SCANNED_BYTES = 128 * 1024;
+const CHUNK_BYTES = 128 * 1024;
+/** Chunks overlap by more than the longest credential, so that each credential is whole in one of them. */
+const OVERLAP_BYTES = 16 * 1024;
 
 /** Whether its name alone says that a file holds secrets. */
 export function isSecretFile(path: string): boolean {
@@ -53,12 +54,13 @@ export const isSecretOrEncrypted = ({ encrypted }: { encrypted?: string[] }, pat
 export async function findSecretFiles(root: string, paths: string[]): Promise<string[]> {
   if (!paths.length) return [];
   const { containsCredential, isPublicPem } = await import("../../base/secrets/content.ts");
-  const buffer = Buffer.allocUnsafe(MAX_SCANNED_BYTES);
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
 
   return paths.filter((path) => {
-    const text = () => readStart(toFsPath(root, path), buffer);
-    if (isSecretFile(path)) return !(/\.(pem|key)$/i.test(path) && isPublicPem(text()));
-    return SECRET_IF_UNTRACKED.test(path) || containsCredential(text(), classifyFile(path));
+    const hasChunk = (test: (text: string) => boolean) => someChunk(toFsPath(root, path), buffer, test);
+    if (isSecretFile(path))
+      return !/\.(pem|key)$/i.test(path) || !hasChunk(isPublicPem) || hasChunk((text) => !isPublicPem(text));
+    return SECRET_IF_UNTRACKED.test(path) || hasChunk((text) => containsCredential(text, classifyFile(path)));
   });
 }
 
@@ -69,18 +71,27 @@ function classifyFile(path: string): ScannedFileKind {
 }
 
 /**
- * Reads the start of a text file, or returns "" for anything else. Links are not followed, because git stores only
- * their target's name.
+ * Whether any chunk of a text file passes the test. It is false for anything but a text file. Links are not followed,
+ * because git stores only their target's name.
  */
-function readStart(file: string | Buffer, buffer: Buffer): string {
+function someChunk(file: string | Buffer, buffer: Buffer, test: (text: string) => boolean): boolean {
   let descriptor: number | undefined;
   try {
-    if (!lstatSync(file).isFile()) return "";
+    if (!lstatSync(file).isFile()) return false;
     descriptor = openSync(file, "r");
-    const bytes = buffer.subarray(0, readSync(descriptor, buffer));
-    return bytes.includes(0) ? "" : bytes.toString("utf8");
+    for (let position = 0; ; ) {
+      const bytes = buffer.subarray(0, readSync(descriptor, buffer, 0, CHUNK_BYTES, position));
+      if (!position && bytes.includes(0)) return false;
+      if (test(bytes.toString("utf8"))) return true;
+      if (bytes.length < CHUNK_BYTES) return false;
+
+      // The next chunk starts with a whole line, unless the lines are very long.
+      const next = CHUNK_BYTES - OVERLAP_BYTES;
+      const lineStart = bytes.lastIndexOf("\n", next) + 1;
+      position += lineStart > next - OVERLAP_BYTES ? lineStart : next;
+    }
   } catch {
-    return "";
+    return false;
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }

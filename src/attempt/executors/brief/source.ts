@@ -1,7 +1,7 @@
 // Puts parts of the project's files into a message, so that the model need not spend a step on reading them.
 import { readFileSync } from "node:fs";
 import { authorise } from "../../../agent/policy/authorise.ts";
-import { CUT_LINE_MARKER, recordRead } from "../../../agent/tools/partial-reads.ts";
+import { recordRead } from "../../../agent/tools/partial-reads.ts";
 import { decodeFile } from "../../../agent/tools/project-file.ts";
 import type { Permissions } from "../../../base/config/settings.ts";
 import { groupBy } from "../../../base/group-by.ts";
@@ -104,7 +104,7 @@ function formatFile(findings: Finding[], lines: string[], room: number): string 
 
   // The lines are not numbered, because models copy the numbers into their edits.
   const excerpts = ranges.map(({ first, last }) => {
-    const text = lines.slice(first - 1, last).map((line) => truncateEnd(line, MAX_LINE_LENGTH, CUT_LINE_MARKER));
+    const text = lines.slice(first - 1, last).map((line) => truncateEnd(line, MAX_LINE_LENGTH));
     return `Lines ${first} to ${last} of ${lines.length}:\n\`\`\`\n${text.join("\n")}\n\`\`\``;
   });
   return [
