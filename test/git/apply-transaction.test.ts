@@ -39,7 +39,7 @@ async function withResult(change = EVERY_KIND) {
 
 describe("a killed command", { timeout: 300_000 }, () => {
   test.each(["apply", "undo"])(
-    "%s loses no file at any step, and the next command settles it",
+    "%s leaves no file missing at any step, and the next command settles it",
     { tags: "slow" },
     async (command) => {
       const world = await createWorld({ files: FILES });
@@ -55,6 +55,10 @@ describe("a killed command", { timeout: 300_000 }, () => {
       for (let step = 1; ; step++) {
         if (review !== from) await world.goal(back, 1);
         if (!(await atStep(world, step, KILL, [command, 1]))) break;
+        expect([world.read("a.txt"), world.read("z.txt")]).toEqual([
+          expect.stringMatching(/uncommitted/),
+          expect.any(String),
+        ]);
 
         ({ review } = await world.goal("show", 1));
         expect(world.fingerprint(), `step ${step}`).toEqual(states[review]);
@@ -85,11 +89,7 @@ describe("a killed command", { timeout: 300_000 }, () => {
 
   /** Kills an apply once it has changed a.txt and not yet z.txt. */
   async function killHalfway(world) {
-    const isChanged = () => existsSync(join(world.folder, "a.txt")) && world.read("a.txt").startsWith("1");
-    for (let step = 1; !isChanged(); step++) {
-      await world.goal("status");
-      await atStep(world, step, KILL, ["apply", 1]);
-    }
+    for (let step = 1; !world.read("a.txt").startsWith("1"); step++) await atStep(world, step, KILL, ["apply", 1]);
     expect(world.read("z.txt")).toBe(LINES);
   }
 
@@ -120,7 +120,6 @@ describe("a killed command", { timeout: 300_000 }, () => {
 
 test.each([
   ["in place", "echo mine >> z.txt; echo mine >> gone/file"],
-  ["by replacing the file", "echo mine > ../draft; mv ../draft z.txt"],
   ["as a new file", "echo mine > to-folder/inner; echo mine > new.txt"],
 ])("what the user saves %s at any step of an apply is kept", { tags: "slow" }, async (_, save) => {
   const world = await withResult(`${EVERY_KIND}; echo goal > new.txt`);

@@ -13,7 +13,7 @@ import { recordApplied, recordReview } from "../../state/queue/review.ts";
 import { recordUndone } from "../../state/queue/revisions.ts";
 import { takeLock, waitForLock } from "../../state/store/lock.ts";
 import type { Store } from "../../state/store/store.ts";
-import { applySwap, rollBackSwap, type Swap } from "../../workspace/apply/swap.ts";
+import { applySwap, removeSwapFolder, rollBackSwap, type Swap } from "../../workspace/apply/swap.ts";
 import { applyRefusal, prepareSwap, type WorkingTree } from "../../workspace/apply/working-tree.ts";
 import { formatPaths } from "../../workspace/git/file-names.ts";
 import type { App } from "../app.ts";
@@ -178,7 +178,7 @@ const stepsAfterPartialRollback = ({ goalId }: ApplyIntent) => [
   nextStep("To take none of it", "undo", goalId),
 ];
 
-function removeJournal({ folder }: Swap, file: string): void {
-  rmSync(folder, { recursive: true, force: true });
+function removeJournal(swap: Swap, file: string): void {
+  removeSwapFolder(swap);
   rmSync(file);
 }

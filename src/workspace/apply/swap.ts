@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
 import {
+  constants,
+  copyFileSync,
   linkSync,
   mkdirSync,
   readdirSync,
@@ -7,6 +9,7 @@ import {
   readlinkSync,
   renameSync,
   rmdirSync,
+  rmSync,
   symlinkSync,
   unlinkSync,
 } from "node:fs";
@@ -53,28 +56,38 @@ const stepPaths = ({ root, folder }: Swap, path: string, index: number) => ({
   target: toFsPath(root, path),
   fresh: toFsPath(join(folder, "new"), path),
   backup: join(folder, "old", String(index)),
-  undone: join(folder, `undone-${index}`),
 });
 
 /**
- * Puts the new files in place. A rename onto a file would destroy a save that came just before it, so each old file is
- * first moved aside. If a file is not as expected, this returns its path, and the caller must roll back.
+ * Puts the new files in place. Each is replaced by one rename, so it is never missing. If a file is not as expected,
+ * this returns its path, and the caller must roll back.
  */
 export function applySwap(swap: Swap): string | undefined {
   const { root, folder, steps } = swap;
   mkdirSync(join(folder, "old"));
+  const replaced: { path: string; backup: string; before: string }[] = [];
 
   for (const [index, { path, before, after }] of steps.entries()) {
-    const { target, fresh, backup } = stepPaths(swap, path, index);
-    if (before ? fingerprintFile(target) !== before : !makeRoomFor(root, path)) return path;
-    if (before) renameSync(target, backup);
-    if (after && !moveIfFree(fresh, target)) return path;
+    const { target, fresh: newFile, backup } = stepPaths(swap, path, index);
+    if (!before) {
+      if (!makeRoomFor(root, path) || tryLstat(target)) return path;
+      // Unlike a rename, a link never replaces a file that has just appeared.
+      linkOrCopy(newFile, target);
+      continue;
+    }
+
+    const inode = tryLstat(target)?.ino;
+    if (inode === undefined) return path;
+    const isSameFile = !after || linkOrCopy(target, backup) === "link";
+    if (fingerprintFile(target) !== before || tryLstat(target)?.ino !== inode) return path;
+
+    if (after) renameSync(newFile, target);
+    else renameSync(target, backup);
+    if (isSameFile) replaced.push({ path, backup, before });
   }
 
-  // A backup differs if the file was saved just before it was moved, or by an editor that had it open.
-  const saved = steps.find(
-    ({ path, before }, index) => before && fingerprintFile(stepPaths(swap, path, index).backup) !== before,
-  );
+  // An editor that had a file open may have saved to the old inode, which is now the backup.
+  const saved = replaced.find(({ backup, before }) => fingerprintFile(backup) !== before);
   if (!saved) for (const { path } of steps.filter(({ after }) => !after)) removeEmptyParents(swap, path);
   return saved?.path;
 }
@@ -84,54 +97,49 @@ export function applySwap(swap: Swap): string | undefined {
  * are left as they are, and their paths are returned.
  */
 export function rollBackSwap(swap: Swap): string[] {
-  const steps = [...swap.steps.entries()];
-  const kept = steps.reverse().filter(([index, step]) => !rollBackStep(swap, step, index));
-  return kept.map(([, { path }]) => path).reverse();
+  const { root, steps } = swap;
+  const kept: string[] = [];
+
+  for (const [index, { path, before, after }] of [...steps.entries()].reverse()) {
+    const { target, fresh: newFile, backup } = stepPaths(swap, path, index);
+    const current = fingerprintFile(target);
+    if (!before) {
+      if (current === after) unlinkSync(target);
+      removeEmptyParents(swap, path);
+    } else if (!tryLstat(backup)) {
+      // If the swap's folder is gone, as after `git clean -x`, there is no backup to restore.
+      if (current === after && !tryLstat(swap.folder)) kept.push(path);
+    } else if (current === after && makeRoomFor(root, path)) {
+      renameSync(backup, target);
+    } else if (!after || !tryLstat(newFile)) {
+      kept.push(path);
+      // The user saved the file both before and after the swap. Only the backup has the first save, so keep it.
+      if (fingerprintFile(backup) !== before)
+        renameSync(backup, toFsPath(root, `${path.replaceAll("/", "_")}.goal-backup`));
+    }
+  }
+  return kept.reverse();
 }
 
-/** Returns false if the file is left as it is. */
-function rollBackStep(swap: Swap, { path, before, after }: SwapStep, index: number): boolean {
-  const { root, folder } = swap;
-  const { target, fresh, backup, undone } = stepPaths(swap, path, index);
-  const isChanged = fingerprintFile(target) === after;
-  // If the swap's folder is gone, as after `git clean -x`, there is no backup to restore.
-  if (before && !tryLstat(backup)) return !isChanged || Boolean(tryLstat(folder));
-
-  const restore = (file: string) =>
-    fingerprintFile(target) === fingerprintFile(file) || (makeRoomFor(root, path) && moveIfFree(file, target));
-  function keepAside(file: string): void {
-    let name = `${path.replaceAll("/", "_")}.goal-backup`;
-    while (!moveIfFree(file, toFsPath(root, name))) name += "~";
-  }
-
-  if (after && isChanged) {
-    if (tryLstat(folder)) renameSync(target, undone);
-    else unlinkSync(target);
-  }
-  // The user may have saved the file just before it was moved.
-  if (tryLstat(undone) && fingerprintFile(undone) !== after && !restore(undone)) keepAside(undone);
-
-  if (!before) removeEmptyParents(swap, path);
-  if (!before || restore(backup)) return true;
-  // The user's file may lack what the backup has, if the backup holds a save or the new file was never in place.
-  if (fingerprintFile(backup) !== before || (after && tryLstat(fresh))) keepAside(backup);
-  return false;
+/** The backups go first. If this is killed, the next rollback would take a backup with no new file for a done step. */
+export function removeSwapFolder({ folder }: Swap): void {
+  for (const path of [join(folder, "old"), folder]) rmSync(path, { recursive: true, force: true });
 }
 
-/** Moves a file, unless its new path is taken. Unlike a rename, a link never replaces a file that has just appeared. */
-function moveIfFree(from: File, to: File): boolean {
+/** Hard-links a file, or copies it if the disk has no hard links. It never replaces an existing file. */
+function linkOrCopy(from: File, to: File): "link" | "copy" {
+  // On macOS, a hard link to a symbolic link leads to the link's target.
+  if (tryLstat(from)?.isSymbolicLink()) {
+    symlinkSync(readlinkSync(from, "buffer"), to);
+    return "copy";
+  }
   try {
-    // On macOS, a hard link to a symbolic link leads to the link's target.
-    if (tryLstat(from)?.isSymbolicLink()) symlinkSync(readlinkSync(from, "buffer"), to);
-    else linkSync(from, to);
+    linkSync(from, to);
+    return "link";
   } catch {
-    if (tryLstat(to)) return false;
-    // The disk has no hard links.
-    renameSync(from, to);
-    return true;
+    copyFileSync(from, to, constants.COPYFILE_EXCL);
+    return "copy";
   }
-  unlinkSync(from);
-  return true;
 }
 
 /**
