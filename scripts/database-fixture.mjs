@@ -11,6 +11,7 @@ const MODEL = `export default { models: [{ name: "sample", complete({ messages, 
   const [{ text }] = messages;
   const offers = (name) => tools.some((tool) => tool.name === name);
   if (offers("submit_learnings")) return call("submit_learnings", { learnings: [{ text: "Greetings go in hello.txt.", tags: ["text"] }] });
+  if (offers("submit_review")) return call("submit_review", { approved: true, feedback: "" });
   if (offers("submit_plan")) return call("submit_plan", { subtasks: [{ id: "a", title: "Greet", instructions: "Write it." }] });
   if (messages.length > 1 || (text.includes("slowly") && !text.includes("rejected"))) return { text: "Done." };
   return text.includes("ask first") ? call("run_command", { command: "touch hello.txt" }) : call("write_file", { path: "hello.txt", content: "hello" });
@@ -25,6 +26,9 @@ const HISTORY = [
   ["fail on purpose", "--run", "false", "--attempts", "1"],
   ["follow the failure", "--run", "touch later.txt", "--after", "5"],
   ["note", "5", "Try another way."],
+  ["greet with a command", "--run", "echo hi > hi.txt"],
+  ["revise", "7", "Greet twice.", "--run", "echo hi >> hi.txt"],
+  ["make the greeting longer", "--maximize", "wc -c < README.md", "--run", "echo hello >> README.md", "--target", "12"],
   ["apply", "3"],
   ["check"],
   ["learnings", "add", "Итоги считаются в копейках", "--pin"],

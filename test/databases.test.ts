@@ -7,6 +7,8 @@ import { createsFile } from "./support/daemon.ts";
 import { createDaemonWorld } from "./support/world.ts";
 
 const FOLDER = join(import.meta.dirname, "databases");
+/** The id of one more goal in each version's database, and the statistics that follow it. */
+const AFTER_NEW_GOAL = { "0.1.0": { id: 7, goals: 5, done: 4 }, "0.2.0": { id: 10, goals: 8, done: 7 } };
 
 test.each(readdirSync(FOLDER))("a database of version %s opens whole, and takes new goals", async (version) => {
   const world = await createDaemonWorld();
@@ -17,7 +19,8 @@ test.each(readdirSync(FOLDER))("a database of version %s opens whole, and takes 
   for (const { args, answer } of JSON.parse(read("readings.json")))
     expect(await world.goal(...args)).toMatchObject(answer);
 
-  expect(await world.goal("make a file", ...createsFile("a.txt"))).toMatchObject({ id: 7, status: "done" });
-  expect(await world.goal("stats")).toMatchObject({ goals: 5, done: 4, ownChecks: { total: 1 } });
+  const { id, ...stats } = AFTER_NEW_GOAL[version];
+  expect(await world.goal("make a file", ...createsFile("a.txt"))).toMatchObject({ id, status: "done" });
+  expect(await world.goal("stats")).toMatchObject({ ...stats, ownChecks: { total: 1 } });
   expect(isStoreIntact(storeFile(world.state))).toBe(true);
 });
