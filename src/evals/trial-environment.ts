@@ -115,6 +115,8 @@ async function buildTrialSpec(
       memory: { ...settings.memory, holdout: 0 },
       // A trial is not one of the user's goals, so it does not run their goal hooks.
       hooks: { ...settings.hooks, goalStart: [], goalEnd: [] },
+      // The trial's state folder holds no record of trust. Loading these settings has just checked the user's.
+      projectPrograms: undefined,
     },
     mayRunUnconfined: evalRun.mayRunUnconfined,
     // A commit comes with no installed dependencies.

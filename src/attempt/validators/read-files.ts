@@ -10,6 +10,7 @@ const TIME_BUDGET_MS = 2 * 60_000;
 const MIN_RUNS = 8;
 /** How many groups are tried side by side. */
 const BATCH_SIZE = 4;
+const MIN_SHARE_PER_ROUND = 0.05;
 
 /** Files that all count as read when a check notices an error in one of them. */
 export type Group = TreeEntry[];
@@ -81,9 +82,10 @@ async function findGroupsRead(
     if (!detectsErrors(usual, broken)) return { read, untried: [] };
 
     const noticed = left.length === 1 ? left : listNamedGroups(usual, broken, left);
-    if (!noticed.length) break;
     for (const group of noticed) read.add(group);
     left = left.filter((group) => !read.has(group));
+    // Each round rewrites every file that is left, which costs too much for a tool that names only its first error.
+    if (noticed.length < left.length * MIN_SHARE_PER_ROUND) break;
   }
 
   while (left.length && hasTime()) {

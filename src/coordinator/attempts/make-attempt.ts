@@ -42,7 +42,6 @@ export async function makeAttempt(run: GoalRun, state: RetryState, solve: SolveS
   const ports = createAttemptPorts(run, key);
   const spec = buildAttemptSpec(run, state);
   await requireModel(run, spec);
-  if (spec.executor !== "fixers") await run.maskHistory();
   spec.learnings = await recallForAttempt(run, spec, key);
   spec.examples = await recallExamples(run, spec);
   if (isModelExecutor(spec, ports) && !spec.subtask && !spec.team.readOnly)

@@ -70,7 +70,8 @@ export function createCheckPort(deps: CheckPortDeps, { start, install, slots }: 
     const stored = options.again ? options.restore : (findCheckResult(store, ownKey) ?? findShared());
     const { repeat } = options;
     if (!stored) record({ type: "check.started", name: check.name, command: check.command, phase, repeat });
-    const result = stored ?? (await run(check, { workspaceConfig, tree, phase, stop }));
+    // A stored result may come from a run that knew fewer secrets.
+    const result = deps.redact(stored ?? (await run(check, { workspaceConfig, tree, phase, stop })));
     seen.set(ownKey, result);
 
     deps.write(() => {
@@ -101,7 +102,7 @@ export function createCheckPort(deps: CheckPortDeps, { start, install, slots }: 
       remote ? remote.check(check, tree, signal) : runCheck(check, { workspaceConfig, tree, secrets, signal });
     // A probe's run is expected to time out now and then.
     const isDecisive = slots > 1 && (phase === "start" || phase === "change");
-    return deps.redact(await (isDecisive ? timeouts.run(begin) : begin()));
+    return isDecisive ? timeouts.run(begin) : begin();
   }
 
   const runAhead: CheckPorts["runAhead"] = (runs, work) => {

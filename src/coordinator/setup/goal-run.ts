@@ -60,8 +60,6 @@ export interface GoalRun {
   caches: GoalCaches | undefined;
   /** Undefined without a fleet. */
   remote: RemoteExecution | undefined;
-  /** Masks the secrets in git's history from now on. A goal that makes no attempt need not wait for that. */
-  maskHistory(): Promise<void>;
   /** Stops the goal's MCP servers. */
   close(): Promise<void>;
 }
@@ -100,6 +98,8 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
       signals: { start: deadline, change: AbortSignal.any([signal, clock.deadline(VALIDATION_GRACE_MS)]) },
     },
   );
+  // This comes before the baseline, because two runs can be compared only if both were masked in the same way.
+  addSecrets(await readHistorySecrets(whole.workspaceConfig, deadline));
   // Nothing may run beside a measurement.
   const context = request.metric ? whole : deferBaselines(whole);
   const teams = await withShippedTeams(goal.spec.teams);
@@ -115,7 +115,6 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
   const builtInTools = [...AGENT_TOOLS, createAskUserTool({ goalId: goal.id, notes, checkpoints }), suggestGoalTool];
   const caches = openGoalCaches(store, goal, writer);
   const askWithCache = createReplyCache({ goal, store, writer, caches }, context.start);
-  let historyMasked: Promise<void> | undefined;
 
   return {
     goal,
@@ -145,10 +144,6 @@ export async function prepareGoalRun(leasedGoal: LeasedGoal, writer: GoalWriter,
     writer,
     caches,
     remote,
-    maskHistory() {
-      historyMasked ??= readHistorySecrets(context.workspaceConfig, deadline).then(addSecrets);
-      return historyMasked;
-    },
     close: servers.close,
   };
 }

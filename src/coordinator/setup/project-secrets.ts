@@ -8,6 +8,7 @@ import type { WorkspaceConfig } from "../../workspace/workspace-config.ts";
 
 const MAX_FILE_BYTES = 100_000;
 const MAX_FILES = 200;
+const MAX_VERSIONS = 500;
 
 /**
  * Reads the secret values in `secretFiles` and in the secret files at the project's root. They must be masked wherever
@@ -34,7 +35,10 @@ export function readProjectSecrets(root: string, secretFiles: string[] = []): st
 export async function readHistorySecrets(config: WorkspaceConfig, signal: AbortSignal): Promise<string[]> {
   const { repository, start } = config;
   const branchesAndTags = (await config.listRefs?.())?.match(/^\w+/gm) ?? [];
-  const versions = await listSecretFileVersions(repository, [start, ...branchesAndTags], signal);
+  const all = await listSecretFileVersions(repository, [start, ...branchesAndTags], signal);
+  // Some projects have thousands of test keys. They come last, because a private key is also masked by its form.
+  const isKey = ({ path }: { path: string }) => Number(/\.(pem|key)$/i.test(path));
+  const versions = all.toSorted((a, b) => isKey(a) - isKey(b)).slice(0, MAX_VERSIONS);
 
   // A file that a partial clone has not fetched has no size, so it is left out too.
   const sizes = await repository.sizes(versions);

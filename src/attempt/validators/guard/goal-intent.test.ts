@@ -101,6 +101,11 @@ test.each([
   expect(asksToRemoveTests(withNotes("remove the legacy tests", note), [])).toBe(expected);
 });
 
+test("a note against deleting tests also holds for a goal that reworks them", () => {
+  expect(asksToRemoveTests("refactor the tests", [])).toBe(true);
+  expect(asksToRemoveTests(withNotes("refactor the tests", "do not delete any tests"), [])).toBe(false);
+});
+
 test("a plain yes overrides an earlier note, and a later note overrides it", () => {
   const isPermitted = (at, notes) => {
     const request = { granted: ["add a ts-ignore"], grantedAt: [at] };

@@ -145,18 +145,23 @@ export function asksToRemoveTests(goalText: string, names: string[]): boolean {
   if (asksTo(goalText, "skip")) return true;
 
   return (["remove", "rewrite", "rework"] as const).some((verb) =>
-    asksForEdit(goalText, verb, (clause) => isAboutTests(clause) || (verb !== "rework" && mentions(clause, names))),
+    asksForEdit(
+      goalText,
+      verb,
+      (clause) => isAboutTests(clause) || (verb !== "rework" && mentions(clause, names)),
+      "remove",
+    ),
   );
 }
 
 const isAboutTests = (clause: string) => containsPhrase(clause, "tests");
 
-/** "Do not change the tests" withdraws every kind of edit, and "do not delete the tests" only that one. */
-const asksForEdit = (goalText: string, verb: Verb, isOnSubject: ClauseTest) =>
+/** "Do not change the tests" withdraws every kind of edit. A refusal of `effect` withdraws any request that leads to it. */
+const asksForEdit = (goalText: string, verb: Verb, isOnSubject: ClauseTest, effect = verb) =>
   isPermitted(
     goalText,
     (clause) => containsPhrase(clause, verb) && isOnSubject(clause),
-    (clause) => containsPhrase(clause, verb, "change") && isOnSubject(clause),
+    (clause) => containsPhrase(clause, verb, effect, "change") && isOnSubject(clause),
   );
 
 /** Whether the goal asks to remove code that these names mention. */
