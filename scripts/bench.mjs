@@ -96,7 +96,15 @@ const writeJson = (file, value) => writeFileSync(file, `${JSON.stringify(value, 
 const { values: flags, positionals } = readArguments();
 const machine = { node: process.version, platform: process.platform, cores: availableParallelism(), load: loadavg() };
 const measured = new Map();
-for (const benchmark of choose(positionals)) measured.set(benchmark, await run(benchmark));
+for (const benchmark of choose(positionals)) {
+  try {
+    measured.set(benchmark, await run(benchmark));
+  } catch {
+    // The benchmark has printed its own error. The results of the others are still worth having.
+    console.error(`error: The benchmark "${benchmark}" failed.`);
+    process.exitCode = 1;
+  }
+}
 
 const rows = [...measured.values()].flat();
 if (rows.length) print(rows);
@@ -106,7 +114,7 @@ const saved = existsSync(RATIOS) ? JSON.parse(readFileSync(RATIOS, "utf8")) : {}
 if (flags.check) {
   const faults = [...measured].flatMap(([benchmark, own]) => findRegressions(benchmark, own, saved[benchmark]));
   for (const fault of faults) console.error(fault);
-  process.exitCode = faults.length ? 1 : 0;
+  if (faults.length) process.exitCode = 1;
 }
 if (flags.save) {
   for (const [benchmark, own] of measured)
