@@ -26,8 +26,22 @@ function estimateMaxTokens(text: string): number {
   return Math.ceil(digits + nonAscii / 2 + (Buffer.byteLength(text) - digits - nonAscii) / 3);
 }
 
-const measureText = (text: string) => ({ hash: digest(text), tokens: estimateMaxTokens(text) });
+/** The system prompt, a tool or a message. */
+interface PromptPart {
+  hash: string;
+  tokens: number;
+  /** The key of the prompt up to this part, and the key before it, when they were last computed. */
+  keys?: { before: string; after: string };
+}
+
+const measureText = (text: string): PromptPart => ({ hash: digest(text), tokens: estimateMaxTokens(text) });
 const measure = memoiseByIdentity((part) => measureText(JSON.stringify(part)));
+
+/** Remembers its result, so that a long conversation is not hashed again for each call. */
+function extendKey(before: string, part: PromptPart): string {
+  if (part.keys?.before !== before) part.keys = { before, after: digest(before + part.hash) };
+  return part.keys.after;
+}
 
 /** Estimates the worst case of a model's next call from the provider's token counts for earlier calls. */
 export class CostForecast {
@@ -73,12 +87,12 @@ export class CostForecast {
   /** Splits a prompt into the longest prefix that the provider has already counted, and the new rest. */
   private split({ system, tools, messages }: Prompt) {
     const sizes = { key: "", countedTokens: 0, newTokens: 0, allTokens: 0 };
-    for (const { hash, tokens } of [measureText(system), ...tools.map(measure), ...messages.map(measure)]) {
-      sizes.key = digest(sizes.key + hash);
-      sizes.allTokens += tokens;
+    for (const part of [measureText(system), ...tools.map(measure), ...messages.map(measure)]) {
+      sizes.key = extendKey(sizes.key, part);
+      sizes.allTokens += part.tokens;
       const count = this.counted.get(sizes.key);
       sizes.countedTokens = count ?? sizes.countedTokens;
-      sizes.newTokens = count === undefined ? sizes.newTokens + tokens : 0;
+      sizes.newTokens = count === undefined ? sizes.newTokens + part.tokens : 0;
     }
     return sizes;
   }
