@@ -1,5 +1,5 @@
+import { memoiseByIdentity } from "../base/memoise.ts";
 import { toWellFormed } from "../base/text.ts";
-import { memoiseByIdentity } from "./memoise.ts";
 import type { AssistantMessage, Message, ModelRequest } from "./model.ts";
 
 const CONTINUE: Message = { role: "user", text: "Continue." };

@@ -1,4 +1,4 @@
-import { memoiseByIdentity } from "./memoise.ts";
+import { memoiseByIdentity } from "../base/memoise.ts";
 import type { ModelRequest, ToolDefinition } from "./model.ts";
 
 const BOUND_KEYWORDS = new Set(["minLength", "maxLength", "minItems", "maxItems"]);

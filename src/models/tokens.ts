@@ -1,4 +1,4 @@
-import { memoiseByIdentity } from "./memoise.ts";
+import { memoiseByIdentity } from "../base/memoise.ts";
 import type { ModelRequest } from "./model.ts";
 
 const BYTES_PER_TOKEN = 4;

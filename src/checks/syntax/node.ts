@@ -1,3 +1,5 @@
+import { memoiseByIdentity } from "../../base/memoise.ts";
+
 /** A node of a syntax tree, copied out of the parser's memory so that nobody has to free it. */
 export class SyntaxNode {
   readonly children: SyntaxNode[] = [];
@@ -67,10 +69,6 @@ export class SyntaxNode {
 
 /** Computes a value once for each file, and returns it for any node of that file. */
 export function memoisePerFile<Fact>(read: (root: SyntaxNode) => Fact): (node: SyntaxNode) => Fact {
-  const facts = new WeakMap<SyntaxNode, Fact>();
-  return ({ root }) => {
-    const fact = facts.get(root) ?? read(root);
-    facts.set(root, fact);
-    return fact;
-  };
+  const readOnce = memoiseByIdentity(read);
+  return ({ root }) => readOnce(root);
 }

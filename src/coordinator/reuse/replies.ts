@@ -1,7 +1,7 @@
 import type { AgentRequest, AskModel } from "../../agent/metered-model.ts";
 import type { ModelChoice } from "../../base/config/model-choice.ts";
 import { digest } from "../../base/digest.ts";
-import { memoiseByIdentity } from "../../models/memoise.ts";
+import { memoiseByIdentity } from "../../base/memoise.ts";
 import type { ModelReply } from "../../models/model.ts";
 import { createCacheKey } from "../../state/cache/entries.ts";
 import { type CachedReply, ReplyCache } from "../../state/cache/replies.ts";

@@ -1,9 +1,9 @@
 import type OpenAI from "openai";
+import { memoiseByIdentity } from "../../base/memoise.ts";
 import { getCacheMark } from "../anthropic/cache-mark.ts";
 import { MIN_THINKING_BUDGET } from "../anthropic/thinking.ts";
 import type { Endpoint } from "../endpoint.ts";
 import { getClaudeVersion, isGemini, isMistral } from "../families.ts";
-import { memoiseByIdentity } from "../memoise.ts";
 import type { AssistantMessage, Message, ModelRequest } from "../model.ts";
 import { getPromptCacheKey } from "./cache-key.ts";
 import { joinContent, toMistralHistory } from "./mistral.ts";

@@ -1,5 +1,5 @@
 import { digest } from "../../base/digest.ts";
-import { memoiseByIdentity } from "../../models/memoise.ts";
+import { memoiseByIdentity } from "../../base/memoise.ts";
 import type { Model, ModelRequest, Usage } from "../../models/model.ts";
 
 type Prompt = Pick<ModelRequest, "system" | "messages" | "tools" | "longCache">;

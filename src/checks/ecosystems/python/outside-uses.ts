@@ -1,4 +1,5 @@
 // Finds what other Python files do with a module, as far as that gives its annotations and imports a meaning.
+import { memoiseByIdentity } from "../../../base/memoise.ts";
 import { parseWithoutErrors } from "../../syntax/fingerprint.ts";
 import type { ProjectSource } from "../../syntax/language.ts";
 import type { SyntaxNode } from "../../syntax/node.ts";
@@ -17,24 +18,32 @@ export interface OutsideUses {
   imported: string[];
 }
 
-const usesByProject = new WeakMap<object, Map<string, Promise<OutsideUses>>>();
+/** What one file hands to other code, and what it imports from each module. */
+interface FileUses {
+  passed: string[];
+  imported: { module: string | undefined; name: string }[];
+}
+
+// Many versions of one file are compared. They often define the same names, and the same files use them.
+const cachesOf = memoiseByIdentity((_: ProjectSource) => ({
+  searches: new Map<string, Promise<OutsideUses>>(),
+  files: new Map<string, FileUses>(),
+}));
 
 export function findOutsideUses(path: string, root: SyntaxNode, project: ProjectSource): Promise<OutsideUses> {
   const definitions = root.walk().filter(({ type }) => /^(function|class)_definition$/.test(type));
   const names = definitions.map((node) => node.textOf("name")).filter((name) => !name.startsWith("__"));
 
-  // Many versions of one file are compared, and they nearly always define the same names.
-  const known = usesByProject.get(project) ?? new Map<string, Promise<OutsideUses>>();
+  const { searches } = cachesOf(project);
   const key = [path, ...names].join(" ");
-  const uses = known.get(key) ?? searchForUses(path, names, project);
-  usesByProject.set(project, known.set(key, uses));
+  const uses = searches.get(key) ?? searchForUses(path, names, project);
+  searches.set(key, uses);
   return uses;
 }
 
 async function searchForUses(path: string, names: string[], project: ProjectSource): Promise<OutsideUses> {
   const parts = path.replace(/(\/__init__)?\.py$/, "").split("/");
   const module = parts.at(-1) ?? "";
-  const uses: OutsideUses = { readsAnnotations: false, passed: [], imported: [] };
 
   // A package may export the module's names as its own, so an import of any package above the module counts too.
   const importsModule = (text: string) =>
@@ -43,25 +52,38 @@ async function searchForUses(path: string, names: string[], project: ProjectSour
       return /^\s*from \.+ /.test(statement) || parts.some((part) => words.includes(part));
     });
   const found = await project.search([module, ...names], ".py");
-  const texts = found.filter((file) => file.path !== path && importsModule(file.text)).map(({ text }) => text);
-  uses.readsAnnotations = texts.length > MAX_FILES || texts.some((text) => READS_ANNOTATIONS.test(text));
+  const users = found.filter((file) => file.path !== path && importsModule(file.text));
 
-  for (const text of texts.slice(0, MAX_FILES)) {
-    const root = await parseWithoutErrors("python", text);
-    if (!root) continue;
-
-    const statements = root.walk().filter(({ type }) => type === "import_from_statement");
-    const originals = new Map(statements.flatMap(listImported).map((each) => [nameOf(each), originalName(each)]));
-    const importsAll = statements.some(({ text }) => text.endsWith("*"));
-    for (const node of listPassedValues(root)) {
-      const name = node.textOf("attribute") || originals.get(node.text) || (importsAll && node.text);
-      if (name && !IGNORES_ANNOTATIONS.test(node.parent?.parent?.text ?? "")) uses.passed.push(name);
-    }
-
-    const fromModule = statements.filter((each) => each.textOf("module_name").split(".").at(-1) === module);
-    uses.imported.push(...fromModule.flatMap(listImported).map(originalName));
+  const { files } = cachesOf(project);
+  const uses: FileUses[] = [];
+  for (const user of users.slice(0, MAX_FILES)) {
+    const known = files.get(user.path) ?? (await readUses(user.text));
+    files.set(user.path, known);
+    uses.push(known);
   }
-  return uses;
+  return {
+    readsAnnotations: users.length > MAX_FILES || users.some(({ text }) => READS_ANNOTATIONS.test(text)),
+    passed: uses.flatMap(({ passed }) => passed),
+    imported: uses.flatMap(({ imported }) => imported.filter((each) => each.module === module).map(({ name }) => name)),
+  };
+}
+
+async function readUses(text: string): Promise<FileUses> {
+  const root = await parseWithoutErrors("python", text);
+  if (!root) return { passed: [], imported: [] };
+
+  const statements = root.walk().filter(({ type }) => type === "import_from_statement");
+  const originals = new Map(statements.flatMap(listImported).map((each) => [nameOf(each), originalName(each)]));
+  const importsAll = statements.some(({ text }) => text.endsWith("*"));
+  const passed = listPassedValues(root).flatMap((node) => {
+    const name = node.textOf("attribute") || originals.get(node.text) || (importsAll && node.text);
+    return name && !IGNORES_ANNOTATIONS.test(node.parent?.parent?.text ?? "") ? name : [];
+  });
+  const imported = statements.flatMap((statement) => {
+    const module = statement.textOf("module_name").split(".").at(-1);
+    return listImported(statement).map((each) => ({ module, name: originalName(each) }));
+  });
+  return { passed, imported };
 }
 
 export const listPassedValues = (root: SyntaxNode) =>
