@@ -29,13 +29,13 @@ const tag = () => spelled(zipf(30));
 const trigger = () => (random() < 0.5 ? `TS${2000 + zipf(500)}` : `src/${spelled(zipf(100))}/${spelled(zipf(300))}.ts`);
 
 function fill(store, projects) {
-  // The number keeps them from merging.
+  // The number keeps them from merging. An import skips the search for contradictions, which reads the whole project.
   store.write(() => {
     for (let index = 0; index < LEARNINGS; index++) {
       const origin = {
         project: `/project-${index % projects}`,
         team: "coder",
-        source: "reflector",
+        source: "import",
         sourceGoalId: index,
       };
       const draft = { text: `${words(8, 24)} ${index}`, tags: several(1, 2, tag), triggers: several(0, 2, trigger) };

@@ -51,9 +51,7 @@ async function compare() {
     bare.send({ url: model.url, last });
     return once(bare, "message");
   };
-  // A model with no price is counted at a high one, and would reach the cost cap long before the last step.
-  const settings = { models: { [model.env.GOAL_MODEL]: { price: { input: 0, output: 0 } } } };
-  await withScratchProject({ files, settings }, async ({ goal, env }) => {
+  await withScratchProject({ files }, async ({ goal, env }) => {
     Object.assign(env, model.env);
     const limits = ["--attempts", "1", "--max-steps", "1000", "--max-tool-calls", "1000", "--max-tokens", "1000000000"];
 

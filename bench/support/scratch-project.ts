@@ -6,6 +6,10 @@ import { dirname, join, resolve } from "node:path";
 
 export const GOAL = resolve("dist/goal.js");
 
+/** A model with no price is counted at a high one, so a long benchmark would reach a cost cap. */
+const FREE = { price: { input: 0, output: 0 } };
+const MODELS = { "custom/bench": FREE, "openai-chat/instant": FREE };
+
 export function writeFiles(folder, files) {
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
@@ -17,14 +21,10 @@ export function writeFiles(folder, files) {
 export async function withScratchProject({ files = { "README.md": "# Sample\n" }, model, settings = {} }, work) {
   const root = mkdtempSync(join(tmpdir(), "goal-bench-"));
   const [home, project] = [join(root, "home"), join(root, "project")];
-  const scripted = model && {
-    model: "custom/bench",
-    modules: ["model.mjs"],
-    models: { "custom/bench": { price: { input: 0, output: 0 } } },
-  };
+  const scripted = model && { model: "custom/bench", modules: ["model.mjs"] };
   writeFiles(home, {
     "model.mjs": `export default { models: [{ name: "bench", complete: ${model} }] };`,
-    "config.yaml": JSON.stringify({ ...scripted, ...settings }),
+    "config.yaml": JSON.stringify({ models: MODELS, ...scripted, ...settings }),
   });
   writeFiles(project, files);
 
