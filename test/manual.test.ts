@@ -13,7 +13,7 @@ import { scratch } from "./support/scratch.ts";
 const ROOT = join(import.meta.dirname, "..");
 const markdown = new MarkdownIt();
 
-test("the tutorial's commands print what the page shows", () => {
+test("the tutorial's commands print what the page shows", { tags: "slow" }, () => {
   const home = scratch({
     ".gitconfig": "[user]\nname = Dev\nemail = dev@example.com\n",
     "bin/goal": `#!/bin/sh\nexec "${process.execPath}" "${ROOT}/dist/goal.js" "$@"\n`,
