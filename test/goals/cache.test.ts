@@ -13,7 +13,7 @@ import { call, createDaemonWorld, createWorld, expectDone, say } from "../suppor
 const NO_HITS = { exact: 0, pattern: 0, learned: 0 };
 
 describe("the exact layer", () => {
-  test("answers a repeated goal, runs its tools again, and misses once a file differs", async () => {
+  test("answers a repeated goal, runs its tools again, and misses once a file differs", { tags: "slow" }, async () => {
     const worker = inEveryConversation(shell("cp source.txt copy.txt"));
     const world = await createDaemonWorld({ files: { "source.txt": "one\n" }, worker });
     const first = await world.goal("copy it");

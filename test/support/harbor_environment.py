@@ -8,6 +8,7 @@ from pathlib import Path
 from harbor.environments.base import BaseEnvironment, ExecResult
 
 OWN_FOLDERS = ["app", "installed-agent", "logs", "solution", "tests", "tmp"]
+CHECKOUT = str(Path(__file__).resolve().parents[2])
 
 
 class LocalEnvironment(BaseEnvironment):
@@ -48,6 +49,8 @@ class LocalEnvironment(BaseEnvironment):
         system = [name for name in os.listdir("/") if name not in [*OWN_FOLDERS, "dev", "proc"]]
         mounts = [word for name in system for word in ("--ro-bind-try", f"/{name}", f"/{name}")]
         mounts += [word for name in OWN_FOLDERS for word in ("--bind", str(self.locate(name)), f"/{name}")]
+        # The checkout may be inside one of those folders, such as /tmp.
+        mounts += ["--ro-bind", CHECKOUT, CHECKOUT]
         process = await asyncio.create_subprocess_exec(
             *("bwrap", *mounts, "--dev", "/dev", "--proc", "/proc", "--die-with-parent", "--chdir", cwd or "/app"),
             *("bash", "-c", command),

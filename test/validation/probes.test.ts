@@ -69,7 +69,7 @@ describe("hunks that no check misses", () => {
   const BROKEN = `${SUM.replace("+", "-")}${GAP}export const rate = 2;\n`;
   const FIXED = BROKEN.replace("-", "+");
 
-  test("are listed by line, without comments and tests, and their runs are not shown as failures", async () => {
+  test("are listed by line, without comments and tests, and their runs are not shown as failures", SLOW, async () => {
     const world = await createWorld({
       ...testedProject({ "lib.js": BROKEN, "tax.js": "export const tax = 1;\n" }),
       worker: writing({
